@@ -1,0 +1,258 @@
+//! One writable field: its type, its traits, and the rows that it can name.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use super::{Menu, Version};
+use crate::text::{Name, Text};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Type {
+    /// Not known: taken as typed, and compared leniently.
+    #[default]
+    Any,
+    Bool,
+    /// Set by being present, with an empty value.
+    Flag,
+    Int,
+    Hex,
+    Decimal,
+    IntRange,
+    Duration,
+    Rate,
+    Bytes,
+    Date,
+    Time,
+    Datetime,
+    Ip,
+    Prefix,
+    /// An address, a prefix or `low-high`.
+    IpRange,
+    Hostname,
+    Mac,
+    Hexstring,
+    Enum,
+    String,
+    Script,
+    Ref,
+    /// Several parts; see `syntax`.
+    Composite,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trait {
+    /// A comma list whose order counts.
+    List,
+    /// A comma list whose order does not.
+    Set,
+    /// Written `upload/download`.
+    Pair,
+    /// Takes a `!` before the whole value.
+    Negatable,
+    /// Takes a `!` before each item.
+    NegatableItems,
+    /// A device was seen to refuse a new row without it.
+    Required,
+    /// Other tools call it required; no device was asked.
+    Expected,
+    /// Can be absent, and is cleared with `!field`.
+    Optional,
+    Secret,
+    /// Often holds secrets, though RouterOS does not hide it: scripts, container variables.
+    Private,
+    WriteOnly,
+    CreateOnly,
+    /// The router makes up a value when none is given.
+    Generated,
+    /// Changes by itself, like the clock.
+    Ticking,
+    /// Its type or its words are inferred, or depend on the hardware.
+    Guessed,
+    /// Only some boards or releases have it.
+    Varies,
+    /// Its default was seen on a real device.
+    Confirmed,
+    /// Does not change what a rule matches or does.
+    Cosmetic,
+    /// Its reference is plain text, which RouterOS neither checks nor keeps up to date.
+    Soft,
+    /// Its reference cannot name a built-in row.
+    NoBuiltin,
+    /// Reads back with every unnamed word negated, and `set` changes only the words it names.
+    Completed,
+    /// `set` keeps part of the old value, so only a new row is exact.
+    Merged,
+    /// Puts other rows into force, so it is turned on last and off first.
+    Switch,
+    /// Host bits are refused.
+    Network,
+    /// Host bits are dropped.
+    Masked,
+    /// The interfaces that it names can have no other master.
+    Enslaves,
+}
+
+/// Where a reference looks: `/ip/pool`, or `/ip/firewall/filter:chain` for a field other than `name`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "String")]
+pub struct Target {
+    pub menu: Name,
+    pub field: Name,
+}
+
+impl From<String> for Target {
+    fn from(text: String) -> Self {
+        let (menu, field) = text.split_once(':').unwrap_or((&text, "name"));
+        Self { menu: menu.into(), field: field.into() }
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Field {
+    #[serde(skip)]
+    pub name: Name,
+    #[serde(rename = "type")]
+    pub kind: Type,
+    /// Other types that it takes.
+    pub or: Vec<Type>,
+    /// An enum's members in the router's order; for other types, keywords that it also takes.
+    pub words: Vec<Name>,
+    pub family: Option<u8>,
+    pub range: Option<[Name; 2]>,
+    pub max_length: Option<usize>,
+    pub max_items: Option<usize>,
+    /// `KiB` where a bare number counts those.
+    pub unit: Option<Name>,
+    pub syntax: Option<String>,
+    /// The prefix length that a bare address gains, if not that of a single host.
+    pub bare_length: Option<u8>,
+    pub default: Option<String>,
+    /// The value that stands for "not set".
+    pub clear: Option<String>,
+    pub refers: Vec<Target>,
+    /// The value brings a name into being there.
+    pub defines: Option<Target>,
+    pub since: Option<Version>,
+    /// The last series that has it.
+    pub until: Option<Version>,
+    /// Its name in later releases.
+    pub becomes: Option<Name>,
+    #[serde(rename = "is")]
+    pub traits: Vec<Trait>,
+    #[serde(skip)]
+    absence: OnceLock<Text>,
+}
+
+/// For fields that the catalog lacks, where hiding too much is the smaller harm.
+pub(super) fn sounds_secret(name: &str) -> bool {
+    !name.contains("public") && ["pass", "secret", "key", "token", "psk"].iter().any(|word| name.contains(word))
+}
+
+impl Field {
+    pub fn unknown(name: &str) -> Self {
+        let traits = if sounds_secret(name) { vec![Trait::Secret] } else { Vec::new() };
+        Self { name: name.into(), traits, ..Self::default() }
+    }
+
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
+    }
+
+    pub fn is_multiple(&self) -> bool {
+        self.is(Trait::List) || self.is(Trait::Set)
+    }
+
+    pub fn exists_in(&self, version: Version) -> bool {
+        self.since.is_none_or(|since| version >= since)
+            && self.until.is_none_or(|until| version.series() <= until.series())
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = Type> {
+        std::iter::once(self.kind).chain(self.or.iter().copied())
+    }
+
+    /// What it means when a row does not show this field.
+    pub fn meaning_of_absence(&self) -> Text {
+        let compute = || match (self.kind, self.default.as_ref().or(self.clear.as_ref())) {
+            (Type::Flag, _) => "false".into(),
+            // An absent optional field is inherited or matches anything; its default says otherwise.
+            (Type::Bool, None) if !self.is(Trait::Optional) => "false".into(),
+            (_, Some(text)) => self.meaning(&text.as_str().into()),
+            (_, None) => Text::default(),
+        };
+        self.absence.get_or_init(compute).clone()
+    }
+
+    /// Whether a row with this value is the same as one without the field.
+    pub fn is_as_absent(&self, text: &Text) -> bool {
+        let meaning = self.meaning(text);
+        meaning.is_empty() && self.default.as_ref().is_none_or(String::is_empty)
+            || meaning == self.meaning_of_absence()
+            || self.clear.as_ref().is_some_and(|clear| meaning == self.meaning(&clear.as_str().into()))
+    }
+
+    /// Whether RouterOS stores this field as a link to a row of `menu`.
+    pub fn links_to(&self, menu: &Menu) -> bool {
+        !self.is(Trait::Soft)
+            && self
+                .refers
+                .iter()
+                .any(|target| target.field == "name" && menu.answers_to().any(|path| target.menu == path))
+    }
+
+    /// The names of other rows in `text`.
+    pub fn names<'a>(&self, text: &'a Text) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.name_spans(text.as_bytes()).into_iter().map(|span| &text.as_bytes()[span])
+    }
+
+    /// `text` with the names that `rename` knows replaced; `None` if it knows none.
+    pub fn renamed(&self, text: &Text, rename: impl Fn(&[u8]) -> Option<Text>) -> Option<Text> {
+        let bytes = text.as_bytes();
+        let (mut result, mut copied) = (Vec::new(), 0);
+        for span in self.name_spans(bytes) {
+            if let Some(name) = rename(&bytes[span.clone()]) {
+                result.extend_from_slice(&bytes[copied..span.start]);
+                result.extend_from_slice(name.as_bytes());
+                copied = span.end;
+            }
+        }
+        (copied > 0).then(|| [&result, &bytes[copied..]].concat().into())
+    }
+
+    fn name_spans(&self, text: &[u8]) -> Vec<Range<usize>> {
+        if self.refers.is_empty() {
+            return Vec::new();
+        }
+        let separator = if self.is_multiple() { Some(b',') } else { self.is(Trait::Pair).then_some(b'/') };
+        let negatable = self.is(Trait::Negatable) || self.is(Trait::NegatableItems);
+        let (mut spans, mut at) = (Vec::new(), 0);
+        for item in text.split(|byte| Some(*byte) == separator) {
+            let mut span = at + usize::from(negatable && item.starts_with(b"!"))..at + item.len();
+            at = span.end + 1;
+            if self.has_scope() {
+                // `address%interface@vrf`: only the interface is a name here.
+                let find = |wanted, span: &Range<usize>| text[span.clone()].iter().position(|byte| *byte == wanted);
+                span.end = find(b'@', &span).map_or(span.end, |offset| span.start + offset);
+                match find(b'%', &span) {
+                    Some(offset) => span.start += offset + 1,
+                    None if !self.or.contains(&Type::Ref) => continue,
+                    None => {}
+                }
+            }
+            if !span.is_empty() && !self.is_literal(&text[span.clone()]) {
+                spans.push(span);
+            }
+        }
+        spans
+    }
+
+    /// An address that may carry `%interface` or `@vrf`.
+    pub(super) fn has_scope(&self) -> bool {
+        matches!(self.kind, Type::Ip | Type::Prefix) && self.syntax.is_some()
+    }
+}

@@ -1,0 +1,181 @@
+//! One menu: its kind, what identifies a row, and what RouterOS refuses in it.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::{Field, INTERFACES, Trait, Type};
+use crate::text::{Name, Text};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    #[default]
+    List,
+    /// A list whose order matters.
+    Ordered,
+    /// Rows exist by themselves and can only be changed.
+    Fixed,
+    /// One record with no id.
+    Settings,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MenuTrait {
+    /// Its rows are interfaces, and also appear in `/interface`.
+    Interface,
+    /// Only some boards have it.
+    Hardware,
+    /// Takes `move`, though the order means nothing.
+    Movable,
+    /// A removed row holds something that adding it again does not bring back.
+    Irreplaceable,
+    /// RouterOS refuses to remove a row that another one refers to.
+    KeptWhileUsed,
+    /// Its stock rows can be removed.
+    StockRemovable,
+    /// Not in the catalog: known only from the router's own description.
+    Inspected,
+}
+
+/// Fields whose values no two rows may share. A row that lacks them claims nothing.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Unique {
+    pub fields: Vec<Name>,
+    /// Disabled rows are exempt.
+    pub enabled: bool,
+    /// Each number of the first field counts by itself.
+    pub each: bool,
+    /// A value of the last field that clashes with every other.
+    pub wildcard: Option<Name>,
+    /// RouterOS's words, where recorded. `{name}` is the row's name.
+    pub says: Option<String>,
+    /// Inferred, never measured.
+    pub guessed: bool,
+}
+
+/// A rule over several fields of one row.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Check {
+    /// Applies only to rows with these values.
+    pub when: IndexMap<Name, Name>,
+    /// Applies only to rows with one of these fields.
+    pub given: Vec<Name>,
+    pub one_of: Vec<Name>,
+    pub not_both: Vec<Name>,
+    pub needs: IndexMap<Name, Vec<Name>>,
+    /// RouterOS's words, where recorded.
+    pub says: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Menu {
+    #[serde(skip)]
+    pub path: Name,
+    pub kind: Kind,
+    /// `None` for the base system.
+    pub package: Option<Name>,
+    pub since: Option<super::Version>,
+    #[serde(rename = "is")]
+    pub traits: Vec<MenuTrait>,
+    /// A row's natural identity. Empty for rules.
+    pub key: Vec<Name>,
+    /// Tried when `key` finds nothing. The first field must be declared; the others count if they are.
+    pub other_keys: Vec<Vec<Name>>,
+    /// The field that splits the rows into independent sets: a chain, or an address list.
+    pub group: Option<Name>,
+    pub unique: Vec<Unique>,
+    pub checks: Vec<Check>,
+    /// The rows of a blank router, in table order. The first field of each identifies it.
+    pub stock: Vec<IndexMap<Name, String>>,
+    /// Read-only fields.
+    pub state: Vec<Name>,
+    /// Writable fields.
+    pub fields: IndexMap<Name, Field, foldhash::fast::FixedState>,
+}
+
+impl Menu {
+    pub(super) fn parse(path: &str, yaml: &str) -> Result<Self, serde_yaml::Error> {
+        let mut menu: Self = serde_yaml::from_str(yaml)?;
+        menu.path = path.into();
+        for (name, field) in &mut menu.fields {
+            field.name = name.clone();
+        }
+        Ok(menu)
+    }
+
+    /// A menu that the catalog lacks, with no fields yet.
+    pub fn inspected(path: &str, kind: Kind) -> Self {
+        Self { path: path.into(), kind, traits: vec![MenuTrait::Inspected], ..Self::default() }
+    }
+
+    /// Takes the router's word that `name` is writable here.
+    pub fn learn_field(&mut self, name: &str) {
+        let field = self.fields.entry(name.into()).or_insert_with(|| Field::unknown(name));
+        (field.since, field.until) = (None, None);
+        field.traits.retain(|known| *known != Trait::Varies);
+        if name == "name" && self.is(MenuTrait::Inspected) {
+            self.key = vec![name.into()];
+        }
+    }
+
+    pub fn is(&self, wanted: MenuTrait) -> bool {
+        self.traits.contains(&wanted)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.get(name)
+    }
+
+    pub fn takes_new_rows(&self) -> bool {
+        matches!(self.kind, Kind::List | Kind::Ordered)
+    }
+
+    /// Rows with no key, whose place and whole content are their identity.
+    pub fn holds_rules(&self) -> bool {
+        self.kind == Kind::Ordered && self.key.is_empty()
+    }
+
+    /// A read-only field that a declared row may carry to say which row it means.
+    pub fn is_identity(&self, name: &str) -> bool {
+        self.kind != Kind::Settings
+            && self.field(name).is_none()
+            && (matches!(name, "default-name" | "default")
+                || self.key.iter().any(|key| key == name)
+                || name == "name" && self.kind == Kind::Fixed)
+    }
+
+    /// The menus under whose path a reference can name a row of this one.
+    pub fn answers_to(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.path.as_str()).chain(self.is(MenuTrait::Interface).then_some(INTERFACES))
+    }
+
+    /// `text` in a form that is equal for equal meanings, whether or not the field is known.
+    pub fn meaning(&self, name: &str, text: &Text) -> Text {
+        match self.field(name) {
+            Some(field) => field.meaning(text),
+            None if name == "default" || name == "dynamic" => super::value::loose(text),
+            None => text.clone(),
+        }
+    }
+
+    /// As [`Menu::meaning`], where an absent field means its default, or else the empty text.
+    pub fn meaning_or_default(&self, name: &str, text: Option<&Text>) -> Text {
+        match (text, self.field(name)) {
+            (Some(text), _) => self.meaning(name, text),
+            (None, Some(field)) => field.meaning_of_absence(),
+            (None, None) => Text::default(),
+        }
+    }
+
+    pub fn is_secret(&self, name: &str) -> bool {
+        self.field(name).map_or_else(|| super::field::sounds_secret(name), |field| field.is(Trait::Secret))
+    }
+
+    pub fn is_script(&self, name: &str) -> bool {
+        self.field(name).is_some_and(|field| field.kind == Type::Script)
+    }
+}

@@ -1,0 +1,430 @@
+/app:
+  kind: list
+  package: container
+  since: 7.21
+  is: [irreplaceable]
+  key: [name]
+  state: [app-store-url, category, cmds, containers, custom, default-credentials, default-network, description, from-app-store, interface, name, project-page, running, status, ui-url, variables-to-use-in-environment]
+  fields:
+    auto-update: {type: any}
+    container-command-lines: {type: string, since: 7.23}
+    devices: {type: any, since: 7.23}
+    disabled: {type: bool, default: no, is: [guessed]}
+    environment: {type: string}
+    extra-mounts: {type: string}
+    firewall-redirects: {type: any}
+    network: {type: any}
+    network-outgoing-access: {type: any, since: 7.23}
+    network-pvid: {type: any, since: 7.23}
+    required-hw-devices: {type: string, since: 7.23}
+    required-mounts: {type: string}
+    secrets: {type: string, since: 7.23, is: [secret]}
+    use-https: {type: any, since: 7.22}
+    yaml: {type: string, since: 7.22}
+    hw-device-access: {type: any, until: 7.22}
+    pvid: {type: int, since: 7.22, until: 7.22, is: [guessed]}
+
+/app/settings:
+  kind: settings
+  package: container
+  since: 7.21
+  fields:
+    app-store-urls: {type: string, since: 7.22}
+    auto-update: {type: any}
+    disk: {type: any}
+    download-path: {type: string}
+    lan-bridge: {type: any}
+    media-path: {type: string}
+    registry-mirrors: {type: string}
+    router-ip: {type: ip, family: 4}
+    show-in-webfig: {type: any}
+
+/container:
+  kind: list
+  package: container
+  is: [irreplaceable]
+  key: [name]
+  state: [arch, os, status, tag]
+  fields:
+    check-certificate: {type: bool, since: 7.20, is: [guessed]}
+    cmd: {type: string}
+    comment: {type: string, is: [cosmetic]}
+    cpu-list: {type: any, since: 7.21}
+    default-dns: {type: any, since: 7.23}
+    devices: {type: any, since: 7.20, is: [list]}
+    dns: {type: ip, family: 6}
+    domain-name: {type: string}
+    entrypoint: {type: string}
+    env: {type: string, since: 7.21}
+    envlists: {type: ref, refers: [/container/envs:list], since: 7.20, is: [list]}
+    file: {type: string, is: [create-only]}
+    healthcheck-cmd: {type: string, since: 7.22}
+    healthcheck-interval: {type: duration, range: [1s, 7w17h2m47s295ms], since: 7.22}
+    healthcheck-retries: {type: any, since: 7.22}
+    healthcheck-start-interval: {type: duration, range: [1s, 7w17h2m47s295ms], since: 7.22}
+    healthcheck-start-period: {type: duration, since: 7.22}
+    healthcheck-status: {type: string, since: 7.22}
+    healthcheck-timeout: {type: duration, range: [1s, 7w17h2m47s295ms], since: 7.22}
+    hostname: {type: string}
+    hosts: {type: string, since: 7.21}
+    ignore-remote-image-change: {type: any, since: 7.23.2}
+    interface: {type: ref, refers: [/interface/veth], is: [expected]}
+    layer-dir: {type: any, since: 7.21}
+    logging: {type: bool, is: [guessed]}
+    memory-high: {type: any, since: 7.20}
+    memory-max: {type: any, since: 7.23}
+    mount: {type: any, since: 7.21}
+    mountlists: {type: ref, refers: [/container/mounts:list], since: 7.21, is: [list]}
+    name: {type: string, since: 7.19, is: [generated]}
+    privileged: {type: any, since: 7.24}
+    remote-image: {type: string, is: [create-only]}
+    restart-interval: {type: duration, since: 7.23}
+    restart-max-count: {type: any, since: 7.23}
+    restart-policy: {type: any, since: 7.23}
+    root-dir: {type: any}
+    shell: {type: string, since: 7.23}
+    shm-size: {type: any, since: 7.21.2}
+    start-on-boot: {type: bool, is: [guessed]}
+    stop-on-unhealthy: {type: any, since: 7.23}
+    stop-signal: {type: any}
+    stop-time: {type: duration, since: 7.21}
+    swap-max: {type: any, since: 7.24}
+    tmpfs: {type: string, since: 7.21.2}
+    user: {type: string}
+    workdir: {type: string}
+    auto-restart-interval: {type: duration, since: 7.20, until: 7.22}
+    envlist: {type: ref, refers: [/container/envs:list], until: 7.19, becomes: envlists, is: [list]}
+    mounts: {type: any, until: 7.20, is: [list]}
+
+/container/config:
+  kind: settings
+  package: container
+  fields:
+    layer-dir: {type: any, since: 7.11}
+    memory-high: {type: any, since: 7.20}
+    memory-max: {type: any, since: 7.23}
+    password: {type: string, is: [secret]}
+    registry-url: {type: string}
+    swap-max: {type: any, since: 7.24}
+    tmpdir: {type: any}
+    username: {type: string}
+    ram-high: {type: any, until: 7.19, becomes: memory-high}
+
+/container/envs:
+  kind: list
+  package: container
+  key: [key, list, name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, since: 7.21, is: [guessed]}
+    key: {type: string, is: [expected]}
+    list: {type: string, since: 7.20}
+    value: {type: string, is: [expected, private]}
+    name: {type: string, until: 7.19, becomes: list, is: [generated]}
+
+/container/mounts:
+  kind: list
+  package: container
+  key: [dst, list, name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, since: 7.21, is: [guessed]}
+    dst: {type: string, is: [expected]}
+    list: {type: string, since: 7.21}
+    mode: {type: any, since: 7.23}
+    src: {type: string, default: /}
+    name: {type: string, until: 7.20, is: [generated]}
+    read-only: {type: bool, default: no, since: 7.20, until: 7.22, is: [guessed]}
+
+/disk:
+  kind: list
+  is: [irreplaceable]
+  key: [slot]
+  state: [acquired, active-time, available-spare, available-spare-threshold, block-device, controller-busy-time, critical-temperature, critical-temperature-time, critical-warning, discard-bytes, discard-merges, discard-ops, discard-time, empty, encrypted, flush-ops, flush-time, formatting, free, free-inodes, fs, fs-label, fs-uuid, fw-version, guid-partition-table, host-read-bytes, host-read-cmds, host-write-bytes, host-write-cmds, in-flight-ops, interface, interface-speed, io-errors, io-ops, model, mount-point, mounted, partition, percentage-used, power-cycles, power-on-time, raid-member, read-bytes, read-merges, read-ops, read-ops-per-second, read-rate, read-time, sector-size, self-encrypted-and-locked, self-encryption-enabled, self-encryption-supported, serial, size, slot-default, sshfs-local-user, state, swap-enabled, temperature, temperatures, total-inodes, unrecovered-integrity-errors, unsafe-shutdowns, use, wait-time, warning-temperature, warning-temperature-time, write-bytes, write-merges, write-ops, write-ops-per-second, write-rate, write-time]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    compress: {type: bool, since: 7.18}
+    crypted-backend: {type: any}
+    disabled: {type: bool, default: no}
+    encryption-key: {type: string, is: [secret]}
+    file-offset: {type: int, range: [0, 18446744073709551615], since: 7.17}
+    file-path: {type: string, since: 7.17}
+    file-size: {type: bytes, words: [auto], since: 7.17, is: [guessed]}
+    iscsi-address: {type: ip, family: 4}
+    iscsi-export: {type: bool}
+    iscsi-iqn: {type: string}
+    iscsi-port: {type: any}
+    iscsi-server-iqn: {type: string, since: 7.21}
+    iscsi-server-port: {type: any, since: 7.21}
+    media-interface: {type: ref, words: [none], refers: [/interface], since: 7.15}
+    media-sharing: {type: bool, since: 7.15}
+    mount-filesystem: {type: bool, since: 7.17}
+    mount-point-template: {type: string, since: 7.17, is: [optional]}
+    mount-read-only: {type: bool, since: 7.17}
+    nfs-address: {type: ip, family: 4}
+    nfs-share: {type: string}
+    nfs-sharing: {type: bool, since: 7.14}
+    nvme-tcp-address: {type: ip, family: 4}
+    nvme-tcp-export: {type: bool}
+    nvme-tcp-host-name: {type: string}
+    nvme-tcp-nqn: {type: string, since: 7.21}
+    nvme-tcp-password: {type: string, is: [secret]}
+    nvme-tcp-port: {type: any}
+    nvme-tcp-server-allow-host-name: {type: string}
+    nvme-tcp-server-nqn: {type: string, since: 7.21}
+    nvme-tcp-server-password: {type: string, is: [secret]}
+    nvme-tcp-server-port: {type: any}
+    parent: {type: any}
+    partition-number: {type: int, range: [1, 128]}
+    partition-offset: {type: int, words: [auto], is: [guessed]}
+    partition-size: {type: int, range: [0, 18446744073709551615]}
+    raid-chunk-size: {type: any}
+    raid-device-count: {type: any}
+    raid-master: {type: any}
+    raid-max-component-size: {type: any}
+    raid-member-failed: {type: bool}
+    raid-role: {type: any}
+    raid-type: {type: any}
+    ramdisk-size: {type: any}
+    self-encryption-password: {type: string, is: [secret]}
+    slot: {type: string}
+    smb-address: {type: ip, family: 4}
+    smb-encryption: {type: bool}
+    smb-password: {type: string, is: [secret]}
+    smb-server-encryption: {type: bool, since: 7.21}
+    smb-server-password: {type: string, since: 7.21, is: [secret]}
+    smb-server-user: {type: ref, refers: [/ip/smb/users], since: 7.21}
+    smb-share: {type: string}
+    smb-sharing: {type: bool, since: 7.14}
+    smb-user: {type: string}
+    sshfs-address: {type: string, since: 7.17}
+    sshfs-password: {type: string, since: 7.17, is: [secret]}
+    sshfs-path: {type: string, since: 7.17}
+    sshfs-port: {type: int, range: [0, 65535], since: 7.17}
+    sshfs-user: {type: string, since: 7.17}
+    swap: {type: bool, since: 7.17}
+    tmpfs-max-size: {type: int, range: [0, 18446744073709551615]}
+    type: {type: enum, words: [file, hardware, partition, smb, sshfs, tmpfs], is: [guessed]}
+    nfs-export: {type: any, until: 7.13}
+    nvme-tcp-name: {type: string, until: 7.20}
+    smb-export: {type: any, until: 7.13}
+
+/disk/btrfs/filesystem:
+  kind: fixed
+  package: rose-storage
+  since: 7.18
+  fields:
+    default-subvolume: {type: any}
+    label: {type: string}
+
+/disk/btrfs/subvolume:
+  kind: list
+  package: rose-storage
+  since: 7.18
+  is: [irreplaceable]
+  key: [name]
+  fields:
+    fs: {type: any}
+    mount: {type: any}
+    mountpoint: {type: string}
+    name: {type: string, is: [generated]}
+    parent: {type: any}
+    read-only: {type: bool, is: [guessed]}
+
+/disk/settings:
+  kind: settings
+  since: 7.14
+  fields:
+    auto-media-interface: {type: ref, words: [none], default: bridge, refers: [/interface], since: 7.15}
+    auto-media-sharing: {type: bool, default: yes, since: 7.15}
+    auto-smb-sharing: {type: bool, default: yes}
+    auto-smb-user: {type: ref, default: guest, refers: [/ip/smb/users], is: [confirmed]}
+    default-mount-point-template: {type: string, since: 7.17}
+
+/dude:
+  kind: settings
+  package: dude
+  fields:
+    data-directory: {type: any}
+    enabled: {type: bool, is: [guessed]}
+
+/dude/agent:
+  kind: list
+  package: dude
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    name: {type: string, is: [generated]}
+
+/dude/device:
+  kind: list
+  package: dude
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    name: {type: string, is: [generated]}
+
+/dude/device-type:
+  kind: list
+  package: dude
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    name: {type: string, is: [generated]}
+
+/dude/notification:
+  kind: list
+  package: dude
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    name: {type: string, is: [generated]}
+
+/dude/probe:
+  kind: list
+  package: dude
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    name: {type: string, is: [generated]}
+
+/dude/service:
+  kind: list
+  package: dude
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    name: {type: string, is: [generated]}
+
+/file:
+  kind: list
+  is: [irreplaceable]
+  key: [name]
+  unique:
+    - {fields: [name]}
+  state: [last-modified, package-architecture, package-build-time, package-name, package-version, shared, size, url]
+  fields:
+    contents: {type: string}
+    name: {type: string, is: [generated]}
+    type: {type: string, words: [directory, file], default: file, since: 7.15}
+
+/file/rsync-daemon:
+  kind: settings
+  package: rose-storage
+  since: 7.16
+  fields:
+    enabled: {type: bool, is: [guessed]}
+
+/file/sync:
+  kind: list
+  package: rose-storage
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    local-path: {type: string}
+    mode: {type: any}
+    password: {type: string, is: [secret]}
+    remote-address: {type: string, since: 7.16}
+    remote-path: {type: string}
+    user: {type: string}
+    remote-addrs: {type: string, until: 7.15}
+    status: {type: string, until: 7.15}
+
+/tr069-client:
+  kind: settings
+  package: tr069-client
+  fields:
+    acs-url: {type: string}
+    check-certificate: {type: any}
+    client-certificate: {type: ref, refers: [/certificate]}
+    connection-request-password: {type: string, is: [secret]}
+    connection-request-port: {type: any}
+    connection-request-username: {type: string}
+    enabled: {type: bool, is: [guessed]}
+    password: {type: string, is: [secret]}
+    periodic-inform-enabled: {type: any}
+    periodic-inform-interval: {type: duration, range: [1s, 7101w3d6h28m15s]}
+    provisioning-code: {type: string}
+    username: {type: string}
+
+/zerotier:
+  kind: list
+  package: zerotier
+  is: [hardware]
+  key: [name]
+  state: [identity-public, online, state]
+  fields:
+    backup-priorities: {type: any}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    identity: {type: any, is: [secret]}
+    interfaces: {type: ref, refers: [/interface], is: [list]}
+    name: {type: string, is: [generated]}
+    port: {type: int, range: [1, 65535], is: [guessed]}
+    route-distance: {type: int, is: [guessed]}
+
+/zerotier/controller:
+  kind: list
+  package: zerotier
+  is: [hardware]
+  key: [name]
+  state: [inactive]
+  fields:
+    broadcast: {type: bool, is: [guessed]}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    instance: {type: ref, refers: [/zerotier], is: [expected]}
+    ip-range: {type: any}
+    ip6-6plane: {type: bool, is: [guessed]}
+    ip6-range: {type: any}
+    ip6-rfc4193: {type: bool, is: [guessed]}
+    mtu: {type: int, range: [1, 65535], is: [guessed]}
+    multicast-limit: {type: int, is: [guessed]}
+    name: {type: string, is: [generated]}
+    network: {type: int, is: [expected, guessed]}
+    private: {type: bool, is: [guessed]}
+    routes: {type: any, is: [list]}
+
+/zerotier/controller/member:
+  kind: list
+  package: zerotier
+  is: [hardware]
+  key: [network, zt-address]
+  fields:
+    authorized: {type: bool, is: [guessed]}
+    bridge: {type: ref, refers: [/interface/bridge]}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    ip-address: {type: any}
+    name: {type: string, is: [generated]}
+    network: {type: any}
+    zt-address: {type: any}
+
+/zerotier/interface:
+  kind: list
+  package: zerotier
+  is: [hardware, interface]
+  key: [name]
+  state: [bridge, dhcp, mac-address, mtu, network-name, running, status, type]
+  fields:
+    allow-default: {type: bool, is: [guessed]}
+    allow-global: {type: bool, is: [guessed]}
+    allow-managed: {type: bool, is: [guessed]}
+    arp-timeout: {type: duration, is: [guessed]}
+    comment: {type: string, is: [cosmetic]}
+    disable-running-check: {type: bool, is: [guessed]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    instance: {type: ref, refers: [/zerotier], is: [expected]}
+    name: {type: string, is: [generated]}
+    network: {type: any, is: [expected]}
+
+/zerotier/peer/hint:
+  kind: list
+  package: zerotier
+  is: [hardware]
+  fields:
+    addresses: {type: any}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    identity: {type: any}
+    instance: {type: any}

@@ -1,0 +1,128 @@
+/queue/interface:
+  kind: fixed
+  key: [interface]
+  state: [active-queue, default-queue, interface]
+  fields:
+    queue: {type: ref, words: [no-queue], refers: [/queue/type]}
+
+/queue/simple:
+  kind: ordered
+  key: [name]
+  unique:
+    - {fields: [name], says: "already have such name"}
+  state: [bytes, dropped, dynamic, invalid, packet-rate, packets, pcq-queues, queued-bytes, queued-packets, rate, total-bytes, total-dropped, total-packet-rate, total-packets, total-pcq-queues, total-queued-bytes, total-queued-packets, total-rate]
+  fields:
+    bucket-size: {type: decimal, range: [0, 10], default: 0.1/0.1, is: [pair, confirmed]}
+    burst-limit: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
+    burst-threshold: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
+    burst-time: {type: duration, default: 0s/0s, is: [pair, confirmed]}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no}
+    dst: {type: prefix, or: [ref], clear: "", refers: [/interface], is: [optional]}
+    limit-at: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
+    max-limit: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
+    name: {type: string, is: [generated]}
+    packet-marks: {type: ref, words: [no-mark], default: "", refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, list, confirmed]}
+    parent: {type: ref, words: [none], default: none, refers: [/queue/simple], is: [confirmed]}
+    priority: {type: int, range: [1, 8], default: 8/8, is: [pair, confirmed]}
+    queue: {type: ref, default: default-small/default-small, refers: [/queue/type], is: [pair, confirmed]}
+    target: {type: prefix, or: [ref], max-items: 128, refers: [/interface], is: [set, required]}
+    time: {type: composite, syntax: "Start-End,Day", clear: "", is: [negatable, optional]}
+    total-bucket-size: {type: decimal, range: [0, 10]}
+    total-burst-limit: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
+    total-burst-threshold: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
+    total-burst-time: {type: duration}
+    total-limit-at: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
+    total-max-limit: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
+    total-priority: {type: int, range: [1, 8]}
+    total-queue: {type: ref, refers: [/queue/type]}
+
+/queue/tree:
+  kind: list
+  key: [name]
+  unique:
+    - {fields: [name], says: "already have such name"}
+  state: [bytes, dropped, invalid, packet-rate, packets, pcq-queues, queued-bytes, queued-packets, rate]
+  fields:
+    bucket-size: {type: decimal, range: [0, 10], default: 0.1, is: [confirmed]}
+    burst-limit: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
+    burst-threshold: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
+    burst-time: {type: duration, default: 0s, is: [confirmed]}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no}
+    limit-at: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
+    max-limit: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
+    name: {type: string, is: [generated]}
+    packet-mark: {type: ref, words: [no-mark], default: "", refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, list, confirmed]}
+    parent: {type: ref, words: [global], refers: [/queue/tree, /interface], is: [required]}
+    priority: {type: int, range: [1, 8], default: 8, is: [confirmed]}
+    queue: {type: ref, default: default-small, refers: [/queue/type], is: [confirmed]}
+
+/queue/type:
+  kind: list
+  key: [name]
+  unique:
+    - {fields: [name], says: "name already used"}
+  stock:
+    - {name: default, kind: pfifo}
+    - {name: ethernet-default, kind: pfifo}
+    - {name: wireless-default, kind: sfq}
+    - {name: synchronous-default, kind: red}
+    - {name: hotspot-default, kind: sfq}
+    - {name: pcq-upload-default, kind: pcq}
+    - {name: pcq-download-default, kind: pcq}
+    - {name: only-hardware-queue, kind: none}
+    - {name: multi-queue-ethernet-default, kind: mq-pfifo}
+    - {name: default-small, kind: pfifo}
+  state: [default]
+  fields:
+    bfifo-limit: {type: int, range: [1000, 4294967295], default: 15000}
+    cake-ack-filter: {type: enum, words: [aggressive, filter, none], default: none}
+    cake-atm: {type: enum, words: [atm, none, ptm], default: none}
+    cake-autorate-ingress: {type: bool, is: [optional]}
+    cake-bandwidth: {type: rate, range: [0, 18446744073709551615], clear: 0, is: [guessed]}
+    cake-diffserv: {type: enum, words: [besteffort, diffserv3, diffserv4, diffserv8, precedence], default: diffserv3}
+    cake-flowmode: {type: enum, words: [dsthost, dual-dsthost, dual-srchost, flowblind, flows, hosts, srchost, triple-isolate], default: triple-isolate}
+    cake-memlimit: {type: int, range: [0, 4294967295], default: 0}
+    cake-mpu: {type: int, range: [0, 256], clear: ""}
+    cake-nat: {type: bool, clear: no}
+    cake-overhead: {type: int, default: 0}
+    cake-overhead-scheme: {type: enum, words: [bridged-llcsnap, bridged-ptm, bridged-vcmux, convervative, docsis, ether-vlan, ethernet, ipoa-llcsnap, ipoa-vcmux, pppoa-llc, pppoa-vcmux, pppoe-llcsnap, pppoe-ptm, pppoe-vcmux, raw, via-ethernet], clear: "", is: [set]}
+    cake-rtt: {type: duration, default: 100ms}
+    cake-rtt-scheme: {type: enum, words: [datacentre, internet, interplanetary, lan, metro, none, oceanic, regional, satellite], default: none}
+    cake-wash: {type: bool, clear: no}
+    codel-ce-threshold: {type: duration, clear: ""}
+    codel-ecn: {type: bool, clear: no}
+    codel-interval: {type: duration, default: 100ms}
+    codel-limit: {type: int, range: [0, 4294967295], default: 1000}
+    codel-target: {type: duration, default: 5ms}
+    fq-codel-ce-threshold: {type: duration, clear: ""}
+    fq-codel-ecn: {type: bool, default: yes}
+    fq-codel-flows: {type: int, range: [0, 4294967295], default: 1024}
+    fq-codel-interval: {type: duration, default: 100ms}
+    fq-codel-limit: {type: int, range: [0, 4294967295], default: 10240}
+    fq-codel-memlimit: {type: int, range: [0, 4294967295], default: 33554432}
+    fq-codel-quantum: {type: int, range: [0, 4294967295], default: 1514}
+    fq-codel-target: {type: duration, default: 5ms}
+    kind: {type: enum, words: [bfifo, cake, codel, fq-codel, mq-pfifo, none, pcq, pfifo, red, sfq], is: [expected]}
+    mq-pfifo-limit: {type: int, range: [1, 4294967295], default: 50, is: [confirmed]}
+    name: {type: string, is: [expected, generated]}
+    pcq-burst-rate: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}
+    pcq-burst-threshold: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}
+    pcq-burst-time: {type: duration, range: [1s, 7101w3d6h28m15s], default: 10s, is: [confirmed]}
+    pcq-classifier: {type: enum, words: [src-address, dst-address, src-port, dst-port], clear: "", is: [set]}
+    pcq-dst-address-mask: {type: ip, or: [int], family: 4, default: 32, is: [confirmed]}
+    pcq-dst-address6-mask: {type: int, range: [0, 128], default: 128, is: [confirmed]}
+    pcq-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 50}
+    pcq-rate: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}
+    pcq-src-address-mask: {type: ip, or: [int], family: 4, default: 32, is: [confirmed]}
+    pcq-src-address6-mask: {type: int, range: [0, 128], default: 128, is: [confirmed]}
+    pcq-total-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 2000}
+    pfifo-limit: {type: int, range: [1, 4294967295], default: 50, is: [confirmed]}
+    red-avg-packet: {type: int, range: [1, 65535], default: 1000, is: [confirmed]}
+    red-burst: {type: int, range: [0, 4294967295], default: 20, is: [confirmed]}
+    red-limit: {type: int, range: [0, 4294967295], default: 60, is: [confirmed]}
+    red-max-threshold: {type: int, range: [0, 4294967295], default: 50, is: [confirmed]}
+    red-min-threshold: {type: int, range: [0, 4294967295], default: 10, is: [confirmed]}
+    sfq-allot: {type: int, range: [0, 32767], default: 1514, is: [confirmed]}
+    sfq-perturb: {type: int, range: [0, 4294967295], default: 5, is: [confirmed]}

@@ -1,0 +1,472 @@
+//! A field's value in its three spellings: as sent, as read back, and by meaning.
+
+use std::net::IpAddr;
+
+use super::{Field, Trait, Type, scalar};
+use crate::error::suggest;
+use crate::text::Text;
+
+/// Why a field does not take a value. It never quotes the value, which may be a secret.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BadValue {
+    pub remedy: String,
+    /// RouterOS's words for the same fault.
+    pub says: String,
+    /// False when this rests on a guess about the field.
+    pub sure: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    ReadBack,
+    Meaning,
+}
+
+/// The best guess at meaning for a value of unknown type.
+pub(super) fn loose(text: &Text) -> Text {
+    text.as_str().map_or_else(|| text.clone(), |text| loose_str(text).into())
+}
+
+fn loose_str(text: &str) -> String {
+    if let Some(truth) = scalar::boolean(text) {
+        return truth.to_string();
+    }
+    let part = |part: &str| {
+        let has_unit = part.ends_with(|c: char| c.is_ascii_alphabetic());
+        (part.len() == 17)
+            .then(|| scalar::mac(part))
+            .flatten()
+            .or_else(|| scalar::duration(part).filter(|_| has_unit).map(scalar::show_duration))
+            .or_else(|| scalar::scaled(part, 1000).filter(|_| has_unit).map(|number| number.to_string()))
+            .or_else(|| part.parse::<IpAddr>().ok().map(|address| address.to_string()))
+            .unwrap_or_else(|| part.to_owned())
+    };
+    let item = |item: &str| item.split('/').map(part).collect::<Vec<_>>().join("/");
+    text.split(',').map(item).collect::<Vec<_>>().join(",")
+}
+
+fn show_range((low, high): (u64, u64)) -> String {
+    if low == high { low.to_string() } else { format!("{low}-{high}") }
+}
+
+/// `10,11,12` and `10-12` are the same set.
+fn merge_ranges(items: &[String]) -> Option<Vec<String>> {
+    let mut ranges = items.iter().map(|item| scalar::number_range(item)).collect::<Option<Vec<_>>>()?;
+    ranges.sort_unstable();
+    ranges.dedup_by(|next, kept| {
+        let joins = next.0 <= kept.1.saturating_add(1);
+        kept.1 = if joins { kept.1.max(next.1) } else { kept.1 };
+        joins
+    });
+    Some(ranges.into_iter().map(show_range).collect())
+}
+
+impl Field {
+    /// What RouterOS would show after `text` was written, or why it would refuse.
+    pub fn read_back(&self, text: &Text) -> Result<Text, BadValue> {
+        if text.as_bytes().contains(&0) {
+            return Err(BadValue { sure: true, ..self.bad("RouterOS cannot store a NUL byte. Remove it.") });
+        }
+        if let Some(limit) = self
+            .max_length
+            .filter(|limit| self.kind == Type::String && !self.is_multiple() && text.as_bytes().len() > *limit)
+        {
+            let says = format!("value of {} should not be longer than {limit}", self.name);
+            return Err(BadValue { says, ..self.bad(format!("It takes at most {limit} bytes.")) });
+        }
+        self.spell(text, Spelling::ReadBack)
+    }
+
+    /// A form that is equal for equal meanings: `600` and `10m`, `25M` and `25000000`.
+    pub fn meaning(&self, text: &Text) -> Text {
+        self.spell(text, Spelling::Meaning).unwrap_or_else(|_| loose(text))
+    }
+
+    /// What to send so that the field holds `wanted`, or is unset. `None` is sent as `!field`.
+    pub fn encode(&self, wanted: Option<&Text>) -> Option<Text> {
+        let Some(text) = wanted else {
+            let is_text = matches!(self.kind, Type::String | Type::Script) || self.is_multiple();
+            let usual = self
+                .clear
+                .as_deref()
+                .or(self.default.as_deref())
+                .or(is_text.then_some(""))
+                .or((self.kind == Type::Bool).then_some("no"));
+            return usual
+                .filter(|_| !self.is(Trait::Optional) && self.kind != Type::Flag)
+                .and_then(|text| self.encode(Some(&text.into())));
+        };
+        let truth = text.as_str().and_then(scalar::boolean);
+        let says_yes = self.kind == Type::Bool
+            || self.kind == Type::Any && !self.is(Trait::Secret)
+            || self.words.iter().any(|word| word == "yes" || word == "no");
+        match truth {
+            _ if self.kind == Type::Flag && (truth.is_some() || text.is_empty()) => {
+                (truth != Some(false)).then(Text::default)
+            }
+            Some(truth) if says_yes => Some(if truth { "yes" } else { "no" }.into()),
+            // These are spelled out, so that nothing depends on how the router completes them.
+            _ if self.kind == Type::Duration
+                || self.is(Trait::Pair)
+                || self.is(Trait::Completed)
+                || self.is_multiple() =>
+            {
+                Some(self.read_back(text).unwrap_or_else(|_| text.clone()))
+            }
+            _ => Some(text.clone()),
+        }
+    }
+
+    /// Whether a read-back that differs may just be a spelling that we do not know.
+    pub fn has_unknown_spellings(&self) -> bool {
+        matches!(self.kind, Type::Any | Type::Composite | Type::Hexstring | Type::Bytes)
+            || self.is(Trait::Guessed)
+            || self.syntax.is_some()
+    }
+
+    /// A keyword, or a value of one of the field's other types, as opposed to a row's name.
+    pub(super) fn is_literal(&self, item: &[u8]) -> bool {
+        let Ok(item) = std::str::from_utf8(item) else { return false };
+        self.words.iter().any(|word| word == item)
+            || self.types().any(|kind| kind != Type::Ref && self.scalar(kind, item, Spelling::Meaning).is_ok())
+    }
+
+    fn bad(&self, remedy: impl Into<String>) -> BadValue {
+        BadValue {
+            remedy: remedy.into(),
+            says: format!("invalid value for argument {}", self.name),
+            sure: !self.is(Trait::Guessed),
+        }
+    }
+
+    fn spell(&self, text: &Text, spelling: Spelling) -> Result<Text, BadValue> {
+        let is_plain = matches!(self.kind, Type::String | Type::Script | Type::Ref)
+            && !self.is_multiple()
+            && !self.is(Trait::Pair);
+        let is_opaque = self.is(Trait::Secret) || self.kind == Type::Any && spelling == Spelling::ReadBack;
+        let Some(whole) = text.as_str().filter(|whole| whole.is_empty() || !is_plain && !is_opaque) else {
+            return Ok(text.clone());
+        };
+        if whole.is_empty() && !self.is(Trait::Completed) {
+            return self.spell_empty(spelling);
+        }
+        let (sign, value) = match whole.strip_prefix('!') {
+            Some(value) if self.is(Trait::Negatable) => ("!", value),
+            _ => ("", whole),
+        };
+        let spelled = if self.is_multiple() && self.kind != Type::Composite {
+            self.spell_list(value, spelling)?
+        } else if self.is(Trait::Pair) {
+            let (upload, download) = value.split_once('/').unwrap_or((value, value));
+            format!("{}/{}", self.item(upload, spelling)?, self.item(download, spelling)?)
+        } else {
+            self.item(value, spelling)?
+        };
+        Ok(if spelled == value { text.clone() } else { [sign, &spelled].concat().into() })
+    }
+
+    fn spell_empty(&self, spelling: Spelling) -> Result<Text, BadValue> {
+        if spelling == Spelling::Meaning {
+            return Ok(if self.kind == Type::Flag { "true".into() } else { Text::default() });
+        }
+        let is_matcher = self.is(Trait::Negatable) && self.is(Trait::Optional) && self.kind != Type::String;
+        let is_text = self.types().any(|kind| {
+            matches!(kind, Type::String | Type::Script | Type::Any | Type::Flag | Type::Composite | Type::Hexstring)
+        });
+        if [&self.default, &self.clear].iter().any(|text| text.as_deref() == Some(""))
+            || !is_matcher && (is_text || self.is_multiple())
+        {
+            return Ok(Text::default());
+        }
+        let mut bad = self.bad("It cannot be empty. Write `null` to unset it.");
+        bad.sure &= is_matcher || self.is(Trait::Required);
+        if self.refers.iter().any(|target| target.menu == super::INTERFACES) {
+            bad.says = "ambiguous value of interface, more than one possible value matches input".into();
+        }
+        Err(bad)
+    }
+
+    fn spell_list(&self, list: &str, spelling: Spelling) -> Result<String, BadValue> {
+        let mut items = Vec::new();
+        for item in list.split(',').filter(|item| !item.is_empty()) {
+            let item =
+                if self.types().any(|kind| matches!(kind, Type::String | Type::Ref)) { item } else { item.trim() };
+            items.push(match item.strip_prefix('!') {
+                Some(item) if self.is(Trait::NegatableItems) => format!("!{}", self.item(item, spelling)?),
+                _ => self.item(item, spelling)?,
+            });
+        }
+        if let Some(limit) = self.max_items.filter(|limit| spelling == Spelling::ReadBack && items.len() > *limit) {
+            return Err(self.bad(format!("It takes at most {limit} items. Split the row in two.")));
+        }
+        if self.is(Trait::Completed) {
+            let word =
+                |word: &str| if items.iter().any(|item| item == word) { word.to_owned() } else { format!("!{word}") };
+            items = self.words.iter().map(|known| word(known)).collect();
+        }
+        if self.is(Trait::Set) && self.kind == Type::Enum {
+            let rank = |item: &str| self.words.iter().position(|word| word == item.trim_start_matches('!'));
+            items.sort_by_cached_key(|item| (item.starts_with('!'), rank(item), item.clone()));
+            items.dedup();
+        } else if self.is(Trait::Set) && spelling == Spelling::Meaning {
+            items.sort_unstable();
+            items.dedup();
+            items = (self.kind == Type::IntRange).then(|| merge_ranges(&items)).flatten().unwrap_or(items);
+        }
+        Ok(items.join(","))
+    }
+
+    fn item(&self, item: &str, spelling: Spelling) -> Result<String, BadValue> {
+        if self.kind != Type::Bool && self.words.iter().any(|word| word == item) {
+            return Ok(item.to_owned());
+        }
+        let first = self.scalar(self.kind, item, spelling);
+        let is_stock_value = || [&self.default, &self.clear].iter().any(|text| text.as_deref() == Some(item));
+        first.or_else(|bad| {
+            let other = self.or.iter().find_map(|kind| self.scalar(*kind, item, spelling).ok());
+            // A word that we do not know must not cost the other items their canonical order.
+            other
+                .or_else(|| {
+                    (is_stock_value() || self.kind == Type::Enum && spelling == Spelling::Meaning)
+                        .then(|| item.to_owned())
+                })
+                .ok_or(bad)
+        })
+    }
+
+    fn scalar(&self, kind: Type, item: &str, spelling: Spelling) -> Result<String, BadValue> {
+        let by_meaning = spelling == Spelling::Meaning;
+        let within = |number: i128, parse: &dyn Fn(&str) -> Option<i128>| match &self.range {
+            Some([low, high])
+                if !by_meaning
+                    && (parse(low).is_some_and(|low| number < low)
+                        || parse(high).is_some_and(|high| number > high)) =>
+            {
+                let says = format!("value of {} out of range ({low}..{high})", self.name);
+                Err(BadValue { says, ..self.bad(format!("It must be from {low} to {high}.")) })
+            }
+            _ => Ok(number),
+        };
+        let of_family = |address: &IpAddr| self.family.is_none_or(|family| address.is_ipv4() == (family == 4));
+        let spelled = match kind {
+            Type::String | Type::Script | Type::Ref => Some(item.to_owned()),
+            Type::Any | Type::Composite => Some(if by_meaning { loose_str(item) } else { item.to_owned() }),
+            Type::Hexstring => Some(if by_meaning { item.to_lowercase() } else { item.to_owned() }),
+            Type::Bool => scalar::boolean(item).map(|truth| truth.to_string()),
+            Type::Flag => {
+                scalar::boolean(item).map(|truth| if truth && !by_meaning { String::new() } else { truth.to_string() })
+            }
+            Type::Enum if self.words.is_empty() => Some(item.to_owned()),
+            Type::Enum => {
+                let named = scalar::boolean(item).map(|truth| if truth { "yes" } else { "no" });
+                let named = named.or_else(|| {
+                    scalar::protocol_name(scalar::integer(item)?).filter(|_| self.name.ends_with("protocol"))
+                });
+                named.filter(|name| self.words.iter().any(|word| word == name)).map(str::to_owned)
+            }
+            Type::Int => match scalar::integer(item)
+                .or_else(|| scalar::number_range(item).filter(|_| !item.contains('-')).map(|(number, _)| number.into()))
+            {
+                Some(number) => Some(within(number, &scalar::integer)?.to_string()),
+                None => self
+                    .syntax
+                    .as_ref()
+                    .filter(|_| item.starts_with(|c: char| c.is_ascii_digit()))
+                    .map(|_| item.to_owned()),
+            },
+            Type::Hex => {
+                let bound = |text: &str| i128::from_str_radix(text, 16).ok();
+                scalar::integer(item)
+                    .map(|number| within(number, &bound))
+                    .transpose()?
+                    .map(|number| format!("0x{number:X}"))
+            }
+            Type::Decimal => {
+                item.parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number.to_string())
+            }
+            Type::IntRange => match scalar::number_range(item).filter(|(low, high)| low <= high || *high == 0) {
+                Some((low, high)) => {
+                    within(low.into(), &scalar::integer)?;
+                    within(high.into(), &scalar::integer)?;
+                    Some(show_range((low, high)))
+                }
+                None => None,
+            },
+            Type::Duration => match scalar::duration(item) {
+                Some(duration) => {
+                    let micros =
+                        |duration: std::time::Duration| i128::try_from(duration.as_micros()).unwrap_or(i128::MAX);
+                    // Zero turns many timers off, whatever their range says.
+                    if !duration.is_zero() {
+                        within(micros(duration), &|bound| scalar::duration(bound).map(micros))?;
+                    }
+                    Some(scalar::show_duration(duration))
+                }
+                None => None,
+            },
+            Type::Rate => scalar::scaled(item, 1000).map(|rate| rate.to_string()),
+            Type::Bytes => {
+                let counts_kib = self.unit.is_some() && !item.ends_with(|c: char| c.is_ascii_digit());
+                scalar::scaled(item, 1024).map(|size| if counts_kib { size / 1024 } else { size }.to_string())
+            }
+            Type::Date => scalar::date(item).map(|date| date.to_string()),
+            Type::Datetime => scalar::datetime(item).map(|moment| moment.strftime("%Y-%m-%d %H:%M:%S").to_string()),
+            Type::Time => scalar::duration(item)
+                .map(|time| time.as_secs())
+                .filter(|time| *time < 86_400)
+                .map(|time| format!("{:02}:{:02}:{:02}", time / 3600, time / 60 % 60, time % 60)),
+            Type::Mac => scalar::mac(item),
+            Type::Hostname => {
+                let is_name = item.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c))
+                    && item.contains(char::is_alphabetic);
+                is_name.then(|| item.to_owned())
+            }
+            Type::Ip | Type::Prefix => {
+                let (address, scope) =
+                    item.split_at(item.find(['%', '@', '+']).filter(|_| self.has_scope()).unwrap_or(item.len()));
+                match scalar::prefix(address).filter(|net| of_family(&net.addr())) {
+                    Some(net) if kind == Type::Prefix => Some(self.spell_prefix(net, address)? + scope),
+                    Some(net) if !address.contains('/') => Some(format!("{}{scope}", net.addr())),
+                    _ => None,
+                }
+            }
+            Type::IpRange => scalar::address_range(item).filter(|(low, _)| of_family(low)).map(|(low, high)| {
+                match scalar::prefix(item) {
+                    _ if low == high && (low.is_ipv4() || by_meaning) => low.to_string(),
+                    Some(net) if !by_meaning => if self.is(Trait::Masked) { net.trunc() } else { net }.to_string(),
+                    _ => format!("{low}-{high}"),
+                }
+            }),
+        };
+        spelled.ok_or_else(|| self.unparsable(item, spelling))
+    }
+
+    fn spell_prefix(&self, net: ipnet::IpNet, typed: &str) -> Result<String, BadValue> {
+        let length = self.bare_length.filter(|_| !typed.contains('/')).unwrap_or(net.prefix_len());
+        if self.is(Trait::Network) && net != net.trunc() {
+            let says = if self.is_multiple() {
+                format!("value of address must have all host bits zero, as in {}", net.trunc())
+            } else {
+                "failure: invalid network".into()
+            };
+            return Err(BadValue {
+                says,
+                sure: true,
+                ..self.bad("It must be a network address, with all host bits zero.")
+            });
+        }
+        Ok(format!("{}/{length}", if self.is(Trait::Masked) { net.network() } else { net.addr() }))
+    }
+
+    fn unparsable(&self, item: &str, spelling: Spelling) -> BadValue {
+        let mut bad = self.bad("");
+        if spelling == Spelling::ReadBack {
+            bad.remedy =
+                suggest(item, self.words.iter().map(|word| word.as_str()), format!("It takes {}.", self.describe()));
+            if self.kind == Type::Enum {
+                bad.says = format!("input does not match any value of {}", self.name);
+            } else if self.kind == Type::Int && item.starts_with(|c: char| c.is_ascii_digit()) {
+                bad.says = format!("value of {} contains invalid trailing characters", self.name);
+            }
+        }
+        bad
+    }
+
+    /// What the field takes, in words: `a duration such as 10m, or one of: never`.
+    pub fn describe(&self) -> String {
+        let family = self.family.map_or("IP".into(), |family| format!("IPv{family}"));
+        let phrase = |kind| {
+            Some(match kind {
+                Type::Enum => return None,
+                Type::Any | Type::String => "text".into(),
+                Type::Script => "a script".into(),
+                Type::Bool | Type::Flag => "yes or no".into(),
+                Type::Int => "a whole number".into(),
+                Type::Hex => "a number such as 0x80".into(),
+                Type::Decimal => "a number".into(),
+                Type::IntRange => "a number or a range such as 10-20".into(),
+                Type::Duration => "a duration such as 10m".into(),
+                Type::Rate => "a rate such as 25M".into(),
+                Type::Bytes => "a size such as 2048KiB".into(),
+                Type::Date => "a date such as 2026-09-28".into(),
+                Type::Time => "a time such as 03:00:00".into(),
+                Type::Datetime => "a date and a time".into(),
+                Type::Ip => format!("an {family} address"),
+                Type::Prefix => format!("an {family} address with a prefix length"),
+                Type::IpRange => format!("an {family} address, prefix or range"),
+                Type::Hostname => "a host name".into(),
+                Type::Mac => "a MAC address".into(),
+                Type::Hexstring => "hexadecimal digits".into(),
+                Type::Ref => format!(
+                    "a name from {}",
+                    self.refers.iter().map(|target| target.menu.as_str()).collect::<Vec<_>>().join(" or ")
+                ),
+                Type::Composite => format!("the form {}", self.syntax.as_deref().unwrap_or("that RouterOS prints")),
+            })
+        };
+        let words = (!self.words.is_empty()).then(|| format!("one of: {}", self.words.join(", ")));
+        let phrases: Vec<String> = self.types().filter_map(phrase).chain(words).collect();
+        if phrases.is_empty() { "a keyword".into() } else { phrases.join(", or ") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn field(path: &str) -> &'static Field {
+        let (menu, name) = path.split_once(' ').unwrap();
+        crate::catalog::menu(menu).unwrap().field(name).unwrap()
+    }
+
+    #[test]
+    fn spellings_of_one_value_mean_the_same_and_others_do_not() {
+        let cases: &[(&str, &[&str], &str)] = &[
+            ("/ip/dns/static ttl", &["10m", "600", "600s", "00:10:00"], "601"),
+            ("/queue/simple max-limit", &["25M", "25M/25000k", "25000000/25000000"], "25M/5M"),
+            ("/interface/bridge priority", &["0x8000", "32768"], "8000"),
+            ("/interface/bridge/vlan vlan-ids", &["10-12,20", "20,10,11,12"], "10,12,20"),
+            ("/interface/bridge/vlan tagged", &["a,b", "b,a"], "a"),
+            ("/ip/dns servers", &["192.0.2.1,192.0.2.2"], "192.0.2.2,192.0.2.1"),
+            ("/ip/firewall/filter src-address", &["!192.0.2.1", "!192.0.2.1/32"], "192.0.2.1"),
+            ("/ip/firewall/filter protocol", &["tcp", "6"], "udp"),
+            ("/ip/firewall/address-list address", &["192.0.2.0/24", "192.0.2.0-192.0.2.255"], "192.0.2.0"),
+            ("/ipv6/firewall/address-list address", &["2001:DB8:0::1", "2001:db8::1/128"], "2001:db8::1/64"),
+            ("/ip/address address", &["192.0.2.1/24", "192.0.2.1/255.255.255.0"], "192.0.2.0/24"),
+            ("/ip/dhcp-server/lease mac-address", &["00:00:5e:00:53:aa", "00-00-5E-00-53-AA"], "00:00:5E:00:53:AB"),
+            ("/user/group policy", &["api,read", "read,api,!write"], "read,api,write"),
+            ("/routing/table fib", &["", "yes", "true"], "no"),
+            ("/ip/dns cache-size", &["2048", "2048KiB", "2MiB"], "4096"),
+            ("/system/scheduler start-date", &["2022-09-29", "sep/29/2022"], "2022-09-30"),
+            ("/ip/dhcp-server use-radius", &["no", "False"], "yes"),
+            ("/ip/address comment", &["007"], "7"),
+        ];
+        for (path, same, other) in cases {
+            let meaning = |text: &str| field(path).meaning(&text.into());
+            assert!(same.iter().all(|text| meaning(text) == meaning(same[0])), "{path}");
+            assert_ne!(meaning(other), meaning(same[0]), "{path}");
+        }
+    }
+
+    #[test]
+    fn bad_values_say_what_is_wanted() {
+        let remedy = |path, text: &str| field(path).read_back(&text.into()).unwrap_err().remedy;
+        assert_eq!(remedy("/ip/firewall/filter action", "acept"), "Did you mean `accept`?");
+        assert_eq!(remedy("/interface/vlan vlan-id", "5000"), "It must be from 1 to 4094.");
+        assert_eq!(remedy("/ip/firewall/filter in-interface", ""), "It cannot be empty. Write `null` to unset it.");
+        assert_eq!(
+            remedy("/ip/dhcp-server/config store-leases-disk", "soon"),
+            "It takes a duration such as 10m, or one of: immediately, never."
+        );
+    }
+
+    #[test]
+    fn names_are_told_from_keywords_and_addresses() {
+        let names = |path, text: &str| field(path).names(&text.into()).map(Text::from).collect::<Vec<_>>();
+        assert_eq!(names("/ip/firewall/filter in-interface-list", "!LAN"), ["LAN"]);
+        assert_eq!(names("/queue/simple target", "192.0.2.0/24,guest"), ["guest"]);
+        assert_eq!(names("/ip/route gateway", "192.0.2.1%wan@main"), ["wan"]);
+        assert!(names("/ip/route gateway", "192.0.2.1").is_empty());
+        assert!(names("/ip/dhcp-server address-pool", "static-only").is_empty());
+    }
+}

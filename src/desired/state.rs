@@ -1,0 +1,109 @@
+//! What the user wants of one router, after files are merged and expressions evaluated.
+//!
+//! Its shape is right. Whether menus, fields and values exist is for the planner to say, since
+//! the router has the last word on those.
+
+use indexmap::IndexMap;
+
+use super::Selector;
+use crate::error::Place;
+use crate::model::Fields;
+use crate::text::{Name, Text};
+
+#[derive(Debug, Clone, Default)]
+pub struct Desired {
+    /// By path, in the order of first mention.
+    pub menus: IndexMap<Name, DesiredMenu>,
+}
+
+#[derive(Debug, Clone)]
+pub struct DesiredMenu {
+    pub path: Name,
+    /// Written as a mapping of settings. It then has one row and one block.
+    pub is_settings: bool,
+    /// One for each place where the menu is declared; never empty.
+    pub blocks: Vec<Block>,
+    /// In file order.
+    pub rows: Vec<DesiredRow>,
+    /// The rows marked `$absent`.
+    pub absent: Vec<Selector>,
+}
+
+/// One declaration of a menu, and the rows on the router that it owns.
+#[derive(Debug, Clone)]
+pub struct Block {
+    /// The menu's key in the file.
+    pub place: Place,
+    /// `None` when neither the block nor its file chose.
+    pub prune: Option<bool>,
+    pub scope: Option<Selector>,
+    pub ignore: Vec<Selector>,
+    pub max_remove: Option<MaxRemove>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum MaxRemove {
+    Rows(usize),
+    Percent(f64),
+}
+
+#[derive(Debug, Clone)]
+pub struct DesiredRow {
+    pub place: Place,
+    /// Index into [`DesiredMenu::blocks`].
+    pub block: usize,
+    pub fields: Vec<Declared>,
+    pub was: Option<Box<Selector>>,
+    pub before: Option<Box<Selector>>,
+    pub after: Option<Box<Selector>>,
+}
+
+#[derive(Clone)]
+pub struct Declared {
+    pub name: Name,
+    pub value: Wanted,
+    /// It came from `{env:}` or `{file:}`, so it is secret whatever the field.
+    pub secret: bool,
+    pub name_place: Place,
+    pub value_place: Place,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Wanted {
+    /// As typed; a YAML list is joined with commas.
+    Text(Text),
+    /// `null`.
+    Unset,
+    /// An optional secret whose variable is not set: the router keeps what it has.
+    Withheld { variable: Name },
+}
+
+impl std::fmt::Debug for Declared {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} at {}", self.name, self.name_place)
+    }
+}
+
+impl Declared {
+    pub fn text(&self) -> Option<&Text> {
+        match &self.value {
+            Wanted::Text(text) => Some(text),
+            Wanted::Unset | Wanted::Withheld { .. } => None,
+        }
+    }
+}
+
+impl DesiredRow {
+    pub fn get(&self, name: &str) -> Option<&Declared> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    pub fn text(&self, name: &str) -> Option<&Text> {
+        self.get(name)?.text()
+    }
+
+    /// The fields that have a value.
+    pub fn values(&self) -> Fields {
+        self.fields.iter().filter_map(|field| Some((field.name.clone(), field.text()?.clone()))).collect()
+    }
+}

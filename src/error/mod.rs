@@ -1,0 +1,274 @@
+//! The one error type of both phases and both front ends, and its JSON object.
+
+mod code;
+mod place;
+
+use std::ops::{Deref, DerefMut};
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use crate::text::Name;
+
+pub use code::{Category, Code};
+pub use place::{Place, Snippet, Source};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, where, and what to do about it.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Error(Box<Problem>);
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub code: Code,
+    pub message: String,
+    pub remedy: String,
+    pub place: Option<Place>,
+    pub details: Map<String, Value>,
+    pub origin: Origin,
+    pub alternative_tools: Vec<String>,
+    /// Further problems found in the same run, reported with this one.
+    pub others: Vec<Error>,
+    retry_after: Option<Duration>,
+}
+
+/// The layer that an error came from.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    Engine,
+    /// The router answered. A trap of the binary API gets the status that REST gives it.
+    Http {
+        status: u16,
+        body: Option<Value>,
+    },
+    Network(NetworkStage),
+    Parsing {
+        reason: String,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NetworkStage {
+    Timeout,
+    Connect,
+    Request,
+    Body,
+    Decode,
+    Other,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self(Box::new(Problem {
+            code,
+            message: message.into(),
+            remedy: remedy.into(),
+            place: None,
+            details: Map::new(),
+            origin: Origin::Engine,
+            alternative_tools: Vec::new(),
+            others: Vec::new(),
+            retry_after: None,
+        }))
+    }
+
+    /// A state that our own code should have ruled out.
+    pub fn internal(message: impl Into<String>) -> Self {
+        Self::new(Code::InternalError, message, "This is a bug in mikromcp. Please report it.")
+    }
+
+    pub fn unreadable(path: &std::path::Path, cause: &std::io::Error) -> Self {
+        let path = path.display().to_string();
+        Self::new(Code::FileNotFound, format!("cannot read {path}: {cause}"), "Check the path and its permissions.")
+            .with("path", path)
+    }
+
+    /// Fails with the first of `problems`, carrying the rest in `others`.
+    pub fn all(problems: impl IntoIterator<Item = Error>) -> Result<()> {
+        let mut flat = Vec::new();
+        for mut problem in problems {
+            let others = std::mem::take(&mut problem.others);
+            flat.push(problem);
+            flat.extend(others);
+        }
+        let mut flat = flat.into_iter();
+        let Some(mut first) = flat.next() else { return Ok(()) };
+        first.others = flat.collect();
+        Err(first)
+    }
+
+    /// This problem and those reported with it.
+    pub fn each(&self) -> impl Iterator<Item = &Error> {
+        std::iter::once(self).chain(&self.others)
+    }
+
+    #[must_use]
+    pub fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
+        self.place = place.into().cloned();
+        self
+    }
+
+    /// Adds a key to `details`.
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.details.insert(key.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    #[must_use]
+    pub fn from_origin(mut self, origin: Origin) -> Self {
+        self.origin = origin;
+        self
+    }
+
+    #[must_use]
+    pub fn retry_in(mut self, wait: Duration) -> Self {
+        self.retry_after = Some(wait);
+        self
+    }
+
+    /// Marks a write that may have landed.
+    #[must_use]
+    pub fn outcome_unknown(mut self) -> Self {
+        if !self.is_outcome_unknown() {
+            self.remedy = format!("Check the router before trying again: the write may have landed. {}", self.remedy);
+        }
+        self.with("outcomeUnknown", true)
+    }
+
+    pub fn is_outcome_unknown(&self) -> bool {
+        self.details.contains_key("outcomeUnknown")
+    }
+
+    pub fn category(&self) -> Category {
+        self.code.category()
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        match self.origin {
+            Origin::Http { status, .. } => Some(status),
+            _ => None,
+        }
+    }
+
+    /// How long to wait before the same call could succeed; `None` if it never would.
+    pub fn retry_after(&self) -> Option<Duration> {
+        let usual = match (&self.code, self.category()) {
+            (Code::CircuitOpen, _) => Some(30_000),
+            (Code::CircuitProbeInFlight, _) => Some(1000),
+            (Code::ConfirmationExpired | Code::ConfirmationMismatch, _) | (_, Category::ApprovalRequired) => Some(0),
+            (_, Category::RouterUnreachable | Category::RouterBusy) => Some(5000),
+            (_, Category::RouterTimeout) => Some(3000),
+            (_, Category::RouterError) if self.status().is_some_and(|status| status >= 500) => Some(2000),
+            _ => None,
+        };
+        self.retry_after.or(usual.map(Duration::from_millis))
+    }
+
+    /// The error object of JSON output and MCP results.
+    pub fn to_json(&self) -> Value {
+        let mut details = self.details.clone();
+        if let Some(place) = &self.place {
+            details.insert("source".into(), json!(place));
+        }
+        if !self.others.is_empty() {
+            details.insert("otherErrors".into(), json!(self.others));
+        }
+        let retry_after = self.retry_after();
+        let mut recoverability = json!({"retryable": retry_after.is_some()});
+        if let Some(wait) = retry_after {
+            recoverability["retryAfterMs"] = json!(u64::try_from(wait.as_millis()).unwrap_or(u64::MAX));
+        }
+        recoverability["suggestedAction"] = json!(self.remedy);
+        if !self.alternative_tools.is_empty() {
+            recoverability["alternativeTools"] = json!(self.alternative_tools);
+        }
+        let mut tagged = match &self.origin {
+            Origin::Engine => json!({"type": "engine-error"}),
+            Origin::Http { status, body: None } => json!({"type": "http-error", "status": status}),
+            Origin::Http { status, body: Some(body) } => {
+                json!({"type": "http-error", "status": status, "details": body})
+            }
+            Origin::Network(stage) => json!({"type": "network-error", "category": stage}),
+            Origin::Parsing { reason } => json!({"type": "response-parsing-error", "reason": reason}),
+        };
+        tagged["code"] = json!(self.code.as_str());
+        tagged["message"] = json!(self.message);
+
+        let mut object = json!({"name": "MikroMCPError", "category": self.category(), "code": self.code.as_str(), "message": self.message});
+        if !details.is_empty() {
+            object["details"] = details.into();
+        }
+        object["recoverability"] = recoverability;
+        object["errorClass"] = json!(self.code.class());
+        if let Some(status) = self.status() {
+            object["statusCode"] = json!(status);
+        }
+        object["retryable"] = json!(retry_after.is_some());
+        object["error"] = tagged;
+        object
+    }
+}
+
+impl Deref for Error {
+    type Target = Problem;
+
+    fn deref(&self) -> &Problem {
+        &self.0
+    }
+}
+
+impl DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut Problem {
+        &mut self.0
+    }
+}
+
+impl Serialize for Error {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json().serialize(serializer)
+    }
+}
+
+/// Something that the user should know, but that stops nothing.
+#[derive(Debug, Clone, Serialize)]
+pub struct Warning {
+    pub code: Name,
+    pub message: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hint: String,
+    #[serde(rename = "source", skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+}
+
+impl Warning {
+    pub fn new(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { code: code.into(), message: message.into(), hint: hint.into(), place: None }
+    }
+
+    #[must_use]
+    pub fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
+        self.place = place.into().cloned();
+        self
+    }
+}
+
+/// A refusal that rests on too little evidence to block anything.
+impl From<Error> for Warning {
+    fn from(error: Error) -> Self {
+        Self::new(error.code.as_str(), &error.message, &error.remedy).at(&error.place)
+    }
+}
+
+/// `Did you mean ..?` when one of `candidates` is close to `typed`, else `otherwise`.
+pub fn suggest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: impl Into<String>) -> String {
+    match crate::text::closest(typed, candidates) {
+        Some(word) => format!("Did you mean `{word}`?"),
+        None => otherwise.into(),
+    }
+}

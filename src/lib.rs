@@ -1,0 +1,14 @@
+//! A plan/apply engine for MikroTik RouterOS 7.
+//!
+//! Modules are listed from the bottom up: each imports only those before it.
+//! `docs/architecture.md` follows one run through them.
+
+pub mod text;
+
+pub mod error;
+
+pub mod catalog;
+
+pub mod model;
+
+pub mod desired;

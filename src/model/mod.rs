@@ -1,0 +1,15 @@
+//! A router in memory. It accepts or refuses an operation as RouterOS would.
+//!
+//! The planner rehearses on it, and the lab serves it.
+
+mod claim;
+mod refusal;
+mod row;
+mod store;
+mod table;
+
+pub use claim::{Claim, Claims};
+pub use refusal::{Reason, Refusal};
+pub use row::{Fields, Id, MASK, OWN_PREFIX, Op, Row};
+pub use store::{Model, Prepared};
+pub use table::Table;

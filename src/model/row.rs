@@ -1,0 +1,213 @@
+//! Rows, and the four things that can be done to one.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::catalog::{Menu, Trait};
+use crate::text::{Name, Text};
+
+/// Our own temporary rows are named so. Plan, prune and import ignore them.
+pub const OWN_PREFIX: &str = "mikromcp-";
+
+/// What a secret reads as without the `sensitive` policy.
+pub const MASK: &str = "*****";
+
+/// A row's `.id`, such as `*1A`. Valid for one run only.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Id(pub u64);
+
+impl Id {
+    /// Stands in for the id that a settings record, or any reply without `.id`, lacks.
+    pub const NONE: Self = Self(1 << 40);
+
+    /// A placeholder for a row that a plan will create. Real ids have 32 bits.
+    pub fn planned(number: usize) -> Self {
+        Self(Self::NONE.0 + 1 + number as u64)
+    }
+
+    pub fn is_planned(self) -> bool {
+        self > Self::NONE
+    }
+
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        let digits = std::str::from_utf8(text.strip_prefix(b"*")?).ok()?;
+        u32::from_str_radix(digits, 16).ok().map(|number| Self(number.into()))
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "*{:X}", self.0)
+    }
+}
+
+impl fmt::Debug for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<Id> for Text {
+    fn from(id: Id) -> Self {
+        id.to_string().into()
+    }
+}
+
+/// Named values in the order given. A row has few, so a search beats a map.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Fields(Vec<(Name, Text)>);
+
+impl Fields {
+    pub fn get(&self, name: &str) -> Option<&Text> {
+        self.0.iter().find(|(known, _)| known == name).map(|(_, text)| text)
+    }
+
+    /// The value as a string; empty if it is absent or not UTF-8.
+    pub fn str(&self, name: &str) -> &str {
+        self.get(name).and_then(Text::as_str).unwrap_or_default()
+    }
+
+    /// Whether the field is there and not empty.
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|text| !text.is_empty())
+    }
+
+    pub fn is_true(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|text| text == "true" || text == "yes")
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        !self.is_true("disabled")
+    }
+
+    pub fn set(&mut self, name: impl Into<Name>, text: impl Into<Text>) {
+        let (name, text) = (name.into(), text.into());
+        match self.0.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, value)) => *value = text,
+            None => self.0.push((name, text)),
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) -> Option<Text> {
+        let at = self.0.iter().position(|(known, _)| known == name)?;
+        Some(self.0.remove(at).1)
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &Text) -> bool) {
+        self.0.retain(|(name, text)| keep(name, text));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, &Text)> {
+        self.0.iter().map(|(name, text)| (name, text))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The meaning of a field, where an absent one means its default.
+    pub fn meaning(&self, menu: &Menu, name: &str) -> Text {
+        menu.meaning_or_default(name, self.get(name))
+    }
+
+    /// The writable fields that say more than their absence would.
+    pub fn settings<'a>(&'a self, menu: &'a Menu) -> impl Iterator<Item = (&'a Name, &'a Text)> {
+        self.iter().filter(|(name, text)| {
+            menu.field(name).is_some_and(|field| !field.is(Trait::Ticking) && !field.is_as_absent(text))
+        })
+    }
+
+    /// A row that belongs to the router: it can be neither changed nor removed.
+    pub fn is_routers_own(&self) -> bool {
+        self.is_true("dynamic") || self.is_true("builtin")
+    }
+
+    /// A row that came with the router: it can be changed, but is never pruned.
+    pub fn is_stock(&self, menu: &Menu) -> bool {
+        let is_listed = || {
+            menu.stock
+                .iter()
+                .filter_map(|stock| stock.first())
+                .any(|(name, value)| name == "name" && self.str(name) == value)
+        };
+        !menu.takes_new_rows() || self.is_true("default") || self.has("default-name") || is_listed()
+    }
+
+    /// One of our own temporary rows: the lock or the guard.
+    pub fn is_temporary(&self) -> bool {
+        ["name", "list"].iter().any(|name| {
+            self.str(name)
+                .strip_prefix(OWN_PREFIX)
+                .is_some_and(|rest| rest.starts_with("lock") || rest.starts_with("guard"))
+        })
+    }
+}
+
+/// Later values of one name are kept too: use [`Fields::set`] where names can repeat.
+impl<N: Into<Name>, T: Into<Text>> FromIterator<(N, T)> for Fields {
+    fn from_iter<I: IntoIterator<Item = (N, T)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().map(|(name, text)| (name.into(), text.into())).collect())
+    }
+}
+
+impl<N: Into<Name>, T: Into<Text>, const COUNT: usize> From<[(N, T); COUNT]> for Fields {
+    fn from(pairs: [(N, T); COUNT]) -> Self {
+        pairs.into_iter().collect()
+    }
+}
+
+impl IntoIterator for Fields {
+    type Item = (Name, Text);
+    type IntoIter = std::vec::IntoIter<(Name, Text)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl Serialize for Fields {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(indexmap::IndexMap::<Name, Text>::deserialize(deserializer)?.into_iter().collect())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    pub id: Id,
+    /// Without `.id`.
+    pub fields: Fields,
+}
+
+/// One write to one row, with values spelled as they are sent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Op {
+    /// `before: None` appends.
+    Add {
+        fields: Fields,
+        before: Option<Id>,
+    },
+    Set {
+        id: Id,
+        fields: Fields,
+        unset: Vec<Name>,
+    },
+    /// `before: None` moves it to the end of the table.
+    Move {
+        id: Id,
+        before: Option<Id>,
+    },
+    Remove {
+        id: Id,
+    },
+}

@@ -1,0 +1,169 @@
+//! The rows of one menu, in order, with constant-time moves and look-ups.
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::{Claim, Claims, Id, Row};
+use crate::catalog::Menu;
+use crate::text::Text;
+
+#[derive(Debug, Clone)]
+struct Node {
+    row: Arc<Row>,
+    previous: Option<Id>,
+    next: Option<Id>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Index {
+    names: HashMap<Text, Vec<Id>>,
+    claims: HashMap<Claim, Vec<Id>>,
+}
+
+impl Index {
+    fn insert(&mut self, menu: &Menu, row: &Row) {
+        if let Some(name) = row.fields.get("name") {
+            self.names.entry(name.clone()).or_default().push(row.id);
+        }
+        for claim in Claims::of(menu, &row.fields).holds {
+            self.claims.entry(claim).or_default().push(row.id);
+        }
+    }
+
+    fn remove(&mut self, menu: &Menu, row: &Row) {
+        fn forget<K: std::hash::Hash + Eq>(map: &mut HashMap<K, Vec<Id>>, key: &K, id: Id) {
+            if let Some(ids) = map.get_mut(key) {
+                ids.retain(|other| *other != id);
+                if ids.is_empty() {
+                    map.remove(key);
+                }
+            }
+        }
+        if let Some(name) = row.fields.get("name") {
+            forget(&mut self.names, name, row.id);
+        }
+        for claim in Claims::of(menu, &row.fields).holds {
+            forget(&mut self.claims, &claim, row.id);
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Table {
+    menu: Arc<Menu>,
+    nodes: HashMap<Id, Node>,
+    first: Option<Id>,
+    last: Option<Id>,
+    /// Built on first use, so that a plan with nothing to do never pays for it.
+    index: OnceLock<Index>,
+}
+
+impl Table {
+    pub fn new(menu: Arc<Menu>, rows: impl IntoIterator<Item = Row>) -> Self {
+        let rows = rows.into_iter();
+        let mut table = Self { menu, nodes: HashMap::default(), first: None, last: None, index: OnceLock::new() };
+        table.nodes.reserve(rows.size_hint().0);
+        rows.for_each(|row| table.put(row));
+        table
+    }
+
+    pub fn menu(&self) -> &Arc<Menu> {
+        &self.menu
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Arc<Row>> {
+        self.nodes.get(&id).map(|node| &node.row)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Arc<Row>> {
+        self.starting_at(self.first)
+    }
+
+    /// The rows behind `id`, in order.
+    pub fn after(&self, id: Id) -> impl Iterator<Item = &Arc<Row>> {
+        self.starting_at(self.nodes.get(&id).and_then(|node| node.next))
+    }
+
+    fn starting_at(&self, id: Option<Id>) -> impl Iterator<Item = &Arc<Row>> {
+        let node = move |id: Option<Id>| self.nodes.get(&id?);
+        std::iter::successors(node(id), move |current| node(current.next)).map(|node| &node.row)
+    }
+
+    /// The row called `name`, a static one if there is one.
+    pub fn named(&self, name: &[u8]) -> Option<&Arc<Row>> {
+        let rows = self.index().names.get(name)?.iter().filter_map(|id| self.get(*id));
+        rows.min_by_key(|row| row.fields.is_true("dynamic"))
+    }
+
+    pub(super) fn holders(&self, claim: &Claim) -> impl Iterator<Item = &Arc<Row>> {
+        self.index().claims.get(claim).into_iter().flatten().filter_map(|id| self.get(*id))
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let mut index = Index::default();
+            self.rows().for_each(|row| index.insert(&self.menu, row));
+            index
+        })
+    }
+
+    /// Replaces the row with this id, or appends it. Nothing is checked.
+    pub fn put(&mut self, row: impl Into<Arc<Row>>) {
+        let row = row.into();
+        if let Some(index) = self.index.get_mut() {
+            if let Some(old) = self.nodes.get(&row.id) {
+                index.remove(&self.menu, &old.row);
+            }
+            index.insert(&self.menu, &row);
+        }
+        let id = row.id;
+        if let Some(node) = self.nodes.get_mut(&id) {
+            node.row = row;
+        } else {
+            self.nodes.insert(id, Node { row, previous: None, next: None });
+            self.link(id, None);
+        }
+    }
+
+    pub fn delete(&mut self, id: Id) -> Option<Arc<Row>> {
+        self.unlink(id)?;
+        let row = self.nodes.remove(&id)?.row;
+        if let Some(index) = self.index.get_mut() {
+            index.remove(&self.menu, &row);
+        }
+        Some(row)
+    }
+
+    /// Like RouterOS, takes an unknown `before` to mean the end.
+    pub fn place(&mut self, id: Id, before: Option<Id>) {
+        if before != Some(id) && self.unlink(id).is_some() {
+            self.link(id, before.filter(|before| self.nodes.contains_key(before)));
+        }
+    }
+
+    fn link(&mut self, id: Id, before: Option<Id>) {
+        let previous = before.and_then(|before| self.nodes.get(&before)).map_or(self.last, |node| node.previous);
+        self.join(previous, Some(id));
+        self.join(Some(id), before);
+    }
+
+    fn unlink(&mut self, id: Id) -> Option<()> {
+        let &Node { previous, next, .. } = self.nodes.get(&id)?;
+        self.join(previous, next);
+        Some(())
+    }
+
+    fn join(&mut self, left: Option<Id>, right: Option<Id>) {
+        *left.and_then(|id| self.nodes.get_mut(&id)).map_or(&mut self.first, |node| &mut node.next) = right;
+        *right.and_then(|id| self.nodes.get_mut(&id)).map_or(&mut self.last, |node| &mut node.previous) = left;
+    }
+}

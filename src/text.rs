@@ -1,0 +1,195 @@
+//! Router text: bytes with no declared encoding.
+
+use std::borrow::{Borrow, Cow};
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A menu path or a field name.
+pub type Name = smol_str::SmolStr;
+
+/// Shown wherever a secret would be.
+pub const HIDDEN: &str = "(secret)";
+
+/// A value on a router. Cheap to clone.
+///
+/// `Display` is safe for a terminal. In JSON it is a string, or `{"hex": ..}` when not UTF-8.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text(Arc<[u8]>);
+
+impl Text {
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        std::str::from_utf8(&self.0).ok()
+    }
+
+    /// For parsing and matching only: writing this back would lose bytes.
+    pub fn lossy(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.0)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The items of a comma list.
+    pub fn items(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.split(|byte| *byte == b',').filter(|item| !item.is_empty())
+    }
+}
+
+/// Text with everything that could steer a terminal, or reorder what it shows, spelled out.
+pub struct Printable<'a>(pub &'a str);
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for c in self.0.chars() {
+            let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            if c.is_control() || reorders {
+                write!(f, "{}", c.escape_default())?;
+            } else {
+                f.write_char(c)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for chunk in self.0.utf8_chunks() {
+            Printable(chunk.valid()).fmt(f)?;
+            for byte in chunk.invalid() {
+                write!(f, "\\x{byte:02X}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{self}\"")
+    }
+}
+
+impl From<&[u8]> for Text {
+    fn from(bytes: &[u8]) -> Self {
+        Self(bytes.into())
+    }
+}
+
+impl From<Vec<u8>> for Text {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(bytes.into())
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        text.as_bytes().into()
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        text.as_bytes().into()
+    }
+}
+
+impl Borrow<[u8]> for Text {
+    fn borrow(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl PartialEq<str> for Text {
+    fn eq(&self, other: &str) -> bool {
+        *self.0 == *other.as_bytes()
+    }
+}
+
+impl PartialEq<&str> for Text {
+    fn eq(&self, other: &&str) -> bool {
+        self == *other
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Hex {
+    hex: String,
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.as_str() {
+            Some(text) => serializer.serialize_str(text),
+            None => Hex { hex: hex::encode_upper(&self.0) }.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Stored {
+            Plain(String),
+            Bytes(Hex),
+        }
+        match Stored::deserialize(deserializer)? {
+            Stored::Plain(text) => Ok(text.into()),
+            Stored::Bytes(Hex { hex }) => hex::decode(hex).map(Self::from).map_err(serde::de::Error::custom),
+        }
+    }
+}
+
+/// The candidate that `typed` was most likely meant to be.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Dropping case and separators makes `dstAddress` and `dst_address` exact hits.
+    let plain = |word: &str| word.to_lowercase().replace(['-', '_', '.', ' '], "");
+    let typed = plain(typed);
+    let allowed = (typed.len() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .map(|candidate| (plain(candidate), candidate))
+        .filter(|(word, _)| word.len().abs_diff(typed.len()) <= allowed)
+        .map(|(word, candidate)| (strsim::osa_distance(&typed, &word), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// `1 row`, `2 rows`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn display_spells_out_controls_and_stray_bytes() {
+        assert_eq!(Text::from(&b"a\x1b[2J\n\xC4"[..]).to_string(), "a\\u{1b}[2J\\n\\xC4");
+    }
+
+    #[test]
+    fn bytes_survive_json() {
+        let text = Text::from(&b"\xC4\xEE\xEC"[..]);
+        let json = serde_json::to_string(&text).unwrap();
+        assert_eq!(json, r#"{"hex":"C4EEEC"}"#);
+        assert_eq!(serde_json::from_str::<Text>(&json).unwrap(), text);
+    }
+
+    #[test]
+    fn suggestions_see_through_case_and_swaps() {
+        assert_eq!(closest("dstAddress", ["src-address", "dst-address"]), Some("dst-address"));
+        assert_eq!(closest("WNA", ["LAN", "WAN"]), Some("WAN"));
+        assert_eq!(closest("soon", ["never", "immediately"]), None);
+    }
+}

@@ -1,0 +1,1 @@
+//! Integration tests, as one binary so that they link once.
