@@ -5,6 +5,8 @@
 
 pub mod text;
 
+pub mod script;
+
 pub mod error;
 
 pub mod catalog;
