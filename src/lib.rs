@@ -9,8 +9,12 @@ pub mod script;
 
 pub mod error;
 
+pub mod config;
+
 pub mod catalog;
 
 pub mod model;
 
 pub mod desired;
+
+pub mod router;

@@ -1,0 +1,154 @@
+//! The variables of the process, over those of `~/.mikromcp/.env`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use tracing::Level;
+
+use crate::error::{Code, Error, Result};
+use crate::text::Printable;
+
+/// A copy of the variables, so that nothing has to change the process's own.
+#[derive(Clone, Default)]
+pub struct Environment {
+    variables: BTreeMap<String, String>,
+}
+
+impl Environment {
+    pub fn load() -> Result<Self> {
+        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        };
+        std::env::vars_os().filter_map(text).collect::<Self>().over_env_file()
+    }
+
+    /// Adds what the `.env` of the home folder has and this lacks.
+    pub fn over_env_file(self) -> Result<Self> {
+        let path = self.home().join(".env");
+        let text = match std::fs::read_to_string(&path) {
+            Ok(text) => text,
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(self),
+            Err(cause) => return Err(Error::unreadable(&path, &cause)),
+        };
+        let mut variables = super::dotenv::parse(&path, text)?;
+        variables.extend(self.variables);
+        Ok(Self { variables })
+    }
+
+    /// A variable as it is set, even if empty.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
+    }
+
+    /// A variable, where an empty one counts as unset.
+    pub fn nonempty(&self, name: &str) -> Option<&str> {
+        self.var(name).filter(|value| !value.is_empty())
+    }
+
+    fn path(&self, name: &str, in_home: &str) -> PathBuf {
+        self.nonempty(name).map_or_else(|| self.home().join(in_home), PathBuf::from)
+    }
+
+    fn integer<T: FromStr>(&self, name: &str, default: T) -> Result<T> {
+        let Some(value) = self.nonempty(name) else { return Ok(default) };
+        value.trim().parse().map_err(|_| {
+            let message = format!("`{name}` is `{}`, which is not a whole number in its range", Printable(value));
+            Error::new(Code::InvalidEnvInt, message, "Set it to a whole number, or unset it for the default.")
+                .with("variable", name)
+                .with("value", value)
+        })
+    }
+
+    /// The user's own folder. Never the working one, where a pull request could redirect credentials.
+    pub(super) fn user_folder(&self) -> PathBuf {
+        let named = self.nonempty(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
+        named.or_else(std::env::home_dir).unwrap_or_else(|| std::path::MAIN_SEPARATOR_STR.into())
+    }
+
+    /// `~/.mikromcp`.
+    pub fn home(&self) -> PathBuf {
+        self.user_folder().join(".mikromcp")
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.path("MIKROMCP_CONFIG_PATH", "routers.yaml")
+    }
+
+    pub fn identities_path(&self) -> PathBuf {
+        self.path("MIKROMCP_IDENTITIES_PATH", "identities.yaml")
+    }
+
+    pub fn data_dir(&self) -> PathBuf {
+        self.path("MIKROMCP_DATA_DIR", "data")
+    }
+
+    pub fn default_router(&self) -> Option<&str> {
+        self.nonempty("MIKROMCP_DEFAULT_ROUTER")
+    }
+
+    pub fn stdio_identity(&self) -> Option<&str> {
+        self.nonempty("MIKROMCP_STDIO_IDENTITY")
+    }
+
+    pub fn confirmation_secret(&self) -> Option<&str> {
+        self.nonempty("MIKROMCP_CONFIRMATION_SECRET")
+    }
+
+    pub fn journal_key(&self) -> Option<&str> {
+        self.nonempty("MIKROMCP_JOURNAL_KEY")
+    }
+
+    pub fn audit_log_path(&self) -> Option<&Path> {
+        self.nonempty("MIKROMCP_AUDIT_LOG_PATH").map(Path::new)
+    }
+
+    pub fn serves_http(&self) -> bool {
+        self.var("MIKROMCP_TRANSPORT") == Some("http")
+    }
+
+    pub fn bind_host(&self) -> &str {
+        self.nonempty("MIKROMCP_BIND_HOST").unwrap_or("127.0.0.1")
+    }
+
+    pub fn port(&self) -> Result<u16> {
+        self.integer("MIKROMCP_PORT", 3000)
+    }
+
+    pub fn http_max_body_bytes(&self) -> Result<usize> {
+        self.integer("MIKROMCP_HTTP_MAX_BODY_BYTES", 1 << 20)
+    }
+
+    /// Zero turns the limit off.
+    pub fn http_rate_limit_rpm(&self) -> Result<u32> {
+        self.integer("MIKROMCP_HTTP_RATE_LIMIT_RPM", 60)
+    }
+
+    pub fn log_level(&self) -> Result<Level> {
+        let Some(value) = self.nonempty("MIKROMCP_LOG_LEVEL") else { return Ok(Level::INFO) };
+        value.parse().map_err(|_| {
+            let message = format!("`MIKROMCP_LOG_LEVEL` is `{}`, which is not a log level", Printable(value));
+            Error::new(Code::InvalidConfig, message, "Set it to `trace`, `debug`, `info`, `warn` or `error`.")
+        })
+    }
+
+    pub fn snapshot_retention(&self) -> Result<Duration> {
+        let days: u32 = self.integer("MIKROMCP_SNAPSHOT_RETENTION_DAYS", 30)?;
+        Ok(Duration::from_hours(u64::from(days) * 24))
+    }
+}
+
+impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
+        Self { variables: pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect() }
+    }
+}
+
+/// Names only: any value may be a secret.
+impl fmt::Debug for Environment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.variables.keys()).finish()
+    }
+}

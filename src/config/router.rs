@@ -1,0 +1,152 @@
+//! One entry of routers.yaml.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Environment, Window};
+use crate::error::{Code, Error, Result};
+use crate::text::{HIDDEN, Printable};
+
+#[derive(Debug, Clone, Default)]
+pub struct RouterConfig {
+    pub id: String,
+    /// A name or an address. An IPv6 one has no brackets.
+    pub host: String,
+    pub port: u16,
+    pub device_type: DeviceType,
+    pub transport: Transport,
+    /// `None` is plain TCP.
+    pub tls: Option<Tls>,
+    pub credentials: Credentials,
+    pub ros_version: String,
+    pub tags: Vec<String>,
+    /// Empty means always open.
+    pub maintenance_windows: Vec<Window>,
+    /// Scalars are strings, as they were typed.
+    pub vars: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DeviceType {
+    #[default]
+    RouterOs,
+    SwOs,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    #[default]
+    Rest,
+    Api,
+}
+
+/// The SHA-256 of a certificate.
+pub type Fingerprint = [u8; 32];
+
+#[derive(Debug, Clone)]
+pub struct Tls {
+    /// Whether the chain and the name are checked.
+    pub reject_unauthorized: bool,
+    /// A PEM file that replaces the system's roots.
+    pub ca: Option<PathBuf>,
+    /// Checked whatever `reject_unauthorized` says.
+    pub fingerprint: Option<Fingerprint>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Credentials {
+    Env { prefix: Option<String> },
+    Vault,
+}
+
+impl Default for Credentials {
+    fn default() -> Self {
+        Self::Env { prefix: None }
+    }
+}
+
+#[derive(Clone)]
+pub struct Login {
+    pub user: String,
+    pub password: String,
+}
+
+impl fmt::Debug for Login {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Login").field("user", &self.user).field("password", &HIDDEN).finish()
+    }
+}
+
+impl RouterConfig {
+    /// The variables that hold the user and the password.
+    pub fn credential_variables(&self) -> Option<[String; 2]> {
+        let Credentials::Env { prefix: Some(prefix) } = &self.credentials else { return None };
+        Some([format!("{prefix}_USER"), format!("{prefix}_PASS")])
+    }
+
+    pub fn login(&self, environment: &Environment) -> Result<Login> {
+        let id = Printable(&self.id);
+        let error = match (self.credential_variables(), &self.credentials) {
+            (Some(names), _) => {
+                if let [Some(user), Some(password)] = names.each_ref().map(|name| environment.nonempty(name)) {
+                    return Ok(Login { user: user.into(), password: password.into() });
+                }
+                let missing: Vec<_> = names.into_iter().filter(|name| environment.nonempty(name).is_none()).collect();
+                let names = missing.join("` and `");
+                let remedy = format!("Set `{}` in the environment or in `~/.mikromcp/.env`.", Printable(&names));
+                Error::new(Code::MissingCredentials, format!("the credentials of router `{id}` are not set"), remedy)
+                    .with("missing", missing)
+            }
+            (None, Credentials::Env { .. }) => Error::new(
+                Code::MissingEnvPrefix,
+                format!("the credentials of router `{id}` have no `envPrefix`"),
+                "Add `envPrefix: NAME` to them in routers.yaml, and set `NAME_USER` and `NAME_PASS`.",
+            ),
+            (None, Credentials::Vault) => Error::new(
+                Code::VaultNotSupported,
+                format!("router `{id}` takes its credentials from Vault, which is not supported"),
+                "Use `source: env` with an `envPrefix`, and have Vault's agent set the variables.",
+            ),
+        };
+        Err(error.with("routerId", &self.id))
+    }
+
+    /// Refuses a device that does not run RouterOS.
+    pub fn check_platform(&self) -> Result<()> {
+        if self.device_type == DeviceType::RouterOs {
+            return Ok(());
+        }
+        let message = format!("`{}` is a SwOS switch, not a RouterOS device", Printable(&self.id));
+        Err(Error::new(Code::PlatformMismatch, message, "Choose a router whose `deviceType` is `routeros`.")
+            .with("routerId", &self.id)
+            .with("toolPlatform", DeviceType::RouterOs)
+            .with("devicePlatform", self.device_type))
+    }
+
+    /// Refuses a change outside the maintenance windows, with the wait until the next one.
+    pub fn check_window(&self, now: Timestamp) -> Result<()> {
+        let windows = &self.maintenance_windows;
+        if windows.is_empty() || windows.iter().any(|window| window.contains(now)) {
+            return Ok(());
+        }
+        let message = format!("router `{}` is outside its maintenance windows", Printable(&self.id));
+        let error = match windows.iter().filter_map(|window| window.next_opening(now)).min() {
+            Some(next) => {
+                let remedy = format!("Try again when the next one opens, on {} UTC.", next.strftime("%a %F at %R"));
+                Error::new(Code::OutsideMaintenanceWindow, message, remedy)
+                    .retry_in(now.duration_until(next).unsigned_abs())
+            }
+            None => {
+                let remedy = "None of them ever opens. Give one some `days`, and an `endTime` other than its start.";
+                Error::new(Code::OutsideMaintenanceWindow, message, remedy)
+            }
+        };
+        Err(error.with("routerId", &self.id).with("maintenanceWindows", windows))
+    }
+}

@@ -1,0 +1,62 @@
+//! Maintenance windows.
+
+use jiff::civil::{Time, Weekday};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+pub(super) const DAYS: [(&str, Weekday); 7] = [
+    ("Mon", Weekday::Monday),
+    ("Tue", Weekday::Tuesday),
+    ("Wed", Weekday::Wednesday),
+    ("Thu", Weekday::Thursday),
+    ("Fri", Weekday::Friday),
+    ("Sat", Weekday::Saturday),
+    ("Sun", Weekday::Sunday),
+];
+
+/// Local minutes, both ends included. One that ends before it starts crosses midnight.
+#[derive(Debug, Clone)]
+pub struct Window {
+    /// The days on which it opens.
+    pub days: Vec<Weekday>,
+    pub start: Time,
+    pub end: Time,
+    pub zone: TimeZone,
+}
+
+impl Window {
+    pub fn contains(&self, now: Timestamp) -> bool {
+        let local = self.zone.to_datetime(now);
+        let minute = |time: Time| (time.hour(), time.minute());
+        let (started, not_ended) =
+            (minute(self.start) <= minute(local.time()), minute(local.time()) <= minute(self.end));
+        let opened_today = started && self.days.contains(&local.weekday());
+        if self.start > self.end {
+            opened_today || not_ended && self.days.contains(&local.weekday().previous())
+        } else {
+            self.start != self.end && opened_today && not_ended
+        }
+    }
+
+    pub(super) fn next_opening(&self, now: Timestamp) -> Option<Timestamp> {
+        // Two weeks, since a change of the clocks can skip a whole window.
+        let days = self.zone.to_datetime(now).date().series(jiff::Span::new().days(1)).take(16);
+        let starts = days.filter_map(|day| self.zone.to_timestamp(day.to_datetime(self.start)).ok());
+        // Such a change can also land in the middle of one.
+        let horizon = now.checked_add(SignedDuration::from_hours(16 * 24)).ok()?;
+        let changes = self.zone.following(now).map(|change| change.timestamp()).take_while(|at| *at < horizon);
+        starts.chain(changes).filter(|at| *at > now && self.contains(*at)).min()
+    }
+}
+
+/// As routers.yaml spells it.
+impl Serialize for Window {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let days: Vec<_> = DAYS.iter().filter(|(_, day)| self.days.contains(day)).map(|(name, _)| name).collect();
+        let [start, end] = [self.start, self.end].map(|time| time.strftime("%R").to_string());
+        json!({"days": days, "startTime": start, "endTime": end, "timezone": self.zone.iana_name()})
+            .serialize(serializer)
+    }
+}

@@ -1,0 +1,5 @@
+//! The binary API.
+
+mod codec;
+
+pub use codec::Codec;

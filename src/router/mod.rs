@@ -1,0 +1,4 @@
+//! Talking to a router.
+
+pub mod api;
+pub mod json;
