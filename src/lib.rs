@@ -9,6 +9,8 @@ pub mod script;
 
 pub mod error;
 
+pub mod yaml;
+
 pub mod config;
 
 pub mod catalog;

@@ -66,6 +66,10 @@ impl Place {
         &self.source.name
     }
 
+    pub fn bytes(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     pub fn line(&self) -> usize {
         self.source.line_at(self.start as usize).0
     }

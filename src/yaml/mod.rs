@@ -1,0 +1,163 @@
+//! YAML and JSON as a tree whose scalars are the text that was typed, each with its place.
+//!
+//! Typed deserialization would turn `0x8000` into 32768, `1.10` into 1.1 and `!LAN` into nothing.
+
+mod build;
+mod shape;
+mod syntax;
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Code, Error, Place, Result, Source};
+use crate::text::Name;
+
+/// The largest file that is read.
+pub const MAX_BYTES: usize = 64 << 20;
+
+#[derive(Clone)]
+pub struct Node {
+    /// For a list or a mapping, the place of the first thing in it.
+    pub place: Place,
+    pub value: Value,
+}
+
+#[derive(Clone)]
+pub enum Value {
+    /// Nothing was written, as in `key:`.
+    Bare,
+    /// `null` or `~`.
+    Null,
+    Scalar(Name),
+    List(Vec<Node>),
+    /// In file order, with `<<` merged in.
+    Map(Vec<Entry>),
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub key: Name,
+    pub place: Place,
+    pub node: Node,
+}
+
+impl Node {
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        truth(self.as_str()?)
+    }
+
+    pub fn as_list(&self) -> Option<&[Node]> {
+        match &self.value {
+            Value::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_map(&self) -> Option<&[Entry]> {
+        match &self.value {
+            Value::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.as_map()?.iter().find(|entry| entry.key == key).map(|entry| &entry.node)
+    }
+
+    /// The items of a list, or else the node itself.
+    pub fn one_or_many(&self) -> &[Node] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// What it is, for messages, which never repeat a value.
+    pub fn kind(&self) -> &'static str {
+        match self.value {
+            Value::Bare => "nothing",
+            Value::Null => "`null`",
+            Value::Scalar(_) => "a single value",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a mapping",
+        }
+    }
+}
+
+/// `true`, `yes`, `on` and their opposites, in any case.
+pub fn truth(text: &str) -> Option<bool> {
+    let among = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    among(["true", "yes", "on"]).then_some(true).or_else(|| among(["false", "no", "off"]).then_some(false))
+}
+
+/// As much of a file as could be read, and everything that is wrong with it.
+#[derive(Default)]
+pub struct Parsed {
+    /// Without the empty ones.
+    pub documents: Vec<Node>,
+    pub problems: Vec<Error>,
+    /// Parsing stopped early, so `documents` says nothing about where secrets are.
+    pub broken: bool,
+}
+
+/// The bytes of a file, up to [`MAX_BYTES`].
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::unreadable(path, &cause))?;
+    if bytes.len() > MAX_BYTES { Err(too_large(&path.display().to_string())) } else { Ok(bytes) }
+}
+
+fn too_large(name: &str) -> Error {
+    let message = format!("{name} is larger than {} MiB", MAX_BYTES >> 20);
+    Error::new(Code::LimitExceeded, message, "Split it into several files.")
+}
+
+/// A text file, without its byte order mark.
+pub fn read(path: &Path) -> Result<Arc<Source>> {
+    let name = path.display().to_string();
+    match String::from_utf8(read_bytes(path)?) {
+        Ok(text) => Ok(source(name, text)),
+        Err(cause) => {
+            let at = cause.utf8_error().valid_up_to();
+            let place = Source::new(&name, String::from_utf8_lossy(cause.as_bytes())).place(at..at);
+            Err(Error::new(Code::InvalidSyntax, format!("{name} is not UTF-8 text"), "Save it as UTF-8.").at(&place))
+        }
+    }
+}
+
+/// `text` without its byte order mark, which the parser would misread.
+pub fn source(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
+    let mut text = text.into();
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Source::new(name, text)
+}
+
+/// Every document of a file. No message repeats a value, since any might be a secret.
+pub fn parse(source: &Arc<Source>) -> Parsed {
+    let parsed = if source.text().len() > MAX_BYTES {
+        Err(too_large(source.name()))
+    } else {
+        shape::scan(source).and_then(|shapes| build::documents(source, shapes))
+    };
+    parsed.unwrap_or_else(|problem| Parsed { problems: vec![problem], broken: true, ..Parsed::default() })
+}
+
+/// The only document of a file; `None` if it is empty.
+pub fn parse_one(source: &Arc<Source>) -> Result<Option<Node>> {
+    let Parsed { documents, mut problems, .. } = parse(source);
+    if let Some(second) = documents.get(1) {
+        let (message, remedy) = ("the file holds more than one YAML document", "Remove the `---` between them.");
+        problems.push(Error::new(Code::InvalidSyntax, message, remedy).at(&second.place));
+    }
+    Error::all(problems).map(|()| documents.into_iter().next())
+}
+
+#[cfg(test)]
+mod tests;
