@@ -1,0 +1,180 @@
+//! One logged-in connection, and the task that matches replies to commands by tag.
+
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use bytes::Bytes;
+use foldhash::HashMap;
+use futures_util::{SinkExt, StreamExt};
+use serde_json::json;
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::codec::Framed;
+use tokio_util::either::Either;
+
+use super::Codec;
+use crate::error::{Code, NetworkStage};
+use crate::model::Fields;
+use crate::router::fault::Fault;
+use crate::router::peer::{Peer, Stream, connect_timeout};
+use crate::router::request::{Command, MAX_REPLY, Reply, row};
+use crate::text::{Name, Text};
+
+type Answer = oneshot::Sender<Result<Reply, Fault>>;
+
+/// The connection closes when the last clone is dropped.
+#[derive(Clone)]
+pub(super) struct Session {
+    peer: Arc<Peer>,
+    queue: mpsc::UnboundedSender<(Vec<Bytes>, Answer)>,
+}
+
+impl Session {
+    pub async fn open(peer: Arc<Peer>, timeout: Duration) -> Result<Self, Fault> {
+        let wire = Framed::new(peer.connect(connect_timeout(timeout)).await?, Codec::default());
+        let (queue, queued) = mpsc::unbounded_channel();
+        let running = HashMap::default();
+        tokio::spawn(Pump { peer: Arc::clone(&peer), wire, queued, running, last_tag: 0, has_answered: false }.run());
+
+        let arguments = [("name", peer.login.user.as_str()), ("password", peer.login.password.as_str())].into();
+        let login = Command { menu: Name::default(), verb: "login".into(), arguments, filter: Vec::new() };
+        let session = Self { peer: Arc::clone(&peer), queue };
+        let reply = tokio::time::timeout(timeout, session.run(&login)).await;
+        match reply.map_err(|_| peer.timed_out(Some(timeout)))??.value {
+            Some(_) => Err(peer.garbled("it asks for the login of RouterOS before 6.43")),
+            None => Ok(session),
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.queue.is_closed()
+    }
+
+    pub async fn run(&self, command: &Command) -> Result<Reply, Fault> {
+        let mut words = vec![Bytes::from(command.path())];
+        for (name, text) in command.arguments.iter() {
+            words.push([b"=", name.as_bytes(), b"=", text.as_bytes()].concat().into());
+        }
+        words.extend(command.filter.iter().map(|word| Bytes::from([b"?", word.as_bytes()].concat())));
+        let closed = || self.peer.closed(Code::ConnectionReset, NetworkStage::Request, "closed the connection");
+        let (answer, answered) = oneshot::channel();
+        self.queue.send((words, answer)).map_err(|_| closed().before_sending())?;
+        answered.await.map_err(|_| closed())?
+    }
+}
+
+/// A command that has been sent, and its reply so far.
+struct Running {
+    answer: Answer,
+    reply: Reply,
+    size: usize,
+    trap: Option<Text>,
+}
+
+struct Pump {
+    peer: Arc<Peer>,
+    wire: Framed<Stream, Codec>,
+    queued: mpsc::UnboundedReceiver<(Vec<Bytes>, Answer)>,
+    running: HashMap<u64, Running>,
+    last_tag: u64,
+    has_answered: bool,
+}
+
+impl Pump {
+    async fn run(mut self) {
+        let ended = poll_fn(|context| self.poll(context)).await;
+        self.queued.close();
+        if !self.running.is_empty() {
+            // Otherwise the kernel keeps resending a write that we gave up on, and it could land after its undo.
+            let tcp = match self.wire.get_ref() {
+                Either::Left(tcp) => tcp,
+                Either::Right(tls) => tls.get_ref().0,
+            };
+            tcp.set_zero_linger().ok();
+        }
+        let Err(fault) = ended else { return };
+        for running in self.running.into_values() {
+            running.answer.send(Err(fault.clone())).ok();
+        }
+        while let Some((_, answer)) = self.queued.recv().await {
+            answer.send(Err(fault.clone().before_sending())).ok();
+        }
+    }
+
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Fault>> {
+        // Reading comes first, so that nothing is sent on a connection that is already closed.
+        while let Poll::Ready(sentence) = self.wire.poll_next_unpin(context) {
+            let sentence = sentence.unwrap_or_else(|| Err(std::io::ErrorKind::UnexpectedEof.into()));
+            self.take(&sentence.map_err(|cause| self.peer.broken(&cause, NetworkStage::Body))?)?;
+        }
+        // All that is queued goes into one buffer, and out in one flush.
+        while let Poll::Ready(next) = self.queued.poll_recv(context) {
+            let Some((mut words, answer)) = next else { return Poll::Ready(Ok(())) };
+            if answer.is_closed() {
+                continue;
+            }
+            self.last_tag += 1;
+            words.push(format!(".tag={}", self.last_tag).into());
+            self.running.insert(self.last_tag, Running { answer, reply: Reply::default(), size: 0, trap: None });
+            self.wire.start_send_unpin(words).map_err(|cause| self.peer.broken(&cause, NetworkStage::Request))?;
+        }
+        match self.wire.poll_flush_unpin(context) {
+            Poll::Ready(Err(cause)) => Poll::Ready(Err(self.peer.broken(&cause, NetworkStage::Request))),
+            _ => Poll::Pending,
+        }
+    }
+
+    fn take(&mut self, sentence: &[Bytes]) -> Result<(), Fault> {
+        let Some((kind, words)) = sentence.split_first() else { return Ok(()) };
+        if kind == "!fatal" {
+            let reason = Text::from(bstr::join(" ", words));
+            let what = format!("ended the session: {reason}");
+            return Err(self.peer.closed(Code::ConnectionReset, NetworkStage::Body, &what));
+        }
+        let tag = words.iter().find_map(|word| word.strip_prefix(b".tag=")?.to_str().ok()?.parse().ok());
+        let Some((tag, running)) = tag.and_then(|tag| Some((tag, self.running.get_mut(&tag)?))) else {
+            return Err(self.peer.garbled("it answers no command"));
+        };
+        running.size += words.iter().map(|word| word.len() + 1).sum::<usize>();
+        if running.size > MAX_REPLY {
+            return Err(self.peer.oversized());
+        }
+        let pairs = words.iter().filter_map(|word| word.strip_prefix(b"=")?.split_once_str("="));
+        let mut fields: Fields = pairs.map(|(name, text)| (Name::new(name.to_str_lossy()), text)).collect();
+        match &kind[..] {
+            b"!re" => running.reply.rows.push(row(fields).ok_or_else(|| self.peer.garbled("a row has a bad id"))?),
+            b"!empty" => {}
+            // The first trap is the cause, and any others follow from it.
+            b"!trap" => running.trap = running.trap.take().or(Some(fields.remove("message").unwrap_or_default())),
+            b"!done" => self.finish(tag, fields.remove("ret")),
+            _ => return Err(self.peer.garbled("it has a sentence of an unknown kind")),
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, tag: u64, value: Option<Text>) {
+        let Some(Running { answer, reply, trap, .. }) = self.running.remove(&tag) else { return };
+        let is_login = !std::mem::replace(&mut self.has_answered, true);
+        let outcome = trap.map_or(Ok(Reply { value, ..reply }), |message| {
+            let status = status_of(&message.lossy(), is_login);
+            let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+            let body = json!({"detail": message, "error": status, "message": reason});
+            Err(self.peer.refused(status, Some(&message), Some(body)))
+        });
+        answer.send(outcome).ok();
+    }
+}
+
+/// The status that REST gives the same refusal.
+fn status_of(trap: &str, is_login: bool) -> u16 {
+    // A fault of the router ends in its number, as in `not enough permissions (9)`.
+    let number = trap.strip_suffix(')').and_then(|trap| trap.rsplit_once('(')?.1.parse::<u8>().ok());
+    match number {
+        _ if is_login && number != Some(9) => 401,
+        _ if trap.starts_with("no such item") => 404,
+        Some(_) if !trap.starts_with("failure:") => 500,
+        _ => 400,
+    }
+}

@@ -1,0 +1,256 @@
+//! The one way to a router: a bounded window of requests, retries for reads, and the breaker.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, watch};
+
+use super::api::{self, Api};
+use super::breaker::Breaker;
+use super::fault::Fault;
+use super::peer::Peer;
+use super::request::{Command, Query, Reply, Write, Written};
+use super::rest::{self, Rest};
+use super::tls;
+use crate::config::{Login, RouterConfig, Transport};
+use crate::error::{Category, Code, Error, NetworkStage, Origin, Result};
+use crate::model::Row;
+use crate::text::Name;
+
+const READ_ATTEMPTS: u32 = 3;
+const MAX_BACKOFF: Duration = Duration::from_secs(5);
+
+/// Clones share their connections and the breaker.
+#[derive(Clone)]
+pub struct Client {
+    peer: Arc<Peer>,
+    wire: Arc<Wire>,
+    window: Arc<Window>,
+    breaker: Arc<Breaker>,
+    heeds_breaker: bool,
+    read_attempts: u32,
+    timeout: Duration,
+}
+
+enum Wire {
+    Rest(Rest),
+    Api(Api),
+}
+
+/// The requests in flight, and the queue behind them.
+struct Window {
+    size: usize,
+    slots: Semaphore,
+    /// A failure that everything queued would meet too, and the timeout under which it was met.
+    outage: watch::Sender<Option<(Error, Duration)>>,
+}
+
+impl Window {
+    fn new(size: usize) -> Arc<Self> {
+        Arc::new(Self { size, slots: Semaphore::new(size), outage: watch::Sender::default() })
+    }
+}
+
+impl Wire {
+    fn new(peer: &Arc<Peer>, timeout: Duration) -> Result<Arc<Self>> {
+        Ok(Arc::new(match peer.transport {
+            Transport::Rest => Self::Rest(Rest::new(Arc::clone(peer), timeout)?),
+            Transport::Api => Self::Api(Api::new(Arc::clone(peer))),
+        }))
+    }
+}
+
+impl Client {
+    /// Opens no connection: the first request does.
+    pub fn new(config: &RouterConfig, login: Login, timeout: Duration) -> Result<Self> {
+        config.check_platform()?;
+        if config.tls.as_ref().is_some_and(|tls| !tls.reject_unauthorized && tls.fingerprint.is_none()) {
+            tracing::warn!(router = config.id, "any certificate is accepted; pin one with `tls.fingerprint`");
+        }
+        let peer = Arc::new(Peer {
+            id: config.id.clone(),
+            host: config.host.clone(),
+            port: config.port,
+            transport: config.transport,
+            tls: config.tls.as_ref().map(|tls| tls::config(tls, &config.host)).transpose()?,
+            login,
+        });
+        Ok(Self {
+            wire: Wire::new(&peer, timeout)?,
+            window: Window::new(if config.transport == Transport::Rest { rest::CONNECTIONS } else { api::TAGS }),
+            peer,
+            breaker: Arc::default(),
+            heeds_breaker: true,
+            read_attempts: READ_ATTEMPTS,
+            timeout,
+        })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.peer.id
+    }
+
+    pub fn user(&self) -> &str {
+        &self.peer.login.user
+    }
+
+    /// The row of `/ip/service` that we come in through.
+    pub fn service(&self) -> &'static str {
+        self.peer.service()
+    }
+
+    /// How many requests are in flight at most. Others wait, and the wait is no part of their timeout.
+    pub fn window(&self) -> usize {
+        self.window.size
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    /// Whether the breaker is closed. If not, only one request at a time can get past it.
+    pub fn is_healthy(&self) -> bool {
+        self.breaker.is_closed()
+    }
+
+    #[must_use]
+    pub fn with_timeout(&self, timeout: Duration) -> Self {
+        Self { timeout, ..self.clone() }
+    }
+
+    /// Fewer REST connections, for a fleet that would run out of sockets. The API has one anyway.
+    #[must_use]
+    pub fn with_connections(&self, connections: usize) -> Self {
+        match *self.wire {
+            Wire::Rest(_) => Self { window: Window::new(connections.clamp(1, rest::CONNECTIONS)), ..self.clone() },
+            Wire::Api(_) => self.clone(),
+        }
+    }
+
+    /// Neither asks the breaker nor feeds it.
+    #[must_use]
+    pub fn past_breaker(&self) -> Self {
+        Self { heeds_breaker: false, ..self.clone() }
+    }
+
+    /// Does not retry reads.
+    #[must_use]
+    pub fn single_attempt(&self) -> Self {
+        Self { read_attempts: 1, ..self.clone() }
+    }
+
+    /// The same router over connections of its own, perhaps at another host and port.
+    pub fn fresh(&self, at: Option<(&str, u16)>) -> Result<Self> {
+        let (host, port) = at.unwrap_or((&self.peer.host, self.peer.port));
+        let peer = Arc::new(Peer { host: host.trim_matches(['[', ']']).into(), port, ..Peer::clone(&self.peer) });
+        Ok(Self { wire: Wire::new(&peer, self.timeout)?, window: Window::new(self.window.size), peer, ..self.clone() })
+    }
+
+    /// `None` if the router has no such menu. A settings menu is one row, whose id is `Id::NONE`.
+    pub async fn read(&self, query: &Query) -> Result<Option<Vec<Row>>> {
+        match self.call(&query.command()?, self.read_attempts).await {
+            Ok(reply) => Ok(Some(reply.rows)),
+            Err(fault) if is_missing_menu(&fault.error) => Ok(None),
+            Err(fault) => Err(fault.error),
+        }
+    }
+
+    /// The commands and submenus of a menu, or the arguments of one of its commands. Empty if the router has neither.
+    pub async fn inspect(&self, menu: &str, command: Option<&str>) -> Result<Vec<Name>> {
+        let path: Vec<_> = menu.split('/').filter(|word| !word.is_empty()).chain(command).collect();
+        let arguments = [("request", "child"), ("path", &path.join(",")), (".proplist", "name,type")].into();
+        let command = Command::new("/console", "inspect", arguments)?;
+        let reply = self.call(&command, self.read_attempts).await.map_err(|fault| fault.error)?;
+        let children = reply.rows.iter().filter(|row| row.fields.str("type") == "child");
+        Ok(children.map(|row| row.fields.str("name").into()).collect())
+    }
+
+    /// Sends a write, once. An error that leaves open whether it landed says so: [`Error::is_outcome_unknown`].
+    pub async fn write(&self, write: Write) -> Result<Written> {
+        let command = write.0?;
+        match self.call(&command, 1).await {
+            Ok(reply) => Ok(command.written(reply)),
+            Err(Fault { error, may_have_run }) => Err(if may_have_run { error.outcome_unknown() } else { error }),
+        }
+    }
+
+    async fn call(&self, command: &Command, attempts: u32) -> Result<Reply, Fault> {
+        let unsent = |error| Fault { error, may_have_run: false };
+        // Asked before queueing, so that all of a burst learn the real cause and not that the breaker has opened.
+        let pass = self.heeds_breaker.then(|| self.breaker.admit(self.id())).transpose().map_err(unsent)?;
+        // Held through the retries: the queue behind waits for the verdict instead of trying for itself.
+        let _slot = tokio::select! {
+            biased;
+            error = self.outage() => return Err(unsent(error)),
+            slot = self.window.slots.acquire() => slot,
+        };
+        let outcome = self.attempt(command, attempts).await;
+        let failure = outcome.as_ref().err().map(|fault| &fault.error).filter(|error| !is_missing_menu(error));
+        let has_opened = pass.is_some_and(|pass| pass.record(failure));
+        if let Some(error) = failure.filter(|error| has_opened || is_outage(error)) {
+            self.window.outage.send_replace(Some((error.clone(), self.timeout)));
+        }
+        outcome.map_err(|fault| Fault { error: fault.error.with("path", &command.menu), ..fault })
+    }
+
+    /// The next outage. One met with less patience than ours proves nothing.
+    async fn outage(&self) -> Error {
+        let mut outages = self.window.outage.subscribe();
+        while outages.changed().await.is_ok() {
+            if let Some((error, timeout)) = &*outages.borrow_and_update()
+                && *timeout >= self.timeout
+            {
+                return error.clone();
+            }
+        }
+        std::future::pending().await
+    }
+
+    async fn attempt(&self, command: &Command, attempts: u32) -> Result<Reply, Fault> {
+        let mut attempt = 0;
+        loop {
+            let outcome = match &*self.wire {
+                Wire::Rest(rest) => rest.send(command, self.timeout).await,
+                Wire::Api(api) => api.send(command, self.timeout).await,
+            };
+            let error = outcome.as_ref().err().map(|fault| &fault.error);
+            let said = error.map_or("ok", |error| error.code.as_str());
+            tracing::debug!(
+                router = self.id(),
+                verb = &*command.verb,
+                menu = &*command.menu,
+                outcome = said,
+                "request"
+            );
+            match error.and_then(|error| backoff(error, attempt)) {
+                Some(wait) if attempt + 1 < attempts => tokio::time::sleep(wait).await,
+                _ => return outcome,
+            }
+            attempt += 1;
+        }
+    }
+}
+
+fn is_missing_menu(error: &Error) -> bool {
+    error.details.get("detail").and_then(|detail| detail.as_str()).is_some_and(|it| it.starts_with("no such command"))
+}
+
+/// Whether any other request would fare the same. Repeating a refused login would also get us blocked.
+fn is_outage(error: &Error) -> bool {
+    matches!(
+        error.origin,
+        Origin::Network(NetworkStage::Connect | NetworkStage::Timeout) | Origin::Http { status: 401, .. }
+    )
+}
+
+/// How long to wait before a failed read is tried again, if it is.
+fn backoff(error: &Error, attempt: u32) -> Option<Duration> {
+    let is_passing = match error.code {
+        Code::RateLimitExceeded => return error.retry_after().filter(|wait| *wait <= MAX_BACKOFF),
+        Code::ConnectionRefused | Code::ConnectionReset | Code::TimedOut => true,
+        // Which of these a lost connection gives depends on the system and on timing.
+        Code::ConnectionAborted | Code::BrokenPipe => true,
+        _ => error.category() != Category::RouterAuthFailed && error.status().is_some_and(|status| status >= 500),
+    };
+    is_passing.then(|| Duration::from_millis((200 << attempt) + fastrand::u64(..200)).min(MAX_BACKOFF))
+}

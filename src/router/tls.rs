@@ -1,0 +1,123 @@
+//! Which certificates are trusted.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{Resumption, WebPkiServerVerifier};
+use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, OtherError, RootCertStore, SignatureScheme};
+use sha2::{Digest, Sha256};
+
+use crate::config::{Fingerprint, Tls};
+use crate::error::{Code, Error, Result};
+
+static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| Arc::new(aws_lc_rs::default_provider()));
+
+/// Loading these takes longer than the rest of start-up, so it waits for the first handshake that needs them.
+static SYSTEM_ROOTS: LazyLock<Result<rustls_platform_verifier::Verifier, rustls::Error>> =
+    LazyLock::new(|| rustls_platform_verifier::Verifier::new(Arc::clone(&PROVIDER)));
+
+#[derive(Debug, thiserror::Error)]
+#[error("the certificate is not the pinned one")]
+pub(super) struct PinMismatch {
+    pub pinned: Fingerprint,
+    pub shown: Fingerprint,
+}
+
+#[derive(Debug)]
+enum Roots {
+    Unchecked,
+    System,
+    File(Arc<WebPkiServerVerifier>),
+}
+
+#[derive(Debug)]
+struct Verifier {
+    roots: Roots,
+    pin: Option<Fingerprint>,
+    /// The configured host. A router that was just given a new address still has a certificate for this one.
+    known_as: Option<ServerName<'static>>,
+}
+
+pub(super) fn fingerprint(certificate: &CertificateDer<'_>) -> Fingerprint {
+    Sha256::digest(certificate).into()
+}
+
+pub(super) fn config(tls: &Tls, host: &str) -> Result<Arc<ClientConfig>> {
+    let roots = match &tls.ca {
+        _ if !tls.reject_unauthorized => Roots::Unchecked,
+        Some(path) => Roots::File(read_roots(path)?),
+        None => Roots::System,
+    };
+    let verifier = Verifier { roots, pin: tls.fingerprint, known_as: host.to_owned().try_into().ok() };
+    let mut config = ClientConfig::builder_with_provider(Arc::clone(&PROVIDER))
+        .with_safe_default_protocol_versions()
+        .map_err(|cause| Error::internal(format!("cannot set up TLS: {cause}")))?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier))
+        .with_no_client_auth();
+    // The default cache is sized for many servers, and a fleet has one of these per router.
+    config.resumption = Resumption::in_memory_sessions(32);
+    Ok(Arc::new(config))
+}
+
+fn read_roots(path: &Path) -> Result<Arc<WebPkiServerVerifier>> {
+    let pem = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
+    WebPkiServerVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&PROVIDER)).build().map_err(|_| {
+        let remedy = "Point `tls.ca` at a PEM file, such as `/certificate export-certificate NAME type=pem` writes.";
+        Error::new(Code::InvalidConfig, format!("{} holds no PEM certificate", path.display()), remedy)
+            .with("path", path)
+    })
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        leaf: &CertificateDer<'_>,
+        chain: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        let shown = fingerprint(leaf);
+        if let Some(pinned) = self.pin.filter(|pinned| *pinned != shown) {
+            return Err(CertificateError::Other(OtherError(Arc::new(PinMismatch { pinned, shown }))).into());
+        }
+        let roots: &dyn ServerCertVerifier = match &self.roots {
+            Roots::Unchecked => return Ok(ServerCertVerified::assertion()),
+            Roots::System => SYSTEM_ROOTS.as_ref().map_err(Clone::clone)?,
+            Roots::File(roots) => roots.as_ref(),
+        };
+        roots.verify_server_cert(leaf, chain, name, ocsp, now).or_else(|refusal| match &self.known_as {
+            Some(known_as) if known_as != name => roots.verify_server_cert(leaf, chain, known_as, ocsp, now),
+            _ => Err(refusal),
+        })
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        leaf: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls12_signature(message, leaf, signed, &PROVIDER.signature_verification_algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        leaf: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls13_signature(message, leaf, signed, &PROVIDER.signature_verification_algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        PROVIDER.signature_verification_algorithms.supported_schemes()
+    }
+}
