@@ -52,18 +52,15 @@ impl Builder<'_> {
         }
     }
 
-    fn scalar(&mut self, text: &Cow<'_, str>, shape: Shape, tagged: bool) -> Node {
+    fn scalar(&mut self, text: &str, shape: Shape, tagged: bool) -> Node {
         let input = self.source.text();
-        let lent = text.as_ptr().addr().checked_sub(input.as_ptr().addr()).filter(|at| *at <= input.len());
-        let mut span = match (text, lent) {
-            (Cow::Borrowed(_), Some(start)) => start..start + text.len(),
-            _ => locate(input, self.cursor, text),
-        };
+        let lent = text.as_ptr().addr().checked_sub(input.as_ptr().addr()).filter(|at| at + text.len() <= input.len());
+        let mut span = lent.map_or_else(|| locate(input, self.cursor, text), |start| start..start + text.len());
         self.cursor = span.end;
         let mut value = match shape {
             Shape::Null if text.is_empty() => Value::Bare,
             Shape::Null => Value::Null,
-            _ => Value::Scalar(text.as_ref().into()),
+            _ => Value::Scalar(text.into()),
         };
         let tag = tag_before(input, span.start).filter(|tag| &input[tag.clone()] != "!!str");
         if tagged || tag.as_ref().is_some_and(|tag| input[tag.clone()].starts_with("!!")) {
