@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -49,7 +49,12 @@ impl Environment {
     }
 
     fn path(&self, name: &str, in_home: &str) -> PathBuf {
-        self.nonempty(name).map_or_else(|| self.home().join(in_home), PathBuf::from)
+        self.nonempty(name).map_or_else(|| self.home().join(in_home), |path| self.expand(path))
+    }
+
+    /// A path from a file, where no shell has replaced a leading `~/`.
+    pub(super) fn expand(&self, path: &str) -> PathBuf {
+        path.strip_prefix("~/").map_or_else(|| path.into(), |rest| self.user_folder().join(rest))
     }
 
     fn integer<T: FromStr>(&self, name: &str, default: T) -> Result<T> {
@@ -63,7 +68,7 @@ impl Environment {
     }
 
     /// The user's own folder. Never the working one, where a pull request could redirect credentials.
-    pub(super) fn user_folder(&self) -> PathBuf {
+    fn user_folder(&self) -> PathBuf {
         let named = self.nonempty(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
         named.or_else(std::env::home_dir).unwrap_or_else(|| std::path::MAIN_SEPARATOR_STR.into())
     }
@@ -101,8 +106,8 @@ impl Environment {
         self.nonempty("MIKROMCP_JOURNAL_KEY")
     }
 
-    pub fn audit_log_path(&self) -> Option<&Path> {
-        self.nonempty("MIKROMCP_AUDIT_LOG_PATH").map(Path::new)
+    pub fn audit_log_path(&self) -> Option<PathBuf> {
+        self.nonempty("MIKROMCP_AUDIT_LOG_PATH").map(|path| self.expand(path))
     }
 
     pub fn serves_http(&self) -> bool {

@@ -2,9 +2,14 @@
 
 mod dotenv;
 mod environment;
+mod identities;
+mod reader;
 mod router;
+mod routers;
 mod window;
 
 pub use environment::Environment;
+pub use identities::{Identities, Identity, Role};
 pub use router::{Credentials, DeviceType, Fingerprint, Login, RouterConfig, Tls, Transport};
+pub use routers::Routers;
 pub use window::Window;

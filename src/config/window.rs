@@ -6,7 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-pub(super) const DAYS: [(&str, Weekday); 7] = [
+use super::reader::Item;
+
+const DAYS: [(&str, Weekday); 7] = [
     ("Mon", Weekday::Monday),
     ("Tue", Weekday::Tuesday),
     ("Wed", Weekday::Wednesday),
@@ -27,6 +29,23 @@ pub struct Window {
 }
 
 impl Window {
+    pub(super) fn read(item: &Item<'_>) -> Option<Self> {
+        let keys = item.record(&["days", "startTime", "endTime", "timezone"])?;
+        let time = |item: &Item<'_>| {
+            item.parsed("a time of day", "Write `HH:MM`, from `00:00` to `23:59`.", |time| {
+                let (hour, minute) = time.split_once(':').filter(|(_, minute)| minute.len() == 2)?;
+                Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok()
+            })
+        };
+        let days = keys.required("days", "[Sat, Sun]", |days| days.list(|day| day.choice(&DAYS)));
+        let (start, end) = (keys.required("startTime", "\"02:00\"", time), keys.required("endTime", "\"06:00\"", time));
+        let zone = keys.required("timezone", "Europe/Riga", |zone| {
+            let remedy = "Write an IANA name, such as `Europe/Riga`. The machine needs its `tzdata` package.";
+            zone.parsed("a known time zone", remedy, |name| TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()))
+        });
+        Some(Self { days: days?, start: start?, end: end?, zone: zone? })
+    }
+
     pub fn contains(&self, now: Timestamp) -> bool {
         let local = self.zone.to_datetime(now);
         let minute = |time: Time| (time.hour(), time.minute());

@@ -1,0 +1,191 @@
+//! identities.yaml: who may call the MCP server, and what each may do.
+
+use std::fmt;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::Environment;
+use super::reader::{self, Item};
+use crate::error::{Code, Error, Result, Source, suggest};
+use crate::text::Printable;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Readonly,
+    Operator,
+    Admin,
+    Superadmin,
+}
+
+/// In each list, empty means all.
+#[derive(Debug, Clone)]
+pub struct Identity {
+    pub id: String,
+    pub role: Role,
+    pub allowed_routers: Vec<String>,
+    pub allowed_tool_patterns: Vec<String>,
+    pub allowed_menus: Vec<String>,
+}
+
+/// The whole name, in any case. Only `*` is special.
+fn matches(pattern: &str, name: &str) -> bool {
+    wildmatch::WildMatchPattern::<'*', '\0'>::new_case_insensitive(pattern).matches(name)
+}
+
+fn permits(patterns: &[String], name: &str) -> bool {
+    patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, name))
+}
+
+impl Identity {
+    /// Whoever started the process, and so has its credentials anyway.
+    pub fn builtin() -> Self {
+        Self {
+            id: "superadmin-builtin".into(),
+            role: Role::Superadmin,
+            allowed_routers: Vec::new(),
+            allowed_tool_patterns: Vec::new(),
+            allowed_menus: Vec::new(),
+        }
+    }
+
+    pub fn skips_confirmation(&self) -> bool {
+        self.role >= Role::Admin
+    }
+
+    pub fn allows_router(&self, router: &str) -> bool {
+        self.allowed_routers.is_empty() || self.allowed_routers.iter().any(|allowed| allowed == router)
+    }
+
+    pub fn allows_tool(&self, tool: &str) -> bool {
+        permits(&self.allowed_tool_patterns, tool)
+    }
+
+    /// Whether a pattern other than `*` matches `tool`. Only an identity that names step tools is held to them.
+    pub fn names_tool(&self, tool: &str) -> bool {
+        self.allowed_tool_patterns.iter().any(|pattern| pattern != "*" && matches(pattern, tool))
+    }
+
+    pub fn allows_menu(&self, menu: &str) -> bool {
+        permits(&self.allowed_menus, menu)
+    }
+
+    pub fn check_router(&self, router: &str) -> Result<()> {
+        self.allows_router(router).then_some(()).ok_or_else(|| {
+            self.unlisted(Code::RouterNotAllowed, router, "allowedRouters", &self.allowed_routers)
+                .with("routerId", router)
+        })
+    }
+
+    pub fn check_tool(&self, tool: &str) -> Result<()> {
+        self.allows_tool(tool).then_some(()).ok_or_else(|| {
+            self.unlisted(Code::ToolNotAllowed, tool, "allowedToolPatterns", &self.allowed_tool_patterns)
+                .with("toolName", tool)
+        })
+    }
+
+    pub fn check_menu(&self, menu: &str) -> Result<()> {
+        self.allows_menu(menu).then_some(()).ok_or_else(|| {
+            self.unlisted(Code::MenuNotAllowed, menu, "allowedMenus", &self.allowed_menus).with("menu", menu)
+        })
+    }
+
+    pub fn check_write(&self) -> Result<()> {
+        (self.role != Role::Readonly).then_some(()).ok_or_else(|| {
+            let message = format!("identity `{}` is `readonly`: it may plan, but not write", Printable(&self.id));
+            Error::new(Code::RoleNotAllowed, message, "Use an identity whose role is `operator` or higher.")
+                .with("identityId", &self.id)
+        })
+    }
+
+    fn unlisted(&self, code: Code, name: &str, key: &str, allowed: &[String]) -> Error {
+        let message = format!("identity `{}` may not use `{}`", Printable(&self.id), Printable(name));
+        Error::new(code, message, format!("Keep to its `{key}`, or have them widened in identities.yaml."))
+            .with("identityId", &self.id)
+            .with(key, allowed)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Identities {
+    /// With the bcrypt hash of each one's token.
+    identities: IndexMap<String, (Identity, String)>,
+}
+
+impl Identities {
+    pub fn load(environment: &Environment) -> Result<Self> {
+        Self::parse(&reader::optional_file(&environment.identities_path())?)
+    }
+
+    pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        reader::document(source, |file| {
+            let file = file.record(&["identities"])?;
+            Some(Self { identities: file.required("identities", "{}", |all| all.named(identity))? })
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Identity> {
+        self.identities.values().map(|(identity, _)| identity)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.identities.is_empty()
+    }
+
+    /// Whose token this is. It blocks for one bcrypt hash per identity.
+    pub fn authenticate(&self, token: &str) -> Result<&Identity> {
+        let found = self.identities.values().find(|(_, hash)| bcrypt::verify(token, hash).unwrap_or(false));
+        found.map(|(identity, _)| identity).ok_or_else(|| {
+            let remedy = "Send `Authorization: Bearer TOKEN`, with a token whose hash is in identities.yaml.";
+            Error::new(Code::InvalidToken, "the bearer token is missing or unknown", remedy)
+        })
+    }
+
+    /// Whom the server acts as over stdio, where there is no token.
+    pub fn stdio(&self, environment: &Environment) -> Result<Identity> {
+        let Some(id) = environment.stdio_identity() else { return Ok(Identity::builtin()) };
+        self.identities.get(id).map(|(identity, _)| identity.clone()).ok_or_else(|| {
+            let message = format!("`MIKROMCP_STDIO_IDENTITY` is `{}`, which is not an identity", Printable(id));
+            let remedy = suggest(id, self.identities.keys().map(String::as_str), "Add it to identities.yaml.");
+            Error::new(Code::StdioIdentityNotFound, message, remedy).with("stdioIdentityName", id)
+        })
+    }
+}
+
+/// Without the hashes.
+impl fmt::Debug for Identities {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+fn identity(id: &str, item: &Item<'_>) -> Option<(Identity, String)> {
+    let keys = item.record(&["token", "role", "allowedRouters", "allowedToolPatterns", "allowedMenus"])?;
+    let hash = keys.required("token", "\"$2b$12$...\"", |token| {
+        let remedy = "Store the token's hash, not the token: the part after the colon from `htpasswd -nBC 12 x`.";
+        token.parsed("a bcrypt hash", remedy, |hash| hash.starts_with("$2").then(|| hash.to_owned()))
+    });
+    let roles = [
+        ("readonly", Role::Readonly),
+        ("operator", Role::Operator),
+        ("admin", Role::Admin),
+        ("superadmin", Role::Superadmin),
+    ];
+    let role = keys.required("role", "operator", |role| role.choice(&roles));
+    let identity = Identity {
+        id: id.into(),
+        allowed_routers: keys.optional("allowedRouters", Item::strings).unwrap_or_default(),
+        allowed_tool_patterns: keys.optional("allowedToolPatterns", Item::strings).unwrap_or_default(),
+        allowed_menus: keys.optional("allowedMenus", |menus| menus.list(menu_pattern)).unwrap_or_default(),
+        role: role?,
+    };
+    Some((identity, hash?))
+}
+
+fn menu_pattern(item: &Item<'_>) -> Option<String> {
+    item.parsed("a menu", "Write a path, such as `/ip/dns/static` or `/ip/firewall/*`.", |menu| {
+        menu.starts_with(['/', '*']).then(|| menu.trim_end_matches('/').replace(' ', "/"))
+    })
+}
