@@ -1,1 +1,4 @@
 //! Integration tests, as one binary so that they link once.
+
+mod config;
+mod router;

@@ -70,7 +70,7 @@ impl<'a> Item<'a> {
 
     pub fn record(&self, known: &[&str]) -> Option<Record<'_>> {
         for entry in self.mapping()?.iter().filter(|entry| !known.contains(&entry.key.as_str())) {
-            let otherwise = format!("Remove it. The keys here are `{}`.", known.join("`, `"));
+            let otherwise = format!("The keys here are `{}`.", known.join("`, `"));
             self.member(entry).fault::<()>("is not a known key", suggest(&entry.key, known.iter().copied(), otherwise));
         }
         Some(Record(self))
@@ -90,7 +90,7 @@ impl<'a> Item<'a> {
 
     /// Nothing at all is refused here, since an empty list lifts a restriction.
     pub fn list<T>(&self, read: impl Fn(&Self) -> Option<T>) -> Option<Vec<T>> {
-        let items = self.node.as_list().or_else(|| self.misshapen("a list", "Write it as `[a, b]`, or `[]`."))?;
+        let items = self.node.as_list().or_else(|| self.misshapen("a list", "Write it as `[a, b]`."))?;
         let read = |(at, node): (usize, &'a Node)| read(&self.child(&at.to_string(), node, &node.place));
         Some(items.iter().enumerate().filter_map(read).collect())
     }

@@ -1,0 +1,74 @@
+//! Whom the client trusts with its login.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use mikromcp::config::{Login, RouterConfig, Tls};
+use mikromcp::error::Code;
+use mikromcp::router::{Client, peer_fingerprint};
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use sha2::{Digest, Sha256};
+use tokio_rustls::TlsAcceptor;
+
+use super::mock::{self, Mock};
+use super::{BOTH, add, nothing};
+
+fn authority() -> CertifiedIssuer<'static, KeyPair> {
+    let mut params = CertificateParams::default();
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
+}
+
+#[tokio::test]
+async fn nothing_is_sent_unless_every_configured_check_passes() {
+    let (folder, ours, key) = (tempfile::tempdir().unwrap(), authority(), KeyPair::generate().unwrap());
+    let leaf = CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &ours).unwrap();
+    let pin: [u8; 32] = Sha256::digest(leaf.der()).into();
+    std::fs::write(folder.path().join("ours"), ours.pem()).unwrap();
+    std::fs::write(folder.path().join("other"), authority().pem()).unwrap();
+    let server = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+        .with_protocol_versions(&[&rustls::version::TLS12])
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![leaf.der().clone()], key.serialize_der().try_into().unwrap());
+    let acceptor = TlsAcceptor::from(Arc::new(server.unwrap()));
+
+    for transport in BOTH {
+        for (host, reject_unauthorized, ca, fingerprint, refusal) in [
+            ("127.0.0.1", true, Some("ours"), None, None),
+            ("127.0.0.1", true, Some("ours"), Some(pin), None),
+            ("127.0.0.1", false, None, Some(pin), None),
+            ("127.0.0.1", false, None, None, None),
+            ("localhost", true, Some("ours"), None, Some(Code::TlsError)),
+            ("127.0.0.1", true, Some("other"), Some(pin), Some(Code::TlsError)),
+            ("127.0.0.1", true, None, None, Some(Code::TlsError)),
+            ("127.0.0.1", true, Some("ours"), Some([0; 32]), Some(Code::TlsFingerprintMismatch)),
+            ("127.0.0.1", false, None, Some([0; 32]), Some(Code::TlsFingerprintMismatch)),
+        ] {
+            let mock = Mock::with_tls(transport, vec![nothing(transport)], Some(acceptor.clone())).await;
+            let tls = Tls { reject_unauthorized, ca: ca.map(|name| folder.path().join(name)), fingerprint };
+            let config = RouterConfig { host: host.into(), tls: Some(tls), ..mock.config.clone() };
+            let error = mock::client(&config).write(add()).await.err();
+            assert_eq!(error.as_ref().map(|error| &error.code), refusal.as_ref(), "{config:?}: {error:?}");
+            assert_eq!(mock.requests().len(), usize::from(refusal.is_none()));
+            assert!(!error.is_some_and(|error| error.is_outcome_unknown()));
+        }
+
+        let mock = Mock::with_tls(transport, vec![nothing(transport)], Some(acceptor.clone())).await;
+        let port = mock.config.port;
+        assert_eq!(peer_fingerprint("127.0.0.1", port, Duration::from_secs(20)).await.unwrap(), hex::encode(pin));
+        // At a new address, the certificate for the configured one is still good.
+        let tls = Tls { reject_unauthorized: true, ca: Some(folder.path().join("ours")), fingerprint: None };
+        let client = mock::client(&RouterConfig { tls: Some(tls), ..mock.config.clone() });
+        client.fresh(Some(("localhost", port))).unwrap().write(add()).await.unwrap();
+    }
+}
+
+#[test]
+fn a_ca_file_with_no_certificate_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let tls = Tls { reject_unauthorized: true, ca: Some(file.path().into()), fingerprint: None };
+    let config = RouterConfig { host: "127.0.0.1".into(), tls: Some(tls), ..Default::default() };
+    let client = Client::new(&config, Login { user: "a".into(), password: "b".into() }, Duration::ZERO);
+    assert_eq!(client.err().unwrap().code, Code::InvalidConfig);
+}
