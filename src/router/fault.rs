@@ -68,9 +68,10 @@ impl Peer {
     pub fn timed_out(&self, waited: Option<Duration>) -> Fault {
         let firewall = "Check that the router is up and that its firewall lets this machine in.";
         let (what, remedy) = match waited {
-            Some(waited) => {
-                (format!("did not answer in {waited:?}"), format!("{firewall} If it is just slow, raise `--timeout`."))
-            }
+            Some(waited) => (
+                format!("did not answer in {waited:?}"),
+                format!("{firewall} If it is just slow, raise `--timeout`. {CHECK_ADDRESS}"),
+            ),
             None => ("did not take a connection in time".into(), format!("{firewall} {CHECK_ADDRESS}")),
         };
         Fault { may_have_run: waited.is_some(), ..self.network(Code::TimedOut, NetworkStage::Timeout, &what, remedy) }

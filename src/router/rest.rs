@@ -48,9 +48,11 @@ impl Rest {
             .tcp_nodelay(true)
             .connect_timeout(connect_timeout(timeout))
             .pool_max_idle_per_host(CONNECTIONS)
-            .pool_idle_timeout(MAX_IDLE)
-            .build()
-            .map_err(|cause| Error::internal(format!("cannot set up HTTP: {cause}")))?;
+            .pool_idle_timeout(MAX_IDLE);
+        // Otherwise the kernel keeps resending a write that we gave up on, and it could land after its undo.
+        #[cfg(target_os = "linux")]
+        let http = http.tcp_user_timeout(timeout.min(MAX_IDLE));
+        let http = http.build().map_err(|cause| Error::internal(format!("cannot set up HTTP: {cause}")))?;
         Ok(Self { peer, base, http })
     }
 
