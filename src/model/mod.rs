@@ -2,6 +2,7 @@
 //!
 //! The planner rehearses on it, and the lab serves it.
 
+pub mod access;
 mod claim;
 mod refusal;
 mod row;

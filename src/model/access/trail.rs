@@ -1,0 +1,138 @@
+//! What following a connection comes across: the things it consulted, and those whose effect is not modelled.
+
+use std::hash::{BuildHasher, Hash};
+use std::net::IpAddr;
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+
+use super::Verdict;
+use super::packet::Connection;
+use crate::catalog::{INTERFACES, Menu, Trait};
+use crate::model::Fields;
+use crate::text::{Name, Text};
+
+/// Stands for a value that is only ever compared, and may hold a secret.
+pub type Key = u64;
+
+pub fn key(value: impl Hash) -> Key {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// What the `fields` of a row say, or all of them if there are none. Renaming an interface does not change it.
+pub fn substance(menu: &Menu, row: &Fields, fields: &[&str]) -> Key {
+    let counts = |name: &str| {
+        let is_link = |field: &crate::catalog::Field| field.refers.iter().any(|to| to.menu.starts_with(INTERFACES));
+        (fields.is_empty() || fields.contains(&name))
+            && name != "name"
+            && menu.field(name).is_some_and(|field| !field.is(Trait::Cosmetic) && !is_link(field))
+    };
+    let mut settings: Vec<_> = row
+        .settings(menu)
+        .filter(|(name, _)| counts(name))
+        .map(|(name, text)| (name, menu.meaning(name, text)))
+        .collect();
+    settings.sort();
+    key((&menu.path, settings))
+}
+
+/// A row as a message names it.
+pub fn describe(menu: &Menu, row: &Fields) -> String {
+    let noun = if menu.holds_rules() { "rule" } else { "row" };
+    let label = match (row.get("name"), row.get("comment").filter(|comment| !comment.is_empty())) {
+        (Some(name), _) => name.to_string(),
+        (_, Some(comment)) => comment.to_string().trim_start_matches("defconf: ").to_owned(),
+        _ => {
+            let is_telling = |name: &str| {
+                name == "action" || !menu.is_secret(name) && row.settings(menu).any(|(set, _)| set == name)
+            };
+            let mut shown: Vec<_> = row.iter().filter(|(name, _)| is_telling(name)).collect();
+            shown.sort_by_key(|(name, _)| (*name != "chain", *name));
+            shown.iter().map(|(name, text)| format!("{name}={text}")).collect::<Vec<_>>().join(" ")
+        }
+    };
+    if menu.kind == crate::catalog::Kind::Settings {
+        return menu.path.to_string();
+    }
+    format!("{noun} `{label}` in {}", menu.path)
+}
+
+/// Something that bears on the connection in a way that we cannot work out.
+///
+/// We got in with things as they were, so only its coming or going is a reason for doubt.
+#[derive(Clone)]
+pub struct Note {
+    pub subject: String,
+    /// What it may do, if it can do harm by being new.
+    pub harm: Option<&'static str>,
+    /// Whether we may be lost without it.
+    pub is_needed: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Notes(IndexMap<Key, Note>);
+
+impl Notes {
+    pub fn add(&mut self, identity: impl Hash, note: Note) {
+        self.0.entry(key(identity)).or_insert(note);
+    }
+
+    pub fn risk(&mut self, identity: impl Hash, subject: String, harm: &'static str) {
+        self.add(identity, Note { subject, harm: Some(harm), is_needed: false });
+    }
+
+    pub fn need(&mut self, identity: impl Hash, subject: String) {
+        self.add(identity, Note { subject, harm: None, is_needed: true });
+    }
+
+    /// Something that must neither come nor go.
+    pub fn fixture(&mut self, identity: impl Hash, subject: String, harm: &'static str) {
+        self.add(identity, Note { subject, harm: Some(harm), is_needed: true });
+    }
+
+    pub fn since(&self, before: &Self) -> Verdict {
+        let mut new = self.0.iter().filter(|(key, _)| !before.0.contains_key(*key));
+        let mut gone = before.0.iter().filter(|(key, note)| note.is_needed && !self.0.contains_key(*key));
+        new.find_map(|(_, note)| Some(format!("{} {}", note.subject, note.harm?)))
+            .or_else(|| gone.next().map(|(_, note)| format!("our connection may depend on {} as it was", note.subject)))
+            .map_or(Verdict::Safe, Verdict::Maybe)
+    }
+}
+
+/// What was consulted. A change to anything else cannot alter the outcome.
+#[derive(Clone, Default)]
+pub struct Trail {
+    pub connections: Vec<Connection>,
+    /// By menu, the chains that a connection can enter, and those that its replies can.
+    pub chains: HashSet<(Name, Text, bool)>,
+    /// The address lists that the rules in those chains ask about.
+    pub address_lists: HashSet<Text>,
+    /// Both ends, and the gateways between them.
+    pub addresses: HashSet<IpAddr>,
+    /// The interfaces that frames cross, and the lists that hold them.
+    pub links: HashSet<Text>,
+    /// The interfaces that routes were tried through.
+    pub exits: HashSet<Text>,
+    pub vlans: HashSet<u16>,
+    /// Other rows that are relied on, by menu and name.
+    pub rows: HashSet<(Name, Text)>,
+    /// The tunnels that the connection runs through.
+    pub tunnels: HashSet<Text>,
+    pub uses_default_route: bool,
+    pub uses_policy_routing: bool,
+    /// The replies leave by another interface than the one that we come in through.
+    pub is_asymmetric: bool,
+    /// NAT may pass the connection to another port.
+    pub is_translated: bool,
+}
+
+impl Trail {
+    /// Whether an item of `field` names an interface that we cross, or a list that holds one.
+    pub fn is_crossed(&self, row: &Fields, field: &str) -> bool {
+        super::items(row, field).any(|name| self.links.contains(name))
+    }
+
+    pub fn clients(&self) -> impl Iterator<Item = IpAddr> {
+        self.connections.iter().filter_map(|connection| connection.client.address)
+    }
+}

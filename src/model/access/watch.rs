@@ -1,0 +1,147 @@
+//! The menus that can cut a connection in ways that are not modelled. A change to a row that applies is a doubt.
+
+use super::link::BRIDGES;
+use super::route::{destination, is_in_main};
+use super::survey::PEERS;
+use super::trail::{Notes, Trail, describe, substance};
+use super::{Family, IPV4, IPV6, bytes, covers, enabled};
+use crate::model::{Fields, Model};
+
+pub const ROUTING_RULES: &str = "/routing/rule";
+pub const ARP: &str = "/ip/arp";
+pub const NEIGHBOURS: &str = "/ipv6/neighbor";
+
+pub struct Watch {
+    menus: &'static [&'static str],
+    /// The fields that matter; none means all.
+    fields: &'static [&'static str],
+    pub applies: fn(&Trail, &Fields) -> bool,
+}
+
+const fn watch(
+    menus: &'static [&'static str],
+    fields: &'static [&'static str],
+    applies: fn(&Trail, &Fields) -> bool,
+) -> Watch {
+    Watch { menus, fields, applies }
+}
+
+const WATCHES: &[Watch] = &[
+    watch(&[ROUTING_RULES], &[], |trail, rule| {
+        selects_replies(trail, rule)
+            && !rule.has("interface")
+            && (!rule.has("routing-mark") || trail.uses_policy_routing)
+    }),
+    watch(&["/ip/route"], &[], |trail, route| is_policy_route(trail, IPV4, route)),
+    watch(&["/ipv6/route"], &[], |trail, route| is_policy_route(trail, IPV6, route)),
+    watch(&["/ip/vrf"], &[], |trail, vrf| !vrf.is_true("builtin") && trail.is_crossed(vrf, "interfaces")),
+    watch(&["/ip/hotspot", "/interface/dot1x/server", "/interface/dot1x/client"], &[], |trail, row| {
+        trail.is_crossed(row, "interface")
+    }),
+    watch(&["/interface/bridge/filter", "/interface/bridge/nat"], &[], |trail, rule| {
+        let is_ours = |field| !rule.has(field) || rule.str(field).starts_with('!') || trail.is_crossed(rule, field);
+        let protocol = rule.str("ip-protocol");
+        trail.rows.contains(&(BRIDGES.into(), Default::default()))
+            && rule.str("chain") != "forward"
+            && (matches!(protocol, "" | "tcp") || protocol.starts_with('!') || !trail.tunnels.is_empty())
+            && ["in-interface", "in-bridge", "out-interface", "out-bridge"].into_iter().all(is_ours)
+    }),
+    watch(&["/interface/ethernet/switch/rule", "/interface/ethernet/switch/vlan"], &[], |trail, row| {
+        trail.is_crossed(row, "ports")
+    }),
+    watch(&["/interface/ethernet/switch/port"], &["vlan-mode", "vlan-header", "default-vlan-id"], |trail, port| {
+        trail.is_crossed(port, "name") || port.str("name").ends_with("-cpu")
+    }),
+    watch(
+        &[PEERS],
+        &[
+            "public-key",
+            "preshared-key",
+            "endpoint-address",
+            "endpoint-port",
+            "responder",
+            "is-responder",
+            "persistent-keepalive",
+        ],
+        is_our_peer,
+    ),
+    watch(
+        &[
+            "/interface/l2tp-server/server",
+            "/interface/ovpn-server/server",
+            "/interface/pptp-server/server",
+            "/interface/sstp-server/server",
+            "/ppp/profile",
+            "/ppp/secret",
+        ],
+        &[],
+        |trail, _| trail.connections.iter().flat_map(|ours| &ours.door).any(|door| door.kind.lossy().ends_with("-in")),
+    ),
+    watch(&["/zerotier"], &[], |trail, _| {
+        trail.connections.iter().flat_map(|ours| &ours.door).any(|door| door.kind == "zerotier")
+    }),
+    watch(&["/ip/ipsec/policy"], &[], |trail, policy| !policy.is_true("template") && selects_replies(trail, policy)),
+    watch(&["/ip/ipsec/peer", "/ip/ipsec/identity", "/ip/ipsec/profile", "/ip/ipsec/proposal"], &[], |trail, _| {
+        trail.connections.iter().any(|ours| ours.is_unusual)
+            || trail.rows.contains(&("/ip/ipsec/policy".into(), Default::default()))
+    }),
+    watch(&[ARP, NEIGHBOURS], &["address", "mac-address"], |trail, entry| {
+        !entry.is_true("dynamic")
+            && entry.str("address").parse().is_ok_and(|address| trail.addresses.contains(&address))
+    }),
+    watch(&["/ip/settings"], &["rp-filter"], |trail, _| trail.is_asymmetric || trail.uses_policy_routing),
+    watch(
+        &["/ipv6/settings"],
+        &["disable-ipv6", "disable-link-local-address", "forward", "accept-router-advertisements"],
+        |trail, _| trail.connections.iter().any(|ours| ours.family == IPV6),
+    ),
+    watch(&["/ip/firewall/connection/tracking"], &["enabled"], |_, tracking| {
+        matches!(tracking.str("enabled"), "no" | "false")
+    }),
+    watch(&["/certificate"], &[], |trail, row| {
+        trail.rows.contains(&("/certificate".into(), bytes(row, "name").into()))
+    }),
+    watch(&["/radius", "/user/aaa"], &[], |trail, _| trail.rows.contains(&("/radius".into(), Default::default()))),
+];
+
+pub fn of(menu: &str) -> Option<&'static Watch> {
+    WATCHES.iter().find(|watch| watch.menus.contains(&menu))
+}
+
+pub fn is_our_peer(trail: &Trail, peer: &Fields) -> bool {
+    let holds_us = |prefix| trail.clients().any(|client| covers(prefix, client) == Some(true));
+    trail.tunnels.contains(bytes(peer, "interface")) && peer.str("allowed-address").split(',').any(holds_us)
+}
+
+fn selects_replies(trail: &Trail, row: &Fields) -> bool {
+    let holds = |field, address: Option<_>| address.and_then(|address| covers(row.str(field), address)) != Some(false);
+    trail
+        .connections
+        .iter()
+        .any(|ours| holds("src-address", ours.router.address) && holds("dst-address", ours.client.address))
+}
+
+fn is_policy_route(trail: &Trail, family: &Family, route: &Fields) -> bool {
+    trail.uses_policy_routing
+        && !is_in_main(route)
+        && destination(family, route).is_some_and(|net| trail.clients().any(|client| net.contains(&client)))
+}
+
+/// Notes the rows that apply to the connections in `trail`.
+pub fn survey(model: &Model, trail: &mut Trail, notes: &mut Notes) {
+    for watch in WATCHES {
+        for table in watch.menus.iter().filter_map(|path| model.table(path)) {
+            let menu = table.menu();
+            let rows: Vec<_> = enabled(model, &menu.path).filter(|row| (watch.applies)(trail, &row.fields)).collect();
+            for (place, row) in rows.iter().enumerate() {
+                let identity = (substance(menu, &row.fields, watch.fields), menu.holds_rules().then_some(place));
+                let identity = (identity, row.fields.get("gateway"));
+                notes.fixture(identity, describe(menu, &row.fields), "changes, which may cut our connection");
+            }
+            if rows.iter().any(|row| !row.fields.is_true("default")) {
+                trail.uses_policy_routing |= menu.path == ROUTING_RULES;
+                trail.rows.insert((menu.path.clone(), Default::default()));
+            }
+        }
+    }
+}
