@@ -1,7 +1,23 @@
 //! Desired state: YAML, expressions and exports in; YAML out.
+//!
+//! [`Files`] reads each document into forms once. For each router, `resolve` evaluates the forms and
+//! `merge` makes one list of each menu's rows.
 
+mod data;
+mod document;
+mod expr;
+mod files;
+mod form;
+mod merge;
+mod quoting;
+mod resolve;
 mod selector;
+mod show;
 mod state;
+mod table;
 
+pub use document::menu_path;
+pub use files::{Files, Resolved, Subject};
 pub use selector::{Selector, Term};
+pub use show::show;
 pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, MaxRemove, Wanted};

@@ -41,7 +41,7 @@ impl Term {
         Self { name, place, any_of }
     }
 
-    fn matches(&self, menu: &Menu, row: &Fields) -> bool {
+    pub fn matches(&self, menu: &Menu, row: &Fields) -> bool {
         let (text, meaning) = (row.get(&self.name), row.meaning(menu, &self.name));
         self.any_of.iter().any(|pattern| match pattern {
             None => {
@@ -68,6 +68,14 @@ impl Term {
 impl Selector {
     pub fn matches(&self, menu: &Menu, row: &Fields) -> bool {
         self.terms.iter().all(|term| term.matches(menu, row))
+    }
+
+    pub(super) fn says_the_same(&self, other: &Self) -> bool {
+        let meanings = |term: &Term| -> Vec<_> {
+            term.any_of.iter().map(|pattern| pattern.as_ref().map(|pattern| pattern.meaning.clone())).collect()
+        };
+        self.terms.len() == other.terms.len()
+            && self.terms.iter().all(|term| other.term(&term.name).map(meanings) == Some(meanings(term)))
     }
 
     pub fn term(&self, name: &str) -> Option<&Term> {

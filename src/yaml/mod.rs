@@ -3,6 +3,7 @@
 //! Typed deserialization would turn `0x8000` into 32768, `1.10` into 1.1 and `!LAN` into nothing.
 
 mod build;
+mod emit;
 mod shape;
 mod syntax;
 
@@ -12,6 +13,8 @@ use std::sync::Arc;
 
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::text::Name;
+
+pub use emit::{Item, separate};
 
 /// The largest file that is read.
 pub const MAX_BYTES: usize = 64 << 20;

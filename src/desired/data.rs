@@ -1,0 +1,124 @@
+//! The other files that a state names: `lines()`, `data()` and `{file:}`.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+use minijinja::Value;
+
+use super::expr::from_node;
+use super::table;
+use crate::error::{Code, Error, Place, Result, Source};
+use crate::text::{Printable, Text};
+use crate::yaml;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Format {
+    Lines,
+    ByExtension,
+}
+
+/// A parsed file. Its lines are never quoted, since any column might be a secret.
+pub struct Data {
+    pub value: Value,
+    /// By the address of each line's text, which stays the same through sorting and filtering.
+    lines: HashMap<usize, Place>,
+}
+
+impl Data {
+    pub fn place_of(&self, item: &Value) -> Option<Place> {
+        self.lines.get(&item.as_str()?.as_ptr().addr()).cloned()
+    }
+
+    fn of_lines(source: &Arc<Source>) -> Self {
+        let (mut items, mut lines, mut start) = (Vec::new(), HashMap::default(), 0);
+        for line in source.text().split(['\n', '\r']) {
+            let is_comment = |at: &usize| line[..*at].chars().next_back().is_none_or(char::is_whitespace);
+            let end = line.match_indices(['#', ';']).map(|(at, _)| at).find(is_comment).unwrap_or(line.len());
+            let text = line[..end].trim();
+            if !text.is_empty() {
+                let text = Arc::<str>::from(text);
+                lines.insert(text.as_ptr().addr(), source.place(start..start + end));
+                items.push(Value::from(text));
+            }
+            start += line.len() + 1;
+        }
+        Self { value: items.into(), lines }
+    }
+
+    fn read(path: &Path, format: Format) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let value = match (format, extension.as_str()) {
+            (Format::Lines, _) => return Ok(Self::of_lines(&yaml::read(path)?)),
+            (_, "csv" | "tsv") => table::parse(&yaml::read(path)?)?.into(),
+            (_, "json" | "yaml" | "yml") => match yaml::parse_one(&yaml::read(path)?)? {
+                Some(node) => from_node(&node),
+                None => {
+                    let message = format!("{} is empty", path.display());
+                    return Err(Error::new(
+                        Code::InvalidSyntax,
+                        message,
+                        "Write `[]` if it is meant to have no items.",
+                    ));
+                }
+            },
+            _ => {
+                let message = format!("`data` cannot tell the format of {}", path.display());
+                let remedy = "Save it as .csv, .tsv, .json or .yaml. For one value to a line, use `lines`.";
+                return Err(Error::new(Code::InvalidExpression, message, remedy));
+            }
+        };
+        Ok(Self { value, lines: HashMap::default() })
+    }
+}
+
+type Slot = Arc<OnceLock<Result<Arc<Data>>>>;
+
+/// Reads each file once for a whole fleet, and only from the folders that a state may use.
+#[derive(Default)]
+pub struct DataFiles {
+    roots: Vec<PathBuf>,
+    /// The configuration in use, which is no business of a state even if it lies among the files.
+    barred: Vec<PathBuf>,
+    slots: Mutex<HashMap<(PathBuf, Format), Slot>>,
+}
+
+impl DataFiles {
+    /// Both lists hold canonical paths.
+    pub fn new(roots: Vec<PathBuf>, barred: Vec<PathBuf>) -> Self {
+        Self { roots, barred, slots: Mutex::default() }
+    }
+
+    fn admit(&self, path: &Path) -> Result<()> {
+        let real = path.canonicalize().map_err(|cause| Error::unreadable(path, &cause))?;
+        let inside =
+            self.roots.iter().filter_map(|root| real.strip_prefix(root).ok()).min_by_key(|rest| rest.iter().count());
+        let holds_credentials = |rest: &Path| rest.iter().any(|part| part == ".env" || part == ".git");
+        let (fault, remedy) = match inside {
+            None => ("lies outside the state's folder", "Move it there, or allow its folder with `--allow-path`."),
+            Some(rest) if holds_credentials(rest) || self.barred.contains(&real) => {
+                ("may hold credentials, so a state cannot read it", "Put the value in a file of its own.")
+            }
+            Some(_) if !real.is_file() => ("is not a file", "Name a file."),
+            Some(_) => return Ok(()),
+        };
+        let message = format!("{} {fault}", Printable(&path.display().to_string()));
+        Err(Error::new(Code::ValidationError, message, remedy))
+    }
+
+    pub fn data(&self, folder: &Path, name: &str, format: Format) -> Result<Arc<Data>> {
+        let path = folder.join(name);
+        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(slots.entry((path.clone(), format)).or_default());
+        drop(slots);
+        slot.get_or_init(|| self.admit(&path).and_then(|()| Data::read(&path, format)).map(Arc::new)).clone()
+    }
+
+    /// The content of a file, without the line end that editors add.
+    pub fn secret(&self, path: &Path) -> Result<Text> {
+        self.admit(path)?;
+        let bytes = yaml::read_bytes(path)?;
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        Ok(bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(bytes).into())
+    }
+}

@@ -1,0 +1,148 @@
+//! `${{ }}`: MiniJinja expressions inside values.
+//!
+//! Every input is text as typed, and MiniJinja's own operators would make `10 + 1` an error, `"9" < "10"`
+//! false and `no` true. So it parses and lends its filters, and the operators are ours.
+//! No error repeats a value, since any might be a secret.
+
+mod address;
+mod compile;
+mod library;
+mod operators;
+mod scope;
+mod value;
+
+use minijinja::Value;
+
+pub use compile::{Compiler, Expression};
+pub use scope::{Context, Scope};
+pub use value::{Record, from_node, is_true, items, kind};
+
+use crate::error::{Code, Error, Place, Result};
+use crate::text::{Name, Text};
+use crate::yaml::{self, Node};
+
+pub const OPEN: &str = "${{";
+/// Written for a literal [`OPEN`].
+pub const ESCAPED_OPEN: &str = "$${{";
+pub const CLOSE: &str = "}}";
+
+fn fault(message: impl Into<String>, remedy: impl Into<String>) -> Error {
+    Error::new(Code::InvalidExpression, message, remedy)
+}
+
+/// A scalar, which may hold expressions.
+pub enum Template {
+    Fixed(Text),
+    /// Nothing but one expression, so it can be a list or `none` too.
+    Whole(Expression),
+    Joined(Vec<Template>),
+}
+
+impl Template {
+    pub fn parse(text: &str, place: &Place, compiler: &mut Compiler) -> Result<Self> {
+        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text);
+        while let Some((before, after)) = rest.split_once(OPEN) {
+            if let Some(before) = before.strip_suffix('$') {
+                literal.extend([before, OPEN]);
+                rest = after;
+                continue;
+            }
+            literal.push_str(before);
+            parts.extend((!literal.is_empty()).then(|| Self::Fixed(std::mem::take(&mut literal).into())));
+            let (expression, tail) = compiler.until_close(after, place)?;
+            parts.push(Self::Whole(expression));
+            rest = tail;
+        }
+        if parts.is_empty() {
+            return Ok(Self::Fixed(if literal.is_empty() { rest.into() } else { (literal + rest).into() }));
+        }
+        literal.push_str(rest);
+        parts.extend((!literal.is_empty()).then(|| Self::Fixed(literal.into())));
+        Ok(if parts.len() == 1 { parts.remove(0) } else { Self::Joined(parts) })
+    }
+
+    pub fn value(&self, scope: &Scope) -> Result<Value> {
+        match self {
+            Self::Whole(expression) => expression.evaluate(scope),
+            _ => Ok(self.text(scope)?.lossy().into()),
+        }
+    }
+
+    pub fn text(&self, scope: &Scope) -> Result<Text> {
+        match self {
+            Self::Fixed(text) => Ok(text.clone()),
+            Self::Whole(expression) => expression.text_of(&expression.evaluate(scope)?, scope),
+            Self::Joined(parts) => {
+                let mut joined = Vec::new();
+                for part in parts {
+                    joined.extend_from_slice(part.text(scope)?.as_bytes());
+                }
+                Ok(joined.into())
+            }
+        }
+    }
+}
+
+/// Nested data whose scalars may hold expressions: a var, or the items of an `$each`.
+pub enum Tree {
+    Fixed(Value),
+    Scalar(Template),
+    List(Vec<Tree>),
+    Map(Place, Vec<(Name, Tree)>),
+}
+
+impl Tree {
+    pub fn parse(node: &Node, compiler: &mut Compiler) -> Result<Self> {
+        Ok(match &node.value {
+            _ if !has_expression(node) => Self::Fixed(value::from_node(node)),
+            yaml::Value::List(items) => {
+                Self::List(items.iter().map(|item| Self::parse(item, compiler)).collect::<Result<_>>()?)
+            }
+            yaml::Value::Map(entries) => {
+                let entries = entries.iter().map(|entry| Ok((entry.key.clone(), Self::parse(&entry.node, compiler)?)));
+                Self::Map(node.place.clone(), entries.collect::<Result<_>>()?)
+            }
+            _ => Self::Scalar(Template::parse(node.as_str().unwrap_or_default(), &node.place, compiler)?),
+        })
+    }
+
+    /// For `$if` and `$each`, where a scalar is an expression with or without `${{ }}`.
+    pub fn parse_expression(node: &Node, compiler: &mut Compiler) -> Result<Self> {
+        match node.as_str().map(str::trim) {
+            Some(text) if text.contains(OPEN) => match Template::parse(text, &node.place, compiler)? {
+                whole @ Template::Whole(_) => Ok(Self::Scalar(whole)),
+                // As text, `${{ a }} == b` would always be true.
+                _ => {
+                    Err(fault("only a part of this is inside `${{ }}`", "Write it as one expression.").at(&node.place))
+                }
+            },
+            Some(text) if yaml::truth(text).is_none() => {
+                Ok(Self::Scalar(Template::Whole(compiler.expression(text, &node.place)?)))
+            }
+            _ => Self::parse(node, compiler),
+        }
+    }
+
+    pub fn value(&self, scope: &Scope) -> Result<Value> {
+        match self {
+            Self::Fixed(value) => Ok(value.clone()),
+            Self::Scalar(template) => template.value(scope),
+            Self::List(items) => {
+                items.iter().map(|item| item.value(scope)).collect::<Result<Vec<_>>>().map(Value::from)
+            }
+            Self::Map(place, entries) => {
+                let fields = entries.iter().map(|(name, tree)| Ok((name.clone(), tree.value(scope)?)));
+                Ok(Record::value(Some(place.clone()), fields.collect::<Result<Vec<_>>>()?))
+            }
+        }
+    }
+}
+
+pub fn has_expression(node: &Node) -> bool {
+    match &node.value {
+        yaml::Value::Scalar(text) => text.contains(OPEN),
+        yaml::Value::List(items) => items.iter().any(has_expression),
+        yaml::Value::Map(entries) => entries.iter().any(|entry| has_expression(&entry.node)),
+        yaml::Value::Bare | yaml::Value::Null => false,
+    }
+}

@@ -1,0 +1,190 @@
+//! The state files of a run, parsed once for the whole fleet.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+use wildmatch::WildMatch;
+
+use super::data::DataFiles;
+use super::document::{Document, Reader};
+use super::{Desired, quoting, resolve};
+use crate::error::{Code, Error, Result, Source, Warning};
+use crate::yaml;
+
+/// The router that a state is resolved for.
+#[derive(Clone, Default)]
+pub struct Subject {
+    pub id: String,
+    pub host: String,
+    pub tags: Vec<String>,
+    pub ros_version: String,
+    /// A mapping with strings for leaves.
+    pub vars: serde_json::Value,
+    /// Those of all routers. `{env:}` cannot name them.
+    pub credential_variables: Arc<HashSet<String>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Resolved {
+    /// As much as could be made. With problems here or in [`Files::problems`], it must not be applied.
+    pub desired: Desired,
+    pub problems: Vec<Error>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Default)]
+pub struct Files {
+    paths: Vec<PathBuf>,
+    documents: Vec<Document>,
+    problems: Vec<Error>,
+    data: DataFiles,
+}
+
+/// One file that may be state, or may turn out to be another one's data.
+#[derive(Default)]
+struct Candidate {
+    documents: Vec<Document>,
+    reader: Reader,
+    /// It parses, and has neither menus nor vars.
+    looks_like_data: bool,
+}
+
+impl Candidate {
+    fn parse(source: &Arc<Source>, folder: &Path, is_inline: bool) -> Self {
+        let parsed = yaml::parse(source);
+        quoting::allow(source, &parsed);
+        let mut keys = parsed.documents.iter().filter_map(yaml::Node::as_map).flatten().map(|entry| &entry.key);
+        let looks_like_data = !parsed.broken && !keys.any(|key| key.starts_with('/') || key == "vars");
+        let mut reader = Reader { problems: parsed.problems, ..Reader::default() };
+        reader.compiler.is_inline = is_inline;
+        let documents = parsed.documents.iter().map(|node| reader.document(node, folder.to_owned())).collect();
+        reader.problems.sort_by_key(|problem| problem.place.as_ref().map(|place| place.bytes().start));
+        Self { documents, reader, looks_like_data }
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        match yaml::read(path) {
+            Ok(source) => Ok(Self::parse(&source, folder_of(path), false)),
+            Err(problem) if problem.code == Code::FileNotFound => Err(problem),
+            Err(problem) => {
+                Ok(Self { reader: Reader { problems: vec![problem], ..Reader::default() }, ..Self::default() })
+            }
+        }
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    Path::new(".").join(path).canonicalize().map_err(|cause| Error::unreadable(path, &cause))
+}
+
+/// The YAML files below `path` by name, or else `path` itself.
+fn find(path: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut found = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
+        let entry = entry
+            .map_err(|cause| Error::unreadable(cause.path().unwrap_or(path).to_owned().as_path(), &cause.into()))?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        let is_state = (name.ends_with(".yaml") || name.ends_with(".yml"))
+            && !["routers.yaml", "identities.yaml"].contains(&name.as_str());
+        if !entry.file_type().is_dir() && (entry.depth() == 0 || is_state) {
+            found.push(entry.into_path());
+        }
+    }
+    Ok(found)
+}
+
+/// `name` as seen from `folder`, with `.` and `..` resolved and its wildcards kept.
+fn data_pattern(folder: &Path, name: &str) -> Option<WildMatch> {
+    let fixed = name.split('*').next()?.rfind('/').map_or(0, |at| at + 1);
+    let pattern = canonical(&folder.join(&name[..fixed])).ok()?.join(&name[fixed..]);
+    Some(WildMatch::new(&canonical(&pattern).unwrap_or(pattern).to_string_lossy()))
+}
+
+impl Files {
+    /// Each path is a file or a folder. States may also read files under `allowed`; `skip` is never state.
+    pub fn load(paths: &[PathBuf], allowed: &[PathBuf], skip: &[PathBuf]) -> Result<Self> {
+        let skip: Vec<_> = skip.iter().filter_map(|path| canonical(path).ok()).collect();
+        let mut roots = allowed.iter().map(|path| canonical(path)).collect::<Result<Vec<_>>>()?;
+        let (mut seen, mut candidates) = (skip.iter().cloned().collect::<HashSet<_>>(), Vec::new());
+        for path in paths {
+            for file in find(path)? {
+                // A pipe has no canonical path.
+                let real = canonical(&file).unwrap_or_else(|_| file.clone());
+                if seen.insert(real.clone()) {
+                    candidates.push((Candidate::read(&file)?, file, real.to_string_lossy().into_owned()));
+                }
+            }
+            roots.push(canonical(if path.is_dir() { path } else { folder_of(path) })?);
+        }
+        let named: HashSet<_> = candidates
+            .iter()
+            .flat_map(|(candidate, file, _)| {
+                candidate.reader.compiler.data_files.iter().map(|name| (folder_of(file), name))
+            })
+            .collect();
+        let patterns: Vec<_> = named.into_iter().filter_map(|(folder, name)| data_pattern(folder, name)).collect();
+
+        let mut files = Self { data: DataFiles::new(roots, skip), ..Self::default() };
+        for (candidate, file, real) in candidates {
+            // A computed name must not hide a state file: under `prune` its rows would be removed.
+            let names_it = |pattern: &WildMatch| {
+                (candidate.looks_like_data || !pattern.pattern_chars().contains(&'*')) && pattern.matches(&real)
+            };
+            if !patterns.iter().any(names_it) {
+                files.paths.push(file);
+                files.add(candidate);
+            }
+        }
+        if files.paths.is_empty() {
+            let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+            let message = format!("there is no state file in {}", paths.join(", "));
+            return Err(Error::new(Code::FileNotFound, message, "Name a YAML file, or a folder that holds some."));
+        }
+        Ok(files)
+    }
+
+    /// A state from a caller who has no say over this machine: it cannot prune, nor read files or variables.
+    pub fn inline(name: &str, yaml: &str) -> Self {
+        let mut files = Self::default();
+        files.add(Candidate::parse(&yaml::source(name, yaml), Path::new(""), true));
+        files
+    }
+
+    fn add(&mut self, candidate: Candidate) {
+        self.documents.extend(candidate.documents);
+        self.problems.extend(candidate.reader.problems);
+    }
+
+    /// Those of syntax and shape, which hold for every router.
+    pub fn problems(&self) -> &[Error] {
+        &self.problems
+    }
+
+    /// Whether some file has `routers` or `tags`.
+    pub fn names_routers(&self) -> bool {
+        self.documents.iter().any(Document::names_routers)
+    }
+
+    /// Whether a file that applies to `router` declares a menu, or none names routers at all.
+    pub fn applies_to(&self, router: &Subject) -> bool {
+        !self.names_routers()
+            || self.documents.iter().any(|document| document.applies_to(router) && !document.blocks.is_empty())
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().map(PathBuf::as_path)
+    }
+
+    pub fn resolve(&self, router: &Subject, env: &dyn Fn(&str) -> Option<String>) -> Resolved {
+        let documents: Vec<_> = self.documents.iter().filter(|document| document.applies_to(router)).collect();
+        resolve::resolve(&documents, router, &self.data, env)
+    }
+}

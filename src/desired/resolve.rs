@@ -1,0 +1,269 @@
+//! The files that apply to a router, with their expressions and secrets evaluated for it.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use minijinja::Value;
+
+use super::data::DataFiles;
+use super::document::{BlockForm, Document, invalid};
+use super::expr::{self, Context, Scope, Template, Tree};
+use super::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
+use super::merge::{Incoming, Merger};
+use super::{Block, Declared, Desired, DesiredRow, Resolved, Selector, Subject, Term, Wanted};
+use crate::catalog::Menu;
+use crate::error::{Code, Error, Place, Result, Warning};
+use crate::text::{Name, Printable, Text};
+
+/// The items of all the `$each` lists of one router.
+const MAX_ITEMS: usize = 2_000_000;
+/// After this many, the other items of an `$each` would only repeat the mistake.
+const PROBLEMS_PER_FEED: usize = 10;
+
+struct Resolver<'a> {
+    router: &'a Subject,
+    env: &'a dyn Fn(&str) -> Option<String>,
+    menus: IndexMap<Name, Merger>,
+    items: usize,
+    problems: Vec<Error>,
+    warnings: Vec<Warning>,
+}
+
+pub fn resolve(
+    documents: &[&Document],
+    router: &Subject,
+    data: &DataFiles,
+    env: &dyn Fn(&str) -> Option<String>,
+) -> Resolved {
+    let vars = documents
+        .iter()
+        .flat_map(|document| document.vars.iter().map(|(name, tree)| (name.as_str(), tree, document.folder.as_path())));
+    let context = Context::new(router, vars, data);
+    let mut resolver =
+        Resolver { router, env, menus: IndexMap::new(), items: 0, problems: Vec::new(), warnings: Vec::new() };
+    for document in documents {
+        for block in &document.blocks {
+            let outcome = resolver.block(block, Scope { context: &context, folder: &document.folder, item: None });
+            resolver.report(outcome, "");
+        }
+    }
+    // A broken var or data file is met by every row that uses it.
+    let mut seen = foldhash::HashSet::default();
+    resolver
+        .problems
+        .retain(|problem| seen.insert((problem.message.clone(), problem.place.as_ref().map(Place::to_string))));
+    let menus = resolver.menus.into_iter().map(|(path, merger)| (path, merger.finish())).collect();
+    Resolved { desired: Desired { menus }, problems: resolver.problems, warnings: resolver.warnings }
+}
+
+/// Every outcome, or else every problem among them.
+fn gather<T>(outcomes: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let (mut made, mut problems) = (Vec::with_capacity(outcomes.len()), Vec::new());
+    for outcome in outcomes {
+        match outcome {
+            Ok(one) => made.push(one),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    Error::all(problems).map(|()| made)
+}
+
+fn holds(condition: Option<&Tree>, scope: Scope, otherwise: bool) -> Result<bool> {
+    condition.map_or(Ok(otherwise), |tree| tree.value(&scope).map(|value| expr::is_true(&value)))
+}
+
+impl Resolver<'_> {
+    /// `item` says which item of an `$each` it was, if any.
+    fn report(&mut self, outcome: Result<()>, item: &str) {
+        let Err(mut first) = outcome else { return };
+        let (others, id) = (std::mem::take(&mut first.others), &self.router.id);
+        for mut problem in std::iter::once(first).chain(others) {
+            // Other problems read the same for every router, so that a fleet can list them once.
+            let varies = matches!(problem.code, Code::InvalidExpression | Code::MissingSecret) || !item.is_empty();
+            let router = (varies && !id.is_empty()).then(|| format!("router {}", Printable(id)));
+            let whose: Vec<_> = router.as_deref().into_iter().chain((!item.is_empty()).then_some(item)).collect();
+            if !whose.is_empty() {
+                problem.message = format!("{} ({})", problem.message, whose.join(", "));
+            }
+            self.problems.push(if id.is_empty() { problem } else { problem.with("routerId", id) });
+        }
+    }
+
+    fn block(&mut self, form: &BlockForm, scope: Scope) -> Result<()> {
+        let directives = form.rows.first().and_then(|row| row.directives.as_ref()).filter(|_| form.is_settings);
+        if !holds(directives.and_then(|directives| directives.condition.as_ref()), scope, true)? {
+            return Ok(());
+        }
+        let selector = |selector: &SelectorForm| selector_of(&form.menu, &selector.place, &selector.terms, scope);
+        let block = Block {
+            place: form.place.clone(),
+            prune: form.prune,
+            scope: form.scope.as_ref().map(selector).transpose()?,
+            ignore: gather(form.ignore.iter().map(selector))?,
+            max_remove: form.max_remove,
+        };
+        let slot = self.menus.entry(form.menu.path.clone());
+        let at = slot.index();
+        slot.or_insert_with(|| Merger::new(Arc::clone(&form.menu), form.is_settings)).open(block, form.is_settings)?;
+        for row in &form.rows {
+            let outcome = match row.directives.as_ref().and_then(|directives| directives.each.as_ref()) {
+                Some((place, list)) => self.feed(at, row, place, list, scope),
+                None => self.row(at, row, scope, None),
+            };
+            self.report(outcome, "");
+        }
+        Ok(())
+    }
+
+    fn feed(&mut self, menu: usize, form: &RowForm, place: &Place, list: &Tree, scope: Scope) -> Result<()> {
+        let list = list.value(&scope)?;
+        let items = expr::items(&list).ok_or_else(|| {
+            let remedy = "Use `| items` on a mapping and `| split(\",\")` on text, or write `[]`.";
+            Error::new(Code::InvalidExpression, format!("`$each` needs a list, not {}", expr::kind(&list)), remedy)
+                .at(place)
+        })?;
+        self.items += items.len();
+        if self.items > MAX_ITEMS {
+            let message = format!("the `$each` lists of one router have more than {MAX_ITEMS} items");
+            return Err(Error::new(Code::LimitExceeded, message, "Use shorter lists.").at(place));
+        }
+        let known = self.problems.len();
+        for (number, item) in (1..).zip(&items) {
+            let origin = scope.context.place_of(item);
+            let outcome = self.row(menu, form, Scope { item: Some(item), ..scope }, origin.as_ref());
+            if outcome.is_err() {
+                let line = origin.map(|origin| format!(" at {}:{}", origin.file(), origin.line()));
+                self.report(outcome, &format!("item {number}{}", line.unwrap_or_default()));
+            }
+            if self.problems.len() - known >= PROBLEMS_PER_FEED && number < items.len() {
+                let message = format!("the items after number {number} were not checked");
+                self.warnings.push(Warning::new("ITEMS_SKIPPED", message, "Fix the problems and run again.").at(place));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// `origin` is where the row's item was written.
+    fn row(&mut self, at: usize, form: &RowForm, scope: Scope, origin: Option<&Place>) -> Result<()> {
+        let plain = Directives::default();
+        let directives = form.directives.as_deref().unwrap_or(&plain);
+        if !holds(directives.condition.as_ref(), scope, true)? {
+            return Ok(());
+        }
+        if holds(directives.absent.as_ref(), scope, false)? {
+            let selector = selector_of(self.menus[at].menu(), &form.place, &form.fields, scope)?;
+            return self.menus[at].add_absent(selector, directives.overrides);
+        }
+        let anchor = |selector: &Option<SelectorForm>| {
+            let menu = self.menus[at].menu();
+            selector.as_ref().map(|form| selector_of(menu, &form.place, &form.terms, scope).map(Box::new)).transpose()
+        };
+        let row = DesiredRow {
+            place: form.place.clone(),
+            block: 0,
+            fields: gather(form.fields.iter().map(|field| self.field(field, scope, origin)))?,
+            was: anchor(&directives.was)?,
+            before: anchor(&directives.before)?,
+            after: anchor(&directives.after)?,
+        };
+        let is_fed = scope.item.is_some();
+        self.menus[at].add(Incoming { row, identity: form.identity.as_ref(), overrides: directives.overrides, is_fed })
+    }
+
+    fn field(&self, form: &FieldForm, scope: Scope, origin: Option<&Place>) -> Result<Declared> {
+        let value = match &form.given {
+            Given::Text(Template::Fixed(text)) => Wanted::Text(text.clone()),
+            Given::Secret(secret) => self.secret(secret, scope).map_err(|error| match error.place {
+                Some(_) => error,
+                None => error.at(&form.value_place),
+            })?,
+            given => match alternatives(given, form, scope)?.as_slice() {
+                [None] if !matches!(given, Given::List(_)) => Wanted::Unset,
+                [Some(text)] => Wanted::Text(text.clone()),
+                items => {
+                    let items: Option<Vec<_>> = items.iter().map(|item| item.as_ref().map(Text::as_bytes)).collect();
+                    let fault =
+                        || invalid(&form.value_place, "a list of values cannot hold `null`", "Remove that item.");
+                    Wanted::Text(items.ok_or_else(fault)?.join(&b',').into())
+                }
+            },
+        };
+        // A bad value in a feed is the fault of its line, not of the template.
+        let is_item = matches!(&form.given, Given::Text(Template::Whole(expression)) if expression.is_item);
+        Ok(Declared {
+            name: form.name.clone(),
+            value,
+            secret: matches!(form.given, Given::Secret(_)),
+            name_place: form.name_place.clone(),
+            value_place: origin.filter(|_| is_item).unwrap_or(&form.value_place).clone(),
+        })
+    }
+
+    /// An empty secret counts as missing: that is what CI makes of one that was never stored.
+    fn secret(&self, secret: &Secret, scope: Scope) -> Result<Wanted> {
+        let name = secret.name.text(&scope)?;
+        let (value, missing, remedy) = if secret.is_file {
+            let path = scope.folder.join(&*name.lossy());
+            let value = path.exists().then(|| scope.context.files.secret(&path)).transpose()?;
+            (
+                value,
+                format!("the file `{name}` is missing or empty"),
+                "Create it. Its path starts from this file's folder.",
+            )
+        } else {
+            self.check_variable(&name.lossy())?;
+            let value = (self.env)(&name.lossy()).map(Text::from);
+            (
+                value,
+                format!("the variable `{name}` is not set"),
+                "Set it, or add `optional: true` to keep what the router has.",
+            )
+        };
+        match value.filter(|value| !value.is_empty()) {
+            Some(value) => Ok(Wanted::Text(value)),
+            None if secret.optional => Ok(Wanted::Withheld { variable: name.lossy().into() }),
+            None => Err(Error::new(Code::MissingSecret, missing, remedy)),
+        }
+    }
+
+    fn check_variable(&self, name: &str) -> Result<()> {
+        // Windows ignores the case of variables.
+        let upper = name.to_uppercase();
+        let credentials = &self.router.credential_variables;
+        let (message, remedy) =
+            if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c)) {
+                ("`env` takes the name of a variable".into(), "Write the name alone, as in `{env: WIFI_PASSWORD}`.")
+            } else if upper.starts_with("MIKROMCP_") || credentials.contains(name) || credentials.contains(&upper) {
+                (format!("`{name}` is one of mikromcp's own variables"), "A state cannot read those. Use another name.")
+            } else {
+                return Ok(());
+            };
+        Err(Error::new(Code::ValidationError, message, remedy))
+    }
+}
+
+/// The items of a value, where `None` is `null`.
+fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Option<Text>>> {
+    match given {
+        Given::Unset => Ok(vec![None]),
+        Given::Text(Template::Whole(expression)) => {
+            let value = expression.evaluate(&scope)?;
+            let text = |item: &Value| (!item.is_none()).then(|| expression.text_of(item, &scope)).transpose();
+            expr::items(&value).as_deref().unwrap_or(std::slice::from_ref(&value)).iter().map(text).collect()
+        }
+        Given::Text(template) => Ok(vec![Some(template.text(&scope)?)]),
+        Given::List(items) => Ok(gather(items.iter().map(|item| alternatives(item, form, scope)))?.concat()),
+        Given::Secret(_) => {
+            let message = "a secret cannot be an item of a list, or pick out rows";
+            Err(invalid(&form.value_place, message, "Make it the whole value of a declared field."))
+        }
+    }
+}
+
+fn selector_of(menu: &Menu, place: &Place, terms: &[FieldForm], scope: Scope) -> Result<Selector> {
+    let term = |form: &FieldForm| {
+        Ok(Term::new(Some(menu), form.name.clone(), form.name_place.clone(), alternatives(&form.given, form, scope)?))
+    };
+    Ok(Selector { place: place.clone(), terms: gather(terms.iter().map(term))? })
+}
