@@ -1,4 +1,5 @@
 //! Integration tests, as one binary so that they link once.
 
 mod config;
+mod desired;
 mod router;

@@ -18,6 +18,8 @@ pub struct Incoming<'a> {
     pub overrides: bool,
     /// It comes from an `$each`.
     pub is_fed: bool,
+    /// Where its item was written.
+    pub origin: Option<&'a Place>,
 }
 
 struct Kept {
@@ -25,6 +27,7 @@ struct Kept {
     /// The last block that declared it.
     block: usize,
     is_fed: bool,
+    origin: Option<Place>,
     /// The row before it with the same identity.
     twin: Option<usize>,
     /// A later `$absent` overrode it.
@@ -83,7 +86,7 @@ impl Merger {
         }
     }
 
-    pub fn add(&mut self, Incoming { mut row, identity, overrides, is_fed }: Incoming) -> Result<()> {
+    pub fn add(&mut self, Incoming { mut row, identity, overrides, is_fed, origin }: Incoming) -> Result<()> {
         let block = self.blocks.len() - 1;
         row.block = block;
         let key = match identity {
@@ -101,7 +104,7 @@ impl Merger {
             None if overrides && !has_key(&self.menu, &row) && !self.is_settings => self.overridden_rule(&row)?,
             None => {
                 let twin = key.and_then(|key| self.latest.insert(key, self.rows.len()));
-                self.rows.push(Kept { row, block, is_fed, twin, is_dropped: false });
+                self.rows.push(Kept { row, block, is_fed, origin: origin.cloned(), twin, is_dropped: false });
                 return self.check_ownership(self.rows.len() - 1, None);
             }
         };
@@ -120,7 +123,7 @@ impl Merger {
         let (here, mut elsewhere): (Vec<_>, Vec<_>) =
             twins.filter(|at| !self.rows[*at].is_dropped).partition(|at| self.rows[*at].block == row.block);
         elsewhere.reverse();
-        let clash = |at: &usize| disagreement(&self.menu, &self.rows[*at].row, row);
+        let clash = |at: &usize| disagreement(&self.menu, &self.rows[*at], row);
 
         if let Some(at) = elsewhere.iter().find(|at| clash(at).is_none()) {
             return Ok(Some(*at));
@@ -298,8 +301,9 @@ fn key_of(menu: &Menu, row: &DesiredRow) -> Option<Text> {
     Some(key.into())
 }
 
-fn disagreement(menu: &Menu, first: &DesiredRow, second: &DesiredRow) -> Option<Error> {
+fn disagreement(menu: &Menu, kept: &Kept, second: &DesiredRow) -> Option<Error> {
     const REMEDY: &str = "Make them agree, or add `$override: true` to the later row.";
+    let first = &kept.row;
     let differing = second.fields.iter().find_map(|field| {
         let other = first.get(&field.name)?;
         let agrees = match (&field.value, &other.value) {
@@ -320,7 +324,7 @@ fn disagreement(menu: &Menu, first: &DesiredRow, second: &DesiredRow) -> Option<
         })
     })?;
     let message = format!("two declarations of one row disagree on `{}`", Printable(name));
-    Some(conflict(place, message, other, REMEDY))
+    Some(conflict(place, message, kept.origin.as_ref().unwrap_or(other), REMEDY))
 }
 
 /// Later fields win; the row keeps its place in the list.

@@ -167,8 +167,8 @@ impl Resolver<'_> {
             before: anchor(&directives.before)?,
             after: anchor(&directives.after)?,
         };
-        let is_fed = scope.item.is_some();
-        self.menus[at].add(Incoming { row, identity: form.identity.as_ref(), overrides: directives.overrides, is_fed })
+        let (overrides, is_fed) = (directives.overrides, scope.item.is_some());
+        self.menus[at].add(Incoming { row, identity: form.identity.as_ref(), overrides, is_fed, origin })
     }
 
     fn field(&self, form: &FieldForm, scope: Scope, origin: Option<&Place>) -> Result<Declared> {
