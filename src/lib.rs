@@ -20,3 +20,5 @@ pub mod model;
 pub mod desired;
 
 pub mod router;
+
+pub mod lab;

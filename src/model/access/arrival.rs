@@ -35,8 +35,12 @@ impl Arrival {
     pub fn reaches(&self, model: &Model, service: &str, state: PacketState) -> Reach {
         let stock = catalog::menu(SERVICES).into_iter().flat_map(|menu| &menu.stock);
         let mut ours = stock.filter(|row| row.get("name").is_some_and(|name| name == service));
-        let Some(port) = ours.find_map(|row| row.get("port")?.parse().ok()) else { return Reach::Refused };
+        let port = ours.find_map(|row| row.get("port")?.parse().ok());
+        port.map_or(Reach::Refused, |port| self.reaches_port(model, service, port, state))
+    }
 
+    /// As [`Arrival::reaches`], for a client that dials `port`.
+    pub fn reaches_port(&self, model: &Model, service: &str, port: u16, state: PacketState) -> Reach {
         let (links, start) = (Links::new(model), Start::default());
         let mut survey = Survey::new(model, &links, &start);
         let socket = model.rows(catalog::INTERFACES).find(|row| row.fields.get("default-name") == Some(&self.port));

@@ -1,0 +1,94 @@
+//! The router as data: all that outlives a restart, and the configuration alone.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::access::{ACTIVE_USERS, SERVICES};
+use super::clock::JOBS;
+use super::menus::is_status;
+use super::{Device, LOG};
+use crate::catalog::INTERFACES;
+use crate::model::{Fields, Id, Row, Table};
+use crate::text::Name;
+
+/// The rows of each menu in order, with no ids.
+pub type Dump = BTreeMap<Name, Vec<BTreeMap<Name, crate::text::Text>>>;
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::lab) struct Saved {
+    tables: BTreeMap<Name, Vec<Arc<Row>>>,
+    last_ids: BTreeMap<Name, u64>,
+    timeouts: Vec<(Name, Id, Duration)>,
+    /// In milliseconds since 1970: the real time, and the router's.
+    saved_at: i64,
+    clock: i64,
+}
+
+impl Device {
+    pub fn save(&self) -> Saved {
+        let lasting =
+            self.model.tables().filter(|table| ![ACTIVE_USERS, JOBS, LOG].contains(&table.menu().path.as_str()));
+        let tables = lasting.map(|table| {
+            let path = &table.menu().path;
+            (path.clone(), table.rows().filter(|row| path != SERVICES || !row.fields.has("remote")).cloned().collect())
+        });
+        Saved {
+            tables: tables.collect(),
+            last_ids: self.last_ids.clone(),
+            timeouts: self.clock.timeouts().collect(),
+            saved_at: Timestamp::now().as_millisecond(),
+            clock: self.clock.now().as_millisecond(),
+        }
+    }
+
+    /// Time has gone on meanwhile: rows have expired, and an overdue scheduler entry runs once.
+    pub(super) fn restore(&mut self, saved: Saved) {
+        for (path, rows) in saved.tables {
+            if let Some(menu) = self.definition(&path) {
+                self.model.insert(Table::new(menu, rows.into_iter().map(Arc::unwrap_or_clone)));
+            }
+        }
+        self.last_ids = saved.last_ids;
+        let away = Timestamp::now().as_millisecond().saturating_sub(saved.saved_at).max(0);
+        self.clock.booted = Timestamp::from_millisecond(saved.clock.saturating_add(away)).unwrap_or(self.clock.booted);
+        for (path, id, left) in saved.timeouts {
+            self.clock.expire(&path, id, Some(left.saturating_sub(Duration::from_millis(away.unsigned_abs()))));
+        }
+    }
+
+    /// A router with the same rows, that nobody has connected to yet.
+    pub fn copy(&self) -> Self {
+        let mut copy = Self { counters: Default::default(), faults: Default::default(), ..self.clone() };
+        for path in [SERVICES, ACTIVE_USERS] {
+            let theirs = self.rows(path).filter(|row| row.fields.has("remote") || row.fields.has("via"));
+            theirs.for_each(|row| copy.delete(path, row.id));
+        }
+        copy
+    }
+
+    /// Leaves out the router's own rows, state, and values that equal their defaults.
+    pub fn dump(&self) -> Dump {
+        let configuration = |table: &Table| -> Vec<_> {
+            let menu = table.menu();
+            let settings = |row: &Fields| {
+                let identity = row.iter().filter(|(name, _)| menu.is_identity(name));
+                row.settings(menu).chain(identity).map(|(name, text)| (name.clone(), text.clone())).collect()
+            };
+            table.rows().filter(|row| !row.fields.is_routers_own()).map(|row| settings(&row.fields)).collect()
+        };
+        let mut blank = crate::model::Model::new(self.model.version);
+        // `/interface` only mirrors other menus. A menu that has merely been looked at must not make a difference.
+        let tables =
+            self.model.tables().filter(|table| table.menu().path != INTERFACES && !is_status(&table.menu().path));
+        let changed = tables.filter_map(|table| {
+            let (path, rows) = (&table.menu().path, configuration(table));
+            blank.insert_blank(table.menu());
+            (rows != configuration(blank.table(path)?)).then(|| (path.clone(), rows))
+        });
+        changed.collect()
+    }
+}

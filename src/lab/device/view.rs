@@ -1,0 +1,199 @@
+//! How a stored row reads back: with defaults and state, without what RouterOS hides.
+
+use std::sync::LazyLock;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+use ipnet::IpNet;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use super::{Device, Session};
+use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, Type, scalar};
+use crate::model::{Fields, Id, MASK, Row};
+use crate::text::{Name, Text};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Habits {
+    shows: IndexMap<Name, String>,
+    only_if_written: Vec<Name>,
+    omits: IndexMap<Name, String>,
+}
+
+/// By menu. Under `state`, what any menu shows for a read-only field of that name.
+static HABITS: LazyLock<HashMap<Name, Habits>> =
+    LazyLock::new(|| serde_yaml::from_str(include_str!("../data/habits.yaml")).unwrap_or_default());
+
+/// Read-only fields that follow from the rest of the router. See [`View::worked_out`].
+const WORKED_OUT: [&str; 8] =
+    ["running", "slave", "actual-interface", "public-key", "static", "active", "inactive", "immediate-gw"];
+
+pub(in crate::lab) struct View<'a> {
+    device: &'a Device,
+    menu: &'a Menu,
+    habits: Option<&'static Habits>,
+    /// What a row that lacks the field shows.
+    usual: Fields,
+    worked_out: Vec<&'static str>,
+    hidden: Vec<&'a str>,
+    masked: Vec<&'a str>,
+    /// Each enslaved interface and its master.
+    masters: HashMap<&'a [u8], &'a Text>,
+    /// The connected networks and their interfaces.
+    networks: Vec<(IpNet, &'a Text)>,
+    is_route: bool,
+}
+
+impl<'a> View<'a> {
+    pub fn of(device: &'a Device, menu: &'a Menu, session: &Session) -> Self {
+        let (model, habits) = (&device.model, HABITS.get(&menu.path));
+        let exists = |name: &str| menu.field(name).is_some_and(|field| field.exists_in(model.version));
+        let mut usual = Fields::default();
+        for field in menu.fields.values().filter(|field| exists(&field.name) && !field.is(Trait::Varies)) {
+            let is_shown = (!field.is(Trait::Optional) || field.is(Trait::Confirmed))
+                && !field.becomes.as_ref().is_some_and(|new| exists(new))
+                && !habits.is_some_and(|habits| habits.only_if_written.contains(&field.name));
+            if let Some(default) = field.default.as_deref().filter(|_| is_shown).map(Text::from) {
+                usual.set(field.name.clone(), field.read_back(&default).unwrap_or(default));
+            }
+        }
+        let state = HABITS.get("state").into_iter().flat_map(|state| &state.shows);
+        let own = habits.into_iter().flat_map(|habits| &habits.shows);
+        for (name, text) in state.filter(|(name, _)| menu.state.contains(name)).chain(own) {
+            if menu
+                .field(name)
+                .is_none_or(|field| exists(name) && !field.becomes.as_ref().is_some_and(|new| exists(new)))
+            {
+                usual.set(name.clone(), text.as_str());
+            }
+        }
+        device.readings(&menu.path).into_iter().for_each(|(name, text)| usual.set(name, text));
+
+        let having =
+            |wanted| menu.fields.values().filter(move |field| field.is(wanted)).map(|field| field.name.as_str());
+        let worked_out: Vec<_> =
+            WORKED_OUT.into_iter().filter(|name| menu.state.iter().any(|has| has == name)).collect();
+        let is_route = menu.path == "/ip/route" || menu.path == "/ipv6/route";
+        let needs_masters = worked_out.contains(&"slave") || worked_out.contains(&"actual-interface");
+        Self {
+            device,
+            menu,
+            habits,
+            usual,
+            worked_out,
+            hidden: having(Trait::WriteOnly).collect(),
+            masked: having(Trait::Secret).filter(|_| session.need("sensitive").is_err()).collect(),
+            masters: if needs_masters { device.masters() } else { HashMap::default() },
+            networks: if is_route { connected_networks(device) } else { Vec::new() },
+            is_route,
+        }
+    }
+
+    pub fn whole(&self, row: &Row) -> Fields {
+        let stored = row.fields.iter().map(|(name, _)| name.as_str());
+        let worked_out = self.worked_out.iter().copied().filter(|name| self.usual.get(name).is_none());
+        let others = self.usual.iter().map(|(name, _)| name.as_str()).chain(worked_out);
+        let names = [".id"].into_iter().chain(stored).chain(others.filter(|name| row.fields.get(name).is_none()));
+        names.filter_map(|name| Some((name, self.value(row, name)?))).collect()
+    }
+
+    pub fn value(&self, row: &Row, name: &str) -> Option<Text> {
+        if name == ".id" {
+            return (row.id != Id::NONE).then(|| row.id.into());
+        }
+        if self.hidden.contains(&name) {
+            return None;
+        }
+        let text = match row.fields.get(name) {
+            Some(text) if name == "timeout" => self.device.time_left(&self.menu.path, row.id).unwrap_or(text.clone()),
+            Some(text) => text.clone(),
+            // A disabled route shows none of its defaults, nor even `dynamic`.
+            None if self.is_route && !row.fields.is_enabled() && !matches!(name, "dst-address" | "static") => {
+                return None;
+            }
+            None => {
+                let worked_out = self.worked_out.contains(&name).then(|| self.worked_out(&row.fields, name));
+                worked_out.flatten().or_else(|| self.usual.get(name).cloned())?
+            }
+        };
+        if self.habits.and_then(|habits| habits.omits.get(name)).is_some_and(|omitted| text == omitted.as_str()) {
+            return None;
+        }
+        Some(if self.masked.contains(&name) && !text.is_empty() { MASK.into() } else { text })
+    }
+
+    /// As a script sees it, where a flag or a switch that replies leave out is still true or false.
+    pub fn value_in_script(&self, row: &Row, name: &str) -> Option<Text> {
+        let (shown, field) = (self.value(row, name), self.menu.field(name));
+        match field {
+            Some(field) if field.kind == Type::Flag => Some(shown.is_some().to_string().into()),
+            Some(field) if shown.is_none() && !self.hidden.contains(&name) => {
+                field.read_back(&field.default.as_deref()?.into()).ok()
+            }
+            _ => shown,
+        }
+    }
+
+    fn worked_out(&self, row: &Fields, name: &str) -> Option<Text> {
+        let is_interface = self.menu.path == INTERFACES || self.menu.is(MenuTrait::Interface);
+        let interface = row.get(if is_interface { "name" } else { "interface" });
+        let master = || self.masters.get(interface?.as_bytes()).copied();
+        let is_active = || row.get("blackhole").is_some() || self.next_hop(row).is_some();
+        let truth = match name {
+            "running" => row.is_enabled(),
+            "slave" if is_interface => master().map(|_| true)?,
+            "slave" => master().is_some(),
+            "actual-interface" => return master().or(interface).cloned(),
+            // Not X25519: it only has to look like a key, and to follow the private one.
+            "public-key" => {
+                return Some(BASE64_STANDARD.encode(Sha256::digest(row.get("private-key")?.as_bytes())).into());
+            }
+            _ if !self.is_route => return None,
+            "static" => (!row.is_true("dynamic")).then_some(true)?,
+            "active" => is_active().then_some(true)?,
+            "inactive" => !is_active(),
+            _ => return Some(self.next_hop(row).unwrap_or_default()),
+        };
+        Some(truth.to_string().into())
+    }
+
+    fn next_hop(&self, route: &Fields) -> Option<Text> {
+        let gateway = route.get("gateway")?;
+        let Ok(address) = gateway.lossy().parse::<std::net::IpAddr>() else {
+            let interface = gateway.as_bytes().rsplit(|byte| *byte == b'%').next()?;
+            let row = self.device.model.table(INTERFACES)?.named(interface)?;
+            return row.fields.is_enabled().then(|| gateway.clone());
+        };
+        let (_, interface) = self.networks.iter().find(|(network, _)| network.contains(&address))?;
+        Some([gateway.as_bytes(), interface.as_bytes()].join(&b'%').into())
+    }
+}
+
+fn connected_networks(device: &Device) -> Vec<(IpNet, &Text)> {
+    let disabled = device.rows(INTERFACES).filter(|row| !row.fields.is_enabled());
+    let down: HashSet<&Text> = disabled.filter_map(|row| row.fields.get("name")).collect();
+    let addresses = device.rows("/ip/address").chain(device.rows("/ipv6/address")).map(|row| &row.fields);
+    addresses
+        .filter(|row| row.is_enabled())
+        .filter_map(|row| Some((scalar::prefix(row.str("address"))?, row.get("interface")?)))
+        .filter(|(_, interface)| !down.contains(interface))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn habits_name_only_what_the_catalog_has() {
+        assert!(HABITS.contains_key("state"));
+        for (path, habits) in HABITS.iter().filter(|(path, _)| *path != "state") {
+            let menu = crate::catalog::menu(path).unwrap();
+            for name in habits.shows.keys().chain(&habits.only_if_written).chain(habits.omits.keys()) {
+                assert!(menu.field(name).is_some() || menu.state.contains(name), "{path} {name}");
+            }
+        }
+    }
+}

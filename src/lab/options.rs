@@ -1,0 +1,136 @@
+//! What kind of router to simulate, and how it is reached.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::catalog::{Kind, Version};
+use crate::model::access::Arrival;
+
+#[derive(Clone)]
+pub struct Options {
+    pub preset: Preset,
+    pub version: Version,
+    /// The factory names of the Ethernet ports. The first one has a DHCP server behind it.
+    pub ports: Vec<String>,
+    /// Installed beyond the base system, such as `container`.
+    pub packages: Vec<String>,
+    pub device_mode: DeviceMode,
+    pub extras: Vec<Extra>,
+    /// YAML or JSON, laid over the preset as by [`Lab::seed`](super::Lab::seed).
+    pub seed: String,
+    /// The password of `admin`.
+    pub password: String,
+    /// The loopback port of each service; 0 takes any free one.
+    pub listen: Vec<(Service, u16)>,
+    /// Where the client is plugged in. `None` is the preset's usual place.
+    pub arrival: Option<Arrival>,
+    pub lockout: Lockout,
+    /// Whether the client shows in `/ip/arp` and `/interface/bridge/host`.
+    pub learns_client: bool,
+    pub latency: Latency,
+    /// Runs pipelined API commands in an order drawn from this seed.
+    pub reorder: Option<u64>,
+    /// Keeps the router between runs. Once the file exists, it takes the place of `preset` and `seed`.
+    pub state_file: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            preset: Preset::default(),
+            version: Version::CATALOG,
+            ports: (1..=5).map(|number| format!("ether{number}")).collect(),
+            packages: Vec::new(),
+            device_mode: DeviceMode::default(),
+            extras: Vec::new(),
+            seed: String::new(),
+            password: "lab".into(),
+            listen: vec![(Service::Www, 0), (Service::Api, 0)],
+            arrival: None,
+            lockout: Lockout::default(),
+            learns_client: true,
+            latency: Latency::default(),
+            reorder: None,
+            state_file: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Preset {
+    /// A fresh CHR: a DHCP client on the first port, and nothing else
+    #[default]
+    Blank,
+    /// A home router as it ships: bridge, DHCP, NAT and firewall
+    Factory,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum DeviceMode {
+    #[default]
+    Advanced,
+    /// No scheduler
+    Home,
+    /// Advanced, but flagged as tampered with: no new scheduler entries
+    Flagged,
+}
+
+/// What a client that is locked out sees.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Lockout {
+    /// Silence where packets are dropped, a closed connection where they are refused
+    #[default]
+    Silent,
+    /// Always a closed connection, so that nothing waits for a timeout
+    Closed,
+    /// It is answered anyway
+    Never,
+}
+
+/// A menu, or fields of a known menu, that the catalog lacks: a newer RouterOS.
+#[derive(Debug, Clone, Default)]
+pub struct Extra {
+    pub menu: String,
+    /// Used only for a menu that the catalog lacks.
+    pub kind: Kind,
+    pub fields: Vec<String>,
+}
+
+/// A row of `/ip/service` that the lab serves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Service {
+    Www,
+    WwwSsl,
+    Api,
+    ApiSsl,
+}
+
+impl Service {
+    pub const ALL: [Self; 4] = [Self::Www, Self::WwwSsl, Self::Api, Self::ApiSsl];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Www => "www",
+            Self::WwwSsl => "www-ssl",
+            Self::Api => "api",
+            Self::ApiSsl => "api-ssl",
+        }
+    }
+
+    pub fn is_tls(self) -> bool {
+        matches!(self, Self::WwwSsl | Self::ApiSsl)
+    }
+
+    pub fn is_rest(self) -> bool {
+        matches!(self, Self::Www | Self::WwwSsl)
+    }
+}
+
+/// Round trips overlap. The other costs queue, as on a router that does one thing at a time.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Latency {
+    pub round_trip: Duration,
+    pub per_request: Duration,
+    pub per_row_written: Duration,
+    pub per_row_read: Duration,
+}

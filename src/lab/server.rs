@@ -1,0 +1,232 @@
+//! What both protocols share: listening, lock-outs, faults, latency and the request log.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use sha2::{Digest, Sha256};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::Instant;
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+
+use super::command::{Command, Reply, Trap};
+use super::device::{Device, Link, Session};
+use super::state::StateFile;
+use super::{Effect, Latency, api, rest};
+use crate::config::Fingerprint;
+use crate::error::Result;
+use crate::model::Id;
+use crate::model::access::Reach;
+
+/// The log keeps this many requests, so that a lab can run for days.
+const LOGGED_REQUESTS: usize = 100_000;
+
+/// One self-signed certificate serves every lab of a process.
+pub(super) static TLS: LazyLock<Option<(TlsAcceptor, Fingerprint)>> = LazyLock::new(|| {
+    let made = rcgen::generate_simple_self_signed(["localhost".into(), "127.0.0.1".into()]).ok()?;
+    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+        .with_protocol_versions(&[&rustls::version::TLS12])
+        .and_then(|builder| builder.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into()));
+    Some((Arc::new(config.ok()?).into(), Sha256::digest(made.cert.der()).into()))
+});
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) struct Server {
+    device: Mutex<Device>,
+    pub log: Mutex<VecDeque<Command>>,
+    pub latency: Mutex<Latency>,
+    pub reorder: Option<u64>,
+    pub state_file: Mutex<Option<StateFile>>,
+    pub stopped: CancellationToken,
+    /// When the router is done with what it has been sent. Holding it keeps later requests waiting.
+    free_at: tokio::sync::Mutex<Instant>,
+}
+
+pub(super) enum Answer {
+    Given(Result<Reply, Trap>),
+    Status(u16),
+    Garbage,
+    Close,
+    Silence,
+}
+
+/// An accepted connection. It shows on the router until it is dropped.
+pub(super) struct Connection {
+    pub server: Arc<Server>,
+    pub link: Link,
+    pub login: Option<Id>,
+    row: Option<Id>,
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.server.device().close(self.row, self.login);
+    }
+}
+
+impl Server {
+    pub fn new(device: Device, latency: Latency, reorder: Option<u64>, state_file: Option<StateFile>) -> Arc<Self> {
+        Arc::new(Self {
+            device: device.into(),
+            log: Mutex::default(),
+            latency: latency.into(),
+            reorder,
+            state_file: state_file.into(),
+            stopped: CancellationToken::new(),
+            free_at: Instant::now().into(),
+        })
+    }
+
+    /// The router as it is at this moment.
+    pub fn device(&self) -> MutexGuard<'_, Device> {
+        let mut device = lock(&self.device);
+        device.catch_up(Duration::ZERO);
+        device
+    }
+
+    pub fn round_trip(&self) -> Duration {
+        lock(&self.latency).round_trip
+    }
+
+    pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.stopped.clone().run_until_cancelled_owned(task));
+    }
+
+    /// Writes the state file, if there is one and the router has changed.
+    pub fn save(&self) -> Result<()> {
+        let file = lock(&self.state_file);
+        let Some(file) = file.as_ref() else { return Ok(()) };
+        if !std::mem::take(&mut self.device().has_unsaved_changes) {
+            return Ok(());
+        }
+        let saved = self.device().save();
+        file.write(&saved).inspect_err(|_| self.device().has_unsaved_changes = true)
+    }
+
+    pub async fn listen(self: Arc<Self>, listener: TcpListener, link: Link) {
+        loop {
+            match listener.accept().await {
+                Ok((stream, peer)) => self.spawn(Arc::clone(&self).converse(stream, peer.port(), link)),
+                // Out of file descriptors, most likely: some will be freed.
+                Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        }
+    }
+
+    async fn converse(self: Arc<Self>, mut stream: TcpStream, client_port: u16, link: Link) {
+        let admitted = {
+            let mut device = self.device();
+            device.counters.connections += 1;
+            match device.admits(link, true) {
+                Reach::Pass => Ok(device.open(link, client_port)),
+                verdict => Err(verdict),
+            }
+        };
+        let connection = match admitted {
+            Ok(row) => Connection { server: Arc::clone(&self), link, login: None, row },
+            // The kernel has already shaken hands, so silence is as near as we get to a lost SYN.
+            Err(Reach::Dropped) => return drop(tokio::io::copy(&mut stream, &mut tokio::io::sink()).await),
+            Err(_) => return,
+        };
+        let _ = stream.set_nodelay(true);
+        let handshakes = if link.service.is_tls() { 3 } else { 1 };
+        wait_until(Instant::now() + self.round_trip() * handshakes).await;
+        if !link.service.is_tls() {
+            speak(stream, connection).await;
+        } else if let Some((acceptor, _)) = TLS.as_ref()
+            && let Ok(stream) = acceptor.accept(stream).await
+        {
+            speak(stream, connection).await;
+        }
+    }
+
+    /// What a locked-out client gets instead of an answer.
+    pub fn barrier(&self, link: Link) -> Option<Answer> {
+        match self.device().admits(link, false) {
+            Reach::Pass => None,
+            Reach::Dropped => Some(Answer::Silence),
+            Reach::Refused => Some(Answer::Close),
+        }
+    }
+
+    /// Carries out one request with `act`, and says what the client hears and when.
+    pub async fn serve(
+        &self,
+        link: Link,
+        command: &Command,
+        act: impl FnOnce(&mut Device) -> Result<Reply, Trap>,
+    ) -> (Answer, Instant) {
+        let (effect, hooks) = self.receive(command);
+        hooks.iter().for_each(|hook| hook(command));
+        let mut free_at = self.free_at.lock().await;
+        if let Effect::Delay(delay) = effect {
+            tokio::time::sleep(delay).await;
+        }
+        let (latency, started) = (*lock(&self.latency), Instant::now());
+        let mut cost = latency.per_request;
+        let carry_out = || {
+            let mut device = self.device();
+            let before = device.counters;
+            let outcome = act(&mut device);
+            let rows = |after: u64, before: u64| u32::try_from(after.saturating_sub(before)).unwrap_or(u32::MAX);
+            cost += latency.per_row_read * rows(device.counters.rows_read, before.rows_read)
+                + latency.per_row_written * rows(device.counters.rows_written, before.rows_written)
+                + std::mem::take(&mut device.delayed).min(Duration::from_hours(24));
+            outcome
+        };
+        let answer = match effect {
+            Effect::Refuse(words) => Answer::Given(Err(Trap::Says(words))),
+            Effect::Status(status) => Answer::Status(status),
+            Effect::DropBefore => Answer::Close,
+            Effect::Stall => Answer::Silence,
+            effect => match (carry_out(), effect) {
+                (_, Effect::DropAfter) => Answer::Close,
+                (_, Effect::StallAfter) => Answer::Silence,
+                (_, Effect::Garbage) => Answer::Garbage,
+                // A new input rule stops only what comes next. Any other cut takes the reply with it.
+                (outcome, _) if command.menu.contains("/firewall/") => Answer::Given(outcome),
+                (outcome, _) => self.barrier(link).unwrap_or(Answer::Given(outcome)),
+            },
+        };
+        *free_at = started.max(*free_at) + cost;
+        (answer, *free_at + latency.round_trip)
+    }
+
+    fn receive(&self, command: &Command) -> (Effect, Vec<super::fault::Hook>) {
+        let mut log = lock(&self.log);
+        if log.len() == LOGGED_REQUESTS {
+            log.pop_front();
+        }
+        log.push_back(command.clone());
+        let mut device = self.device();
+        device.counters.requests += 1;
+        device.counters.writes += u64::from(command.is_write());
+        device.faults.on_request(command)
+    }
+
+    pub async fn run(&self, link: Link, command: &Command, session: &Session) -> (Answer, Instant) {
+        self.serve(link, command, |device| device.run(command, session)).await
+    }
+}
+
+async fn speak(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, connection: Connection) {
+    if connection.link.service.is_rest() {
+        rest::speak(stream, connection).await
+    } else {
+        api::speak(stream, connection).await
+    }
+}
+
+/// Tokio's timer rounds up to a millisecond, which a lab with no latency must not pay.
+pub(super) async fn wait_until(moment: Instant) {
+    if moment > Instant::now() {
+        tokio::time::sleep_until(moment).await;
+    }
+}
