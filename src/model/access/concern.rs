@@ -165,8 +165,8 @@ impl Step<'_> {
             None => is_client && self.trail.address_lists.contains(list),
             Some(ours) if scalar::address_range(address).is_some() => covers(address, ours) == Some(true),
             // The first new host name makes a list doubtful, and further ones add nothing to that.
-            Some(_) if self.old == Some(row) => end.lists.contains(list),
-            Some(_) => !end.lists.contains(list) && !end.doubtful_lists.contains_key(list),
+            Some(_) if self.old == Some(row) => end.is_listed(list) == Some(true),
+            Some(_) => end.is_listed(list) == Some(false),
         }
     }
 }

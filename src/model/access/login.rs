@@ -121,7 +121,7 @@ impl Account {
         }
         trail.rows.extend(certificate(model, service_name).map(|name| ("/certificate".into(), name.clone())));
         if !self.is_local {
-            trail.rows.insert(("/radius".into(), Text::default()));
+            trail.menus.insert("/radius".into());
         }
     }
 }

@@ -3,9 +3,11 @@
 //! [`Arrival`] follows a client whose place is known. [`WayIn`] infers that place from the router's own tables.
 
 mod arrival;
+mod carrier;
 mod concern;
 mod firewall;
 mod link;
+mod listing;
 mod login;
 mod packet;
 mod reading;

@@ -26,8 +26,8 @@ const EFFECTS: [&str; 14] = [
 pub struct End {
     pub address: Option<IpAddr>,
     pub port: Option<u16>,
-    /// The address lists that hold it.
-    pub lists: HashSet<Text>,
+    /// The address lists that hold it, if they were looked at.
+    pub lists: Option<HashSet<Text>>,
     /// Those that might, each with the reasons.
     pub doubtful_lists: BTreeMap<Text, BTreeSet<Key>>,
 }
@@ -82,9 +82,9 @@ pub fn action(rule: &Fields) -> &str {
 }
 
 impl End {
-    fn is_listed(&self, list: &[u8]) -> Option<bool> {
-        let is_listed = self.lists.contains(list);
-        (is_listed || self.address.is_some() && !self.doubtful_lists.contains_key(list)).then_some(is_listed)
+    pub fn is_listed(&self, list: &[u8]) -> Option<bool> {
+        let is_listed = self.lists.as_ref()?.contains(list);
+        (is_listed || !self.doubtful_lists.contains_key(list)).then_some(is_listed)
     }
 
     fn has_port(&self, list: &str, is_ephemeral: bool) -> Option<bool> {

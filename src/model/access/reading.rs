@@ -2,10 +2,11 @@
 
 use std::net::IpAddr;
 
+use super::carrier::{PEERS, WIREGUARD, is_modelled};
 use super::link::{BONDS, BRIDGE_VLANS, BRIDGES, LISTS, Links, MEMBERS, PORTS, VLANS};
 use super::login::{GROUPS, SERVICES, USERS, WEB_SERVER};
-use super::survey::{PEERS, Start, Survey, WIREGUARD, is_modelled};
-use super::watch::{self, ROUTING_RULES};
+use super::survey::{Start, Survey};
+use super::watch::{self, IPSEC_POLICIES, ROUTING_RULES};
 use super::{Family, IPV4, Session, WayIn, enabled};
 use crate::catalog::{self, INTERFACES, Menu, MenuTrait};
 use crate::model::{Fields, Model, Row};
@@ -98,7 +99,7 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
             menus.push(family.dhcp_client);
         }
     };
-    clients.into_iter().for_each(|client| add_family(&mut menus, Family::of(client)));
+    clients.iter().for_each(|client| add_family(&mut menus, Family::of(*client)));
     if menus.iter().all(|menu| model.knows(menu)) {
         let (links, start) = (Links::new(model), Start::default());
         let mut survey = Survey::new(model, &links, &start);
@@ -106,6 +107,10 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
         for address in &survey.trail.addresses {
             add_family(&mut menus, Family::of(*address));
         }
+        // Only a client behind a gateway can be at the far end of an IPsec tunnel.
+        let is_adjacent =
+            |client: &IpAddr| survey.routes(*client).addresses.iter().any(|own| own.network.contains(client));
+        menus.extend((!clients.iter().all(is_adjacent)).then_some(IPSEC_POLICIES));
         let crossed = survey.trail.links.iter().filter_map(|name| links.named(name.as_bytes()));
         menus.extend(crossed.filter(|interface| !is_modelled(interface)).flat_map(own_menus));
     }

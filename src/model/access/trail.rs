@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::Verdict;
 use super::packet::Connection;
-use crate::catalog::{INTERFACES, Menu, Trait};
+use crate::catalog::{Field, INTERFACES, Kind, Menu, Trait};
 use crate::model::Fields;
 use crate::text::{Name, Text};
 
@@ -22,7 +22,7 @@ pub fn key(value: impl Hash) -> Key {
 /// What the `fields` of a row say, or all of them if there are none. Renaming an interface does not change it.
 pub fn substance(menu: &Menu, row: &Fields, fields: &[&str]) -> Key {
     let counts = |name: &str| {
-        let is_link = |field: &crate::catalog::Field| field.refers.iter().any(|to| to.menu.starts_with(INTERFACES));
+        let is_link = |field: &Field| field.refers.iter().any(|to| to.menu.starts_with(INTERFACES));
         (fields.is_empty() || fields.contains(&name))
             && name != "name"
             && menu.field(name).is_some_and(|field| !field.is(Trait::Cosmetic) && !is_link(field))
@@ -38,6 +38,9 @@ pub fn substance(menu: &Menu, row: &Fields, fields: &[&str]) -> Key {
 
 /// A row as a message names it.
 pub fn describe(menu: &Menu, row: &Fields) -> String {
+    if menu.kind == Kind::Settings {
+        return menu.path.to_string();
+    }
     let noun = if menu.holds_rules() { "rule" } else { "row" };
     let label = match (row.get("name"), row.get("comment").filter(|comment| !comment.is_empty())) {
         (Some(name), _) => name.to_string(),
@@ -51,9 +54,6 @@ pub fn describe(menu: &Menu, row: &Fields) -> String {
             shown.iter().map(|(name, text)| format!("{name}={text}")).collect::<Vec<_>>().join(" ")
         }
     };
-    if menu.kind == crate::catalog::Kind::Settings {
-        return menu.path.to_string();
-    }
     format!("{noun} `{label}` in {}", menu.path)
 }
 
@@ -61,19 +61,19 @@ pub fn describe(menu: &Menu, row: &Fields) -> String {
 ///
 /// We got in with things as they were, so only its coming or going is a reason for doubt.
 #[derive(Clone)]
-pub struct Note {
-    pub subject: String,
+struct Note {
+    subject: String,
     /// What it may do, if it can do harm by being new.
-    pub harm: Option<&'static str>,
+    harm: Option<&'static str>,
     /// Whether we may be lost without it.
-    pub is_needed: bool,
+    is_needed: bool,
 }
 
 #[derive(Clone, Default)]
 pub struct Notes(IndexMap<Key, Note>);
 
 impl Notes {
-    pub fn add(&mut self, identity: impl Hash, note: Note) {
+    fn add(&mut self, identity: impl Hash, note: Note) {
         self.0.entry(key(identity)).or_insert(note);
     }
 
@@ -90,12 +90,15 @@ impl Notes {
         self.add(identity, Note { subject, harm: Some(harm), is_needed: true });
     }
 
-    pub fn since(&self, before: &Self) -> Verdict {
+    pub fn added_since(&self, before: &Self) -> Verdict {
         let mut new = self.0.iter().filter(|(key, _)| !before.0.contains_key(*key));
-        let mut gone = before.0.iter().filter(|(key, note)| note.is_needed && !self.0.contains_key(*key));
-        new.find_map(|(_, note)| Some(format!("{} {}", note.subject, note.harm?)))
-            .or_else(|| gone.next().map(|(_, note)| format!("our connection may depend on {} as it was", note.subject)))
-            .map_or(Verdict::Safe, Verdict::Maybe)
+        new.find_map(|(_, note)| Some(format!("{} {}", note.subject, note.harm?))).map_or(Verdict::Safe, Verdict::Maybe)
+    }
+
+    pub fn gone_since(&self, before: &Self) -> Verdict {
+        let gone = before.0.iter().find(|(key, note)| note.is_needed && !self.0.contains_key(*key));
+        let cause = gone.map(|(_, note)| format!("our connection may depend on {} as it was", note.subject));
+        cause.map_or(Verdict::Safe, Verdict::Maybe)
     }
 }
 
@@ -116,6 +119,8 @@ pub struct Trail {
     pub vlans: HashSet<u16>,
     /// Other rows that are relied on, by menu and name.
     pub rows: HashSet<(Name, Text)>,
+    /// Menus that are relied on as a whole.
+    pub menus: HashSet<Name>,
     /// The tunnels that the connection runs through.
     pub tunnels: HashSet<Text>,
     pub uses_default_route: bool,

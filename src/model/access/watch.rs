@@ -1,13 +1,14 @@
 //! The menus that can cut a connection in ways that are not modelled. A change to a row that applies is a doubt.
 
+use super::carrier::PEERS;
 use super::link::BRIDGES;
 use super::route::{destination, is_in_main};
-use super::survey::PEERS;
 use super::trail::{Notes, Trail, describe, substance};
 use super::{Family, IPV4, IPV6, bytes, covers, enabled};
 use crate::model::{Fields, Model};
 
 pub const ROUTING_RULES: &str = "/routing/rule";
+pub const IPSEC_POLICIES: &str = "/ip/ipsec/policy";
 pub const ARP: &str = "/ip/arp";
 pub const NEIGHBOURS: &str = "/ipv6/neighbor";
 
@@ -27,11 +28,7 @@ const fn watch(
 }
 
 const WATCHES: &[Watch] = &[
-    watch(&[ROUTING_RULES], &[], |trail, rule| {
-        selects_replies(trail, rule)
-            && !rule.has("interface")
-            && (!rule.has("routing-mark") || trail.uses_policy_routing)
-    }),
+    watch(&[ROUTING_RULES], &[], is_our_routing_rule),
     watch(&["/ip/route"], &[], |trail, route| is_policy_route(trail, IPV4, route)),
     watch(&["/ipv6/route"], &[], |trail, route| is_policy_route(trail, IPV6, route)),
     watch(&["/ip/vrf"], &[], |trail, vrf| !vrf.is_true("builtin") && trail.is_crossed(vrf, "interfaces")),
@@ -41,7 +38,7 @@ const WATCHES: &[Watch] = &[
     watch(&["/interface/bridge/filter", "/interface/bridge/nat"], &[], |trail, rule| {
         let is_ours = |field| !rule.has(field) || rule.str(field).starts_with('!') || trail.is_crossed(rule, field);
         let protocol = rule.str("ip-protocol");
-        trail.rows.contains(&(BRIDGES.into(), Default::default()))
+        trail.menus.contains(BRIDGES)
             && rule.str("chain") != "forward"
             && (matches!(protocol, "" | "tcp") || protocol.starts_with('!') || !trail.tunnels.is_empty())
             && ["in-interface", "in-bridge", "out-interface", "out-bridge"].into_iter().all(is_ours)
@@ -80,10 +77,9 @@ const WATCHES: &[Watch] = &[
     watch(&["/zerotier"], &[], |trail, _| {
         trail.connections.iter().flat_map(|ours| &ours.door).any(|door| door.kind == "zerotier")
     }),
-    watch(&["/ip/ipsec/policy"], &[], |trail, policy| !policy.is_true("template") && selects_replies(trail, policy)),
+    watch(&[IPSEC_POLICIES], &[], is_our_policy),
     watch(&["/ip/ipsec/peer", "/ip/ipsec/identity", "/ip/ipsec/profile", "/ip/ipsec/proposal"], &[], |trail, _| {
-        trail.connections.iter().any(|ours| ours.is_unusual)
-            || trail.rows.contains(&("/ip/ipsec/policy".into(), Default::default()))
+        trail.connections.iter().any(|ours| ours.is_unusual) || trail.menus.contains(IPSEC_POLICIES)
     }),
     watch(&[ARP, NEIGHBOURS], &["address", "mac-address"], |trail, entry| {
         !entry.is_true("dynamic")
@@ -101,7 +97,7 @@ const WATCHES: &[Watch] = &[
     watch(&["/certificate"], &[], |trail, row| {
         trail.rows.contains(&("/certificate".into(), bytes(row, "name").into()))
     }),
-    watch(&["/radius", "/user/aaa"], &[], |trail, _| trail.rows.contains(&("/radius".into(), Default::default()))),
+    watch(&["/radius", "/user/aaa"], &[], |trail, _| trail.menus.contains("/radius")),
 ];
 
 pub fn of(menu: &str) -> Option<&'static Watch> {
@@ -111,6 +107,14 @@ pub fn of(menu: &str) -> Option<&'static Watch> {
 pub fn is_our_peer(trail: &Trail, peer: &Fields) -> bool {
     let holds_us = |prefix| trail.clients().any(|client| covers(prefix, client) == Some(true));
     trail.tunnels.contains(bytes(peer, "interface")) && peer.str("allowed-address").split(',').any(holds_us)
+}
+
+pub fn is_our_policy(trail: &Trail, policy: &Fields) -> bool {
+    !policy.is_true("template") && selects_replies(trail, policy)
+}
+
+pub fn is_our_routing_rule(trail: &Trail, rule: &Fields) -> bool {
+    selects_replies(trail, rule) && !rule.has("interface") && (!rule.has("routing-mark") || trail.uses_policy_routing)
 }
 
 fn selects_replies(trail: &Trail, row: &Fields) -> bool {
@@ -128,7 +132,7 @@ fn is_policy_route(trail: &Trail, family: &Family, route: &Fields) -> bool {
 }
 
 /// Notes the rows that apply to the connections in `trail`.
-pub fn survey(model: &Model, trail: &mut Trail, notes: &mut Notes) {
+pub fn survey(model: &Model, trail: &Trail, notes: &mut Notes) {
     for watch in WATCHES {
         for table in watch.menus.iter().filter_map(|path| model.table(path)) {
             let menu = table.menu();
@@ -137,10 +141,6 @@ pub fn survey(model: &Model, trail: &mut Trail, notes: &mut Notes) {
                 let identity = (substance(menu, &row.fields, watch.fields), menu.holds_rules().then_some(place));
                 let identity = (identity, row.fields.get("gateway"));
                 notes.fixture(identity, describe(menu, &row.fields), "changes, which may cut our connection");
-            }
-            if rows.iter().any(|row| !row.fields.is_true("default")) {
-                trail.uses_policy_routing |= menu.path == ROUTING_RULES;
-                trail.rows.insert((menu.path.clone(), Default::default()));
             }
         }
     }

@@ -7,7 +7,7 @@ use super::link::{BRIDGES, Links, Plug};
 use super::login::{self, Account};
 use super::survey::{Start, Survey};
 use super::trail::{Notes, Trail};
-use super::watch::{self, ARP, NEIGHBOURS};
+use super::watch::{self, ARP, NEIGHBOURS, ROUTING_RULES};
 use super::{Concern, Family, IPV4, IPV6, PacketState, Session, Verdict, bytes, enabled, number, reading};
 use crate::catalog::{INTERFACES, Menu};
 use crate::model::{Fields, Model, Row};
@@ -88,13 +88,15 @@ impl WayIn {
             let known = reached.into_iter().chain(session.host).find(|local| routes.holding(*local).next().is_some());
             let mut addresses: Vec<_> =
                 routes.addresses.iter().filter(|address| known.is_none_or(|known| known == address.own)).collect();
-            prefer(&mut addresses, |address| hops.iter().any(|hop| hop.interface.id == address.interface.id));
-            prefer(&mut addresses, |address| address.network.contains(&client));
-            prefer(&mut addresses, |address| !address.row.fields.is_true("link-local"));
+            if known.is_none() {
+                prefer(&mut addresses, |address| hops.iter().any(|hop| hop.interface.id == address.interface.id));
+                prefer(&mut addresses, |address| address.network.contains(&client));
+                prefer(&mut addresses, |address| !address.row.fields.is_true("link-local"));
+            }
             for address in addresses {
                 let mut doors: Vec<&Row> = hops.iter().map(|hop| hop.interface).collect();
-                // With several uplinks, the default route says little about where we come in.
-                if hops.iter().all(|hop| hop.is_default) {
+                // With several uplinks, replies may leave by another one than we come in through.
+                if hops.iter().all(|hop| hop.is_default || hop.gateway.is_some()) || address.network.contains(&client) {
                     doors.push(address.interface);
                 }
                 doors.sort_by_key(|door| door.id);
@@ -133,22 +135,19 @@ impl WayIn {
                 None => "the router does not show which address we connect from".into(),
             });
         }
-        let verdict = |origins: &[Origin]| {
-            let (verdict, notes, _) = self.follow(model, origins, Trail::default());
-            verdict.and(notes.since(&self.notes))
-        };
-        let here = verdict(&self.origins);
+        let (verdict, notes, _) = self.follow(model, &self.origins, Trail::default());
+        let here = verdict.and(notes.added_since(&self.notes)).and(notes.gone_since(&self.notes));
         if here == Verdict::Safe {
             return here;
         }
+        // A new path need not keep what the old one relied on.
         let there = self.reconnections(model).into_iter().map(|(origins, is_sure)| {
-            let verdict = self.follow(model, &origins, Trail::default()).0;
-            match verdict {
+            let (verdict, notes, _) = self.follow(model, &origins, Trail::default());
+            match verdict.and(notes.added_since(&self.notes)) {
                 Verdict::Safe if !is_sure => Verdict::Maybe("the router may not answer where we will reconnect".into()),
                 verdict => verdict,
             }
         });
-        // What we cannot model is judged on the old path: a change of address is no excuse for it.
         let rank = |verdict: &Verdict| match verdict {
             Verdict::Safe => 0,
             Verdict::Maybe(_) => 1,
@@ -188,13 +187,14 @@ impl WayIn {
                 survey.vague_connection(family, client, port);
             }
         }
+        survey.note_ipsec();
         let Survey { mut trail, mut notes, .. } = survey;
         if origins.is_empty() || trail.links.iter().any(|name| super::named(model, BRIDGES, name.as_bytes()).is_some())
         {
-            trail.rows.insert((BRIDGES.into(), Default::default()));
+            trail.menus.insert(BRIDGES.into());
         }
         self.account.survey(model, session, &mut trail, &mut notes);
-        watch::survey(model, &mut trail, &mut notes);
+        watch::survey(model, &trail, &mut notes);
         (verdicts.into_iter().reduce(Verdict::either).unwrap_or(Verdict::Safe), notes, trail)
     }
 
@@ -312,7 +312,9 @@ impl Origin {
             survey.note_detours(&dialled);
         }
         let mut delivery = survey.delivery(self.client, self.local, door, self.needs_route);
-        survey.trail.uses_policy_routing |= !self.needs_route;
+        let mut rules = enabled(model, ROUTING_RULES).filter(|rule| !rule.fields.is_true("default"));
+        survey.trail.uses_policy_routing |=
+            !self.needs_route || rules.any(|rule| watch::is_our_routing_rule(&survey.trail, &rule.fields));
         if survey.trail.uses_policy_routing && survey.routes(self.local).holding(self.local).next().is_some() {
             delivery = delivery.softened();
         }
