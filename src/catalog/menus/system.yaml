@@ -467,7 +467,7 @@
     dont-require-permissions: {type: bool, default: no}
     name: {type: string, is: [generated]}
     owner: {type: string, is: [generated]}
-    policy: {type: enum, words: [ftp, password, policy, read, reboot, romon, sensitive, sniff, test, write], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [set, generated]}
+    policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [set, generated]}
     source: {type: script, default: "", is: [private]}
 
 /system/swos:
