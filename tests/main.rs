@@ -3,4 +3,5 @@
 mod access;
 mod config;
 mod desired;
+mod lab;
 mod router;

@@ -1,5 +1,6 @@
 //! Who gets in: the packet path from the client, logins and policies.
 
+use std::collections::BTreeSet;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
@@ -56,6 +57,8 @@ pub(super) struct Way {
     dialled: [u16; 4],
     /// By service, and then by whether the connection is new.
     verdicts: [[Option<Reach>; 2]; 4],
+    /// The addresses that the verdicts rest on: both ends, and every gateway.
+    watched: BTreeSet<IpAddr>,
 }
 
 /// A listening socket: a service, as reached by one of the ways.
@@ -84,7 +87,8 @@ impl Device {
 
     fn way(&self, arrival: Arrival) -> Way {
         let port = self.port(arrival.port.as_bytes()).map(|row| row.id);
-        Way { arrival, port, dialled: Service::ALL.map(|service| self.port_of(service)), verdicts: Default::default() }
+        let dialled = Service::ALL.map(|service| self.port_of(service));
+        Way { arrival, port, dialled, verdicts: Default::default(), watched: BTreeSet::new() }
     }
 
     /// Moves the usual client. It dials the ports that the services have now.
@@ -114,10 +118,15 @@ impl Device {
 
     /// What becomes of the client's packets.
     pub fn reach(&mut self, Link { service, way }: Link, is_new: bool) -> Reach {
-        let verdict = self.ways[way].verdicts[service as usize][usize::from(is_new)].unwrap_or_else(|| {
-            let state = if is_new { PacketState::New } else { PacketState::Established };
-            self.arrival(way).reaches_port(&self.model, service.name(), self.ways[way].dialled[service as usize], state)
-        });
+        if let Some(verdict) = self.ways[way].verdicts[service as usize][usize::from(is_new)] {
+            return verdict;
+        }
+        let (arrival, state) = (self.arrival(way), if is_new { PacketState::New } else { PacketState::Established });
+        let verdict =
+            arrival.reaches_port(&self.model, service.name(), self.ways[way].dialled[service as usize], state);
+        let routes = self.rows("/ip/route").chain(self.rows("/ipv6/route"));
+        let gateways = routes.filter_map(|row| row.fields.str("gateway").split(['%', '@']).next()?.parse().ok());
+        self.ways[way].watched = gateways.chain([arrival.client, arrival.local]).collect();
         self.ways[way].verdicts[service as usize][usize::from(is_new)] = Some(verdict);
         verdict
     }
@@ -139,14 +148,16 @@ impl Device {
             return;
         }
         for way in &mut self.ways {
+            // What is absent, negated or a host name could be anything.
             let covers = |name| {
-                let ends = [way.arrival.client, way.arrival.local];
                 let range = scalar::address_range(row.str(name));
-                range.is_none_or(|(low, high)| ends.iter().any(|end| (low..=high).contains(end)))
+                range.is_none_or(|(low, high)| way.watched.iter().any(|address| (low..=high).contains(address)))
             };
             let matters = match path.rsplit('/').next() {
                 Some("address-list") => covers("address"),
                 Some("route") => covers("dst-address"),
+                Some("address") => covers("address") || row.has("network") && covers("network"),
+                Some("filter" | "raw" | "mangle" | "nat") => covers("src-address"),
                 _ => true,
             };
             if matters {

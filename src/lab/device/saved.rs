@@ -11,12 +11,12 @@ use super::access::{ACTIVE_USERS, SERVICES};
 use super::clock::JOBS;
 use super::menus::is_status;
 use super::{Device, LOG};
-use crate::catalog::INTERFACES;
-use crate::model::{Fields, Id, Row, Table};
-use crate::text::Name;
+use crate::catalog::{INTERFACES, Kind};
+use crate::model::{Fields, Id, Model, Row, Table};
+use crate::text::{Name, Text};
 
-/// The rows of each menu in order, with no ids.
-pub type Dump = BTreeMap<Name, Vec<BTreeMap<Name, crate::text::Text>>>;
+/// The rows of each menu, with no ids. They are sorted, except where their order means something.
+pub type Dump = BTreeMap<Name, Vec<BTreeMap<Name, Text>>>;
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::lab) struct Saved {
@@ -78,9 +78,16 @@ impl Device {
                 let identity = row.iter().filter(|(name, _)| menu.is_identity(name));
                 row.settings(menu).chain(identity).map(|(name, text)| (name.clone(), text.clone())).collect()
             };
-            table.rows().filter(|row| !row.fields.is_routers_own()).map(|row| settings(&row.fields)).collect()
+            let rows = table.rows().filter(|row| !row.fields.is_routers_own());
+            let mut rows: Vec<BTreeMap<Name, Text>> = rows.map(|row| settings(&row.fields)).collect();
+            match (menu.kind, &menu.group) {
+                (Kind::Ordered, Some(chain)) => rows.sort_by_key(|row| row.get(chain).cloned()),
+                (Kind::Ordered, None) => {}
+                _ => rows.sort(),
+            }
+            rows
         };
-        let mut blank = crate::model::Model::new(self.model.version);
+        let mut blank = Model::new(self.model.version);
         // `/interface` only mirrors other menus. A menu that has merely been looked at must not make a difference.
         let tables =
             self.model.tables().filter(|table| table.menu().path != INTERFACES && !is_status(&table.menu().path));

@@ -2,6 +2,7 @@
 
 mod parse;
 mod run;
+mod tree;
 mod value;
 
 pub(super) use run::Job;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Value;
+use super::tree::{Block, Call, Expression, Statement};
 use crate::lab::command::{SEVERITIES, WRITES};
 use crate::script::unescape;
 use crate::text::Name;
@@ -16,46 +17,6 @@ const FUNCTIONS: [&str; 11] =
 const OPERATORS: [&[&str]; 4] = [&["||", "or"], &["&&", "and"], &["!=", "<=", ">=", "=", "<", ">"], &[".", "+", "-"]];
 const AND: usize = 1;
 const COMPARISON: usize = 2;
-
-pub(super) type Block = Arc<[Statement]>;
-
-pub(super) enum Statement {
-    Do(Expression),
-    Block(Block),
-    Local(Name, Expression),
-    Global(Name, Option<Expression>),
-    Set(Name, Expression),
-    If(Expression, Block, Option<Block>),
-    /// The name is that of the variable that takes the error's text.
-    Try(Block, Option<Name>, Block),
-    Each(Name, Expression, Block),
-    While(Expression, Block),
-    Delay(Expression),
-}
-
-pub(super) enum Expression {
-    Constant(Value),
-    Variable(Name),
-    /// A field of the row that `where` is looking at.
-    Field(Name),
-    Joined(Vec<Expression>),
-    Array(Vec<Expression>),
-    Not(Box<Expression>),
-    /// Operators of one rank, applied from the left.
-    Chain(Box<Expression>, Vec<(&'static str, Expression)>),
-    Function(&'static str, Vec<Expression>, usize),
-    Call(Arc<Call>),
-}
-
-pub(super) struct Call {
-    pub menu: Name,
-    pub verb: Name,
-    pub unnamed: Vec<Expression>,
-    pub named: Vec<(Name, Expression)>,
-    pub filter: Option<Expression>,
-    pub line: usize,
-    pub column: usize,
-}
 
 /// The script, and every menu command in it.
 pub(super) fn parse(source: &[u8]) -> Result<(Block, Vec<Arc<Call>>), String> {

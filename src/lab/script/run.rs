@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Value;
-use super::parse::{Block, Call, Expression, Statement, parse};
+use super::parse::parse;
+use super::tree::{Block, Call, Expression, Statement};
 use crate::catalog::{Kind, Menu, Version, scalar};
 use crate::lab::command::{Command, SEVERITIES, Trap};
 use crate::lab::device::{Device, Session, View};
@@ -15,7 +16,7 @@ use crate::text::{Name, Text};
 
 /// A lab answers nobody while a script runs, so an endless one is stopped.
 const MAX_STEPS: u32 = 1_000_000;
-const MAX_TEXT: usize = 1 << 20;
+const MAX_LENGTH: usize = 1 << 20;
 
 /// Before this, an unknown parameter stops the whole script from compiling.
 const LATE_PARAMETERS: Version = Version::new(7, 23);
@@ -175,7 +176,9 @@ impl Job {
             Expression::Variable(name) => self.variable(name, device).cloned().unwrap_or_default(),
             Expression::Field(name) => row.map(|field| field(name)).unwrap_or_default(),
             Expression::Joined(parts) => concatenate(&each(parts)?)?,
-            Expression::Array(items) => Value::Array(each(items)?.into_iter().flat_map(Value::items).collect()),
+            Expression::Array(items) => {
+                Value::Array(bounded(each(items)?.into_iter().flat_map(Value::items).collect())?)
+            }
             Expression::Not(inner) => Value::Bool(!self.evaluate(inner, device, row)?.is_true()),
             Expression::Chain(first, rest) => {
                 let mut left = self.evaluate(first, device, row)?;
@@ -204,6 +207,7 @@ impl Job {
         Ok(match (name, first) {
             ("put", _) => {
                 self.output.extend([text.as_bytes(), b"\r\n"].concat());
+                self.output = bounded(std::mem::take(&mut self.output))?;
                 Value::Nil
             }
             ("error", _) => return Err(text.lossy().into()),
@@ -356,7 +360,12 @@ fn check(call: &Call, device: &mut Device) -> Result<(), String> {
 
 fn concatenate(parts: &[Value]) -> Result<Value, String> {
     let bytes: Vec<u8> = parts.iter().flat_map(|part| part.text().as_bytes().to_vec()).collect();
-    if bytes.len() > MAX_TEXT { Err("Script Error: string is too long".into()) } else { Ok(Value::Text(bytes.into())) }
+    Ok(Value::Text(bounded(bytes)?.into()))
+}
+
+/// Stops a script that doubles a value until memory runs out.
+fn bounded<T>(items: Vec<T>) -> Result<Vec<T>, String> {
+    if items.len() > MAX_LENGTH { Err("Script Error: value is too long".into()) } else { Ok(items) }
 }
 
 fn operate(left: Value, operator: &str, right: Value) -> Result<Value, String> {
