@@ -140,6 +140,10 @@ impl Field {
     }
 
     fn spell(&self, text: &Text, spelling: Spelling) -> Result<Text, BadValue> {
+        // Winbox saves scripts with CRLF, which a YAML block cannot hold and which runs the same as LF.
+        if self.kind == Type::Script && spelling == Spelling::Meaning {
+            return Ok(bstr::ByteSlice::replace(text.as_bytes(), "\r\n", "\n").into());
+        }
         let is_plain = matches!(self.kind, Type::String | Type::Script | Type::Ref)
             && !self.is_multiple()
             && !self.is(Trait::Pair);

@@ -5,9 +5,11 @@
 
 mod data;
 mod document;
+pub mod export;
 mod expr;
 mod files;
 mod form;
+pub mod import;
 mod merge;
 mod quoting;
 mod resolve;

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use serde::{Serialize, Serializer};
+
 use crate::text::Name;
 
 const WIDTH: usize = 120;
@@ -17,6 +19,17 @@ pub enum Item {
 impl From<&str> for Item {
     fn from(text: &str) -> Self {
         Self::Text(text.into())
+    }
+}
+
+impl Serialize for Item {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => serializer.serialize_none(),
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::List(items) => serializer.collect_seq(items),
+            Self::Map(entries) => serializer.collect_map(entries.iter().map(|(key, item)| (key, item))),
+        }
     }
 }
 

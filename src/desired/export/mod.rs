@@ -1,0 +1,177 @@
+//! The output of `/export`, as a model of the router that made it.
+
+pub mod console;
+mod legacy;
+mod replay;
+mod statement;
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::menu_path;
+use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Version};
+use crate::error::{Code, Error, Place, Result, Source, Warning};
+use crate::model::Model;
+use crate::text::{Name, Printable};
+use replay::Replay;
+use statement::{Skipped, Statement, Verb};
+
+pub struct Export {
+    /// Has the menus that the export mentions, and no others.
+    pub model: Model,
+    /// From the header. A RouterOS 6 export is translated, so its model has another version.
+    pub version: Option<Version>,
+    /// The router failed to export them, so they are not known to be empty.
+    pub unreadable: Vec<Name>,
+    /// The router may have rows in them that the model lacks.
+    pub partial: Vec<Name>,
+    /// Every command that could not be taken over, or only in part.
+    pub notes: Vec<Warning>,
+}
+
+#[derive(Default)]
+struct Notes {
+    all: Vec<Warning>,
+    partial: IndexSet<Name>,
+}
+
+impl Notes {
+    fn skipped(&mut self, place: &Place, Skipped { path, why }: Skipped) {
+        let subject = path.as_ref().map_or("this line".into(), |path| format!("this line of `{path}`"));
+        let hint = "Declare it by hand if it matters, or import from the router itself.";
+        self.all.push(Warning::new("NOT_IMPORTED", format!("{subject} was left out: {why}"), hint).at(place));
+        self.partial.extend(path);
+    }
+
+    fn doubt(&mut self, place: &Place, message: String) {
+        self.all.push(Warning::new("IMPORT_DOUBT", message, "Check it in the result.").at(place));
+    }
+}
+
+/// Its lines are never quoted, since an export can hold secrets anywhere.
+fn source(name: &str, bytes: &[u8]) -> Arc<Source> {
+    // One byte for one, so that offsets hold.
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| '?'));
+    }
+    Source::new(name, if text.contains('\n') { text } else { text.replace('\r', "\n") })
+}
+
+pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let not_an_export =
+        |why: &str, remedy| Error::new(Code::InvalidSyntax, format!("{} {why}", Printable(name)), remedy);
+    if bytes.contains(&0) {
+        let remedy =
+            "Use the .rsc file from `/export file=NAME`, not a .backup. If it was saved as UTF-16, save it as UTF-8.";
+        return Err(not_an_export("is not plain text", remedy));
+    }
+    let source = source(name, bytes);
+    let script = console::parse(bytes).map_err(|console::Unreadable { at, why }| {
+        Error::new(Code::InvalidSyntax, why, "The export was cut short or edited. Fix the line, or export again.")
+            .at(&source.place(at..at))
+    })?;
+    let comments = || script.comments.iter().filter_map(|span| Some((source.text().get(span.clone())?, span)));
+    let version = comments().find_map(|(text, _)| text.split_once(" by RouterOS ")?.1.parse::<Version>().ok());
+    let is_legacy = version.is_some_and(|version| version.major < 7);
+
+    let mut notes = Notes::default();
+    let mut statements = statements(&script, &source, &mut notes);
+    if statements.is_empty() && version.is_none() {
+        return Err(not_an_export("is not a RouterOS export", "Make one on the router with `/export file=NAME`."));
+    }
+    if is_legacy {
+        statements.retain_mut(|statement| translate(statement, &mut notes));
+        statements.splice(..0, legacy::routing_tables(&statements));
+    }
+    let mut replay =
+        Replay::new(blank(version.filter(|_| !is_legacy).unwrap_or(Version::CATALOG), &statements, &mut notes));
+    for statement in &statements {
+        match replay.run(statement) {
+            Ok(doubts) => doubts.into_iter().for_each(|doubt| notes.doubt(&statement.place, doubt)),
+            Err(why) => notes.skipped(&statement.place, Skipped { path: Some(statement.path.clone()), why }),
+        }
+    }
+    let mut unreadable = Vec::new();
+    for (text, span) in comments() {
+        if let Some(rest) = text.trim_start_matches(['#', ' ']).strip_prefix("error exporting") {
+            let path = menu_path(&rest.split('(').next().unwrap_or_default().replace('"', ""));
+            let message = format!("the router failed to export `{}`, so its rows are unknown", Printable(&path));
+            notes.all.push(Warning::new("NOT_IMPORTED", message, "Export again.").at(&source.place(span.clone())));
+            notes.partial.insert(path.clone());
+            unreadable.push(path);
+        }
+    }
+    notes.all.sort_by_key(|note| note.place.as_ref().map(|place| place.bytes().start));
+    Ok(Export { model: replay.model, version, unreadable, partial: Vec::from_iter(notes.partial), notes: notes.all })
+}
+
+fn statements(script: &console::Script, source: &Arc<Source>, notes: &mut Notes) -> Vec<Statement> {
+    let (mut statements, mut context) = (Vec::new(), Name::default());
+    // `/system reboot` looks like a menu until nothing follows it.
+    let mut unused = None;
+    let not_a_menu = || Skipped { path: None, why: "it is not a menu that holds configuration".into() };
+    for command in &script.commands {
+        let place = source.place(command.span.clone());
+        match statement::parse(&command.words, &place, &mut context) {
+            Ok(None) => {
+                let earlier = std::mem::replace(&mut unused, (!statement::is_known(&context)).then_some(place));
+                earlier.inspect(|place| notes.skipped(place, not_a_menu()));
+            }
+            Ok(Some(statement)) => {
+                unused = unused.filter(|_| statement.path != context);
+                statements.push(statement);
+            }
+            Err(skipped) => notes.skipped(&place, skipped),
+        }
+    }
+    unused.inspect(|place| notes.skipped(place, not_a_menu()));
+    statements
+}
+
+fn translate(statement: &mut Statement, notes: &mut Notes) -> bool {
+    let outcome = legacy::translate(statement);
+    let Statement { place, path, .. } = &*statement;
+    match &outcome {
+        Ok(lost) if lost.is_empty() => {}
+        Ok(lost) => {
+            let message = format!("RouterOS 7 does not take `{}` as this line of `{path}` has it", lost.join("`, `"));
+            notes.all.push(Warning::new("NOT_IMPORTED", message, "The rest of the line was taken over.").at(place));
+        }
+        Err(why) => notes.skipped(place, Skipped { path: Some(path.clone()), why: why.clone() }),
+    }
+    outcome.is_ok()
+}
+
+/// The menus that `statements` use, as a blank router has them. The export has the last word on what exists.
+fn blank(version: Version, statements: &[Statement], notes: &mut Notes) -> Model {
+    let mut menus: IndexMap<&str, Arc<Menu>> = IndexMap::new();
+    for Statement { place, path, verb, pick, fields, .. } in statements {
+        if pick.is_some() && catalog::menu(path).is_none() {
+            continue;
+        }
+        let menu = menus.entry(path).or_insert_with(|| {
+            catalog::menu(path).cloned().unwrap_or_else(|| {
+                notes.doubt(place, format!("the catalog lacks `{path}`, so it is taken as it stands"));
+                Arc::new(Menu::inspected(path, if *verb == Verb::Add { Kind::List } else { Kind::Settings }))
+            })
+        });
+        for (name, _) in fields.iter() {
+            let field = menu.field(name);
+            if field.is_some_and(|field| field.exists_in(version)) || menu.is_identity(name) {
+                continue;
+            }
+            if field.is_none() && !menu.is(MenuTrait::Inspected) {
+                notes.doubt(place, format!("the catalog lacks `{name}` of `{path}`, so it is taken as it stands"));
+            }
+            Arc::make_mut(menu).learn_field(name);
+        }
+    }
+    let mut model = Model::new(version);
+    let shared = catalog::menu(INTERFACES).filter(|_| menus.values().any(|menu| menu.is(MenuTrait::Interface)));
+    shared.into_iter().chain(menus.values()).for_each(|menu| model.insert_blank(menu));
+    model
+}

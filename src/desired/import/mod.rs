@@ -1,0 +1,284 @@
+//! A router's configuration as a state file that plans empty against it.
+
+mod field;
+mod order;
+
+use foldhash::HashSet;
+
+use super::export::Export;
+use super::show::literal;
+use crate::catalog::{Field, Kind, Menu, MenuTrait, Version};
+use crate::error::Warning;
+use crate::model::{Fields, Id, MASK, Model, Row, Table};
+use crate::text::{Name, Text};
+use crate::yaml::{Item, separate};
+
+pub use order::menus;
+
+/// Exports leave out their rows, or most of what makes them.
+const NEVER_EXPORTED: [&str; 2] = ["/user", "/user-manager/user"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Empty for every menu that the model has.
+    pub menus: Vec<Name>,
+    /// Treats scripts and container values as secrets.
+    pub hide_private: bool,
+    pub from_export: bool,
+    /// The router may have rows in these that the model lacks, so they must not be pruned.
+    pub partial: Vec<Name>,
+}
+
+impl Options {
+    pub fn for_export(export: &Export) -> Self {
+        Self { from_export: true, partial: export.partial.clone(), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Imported {
+    pub yaml: String,
+    pub notes: Vec<Warning>,
+    pub rows: usize,
+}
+
+pub fn write(model: &Model, options: &Options) -> Imported {
+    let is_wanted = |path: &Name| match options.menus.is_empty() {
+        true => !order::VIEWS.contains(&path.as_str()) || options.from_export && path != crate::catalog::INTERFACES,
+        false => options.menus.contains(path),
+    };
+    let mut tables: Vec<_> = model.tables().filter(|table| is_wanted(&table.menu().path)).collect();
+    tables.sort_by_cached_key(|table| order::menu_rank(&table.menu().path));
+
+    let mut writer = Writer::new(model.version, options);
+    let mut imported = Imported { yaml: "prune: true\n".into(), ..Imported::default() };
+    for table in tables {
+        let (menu, noted) = (table.menu(), writer.notes.len());
+        let rows: Vec<_> = table.rows().filter_map(|row| writer.row(table, row)).collect();
+        if rows.is_empty() {
+            continue;
+        }
+        imported.rows += rows.len();
+        let may_lack_rows = writer.notes.len() > noted
+            || options.partial.contains(&menu.path)
+            || options.from_export && NEVER_EXPORTED.contains(&menu.path.as_str());
+        let may_prune = !(may_lack_rows || menu.is(MenuTrait::Irreplaceable) || menu.is(MenuTrait::Inspected));
+        separate(&mut imported.yaml);
+        section(menu, rows, may_prune).write_entry(&menu.path, &mut imported.yaml);
+    }
+    if !writer.variables.is_empty() {
+        let advice = "# Secrets come from environment variables. While one is not set, the router keeps what it has.\n";
+        imported.yaml.insert_str(0, advice);
+    }
+    imported.notes = writer.finish();
+    imported
+}
+
+/// What goes under a menu's key. Unless `prune` is allowed, it says so.
+pub fn section(menu: &Menu, mut rows: Vec<Item>, may_prune: bool) -> Item {
+    match menu.kind {
+        Kind::Settings => rows.pop().unwrap_or(Item::Map(Vec::new())),
+        _ if may_prune => Item::List(rows),
+        _ => Item::Map(vec![("prune".into(), "false".into()), ("rows".into(), Item::List(rows))]),
+    }
+}
+
+/// Turns rows into YAML one at a time, so that a caller can page through a menu.
+pub struct Writer<'a> {
+    version: Version,
+    options: &'a Options,
+    variables: HashSet<String>,
+    /// Fields that the router showed and the catalog does not know.
+    unknown: indexmap::IndexSet<(Name, Name)>,
+    notes: Vec<Warning>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(version: Version, options: &'a Options) -> Self {
+        Self { version, options, variables: HashSet::default(), unknown: Default::default(), notes: Vec::new() }
+    }
+
+    /// What was left out.
+    pub fn finish(mut self) -> Vec<Warning> {
+        if !self.unknown.is_empty() {
+            let names: Vec<_> =
+                self.unknown.iter().map(|(path, name)| format!("{path} {}", Text::from(name.as_str()))).collect();
+            let message = format!("these are not known to be settings, and were left out: {}", names.join(", "));
+            self.notes.push(Warning::new("NOT_IMPORTED", message, "Declare by hand any that you have set."));
+        }
+        self.notes
+    }
+
+    /// `None` if there is nothing to declare: the row is the router's own, or still as it came.
+    pub fn row(&mut self, table: &Table, row: &Row) -> Option<Item> {
+        let (menu, fields) = (&**table.menu(), &row.fields);
+        if fields.is_routers_own() || fields.is_temporary() {
+            return None;
+        }
+        let mut values = self.values(menu, fields);
+        let is_settings = menu.kind == Kind::Settings;
+        if let Some(at) = values.iter().position(|(field, text)| is_dead(field, text)) {
+            // Without the field, the row would mean something else.
+            let lost = if is_settings { "it" } else { "the row" };
+            let message = format!(
+                "`{}` of {} names something that was removed, so {lost} was left out",
+                values[at].0.name,
+                describe(menu, fields)
+            );
+            self.notes.push(Warning::new("NOT_IMPORTED", message, "Repair or remove it on the router."));
+            values.retain(|(field, text)| is_settings && !is_dead(field, text));
+            values.first()?;
+        }
+        let mut entries = Vec::new();
+        if fields.is_stock(menu) {
+            let stock = stock_of(table, row);
+            if is_untouched(menu, fields, &values, &stock) {
+                return None;
+            }
+            entries = self.identity(menu, fields, &stock)?;
+        }
+        for (field, text) in &values {
+            let is_hidden = field::is_hidden(menu, field, fields, self.options) || text == MASK;
+            let item = if is_hidden && !text.is_empty() {
+                self.secret(menu, fields, field)
+            } else {
+                field::spell(field, text)
+            };
+            entries.push((field.name.clone(), item));
+        }
+        for field in field::implied_secrets(menu, fields, self.options) {
+            entries.push((field.name.clone(), self.secret(menu, fields, field)));
+        }
+        // A row of nothing but defaults still has to be written somehow.
+        if entries.is_empty() {
+            let field = menu
+                .key
+                .iter()
+                .filter_map(|name| menu.field(name))
+                .chain(menu.fields.values())
+                .find(|field| field.default.is_some())?;
+            entries.push((field.name.clone(), field::spell(field, &field.default.as_deref()?.into())));
+        }
+        let rank = |name: &str| (name.starts_with('$'), order::field_rank(menu, name));
+        entries.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(a.cmp(b)));
+        entries.dedup_by(|(a, _), (b, _)| a == b);
+        Some(Item::Map(entries))
+    }
+
+    /// The writable values that need saying.
+    fn values<'m>(&mut self, menu: &'m Menu, fields: &Fields) -> Vec<(&'m Field, Text)> {
+        let mut values = Vec::new();
+        for (name, text) in fields.iter() {
+            let Some(field) = menu.field(name).filter(|field| field.exists_in(self.version)) else {
+                let is_state = menu.state.contains(name) || menu.is_identity(name) || menu.field(name).is_some();
+                if !is_state && !name.starts_with('.') && !["", "false"].iter().any(|off| text == off) {
+                    self.unknown.insert((menu.path.clone(), name.clone()));
+                }
+                continue;
+            };
+            let is_superseded = field.becomes.as_ref().is_some_and(|new| fields.get(new).is_some());
+            let is_telling = name == "action" && menu.holds_rules()
+                || menu.key.first() == Some(name) && !text.is_empty() && !fields.has("default-name");
+            if !is_superseded && (is_telling || !field::goes_without_saying(field, text, fields, self.options)) {
+                values.push((field, text.clone()));
+            }
+        }
+        // Where new rows start disabled, an export does not say so, and `prune` would enable them.
+        if let Some(disabled) = menu.field("disabled").filter(|_| fields.get("disabled").is_none())
+            && disabled.meaning_of_absence() == "true"
+        {
+            values.push((disabled, "yes".into()));
+        }
+        values
+    }
+
+    /// What says which of the rows that came with the router this is.
+    fn identity(&mut self, menu: &Menu, fields: &Fields, stock: &Fields) -> Option<Vec<(Name, Item)>> {
+        let pick = |from: &Fields, names: &[Name]| -> Vec<_> {
+            names.iter().filter_map(|name| Some((name.clone(), literal(from.get(name)?)))).collect()
+        };
+        let key = pick(fields, &menu.key);
+        let is_rekeyed =
+            menu.key.iter().any(|name| stock.has(name) && stock.meaning(menu, name) != fields.meaning(menu, name));
+        Some(match menu.stock.len() {
+            _ if menu.kind == Kind::Settings => Vec::new(),
+            _ if fields.has("default-name") => pick(fields, &["default-name".into()]),
+            2.. if is_rekeyed => vec![("$was".into(), Item::Map(pick(stock, &menu.key)))],
+            _ if !key.is_empty() && !is_rekeyed => {
+                key.into_iter().filter(|(name, _)| menu.field(name).is_none()).collect()
+            }
+            _ if fields.is_true("default") && menu.stock.len() == 1 => vec![("default".into(), "yes".into())],
+            _ => {
+                let message = format!("a built-in row of `{}` was left out, since nothing names it", menu.path);
+                self.notes.push(Warning::new("NOT_IMPORTED", message, "Keep setting it by hand."));
+                return None;
+            }
+        })
+    }
+
+    /// A reference that plans empty while its variable is not set.
+    fn secret(&mut self, menu: &Menu, fields: &Fields, field: &Field) -> Item {
+        let area =
+            menu.path.trim_start_matches("/interface/").trim_start_matches("/ip/").trim_start_matches("/system/");
+        let words = [area, &label(menu, fields), &field.name].join(" ").to_ascii_uppercase();
+        let words: Vec<_> = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        // A shell takes no name that starts with a digit.
+        let stem = words.join("_").trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_owned();
+        let name = if self.variables.contains(&stem) { format!("{stem}_{}", self.variables.len() + 1) } else { stem };
+        self.variables.insert(name.clone());
+        Item::Map(vec![("env".into(), Item::Text(name)), ("optional".into(), "true".into())])
+    }
+}
+
+/// RouterOS shows a link to a removed row as that row's id.
+fn is_dead(field: &Field, text: &Text) -> bool {
+    field.names(text).any(|name| Id::parse(name).is_some())
+}
+
+fn label(menu: &Menu, fields: &Fields) -> String {
+    let names = if fields.has("name") { vec!["name".into()] } else { menu.key.clone() };
+    let values = names.iter().filter(|name| !menu.is_secret(name)).filter_map(|name| fields.get(name));
+    values.map(Text::to_string).collect::<Vec<_>>().join(" ")
+}
+
+fn describe(menu: &Menu, fields: &Fields) -> String {
+    match Some(label(menu, fields)).filter(|label| !label.is_empty()).or(fields.get("comment").map(Text::to_string)) {
+        Some(label) if menu.kind != Kind::Settings => format!("`{label}` in `{}`", menu.path),
+        _ if menu.kind == Kind::Settings => format!("`{}`", menu.path),
+        _ => format!("a row in `{}`", menu.path),
+    }
+}
+
+/// What `row` was on a blank router, as far as the catalog knows.
+fn stock_of(table: &Table, row: &Row) -> Fields {
+    let menu = table.menu();
+    let by_first_field = menu.stock.iter().find(|stock| {
+        stock
+            .first()
+            .is_some_and(|(name, text)| row.fields.meaning(menu, name) == menu.meaning(name, &text.as_str().into()))
+    });
+    let by_position = || {
+        let siblings: Vec<_> = table.rows().filter(|other| other.fields.is_true("default")).collect();
+        menu.stock
+            .get(siblings.iter().position(|other| other.id == row.id)?)
+            .filter(|_| siblings.len() == menu.stock.len())
+    };
+    by_first_field
+        .or_else(by_position)
+        .into_iter()
+        .flatten()
+        .map(|(name, text)| (name.clone(), text.as_str()))
+        .collect()
+}
+
+fn is_untouched(menu: &Menu, fields: &Fields, values: &[(&Field, Text)], stock: &Fields) -> bool {
+    let is_as_it_came = |name: &str| stock.meaning(menu, name) == fields.meaning(menu, name);
+    let is_own_name = |field: &Field| stock.is_empty() && menu.key.contains(&field.name);
+    // Without the policy to read secrets, even an empty one shows as a mask.
+    values.iter().all(|(field, text)| is_as_it_came(&field.name) || is_own_name(field) || text == MASK)
+        && stock.iter().all(|(name, _)| {
+            fields.get(name).is_none()
+                && menu.field(name).is_none_or(|field| !field.is(crate::catalog::Trait::Optional))
+                || is_as_it_came(name)
+        })
+}
