@@ -19,6 +19,8 @@ pub mod model;
 
 pub mod desired;
 
+pub mod plan;
+
 pub mod router;
 
 pub mod lab;

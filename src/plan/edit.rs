@@ -1,0 +1,122 @@
+//! Field by field: what to write to a row, and whether a row holds what was written.
+
+use std::sync::Arc;
+
+use super::Step;
+use crate::catalog::{Field, Menu, Trait, Type};
+use crate::model::{Fields, MASK, Row};
+use crate::script::quote;
+use crate::text::{Name, Text};
+
+/// The live value of a field, under its later name if the router uses that.
+pub(super) fn live_value<'a>(menu: &Menu, live: &'a Fields, name: &str) -> Option<&'a Text> {
+    live.get(name).or_else(|| live.get(menu.field(name)?.becomes.as_ref()?))
+}
+
+/// Whether `live` means what is `wanted`, where `None` is unset.
+pub(super) fn holds(menu: &Menu, live: &Fields, name: &str, wanted: Option<&Text>) -> bool {
+    match (wanted, live_value(menu, live, name), menu.field(name)) {
+        (Some(wanted), Some(live), _) => wanted == live || menu.meaning(name, wanted) == menu.meaning(name, live),
+        (Some(text), None, Some(field)) | (None, Some(text), Some(field)) => field.is_as_absent(text),
+        (Some(text), None, None) | (None, Some(text), None) => text.is_empty(),
+        (None, None, _) => true,
+    }
+}
+
+/// The values to send and the fields to unset.
+#[derive(Default)]
+pub(super) struct Edit {
+    pub fields: Fields,
+    pub unset: Vec<Name>,
+}
+
+impl Edit {
+    pub fn want(&mut self, menu: &Menu, name: &Name, wanted: Option<&Text>) {
+        match menu.field(name).map_or_else(|| wanted.cloned(), |field| field.encode(wanted)) {
+            Some(text) => self.fields.set(name.clone(), text),
+            None => self.unset.push(name.clone()),
+        }
+    }
+
+    /// What to send to add a row with these values.
+    pub fn for_new_row<'a>(menu: &Menu, values: impl Iterator<Item = (&'a Name, &'a Text)>) -> Fields {
+        let mut edit = Self::default();
+        values.for_each(|(name, text)| edit.want(menu, name, Some(text)));
+        edit.fields
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty() && self.unset.is_empty()
+    }
+
+    pub fn touches(&self, menu: &Menu, wanted: Trait) -> Option<&Name> {
+        self.fields
+            .iter()
+            .map(|(name, _)| name)
+            .chain(&self.unset)
+            .find(|name| menu.field(name).is_some_and(|field| field.is(wanted)))
+    }
+
+    /// One update, or two where a switch must wait for rows that need the new name.
+    pub fn into_steps(mut self, menu: &Arc<Menu>, row: &Arc<Row>) -> Vec<Step> {
+        let switch = self.touches(menu, Trait::Switch).filter(|_| self.fields.has("name")).cloned();
+        let later = switch.and_then(|name| Some(Fields::from([(name.clone(), self.fields.remove(&name)?)])));
+        let first = Step::update(menu, row, self.fields, self.unset);
+        let second = later.zip(first.new.clone()).map(|(fields, row)| Step::update(menu, &row, fields, Vec::new()));
+        std::iter::once(first).chain(second).collect()
+    }
+}
+
+/// A `set` that only unsets may be a syntax error, so it gets an assignment that changes nothing.
+pub fn accompany_unsets(menu: &Menu, fields: &mut Fields, row: &Fields) {
+    if fields.is_empty() && menu.field("disabled").is_some() {
+        fields.set("disabled", if row.is_enabled() { "no" } else { "yes" });
+    }
+}
+
+/// ` name="value" ...` for a script; `None` if a name cannot be written there, since names take no quotes.
+pub fn arguments(menu: &Menu, fields: &Fields) -> Option<String> {
+    let argument = |(name, text): (&Name, &Text)| {
+        let field = menu
+            .field(name)
+            .filter(|_| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte)))?;
+        Some(match field.kind {
+            Type::Flag => format!(" {name}"),
+            // The console does not take a quoted word for a boolean.
+            Type::Bool | Type::Enum | Type::Any if text == "yes" || text == "no" => format!(" {name}={text}"),
+            _ => format!(" {name}={}", quote(text.as_bytes())),
+        })
+    };
+    fields.iter().map(argument).collect()
+}
+
+/// A field that does not read back as it was written.
+pub struct Mismatch {
+    pub field: Name,
+    /// False if it may be only a spelling that we do not know, or a value that cannot be read.
+    pub is_certain: bool,
+}
+
+/// How `live` differs from what `step` wrote. Fields that cannot be read back are passed over.
+pub fn mismatches(step: &Step, live: &Fields) -> Vec<Mismatch> {
+    let differs = |name: &Name| {
+        let wanted = step.written().find(|(written, _)| *written == name).map(|(_, text)| text);
+        let field = step.menu.field(name);
+        let is = |wanted: Trait| field.is_some_and(|field| field.is(wanted));
+        let is_generated =
+            wanted.is_some_and(|text| text == "auto" || text.is_empty()) && (is(Trait::Secret) || is(Trait::Generated));
+        let is_hidden = is(Trait::Secret) && matches!(live.str(name), "" | MASK);
+        let is_unreadable = is(Trait::WriteOnly) || is(Trait::Ticking) || name == "timeout" && live.is_true("dynamic");
+        if is_generated || is_hidden || is_unreadable || holds(&step.menu, live, name, wanted) {
+            return None;
+        }
+        // Outside rules, an unset field may come back with a default or an inherited value.
+        let may_be_filled_in = wanted.is_none() && step.menu.group.is_none();
+        let is_certain = !may_be_filled_in
+            && !is(Trait::Secret)
+            && !is(Trait::CreateOnly)
+            && !field.is_none_or(Field::has_unknown_spellings);
+        Some(Mismatch { field: name.clone(), is_certain })
+    };
+    step.changed().filter_map(differs).collect()
+}

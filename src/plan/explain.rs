@@ -1,0 +1,293 @@
+//! Rows and refusals in the operator's words.
+
+use std::fmt::Write;
+
+use super::edit::live_value;
+use super::matching::Matching;
+use super::{Difference, Options, Snapshot, Step, Verb, identity, validate};
+use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait, Type};
+use crate::desired::{Declared, DesiredRow};
+use crate::error::{Code, Error, suggest};
+use crate::model::{Fields, Model, Op, Reason, Refusal};
+use crate::text::{HIDDEN, Name, Text};
+
+/// A row as an operator would name it: `lan`, `192.0.2.1/24 on lan`, `input: drop invalid`.
+pub fn label(menu: &Menu, row: &Fields) -> String {
+    label_hiding(menu, row, |_| false)
+}
+
+pub(super) fn label_hiding(menu: &Menu, row: &Fields, is_secret: impl Fn(&str) -> bool) -> String {
+    const LONGEST: usize = 100;
+    let show = |name: &str| {
+        row.get(name)
+            .filter(|text| !text.is_empty())
+            .map(|text| if is_secret(name) || menu.is_secret(name) { HIDDEN.to_owned() } else { text.to_string() })
+    };
+    if menu.kind == Kind::Settings {
+        return String::new();
+    }
+    let mut label =
+        if menu.key.len() > 2 { None } else { show("name").or_else(|| show("default-name")) }.unwrap_or_default();
+    let is_named = !label.is_empty();
+    for (name, value) in menu
+        .key
+        .iter()
+        .filter(|name| !is_named && (menu.is_identity(name) || row.settings(menu).any(|(set, _)| set == *name)))
+        .filter_map(|name| Some((name, show(name)?)))
+    {
+        let joint = match name.as_str() {
+            _ if label.is_empty() => "",
+            "interface" | "server" => " on ",
+            "list" | "routing-table" => " in ",
+            "gateway" => " via ",
+            _ => " ",
+        };
+        let _ = write!(label, "{joint}{value}");
+    }
+    if label.is_empty() && !menu.is(MenuTrait::Inspected) {
+        let mut rest: Vec<&Name> = row
+            .settings(menu)
+            .map(|(name, _)| name)
+            .filter(|name| {
+                menu.field(name).is_some_and(|field| identity::is_content(field) && !field.is(Trait::Private))
+            })
+            .collect();
+        rest.sort_unstable();
+        let rest = rest
+            .into_iter()
+            .filter(|name| Some(*name) != menu.group.as_ref() && *name != "action")
+            .filter_map(|name| Some(format!("{name}={}", show(name)?)));
+        let action = show("action").or_else(|| menu.field("action")?.default.clone());
+        let content = show("comment").unwrap_or_else(|| action.into_iter().chain(rest).collect::<Vec<_>>().join(" "));
+        label = menu
+            .group
+            .as_ref()
+            .and_then(|group| show(group))
+            .map_or_else(|| content.clone(), |chain| format!("{chain}: {content}"));
+    }
+    if label.len() > LONGEST {
+        label.truncate(label.floor_char_boundary(LONGEST));
+        label.push_str("...");
+    }
+    label
+}
+
+/// `` `mtu` of `lan` ``.
+pub(super) fn field_of(name: &str, label: &str) -> String {
+    if label.is_empty() { format!("`{name}`") } else { format!("`{name}` of `{label}`") }
+}
+
+/// The first few of `total` things.
+pub(super) fn listed(items: &[String], total: usize) -> String {
+    let quoted =
+        items.iter().take(8).map(|item| if item.starts_with('`') { item.clone() } else { format!("`{item}`") });
+    let text = quoted.collect::<Vec<_>>().join(", ");
+    if total > 8 { format!("{text} and {} more", total - 8) } else { text }
+}
+
+pub(super) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str) -> Error {
+    let labels: Vec<String> = rows.iter().take(20).map(|row| label(menu, row)).collect();
+    let message = format!("{what} fits {} rows in {}: {}", rows.len(), menu.path, listed(&labels, rows.len()));
+    Error::new(Code::AmbiguousMatch, message, remedy).with("menu", &menu.path).with("rows", labels)
+}
+
+/// A declared row that can only be changed, never added, and is not there.
+pub(super) fn no_such_row(matching: &Matching, row: &DesiredRow, identity: Option<&Declared>) -> Error {
+    let menu = matching.menu;
+    let Some((field, wanted)) = identity.or_else(|| row.get("name")).and_then(|field| Some((field, field.text()?)))
+    else {
+        let key = menu.key.first().map_or("its other fields", Name::as_str);
+        return Error::new(
+            Code::RowNotFound,
+            format!("{} takes no new rows, and none of its rows fits this one", menu.path),
+            format!("Say which row you mean, by `{key}`."),
+        )
+        .at(&row.place);
+    };
+    let names: Vec<String> =
+        matching.live.iter().filter_map(|live| live.row.fields.get(&field.name)).map(Text::to_string).collect();
+    let remedy = if names.is_empty() {
+        "This router has none.".to_owned()
+    } else {
+        format!("It has {}.", listed(&names, names.len()))
+    };
+    let shown = if field.secret { HIDDEN.to_owned() } else { wanted.to_string() };
+    Error::new(
+        Code::RowNotFound,
+        format!("{} has no row with `{}={shown}`, and none can be added", menu.path, field.name),
+        remedy,
+    )
+    .at(&field.value_place)
+}
+
+/// Whether an export could lack this referent although the router has it.
+fn is_unexported(step: &Step, refusal: &Refusal) -> bool {
+    const PORTS: [&str; 8] = ["ether", "sfp", "qsfp", "combo", "wlan", "wifi", "lte", "pwr-line"];
+    let Reason::MissingReferent { name } = &refusal.reason else { return false };
+    let targets =
+        refusal.field.as_ref().and_then(|field| step.menu.field(field)).map_or(&[][..], |field| &field.refers);
+    targets.iter().any(|target| match crate::catalog::menu(&target.menu) {
+        _ if target.menu == INTERFACES => {
+            PORTS.iter().any(|port| name.lossy().starts_with(port))
+                && name.lossy().ends_with(|c: char| c.is_ascii_digit())
+        }
+        menu => menu
+            .is_none_or(|menu| menu.kind == Kind::Fixed || menu.is(MenuTrait::Irreplaceable) || menu.path == "/user"),
+    })
+}
+
+pub(super) fn is_sure(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bool {
+    // Offline, only the catalog's history speaks against a field, and that starts late for some.
+    let is_doubted_field = matches!(refusal.reason, Reason::UnknownField)
+        && snapshot.model.version < crate::catalog::Version::OLDEST_COMPARED
+        && refusal.field.as_ref().is_some_and(|name| step.menu.field(name).is_some());
+    refusal.sure && !(snapshot.is_offline() && (is_unexported(step, refusal) || is_doubted_field))
+}
+
+/// A refusal as an error that points at the field in the file.
+pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model) -> Error {
+    let (menu, title) = (&step.menu, step.title());
+    let name = refusal.field.as_deref().unwrap_or_default();
+    let declared = step.declared.iter().find(|field| field.name == name);
+    let mut error = match &refusal.reason {
+        Reason::NoSuchRow => Error::new(
+            Code::RowNotFound,
+            format!("{title} refers to a row that is not there"),
+            "Read the menu again for the current ids.",
+        ),
+        Reason::UnknownField => {
+            return validate::no_such_field(menu, name, Some(model.version))
+                .at(declared.map(|field| &field.name_place).or(step.source.as_ref()));
+        }
+        Reason::BadValue { remedy } => {
+            let value = step.written().find(|(written, _)| *written == name).map(|(_, text)| text);
+            validate::bad_value(menu, name, value.filter(|_| !step.is_secret(name)), remedy)
+        }
+        Reason::MissingField => {
+            Error::new(Code::MissingField, format!("{title} needs `{name}`"), format!("Give `{name}` a value."))
+        }
+        Reason::MissingReferent { name: missing } => {
+            let targets = menu.field(name).map_or(&[][..], |field| &field.refers);
+            let known =
+                targets.iter().flat_map(|target| model.rows(&target.menu).map(|row| row.fields.str(&target.field)));
+            let home = targets.first().map_or("its menu", |target| target.menu.as_str());
+            let otherwise = if home == INTERFACES {
+                "Declare that interface, or name one that exists.".to_owned()
+            } else {
+                format!("Declare it in {home}, or name one that exists.")
+            };
+            let message = format!("{title} names `{missing}` in `{name}`, which is neither declared nor on the router");
+            Error::new(Code::MissingReference, message, suggest(&missing.lossy(), known, otherwise))
+                .with("name", missing)
+        }
+        Reason::Duplicate { menu: home, other, fields } => {
+            let shared = fields
+                .iter()
+                .filter(|name| step.new.as_ref().is_some_and(|new| new.fields.has(name)))
+                .map(|name| format!("`{name}`"))
+                .collect::<Vec<_>>()
+                .join(" and ");
+            let message =
+                format!("{title} would have the same {shared} as {} `{}`", home.path, label(home, &other.fields));
+            let remedy = if other.id.is_planned() {
+                "Change one of the two."
+            } else {
+                "Change the value, or remove that row. If it is the same row, say so with `$was`."
+            };
+            Error::new(Code::DuplicateRow, message, remedy)
+        }
+        Reason::Inconsistent { remedy } => Error::new(
+            Code::InvalidValue,
+            format!("RouterOS would refuse {title}: {}", refusal.says.trim_start_matches("failure: ")),
+            remedy,
+        ),
+        Reason::Fixed => Error::new(
+            Code::RowIsFixed,
+            format!("RouterOS would refuse {title}: {}", refusal.says.trim_start_matches("failure: ")),
+            "Rows that come with the router stay. Most can be disabled instead.",
+        ),
+        Reason::InUse => Error::new(
+            Code::RowInUse,
+            format!("RouterOS would refuse to remove {title}: {}", refusal.says.trim_start_matches("failure: ")),
+            "Keep it, or first change what depends on it.",
+        ),
+    };
+    error = error.at(declared.map(|field| &field.value_place).or(step.source.as_ref())).with("menu", &menu.path);
+    step.scrub(&mut error);
+    if name.is_empty() { error } else { error.with("field", name) }
+}
+
+/// The refusal to remove a row that another one still names. RouterOS would leave a dead link.
+pub(super) fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
+    let name = step.names().0.filter(|_| step.verb == Verb::Remove)?;
+    // Where names can repeat, the other row of that name serves.
+    if step.menu.unique.is_empty()
+        && !step.menu.is(MenuTrait::Interface)
+        && model.rows(&step.menu.path).filter(|row| row.fields.get("name") == Some(name)).nth(1).is_some()
+    {
+        return None;
+    }
+    let users = model.referrers(&step.menu, name);
+    let users = users.iter().filter(|(_, row, _)| !row.fields.is_true("dynamic"));
+    let users: Vec<String> = users
+        .map(|(table, row, field)| {
+            format!("{} in {}", field_of(&field.name, &label(table.menu(), &row.fields)), table.menu().path)
+        })
+        .collect();
+    (!users.is_empty()).then(|| {
+        let message = format!("{} is still named by {}", step.title(), listed(&users, users.len()));
+        Error::new(
+            Code::RowInUse,
+            message,
+            "Remove or change those rows too. To rename this one, declare it under its new name with `$was`.",
+        )
+        .at(&step.source)
+        .with("usedBy", users)
+    })
+}
+
+/// Fills in what a reader sees of a step: its row, its differences and its place.
+pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
+    let menu = &step.menu;
+    let subject = if step.verb == Verb::Create {
+        step.new.as_ref().or(step.old.as_ref())
+    } else {
+        step.old.as_ref().or(step.new.as_ref())
+    };
+    step.row = subject.map(|row| label_hiding(menu, &row.fields, |name| step.is_secret(name))).unwrap_or_default();
+    let show = |name: &Name, text: Option<&Text>| {
+        let (text, field) = (text?, menu.field(name));
+        Some(match field.map(|field| field.kind) {
+            _ if !text.is_empty() && (step.is_secret(name) || options.hide_private && menu.is_script(name)) => {
+                HIDDEN.into()
+            }
+            Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "true" => "yes".into(),
+            Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "false" => "no".into(),
+            _ => text.clone(),
+        })
+    };
+    let old = step.old.as_ref().map(|old| &old.fields);
+    let difference = |name: &Name, after: Option<&Text>| Difference {
+        property: name.clone(),
+        before: show(name, old.and_then(|old| live_value(menu, old, name))),
+        after: show(name, after),
+    };
+    step.diff = match &step.op {
+        Some(Op::Remove { .. }) => {
+            old.into_iter().flat_map(|old| old.settings(menu)).map(|(name, _)| difference(name, None)).collect()
+        }
+        _ => step
+            .changed()
+            .map(|name| difference(name, step.written().find(|(written, _)| *written == name).map(|(_, text)| text)))
+            .collect(),
+    };
+    if let Some(anchor) = step.anchor() {
+        let next = anchor.and_then(|id| model.table(&menu.path)?.get(id)).filter(|next| {
+            subject.is_some_and(|row| identity::chain(menu, &row.fields) == identity::chain(menu, &next.fields))
+        });
+        step.note = match next {
+            Some(next) => Some(format!("before `{}`", label(menu, &next.fields))),
+            None => (step.verb == Verb::Move).then(|| "to the end".to_owned()),
+        };
+    }
+}

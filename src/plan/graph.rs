@@ -1,0 +1,345 @@
+//! The step graph. An edge from A to B means that A must be done before B starts.
+//!
+//! Edges say what must hold. What is only wise, such as making before breaking, is a [`Phase`].
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use petgraph::Direction;
+use petgraph::algo::{kosaraju_scc, toposort};
+use petgraph::graph::NodeIndex;
+use petgraph::stable_graph::StableDiGraph;
+use petgraph::visit::EdgeRef;
+
+use super::explain::{label, listed};
+use super::{Step, Verb, identity};
+use crate::catalog::{INTERFACES, Trait, Type};
+use crate::error::{Code, Error};
+use crate::model::{Claim, Claims, Fields, Id, Op, Row};
+use crate::text::{Name, Text};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Edge {
+    /// The later step cannot work without the earlier one.
+    Needs,
+    /// The earlier step frees a unique value that the later one takes.
+    Frees(Claim),
+    /// Both put a row before the same anchor, where the last to arrive ends up last.
+    Order,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Phase {
+    SwitchOff,
+    Make,
+    /// After the address lists and marks that rules name as plain text.
+    MakeRules,
+    Move,
+    BreakRules,
+    Break,
+    SwitchOn,
+    Irreversible,
+}
+
+/// Node `n` is step `n`.
+pub(super) struct Graph {
+    edges: StableDiGraph<(), Edge>,
+    pub phases: Vec<Phase>,
+}
+
+impl Graph {
+    /// May add steps that break a cycle. A cycle that remains fails its steps.
+    pub fn of(steps: &mut Vec<Step>) -> Self {
+        let mut graph = Self { edges: StableDiGraph::with_capacity(steps.len(), 0), phases: Vec::new() };
+        steps.iter().for_each(|_| _ = graph.edges.add_node(()));
+        graph.same_row(steps);
+        graph.references(steps);
+        graph.unique_values(steps);
+        graph.shared_anchors(steps);
+        let order = loop {
+            match toposort(&graph.edges, None) {
+                Ok(order) => break order,
+                Err(_) => graph.break_cycles(steps),
+            }
+        };
+        // What a step waits for is pulled forward with it: a port leaves its bridge before the bond is made.
+        graph.phases = steps.iter().map(phase).collect();
+        for at in order.into_iter().rev().map(NodeIndex::index) {
+            graph.phases[at] = graph.later(at).map(|later| graph.phases[later]).fold(graph.phases[at], Phase::min);
+        }
+        graph
+    }
+
+    /// Each step behind the one before it, in one phase.
+    pub fn chained(steps: &[Step]) -> Self {
+        let mut graph = Self { edges: StableDiGraph::default(), phases: vec![Phase::Make; steps.len()] };
+        steps.iter().for_each(|_| _ = graph.edges.add_node(()));
+        (1..steps.len()).for_each(|at| graph.link(at - 1, at, Edge::Order));
+        graph
+    }
+
+    pub fn later(&self, at: usize) -> impl Iterator<Item = usize> {
+        self.edges.neighbors(NodeIndex::new(at)).map(NodeIndex::index)
+    }
+
+    pub fn earlier(&self, at: usize) -> impl Iterator<Item = (usize, &Edge)> {
+        self.edges
+            .edges_directed(NodeIndex::new(at), Direction::Incoming)
+            .map(|edge| (edge.source().index(), edge.weight()))
+    }
+
+    fn link(&mut self, first: usize, then: usize, edge: Edge) {
+        if first != then {
+            self.edges.add_edge(NodeIndex::new(first), NodeIndex::new(then), edge);
+        }
+    }
+
+    fn same_row(&mut self, steps: &[Step]) {
+        let mut last: HashMap<(&Name, Id), usize> = HashMap::default();
+        for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.op.is_some() && step.verb != Verb::Create) {
+            if let Some(previous) = last.insert((&step.menu.path, step.id), at) {
+                self.link(previous, at, Edge::Needs);
+            }
+        }
+        // A restored rule can be the anchor of another.
+        let anchors: Vec<(usize, Id)> = steps
+            .iter()
+            .enumerate()
+            .filter_map(|(at, step)| Some((at, step.anchor()?.filter(|id| id.is_planned())?)))
+            .collect();
+        let created: HashMap<Id, usize> = steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| !anchors.is_empty() && step.verb == Verb::Create)
+            .map(|(at, step)| (step.id, at))
+            .collect();
+        anchors
+            .into_iter()
+            .filter_map(|(at, id)| Some((*created.get(&id)?, at)))
+            .for_each(|(first, then)| self.link(first, then, Edge::Needs));
+    }
+
+    /// A referent is made before its referrers and removed after them:
+    /// `add vlan -> add address`, but `remove address -> remove vlan`.
+    fn references(&mut self, steps: &[Step]) {
+        type ByName<'a> = HashMap<(&'a str, &'a [u8]), usize>;
+        let (mut made, mut taken_away, mut switched) = (ByName::default(), ByName::default(), ByName::default());
+        for (at, step) in steps.iter().enumerate() {
+            let (old, new) = step.names();
+            let name =
+                step.new.as_ref().and_then(|row| row.fields.get("name")).filter(|_| phase(step) == Phase::SwitchOn);
+            for (map, name) in [(&mut made, new), (&mut taken_away, old), (&mut switched, name)] {
+                map.extend(
+                    name.into_iter()
+                        .flat_map(|name| step.menu.answers_to().map(move |path| ((path, name.as_bytes()), at))),
+                );
+            }
+            for (name, text) in step.written() {
+                let defined = step
+                    .menu
+                    .field(name)
+                    .and_then(|field| field.defines.as_ref())
+                    .filter(|target| target.field == "name");
+                made.extend(defined.map(|target| ((target.menu.as_str(), text.as_bytes()), at)));
+            }
+        }
+        if made.is_empty() && taken_away.is_empty() && switched.is_empty() {
+            return;
+        }
+        for (at, step) in steps.iter().enumerate() {
+            let find = |map: &ByName, name: &Name, text: &Text| -> Vec<Option<usize>> {
+                let Some(field) = step
+                    .menu
+                    .field(name)
+                    .filter(|field| !field.is(Trait::Soft) || field.refers.iter().all(|target| target.field == "name"))
+                else {
+                    return Vec::new();
+                };
+                field
+                    .names(text)
+                    .map(|item| field.refers.iter().find_map(|target| map.get(&(target.menu.as_str(), item)).copied()))
+                    .collect()
+            };
+            for (name, text) in step.written() {
+                // A name that is going away fails its new user in rehearsal, rather than slip through first.
+                let providers = find(&made, name, text)
+                    .into_iter()
+                    .zip(find(&taken_away, name, text))
+                    .filter_map(|(made, gone)| made.or(gone));
+                providers.for_each(|first| self.link(first, at, Edge::Needs));
+            }
+            for (name, text) in
+                step.new.iter().flat_map(|new| new.fields.iter()).filter(|_| !switched.is_empty() && step.op.is_some())
+            {
+                find(&switched, name, text).into_iter().flatten().for_each(|then| self.link(at, then, Edge::Needs));
+            }
+            let lets_go = |name: &Name| step.verb == Verb::Remove || step.changed().any(|changed| changed == name);
+            for (name, text) in step
+                .old
+                .iter()
+                .flat_map(|old| old.fields.iter())
+                .filter(|(name, _)| !taken_away.is_empty() && lets_go(name))
+            {
+                find(&taken_away, name, text)
+                    .into_iter()
+                    .flatten()
+                    .filter(|then| steps[*then].verb == Verb::Remove)
+                    .for_each(|then| self.link(at, then, Edge::Needs));
+            }
+        }
+    }
+
+    fn unique_values(&mut self, steps: &[Step]) {
+        let claims = |step: &Step, row: &Option<Arc<Row>>| {
+            row.as_ref()
+                .filter(|_| step.op.is_some())
+                .map(|row| Claims::of(&step.menu, &row.fields))
+                .unwrap_or_default()
+        };
+        let mut freed: HashMap<Claim, Vec<usize>> = HashMap::default();
+        for (at, step) in steps.iter().enumerate().filter(|(_, step)| matches!(step.verb, Verb::Update | Verb::Remove))
+        {
+            let kept: HashSet<Claim> = claims(step, &step.new).holds.into_iter().collect();
+            claims(step, &step.old)
+                .holds
+                .into_iter()
+                .filter(|claim| !kept.contains(claim))
+                .for_each(|claim| freed.entry(claim).or_default().push(at));
+        }
+        for (at, step) in steps.iter().enumerate().filter(|(_, step)| !freed.is_empty() && step.verb != Verb::Move) {
+            let mut linked = HashSet::default();
+            for claim in claims(step, &step.new).needs {
+                for first in freed
+                    .get(&claim)
+                    .into_iter()
+                    .flatten()
+                    .filter(|first| linked.insert((**first, claim.scope.clone(), claim.rule)))
+                {
+                    self.link(*first, at, Edge::Frees(claim.clone()));
+                }
+            }
+        }
+    }
+
+    fn shared_anchors(&mut self, steps: &[Step]) {
+        let mut last: HashMap<(&Name, &[u8], Option<Id>), usize> = HashMap::default();
+        for (at, step) in steps.iter().enumerate() {
+            if let (Some(anchor), Some(row)) = (step.anchor(), &step.new)
+                && let Some(previous) =
+                    last.insert((&step.menu.path, identity::chain(&step.menu, &row.fields), anchor), at)
+            {
+                self.link(previous, at, Edge::Order);
+            }
+        }
+    }
+
+    /// A swap goes through a temporary value: `a -> spare`, `b -> a`, `spare -> b`.
+    fn break_cycles(&mut self, steps: &mut Vec<Step>) {
+        for mut cycle in kosaraju_scc(&self.edges).into_iter().filter(|nodes| nodes.len() > 1) {
+            cycle.sort_unstable();
+            let members: HashSet<NodeIndex> = cycle.iter().copied().collect();
+            let inner: Vec<_> = cycle
+                .iter()
+                .flat_map(|node| self.edges.edges(*node))
+                .filter(|edge| members.contains(&edge.target()))
+                .map(|edge| (edge.id(), edge.source().index(), edge.target().index(), edge.weight().clone()))
+                .collect();
+            let spare = inner.iter().find_map(|(_, holder, _, edge)| {
+                let Edge::Frees(claim) = edge else { return None };
+                Some((*holder, claim.clone(), spare_value(&steps[*holder], claim, steps.len())?))
+            });
+            let Some((holder, claim, (name, text))) = spare else {
+                let titles: Vec<String> = cycle
+                    .iter()
+                    .map(|node| &steps[node.index()])
+                    .map(|step| {
+                        format!(
+                            "{} {}",
+                            step.menu.path,
+                            step.new
+                                .iter()
+                                .chain(&step.old)
+                                .next()
+                                .map(|row| label(&step.menu, &row.fields))
+                                .unwrap_or_default()
+                        )
+                    })
+                    .collect();
+                let error = Error::new(
+                    Code::DependencyCycle,
+                    format!("these steps wait for each other: {}", listed(&titles, titles.len())),
+                    "Make the change in two applies.",
+                );
+                cycle
+                    .iter()
+                    .for_each(|node| steps[node.index()].error = Some(error.clone().at(&steps[node.index()].source)));
+                inner.iter().for_each(|(edge, ..)| _ = self.edges.remove_edge(*edge));
+                continue;
+            };
+            let step = &mut steps[holder];
+            let Some(old) = step.old.clone() else { continue };
+            let parked = Step {
+                source: step.source.clone(),
+                secrets: step.secrets.clone(),
+                note: Some("for the moment, to free a unique value".into()),
+                ..Step::update(&step.menu, &old, Fields::from([(name.clone(), text)]), Vec::new())
+            };
+            if let (Some(Op::Set { fields, .. }), Some(field)) = (&mut step.op, step.menu.field(&name))
+                && fields.get(&name).is_none()
+            {
+                fields.set(name.clone(), field.encode(old.fields.get(&name)).unwrap_or_default());
+            }
+            steps.push(parked);
+            let parked = self.edges.add_node(()).index();
+            let is_same_rule = |edge: &Edge| matches!(edge, Edge::Frees(other) if other.scope == claim.scope && other.rule == claim.rule);
+            let waiting: Vec<_> = self
+                .edges
+                .edges(NodeIndex::new(holder))
+                .filter(|edge| is_same_rule(edge.weight()))
+                .map(|edge| (edge.id(), edge.target().index()))
+                .collect();
+            for (edge, taker) in waiting {
+                self.edges.remove_edge(edge);
+                self.link(parked, taker, Edge::Needs);
+            }
+            self.link(parked, holder, Edge::Needs);
+        }
+    }
+}
+
+/// A harmless value that makes the step's row give up `claim`. `serial` keeps several apart.
+fn spare_value(step: &Step, claim: &Claim, serial: usize) -> Option<(Name, Text)> {
+    let unique = step.menu.unique.get(claim.rule).filter(|_| claim.scope == step.menu.path);
+    if unique.is_some_and(|unique| unique.enabled) && step.menu.field("disabled").is_some() {
+        return Some(("disabled".into(), "yes".into()));
+    }
+    let field = step.menu.field(if claim.scope == INTERFACES { "name" } else { unique?.fields.first()? })?;
+    let (high, low) = (serial >> 8 & 0xFF, serial & 0xFF);
+    let text = match field.kind {
+        Type::String if field.name == "name" => format!("swap-{serial}"),
+        // The benchmarking range, which no network routes.
+        Type::Ip | Type::Prefix | Type::IpRange if field.family == Some(4) => format!("198.19.{high}.{low}"),
+        Type::Mac => format!("02:00:00:00:{high:02X}:{low:02X}"),
+        Type::IntRange => (4094 - serial % 1000).to_string(),
+        _ => return None,
+    };
+    Some((field.name.clone(), text.into()))
+}
+
+fn phase(step: &Step) -> Phase {
+    let switch = step.written().find(|(name, _)| {
+        step.verb == Verb::Update && step.menu.field(name).is_some_and(|field| field.is(Trait::Switch))
+    });
+    let breaks = step.verb == Verb::Remove
+        || step.verb == Verb::Update && step.written().any(|(name, text)| name == "disabled" && text == "yes");
+    match (switch, step.menu.holds_rules()) {
+        _ if step.irreversible => Phase::Irreversible,
+        (Some((_, text)), _) if text == "no" => Phase::SwitchOff,
+        (Some(_), _) => Phase::SwitchOn,
+        _ if step.verb == Verb::Move => Phase::Move,
+        (None, true) if breaks => Phase::BreakRules,
+        (None, false) if breaks => Phase::Break,
+        (None, true) => Phase::MakeRules,
+        (None, false) => Phase::Make,
+    }
+}

@@ -1,0 +1,62 @@
+//! What makes two rows the same row, as bytes that can be hashed.
+
+use crate::catalog::{Field, Menu, Trait};
+use crate::model::Fields;
+use crate::text::Name;
+
+pub(super) type Print = Vec<u8>;
+
+/// The meanings of the named fields.
+pub(super) fn of_fields(menu: &Menu, fields: &Fields, names: &[Name]) -> Print {
+    let mut print = Vec::with_capacity(48);
+    for name in names {
+        print.extend_from_slice(fields.meaning(menu, name).as_bytes());
+        print.push(0);
+    }
+    print
+}
+
+/// A field whose absence says something too. The router may fill in others as it likes.
+pub(super) fn is_matcher(field: &Field) -> bool {
+    (field.is(Trait::Optional) || field.is(Trait::Confirmed)) && is_content(field)
+}
+
+/// A field that decides what a row does, and that can be compared.
+pub(super) fn is_content(field: &Field) -> bool {
+    field.name != "disabled"
+        && ![Trait::Cosmetic, Trait::Secret, Trait::WriteOnly].iter().any(|excluded| field.is(*excluded))
+}
+
+/// The matchers that a row has, with their meanings.
+pub(super) fn of_matchers(menu: &Menu, fields: &Fields) -> Print {
+    let mut matchers: Vec<_> = fields
+        .iter()
+        .filter_map(|(name, text)| {
+            menu.field(name).filter(|field| is_matcher(field)).map(|field| (field, field.meaning(text)))
+        })
+        .filter(|(field, meaning)| !meaning.is_empty() && *meaning != field.meaning_of_absence())
+        .collect();
+    matchers.sort_unstable_by_key(|(field, _)| &field.name);
+    let mut print = Vec::with_capacity(96);
+    for (field, meaning) in matchers {
+        print.extend_from_slice(field.name.as_bytes());
+        print.push(b'=');
+        print.extend_from_slice(meaning.as_bytes());
+        print.push(0);
+    }
+    print
+}
+
+/// The key, or for a row without one its chain and matchers.
+pub(super) fn of_row(menu: &Menu, fields: &Fields) -> Print {
+    if menu.key.is_empty() {
+        [of_fields(menu, fields, menu.group.as_slice()), of_matchers(menu, fields)].concat()
+    } else {
+        of_fields(menu, fields, &menu.key)
+    }
+}
+
+/// The chain that a rule is in; empty where the whole menu is one.
+pub fn chain<'a>(menu: &Menu, fields: &'a Fields) -> &'a [u8] {
+    menu.group.as_ref().and_then(|group| fields.get(group)).map_or(&[], |chain| chain.as_bytes())
+}

@@ -1,0 +1,111 @@
+//! From a goal and a snapshot to a rehearsed plan. Pure: no I/O and no clock.
+//!
+//! Three kinds of goal become steps: desired state (`diff`), single requests (`request`) and the
+//! undo of an apply (`undo`). From there they share the graph, the rehearsal and the guard script.
+//! When the snapshot lacks something, the planner says what, and is called again.
+
+mod diff;
+mod edit;
+mod explain;
+mod graph;
+mod identity;
+mod locator;
+mod matching;
+mod needs;
+mod order;
+mod ownership;
+mod rehearse;
+mod renames;
+mod request;
+mod revert;
+mod snapshot;
+mod step;
+mod undo;
+mod validate;
+mod warn;
+
+use std::sync::Arc;
+
+pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
+pub use explain::label;
+pub use identity::chain;
+pub use needs::SCHEDULER;
+pub use request::{Intent, Request};
+pub use revert::{GUARD_NAME, Revert};
+pub use snapshot::{Description, Extent, Need, Snapshot};
+pub use step::{Difference, Plan, Step, Summary, Verb};
+pub use undo::Change;
+pub use validate::validate;
+
+use crate::desired::Desired;
+
+/// What a plan is to achieve.
+#[derive(Debug, Clone)]
+pub enum Goal {
+    State(Arc<Desired>),
+    /// Chained in the order given; the plan has one step for each.
+    Requests(Vec<Request>),
+    /// What an apply wrote, oldest first.
+    Undo(Vec<Change>),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GuardMode {
+    /// When a step touches the way in.
+    #[default]
+    Auto,
+    Always,
+    Off,
+}
+
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options {
+    pub allow_lockout: bool,
+    pub allow_mass_removal: bool,
+    pub guard: GuardMode,
+    /// Secrets to rewrite although they cannot be compared: `MENU`, `MENU:ROW-GLOB`, or empty for all.
+    pub rotate_secrets: Vec<String>,
+    /// Where the router will answer after an intended readdress: a host, and a port if that changes.
+    pub reconnect: Option<(String, Option<u16>)>,
+    /// List unchanged rows as steps too.
+    #[serde(skip)]
+    pub list_unchanged: bool,
+    /// Hide script bodies as if they were secrets.
+    #[serde(skip)]
+    pub hide_private: bool,
+    /// The plan will never be applied, so the way in is not looked at.
+    #[serde(skip)]
+    pub differences_only: bool,
+}
+
+/// The plan, or what must be read first.
+pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
+    needs::for_goal(goal, snapshot, options)?;
+    let mut plan = match goal {
+        Goal::State(desired) => diff::steps(desired, snapshot, options)?,
+        Goal::Requests(requests) => request::steps(requests, snapshot),
+        Goal::Undo(changes) => undo::steps(changes, snapshot),
+    };
+    let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
+    let after = rehearse::run(&mut plan, snapshot, way_in, options);
+    needs::for_doubt(&plan, snapshot)?;
+    revert::attach(&mut plan, snapshot, options);
+    warn::attach(&mut plan, snapshot, &after);
+    plan.after = plan.has_changes().then_some(after);
+    Ok(plan)
+}
+
+/// Plans against an export, where a menu that is not mentioned is as on a blank router.
+pub fn plan_offline(goal: &Goal, mut snapshot: Snapshot, options: &Options) -> Plan {
+    if let Goal::State(desired) = goal {
+        snapshot.assume_hardware(desired);
+    }
+    loop {
+        match plan(goal, &snapshot, options) {
+            Ok(plan) => return plan,
+            Err(needs) => needs.into_iter().for_each(|need| snapshot.assume(need)),
+        }
+    }
+}

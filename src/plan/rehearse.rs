@@ -1,0 +1,211 @@
+//! Runs the steps on the model, which fixes their order and finds those that would fail.
+//!
+//! A step that would endanger the way in is set aside while any other can go first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashMap;
+
+use super::graph::{Edge, Graph, Phase};
+use super::{Options, Plan, Snapshot, Step, Verb, explain};
+use crate::error::{Code, Error, Warning};
+use crate::model::access::{Concern, Verdict, WayIn};
+use crate::model::{Fields, Model, Prepared};
+
+struct Rehearsal<'a> {
+    snapshot: &'a Snapshot,
+    options: &'a Options,
+    model: Model,
+    way_in: Option<WayIn>,
+    standing: Verdict,
+    warnings: Vec<Warning>,
+}
+
+struct Trial {
+    prepared: Prepared,
+    concern: Concern,
+    verdict: Option<Verdict>,
+}
+
+fn severity(verdict: &Verdict) -> u8 {
+    match verdict {
+        Verdict::Safe => 0,
+        Verdict::Maybe(_) => 1,
+        Verdict::Lost(_) => 2,
+    }
+}
+
+/// Puts the plan's steps in order, and returns the router as it would be afterwards.
+pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, options: &Options) -> Model {
+    let mut steps = std::mem::take(&mut plan.steps);
+    let mut rehearsal = Rehearsal {
+        snapshot,
+        options,
+        model: snapshot.model.clone(),
+        way_in,
+        standing: Verdict::Safe,
+        warnings: Vec::new(),
+    };
+    let graph = if plan.is_chained {
+        Graph::chained(&steps)
+    } else {
+        steps = steps.into_iter().flat_map(|step| rehearsal.disable_before_removing(step)).flatten().collect();
+        Graph::of(&mut steps)
+    };
+
+    let mut waiting: Vec<usize> = (0..steps.len()).map(|at| graph.earlier(at).count()).collect();
+    let entry = |at: usize| Reverse((graph.phases[at], at));
+    let mut ready: BinaryHeap<_> = (0..steps.len()).filter(|at| waiting[*at] == 0).map(entry).collect();
+    let mut set_aside: Vec<(u8, usize)> = Vec::new();
+    let mut order = Vec::with_capacity(steps.len());
+    loop {
+        let least_harmful = || (0..set_aside.len()).min_by_key(|index| set_aside[*index].0);
+        let (at, is_forced) = match ready.pop() {
+            Some(Reverse((_, at))) => (at, false),
+            None => match least_harmful() {
+                Some(index) => (set_aside.remove(index).1, true),
+                None => break,
+            },
+        };
+        let trial = rehearsal.try_out(&steps[at]);
+        let harm = trial.as_ref().and_then(|trial| trial.verdict.as_ref()).map_or(0, severity);
+        if harm > severity(&rehearsal.standing) && !is_forced {
+            set_aside.push((harm, at));
+            continue;
+        }
+        let failed = graph
+            .earlier(at)
+            .filter(|(first, edge)| **edge != Edge::Order && steps[*first].error.is_some())
+            .map(|(first, _)| first)
+            .min();
+        let blocker = failed.map(|first| steps[first].title());
+        rehearsal.carry_out(&mut steps[at], trial, blocker, plan.is_chained);
+        if steps[at].concern == Concern::Touches {
+            ready.extend(set_aside.drain(..).map(|(_, at)| entry(at)));
+        }
+        order.push(at);
+        for later in graph.later(at) {
+            waiting[later] -= 1;
+            if waiting[later] == 0 {
+                ready.push(entry(later));
+            }
+        }
+    }
+    plan.steps = in_order(steps, &order, &graph, plan.is_chained);
+    plan.warnings.append(&mut rehearsal.warnings);
+    rehearsal.model
+}
+
+/// Numbers the steps as rehearsed, and divides them into stages.
+fn in_order(steps: Vec<Step>, order: &[usize], graph: &Graph, is_chained: bool) -> Vec<Step> {
+    let mut steps: Vec<Option<Step>> = steps.into_iter().map(Some).collect();
+    let (changes, idle): (Vec<usize>, Vec<usize>) =
+        order.iter().partition(|at| is_chained || steps[**at].as_ref().is_some_and(Step::is_change));
+    let mut number = vec![0; steps.len()];
+    changes.iter().chain(&idle).enumerate().for_each(|(new, old)| number[*old] = new);
+    let (mut stage, mut previous): (usize, Option<(Phase, Concern)>) = (0, None);
+    let mut last_at_anchor = HashMap::default();
+    let mut ordered = Vec::with_capacity(steps.len());
+    for at in changes.into_iter().chain(idle) {
+        let Some(mut step) = steps[at].take() else { continue };
+        // The way in was judged with a touching step running alone.
+        let is_apart = |(phase, concern)| {
+            phase != graph.phases[at] || concern == Concern::Touches || step.concern == Concern::Touches
+        };
+        stage += usize::from(previous.is_some_and(is_apart));
+        (step.stage, previous) = (stage, Some((graph.phases[at], step.concern)));
+        step.depends_on = graph.earlier(at).map(|(first, _)| number[first]).collect();
+        // Other chains too arrive at a shared anchor in turn, so that the table reads like the file.
+        step.depends_on.extend(
+            step.anchor().and_then(|anchor| last_at_anchor.insert((step.menu.path.clone(), anchor), number[at])),
+        );
+        step.depends_on.sort_unstable();
+        step.depends_on.dedup();
+        ordered.push(step);
+    }
+    ordered
+}
+
+/// Why the model refuses a step: the certain reasons, and the doubtful ones.
+pub(super) fn refusals(
+    step: &Step,
+    prepared: &Prepared,
+    model: &Model,
+    snapshot: &Snapshot,
+) -> (Vec<Error>, Vec<Error>) {
+    let refusals = prepared.refusals.iter().filter(|_| step.command.is_none());
+    let (sure, doubtful): (Vec<_>, Vec<_>) = refusals.partition(|refusal| explain::is_sure(step, refusal, snapshot));
+    let [mut sure, doubtful] = [sure, doubtful]
+        .map(|refusals| refusals.into_iter().map(|refusal| explain::refusal(step, refusal, model)).collect::<Vec<_>>());
+    if sure.is_empty() {
+        sure.extend(explain::still_in_use(step, model));
+    }
+    (sure, doubtful)
+}
+
+impl Rehearsal<'_> {
+    /// The guard holds no secret, so it could not bring back a row that has one. It can enable one.
+    fn disable_before_removing(&self, mut step: Step) -> [Option<Step>; 2] {
+        let is_needed = |old: &Fields| {
+            let has_secret =
+                step.irreversible || old.iter().any(|(name, text)| !text.is_empty() && step.is_secret(name));
+            let touches = |way_in: &WayIn| way_in.concern(&self.model, &step.menu, Some(old), None) == Concern::Touches;
+            has_secret
+                && old.is_enabled()
+                && step.menu.field("disabled").is_some()
+                && self.way_in.as_ref().is_some_and(touches)
+        };
+        let Some(old) = step.old.clone().filter(|old| step.verb == Verb::Remove && is_needed(&old.fields)) else {
+            return [Some(step), None];
+        };
+        let note = Some("until the apply is confirmed".into());
+        let disable = Step {
+            source: step.source.clone(),
+            note,
+            ..Step::update(&step.menu, &old, Fields::from([("disabled", "yes")]), Vec::new())
+        };
+        step.old.clone_from(&disable.new);
+        [Some(disable), Some(step)]
+    }
+
+    fn try_out(&self, step: &Step) -> Option<Trial> {
+        let prepared = self.model.prepare(self.model.table(&step.menu.path)?, step.op.as_ref()?, step.id);
+        let [old, new] = [&prepared.old, &prepared.new].map(|row| row.as_ref().map(|row| &row.fields));
+        // What a refused step would do to the way in is beside the point.
+        let way_in = self.way_in.as_ref().filter(|_| !prepared.refusals.iter().any(|refusal| refusal.sure));
+        let concern = way_in.map_or(Concern::None, |way_in| way_in.concern(&self.model, &step.menu, old, new));
+        let verdict = way_in.filter(|_| concern == Concern::Touches).map(|way_in| {
+            let mut after = self.model.clone();
+            after.commit(&prepared);
+            way_in.judge(&after)
+        });
+        Some(Trial { prepared, concern, verdict })
+    }
+
+    fn carry_out(&mut self, step: &mut Step, trial: Option<Trial>, blocker: Option<String>, is_chained: bool) {
+        let Some(Trial { prepared, concern, verdict }) = trial else {
+            return explain::describe(step, &self.model, self.options);
+        };
+        (step.old, step.new, step.concern) = (prepared.old.clone(), prepared.new.clone(), concern);
+        explain::describe(step, &self.model, self.options);
+        let (sure, doubtful) = refusals(step, &prepared, &self.model, self.snapshot);
+        self.warnings.extend(doubtful.into_iter().map(Warning::from));
+        step.error = Error::all(step.error.take().into_iter().chain(sure)).err().or_else(|| {
+            let message = format!("{} waits for {}, which would fail", step.title(), blocker?);
+            Some(Error::new(Code::DependencyFailed, message, "Fix that step.").at(&step.source))
+        });
+        // Elsewhere a failing step is carried out too, so that one mistake is reported once.
+        if is_chained && step.error.is_some() {
+            return;
+        }
+        self.model.commit(&prepared);
+        if let (Some(verdict), Some(way_in)) = (verdict, &mut self.way_in) {
+            way_in.advance(&self.model);
+            let is_news = severity(&verdict) > severity(&self.standing)
+                || matches!((&verdict, &self.standing), (Verdict::Maybe(new), Verdict::Maybe(old)) if new != old);
+            step.risk = is_news.then(|| verdict.clone());
+            self.standing = verdict;
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! A plan and its steps, as data.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::Revert;
+use crate::catalog::{Menu, MenuTrait, Trait};
+use crate::desired::{Declared, DesiredRow};
+use crate::error::{Error, Place, Warning};
+use crate::model::access::{Concern, Verdict};
+use crate::model::{Fields, Id, MASK, Model, Op, Row};
+use crate::text::{HIDDEN, Name, Text};
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    /// In the order in which they would run. A step's id is its index.
+    pub steps: Vec<Step>,
+    /// Declared rows that are already as declared.
+    pub unchanged: usize,
+    /// Rows in the declared menus that no file declares and that stay.
+    pub unmanaged: usize,
+    /// What stops the plan without belonging to one step.
+    pub problems: Vec<Error>,
+    pub warnings: Vec<Warning>,
+    /// What the router runs by itself unless the apply is confirmed.
+    pub revert: Option<Revert>,
+    /// The guard of an earlier, unfinished apply is still armed.
+    pub has_pending_guard: bool,
+    /// Steps run strictly in order, and a failing one does not fail those behind it in a plan.
+    pub is_chained: bool,
+    /// The router as rehearsal left it, where there are steps.
+    pub(crate) after: Option<Model>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verb {
+    Create,
+    Update,
+    Move,
+    Remove,
+}
+
+/// One field of a step. Secrets are already hidden.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Difference {
+    pub property: Name,
+    pub before: Option<Text>,
+    pub after: Option<Text>,
+}
+
+#[derive(Clone)]
+pub struct Step {
+    pub menu: Arc<Menu>,
+    pub verb: Verb,
+    /// The row as an operator would name it; empty for settings. Safe to print.
+    pub row: String,
+    pub diff: Vec<Difference>,
+    /// Where a new or moved rule goes, or why an extra step is there. Safe to print.
+    pub note: Option<String>,
+    pub depends_on: Vec<usize>,
+    pub source: Option<Place>,
+    /// Why it would fail.
+    pub error: Option<Error>,
+    pub irreversible: bool,
+    /// `None` when there is nothing to write.
+    pub(crate) op: Option<Op>,
+    /// Sent in place of `op`, which then only models its effect.
+    pub(crate) command: Option<Name>,
+    /// The row's id, or a placeholder for a new row.
+    pub(crate) id: Id,
+    /// The row before and after. Rehearsal replaces the estimates with what the model made.
+    pub(crate) old: Option<Arc<Row>>,
+    pub(crate) new: Option<Arc<Row>>,
+    pub(crate) declared: Vec<Declared>,
+    /// Fields that are secret here although the catalog does not say so.
+    pub(crate) secrets: Vec<Name>,
+    pub(crate) concern: Concern,
+    /// What this step newly does to the way in.
+    pub(crate) risk: Option<Verdict>,
+    /// In an undo: the id that the journal knows the row by.
+    pub(crate) undoes: Id,
+    /// Steps of one stage may overlap; stages never do.
+    pub(crate) stage: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub create: usize,
+    pub update: usize,
+    #[serde(rename = "move")]
+    pub moves: usize,
+    pub remove: usize,
+    pub unchanged: usize,
+    pub would_fail: usize,
+    pub unmanaged: usize,
+}
+
+impl Plan {
+    pub fn has_changes(&self) -> bool {
+        self.steps.iter().any(Step::is_change)
+    }
+
+    /// Everything that stops the plan.
+    pub fn errors(&self) -> impl Iterator<Item = &Error> {
+        self.problems.iter().chain(self.steps.iter().filter_map(|step| step.error.as_ref()))
+    }
+
+    pub fn would_fail(&self) -> bool {
+        self.errors().next().is_some()
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut summary = Summary { unchanged: self.unchanged, unmanaged: self.unmanaged, ..Summary::default() };
+        for step in self.steps.iter().filter(|step| step.is_change()) {
+            *match step.verb {
+                _ if step.error.is_some() => &mut summary.would_fail,
+                Verb::Create => &mut summary.create,
+                Verb::Update => &mut summary.update,
+                Verb::Move => &mut summary.moves,
+                Verb::Remove => &mut summary.remove,
+            } += 1;
+        }
+        summary
+    }
+
+    /// Whether both would send the same writes over the same values.
+    pub fn writes_the_same_as(&self, other: &Self) -> bool {
+        fn writes(plan: &Plan) -> impl Iterator<Item = (&Name, &Option<Op>, &[Difference], bool)> {
+            plan.steps
+                .iter()
+                .filter(|step| step.is_change())
+                .map(|step| (&step.menu.path, &step.op, &step.diff[..], step.error.is_some()))
+        }
+        writes(self).eq(writes(other))
+    }
+}
+
+impl Step {
+    /// A step that writes nothing.
+    pub(super) fn idle(menu: &Arc<Menu>, verb: Verb, old: Option<&Arc<Row>>) -> Self {
+        Self {
+            menu: Arc::clone(menu),
+            verb,
+            row: String::new(),
+            diff: Vec::new(),
+            note: None,
+            depends_on: Vec::new(),
+            source: None,
+            error: None,
+            irreversible: false,
+            op: None,
+            command: None,
+            id: old.map_or(Id::NONE, |old| old.id),
+            old: old.cloned(),
+            new: old.cloned(),
+            declared: Vec::new(),
+            secrets: Vec::new(),
+            concern: Concern::None,
+            risk: None,
+            undoes: old.map_or(Id::NONE, |old| old.id),
+            stage: 0,
+        }
+    }
+
+    pub(super) fn create(menu: &Arc<Menu>, id: Id, fields: Fields) -> Self {
+        let new = Some(Arc::new(Row { id, fields: fields.clone() }));
+        Self { id, new, op: Some(Op::Add { fields, before: None }), ..Self::idle(menu, Verb::Create, None) }
+    }
+
+    pub(super) fn update(menu: &Arc<Menu>, old: &Arc<Row>, fields: Fields, unset: Vec<Name>) -> Self {
+        let mut new = Row::clone(old);
+        new.fields.retain(|name, _| !unset.iter().any(|gone| gone == name));
+        fields.iter().for_each(|(name, text)| new.fields.set(name.clone(), text.clone()));
+        let mut step = Self { new: Some(Arc::new(new)), ..Self::idle(menu, Verb::Update, Some(old)) };
+        step.irreversible = fields.iter().any(|(name, _)| step.hides(name));
+        step.op = Some(Op::Set { id: old.id, fields, unset });
+        step
+    }
+
+    pub(super) fn moved(menu: &Arc<Menu>, old: &Arc<Row>, before: Option<Id>) -> Self {
+        Self { op: Some(Op::Move { id: old.id, before }), ..Self::idle(menu, Verb::Move, Some(old)) }
+    }
+
+    pub(super) fn remove(menu: &Arc<Menu>, old: &Arc<Row>) -> Self {
+        let mut step =
+            Self { new: None, op: Some(Op::Remove { id: old.id }), ..Self::idle(menu, Verb::Remove, Some(old)) };
+        step.irreversible = menu.is(MenuTrait::Irreplaceable)
+            || menu.is(MenuTrait::Inspected)
+            || menu.fields.keys().any(|name| step.hides(name));
+        step
+    }
+
+    #[must_use]
+    pub(super) fn failing(mut self, error: Error) -> Self {
+        (self.op, self.error) = (None, Some(error));
+        self
+    }
+
+    #[must_use]
+    pub(super) fn declared_by(mut self, row: &DesiredRow) -> Self {
+        (self.source, self.declared) = (Some(row.place.clone()), row.fields.clone());
+        self.secrets = row.fields.iter().filter(|field| field.secret).map(|field| field.name.clone()).collect();
+        self
+    }
+
+    /// Whether the router keeps the old value of a secret from us.
+    fn hides(&self, name: &str) -> bool {
+        let is_masked = || self.old.as_ref().is_some_and(|old| old.fields.str(name) == MASK);
+        self.menu
+            .field(name)
+            .is_some_and(|field| field.is(Trait::Secret) && (field.is(Trait::WriteOnly) || is_masked()))
+    }
+
+    /// False for a row that is already as wanted.
+    pub fn is_change(&self) -> bool {
+        self.op.is_some() || self.error.is_some()
+    }
+
+    /// The `action` of this step in a plan.
+    pub fn action(&self) -> &'static str {
+        match self.verb {
+            _ if self.error.is_some() => "would_fail",
+            _ if self.op.is_some() => "dry_run",
+            Verb::Create => "already_exists",
+            Verb::Remove => "already_removed",
+            Verb::Update | Verb::Move => "no_change",
+        }
+    }
+
+    pub fn is_secret(&self, name: &str) -> bool {
+        let is_private_data =
+            self.menu.field(name).is_some_and(|field| field.is(Trait::Private)) && !self.menu.is_script(name);
+        is_private_data || self.menu.is_secret(name) || self.secrets.iter().any(|secret| secret == name)
+    }
+
+    /// The live row that the step is about, with its id and without secrets or script bodies.
+    pub fn record(&self) -> Option<Fields> {
+        let old = self.old.as_ref()?;
+        let id = (old.id < Id::NONE).then(|| (Name::from(".id"), Text::from(old.id)));
+        let shown = |(name, text): (&Name, &Text)| {
+            let is_hidden = !text.is_empty() && (self.is_secret(name) || self.menu.is_script(name));
+            (name.clone(), if is_hidden { HIDDEN.into() } else { text.clone() })
+        };
+        Some(id.into_iter().chain(old.fields.iter().map(shown)).collect())
+    }
+
+    /// The fields that the step sends a value for.
+    pub(crate) fn written(&self) -> impl Iterator<Item = (&Name, &Text)> {
+        let fields = match &self.op {
+            Some(Op::Add { fields, .. } | Op::Set { fields, .. }) => Some(fields),
+            _ => None,
+        };
+        fields.into_iter().flat_map(Fields::iter)
+    }
+
+    /// Every field that the step sets or unsets.
+    pub(crate) fn changed(&self) -> impl Iterator<Item = &Name> {
+        let unset = if let Some(Op::Set { unset, .. }) = &self.op { &unset[..] } else { &[] };
+        self.written().map(|(name, _)| name).chain(unset)
+    }
+
+    /// The row that a new or moved row of an ordered menu is put before; `Some(None)` for the end.
+    pub(crate) fn anchor(&self) -> Option<Option<Id>> {
+        match &self.op {
+            Some(Op::Add { before, .. } | Op::Move { before, .. })
+                if self.menu.kind == crate::catalog::Kind::Ordered =>
+            {
+                Some(*before)
+            }
+            _ => None,
+        }
+    }
+
+    /// The name that the step takes away and the one that it brings, if they differ.
+    pub(super) fn names(&self) -> (Option<&Text>, Option<&Text>) {
+        let [old, new] = [&self.old, &self.new].map(|row| row.as_ref().and_then(|row| row.fields.get("name")));
+        if old == new || self.op.is_none() { (None, None) } else { (old, new) }
+    }
+
+    /// `/ip/address 192.0.2.1/24 on lan`.
+    pub fn title(&self) -> String {
+        if self.row.is_empty() { self.menu.path.to_string() } else { format!("{} `{}`", self.menu.path, self.row) }
+    }
+
+    /// Removes this step's secrets from an error that may quote them, such as the router's reply.
+    pub(crate) fn scrub(&self, error: &mut Error) {
+        fn scrub_json(value: &mut serde_json::Value, secret: &str) {
+            match value {
+                serde_json::Value::String(text) => *text = text.replace(secret, HIDDEN),
+                serde_json::Value::Array(items) => items.iter_mut().for_each(|item| scrub_json(item, secret)),
+                serde_json::Value::Object(map) => map.values_mut().for_each(|item| scrub_json(item, secret)),
+                _ => {}
+            }
+        }
+        let rows = [&self.old, &self.new].into_iter().flatten().flat_map(|row| row.fields.iter());
+        for (_, text) in rows.chain(self.written()).filter(|(name, text)| !text.is_empty() && self.is_secret(name)) {
+            for secret in [text.lossy().into_owned(), text.to_string()] {
+                error.message = error.message.replace(&secret, HIDDEN);
+                error.remedy = error.remedy.replace(&secret, HIDDEN);
+                error.details.values_mut().for_each(|value| scrub_json(value, &secret));
+                if let crate::error::Origin::Http { body: Some(body), .. } = &mut error.origin {
+                    scrub_json(body, &secret);
+                }
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?} {}", self.verb, self.title())
+    }
+}
