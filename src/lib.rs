@@ -7,6 +7,8 @@ pub mod text;
 
 pub mod script;
 
+pub mod private;
+
 pub mod error;
 
 pub mod yaml;
@@ -22,5 +24,11 @@ pub mod desired;
 pub mod plan;
 
 pub mod router;
+
+pub mod survey;
+
+pub mod apply;
+
+pub mod engine;
 
 pub mod lab;

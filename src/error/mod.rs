@@ -14,6 +14,8 @@ use crate::text::Name;
 pub use code::{Category, Code};
 pub use place::{Place, Snippet, Source};
 
+const MAY_HAVE_LANDED: &str = "Check the router before trying again: the write may have landed. ";
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, where, and what to do about it.
@@ -136,9 +138,17 @@ impl Error {
     #[must_use]
     pub fn outcome_unknown(mut self) -> Self {
         if !self.is_outcome_unknown() {
-            self.remedy = format!("Check the router before trying again: the write may have landed. {}", self.remedy);
+            self.remedy = format!("{MAY_HAVE_LANDED}{}", self.remedy);
         }
         self.with("outcomeUnknown", true)
+    }
+
+    /// Takes that mark off again, once a read has settled it.
+    #[must_use]
+    pub fn outcome_known(mut self) -> Self {
+        self.remedy = self.remedy.trim_start_matches(MAY_HAVE_LANDED).to_owned();
+        self.details.shift_remove("outcomeUnknown");
+        self
     }
 
     pub fn is_outcome_unknown(&self) -> bool {

@@ -1,0 +1,112 @@
+//! Neighbouring steps that can go out as one request, and the request for each.
+
+use std::ops::Range;
+
+use crate::error::{Error, Result};
+use crate::model::{Id, Op};
+use crate::plan::{Plan, Step, Verb, accompany_unsets, arguments};
+use crate::router::Write;
+
+/// Fewer steps than this go one by one, where each gets the router's own answer.
+const SMALLEST: usize = 8;
+/// Adds that may overlap go as scripts only in bulk: REST takes one request at a time.
+const BULK: usize = 500;
+const LARGEST: usize = 100;
+const LONGEST_SCRIPT: usize = 29_000;
+
+/// Steps of one stage, in order.
+pub(super) struct Batch(pub Vec<usize>);
+
+fn script_line(step: &Step) -> Option<String> {
+    let Some(Op::Add { fields, before }) = &step.op else { return None };
+    let is_plain = !fields.iter().any(|(name, _)| step.is_secret(name)) && !before.is_some_and(Id::is_planned);
+    let place = before.map(|id| format!(" place-before={id}")).unwrap_or_default();
+    Some(format!(":put [{}/add{}{place}]\n", step.menu.path, arguments(&step.menu, fields).filter(|_| is_plain)?))
+}
+
+fn can_join(a: &Step, b: &Step) -> bool {
+    a.menu.path == b.menu.path
+        && a.command.is_none()
+        && b.command.is_none()
+        && match (&a.op, &b.op) {
+            (Some(Op::Add { .. }), Some(Op::Add { .. })) => true,
+            (Some(Op::Remove { id: x }), Some(Op::Remove { id: y })) => !x.is_planned() && !y.is_planned(),
+            (Some(Op::Move { before: x, .. }), Some(Op::Move { before: y, .. })) => x == y,
+            (Some(Op::Set { fields: x, unset: p, .. }), Some(Op::Set { fields: y, unset: q, .. })) => {
+                x == y && p == q && !x.is_empty() && a.id != b.id
+            }
+            _ => false,
+        }
+}
+
+/// Divides the runnable steps of one stage.
+pub(super) fn divide(plan: &Plan, stage: Range<usize>) -> Vec<Batch> {
+    let steps = &plan.steps;
+    let runnable: Vec<usize> = stage.filter(|at| steps[*at].op.is_some() && steps[*at].error.is_none()).collect();
+    let mut batches = Vec::new();
+    for run in runnable.chunk_by(|a, b| can_join(&steps[*a], &steps[*b])) {
+        let first = &steps[run[0]];
+        let is_sequence = plan.is_chained || first.anchor().is_some();
+        // The order in which a router takes a list of ids is not known, so those must be independent.
+        let is_independent =
+            || plan.is_chained || run.iter().all(|at| steps[*at].depends_on.iter().all(|first| *first < run[0]));
+        let is_worth_it = match first.verb {
+            Verb::Create => run.len() >= if is_sequence { SMALLEST } else { BULK },
+            Verb::Move => true,
+            Verb::Update | Verb::Remove => run.len() >= SMALLEST && is_independent(),
+        };
+        let (mut length, mut is_open) = (0, false);
+        for &at in run {
+            let size = if first.verb == Verb::Create && is_worth_it {
+                script_line(&steps[at]).map(|line| line.len())
+            } else {
+                is_worth_it.then_some(0)
+            };
+            match (batches.last_mut(), size) {
+                (Some(Batch(members)), Some(size))
+                    if is_open && members.len() < LARGEST && length + size <= LONGEST_SCRIPT =>
+                {
+                    members.push(at);
+                    length += size;
+                }
+                _ => {
+                    batches.push(Batch(vec![at]));
+                    (length, is_open) = (size.unwrap_or(0), size.is_some());
+                }
+            }
+        }
+    }
+    batches
+}
+
+impl Batch {
+    /// A script adds its rows in order, prints each id, and stops at the first refusal.
+    pub fn is_script(&self, steps: &[Step]) -> bool {
+        self.0.len() > 1 && self.0.iter().all(|at| steps[*at].verb == Verb::Create)
+    }
+
+    pub fn request(&self, steps: &[Step], real_id: impl Fn(Id) -> Option<Id>) -> Result<Write> {
+        let members = || self.0.iter().map(|at| &steps[*at]);
+        if self.is_script(steps) {
+            return Ok(Write::script(members().filter_map(script_line).collect::<String>().into()));
+        }
+        let real =
+            |id: Id| real_id(id).ok_or_else(|| Error::internal("a step ran before the row that it needs was created"));
+        let ids = || members().map(|step| real(step.id)).collect::<Result<Vec<Id>>>();
+        let Some((step, op)) = members().find_map(|step| Some((step, step.op.as_ref()?))) else {
+            return Err(Error::internal("a batch has no step"));
+        };
+        let menu = step.menu.path.clone();
+        Ok(match (op, &step.command) {
+            (_, Some(verb)) => Write::command(menu, verb.clone(), [(".id", real(step.id)?)].into()),
+            (Op::Add { fields, before }, _) => Write::add(menu, fields.clone(), before.map(real).transpose()?),
+            (Op::Set { fields, unset, .. }, _) => {
+                let mut fields = fields.clone();
+                step.old.iter().for_each(|old| accompany_unsets(&step.menu, &mut fields, &old.fields));
+                Write::set(menu, &ids()?, fields, unset)
+            }
+            (Op::Move { before, .. }, _) => Write::move_rows(menu, &ids()?, before.map(real).transpose()?),
+            (Op::Remove { .. }, _) => Write::remove(menu, &ids()?),
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! What became of one router in a plan or an apply, and its JSON form.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::error::{Code, Error, Place, Warning};
+use crate::plan::{Difference, Plan, Step, Summary, Verb};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    NoChange,
+    /// Plans only.
+    Changes,
+    /// Refused; nothing was written.
+    WouldFail,
+    Applied,
+    /// A step failed, and the router is as it was.
+    RolledBack,
+    /// A step failed, and some of the plan remains on the router, or may.
+    Failed,
+    /// Its turn never came.
+    Skipped,
+    /// No step was tried.
+    Error,
+    /// `history` only: the process died, or is still at work.
+    Interrupted,
+    Running,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum State {
+    #[default]
+    Skipped,
+    Done,
+    /// It was sent, and did not land.
+    Failed,
+    /// It was sent, and no read could tell whether it landed.
+    Unknown,
+    /// It landed, or may have, and has been taken back.
+    Undone,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Outcome {
+    pub state: State,
+    pub error: Option<Error>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Report {
+    pub router_id: String,
+    pub status: Status,
+    pub plan: Arc<Plan>,
+    /// One for each step after an apply; empty for a plan.
+    pub outcomes: Vec<Outcome>,
+    /// Why the router could not be planned, or why the apply stopped. The plan has its own errors.
+    pub error: Option<Error>,
+    /// Beyond those of the plan.
+    pub warnings: Vec<Warning>,
+    pub journal_id: Option<String>,
+}
+
+impl Report {
+    pub fn of_plan(router_id: &str, plan: Arc<Plan>) -> Self {
+        let status = match () {
+            () if plan.would_fail() => Status::WouldFail,
+            () if plan.has_changes() => Status::Changes,
+            () => Status::NoChange,
+        };
+        Self {
+            router_id: router_id.to_owned(),
+            status,
+            plan,
+            outcomes: Vec::new(),
+            error: None,
+            warnings: Vec::new(),
+            journal_id: None,
+        }
+    }
+
+    pub fn of_error(router_id: &str, error: Error) -> Self {
+        Self::of_plan(router_id, Arc::default()).failed(Status::Error, error)
+    }
+
+    #[must_use]
+    pub fn failed(self, status: Status, error: Error) -> Self {
+        Self { status, error: Some(error), ..self }
+    }
+
+    /// A planned router that an apply never came to.
+    #[must_use]
+    pub fn skipped(self) -> Self {
+        Self { status: Status::Skipped, outcomes: vec![Outcome::default(); self.plan.steps.len()], ..self }
+    }
+
+    pub fn is_success(&self) -> bool {
+        matches!(self.status, Status::NoChange | Status::Changes | Status::Applied)
+    }
+
+    /// The one error that stands for this router: its own, or else the first cause in its plan.
+    pub fn failure(&self) -> Option<Error> {
+        let first_cause = || self.plan.errors().min_by_key(|error| error.code == Code::DependencyFailed).cloned();
+        self.error.clone().or_else(|| Error::all(self.plan.problems.iter().cloned()).err()).or_else(first_cause)
+    }
+
+    pub fn all_warnings(&self) -> impl Iterator<Item = &Warning> {
+        self.plan.warnings.iter().chain(&self.warnings)
+    }
+
+    /// The `action` of a step.
+    pub fn action(&self, at: usize) -> &'static str {
+        let Some(step) = self.plan.steps.get(at) else { return "no_change" };
+        match (self.outcomes.get(at).map_or(State::Skipped, |outcome| outcome.state), step.verb) {
+            (State::Skipped, _) => step.action(),
+            (State::Failed | State::Unknown, _) => "would_fail",
+            (State::Undone, _) => "rolled_back",
+            (State::Done, Verb::Create) => "created",
+            (State::Done, Verb::Remove) => "removed",
+            (State::Done, Verb::Update | Verb::Move) => "updated",
+        }
+    }
+
+    /// The id that rolls back one step alone. A step that wrote nothing has one too, with nothing behind it.
+    pub fn step_journal_id(&self, at: usize) -> String {
+        format!("{}.{at}", self.journal_id.as_deref().unwrap_or(super::journal::NOTHING_WRITTEN))
+    }
+
+    fn step_json<'a>(&'a self, at: usize, step: &'a Step) -> StepJson<'a> {
+        let outcome = self.outcomes.get(at);
+        StepJson {
+            id: at,
+            menu: &step.menu.path,
+            op: step.verb,
+            row: &step.row,
+            action: self.action(at),
+            diff: &step.diff,
+            note: step.note.as_deref(),
+            depends_on: &step.depends_on,
+            source: step.source.as_ref(),
+            skipped: step.is_change() && outcome.is_some_and(|outcome| outcome.state == State::Skipped),
+            irreversible: step.irreversible,
+            error: outcome.and_then(|outcome| outcome.error.as_ref()).or(step.error.as_ref()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StepJson<'a> {
+    id: usize,
+    menu: &'a str,
+    op: Verb,
+    row: &'a str,
+    action: &'static str,
+    diff: &'a [Difference],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'a str>,
+    depends_on: &'a [usize],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<&'a Place>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    skipped: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    irreversible: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a Error>,
+}
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct RouterJson<'a> {
+            router_id: &'a str,
+            status: Status,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            journal_id: Option<&'a str>,
+            summary: Summary,
+            steps: Vec<StepJson<'a>>,
+            warnings: Vec<&'a Warning>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            error: Option<Error>,
+        }
+        let json = RouterJson {
+            router_id: &self.router_id,
+            status: self.status,
+            journal_id: self.journal_id.as_deref(),
+            summary: self.plan.summary(),
+            steps: self.plan.steps.iter().enumerate().map(|(at, step)| self.step_json(at, step)).collect(),
+            warnings: self.all_warnings().collect(),
+            error: self.failure(),
+        };
+        json.serialize(serializer)
+    }
+}

@@ -1,0 +1,250 @@
+//! The one entry that both front ends call. It never prints and never asks.
+
+mod audit;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub use audit::{Audit, without_secrets};
+
+use crate::apply::journal::{Journals, Recorded};
+use crate::apply::{self, Planned, Report, Status};
+use crate::catalog::{self, Version};
+use crate::config::{Environment, Identity, RouterConfig, Routers};
+use crate::desired::{Files, Resolved, Subject};
+use crate::error::{Code, Error, Result, Warning};
+use crate::model::Model;
+use crate::model::access::Session;
+use crate::plan::{self, Extent, Goal, Need, Plan, Snapshot};
+use crate::router::Client;
+use crate::survey;
+use crate::text::Name;
+
+/// Past RouterOS's own limit of 60 s, so that its answer comes first.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(65);
+
+pub struct Engine {
+    pub environment: Environment,
+    pub routers: Routers,
+    pub journals: Journals,
+    /// Of one request.
+    pub timeout: Duration,
+    /// A cap on REST connections to each router, for runs over many.
+    pub connections: Option<usize>,
+    credential_variables: Arc<HashSet<String>>,
+    clients: Mutex<HashMap<String, Client>>,
+    /// Applies to one router queue here, rather than compete for its lock.
+    turns: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+}
+
+impl Engine {
+    pub fn new(environment: Environment, routers: Routers) -> Self {
+        let credential_variables =
+            Arc::new(routers.iter().filter_map(RouterConfig::credential_variables).flatten().collect());
+        let journals = Journals::new(&environment);
+        Self {
+            environment,
+            routers,
+            journals,
+            timeout: DEFAULT_TIMEOUT,
+            connections: None,
+            credential_variables,
+            clients: Mutex::default(),
+            turns: Mutex::default(),
+        }
+    }
+
+    /// The router's one client, whose connections and breaker last until [`Engine::disconnect`].
+    pub fn client(&self, router_id: &str) -> Result<Client> {
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients.get(router_id) {
+            return Ok(client.clone());
+        }
+        let config = self.routers.get(router_id)?;
+        config.check_platform()?;
+        let client = Client::new(config, config.login(&self.environment)?, self.timeout)?;
+        let client = self.connections.map_or_else(|| client.clone(), |most| client.with_connections(most));
+        Ok(clients.entry(router_id.to_owned()).or_insert(client).clone())
+    }
+
+    pub fn disconnect(&self, router_id: &str) {
+        self.clients.lock().unwrap_or_else(PoisonError::into_inner).remove(router_id);
+    }
+
+    pub fn audit(&self, identity: &Identity, tool: &str, router_id: Option<&str>, params: &Value) -> Audit {
+        Audit::new(self.environment.audit_log_path(), identity, tool, router_id, params)
+    }
+
+    /// A router as state files see it. Without one, files that name routers do not apply.
+    pub fn subject(&self, router: Option<&RouterConfig>) -> Subject {
+        let credential_variables = Arc::clone(&self.credential_variables);
+        let Some(router) = router else { return Subject { credential_variables, ..Subject::default() } };
+        Subject {
+            id: router.id.clone(),
+            host: router.host.clone(),
+            tags: router.tags.clone(),
+            ros_version: router.ros_version.clone(),
+            vars: router.vars.clone().into(),
+            credential_variables,
+        }
+    }
+
+    /// The merged state of one router, with the problems of the files themselves in front.
+    pub fn resolve(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
+        let mut resolved = files.resolve(&self.subject(router), &|name| self.environment.var(name).map(str::to_owned));
+        resolved.problems.splice(0..0, files.problems().iter().cloned());
+        resolved
+    }
+
+    /// As [`Engine::resolve`], with everything else that can be found wrong offline.
+    pub fn validate(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
+        let mut resolved = self.resolve(files, router);
+        let (errors, warnings) = plan::validate(
+            &resolved.desired,
+            router.and_then(|router| router.ros_version.parse().ok()).filter(|version: &Version| version.minor > 0),
+        );
+        resolved.problems.extend(errors);
+        resolved.warnings.extend(warnings);
+        resolved
+    }
+
+    fn blank_snapshot(&self, client: &Client, options: &plan::Options) -> Result<Snapshot> {
+        let config = self.routers.get(client.id())?;
+        let reconnect = options.reconnect.as_ref().map(|(host, port)| (host.parse().ok(), *port));
+        Ok(Snapshot::live(Session {
+            user: client.user().into(),
+            service: client.service().into(),
+            host: config.host.parse().ok(),
+            port: config.port,
+            reconnect,
+        }))
+    }
+
+    /// Reads the router and plans. It never writes.
+    pub async fn plan(&self, router_id: &str, goal: Goal, options: &plan::Options) -> Result<Planned> {
+        let client = self.client(router_id)?;
+        let mut snapshot = self.blank_snapshot(&client, options)?;
+        let plan = Arc::new(survey::plan(&client, &mut snapshot, &goal, options).await?);
+        Ok(Planned {
+            router_id: router_id.to_owned(),
+            plan,
+            goal,
+            options: options.clone(),
+            undoes: None,
+            snapshot,
+            made: Instant::now(),
+        })
+    }
+
+    /// Plans desired state. Mistakes in the files and those that only the router shows come back together.
+    pub async fn plan_state(&self, router_id: &str, files: &Files, options: &plan::Options) -> Result<Planned> {
+        let router = self.routers.get(router_id)?;
+        let Resolved { desired, problems, warnings } = self.resolve(files, Some(router));
+        let offline_problems = || self.validate(files, Some(router)).problems;
+        // Without a whole file, most of what a plan could say would be wrong.
+        if problems.iter().any(|problem| problem.code == Code::InvalidSyntax) {
+            Error::all(offline_problems())?;
+        }
+        match self.plan(router_id, Goal::State(Arc::new(desired)), options).await {
+            Ok(mut planned) => {
+                add_findings(Arc::make_mut(&mut planned.plan), problems, warnings);
+                Ok(planned)
+            }
+            Err(error) => {
+                Err(Error::all(std::iter::once(error.clone()).chain(offline_problems())).err().unwrap_or(error))
+            }
+        }
+    }
+
+    /// Plans desired state against an export, with no router and no credentials.
+    pub fn plan_against(
+        &self,
+        name: &str,
+        export: Snapshot,
+        files: &Files,
+        router: Option<&RouterConfig>,
+        options: &plan::Options,
+    ) -> Report {
+        let Resolved { desired, problems, warnings } = self.resolve(files, router);
+        let mut plan = plan::plan_offline(&Goal::State(Arc::new(desired)), export, options);
+        add_findings(&mut plan, problems, warnings);
+        Report::of_plan(name, Arc::new(plan))
+    }
+
+    /// Plans the undo of a recorded apply on `router_id`, which must be the router that it was made on.
+    pub async fn plan_rollback(&self, router_id: &str, recorded: Recorded, options: &plan::Options) -> Result<Planned> {
+        let undoes = recorded.entry.as_ref().map(|entry| entry.header.journal_id.clone());
+        match &recorded.entry {
+            Some(entry) if entry.header.router_id != router_id => {
+                let message = format!("the apply `{}` was not made on {router_id}", entry.header.journal_id);
+                return Err(Error::new(
+                    Code::JournalEntryNotFound,
+                    message,
+                    "Roll it back on the router that its history entry names.",
+                ));
+            }
+            Some(entry) if entry.status == Status::Running => {
+                return Err(Error::new(
+                    Code::RouterLocked,
+                    format!("the apply `{}` is still running", entry.header.journal_id),
+                    "Wait until it has ended.",
+                ));
+            }
+            _ => {}
+        }
+        Ok(Planned { undoes, ..self.plan(router_id, Goal::Undo(recorded.changes), options).await? })
+    }
+
+    /// Carries out a plan, unless it would fail or the router is outside its maintenance windows.
+    /// The future must be polled to its end: stop it with [`apply::Options::cancel`].
+    pub async fn apply(&self, planned: &Planned, options: &apply::Options) -> Report {
+        let id = &planned.router_id;
+        let turn = Arc::clone(self.turns.lock().unwrap_or_else(PoisonError::into_inner).entry(id.clone()).or_default());
+        let _turn = turn.lock().await;
+        let is_open = |router: &RouterConfig| {
+            if planned.needs_apply() && !planned.plan.would_fail() {
+                router.check_window(jiff::Timestamp::now())
+            } else {
+                Ok(())
+            }
+        };
+        match self.routers.get(id).and_then(is_open).and_then(|()| self.client(id)) {
+            Ok(client) => apply::run(&client, planned, &self.journals, options).await,
+            Err(error) => planned.report().skipped().failed(Status::Error, error),
+        }
+    }
+
+    /// The static rows of some catalog menus, for `import` and `read_state`. Menus that the router lacks are left out.
+    pub async fn read(&self, router_id: &str, menus: &[Name]) -> Result<Model> {
+        let client = self.client(router_id)?;
+        let mut snapshot = self.blank_snapshot(&client, &plan::Options::default())?;
+        snapshot.model.version = survey::version(&client).await?;
+        let needs = menus
+            .iter()
+            .filter_map(|path| catalog::menu(path))
+            .map(|menu| Need::Rows(Arc::clone(menu), Extent::default()));
+        survey::read(&client, &mut snapshot, needs.collect()).await?;
+        Ok(snapshot.model)
+    }
+}
+
+/// Adds what loading found. With rows missing from the state, only the plan's failures still mean anything.
+fn add_findings(plan: &mut Plan, problems: Vec<Error>, warnings: Vec<Warning>) {
+    if !problems.is_empty() {
+        let stands_alone = |error: &Error| {
+            !matches!(
+                error.code,
+                Code::UndeclaredRows | Code::MassRemoval | Code::Lockout | Code::RowInUse | Code::DependencyFailed
+            )
+        };
+        let mut steps = std::mem::take(&mut plan.steps);
+        steps.retain(|step| step.error.as_ref().is_some_and(stands_alone));
+        steps.iter_mut().for_each(|step| step.depends_on.clear());
+        let problems = problems.into_iter().chain(plan.problems.drain(..).filter(stands_alone)).collect();
+        *plan = Plan { steps, problems, ..Plan::default() };
+    }
+    plan.warnings.splice(0..0, warnings);
+}
