@@ -304,6 +304,13 @@ fn a_remote_client_needs_a_route_back() {
     doubled
         .with("service add name=www dynamic=true local=203.0.113.2 remote=198.51.100.7:50000")
         .check("ethernet set name=ether1 disabled=yes => maybe");
+    let detour =
+        "address add address=172.16.0.1/24 interface=ether4; route add dst-address=192.0.2.50/32 gateway=172.16.0.9";
+    Router::new(TAGGED, "192.0.2.50").with(detour).check("address remove interface=mgmt => lost");
+    let mut looped = Router::new(REMOTE, "198.51.100.7")
+        .with("bridge add name=loop; address add address=192.0.2.1/32 interface=loop");
+    looped.session.host = "192.0.2.1".parse().ok();
+    looped.check("raw add chain=prerouting action=drop in-interface=ether1 => lost");
     Router::new(LEASED, "198.51.100.7").check(
         "/ip/dhcp-client set interface=ether1 use-peer-dns=no => safe
         /ip/dhcp-client set interface=ether1 add-default-route=no => lost: no route

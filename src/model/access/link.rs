@@ -233,7 +233,7 @@ impl<'a> Links<'a> {
                 for slave in slaves.iter().rev() {
                     other.iter().chain([&tags]).for_each(|tags| descend(slave, tags.clone()));
                 }
-            } else {
+            } else if !matches!(here.fields.str("type"), "bridge" | "loopback") {
                 plugs.push(Plug { port: here.id, tags });
             }
         }

@@ -89,8 +89,10 @@ impl WayIn {
             let mut addresses: Vec<_> =
                 routes.addresses.iter().filter(|address| known.is_none_or(|known| known == address.own)).collect();
             if known.is_none() {
-                prefer(&mut addresses, |address| hops.iter().any(|hop| hop.interface.id == address.interface.id));
                 prefer(&mut addresses, |address| address.network.contains(&client));
+                prefer(&mut addresses, |address| {
+                    address.network.contains(&client) || hops.iter().any(|hop| hop.interface.id == address.interface.id)
+                });
                 prefer(&mut addresses, |address| !address.row.fields.is_true("link-local"));
             }
             for address in addresses {
