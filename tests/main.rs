@@ -3,5 +3,6 @@
 mod access;
 mod config;
 mod desired;
+mod import;
 mod lab;
 mod router;

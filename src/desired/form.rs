@@ -9,7 +9,13 @@ use crate::error::{Place, Result, suggest};
 use crate::text::{Name, Text};
 use crate::yaml::{Entry, Node, Value};
 
-pub const ROW_KEYS: [&str; 7] = ["$if", "$override", "$each", "$absent", "$was", "$before", "$after"];
+pub fn row_keys(is_settings: bool) -> &'static [&'static str] {
+    if is_settings {
+        &["$if", "$override"]
+    } else {
+        &["$if", "$override", "$each", "$absent", "$was", "$before", "$after"]
+    }
+}
 
 pub struct RowForm {
     pub place: Place,
@@ -67,7 +73,7 @@ impl Reader {
         let (mut fields, mut directives) = (Vec::with_capacity(entries.len()), None);
         for entry in entries {
             if entry.key.starts_with('$') {
-                let keys = if is_settings { &ROW_KEYS[..2] } else { &ROW_KEYS };
+                let keys = row_keys(is_settings);
                 self.directive(entry, keys, directives.get_or_insert_with(Box::default), menu);
             } else {
                 fields.extend(self.field(entry, menu));

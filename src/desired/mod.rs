@@ -13,6 +13,7 @@ pub mod import;
 mod merge;
 mod quoting;
 mod resolve;
+pub mod schema;
 mod selector;
 mod show;
 mod state;

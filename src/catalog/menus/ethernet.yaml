@@ -10,10 +10,10 @@
     arp-timeout: {type: duration, words: [auto], default: auto, is: [confirmed]}
     auto-negotiation: {type: bool, default: yes, is: [confirmed]}
     bandwidth: {type: rate, words: [unlimited], default: unlimited/unlimited, is: [pair, guessed, varies, confirmed]}
-    cable-settings: {type: enum, words: [default, short, standard], is: [guessed]}
+    cable-settings: {type: enum, words: [default, short, standard], default: default, is: [guessed, confirmed]}
     combo-mode: {type: enum, words: [auto, copper, sfp], is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
-    disable-running-check: {type: bool}
+    disable-running-check: {type: bool, default: yes, is: [confirmed]}
     disabled: {type: bool, default: no}
     fec-mode: {type: enum, words: [auto, fec74, fec91, off], clear: auto, is: [guessed]}
     l2mtu: {type: int, range: [0, 65536], is: [generated]}
@@ -61,8 +61,8 @@
   state: [invalid, type]
   fields:
     cpu-flow-control: {type: bool, is: [guessed]}
-    mirror-source: {type: any}
-    mirror-target: {type: any}
+    mirror-source: {type: any, default: none, is: [confirmed]}
+    mirror-target: {type: any, default: none, is: [confirmed]}
     name: {type: string, is: [generated]}
     switch-all-ports: {type: any}
     bridge-type: {type: enum, words: [customer-vid-used-as-lookup-vid, service-vid-used-as-lookup-vid], is: [guessed, varies]}

@@ -310,8 +310,8 @@
 /interface/l2tp-server/server:
   kind: settings
   fields:
-    accept-proto-version: {type: enum, words: [all, l2tpv2, l2tpv3]}
-    accept-pseudowire-type: {type: enum, words: [all, ether, ppp]}
+    accept-proto-version: {type: enum, words: [all, l2tpv2, l2tpv3], default: all, is: [confirmed]}
+    accept-pseudowire-type: {type: enum, words: [all, ether, ppp], default: all, is: [confirmed]}
     allow-fast-path: {type: bool, default: no, is: [confirmed]}
     authentication: {type: enum, words: [pap, chap, mschap1, mschap2], default: "pap,chap,mschap1,mschap2", is: [set, confirmed]}
     caller-id-type: {type: enum, words: [ip-address, number], default: ip-address, is: [confirmed]}
@@ -320,8 +320,8 @@
     ipsec-secret: {type: string, default: "", is: [secret, confirmed]}
     keepalive-timeout: {type: duration, words: [disabled], default: 30, is: [guessed, confirmed]}
     l2tpv3-circuit-id: {type: string}
-    l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes]}
-    l2tpv3-digest-hash: {type: enum, words: [md5, none, sha1]}
+    l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes], default: 0, is: [confirmed]}
+    l2tpv3-digest-hash: {type: enum, words: [md5, none, sha1], default: md5, is: [confirmed]}
     l2tpv3-ether-interface-list: {type: ref, refers: [/interface/list], is: [optional]}
     max-mru: {type: int, range: [512, 65535], default: 1450, is: [confirmed]}
     max-mtu: {type: int, range: [512, 65535], default: 1450, is: [confirmed]}
@@ -388,7 +388,7 @@
   unique:
     - {fields: [name]}
   stock:
-    - {name: default}
+    - {name: default, apn: internet, add-default-route: yes, authentication: none, default-route-distance: 2, ip-type: auto, use-network-apn: yes, use-peer-dns: yes}
   state: [default]
   fields:
     add-default-route: {type: bool}
@@ -411,11 +411,11 @@
 /interface/lte/settings:
   kind: settings
   fields:
-    esim-channel: {type: enum, words: [at, auto], since: 7.17, is: [guessed]}
-    firmware-path: {type: string}
+    esim-channel: {type: enum, words: [at, auto], default: auto, since: 7.17, is: [guessed, confirmed]}
+    firmware-path: {type: string, default: firmware, is: [confirmed]}
     info-polling-interval: {type: any, since: 7.13}
     link-recovery-timer: {type: int, range: [120, 4294967295], since: 7.19}
-    mode: {type: enum, words: [auto, mbim, serial, user], is: [guessed]}
+    mode: {type: enum, words: [auto, mbim, serial, user], default: auto, is: [guessed, confirmed]}
 
 /interface/macsec:
   kind: list
@@ -443,7 +443,7 @@
   fields:
     ciphers: {type: enum, words: [aes-gcm-128, aes-gcm-xpn-128], since: 7.23}
     name: {type: string, is: [generated]}
-    server-priority: {type: int, range: [0, 255]}
+    server-priority: {type: int, range: [0, 255], default: 10, is: [confirmed]}
 
 /interface/macvlan:
   kind: list
@@ -513,10 +513,10 @@
     add-default-route: {type: bool, default: no}
     auth: {type: enum, words: [md5, "null", sha1, sha256, sha384, sha512], default: sha1}
     certificate: {type: ref, words: [none], refers: [/certificate]}
-    cipher: {type: enum, words: [aes128-cbc, aes128-gcm, aes192-cbc, aes192-gcm, aes256-cbc, aes256-gcm, blowfish128, "null"], default: blowfish128}
+    cipher: {type: enum, words: [aes128-cbc, aes128-gcm, aes192-cbc, aes192-gcm, aes256-cbc, aes256-gcm, blowfish128, "null", aes128, aes192, aes256], default: blowfish128}
     comment: {type: string, is: [cosmetic]}
     connect-to: {type: ip, or: [string], syntax: "Address[@VRF]", is: [expected]}
-    disabled: {type: bool, default: yes}
+    disabled: {type: bool, default: no}
     disconnect-notify: {type: bool}
     mac-address: {type: mac, is: [generated]}
     max-mtu: {type: int, range: [64, 65535], default: 1500}
@@ -553,7 +553,7 @@
     cipher: {type: enum, words: [blowfish128, aes128-cbc, aes192-cbc, aes256-cbc, aes128-gcm, aes192-gcm, aes256-gcm, "null"], is: [set, guessed]}
     comment: {type: string, since: 7.17, is: [cosmetic]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
-    disabled: {type: bool, default: no, since: 7.17}
+    disabled: {type: bool, default: yes, since: 7.17}
     enable-tun-ipv6: {type: bool}
     ipv6-prefix-len: {type: int, range: [1, 128]}
     keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [guessed, confirmed]}
@@ -949,7 +949,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     listen-port: {type: int, range: [0, 4294967295], is: [generated]}
-    mtu: {type: int, words: [auto], default: 1420, is: [guessed]}
+    mtu: {type: int, words: [auto], default: 1420, is: [guessed, confirmed]}
     name: {type: string, is: [generated]}
     private-key: {type: string, is: [secret, generated]}
     vrf: {type: ref, refers: [/ip/vrf], since: 7.21}

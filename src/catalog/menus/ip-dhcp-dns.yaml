@@ -30,9 +30,9 @@
   unique:
     - {fields: [name]}
   stock:
-    - {name: clientid}
-    - {name: clientid_duid}
-    - {name: hostname}
+    - {name: clientid_duid, code: 61, value: "0xff$(CLIENT_DUID)"}
+    - {name: clientid, code: 61, value: "0x01$(CLIENT_MAC)"}
+    - {name: hostname, code: 12, value: "$(HOSTNAME)"}
   state: [default, raw-value]
   fields:
     code: {type: int, words: [client-id, hostname, vendor-class-id, vendor-specific], range: [1, 254], is: [expected]}
@@ -49,7 +49,7 @@
     delay-threshold: {type: duration, words: [none], clear: none}
     dhcp-server: {type: ip, family: 4, max-items: 10, is: [list, expected]}
     dhcp-server-vrf: {type: ref, refers: [/ip/vrf], since: 7.15}
-    disabled: {type: bool, default: no}
+    disabled: {type: bool, default: yes}
     interface: {type: ref, refers: [/interface], is: [expected]}
     local-address: {type: ip, family: 4, clear: 0.0.0.0}
     local-address-as-src-ip: {type: bool, since: 7.17}
@@ -101,7 +101,7 @@
   fields:
     alert-timeout: {type: duration, words: [none]}
     comment: {type: string, is: [cosmetic]}
-    disabled: {type: bool, default: no}
+    disabled: {type: bool, default: yes}
     interface: {type: ref, refers: [/interface]}
     on-alert: {type: script, is: [private]}
     valid-server: {type: mac, max-items: 10, is: [list]}
@@ -111,7 +111,7 @@
   fields:
     accounting: {type: bool, default: yes, is: [confirmed]}
     interim-update: {type: duration, default: 0s, is: [confirmed]}
-    radius-password: {type: string, words: [empty, same-as-user], is: [secret]}
+    radius-password: {type: string, words: [empty, same-as-user], default: empty, is: [secret, confirmed]}
     store-leases-disk: {type: duration, words: [immediately, never], default: 5m, is: [confirmed]}
 
 /ip/dhcp-server/lease:
@@ -213,7 +213,7 @@
   kind: settings
   state: [cache-used, dynamic-servers]
   fields:
-    address-list-extra-time: {type: duration, since: 7.10}
+    address-list-extra-time: {type: duration, default: 0s, since: 7.10, is: [confirmed]}
     allow-remote-requests: {type: bool, default: no, is: [confirmed]}
     cache-max-ttl: {type: duration, default: 1w, is: [confirmed]}
     cache-size: {type: bytes, range: [64, 4294967295], unit: KiB, default: 2048KiB, is: [confirmed]}
@@ -229,7 +229,7 @@
     servers: {type: ip, syntax: "Address[@VRF]", default: "", is: [list]}
     use-doh-server: {type: string, default: "", is: [confirmed]}
     verify-doh-cert: {type: bool, default: no, is: [confirmed]}
-    vrf: {type: ref, refers: [/ip/vrf], since: 7.15}
+    vrf: {type: ref, default: main, refers: [/ip/vrf], since: 7.15, is: [confirmed]}
 
 /ip/dns/adlist:
   kind: list

@@ -98,7 +98,7 @@
     tcp-time-wait-timeout: {type: duration, default: 10s, is: [confirmed]}
     tcp-unacked-timeout: {type: duration, default: 5m, is: [confirmed]}
     udp-stream-timeout: {type: duration, default: 3m, is: [confirmed]}
-    udp-timeout: {type: duration, default: 10s}
+    udp-timeout: {type: duration, default: 30s, is: [confirmed]}
 
 /ip/firewall/filter:
   kind: ordered
@@ -400,19 +400,19 @@
   kind: fixed
   key: [name]
   stock:
-    - {name: dccp}
-    - {name: ftp}
+    - {name: ftp, ports: 21}
+    - {name: tftp, ports: 69}
+    - {name: irc, ports: 6667, disabled: yes}
     - {name: h323}
-    - {name: irc}
+    - {name: sip, ports: "5060,5061"}
     - {name: pptp}
-    - {name: rtsp}
-    - {name: sctp}
-    - {name: sip}
-    - {name: tftp}
+    - {name: rtsp, ports: 554, disabled: yes}
     - {name: udplite}
+    - {name: dccp}
+    - {name: sctp}
   state: [invalid, name]
   fields:
     disabled: {type: bool, default: no}
     ports: {type: int, range: [0, 65535], max-items: 8, is: [list]}
-    sip-direct-media: {type: bool}
-    sip-timeout: {type: duration}
+    sip-direct-media: {type: bool, default: yes, is: [confirmed]}
+    sip-timeout: {type: duration, default: 1h, is: [confirmed]}

@@ -80,7 +80,7 @@
   fields:
     address-pool: {type: ref, words: [none], default: none, refers: [/ip/pool]}
     addresses-per-mac: {type: int, words: [unlimited], default: 2, is: [guessed]}
-    disabled: {type: bool, default: no}
+    disabled: {type: bool, default: yes}
     idle-timeout: {type: duration, words: [none], default: 5m}
     interface: {type: ref, refers: [/interface], is: [expected]}
     keepalive-timeout: {type: duration, words: [none], default: none}
@@ -111,7 +111,7 @@
   fields:
     dns-name: {type: string, default: "", is: [confirmed]}
     hotspot-address: {type: ip, family: 4, default: 0.0.0.0, is: [confirmed]}
-    html-directory: {type: string, default: flash/hotspot, is: [confirmed]}
+    html-directory: {type: string, default: hotspot}
     html-directory-override: {type: string, default: "", is: [confirmed]}
     http-cookie-lifetime: {type: duration, default: 3d, is: [confirmed]}
     http-proxy: {type: composite, syntax: "Address:Port", default: "0.0.0.0:0", is: [confirmed]}
@@ -140,7 +140,7 @@
   kind: fixed
   key: [name]
   stock:
-    - {name: ftp}
+    - {name: ftp, ports: 21}
   state: [name]
   fields:
     disabled: {type: bool, default: no}
@@ -152,7 +152,7 @@
   unique:
     - {fields: [name], enabled: true}
   stock:
-    - {name: default-trial}
+    - {name: default-trial, comment: counters and limits for trial users}
   state: [bytes-in, bytes-out, default, dynamic, packets-in, packets-out, uptime]
   fields:
     address: {type: ip, family: 4}
@@ -192,7 +192,7 @@
     incoming-filter: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft]}
     incoming-packet-mark: {type: string}
     insert-queue-before: {type: ref, words: [bottom, first], refers: [/queue/simple], is: [optional]}
-    keepalive-timeout: {type: duration, words: [none], default: 2m, is: [optional, confirmed]}
+    keepalive-timeout: {type: duration, words: [none], default: 2m, clear: none, is: [optional, confirmed]}
     mac-cookie-timeout: {type: duration, default: 3d, is: [optional, confirmed]}
     name: {type: string, is: [generated]}
     on-login: {type: script, is: [private]}
@@ -287,7 +287,7 @@
   unique:
     - {fields: [name]}
   stock:
-    - {name: request-only}
+    - {name: request-only, responder: no, use-responder-dns: exclusively}
   state: [default]
   fields:
     address: {type: ip, family: 4, clear: 0.0.0.0}
@@ -325,7 +325,7 @@
 /ip/ipsec/policy:
   kind: ordered
   stock:
-    - {template: yes}
+    - {template: yes, src-address: "::/0", dst-address: "::/0"}
   state: [active, backup, default, dynamic, invalid, ph2-count, ph2-state]
   fields:
     action: {type: enum, words: [discard, encrypt, none], default: encrypt, is: [confirmed]}
@@ -368,8 +368,8 @@
   state: [default]
   fields:
     dh-group: {type: enum, words: [x25519, ecp256, ecp384, ecp521, modp8192, modp6144, modp4096, modp3072, modp2048, modp1536, modp1024, modp768], default: "modp2048,modp1024", is: [set, confirmed]}
-    dpd-interval: {type: duration, words: [disable-dpd], range: [0s, 1h], default: 2m}
-    dpd-maximum-failures: {type: int, range: [1, 100], default: 5}
+    dpd-interval: {type: duration, words: [disable-dpd], range: [0s, 1h], default: 8s}
+    dpd-maximum-failures: {type: int, range: [1, 100], default: 4}
     enc-algorithm: {type: enum, words: [aes-256, aes-192, aes-128, 3des, des], default: "aes-128,3des", is: [set, guessed, confirmed]}
     hash-algorithm: {type: enum, words: [md5, sha1, sha256, sha384, sha512], default: sha1, is: [confirmed]}
     lifebytes: {type: int, range: [0, 4294967295], clear: 0}
@@ -483,11 +483,11 @@
   fields:
     add-dns-entries: {type: bool, since: 7.23}
     add-dns-entries-suffix: {type: string, max-length: 64, since: 7.23}
-    discover-interface-list: {type: ref, refers: [/interface/list], is: [negatable]}
+    discover-interface-list: {type: ref, default: static, refers: [/interface/list], is: [negatable, confirmed]}
     discover-interval: {type: duration, range: [5s, 9h6m7s], default: 30s, since: 7.16, is: [confirmed]}
     dying-gasp: {type: any, since: 7.24}
     lldp-mac-phy-config: {type: bool, default: no, since: 7.15, is: [confirmed]}
-    lldp-max-frame-size: {type: bool, since: 7.15}
+    lldp-max-frame-size: {type: bool, default: no, since: 7.15, is: [confirmed]}
     lldp-med: {type: bool, since: 7.23}
     lldp-med-net-policy-vlan: {type: int, words: [disabled], range: [0, 4094], default: disabled, is: [confirmed]}
     lldp-vlan-info: {type: bool, default: no, since: 7.16, is: [confirmed]}
@@ -606,7 +606,7 @@
     scope: {type: int, range: [0, 255], default: 30, is: [optional, confirmed]}
     target-scope: {type: int, range: [0, 255], default: 10, is: [optional, confirmed]}
     vrf-interface: {type: ref, refers: [/interface], is: [optional]}
-    suppress-hw-offload: {type: bool, default: no, until: 7.20, is: [guessed]}
+    suppress-hw-offload: {type: bool, default: no, until: 7.20, is: [guessed, confirmed]}
 
 /ip/service:
   kind: fixed
@@ -628,8 +628,8 @@
     disabled: {type: bool, default: no}
     max-sessions: {type: int, range: [1, 1000], default: 20, since: 7.16, is: [confirmed]}
     port: {type: int, range: [1, 65535]}
-    tls-version: {type: enum, words: [any, only-1.2]}
-    vrf: {type: ref, refers: [/ip/vrf]}
+    tls-version: {type: enum, words: [any, only-1.2], default: any, is: [confirmed]}
+    vrf: {type: ref, default: main, refers: [/ip/vrf], is: [confirmed]}
 
 /ip/service/webserver:
   kind: settings
@@ -655,28 +655,28 @@
     accept-source-route: {type: bool, default: no, is: [confirmed]}
     allow-fast-path: {type: bool, default: yes, is: [confirmed]}
     arp-timeout: {type: duration, default: 30s, is: [confirmed]}
-    icmp-errors-use-inbound-interface-address: {type: bool, since: 7.17}
+    icmp-errors-use-inbound-interface-address: {type: bool, default: no, since: 7.17, is: [confirmed]}
     icmp-rate-limit: {type: int, range: [0, 4294967295], default: 10, is: [confirmed]}
     icmp-rate-mask: {type: hex, range: [0, FFFFFFFF], default: 0x1818, is: [confirmed]}
     ip-forward: {type: bool, default: yes, is: [confirmed]}
     ipv4-fragment-time: {type: int, range: [0, 4294967295], since: 7.23}
     ipv4-high-fragment-thresh: {type: int, range: [0, 4294967295], since: 7.23}
     ipv4-multipath-hash-policy: {type: enum, words: [l3, l3-inner, l4], default: l3, since: 7.16, is: [confirmed]}
-    max-neighbor-entries: {type: int, range: [0, 2147483647], default: 8192, is: [confirmed]}
+    max-neighbor-entries: {type: int, range: [0, 2147483647], default: 8192}
     rp-filter: {type: enum, words: [loose, no, strict], default: no, is: [confirmed, switch]}
     secure-redirects: {type: bool, default: yes, is: [confirmed]}
     send-redirects: {type: bool, default: yes, is: [confirmed]}
     tcp-syncookies: {type: bool, default: no, is: [confirmed]}
-    tcp-timestamps: {type: enum, words: [disabled, enabled, random-offset], since: 7.17}
+    tcp-timestamps: {type: enum, words: [disabled, enabled, random-offset], default: random-offset, since: 7.17, is: [confirmed]}
     route-cache: {type: bool, until: 7.12, is: [guessed]}
 
 /ip/smb:
   kind: settings
   state: [status]
   fields:
-    comment: {type: string, default: MikrotikSMB, is: [cosmetic]}
+    comment: {type: string, default: MikrotikSMB, is: [cosmetic, confirmed]}
     domain: {type: string, default: MSHOME, is: [confirmed]}
-    enabled: {type: enum, words: [auto, no, yes], default: no, is: [confirmed]}
+    enabled: {type: enum, words: [auto, no, yes], default: auto, is: [confirmed]}
     interfaces: {type: ref, words: [all], default: all, refers: [/interface], is: [list, confirmed]}
     allow-guests: {type: any, until: 7.13}
 
@@ -686,7 +686,7 @@
   unique:
     - {fields: [name]}
   stock:
-    - {name: pub}
+    - {name: pub, directory: pub, disabled: yes}
   state: [default, dynamic]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -694,8 +694,8 @@
     disabled: {type: bool, default: no}
     invalid-users: {type: ref, refers: [/ip/smb/users], since: 7.14, is: [list]}
     name: {type: string, is: [generated]}
-    read-only: {type: bool, since: 7.14}
-    require-encryption: {type: bool, since: 7.14}
+    read-only: {type: bool, default: no, since: 7.14, is: [confirmed]}
+    require-encryption: {type: bool, default: no, since: 7.14, is: [confirmed]}
     valid-users: {type: ref, refers: [/ip/smb/users], since: 7.14, is: [list]}
     max-sessions: {type: int, until: 7.13, is: [guessed]}
 
@@ -705,7 +705,7 @@
   unique:
     - {fields: [name]}
   stock:
-    - {name: guest}
+    - {name: guest, read-only: yes}
   state: [default, dynamic]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -723,7 +723,7 @@
     max-connections: {type: int, range: [1, 500], default: 200, is: [confirmed]}
     port: {type: int, range: [1, 65535], default: 1080, is: [confirmed]}
     version: {type: enum, words: [4, 5], default: 4, is: [confirmed]}
-    vrf: {type: ref, refers: [/ip/vrf]}
+    vrf: {type: ref, default: main, refers: [/ip/vrf], is: [confirmed]}
 
 /ip/socks/access:
   kind: ordered

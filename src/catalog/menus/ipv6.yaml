@@ -261,15 +261,15 @@
     check-gateway: {type: enum, words: [arp, none, ping], is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    distance: {type: int, range: [1, 255], default: 1, is: [optional]}
+    distance: {type: int, range: [1, 255], default: 1, is: [optional, confirmed]}
     dst-address: {type: prefix, family: 6, default: "::/0", is: [masked]}
     gateway: {type: ip, or: [string, ref], family: 6, syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [optional]}
     pref-src: {type: ip, family: 6, since: 7.20, is: [optional]}
-    routing-table: {type: ref, default: main, refers: [/routing/table, /ip/vrf]}
-    scope: {type: int, range: [0, 255], default: 30, is: [optional]}
-    target-scope: {type: int, range: [0, 255], default: 10, is: [optional]}
+    routing-table: {type: ref, default: main, refers: [/routing/table, /ip/vrf], is: [confirmed]}
+    scope: {type: int, range: [0, 255], default: 30, is: [optional, confirmed]}
+    target-scope: {type: int, range: [0, 255], default: 10, is: [optional, confirmed]}
     vrf-interface: {type: ref, refers: [/interface], is: [optional]}
-    suppress-hw-offload: {type: bool, since: 7.12, until: 7.20, is: [guessed]}
+    suppress-hw-offload: {type: bool, default: no, since: 7.12, until: 7.20, is: [guessed, confirmed]}
 
 /ipv6/settings:
   kind: settings
@@ -286,5 +286,5 @@
     min-neighbor-entries: {type: int, range: [0, 4294967295], since: 7.17}
     multipath-hash-policy: {type: enum, words: [l3, l3-inner, l4], default: l3, since: 7.16, is: [confirmed]}
     soft-max-neighbor-entries: {type: int, range: [0, 4294967295], since: 7.17}
-    stale-neighbor-detect-interval: {type: int, range: [0, 4294967295], since: 7.17}
+    stale-neighbor-detect-interval: {type: int, range: [0, 4294967295], default: 30, since: 7.17, is: [confirmed]}
     stale-neighbor-timeout: {type: int, range: [0, 4294967295], default: 60, since: 7.17, is: [confirmed]}

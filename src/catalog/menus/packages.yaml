@@ -235,11 +235,11 @@
   kind: settings
   since: 7.14
   fields:
-    auto-media-interface: {type: ref, words: [none], default: bridge, refers: [/interface], since: 7.15}
-    auto-media-sharing: {type: bool, default: yes, since: 7.15}
-    auto-smb-sharing: {type: bool, default: yes}
+    auto-media-interface: {type: ref, words: [none], default: none, refers: [/interface], since: 7.15, is: [confirmed]}
+    auto-media-sharing: {type: bool, default: no, since: 7.15, is: [confirmed]}
+    auto-smb-sharing: {type: bool, default: no, is: [confirmed]}
     auto-smb-user: {type: ref, default: guest, refers: [/ip/smb/users], is: [confirmed]}
-    default-mount-point-template: {type: string, since: 7.17}
+    default-mount-point-template: {type: string, default: "[slot]", since: 7.17, is: [confirmed]}
 
 /dude:
   kind: settings

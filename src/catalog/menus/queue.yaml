@@ -69,11 +69,11 @@
     - {name: wireless-default, kind: sfq}
     - {name: synchronous-default, kind: red}
     - {name: hotspot-default, kind: sfq}
-    - {name: pcq-upload-default, kind: pcq}
-    - {name: pcq-download-default, kind: pcq}
+    - {name: pcq-upload-default, kind: pcq, pcq-classifier: src-address}
+    - {name: pcq-download-default, kind: pcq, pcq-classifier: dst-address}
     - {name: only-hardware-queue, kind: none}
     - {name: multi-queue-ethernet-default, kind: mq-pfifo}
-    - {name: default-small, kind: pfifo}
+    - {name: default-small, kind: pfifo, pfifo-limit: 10}
   state: [default]
   fields:
     bfifo-limit: {type: int, range: [1000, 4294967295], default: 15000}
@@ -113,11 +113,11 @@
     pcq-classifier: {type: enum, words: [src-address, dst-address, src-port, dst-port], clear: "", is: [set]}
     pcq-dst-address-mask: {type: ip, or: [int], family: 4, default: 32, is: [confirmed]}
     pcq-dst-address6-mask: {type: int, range: [0, 128], default: 128, is: [confirmed]}
-    pcq-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 50}
+    pcq-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 50, is: [confirmed]}
     pcq-rate: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}
     pcq-src-address-mask: {type: ip, or: [int], family: 4, default: 32, is: [confirmed]}
     pcq-src-address6-mask: {type: int, range: [0, 128], default: 128, is: [confirmed]}
-    pcq-total-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 2000}
+    pcq-total-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 2000, is: [confirmed]}
     pfifo-limit: {type: int, range: [1, 4294967295], default: 50, is: [confirmed]}
     red-avg-packet: {type: int, range: [1, 65535], default: 1000, is: [confirmed]}
     red-burst: {type: int, range: [0, 4294967295], default: 20, is: [confirmed]}

@@ -109,9 +109,9 @@
   since: 7.10
   state: [mpls-fast-path-bytes, mpls-fast-path-packets]
   fields:
-    allow-fast-path: {type: bool}
-    dynamic-label-range: {type: int-range, range: [16, 1048575]}
-    propagate-ttl: {type: bool}
+    allow-fast-path: {type: bool, default: yes, is: [confirmed]}
+    dynamic-label-range: {type: int-range, range: [16, 1048575], default: 16-1048575, is: [confirmed]}
+    propagate-ttl: {type: bool, default: yes, is: [confirmed]}
 
 /mpls/traffic-eng/interface:
   kind: list
@@ -332,7 +332,7 @@
   kind: list
   key: [name]
   stock:
-    - {name: default}
+    - {name: default, as: 65530}
   state: [default, inactive]
   fields:
     afi: {type: enum, words: [ip, ipv6, l2vpn, l2vpn-cisco, vpnv4, vpnv6, evpn], since: 7.19, is: [set, optional]}
@@ -545,14 +545,14 @@
     disabled: {type: bool, default: no}
     id: {type: ip, family: 4, is: [optional]}
     name: {type: string, is: [generated]}
-    select-dynamic-id: {type: enum, words: [any, only-static, only-loopback, only-vrf, only-active, lowest], is: [set, optional]}
+    select-dynamic-id: {type: enum, words: [any, only-static, only-loopback, only-vrf, only-active, lowest], default: any, is: [set, optional]}
     select-from-vrf: {type: ref, refers: [/ip/vrf], is: [optional]}
 
 /routing/igmp-proxy:
   kind: settings
   fields:
-    query-interval: {type: duration, range: [1s, 1h]}
-    query-response-interval: {type: duration, range: [1s, 1h]}
+    query-interval: {type: duration, range: [1s, 1h], default: 2m5s, is: [confirmed]}
+    query-response-interval: {type: duration, range: [1s, 1h], default: 10s, is: [confirmed]}
     quick-leave: {type: bool, default: no, is: [confirmed]}
 
 /routing/igmp-proxy/interface:

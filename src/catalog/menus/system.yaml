@@ -138,17 +138,17 @@
 /system/clock/manual:
   kind: settings
   fields:
-    dst-delta: {type: ip, family: 6, default: "00:00"}
+    dst-delta: {type: composite, syntax: "[+|-]HH:MM", default: "+00:00", is: [confirmed]}
     dst-end: {type: datetime, default: "jan/01/1970 00:00:00", is: [confirmed]}
     dst-start: {type: datetime, default: "jan/01/1970 00:00:00", is: [confirmed]}
-    time-zone: {type: ip, family: 6, default: "+00:00", is: [confirmed]}
+    time-zone: {type: composite, syntax: "[+|-]HH:MM", default: "+00:00", is: [confirmed]}
 
 /system/console:
   kind: list
   key: [port]
   state: [default, free, used, vcno, wedged]
   fields:
-    channel: {type: int, range: [0, 4294967295]}
+    channel: {type: int, range: [0, 4294967295], default: 0}
     disabled: {type: bool, default: no}
     port: {type: ref, refers: [/port]}
     term: {type: string}
@@ -156,8 +156,8 @@
 /system/console/screen:
   kind: settings
   fields:
-    blank-interval: {type: any}
-    line-count: {type: any}
+    blank-interval: {type: any, default: 10min, is: [confirmed]}
+    line-count: {type: any, default: 25, is: [confirmed]}
 
 /system/gps:
   kind: settings
@@ -340,11 +340,11 @@
   since: 7.17
   state: [software-id]
   fields:
-    check-interval: {type: duration, range: [5m, 7101w3d6h28m15s]}
-    enabled: {type: bool}
+    check-interval: {type: duration, range: [5m, 7101w3d6h28m15s], default: 1d, is: [confirmed]}
+    enabled: {type: bool, default: no, is: [confirmed]}
     password: {type: string, is: [secret]}
-    primary-server: {type: ip}
-    secondary-server: {type: ip}
+    primary-server: {type: ip, default: 0.0.0.0, is: [confirmed]}
+    secondary-server: {type: ip, default: 0.0.0.0, is: [confirmed]}
     user: {type: string}
 
 /system/package/local-update/update-package-source:
@@ -378,7 +378,7 @@
   key: [irq]
   state: [active-cpu, count, irq, per-cpu-count, read-only, users]
   fields:
-    cpu: {type: int, words: [auto], is: [guessed]}
+    cpu: {type: int, words: [auto], default: auto, is: [guessed, confirmed]}
 
 /system/routerboard/mode-button:
   kind: settings
@@ -392,7 +392,7 @@
   kind: settings
   is: [hardware]
   fields:
-    enabled: {type: bool, is: [guessed]}
+    enabled: {type: bool, default: no, is: [guessed, confirmed]}
     hold-time: {type: duration, is: [guessed]}
     on-event: {type: script, is: [private]}
 
@@ -464,7 +464,7 @@
   state: [invalid, last-started, run-count]
   fields:
     comment: {type: string, is: [cosmetic]}
-    dont-require-permissions: {type: bool, default: no}
+    dont-require-permissions: {type: bool, default: no, is: [confirmed]}
     name: {type: string, is: [generated]}
     owner: {type: string, is: [generated]}
     policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [set, generated]}

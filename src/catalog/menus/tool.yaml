@@ -38,7 +38,7 @@
     server: {type: ip, or: [string], default: 0.0.0.0, since: 7.12, is: [confirmed]}
     tls: {type: enum, words: [no, starttls, yes], default: no, is: [confirmed]}
     user: {type: string, max-length: 255, default: "", is: [confirmed]}
-    vrf: {type: ref, refers: [/ip/vrf]}
+    vrf: {type: ref, default: main, refers: [/ip/vrf], is: [confirmed]}
     address: {type: ip, family: 6, until: 7.11}
 
 /tool/graphing:
@@ -80,12 +80,12 @@
 /tool/mac-server:
   kind: settings
   fields:
-    allowed-interface-list: {type: ref, refers: [/interface/list]}
+    allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed]}
 
 /tool/mac-server/mac-winbox:
   kind: settings
   fields:
-    allowed-interface-list: {type: ref, refers: [/interface/list]}
+    allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed]}
 
 /tool/mac-server/ping:
   kind: settings
@@ -182,9 +182,9 @@
   state: [default, dynamic]
   fields:
     comment: {type: string, is: [cosmetic]}
-    cost: {type: int, range: [0, 4294967295]}
+    cost: {type: int, range: [0, 4294967295], default: 100, is: [confirmed]}
     disabled: {type: bool, default: no}
-    forbid: {type: bool}
+    forbid: {type: bool, default: no, is: [confirmed]}
     interface: {type: ref, refers: [/interface, /interface/list]}
     secrets: {type: string, is: [list, secret]}
 
@@ -194,13 +194,13 @@
   fields:
     allowed-number: {type: string, default: "", is: [list, confirmed]}
     channel: {type: int, range: [0, 4294967295], default: 0, is: [confirmed]}
-    polling: {type: bool, since: 7.16}
+    polling: {type: bool, default: no, since: 7.16, is: [confirmed]}
     port: {type: int, words: [none], default: none, is: [guessed, confirmed]}
     receive-enabled: {type: bool, default: no, is: [confirmed]}
     remove-sent-sms-after-send: {type: bool, since: 7.20}
     secret: {type: string, default: "", is: [secret, confirmed]}
     sim-pin: {type: string, default: "", is: [secret, confirmed]}
-    sms-storage: {type: enum, words: [modem, sim], since: 7.15}
+    sms-storage: {type: enum, words: [modem, sim], default: sim, since: 7.15, is: [confirmed]}
     auto-erase: {type: any, until: 7.12}
 
 /tool/sniffer:
@@ -234,8 +234,8 @@
     memory-limit: {type: bytes, range: [10, 4294967295], unit: KiB, default: 100KiB, is: [confirmed]}
     memory-scroll: {type: bool, default: yes, is: [confirmed]}
     only-headers: {type: bool, default: no, is: [confirmed]}
-    quick-rows: {type: int, range: [1, 4294967295], since: 7.15}
-    quick-show-frame: {type: bool, since: 7.15}
+    quick-rows: {type: int, range: [1, 4294967295], default: 20, since: 7.15, is: [confirmed]}
+    quick-show-frame: {type: bool, default: no, since: 7.15, is: [confirmed]}
     streaming-enabled: {type: bool, default: no, is: [confirmed]}
     streaming-server: {type: composite, syntax: "Ip[:Port]", default: "0.0.0.0:37008", is: [confirmed]}
 
@@ -244,7 +244,7 @@
   state: [latency-distribution-measure-interval, latency-distribution-samples, running]
   fields:
     latency-distribution-max: {type: duration, default: 100us, is: [confirmed]}
-    measure-out-of-order: {type: bool, default: yes, is: [confirmed]}
+    measure-out-of-order: {type: bool, default: no}
     stats-samples-to-keep: {type: int, range: [0, 4294967295], default: 100, is: [confirmed]}
     test-id: {type: int, range: [0, 255], default: 0, is: [confirmed]}
 

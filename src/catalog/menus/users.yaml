@@ -88,8 +88,8 @@
   unique:
     - {fields: [name], says: "profile with the same name already exists"}
   stock:
-    - {name: default}
-    - {name: default-encryption}
+    - {name: default, change-tcp-mss: yes}
+    - {name: default-encryption, change-tcp-mss: yes, use-encryption: yes}
   state: [default]
   fields:
     address-list: {type: string, default: "", defines: /ip/firewall/address-list:list, is: [list, confirmed]}
@@ -179,7 +179,7 @@
   fields:
     accept: {type: bool, default: no, is: [confirmed]}
     port: {type: int, range: [1, 65535], default: 3799, is: [confirmed]}
-    vrf: {type: ref, refers: [/ip/vrf]}
+    vrf: {type: ref, default: main, refers: [/ip/vrf], is: [confirmed]}
 
 /special-login:
   kind: list
@@ -378,8 +378,8 @@
 /user/settings:
   kind: settings
   fields:
-    minimum-categories: {type: int, range: [0, 4]}
-    minimum-password-length: {type: int, range: [0, 4294967295]}
+    minimum-categories: {type: int, range: [0, 4], default: 0, is: [confirmed]}
+    minimum-password-length: {type: int, range: [0, 4294967295], default: 0, is: [confirmed]}
 
 /user/ssh-keys:
   kind: list

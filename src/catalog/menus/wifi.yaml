@@ -56,7 +56,7 @@
     datapath.traffic-processing: {type: enum, words: [on-cap, on-capsman, on-capsman-secure], since: 7.19, is: [optional, guessed]}
     datapath.vlan-id: {type: int, words: [none], is: [optional, guessed]}
     disable-running-check: {type: bool, is: [optional]}
-    disabled: {type: bool, default: no}
+    disabled: {type: bool, default: yes}
     interworking: {type: ref, refers: [/interface/wifi/interworking], is: [optional]}
     interworking.3gpp-info: {type: composite, syntax: 3gppMcc/3gppMnc, is: [list, optional]}
     interworking.3gpp-info-raw: {type: hexstring, since: 7.21, is: [optional]}

@@ -188,7 +188,7 @@
     datapath.vlan-id: {type: int, is: [optional, guessed]}
     datapath.vlan-mode: {type: any, is: [optional]}
     disable-running-check: {type: bool, is: [guessed]}
-    disabled: {type: bool, default: no, is: [guessed]}
+    disabled: {type: bool, default: yes, is: [guessed]}
     l2mtu: {type: int, is: [generated, guessed]}
     mac-address: {type: mac, is: [generated]}
     master-interface: {type: ref, words: [none], refers: [/caps-man/interface]}
@@ -559,11 +559,11 @@
   state: [name]
   fields:
     comment: {type: string, is: [cosmetic]}
-    disable-csma: {type: any}
-    enable-nstreme: {type: any}
-    enable-polling: {type: any}
-    framer-limit: {type: any}
-    framer-policy: {type: any}
+    disable-csma: {type: any, default: no, is: [confirmed]}
+    enable-nstreme: {type: any, default: no, is: [confirmed]}
+    enable-polling: {type: any, default: yes, is: [confirmed]}
+    framer-limit: {type: any, default: 3200, is: [confirmed]}
+    framer-policy: {type: any, default: none, is: [confirmed]}
 
 /interface/wireless/nstreme-dual:
   kind: list
@@ -607,7 +607,7 @@
   unique:
     - {fields: [name], guessed: true}
   stock:
-    - {name: default}
+    - {name: default, supplicant-identity: MikroTik, eap-methods: passthrough, group-ciphers: aes-ccm, unicast-ciphers: aes-ccm, interim-update: 0s, radius-called-format: "mac:ssid", static-transmit-key: key-0, tls-mode: no-certificates}
   state: [default]
   fields:
     authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, guessed]}
@@ -641,7 +641,7 @@
     static-sta-private-algo: {type: enum, words: [none, 40bit-wep, 104bit-wep, tkip, aes-ccm], default: none, is: [guessed, confirmed]}
     static-sta-private-key: {type: string, is: [secret]}
     static-transmit-key: {type: enum, words: [key-0, key-1, key-2, key-3], is: [guessed]}
-    supplicant-identity: {type: string, default: MikroTik}
+    supplicant-identity: {type: string, default: ""}
     tls-certificate: {type: ref, default: none, refers: [/certificate], is: [confirmed]}
     tls-mode: {type: enum, words: [verify-certificate, dont-verify-certificate, no-certificates, verify-certificate-with-crl], is: [guessed]}
     unicast-ciphers: {type: enum, words: [tkip, aes-ccm], is: [set, guessed]}
@@ -684,7 +684,7 @@
     arp-timeout: {type: duration}
     comment: {type: string, is: [cosmetic]}
     disable-running-check: {type: bool, is: [guessed]}
-    disabled: {type: bool, default: no, is: [guessed]}
+    disabled: {type: bool, default: yes, is: [guessed]}
     l2mtu: {type: int, is: [generated, guessed]}
     master-interface: {type: ref, words: [none], refers: [/interface/wireless]}
     mtu: {type: int, is: [guessed]}

@@ -1,4 +1,4 @@
-//! RouterOS 6 commands as RouterOS 7 would have them, where the meaning is certain.
+//! The commands of older releases as the catalog's would have them, where the meaning is certain.
 
 use super::statement::{Statement, Verb};
 use crate::catalog::{self, Version};
@@ -36,7 +36,24 @@ const STARTED_DISABLED: [&str; 2] = ["/ip/dhcp-client", "/ip/dhcp-server"];
 /// The fields that name a routing table, which RouterOS 6 made on first use.
 const TABLE_FIELDS: [&str; 4] = ["routing-table", "routing-mark", "new-routing-mark", "table"];
 
-/// Returns the fields that had to be left out, or why the whole command must be.
+/// Follows the two menus that changed shape within RouterOS 7. Returns the release that the result needs.
+pub fn modernize(statement: &mut Statement) -> Option<Version> {
+    if let Some(rest) = statement.path.strip_prefix("/interface/wifiwave2") {
+        statement.path = ["/interface/wifi", rest].concat().into();
+        return Some(Version::new(7, 13));
+    }
+    if statement.path != "/interface/ovpn-server/server" || statement.verb != Verb::Set || statement.pick.is_some() {
+        return None;
+    }
+    let fields = &mut statement.fields;
+    fields.set("disabled", if fields.is_true("enabled") { "no" } else { "yes" });
+    fields.set("name", "ovpn-server1");
+    fields.remove("enabled");
+    statement.verb = Verb::Add;
+    Some(Version::new(7, 17))
+}
+
+/// For RouterOS 6. Returns the fields that had to be left out, or why the whole command must be.
 pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
     if let Some((_, new)) = MOVED.iter().find(|(old, _)| statement.path == *old) {
         statement.path = (*new).into();
@@ -61,11 +78,17 @@ pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
     if *verb == Verb::Add && STARTED_DISABLED.contains(&path.as_str()) && !fields.has("disabled") {
         fields.set("disabled", "yes");
     }
+    if *verb == Verb::Add && path == "/user/group" {
+        let policies =
+            fields.str("policy").split(',').filter(|word| !word.ends_with("dude") && !word.ends_with("tikapp"));
+        fields.set("policy", policies.collect::<Vec<_>>().join(","));
+    }
     unset.retain(|name| menu.field(name).is_some());
     let mut lost = Vec::new();
     fields.retain(|name, text| {
         let field = menu.field(name).filter(|field| field.exists_in(Version::CATALOG));
-        let fits = field.map_or(menu.is_identity(name), |field| field.read_back(text).is_ok());
+        let fits =
+            field.map_or(menu.is_identity(name), |field| field.read_back(text).err().is_none_or(|bad| !bad.sure));
         lost.extend((!fits && !text.is_empty()).then(|| Name::from(name)));
         fits
     });

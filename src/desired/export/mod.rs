@@ -34,6 +34,8 @@ pub struct Export {
 struct Notes {
     all: Vec<Warning>,
     partial: IndexSet<Name>,
+    /// A script was skipped that may add rows to any menu.
+    has_script: bool,
 }
 
 impl Notes {
@@ -83,6 +85,12 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
     if statements.is_empty() && version.is_none() {
         return Err(not_an_export("is not a RouterOS export", "Make one on the router with `/export file=NAME`."));
     }
+    let mut modernized = IndexSet::new();
+    for statement in &mut statements {
+        if let Some(since) = legacy::modernize(statement).filter(|_| modernized.insert(statement.path.clone())) {
+            notes.doubt(&statement.place, format!("`{}` is written as RouterOS has it from {since}", statement.path));
+        }
+    }
     if is_legacy {
         statements.retain_mut(|statement| translate(statement, &mut notes));
         statements.splice(..0, legacy::routing_tables(&statements));
@@ -105,6 +113,9 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
             unreadable.push(path);
         }
     }
+    if notes.has_script {
+        notes.partial.extend(replay.model.tables().map(|table| table.menu().path.clone()));
+    }
     notes.all.sort_by_key(|note| note.place.as_ref().map(|place| place.bytes().start));
     Ok(Export { model: replay.model, version, unreadable, partial: Vec::from_iter(notes.partial), notes: notes.all })
 }
@@ -125,7 +136,11 @@ fn statements(script: &console::Script, source: &Arc<Source>, notes: &mut Notes)
                 unused = unused.filter(|_| statement.path != context);
                 statements.push(statement);
             }
-            Err(skipped) => notes.skipped(&place, skipped),
+            Err(skipped) => {
+                let mut words = source.text()[place.bytes()].split(|c: char| !c.is_alphanumeric() && c != '-');
+                notes.has_script |= skipped.path.is_none() && words.any(|word| word == "add");
+                notes.skipped(&place, skipped);
+            }
         }
     }
     unused.inspect(|place| notes.skipped(place, not_a_menu()));
@@ -149,8 +164,10 @@ fn translate(statement: &mut Statement, notes: &mut Notes) -> bool {
 /// The menus that `statements` use, as a blank router has them. The export has the last word on what exists.
 fn blank(version: Version, statements: &[Statement], notes: &mut Notes) -> Model {
     let mut menus: IndexMap<&str, Arc<Menu>> = IndexMap::new();
+    // Only a verbose export shows that forwarding is on. Its choices cannot be told from defaults without the catalog.
+    let is_verbose = statements.iter().any(|statement| statement.fields.is_true("ip-forward"));
     for Statement { place, path, verb, pick, fields, .. } in statements {
-        if pick.is_some() && catalog::menu(path).is_none() {
+        if (pick.is_some() || is_verbose && *verb == Verb::Set) && catalog::menu(path).is_none() {
             continue;
         }
         let menu = menus.entry(path).or_insert_with(|| {

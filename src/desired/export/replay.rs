@@ -67,7 +67,7 @@ impl Replay {
     }
 
     fn table(&self, path: &str) -> Result<&Table, String> {
-        self.model.table(path).ok_or_else(|| "its menu is not known".to_owned())
+        self.model.table(path).ok_or_else(|| "the catalog lacks the menu".to_owned())
     }
 
     fn prepare(&mut self, path: &str, op: &Op) -> Result<Prepared, String> {
@@ -78,9 +78,10 @@ impl Replay {
     /// A router holds what it exported, whatever the model thinks. But the file may have been edited.
     fn commit(&mut self, prepared: &Prepared) -> Vec<String> {
         self.model.commit(prepared);
-        let sure = prepared.refusals.iter().filter(|refusal| refusal.sure);
-        let doubted = sure.filter(|refusal| {
-            matches!(refusal.reason, Reason::BadValue { .. } | Reason::MissingField | Reason::Inconsistent { .. })
+        let doubted = prepared.refusals.iter().filter(|refusal| refusal.sure).filter(|refusal| match refusal.reason {
+            Reason::MissingField => refusal.field.as_ref().is_some_and(|name| name != "password"),
+            Reason::BadValue { .. } | Reason::Inconsistent { .. } => true,
+            _ => false,
         });
         doubted.map(|refusal| format!("RouterOS may refuse this with `{}`", refusal.says)).collect()
     }

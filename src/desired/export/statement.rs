@@ -119,7 +119,7 @@ fn statement(path: Name, verb: &str, mut words: &[Word], place: &Place) -> Resul
     let mut complete = |name: &str| {
         let stem = previous.rsplit_once('.').filter(|_| name.starts_with('.')).map_or("", |(stem, _)| stem);
         previous = [stem, name].concat().into();
-        let is_valid = is_name(&previous) && !previous.starts_with('.') && previous.len() < 100;
+        let is_valid = previous.split('/').all(is_name) && !previous.starts_with('.') && previous.len() < 100;
         is_valid.then(|| previous.clone()).ok_or("a word in it is not a field")
     };
     for word in words {

@@ -47,9 +47,7 @@ pub fn goes_without_saying(field: &Field, text: &Text, row: &Fields, options: &O
             _ => text.is_empty(),
         },
         _ if field.default.is_some() => {
-            let is_off = ["", "false"].iter().any(|off| meaning() == *off);
-            meaning() == field.meaning_of_absence()
-                && (field.is(Trait::Confirmed) || meaning().is_empty() || is_off && field.is(Trait::Cosmetic))
+            meaning() == field.meaning_of_absence() && (field.is(Trait::Confirmed) || meaning().is_empty())
         }
         // With no default on record, a `no` may be a choice.
         _ if field.kind == Type::Bool => false,

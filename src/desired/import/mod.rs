@@ -6,8 +6,9 @@ mod order;
 use foldhash::HashSet;
 
 use super::export::Export;
+use super::schema::BEYOND_CATALOG;
 use super::show::literal;
-use crate::catalog::{Field, Kind, Menu, MenuTrait, Version};
+use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
 use crate::error::Warning;
 use crate::model::{Fields, Id, MASK, Model, Row, Table};
 use crate::text::{Name, Text};
@@ -15,8 +16,8 @@ use crate::yaml::{Item, separate};
 
 pub use order::menus;
 
-/// Exports leave out their rows, or most of what makes them.
-const NEVER_EXPORTED: [&str; 2] = ["/user", "/user-manager/user"];
+/// Most exports leave out its rows.
+const USERS: &str = "/user";
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -44,7 +45,7 @@ pub struct Imported {
 
 pub fn write(model: &Model, options: &Options) -> Imported {
     let is_wanted = |path: &Name| match options.menus.is_empty() {
-        true => !order::VIEWS.contains(&path.as_str()) || options.from_export && path != crate::catalog::INTERFACES,
+        true => !order::VIEWS.contains(&path.as_str()) || options.from_export && path != catalog::INTERFACES,
         false => options.menus.contains(path),
     };
     let mut tables: Vec<_> = model.tables().filter(|table| is_wanted(&table.menu().path)).collect();
@@ -61,10 +62,13 @@ pub fn write(model: &Model, options: &Options) -> Imported {
         imported.rows += rows.len();
         let may_lack_rows = writer.notes.len() > noted
             || options.partial.contains(&menu.path)
-            || options.from_export && NEVER_EXPORTED.contains(&menu.path.as_str());
+            || options.from_export && menu.path == USERS;
         let may_prune = !(may_lack_rows || menu.is(MenuTrait::Irreplaceable) || menu.is(MenuTrait::Inspected));
         separate(&mut imported.yaml);
         section(menu, rows, may_prune).write_entry(&menu.path, &mut imported.yaml);
+    }
+    if writer.is_beyond_catalog {
+        imported.yaml.insert_str(0, &format!("{BEYOND_CATALOG}: true\n"));
     }
     if !writer.variables.is_empty() {
         let advice = "# Secrets come from environment variables. While one is not set, the router keeps what it has.\n";
@@ -83,6 +87,8 @@ pub fn section(menu: &Menu, mut rows: Vec<Item>, may_prune: bool) -> Item {
     }
 }
 
+type Values<'m> = Vec<(&'m Field, Text)>;
+
 /// Turns rows into YAML one at a time, so that a caller can page through a menu.
 pub struct Writer<'a> {
     version: Version,
@@ -90,12 +96,20 @@ pub struct Writer<'a> {
     variables: HashSet<String>,
     /// Fields that the router showed and the catalog does not know.
     unknown: indexmap::IndexSet<(Name, Name)>,
+    is_beyond_catalog: bool,
     notes: Vec<Warning>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(version: Version, options: &'a Options) -> Self {
-        Self { version, options, variables: HashSet::default(), unknown: Default::default(), notes: Vec::new() }
+        Self {
+            version,
+            options,
+            variables: HashSet::default(),
+            unknown: Default::default(),
+            is_beyond_catalog: false,
+            notes: Vec::new(),
+        }
     }
 
     /// What was left out.
@@ -135,9 +149,12 @@ impl<'a> Writer<'a> {
             if is_untouched(menu, fields, &values, &stock) {
                 return None;
             }
+            values = beyond_stock(menu, fields, values, &stock);
             entries = self.identity(menu, fields, &stock)?;
         }
         for (field, text) in &values {
+            let known = catalog::menu(&menu.path).and_then(|menu| menu.field(&field.name));
+            self.is_beyond_catalog |= known.is_none_or(|known| known.read_back(text).is_err_and(|bad| bad.sure));
             let is_hidden = field::is_hidden(menu, field, fields, self.options) || text == MASK;
             let item = if is_hidden && !text.is_empty() {
                 self.secret(menu, fields, field)
@@ -166,7 +183,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The writable values that need saying.
-    fn values<'m>(&mut self, menu: &'m Menu, fields: &Fields) -> Vec<(&'m Field, Text)> {
+    fn values<'m>(&mut self, menu: &'m Menu, fields: &Fields) -> Values<'m> {
         let mut values = Vec::new();
         for (name, text) in fields.iter() {
             let Some(field) = menu.field(name).filter(|field| field.exists_in(self.version)) else {
@@ -272,13 +289,29 @@ fn stock_of(table: &Table, row: &Row) -> Fields {
 }
 
 fn is_untouched(menu: &Menu, fields: &Fields, values: &[(&Field, Text)], stock: &Fields) -> bool {
-    let is_as_it_came = |name: &str| stock.meaning(menu, name) == fields.meaning(menu, name);
+    let is_as_it_came = |name: &str| {
+        let is_on_record = stock.get(name).is_some() || menu.field(name).is_some_and(|field| field.default.is_some());
+        is_on_record && stock.meaning(menu, name) == fields.meaning(menu, name)
+    };
     let is_own_name = |field: &Field| stock.is_empty() && menu.key.contains(&field.name);
     // Without the policy to read secrets, even an empty one shows as a mask.
     values.iter().all(|(field, text)| is_as_it_came(&field.name) || is_own_name(field) || text == MASK)
-        && stock.iter().all(|(name, _)| {
-            fields.get(name).is_none()
-                && menu.field(name).is_none_or(|field| !field.is(crate::catalog::Trait::Optional))
-                || is_as_it_came(name)
-        })
+        && stock.iter().all(|(name, _)| fields.get(name).is_none() || is_as_it_came(name))
+}
+
+/// A stock row starts from its own values: a default can need saying, and another value may not.
+fn beyond_stock<'m>(menu: &'m Menu, fields: &Fields, mut values: Values<'m>, stock: &Fields) -> Values<'m> {
+    for (name, came_with) in stock.iter() {
+        let (Some(field), Some(text)) = (menu.field(name), fields.get(name)) else { continue };
+        let is_reset_by_prune = [Trait::Optional, Trait::Confirmed, Trait::Cosmetic].iter().any(|of| field.is(*of));
+        let at = values.iter().position(|(known, _)| known.name == *name);
+        match (field.meaning(text) == field.meaning(came_with), at) {
+            (false, None) => values.push((field, text.clone())),
+            (true, Some(at)) if !is_reset_by_prune && name != "disabled" && !menu.key.contains(name) => {
+                _ = values.remove(at)
+            }
+            _ => {}
+        }
+    }
+    values
 }

@@ -1,0 +1,113 @@
+//! A JSON Schema of state files, for completion and checking in editors.
+
+use serde_json::{Map, Value, json};
+
+use crate::catalog::{self, Field, Kind, Menu, Trait, Type};
+
+/// A file with this key uses menus, fields or words that the catalog lacks, so the schema checks none.
+pub const BEYOND_CATALOG: &str = "x-beyond-catalog";
+
+fn link(name: &str) -> Value {
+    json!({"$ref": format!("#/definitions/{name}")})
+}
+
+pub fn json() -> Value {
+    let names = json!({"type": ["string", "number", "array"], "items": {"type": ["string", "number"]}});
+    let mut properties = json!({
+        "routers": {"description": "The ids, or globs, of the routers that this file applies to.", "allOf": [names]},
+        "tags": {"description": "The tags of the routers that this file applies to.", "allOf": [names]},
+        "vars": {"description": "Values for `${{ }}` expressions.", "type": "object"},
+        "prune": link("prune"),
+        "$schema": {"type": "string"},
+    });
+    let mut definitions = definitions();
+    for menu in catalog::menus() {
+        let name = menu.path.replace('/', "_");
+        definitions[&name] = row(menu);
+        properties[menu.path.as_str()] = if menu.kind == Kind::Settings { link(&name) } else { list(link(&name)) };
+    }
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "mikromcp desired state",
+        "type": ["object", "null"],
+        "if": {"type": "object", "required": [BEYOND_CATALOG]},
+        "else": {
+            "properties": properties,
+            // Anchors, and the other spellings of a menu.
+            "patternProperties": {"^x-|^<<$": {}, "^/.*( |/$)": {"type": ["object", "array"]}},
+            "additionalProperties": false,
+        },
+        "definitions": definitions,
+    })
+}
+
+fn definitions() -> Value {
+    let reference = |key: &str| {
+        let properties = json!({key: {"type": ["string", "number"]}, "optional": link("truth")});
+        json!({"type": "object", "properties": properties, "required": [key], "additionalProperties": false})
+    };
+    let described = |description: &str, schema: Value| json!({"description": description, "allOf": [schema]});
+    json!({
+        "truth": {"anyOf": [
+            {"enum": ["yes", "no"]},
+            {"type": "boolean"},
+            {"type": "string", "pattern": "^([Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|on|off)$"},
+        ]},
+        // What any field takes, whatever its type. Globs are for the rows marked `$absent`.
+        "indirect": {"anyOf": [
+            {"type": ["null", "array"]},
+            {"type": "string", "pattern": "\\$\\{\\{|[*?]|^$"},
+            reference("env"),
+            reference("file"),
+            reference("hex"),
+        ]},
+        "value": {"anyOf": [{"type": ["string", "number", "boolean"]}, link("indirect")]},
+        "yes-or-no": {"anyOf": [link("truth"), link("indirect")]},
+        "selector": {"type": "object", "minProperties": 1, "additionalProperties": link("value")},
+        "prune": described("Whether rows that no file declares are removed.", link("truth")),
+        "scope": described("The rows that this block owns.", link("selector")),
+        "ignore": {"description": "Rows to leave alone.", "anyOf": [link("selector"), {"type": "array", "items": link("selector")}]},
+        "max-remove": {"description": "How many rows one run may remove: `20` or `50%`.", "type": ["integer", "string"]},
+        "if": {"description": "An expression that keeps or drops the row.", "type": ["string", "boolean"]},
+        "each": {"description": "A list, or an expression that yields one: a row for each `item`.", "type": ["string", "array"]},
+        "absent": {"description": "The row that matches these fields must not exist.", "type": ["string", "boolean"]},
+        "override": described("This row wins where it disagrees with an earlier one.", link("truth")),
+        "was": described("The row to change in place.", link("selector")),
+        "before": described("The row that this one goes before.", link("selector")),
+        "after": described("The row that this one goes after.", link("selector")),
+    })
+}
+
+fn list(row: Value) -> Value {
+    let mut long_form: Map<_, _> = super::document::BLOCK_KEYS.iter().map(|key| (key.to_string(), link(key))).collect();
+    long_form.insert("rows".into(), json!({"type": "array", "items": row}));
+    json!({"type": ["array", "object"], "items": row, "properties": long_form, "required": ["rows"], "additionalProperties": false})
+}
+
+fn row(menu: &Menu) -> Value {
+    let directives = super::form::row_keys(menu.kind == Kind::Settings).iter();
+    let identities = menu.key.iter().map(|name| name.as_str()).chain(["default-name", "default", "name"]);
+    let properties: Map<_, _> = (menu.fields.values().map(|field| (field.name.to_string(), value(field))))
+        .chain(identities.filter(|name| menu.is_identity(name)).map(|name| (name.to_owned(), link("value"))))
+        .chain(directives.map(|key| (key.to_string(), link(key.trim_start_matches('$')))))
+        .collect();
+    json!({"type": "object", "properties": properties, "patternProperties": {"^<<$": {}}, "additionalProperties": false})
+}
+
+fn value(field: &Field) -> Value {
+    let default = field.default.as_ref().filter(|default| !default.is_empty());
+    let description =
+        format!("Takes {}.{}", field.describe(), default.map(|text| format!(" Default: {text}.")).unwrap_or_default());
+    let is_open = field.is_multiple() || [Trait::Guessed, Trait::Negatable, Trait::Pair].iter().any(|of| field.is(*of));
+    let is_closed = field.or.is_empty() && !is_open;
+    let words: indexmap::IndexSet<_> =
+        field.words.iter().map(|word| word.as_str()).chain(default.map(String::as_str)).collect();
+    let choices = match field.kind {
+        Type::Bool | Type::Flag if is_closed && field.words.is_empty() => json!([link("yes-or-no")]),
+        _ if field.words.is_empty() => json!([link("value")]),
+        // Other YAML readers take `off` and `2` for what they look like.
+        Type::Enum if is_closed => json!([{"enum": words}, {"type": ["boolean", "number"]}, link("indirect")]),
+        _ => json!([{"enum": words}, link("value")]),
+    };
+    json!({"description": description, "anyOf": choices})
+}

@@ -1,0 +1,341 @@
+//! Exports in, desired state out, and the schema that both must fit.
+
+use std::sync::LazyLock;
+
+use insta::assert_snapshot;
+use mikromcp::catalog::{self, Version};
+use mikromcp::desired::export::{self, Export};
+use mikromcp::desired::import::{self, Imported, Options};
+use mikromcp::desired::{Desired, Files, Subject, schema};
+use mikromcp::model::{Fields, Id, Model, Row, Table};
+use mikromcp::text::Text;
+use mikromcp::yaml::{self, Node};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+const HOME: &str = include_str!("exports/home.rsc");
+
+fn convert(text: &[u8]) -> (Export, Imported) {
+    let export = export::read("a.rsc", text).unwrap();
+    let imported = import::write(&export.model, &Options::for_export(&export));
+    (export, imported)
+}
+
+/// The YAML, then the notes.
+fn outcome(text: &str) -> String {
+    let (export, imported) = convert(text.as_bytes());
+    load(&imported.yaml);
+    let notes = export.notes.iter().chain(&imported.notes);
+    let line = |note: &mikromcp::error::Warning| note.place.as_ref().map(|place| format!("line {}: ", place.line()));
+    imported.yaml
+        + "\n"
+        + &notes.map(|note| format!("# {}{}\n", line(note).unwrap_or_default(), note.message)).collect::<String>()
+}
+
+fn load(yaml: &str) -> Desired {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.yaml"), yaml).unwrap();
+    let files = Files::load(&[folder.path().into()], &[], &[]).unwrap();
+    let resolved = files.resolve(&Subject::default(), &|_| None);
+    assert!(
+        files.problems().is_empty() && resolved.problems.is_empty(),
+        "{yaml}{:?}{:?}",
+        files.problems(),
+        resolved.problems
+    );
+    resolved.desired
+}
+
+fn live(tables: &[(&str, &[&[(&str, &str)]])]) -> Model {
+    let mut model = Model::new(Version::CATALOG);
+    for (path, rows) in tables {
+        let rows =
+            rows.iter().zip(1..).map(|(fields, id)| Row { id: Id(id), fields: fields.iter().copied().collect() });
+        model.insert(Table::new(catalog::menu(path).unwrap().clone(), rows));
+    }
+    model
+}
+
+#[test]
+fn an_export_becomes_a_tidy_file() {
+    let outcome = outcome(HOME);
+    assert!(!outcome.contains("hunter2"));
+    assert_snapshot!(outcome);
+    assert_eq!(convert(HOME.as_bytes()).0.unreadable, ["/system/routerboard/settings"]);
+}
+
+#[test]
+fn the_way_that_an_export_was_saved_does_not_matter() {
+    let mut menu = "";
+    let unwrapped = HOME.replace("\\\n    ", "");
+    let terse = unwrapped.lines().filter_map(|line| match line.chars().next() {
+        Some('/') => {
+            menu = line;
+            None
+        }
+        Some('#') => Some(format!("{line}\n")),
+        _ => Some(format!("{} {line};\n", menu.replace(' ', "/"))),
+    });
+    let variants = [
+        terse.collect(),
+        HOME.replace('\n', "\r\n"),
+        HOME.replace('\n', "\r"),
+        format!("\u{feff}{HOME}"),
+        HOME.replace("\\C3\\BC", "ü"),
+    ];
+    for variant in variants {
+        assert_eq!(convert(variant.as_bytes()).1.yaml, convert(HOME.as_bytes()).1.yaml, "{variant}");
+    }
+}
+
+#[test]
+fn what_a_hand_edit_does_is_followed_or_named() {
+    assert_snapshot!(outcome(
+        r#"
+set name=nowhere
+/interface ethernet disable ether4,ether5
+/interface set ether1 name=wan
+/ip addr add address=192.0.2.1/24 interface=wan
+/ip firewall {
+  filter add chain=input action=drop comment=last
+  filter add chain=input action=accept comment=first place-before=[find where comment=last]
+  filter add chain=input action=log comment=gone; filter remove [find comment=gone]
+}
+:local net 10.0.0.0/8
+:if (true) do={
+  # a "stray quote
+  :log info inside
+}
+/ip firewall address-list
+add list=own address=10.1.0.0/16 # a remark
+add list=own address=$net
+add list=own address=10.1.0.0/16
+set [find list~"^o"] disabled=yes
+/ip pool add name=a ranges=10.0.0.9 colour=red
+/ip dns set cache-max-ttl=soon
+/brand new add name=a size=2
+/system leds set 3 type=off
+/user add name=ops group=read
+/system reboot
+"#
+    ));
+}
+
+#[test]
+fn a_script_that_may_add_rows_rules_out_pruning() {
+    let yaml = convert(b"/ip pool add name=a\n:for i from=1 to=2 do={ /ip pool add name=$i }").1.yaml;
+    assert_eq!(load(&yaml).menus["/ip/pool"].blocks[0].prune, Some(false));
+}
+
+#[test]
+fn routeros_6_is_translated_as_far_as_it_goes() {
+    assert_snapshot!(outcome(
+        "# jan/02/2021 03:04:05 by RouterOS 6.48.1
+/ip dhcp-client
+add interface=ether1
+/ip firewall filter
+add action=drop chain=forward routing-table=main
+add action=drop chain=input
+/ip route
+add gateway=192.0.2.1 routing-mark=second
+add dst-address=10.0.0.0/8 type=blackhole
+/ip route rule
+add src-address=10.1.0.0/16 table=second
+/ip settings
+set route-cache=no rp-filter=loose
+/routing ospf area
+add name=north
+/system ntp client
+set enabled=yes primary-ntp=192.0.2.123 secondary-ntp=198.51.100.123
+"
+    ));
+}
+
+#[test]
+fn what_is_not_an_export_is_refused() {
+    let refusal = |bytes: &[u8]| {
+        let error = export::read("a.rsc", bytes).err().unwrap();
+        format!("{}{}", error.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default(), error.message)
+    };
+    assert_eq!(refusal(b"\x88\xAC\xA1\xB1\0\0"), "a.rsc is not plain text");
+    assert_eq!(refusal(b"prune: true\n"), "a.rsc is not a RouterOS export");
+    assert_eq!(refusal(b"/ip pool\radd name=\"cut sho"), "a.rsc:2:10: this quote is never closed");
+    assert_eq!(refusal(b"/ip pool\nadd name=\"\\x\""), "a.rsc:2:11: RouterOS has no such `\\` escape");
+}
+
+#[test]
+fn a_live_router_loses_what_is_not_configuration() {
+    let model = live(&[
+        ("/interface", &[&[("name", "wg0"), ("type", "wg")]]),
+        ("/interface/wireguard", &[&[("name", "wg0"), ("mtu", "1420"), ("private-key", "*****"), ("running", "true")]]),
+        (
+            "/interface/ethernet",
+            &[&[("name", "ether1"), ("default-name", "ether1"), ("mtu", "1500"), ("l2mtu", "1598")]],
+        ),
+        ("/ip/address", &[&[("address", "192.0.2.9/24"), ("interface", "ether1"), ("dynamic", "true")]]),
+        ("/ip/firewall/address-list", &[&[("list", "mikromcp-lock"), ("address", "0.0.0.0")]]),
+        (
+            "/ip/firewall/filter",
+            &[&[("chain", "input"), ("action", "drop"), ("bytes", "812"), ("invalid", "false"), ("novel", "1")]],
+        ),
+        ("/queue/simple", &[&[("name", "a"), ("target", "192.0.2.0/24"), ("max-limit", "25000000/1500000")]]),
+        ("/system/clock", &[&[("date", "2026-01-01"), ("time", "10:00:00"), ("time-zone-name", "Europe/Riga")]]),
+        (
+            "/system/script",
+            &[&[("name", "a-b"), ("source", ":put 1"), ("owner", "admin")], &[("name", "a_b"), ("source", ":put 2")]],
+        ),
+        ("/user", &[&[("name", "admin"), ("group", "full"), ("disabled", "false")]]),
+    ]);
+    let imported = import::write(&model, &Options { hide_private: true, ..Options::default() });
+    assert_snapshot!(format!("{}\n# {}", imported.yaml, imported.notes[0].message));
+    let only = import::write(&model, &Options { menus: vec!["/system/script".into()], ..Options::default() });
+    assert!(only.rows == 2 && only.yaml.contains(":put 1"));
+}
+
+#[test]
+fn a_blank_router_has_nothing_to_declare() {
+    let mut model = Model::new(Version::CATALOG);
+    import::menus().iter().for_each(|path| model.insert_blank(catalog::menu(path).unwrap()));
+    assert_eq!(import::write(&model, &Options::default()).yaml, "prune: true\n");
+}
+
+fn to_json(node: &Node) -> Value {
+    match &node.value {
+        yaml::Value::Bare | yaml::Value::Null => Value::Null,
+        yaml::Value::Scalar(text) => json!(text),
+        yaml::Value::List(items) => items.iter().map(to_json).collect(),
+        yaml::Value::Map(entries) => {
+            entries.iter().map(|entry| (entry.key.to_string(), to_json(&entry.node))).collect()
+        }
+    }
+}
+
+fn fits_schema(yaml: &str) -> bool {
+    static SCHEMA: LazyLock<jsonschema::Validator> =
+        LazyLock::new(|| jsonschema::validator_for(&schema::json()).unwrap());
+    yaml::parse(&yaml::source("a.yaml", yaml)).documents.iter().all(|document| SCHEMA.is_valid(&to_json(document)))
+}
+
+#[test]
+fn the_schema_takes_imports_and_expressions_and_refuses_slips() {
+    assert!(fits_schema(&convert(HOME.as_bytes()).1.yaml));
+    assert!(fits_schema(&convert(b"/ip pool add name=a colour=red").1.yaml));
+    assert!(fits_schema(
+        "{tags: [a], vars: {a: 1}, /ip dns: {}, /ip/firewall/filter: {prune: yes, scope: {chain: [a]}, rows: [\
+         {$each: lines('a'), action: '${{ item }}', disabled: null, comment: {env: A}, $before: {action: drop}}]}}"
+    ));
+    for slip in [
+        "/ip/adress: []",
+        "/ip/address: [{adress: 192.0.2.1}]",
+        "/ip/address: [{disabled: maybe}]",
+        "/ip/address: {prune: true}",
+        "/ip/dns: []",
+        "/ip/firewall/filter: [{action: acept}]",
+    ] {
+        assert!(!fits_schema(slip), "{slip}");
+    }
+}
+
+/// Text that is rich in what YAML and the console give a meaning to.
+fn awkward() -> impl Strategy<Value = Vec<u8>> {
+    const PIECES: &[&str] = &[
+        "\n",
+        "\n",
+        " ",
+        " ",
+        "\t",
+        "\r",
+        "a",
+        "0",
+        "null",
+        "#",
+        ": ",
+        "- ",
+        ",",
+        "'",
+        "\"",
+        "\\",
+        "$",
+        "${{",
+        "}}",
+        "|",
+        "!",
+        "*",
+        "&",
+        "[",
+        "]",
+        "{",
+        "=",
+        ";",
+        "---",
+        "é",
+        "\u{85}",
+        "\u{a0}",
+        "\u{2028}",
+        "\u{feff}",
+        "\u{1F600}",
+        "1e3",
+    ];
+    let pieces =
+        prop::collection::vec(prop::sample::select(PIECES), 1..8).prop_map(|pieces| pieces.concat().into_bytes());
+    prop_oneof![4 => pieces, 1 => prop::collection::vec(1..=u8::MAX, 1..12)]
+}
+
+fn mutated(text: &'static str) -> impl Strategy<Value = Vec<u8>> {
+    prop::collection::vec((0..text.len(), 0..12_usize, awkward()), 1..4).prop_map(move |edits| {
+        let mut bytes = text.as_bytes().to_vec();
+        for (at, length, new) in edits {
+            bytes.splice(at.min(bytes.len())..(at + length).min(bytes.len()), new);
+        }
+        bytes
+    })
+}
+
+const STATE: &str = r#"
+vars: {net: 10.0.0.0/16, ids: &ids [1, 2], gw: "${{ net | subnet(24, ids[0] + 1) | host(-2) }}"}
+/ip/dns: {servers: "${{ gw }}"}
+/ppp/secret:
+  - {name: "é${{ '%02d' | format(item) ~ gw[1:] }}", password: "a\"b", $each: *ids, $if: 0 < item <= 2}
+  - {name: old*, $absent: true}
+/ip/firewall/filter:
+  scope: {chain: [input]}
+  rows:
+    - <<: {chain: input}
+      in-interface-list: !LAN
+      comment: |
+        two
+        lines
+"#;
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_bytes_survive_an_export_and_yaml(name in awkward(), comment in awkward(), note in awkward()) {
+        let [name, comment, note] = [name, comment, note].map(Text::from);
+        let quote = |text: &Text| mikromcp::script::quote(text.as_bytes());
+        let script = format!("/ip pool add name={} comment={}\n/system note set note={}\n/user aaa set use-radius=yes", quote(&name), quote(&comment), quote(&note));
+        let desired = load(&convert(script.as_bytes()).1.yaml);
+        prop_assert_eq!(desired.menus["/ip/pool"].rows[0].values(), Fields::from([("name", name), ("comment", comment)]));
+        prop_assert_eq!(desired.menus["/system/note"].rows[0].text("note"), Some(&note));
+    }
+
+    #[test]
+    fn a_mangled_export_is_refused_or_gives_a_file_that_loads(bytes in mutated(HOME)) {
+        match export::read("a.rsc", &bytes) {
+            Ok(export) => drop(load(&import::write(&export.model, &Options::for_export(&export)).yaml)),
+            Err(error) => prop_assert!(error.place.is_some(), "{error}"),
+        }
+    }
+
+    #[test]
+    fn every_problem_of_a_mangled_state_can_be_shown(bytes in mutated(STATE)) {
+        let files = Files::inline("a.yaml", &String::from_utf8_lossy(&bytes));
+        let resolved = files.resolve(&Subject::default(), &|_| None);
+        for problem in files.problems().iter().chain(&resolved.problems) {
+            prop_assert!(problem.place.as_ref().and_then(|place| place.snippet()).is_some(), "{problem}");
+        }
+        prop_assert!(yaml::parse(&yaml::source("shown", mikromcp::desired::show(&resolved.desired))).problems.is_empty());
+    }
+}
