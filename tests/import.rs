@@ -47,7 +47,9 @@ fn load(yaml: &str) -> Desired {
     resolved.desired
 }
 
-fn live(tables: &[(&str, &[&[(&str, &str)]])]) -> Model {
+type Pairs<'a> = &'a [(&'a str, &'a str)];
+
+fn live(tables: &[(&str, &[Pairs])]) -> Model {
     let mut model = Model::new(Version::CATALOG);
     for (path, rows) in tables {
         let rows =
