@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use insta::assert_snapshot;
-use mikromcp::catalog::{self, Version};
+use mikromcp::catalog::{self, Field, Trait, Version};
 use mikromcp::desired::export::{self, Export};
 use mikromcp::desired::import::{self, Imported, Options};
 use mikromcp::desired::{Desired, Files, Subject, schema};
-use mikromcp::model::{Fields, Id, Model, Row, Table};
+use mikromcp::model::{Fields, Id, Model, Op, Reason, Row, Table};
+use mikromcp::plan::{self, Goal, Snapshot};
 use mikromcp::text::Text;
 use mikromcp::yaml::{self, Node};
 use proptest::prelude::*;
@@ -309,6 +310,84 @@ vars: {net: 10.0.0.0/16, ids: &ids [1, 2], gw: "${{ net | subnet(24, ids[0] + 1)
         two
         lines
 "#;
+
+/// A value that `field` might hold.
+fn sample(field: &Field, random: &mut fastrand::Rng) -> Option<Text> {
+    const SHAPES: [&str; 13] = [
+        "yes",
+        "no",
+        "7",
+        "25000000",
+        "10m",
+        "192.0.2.1",
+        "192.0.2.0/24",
+        "2001:db8::/64",
+        "00:00:5E:00:53:01",
+        "a b",
+        "1,2",
+        "!7",
+        "",
+    ];
+    let words = field.words.iter().map(|word| word.as_str()).chain(field.default.as_deref());
+    let fitting: Vec<_> = words.chain(SHAPES).filter_map(|text| field.read_back(&text.into()).ok()).collect();
+    random.choice(fitting)
+}
+
+/// Some rows of every menu, with some of their fields set, as far as a router would take them.
+fn random_router(seed: u64) -> Model {
+    let (mut random, mut model) = (fastrand::Rng::with_seed(seed), Model::new(Version::CATALOG));
+    let mut ids = (0x100..).map(Id);
+    model.insert_blank(catalog::menu(catalog::INTERFACES).unwrap());
+    for menu in import::menus().iter().filter_map(|path| catalog::menu(path)) {
+        model.insert_blank(menu);
+        let existing: Vec<_> = model.rows(&menu.path).map(|row| Some(row.id)).collect();
+        for id in existing.into_iter().chain([None; 3]) {
+            let fields = menu.fields.values().filter(|field| field.exists_in(Version::CATALOG));
+            let is_set = |field: &&Field| {
+                id.is_none() && menu.key.first() == Some(&field.name)
+                    || field.is(Trait::Required)
+                    || random.u8(..4) == 0
+            };
+            let chosen: Vec<_> = fields.filter(is_set).collect();
+            let fields: Fields =
+                chosen.iter().filter_map(|field| Some((field.name.clone(), sample(field, &mut random)?))).collect();
+            if id.is_none() && menu.key.first().is_some_and(|key| !fields.has(key))
+                || fields.get("name").is_some_and(Text::is_empty)
+            {
+                continue;
+            }
+            let op = match id {
+                Some(id) => Op::Set { id, fields, unset: Vec::new() },
+                None => Op::Add { fields, before: None },
+            };
+            let prepared = model.prepare(model.table(&menu.path).unwrap(), &op, ids.next().unwrap());
+            if prepared.refusals.iter().all(|refusal| matches!(refusal.reason, Reason::MissingReferent { .. })) {
+                model.commit(&prepared);
+            }
+        }
+    }
+    model
+}
+
+/// What is left to do after importing `model`.
+fn remainder(model: Model, options: &Options) -> (usize, Vec<String>) {
+    let goal = Goal::State(load(&import::write(&model, options).yaml).into());
+    let plan = plan::plan_offline(&goal, Snapshot::of_export(model, Vec::new()), &plan::Options::default());
+    let steps =
+        plan.steps.iter().map(|step| format!("{:?} {} {} {}", step.verb, step.menu.path, step.row, json!(step.diff)));
+    (plan.unchanged, plan.problems.iter().map(ToString::to_string).chain(steps).collect())
+}
+
+#[test]
+fn an_import_plans_empty_against_its_source() {
+    let (export, imported) = convert(HOME.as_bytes());
+    let options = Options::for_export(&export);
+    assert_eq!(remainder(export.model, &options), (imported.rows, Vec::new()));
+    for seed in 0..3 {
+        let (unchanged, left) = remainder(random_router(seed), &Options::default());
+        assert!(unchanged > 500 && left.is_empty(), "seed {seed}, {unchanged} rows:\n{}", left.join("\n"));
+    }
+}
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

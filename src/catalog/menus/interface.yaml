@@ -550,7 +550,7 @@
   fields:
     auth: {type: enum, words: [sha1, md5, sha256, sha384, sha512, "null"], is: [set]}
     certificate: {type: ref, refers: [/certificate]}
-    cipher: {type: enum, words: [blowfish128, aes128-cbc, aes192-cbc, aes256-cbc, aes128-gcm, aes192-gcm, aes256-gcm, "null"], is: [set, guessed]}
+    cipher: {type: enum, words: [blowfish128, aes128-cbc, aes192-cbc, aes256-cbc, aes128-gcm, aes192-gcm, aes256-gcm, "null", aes128, aes192, aes256], is: [set, guessed]}
     comment: {type: string, since: 7.17, is: [cosmetic]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
     disabled: {type: bool, default: yes, since: 7.17}
@@ -635,7 +635,7 @@
   state: [invalid, running]
   fields:
     ac-name: {type: string, default: ""}
-    add-default-route: {type: bool, default: no}
+    add-default-route: {type: bool, default: no, is: [confirmed]}
     allow: {type: enum, words: [pap, chap, mschap1, mschap2], default: "pap,chap,mschap1,mschap2", is: [set]}
     comment: {type: string, is: [cosmetic]}
     default-route-distance: {type: int, range: [1, 255], default: 1}
@@ -651,7 +651,7 @@
     password: {type: string, default: "", is: [secret]}
     profile: {type: ref, default: default, refers: [/ppp/profile]}
     service-name: {type: string, default: ""}
-    use-peer-dns: {type: bool, default: no}
+    use-peer-dns: {type: bool, default: no, is: [confirmed]}
     user: {type: string, default: ""}
 
 /interface/pppoe-server:
@@ -981,5 +981,5 @@
     preshared-key: {type: string, words: [auto, none], clear: "", is: [secret]}
     private-key: {type: string, words: [auto, none], since: 7.12, is: [secret, generated]}
     public-key: {type: string}
-    responder: {type: bool, since: 7.17}
+    responder: {type: bool, default: no, since: 7.17, is: [confirmed]}
     is-responder: {type: bool, since: 7.15, until: 7.16, becomes: responder, is: [guessed]}

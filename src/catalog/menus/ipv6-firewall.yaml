@@ -50,7 +50,7 @@
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     jump-target: {type: ref, refers: [/ipv6/firewall/filter:chain], is: [soft, optional]}
     limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
-    log: {type: bool, is: [cosmetic]}
+    log: {type: bool, default: no, is: [cosmetic, confirmed]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}
     out-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -250,7 +250,7 @@
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     jump-target: {type: ref, refers: [/ipv6/firewall/raw:chain], is: [soft]}
     limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
-    log: {type: bool, is: [cosmetic]}
+    log: {type: bool, default: no, is: [cosmetic, confirmed]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}
     out-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}

@@ -4,7 +4,7 @@
   state: [actual-interface, deprecated, dynamic, global, invalid, link-local, preferred, slave, valid, vrf]
   fields:
     address: {type: prefix, family: 6, bare-length: 64}
-    advertise: {type: bool, default: yes}
+    advertise: {type: bool, default: yes, is: [confirmed]}
     auto-link-local: {type: bool, since: 7.18}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}

@@ -384,8 +384,8 @@
   kind: settings
   is: [hardware]
   fields:
-    enabled: {type: bool, is: [guessed]}
-    hold-time: {type: duration, is: [guessed]}
+    enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
     on-event: {type: script, is: [private]}
 
 /system/routerboard/reset-button:
@@ -393,7 +393,7 @@
   is: [hardware]
   fields:
     enabled: {type: bool, default: no, is: [guessed, confirmed]}
-    hold-time: {type: duration, is: [guessed]}
+    hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m, is: [confirmed]}
     on-event: {type: script, is: [private]}
 
 /system/routerboard/settings:
@@ -435,8 +435,8 @@
   kind: settings
   is: [hardware]
   fields:
-    enabled: {type: bool, is: [guessed]}
-    hold-time: {type: duration, is: [guessed]}
+    enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
     on-event: {type: script, is: [private]}
 
 /system/scheduler:

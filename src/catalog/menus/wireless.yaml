@@ -1,7 +1,6 @@
 /caps-man/aaa:
   kind: settings
   package: wireless
-  since: 7.13
   fields:
     called-format: {type: enum, words: [mac, mac:ssid, ssid], default: mac:ssid, is: [guessed, confirmed]}
     interim-update: {type: duration, default: disabled, is: [confirmed]}
@@ -12,7 +11,6 @@
 /caps-man/access-list:
   kind: ordered
   package: wireless
-  since: 7.13
   fields:
     action: {type: enum, words: [accept, reject, query-radius], is: [optional, guessed]}
     allow-signal-out-of-range: {type: duration, is: [optional]}
@@ -35,7 +33,6 @@
 /caps-man/channel:
   kind: list
   package: wireless
-  since: 7.13
   key: [name]
   fields:
     band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-a/n/ac, 5ghz-n/ac, 5ghz-onlyac, 5ghz-onlyn], is: [optional, guessed]}
@@ -53,7 +50,6 @@
 /caps-man/configuration:
   kind: list
   package: wireless
-  since: 7.13
   key: [name]
   fields:
     channel: {type: ref, refers: [/caps-man/channel], is: [optional]}
@@ -120,7 +116,6 @@
 /caps-man/datapath:
   kind: list
   package: wireless
-  since: 7.13
   key: [name]
   fields:
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
@@ -141,7 +136,6 @@
 /caps-man/interface:
   kind: list
   package: wireless
-  since: 7.13
   is: [interface]
   key: [name]
   state: [bound, inactive, master, running]
@@ -218,7 +212,6 @@
 /caps-man/manager:
   kind: settings
   package: wireless
-  since: 7.13
   state: [generated-ca-certificate, generated-certificate]
   fields:
     ca-certificate: {type: ref, default: none, refers: [/certificate], is: [confirmed]}
@@ -231,7 +224,6 @@
 /caps-man/manager/interface:
   kind: list
   package: wireless
-  since: 7.13
   key: [interface]
   stock:
     - {interface: all}
@@ -245,7 +237,6 @@
 /caps-man/provisioning:
   kind: ordered
   package: wireless
-  since: 7.13
   fields:
     action: {type: enum, words: [create-disabled, create-enabled, create-dynamic-enabled, none], default: none, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
@@ -263,7 +254,6 @@
 /caps-man/rates:
   kind: list
   package: wireless
-  since: 7.13
   key: [name]
   fields:
     basic: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps, 6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, optional, guessed]}
@@ -278,7 +268,6 @@
 /caps-man/security:
   kind: list
   package: wireless
-  since: 7.13
   key: [name]
   fields:
     authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed]}
@@ -297,7 +286,6 @@
 /interface/wireless:
   kind: list
   package: wireless
-  since: 7.13
   is: [interface]
   key: [name]
   state: [default-name, interface-type, running]
@@ -400,7 +388,6 @@
 /interface/wireless/access-list:
   kind: ordered
   package: wireless
-  since: 7.13
   fields:
     allow-signal-out-of-range: {type: duration, default: 10s}
     ap-tx-limit: {type: int, default: 0, is: [guessed]}
@@ -423,7 +410,6 @@
 /interface/wireless/align:
   kind: settings
   package: wireless
-  since: 7.13
   fields:
     active-mode: {type: bool, default: yes, is: [guessed, confirmed]}
     audio-max: {type: int, default: "-20", is: [guessed, confirmed]}
@@ -438,7 +424,6 @@
 /interface/wireless/cap:
   kind: settings
   package: wireless
-  since: 7.13
   state: [locked-caps-man-common-name, requested-certificate]
   fields:
     bridge: {type: ref, default: none, refers: [/interface/bridge], is: [confirmed]}
@@ -455,7 +440,6 @@
 /interface/wireless/channels:
   kind: list
   package: wireless
-  since: 7.13
   is: [movable]
   key: [list, name]
   fields:
@@ -471,7 +455,6 @@
 /interface/wireless/connect-list:
   kind: ordered
   package: wireless
-  since: 7.13
   fields:
     3gpp: {type: string, default: ""}
     allow-signal-out-of-range: {type: duration, default: 10s}
@@ -505,7 +488,6 @@
 /interface/wireless/interworking-profiles:
   kind: list
   package: wireless
-  since: 7.13
   key: [name]
   fields:
     3gpp-info: {type: string, max-length: 3}
@@ -544,7 +526,6 @@
 /interface/wireless/manual-tx-power-table:
   kind: fixed
   package: wireless
-  since: 7.13
   key: [name]
   state: [name]
   fields:
@@ -554,7 +535,6 @@
 /interface/wireless/nstreme:
   kind: fixed
   package: wireless
-  since: 7.13
   key: [name]
   state: [name]
   fields:
@@ -568,7 +548,6 @@
 /interface/wireless/nstreme-dual:
   kind: list
   package: wireless
-  since: 7.13
   is: [interface]
   key: [name]
   fields:
@@ -602,7 +581,6 @@
 /interface/wireless/security-profiles:
   kind: list
   package: wireless
-  since: 7.13
   key: [name]
   unique:
     - {fields: [name], guessed: true}
@@ -651,7 +629,6 @@
 /interface/wireless/sniffer:
   kind: settings
   package: wireless
-  since: 7.13
   fields:
     channel-time: {type: duration, default: 200ms, is: [confirmed]}
     file-limit: {type: int, default: 10, is: [guessed, confirmed]}
@@ -667,7 +644,6 @@
 /interface/wireless/snooper:
   kind: settings
   package: wireless
-  since: 7.13
   fields:
     channel-time: {type: duration, default: 200ms, is: [confirmed]}
     multiple-channels: {type: bool, default: yes, is: [guessed, confirmed]}
@@ -676,7 +652,6 @@
 /interface/wireless/wds:
   kind: list
   package: wireless
-  since: 7.13
   is: [interface]
   key: [name]
   fields:

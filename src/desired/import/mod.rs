@@ -146,7 +146,7 @@ impl<'a> Writer<'a> {
         let mut entries = Vec::new();
         if fields.is_stock(menu) {
             let stock = stock_of(table, row);
-            if is_untouched(menu, fields, &values, &stock) {
+            if stock.is_routers_own() || is_untouched(menu, fields, &values, &stock) && !has_twin(table, row) {
                 return None;
             }
             values = beyond_stock(menu, fields, values, &stock);
@@ -168,13 +168,13 @@ impl<'a> Writer<'a> {
         }
         // A row of nothing but defaults still has to be written somehow.
         if entries.is_empty() {
-            let field = menu
-                .key
-                .iter()
-                .filter_map(|name| menu.field(name))
-                .chain(menu.fields.values())
-                .find(|field| field.default.is_some())?;
-            entries.push((field.name.clone(), field::spell(field, &field.default.as_deref()?.into())));
+            let mut fields = menu.fields.values().filter(|field| menu.key.is_empty() || menu.key.contains(&field.name));
+            let Some((field, default)) = fields.find_map(|field| Some((field, field.default.as_deref()?))) else {
+                let message = format!("a row of `{}` was left out, since it has no settings", menu.path);
+                self.notes.push(Warning::new("NOT_IMPORTED", message, "Remove it on the router."));
+                return None;
+            };
+            entries.push((field.name.clone(), field::spell(field, &default.into())));
         }
         let rank = |name: &str| (name.starts_with('$'), order::field_rank(menu, name));
         entries.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(a.cmp(b)));
@@ -286,6 +286,16 @@ fn stock_of(table: &Table, row: &Row) -> Fields {
         .flatten()
         .map(|(name, text)| (name.clone(), text.as_str()))
         .collect()
+}
+
+/// Declared alone, a row with a stock row's key would be taken for that one, and its own pruned.
+fn has_twin(table: &Table, row: &Row) -> bool {
+    let menu = table.menu();
+    let same_key =
+        |other: &Row| menu.key.iter().all(|name| other.fields.meaning(menu, name) == row.fields.meaning(menu, name));
+    !menu.key.is_empty()
+        && menu.takes_new_rows()
+        && table.rows().any(|other| !other.fields.is_stock(menu) && same_key(other))
 }
 
 fn is_untouched(menu: &Menu, fields: &Fields, values: &[(&Field, Text)], stock: &Fields) -> bool {
