@@ -121,6 +121,8 @@ set [find list~"^o"] disabled=yes
 /system leds set 3 type=off
 /user add name=ops group=read
 /system reboot
+/interface vrrp add name=v interface=wan vrid=1; /interface vrrp add name=v interface=wan vrid=2
+/ip.pool
 "#
     ));
 }
@@ -129,6 +131,12 @@ set [find list~"^o"] disabled=yes
 fn a_script_that_may_add_rows_rules_out_pruning() {
     let yaml = convert(b"/ip pool add name=a\n:for i from=1 to=2 do={ /ip pool add name=$i }").1.yaml;
     assert_eq!(load(&yaml).menus["/ip/pool"].blocks[0].prune, Some(false));
+}
+
+#[test]
+fn rows_under_an_unreadable_menu_line_go_nowhere() {
+    let (export, imported) = convert(b"/ip pool\nadd name=a\n/ip dhcp_server\nadd name=b");
+    assert_eq!((imported.rows, export.notes.len()), (1, 2));
 }
 
 #[test]

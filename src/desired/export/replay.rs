@@ -98,7 +98,8 @@ impl Replay {
             }
             _ => None,
         });
-        match twin {
+        let namesake = fields.get("name").filter(|_| menu.is(MenuTrait::Interface));
+        match twin.or_else(|| self.model.table(&menu.path)?.named(namesake?.as_bytes())) {
             // What one release has from the start, another adds.
             Some(twin) if twin.fields.is_stock(menu) => {
                 prepared = self.prepare(&menu.path, &Op::Set { id: twin.id, fields, unset: Vec::new() })?;

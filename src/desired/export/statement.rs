@@ -70,7 +70,7 @@ pub fn parse(words: &[Word], place: &Place, context: &mut Name) -> Result<Option
     let (mut steps, mut verb, mut rest) = (Vec::new(), None, words);
     while verb.is_none()
         && let Some(word) = rest.first().and_then(Word::bare)
-        && word.split('/').all(|part| part.is_empty() || is_name(part))
+        && word.split('/').all(|part| part.is_empty() || part == ".." || is_name(part) && !part.contains('.'))
     {
         steps.extend(word.split('/').filter(|part| !part.is_empty()));
         verb = steps.pop_if(|last| VERBS.contains(last) || OTHER_VERBS.contains(last));
@@ -86,6 +86,10 @@ pub fn parse(words: &[Word], place: &Place, context: &mut Name) -> Result<Option
         if rest.is_empty() && (is_absolute || is_known(&path)) {
             *context = path;
             return Ok(None);
+        }
+        // The rows under a menu line that cannot be read must not land in the menu before it.
+        if is_absolute && rest.iter().all(|word| word.name.is_none()) {
+            *context = Name::default();
         }
         return Err(Skipped { path: None, why: "it is a script or a command, not configuration".into() });
     };
