@@ -4,5 +4,6 @@ mod access;
 mod config;
 mod desired;
 mod import;
+mod engine;
 mod lab;
 mod router;

@@ -1,0 +1,8 @@
+//! The engine against a lab router, over real sockets.
+
+mod matching;
+mod pitfalls;
+mod properties;
+mod rig;
+mod safety;
+mod sweep;

@@ -1,0 +1,154 @@
+//! A lab router, an engine that knows it, and short ways to plan and apply.
+
+use std::time::Duration;
+
+use mikromcp::apply::{self, Planned, Report, Status};
+use mikromcp::config::{Environment, Transport};
+use mikromcp::desired::Files;
+use mikromcp::engine::Engine;
+use mikromcp::lab::{self, Command, Lab, Lockout, Preset};
+use mikromcp::model::access::Arrival;
+use mikromcp::plan;
+use tempfile::TempDir;
+
+pub const TRANSPORTS: [Transport; 2] = [Transport::Rest, Transport::Api];
+pub const ROUTER: &str = "edge";
+
+pub struct Rig {
+    pub lab: Lab,
+    pub engine: Engine,
+    pub home: TempDir,
+    pub transport: Transport,
+    pub planning: plan::Options,
+    pub applying: apply::Options,
+}
+
+pub fn blank(seed: &str) -> lab::Options {
+    lab::Options { seed: seed.into(), lockout: Lockout::Closed, ..lab::Options::default() }
+}
+
+pub fn factory(seed: &str) -> lab::Options {
+    lab::Options { preset: Preset::Factory, ..blank(seed) }
+}
+
+/// A blank router whose client, 192.0.2.50, reaches `local` through `port`.
+pub fn reached_at(seed: &str, local: &str, port: &str, vlan: Option<u16>) -> lab::Options {
+    let arrival =
+        Arrival { client: "192.0.2.50".parse().unwrap(), local: local.parse().unwrap(), port: port.into(), vlan };
+    lab::Options { arrival: Some(arrival), ..blank(seed) }
+}
+
+impl Rig {
+    pub async fn new(options: lab::Options) -> Self {
+        Self::over(Transport::Rest, options).await
+    }
+
+    pub async fn over(transport: Transport, options: lab::Options) -> Self {
+        let (lab, home) = (Lab::start(options).await.unwrap(), TempDir::new().unwrap());
+        let engine = engine(&lab, &home, transport, &[]);
+        Self { lab, engine, home, transport, planning: plan::Options::default(), applying: apply::Options::default() }
+    }
+
+    /// Starts over, as a new process would.
+    pub fn restart(&mut self, variables: &[(&str, &str)]) {
+        self.engine = engine(&self.lab, &self.home, self.transport, variables);
+    }
+
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.engine.timeout = timeout;
+        self.engine.disconnect(ROUTER);
+    }
+
+    pub fn files(&self, yaml: &str) -> Files {
+        let path = self.home.path().join("state.yaml");
+        std::fs::write(&path, yaml).unwrap();
+        Files::load(&[path], &[], &[]).unwrap()
+    }
+
+    pub async fn plan(&self, yaml: &str) -> Planned {
+        self.engine.plan_state(ROUTER, &self.files(yaml), &self.planning).await.unwrap()
+    }
+
+    /// The plan as lines: one for each step, error and warning.
+    pub async fn preview(&self, yaml: &str) -> String {
+        lines(&self.plan(yaml).await.report())
+    }
+
+    pub async fn try_apply(&self, yaml: &str) -> Report {
+        match self.engine.plan_state(ROUTER, &self.files(yaml), &self.planning).await {
+            Ok(planned) => self.engine.apply(&planned, &self.applying).await,
+            Err(error) => Report::of_error(ROUTER, error),
+        }
+    }
+
+    /// Applies, and checks the two things that hold after every apply: a second plan is empty, and nothing of ours is left.
+    pub async fn apply(&self, yaml: &str) -> Report {
+        let report = self.try_apply(yaml).await;
+        assert!(report.is_success(), "{}\n{yaml}", lines(&report));
+        let again = self.plan(yaml).await.report();
+        assert_eq!(again.status, Status::NoChange, "{}\n{yaml}", lines(&again));
+        self.assert_tidy();
+        report
+    }
+
+    pub async fn applied(&self, yaml: &str) -> String {
+        lines(&self.apply(yaml).await)
+    }
+
+    pub async fn rollback(&self, id: &str) -> Report {
+        let planned =
+            self.engine.plan_rollback(ROUTER, self.engine.journals.find(id).unwrap(), &self.planning).await.unwrap();
+        self.engine.apply(&planned, &self.applying).await
+    }
+
+    pub fn assert_tidy(&self) {
+        let rows = ["/system/scheduler", "/ip/firewall/address-list"].into_iter().flat_map(|menu| self.lab.rows(menu));
+        assert_eq!(rows.filter(|row| row.is_temporary()).collect::<Vec<_>>(), []);
+    }
+
+    /// One field of every row of a menu.
+    pub fn column(&self, menu: &str, field: &str) -> Vec<String> {
+        self.lab.rows(menu).iter().map(|row| row.get(field).map(ToString::to_string).unwrap_or_default()).collect()
+    }
+
+    pub fn writes(&self, menu: &str) -> Vec<Command> {
+        self.lab.requests().into_iter().filter(|command| command.is_write() && command.menu == menu).collect()
+    }
+}
+
+pub fn engine(lab: &Lab, home: &TempDir, transport: Transport, variables: &[(&str, &str)]) -> Engine {
+    let home = home.path().to_str().unwrap();
+    let usual = [("HOME", home), ("USERPROFILE", home), ("LAB_USER", "admin"), ("LAB_PASS", "lab")];
+    let environment: Environment =
+        usual.iter().chain(variables).map(|(name, value)| (name.to_string(), value.to_string())).collect();
+    Engine::new(environment, [lab.config(ROUTER, transport)].into_iter().collect())
+}
+
+pub fn lines(report: &Report) -> String {
+    let mut lines = vec![report.status.to_string()];
+    for (at, step) in report.plan.steps.iter().enumerate() {
+        let show = |text: &Option<mikromcp::text::Text>| text.as_ref().map_or("-".into(), ToString::to_string);
+        let changes = step
+            .diff
+            .iter()
+            .filter(|_| step.verb == plan::Verb::Update)
+            .map(|field| format!(" {}: {} -> {};", field.property, show(&field.before), show(&field.after)));
+        let note = step.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        let state = report
+            .outcomes
+            .get(at)
+            .filter(|outcome| outcome.state != apply::State::Done)
+            .map(|outcome| format!(" [{:?}]", outcome.state));
+        lines.push(format!("{step:?}{}{note}{}", changes.collect::<String>(), state.unwrap_or_default()));
+    }
+    let errors = report.plan.errors().chain(&report.error).flat_map(|error| error.each());
+    lines.extend(errors.map(|error| format!("{}: {} | {}", error.code, error.message, error.remedy)));
+    lines.extend(
+        report
+            .all_warnings()
+            .map(|warning| format!("warning {}: {} | {}", warning.code, warning.message, warning.hint)),
+    );
+    let home = std::env::temp_dir().join(".tmp").display().to_string();
+    let text = lines.join("\n");
+    text.split(&home).enumerate().map(|(at, part)| if at == 0 { part } else { &part[7..] }).collect()
+}
