@@ -3,7 +3,7 @@
 mod access;
 mod config;
 mod desired;
-mod import;
 mod engine;
+mod import;
 mod lab;
 mod router;

@@ -12,6 +12,7 @@ use super::hold::Hold;
 use super::journal::Journal;
 use super::verify::{self, Landing};
 use super::{Event, Options, Outcome, State, touched};
+use crate::catalog::MenuTrait;
 use crate::error::{Category, Code, Error, Origin, Result, Warning};
 use crate::model::Id;
 use crate::model::access::Concern;
@@ -115,8 +116,13 @@ impl<'a> Walk<'a> {
         let guarded =
             last_guarded.or(last_touch).map_or(0, |last| steps.partition_point(|step| step.stage <= steps[last].stage));
         if guarded > 0 {
+            // A change of the clock before the first guarded step is over before the timer starts.
+            let first = hold.revert.as_ref().and_then(|revert| revert.steps.first().copied()).unwrap_or(0);
+            let start =
+                steps[..first].iter().rposition(|step| step.menu.is(MenuTrait::SetsClock)).map_or(0, |clock| clock + 1);
+            self.steps(hold, 0..start).await?;
             hold.arm(steps.iter().any(|step| step.risk.is_some())).await?;
-            self.steps(hold, 0..guarded).await?;
+            self.steps(hold, start..guarded).await?;
             hold.confirm().await?;
         }
         self.steps(hold, guarded..steps.len()).await?;

@@ -80,6 +80,8 @@ pub enum Trait {
     Cosmetic,
     /// Its reference is plain text, which RouterOS neither checks nor keeps up to date.
     Soft,
+    /// The factory sets its reference, and a dead link there does no harm.
+    Incidental,
     /// Its reference cannot name a built-in row.
     NoBuiltin,
     /// Reads back with every unnamed word negated, and `set` changes only the words it names.

@@ -34,6 +34,8 @@ pub enum MenuTrait {
     KeptWhileUsed,
     /// Its stock rows can be removed.
     StockRemovable,
+    /// A write may make the clock jump, and the guard's timer with it.
+    SetsClock,
     /// Not in the catalog: known only from the router's own description.
     Inspected,
 }

@@ -37,7 +37,7 @@ pub(super) fn label_hiding(menu: &Menu, row: &Fields, is_secret: impl Fn(&str) -
     {
         let joint = match name.as_str() {
             _ if label.is_empty() => "",
-            "interface" | "server" => " on ",
+            "interface" | "server" | "bridge" => " on ",
             "list" | "routing-table" => " in ",
             "gateway" => " via ",
             _ => " ",
@@ -86,7 +86,20 @@ pub(super) fn listed(items: &[String], total: usize) -> String {
 }
 
 pub(super) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str) -> Error {
-    let labels: Vec<String> = rows.iter().take(20).map(|row| label(menu, row)).collect();
+    let is_telling = |name: &Name, text: &Text| {
+        let is_plain = menu.field(name).is_some_and(|field| !field.is(Trait::Secret) && !field.is(Trait::Private));
+        is_plain
+            && !menu.key.is_empty()
+            && !menu.key.contains(name)
+            && rows.iter().take(20).any(|other| other.get(name) != Some(text))
+    };
+    let told_apart = |row: &&Fields| {
+        row.settings(menu)
+            .filter(|(name, text)| is_telling(name, text))
+            .take(3)
+            .fold(label(menu, row), |label, (name, text)| format!("{label} {name}={text}"))
+    };
+    let labels: Vec<String> = rows.iter().take(20).map(told_apart).collect();
     let message = format!("{what} fits {} rows in {}: {}", rows.len(), menu.path, listed(&labels, rows.len()));
     Error::new(Code::AmbiguousMatch, message, remedy).with("menu", &menu.path).with("rows", labels)
 }
@@ -163,6 +176,11 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model) -> Error {
             let value = step.written().find(|(written, _)| *written == name).map(|(_, text)| text);
             validate::bad_value(menu, name, value.filter(|_| !step.is_secret(name)), remedy)
         }
+        Reason::MissingField if !refusal.sure => Error::new(
+            Code::MissingField,
+            format!("{title} has no `{name}`, which RouterOS may require"),
+            format!("If it is refused, give `{name}` a value."),
+        ),
         Reason::MissingField => {
             Error::new(Code::MissingField, format!("{title} needs `{name}`"), format!("Give `{name}` a value."))
         }
@@ -228,7 +246,7 @@ pub(super) fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
         return None;
     }
     let users = model.referrers(&step.menu, name);
-    let users = users.iter().filter(|(_, row, _)| !row.fields.is_true("dynamic"));
+    let users = users.iter().filter(|(_, row, field)| !row.fields.is_true("dynamic") && !field.is(Trait::Incidental));
     let users: Vec<String> = users
         .map(|(table, row, field)| {
             format!("{} in {}", field_of(&field.name, &label(table.menu(), &row.fields)), table.menu().path)
@@ -286,7 +304,9 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
             subject.is_some_and(|row| identity::chain(menu, &row.fields) == identity::chain(menu, &next.fields))
         });
         step.note = match next {
-            Some(next) => Some(format!("before `{}`", label(menu, &next.fields))),
+            Some(next) => {
+                Some(format!("before `{}`", label_hiding(menu, &next.fields, |name| step.may_be_secret_nearby(name))))
+            }
             None => (step.verb == Verb::Move).then(|| "to the end".to_owned()),
         };
     }

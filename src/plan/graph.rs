@@ -13,7 +13,7 @@ use petgraph::visit::EdgeRef;
 
 use super::explain::{label, listed};
 use super::{Step, Verb, identity};
-use crate::catalog::{INTERFACES, Trait, Type};
+use crate::catalog::{INTERFACES, MenuTrait, Trait, Type};
 use crate::error::{Code, Error};
 use crate::model::{Claim, Claims, Fields, Id, Op, Row};
 use crate::text::{Name, Text};
@@ -38,7 +38,8 @@ pub(super) enum Phase {
     BreakRules,
     Break,
     SwitchOn,
-    Irreversible,
+    /// What cannot be undone, and what would upset the guard's timer.
+    Last,
 }
 
 /// Node `n` is step `n`.
@@ -281,6 +282,7 @@ impl Graph {
             let parked = Step {
                 source: step.source.clone(),
                 secrets: step.secrets.clone(),
+                nearby_secrets: Arc::clone(&step.nearby_secrets),
                 note: Some("for the moment, to free a unique value".into()),
                 ..Step::update(&step.menu, &old, Fields::from([(name.clone(), text)]), Vec::new())
             };
@@ -333,7 +335,7 @@ fn phase(step: &Step) -> Phase {
     let breaks = step.verb == Verb::Remove
         || step.verb == Verb::Update && step.written().any(|(name, text)| name == "disabled" && text == "yes");
     match (switch, step.menu.holds_rules()) {
-        _ if step.irreversible => Phase::Irreversible,
+        _ if step.irreversible || step.menu.is(MenuTrait::SetsClock) => Phase::Last,
         (Some((_, text)), _) if text == "no" => Phase::SwitchOff,
         (Some(_), _) => Phase::SwitchOn,
         _ if step.verb == Verb::Move => Phase::Move,

@@ -27,12 +27,13 @@ fn is_plain(field: &Field) -> bool {
 }
 
 impl<'a> Locator<'a> {
-    /// `others` is every form that another row of the menu has at any time during the plan.
-    pub fn new<'b>(step: &'a Step, row: &'a Fields, others: impl Iterator<Item = &'b Fields>) -> Self {
-        let menu = &*step.menu;
+    /// `versions` is every form that a row of the step's menu has at any time during the plan.
+    pub fn new(step: &'a Step, subject: &'a Row, versions: &[&Arc<Row>]) -> Self {
+        let (menu, row) = (&*step.menu, &subject.fields);
+        let others = versions.iter().filter(|other| other.id != subject.id).map(|other| &other.fields);
         let mut locator = Self { menu, row, terms: Vec::new() };
         let is_usable = |field: &&Field| {
-            !step.is_secret(&field.name)
+            !step.may_be_secret_nearby(&field.name)
                 && ![Trait::WriteOnly, Trait::Private, Trait::Ticking].iter().any(|excluded| field.is(*excluded))
         };
         let basics = menu

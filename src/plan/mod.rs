@@ -10,6 +10,7 @@ mod explain;
 mod graph;
 mod identity;
 mod locator;
+mod lockout;
 mod matching;
 mod needs;
 mod order;
@@ -18,6 +19,7 @@ mod rehearse;
 mod renames;
 mod request;
 mod revert;
+mod secrets;
 mod snapshot;
 mod step;
 mod undo;
@@ -88,11 +90,18 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
         Goal::Requests(requests) => request::steps(requests, snapshot),
         Goal::Undo(changes) => undo::steps(changes, snapshot),
     };
+    let secrets = if let Goal::State(desired) = goal {
+        secrets::mark(desired, &mut plan.steps, snapshot)
+    } else {
+        Default::default()
+    };
     let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
     needs::for_doubt(&plan, snapshot)?;
-    revert::attach(&mut plan, snapshot, options);
+    plan.revert = revert::of(&plan.steps, snapshot, options);
+    lockout::judge(&mut plan, options);
     warn::attach(&mut plan, snapshot, &after);
+    secrets.scrub_plan(&mut plan);
     plan.after = plan.has_changes().then_some(after);
     Ok(plan)
 }

@@ -9,9 +9,10 @@ use foldhash::HashMap;
 
 use super::graph::{Edge, Graph, Phase};
 use super::{Options, Plan, Snapshot, Step, Verb, explain};
+use crate::catalog::MenuTrait;
 use crate::error::{Code, Error, Warning};
 use crate::model::access::{Concern, Verdict, WayIn};
-use crate::model::{Fields, Model, Prepared};
+use crate::model::{Fields, Id, Model, Prepared};
 
 struct Rehearsal<'a> {
     snapshot: &'a Snapshot,
@@ -47,6 +48,8 @@ pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, o
         standing: Verdict::Safe,
         warnings: Vec::new(),
     };
+    let carriers: Vec<Id> =
+        steps.iter().filter(|step| rehearsal.removes_our_interface(step)).map(|step| step.id).collect();
     let graph = if plan.is_chained {
         Graph::chained(&steps)
     } else {
@@ -60,14 +63,12 @@ pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, o
     let mut set_aside: Vec<(u8, usize)> = Vec::new();
     let mut order = Vec::with_capacity(steps.len());
     loop {
-        let least_harmful = || (0..set_aside.len()).min_by_key(|index| set_aside[*index].0);
-        let (at, is_forced) = match ready.pop() {
-            Some(Reverse((_, at))) => (at, false),
-            None => match least_harmful() {
-                Some(index) => (set_aside.remove(index).1, true),
-                None => break,
-            },
-        };
+        let has_better = ready.peek().is_some_and(|Reverse((phase, _))| *phase < Phase::Last);
+        let least_harmful = (0..set_aside.len()).filter(|_| !has_better).min_by_key(|index| set_aside[*index].0);
+        let is_forced = least_harmful.is_some();
+        let next =
+            least_harmful.map(|index| set_aside.remove(index).1).or_else(|| ready.pop().map(|Reverse((_, at))| at));
+        let Some(at) = next else { break };
         let trial = rehearsal.try_out(&steps[at]);
         let harm = trial.as_ref().and_then(|trial| trial.verdict.as_ref()).map_or(0, severity);
         if harm > severity(&rehearsal.standing) && !is_forced {
@@ -92,6 +93,16 @@ pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, o
             }
         }
     }
+    // Even where its replacement may take over in time, that is nothing to try without being asked.
+    if !steps.iter().any(|step| matches!(step.risk, Some(Verdict::Lost(_))))
+        && steps.iter().any(|step| step.risk.is_some())
+    {
+        for step in steps.iter_mut().filter(|step| {
+            step.verb == Verb::Remove && step.menu.is(MenuTrait::Interface) && carriers.contains(&step.id)
+        }) {
+            step.risk = Some(Verdict::Lost("it is the management path, and what replaces it may not be".into()));
+        }
+    }
     plan.steps = in_order(steps, &order, &graph, plan.is_chained);
     plan.warnings.append(&mut rehearsal.warnings);
     rehearsal.model
@@ -104,17 +115,16 @@ fn in_order(steps: Vec<Step>, order: &[usize], graph: &Graph, is_chained: bool) 
         order.iter().partition(|at| is_chained || steps[**at].as_ref().is_some_and(Step::is_change));
     let mut number = vec![0; steps.len()];
     changes.iter().chain(&idle).enumerate().for_each(|(new, old)| number[*old] = new);
-    let (mut stage, mut previous): (usize, Option<(Phase, Concern)>) = (0, None);
+    let (mut stage, mut previous): (usize, Option<(Phase, bool)>) = (0, None);
     let mut last_at_anchor = HashMap::default();
     let mut ordered = Vec::with_capacity(steps.len());
     for at in changes.into_iter().chain(idle) {
         let Some(mut step) = steps[at].take() else { continue };
         // The way in was judged with a touching step running alone.
-        let is_apart = |(phase, concern)| {
-            phase != graph.phases[at] || concern == Concern::Touches || step.concern == Concern::Touches
-        };
-        stage += usize::from(previous.is_some_and(is_apart));
-        (step.stage, previous) = (stage, Some((graph.phases[at], step.concern)));
+        let is_alone = step.concern == Concern::Touches || is_chained && step.menu.is(MenuTrait::SetsClock);
+        stage +=
+            usize::from(previous.is_some_and(|(phase, was_alone)| phase != graph.phases[at] || was_alone || is_alone));
+        (step.stage, previous) = (stage, Some((graph.phases[at], is_alone)));
         step.depends_on = graph.earlier(at).map(|(first, _)| number[first]).collect();
         // Other chains too arrive at a shared anchor in turn, so that the table reads like the file.
         step.depends_on.extend(
@@ -167,6 +177,12 @@ impl Rehearsal<'_> {
         };
         step.old.clone_from(&disable.new);
         [Some(disable), Some(step)]
+    }
+
+    fn removes_our_interface(&self, step: &Step) -> bool {
+        let is_candidate =
+            step.verb == Verb::Remove && step.menu.is(MenuTrait::Interface) && self.options.reconnect.is_none();
+        is_candidate && self.try_out(step).is_some_and(|trial| matches!(trial.verdict, Some(Verdict::Lost(_))))
     }
 
     fn try_out(&self, step: &Step) -> Option<Trial> {

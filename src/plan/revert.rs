@@ -1,5 +1,4 @@
-//! The script that the router runs by itself if an apply is not confirmed, and the verdict on
-//! steps that risk the way in.
+//! The script that the router runs by itself if an apply is not confirmed.
 //!
 //! The script may run after any number of the steps, or twice. So each line first checks that the
 //! row is as its step left it, and a line that fails does not stop the others.
@@ -7,17 +6,16 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::edit::{Edit, accompany_unsets, arguments};
 use super::locator::Locator;
 use super::needs::DEVICE_MODE;
-use super::{GuardMode, Options, Plan, Snapshot, Step, Verb, identity};
-use crate::catalog::{Kind, Trait};
-use crate::error::{Code, Error, Warning};
-use crate::model::access::{Concern, Verdict};
-use crate::model::{Fields, Id, Model, Row};
-use crate::text::Name;
+use super::{GuardMode, Options, Snapshot, Step, Verb, identity};
+use crate::catalog::{Kind, MenuTrait};
+use crate::model::access::Concern;
+use crate::model::{Fields, Id, Model, Row, Table};
+use crate::text::{Name, Text};
 
 /// The name of the scheduler entry.
 pub const GUARD_NAME: &str = "mikromcp-guard";
@@ -36,66 +34,18 @@ pub struct Revert {
     pub(crate) policy: Option<String>,
 }
 
-pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
-    let is_wanted = match options.guard {
-        GuardMode::Auto => plan.steps.iter().any(|step| step.concern == Concern::Touches),
-        GuardMode::Always => !snapshot.is_offline() && !options.differences_only,
-        GuardMode::Off => false,
+/// The guard for a rehearsed plan, if it is wanted and can be written.
+pub(super) fn of(steps: &[Step], snapshot: &Snapshot, options: &Options) -> Option<Revert> {
+    let widest = match options.guard {
+        GuardMode::Auto if steps.iter().any(|step| step.concern == Concern::Touches) => Concern::Nearby,
+        GuardMode::Always if !snapshot.is_offline() && !options.differences_only => Concern::None,
+        _ => return None,
     };
-    if is_wanted {
-        // When the whole does not fit, what is nearest to the way in matters most.
-        let widest = if options.guard == GuardMode::Always { Concern::None } else { Concern::Nearby };
-        let attempts = [(widest, true), (Concern::Touches, true), (Concern::Touches, false)];
-        plan.revert = attempts.into_iter().find_map(|(least, with_dependents)| {
-            revert(&plan.steps, covered(&plan.steps, least, with_dependents), snapshot)
-        });
-    }
-    let no_scheduler = "the router's device-mode has no scheduler for the guard";
-    for (at, step) in plan.steps.iter_mut().enumerate().filter(|(_, step)| step.error.is_none()) {
-        let unguarded = match &plan.revert {
-            _ if options.guard == GuardMode::Off => Some("the guard is off"),
-            Some(revert) if revert.steps.contains(&at) || step.risk.is_none() => {
-                (!revert.has_scheduler).then_some(no_scheduler)
-            }
-            _ => Some("the guard cannot take this step back"),
-        };
-        let (message, is_refused) = match (&step.risk, unguarded) {
-            (Some(Verdict::Lost(cause)), _) => {
-                (format!("{} would cut off this connection: {cause}", step.title()), true)
-            }
-            (Some(Verdict::Maybe(cause)), None) => {
-                (format!("{} may cut off this connection: {cause}", step.title()), false)
-            }
-            (Some(Verdict::Maybe(cause)), Some(why)) => {
-                (format!("{} may cut off this connection, and {why}: {cause}", step.title()), true)
-            }
-            _ => continue,
-        };
-        let rescue = unguarded.map_or("the router reverts by itself unless a new login works".to_owned(), |why| {
-            format!("nothing will revert it, since {why}")
-        });
-        if is_refused && !options.allow_lockout {
-            let rename = if step.verb == Verb::Create
-                || step.written().any(|(name, _)| step.menu.field(name).is_some_and(|field| !field.refers.is_empty()))
-                || step.verb == Verb::Remove && step.menu.group.is_none()
-            {
-                " If an interface is only being renamed, say so with `$was`."
-            } else {
-                ""
-            };
-            let remedy = format!(
-                "Keep a way in, or pass `--reconnect` if the router gets a new address.{rename} With `--allow-lockout` it is applied anyway, and {rescue}."
-            );
-            let mut error = Error::new(Code::Lockout, message, remedy).at(&step.source);
-            step.scrub(&mut error);
-            step.error = Some(error);
-        } else {
-            let code = if matches!(step.risk, Some(Verdict::Lost(_))) { "LOCKOUT" } else { "LOCKOUT_POSSIBLE" };
-            let mut warning = Error::new(Code::Lockout, message, format!("If it does, {rescue}.")).at(&step.source);
-            step.scrub(&mut warning);
-            plan.warnings.insert(0, Warning { code: code.into(), ..warning.into() });
-        }
-    }
+    // When the whole does not fit, what is nearest to the way in matters most.
+    let attempts = [(widest, true), (Concern::Touches, true), (Concern::Touches, false)];
+    attempts
+        .into_iter()
+        .find_map(|(least, with_dependents)| revert(steps, covered(steps, least, with_dependents), snapshot))
 }
 
 /// Whether the old row can be written into a script that anyone on the router can read.
@@ -104,14 +54,17 @@ fn is_revertible(step: &Step) -> bool {
         Verb::Remove => old.fields.iter().any(|(name, text)| !text.is_empty() && step.is_secret(name)),
         _ => step.changed().any(|name| step.is_secret(name) && old.fields.has(name)),
     };
-    let is_clock = step.changed().any(|name| step.menu.field(name).is_some_and(|field| field.is(Trait::Ticking)));
+    let is_clock = step.menu.is(MenuTrait::SetsClock);
     step.op.is_some() && !step.irreversible && !is_clock && !step.old.as_ref().is_some_and(needs_secret)
 }
 
 /// The steps of at least this concern, with the renames and dependents that their undo relies on.
 fn covered(steps: &[Step], least: Concern, with_dependents: bool) -> Vec<usize> {
     let is_core = |step: &Step| step.concern >= least && is_revertible(step);
-    let end = steps.iter().rposition(is_core).map_or(0, |last| last + 1);
+    let first = steps.iter().position(is_core).unwrap_or(0);
+    let clock = steps.iter().skip(first).position(|step| step.op.is_some() && step.menu.is(MenuTrait::SetsClock));
+    let end =
+        steps[..clock.map_or(steps.len(), |clock| first + clock)].iter().rposition(is_core).map_or(0, |last| last + 1);
     let mut is_covered = vec![false; end];
     for (at, step) in steps[..end].iter().enumerate() {
         let is_rename = step.verb == Verb::Update && step.names().0.is_some();
@@ -134,16 +87,8 @@ fn revert(steps: &[Step], covered: Vec<usize>, snapshot: &Snapshot) -> Option<Re
             snapshot.model.rows(&step.menu.path).chain(planned).collect()
         });
     }
-    let others = |step: &Step, id: Id| {
-        versions.get(&step.menu.path).into_iter().flatten().filter(move |row| row.id != id).map(|row| &row.fields)
-    };
-
-    let (mut model, mut lines, mut length) = (snapshot.model.clone(), Vec::new(), 0);
-    let mut push = |lines: &mut Vec<String>, line: String| {
-        length += line.len() + 24;
-        lines.push(format!(":do {{ {line} }} on-error={{}}\n"));
-        (length <= LONGEST_SCRIPT).then_some(())
-    };
+    let (mut model, mut lines, mut room) = (snapshot.model.clone(), Vec::new(), LONGEST_SCRIPT);
+    let mut handed_over: Vec<(&Text, String)> = Vec::new();
     let mut pending = covered.iter().peekable();
     for (at, step) in steps.iter().enumerate().take(covered.last()? + 1) {
         if let (Some(table), Some(op)) = (model.table(&step.menu.path), &step.op) {
@@ -153,50 +98,38 @@ fn revert(steps: &[Step], covered: Vec<usize>, snapshot: &Snapshot) -> Option<Re
         if pending.next_if_eq(&&at).is_some()
             && let Some(row) = step.new.as_ref().or(step.old.as_ref()).filter(|_| step.verb != Verb::Move)
         {
-            push(&mut lines, undo_line(step, &Locator::new(step, &row.fields, others(step, row.id)), &model)?)?;
+            let locator = Locator::new(step, row, versions.get(&step.menu.path)?);
+            let mut line = undo_line(step, &locator, &model)?;
+            // A name that changed hands meant another row before, so the line must not act unless it has.
+            for (_, find) in handed_over.iter().filter(|(name, _)| mentions(step, name)) {
+                line = format!(":if ([:len {find}] = 1) do={{ {line} }}");
+            }
+            if let (Some(old), Some(new)) = step.names() {
+                handed_over.retain(|(name, _)| *name != old);
+                let was_taken = step
+                    .menu
+                    .answers_to()
+                    .filter_map(|path| snapshot.model.table(path))
+                    .any(|table| table.named(new.as_bytes()).is_some());
+                handed_over.extend(was_taken.then(|| (new, locator.script())));
+            }
+            let line = attempt(&line);
+            room = room.checked_sub(line.len())?;
+            lines.push(line);
         }
     }
     lines.reverse();
-
-    // With the rows back, each goes before its old follower, last first. That holds after any prefix of the steps.
-    let displaced = covered
-        .iter()
-        .map(|at| &steps[*at])
-        .filter(|step| step.menu.kind == Kind::Ordered && matches!(step.verb, Verb::Move | Verb::Remove));
-    let displaced: HashMap<(&Name, Id), &Step> = displaced.map(|step| ((&step.menu.path, step.id), step)).collect();
-    let menus: HashSet<&Name> = displaced.keys().map(|(path, _)| *path).collect();
-    for table in snapshot.model.tables().filter(|table| menus.contains(&table.menu().path)) {
-        let (menu, rows) = (table.menu(), table.rows().collect::<Vec<_>>());
-        for (row, step) in rows.into_iter().rev().filter_map(|row| Some((row, *displaced.get(&(&menu.path, row.id))?)))
-        {
-            let pick = |variable: &str, row: &Row| {
-                let locator = Locator::new(step, &row.fields, others(step, row.id));
-                let twins = locator.among(table.rows());
-                // A rule that was added again is the last of its twins.
-                let index = twins
-                    .iter()
-                    .position(|twin| twin.id == row.id)
-                    .filter(|_| step.verb == Verb::Move || row.id != step.id)
-                    .unwrap_or(twins.len().saturating_sub(1));
-                (
-                    format!(":local {variable} {}; ", locator.script()),
-                    format!("[:len ${variable}] = {}", twins.len()),
-                    format!("[:pick ${variable} {index}]"),
-                )
-            };
-            let (find, check, ours) = pick("rows", row);
-            let follower = table.after(row.id).find(|next| {
-                !next.fields.is_routers_own()
-                    && identity::chain(menu, &next.fields) == identity::chain(menu, &row.fields)
-            });
-            let line = match follower.map(|next| pick("next", next)) {
-                Some((find_next, check_next, next)) => format!(
-                    "{find}{find_next}:if (({check}) and ({check_next})) do={{ {}/move {ours} destination={next} }}",
-                    menu.path
-                ),
-                None => format!("{find}:if ({check}) do={{ {}/move {ours} }}", menu.path),
-            };
-            push(&mut lines, line)?;
+    for table in snapshot.model.tables().filter(|table| table.menu().kind == Kind::Ordered) {
+        let path = &table.menu().path;
+        let displaced: Vec<&Step> = covered
+            .iter()
+            .map(|at| &steps[*at])
+            .filter(|step| step.menu.path == *path && matches!(step.verb, Verb::Move | Verb::Remove))
+            .collect();
+        if !displaced.is_empty() {
+            let line = attempt(&order_lines(table, &displaced, versions.get(path)?, room)?);
+            room = room.checked_sub(line.len())?;
+            lines.push(line);
         }
     }
 
@@ -209,6 +142,59 @@ fn revert(steps: &[Step], covered: Vec<usize>, snapshot: &Snapshot) -> Option<Re
         ["read", "write", "policy", "test"].into_iter().filter(|word| held.contains(word)).collect::<Vec<_>>().join(",")
     });
     Some(Revert { script: lines.concat(), steps: covered, has_scheduler: !mode.is_some_and(forbids), policy })
+}
+
+fn mentions(step: &Step, name: &Text) -> bool {
+    let mut values = step.old.iter().chain(&step.new).flat_map(|row| row.fields.iter());
+    values.any(|(field, text)| {
+        step.menu.field(field).is_some_and(|field| field.names(text).any(|item| item == name.as_bytes()))
+    })
+}
+
+fn attempt(commands: &str) -> String {
+    format!(":do {{ {commands} }} on-error={{}}\n")
+}
+
+/// With the rows back, each displaced one goes before its old follower, last first. That is right
+/// after any prefix of the steps. Twins cannot be told apart, so they are all found first and all placed.
+fn order_lines(table: &Table, displaced: &[&Step], versions: &[&Arc<Row>], room: usize) -> Option<String> {
+    let (menu, step) = (table.menu(), displaced.first()?);
+    let (mut finds, mut moves) = (String::new(), String::new());
+    let mut known: HashMap<Id, (String, String)> = HashMap::default();
+    let mut find = |row: &Arc<Row>, known: &mut HashMap<Id, (String, String)>| {
+        if !known.contains_key(&row.id) {
+            let (locator, variable) = (Locator::new(step, row, versions), format!("r{}", known.len()));
+            let twins = locator.among(table.rows());
+            let _ = writeln!(finds, ":local {variable} {}", locator.script());
+            for (index, twin) in twins.iter().enumerate() {
+                known.insert(
+                    twin.id,
+                    (format!("([:len ${variable}] = {})", twins.len()), format!("[:pick ${variable} {index}]")),
+                );
+            }
+        }
+        (finds.len() < room).then_some(())
+    };
+    for row in displaced.iter().filter_map(|step| table.get(step.id)) {
+        find(row, &mut known)?;
+    }
+    let rows: Vec<&Arc<Row>> = table.rows().filter(|row| known.contains_key(&row.id)).collect();
+    for row in rows.into_iter().rev() {
+        let is_follower = |next: &&Arc<Row>| {
+            !next.fields.is_routers_own() && identity::chain(menu, &next.fields) == identity::chain(menu, &row.fields)
+        };
+        let follower = table.after(row.id).find(is_follower);
+        follower.map_or(Some(()), |next| find(next, &mut known))?;
+        let (is_there, ours) = known.get(&row.id)?;
+        let (condition, destination) = match follower.and_then(|next| known.get(&next.id)) {
+            Some((is_next_there, next)) => {
+                (format!("({is_there} and {is_next_there})"), format!(" destination={next}"))
+            }
+            None => (is_there.clone(), String::new()),
+        };
+        moves += &attempt(&format!(":if {condition} do={{ {}/move {ours}{destination} }}", menu.path));
+    }
+    Some(format!("\n{finds}{moves}"))
 }
 
 /// `model` is the router just after the step.

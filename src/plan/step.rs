@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Revert;
+use super::secrets::Secrets;
 use crate::catalog::{Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Error, Place, Warning};
@@ -76,6 +77,8 @@ pub struct Step {
     pub(crate) declared: Vec<Declared>,
     /// Fields that are secret here although the catalog does not say so.
     pub(crate) secrets: Vec<Name>,
+    /// The fields that are so in any row of the menu.
+    pub(crate) nearby_secrets: Arc<[Name]>,
     pub(crate) concern: Concern,
     /// What this step newly does to the way in.
     pub(crate) risk: Option<Verdict>,
@@ -158,6 +161,7 @@ impl Step {
             new: old.cloned(),
             declared: Vec::new(),
             secrets: Vec::new(),
+            nearby_secrets: Arc::default(),
             concern: Concern::None,
             risk: None,
             undoes: old.map_or(Id::NONE, |old| old.id),
@@ -236,6 +240,11 @@ impl Step {
         is_private_data || self.menu.is_secret(name) || self.secrets.iter().any(|secret| secret == name)
     }
 
+    /// For what is said of other rows of the menu, whose own secrets the step does not know.
+    pub(super) fn may_be_secret_nearby(&self, name: &str) -> bool {
+        self.is_secret(name) || self.nearby_secrets.iter().any(|secret| secret == name)
+    }
+
     /// The live row that the step is about, with its id and without secrets or script bodies.
     pub fn record(&self) -> Option<Fields> {
         let old = self.old.as_ref()?;
@@ -287,25 +296,9 @@ impl Step {
 
     /// Removes this step's secrets from an error that may quote them, such as the router's reply.
     pub(crate) fn scrub(&self, error: &mut Error) {
-        fn scrub_json(value: &mut serde_json::Value, secret: &str) {
-            match value {
-                serde_json::Value::String(text) => *text = text.replace(secret, HIDDEN),
-                serde_json::Value::Array(items) => items.iter_mut().for_each(|item| scrub_json(item, secret)),
-                serde_json::Value::Object(map) => map.values_mut().for_each(|item| scrub_json(item, secret)),
-                _ => {}
-            }
-        }
         let rows = [&self.old, &self.new].into_iter().flatten().flat_map(|row| row.fields.iter());
-        for (_, text) in rows.chain(self.written()).filter(|(name, text)| !text.is_empty() && self.is_secret(name)) {
-            for secret in [text.lossy().into_owned(), text.to_string()] {
-                error.message = error.message.replace(&secret, HIDDEN);
-                error.remedy = error.remedy.replace(&secret, HIDDEN);
-                error.details.values_mut().for_each(|value| scrub_json(value, &secret));
-                if let crate::error::Origin::Http { body: Some(body), .. } = &mut error.origin {
-                    scrub_json(body, &secret);
-                }
-            }
-        }
+        Secrets::of(rows.chain(self.written()).filter(|(name, _)| self.is_secret(name)).map(|(_, text)| text))
+            .scrub_error(error);
     }
 }
 

@@ -40,6 +40,9 @@ pub struct Change {
     /// Fields that must not be shown or stored in the clear.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secrets: Vec<Name>,
+    /// Those that are so in other rows of the menu.
+    #[serde(default, skip_serializing_if = "<[Name]>::is_empty")]
+    pub nearby_secrets: Arc<[Name]>,
     /// Why it cannot be undone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub irreversible: Option<String>,
@@ -91,7 +94,7 @@ impl Change {
             });
             let without_secrets = |row: &Arc<Row>| Row {
                 id: row.id,
-                fields: writable(row).into_iter().filter(|(name, _)| !step.is_secret(name)).collect(),
+                fields: writable(row).into_iter().filter(|(name, _)| !step.may_be_secret_nearby(name)).collect(),
             };
             chain.take(FOLLOWERS).map(without_secrets).collect()
         });
@@ -130,6 +133,7 @@ impl Change {
             followers,
             twins,
             secrets,
+            nearby_secrets: Arc::clone(&step.nearby_secrets),
             irreversible,
             is_locked: false,
         })
@@ -279,6 +283,17 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
             let steps = plan.steps.split_off(first);
             plan.steps.extend(restore_order(table, rows, &restored, steps));
         }
+        for change in rows.values().flat_map(|history| &history.changes).take(1) {
+            for step in &mut plan.steps[first..] {
+                step.nearby_secrets = Arc::clone(&change.nearby_secrets);
+                step.secrets.extend(
+                    rows.get(&step.undoes)
+                        .into_iter()
+                        .flat_map(|history| &history.changes)
+                        .flat_map(|change| change.secrets.clone()),
+                );
+            }
+        }
     }
     relink(&all, snapshot, &mut plan.steps);
     plan
@@ -333,7 +348,7 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
             })
     };
 
-    let mut steps = match (&history.original, &history.live) {
+    match (&history.original, &history.live) {
         (None, None) => Vec::new(),
         (None, Some(live)) => {
             let was_written = |name: &str| history.versions().any(|version| version.get(name).is_some());
@@ -409,9 +424,7 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
                 () => edit.into_steps(menu, live),
             }
         }
-    };
-    steps.iter_mut().for_each(|step| step.secrets = secrets().cloned().collect());
-    steps
+    }
 }
 
 /// Puts each rule that was moved or removed back before the one that followed it.

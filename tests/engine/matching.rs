@@ -41,7 +41,22 @@ async fn every_mistake_is_reported_in_one_run() {
     - {chain: forward, in-interface-list: WNA}
     - {chain: forward, dst-port: 80}
 /interface/vlan: [{name: v, interface: bridge, vlan-id: 5000, running: yes}]";
-    assert_snapshot!(Rig::new(factory("")).await.preview(state).await);
+    assert_snapshot!(Rig::new(factory("")).await.preview(state).await, @"
+    would_fail
+    Create /interface/vlan `v`
+    Create /ip/firewall/filter `forward: acept`
+    Create /ip/firewall/filter `forward: accept in-interface-list=WNA`
+    Create /ip/firewall/filter `forward: accept dst-port=80`
+    DUPLICATE_ROW: this row is declared twice, first at state.yaml:6:8 | Remove one of them, or join the two.
+    UNKNOWN_MENU: there is no configurable menu /ip/adress | Did you mean `/ip/address`?
+    UNKNOWN_FIELD: /ip/firewall/filter has no writable field `coment` | Did you mean `comment`?
+    INVALID_VALUE: `vlan-id` in /interface/vlan does not take `5000` | It must be from 1 to 4094.
+    UNKNOWN_FIELD: /interface/vlan has no writable field `running` on RouterOS 7.24 | It is read-only. Remove it.
+    INVALID_VALUE: `action` in /ip/firewall/filter does not take `acept` | Did you mean `accept`?
+    UNKNOWN_FIELD: /ip/firewall/filter has no writable field `dstAddress` on RouterOS 7.24 | Did you mean `dst-address`?
+    MISSING_REFERENCE: /ip/firewall/filter `forward: accept in-interface-list=WNA` names `WNA` in `in-interface-list`, which is neither declared nor on the router | Did you mean `WAN`?
+    INVALID_VALUE: RouterOS would refuse /ip/firewall/filter `forward: accept dst-port=80`: ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp | Set `protocol` to one of: tcp, udp, udp-lite, dccp, sctp.
+    ");
 }
 
 #[tokio::test]
@@ -80,7 +95,17 @@ async fn a_swap_goes_through_a_spare_value() {
     rig.apply(&state(1, 2, "left", "right")).await;
     let before = rig.lab.dump();
     let report = rig.apply(&format!("prune: true\n{}", state(2, 1, "right", "left"))).await;
-    assert_snapshot!(super::rig::lines(&report));
+    assert_snapshot!(super::rig::lines(&report), @"
+    applied
+    Update /interface/ethernet `left` name: left -> swap-6; (for the moment, to free a unique value)
+    Update /interface/ethernet `right` name: right -> left;
+    Update /interface/ethernet `swap-6` name: swap-6 -> right;
+    Create /ip/address `198.51.100.1/24 on left`
+    Update /ip/dhcp-server/lease `00:00:5E:00:53:01` address: 192.0.2.1 -> 198.19.0.7; (for the moment, to free a unique value)
+    Update /ip/dhcp-server/lease `00:00:5E:00:53:02` address: 192.0.2.2 -> 192.0.2.1;
+    Update /ip/dhcp-server/lease `00:00:5E:00:53:01` address: 198.19.0.7 -> 192.0.2.2;
+    Remove /ip/address `198.51.100.1/24 on right`
+    ");
     assert!(rig.rollback(&report.journal_id.unwrap()).await.is_success());
     assert_eq!(rig.lab.dump(), before);
 }
@@ -94,12 +119,23 @@ async fn a_vlan_renamed_without_was_is_replaced_under_its_users() {
     };
     let rig = Rig::new(blank("")).await;
     rig.apply(&state("guest")).await;
-    assert_snapshot!(rig.applied(&state("visitors")).await, @"");
+    assert_snapshot!(rig.applied(&state("visitors")).await, @r#"
+    applied
+    Update /interface/vlan `guest` disabled: no -> yes; (for the moment, to free a unique value)
+    Create /interface/vlan `visitors`
+    Update /ip/dhcp-server `s` interface: guest -> visitors;
+    Remove /interface/vlan `guest`
+    warning SIMILAR_ROW: the new /interface/vlan `visitors` differs only in `name` from `guest`, which is removed | To change that row instead, add `$was: {name: "guest"}`.
+    "#);
 }
 
 #[tokio::test]
 async fn a_removal_never_orphans_a_row_in_an_undeclared_menu() {
-    assert_snapshot!(Rig::new(factory("")).await.preview("prune: false\n/ip/pool: [{name: default-dhcp, $absent: true}]").await, @"");
+    assert_snapshot!(Rig::new(factory("")).await.preview("prune: false\n/ip/pool: [{name: default-dhcp, $absent: true}]").await, @"
+    would_fail
+    Remove /ip/pool `default-dhcp`
+    ROW_IN_USE: /ip/pool `default-dhcp` is still named by `address-pool` of `defconf` in /ip/dhcp-server | Remove or change those rows too. To rename this one, declare it under its new name with `$was`.
+    ");
 }
 
 #[tokio::test]
@@ -107,7 +143,11 @@ async fn repeated_keys_are_decided_by_content_or_refused() {
     let route = "dst-address: 198.18.0.0/24, gateway: 10.0.2.2";
     let rig = Rig::new(blank(&format!("/ip/route: [{{{route}, distance: 5}}, {{{route}, distance: 6}}]"))).await;
     assert_eq!(rig.preview(&format!("prune: false\n/ip/route: [{{{route}, distance: 6}}]")).await, "no_change");
-    assert_snapshot!(rig.preview(&format!("prune: false\n/ip/route: [{{{route}, distance: 7}}]")).await, @"");
+    assert_snapshot!(rig.preview(&format!("prune: false\n/ip/route: [{{{route}, distance: 7}}]")).await, @"
+    would_fail
+    Create /ip/route `198.18.0.0/24 via 10.0.2.2`
+    AMBIGUOUS_MATCH: this row fits 2 rows in /ip/route: `198.18.0.0/24 via 10.0.2.2 distance=5`, `198.18.0.0/24 via 10.0.2.2 distance=6` | Give the one that you mean a comment, on the router and here.
+    ");
 }
 
 #[tokio::test]
@@ -117,7 +157,11 @@ async fn anchors_place_rules_among_unmanaged_ones() {
         format!("  - {{chain: forward, protocol: tcp, dst-port: {port}, comment: p{port}{anchor}}}\n")
     };
     let state = |rules: &[String]| format!("prune: false\n/ip/firewall/filter:\n{}", rules.concat());
-    assert_snapshot!(rig.preview(&state(&[rule(1, "")])).await, @"");
+    assert_snapshot!(rig.preview(&state(&[rule(1, "")])).await, @r#"
+    changes
+    Create /ip/firewall/filter `forward: p1`
+    warning BEHIND_CATCH_ALL: /ip/firewall/filter `forward: p1` would sit behind `forward: last`, which takes its packets first | To put it in front, add `$before: {comment: "last"}`.
+    "#);
     rig.apply(&state(&[rule(1, ""), rule(2, ", $before: {action: drop}"), rule(3, ", $after: {comment: first}")]))
         .await;
     assert_eq!(rig.column("/ip/firewall/filter", "comment"), ["first", "p3", "p1", "p2", "last"]);
@@ -129,7 +173,15 @@ async fn anchors_place_rules_among_unmanaged_ones() {
     ]))
     .await;
     assert_eq!(rig.column("/ip/firewall/filter", "comment"), ["p3", "first", "p4", "p2", "p1", "last"]);
-    assert_snapshot!(rig.preview(&state(&[rule(5, ", $before: {comment: 'p*'}"), rule(6, ", $after: {comment: none}")])).await, @"");
+    assert_snapshot!(rig.preview(&state(&[rule(5, ", $before: {comment: 'p*'}"), rule(6, ", $after: {comment: none}")])).await, @r#"
+    would_fail
+    Create /ip/firewall/filter `forward: p5`
+    Create /ip/firewall/filter `forward: p6`
+    AMBIGUOUS_MATCH: `$before` fits 5 rows in /ip/firewall/filter: `forward: p6`, `forward: p3`, `forward: p4`, `forward: p2`, `forward: p1` | Name more fields, so that only one row fits.
+    ROW_NOT_FOUND: `$after` matches no other row of this chain in /ip/firewall/filter | It must match exactly one row that is declared, or that stays on the router.
+    warning BEHIND_CATCH_ALL: /ip/firewall/filter `forward: p5` would sit behind `forward: last`, which takes its packets first | To put it in front, add `$before: {comment: "last"}`.
+    warning BEHIND_CATCH_ALL: /ip/firewall/filter `forward: p6` would sit behind `forward: last`, which takes its packets first | To put it in front, add `$before: {comment: "last"}`.
+    "#);
 }
 
 #[tokio::test]

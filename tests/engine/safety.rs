@@ -18,7 +18,11 @@ const POOLS: &str = "prune: false\n/ip/pool: [{name: a, ranges: 192.0.2.1-192.0.
 
 #[tokio::test]
 async fn a_lock_out_names_the_step_and_the_rule() {
-    assert_snapshot!(Rig::new(factory("")).await.preview(LEAVE_LAN).await, @"");
+    assert_snapshot!(Rig::new(factory("")).await.preview(LEAVE_LAN).await, @"
+    would_fail
+    Remove /interface/list/member `bridge in LAN`
+    LOCKOUT: /interface/list/member `bridge in LAN` would cut off this connection: rule `drop all not coming from LAN` in /ip/firewall/filter drops new connections from 192.168.88.254 | Keep a way in, or pass `--reconnect` if the router gets a new address. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
+    ");
 }
 
 #[tokio::test]
@@ -27,7 +31,12 @@ async fn steps_are_reordered_to_keep_the_way_in() {
   - {chain: input, action: jump, jump-target: admins}
   - {chain: input, action: drop}
   - {chain: admins, action: accept, src-address: 10.0.2.0/24}";
-    assert_snapshot!(Rig::new(blank("")).await.applied(state).await, @"");
+    assert_snapshot!(Rig::new(blank("")).await.applied(state).await, @"
+    applied
+    Create /ip/firewall/filter `input: jump jump-target=admins`
+    Create /ip/firewall/filter `admins: accept src-address=10.0.2.0/24`
+    Create /ip/firewall/filter `input: drop`
+    ");
 }
 
 #[tokio::test]
@@ -173,7 +182,12 @@ async fn keep_leaves_finished_steps_and_cancelling_undoes_them() {
     rig.applying.on_failure = OnFailure::Rollback;
     let cancel = rig.applying.cancel.clone();
     rig.lab.inject(Fault::new(Effect::Pass).menu("/ip/pool").writes().hook(move |_| cancel.cancel()));
-    assert_snapshot!(lines(&rig.try_apply(POOLS).await), @"");
+    assert_snapshot!(lines(&rig.try_apply(POOLS).await), @"
+    rolled_back
+    Create /ip/pool `a` [Undone]
+    Create /ip/dhcp-server `a` [Skipped]
+    INTERRUPTED: the apply was interrupted | Apply again to finish it.
+    ");
     assert_eq!(rig.lab.rows("/ip/pool"), []);
 }
 
@@ -194,7 +208,13 @@ async fn rollback_spares_later_edits_and_can_be_rolled_back() {
     rig.lab
         .edit("/ip/pool/add name=later ranges=198.51.100.1; /ip/dhcp-server/set [find name=a] interface=ether3")
         .unwrap();
-    assert_snapshot!(lines(&rig.rollback(&id).await), @"");
+    assert_snapshot!(lines(&rig.rollback(&id).await), @"
+    would_fail
+    Remove /ip/dhcp-server `a` [Skipped]
+    Remove /ip/pool `a` [Skipped]
+    ROLLBACK_CONFLICT: /ip/dhcp-server `a` has been changed since, in `interface` | Take back that later change first, or make the change that you want as desired state.
+    ROW_IN_USE: /ip/pool `a` is still named by `address-pool` of `a` in /ip/dhcp-server | Remove or change those rows too. To rename this one, declare it under its new name with `$was`.
+    ");
     rig.lab.edit("/ip/dhcp-server/set [find name=a] interface=ether2").unwrap();
     let undo = rig.rollback(&id).await.journal_id.unwrap();
     assert_eq!(rig.column("/ip/pool", "name"), ["later"]);
@@ -220,7 +240,12 @@ async fn rollback_restores_secrets_only_with_the_key_and_relinks() {
     rig.restart(&[("MIKROMCP_JOURNAL_KEY", "another")]);
     assert_eq!(rig.rollback(&id).await.failure().unwrap().code, Code::RollbackConflict);
     rig.restart(&[]);
-    assert_snapshot!(lines(&rig.rollback(&id).await).replace(&old_id, "*ID"), @"");
+    assert_snapshot!(lines(&rig.rollback(&id).await).replace(&old_id, "*ID"), @"
+    applied
+    Create /interface/wireguard `wg`
+    Update /ip/address `192.0.2.1/24 on *ID` interface: *ID -> wg; (relinks `192.0.2.1/24 on *ID`)
+    warning IRREVERSIBLE: /user `guest` is not fully restored: the router never showed what it held | Put it back by hand.
+    ");
     assert_eq!(rig.column("/interface/wireguard", "private-key"), ["b2xk"]);
     assert!(rig.column("/ip/address", "interface").contains(&"wg".into()));
 }
@@ -261,17 +286,36 @@ async fn a_journal_of_format_1_is_rolled_back() {
 }
 
 #[tokio::test]
-async fn tmp_make_fixture() {
-    let mut rig = Rig::new(blank("/ppp/secret: [{name: s, password: sealed}]")).await;
-    rig.restart(&[("MIKROMCP_JOURNAL_KEY", "fixture")]);
-    let id = rig
-        .apply("/ip/pool: [{name: new, ranges: 192.0.2.1-192.0.2.9}]\n/ppp/secret: [{name: s, $absent: true}]")
-        .await
-        .journal_id
-        .unwrap();
-    std::fs::copy(
-        rig.engine.environment.data_dir().join(format!("journal/{id}.ndjson")),
-        "tests/fixtures/journal-1.ndjson",
-    )
-    .unwrap();
+async fn a_marked_value_is_secret_in_any_field_and_wherever_its_row_is_mentioned() {
+    let mut rig = Rig::new(blank("")).await;
+    rig.restart(&[("KNOCK", "47113"), ("OFFICE", "198.18.77.1")]);
+    let knock = "{chain: input, action: log, protocol: tcp, dst-port: {env: KNOCK}}";
+    let state = |rules: &[&str], more: &str| {
+        format!(
+            "prune: true\n/ip/firewall/address-list: [{{list: l, address: {{env: OFFICE}}{more}}}]\n/ip/firewall/filter: [{}]",
+            rules.join(", ")
+        )
+    };
+    let (old, new) = ("{chain: input, protocol: tcp}", "{chain: input, protocol: tcp, dst-port: 80}");
+    rig.apply(&state(&[old, knock], "")).await;
+    let ambiguous =
+        rig.try_apply(&state(&[old, knock, "{chain: input, comment: c, $before: {protocol: tcp}}"], "")).await;
+    let report = rig.apply(&state(&[new, knock], ", comment: office")).await;
+    let undone = rig.rollback(report.journal_id.as_ref().unwrap()).await;
+    assert_eq!((ambiguous.status, undone.status), (Status::WouldFail, Status::Applied));
+
+    let guards: Vec<String> =
+        rig.writes("/system/scheduler").iter().map(|write| write.arguments.str("on-event").to_owned()).collect();
+    assert!(guards.iter().any(|script| script.contains("/move")));
+    let files = walkdir::WalkDir::new(rig.home.path())
+        .into_iter()
+        .filter_map(|entry| std::fs::read_to_string(entry.unwrap().path()).ok());
+    for output in [ambiguous, report, undone]
+        .iter()
+        .map(|report| serde_json::to_string(report).unwrap())
+        .chain(guards)
+        .chain(files)
+    {
+        assert!(!output.contains("47113") && !output.contains("198.18.77.1"), "{output}");
+    }
 }

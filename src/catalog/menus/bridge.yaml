@@ -350,7 +350,7 @@
 
 /interface/bridge/vlan:
   kind: list
-  key: [bridge, vlan-ids]
+  key: [vlan-ids, bridge]
   unique:
     - {fields: [vlan-ids, bridge], each: true, says: "vlan already added"}
   state: [current-tagged, current-untagged, dynamic, managed]

@@ -349,7 +349,7 @@
 
 /interface/list/member:
   kind: list
-  key: [list, interface]
+  key: [interface, list]
   unique:
     - {fields: [list, interface]}
   state: [dynamic]
@@ -957,7 +957,7 @@
 /interface/wireguard/peers:
   kind: list
   is: [movable]
-  key: [interface, public-key]
+  key: [public-key, interface]
   other-keys: [[name], [public-key, interface]]
   unique:
     - {fields: [public-key, interface], guessed: true}

@@ -235,7 +235,7 @@
   kind: settings
   since: 7.14
   fields:
-    auto-media-interface: {type: ref, words: [none], default: none, refers: [/interface], since: 7.15, is: [confirmed]}
+    auto-media-interface: {type: ref, words: [none], default: none, refers: [/interface], since: 7.15, is: [incidental, confirmed]}
     auto-media-sharing: {type: bool, default: no, since: 7.15, is: [confirmed]}
     auto-smb-sharing: {type: bool, default: no, is: [confirmed]}
     auto-smb-user: {type: ref, default: guest, refers: [/ip/smb/users], is: [confirmed]}

@@ -128,6 +128,7 @@
 
 /system/clock:
   kind: settings
+  is: [sets-clock]
   state: [dst-active, gmt-offset]
   fields:
     date: {type: date, is: [generated, ticking, guessed]}
@@ -137,6 +138,7 @@
 
 /system/clock/manual:
   kind: settings
+  is: [sets-clock]
   fields:
     dst-delta: {type: composite, syntax: "[+|-]HH:MM", default: "+00:00", is: [confirmed]}
     dst-end: {type: datetime, default: "jan/01/1970 00:00:00", is: [confirmed]}
@@ -161,6 +163,7 @@
 
 /system/gps:
   kind: settings
+  is: [sets-clock]
   package: gps
   fields:
     channel: {type: any}
@@ -292,6 +295,7 @@
 
 /system/ntp/client:
   kind: settings
+  is: [sets-clock]
   state: [freq-drift, status, synced-server, synced-stratum, system-offset]
   fields:
     enabled: {type: bool, default: no, is: [confirmed]}
@@ -301,6 +305,7 @@
 
 /system/ntp/client/servers:
   kind: list
+  is: [sets-clock]
   key: [address]
   unique:
     - {fields: [address], says: "duplicate address"}

@@ -115,7 +115,9 @@ impl Account {
         }
         if let Some((table, row)) = model.table(SERVICES).zip(service(model, service_name)) {
             let vrf = row.fields.get("vrf").filter(|vrf| *vrf != "main");
-            let settings = substance(table.menu(), &row.fields, &["certificate", "tls-version", "max-sessions"]);
+            // A limit matters only once it is below the connections that we may open.
+            let limit = row.fields.str("max-sessions").parse::<u32>().ok().filter(|limit| *limit < 16);
+            let settings = (substance(table.menu(), &row.fields, &["certificate", "tls-version"]), limit);
             let subject = format!("the certificate, TLS version, VRF or session limit of service `{service_name}`");
             notes.risk((settings, vrf), subject, "changes, which may turn us away");
         }
