@@ -135,7 +135,7 @@ fn a_script_that_may_add_rows_rules_out_pruning() {
 
 #[test]
 fn rows_under_an_unreadable_menu_line_go_nowhere() {
-    let (export, imported) = convert(b"/ip pool\nadd name=a\n/ip dhcp_server\nadd name=b");
+    let (export, imported) = convert(b"/ip pool\nadd name=a ranges=10.0.0.9\n/ip dhcp_server\nadd name=b");
     assert_eq!((imported.rows, export.notes.len()), (1, 2));
 }
 
