@@ -31,4 +31,8 @@ pub mod apply;
 
 pub mod engine;
 
+pub mod render;
+
 pub mod lab;
+
+pub mod cli;

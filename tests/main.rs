@@ -1,6 +1,8 @@
 //! Integration tests, as one binary so that they link once.
 
 mod access;
+mod cli;
+mod common;
 mod config;
 mod desired;
 mod engine;

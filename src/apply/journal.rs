@@ -40,6 +40,9 @@ pub struct Header {
     /// The apply that this one rolled back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
+    /// It was made on a router of `--lab`, which may bear a real one's id.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub simulated: bool,
     pub summary: Summary,
     pub menus: Vec<String>,
 }
@@ -82,6 +85,8 @@ pub struct Recorded {
 
 /// The folder of journals.
 pub struct Journals {
+    /// The routers are those of `--lab`.
+    pub simulated: bool,
     folder: PathBuf,
     seal: Arc<Seal>,
 }
@@ -123,6 +128,7 @@ fn is_id(text: &str) -> bool {
 impl Journals {
     pub fn new(environment: &Environment) -> Self {
         Self {
+            simulated: false,
             folder: environment.data_dir().join("journal"),
             seal: Arc::new(Seal::new(environment.journal_key(), environment.home().join("journal.key"))),
         }
@@ -148,6 +154,7 @@ impl Journals {
                 started_at,
                 identity: identity.to_owned(),
                 undoes: planned.undoes.clone(),
+                simulated: self.simulated,
                 summary: planned.plan.summary(),
                 menus: menus.into_iter().map(str::to_owned).collect(),
             };

@@ -173,6 +173,11 @@ impl Files {
         self.documents.iter().any(Document::names_routers)
     }
 
+    /// Whether the `routers` or `tags` of some file pick `router`.
+    pub fn names(&self, router: &Subject) -> bool {
+        self.documents.iter().any(|document| document.names_routers() && document.applies_to(router))
+    }
+
     /// Whether a file that applies to `router` declares a menu, or none names routers at all.
     pub fn applies_to(&self, router: &Subject) -> bool {
         !self.names_routers()

@@ -1,6 +1,9 @@
 //! The one entry that both front ends call. It never prints and never asks.
 
 mod audit;
+pub mod fleet;
+pub mod saved;
+pub mod selection;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -186,6 +189,10 @@ impl Engine {
                     "Roll it back on the router that its history entry names.",
                 ));
             }
+            Some(entry) if entry.header.simulated != self.journals.simulated => {
+                let what = format!("the apply `{}`", entry.header.journal_id);
+                return Err(other_world(&what, entry.header.simulated));
+            }
             Some(entry) if entry.status == Status::Running => {
                 return Err(Error::new(
                     Code::RouterLocked,
@@ -247,4 +254,10 @@ fn add_findings(plan: &mut Plan, problems: Vec<Error>, warnings: Vec<Warning>) {
         *plan = Plan { steps, problems, ..Plan::default() };
     }
     plan.warnings.splice(0..0, warnings);
+}
+
+/// What was made on simulated routers never reaches real ones, nor the other way round.
+pub fn other_world(what: &str, was_simulated: bool) -> Error {
+    let (kind, remedy) = if was_simulated { ("simulated", "Add `--lab`.") } else { ("real", "Leave out `--lab`.") };
+    Error::new(Code::ValidationError, format!("{what} was made on a {kind} router"), remedy)
 }

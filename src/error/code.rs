@@ -153,6 +153,7 @@ codes! {
         StdioIdentityNotFound "STDIO_IDENTITY_NOT_FOUND" "`MIKROMCP_STDIO_IDENTITY` names no identity."
         InvalidConfig "INVALID_CONFIG" "A configuration file breaks its schema."
         FileNotFound "FILE_NOT_FOUND" "A named file is missing or unreadable."
+        FileNotWritten "FILE_NOT_WRITTEN" "An output cannot be written, or would replace a file unasked."
     }
     Internal {
         InternalError "INTERNAL_ERROR" "A fault in mikromcp itself."

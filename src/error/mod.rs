@@ -90,6 +90,11 @@ impl Error {
             .with("path", path)
     }
 
+    pub fn unwritable(path: &std::path::Path, cause: &std::io::Error) -> Self {
+        let message = format!("cannot write {}: {cause}", path.display());
+        Self::new(Code::FileNotWritten, message, "Check the path, its permissions and the free space.")
+    }
+
     /// Fails with the first of `problems`, carrying the rest in `others`.
     pub fn all(problems: impl IntoIterator<Item = Error>) -> Result<()> {
         let mut flat = Vec::new();

@@ -1,0 +1,179 @@
+//! What a command starts from: the configuration, and the simulated routers of `--lab`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::args::{Choice, State};
+use super::{Global, Output};
+use crate::catalog::Version;
+use crate::config::{Environment, RouterConfig, Routers, Transport};
+use crate::desired::Files;
+use crate::engine::Engine;
+use crate::engine::fleet::Fleet;
+use crate::engine::selection::Selection;
+use crate::error::{Error, Result};
+use crate::lab::{self, Lab, Preset, Service};
+use crate::text::{Printable, count};
+
+/// The id of the simulated router, unless it is given another.
+const LAB_ID: &str = "lab";
+
+const NOT_IN_FILE_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+pub(super) struct Context {
+    pub global: Global,
+    pub environment: Environment,
+    pub output: Output,
+    labs: Vec<Lab>,
+}
+
+/// Desired state, and the routers that it is for.
+pub(super) struct Run {
+    pub fleet: Fleet,
+    pub ids: Vec<String>,
+    pub files: Arc<Files>,
+}
+
+impl Context {
+    pub fn new(global: Global, environment: Environment, output: Output) -> Self {
+        Self { global, environment, output, labs: Vec::new() }
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.global.config.clone().unwrap_or_else(|| self.environment.config_path())
+    }
+
+    /// An engine for choosing routers and for offline work. To talk to them, pass it to [`Context::connect`].
+    ///
+    /// `--lab` without `--config` has whichever routers `selection` names.
+    pub fn engine(&self, selection: &Selection) -> Result<Engine> {
+        if self.global.lab && self.global.config.is_none() {
+            return Ok(self.imagined(selection));
+        }
+        Ok(self.engine_of(self.environment.clone(), Routers::load(self.global.config.as_deref(), &self.environment)?))
+    }
+
+    /// As [`Context::engine`], but where no router is configured, `--router` and `--tag` describe one.
+    pub fn offline_engine(&self, selection: &Selection) -> Result<Engine> {
+        let engine = self.engine(selection)?;
+        Ok(if engine.routers.is_empty() && !selection.ids.is_empty() { self.imagined(selection) } else { engine })
+    }
+
+    fn imagined(&self, selection: &Selection) -> Engine {
+        let ids = if selection.ids.is_empty() { &[LAB_ID.to_owned()][..] } else { &selection.ids };
+        let router = |id: &String| RouterConfig {
+            id: id.clone(),
+            host: "127.0.0.1".into(),
+            tags: selection.tags.clone(),
+            ros_version: Version::CATALOG.to_string(),
+            ..RouterConfig::default()
+        };
+        self.engine_of(self.environment.clone().with("MIKROMCP_DEFAULT_ROUTER", ""), ids.iter().map(router).collect())
+    }
+
+    /// The flags that a later command must repeat to reach the same routers.
+    pub fn flags(&self) -> String {
+        let config = self.global.config.iter().map(|path| format!(" --config {}", Printable(&path.to_string_lossy())));
+        config.chain(self.global.lab.then(|| " --lab".to_owned())).collect()
+    }
+
+    fn engine_of(&self, environment: Environment, routers: Routers) -> Engine {
+        let mut engine = Engine::new(environment, routers);
+        engine.timeout = self.global.timeout;
+        engine.journals.simulated = self.global.lab;
+        engine
+    }
+
+    /// With `--lab`, starts a simulated router for each of `ids`, and returns an engine that knows no other.
+    pub async fn connect(&mut self, engine: Engine, ids: &[String]) -> Result<Engine> {
+        if !self.global.lab {
+            return Ok(engine);
+        }
+        let (folder, mut environment) = (self.environment.data_dir().join("lab"), engine.environment.clone());
+        let (mut routers, mut in_order) = (Vec::new(), ids.to_vec());
+        // Two runs must take the state files in the same order, or each could wait for the other.
+        in_order.sort_unstable();
+        for id in &in_order {
+            let real = engine.routers.get(id)?;
+            let lab = Lab::start(lab::Options {
+                preset: Preset::Factory,
+                version: real.ros_version.parse().ok().filter(|it: &Version| it.minor > 0).unwrap_or(Version::CATALOG),
+                listen: vec![(if real.transport == Transport::Rest { Service::Www } else { Service::Api }, 0)],
+                state_file: Some(folder.join(format!("{}.json", utf8_percent_encode(id, NOT_IN_FILE_NAMES)))),
+                ..lab::Options::default()
+            })
+            .await?;
+            let router =
+                RouterConfig { tags: real.tags.clone(), vars: real.vars.clone(), ..lab.config(id, real.transport) };
+            if let Some([user, password]) = router.credential_variables() {
+                environment = environment.with(user, lab.login().user).with(password, lab.login().password);
+            }
+            routers.push(router);
+            self.labs.push(lab);
+        }
+        let which = match ids {
+            [id] => format!("`{}` is a simulated router", Printable(id)),
+            _ => format!("these are {}", count(ids.len(), "simulated router")),
+        };
+        self.output.note(&format!("{which}, kept in {}", folder.display()));
+        let mut routers: Routers = routers.into_iter().collect();
+        routers.state = engine.routers.state;
+        Ok(self.engine_of(environment, routers))
+    }
+
+    pub async fn stop_labs(&mut self) -> Result<()> {
+        for lab in self.labs.drain(..) {
+            lab.stop().await?;
+        }
+        Ok(())
+    }
+
+    /// Files that are never desired state, wherever they lie.
+    fn not_state(&self) -> [PathBuf; 2] {
+        [self.config_path(), self.environment.identities_path()]
+    }
+
+    pub fn load(&self, engine: &Engine, state: &State) -> Result<Files> {
+        engine.load_state(&state.paths, &state.allow_path, &self.not_state())
+    }
+
+    /// Loads the state, chooses the routers and gets ready to talk to them.
+    pub async fn prepare(&mut self, state: &State, choice: &Choice) -> Result<Run> {
+        let selection = choice.selection();
+        let engine = self.engine(&selection)?;
+        let files = self.load(&engine, state)?;
+        let ids = engine.select(&selection, Some(&files)).map_err(|error| after_problems(&files, error))?;
+        if files.names_routers() && !selection.names_routers() && selection.shard.is_none() {
+            let everyone = engine.select(&Selection { all: true, ..selection }, Some(&files))?;
+            if everyone.len() > ids.len() {
+                let others = count(everyone.len() - ids.len(), "router");
+                self.output.note(&format!("leaving out {others} that no file names; `--all` takes in every router"));
+            }
+        }
+        self.prepare_for(engine, state, files, ids, choice).await
+    }
+
+    pub async fn prepare_for(
+        &mut self,
+        engine: Engine,
+        state: &State,
+        files: Files,
+        ids: Vec<String>,
+        choice: &Choice,
+    ) -> Result<Run> {
+        self.check_whole(&engine, state, &files, &ids)?;
+        let fleet = Fleet::new(self.connect(engine, &ids).await?, ids.len(), choice.parallel());
+        Ok(Run { fleet, ids, files: Arc::new(files) })
+    }
+
+    pub fn check_whole(&self, engine: &Engine, state: &State, files: &Files, ids: &[String]) -> Result<()> {
+        if state.paths.is_empty() { Ok(()) } else { engine.check_whole(files, ids, &self.not_state()) }
+    }
+}
+
+/// A file that cannot be read names no routers, so its own faults come before a failure to choose any.
+pub(super) fn after_problems(files: &Files, error: Error) -> Error {
+    Error::all(files.problems().iter().cloned().chain([error.clone()])).err().unwrap_or(error)
+}

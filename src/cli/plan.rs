@@ -1,0 +1,119 @@
+//! `plan`.
+
+use std::path::{Path, PathBuf};
+
+use super::args::{Choice, Planning, State};
+use super::context::Run;
+use super::progress::Bar;
+use super::{Context, Exit};
+use crate::apply::{Report, Status};
+use crate::desired::export::{self, Export};
+use crate::engine::fleet::Member;
+use crate::engine::saved::{SavedPlan, Sources};
+use crate::error::{Code, Error, Result};
+use crate::plan::{Options, Snapshot};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    state: State,
+    /// Save the plan, so that `apply FILE` does exactly this or nothing
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Exit with 2 if there are changes
+    #[arg(long)]
+    detailed_exitcode: bool,
+    /// Plan against the output of `/export`, with no router and no credentials
+    #[arg(long, value_name = "EXPORT.rsc", conflicts_with_all = ["out", "reconnect"])]
+    against: Option<PathBuf>,
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    planning: Planning,
+}
+
+pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
+    let options = args.planning.over(Options::default(), context.global.verbose);
+    if let Some(out) = args.out.as_ref().filter(|out| out.metadata().is_ok_and(|file| file.len() > 0))
+        && !matches!(SavedPlan::read(out), Ok(Some(_)))
+    {
+        let message = format!("{} exists, and is not a saved plan", out.display());
+        return Err(Error::new(Code::FileNotWritten, message, "Give `--out` another name, or remove that file."));
+    }
+    let reports = match &args.against {
+        Some(export) => vec![against(export, &args, &options, context)?],
+        None => {
+            let run = context.prepare(&args.state, &args.choice).await?;
+            reports(&run, &options, context).await?
+        }
+    };
+    if let Some(out) = &args.out {
+        let (paths, allowed_paths) = (args.state.paths, args.state.allow_path);
+        let simulated = context.global.lab;
+        let lab_tags = if simulated { args.choice.selection().tags } else { Vec::new() };
+        SavedPlan::write(out, Sources { paths, allowed_paths, options, simulated, lab_tags }, &reports)?;
+    }
+    context.output.plans(&reports)?;
+    if let Some(out) = &args.out {
+        context.output.note(&format!("saved; to carry it out: mikromcp apply {}{}", out.display(), context.flags()));
+    }
+    Ok(exit(&reports, args.detailed_exitcode))
+}
+
+pub(super) fn exit(reports: &[Report], is_detailed: bool) -> Exit {
+    match Exit::unless(!reports.iter().all(Report::is_success)) {
+        Exit::Done if is_detailed && reports.iter().any(|report| report.status == Status::Changes) => {
+            Exit::ChangesPending
+        }
+        exit => exit,
+    }
+}
+
+pub(super) async fn members(
+    run: &Run,
+    ids: &[String],
+    options: &Options,
+    to_apply: bool,
+    context: &Context,
+) -> Result<Vec<Member>> {
+    if options.reconnect.is_some() && run.ids.len() > 1 {
+        let message = "`--reconnect` names one address, but several routers are chosen";
+        return Err(Error::new(Code::ValidationError, message, "Readdress one router at a time, with `--router`."));
+    }
+    let bar = Bar::planning(context, ids.len());
+    Ok(run.fleet.plan(ids, &run.files, options, to_apply, &bar.progress).await)
+}
+
+/// Plans that will not be applied.
+pub(super) async fn reports(run: &Run, options: &Options, context: &Context) -> Result<Vec<Report>> {
+    Ok(members(run, &run.ids, options, false, context).await?.into_iter().map(|member| member.report).collect())
+}
+
+pub(super) fn read_export(path: &Path) -> Result<Export> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+    export::read(&path.display().to_string(), &bytes)
+}
+
+/// A router of routers.yaml lends its id, tags and vars if it is asked for, or if the files name routers.
+fn against(path: &Path, args: &Args, options: &Options, context: &Context) -> Result<Report> {
+    let selection = args.choice.selection();
+    let engine = context.offline_engine(&selection)?;
+    let files = context.load(&engine, &args.state)?;
+    let ids = match engine.select(&selection, Some(&files)) {
+        Err(_) if !selection.names_routers() && !files.names_routers() => Vec::new(),
+        Ok(ids) if ids.len() == 1 => ids,
+        Err(error) if selection.names_routers() => return Err(error),
+        _ => {
+            let message = "an export is of one router, and it is not clear which";
+            return Err(Error::new(Code::MissingRouterId, message, "Name it with `--router`."));
+        }
+    };
+    context.check_whole(&engine, &args.state, &files, &ids)?;
+    let router = ids.first().map(|id| engine.routers.get(id)).transpose()?;
+    let export = read_export(path)?;
+    let name = router.map_or_else(|| path.display().to_string(), |router| router.id.clone());
+    let mut report =
+        engine.plan_against(&name, Snapshot::of_export(export.model, export.unreadable), &files, router, options);
+    std::sync::Arc::make_mut(&mut report.plan).warnings.extend(export.notes);
+    Ok(report)
+}

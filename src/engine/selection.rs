@@ -1,0 +1,159 @@
+//! Which routers, and which files, a run is about.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use sha2::{Digest, Sha256};
+
+use super::Engine;
+use crate::config::RouterConfig;
+use crate::desired::Files;
+use crate::error::{Code, Error, Result, suggest};
+use crate::text::{Printable, count};
+
+/// What was asked for. Ids and tags add up.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    pub ids: Vec<String>,
+    pub tags: Vec<String>,
+    pub all: bool,
+    pub shard: Option<Shard>,
+}
+
+/// Part `index` of `count`, from 1.
+#[derive(Debug, Clone, Copy)]
+pub struct Shard {
+    index: u64,
+    count: u64,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = || {
+            let (index, count) = text.split_once('/')?;
+            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
+        };
+        parsed()
+            .filter(|shard| (1..=shard.count).contains(&shard.index))
+            .ok_or("write I/N with I from 1 to N, as in `2/4`")
+    }
+}
+
+impl Shard {
+    /// By the id alone, so that adding a router moves no other.
+    fn holds(self, id: &str) -> bool {
+        let hash = Sha256::digest(id).iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte));
+        hash % self.count == self.index - 1
+    }
+}
+
+impl Selection {
+    pub fn names_routers(&self) -> bool {
+        self.all || !self.ids.is_empty() || !self.tags.is_empty()
+    }
+
+    fn picks(&self, router: &RouterConfig) -> bool {
+        let in_bulk = self.all || router.tags.iter().any(|tag| self.tags.contains(tag));
+        self.ids.contains(&router.id) || in_bulk && router.check_platform().is_ok()
+    }
+
+    fn in_shard(&self, id: &str) -> bool {
+        self.shard.is_none_or(|shard| shard.holds(id))
+    }
+}
+
+impl Engine {
+    /// The ids of the chosen routers, in the order of routers.yaml. Only a shard can come out empty.
+    ///
+    /// When nothing is asked for, they are the routers that `files` name, or else the default one.
+    pub fn select(&self, selection: &Selection, files: Option<&Files>) -> Result<Vec<String>> {
+        let scoped = files.filter(|files| files.names_routers());
+        if !selection.names_routers() && scoped.is_none() && selection.shard.is_none() || self.routers.is_empty() {
+            let asked = selection.ids.first().map(String::as_str);
+            return Ok(vec![self.routers.resolve(asked, &self.environment)?.id.clone()]);
+        }
+        self.check_names(selection)?;
+        let is_declared = |router| scoped.is_none_or(|files| files.applies_to(&self.subject(Some(router))));
+        let is_chosen = |router: &RouterConfig| match selection.names_routers() {
+            true => selection.picks(router),
+            false => {
+                router.check_platform().is_ok() && scoped.is_none_or(|files| files.names(&self.subject(Some(router))))
+            }
+        };
+        let (chosen, bare): (Vec<_>, Vec<_>) =
+            self.routers.iter().filter(|router| is_chosen(router)).partition(|router| is_declared(router));
+        let message = match bare.iter().find(|router| selection.ids.contains(&router.id)) {
+            Some(router) => format!("no state file applies to router `{}`", Printable(&router.id)),
+            None if chosen.is_empty() && self.journals.simulated => {
+                let remedy = "Name it with `--router ID` or `--tag TAG`, or simulate a routers.yaml with `--config`.";
+                return Err(Error::new(Code::MissingRouterId, "no state file applies to the simulated router", remedy));
+            }
+            None if chosen.is_empty() => "no state file applies to any of the chosen routers".to_owned(),
+            None => {
+                return Ok(chosen.iter().map(|router| router.id.clone()).filter(|id| selection.in_shard(id)).collect());
+            }
+        };
+        Err(Error::new(Code::MissingRouterId, message, "Check `routers` and `tags` in the files against routers.yaml."))
+    }
+
+    /// Those of `ids` that `selection` leaves, which is all of them if it asks for nothing.
+    pub fn narrow(&self, mut ids: Vec<String>, selection: &Selection) -> Result<Vec<String>> {
+        self.check_names(selection)?;
+        if let Some(stranger) = selection.ids.iter().find(|id| !ids.contains(id)) {
+            let message = format!("the saved plan does not cover router `{}`", Printable(stranger));
+            return Err(Error::new(Code::ValidationError, message, "Plan that router, or leave it out."));
+        }
+        let is_picked = |id: &str| self.routers.get(id).map_or(selection.all, |router| selection.picks(router));
+        ids.retain(|id| selection.in_shard(id) && (!selection.names_routers() || is_picked(id)));
+        Ok(ids)
+    }
+
+    /// A mistyped name must not quietly choose fewer routers.
+    fn check_names(&self, selection: &Selection) -> Result<()> {
+        let known = || self.routers.iter().flat_map(|router| &router.tags).map(String::as_str);
+        let unknown_tags = selection.tags.iter().filter(|tag| !known().any(|known| known == *tag)).map(|tag| {
+            let remedy = suggest(tag, known(), "Check `tags` in routers.yaml.");
+            Error::new(Code::UnknownRouter, format!("no router has the tag `{}`", Printable(tag)), remedy)
+        });
+        Error::all(selection.ids.iter().filter_map(|id| self.routers.get(id).err()).chain(unknown_tags))
+    }
+
+    /// Loads `paths`, or else the `state` of routers.yaml.
+    pub fn load_state(&self, paths: &[PathBuf], allowed: &[PathBuf], skip: &[PathBuf]) -> Result<Files> {
+        let paths = if paths.is_empty() { &self.routers.state } else { paths };
+        if paths.is_empty() {
+            let remedy = "Name a YAML file or a folder, or set `state` in routers.yaml.";
+            return Err(Error::new(Code::ValidationError, "no desired state was given", remedy));
+        }
+        Files::load(paths, allowed, skip)
+    }
+
+    /// Refuses `files` if they are a part of `state` and prune: that would remove what the rest declares.
+    pub fn check_whole(&self, files: &Files, ids: &[String], skip: &[PathBuf]) -> Result<()> {
+        let real = |files: &Files| files.paths().filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>();
+        if self.routers.state.is_empty() {
+            return Ok(());
+        }
+        let (given, whole) = (real(files), real(&Files::load(&self.routers.state, &[], skip)?));
+        if given.is_disjoint(&whole) || given.is_superset(&whole) {
+            return Ok(());
+        }
+        for router in ids.iter().filter_map(|id| self.routers.get(id).ok()) {
+            for menu in self.resolve(files, Some(router)).desired.menus.values().filter(|menu| !menu.is_settings) {
+                if let Some(block) = menu.blocks.iter().find(|block| block.prune == Some(true)) {
+                    let message = format!(
+                        "{} is pruned, but this run leaves out {} of the `state` in routers.yaml",
+                        menu.path,
+                        count(whole.difference(&given).count(), "file")
+                    );
+                    let remedy = "Rows that only those files declare would be removed. Give no PATH, and narrow the run with `--router` or `--tag`.";
+                    return Err(Error::new(Code::ValidationError, message, remedy).at(&block.place));
+                }
+            }
+        }
+        Ok(())
+    }
+}

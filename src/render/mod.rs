@@ -1,0 +1,167 @@
+//! Reports as people and other programs read them. Everything here returns text and prints nothing.
+//!
+//! Text for terminals carries colour codes, which the output stream drops where they are not wanted.
+
+pub mod config;
+pub mod diagnostics;
+mod fields;
+pub mod history;
+pub mod text;
+
+use std::fmt::{self, Display, Write};
+use std::hash::Hash;
+
+use anstyle::{AnsiColor, Style};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::apply::{Report, Status};
+use crate::error::Error;
+use crate::plan::{Summary, Verb};
+use crate::text::Printable;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// Appends a formatted line to a `String`.
+macro_rules! put {
+    ($out:expr) => { $out.push('\n') };
+    ($out:expr, $($format:tt)*) => {{
+        let _ = std::fmt::Write::write_fmt(&mut *$out, format_args!($($format)*));
+        $out.push('\n');
+    }};
+}
+pub(crate) use put;
+
+/// The JSON document of every command that is about routers.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Document<'a, R> {
+    format_version: u32,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    simulated: bool,
+    routers: &'a [R],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a Error>,
+}
+
+impl<'a, R> Document<'a, R> {
+    pub fn new(routers: &'a [R], simulated: bool, error: Option<&'a Error>) -> Self {
+        Self { format_version: 1, simulated, routers, error }
+    }
+}
+
+/// A count with thousands set apart.
+pub struct Number(pub usize);
+
+impl Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            ..1000 => write!(f, "{}", self.0),
+            _ => write!(f, "{},{:03}", Self(self.0 / 1000), self.0 % 1000),
+        }
+    }
+}
+
+/// `items` by `key`, in the order of first appearance.
+fn grouped<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> IndexMap<K, Vec<T>> {
+    let mut groups: IndexMap<K, Vec<T>> = IndexMap::new();
+    items.into_iter().for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    groups
+}
+
+/// The routers that have steps, with those that have the same ones together.
+fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
+    let with_steps = reports.iter().filter(|report| !report.plan.steps.is_empty());
+    let groups = grouped(with_steps, |&report| {
+        let steps = report.plan.steps.iter().map(|step| {
+            let diff: Vec<_> = step.diff.iter().map(|field| (&field.property, &field.before, &field.after)).collect();
+            let failure = step.error.as_ref().map(|error| error.code.as_str());
+            (&step.menu.path, sign(step.verb).0, &step.row, &step.note, diff, failure, step.irreversible)
+        });
+        let guard = report.plan.revert.as_ref().map(|revert| (&revert.steps, revert.has_scheduler));
+        (steps.collect::<Vec<_>>(), guard)
+    });
+    groups.into_values().collect()
+}
+
+/// The routers with the same status, the same counts and the same kind of failure.
+fn same_outcomes(reports: &[Report]) -> Vec<(String, Vec<&Report>)> {
+    let mut groups: Vec<_> = grouped(reports, |report| outcome(report)).into_iter().collect();
+    groups.sort_by_key(|(_, group)| (group[0].is_success(), group[0].status == Status::NoChange));
+    groups
+}
+
+/// A router's status in a few words.
+fn outcome(report: &Report) -> String {
+    let code = || report.failure().map_or_else(String::new, |error| format!(" ({})", error.code));
+    match report.status {
+        Status::NoChange => "no changes".into(),
+        Status::Changes => counts(report.plan.summary(), false),
+        Status::Applied => counts(report.plan.summary(), true),
+        Status::Skipped => "skipped".into(),
+        status => format!("{}{}", words(status), code()),
+    }
+}
+
+pub fn words(status: Status) -> String {
+    status.to_string().replace('_', " ")
+}
+
+/// `2 to create, 1 to remove`, or once done `2 created, 1 removed`.
+fn counts(summary: Summary, is_done: bool) -> String {
+    let all = [
+        (summary.create, "to create", "created"),
+        (summary.update, "to update", "updated"),
+        (summary.moves, "to move", "moved"),
+        (summary.remove, "to remove", "removed"),
+        (summary.would_fail, "would fail", "would fail"),
+    ];
+    let some = all.iter().filter(|(number, ..)| *number > 0);
+    let parts = some.map(|(number, ahead, done)| format!("{} {}", Number(*number), if is_done { done } else { ahead }));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+fn sign(verb: Verb) -> (char, Style) {
+    match verb {
+        Verb::Create => ('+', GREEN),
+        Verb::Update => ('~', YELLOW),
+        Verb::Move => ('>', CYAN),
+        Verb::Remove => ('-', RED),
+    }
+}
+
+/// `a, b, c and 7 more`, with at most `most` named.
+fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>, most: usize) -> String {
+    let left_out = names.len().saturating_sub(most);
+    let mut text = names.take(most).map(|name| Printable(name).to_string()).collect::<Vec<_>>().join(", ");
+    if left_out > 0 {
+        let _ = write!(text, " and {} more", Number(left_out));
+    }
+    text
+}
+
+fn ids(group: &[&Report], most: usize) -> String {
+    listed(group.iter().map(|report| report.router_id.as_str()), most)
+}
+
+/// Cells in aligned columns, the first row being the heading. They must be safe to print.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in rows {
+        // A row's last cell pushes nothing to its right, however long it is.
+        let padded = row.iter().take(row.len().saturating_sub(1));
+        widths.iter_mut().zip(padded).for_each(|(width, cell)| *width = cell.chars().count().max(*width).min(200));
+    }
+    let out = &mut String::new();
+    for (at, row) in rows.iter().enumerate() {
+        let line: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        let style = if at == 0 { BOLD } else { Style::new() };
+        put!(out, "{style}{}{style:#}", line.trim_end());
+    }
+    std::mem::take(out)
+}

@@ -1,0 +1,223 @@
+//! Plans and their outcomes, for a terminal.
+
+use std::collections::HashMap;
+
+use super::{BOLD, DIM, GREEN, Number, RED, YELLOW, counts, fields, grouped, ids, listed, outcome, put};
+use super::{same_changes, same_outcomes, sign};
+use crate::apply::{Report, State, Status};
+use crate::error::Code;
+use crate::plan::{Plan, Step, Summary, Verb};
+use crate::text::{Printable, count};
+
+/// More alike steps than this in one menu are folded, down to the first `KEPT`.
+const FOLDED_PAST: usize = 40;
+const KEPT: usize = 10;
+
+fn most_named(verbose: bool) -> usize {
+    if verbose { usize::MAX } else { 8 }
+}
+
+/// How many of `total` alike things to show.
+fn kept(total: usize, verbose: bool) -> usize {
+    if verbose || total <= FOLDED_PAST { total } else { KEPT }
+}
+
+/// The steps of every router. Routers with the same steps share one listing.
+pub fn steps(reports: &[Report], verbose: bool) -> String {
+    let out = &mut String::new();
+    for group in same_changes(reports) {
+        let size = if group.len() > 1 {
+            format!(" ({} routers, the same changes)", Number(group.len()))
+        } else {
+            String::new()
+        };
+        put!(out, "{BOLD}Plan for {}{BOLD:#}{size}\n", ids(&group, most_named(verbose)));
+        listing(out, &group[0].plan, verbose);
+    }
+    std::mem::take(out)
+}
+
+pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
+    // Folding never hides a removal behind creations, nor a failure behind successes.
+    let kind = |step: &Step| {
+        let failure = step.error.as_ref().map(|error| error.code == Code::DependencyFailed);
+        (sign(step.verb).0, step.irreversible, failure, step.is_change())
+    };
+    for (menu, steps) in grouped(&plan.steps, |&step| &step.menu.path) {
+        put!(out, "{BOLD}{}{BOLD:#}", Printable(menu));
+        let (alike, mut seen) = (grouped(steps.iter().copied(), |step| kind(step)), HashMap::new());
+        for step in steps {
+            let total = alike.get(&kind(step)).map_or(0, Vec::len);
+            let at = seen.entry(kind(step)).and_modify(|at| *at += 1).or_insert(0);
+            if *at < kept(total, verbose) {
+                title(out, step, if step.row.is_empty() { "settings" } else { &step.row });
+                fields::write(out, step, verbose);
+            } else if *at == KEPT {
+                let (sign, style) = sign(step.verb);
+                put!(
+                    out,
+                    "  {style}{sign}{style:#} {DIM}... and {} more (--verbose shows them){DIM:#}",
+                    Number(total - KEPT)
+                );
+            }
+        }
+        put!(out);
+    }
+    if let Some(line) = guard(plan) {
+        put!(out, "{line}\n");
+    }
+}
+
+fn title(out: &mut String, step: &Step, name: &str) {
+    if !step.is_change() {
+        return put!(out, "  {DIM}= {}{DIM:#}", Printable(name));
+    }
+    let (sign, style) = sign(step.verb);
+    let note = step.note.as_ref().map_or_else(String::new, |note| format!("  {DIM}({}){DIM:#}", Printable(note)));
+    let mark = match &step.error {
+        Some(error) => format!("  {RED}[would fail: {}]{RED:#}", error.code),
+        None if step.irreversible => format!("  {YELLOW}[irreversible]{YELLOW:#}"),
+        None => String::new(),
+    };
+    put!(out, "  {style}{sign}{style:#} {}{note}{mark}", Printable(name));
+}
+
+/// What the guard covers, in one line.
+pub(super) fn guard(plan: &Plan) -> Option<String> {
+    let revert = plan.revert.as_ref().filter(|_| !plan.would_fail())?;
+    let menus = grouped(revert.steps.iter().filter_map(|at| plan.steps.get(*at)), |&step| step.menu.path.as_str());
+    let who = if revert.has_scheduler { "the router reverts" } else { "a background job tries to revert" };
+    let (steps, menus) = (count(revert.steps.len(), "step"), listed(menus.keys().copied(), 3));
+    Some(format!("Guard: unless a new login works afterwards, {who} {steps} in {menus}."))
+}
+
+/// ` 41 rows unchanged, 2 unmanaged.`
+fn left_alone(summary: Summary) -> String {
+    match (summary.unchanged, summary.unmanaged) {
+        (0, 0) => String::new(),
+        (unchanged, 0) => format!(" {} unchanged.", Number(unchanged)),
+        (unchanged, unmanaged) => format!(" {} unchanged, {} unmanaged.", Number(unchanged), Number(unmanaged)),
+    }
+}
+
+/// The last lines of a plan, or of an apply.
+pub fn summary(reports: &[Report], verbose: bool) -> String {
+    let out = &mut String::new();
+    match reports {
+        [] => put!(out, "No changes. No router falls to this run."),
+        [report] => one_summary(out, report),
+        _ => {
+            put!(out, "{BOLD}{}{BOLD:#}", headline(reports));
+            let groups = same_outcomes(reports);
+            let width = groups.iter().map(|(outcome, _)| outcome.len()).max().unwrap_or(0);
+            for (outcome, group) in groups {
+                let style = match group[0].status {
+                    Status::NoChange | Status::Applied => GREEN,
+                    Status::Changes | Status::Skipped => YELLOW,
+                    _ => RED,
+                };
+                put!(
+                    out,
+                    "  {:>5}  {style}{outcome:width$}{style:#}  {}",
+                    group.len(),
+                    ids(&group, most_named(verbose))
+                );
+            }
+        }
+    }
+    std::mem::take(out)
+}
+
+/// `3 routers: 2 with changes, 1 in error.`
+pub(super) fn headline(reports: &[Report]) -> String {
+    let kinds = [
+        (Status::Failed, "failed"),
+        (Status::RolledBack, "rolled back"),
+        (Status::Error, "in error"),
+        (Status::WouldFail, "would fail"),
+        (Status::Skipped, "skipped"),
+        (Status::Applied, "applied"),
+        (Status::Changes, "with changes"),
+        (Status::NoChange, "unchanged"),
+    ];
+    if reports.iter().all(|report| report.status == Status::NoChange) {
+        return format!("No changes. {} as declared.", count(reports.len(), "router"));
+    }
+    let parts = kinds.iter().filter_map(|(status, words)| {
+        let number = reports.iter().filter(|report| report.status == *status).count();
+        (number > 0).then(|| format!("{} {words}", Number(number)))
+    });
+    format!("{}: {}.", count(reports.len(), "router"), parts.collect::<Vec<_>>().join(", "))
+}
+
+fn one_summary(out: &mut String, report: &Report) {
+    let (id, summary) = (Printable(&report.router_id), report.plan.summary());
+    let rest = left_alone(summary);
+    match report.status {
+        Status::NoChange => put!(out, "{GREEN}No changes.{GREEN:#}{rest}"),
+        Status::Changes => put!(out, "{BOLD}Plan:{BOLD:#} {}.{rest}", counts(summary, false)),
+        Status::Applied => put!(out, "{GREEN}Applied to {id}:{GREEN:#} {}.{rest}", outcome(report)),
+        Status::WouldFail => put!(out, "{RED}The plan for {id} would fail.{RED:#} Nothing was written."),
+        Status::RolledBack => put!(out, "{RED}The apply failed and was undone.{RED:#} {id} is as it was."),
+        Status::Failed => put!(out, "{RED}The apply failed.{RED:#} Some of it remains on {id}, or may."),
+        _ => put!(out, "{RED}Nothing was written to {id}.{RED:#}"),
+    }
+}
+
+/// For each apply that failed after writing: what became of every step.
+pub fn aftermath(reports: &[Report], verbose: bool) -> String {
+    let out = &mut String::new();
+    let states = [
+        (State::Failed, "Failed"),
+        (State::Unknown, "Sent, but not known to have landed"),
+        (State::Done, "Done, and still in place"),
+        (State::Undone, "Done, then undone"),
+        (State::Skipped, "Not run"),
+    ];
+    for report in reports.iter().filter(|report| matches!(report.status, Status::Failed | Status::RolledBack)) {
+        for (state, words) in states {
+            let steps = report.plan.steps.iter().zip(&report.outcomes);
+            let steps: Vec<_> = steps.filter(|(step, outcome)| step.is_change() && outcome.state == state).collect();
+            if steps.is_empty() {
+                continue;
+            }
+            put!(out, "{BOLD}{words} on {}{BOLD:#} ({})", Printable(&report.router_id), count(steps.len(), "step"));
+            let shown = kept(steps.len(), verbose);
+            for (step, _) in &steps[..shown] {
+                let (sign, style) = sign(step.verb);
+                let mark = if step.irreversible && state == State::Done { "  [irreversible]" } else { "" };
+                put!(out, "  {style}{sign}{style:#} {}{mark}", Printable(&step.title()));
+            }
+            if shown < steps.len() {
+                put!(out, "  {DIM}... and {} more (--verbose shows them){DIM:#}", Number(steps.len() - shown));
+            }
+            put!(out);
+        }
+    }
+    std::mem::take(out)
+}
+
+/// The journal ids, and how to use them. `flags` are those that a rollback must repeat.
+pub fn journals(reports: &[Report], flags: &str) -> String {
+    let out = &mut String::new();
+    let written: Vec<_> = reports.iter().filter_map(|report| Some((report, report.journal_id.as_ref()?))).collect();
+    match written[..] {
+        [] => {}
+        [(report, id)] if report.status == Status::RolledBack => put!(out, "Journal: {id}"),
+        [(_, id)] => put!(out, "Journal: {id}. To undo: mikromcp rollback {id}{flags}"),
+        _ if written.len() > KEPT => put!(out, "Journals: `mikromcp history` lists all {}.", Number(written.len())),
+        _ => {
+            put!(out, "Journals (to undo one: mikromcp rollback ID{flags})");
+            written.iter().for_each(|(report, id)| put!(out, "  {id}  {}", Printable(&report.router_id)));
+        }
+    }
+    std::mem::take(out)
+}
+
+/// The question before an apply of `reports`.
+pub fn question(reports: &[&Report]) -> String {
+    let steps = || reports.iter().flat_map(|report| &report.plan.steps).filter(|step| step.is_change());
+    let removals = steps().filter(|step| step.verb == Verb::Remove).count();
+    let removals = if removals > 0 { format!(" ({})", count(removals, "removal")) } else { String::new() };
+    format!("Apply {}{removals} to {}?", count(steps().count(), "change"), ids(reports, 3))
+}
