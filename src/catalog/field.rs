@@ -134,6 +134,8 @@ pub struct Field {
     /// The prefix length that a bare address gains, if not that of a single host.
     pub bare_length: Option<u8>,
     pub default: Option<String>,
+    /// What a new row gets, for a field whose absence means "off" and so cannot mean its default.
+    pub preset: Option<String>,
     /// The value that stands for "not set".
     pub clear: Option<String>,
     pub refers: Vec<Target>,

@@ -128,7 +128,9 @@ impl Model {
                     refusals.push(Refusal::new(Reason::Fixed, "no such command"));
                 }
                 refusals.extend(before.filter(|before| table.get(*before).is_none()).map(|_| no_such_row()));
-                let row = self.assign(menu, None, fields, &[], refusals);
+                let presets =
+                    menu.fields.values().filter_map(|field| Some((field.name.clone(), field.preset.as_deref()?)));
+                let row = self.assign(menu, Some(&presets.collect()), fields, &[], refusals);
                 refusals.extend(missing_fields(menu, fields, self));
                 self.check_row(menu, None, &row, refusals);
                 prepared.new = Some(Arc::new(Row { id: new_id, fields: row }));

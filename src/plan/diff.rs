@@ -15,7 +15,7 @@ use crate::catalog::{Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Desired, DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Code, Error, Warning};
 use crate::model::{Fields, Id, MASK, Op, Row, Table};
-use crate::text::{Name, count};
+use crate::text::{Name, Text, count};
 
 struct Differ<'a> {
     snapshot: &'a Snapshot,
@@ -144,7 +144,10 @@ impl Differ<'_> {
             if step.verb == Verb::Create {
                 step.id = Id::planned(self.plan.steps.len());
             }
-            self.plan.steps.push(step);
+            let unset = step.without_presets(|name| {
+                step.declared.iter().any(|field| field.name == name && field.value == Wanted::Unset)
+            });
+            self.plan.steps.extend(std::iter::once(step).chain(unset));
         }
         self.fold_notes(menu, declared);
     }
@@ -227,6 +230,16 @@ impl Differ<'_> {
                 field.name == *name || menu.field(&field.name).is_some_and(|field| field.becomes.as_ref() == Some(name))
             })
         };
+        for (name, preset) in menu
+            .fields
+            .values()
+            .filter(|_| is_pruned)
+            .filter_map(|field| Some((&field.name, Text::from(field.preset.as_deref()?))))
+        {
+            if !is_declared(name) && !holds(menu, live, name, Some(&preset)) {
+                edit.want(menu, name, Some(&preset));
+            }
+        }
         let mut drift = Vec::new();
         for (name, text) in live.iter().filter(|(name, _)| menu.kind != Kind::Settings && !is_declared(name)) {
             let Some(field) = menu
@@ -236,6 +249,7 @@ impl Differ<'_> {
                 continue;
             };
             if [Trait::Generated, Trait::Secret, Trait::WriteOnly, Trait::CreateOnly].iter().any(|left| field.is(*left))
+                || field.preset.is_some()
                 || is_as_shipped(menu, live, name)
             {
                 continue;
@@ -295,15 +309,6 @@ impl Differ<'_> {
                 Ok(Some(at)) => (is_removed[at], sources[at]) = (true, Some(&selector.place)),
                 Ok(None) => {}
                 Err(error) => self.plan.problems.push(error),
-            }
-            if let Some((row, _)) =
-                declared.rows.iter().zip(&matching.wanted).find(|(_, wanted)| selector.matches(menu, wanted))
-            {
-                let message = format!("`$absent` matches the row that is declared at {}", row.place);
-                self.plan.problems.push(
-                    Error::new(Code::ConflictingRows, message, "Remove one of the two, or name more fields here.")
-                        .at(&selector.place),
-                );
             }
         }
         for (number, block) in declared.blocks.iter().enumerate() {

@@ -97,27 +97,11 @@ impl Graph {
 
     fn same_row(&mut self, steps: &[Step]) {
         let mut last: HashMap<(&Name, Id), usize> = HashMap::default();
-        for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.op.is_some() && step.verb != Verb::Create) {
+        for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.op.is_some()) {
             if let Some(previous) = last.insert((&step.menu.path, step.id), at) {
                 self.link(previous, at, Edge::Needs);
             }
         }
-        // A restored rule can be the anchor of another.
-        let anchors: Vec<(usize, Id)> = steps
-            .iter()
-            .enumerate()
-            .filter_map(|(at, step)| Some((at, step.anchor()?.filter(|id| id.is_planned())?)))
-            .collect();
-        let created: HashMap<Id, usize> = steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| !anchors.is_empty() && step.verb == Verb::Create)
-            .map(|(at, step)| (step.id, at))
-            .collect();
-        anchors
-            .into_iter()
-            .filter_map(|(at, id)| Some((*created.get(&id)?, at)))
-            .for_each(|(first, then)| self.link(first, then, Edge::Needs));
     }
 
     /// A referent is made before its referrers and removed after them:

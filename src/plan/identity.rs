@@ -27,18 +27,18 @@ pub(super) fn is_content(field: &Field) -> bool {
         && ![Trait::Cosmetic, Trait::Secret, Trait::WriteOnly].iter().any(|excluded| field.is(*excluded))
 }
 
-/// The matchers that a row has, with their meanings.
-pub(super) fn of_matchers(menu: &Menu, fields: &Fields) -> Print {
-    let mut matchers: Vec<_> = fields
+/// The fields of some kind that a row has, with their meanings.
+pub(super) fn of_settings(menu: &Menu, fields: &Fields, counts: fn(&Field) -> bool) -> Print {
+    let mut settings: Vec<_> = fields
         .iter()
         .filter_map(|(name, text)| {
-            menu.field(name).filter(|field| is_matcher(field)).map(|field| (field, field.meaning(text)))
+            menu.field(name).filter(|field| counts(field)).map(|field| (field, field.meaning(text)))
         })
         .filter(|(field, meaning)| !meaning.is_empty() && *meaning != field.meaning_of_absence())
         .collect();
-    matchers.sort_unstable_by_key(|(field, _)| &field.name);
+    settings.sort_unstable_by_key(|(field, _)| &field.name);
     let mut print = Vec::with_capacity(96);
-    for (field, meaning) in matchers {
+    for (field, meaning) in settings {
         print.extend_from_slice(field.name.as_bytes());
         print.push(b'=');
         print.extend_from_slice(meaning.as_bytes());
@@ -50,7 +50,7 @@ pub(super) fn of_matchers(menu: &Menu, fields: &Fields) -> Print {
 /// The key, or for a row without one its chain and matchers.
 pub(super) fn of_row(menu: &Menu, fields: &Fields) -> Print {
     if menu.key.is_empty() {
-        [of_fields(menu, fields, menu.group.as_slice()), of_matchers(menu, fields)].concat()
+        [of_fields(menu, fields, menu.group.as_slice()), of_settings(menu, fields, is_matcher)].concat()
     } else {
         of_fields(menu, fields, &menu.key)
     }

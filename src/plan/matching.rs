@@ -3,6 +3,8 @@
 //! The passes go from the surest sign to the weakest: factory identity, the menu's key, `$was`,
 //! equal content, a unique comment. Each sees only what the ones before it left.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -13,11 +15,11 @@ use super::identity::{self, Print};
 use super::order::longest_run;
 use super::ownership::Owner;
 use super::renames::Renames;
-use crate::catalog::{Kind, Menu, Trait};
+use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::desired::{DesiredMenu, Selector};
 use crate::error::Error;
 use crate::model::{Fields, Row, Table};
-use crate::text::Name;
+use crate::text::{Name, Text};
 
 pub(super) struct Live {
     /// With its references already renamed.
@@ -42,7 +44,11 @@ pub(super) struct Matching<'a> {
     pub live: Vec<Live>,
     /// For each declared row.
     pub matches: Vec<Match>,
+    /// Live rows by the meaning of a field, for the fields that selectors name.
+    indexes: RefCell<HashMap<Name, RowsByMeaning>>,
 }
+
+type RowsByMeaning = HashMap<Text, Rc<[usize]>>;
 
 /// Declared rows and live rows that look alike.
 #[derive(Default)]
@@ -63,8 +69,14 @@ impl<'a> Matching<'a> {
             Live { owner: Owner::of(menu, declared, &row.fields), row, is_taken: false }
         });
         let wanted = declared.rows.iter().map(|row| row.values()).collect();
-        let mut matching =
-            Self { menu, declared, wanted, live: live.collect(), matches: vec![Match::None; declared.rows.len()] };
+        let mut matching = Self {
+            menu,
+            declared,
+            wanted,
+            live: live.collect(),
+            matches: vec![Match::None; declared.rows.len()],
+            indexes: RefCell::default(),
+        };
         matching.run();
         matching
     }
@@ -107,9 +119,23 @@ impl<'a> Matching<'a> {
         let mut twins = Vec::new();
         if menu.key.is_empty() {
             let looks = ["comment", "disabled"].map(Name::from);
-            twins = self.buckets(|row| is_free(row).then(|| [&content(row, false)[..], &looks].concat()), true);
+            let unknown = |row: &Fields| {
+                row.iter()
+                    .map(|(name, _)| name)
+                    .filter(|name| menu.field(name).is_none())
+                    .chain(&looks)
+                    .cloned()
+                    .collect()
+            };
+            twins = self.buckets(|row| is_free(row).then(|| unknown(row)), Some(identity::is_content));
             twins.iter().for_each(|bucket| self.pair_in_order(bucket));
-            let alike = self.buckets(|row| is_free(row).then(|| content(row, false)), true);
+            let filled_in = self.buckets(
+                |row| is_free(row).then(|| [&content(row, false)[..], &looks].concat()),
+                Some(identity::is_matcher),
+            );
+            filled_in.iter().for_each(|bucket| self.pair_in_order(bucket));
+            twins.extend(filled_in);
+            let alike = self.buckets(|row| is_free(row).then(|| content(row, false)), Some(identity::is_matcher));
             alike.iter().for_each(|bucket| self.pair_in_order(bucket));
         } else {
             // A row that leaves part of its key out is the one that has everything it does declare.
@@ -127,7 +153,7 @@ impl<'a> Matching<'a> {
         }
         if menu.key.is_empty() && menu.group.is_none() {
             // Outside the firewall, a router may fill in fields that the catalog takes for matchers.
-            for mut bucket in self.buckets(|row| is_free(row).then(|| content(row, true)), false) {
+            for mut bucket in self.buckets(|row| is_free(row).then(|| content(row, true)), None) {
                 bucket.live.retain(|at| matches!(self.live[*at].owner, Owner::Pruned(_)) || menu.kind == Kind::Fixed);
                 self.pair_in_order(&bucket);
             }
@@ -156,8 +182,9 @@ impl<'a> Matching<'a> {
         !self.live[live].is_taken && self.live[live].owner.is_in_scope()
     }
 
-    /// Groups what is still unmatched by the fields that `names` picks for each declared row.
-    fn buckets(&self, names: impl Fn(&Fields) -> Option<Vec<Name>>, with_matchers: bool) -> Vec<Bucket> {
+    /// Groups what is still unmatched by the fields that `names` picks for each declared row,
+    /// and by all those of a `strict` kind that either side has.
+    fn buckets(&self, names: impl Fn(&Fields) -> Option<Vec<Name>>, strict: Option<fn(&Field) -> bool>) -> Vec<Bucket> {
         let available: Vec<usize> = (0..self.live.len()).filter(|at| self.is_available(*at)).collect();
         let mut by_names: IndexMap<Vec<Name>, Vec<usize>, foldhash::fast::FixedState> = IndexMap::default();
         for at in (0..self.wanted.len()).filter(|at| !available.is_empty() && self.is_open(*at)) {
@@ -171,8 +198,8 @@ impl<'a> Matching<'a> {
         for (names, declared) in by_names {
             let print = |row: &Fields| {
                 let mut print = identity::of_fields(self.menu, row, &names);
-                if with_matchers {
-                    print.extend(identity::of_matchers(self.menu, row));
+                if let Some(counts) = strict {
+                    print.extend(identity::of_settings(self.menu, row, counts));
                 }
                 print
             };
@@ -197,7 +224,7 @@ impl<'a> Matching<'a> {
     }
 
     fn by_key(&mut self, names: impl Fn(&Fields) -> Option<Vec<Name>>) {
-        for bucket in self.buckets(names, false) {
+        for bucket in self.buckets(names, None) {
             match (&bucket.declared[..], &bucket.live[..]) {
                 (&[declared], &[live]) if self.is_available(live) => self.pair(declared, live),
                 _ => self.among_namesakes(bucket),
@@ -263,7 +290,8 @@ impl<'a> Matching<'a> {
         let fits = |live: &Live| {
             !live.is_taken && live.owner != Owner::Ignored && selector.matches(self.menu, &live.row.fields)
         };
-        let found: Vec<usize> = (0..self.live.len()).filter(|at| fits(&self.live[*at])).collect();
+        let mut found = self.candidates(selector);
+        found.retain(|at| fits(&self.live[*at]));
         if found.len() > 1 {
             let rows: Vec<&Fields> = found.iter().map(|at| &self.live[*at].row.fields).collect();
             return Err(
@@ -271,6 +299,27 @@ impl<'a> Matching<'a> {
             );
         }
         Ok(found.first().copied())
+    }
+
+    /// The live rows that could fit, so that many selectors over a large menu stay linear.
+    fn candidates(&self, selector: &Selector) -> Vec<usize> {
+        let mut indexes = self.indexes.borrow_mut();
+        let mut having = |name: &Name, text: &Text| {
+            let index = indexes.entry(name.clone()).or_insert_with(|| {
+                let mut index: HashMap<Text, Vec<usize>> = HashMap::default();
+                self.live
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, live)| index.entry(live.row.fields.meaning(self.menu, name)).or_default().push(at));
+                index.into_iter().map(|(meaning, rows)| (meaning, rows.into())).collect()
+            });
+            index.get(&self.menu.meaning(name, text)).cloned().unwrap_or_default()
+        };
+        let literal = selector
+            .terms
+            .iter()
+            .filter_map(|term| Some(having(&term.name, term.literals().filter(|texts| texts.len() == 1)?[0])));
+        literal.min_by_key(|rows| rows.len()).map_or_else(|| (0..self.live.len()).collect(), |rows| rows.to_vec())
     }
 
     fn by_was(&mut self) {

@@ -184,6 +184,22 @@ impl Step {
         step
     }
 
+    /// For a new row that must lack a field that the router presets: the update that unsets it.
+    pub(super) fn without_presets(&self, is_unwanted: impl Fn(&str) -> bool) -> Option<Self> {
+        let row = self.new.as_ref().filter(|_| matches!(self.op, Some(Op::Add { .. })))?;
+        let presets = self.menu.fields.values().filter(|field| field.preset.is_some() && is_unwanted(&field.name));
+        let unset: Vec<Name> = presets.map(|field| field.name.clone()).collect();
+        let update = || {
+            Self::update(
+                &self.menu,
+                &Arc::new(Row { id: self.id, fields: row.fields.clone() }),
+                Fields::default(),
+                unset.clone(),
+            )
+        };
+        (!unset.is_empty()).then(|| Self { source: self.source.clone(), secrets: self.secrets.clone(), ..update() })
+    }
+
     pub(super) fn moved(menu: &Arc<Menu>, old: &Arc<Row>, before: Option<Id>) -> Self {
         Self { op: Some(Op::Move { id: old.id, before }), ..Self::idle(menu, Verb::Move, Some(old)) }
     }

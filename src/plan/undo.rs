@@ -390,7 +390,10 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
                     Vec::new()
                 }
                 None if is_locked => vec![step.failing(locked(original))],
-                None => vec![step],
+                None => {
+                    let unset = step.without_presets(|name| original.get(name).is_none());
+                    std::iter::once(step).chain(unset).collect()
+                }
             }
         }
         (Some(original), Some(live)) => {

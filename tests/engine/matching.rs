@@ -226,3 +226,17 @@ async fn a_plan_reads_each_menu_once() {
     menus.sort();
     assert_eq!(menus.windows(2).find(|pair| pair[0] == pair[1]), None);
 }
+
+#[tokio::test]
+async fn a_preset_field_can_be_turned_off_from_the_start() {
+    let mut rig = Rig::new(blank("")).await;
+    let state = |more| format!("prune: true\n/interface/gre: [{{name: t, remote-address: 192.0.2.1{more}}}]");
+    for (more, keepalive) in [(", keepalive: null", ""), ("", "10s,10"), (", keepalive: null", "")] {
+        rig.apply(&state(more)).await;
+        assert_eq!(rig.column("/interface/gre", "keepalive"), [keepalive]);
+    }
+    rig.planning.allow_mass_removal = true;
+    let removal = rig.apply("prune: true\n/interface/gre: []").await;
+    rig.rollback(&removal.journal_id.unwrap()).await;
+    assert_eq!(rig.column("/interface/gre", "keepalive"), [""]);
+}

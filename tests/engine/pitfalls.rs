@@ -376,7 +376,7 @@ async fn p22_a_secret_stays_out_of_every_output() {
     assert_snapshot!(lines(&refused), @"
     rolled_back
     Update /interface/wifi/security `home` passphrase: (secret) -> (secret); [Failed]
-    HTTP_400: /interface/wifi/security `home`: router `edge` at 127.0.0.1:44741 answered: failure: (secret) is too weak | Change the request to what the router accepts.
+    HTTP_400: /interface/wifi/security `home`: router `edge` answered: failure: (secret) is too weak | Change the request to what the router accepts.
     ");
     let journals = walkdir::WalkDir::new(rig.home.path().join(".mikromcp"))
         .into_iter()
@@ -439,7 +439,7 @@ async fn p25_the_router_refuses_a_step_midway() {
     Update /system/identity name: old -> new; [Undone]
     Create /ip/pool `lan` [Undone]
     Create /ip/dhcp-server `lan` [Failed]
-    HTTP_400: /ip/dhcp-server `lan`: router `edge` at 127.0.0.1:43881 answered: failure: not today | Change the request to what the router accepts.
+    HTTP_400: /ip/dhcp-server `lan`: router `edge` answered: failure: not today | Change the request to what the router accepts.
     ");
     assert_eq!(rig.lab.dump(), before);
     rig.assert_tidy();

@@ -149,6 +149,9 @@ pub fn lines(report: &Report) -> String {
             .map(|warning| format!("warning {}: {} | {}", warning.code, warning.message, warning.hint)),
     );
     let home = std::env::temp_dir().join(".tmp").display().to_string();
-    let text = lines.join("\n");
+    let mut text = lines.join("\n");
+    while let Some(at) = text.find(" at 127.0.0.1:") {
+        text.replace_range(at..at + " at 127.0.0.1:12345".len(), "");
+    }
     text.split(&home).enumerate().map(|(at, part)| if at == 0 { part } else { &part[7..] }).collect()
 }

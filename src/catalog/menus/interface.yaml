@@ -25,7 +25,7 @@
     dont-fragment: {type: enum, words: [inherit, no], default: no}
     dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", default: "10s,10", is: [optional]}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 4, default: 0.0.0.0}
     mtu: {type: int, words: [auto], default: auto, is: [guessed]}
     name: {type: string, is: [generated]}
@@ -125,7 +125,7 @@
     dont-fragment: {type: enum, words: [inherit, no], default: no}
     dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", default: "10s,10", is: [optional]}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 4, default: 0.0.0.0}
     loop-protect: {type: enum, words: [default, off, on], default: default}
     loop-protect-disable-time: {type: duration, default: 5m}
@@ -174,7 +174,7 @@
     dont-fragment: {type: enum, words: [inherit, no], default: no}
     dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", default: "10s,10", is: [optional]}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 4, default: 0.0.0.0}
     mtu: {type: int, words: [auto], default: auto, is: [guessed]}
     name: {type: string, is: [generated]}
@@ -192,7 +192,7 @@
     dont-fragment: {type: enum, words: [inherit, no], since: 7.21}
     dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", default: "10s,10", is: [optional]}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 6, default: "::"}
     mtu: {type: int, words: [auto], default: auto, is: [guessed]}
     name: {type: string, is: [generated]}

@@ -37,9 +37,6 @@ impl Replay {
             let Some(field) = menu.field(name) else { return false };
             match (&field.default, &field.clear) {
                 (Some(default), Some(clear)) if default != clear => fields.set(name.clone(), clear.as_str()),
-                (Some(default), None) if !default.is_empty() && *verb == Verb::Add && name == "keepalive" => {
-                    doubts.push(format!("`!{name}` is lost, so a row made from this would start with `{default}`"));
-                }
                 _ => return true,
             }
             false
@@ -47,8 +44,10 @@ impl Replay {
         let ids = match (verb, pick) {
             (Verb::Add, _) if menu.takes_new_rows() => {
                 let before = before.as_ref().map(|pick| self.existing(path, pick)).transpose()?;
-                doubts.extend(self.add(&menu, fields, before.and_then(|ids| ids.first().copied()))?);
-                return Ok(doubts);
+                doubts.extend(self.add(&menu, fields.clone(), before.and_then(|ids| ids.first().copied()))?);
+                unset.retain(|name| menu.field(name).is_some_and(|field| field.preset.is_some()));
+                fields = Fields::default();
+                if unset.is_empty() { Vec::new() } else { vec![Id(self.last_id)] }
             }
             (Verb::Set, None) if menu.kind == Kind::Settings => vec![Id::NONE],
             (Verb::Set, Some(pick)) => self.picked(&menu, pick, &fields)?,

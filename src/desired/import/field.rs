@@ -46,6 +46,7 @@ pub fn goes_without_saying(field: &Field, text: &Text, row: &Fields, options: &O
             "l2mtu" => !options.from_export && row.str("mtu").parse().is_ok_and(|mtu: u32| mtu <= 1500),
             _ => text.is_empty(),
         },
+        _ if field.preset.is_some() => field.preset.as_ref().is_some_and(|preset| meaning() == preset.as_str()),
         _ if field.default.is_some() => {
             meaning() == field.meaning_of_absence() && (field.is(Trait::Confirmed) || meaning().is_empty())
         }

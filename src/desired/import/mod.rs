@@ -166,6 +166,8 @@ impl<'a> Writer<'a> {
         for field in field::implied_secrets(menu, fields, self.options) {
             entries.push((field.name.clone(), self.secret(menu, fields, field)));
         }
+        let turned_off = menu.fields.values().filter(|field| field.preset.is_some() && !fields.has(&field.name));
+        entries.extend(turned_off.map(|field| (field.name.clone(), Item::Null)));
         // A row of nothing but defaults still has to be written somehow.
         if entries.is_empty() {
             let mut fields = menu.fields.values().filter(|field| menu.key.is_empty() || menu.key.contains(&field.name));
