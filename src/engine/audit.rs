@@ -42,12 +42,16 @@ pub struct Audit {
     started: Instant,
 }
 
+pub fn is_secret_parameter(name: &str) -> bool {
+    DROPPED.contains(&name.to_lowercase().replace(['-', '_'], "").as_str())
+}
+
 /// `params` without anything that could be a secret.
 pub fn without_secrets(params: &Value) -> Value {
     match params {
         Value::Object(map) => {
             let kept =
-                map.iter().filter(|(key, _)| !DROPPED.contains(&key.to_lowercase().replace(['-', '_'], "").as_str()));
+                map.iter().filter(|(key, _)| !is_secret_parameter(key));
             kept.map(|(key, value)| (key.clone(), without_secrets(value))).collect()
         }
         Value::Array(items) => items.iter().map(without_secrets).collect(),

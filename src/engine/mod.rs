@@ -1,5 +1,6 @@
 //! The one entry that both front ends call. It never prints and never asks.
 
+pub mod access;
 mod audit;
 pub mod fleet;
 pub mod saved;
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use audit::{Audit, without_secrets};
+pub use audit::{Audit, is_secret_parameter, without_secrets};
 
 use crate::apply::journal::{Journals, Recorded};
 use crate::apply::{self, Planned, Report, Status};

@@ -191,7 +191,7 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
             }
         }
         Goal::Requests(requests) => {
-            for request in requests {
+            for request in requests.iter().flat_map(super::Request::and_fallback) {
                 let group = snapshot
                     .menu(&request.menu)
                     .filter(|menu| is_address_list(menu))

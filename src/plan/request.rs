@@ -28,6 +28,8 @@ pub struct Request {
     pub not_found: Code,
     /// The `alternativeTools` of a conflict.
     pub alternatives: Vec<String>,
+    /// Takes this request's place on a router that has the row only in that other menu.
+    pub fallback: Option<Box<Request>>,
 }
 
 #[derive(Clone)]
@@ -60,6 +62,44 @@ impl std::fmt::Debug for Request {
 }
 
 impl Request {
+    pub fn and_fallback(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.fallback.as_deref())
+    }
+
+    /// With the field names that `rename` knows replaced.
+    #[must_use]
+    pub fn renamed(&self, rename: impl Fn(&str) -> Option<Name>) -> Self {
+        let new = |name: &Name| rename(name).unwrap_or_else(|| name.clone());
+        let mut request = self.clone();
+        request.identity.iter_mut().for_each(|(name, _)| *name = new(name));
+        if let Intent::Add { fields, .. } | Intent::Update(fields) = &mut request.intent {
+            *fields = fields.iter().map(|(name, text)| (new(name), text.clone())).collect();
+        }
+        if let Intent::Add { compared, .. } = &mut request.intent {
+            compared.iter_mut().for_each(|(name, _)| *name = new(name));
+        }
+        request
+    }
+
+    /// In the menu, and with the field names, that this router has.
+    fn fitted(&self, model: &Model, finder: &mut Finder) -> Self {
+        let mut has_row =
+            |request: &Self| model.table(&request.menu).is_some_and(|table| !finder.find(table, request).is_empty());
+        let request = self.fallback.as_deref().filter(|other| !has_row(self) && has_row(other)).unwrap_or(self);
+        let Some(menu) = model.table(&request.menu).map(Table::menu) else { return request.clone() };
+        let lacking = |name: &str| menu.field(name).filter(|field| !field.exists_in(model.version));
+        let mut request = request.renamed(|name| lacking(name)?.becomes.clone());
+        // A settings menu that later became a list was switched with `enabled`.
+        if let Intent::Update(fields) = &mut request.intent
+            && lacking("disabled").is_some()
+            && menu.field("enabled").is_some()
+            && let Some(disabled) = fields.remove("disabled")
+        {
+            fields.set("enabled", if disabled == "yes" { "no" } else { "yes" });
+        }
+        request
+    }
+
     pub(super) fn identifies_by(&self, field: &str) -> Option<&Text> {
         self.identity.iter().find(|(name, _)| name == field)?.1.as_ref()
     }
@@ -115,6 +155,7 @@ pub(super) fn steps(requests: &[Request], snapshot: &Snapshot) -> Plan {
     let (mut model, mut finder) = (snapshot.model.clone(), Finder::default());
     let mut plan = Plan { is_chained: true, ..Plan::default() };
     for (at, request) in requests.iter().enumerate() {
+        let request = &request.fitted(&model, &mut finder);
         let step = resolve(request, Id::planned(at), &model, &mut finder);
         if let (Some(table), Some(op)) = (model.table(&request.menu), &step.op) {
             let prepared = model.prepare(table, op, step.id);
@@ -142,7 +183,14 @@ fn resolve(request: &Request, new_id: Id, model: &Model, finder: &mut Finder) ->
         new: Some(row.cloned().unwrap_or_else(|| Arc::new(Row { id: Id::NONE, fields: request.identity_fields() }))),
         ..Step::idle(menu, verb, row)
     };
-    let found = table.map(|table| finder.find(table, request)).unwrap_or_default();
+    let mut found = table.map(|table| finder.find(table, request)).unwrap_or_default();
+    // Among namesakes, such as the records of one DNS name, an add may describe exactly one.
+    if let (Intent::Add { compared, .. }, [_, _, ..]) = (&request.intent, &found[..]) {
+        let fits = |row: &&Arc<Row>| compared.iter().all(|(name, text)| holds(menu, &row.fields, name, text.as_ref()));
+        if let [only] = found.iter().copied().filter(fits).collect::<Vec<_>>()[..] {
+            found = vec![only];
+        }
+    }
     match (&request.intent, &found[..]) {
         (Intent::Invalid(error), _) => idle(None).failing(error.clone()),
         _ if table.is_none() => {
@@ -189,8 +237,7 @@ fn resolve(request: &Request, new_id: Id, model: &Model, finder: &mut Finder) ->
                 .for_each(|(name, text)| edit.want(menu, name, Some(text)));
             if edit.is_empty() { idle(Some(row)) } else { Step::update(menu, row, edit.fields, edit.unset) }
         }
-        (Intent::Command { effect, .. }, [row])
-            if effect.iter().all(|(name, text)| row.fields.is_true(name) == (text == "true" || text == "yes")) =>
+        (Intent::Command { verb, effect }, [row]) if has_effect(&row.fields, verb, effect) =>
         {
             idle(Some(row))
         }
@@ -199,6 +246,14 @@ fn resolve(request: &Request, new_id: Id, model: &Model, finder: &mut Finder) ->
             irreversible: true,
             ..Step::update(menu, row, effect.clone(), Vec::new())
         },
+    }
+}
+
+/// A package keeps its state until the reboot, and shows meanwhile what is `scheduled`.
+fn has_effect(live: &Fields, verb: &str, effect: &Fields) -> bool {
+    match live.str("scheduled") {
+        "" => effect.iter().all(|(name, text)| live.is_true(name) == (text == "true" || text == "yes")),
+        scheduled => scheduled.ends_with(verb),
     }
 }
 

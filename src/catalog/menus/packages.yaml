@@ -133,7 +133,7 @@
     list: {type: string, since: 7.21}
     mode: {type: any, since: 7.23}
     src: {type: string, default: /}
-    name: {type: string, until: 7.20, is: [generated]}
+    name: {type: string, until: 7.20, becomes: list, is: [generated]}
     read-only: {type: bool, default: no, since: 7.20, until: 7.22, is: [guessed]}
 
 /disk:

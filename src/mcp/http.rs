@@ -1,0 +1,227 @@
+//! Streamable HTTP: what a request must pass before MCP sees it, and the two plain endpoints.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::body::Body;
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+
+use super::bearer::Bearers;
+use super::{Handler, Server};
+use crate::config::Identity;
+use crate::error::{Code, Error, Result};
+
+const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
+const SESSION_IDLE: Duration = Duration::from_mins(30);
+const RATE_WINDOW: Duration = Duration::from_mins(1);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Default)]
+pub struct Metrics(Mutex<BTreeMap<(&'static str, &'static str), u64>>);
+
+impl Metrics {
+    pub fn count(&self, tool: &'static str, is_success: bool) {
+        *lock(&self.0).entry((tool, if is_success { "success" } else { "error" })).or_default() += 1;
+    }
+
+    fn exposition(&self) -> Response {
+        let name = "mikromcp_tool_calls_total";
+        let mut text = format!("# HELP {name} Tool calls by outcome.\n# TYPE {name} counter\n");
+        for ((tool, status), calls) in lock(&self.0).iter() {
+            let _ = writeln!(text, "{name}{{tool=\"{tool}\",status=\"{status}\"}} {calls}");
+        }
+        ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
+    }
+}
+
+/// One address, within its current window.
+struct Peer {
+    since: Instant,
+    requests: u32,
+    line: Arc<tokio::sync::Mutex<()>>,
+}
+
+struct Gate {
+    server: Arc<Server>,
+    mcp: StreamableHttpService<Handler, LocalSessionManager>,
+    sessions: Arc<LocalSessionManager>,
+    /// The identity that opened each session.
+    owners: Mutex<HashMap<String, String>>,
+    bearers: Arc<Bearers>,
+    peers: Mutex<HashMap<IpAddr, Peer>>,
+    rate_limit: u32,
+    max_body: usize,
+}
+
+fn answer(status: StatusCode, body: &Value) -> Response {
+    (status, [(header::CONTENT_TYPE, "application/json")], body.to_string()).into_response()
+}
+
+fn refusal(status: StatusCode, why: &str) -> Response {
+    answer(status, &json!({"error": why}))
+}
+
+fn text<'a>(request: &'a Request, name: &HeaderName) -> Option<&'a str> {
+    request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+fn bearer_token(request: &Request) -> Option<&str> {
+    let (scheme, token) = text(request, &header::AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+impl Gate {
+    /// The peer's line for hashing, or how long it must wait.
+    fn arrive(&self, address: IpAddr, counts: bool) -> Result<Arc<tokio::sync::Mutex<()>>, Duration> {
+        let mut peers = lock(&self.peers);
+        // Sweeping only when the map would grow keeps the cost of a request constant.
+        if peers.len() == peers.capacity() {
+            peers.retain(|_, peer| peer.since.elapsed() < RATE_WINDOW);
+        }
+        let new = || Peer { since: Instant::now(), requests: 0, line: Arc::default() };
+        let peer = peers.entry(address).or_insert_with(new);
+        if peer.since.elapsed() >= RATE_WINDOW {
+            (peer.since, peer.requests) = (Instant::now(), 0);
+        }
+        peer.requests = peer.requests.saturating_add(counts.into());
+        if counts && self.rate_limit > 0 && peer.requests > self.rate_limit {
+            return Err(RATE_WINDOW.saturating_sub(peer.since.elapsed()));
+        }
+        Ok(Arc::clone(&peer.line))
+    }
+
+    /// A page that rebinds its own name to us sends that name. It cannot do so with an address.
+    fn knows_host(&self, request: &Request) -> bool {
+        let Some(authority) = text(request, &header::HOST).and_then(|host| host.parse::<Authority>().ok()) else {
+            return false;
+        };
+        let (host, server) = (authority.host().trim_matches(['[', ']']), &self.server);
+        let given = server.options.allowed_hosts.iter().map(String::as_str);
+        let mut names = given.chain(["localhost", server.engine.environment.bind_host()]);
+        host.parse::<IpAddr>().is_ok()
+            || names.any(|name| name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(authority.as_str()))
+    }
+
+    async fn pass(&self, identity: Arc<Identity>, request: Request) -> Response {
+        let session = text(&request, &SESSION).map(str::to_owned);
+        match session.as_ref().map(|id| lock(&self.owners).get(id).map(|owner| *owner == identity.id)) {
+            Some(None) => return refusal(StatusCode::NOT_FOUND, "the session is unknown or has lapsed"),
+            Some(Some(false)) => return refusal(StatusCode::FORBIDDEN, "the session belongs to another identity"),
+            _ => {}
+        }
+        let (mut parts, body) = request.into_parts();
+        let Ok(body) = axum::body::to_bytes(body, self.max_body).await else {
+            let why = format!("the body is over {} bytes; see MIKROMCP_HTTP_MAX_BODY_BYTES", self.max_body);
+            return refusal(StatusCode::PAYLOAD_TOO_LARGE, &why);
+        };
+        parts.extensions.insert(Arc::clone(&identity));
+        let response = self.mcp.handle(Request::from_parts(parts, Body::from(body))).await;
+        if let Some(opened) = response.headers().get(SESSION).and_then(|id| id.to_str().ok()).filter(|_| session.is_none()) {
+            let live = self.sessions.sessions.read().await;
+            let mut owners = lock(&self.owners);
+            owners.retain(|id, _| live.contains_key(id.as_str()));
+            owners.insert(opened.to_owned(), identity.id.clone());
+        }
+        response.map(Body::new)
+    }
+}
+
+async fn route(State(gate): State<Arc<Gate>>, ConnectInfo(peer): ConnectInfo<SocketAddr>, request: Request) -> Response {
+    let path = request.uri().path();
+    if path == "/healthz" {
+        return answer(StatusCode::OK, &json!({"status": "ok"}));
+    }
+    let is_metrics = path == "/metrics";
+    let line = match gate.arrive(peer.ip(), !is_metrics) {
+        Ok(line) => line,
+        Err(wait) => {
+            let response = refusal(StatusCode::TOO_MANY_REQUESTS, "too many requests; see MIKROMCP_HTTP_RATE_LIMIT_RPM");
+            return ([(header::RETRY_AFTER, (wait.as_secs_f64().ceil()).to_string())], response).into_response();
+        }
+    };
+    if !is_metrics && path != "/mcp" {
+        return refusal(StatusCode::NOT_FOUND, "no such path; MCP is at /mcp");
+    }
+    if !gate.knows_host(&request) {
+        return refusal(StatusCode::FORBIDDEN, "this Host is not allowed; see `serve --allow-host`");
+    }
+    let is_allowed = |origin| gate.server.options.allowed_origins.iter().any(|known| known.eq_ignore_ascii_case(origin));
+    if !text(&request, &header::ORIGIN).is_none_or(is_allowed) {
+        return refusal(StatusCode::FORBIDDEN, "this Origin is not allowed; see `serve --allow-origin`");
+    }
+    let identity = match bearer_token(&request).map(str::to_owned) {
+        Some(token) => gate.bearers.identify(&token, &line).await,
+        None => None,
+    };
+    match identity {
+        _ if is_metrics && (identity.is_some() || gate.server.identities.is_empty()) => gate.server.metrics.exposition(),
+        Some(identity) => gate.pass(identity, request).await,
+        None => {
+            let body = json!({"error": "the bearer token is missing or unknown", "code": Code::InvalidToken.as_str()});
+            ([(header::WWW_AUTHENTICATE, "Bearer")], answer(StatusCode::UNAUTHORIZED, &body)).into_response()
+        }
+    }
+}
+
+impl Server {
+    /// Serves on the host and port of the environment.
+    pub async fn http(self: Arc<Self>) -> Result<()> {
+        let environment = &self.engine.environment;
+        let unconfirmed = self.identities.iter().find(|identity| !identity.skips_confirmation());
+        if let (Some(identity), None) = (unconfirmed, environment.confirmation_secret()) {
+            let message = format!("identity `{}` must confirm its changes, but confirmation is off", identity.id);
+            return Err(Error::new(Code::InvalidConfig, message, "Set `MIKROMCP_CONFIRMATION_SECRET` to any text."));
+        }
+        let (max_body, rate_limit) = (environment.http_max_body_bytes()?, environment.http_rate_limit_rpm()?);
+        let (host, port) = (environment.bind_host(), environment.port()?);
+        let cannot_listen = |cause: std::io::Error| {
+            let remedy = "Choose another with `MIKROMCP_BIND_HOST` and `MIKROMCP_PORT`.";
+            Error::new(Code::InvalidConfig, format!("cannot listen on {host} port {port}: {cause}"), remedy)
+        };
+        let listener = TcpListener::bind((host, port)).await.map_err(cannot_listen)?;
+        tracing::info!(url = format!("http://{}/mcp", listener.local_addr().map_err(cannot_listen)?), "listening");
+        if self.identities.is_empty() {
+            tracing::warn!("identities.yaml has no identity, so nobody can call this server");
+        }
+
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.keep_alive = Some(SESSION_IDLE);
+        let (sessions, server) = (Arc::new(sessions), Arc::clone(&self));
+        // `route` checks `Host` and `Origin`, for `/metrics` too.
+        let config = StreamableHttpServerConfig::default().disable_allowed_hosts().with_max_request_body_bytes(max_body);
+        let close_streams = config.cancellation_token.clone();
+        let handler = move || Ok(Handler { server: Arc::clone(&server), identity: None });
+        let gate = Gate {
+            server: Arc::clone(&self),
+            mcp: StreamableHttpService::new(handler, Arc::clone(&sessions), config),
+            sessions,
+            owners: Mutex::default(),
+            bearers: Bearers::new(self.identities.clone()),
+            peers: Mutex::default(),
+            rate_limit,
+            max_body,
+        };
+        let app = axum::Router::new().fallback(route).with_state(Arc::new(gate));
+        // A reply is several small writes, which Nagle's algorithm would hold back for 40 ms.
+        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+        let serving = axum::serve(listener, app.into_make_service_with_connect_info::<SocketAddr>());
+        self.stop.run_until_cancelled(serving.into_future()).await;
+        self.finish().await;
+        close_streams.cancel();
+        Ok(())
+    }
+}

@@ -1,0 +1,206 @@
+//! Plans and applies in the shapes that the tools return. Steps hold no secret by the time they get here.
+
+use std::fmt::Write;
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged};
+use super::steps::Step as Asked;
+use crate::apply::Report;
+use crate::engine::without_secrets;
+use crate::error::Warning;
+use crate::model::Fields;
+use crate::plan::{Difference, Step, Verb};
+use crate::text::{Name, Text};
+
+/// How many steps of a state are listed where the caller cannot page.
+pub const MOST_STEPS: usize = 100;
+
+/// Booleans and whole numbers as such, where that loses nothing.
+pub fn typed(text: &Text) -> Value {
+    match text.as_str() {
+        Some(word @ ("true" | "false")) => (word == "true").into(),
+        Some(word) => match word.parse::<i64>() {
+            Ok(number) if number.unsigned_abs() < 1 << 53 && number.to_string() == word => number.into(),
+            _ => word.into(),
+        },
+        None => json!(text),
+    }
+}
+
+fn record(fields: &Fields) -> Value {
+    fields.iter().map(|(name, text)| (name.as_str(), typed(text))).collect()
+}
+
+fn difference(Difference { property, before, after }: &Difference) -> String {
+    match (before, after) {
+        (Some(before), Some(after)) => format!("{property}: {before} -> {after}"),
+        (None, Some(after)) => format!("{property}={after}"),
+        (Some(before), None) => format!("{property} was {before}"),
+        (None, None) => property.to_string(),
+    }
+}
+
+/// What a step did or would do, in one sentence.
+pub fn sentence(report: &Report, at: usize) -> String {
+    let Some(step) = report.plan.steps.get(at) else { return String::new() };
+    let title = step.title();
+    if let Some(error) = report.outcomes.get(at).and_then(|outcome| outcome.error.as_ref()) {
+        return format!("{title} failed with {}: {error}.", error.code);
+    }
+    if let Some(error) = &step.error {
+        return format!("{title} would fail with {}: {}. {}", error.code, located(error), error.remedy);
+    }
+    let verb = match (report.action(at), step.verb) {
+        ("already_exists", _) => return format!("{title} already exists."),
+        ("already_removed", _) => return format!("{title} is already absent."),
+        ("no_change", _) => return format!("{title} needs no change."),
+        ("rolled_back", _) => return format!("{title} was written, and undone."),
+        ("would_fail", _) => return format!("{title} was sent, and not confirmed."),
+        ("dry_run", Verb::Create) => "Would create",
+        ("dry_run", Verb::Update) => "Would update",
+        ("dry_run", Verb::Move) => "Would move",
+        ("dry_run", Verb::Remove) => "Would remove",
+        (_, Verb::Create) => "Created",
+        (_, Verb::Update) => "Updated",
+        (_, Verb::Move) => "Moved",
+        (_, Verb::Remove) => "Removed",
+    };
+    let fields = step.diff.iter().filter(|_| step.verb != Verb::Remove).map(difference);
+    let irreversible = step.irreversible.then(|| "cannot be undone".to_owned());
+    let details: Vec<String> = fields.chain(step.note.clone()).chain(irreversible).collect();
+    if details.is_empty() { format!("{verb} {title}.") } else { format!("{verb} {title} ({}).", details.join(", ")) }
+}
+
+/// The `action` of a step with its diff, its error or the row that was already there.
+pub fn verdict(asked: &Asked, report: &Report, at: usize) -> Value {
+    let mut verdict = json!({"action": report.action(at)});
+    let Some(step) = report.plan.steps.get(at) else { return verdict };
+    match (&step.error, step.record(), &asked.tool.record) {
+        (Some(error), ..) => {
+            verdict["error"] = error.code.as_str().into();
+            verdict["errorDetails"] = error.to_json();
+        }
+        (None, Some(row), Some(key)) if !step.is_change() => verdict[key] = record(&row),
+        (None, ..) if step.is_change() => verdict["diff"] = json!(step.diff),
+        _ => {}
+    }
+    if let Some(id) = step.record().and_then(|row| row.get(".id").cloned()) {
+        verdict["id"] = json!(id);
+    }
+    if step.irreversible {
+        verdict["irreversible"] = true.into();
+    }
+    verdict
+}
+
+/// One of the `steps` of `plan_changes`.
+pub fn previewed(asked: &Asked, report: &Report, at: usize) -> Value {
+    let step = report.plan.steps.get(at);
+    let menu = step.map_or(&asked.request.menu, |step| &step.menu.path).trim_start_matches('/');
+    let rows: Vec<Value> = step.and_then(Step::record).iter().map(record).collect();
+    json!({
+        "stepIndex": at, "tool": asked.tool.name, "params": without_secrets(&asked.params.clone().into()),
+        "currentState": {menu: rows}, "dryRunResult": sentence(report, at), "structuredDryRun": verdict(asked, report, at),
+    })
+}
+
+/// Numbered from 1.
+pub fn numbered(sentences: impl Iterator<Item = (usize, String)>) -> String {
+    sentences.map(|(at, sentence)| format!("{}. {sentence}\n", at + 1)).collect()
+}
+
+/// The steps to show of a plan that may be huge.
+fn window(report: &Report, offset: usize, limit: usize) -> Vec<(usize, String)> {
+    let mut bytes = 0;
+    let sentences = (offset..report.plan.steps.len()).take(limit).map(|at| (at, sentence(report, at)));
+    sentences
+        .take_while(|(_, sentence)| {
+            bytes += sentence.len();
+            bytes - sentence.len() < PAGE_BYTES
+        })
+        .collect()
+}
+
+/// Some steps of a plan, as the command line's JSON has them, and how many are left out.
+pub fn listed(report: &Report, offset: usize, limit: usize) -> Reply {
+    let shown = window(report, offset, limit);
+    let steps: Vec<Value> = shown.iter().map(|(at, _)| report.step_value(*at)).collect();
+    let omitted = report.plan.steps.len() - shown.len();
+    let mut reply = Reply::new(numbered(shown.into_iter()), json!({"steps": steps}));
+    if omitted > 0 {
+        reply.data["omittedSteps"] = omitted.into();
+        let _ = writeln!(reply.text, "{omitted} of {} steps are not shown.", report.plan.steps.len());
+    }
+    reply
+}
+
+fn warnings(report: &Report) -> Vec<Warning> {
+    // Those of the apply come first: they say what was left on the router.
+    let all = || report.warnings.iter().chain(&report.plan.warnings);
+    let omitted = all().count().saturating_sub(MOST_FINDINGS);
+    let rest = (omitted > 0).then(|| Warning::new("MORE_WARNINGS", format!("{omitted} more are not shown"), ""));
+    all().take(MOST_FINDINGS).cloned().chain(rest).collect()
+}
+
+fn warning_line(warning: &Warning) -> String {
+    format!("{}: {}. {}", warning.code, warning.message, warning.hint).trim_end().to_owned()
+}
+
+/// Adds what every plan and apply says besides its steps.
+pub fn summed_up(mut reply: Reply, report: &Report) -> Reply {
+    let (summary, warnings) = (report.plan.summary(), warnings(report));
+    warnings.iter().for_each(|warning| _ = writeln!(reply.text, "Warning {}", warning_line(warning)));
+    let counts = [
+        (summary.create, "create"),
+        (summary.update, "update"),
+        (summary.moves, "move"),
+        (summary.remove, "remove"),
+        (summary.would_fail, "would fail"),
+        (summary.unchanged, "unchanged"),
+        (summary.unmanaged, "unmanaged"),
+    ];
+    let counts: String = counts.iter().filter(|(number, _)| *number > 0).map(|(n, what)| format!(", {what} {n}")).collect();
+    reply.text = format!("{}: {}{counts}\n{}", report.router_id, report.status, reply.text);
+    let head = json!({"routerId": report.router_id, "summary": summary});
+    Reply { data: merged(head, reply.data), ..reply }.with(json!({"warnings": warnings}))
+}
+
+/// Says why a plan cannot be applied, even if the step at fault is on another page.
+pub fn with_obstacle(mut reply: Reply, report: &Report) -> Reply {
+    if let Some(error) = report.failure().map(abridged) {
+        let (message, others) = (located(&error), super::reply::others(&error));
+        let _ = writeln!(reply.text, "It cannot be applied. {}: {message}. {}{others}", error.code, error.remedy);
+        reply.data["error"] = error.to_json();
+    }
+    reply
+}
+
+/// The plan of a rollback, menu by menu.
+pub fn restored(report: &Report) -> Reply {
+    let mut menus: IndexMap<&Name, Value> = IndexMap::new();
+    let mut reply = summed_up(listed(report, 0, MOST_STEPS), report);
+    let shown = reply.data.as_object_mut().and_then(|data| data.shift_remove("steps"));
+    for step in report.plan.steps.iter().take(shown.as_ref().and_then(Value::as_array).map_or(0, Vec::len)) {
+        let path = step.menu.path.trim_start_matches('/');
+        let blank = || json!({"path": path, "toCreate": [], "toRemove": [], "toUpdate": [], "warnings": []});
+        let restore = menus.entry(&step.menu.path).or_insert_with(blank);
+        let mut add = |key: &str, item: Value| restore[key].as_array_mut().into_iter().for_each(|list| list.push(item.clone()));
+        let id = step.record().map(|row| row.str(".id").to_owned()).unwrap_or_default();
+        let data: Value =
+            step.diff.iter().map(|field| (field.property.as_str(), field.after.as_ref().map_or(Value::Null, typed))).collect();
+        match step.verb {
+            _ if !step.is_change() => {}
+            Verb::Create => add("toCreate", data),
+            Verb::Remove => add("toRemove", id.into()),
+            Verb::Update => add("toUpdate", json!({"currentId": id, "data": data})),
+            Verb::Move => add("toUpdate", json!({"currentId": id, "data": data, "place": step.note})),
+        }
+        if step.irreversible {
+            add("warnings", format!("{} cannot be redone by another rollback", step.title()).into());
+        }
+    }
+    let warnings: Vec<String> = warnings(report).iter().map(warning_line).collect();
+    reply.with(json!({"restorePlans": Vec::from_iter(menus.into_values()), "warnings": warnings}))
+}

@@ -1,0 +1,137 @@
+//! `read_state`: menus as desired state, filtered and paged.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+use super::call::Call;
+use super::look::unknown_menu;
+use super::reply::{PAGE_BYTES, Reply};
+use crate::catalog::{self, Menu, Trait};
+use crate::desired::{Selector, Term, import, menu_path};
+use crate::error::{Code, Error, Result, Source, suggest};
+use crate::model::{Id, Table};
+use crate::plan::label;
+use crate::text::{Name, Printable, Text};
+use crate::yaml::Item;
+
+const MOST_BUILT_IN: usize = 100;
+
+/// The rows of all menus are counted through as one list.
+struct Page {
+    offset: usize,
+    limit: usize,
+    total: usize,
+    returned: usize,
+    bytes: usize,
+}
+
+/// What one menu adds to a page.
+#[derive(Default)]
+struct Part {
+    rows: Vec<Item>,
+    ids: Vec<String>,
+    total: usize,
+    hidden: BTreeSet<Name>,
+    built_in: Vec<String>,
+}
+
+impl Page {
+    fn fill(&mut self, table: &Table, filter: &Selector, writer: &mut import::Writer) -> Part {
+        let (menu, mut part) = (table.menu(), Part::default());
+        for row in table.rows().filter(|row| filter.matches(menu, &row.fields)) {
+            let Some(Item::Map(mut entries)) = writer.row(table, row) else {
+                let is_built_in = row.fields.is_stock(menu) || row.fields.is_true("builtin");
+                part.built_in.extend(is_built_in.then(|| label(menu, &row.fields)).filter(|label| !label.is_empty()));
+                continue;
+            };
+            (self.total, part.total) = (self.total + 1, part.total + 1);
+            if self.total <= self.offset || self.returned >= self.limit || self.bytes >= PAGE_BYTES {
+                continue;
+            }
+            // An import refers to a secret by a variable, which an inline state may not name.
+            let is_hidden = |item: &Item| matches!(item, Item::Map(keys) if keys.iter().any(|(key, _)| key == "env"));
+            part.hidden.extend(entries.extract_if(.., |(_, item)| is_hidden(item)).map(|(name, _)| name));
+            let item = Item::Map(entries);
+            (self.returned, self.bytes) = (self.returned + 1, self.bytes + json!(item).to_string().len());
+            part.ids.extend((row.id < Id::NONE).then(|| row.id.to_string()));
+            part.rows.push(item);
+        }
+        if part.built_in.len() > MOST_BUILT_IN {
+            let more = part.built_in.split_off(MOST_BUILT_IN).len();
+            part.built_in.push(format!("and {more} more"));
+        }
+        part
+    }
+}
+
+impl Call {
+    fn filter(&self, menu: &Menu) -> Result<Selector> {
+        let place = Source::new("where", "").place(0..0);
+        let term = |(name, value): (&String, &Value)| {
+            let field = menu.field(name);
+            if field.is_none() && !menu.is_identity(name) && !menu.state.iter().any(|known| known == name) {
+                let remedy = suggest(name, menu.fields.keys().map(Name::as_str), "`describe_menu` lists its fields.");
+                let message = format!("{} has no field `{}`", menu.path, Printable(name));
+                return Err(Error::new(Code::UnknownField, message, remedy));
+            }
+            // With globs, a filter could spell out a secret letter by letter.
+            if menu.is_secret(name) || menu.is_script(name) || field.is_some_and(|field| field.is(Trait::Private)) {
+                let message = format!("`{name}` of {} is hidden, so it cannot be filtered on", menu.path);
+                return Err(Error::new(Code::InvalidValue, message, "Filter on another field."));
+            }
+            let text = Text::from(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            Ok(Term::new(Some(menu), name.into(), place.clone(), [Some(text)]))
+        };
+        let terms = self.arguments["where"].as_object().into_iter().flatten().map(term).collect::<Result<_>>()?;
+        Ok(Selector { place, terms })
+    }
+
+    pub async fn read_state(&self, router_id: &str) -> Result<Reply> {
+        let typed = self.arguments["menus"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let paths: Vec<Name> = typed.map(menu_path).collect::<IndexSet<_>>().into_iter().collect();
+        let mut filters = Vec::new();
+        for path in &paths {
+            self.identity.check_menu(path)?;
+            filters.push(self.filter(catalog::menu(path).ok_or_else(|| unknown_menu(path))?)?);
+        }
+        let model = self.server.engine.read(router_id, &paths).await?;
+        let options = import::Options { hide_private: true, ..import::Options::default() };
+        let mut writer = import::Writer::new(model.version, &options);
+        let (offset, limit) = self.page();
+        let mut page = Page { offset, limit, total: 0, returned: 0, bytes: 0 };
+        let (mut text, mut state, mut menus) = (String::new(), json!({}), Vec::new());
+        for (path, filter) in paths.iter().zip(&filters) {
+            let Some(table) = model.table(path) else {
+                let _ = writeln!(text, "# {path}: this router has no such menu");
+                menus.push(json!({"menu": path, "present": false}));
+                continue;
+            };
+            let Part { rows, ids, total, hidden, built_in } = page.fill(table, filter, &mut writer);
+            let _ = writeln!(text, "# {path}: {} of {total} shown", rows.len());
+            let hidden: Vec<String> = hidden.into_iter().map(String::from).collect();
+            for (what, items) in [("ids", &ids), ("hidden fields", &hidden), ("built in and unchanged", &built_in)] {
+                if !items.is_empty() {
+                    let _ = writeln!(text, "#   {what}: {}", items.join(", "));
+                }
+            }
+            menus.push(json!({
+                "menu": path, "present": true, "total": total, "ids": ids, "hidden": hidden, "unchangedBuiltIn": built_in,
+            }));
+            if !rows.is_empty() {
+                let section = import::section(table.menu(), rows, true);
+                section.write_entry(path, &mut text);
+                state[path.as_str()] = json!(section);
+            }
+        }
+        let mut warnings = writer.finish();
+        warnings.truncate(super::reply::MOST_FINDINGS);
+        warnings.iter().for_each(|warning| _ = writeln!(text, "# {}", warning.message));
+        let data = json!({
+            "routerId": router_id, "rosVersion": model.version, "state": state, "menus": menus, "warnings": warnings,
+        });
+        Ok(Reply::new(text, data).paged(offset, page.returned, page.total))
+    }
+}
