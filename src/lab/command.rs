@@ -4,7 +4,8 @@ use crate::model::{Fields, Reason, Refusal};
 use crate::text::{Name, Text};
 
 /// The verbs that change rows.
-pub(super) const WRITES: [&str; 8] = ["add", "set", "remove", "move", "enable", "disable", "unset", "comment"];
+pub(super) const WRITES: [&str; 9] =
+    ["add", "make-static", "set", "remove", "move", "enable", "disable", "unset", "comment"];
 
 /// The verbs of `/log` that add a line to it.
 pub(super) const SEVERITIES: [&str; 4] = ["debug", "info", "warning", "error"];

@@ -9,11 +9,13 @@ use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::lab::command::{Reply, SEVERITIES, Trap};
 use crate::model::{Fields, Id};
 
+pub(super) const PACKAGES: &str = "/system/package";
+
 /// Menus that only report. The catalog, which is about configuration, has none of them.
 pub(super) const STATUS: [(&str, Kind); 6] = [
     (LOG, Kind::Fixed),
     ("/system/device-mode", Kind::Settings),
-    ("/system/package", Kind::Fixed),
+    (PACKAGES, Kind::Fixed),
     ("/system/resource", Kind::Settings),
     (JOBS, Kind::Fixed),
     ("/user/active", Kind::Fixed),
@@ -29,7 +31,7 @@ fn is_movable(menu: &Menu) -> bool {
 
 fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
     let has_rows = menu.kind != Kind::Settings;
-    let can_disable = has_rows && menu.field("disabled").is_some();
+    let can_disable = has_rows && menu.field("disabled").is_some() || menu.path == PACKAGES;
     let verbs = [
         ("add", menu.takes_new_rows()),
         ("comment", has_rows && menu.field("comment").is_some()),
@@ -37,6 +39,7 @@ fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
         ("enable", can_disable),
         ("find", has_rows),
         ("get", true),
+        ("make-static", menu.path == "/ip/dhcp-server/lease"),
         ("move", is_movable(menu)),
         ("print", true),
         ("remove", menu.takes_new_rows() || menu.path == JOBS),

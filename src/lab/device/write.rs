@@ -21,6 +21,9 @@ impl Device {
             return self.add(menu, given, session).map(Reply::returning);
         }
         let ids = self.targets(menu, given)?;
+        if verb == "make-static" || menu.path == super::menus::PACKAGES {
+            return self.mark(menu, verb, &ids);
+        }
         let before = given.get("destination").and_then(|text| self.resolve(menu, text.as_bytes()).ok());
         if verb == "move" && before.is_some_and(|before| ids.contains(&before)) {
             return Err(Trap::says("failure: can not move object before itself"));
@@ -49,6 +52,21 @@ impl Device {
                 _ => Op::Set { id, fields: fields.clone(), unset: unset.clone() },
             };
             self.attempt(menu, &op, id, session)?;
+        }
+        Ok(Reply::default())
+    }
+
+    /// Commands that change a read-only field. A package would change its state only at a reboot.
+    fn mark(&mut self, menu: &Menu, verb: &str, ids: &[Id]) -> Result<Reply, Trap> {
+        let table = self.model.table_mut(&menu.path).ok_or(Trap::NoCommand)?;
+        for mut row in ids.iter().filter_map(|id| table.get(*id)).map(|row| Row::clone(row)).collect::<Vec<_>>() {
+            match verb {
+                "make-static" => row.fields.set("dynamic", "false"),
+                _ if row.fields.is_enabled() == (verb == "enable") => row.fields.set("scheduled", ""),
+                _ => row.fields.set("scheduled", format!("scheduled for {verb}")),
+            }
+            table.put(row);
+            self.counters.rows_written += 1;
         }
         Ok(Reply::default())
     }
