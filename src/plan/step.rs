@@ -131,11 +131,16 @@ impl Plan {
 
     /// Whether both would send the same writes over the same values.
     pub fn writes_the_same_as(&self, other: &Self) -> bool {
-        fn writes(plan: &Plan) -> impl Iterator<Item = (&Name, &Option<Op>, &[Difference], bool)> {
-            plan.steps
-                .iter()
-                .filter(|step| step.is_change())
-                .map(|step| (&step.menu.path, &step.op, &step.diff[..], step.error.is_some()))
+        fn writes(plan: &Plan) -> impl Iterator<Item = (&Name, &Option<Op>, Vec<&Difference>, bool)> {
+            plan.steps.iter().filter(|step| step.is_change()).map(|step| {
+                // The clock and a countdown move by themselves; what is written to them is in the op.
+                let is_still = |name: &Name| match step.menu.field(name) {
+                    Some(field) => !(field.is(Trait::Ticking) || name == "timeout" && step.menu.group.is_some()),
+                    None => true,
+                };
+                let diff = step.diff.iter().filter(|field| is_still(&field.property)).collect();
+                (&step.menu.path, &step.op, diff, step.error.is_some())
+            })
         }
         writes(self).eq(writes(other))
     }
