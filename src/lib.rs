@@ -35,4 +35,6 @@ pub mod render;
 
 pub mod lab;
 
+pub mod mcp;
+
 pub mod cli;

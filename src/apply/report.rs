@@ -133,7 +133,7 @@ impl Report {
         format!("{}.{at}", self.journal_id.as_deref().unwrap_or(super::journal::NOTHING_WRITTEN))
     }
 
-    fn step_json<'a>(&'a self, at: usize, step: &'a Step) -> StepJson<'a> {
+    pub(crate) fn step_json<'a>(&'a self, at: usize, step: &'a Step) -> StepJson<'a> {
         let outcome = self.outcomes.get(at);
         StepJson {
             id: at,
@@ -154,7 +154,7 @@ impl Report {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct StepJson<'a> {
+pub(crate) struct StepJson<'a> {
     id: usize,
     menu: &'a str,
     op: Verb,

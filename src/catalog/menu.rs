@@ -1,12 +1,12 @@
 //! One menu: its kind, what identifies a row, and what RouterOS refuses in it.
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Field, INTERFACES, Trait, Type};
 use crate::text::{Name, Text};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     #[default]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{apply, history, lab, plan, validate};
+use super::{apply, history, lab, plan, serve, validate};
 use crate::engine::fleet::DEFAULT_PARALLEL;
 use crate::engine::selection::{Selection, Shard};
 use crate::error::{Code, Error, Result};
@@ -35,6 +35,8 @@ pub(super) enum Command {
     History(history::Args),
     /// Undo an apply, as a plan like any other
     Rollback(apply::RollbackArgs),
+    /// Serve the Model Context Protocol, over stdio or HTTP
+    Serve(serve::Args),
     /// Run simulated routers until interrupted
     Lab(lab::Args),
 }

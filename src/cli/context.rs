@@ -131,7 +131,7 @@ impl Context {
     }
 
     /// Files that are never desired state, wherever they lie.
-    fn not_state(&self) -> [PathBuf; 2] {
+    pub fn not_state(&self) -> [PathBuf; 2] {
         [self.config_path(), self.environment.identities_path()]
     }
 

@@ -8,6 +8,7 @@ mod lab;
 mod output;
 mod plan;
 mod progress;
+mod serve;
 mod signals;
 mod validate;
 
@@ -81,15 +82,15 @@ fn usage(error: &clap::Error) -> Exit {
 fn start(Cli { global, command }: Cli, output: Output) -> Result<Exit> {
     let command = match command {
         Some(command) => command,
+        None if !std::io::stdin().is_terminal() => Command::Serve(serve::Args::default()),
         None => {
-            let _ = std::io::stdin().is_terminal();
             let _ = Cli::command().print_help();
             return Ok(Exit::Done);
         }
     };
     command.check_format(global.format)?;
     let environment = Environment::load()?;
-    if environment.nonempty("MIKROMCP_LOG_LEVEL").is_some() {
+    if matches!(command, Command::Serve(_)) || environment.nonempty("MIKROMCP_LOG_LEVEL").is_some() {
         let logs = tracing_subscriber::fmt().json().flatten_event(true).with_writer(std::io::stderr);
         // Only our own: a library's trace of the wire would hold secrets.
         let ours = tracing_subscriber::filter::Targets::new()
@@ -118,6 +119,7 @@ async fn run(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Validate(args) => validate::run(&args, context),
         Command::History(args) => history::run(&args, context),
         Command::Rollback(args) => apply::rollback(args, context).await,
+        Command::Serve(args) => serve::run(args, context).await,
         Command::Lab(args) => lab::run(args, context).await,
     }
 }

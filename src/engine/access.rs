@@ -164,7 +164,9 @@ impl Confirmations {
             Ok((token, expires_at)) => Error::new(
                 Code::ConfirmationRequired,
                 format!("`{}` on {router_id} must be confirmed; nothing was written", attempt.tool),
-                format!("Review the changes, then repeat the call within 5 minutes with `confirmationToken` `{token}`."),
+                format!(
+                    "Review the changes, then repeat the call within 5 minutes with `confirmationToken` `{token}`."
+                ),
             )
             .with("confirmationToken", token)
             .with("expiresAt", expires_at)

@@ -50,8 +50,7 @@ pub fn is_secret_parameter(name: &str) -> bool {
 pub fn without_secrets(params: &Value) -> Value {
     match params {
         Value::Object(map) => {
-            let kept =
-                map.iter().filter(|(key, _)| !is_secret_parameter(key));
+            let kept = map.iter().filter(|(key, _)| !is_secret_parameter(key));
             kept.map(|(key, value)| (key.clone(), without_secrets(value))).collect()
         }
         Value::Array(items) => items.iter().map(without_secrets).collect(),

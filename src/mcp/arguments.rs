@@ -116,7 +116,8 @@ impl Violations {
     }
 
     fn constraint(&mut self, name: &str, path: &str, message: &str, more: Value) {
-        let violation = json!({"type": "constraint-violation", "parameter": name, "field_path": path, "message": message});
+        let violation =
+            json!({"type": "constraint-violation", "parameter": name, "field_path": path, "message": message});
         self.0.push(super::reply::merged(violation, more));
     }
 

@@ -116,7 +116,12 @@ impl Call {
     }
 
     pub fn attempt(&self) -> Attempt<'_> {
-        Attempt { identity: &self.identity, tool: self.tool.name(), risk: self.tool.risk(), is_dry_run: self.is_dry_run() }
+        Attempt {
+            identity: &self.identity,
+            tool: self.tool.name(),
+            risk: self.tool.risk(),
+            is_dry_run: self.is_dry_run(),
+        }
     }
 
     fn is_held_to_step_tools(&self) -> bool {

@@ -87,7 +87,14 @@ impl Call {
     }
 
     async fn planned(&self, planning: impl Future<Output = Result<Planned>>) -> Result<Planned> {
-        let planned = self.unless_cancelled(planning).await?;
+        let mut planned = self.unless_cancelled(planning).await?;
+        if planned.plan.would_fail() {
+            let plan = Arc::make_mut(&mut planned.plan);
+            let errors = plan.problems.iter_mut().chain(plan.steps.iter_mut().filter_map(|step| step.error.as_mut()));
+            for error in errors.filter(|error| matches!(error.code, Code::Lockout | Code::MassRemoval)) {
+                error.remedy = "Change the plan. Only a person can override this, on the command line.".into();
+            }
+        }
         self.check_menus(planned.plan.steps.iter().map(|step| step.menu.path.as_str()))?;
         Ok(planned)
     }
@@ -102,15 +109,15 @@ impl Call {
         self.unless_cancelled(async { Ok(turn.lock().await) }).await
     }
 
-    fn files(&self) -> Result<Files> {
+    fn files(&self, router_id: &str) -> Result<Files> {
         match (&self.arguments["desiredState"], self.text("path")) {
             (Value::String(yaml), _) => Ok(Files::inline("desiredState", yaml)),
-            (_, Some(path)) => self.files_under_state_dir(path),
+            (_, Some(path)) => self.files_under_state_dir(router_id, path),
             (state, None) => Ok(Files::inline("desiredState", &format!("{state:#}"))),
         }
     }
 
-    fn files_under_state_dir(&self, typed: &str) -> Result<Files> {
+    fn files_under_state_dir(&self, router_id: &str, typed: &str) -> Result<Files> {
         let Some(root) = &self.server.options.state_dir else {
             let remedy = "Give `desiredState`, or start the server with `--state-dir`.";
             return Err(Error::new(Code::FileNotFound, "this server has no folder of state files", remedy));
@@ -124,14 +131,15 @@ impl Call {
             let message = format!("the state folder has no state file or folder `{}`", Printable(typed));
             Error::new(Code::FileNotFound, message, "Give a path inside it, or `.` for all.").with("path", typed)
         })?;
-        let environment = &self.server.engine.environment;
-        Files::load(&[path], std::slice::from_ref(root), &[environment.config_path(), environment.identities_path()])
+        let (engine, not_state) = (&self.server.engine, &self.server.options.not_state);
+        let files = engine.load_state(&[path], std::slice::from_ref(root), not_state)?;
+        engine.check_whole(&files, &[router_id.to_owned()], not_state).map(|()| files)
     }
 
     pub async fn plan_changes(&self, router_id: &str, steps: Vec<Step>, audit: &mut Audit) -> Result<Reply> {
         let engine = &self.server.engine;
         let planned = if steps.is_empty() {
-            let files = self.files()?;
+            let files = self.files(router_id)?;
             if !(self.identity.allowed_menus.is_empty() && self.identity.allowed_tool_patterns.is_empty()) {
                 let desired = engine.resolve(&files, Some(engine.routers.get(router_id)?)).desired;
                 self.check_menus(desired.menus.keys().map(|menu| menu.as_str()))?;
@@ -143,7 +151,8 @@ impl Call {
             self.plan(router_id, goal(steps.iter())).await?
         };
         let report = planned.report();
-        let mut reply = outcome::summed_up(self.preview(&steps, &report), &report).with(json!({"status": report.status}));
+        let mut reply =
+            outcome::summed_up(self.preview(&steps, &report), &report).with(json!({"status": report.status}));
         if planned.plan.would_fail() {
             return Ok(if steps.is_empty() { outcome::with_obstacle(reply, &report) } else { reply });
         }
@@ -159,7 +168,8 @@ impl Call {
     fn preview(&self, steps: &[Step], report: &Report) -> Reply {
         if !steps.is_empty() {
             let text = outcome::numbered((0..steps.len()).map(|at| (at, outcome::sentence(report, at))));
-            let steps: Value = steps.iter().enumerate().map(|(at, step)| outcome::previewed(step, report, at)).collect();
+            let steps: Value =
+                steps.iter().enumerate().map(|(at, step)| outcome::previewed(step, report, at)).collect();
             return Reply::new(text, json!({"steps": steps}));
         }
         let (offset, limit) = self.page();
@@ -179,7 +189,9 @@ impl Call {
             let mut call = merged(self.arguments.clone(), json!({"tool": self.tool.name(), "routerId": router_id}));
             call.as_object_mut().and_then(|call| call.shift_remove("confirmationToken"));
             match self.text("confirmationToken").filter(|token| !token.is_empty()) {
-                Some(token) => server.confirmations.redeem(&self.identity, token, &call)?.1.check(router_id, &planned.plan)?,
+                Some(token) => {
+                    server.confirmations.redeem(&self.identity, token, &call)?.1.check(router_id, &planned.plan)?
+                }
                 None if planned.plan.would_fail() => {}
                 None => {
                     let report = planned.report();
@@ -228,7 +240,10 @@ impl Call {
             if whole.plan.would_fail() || !steps.iter().any(Step::is_dry_run) {
                 return Ok((None, whole));
             }
-            Ok((Some(whole.report()), self.plan(router_id, goal(steps.iter().filter(|step| !step.is_dry_run()))).await?))
+            Ok((
+                Some(whole.report()),
+                self.plan(router_id, goal(steps.iter().filter(|step| !step.is_dry_run()))).await?,
+            ))
         };
         let (preview, planned) = match plans.await {
             Ok(plans) => plans,
@@ -274,7 +289,9 @@ impl Call {
         }
         match failed {
             None => Reply::new(text, json!({"steps": done})),
-            Some(_) => Reply::new(text, json!({"failedStep": failed_index.unwrap_or_default(), "completedSteps": done})),
+            Some(_) => {
+                Reply::new(text, json!({"failedStep": failed_index.unwrap_or_default(), "completedSteps": done}))
+            }
         }
     }
 
@@ -317,7 +334,8 @@ impl Call {
         let (engine, journal_id) = (&self.server.engine, self.text("journalId").unwrap_or_default());
         let _turn = self.turn(router_id).await?;
         let recorded = engine.journals.find(journal_id)?;
-        let is_settled_here = |entry: &apply::journal::Entry| entry.header.router_id == router_id && entry.status != Status::Running;
+        let is_settled_here =
+            |entry: &apply::journal::Entry| entry.header.router_id == router_id && entry.status != Status::Running;
         if recorded.changes.is_empty() && recorded.entry.as_ref().is_none_or(is_settled_here) {
             audit.attempt()?;
             let data = json!({"action": "no_snapshot", "journalId": journal_id});

@@ -130,7 +130,9 @@ impl Gate {
         };
         parts.extensions.insert(Arc::clone(&identity));
         let response = self.mcp.handle(Request::from_parts(parts, Body::from(body))).await;
-        if let Some(opened) = response.headers().get(SESSION).and_then(|id| id.to_str().ok()).filter(|_| session.is_none()) {
+        if let Some(opened) =
+            response.headers().get(SESSION).and_then(|id| id.to_str().ok()).filter(|_| session.is_none())
+        {
             let live = self.sessions.sessions.read().await;
             let mut owners = lock(&self.owners);
             owners.retain(|id, _| live.contains_key(id.as_str()));
@@ -140,7 +142,11 @@ impl Gate {
     }
 }
 
-async fn route(State(gate): State<Arc<Gate>>, ConnectInfo(peer): ConnectInfo<SocketAddr>, request: Request) -> Response {
+async fn route(
+    State(gate): State<Arc<Gate>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    request: Request,
+) -> Response {
     let path = request.uri().path();
     if path == "/healthz" {
         return answer(StatusCode::OK, &json!({"status": "ok"}));
@@ -149,7 +155,8 @@ async fn route(State(gate): State<Arc<Gate>>, ConnectInfo(peer): ConnectInfo<Soc
     let line = match gate.arrive(peer.ip(), !is_metrics) {
         Ok(line) => line,
         Err(wait) => {
-            let response = refusal(StatusCode::TOO_MANY_REQUESTS, "too many requests; see MIKROMCP_HTTP_RATE_LIMIT_RPM");
+            let response =
+                refusal(StatusCode::TOO_MANY_REQUESTS, "too many requests; see MIKROMCP_HTTP_RATE_LIMIT_RPM");
             return ([(header::RETRY_AFTER, (wait.as_secs_f64().ceil()).to_string())], response).into_response();
         }
     };
@@ -159,7 +166,8 @@ async fn route(State(gate): State<Arc<Gate>>, ConnectInfo(peer): ConnectInfo<Soc
     if !gate.knows_host(&request) {
         return refusal(StatusCode::FORBIDDEN, "this Host is not allowed; see `serve --allow-host`");
     }
-    let is_allowed = |origin| gate.server.options.allowed_origins.iter().any(|known| known.eq_ignore_ascii_case(origin));
+    let is_allowed =
+        |origin| gate.server.options.allowed_origins.iter().any(|known| known.eq_ignore_ascii_case(origin));
     if !text(&request, &header::ORIGIN).is_none_or(is_allowed) {
         return refusal(StatusCode::FORBIDDEN, "this Origin is not allowed; see `serve --allow-origin`");
     }
@@ -168,7 +176,9 @@ async fn route(State(gate): State<Arc<Gate>>, ConnectInfo(peer): ConnectInfo<Soc
         None => None,
     };
     match identity {
-        _ if is_metrics && (identity.is_some() || gate.server.identities.is_empty()) => gate.server.metrics.exposition(),
+        _ if is_metrics && (identity.is_some() || gate.server.identities.is_empty()) => {
+            gate.server.metrics.exposition()
+        }
         Some(identity) => gate.pass(identity, request).await,
         None => {
             let body = json!({"error": "the bearer token is missing or unknown", "code": Code::InvalidToken.as_str()});
@@ -202,7 +212,8 @@ impl Server {
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
         let (sessions, server) = (Arc::new(sessions), Arc::clone(&self));
         // `route` checks `Host` and `Origin`, for `/metrics` too.
-        let config = StreamableHttpServerConfig::default().disable_allowed_hosts().with_max_request_body_bytes(max_body);
+        let config =
+            StreamableHttpServerConfig::default().disable_allowed_hosts().with_max_request_body_bytes(max_body);
         let close_streams = config.cancellation_token.clone();
         let handler = move || Ok(Handler { server: Arc::clone(&server), identity: None });
         let gate = Gate {

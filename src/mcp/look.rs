@@ -73,11 +73,14 @@ impl Call {
         let (offset, limit) = self.page();
         let mut text = String::from(if all.is_empty() { "No router fits." } else { "" });
         let mut routers = Vec::new();
-        for RouterConfig { id, host, port, device_type, tls, tags, ros_version, .. } in all.iter().skip(offset).take(limit) {
+        for RouterConfig { id, host, port, device_type, tls, tags, ros_version, .. } in
+            all.iter().skip(offset).take(limit)
+        {
             let is_default = default == Some(id);
             let marks = [(is_default, ", default"), (self.server.options.is_simulated, ", simulated")];
             let marks: String = marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark).collect();
-            let _ = writeln!(text, "{id}: {host} port {port}, version {ros_version}, tags [{}]{marks}", tags.join(", "));
+            let _ =
+                writeln!(text, "{id}: {host} port {port}, version {ros_version}, tags [{}]{marks}", tags.join(", "));
             routers.push(json!({
                 "id": id, "host": host, "port": port, "deviceType": device_type, "tlsEnabled": tls.is_some(),
                 "tags": tags, "rosVersion": ros_version, "isDefault": is_default,
@@ -104,7 +107,8 @@ impl Call {
         let mut text = String::from(if all.is_empty() { "No apply is on record." } else { "" });
         for entry in &page {
             let Header { journal_id, router_id, identity, menus, .. } = &entry.header;
-            let _ = writeln!(text, "{journal_id}: {} on {router_id} by {identity}, in {}", entry.status, menus.join(", "));
+            let _ =
+                writeln!(text, "{journal_id}: {} on {router_id} by {identity}, in {}", entry.status, menus.join(", "));
         }
         Ok(Reply::new(text, json!({"changes": page})).paged(offset, page.len(), all.len()))
     }
@@ -114,7 +118,10 @@ impl Call {
         let path = menu_path(self.text("menu").unwrap_or_default());
         if let Some(menu) = catalog::menu(&path) {
             let below = format!("{path}/");
-            return Ok(reference(menu, &catalog::paths().filter(|other| other.starts_with(&below)).collect::<Vec<_>>()));
+            return Ok(reference(
+                menu,
+                &catalog::paths().filter(|other| other.starts_with(&below)).collect::<Vec<_>>(),
+            ));
         }
         let menus: Vec<&str> = catalog::paths().filter(|menu| menu.contains(path.trim_start_matches('/'))).collect();
         if menus.is_empty() {
@@ -131,11 +138,15 @@ impl Call {
                 Error::new(Code::ResponseParseError, message, "Check that the host and port are the router's.")
             })
         });
-        let mut data = json!({"routerId": router_id, "healthy": answer.is_ok(), "latencyMs": started.elapsed().as_millis()});
+        let mut data =
+            json!({"routerId": router_id, "healthy": answer.is_ok(), "latencyMs": started.elapsed().as_millis()});
         match answer {
             Ok(row) => {
-                (data["rosVersion"], data["uptime"]) = (row.fields.str("version").into(), row.fields.str("uptime").into());
-                for (key, field) in [("cpuLoad", "cpu-load"), ("freeMemory", "free-memory"), ("totalMemory", "total-memory")] {
+                (data["rosVersion"], data["uptime"]) =
+                    (row.fields.str("version").into(), row.fields.str("uptime").into());
+                for (key, field) in
+                    [("cpuLoad", "cpu-load"), ("freeMemory", "free-memory"), ("totalMemory", "total-memory")]
+                {
                     if let Some(number) = row.fields.get(field).map(typed).filter(Value::is_number) {
                         data[key] = number;
                     }
@@ -145,7 +156,8 @@ impl Call {
             Err(error) if matches!(error.code, Code::CircuitOpen | Code::CircuitProbeInFlight) => return Err(error),
             Err(error) if error.category() == Category::Configuration => return Err(error),
             Err(error) => {
-                (data["error"], data["code"]) = (format!("{error}. {}", error.remedy).into(), error.code.as_str().into());
+                (data["error"], data["code"]) =
+                    (format!("{error}. {}", error.remedy).into(), error.code.as_str().into());
             }
         }
         Ok(Reply::new(data.to_string(), data))

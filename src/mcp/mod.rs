@@ -50,6 +50,8 @@ pub struct Options {
     pub step_tools: bool,
     /// What the `path` of a plan lies under.
     pub state_dir: Option<PathBuf>,
+    /// Files that are never desired state, wherever they lie.
+    pub not_state: Vec<PathBuf>,
     /// Names that the `Host` header may have, beyond addresses, `localhost` and the bind host.
     pub allowed_hosts: Vec<String>,
     pub allowed_origins: Vec<String>,
@@ -137,7 +139,8 @@ impl Handler {
 
 /// A panic's message stays out, since it may quote anything.
 fn crashed(_: JoinError) -> Reply {
-    let remedy = "This is a bug in mikromcp; please report it. If the call was to write, `list_changes` shows how far it got.";
+    let remedy =
+        "This is a bug in mikromcp; please report it. If the call was to write, `list_changes` shows how far it got.";
     Error::new(Code::UnknownError, "the call ended in an unexpected fault", remedy).into()
 }
 

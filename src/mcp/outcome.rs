@@ -126,7 +126,8 @@ fn window(report: &Report, offset: usize, limit: usize) -> Vec<(usize, String)> 
 /// Some steps of a plan, as the command line's JSON has them, and how many are left out.
 pub fn listed(report: &Report, offset: usize, limit: usize) -> Reply {
     let shown = window(report, offset, limit);
-    let steps: Vec<Value> = shown.iter().map(|(at, _)| report.step_value(*at)).collect();
+    let steps: Vec<Value> =
+        shown.iter().filter_map(|(at, _)| Some(json!(report.step_json(*at, report.plan.steps.get(*at)?)))).collect();
     let omitted = report.plan.steps.len() - shown.len();
     let mut reply = Reply::new(numbered(shown.into_iter()), json!({"steps": steps}));
     if omitted > 0 {
@@ -161,7 +162,8 @@ pub fn summed_up(mut reply: Reply, report: &Report) -> Reply {
         (summary.unchanged, "unchanged"),
         (summary.unmanaged, "unmanaged"),
     ];
-    let counts: String = counts.iter().filter(|(number, _)| *number > 0).map(|(n, what)| format!(", {what} {n}")).collect();
+    let counts: String =
+        counts.iter().filter(|(number, _)| *number > 0).map(|(n, what)| format!(", {what} {n}")).collect();
     reply.text = format!("{}: {}{counts}\n{}", report.router_id, report.status, reply.text);
     let head = json!({"routerId": report.router_id, "summary": summary});
     Reply { data: merged(head, reply.data), ..reply }.with(json!({"warnings": warnings}))
@@ -186,10 +188,14 @@ pub fn restored(report: &Report) -> Reply {
         let path = step.menu.path.trim_start_matches('/');
         let blank = || json!({"path": path, "toCreate": [], "toRemove": [], "toUpdate": [], "warnings": []});
         let restore = menus.entry(&step.menu.path).or_insert_with(blank);
-        let mut add = |key: &str, item: Value| restore[key].as_array_mut().into_iter().for_each(|list| list.push(item.clone()));
+        let mut add =
+            |key: &str, item: Value| restore[key].as_array_mut().into_iter().for_each(|list| list.push(item.clone()));
         let id = step.record().map(|row| row.str(".id").to_owned()).unwrap_or_default();
-        let data: Value =
-            step.diff.iter().map(|field| (field.property.as_str(), field.after.as_ref().map_or(Value::Null, typed))).collect();
+        let data: Value = step
+            .diff
+            .iter()
+            .map(|field| (field.property.as_str(), field.after.as_ref().map_or(Value::Null, typed)))
+            .collect();
         match step.verb {
             _ if !step.is_change() => {}
             Verb::Create => add("toCreate", data),

@@ -83,7 +83,8 @@ impl Reply {
             return result;
         };
         let (category, message, others) = (error.category(), located(&error), others(&error));
-        let text = format!("Error [{category}]: {message}\nSuggested action: {}{others}\n\n{}", error.remedy, self.text);
+        let text =
+            format!("Error [{category}]: {message}\nSuggested action: {}{others}\n\n{}", error.remedy, self.text);
         let mut result = CallToolResult::error(vec![ContentBlock::text(text.trim_end())]);
         result.structured_content = Some(merged(self.data, error.to_json()));
         result

@@ -237,10 +237,7 @@ fn resolve(request: &Request, new_id: Id, model: &Model, finder: &mut Finder) ->
                 .for_each(|(name, text)| edit.want(menu, name, Some(text)));
             if edit.is_empty() { idle(Some(row)) } else { Step::update(menu, row, edit.fields, edit.unset) }
         }
-        (Intent::Command { verb, effect }, [row]) if has_effect(&row.fields, verb, effect) =>
-        {
-            idle(Some(row))
-        }
+        (Intent::Command { verb, effect }, [row]) if has_effect(&row.fields, verb, effect) => idle(Some(row)),
         (Intent::Command { verb, effect }, [row]) => Step {
             command: Some(verb.clone()),
             irreversible: true,

@@ -127,7 +127,8 @@ impl StepTool {
         if identity.iter().all(|(_, text)| text.is_none()) {
             identity.clear();
         }
-        let code = |category, name: &Option<Name>, usual| name.clone().map_or(usual, |name| Code::Other(category, name));
+        let code =
+            |category, name: &Option<Name>, usual| name.clone().map_or(usual, |name| Code::Other(category, name));
         let alternatives = self.actions.iter().filter(|action| *action == "update" || *action == "remove");
         let mut request = Request {
             menu: match submenu.and_then(|argument| argument.text.as_ref()) {
@@ -173,9 +174,14 @@ impl StepTool {
         }
         Ok(match (special, action) {
             (Some(special), _) => {
-                let mut sets = fields(arguments.iter().filter(|argument| special.only.as_ref() == Some(argument.name)))?;
+                let mut sets =
+                    fields(arguments.iter().filter(|argument| special.only.as_ref() == Some(argument.name)))?;
                 special.sets.iter().for_each(|(name, text)| sets.set(name.clone(), text.as_str()));
-                if special.command { Intent::Command { verb: action.into(), effect: sets } } else { Intent::Update(sets) }
+                if special.command {
+                    Intent::Command { verb: action.into(), effect: sets }
+                } else {
+                    Intent::Update(sets)
+                }
             }
             _ if is_add(action) => add(arguments, lacking)?,
             (_, "remove") => Intent::Remove,
@@ -192,7 +198,8 @@ impl StepTool {
             Error::new(Code::Other(Category::Validation, code.clone()), message, format!("Add {what} to the step."))
         };
         let mut absent = arguments.iter().filter(|argument| argument.text.is_none());
-        let one = absent.find_map(|argument| Some(error(argument.param.needs.get(action)?, format!("`{}`", argument.name))));
+        let one =
+            absent.find_map(|argument| Some(error(argument.param.needs.get(action)?, format!("`{}`", argument.name))));
         one.or_else(|| {
             let needs = self.needs_one.as_ref().filter(|needs| needs.action == action)?;
             let has_one = arguments.iter().any(|argument| argument.text.is_some() && needs.of.contains(argument.name));

@@ -181,7 +181,8 @@ impl StepTool {
     /// The schema of its parameters. Only as a tool on its own does it take a confirmation token.
     pub fn schema(&self, on_its_own: bool) -> &Schema {
         self.schemas[usize::from(on_its_own)].get_or_init(|| {
-            let action = (!self.actions.is_empty()).then(|| ("action", json!({"type": "string", "enum": self.actions})));
+            let action =
+                (!self.actions.is_empty()).then(|| ("action", json!({"type": "string", "enum": self.actions})));
             let given = self.params.iter().filter(|(_, param)| param.is(ParamTrait::Required));
             let required: Vec<&str> =
                 action.iter().map(|(name, _)| *name).chain(given.map(|(name, _)| name.as_str())).collect();
