@@ -182,11 +182,12 @@ impl Hold {
     }
 
     /// Logs in over a new connection, at the address that we expect to move to if the router is there.
-    async fn log_in_afresh(&mut self) -> Result<()> {
+    async fn log_in_afresh(&mut self, replaces_connection: bool) -> Result<()> {
         let timeout = self.write_timeout(true);
         let token = &self.token;
         let attempt = async |at: Option<(&str, u16)>| {
-            let fresh = self.first_client.fresh(at)?.past_breaker();
+            // The first connections stay open, and RouterOS takes 20 in all.
+            let fresh = self.first_client.fresh(at)?.with_connections(4).past_breaker();
             let probe = fresh.single_attempt().with_timeout(timeout);
             if at.is_none() {
                 return probe.read(&Query::all("/system/identity")).await.map(|_| (fresh, false));
@@ -207,7 +208,9 @@ impl Hold {
         let attempts: Vec<_> = places.map(|at| Box::pin(attempt(at))).collect();
         let ((client, has_moved), rest) = futures_util::future::select_ok(attempts).await?;
         drop(rest);
-        (self.client, self.has_moved) = (client, has_moved);
+        if replaces_connection || has_moved != self.has_moved {
+            (self.client, self.has_moved) = (client, has_moved);
+        }
         Ok(())
     }
 
@@ -215,11 +218,11 @@ impl Hold {
     pub async fn check_access(&mut self) -> Result<()> {
         // A rule may not be in force yet when its write is answered.
         sleep(Duration::from_millis(150)).await;
-        if self.log_in_afresh().await.is_ok() {
+        if self.log_in_afresh(false).await.is_ok() {
             return Ok(());
         }
         sleep(POLL).await;
-        self.log_in_afresh().await.map_err(|cause| self.access_lost().with("cause", &cause.message))
+        self.log_in_afresh(false).await.map_err(|cause| self.access_lost().with("cause", &cause.message))
     }
 
     /// Checks the way in, then disarms the guard.
@@ -293,7 +296,7 @@ impl Hold {
         let deadline = self.guard.as_ref().map_or(patience, |guard| patience.max(guard.fires + GUARD_GRACE));
         let mut has_said = false;
         while self.given_up.is_none() {
-            let outcome = match self.log_in_afresh().await {
+            let outcome = match self.log_in_afresh(true).await {
                 Ok(()) => self.await_guard().await,
                 Err(error) => Err(error),
             };

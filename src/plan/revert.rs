@@ -41,11 +41,13 @@ pub(super) fn of(steps: &[Step], snapshot: &Snapshot, options: &Options) -> Opti
         GuardMode::Always if !snapshot.is_offline() && !options.differences_only => Concern::None,
         _ => return None,
     };
-    // When the whole does not fit, what is nearest to the way in matters most.
-    let attempts = [(widest, true), (Concern::Touches, true), (Concern::Touches, false)];
+    // Best is a router exactly as it was. When that does not fit, what is nearest to the way in matters most.
+    let end = steps.iter().rposition(|step| step.concern >= widest && is_revertible(step))? + 1;
+    let attempts =
+        [(Concern::None, true), (Concern::Nearby, true), (Concern::Touches, true), (Concern::Touches, false)];
     attempts
         .into_iter()
-        .find_map(|(least, with_dependents)| revert(steps, covered(steps, least, with_dependents), snapshot))
+        .find_map(|(least, with_dependents)| revert(steps, covered(&steps[..end], least, with_dependents), snapshot))
 }
 
 /// Whether the old row can be written into a script that anyone on the router can read.
@@ -61,22 +63,30 @@ fn is_revertible(step: &Step) -> bool {
 /// The steps of at least this concern, with the renames and dependents that their undo relies on.
 fn covered(steps: &[Step], least: Concern, with_dependents: bool) -> Vec<usize> {
     let is_core = |step: &Step| step.concern >= least && is_revertible(step);
-    let first = steps.iter().position(is_core).unwrap_or(0);
-    let clock = steps.iter().skip(first).position(|step| step.op.is_some() && step.menu.is(MenuTrait::SetsClock));
+    // The timer cannot be trusted across a change of the clock.
+    let is_clock = |step: &Step| step.op.is_some() && step.menu.is(MenuTrait::SetsClock);
+    let first = steps.iter().position(|step| step.concern > Concern::None).unwrap_or(0);
+    let clock = steps.iter().skip(first).position(is_clock);
     let end =
         steps[..clock.map_or(steps.len(), |clock| first + clock)].iter().rposition(is_core).map_or(0, |last| last + 1);
+    let start = steps[..first].iter().rposition(is_clock).map_or(0, |clock| clock + 1);
     let mut is_covered = vec![false; end];
     for (at, step) in steps[..end].iter().enumerate() {
         let is_rename = step.verb == Verb::Update && step.names().0.is_some();
         let relies =
             |first: &usize| is_covered[*first] && (steps[*first].anchor().is_none() || step.anchor().is_none());
-        is_covered[at] = is_core(step)
+        is_covered[at] = is_core(step) && at >= start
             || is_revertible(step) && (is_rename || with_dependents && step.depends_on.iter().any(relies));
     }
     (0..end).filter(|at| is_covered[*at]).collect()
 }
 
 fn revert(steps: &[Step], covered: Vec<usize>, snapshot: &Snapshot) -> Option<Revert> {
+    /// No line is shorter, so more steps than fit at this length need not be tried.
+    const SHORTEST_LINE: usize = 50;
+    if covered.len() * SHORTEST_LINE > LONGEST_SCRIPT {
+        return None;
+    }
     let mut versions: HashMap<&Name, Vec<&Arc<Row>>> = HashMap::default();
     for step in covered.iter().map(|at| &steps[*at]) {
         versions.entry(&step.menu.path).or_insert_with(|| {
