@@ -161,7 +161,7 @@ pub(super) async fn rollback(args: RollbackArgs, context: &mut Context) -> Resul
     let options = args.planning.over(Options::default(), context.global.verbose);
     let context = &*context;
     let plan = async |_: &[String]| {
-        let _bar = Bar::planning(context, 1);
+        let _bar = Bar::reading(context, 1);
         Ok(vec![Member::new(&ids[0], fleet.engine.plan_rollback(&ids[0], read()?, &options).await)])
     };
     if args.dry_run {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{apply, history, lab, plan, serve, validate};
+use super::{apply, drift, history, import, init, lab, plan, serve, validate};
 use crate::engine::fleet::DEFAULT_PARALLEL;
 use crate::engine::selection::{Selection, Shard};
 use crate::error::{Code, Error, Result};
@@ -31,21 +31,55 @@ pub(super) enum Command {
     Apply(apply::Args),
     /// Find every problem that can be found without a router
     Validate(validate::Args),
+    /// Show which routers differ from the files, and in which menus. Exits with 2 if any does
+    Drift(drift::Args),
+    /// Write a router, or its export, as desired state that plans empty
+    Import(import::Args),
     /// List past applies, newest first
     History(history::Args),
     /// Undo an apply, as a plan like any other
     Rollback(apply::RollbackArgs),
     /// Serve the Model Context Protocol, over stdio or HTTP
     Serve(serve::Args),
+    /// Add a router to routers.yaml, with its certificate pinned
+    Init(init::Args),
+    /// Check reach, TLS, login, version, policies, device-mode and clock. By default, of every router
+    Doctor(Choice),
+    /// Describe a menu, a field or an error code
+    Explain {
+        /// Without one, the menus are listed
+        #[arg(value_name = "MENU[.FIELD]|ERROR_CODE")]
+        topic: Vec<String>,
+    },
+    /// Print the JSON Schema of a state file, for editors
+    Schema,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Run simulated routers until interrupted
     Lab(lab::Args),
 }
 
 impl Command {
+    /// Of its Markdown page. Empty if it has none.
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Plan(_) => "plan",
+            Self::Apply(_) => "apply",
+            Self::Validate(_) => "validate",
+            Self::Drift(_) => "drift",
+            Self::History(_) => "history",
+            Self::Rollback(_) => "rollback",
+            _ => "",
+        }
+    }
+
     pub fn check_format(&self, format: Format) -> Result<()> {
         let richest = match self {
             Self::Plan(_) => Format::Mermaid,
-            Self::Apply(_) | Self::Rollback(_) | Self::Validate(_) | Self::History(_) => Format::Markdown,
+            _ if !self.title().is_empty() => Format::Markdown,
             _ => Format::Json,
         };
         if format <= richest {

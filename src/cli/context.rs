@@ -79,7 +79,7 @@ impl Context {
         config.chain(self.global.lab.then(|| " --lab".to_owned())).collect()
     }
 
-    fn engine_of(&self, environment: Environment, routers: Routers) -> Engine {
+    pub fn engine_of(&self, environment: Environment, routers: Routers) -> Engine {
         let mut engine = Engine::new(environment, routers);
         engine.timeout = self.global.timeout;
         engine.journals.simulated = self.global.lab;

@@ -26,6 +26,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     match output.format {
         Format::Json => output.json(&json!({"formatVersion": 1, "applies": entries})),
         _ if entries.is_empty() => output.print("No applies are recorded.\n"),
+        Format::Markdown => {
+            let mut page = output.page();
+            page.table(&render::history::rows(&entries), usize::MAX);
+            output.data(&page.finish())
+        }
         _ => output.print(&render::table(&render::history::rows(&entries))),
     }?;
     Ok(Exit::Done)

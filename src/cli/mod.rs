@@ -3,11 +3,16 @@
 mod apply;
 mod args;
 mod context;
+mod doctor;
+mod drift;
 mod history;
+mod import;
+mod init;
 mod lab;
 mod output;
 mod plan;
 mod progress;
+mod reference;
 mod serve;
 mod signals;
 mod validate;
@@ -53,7 +58,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return ExitCode::from(usage(&error) as u8),
     };
-    let output = Output::new(&cli.global);
+    let output = Output::new(&cli.global, cli.command.as_ref().map_or("", Command::title));
     let crash = |_| {
         let message = format!("mikromcp crashed at {}", CRASH_SITE.get().map_or("an unknown place", String::as_str));
         Err(Error::new(Code::UnknownError, message, "This is a bug in mikromcp. Please report it."))
@@ -120,6 +125,13 @@ async fn run(command: Command, context: &mut Context) -> Result<Exit> {
         Command::History(args) => history::run(&args, context),
         Command::Rollback(args) => apply::rollback(args, context).await,
         Command::Serve(args) => serve::run(args, context).await,
+        Command::Drift(args) => drift::run(&args, context).await,
+        Command::Import(args) => import::run(&args, context).await,
+        Command::Init(args) => init::run(&args, context).await,
+        Command::Doctor(choice) => doctor::run(&choice, context).await,
+        Command::Explain { topic } => reference::explain(&topic, context.output),
+        Command::Schema => reference::schema(context.output),
+        Command::Completions { shell } => reference::completions(shell, context.output),
         Command::Lab(args) => lab::run(args, context).await,
     }
 }

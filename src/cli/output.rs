@@ -9,11 +9,14 @@ use super::{Format, Global};
 use crate::apply::Report;
 use crate::error::{Error, Result};
 use crate::render::diagnostics::Findings;
-use crate::render::{BOLD, Document, text};
+use crate::render::markdown::{self, Page};
+use crate::render::{BOLD, Document, graph, text};
 use crate::text::Printable;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Output {
+    /// Of a Markdown page.
+    pub title: &'static str,
     pub format: Format,
     pub verbose: bool,
     pub simulated: bool,
@@ -39,9 +42,9 @@ fn paint(mut stream: impl Write, choice: anstream::ColorChoice, text: &str) -> i
 }
 
 impl Output {
-    pub fn new(global: &Global) -> Self {
+    pub fn new(global: &Global, title: &'static str) -> Self {
         let annotates = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
-        Self { format: global.format, verbose: global.verbose, simulated: global.lab, annotates }
+        Self { title, format: global.format, verbose: global.verbose, simulated: global.lab, annotates }
     }
 
     /// Text that may have colours, on stdout.
@@ -63,6 +66,10 @@ impl Output {
 
     pub fn routers<R: Serialize>(self, routers: &[R]) -> Result<()> {
         self.json(&Document::new(routers, self.simulated, None))
+    }
+
+    pub fn page(self) -> Page {
+        Page::new(self.title, self.simulated)
     }
 
     /// Text that may have colours, on stderr.
@@ -88,11 +95,20 @@ impl Output {
         }
     }
 
+    /// A Markdown page of findings alone.
+    pub fn verdict(self, verdict: &str, findings: &Findings<'_>) -> Result<()> {
+        let mut page = self.page();
+        page.push(&format!("**{verdict}**"));
+        page.findings(findings);
+        self.data(&page.finish())
+    }
+
     /// The failure of a whole run.
     pub fn failure(self, error: &Error) {
         let findings = Findings::of_error(error);
         let reported = match self.format {
             Format::Json => self.json(&Document::<()>::new(&[], self.simulated, Some(error))),
+            Format::Markdown => self.verdict("Failed.", &findings),
             _ => Ok(()),
         };
         Self { format: if reported.is_ok() { self.format } else { Format::Text }, ..self }.findings(&findings);
@@ -104,8 +120,10 @@ impl Output {
             (Findings::errors(reports), Findings::warnings(reports, |report| &report.plan.warnings));
         self.annotate(&warnings);
         match self.format {
-            Format::Json => self.routers(reports)?,
-            _ => self.print(&(text::steps(reports, self.verbose) + &warnings.text(self.verbose)))?,
+            Format::Json | Format::Markdown => self.outcomes(reports, None)?,
+            Format::Dot => self.data(&graph::dot(reports))?,
+            Format::Mermaid => self.data(&graph::mermaid(reports))?,
+            Format::Text => self.print(&(text::steps(reports, self.verbose) + &warnings.text(self.verbose)))?,
         }
         self.findings(&errors);
         match self.format {
@@ -114,10 +132,11 @@ impl Output {
         }
     }
 
-    /// The document of an apply. As text, it is told as it goes.
+    /// Reports as one document. Text has none: it is told as the run goes.
     pub fn outcomes(self, reports: &[Report], error: Option<&Error>) -> Result<()> {
         match self.format {
             Format::Json => self.json(&Document::new(reports, self.simulated, error)),
+            Format::Markdown => self.data(&markdown::reports(self.page(), reports, error, self.verbose)),
             _ => Ok(()),
         }
     }

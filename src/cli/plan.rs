@@ -80,7 +80,7 @@ pub(super) async fn members(
         let message = "`--reconnect` names one address, but several routers are chosen";
         return Err(Error::new(Code::ValidationError, message, "Readdress one router at a time, with `--router`."));
     }
-    let bar = Bar::planning(context, ids.len());
+    let bar = Bar::reading(context, ids.len());
     Ok(run.fleet.plan(ids, &run.files, options, to_apply, &bar.progress).await)
 }
 

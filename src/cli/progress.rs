@@ -19,8 +19,8 @@ pub(super) struct Bar {
 }
 
 impl Bar {
-    pub fn planning(context: &Context, routers: usize) -> Self {
-        Self::new(context, "Planning", routers, "routers", routers)
+    pub fn reading(context: &Context, routers: usize) -> Self {
+        Self::new(context, "Reading", routers, "routers", routers)
     }
 
     pub fn applying(context: &Context, steps: usize, routers: usize) -> Self {

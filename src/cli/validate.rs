@@ -90,10 +90,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         all => format!(" for {}", count(all.len(), "router")),
     };
     let (read, rows) = (count(files.paths().count(), "file"), count(checked.iter().map(|one| one.rows).sum(), "row"));
-    let verdict = match errors {
-        0 => format!("{GREEN}Valid:{GREEN:#} {read}, {rows}{whom}.\n"),
-        _ => format!("{RED}Invalid:{RED:#} {} in {read}.\n", count(errors, "error")),
+    let (verdict, style) = match errors {
+        0 => (format!("Valid: {read}, {rows}"), GREEN),
+        _ => (format!("Invalid: {} in {read}", count(errors, "error")), RED),
     };
+    let line = format!("{style}{verdict}{whom}.{style:#}\n");
     match output.format {
         Format::Json => output.routers(&checked)?,
         _ if args.show => {
@@ -102,9 +103,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
                 Some(id.map_or_else(String::new, |id| format!("--- # {}\n", Printable(id))) + one.state.as_ref()?)
             };
             output.data(&checked.iter().filter_map(named).collect::<String>())?;
-            output.tell(&verdict);
+            output.tell(&line);
         }
-        _ => output.print(&verdict)?,
+        Format::Markdown => output.verdict(&format!("{verdict}."), &findings)?,
+        _ => output.print(&line)?,
     }
     Ok(Exit::unless(errors > 0))
 }

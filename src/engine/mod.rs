@@ -2,6 +2,8 @@
 
 pub mod access;
 mod audit;
+pub mod doctor;
+pub mod enroll;
 pub mod fleet;
 pub mod saved;
 pub mod selection;

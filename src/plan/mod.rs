@@ -33,7 +33,7 @@ pub use explain::label;
 pub use identity::chain;
 pub use needs::SCHEDULER;
 pub use request::{Intent, Request};
-pub use revert::{GUARD_NAME, Revert};
+pub use revert::{GUARD_NAME, Revert, allows_scheduler};
 pub use snapshot::{Description, Extent, Need, Snapshot};
 pub use step::{Difference, Plan, Step, Summary, Verb};
 pub use undo::Change;

@@ -144,14 +144,16 @@ fn revert(steps: &[Step], covered: Vec<usize>, snapshot: &Snapshot) -> Option<Re
     }
 
     let mode = snapshot.model.rows(DEVICE_MODE).next().map(|row| &row.fields);
-    let forbids = |mode: &Fields| {
-        mode.is_true("flagged")
-            || mode.get("scheduler").map_or(mode.str("mode") == "home", |_| !mode.is_true("scheduler"))
-    };
     let policy = snapshot.policies().map(|held| {
         ["read", "write", "policy", "test"].into_iter().filter(|word| held.contains(word)).collect::<Vec<_>>().join(",")
     });
-    Some(Revert { script: lines.concat(), steps: covered, has_scheduler: !mode.is_some_and(forbids), policy })
+    Some(Revert { script: lines.concat(), steps: covered, has_scheduler: mode.is_none_or(allows_scheduler), policy })
+}
+
+/// Whether this row of `/system/device-mode` lets the guard be armed.
+pub fn allows_scheduler(mode: &Fields) -> bool {
+    !mode.is_true("flagged")
+        && if mode.has("scheduler") { mode.is_true("scheduler") } else { mode.str("mode") != "home" }
 }
 
 fn mentions(step: &Step, name: &Text) -> bool {

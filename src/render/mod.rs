@@ -4,8 +4,14 @@
 
 pub mod config;
 pub mod diagnostics;
+pub mod doctor;
+pub mod drift;
 mod fields;
+pub mod graph;
 pub mod history;
+pub mod markdown;
+pub mod reference;
+pub mod schema;
 pub mod text;
 
 use std::fmt::{self, Display, Write};
@@ -18,7 +24,7 @@ use serde::Serialize;
 use crate::apply::{Report, Status};
 use crate::error::Error;
 use crate::plan::{Summary, Verb};
-use crate::text::Printable;
+use crate::text::{Printable, count};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -94,6 +100,15 @@ fn same_outcomes(reports: &[Report]) -> Vec<(String, Vec<&Report>)> {
     let mut groups: Vec<_> = grouped(reports, |report| outcome(report)).into_iter().collect();
     groups.sort_by_key(|(_, group)| (group[0].is_success(), group[0].status == Status::NoChange));
     groups
+}
+
+/// `3 routers: 2 with changes, 1 in error.`
+fn tally(reports: &[Report], kinds: &[(Status, &str)]) -> String {
+    let parts = kinds.iter().filter_map(|(status, words)| {
+        let number = reports.iter().filter(|report| report.status == *status).count();
+        (number > 0).then(|| format!("{} {words}", Number(number)))
+    });
+    format!("{}: {}.", count(reports.len(), "router"), parts.collect::<Vec<_>>().join(", "))
 }
 
 /// A router's status in a few words.

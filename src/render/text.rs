@@ -91,10 +91,11 @@ pub(super) fn guard(plan: &Plan) -> Option<String> {
     Some(format!("Guard: unless a new login works afterwards, {who} {steps} in {menus}."))
 }
 
-/// ` 41 rows unchanged, 2 unmanaged.`
+/// ` 41 unchanged, 2 unmanaged.`
 fn left_alone(summary: Summary) -> String {
     match (summary.unchanged, summary.unmanaged) {
         (0, 0) => String::new(),
+        (0, unmanaged) => format!(" {} unmanaged.", Number(unmanaged)),
         (unchanged, 0) => format!(" {} unchanged.", Number(unchanged)),
         (unchanged, unmanaged) => format!(" {} unchanged, {} unmanaged.", Number(unchanged), Number(unmanaged)),
     }
@@ -128,7 +129,6 @@ pub fn summary(reports: &[Report], verbose: bool) -> String {
     std::mem::take(out)
 }
 
-/// `3 routers: 2 with changes, 1 in error.`
 pub(super) fn headline(reports: &[Report]) -> String {
     let kinds = [
         (Status::Failed, "failed"),
@@ -143,11 +143,7 @@ pub(super) fn headline(reports: &[Report]) -> String {
     if reports.iter().all(|report| report.status == Status::NoChange) {
         return format!("No changes. {} as declared.", count(reports.len(), "router"));
     }
-    let parts = kinds.iter().filter_map(|(status, words)| {
-        let number = reports.iter().filter(|report| report.status == *status).count();
-        (number > 0).then(|| format!("{} {words}", Number(number)))
-    });
-    format!("{}: {}.", count(reports.len(), "router"), parts.collect::<Vec<_>>().join(", "))
+    super::tally(reports, &kinds)
 }
 
 fn one_summary(out: &mut String, report: &Report) {
@@ -156,7 +152,7 @@ fn one_summary(out: &mut String, report: &Report) {
     match report.status {
         Status::NoChange => put!(out, "{GREEN}No changes.{GREEN:#}{rest}"),
         Status::Changes => put!(out, "{BOLD}Plan:{BOLD:#} {}.{rest}", counts(summary, false)),
-        Status::Applied => put!(out, "{GREEN}Applied to {id}:{GREEN:#} {}.{rest}", outcome(report)),
+        Status::Applied => put!(out, "{GREEN}Applied to {id}:{GREEN:#} {}.", outcome(report)),
         Status::WouldFail => put!(out, "{RED}The plan for {id} would fail.{RED:#} Nothing was written."),
         Status::RolledBack => put!(out, "{RED}The apply failed and was undone.{RED:#} {id} is as it was."),
         Status::Failed => put!(out, "{RED}The apply failed.{RED:#} Some of it remains on {id}, or may."),

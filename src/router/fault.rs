@@ -163,17 +163,11 @@ impl Peer {
     /// An answer that is no success. `detail` is the router's own words.
     pub fn refused(&self, status: u16, detail: Option<&Text>, body: Option<Value>) -> Fault {
         let words = detail.map(Text::lossy).unwrap_or_default();
-        let category = match status {
-            401 | 403 => Category::RouterAuthFailed,
-            _ if words.starts_with("not enough permissions") => Category::RouterAuthFailed,
-            404 => Category::NotFound,
-            409 => Category::Conflict,
-            408 | 504 => Category::RouterTimeout,
-            _ => Category::RouterError,
-        };
-        let code = match status {
-            429 => Code::RateLimitExceeded,
-            _ => Code::Other(category, format!("HTTP_{status}").into()),
+        let code = match code_of_status(status) {
+            Code::Other(_, name) if words.starts_with("not enough permissions") => {
+                Code::Other(Category::RouterAuthFailed, name)
+            }
+            code => code,
         };
         let advice = ADVICE.iter().find(|(said, _)| words.contains(said)).map(|(_, advice)| *advice);
         let remedy = advice.unwrap_or(match status {
@@ -204,4 +198,16 @@ impl Peer {
             || ["Session closed", "interrupted", "action timed out"].iter().any(|said| words.starts_with(said));
         Fault { error: error.from_origin(Origin::Http { status, body }), may_have_run }
     }
+}
+
+pub fn code_of_status(status: u16) -> Code {
+    let category = match status {
+        429 => return Code::RateLimitExceeded,
+        401 | 403 => Category::RouterAuthFailed,
+        404 => Category::NotFound,
+        409 => Category::Conflict,
+        408 | 504 => Category::RouterTimeout,
+        _ => Category::RouterError,
+    };
+    Code::Other(category, format!("HTTP_{status}").into())
 }

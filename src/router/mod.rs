@@ -11,5 +11,6 @@ mod rest;
 mod tls;
 
 pub use client::Client;
+pub use fault::code_of_status;
 pub use peer::peer_fingerprint;
 pub use request::{Query, Write, Written};

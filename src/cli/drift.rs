@@ -1,0 +1,42 @@
+//! `drift`.
+
+use super::args::{Choice, State};
+use super::{Context, Exit, Format, plan};
+use crate::apply::Status;
+use crate::error::Result;
+use crate::plan::Options;
+use crate::render::diagnostics::Findings;
+use crate::render::drift::{self, Drift};
+use crate::render::{self, BOLD, DIM, markdown, text};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    state: State,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
+    let run = context.prepare(&args.state, &args.choice).await?;
+    // Nothing is removed here, and many extra rows are drift like any other.
+    let options = Options { differences_only: true, allow_mass_removal: true, ..Options::default() };
+    let (output, reports) = (context.output, plan::reports(&run, &options, context).await?);
+    match output.format {
+        Format::Json => output.routers(&reports.iter().map(Drift::of).collect::<Vec<_>>())?,
+        Format::Markdown => output.data(&markdown::drift(output.page(), &reports, output.verbose))?,
+        _ if output.verbose => output.print(&text::steps(&reports, true))?,
+        _ => {}
+    }
+    output.findings(&Findings::errors(&reports));
+    if output.format == Format::Text {
+        // A clean router can still hide a difference, such as in a secret that it will not show.
+        output.findings(&Findings::warnings(&reports, |report| &report.plan.warnings));
+        if reports.iter().any(|report| report.status != Status::NoChange) {
+            let table = render::table(&drift::rows(&reports, output.verbose));
+            output.print(&format!("{table}{DIM}{}{DIM:#}\n\n", drift::LEGEND))?;
+        }
+        output.print(&format!("{BOLD}{}{BOLD:#}\n", drift::headline(&reports)))?;
+    }
+    Ok(plan::exit(&reports, true))
+}

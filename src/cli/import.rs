@@ -1,0 +1,104 @@
+//! `import`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::progress::Bar;
+use super::{Context, Exit, Format, plan};
+use crate::desired::import::{self, Imported, Options};
+use crate::desired::menu_path;
+use crate::engine::selection::Selection;
+use crate::error::{Code, Error, Result, Warning};
+use crate::render::diagnostics::Findings;
+use crate::render::reference;
+use crate::text::{Name, count};
+use crate::{catalog, private};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The output of `/export`. Without it, the router itself is read
+    #[arg(value_name = "EXPORT.rsc")]
+    export: Option<PathBuf>,
+    /// Only this menu, or the menus of an area such as /ip/firewall (repeatable)
+    #[arg(long, short, value_name = "MENU")]
+    menu: Vec<String>,
+    /// Write to this file instead of stdout
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "out")]
+    force: bool,
+    /// The router to read
+    #[arg(long, short, value_name = "ID", conflicts_with = "export")]
+    router: Option<String>,
+}
+
+/// The menus that `--menu` names. `is_known` adds those that the catalog lacks.
+fn menus(typed: &[String], is_known: impl Fn(&str) -> bool) -> Result<Vec<Name>> {
+    let mut menus = Vec::new();
+    for path in typed.iter().map(|typed| menu_path(typed)) {
+        let is_below = |menu: &Name| menu.strip_prefix(&*path).is_some_and(|rest| rest.starts_with('/'));
+        let is_menu = catalog::menu(&path).is_some() || is_known(&path);
+        let named: Vec<_> =
+            if is_menu { vec![path.clone()] } else { import::menus().into_iter().filter(is_below).collect() };
+        if named.is_empty() {
+            return Err(reference::unknown_menu(&path));
+        }
+        menus.extend(named);
+    }
+    Ok(menus)
+}
+
+async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
+    if let Some(path) = &args.export {
+        let export = plan::read_export(path)?;
+        let menus = menus(&args.menu, |path| export.model.table(path).is_some())?;
+        let imported = import::write(&export.model, &Options { menus, ..Options::for_export(&export) });
+        return Ok(Imported { notes: [export.notes, imported.notes].concat(), ..imported });
+    }
+    let (menus, selection) = (
+        menus(&args.menu, |_| false)?,
+        Selection { ids: args.router.iter().cloned().collect(), ..Selection::default() },
+    );
+    let engine = context.engine(&selection)?;
+    let id = engine.routers.resolve(args.router.as_deref(), &engine.environment)?.id.clone();
+    let engine = context.connect(engine, std::slice::from_ref(&id)).await?;
+    let _bar = Bar::reading(context, 1);
+    let model = engine.read(&id, &if menus.is_empty() { import::menus() } else { menus.clone() }).await?;
+    Ok(import::write(&model, &Options { menus, ..Options::default() }))
+}
+
+pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
+    let (output, mut replaces) = (context.output, args.force);
+    if let Some(out) = args.out.as_ref().filter(|out| !args.force && out.exists()) {
+        replaces = output.is_attended() && output.confirm(&format!("Replace {}?", out.display())).await;
+        if !replaces {
+            let remedy = "Give `--out` another name, or add `--force` to replace it.";
+            return Err(Error::new(Code::FileNotWritten, format!("{} exists", out.display()), remedy));
+        }
+    }
+    let Imported { yaml, mut notes, rows } = read(args, context).await?;
+    if rows == 0 {
+        notes.push(Warning::new(
+            "NOT_IMPORTED",
+            "there was nothing to import",
+            "The menus are empty, as they came, or not there.",
+        ));
+    }
+    if let Some(out) = &args.out {
+        private::write(out, yaml.as_bytes(), replaces).map_err(|cause| Error::unwritable(out, &cause))?;
+    }
+    match (output.format, &args.out) {
+        (Format::Json, _) => {
+            output.json(&json!({"formatVersion": 1, "rows": rows, "warnings": notes, "state": yaml}))?
+        }
+        (_, None) => output.data(&yaml)?,
+        _ => {}
+    }
+    let mut findings = Findings::default();
+    findings.add_warnings(None, &notes);
+    super::Output { verbose: true, ..output }.findings(&findings);
+    args.out.iter().for_each(|out| output.note(&format!("wrote {} to {}", count(rows, "row"), out.display())));
+    Ok(Exit::Done)
+}

@@ -1,0 +1,240 @@
+//! Whether a router can be managed, and the RouterOS command for each thing in the way.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Engine;
+use crate::catalog::{Version, scalar};
+use crate::config::{RouterConfig, Transport};
+use crate::error::{Category, Code, Error, Result};
+use crate::model::Fields;
+use crate::router::{Client, Query};
+use crate::text::Text;
+use crate::{script, survey};
+
+/// In the order in which each needs the one before.
+const CHECKS: [&str; 7] = ["reach", "tls", "login", "version", "policies", "device-mode", "clock"];
+
+const TOLERATED_SKEW_SECONDS: u64 = 120;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Skipped,
+    Ok,
+    Warning,
+    Failed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub check: &'static str,
+    pub status: Health,
+    pub message: String,
+    /// For the router's console.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Error>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Diagnosis {
+    pub router_id: String,
+    pub status: Health,
+    pub checks: Vec<Check>,
+}
+
+fn found(status: Health, message: impl Into<String>, commands: Vec<String>) -> Check {
+    Check { check: "", status, message: message.into(), commands, error: None }
+}
+
+fn fine(message: impl Into<String>) -> Check {
+    found(Health::Ok, message, Vec::new())
+}
+
+fn failed(error: Error, commands: Vec<String>) -> Check {
+    Check { error: Some(error.clone()), ..found(Health::Failed, &error.message, commands) }
+}
+
+fn quoted(text: &str) -> String {
+    script::quote(text.as_bytes())
+}
+
+/// The row of `/ip/service` that `router` is reached through.
+fn service(router: &RouterConfig, with_tls: bool) -> String {
+    format!("{}{}", if router.transport == Transport::Rest { "www" } else { "api" }, if with_tls { "-ssl" } else { "" })
+}
+
+/// Turns on the TLS service for `router`'s transport, with a self-signed certificate.
+pub fn tls_commands(router: &RouterConfig) -> Vec<String> {
+    vec![
+        "/certificate add name=mikromcp common-name=mikromcp days-valid=3650 key-usage=digital-signature,key-encipherment,key-cert-sign,tls-server".into(),
+        "/certificate sign mikromcp".into(),
+        format!("/ip service set {} certificate=mikromcp disabled=no", service(router, true)),
+    ]
+}
+
+fn tls(router: &RouterConfig) -> Check {
+    match &router.tls {
+        None => found(Health::Warning, "TLS is off, so the password travels in the clear", tls_commands(router)),
+        Some(tls) if tls.fingerprint.is_some() => fine("the certificate is the pinned one"),
+        Some(tls) if tls.reject_unauthorized => fine("the certificate is trusted and names the host"),
+        Some(_) => {
+            let message = "the certificate is not checked; copy its fingerprint to `tls.fingerprint` in routers.yaml";
+            found(Health::Warning, message, vec!["/certificate print detail".into()])
+        }
+    }
+}
+
+/// The place in [`CHECKS`] of the one that a failed first request speaks against, and its verdict.
+fn first_failure(router: &RouterConfig, user: &str, error: Error) -> (usize, Check) {
+    let (at, commands) = match (&error.code, error.category()) {
+        (Code::TlsFingerprintMismatch, _) => (1, vec!["/certificate print detail".into()]),
+        (Code::TlsError, _) => (1, tls_commands(router)),
+        (Code::PlatformMismatch, _) => {
+            (3, vec!["/system package update set channel=upgrade".into(), "/system package update install".into()])
+        }
+        (Code::ResponseParseError, _) | (_, Category::RouterUnreachable | Category::RouterTimeout) => (
+            0,
+            vec![format!("/ip service set {} disabled=no port={}", service(router, router.tls.is_some()), router.port)],
+        ),
+        _ => (2, own_group(user, &["read", "write", "api", "rest-api", "sensitive"])),
+    };
+    (at, failed(error, commands))
+}
+
+/// A group of our own, since widening a shared one would widen it for its other users too.
+fn own_group(user: &str, policies: &[&str]) -> Vec<String> {
+    vec![
+        format!("/user group add name=mikromcp policy={}", policies.join(",")),
+        format!("/user set {} group=mikromcp", quoted(user)),
+    ]
+}
+
+async fn first_row(client: &Client, menu: &str, name: Option<&str>) -> Result<Option<Fields>> {
+    let filter = name.iter().map(|name| Text::from(format!("name={name}"))).collect();
+    let rows = client.read(&Query { filter, ..Query::all(menu) }).await?;
+    Ok(rows.into_iter().flatten().next().map(|row| row.fields))
+}
+
+async fn policies(client: &Client) -> Result<Check> {
+    let Some(user) = first_row(client, "/user", Some(client.user())).await? else {
+        return Ok(found(Health::Warning, "the user is not a local one, so its policies cannot be read", Vec::new()));
+    };
+    let name = user.str("group");
+    let group = first_row(client, "/user/group", Some(name)).await?.unwrap_or_default();
+    let mut held: Vec<&str> =
+        group.str("policy").split(',').filter(|it| !it.is_empty() && !it.starts_with('!')).collect();
+    let wanted = [
+        ("write", "nothing can be applied"),
+        ("sensitive", "secrets cannot be compared"),
+        ("policy", "users cannot be managed"),
+    ];
+    let missing: Vec<_> = wanted.into_iter().filter(|(policy, _)| !held.contains(policy)).collect();
+    if missing.is_empty() {
+        return Ok(fine(format!("group `{name}` has all that is needed")));
+    }
+    let status = if held.contains(&"write") { Health::Warning } else { Health::Failed };
+    held.extend(missing.iter().map(|(policy, _)| policy));
+    let commands = match name {
+        "read" | "write" | "full" => own_group(client.user(), &held),
+        _ => vec![format!("/user group set {} policy={}", quoted(name), held.join(","))],
+    };
+    let effects: Vec<_> = missing.iter().map(|(policy, effect)| format!("`{policy}`, so {effect}")).collect();
+    Ok(found(status, format!("group `{name}` lacks {}", effects.join("; and ")), commands))
+}
+
+async fn device_mode(client: &Client) -> Result<Check> {
+    let mode = first_row(client, "/system/device-mode", None).await?.unwrap_or_default();
+    if crate::plan::allows_scheduler(&mode) {
+        return Ok(fine("the scheduler is allowed, so the guard can revert a lock-out"));
+    }
+    let (why, change) = if mode.is_true("flagged") {
+        ("the router is flagged", "flagged=no")
+    } else {
+        ("the scheduler is off", "scheduler=yes")
+    };
+    let message = format!("{why}, so no guard can revert a lock-out; the fix needs a button press or a power cut");
+    Ok(found(Health::Warning, message, vec![format!("/system device-mode update {change}")]))
+}
+
+/// How far the router's clock is ahead of ours.
+fn skew(clock: &Fields, now: Timestamp) -> Option<i64> {
+    let local = scalar::date(clock.str("date"))?.to_datetime(clock.str("time").parse().ok()?);
+    let offset = clock.str("gmt-offset");
+    let offset = offset.parse::<i32>().ok().or_else(|| {
+        let (hours, minutes) = offset.trim_start_matches(['+', '-']).split_once(':')?;
+        let seconds = i32::from(hours.parse::<u8>().ok()?) * 3600 + i32::from(minutes.parse::<u8>().ok()?) * 60;
+        Some(if offset.starts_with('-') { -seconds } else { seconds })
+    })?;
+    Some(jiff::tz::Offset::from_seconds(offset).ok()?.to_timestamp(local).ok()?.duration_since(now).as_secs())
+}
+
+async fn clock(client: &Client) -> Result<Check> {
+    let clock = first_row(client, "/system/clock", None).await?.unwrap_or_default();
+    let problem = match skew(&clock, Timestamp::now()) {
+        Some(skew) if skew.unsigned_abs() <= TOLERATED_SKEW_SECONDS => {
+            return Ok(fine("it agrees with this machine's"));
+        }
+        Some(skew) => {
+            let size = scalar::show_duration(std::time::Duration::from_secs(skew.unsigned_abs()));
+            format!("it is {size} {} this machine's", if skew > 0 { "ahead of" } else { "behind" })
+        }
+        None => "it cannot be read".to_owned(),
+    };
+    let message = format!("{problem}; a clock that jumps during an apply moves the guard's timer");
+    Ok(found(Health::Warning, message, vec!["/system ntp client set enabled=yes servers=pool.ntp.org".into()]))
+}
+
+fn version(router: &RouterConfig, version: Version) -> Check {
+    match router
+        .ros_version
+        .parse::<Version>()
+        .ok()
+        .filter(|listed| listed.minor > 0 && listed.series() != version.series())
+    {
+        Some(listed) => {
+            let message = format!(
+                "RouterOS {version}, but `validate` goes by the `rosVersion` in routers.yaml, which is {listed}"
+            );
+            found(Health::Warning, message, Vec::new())
+        }
+        None => fine(format!("RouterOS {version}")),
+    }
+}
+
+impl Engine {
+    /// Only reads.
+    pub async fn diagnose(&self, router: &RouterConfig) -> Diagnosis {
+        let skipped = || found(Health::Skipped, "not checked", Vec::new());
+        let mut checks = match self.client(&router.id) {
+            Err(error) => vec![skipped(), skipped(), failed(error, Vec::new())],
+            Ok(client) => {
+                let address = format!("{} answers on {}, port {}", client.service(), router.host, router.port);
+                let mut checks = vec![fine(address), tls(router), fine(format!("logged in as `{}`", client.user()))];
+                match survey::version(&client).await {
+                    Ok(running) => {
+                        let (policies, mode, clock) =
+                            tokio::join!(policies(&client), device_mode(&client), clock(&client));
+                        checks.push(version(router, running));
+                        checks.extend(
+                            [policies, mode, clock].map(|it| it.unwrap_or_else(|error| failed(error, Vec::new()))),
+                        );
+                    }
+                    Err(error) => {
+                        let (at, check) = first_failure(router, client.user(), error);
+                        checks.truncate(at);
+                        checks.push(check);
+                    }
+                }
+                checks
+            }
+        };
+        checks.resize_with(CHECKS.len(), skipped);
+        checks.iter_mut().zip(CHECKS).for_each(|(check, name)| check.check = name);
+        let status = checks.iter().map(|check| check.status).max().unwrap_or(Health::Skipped);
+        Diagnosis { router_id: router.id.clone(), status, checks }
+    }
+}

@@ -1,0 +1,123 @@
+//! Drift: which routers differ from the files, and in which menus.
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::{Number, grouped, ids};
+use crate::apply::{Report, Status};
+use crate::error::Code;
+use crate::plan::Verb;
+use crate::text::{Printable, count};
+
+pub const LEGEND: &str = "+ missing on the router, ~ different, > out of order, - not declared, ! would fail";
+
+/// A wider table gets a line for each menu instead of a column.
+const WIDEST: usize = 120;
+
+#[derive(Default, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Cell {
+    create: usize,
+    update: usize,
+    #[serde(rename = "move")]
+    moves: usize,
+    remove: usize,
+    would_fail: usize,
+}
+
+/// A plan, with its steps counted by menu.
+#[derive(Serialize)]
+pub struct Drift<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    menus: IndexMap<&'a str, Cell>,
+}
+
+impl Cell {
+    fn text(self) -> String {
+        let all =
+            [('+', self.create), ('~', self.update), ('>', self.moves), ('-', self.remove), ('!', self.would_fail)];
+        let some = all.into_iter().filter(|(_, number)| *number > 0);
+        some.map(|(sign, number)| format!("{sign}{}", Number(number))).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl<'a> Drift<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        let mut menus: IndexMap<&str, Cell> = IndexMap::new();
+        for step in report.plan.steps.iter().filter(|step| step.is_change()) {
+            let cell = menus.entry(&step.menu.path).or_default();
+            *match step.verb {
+                _ if step.error.is_some() => &mut cell.would_fail,
+                Verb::Create => &mut cell.create,
+                Verb::Update => &mut cell.update,
+                Verb::Move => &mut cell.moves,
+                Verb::Remove => &mut cell.remove,
+            } += 1;
+        }
+        for menu in report.plan.problems.iter().filter_map(|problem| problem.details.get("menu")?.as_str()) {
+            menus.entry(menu).or_default().would_fail += 1;
+        }
+        Self { report, menus }
+    }
+
+    fn status(&self) -> String {
+        match (self.report.status, self.report.failure()) {
+            (Status::NoChange, _) => "clean".into(),
+            (Status::WouldFail, Some(error)) if error.code == Code::UndeclaredRows => "undeclared rows".into(),
+            (Status::WouldFail, Some(error)) => format!("would fail ({})", error.code),
+            (_, Some(error)) => format!("unknown ({})", error.code),
+            (_, None) => "drifted".into(),
+        }
+    }
+}
+
+/// A heading, then routers by menus. Routers that differ alike share a row; the clean ones come last.
+pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
+    let alike = grouped(reports.iter().map(Drift::of), |drift| {
+        (drift.status(), drift.menus.clone().into_iter().collect::<Vec<_>>())
+    });
+    let mut groups: Vec<_> = alike.into_iter().collect();
+    groups.sort_by_key(|(_, group)| (group[0].report.is_success(), group[0].report.status == Status::NoChange));
+    let routers = |group: &[Drift<'_>]| {
+        ids(&group.iter().map(|drift| drift.report).collect::<Vec<_>>(), if verbose { usize::MAX } else { 3 })
+    };
+    let menus: IndexSet<&str> = groups.iter().flat_map(|((_, cells), _)| cells).map(|(menu, _)| *menu).collect();
+    let is_narrow = 50 + menus.iter().map(|menu| menu.len() + 2).sum::<usize>() <= WIDEST;
+
+    let mut heading = vec!["ROUTERS".to_owned(), "STATUS".to_owned()];
+    match is_narrow {
+        true => heading.extend(menus.iter().map(|menu| Printable(menu).to_string())),
+        false => heading.extend(["MENU".to_owned(), "ROWS".to_owned()]),
+    }
+    let mut rows = vec![heading];
+    for ((status, cells), group) in groups {
+        let (mut lead, first) = (vec![routers(&group), status], &group[0]);
+        if is_narrow {
+            let blank = if first.report.is_success() { "." } else { "?" };
+            lead.extend(menus.iter().map(|menu| first.menus.get(menu).map_or(blank.into(), |cell| cell.text())));
+        }
+        if is_narrow || cells.is_empty() {
+            rows.push(lead);
+            continue;
+        }
+        for (menu, cell) in cells {
+            let lead = std::mem::replace(&mut lead, vec![String::new(); 2]);
+            rows.push([lead, vec![Printable(menu).to_string(), cell.text()]].concat());
+        }
+    }
+    rows
+}
+
+pub fn headline(reports: &[Report]) -> String {
+    let kinds = [
+        (Status::Changes, "drifted"),
+        (Status::WouldFail, "would fail"),
+        (Status::Error, "not checked"),
+        (Status::NoChange, "clean"),
+    ];
+    if reports.iter().all(|report| report.status == Status::NoChange) {
+        return format!("No drift. {} as declared.", count(reports.len(), "router"));
+    }
+    super::tally(reports, &kinds)
+}

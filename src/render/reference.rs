@@ -1,0 +1,186 @@
+//! What `explain` says of menus, fields and codes.
+
+use serde_json::{Value, json};
+
+use super::{BOLD, put, table};
+use crate::catalog::{self, Field, Kind, Menu, Trait};
+use crate::desired::menu_path;
+use crate::error::{Code, Error, Result, suggest};
+use crate::text::Printable;
+
+/// The codes that only ever warn. An error's code is used for a warning too, where the evidence is too thin to refuse.
+pub const WARNINGS: &[(&str, &str)] = &[
+    ("BEHIND_CATCH_ALL", "A new rule would sit behind one that matches everything."),
+    ("GUARD_PENDING", "The revert timer of an unfinished apply is still armed on the router."),
+    ("IMPORT_DOUBT", "A line of an export was taken over, but perhaps not as the router meant it."),
+    ("IRREVERSIBLE", "A step cannot be undone, such as one that replaces a secret that the router will not show."),
+    ("ITEMS_SKIPPED", "Some items of an `$each` were left out."),
+    ("LOCKOUT_POSSIBLE", "A step may cut off the connection that manages the router."),
+    ("LOCK_LEFT", "Our lock could not be removed from the router. It expires by itself."),
+    ("NOT_COMPARABLE", "The router will not show a value, so a difference in it goes unseen."),
+    ("NOT_IMPORTED", "Something on the router, or in the export, was left out of the import."),
+    ("NOT_UNDONE", "A step of a failed apply is still in place."),
+    ("OFFLINE", "The plan was made against an export, which leaves some things unknown."),
+    ("READS_BACK_DIFFERENTLY", "The router spells a written value in a way that is not known to mean the same."),
+    ("REPLY_LOST", "The reply to a write was lost, and a read showed that the write had landed."),
+    ("SIMILAR_ROW", "A new row closely resembles an unmanaged one."),
+    ("UNDECLARED_FIELD", "A field that no file declares disables or narrows a declared rule."),
+    ("UNGUARDED", "A step touches the way in, and the revert timer does not cover it."),
+    ("UNKNOWN_NAME", "A field names something, such as an address list or a chain, that nothing defines."),
+    ("UNMANAGED_FIELD", "A field that no file declares is left as it is, since its default is not confirmed."),
+];
+
+pub enum Topic {
+    Menus(Vec<&'static Menu>),
+    Menu(&'static Menu),
+    Field(&'static Menu, &'static Field),
+    Error(Code),
+    Warning(&'static str, &'static str),
+}
+
+/// The catalog's menus below `path`.
+fn below(path: &str) -> Vec<&'static Menu> {
+    let paths = catalog::paths().filter(|known| known.strip_prefix(path).is_some_and(|rest| rest.starts_with('/')));
+    paths.filter_map(catalog::menu).map(|menu| &**menu).collect()
+}
+
+pub fn unknown_menu(path: &str) -> Error {
+    let remedy = suggest(path, catalog::paths(), "`mikromcp explain` lists the menus.");
+    Error::new(Code::UnknownMenu, format!("the catalog has no menu `{}`", Printable(path)), remedy)
+}
+
+pub fn kind(menu: &Menu) -> &'static str {
+    match menu.kind {
+        Kind::List => "a list of rows",
+        Kind::Ordered => "a list of rows whose order matters",
+        Kind::Fixed => "a list of rows that can be changed, but not added or removed",
+        Kind::Settings => "a mapping of settings",
+    }
+}
+
+fn notes(field: &Field) -> Vec<String> {
+    let traits = [
+        (Trait::Required, "required"),
+        (Trait::List, "a list"),
+        (Trait::Set, "a list in any order"),
+        (Trait::Pair, "upload/download"),
+        (Trait::Negatable, "takes `!`"),
+        (Trait::NegatableItems, "items take `!`"),
+        (Trait::Optional, "`null` unsets it"),
+        (Trait::Secret, "secret"),
+        (Trait::WriteOnly, "never shown by the router"),
+        (Trait::CreateOnly, "only on a new row"),
+        (Trait::Generated, "made up by the router if omitted"),
+        (Trait::Varies, "not on every board"),
+    ];
+    let mut notes: Vec<_> =
+        traits.iter().filter(|(it, _)| field.is(*it)).map(|(_, words)| (*words).to_owned()).collect();
+    notes.extend(field.default.as_ref().filter(|it| !it.is_empty()).map(|default| format!("default `{default}`")));
+    notes.extend(field.since.map(|since| format!("since {since}")));
+    notes.extend(field.until.map(|until| format!("until {until}")));
+    notes.extend(field.becomes.as_ref().map(|name| format!("later `{name}`")));
+    notes
+}
+
+/// What a field takes, and what else there is to know, in one line.
+pub(super) fn summary(field: &Field) -> String {
+    [vec![field.describe()], notes(field)].concat().join("; ")
+}
+
+fn field_json(field: &Field) -> Value {
+    let refers: Vec<_> = field.refers.iter().map(|target| &target.menu).collect();
+    json!({"name": field.name, "takes": field.describe(), "words": field.words, "default": field.default, "refersTo": refers, "notes": notes(field)})
+}
+
+impl Topic {
+    /// `MENU`, `MENU.FIELD`, a code, or an area such as `/ip/firewall`.
+    pub fn find(typed: &str) -> Result<Self> {
+        let upper = typed.to_uppercase();
+        if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == upper) {
+            return Ok(Self::Error(code.clone()));
+        }
+        if let Some((code, meaning)) = WARNINGS.iter().find(|(code, _)| *code == upper) {
+            return Ok(Self::Warning(code, meaning));
+        }
+        if let Some(status) = upper.strip_prefix("HTTP_").and_then(|status| status.parse().ok()) {
+            return Ok(Self::Error(crate::router::code_of_status(status)));
+        }
+        let (path, name) = typed.split_once('.').map_or((typed, None), |(path, name)| (path, Some(name)));
+        let path = menu_path(path);
+        match (catalog::menu(&path), name) {
+            (Some(menu), None) => Ok(Self::Menu(menu)),
+            (Some(menu), Some(name)) => menu.field(name).map(|field| Self::Field(menu, field)).ok_or_else(|| {
+                let known = menu.fields.keys().map(|name| name.as_str());
+                let remedy = suggest(name, known, format!("`mikromcp explain {path}` lists its fields."));
+                Error::new(Code::UnknownField, format!("{path} has no writable field `{}`", Printable(name)), remedy)
+            }),
+            (None, None) if !below(&path).is_empty() => Ok(Self::Menus(below(&path))),
+            _ if typed.contains('_') || typed == upper => {
+                let known = Code::ALL.iter().map(Code::as_str).chain(WARNINGS.iter().map(|(code, _)| *code));
+                let remedy = suggest(typed, known, "docs/errors.md lists the codes.");
+                Err(Error::new(Code::ValidationError, format!("there is no code `{}`", Printable(typed)), remedy))
+            }
+            _ => Err(unknown_menu(&path)),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let mut json = match self {
+            Self::Menus(menus) => json!({"menus": menus.iter().map(|menu| &menu.path).collect::<Vec<_>>()}),
+            Self::Menu(menu) => json!({
+                "menu": menu.path, "kind": format!("{:?}", menu.kind).to_lowercase(), "key": menu.key, "package": menu.package,
+                "fields": menu.fields.values().map(field_json).collect::<Vec<_>>(), "readOnly": menu.state,
+            }),
+            Self::Field(menu, field) => json!({"menu": menu.path, "field": field_json(field)}),
+            Self::Error(code) => json!({"code": code.as_str(), "category": code.category(), "meaning": meaning(code)}),
+            Self::Warning(code, meaning) => json!({"code": code, "category": "WARNING", "meaning": meaning}),
+        };
+        json["formatVersion"] = 1.into();
+        json
+    }
+
+    pub fn text(&self) -> String {
+        let out = &mut String::new();
+        match self {
+            Self::Menus(menus) => {
+                let rows = menus.iter().map(|menu| vec![menu.path.to_string(), kind(menu).into()]);
+                *out = table(&[vec![vec!["MENU".into(), "IS".into()]], rows.collect()].concat());
+            }
+            Self::Menu(menu) => describe_menu(out, menu),
+            Self::Field(menu, field) => {
+                put!(out, "{BOLD}{}.{}{BOLD:#} takes {}.", menu.path, field.name, field.describe());
+                notes(field).iter().for_each(|note| put!(out, "  - {note}"));
+                if !field.words.is_empty() {
+                    put!(out, "Words: {}", field.words.join(", "));
+                }
+            }
+            Self::Error(code) => put!(out, "{BOLD}{code}{BOLD:#} ({})\n{}", code.category(), meaning(code)),
+            Self::Warning(code, meaning) => put!(out, "{BOLD}{code}{BOLD:#} (a warning)\n{meaning}"),
+        }
+        std::mem::take(out)
+    }
+}
+
+pub fn meaning(code: &Code) -> &'static str {
+    code.meaning().unwrap_or(
+        "The router refused a request with this HTTP status. A trap of the API gets the status that REST gives it.",
+    )
+}
+
+fn describe_menu(out: &mut String, menu: &Menu) {
+    put!(out, "{BOLD}{}{BOLD:#} is {}.", menu.path, kind(menu));
+    if !menu.key.is_empty() {
+        put!(out, "A row is known by `{}`.", menu.key.join("`, `"));
+    }
+    menu.package.iter().for_each(|package| put!(out, "It needs the package `{package}`."));
+    menu.since.iter().for_each(|since| put!(out, "It came with RouterOS {since}."));
+    let rows = menu.fields.values().map(|field| vec![field.name.to_string(), summary(field)]);
+    put!(out, "\n{}", table(&[vec![vec!["FIELD".into(), "TAKES".into()]], rows.collect()].concat()).trim_end());
+    if !menu.state.is_empty() {
+        put!(out, "\nRead-only: {}", menu.state.join(", "));
+    }
+    let below: Vec<_> = below(&menu.path).iter().map(|menu| menu.path.as_str()).collect();
+    if !below.is_empty() {
+        put!(out, "\nBelow it: {}", below.join(", "));
+    }
+}
