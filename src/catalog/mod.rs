@@ -5,6 +5,7 @@
 mod field;
 mod menu;
 pub mod scalar;
+mod types;
 mod value;
 mod version;
 

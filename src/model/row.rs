@@ -138,13 +138,13 @@ impl Fields {
         !menu.takes_new_rows() || self.is_true("default") || self.has("default-name") || is_listed()
     }
 
-    /// One of our own temporary rows: the lock or the guard.
+    /// One of our own temporary rows: an address-list entry, a scheduler entry or a script.
+    /// A user or a group called `mikromcp-ci` is the user's own.
     pub fn is_temporary(&self) -> bool {
-        ["name", "list"].iter().any(|name| {
-            self.str(name)
-                .strip_prefix(OWN_PREFIX)
-                .is_some_and(|rest| rest.starts_with("lock") || rest.starts_with("guard"))
-        })
+        let is_ours = |name: &str, signs: &[&str]| {
+            self.str(name).starts_with(OWN_PREFIX) && signs.iter().any(|sign| self.get(sign).is_some())
+        };
+        is_ours("list", &["address"]) || is_ours("name", &["on-event", "source"])
     }
 }
 

@@ -14,7 +14,7 @@ use super::{Need, Options, Plan, Snapshot, Step, Verb, identity, order, validate
 use crate::catalog::{Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Desired, DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Code, Error, Warning};
-use crate::model::{Fields, Id, MASK, Op, Row, Table};
+use crate::model::{Fields, Id, MASK, OWN_PREFIX, Op, Row, Table};
 use crate::text::{Name, Text, count};
 
 struct Differ<'a> {
@@ -158,6 +158,11 @@ impl Differ<'_> {
         let identity = row.fields.iter().find(|field| menu.is_identity(&field.name));
         if identity.is_some() || !menu.takes_new_rows() {
             return step.failing(explain::no_such_row(matching, row, identity));
+        }
+        if matching.wanted[at].is_temporary() {
+            let message =
+                format!("names that start with `{OWN_PREFIX}` are kept for the lock and the guard in {}", menu.path);
+            return step.failing(Error::new(Code::InvalidValue, message, "Choose another name.").at(&row.place));
         }
         if let Some(timeout) = row.get("timeout").filter(|field| field.text().is_some() && menu.group.is_some()) {
             let message = "an entry with a `timeout` is dynamic and expires, so it cannot be desired state";

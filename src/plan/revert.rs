@@ -57,7 +57,13 @@ fn is_revertible(step: &Step) -> bool {
         _ => step.changed().any(|name| step.is_secret(name) && old.fields.has(name)),
     };
     let is_clock = step.menu.is(MenuTrait::SetsClock);
-    step.op.is_some() && !step.irreversible && !is_clock && !step.old.as_ref().is_some_and(needs_secret)
+    // The script runs with our account's rights, so it cannot be trusted to give them back.
+    let is_our_account = step.concern == Concern::Touches && matches!(step.menu.path.as_str(), "/user" | "/user/group");
+    step.op.is_some()
+        && !is_our_account
+        && !step.irreversible
+        && !is_clock
+        && !step.old.as_ref().is_some_and(needs_secret)
 }
 
 /// The steps of at least this concern, with the renames and dependents that their undo relies on.

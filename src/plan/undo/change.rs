@@ -1,0 +1,141 @@
+//! The undo record of a step, as the journal stores it.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::{Kind, Trait};
+use crate::model::{Fields, Id, Model, Row, Table};
+use crate::plan::identity::{self, Print};
+use crate::plan::{Plan, Step, Verb};
+use crate::text::{Name, Text};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub menu: Name,
+    /// The row's id, or a placeholder if it was created and no reply told its id.
+    pub id: Id,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<Fields>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<Fields>,
+    /// For a rule that was moved or removed: the rules that followed it in its chain, nearest first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub followers: Option<Vec<Row>>,
+    /// Rows that looked the same and were there already.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub twins: Vec<Id>,
+    /// Fields that must not be shown or stored in the clear.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secrets: Vec<Name>,
+    /// Those that are so in other rows of the menu.
+    #[serde(default, skip_serializing_if = "<[Name]>::is_empty")]
+    pub nearby_secrets: Arc<[Name]>,
+    /// Why it cannot be undone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub irreversible: Option<String>,
+    /// Its secrets are sealed with a key that we do not have.
+    #[serde(skip)]
+    pub is_locked: bool,
+}
+
+impl std::fmt::Debug for Change {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "change to {} {}", self.menu, self.id)
+    }
+}
+
+impl Change {
+    /// One record for each step that writes. `model` is the router before the first.
+    pub fn of_plan(plan: &Plan, model: &Model) -> Vec<Option<Self>> {
+        let mut lookalikes: HashMap<&Name, HashMap<Print, Vec<Id>>> = HashMap::default();
+        let record = |step| Self::of_step(step, model, &mut lookalikes);
+        plan.steps.iter().map(record).collect()
+    }
+
+    fn of_step<'a>(
+        step: &'a Step,
+        model: &Model,
+        lookalikes: &mut HashMap<&'a Name, HashMap<Print, Vec<Id>>>,
+    ) -> Option<Self> {
+        /// Enough to find a place again when a few have been removed since.
+        const FOLLOWERS: usize = 3;
+        step.op.as_ref()?;
+        let (menu, table) = (&step.menu, model.table(&step.menu.path)?);
+        let writable = |row: &Row| {
+            let is_worth_keeping = |name: &Name, text: &Text| {
+                menu.field(name).map_or(menu.is_identity(name), |field| {
+                    !field.is(Trait::Ticking) && (!field.is_as_absent(text) || name == "disabled")
+                })
+            };
+            row.fields
+                .iter()
+                .filter(|(name, text)| is_worth_keeping(name, text))
+                .map(|(name, text)| (name.clone(), text.clone()))
+                .collect::<Fields>()
+        };
+        let (before, after) = (step.old.as_deref().map(writable), step.new.as_deref().map(writable));
+        let subject = before.as_ref().or(after.as_ref())?;
+        let followers = (menu.kind == Kind::Ordered && matches!(step.verb, Verb::Move | Verb::Remove)).then(|| {
+            let chain = table.after(step.id).filter(|row| {
+                !row.fields.is_routers_own() && identity::chain(menu, &row.fields) == identity::chain(menu, subject)
+            });
+            let without_secrets = |row: &Arc<Row>| Row {
+                id: row.id,
+                fields: writable(row).into_iter().filter(|(name, _)| !step.may_be_secret_nearby(name)).collect(),
+            };
+            chain.take(FOLLOWERS).map(without_secrets).collect()
+        });
+        let mut twins = Vec::new();
+        // Where the router refuses an enabled twin, the search is not worth its time.
+        if menu.unique.is_empty() || !subject.is_enabled() {
+            let index = lookalikes.entry(&menu.path).or_insert_with(|| by_identity(table));
+            twins.extend(
+                index
+                    .get(&identity::of_row(menu, subject))
+                    .into_iter()
+                    .flatten()
+                    .filter(|id| **id != step.id)
+                    .take(1000),
+            );
+        }
+        let mut secrets: Vec<Name> = before
+            .iter()
+            .chain(&after)
+            .flat_map(Fields::iter)
+            .map(|(name, _)| name)
+            .filter(|name| step.is_secret(name))
+            .cloned()
+            .collect();
+        secrets.sort_unstable();
+        secrets.dedup();
+        let irreversible = step.irreversible.then(|| {
+            if step.command.is_some() { "no command takes it back" } else { "the router never showed what it held" }
+                .to_owned()
+        });
+        Some(Self {
+            menu: menu.path.clone(),
+            id: step.id,
+            before,
+            after,
+            followers,
+            twins,
+            secrets,
+            nearby_secrets: Arc::clone(&step.nearby_secrets),
+            irreversible,
+            is_locked: false,
+        })
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Fields> {
+        self.before.iter().chain(&self.after)
+    }
+}
+
+pub(super) fn by_identity(table: &Table) -> HashMap<Print, Vec<Id>> {
+    let mut index: HashMap<Print, Vec<Id>> = HashMap::default();
+    table.rows().for_each(|row| index.entry(identity::of_row(table.menu(), &row.fields)).or_default().push(row.id));
+    index
+}

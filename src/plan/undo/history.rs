@@ -1,0 +1,96 @@
+//! Undo records gathered by row, and where each of those rows is now.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+
+use super::change::{Change, by_identity};
+use crate::catalog::Kind;
+use crate::model::{Fields, Id, Row, Table};
+use crate::plan::Snapshot;
+use crate::plan::identity::{self, Print};
+use crate::plan::renames::Renames;
+use crate::text::Name;
+
+/// Everything that one apply did to one row, with references under their original names.
+pub(super) struct History<'a> {
+    pub changes: Vec<&'a Change>,
+    pub original: Option<Fields>,
+    /// What each step made of it; `None` removed it.
+    pub later: Vec<Option<Fields>>,
+    pub live: Option<Arc<Row>>,
+}
+
+impl History<'_> {
+    pub fn versions(&self) -> impl Iterator<Item = &Fields> {
+        self.original.iter().chain(self.later.iter().flatten())
+    }
+
+    pub fn followers(&self) -> Option<&Vec<Row>> {
+        self.changes.iter().find_map(|change| change.followers.as_ref())
+    }
+}
+
+pub(super) type Histories<'a> = IndexMap<&'a Name, IndexMap<Id, History<'a>>>;
+
+pub(super) fn histories<'a>(changes: &'a [Change], snapshot: &Snapshot) -> Histories<'a> {
+    let (mut all, mut original_names) = (Histories::default(), Renames::default());
+    for change in changes {
+        let Some(menu) = snapshot.menu(&change.menu) else { continue };
+        let restate = |fields: &Option<Fields>| {
+            fields.as_ref().map(|fields| original_names.applied(menu, fields).unwrap_or_else(|| fields.clone()))
+        };
+        let history = all.entry(&change.menu).or_default().entry(change.id).or_insert_with(|| History {
+            changes: Vec::new(),
+            original: restate(&change.before),
+            later: Vec::new(),
+            live: None,
+        });
+        history.changes.push(change);
+        history.later.push(restate(&change.after));
+        if let [Some(old), Some(new)] =
+            [&change.before, &change.after].map(|row| row.as_ref().and_then(|row| row.get("name")))
+            && old != new
+        {
+            let first = original_names.forget(menu, old).unwrap_or_else(|| old.clone());
+            original_names.insert(menu, new, &first);
+        }
+    }
+    all
+}
+
+/// Finds each row by its id, or by what it looked like: ids do not outlast a restore or a rollback.
+pub(super) fn locate(table: &Table, rows: &mut IndexMap<Id, History>, renames: &Renames) {
+    let menu = table.menu();
+    let view = |id: Id| table.get(id).map(|row| renames.view(menu, row));
+    let mut taken: HashSet<Id> = HashSet::default();
+    for (id, history) in rows.iter_mut() {
+        let is_familiar = |row: &Arc<Row>| {
+            menu.kind == Kind::Settings
+                || history
+                    .versions()
+                    .any(|version| identity::of_row(menu, version) == identity::of_row(menu, &row.fields))
+        };
+        history.live = view(*id).filter(is_familiar);
+        taken.extend(history.live.as_ref().map(|row| row.id));
+    }
+    let mut index: Option<HashMap<Print, Vec<Id>>> = None;
+    for (id, history) in rows.iter_mut().filter(|(_, history)| history.live.is_none()) {
+        let index = index.get_or_insert_with(|| {
+            by_identity(&Table::new(Arc::clone(menu), table.rows().map(|row| Row::clone(&renames.view(menu, row)))))
+        });
+        let is_twin = |id: &Id| history.changes.iter().any(|change| change.twins.contains(id));
+        let is_static = |id: &Id| {
+            table.get(*id).is_some_and(|row| {
+                !row.fields.is_true("dynamic") || history.versions().any(|version| version.has("timeout"))
+            })
+        };
+        let lookalikes = history.versions().filter_map(|version| index.get(&identity::of_row(menu, version))).flatten();
+        let found = lookalikes.copied().find(|id| !taken.contains(id) && !is_twin(id) && is_static(id));
+        // A row that is there under its id but unrecognisable has been edited, which is a conflict.
+        let was_removed = history.later.last().is_some_and(Option::is_none);
+        history.live = found.or(Some(*id).filter(|id| !taken.contains(id) && !was_removed)).and_then(view);
+        taken.extend(history.live.as_ref().map(|row| row.id));
+    }
+}

@@ -1,0 +1,250 @@
+//! The steps that take back an apply, worked out from the router as it is now.
+//!
+//! Nothing is assumed to have landed: a row that is already as it was needs no step. So the same
+//! code serves a rollback, a failed apply, a killed one, and what a guard has left to do.
+
+mod change;
+mod history;
+mod order;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+pub use change::Change;
+use history::{Histories, History, histories, locate};
+use order::restore_order;
+
+use super::edit::{Edit, holds};
+use super::explain::{label, listed};
+use super::renames::Renames;
+use super::{Plan, Snapshot, Step, Verb, identity};
+use crate::catalog::{Kind, Menu, Trait};
+use crate::error::{Code, Error, Warning};
+use crate::model::{Fields, Id, MASK, Op};
+use crate::text::{Name, Text};
+
+pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
+    let mut all = histories(changes, snapshot);
+    let mut plan = Plan::default();
+    let mut renames = Renames::default();
+    for (table, rows) in all
+        .iter_mut()
+        .filter_map(|(path, rows)| Some((snapshot.model.table(path)?, rows)))
+        .filter(|(table, _)| table.menu().field("name").is_some())
+    {
+        locate(table, rows, &Renames::default());
+        for history in rows.values().filter(|history| {
+            history
+                .versions()
+                .any(|version| version.get("name") != history.original.as_ref().and_then(|row| row.get("name")))
+        }) {
+            if let Some((now, original)) = history
+                .live
+                .as_ref()
+                .and_then(|row| row.fields.get("name"))
+                .zip(history.original.as_ref().and_then(|row| row.get("name")))
+            {
+                renames.insert(table.menu(), now, original);
+            }
+        }
+    }
+    for (path, rows) in &mut all {
+        let Some(table) = snapshot.model.table(path) else {
+            plan.problems.push(Error::new(
+                Code::RollbackConflict,
+                format!("the router no longer has the menu {path}"),
+                "Install its package again.",
+            ));
+            continue;
+        };
+        locate(table, rows, &renames);
+        let first = plan.steps.len();
+        let mut restored = HashMap::default();
+        for (id, history) in rows.iter() {
+            let new_id = Id::planned(plan.steps.len());
+            let mut steps = undo_row(table.menu(), history, new_id, &mut plan.warnings);
+            steps.iter_mut().for_each(|step| step.undoes = *id);
+            if let Some(Step { op: Some(Op::Add { .. }), .. }) = steps.first() {
+                restored.insert(*id, new_id);
+            }
+            plan.unchanged += usize::from(steps.is_empty());
+            plan.steps.extend(steps);
+        }
+        if table.menu().kind == Kind::Ordered {
+            let steps = plan.steps.split_off(first);
+            plan.steps.extend(restore_order(table, rows, &restored, steps));
+        }
+        for change in rows.values().flat_map(|history| &history.changes).take(1) {
+            for step in &mut plan.steps[first..] {
+                step.nearby_secrets = Arc::clone(&change.nearby_secrets);
+                step.secrets.extend(
+                    rows.get(&step.undoes)
+                        .into_iter()
+                        .flat_map(|history| &history.changes)
+                        .flat_map(|change| change.secrets.clone()),
+                );
+            }
+        }
+    }
+    relink(&all, snapshot, &mut plan.steps);
+    plan
+}
+
+fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<Warning>) -> Vec<Step> {
+    let secrets = || history.changes.iter().flat_map(|change| &change.secrets);
+    let title = |row: &Fields| {
+        format!(
+            "{} `{}`",
+            menu.path,
+            super::explain::label_hiding(menu, row, |name| secrets().any(|secret| secret == name))
+        )
+    };
+    let conflict =
+        |message: String, remedy: &str| Error::new(Code::RollbackConflict, message, remedy).with("menu", &menu.path);
+    let edited = |row: &Fields, names: Vec<String>| {
+        conflict(
+            format!("{} has been changed since, in {}", title(row), listed(&names, names.len())),
+            "Take back that later change first, or make the change that you want as desired state.",
+        )
+    };
+    let locked = |row: &Fields| {
+        conflict(
+            format!("{} needs a secret that is sealed with another key", title(row)),
+            "Set `MIKROMCP_JOURNAL_KEY` to the key of the machine that made the apply.",
+        )
+    };
+    let is_locked = history.changes.iter().any(|change| change.is_locked);
+    let irreversible = history.changes.iter().find_map(|change| change.irreversible.as_ref());
+    let mut beyond_undo = |row: &Fields, why: &String| {
+        warnings.push(Warning::new(
+            "IRREVERSIBLE",
+            format!("{} is not fully restored: {why}", title(row)),
+            "Put it back by hand.",
+        ))
+    };
+    let is_readable = |live: &Fields, name: &str| {
+        menu.field(name).is_some_and(|field| !field.is(Trait::WriteOnly) && !field.is(Trait::Ticking))
+            && live.str(name) != MASK
+            && !(name == "timeout" && live.is_true("dynamic"))
+    };
+    // A value is ours if some step wrote it. An odd spelling gets the benefit of the doubt.
+    let is_ours = |live: &Fields, name: &str| {
+        let is_odd = menu.field(name).is_some_and(|field| {
+            field.has_unknown_spellings() && field.kind != crate::catalog::Type::Enum
+                || field.is(Trait::Secret) && (is_locked || !live.has(name))
+        });
+        is_odd
+            || history.versions().any(|version| {
+                holds(menu, live, name, version.get(name)) || menu.is_secret(name) && version.str(name) == "auto"
+            })
+    };
+
+    match (&history.original, &history.live) {
+        (None, None) => Vec::new(),
+        (None, Some(live)) => {
+            let was_written = |name: &str| history.versions().any(|version| version.get(name).is_some());
+            let is_telling = |name: &str| {
+                was_written(name)
+                    || matches!(name, "comment" | "disabled")
+                    || menu.holds_rules() && menu.group.is_some() && menu.field(name).is_some_and(identity::is_matcher)
+            };
+            let names: indexmap::IndexSet<&Name> =
+                live.fields.iter().chain(history.versions().flat_map(Fields::iter)).map(|(name, _)| name).collect();
+            let is_sealed = |name: &Name| is_locked && secrets().any(|secret| secret == name);
+            let foreign: Vec<String> = names
+                .into_iter()
+                .filter(|name| {
+                    is_telling(name)
+                        && !is_sealed(name)
+                        && is_readable(&live.fields, name)
+                        && !is_ours(&live.fields, name)
+                })
+                .map(Name::to_string)
+                .collect();
+            // Removing our own row loses nothing that was there before.
+            let step = Step { irreversible: false, ..Step::remove(menu, live) };
+            vec![if foreign.is_empty() { step } else { step.failing(edited(&live.fields, foreign)) }]
+        }
+        (Some(original), None) => {
+            let step = Step::create(
+                menu,
+                new_id,
+                Edit::for_new_row(menu, original.iter().filter(|(name, _)| menu.field(name).is_some())),
+            );
+            match irreversible {
+                _ if history.later.last().is_some_and(Option::is_some) => vec![step.failing(conflict(
+                    format!("{} has been removed since", title(original)),
+                    "Take back that later change first.",
+                ))],
+                Some(why) => {
+                    beyond_undo(original, why);
+                    Vec::new()
+                }
+                None if is_locked => vec![step.failing(locked(original))],
+                None => {
+                    let unset = step.without_presets(|name| original.get(name).is_none());
+                    std::iter::once(step).chain(unset).collect()
+                }
+            }
+        }
+        (Some(original), Some(live)) => {
+            irreversible
+                .filter(|_| history.later.last().is_some_and(Option::is_some))
+                .inspect(|why| beyond_undo(original, why));
+            let names: indexmap::IndexSet<&Name> =
+                history.versions().flat_map(Fields::iter).map(|(name, _)| name).collect();
+            let was_changed = |name: &Name| {
+                history.later.iter().flatten().any(|version| !holds(menu, version, name, original.get(name)))
+            };
+            let is_due = |name: &&Name| {
+                was_changed(name)
+                    && original.str(name) != MASK
+                    && menu.field(name).is_some_and(|field| !field.is(Trait::WriteOnly))
+                    && !holds(menu, &live.fields, name, original.get(name))
+            };
+            let (due, foreign): (Vec<&Name>, Vec<&Name>) = names
+                .into_iter()
+                .filter(is_due)
+                .partition(|name| !is_readable(&live.fields, name) || is_ours(&live.fields, name));
+            let mut edit = Edit::default();
+            due.into_iter().for_each(|name| edit.want(menu, name, original.get(name)));
+            let idle = Step::idle(menu, Verb::Update, Some(live));
+            match () {
+                () if !foreign.is_empty() => {
+                    vec![idle.failing(edited(&live.fields, foreign.into_iter().map(Name::to_string).collect()))]
+                }
+                () if is_locked => vec![idle.failing(locked(original))],
+                () if edit.is_empty() => Vec::new(),
+                () => edit.into_steps(menu, live),
+            }
+        }
+    }
+}
+
+/// A row that comes back has a new id, so whatever still shows the old one must be pointed at it.
+fn relink(all: &Histories, snapshot: &Snapshot, steps: &mut Vec<Step>) {
+    let mut links = Renames::default();
+    for (menu, rows) in all.iter().filter_map(|(path, rows)| Some((snapshot.menu(path)?, rows))) {
+        for (id, history) in rows.iter().filter(|(_, history)| {
+            history.live.is_none() && history.changes.iter().all(|change| change.irreversible.is_none())
+        }) {
+            history
+                .original
+                .as_ref()
+                .and_then(|row| row.get("name"))
+                .inspect(|name| links.insert(menu, &Text::from(*id), name));
+        }
+    }
+    for table in snapshot.model.tables().filter(|_| !links.is_empty()) {
+        for (row, linked) in table
+            .rows()
+            .filter(|row| !row.fields.is_routers_own())
+            .filter_map(|row| Some((row, links.applied(table.menu(), &row.fields)?)))
+        {
+            let fields = linked.into_iter().filter(|(name, text)| row.fields.get(name) != Some(text)).collect();
+            let note = Some(format!("relinks `{}`", label(table.menu(), &row.fields)));
+            steps.push(Step { note, ..Step::update(table.menu(), row, fields, Vec::new()) });
+        }
+    }
+}
