@@ -8,4 +8,5 @@ mod desired;
 mod engine;
 mod import;
 mod lab;
+mod layers;
 mod router;

@@ -240,3 +240,11 @@ async fn a_preset_field_can_be_turned_off_from_the_start() {
     rig.rollback(&removal.journal_id.unwrap()).await;
     assert_eq!(rig.column("/interface/gre", "keepalive"), [""]);
 }
+
+#[tokio::test]
+async fn our_own_rows_are_never_pruned_but_a_user_may_share_their_prefix() {
+    let rig = Rig::new(blank("/system/script: [{name: mikromcp-x, source: ':put 1'}]")).await;
+    assert_eq!(rig.preview("prune: true\n/system/script: []").await, "no_change");
+    assert!(rig.preview("/system/script: [{name: mikromcp-x, source: ':put 1'}]").await.contains("INVALID_VALUE"));
+    rig.apply("prune: false\n/user: [{name: mikromcp-ci, group: read, password: a-password}]").await;
+}
