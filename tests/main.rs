@@ -6,6 +6,7 @@ mod common;
 mod config;
 mod desired;
 mod engine;
+mod fleet;
 mod import;
 mod lab;
 mod layers;
