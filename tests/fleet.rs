@@ -59,11 +59,10 @@ fn dead_slow_and_refusing_routers_among_a_hundred_get_their_own_outcomes() {
         let expected = match at {
             3 => ("error", "ECONNREFUSED"),
             20 => ("error", "HTTP_401"),
-            30 => ("error", "HTTP_400"),
+            30 => ("rolled_back", "HTTP_400"),
             _ => ("applied", ""),
         };
-        let status = if status == "rolled_back" { "error" } else { status };
-        assert_eq!((status, code.as_str()), expected, "r{at}");
+        assert_eq!((status.as_str(), code.as_str()), expected, "r{at}");
         assert_eq!(is_managed(&labs[at]), status == "applied", "r{at}");
     }
 }

@@ -111,6 +111,11 @@ impl Report {
         self.error.clone().or_else(|| Error::all(self.plan.problems.iter().cloned()).err()).or_else(first_cause)
     }
 
+    /// The router's own error, and those of the steps that were in flight with the one that stopped the apply.
+    pub fn apply_errors(&self) -> impl Iterator<Item = &Error> {
+        self.error.iter().chain(self.outcomes.iter().filter_map(|outcome| outcome.error.as_ref()))
+    }
+
     pub fn all_warnings(&self) -> impl Iterator<Item = &Warning> {
         self.plan.warnings.iter().chain(&self.warnings)
     }

@@ -272,7 +272,7 @@ impl Session<'_> {
         } else if !self.tried.is_empty() {
             // The review has shown the errors of routers that were never tried.
             for report in reports.iter().filter(|report| self.tried.contains(&report.router_id)) {
-                findings.add_errors((reports.len() > 1).then_some(&*report.router_id), &report.error);
+                findings.add_errors((reports.len() > 1).then_some(&*report.router_id), report.apply_errors());
             }
             output.print(&format!("\n{}", text::aftermath(reports, output.verbose)))?;
             output.findings(&findings);

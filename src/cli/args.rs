@@ -112,7 +112,7 @@ pub(super) struct Global {
     /// Use a simulated router, which keeps its state between runs. With --config, simulate that file's routers
     #[arg(long, global = true)]
     pub lab: bool,
-    /// The form of the output. Only `plan` draws graphs
+    /// The form of the output; graphs are for `plan` only
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: Format,
     /// How long one request may take
@@ -148,7 +148,7 @@ pub(super) struct Choice {
     /// Only part I of N of the chosen routers, from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// The most routers in flight
+    /// The most routers in flight. By default 64, or 24 on macOS
     #[arg(long, value_name = "N")]
     parallel: Option<NonZeroUsize>,
 }
@@ -173,7 +173,7 @@ pub(super) struct Planning {
     /// Go ahead with a plan that empties a scope or removes a large part of it
     #[arg(long)]
     allow_mass_removal: bool,
-    /// When to arm the revert timer on the router. `auto`, the default: when a step touches the way in
+    /// When to arm the revert timer on the router; by default, when a step touches the way in
     #[arg(long, value_enum, value_name = "WHEN")]
     guard: Option<Guard>,
     /// Where the router will answer after an intended readdress
@@ -241,7 +241,10 @@ pub(super) fn host_and_port(text: &str) -> Result<(String, Option<u16>), &'stati
 /// The value is optional, so a PATH after the flag would be taken for it.
 fn rotation(text: &str) -> Result<String, &'static str> {
     let menu = text.split(':').next().unwrap_or_default();
-    if text.is_empty() || menu.starts_with('/') && !menu.contains('.') {
+    if text.is_empty()
+        || crate::catalog::menu(menu).is_some()
+        || menu.starts_with('/') && !std::path::Path::new(menu).exists()
+    {
         return Ok(text.to_owned());
     }
     Err("write a menu, as in `/user` or `/user:ops-*`, and put PATH before this flag")

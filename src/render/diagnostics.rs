@@ -43,7 +43,7 @@ impl<'a> Findings<'a> {
     pub fn errors(reports: &'a [Report]) -> Self {
         let mut findings = Self::default();
         for report in reports {
-            let errors = report.error.iter().chain(report.plan.errors());
+            let errors = report.apply_errors().chain(report.plan.errors());
             findings.add_errors((reports.len() > 1).then_some(&*report.router_id), errors);
         }
         findings

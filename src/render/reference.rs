@@ -14,9 +14,10 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("GUARD_PENDING", "The revert timer of an unfinished apply is still armed on the router."),
     ("IMPORT_DOUBT", "A line of an export was taken over, but perhaps not as the router meant it."),
     ("IRREVERSIBLE", "A step cannot be undone, such as one that replaces a secret that the router will not show."),
-    ("ITEMS_SKIPPED", "Some items of an `$each` were left out."),
+    ("ITEMS_SKIPPED", "After many problems in one `$each`, its remaining items were not checked."),
     ("LOCKOUT_POSSIBLE", "A step may cut off the connection that manages the router."),
     ("LOCK_LEFT", "Our lock could not be removed from the router. It expires by itself."),
+    ("MORE_WARNINGS", "An MCP result has further warnings, which are counted but not listed."),
     ("NOT_COMPARABLE", "The router will not show a value, so a difference in it goes unseen."),
     ("NOT_IMPORTED", "Something on the router, or in the export, was left out of the import."),
     ("NOT_UNDONE", "A step of a failed apply is still in place."),
@@ -25,7 +26,7 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("REPLY_LOST", "The reply to a write was lost, and a read showed that the write had landed."),
     ("SIMILAR_ROW", "A new row closely resembles an unmanaged one."),
     ("UNDECLARED_FIELD", "A field that no file declares disables or narrows a declared rule."),
-    ("UNGUARDED", "A step touches the way in, and the revert timer does not cover it."),
+    ("UNGUARDED", "The revert timer could not be armed, and the apply went ahead without it."),
     ("UNKNOWN_NAME", "A field names something, such as an address list or a chain, that nothing defines."),
     ("UNMANAGED_FIELD", "A field that no file declares is left as it is, since its default is not confirmed."),
 ];
@@ -150,7 +151,7 @@ impl Topic {
             Self::Field(menu, field) => {
                 put!(out, "{BOLD}{}.{}{BOLD:#} takes {}.", menu.path, field.name, field.describe());
                 notes(field).iter().for_each(|note| put!(out, "  - {note}"));
-                if !field.words.is_empty() {
+                if field.words.iter().any(|word| !field.describe().contains(word.as_str())) {
                     put!(out, "Words: {}", field.words.join(", "));
                 }
             }

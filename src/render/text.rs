@@ -213,6 +213,9 @@ pub fn journals(reports: &[Report], flags: &str) -> String {
 /// The question before an apply of `reports`.
 pub fn question(reports: &[&Report]) -> String {
     let steps = || reports.iter().flat_map(|report| &report.plan.steps).filter(|step| step.is_change());
+    if steps().next().is_none() {
+        return format!("Run the guard that an unfinished apply left on {}?", ids(reports, 3));
+    }
     let removals = steps().filter(|step| step.verb == Verb::Remove).count();
     let removals = if removals > 0 { format!(" ({})", count(removals, "removal")) } else { String::new() };
     format!("Apply {}{removals} to {}?", count(steps().count(), "change"), ids(reports, 3))

@@ -35,7 +35,12 @@ fn options(command: &Command, global: bool) -> String {
     let shown = |argument: &&Arg| {
         argument.is_global_set() == global && !["help", "version"].contains(&argument.get_id().as_str())
     };
-    let rows: String = command.get_arguments().filter(shown).map(row).collect();
+    let rows: String = command
+        .get_positionals()
+        .chain(command.get_arguments().filter(|it| !it.is_positional()))
+        .filter(shown)
+        .map(row)
+        .collect();
     if rows.is_empty() { rows } else { format!("\n| argument | meaning |\n|---|---|\n{rows}") }
 }
 
