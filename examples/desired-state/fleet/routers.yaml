@@ -1,0 +1,35 @@
+# A small provider: two sites, each with an office and a tower. Try it on simulated routers:
+#
+#   mikromcp apply --lab --config examples/desired-state/fleet/routers.yaml --all
+#
+# Tags choose a router's layers, and `number` gives it its addresses.
+
+state: [state]
+
+routers:
+  riga-office: &router
+    host: 192.0.2.1
+    port: 8729
+    transport: api
+    # For a self-signed certificate, pin it instead: `rejectUnauthorized: false` and `fingerprint`.
+    tls: {enabled: true, rejectUnauthorized: true}
+    credentials: {source: env, envPrefix: FLEET}
+    rosVersion: "7.20"
+    tags: [office, riga]
+    vars: {number: 1}
+  riga-tower:
+    <<: *router
+    host: 192.0.2.2
+    tags: [tower, riga]
+    vars: {number: 2}
+  tartu-office:
+    <<: *router
+    host: 192.0.2.3
+    tags: [office, tartu]
+    vars: {number: 3}
+  tartu-tower:
+    <<: *router
+    host: 192.0.2.4
+    rosVersion: "7.15"
+    tags: [tower, tartu]
+    vars: {number: 4}
