@@ -1,0 +1,18 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN cargo build --locked --release
+
+FROM debian:bookworm-slim
+# Roots for routers with public certificates, and zones for maintenance windows.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates tzdata \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 65532 --create-home --no-log-init mikromcp \
+    && install --directory --owner mikromcp --mode 0700 /home/mikromcp/.mikromcp /state
+COPY --from=build /source/target/release/mikromcp /usr/local/bin/
+COPY LICENSE-MIT LICENSE-APACHE /usr/share/doc/mikromcp/
+USER 65532
+WORKDIR /state
+ENTRYPOINT ["mikromcp"]
