@@ -15,40 +15,40 @@ use super::bench::{Bench, Failure, LIST, LIST6, NAME, RULES, Seen, ensure, same}
 const FIRST: &str = r#"
 prune: true
 /ip/firewall/filter:
-  scope: {chain: mikromcp-test}
+  scope: {chain: test-mikromcp}
   rows:
-    - {chain: mikromcp-test, disabled: yes, action: accept, protocol: 6, dst-port: 22, comment: "a \"$b\" ö"}
-    - {chain: mikromcp-test, disabled: yes, action: accept, src-address: 192.0.2.1/32, comment: narrowed}
-    - {chain: mikromcp-test, disabled: yes, action: accept, protocol: icmp}
-    - {chain: mikromcp-test, disabled: yes, action: accept, connection-state: [related, established]}
-    - {chain: mikromcp-test, disabled: yes, action: drop, comment: moved}
+    - {chain: test-mikromcp, disabled: yes, action: accept, protocol: 6, dst-port: 22, comment: "a \"$b\" ö"}
+    - {chain: test-mikromcp, disabled: yes, action: accept, src-address: 192.0.2.1/32, comment: narrowed}
+    - {chain: test-mikromcp, disabled: yes, action: accept, protocol: icmp}
+    - {chain: test-mikromcp, disabled: yes, action: accept, connection-state: [related, established]}
+    - {chain: test-mikromcp, disabled: yes, action: drop, comment: moved}
 /ip/firewall/address-list:
-  scope: {list: mikromcp-test}
+  scope: {list: test-mikromcp}
   rows:
-    - {list: mikromcp-test, disabled: yes, address: 192.0.2.1/32}
-    - {list: mikromcp-test, disabled: yes, address: 198.51.100.0-198.51.100.255}
+    - {list: test-mikromcp, disabled: yes, address: 192.0.2.1/32}
+    - {list: test-mikromcp, disabled: yes, address: 198.51.100.0-198.51.100.255}
 /ipv6/firewall/address-list:
-  scope: {list: mikromcp-test}
+  scope: {list: test-mikromcp}
   rows:
-    - {list: mikromcp-test, disabled: yes, address: "2001:DB8:0::1"}
+    - {list: test-mikromcp, disabled: yes, address: "2001:DB8:0::1"}
 "#;
 
 /// From the first, this adds, sets, unsets, moves and removes.
 const SECOND: &str = r#"
 prune: true
 /ip/firewall/filter:
-  scope: {chain: mikromcp-test}
+  scope: {chain: test-mikromcp}
   rows:
-    - {chain: mikromcp-test, disabled: yes, action: drop, comment: moved}
-    - {chain: mikromcp-test, disabled: yes, action: accept, protocol: 6, dst-port: 2222, log: yes, comment: "a \"$b\" ö"}
-    - {chain: mikromcp-test, disabled: yes, action: accept, dst-address: 192.0.2.0/24, comment: narrowed}
-    - {chain: mikromcp-test, disabled: yes, action: return, protocol: udp, comment: new}
-    - {chain: mikromcp-test, disabled: yes, action: accept, connection-state: [related, established]}
+    - {chain: test-mikromcp, disabled: yes, action: drop, comment: moved}
+    - {chain: test-mikromcp, disabled: yes, action: accept, protocol: 6, dst-port: 2222, log: yes, comment: "a \"$b\" ö"}
+    - {chain: test-mikromcp, disabled: yes, action: accept, dst-address: 192.0.2.0/24, comment: narrowed}
+    - {chain: test-mikromcp, disabled: yes, action: return, protocol: udp, comment: new}
+    - {chain: test-mikromcp, disabled: yes, action: accept, connection-state: [related, established]}
 /ip/firewall/address-list:
-  scope: {list: mikromcp-test}
+  scope: {list: test-mikromcp}
   rows:
-    - {list: mikromcp-test, disabled: yes, address: 192.0.2.1/32, comment: kept}
-    - {list: mikromcp-test, disabled: yes, address: 203.0.113.0/24}
+    - {list: test-mikromcp, disabled: yes, address: 192.0.2.1/32, comment: kept}
+    - {list: test-mikromcp, disabled: yes, address: 203.0.113.0/24}
 "#;
 
 fn guarded() -> plan::Options {

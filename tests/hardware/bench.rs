@@ -15,7 +15,7 @@ use mikromcp::router::{Client, Query, Write};
 use tempfile::TempDir;
 
 /// The chain, list, name or comment of every row of ours.
-pub const NAME: &str = "mikromcp-test";
+pub const NAME: &str = "test-mikromcp";
 
 pub const RULES: &str = "/ip/firewall/filter";
 pub const LIST: &str = "/ip/firewall/address-list";

@@ -41,7 +41,7 @@ pub async fn forms(bench: &Bench) -> Seen {
         ("src-port", "1024"),
         ("src-address", "192.0.2.0/24"),
         ("dst-address", "192.0.2.10-192.0.2.20"),
-        ("src-address-list", "!mikromcp-test"),
+        ("src-address-list", "!test-mikromcp"),
         ("src-mac-address", "00:00:5E:00:53:01"),
         ("in-interface-list", "all"),
         ("connection-state", "established,related"),
