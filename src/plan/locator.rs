@@ -26,6 +26,12 @@ fn is_plain(field: &Field) -> bool {
         )
 }
 
+/// Whether a `find` can tell two rows apart by this field. It may take an unset boolean for `no`.
+fn tells_apart(menu: &Menu, field: &Field, a: &Fields, b: &Fields) -> bool {
+    let (a, b) = (a.meaning(menu, &field.name), b.meaning(menu, &field.name));
+    a != b && (field.kind != Type::Bool || a == "true" || b == "true")
+}
+
 impl<'a> Locator<'a> {
     /// `versions` is every form that a row of the step's menu has at any time during the plan.
     pub fn new(step: &'a Step, subject: &'a Row, versions: &[&Arc<Row>]) -> Self {
@@ -55,7 +61,7 @@ impl<'a> Locator<'a> {
                 let differing = names
                     .filter_map(|name| menu.field(name))
                     .filter(is_usable)
-                    .filter(|field| row.meaning(menu, &field.name) != other.meaning(menu, &field.name));
+                    .filter(|field| tells_apart(menu, field, row, other));
                 // What the router fills in by itself is not known for a row that does not exist yet.
                 let is_known = |field: &&Field| {
                     row.has(&field.name)
@@ -78,8 +84,7 @@ impl<'a> Locator<'a> {
         let ours = self.row.get(name).filter(|text| !field.is_as_absent(text));
         let condition = match (ours, theirs) {
             _ if field.kind == Type::Bool && self.row.meaning(self.menu, name) == "true" => format!("{name}=yes"),
-            (Some(_), _) if field.kind == Type::Bool => format!("{name}=no"),
-            _ if field.kind == Type::Bool && !field.is(Trait::Optional) => format!("{name}!=yes"),
+            _ if field.kind == Type::Bool => format!("{name}!=yes"),
             (Some(ours), _) => format!("{name}={}", quote(ours.as_bytes())),
             (None, Some(theirs)) if field.default.is_some() || name == "comment" => {
                 format!("{name}!={}", quote(theirs.as_bytes()))
@@ -100,7 +105,7 @@ impl<'a> Locator<'a> {
                     Some((_, theirs)) => {
                         other.get(&field.name).is_none_or(|text| quote(text.as_bytes())[1..] != *theirs)
                     }
-                    None => self.row.meaning(self.menu, &field.name) == other.meaning(self.menu, &field.name),
+                    None => !tells_apart(self.menu, field, self.row, other),
                 }
             })
     }

@@ -20,6 +20,7 @@ prune: true
     - {chain: test-mikromcp, disabled: yes, action: accept, protocol: 6, dst-port: 22, comment: "a \"$b\" ö"}
     - {chain: test-mikromcp, disabled: yes, action: accept, src-address: 192.0.2.1/32, comment: narrowed}
     - {chain: test-mikromcp, disabled: yes, action: accept, protocol: icmp}
+    - {chain: test-mikromcp, disabled: yes, action: accept, fragment: no}
     - {chain: test-mikromcp, disabled: yes, action: accept, connection-state: [related, established]}
     - {chain: test-mikromcp, disabled: yes, action: drop, comment: moved}
 /ip/firewall/address-list:
@@ -43,6 +44,8 @@ prune: true
     - {chain: test-mikromcp, disabled: yes, action: accept, protocol: 6, dst-port: 2222, log: yes, comment: "a \"$b\" ö"}
     - {chain: test-mikromcp, disabled: yes, action: accept, dst-address: 192.0.2.0/24, comment: narrowed}
     - {chain: test-mikromcp, disabled: yes, action: return, protocol: udp, comment: new}
+    - {chain: test-mikromcp, disabled: yes, action: accept, fragment: no}
+    - {chain: test-mikromcp, disabled: yes, action: accept}
     - {chain: test-mikromcp, disabled: yes, action: accept, connection-state: [related, established]}
 /ip/firewall/address-list:
   scope: {list: test-mikromcp}

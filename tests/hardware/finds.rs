@@ -47,9 +47,10 @@ pub async fn forms(bench: &Bench) -> Seen {
         ("connection-state", "established,related"),
         ("dscp", "46"),
     ];
-    let flags = [("log", "yes"), ("fragment", "no")];
+    let flags = [("log", "yes"), ("fragment", "yes")];
     let rule = bench.add(RULES, &[&narrow[..], &flags].concat()).await?;
     let bare = bench.add(RULES, &[]).await?;
+    let whole = bench.add(RULES, &[("fragment", "no")]).await?;
     let host = bench.add(LIST, &[("address", "192.0.2.1")]).await?;
     let network = bench.add(LIST, &[("address", "198.51.100.0/24")]).await?;
     bench.add(LIST, &expiring("203.0.113.1", "5m")).await?;
@@ -67,14 +68,15 @@ pub async fn forms(bench: &Bench) -> Seen {
     let other_comment = format!("comment!={}", quote(narrow[0].1.as_bytes()));
     let literal = [
         (RULES, "log=yes", vec![rule]),
-        (RULES, "log!=yes", vec![bare]),
-        (RULES, "fragment=no", vec![rule]),
-        (RULES, "!protocol", vec![bare]),
-        (RULES, "!src-address", vec![bare]),
-        (RULES, "!in-interface-list", vec![bare]),
-        (RULES, "action!=\"drop\"", vec![bare]),
-        (RULES, &other_comment, vec![bare]),
-        (RULES, "disabled=yes and dynamic!=yes", vec![rule, bare]),
+        (RULES, "log!=yes", vec![bare, whole]),
+        (RULES, "fragment=yes", vec![rule]),
+        (RULES, "fragment!=yes", vec![bare, whole]),
+        (RULES, "!protocol", vec![bare, whole]),
+        (RULES, "!src-address", vec![bare, whole]),
+        (RULES, "!in-interface-list", vec![bare, whole]),
+        (RULES, "action!=\"drop\"", vec![bare, whole]),
+        (RULES, &other_comment, vec![bare, whole]),
+        (RULES, "disabled=yes and dynamic!=yes", vec![rule, bare, whole]),
         (LIST, "dynamic!=yes", vec![host, network]),
     ];
     cases.extend(literal.map(|(menu, form, ids)| (menu, form.to_owned(), form.to_owned(), ids)));
