@@ -65,6 +65,25 @@ fn a_signal_stops_an_apply_and_undoes_it() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_second_signal_exits_at_once_and_history_says_so() {
+    use std::io::BufRead;
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Api, factory());
+    world.write("office.yaml", OFFICE);
+    let (reached, stalled) = std::sync::mpsc::channel();
+    lab.inject(Fault::new(Effect::Stall).menu("/ip/pool").writes().hook(move |_| reached.send(()).unwrap()));
+    let mut child = world.spawn("apply office.yaml --yes");
+    stalled.recv().unwrap();
+    crate::common::signal(child.id(), "INT");
+    let told = std::io::BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert!(told.contains("a second signal"), "{told}");
+    crate::common::signal(child.id(), "INT");
+    world.wait(child).expect(1);
+    assert_eq!(world.run("history --format json").json()["applies"][0]["status"], "interrupted");
+}
+
 #[test]
 fn every_mistake_is_reported_in_one_run_and_nothing_is_written() {
     let (mut world, _filters) = (World::new(), filters());

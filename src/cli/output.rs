@@ -1,5 +1,6 @@
 //! The two streams: data on stdout; errors, notes and questions on stderr.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
@@ -47,9 +48,14 @@ impl Output {
         Self { title, format: global.format, verbose: global.verbose, simulated: global.lab, annotates }
     }
 
+    /// The runner of GitHub Actions obeys its older commands anywhere in a line, such as in a row's comment.
+    fn inert(self, text: &str) -> Cow<'_, str> {
+        if self.annotates { text.replace("##[", "##\\[").into() } else { text.into() }
+    }
+
     /// Text that may have colours, on stdout.
     pub fn print(self, text: &str) -> Result<()> {
-        written(paint(anstream::stdout().lock(), anstream::AutoStream::choice(&io::stdout()), text))
+        written(paint(anstream::stdout().lock(), anstream::AutoStream::choice(&io::stdout()), &self.inert(text)))
     }
 
     /// A document, byte for byte, on stdout.
@@ -74,7 +80,7 @@ impl Output {
 
     /// Text that may have colours, on stderr.
     pub fn tell(self, text: &str) {
-        let _ = paint(anstream::stderr().lock(), anstream::AutoStream::choice(&io::stderr()), text);
+        let _ = paint(anstream::stderr().lock(), anstream::AutoStream::choice(&io::stderr()), &self.inert(text));
     }
 
     pub fn note(self, note: &str) {

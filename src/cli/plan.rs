@@ -90,7 +90,7 @@ pub(super) async fn reports(run: &Run, options: &Options, context: &Context) -> 
 }
 
 pub(super) fn read_export(path: &Path) -> Result<Export> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+    let bytes = crate::yaml::read_bytes(path)?;
     export::read(&path.display().to_string(), &bytes)
 }
 

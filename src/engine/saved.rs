@@ -1,6 +1,8 @@
 //! Saved plans: the JSON plan, plus what it takes to make it again.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -103,14 +105,15 @@ impl SavedPlan {
             format_version: u64,
         }
         // A pipe can be read only once, and the loader of states reports what is unreadable.
-        let Some(bytes) = path.is_file().then(|| std::fs::read(path).ok()).flatten() else { return Ok(None) };
-        let Ok(Head { format_version }) = serde_json::from_slice(&bytes) else { return Ok(None) };
+        let open = || path.is_file().then(|| File::open(path).ok()).flatten().map(BufReader::new);
+        let (Some(head), Some(whole)) = (open(), open()) else { return Ok(None) };
+        let Ok(Head { format_version }) = serde_json::from_reader(head) else { return Ok(None) };
         let unusable =
             |why: &str, remedy| Error::new(Code::ValidationError, format!("{} {why}", path.display()), remedy);
         if format_version > FORMAT_VERSION.into() {
             return Err(unusable(&format!("has format version {format_version}"), "Use the release that wrote it."));
         }
-        let Document { mut sources, working_folder, routers, .. } = serde_json::from_slice(&bytes)
+        let Document { mut sources, working_folder, routers, .. } = serde_json::from_reader(whole)
             .map_err(|_| unusable("is not a saved plan", "Make one with `mikromcp plan --out FILE`."))?;
         // The checkout that we are in comes first: the file may have come from another job.
         if !sources.paths.iter().all(|source| source.exists()) {

@@ -106,7 +106,7 @@ fn same_outcomes(reports: &[Report]) -> Vec<(String, Vec<&Report>)> {
 fn tally(reports: &[Report], kinds: &[(Status, &str)]) -> String {
     let parts = kinds.iter().filter_map(|(status, words)| {
         let number = reports.iter().filter(|report| report.status == *status).count();
-        (number > 0).then(|| format!("{} {words}", Number(number)))
+        (number > 0).then(|| format!("{number} {words}"))
     });
     format!("{}: {}.", count(reports.len(), "router"), parts.collect::<Vec<_>>().join(", "))
 }

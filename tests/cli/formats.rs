@@ -93,3 +93,10 @@ fn colour_needs_a_terminal_or_asking() {
     assert!(world.run("plan a.yaml --lab").stdout.contains("\u{1b}[32moffice"));
     assert!(!world.run("plan a.yaml --lab --format markdown").stdout.contains('\u{1b}'));
 }
+
+#[test]
+fn a_value_is_no_command_to_github_actions() {
+    let mut world = World::new();
+    world.write("a.yaml", "/system/note: {note: '##[error]planted'}");
+    assert!(world.env("GITHUB_ACTIONS", "true").run("plan a.yaml --lab").stdout.contains(r"-> ##\[error]planted"));
+}
