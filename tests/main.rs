@@ -11,5 +11,6 @@ mod hardware;
 mod import;
 mod lab;
 mod layers;
+mod mcp;
 mod pipeline;
 mod router;
