@@ -64,10 +64,12 @@ impl Change {
         const FOLLOWERS: usize = 3;
         step.op.as_ref()?;
         let (menu, table) = (&step.menu, model.table(&step.menu.path)?);
+        // A default that an add spelled out is ours too, so a later change to it is a conflict.
+        let is_asked_for = |name: &Name| step.verb == Verb::Create && step.written().any(|(sent, _)| sent == name);
         let writable = |row: &Row| {
             let is_worth_keeping = |name: &Name, text: &Text| {
                 menu.field(name).map_or(menu.is_identity(name), |field| {
-                    !field.is(Trait::Ticking) && (!field.is_as_absent(text) || name == "disabled")
+                    !field.is(Trait::Ticking) && (!field.is_as_absent(text) || name == "disabled" || is_asked_for(name))
                 })
             };
             row.fields
