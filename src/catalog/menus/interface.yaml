@@ -549,7 +549,7 @@
   state: [inactive]
   fields:
     auth: {type: enum, words: [sha1, md5, sha256, sha384, sha512, "null"], is: [set]}
-    certificate: {type: ref, refers: [/certificate]}
+    certificate: {type: ref, words: [none], refers: [/certificate]}
     cipher: {type: enum, words: [blowfish128, aes128-cbc, aes192-cbc, aes256-cbc, aes128-gcm, aes192-gcm, aes256-gcm, "null", aes128, aes192, aes256], is: [set, guessed]}
     comment: {type: string, since: 7.17, is: [cosmetic]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
