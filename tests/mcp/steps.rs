@@ -15,7 +15,7 @@ const SEED: &str = "
 /interface/veth: [{name: veth1}]
 /interface/wifi: [{name: wifi1, default-name: wifi1}]
 /interface/wireless: [{name: wlan1, default-name: wlan1}]
-/interface/ovpn-server/server: [{name: vpn}]
+/interface/ovpn-server/server: [{name: vpn, disabled: no}]
 /ip/pool: [{name: pool0, ranges: 10.9.0.10-10.9.0.20}]
 /ip/dhcp-server/lease: [{mac-address: '02:AB:00:00:00:01', address: 10.9.0.11, dynamic: true}]
 /routing/table: [{name: isp2, fib: yes}]
