@@ -26,7 +26,7 @@ const ACCOUNTS: [&str; 5] = ["/ip/hotspot/user", "/ip/socks/users", "/ppp/secret
 /// An interface starts with one of these, by its type.
 const FACTORY_QUEUES: [&str; 3] = ["no-queue", "only-hardware-queue", "wireless-default"];
 
-/// Whether leaving `text` out gives the same on any router.
+/// Whether a router has `text` without being told.
 pub fn goes_without_saying(field: &Field, text: &Text, row: &Fields, options: &Options) -> bool {
     let meaning = || field.meaning(text);
     let is_hardware = row.has("default-name");
@@ -48,7 +48,9 @@ pub fn goes_without_saying(field: &Field, text: &Text, row: &Fields, options: &O
         },
         _ if field.preset.is_some() => field.preset.as_ref().is_some_and(|preset| meaning() == preset.as_str()),
         _ if field.default.is_some() => {
-            meaning() == field.meaning_of_absence() && (field.is(Trait::Confirmed) || meaning().is_empty())
+            // An export prints a value because it is not the default in that release.
+            meaning() == field.meaning_of_absence()
+                && (!options.from_export || field.is(Trait::Confirmed) || meaning().is_empty())
         }
         // With no default on record, a `no` may be a choice.
         _ if field.kind == Type::Bool => false,
