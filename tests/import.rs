@@ -428,3 +428,9 @@ proptest! {
         prop_assert!(yaml::parse(&yaml::source("shown", mikromcp::desired::show(&resolved.desired))).problems.is_empty());
     }
 }
+
+#[test]
+fn no_break_spaces_from_a_web_page_still_separate_matchers() {
+    let export = "/ip firewall filter\nadd chain=input comment=\"a\u{a0}b\" src-address=192.0.2.1 protocol=tcp\n";
+    assert_eq!(outcome(&export.replace(' ', "\u{a0}")), outcome(export));
+}

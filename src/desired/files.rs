@@ -89,8 +89,13 @@ fn find(path: &Path) -> Result<Vec<PathBuf>> {
     let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut found = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
-        let entry = entry
-            .map_err(|cause| Error::unreadable(cause.path().unwrap_or(path).to_owned().as_path(), &cause.into()))?;
+        let entry = entry.map_err(|cause| {
+            let path = cause.path().unwrap_or(path).to_owned();
+            Error::unreadable(
+                &path,
+                &cause.into_io_error().unwrap_or_else(|| std::io::Error::other("it links back to itself")),
+            )
+        })?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
         let is_state = (name.ends_with(".yaml") || name.ends_with(".yml"))
             && !["routers.yaml", "identities.yaml"].contains(&name.as_str());

@@ -159,6 +159,13 @@ impl Differ<'_> {
         if identity.is_some() || !menu.takes_new_rows() {
             return step.failing(explain::no_such_row(matching, row, identity));
         }
+        if let Some(name) =
+            row.get("name").filter(|name| menu.key == ["name"] && name.text().is_some_and(Text::is_empty))
+        {
+            let error =
+                validate::bad_value(menu, "name", name.text(), "Give the row a name, or no later plan could find it.");
+            return step.failing(error.at(&name.value_place));
+        }
         if matching.wanted[at].is_temporary() {
             let message =
                 format!("names that start with `{OWN_PREFIX}` are kept for the lock and the guard in {}", menu.path);

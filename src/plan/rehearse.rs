@@ -12,7 +12,8 @@ use super::{Options, Plan, Snapshot, Step, Verb, explain};
 use crate::catalog::MenuTrait;
 use crate::error::{Code, Error, Warning};
 use crate::model::access::{Concern, Verdict, WayIn};
-use crate::model::{Fields, Id, Model, Prepared};
+use crate::model::{Fields, Id, Model, Prepared, Reason, Refusal};
+use crate::text::closest;
 
 struct Rehearsal<'a> {
     snapshot: &'a Snapshot,
@@ -144,7 +145,9 @@ pub(super) fn refusals(
     model: &Model,
     snapshot: &Snapshot,
 ) -> (Vec<Error>, Vec<Error>) {
-    let refusals = prepared.refusals.iter().filter(|_| step.command.is_none());
+    let unknown = || step.written().map(|(name, _)| name.as_str()).filter(|name| step.menu.field(name).is_none());
+    let is_only_mistyped = |refusal: &Refusal| matches!((&refusal.reason, &refusal.field), (Reason::MissingField, Some(name)) if closest(name, unknown()).is_some());
+    let refusals = prepared.refusals.iter().filter(|refusal| step.command.is_none() && !is_only_mistyped(refusal));
     let (sure, doubtful): (Vec<_>, Vec<_>) = refusals.partition(|refusal| explain::is_sure(step, refusal, snapshot));
     let [mut sure, doubtful] = [sure, doubtful]
         .map(|refusals| refusals.into_iter().map(|refusal| explain::refusal(step, refusal, model)).collect::<Vec<_>>());

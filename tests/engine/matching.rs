@@ -40,10 +40,14 @@ async fn every_mistake_is_reported_in_one_run() {
     - {chain: forward, action: acept, dstAddress: 192.0.2.1}
     - {chain: forward, in-interface-list: WNA}
     - {chain: forward, dst-port: 80}
-/interface/vlan: [{name: v, interface: bridge, vlan-id: 5000, running: yes}]";
+/interface/vlan: [{name: v, interface: bridge, vlan-id: 5000, running: yes}, {name: w, interface: bridge, vlanid: 5}]
+/queue/simple: [{name: q, target: 192.0.2.1, max-limit: '2,5M'}, {name: '', target: 192.0.2.2}]";
     assert_snapshot!(Rig::new(factory("")).await.preview(state).await, @"
     would_fail
     Create /interface/vlan `v`
+    Create /interface/vlan `w`
+    Create /queue/simple `q`
+    Create /queue/simple `target=192.0.2.2/32`
     Create /ip/firewall/filter `forward: acept`
     Create /ip/firewall/filter `forward: accept in-interface-list=WNA`
     Create /ip/firewall/filter `forward: accept dst-port=80`
@@ -52,6 +56,9 @@ async fn every_mistake_is_reported_in_one_run() {
     UNKNOWN_FIELD: /ip/firewall/filter has no writable field `coment` | Did you mean `comment`?
     INVALID_VALUE: `vlan-id` in /interface/vlan does not take `5000` | It must be from 1 to 4094.
     UNKNOWN_FIELD: /interface/vlan has no writable field `running` on RouterOS 7.24 | It is read-only. Remove it.
+    UNKNOWN_FIELD: /interface/vlan has no writable field `vlanid` on RouterOS 7.24 | Did you mean `vlan-id`?
+    INVALID_VALUE: `max-limit` in /queue/simple does not take `2,5M` | It takes a rate such as 25M.
+    INVALID_VALUE: `name` in /queue/simple does not take an empty value | Give the row a name, or no later plan could find it.
     INVALID_VALUE: `action` in /ip/firewall/filter does not take `acept` | Did you mean `accept`?
     UNKNOWN_FIELD: /ip/firewall/filter has no writable field `dstAddress` on RouterOS 7.24 | Did you mean `dst-address`?
     MISSING_REFERENCE: /ip/firewall/filter `forward: accept in-interface-list=WNA` names `WNA` in `in-interface-list`, which is neither declared nor on the router | Did you mean `WAN`?

@@ -35,7 +35,7 @@
     mlag-peer-port: {type: ref, words: [none], refers: [/interface], since: 7.22}
     mlag-priority: {type: int, range: [0, 128], since: 7.22}
     mld-version: {type: enum, words: [1, 2], default: 1}
-    mtu: {type: int, words: [auto], default: auto, is: [guessed, confirmed]}
+    mtu: {type: int, words: [auto], default: auto, is: [confirmed]}
     multicast-querier: {type: bool, default: no}
     multicast-router: {type: enum, words: [disabled, permanent, temporary-query], default: temporary-query}
     mvrp: {type: bool, default: no, since: 7.15}
@@ -305,7 +305,7 @@
     edge: {type: enum, words: [auto, no, no-discover, yes, yes-discover], default: auto, is: [confirmed]}
     fast-leave: {type: bool, default: no, is: [confirmed]}
     frame-types: {type: enum, words: [admit-all, admit-only-untagged-and-priority-tagged, admit-only-vlan-tagged], default: admit-all, is: [confirmed]}
-    horizon: {type: int, words: [none], default: none, is: [guessed, confirmed]}
+    horizon: {type: int, words: [none], default: none, is: [confirmed]}
     hw: {type: bool, default: yes, is: [confirmed]}
     ingress-filtering: {type: bool, default: yes}
     interface: {type: ref, refers: [/interface, /interface/list], is: [required, enslaves]}

@@ -10,7 +10,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     l2mtu: {type: int, range: [0, 65536], is: [generated]}
-    mtu: {type: int, words: [auto], is: [guessed]}
+    mtu: {type: int, words: [auto]}
     name: {type: string, is: [generated]}
 
 /interface/6to4:
@@ -23,11 +23,11 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dont-fragment: {type: enum, words: [inherit, no], default: no}
-    dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
+    dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
     keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 4, default: 0.0.0.0}
-    mtu: {type: int, words: [auto], default: auto, is: [guessed]}
+    mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 4, is: [expected]}
 
@@ -123,7 +123,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dont-fragment: {type: enum, words: [inherit, no], default: no}
-    dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
+    dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
     keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 4, default: 0.0.0.0}
@@ -131,7 +131,7 @@
     loop-protect-disable-time: {type: duration, default: 5m}
     loop-protect-send-interval: {type: duration, range: [1s, 7101w3d6h28m15s], default: 5s}
     mac-address: {type: mac, is: [generated]}
-    mtu: {type: int, words: [auto], default: auto, is: [guessed]}
+    mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 4, syntax: "Address[@VRF]", is: [expected]}
     tunnel-id: {type: int, range: [0, 65535], is: [expected]}
@@ -148,7 +148,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dont-fragment: {type: enum, words: [inherit, no], since: 7.21}
-    dscp: {type: int, words: [inherit], is: [guessed]}
+    dscp: {type: int, words: [inherit]}
     ipsec-secret: {type: string, is: [optional, secret]}
     keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", is: [optional]}
     local-address: {type: ip, family: 6}
@@ -156,7 +156,7 @@
     loop-protect-disable-time: {type: duration}
     loop-protect-send-interval: {type: duration, range: [1s, 7101w3d6h28m15s]}
     mac-address: {type: mac, is: [generated]}
-    mtu: {type: int, words: [auto], is: [guessed]}
+    mtu: {type: int, words: [auto]}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 6, syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [soft]}
     tunnel-id: {type: int, range: [0, 4095]}
@@ -172,11 +172,11 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dont-fragment: {type: enum, words: [inherit, no], default: no}
-    dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
+    dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
     keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 4, default: 0.0.0.0}
-    mtu: {type: int, words: [auto], default: auto, is: [guessed]}
+    mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 4, syntax: "Address[@VRF]", is: [expected]}
 
@@ -190,11 +190,11 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dont-fragment: {type: enum, words: [inherit, no], since: 7.21}
-    dscp: {type: int, words: [inherit], default: inherit, is: [guessed]}
+    dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
     keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
     local-address: {type: ip, family: 6, default: "::"}
-    mtu: {type: int, words: [auto], default: auto, is: [guessed]}
+    mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 6, syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [soft, expected]}
 
@@ -209,11 +209,11 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dont-fragment: {type: enum, words: [inherit, no]}
-    dscp: {type: int, words: [inherit], is: [guessed]}
+    dscp: {type: int, words: [inherit]}
     ipsec-secret: {type: string, is: [optional, secret]}
     keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", is: [optional]}
     local-address: {type: ip, family: 4}
-    mtu: {type: int, words: [auto], is: [guessed]}
+    mtu: {type: int, words: [auto]}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 4, syntax: "Address[@VRF]"}
 
@@ -227,11 +227,11 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dont-fragment: {type: enum, words: [inherit, no], since: 7.21}
-    dscp: {type: int, words: [inherit], is: [guessed]}
+    dscp: {type: int, words: [inherit]}
     ipsec-secret: {type: string, is: [optional, secret]}
     keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", is: [optional]}
     local-address: {type: ip, family: 6}
-    mtu: {type: int, words: [auto], is: [guessed]}
+    mtu: {type: int, words: [auto]}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 6, syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [soft]}
 
@@ -250,14 +250,14 @@
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
     ipsec-secret: {type: string, default: "", is: [secret]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [guessed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 60}
     l2tp-proto-version: {type: enum, words: [l2tpv2, l2tpv3-ip, l2tpv3-udp], default: l2tpv2, is: [guessed]}
     l2tpv3-circuit-id: {type: string}
     l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes], default: 0}
     l2tpv3-digest-hash: {type: enum, words: [md5, none, sha1], default: md5}
     max-mru: {type: int, range: [512, 65535], default: 1450}
     max-mtu: {type: int, range: [512, 65535], default: 1450}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed]}
+    mrru: {type: int, words: [disabled], default: disabled}
     name: {type: string, is: [generated]}
     password: {type: string, is: [secret]}
     profile: {type: ref, default: default-encryption, refers: [/ppp/profile]}
@@ -286,7 +286,7 @@
     local-session-id: {type: int, range: [0, 65535]}
     local-tunnel-id: {type: int, range: [0, 65535]}
     mac-address: {type: mac, is: [optional, generated]}
-    mtu: {type: int, words: [auto], is: [guessed]}
+    mtu: {type: int, words: [auto]}
     name: {type: string, is: [generated]}
     peer-cookie: {type: string, max-length: 16}
     remote-session-id: {type: int, range: [0, 65535]}
@@ -318,7 +318,7 @@
     default-profile: {type: ref, default: default-encryption, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
     ipsec-secret: {type: string, default: "", is: [secret, confirmed]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 30, is: [guessed, confirmed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 30, is: [confirmed]}
     l2tpv3-circuit-id: {type: string}
     l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes], default: 0, is: [confirmed]}
     l2tpv3-digest-hash: {type: enum, words: [md5, none, sha1], default: md5, is: [confirmed]}
@@ -326,7 +326,7 @@
     max-mru: {type: int, range: [512, 65535], default: 1450, is: [confirmed]}
     max-mtu: {type: int, range: [512, 65535], default: 1450, is: [confirmed]}
     max-sessions: {type: int, words: [unlimited], default: unlimited, is: [guessed, confirmed]}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed, confirmed]}
+    mrru: {type: int, words: [disabled], default: disabled, is: [confirmed]}
     one-session-per-host: {type: bool, default: no, is: [confirmed]}
     use-ipsec: {type: enum, words: [no, required, yes], default: no, is: [confirmed]}
 
@@ -556,7 +556,7 @@
     disabled: {type: bool, default: yes, since: 7.17}
     enable-tun-ipv6: {type: bool}
     ipv6-prefix-len: {type: int, range: [1, 128]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [guessed, confirmed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [confirmed]}
     mac-address: {type: mac, is: [generated]}
     max-mtu: {type: int, range: [64, 65535], default: 1500, is: [confirmed]}
     mode: {type: enum, words: [ethernet, ip], default: ip, is: [confirmed]}
@@ -595,7 +595,7 @@
     max-mru: {type: int, range: [512, 1600], default: 1500}
     max-mtu: {type: int, range: [512, 1600], default: 1500}
     modem-init: {type: string, default: ""}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed]}
+    mrru: {type: int, words: [disabled], default: disabled}
     name: {type: string, is: [generated]}
     network-mode: {type: enum, words: [auto, lte-m, nb-iot], since: 7.20, is: [optional]}
     null-modem: {type: bool, default: no}
@@ -621,7 +621,7 @@
     max-mru: {type: int, range: [512, 1600], default: 1500}
     max-mtu: {type: int, range: [512, 1600], default: 1500}
     modem-init: {type: string, default: ""}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed]}
+    mrru: {type: int, words: [disabled], default: disabled}
     name: {type: string, is: [generated]}
     null-modem: {type: bool, default: no}
     port: {type: ref, default: "*FFFFFFFF", refers: [/port]}
@@ -643,10 +643,10 @@
     disabled: {type: bool, default: yes}
     host-uniq: {type: hexstring, is: [optional]}
     interface: {type: ref, refers: [/interface], is: [list, expected]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 10, is: [guessed]}
-    max-mru: {type: int, words: [auto], default: auto, is: [guessed]}
-    max-mtu: {type: int, words: [auto], default: auto, is: [guessed]}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 10}
+    max-mru: {type: int, words: [auto], default: auto}
+    max-mtu: {type: int, words: [auto], default: auto}
+    mrru: {type: int, words: [disabled], default: disabled}
     name: {type: string, is: [generated]}
     password: {type: string, default: "", is: [secret]}
     profile: {type: ref, default: default, refers: [/ppp/profile]}
@@ -680,11 +680,11 @@
     default-profile: {type: ref, default: default, refers: [/ppp/profile]}
     disabled: {type: bool, default: yes}
     interface: {type: ref, refers: [/interface], is: [expected]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 10, is: [guessed]}
-    max-mru: {type: int, words: [auto], default: auto, is: [guessed]}
-    max-mtu: {type: int, words: [auto], default: auto, is: [guessed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 10}
+    max-mru: {type: int, words: [auto], default: auto}
+    max-mtu: {type: int, words: [auto], default: auto}
     max-sessions: {type: int, words: [unlimited], default: unlimited, is: [guessed]}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed]}
+    mrru: {type: int, words: [disabled], default: disabled}
     one-session-per-host: {type: bool, default: no}
     pado-delay: {type: int, range: [0, 10000], default: 0}
     pppoe-over-vlan-range: {type: int-range, range: [1, 4094], default: "", since: 7.17, is: [set]}
@@ -703,10 +703,10 @@
     default-route-distance: {type: int, range: [1, 255], default: 1}
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [guessed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 60}
     max-mru: {type: int, range: [512, 1500], default: 1450}
     max-mtu: {type: int, range: [512, 1500], default: 1450}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed]}
+    mrru: {type: int, words: [disabled], default: disabled}
     name: {type: string, is: [generated]}
     password: {type: string, default: "", is: [secret]}
     profile: {type: ref, default: default-encryption, refers: [/ppp/profile]}
@@ -730,10 +730,10 @@
     authentication: {type: enum, words: [pap, chap, mschap1, mschap2], default: "mschap1,mschap2", is: [set, confirmed]}
     default-profile: {type: ref, default: default-encryption, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 30, is: [guessed, confirmed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 30, is: [confirmed]}
     max-mru: {type: int, range: [512, 1500], default: 1450, is: [confirmed]}
     max-mtu: {type: int, range: [512, 1500], default: 1450, is: [confirmed]}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed, confirmed]}
+    mrru: {type: int, words: [disabled], default: disabled, is: [confirmed]}
 
 /interface/sstp-client:
   kind: list
@@ -752,10 +752,10 @@
     dial-on-demand: {type: bool, default: no, is: [confirmed]}
     disabled: {type: bool, default: yes}
     http-proxy: {type: ip, or: [string], default: "::"}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [guessed, confirmed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [confirmed]}
     max-mru: {type: int, range: [512, 65535], default: 1460}
     max-mtu: {type: int, range: [512, 65535], default: 1460}
-    mrru: {type: int, words: [disabled], default: no, is: [guessed]}
+    mrru: {type: int, words: [disabled], default: no}
     name: {type: string, is: [generated]}
     password: {type: string, default: "", is: [secret]}
     pfs: {type: enum, words: [no, required, yes], default: no, is: [confirmed]}
@@ -786,10 +786,10 @@
     ciphers: {type: enum, words: [aes256-sha, aes256-gcm-sha384], default: "aes256-sha,aes256-gcm-sha384", since: 7.14, is: [set, confirmed]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [guessed, confirmed]}
+    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [confirmed]}
     max-mru: {type: int, range: [512, 18432], default: 1500, is: [confirmed]}
     max-mtu: {type: int, range: [512, 18432], default: 1500, is: [confirmed]}
-    mrru: {type: int, words: [disabled], default: disabled, is: [guessed, confirmed]}
+    mrru: {type: int, words: [disabled], default: disabled, is: [confirmed]}
     pfs: {type: enum, words: [no, required, yes], default: no, is: [confirmed]}
     port: {type: int, range: [1, 65535], default: 443, is: [confirmed]}
     tls-version: {type: enum, words: [any, only-1.2], default: any, is: [confirmed]}
@@ -949,7 +949,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     listen-port: {type: int, range: [0, 4294967295], is: [generated]}
-    mtu: {type: int, words: [auto], default: 1420, is: [guessed, confirmed]}
+    mtu: {type: int, words: [auto], default: 1420, is: [confirmed]}
     name: {type: string, is: [generated]}
     private-key: {type: string, is: [secret, generated]}
     vrf: {type: ref, refers: [/ip/vrf], since: 7.21}

@@ -623,7 +623,7 @@
   state: [connection, container, dynamic, invalid, local, name, netns, proto, remote]
   fields:
     address: {type: prefix, becomes: available-from, is: [set, network]}
-    available-from: {type: prefix, since: 7.24, is: [set, guessed, network]}
+    available-from: {type: prefix, since: 7.24, is: [set, network]}
     certificate: {type: ref, words: [none], refers: [/certificate]}
     disabled: {type: bool, default: no}
     max-sessions: {type: int, range: [1, 1000], default: 20, since: 7.16, is: [confirmed]}

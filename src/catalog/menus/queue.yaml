@@ -13,14 +13,14 @@
   state: [bytes, dropped, dynamic, invalid, packet-rate, packets, pcq-queues, queued-bytes, queued-packets, rate, total-bytes, total-dropped, total-packet-rate, total-packets, total-pcq-queues, total-queued-bytes, total-queued-packets, total-rate]
   fields:
     bucket-size: {type: decimal, range: [0, 10], default: 0.1/0.1, is: [pair, confirmed]}
-    burst-limit: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
-    burst-threshold: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
+    burst-limit: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, confirmed]}
+    burst-threshold: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, confirmed]}
     burst-time: {type: duration, default: 0s/0s, is: [pair, confirmed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dst: {type: prefix, or: [ref], clear: "", refers: [/interface], is: [optional]}
-    limit-at: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
-    max-limit: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, guessed, confirmed]}
+    limit-at: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, confirmed]}
+    max-limit: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, confirmed]}
     name: {type: string, is: [generated]}
     packet-marks: {type: ref, words: [no-mark], default: "", refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, list, confirmed]}
     parent: {type: ref, words: [none], default: none, refers: [/queue/simple], is: [confirmed]}
@@ -29,11 +29,11 @@
     target: {type: prefix, or: [ref], max-items: 128, refers: [/interface], is: [set, required]}
     time: {type: composite, syntax: "Start-End,Day", clear: "", is: [negatable, optional]}
     total-bucket-size: {type: decimal, range: [0, 10]}
-    total-burst-limit: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
-    total-burst-threshold: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
+    total-burst-limit: {type: rate, range: [0, 18446744073709551615]}
+    total-burst-threshold: {type: rate, range: [0, 18446744073709551615]}
     total-burst-time: {type: duration}
-    total-limit-at: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
-    total-max-limit: {type: rate, range: [0, 18446744073709551615], is: [guessed]}
+    total-limit-at: {type: rate, range: [0, 18446744073709551615]}
+    total-max-limit: {type: rate, range: [0, 18446744073709551615]}
     total-priority: {type: int, range: [1, 8]}
     total-queue: {type: ref, refers: [/queue/type]}
 
@@ -45,13 +45,13 @@
   state: [bytes, dropped, invalid, packet-rate, packets, pcq-queues, queued-bytes, queued-packets, rate]
   fields:
     bucket-size: {type: decimal, range: [0, 10], default: 0.1, is: [confirmed]}
-    burst-limit: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
-    burst-threshold: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
+    burst-limit: {type: rate, range: [0, 18446744073709551615], default: 0, is: [confirmed]}
+    burst-threshold: {type: rate, range: [0, 18446744073709551615], default: 0, is: [confirmed]}
     burst-time: {type: duration, default: 0s, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    limit-at: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
-    max-limit: {type: rate, range: [0, 18446744073709551615], default: 0, is: [guessed, confirmed]}
+    limit-at: {type: rate, range: [0, 18446744073709551615], default: 0, is: [confirmed]}
+    max-limit: {type: rate, range: [0, 18446744073709551615], default: 0, is: [confirmed]}
     name: {type: string, is: [generated]}
     packet-mark: {type: ref, words: [no-mark], default: "", refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, list, confirmed]}
     parent: {type: ref, words: [global], refers: [/queue/tree, /interface], is: [required]}

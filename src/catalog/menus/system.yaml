@@ -458,8 +458,8 @@
     name: {type: string, is: [required, generated]}
     on-event: {type: script, or: [ref], default: "", refers: [/system/script], is: [soft, private]}
     policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [set, generated, guessed]}
-    start-date: {type: date, is: [generated, guessed]}
-    start-time: {type: time, words: [startup], is: [generated, guessed]}
+    start-date: {type: date, is: [generated]}
+    start-time: {type: time, words: [startup], is: [generated]}
 
 /system/script:
   kind: list

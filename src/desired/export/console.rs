@@ -48,6 +48,9 @@ pub struct Unreadable {
 
 const MAX_DEPTH: usize = 32;
 
+/// Text copied from a web page has these. Read as a letter, one would swallow the next matcher of a rule.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
 pub fn parse(bytes: &[u8]) -> Result<Script, Unreadable> {
     let mut lexer = Lexer { bytes, at: 0, script: Script::default() };
     while lexer.at < bytes.len() {
@@ -92,8 +95,14 @@ impl Lexer<'_> {
     }
 
     fn skip_space(&mut self) {
-        self.skip_while(|byte| byte == b' ' || byte == b'\t');
-        while self.skip_continuation() {}
+        loop {
+            self.skip_while(|byte| byte == b' ' || byte == b'\t');
+            if self.rest().starts_with(NO_BREAK_SPACE) {
+                self.at += NO_BREAK_SPACE.len();
+            } else if !self.skip_continuation() {
+                return;
+            }
+        }
     }
 
     fn skip_comment(&mut self) {
@@ -125,6 +134,7 @@ impl Lexer<'_> {
         while let Some(byte) = self.peek() {
             match byte {
                 b' ' | b'\t' | b'\n' | b'\r' | b';' | b'}' => break,
+                _ if self.rest().starts_with(NO_BREAK_SPACE) => break,
                 b']' if depth > 0 => break,
                 b'\\' if self.skip_continuation() => {}
                 b'"' => {
