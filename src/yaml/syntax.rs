@@ -33,6 +33,20 @@ pub fn explain(source: &Arc<Source>, cause: &serde_yaml::Error) -> Error {
         _ if after.starts_with('\t') || indentation.contains('\t') && said.contains("tab") => {
             ("the line is indented with a tab, which YAML forbids", "Indent with spaces.")
         }
+        _ if line.trim_start().starts_with("```") => {
+            ("the line is a Markdown code fence", "Remove it, and the one at the end.")
+        }
+        _ if text[..at]
+            .rsplit('\n')
+            .take(4)
+            .chain([line.as_str()])
+            .any(|line| line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')) =>
+        {
+            (
+                "there is a no-break space on this line or just above it, which YAML does not take for a space",
+                "Replace it with a plain one. Text copied from a web page often has them.",
+            )
+        }
         _ if word.ends_with('$') && after.starts_with("{{") => (
             "inside `{ }` or `[ ]`, YAML reads the braces of `${{ }}` as its own",
             "Put the whole value in quotes, as in \"${{ name }}\".",

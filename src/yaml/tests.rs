@@ -62,6 +62,8 @@ fn mistakes_are_named() {
     let mistakes = [
         "a:\n\tb: 1",
         "a: 1\n\tb: 1",
+        "```yaml\na: 1\n```",
+        "a:\u{a0}1\nb: 1",
         "é: !80,443",
         "a: [!LAN]",
         "a: !my list",

@@ -152,7 +152,7 @@ async fn sweep(sample: Option<usize>) {
     fastrand::Rng::with_seed(7).shuffle(&mut cases);
     cases.truncate(sample.unwrap_or(usize::MAX));
     let runs = stream::iter(cases).map(|(transport, request, effect)| try_fault(transport, request, effect, &target));
-    let outcomes: Vec<Option<Status>> = runs.buffer_unordered(8).collect().await;
+    let outcomes: Vec<Option<Status>> = runs.buffer_unordered(if sample.is_some() { 8 } else { 20 }).collect().await;
     let count = |status| outcomes.iter().filter(|outcome| **outcome == status).count();
     let [applied, undone, unwritten, killed] =
         [Some(Status::Applied), Some(Status::RolledBack), Some(Status::Error), None].map(count);
