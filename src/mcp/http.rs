@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use axum::body::Body;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderName, StatusCode, header};
+use axum::http::{HeaderName, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -24,6 +24,8 @@ use crate::error::{Code, Error, Result};
 
 const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
 const SESSION_IDLE: Duration = Duration::from_mins(30);
+/// A session keeps each answer this long, for a client that lost its stream. Clients retry after 3 s.
+const RESUMABLE: Duration = Duration::from_secs(10);
 const RATE_WINDOW: Duration = Duration::from_mins(1);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -129,7 +131,12 @@ impl Gate {
             return refusal(StatusCode::PAYLOAD_TOO_LARGE, &why);
         };
         parts.extensions.insert(Arc::clone(&identity));
-        let response = self.mcp.handle(Request::from_parts(parts, Body::from(body))).await;
+        let is_closing = parts.method == Method::DELETE;
+        let mut response = self.mcp.handle(Request::from_parts(parts, Body::from(body))).await;
+        // The Python SDK reports a 202 here as a failure.
+        if is_closing && response.status() == StatusCode::ACCEPTED {
+            *response.status_mut() = StatusCode::NO_CONTENT;
+        }
         if let Some(opened) =
             response.headers().get(SESSION).and_then(|id| id.to_str().ok()).filter(|_| session.is_none())
         {
@@ -210,6 +217,7 @@ impl Server {
 
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
+        sessions.session_config.completed_cache_ttl = RESUMABLE;
         let (sessions, server) = (Arc::new(sessions), Arc::clone(&self));
         // `route` checks `Host` and `Origin`, for `/metrics` too.
         let config =

@@ -69,6 +69,9 @@ fn token_host_origin_size_and_session_are_checked() {
         send(&served, "/mcp", &[("authorization", token), ("mcp-session-id", session)], Some(news)).status
     };
     assert_eq!([notify("Bearer bob", session), notify(ANN.1, "unknown"), notify(ANN.1, session)], [403, 404, 202]);
+    let close = web().delete(&served.url).bearer_auth("ann").header("mcp-session-id", session);
+    assert_eq!(RUNTIME.block_on(async { close.send().await }).unwrap().status(), 204);
+    assert_eq!(notify(ANN.1, session), 404);
 
     let client = served.visitor("bob", Generation::Discover);
     client.ok("list_routers", json!({}));
