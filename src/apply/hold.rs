@@ -222,7 +222,10 @@ impl Hold {
             return Ok(());
         }
         sleep(POLL).await;
-        self.log_in_afresh(false).await.map_err(|cause| self.access_lost().with("cause", &cause.message))
+        self.log_in_afresh(false).await.map_err(|cause| self.access_lost().with("cause", &cause.message))?;
+        // It may be the guard that let us back in.
+        self.await_guard().await?;
+        if self.has_fired { Err(self.access_lost()) } else { Ok(()) }
     }
 
     /// Checks the way in, then disarms the guard.

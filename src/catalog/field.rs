@@ -106,6 +106,14 @@ pub struct Target {
     pub field: Name,
 }
 
+impl Target {
+    /// The menus through which its rows can be renamed: an interface is in `/interface` too.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let twin = super::menu(&self.menu).into_iter().flat_map(|menu| menu.answers_to().skip(1));
+        std::iter::once(self.menu.as_str()).chain(twin)
+    }
+}
+
 impl From<String> for Target {
     fn from(text: String) -> Self {
         let (menu, field) = text.split_once(':').unwrap_or((&text, "name"));
@@ -131,6 +139,8 @@ pub struct Field {
     /// `KiB` where a bare number counts those.
     pub unit: Option<Name>,
     pub syntax: Option<String>,
+    /// Endings of a composite's parts that may be left out, and that the router then adds or drops.
+    pub implied: Vec<Name>,
     /// The prefix length that a bare address gains, if not that of a single host.
     pub bare_length: Option<u8>,
     pub default: Option<String>,
@@ -187,6 +197,7 @@ impl Field {
             // An absent optional field is inherited or matches anything; its default says otherwise.
             (Type::Bool, None) if !self.is(Trait::Optional) => "false".into(),
             (_, Some(text)) => self.meaning(&text.as_str().into()),
+            (_, None) if self.is(Trait::Completed) => self.meaning(&Text::default()),
             (_, None) => Text::default(),
         };
         self.absence.get_or_init(compute).clone()
@@ -198,6 +209,14 @@ impl Field {
         meaning.is_empty() && self.default.as_ref().is_none_or(String::is_empty)
             || meaning == self.meaning_of_absence()
             || self.clear.as_ref().is_some_and(|clear| meaning == self.meaning(&clear.as_str().into()))
+    }
+
+    /// Whether a row that is added again is sure to get this value without being told. Defaults vary by release.
+    pub fn goes_without_saying(&self, text: &Text) -> bool {
+        let is_known = self.is(Trait::Confirmed) || !self.refers.is_empty() || self.kind == Type::Flag;
+        let meaning = self.meaning(text);
+        self.name != "disabled" && meaning == self.meaning_of_absence() && (is_known || meaning.is_empty())
+            || meaning.is_empty() && self.default.is_none()
     }
 
     /// Whether RouterOS stores this field as a link to a row of `menu`.

@@ -7,6 +7,16 @@ use super::{BadValue, Field, Trait, Type, scalar};
 use crate::error::suggest;
 
 impl Field {
+    fn without_implied(&self, value: String) -> String {
+        if self.implied.is_empty() {
+            return value;
+        }
+        let parts = value
+            .split(',')
+            .map(|part| self.implied.iter().find_map(|ending| part.strip_suffix(ending.as_str())).unwrap_or(part));
+        parts.collect::<Vec<_>>().join(",")
+    }
+
     pub(super) fn scalar(&self, kind: Type, item: &str, spelling: Spelling) -> Result<String, BadValue> {
         let by_meaning = spelling == Spelling::Meaning;
         let within = |number: i128, parse: &dyn Fn(&str) -> Option<i128>| match &self.range {
@@ -23,7 +33,8 @@ impl Field {
         let of_family = |address: &IpAddr| self.family.is_none_or(|family| address.is_ipv4() == (family == 4));
         let spelled = match kind {
             Type::String | Type::Script | Type::Ref => Some(item.to_owned()),
-            Type::Any | Type::Composite => Some(if by_meaning { loose_str(item) } else { item.to_owned() }),
+            Type::Any | Type::Composite if by_meaning => Some(self.without_implied(loose_str(item))),
+            Type::Any | Type::Composite => Some(item.to_owned()),
             Type::Hexstring => Some(if by_meaning { item.to_lowercase() } else { item.to_owned() }),
             Type::Bool => scalar::boolean(item).map(|truth| truth.to_string()),
             Type::Flag => {

@@ -35,13 +35,23 @@ pub(super) fn loose_str(text: &str) -> String {
         (part.len() == 17)
             .then(|| scalar::mac(part))
             .flatten()
-            .or_else(|| scalar::duration(part).filter(|_| has_unit).map(scalar::show_duration))
+            .or_else(|| loose_duration(part))
+            .or_else(|| {
+                let (low, high) = part.split_once("..").or_else(|| part.split_once('-'))?;
+                Some(format!("{}-{}", loose_duration(low)?, loose_duration(high)?))
+            })
             .or_else(|| scalar::scaled(part, 1000).filter(|_| has_unit).map(|number| number.to_string()))
             .or_else(|| part.parse::<IpAddr>().ok().map(|address| address.to_string()))
             .unwrap_or_else(|| part.to_owned())
     };
     let item = |item: &str| item.split('/').map(part).collect::<Vec<_>>().join("/");
     text.split(',').map(item).collect::<Vec<_>>().join(",")
+}
+
+/// Only with a unit or as a clock, since a bare number may be anything.
+fn loose_duration(text: &str) -> Option<String> {
+    let is_clock = text.split(':').skip(1).map(str::len).eq([2, 2]);
+    scalar::duration(text).filter(|_| is_clock || text.ends_with(char::is_alphabetic)).map(scalar::show_duration)
 }
 
 pub(super) fn show_range((low, high): (u64, u64)) -> String {
@@ -267,6 +277,9 @@ mod tests {
             ("/ip/dns cache-size", &["2048", "2048KiB", "2MiB"], "4096"),
             ("/system/scheduler start-date", &["2022-09-29", "sep/29/2022"], "2022-09-30"),
             ("/ip/dhcp-server use-radius", &["no", "False"], "yes"),
+            ("/ip/firewall/filter limit", &["5,10", "5/1s,10", "5,10:packet"], "5/1m,10"),
+            ("/ip/firewall/filter icmp-options", &["8", "8:0-255"], "8:0"),
+            ("/ip/firewall/filter time", &["8h-17h30m,mon", "08:00:00-17:30:00,mon"], "8h-17h,mon"),
             ("/ip/address comment", &["007"], "7"),
         ];
         for (path, same, other) in cases {

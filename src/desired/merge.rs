@@ -208,6 +208,11 @@ impl Merger {
         Some((name.clone(), texts.into_iter().map(|text| self.menu.meaning(name, text)).collect()))
     }
 
+    /// That of the block being read.
+    pub fn scope(&self) -> Option<&Selector> {
+        self.blocks.last()?.scope.as_ref()
+    }
+
     pub fn add_absent(&mut self, selector: Selector, overrides: bool) -> Result<()> {
         let filing = self.filing(&selector);
         let suspects: Vec<usize> = match &filing {

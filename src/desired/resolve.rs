@@ -153,6 +153,7 @@ impl Resolver<'_> {
         }
         if holds(directives.absent.as_ref(), scope, false)? {
             let selector = selector_of(self.menus[at].menu(), &form.place, &form.fields, scope)?;
+            let selector = selector.within(self.menus[at].scope());
             return self.menus[at].add_absent(selector, directives.overrides);
         }
         let anchor = |selector: &Option<SelectorForm>| {
@@ -163,7 +164,7 @@ impl Resolver<'_> {
             place: form.place.clone(),
             block: 0,
             fields: gather(form.fields.iter().map(|field| self.field(field, scope, origin)))?,
-            was: anchor(&directives.was)?,
+            was: anchor(&directives.was)?.map(|was| Box::new(was.within(self.menus[at].scope()))),
             before: anchor(&directives.before)?,
             after: anchor(&directives.after)?,
         };

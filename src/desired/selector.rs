@@ -70,6 +70,14 @@ impl Selector {
         self.terms.iter().all(|term| term.matches(menu, row))
     }
 
+    /// Held to a block's scope, in the fields that it does not name itself.
+    pub(super) fn within(mut self, scope: Option<&Self>) -> Self {
+        let terms = scope.iter().flat_map(|scope| &scope.terms).filter(|term| self.term(&term.name).is_none());
+        let terms: Vec<Term> = terms.cloned().collect();
+        self.terms.extend(terms);
+        self
+    }
+
     pub(super) fn says_the_same(&self, other: &Self) -> bool {
         let meanings = |term: &Term| -> Vec<_> {
             term.any_of.iter().map(|pattern| pattern.as_ref().map(|pattern| pattern.meaning.clone())).collect()

@@ -81,6 +81,7 @@ impl Differ<'_> {
         let mut changes: Vec<Vec<Step>> = Vec::with_capacity(declared.rows.len());
         for (at, row) in declared.rows.iter().enumerate() {
             let mut steps = Vec::new();
+            self.plan.problems.extend(makes_dynamic(menu, row));
             if let Match::Live(position) = matching.matches[at] {
                 let live = &matching.live[position];
                 let is_pruned =
@@ -171,10 +172,6 @@ impl Differ<'_> {
                 format!("names that start with `{OWN_PREFIX}` are kept for the lock and the guard in {}", menu.path);
             return step.failing(Error::new(Code::InvalidValue, message, "Choose another name.").at(&row.place));
         }
-        if let Some(timeout) = row.get("timeout").filter(|field| field.text().is_some() && menu.group.is_some()) {
-            let message = "an entry with a `timeout` is dynamic and expires, so it cannot be desired state";
-            return step.failing(Error::new(Code::InvalidValue, message, "Remove `timeout`.").at(&timeout.name_place));
-        }
         let withheld = row.fields.iter().filter_map(|field| {
             let Wanted::Withheld { variable } = &field.value else { return None };
             let message = format!("a new row in {} needs its `{}`, but `{variable}` is not set", menu.path, field.name);
@@ -202,7 +199,13 @@ impl Differ<'_> {
                 continue;
             };
             let shown = live_value(menu, live, name).filter(|text| !text.is_empty());
-            if matches!(declared.value, Wanted::Withheld { .. }) {
+            // With nothing given the router makes up a value, so the one that it shows will do.
+            let is_left_to_router = field.is(Trait::Generated)
+                && !field.is(Trait::Optional)
+                && field.default.as_ref().is_none_or(String::is_empty)
+                && !field.words.iter().any(|word| word == "none")
+                && wanted.is_none_or(Text::is_empty);
+            if is_left_to_router || matches!(declared.value, Wanted::Withheld { .. }) {
                 continue;
             } else if field.is(Trait::Ticking) {
                 let message = format!("`{name}` in {} changes by itself, so it is left alone", menu.path);
@@ -398,6 +401,17 @@ fn update(menu: &Arc<Menu>, row: &DesiredRow, live: &Arc<Row>, edit: Edit) -> Ve
     let error = Error::new(Code::RowIsFixed, message, "Declare a new row under another name, and remove this one.")
         .at(row.get(&name).map(|field| &field.value_place));
     vec![Step::update(menu, live, edit.fields, edit.unset).failing(error)]
+}
+
+/// A dynamic row is never read, so one that a file made so could be neither verified nor removed.
+fn makes_dynamic(menu: &Menu, row: &DesiredRow) -> Option<Error> {
+    let field = row.fields.iter().filter(|_| menu.group.is_some()).find(|field| match field.name.as_str() {
+        "timeout" => field.text().is_some(),
+        "dynamic" => field.text().is_some_and(|text| menu.meaning("dynamic", text) != "false"),
+        _ => false,
+    })?;
+    let message = format!("an entry with `{}` is dynamic and does not last, so it cannot be desired state", field.name);
+    Some(Error::new(Code::InvalidValue, message, format!("Remove `{}`.", field.name)).at(&field.name_place))
 }
 
 /// A stock row's own value, which need not be the default for new rows.

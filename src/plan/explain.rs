@@ -29,11 +29,12 @@ pub(super) fn label_hiding(menu: &Menu, row: &Fields, is_secret: impl Fn(&str) -
     let mut label =
         if menu.key.len() > 2 { None } else { show("name").or_else(|| show("default-name")) }.unwrap_or_default();
     let is_named = !label.is_empty();
-    for (name, value) in menu
-        .key
-        .iter()
-        .filter(|name| !is_named && (menu.is_identity(name) || row.settings(menu).any(|(set, _)| set == *name)))
-        .filter_map(|name| Some((name, show(name)?)))
+    // The first field counts even at its default, as the `0.0.0.0/0` of a default route does.
+    let is_telling = |name: &Name| {
+        menu.key.first() == Some(name) || menu.is_identity(name) || row.settings(menu).any(|(set, _)| set == name)
+    };
+    for (name, value) in
+        menu.key.iter().filter(|name| !is_named && is_telling(name)).filter_map(|name| Some((name, show(name)?)))
     {
         let joint = match name.as_str() {
             _ if label.is_empty() => "",

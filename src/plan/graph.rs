@@ -7,13 +7,13 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use petgraph::Direction;
 use petgraph::algo::{kosaraju_scc, toposort};
-use petgraph::graph::NodeIndex;
+use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::stable_graph::StableDiGraph;
 use petgraph::visit::EdgeRef;
 
 use super::explain::{label, listed};
 use super::{Step, Verb, identity};
-use crate::catalog::{INTERFACES, MenuTrait, Trait, Type};
+use crate::catalog::{INTERFACES, MenuTrait, Target, Trait, Type};
 use crate::error::{Code, Error};
 use crate::model::{Claim, Claims, Fields, Id, Op, Row};
 use crate::text::{Name, Text};
@@ -132,19 +132,20 @@ impl Graph {
             return;
         }
         for (at, step) in steps.iter().enumerate() {
-            let find = |map: &ByName, name: &Name, text: &Text| -> Vec<Option<usize>> {
-                let Some(field) = step
-                    .menu
-                    .field(name)
-                    .filter(|field| !field.is(Trait::Soft) || field.refers.iter().all(|target| target.field == "name"))
-                else {
-                    return Vec::new();
+            let find =
+                |map: &ByName, name: &Name, text: &Text| -> Vec<Option<usize>> {
+                    let Some(field) = step.menu.field(name).filter(|field| {
+                        !field.is(Trait::Soft) || field.refers.iter().all(|target| target.field == "name")
+                    }) else {
+                        return Vec::new();
+                    };
+                    field
+                        .names(text)
+                        .map(|item| {
+                            field.refers.iter().flat_map(Target::paths).find_map(|path| map.get(&(path, item)).copied())
+                        })
+                        .collect()
                 };
-                field
-                    .names(text)
-                    .map(|item| field.refers.iter().find_map(|target| map.get(&(target.menu.as_str(), item)).copied()))
-                    .collect()
-            };
             for (name, text) in step.written() {
                 // A name that is going away fails its new user in rehearsal, rather than slip through first.
                 let providers = find(&made, name, text)
@@ -193,7 +194,9 @@ impl Graph {
         }
         for (at, step) in steps.iter().enumerate().filter(|(_, step)| !freed.is_empty() && step.verb != Verb::Move) {
             let mut linked = HashSet::default();
-            for claim in claims(step, &step.new).needs {
+            // A row does not wait for a value that it has already, which its own removal may free.
+            let had: HashSet<Claim> = claims(step, &step.old).needs.into_iter().collect();
+            for claim in claims(step, &step.new).needs.into_iter().filter(|claim| !had.contains(claim)) {
                 for first in freed
                     .get(&claim)
                     .into_iter()
@@ -218,6 +221,23 @@ impl Graph {
         }
     }
 
+    /// A row that is listed above one that it needs, such as a queue above its parent, comes second and goes before it.
+    fn place_in_front(&mut self, steps: &mut [Step], edge: EdgeIndex, first: usize, then: usize) {
+        self.edges.remove_edge(edge);
+        let above: Vec<usize> =
+            self.earlier(first).filter(|(_, edge)| **edge == Edge::Order).map(|(at, _)| at).collect();
+        let anchor = steps[then].id;
+        for at in above {
+            if steps[at].anchor() == steps[then].anchor() {
+                self.link(at, then, Edge::Order);
+            }
+        }
+        if let Some(Op::Add { before, .. } | Op::Move { before, .. }) = &mut steps[first].op {
+            *before = Some(anchor);
+        }
+        self.link(then, first, Edge::Needs);
+    }
+
     /// A swap goes through a temporary value: `a -> spare`, `b -> a`, `spare -> b`.
     fn break_cycles(&mut self, steps: &mut Vec<Step>) {
         for mut cycle in kosaraju_scc(&self.edges).into_iter().filter(|nodes| nodes.len() > 1) {
@@ -229,6 +249,14 @@ impl Graph {
                 .filter(|edge| members.contains(&edge.target()))
                 .map(|edge| (edge.id(), edge.source().index(), edge.target().index(), edge.weight().clone()))
                 .collect();
+            let shares_anchor = |(_, first, then, edge): &&(EdgeIndex, usize, usize, Edge)| {
+                *edge == Edge::Order && steps[*first].anchor() == steps[*then].anchor()
+            };
+            if let Some(&(edge, first, then, _)) = inner.iter().filter(shares_anchor).max_by_key(|(_, first, ..)| first)
+            {
+                self.place_in_front(steps, edge, first, then);
+                continue;
+            }
             let spare = inner.iter().find_map(|(_, holder, _, edge)| {
                 let Edge::Frees(claim) = edge else { return None };
                 Some((*holder, claim.clone(), spare_value(&steps[*holder], claim, steps.len())?))

@@ -65,7 +65,7 @@ impl<'a> Matching<'a> {
             !row.is_temporary() && (!row.is_routers_own() || menu.takes_new_rows() && row.is_stock(menu))
         };
         let live = table.rows().filter(|row| is_declarable(&row.fields)).map(|row| {
-            let row = renames.view(menu, row);
+            let row = renames.twin_view(menu, renames.view(menu, row));
             Live { owner: Owner::of(menu, declared, &row.fields), row, is_taken: false }
         });
         let wanted = declared.rows.iter().map(|row| row.values()).collect();

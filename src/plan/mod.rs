@@ -96,6 +96,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
         Default::default()
     };
     let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
+    secrets::mark_unseen(&mut plan.steps, goal, snapshot);
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
     needs::for_doubt(&plan, snapshot)?;
     plan.revert = revert::of(&plan.steps, snapshot, options);

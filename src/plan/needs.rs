@@ -253,6 +253,9 @@ pub(super) fn for_steps(steps: &[Step], snapshot: &Snapshot, options: &Options) 
         if step.verb == Verb::Remove && step.names().0.is_some() {
             losing_names.insert(&menu.path, menu);
         }
+        if step.may_lose_unseen_secret() && !snapshot.is_offline() {
+            ["/user", "/user/group"].iter().for_each(|path| needs.menu(path));
+        }
         for (field, text) in step.written().filter_map(|(name, text)| Some((menu.field(name)?, text))) {
             if is_newer || field.is(Trait::Varies) {
                 needs.describe(&menu.path, step.changed().cloned());

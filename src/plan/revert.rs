@@ -223,9 +223,10 @@ fn undo_line(step: &Step, locator: &Locator, model: &Model) -> Option<String> {
     let action = match (&step.old, step.verb) {
         (None, _) => format!("{path}/remove {ours}"),
         (Some(old), Verb::Remove) => {
-            let kept = old.fields.iter().filter(|(name, text)| {
-                menu.field(name).is_some_and(|field| !field.is_as_absent(text) || *name == "disabled")
-            });
+            let kept = old
+                .fields
+                .iter()
+                .filter(|(name, text)| menu.field(name).is_some_and(|field| !field.goes_without_saying(text)));
             format!("{path}/add{}", arguments(menu, &Edit::for_new_row(menu, kept))?)
         }
         (Some(old), _) => {

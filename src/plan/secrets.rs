@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::{Plan, Snapshot, Step};
+use super::{Goal, Plan, Snapshot, Step};
 use crate::desired::Desired;
 use crate::error::{Error, Origin};
 use crate::text::{HIDDEN, Name, Text};
@@ -55,6 +55,14 @@ pub(super) fn mark(desired: &Desired, steps: &mut [Step], snapshot: &Snapshot) -
         step.secrets.extend(holding);
     }
     Secrets::of(values.iter())
+}
+
+/// Without the `sensitive` policy an empty secret may be a hidden one, and an undo would leave an account open.
+pub(super) fn mark_unseen(steps: &mut [Step], goal: &Goal, snapshot: &Snapshot) {
+    // An undo takes away only what the apply wrote.
+    if !matches!(goal, Goal::Undo(_)) && snapshot.policies().is_some_and(|held| !held.contains(&"sensitive")) {
+        steps.iter_mut().for_each(|step| step.irreversible |= step.may_lose_unseen_secret());
+    }
 }
 
 impl Secrets {

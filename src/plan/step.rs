@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Revert;
 use super::secrets::Secrets;
-use crate::catalog::{Menu, MenuTrait, Trait};
+use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Error, Place, Warning};
 use crate::model::access::{Concern, Verdict};
@@ -237,6 +237,18 @@ impl Step {
         self.menu
             .field(name)
             .is_some_and(|field| field.is(Trait::Secret) && (field.is(Trait::WriteOnly) || is_masked()))
+    }
+
+    /// Whether it removes or overwrites a secret that reads as empty, which may only mean hidden.
+    pub(super) fn may_lose_unseen_secret(&self) -> bool {
+        let is_unseen = |field: &Field| {
+            field.is(Trait::Secret) && self.old.as_ref().is_some_and(|old| !old.fields.has(&field.name))
+        };
+        match self.op {
+            Some(Op::Remove { .. }) => self.menu.fields.values().any(is_unseen),
+            Some(Op::Set { .. }) => self.changed().filter_map(|name| self.menu.field(name)).any(is_unseen),
+            _ => false,
+        }
     }
 
     /// False for a row that is already as wanted.

@@ -200,8 +200,8 @@ pub(super) fn lookalikes(matching: &Matching, is_removed: &[bool], warnings: &mu
             // Two entries of one list, or two ports of one bridge, share a field without being alike.
             let shares_identity = menu.key.first().is_some_and(|first| same.contains(&first))
                 && menu.key.first().is_some_and(|first| menu.field(first).is_some_and(|field| field.kind != Type::Ref));
-            let is_alike = if menu.holds_rules() {
-                same.len() >= 3 && Some(name) != menu.group.as_ref()
+            let is_alike = if menu.key.is_empty() {
+                same.len() >= 2 + usize::from(menu.group.is_some()) && Some(name) != menu.group.as_ref()
             } else {
                 shares_identity || is_named && name == "name" && !same.is_empty()
             };

@@ -66,19 +66,19 @@
     802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
     action: {type: enum, words: [sniff, sniff-pc]}
     arp-dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     arp-gratuitous: {type: bool, is: [optional]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional]}
     arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     chain: {type: enum, words: [forward, input, output], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dst-address: {type: prefix, family: 4, is: [negatable, optional]}
     dst-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
     in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
@@ -86,7 +86,7 @@
     in-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
     ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst", is: [optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
@@ -101,7 +101,7 @@
     sniff-target-port: {type: int, range: [0, 65535]}
     src-address: {type: prefix, family: 4, is: [negatable, optional]}
     src-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     src-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional]}
     stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional]}
@@ -109,10 +109,10 @@
     stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional]}
     tls-host: {type: string, is: [negatable, optional]}
@@ -129,19 +129,19 @@
     802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
     action: {type: enum, words: [accept, drop, jump, log, mark-packet, passthrough, return, set-priority], default: accept}
     arp-dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     arp-gratuitous: {type: bool, is: [optional]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional]}
     arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     chain: {type: string, words: [forward, input, output], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dst-address: {type: prefix, family: 4, is: [negatable, optional]}
     dst-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
     in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
@@ -150,7 +150,7 @@
     ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
     ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, guessed]}
     jump-target: {type: ref, refers: [/interface/bridge/filter:chain], is: [soft]}
-    limit: {type: composite, syntax: "Count[/Time],Burst", is: [optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
@@ -165,7 +165,7 @@
     passthrough: {type: bool}
     src-address: {type: prefix, family: 4, is: [negatable, optional]}
     src-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     src-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional]}
     stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional]}
@@ -173,10 +173,10 @@
     stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional]}
     tls-host: {type: string, is: [negatable, optional]}
@@ -230,19 +230,19 @@
     802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
     action: {type: enum, words: [accept, arp-reply, drop, dst-nat, jump, log, mark-packet, passthrough, redirect, return, set-priority, src-nat], default: accept}
     arp-dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     arp-gratuitous: {type: bool, is: [optional]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional]}
     arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     chain: {type: string, words: [dstnat, srcnat], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dst-address: {type: prefix, family: 4, is: [negatable, optional]}
     dst-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
     in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
@@ -251,7 +251,7 @@
     ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
     ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional]}
     jump-target: {type: ref, refers: [/interface/bridge/nat:chain], is: [soft]}
-    limit: {type: composite, syntax: "Count[/Time],Burst", is: [optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
@@ -266,7 +266,7 @@
     passthrough: {type: bool}
     src-address: {type: prefix, family: 4, is: [negatable, optional]}
     src-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     src-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional]}
     stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional]}
@@ -274,10 +274,10 @@
     stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, is: [negatable, optional]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
     stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional]}
     tls-host: {type: string, is: [negatable, optional]}

@@ -246,7 +246,7 @@
     allow-fast-path: {type: bool, default: no}
     comment: {type: string, is: [cosmetic]}
     connect-to: {type: ip, or: [string], syntax: "Address[@VRF]", is: [expected]}
-    default-route-distance: {type: int, range: [1, 255], default: no}
+    default-route-distance: {type: int, range: [1, 255], default: 1}
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
     ipsec-secret: {type: string, default: "", is: [secret]}
@@ -755,7 +755,7 @@
     keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [confirmed]}
     max-mru: {type: int, range: [512, 65535], default: 1460}
     max-mtu: {type: int, range: [512, 65535], default: 1460}
-    mrru: {type: int, words: [disabled], default: no}
+    mrru: {type: int, words: [disabled], default: disabled}
     name: {type: string, is: [generated]}
     password: {type: string, default: "", is: [secret]}
     pfs: {type: enum, words: [no, required, yes], default: no, is: [confirmed]}

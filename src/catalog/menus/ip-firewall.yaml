@@ -33,11 +33,11 @@
     dst-address: {type: ip-range, family: 4, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [blackhole, broadcast, local, multicast, unicast], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     fragment: {type: bool, is: [optional]}
     hotspot: {type: enum, words: [auth, from-client, http, local-dst, to-client], is: [set, negatable-items, optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -46,7 +46,7 @@
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     ipv4-options: {type: enum, words: [any, loose-source-routing, no-record-route, no-router-alert, no-source-routing, no-timestamp, none, record-route, router-alert, strict-source-routing, timestamp], is: [optional]}
     layer7-protocol: {type: ref, refers: [/ip/firewall/layer7-protocol], is: [negatable, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}
@@ -125,11 +125,11 @@
     dst-address: {type: ip-range, family: 4, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [blackhole, broadcast, local, multicast, unicast], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     fragment: {type: bool, is: [optional]}
     hotspot: {type: enum, words: [auth, from-client, http, local-dst, to-client], is: [set, negatable-items, optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -139,7 +139,7 @@
     ipv4-options: {type: enum, words: [any, loose-source-routing, no-record-route, no-router-alert, no-source-routing, no-timestamp, none, record-route, router-alert, strict-source-routing, timestamp], is: [optional]}
     jump-target: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft, optional]}
     layer7-protocol: {type: ref, refers: [/ip/firewall/layer7-protocol], is: [negatable, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, default: no, is: [confirmed, cosmetic]}
     log-prefix: {type: string, max-length: 31, default: "", is: [confirmed, cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}
@@ -207,11 +207,11 @@
     dst-address: {type: ip-range, family: 4, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [blackhole, broadcast, local, multicast, unicast], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     fragment: {type: bool, is: [optional]}
     hotspot: {type: enum, words: [auth, from-client, http, local-dst, to-client], is: [set, negatable-items, optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -221,7 +221,7 @@
     ipv4-options: {type: enum, words: [any, loose-source-routing, no-record-route, no-router-alert, no-source-routing, no-timestamp, none, record-route, router-alert, strict-source-routing, timestamp], is: [optional]}
     jump-target: {type: ref, refers: [/ip/firewall/mangle:chain], is: [soft, optional]}
     layer7-protocol: {type: ref, refers: [/ip/firewall/layer7-protocol], is: [negatable, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, default: no, is: [confirmed, cosmetic]}
     log-prefix: {type: string, max-length: 31, default: "", is: [confirmed, cosmetic]}
     new-connection-mark: {type: string, words: [no-mark], is: [optional]}
@@ -287,11 +287,11 @@
     dst-address: {type: ip-range, family: 4, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [blackhole, broadcast, local, multicast, unicast], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     fragment: {type: bool, is: [optional]}
     hotspot: {type: enum, words: [auth, from-client, http, local-dst, to-client], is: [set, negatable-items, optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -301,7 +301,7 @@
     ipv4-options: {type: enum, words: [any, loose-source-routing, no-record-route, no-router-alert, no-source-routing, no-timestamp, none, record-route, router-alert, strict-source-routing, timestamp], is: [optional]}
     jump-target: {type: ref, refers: [/ip/firewall/nat:chain], is: [soft, optional]}
     layer7-protocol: {type: ref, refers: [/ip/firewall/layer7-protocol], is: [negatable, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, default: no, is: [confirmed, cosmetic]}
     log-prefix: {type: string, max-length: 31, default: "", is: [confirmed, cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}
@@ -355,11 +355,11 @@
     dst-address: {type: ip-range, family: 4, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [blackhole, broadcast, local, multicast, unicast], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     fragment: {type: bool, is: [optional]}
     hotspot: {type: enum, words: [auth, from-client, http, local-dst, to-client], is: [set, negatable-items, optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -368,7 +368,7 @@
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     ipv4-options: {type: enum, words: [any, loose-source-routing, no-record-route, no-router-alert, no-source-routing, no-timestamp, none, record-route, router-alert, strict-source-routing, timestamp], is: [optional]}
     jump-target: {type: ref, refers: [/ip/firewall/raw:chain], is: [soft, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, default: no, is: [confirmed, cosmetic]}
     log-prefix: {type: string, max-length: 31, default: "", is: [confirmed, cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}

@@ -37,11 +37,11 @@
     dst-address: {type: prefix, family: 6, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ipv6/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [anycast, local, multicast, unicast, unreachable], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     headers: {type: composite, syntax: "Value[,Value][:Mode]", is: [negatable, optional]}
     hop-limit: {type: composite, syntax: "Value:Num", is: [optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -49,7 +49,7 @@
     ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     jump-target: {type: ref, refers: [/ipv6/firewall/filter:chain], is: [soft, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, default: no, is: [cosmetic, confirmed]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}
@@ -102,12 +102,12 @@
     dst-address: {type: prefix, family: 6, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ipv6/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [anycast, local, multicast, unicast, unreachable], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     dst-prefix: {type: prefix, family: 6}
     headers: {type: composite, syntax: "Value[,Value][:Mode]", is: [negatable, optional]}
     hop-limit: {type: composite, syntax: "Value:Num", is: [optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -115,7 +115,7 @@
     ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     jump-target: {type: ref, refers: [/ipv6/firewall/mangle:chain], is: [soft]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     new-connection-mark: {type: string, words: [no-mark]}
@@ -178,11 +178,11 @@
     dst-address: {type: prefix, family: 6, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ipv6/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [anycast, local, multicast, unicast, unreachable], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     headers: {type: composite, syntax: "Value[,Value][:Mode]", is: [negatable, optional]}
     hop-limit: {type: composite, syntax: "Value:Num", is: [optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -190,7 +190,7 @@
     ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     jump-target: {type: ref, refers: [/ipv6/firewall/nat:chain], is: [soft]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}
@@ -237,11 +237,11 @@
     dst-address: {type: prefix, family: 6, is: [negatable, optional]}
     dst-address-list: {type: ref, refers: [/ipv6/firewall/address-list:list], is: [soft, negatable, optional]}
     dst-address-type: {type: enum, words: [anycast, local, multicast, unicast, unreachable], is: [set, negatable, optional]}
-    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", is: [optional]}
+    dst-limit: {type: composite, syntax: "Count[/Time],Burst,Mode[/Expire]", implied: ["/1s"], is: [optional]}
     dst-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional]}
     headers: {type: composite, syntax: "Value[,Value][:Mode]", is: [negatable, optional]}
     hop-limit: {type: composite, syntax: "Value:Num", is: [optional]}
-    icmp-options: {type: composite, syntax: "Type[:Code]", is: [negatable, optional]}
+    icmp-options: {type: composite, syntax: "Type[:Code]", implied: [":0-255"], is: [negatable, optional]}
     in-bridge-port: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
     in-bridge-port-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
     in-interface: {type: ref, words: [all-ethernet, all-ppp, all-vlan, all-wireless], refers: [/interface], is: [negatable, optional]}
@@ -249,7 +249,7 @@
     ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
     ipsec-policy: {type: composite, syntax: "Value,ipsec|none", is: [optional]}
     jump-target: {type: ref, refers: [/ipv6/firewall/raw:chain], is: [soft]}
-    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", is: [negatable, optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst[:Mode]", implied: ["/1s", ":packet"], is: [negatable, optional]}
     log: {type: bool, default: no, is: [cosmetic, confirmed]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
     nth: {type: composite, syntax: "Every[,Packet]", is: [negatable, optional]}

@@ -213,20 +213,20 @@
     filter-direction: {type: enum, words: [any, rx, tx], default: any, is: [confirmed]}
     filter-dst-ip-address: {type: prefix, family: 4, is: [set, negatable-items]}
     filter-dst-ipv6-address: {type: prefix, family: 6, is: [set, negatable-items]}
-    filter-dst-mac-address: {type: composite, syntax: "Mac[/Mask]", is: [list, negatable-items]}
+    filter-dst-mac-address: {type: composite, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, negatable-items]}
     filter-dst-port: {type: enum, or: [hostname], is: [set, negatable, guessed]}
     filter-interface: {type: ref, words: [all], default: "", refers: [/interface], is: [list, confirmed]}
     filter-ip-address: {type: prefix, family: 4, default: "", is: [set, negatable-items, confirmed]}
     filter-ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], default: "", is: [set, negatable, confirmed]}
     filter-ipv6-address: {type: prefix, family: 6, default: "", is: [set, negatable-items, confirmed]}
-    filter-mac-address: {type: composite, syntax: "Mac[/Mask]", default: "", is: [list, negatable-items, confirmed]}
+    filter-mac-address: {type: composite, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], default: "", is: [list, negatable-items, confirmed]}
     filter-mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], default: "", is: [list, negatable-items, confirmed]}
     filter-operator-between-entries: {type: enum, words: [and, or], default: or, is: [confirmed]}
     filter-port: {type: enum, or: [hostname], default: "", is: [set, negatable, guessed, confirmed]}
     filter-size: {type: int-range, range: [0, 65535], default: "", is: [set, negatable-items, confirmed]}
     filter-src-ip-address: {type: prefix, family: 4, is: [set, negatable-items]}
     filter-src-ipv6-address: {type: prefix, family: 6, is: [set, negatable-items]}
-    filter-src-mac-address: {type: composite, syntax: "Mac[/Mask]", is: [list, negatable-items]}
+    filter-src-mac-address: {type: composite, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, negatable-items]}
     filter-src-port: {type: enum, or: [hostname], is: [set, negatable, guessed]}
     filter-stream: {type: bool, default: no, is: [confirmed]}
     filter-vlan: {type: int, range: [0, 4095], is: [list, negatable-items]}
@@ -276,9 +276,9 @@
     ipv6-next-header: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [optional]}
     ipv6-src: {type: prefix, family: 6, max-items: 16, is: [set, optional]}
     ipv6-traffic-class: {type: int, range: [0, 255], max-items: 16, is: [list, optional]}
-    mac-dst: {type: composite, max-items: 16, syntax: "Mac[/Mask]", is: [list, optional]}
+    mac-dst: {type: composite, max-items: 16, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, optional]}
     mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], max-items: 16, is: [list, optional]}
-    mac-src: {type: composite, max-items: 16, syntax: "Mac[/Mask]", is: [list, optional]}
+    mac-src: {type: composite, max-items: 16, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, optional]}
     name: {type: string, is: [generated]}
     port: {type: ref, refers: [/tool/traffic-generator/port, /interface], is: [optional]}
     random-byte-offsets-and-masks: {type: composite, max-items: 16, syntax: "Offset:Mask", is: [list]}

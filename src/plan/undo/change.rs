@@ -65,11 +65,14 @@ impl Change {
         step.op.as_ref()?;
         let (menu, table) = (&step.menu, model.table(&step.menu.path)?);
         // A default that an add spelled out is ours too, so a later change to it is a conflict.
-        let is_asked_for = |name: &Name| step.verb == Verb::Create && step.written().any(|(sent, _)| sent == name);
+        // One that an update replaced is written back, since an unset may leave the field empty instead.
+        let is_asked_for = |name: &Name, text: &Text| {
+            (step.verb == Verb::Create || !text.is_empty()) && step.changed().any(|sent| sent == name)
+        };
         let writable = |row: &Row| {
             let is_worth_keeping = |name: &Name, text: &Text| {
                 menu.field(name).map_or(menu.is_identity(name), |field| {
-                    !field.is(Trait::Ticking) && (!field.is_as_absent(text) || name == "disabled" || is_asked_for(name))
+                    !field.is(Trait::Ticking) && (!field.goes_without_saying(text) || is_asked_for(name, text))
                 })
             };
             row.fields

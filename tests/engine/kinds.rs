@@ -1,0 +1,153 @@
+//! The pitfalls' kinds of fault in other menus, spellings and orders.
+
+use insta::assert_snapshot;
+
+use super::rig::{Rig, blank, factory, lines};
+
+impl Rig {
+    /// Applies, then checks that a rollback brings back the values of one field.
+    async fn there_and_back(&self, state: &str, menu: &str, field: &str) -> String {
+        let before = self.column(menu, field);
+        let report = self.apply(state).await;
+        let undone = self.rollback(report.journal_id.as_ref().unwrap()).await;
+        assert!(undone.is_success(), "{}", lines(&undone));
+        assert_eq!(self.column(menu, field), before);
+        lines(&report)
+    }
+}
+
+#[tokio::test]
+async fn parts_that_the_router_fills_in_are_no_difference() {
+    let seed = "
+/interface/bridge/filter: [{chain: forward, action: drop, src-mac-address: '00:00:5E:00:53:AA/FF:FF:FF:FF:FF:FF'}]
+/ip/firewall/filter: [{chain: forward, protocol: icmp, icmp-options: '8:0-255', limit: '5,10:packet'}]";
+    let state = "
+prune: true
+/interface/bridge/filter: [{chain: forward, action: drop, src-mac-address: '00:00:5e:00:53:aa'}]
+/ip/firewall/filter: [{chain: forward, protocol: icmp, icmp-options: 8, limit: '5/1s,10'}]";
+    assert_eq!(Rig::new(blank(seed)).await.preview(state).await, "no_change");
+}
+
+#[tokio::test]
+async fn a_queue_can_be_listed_above_its_new_parent() {
+    let rig = Rig::new(blank("")).await;
+    let state = "
+/queue/simple:
+  - {name: first, target: 192.0.2.9/32}
+  - {name: a, parent: b, target: 192.0.2.1/32}
+  - {name: b, parent: top, target: 192.0.2.0/25}
+  - {name: c, parent: top, target: 192.0.2.129/32}
+  - {name: top, target: 192.0.2.0/24}
+  - {name: last, target: 198.51.100.0/24}";
+    rig.apply(state).await;
+    assert_eq!(rig.column("/queue/simple", "name"), ["first", "a", "b", "c", "top", "last"]);
+}
+
+#[tokio::test]
+async fn an_interface_renamed_in_one_menu_is_renamed_in_the_other() {
+    let state = "
+prune: false
+/interface/bridge/vlan: [{bridge: lan, vlan-ids: 10}]
+/interface/bridge: [{name: lan, comment: ours}]
+/interface/bridge/port: [{bridge: lan, interface: ether2}]
+/interface: [{name: lan, $was: {name: bridge}}, {name: wan, comment: uplink}]
+/interface/ethernet: [{default-name: ether1, name: wan}]";
+    assert_snapshot!(Rig::new(factory("")).await.there_and_back(state, "/interface", "name").await, @"
+    applied
+    Update /interface/bridge `bridge` comment: defconf -> ours;
+    Update /interface `bridge` name: bridge -> lan;
+    Create /interface/bridge/vlan `10 on lan`
+    Update /interface `ether1` comment: - -> uplink;
+    Update /interface/ethernet `ether1` name: ether1 -> wan;
+    ");
+}
+
+#[tokio::test]
+async fn a_row_that_is_disabled_before_its_removal_keeps_its_name() {
+    let rig = Rig::new(blank("")).await;
+    let plan = rig.preview("prune: true\n/user: [{name: other, group: full, password: example}]").await;
+    assert!(plan.contains("Remove /user `admin`") && !plan.contains("swap"), "{plan}");
+}
+
+#[tokio::test]
+async fn a_secret_that_may_be_hidden_is_never_restored_as_empty() {
+    let seed = "
+/user/group: [{name: blind, policy: 'read,write,api,rest-api'}]
+/user: [{name: blind, group: blind, password: lab}]
+/ppp/secret: [{name: customer}]";
+    let mut rig = Rig::new(blank(seed)).await;
+    let state = "prune: false\n/ppp/secret: [{name: customer, $absent: true}]";
+    assert!(!rig.plan(state).await.plan.steps[0].irreversible);
+    rig.restart(&[("LAB_USER", "blind")]);
+    let report = rig.apply(state).await;
+    assert!(report.plan.steps[0].irreversible);
+    rig.rollback(&report.journal_id.unwrap()).await;
+    assert_eq!(rig.column("/ppp/secret", "name"), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_default_route_is_named_by_its_destination() {
+    let state = "prune: false\n/ip/route: [{dst-address: 0.0.0.0/0, gateway: 192.0.2.1, distance: 9}]";
+    assert!(Rig::new(blank("")).await.preview(state).await.contains("`0.0.0.0/0 via 192.0.2.1`"));
+}
+
+#[tokio::test]
+async fn a_removed_row_comes_back_with_values_that_may_not_be_this_releases_default() {
+    let rig = Rig::new(blank("/ip/ipsec/profile: [{name: site, dpd-maximum-failures: 4}]")).await;
+    let state = "/ip/ipsec/profile: {prune: false, rows: [{name: site, $absent: true}]}";
+    rig.there_and_back(state, "/ip/ipsec/profile", "name").await;
+    let added = rig.writes("/ip/ipsec/profile").pop().unwrap();
+    assert_eq!(added.arguments.str("dpd-maximum-failures"), "4");
+}
+
+#[tokio::test]
+async fn no_entry_can_be_declared_dynamic() {
+    let rig = Rig::new(blank("/ip/firewall/address-list: [{list: a, address: 192.0.2.1}]")).await;
+    for (address, field) in [("192.0.2.1", "timeout: 1h"), ("192.0.2.2", "timeout: 1h"), ("192.0.2.2", "dynamic: yes")]
+    {
+        let state = format!("prune: false\n/ip/firewall/address-list: [{{list: a, address: {address}, {field}}}]");
+        assert!(rig.preview(&state).await.contains("is dynamic and does not last"), "{state}");
+    }
+}
+
+#[tokio::test]
+async fn unsetting_what_the_router_generates_leaves_it() {
+    let rig = Rig::new(blank("/interface/wireguard: [{name: wg0, private-key: 'b2xk', listen-port: 13231}]")).await;
+    for key in ["null", "''"] {
+        let state = format!("/interface/wireguard: [{{name: wg0, private-key: {key}, listen-port: null}}]");
+        assert_eq!(rig.preview(&state).await, "no_change");
+    }
+}
+
+#[tokio::test]
+async fn a_near_copy_of_a_row_without_a_key_is_pointed_out() {
+    let rig = Rig::new(blank("/routing/rule: [{action: lookup, table: main, src-address: 192.0.2.0/24}]")).await;
+    let state = "prune: false\n/routing/rule: [{action: lookup, table: main, src-address: 198.51.100.0/24}]";
+    assert!(rig.preview(state).await.contains("SIMILAR_ROW"));
+}
+
+#[tokio::test]
+async fn absent_and_was_stay_within_their_scope() {
+    let rig = Rig::new(factory("")).await;
+    let block = |row: &str| format!("/ip/firewall/filter: {{prune: false, scope: {{chain: input}}, rows: [{row}]}}");
+    assert_eq!(rig.preview(&block("{comment: '*fasttrack', $absent: true}")).await, "no_change");
+    let narrowed =
+        "{chain: input, action: drop, connection-state: invalid, protocol: udp, $was: {comment: '*invalid'}}";
+    assert_eq!(rig.apply(&block(narrowed)).await.plan.summary().update, 1);
+    assert_eq!(rig.apply(&block("{comment: '*invalid', $absent: true}")).await.plan.summary().remove, 1);
+    assert_eq!(rig.column("/ip/firewall/filter", "comment").iter().filter(|text| text.ends_with("invalid")).count(), 1);
+}
+
+#[tokio::test]
+async fn a_default_that_was_replaced_is_written_back() {
+    let rig = Rig::new(blank("/ip/dhcp-client: [{interface: ether2, dhcp-options: 'hostname,clientid'}]")).await;
+    let state = "prune: false\n/ip/dhcp-client: [{interface: ether2, dhcp-options: ''}]";
+    rig.there_and_back(state, "/ip/dhcp-client", "dhcp-options").await;
+    assert_eq!(rig.writes("/ip/dhcp-client").pop().unwrap().arguments.str("dhcp-options"), "hostname,clientid");
+}
+
+#[tokio::test]
+async fn a_group_with_no_policy_settles() {
+    let rig = Rig::new(blank("/user/group: [{name: ops, policy: read}]")).await;
+    rig.there_and_back("/user/group: [{name: ops, policy: null}]", "/user/group", "policy").await;
+}
