@@ -2,12 +2,14 @@
 //!
 //! Edges say what must hold. What is only wise, such as making before breaking, is a [`Phase`].
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 use petgraph::Direction;
 use petgraph::algo::{kosaraju_scc, toposort};
-use petgraph::graph::{EdgeIndex, NodeIndex};
+use petgraph::graph::NodeIndex;
 use petgraph::stable_graph::StableDiGraph;
 use petgraph::visit::EdgeRef;
 
@@ -57,12 +59,7 @@ impl Graph {
         graph.references(steps);
         graph.unique_values(steps);
         graph.shared_anchors(steps);
-        let order = loop {
-            match toposort(&graph.edges, None) {
-                Ok(order) => break order,
-                Err(_) => graph.break_cycles(steps),
-            }
-        };
+        let order = toposort(&graph.edges, None).unwrap_or_else(|_| graph.untangle(steps));
         // What a step waits for is pulled forward with it: a port leaves its bridge before the bond is made.
         graph.phases = steps.iter().map(phase).collect();
         for at in order.into_iter().rev().map(NodeIndex::index) {
@@ -210,32 +207,56 @@ impl Graph {
     }
 
     fn shared_anchors(&mut self, steps: &[Step]) {
-        let mut last: HashMap<(&Name, &[u8], Option<Id>), usize> = HashMap::default();
+        let mut last = HashMap::default();
         for (at, step) in steps.iter().enumerate() {
-            if let (Some(anchor), Some(row)) = (step.anchor(), &step.new)
-                && let Some(previous) =
-                    last.insert((&step.menu.path, identity::chain(&step.menu, &row.fields), anchor), at)
-            {
+            if let Some(previous) = run_of(step).and_then(|run| last.insert(run, at)) {
                 self.link(previous, at, Edge::Order);
             }
         }
     }
 
-    /// A row that is listed above one that it needs, such as a queue above its parent, comes second and goes before it.
-    fn place_in_front(&mut self, steps: &mut [Step], edge: EdgeIndex, first: usize, then: usize) {
-        self.edges.remove_edge(edge);
-        let above: Vec<usize> =
-            self.earlier(first).filter(|(_, edge)| **edge == Edge::Order).map(|(at, _)| at).collect();
-        let anchor = steps[then].id;
-        for at in above {
-            if steps[at].anchor() == steps[then].anchor() {
-                self.link(at, then, Edge::Order);
+    /// Ends every cycle, and returns the steps in an order that the edges allow.
+    fn untangle(&mut self, steps: &mut Vec<Step>) -> Vec<NodeIndex> {
+        self.edges.retain_edges(|edges, edge| edges[edge] != Edge::Order);
+        while toposort(&self.edges, None).is_err() {
+            self.break_cycles(steps);
+        }
+        self.shared_anchors(steps);
+        loop {
+            match toposort(&self.edges, None) {
+                Ok(order) => return order,
+                Err(_) => self.place_as_needs_allow(steps),
             }
         }
-        if let Some(Op::Add { before, .. } | Op::Move { before, .. }) = &mut steps[first].op {
-            *before = Some(anchor);
+    }
+
+    /// A row that is listed above one that it needs, such as a queue above its parent, cannot arrive first.
+    /// So rows arrive as their needs allow, each before the nearest of its followers that is in place by then.
+    fn place_as_needs_allow(&mut self, steps: &mut [Step]) {
+        self.edges.retain_edges(|edges, edge| edges[edge] != Edge::Order);
+        let mut waiting: Vec<usize> = (0..steps.len()).map(|at| self.earlier(at).count()).collect();
+        let mut ready: BTreeSet<usize> = (0..steps.len()).filter(|at| waiting[*at] == 0).collect();
+        let mut runs: IndexMap<_, Vec<usize>> = IndexMap::new();
+        while let Some(at) = ready.pop_first() {
+            run_of(&steps[at]).into_iter().for_each(|run| runs.entry(run).or_default().push(at));
+            for later in self.later(at) {
+                waiting[later] -= 1;
+                ready.extend((waiting[later] == 0).then_some(later));
+            }
         }
-        self.link(then, first, Edge::Needs);
+        for arrivals in runs.into_values().collect::<Vec<_>>() {
+            arrivals.windows(2).for_each(|pair| self.link(pair[0], pair[1], Edge::Order));
+            let mut placed = BTreeSet::new();
+            for at in arrivals {
+                if let Some((follower, id)) = placed.range(at..).next().map(|next: &usize| (*next, steps[*next].id))
+                    && let Some(Op::Add { before, .. } | Op::Move { before, .. }) = &mut steps[at].op
+                {
+                    *before = Some(id);
+                    self.link(follower, at, Edge::Needs);
+                }
+                placed.insert(at);
+            }
+        }
     }
 
     /// A swap goes through a temporary value: `a -> spare`, `b -> a`, `spare -> b`.
@@ -249,14 +270,6 @@ impl Graph {
                 .filter(|edge| members.contains(&edge.target()))
                 .map(|edge| (edge.id(), edge.source().index(), edge.target().index(), edge.weight().clone()))
                 .collect();
-            let shares_anchor = |(_, first, then, edge): &&(EdgeIndex, usize, usize, Edge)| {
-                *edge == Edge::Order && steps[*first].anchor() == steps[*then].anchor()
-            };
-            if let Some(&(edge, first, then, _)) = inner.iter().filter(shares_anchor).max_by_key(|(_, first, ..)| first)
-            {
-                self.place_in_front(steps, edge, first, then);
-                continue;
-            }
             let spare = inner.iter().find_map(|(_, holder, _, edge)| {
                 let Edge::Frees(claim) = edge else { return None };
                 Some((*holder, claim.clone(), spare_value(&steps[*holder], claim, steps.len())?))
@@ -319,6 +332,12 @@ impl Graph {
             self.link(parked, holder, Edge::Needs);
         }
     }
+}
+
+/// What the steps that put rows at one place have in common: menu, chain and anchor.
+fn run_of(step: &Step) -> Option<(&Name, &[u8], Option<Id>)> {
+    let anchor = step.anchor()?;
+    Some((&step.menu.path, identity::chain(&step.menu, &step.new.as_ref()?.fields), anchor))
 }
 
 /// A harmless value that makes the step's row give up `claim`. `serial` keeps several apart.

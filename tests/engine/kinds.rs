@@ -29,18 +29,15 @@ prune: true
 }
 
 #[tokio::test]
-async fn a_queue_can_be_listed_above_its_new_parent() {
-    let rig = Rig::new(blank("")).await;
-    let state = "
-/queue/simple:
-  - {name: first, target: 192.0.2.9/32}
-  - {name: a, parent: b, target: 192.0.2.1/32}
-  - {name: b, parent: top, target: 192.0.2.0/25}
-  - {name: c, parent: top, target: 192.0.2.129/32}
-  - {name: top, target: 192.0.2.0/24}
-  - {name: last, target: 198.51.100.0/24}";
-    rig.apply(state).await;
-    assert_eq!(rig.column("/queue/simple", "name"), ["first", "a", "b", "c", "top", "last"]);
+async fn queues_can_be_listed_in_any_order_around_their_new_parents() {
+    let rows = ["name: a", "name: b, parent: a", "name: c, parent: b", "name: d, parent: a"];
+    let orders = (0..256).map(|n| [n & 3, n >> 2 & 3, n >> 4 & 3, n >> 6]);
+    for order in orders.filter(|order| (0..4).all(|at| order.contains(&at))) {
+        let rig = Rig::new(blank("")).await;
+        let listed = order.map(|at| format!("{{{}, target: 192.0.2.0/24}}", rows[at]));
+        rig.apply(&format!("/queue/simple: [{}]", listed.join(", "))).await;
+        assert_eq!(rig.column("/queue/simple", "name"), order.map(|at| ["a", "b", "c", "d"][at]));
+    }
 }
 
 #[tokio::test]
