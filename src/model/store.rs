@@ -99,14 +99,12 @@ impl Model {
     pub fn referrers(&self, menu: &Menu, name: &Text) -> Vec<(&Table, &Arc<Row>, &Field)> {
         let mut found = Vec::new();
         for table in self.tables().filter(|table| !table.is_empty()) {
-            let links: Vec<&Field> = table.menu().fields.values().filter(|field| field.links_to(menu)).collect();
-            for row in table.rows().take_while(|_| !links.is_empty()) {
-                let names_it = |field: &Field| {
-                    row.fields
-                        .get(&field.name)
-                        .is_some_and(|text| field.names(text).any(|item| item == name.as_bytes()))
-                };
-                found.extend(links.iter().filter(|field| names_it(field)).map(|field| (table, row, *field)));
+            for row in table.mentioning(name.as_bytes()) {
+                let links = row.fields.iter().filter_map(|(field, text)| {
+                    let field = table.menu().field(field).filter(|field| field.links_to(menu))?;
+                    field.names(text).any(|item| item == name.as_bytes()).then_some((table, row, field))
+                });
+                found.extend(links);
             }
         }
         found

@@ -1,11 +1,12 @@
 //! The rows of one menu, in order, with constant-time moves and look-ups.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::{Claim, Claims, Id, Row};
-use crate::catalog::Menu;
+use crate::catalog::{Menu, Trait};
 use crate::text::Text;
 
 #[derive(Debug, Clone)]
@@ -49,6 +50,30 @@ impl Index {
     }
 }
 
+/// By name, the rows with a hard reference to it.
+#[derive(Debug, Clone, Default)]
+struct Mentions(HashMap<Text, BTreeSet<Id>>);
+
+impl Mentions {
+    /// Calls `change` on the rows of each name that `row` has.
+    fn update(&mut self, menu: &Menu, row: &Row, change: fn(&mut BTreeSet<Id>, Id) -> bool) {
+        for (name, text) in row.fields.iter() {
+            let link = menu.field(name).filter(|field| !field.refers.is_empty() && !field.is(Trait::Soft));
+            for name in link.into_iter().flat_map(|field| field.names(text)) {
+                change(self.0.entry(name.into()).or_default(), row.id);
+            }
+        }
+    }
+
+    fn insert(&mut self, menu: &Menu, row: &Row) {
+        self.update(menu, row, BTreeSet::insert);
+    }
+
+    fn remove(&mut self, menu: &Menu, row: &Row) {
+        self.update(menu, row, |ids, id| ids.remove(&id));
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Table {
     menu: Arc<Menu>,
@@ -57,12 +82,15 @@ pub struct Table {
     last: Option<Id>,
     /// Built on first use, so that a plan with nothing to do never pays for it.
     index: OnceLock<Index>,
+    /// Likewise, and only a removal or a rename uses it.
+    mentions: OnceLock<Mentions>,
 }
 
 impl Table {
     pub fn new(menu: Arc<Menu>, rows: impl IntoIterator<Item = Row>) -> Self {
         let rows = rows.into_iter();
-        let mut table = Self { menu, nodes: HashMap::default(), first: None, last: None, index: OnceLock::new() };
+        let (index, mentions) = Default::default();
+        let mut table = Self { menu, nodes: HashMap::default(), first: None, last: None, index, mentions };
         table.nodes.reserve(rows.size_hint().0);
         rows.for_each(|row| table.put(row));
         table
@@ -100,8 +128,21 @@ impl Table {
 
     /// The row called `name`, a static one if there is one.
     pub fn named(&self, name: &[u8]) -> Option<&Arc<Row>> {
-        let rows = self.index().names.get(name)?.iter().filter_map(|id| self.get(*id));
-        rows.min_by_key(|row| row.fields.is_true("dynamic"))
+        self.all_named(name).min_by_key(|row| row.fields.is_true("dynamic"))
+    }
+
+    pub fn all_named<'a>(&'a self, name: &[u8]) -> impl Iterator<Item = &'a Arc<Row>> + use<'a> {
+        self.index().names.get(name).into_iter().flatten().filter_map(|id| self.get(*id))
+    }
+
+    /// The rows, oldest first, that have `name` in a hard reference to any menu.
+    pub fn mentioning<'a>(&'a self, name: &[u8]) -> impl Iterator<Item = &'a Arc<Row>> + use<'a> {
+        let mentions = self.mentions.get_or_init(|| {
+            let mut mentions = Mentions::default();
+            self.rows().for_each(|row| mentions.insert(&self.menu, row));
+            mentions
+        });
+        mentions.0.get(name).into_iter().flatten().filter_map(|id| self.get(*id))
     }
 
     pub(super) fn holders(&self, claim: &Claim) -> impl Iterator<Item = &Arc<Row>> {
@@ -119,12 +160,8 @@ impl Table {
     /// Replaces the row with this id, or appends it. Nothing is checked.
     pub fn put(&mut self, row: impl Into<Arc<Row>>) {
         let row = row.into();
-        if let Some(index) = self.index.get_mut() {
-            if let Some(old) = self.nodes.get(&row.id) {
-                index.remove(&self.menu, &old.row);
-            }
-            index.insert(&self.menu, &row);
-        }
+        let old = self.get(row.id).cloned();
+        self.reindex(old.as_deref(), Some(&row));
         let id = row.id;
         if let Some(node) = self.nodes.get_mut(&id) {
             node.row = row;
@@ -137,10 +174,19 @@ impl Table {
     pub fn delete(&mut self, id: Id) -> Option<Arc<Row>> {
         self.unlink(id)?;
         let row = self.nodes.remove(&id)?.row;
-        if let Some(index) = self.index.get_mut() {
-            index.remove(&self.menu, &row);
-        }
+        self.reindex(Some(&row), None);
         Some(row)
+    }
+
+    fn reindex(&mut self, old: Option<&Row>, new: Option<&Row>) {
+        if let Some(index) = self.index.get_mut() {
+            old.inspect(|old| index.remove(&self.menu, old));
+            new.inspect(|new| index.insert(&self.menu, new));
+        }
+        if let Some(mentions) = self.mentions.get_mut() {
+            old.inspect(|old| mentions.remove(&self.menu, old));
+            new.inspect(|new| mentions.insert(&self.menu, new));
+        }
     }
 
     /// Like RouterOS, takes an unknown `before` to mean the end.

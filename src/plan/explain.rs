@@ -158,8 +158,8 @@ pub(super) fn is_sure(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bo
     refusal.sure && !(snapshot.is_offline() && (is_unexported(step, refusal) || is_doubted_field))
 }
 
-/// A refusal as an error that points at the field in the file.
-pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model) -> Error {
+/// A refusal as an error that points at the field in the file. `suggests` searches for the name that was meant.
+pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: bool) -> Error {
     let (menu, title) = (&step.menu, step.title());
     let name = refusal.field.as_deref().unwrap_or_default();
     let declared = step.declared.iter().find(|field| field.name == name);
@@ -187,8 +187,10 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model) -> Error {
         }
         Reason::MissingReferent { name: missing } => {
             let targets = menu.field(name).map_or(&[][..], |field| &field.refers);
-            let known =
-                targets.iter().flat_map(|target| model.rows(&target.menu).map(|row| row.fields.str(&target.field)));
+            let known = targets
+                .iter()
+                .filter(|_| suggests)
+                .flat_map(|target| model.rows(&target.menu).map(|row| row.fields.str(&target.field)));
             let home = targets.first().map_or("its menu", |target| target.menu.as_str());
             let otherwise = if home == INTERFACES {
                 "Declare that interface, or name one that exists.".to_owned()
@@ -242,7 +244,7 @@ pub(super) fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
     // Where names can repeat, the other row of that name serves.
     if step.menu.unique.is_empty()
         && !step.menu.is(MenuTrait::Interface)
-        && model.rows(&step.menu.path).filter(|row| row.fields.get("name") == Some(name)).nth(1).is_some()
+        && model.table(&step.menu.path)?.all_named(name.as_bytes()).nth(1).is_some()
     {
         return None;
     }

@@ -3,8 +3,6 @@
 //! The passes go from the surest sign to the weakest: factory identity, the menu's key, `$was`,
 //! equal content, a unique comment. Each sees only what the ones before it left.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -15,11 +13,12 @@ use super::identity::{self, Print};
 use super::order::longest_run;
 use super::ownership::Owner;
 use super::renames::Renames;
+use super::shortlist::Shortlist;
 use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::desired::{DesiredMenu, Selector};
 use crate::error::Error;
 use crate::model::{Fields, Row, Table};
-use crate::text::{Name, Text};
+use crate::text::Name;
 
 pub(super) struct Live {
     /// With its references already renamed.
@@ -44,11 +43,8 @@ pub(super) struct Matching<'a> {
     pub live: Vec<Live>,
     /// For each declared row.
     pub matches: Vec<Match>,
-    /// Live rows by the meaning of a field, for the fields that selectors name.
-    indexes: RefCell<HashMap<Name, RowsByMeaning>>,
+    shortlist: Shortlist,
 }
-
-type RowsByMeaning = HashMap<Text, Rc<[usize]>>;
 
 /// Declared rows and live rows that look alike.
 #[derive(Default)]
@@ -75,7 +71,7 @@ impl<'a> Matching<'a> {
             wanted,
             live: live.collect(),
             matches: vec![Match::None; declared.rows.len()],
-            indexes: RefCell::default(),
+            shortlist: Shortlist::default(),
         };
         matching.run();
         matching
@@ -301,25 +297,9 @@ impl<'a> Matching<'a> {
         Ok(found.first().copied())
     }
 
-    /// The live rows that could fit, so that many selectors over a large menu stay linear.
-    fn candidates(&self, selector: &Selector) -> Vec<usize> {
-        let mut indexes = self.indexes.borrow_mut();
-        let mut having = |name: &Name, text: &Text| {
-            let index = indexes.entry(name.clone()).or_insert_with(|| {
-                let mut index: HashMap<Text, Vec<usize>> = HashMap::default();
-                self.live
-                    .iter()
-                    .enumerate()
-                    .for_each(|(at, live)| index.entry(live.row.fields.meaning(self.menu, name)).or_default().push(at));
-                index.into_iter().map(|(meaning, rows)| (meaning, rows.into())).collect()
-            });
-            index.get(&self.menu.meaning(name, text)).cloned().unwrap_or_default()
-        };
-        let literal = selector
-            .terms
-            .iter()
-            .filter_map(|term| Some(having(&term.name, term.literals().filter(|texts| texts.len() == 1)?[0])));
-        literal.min_by_key(|rows| rows.len()).map_or_else(|| (0..self.live.len()).collect(), |rows| rows.to_vec())
+    /// The live rows that could fit.
+    pub fn candidates(&self, selector: &Selector) -> Vec<usize> {
+        self.shortlist.of(self.menu, selector, self.live.iter().map(|live| &live.row.fields))
     }
 
     fn by_was(&mut self) {

@@ -20,6 +20,7 @@ mod renames;
 mod request;
 mod revert;
 mod secrets;
+mod shortlist;
 mod snapshot;
 mod step;
 mod undo;

@@ -4,12 +4,15 @@
 //! Every other row is anchored on a static row that does not move, so moves to different anchors
 //! are independent. Rows that no file declares never move.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::explain::ambiguous;
 use super::identity::chain;
 use super::matching::{Match, Matching};
+use super::shortlist::Shortlist;
 use crate::desired::Selector;
 use crate::error::{Code, Error};
 use crate::model::Fields;
@@ -66,11 +69,21 @@ enum Anchor {
 struct Arranger<'a> {
     matching: &'a Matching<'a>,
     is_removed: &'a [bool],
+    /// Of the declared rows.
+    shortlist: Shortlist,
+    /// For each live row, the declared one that it is.
+    declared_as: Vec<Option<usize>>,
 }
 
 /// Placements in the order in which they must be made.
 pub(super) fn arrange(matching: &Matching, is_removed: &[bool], problems: &mut Vec<Error>) -> Vec<Placement> {
-    let arranger = Arranger { matching, is_removed };
+    let mut declared_as = vec![None; matching.live.len()];
+    for (declared, found) in matching.matches.iter().enumerate() {
+        if let Match::Live(at) = found {
+            declared_as[*at] = Some(declared);
+        }
+    }
+    let arranger = Arranger { matching, is_removed, shortlist: Shortlist::default(), declared_as };
     let runs = arranger.runs(problems);
     let mut stays: Vec<bool> =
         matching.live.iter().zip(is_removed).map(|(live, removed)| !live.is_taken && !removed).collect();
@@ -158,13 +171,14 @@ impl Arranger<'_> {
     fn find(&self, declared: usize, selector: &Selector, key: &str) -> Result<Anchor, Error> {
         let Matching { menu, wanted, live, .. } = self.matching;
         let fits = |anchor: Anchor| selector.matches(menu, self.fields(anchor));
-        let others = (0..wanted.len()).filter(|at| *at != declared && self.chain_of(*at) == self.chain_of(declared));
-        let others = others.filter(|at| {
-            fits(Anchor::Declared(*at)) || self.position(*at).is_some_and(|live| fits(Anchor::Live(live)))
-        });
-        let undeclared = (0..live.len()).filter(|at| !live[*at].is_taken && !self.is_removed[*at]).map(Anchor::Live);
-        let undeclared =
-            undeclared.filter(|anchor| chain(menu, self.fields(*anchor)) == self.chain_of(declared) && fits(*anchor));
+        let on_router = self.matching.candidates(selector).into_iter().filter(|at| fits(Anchor::Live(*at)));
+        let (taken, undeclared): (Vec<usize>, Vec<usize>) = on_router.partition(|at| live[*at].is_taken);
+        let in_files =
+            self.shortlist.of(menu, selector, wanted.iter()).into_iter().filter(|at| fits(Anchor::Declared(*at)));
+        let others: BTreeSet<usize> = in_files.chain(taken.into_iter().filter_map(|at| self.declared_as[at])).collect();
+        let others = others.into_iter().filter(|at| *at != declared && self.chain_of(*at) == self.chain_of(declared));
+        let undeclared = undeclared.into_iter().filter(|at| !self.is_removed[*at]).map(Anchor::Live);
+        let undeclared = undeclared.filter(|anchor| chain(menu, self.fields(*anchor)) == self.chain_of(declared));
         let found: Vec<Anchor> = others.map(Anchor::Declared).chain(undeclared).collect();
         match found[..] {
             [anchor] => Ok(anchor),

@@ -15,6 +15,9 @@ use crate::model::access::{Concern, Verdict, WayIn};
 use crate::model::{Fields, Id, Model, Prepared, Reason, Refusal};
 use crate::text::closest;
 
+/// Each takes a search of a whole menu, and nobody reads more.
+const MOST_SUGGESTIONS: usize = 100;
+
 struct Rehearsal<'a> {
     snapshot: &'a Snapshot,
     options: &'a Options,
@@ -22,6 +25,8 @@ struct Rehearsal<'a> {
     way_in: Option<WayIn>,
     standing: Verdict,
     warnings: Vec<Warning>,
+    /// The steps so far that the model has objected to.
+    refused: usize,
 }
 
 struct Trial {
@@ -48,6 +53,7 @@ pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, o
         way_in,
         standing: Verdict::Safe,
         warnings: Vec::new(),
+        refused: 0,
     };
     let carriers: Vec<Id> =
         steps.iter().filter(|step| rehearsal.removes_our_interface(step)).map(|step| step.id).collect();
@@ -144,13 +150,15 @@ pub(super) fn refusals(
     prepared: &Prepared,
     model: &Model,
     snapshot: &Snapshot,
+    suggests: bool,
 ) -> (Vec<Error>, Vec<Error>) {
     let unknown = || step.written().map(|(name, _)| name.as_str()).filter(|name| step.menu.field(name).is_none());
     let is_only_mistyped = |refusal: &Refusal| matches!((&refusal.reason, &refusal.field), (Reason::MissingField, Some(name)) if closest(name, unknown()).is_some());
     let refusals = prepared.refusals.iter().filter(|refusal| step.command.is_none() && !is_only_mistyped(refusal));
     let (sure, doubtful): (Vec<_>, Vec<_>) = refusals.partition(|refusal| explain::is_sure(step, refusal, snapshot));
-    let [mut sure, doubtful] = [sure, doubtful]
-        .map(|refusals| refusals.into_iter().map(|refusal| explain::refusal(step, refusal, model)).collect::<Vec<_>>());
+    let [mut sure, doubtful] = [sure, doubtful].map(|refusals| {
+        refusals.into_iter().map(|refusal| explain::refusal(step, refusal, model, suggests)).collect::<Vec<_>>()
+    });
     if sure.is_empty() {
         sure.extend(explain::still_in_use(step, model));
     }
@@ -208,7 +216,8 @@ impl Rehearsal<'_> {
         };
         (step.old, step.new, step.concern) = (prepared.old.clone(), prepared.new.clone(), concern);
         explain::describe(step, &self.model, self.options);
-        let (sure, doubtful) = refusals(step, &prepared, &self.model, self.snapshot);
+        self.refused += usize::from(!prepared.refusals.is_empty());
+        let (sure, doubtful) = refusals(step, &prepared, &self.model, self.snapshot, self.refused <= MOST_SUGGESTIONS);
         self.warnings.extend(doubtful.into_iter().map(Warning::from));
         step.error = Error::all(step.error.take().into_iter().chain(sure)).err().or_else(|| {
             let message = format!("{} waits for {}, which would fail", step.title(), blocker?);

@@ -159,7 +159,7 @@ pub(super) fn steps(requests: &[Request], snapshot: &Snapshot) -> Plan {
         let step = resolve(request, Id::planned(at), &model, &mut finder);
         if let (Some(table), Some(op)) = (model.table(&request.menu), &step.op) {
             let prepared = model.prepare(table, op, step.id);
-            if rehearse::refusals(&step, &prepared, &model, snapshot).0.is_empty() {
+            if rehearse::refusals(&step, &prepared, &model, snapshot, false).0.is_empty() {
                 model.commit(&prepared);
                 prepared.new.inspect(|row| finder.note(&step.menu, row));
             }

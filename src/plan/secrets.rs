@@ -3,8 +3,11 @@
 //! The catalog knows the sensitive fields. A value from `{env:}` or `{file:}` is secret in any
 //! field, and so also where its row is only mentioned: as an anchor, a candidate or a cause.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
@@ -13,9 +16,14 @@ use crate::desired::Desired;
 use crate::error::{Error, Origin};
 use crate::text::{HIDDEN, Name, Text};
 
-/// Values to strike from messages, longest first.
+/// Values to strike from messages.
 #[derive(Default)]
-pub(super) struct Secrets(Vec<String>);
+pub(super) struct Secrets {
+    /// Longest first.
+    spellings: Vec<String>,
+    /// Tells in one pass which of them a text holds. Most plans have no message, and never build it.
+    finder: OnceCell<Option<AhoCorasick>>,
+}
 
 /// Tells the steps which of their fields hold a marked value, and returns all such values.
 pub(super) fn mark(desired: &Desired, steps: &mut [Step], snapshot: &Snapshot) -> Secrets {
@@ -73,11 +81,22 @@ impl Secrets {
             .collect();
         spellings.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         spellings.dedup();
-        Self(spellings)
+        Self { spellings, finder: OnceCell::new() }
+    }
+
+    /// The spellings that may be in `text`, by number.
+    fn suspects(&self, text: &str) -> BTreeSet<usize> {
+        /// So few are quicker to try one by one.
+        const FEW: usize = 16;
+        let build = || Some(&self.spellings).filter(|all| all.len() > FEW).and_then(|all| AhoCorasick::new(all).ok());
+        match self.finder.get_or_init(build) {
+            Some(finder) => finder.find_overlapping_iter(text).map(|found| found.pattern().as_usize()).collect(),
+            None => (0..self.spellings.len()).collect(),
+        }
     }
 
     fn scrub(&self, text: &mut String) {
-        for secret in &self.0 {
+        for secret in self.suspects(text).into_iter().map(|at| &self.spellings[at]) {
             // A short secret inside a longer word is chance, and striking it there would give it away.
             let is_word_end = |c: Option<char>| secret.len() >= 8 || c.is_none_or(|c| !c.is_alphanumeric());
             let found = text.match_indices(secret).map(|(at, _)| at..at + secret.len());
@@ -116,5 +135,22 @@ impl Secrets {
             .iter_mut()
             .flat_map(|warning| [&mut warning.message, &mut warning.hint])
             .for_each(|text| self.scrub(text));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_secrets_and_many_are_struck_alike() {
+        for count in [0, 100] {
+            let others = (0..count).map(|number| format!("other-{number}"));
+            let values: Vec<Text> =
+                ["ab", "horse", "horse battery"].map(String::from).into_iter().chain(others).map(Text::from).collect();
+            let mut text = "`horse battery`, ab, abc, horse".to_owned();
+            Secrets::of(values.iter()).scrub(&mut text);
+            assert_eq!(text, format!("`{HIDDEN}`, {HIDDEN}, abc, {HIDDEN}"));
+        }
     }
 }

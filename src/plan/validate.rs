@@ -168,13 +168,14 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
         };
         for refusal in prepared.refusals.iter().filter(|refusal| counts(&refusal.reason)) {
             explain::describe(step, &model, &Options::default());
-            report(explain::refusal(step, refusal, &model), refusal.sure);
+            report(explain::refusal(step, refusal, &model, false), refusal.sure);
         }
         model.commit(&prepared);
     }
+    let mut near_misses = NearMisses::default();
     for step in &steps {
         for declared in step.declared.iter().filter(|field| !field.secret) {
-            missing_referents(desired, &model, &step.menu, declared)
+            missing_referents(desired, &model, &step.menu, declared, &mut near_misses)
                 .into_iter()
                 .for_each(|(error, is_sure)| report(error, is_sure));
         }
@@ -182,9 +183,18 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
     (errors, warnings)
 }
 
+/// By menu, field and missing name. Thousands of rows may name one interface that only the router has.
+type NearMisses = foldhash::HashMap<(Name, Name, Text), Option<String>>;
+
 /// A name is missing for certain where the files own every menu that could hold it. Elsewhere it
 /// may be on the router, so only a near miss of a declared name is worth a word.
-fn missing_referents(desired: &Desired, model: &Model, menu: &Menu, declared: &Declared) -> Vec<(Error, bool)> {
+fn missing_referents(
+    desired: &Desired,
+    model: &Model,
+    menu: &Menu,
+    declared: &Declared,
+    near_misses: &mut NearMisses,
+) -> Vec<(Error, bool)> {
     let (Some(field), Some(text)) = (
         menu.field(&declared.name).filter(|field| !field.refers.is_empty() && !field.is(Trait::Soft)),
         declared.text(),
@@ -219,7 +229,10 @@ fn missing_referents(desired: &Desired, model: &Model, menu: &Menu, declared: &D
         let undigited = |word: &str| word.replace(|c: char| c.is_ascii_digit(), "");
         let known = homes.iter().flat_map(|table| table.rows()).map(|row| row.fields.str("name"));
         // `ether3` is no slip for `ether2`.
-        let near = closest(&name.lossy(), known.take(1000))
+        let near = near_misses
+            .entry((menu.path.clone(), field.name.clone(), name.clone()))
+            .or_insert_with(|| closest(&name.lossy(), known.take(1000)).map(str::to_owned))
+            .as_deref()
             .filter(|near| is_certain || undigited(near) != undigited(&name.lossy()));
         let remedy = near
             .map(|near| format!("Did you mean `{near}`?"))

@@ -71,8 +71,10 @@ fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
                 let name = Text::from(name);
                 let message =
                     format!("{} names `{name}` in `{}`, and nothing static defines it", step.title(), field.name);
+                // Later ones are only counted.
+                let searched = if warnings.len() < MOST_OF_A_KIND { 1000 } else { 0 };
                 let mut others: Vec<&str> =
-                    candidates().flatten().take(1000).filter_map(|name| std::str::from_utf8(name).ok()).collect();
+                    candidates().flatten().take(searched).filter_map(|name| std::str::from_utf8(name).ok()).collect();
                 others.sort_unstable();
                 let hint = suggest(&name.lossy(), others, "That is fine if the router or a script fills it.");
                 let place = step

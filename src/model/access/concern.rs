@@ -6,7 +6,7 @@ use super::login::WEB_SERVER;
 use super::packet::End;
 use super::route::{adds_default_route, destination, span};
 use super::trail::Trail;
-use super::{Concern, Family, bytes, counts, covers, enabled, items, number, watch};
+use super::{Concern, Family, bytes, counts, covers, items, number, watch};
 use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, scalar};
 use crate::model::{Fields, Model};
 
@@ -106,7 +106,7 @@ impl Step<'_> {
         (self.trail.uses_default_route || self.is_blind) && adds_default_route(&self.menu.path, client)
     }
 
-    /// A rule whose link is dead may match anything. Removals are rare enough to afford the search.
+    /// A rule whose link is dead may match anything.
     fn orphans_a_rule(&self, row: &Fields, matcher: &str) -> bool {
         let names_it = |rule: &Fields| {
             [matcher, &matcher.replacen("in-", "out-", 1)].iter().any(|matcher| {
@@ -117,7 +117,8 @@ impl Step<'_> {
         let mut paths = self.trail.connections.iter().flat_map(|ours| ours.family.rules());
         self.new.is_none()
             && paths.any(|path| {
-                enabled(self.model, path).any(|rule| {
+                let rules = self.model.table(path).into_iter().flat_map(|table| table.mentioning(bytes(row, "name")));
+                rules.filter(|rule| rule.fields.is_enabled()).any(|rule| {
                     names_it(&rule.fields) && [false, true].iter().any(|reply| self.enters(path, &rule.fields, *reply))
                 })
             })
