@@ -1,0 +1,97 @@
+//! Times the real binary and prints Markdown tables. See `docs/performance.md`.
+
+mod ansible;
+mod compare;
+mod cost;
+mod mcp;
+mod rig;
+mod shapes;
+mod workloads;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// Against Ansible, over the API and REST
+    Compare,
+    /// Start-up, and large offline plans
+    Offline,
+    /// Each command at two sizes
+    Commands,
+    /// Awkward kinds of change at two sizes
+    Shapes,
+    /// Drift of 100 and 1,000 routers
+    Fleet,
+    /// Steps through the MCP server, and 50 clients for a minute
+    Mcp,
+}
+
+#[derive(Parser)]
+#[command(bin_name = "cargo bench --bench speed --")]
+struct Args {
+    /// Without any: all of them, or with --config those that can use a given router
+    parts: Vec<Part>,
+    /// Only these workloads or shapes
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Seeds the built-in workloads
+    #[arg(long, default_value = "1")]
+    seed: u64,
+    /// Compare on each NAME.desired.json and NAME.seed.json in this folder, in place of the built-in workloads
+    #[arg(long, value_name = "FOLDER")]
+    workloads: Option<PathBuf>,
+    /// The program that runs playbooks
+    #[arg(long, value_name = "PROGRAM", default_value = "ansible-playbook")]
+    ansible: PathBuf,
+    /// Time mikromcp alone
+    #[arg(long)]
+    no_ansible: bool,
+    /// Use a router of this routers.yaml in place of the lab
+    #[arg(long, value_name = "FILE", requires_all = ["api", "rest", "wipe"])]
+    config: Option<PathBuf>,
+    /// Its entry with `transport: api`
+    #[arg(long, value_name = "ID", requires = "config")]
+    api: Option<String>,
+    /// Its entry with `transport: rest`
+    #[arg(long, value_name = "ID", requires = "config")]
+    rest: Option<String>,
+    /// Agree that every menu of the workloads, the firewall included, is emptied on that router and not restored
+    #[arg(long, requires = "config")]
+    wipe: bool,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+impl Args {
+    fn wants(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|only| only == name)
+    }
+}
+
+fn run(args: &Args) -> Result<()> {
+    let usual = if args.config.is_some() { &[Part::Compare, Part::Mcp] } else { Part::value_variants() };
+    for part in if args.parts.is_empty() { usual } else { &args.parts } {
+        match part {
+            Part::Compare => compare::run(args),
+            Part::Offline => cost::offline(args),
+            Part::Commands => cost::commands(args),
+            Part::Shapes => shapes::run(args),
+            Part::Fleet => cost::fleet(args),
+            Part::Mcp => mcp::run(args),
+        }?;
+    }
+    Ok(())
+}
+
+fn main() -> std::process::ExitCode {
+    // `cargo test --all-targets` runs this too, without the flag and without optimisation.
+    if !std::env::args().any(|word| word == "--bench") {
+        return 0.into();
+    }
+    u8::from(run(&Args::parse()).inspect_err(|error| eprintln!("error: {error}")).is_err()).into()
+}
