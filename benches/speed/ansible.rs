@@ -23,7 +23,8 @@ fn task(rig: &Rig, menu: &str, content: &Value) -> Value {
         arguments["validate_certs"] = tls.reject_unauthorized.into();
         arguments["ca_path"] = json!(tls.ca);
     }
-    if content.is_array() {
+    // It would try to remove the stock queue types, and fail.
+    if content.is_array() && menu != "/queue/type" {
         arguments["handle_absent_entries"] = "remove".into();
         arguments["handle_entries_content"] = "remove_as_much_as_possible".into();
         arguments["ensure_order"] = catalog::menu(menu).is_some_and(|menu| menu.kind == Kind::Ordered).into();
