@@ -103,9 +103,10 @@ impl Differ<'_> {
                     steps = update(menu, row, &live.row, edit);
                 }
             }
+            // Steps are large, and a push would make room for four.
             match &matching.matches[at] {
-                Match::None => steps.push(self.create(&matching, at)),
-                Match::Failed(error) => steps.push(Step::create(menu, Id::NONE, row.values()).failing(error.clone())),
+                Match::None => steps = vec![self.create(&matching, at)],
+                Match::Failed(error) => steps = vec![Step::create(menu, Id::NONE, row.values()).failing(error.clone())],
                 Match::Live(_) => {}
             }
             changes.push(steps.into_iter().map(|step| step.declared_by(row)).collect());
@@ -141,6 +142,7 @@ impl Differ<'_> {
                 );
             }
         }
+        self.plan.steps.reserve(changes.iter().map(Vec::len).sum::<usize>() + placed.len() + removals.len());
         for mut step in changes.into_iter().flatten().chain(placed.into_iter().map(|(_, step)| step)).chain(removals) {
             if step.verb == Verb::Create {
                 step.id = Id::planned(self.plan.steps.len());

@@ -198,6 +198,9 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
                     .and_then(|menu| menu.group.as_ref());
                 match (group.and_then(|group| Some((group, request.identifies_by(group)?))), request.includes_dynamic) {
                     (Some((group, list)), all_dynamic) => {
+                        // A change will need the rules, and now they cost no further round trip.
+                        let rules = snapshot.menu(&request.menu).filter(|_| session.is_some());
+                        rules.into_iter().flat_map(|menu| rule_tables(menu)).for_each(|path| needs.menu(&path));
                         needs.part(&request.menu, &Extent { all_dynamic, ..Extent::only(group, [list.clone()]) })
                     }
                     (None, true) => needs.part(&request.menu, &Extent::everything()),
@@ -206,6 +209,7 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
             }
         }
         Goal::Undo(changes) => {
+            let mut losing_names = BTreeSet::new();
             for change in changes {
                 match snapshot.menu(&change.menu) {
                     None => {
@@ -220,7 +224,7 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
                             }
                             None => needs.menu(&menu.path),
                         }
-                        if change.after.is_none() && menu.field("name").is_some() {
+                        if change.after.is_none() && menu.field("name").is_some() && losing_names.insert(&menu.path) {
                             catalog::referrers(menu).iter().for_each(|referrer| needs.menu(&referrer.path));
                         }
                         if change.rows().flat_map(Fields::iter).any(|(name, _)| {

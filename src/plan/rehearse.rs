@@ -60,7 +60,9 @@ pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, o
     let graph = if plan.is_chained {
         Graph::chained(&steps)
     } else {
-        steps = steps.into_iter().flat_map(|step| rehearsal.disable_before_removing(step)).flatten().collect();
+        let mut staged = Vec::with_capacity(steps.len());
+        staged.extend(steps.into_iter().flat_map(|step| rehearsal.disable_before_removing(step)).flatten());
+        steps = staged;
         Graph::of(&mut steps)
     };
 
