@@ -92,11 +92,8 @@ impl Differ<'_> {
                     &live.row.fields,
                     is_pruned && menu.kind != Kind::Settings && !menu.is(MenuTrait::Inspected),
                 );
-                // `set` would keep a part of the old value, so the rule is replaced.
-                if edit
-                    .touches(menu, Trait::Merged)
-                    .is_some_and(|name| live.row.fields.has(name) && edit.fields.has(name))
-                {
+                if edit.needs_new_row(menu, &live.row.fields) {
+                    matching.wanted[at] = edit.applied_to(menu, &live.row.fields);
                     is_removed[position] = true;
                     matching.unpair(at);
                 } else if !edit.is_empty() {

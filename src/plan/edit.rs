@@ -57,6 +57,21 @@ impl Edit {
             .find(|name| menu.field(name).is_some_and(|field| field.is(wanted)))
     }
 
+    /// `set` keeps a part of some values, and would put a rule in force at an arbitrary place of another chain.
+    pub fn needs_new_row(&self, menu: &Menu, live: &Fields) -> bool {
+        let is_merged = self.touches(menu, Trait::Merged).is_some_and(|name| live.has(name) && self.fields.has(name));
+        is_merged || menu.holds_rules() && menu.group.as_ref().is_some_and(|chain| self.fields.has(chain))
+    }
+
+    /// The row that replaces `live`. It keeps the fields that no file declares, or it would match more.
+    pub fn applied_to(self, menu: &Menu, live: &Fields) -> Fields {
+        let kept = live.settings(menu).filter(|(name, _)| !self.unset.contains(name));
+        let mut row: Fields = kept.map(|(name, text)| (name.clone(), text.clone())).collect();
+        self.fields.into_iter().for_each(|(name, text)| row.set(name, text));
+        row.retain(|name, text| !menu.field(name).is_some_and(|field| field.goes_without_saying(text)));
+        row
+    }
+
     /// One update, or two where a switch must wait for rows that need the new name.
     pub fn into_steps(mut self, menu: &Arc<Menu>, row: &Arc<Row>) -> Vec<Step> {
         let switch = self.touches(menu, Trait::Switch).filter(|_| self.fields.has("name")).cloned();

@@ -97,7 +97,7 @@ impl<'a> Locator<'a> {
     }
 
     /// Whether the conditions so far are sure to hold for `other` too.
-    fn matches(&self, other: &Fields) -> bool {
+    pub fn matches(&self, other: &Fields) -> bool {
         let mut identity = self.row.iter().filter(|(name, _)| self.menu.is_identity(name) && *name != "default");
         identity.all(|(name, text)| other.get(name) == Some(text))
             && self.terms.iter().all(|(field, condition)| {

@@ -114,7 +114,7 @@ impl<'a> Matching<'a> {
         };
         let mut twins = Vec::new();
         if menu.key.is_empty() {
-            let looks = ["comment", "disabled"].map(Name::from);
+            let looks = ["comment", "disabled", "log", "log-prefix"].map(Name::from);
             let unknown = |row: &Fields| {
                 row.iter()
                     .map(|(name, _)| name)

@@ -163,9 +163,7 @@ impl Arranger<'_> {
             Run::Listed => true,
             Run::Before(anchor) => *at < anchor,
         };
-        self.position(declared)
-            .filter(is_on_its_side)
-            .filter(|at| chain(self.matching.menu, self.fields(Anchor::Live(*at))) == self.chain_of(declared))
+        self.position(declared).filter(is_on_its_side)
     }
 
     fn find(&self, declared: usize, selector: &Selector, key: &str) -> Result<Anchor, Error> {

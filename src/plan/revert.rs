@@ -116,6 +116,10 @@ fn revert(steps: &[Step], covered: Vec<usize>, snapshot: &Snapshot) -> Option<Re
         {
             let locator = Locator::new(step, row, versions.get(&step.menu.path)?);
             let mut line = undo_line(step, &locator, &model)?;
+            for condition in lookalike_conditions(&steps[..at], step, &locator, versions.get(&step.menu.path)?, &model)
+            {
+                line = format!(":if ({condition}) do={{ {line} }}");
+            }
             // A name that changed hands meant another row before, so the line must not act unless it has.
             for (_, find) in handed_over.iter().filter(|(name, _)| mentions(step, name)) {
                 line = format!(":if ([:len {find}] = 1) do={{ {line} }}");
@@ -160,6 +164,31 @@ fn revert(steps: &[Step], covered: Vec<usize>, snapshot: &Snapshot) -> Option<Re
 pub fn allows_scheduler(mode: &Fields) -> bool {
     !mode.is_true("flagged")
         && if mode.has("scheduler") { mode.is_true("scheduler") } else { mode.str("mode") != "home" }
+}
+
+/// Until an earlier update has run, its row can pass for the row of `step`, or hide that it is gone.
+/// These hold only once such updates have run. `model` is the router just after `step`.
+fn lookalike_conditions(
+    earlier: &[Step],
+    step: &Step,
+    locator: &Locator,
+    versions: &[&Arc<Row>],
+    model: &Model,
+) -> Vec<String> {
+    let updates = earlier
+        .iter()
+        .filter(|other| other.verb == Verb::Update && other.id != step.id && other.menu.path == step.menu.path);
+    let condition = |update: &Step| {
+        let (old, now) = (update.old.as_ref()?, model.table(&step.menu.path)?.get(update.id)?);
+        let unlike = match (locator.matches(&old.fields), locator.matches(&now.fields)) {
+            (true, false) => now,
+            (false, true) => old,
+            _ => return None,
+        };
+        let other = Locator::new(update, unlike, versions);
+        Some(format!("[:len {}] = {}", other.script(), other.among(model.rows(&step.menu.path)).len()))
+    };
+    updates.filter_map(condition).collect()
 }
 
 fn mentions(step: &Step, name: &Text) -> bool {

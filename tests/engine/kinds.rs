@@ -1,6 +1,8 @@
 //! The pitfalls' kinds of fault in other menus, spellings and orders.
 
 use insta::assert_snapshot;
+use mikromcp::lab::{Effect, Fault};
+use mikromcp::plan::GuardMode;
 
 use super::rig::{Rig, blank, factory, lines};
 
@@ -147,4 +149,48 @@ async fn a_default_that_was_replaced_is_written_back() {
 async fn a_group_with_no_policy_settles() {
     let rig = Rig::new(blank("/user/group: [{name: ops, policy: read}]")).await;
     rig.there_and_back("/user/group: [{name: ops, policy: null}]", "/user/group", "policy").await;
+}
+
+#[tokio::test]
+async fn a_rule_that_changes_chain_lands_in_its_place_and_comes_back() {
+    let seed = "/ip/firewall/filter: [{chain: old, comment: a}, {chain: old, comment: b}]";
+    let state = "
+prune: true
+/ip/firewall/filter:
+  - {chain: old, comment: b}
+  - {chain: new, action: log, comment: a}
+  - {chain: new, action: drop, comment: c}";
+    let rig = Rig::new(blank(seed)).await;
+    let report = rig.apply(state).await;
+    assert_eq!(rig.column("/ip/firewall/filter", "comment"), ["b", "a", "c"]);
+    rig.rollback(&report.journal_id.unwrap()).await;
+    assert_eq!(rig.column("/ip/firewall/filter", "comment"), ["a", "b"]);
+}
+
+#[tokio::test]
+async fn a_replaced_rule_keeps_the_matchers_that_no_file_declares() {
+    let rule = "chain: forward, protocol: tcp, comment: app";
+    let rig =
+        Rig::new(blank(&format!("/ip/firewall/filter: [{{{rule}, tcp-flags: ack, src-address: 192.0.2.1}}]"))).await;
+    rig.apply(&format!("prune: false\n/ip/firewall/filter: [{{{rule}, tcp-flags: syn}}]")).await;
+    assert_eq!(rig.column("/ip/firewall/filter", "src-address"), ["192.0.2.1"]);
+}
+
+#[tokio::test]
+async fn the_guard_spares_an_old_rule_that_looks_like_one_not_yet_added() {
+    let state = "
+prune: true
+/ip/firewall/filter:
+  - {chain: forward, action: log, $was: {action: drop}}
+  - {chain: forward, action: drop}";
+    // The first two writes are the lock and the guard.
+    for stop in 2..=4 {
+        let mut rig = Rig::new(blank("/ip/firewall/filter: [{chain: forward, action: drop}]")).await;
+        rig.planning.guard = GuardMode::Always;
+        let planned = rig.plan(state).await;
+        let fault = Fault::new(Effect::Pass).writes().nth(stop);
+        super::sweep::kill_at(&rig, fault, rig.engine.apply(&planned, &rig.applying)).await;
+        rig.lab.advance(rig.applying.guard_timeout);
+        assert_eq!(rig.column("/ip/firewall/filter", "action"), ["drop"], "write {stop}");
+    }
 }

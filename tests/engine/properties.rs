@@ -36,7 +36,7 @@ fn random_state(rng: &mut Rng) -> String {
     let [uplink, spare] = if rng.bool() { ["up", "spare"] } else { ["spare", "up"] };
     let mut rules = Vec::new();
     for number in some(rng, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 12, 12]) {
-        let chain = ["forward", "custom"][number % 2];
+        let chain = ["forward", "custom"][if number < 4 { rng.usize(..2) } else { number % 2 }];
         let comment = if number < 5 { format!(", comment: rule {number}") } else { String::new() };
         let interface = rng
             .choice(&vlans)
