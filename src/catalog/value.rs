@@ -32,14 +32,12 @@ pub(super) fn loose_str(text: &str) -> String {
     }
     let part = |part: &str| {
         let has_unit = part.ends_with(|c: char| c.is_ascii_alphabetic());
-        (part.len() == 17)
-            .then(|| scalar::mac(part))
-            .flatten()
-            .or_else(|| loose_duration(part))
+        loose_duration(part)
             .or_else(|| {
                 let (low, high) = part.split_once("..").or_else(|| part.split_once('-'))?;
                 Some(format!("{}-{}", loose_duration(low)?, loose_duration(high)?))
             })
+            .or_else(|| scalar::mac(part).filter(|_| part.len() == 17))
             .or_else(|| scalar::scaled(part, 1000).filter(|_| has_unit).map(|number| number.to_string()))
             .or_else(|| part.parse::<IpAddr>().ok().map(|address| address.to_string()))
             .unwrap_or_else(|| part.to_owned())

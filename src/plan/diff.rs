@@ -81,7 +81,6 @@ impl Differ<'_> {
         let mut changes: Vec<Vec<Step>> = Vec::with_capacity(declared.rows.len());
         for (at, row) in declared.rows.iter().enumerate() {
             let mut steps = Vec::new();
-            self.plan.problems.extend(makes_dynamic(menu, row));
             if let Match::Live(position) = matching.matches[at] {
                 let live = &matching.live[position];
                 let is_pruned =
@@ -106,6 +105,7 @@ impl Differ<'_> {
                 Match::Failed(error) => steps = vec![Step::create(menu, Id::NONE, row.values()).failing(error.clone())],
                 Match::Live(_) => {}
             }
+            self.plan.problems.extend(steps.first().and_then(|_| makes_dynamic(menu, row)));
             changes.push(steps.into_iter().map(|step| step.declared_by(row)).collect());
         }
         let removals = self.removals(&matching, &mut is_removed);

@@ -1,7 +1,9 @@
 //! The pitfalls' kinds of fault in other menus, spellings and orders.
 
+use std::time::Duration;
+
 use insta::assert_snapshot;
-use mikromcp::lab::{Effect, Fault};
+use mikromcp::lab::{self, Effect, Fault, Lockout};
 use mikromcp::plan::GuardMode;
 
 use super::rig::{Rig, blank, factory, lines};
@@ -193,4 +195,12 @@ prune: true
         rig.lab.advance(rig.applying.guard_timeout);
         assert_eq!(rig.column("/ip/firewall/filter", "action"), ["drop"], "write {stop}");
     }
+}
+
+#[tokio::test]
+async fn a_silent_lockout_that_the_guard_ends_is_reported_as_one() {
+    let mut rig = Rig::new(lab::Options { lockout: Lockout::Silent, ..factory("") }).await;
+    (rig.planning.allow_lockout, rig.applying.guard_timeout) = (true, Duration::from_secs(4));
+    let report = rig.try_apply("prune: false\n/interface/list/member: [{list: LAN, $absent: true}]").await;
+    assert!(lines(&report).starts_with("rolled_back") && lines(&report).contains("ACCESS_LOST"), "{}", lines(&report));
 }
