@@ -2,8 +2,10 @@
 
 mod docs;
 mod formats;
+mod manual;
 mod saved;
 mod setup;
+mod stored;
 
 use insta::assert_snapshot;
 use mikromcp::config::Transport;
