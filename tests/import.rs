@@ -434,3 +434,20 @@ fn no_break_spaces_from_a_web_page_still_separate_matchers() {
     let export = "/ip firewall filter\nadd chain=input comment=\"a\u{a0}b\" src-address=192.0.2.1 protocol=tcp\n";
     assert_eq!(outcome(&export.replace(' ', "\u{a0}")), outcome(export));
 }
+
+#[test]
+fn two_stock_rows_are_not_given_one_name() {
+    assert!(outcome("/ppp profile\nset *0 name=a\nset *FFFFFFFE name=a\n").contains("line 3: this line was left out"));
+}
+
+#[test]
+fn format_takes_any_text() {
+    let resolve = |expression: &str| {
+        let yaml = format!("/system/note:\n  note: ${{{{ {expression} }}}}\n");
+        Files::inline("a.yaml", &yaml).resolve(&Subject::default(), &|_| None)
+    };
+    assert_eq!(resolve("'%(é)s' | format(1)").problems.len(), 1);
+    assert_eq!(resolve("'%é' | format(1)").problems.len(), 1);
+    let padded = resolve("'é%3.1s' | format('éa')").desired;
+    assert_eq!(padded.menus[0].rows[0].text("note").unwrap(), "é  é");
+}

@@ -16,12 +16,13 @@ use serde::{Deserialize, Serialize};
 
 use super::seal::{Seal, random};
 use super::{Planned, Status};
+use crate::catalog;
 use crate::config::Environment;
 use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Id};
 use crate::plan::{Change, Summary};
 use crate::private;
-use crate::text::Printable;
+use crate::text::{Name, Printable};
 
 const FORMAT_VERSION: u32 = 1;
 const EXTENSION: &str = "ndjson";
@@ -53,7 +54,7 @@ enum Record {
     Step {
         step: usize,
         change: Box<Change>,
-        /// The secret fields of `before` and `after`.
+        /// The secret fields and scripts of `before` and `after`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         sealed: Option<String>,
     },
@@ -315,15 +316,20 @@ impl Journal {
         let mut write = || {
             for (step, change) in changes.by_ref() {
                 let mut change = Box::new(change.clone());
+                // Scripts often hold passwords.
+                let menu = catalog::menu(&change.menu);
+                let scripts = change
+                    .rows()
+                    .flat_map(Fields::iter)
+                    .filter(|(name, text)| !text.is_empty() && menu.is_some_and(|menu| menu.is_script(name)));
+                let names: Vec<Name> = scripts.map(|(name, _)| name).chain(&change.secrets).cloned().collect();
                 let secrets = [&mut change.before, &mut change.after].map(|row| {
-                    change
-                        .secrets
+                    names
                         .iter()
                         .filter_map(|name| Some((name.clone(), row.as_mut()?.remove(name)?)))
                         .collect::<Fields>()
                 });
-                let sealed =
-                    (!change.secrets.is_empty()).then(|| self.seal.seal(&serde_json::to_vec(&secrets)?)).transpose()?;
+                let sealed = (!names.is_empty()).then(|| self.seal.seal(&serde_json::to_vec(&secrets)?)).transpose()?;
                 line(&mut self.pending, &Record::Step { step, change, sealed });
             }
             self.flush()?;

@@ -319,3 +319,13 @@ async fn a_marked_value_is_secret_in_any_field_and_wherever_its_row_is_mentioned
         assert!(!output.contains("47113") && !output.contains("198.18.77.1"), "{output}");
     }
 }
+
+#[tokio::test]
+async fn a_script_is_sealed_in_the_journal_and_restored() {
+    let rig = Rig::new(blank("/system/script: [{name: s, source: ':put old-password'}]")).await;
+    let id = rig.apply("/system/script: [{name: s, source: ':put new-password'}]").await.journal_id.unwrap();
+    let journal = std::fs::read_to_string(rig.engine.environment.data_dir().join(format!("journal/{id}.ndjson")));
+    assert!(!journal.unwrap().contains("-password"));
+    rig.rollback(&id).await;
+    assert_eq!(rig.column("/system/script", "source"), [":put old-password"]);
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::statement::{Pick, Statement, Verb};
 use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait};
-use crate::model::{Fields, Id, Model, Op, Prepared, Reason, Row, Table};
+use crate::model::{Fields, Id, Model, Op, Prepared, Reason, Refusal, Row, Table};
 use crate::text::{Name, Text};
 
 /// How many of a menu's stock rows RouterOS numbers after the user's own.
@@ -60,6 +60,11 @@ impl Replay {
                 _ => Op::Set { id, fields: fields.clone(), unset: unset.clone() },
             };
             let prepared = self.prepare(path, &op)?;
+            // Ports swap names in passing, and go by their factory names anyway.
+            let is_taken = |refusal: &Refusal| refusal.sure && matches!(refusal.reason, Reason::Duplicate { .. });
+            if !menu.is(MenuTrait::Interface) && prepared.refusals.iter().any(is_taken) {
+                return Err("an earlier line gives another row the same identity".into());
+            }
             doubts.extend(self.commit(&prepared));
         }
         Ok(doubts)

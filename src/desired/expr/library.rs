@@ -84,6 +84,13 @@ impl Library {
         });
         self.environment.add_filter("format", |state: &mut State, pattern: &Value, given: Rest<ValueOrKwargs>| {
             let text = pattern.to_string();
+            // MiniJinja panics on a key that is not ASCII, and we pass it no mapping anyway.
+            if text.contains("%(") {
+                return Err(ours(fault(
+                    "`format` takes no `%(key)` fields",
+                    "Give the values in order, as in `'%02d' | format(n)`.",
+                )));
+            }
             let widths = text.split('%').skip(1).filter_map(|spec| spec.split(char::is_alphabetic).next());
             let digits =
                 widths.flat_map(|spec| spec.split(|c: char| !c.is_ascii_digit())).filter(|run| !run.is_empty());
