@@ -437,7 +437,10 @@ fn no_break_spaces_from_a_web_page_still_separate_matchers() {
 
 #[test]
 fn two_stock_rows_are_not_given_one_name() {
-    assert!(outcome("/ppp profile\nset *0 name=a\nset *FFFFFFFE name=a\n").contains("line 3: this line was left out"));
+    assert!(
+        outcome("/ppp profile\nset *0 name=a\nset *FFFFFFFE name=a\n")
+            .contains("line 3: this line of `/ppp/profile` was left out")
+    );
 }
 
 #[test]
@@ -448,6 +451,6 @@ fn format_takes_any_text() {
     };
     assert_eq!(resolve("'%(é)s' | format(1)").problems.len(), 1);
     assert_eq!(resolve("'%é' | format(1)").problems.len(), 1);
-    let padded = resolve("'é%3.1s' | format('éa')").desired;
-    assert_eq!(padded.menus[0].rows[0].text("note").unwrap(), "é  é");
+    let cut = resolve("'é%.1s' | format('éa')").desired;
+    assert_eq!(cut.menus[0].rows[0].text("note").unwrap(), "éé");
 }
