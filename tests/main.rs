@@ -7,6 +7,7 @@ mod config;
 mod desired;
 mod engine;
 mod fleet;
+mod fuzz;
 mod hardware;
 mod import;
 mod lab;

@@ -39,8 +39,10 @@ pub fn reached_at(seed: &str, local: &str, port: &str, vlan: Option<u16>) -> lab
 }
 
 impl Rig {
+    /// Over REST, or with `TEST_TRANSPORT=api` over the binary API, with pipelined commands shuffled.
     pub async fn new(options: lab::Options) -> Self {
-        Self::over(Transport::Rest, options).await
+        let is_api = std::env::var("TEST_TRANSPORT").is_ok_and(|transport| transport == "api");
+        Self::over(TRANSPORTS[usize::from(is_api)], lab::Options { reorder: Some(1), ..options }).await
     }
 
     pub async fn over(transport: Transport, options: lab::Options) -> Self {

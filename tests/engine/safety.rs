@@ -112,9 +112,10 @@ async fn an_intended_readdress_is_followed() {
             .await;
     let state = "prune: true\n/ip/address: [{address: 192.0.2.2/24, interface: ether2}]\n/ip/service: [{name: ftp, disabled: yes}]";
     assert_eq!(rig.try_apply(state).await.failure().unwrap().code, Code::Lockout);
+    let (service, number) = if rig.transport == TRANSPORTS[0] { (Service::Www, 80) } else { (Service::Api, 8728) };
     let port = rig
         .lab
-        .open(Arrival { local: "192.0.2.2".parse().unwrap(), ..rig.lab.arrival() }, Service::Www, 80)
+        .open(Arrival { local: "192.0.2.2".parse().unwrap(), ..rig.lab.arrival() }, service, number)
         .await
         .unwrap();
     (rig.planning.reconnect, rig.planning.allow_lockout) = (Some(("127.0.0.1".into(), Some(port))), true);
