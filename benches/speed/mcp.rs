@@ -7,8 +7,8 @@ use mikromcp::engine::DEFAULT_TIMEOUT;
 use mikromcp::router::{Client, Query};
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::RunningService;
+use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
@@ -23,9 +23,11 @@ pub struct Assistant(RunningService<RoleClient, ()>);
 impl Assistant {
     pub fn over_stdio(home: &Home) -> Result<Self> {
         RUNTIME.block_on(async {
-            let command = tokio::process::Command::from(home.command("serve"));
-            let (child, _) = TokioChildProcess::builder(command).stderr(Stdio::null()).spawn()?;
-            Ok(Self(().serve(child).await?))
+            let mut command = tokio::process::Command::from(home.command("serve"));
+            // The server ends when its input closes.
+            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+            let pipes = child.stdout.take().zip(child.stdin.take()).ok_or("the server has no pipes")?;
+            Ok(Self(().serve(pipes).await?))
         })
     }
 

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::edit::{Edit, accompany_unsets, arguments};
 use super::locator::Locator;
@@ -222,7 +222,17 @@ fn order_lines(table: &Table, displaced: &[&Step], versions: &[&Arc<Row>], room:
         }
         (finds.len() < room).then_some(())
     };
-    for row in displaced.iter().filter_map(|step| table.get(step.id)) {
+    // A row that is a twin only for a while may have been mistaken for the other by an earlier line.
+    let ids: HashSet<Id> = displaced.iter().map(|step| step.id).collect();
+    let looks = |row: &Arc<Row>| identity::of_row(menu, &row.fields);
+    let displaced_looks: HashSet<_> =
+        versions.iter().filter(|row| ids.contains(&row.id)).map(|row| looks(row)).collect();
+    for row in versions
+        .iter()
+        .filter(|row| displaced_looks.contains(&looks(row)))
+        .filter_map(|row| table.get(row.id))
+        .filter(|row| !row.fields.is_routers_own())
+    {
         find(row, &mut known)?;
     }
     let rows: Vec<&Arc<Row>> = table.rows().filter(|row| known.contains_key(&row.id)).collect();

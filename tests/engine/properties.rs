@@ -16,7 +16,8 @@ async fn for_seeds(usual: u64, check: impl AsyncFn(u64, Rig)) {
         rig.planning.allow_mass_removal = true;
         check(seed, rig).await;
     };
-    stream::iter(0..count).for_each_concurrent(12, run).await;
+    // Seeds that once failed stay.
+    stream::iter((0..count).chain([568])).for_each_concurrent(12, run).await;
 }
 
 const FOREIGN: &str = "
