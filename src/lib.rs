@@ -13,6 +13,7 @@ pub mod error;
 
 pub mod yaml;
 
+mod cipher;
 pub mod config;
 
 pub mod catalog;

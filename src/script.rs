@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+/// RouterOS's editor stops at 30,000 characters; no larger script is known to be stored whole.
+pub const LONGEST_SCRIPT: usize = 29_000;
+
 /// `bytes` as a double-quoted string in which nothing is substituted or run.
 ///
 /// Apply it once per level of nesting. RouterOS cannot hold a NUL, so callers refuse those first.

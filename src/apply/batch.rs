@@ -6,13 +6,13 @@ use crate::error::{Error, Result};
 use crate::model::{Id, Op};
 use crate::plan::{Plan, Step, Verb, accompany_unsets, arguments};
 use crate::router::Write;
+use crate::script::LONGEST_SCRIPT;
 
 /// Fewer steps than this go one by one, where each gets the router's own answer.
 const SMALLEST: usize = 8;
 /// Adds that may overlap go as scripts only in bulk: REST takes one request at a time.
 const BULK: usize = 500;
 const LARGEST: usize = 100;
-const LONGEST_SCRIPT: usize = 29_000;
 
 /// Steps of one stage, in order.
 pub(super) struct Batch(pub Vec<usize>);

@@ -14,9 +14,10 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::seal::{Seal, random};
+use super::seal::Seal;
 use super::{Planned, Status};
 use crate::catalog;
+use crate::cipher::random;
 use crate::config::Environment;
 use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Id};

@@ -185,8 +185,7 @@ impl Run<'_> {
             return Err(stale("the guard of an unfinished apply has reverted its steps"));
         }
         let moved = menus.keys().find(|path| {
-            snapshot.model.table(path).zip(fresh.model.table(path)).is_none_or(|(old, new)| !is_same(old, new))
-                && snapshot.model.table(path).is_some()
+            snapshot.model.table(path).is_some_and(|old| fresh.model.table(path).is_none_or(|new| !is_same(old, new)))
         });
         let Some(moved) = moved else { return Ok(true) };
         let again = survey::plan(&client, &mut fresh, goal, options).await?;
@@ -238,7 +237,7 @@ impl Run<'_> {
             let mut remaining = self.plan_undo(&goal).await?;
             if undoes && remaining.1.has_changes() {
                 (self.options.progress)(Event::Note("undoing what was written".into()));
-                let quiet = Options { identity: String::new(), ..Options::default() };
+                let quiet = Options::default();
                 let (snapshot, plan) = &remaining;
                 if let Err(error) = Walk::new(plan, snapshot, None, &quiet).steps(self.hold, 0..plan.steps.len()).await
                 {

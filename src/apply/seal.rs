@@ -4,26 +4,15 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use chacha20poly1305::aead::Aead;
-use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use sha2::{Digest, Sha256};
 
+use crate::cipher::{Cipher, random};
 use crate::private;
-
-const NONCE: usize = 24;
 
 pub(super) struct Seal {
     given: Option<String>,
     file: PathBuf,
-    cipher: OnceLock<XChaCha20Poly1305>,
-}
-
-pub(super) fn random<const COUNT: usize>() -> io::Result<[u8; COUNT]> {
-    let mut bytes = [0; COUNT];
-    getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-    Ok(bytes)
+    cipher: OnceLock<Cipher>,
 }
 
 impl Seal {
@@ -32,7 +21,7 @@ impl Seal {
         Self { given: given.map(str::to_owned), file, cipher: OnceLock::new() }
     }
 
-    fn cipher(&self, may_create: bool) -> io::Result<&XChaCha20Poly1305> {
+    fn cipher(&self, may_create: bool) -> io::Result<&Cipher> {
         if let Some(cipher) = self.cipher.get() {
             return Ok(cipher);
         }
@@ -42,19 +31,15 @@ impl Seal {
                 .or_else(|error| if self.file.exists() { Ok(()) } else { Err(error) })?;
         }
         let key = self.given.clone().map_or_else(|| std::fs::read_to_string(&self.file), Ok)?;
-        Ok(self.cipher.get_or_init(|| XChaCha20Poly1305::new(&Sha256::digest(key.trim()))))
+        Ok(self.cipher.get_or_init(|| Cipher::new(Sha256::digest(key.trim()).into())))
     }
 
     pub fn seal(&self, plain: &[u8]) -> io::Result<String> {
-        let nonce = random::<NONCE>()?;
-        let sealed = self.cipher(true)?.encrypt(&nonce.into(), plain).map_err(io::Error::other)?;
-        Ok(STANDARD.encode([&nonce[..], &sealed].concat()))
+        self.cipher(true)?.seal(plain)
     }
 
     /// `None` without the key that sealed it.
     pub fn open(&self, sealed: &str) -> Option<Vec<u8>> {
-        let bytes = STANDARD.decode(sealed).ok()?;
-        let (nonce, sealed) = bytes.split_first_chunk::<NONCE>()?;
-        self.cipher(false).ok()?.decrypt(&(*nonce).into(), sealed).ok()
+        self.cipher(false).ok()?.open(sealed)
     }
 }

@@ -101,8 +101,8 @@ impl<T> Tickets<T> {
 
     /// Returns the id and when it expires. `rows` stands for the memory that `item` holds.
     pub fn issue(&self, owner: &Identity, item: T, rows: usize) -> Result<(String, Timestamp)> {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).map_err(|cause| Error::internal(format!("no random numbers: {cause}")))?;
+        let random =
+            crate::cipher::random::<16>().map_err(|cause| Error::internal(format!("no random numbers: {cause}")))?;
         let (id, expires_at) = (hex::encode(random), Timestamp::now() + self.lifetime);
         let mut by_owner = self.unexpired();
         let tickets = by_owner.entry(owner.id.clone()).or_default();

@@ -2,17 +2,16 @@
 //!
 //! It holds the router's secrets, so it is sealed. The key is in a second file, which is also the lock.
 
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use chacha20poly1305::aead::Aead;
-use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use serde::{Deserialize, Serialize};
 
 use super::device::Saved;
+use crate::cipher::{Cipher, random};
 use crate::error::{Code, Error, Result};
+use crate::private;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -20,19 +19,14 @@ const FORMAT_VERSION: u32 = 1;
 #[serde(rename_all = "camelCase")]
 struct Envelope {
     format_version: u32,
-    /// The nonce, then the ciphertext.
     #[serde(default)]
     sealed: String,
 }
 
 pub(super) struct StateFile {
     path: PathBuf,
-    cipher: XChaCha20Poly1305,
+    cipher: Cipher,
     _lock: File,
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn unusable(path: &Path, cause: &io::Error) -> Error {
@@ -48,24 +42,18 @@ impl StateFile {
     }
 
     fn lock(path: &Path) -> io::Result<Self> {
-        let (mut folders, mut options) = (DirBuilder::new(), File::options());
-        #[cfg(unix)]
-        {
-            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        }
-        folders.recursive(true).create(folder(path))?;
-        let mut lock = options.read(true).write(true).create(true).open(path.with_added_extension("key"))?;
+        let mut lock =
+            private::open(&path.with_added_extension("key"), File::options().read(true).write(true).create(true))?;
         lock.lock()?;
         let mut key = [0; 32];
         if lock.metadata()?.len() == 0 {
-            getrandom::fill(&mut key).map_err(|cause| io::Error::other(cause.to_string()))?;
+            key = random()?;
             lock.write_all(&key)?;
             lock.sync_all()?;
         } else {
             lock.read_exact(&mut key)?;
         }
-        Ok(Self { path: path.into(), cipher: XChaCha20Poly1305::new(&key.into()), _lock: lock })
+        Ok(Self { path: path.into(), cipher: Cipher::new(key), _lock: lock })
     }
 
     fn read(&self) -> io::Result<Option<Saved>> {
@@ -79,25 +67,14 @@ impl StateFile {
                 "it has format {format_version}, and this release reads {FORMAT_VERSION}"
             )));
         }
-        let unseal = || {
-            let sealed = BASE64_STANDARD.decode(sealed).ok()?;
-            let (nonce, ciphertext) = sealed.split_first_chunk::<24>()?;
-            serde_json::from_slice(&self.cipher.decrypt(&(*nonce).into(), ciphertext).ok()?).ok()
-        };
-        unseal().map(Some).ok_or_else(damaged)
+        let saved = self.cipher.open(&sealed).and_then(|plain| serde_json::from_slice(&plain).ok());
+        saved.map(Some).ok_or_else(damaged)
     }
 
     pub fn write(&self, saved: &Saved) -> Result<()> {
         let write = || {
-            let mut nonce = [0; 24];
-            getrandom::fill(&mut nonce).map_err(|cause| io::Error::other(cause.to_string()))?;
-            let ciphertext = self.cipher.encrypt(&nonce.into(), serde_json::to_vec(saved)?.as_slice());
-            let ciphertext = ciphertext.map_err(|_| io::Error::other("it is too large to seal"))?;
-            let sealed = BASE64_STANDARD.encode([&nonce[..], &ciphertext].concat());
-            let mut file = tempfile::NamedTempFile::new_in(folder(&self.path))?;
-            file.write_all(&serde_json::to_vec(&Envelope { format_version: FORMAT_VERSION, sealed })?)?;
-            file.as_file().sync_data()?;
-            file.persist(&self.path).map(drop).map_err(|failure| failure.error)
+            let sealed = self.cipher.seal(&serde_json::to_vec(saved)?)?;
+            private::write(&self.path, &serde_json::to_vec(&Envelope { format_version: FORMAT_VERSION, sealed })?, true)
         };
         write().map_err(|cause| unusable(&self.path, &cause))
     }

@@ -15,13 +15,11 @@ use super::{GuardMode, Options, Snapshot, Step, Verb, identity};
 use crate::catalog::{Kind, MenuTrait};
 use crate::model::access::Concern;
 use crate::model::{Fields, Id, Model, Row, Table};
+use crate::script::LONGEST_SCRIPT;
 use crate::text::{Name, Text};
 
 /// The name of the scheduler entry.
 pub const GUARD_NAME: &str = "mikromcp-guard";
-
-/// RouterOS's editor stops at 30,000 characters; no larger script is known to be stored whole.
-const LONGEST_SCRIPT: usize = 29_000;
 
 #[derive(Debug, Clone)]
 pub struct Revert {
