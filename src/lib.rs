@@ -22,6 +22,7 @@ pub mod model;
 
 pub mod desired;
 
+mod mutex;
 pub mod plan;
 
 pub mod router;

@@ -1,7 +1,7 @@
 //! The other files that a state names: `lines()`, `data()` and `{file:}`.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 use minijinja::Value;
@@ -9,6 +9,7 @@ use minijinja::Value;
 use super::expr::from_node;
 use super::table;
 use crate::error::{Code, Error, Place, Result, Source};
+use crate::mutex::lock;
 use crate::text::{Printable, Text};
 use crate::yaml;
 
@@ -108,7 +109,7 @@ impl DataFiles {
 
     pub fn data(&self, folder: &Path, name: &str, format: Format) -> Result<Arc<Data>> {
         let path = folder.join(name);
-        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = lock(&self.slots);
         let slot = Arc::clone(slots.entry((path.clone(), format)).or_default());
         drop(slots);
         slot.get_or_init(|| self.admit(&path).and_then(|()| Data::read(&path, format)).map(Arc::new)).clone()

@@ -1,7 +1,7 @@
 //! Who may do what: the order of the checks, and the plans and confirmations that belong to a caller.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use indexmap::IndexMap;
 use jiff::{SignedDuration, Timestamp};
@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::Engine;
 use crate::config::{Identity, RouterConfig};
 use crate::error::{Category, Code, Error, Result, suggest};
+use crate::mutex::lock;
 use crate::plan::Plan;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -94,7 +95,7 @@ impl<T> Tickets<T> {
     }
 
     fn unexpired(&self) -> MutexGuard<'_, HashMap<String, IndexMap<String, Ticket<T>>>> {
-        let (mut by_owner, now) = (self.by_owner.lock().unwrap_or_else(PoisonError::into_inner), Timestamp::now());
+        let (mut by_owner, now) = (lock(&self.by_owner), Timestamp::now());
         by_owner.values_mut().for_each(|tickets| tickets.retain(|_, ticket| ticket.expires_at > now));
         by_owner
     }

@@ -9,7 +9,7 @@ pub mod saved;
 pub mod selection;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -24,6 +24,7 @@ use crate::desired::{Files, Resolved, Subject};
 use crate::error::{Code, Error, Result, Warning};
 use crate::model::Model;
 use crate::model::access::Session;
+use crate::mutex::lock;
 use crate::plan::{self, Extent, Goal, Need, Plan, Snapshot};
 use crate::router::Client;
 use crate::survey;
@@ -65,7 +66,7 @@ impl Engine {
 
     /// The router's one client, whose connections and breaker last until [`Engine::disconnect`].
     pub fn client(&self, router_id: &str) -> Result<Client> {
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = lock(&self.clients);
         if let Some(client) = clients.get(router_id) {
             return Ok(client.clone());
         }
@@ -77,7 +78,7 @@ impl Engine {
     }
 
     pub fn disconnect(&self, router_id: &str) {
-        self.clients.lock().unwrap_or_else(PoisonError::into_inner).remove(router_id);
+        lock(&self.clients).remove(router_id);
     }
 
     pub fn audit(&self, identity: &Identity, tool: &str, router_id: Option<&str>, params: &Value) -> Audit {
@@ -212,7 +213,7 @@ impl Engine {
     /// The future must be polled to its end: stop it with [`apply::Options::cancel`].
     pub async fn apply(&self, planned: &Planned, options: &apply::Options) -> Report {
         let id = &planned.router_id;
-        let turn = Arc::clone(self.turns.lock().unwrap_or_else(PoisonError::into_inner).entry(id.clone()).or_default());
+        let turn = Arc::clone(lock(&self.turns).entry(id.clone()).or_default());
         let _turn = turn.lock().await;
         let is_open = |router: &RouterConfig| {
             if planned.needs_apply() && !planned.plan.would_fail() {

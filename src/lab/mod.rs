@@ -23,13 +23,14 @@ pub use device::Dump;
 use device::{Device, Link, Session};
 pub use fault::{Effect, Fault};
 pub use options::{DeviceMode, Extra, Latency, Lockout, Options, Preset, Service};
-use server::{Server, TLS, lock};
+use server::{Server, TLS};
 use state::StateFile;
 
 use crate::config::{Credentials, Login, RouterConfig, Tls, Transport};
 use crate::error::{Code, Error, Result};
 use crate::model::Fields;
 use crate::model::access::{Arrival, Reach};
+use crate::mutex::lock;
 use crate::text::Text;
 
 /// The `envPrefix` of [`Lab::config`].

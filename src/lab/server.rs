@@ -1,7 +1,7 @@
 //! What both protocols share: listening, lock-outs, faults, latency and the request log.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 
 use rustls::pki_types::PrivatePkcs8KeyDer;
@@ -20,6 +20,7 @@ use crate::config::Fingerprint;
 use crate::error::Result;
 use crate::model::Id;
 use crate::model::access::Reach;
+use crate::mutex::lock;
 
 /// The log keeps this many requests, so that a lab can run for days.
 const LOGGED_REQUESTS: usize = 100_000;
@@ -33,10 +34,6 @@ pub(super) static TLS: LazyLock<Option<(TlsAcceptor, Fingerprint)>> = LazyLock::
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into()));
     Some((Arc::new(config.ok()?).into(), Sha256::digest(made.cert.der()).into()))
 });
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub(super) struct Server {
     device: Mutex<Device>,

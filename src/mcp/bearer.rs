@@ -1,11 +1,12 @@
 //! Bearer tokens. A token costs bcrypt once, and callers who are known never wait for one who is not.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use sha2::{Digest, Sha256};
 
 use crate::config::{Identities, Identity};
+use crate::mutex::lock;
 
 const MOST_REMEMBERED: usize = 10_000;
 
@@ -29,7 +30,7 @@ impl Bearers {
     }
 
     fn verdicts(&self) -> MutexGuard<'_, Verdicts> {
-        self.verdicts.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.verdicts)
     }
 
     fn remembered(&self, digest: &[u8; 32]) -> Option<Option<Arc<Identity>>> {

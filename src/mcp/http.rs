@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::body::Body;
@@ -21,16 +21,13 @@ use super::bearer::Bearers;
 use super::{Handler, Server};
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
+use crate::mutex::lock;
 
 const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
 const SESSION_IDLE: Duration = Duration::from_mins(30);
 /// A session keeps each answer this long, for a client that lost its stream. Clients retry after 3 s.
 const RESUMABLE: Duration = Duration::from_secs(10);
 const RATE_WINDOW: Duration = Duration::from_mins(1);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 #[derive(Default)]
 pub struct Metrics(Mutex<BTreeMap<(&'static str, &'static str), u64>>);

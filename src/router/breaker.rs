@@ -1,11 +1,12 @@
 //! Leaves a failing router alone for a while.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use crate::error::{Category, Code, Error, Result};
+use crate::mutex::lock;
 use crate::text::Printable;
 
 const THRESHOLD: u32 = 5;
@@ -30,7 +31,7 @@ pub(super) struct Pass<'a> {
 
 impl Breaker {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub fn is_closed(&self) -> bool {

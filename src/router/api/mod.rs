@@ -3,7 +3,7 @@
 mod codec;
 mod session;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -14,6 +14,7 @@ use super::fault::Fault;
 use super::peer::{MAX_IDLE, Peer};
 use super::request::{Command, Reply};
 use crate::error::Error;
+use crate::mutex::lock;
 use session::Session;
 
 pub use codec::Codec;
@@ -46,7 +47,7 @@ impl Api {
     }
 
     fn opening(&self, limit: Duration) -> Opening {
-        let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = lock(&self.current);
         let usable = current.take().filter(|(opening, used)| {
             used.elapsed() < MAX_IDLE && opening.peek().is_none_or(|opened| opened.as_ref().is_ok_and(Session::is_open))
         });
@@ -64,6 +65,6 @@ impl Api {
 
     /// Later commands get a new connection. This one closes when those on it have ended.
     fn retire(&self, opening: &Opening) {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner).take_if(|(current, _)| current.ptr_eq(opening));
+        lock(&self.current).take_if(|(current, _)| current.ptr_eq(opening));
     }
 }
