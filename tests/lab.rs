@@ -8,15 +8,13 @@ mod state;
 
 use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mikromcp::lab::{Lab, Options, Preset, Service};
 use serde_json::Value;
-use tokio::runtime::Runtime;
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+use crate::common::{RUNTIME, filters};
 
 const FILTER: &str = "/ip/firewall/filter";
 

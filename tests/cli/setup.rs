@@ -21,6 +21,7 @@ fn init(world: &World, arguments: &str, password: &str) -> Ran {
 
 #[test]
 fn from_an_address_to_an_empty_plan() {
+    let _filters = filters();
     let world = World::new();
     let lab = start(Options {
         listen: vec![(Service::WwwSsl, 0), (Service::Www, 0)],
@@ -135,6 +136,7 @@ fn the_schema_takes_examples_and_imports_and_refuses_slips() {
 
 #[test]
 fn explain_knows_menus_fields_and_codes() {
+    let _filters = filters();
     let world = World::new();
     let topics =
         ["/ip/pool", "ip firewall filter.connection-state", "LOCKOUT", "http_401", "/ip/pool.range", "/ip/adress"];

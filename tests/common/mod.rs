@@ -150,10 +150,12 @@ pub fn signal(process: u32, name: &str) {
     assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
 }
 
-/// Masks what differs from run to run in snapshots, until the guard is dropped.
+/// Until the guard is dropped, masks what differs from run to run in snapshots, and keeps those of nested modules in
+/// `tests/snapshots` too.
 #[must_use]
 pub fn filters() -> impl Drop {
     let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshots"));
     settings.add_filter(r"\d{8}-\d{6}-[0-9a-f]{8}", "[JOURNAL]");
     settings.add_filter(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z?", "[TIME]");
     settings.add_filter(r"127\.0\.0\.1:\d+", "127.0.0.1:[PORT]");

@@ -41,6 +41,7 @@ impl Api {
 
 #[test]
 fn a_conversation() {
+    let _filters = filters();
     let lab = seeded("");
     let replies = Api::to(&lab).ask(&[
         "/ip/pool/print",

@@ -6,6 +6,7 @@ use super::*;
 
 #[test]
 fn the_verbs_and_their_refusals() {
+    let _filters = filters();
     let transcript = Http::to(&seeded("")).transcript(
         r##"
         PUT /ip/address {"address":"192.0.2.1","interface":"ether2"}
@@ -41,6 +42,7 @@ fn the_verbs_and_their_refusals() {
 
 #[test]
 fn rows_read_back_with_their_oddities() {
+    let _filters = filters();
     let transcript = Http::to(&seeded("")).transcript(
         r#"
         PUT /ip/firewall/filter {"chain":"forward","src-address":"192.0.2.1/32","in-interface":"ether2"}

@@ -19,6 +19,7 @@ fn runner() -> TestRunner {
 
 #[test]
 fn what_scripts_print() {
+    let _filters = filters();
     let lab = start(factory());
     let scripts = [
         r#":put [/ip/firewall/filter/add chain="input" action="accept" place-before=*5]"#,
