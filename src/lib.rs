@@ -9,11 +9,14 @@ pub mod script;
 
 pub mod private;
 
+mod cipher;
+
+mod mutex;
+
 pub mod error;
 
 pub mod yaml;
 
-mod cipher;
 pub mod config;
 
 pub mod catalog;
@@ -22,7 +25,6 @@ pub mod model;
 
 pub mod desired;
 
-mod mutex;
 pub mod plan;
 
 pub mod router;

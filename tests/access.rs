@@ -154,10 +154,10 @@ fn rules_are_followed_for_new_and_established_packets() {
         filter set comment=not-LAN comment=tidied => none
         filter add chain=input action=drop src-address=!192.168.88.0/24 dst-address-type=local => nearby
         filter add chain=input action=accept; filter add chain=input action=drop => safe
-        filter add chain=input action=drop => lost: rule `chain=input action=drop` in /ip/firewall/filter drops new connections from 192.168.88.254
+        filter add chain=input action=drop => lost: rule `input: drop` in /ip/firewall/filter drops new connections from 192.168.88.254
         filter add chain=input action=reject protocol=tcp tcp-flags=syn,!ack port=1-1024 => lost
         filter add chain=input action=drop connection-state=established => safe
-        filter add chain=input action=drop connection-state=established comment=late; filter raise comment=late => lost: rule `late` in /ip/firewall/filter drops established
+        filter add chain=input action=drop connection-state=established comment=late; filter raise comment=late => lost: rule `input: late` in /ip/firewall/filter drops established
         raw add chain=prerouting action=drop in-interface=bridge => lost
         raw add chain=prerouting action=notrack; filter add chain=input action=drop => safe
         filter add chain=x action=drop => nearby
@@ -166,7 +166,7 @@ fn rules_are_followed_for_new_and_established_packets() {
         filter add chain=x action=jump jump-target=x; filter add chain=input action=jump jump-target=x => safe
         filter add chain=input action=drop in-interface=!ether3 => safe
         filter add chain=input action=drop in-interface=!ether4; port add bridge=bridge interface=ether4 => safe
-        filter add chain=input action=drop limit=5,5:packet comment=flood => maybe: rule `flood` in /ip/firewall/filter drops new connections from 192.168.88.254 if its `limit` matches
+        filter add chain=input action=drop limit=5,5:packet comment=flood => maybe: rule `input: flood` in /ip/firewall/filter drops new connections from 192.168.88.254 if its `limit` matches
         /ipv6/firewall/filter add chain=input action=drop => none",
     );
 }
@@ -174,7 +174,7 @@ fn rules_are_followed_for_new_and_established_packets() {
 #[test]
 fn lists_of_interfaces_and_addresses_are_resolved() {
     factory().check(
-        "member remove list=LAN => lost: rule `not-LAN`
+        "member remove list=LAN => lost: rule `input: not-LAN`
         member add list=LAN interface=ether4 => nearby
         list add name=inside include=LAN; filter set comment=not-LAN in-interface-list=!inside => nearby
         list add name=inside include=all exclude=LAN; filter set comment=not-LAN in-interface-list=!inside => lost
@@ -211,7 +211,7 @@ fn rules_that_we_cannot_evaluate_count_only_when_they_come_into_play() {
 fn what_is_not_modelled_is_a_doubt() {
     factory().check(
         "nat add chain=dstnat action=dst-nat protocol=tcp dst-port=80 in-interface-list=WAN to-addresses=192.168.88.9 => nearby
-        nat add chain=dstnat action=redirect protocol=tcp dst-port=80 to-ports=8080 comment=proxy => maybe: rule `proxy` in /ip/firewall/nat may divert
+        nat add chain=dstnat action=redirect protocol=tcp dst-port=80 to-ports=8080 comment=proxy => maybe: rule `dstnat: proxy` in /ip/firewall/nat may divert
         filter add chain=output action=drop protocol=tcp src-port=80 => maybe
         filter add chain=output action=drop protocol=tcp dst-port=80 => nearby
         mangle add chain=prerouting action=mark-routing new-routing-mark=isp2 in-interface=bridge => maybe
@@ -297,7 +297,7 @@ fn a_remote_client_needs_a_route_back() {
         address set interface=ether1 address=203.0.113.2/32 => lost
         address add address=198.51.100.1/24 interface=ether4 => maybe
         /ip/dhcp-client add interface=ether4 => maybe
-        listed set list=admins disabled=yes => lost: rule `rest`
+        listed set list=admins disabled=yes => lost: rule `input: rest`
         bridge add name=wan; port add bridge=wan interface=ether1 => maybe: address 203.0.113.2 is on the slave",
     );
     let doubled = Router::new(REMOTE, "198.51.100.7").with("address add address=203.0.113.2/30 interface=ether2");
@@ -330,7 +330,7 @@ fn a_tunnel_depends_on_what_carries_it() {
         /interface/wireguard set name=wg listen-port=51820 => maybe
         /interface/wireguard set name=wg disabled=yes => lost
         filter first chain=input action=drop protocol=udp dst-port=53 => nearby
-        filter remove comment=tunnel => maybe: rule `rest` in /ip/firewall/filter may drop the tunnel
+        filter remove comment=tunnel => maybe: rule `input: rest` in /ip/firewall/filter may drop the tunnel
         route remove gateway=203.0.113.1 => maybe
         ethernet set name=ether1 disabled=yes => maybe",
     );

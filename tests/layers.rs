@@ -20,18 +20,25 @@ fn sources(module: &str) -> impl Iterator<Item = (String, String)> {
     )
 }
 
+/// The module that each `crate::a::b` or `crate::{a, b}` names.
+fn imports(text: &str) -> impl Iterator<Item = &str> {
+    text.split("crate::").skip(1).flat_map(|path| {
+        let paths = path.strip_prefix('{').and_then(|group| group.split("};").next());
+        let paths = paths.map_or_else(|| vec![path], |paths| paths.split(',').collect());
+        paths.into_iter().filter_map(|path| path.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next())
+    })
+}
+
 #[test]
 fn a_module_imports_only_those_before_it() {
     let modules: Vec<&str> = include_str!("../src/lib.rs")
         .lines()
-        .filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'))
+        .filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';'))
         .collect();
     assert!(modules.len() > 10);
     for (at, module) in modules.iter().enumerate() {
         for (path, text) in sources(module) {
-            let later = modules[at + 1..]
-                .iter()
-                .find(|later| ["::", ";"].iter().any(|end| text.contains(&format!("crate::{later}{end}"))));
+            let later = modules[at + 1..].iter().find(|later| imports(&text).any(|import| import == **later));
             assert_eq!(later, None, "{path}");
         }
     }

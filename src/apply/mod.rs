@@ -144,7 +144,9 @@ fn is_same(old: &Table, new: &Table) -> bool {
     let [old_rows, new_rows] = [old, new].map(|table| {
         table
             .rows()
-            .filter(|row| !row.fields.is_temporary() && (!row.fields.is_true("dynamic") || row.fields.has("timeout")))
+            .filter(|row| {
+                !row.fields.is_temporary() && (!row.fields.is_true("dynamic") || row.fields.expires(table.menu()))
+            })
             .collect::<Vec<_>>()
     });
     old_rows.len() == new_rows.len()

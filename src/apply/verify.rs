@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::catalog::{Kind, Trait};
+use crate::catalog::{Field, Kind};
 use crate::error::{Code, Error, Warning};
 use crate::model::{Fields, Id, MASK, Model, Op, Table};
 use crate::plan::{Plan, Step, Verb, chain, mismatches};
@@ -31,7 +31,7 @@ pub(super) fn landing(
         _ if step.command.is_some() => Landing::Unknown,
         (Some(Op::Add { fields, .. }), _) => {
             let is_ours = |live: &Fields| {
-                is_as_written(live) && !live.is_temporary() && (!live.is_true("dynamic") || fields.has("timeout"))
+                is_as_written(live) && !live.is_temporary() && (!live.is_true("dynamic") || fields.expires(&step.menu))
             };
             let candidates = now.rows().filter(|row| is_new(row.id) && is_ours(&row.fields));
             // A rule with more matchers has all that we wrote too.
@@ -41,13 +41,8 @@ pub(super) fn landing(
         }
         (Some(Op::Remove { .. }), None) => Landing::Landed(None),
         (Some(Op::Set { .. }), Some(live)) => {
-            let is_readable = |name: &&Name| {
-                live.fields.str(name) != MASK
-                    && step
-                        .menu
-                        .field(name)
-                        .is_none_or(|field| !field.is(Trait::WriteOnly) && !field.is(Trait::Ticking))
-            };
+            let is_readable =
+                |name: &&Name| live.fields.str(name) != MASK && step.menu.field(name).is_none_or(Field::reads_back);
             let is_as_before = |name: &Name| {
                 step.old
                     .as_ref()
@@ -97,7 +92,7 @@ pub(super) fn read_back(
             (Verb::Remove, None) => {}
             (_, None)
                 if later.iter().any(|step| step.verb == Verb::Remove)
-                    || step.written().any(|(name, _)| name == "timeout") && step.menu.group.is_some() => {}
+                    || step.new.as_ref().is_some_and(|new| new.fields.expires(&step.menu)) => {}
             (_, None) => fail(at, "is not there".into()),
             (_, Some(live)) => {
                 for mismatch in mismatches(step, &live.fields)

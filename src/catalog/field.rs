@@ -70,6 +70,8 @@ pub enum Trait {
     Generated,
     /// Changes by itself, like the clock.
     Ticking,
+    /// Makes its row dynamic, and runs down until the row goes.
+    Countdown,
     /// Its type or its words are inferred, or depend on the hardware.
     Guessed,
     /// Only some boards or releases have it.
@@ -179,6 +181,27 @@ impl Field {
 
     pub fn is_multiple(&self) -> bool {
         self.is(Trait::List) || self.is(Trait::Set)
+    }
+
+    /// Whether it decides what a row does, and can be compared.
+    pub fn is_content(&self) -> bool {
+        self.name != "disabled"
+            && ![Trait::Cosmetic, Trait::Secret, Trait::WriteOnly].iter().any(|excluded| self.is(*excluded))
+    }
+
+    /// Whether its absence says something too. The router may fill in others as it likes.
+    pub fn is_matcher(&self) -> bool {
+        (self.is(Trait::Optional) || self.is(Trait::Confirmed)) && self.is_content()
+    }
+
+    /// Whether its value moves by itself, as a clock or a countdown does.
+    pub fn is_restless(&self) -> bool {
+        self.is(Trait::Ticking) || self.is(Trait::Countdown)
+    }
+
+    /// Whether a read shows what was written.
+    pub fn reads_back(&self) -> bool {
+        !self.is(Trait::WriteOnly) && !self.is_restless()
     }
 
     pub fn exists_in(&self, version: Version) -> bool {

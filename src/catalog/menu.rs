@@ -34,6 +34,10 @@ pub enum MenuTrait {
     KeptWhileUsed,
     /// Its stock rows can be removed.
     StockRemovable,
+    /// Its stock rows do not say `default`.
+    StockUnmarked,
+    /// Its dynamic rows can be removed.
+    DynamicRemovable,
     /// A write may make the clock jump, and the guard's timer with it.
     SetsClock,
     /// Not in the catalog: known only from the router's own description.
@@ -83,6 +87,8 @@ pub struct Menu {
     pub since: Option<super::Version>,
     #[serde(rename = "is")]
     pub traits: Vec<MenuTrait>,
+    /// The `type` of its rows in `/interface`, if that is not the last word of its path.
+    pub listed_as: Option<Name>,
     /// A row's natural identity. Empty for rules.
     pub key: Vec<Name>,
     /// Tried when `key` finds nothing. The first field must be declared; the others count if they are.
@@ -139,6 +145,26 @@ impl Menu {
     /// Rows with no key, whose place and whole content are their identity.
     pub fn holds_rules(&self) -> bool {
         self.kind == Kind::Ordered && self.key.is_empty()
+    }
+
+    /// Rules that are divided into chains, as in the firewall.
+    pub fn holds_chains(&self) -> bool {
+        self.holds_rules() && self.group.is_some()
+    }
+
+    /// The field that says which list a row is in, if this menu holds address lists.
+    pub fn list_field(&self) -> Option<&Name> {
+        self.group.as_ref().filter(|_| self.kind == Kind::List)
+    }
+
+    /// The `type` of its rows in `/interface`.
+    pub fn interface_type(&self) -> &str {
+        self.listed_as.as_deref().or_else(|| self.path.rsplit('/').next()).unwrap_or_default()
+    }
+
+    /// Whether it has this field, with this trait.
+    pub fn field_is(&self, name: &str, wanted: Trait) -> bool {
+        self.field(name).is_some_and(|field| field.is(wanted))
     }
 
     /// A read-only field that a declared row may carry to say which row it means.

@@ -17,6 +17,9 @@ pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
 pub use value::BadValue;
 pub use version::Version;
 
+use crate::error::{Code, Error, suggest};
+use crate::text::Printable;
+
 /// The menu that shows the interfaces of every type, which share one set of names.
 pub const INTERFACES: &str = "/interface";
 
@@ -54,6 +57,22 @@ pub fn menus() -> impl Iterator<Item = &'static Arc<Menu>> {
     paths().filter_map(menu)
 }
 
+/// The menu of the interfaces that `/interface` shows with this `type`.
+pub fn interface_menu(kind: &str) -> Option<&'static Arc<Menu>> {
+    let needle = format!("  listed-as: {kind}\n");
+    match INDEX.iter().find(|(_, entry)| entry.yaml.contains(&needle)) {
+        Some((path, _)) => menu(path),
+        None => menu(&format!("{INTERFACES}/{}", kind.trim_end_matches("-tunnel"))),
+    }
+}
+
+/// `elsewhere` says where the menus are listed, for a path that is close to none.
+pub fn unknown_menu(path: &str, elsewhere: &str) -> Error {
+    let remedy = suggest(path, paths(), format!("`{elsewhere}` lists the menus."));
+    Error::new(Code::UnknownMenu, format!("there is no configurable menu {}", Printable(path)), remedy)
+        .with("menu", path)
+}
+
 /// The menus with a hard reference that a row of `referent` could satisfy.
 pub fn referrers(referent: &Menu) -> Vec<&'static Arc<Menu>> {
     let needles: Vec<String> =
@@ -78,6 +97,14 @@ mod tests {
                 assert!(parsed.field(name).is_some() || parsed.state.contains(name), "{path} {name}");
             }
         }
+    }
+
+    #[test]
+    fn an_interface_leads_back_to_its_menu() {
+        for own in menus().filter(|menu| menu.is(MenuTrait::Interface) && menu.path.matches('/').count() == 2) {
+            assert_eq!(interface_menu(own.interface_type()).map(|menu| &menu.path), Some(&own.path));
+        }
+        assert_eq!(interface_menu("ipip-tunnel").unwrap().path, "/interface/ipip");
     }
 
     #[test]

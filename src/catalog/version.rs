@@ -23,6 +23,11 @@ impl Version {
         Self { major, minor, patch: 0 }
     }
 
+    /// The `rosVersion` of routers.yaml, unless it names no release, as a bare `7` does not.
+    pub fn listed(text: &str) -> Option<Self> {
+        text.parse().ok().filter(|version: &Self| version.minor > 0)
+    }
+
     /// 7.20.4 is in the series 7.20.
     pub fn series(self) -> Self {
         Self::new(self.major, self.minor)

@@ -99,7 +99,7 @@ impl Context {
             let real = engine.routers.get(id)?;
             let lab = Lab::start(lab::Options {
                 preset: Preset::Factory,
-                version: real.ros_version.parse().ok().filter(|it: &Version| it.minor > 0).unwrap_or(Version::CATALOG),
+                version: Version::listed(&real.ros_version).unwrap_or(Version::CATALOG),
                 listen: vec![(if real.transport == Transport::Rest { Service::Www } else { Service::Api }, 0)],
                 state_file: Some(folder.join(format!("{}.json", utf8_percent_encode(id, NOT_IN_FILE_NAMES)))),
                 ..lab::Options::default()

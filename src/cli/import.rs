@@ -11,7 +11,6 @@ use crate::desired::menu_path;
 use crate::engine::selection::Selection;
 use crate::error::{Code, Error, Result, Warning};
 use crate::render::diagnostics::Findings;
-use crate::render::reference;
 use crate::text::{Name, count};
 use crate::{catalog, private};
 
@@ -43,7 +42,7 @@ fn menus(typed: &[String], is_known: impl Fn(&str) -> bool) -> Result<Vec<Name>>
         let named: Vec<_> =
             if is_menu { vec![path.clone()] } else { import::menus().into_iter().filter(is_below).collect() };
         if named.is_empty() {
-            return Err(reference::unknown_menu(&path));
+            return Err(catalog::unknown_menu(&path, "mikromcp explain"));
         }
         menus.extend(named);
     }

@@ -189,12 +189,7 @@ async fn clock(client: &Client) -> Result<Check> {
 }
 
 fn version(router: &RouterConfig, version: Version) -> Check {
-    match router
-        .ros_version
-        .parse::<Version>()
-        .ok()
-        .filter(|listed| listed.minor > 0 && listed.series() != version.series())
-    {
+    match Version::listed(&router.ros_version).filter(|listed| listed.series() != version.series()) {
         Some(listed) => {
             let message = format!(
                 "RouterOS {version}, but `validate` goes by the `rosVersion` in routers.yaml, which is {listed}"

@@ -109,10 +109,8 @@ impl Engine {
     /// As [`Engine::resolve`], with everything else that can be found wrong offline.
     pub fn validate(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
         let mut resolved = self.resolve(files, router);
-        let (errors, warnings) = plan::validate(
-            &resolved.desired,
-            router.and_then(|router| router.ros_version.parse().ok()).filter(|version: &Version| version.minor > 0),
-        );
+        let (errors, warnings) =
+            plan::validate(&resolved.desired, router.and_then(|router| Version::listed(&router.ros_version)));
         resolved.problems.extend(errors);
         resolved.warnings.extend(warnings);
         resolved

@@ -12,8 +12,8 @@ use super::reply::{PAGE_BYTES, Reply};
 use crate::catalog::{self, Menu, Trait};
 use crate::desired::{Selector, Term, import, menu_path};
 use crate::error::{Code, Error, Result, Source, suggest};
+use crate::model::label;
 use crate::model::{Id, Table};
-use crate::plan::label;
 use crate::text::{Name, Printable, Text};
 use crate::yaml::Item;
 

@@ -4,12 +4,14 @@
 
 pub mod access;
 mod claim;
+mod label;
 mod refusal;
 mod row;
 mod store;
 mod table;
 
 pub use claim::{Claim, Claims};
+pub use label::{label, label_hiding, title};
 pub use refusal::{Reason, Refusal};
 pub use row::{Fields, Id, MASK, OWN_PREFIX, Op, Row};
 pub use store::{Model, Prepared};

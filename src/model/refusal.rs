@@ -158,11 +158,11 @@ impl Model {
     /// Why `verb` (`change`, `move` or `remove`) cannot be done to `row`.
     pub(super) fn immovable(&self, menu: &Menu, row: &Row, verb: &str) -> Option<Refusal> {
         let fields = &row.fields;
-        let is_expiring = menu.field("timeout").is_some() && menu.group.is_some()
-            || verb == "remove" && menu.field("lease-time").is_some();
+        let is_ours_to_touch = verb == "remove" && menu.is(MenuTrait::DynamicRemovable)
+            || menu.fields.values().any(|field| field.is(Trait::Countdown));
         let says = if fields.is_true("builtin") || fields.is_true("dynamic") && menu.holds_rules() {
             format!("failure: cannot {verb} builtin")
-        } else if fields.is_true("dynamic") && !is_expiring {
+        } else if fields.is_true("dynamic") && !is_ours_to_touch {
             if menu.kind == Kind::Fixed {
                 "failure: this is configured elsewhere".into()
             } else {

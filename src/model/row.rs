@@ -127,6 +127,11 @@ impl Fields {
         self.is_true("dynamic") || self.is_true("builtin")
     }
 
+    /// A dynamic row that someone added with a countdown, as opposed to one that the router made.
+    pub fn expires(&self, menu: &Menu) -> bool {
+        self.iter().any(|(name, text)| !text.is_empty() && menu.field_is(name, Trait::Countdown))
+    }
+
     /// A row that came with the router: it can be changed, but is never pruned.
     pub fn is_stock(&self, menu: &Menu) -> bool {
         let is_listed = || {

@@ -47,7 +47,7 @@ impl Model {
                 |name: &str, text: Text| menu.field(name).and_then(|field| field.read_back(&text).ok()).unwrap_or(text);
             let mut fields: Fields =
                 stock.iter().map(|(name, text)| (name.clone(), spell(name, text.as_str().into()))).collect();
-            if menu.takes_new_rows() && !fields.is_routers_own() && menu.path != "/user/group" {
+            if menu.takes_new_rows() && !fields.is_routers_own() && !menu.is(MenuTrait::StockUnmarked) {
                 fields.set("default", "true");
             }
             // The loopback interface is `*1`; other menus count from `*0`.
@@ -214,7 +214,7 @@ impl Model {
         let table = self.table_mut(&twin)?;
         let Some(new) = new else { return table.delete(id).and(None) };
         let mut fields =
-            table.get(id).map_or_else(|| Fields::from([("type", interface_type(menu))]), |row| row.fields.clone());
+            table.get(id).map_or_else(|| Fields::from([("type", menu.interface_type())]), |row| row.fields.clone());
         for name in SHARED_FIELDS {
             match new.fields.get(name) {
                 Some(text) => fields.set(name, text.clone()),
@@ -271,7 +271,7 @@ impl Model {
                 row.set(stored.clone(), value);
             }
         }
-        if menu.field("network").is_some_and(|field| field.is(Trait::Generated))
+        if menu.field_is("network", Trait::Generated)
             && !written.has("network")
             && let Some(net) = scalar::prefix(written.str("address"))
         {
@@ -298,17 +298,4 @@ fn merge(field: &Field, old: &Text, written: &Text) -> Option<Text> {
     };
     (field.is(Trait::Completed) || field.is(Trait::Merged))
         .then(|| written.items().chain(old.items().filter(survives)).collect::<Vec<_>>().join(&b',').into())
-}
-
-/// The `type` that `/interface` shows for the rows of `menu`.
-fn interface_type(menu: &Menu) -> &str {
-    match menu.path.rsplit('/').next().unwrap_or_default() {
-        "ethernet" => "ether",
-        "wireguard" => "wg",
-        "bonding" => "bond",
-        "wireless" => "wlan",
-        "pppoe-client" => "pppoe-out",
-        "gre" => "gre-tunnel",
-        other => other,
-    }
 }

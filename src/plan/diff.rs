@@ -5,16 +5,16 @@ use std::sync::Arc;
 use wildmatch::WildMatch;
 
 use super::edit::{Edit, holds, live_value};
-use super::explain::{self, label, listed};
+use super::explain::{self, listed};
 use super::matching::{Match, Matching};
 use super::needs::Needs;
 use super::ownership::{self, Owner};
 use super::renames::Renames;
-use super::{Need, Options, Plan, Snapshot, Step, Verb, identity, order, validate, warn};
+use super::{Need, Options, Plan, Snapshot, Step, Verb, order, validate, warn};
 use crate::catalog::{Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Desired, DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Code, Error, Warning};
-use crate::model::{Fields, Id, MASK, OWN_PREFIX, Op, Row, Table};
+use crate::model::{Fields, Id, MASK, OWN_PREFIX, Op, Row, Table, label, label_hiding};
 use crate::text::{Name, Text, count};
 
 struct Differ<'a> {
@@ -283,7 +283,7 @@ impl Differ<'_> {
                 && (field.default.is_some() || field.clear.is_some() || field.is_multiple() && field.words.is_empty())
             {
                 self.left_alone.push(explain::field_of(name, &label_without_secrets(menu, row, live)));
-            } else if name == "disabled" && menu.takes_new_rows() || menu.holds_rules() && identity::is_matcher(field) {
+            } else if name == "disabled" && menu.takes_new_rows() || menu.holds_rules() && field.is_matcher() {
                 drift.push(format!("`{name}={}`", field.encode(Some(text)).unwrap_or_default()));
             }
         }
@@ -404,10 +404,10 @@ fn update(menu: &Arc<Menu>, row: &DesiredRow, live: &Arc<Row>, edit: Edit) -> Ve
 
 /// A dynamic row is never read, so one that a file made so could be neither verified nor removed.
 fn makes_dynamic(menu: &Menu, row: &DesiredRow) -> Option<Error> {
-    let field = row.fields.iter().filter(|_| menu.group.is_some()).find(|field| match field.name.as_str() {
-        "timeout" => field.text().is_some(),
-        "dynamic" => field.text().is_some_and(|text| menu.meaning("dynamic", text) != "false"),
-        _ => false,
+    let field = row.fields.iter().find(|field| {
+        let Some(text) = field.text() else { return false };
+        menu.field_is(&field.name, Trait::Countdown)
+            || field.name == "dynamic" && menu.list_field().is_some() && menu.meaning("dynamic", text) != "false"
     })?;
     let message = format!("an entry with `{}` is dynamic and does not last, so it cannot be desired state", field.name);
     Some(Error::new(Code::InvalidValue, message, format!("Remove `{}`.", field.name)).at(&field.name_place))
@@ -423,5 +423,5 @@ fn is_as_shipped(menu: &Menu, live: &Fields, name: &str) -> bool {
 }
 
 fn label_without_secrets(menu: &Menu, row: &DesiredRow, live: &Fields) -> String {
-    explain::label_hiding(menu, live, |name| row.get(name).is_some_and(|field| field.secret))
+    label_hiding(menu, live, |name| row.get(name).is_some_and(|field| field.secret))
 }

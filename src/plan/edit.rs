@@ -50,11 +50,7 @@ impl Edit {
     }
 
     pub fn touches(&self, menu: &Menu, wanted: Trait) -> Option<&Name> {
-        self.fields
-            .iter()
-            .map(|(name, _)| name)
-            .chain(&self.unset)
-            .find(|name| menu.field(name).is_some_and(|field| field.is(wanted)))
+        self.fields.iter().map(|(name, _)| name).chain(&self.unset).find(|name| menu.field_is(name, wanted))
     }
 
     /// `set` keeps a part of some values, and would put a rule in force at an arbitrary place of another chain.
@@ -121,7 +117,7 @@ pub fn mismatches(step: &Step, live: &Fields) -> Vec<Mismatch> {
         let is_generated =
             wanted.is_some_and(|text| text == "auto" || text.is_empty()) && (is(Trait::Secret) || is(Trait::Generated));
         let is_hidden = is(Trait::Secret) && matches!(live.str(name), "" | MASK);
-        let is_unreadable = is(Trait::WriteOnly) || is(Trait::Ticking) || name == "timeout" && live.is_true("dynamic");
+        let is_unreadable = !field.is_none_or(Field::reads_back);
         if is_generated || is_hidden || is_unreadable || holds(&step.menu, live, name, wanted) {
             return None;
         }

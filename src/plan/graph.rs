@@ -13,11 +13,11 @@ use petgraph::graph::NodeIndex;
 use petgraph::stable_graph::StableDiGraph;
 use petgraph::visit::EdgeRef;
 
-use super::explain::{label, listed};
+use super::explain::listed;
 use super::{Step, Verb, identity};
 use crate::catalog::{INTERFACES, MenuTrait, Target, Trait, Type};
 use crate::error::{Code, Error};
-use crate::model::{Claim, Claims, Fields, Id, Op, Row};
+use crate::model::{Claim, Claims, Fields, Id, Op, Row, label};
 use crate::text::{Name, Text};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -360,9 +360,7 @@ fn spare_value(step: &Step, claim: &Claim, serial: usize) -> Option<(Name, Text)
 }
 
 fn phase(step: &Step) -> Phase {
-    let switch = step.written().find(|(name, _)| {
-        step.verb == Verb::Update && step.menu.field(name).is_some_and(|field| field.is(Trait::Switch))
-    });
+    let switch = step.written().find(|(name, _)| step.verb == Verb::Update && step.menu.field_is(name, Trait::Switch));
     let breaks = step.verb == Verb::Remove
         || step.verb == Verb::Update && step.written().any(|(name, text)| name == "disabled" && text == "yes");
     match (switch, step.menu.holds_rules()) {

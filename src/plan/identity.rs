@@ -1,6 +1,6 @@
 //! What makes two rows the same row, as bytes that can be hashed.
 
-use crate::catalog::{Field, Menu, Trait};
+use crate::catalog::{Field, Menu};
 use crate::model::Fields;
 use crate::text::Name;
 
@@ -14,17 +14,6 @@ pub(super) fn of_fields(menu: &Menu, fields: &Fields, names: &[Name]) -> Print {
         print.push(0);
     }
     print
-}
-
-/// A field whose absence says something too. The router may fill in others as it likes.
-pub(super) fn is_matcher(field: &Field) -> bool {
-    (field.is(Trait::Optional) || field.is(Trait::Confirmed)) && is_content(field)
-}
-
-/// A field that decides what a row does, and that can be compared.
-pub(super) fn is_content(field: &Field) -> bool {
-    field.name != "disabled"
-        && ![Trait::Cosmetic, Trait::Secret, Trait::WriteOnly].iter().any(|excluded| field.is(*excluded))
 }
 
 /// The fields of some kind that a row has, with their meanings.
@@ -50,7 +39,7 @@ pub(super) fn of_settings(menu: &Menu, fields: &Fields, counts: fn(&Field) -> bo
 /// The key, or for a row without one its chain and matchers.
 pub(super) fn of_row(menu: &Menu, fields: &Fields) -> Print {
     if menu.key.is_empty() {
-        [of_fields(menu, fields, menu.group.as_slice()), of_settings(menu, fields, is_matcher)].concat()
+        [of_fields(menu, fields, menu.group.as_slice()), of_settings(menu, fields, Field::is_matcher)].concat()
     } else {
         of_fields(menu, fields, &menu.key)
     }

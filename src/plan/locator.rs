@@ -116,7 +116,7 @@ impl<'a> Locator<'a> {
     }
 
     pub fn script(&self) -> String {
-        let is_static = self.menu.state.iter().any(|name| name == "dynamic") && !self.row.has("timeout");
+        let is_static = self.menu.state.iter().any(|name| name == "dynamic") && !self.row.expires(self.menu);
         let identity = self
             .row
             .iter()

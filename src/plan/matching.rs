@@ -105,8 +105,7 @@ impl<'a> Matching<'a> {
 
         let content = |row: &Fields, with_matchers: bool| {
             let is_compared = |name: &&Name| {
-                menu.field(name)
-                    .is_none_or(|field| identity::is_content(field) && (with_matchers || !identity::is_matcher(field)))
+                menu.field(name).is_none_or(|field| field.is_content() && (with_matchers || !field.is_matcher()))
             };
             let mut names: Vec<Name> = row.iter().map(|(name, _)| name).filter(is_compared).cloned().collect();
             names.sort_unstable();
@@ -123,21 +122,19 @@ impl<'a> Matching<'a> {
                     .cloned()
                     .collect()
             };
-            twins = self.buckets(|row| is_free(row).then(|| unknown(row)), Some(identity::is_content));
+            twins = self.buckets(|row| is_free(row).then(|| unknown(row)), Some(Field::is_content));
             twins.iter().for_each(|bucket| self.pair_in_order(bucket));
             let filled_in = self.buckets(
                 |row| is_free(row).then(|| [&content(row, false)[..], &looks].concat()),
-                Some(identity::is_matcher),
+                Some(Field::is_matcher),
             );
             filled_in.iter().for_each(|bucket| self.pair_in_order(bucket));
             twins.extend(filled_in);
-            let alike = self.buckets(|row| is_free(row).then(|| content(row, false)), Some(identity::is_matcher));
+            let alike = self.buckets(|row| is_free(row).then(|| content(row, false)), Some(Field::is_matcher));
             alike.iter().for_each(|bucket| self.pair_in_order(bucket));
         } else {
             // A row that leaves part of its key out is the one that has everything it does declare.
-            let implied = || {
-                menu.key.iter().filter(|name| menu.field(name).is_some_and(|field| field.is(Trait::Confirmed))).cloned()
-            };
+            let implied = || menu.key.iter().filter(|name| menu.field_is(name, Trait::Confirmed)).cloned();
             self.by_key(|row| {
                 let names = (is_free(row) && !menu.key.iter().all(|name| row.has(name))).then(|| content(row, true))?;
                 (!names.is_empty()).then(|| names.into_iter().chain(implied()).collect())

@@ -30,7 +30,6 @@ mod warn;
 use std::sync::Arc;
 
 pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
-pub use explain::label;
 pub use identity::chain;
 pub use needs::SCHEDULER;
 pub use request::{Intent, Request};

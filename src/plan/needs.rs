@@ -23,7 +23,7 @@ pub(super) struct Needs<'a> {
 }
 
 fn is_address_list(menu: &Menu) -> bool {
-    menu.kind == Kind::List && menu.group.is_some()
+    menu.list_field().is_some()
 }
 
 /// Routes and address lists, whose dynamic rows can number a million.
@@ -192,10 +192,7 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
         }
         Goal::Requests(requests) => {
             for request in requests.iter().flat_map(super::Request::and_fallback) {
-                let group = snapshot
-                    .menu(&request.menu)
-                    .filter(|menu| is_address_list(menu))
-                    .and_then(|menu| menu.group.as_ref());
+                let group = snapshot.menu(&request.menu).and_then(|menu| menu.list_field());
                 match (group.and_then(|group| Some((group, request.identifies_by(group)?))), request.includes_dynamic) {
                     (Some((group, list)), all_dynamic) => {
                         // A change will need the rules, and now they cost no further round trip.
@@ -216,10 +213,10 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
                         needs.describe(&change.menu, change.rows().flat_map(Fields::iter).map(|(name, _)| name.clone()))
                     }
                     Some(menu) => {
-                        match menu.group.as_ref().filter(|_| is_address_list(menu)) {
+                        match menu.list_field() {
                             Some(group) => {
                                 let lists = change.rows().filter_map(|row| row.get(group)).cloned();
-                                let all_dynamic = change.rows().any(|row| row.has("timeout"));
+                                let all_dynamic = change.rows().any(|row| row.expires(menu));
                                 needs.part(&menu.path, &Extent { all_dynamic, ..Extent::only(group, lists) });
                             }
                             None => needs.menu(&menu.path),

@@ -1,10 +1,10 @@
 //! Which live rows the files own, and the two refusals that follow from that.
 
-use super::explain::{label, listed};
+use super::explain::listed;
 use crate::catalog::Menu;
 use crate::desired::{Block, DesiredMenu, MaxRemove};
 use crate::error::{Code, Error};
-use crate::model::Fields;
+use crate::model::{Fields, label};
 use crate::text::count;
 
 /// What happens to a live row that no file declares. The numbers are blocks.

@@ -35,14 +35,6 @@ struct Trial {
     verdict: Option<Verdict>,
 }
 
-fn severity(verdict: &Verdict) -> u8 {
-    match verdict {
-        Verdict::Safe => 0,
-        Verdict::Maybe(_) => 1,
-        Verdict::Lost(_) => 2,
-    }
-}
-
 /// Puts the plan's steps in order, and returns the router as it would be afterwards.
 pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, options: &Options) -> Model {
     let mut steps = std::mem::take(&mut plan.steps);
@@ -79,8 +71,8 @@ pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, o
             least_harmful.map(|index| set_aside.remove(index).1).or_else(|| ready.pop().map(|Reverse((_, at))| at));
         let Some(at) = next else { break };
         let trial = rehearsal.try_out(&steps[at]);
-        let harm = trial.as_ref().and_then(|trial| trial.verdict.as_ref()).map_or(0, severity);
-        if harm > severity(&rehearsal.standing) && !is_forced {
+        let harm = trial.as_ref().and_then(|trial| trial.verdict.as_ref()).map_or(0, Verdict::severity);
+        if harm > rehearsal.standing.severity() && !is_forced {
             set_aside.push((harm, at));
             continue;
         }
@@ -232,7 +224,7 @@ impl Rehearsal<'_> {
         self.model.commit(&prepared);
         if let (Some(verdict), Some(way_in)) = (verdict, &mut self.way_in) {
             way_in.advance(&self.model);
-            let is_news = severity(&verdict) > severity(&self.standing)
+            let is_news = verdict.severity() > self.standing.severity()
                 || matches!((&verdict, &self.standing), (Verdict::Maybe(new), Verdict::Maybe(old)) if new != old);
             step.risk = is_news.then(|| verdict.clone());
             self.standing = verdict;

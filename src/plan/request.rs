@@ -5,12 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::edit::{Edit, holds};
-use super::explain::{ambiguous, label};
+use super::explain::ambiguous;
 use super::identity::{self, Print};
 use super::{Plan, Snapshot, Step, Verb, rehearse};
 use crate::catalog::{Kind, Menu, Trait};
 use crate::error::{Code, Error};
-use crate::model::{Fields, Id, MASK, Model, Op, Row, Table};
+use crate::model::{Fields, Id, MASK, Model, Op, Row, Table, label};
 use crate::text::{HIDDEN, Name, Text};
 
 #[derive(Clone)]

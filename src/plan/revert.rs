@@ -278,10 +278,6 @@ fn undo_line(step: &Step, locator: &Locator, model: &Model) -> Option<String> {
             format!("{path}/set {ours}{assignments}")
         }
     };
-    let count = if step.new.as_ref().is_some_and(|new| new.fields.has("timeout")) && menu.group.is_some() {
-        1
-    } else {
-        twins.len()
-    };
+    let count = if step.new.as_ref().is_some_and(|new| new.fields.expires(menu)) { 1 } else { twins.len() };
     Some(format!(":local rows {}; :if ([:len $rows] = {count}) do={{ {action} }}", locator.script()))
 }

@@ -10,7 +10,7 @@ use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Error, Place, Warning};
 use crate::model::access::{Concern, Verdict};
-use crate::model::{Fields, Id, MASK, Model, Op, Row};
+use crate::model::{Fields, Id, MASK, Model, Op, Row, title};
 use crate::text::{HIDDEN, Name, Text};
 
 #[derive(Debug, Clone, Default)]
@@ -134,10 +134,7 @@ impl Plan {
         fn writes(plan: &Plan) -> impl Iterator<Item = (&Name, &Option<Op>, Vec<&Difference>, bool)> {
             plan.steps.iter().filter(|step| step.is_change()).map(|step| {
                 // The clock and a countdown move by themselves; what is written to them is in the op.
-                let is_still = |name: &Name| match step.menu.field(name) {
-                    Some(field) => !(field.is(Trait::Ticking) || name == "timeout" && step.menu.group.is_some()),
-                    None => true,
-                };
+                let is_still = |name: &Name| !step.menu.field(name).is_some_and(Field::is_restless);
                 let diff = step.diff.iter().filter(|field| is_still(&field.property)).collect();
                 (&step.menu.path, &step.op, diff, step.error.is_some())
             })
@@ -268,8 +265,7 @@ impl Step {
     }
 
     pub fn is_secret(&self, name: &str) -> bool {
-        let is_private_data =
-            self.menu.field(name).is_some_and(|field| field.is(Trait::Private)) && !self.menu.is_script(name);
+        let is_private_data = self.menu.field_is(name, Trait::Private) && !self.menu.is_script(name);
         is_private_data || self.menu.is_secret(name) || self.secrets.iter().any(|secret| secret == name)
     }
 
@@ -324,7 +320,7 @@ impl Step {
 
     /// `/ip/address 192.0.2.1/24 on lan`.
     pub fn title(&self) -> String {
-        if self.row.is_empty() { self.menu.path.to_string() } else { format!("{} `{}`", self.menu.path, self.row) }
+        title(&self.menu, &self.row)
     }
 
     /// Removes this step's secrets from an error that may quote them, such as the router's reply.

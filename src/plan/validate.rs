@@ -15,11 +15,7 @@ fn place_of(declared: &DesiredMenu) -> Option<&Place> {
 }
 
 fn no_such_menu(declared: &DesiredMenu) -> Error {
-    let path = &declared.path;
-    let remedy = suggest(path, catalog::paths(), "`mikromcp explain` lists the menus.");
-    Error::new(Code::UnknownMenu, format!("there is no configurable menu {path}"), remedy)
-        .at(place_of(declared))
-        .with("menu", path)
+    catalog::unknown_menu(&declared.path, "mikromcp explain").at(place_of(declared))
 }
 
 /// The live table of a declared menu, or why there is none.
@@ -161,7 +157,7 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
         let (Some(table), Some(op)) = (model.table(&step.menu.path), &step.op) else { continue };
         let prepared = model.prepare(table, op, step.id);
         // Other rows may be partial descriptions of rows that exist.
-        let is_whole = step.menu.holds_rules() && step.menu.group.is_some();
+        let is_whole = step.menu.holds_chains();
         let counts = |reason: &Reason| {
             matches!(reason, Reason::BadValue { .. } | Reason::Duplicate { .. })
                 || is_whole && matches!(reason, Reason::MissingField | Reason::Inconsistent { .. })

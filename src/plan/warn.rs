@@ -2,13 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::explain::label;
 use super::matching::{Match, Matching};
 use super::needs::SCHEDULER;
 use super::{GUARD_NAME, Plan, Snapshot, Step, Verb, identity};
-use crate::catalog::{Menu, Target, Trait, Type};
+use crate::catalog::{Field, Menu, Target, Trait, Type};
 use crate::error::{Warning, suggest};
-use crate::model::{Fields, Id, Model};
+use crate::model::{Fields, Id, Model, label};
 use crate::text::{Name, Text};
 
 /// More of one kind would bury the others.
@@ -108,12 +107,10 @@ fn shadowed_rules(steps: &[Step], after: &Model) -> Vec<Warning> {
         .map(|step| (step.id, step))
         .collect();
     let mut warnings = Vec::new();
-    for table in after.tables().filter(|table| {
-        !new.is_empty()
-            && table.menu().holds_rules()
-            && table.menu().group.is_some()
-            && table.menu().field("action").is_some()
-    }) {
+    for table in after
+        .tables()
+        .filter(|table| !new.is_empty() && table.menu().holds_chains() && table.menu().field("action").is_some())
+    {
         let menu = table.menu();
         let mut catch_alls: HashMap<&[u8], &Fields> = HashMap::default();
         for row in table.rows().filter(|row| row.fields.is_enabled() && !row.fields.is_true("dynamic")) {
@@ -149,7 +146,7 @@ fn is_catch_all(menu: &Menu, rule: &Fields, may_name_interfaces: bool) -> bool {
     let is_drop = ["drop", "reject", "tarpit"].iter().any(|word| action == *word);
     let narrows = |name: &Name| {
         menu.field(name)
-            .is_some_and(|field| identity::is_matcher(field) && field.name != "action" && field.name != "reject-with")
+            .is_some_and(|field| field.is_matcher() && field.name != "action" && field.name != "reject-with")
     };
     let is_broad = |name: &Name, text: &Text| {
         is_drop && may_name_interfaces && name.starts_with("in-interface") && text.as_bytes().starts_with(b"!")
@@ -164,7 +161,7 @@ fn selector_for(menu: &Menu, rule: &Fields) -> String {
         Some(comment) => vec![term("comment", comment)],
         None => rule
             .iter()
-            .filter(|(name, _)| *name == "action" || menu.field(name).is_some_and(|field| field.is(Trait::Negatable)))
+            .filter(|(name, _)| *name == "action" || menu.field_is(name, Trait::Negatable))
             .map(|(name, text)| term(name, text))
             .collect(),
     };
@@ -188,9 +185,9 @@ pub(super) fn lookalikes(matching: &Matching, is_removed: &[bool], warnings: &mu
     for at in new {
         let (row, wanted) = (&matching.declared.rows[at], &matching.wanted[at]);
         let difference = |live: &Fields| {
-            let content = |name: &&Name| menu.field(name).is_some_and(identity::is_content);
+            let content = |name: &&Name| menu.field(name).is_some_and(Field::is_content);
             let extra = live.settings(menu).map(|(name, _)| name).filter(|name| {
-                menu.holds_rules() && wanted.get(name).is_none() && menu.field(name).is_some_and(identity::is_matcher)
+                menu.holds_rules() && wanted.get(name).is_none() && menu.field(name).is_some_and(Field::is_matcher)
             });
             let (same, other): (Vec<&Name>, Vec<&Name>) = wanted
                 .iter()

@@ -45,11 +45,6 @@ fn below(path: &str) -> Vec<&'static Menu> {
     paths.filter_map(catalog::menu).map(|menu| &**menu).collect()
 }
 
-pub fn unknown_menu(path: &str) -> Error {
-    let remedy = suggest(path, catalog::paths(), "`mikromcp explain` lists the menus.");
-    Error::new(Code::UnknownMenu, format!("the catalog has no menu `{}`", Printable(path)), remedy)
-}
-
 pub fn kind(menu: &Menu) -> &'static str {
     match menu.kind {
         Kind::List => "a list of rows",
@@ -121,7 +116,7 @@ impl Topic {
                 let remedy = suggest(typed, known, "docs/errors.md lists the codes.");
                 Err(Error::new(Code::ValidationError, format!("there is no code `{}`", Printable(typed)), remedy))
             }
-            _ => Err(unknown_menu(&path)),
+            _ => Err(catalog::unknown_menu(&path, "mikromcp explain")),
         }
     }
 

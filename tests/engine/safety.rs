@@ -21,7 +21,7 @@ async fn a_lock_out_names_the_step_and_the_rule() {
     assert_snapshot!(Rig::new(factory("")).await.preview(LEAVE_LAN).await, @"
     would_fail
     Remove /interface/list/member `bridge in LAN`
-    LOCKOUT: /interface/list/member `bridge in LAN` would cut off this connection: rule `drop all not coming from LAN` in /ip/firewall/filter drops new connections from 192.168.88.254 | Keep a way in, or pass `--reconnect` if the router gets a new address. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
+    LOCKOUT: /interface/list/member `bridge in LAN` would cut off this connection: rule `input: defconf: drop all not coming from LAN` in /ip/firewall/filter drops new connections from 192.168.88.254 | Keep a way in, or pass `--reconnect` if the router gets a new address. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
     ");
 }
 

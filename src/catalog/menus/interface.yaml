@@ -34,6 +34,7 @@
 /interface/bonding:
   kind: list
   is: [interface]
+  listed-as: bond
   key: [name]
   checks:
     - {one-of: [slaves], says: "need at least one slave interface"}
@@ -164,6 +165,7 @@
 /interface/gre:
   kind: list
   is: [interface]
+  listed-as: gre-tunnel
   key: [name]
   state: [actual-mtu, current-remote-address, running]
   fields:
@@ -238,6 +240,7 @@
 /interface/l2tp-client:
   kind: list
   is: [interface]
+  listed-as: l2tp-out
   key: [name]
   state: [running]
   fields:
@@ -299,6 +302,7 @@
 /interface/l2tp-server:
   kind: list
   is: [interface]
+  listed-as: l2tp-in
   key: [name]
   state: [client-address, dynamic, encoding, mru, mtu, running, uptime]
   fields:
@@ -507,6 +511,7 @@
 /interface/ovpn-client:
   kind: list
   is: [interface]
+  listed-as: ovpn-out
   key: [name]
   state: [hw-crypto, running, tls-auth, tls-crypt]
   fields:
@@ -535,6 +540,7 @@
 /interface/ovpn-server:
   kind: list
   is: [interface]
+  listed-as: ovpn-in
   key: [name]
   state: [client-address, dynamic, encoding, hw-crypto, mtu, running, uptime]
   fields:
@@ -578,6 +584,7 @@
 /interface/ppp-client:
   kind: list
   is: [interface]
+  listed-as: ppp-out
   key: [name]
   state: [running]
   fields:
@@ -611,6 +618,7 @@
 /interface/ppp-server:
   kind: list
   is: [interface]
+  listed-as: ppp-in
   key: [name]
   state: [running]
   fields:
@@ -631,6 +639,7 @@
 /interface/pppoe-client:
   kind: list
   is: [interface]
+  listed-as: pppoe-out
   key: [name]
   state: [invalid, running]
   fields:
@@ -657,6 +666,7 @@
 /interface/pppoe-server:
   kind: list
   is: [interface]
+  listed-as: pppoe-in
   key: [name]
   state: [dynamic, encoding, interface, mru, mtu, remote-address, running, uptime, vid]
   fields:
@@ -693,6 +703,7 @@
 /interface/pptp-client:
   kind: list
   is: [interface]
+  listed-as: pptp-out
   key: [name]
   state: [running]
   fields:
@@ -716,6 +727,7 @@
 /interface/pptp-server:
   kind: list
   is: [interface]
+  listed-as: pptp-in
   key: [name]
   state: [client-address, dynamic, encoding, mru, mtu, running, uptime]
   fields:
@@ -738,6 +750,7 @@
 /interface/sstp-client:
   kind: list
   is: [interface]
+  listed-as: sstp-out
   key: [name]
   state: [hw-crypto, running]
   fields:
@@ -770,6 +783,7 @@
 /interface/sstp-server:
   kind: list
   is: [interface]
+  listed-as: sstp-in
   key: [name]
   state: [client-address, dynamic, encoding, hw-crypto, mtu, running, uptime]
   fields:
@@ -943,6 +957,7 @@
 /interface/wireguard:
   kind: list
   is: [interface]
+  listed-as: wg
   key: [name]
   state: [public-key, running]
   fields:

@@ -116,6 +116,7 @@
 
 /ip/dhcp-server/lease:
   kind: list
+  is: [dynamic-removable]
   key: [mac-address, server]
   other-keys: [[client-id, server], [address, server]]
   unique:

@@ -1,5 +1,6 @@
 /ip/firewall/address-list:
   kind: list
+  is: [dynamic-removable]
   key: [address, list]
   group: list
   unique:
@@ -10,7 +11,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     list: {type: string, is: [required]}
-    timeout: {type: duration, range: [0s, 35w3d13h13m56s]}
+    timeout: {type: duration, range: [0s, 35w3d13h13m56s], is: [countdown]}
 
 /ip/firewall/calea:
   kind: ordered

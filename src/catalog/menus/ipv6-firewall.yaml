@@ -1,5 +1,6 @@
 /ipv6/firewall/address-list:
   kind: list
+  is: [dynamic-removable]
   key: [address, list]
   group: list
   unique:
@@ -10,7 +11,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     list: {type: string, is: [required]}
-    timeout: {type: duration}
+    timeout: {type: duration, is: [countdown]}
 
 /ipv6/firewall/filter:
   kind: ordered

@@ -404,6 +404,7 @@
   kind: list
   package: zerotier
   is: [hardware, interface]
+  listed-as: zerotier
   key: [name]
   state: [bridge, dhcp, mac-address, mtu, network-name, running, status, type]
   fields:

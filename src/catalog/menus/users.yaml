@@ -361,7 +361,7 @@
 
 /user/group:
   kind: list
-  is: [kept-while-used]
+  is: [kept-while-used, stock-unmarked]
   key: [name]
   unique:
     - {fields: [name], says: "group with the same name already exists"}

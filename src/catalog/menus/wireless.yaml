@@ -137,6 +137,7 @@
   kind: list
   package: wireless
   is: [interface]
+  listed-as: cap
   key: [name]
   state: [bound, inactive, master, running]
   fields:
@@ -287,6 +288,7 @@
   kind: list
   package: wireless
   is: [interface]
+  listed-as: wlan
   key: [name]
   state: [default-name, interface-type, running]
   fields:

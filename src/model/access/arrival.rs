@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::firewall::Gate;
 use super::link::{Links, Plug};
 use super::login::{self, SERVICES};
-use super::survey::{Start, Survey};
+use super::tracer::{Start, Tracer};
 use super::{PacketState, Verdict};
 use crate::catalog;
 use crate::model::Model;
@@ -42,7 +42,7 @@ impl Arrival {
     /// As [`Arrival::reaches`], for a client that dials `port`.
     pub fn reaches_port(&self, model: &Model, service: &str, port: u16, state: PacketState) -> Reach {
         let (links, start) = (Links::new(model), Start::default());
-        let mut survey = Survey::new(model, &links, &start);
+        let mut tracer = Tracer::new(model, &links, &start);
         let socket = model.rows(catalog::INTERFACES).find(|row| row.fields.get("default-name") == Some(&self.port));
         let Some(socket) = socket.map(|row| &**row).or_else(|| links.named(self.port.as_bytes())) else {
             return Reach::Dropped;
@@ -50,11 +50,11 @@ impl Arrival {
         let Ok(door) = links.climb(&Plug { port: socket.id, tags: Vec::from_iter(self.vlan) }).end else {
             return Reach::Dropped;
         };
-        if survey.delivery(self.client, self.local, door, true) != Verdict::Safe {
+        if tracer.delivery(self.client, self.local, door, true) != Verdict::Safe {
             return Reach::Dropped;
         }
-        let connection = survey.connection(self.client, self.local, port, door, false);
-        let gate = Gate::new(model, &links, &connection, state, &mut survey.trail);
+        let connection = tracer.connection(self.client, self.local, port, door, false);
+        let gate = Gate::new(model, &links, &connection, state, &mut tracer.trail);
         let is_new = state == PacketState::New;
         match gate.blocker(|hit, _| hit.blocks() || hit.action() == "jump") {
             Some(hit) if hit.action() == "reject" && is_new => Reach::Refused,

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use super::link::{BONDS, PORTS};
 use super::packet::Connection;
-use super::survey::Survey;
+use super::tracer::Tracer;
 use super::trail::{describe, substance};
 use super::watch::{self, IPSEC_POLICIES};
 use super::{Family, PacketState, bytes, enabled, name_of, number};
@@ -45,7 +45,7 @@ fn far_end(row: &Row) -> Option<IpAddr> {
     fields.iter().find_map(|field| row.fields.str(field).parse().ok())
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Tracer<'a> {
     pub fn note_interface(&mut self, interface: &'a Row) {
         if !self.noted.insert(interface.id) {
             return;

@@ -10,7 +10,8 @@ use super::{Concern, Family, bytes, counts, covers, items, number, watch};
 use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, scalar};
 use crate::model::{Fields, Model};
 
-pub struct Step<'a> {
+/// What one step does to one row.
+pub struct Touch<'a> {
     pub model: &'a Model,
     pub menu: &'a Menu,
     pub old: Option<&'a Fields>,
@@ -28,7 +29,7 @@ fn rate(touches: bool, is_nearby: bool) -> Concern {
     }
 }
 
-impl Step<'_> {
+impl Touch<'_> {
     pub fn concern(&self) -> Concern {
         if self.is_cosmetic() {
             return Concern::None;

@@ -101,7 +101,7 @@ impl Account {
     }
 
     /// Notes what a login depends on in ways that the tables do not show.
-    pub fn survey(&self, model: &Model, session: &Session, trail: &mut Trail, notes: &mut Notes) {
+    pub fn note(&self, model: &Model, session: &Session, trail: &mut Trail, notes: &mut Notes) {
         let (name, service_name) = (&session.user, &session.service);
         trail.rows.extend([(USERS.into(), name.clone()), (SERVICES.into(), service_name.as_str().into())]);
         trail.rows.extend(group(model, session).map(|group| (GROUPS.into(), name_of(group))));

@@ -12,7 +12,7 @@ mod login;
 mod packet;
 mod reading;
 mod route;
-mod survey;
+mod tracer;
 mod trail;
 mod watch;
 mod way_in;
@@ -71,6 +71,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub fn severity(&self) -> u8 {
+        match self {
+            Self::Safe => 0,
+            Self::Maybe(_) => 1,
+            Self::Lost(_) => 2,
+        }
+    }
+
     /// For two things that must both hold.
     fn and(self, other: Self) -> Self {
         match (self, other) {

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::carrier::{PEERS, WIREGUARD, is_modelled};
 use super::link::{BONDS, BRIDGE_VLANS, BRIDGES, LISTS, Links, MEMBERS, PORTS, VLANS};
 use super::login::{GROUPS, SERVICES, USERS, WEB_SERVER};
-use super::survey::{Start, Survey};
+use super::tracer::{Start, Tracer};
 use super::watch::{self, IPSEC_POLICIES, ROUTING_RULES};
 use super::{Family, IPV4, Session, WayIn, enabled};
 use crate::catalog::{self, INTERFACES, Menu, MenuTrait};
@@ -102,16 +102,16 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
     clients.iter().for_each(|client| add_family(&mut menus, Family::of(*client)));
     if menus.iter().all(|menu| model.knows(menu)) {
         let (links, start) = (Links::new(model), Start::default());
-        let mut survey = Survey::new(model, &links, &start);
-        WayIn::explore(&mut survey, session);
-        for address in &survey.trail.addresses {
+        let mut tracer = Tracer::new(model, &links, &start);
+        WayIn::explore(&mut tracer, session);
+        for address in &tracer.trail.addresses {
             add_family(&mut menus, Family::of(*address));
         }
         // Only a client behind a gateway can be at the far end of an IPsec tunnel.
         let is_adjacent =
-            |client: &IpAddr| survey.routes(*client).addresses.iter().any(|own| own.network.contains(client));
+            |client: &IpAddr| tracer.routes(*client).addresses.iter().any(|own| own.network.contains(client));
         menus.extend((!clients.iter().all(is_adjacent)).then_some(IPSEC_POLICIES));
-        let crossed = survey.trail.links.iter().filter_map(|name| links.named(name.as_bytes()));
+        let crossed = tracer.trail.links.iter().filter_map(|name| links.named(name.as_bytes()));
         menus.extend(crossed.filter(|interface| !is_modelled(interface)).flat_map(own_menus));
     }
     menus.sort_unstable();
@@ -120,11 +120,8 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
 }
 
 fn own_menus(interface: &Row) -> Vec<&'static str> {
-    let last_word = match interface.fields.str("type") {
-        "wg" => return vec![WIREGUARD, PEERS],
-        "wlan" => "wireless".to_owned(),
-        kind => kind.replace("-out", "-client").replace("-tunnel", ""),
-    };
-    let menu = catalog::menu(&format!("{INTERFACES}/{last_word}"));
-    menu.map(|menu| menu.path.as_str()).into_iter().collect()
+    match catalog::interface_menu(interface.fields.str("type")).map(|menu| menu.path.as_str()) {
+        Some(WIREGUARD) => vec![WIREGUARD, PEERS],
+        path => path.into_iter().collect(),
+    }
 }

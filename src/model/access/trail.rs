@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::Verdict;
 use super::packet::Connection;
 use crate::catalog::{Field, INTERFACES, Kind, Menu, Trait};
-use crate::model::Fields;
+use crate::model::{Fields, label};
 use crate::text::{Name, Text};
 
 /// Stands for a value that is only ever compared, and may hold a secret.
@@ -38,23 +38,10 @@ pub fn substance(menu: &Menu, row: &Fields, fields: &[&str]) -> Key {
 
 /// A row as a message names it.
 pub fn describe(menu: &Menu, row: &Fields) -> String {
-    if menu.kind == Kind::Settings {
-        return menu.path.to_string();
+    match menu.kind {
+        Kind::Settings => menu.path.to_string(),
+        _ => format!("{} `{}` in {}", if menu.holds_rules() { "rule" } else { "row" }, label(menu, row), menu.path),
     }
-    let noun = if menu.holds_rules() { "rule" } else { "row" };
-    let label = match (row.get("name"), row.get("comment").filter(|comment| !comment.is_empty())) {
-        (Some(name), _) => name.to_string(),
-        (_, Some(comment)) => comment.to_string().trim_start_matches("defconf: ").to_owned(),
-        _ => {
-            let is_telling = |name: &str| {
-                name == "action" || !menu.is_secret(name) && row.settings(menu).any(|(set, _)| set == name)
-            };
-            let mut shown: Vec<_> = row.iter().filter(|(name, _)| is_telling(name)).collect();
-            shown.sort_by_key(|(name, _)| (*name != "chain", *name));
-            shown.iter().map(|(name, text)| format!("{name}={text}")).collect::<Vec<_>>().join(" ")
-        }
-    };
-    format!("{noun} `{label}` in {}", menu.path)
 }
 
 /// Something that bears on the connection in a way that we cannot work out.

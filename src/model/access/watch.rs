@@ -132,7 +132,7 @@ fn is_policy_route(trail: &Trail, family: &Family, route: &Fields) -> bool {
 }
 
 /// Notes the rows that apply to the connections in `trail`.
-pub fn survey(model: &Model, trail: &Trail, notes: &mut Notes) {
+pub fn note(model: &Model, trail: &Trail, notes: &mut Notes) {
     for watch in WATCHES {
         for table in watch.menus.iter().filter_map(|path| model.table(path)) {
             let menu = table.menu();

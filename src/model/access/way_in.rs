@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::firewall::{Gate, Guesses};
 use super::link::{BRIDGES, Links, Plug};
 use super::login::{self, Account};
-use super::survey::{Start, Survey};
+use super::tracer::{Start, Tracer};
 use super::trail::{Notes, Trail};
 use super::watch::{self, ARP, NEIGHBOURS, ROUTING_RULES};
 use super::{Concern, Family, IPV4, IPV6, PacketState, Session, Verdict, bytes, enabled, number, reading};
@@ -64,7 +64,7 @@ impl WayIn {
     pub fn find(model: &Model, session: &Session) -> Self {
         let links = Links::new(model);
         let (start, account) = (Start::of(model, &links), Account::of(model, session));
-        let mut origins = Self::explore(&mut Survey::new(model, &links, &start), session);
+        let mut origins = Self::explore(&mut Tracer::new(model, &links, &start), session);
         origins.retain(|origin| account.judge(model, session, origin.client) == Verdict::Safe);
         let (notes, trail) = (Notes::default(), Trail::default());
         let mut way_in = Self { session: session.clone(), account, start, origins, notes, trail };
@@ -73,8 +73,8 @@ impl WayIn {
     }
 
     /// The origins from which the tables let us in.
-    pub(super) fn explore(survey: &mut Survey, session: &Session) -> Vec<Origin> {
-        let (model, links, port) = (survey.model, survey.links, service_port(survey.model, session));
+    pub(super) fn explore(tracer: &mut Tracer, session: &Session) -> Vec<Origin> {
+        let (model, links, port) = (tracer.model, tracer.links, service_port(tracer.model, session));
         let mut origins = Vec::new();
         for (client, reached) in reading::ends(model, session) {
             if login::silence(model, &session.service, port)
@@ -83,8 +83,8 @@ impl WayIn {
             {
                 continue;
             }
-            let routes = survey.routes(client);
-            let hops = routes.to(client, &mut survey.trail).unwrap_or_default();
+            let routes = tracer.routes(client);
+            let hops = routes.to(client, &mut tracer.trail).unwrap_or_default();
             let known = reached.into_iter().chain(session.host).find(|local| routes.holding(*local).next().is_some());
             let mut addresses: Vec<_> =
                 routes.addresses.iter().filter(|address| known.is_none_or(|known| known == address.own)).collect();
@@ -111,7 +111,7 @@ impl WayIn {
                     let (guesses, is_adjacent) = (Default::default(), address.network.contains(&client));
                     let origin =
                         Origin { client, local, port, plugs, guesses, needs_route, is_adjacent, is_unusual: false };
-                    origins.extend(origin.confirmed(survey, door));
+                    origins.extend(origin.confirmed(tracer, door));
                 }
             }
         }
@@ -126,7 +126,7 @@ impl WayIn {
 
     /// How close a step comes. `model` is the router before it; a move has `old == new`.
     pub fn concern(&self, model: &Model, menu: &Menu, old: Option<&Fields>, new: Option<&Fields>) -> Concern {
-        super::concern::Step { model, menu, old, new, trail: &self.trail, is_blind: self.origins.is_empty() }.concern()
+        super::concern::Touch { model, menu, old, new, trail: &self.trail, is_blind: self.origins.is_empty() }.concern()
     }
 
     /// Whether we could still work with the router in this state.
@@ -150,12 +150,7 @@ impl WayIn {
                 verdict => verdict,
             }
         });
-        let rank = |verdict: &Verdict| match verdict {
-            Verdict::Safe => 0,
-            Verdict::Maybe(_) => 1,
-            Verdict::Lost(_) => 2,
-        };
-        there.fold(here, |best, other| if rank(&other) < rank(&best) { other } else { best })
+        there.fold(here, |best, other| if other.severity() < best.severity() { other } else { best })
     }
 
     /// Takes in a step that [`Concern::Touches`] the way in.
@@ -174,29 +169,29 @@ impl WayIn {
 
     fn follow(&self, model: &Model, origins: &[Origin], trail: Trail) -> (Verdict, Notes, Trail) {
         let (links, session) = (Links::new(model), &self.session);
-        let mut survey = Survey::new(model, &links, &self.start);
-        survey.trail = trail;
-        survey.trail.addresses.extend(session.reconnect.and_then(|(host, _)| host));
+        let mut tracer = Tracer::new(model, &links, &self.start);
+        tracer.trail = trail;
+        tracer.trail.addresses.extend(session.reconnect.and_then(|(host, _)| host));
         let verdicts: Vec<Verdict> = origins
             .iter()
-            .map(|origin| origin.judge(&mut survey, session).and(self.account.judge(model, session, origin.client)))
+            .map(|origin| origin.judge(&mut tracer, session).and(self.account.judge(model, session, origin.client)))
             .collect();
         if origins.is_empty() {
             let clients = reading::clients(model, session);
             let port = service_port(model, session);
             let unknown = [IPV4, IPV6].into_iter().filter(|_| clients.is_empty()).map(|family| (family, None));
             for (family, client) in unknown.chain(clients.iter().map(|client| (Family::of(*client), Some(*client)))) {
-                survey.vague_connection(family, client, port);
+                tracer.vague_connection(family, client, port);
             }
         }
-        survey.note_ipsec();
-        let Survey { mut trail, mut notes, .. } = survey;
+        tracer.note_ipsec();
+        let Tracer { mut trail, mut notes, .. } = tracer;
         if origins.is_empty() || trail.links.iter().any(|name| super::named(model, BRIDGES, name.as_bytes()).is_some())
         {
             trail.menus.insert(BRIDGES.into());
         }
-        self.account.survey(model, session, &mut trail, &mut notes);
-        watch::survey(model, &trail, &mut notes);
+        self.account.note(model, session, &mut trail, &mut notes);
+        watch::note(model, &trail, &mut notes);
         (verdicts.into_iter().reduce(Verdict::either).unwrap_or(Verdict::Safe), notes, trail)
     }
 
@@ -204,7 +199,7 @@ impl WayIn {
     fn reconnections(&self, model: &Model) -> Vec<(Vec<Origin>, bool)> {
         let Some((host, port)) = self.session.reconnect else { return Vec::new() };
         let links = Links::new(model);
-        let survey = Survey::new(model, &links, &self.start);
+        let tracer = Tracer::new(model, &links, &self.start);
         let listening = service_port(model, &self.session);
         let mut found = Vec::new();
         let Some(first) = self.origins.first() else { return found };
@@ -220,7 +215,7 @@ impl WayIn {
         if host == self.session.host || host.is_none() {
             found.push((moved(&Origin::clone), is_port_sure));
         }
-        let routes = survey.routes(host.filter(|host| !host.is_loopback()).unwrap_or(first.client));
+        let routes = tracer.routes(host.filter(|host| !host.is_loopback()).unwrap_or(first.client));
         let is_direct = self.session.host == Some(first.local);
         let mut addresses: Vec<_> =
             routes.addresses.iter().filter(|address| Some(address.own) == host || !is_direct).collect();
@@ -269,15 +264,15 @@ fn narrow(model: &Model, links: &Links, plugs: &mut Vec<Plug>, neighbour: IpAddr
 
 impl Origin {
     /// This origin with the guesses under which it gets in through `door`, if there are any.
-    fn confirmed<'a>(mut self, survey: &mut Survey<'a>, door: &'a Row) -> Option<Self> {
-        if self.plugs.is_empty() || survey.delivery(self.client, self.local, door, self.needs_route) != Verdict::Safe {
+    fn confirmed<'a>(mut self, tracer: &mut Tracer<'a>, door: &'a Row) -> Option<Self> {
+        if self.plugs.is_empty() || tracer.delivery(self.client, self.local, door, self.needs_route) != Verdict::Safe {
             return None;
         }
         for is_unusual in [false, true] {
-            let connection = survey.connection(self.client, self.local, self.port, door, is_unusual);
+            let connection = tracer.connection(self.client, self.local, self.port, door, is_unusual);
             self.is_unusual = is_unusual;
             self.guesses = STATES.map(|state| {
-                let gate = Gate::new(survey.model, survey.links, &connection, state, &mut survey.trail);
+                let gate = Gate::new(tracer.model, tracer.links, &connection, state, &mut tracer.trail);
                 let outcomes = gate.outcomes(&Guesses::default()).into_iter();
                 outcomes
                     .filter(|(_, verdict)| !matches!(verdict, Verdict::Lost(_)))
@@ -285,49 +280,49 @@ impl Origin {
                     .collect()
             });
             if self.guesses.iter().all(|guesses| !guesses.is_empty()) {
-                self.plugs.retain(|plug| survey.climb(plug).is_ok());
+                self.plugs.retain(|plug| tracer.climb(plug).is_ok());
                 return Some(self);
             }
         }
         None
     }
 
-    fn judge(&self, survey: &mut Survey, session: &Session) -> Verdict {
-        let ends: Vec<_> = self.plugs.iter().map(|plug| survey.links.climb(plug).end).collect();
+    fn judge(&self, tracer: &mut Tracer, session: &Session) -> Verdict {
+        let ends: Vec<_> = self.plugs.iter().map(|plug| tracer.links.climb(plug).end).collect();
         let mut doors: Vec<&Row> = ends.iter().flatten().copied().collect();
         doors.sort_by_key(|door| door.id);
         doors.dedup_by_key(|door| door.id);
-        let mut verdicts: Vec<Verdict> = doors.into_iter().map(|door| self.judge_at(survey, session, door)).collect();
+        let mut verdicts: Vec<Verdict> = doors.into_iter().map(|door| self.judge_at(tracer, session, door)).collect();
         // Only now does the trail know the client, by which a tunnel's peer is found.
-        verdicts.extend(self.plugs.iter().filter_map(|plug| survey.climb(plug).err()).map(Verdict::Lost));
+        verdicts.extend(self.plugs.iter().filter_map(|plug| tracer.climb(plug).err()).map(Verdict::Lost));
         let nowhere = || Verdict::Lost(format!("no port leads to {}", self.local));
         verdicts.into_iter().reduce(Verdict::either).unwrap_or_else(nowhere)
     }
 
-    fn judge_at<'a>(&self, survey: &mut Survey<'a>, session: &Session, door: &'a Row) -> Verdict {
-        let (model, service) = (survey.model, &session.service);
-        let connection = survey.connection(self.client, self.local, self.port, door, self.is_unusual);
-        survey.note_detours(&connection);
+    fn judge_at<'a>(&self, tracer: &mut Tracer<'a>, session: &Session, door: &'a Row) -> Verdict {
+        let (model, service) = (tracer.model, &session.service);
+        let connection = tracer.connection(self.client, self.local, self.port, door, self.is_unusual);
+        tracer.note_detours(&connection);
         if session.port != self.port && session.host.is_none_or(|host| !host.is_loopback()) {
             // The router itself may be what translates the port that we dial.
-            let dialled = survey.connection(self.client, self.local, session.port, door, self.is_unusual);
-            survey.note_detours(&dialled);
+            let dialled = tracer.connection(self.client, self.local, session.port, door, self.is_unusual);
+            tracer.note_detours(&dialled);
         }
-        let mut delivery = survey.delivery(self.client, self.local, door, self.needs_route);
+        let mut delivery = tracer.delivery(self.client, self.local, door, self.needs_route);
         let mut rules = enabled(model, ROUTING_RULES).filter(|rule| !rule.fields.is_true("default"));
-        survey.trail.uses_policy_routing |=
-            !self.needs_route || rules.any(|rule| watch::is_our_routing_rule(&survey.trail, &rule.fields));
-        if survey.trail.uses_policy_routing && survey.routes(self.local).holding(self.local).next().is_some() {
+        tracer.trail.uses_policy_routing |=
+            !self.needs_route || rules.any(|rule| watch::is_our_routing_rule(&tracer.trail, &rule.fields));
+        if tracer.trail.uses_policy_routing && tracer.routes(self.local).holding(self.local).next().is_some() {
             delivery = delivery.softened();
         }
         let firewall = STATES.iter().zip(&self.guesses).map(|(state, guesses)| {
-            let gate = Gate::new(model, survey.links, &connection, *state, &mut survey.trail);
+            let gate = Gate::new(model, tracer.links, &connection, *state, &mut tracer.trail);
             let outcomes = guesses.iter().flat_map(|known| gate.outcomes(known));
             outcomes.map(|(_, verdict)| verdict).reduce(Verdict::either).unwrap_or(Verdict::Safe)
         });
         let firewall = firewall.fold(Verdict::Safe, Verdict::and);
         let mut listener = login::silence(model, service, self.port).map_or(Verdict::Safe, Verdict::Lost);
-        if survey.trail.is_translated && login::service(model, service).is_some_and(|row| row.fields.is_enabled()) {
+        if tracer.trail.is_translated && login::service(model, service).is_some_and(|row| row.fields.is_enabled()) {
             listener = listener.softened();
         }
         let refusal = login::refusal(model, service, self.client).map_or(Verdict::Safe, Verdict::Lost);

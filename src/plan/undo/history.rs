@@ -83,7 +83,7 @@ pub(super) fn locate(table: &Table, rows: &mut IndexMap<Id, History>, renames: &
         let is_twin = |id: &Id| history.changes.iter().any(|change| change.twins.contains(id));
         let is_static = |id: &Id| {
             table.get(*id).is_some_and(|row| {
-                !row.fields.is_true("dynamic") || history.versions().any(|version| version.has("timeout"))
+                !row.fields.is_true("dynamic") || history.versions().any(|version| version.expires(menu))
             })
         };
         let lookalikes = history.versions().filter_map(|version| index.get(&identity::of_row(menu, version))).flatten();

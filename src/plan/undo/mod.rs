@@ -16,12 +16,12 @@ use history::{Histories, History, histories, locate};
 use order::restore_order;
 
 use super::edit::{Edit, holds};
-use super::explain::{label, listed};
+use super::explain::listed;
 use super::renames::Renames;
-use super::{Plan, Snapshot, Step, Verb, identity};
-use crate::catalog::{Kind, Menu, Trait};
+use super::{Plan, Snapshot, Step, Verb};
+use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::error::{Code, Error, Warning};
-use crate::model::{Fields, Id, MASK, Op};
+use crate::model::{Fields, Id, MASK, Op, label, label_hiding, title};
 use crate::text::{Name, Text};
 
 pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
@@ -93,13 +93,7 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
 
 fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<Warning>) -> Vec<Step> {
     let secrets = || history.changes.iter().flat_map(|change| &change.secrets);
-    let title = |row: &Fields| {
-        format!(
-            "{} `{}`",
-            menu.path,
-            super::explain::label_hiding(menu, row, |name| secrets().any(|secret| secret == name))
-        )
-    };
+    let title = |row: &Fields| title(menu, &label_hiding(menu, row, |name| secrets().any(|secret| secret == name)));
     let conflict =
         |message: String, remedy: &str| Error::new(Code::RollbackConflict, message, remedy).with("menu", &menu.path);
     let edited = |row: &Fields, names: Vec<String>| {
@@ -123,11 +117,8 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
             "Put it back by hand.",
         ))
     };
-    let is_readable = |live: &Fields, name: &str| {
-        menu.field(name).is_some_and(|field| !field.is(Trait::WriteOnly) && !field.is(Trait::Ticking))
-            && live.str(name) != MASK
-            && !(name == "timeout" && live.is_true("dynamic"))
-    };
+    let is_readable =
+        |live: &Fields, name: &str| menu.field(name).is_some_and(Field::reads_back) && live.str(name) != MASK;
     // A value is ours if some step wrote it. An odd spelling gets the benefit of the doubt.
     let is_ours = |live: &Fields, name: &str| {
         let is_odd = menu.field(name).is_some_and(|field| {
@@ -147,7 +138,7 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
             let is_telling = |name: &str| {
                 was_written(name)
                     || matches!(name, "comment" | "disabled")
-                    || menu.holds_rules() && menu.group.is_some() && menu.field(name).is_some_and(identity::is_matcher)
+                    || menu.holds_chains() && menu.field(name).is_some_and(Field::is_matcher)
             };
             let names: indexmap::IndexSet<&Name> =
                 live.fields.iter().chain(history.versions().flat_map(Fields::iter)).map(|(name, _)| name).collect();

@@ -40,7 +40,7 @@ impl Start {
     }
 }
 
-pub struct Survey<'a> {
+pub struct Tracer<'a> {
     pub model: &'a Model,
     pub links: &'a Links<'a>,
     start: &'a Start,
@@ -53,7 +53,7 @@ pub struct Survey<'a> {
     pub notes: Notes,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Tracer<'a> {
     pub fn new(model: &'a Model, links: &'a Links<'a>, start: &'a Start) -> Self {
         let routes = [IPV4, IPV6].map(|family| Routes::new(model, links, family, &start.unleased).into());
         Self {
