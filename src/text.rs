@@ -48,7 +48,8 @@ pub struct Printable<'a>(pub &'a str);
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for c in self.0.chars() {
-            let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            let reorders =
+                matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
             if c.is_control() || reorders {
                 write!(f, "{}", c.escape_default())?;
             } else {
@@ -164,9 +165,27 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, candidate)| candidate)
 }
 
-/// `1 row`, `2 rows`.
+/// A count with thousands set apart.
+pub struct Number(pub usize);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            ..1000 => write!(f, "{}", self.0),
+            _ => write!(f, "{},{:03}", Self(self.0 / 1000), self.0 % 1000),
+        }
+    }
+}
+
+/// `a, b, c and 7 more`, with at most `most` of the `total` named.
+pub fn first_of(items: impl Iterator<Item = impl fmt::Display>, total: usize, most: usize) -> String {
+    let named = items.take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    if total > most { format!("{named} and {} more", Number(total - most)) } else { named }
+}
+
+/// `1 row`, `2,000 rows`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    format!("{} {noun}{}", Number(number), if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

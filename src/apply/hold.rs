@@ -10,7 +10,8 @@ use super::lock::{self, Lock};
 use super::{Event, Options, Planned};
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Result, Warning};
-use crate::plan::{GUARD_NAME, GuardMode, Revert, SCHEDULER, Snapshot};
+use crate::model::access::Concern;
+use crate::plan::{GUARD_NAME, GuardMode, Revert, SCHEDULER, Snapshot, Step};
 use crate::router::{Client, Query, Write};
 
 /// How long a login, or a write that may cut us off, gets before we look elsewhere.
@@ -69,8 +70,9 @@ impl Hold {
         (self.options.progress)(Event::Note(text.into()));
     }
 
-    pub fn expects_readdress(&self) -> bool {
-        self.reconnect.is_some()
+    /// Whether the router may not answer this step, nor at this address afterwards.
+    pub fn may_be_cut_by(&self, step: &Step) -> bool {
+        step.risk.is_some() || step.concern == Concern::Touches && self.reconnect.is_some()
     }
 
     pub fn guard_has_fired(&self) -> bool {
@@ -288,7 +290,7 @@ impl Hold {
     /// After a request that got no proper reply: waits until the router takes a login again.
     pub async fn regain_after(&mut self, error: &Error) -> Result<()> {
         // RouterOS's web server has been seen to mix up replies just after an abandoned request.
-        if error.category() == Category::RouterTimeout && !self.expects_readdress() {
+        if error.category() == Category::RouterTimeout && self.reconnect.is_none() {
             sleep(self.client.timeout().min(Duration::from_secs(3))).await;
         }
         self.regain(false).await

@@ -1,5 +1,7 @@
 //! Holds the router's rows against the steps: whether one landed, and whether all read back. Pure.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::catalog::{Field, Kind};
@@ -7,6 +9,15 @@ use crate::error::{Code, Error, Warning};
 use crate::model::{Fields, Id, MASK, Model, Op, Table};
 use crate::plan::{Plan, Step, Verb, chain, mismatches};
 use crate::text::{HIDDEN, Name};
+
+/// The menus that a plan writes, each with the rows that it touches there.
+pub(super) fn touched(plan: &Plan, real_id: impl Fn(Id) -> Option<Id>) -> BTreeMap<Name, Option<Vec<Id>>> {
+    let mut menus: BTreeMap<Name, Option<Vec<Id>>> = BTreeMap::new();
+    for step in plan.steps.iter().filter(|step| step.op.is_some()) {
+        menus.entry(step.menu.path.clone()).or_default().get_or_insert_default().extend(real_id(step.id));
+    }
+    menus
+}
 
 pub(super) enum Landing {
     /// With the id of a new row.

@@ -175,5 +175,8 @@ impl Context {
 
 /// A file that cannot be read names no routers, so its own faults come before a failure to choose any.
 pub(super) fn after_problems(files: &Files, error: Error) -> Error {
-    Error::all(files.problems().iter().cloned().chain([error.clone()])).err().unwrap_or(error)
+    match Error::all(files.problems().iter().cloned()) {
+        Ok(()) => error,
+        Err(problems) => problems.and([error]),
+    }
 }

@@ -148,19 +148,20 @@ impl Engine {
     pub async fn plan_state(&self, router_id: &str, files: &Files, options: &plan::Options) -> Result<Planned> {
         let router = self.routers.get(router_id)?;
         let Resolved { desired, problems, warnings } = self.resolve(files, Some(router));
-        let offline_problems = || self.validate(files, Some(router)).problems;
+        let desired = Arc::new(desired);
+        let offline = |problems: Vec<Error>| {
+            problems.into_iter().chain(plan::validate(&desired, Version::listed(&router.ros_version)).0)
+        };
         // Without a whole file, most of what a plan could say would be wrong.
         if problems.iter().any(|problem| problem.code == Code::InvalidSyntax) {
-            Error::all(offline_problems())?;
+            Error::all(offline(problems.clone()))?;
         }
-        match self.plan(router_id, Goal::State(Arc::new(desired)), options).await {
+        match self.plan(router_id, Goal::State(Arc::clone(&desired)), options).await {
             Ok(mut planned) => {
                 add_findings(Arc::make_mut(&mut planned.plan), problems, warnings);
                 Ok(planned)
             }
-            Err(error) => {
-                Err(Error::all(std::iter::once(error.clone()).chain(offline_problems())).err().unwrap_or(error))
-            }
+            Err(error) => Err(error.and(offline(problems))),
         }
     }
 

@@ -97,16 +97,19 @@ impl Error {
 
     /// Fails with the first of `problems`, carrying the rest in `others`.
     pub fn all(problems: impl IntoIterator<Item = Error>) -> Result<()> {
-        let mut flat = Vec::new();
+        let mut problems = problems.into_iter();
+        problems.next().map_or(Ok(()), |first| Err(first.and(problems)))
+    }
+
+    /// This problem, with more to report behind it.
+    #[must_use]
+    pub fn and(mut self, problems: impl IntoIterator<Item = Error>) -> Self {
         for mut problem in problems {
             let others = std::mem::take(&mut problem.others);
-            flat.push(problem);
-            flat.extend(others);
+            self.others.push(problem);
+            self.others.extend(others);
         }
-        let mut flat = flat.into_iter();
-        let Some(mut first) = flat.next() else { return Ok(()) };
-        first.others = flat.collect();
-        Err(first)
+        self
     }
 
     /// This problem and those reported with it.

@@ -1,13 +1,12 @@
-//! Rows and refusals in the operator's words.
+//! Refusals in the operator's words.
 
-use super::edit::live_value;
 use super::matching::Matching;
-use super::{Difference, Options, Snapshot, Step, Verb, identity, validate};
-use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait, Type};
+use super::{Snapshot, Step, Verb, validate};
+use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Code, Error, suggest};
-use crate::model::{Fields, Model, Op, Reason, Refusal, label, label_hiding};
-use crate::text::{HIDDEN, Name, Text};
+use crate::model::{Fields, Model, Reason, Refusal, label};
+use crate::text::{self, HIDDEN, Name, Text};
 
 /// `` `mtu` of `lan` ``.
 pub(super) fn field_of(name: &str, label: &str) -> String {
@@ -16,10 +15,8 @@ pub(super) fn field_of(name: &str, label: &str) -> String {
 
 /// The first few of `total` things.
 pub(super) fn listed(items: &[String], total: usize) -> String {
-    let quoted =
-        items.iter().take(8).map(|item| if item.starts_with('`') { item.clone() } else { format!("`{item}`") });
-    let text = quoted.collect::<Vec<_>>().join(", ");
-    if total > 8 { format!("{text} and {} more", total - 8) } else { text }
+    let quoted = items.iter().map(|item| if item.starts_with('`') { item.clone() } else { format!("`{item}`") });
+    text::first_of(quoted, total, 8)
 }
 
 pub(super) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str) -> Error {
@@ -201,52 +198,4 @@ pub(super) fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
         .at(&step.source)
         .with("usedBy", users)
     })
-}
-
-/// Fills in what a reader sees of a step: its row, its differences and its place.
-pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
-    let menu = &step.menu;
-    let subject = if step.verb == Verb::Create {
-        step.new.as_ref().or(step.old.as_ref())
-    } else {
-        step.old.as_ref().or(step.new.as_ref())
-    };
-    step.row = subject.map(|row| label_hiding(menu, &row.fields, |name| step.is_secret(name))).unwrap_or_default();
-    let show = |name: &Name, text: Option<&Text>| {
-        let (text, field) = (text?, menu.field(name));
-        Some(match field.map(|field| field.kind) {
-            _ if !text.is_empty() && (step.is_secret(name) || options.hide_private && menu.is_script(name)) => {
-                HIDDEN.into()
-            }
-            Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "true" => "yes".into(),
-            Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "false" => "no".into(),
-            _ => text.clone(),
-        })
-    };
-    let old = step.old.as_ref().map(|old| &old.fields);
-    let difference = |name: &Name, after: Option<&Text>| Difference {
-        property: name.clone(),
-        before: show(name, old.and_then(|old| live_value(menu, old, name))),
-        after: show(name, after),
-    };
-    step.diff = match &step.op {
-        Some(Op::Remove { .. }) => {
-            old.into_iter().flat_map(|old| old.settings(menu)).map(|(name, _)| difference(name, None)).collect()
-        }
-        _ => step
-            .changed()
-            .map(|name| difference(name, step.written().find(|(written, _)| *written == name).map(|(_, text)| text)))
-            .collect(),
-    };
-    if let Some(anchor) = step.anchor() {
-        let next = anchor.and_then(|id| model.table(&menu.path)?.get(id)).filter(|next| {
-            subject.is_some_and(|row| identity::chain(menu, &row.fields) == identity::chain(menu, &next.fields))
-        });
-        step.note = match next {
-            Some(next) => {
-                Some(format!("before `{}`", label_hiding(menu, &next.fields, |name| step.may_be_secret_nearby(name))))
-            }
-            None => (step.verb == Verb::Move).then(|| "to the end".to_owned()),
-        };
-    }
 }

@@ -41,7 +41,7 @@ pub(super) fn judge(plan: &mut Plan, options: &Options) {
                 "{rename}Keep a way in, or pass `--reconnect` if the router gets a new address. With `--allow-lockout` it is applied anyway, and {rescue}."
             );
             let lockout = Error::new(Code::Lockout, message, remedy).at(&step.source);
-            step.error = Error::all(std::iter::once(lockout).chain(step.error.take())).err();
+            step.error = Some(lockout.and(step.error.take()));
         }
     }
     plan.warnings.splice(0..0, warnings);

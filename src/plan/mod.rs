@@ -4,6 +4,8 @@
 //! undo of an apply (`undo`). From there they share the graph, the rehearsal and the guard script.
 //! When the snapshot lacks something, the planner says what, and is called again.
 
+mod compare;
+mod describe;
 mod diff;
 mod edit;
 mod explain;

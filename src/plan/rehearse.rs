@@ -7,6 +7,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 
+use super::describe::describe;
 use super::graph::{Edge, Graph, Phase};
 use super::{Options, Plan, Snapshot, Step, Verb, explain};
 use crate::catalog::MenuTrait;
@@ -206,10 +207,10 @@ impl Rehearsal<'_> {
 
     fn carry_out(&mut self, step: &mut Step, trial: Option<Trial>, blocker: Option<String>, is_chained: bool) {
         let Some(Trial { prepared, concern, verdict }) = trial else {
-            return explain::describe(step, &self.model, self.options);
+            return describe(step, &self.model, self.options);
         };
         (step.old, step.new, step.concern) = (prepared.old.clone(), prepared.new.clone(), concern);
-        explain::describe(step, &self.model, self.options);
+        describe(step, &self.model, self.options);
         self.refused += usize::from(!prepared.refusals.is_empty());
         let (sure, doubtful) = refusals(step, &prepared, &self.model, self.snapshot, self.refused <= MOST_SUGGESTIONS);
         self.warnings.extend(doubtful.into_iter().map(Warning::from));

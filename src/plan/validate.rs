@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::describe::describe;
 use super::edit::Edit;
 use super::{Options, Snapshot, Step, explain};
 use crate::catalog::{self, Field, INTERFACES, Kind, Menu, Trait, Version};
@@ -163,7 +164,7 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
                 || is_whole && matches!(reason, Reason::MissingField | Reason::Inconsistent { .. })
         };
         for refusal in prepared.refusals.iter().filter(|refusal| counts(&refusal.reason)) {
-            explain::describe(step, &model, &Options::default());
+            describe(step, &model, &Options::default());
             report(explain::refusal(step, refusal, &model, false), refusal.sure);
         }
         model.commit(&prepared);

@@ -3,10 +3,10 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use indexmap::IndexMap;
 
-use super::{BOLD, DIM, Number, grouped, listed, put};
+use super::{BOLD, DIM, grouped, listed, put};
 use crate::apply::Report;
 use crate::error::{Code, Error, Place, Warning};
-use crate::text::{Printable, count};
+use crate::text::{Number, Printable, count};
 
 /// Of one code, unless verbose.
 const MOST_ALIKE: usize = 50;

@@ -3,11 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::{Number, grouped, ids};
+use super::{grouped, ids};
 use crate::apply::{Report, Status};
 use crate::error::Code;
 use crate::plan::Verb;
-use crate::text::{Printable, count};
+use crate::text::{Number, Printable, count};
 
 pub const LEGEND: &str = "+ missing on the router, ~ different, > out of order, - not declared, ! would fail";
 

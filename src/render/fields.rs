@@ -2,9 +2,9 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
-use super::{DIM, GREEN, Number, RED, put};
+use super::{DIM, GREEN, RED, put};
 use crate::plan::{Difference, Step, Verb};
-use crate::text::{Printable, Text};
+use crate::text::{Number, Printable, Text};
 
 const INDENT: &str = "      ";
 const WIDTH: usize = 110;

@@ -4,11 +4,11 @@
 //! markup, a link or a mention.
 
 use super::diagnostics::Findings;
-use super::{Number, drift, grouped, ids, put, same_changes, same_outcomes, text};
+use super::{drift, grouped, ids, put, same_changes, same_outcomes, text};
 use crate::apply::Report;
 use crate::error::{Code, Error};
 use crate::plan::{Step, Verb};
-use crate::text::{Printable, count};
+use crate::text::{Number, Printable, count};
 
 /// GitHub takes 65,536 characters. The rest is left for whatever a workflow adds.
 const LONGEST_PAGE: usize = 60_000;

@@ -14,7 +14,6 @@ pub mod reference;
 pub mod schema;
 pub mod text;
 
-use std::fmt::{self, Display, Write};
 use std::hash::Hash;
 
 use anstyle::{AnsiColor, Style};
@@ -24,7 +23,7 @@ use serde::Serialize;
 use crate::apply::{Report, Status};
 use crate::error::Error;
 use crate::plan::{Summary, Verb};
-use crate::text::{Printable, count};
+use crate::text::{Number, Printable, count, first_of};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -58,18 +57,6 @@ pub struct Document<'a, R> {
 impl<'a, R> Document<'a, R> {
     pub fn new(routers: &'a [R], simulated: bool, error: Option<&'a Error>) -> Self {
         Self { format_version: 1, simulated, routers, error }
-    }
-}
-
-/// A count with thousands set apart.
-pub struct Number(pub usize);
-
-impl Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            ..1000 => write!(f, "{}", self.0),
-            _ => write!(f, "{},{:03}", Self(self.0 / 1000), self.0 % 1000),
-        }
     }
 }
 
@@ -150,14 +137,9 @@ fn sign(verb: Verb) -> (char, Style) {
     }
 }
 
-/// `a, b, c and 7 more`, with at most `most` named.
 fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>, most: usize) -> String {
-    let left_out = names.len().saturating_sub(most);
-    let mut text = names.take(most).map(|name| Printable(name).to_string()).collect::<Vec<_>>().join(", ");
-    if left_out > 0 {
-        let _ = write!(text, " and {} more", Number(left_out));
-    }
-    text
+    let total = names.len();
+    first_of(names.map(Printable), total, most)
 }
 
 fn ids(group: &[&Report], most: usize) -> String {

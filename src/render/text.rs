@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::{BOLD, DIM, GREEN, Number, RED, YELLOW, counts, fields, grouped, ids, listed, outcome, put};
+use super::{BOLD, DIM, GREEN, RED, YELLOW, counts, fields, grouped, ids, listed, outcome, put};
 use super::{same_changes, same_outcomes, sign};
 use crate::apply::{Report, State, Status};
 use crate::error::Code;
 use crate::plan::{Plan, Step, Summary, Verb};
-use crate::text::{Printable, count};
+use crate::text::{Number, Printable, count};
 
 /// More alike steps than this in one menu are folded, down to the first `KEPT`.
 const FOLDED_PAST: usize = 40;

@@ -2,22 +2,20 @@
 //!
 //! Edges say what must hold. What is only wise, such as making before breaking, is a [`Phase`].
 
-use std::collections::BTreeSet;
+mod cycles;
+
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
 use petgraph::Direction;
-use petgraph::algo::{kosaraju_scc, toposort};
+use petgraph::algo::toposort;
 use petgraph::graph::NodeIndex;
 use petgraph::stable_graph::StableDiGraph;
 use petgraph::visit::EdgeRef;
 
-use super::explain::listed;
 use super::{Step, Verb, identity};
-use crate::catalog::{INTERFACES, MenuTrait, Target, Trait, Type};
-use crate::error::{Code, Error};
-use crate::model::{Claim, Claims, Fields, Id, Op, Row, label};
+use crate::catalog::{MenuTrait, Target, Trait};
+use crate::model::{Claim, Claims, Id, Row};
 use crate::text::{Name, Text};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -214,149 +212,12 @@ impl Graph {
             }
         }
     }
-
-    /// Ends every cycle, and returns the steps in an order that the edges allow.
-    fn untangle(&mut self, steps: &mut Vec<Step>) -> Vec<NodeIndex> {
-        self.edges.retain_edges(|edges, edge| edges[edge] != Edge::Order);
-        while toposort(&self.edges, None).is_err() {
-            self.break_cycles(steps);
-        }
-        self.shared_anchors(steps);
-        loop {
-            match toposort(&self.edges, None) {
-                Ok(order) => return order,
-                Err(_) => self.place_as_needs_allow(steps),
-            }
-        }
-    }
-
-    /// A row that is listed above one that it needs, such as a queue above its parent, cannot arrive first.
-    /// So rows arrive as their needs allow, each before the nearest of its followers that is in place by then.
-    fn place_as_needs_allow(&mut self, steps: &mut [Step]) {
-        self.edges.retain_edges(|edges, edge| edges[edge] != Edge::Order);
-        let mut waiting: Vec<usize> = (0..steps.len()).map(|at| self.earlier(at).count()).collect();
-        let mut ready: BTreeSet<usize> = (0..steps.len()).filter(|at| waiting[*at] == 0).collect();
-        let mut runs: IndexMap<_, Vec<usize>> = IndexMap::new();
-        while let Some(at) = ready.pop_first() {
-            run_of(&steps[at]).into_iter().for_each(|run| runs.entry(run).or_default().push(at));
-            for later in self.later(at) {
-                waiting[later] -= 1;
-                ready.extend((waiting[later] == 0).then_some(later));
-            }
-        }
-        for arrivals in runs.into_values().collect::<Vec<_>>() {
-            arrivals.windows(2).for_each(|pair| self.link(pair[0], pair[1], Edge::Order));
-            let mut placed = BTreeSet::new();
-            for at in arrivals {
-                if let Some((follower, id)) = placed.range(at..).next().map(|next: &usize| (*next, steps[*next].id))
-                    && let Some(Op::Add { before, .. } | Op::Move { before, .. }) = &mut steps[at].op
-                {
-                    *before = Some(id);
-                    self.link(follower, at, Edge::Needs);
-                }
-                placed.insert(at);
-            }
-        }
-    }
-
-    /// A swap goes through a temporary value: `a -> spare`, `b -> a`, `spare -> b`.
-    fn break_cycles(&mut self, steps: &mut Vec<Step>) {
-        for mut cycle in kosaraju_scc(&self.edges).into_iter().filter(|nodes| nodes.len() > 1) {
-            cycle.sort_unstable();
-            let members: HashSet<NodeIndex> = cycle.iter().copied().collect();
-            let inner: Vec<_> = cycle
-                .iter()
-                .flat_map(|node| self.edges.edges(*node))
-                .filter(|edge| members.contains(&edge.target()))
-                .map(|edge| (edge.id(), edge.source().index(), edge.target().index(), edge.weight().clone()))
-                .collect();
-            let spare = inner.iter().find_map(|(_, holder, _, edge)| {
-                let Edge::Frees(claim) = edge else { return None };
-                Some((*holder, claim.clone(), spare_value(&steps[*holder], claim, steps.len())?))
-            });
-            let Some((holder, claim, (name, text))) = spare else {
-                let titles: Vec<String> = cycle
-                    .iter()
-                    .map(|node| &steps[node.index()])
-                    .map(|step| {
-                        format!(
-                            "{} {}",
-                            step.menu.path,
-                            step.new
-                                .iter()
-                                .chain(&step.old)
-                                .next()
-                                .map(|row| label(&step.menu, &row.fields))
-                                .unwrap_or_default()
-                        )
-                    })
-                    .collect();
-                let error = Error::new(
-                    Code::DependencyCycle,
-                    format!("these steps wait for each other: {}", listed(&titles, titles.len())),
-                    "Make the change in two applies.",
-                );
-                cycle
-                    .iter()
-                    .for_each(|node| steps[node.index()].error = Some(error.clone().at(&steps[node.index()].source)));
-                inner.iter().for_each(|(edge, ..)| _ = self.edges.remove_edge(*edge));
-                continue;
-            };
-            let step = &mut steps[holder];
-            let Some(old) = step.old.clone() else { continue };
-            let parked = Step {
-                source: step.source.clone(),
-                secrets: step.secrets.clone(),
-                nearby_secrets: Arc::clone(&step.nearby_secrets),
-                note: Some("for the moment, to free a unique value".into()),
-                ..Step::update(&step.menu, &old, Fields::from([(name.clone(), text)]), Vec::new())
-            };
-            if let (Some(Op::Set { fields, .. }), Some(field)) = (&mut step.op, step.menu.field(&name))
-                && fields.get(&name).is_none()
-            {
-                fields.set(name.clone(), field.encode(old.fields.get(&name)).unwrap_or_default());
-            }
-            steps.push(parked);
-            let parked = self.edges.add_node(()).index();
-            let is_same_rule = |edge: &Edge| matches!(edge, Edge::Frees(other) if other.scope == claim.scope && other.rule == claim.rule);
-            let waiting: Vec<_> = self
-                .edges
-                .edges(NodeIndex::new(holder))
-                .filter(|edge| is_same_rule(edge.weight()))
-                .map(|edge| (edge.id(), edge.target().index()))
-                .collect();
-            for (edge, taker) in waiting {
-                self.edges.remove_edge(edge);
-                self.link(parked, taker, Edge::Needs);
-            }
-            self.link(parked, holder, Edge::Needs);
-        }
-    }
 }
 
 /// What the steps that put rows at one place have in common: menu, chain and anchor.
 fn run_of(step: &Step) -> Option<(&Name, &[u8], Option<Id>)> {
     let anchor = step.anchor()?;
     Some((&step.menu.path, identity::chain(&step.menu, &step.new.as_ref()?.fields), anchor))
-}
-
-/// A harmless value that makes the step's row give up `claim`. `serial` keeps several apart.
-fn spare_value(step: &Step, claim: &Claim, serial: usize) -> Option<(Name, Text)> {
-    let unique = step.menu.unique.get(claim.rule).filter(|_| claim.scope == step.menu.path);
-    if unique.is_some_and(|unique| unique.enabled) && step.menu.field("disabled").is_some() {
-        return Some(("disabled".into(), "yes".into()));
-    }
-    let field = step.menu.field(if claim.scope == INTERFACES { "name" } else { unique?.fields.first()? })?;
-    let (high, low) = (serial >> 8 & 0xFF, serial & 0xFF);
-    let text = match field.kind {
-        Type::String if field.name == "name" => format!("swap-{serial}"),
-        // The benchmarking range, which no network routes.
-        Type::Ip | Type::Prefix | Type::IpRange if field.family == Some(4) => format!("198.19.{high}.{low}"),
-        Type::Mac => format!("02:00:00:00:{high:02X}:{low:02X}"),
-        Type::IntRange => (4094 - serial % 1000).to_string(),
-        _ => return None,
-    };
-    Some((field.name.clone(), text.into()))
 }
 
 fn phase(step: &Step) -> Phase {

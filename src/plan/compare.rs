@@ -1,0 +1,204 @@
+//! A declared row against its live one, field by field.
+
+use wildmatch::WildMatch;
+
+use super::edit::{Edit, holds, live_value};
+use super::explain::{self, listed};
+use super::needs::Needs;
+use super::{Options, Snapshot};
+use crate::catalog::{Kind, Menu, Trait};
+use crate::desired::{DesiredMenu, DesiredRow, Wanted};
+use crate::error::Warning;
+use crate::model::{Fields, MASK, label, label_hiding};
+use crate::text::{Name, Text, count};
+
+pub(super) struct Comparer<'a> {
+    snapshot: &'a Snapshot,
+    options: &'a Options,
+    pub needs: Needs<'a>,
+    /// For the menu at hand, as are the two lists below.
+    warnings: Vec<Warning>,
+    /// Secrets that cannot be compared.
+    incomparable: Vec<String>,
+    /// Fields that pruning leaves.
+    left_alone: Vec<String>,
+}
+
+impl<'a> Comparer<'a> {
+    pub fn new(snapshot: &'a Snapshot, options: &'a Options) -> Self {
+        let (warnings, incomparable, left_alone) = Default::default();
+        Self { snapshot, options, needs: Needs::new(snapshot), warnings, incomparable, left_alone }
+    }
+
+    /// What must be written so that `live` is as declared.
+    pub fn edit(&mut self, menu: &Menu, row: &DesiredRow, live: &Fields, is_pruned: bool) -> Edit {
+        let mut edit = Edit::default();
+        for declared in row.fields.iter().filter(|field| !menu.is_identity(&field.name)) {
+            let (name, wanted) = (&declared.name, declared.text());
+            let Some(field) = menu.field(name).filter(|field| field.exists_in(self.snapshot.model.version)) else {
+                // Rehearsal refuses it, even where the router shows the same value.
+                edit.want(menu, name, wanted);
+                continue;
+            };
+            let shown = live_value(menu, live, name).filter(|text| !text.is_empty());
+            // With nothing given the router makes up a value, so the one that it shows will do.
+            let is_left_to_router = field.is(Trait::Generated)
+                && !field.is(Trait::Optional)
+                && field.default.as_ref().is_none_or(String::is_empty)
+                && !field.words.iter().any(|word| word == "none")
+                && wanted.is_none_or(Text::is_empty);
+            if is_left_to_router || matches!(declared.value, Wanted::Withheld { .. }) {
+                continue;
+            } else if field.is(Trait::Ticking) {
+                let message = format!("`{name}` in {} changes by itself, so it is left alone", menu.path);
+                self.warnings.push(
+                    Warning::new("NOT_COMPARABLE", message, "Remove it, and use /system/ntp/client.")
+                        .at(&declared.name_place),
+                );
+            } else if field.is(Trait::Secret)
+                && (field.is(Trait::WriteOnly)
+                    || shown.map_or_else(
+                        || wanted.is_some_and(|text| !text.is_empty()) && !self.sees_secrets(),
+                        |text| text == MASK,
+                    ))
+            {
+                if self.rotates(menu, live) {
+                    edit.want(menu, name, wanted);
+                } else {
+                    self.incomparable.push(explain::field_of(name, &label_without_secrets(menu, row, live)));
+                }
+            } else if field.is(Trait::WriteOnly)
+                || field.is(Trait::Secret)
+                    && shown.is_some()
+                    && wanted.is_some_and(|text| text == "auto" || text == MASK)
+            {
+                continue;
+            } else if !holds(menu, live, name, wanted) {
+                edit.want(menu, name, wanted);
+            }
+        }
+        self.undeclared_fields(menu, row, live, is_pruned, &mut edit);
+        edit
+    }
+
+    fn undeclared_fields(&mut self, menu: &Menu, row: &DesiredRow, live: &Fields, is_pruned: bool, edit: &mut Edit) {
+        let is_declared = |name: &Name| {
+            row.fields.iter().any(|field| {
+                field.name == *name || menu.field(&field.name).is_some_and(|field| field.becomes.as_ref() == Some(name))
+            })
+        };
+        for (name, preset) in menu
+            .fields
+            .values()
+            .filter(|_| is_pruned)
+            .filter_map(|field| Some((&field.name, Text::from(field.preset.as_deref()?))))
+        {
+            if !is_declared(name) && !holds(menu, live, name, Some(&preset)) {
+                edit.want(menu, name, Some(&preset));
+            }
+        }
+        let mut drift = Vec::new();
+        for (name, text) in live.iter().filter(|(name, _)| menu.kind != Kind::Settings && !is_declared(name)) {
+            let Some(field) = menu
+                .field(name)
+                .filter(|field| field.exists_in(self.snapshot.model.version) && !field.is_as_absent(text))
+            else {
+                continue;
+            };
+            if [Trait::Generated, Trait::Secret, Trait::WriteOnly, Trait::CreateOnly].iter().any(|left| field.is(*left))
+                || field.preset.is_some()
+                || is_as_shipped(menu, live, name)
+            {
+                continue;
+            }
+            // A row shows what it inherits from a profile or a template as if it were its own.
+            let may_be_inherited = ["configuration", "templates"]
+                .into_iter()
+                .chain(name.split_once('.').map(|(profile, _)| profile))
+                .any(|source| row.get(source).is_some());
+            let is_resettable = name == "disabled"
+                || name == "comment"
+                || (field.is(Trait::Optional) || field.is(Trait::Confirmed)) && !may_be_inherited;
+            if is_pruned && is_resettable {
+                edit.want(menu, name, None);
+            } else if is_pruned
+                && !may_be_inherited
+                && (field.default.is_some() || field.clear.is_some() || field.is_multiple() && field.words.is_empty())
+            {
+                self.left_alone.push(explain::field_of(name, &label_without_secrets(menu, row, live)));
+            } else if name == "disabled" && menu.takes_new_rows() || menu.holds_rules() && field.is_matcher() {
+                drift.push(format!("`{name}={}`", field.encode(Some(text)).unwrap_or_default()));
+            }
+        }
+        if !drift.is_empty() {
+            let message = format!(
+                "{} `{}` also has {} on the router, which the file does not declare",
+                menu.path,
+                label_without_secrets(menu, row, live),
+                drift.join(" and ")
+            );
+            let hint = "Declare it, set it to `null`, or use `prune: true` to have it reset.";
+            self.warnings.push(Warning::new("UNDECLARED_FIELD", message, hint).at(&row.place));
+        }
+    }
+
+    /// Whether an empty secret really is empty. Without the `sensitive` policy it may only be hidden.
+    fn sees_secrets(&mut self) -> bool {
+        if !self.snapshot.is_offline() {
+            ["/user", "/user/group"].iter().for_each(|path| self.needs.menu(path));
+        }
+        self.snapshot.policies().is_some_and(|policies| policies.contains(&"sensitive"))
+    }
+
+    fn rotates(&self, menu: &Menu, live: &Fields) -> bool {
+        self.options.rotate_secrets.iter().any(|choice| {
+            let (path, rows) = choice.split_once(':').unwrap_or((choice, "*"));
+            (path.is_empty() || path.split(['/', ' ']).filter(|word| !word.is_empty()).eq(menu.path.split('/').skip(1)))
+                && WildMatch::new(rows).matches(&label(menu, live))
+        })
+    }
+
+    /// Ends a menu. Secrets and unmanaged fields get one warning each, however many rows they are about.
+    pub fn warnings_about(&mut self, menu: &Menu, declared: &DesiredMenu) -> Vec<Warning> {
+        let place = declared.blocks.first().map(|block| &block.place);
+        let (secrets, fields) = (std::mem::take(&mut self.incomparable), std::mem::take(&mut self.left_alone));
+        if !secrets.is_empty() {
+            let why = if self.snapshot.is_offline() {
+                "the export does not show"
+            } else {
+                "the router does not show this user"
+            };
+            let message = format!(
+                "{} in {} cannot be compared, because {why} the value: {}",
+                count(secrets.len(), "secret"),
+                menu.path,
+                listed(&secrets, secrets.len())
+            );
+            let hint = format!("It is left as it is. To write it anyway, pass `--rotate-secrets {}`.", menu.path);
+            self.warnings.push(Warning::new("NOT_COMPARABLE", message, hint).at(place));
+        }
+        if !fields.is_empty() {
+            let message = format!(
+                "{} in {} left unmanaged, since no default is known for certain: {}",
+                count(fields.len(), "field"),
+                menu.path,
+                listed(&fields, fields.len())
+            );
+            self.warnings.push(Warning::new("UNMANAGED_FIELD", message, "Declare it to manage it.").at(place));
+        }
+        std::mem::take(&mut self.warnings)
+    }
+}
+
+/// A stock row's own value, which need not be the default for new rows.
+fn is_as_shipped(menu: &Menu, live: &Fields, name: &str) -> bool {
+    let has = |name: &str, value: &String| live.meaning(menu, name) == menu.meaning(name, &value.as_str().into());
+    menu.stock.iter().any(|stock| {
+        stock.first().is_some_and(|(name, value)| has(name, value))
+            && stock.get(name).is_some_and(|value| has(name, value))
+    })
+}
+
+fn label_without_secrets(menu: &Menu, row: &DesiredRow, live: &Fields) -> String {
+    label_hiding(menu, live, |name| row.get(name).is_some_and(|field| field.secret))
+}
