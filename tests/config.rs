@@ -7,6 +7,8 @@ use mikromcp::error::{Code, Error, Result};
 use mikromcp::yaml;
 use serde_json::json;
 
+use crate::common::{World, blank};
+
 const NEEDED: &str = "host: 192.0.2.1, port: 80, rosVersion: '7.20', tls: {enabled: false, rejectUnauthorized: true}";
 
 fn environment(pairs: &[(&str, &str)]) -> Environment {
@@ -17,12 +19,23 @@ fn routers(text: &str) -> Result<Routers> {
     Routers::parse(&yaml::source("routers.yaml", text), Path::new("/etc/net"), &environment(&[]))
 }
 
+fn identities(text: &str) -> Result<Identities> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("identities.yaml");
+    std::fs::write(&path, text).unwrap();
+    Identities::load(&environment(&[("MIKROMCP_IDENTITIES_PATH", path.to_str().unwrap())]))
+}
+
 fn one_router(keys: &str) -> Routers {
     routers(&format!("routers: {{r1: {{{NEEDED}, {keys}}}}}")).unwrap()
 }
 
 fn report(error: &Error) -> String {
-    error.each().map(|fault| format!("{}: {fault}\n    {}\n", fault.place.as_ref().unwrap(), fault.remedy)).collect()
+    let line = |fault: &Error| {
+        let place = fault.place.as_ref().unwrap().to_string();
+        format!("{}: {fault}\n    {}\n", place.rsplit(std::path::is_separator).next().unwrap(), fault.remedy)
+    };
+    error.each().map(line).collect()
 }
 
 #[test]
@@ -141,26 +154,34 @@ fn windows_follow_local_minutes() {
     assert_eq!(check("Sun", "03:30", "05:00", "2026-03-29T02:59:00+02"), Err(Some(60)));
 }
 
-fn with_env_file(text: &str) -> Result<Environment> {
-    let home = tempfile::tempdir().unwrap();
-    std::fs::create_dir(home.path().join(".mikromcp")).unwrap();
-    std::fs::write(home.path().join(".mikromcp/.env"), text).unwrap();
-    let home = home.path().to_str().unwrap();
-    environment(&[("HOME", home), ("USERPROFILE", home), ("REAL", "process")]).over_env_file()
+#[test]
+fn the_env_file_yields_to_the_process() {
+    let mut world = World::new();
+    let _labs = ["core", "edge"].map(|id| world.router(id, Transport::Rest, blank()));
+    let text = "\u{feff}MIKROMCP_DEFAULT_ROUTER=edge\r\nLAB_PASS=hunter2\r\n";
+    world.write("home/.mikromcp/.env", text);
+    world.run("import --menu /ip/pool").expect(0);
+
+    // As `>` saves it in Windows PowerShell.
+    world.write("home/.mikromcp/.env", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    let ran = world.run("import --menu /ip/pool").expect(1);
+    assert!(ran.stderr.contains("Save it as UTF-8.") && !ran.stderr.contains("LAB_PASS"), "{ran}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_home_that_is_no_folder_has_no_files() {
+    World::new().env("HOME", "/dev/null").run("serve").expect(0);
 }
 
 #[test]
-fn the_env_file_keeps_passwords_as_typed_and_yields_to_the_process() {
-    let text =
-        "\u{feff}# note\r\nREAL=file\r\nexport A = pa$$w\\rd#1 # note\r\nB='x # \"y\"'\nC=\"1\\n2\n3\"\nD=\nE=a b=c";
-    let environment = with_env_file(text).unwrap();
-    let values = ["REAL", "A", "B", "C", "D", "E"].map(|name| environment.var(name).unwrap());
-    assert_eq!(values, ["process", "pa$$w\\rd#1", "x # \"y\"", "1\n2\n3", "", "a b=c"]);
-    for bad in ["A=1\nhunter2\nB=2", "A=1\nB='hunter2", "A=1\nB='hunter2'x"] {
-        let error = with_env_file(bad).unwrap_err();
-        assert_eq!(error.place.as_ref().unwrap().line(), 2);
-        assert!(error.place.as_ref().unwrap().snippet().is_none() && !format!("{error:?}").contains("hunter2"));
-    }
+fn a_host_that_a_resolver_would_take_for_another_is_refused() {
+    let host = |typed: &str| {
+        let keys = NEEDED.replace("192.0.2.1", typed);
+        routers(&format!("routers: {{r1: {{{keys}, credentials: {{source: env}}}}}}")).is_ok()
+    };
+    assert_eq!(["192.0.2.010", "192.0.2", "192.0.2.256", "0x7F000001", "2130706433"].map(host), [false; 5]);
+    assert_eq!(["192.0.2.10", "r1", "1.example.", "10-0-0-1"].map(host), [true; 4]);
 }
 
 #[test]
@@ -183,8 +204,8 @@ fn an_identity_is_held_to_its_lists() {
     allowedMenus: ['/ip dns static', '/ip/firewall/*']",
         bcrypt::hash("sesame", 4).unwrap()
     );
-    let identities = Identities::parse(&yaml::source("identities.yaml", text)).unwrap();
-    assert_eq!(identities.authenticate("guess").unwrap_err().code, Code::InvalidToken);
+    let identities = identities(&text).unwrap();
+    assert!(identities.authenticate("guess").is_none());
     let ci = identities.authenticate("sesame").unwrap();
     assert_eq!(["edge", "edge-2"].map(|id| ci.check_router(id).is_ok()), [true, false]);
     assert_eq!(
@@ -211,5 +232,5 @@ fn a_slip_in_identities_yaml_never_widens_access() {
     allowedRouters:
     allowedTools: [plan_changes]
     allowedMenus: [ip/dns]";
-    insta::assert_snapshot!(report(&Identities::parse(&yaml::source("identities.yaml", text)).unwrap_err()));
+    insta::assert_snapshot!(report(&identities(text).unwrap_err()));
 }

@@ -102,6 +102,9 @@ async fn a_missing_menu_is_not_an_empty_one() {
         let client = Mock::start(transport, vec![answer]).await.client();
         assert_eq!(client.read(&Query::all("/interface/wifi")).await.unwrap(), None);
     }
+    let nameless = Mock::start(Rest, vec![http("200 OK", r#"{".id":"*5","disabled":"false"}"#)]).await;
+    let query = Query { fields: vec!["disabled".into()], ..Query::all("/interface/wifi") };
+    assert_eq!(nameless.client().read(&query).await.unwrap(), None);
 }
 
 #[tokio::test]
@@ -129,6 +132,7 @@ async fn both_transports_name_a_refusal_alike() {
             (400, "failure: already have interface with name a (2)", Category::RouterError),
             (404, "no such item", Category::NotFound),
             (500, "not enough permissions (9)", Category::RouterAuthFailed),
+            (500, "std failure: not allowed (9)", Category::RouterAuthFailed),
             (500, "item already exists (7)", Category::RouterError),
         ] {
             let mock = Mock::start(transport, vec![refusal(transport, status, detail)]).await;
@@ -164,6 +168,9 @@ async fn what_could_mean_another_command_is_not_sent() {
         Write::remove("/ip/pool", &[Id::NONE]),
     ] {
         assert!(!client.write(write).await.unwrap_err().is_outcome_unknown());
+    }
+    for host in ["127.0.0.01", "localhost/x", "x@localhost", ""] {
+        assert_eq!(client.fresh(Some((host, mock.config.port))).err().unwrap().code, Code::InvalidConfig, "{host}");
     }
     assert_eq!(mock.connections(), 0);
 }

@@ -230,7 +230,7 @@ pub(super) fn host_and_port(text: &str) -> Result<(String, Option<u16>), &'stati
         return Ok((socket.ip().to_string(), Some(socket.port())));
     }
     let (host, port) = text.split_once(':').map_or((text, None), |(host, port)| (host, Some(port.parse())));
-    let is_name = !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+    let is_name = crate::config::host_of(host).is_some();
     let port = port.transpose().ok().filter(|_| is_name);
     Ok((
         host.to_owned(),

@@ -1,15 +1,17 @@
 //! The `.env` file.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::sync::Arc;
 
 use crate::error::{Code, Error, Result, Source};
 
-/// Reads `NAME=value` lines. Unlike in a shell nothing is expanded, so a password with `$` or `\` stays as typed.
-pub(super) fn parse(path: &Path, text: String) -> Result<BTreeMap<String, String>> {
-    let source = Source::new(path.display().to_string(), text);
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+const BLANKS: [char; 2] = [' ', '\t'];
+
+/// Reads `NAME=value` lines. The dotenv crates expand `$` and `\` in a password, and quote a bad line in their errors.
+pub(super) fn parse(source: &Arc<Source>) -> Result<BTreeMap<String, String>> {
     let mut variables = BTreeMap::new();
-    let mut rest = source.text().trim_start_matches('\u{feff}').trim_start();
+    let mut rest = source.text().trim_start();
     while !rest.is_empty() {
         let start = source.text().len() - rest.len();
         if !rest.starts_with('#') {
@@ -20,26 +22,64 @@ pub(super) fn parse(path: &Path, text: String) -> Result<BTreeMap<String, String
             })?;
             variables.insert(name.to_owned(), value);
         }
-        rest = rest.split_once('\n').map_or("", |(_, next)| next.trim_start());
+        rest = rest.split_once(LINE_ENDS).map_or("", |(_, next)| next.trim_start());
     }
     Ok(variables)
 }
 
-/// Takes one assignment off `rest`, up to the end of its line or the comment there.
+/// Up to the end of the line, or to the comment there.
+fn uncommented(text: &str) -> &str {
+    let line = text.split(LINE_ENDS).next().unwrap_or_default();
+    let mut before_hashes = line.match_indices('#').map(|(at, _)| &line[..at]);
+    before_hashes.find(|before| before.ends_with(char::is_whitespace)).unwrap_or(line)
+}
+
+/// Takes one assignment off `rest`, which is left on its last line.
 fn assignment<'a>(rest: &mut &'a str) -> Option<(&'a str, String)> {
     let (name, after) = rest.strip_prefix("export ").unwrap_or(rest).split_once('=')?;
-    let (name, after) = (name.trim_matches([' ', '\t']), after.trim_start_matches([' ', '\t']));
-    let value = if let Some(quote) = after.chars().next().filter(|c| matches!(c, '"' | '\'' | '`')) {
-        let (value, after) = after.strip_prefix(quote)?.split_once(quote)?;
-        *rest = after;
-        if quote == '"' { value.replace("\\n", "\n").replace("\\r", "\r") } else { value.to_owned() }
-    } else {
-        let line = after.lines().next().unwrap_or_default();
-        let value = line.split_once(" #").map_or(line, |(value, _)| value);
-        *rest = after.strip_prefix(value)?;
-        value.trim_end().to_owned()
+    let (name, typed) = (name.trim_matches(BLANKS), after.trim_start_matches(BLANKS));
+    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) {
+        return None;
+    }
+    let Some(quote) = typed.chars().next().filter(|c| matches!(c, '"' | '\'' | '`')) else {
+        return Some((name, uncommented(after).trim().to_owned()));
     };
-    let tail = rest.lines().next().unwrap_or_default().trim();
-    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
-    (is_name && (tail.is_empty() || tail.starts_with('#'))).then_some((name, value))
+    let value;
+    (value, *rest) = typed.strip_prefix(quote)?.split_once(quote)?;
+    let value = if quote == '"' { value.replace("\\n", "\n").replace("\\r", "\r") } else { value.to_owned() };
+    let tail = uncommented(rest).trim();
+    (tail.is_empty() || tail.starts_with('#')).then_some((name, value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passwords_stay_as_typed_and_comments_stay_out() {
+        for (typed, meant) in [
+            (" pa$$w\\rd#1 # note", "pa$$w\\rd#1"),
+            ("#1\t# note", "#1"),
+            (" # note", ""),
+            ("", ""),
+            ("a b=c", "a b=c"),
+            ("'x # \"y\"'# note", "x # \"y\""),
+            ("\"1\\n2\n3\"", "1\n2\n3"),
+        ] {
+            for end in ["\n", "\r\n", "\r"] {
+                let text = format!("# note{end}export A ={typed}{end}B=2");
+                let variables = parse(&Source::new(".env", &*text)).unwrap();
+                assert_eq!(Vec::from_iter(variables.values()), [meant, "2"], "{text:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_bad_line_is_named_and_not_quoted() {
+        for bad in ["A=1\nhunter2\nB=2", "A=1\nB='hunter2", "A=1\nB='hunter2'x"] {
+            let error = parse(&Source::new(".env", bad)).unwrap_err();
+            assert_eq!(error.place.as_ref().unwrap().line(), 2);
+            assert!(error.place.as_ref().unwrap().snippet().is_none() && !format!("{error:?}").contains("hunter2"));
+        }
+    }
 }

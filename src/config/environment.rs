@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use tracing::Level;
 
+use super::{dotenv, reader};
 use crate::error::{Code, Error, Result};
 use crate::text::Printable;
+use crate::yaml;
 
 /// A copy of the variables, so that nothing has to change the process's own.
 #[derive(Clone, Default)]
@@ -22,19 +24,13 @@ impl Environment {
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
-        std::env::vars_os().filter_map(text).collect::<Self>().over_env_file()
-    }
-
-    /// Adds what the `.env` of the home folder has and this lacks.
-    pub fn over_env_file(self) -> Result<Self> {
-        let path = self.home().join(".env");
-        let text = match std::fs::read_to_string(&path) {
-            Ok(text) => text,
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(self),
-            Err(cause) => return Err(Error::unreadable(&path, &cause)),
-        };
-        let mut variables = super::dotenv::parse(&path, text)?;
-        variables.extend(self.variables);
+        let process: Self = std::env::vars_os().filter_map(text).collect();
+        let path = process.home().join(".env");
+        if reader::is_absent(&path) {
+            return Ok(process);
+        }
+        let mut variables = dotenv::parse(&yaml::read(&path)?)?;
+        variables.extend(process.variables);
         Ok(Self { variables })
     }
 

@@ -1,14 +1,13 @@
 //! identities.yaml: who may call the MCP server, and what each may do.
 
 use std::fmt;
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Environment;
 use super::reader::{self, Item};
-use crate::error::{Code, Error, Result, Source, suggest};
+use crate::error::{Code, Error, Result, suggest};
 use crate::text::Printable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -116,11 +115,7 @@ pub struct Identities {
 
 impl Identities {
     pub fn load(environment: &Environment) -> Result<Self> {
-        Self::parse(&reader::optional_file(&environment.identities_path())?)
-    }
-
-    pub fn parse(source: &Arc<Source>) -> Result<Self> {
-        reader::document(source, |file| {
+        reader::document(&reader::optional_file(&environment.identities_path())?, |file| {
             let file = file.record(&["identities"])?;
             Some(Self { identities: file.required("identities", "{}", |all| all.named(identity))? })
         })
@@ -135,12 +130,15 @@ impl Identities {
     }
 
     /// Whose token this is. It blocks for one bcrypt hash per identity.
-    pub fn authenticate(&self, token: &str) -> Result<&Identity> {
+    pub fn authenticate(&self, token: &str) -> Option<&Identity> {
         let found = self.identities.values().find(|(_, hash)| bcrypt::verify(token, hash).unwrap_or(false));
-        found.map(|(identity, _)| identity).ok_or_else(|| {
-            let remedy = "Send `Authorization: Bearer TOKEN`, with a token whose hash is in identities.yaml.";
-            Error::new(Code::InvalidToken, "the bearer token is missing or unknown", remedy)
-        })
+        found.map(|(identity, _)| identity)
+    }
+
+    /// Those whose hash is cut short or a placeholder. That is no fault in one that is used over stdio alone.
+    pub fn without_token(&self) -> impl Iterator<Item = &Identity> {
+        let unusable = self.identities.values().filter(|(_, hash)| hash.parse::<bcrypt::HashParts>().is_err());
+        unusable.map(|(identity, _)| identity)
     }
 
     /// Whom the server acts as over stdio, where there is no token.

@@ -3,6 +3,7 @@
 //! No message repeats a value: people do put passwords in these files by mistake.
 
 use std::cell::RefCell;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,9 +13,14 @@ use crate::error::{Code, Error, Place, Result, Source, suggest};
 use crate::text::Printable;
 use crate::yaml::{self, Entry, Node, Value};
 
+/// The home of a service account may be no folder at all, such as `/dev/null`.
+pub(super) fn is_absent(path: &Path) -> bool {
+    path.metadata().is_err_and(|cause| matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+}
+
 /// A file that need not exist. Its absence is logged, and it reads as empty.
 pub(super) fn optional_file(path: &Path) -> Result<Arc<Source>> {
-    if path.try_exists().is_ok_and(|exists| !exists) {
+    if is_absent(path) {
         tracing::warn!(path = %path.display(), "the configuration file does not exist");
         return Ok(yaml::source(path.display().to_string(), ""));
     }

@@ -1,6 +1,7 @@
 //! One entry of routers.yaml.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -81,6 +82,17 @@ impl fmt::Debug for Login {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Login").field("user", &self.user).field("password", &HIDDEN).finish()
     }
+}
+
+/// A host name or an address, as [`RouterConfig::host`] holds it.
+pub fn host_of(typed: &str) -> Option<String> {
+    if let Ok(address) = typed.trim_matches(['[', ']']).parse::<IpAddr>() {
+        return Some(address.to_string());
+    }
+    // Resolvers take `10.0.0.010` for 10.0.0.8 and `192.168.88` for 192.168.0.88, which would get the login.
+    let last = typed.trim_end_matches('.').rsplit('.').next()?.to_ascii_lowercase();
+    let is_number = last.starts_with("0x") || last.chars().all(|c| c.is_ascii_digit());
+    (!is_number && typed.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))).then(|| typed.into())
 }
 
 impl RouterConfig {

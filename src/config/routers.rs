@@ -1,13 +1,12 @@
 //! routers.yaml, and choosing a router from it.
 
-use std::net::Ipv6Addr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::reader::{self, Item};
-use super::{Credentials, DeviceType, Environment, Fingerprint, RouterConfig, Tls, Transport, Window};
+use super::{Credentials, DeviceType, Environment, Fingerprint, RouterConfig, Tls, Transport, Window, host_of};
 use crate::error::{Code, Error, Result, Source, suggest};
 use crate::text::Printable;
 use crate::yaml;
@@ -141,11 +140,8 @@ fn router(id: &str, item: &Item<'_>, path: &impl Fn(&Item<'_>) -> Option<PathBuf
 }
 
 fn host(item: &Item<'_>) -> Option<String> {
-    item.parsed("a host name or an address", "Give the host alone, with no scheme, port, path or prefix.", |host| {
-        let is_name = host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
-        let address = host.trim_matches(['[', ']']).parse::<Ipv6Addr>().ok();
-        is_name.then(|| host.into()).or(address.map(|address| address.to_string()))
-    })
+    let remedy = "Give the host alone, with no scheme, port, path or prefix, and an address without leading zeros.";
+    item.parsed("a host name or an address", remedy, host_of)
 }
 
 fn port(item: &Item<'_>) -> Option<u16> {

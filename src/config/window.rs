@@ -22,10 +22,10 @@ const DAYS: [(&str, Weekday); 7] = [
 #[derive(Debug, Clone)]
 pub struct Window {
     /// The days on which it opens.
-    pub days: Vec<Weekday>,
-    pub start: Time,
-    pub end: Time,
-    pub zone: TimeZone,
+    days: Vec<Weekday>,
+    start: Time,
+    end: Time,
+    zone: TimeZone,
 }
 
 impl Window {
@@ -46,7 +46,7 @@ impl Window {
         Some(Self { days: days?, start: start?, end: end?, zone: zone? })
     }
 
-    pub fn contains(&self, now: Timestamp) -> bool {
+    pub(super) fn contains(&self, now: Timestamp) -> bool {
         let local = self.zone.to_datetime(now);
         let minute = |time: Time| (time.hour(), time.minute());
         let (started, not_ended) =

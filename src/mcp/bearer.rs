@@ -1,7 +1,7 @@
 //! Bearer tokens. A token costs bcrypt once, and callers who are known never wait for one who is not.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use sha2::{Digest, Sha256};
 
@@ -29,12 +29,8 @@ impl Bearers {
         Arc::new(Self { identities, verdicts: Mutex::default(), hashing: Arc::default() })
     }
 
-    fn verdicts(&self) -> MutexGuard<'_, Verdicts> {
-        lock(&self.verdicts)
-    }
-
     fn remembered(&self, digest: &[u8; 32]) -> Option<Option<Arc<Identity>>> {
-        let verdicts = self.verdicts();
+        let verdicts = lock(&self.verdicts);
         verdicts.valid.get(digest).cloned().map(Some).or_else(|| verdicts.invalid.contains(digest).then_some(None))
     }
 
@@ -53,8 +49,8 @@ impl Bearers {
         let check = move || {
             // Held here, since the hash runs on when its client hangs up.
             let _hashing = hashing;
-            let identity = bearers.identities.authenticate(&token).ok().cloned().map(Arc::new);
-            let mut verdicts = bearers.verdicts();
+            let identity = bearers.identities.authenticate(&token).cloned().map(Arc::new);
+            let mut verdicts = lock(&bearers.verdicts);
             if verdicts.invalid.len() >= MOST_REMEMBERED {
                 verdicts.invalid.clear();
             }

@@ -12,10 +12,10 @@ use super::peer::Peer;
 use super::request::{Command, Query, Reply, Write, Written};
 use super::rest::{self, Rest};
 use super::tls;
-use crate::config::{Login, RouterConfig, Transport};
+use crate::config::{Login, RouterConfig, Transport, host_of};
 use crate::error::{Category, Code, Error, NetworkStage, Origin, Result};
 use crate::model::Row;
-use crate::text::Name;
+use crate::text::{Name, Printable};
 
 const READ_ATTEMPTS: u32 = 3;
 const MAX_BACKOFF: Duration = Duration::from_secs(5);
@@ -69,7 +69,7 @@ impl Client {
         }
         let peer = Arc::new(Peer {
             id: config.id.clone(),
-            host: config.host.clone(),
+            host: checked_host(&config.host)?,
             port: config.port,
             transport: config.transport,
             tls: config.tls.as_ref().map(|tls| tls::config(tls, &config.host)).transpose()?,
@@ -142,7 +142,7 @@ impl Client {
     /// The same router over connections of its own, perhaps at another host and port.
     pub fn fresh(&self, at: Option<(&str, u16)>) -> Result<Self> {
         let (host, port) = at.unwrap_or((&self.peer.host, self.peer.port));
-        let peer = Arc::new(Peer { host: host.trim_matches(['[', ']']).into(), port, ..Peer::clone(&self.peer) });
+        let peer = Arc::new(Peer { host: checked_host(host)?, port, ..Peer::clone(&self.peer) });
         Ok(Self { wire: Wire::new(&peer, self.timeout)?, window: Window::new(self.window.size), peer, ..self.clone() })
     }
 
@@ -229,6 +229,14 @@ impl Client {
             attempt += 1;
         }
     }
+}
+
+/// Anything else could send the login to a host other than the one that was named.
+fn checked_host(host: &str) -> Result<String> {
+    host_of(host).ok_or_else(|| {
+        let message = format!("`{}` is not a host name or an address", Printable(host));
+        Error::new(Code::InvalidConfig, message, "Give the host alone, with no scheme, port or path.")
+    })
 }
 
 fn is_missing_menu(error: &Error) -> bool {

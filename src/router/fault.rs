@@ -25,6 +25,7 @@ impl Fault {
     }
 }
 
+const CHECK_UP: &str = "Check that the router is up and that its firewall lets this machine in.";
 const CHECK_ADDRESS: &str = "Check `host`, `port`, `transport` and `tls.enabled` in routers.yaml.";
 
 /// Advice by the words that RouterOS refuses with.
@@ -66,13 +67,12 @@ impl Peer {
 
     /// `waited` is the wait for a reply; `None` if no connection came about.
     pub fn timed_out(&self, waited: Option<Duration>) -> Fault {
-        let firewall = "Check that the router is up and that its firewall lets this machine in.";
         let (what, remedy) = match waited {
             Some(waited) => (
                 format!("did not answer in {waited:?}"),
-                format!("{firewall} If it is just slow, raise `--timeout`. {CHECK_ADDRESS}"),
+                format!("{CHECK_UP} If it is just slow, raise `--timeout`. {CHECK_ADDRESS}"),
             ),
-            None => ("did not take a connection in time".into(), format!("{firewall} {CHECK_ADDRESS}")),
+            None => ("did not take a connection in time".into(), format!("{CHECK_UP} {CHECK_ADDRESS}")),
         };
         Fault { may_have_run: waited.is_some(), ..self.network(Code::TimedOut, NetworkStage::Timeout, &what, remedy) }
     }
@@ -108,7 +108,8 @@ impl Peer {
             Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof) => closed(Code::ConnectionReset),
             Some(ErrorKind::ConnectionAborted) => closed(Code::ConnectionAborted),
             Some(ErrorKind::BrokenPipe) => closed(Code::BrokenPipe),
-            Some(ErrorKind::TimedOut) => Fault { may_have_run: stage != NetworkStage::Connect, ..self.timed_out(None) },
+            Some(ErrorKind::TimedOut) if stage == NetworkStage::Connect => self.timed_out(None),
+            Some(ErrorKind::TimedOut) => self.network(Code::TimedOut, NetworkStage::Timeout, "went silent", CHECK_UP),
             kind => {
                 let stage = match kind {
                     _ if stage == NetworkStage::Connect => stage,
@@ -163,10 +164,9 @@ impl Peer {
     /// An answer that is no success. `detail` is the router's own words.
     pub fn refused(&self, status: u16, detail: Option<&Text>, body: Option<Value>) -> Fault {
         let words = detail.map(Text::lossy).unwrap_or_default();
+        let lacks_policy = words.starts_with("not enough permissions") || words.ends_with("not allowed (9)");
         let code = match code_of_status(status) {
-            Code::Other(_, name) if words.starts_with("not enough permissions") => {
-                Code::Other(Category::RouterAuthFailed, name)
-            }
+            Code::Other(_, name) if lacks_policy => Code::Other(Category::RouterAuthFailed, name),
             code => code,
         };
         let advice = ADVICE.iter().find(|(said, _)| words.contains(said)).map(|(_, advice)| *advice);

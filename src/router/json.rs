@@ -181,7 +181,7 @@ impl Reader<'_> {
 }
 
 /// Appends a string. High bytes go raw, since RouterOS would store an escape as one code-page byte.
-pub fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
+fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
     out.push(b'"');
     for &byte in bytes {
         match byte {

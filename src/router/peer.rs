@@ -18,6 +18,9 @@ use crate::error::{Error, NetworkStage, Result};
 /// A connection left alone for longer is not used again: a NAT on the way may have forgotten it.
 pub(super) const MAX_IDLE: Duration = Duration::from_secs(30);
 
+/// How long the router's network stack may take to acknowledge a connection, or what is sent on one.
+pub(super) const MAX_SILENCE: Duration = Duration::from_secs(10);
+
 pub(super) type Stream = Either<TcpStream, TlsStream<TcpStream>>;
 
 #[derive(Clone)]
@@ -32,7 +35,7 @@ pub(super) struct Peer {
 
 /// Less than the whole timeout, so that a write which could not connect is known not to have left.
 pub(super) fn connect_timeout(timeout: Duration) -> Duration {
-    (timeout / 4 * 3).min(Duration::from_secs(10))
+    (timeout / 4 * 3).min(MAX_SILENCE)
 }
 
 impl Peer {

@@ -9,13 +9,13 @@ use serde_json::json;
 
 use super::fault::Fault;
 use super::json::{self, Json};
-use super::peer::{MAX_IDLE, Peer, connect_timeout};
+use super::peer::{self, Peer};
 use super::request::{Command, MAX_REPLY, Reply, row};
 use super::tls;
 use crate::config::Tls;
-use crate::error::{Code, Error, NetworkStage, Result};
+use crate::error::{Error, NetworkStage, Result};
 use crate::model::Id;
-use crate::text::{Printable, Text};
+use crate::text::Text;
 
 /// RouterOS allows 20 sessions to a service by default, and the operator needs some too.
 pub(super) const CONNECTIONS: usize = 12;
@@ -29,11 +29,6 @@ pub(super) struct Rest {
 impl Rest {
     pub fn new(peer: Arc<Peer>, timeout: Duration) -> Result<Self> {
         let base = format!("{}://{}/rest", if peer.tls.is_some() { "https" } else { "http" }, peer.address());
-        // Anything else would send the login to a host other than the one that was named.
-        if !reqwest::Url::parse(&base).is_ok_and(|url| url.path() == "/rest" && !base.contains('@')) {
-            let message = format!("`{}` is not a host name or an address", Printable(&peer.host));
-            return Err(Error::new(Code::InvalidConfig, message, "Give the host alone, with no scheme, port or path."));
-        }
         // Given no settings, reqwest would load the system's roots even for plain HTTP.
         let tls = match &peer.tls {
             Some(config) => Arc::clone(config),
@@ -46,12 +41,13 @@ impl Rest {
             .retry(reqwest::retry::never())
             .no_proxy()
             .tcp_nodelay(true)
-            .connect_timeout(connect_timeout(timeout))
+            .connect_timeout(peer::connect_timeout(timeout))
             .pool_max_idle_per_host(CONNECTIONS)
-            .pool_idle_timeout(MAX_IDLE);
+            .pool_idle_timeout(peer::MAX_IDLE);
         // Otherwise the kernel keeps resending a write that we gave up on, and it could land after its undo.
+        // It is set once for all requests, so it must end before an apply reads back its most impatient write.
         #[cfg(target_os = "linux")]
-        let http = http.tcp_user_timeout(timeout.min(MAX_IDLE));
+        let http = http.tcp_user_timeout(timeout.min(peer::MAX_SILENCE));
         let http = http.build().map_err(|cause| Error::internal(format!("cannot set up HTTP: {cause}")))?;
         Ok(Self { peer, base, http })
     }
@@ -151,7 +147,11 @@ fn route(command: &Command) -> (Method, String, Option<Json>) {
 /// Where there is no such menu, `GET /interface/wifi` finds an interface that is named `wifi`.
 fn is_row_named_like_the_menu(command: &Command, document: &Json) -> bool {
     let last = command.menu.rsplit('/').next().map(|word| Json::Text(Text::from(word)));
-    command.verb == "print" && document.get(".id").is_some() && document.get("name") == last.as_ref()
+    let asks_for_name =
+        command.arguments.get(".proplist").is_none_or(|names| names.items().any(|name| name == b"name"));
+    command.verb == "print"
+        && document.get(".id").is_some()
+        && (!asks_for_name || document.get("name") == last.as_ref())
 }
 
 fn retry_after(header: &str) -> Option<Duration> {

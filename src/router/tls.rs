@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{Resumption, WebPkiServerVerifier};
+use rustls::client::{Resumption, WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -31,7 +31,7 @@ pub(super) struct PinMismatch {
 enum Roots {
     Unchecked,
     System,
-    File(Arc<WebPkiServerVerifier>),
+    File(Arc<WebPkiServerVerifier>, Vec<CertificateDer<'static>>),
 }
 
 #[derive(Debug)]
@@ -49,7 +49,7 @@ pub(super) fn fingerprint(certificate: &CertificateDer<'_>) -> Fingerprint {
 pub(super) fn config(tls: &Tls, host: &str) -> Result<Arc<ClientConfig>> {
     let roots = match &tls.ca {
         _ if !tls.reject_unauthorized => Roots::Unchecked,
-        Some(path) => Roots::File(read_roots(path)?),
+        Some(path) => read_roots(path)?,
         None => Roots::System,
     };
     let verifier = Verifier { roots, pin: tls.fingerprint, known_as: host.to_owned().try_into().ok() };
@@ -64,11 +64,12 @@ pub(super) fn config(tls: &Tls, host: &str) -> Result<Arc<ClientConfig>> {
     Ok(Arc::new(config))
 }
 
-fn read_roots(path: &Path) -> Result<Arc<WebPkiServerVerifier>> {
+fn read_roots(path: &Path) -> Result<Roots> {
     let pem = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
-    WebPkiServerVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&PROVIDER)).build().map_err(|_| {
+    let (mut roots, listed) = (RootCertStore::empty(), Vec::from_iter(CertificateDer::pem_slice_iter(&pem).flatten()));
+    roots.add_parsable_certificates(listed.iter().cloned());
+    let chains = WebPkiServerVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&PROVIDER)).build();
+    chains.map(|chains| Roots::File(chains, listed)).map_err(|_| {
         let remedy = "Point `tls.ca` at a PEM file, such as `/certificate export-certificate NAME type=pem` writes.";
         Error::new(Code::InvalidConfig, format!("{} holds no PEM certificate", path.display()), remedy)
             .with("path", path)
@@ -88,13 +89,21 @@ impl ServerCertVerifier for Verifier {
         if let Some(pinned) = self.pin.filter(|pinned| *pinned != shown) {
             return Err(CertificateError::Other(OtherError(Arc::new(PinMismatch { pinned, shown }))).into());
         }
-        let roots: &dyn ServerCertVerifier = match &self.roots {
-            Roots::Unchecked => return Ok(ServerCertVerified::assertion()),
-            Roots::System => SYSTEM_ROOTS.as_ref().map_err(Clone::clone)?,
-            Roots::File(roots) => roots.as_ref(),
+        let verify = |name| match &self.roots {
+            Roots::Unchecked => Ok(ServerCertVerified::assertion()),
+            Roots::System => {
+                SYSTEM_ROOTS.as_ref().map_err(Clone::clone)?.verify_server_cert(leaf, chain, name, ocsp, now)
+            }
+            Roots::File(chains, listed) => match chains.verify_server_cert(leaf, chain, name, ocsp, now) {
+                // A router often serves its own authority's certificate. webpki refuses that, after checking its dates.
+                Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if listed.contains(leaf) => {
+                    verify_server_name(&leaf.try_into()?, name).map(|()| ServerCertVerified::assertion())
+                }
+                verdict => verdict,
+            },
         };
-        roots.verify_server_cert(leaf, chain, name, ocsp, now).or_else(|refusal| match &self.known_as {
-            Some(known_as) if known_as != name => roots.verify_server_cert(leaf, chain, known_as, ocsp, now),
+        verify(name).or_else(|refusal| match &self.known_as {
+            Some(known_as) if known_as != name => verify(known_as),
             _ => Err(refusal),
         })
     }

@@ -29,7 +29,9 @@ async fn a_read_has_three_attempts() {
 
 #[tokio::test]
 async fn a_refused_read_is_not_retried() {
-    for (status, detail) in [(400, "bad query"), (500, "not enough permissions (9)")] {
+    for (status, detail) in
+        [(400, "bad query"), (500, "not enough permissions (9)"), (500, "std failure: not allowed (9)")]
+    {
         let mock = Mock::start(Rest, vec![refusal(Rest, status, detail)]).await;
         mock.client().read(&pools()).await.unwrap_err();
         assert_eq!(mock.requests().len(), 1);
@@ -108,6 +110,19 @@ async fn a_silent_router_costs_one_window_and_the_queue_is_never_sent() {
         assert!(errors.iter().all(|error| error.code == Code::TimedOut));
         assert_eq!(errors.iter().filter(|error| error.is_outcome_unknown()).count(), client.window());
         assert_eq!(mock.requests().len(), 1 + client.window());
+    }))
+    .await;
+}
+
+#[tokio::test]
+async fn a_silent_router_costs_any_number_of_reads_the_attempts_of_one_window() {
+    join_all(BOTH.map(|transport| async move {
+        let mock = Mock::start(transport, vec![Answer::Silence]).await;
+        let (client, query) = (mock.client().with_timeout(SHORT), pools());
+        for outcome in join_all((0..300).map(|_| client.read(&query))).await {
+            assert_eq!(outcome.unwrap_err().code, Code::TimedOut);
+        }
+        assert!(mock.requests().len() <= 3 * client.window(), "{transport:?}: {}", mock.requests().len());
     }))
     .await;
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use mikromcp::config::Transport::Rest;
 use mikromcp::config::{Login, RouterConfig, Tls};
 use mikromcp::error::Code;
 use mikromcp::router::{Client, peer_fingerprint};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use rustls::pki_types::CertificateDer;
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsAcceptor;
 
@@ -19,6 +21,15 @@ fn authority() -> CertifiedIssuer<'static, KeyPair> {
     CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
 }
 
+fn acceptor(certificate: &CertificateDer<'static>, key: &KeyPair) -> TlsAcceptor {
+    let server = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+        .with_protocol_versions(&[&rustls::version::TLS12])
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate.clone()], key.serialize_der().try_into().unwrap());
+    TlsAcceptor::from(Arc::new(server.unwrap()))
+}
+
 #[tokio::test]
 async fn nothing_is_sent_unless_every_configured_check_passes() {
     let (folder, ours, key) = (tempfile::tempdir().unwrap(), authority(), KeyPair::generate().unwrap());
@@ -26,12 +37,7 @@ async fn nothing_is_sent_unless_every_configured_check_passes() {
     let pin: [u8; 32] = Sha256::digest(leaf.der()).into();
     std::fs::write(folder.path().join("ours"), ours.pem()).unwrap();
     std::fs::write(folder.path().join("other"), authority().pem()).unwrap();
-    let server = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-        .with_protocol_versions(&[&rustls::version::TLS12])
-        .unwrap()
-        .with_no_client_auth()
-        .with_single_cert(vec![leaf.der().clone()], key.serialize_der().try_into().unwrap());
-    let acceptor = TlsAcceptor::from(Arc::new(server.unwrap()));
+    let acceptor = acceptor(leaf.der(), &key);
 
     for transport in BOTH {
         for (host, reject_unauthorized, ca, fingerprint, refusal) in [
@@ -61,6 +67,28 @@ async fn nothing_is_sent_unless_every_configured_check_passes() {
         let tls = Tls { reject_unauthorized: true, ca: Some(folder.path().join("ours")), fingerprint: None };
         let client = mock::client(&RouterConfig { tls: Some(tls), ..mock.config.clone() });
         client.fresh(Some(("localhost", port))).unwrap().write(add()).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_router_may_serve_the_very_authority_that_is_listed() {
+    let key = KeyPair::generate().unwrap();
+    let own = |name: &str, last_year| {
+        let mut params = CertificateParams::new([name.into()]).unwrap();
+        (params.is_ca, params.not_after) =
+            (IsCa::Ca(BasicConstraints::Unconstrained), rcgen::date_time_ymd(last_year, 1, 1));
+        params.self_signed(&key).unwrap()
+    };
+    let [good, misnamed, expired] = [own("127.0.0.1", 4000), own("other.example", 4000), own("127.0.0.1", 2000)];
+    for (served, listed, is_trusted) in
+        [(&good, &good, true), (&good, &misnamed, false), (&misnamed, &misnamed, false), (&expired, &expired, false)]
+    {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, listed.pem()).unwrap();
+        let mock = Mock::with_tls(Rest, vec![nothing(Rest)], Some(acceptor(served.der(), &key))).await;
+        let tls = Tls { reject_unauthorized: true, ca: Some(file.path().into()), fingerprint: None };
+        let outcome = mock::client(&RouterConfig { tls: Some(tls), ..mock.config.clone() }).write(add()).await;
+        assert_eq!(outcome.err().map(|error| error.code.clone()), (!is_trusted).then_some(Code::TlsError));
     }
 }
 
