@@ -85,6 +85,8 @@ fn the_lab_needs_no_configuration_and_no_subcommand() {
     let client = Served::spawn(&world, "--lab").connect("", Generation::Initialize).1;
     assert!(client.call("list_routers", json!({})).text.contains("simulated"));
     assert_eq!(client.ok("apply_plan", json!({"steps": [route("add", 1)]}))["steps"][0]["action"], "created");
+    let real = Served::client(&world, "");
+    assert_eq!([client, real].map(|client| client.ok("list_changes", json!({}))["total"].take()), [1, 0]);
 }
 
 #[test]
@@ -131,4 +133,27 @@ fn a_path_stays_inside_the_state_folder_and_an_inline_state_reads_nothing() {
     let plan = client.ok("plan_changes", json!({"path": "."}));
     client.ok("apply_plan", json!({"planId": plan["planId"]}));
     assert_eq!(lab.rows("/system/identity")[0].str("name"), "riga");
+}
+
+#[test]
+fn a_state_for_other_routers_does_not_pass_for_no_change() {
+    let (world, _lab) = world(blank());
+    let state = "routers: [core]\n/system/identity: {name: core}";
+    world.write("state/core.yaml", state);
+    let client = Served::client(&world, "--state-dir state");
+    for arguments in [json!({"path": "."}), json!({"desiredState": state})] {
+        assert_eq!(client.failure("plan_changes", arguments)["message"], "no state file applies to router `edge`");
+    }
+}
+
+#[test]
+fn a_state_given_as_an_object_keeps_every_character() {
+    let (world, _lab) = world(blank());
+    let client = Served::client(&world, "");
+    for text in
+        ["a\x7fb", "a\u{85}b", "a \u{2028} b", " a\r\n\tb\n", "a\n b\n\n", "null", "~", "!a", "1.10", "<<", "a: #b"]
+    {
+        let plan = client.ok("plan_changes", json!({"desiredState": {"/system/note": {"note": text}}}));
+        assert_eq!(plan["steps"][0]["diff"][0]["after"], text);
+    }
 }

@@ -43,7 +43,6 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         not_state: context.not_state().into(),
         allowed_hosts: args.allow_host,
         allowed_origins: args.allow_origin,
-        is_simulated: context.global.lab,
     };
     let server = Server::new(engine, options, stop)?;
     if args.http || context.environment.serves_http() { server.http().await } else { server.stdio().await }?;

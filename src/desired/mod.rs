@@ -19,7 +19,7 @@ mod show;
 mod state;
 mod table;
 
-pub use document::menu_path;
+pub use document::{menu_or_unknown, menu_path};
 pub use files::{Files, Resolved, Subject};
 pub use selector::{Selector, Term};
 pub use show::show;

@@ -59,7 +59,12 @@ impl Call {
         let (router_id, steps) = (&router_id?, steps?);
         let named = steps.iter().map(|step| step.tool.name.as_str()).filter(|_| self.is_held_to_step_tools());
         self.attempt().admit(&self.server.engine, router_id, &named.collect::<Vec<_>>())?;
-        steps.iter().try_for_each(|step| self.identity.check_menu(&step.request.menu))?;
+        // Which of a step's menus this router has shows only in the plan, which is checked too.
+        let is_allowed = |step: &&Step| step.request.and_fallback().any(|it| self.identity.allows_menu(&it.menu));
+        steps
+            .iter()
+            .filter(|step| !is_allowed(step))
+            .try_for_each(|step| self.identity.check_menu(&step.request.menu))?;
         match self.tool.name() {
             "check_router_health" => self.unless_cancelled(self.check_router_health(router_id)).await,
             "read_state" => self.unless_cancelled(self.read_state(router_id)).await,
@@ -124,7 +129,7 @@ impl Call {
         }
     }
 
-    fn is_held_to_step_tools(&self) -> bool {
+    pub fn is_held_to_step_tools(&self) -> bool {
         steps::all().any(|tool| self.identity.names_tool(&tool.name))
     }
 

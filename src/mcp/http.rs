@@ -1,10 +1,9 @@
 //! Streamable HTTP: what a request must pass before MCP sees it, and the two plain endpoints.
 
-use std::collections::{BTreeMap, HashMap};
-use std::fmt::Write;
+use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{ConnectInfo, Request, State};
@@ -17,8 +16,10 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
+use super::Server;
 use super::bearer::Bearers;
-use super::{Handler, Server};
+use super::handler::Handler;
+use super::peers::Peers;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
 use crate::mutex::lock;
@@ -27,32 +28,8 @@ const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
 const SESSION_IDLE: Duration = Duration::from_mins(30);
 /// A session keeps each answer this long, for a client that lost its stream. Clients retry after 3 s.
 const RESUMABLE: Duration = Duration::from_secs(10);
-const RATE_WINDOW: Duration = Duration::from_mins(1);
-
-#[derive(Default)]
-pub struct Metrics(Mutex<BTreeMap<(&'static str, &'static str), u64>>);
-
-impl Metrics {
-    pub fn count(&self, tool: &'static str, is_success: bool) {
-        *lock(&self.0).entry((tool, if is_success { "success" } else { "error" })).or_default() += 1;
-    }
-
-    fn exposition(&self) -> Response {
-        let name = "mikromcp_tool_calls_total";
-        let mut text = format!("# HELP {name} Tool calls by outcome.\n# TYPE {name} counter\n");
-        for ((tool, status), calls) in lock(&self.0).iter() {
-            let _ = writeln!(text, "{name}{{tool=\"{tool}\",status=\"{status}\"}} {calls}");
-        }
-        ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
-    }
-}
-
-/// One address, within its current window.
-struct Peer {
-    since: Instant,
-    requests: u32,
-    line: Arc<tokio::sync::Mutex<()>>,
-}
+/// How long the last answers get to leave. A client's standing stream would never end by itself.
+const FAREWELL: Duration = Duration::from_secs(1);
 
 struct Gate {
     server: Arc<Server>,
@@ -61,8 +38,7 @@ struct Gate {
     /// The identity that opened each session.
     owners: Mutex<HashMap<String, String>>,
     bearers: Arc<Bearers>,
-    peers: Mutex<HashMap<IpAddr, Peer>>,
-    rate_limit: u32,
+    peers: Peers,
     max_body: usize,
 }
 
@@ -84,25 +60,6 @@ fn bearer_token(request: &Request) -> Option<&str> {
 }
 
 impl Gate {
-    /// The peer's line for hashing, or how long it must wait.
-    fn arrive(&self, address: IpAddr, counts: bool) -> Result<Arc<tokio::sync::Mutex<()>>, Duration> {
-        let mut peers = lock(&self.peers);
-        // Sweeping only when the map would grow keeps the cost of a request constant.
-        if peers.len() == peers.capacity() {
-            peers.retain(|_, peer| peer.since.elapsed() < RATE_WINDOW);
-        }
-        let new = || Peer { since: Instant::now(), requests: 0, line: Arc::default() };
-        let peer = peers.entry(address).or_insert_with(new);
-        if peer.since.elapsed() >= RATE_WINDOW {
-            (peer.since, peer.requests) = (Instant::now(), 0);
-        }
-        peer.requests = peer.requests.saturating_add(counts.into());
-        if counts && self.rate_limit > 0 && peer.requests > self.rate_limit {
-            return Err(RATE_WINDOW.saturating_sub(peer.since.elapsed()));
-        }
-        Ok(Arc::clone(&peer.line))
-    }
-
     /// A page that rebinds its own name to us sends that name. It cannot do so with an address.
     fn knows_host(&self, request: &Request) -> bool {
         let Some(authority) = text(request, &header::HOST).and_then(|host| host.parse::<Authority>().ok()) else {
@@ -156,7 +113,7 @@ async fn route(
         return answer(StatusCode::OK, &json!({"status": "ok"}));
     }
     let is_metrics = path == "/metrics";
-    let line = match gate.arrive(peer.ip(), !is_metrics) {
+    let line = match gate.peers.arrive(peer.ip(), !is_metrics) {
         Ok(line) => line,
         Err(wait) => {
             let response =
@@ -181,7 +138,7 @@ async fn route(
     };
     match identity {
         _ if is_metrics && (identity.is_some() || gate.server.identities.is_empty()) => {
-            gate.server.metrics.exposition()
+            ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], gate.server.metrics.to_string()).into_response()
         }
         Some(identity) => gate.pass(identity, request).await,
         None => {
@@ -211,6 +168,9 @@ impl Server {
         if self.identities.is_empty() {
             tracing::warn!("identities.yaml has no identity, so nobody can call this server");
         }
+        for Identity { id, .. } in self.identities.without_token() {
+            tracing::warn!(identity = id, "its `token` is not a whole bcrypt hash, so it cannot log in");
+        }
 
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
@@ -227,16 +187,18 @@ impl Server {
             sessions,
             owners: Mutex::default(),
             bearers: Bearers::new(self.identities.clone()),
-            peers: Mutex::default(),
-            rate_limit,
+            peers: Peers::new(rate_limit),
             max_body,
         };
         let app = axum::Router::new().fallback(route).with_state(Arc::new(gate));
         // A reply is several small writes, which Nagle's algorithm would hold back for 40 ms.
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         let serving = axum::serve(listener, app.into_make_service_with_connect_info::<SocketAddr>());
-        self.stop.run_until_cancelled(serving.into_future()).await;
+        let serving = tokio::spawn(serving.with_graceful_shutdown(self.stop.clone().cancelled_owned()).into_future());
+        self.stop.cancelled().await;
         self.finish().await;
+        // The clients are still there, and should hear how their calls ended.
+        let _ = tokio::time::timeout(FAREWELL, serving).await;
         close_streams.cancel();
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The tools that list routers, past applies and menus, and the health check.
+//! The tools that list routers and past applies, and the health check.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -9,56 +9,10 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::outcome::typed;
 use super::reply::Reply;
-use super::steps;
 use crate::apply::journal::Header;
-use crate::catalog::{self, Field, Menu, Trait};
 use crate::config::RouterConfig;
-use crate::desired::menu_path;
-use crate::error::{Category, Code, Error, Result, suggest};
+use crate::error::{Code, Error, Result};
 use crate::router::Query;
-use crate::text::Printable;
-
-/// The traits that bear on how a value is written.
-const SHOWN_TRAITS: [Trait; 9] = [
-    Trait::Required,
-    Trait::Expected,
-    Trait::List,
-    Trait::Set,
-    Trait::Pair,
-    Trait::Negatable,
-    Trait::NegatableItems,
-    Trait::Secret,
-    Trait::CreateOnly,
-];
-
-pub fn unknown_menu(path: &str) -> Error {
-    let remedy = suggest(path, catalog::paths(), "`describe_menu` lists the menus.");
-    Error::new(Code::UnknownMenu, format!("`{}` is not a menu of configuration", Printable(path)), remedy)
-}
-
-fn described(field: &Field) -> Value {
-    let traits: Vec<_> = SHOWN_TRAITS.iter().filter(|shown| field.is(**shown)).collect();
-    let refers: Vec<_> = field.refers.iter().map(|target| &target.menu).collect();
-    let mut all = json!({
-        "type": field.kind, "or": field.or, "words": field.words, "range": field.range, "syntax": field.syntax,
-        "default": field.default, "refersTo": refers, "since": field.since, "until": field.until, "is": traits,
-    });
-    if let Value::Object(all) = &mut all {
-        all.retain(|_, value| !value.is_null() && *value != json!([]));
-    }
-    all
-}
-
-fn reference(menu: &Menu, below: &[&str]) -> Reply {
-    let fields: Value = menu.fields.values().map(|field| (field.name.as_str(), described(field))).collect();
-    let tools = steps::all().filter(|tool| tool.menus().contains(&menu.path));
-    let tools: Value = tools.map(|tool| (tool.name.as_str(), tool.schema(false).json.clone())).collect();
-    let data = json!({
-        "menu": menu.path, "kind": menu.kind, "key": menu.key, "fields": fields, "readOnly": menu.state,
-        "stepTools": tools, "menus": below,
-    });
-    Reply::new(data.to_string(), data)
-}
 
 impl Call {
     pub fn list_routers(&self) -> Reply {
@@ -77,7 +31,7 @@ impl Call {
             all.iter().skip(offset).take(limit)
         {
             let is_default = default == Some(id);
-            let marks = [(is_default, ", default"), (self.server.options.is_simulated, ", simulated")];
+            let marks = [(is_default, ", default"), (self.server.is_simulated(), ", simulated")];
             let marks: String = marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark).collect();
             let _ =
                 writeln!(text, "{id}: {host} port {port}, version {ros_version}, tags [{}]{marks}", tags.join(", "));
@@ -98,7 +52,9 @@ impl Call {
         let mut all = history.map_err(|_| Error::internal("the history could not be read"))?;
         all.retain(|entry| {
             let header = &entry.header;
-            asked.is_none_or(|id| id == header.router_id)
+            // A simulated router may bear a real one's id.
+            header.simulated == self.server.is_simulated()
+                && asked.is_none_or(|id| id == header.router_id)
                 && self.identity.allows_router(&header.router_id)
                 && header.menus.iter().all(|menu| self.identity.allows_menu(menu))
         });
@@ -111,23 +67,6 @@ impl Call {
                 writeln!(text, "{journal_id}: {} on {router_id} by {identity}, in {}", entry.status, menus.join(", "));
         }
         Ok(Reply::new(text, json!({"changes": page})).paged(offset, page.len(), all.len()))
-    }
-
-    pub fn describe_menu(&self) -> Result<Reply> {
-        self.identity.check_tool(self.tool.name())?;
-        let path = menu_path(self.text("menu").unwrap_or_default());
-        if let Some(menu) = catalog::menu(&path) {
-            let below = format!("{path}/");
-            return Ok(reference(
-                menu,
-                &catalog::paths().filter(|other| other.starts_with(&below)).collect::<Vec<_>>(),
-            ));
-        }
-        let menus: Vec<&str> = catalog::paths().filter(|menu| menu.contains(path.trim_start_matches('/'))).collect();
-        if menus.is_empty() {
-            return Err(unknown_menu(&path));
-        }
-        Ok(Reply::new(menus.join("\n"), json!({"menus": menus})))
     }
 
     pub async fn check_router_health(&self, router_id: &str) -> Result<Reply> {
@@ -154,7 +93,6 @@ impl Call {
             }
             // The router was not asked, so nothing is known of its health.
             Err(error) if matches!(error.code, Code::CircuitOpen | Code::CircuitProbeInFlight) => return Err(error),
-            Err(error) if error.category() == Category::Configuration => return Err(error),
             Err(error) => {
                 (data["error"], data["code"]) =
                     (format!("{error}. {}", error.remedy).into(), error.code.as_str().into());

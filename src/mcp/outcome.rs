@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged};
 use super::steps::Step as Asked;
-use crate::apply::Report;
+use crate::apply::{Report, State, Status};
 use crate::engine::without_secrets;
 use crate::error::Warning;
 use crate::model::Fields;
@@ -177,6 +177,78 @@ pub fn with_obstacle(mut reply: Reply, report: &Report) -> Reply {
         reply.data["error"] = error.to_json();
     }
     reply
+}
+
+/// The first step that failed, or would have; else the first that was not reached.
+fn failed_step(report: &Report) -> usize {
+    let steps = || report.plan.steps.iter().zip(&report.outcomes);
+    steps()
+        .position(|(step, outcome)| step.error.is_some() || outcome.error.is_some())
+        .or_else(|| steps().position(|(step, outcome)| step.is_change() && outcome.state != State::Done))
+        .unwrap_or_default()
+}
+
+/// Adds how an apply ended. `reply` holds its `steps`.
+pub fn concluded(mut reply: Reply, report: &Report) -> Reply {
+    let note = match (report.status, &report.journal_id) {
+        (Status::RolledBack, _) => "What was written has been undone.".to_owned(),
+        (_, Some(id)) => format!("To undo what was written, call `rollback_change` with `journalId` `{id}`."),
+        (_, None) => "Nothing was written.".to_owned(),
+    };
+    reply.text.push_str(&note);
+    reply.data["note"] = note.into();
+    if let Some(id) = &report.journal_id {
+        reply.data["journalId"] = id.as_str().into();
+    }
+    match report.failure() {
+        None => reply.with(json!({"status": "success"})),
+        Some(error) => {
+            let blank = json!({"status": "failed", "failedStep": failed_step(report), "completedSteps": []});
+            Reply { data: merged(blank, reply.data), ..reply }.with(json!({"outcome": report.status})).failed(error)
+        }
+    }
+}
+
+pub fn with_public_key(mut entry: Value, key: Option<&Text>, text: &mut String) -> Value {
+    if let Some(key) = key {
+        entry["publicKey"] = json!(key);
+        let _ = writeln!(text, "Its public key is {key}");
+    }
+    entry
+}
+
+/// The caller's steps after an apply. `report` has no place for the dry ones, which `preview` answers.
+pub fn finished(steps: &[Asked], preview: Option<&Report>, report: &Report, keys: &[Option<Text>]) -> Reply {
+    let failed = (!report.is_success()).then(|| failed_step(report));
+    let (mut done, mut text, mut next, mut failed_index) = (Vec::new(), String::new(), 0, None);
+    for (index, step) in steps.iter().enumerate() {
+        let (source, at) = match preview.filter(|_| step.is_dry_run()) {
+            Some(preview) => (preview, index),
+            None => {
+                next += 1;
+                failed_index = failed_index.or((failed == Some(next - 1)).then_some(index));
+                (report, next - 1)
+            }
+        };
+        // A write that was taken, but does not read back, is no success.
+        let is_written = source.outcomes.get(at).is_some_and(|it| it.state == State::Done && it.error.is_none());
+        let is_idle = source.outcomes.is_empty() || source.plan.steps.get(at).is_some_and(|step| !step.is_change());
+        let (sentence, is_done) = (sentence(source, at), is_written || is_idle && failed_index.is_none());
+        if is_done || failed_index == Some(index) {
+            let _ = writeln!(text, "{}. {sentence}", index + 1);
+        }
+        if is_done {
+            let entry = json!({
+                "stepIndex": index, "tool": step.tool.name, "status": "success", "action": source.action(at),
+                "journalId": source.step_journal_id(at), "result": sentence,
+            });
+            done.push(with_public_key(entry, keys.get(index).and_then(Option::as_ref), &mut text));
+        }
+    }
+    match failed {
+        None => Reply::new(text, json!({"steps": done})),
+        Some(_) => Reply::new(text, json!({"failedStep": failed_index.unwrap_or_default(), "completedSteps": done})),
+    }
 }
 
 /// The plan of a rollback, menu by menu.

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::call::Call;
-use super::look::unknown_menu;
+use super::describe::unknown_menu;
 use super::reply::{PAGE_BYTES, Reply};
 use crate::catalog::{self, Menu, Trait};
 use crate::desired::{Selector, Term, import, menu_path};
@@ -67,21 +67,25 @@ impl Page {
     }
 }
 
+/// With globs, a selector could spell out a secret letter by letter.
+pub fn check_selectable(menu: &Menu, name: &str) -> Result<()> {
+    if menu.is_secret(name) || menu.is_script(name) || menu.field(name).is_some_and(|field| field.is(Trait::Private)) {
+        let message = format!("`{}` of {} is hidden, so it cannot pick out rows", Printable(name), menu.path);
+        return Err(Error::new(Code::InvalidValue, message, "Pick them out by another field."));
+    }
+    Ok(())
+}
+
 impl Call {
     fn filter(&self, menu: &Menu) -> Result<Selector> {
         let place = Source::new("where", "").place(0..0);
         let term = |(name, value): (&String, &Value)| {
-            let field = menu.field(name);
-            if field.is_none() && !menu.is_identity(name) && !menu.state.iter().any(|known| known == name) {
+            if menu.field(name).is_none() && !menu.is_identity(name) && !menu.state.iter().any(|known| known == name) {
                 let remedy = suggest(name, menu.fields.keys().map(Name::as_str), "`describe_menu` lists its fields.");
                 let message = format!("{} has no field `{}`", menu.path, Printable(name));
                 return Err(Error::new(Code::UnknownField, message, remedy));
             }
-            // With globs, a filter could spell out a secret letter by letter.
-            if menu.is_secret(name) || menu.is_script(name) || field.is_some_and(|field| field.is(Trait::Private)) {
-                let message = format!("`{name}` of {} is hidden, so it cannot be filtered on", menu.path);
-                return Err(Error::new(Code::InvalidValue, message, "Filter on another field."));
-            }
+            check_selectable(menu, name)?;
             let text = Text::from(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
             Ok(Term::new(Some(menu), name.into(), place.clone(), [Some(text)]))
         };

@@ -91,8 +91,14 @@ impl Reply {
     }
 }
 
+impl Default for Reply {
+    fn default() -> Self {
+        Self::new("", json!({}))
+    }
+}
+
 impl From<Error> for Reply {
     fn from(error: Error) -> Self {
-        Self::new("", json!({})).failed(error)
+        Self::default().failed(error)
     }
 }

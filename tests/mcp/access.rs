@@ -100,10 +100,12 @@ fn a_token_is_bound_to_caller_call_and_changes_and_works_once() {
     assert!(asked.text.contains("Would create /ip/route") && asked.text.contains(token.as_str().unwrap()));
     assert_eq!(asked.data["details"]["changes"]["steps"][0]["diff"][0]["after"], "198.51.100.1/32");
     assert!(!world.path("audit").exists());
+    assert_eq!(lab.counters().writes, 0);
+    lab.reset_counters();
     assert_eq!(bob.failure("apply_plan", with(token, route("add", 1)))["code"], "CONFIRMATION_MISMATCH");
     assert_eq!(ann.failure("apply_plan", with(token, route("add", 2)))["code"], "CONFIRMATION_MISMATCH");
     assert_eq!(ann.failure("apply_plan", with(&json!("junk"), route("add", 1)))["code"], "CONFIRMATION_EXPIRED");
-    assert_eq!(lab.counters().writes, 0);
+    assert_eq!(lab.counters().requests, 0);
 
     let reordered =
         step("manage_route", json!({"gateway": "192.168.88.9", "dstAddress": "198.51.100.1", "action": "add"}));
@@ -119,4 +121,22 @@ fn a_token_is_bound_to_caller_call_and_changes_and_works_once() {
     assert_eq!(ann.ok("apply_plan", by_id)["steps"][0]["action"], "removed");
     let job = json!({"action": "add", "name": "j", "onEvent": ":put 1"});
     assert_eq!(ann.failure("manage_scheduled_job", job)["code"], "CONFIRMATION_REQUIRED");
+}
+
+#[test]
+fn no_selector_of_an_inline_state_can_spell_out_a_secret() {
+    let (world, lab) = world(blank());
+    let client = Served::client(&world, "");
+    for state in [
+        "/ppp/secret: [{password: 'h*', $absent: true}]",
+        "/ppp/secret: {scope: {password: 'h*'}, rows: []}",
+        "/ppp/secret: {ignore: [{password: 'h*'}], rows: []}",
+        "/system/script: [{name: s, $was: {source: ':put h*'}}]",
+        "/container/envs: [{value: 'h*', $absent: true}]",
+        "/not/in/the/catalog: [{name: a, $before: {password: 'h*'}}]",
+        "/not/in/the/catalog: [{name: a, $after: {password: 'h*'}}]",
+    ] {
+        assert_eq!(client.failure("plan_changes", json!({"desiredState": state}))["code"], "INVALID_VALUE", "{state}");
+    }
+    assert_eq!(lab.counters().requests, 0);
 }

@@ -1,6 +1,6 @@
 //! What plans, applies and rollbacks promise.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use mikromcp::config::Transport;
@@ -215,6 +215,34 @@ fn after_a_refused_write_steps_stay_and_a_state_is_undone() {
 }
 
 #[test]
+fn a_step_that_does_not_read_back_is_not_completed() {
+    let (world, lab) = world(blank());
+    let (client, editor) = (Served::client(&world, ""), Arc::clone(&lab));
+    let undo_first = move |_: &_| _ = editor.edit("/ip/pool remove [find where name=\"a\"]").unwrap();
+    lab.inject(Fault::new(Effect::Pass).menu("/ip/pool").writes().nth(2).hook(undo_first));
+    let failure = client.failure("apply_plan", json!({"steps": [pool("a"), pool("b")]}));
+    assert_eq!(json!([failure["code"], failure["failedStep"]]), json!(["VERIFY_FAILED", 0]));
+    assert_eq!(Vec::from_iter(failure["completedSteps"].as_array().unwrap().iter().map(|it| &it["stepIndex"])), [1]);
+}
+
+#[test]
+fn public_keys_take_one_read_however_many_they_are() {
+    let (world, lab) = world(blank());
+    let client = Served::client(&world, "");
+    let add =
+        |n| step("manage_wireguard_interface", json!({"action": "add", "name": format!("wg{n}"), "listenPort": n}));
+    let steps: Vec<Value> = (1..=5).map(add).collect();
+    client.apply(&steps);
+    let keys = lab.rows("/interface/wireguard");
+    let requests = [1, 5].map(|count| {
+        lab.reset_counters();
+        assert_eq!(client.apply(&steps[..count])["steps"][count - 1]["publicKey"], keys[count - 1].str("public-key"));
+        lab.counters().requests
+    });
+    assert_eq!(requests[0], requests[1]);
+}
+
+#[test]
 fn a_plan_id_works_once_and_only_for_the_changes_that_were_shown() {
     let (world, lab) = world(factory());
     let client = Served::client(&world, "");
@@ -334,5 +362,24 @@ fn a_cancelled_or_terminated_apply_is_undone_and_leaves_no_lock() {
         assert_eq!(lab.dump(), before);
         assert!(lab.rows("/ip/firewall/address-list").is_empty());
         assert!(world.run("history --format json").stdout.contains("rolled_back"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_terminated_http_server_still_answers_the_apply_in_flight() {
+    for generation in [Generation::Initialize, Generation::Discover] {
+        let (mut world, lab) = world(blank());
+        identities(&mut world, &[("root", json!({"role": "admin"}))]);
+        let (mut served, client) = Served::http(&mut world, "").connect("root", generation);
+        let (mut child, arrival) = (served.child.take().unwrap(), slow_pool(&lab));
+        let failure = std::thread::scope(|scope| {
+            let call = scope.spawn(|| client.failure("apply_plan", json!({"steps": [pool("a"), pool("b")]})));
+            arrival.recv().unwrap();
+            crate::common::signal(child.id().unwrap(), "TERM");
+            call.join().unwrap()
+        });
+        assert_eq!((&failure["code"], actions(&failure["completedSteps"])), (&json!("INTERRUPTED"), vec!["created"]));
+        assert!(RUNTIME.block_on(child.wait()).unwrap().success());
     }
 }

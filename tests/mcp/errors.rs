@@ -5,7 +5,7 @@ use mikromcp::lab::{Effect, Fault};
 use serde_json::{Value, json};
 
 use super::harness::{Served, route, step, world};
-use crate::common::{World, blank, factory, start};
+use crate::common::{World, blank, factory, filters, start};
 
 fn kind(error: &Value) -> String {
     ["category", "code", "errorClass", "retryable"].map(|key| error[key].to_string().replace('"', "")).join(" ")
@@ -25,6 +25,7 @@ fn bad_arguments_are_all_listed_before_any_router_traffic() {
         json!({"tool": "manage_route"}),
     ];
     let refusal = client.refused("plan_changes", json!({"router_id": "edge", "steps": steps, "path": "."}));
+    let _filters = filters();
     insta::assert_snapshot!(serde_yaml::to_string(&refusal).unwrap());
     assert_eq!(client.refused("apply_plan", json!({}))["message"], "Validation failed with 1 error");
 
@@ -98,6 +99,7 @@ fn faults_of_the_router_and_the_configuration_fail_the_whole_call() {
         let calls: Vec<_> = ids.map(|id| scope.spawn(apply(id))).collect();
         calls.into_iter().map(|call| call.join().unwrap()).collect()
     });
+    let _filters = filters();
     insta::assert_snapshot!(lines.join("\n"));
     assert_eq!(
         client.failure("plan_changes", json!({"routerId": "400", "steps": [route("add", 1)]}))["statusCode"],
@@ -134,6 +136,8 @@ fn failures_count_as_failures_for_the_breaker_and_the_audit_log() {
     lab.reset_counters();
     let failure = client.failure("apply_plan", json!({"steps": [route("add", 1)]}));
     assert_eq!(kind(&failure), "ROUTER_BUSY CIRCUIT_OPEN EXECUTION_FAILED true");
+    // A call that fails while it plans was an attempt too.
+    assert_eq!(world.read("audit").matches(r#""phase":"attempt""#).count(), 2);
     assert_eq!(client.failure("check_router_health", json!({}))["code"], "CIRCUIT_OPEN");
     assert_eq!(lab.counters().requests, 0);
 }

@@ -111,3 +111,12 @@ fn operators_need_confirmation_to_be_on() {
     let ran = world.env("MIKROMCP_CONFIRMATION_SECRET", "").env("MIKROMCP_TRANSPORT", "http").run("serve").expect(1);
     assert!(ran.stderr.contains("MIKROMCP_CONFIRMATION_SECRET"));
 }
+
+#[test]
+fn a_hash_that_is_cut_short_is_named_at_the_start() {
+    let mut world = World::new();
+    world.write("home/.mikromcp/identities.yaml", "identities: {ann: {role: admin, token: '$2b$12$abc'}}");
+    let served = Served::http(&mut world, "");
+    assert_eq!(send(&served, "/mcp", &[ANN], initialize()).status, 401);
+    assert!(served.log().contains(r#"so it cannot log in","identity":"ann""#), "{}", served.log());
+}

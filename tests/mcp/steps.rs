@@ -153,6 +153,9 @@ fn values_are_sent_as_routeros_spells_them() {
     let (mangle, peer) = (lab.rows("/ip/firewall/mangle").pop().unwrap(), &lab.rows("/interface/wireguard/peers")[0]);
     assert_eq!([mangle.str("action"), mangle.str("new-dscp")], ["change-dscp", "46"]);
     assert_eq!([peer.str("endpoint-address"), peer.str("endpoint-port")], ["vpn.example", "51820"]);
+    let portless = json!({"action": "add", "interface": "wg0", "publicKey": key.replace("AQID", "AAAA"), "allowedAddress": "10.8.0.3/32", "endpoint": "[2001:db8::1]"});
+    client.apply(&[step("manage_wireguard_peer", portless)]);
+    assert_eq!(lab.rows("/interface/wireguard/peers").last().unwrap().str("endpoint-address"), "2001:db8::1");
     assert_eq!(lab.rows("/ip/firewall/filter")[first_forward].str("comment"), "ab");
 }
 

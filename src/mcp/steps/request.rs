@@ -73,6 +73,7 @@ impl<'a> Argument<'a> {
             (Some(port_field), Some((host, port)), _) => {
                 vec![(field, host.trim_matches(['[', ']']).into()), (port_field.clone(), port.into())]
             }
+            (Some(_), None, _) => vec![(field, text.trim_matches(['[', ']']).into())],
             (_, _, Some(action)) => vec![(field, text.into()), ("action".into(), action.as_str().into())],
             _ => vec![(field, text.into())],
         })

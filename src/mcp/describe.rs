@@ -1,0 +1,72 @@
+//! `describe_menu`: what the catalog knows of a menu.
+
+use serde_json::{Value, json};
+
+use super::call::Call;
+use super::reply::Reply;
+use super::steps;
+use crate::catalog::{self, Field, Menu, Trait};
+use crate::desired::menu_path;
+use crate::error::{Code, Error, Result, suggest};
+use crate::text::Printable;
+
+/// The traits that bear on how a value is written.
+const SHOWN_TRAITS: [Trait; 9] = [
+    Trait::Required,
+    Trait::Expected,
+    Trait::List,
+    Trait::Set,
+    Trait::Pair,
+    Trait::Negatable,
+    Trait::NegatableItems,
+    Trait::Secret,
+    Trait::CreateOnly,
+];
+
+pub fn unknown_menu(path: &str) -> Error {
+    let remedy = suggest(path, catalog::paths(), "`describe_menu` lists the menus.");
+    Error::new(Code::UnknownMenu, format!("`{}` is not a menu of configuration", Printable(path)), remedy)
+}
+
+fn described(field: &Field) -> Value {
+    let traits: Vec<_> = SHOWN_TRAITS.iter().filter(|shown| field.is(**shown)).collect();
+    let refers: Vec<_> = field.refers.iter().map(|target| &target.menu).collect();
+    let mut all = json!({
+        "type": field.kind, "or": field.or, "words": field.words, "range": field.range, "syntax": field.syntax,
+        "default": field.default, "refersTo": refers, "since": field.since, "until": field.until, "is": traits,
+    });
+    if let Value::Object(all) = &mut all {
+        all.retain(|_, value| !value.is_null() && *value != json!([]));
+    }
+    all
+}
+
+fn reference(menu: &Menu, below: &[&str]) -> Reply {
+    let fields: Value = menu.fields.values().map(|field| (field.name.as_str(), described(field))).collect();
+    let tools = steps::all().filter(|tool| tool.menus().contains(&menu.path));
+    let tools: Value = tools.map(|tool| (tool.name.as_str(), tool.schema(false).json.clone())).collect();
+    let data = json!({
+        "menu": menu.path, "kind": menu.kind, "key": menu.key, "fields": fields, "readOnly": menu.state,
+        "stepTools": tools, "menus": below,
+    });
+    Reply::new(data.to_string(), data)
+}
+
+impl Call {
+    pub fn describe_menu(&self) -> Result<Reply> {
+        self.identity.check_tool(self.tool.name())?;
+        let path = menu_path(self.text("menu").unwrap_or_default());
+        if let Some(menu) = catalog::menu(&path) {
+            let below = format!("{path}/");
+            return Ok(reference(
+                menu,
+                &catalog::paths().filter(|other| other.starts_with(&below)).collect::<Vec<_>>(),
+            ));
+        }
+        let menus: Vec<&str> = catalog::paths().filter(|menu| menu.contains(path.trim_start_matches('/'))).collect();
+        if menus.is_empty() {
+            return Err(unknown_menu(&path));
+        }
+        Ok(Reply::new(menus.join("\n"), json!({"menus": menus})))
+    }
+}
