@@ -137,8 +137,7 @@ fn secrets_and_scripts_reach_no_result_log_or_file() {
         world.path(format!("home/.mikromcp/data/journal/{}.ndjson", applied["journalId"].as_str().unwrap())),
     ] {
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
-        // The journal seals secrets, and keeps scripts as they are.
-        assert!(!std::fs::read_to_string(&path).unwrap().contains("hunter2"), "{path:?}");
+        assert!(!std::fs::read_to_string(&path).unwrap().contains("hunter"), "{path:?}");
     }
 }
 
