@@ -54,7 +54,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         SavedPlan::write(out, Sources { paths, allowed_paths, options, simulated, lab_tags }, &reports)?;
     }
     context.output.plans(&reports)?;
-    if let Some(out) = &args.out {
+    if let Some(out) = args.out.as_ref().filter(|_| reports.iter().any(|report| report.status == Status::Changes)) {
         context.output.note(&format!("saved; to carry it out: mikromcp apply {}{}", out.display(), context.flags()));
     }
     Ok(exit(&reports, args.detailed_exitcode))

@@ -62,7 +62,7 @@ impl<'a> Comparer<'a> {
                         |text| text == MASK,
                     ))
             {
-                if self.rotates(menu, live) {
+                if self.rotates(menu, live) || changes_hands(menu, row, live) {
                     edit.want(menu, name, wanted);
                 } else {
                     self.incomparable.push(explain::field_of(name, &label_without_secrets(menu, row, live)));
@@ -188,6 +188,12 @@ impl<'a> Comparer<'a> {
         }
         std::mem::take(&mut self.warnings)
     }
+}
+
+/// A row that gets another key, and was matched by a weaker sign, may be someone else's now.
+fn changes_hands(menu: &Menu, row: &DesiredRow, live: &Fields) -> bool {
+    let differs = |name: &Name| row.text(name).is_some_and(|text| !holds(menu, live, name, Some(text)));
+    row.was.is_none() && !live.is_stock(menu) && menu.key.iter().any(differs)
 }
 
 /// A stock row's own value, which need not be the default for new rows.

@@ -7,7 +7,7 @@ use super::edit::Edit;
 use super::matching::{Match, Matching};
 use super::ownership::{self, Owner};
 use super::renames::Renames;
-use super::{Need, Options, Plan, Snapshot, Step, Verb, explain, order, validate, warn};
+use super::{Need, Options, Plan, Snapshot, Step, Verb, explain, order, successors, validate, warn};
 use crate::catalog::{Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Desired, DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Code, Error};
@@ -40,6 +40,9 @@ pub(super) fn steps(desired: &Desired, snapshot: &Snapshot, options: &Options) -
     }
     matchings.into_iter().for_each(|matching| differ.menu(matching));
     differ.comparer.needs.check()?;
+    successors::relink(&mut differ.plan.steps, &snapshot.model, |menu, row| {
+        desired.menus.get(&menu.path).is_some_and(|declared| Owner::of(menu, declared, row).is_in_scope())
+    });
     Ok(differ.plan)
 }
 
@@ -176,6 +179,7 @@ impl Differ<'_> {
 
     fn removals(&mut self, matching: &Matching, is_removed: &mut [bool]) -> Vec<Step> {
         let Matching { menu, declared, live, .. } = matching;
+        let replaced: Vec<usize> = (0..live.len()).filter(|at| is_removed[*at]).collect();
         let mut sources = vec![None; live.len()];
         for selector in &declared.absent {
             match matching.select(selector, "`$absent`") {
@@ -204,12 +208,14 @@ impl Differ<'_> {
                     !matches!(found, Match::Live(_)) && ownership::covers(block, menu, wanted)
                 };
                 let added = matching.wanted.iter().zip(&matching.matches).filter(is_added).count();
+                // Their successors are among the added ones.
+                let replaced = replaced.iter().filter(|at| live[**at].owner == Owner::Pruned(number)).count();
                 self.plan.problems.extend(ownership::mass_removal(
                     menu,
                     block,
                     before,
                     pruned.len(),
-                    before - pruned.len() + added,
+                    before - pruned.len() - replaced + added,
                 ));
             }
             pruned.into_iter().for_each(|at| (is_removed[at], sources[at]) = (true, Some(&block.place)));

@@ -193,7 +193,7 @@ pub(super) fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
         Error::new(
             Code::RowInUse,
             message,
-            "Remove or change those rows too. To rename this one, declare it under its new name with `$was`.",
+            "Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.",
         )
         .at(&step.source)
         .with("usedBy", users)

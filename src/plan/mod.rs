@@ -25,6 +25,7 @@ mod secrets;
 mod shortlist;
 mod snapshot;
 mod step;
+mod successors;
 mod undo;
 mod validate;
 mod warn;

@@ -56,7 +56,7 @@ pub(super) fn run(plan: &mut Plan, snapshot: &Snapshot, way_in: Option<WayIn>, o
         let mut staged = Vec::with_capacity(steps.len());
         staged.extend(steps.into_iter().flat_map(|step| rehearsal.disable_before_removing(step)).flatten());
         steps = staged;
-        Graph::of(&mut steps)
+        Graph::of(&mut steps, &snapshot.model)
     };
 
     let mut waiting: Vec<usize> = (0..steps.len()).map(|at| graph.earlier(at).count()).collect();

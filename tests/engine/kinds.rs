@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use insta::assert_snapshot;
+use mikromcp::apply::{State, Status};
+use mikromcp::error::Code;
 use mikromcp::lab::{self, Effect, Fault, Lockout};
 use mikromcp::plan::GuardMode;
 
@@ -203,4 +205,91 @@ async fn a_silent_lockout_that_the_guard_ends_is_reported_as_one() {
     (rig.planning.allow_lockout, rig.applying.guard_timeout) = (true, Duration::from_secs(4));
     let report = rig.try_apply("prune: false\n/interface/list/member: [{list: LAN, $absent: true}]").await;
     assert!(lines(&report).starts_with("rolled_back") && lines(&report).contains("ACCESS_LOST"), "{}", lines(&report));
+}
+
+#[tokio::test]
+async fn a_refusal_that_no_read_can_settle_may_have_landed() {
+    let pools: Vec<String> = (1..=9).map(|n| format!("{{name: p{n}, ranges: 192.0.2.{n}}}")).collect();
+    let mut rig = Rig::new(blank(&format!("/ip/pool: [{}]", pools.join(", ")))).await;
+    rig.planning.allow_mass_removal = true;
+    // A list of ids is worked off up to the first that fails.
+    rig.lab.inject(Fault::new(Effect::Refuse("failure: no".into())).menu("/ip/pool").verb("remove"));
+    rig.lab.inject(Fault::new(Effect::Refuse("failure: busy".into())).menu("/ip/pool").verb("print").nth(3).forever());
+    let report = rig.try_apply("/ip/pool: {prune: true, rows: []}").await;
+    assert_eq!(report.status, Status::Failed);
+    assert!(report.error.unwrap().is_outcome_unknown());
+    assert!(report.outcomes.iter().all(|outcome| outcome.state == State::Unknown));
+
+    rig.lab.clear_faults();
+    rig.lab.edit("/ip/pool/remove p1,p2").unwrap();
+    assert_eq!(rig.rollback(&report.journal_id.unwrap()).await.status, Status::Applied);
+    assert_eq!(rig.lab.rows("/ip/pool").len(), 9);
+}
+
+#[tokio::test]
+async fn replaced_rules_do_not_hide_a_mass_removal() {
+    let rules = |chain: &str, count: usize| {
+        let rules = (1..=count).map(|n| format!("{{chain: {chain}, action: accept, comment: r{n}}}"));
+        format!("/ip/firewall/filter: [{}]", rules.collect::<Vec<_>>().join(", "))
+    };
+    let rig = Rig::new(blank(&rules("old", 10))).await;
+    let plan = async |count| rig.plan(&format!("prune: true\n{}", rules("new", count))).await.report().failure();
+    assert_eq!(plan(6).await.map(|error| error.code.clone()), Some(Code::MassRemoval));
+    assert!(plan(7).await.is_none());
+}
+
+#[tokio::test]
+async fn an_account_taken_over_by_its_comment_gets_the_declared_password() {
+    let rig = Rig::new(blank("/user: [{name: alice, group: read, password: hers, comment: night shift}]")).await;
+    let user = |more: &str| format!("prune: false\n/user: [{{name: bob, group: read, password: his-own, {more}}}]");
+    assert_snapshot!(rig.preview(&user("comment: night shift")).await, @"
+    changes
+    Update /user `alice` name: alice -> bob; password: - -> (secret);
+    ");
+    assert_snapshot!(rig.preview(&user("$was: {name: alice}")).await, @"
+    changes
+    Update /user `alice` name: alice -> bob;
+    warning NOT_COMPARABLE: 1 secret in /user cannot be compared, because the router does not show this user the value: `password` of `alice` | It is left as it is. To write it anyway, pass `--rotate-secrets /user`.
+    ");
+}
+
+#[tokio::test]
+async fn an_interface_is_replaced_by_another_type_under_its_name() {
+    let rig = Rig::new(blank(
+        "/interface/vlan: [{name: guest, interface: ether2, vlan-id: 20}]
+/ip/address: [{address: 192.0.2.1/24, interface: guest}]
+/ip/dhcp-server: [{name: guests, interface: guest}]",
+    ))
+    .await;
+    let state = "prune: false
+/interface/vlan: [{name: guest, $absent: true}]
+/interface/bridge: [{name: guest}]
+/ip/address: [{address: 192.0.2.1/24, interface: guest}]\n";
+    assert_snapshot!(rig.preview(state).await, @"
+    would_fail
+    Update /interface/vlan `guest` name: guest -> swap-3; (for the moment, to free a unique value)
+    Create /interface/bridge `guest`
+    Update /ip/address `192.0.2.1/24 on swap-3` interface: swap-3 -> guest; (to follow the interface that is replaced)
+    Remove /interface/vlan `swap-3`
+    ROW_IN_USE: /interface/vlan `swap-3` is still named by `interface` of `guests` in /ip/dhcp-server | Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.
+    ");
+
+    let state = format!("{state}/ip/dhcp-server: [{{name: guests, interface: guest}}]");
+    let links = || ["/ip/address", "/ip/dhcp-server"].map(|menu| rig.column(menu, "interface"));
+    let before = (links(), rig.column("/interface/vlan", "name"));
+    for (menu, nth) in [("/interface/bridge", 1), ("/ip/address", 1), ("/ip/dhcp-server", 1), ("/interface/vlan", 2)] {
+        rig.lab.inject(Fault::new(Effect::Refuse("failure: no".into())).menu(menu).writes().nth(nth));
+        let report = rig.try_apply(&state).await;
+        assert_eq!(report.status, Status::RolledBack, "{}", lines(&report));
+        assert_eq!((links(), rig.column("/interface/vlan", "name")), before);
+    }
+    assert_snapshot!(rig.there_and_back(&state, "/interface/vlan", "name").await, @"
+    applied
+    Update /interface/vlan `guest` name: guest -> swap-4; (for the moment, to free a unique value)
+    Create /interface/bridge `guest`
+    Update /ip/address `192.0.2.1/24 on swap-4` interface: swap-4 -> guest; (to follow the interface that is replaced)
+    Update /ip/dhcp-server `guests` interface: swap-4 -> guest; (to follow the interface that is replaced)
+    Remove /interface/vlan `swap-4`
+    ");
+    assert_eq!(links(), before.0);
 }

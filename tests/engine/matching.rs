@@ -141,7 +141,7 @@ async fn a_removal_never_orphans_a_row_in_an_undeclared_menu() {
     assert_snapshot!(Rig::new(factory("")).await.preview("prune: false\n/ip/pool: [{name: default-dhcp, $absent: true}]").await, @"
     would_fail
     Remove /ip/pool `default-dhcp`
-    ROW_IN_USE: /ip/pool `default-dhcp` is still named by `address-pool` of `defconf` in /ip/dhcp-server | Remove or change those rows too. To rename this one, declare it under its new name with `$was`.
+    ROW_IN_USE: /ip/pool `default-dhcp` is still named by `address-pool` of `defconf` in /ip/dhcp-server | Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.
     ");
 }
 

@@ -214,7 +214,7 @@ async fn rollback_spares_later_edits_and_can_be_rolled_back() {
     Remove /ip/dhcp-server `a` [Skipped]
     Remove /ip/pool `a` [Skipped]
     ROLLBACK_CONFLICT: /ip/dhcp-server `a` has been changed since, in `interface` | Take back that later change first, or make the change that you want as desired state.
-    ROW_IN_USE: /ip/pool `a` is still named by `address-pool` of `a` in /ip/dhcp-server | Remove or change those rows too. To rename this one, declare it under its new name with `$was`.
+    ROW_IN_USE: /ip/pool `a` is still named by `address-pool` of `a` in /ip/dhcp-server | Declare those rows too, or remove them. To rename this one, declare it under its new name with `$was`.
     ");
     rig.lab.edit("/ip/dhcp-server/set [find name=a] interface=ether2").unwrap();
     let undo = rig.rollback(&id).await.journal_id.unwrap();

@@ -99,6 +99,8 @@ impl Walk<'_> {
         let mut failure = None;
         for Doubt { steps: members, error } in doubts {
             let companions: HashSet<Id> = members.iter().map(|at| steps[*at].id).collect();
+            // A refusal can come after part of the work, as with a list of ids.
+            let was_run = error.status().is_some_and(|status| !matches!(status, 401 | 403 | 429));
             let mut is_first = true;
             for at in members {
                 let step = &steps[at];
@@ -119,7 +121,7 @@ impl Walk<'_> {
                         continue;
                     }
                     Landing::Partly => State::Unknown,
-                    Landing::Unknown if error.is_outcome_unknown() => State::Unknown,
+                    Landing::Unknown if error.is_outcome_unknown() || tables.is_none() && was_run => State::Unknown,
                     Landing::Unknown | Landing::Absent if is_first => State::Failed,
                     Landing::Unknown | Landing::Absent => State::Skipped,
                 };

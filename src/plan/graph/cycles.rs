@@ -12,17 +12,18 @@ use petgraph::visit::EdgeRef;
 use super::{Edge, Graph, run_of};
 use crate::catalog::{INTERFACES, Type};
 use crate::error::{Code, Error};
-use crate::model::{Claim, Fields, Op, label};
+use crate::model::{Claim, Fields, Model, Op, Reason, label};
 use crate::plan::Step;
 use crate::plan::explain::listed;
 use crate::text::{Name, Text};
 
 impl Graph {
     /// Ends every cycle, and returns the steps in an order that the edges allow.
-    pub(super) fn untangle(&mut self, steps: &mut Vec<Step>) -> Vec<NodeIndex> {
+    pub(super) fn untangle(&mut self, steps: &mut Vec<Step>, model: &Model) -> Vec<NodeIndex> {
         self.edges.retain_edges(|edges, edge| edges[edge] != Edge::Order);
+        let mut serial = steps.len();
         while toposort(&self.edges, None).is_err() {
-            self.break_cycles(steps);
+            self.break_cycles(steps, model, &mut serial);
         }
         self.shared_anchors(steps);
         loop {
@@ -63,7 +64,7 @@ impl Graph {
     }
 
     /// A swap goes through a temporary value: `a -> spare`, `b -> a`, `spare -> b`.
-    fn break_cycles(&mut self, steps: &mut Vec<Step>) {
+    fn break_cycles(&mut self, steps: &mut Vec<Step>, model: &Model, serial: &mut usize) {
         for mut cycle in kosaraju_scc(&self.edges).into_iter().filter(|nodes| nodes.len() > 1) {
             cycle.sort_unstable();
             let members: HashSet<NodeIndex> = cycle.iter().copied().collect();
@@ -75,7 +76,7 @@ impl Graph {
                 .collect();
             let spare = inner.iter().find_map(|(_, holder, _, edge)| {
                 let Edge::Frees(claim) = edge else { return None };
-                Some((*holder, claim.clone(), spare_value(&steps[*holder], claim, steps.len())?))
+                Some((*holder, claim.clone(), free_spare(&steps[*holder], claim, model, serial)?))
             });
             let Some((holder, claim, (name, text))) = spare else {
                 fail_cycle(steps, &cycle);
@@ -112,6 +113,21 @@ impl Graph {
             self.link(parked, holder, Edge::Needs);
         }
     }
+}
+
+/// The first spare value that no row holds, as one does that an unfinished apply left parked.
+/// `serial` is the next one that this plan has not used.
+fn free_spare(step: &Step, claim: &Claim, model: &Model, serial: &mut usize) -> Option<(Name, Text)> {
+    const MOST_TRIES: usize = 1000;
+    let table = model.table(&step.menu.path)?;
+    let is_free = |spare: &(Name, Text)| {
+        let op = Op::Set { id: step.id, fields: [spare.clone()].into(), unset: Vec::new() };
+        !model.prepare(table, &op, step.id).refusals.iter().any(|it| matches!(it.reason, Reason::Duplicate { .. }))
+    };
+    let mut spares = (*serial..).take(MOST_TRIES).map_while(|number| Some((number, spare_value(step, claim, number)?)));
+    let (number, spare) = spares.find(|(_, spare)| is_free(spare))?;
+    *serial = number + 1;
+    Some(spare)
 }
 
 /// A harmless value that makes the step's row give up `claim`. `serial` keeps several apart.

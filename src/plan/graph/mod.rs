@@ -15,7 +15,7 @@ use petgraph::visit::EdgeRef;
 
 use super::{Step, Verb, identity};
 use crate::catalog::{MenuTrait, Target, Trait};
-use crate::model::{Claim, Claims, Id, Row};
+use crate::model::{Claim, Claims, Id, Model, Row};
 use crate::text::{Name, Text};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -50,14 +50,14 @@ pub(super) struct Graph {
 
 impl Graph {
     /// May add steps that break a cycle. A cycle that remains fails its steps.
-    pub fn of(steps: &mut Vec<Step>) -> Self {
+    pub fn of(steps: &mut Vec<Step>, model: &Model) -> Self {
         let mut graph = Self { edges: StableDiGraph::with_capacity(steps.len(), 0), phases: Vec::new() };
         steps.iter().for_each(|_| _ = graph.edges.add_node(()));
         graph.same_row(steps);
         graph.references(steps);
         graph.unique_values(steps);
         graph.shared_anchors(steps);
-        let order = toposort(&graph.edges, None).unwrap_or_else(|_| graph.untangle(steps));
+        let order = toposort(&graph.edges, None).unwrap_or_else(|_| graph.untangle(steps, model));
         // What a step waits for is pulled forward with it: a port leaves its bridge before the bond is made.
         graph.phases = steps.iter().map(phase).collect();
         for at in order.into_iter().rev().map(NodeIndex::index) {

@@ -18,7 +18,7 @@ use order::restore_order;
 use super::edit::{Edit, holds};
 use super::explain::listed;
 use super::renames::Renames;
-use super::{Plan, Snapshot, Step, Verb};
+use super::{Plan, Snapshot, Step, Verb, successors};
 use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::error::{Code, Error, Warning};
 use crate::model::{Fields, Id, MASK, Op, label, label_hiding, title};
@@ -88,6 +88,7 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
         }
     }
     relink(&all, snapshot, &mut plan.steps);
+    successors::relink(&mut plan.steps, &snapshot.model, |menu, _| all.contains_key(&menu.path));
     plan
 }
 
