@@ -10,9 +10,10 @@ use super::lock::{self, Lock};
 use super::{Event, Options, Planned};
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Result, Warning};
-use crate::model::access::Concern;
+use crate::model::access::{Concern, USERS};
 use crate::plan::{GUARD_NAME, GuardMode, Revert, SCHEDULER, Snapshot, Step};
 use crate::router::{Client, Query, Write};
+use crate::text::Text;
 
 /// How long a login, or a write that may cut us off, gets before we look elsewhere.
 const PROBE: Duration = Duration::from_secs(8);
@@ -27,6 +28,9 @@ pub(super) struct Hold {
     pub revert: Option<Revert>,
     pub warnings: Vec<Warning>,
     first_client: Client,
+    /// Logs in with the password that a step gives our user, from the moment that it is sent.
+    next_client: Option<Client>,
+    has_new_password: bool,
     reconnect: Option<(String, u16)>,
     has_moved: bool,
     /// No login has worked for as long as we were willing to wait.
@@ -49,6 +53,8 @@ impl Hold {
             revert: planned.plan.revert.clone(),
             warnings: Vec::new(),
             first_client: client.clone(),
+            next_client: None,
+            has_new_password: false,
             reconnect: planned.options.reconnect.clone().map(|(host, other)| (host, other.unwrap_or(port))),
             has_moved: false,
             given_up: None,
@@ -73,6 +79,27 @@ impl Hold {
     /// Whether the router may not answer this step, nor at this address afterwards.
     pub fn may_be_cut_by(&self, step: &Step) -> bool {
         step.risk.is_some() || step.concern == Concern::Touches && self.reconnect.is_some()
+    }
+
+    fn password_in<'a>(&self, step: &'a Step) -> Option<&'a Text> {
+        let is_ours = step.menu.path == USERS && step.old.as_ref()?.fields.str("name") == self.client.user();
+        step.written().find(|(name, _)| is_ours && *name == "password").map(|(_, text)| text)
+    }
+
+    pub fn changes_our_password(&self, step: &Step) -> bool {
+        self.password_in(step).is_some()
+    }
+
+    /// Call before `step` is sent.
+    pub fn expect(&mut self, step: &Step) -> Result<()> {
+        if let Some(password) = self.password_in(step) {
+            self.next_client = Some(self.first_client.with_password(password.lossy().into())?);
+        }
+        Ok(())
+    }
+
+    pub fn has_new_password(&self) -> bool {
+        self.has_new_password
     }
 
     pub fn guard_has_fired(&self) -> bool {
@@ -183,13 +210,29 @@ impl Hold {
         Error::new(Code::AccessLost, message, remedy).with("routerId", self.client.id())
     }
 
-    /// Logs in over a new connection, at the address that we expect to move to if the router is there.
+    /// Logs in over a new connection, with our new password if the router takes it.
     async fn log_in_afresh(&mut self, replaces_connection: bool) -> Result<()> {
+        if let Some(next) = self.next_client.clone() {
+            match self.log_in_as(&next, true).await {
+                Err(error) if error.category() == Category::RouterAuthFailed => {}
+                Err(error) => return Err(error),
+                Ok(()) => {
+                    self.note(format!("logged in with the new password of `{}`; later runs need it too", next.user()));
+                    (self.first_client, self.next_client, self.has_new_password) = (next, None, true);
+                    return Ok(());
+                }
+            }
+        }
+        self.log_in_as(&self.first_client.clone(), replaces_connection).await
+    }
+
+    /// At the address that we expect to move to, if the router is there.
+    async fn log_in_as(&mut self, login: &Client, replaces_connection: bool) -> Result<()> {
         let timeout = self.write_timeout(true);
         let token = &self.token;
         let attempt = async |at: Option<(&str, u16)>| {
             // The first connections stay open, and RouterOS takes 20 in all.
-            let fresh = self.first_client.fresh(at)?.with_connections(4).past_breaker();
+            let fresh = login.fresh(at)?.with_connections(4).past_breaker();
             let probe = fresh.single_attempt().with_timeout(timeout);
             if at.is_none() {
                 return probe.read(&Query::all("/system/identity")).await.map(|_| (fresh, false));

@@ -9,6 +9,7 @@ use super::{Options, Snapshot};
 use crate::catalog::{Kind, Menu, Trait};
 use crate::desired::{DesiredMenu, DesiredRow, Wanted};
 use crate::error::Warning;
+use crate::model::access::{GROUPS, USERS};
 use crate::model::{Fields, MASK, label, label_hiding};
 use crate::text::{Name, Text, count};
 
@@ -145,7 +146,7 @@ impl<'a> Comparer<'a> {
     /// Whether an empty secret really is empty. Without the `sensitive` policy it may only be hidden.
     fn sees_secrets(&mut self) -> bool {
         if !self.snapshot.is_offline() {
-            ["/user", "/user/group"].iter().for_each(|path| self.needs.menu(path));
+            [USERS, GROUPS].iter().for_each(|path| self.needs.menu(path));
         }
         self.snapshot.policies().is_some_and(|policies| policies.contains(&"sensitive"))
     }

@@ -10,7 +10,7 @@ use super::{Extent, GUARD_NAME, Goal, GuardMode, Need, Options, Plan, Snapshot, 
 use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait, Version};
 use crate::desired::{Desired, DesiredMenu};
 use crate::model::Fields;
-use crate::model::access::{self, Session, Verdict, WayIn};
+use crate::model::access::{self, GROUPS, Session, USERS, Verdict, WayIn};
 use crate::text::{Name, Text};
 
 pub(super) const DEVICE_MODE: &str = "/system/device-mode";
@@ -255,7 +255,7 @@ pub(super) fn for_steps(steps: &[Step], snapshot: &Snapshot, options: &Options) 
             losing_names.insert(&menu.path, menu);
         }
         if step.may_lose_unseen_secret() && !snapshot.is_offline() {
-            ["/user", "/user/group"].iter().for_each(|path| needs.menu(path));
+            [USERS, GROUPS].iter().for_each(|path| needs.menu(path));
         }
         for (field, text) in step.written().filter_map(|(name, text)| Some((menu.field(name)?, text))) {
             if is_newer || field.is(Trait::Varies) {
@@ -300,8 +300,8 @@ pub(super) fn for_steps(steps: &[Step], snapshot: &Snapshot, options: &Options) 
     if matters || options.guard == GuardMode::Always && !menus.is_empty() {
         for path in access::WHEREABOUTS.iter().copied().chain(access::menus(&snapshot.model, session)).chain([
             DEVICE_MODE,
-            "/user",
-            "/user/group",
+            USERS,
+            GROUPS,
         ]) {
             match snapshot.menu(path).filter(|menu| is_bulky(menu)) {
                 Some(list)

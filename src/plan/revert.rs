@@ -13,7 +13,7 @@ use super::locator::Locator;
 use super::needs::DEVICE_MODE;
 use super::{GuardMode, Options, Snapshot, Step, Verb, identity};
 use crate::catalog::{Kind, MenuTrait};
-use crate::model::access::Concern;
+use crate::model::access::{Concern, GROUPS, USERS};
 use crate::model::{Fields, Id, Model, Row, Table};
 use crate::script::LONGEST_SCRIPT;
 use crate::text::{Name, Text};
@@ -56,7 +56,7 @@ fn is_revertible(step: &Step) -> bool {
     };
     let is_clock = step.menu.is(MenuTrait::SetsClock);
     // The script runs with our account's rights, so it cannot be trusted to give them back.
-    let is_our_account = step.concern == Concern::Touches && matches!(step.menu.path.as_str(), "/user" | "/user/group");
+    let is_our_account = step.concern == Concern::Touches && matches!(step.menu.path.as_str(), USERS | GROUPS);
     step.op.is_some()
         && !is_our_account
         && !step.irreversible

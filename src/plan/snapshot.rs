@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::catalog::{self, INTERFACES, Kind, Menu, Trait, Version};
 use crate::desired::Desired;
-use crate::model::access::Session;
+use crate::model::access::{GROUPS, Session, USERS};
 use crate::model::{Fields, Id, Model, Op, Row, Table};
 use crate::text::{Name, Text};
 
@@ -201,8 +201,8 @@ impl Snapshot {
 
     /// The policies of our own user, if its group has been read.
     pub(super) fn policies(&self) -> Option<Vec<&str>> {
-        let user = self.model.table("/user")?.named(self.session.as_ref()?.user.as_bytes())?;
-        let group = self.model.table("/user/group")?.named(user.fields.get("group")?.as_bytes())?;
+        let user = self.model.table(USERS)?.named(self.session.as_ref()?.user.as_bytes())?;
+        let group = self.model.table(GROUPS)?.named(user.fields.get("group")?.as_bytes())?;
         Some(group.fields.str("policy").split(',').collect())
     }
 }

@@ -146,6 +146,12 @@ impl Client {
         Ok(Self { wire: Wire::new(&peer, self.timeout)?, window: Window::new(self.window.size), peer, ..self.clone() })
     }
 
+    /// The same router and user over connections of its own, with another password.
+    pub fn with_password(&self, password: String) -> Result<Self> {
+        let peer = Peer { login: Login { password, ..self.peer.login.clone() }, ..Peer::clone(&self.peer) };
+        Self { peer: Arc::new(peer), ..self.clone() }.fresh(None)
+    }
+
     /// `None` if the router has no such menu. A settings menu is one row, whose id is `Id::NONE`.
     pub async fn read(&self, query: &Query) -> Result<Option<Vec<Row>>> {
         match self.call(&query.command()?, self.read_attempts).await {

@@ -214,7 +214,7 @@ async fn rollback_spares_later_edits_and_can_be_rolled_back() {
     Remove /ip/dhcp-server `a` [Skipped]
     Remove /ip/pool `a` [Skipped]
     ROLLBACK_CONFLICT: /ip/dhcp-server `a` has been changed since, in `interface` | Take back that later change first, or make the change that you want as desired state.
-    ROW_IN_USE: /ip/pool `a` is still named by `address-pool` of `a` in /ip/dhcp-server | Declare those rows too, or remove them. To rename this one, declare it under its new name with `$was`.
+    ROW_IN_USE: /ip/pool `a` is still named by `address-pool` of `a` in /ip/dhcp-server | Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.
     ");
     rig.lab.edit("/ip/dhcp-server/set [find name=a] interface=ether2").unwrap();
     let undo = rig.rollback(&id).await.journal_id.unwrap();
@@ -329,4 +329,28 @@ async fn a_script_is_sealed_in_the_journal_and_restored() {
     assert!(!journal.unwrap().contains("-password"));
     rig.rollback(&id).await;
     assert_eq!(rig.column("/system/script", "source"), [":put old-password"]);
+}
+
+#[tokio::test]
+async fn a_change_of_our_own_password_is_followed() {
+    let state = "prune: false\n/user: [{name: admin, password: changed}]";
+    let outcomes = [
+        (Effect::Pass, Status::Applied, "changed"),
+        (Effect::DropAfter, Status::Applied, "changed"),
+        (Effect::Refuse("failure: too weak".into()), Status::RolledBack, "lab"),
+    ];
+    for transport in TRANSPORTS {
+        for (effect, status, password) in outcomes.clone() {
+            let mut rig = Rig::over(transport, blank("")).await;
+            rig.planning.rotate_secrets = vec!["/user".into()];
+            assert_eq!(rig.try_apply(state).await.failure().unwrap().code, Code::Lockout);
+            rig.planning.allow_lockout = true;
+            rig.lab.inject(Fault::new(effect).menu("/user").writes());
+            let report = rig.try_apply(state).await;
+            assert_eq!(report.status, status, "{}", lines(&report));
+            rig.assert_tidy();
+            rig.restart(&[("LAB_PASS", password)]);
+            assert_eq!(rig.plan("{}").await.report().status, Status::NoChange);
+        }
+    }
 }

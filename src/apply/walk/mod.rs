@@ -154,7 +154,8 @@ impl<'a> Walk<'a> {
             journal.record((self.recorded..end).filter_map(|at| Some((at, self.changes[at].as_ref()?))))?;
             self.recorded = end;
         }
-        hold.keep().await
+        hold.keep().await?;
+        batch.0.iter().try_for_each(|at| hold.expect(&self.plan.steps[*at]))
     }
 
     fn landed(&mut self, at: usize, id: Option<Id>) {

@@ -78,6 +78,8 @@ impl Walk<'_> {
             doubts.iter().flat_map(|doubt| &doubt.steps).map(|at| &steps[*at].menu.path).collect();
         let is_lost = |doubt: &&Doubt| {
             doubt.error.status().is_none_or(|status| status == 401) || doubt.error.is_outcome_unknown()
+                // RouterOS has been seen to refuse a change of one's own password, and make it.
+                || doubt.steps.iter().any(|at| hold.changes_our_password(&steps[*at]))
         };
         let access =
             match doubts.iter().filter(is_lost).max_by_key(|doubt| doubt.error.category() == Category::RouterTimeout) {
@@ -112,9 +114,13 @@ impl Walk<'_> {
                     tables.is_some_and(|(_, before)| before.get(id).is_none())
                         && !taken.contains(&(&step.menu.path, id))
                 };
-                let state = match tables.map_or(Landing::Unknown, |(now, _)| {
-                    verify::landing(step, now, |id| self.real_id(id), is_new, &companions)
-                }) {
+                let landing =
+                    tables.map(|(now, _)| verify::landing(step, now, |id| self.real_id(id), is_new, &companions));
+                let state = match landing.unwrap_or(Landing::Unknown) {
+                    Landing::Unknown if hold.changes_our_password(step) && hold.has_new_password() => {
+                        self.landed(at, None);
+                        continue;
+                    }
                     Landing::Landed(id) => {
                         taken.extend(id.map(|id| (&step.menu.path, id)));
                         self.landed(at, id);

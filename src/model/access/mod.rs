@@ -20,6 +20,7 @@ mod way_in;
 use std::net::IpAddr;
 
 pub use arrival::{Arrival, Reach};
+pub use login::{GROUPS, USERS};
 pub use reading::{WHEREABOUTS, can_matter, clients, consults_address_lists, menus};
 pub use way_in::WayIn;
 
