@@ -24,6 +24,8 @@ struct Builder<'a> {
     shapes: std::iter::Peekable<std::vec::IntoIter<Shape>>,
     /// The end of the scalar before.
     cursor: usize,
+    /// Those of the mappings that are open. Each takes its own when it closes, and so holds no spare room.
+    entries: Vec<Entry>,
     problems: Vec<Error>,
     /// An alias repeats its anchor's problems.
     reported: HashSet<usize>,
@@ -31,7 +33,8 @@ struct Builder<'a> {
 
 pub fn documents(source: &Arc<Source>, shapes: Vec<Shape>) -> Result<Parsed> {
     let shapes = shapes.into_iter().peekable();
-    let mut builder = Builder { source, shapes, cursor: 0, problems: Vec::new(), reported: HashSet::default() };
+    let mut builder =
+        Builder { source, shapes, cursor: 0, entries: Vec::new(), problems: Vec::new(), reported: HashSet::default() };
     let mut documents = Vec::new();
     for document in serde_yaml::Deserializer::from_str(source.text()) {
         if builder.shapes.peek().is_none() {
@@ -215,11 +218,13 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
-        let mut entries = Vec::new();
+        let from = self.entries.len();
         while let Some(key) = access.next_key_seed(&mut *self)? {
             let node = access.next_value_seed(&mut *self)?;
-            entries.extend(self.entry(key, node));
+            let entry = self.entry(key, node);
+            self.entries.extend(entry);
         }
+        let mut entries = self.entries.split_off(from);
         self.report_repeats(&entries);
         let first = entries.first().map(|entry| entry.place.clone());
         if entries.iter().any(|entry| entry.key == "<<") {

@@ -4,6 +4,7 @@
 
 mod build;
 mod emit;
+mod json;
 mod shape;
 mod syntax;
 
@@ -80,6 +81,26 @@ impl Node {
         self.as_list().unwrap_or(std::slice::from_ref(self))
     }
 
+    /// Refuses a key or an item with nothing after it, at any depth. `{port: 80,443}` has one.
+    pub fn check_filled(&self) -> Result<()> {
+        let bare = |place, message, remedy| Err(Error::new(Code::ValidationError, message, remedy).at(place));
+        match &self.value {
+            Value::List(items) => items.iter().try_for_each(|item| match item.value {
+                Value::Bare => bare(&self.place, "an item of the list is empty", "Remove its `-`."),
+                _ => item.check_filled(),
+            }),
+            Value::Map(entries) => entries.iter().try_for_each(|entry| match entry.node.value {
+                Value::Bare => bare(
+                    &entry.place,
+                    "YAML reads this as a key with nothing after it",
+                    "Give it a value, or `null`. Inside `{ }` a comma ends a value, so write `[80, 443]` or use quotes.",
+                ),
+                _ => entry.node.check_filled(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
     /// What it is, for messages, which never repeat a value.
     pub fn kind(&self) -> &'static str {
         match self.value {
@@ -135,11 +156,11 @@ pub fn read(path: &Path) -> Result<Arc<Source>> {
     }
 }
 
-/// `text` without its byte order mark, which the parser would misread.
+/// `text` as the parser can read it, which is without a byte order mark.
 pub fn source(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
     let mut text = text.into();
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    Source::new(name, text)
+    Source::new(name, json::join_surrogates(&text).unwrap_or(text))
 }
 
 /// Every document of a file. No message repeats a value, since any might be a secret.

@@ -17,6 +17,7 @@ pub fn explain(source: &Arc<Source>, cause: &serde_yaml::Error) -> Error {
     let word = before.rsplit([' ', '[', '{']).find(|word| !word.is_empty()).unwrap_or_default();
     let line = format!("{before}{}", after.lines().next().unwrap_or_default());
     let indentation = &line[..line.len() - line.trim_start().len()];
+    let nearby = || text[..at].rsplit('\n').take(4).chain([line.as_str()]);
 
     let (message, remedy) = match said {
         _ if said.contains("limit exceeded") => {
@@ -36,10 +37,10 @@ pub fn explain(source: &Arc<Source>, cause: &serde_yaml::Error) -> Error {
         _ if line.trim_start().starts_with("```") => {
             ("the line is a Markdown code fence", "Remove it, and the one at the end.")
         }
-        _ if text[..at]
-            .rsplit('\n')
-            .take(4)
-            .chain([line.as_str()])
+        _ if nearby().any(|line| line.trim_start().starts_with("//")) => {
+            ("there is a `//` comment on this line or just above it", "Start a comment with `#`, also in JSON.")
+        }
+        _ if nearby()
             .any(|line| line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')) =>
         {
             (

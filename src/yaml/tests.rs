@@ -58,6 +58,14 @@ fn json_is_read_even_when_indented_with_tabs() {
 }
 
 #[test]
+fn json_may_escape_an_emoji_in_two_halves() {
+    let node = tree(r#"["\u00e9\ud83d\ude00\uD83D\uDE00", "\\ud83d\\ude00"]"#);
+    let items: Vec<_> = node.one_or_many().iter().filter_map(Node::as_str).collect();
+    assert_eq!(items, ["é😀😀", r"\ud83d\ude00"]);
+    assert_eq!(tree(r"'\ud83d\ude00'").as_str(), Some(r"\ud83d\ude00"));
+}
+
+#[test]
 fn mistakes_are_named() {
     let mistakes = [
         "a:\n\tb: 1",
@@ -81,9 +89,10 @@ fn mistakes_are_named() {
         "a: 1\n---\nb: 2",
         "a: {<<: 1}",
         "a: [1\nb: 2",
+        "// note\n{\n  \"a\": 1\n}",
     ];
     insta::with_settings!({snapshot_path => "../../tests/snapshots"}, {
-     insta::assert_snapshot!(mistakes.map(problem).join("\n"));
+        insta::assert_snapshot!(mistakes.map(problem).join("\n"));
     });
 }
 
