@@ -108,9 +108,9 @@ fn policies_decide_who_reads_writes_and_sees_secrets() {
 
 #[test]
 fn bytes_go_back_as_they_came() {
-    let lab = seeded("/ip/pool: [{name: a, comment: {hex: C4EEEC}}, {name: b, comment: !!binary xO7s}]");
+    let lab = seeded("/ip/pool: [{name: a, comment: {hex: C4EEEC}}]");
     let heard = Http::to(&lab).exchange("POST /ip/pool/print", br#"{".proplist":"comment"}"#);
-    assert_eq!(heard, Heard::Reply(200, b"[{\"comment\":\"\xC4\xEE\xEC\"},{\"comment\":\"\xC4\xEE\xEC\"}]".into()));
+    assert_eq!(heard, Heard::Reply(200, b"[{\"comment\":\"\xC4\xEE\xEC\"}]".into()));
 }
 
 #[test]

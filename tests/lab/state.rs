@@ -98,3 +98,12 @@ fn a_file_that_cannot_be_read_is_left_alone() {
         assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
     }
 }
+
+#[test]
+fn a_lease_that_was_made_static_stays_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let (options, leases) = (kept_in(&folder.path().join("lab.json")), "/ip/dhcp-server/lease");
+    start(options.clone()).seed(&format!("{leases}: [{{address: 192.168.88.9, dynamic: true}}]")).unwrap();
+    start(options.clone()).edit(&format!("{leases}/make-static [find]")).unwrap();
+    assert_eq!(column(&start(options), leases, "dynamic"), ["false"]);
+}

@@ -31,6 +31,9 @@ use crate::text::{Name, Text};
 const LOG: &str = "/log";
 const LOG_LINES: usize = 1000;
 
+/// From this release on, what a script printed comes without its last line end.
+const TRIMMED_OUTPUT: Version = Version::new(7, 25);
+
 #[derive(Clone)]
 pub(super) struct Device {
     options: Arc<Options>,
@@ -141,7 +144,7 @@ impl Device {
         let mut output = job.output;
         match job.failure {
             Some(failure) => output.extend(failure.as_bytes()),
-            None if self.model.version.minor >= 25 => output.truncate(output.len().saturating_sub(2)),
+            None if self.model.version >= TRIMMED_OUTPUT => output.truncate(output.len().saturating_sub(2)),
             None => {}
         }
         output.into()

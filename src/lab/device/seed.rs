@@ -1,7 +1,5 @@
 //! Putting rows on the router behind its back: the presets, and what a test starts from.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::derived::FILTER;
 use super::{Device, Session};
 use crate::catalog::{self, INTERFACES, Kind, Menu};
@@ -66,7 +64,7 @@ impl Device {
     }
 
     pub fn seed(&mut self, text: &str) -> Result<()> {
-        let Some(document) = yaml::parse_one(&yaml::source("seed", spell_binary(text)))? else { return Ok(()) };
+        let Some(document) = yaml::parse_one(&yaml::source("seed", text))? else { return Ok(()) };
         for entry in document.as_map().ok_or_else(|| misshapen(&document, "a mapping of menus"))? {
             let menu = self.bring_in(&entry.key, Some(&entry.place))?;
             let mut added = Vec::new();
@@ -85,7 +83,7 @@ impl Device {
     }
 
     /// A menu, even one of a package, board or release that this router is not.
-    pub(super) fn bring_in(&mut self, path: &str, place: Option<&Place>) -> Result<std::sync::Arc<Menu>> {
+    fn bring_in(&mut self, path: &str, place: Option<&Place>) -> Result<std::sync::Arc<Menu>> {
         let menu = self.definition(path).ok_or_else(|| {
             let remedy = suggest(path, catalog::paths(), "Write the path with slashes, as in `/ip/address`.");
             Error::new(Code::UnknownMenu, format!("the lab has no menu `{}`", Text::from(path)), remedy).at(place)
@@ -165,17 +163,4 @@ fn read_row(node: &Node) -> Result<(Fields, Vec<Name>)> {
         fields.set(entry.key.clone(), bytes.ok_or_else(|| misshapen(&entry.node, "a value"))?);
     }
     Ok((fields, unset))
-}
-
-/// Rewrites YAML's `!!binary xO7s` as `{hex: c4eeec}`.
-fn spell_binary(text: &str) -> String {
-    let mut pieces = text.split("!!binary ");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |done, piece| {
-        let (digits, rest) = piece.split_at(piece.find([',', '}', ' ', '\r', '\n']).unwrap_or(piece.len()));
-        match BASE64_STANDARD.decode(digits) {
-            Ok(bytes) => format!("{done}{{hex: {}}}{rest}", hex::encode(bytes)),
-            Err(_) => format!("{done}!!binary {piece}"),
-        }
-    })
 }

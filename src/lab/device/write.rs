@@ -68,6 +68,7 @@ impl Device {
             table.put(row);
             self.counters.rows_written += 1;
         }
+        self.has_unsaved_changes = true;
         Ok(Reply::default())
     }
 
