@@ -1,4 +1,4 @@
-//! Damaged files never panic or hang anything that reads them.
+//! Damaged files never panic or hang anything that reads them, and what is made of them can be read again.
 //!
 //! `FUZZ_SECONDS=600 cargo test --release fuzz:: -- --nocapture` goes on from the seeded cases for that long.
 
@@ -8,6 +8,7 @@ use std::time::Instant;
 use fastrand::Rng;
 use mikromcp::desired::{Files, Subject, export, import, show};
 use mikromcp::plan::{self, Goal, Snapshot};
+use mikromcp::yaml;
 
 const EXPORT: &str = include_str!("exports/home.rsc");
 const STATES: [&str; 4] = [
@@ -18,9 +19,9 @@ const STATES: [&str; 4] = [
 vars: {net: 10.0.0.0/16, ids: &ids [1, 2], gw: "${{ net | subnet(24, ids[0] + 1) | host(-2) }}"}
 /ip/dns: {servers: "${{ [gw, gw | replace('.', '')[:3]] | unique | join(',') }}"}
 /ppp/secret:
-  - {name: "é${{ '%02d' | format(item) ~ gw[1:] }}", comment: {hex: C4EE}, $each: *ids, $if: 0 < item <= 2}
+  - {name: "é${{ '%02d' | format(item) ~ gw[1:] }}", comment: {hex: C4EE}, password: "a\"b", $each: *ids, $if: 0 < item <= 2}
   - {name: old*, $absent: true}
-/ip/pool: [{name: "${{ range(3) | sum * 2 // 4 }}", ranges: 10.0.0.1-10.0.0.9, $was: {name: [a, "b*"]}}]
+/ip/pool: [{name: "${{ range(3) | sort(reverse=true) | map('abs') | sum * 2 // 4 }}", ranges: 10.0.0.1-10.0.0.9, $was: {name: [a, "b*"]}}]
 ---
 /ip/firewall/filter:
   scope: {chain: [input]}
@@ -60,7 +61,7 @@ fn damaged(rng: &mut Rng, text: &str) -> Vec<u8> {
 fn fuzz(texts: &[&str], read: impl Fn(&[u8]) -> bool) {
     let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let (started, mut taken, mut seed) = (Instant::now(), 0, 0);
-    while seed < 200 || started.elapsed().as_secs() < seconds {
+    while seed < 400 || started.elapsed().as_secs() < seconds {
         let bytes = damaged(&mut Rng::with_seed(seed), texts[seed as usize % texts.len()]);
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(&bytes)));
         taken += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed}:\n{}", String::from_utf8_lossy(&bytes))));
@@ -72,9 +73,15 @@ fn fuzz(texts: &[&str], read: impl Fn(&[u8]) -> bool) {
 
 #[test]
 fn exports() {
-    fuzz(&[EXPORT], |bytes| {
-        let export = export::read("a.rsc", bytes);
-        export.is_ok_and(|export| import::write(&export.model, &import::Options::for_export(&export)).rows > 0)
+    fuzz(&[EXPORT], |bytes| match export::read("a.rsc", bytes) {
+        Ok(export) => {
+            let imported = import::write(&export.model, &import::Options::for_export(&export));
+            !crate::import::load(&imported.yaml).menus.is_empty()
+        }
+        Err(error) => {
+            assert!(error.place.is_some() || error.message.starts_with("a.rsc is not"), "{error}");
+            false
+        }
     });
 }
 
@@ -86,10 +93,15 @@ fn states() {
         let files = Files::inline("a.yaml", &String::from_utf8_lossy(bytes));
         let resolved = files.resolve(&Subject::default(), &|_| None);
         let (errors, _) = plan::validate(&resolved.desired, None);
-        show(&resolved.desired);
+        // A state with a repeated key shows it twice.
+        let shown = yaml::parse(&yaml::source("shown", show(&resolved.desired)));
+        assert!(shown.problems.is_empty() || !files.problems().is_empty());
+        for problem in files.problems().iter().chain(&resolved.problems) {
+            assert!(problem.place.as_ref().and_then(|place| place.snippet()).is_some(), "{problem}");
+        }
         let plan =
             plan::plan_offline(&Goal::State(Arc::new(resolved.desired)), router.clone(), &plan::Options::default());
-        for error in files.problems().iter().chain(&resolved.problems).chain(&errors).chain(plan.errors()) {
+        for error in errors.iter().chain(plan.errors()) {
             error.place.iter().for_each(|place| drop(place.snippet()));
         }
         files.problems().is_empty() && resolved.problems.is_empty() && errors.is_empty()

@@ -34,7 +34,7 @@ fn outcome(text: &str) -> String {
         + &notes.map(|note| format!("# {}{}\n", line(note).unwrap_or_default(), note.message)).collect::<String>()
 }
 
-fn load(yaml: &str) -> Desired {
+pub fn load(yaml: &str) -> Desired {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.yaml"), yaml).unwrap();
     let files = Files::load(&[folder.path().into()], &[], &[]).unwrap();
@@ -250,74 +250,12 @@ fn the_schema_takes_imports_and_expressions_and_refuses_slips() {
 
 /// Text that is rich in what YAML and the console give a meaning to.
 fn awkward() -> impl Strategy<Value = Vec<u8>> {
-    const PIECES: &[&str] = &[
-        "\n",
-        "\n",
-        " ",
-        " ",
-        "\t",
-        "\r",
-        "a",
-        "0",
-        "null",
-        "#",
-        ": ",
-        "- ",
-        ",",
-        "'",
-        "\"",
-        "\\",
-        "$",
-        "${{",
-        "}}",
-        "|",
-        "!",
-        "*",
-        "&",
-        "[",
-        "]",
-        "{",
-        "=",
-        ";",
-        "---",
-        "é",
-        "\u{85}",
-        "\u{a0}",
-        "\u{2028}",
-        "\u{feff}",
-        "\u{1F600}",
-        "1e3",
-    ];
-    let pieces =
-        prop::collection::vec(prop::sample::select(PIECES), 1..8).prop_map(|pieces| pieces.concat().into_bytes());
+    const WORDS: [&str; 9] = ["\n", " ", "null", ": ", "- ", "${{", "}}", "---", "1e3"];
+    const SIGNS: &str = "\n \t\ra0#,'\"\\$|!*&[]{=;é\u{85}\u{a0}\u{2028}\u{feff}\u{1F600}";
+    let piece = prop::sample::select(SIGNS.split_inclusive(|_| true).chain(WORDS).collect::<Vec<_>>());
+    let pieces = prop::collection::vec(piece, 1..8).prop_map(|pieces| pieces.concat().into_bytes());
     prop_oneof![4 => pieces, 1 => prop::collection::vec(1..=u8::MAX, 1..12)]
 }
-
-fn mutated(text: &'static str) -> impl Strategy<Value = Vec<u8>> {
-    prop::collection::vec((0..text.len(), 0..12_usize, awkward()), 1..4).prop_map(move |edits| {
-        let mut bytes = text.as_bytes().to_vec();
-        for (at, length, new) in edits {
-            bytes.splice(at.min(bytes.len())..(at + length).min(bytes.len()), new);
-        }
-        bytes
-    })
-}
-
-const STATE: &str = r#"
-vars: {net: 10.0.0.0/16, ids: &ids [1, 2], gw: "${{ net | subnet(24, ids[0] + 1) | host(-2) }}"}
-/ip/dns: {servers: "${{ gw }}"}
-/ppp/secret:
-  - {name: "é${{ '%02d' | format(item) ~ gw[1:] }}", password: "a\"b", $each: *ids, $if: 0 < item <= 2}
-  - {name: old*, $absent: true}
-/ip/firewall/filter:
-  scope: {chain: [input]}
-  rows:
-    - <<: {chain: input}
-      in-interface-list: !LAN
-      comment: |
-        two
-        lines
-"#;
 
 /// A value that `field` might hold.
 fn sample(field: &Field, random: &mut fastrand::Rng) -> Option<Text> {
@@ -409,25 +347,6 @@ proptest! {
         prop_assert_eq!(desired.menus["/ip/pool"].rows[0].values(), Fields::from([("name", name), ("comment", comment)]));
         prop_assert_eq!(desired.menus["/system/note"].rows[0].text("note"), Some(&note));
     }
-
-    #[test]
-    fn a_mangled_export_is_refused_or_gives_a_file_that_loads(bytes in mutated(HOME)) {
-        match export::read("a.rsc", &bytes) {
-            Ok(export) => drop(load(&import::write(&export.model, &Options::for_export(&export)).yaml)),
-            Err(error) => prop_assert!(error.place.is_some() || error.message.ends_with("is not a RouterOS export"), "{error}"),
-        }
-    }
-
-    #[test]
-    fn every_problem_of_a_mangled_state_can_be_shown(bytes in mutated(STATE)) {
-        let files = Files::inline("a.yaml", &String::from_utf8_lossy(&bytes));
-        let resolved = files.resolve(&Subject::default(), &|_| None);
-        for problem in files.problems().iter().chain(&resolved.problems) {
-            prop_assert!(problem.place.as_ref().and_then(|place| place.snippet()).is_some(), "{problem}");
-        }
-        // A state with a repeated key shows it twice.
-        prop_assert!(!files.problems().is_empty() || yaml::parse(&yaml::source("shown", mikromcp::desired::show(&resolved.desired))).problems.is_empty());
-    }
 }
 
 #[test]
@@ -445,13 +364,26 @@ fn two_stock_rows_are_not_given_one_name() {
 }
 
 #[test]
-fn format_takes_any_text() {
-    let resolve = |expression: &str| {
-        let yaml = format!("/system/note:\n  note: ${{{{ {expression} }}}}\n");
-        Files::inline("a.yaml", &yaml).resolve(&Subject::default(), &|_| None)
-    };
-    assert_eq!(resolve("'%(é)s' | format(1)").problems.len(), 1);
-    assert_eq!(resolve("'%é' | format(1)").problems.len(), 1);
-    let cut = resolve("'é%.1s' | format('éa')").desired;
-    assert_eq!(cut.menus[0].rows[0].text("note").unwrap(), "éé");
+fn half_a_rule_is_never_taken_over() {
+    let wrapped = "/ip firewall filter\nadd chain=input action=accept\n    src-address=192.0.2.1\n\
+                   add chain=input action=accept src-address=192.0.2.1\n0 protocol=tcp\nadd chain=input action=drop\nprint";
+    let (export, imported) = convert(wrapped.as_bytes());
+    let filter = &load(&imported.yaml).menus["/ip/firewall/filter"];
+    assert_eq!(filter.rows.iter().map(|row| row.text("action").unwrap()).collect::<Vec<_>>(), [&"drop"]);
+    assert_eq!((filter.blocks[0].prune, export.notes.len()), (Some(false), 5));
+
+    let cut = export::read("a.rsc", b"/ip firewall filter\r\nadd chain=input action=accept \\\r\n").err().unwrap();
+    assert_eq!(cut.message, "this line is continued, but the file ends");
+    assert_eq!(convert(b"/ip pool add name=a\n# from C:\\").1.rows, 1);
+}
+
+#[test]
+fn a_change_to_ports_that_the_export_does_not_name_is_listed() {
+    assert!(outcome("/interface ethernet set [find] mtu=9000").contains("depends on the hardware"));
+}
+
+#[test]
+fn the_value_of_a_container_variable_is_a_secret_whatever_its_name() {
+    let yaml = convert(b"/container envs add list=db key=URL value=postgres://app:hunter2@db").1.yaml;
+    assert!(yaml.contains("value: {env: ") && !yaml.contains("hunter2"), "{yaml}");
 }

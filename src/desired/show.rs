@@ -3,7 +3,7 @@
 use super::document::menu_or_unknown;
 use super::expr::{ESCAPED_OPEN, OPEN};
 use super::{Block, Desired, DesiredMenu, DesiredRow, MaxRemove, Selector, Wanted};
-use crate::catalog::Menu;
+use crate::catalog::{Menu, Trait};
 use crate::text::{HIDDEN, Name, Text};
 use crate::yaml::{Item, separate};
 
@@ -13,6 +13,11 @@ pub(super) fn literal(text: &Text) -> Item {
         Some(text) => Item::Text(text.replace(OPEN, ESCAPED_OPEN)),
         None => Item::Map(vec![("hex".into(), Item::Text(hex::encode_upper(text.as_bytes())))]),
     }
+}
+
+/// A secret, or what is as often one as not: the value of a container's variable.
+pub(super) fn is_hidden(menu: &Menu, name: &str) -> bool {
+    menu.is_secret(name) || menu.field(name).is_some_and(|field| field.is(Trait::Private)) && !menu.is_script(name)
 }
 
 /// A router's merged state, without its secrets.
@@ -77,7 +82,7 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
     let fields = row.fields.iter().map(|field| {
         let item = match &field.value {
             Wanted::Unset => Item::Null,
-            Wanted::Text(text) if !field.secret && !menu.is_secret(&field.name) => literal(text),
+            Wanted::Text(text) if !field.secret && !is_hidden(menu, &field.name) => literal(text),
             _ => HIDDEN.into(),
         };
         (field.name.clone(), item)
@@ -91,7 +96,7 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
 fn terms(selector: &Selector, menu: &Menu) -> Vec<(Name, Item)> {
     let term = |term: &super::Term| {
         let items = term.any_of.iter().map(|pattern| match pattern {
-            Some(_) if menu.is_secret(&term.name) => HIDDEN.into(),
+            Some(_) if is_hidden(menu, &term.name) => HIDDEN.into(),
             Some(pattern) => literal(&pattern.text),
             None => Item::Null,
         });

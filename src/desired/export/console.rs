@@ -62,6 +62,11 @@ pub fn parse(bytes: &[u8]) -> Result<Script, Unreadable> {
         }
         lexer.at += 1;
     }
+    // Without its last matchers, a rule would match more.
+    let content = bytes.trim_ascii_end();
+    if content.ends_with(b"\\") && lexer.script.comments.last().is_none_or(|comment| comment.end < content.len()) {
+        return Err(Unreadable { at: content.len() - 1, why: "this line is continued, but the file ends" });
+    }
     Ok(lexer.script)
 }
 

@@ -1,6 +1,6 @@
 //! The output of `/export`, as a model of the router that made it.
 
-pub mod console;
+mod console;
 mod legacy;
 mod replay;
 mod statement;
@@ -121,12 +121,14 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
 }
 
 fn statements(script: &console::Script, source: &Arc<Source>, notes: &mut Notes) -> Vec<Statement> {
-    let (mut statements, mut context) = (Vec::new(), Name::default());
+    let (mut statements, mut context) = (Vec::<Statement>::new(), Name::default());
     // `/system reboot` looks like a menu until nothing follows it.
     let mut unused = None;
     let not_a_menu = || Skipped { path: None, why: "it is not a menu that holds configuration".into() };
+    let mut previous = 0..0;
     for command in &script.commands {
         let place = source.place(command.span.clone());
+        let previous = std::mem::replace(&mut previous, place.bytes());
         match statement::parse(&command.words, &place, &mut context) {
             Ok(None) => {
                 let earlier = std::mem::replace(&mut unused, (!statement::is_known(&context)).then_some(place));
@@ -139,6 +141,15 @@ fn statements(script: &console::Script, source: &Arc<Source>, notes: &mut Notes)
             Err(skipped) => {
                 let mut words = source.text()[place.bytes()].split(|c: char| !c.is_alphanumeric() && c != '-');
                 notes.has_script |= skipped.path.is_none() && words.any(|word| word == "add");
+                // Taken without its other half, a rule would match more.
+                let is_cut =
+                    |last: &mut Statement| last.place.bytes() == previous && last.may_go_on_with(&command.words);
+                if let Some(Statement { place, path, .. }) =
+                    statements.pop_if(|last| skipped.path.is_none() && is_cut(last))
+                {
+                    let why = "the next line seems to be a part of it, with no `\\` to join them".into();
+                    notes.skipped(&place, Skipped { path: Some(path), why });
+                }
                 notes.skipped(&place, skipped);
             }
         }

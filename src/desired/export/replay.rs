@@ -133,6 +133,9 @@ impl Replay {
                     menu.is_identity(name) || menu.state.contains(name) || name == "name" && has_ports(menu)
                 };
                 return match self.existing(&menu.path, pick) {
+                    Ok(ids) if ids.is_empty() && (has_ports(menu) || !menu.takes_new_rows()) => {
+                        Err("which rows it finds depends on the hardware".into())
+                    }
                     Err(_) if terms.iter().all(|(name, _)| is_identity(name)) => {
                         Ok(vec![self.reveal(menu, terms.clone())?])
                     }

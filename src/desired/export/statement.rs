@@ -30,6 +30,18 @@ pub struct Statement {
     pub unset: Vec<Name>,
 }
 
+impl Statement {
+    /// Whether `words`, which are no command, may be the rest of this one, as when a terminal has wrapped it.
+    pub fn may_go_on_with(&self, words: &[Word]) -> bool {
+        let is_field = |word: &Word| {
+            let name = word.name.as_ref().filter(|_| matches!(word.value, Value::Text(_)));
+            name.is_some_and(|name| catalog::menu(&self.path).is_none_or(|menu| menu.field(name).is_some()))
+        };
+        !words.first().and_then(Word::bare).is_some_and(|word| word.starts_with([':', '/']))
+            && words.iter().any(is_field)
+    }
+}
+
 /// A command that cannot be followed. The reason never repeats a value.
 pub struct Skipped {
     pub path: Option<Name>,

@@ -58,13 +58,6 @@ pub fn goes_without_saying(field: &Field, text: &Text, row: &Fields, options: &O
     }
 }
 
-pub fn is_hidden(menu: &Menu, field: &Field, row: &Fields, options: &Options) -> bool {
-    // A container's variable is named by `key`.
-    let sounds_secret = || row.has("key") && Field::unknown(&row.str("key").to_lowercase()).is(Trait::Secret);
-    field.is(Trait::Secret)
-        || (field.is(Trait::Private) || menu.is_script(&field.name)) && (options.hide_private || sounds_secret())
-}
-
 /// The secrets that `row` must have, though it does not show them.
 pub fn implied_secrets<'a>(menu: &'a Menu, row: &'a Fields, options: &'a Options) -> impl Iterator<Item = &'a Field> {
     let applies = |(_, sign, word): &&(&str, &str, &str)| {

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::export::Export;
 use super::schema::BEYOND_CATALOG;
-use super::show::literal;
+use super::show::{is_hidden, literal};
 use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
 use crate::error::Warning;
 use crate::model::{Fields, Id, MASK, Model, Row, Table};
@@ -23,7 +23,7 @@ const USERS: &str = "/user";
 pub struct Options {
     /// Empty for every menu that the model has.
     pub menus: Vec<Name>,
-    /// Treats scripts and container values as secrets.
+    /// Treats scripts as secrets.
     pub hide_private: bool,
     pub from_export: bool,
     /// The router may have rows in these that the model lacks, so they must not be pruned.
@@ -155,8 +155,8 @@ impl<'a> Writer<'a> {
         for (field, text) in &values {
             let known = catalog::menu(&menu.path).and_then(|menu| menu.field(&field.name));
             self.is_beyond_catalog |= known.is_none_or(|known| known.read_back(text).is_err_and(|bad| bad.sure));
-            let is_hidden = field::is_hidden(menu, field, fields, self.options) || text == MASK;
-            let item = if is_hidden && !text.is_empty() {
+            let is_private = self.options.hide_private && menu.is_script(&field.name);
+            let item = if (is_hidden(menu, &field.name) || is_private || text == MASK) && !text.is_empty() {
                 self.secret(menu, fields, field)
             } else {
                 field::spell(field, text)
