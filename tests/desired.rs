@@ -186,7 +186,8 @@ fn omitted_null_empty_and_withheld_are_different() {
 
 fn evaluate(expression: &str) -> String {
     let vars = "{n: 10, nine: 9, zeros: 007, off: no, ver: 1.10, net: 10.1.2.3/16, six: '2001:db8::/48', wan-port: e1, \
-                ids: [10, 9, 100], by: {10: ten}, rows: [{id: 1, on: no}, {id: 2, on: yes}], a: '${{ b }}', b: '${{ a }}'}";
+                ids: [10, 9, 100], by: {10: ten}, \
+                rows: [{id: 1, on: no, rank: 100}, {id: 2, on: yes, rank: 20}], a: '${{ b }}', b: '${{ a }}'}";
     let yaml = format!("vars: {vars}\n/system/note:\n  note: |-\n    ${{{{ {expression} }}}}");
     let files = Files::inline("a.yaml", &yaml);
     let resolved = files.resolve(&edge(), &env);
@@ -213,6 +214,13 @@ fn text_acts_as_the_number_or_truth_value_that_it_spells() {
         ("[ids[0], ids[-1], ids[1:], by[n], router.id[-2:], vars['wan-port']]", "10,100,9,100,ten,01,e1"),
         ("rows | selectattr('on') | map(attribute='id')", "2"),
         ("rows | selectattr('id', 'eq', 1) | map(attribute='on') | join(' ')", "no"),
+        ("[rows | sort(attribute='rank') | map(attribute='id'), (rows | max(attribute='rank')).id]", "2,1,1"),
+        ("rows | sort(attribute='on, rank', reverse=true) | map(attribute='id')", "2,1"),
+        ("[[zeros, 'B', n, 'a'] | sort, [zeros, nine] | max, [zeros, n] | sum]", "007,10,a,B,9,17"),
+        ("[{100: 'a', 20: 'b'} | dictsort | map('last'), rows | groupby('rank') | map('first')]", "b,a,20,100"),
+        ("[by | sort, {'a': n, 'b': nine} | dictsort(by='value') | map('first') | map('upper')]", "10,B,A"),
+        ("[n in ids, '1' in ids, n in [10], ids | reject('in', ids | select('gt', 9))]", "yes,no,yes,9"),
+        ("['%s %s' | format(true, ids), 'é%.1s' | format('éa'), ids | trim]", "yes 10,9,100,éé,10,9,100"),
         ("'%03d-%s' | format(n, zeros)", "010-007"),
         ("range(nine, n + 2)", "9,10,11"),
         ("[gone | default(5), gone.deeper is defined, vars.gone is undefined, n is even]", "5,no,yes,yes"),
@@ -244,6 +252,16 @@ fn expressions_that_fail_say_why() {
         "net | subnet(8, 0)",
         "rows | selectattr('onn')",
         "rows | map(attribute='idd')",
+        "rows | sort(attribute='rnak')",
+        "rows | unique(attribute='idd')",
+        "rows | groupby('idd')",
+        "rows | rejectattr('idd', 'none')",
+        "ids | sort(true)",
+        "router.id | sort",
+        "[none] | map('upper')",
+        "none | int",
+        "'%(é)s' | format(1)",
+        "'%é' | format(1)",
         "[] | first",
         "router.id.upper()",
         "n +",
@@ -272,6 +290,68 @@ vars: {skip: no}
         [&"192.0.2.1/32", &"198.51.100.0/24"]
     );
     assert!(addresses[0].value_place.to_string().ends_with("blocked.txt:4:1"));
+}
+
+#[test]
+fn comments_and_byte_order_marks_are_no_part_of_a_line() {
+    let yaml = "/system/note: {note: \"${{ lines('a.txt') | reject('in', lines('own.txt')) | join(' ') }}\"}";
+    let lines = "192.0.2.1;SBL1\n192.0.2.2#4#2\n\u{feff}; next feed\n\u{feff}192.0.2.3\t# a\n192.0.2.4\na#b;c ;d";
+    let outcome = State::of(&[("a.yaml", yaml), ("a.txt", lines), ("own.txt", "192.0.2.4")]).outcome();
+    assert_eq!(outcome, "/system/note:\n  note: \"192.0.2.1 192.0.2.2 192.0.2.3 a#b;c\"\n");
+}
+
+#[test]
+fn a_key_with_nothing_after_it_is_refused_in_data_too() {
+    let rule = "chain: input, protocol: tcp, dst-port: '${{ item.port }}'";
+    for items in ["[{port: 80,443}]", "[{port: }]"] {
+        for yaml in [
+            format!("/ip/firewall/filter: [{{$each: {items}, {rule}}}]"),
+            format!("vars: {{all: {items}}}\n/ip/firewall/filter: [{{$each: all, {rule}}}]"),
+            format!("/ip/firewall/filter: [{{$each: data('all.yaml'), {rule}}}]"),
+        ] {
+            let outcome = State::of(&[("a.yaml", &yaml), ("all.yaml", items)]).outcome();
+            assert!(outcome.contains("a key with nothing after it"), "{yaml}\n{outcome}");
+        }
+    }
+}
+
+#[test]
+fn routers_written_as_front_matter_do_not_widen_a_file_to_the_fleet() {
+    assert!(one_file("routers: [core-*]\n---\n/ip/pool: []").contains("do not reach past the `---`"));
+    assert_eq!(one_file("routers: [core-*]\nvars: {a: 1}\n---\n/ip/pool: []"), "/ip/pool: []\n");
+}
+
+#[test]
+fn a_slip_in_what_is_ignored_is_refused() {
+    let ignoring = |selector: &str| one_file(&format!("/ip/firewall/filter: {{ignore: {selector}, rows: []}}"));
+    for slip in ["{action: fastrack-connection}", "{src-address: [10.0.0.1, 10.0.0.300]}", "{disabled: ture}"] {
+        assert!(ignoring(slip).contains("nothing would be ignored"), "{slip}");
+    }
+    assert!(
+        ignoring("{action: fast*, src-address: [10.0.0.1, null], dynamic: yes}").starts_with("/ip/firewall/filter")
+    );
+}
+
+#[test]
+fn an_overridden_row_is_found_by_its_new_value() {
+    let yaml = "/ip/pool: [{name: a, comment: old}, {comment: other, $absent: true}]\n---\n\
+                /ip/pool: [{name: a, comment: new, $override: true}, {comment: new, $absent: true}]";
+    assert!(one_file(yaml).contains("both declared and `$absent`"));
+}
+
+#[test]
+fn a_bare_major_version_is_neither_older_nor_newer_than_its_releases() {
+    let problems = |condition: &str| {
+        let files = Files::inline("a.yaml", &format!("/ip/pool: [{{name: a, $if: {condition}}}]"));
+        files.resolve(&Subject { ros_version: "7".into(), ..edge() }, &env).problems.len()
+    };
+    assert_eq!(["router.version >= 7.15", "router.version >= 7", "8.1 > router.version"].map(problems), [1, 0, 0]);
+}
+
+#[test]
+fn the_value_of_a_container_variable_is_not_shown() {
+    let shown = one_file("/container/envs: [{list: db, key: PW, value: hunter2}]");
+    assert_eq!(shown, "/container/envs:\n  - {list: db, key: PW, value: (secret)}\n");
 }
 
 fn subscribers(csv: &str) -> String {

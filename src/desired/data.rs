@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use foldhash::HashMap;
 use minijinja::Value;
 
-use super::expr::from_node;
+use super::expr::{List, from_node};
 use super::table;
+use crate::catalog::scalar;
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::mutex::lock;
 use crate::text::{Printable, Text};
@@ -34,9 +35,8 @@ impl Data {
     fn of_lines(source: &Arc<Source>) -> Self {
         let (mut items, mut lines, mut start) = (Vec::new(), HashMap::default(), 0);
         for line in source.text().split(['\n', '\r']) {
-            let is_comment = |at: &usize| line[..*at].chars().next_back().is_none_or(char::is_whitespace);
-            let end = line.match_indices(['#', ';']).map(|(at, _)| at).find(is_comment).unwrap_or(line.len());
-            let text = line[..end].trim();
+            let end = before_comment(line).len();
+            let text = trim(&line[..end]);
             if !text.is_empty() {
                 let text = Arc::<str>::from(text);
                 lines.insert(text.as_ptr().addr(), source.place(start..start + end));
@@ -44,7 +44,7 @@ impl Data {
             }
             start += line.len() + 1;
         }
-        Self { value: items.into(), lines }
+        Self { value: List::value(items), lines }
     }
 
     fn read(path: &Path, format: Format) -> Result<Self> {
@@ -53,7 +53,7 @@ impl Data {
             (Format::Lines, _) => return Ok(Self::of_lines(&yaml::read(path)?)),
             (_, "csv" | "tsv") => table::parse(&yaml::read(path)?)?.into(),
             (_, "json" | "yaml" | "yml") => match yaml::parse_one(&yaml::read(path)?)? {
-                Some(node) => from_node(&node),
+                Some(node) => node.check_filled().map(|()| from_node(&node))?,
                 None => {
                     let message = format!("{} is empty", path.display());
                     return Err(Error::new(
@@ -71,6 +71,18 @@ impl Data {
         };
         Ok(Self { value, lines: HashMap::default() })
     }
+}
+
+/// Feeds that were joined with `cat` have their byte order marks inside.
+fn trim(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+}
+
+/// A `#` or `;` that is part of a word, as in a URL, starts no comment. An address has none.
+fn before_comment(line: &str) -> &str {
+    let mut heads = line.match_indices(['#', ';']).map(|(at, _)| &line[..at]).peekable();
+    let first = heads.next_if(|head| trim(head).is_empty() || scalar::address_range(trim(head)).is_some());
+    first.or_else(|| heads.find(|head| head.ends_with(char::is_whitespace))).unwrap_or(line)
 }
 
 type Slot = Arc<OnceLock<Result<Arc<Data>>>>;

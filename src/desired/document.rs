@@ -1,6 +1,6 @@
 //! One YAML document of a state: whom it applies to, its vars, and its menus.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wildmatch::WildMatch;
@@ -92,7 +92,23 @@ impl Reader {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
 
-    pub fn document(&mut self, node: &Node, folder: PathBuf) -> Document {
+    pub fn documents(&mut self, nodes: &[Node], folder: &Path) -> Vec<Document> {
+        let documents: Vec<_> = nodes.iter().map(|node| self.document(node, folder.to_owned())).collect();
+        for (node, [this, next]) in nodes.iter().zip(documents.array_windows()) {
+            // Written as front matter, they would leave the menus to every router.
+            if this.names_routers() && this.blocks.is_empty() && this.vars.is_empty() && !next.names_routers() {
+                let message = "`routers` and `tags` do not reach past the `---` that follows";
+                self.problems.push(invalid(
+                    &node.place,
+                    message,
+                    "Remove that line, or name the routers again below it.",
+                ));
+            }
+        }
+        documents
+    }
+
+    fn document(&mut self, node: &Node, folder: PathBuf) -> Document {
         let mut document = Document { folder, ..Document::default() };
         let Some(entries) = node.as_map() else {
             let message = format!("a state is a mapping of menus, not {}", node.kind());

@@ -59,7 +59,7 @@ impl Candidate {
         let looks_like_data = !parsed.broken && !keys.any(|key| key.starts_with('/') || key == "vars");
         let mut reader = Reader { problems: parsed.problems, ..Reader::default() };
         reader.compiler.is_inline = is_inline;
-        let documents = parsed.documents.iter().map(|node| reader.document(node, folder.to_owned())).collect();
+        let documents = reader.documents(&parsed.documents, folder);
         reader.problems.sort_by_key(|problem| problem.place.as_ref().map(|place| place.bytes().start));
         Self { documents, reader, looks_like_data }
     }

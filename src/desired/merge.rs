@@ -110,6 +110,10 @@ impl Merger {
         };
         let place = row.place.clone();
         absorb(&mut self.rows[at].row, row);
+        for (name, (_, by_value)) in self.rows_by_value.iter_mut().filter(|(_, (filed, _))| at < *filed) {
+            let shelf = by_value.entry(self.menu.meaning_or_default(name, self.rows[at].row.text(name))).or_default();
+            shelf.extend((shelf.last() != Some(&at)).then_some(at));
+        }
         self.rows[at].block = block;
         self.check_ownership(at, Some(&place))
     }
@@ -161,11 +165,13 @@ impl Merger {
     }
 
     /// A rule has no key, so `$override` finds it by its comment.
-    fn overridden_rule(&self, row: &DesiredRow) -> Result<usize> {
+    fn overridden_rule(&mut self, row: &DesiredRow) -> Result<usize> {
+        let comment = row.text("comment").map(|text| self.menu.meaning("comment", text));
+        let suspects = self.suspects(&"comment".into(), comment.as_slice());
         let same = |other: &DesiredRow, name: &str| row.text(name).is_none_or(|text| other.text(name) == Some(text));
         let fits =
             |other: &DesiredRow| same(other, "comment") && self.menu.group.iter().all(|group| same(other, group));
-        let rows = self.rows.iter().enumerate().filter(|_| row.text("comment").is_some());
+        let rows = suspects.into_iter().map(|at| (at, &self.rows[at]));
         let mut found = rows.filter(|(_, kept)| !kept.is_dropped && fits(&kept.row));
         match (found.next(), found.next()) {
             (Some((at, _)), None) => Ok(at),
@@ -208,6 +214,19 @@ impl Merger {
         Some((name.clone(), texts.into_iter().map(|text| self.menu.meaning(name, text)).collect()))
     }
 
+    /// The rows whose field `name` has one of these meanings, or had before an override.
+    fn suspects(&mut self, name: &Name, meanings: &[Text]) -> Vec<usize> {
+        let (filed, by_value) = self.rows_by_value.entry(name.clone()).or_default();
+        for (at, kept) in self.rows.iter().enumerate().skip(*filed) {
+            by_value.entry(self.menu.meaning_or_default(name, kept.row.text(name))).or_default().push(at);
+        }
+        *filed = self.rows.len();
+        let mut rows: Vec<_> = meanings.iter().filter_map(|meaning| by_value.get(meaning)).flatten().copied().collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+
     /// That of the block being read.
     pub fn scope(&self) -> Option<&Selector> {
         self.blocks.last()?.scope.as_ref()
@@ -215,15 +234,8 @@ impl Merger {
 
     pub fn add_absent(&mut self, selector: Selector, overrides: bool) -> Result<()> {
         let filing = self.filing(&selector);
-        let suspects: Vec<usize> = match &filing {
-            Some((name, meanings)) => {
-                let (filed, by_value) = self.rows_by_value.entry(name.clone()).or_default();
-                for (at, kept) in self.rows.iter().enumerate().skip(*filed) {
-                    by_value.entry(self.menu.meaning_or_default(name, kept.row.text(name))).or_default().push(at);
-                }
-                *filed = self.rows.len();
-                meanings.iter().filter_map(|meaning| by_value.get(meaning)).flatten().copied().collect()
-            }
+        let suspects = match &filing {
+            Some((name, meanings)) => self.suspects(name, meanings),
             None => (0..self.rows.len()).collect(),
         };
         for at in suspects {

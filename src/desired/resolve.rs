@@ -99,7 +99,7 @@ impl Resolver<'_> {
             place: form.place.clone(),
             prune: form.prune,
             scope: form.scope.as_ref().map(selector).transpose()?,
-            ignore: gather(form.ignore.iter().map(selector))?,
+            ignore: gather(form.ignore.iter().map(|ignore| selector(ignore)?.check_values(&form.menu)))?,
             max_remove: form.max_remove,
         };
         let slot = self.menus.entry(form.menu.path.clone());
@@ -264,7 +264,7 @@ fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Opt
 
 fn selector_of(menu: &Menu, place: &Place, terms: &[FieldForm], scope: Scope) -> Result<Selector> {
     let term = |form: &FieldForm| {
-        Ok(Term::new(Some(menu), form.name.clone(), form.name_place.clone(), alternatives(&form.given, form, scope)?))
+        Ok(Term::new(menu, form.name.clone(), form.name_place.clone(), alternatives(&form.given, form, scope)?))
     };
     Ok(Selector { place: place.clone(), terms: gather(terms.iter().map(term))? })
 }

@@ -3,7 +3,7 @@
 use wildmatch::WildMatch;
 
 use crate::catalog::Menu;
-use crate::error::Place;
+use crate::error::{Code, Error, Place, Result};
 use crate::model::Fields;
 use crate::text::{Name, Text};
 
@@ -30,10 +30,9 @@ pub struct Pattern {
 }
 
 impl Term {
-    /// `menu` is `None` if the catalog lacks it; values then match as typed.
-    pub fn new(menu: Option<&Menu>, name: Name, place: Place, any_of: impl IntoIterator<Item = Option<Text>>) -> Self {
+    pub fn new(menu: &Menu, name: Name, place: Place, any_of: impl IntoIterator<Item = Option<Text>>) -> Self {
         let pattern = |text: Text| Pattern {
-            meaning: menu.map_or_else(|| text.clone(), |menu| menu.meaning(&name, &text)),
+            meaning: menu.meaning(&name, &text),
             glob: text.as_str().filter(|text| text.contains(['*', '?'])).map(WildMatch::new),
             text,
         };
@@ -68,6 +67,19 @@ impl Term {
 impl Selector {
     pub fn matches(&self, menu: &Menu, row: &Fields) -> bool {
         self.terms.iter().all(|term| term.matches(menu, row))
+    }
+
+    /// Refuses a value that no row can have. In an `ignore`, such a slip would have rows pruned.
+    pub(super) fn check_values(self, menu: &Menu) -> Result<Self> {
+        for (term, field) in self.terms.iter().filter_map(|term| Some((term, menu.field(&term.name)?))) {
+            let literals = term.any_of.iter().flatten().filter(|it| it.glob.is_none() && !it.text.is_empty());
+            if let Some(bad) = literals.filter_map(|it| field.read_back(&it.text).err()).find(|bad| bad.sure) {
+                let message = format!("no row can have this `{}`, so nothing would be ignored", term.name);
+                let remedy = format!("{} A glob is taken as it stands.", bad.remedy);
+                return Err(Error::new(Code::InvalidValue, message, remedy).at(&term.place));
+            }
+        }
+        Ok(self)
     }
 
     /// Held to a block's scope, in the fields that it does not name itself.

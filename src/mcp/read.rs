@@ -87,7 +87,7 @@ impl Call {
             }
             check_selectable(menu, name)?;
             let text = Text::from(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-            Ok(Term::new(Some(menu), name.into(), place.clone(), [Some(text)]))
+            Ok(Term::new(menu, name.into(), place.clone(), [Some(text)]))
         };
         let terms = self.arguments["where"].as_object().into_iter().flatten().map(term).collect::<Result<_>>()?;
         Ok(Selector { place, terms })

@@ -263,7 +263,8 @@ impl Walk<'_> {
     fn binary(&mut self, op: BinOpKind, left: &Expr, right: &Expr) -> Result<Step> {
         use BinOpKind::{Gt, Gte, Lt, Lte, ScAnd, ScOr};
         let is_version = |tree: &Expr| matches!(tree, Expr::GetAttr(part) if part.name == "version");
-        let as_versions = matches!(op, Lt | Lte | Gt | Gte) && (is_version(left) || is_version(right));
+        let is_stated = [left, right].map(is_version);
+        let as_versions = matches!(op, Lt | Lte | Gt | Gte) && is_stated.contains(&true);
         let (left, right) = (self.strict(left)?, self.strict(right)?);
         Ok(step(move |scope| {
             let left = left(scope)?;
@@ -271,7 +272,8 @@ impl Walk<'_> {
                 ScAnd | ScOr if is_true(&left) == matches!(op, ScOr) => Ok(left),
                 ScAnd | ScOr => right(scope),
                 _ if as_versions => {
-                    operators::apply(&op, &library::as_version(&left)?, &library::as_version(&right(scope)?)?)
+                    let [left, right] = library::as_versions([left, right(scope)?], is_stated)?;
+                    operators::apply(&op, &left, &right)
                 }
                 _ => operators::apply(&op, &left, &right(scope)?),
             }

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use minijinja::machinery::ast::BinOpKind as Op;
-use minijinja::value::{Rest, ValueOrKwargs};
+use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{Environment, ErrorKind, State, UndefinedBehavior, Value, filters, tests};
 
 use super::address::{self, prefix};
-use super::value::{self, check_length, integer, is_true, number, render};
-use super::{fault, operators};
+use super::value::{self, check_length, integer, is_true, kind, number, render};
+use super::{fault, operators, sorting};
 use crate::catalog::Version;
 use crate::error::{Error, Result, suggest};
 use crate::text::Printable;
@@ -19,8 +19,11 @@ struct Library {
     tests: Vec<&'static str>,
 }
 
-/// These take text that spells a number as that number.
-const NUMERIC: [&str; 7] = ["abs", "format", "max", "min", "round", "sort", "sum"];
+/// These take text. Given anything else, MiniJinja's would work on its spelling, such as `None` or `['a']`.
+const TEXTUAL: [&str; 6] = ["capitalize", "lower", "split", "title", "trim", "upper"];
+/// These take a list, or a mapping for its keys. MiniJinja's would take text for a list of letters.
+const LISTWISE: [&str; 12] =
+    ["groupby", "map", "max", "min", "reject", "rejectattr", "select", "selectattr", "sort", "sum", "unique", "zip"];
 
 /// Carries our error through MiniJinja.
 fn ours(error: Error) -> minijinja::Error {
@@ -72,13 +75,13 @@ impl Library {
     fn add_replacements(&mut self) {
         self.filter("bool", |[value]| Ok(is_true(value)));
         self.filter("string", |[value]| render(value));
-        self.filter("version", |[value]| as_version(value));
+        self.filter("version", |[value]| version(value).map(in_three_parts));
         self.filter("replace", |[text, from, to]| {
             let (text, from, to) = (render(text)?, render(from)?, render(to)?);
             check_length(text.matches(&from).count().saturating_mul(to.len()) + text.len())?;
             Ok(text.replace(&from, &to))
         });
-        self.filters.extend(["join", "format"]);
+        self.filters.extend(["join", "format"].into_iter().chain(sorting::FILTERS));
         self.environment.add_filter("join", |list: &Value, separator: Option<&str>| {
             value::join(list, separator.unwrap_or_default()).map_err(ours)
         });
@@ -115,6 +118,10 @@ impl Library {
         }
         self.test("true", |[value]| Ok(is_true(value)));
         self.test("false", |[value]| Ok(!is_true(value)));
+        self.test("none", |[value]| Ok(value.is_none()));
+        self.test("string", |[value]| Ok(tests::is_string(value)));
+        self.test("mapping", |[value]| Ok(tests::is_mapping(value)));
+        self.test("sequence", |[value]| Ok(tests::is_sequence(value)));
         self.test("number", |[value]| Ok(number(value).is_some()));
         self.test("even", |[value]| Ok(integer(value)? % 2 == 0));
         self.test("odd", |[value]| Ok(integer(value)? % 2 != 0));
@@ -142,10 +149,9 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         };
     }
     borrow! {
-        filters: abs capitalize default dictsort first float groupby int items last length list lower map max min
-            reject rejectattr reverse round select selectattr sort split sum title trim unique upper zip;
-        tests: "defined" is_defined "undefined" is_undefined "none" is_none "string" is_string "mapping" is_mapping
-            "sequence" is_sequence
+        filters: abs capitalize default first float groupby int items last length list lower map reject rejectattr
+            reverse round select selectattr split sum title trim unique upper zip;
+        tests: "defined" is_defined "undefined" is_undefined
     }
     library.add_addresses();
     library.add_replacements();
@@ -153,12 +159,26 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     library
 });
 
-/// With three parts, so that it is compared part by part.
-pub fn as_version(value: &Value) -> Result<Value> {
-    let Version { major, minor, patch } = render(value)?.parse().map_err(|_| {
+/// Two sides of `<` or its kin. `is_stated` marks one that is a router's version, where `7` stands for any 7.x.
+pub fn as_versions(sides: [Value; 2], is_stated: [bool; 2]) -> Result<[Value; 2]> {
+    let [left, right] = [version(&sides[0])?, version(&sides[1])?];
+    let is_vague = |side: usize| is_stated[side] && !sides[side].to_string().contains('.');
+    if left.major == right.major && left != right && (is_vague(0) || is_vague(1)) {
+        let remedy = "Give the router's `rosVersion` in routers.yaml with its release, as in \"7.20\".";
+        return Err(fault("the version has only one part, so it could be either older or newer", remedy));
+    }
+    Ok([left, right].map(in_three_parts))
+}
+
+fn version(value: &Value) -> Result<Version> {
+    render(value)?.parse().map_err(|_| {
         fault("expected a version such as 7.20", "`router.version` is the router's `rosVersion` in routers.yaml.")
-    })?;
-    Ok(format!("{major}.{minor}.{patch}").into())
+    })
+}
+
+/// So that it is compared part by part, and not as a number.
+fn in_three_parts(Version { major, minor, patch }: Version) -> Value {
+    format!("{major}.{minor}.{patch}").into()
 }
 
 fn known(what: &str, name: &str, names: &[&'static str]) -> Result<&'static str> {
@@ -176,28 +196,66 @@ pub fn find_test(name: &str) -> Result<&'static str> {
     known("test", name, &LIBRARY.tests)
 }
 
+/// `given` is the operand, and then the arguments.
 pub fn filter(name: &str, mut given: Vec<Value>) -> Result<Value> {
-    match (name, given.as_slice()) {
-        // With no test named, MiniJinja would take the text `no` as true.
-        ("select" | "reject", [_]) | ("selectattr" | "rejectattr", [_, _]) => given.push("true".into()),
-        _ if NUMERIC.contains(&name) => given.iter_mut().skip((name == "format").into()).for_each(make_numbers),
-        _ => {}
-    }
-    let result = LIBRARY.environment.empty_state().apply_filter(name, &given).map_err(|error| theirs(name, &error))?;
+    prepare(name, &mut given)?;
+    let borrowed =
+        || LIBRARY.environment.empty_state().apply_filter(name, &given).map_err(|error| theirs(name, &error));
+    let result = match (name, given.as_slice()) {
+        ("map", [list, inner, arguments @ ..]) if let Some(inner) = inner.as_str() => {
+            let (inner, items) = (find_filter(inner)?, value::items(list).unwrap_or_default());
+            value::list(
+                items.into_iter().map(|item| filter(inner, [&[item], arguments].concat())).collect::<Result<_>>()?,
+            )?
+        }
+        ("groupby", _) => sorting::sort(value::items(&borrowed()?).unwrap_or_default(), "0", false, false)?.into(),
+        (_, [operand, arguments @ ..]) if sorting::FILTERS.contains(&name) => sorting::apply(name, operand, arguments)?,
+        _ => borrowed()?,
+    };
     if result.is_undefined() {
         return Err(fault(format!("`{name}` found nothing"), "Check that the list has the item for every router."));
     }
     value::items(&result).map_or(Ok(result), value::list)
 }
 
-/// Only where the number prints as the same text, so `007` stays.
-fn make_numbers(value: &mut Value) {
-    if let Some(mut items) = value::items(value) {
-        items.iter_mut().for_each(make_numbers);
-        *value = items.into();
-    } else if let Some(number) = number(value).filter(|number| render(number).ok().as_deref() == value.as_str()) {
-        *value = number;
+/// Makes of `given` what the filter takes, and refuses what it would quietly make nonsense of.
+fn prepare(name: &str, given: &mut Vec<Value>) -> Result<()> {
+    let Some((operand, arguments)) = given.split_first_mut() else { return Ok(()) };
+    if LISTWISE.contains(&name) && operand.kind() == ValueKind::Map {
+        *operand = operand.try_iter().map_err(|error| theirs(name, &error))?.collect::<Vec<_>>().into();
     }
+    let is_list = matches!(operand.kind(), ValueKind::Seq | ValueKind::Iterable);
+    if operand.is_none() && !matches!(name, "bool" | "default") || LISTWISE.contains(&name) && !is_list {
+        let remedy = "Give `none` a fallback with `or`, and make a list of text with `| split(\",\")`.";
+        return Err(fault(format!("`{name}` cannot work on {}", kind(operand)), remedy));
+    }
+    let as_number = |value: &Value| number(value).unwrap_or_else(|| value.clone());
+    let items = |list: &Value| value::items(list).unwrap_or_default();
+    match (name, arguments) {
+        _ if TEXTUAL.contains(&name) => *operand = render(operand)?.into(),
+        ("abs" | "round", _) => *operand = as_number(operand),
+        ("sum", _) => *operand = items(operand).iter().map(as_number).collect::<Vec<_>>().into(),
+        ("format", arguments) => {
+            for argument in arguments.iter_mut().filter(|argument| !argument.is_kwargs()) {
+                // Only where the number prints as the same text, so `007` stays.
+                let text = render(argument)?;
+                *argument = number(argument)
+                    .filter(|number| render(number).is_ok_and(|own| own == text))
+                    .unwrap_or(text.into());
+            }
+        }
+        // With a mistyped attribute, all the items would be alike.
+        ("groupby" | "unique", arguments) if sorting::named(arguments, "default").is_none() => {
+            let path = sorting::named(arguments, "attribute").or(arguments.first().cloned());
+            if let Some(path) = path.as_ref().and_then(Value::as_str) {
+                items(operand).iter().try_for_each(|item| sorting::attribute(item, path).map(drop))?;
+            }
+        }
+        // With no test named, MiniJinja would take the text `no` as true.
+        ("select" | "reject", []) | ("selectattr" | "rejectattr", [_]) => given.push("true".into()),
+        _ => {}
+    }
+    Ok(())
 }
 
 pub fn test(name: &str, given: &[Value]) -> Result<Value> {

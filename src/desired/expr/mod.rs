@@ -9,13 +9,14 @@ mod compile;
 mod library;
 mod operators;
 mod scope;
+mod sorting;
 mod value;
 
 use minijinja::Value;
 
 pub use compile::{Compiler, Expression};
 pub use scope::{Context, Scope};
-pub use value::{Record, from_node, is_true, items, kind};
+pub use value::{List, Record, from_node, is_true, items, kind};
 
 use crate::error::{Code, Error, Place, Result};
 use crate::text::{Name, Text};
@@ -93,6 +94,7 @@ pub enum Tree {
 
 impl Tree {
     pub fn parse(node: &Node, compiler: &mut Compiler) -> Result<Self> {
+        node.check_filled()?;
         Ok(match &node.value {
             _ if !has_expression(node) => Self::Fixed(value::from_node(node)),
             yaml::Value::List(items) => {
@@ -127,9 +129,7 @@ impl Tree {
         match self {
             Self::Fixed(value) => Ok(value.clone()),
             Self::Scalar(template) => template.value(scope),
-            Self::List(items) => {
-                items.iter().map(|item| item.value(scope)).collect::<Result<Vec<_>>>().map(Value::from)
-            }
+            Self::List(items) => items.iter().map(|item| item.value(scope)).collect::<Result<_>>().map(List::value),
             Self::Map(place, entries) => {
                 let fields = entries.iter().map(|(name, tree)| Ok((name.clone(), tree.value(scope)?)));
                 Ok(Record::value(Some(place.clone()), fields.collect::<Result<Vec<_>>>()?))

@@ -7,7 +7,7 @@ use minijinja::machinery::ast::BinOpKind as Op;
 use minijinja::value::ValueKind;
 
 use super::fault;
-use super::value::{check_length, integer, items, kind, list, number, render};
+use super::value::{List, check_length, integer, items, kind, list, number, render};
 use crate::error::Result;
 use crate::yaml;
 
@@ -44,7 +44,7 @@ fn equal(left: &Value, right: &Value) -> bool {
 }
 
 /// Numbers by size; versions and IPv4 addresses part by part; other text by its bytes.
-pub fn order(left: &Value, right: &Value) -> Result<Ordering> {
+fn order(left: &Value, right: &Value) -> Result<Ordering> {
     if let (Some(left), Some(right)) = (number(left), number(right)) {
         return Ok(left.cmp(&right));
     }
@@ -63,6 +63,9 @@ pub fn order(left: &Value, right: &Value) -> Result<Ordering> {
 }
 
 fn contains(whole: &Value, part: &Value) -> Result<bool> {
+    if let Some(holds) = List::holds_text(whole, part) {
+        return Ok(holds);
+    }
     match (items(whole), whole.as_str()) {
         (Some(items), _) => Ok(items.iter().any(|item| equal(item, part))),
         (_, Some(text)) => Ok(text.contains(&render(part)?)),

@@ -1,10 +1,11 @@
 //! The values of expressions, and what text means when it is used as something else.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use minijinja::Value;
-use minijinja::value::{Enumerator, Object, ValueKind};
+use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 
 use super::fault;
 use crate::catalog::scalar;
@@ -38,11 +39,46 @@ impl Object for Record {
     }
 }
 
+/// A list that `in` does not have to walk, as it would for each line of a feed that is held against another.
+#[derive(Debug)]
+pub struct List {
+    items: Vec<Value>,
+    /// `None` unless every item is text.
+    texts: OnceLock<Option<HashSet<Name>>>,
+}
+
+impl List {
+    pub fn value(items: Vec<Value>) -> Value {
+        Value::from_object(Self { items, texts: OnceLock::new() })
+    }
+
+    /// Whether `list` holds `item`, where all of them are text.
+    pub fn holds_text(list: &Value, item: &Value) -> Option<bool> {
+        let (Self { items, texts }, item) = (list.downcast_object_ref()?, item.as_str()?);
+        let texts = texts.get_or_init(|| items.iter().map(|item| item.as_str().map(Name::from)).collect());
+        Some(texts.as_ref()?.contains(item))
+    }
+}
+
+impl Object for List {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Seq
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        self.items.get(key.as_usize()?).cloned()
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Seq(self.items.len())
+    }
+}
+
 pub fn from_node(node: &Node) -> Value {
     match &node.value {
         yaml::Value::Bare | yaml::Value::Null => ().into(),
         yaml::Value::Scalar(text) => text.as_str().into(),
-        yaml::Value::List(items) => items.iter().map(from_node).collect::<Vec<_>>().into(),
+        yaml::Value::List(items) => List::value(items.iter().map(from_node).collect()),
         yaml::Value::Map(entries) => {
             let fields = entries.iter().map(|entry| (entry.key.clone(), from_node(&entry.node)));
             Record::value(Some(node.place.clone()), fields)
@@ -54,7 +90,7 @@ pub fn from_json(json: &serde_json::Value) -> Value {
     match json {
         serde_json::Value::Null => ().into(),
         serde_json::Value::String(text) => text.into(),
-        serde_json::Value::Array(items) => items.iter().map(from_json).collect::<Vec<_>>().into(),
+        serde_json::Value::Array(items) => List::value(items.iter().map(from_json).collect()),
         serde_json::Value::Object(fields) => {
             Record::value(None, fields.iter().map(|(name, json)| (name.into(), from_json(json))))
         }
@@ -100,7 +136,7 @@ pub fn integer(value: &Value) -> Result<i128> {
 /// The items of a list; `None` for anything else, since text and mappings can be iterated too.
 pub fn items(value: &Value) -> Option<Vec<Value>> {
     let is_list = matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable);
-    Some(value.try_iter().ok().filter(|_| is_list)?.take(MAX_ITEMS + 1).collect())
+    Some(is_list.then(|| value.try_iter())?.ok()?.take(MAX_ITEMS + 1).collect())
 }
 
 pub fn list(items: Vec<Value>) -> Result<Value> {
@@ -111,7 +147,7 @@ pub fn list(items: Vec<Value>) -> Result<Value> {
     if items.iter().any(Value::is_undefined) {
         return Err(fault("an item of the list lacks the attribute", "Check its spelling, or give a `default`."));
     }
-    Ok(items.into())
+    Ok(List::value(items))
 }
 
 pub fn check_length(bytes: usize) -> Result<()> {
