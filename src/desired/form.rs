@@ -17,6 +17,11 @@ pub fn row_keys(is_settings: bool) -> &'static [&'static str] {
     }
 }
 
+/// A key that is more than a name, such as a pasted `password=x comment="a: b"`. It may hold a secret.
+pub fn is_phrase(key: &str) -> bool {
+    key.contains([' ', '=', ':'])
+}
+
 pub struct RowForm {
     pub place: Place,
     pub fields: Vec<FieldForm>,
@@ -135,6 +140,11 @@ impl Reader {
             Value::Bare => {
                 let remedy = "Inside `{ }` a comma ends a value, so write `[80, 443]` or use quotes. A `:` needs a space after it.";
                 Err(invalid(place, "YAML reads this as a key with nothing after it", remedy))
+            }
+            _ if is_phrase(name) => {
+                let usual = "Write each field as `name: value`. `mikromcp import` converts console commands.";
+                let remedy = suggest(name, menu.fields.keys().map(Name::as_str), usual);
+                Err(invalid(place, "YAML reads this as the name of a field", remedy))
             }
             _ => self.given(node),
         };

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::document::{BLOCK_KEYS, FILE_KEYS, menu_or_unknown, menu_path};
 use super::expr::{CLOSE, OPEN};
+use super::form::is_phrase;
 use crate::catalog::{Menu, Trait};
 use crate::error::Source;
 use crate::text::closest;
@@ -63,12 +64,16 @@ impl Hidden<'_> {
 
     fn fields(&mut self, menu: &Menu, entries: &[Entry]) {
         let has_guarded = || entries.iter().any(|entry| is_guarded(menu, &entry.key));
-        for Entry { key, place, node } in entries {
+        for entry @ Entry { key, place, node } in entries {
             match &node.value {
+                _ if is_phrase(key) => {
+                    self.ranges.push(place.bytes());
+                    self.all(node);
+                }
                 // `{password: a,b}` and `{password:a}` both leave a secret in a key.
                 Value::Bare if menu.field(key).is_none() && has_guarded() => self.ranges.push(place.bytes()),
                 Value::Map(_) if node.get("env").or(node.get("file")).is_some() => {}
-                _ if is_guarded(menu, key) => self.all(node),
+                _ if is_guarded(menu, key) => self.value(entry),
                 Value::List(_) if key == "$each" && has_guarded() => self.all(node),
                 Value::Scalar(text) if key == "$each" && text.contains('[') && has_guarded() => self.all(node),
                 Value::List(items) if key != "rows" && items.iter().all(|item| item.as_map().is_none()) => {}
@@ -78,12 +83,25 @@ impl Hidden<'_> {
         }
     }
 
+    /// Of a secret that starts with `&` or `#`, YAML takes the start for an anchor, or all of it for a comment.
+    fn value(&mut self, entry: &Entry) {
+        let after = self.text.get(entry.place.bytes().end..).unwrap_or_default();
+        let written = after.trim_start_matches(['"', '\'']).trim_start_matches([':', ' ', '\t']);
+        let start = self.text.len() - written.len();
+        match written.chars().next() {
+            Some('&') => self.ranges.push(start..start + written.find(char::is_whitespace).unwrap_or(written.len())),
+            Some('#') => self.ranges.push(start..start + written.find('\n').unwrap_or(written.len())),
+            _ => {}
+        }
+        self.all(&entry.node);
+    }
+
     fn all(&mut self, node: &Node) {
         match &node.value {
             Value::List(items) => items.iter().for_each(|item| self.all(item)),
             Value::Map(entries) => {
                 for entry in entries {
-                    self.all(&entry.node);
+                    self.value(entry);
                     self.ranges.extend(matches!(entry.node.value, Value::Bare).then(|| entry.place.bytes()));
                 }
             }
