@@ -387,3 +387,10 @@ fn the_value_of_a_container_variable_is_a_secret_whatever_its_name() {
     let yaml = convert(b"/container envs add list=db key=URL value=postgres://app:hunter2@db").1.yaml;
     assert!(yaml.contains("value: {env: ") && !yaml.contains("hunter2"), "{yaml}");
 }
+
+#[test]
+fn a_rule_that_is_left_out_is_named_as_a_plan_would() {
+    let rule: Pairs = &[("chain", "input"), ("action", "drop"), ("in-interface", "*1A")];
+    let imported = import::write(&live(&[("/ip/firewall/filter", &[rule])]), &Options::default());
+    assert!(imported.notes[0].message.contains("`input: drop in-interface=*1A`"), "{}", imported.notes[0].message);
+}

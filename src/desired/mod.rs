@@ -22,5 +22,5 @@ mod table;
 pub use document::{menu_or_unknown, menu_path};
 pub use files::{Files, Resolved, Subject};
 pub use selector::{Selector, Term};
-pub use show::show;
+pub use show::{is_hidden, show};
 pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, MaxRemove, Wanted};

@@ -16,8 +16,8 @@ pub(super) fn literal(text: &Text) -> Item {
 }
 
 /// A secret, or what is as often one as not: the value of a container's variable.
-pub(super) fn is_hidden(menu: &Menu, name: &str) -> bool {
-    menu.is_secret(name) || menu.field(name).is_some_and(|field| field.is(Trait::Private)) && !menu.is_script(name)
+pub fn is_hidden(menu: &Menu, name: &str) -> bool {
+    menu.is_secret(name) || menu.field_is(name, Trait::Private) && !menu.is_script(name)
 }
 
 /// A router's merged state, without its secrets.

@@ -265,8 +265,7 @@ impl Step {
     }
 
     pub fn is_secret(&self, name: &str) -> bool {
-        let is_private_data = self.menu.field_is(name, Trait::Private) && !self.menu.is_script(name);
-        is_private_data || self.menu.is_secret(name) || self.secrets.iter().any(|secret| secret == name)
+        crate::desired::is_hidden(&self.menu, name) || self.secrets.iter().any(|secret| secret == name)
     }
 
     /// For what is said of other rows of the menu, whose own secrets the step does not know.

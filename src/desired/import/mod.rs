@@ -10,7 +10,7 @@ use super::schema::BEYOND_CATALOG;
 use super::show::{is_hidden, literal};
 use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
 use crate::error::Warning;
-use crate::model::{Fields, Id, MASK, Model, Row, Table};
+use crate::model::{Fields, Id, MASK, Model, Row, Table, label, title};
 use crate::text::{Name, Text};
 use crate::yaml::{Item, separate};
 
@@ -137,7 +137,7 @@ impl<'a> Writer<'a> {
             let message = format!(
                 "`{}` of {} names something that was removed, so {lost} was left out",
                 values[at].0.name,
-                describe(menu, fields)
+                title(menu, &label(menu, fields))
             );
             self.notes.push(Warning::new("NOT_IMPORTED", message, "Repair or remove it on the router."));
             values.retain(|(field, text)| is_settings && !is_dead(field, text));
@@ -239,7 +239,11 @@ impl<'a> Writer<'a> {
     fn secret(&mut self, menu: &Menu, fields: &Fields, field: &Field) -> Item {
         let area =
             menu.path.trim_start_matches("/interface/").trim_start_matches("/ip/").trim_start_matches("/system/");
-        let words = [area, &label(menu, fields), &field.name].join(" ").to_ascii_uppercase();
+        // Not the row's label: people set these variables, so their names must not follow its wording.
+        let key = if fields.has("name") { &["name".into()][..] } else { &menu.key };
+        let key = key.iter().filter(|name| !menu.is_secret(name)).filter_map(|name| fields.get(name));
+        let key = key.map(Text::to_string).collect::<Vec<_>>().join(" ");
+        let words = [area, &key, &field.name].join(" ").to_ascii_uppercase();
         let words: Vec<_> = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         // A shell takes no name that starts with a digit.
         let stem = words.join("_").trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_owned();
@@ -252,20 +256,6 @@ impl<'a> Writer<'a> {
 /// RouterOS shows a link to a removed row as that row's id.
 fn is_dead(field: &Field, text: &Text) -> bool {
     field.names(text).any(|name| Id::parse(name).is_some())
-}
-
-fn label(menu: &Menu, fields: &Fields) -> String {
-    let names = if fields.has("name") { vec!["name".into()] } else { menu.key.clone() };
-    let values = names.iter().filter(|name| !menu.is_secret(name)).filter_map(|name| fields.get(name));
-    values.map(Text::to_string).collect::<Vec<_>>().join(" ")
-}
-
-fn describe(menu: &Menu, fields: &Fields) -> String {
-    match Some(label(menu, fields)).filter(|label| !label.is_empty()).or(fields.get("comment").map(Text::to_string)) {
-        Some(label) if menu.kind != Kind::Settings => format!("`{label}` in `{}`", menu.path),
-        _ if menu.kind == Kind::Settings => format!("`{}`", menu.path),
-        _ => format!("a row in `{}`", menu.path),
-    }
 }
 
 /// What `row` was on a blank router, as far as the catalog knows.

@@ -37,7 +37,7 @@ impl Device {
             }
             _ => {}
         }
-        if let Some((name, _)) = fields.iter().find(|(name, _)| has_trait(menu, name, Trait::CreateOnly)) {
+        if let Some((name, _)) = fields.iter().find(|(name, _)| menu.field_is(name, Trait::CreateOnly)) {
             return Err(Trap::Says(format!("unknown parameter {name}")));
         }
         self.make_keys(menu, &mut fields);
@@ -234,10 +234,6 @@ impl Device {
         };
         Id::parse(text).or_else(|| Some(row()?.id)).ok_or(Trap::NoItem)
     }
-}
-
-fn has_trait(menu: &Menu, name: &str, wanted: Trait) -> bool {
-    menu.field(name).is_some_and(|field| field.is(wanted))
 }
 
 /// The fields to write and, from `!name`, those to clear.
