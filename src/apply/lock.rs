@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::journal::Journals;
 use crate::catalog::scalar::show_duration;
-use crate::error::{Code, Error, Result};
+use crate::error::{Category, Code, Error, Result};
 use crate::model::{Fields, Id, Row};
 use crate::router::{Client, Query, Write};
 use crate::script::quote;
@@ -65,10 +65,11 @@ impl Lock {
             return Err(error.clone());
         }
         self.rows.extend(added.as_ref().ok().and_then(|written| written.id).map(|id| (id, asked)));
-        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = rows_of(&client.past_breaker(), LIST)
-            .await?
-            .into_iter()
-            .partition(|row| row.fields.str("comment") == self.token);
+        // A router that has just been silent for a whole timeout gets one more chance, not three.
+        let was_silent = added.as_ref().is_err_and(|error| error.category() == Category::RouterTimeout);
+        let reader = if was_silent { client.single_attempt() } else { client.clone() }.past_breaker();
+        let (ours, mut theirs): (Vec<Row>, Vec<Row>) =
+            rows_of(&reader, LIST).await?.into_iter().partition(|row| row.fields.str("comment") == self.token);
         self.rows = ours.iter().map(|row| (row.id, asked)).collect();
         self.was_tried = !ours.is_empty();
         match (theirs.pop(), added) {

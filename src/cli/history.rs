@@ -24,7 +24,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     entries.retain(|entry| entry.header.simulated || !context.global.lab);
     entries.truncate(args.limit.unwrap_or(usize::MAX));
     match output.format {
-        Format::Json => output.json(&json!({"formatVersion": 1, "applies": entries})),
+        Format::Json => output.json(&json!({"formatVersion": render::FORMAT_VERSION, "applies": entries})),
         _ if entries.is_empty() => output.print("No applies are recorded.\n"),
         Format::Markdown => {
             let mut page = output.page();

@@ -10,6 +10,7 @@ use crate::desired::import::{self, Imported, Options};
 use crate::desired::menu_path;
 use crate::engine::selection::Selection;
 use crate::error::{Code, Error, Result, Warning};
+use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
 use crate::text::{Name, count};
 use crate::{catalog, private};
@@ -90,7 +91,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     }
     match (output.format, &args.out) {
         (Format::Json, _) => {
-            output.json(&json!({"formatVersion": 1, "rows": rows, "warnings": notes, "state": yaml}))?
+            output.json(&json!({"formatVersion": FORMAT_VERSION, "rows": rows, "warnings": notes, "state": yaml}))?
         }
         (_, None) => output.data(&yaml)?,
         _ => {}

@@ -43,8 +43,6 @@ pub struct Engine {
     pub connections: Option<usize>,
     credential_variables: Arc<HashSet<String>>,
     clients: Mutex<HashMap<String, Client>>,
-    /// Applies to one router queue here, rather than compete for its lock.
-    turns: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
 }
 
 impl Engine {
@@ -60,7 +58,6 @@ impl Engine {
             connections: None,
             credential_variables,
             clients: Mutex::default(),
-            turns: Mutex::default(),
         }
     }
 
@@ -212,8 +209,6 @@ impl Engine {
     /// The future must be polled to its end: stop it with [`apply::Options::cancel`].
     pub async fn apply(&self, planned: &Planned, options: &apply::Options) -> Report {
         let id = &planned.router_id;
-        let turn = Arc::clone(lock(&self.turns).entry(id.clone()).or_default());
-        let _turn = turn.lock().await;
         let is_open = |router: &RouterConfig| {
             if planned.needs_apply() && !planned.plan.would_fail() {
                 router.check_window(jiff::Timestamp::now())

@@ -7,8 +7,7 @@ use super::reply::Reply;
 use super::steps;
 use crate::catalog::{self, Field, Menu, Trait};
 use crate::desired::menu_path;
-use crate::error::{Code, Error, Result, suggest};
-use crate::text::Printable;
+use crate::error::{Error, Result};
 
 /// The traits that bear on how a value is written.
 const SHOWN_TRAITS: [Trait; 9] = [
@@ -24,8 +23,7 @@ const SHOWN_TRAITS: [Trait; 9] = [
 ];
 
 pub fn unknown_menu(path: &str) -> Error {
-    let remedy = suggest(path, catalog::paths(), "`describe_menu` lists the menus.");
-    Error::new(Code::UnknownMenu, format!("`{}` is not a menu of configuration", Printable(path)), remedy)
+    catalog::unknown_menu(path, "describe_menu")
 }
 
 fn described(field: &Field) -> Value {

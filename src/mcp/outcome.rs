@@ -154,11 +154,11 @@ pub fn summed_up(mut reply: Reply, report: &Report) -> Reply {
     let (summary, warnings) = (report.plan.summary(), warnings(report));
     warnings.iter().for_each(|warning| _ = writeln!(reply.text, "Warning {}", warning_line(warning)));
     let counts = [
-        (summary.create, "create"),
-        (summary.update, "update"),
-        (summary.moves, "move"),
-        (summary.remove, "remove"),
-        (summary.would_fail, "would fail"),
+        (summary.steps.create, "create"),
+        (summary.steps.update, "update"),
+        (summary.steps.moves, "move"),
+        (summary.steps.remove, "remove"),
+        (summary.steps.would_fail, "would fail"),
         (summary.unchanged, "unchanged"),
         (summary.unmanaged, "unmanaged"),
     ];

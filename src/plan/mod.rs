@@ -38,7 +38,7 @@ pub use needs::SCHEDULER;
 pub use request::{Intent, Request};
 pub use revert::{GUARD_NAME, Revert, allows_scheduler};
 pub use snapshot::{Description, Extent, Need, Snapshot};
-pub use step::{Difference, Plan, Step, Summary, Verb};
+pub use step::{Counts, Difference, Plan, Step, Summary, Verb};
 pub use undo::Change;
 pub use validate::validate;
 

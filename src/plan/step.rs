@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Revert;
 use super::secrets::Secrets;
@@ -88,17 +88,36 @@ pub struct Step {
     pub(crate) stage: usize,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+/// Steps by what they do. One that would fail counts only as that.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Summary {
+pub struct Counts {
     pub create: usize,
     pub update: usize,
     #[serde(rename = "move")]
     pub moves: usize,
     pub remove: usize,
-    pub unchanged: usize,
     pub would_fail: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub steps: Counts,
+    pub unchanged: usize,
     pub unmanaged: usize,
+}
+
+impl Counts {
+    pub fn count(&mut self, step: &Step) {
+        *match step.verb {
+            _ if step.error.is_some() => &mut self.would_fail,
+            Verb::Create => &mut self.create,
+            Verb::Update => &mut self.update,
+            Verb::Move => &mut self.moves,
+            Verb::Remove => &mut self.remove,
+        } += usize::from(step.is_change());
+    }
 }
 
 impl Plan {
@@ -117,15 +136,7 @@ impl Plan {
 
     pub fn summary(&self) -> Summary {
         let mut summary = Summary { unchanged: self.unchanged, unmanaged: self.unmanaged, ..Summary::default() };
-        for step in self.steps.iter().filter(|step| step.is_change()) {
-            *match step.verb {
-                _ if step.error.is_some() => &mut summary.would_fail,
-                Verb::Create => &mut summary.create,
-                Verb::Update => &mut summary.update,
-                Verb::Move => &mut summary.moves,
-                Verb::Remove => &mut summary.remove,
-            } += 1;
-        }
+        self.steps.iter().for_each(|step| summary.steps.count(step));
         summary
     }
 

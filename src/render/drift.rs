@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{grouped, ids};
 use crate::apply::{Report, Status};
 use crate::error::Code;
-use crate::plan::Verb;
+use crate::plan::Counts;
 use crate::text::{Number, Printable, count};
 
 pub const LEGEND: &str = "+ missing on the router, ~ different, > out of order, - not declared, ! would fail";
@@ -14,46 +14,26 @@ pub const LEGEND: &str = "+ missing on the router, ~ different, > out of order, 
 /// A wider table gets a line for each menu instead of a column.
 const WIDEST: usize = 120;
 
-#[derive(Default, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Cell {
-    create: usize,
-    update: usize,
-    #[serde(rename = "move")]
-    moves: usize,
-    remove: usize,
-    would_fail: usize,
-}
-
 /// A plan, with its steps counted by menu.
 #[derive(Serialize)]
 pub struct Drift<'a> {
     #[serde(flatten)]
     report: &'a Report,
-    menus: IndexMap<&'a str, Cell>,
+    menus: IndexMap<&'a str, Counts>,
 }
 
-impl Cell {
-    fn text(self) -> String {
-        let all =
-            [('+', self.create), ('~', self.update), ('>', self.moves), ('-', self.remove), ('!', self.would_fail)];
-        let some = all.into_iter().filter(|(_, number)| *number > 0);
-        some.map(|(sign, number)| format!("{sign}{}", Number(number))).collect::<Vec<_>>().join(" ")
-    }
+fn cell(counts: Counts) -> String {
+    let Counts { create, update, moves, remove, would_fail } = counts;
+    let all = [('+', create), ('~', update), ('>', moves), ('-', remove), ('!', would_fail)];
+    let some = all.into_iter().filter(|(_, number)| *number > 0);
+    some.map(|(sign, number)| format!("{sign}{}", Number(number))).collect::<Vec<_>>().join(" ")
 }
 
 impl<'a> Drift<'a> {
     pub fn of(report: &'a Report) -> Self {
-        let mut menus: IndexMap<&str, Cell> = IndexMap::new();
+        let mut menus: IndexMap<&str, Counts> = IndexMap::new();
         for step in report.plan.steps.iter().filter(|step| step.is_change()) {
-            let cell = menus.entry(&step.menu.path).or_default();
-            *match step.verb {
-                _ if step.error.is_some() => &mut cell.would_fail,
-                Verb::Create => &mut cell.create,
-                Verb::Update => &mut cell.update,
-                Verb::Move => &mut cell.moves,
-                Verb::Remove => &mut cell.remove,
-            } += 1;
+            menus.entry(&step.menu.path).or_default().count(step);
         }
         for menu in report.plan.problems.iter().filter_map(|problem| problem.details.get("menu")?.as_str()) {
             menus.entry(menu).or_default().would_fail += 1;
@@ -95,15 +75,15 @@ pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
         let (mut lead, first) = (vec![routers(&group), status], &group[0]);
         if is_narrow {
             let blank = if first.report.is_success() { "." } else { "?" };
-            lead.extend(menus.iter().map(|menu| first.menus.get(menu).map_or(blank.into(), |cell| cell.text())));
+            lead.extend(menus.iter().map(|menu| first.menus.get(menu).map_or(blank.into(), |counts| cell(*counts))));
         }
         if is_narrow || cells.is_empty() {
             rows.push(lead);
             continue;
         }
-        for (menu, cell) in cells {
+        for (menu, counts) in cells {
             let lead = std::mem::replace(&mut lead, vec![String::new(); 2]);
-            rows.push([lead, vec![Printable(menu).to_string(), cell.text()]].concat());
+            rows.push([lead, vec![Printable(menu).to_string(), cell(counts)]].concat());
         }
     }
     rows

@@ -42,6 +42,9 @@ macro_rules! put {
 }
 pub(crate) use put;
 
+/// The `formatVersion` of all JSON output.
+pub const FORMAT_VERSION: u32 = 1;
+
 /// The JSON document of every command that is about routers.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,7 +59,7 @@ pub struct Document<'a, R> {
 
 impl<'a, R> Document<'a, R> {
     pub fn new(routers: &'a [R], simulated: bool, error: Option<&'a Error>) -> Self {
-        Self { format_version: 1, simulated, routers, error }
+        Self { format_version: FORMAT_VERSION, simulated, routers, error }
     }
 }
 
@@ -115,13 +118,13 @@ pub fn words(status: Status) -> String {
 }
 
 /// `2 to create, 1 to remove`, or once done `2 created, 1 removed`.
-fn counts(summary: Summary, is_done: bool) -> String {
+fn counts(Summary { steps, .. }: Summary, is_done: bool) -> String {
     let all = [
-        (summary.create, "to create", "created"),
-        (summary.update, "to update", "updated"),
-        (summary.moves, "to move", "moved"),
-        (summary.remove, "to remove", "removed"),
-        (summary.would_fail, "would fail", "would fail"),
+        (steps.create, "to create", "created"),
+        (steps.update, "to update", "updated"),
+        (steps.moves, "to move", "moved"),
+        (steps.remove, "to remove", "removed"),
+        (steps.would_fail, "would fail", "would fail"),
     ];
     let some = all.iter().filter(|(number, ..)| *number > 0);
     let parts = some.map(|(number, ahead, done)| format!("{} {}", Number(*number), if is_done { done } else { ahead }));

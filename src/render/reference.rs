@@ -131,7 +131,7 @@ impl Topic {
             Self::Error(code) => json!({"code": code.as_str(), "category": code.category(), "meaning": meaning(code)}),
             Self::Warning(code, meaning) => json!({"code": code, "category": "WARNING", "meaning": meaning}),
         };
-        json["formatVersion"] = 1.into();
+        json["formatVersion"] = super::FORMAT_VERSION.into();
         json
     }
 

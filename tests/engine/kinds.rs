@@ -136,8 +136,8 @@ async fn absent_and_was_stay_within_their_scope() {
     assert_eq!(rig.preview(&block("{comment: '*fasttrack', $absent: true}")).await, "no_change");
     let narrowed =
         "{chain: input, action: drop, connection-state: invalid, protocol: udp, $was: {comment: '*invalid'}}";
-    assert_eq!(rig.apply(&block(narrowed)).await.plan.summary().update, 1);
-    assert_eq!(rig.apply(&block("{comment: '*invalid', $absent: true}")).await.plan.summary().remove, 1);
+    assert_eq!(rig.apply(&block(narrowed)).await.plan.summary().steps.update, 1);
+    assert_eq!(rig.apply(&block("{comment: '*invalid', $absent: true}")).await.plan.summary().steps.remove, 1);
     assert_eq!(rig.column("/ip/firewall/filter", "comment").iter().filter(|text| text.ends_with("invalid")).count(), 1);
 }
 

@@ -36,7 +36,12 @@ async fn p03_a_duration_that_also_takes_words() {
     let rig = Rig::new(blank("/ip/dhcp-server/config: {store-leases-disk: immediately}")).await;
     for value in ["never", "5m"] {
         assert_eq!(
-            rig.apply(&format!("/ip/dhcp-server/config: {{store-leases-disk: {value}}}")).await.plan.summary().update,
+            rig.apply(&format!("/ip/dhcp-server/config: {{store-leases-disk: {value}}}"))
+                .await
+                .plan
+                .summary()
+                .steps
+                .update,
             1
         );
     }
@@ -309,6 +314,7 @@ async fn p18_one_file_two_versions() {
             .await
             .plan
             .summary()
+            .steps
             .create,
         1
     );
@@ -399,7 +405,7 @@ async fn p23_a_few_rows_in_a_huge_menu() {
         Rig::new(blank(&format!("/ip/firewall/address-list:\n  - {{list: admins, address: 192.0.2.10}}\n{feed}")))
             .await;
     let state = "/ip/firewall/address-list: [{list: admins, address: 192.0.2.10}, {list: admins, address: 192.0.2.11}]";
-    assert_eq!(rig.plan(state).await.plan.summary().create, 1);
+    assert_eq!(rig.plan(state).await.plan.summary().steps.create, 1);
     assert_eq!(rig.lab.requests().iter().filter(|command| command.menu == "/ip/firewall/address-list").count(), 1);
     rig.apply(state).await;
     assert!(rig.lab.counters().rows_read < 200);

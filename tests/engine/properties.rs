@@ -174,7 +174,7 @@ async fn moves_are_the_fewest_even_among_identical_rules() {
         let count = |ports: &[u8], port| ports.iter().filter(|other| **other == port).count();
         let shared: usize = (0..30).map(|port| count(&old, port).min(count(&new, port))).sum();
         assert_eq!(
-            (summary.create, summary.remove, summary.moves),
+            (summary.steps.create, summary.steps.remove, summary.steps.moves),
             (new.len() - shared, old.len() - shared, shared - longest_common_run(&old, &new)),
             "seed {seed}"
         );
