@@ -1,5 +1,6 @@
 //! The engine against a lab router, over real sockets.
 
+mod everyday;
 mod kinds;
 mod matching;
 mod pitfalls;

@@ -9,7 +9,7 @@ use super::journal::Journals;
 use super::lock::{self, Lock};
 use super::{Event, Options, Planned};
 use crate::catalog::scalar::show_duration;
-use crate::error::{Category, Code, Error, Result, Warning};
+use crate::error::{Category, Caveat, Code, Error, Result, Warning};
 use crate::model::access::{Concern, USERS};
 use crate::plan::{GUARD_NAME, GuardMode, Revert, SCHEDULER, Snapshot, Step};
 use crate::router::{Client, Query, Write};
@@ -171,7 +171,7 @@ impl Hold {
         if !is_refusal || self.insists_on_guard && revert.has_scheduler || is_risky && !self.allows_lockout {
             return Err(error.outcome_known());
         }
-        self.warnings.push(Warning::new("UNGUARDED", &error.message, "The apply went ahead without it."));
+        self.warnings.push(Warning::new(Caveat::Unguarded, &error.message, "The apply went ahead without it."));
         Ok(())
     }
 
@@ -389,12 +389,12 @@ impl Hold {
         };
         match (&self.guard, released) {
             (Some(_), _) => Some(Warning::new(
-                "GUARD_PENDING",
+                Caveat::GuardPending,
                 "the guard may still be armed, and will then revert the steps that it covers",
                 "Plan again once it has had its time.",
             )),
             (None, Err(error)) => Some(Warning::new(
-                "LOCK_LEFT",
+                Caveat::LockLeft,
                 format!("the lock could not be removed: {error}"),
                 format!("It expires within {}.", show_duration(lock::LIFETIME)),
             )),

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::run::Run;
 use super::walk::Walk;
 use super::{Event, OnFailure, Options, Outcome, State, Status};
-use crate::error::{Code, Error, Result, Warning};
+use crate::error::{Caveat, Code, Error, Result, Warning};
 use crate::model::Id;
 use crate::model::access::{self, Verdict};
 use crate::plan::{self, Change, Goal, GuardMode, Plan, Snapshot};
@@ -29,7 +29,7 @@ impl Run<'_> {
                 if let Err(error) = Walk::new(plan, snapshot, None, &quiet).steps(self.hold, 0..plan.steps.len()).await
                 {
                     self.report.warnings.push(Warning::new(
-                        "NOT_UNDONE",
+                        Caveat::NotUndone,
                         format!("the undo stopped: {error}"),
                         &error.remedy,
                     ));
@@ -76,13 +76,13 @@ impl Run<'_> {
         if was_attempted {
             let refused = remaining.steps.iter().filter_map(|step| {
                 Some(Warning::new(
-                    "NOT_UNDONE",
+                    Caveat::NotUndone,
                     format!("{} was not undone: {}", step.title(), step.error.as_ref()?),
                     "",
                 ))
             });
             self.report.warnings.extend(
-                refused.chain(remaining.warnings.iter().filter(|warning| warning.code == "IRREVERSIBLE").cloned()),
+                refused.chain(remaining.warnings.iter().filter(|warning| warning.is(Caveat::Irreversible)).cloned()),
             );
         }
     }

@@ -8,7 +8,7 @@ use super::journal::{Journal, Journals};
 use super::verify::touched;
 use super::walk::Walk;
 use super::{Options, Outcome, Planned, Report, State, Status};
-use crate::error::{Code, Error, Result, Warning};
+use crate::error::{Caveat, Code, Error, Result, Warning};
 use crate::model::access::{self, Concern};
 use crate::model::{Id, Table};
 use crate::plan::Plan;
@@ -137,7 +137,7 @@ impl Run<'_> {
             let message = format!("what was written could not be undone: {trouble}");
             let hint =
                 format!("When the router answers, apply again, or run `mikromcp rollback {}`.", self.journal.id());
-            self.report.warnings.extend((!is_untouched).then(|| Warning::new("NOT_UNDONE", message, hint)));
+            self.report.warnings.extend((!is_untouched).then(|| Warning::new(Caveat::NotUndone, message, hint)));
         }
         self.report.error = Some(error);
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use crate::catalog::{Field, Kind};
-use crate::error::{Code, Error, Warning};
+use crate::error::{Caveat, Code, Error, Warning};
 use crate::model::{Fields, Id, MASK, Model, Op, Table};
 use crate::plan::{Plan, Step, Verb, chain, mismatches};
 use crate::text::{HIDDEN, Name};
@@ -123,7 +123,7 @@ pub(super) fn read_back(
                     } else if warnings.len() < 20 {
                         warnings.push(
                             Warning::new(
-                                "READS_BACK_DIFFERENTLY",
+                                Caveat::ReadsBackDifferently,
                                 format!("{} {what}", step.title()),
                                 "If that means the same, declare it so; otherwise every plan will show it.",
                             )

@@ -90,6 +90,8 @@ pub enum Trait {
     Completed,
     /// `set` keeps part of the old value, so only a new row is exact.
     Merged,
+    /// Says what kind of row it is. When it changes, the router drops the fields of the old kind.
+    Decisive,
     /// Puts other rows into force, so it is turned on last and off first.
     Switch,
     /// Host bits are refused.
@@ -254,6 +256,12 @@ impl Field {
     /// The names of other rows in `text`.
     pub fn names<'a>(&self, text: &'a Text) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         self.name_spans(text.as_bytes()).into_iter().map(|span| &text.as_bytes()[span])
+    }
+
+    /// Whether `text` shows the id of a row that has been removed, in place of a name.
+    pub fn has_dead_link(&self, text: &Text) -> bool {
+        let is_id = |digits: &[u8]| (1..=8).contains(&digits.len()) && digits.iter().all(u8::is_ascii_hexdigit);
+        self.names(text).any(|name| name.strip_prefix(b"*").is_some_and(is_id))
     }
 
     /// `text` with the names that `rename` knows replaced; `None` if it knows none.

@@ -87,6 +87,8 @@ pub struct Menu {
     pub since: Option<super::Version>,
     #[serde(rename = "is")]
     pub traits: Vec<MenuTrait>,
+    /// The feature of `/system/device-mode` that its rows need.
+    pub device_mode: Option<Name>,
     /// The `type` of its rows in `/interface`, if that is not the last word of its path.
     pub listed_as: Option<Name>,
     /// A row's natural identity. Empty for rules.

@@ -58,6 +58,13 @@ pub fn scaled(text: &str, step: u64) -> Option<u64> {
     times(number, step.pow(power))
 }
 
+/// `25M` for `25000000`.
+pub fn show_rate(rate: &str) -> String {
+    let units = [("000000000", "G"), ("000000", "M"), ("000", "k")];
+    let short = units.iter().find_map(|(zeros, unit)| Some([rate.strip_suffix(zeros)?, unit].concat()));
+    short.unwrap_or_else(|| rate.into())
+}
+
 /// `600`, `10m`, `00:10:00` or `1d 02:00:00`.
 pub fn duration(text: &str) -> Option<Duration> {
     let (mut rest, mut total) = (text, 0u64);

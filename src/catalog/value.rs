@@ -190,7 +190,8 @@ impl Field {
             return Ok(Text::default());
         }
         let mut bad = self.bad("It cannot be empty. Write `null` to unset it.");
-        bad.sure &= is_matcher || self.is(Trait::Required);
+        // An empty prefix would stand for every address, or for none.
+        bad.sure &= is_matcher || self.is(Trait::Required) || self.is(Trait::Masked);
         if self.refers.iter().any(|target| target.menu == super::INTERFACES) {
             bad.says = "ambiguous value of interface, more than one possible value matches input".into();
         }

@@ -9,7 +9,7 @@ use super::{Context, Exit, Format, plan};
 use crate::desired::import::{self, Imported, Options};
 use crate::desired::menu_path;
 use crate::engine::selection::Selection;
-use crate::error::{Code, Error, Result, Warning};
+use crate::error::{Caveat, Code, Error, Result, Warning};
 use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
 use crate::text::{Name, count};
@@ -81,7 +81,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     let Imported { yaml, mut notes, rows } = read(args, context).await?;
     if rows == 0 {
         notes.push(Warning::new(
-            "NOT_IMPORTED",
+            Caveat::NotImported,
             "there was nothing to import",
             "The menus are empty, as they came, or not there.",
         ));

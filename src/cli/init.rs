@@ -168,6 +168,9 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
         _ => output.print(&render::doctor::text(&diagnosis, output.verbose)),
     }?;
     output.note(&format!("added `{}` to {}", router.id, path.display()));
+    if router.login(&context.environment).is_err() {
+        output.note(&format!("its login is kept in {}", context.environment.home().join(".env").display()));
+    }
     if diagnosis[0].status != Health::Failed {
         output.note(&format!("next: mikromcp import --router {0} --out {0}.yaml{1}", router.id, context.flags()));
     }

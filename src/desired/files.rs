@@ -32,6 +32,8 @@ pub struct Resolved {
     pub desired: Desired,
     pub problems: Vec<Error>,
     pub warnings: Vec<Warning>,
+    /// An expression used `router`.
+    pub reads_router: bool,
 }
 
 #[derive(Default)]

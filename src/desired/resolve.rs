@@ -12,7 +12,7 @@ use super::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
 use super::merge::{Incoming, Merger};
 use super::{Block, Declared, Desired, DesiredRow, Resolved, Selector, Subject, Term, Wanted};
 use crate::catalog::Menu;
-use crate::error::{Code, Error, Place, Result, Warning};
+use crate::error::{Caveat, Code, Error, Place, Result, Warning};
 use crate::text::{Name, Printable, Text};
 
 /// The items of all the `$each` lists of one router.
@@ -53,7 +53,8 @@ pub fn resolve(
         .problems
         .retain(|problem| seen.insert((problem.message.clone(), problem.place.as_ref().map(Place::to_string))));
     let menus = resolver.menus.into_iter().map(|(path, merger)| (path, merger.finish())).collect();
-    Resolved { desired: Desired { menus }, problems: resolver.problems, warnings: resolver.warnings }
+    let Resolver { problems, warnings, .. } = resolver;
+    Resolved { desired: Desired { menus }, problems, warnings, reads_router: context.reads_router.get() }
 }
 
 /// Every outcome, or else every problem among them.
@@ -137,7 +138,8 @@ impl Resolver<'_> {
             }
             if self.problems.len() - known >= PROBLEMS_PER_FEED && number < items.len() {
                 let message = format!("the items after number {number} were not checked");
-                self.warnings.push(Warning::new("ITEMS_SKIPPED", message, "Fix the problems and run again.").at(place));
+                self.warnings
+                    .push(Warning::new(Caveat::ItemsSkipped, message, "Fix the problems and run again.").at(place));
                 break;
             }
         }

@@ -93,6 +93,15 @@ impl Declared {
     }
 }
 
+impl DesiredMenu {
+    /// Those of its blocks and its rows.
+    pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        let of_blocks = self.blocks.iter().flat_map(|block| block.scope.iter().chain(&block.ignore));
+        let of_rows = self.rows.iter().flat_map(|row| [&row.was, &row.before, &row.after]).filter_map(Option::as_deref);
+        of_blocks.chain(of_rows).chain(&self.absent)
+    }
+}
+
 impl DesiredRow {
     pub fn get(&self, name: &str) -> Option<&Declared> {
         self.fields.iter().find(|field| field.name == name)

@@ -144,7 +144,7 @@ impl Engine {
     /// Plans desired state. Mistakes in the files and those that only the router shows come back together.
     pub async fn plan_state(&self, router_id: &str, files: &Files, options: &plan::Options) -> Result<Planned> {
         let router = self.routers.get(router_id)?;
-        let Resolved { desired, problems, warnings } = self.resolve(files, Some(router));
+        let Resolved { desired, problems, warnings, .. } = self.resolve(files, Some(router));
         let desired = Arc::new(desired);
         let offline = |problems: Vec<Error>| {
             problems.into_iter().chain(plan::validate(&desired, Version::listed(&router.ros_version)).0)
@@ -171,7 +171,11 @@ impl Engine {
         router: Option<&RouterConfig>,
         options: &plan::Options,
     ) -> Report {
-        let Resolved { desired, problems, warnings } = self.resolve(files, router);
+        let Resolved { desired, mut problems, warnings, reads_router } = self.resolve(files, router);
+        if reads_router && router.is_none() {
+            let message = "the files use `router`, and it is not known which router the export is of";
+            problems.push(Error::new(Code::MissingRouterId, message, "Name it with `--router`."));
+        }
         let mut plan = plan::plan_offline(&Goal::State(Arc::new(desired)), export, options);
         add_findings(&mut plan, problems, warnings);
         Report::of_plan(name, Arc::new(plan))

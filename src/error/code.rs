@@ -131,6 +131,9 @@ codes! {
         NetworkError "NETWORK_ERROR" "The request failed with no usable reply."
         AccessLost "ACCESS_LOST" "After the change, the router did not take a new login."
     }
+    RouterAuthFailed {
+        MissingPolicy "MISSING_POLICY" "The RouterOS user's group lacks a policy that a step needs."
+    }
     RouterTimeout {
         TimedOut "ETIMEDOUT" "The router did not answer in time."
     }

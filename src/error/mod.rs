@@ -2,6 +2,7 @@
 
 mod code;
 mod place;
+mod warning;
 
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
@@ -9,10 +10,9 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use crate::text::Name;
-
 pub use code::{Category, Code};
 pub use place::{Place, Snippet, Source};
+pub use warning::{Caveat, Warning};
 
 const MAY_HAVE_LANDED: &str = "Check the router before trying again: the write may have landed. ";
 
@@ -250,36 +250,6 @@ impl DerefMut for Error {
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.to_json().serialize(serializer)
-    }
-}
-
-/// Something that the user should know, but that stops nothing.
-#[derive(Debug, Clone, Serialize)]
-pub struct Warning {
-    pub code: Name,
-    pub message: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub hint: String,
-    #[serde(rename = "source", skip_serializing_if = "Option::is_none")]
-    pub place: Option<Place>,
-}
-
-impl Warning {
-    pub fn new(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { code: code.into(), message: message.into(), hint: hint.into(), place: None }
-    }
-
-    #[must_use]
-    pub fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
-        self.place = place.into().cloned();
-        self
-    }
-}
-
-/// A refusal that rests on too little evidence to block anything.
-impl From<Error> for Warning {
-    fn from(error: Error) -> Self {
-        Self::new(error.code.as_str(), &error.message, &error.remedy).at(&error.place)
     }
 }
 

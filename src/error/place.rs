@@ -11,12 +11,15 @@ pub struct Source {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each block, since minified JSON is one line with a place for every row.
+    block_starts: OnceLock<Vec<usize>>,
     secrets: OnceLock<Vec<Range<usize>>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new(), secrets: OnceLock::new() })
+        let (line_starts, block_starts, secrets) = Default::default();
+        Arc::new(Self { name: name.into(), text: text.into(), line_starts, block_starts, secrets })
     }
 
     pub fn name(&self) -> &str {
@@ -35,6 +38,24 @@ impl Source {
     pub fn place(self: &Arc<Self>, bytes: Range<usize>) -> Place {
         let clamp = |at: usize| u32::try_from(self.text.floor_char_boundary(at)).unwrap_or(u32::MAX);
         Place { source: Arc::clone(self), start: clamp(bytes.start), end: clamp(bytes.end.max(bytes.start)) }
+    }
+
+    fn characters(&self, bytes: Range<usize>) -> usize {
+        const BLOCK: usize = 1024;
+        let count = |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xC0 != 0x80).count();
+        let text = self.text.as_bytes();
+        if bytes.len() <= BLOCK {
+            return count(&text[bytes]);
+        }
+        let starts = self.block_starts.get_or_init(|| {
+            let ends = text.chunks(BLOCK).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(ends).collect()
+        });
+        let before = |offset: usize| starts[offset / BLOCK] + count(&text[offset / BLOCK * BLOCK..offset]);
+        before(bytes.end) - before(bytes.start)
     }
 
     /// The number, from 1, and the first byte of the line that holds `offset`.
@@ -76,7 +97,7 @@ impl Place {
 
     pub fn column(&self) -> usize {
         let (_, line_start) = self.source.line_at(self.start as usize);
-        self.source.text[line_start..self.start as usize].chars().count() + 1
+        self.source.characters(line_start..self.start as usize) + 1
     }
 
     pub fn snippet(&self) -> Option<Snippet> {
@@ -132,6 +153,14 @@ impl Serialize for Place {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn columns_count_characters_on_a_line_of_any_length() {
+        let source = Source::new("a.json", format!("é\n{}", "aé€".repeat(2048)));
+        for repeats in [0, 1, 170, 171, 512, 2048] {
+            assert_eq!(source.place(3 + 6 * repeats..0).column(), 3 * repeats + 1);
+        }
+    }
 
     #[test]
     fn a_snippet_stars_out_secrets() {

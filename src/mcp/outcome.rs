@@ -9,7 +9,7 @@ use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged};
 use super::steps::Step as Asked;
 use crate::apply::{Report, State, Status};
 use crate::engine::without_secrets;
-use crate::error::Warning;
+use crate::error::{Caveat, Warning};
 use crate::model::Fields;
 use crate::plan::{Difference, Step, Verb};
 use crate::text::{Name, Text};
@@ -141,7 +141,7 @@ fn warnings(report: &Report) -> Vec<Warning> {
     // Those of the apply come first: they say what was left on the router.
     let all = || report.warnings.iter().chain(&report.plan.warnings);
     let omitted = all().count().saturating_sub(MOST_FINDINGS);
-    let rest = (omitted > 0).then(|| Warning::new("MORE_WARNINGS", format!("{omitted} more are not shown"), ""));
+    let rest = (omitted > 0).then(|| Warning::new(Caveat::MoreWarnings, format!("{omitted} more are not shown"), ""));
     all().take(MOST_FINDINGS).cloned().chain(rest).collect()
 }
 

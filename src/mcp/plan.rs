@@ -47,10 +47,8 @@ pub fn plan_not_found() -> Error {
 
 fn check_selectors(declared: &DesiredMenu) -> Result<()> {
     let menu = menu_or_unknown(&declared.path);
-    let of_blocks = declared.blocks.iter().flat_map(|block| block.scope.iter().chain(&block.ignore));
-    let of_rows = declared.rows.iter().flat_map(|row| [&row.was, &row.before, &row.after]).flatten();
-    let selectors = of_blocks.chain(of_rows.map(Box::as_ref)).chain(&declared.absent);
-    selectors
+    declared
+        .selectors()
         .flat_map(|selector| &selector.terms)
         .try_for_each(|term| check_selectable(&menu, &term.name).map_err(|error| error.at(&term.place)))
 }

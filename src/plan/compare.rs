@@ -6,9 +6,9 @@ use super::edit::{Edit, holds, live_value};
 use super::explain::{self, listed};
 use super::needs::Needs;
 use super::{Options, Snapshot};
-use crate::catalog::{Kind, Menu, Trait};
+use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::desired::{DesiredMenu, DesiredRow, Wanted};
-use crate::error::Warning;
+use crate::error::{Caveat, Warning};
 use crate::model::access::{GROUPS, USERS};
 use crate::model::{Fields, MASK, label, label_hiding};
 use crate::text::{Name, Text, count};
@@ -33,9 +33,11 @@ impl<'a> Comparer<'a> {
 
     /// What must be written so that `live` is as declared.
     pub fn edit(&mut self, menu: &Menu, row: &DesiredRow, live: &Fields, is_pruned: bool) -> Edit {
-        let mut edit = Edit::default();
+        let (mut edit, no) = (Edit::default(), Text::from("no"));
         for declared in row.fields.iter().filter(|field| !menu.is_identity(&field.name)) {
-            let (name, wanted) = (&declared.name, declared.text());
+            let name = &declared.name;
+            // Unset, `disabled` would go back to `yes` in the menus whose rows start so.
+            let wanted = declared.text().or((name == "disabled" && declared.value == Wanted::Unset).then_some(&no));
             let Some(field) = menu.field(name).filter(|field| field.exists_in(self.snapshot.model.version)) else {
                 // Rehearsal refuses it, even where the router shows the same value.
                 edit.want(menu, name, wanted);
@@ -53,7 +55,7 @@ impl<'a> Comparer<'a> {
             } else if field.is(Trait::Ticking) {
                 let message = format!("`{name}` in {} changes by itself, so it is left alone", menu.path);
                 self.warnings.push(
-                    Warning::new("NOT_COMPARABLE", message, "Remove it, and use /system/ntp/client.")
+                    Warning::new(Caveat::NotComparable, message, "Remove it, and use /system/ntp/client.")
                         .at(&declared.name_place),
                 );
             } else if field.is(Trait::Secret)
@@ -98,8 +100,20 @@ impl<'a> Comparer<'a> {
                 edit.want(menu, name, Some(&preset));
             }
         }
-        let mut drift = Vec::new();
-        for (name, text) in live.iter().filter(|(name, _)| menu.kind != Kind::Settings && !is_declared(name)) {
+        let (mut drift, disabled) = (Vec::new(), Name::from("disabled"));
+        let is_open = |name: &Name| menu.kind != Kind::Settings && !is_declared(name);
+        // A radio that came turned off may have no password yet.
+        let came_off = live.has("default-name") && menu.meaning_or_default(&disabled, None) == "true"
+            || is_as_shipped(menu, live, &disabled);
+        if is_open(&disabled) && menu.field(&disabled).is_some() && live.meaning(menu, &disabled) == "true" && !came_off
+        {
+            if is_pruned {
+                edit.want(menu, &disabled, Some(&"no".into()));
+            } else if menu.takes_new_rows() {
+                drift.push("`disabled=yes`".to_owned());
+            }
+        }
+        for (name, text) in live.iter().filter(|(name, _)| is_open(name) && **name != disabled) {
             let Some(field) = menu
                 .field(name)
                 .filter(|field| field.exists_in(self.snapshot.model.version) && !field.is_as_absent(text))
@@ -117,17 +131,13 @@ impl<'a> Comparer<'a> {
                 .into_iter()
                 .chain(name.split_once('.').map(|(profile, _)| profile))
                 .any(|source| row.get(source).is_some());
-            let is_resettable = name == "disabled"
-                || name == "comment"
-                || (field.is(Trait::Optional) || field.is(Trait::Confirmed)) && !may_be_inherited;
+            let is_resettable =
+                name == "comment" || (field.is(Trait::Optional) || field.is(Trait::Confirmed)) && !may_be_inherited;
             if is_pruned && is_resettable {
                 edit.want(menu, name, None);
-            } else if is_pruned
-                && !may_be_inherited
-                && (field.default.is_some() || field.clear.is_some() || field.is_multiple() && field.words.is_empty())
-            {
+            } else if is_pruned && !may_be_inherited && looks_chosen(menu, field, text, live) {
                 self.left_alone.push(explain::field_of(name, &label_without_secrets(menu, row, live)));
-            } else if name == "disabled" && menu.takes_new_rows() || menu.holds_rules() && field.is_matcher() {
+            } else if menu.holds_rules() && field.is_matcher() {
                 drift.push(format!("`{name}={}`", field.encode(Some(text)).unwrap_or_default()));
             }
         }
@@ -139,7 +149,7 @@ impl<'a> Comparer<'a> {
                 drift.join(" and ")
             );
             let hint = "Declare it, set it to `null`, or use `prune: true` to have it reset.";
-            self.warnings.push(Warning::new("UNDECLARED_FIELD", message, hint).at(&row.place));
+            self.warnings.push(Warning::new(Caveat::UndeclaredField, message, hint).at(&row.place));
         }
     }
 
@@ -176,7 +186,7 @@ impl<'a> Comparer<'a> {
                 listed(&secrets, secrets.len())
             );
             let hint = format!("It is left as it is. To write it anyway, pass `--rotate-secrets {}`.", menu.path);
-            self.warnings.push(Warning::new("NOT_COMPARABLE", message, hint).at(place));
+            self.warnings.push(Warning::new(Caveat::NotComparable, message, hint).at(place));
         }
         if !fields.is_empty() {
             let message = format!(
@@ -185,10 +195,24 @@ impl<'a> Comparer<'a> {
                 menu.path,
                 listed(&fields, fields.len())
             );
-            self.warnings.push(Warning::new("UNMANAGED_FIELD", message, "Declare it to manage it.").at(place));
+            self.warnings.push(Warning::new(Caveat::UnmanagedField, message, "Declare it to manage it.").at(place));
         }
         std::mem::take(&mut self.warnings)
     }
+}
+
+/// Whether someone probably set this value, which is not what its absence means.
+/// Where no default is on record, a router shows one all the same, and it mostly says "nothing".
+fn looks_chosen(menu: &Menu, field: &Field, text: &Text, live: &Fields) -> bool {
+    const NOTHING: [&str; 11] =
+        ["0", "0s", "0.0.0.0", "0.0.0.0/0", "all", "any", "auto", "default", "disabled", "none", "unlimited"];
+    if field.default.is_some() || field.clear.is_some() || field.is_multiple() && field.words.is_empty() {
+        return true;
+    }
+    let is_nothing = |text: &str| NOTHING.contains(&text) || text == "no";
+    let says_nothing = is_nothing(&text.lossy()) || text.lossy().split('/').all(is_nothing);
+    let is_essential = field.is(Trait::Required) || field.is(Trait::Expected) || menu.key.contains(&field.name);
+    !(says_nothing || is_essential || live.is_stock(menu))
 }
 
 /// A row that gets another key, and was matched by a weaker sign, may be someone else's now.

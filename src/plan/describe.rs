@@ -15,12 +15,17 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
         step.old.as_ref().or(step.new.as_ref())
     };
     step.row = subject.map(|row| label_hiding(menu, &row.fields, |name| step.is_secret(name))).unwrap_or_default();
+    let is_hidden = |name: &Name| {
+        // A field that the menu lacks may be a mistyped secret. A script that goes was never in the files.
+        let is_unknown = menu.field(name).is_none() && !menu.is_identity(name) && !menu.state.contains(name);
+        step.is_secret(name)
+            || is_unknown
+            || menu.is_script(name) && (options.hide_private || step.verb == Verb::Remove)
+    };
     let show = |name: &Name, text: Option<&Text>| {
         let (text, field) = (text?, menu.field(name));
         Some(match field.map(|field| field.kind) {
-            _ if !text.is_empty() && (step.is_secret(name) || options.hide_private && menu.is_script(name)) => {
-                HIDDEN.into()
-            }
+            _ if !text.is_empty() && is_hidden(name) => HIDDEN.into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "true" => "yes".into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "false" => "no".into(),
             _ => text.clone(),

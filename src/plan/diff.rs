@@ -99,6 +99,7 @@ impl Differ<'_> {
             changes.push(steps.into_iter().map(|step| step.declared_by(row)).collect());
         }
         let removals = self.removals(&matching, &mut is_removed);
+        warn::outbid_renames(&matching, &mut self.plan.warnings);
         warn::lookalikes(&matching, &is_removed, &mut self.plan.warnings);
 
         let mut placed = Vec::new();
@@ -144,7 +145,12 @@ impl Differ<'_> {
 
     fn create(&self, matching: &Matching, at: usize) -> Step {
         let (menu, row) = (matching.menu, &matching.declared.rows[at]);
-        let step = Step::create(menu, Id::NONE, Edit::for_new_row(menu, matching.wanted[at].iter()));
+        let mut fields = Edit::for_new_row(menu, matching.wanted[at].iter());
+        // A declared row is meant to work, but in some menus a new one starts disabled.
+        if fields.meaning(menu, "disabled") == "true" && !fields.has("disabled") {
+            fields.set("disabled", "no");
+        }
+        let step = Step::create(menu, Id::NONE, fields);
         let identity = row.fields.iter().find(|field| menu.is_identity(&field.name));
         if identity.is_some() || !menu.takes_new_rows() {
             return step.failing(explain::no_such_row(matching, row, identity));

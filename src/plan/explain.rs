@@ -5,6 +5,7 @@ use super::{Snapshot, Step, Verb, validate};
 use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Code, Error, suggest};
+use crate::model::access::{GROUPS, USERS};
 use crate::model::{Fields, Model, Reason, Refusal, label};
 use crate::text::{self, HIDDEN, Name, Text};
 
@@ -169,6 +170,32 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
     error = error.at(declared.map(|field| &field.value_place).or(step.source.as_ref())).with("menu", &menu.path);
     step.scrub(&mut error);
     if name.is_empty() { error } else { error.with("field", name) }
+}
+
+/// A name that the router has now, and that an earlier step takes away.
+pub(super) fn renamed_referent(step: &Step, refusal: &Refusal, before: &Model, now: &Model) -> Option<Error> {
+    let Reason::MissingReferent { name } = &refusal.reason else { return None };
+    let (table, row) = before.referent(step.menu.field(refusal.field.as_ref()?)?, name.as_bytes())?;
+    let mut error = self::refusal(step, refusal, now, false);
+    let fate = now.table(&table.menu().path)?.get(row.id).and_then(|row| row.fields.get("name"));
+    let (what, remedy) = match fate {
+        Some(new) => (format!("renames to `{new}`"), "Write the new name here too."),
+        None => ("removes".to_owned(), "Keep it, or name another here."),
+    };
+    error.message = format!("{} names `{name}`, which this plan {what}", step.title());
+    error.remedy = remedy.into();
+    step.scrub(&mut error);
+    Some(error)
+}
+
+/// Only for a user that can write at all: one that cannot is there to plan for another.
+pub(super) fn missing_policy(step: &Step, snapshot: &Snapshot) -> Option<Error> {
+    let held = [USERS, GROUPS].contains(&step.menu.path.as_str()).then(|| snapshot.policies()).flatten()?;
+    (held.contains(&"write") && !held.contains(&"policy")).then(|| {
+        let message = format!("{} takes the `policy` policy, which our user lacks", step.title());
+        Error::new(Code::MissingPolicy, message, "`mikromcp doctor` prints the command that grants it.")
+            .at(&step.source)
+    })
 }
 
 /// The refusal to remove a row that another one still names. RouterOS would leave a dead link.

@@ -1,9 +1,9 @@
 //! What follows from a step's risk to the way in: a refusal, or a warning where the guard covers it.
 
-use super::{GuardMode, Options, Plan, Verb};
+use super::{GuardMode, Options, Plan, Step, Verb};
 use crate::catalog::MenuTrait;
-use crate::error::{Code, Error, Warning};
-use crate::model::access::Verdict;
+use crate::error::{Caveat, Code, Error, Warning};
+use crate::model::access::{self, USERS, Verdict};
 
 pub(super) fn judge(plan: &mut Plan, options: &Options) {
     let does = |verb| {
@@ -22,27 +22,36 @@ pub(super) fn judge(plan: &mut Plan, options: &Options) {
             Some(revert) if revert.steps.binary_search(&at).is_ok() => None,
             _ => Some("the guard cannot take this step back"),
         };
-        let (code, message) = match &step.risk {
-            Some(Verdict::Lost(cause)) => {
-                ("LOCKOUT", format!("{} would cut off this connection: {cause}", step.title()))
-            }
-            Some(Verdict::Maybe(cause)) => {
-                ("LOCKOUT_POSSIBLE", format!("{} may cut off this connection: {cause}", step.title()))
-            }
+        let (is_certain, cause) = match &step.risk {
+            Some(Verdict::Lost(cause)) => (true, cause),
+            Some(Verdict::Maybe(cause)) => (false, cause),
             Some(Verdict::Safe) | None => continue,
         };
+        let message =
+            format!("{} {} cut off this connection: {cause}", step.title(), if is_certain { "would" } else { "may" });
         let rescue = unguarded.map_or("the router reverts by itself unless a new login works".to_owned(), |why| {
             format!("nothing is sure to revert it, since {why}")
         });
-        if options.allow_lockout || code == "LOCKOUT_POSSIBLE" && unguarded.is_none() {
-            warnings.push(Warning::new(code, message, format!("If it does, {rescue}.")).at(&step.source));
+        if options.allow_lockout || !is_certain && unguarded.is_none() {
+            let hint = format!("If it does, {rescue}.");
+            let warning = match is_certain {
+                true => Error::new(Code::Lockout, message, hint).into(),
+                false => Warning::new(Caveat::LockoutPossible, message, hint),
+            };
+            warnings.push(warning.at(&step.source));
         } else {
-            let remedy = format!(
-                "{rename}Keep a way in, or pass `--reconnect` if the router gets a new address. With `--allow-lockout` it is applied anyway, and {rescue}."
-            );
-            let lockout = Error::new(Code::Lockout, message, remedy).at(&step.source);
-            step.error = Some(lockout.and(step.error.take()));
+            let lockout = Error::new(Code::Lockout, message, format!("{rename}{}", remedy(step, options, &rescue)));
+            step.error = Some(lockout.at(&step.source).and(step.error.take()));
         }
     }
     plan.warnings.splice(0..0, warnings);
+}
+
+fn remedy(step: &Step, options: &Options, rescue: &str) -> String {
+    if step.menu.path == USERS && step.changed().eq(["password"].iter().copied()) {
+        return "To change it, pass `--allow-lockout`. The apply goes on with the new password, and later runs need it too.".into();
+    }
+    let is_move = options.reconnect.is_none() && access::can_readdress(&step.menu);
+    let reconnect = if is_move { ", or pass `--reconnect` if the router gets a new address or port" } else { "" };
+    format!("Keep a way in{reconnect}. With `--allow-lockout` it is applied anyway, and {rescue}.")
 }

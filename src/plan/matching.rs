@@ -14,7 +14,7 @@ use super::order::longest_run;
 use super::ownership::Owner;
 use super::renames::Renames;
 use super::shortlist::Shortlist;
-use crate::catalog::{Field, Kind, Menu, Trait};
+use crate::catalog::{Field, Kind, Menu, MenuTrait, Trait};
 use crate::desired::{DesiredMenu, Selector};
 use crate::error::Error;
 use crate::model::{Fields, Row, Table};
@@ -339,10 +339,31 @@ impl<'a> Matching<'a> {
         };
         let pairs: Vec<_> = unique
             .filter(|&(declared, live)| {
-                self.is_open(declared) && self.is_available(live) && !is_factory_row(declared, live)
+                self.is_open(declared)
+                    && self.is_available(live)
+                    && !is_factory_row(declared, live)
+                    && self.could_be(declared, live)
             })
             .collect();
         pairs.into_iter().for_each(|(declared, live)| self.pair(declared, live));
+    }
+
+    /// Whether a comment is enough to say that a row with another key is this one, edited.
+    fn could_be(&self, declared: usize, live: usize) -> bool {
+        let (menu, wanted, Live { row, owner, .. }) = (self.menu, &self.wanted[declared], &self.live[live]);
+        let Some(first) = menu.key.first() else { return true };
+        let differs = |name: &Name| wanted.meaning(menu, name) != row.fields.meaning(menu, name);
+        let has_secrets = menu.fields.values().any(|field| field.is(Trait::Secret));
+        // Another name is another person. And a port must leave its bridge before its bond can be made.
+        let is_account = has_secrets && menu.key == ["name"] && !menu.is(MenuTrait::Interface);
+        if is_account || menu.field_is(first, Trait::Enslaves) {
+            return false;
+        }
+        // A row that would be removed otherwise loses nothing by a wrong guess, unless it passes a secret on.
+        let content = wanted.iter().map(|(name, _)| name).filter(|name| menu.field(name).is_none_or(Field::is_content));
+        matches!(owner, Owner::Pruned(_)) && !has_secrets
+            || !differs(first)
+            || content.filter(|name| differs(name)).count() == 1
     }
 
     /// Identical rules can stand in for each other. Pairs them so that the fewest must move.

@@ -102,6 +102,9 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
     needs::for_doubt(&plan, snapshot)?;
+    if matches!(goal, Goal::Undo(_)) {
+        undo::reword(&mut plan);
+    }
     plan.revert = revert::of(&plan.steps, snapshot, options);
     lockout::judge(&mut plan, options);
     warn::attach(&mut plan, snapshot, &after);

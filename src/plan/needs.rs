@@ -254,6 +254,9 @@ pub(super) fn for_steps(steps: &[Step], snapshot: &Snapshot, options: &Options) 
         if step.verb == Verb::Remove && step.names().0.is_some() {
             losing_names.insert(&menu.path, menu);
         }
+        if step.verb == Verb::Create && menu.device_mode.is_some() && !snapshot.is_offline() {
+            needs.menu(DEVICE_MODE);
+        }
         if step.may_lose_unseen_secret() && !snapshot.is_offline() {
             [USERS, GROUPS].iter().for_each(|path| needs.menu(path));
         }

@@ -151,11 +151,13 @@ pub(super) fn refusals(
     let is_only_mistyped = |refusal: &Refusal| matches!((&refusal.reason, &refusal.field), (Reason::MissingField, Some(name)) if closest(name, unknown()).is_some());
     let refusals = prepared.refusals.iter().filter(|refusal| step.command.is_none() && !is_only_mistyped(refusal));
     let (sure, doubtful): (Vec<_>, Vec<_>) = refusals.partition(|refusal| explain::is_sure(step, refusal, snapshot));
-    let [mut sure, doubtful] = [sure, doubtful].map(|refusals| {
-        refusals.into_iter().map(|refusal| explain::refusal(step, refusal, model, suggests)).collect::<Vec<_>>()
-    });
+    let explained = |refusal: &Refusal| {
+        explain::renamed_referent(step, refusal, &snapshot.model, model)
+            .unwrap_or_else(|| explain::refusal(step, refusal, model, suggests))
+    };
+    let [mut sure, doubtful] = [sure, doubtful].map(|refusals| refusals.into_iter().map(explained).collect::<Vec<_>>());
     if sure.is_empty() {
-        sure.extend(explain::still_in_use(step, model));
+        sure.extend(explain::still_in_use(step, model).or_else(|| explain::missing_policy(step, snapshot)));
     }
     (sure, doubtful)
 }
@@ -164,8 +166,7 @@ impl Rehearsal<'_> {
     /// The guard holds no secret, so it could not bring back a row that has one. It can enable one.
     fn disable_before_removing(&self, mut step: Step) -> [Option<Step>; 2] {
         let is_needed = |old: &Fields| {
-            let has_secret =
-                step.irreversible || old.iter().any(|(name, text)| !text.is_empty() && step.is_secret(name));
+            let has_secret = step.irreversible || step.undo_needs_secret();
             let touches = |way_in: &WayIn| way_in.concern(&self.model, &step.menu, Some(old), None) == Concern::Touches;
             has_secret
                 && old.is_enabled()
@@ -213,6 +214,9 @@ impl Rehearsal<'_> {
         describe(step, &self.model, self.options);
         self.refused += usize::from(!prepared.refusals.is_empty());
         let (sure, doubtful) = refusals(step, &prepared, &self.model, self.snapshot, self.refused <= MOST_SUGGESTIONS);
+        // Steps of a cycle run here in an order that cannot work, so what the model says of them means nothing.
+        let is_in_cycle = step.error.as_ref().is_some_and(|error| error.code == Code::DependencyCycle);
+        let (sure, doubtful) = if is_in_cycle { Default::default() } else { (sure, doubtful) };
         self.warnings.extend(doubtful.into_iter().map(Warning::from));
         step.error = Error::all(step.error.take().into_iter().chain(sure)).err().or_else(|| {
             let message = format!("{} waits for {}, which would fail", step.title(), blocker?);

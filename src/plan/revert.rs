@@ -50,18 +50,10 @@ pub(super) fn of(steps: &[Step], snapshot: &Snapshot, options: &Options) -> Opti
 
 /// Whether the old row can be written into a script that anyone on the router can read.
 fn is_revertible(step: &Step) -> bool {
-    let needs_secret = |old: &Arc<Row>| match step.verb {
-        Verb::Remove => old.fields.iter().any(|(name, text)| !text.is_empty() && step.is_secret(name)),
-        _ => step.changed().any(|name| step.is_secret(name) && old.fields.has(name)),
-    };
     let is_clock = step.menu.is(MenuTrait::SetsClock);
     // The script runs with our account's rights, so it cannot be trusted to give them back.
     let is_our_account = step.concern == Concern::Touches && matches!(step.menu.path.as_str(), USERS | GROUPS);
-    step.op.is_some()
-        && !is_our_account
-        && !step.irreversible
-        && !is_clock
-        && !step.old.as_ref().is_some_and(needs_secret)
+    step.op.is_some() && !is_our_account && !step.irreversible && !is_clock && !step.undo_needs_secret()
 }
 
 /// The steps of at least this concern, with the renames and dependents that their undo relies on.
@@ -81,6 +73,15 @@ fn covered(steps: &[Step], least: Concern, with_dependents: bool) -> Vec<usize> 
             |first: &usize| is_covered[*first] && (steps[*first].anchor().is_none() || step.anchor().is_none());
         is_covered[at] = is_core(step) && at >= start
             || is_revertible(step) && (is_rename || with_dependents && step.depends_on.iter().any(relies));
+    }
+    // What stays must keep the rows that it has come to name, unless they are themselves a danger.
+    let mut is_kept: Vec<bool> = steps[..end].iter().map(|step| step.op.is_some() && !is_revertible(step)).collect();
+    for at in (0..end).rev() {
+        for first in steps[at].depends_on.iter().filter(|_| is_kept[at]).copied().collect::<Vec<_>>() {
+            if steps[first].verb == Verb::Create && steps[first].concern < Concern::Touches {
+                (is_kept[first], is_covered[first]) = (true, false);
+            }
+        }
     }
     (0..end).filter(|at| is_covered[*at]).collect()
 }

@@ -259,6 +259,14 @@ impl Step {
         }
     }
 
+    /// Whether taking it back means writing a secret.
+    pub(super) fn undo_needs_secret(&self) -> bool {
+        self.old.as_ref().is_some_and(|old| match self.verb {
+            Verb::Remove => old.fields.iter().any(|(name, text)| !text.is_empty() && self.is_secret(name)),
+            _ => self.changed().any(|name| self.is_secret(name) && old.fields.has(name)),
+        })
+    }
+
     /// False for a row that is already as wanted.
     pub fn is_change(&self) -> bool {
         self.op.is_some() || self.error.is_some()

@@ -6,9 +6,9 @@ use super::describe::describe;
 use super::edit::Edit;
 use super::{Options, Snapshot, Step, explain};
 use crate::catalog::{self, Field, INTERFACES, Kind, Menu, Trait, Version};
-use crate::desired::{Declared, Desired, DesiredMenu, Selector};
+use crate::desired::{Declared, Desired, DesiredMenu, Term};
 use crate::error::{Code, Error, Place, Warning, suggest};
-use crate::model::{Id, Model, Reason, Table};
+use crate::model::{Id, Model, Op, Reason, Table};
 use crate::text::{Name, Text, closest};
 
 fn place_of(declared: &DesiredMenu) -> Option<&Place> {
@@ -94,19 +94,22 @@ pub(super) fn bad_value(menu: &Menu, name: &str, value: Option<&Text>, remedy: &
 
 /// A mistyped field in a selector would match nothing, and so quietly widen or empty it.
 pub(super) fn selector_problems(menu: &Menu, declared: &DesiredMenu) -> Vec<Error> {
-    let of_blocks = declared.blocks.iter().flat_map(|block| block.scope.iter().chain(&block.ignore));
-    let of_rows = declared.rows.iter().flat_map(|row| [&row.was, &row.before, &row.after]).filter_map(Option::as_deref);
     let is_known = |name: &Name| {
         menu.field(name).is_some()
             || menu.is_identity(name)
             || menu.state.contains(name)
             || menu.is(catalog::MenuTrait::Inspected)
     };
-    let terms = of_blocks.chain(of_rows).chain(&declared.absent).flat_map(|selector: &Selector| &selector.terms);
-    let mut problems: Vec<Error> = terms
-        .filter(|term| !is_known(&term.name))
-        .map(|term| no_such_field(menu, &term.name, None).at(&term.place))
-        .collect();
+    let problem = |term: &Term| match menu.field_is(&term.name, Trait::Secret) {
+        // Which rows a glob matches would spell the secret out, to whoever reads the plan.
+        true => {
+            let message = format!("`{}` in {} is a secret, so it cannot pick out rows", term.name, menu.path);
+            Some(Error::new(Code::ValidationError, message, "Use another field, such as `comment`.").at(&term.place))
+        }
+        false => (!is_known(&term.name)).then(|| no_such_field(menu, &term.name, None).at(&term.place)),
+    };
+    let mut problems: Vec<Error> =
+        declared.selectors().flat_map(|selector| &selector.terms).filter_map(problem).collect();
     for selector in declared
         .rows
         .iter()
@@ -133,7 +136,6 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
     let mut report =
         |error: Error, is_sure: bool| if is_sure { errors.push(error) } else { warnings.push(error.into()) };
     let mut model = Model::new(version.unwrap_or(Version::CATALOG));
-    let mut steps = Vec::new();
     for declared in desired.menus.values() {
         let Some(menu) = catalog::menu(&declared.path) else {
             report(no_such_menu(declared), !is_newer);
@@ -148,31 +150,30 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
                     report(error, menu.field(&field.name).is_none() && !is_newer);
                 }
             }
-            steps.push(
-                Step::create(menu, Id::planned(steps.len()), Edit::for_new_row(menu, row.values().iter()))
-                    .declared_by(row),
-            );
         }
     }
-    for step in &mut steps {
-        let (Some(table), Some(op)) = (model.table(&step.menu.path), &step.op) else { continue };
-        let prepared = model.prepare(table, op, step.id);
+    let known = || desired.menus.values().filter_map(|declared| Some((catalog::menu(&declared.path)?, declared)));
+    let rows = || known().flat_map(|(menu, declared)| declared.rows.iter().map(move |row| (menu, row)));
+    for (number, (menu, row)) in rows().enumerate() {
+        let Some(table) = model.table(&menu.path) else { continue };
+        let (id, fields) = (Id::planned(number), || Edit::for_new_row(menu, row.values().iter()));
+        let prepared = model.prepare(table, &Op::Add { fields: fields(), before: None }, id);
         // Other rows may be partial descriptions of rows that exist.
-        let is_whole = step.menu.holds_chains();
         let counts = |reason: &Reason| {
             matches!(reason, Reason::BadValue { .. } | Reason::Duplicate { .. })
-                || is_whole && matches!(reason, Reason::MissingField | Reason::Inconsistent { .. })
+                || menu.holds_chains() && matches!(reason, Reason::MissingField | Reason::Inconsistent { .. })
         };
         for refusal in prepared.refusals.iter().filter(|refusal| counts(&refusal.reason)) {
-            describe(step, &model, &Options::default());
-            report(explain::refusal(step, refusal, &model, false), refusal.sure);
+            let mut step = Step::create(menu, id, fields()).declared_by(row);
+            describe(&mut step, &model, &Options::default());
+            report(explain::refusal(&step, refusal, &model, false), refusal.sure);
         }
         model.commit(&prepared);
     }
     let mut near_misses = NearMisses::default();
-    for step in &steps {
-        for declared in step.declared.iter().filter(|field| !field.secret) {
-            missing_referents(desired, &model, &step.menu, declared, &mut near_misses)
+    for (menu, row) in rows() {
+        for declared in row.fields.iter().filter(|field| !field.secret) {
+            missing_referents(desired, &model, menu, declared, &mut near_misses)
                 .into_iter()
                 .for_each(|(error, is_sure)| report(error, is_sure));
         }

@@ -3,6 +3,8 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use super::{DIM, GREEN, RED, put};
+use crate::catalog::Type;
+use crate::catalog::scalar::show_rate;
 use crate::plan::{Difference, Step, Verb};
 use crate::text::{Number, Printable, Text};
 
@@ -15,9 +17,12 @@ const MOST_LINES: usize = 200;
 /// Comparing is quadratic at worst. Past this many differing lines, the old ones go and the new ones come.
 const MOST_COMPARED: usize = 4000;
 
-fn shown(value: Option<&Text>) -> String {
+fn shown(step: &Step, field: &Difference, value: Option<&Text>) -> String {
     let Some(value) = value else { return "(unset)".into() };
-    let text = value.to_string();
+    let mut text = value.to_string();
+    if step.menu.field(&field.property).is_some_and(|field| field.kind == Type::Rate) {
+        text = text.split('/').map(show_rate).collect::<Vec<_>>().join("/");
+    }
     if text.is_empty() || text.contains([' ', '"']) { format!("\"{}\"", text.replace('"', "\\\"")) } else { text }
 }
 
@@ -35,10 +40,12 @@ pub(super) fn write(out: &mut String, step: &Step, verbose: bool) {
         |field: &Difference| values(field).count() == 2 && values(field).any(|text| text.as_bytes().len() > LONG);
     let (in_pieces, short): (Vec<_>, Vec<_>) = step.diff.iter().partition(|field| has_lines(field) || is_long(field));
     if is_whole_row {
-        let pair = |field: &&Difference| format!("{}={}", Printable(&field.property), shown(values(field).last()));
+        let pair = |field: &&Difference| {
+            format!("{}={}", Printable(&field.property), shown(step, field, values(field).last()))
+        };
         wrapped(out, short.iter().map(pair));
     } else {
-        aligned(out, &short);
+        aligned(out, step, &short);
     }
     in_pieces.into_iter().for_each(|field| pieces(out, field, verbose));
 }
@@ -54,9 +61,13 @@ fn wrapped(out: &mut String, words: impl Iterator<Item = String>) {
     lines.iter().for_each(|line| put!(out, "{INDENT}{DIM}{line}{DIM:#}"));
 }
 
-fn aligned(out: &mut String, fields: &[&Difference]) {
+fn aligned(out: &mut String, step: &Step, fields: &[&Difference]) {
     let cells = |field: &&Difference| {
-        [format!("{}:", Printable(&field.property)), shown(field.before.as_ref()), shown(field.after.as_ref())]
+        [
+            format!("{}:", Printable(&field.property)),
+            shown(step, field, field.before.as_ref()),
+            shown(step, field, field.after.as_ref()),
+        ]
     };
     let rows: Vec<_> = fields.iter().map(cells).collect();
     let [names, olds] = [0, 1].map(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0).min(LONG));

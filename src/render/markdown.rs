@@ -6,7 +6,7 @@
 use super::diagnostics::Findings;
 use super::{drift, grouped, ids, put, same_changes, same_outcomes, text};
 use crate::apply::Report;
-use crate::error::{Code, Error};
+use crate::error::{Caveat, Code, Error};
 use crate::plan::{Step, Verb};
 use crate::text::{Number, Printable, count};
 
@@ -133,7 +133,7 @@ impl Page {
         let cuts = reports.iter().flat_map(|report| {
             let certain = report.plan.errors().filter(|error| error.code == Code::Lockout).map(|error| &error.message);
             let doubts =
-                report.plan.warnings.iter().filter(|it| it.code.starts_with("LOCKOUT") || it.code == "UNGUARDED");
+                report.plan.warnings.iter().filter(|it| it.code.starts_with("LOCKOUT") || it.is(Caveat::Unguarded));
             certain.chain(doubts.map(|warning| &warning.message)).map(move |message| (message, report))
         });
         let cuts = grouped(cuts, |(message, _)| *message);

@@ -5,38 +5,15 @@ use serde_json::{Value, json};
 use super::{BOLD, put, table};
 use crate::catalog::{self, Field, Kind, Menu, Trait};
 use crate::desired::menu_path;
-use crate::error::{Code, Error, Result, suggest};
+use crate::error::{Caveat, Code, Error, Result, suggest};
 use crate::text::Printable;
-
-/// The codes that only ever warn. An error's code is used for a warning too, where the evidence is too thin to refuse.
-pub const WARNINGS: &[(&str, &str)] = &[
-    ("BEHIND_CATCH_ALL", "A new rule would sit behind one that matches everything."),
-    ("GUARD_PENDING", "The revert timer of an unfinished apply is still armed on the router."),
-    ("IMPORT_DOUBT", "A line of an export was taken over, but perhaps not as the router meant it."),
-    ("IRREVERSIBLE", "A step cannot be undone, such as one that replaces a secret that the router will not show."),
-    ("ITEMS_SKIPPED", "After many problems in one `$each`, its remaining items were not checked."),
-    ("LOCKOUT_POSSIBLE", "A step may cut off the connection that manages the router."),
-    ("LOCK_LEFT", "Our lock could not be removed from the router. It expires by itself."),
-    ("MORE_WARNINGS", "An MCP result has further warnings, which are counted but not listed."),
-    ("NOT_COMPARABLE", "The router will not show a value, so a difference in it goes unseen."),
-    ("NOT_IMPORTED", "Something on the router, or in the export, was left out of the import."),
-    ("NOT_UNDONE", "A step of a failed apply is still in place."),
-    ("OFFLINE", "The plan was made against an export, which leaves some things unknown."),
-    ("READS_BACK_DIFFERENTLY", "The router spells a written value in a way that is not known to mean the same."),
-    ("REPLY_LOST", "The reply to a write was lost, and a read showed that the write had landed."),
-    ("SIMILAR_ROW", "A new row closely resembles an unmanaged one."),
-    ("UNDECLARED_FIELD", "A field that no file declares disables or narrows a declared rule."),
-    ("UNGUARDED", "The revert timer could not be armed, and the apply went ahead without it."),
-    ("UNKNOWN_NAME", "A field names something, such as an address list or a chain, that nothing defines."),
-    ("UNMANAGED_FIELD", "A field that no file declares is left as it is, since its default is not confirmed."),
-];
 
 pub enum Topic {
     Menus(Vec<&'static Menu>),
     Menu(&'static Menu),
     Field(&'static Menu, &'static Field),
     Error(Code),
-    Warning(&'static str, &'static str),
+    Warning(Caveat),
 }
 
 /// The catalog's menus below `path`.
@@ -95,8 +72,8 @@ impl Topic {
         if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == upper) {
             return Ok(Self::Error(code.clone()));
         }
-        if let Some((code, meaning)) = WARNINGS.iter().find(|(code, _)| *code == upper) {
-            return Ok(Self::Warning(code, meaning));
+        if let Some(code) = Caveat::ALL.iter().find(|code| code.as_str() == upper) {
+            return Ok(Self::Warning(*code));
         }
         if let Some(status) = upper.strip_prefix("HTTP_").and_then(|status| status.parse().ok()) {
             return Ok(Self::Error(crate::router::code_of_status(status)));
@@ -112,7 +89,7 @@ impl Topic {
             }),
             (None, None) if !below(&path).is_empty() => Ok(Self::Menus(below(&path))),
             _ if typed.contains('_') || typed == upper => {
-                let known = Code::ALL.iter().map(Code::as_str).chain(WARNINGS.iter().map(|(code, _)| *code));
+                let known = Code::ALL.iter().map(Code::as_str).chain(Caveat::ALL.iter().map(|code| code.as_str()));
                 let remedy = suggest(typed, known, "docs/errors.md lists the codes.");
                 Err(Error::new(Code::ValidationError, format!("there is no code `{}`", Printable(typed)), remedy))
             }
@@ -129,7 +106,7 @@ impl Topic {
             }),
             Self::Field(menu, field) => json!({"menu": menu.path, "field": field_json(field)}),
             Self::Error(code) => json!({"code": code.as_str(), "category": code.category(), "meaning": meaning(code)}),
-            Self::Warning(code, meaning) => json!({"code": code, "category": "WARNING", "meaning": meaning}),
+            Self::Warning(code) => json!({"code": code.as_str(), "category": "WARNING", "meaning": code.meaning()}),
         };
         json["formatVersion"] = super::FORMAT_VERSION.into();
         json
@@ -151,7 +128,7 @@ impl Topic {
                 }
             }
             Self::Error(code) => put!(out, "{BOLD}{code}{BOLD:#} ({})\n{}", code.category(), meaning(code)),
-            Self::Warning(code, meaning) => put!(out, "{BOLD}{code}{BOLD:#} (a warning)\n{meaning}"),
+            Self::Warning(code) => put!(out, "{BOLD}{}{BOLD:#} (a warning)\n{}", code.as_str(), code.meaning()),
         }
         std::mem::take(out)
     }

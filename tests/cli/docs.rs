@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use clap::{Arg, Command, CommandFactory};
-use mikromcp::error::Code;
-use mikromcp::render::reference::{WARNINGS, meaning};
+use mikromcp::error::{Caveat, Code};
+use mikromcp::render::reference::meaning;
 
 fn check(name: &str, page: &str) {
     let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));
@@ -74,6 +74,6 @@ fn errors_md_is_current() {
     writeln!(page, "| `HTTP_<status>` | by status | {} |", meaning(&mikromcp::router::code_of_status(400))).unwrap();
     page += "\n## Warnings\n\nA warning stops nothing. It may also bear an error's code, where the evidence is too thin to refuse.\n\n\
              | code | meaning |\n|---|---|\n";
-    WARNINGS.iter().for_each(|(code, meaning)| writeln!(page, "| `{code}` | {meaning} |").unwrap());
+    Caveat::ALL.iter().for_each(|code| writeln!(page, "| `{}` | {} |", code.as_str(), code.meaning()).unwrap());
     check("errors.md", &page);
 }

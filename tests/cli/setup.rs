@@ -106,6 +106,10 @@ fn an_export_is_imported_and_planned_against_with_no_configuration() {
     world.run("plan edge.yaml --against edge.rsc --detailed-exitcode").expect(0);
     world.write("edge.yaml", imported.stdout.replace(".99", ".50"));
     assert_snapshot!("against", world.run("plan edge.yaml --against edge.rsc --detailed-exitcode").expect(2));
+
+    world.write("named.yaml", "/system/identity:\n  name: ${{ router.id }}-ap");
+    assert!(world.run("plan named.yaml --against edge.rsc").expect(1).stderr.contains("MISSING_ROUTER_ID"));
+    assert!(world.run("plan named.yaml --against edge.rsc --router riga").expect(0).stdout.contains("riga-ap"));
 }
 
 #[test]

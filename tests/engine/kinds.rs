@@ -12,7 +12,7 @@ use super::rig::{Rig, blank, factory, lines};
 
 impl Rig {
     /// Applies, then checks that a rollback brings back the values of one field.
-    async fn there_and_back(&self, state: &str, menu: &str, field: &str) -> String {
+    pub async fn there_and_back(&self, state: &str, menu: &str, field: &str) -> String {
         let before = self.column(menu, field);
         let report = self.apply(state).await;
         let undone = self.rollback(report.journal_id.as_ref().unwrap()).await;
@@ -236,21 +236,6 @@ async fn replaced_rules_do_not_hide_a_mass_removal() {
     let plan = async |count| rig.plan(&format!("prune: true\n{}", rules("new", count))).await.report().failure();
     assert_eq!(plan(6).await.map(|error| error.code.clone()), Some(Code::MassRemoval));
     assert!(plan(7).await.is_none());
-}
-
-#[tokio::test]
-async fn an_account_taken_over_by_its_comment_gets_the_declared_password() {
-    let rig = Rig::new(blank("/user: [{name: alice, group: read, password: hers, comment: night shift}]")).await;
-    let user = |more: &str| format!("prune: false\n/user: [{{name: bob, group: read, password: his-own, {more}}}]");
-    assert_snapshot!(rig.preview(&user("comment: night shift")).await, @"
-    changes
-    Update /user `alice` name: alice -> bob; password: - -> (secret);
-    ");
-    assert_snapshot!(rig.preview(&user("$was: {name: alice}")).await, @"
-    changes
-    Update /user `alice` name: alice -> bob;
-    warning NOT_COMPARABLE: 1 secret in /user cannot be compared, because the router does not show this user the value: `password` of `alice` | It is left as it is. To write it anyway, pass `--rotate-secrets /user`.
-    ");
 }
 
 #[tokio::test]

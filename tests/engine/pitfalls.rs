@@ -173,7 +173,7 @@ async fn p11_renaming_the_management_bridge() {
     Update /interface/bridge/port `ether2` bridge: bridge -> lan; [Skipped]
     Remove /ip/address `192.0.2.1/24 on bridge` [Skipped]
     Remove /interface/bridge `bridge` [Skipped]
-    LOCKOUT: /interface/bridge `bridge` would cut off this connection: it is the management path, and what replaces it may not be | If this is a rename, say so: add `$was: {name: OLD}` to the new row. Keep a way in, or pass `--reconnect` if the router gets a new address. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
+    LOCKOUT: /interface/bridge `bridge` would cut off this connection: it is the management path, and what replaces it may not be | If this is a rename, say so: add `$was: {name: OLD}` to the new row. Keep a way in. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
     warning LOCKOUT_POSSIBLE: /ip/address `192.0.2.1/24 on lan` may cut off this connection: the route to 192.0.2.50 on `lan` is new, and may not lead there | If it does, the router reverts by itself unless a new login works.
     warning LOCKOUT_POSSIBLE: /interface/bridge/port `ether2` may cut off this connection: the route to 192.0.2.50 on `bridge` is new, and may not lead there | If it does, the router reverts by itself unless a new login works.
     ");

@@ -21,7 +21,7 @@ async fn a_lock_out_names_the_step_and_the_rule() {
     assert_snapshot!(Rig::new(factory("")).await.preview(LEAVE_LAN).await, @"
     would_fail
     Remove /interface/list/member `bridge in LAN`
-    LOCKOUT: /interface/list/member `bridge in LAN` would cut off this connection: rule `input: defconf: drop all not coming from LAN` in /ip/firewall/filter drops new connections from 192.168.88.254 | Keep a way in, or pass `--reconnect` if the router gets a new address. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
+    LOCKOUT: /interface/list/member `bridge in LAN` would cut off this connection: rule `input: defconf: drop all not coming from LAN` in /ip/firewall/filter drops new connections from 192.168.88.254 | Keep a way in. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
     ");
 }
 
@@ -214,7 +214,7 @@ async fn rollback_spares_later_edits_and_can_be_rolled_back() {
     Remove /ip/dhcp-server `a` [Skipped]
     Remove /ip/pool `a` [Skipped]
     ROLLBACK_CONFLICT: /ip/dhcp-server `a` has been changed since, in `interface` | Take back that later change first, or make the change that you want as desired state.
-    ROW_IN_USE: /ip/pool `a` is still named by `address-pool` of `a` in /ip/dhcp-server | Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.
+    ROW_IN_USE: /ip/pool `a` is still named by `address-pool` of `a` in /ip/dhcp-server | The router has changed since the apply. Take back that later change first.
     ");
     rig.lab.edit("/ip/dhcp-server/set [find name=a] interface=ether2").unwrap();
     let undo = rig.rollback(&id).await.journal_id.unwrap();
@@ -245,7 +245,7 @@ async fn rollback_restores_secrets_only_with_the_key_and_relinks() {
     applied
     Create /interface/wireguard `wg`
     Update /ip/address `192.0.2.1/24 on *ID` interface: *ID -> wg; (relinks `192.0.2.1/24 on *ID`)
-    warning IRREVERSIBLE: /user `guest` is not fully restored: the router never showed what it held | Put it back by hand.
+    warning IRREVERSIBLE: /user `guest` is not restored: the router never showed what it held | Put it back by hand.
     ");
     assert_eq!(rig.column("/interface/wireguard", "private-key"), ["b2xk"]);
     assert!(rig.column("/ip/address", "interface").contains(&"wg".into()));

@@ -64,8 +64,7 @@ impl<'a> Walk<'a> {
         let steps = &self.plan.steps;
         let last_touch = steps.iter().rposition(|step| step.concern == Concern::Touches);
         let last_guarded = hold.revert.as_ref().and_then(|revert| revert.steps.last().copied());
-        let guarded =
-            last_guarded.or(last_touch).map_or(0, |last| steps.partition_point(|step| step.stage <= steps[last].stage));
+        let guarded = last_guarded.or(last_touch).map_or(0, |last| last + 1);
         if guarded > 0 {
             // A change of the clock before the first guarded step is over before the timer starts.
             let first = hold.revert.as_ref().and_then(|revert| revert.steps.first().copied()).unwrap_or(0);

@@ -9,7 +9,7 @@ use super::batch::Batch;
 use crate::apply::hold::Hold;
 use crate::apply::verify::{self, Landing};
 use crate::apply::{Outcome, State};
-use crate::error::{Category, Code, Error, Origin, Result, Warning};
+use crate::error::{Category, Caveat, Code, Error, Origin, Result, Warning};
 use crate::model::Id;
 use crate::plan::Verb;
 use crate::router::Written;
@@ -144,7 +144,7 @@ impl Walk<'_> {
                     .take(1)
                     .for_each(|step| step.scrub(&mut error));
                 self.warnings.push(Warning::new(
-                    "REPLY_LOST",
+                    Caveat::ReplyLost,
                     format!("a write landed although its reply said otherwise: {error}"),
                     "",
                 ));

@@ -287,7 +287,7 @@
     srv-weight: {type: int, range: [0, 65535]}
     text: {type: string}
     ttl: {type: duration, default: 1d, is: [confirmed]}
-    type: {type: enum, words: [A, AAAA, CNAME, FWD, MX, NS, NXDOMAIN, SRV, TXT], default: A, is: [confirmed]}
+    type: {type: enum, words: [A, AAAA, CNAME, FWD, MX, NS, NXDOMAIN, SRV, TXT], default: A, is: [decisive, confirmed]}
 
 /ip/pool:
   kind: list

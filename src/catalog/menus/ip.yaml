@@ -73,6 +73,7 @@
 
 /ip/hotspot:
   kind: list
+  device-mode: hotspot
   key: [name]
   unique:
     - {fields: [name]}

@@ -41,6 +41,7 @@
 
 /container:
   kind: list
+  device-mode: container
   package: container
   is: [irreplaceable]
   key: [name]
@@ -349,6 +350,7 @@
 
 /zerotier:
   kind: list
+  device-mode: zerotier
   package: zerotier
   is: [hardware]
   key: [name]

@@ -104,7 +104,7 @@
     fq-codel-memlimit: {type: int, range: [0, 4294967295], default: 33554432}
     fq-codel-quantum: {type: int, range: [0, 4294967295], default: 1514}
     fq-codel-target: {type: duration, default: 5ms}
-    kind: {type: enum, words: [bfifo, cake, codel, fq-codel, mq-pfifo, none, pcq, pfifo, red, sfq], is: [expected]}
+    kind: {type: enum, words: [bfifo, cake, codel, fq-codel, mq-pfifo, none, pcq, pfifo, red, sfq], is: [decisive, expected]}
     mq-pfifo-limit: {type: int, range: [1, 4294967295], default: 50, is: [confirmed]}
     name: {type: string, is: [expected, generated]}
     pcq-burst-rate: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}

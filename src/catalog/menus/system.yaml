@@ -282,7 +282,7 @@
     syslog-facility: {type: enum, words: [auth, authpriv, cron, daemon, ftp, kern, local0, local1, local2, local3, local4, local5, local6, local7, lpr, mail, news, ntp, syslog, user, uucp], default: daemon, is: [confirmed]}
     syslog-severity: {type: enum, words: [alert, auto, critical, debug, emergency, error, info, notice, warning], default: auto, is: [confirmed]}
     syslog-time-format: {type: enum, words: [bsd-syslog, iso8601], default: bsd-syslog, is: [confirmed]}
-    target: {type: enum, words: [disk, echo, email, memory, remote, script], is: [expected]}
+    target: {type: enum, words: [disk, echo, email, memory, remote, script], is: [decisive, expected]}
     vrf: {type: ref, default: main, refers: [/ip/vrf], since: 7.19.6}
     bsd-syslog: {type: bool, until: 7.17, is: [guessed]}
 
@@ -446,6 +446,7 @@
 
 /system/scheduler:
   kind: list
+  device-mode: scheduler
   key: [name]
   unique:
     - {fields: [name], says: "item with this name already exists"}
@@ -457,7 +458,7 @@
     interval: {type: duration, default: 0s}
     name: {type: string, is: [required, generated]}
     on-event: {type: script, or: [ref], default: "", refers: [/system/script], is: [soft, private]}
-    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [set, generated, guessed]}
+    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, generated, guessed]}
     start-date: {type: date, is: [generated]}
     start-time: {type: time, words: [startup], is: [generated]}
 
@@ -472,7 +473,7 @@
     dont-require-permissions: {type: bool, default: no, is: [confirmed]}
     name: {type: string, is: [generated]}
     owner: {type: string, is: [generated]}
-    policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [set, generated]}
+    policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, generated]}
     source: {type: script, default: "", is: [private]}
 
 /system/swos:

@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::menu_path;
 use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Version};
-use crate::error::{Code, Error, Place, Result, Source, Warning};
+use crate::error::{Caveat, Code, Error, Place, Result, Source, Warning};
 use crate::model::Model;
 use crate::text::{Name, Printable};
 use replay::Replay;
@@ -42,12 +42,12 @@ impl Notes {
     fn skipped(&mut self, place: &Place, Skipped { path, why }: Skipped) {
         let subject = path.as_ref().map_or("this line".into(), |path| format!("this line of `{path}`"));
         let hint = "Declare it by hand if it matters, or import from the router itself.";
-        self.all.push(Warning::new("NOT_IMPORTED", format!("{subject} was left out: {why}"), hint).at(place));
+        self.all.push(Warning::new(Caveat::NotImported, format!("{subject} was left out: {why}"), hint).at(place));
         self.partial.extend(path);
     }
 
     fn doubt(&mut self, place: &Place, message: String) {
-        self.all.push(Warning::new("IMPORT_DOUBT", message, "Check it in the result.").at(place));
+        self.all.push(Warning::new(Caveat::ImportDoubt, message, "Check it in the result.").at(place));
     }
 }
 
@@ -108,7 +108,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
         if let Some(rest) = text.trim_start_matches(['#', ' ']).strip_prefix("error exporting") {
             let path = menu_path(&rest.split('(').next().unwrap_or_default().replace('"', ""));
             let message = format!("the router failed to export `{}`, so its rows are unknown", Printable(&path));
-            notes.all.push(Warning::new("NOT_IMPORTED", message, "Export again.").at(&source.place(span.clone())));
+            notes.all.push(Warning::new(Caveat::NotImported, message, "Export again.").at(&source.place(span.clone())));
             notes.partial.insert(path.clone());
             unreadable.push(path);
         }
@@ -165,7 +165,9 @@ fn translate(statement: &mut Statement, notes: &mut Notes) -> bool {
         Ok(lost) if lost.is_empty() => {}
         Ok(lost) => {
             let message = format!("RouterOS 7 does not take `{}` as this line of `{path}` has it", lost.join("`, `"));
-            notes.all.push(Warning::new("NOT_IMPORTED", message, "The rest of the line was taken over.").at(place));
+            notes
+                .all
+                .push(Warning::new(Caveat::NotImported, message, "The rest of the line was taken over.").at(place));
         }
         Err(why) => notes.skipped(place, Skipped { path: Some(path.clone()), why: why.clone() }),
     }

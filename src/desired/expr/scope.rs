@@ -29,6 +29,7 @@ enum Var<'a> {
 pub struct Context<'a> {
     pub files: &'a DataFiles,
     router: Value,
+    pub reads_router: Cell<bool>,
     /// Each is evaluated when first used, so that one can use another whatever their order.
     vars: HashMap<&'a str, (Var<'a>, OnceCell<Result<Value>>)>,
     depth: Cell<usize>,
@@ -56,6 +57,7 @@ impl<'a> Context<'a> {
             files,
             router: Record::value(None, facts.map(|(name, value)| (name.into(), value))),
             vars: vars.map(|(name, var)| (name, (var, OnceCell::new()))).collect(),
+            reads_router: Cell::new(false),
             depth: Cell::new(0),
             spent: Cell::new(0),
             read: RefCell::default(),
@@ -119,7 +121,10 @@ pub struct Scope<'a, 'c> {
 impl Scope<'_, '_> {
     pub(super) fn lookup(&self, name: &str, may_lack: bool) -> Result<Value> {
         match (name, self.item) {
-            ("router", _) => Ok(self.context.router.clone()),
+            ("router", _) => {
+                self.context.reads_router.set(true);
+                Ok(self.context.router.clone())
+            }
             ("item", Some(item)) => Ok(item.clone()),
             ("item", None) if !may_lack => Err(fault("`item` is undefined", "It exists only in a row with `$each`.")),
             _ => self.context.var(name, may_lack),

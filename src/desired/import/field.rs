@@ -75,7 +75,7 @@ pub fn spell(field: &Field, text: &Text) -> Item {
     };
     let nicer = match field.kind {
         Type::Bool | Type::Flag => Some(if field.meaning(text) == "true" { "yes" } else { "no" }.into()),
-        Type::Rate => words("/", &|rate| Some(short_rate(rate))),
+        Type::Rate => words("/", &|rate| Some(scalar::show_rate(rate))),
         Type::Script => Some(whole.replace("\r\n", "\n")),
         _ if field.is(Trait::Completed) => words(",", &|word| (!word.starts_with('!')).then(|| word.into())),
         _ => None,
@@ -91,11 +91,4 @@ pub fn spell(field: &Field, text: &Text) -> Item {
     } else {
         literal(&whole.into())
     }
-}
-
-/// `25M` for `25000000`.
-fn short_rate(rate: &str) -> String {
-    let units = [("000000000", "G"), ("000000", "M"), ("000", "k")];
-    let short = units.iter().find_map(|(zeros, unit)| Some([rate.strip_suffix(zeros)?, unit].concat()));
-    short.unwrap_or_else(|| rate.into())
 }

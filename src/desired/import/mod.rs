@@ -9,8 +9,8 @@ use super::export::Export;
 use super::schema::BEYOND_CATALOG;
 use super::show::{is_hidden, literal};
 use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
-use crate::error::Warning;
-use crate::model::{Fields, Id, MASK, Model, Row, Table, label, title};
+use crate::error::{Caveat, Warning};
+use crate::model::{Fields, MASK, Model, Row, Table, label, title};
 use crate::text::{Name, Text};
 use crate::yaml::{Item, separate};
 
@@ -118,7 +118,7 @@ impl<'a> Writer<'a> {
             let names: Vec<_> =
                 self.unknown.iter().map(|(path, name)| format!("{path} {}", Text::from(name.as_str()))).collect();
             let message = format!("these are not known to be settings, and were left out: {}", names.join(", "));
-            self.notes.push(Warning::new("NOT_IMPORTED", message, "Declare by hand any that you have set."));
+            self.notes.push(Warning::new(Caveat::NotImported, message, "Declare by hand any that you have set."));
         }
         self.notes
     }
@@ -131,7 +131,7 @@ impl<'a> Writer<'a> {
         }
         let mut values = self.values(menu, fields);
         let is_settings = menu.kind == Kind::Settings;
-        if let Some(at) = values.iter().position(|(field, text)| is_dead(field, text)) {
+        if let Some(at) = values.iter().position(|(field, text)| field.has_dead_link(text)) {
             // Without the field, the row would mean something else.
             let lost = if is_settings { "it" } else { "the row" };
             let message = format!(
@@ -139,8 +139,8 @@ impl<'a> Writer<'a> {
                 values[at].0.name,
                 title(menu, &label(menu, fields))
             );
-            self.notes.push(Warning::new("NOT_IMPORTED", message, "Repair or remove it on the router."));
-            values.retain(|(field, text)| is_settings && !is_dead(field, text));
+            self.notes.push(Warning::new(Caveat::NotImported, message, "Repair or remove it on the router."));
+            values.retain(|(field, text)| is_settings && !field.has_dead_link(text));
             values.first()?;
         }
         let mut entries = Vec::new();
@@ -173,7 +173,7 @@ impl<'a> Writer<'a> {
             let mut fields = menu.fields.values().filter(|field| menu.key.is_empty() || menu.key.contains(&field.name));
             let Some((field, default)) = fields.find_map(|field| Some((field, field.default.as_deref()?))) else {
                 let message = format!("a row of `{}` was left out, since it has no settings", menu.path);
-                self.notes.push(Warning::new("NOT_IMPORTED", message, "Remove it on the router."));
+                self.notes.push(Warning::new(Caveat::NotImported, message, "Remove it on the router."));
                 return None;
             };
             entries.push((field.name.clone(), field::spell(field, &default.into())));
@@ -229,7 +229,7 @@ impl<'a> Writer<'a> {
             _ if fields.is_true("default") && menu.stock.len() == 1 => vec![("default".into(), "yes".into())],
             _ => {
                 let message = format!("a built-in row of `{}` was left out, since nothing names it", menu.path);
-                self.notes.push(Warning::new("NOT_IMPORTED", message, "Keep setting it by hand."));
+                self.notes.push(Warning::new(Caveat::NotImported, message, "Keep setting it by hand."));
                 return None;
             }
         })
@@ -251,11 +251,6 @@ impl<'a> Writer<'a> {
         self.variables.insert(name.clone());
         Item::Map(vec![("env".into(), Item::Text(name)), ("optional".into(), "true".into())])
     }
-}
-
-/// RouterOS shows a link to a removed row as that row's id.
-fn is_dead(field: &Field, text: &Text) -> bool {
-    field.names(text).any(|name| Id::parse(name).is_some())
 }
 
 /// What `row` was on a blank router, as far as the catalog knows.

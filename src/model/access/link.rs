@@ -44,6 +44,12 @@ pub struct Links<'a> {
     memberships: HashMap<&'a [u8], Vec<&'a [u8]>>,
 }
 
+/// Whether the interface list `list` holds `interface`; `None` if the tables that tell have not been read.
+pub fn is_listed(model: &Model, interface: &[u8], list: &[u8]) -> Option<bool> {
+    let links = [LISTS, MEMBERS].iter().all(|path| model.knows(path)).then(|| Links::new(model))?;
+    Some(links.lists(links.named(interface)?).contains(list))
+}
+
 fn pvid(fields: &Fields) -> u16 {
     number(fields, "pvid").unwrap_or(1)
 }

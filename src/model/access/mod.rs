@@ -20,8 +20,9 @@ mod way_in;
 use std::net::IpAddr;
 
 pub use arrival::{Arrival, Reach};
+pub use link::is_listed;
 pub use login::{GROUPS, USERS};
-pub use reading::{WHEREABOUTS, can_matter, clients, consults_address_lists, menus};
+pub use reading::{WHEREABOUTS, can_matter, can_readdress, clients, consults_address_lists, menus};
 pub use way_in::WayIn;
 
 use super::{Fields, Model, Row};
@@ -98,6 +99,18 @@ impl Verdict {
                 Self::Maybe(cause)
             }
         }
+    }
+
+    /// For the paths that we may be coming in by, of which we do not know which one is ours.
+    fn of_paths(verdicts: Vec<Self>) -> Option<Self> {
+        let is_ever_safe = verdicts.contains(&Self::Safe);
+        let is_lost_first = matches!(verdicts.iter().find(|verdict| **verdict != Self::Safe), Some(Self::Lost(_)));
+        verdicts.into_iter().reduce(Self::either).map(|verdict| match verdict {
+            Self::Maybe(cause) if is_ever_safe && is_lost_first => {
+                Self::Maybe(format!("on one of the paths that we may be using, {cause}"))
+            }
+            verdict => verdict,
+        })
     }
 
     fn softened(self) -> Self {

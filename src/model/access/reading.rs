@@ -68,6 +68,12 @@ pub fn can_matter(menu: &Menu) -> bool {
         || [INTERFACES, PORTS, BRIDGE_VLANS, LISTS, MEMBERS, SERVICES, WEB_SERVER, USERS, GROUPS].contains(&path)
 }
 
+/// Whether a write to `menu` can make the router answer at another address or port.
+pub fn can_readdress(menu: &Menu) -> bool {
+    let path = menu.path.as_str();
+    path == SERVICES || Family::having(path).is_some_and(|it| [it.address, it.dhcp_client, it.nat].contains(&path))
+}
+
 /// Whether any of these rules could ask an address list about a connection to the router.
 pub fn consults_address_lists<'a>(mut rules: impl Iterator<Item = &'a Fields>) -> bool {
     rules.any(|rule| {

@@ -192,7 +192,7 @@ impl WayIn {
         }
         self.account.note(model, session, &mut trail, &mut notes);
         watch::note(model, &trail, &mut notes);
-        (verdicts.into_iter().reduce(Verdict::either).unwrap_or(Verdict::Safe), notes, trail)
+        (Verdict::of_paths(verdicts).unwrap_or(Verdict::Safe), notes, trail)
     }
 
     /// The origins that `--reconnect` stands for, and whether it surely means them.
@@ -296,7 +296,7 @@ impl Origin {
         // Only now does the trail know the client, by which a tunnel's peer is found.
         verdicts.extend(self.plugs.iter().filter_map(|plug| tracer.climb(plug).err()).map(Verdict::Lost));
         let nowhere = || Verdict::Lost(format!("no port leads to {}", self.local));
-        verdicts.into_iter().reduce(Verdict::either).unwrap_or_else(nowhere)
+        Verdict::of_paths(verdicts).unwrap_or_else(nowhere)
     }
 
     fn judge_at<'a>(&self, tracer: &mut Tracer<'a>, session: &Session, door: &'a Row) -> Verdict {

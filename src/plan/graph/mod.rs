@@ -38,7 +38,7 @@ pub(super) enum Phase {
     BreakRules,
     Break,
     SwitchOn,
-    /// What cannot be undone, and what would upset the guard's timer.
+    /// What cannot be undone, or not by the guard, and what would upset the guard's timer.
     Last,
 }
 
@@ -226,6 +226,8 @@ fn phase(step: &Step) -> Phase {
         || step.verb == Verb::Update && step.written().any(|(name, text)| name == "disabled" && text == "yes");
     match (switch, step.menu.holds_rules()) {
         _ if step.irreversible || step.menu.is(MenuTrait::SetsClock) => Phase::Last,
+        // The guard holds no secret, so this waits until the guard is done with.
+        _ if step.verb == Verb::Update && step.undo_needs_secret() => Phase::Last,
         (Some((_, text)), _) if text == "no" => Phase::SwitchOff,
         (Some(_), _) => Phase::SwitchOn,
         _ if step.verb == Verb::Move => Phase::Move,

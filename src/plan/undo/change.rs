@@ -50,16 +50,13 @@ impl std::fmt::Debug for Change {
 impl Change {
     /// One record for each step that writes. `model` is the router before the first.
     pub fn of_plan(plan: &Plan, model: &Model) -> Vec<Option<Self>> {
-        let mut lookalikes: HashMap<&Name, HashMap<Print, Vec<Id>>> = HashMap::default();
-        let record = |step| Self::of_step(step, model, &mut lookalikes);
-        plan.steps.iter().map(record).collect()
+        let moves_names = plan.steps.iter().any(|step| step.names().0.is_some());
+        let mut twins =
+            Twins { before: model, after: plan.after.as_ref().filter(|_| moves_names), known: HashMap::default() };
+        plan.steps.iter().map(|step| Self::of_step(step, model, &mut twins)).collect()
     }
 
-    fn of_step<'a>(
-        step: &'a Step,
-        model: &Model,
-        lookalikes: &mut HashMap<&'a Name, HashMap<Print, Vec<Id>>>,
-    ) -> Option<Self> {
+    fn of_step<'a>(step: &'a Step, model: &Model, twins: &mut Twins<'a>) -> Option<Self> {
         /// Enough to find a place again when a few have been removed since.
         const FOLLOWERS: usize = 3;
         step.op.as_ref()?;
@@ -93,19 +90,7 @@ impl Change {
             };
             chain.take(FOLLOWERS).map(without_secrets).collect()
         });
-        let mut twins = Vec::new();
-        // Where the router refuses an enabled twin, the search is not worth its time.
-        if menu.unique.is_empty() || !subject.is_enabled() {
-            let index = lookalikes.entry(&menu.path).or_insert_with(|| by_identity(table));
-            twins.extend(
-                index
-                    .get(&identity::of_row(menu, subject))
-                    .into_iter()
-                    .flatten()
-                    .filter(|id| **id != step.id)
-                    .take(1000),
-            );
-        }
+        let twins = twins.of(step, subject);
         let mut secrets: Vec<Name> = before
             .iter()
             .chain(&after)
@@ -136,6 +121,39 @@ impl Change {
 
     pub fn rows(&self) -> impl Iterator<Item = &Fields> {
         self.before.iter().chain(&self.after)
+    }
+}
+
+/// The rows that were there before the plan, by what they look like.
+struct Twins<'a> {
+    before: &'a Model,
+    /// Where names move, a row has other looks afterwards, and a new row can have its old ones.
+    after: Option<&'a Model>,
+    known: HashMap<&'a Name, HashMap<Print, Vec<Id>>>,
+}
+
+impl<'a> Twins<'a> {
+    fn of(&mut self, step: &'a Step, subject: &Fields) -> Vec<Id> {
+        const MOST: usize = 1000;
+        let menu = &step.menu;
+        // Where the router refuses an enabled twin, the search is not worth its time.
+        if !menu.unique.is_empty() && subject.is_enabled() && self.after.is_none() {
+            return Vec::new();
+        }
+        let index = self.known.entry(&menu.path).or_insert_with(|| {
+            let mut index = self.before.table(&menu.path).map(by_identity).unwrap_or_default();
+            let renamed = self.after.iter().flat_map(|after| after.rows(&menu.path)).filter(|row| !row.id.is_planned());
+            for row in renamed {
+                let looks = identity::of_row(menu, &row.fields);
+                let old = self.before.table(&menu.path).and_then(|table| table.get(row.id));
+                if old.is_some_and(|old| identity::of_row(menu, &old.fields) != looks) {
+                    index.entry(looks).or_default().push(row.id);
+                }
+            }
+            index
+        });
+        let twins = index.get(&identity::of_row(menu, subject)).into_iter().flatten();
+        twins.filter(|id| **id != step.id).take(MOST).copied().collect()
     }
 }
 

@@ -76,7 +76,10 @@ pub(super) fn locate(table: &Table, rows: &mut IndexMap<Id, History>, renames: &
         taken.extend(history.live.as_ref().map(|row| row.id));
     }
     let mut index: Option<HashMap<Print, Vec<Id>>> = None;
-    for (id, history) in rows.iter_mut().filter(|(_, history)| history.live.is_none()) {
+    let mut lost: Vec<_> = rows.iter_mut().filter(|(_, history)| history.live.is_none()).collect();
+    // A row that could be an old one put back, or a new one, is the old one: a wrong guess then removes nothing.
+    lost.sort_by_key(|(_, history)| history.original.is_none());
+    for (id, history) in lost {
         let index = index.get_or_insert_with(|| {
             by_identity(&Table::new(Arc::clone(menu), table.rows().map(|row| Row::clone(&renames.view(menu, row)))))
         });

@@ -20,7 +20,7 @@ use super::explain::listed;
 use super::renames::Renames;
 use super::{Plan, Snapshot, Step, Verb, successors};
 use crate::catalog::{Field, Kind, Menu, Trait};
-use crate::error::{Code, Error, Warning};
+use crate::error::{Caveat, Code, Error, Warning};
 use crate::model::{Fields, Id, MASK, Op, label, label_hiding, title};
 use crate::text::{Name, Text};
 
@@ -111,10 +111,10 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
     };
     let is_locked = history.changes.iter().any(|change| change.is_locked);
     let irreversible = history.changes.iter().find_map(|change| change.irreversible.as_ref());
-    let mut beyond_undo = |row: &Fields, why: &String| {
+    let mut beyond_undo = |row: &Fields, how: &str, why: &String| {
         warnings.push(Warning::new(
-            "IRREVERSIBLE",
-            format!("{} is not fully restored: {why}", title(row)),
+            Caveat::Irreversible,
+            format!("{} is {how}: {why}", title(row)),
             "Put it back by hand.",
         ))
     };
@@ -125,6 +125,8 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
         let is_odd = menu.field(name).is_some_and(|field| {
             field.has_unknown_spellings() && field.kind != crate::catalog::Type::Enum
                 || field.is(Trait::Secret) && (is_locked || !live.has(name))
+                // Nobody chooses a dead link. The guard leaves one where it cannot take a referrer back.
+                || live.get(name).is_some_and(|text| field.has_dead_link(text))
         });
         is_odd
             || history.versions().any(|version| {
@@ -170,7 +172,7 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
                     "Take back that later change first.",
                 ))],
                 Some(why) => {
-                    beyond_undo(original, why);
+                    beyond_undo(original, "not restored", why);
                     Vec::new()
                 }
                 None if is_locked => vec![step.failing(locked(original))],
@@ -183,22 +185,24 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
         (Some(original), Some(live)) => {
             irreversible
                 .filter(|_| history.later.last().is_some_and(Option::is_some))
-                .inspect(|why| beyond_undo(original, why));
+                .inspect(|why| beyond_undo(original, "not fully restored", why));
             let names: indexmap::IndexSet<&Name> =
                 history.versions().flat_map(Fields::iter).map(|(name, _)| name).collect();
             let was_changed = |name: &Name| {
                 history.later.iter().flatten().any(|version| !holds(menu, version, name, original.get(name)))
             };
+            let changed_kind = names.iter().any(|name| menu.field_is(name, Trait::Decisive) && was_changed(name));
+            let was_dropped = |name: &Name| changed_kind && !live.fields.has(name);
             let is_due = |name: &&Name| {
-                was_changed(name)
+                (was_changed(name) || was_dropped(name))
                     && original.str(name) != MASK
                     && menu.field(name).is_some_and(|field| !field.is(Trait::WriteOnly))
                     && !holds(menu, &live.fields, name, original.get(name))
             };
-            let (due, foreign): (Vec<&Name>, Vec<&Name>) = names
-                .into_iter()
-                .filter(is_due)
-                .partition(|name| !is_readable(&live.fields, name) || is_ours(&live.fields, name));
+            let (due, foreign): (Vec<&Name>, Vec<&Name>) =
+                names.iter().copied().filter(is_due).partition(|name| {
+                    was_dropped(name) || !is_readable(&live.fields, name) || is_ours(&live.fields, name)
+                });
             let mut edit = Edit::default();
             due.into_iter().for_each(|name| edit.want(menu, name, original.get(name)));
             let idle = Step::idle(menu, Verb::Update, Some(live));
@@ -237,6 +241,15 @@ fn relink(all: &Histories, snapshot: &Snapshot, steps: &mut Vec<Step>) {
             let fields = linked.into_iter().filter(|(name, text)| row.fields.get(name) != Some(text)).collect();
             let note = Some(format!("relinks `{}`", label(table.menu(), &row.fields)));
             steps.push(Step { note, ..Step::update(table.menu(), row, fields, Vec::new()) });
+        }
+    }
+}
+
+/// The usual remedies speak of files, and an undo has none.
+pub(super) fn reword(plan: &mut Plan) {
+    for error in plan.steps.iter_mut().filter_map(|step| step.error.as_mut()) {
+        if matches!(error.code, Code::MissingReference | Code::RowInUse | Code::DuplicateRow) {
+            error.remedy = "The router has changed since the apply. Take back that later change first.".into();
         }
     }
 }

@@ -1,0 +1,90 @@
+//! Warnings, and the codes that only ever warn.
+
+use serde::Serialize;
+
+use super::{Error, Place};
+use crate::text::Name;
+
+macro_rules! caveats {
+    ($($variant:ident $name:literal $meaning:literal)*) => {
+        /// An error's code is used for a warning too, where the evidence is too thin to refuse.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Caveat {
+            $(#[doc = $meaning] $variant,)*
+        }
+
+        impl Caveat {
+            pub const ALL: &[Caveat] = &[$(Caveat::$variant,)*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $meaning,)*
+                }
+            }
+        }
+    };
+}
+
+caveats! {
+    BehindCatchAll "BEHIND_CATCH_ALL" "A new rule would sit behind one that matches everything."
+    DeviceMode "DEVICE_MODE" "The router's device-mode forbids a feature that the plan configures."
+    GuardPending "GUARD_PENDING" "The revert timer of an unfinished apply is still armed on the router."
+    ImportDoubt "IMPORT_DOUBT" "A line of an export was taken over, but perhaps not as the router meant it."
+    Irreversible "IRREVERSIBLE" "A step cannot be undone, such as one that replaces a secret that the router will not show."
+    ItemsSkipped "ITEMS_SKIPPED" "After many problems in one `$each`, its remaining items were not checked."
+    LockoutPossible "LOCKOUT_POSSIBLE" "A step may cut off the connection that manages the router."
+    LockLeft "LOCK_LEFT" "Our lock could not be removed from the router. It expires by itself."
+    MoreWarnings "MORE_WARNINGS" "An MCP result has further warnings, which are counted but not listed."
+    NotComparable "NOT_COMPARABLE" "The router will not show a value, so a difference in it goes unseen."
+    NotImported "NOT_IMPORTED" "Something on the router, or in the export, was left out of the import."
+    NotUndone "NOT_UNDONE" "A step of a failed apply is still in place."
+    Offline "OFFLINE" "The plan was made against an export, which leaves some things unknown."
+    ReadsBackDifferently "READS_BACK_DIFFERENTLY" "The router spells a written value in a way that is not known to mean the same."
+    ReplyLost "REPLY_LOST" "The reply to a write was lost, and a read showed that the write had landed."
+    SimilarRow "SIMILAR_ROW" "A new row closely resembles an unmanaged one."
+    UndeclaredField "UNDECLARED_FIELD" "A field that no file declares disables or narrows a declared rule."
+    Unguarded "UNGUARDED" "The revert timer could not be armed, and the apply went ahead without it."
+    UnknownName "UNKNOWN_NAME" "A field names something, such as an address list or a chain, that nothing defines."
+    UnmanagedField "UNMANAGED_FIELD" "A field that no file declares is left as it is, since its default is not confirmed."
+}
+
+/// Something that the user should know, but that stops nothing.
+#[derive(Debug, Clone, Serialize)]
+pub struct Warning {
+    pub code: Name,
+    pub message: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hint: String,
+    #[serde(rename = "source", skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+}
+
+impl Warning {
+    pub fn new(code: Caveat, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { code: code.as_str().into(), message: message.into(), hint: hint.into(), place: None }
+    }
+
+    pub fn is(&self, code: Caveat) -> bool {
+        self.code == code.as_str()
+    }
+
+    #[must_use]
+    pub fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
+        self.place = place.into().cloned();
+        self
+    }
+}
+
+/// A refusal that rests on too little evidence to block anything.
+impl From<Error> for Warning {
+    fn from(error: Error) -> Self {
+        let (message, hint) = (error.message.clone(), error.remedy.clone());
+        Self { code: error.code.as_str().into(), message, hint, place: error.place.clone() }
+    }
+}
