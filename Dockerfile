@@ -1,7 +1,7 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --locked --release
+RUN cargo build --locked --release && .ci/notices > THIRD-PARTY-NOTICES
 
 FROM debian:bookworm-slim
 # Roots for routers with public certificates, and zones for maintenance windows.
@@ -12,7 +12,7 @@ RUN apt-get update \
     && useradd --uid 65532 --create-home --no-log-init mikromcp \
     && install --directory --owner mikromcp --mode 0700 /home/mikromcp/.mikromcp /state
 COPY --from=build /source/target/release/mikromcp /usr/local/bin/
-COPY LICENSE-MIT LICENSE-APACHE /usr/share/doc/mikromcp/
+COPY --from=build /source/LICENSE-* /source/THIRD-PARTY-NOTICES /usr/share/doc/mikromcp/
 USER 65532
 WORKDIR /state
 ENTRYPOINT ["mikromcp"]

@@ -45,6 +45,7 @@ jobs:
           name=mikromcp-$GITHUB_REF_NAME-$TARGET
           mkdir "$name"
           cp -R "$BINARY" README.md LICENSE-MIT LICENSE-APACHE docs examples "$name"
+          .ci/notices --target "$TARGET" > "$name/THIRD-PARTY-NOTICES"
           tar -czf "$name.tar.gz" "$name"
       - uses: actions/upload-artifact@v4
         with:

@@ -145,7 +145,8 @@ impl Journals {
             let started_at = Timestamp::now();
             let id = format!("{}-{}", started_at.strftime("%Y%m%d-%H%M%S"), hex::encode(random::<4>()?));
             let path = self.path(&id);
-            let file = private::open(&path, File::options().append(true).create_new(true))?;
+            // Windows cannot lock a file that is open only to append.
+            let file = private::open(&path, File::options().read(true).append(true).create_new(true))?;
             file.lock()?;
             let menus: indexmap::IndexSet<&str> =
                 planned.plan.steps.iter().filter(|step| step.is_change()).map(|step| step.menu.path.as_str()).collect();
