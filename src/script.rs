@@ -20,6 +20,45 @@ pub fn quote(bytes: &[u8]) -> String {
     quoted + "\""
 }
 
+/// `source` with `cover` in place of each literal that is given to a name for which `is_secret` holds, as in
+/// `password=x` and `:local token "x"`.
+pub fn without_secrets(source: &[u8], is_secret: impl Fn(&str) -> bool, cover: &str) -> Vec<u8> {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+    let (mut shown, mut rest, mut declares) = (Vec::with_capacity(source.len()), source, false);
+    while !rest.is_empty() {
+        // A word, and the byte that ends it.
+        let length = rest.iter().take_while(|byte| is_word(byte)).count();
+        let (word, ending) = (String::from_utf8_lossy(&rest[..length]).to_lowercase(), rest.get(length));
+        let (passed, value) = rest.split_at((length + 1).min(rest.len()));
+        shown.extend_from_slice(passed);
+        rest = value;
+        if (ending == Some(&b'=') || declares && ending == Some(&b' ')) && is_secret(&word) {
+            let length = literal_length(value);
+            shown.extend_from_slice(if length > 0 { cover.as_bytes() } else { b"" });
+            rest = &value[length..];
+        }
+        declares = matches!(word.as_str(), "local" | "global" | "set");
+    }
+    shown
+}
+
+/// Of the string or bare word that `text` starts with. A variable or an expression is no literal.
+fn literal_length(text: &[u8]) -> usize {
+    match text {
+        [b'$' | b'[' | b'(', ..] => 0,
+        [b'"', inside @ ..] => {
+            let mut is_escaped = false;
+            let ends = |byte: &u8| {
+                let is_plain = !is_escaped;
+                is_escaped = is_plain && *byte == b'\\';
+                is_plain && *byte == b'"'
+            };
+            inside.iter().position(ends).map_or(text.len(), |end| end + 2)
+        }
+        _ => text.iter().take_while(|byte| !byte.is_ascii_whitespace() && !b";&]}\"".contains(byte)).count(),
+    }
+}
+
 /// A backslash that starts no escape, at this offset in the text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct BadEscape(pub usize);
@@ -67,6 +106,16 @@ mod tests {
     fn named_escapes_and_continuations_are_read() {
         assert_eq!(unescape(br#"\"\\\n\r\t\$\_\?\a\b\ff\v"#).unwrap(), b"\"\\\n\r\t$ ?\x07\x08\x0Cf\x0B");
         assert_eq!(unescape(b"one\\\r\n    \\_two\\\n    \\nthree").unwrap(), b"one two\nthree");
+    }
+
+    #[test]
+    fn literals_given_to_secret_names_are_covered() {
+        let source =
+            br#":local myPass "a\"b"; /tool fetch password=$myPass url="http://h/?token=abc&x=1"; :put [f Password=x]"#;
+        let shown = without_secrets(source, |name| name.contains("pass") || name == "token", "*");
+        let expected =
+            r#":local myPass *; /tool fetch password=$myPass url="http://h/?token=*&x=1"; :put [f Password=*]"#;
+        assert_eq!(String::from_utf8(shown).unwrap(), expected);
     }
 
     #[test]

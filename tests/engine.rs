@@ -2,6 +2,7 @@
 
 mod everyday;
 mod kinds;
+mod leftovers;
 mod matching;
 mod pitfalls;
 mod properties;

@@ -8,7 +8,7 @@ use super::lock;
 use crate::catalog::scalar::{datetime, show_duration};
 use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Id, Row};
-use crate::plan::{GUARD_NAME, Revert, SCHEDULER};
+use crate::plan::{DEVICE_MODE, GUARD_NAME, Revert, SCHEDULER, allows_scheduler};
 use crate::router::{Client, Query, Write};
 use crate::script::quote;
 
@@ -45,6 +45,14 @@ pub(super) async fn scheduler_row(client: &Client) -> Result<Option<Row>> {
     let rows =
         client.read(&Query { filter: vec![format!("name={GUARD_NAME}").into()], ..Query::all(SCHEDULER) }).await?;
     Ok(rows.into_iter().flatten().find(|row| row.fields.str("name") == GUARD_NAME))
+}
+
+/// Whether some apply has a guard on the router. An address list can be slow to search, so that comes last.
+pub async fn is_any_armed(client: &Client) -> Result<bool> {
+    let mode = Query::all(DEVICE_MODE);
+    let (entry, mode) = tokio::try_join!(scheduler_row(client), client.read(&mode))?;
+    let uses_jobs = mode.iter().flatten().any(|mode| !allows_scheduler(&mode.fields));
+    Ok(entry.is_some() || uses_jobs && !lock::rows_of(client, GUARD_NAME).await?.is_empty())
 }
 
 /// Makes a scheduler entry fire within a second.

@@ -19,7 +19,9 @@ use tokio_util::sync::CancellationToken;
 pub use report::{Outcome, Report, State, Status};
 pub use run::run;
 
+use crate::error::Result;
 use crate::plan::{self, Goal, Plan, Snapshot};
+use crate::router::Client;
 
 /// A plan with everything that it was made from.
 #[derive(Debug, Clone)]
@@ -75,6 +77,14 @@ impl Default for Options {
 impl Planned {
     pub fn report(&self) -> Report {
         Report::of_plan(&self.router_id, Arc::clone(&self.plan))
+    }
+
+    /// "No changes" must not be the last word while the guard of a dead apply is yet to revert them.
+    pub(crate) async fn look_for_guard(&mut self, client: &Client) -> Result<()> {
+        if !self.needs_apply() && !self.plan.would_fail() && guard::is_any_armed(client).await? {
+            Arc::make_mut(&mut self.plan).note_pending_guard();
+        }
+        Ok(())
     }
 
     /// Whether an apply has anything to do. A guard left by a dead apply must be dealt with too.

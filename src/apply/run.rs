@@ -30,6 +30,7 @@ pub async fn run(client: &Client, planned: &Planned, journals: &Journals, option
     let outcome = run.prepare(journals).await;
     match outcome {
         Ok(true) => run.write().await,
+        Ok(false) if !planned.plan.has_changes() => {}
         Ok(false) => {
             run.report = Report::of_plan(
                 &planned.router_id,
@@ -70,7 +71,7 @@ fn is_same(old: &Table, new: &Table) -> bool {
 }
 
 impl Run<'_> {
-    /// Takes the lock and checks that the plan still holds. False if someone else has done the work.
+    /// Takes the lock and checks that the plan still holds. False if nothing is left to write.
     async fn prepare(&mut self, journals: &Journals) -> Result<bool> {
         /// After this long, rows that the plan does not touch may have changed too.
         const FRESH: Duration = Duration::from_secs(2);
@@ -82,7 +83,7 @@ impl Run<'_> {
                 menus.entry(table.menu().path.clone()).or_insert_with(|| Some(Vec::new()));
             }
         }
-        if self.planned.made.elapsed() > FRESH {
+        if self.planned.made.elapsed() > FRESH || !plan.has_changes() {
             menus = snapshot.model.tables().map(|table| (table.menu().path.clone(), None)).collect();
         }
         let client = self.hold.client.clone();
@@ -97,13 +98,13 @@ impl Run<'_> {
                 "Nothing was written. Plan again.",
             )
         };
-        if had_guard || !plan.has_changes() {
+        if had_guard {
             return Err(stale("the guard of an unfinished apply has reverted its steps"));
         }
         let moved = menus.keys().find(|path| {
             snapshot.model.table(path).is_some_and(|old| fresh.model.table(path).is_none_or(|new| !is_same(old, new)))
         });
-        let Some(moved) = moved else { return Ok(true) };
+        let Some(moved) = moved else { return Ok(plan.has_changes()) };
         let again = survey::plan(&client, &mut fresh, goal, options).await?;
         if again.would_fail() || !again.writes_the_same_as(plan) {
             return if again.would_fail() || again.has_changes() || plan.is_chained {
@@ -115,7 +116,7 @@ impl Run<'_> {
         // The guard finds rows by what sets them apart, which depends on the rows beside them.
         self.hold.revert = again.revert;
         self.hold.before = fresh;
-        Ok(true)
+        Ok(plan.has_changes())
     }
 
     async fn write(&mut self) {

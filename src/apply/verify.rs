@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::catalog::{Field, Kind};
+use crate::catalog::{Field, Kind, Trait};
 use crate::error::{Caveat, Code, Error, Warning};
 use crate::model::{Fields, Id, MASK, Model, Op, Table};
 use crate::plan::{Plan, Step, Verb, chain, mismatches};
@@ -52,8 +52,12 @@ pub(super) fn landing(
         }
         (Some(Op::Remove { .. }), None) => Landing::Landed(None),
         (Some(Op::Set { .. }), Some(live)) => {
-            let is_readable =
-                |name: &&Name| live.fields.str(name) != MASK && step.menu.field(name).is_none_or(Field::reads_back);
+            let is_readable = |name: &&Name| {
+                // A secret that reads as empty may be hidden.
+                let is_hidden = step.menu.field_is(name, Trait::Secret) && matches!(live.fields.str(name), "" | MASK);
+                let was_cleared = !live.fields.has(name) && step.old.as_ref().is_some_and(|old| old.fields.has(name));
+                (!is_hidden || was_cleared) && step.menu.field(name).is_none_or(Field::reads_back)
+            };
             let is_as_before = |name: &Name| {
                 step.old
                     .as_ref()
@@ -61,7 +65,6 @@ pub(super) fn landing(
             };
             match () {
                 () if !step.changed().any(|name| is_readable(&name)) => Landing::Unknown,
-                () if mismatches(step, &live.fields).is_empty() => Landing::Landed(None),
                 () if step.changed().filter(is_readable).all(is_as_before) => Landing::Absent,
                 () if is_as_written(&live.fields) => Landing::Landed(None),
                 () => Landing::Partly,

@@ -167,7 +167,7 @@ pub struct Field {
 }
 
 /// For fields that the catalog lacks, where hiding too much is the smaller harm.
-pub(super) fn sounds_secret(name: &str) -> bool {
+pub fn sounds_secret(name: &str) -> bool {
     !name.contains("public") && ["pass", "secret", "key", "token", "psk"].iter().any(|word| name.contains(word))
 }
 

@@ -149,6 +149,15 @@ impl Menu {
         self.kind == Kind::Ordered && self.key.is_empty()
     }
 
+    pub fn has_secrets(&self) -> bool {
+        self.fields.values().any(|field| field.is(Trait::Secret))
+    }
+
+    /// Rows where another name is another person.
+    pub fn holds_accounts(&self) -> bool {
+        self.key == ["name"] && self.has_secrets() && !self.is(MenuTrait::Interface)
+    }
+
     /// Rules that are divided into chains, as in the firewall.
     pub fn holds_chains(&self) -> bool {
         self.holds_rules() && self.group.is_some()
@@ -176,6 +185,12 @@ impl Menu {
             && (matches!(name, "default-name" | "default")
                 || self.key.iter().any(|key| key == name)
                 || name == "name" && self.kind == Kind::Fixed)
+    }
+
+    /// Whether a declared row can have this field, on a router of this version if that is known.
+    pub fn takes(&self, name: &str, version: Option<super::Version>) -> bool {
+        self.field(name)
+            .map_or_else(|| self.is_identity(name), |field| version.is_none_or(|version| field.exists_in(version)))
     }
 
     /// The menus under whose path a reference can name a row of this one.

@@ -12,7 +12,7 @@ mod version;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-pub use field::{Field, Target, Trait, Type};
+pub use field::{Field, Target, Trait, Type, sounds_secret};
 pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
 pub use value::BadValue;
 pub use version::Version;
@@ -96,6 +96,14 @@ mod tests {
             for name in parsed.key.iter().chain(parsed.unique.iter().flat_map(|unique| &unique.fields)) {
                 assert!(parsed.field(name).is_some() || parsed.state.contains(name), "{path} {name}");
             }
+        }
+    }
+
+    #[test]
+    fn only_a_field_that_says_so_refuses_ipv4() {
+        for menu in menus().filter(|menu| !menu.path.contains('6')) {
+            let strict = menu.fields.values().find(|field| field.family == Some(6) && !field.name.contains('6'));
+            assert_eq!(strict.map(|field| &field.name), None, "{}", menu.path);
         }
     }
 

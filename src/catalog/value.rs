@@ -279,6 +279,7 @@ mod tests {
             ("/ip/firewall/filter limit", &["5,10", "5/1s,10", "5,10:packet"], "5/1m,10"),
             ("/ip/firewall/filter icmp-options", &["8", "8:0-255"], "8:0"),
             ("/ip/firewall/filter time", &["8h-17h30m,mon", "08:00:00-17:30:00,mon"], "8h-17h,mon"),
+            ("/interface/veth address", &["172.17.0.2/24,fd00::2/64", "172.17.0.2/24,FD00::2/64"], "172.17.0.2/25"),
             ("/ip/address comment", &["007"], "7"),
         ];
         for (path, same, other) in cases {

@@ -159,7 +159,7 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
     let [user, password] = router.credential_variables().unwrap_or_default();
     let environment = context.environment.clone().with(user, &login.user).with(password, &login.password);
     let engine = context.engine_of(environment, [router.clone()].into_iter().collect());
-    router.ros_version = survey::version(&engine.client(&router.id)?).await?.to_string();
+    router.ros_version = survey::version(&engine.client(&router.id)?.single_attempt()).await?.to_string();
     roster.add(&router, &render::config::entry(&router), &login, &context.environment)?;
 
     let diagnosis = [engine.diagnose(&router).await];
@@ -168,9 +168,11 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
         _ => output.print(&render::doctor::text(&diagnosis, output.verbose)),
     }?;
     output.note(&format!("added `{}` to {}", router.id, path.display()));
-    if router.login(&context.environment).is_err() {
-        output.note(&format!("its login is kept in {}", context.environment.home().join(".env").display()));
-    }
+    let [_, password] = router.credential_variables().unwrap_or_default();
+    output.note(&match context.environment.nonempty(&password) {
+        Some(_) => format!("its password stays in `{password}`, which later runs need too"),
+        None => format!("its login is kept in {}", context.environment.home().join(".env").display()),
+    });
     if diagnosis[0].status != Health::Failed {
         output.note(&format!("next: mikromcp import --router {0} --out {0}.yaml{1}", router.id, context.flags()));
     }

@@ -142,7 +142,11 @@ impl Fleet {
         let members = self.each(ids, |engine, id| {
             let (files, options, progress) = (Arc::clone(files), options.clone(), Arc::clone(progress));
             async move {
-                let mut member = Member::new(&id, engine.plan_state(&id, &files, &options).await);
+                let planned = match engine.plan_state(&id, &files, &options).await {
+                    Ok(planned) if to_apply => engine.to_apply(planned).await,
+                    planned => planned,
+                };
+                let mut member = Member::new(&id, planned);
                 if !(to_apply && member.is_ready()) {
                     member.forget_router();
                 }

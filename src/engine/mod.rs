@@ -7,6 +7,7 @@ pub mod enroll;
 pub mod fleet;
 pub mod saved;
 pub mod selection;
+pub mod tickets;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -207,6 +208,11 @@ impl Engine {
             _ => {}
         }
         Ok(Planned { undoes, ..self.plan(router_id, Goal::Undo(recorded.changes), options).await? })
+    }
+
+    /// Finishes a plan that is about to be applied. It only reads.
+    pub async fn to_apply(&self, mut planned: Planned) -> Result<Planned> {
+        planned.look_for_guard(&self.client(&planned.router_id)?).await.map(|()| planned)
     }
 
     /// Carries out a plan, unless it would fail or the router is outside its maintenance windows.

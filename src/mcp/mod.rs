@@ -35,7 +35,7 @@ use metrics::Metrics;
 
 use crate::config::Identities;
 use crate::engine::Engine;
-use crate::engine::access::{Confirmations, Tickets};
+use crate::engine::tickets::{Confirmations, Tickets};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Default)]

@@ -12,7 +12,7 @@ use super::reply::{Reply, merged};
 use super::steps::{Step, ToolTrait};
 use crate::apply::{self, Event, OnFailure, Planned, Report, Status};
 use crate::engine::Audit;
-use crate::engine::access::Reviewed;
+use crate::engine::tickets::Reviewed;
 use crate::error::{Error, Result};
 use crate::plan::Intent;
 use crate::text::Text;
@@ -104,6 +104,7 @@ impl Call {
         let plans = async {
             let whole = proposal.as_ref().map_or_else(|| goal(steps.iter()), |proposal| proposal.goal.clone());
             let whole = self.plan(router_id, whole).await?;
+            let whole = self.unless_cancelled(self.server.engine.to_apply(whole)).await?;
             proposal.iter().try_for_each(|proposal| proposal.reviewed.check(router_id, &whole.plan))?;
             // Steps that are only previewed must not count as done for those behind them.
             if whole.plan.would_fail() || !steps.iter().any(Step::is_dry_run) {

@@ -216,7 +216,7 @@ fn looks_chosen(menu: &Menu, field: &Field, text: &Text, live: &Fields) -> bool 
 }
 
 /// A row that gets another key, and was matched by a weaker sign, may be someone else's now.
-fn changes_hands(menu: &Menu, row: &DesiredRow, live: &Fields) -> bool {
+pub(super) fn changes_hands(menu: &Menu, row: &DesiredRow, live: &Fields) -> bool {
     let differs = |name: &Name| row.text(name).is_some_and(|text| !holds(menu, live, name, Some(text)));
     row.was.is_none() && !live.is_stock(menu) && menu.key.iter().any(differs)
 }

@@ -2,8 +2,9 @@
 
 use super::edit::live_value;
 use super::{Difference, Options, Step, Verb, identity};
-use crate::catalog::Type;
+use crate::catalog::{Trait, Type, sounds_secret};
 use crate::model::{Model, Op, label_hiding};
+use crate::script;
 use crate::text::{HIDDEN, Name, Text};
 
 /// `model` is the router just before the step.
@@ -28,13 +29,17 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
             _ if !text.is_empty() && is_hidden(name) => HIDDEN.into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "true" => "yes".into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "false" => "no".into(),
+            Some(Type::Script) => script::without_secrets(text.as_bytes(), names_secret, HIDDEN).into(),
             _ => text.clone(),
         })
     };
     let old = step.old.as_ref().map(|old| &old.fields);
     let difference = |name: &Name, after: Option<&Text>| Difference {
         property: name.clone(),
-        before: show(name, old.and_then(|old| live_value(menu, old, name))),
+        before: match old.filter(|_| menu.field_is(name, Trait::WriteOnly) && menu.is_secret(name)) {
+            Some(_) => Some(HIDDEN.into()),
+            None => show(name, old.and_then(|old| live_value(menu, old, name))),
+        },
         after: show(name, after),
     };
     step.diff = match &step.op {
@@ -57,4 +62,8 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
             None => (step.verb == Verb::Move).then(|| "to the end".to_owned()),
         };
     }
+}
+
+fn names_secret(name: &str) -> bool {
+    sounds_secret(name) && name != "passthrough"
 }

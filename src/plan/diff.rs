@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::compare::Comparer;
+use super::compare::{Comparer, changes_hands};
 use super::edit::Edit;
 use super::matching::{Match, Matching};
 use super::ownership::{self, Owner};
 use super::renames::Renames;
-use super::{Need, Options, Plan, Snapshot, Step, Verb, explain, order, successors, validate, warn};
+use super::{Need, Options, Plan, Snapshot, Step, Verb, explain, mistakes, order, relink, warn};
 use crate::catalog::{Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Desired, DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Code, Error};
@@ -25,7 +25,10 @@ pub(super) fn steps(desired: &Desired, snapshot: &Snapshot, options: &Options) -
     let mut differ = Differ { snapshot, options, comparer: Comparer::new(snapshot, options), plan: Plan::default() };
     let mut tables: Vec<(&Table, &DesiredMenu)> = Vec::new();
     for declared in desired.menus.values() {
-        match validate::table_for(declared, snapshot) {
+        match mistakes::table_for(declared, snapshot) {
+            Ok(table) if mistakes::selects_by_secret(table.menu(), declared) => {
+                differ.plan.problems.extend(mistakes::selector_problems(table.menu(), declared));
+            }
             Ok(table) => tables.push((table, declared)),
             Err(error) => differ.plan.problems.push(error),
         }
@@ -40,7 +43,7 @@ pub(super) fn steps(desired: &Desired, snapshot: &Snapshot, options: &Options) -
     }
     matchings.into_iter().for_each(|matching| differ.menu(matching));
     differ.comparer.needs.check()?;
-    successors::relink(&mut differ.plan.steps, &snapshot.model, |menu, row| {
+    relink::successors(&mut differ.plan.steps, &snapshot.model, &renames, |menu, row| {
         desired.menus.get(&menu.path).is_some_and(|declared| Owner::of(menu, declared, row).is_in_scope())
     });
     Ok(differ.plan)
@@ -66,7 +69,7 @@ fn renames_in(matchings: &[Matching]) -> Renames {
 impl Differ<'_> {
     fn menu(&mut self, mut matching: Matching) {
         let (menu, declared) = (matching.menu, matching.declared);
-        self.plan.problems.extend(validate::selector_problems(menu, declared));
+        self.plan.problems.extend(mistakes::selector_problems(menu, declared));
         let mut is_removed = vec![false; matching.live.len()];
         let mut changes: Vec<Vec<Step>> = Vec::with_capacity(declared.rows.len());
         for (at, row) in declared.rows.iter().enumerate() {
@@ -87,6 +90,12 @@ impl Differ<'_> {
                     matching.unpair(at);
                 } else if !edit.is_empty() {
                     steps = update(menu, row, &live.row, edit);
+                    let is_guess =
+                        !is_pruned && row.text("comment").is_some() && changes_hands(menu, row, &live.row.fields);
+                    steps
+                        .iter_mut()
+                        .filter(|_| is_guess)
+                        .for_each(|step| step.note = Some("taken for the declared row".into()));
                 }
             }
             // Steps are large, and a push would make room for four.
@@ -96,6 +105,7 @@ impl Differ<'_> {
                 Match::Live(_) => {}
             }
             self.plan.problems.extend(steps.first().and_then(|_| makes_dynamic(menu, row)));
+            self.plan.problems.extend(steps.first().and_then(|step| takes_our_name(step, row)));
             changes.push(steps.into_iter().map(|step| step.declared_by(row)).collect());
         }
         let removals = self.removals(&matching, &mut is_removed);
@@ -159,13 +169,8 @@ impl Differ<'_> {
             row.get("name").filter(|name| menu.key == ["name"] && name.text().is_some_and(Text::is_empty))
         {
             let error =
-                validate::bad_value(menu, "name", name.text(), "Give the row a name, or no later plan could find it.");
+                mistakes::bad_value(menu, "name", name.text(), "Give the row a name, or no later plan could find it.");
             return step.failing(error.at(&name.value_place));
-        }
-        if matching.wanted[at].is_temporary() {
-            let message =
-                format!("names that start with `{OWN_PREFIX}` are kept for the lock and the guard in {}", menu.path);
-            return step.failing(Error::new(Code::InvalidValue, message, "Choose another name.").at(&row.place));
         }
         let withheld = row.fields.iter().filter_map(|field| {
             let Wanted::Withheld { variable } = &field.value else { return None };
@@ -179,7 +184,7 @@ impl Differ<'_> {
             .fields
             .iter()
             .filter(|field| field.text().is_none())
-            .filter_map(|field| validate::unknown_field(menu, field, Some(self.snapshot.model.version)));
+            .filter_map(|field| mistakes::unknown_field(menu, field, Some(self.snapshot.model.version)));
         Step { error: Error::all(withheld.chain(unknown)).err(), ..step }
     }
 
@@ -241,6 +246,15 @@ fn update(menu: &Arc<Menu>, row: &DesiredRow, live: &Arc<Row>, edit: Edit) -> Ve
     let error = Error::new(Code::RowIsFixed, message, "Declare a new row under another name, and remove this one.")
         .at(row.get(&name).map(|field| &field.value_place));
     vec![Step::update(menu, live, edit.fields, edit.unset).failing(error)]
+}
+
+/// No later plan would see the row.
+fn takes_our_name(step: &Step, row: &DesiredRow) -> Option<Error> {
+    step.new.as_ref().filter(|new| new.fields.is_temporary()).map(|_| {
+        let message =
+            format!("names that start with `{OWN_PREFIX}` are kept for the lock and the guard in {}", step.menu.path);
+        Error::new(Code::InvalidValue, message, "Choose another name.").at(&row.place)
+    })
 }
 
 /// A dynamic row is never read, so one that a file made so could be neither verified nor removed.

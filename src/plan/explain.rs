@@ -1,11 +1,10 @@
 //! Refusals in the operator's words.
 
 use super::matching::Matching;
-use super::{Snapshot, Step, Verb, validate};
-use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait};
+use super::{Step, mistakes};
+use crate::catalog::{INTERFACES, Menu, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Code, Error, suggest};
-use crate::model::access::{GROUPS, USERS};
 use crate::model::{Fields, Model, Reason, Refusal, label};
 use crate::text::{self, HIDDEN, Name, Text};
 
@@ -68,30 +67,6 @@ pub(super) fn no_such_row(matching: &Matching, row: &DesiredRow, identity: Optio
     .at(&field.value_place)
 }
 
-/// Whether an export could lack this referent although the router has it.
-fn is_unexported(step: &Step, refusal: &Refusal) -> bool {
-    const PORTS: [&str; 8] = ["ether", "sfp", "qsfp", "combo", "wlan", "wifi", "lte", "pwr-line"];
-    let Reason::MissingReferent { name } = &refusal.reason else { return false };
-    let targets =
-        refusal.field.as_ref().and_then(|field| step.menu.field(field)).map_or(&[][..], |field| &field.refers);
-    targets.iter().any(|target| match crate::catalog::menu(&target.menu) {
-        _ if target.menu == INTERFACES => {
-            PORTS.iter().any(|port| name.lossy().starts_with(port))
-                && name.lossy().ends_with(|c: char| c.is_ascii_digit())
-        }
-        menu => menu
-            .is_none_or(|menu| menu.kind == Kind::Fixed || menu.is(MenuTrait::Irreplaceable) || menu.path == "/user"),
-    })
-}
-
-pub(super) fn is_sure(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bool {
-    // Offline, only the catalog's history speaks against a field, and that starts late for some.
-    let is_doubted_field = matches!(refusal.reason, Reason::UnknownField)
-        && snapshot.model.version < crate::catalog::Version::OLDEST_COMPARED
-        && refusal.field.as_ref().is_some_and(|name| step.menu.field(name).is_some());
-    refusal.sure && !(snapshot.is_offline() && (is_unexported(step, refusal) || is_doubted_field))
-}
-
 /// A refusal as an error that points at the field in the file. `suggests` searches for the name that was meant.
 pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: bool) -> Error {
     let (menu, title) = (&step.menu, step.title());
@@ -104,12 +79,12 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
             "Read the menu again for the current ids.",
         ),
         Reason::UnknownField => {
-            return validate::no_such_field(menu, name, Some(model.version))
+            return mistakes::no_such_field(menu, name, Some(model.version))
                 .at(declared.map(|field| &field.name_place).or(step.source.as_ref()));
         }
         Reason::BadValue { remedy } => {
             let value = step.written().find(|(written, _)| *written == name).map(|(_, text)| text);
-            validate::bad_value(menu, name, value.filter(|_| !step.is_secret(name)), remedy)
+            mistakes::bad_value(menu, name, value.filter(|_| !step.is_secret(name)), remedy)
         }
         Reason::MissingField if !refusal.sure => Error::new(
             Code::MissingField,
@@ -186,43 +161,4 @@ pub(super) fn renamed_referent(step: &Step, refusal: &Refusal, before: &Model, n
     error.remedy = remedy.into();
     step.scrub(&mut error);
     Some(error)
-}
-
-/// Only for a user that can write at all: one that cannot is there to plan for another.
-pub(super) fn missing_policy(step: &Step, snapshot: &Snapshot) -> Option<Error> {
-    let held = [USERS, GROUPS].contains(&step.menu.path.as_str()).then(|| snapshot.policies()).flatten()?;
-    (held.contains(&"write") && !held.contains(&"policy")).then(|| {
-        let message = format!("{} takes the `policy` policy, which our user lacks", step.title());
-        Error::new(Code::MissingPolicy, message, "`mikromcp doctor` prints the command that grants it.")
-            .at(&step.source)
-    })
-}
-
-/// The refusal to remove a row that another one still names. RouterOS would leave a dead link.
-pub(super) fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
-    let name = step.names().0.filter(|_| step.verb == Verb::Remove)?;
-    // Where names can repeat, the other row of that name serves.
-    if step.menu.unique.is_empty()
-        && !step.menu.is(MenuTrait::Interface)
-        && model.table(&step.menu.path)?.all_named(name.as_bytes()).nth(1).is_some()
-    {
-        return None;
-    }
-    let users = model.referrers(&step.menu, name);
-    let users = users.iter().filter(|(_, row, field)| !row.fields.is_true("dynamic") && !field.is(Trait::Incidental));
-    let users: Vec<String> = users
-        .map(|(table, row, field)| {
-            format!("{} in {}", field_of(&field.name, &label(table.menu(), &row.fields)), table.menu().path)
-        })
-        .collect();
-    (!users.is_empty()).then(|| {
-        let message = format!("{} is still named by {}", step.title(), listed(&users, users.len()));
-        Error::new(
-            Code::RowInUse,
-            message,
-            "Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.",
-        )
-        .at(&step.source)
-        .with("usedBy", users)
-    })
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Step;
+use foldhash::HashSet;
+
+use super::{Step, Verb, identity};
 use crate::catalog::{Field, Menu, Trait, Type};
 use crate::model::{Fields, Row};
 use crate::script::quote;
-use crate::text::Text;
+use crate::text::{Name, Text};
 
 /// A `find` that tells one row from every other that the plan knows of, except its exact twins.
 pub(super) struct Locator<'a> {
@@ -32,15 +34,44 @@ fn tells_apart(menu: &Menu, field: &Field, a: &Fields, b: &Fields) -> bool {
     a != b && (field.kind != Type::Bool || a == "true" || b == "true")
 }
 
+/// Whether a script that anyone on the router can read may compare this field.
+fn can_name(step: &Step, field: &Field) -> bool {
+    !step.may_be_secret_nearby(&field.name)
+        && ![Trait::WriteOnly, Trait::Private, Trait::Ticking].iter().any(|excluded| field.is(*excluded))
+}
+
+/// Marks the removals whose row differs from a new one only where a `find` cannot look.
+/// Added again, such a row would be taken for the new one, and removed in its place.
+pub(super) fn mark_doubles(steps: &mut [Step]) {
+    let looks = |step: &Step, row: &Arc<Row>| {
+        let is_seen = |(name, text): &(&Name, &Text)| {
+            let field = step.menu.field(name).filter(|field| can_name(step, field));
+            field.is_some_and(|field| field.kind != Type::Bool || field.meaning(text) == "true")
+        };
+        let seen: Fields = row.fields.iter().filter(is_seen).map(|(name, text)| (name.clone(), text.clone())).collect();
+        (step.menu.path.clone(), identity::of_settings(&step.menu, &seen, |_| true))
+    };
+    let emptied: HashSet<&Name> =
+        steps.iter().filter(|step| step.verb == Verb::Remove).map(|step| &step.menu.path).collect();
+    let creates = steps.iter().filter(|step| step.verb == Verb::Create && emptied.contains(&step.menu.path));
+    let new: HashSet<_> = creates.filter_map(|step| Some(looks(step, step.new.as_ref()?))).collect();
+    for step in steps.iter_mut().filter(|step| !new.is_empty() && step.verb == Verb::Remove) {
+        step.has_double = step.old.as_ref().is_some_and(|old| new.contains(&looks(step, old)));
+    }
+}
+
 impl<'a> Locator<'a> {
     /// `versions` is every form that a row of the step's menu has at any time during the plan.
     pub fn new(step: &'a Step, subject: &'a Row, versions: &[&Arc<Row>]) -> Self {
         let (menu, row) = (&*step.menu, &subject.fields);
         let others = versions.iter().filter(|other| other.id != subject.id).map(|other| &other.fields);
         let mut locator = Self { menu, row, terms: Vec::new() };
-        let is_usable = |field: &&Field| {
-            !step.may_be_secret_nearby(&field.name)
-                && ![Trait::WriteOnly, Trait::Private, Trait::Ticking].iter().any(|excluded| field.is(*excluded))
+        let is_usable = |field: &&Field| can_name(step, field);
+        let changes_kind = step.changes_kind();
+        let may_be_dropped = |field: &Field| {
+            changes_kind
+                && !matches!(field.name.as_str(), "name" | "comment")
+                && step.changed().all(|name| *name != field.name)
         };
         let basics = menu
             .key
@@ -51,6 +82,7 @@ impl<'a> Locator<'a> {
         for field in basics
             .filter_map(|name| menu.field(name))
             .filter(is_usable)
+            .filter(|field| !may_be_dropped(field))
             .filter(|field| is_plain(field) && row.get(&field.name).is_some_and(|text| !field.is_as_absent(text)))
         {
             locator.add(field, None);

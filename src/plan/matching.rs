@@ -14,7 +14,7 @@ use super::order::longest_run;
 use super::ownership::Owner;
 use super::renames::Renames;
 use super::shortlist::Shortlist;
-use crate::catalog::{Field, Kind, Menu, MenuTrait, Trait};
+use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::desired::{DesiredMenu, Selector};
 use crate::error::Error;
 use crate::model::{Fields, Row, Table};
@@ -348,22 +348,21 @@ impl<'a> Matching<'a> {
         pairs.into_iter().for_each(|(declared, live)| self.pair(declared, live));
     }
 
-    /// Whether a comment is enough to say that a row with another key is this one, edited.
+    /// Whether a comment is enough to say that a row with another key, or in another chain, is this one, edited.
     fn could_be(&self, declared: usize, live: usize) -> bool {
         let (menu, wanted, Live { row, owner, .. }) = (self.menu, &self.wanted[declared], &self.live[live]);
-        let Some(first) = menu.key.first() else { return true };
+        let is_pruned = matches!(owner, Owner::Pruned(_));
+        let Some(first) = menu.key.first() else {
+            return is_pruned || identity::chain(menu, wanted) == identity::chain(menu, &row.fields);
+        };
         let differs = |name: &Name| wanted.meaning(menu, name) != row.fields.meaning(menu, name);
-        let has_secrets = menu.fields.values().any(|field| field.is(Trait::Secret));
-        // Another name is another person. And a port must leave its bridge before its bond can be made.
-        let is_account = has_secrets && menu.key == ["name"] && !menu.is(MenuTrait::Interface);
-        if is_account || menu.field_is(first, Trait::Enslaves) {
+        // A port must leave its bridge before its bond can be made.
+        if menu.holds_accounts() || menu.field_is(first, Trait::Enslaves) {
             return false;
         }
         // A row that would be removed otherwise loses nothing by a wrong guess, unless it passes a secret on.
         let content = wanted.iter().map(|(name, _)| name).filter(|name| menu.field(name).is_none_or(Field::is_content));
-        matches!(owner, Owner::Pruned(_)) && !has_secrets
-            || !differs(first)
-            || content.filter(|name| differs(name)).count() == 1
+        is_pruned && (!menu.has_secrets() || !differs(first)) || content.filter(|name| differs(name)).count() == 1
     }
 
     /// Identical rules can stand in for each other. Pairs them so that the fewest must move.

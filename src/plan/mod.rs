@@ -14,10 +14,13 @@ mod identity;
 mod locator;
 mod lockout;
 mod matching;
+mod mistakes;
 mod needs;
+mod objections;
 mod order;
 mod ownership;
 mod rehearse;
+mod relink;
 mod renames;
 mod request;
 mod revert;
@@ -25,7 +28,6 @@ mod secrets;
 mod shortlist;
 mod snapshot;
 mod step;
-mod successors;
 mod undo;
 mod validate;
 mod warn;
@@ -34,7 +36,7 @@ use std::sync::Arc;
 
 pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
 pub use identity::chain;
-pub use needs::SCHEDULER;
+pub use needs::{DEVICE_MODE, SCHEDULER};
 pub use request::{Intent, Request};
 pub use revert::{GUARD_NAME, Revert, allows_scheduler};
 pub use snapshot::{Description, Extent, Need, Snapshot};
@@ -100,13 +102,19 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     };
     let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
+    if way_in.is_some() || options.guard == GuardMode::Always {
+        locator::mark_doubles(&mut plan.steps);
+    }
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
-    needs::for_doubt(&plan, snapshot)?;
+    needs::for_rehearsed(&plan, snapshot, options)?;
     if matches!(goal, Goal::Undo(_)) {
         undo::reword(&mut plan);
     }
     plan.revert = revert::of(&plan.steps, snapshot, options);
     lockout::judge(&mut plan, options);
+    if snapshot.model.table(SCHEDULER).is_some_and(|table| table.named(GUARD_NAME.as_bytes()).is_some()) {
+        plan.note_pending_guard();
+    }
     warn::attach(&mut plan, snapshot, &after);
     secrets.scrub_plan(&mut plan);
     plan.after = plan.has_changes().then_some(after);

@@ -13,8 +13,11 @@ use crate::model::Fields;
 use crate::model::access::{self, GROUPS, Session, USERS, Verdict, WayIn};
 use crate::text::{Name, Text};
 
-pub(super) const DEVICE_MODE: &str = "/system/device-mode";
+pub const DEVICE_MODE: &str = "/system/device-mode";
 pub const SCHEDULER: &str = "/system/scheduler";
+
+/// What tells whether the guard can be armed, and with which policies.
+const FOR_GUARD: [&str; 3] = [DEVICE_MODE, USERS, GROUPS];
 
 pub(super) struct Needs<'a> {
     snapshot: &'a Snapshot,
@@ -177,10 +180,7 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
                 } else {
                     needs.menu(&menu.path);
                 }
-                let is_known = |name: &Name| {
-                    menu.field(name)
-                        .map_or_else(|| menu.is_identity(name), |field| field.exists_in(snapshot.model.version))
-                };
+                let is_known = |name: &Name| menu.takes(name, Some(snapshot.model.version));
                 // The version is known only after the first read.
                 if snapshot.model.knows(&menu.path) && !fields().all(is_known) {
                     needs.describe(&menu.path, fields().cloned());
@@ -208,10 +208,9 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
         Goal::Undo(changes) => {
             let mut losing_names = BTreeSet::new();
             for change in changes {
+                let fields = || change.rows().flat_map(Fields::iter).map(|(name, _)| name.clone());
                 match snapshot.menu(&change.menu) {
-                    None => {
-                        needs.describe(&change.menu, change.rows().flat_map(Fields::iter).map(|(name, _)| name.clone()))
-                    }
+                    None => needs.describe(&change.menu, fields()),
                     Some(menu) => {
                         match menu.list_field() {
                             Some(group) => {
@@ -224,14 +223,9 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
                         if change.after.is_none() && menu.field("name").is_some() && losing_names.insert(&menu.path) {
                             catalog::referrers(menu).iter().for_each(|referrer| needs.menu(&referrer.path));
                         }
-                        if change.rows().flat_map(Fields::iter).any(|(name, _)| {
-                            menu.field(name).is_none_or(|field| !field.exists_in(snapshot.model.version))
-                        }) && snapshot.model.knows(&menu.path)
-                        {
-                            needs.describe(
-                                &menu.path,
-                                change.rows().flat_map(Fields::iter).map(|(name, _)| name.clone()),
-                            );
+                        let is_known = |name: Name| menu.takes(&name, Some(snapshot.model.version));
+                        if snapshot.model.knows(&menu.path) && !fields().all(is_known) {
+                            needs.describe(&menu.path, fields());
                         }
                     }
                 }
@@ -301,11 +295,8 @@ pub(super) fn for_steps(steps: &[Step], snapshot: &Snapshot, options: &Options) 
     }
     let matters = menus.values().any(|menu| access::can_matter(menu) && (!is_address_list(menu) || consulted(menu)));
     if matters || options.guard == GuardMode::Always && !menus.is_empty() {
-        for path in access::WHEREABOUTS.iter().copied().chain(access::menus(&snapshot.model, session)).chain([
-            DEVICE_MODE,
-            USERS,
-            GROUPS,
-        ]) {
+        for path in access::WHEREABOUTS.iter().copied().chain(access::menus(&snapshot.model, session)).chain(FOR_GUARD)
+        {
             match snapshot.menu(path).filter(|menu| is_bulky(menu)) {
                 Some(list)
                     if is_address_list(list)
@@ -320,9 +311,13 @@ pub(super) fn for_steps(steps: &[Step], snapshot: &Snapshot, options: &Options) 
     Ok(matters.then(|| WayIn::find(&snapshot.model, session)))
 }
 
-/// A `maybe` often only means that we do not know our bridge port. The ARP and host tables tell.
-pub(super) fn for_doubt(plan: &Plan, snapshot: &Snapshot) -> Result<(), Vec<Need>> {
+/// What only the rehearsal shows the need for.
+pub(super) fn for_rehearsed(plan: &Plan, snapshot: &Snapshot, options: &Options) -> Result<(), Vec<Need>> {
     let mut needs = Needs::new(snapshot);
+    if watched_session(snapshot, options).is_some() && plan.steps.iter().any(|step| step.is_parking) {
+        FOR_GUARD.iter().for_each(|path| needs.menu(path));
+    }
+    // A `maybe` often only means that we do not know our bridge port. The ARP and host tables tell.
     if let Some(session) = &snapshot.session
         && plan.steps.iter().any(|step| matches!(step.risk, Some(Verdict::Maybe(_))))
         && WayIn::find(&snapshot.model, session).is_port_uncertain()

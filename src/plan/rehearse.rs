@@ -9,12 +9,12 @@ use foldhash::HashMap;
 
 use super::describe::describe;
 use super::graph::{Edge, Graph, Phase};
-use super::{Options, Plan, Snapshot, Step, Verb, explain};
+use super::{Options, Plan, Snapshot, Step, Verb, objections};
 use crate::catalog::MenuTrait;
 use crate::error::{Code, Error, Warning};
 use crate::model::access::{Concern, Verdict, WayIn};
-use crate::model::{Fields, Id, Model, Prepared, Reason, Refusal};
-use crate::text::closest;
+use crate::model::{Fields, Id, Model, Prepared};
+use crate::text::Text;
 
 /// Each takes a search of a whole menu, and nobody reads more.
 const MOST_SUGGESTIONS: usize = 100;
@@ -118,7 +118,7 @@ fn in_order(steps: Vec<Step>, order: &[usize], graph: &Graph, is_chained: bool) 
     let mut number = vec![0; steps.len()];
     changes.iter().chain(&idle).enumerate().for_each(|(new, old)| number[*old] = new);
     let (mut stage, mut previous): (usize, Option<(Phase, bool)>) = (0, None);
-    let mut last_at_anchor = HashMap::default();
+    let (mut last_at_anchor, mut renamed_by) = (HashMap::default(), HashMap::<Text, usize>::default());
     let mut ordered = Vec::with_capacity(steps.len());
     for at in changes.into_iter().chain(idle) {
         let Some(mut step) = steps[at].take() else { continue };
@@ -132,6 +132,18 @@ fn in_order(steps: Vec<Step>, order: &[usize], graph: &Graph, is_chained: bool) 
         step.depends_on.extend(
             step.anchor().and_then(|anchor| last_at_anchor.insert((step.menu.path.clone(), anchor), number[at])),
         );
+        // The undo record has the old value under the names of this moment, so those must be real by then.
+        let old = step
+            .old
+            .iter()
+            .flat_map(|old| old.fields.iter())
+            .filter(|(name, _)| !renamed_by.is_empty() && step.lets_go_of(name));
+        let names = old.filter_map(|(name, text)| Some(step.menu.field(name)?.names(text))).flatten();
+        let renames: Vec<usize> = names.filter_map(|name| renamed_by.get(name).copied()).collect();
+        step.depends_on.extend(renames);
+        if let (Some(_), Some(new)) = step.names() {
+            renamed_by.insert(new.clone(), number[at]);
+        }
         step.depends_on.sort_unstable();
         step.depends_on.dedup();
         ordered.push(step);
@@ -139,36 +151,12 @@ fn in_order(steps: Vec<Step>, order: &[usize], graph: &Graph, is_chained: bool) 
     ordered
 }
 
-/// Why the model refuses a step: the certain reasons, and the doubtful ones.
-pub(super) fn refusals(
-    step: &Step,
-    prepared: &Prepared,
-    model: &Model,
-    snapshot: &Snapshot,
-    suggests: bool,
-) -> (Vec<Error>, Vec<Error>) {
-    let unknown = || step.written().map(|(name, _)| name.as_str()).filter(|name| step.menu.field(name).is_none());
-    let is_only_mistyped = |refusal: &Refusal| matches!((&refusal.reason, &refusal.field), (Reason::MissingField, Some(name)) if closest(name, unknown()).is_some());
-    let refusals = prepared.refusals.iter().filter(|refusal| step.command.is_none() && !is_only_mistyped(refusal));
-    let (sure, doubtful): (Vec<_>, Vec<_>) = refusals.partition(|refusal| explain::is_sure(step, refusal, snapshot));
-    let explained = |refusal: &Refusal| {
-        explain::renamed_referent(step, refusal, &snapshot.model, model)
-            .unwrap_or_else(|| explain::refusal(step, refusal, model, suggests))
-    };
-    let [mut sure, doubtful] = [sure, doubtful].map(|refusals| refusals.into_iter().map(explained).collect::<Vec<_>>());
-    if sure.is_empty() {
-        sure.extend(explain::still_in_use(step, model).or_else(|| explain::missing_policy(step, snapshot)));
-    }
-    (sure, doubtful)
-}
-
 impl Rehearsal<'_> {
-    /// The guard holds no secret, so it could not bring back a row that has one. It can enable one.
+    /// The guard cannot bring back every row, such as one with a secret. It can enable one.
     fn disable_before_removing(&self, mut step: Step) -> [Option<Step>; 2] {
         let is_needed = |old: &Fields| {
-            let has_secret = step.irreversible || step.undo_needs_secret();
             let touches = |way_in: &WayIn| way_in.concern(&self.model, &step.menu, Some(old), None) == Concern::Touches;
-            has_secret
+            (step.irreversible || step.is_beyond_guard())
                 && old.is_enabled()
                 && step.menu.field("disabled").is_some()
                 && self.way_in.as_ref().is_some_and(touches)
@@ -176,12 +164,8 @@ impl Rehearsal<'_> {
         let Some(old) = step.old.clone().filter(|old| step.verb == Verb::Remove && is_needed(&old.fields)) else {
             return [Some(step), None];
         };
-        let note = Some("until the apply is confirmed".into());
-        let disable = Step {
-            source: step.source.clone(),
-            note,
-            ..Step::update(&step.menu, &old, Fields::from([("disabled", "yes")]), Vec::new())
-        };
+        let disable =
+            step.side_update(&old, [("disabled", "yes")].into(), Vec::new(), Some("until the apply is confirmed"));
         step.old.clone_from(&disable.new);
         [Some(disable), Some(step)]
     }
@@ -213,7 +197,8 @@ impl Rehearsal<'_> {
         (step.old, step.new, step.concern) = (prepared.old.clone(), prepared.new.clone(), concern);
         describe(step, &self.model, self.options);
         self.refused += usize::from(!prepared.refusals.is_empty());
-        let (sure, doubtful) = refusals(step, &prepared, &self.model, self.snapshot, self.refused <= MOST_SUGGESTIONS);
+        let (sure, doubtful) =
+            objections::of(step, &prepared, &self.model, self.snapshot, self.refused <= MOST_SUGGESTIONS);
         // Steps of a cycle run here in an order that cannot work, so what the model says of them means nothing.
         let is_in_cycle = step.error.as_ref().is_some_and(|error| error.code == Code::DependencyCycle);
         let (sure, doubtful) = if is_in_cycle { Default::default() } else { (sure, doubtful) };

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::edit::{Edit, holds};
 use super::explain::ambiguous;
 use super::identity::{self, Print};
-use super::{Plan, Snapshot, Step, Verb, rehearse};
+use super::{Plan, Snapshot, Step, Verb, objections};
 use crate::catalog::{Kind, Menu, Trait};
 use crate::error::{Code, Error};
 use crate::model::{Fields, Id, MASK, Model, Op, Row, Table, label};
@@ -159,7 +159,7 @@ pub(super) fn steps(requests: &[Request], snapshot: &Snapshot) -> Plan {
         let step = resolve(request, Id::planned(at), &model, &mut finder);
         if let (Some(table), Some(op)) = (model.table(&request.menu), &step.op) {
             let prepared = model.prepare(table, op, step.id);
-            if rehearse::refusals(&step, &prepared, &model, snapshot, false).0.is_empty() {
+            if objections::of(&step, &prepared, &model, snapshot, false).0.is_empty() {
                 model.commit(&prepared);
                 prepared.new.inspect(|row| finder.note(&step.menu, row));
             }

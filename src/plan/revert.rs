@@ -35,12 +35,19 @@ pub struct Revert {
 /// The guard for a rehearsed plan, if it is wanted and can be written.
 pub(super) fn of(steps: &[Step], snapshot: &Snapshot, options: &Options) -> Option<Revert> {
     let widest = match options.guard {
-        GuardMode::Auto if steps.iter().any(|step| step.concern == Concern::Touches) => Concern::Nearby,
-        GuardMode::Always if !snapshot.is_offline() && !options.differences_only => Concern::None,
-        _ => return None,
+        _ if snapshot.is_offline() || options.differences_only => return None,
+        GuardMode::Auto => steps.iter().any(|step| step.concern == Concern::Touches).then_some(Concern::Nearby),
+        GuardMode::Always => Some(Concern::None),
+        GuardMode::Off => return None,
+    };
+    // If we died with a row parked on a spare value, no later plan could know it for what it was.
+    let parked: HashSet<_> =
+        steps.iter().filter(|step| step.is_parking).map(|step| (&step.menu.path, step.id)).collect();
+    let is_wanted = |step: &Step| {
+        widest.is_some_and(|widest| step.concern >= widest) || parked.contains(&(&step.menu.path, step.id))
     };
     // Best is a router exactly as it was. When that does not fit, what is nearest to the way in matters most.
-    let end = steps.iter().rposition(|step| step.concern >= widest && is_revertible(step))? + 1;
+    let end = steps.iter().rposition(|step| is_wanted(step) && is_revertible(step))? + 1;
     let attempts =
         [(Concern::None, true), (Concern::Nearby, true), (Concern::Touches, true), (Concern::Touches, false)];
     attempts
@@ -53,7 +60,7 @@ fn is_revertible(step: &Step) -> bool {
     let is_clock = step.menu.is(MenuTrait::SetsClock);
     // The script runs with our account's rights, so it cannot be trusted to give them back.
     let is_our_account = step.concern == Concern::Touches && matches!(step.menu.path.as_str(), USERS | GROUPS);
-    step.op.is_some() && !is_our_account && !step.irreversible && !is_clock && !step.undo_needs_secret()
+    step.op.is_some() && !is_our_account && !step.irreversible && !is_clock && !step.is_beyond_guard()
 }
 
 /// The steps of at least this concern, with the renames and dependents that their undo relies on.
@@ -269,7 +276,12 @@ fn undo_line(step: &Step, locator: &Locator, model: &Model) -> Option<String> {
         }
         (Some(old), _) => {
             let mut edit = Edit::default();
-            step.changed().for_each(|name| edit.want(menu, name, super::edit::live_value(menu, &old.fields, name)));
+            let changes_kind = step.changes_kind();
+            let dropped =
+                old.fields.settings(menu).map(|(name, _)| name).filter(|name| changes_kind && !step.is_secret(name));
+            step.changed()
+                .chain(dropped)
+                .for_each(|name| edit.want(menu, name, super::edit::live_value(menu, &old.fields, name)));
             accompany_unsets(menu, &mut edit.fields, &old.fields);
             let mut assignments = arguments(menu, &edit.fields)?;
             edit.unset.iter().for_each(|name| _ = write!(assignments, " !{name}"));

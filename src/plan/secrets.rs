@@ -11,7 +11,7 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::{Goal, Plan, Snapshot, Step};
+use super::{Goal, Plan, Snapshot, Step, Verb};
 use crate::desired::Desired;
 use crate::error::{Error, Origin};
 use crate::text::{HIDDEN, Name, Text};
@@ -56,8 +56,10 @@ pub(super) fn mark(desired: &Desired, steps: &mut [Step], snapshot: &Snapshot) -
             step.nearby_secrets.contains(name) || step.menu.field(name).is_some_and(|field| !field.refers.is_empty())
         };
         let rows = step.old.iter().chain(&step.new).flat_map(|row| row.fields.iter());
+        // A row that goes may hold the former value.
+        let may_be_former = |name: &Name| step.verb == Verb::Remove && step.nearby_secrets.contains(name);
         let holding: Vec<Name> = rows
-            .filter(|(name, text)| values.contains(*text) && could_hold(name))
+            .filter(|(name, text)| values.contains(*text) && could_hold(name) || may_be_former(name))
             .map(|(name, _)| name.clone())
             .collect();
         step.secrets.extend(holding);

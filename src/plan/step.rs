@@ -8,7 +8,7 @@ use super::Revert;
 use super::secrets::Secrets;
 use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
-use crate::error::{Error, Place, Warning};
+use crate::error::{Caveat, Error, Place, Warning};
 use crate::model::access::{Concern, Verdict};
 use crate::model::{Fields, Id, MASK, Model, Op, Row, title};
 use crate::text::{HIDDEN, Name, Text};
@@ -79,6 +79,10 @@ pub struct Step {
     pub(crate) secrets: Vec<Name>,
     /// The fields that are so in any row of the menu.
     pub(crate) nearby_secrets: Arc<[Name]>,
+    /// A removal whose row no script could tell from a row that the plan adds.
+    pub(super) has_double: bool,
+    /// It only frees a unique value, for a later step on the same row.
+    pub(super) is_parking: bool,
     pub(crate) concern: Concern,
     /// What this step newly does to the way in.
     pub(crate) risk: Option<Verdict>,
@@ -123,6 +127,14 @@ impl Counts {
 impl Plan {
     pub fn has_changes(&self) -> bool {
         self.steps.iter().any(Step::is_change)
+    }
+
+    pub(crate) fn note_pending_guard(&mut self) {
+        let message =
+            "another apply has armed the guard and not confirmed it, so some of what this plan saw may be reverted";
+        let hint = "If that apply is dead, the next one deals with its guard first, and plans again.";
+        self.warnings.push(Warning::new(Caveat::GuardPending, message, hint));
+        self.has_pending_guard = true;
     }
 
     /// Everything that stops the plan.
@@ -175,6 +187,8 @@ impl Step {
             declared: Vec::new(),
             secrets: Vec::new(),
             nearby_secrets: Arc::default(),
+            has_double: false,
+            is_parking: false,
             concern: Concern::None,
             risk: None,
             undoes: old.map_or(Id::NONE, |old| old.id),
@@ -202,15 +216,19 @@ impl Step {
         let row = self.new.as_ref().filter(|_| matches!(self.op, Some(Op::Add { .. })))?;
         let presets = self.menu.fields.values().filter(|field| field.preset.is_some() && is_unwanted(&field.name));
         let unset: Vec<Name> = presets.map(|field| field.name.clone()).collect();
-        let update = || {
-            Self::update(
-                &self.menu,
-                &Arc::new(Row { id: self.id, fields: row.fields.clone() }),
-                Fields::default(),
-                unset.clone(),
-            )
-        };
-        (!unset.is_empty()).then(|| Self { source: self.source.clone(), secrets: self.secrets.clone(), ..update() })
+        let row = || Arc::new(Row { id: self.id, fields: row.fields.clone() });
+        (!unset.is_empty()).then(|| self.side_update(&row(), Fields::default(), unset, None))
+    }
+
+    /// A further update of this step's row, which is as secret as this step.
+    pub(super) fn side_update(&self, row: &Arc<Row>, fields: Fields, unset: Vec<Name>, note: Option<&str>) -> Self {
+        Self {
+            source: self.source.clone(),
+            secrets: self.secrets.clone(),
+            nearby_secrets: Arc::clone(&self.nearby_secrets),
+            note: note.map(str::to_owned),
+            ..Self::update(&self.menu, row, fields, unset)
+        }
     }
 
     pub(super) fn moved(menu: &Arc<Menu>, old: &Arc<Row>, before: Option<Id>) -> Self {
@@ -259,12 +277,13 @@ impl Step {
         }
     }
 
-    /// Whether taking it back means writing a secret.
-    pub(super) fn undo_needs_secret(&self) -> bool {
-        self.old.as_ref().is_some_and(|old| match self.verb {
-            Verb::Remove => old.fields.iter().any(|(name, text)| !text.is_empty() && self.is_secret(name)),
-            _ => self.changed().any(|name| self.is_secret(name) && old.fields.has(name)),
-        })
+    /// Whether the guard would need a secret to take it back, or could take the wrong row.
+    pub(super) fn is_beyond_guard(&self) -> bool {
+        self.has_double
+            || self.old.as_ref().is_some_and(|old| match self.verb {
+                Verb::Remove => old.fields.iter().any(|(name, text)| !text.is_empty() && self.is_secret(name)),
+                _ => self.changed().any(|name| self.is_secret(name) && old.fields.has(name)),
+            })
     }
 
     /// False for a row that is already as wanted.
@@ -316,6 +335,16 @@ impl Step {
     pub(crate) fn changed(&self) -> impl Iterator<Item = &Name> {
         let unset = if let Some(Op::Set { unset, .. }) = &self.op { &unset[..] } else { &[] };
         self.written().map(|(name, _)| name).chain(unset)
+    }
+
+    /// Whether the router may drop fields of the row that the step does not name.
+    pub(super) fn changes_kind(&self) -> bool {
+        self.verb == Verb::Update && self.changed().any(|name| self.menu.field_is(name, Trait::Decisive))
+    }
+
+    /// Whether the row no longer has its old value in this field afterwards.
+    pub(super) fn lets_go_of(&self, name: &Name) -> bool {
+        self.verb == Verb::Remove || self.changed().any(|changed| changed == name)
     }
 
     /// The row that a new or moved row of an ordered menu is put before; `Some(None)` for the end.

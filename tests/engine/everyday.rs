@@ -15,24 +15,26 @@ const UPLINK: &str =
 async fn a_shared_comment_does_not_make_another_row_ours() {
     let rig = Rig::new(blank(
         "/user: [{name: bob, group: read, password: his-own, comment: NOC}]
+/ip/firewall/filter: [{chain: input, action: accept, protocol: tcp, dst-port: 8291, comment: office}]
 /ip/route: [{dst-address: 198.51.100.0/24, gateway: 192.0.2.1, comment: vpn}]
 /interface/pppoe-client: [{name: isp, interface: ether2, user: u, password: '*****', disabled: no, comment: wan}]",
     ))
     .await;
     let others = "/user: [{name: alice, group: read, password: her-own, comment: NOC}]
-/ip/route: [{dst-address: 203.0.113.0/24, gateway: 192.0.2.2, comment: vpn}]";
-    assert_snapshot!(rig.preview(&format!("prune: false\n{others}")).await, @r#"
+/ip/firewall/filter: [{chain: forward, action: accept, comment: office}]
+/ip/route: [{dst-address: 198.51.100.0/24, gateway: 192.0.2.2, distance: 5, comment: vpn}]";
+    assert_snapshot!(rig.preview(&format!("prune: false\n{others}")).await, @"
     changes
     Create /user `alice`
-    Create /ip/route `203.0.113.0/24 via 192.0.2.2`
-    warning SIMILAR_ROW: the new /user `alice` differs only in `name` from `bob`, which stays | To change that row instead, add `$was: {name: "bob"}`.
-    "#);
-    let edits = "/ip/route: [{dst-address: 198.51.100.0/24, gateway: 192.0.2.2, distance: 5, comment: vpn}]
+    Create /ip/route `198.51.100.0/24 via 192.0.2.2`
+    Create /ip/firewall/filter `forward: office`
+    ");
+    let edits = "/ip/route: [{dst-address: 198.51.100.0/24, gateway: 192.0.2.2, comment: vpn}]
 /interface/pppoe-client: [{name: fibre, interface: ether2, user: u, password: declared, comment: wan}]";
     assert_snapshot!(rig.preview(&format!("prune: false\n{edits}")).await, @"
     changes
-    Update /ip/route `198.51.100.0/24 via 192.0.2.1` gateway: 192.0.2.1 -> 192.0.2.2; distance: 1 -> 5;
-    Update /interface/pppoe-client `isp` name: isp -> fibre; password: (secret) -> (secret);
+    Update /ip/route `198.51.100.0/24 via 192.0.2.1` gateway: 192.0.2.1 -> 192.0.2.2; (taken for the declared row)
+    Update /interface/pppoe-client `isp` name: isp -> fibre; password: (secret) -> (secret); (taken for the declared row)
     ");
 }
 
@@ -49,8 +51,8 @@ async fn bridge_ports_are_bonded_with_their_comment_kept() {
     Update /interface/bridge/port `ether2` interface: ether2 -> bond1;
     Remove /interface/bridge/port `ether3`
     Create /interface/bonding `bond1`
-    DEPENDENCY_CYCLE: these steps wait for each other: `/interface/bonding bond1`, `/interface/bridge/port bond1` | Make the change in two applies.
-    DEPENDENCY_CYCLE: these steps wait for each other: `/interface/bonding bond1`, `/interface/bridge/port bond1` | Make the change in two applies.
+    DEPENDENCY_CYCLE: these steps wait for each other: `/interface/bonding bond1`, `/interface/bridge/port bond1` | Make the change in two applies. If one row takes another's place, `$was` may do it in one.
+    DEPENDENCY_CYCLE: these steps wait for each other: `/interface/bonding bond1`, `/interface/bridge/port bond1` | Make the change in two applies. If one row takes another's place, `$was` may do it in one.
     ");
     assert_snapshot!(rig.applied(&format!("{state}}}]")).await, @"
     applied
@@ -156,7 +158,10 @@ async fn a_plan_shows_neither_a_mistyped_secret_nor_a_script_that_goes() {
         "prune: false\n/ppp/secret: [{name: x, pasword: hunter2}]\n/system/script: [{name: mail, $absent: true}]";
     let json = serde_json::to_string(&rig.plan(state).await.report()).unwrap();
     assert!(json.contains("pasword") && json.contains("source") && !json.contains("hunter2"), "{json}");
-    assert_snapshot!(rig.preview("/ppp/secret: {ignore: [{password: 'h*'}], rows: []}").await, @"
+    let edited = rig.preview("/system/script: [{name: mail, source: 'send password=$stored'}]").await;
+    assert!(edited.contains("send password=(secret) -> send password=$stored"), "{edited}");
+    rig.lab.edit("/ppp/secret/add name=al password=hunter2").unwrap();
+    assert_snapshot!(rig.preview("/ppp/secret: [{password: 'h*', $absent: true}]").await, @"
     would_fail
     VALIDATION_ERROR: `password` in /ppp/secret is a secret, so it cannot pick out rows | Use another field, such as `comment`.
     ");
@@ -219,4 +224,27 @@ async fn what_the_device_mode_or_our_group_forbids_is_foreseen() {
     INVALID_VALUE: `dst-address` in /ip/route does not take an empty value | It cannot be empty. Write `null` to unset it.
     warning DEVICE_MODE: /system/scheduler `nightly` needs `scheduler`, which the router's device-mode forbids | `/system device-mode update scheduler=yes` allows it, after a button press or a power cut.
     ");
+}
+
+#[tokio::test]
+async fn a_replaced_interface_is_followed_under_the_names_that_the_plan_gives() {
+    let rig = Rig::new(blank(
+        "/interface/bridge: [{name: br}]
+/interface/eoip: [{name: up, remote-address: 192.0.2.9, tunnel-id: 1}]
+/interface/bridge/vlan: [{bridge: br, vlan-ids: 10, tagged: 'up,ether4'}]",
+    ))
+    .await;
+    let state = "prune: false
+/interface/ethernet: [{default-name: ether4, name: ether5}, {default-name: ether5, name: ether4}]
+/interface/eoip: [{name: up, $absent: true}]
+/interface/vxlan: [{name: up, vni: 1}]
+/interface/bridge/vlan: [{bridge: br, vlan-ids: 10, tagged: [up, ether5]}]";
+    rig.there_and_back(state, "/interface/bridge/vlan", "tagged").await;
+}
+
+#[tokio::test]
+async fn no_row_can_be_renamed_to_one_of_ours() {
+    let rig = Rig::new(blank("/system/script: [{name: a, source: ':put 1'}]")).await;
+    let report = rig.plan("/system/script: [{name: mikromcp-a, $was: {name: a}}]").await.report();
+    assert!(report.failure().unwrap().message.contains("kept for the lock and the guard"));
 }

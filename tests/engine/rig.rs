@@ -78,6 +78,13 @@ impl Rig {
 
     pub async fn try_apply(&self, yaml: &str) -> Report {
         match self.engine.plan_state(ROUTER, &self.files(yaml), &self.planning).await {
+            Ok(planned) => self.apply_planned(planned).await,
+            Err(error) => Report::of_error(ROUTER, error),
+        }
+    }
+
+    async fn apply_planned(&self, planned: Planned) -> Report {
+        match self.engine.to_apply(planned).await {
             Ok(planned) => self.engine.apply(&planned, &self.applying).await,
             Err(error) => Report::of_error(ROUTER, error),
         }

@@ -297,7 +297,7 @@ async fn a_marked_value_is_secret_in_any_field_and_wherever_its_row_is_mentioned
             rules.join(", ")
         )
     };
-    let (old, new) = ("{chain: input, protocol: tcp}", "{chain: input, protocol: tcp, dst-port: 80}");
+    let (old, new) = ("{chain: input, protocol: tcp}", "{chain: input, protocol: tcp, dst-port: 80, src-port: 81}");
     rig.apply(&state(&[old, knock], "")).await;
     let ambiguous =
         rig.try_apply(&state(&[old, knock, "{chain: input, comment: c, $before: {protocol: tcp}}"], "")).await;

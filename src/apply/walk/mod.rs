@@ -4,6 +4,7 @@ mod batch;
 mod queue;
 mod settle;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -18,7 +19,7 @@ use super::journal::Journal;
 use super::verify::{self, touched};
 use super::{Event, Options, Outcome, State};
 use crate::catalog::MenuTrait;
-use crate::error::{Code, Error, Result, Warning};
+use crate::error::{Caveat, Code, Error, Result, Warning};
 use crate::model::Id;
 use crate::model::access::Concern;
 use crate::plan::{Change, Plan, Snapshot};
@@ -35,6 +36,8 @@ pub(super) struct Walk<'a> {
     recorded: usize,
     /// The id that the router gave each new row.
     created: HashMap<Id, Id>,
+    /// Steps that timed out and had not landed when we looked. A stalled router may yet get to them.
+    overdue: BTreeSet<usize>,
     pub outcomes: Vec<Outcome>,
     pub warnings: Vec<Warning>,
 }
@@ -50,6 +53,7 @@ impl<'a> Walk<'a> {
             changes,
             recorded: 0,
             created: HashMap::default(),
+            overdue: BTreeSet::new(),
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
         }
@@ -185,8 +189,15 @@ impl<'a> Walk<'a> {
     /// The undo records of the steps that landed or may have. The journal is told of the others.
     pub fn written(&mut self) -> Vec<Change> {
         let may_have_landed = |at: &usize| matches!(self.outcomes[*at].state, State::Done | State::Unknown);
-        let (written, unwritten): (Vec<usize>, Vec<usize>) =
+        let (written, mut unwritten): (Vec<usize>, Vec<usize>) =
             (0..self.recorded).filter(|at| self.changes[*at].is_some()).partition(may_have_landed);
+        unwritten.retain(|at| !self.overdue.contains(at));
+        if let Some(step) = self.overdue.first().map(|at| &self.plan.steps[*at]) {
+            let message =
+                format!("{} got no reply and was not on the router, but may still be carried out", step.title());
+            let hint = "Plan again in a minute. If it has landed by then, `rollback` takes it back.";
+            self.warnings.push(Warning::new(Caveat::MayStillLand, message, hint));
+        }
         self.journal.iter_mut().for_each(|journal| journal.not_written(&unwritten));
         let changes: Vec<Change> = written.into_iter().filter_map(|at| self.changes[at].take()).collect();
         changes

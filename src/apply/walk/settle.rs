@@ -73,7 +73,7 @@ impl Walk<'_> {
 
     /// Reads the menus in doubt. If everything landed the walk goes on; what did not is never sent again.
     pub(super) async fn settle(&mut self, hold: &mut Hold, doubts: Vec<Doubt>) -> Result<()> {
-        let steps = &self.plan.steps;
+        let (steps, had_fired) = (&self.plan.steps, hold.guard_has_fired());
         let menus: BTreeSet<&Name> =
             doubts.iter().flat_map(|doubt| &doubt.steps).map(|at| &steps[*at].menu.path).collect();
         let is_lost = |doubt: &&Doubt| {
@@ -103,7 +103,8 @@ impl Walk<'_> {
             let companions: HashSet<Id> = members.iter().map(|at| steps[*at].id).collect();
             // A refusal can come after part of the work, as with a list of ids.
             let was_run = error.status().is_some_and(|status| !matches!(status, 401 | 403 | 429));
-            let mut is_first = true;
+            let has_timed_out = error.category() == Category::RouterTimeout && error.is_outcome_unknown();
+            let (mut is_first, first) = (true, members.first().copied());
             for at in members {
                 let step = &steps[at];
                 let tables = now
@@ -135,14 +136,11 @@ impl Walk<'_> {
                     (std::mem::take(&mut is_first) || state == State::Unknown).then(|| self.blame(at, &error, state));
                 failure = failure.or_else(|| error.clone());
                 self.outcomes[at] = Outcome { state, error };
+                self.overdue.extend((has_timed_out && state != State::Unknown).then_some(at));
             }
             if is_first {
                 let mut error = error;
-                companions
-                    .iter()
-                    .filter_map(|id| steps.iter().find(|step| step.id == *id))
-                    .take(1)
-                    .for_each(|step| step.scrub(&mut error));
+                first.inspect(|at| steps[*at].scrub(&mut error));
                 self.warnings.push(Warning::new(
                     Caveat::ReplyLost,
                     format!("a write landed although its reply said otherwise: {error}"),
@@ -151,7 +149,7 @@ impl Walk<'_> {
             }
         }
         match failure {
-            _ if hold.guard_has_fired() => Err(hold.access_lost()),
+            _ if hold.guard_has_fired() && !had_fired => Err(hold.access_lost()),
             Some(error) => Err(error),
             None => Ok(()),
         }

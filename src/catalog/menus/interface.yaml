@@ -816,12 +816,12 @@
   key: [name]
   state: [running]
   fields:
-    address: {type: ip, family: 6, default: "", is: [list]}
+    address: {type: prefix, default: "", is: [list, guessed]}
     comment: {type: string, is: [cosmetic]}
     container-mac-address: {type: mac, default: "00:00:00:00:00:00", since: 7.21}
     dhcp: {type: bool, default: no, since: 7.20, is: [guessed]}
     disabled: {type: bool, default: no, is: [guessed]}
-    gateway: {type: ip, family: 6, default: ""}
+    gateway: {type: ip, default: ""}
     gateway6: {type: ip, family: 6, default: "", since: 7.11}
     mac-address: {type: mac, default: "00:00:00:00:00:00", since: 7.20, is: [generated]}
     name: {type: string, is: [generated]}

@@ -53,7 +53,7 @@
     cpu-list: {type: any, since: 7.21}
     default-dns: {type: any, since: 7.23}
     devices: {type: any, since: 7.20, is: [list]}
-    dns: {type: ip, family: 6}
+    dns: {type: ip, is: [list, guessed]}
     domain-name: {type: string}
     entrypoint: {type: string}
     env: {type: string, since: 7.21}

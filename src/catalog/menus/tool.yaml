@@ -39,7 +39,7 @@
     tls: {type: enum, words: [no, starttls, yes], default: no, is: [confirmed]}
     user: {type: string, max-length: 255, default: "", is: [confirmed]}
     vrf: {type: ref, default: main, refers: [/ip/vrf], is: [confirmed]}
-    address: {type: ip, family: 6, until: 7.11}
+    address: {type: ip, or: [hostname], until: 7.11}
 
 /tool/graphing:
   kind: settings

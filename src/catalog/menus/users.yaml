@@ -304,7 +304,7 @@
   package: user-manager
   key: [name]
   fields:
-    address: {type: ip, family: 6, is: [expected]}
+    address: {type: ip, or: [prefix], is: [expected, guessed]}
     coa-port: {type: int, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}

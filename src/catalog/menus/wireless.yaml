@@ -429,7 +429,7 @@
   state: [locked-caps-man-common-name, requested-certificate]
   fields:
     bridge: {type: ref, default: none, refers: [/interface/bridge], is: [confirmed]}
-    caps-man-addresses: {type: ip, family: 6, default: "", is: [list, confirmed]}
+    caps-man-addresses: {type: ip, default: "", is: [list, confirmed]}
     caps-man-certificate-common-names: {type: string, default: "", is: [list, confirmed]}
     caps-man-names: {type: string, default: "", is: [list, confirmed]}
     certificate: {type: ref, default: none, refers: [/certificate], is: [confirmed]}

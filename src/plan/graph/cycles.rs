@@ -1,7 +1,6 @@
 //! Steps that wait for each other: a way around, or else the error that names them.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 use indexmap::IndexMap;
@@ -12,7 +11,7 @@ use petgraph::visit::EdgeRef;
 use super::{Edge, Graph, run_of};
 use crate::catalog::{INTERFACES, Type};
 use crate::error::{Code, Error};
-use crate::model::{Claim, Fields, Model, Op, Reason, label};
+use crate::model::{Claim, Model, Op, Reason, label};
 use crate::plan::Step;
 use crate::plan::explain::listed;
 use crate::text::{Name, Text};
@@ -85,13 +84,9 @@ impl Graph {
             };
             let step = &mut steps[holder];
             let Some(old) = step.old.clone() else { continue };
-            let parked = Step {
-                source: step.source.clone(),
-                secrets: step.secrets.clone(),
-                nearby_secrets: Arc::clone(&step.nearby_secrets),
-                note: Some("for the moment, to free a unique value".into()),
-                ..Step::update(&step.menu, &old, Fields::from([(name.clone(), text)]), Vec::new())
-            };
+            let note = Some("for the moment, to free a unique value");
+            let parked =
+                Step { is_parking: true, ..step.side_update(&old, [(name.clone(), text)].into(), Vec::new(), note) };
             if let (Some(Op::Set { fields, .. }), Some(field)) = (&mut step.op, step.menu.field(&name))
                 && fields.get(&name).is_none()
             {
@@ -156,9 +151,12 @@ fn fail_cycle(steps: &mut [Step], cycle: &[NodeIndex]) {
     };
     let titles: Vec<String> = cycle.iter().map(|node| title(&steps[node.index()])).collect();
     let message = format!("these steps wait for each other: {}", listed(&titles, titles.len()));
-    let error = Error::new(Code::DependencyCycle, message, "Make the change in two applies.");
-    for node in cycle {
-        let step = &mut steps[node.index()];
-        step.error = Some(error.clone().at(&step.source));
-    }
+    let error = Error::new(
+        Code::DependencyCycle,
+        message,
+        "Make the change in two applies. If one row takes another's place, `$was` may do it in one.",
+    );
+    // At one place, so that it is reported once.
+    let error = error.at(cycle.iter().find_map(|node| steps[node.index()].source.as_ref()));
+    cycle.iter().for_each(|node| steps[node.index()].error = Some(error.clone()));
 }

@@ -154,12 +154,11 @@ impl Graph {
             {
                 find(&switched, name, text).into_iter().flatten().for_each(|then| self.link(at, then, Edge::Needs));
             }
-            let lets_go = |name: &Name| step.verb == Verb::Remove || step.changed().any(|changed| changed == name);
             for (name, text) in step
                 .old
                 .iter()
                 .flat_map(|old| old.fields.iter())
-                .filter(|(name, _)| !taken_away.is_empty() && lets_go(name))
+                .filter(|(name, _)| !taken_away.is_empty() && step.lets_go_of(name))
             {
                 find(&taken_away, name, text)
                     .into_iter()
@@ -225,9 +224,7 @@ fn phase(step: &Step) -> Phase {
     let breaks = step.verb == Verb::Remove
         || step.verb == Verb::Update && step.written().any(|(name, text)| name == "disabled" && text == "yes");
     match (switch, step.menu.holds_rules()) {
-        _ if step.irreversible || step.menu.is(MenuTrait::SetsClock) => Phase::Last,
-        // The guard holds no secret, so this waits until the guard is done with.
-        _ if step.verb == Verb::Update && step.undo_needs_secret() => Phase::Last,
+        _ if step.irreversible || step.is_beyond_guard() || step.menu.is(MenuTrait::SetsClock) => Phase::Last,
         (Some((_, text)), _) if text == "no" => Phase::SwitchOff,
         (Some(_), _) => Phase::SwitchOn,
         _ if step.verb == Verb::Move => Phase::Move,

@@ -50,9 +50,7 @@ impl std::fmt::Debug for Change {
 impl Change {
     /// One record for each step that writes. `model` is the router before the first.
     pub fn of_plan(plan: &Plan, model: &Model) -> Vec<Option<Self>> {
-        let moves_names = plan.steps.iter().any(|step| step.names().0.is_some());
-        let mut twins =
-            Twins { before: model, after: plan.after.as_ref().filter(|_| moves_names), known: HashMap::default() };
+        let mut twins = Twins { plan, before: model, known: HashMap::default() };
         plan.steps.iter().map(|step| Self::of_step(step, model, &mut twins)).collect()
     }
 
@@ -126,9 +124,8 @@ impl Change {
 
 /// The rows that were there before the plan, by what they look like.
 struct Twins<'a> {
+    plan: &'a Plan,
     before: &'a Model,
-    /// Where names move, a row has other looks afterwards, and a new row can have its old ones.
-    after: Option<&'a Model>,
     known: HashMap<&'a Name, HashMap<Print, Vec<Id>>>,
 }
 
@@ -136,19 +133,16 @@ impl<'a> Twins<'a> {
     fn of(&mut self, step: &'a Step, subject: &Fields) -> Vec<Id> {
         const MOST: usize = 1000;
         let menu = &step.menu;
-        // Where the router refuses an enabled twin, the search is not worth its time.
-        if !menu.unique.is_empty() && subject.is_enabled() && self.after.is_none() {
-            return Vec::new();
-        }
         let index = self.known.entry(&menu.path).or_insert_with(|| {
-            let mut index = self.before.table(&menu.path).map(by_identity).unwrap_or_default();
-            let renamed = self.after.iter().flat_map(|after| after.rows(&menu.path)).filter(|row| !row.id.is_planned());
-            for row in renamed {
-                let looks = identity::of_row(menu, &row.fields);
-                let old = self.before.table(&menu.path).and_then(|table| table.get(row.id));
-                if old.is_some_and(|old| identity::of_row(menu, &old.fields) != looks) {
-                    index.entry(looks).or_default().push(row.id);
-                }
+            let Some(table) = self.before.table(&menu.path) else { return HashMap::default() };
+            // A rename gives the rows that name it other looks for a while.
+            let in_steps =
+                self.plan.steps.iter().filter(|other| other.menu.path == menu.path).flat_map(|other| &other.old);
+            let later = in_steps.chain(self.plan.after.iter().flat_map(|after| after.rows(&menu.path)));
+            let mut index = by_identity(table);
+            for row in later.filter(|row| table.get(row.id).is_some_and(|old| old.fields != row.fields)) {
+                let ids = index.entry(identity::of_row(menu, &row.fields)).or_default();
+                ids.extend((ids.len() < MOST && !ids.contains(&row.id)).then_some(row.id));
             }
             index
         });

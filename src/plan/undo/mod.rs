@@ -18,10 +18,10 @@ use order::restore_order;
 use super::edit::{Edit, holds};
 use super::explain::listed;
 use super::renames::Renames;
-use super::{Plan, Snapshot, Step, Verb, successors};
+use super::{Plan, Snapshot, Step, Verb, relink};
 use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::error::{Caveat, Code, Error, Warning};
-use crate::model::{Fields, Id, MASK, Op, label, label_hiding, title};
+use crate::model::{Fields, Id, MASK, Op, label_hiding, title};
 use crate::text::{Name, Text};
 
 pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
@@ -87,8 +87,8 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
             }
         }
     }
-    relink(&all, snapshot, &mut plan.steps);
-    successors::relink(&mut plan.steps, &snapshot.model, |menu, _| all.contains_key(&menu.path));
+    relink::restored(&mut plan.steps, &snapshot.model, &returning(&all, snapshot));
+    relink::successors(&mut plan.steps, &snapshot.model, &renames, |menu, _| all.contains_key(&menu.path));
     plan
 }
 
@@ -188,13 +188,28 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
                 .inspect(|why| beyond_undo(original, "not fully restored", why));
             let names: indexmap::IndexSet<&Name> =
                 history.versions().flat_map(Fields::iter).map(|(name, _)| name).collect();
+            // A row that has come back under another id is someone else's, unless it is just as it was.
+            let is_back =
+                history.later.last().is_some_and(Option::is_none) && history.changes.iter().all(|it| it.id != live.id);
             let was_changed = |name: &Name| {
-                history.later.iter().flatten().any(|version| !holds(menu, version, name, original.get(name)))
+                is_back && is_readable(&live.fields, name)
+                    || history.later.iter().flatten().any(|version| !holds(menu, version, name, original.get(name)))
             };
             let changed_kind = names.iter().any(|name| menu.field_is(name, Trait::Decisive) && was_changed(name));
             let was_dropped = |name: &Name| changed_kind && !live.fields.has(name);
+            // The name is the same, but it was another row's, and the guard has removed that.
+            let was_relinked = |name: &Name| {
+                let is_dead =
+                    menu.field(name).zip(live.fields.get(name)).is_some_and(|(field, text)| field.has_dead_link(text));
+                let was_written = |change: &&Change| {
+                    let [before, after] =
+                        [&change.before, &change.after].map(|row| row.as_ref().and_then(|row| row.get(name)));
+                    before != after
+                };
+                is_dead && history.changes.iter().any(was_written)
+            };
             let is_due = |name: &&Name| {
-                (was_changed(name) || was_dropped(name))
+                (was_changed(name) || was_dropped(name) || was_relinked(name))
                     && original.str(name) != MASK
                     && menu.field(name).is_some_and(|field| !field.is(Trait::WriteOnly))
                     && !holds(menu, &live.fields, name, original.get(name))
@@ -218,8 +233,8 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
     }
 }
 
-/// A row that comes back has a new id, so whatever still shows the old one must be pointed at it.
-fn relink(all: &Histories, snapshot: &Snapshot, steps: &mut Vec<Step>) {
+/// The names of the rows that come back, by the ids that they had.
+fn returning(all: &Histories, snapshot: &Snapshot) -> Renames {
     let mut links = Renames::default();
     for (menu, rows) in all.iter().filter_map(|(path, rows)| Some((snapshot.menu(path)?, rows))) {
         for (id, history) in rows.iter().filter(|(_, history)| {
@@ -232,17 +247,7 @@ fn relink(all: &Histories, snapshot: &Snapshot, steps: &mut Vec<Step>) {
                 .inspect(|name| links.insert(menu, &Text::from(*id), name));
         }
     }
-    for table in snapshot.model.tables().filter(|_| !links.is_empty()) {
-        for (row, linked) in table
-            .rows()
-            .filter(|row| !row.fields.is_routers_own())
-            .filter_map(|row| Some((row, links.applied(table.menu(), &row.fields)?)))
-        {
-            let fields = linked.into_iter().filter(|(name, text)| row.fields.get(name) != Some(text)).collect();
-            let note = Some(format!("relinks `{}`", label(table.menu(), &row.fields)));
-            steps.push(Step { note, ..Step::update(table.menu(), row, fields, Vec::new()) });
-        }
-    }
+    links
 }
 
 /// The usual remedies speak of files, and an undo has none.

@@ -1,5 +1,7 @@
 //! Rule order in an undo. Rules that the apply did not displace stay where they are.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
@@ -34,7 +36,19 @@ pub(super) fn restore_order(
                 .or(table.get(row.id).map(|row| row.id))
                 .or_else(|| lookalikes.get(&identity::of_row(menu, &row.fields))?.first().copied())
         };
-        pending.insert(id, followers.iter().find_map(find));
+        let follower = followers.iter().find_map(find);
+        // The guard cannot tell twins apart, so another may stand where this one stood.
+        let is_covered = |row: &Arc<Row>| {
+            let twins = lookalikes.get(&identity::of_row(menu, &row.fields)).into_iter().flatten();
+            let is_same = |twin: &&Id| {
+                table.get(**twin).is_some_and(|twin| twin.fields.settings(menu).eq(row.fields.settings(menu)))
+            };
+            follower.is_some()
+                && twins.filter(is_same).any(|twin| table.after(*twin).next().map(|next| next.id) == follower)
+        };
+        if !(rows.get(&id).is_none() && table.get(id).is_some_and(is_covered)) {
+            pending.insert(id, follower);
+        }
     }
     let displaced: HashSet<Id> = pending.keys().copied().collect();
     while let Some(last) = pending.pop() {
@@ -54,9 +68,9 @@ pub(super) fn restore_order(
         .rows()
         .filter(|row| !row.fields.is_routers_own())
         .for_each(|row| chains.entry(identity::chain(menu, &row.fields)).or_default().push(row.id));
-    let (mut creates, mut steps): (Vec<Step>, Vec<Step>) =
+    let (creates, mut steps): (Vec<Step>, Vec<Step>) =
         steps.into_iter().partition(|step| matches!(step.op, Some(Op::Add { .. })));
-    let mut creates: HashMap<Id, Step> = creates.drain(..).map(|step| (step.id, step)).collect();
+    let mut creates: HashMap<Id, Step> = creates.into_iter().map(|step| (step.id, step)).collect();
     for chain in chains.values() {
         let mut lower = None;
         for gap in chain.split_inclusive(|id| !displaced.contains(id)) {

@@ -18,7 +18,7 @@ pub fn lookalikes(matching: &Matching, is_removed: &[bool], warnings: &mut Vec<W
         !matching.live[*at].is_taken && !matching.live[*at].row.fields.is_stock(menu) && (is_named || !is_removed[*at])
     };
     let left: Vec<usize> = (0..matching.live.len()).filter(is_left).collect();
-    if new.len() * left.len() > MOST_COMPARISONS {
+    if menu.holds_accounts() || new.len() * left.len() > MOST_COMPARISONS {
         return;
     }
     for at in new {

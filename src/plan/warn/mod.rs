@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 pub(super) use lookalikes::{lookalikes, outbid_renames};
 
-use super::needs::{DEVICE_MODE, SCHEDULER};
-use super::{GUARD_NAME, Plan, Snapshot, Step, Verb};
+use super::needs::DEVICE_MODE;
+use super::{Plan, Snapshot, Step, Verb};
 use crate::catalog::{Target, Trait, Type};
 use crate::error::{Caveat, Warning, suggest};
 use crate::model::Model;
@@ -21,17 +21,6 @@ pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
     let mut warnings = dangling_names(&plan.steps, after);
     warnings.extend(rules::unreachable(&plan.steps, after));
     warnings.extend(forbidden_features(&plan.steps, after));
-    plan.has_pending_guard =
-        snapshot.model.table(SCHEDULER).is_some_and(|table| table.named(GUARD_NAME.as_bytes()).is_some());
-    if plan.has_pending_guard {
-        let message =
-            "another apply has armed the guard and not confirmed it, so some of what this plan saw may be reverted";
-        warnings.push(Warning::new(
-            Caveat::GuardPending,
-            message,
-            "If that apply is dead, the next one lets the guard run first and plans again.",
-        ));
-    }
     if snapshot.is_offline() {
         let message = "planned against an export: lock-outs, secrets, users, certificates, dynamic rows and untouched ports are not known";
         warnings.push(Warning::new(Caveat::Offline, message, "`apply` plans again against the router."));

@@ -41,14 +41,16 @@ fn unentered(table: &Table, new: &HashMap<Id, &Step>) -> Vec<Warning> {
 fn shadowed(table: &Table, new: &HashMap<Id, &Step>, after: &Model) -> Vec<Warning> {
     let (menu, mut warnings) = (table.menu(), Vec::new());
     let mut catch_alls: HashMap<&[u8], &Fields> = HashMap::default();
-    for row in table.rows().filter(|row| row.fields.is_enabled() && !row.fields.is_true("dynamic")) {
+    let live = table.rows().enumerate().filter(|(_, row)| !row.id.is_planned());
+    let last_live: HashMap<&[u8], usize> = live.map(|(at, row)| (identity::chain(menu, &row.fields), at)).collect();
+    for (at, row) in
+        table.rows().enumerate().filter(|(_, row)| row.fields.is_enabled() && !row.fields.is_true("dynamic"))
+    {
         let chain = identity::chain(menu, &row.fields);
-        let is_appended =
-            || table.after(row.id).all(|later| later.id.is_planned() || identity::chain(menu, &later.fields) != chain);
         let is_shadowed = |catch_all: &Fields| match (is_by_interface(catch_all), is_by_interface(&row.fields)) {
             (false, _) => true,
             (true, _) if row.fields.meaning(menu, "action") != "accept" => false,
-            (true, false) => is_appended(),
+            (true, false) => last_live.get(chain).is_none_or(|last| *last < at),
             (true, true) => catches_interface(catch_all, &row.fields, after),
         };
         match (new.get(&row.id), catch_alls.get(chain)) {

@@ -1,0 +1,152 @@
+//! The plans and confirmations that belong to a caller.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use indexmap::IndexMap;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use super::access::Attempt;
+use crate::config::Identity;
+use crate::error::{Code, Error, Result};
+use crate::mutex::lock;
+use crate::plan::Plan;
+
+/// Things that are kept for a caller under an id that cannot be guessed. They expire, and die with the process.
+pub struct Tickets<T> {
+    lifetime: SignedDuration,
+    by_owner: Mutex<HashMap<String, IndexMap<String, Ticket<T>>>>,
+}
+
+struct Ticket<T> {
+    expires_at: Timestamp,
+    rows: usize,
+    item: Arc<T>,
+}
+
+impl<T> Tickets<T> {
+    /// Past either, an owner's oldest go. Nobody can push out another's.
+    const MOST: usize = 256;
+    const MOST_ROWS: usize = 200_000;
+
+    pub fn new(lifetime: SignedDuration) -> Self {
+        Self { lifetime, by_owner: Mutex::default() }
+    }
+
+    fn unexpired(&self) -> MutexGuard<'_, HashMap<String, IndexMap<String, Ticket<T>>>> {
+        let (mut by_owner, now) = (lock(&self.by_owner), Timestamp::now());
+        by_owner.values_mut().for_each(|tickets| tickets.retain(|_, ticket| ticket.expires_at > now));
+        by_owner
+    }
+
+    /// Returns the id and when it expires. `rows` stands for the memory that `item` holds.
+    pub fn issue(&self, owner: &Identity, item: T, rows: usize) -> Result<(String, Timestamp)> {
+        let random =
+            crate::cipher::random::<16>().map_err(|cause| Error::internal(format!("no random numbers: {cause}")))?;
+        let (id, expires_at) = (hex::encode(random), Timestamp::now() + self.lifetime);
+        let mut by_owner = self.unexpired();
+        let tickets = by_owner.entry(owner.id.clone()).or_default();
+        let mut total = rows + tickets.values().map(|ticket| ticket.rows).sum::<usize>();
+        while (tickets.len() >= Self::MOST || total > Self::MOST_ROWS)
+            && let Some((_, oldest)) = tickets.shift_remove_index(0)
+        {
+            total -= oldest.rows;
+        }
+        tickets.insert(id.clone(), Ticket { expires_at, rows, item: Arc::new(item) });
+        Ok((id, expires_at))
+    }
+
+    pub fn get(&self, owner: &Identity, id: &str) -> Option<Arc<T>> {
+        self.unexpired().get(&owner.id)?.get(id).map(|ticket| Arc::clone(&ticket.item))
+    }
+
+    pub fn take(&self, owner: &Identity, id: &str) -> Option<Arc<T>> {
+        self.unexpired().get_mut(&owner.id)?.shift_remove(id).map(|ticket| ticket.item)
+    }
+
+    fn exists(&self, id: &str) -> bool {
+        self.unexpired().values().any(|tickets| tickets.contains_key(id))
+    }
+}
+
+/// The changes that a caller was shown, without the model of the router that they were rehearsed on.
+pub struct Reviewed(Plan);
+
+impl Reviewed {
+    pub fn of(plan: &Plan) -> Self {
+        Self(Plan { steps: plan.steps.clone(), ..Plan::default() })
+    }
+
+    /// A state that someone else has brought about meanwhile passes.
+    pub fn check(&self, router_id: &str, now: &Plan) -> Result<()> {
+        let has_converged = !now.is_chained && !now.has_changes();
+        if has_converged || now.writes_the_same_as(&self.0) {
+            return Ok(());
+        }
+        let message = format!("{router_id} has changed, so the changes are no longer those that were shown");
+        Err(Error::new(Code::PlanStale, message, "Nothing was written. Plan again, and review the new changes."))
+    }
+}
+
+/// Single-use tokens, each bound to a caller, a call and the changes that the call would make.
+pub struct Confirmations(Tickets<(Value, Reviewed)>);
+
+impl Default for Confirmations {
+    fn default() -> Self {
+        Self(Tickets::new(SignedDuration::from_mins(5)))
+    }
+}
+
+impl Confirmations {
+    /// The answer to a call that has no token.
+    pub fn require(&self, attempt: &Attempt, router_id: &str, call: Value, plan: &Plan) -> Error {
+        match self.0.issue(attempt.identity, (call, Reviewed::of(plan)), plan.steps.len()) {
+            Ok((token, expires_at)) => Error::new(
+                Code::ConfirmationRequired,
+                format!("`{}` on {router_id} must be confirmed; nothing was written", attempt.tool),
+                format!(
+                    "Review the changes, then repeat the call within 5 minutes with `confirmationToken` `{token}`."
+                ),
+            )
+            .with("confirmationToken", token)
+            .with("expiresAt", expires_at)
+            .with("tool", attempt.tool)
+            .with("routerId", router_id),
+            Err(error) => error,
+        }
+    }
+
+    /// Spends the token, and returns the changes that it confirms. Another call leaves it unspent.
+    pub fn redeem(&self, identity: &Identity, token: &str, call: &Value) -> Result<Arc<(Value, Reviewed)>> {
+        let remedy = "Repeat the call without `confirmationToken` to get a new one.";
+        let is_ours = self.0.get(identity, token).is_some_and(|confirmed| confirmed.0 == *call);
+        if !is_ours && self.0.exists(token) {
+            return Err(Error::new(Code::ConfirmationMismatch, "the token is for another call or identity", remedy));
+        }
+        let spent = || Error::new(Code::ConfirmationExpired, "the token is unknown, expired or spent", remedy);
+        self.0.take(identity, token).ok_or_else(spent)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tickets_expire_and_only_their_owner_can_push_them_out() {
+        let (one, other) = (Identity::builtin(), Identity { id: "other".into(), ..Identity::builtin() });
+        let lapsing = Tickets::new(SignedDuration::ZERO);
+        assert!(lapsing.get(&one, &lapsing.issue(&one, (), 1).unwrap().0).is_none());
+
+        let tickets = Tickets::new(SignedDuration::from_mins(1));
+        let kept = tickets.issue(&other, (), 1).unwrap().0;
+        let ids: Vec<String> = (0..300).map(|_| tickets.issue(&one, (), 1).unwrap().0).collect();
+        let alive = || ids.iter().filter(|id| tickets.get(&one, id).is_some()).count();
+        assert_eq!(alive(), 256);
+        let huge = tickets.issue(&one, (), 300_000).unwrap().0;
+        assert_eq!(alive(), 0);
+        assert!(tickets.get(&one, &huge).is_some() && tickets.get(&other, &huge).is_none());
+        assert!(tickets.get(&other, &kept).is_some());
+    }
+}
