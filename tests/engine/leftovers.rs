@@ -201,3 +201,18 @@ async fn a_rollback_after_the_guard_leaves_identical_rules_in_order() {
     assert_eq!(rig.rollback(&rig.engine.journals.history()[0].header.journal_id).await.status, Status::NoChange);
     assert_eq!(rig.column("/ip/firewall/filter", "action"), ["log", "accept", "log"]);
 }
+
+#[tokio::test]
+async fn restored_rows_that_share_a_key_are_not_taken_for_each_other() {
+    let route = "dst-address: 198.51.100.0/24, gateway: 192.0.2.1";
+    let mut rig = Rig::new(blank(&format!("/ip/route: [{{{route}, distance: 2}}, {{{route}, comment: main}}]"))).await;
+    rig.planning.allow_mass_removal = true;
+    let before = meaning(&rig);
+    let removed = rig.apply("prune: true\n/ip/route: []").await.journal_id.unwrap();
+    // In the order in which the guard would put them back.
+    for rest in ["comment=main", "distance=2"] {
+        rig.lab.edit(&format!("/ip/route/add dst-address=198.51.100.0/24 gateway=192.0.2.1 {rest}")).unwrap();
+    }
+    assert_eq!(rig.rollback(&removed).await.status, Status::NoChange);
+    assert_eq!(meaning(&rig), before);
+}

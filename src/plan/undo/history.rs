@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::change::{Change, by_identity};
-use crate::catalog::Kind;
+use crate::catalog::{Kind, Menu};
 use crate::model::{Fields, Id, Row, Table};
 use crate::plan::Snapshot;
-use crate::plan::identity::{self, Print};
+use crate::plan::edit::holds;
+use crate::plan::identity;
 use crate::plan::renames::Renames;
 use crate::text::Name;
 
@@ -75,25 +76,38 @@ pub(super) fn locate(table: &Table, rows: &mut IndexMap<Id, History>, renames: &
         history.live = view(*id).filter(is_familiar);
         taken.extend(history.live.as_ref().map(|row| row.id));
     }
-    let mut index: Option<HashMap<Print, Vec<Id>>> = None;
     let mut lost: Vec<_> = rows.iter_mut().filter(|(_, history)| history.live.is_none()).collect();
+    if lost.is_empty() {
+        return;
+    }
+    let index =
+        by_identity(&Table::new(Arc::clone(menu), table.rows().map(|row| Row::clone(&renames.view(menu, row)))));
     // A row that could be an old one put back, or a new one, is the old one: a wrong guess then removes nothing.
     lost.sort_by_key(|(_, history)| history.original.is_none());
-    for (id, history) in lost {
-        let index = index.get_or_insert_with(|| {
-            by_identity(&Table::new(Arc::clone(menu), table.rows().map(|row| Row::clone(&renames.view(menu, row)))))
-        });
-        let is_twin = |id: &Id| history.changes.iter().any(|change| change.twins.contains(id));
-        let is_static = |id: &Id| {
-            table.get(*id).is_some_and(|row| {
-                !row.fields.is_true("dynamic") || history.versions().any(|version| version.expires(menu))
-            })
-        };
-        let lookalikes = history.versions().filter_map(|version| index.get(&identity::of_row(menu, version))).flatten();
-        let found = lookalikes.copied().find(|id| !taken.contains(id) && !is_twin(id) && is_static(id));
-        // A row that is there under its id but unrecognisable has been edited, which is a conflict.
-        let was_removed = history.later.last().is_some_and(Option::is_none);
-        history.live = found.or(Some(*id).filter(|id| !taken.contains(id) && !was_removed)).and_then(view);
-        taken.extend(history.live.as_ref().map(|row| row.id));
+    // Rows can share a key, as routes of different distances do, so each first gets one that is wholly like it.
+    for must_be_equal in [true, false] {
+        for (_, history) in lost.iter_mut().filter(|(_, history)| history.live.is_none()) {
+            let is_twin = |id: &Id| history.changes.iter().any(|change| change.twins.contains(id));
+            let fits = |row: &Arc<Row>| {
+                (!row.fields.is_true("dynamic") || history.versions().any(|version| version.expires(menu)))
+                    && (!must_be_equal || history.versions().any(|version| is_equal(menu, &row.fields, version)))
+            };
+            let lookalikes =
+                history.versions().filter_map(|version| index.get(&identity::of_row(menu, version))).flatten();
+            let found =
+                lookalikes.filter(|id| !taken.contains(id) && !is_twin(id)).copied().filter_map(view).find(fits);
+            taken.extend(found.as_ref().map(|row| row.id));
+            history.live = found;
+        }
     }
+    // A row that is there under its id but unrecognisable has been edited, which is a conflict.
+    for (id, history) in lost.into_iter().filter(|(id, history)| history.live.is_none() && !taken.contains(id)) {
+        let was_removed = history.later.last().is_some_and(Option::is_none);
+        history.live = view(*id).filter(|_| !was_removed);
+    }
+}
+
+fn is_equal(menu: &Menu, live: &Fields, version: &Fields) -> bool {
+    let names = live.settings(menu).chain(version.settings(menu)).map(|(name, _)| name);
+    names.filter(|name| !menu.is_secret(name)).all(|name| holds(menu, live, name, version.get(name)))
 }
