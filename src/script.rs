@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::text::{HIDDEN, sounds_secret};
+
 /// RouterOS's editor stops at 30,000 characters; no larger script is known to be stored whole.
 pub const LONGEST_SCRIPT: usize = 29_000;
 
@@ -20,9 +22,10 @@ pub fn quote(bytes: &[u8]) -> String {
     quoted + "\""
 }
 
-/// `source` with `cover` in place of each literal that is given to a name for which `is_secret` holds, as in
-/// `password=x` and `:local token "x"`.
-pub fn without_secrets(source: &[u8], is_secret: impl Fn(&str) -> bool, cover: &str) -> Vec<u8> {
+/// `source` without the literals that it gives to secret names, as in `password=x` and `:local token "x"`.
+pub fn without_secrets(source: &[u8]) -> Vec<u8> {
+    /// What a switch or a counter is given, such as `passthrough` or `passCount`.
+    const HARMLESS: [&[u8]; 8] = [b"", b"\"\"", b"yes", b"no", b"true", b"false", b"0", b"1"];
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
     let (mut shown, mut rest, mut declares) = (Vec::with_capacity(source.len()), source, false);
     while !rest.is_empty() {
@@ -32,10 +35,10 @@ pub fn without_secrets(source: &[u8], is_secret: impl Fn(&str) -> bool, cover: &
         let (passed, value) = rest.split_at((length + 1).min(rest.len()));
         shown.extend_from_slice(passed);
         rest = value;
-        if (ending == Some(&b'=') || declares && ending == Some(&b' ')) && is_secret(&word) {
-            let length = literal_length(value);
-            shown.extend_from_slice(if length > 0 { cover.as_bytes() } else { b"" });
-            rest = &value[length..];
+        if (ending == Some(&b'=') || declares && ending == Some(&b' ')) && sounds_secret(&word) {
+            let (literal, after) = value.split_at(literal_length(value));
+            shown.extend_from_slice(if HARMLESS.contains(&literal) { literal } else { HIDDEN.as_bytes() });
+            rest = after;
         }
         declares = matches!(word.as_str(), "local" | "global" | "set");
     }
@@ -112,10 +115,12 @@ mod tests {
     fn literals_given_to_secret_names_are_covered() {
         let source =
             br#":local myPass "a\"b"; /tool fetch password=$myPass url="http://h/?token=abc&x=1"; :put [f Password=x]"#;
-        let shown = without_secrets(source, |name| name.contains("pass") || name == "token", "*");
+        let shown = without_secrets(source);
         let expected =
             r#":local myPass *; /tool fetch password=$myPass url="http://h/?token=*&x=1"; :put [f Password=*]"#;
-        assert_eq!(String::from_utf8(shown).unwrap(), expected);
+        assert_eq!(String::from_utf8(shown).unwrap(), expected.replace('*', HIDDEN));
+        let harmless = br#":local passCount 0; :global token ""; add passthrough=yes"#;
+        assert_eq!(without_secrets(harmless), harmless);
     }
 
     #[test]

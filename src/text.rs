@@ -12,6 +12,11 @@ pub type Name = smol_str::SmolStr;
 /// Shown wherever a secret would be.
 pub const HIDDEN: &str = "(secret)";
 
+/// For names that the catalog lacks, where hiding too much is the smaller harm.
+pub fn sounds_secret(name: &str) -> bool {
+    !name.contains("public") && ["pass", "secret", "key", "token", "psk"].iter().any(|word| name.contains(word))
+}
+
 /// A value on a router. Cheap to clone.
 ///
 /// `Display` is safe for a terminal. In JSON it is a string, or `{"hex": ..}` when not UTF-8.

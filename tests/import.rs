@@ -134,6 +134,16 @@ fn a_script_that_may_add_rows_rules_out_pruning() {
 }
 
 #[test]
+fn a_script_that_holds_a_password_stays_out_of_the_file() {
+    assert_snapshot!(outcome(
+        r#"/system script
+add name=ddns source="/tool fetch url=https://example.com user=me password=hunter2"
+add name=plain source=":local passCount 0"
+"#
+    ));
+}
+
+#[test]
 fn rows_under_an_unreadable_menu_line_go_nowhere() {
     let (export, imported) = convert(b"/ip pool\nadd name=a ranges=10.0.0.9\n/ip dhcp_server\nadd name=b");
     assert_eq!((imported.rows, export.notes.len()), (1, 2));

@@ -166,14 +166,9 @@ pub struct Field {
     absence: OnceLock<Text>,
 }
 
-/// For fields that the catalog lacks, where hiding too much is the smaller harm.
-pub fn sounds_secret(name: &str) -> bool {
-    !name.contains("public") && ["pass", "secret", "key", "token", "psk"].iter().any(|word| name.contains(word))
-}
-
 impl Field {
     pub fn unknown(name: &str) -> Self {
-        let traits = if sounds_secret(name) { vec![Trait::Secret] } else { Vec::new() };
+        let traits = if crate::text::sounds_secret(name) { vec![Trait::Secret] } else { Vec::new() };
         Self { name: name.into(), traits, ..Self::default() }
     }
 

@@ -217,7 +217,12 @@ impl Menu {
     }
 
     pub fn is_secret(&self, name: &str) -> bool {
-        self.field(name).map_or_else(|| super::field::sounds_secret(name), |field| field.is(Trait::Secret))
+        self.field(name).map_or_else(|| crate::text::sounds_secret(name), |field| field.is(Trait::Secret))
+    }
+
+    /// The fields that a new row gets unasked, and that only an unset takes away.
+    pub fn presets(&self) -> impl Iterator<Item = &Name> {
+        self.fields.values().filter(|field| field.preset.is_some()).map(|field| &field.name)
     }
 
     pub fn is_script(&self, name: &str) -> bool {

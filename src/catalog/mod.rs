@@ -12,7 +12,7 @@ mod version;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-pub use field::{Field, Target, Trait, Type, sounds_secret};
+pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
 pub use value::BadValue;
 pub use version::Version;

@@ -2,7 +2,7 @@
 
 use super::edit::live_value;
 use super::{Difference, Options, Step, Verb, identity};
-use crate::catalog::{Trait, Type, sounds_secret};
+use crate::catalog::{Trait, Type};
 use crate::model::{Model, Op, label_hiding};
 use crate::script;
 use crate::text::{HIDDEN, Name, Text};
@@ -29,7 +29,7 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
             _ if !text.is_empty() && is_hidden(name) => HIDDEN.into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "true" => "yes".into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "false" => "no".into(),
-            Some(Type::Script) => script::without_secrets(text.as_bytes(), names_secret, HIDDEN).into(),
+            Some(Type::Script) => script::without_secrets(text.as_bytes()).into(),
             _ => text.clone(),
         })
     };
@@ -62,8 +62,4 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
             None => (step.verb == Verb::Move).then(|| "to the end".to_owned()),
         };
     }
-}
-
-fn names_secret(name: &str) -> bool {
-    sounds_secret(name) && name != "passthrough"
 }

@@ -265,6 +265,12 @@ fn undo_line(step: &Step, locator: &Locator, model: &Model) -> Option<String> {
     let (menu, path) = (&step.menu, &step.menu.path);
     let twins = locator.among(model.rows(path));
     let ours = format!("[:pick $rows {}]", twins.iter().position(|twin| twin.id == step.id).unwrap_or(0));
+    let assignments = |mut edit: Edit, old: &Row| {
+        accompany_unsets(menu, &mut edit.fields, &old.fields);
+        let mut text = arguments(menu, &edit.fields)?;
+        edit.unset.iter().for_each(|name| _ = write!(text, " !{name}"));
+        Some(text)
+    };
     let action = match (&step.old, step.verb) {
         (None, _) => format!("{path}/remove {ours}"),
         (Some(old), Verb::Remove) => {
@@ -272,7 +278,13 @@ fn undo_line(step: &Step, locator: &Locator, model: &Model) -> Option<String> {
                 .fields
                 .iter()
                 .filter(|(name, text)| menu.field(name).is_some_and(|field| !field.goes_without_saying(text)));
-            format!("{path}/add{}", arguments(menu, &Edit::for_new_row(menu, kept))?)
+            let add = format!("{path}/add{}", arguments(menu, &Edit::for_new_row(menu, kept))?);
+            let unset = menu.presets().filter(|name| old.fields.get(name).is_none()).cloned().collect::<Vec<_>>();
+            if unset.is_empty() {
+                add
+            } else {
+                format!("{path}/set [{add}]{}", assignments(Edit { unset, ..Edit::default() }, old)?)
+            }
         }
         (Some(old), _) => {
             let mut edit = Edit::default();
@@ -282,9 +294,7 @@ fn undo_line(step: &Step, locator: &Locator, model: &Model) -> Option<String> {
             step.changed()
                 .chain(dropped)
                 .for_each(|name| edit.want(menu, name, super::edit::live_value(menu, &old.fields, name)));
-            accompany_unsets(menu, &mut edit.fields, &old.fields);
-            let mut assignments = arguments(menu, &edit.fields)?;
-            edit.unset.iter().for_each(|name| _ = write!(assignments, " !{name}"));
+            let assignments = assignments(edit, old)?;
             if menu.kind == Kind::Settings {
                 return Some(format!("{path}/set{assignments}"));
             }

@@ -216,3 +216,14 @@ async fn restored_rows_that_share_a_key_are_not_taken_for_each_other() {
     assert_eq!(rig.rollback(&removed).await.status, Status::NoChange);
     assert_eq!(meaning(&rig), before);
 }
+
+#[tokio::test]
+async fn the_guard_restores_a_tunnel_without_the_keepalive_that_it_lacked() {
+    let mut rig = Rig::new(blank("")).await;
+    rig.apply("/interface/gre: [{name: far, remote-address: 192.0.2.1, keepalive: null}]").await;
+    rig.planning.guard = GuardMode::Always;
+    kill_at(&rig, at_write("/interface/gre", 1), rig.try_apply("/interface/gre: [{name: far, $absent: true}]")).await;
+    assert_eq!(rig.lab.rows("/interface/gre"), []);
+    rig.lab.advance(rig.applying.guard_timeout);
+    assert_eq!(rig.column("/interface/gre", "keepalive"), [""]);
+}

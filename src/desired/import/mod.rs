@@ -11,6 +11,7 @@ use super::show::{is_hidden, literal};
 use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
 use crate::error::{Caveat, Warning};
 use crate::model::{Fields, MASK, Model, Row, Table, label, title};
+use crate::script;
 use crate::text::{Name, Text};
 use crate::yaml::{Item, separate};
 
@@ -96,6 +97,8 @@ pub struct Writer<'a> {
     variables: HashSet<String>,
     /// Fields that the router showed and the catalog does not know.
     unknown: indexmap::IndexSet<(Name, Name)>,
+    /// The scripts that hold a secret.
+    withheld: Vec<String>,
     is_beyond_catalog: bool,
     notes: Vec<Warning>,
 }
@@ -107,6 +110,7 @@ impl<'a> Writer<'a> {
             options,
             variables: HashSet::default(),
             unknown: Default::default(),
+            withheld: Vec::new(),
             is_beyond_catalog: false,
             notes: Vec::new(),
         }
@@ -119,6 +123,11 @@ impl<'a> Writer<'a> {
                 self.unknown.iter().map(|(path, name)| format!("{path} {}", Text::from(name.as_str()))).collect();
             let message = format!("these are not known to be settings, and were left out: {}", names.join(", "));
             self.notes.push(Warning::new(Caveat::NotImported, message, "Declare by hand any that you have set."));
+        }
+        for script in self.withheld {
+            let message = format!("{script} seems to hold a secret, so a variable stands for the whole script");
+            let hint = "The router keeps it. To manage it, paste it into the file and take the secret out, or use `{file: PATH}`.";
+            self.notes.push(Warning::new(Caveat::NotImported, message, hint));
         }
         self.notes
     }
@@ -155,7 +164,7 @@ impl<'a> Writer<'a> {
         for (field, text) in &values {
             let known = catalog::menu(&menu.path).and_then(|menu| menu.field(&field.name));
             self.is_beyond_catalog |= known.is_none_or(|known| known.read_back(text).is_err_and(|bad| bad.sure));
-            let is_private = self.options.hide_private && menu.is_script(&field.name);
+            let is_private = menu.is_script(&field.name) && self.withholds(menu, fields, field, text);
             let item = if (is_hidden(menu, &field.name) || is_private || text == MASK) && !text.is_empty() {
                 self.secret(menu, fields, field)
             } else {
@@ -166,8 +175,7 @@ impl<'a> Writer<'a> {
         for field in field::implied_secrets(menu, fields, self.options) {
             entries.push((field.name.clone(), self.secret(menu, fields, field)));
         }
-        let turned_off = menu.fields.values().filter(|field| field.preset.is_some() && !fields.has(&field.name));
-        entries.extend(turned_off.map(|field| (field.name.clone(), Item::Null)));
+        entries.extend(menu.presets().filter(|name| !fields.has(name)).map(|name| (name.clone(), Item::Null)));
         // A row of nothing but defaults still has to be written somehow.
         if entries.is_empty() {
             let mut fields = menu.fields.values().filter(|field| menu.key.is_empty() || menu.key.contains(&field.name));
@@ -182,6 +190,13 @@ impl<'a> Writer<'a> {
         entries.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(a.cmp(b)));
         entries.dedup_by(|(a, _), (b, _)| a == b);
         Some(Item::Map(entries))
+    }
+
+    /// Whether a script stays out of the file, which is likely to be committed.
+    fn withholds(&mut self, menu: &Menu, fields: &Fields, field: &Field, source: &Text) -> bool {
+        let has_secret = !self.options.hide_private && script::without_secrets(source.as_bytes()) != source.as_bytes();
+        self.withheld.extend(has_secret.then(|| format!("`{}` of {}", field.name, title(menu, &label(menu, fields)))));
+        has_secret || self.options.hide_private
     }
 
     /// The writable values that need saying.
