@@ -1,5 +1,6 @@
 //! `apply` and `rollback`: show, ask, roll out, report.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
@@ -144,7 +145,8 @@ pub(super) async fn rollback(args: RollbackArgs, context: &mut Context) -> Resul
     let is_file = Path::new(&args.journal).is_file() || args.journal.contains(std::path::is_separator);
     let read = || if is_file { journals.read(Path::new(&args.journal), None) } else { journals.find(&args.journal) };
     let recorded = read()?;
-    let Some(header) = recorded.entry.as_ref().filter(|_| !recorded.changes.is_empty()).map(|entry| &entry.header)
+    let Some(header) =
+        recorded.entry.as_ref().filter(|_| !recorded.changes.is_empty()).map(|entry| entry.header.clone())
     else {
         context.output.note("that apply wrote nothing, so there is nothing to roll back");
         return (context.output.format != Format::Text)
@@ -159,10 +161,12 @@ pub(super) async fn rollback(args: RollbackArgs, context: &mut Context) -> Resul
     let engine = context.engine(&Selection { ids: ids.clone(), ..Selection::default() })?;
     let fleet = Fleet::new(context.connect(engine, &ids).await?, 1, 1);
     let options = args.planning.over(Options::default(), context.global.verbose);
-    let context = &*context;
+    let (context, unused) = (&*context, Cell::new(Some(recorded)));
     let plan = async |_: &[String]| {
         let _bar = Bar::reading(context, 1);
-        Ok(vec![Member::new(&ids[0], fleet.engine.plan_rollback(&ids[0], read()?, &options).await)])
+        // A plan consumes the records, so only a second plan reads them again.
+        let recorded = unused.take().map_or_else(read, Ok)?;
+        Ok(vec![Member::new(&ids[0], fleet.engine.plan_rollback(&ids[0], recorded, &options).await)])
     };
     if args.dry_run {
         let reports: Vec<_> = plan(&ids).await?.into_iter().map(|member| member.report).collect();
