@@ -87,8 +87,13 @@ impl Planned {
         Ok(())
     }
 
+    /// Whether an apply has something to do, and nothing stands in its way.
+    pub fn is_ready(&self) -> bool {
+        self.needs_apply() && !self.plan.would_fail()
+    }
+
     /// Whether an apply has anything to do. A guard left by a dead apply must be dealt with too.
-    pub fn needs_apply(&self) -> bool {
+    fn needs_apply(&self) -> bool {
         self.plan.has_changes() || self.plan.has_pending_guard
     }
 }

@@ -18,7 +18,7 @@ use crate::survey;
 pub async fn run(client: &Client, planned: &Planned, journals: &Journals, options: &Options) -> Report {
     let mut report = planned.report();
     report.outcomes = vec![Outcome::default(); planned.plan.steps.len()];
-    if planned.plan.would_fail() || !planned.needs_apply() {
+    if !planned.is_ready() {
         return report;
     }
     let mut journal = match journals.begin(planned, &options.identity) {

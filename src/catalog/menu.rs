@@ -187,6 +187,11 @@ impl Menu {
                 || name == "name" && self.kind == Kind::Fixed)
     }
 
+    /// Whether it has this field at all, writable or not.
+    pub fn knows(&self, name: &str) -> bool {
+        self.field(name).is_some() || self.is_identity(name) || self.state.iter().any(|known| known == name)
+    }
+
     /// Whether a declared row can have this field, on a router of this version if that is known.
     pub fn takes(&self, name: &str, version: Option<super::Version>) -> bool {
         self.field(name)
@@ -220,9 +225,9 @@ impl Menu {
         self.field(name).map_or_else(|| crate::text::sounds_secret(name), |field| field.is(Trait::Secret))
     }
 
-    /// The fields that a new row gets unasked, and that only an unset takes away.
-    pub fn presets(&self) -> impl Iterator<Item = &Name> {
-        self.fields.values().filter(|field| field.preset.is_some()).map(|field| &field.name)
+    /// The fields that a new row gets unasked, and that only an unset takes away, with their values.
+    pub fn presets(&self) -> impl Iterator<Item = (&Name, &str)> {
+        self.fields.values().filter_map(|field| Some((&field.name, field.preset.as_deref()?)))
     }
 
     pub fn is_script(&self, name: &str) -> bool {

@@ -57,6 +57,11 @@ pub fn menus() -> impl Iterator<Item = &'static Arc<Menu>> {
     paths().filter_map(menu)
 }
 
+/// Whether `path` lies under `area`, as `/ip/firewall/nat` does under `/ip`.
+pub fn is_below(path: &str, area: &str) -> bool {
+    path.strip_prefix(area).is_some_and(|rest| rest.starts_with('/'))
+}
+
 /// The menu of the interfaces that `/interface` shows with this `type`.
 pub fn interface_menu(kind: &str) -> Option<&'static Arc<Menu>> {
     let needle = format!("  listed-as: {kind}\n");

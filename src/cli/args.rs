@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::{apply, drift, history, import, init, lab, plan, serve, validate};
+use crate::config::host_of;
 use crate::engine::fleet::DEFAULT_PARALLEL;
 use crate::engine::selection::{Selection, Shard};
 use crate::error::{Code, Error, Result};
@@ -223,14 +224,14 @@ pub(super) fn positive_duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn host_and_port(text: &str) -> Result<(String, Option<u16>), &'static str> {
-    if let Ok(address) = text.trim_matches(['[', ']']).parse::<std::net::IpAddr>() {
-        return Ok((address.to_string(), None));
+    if let Some(host) = host_of(text) {
+        return Ok((host, None));
     }
     if let Ok(socket) = text.parse::<std::net::SocketAddr>() {
         return Ok((socket.ip().to_string(), Some(socket.port())));
     }
     let (host, port) = text.split_once(':').map_or((text, None), |(host, port)| (host, Some(port.parse())));
-    let is_name = crate::config::host_of(host).is_some();
+    let is_name = host_of(host).is_some();
     let port = port.transpose().ok().filter(|_| is_name);
     Ok((
         host.to_owned(),

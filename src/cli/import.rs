@@ -38,7 +38,7 @@ pub(super) struct Args {
 fn menus(typed: &[String], is_known: impl Fn(&str) -> bool) -> Result<Vec<Name>> {
     let mut menus = Vec::new();
     for path in typed.iter().map(|typed| menu_path(typed)) {
-        let is_below = |menu: &Name| menu.strip_prefix(&*path).is_some_and(|rest| rest.starts_with('/'));
+        let is_below = |menu: &Name| catalog::is_below(menu, &path);
         let is_menu = catalog::menu(&path).is_some() || is_known(&path);
         let named: Vec<_> =
             if is_menu { vec![path.clone()] } else { import::menus().into_iter().filter(is_below).collect() };

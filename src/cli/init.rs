@@ -157,7 +157,7 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
     }
     let login = args.login(&router, context).await?;
     let [user, password] = router.credential_variables().unwrap_or_default();
-    let environment = context.environment.clone().with(user, &login.user).with(password, &login.password);
+    let environment = context.environment.clone().with(user, &login.user).with(&password, &login.password);
     let engine = context.engine_of(environment, [router.clone()].into_iter().collect());
     router.ros_version = survey::version(&engine.client(&router.id)?.single_attempt()).await?.to_string();
     roster.add(&router, &render::config::entry(&router), &login, &context.environment)?;
@@ -168,7 +168,6 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
         _ => output.print(&render::doctor::text(&diagnosis, output.verbose)),
     }?;
     output.note(&format!("added `{}` to {}", router.id, path.display()));
-    let [_, password] = router.credential_variables().unwrap_or_default();
     output.note(&match context.environment.nonempty(&password) {
         Some(_) => format!("its password stays in `{password}`, which later runs need too"),
         None => format!("its login is kept in {}", context.environment.home().join(".env").display()),

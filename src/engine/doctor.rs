@@ -8,6 +8,8 @@ use crate::catalog::{Version, scalar};
 use crate::config::{RouterConfig, Transport};
 use crate::error::{Category, Code, Error, Result};
 use crate::model::Fields;
+use crate::model::access::{GROUPS, USERS};
+use crate::plan::{DEVICE_MODE, allows_scheduler};
 use crate::router::{Client, Query};
 use crate::text::Text;
 use crate::{script, survey};
@@ -120,11 +122,11 @@ async fn first_row(client: &Client, menu: &str, name: Option<&str>) -> Result<Op
 }
 
 async fn policies(client: &Client) -> Result<Check> {
-    let Some(user) = first_row(client, "/user", Some(client.user())).await? else {
+    let Some(user) = first_row(client, USERS, Some(client.user())).await? else {
         return Ok(found(Health::Warning, "the user is not a local one, so its policies cannot be read", Vec::new()));
     };
     let name = user.str("group");
-    let group = first_row(client, "/user/group", Some(name)).await?.unwrap_or_default();
+    let group = first_row(client, GROUPS, Some(name)).await?.unwrap_or_default();
     let mut held: Vec<&str> =
         group.str("policy").split(',').filter(|it| !it.is_empty() && !it.starts_with('!')).collect();
     let wanted = [
@@ -147,8 +149,8 @@ async fn policies(client: &Client) -> Result<Check> {
 }
 
 async fn device_mode(client: &Client) -> Result<Check> {
-    let mode = first_row(client, "/system/device-mode", None).await?.unwrap_or_default();
-    if crate::plan::allows_scheduler(&mode) {
+    let mode = first_row(client, DEVICE_MODE, None).await?.unwrap_or_default();
+    if allows_scheduler(&mode) {
         return Ok(fine("the scheduler is allowed, so the guard can revert a lock-out"));
     }
     let (why, change) = if mode.is_true("flagged") {

@@ -69,10 +69,7 @@ pub struct RolledOut {
 impl Member {
     pub fn new(router_id: &str, planned: Result<Planned>) -> Self {
         match planned {
-            Ok(planned) => {
-                let is_ready = planned.needs_apply() && !planned.plan.would_fail();
-                Self { report: planned.report(), planned: is_ready.then_some(planned) }
-            }
+            Ok(planned) => Self { report: planned.report(), planned: Some(planned).filter(Planned::is_ready) },
             Err(error) => Self { report: Report::of_error(router_id, error), planned: None },
         }
     }

@@ -220,11 +220,7 @@ impl Engine {
     pub async fn apply(&self, planned: &Planned, options: &apply::Options) -> Report {
         let id = &planned.router_id;
         let is_open = |router: &RouterConfig| {
-            if planned.needs_apply() && !planned.plan.would_fail() {
-                router.check_window(jiff::Timestamp::now())
-            } else {
-                Ok(())
-            }
+            if planned.is_ready() { router.check_window(jiff::Timestamp::now()) } else { Ok(()) }
         };
         match self.routers.get(id).and_then(is_open).and_then(|()| self.client(id)) {
             Ok(client) => apply::run(&client, planned, &self.journals, options).await,

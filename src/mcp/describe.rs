@@ -55,11 +55,8 @@ impl Call {
         self.identity.check_tool(self.tool.name())?;
         let path = menu_path(self.text("menu").unwrap_or_default());
         if let Some(menu) = catalog::menu(&path) {
-            let below = format!("{path}/");
-            return Ok(reference(
-                menu,
-                &catalog::paths().filter(|other| other.starts_with(&below)).collect::<Vec<_>>(),
-            ));
+            let below: Vec<&str> = catalog::paths().filter(|other| catalog::is_below(other, &path)).collect();
+            return Ok(reference(menu, &below));
         }
         let menus: Vec<&str> = catalog::paths().filter(|menu| menu.contains(path.trim_start_matches('/'))).collect();
         if menus.is_empty() {

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::describe::unknown_menu;
 use super::reply::{PAGE_BYTES, Reply};
-use crate::catalog::{self, Menu, Trait};
-use crate::desired::{Selector, Term, import, menu_path};
+use crate::catalog::{self, Menu};
+use crate::desired::{self, Selector, Term, import, menu_path};
 use crate::error::{Code, Error, Result, Source, suggest};
 use crate::model::label;
 use crate::model::{Id, Table};
@@ -69,7 +69,7 @@ impl Page {
 
 /// With globs, a selector could spell out a secret letter by letter.
 pub fn check_selectable(menu: &Menu, name: &str) -> Result<()> {
-    if menu.is_secret(name) || menu.is_script(name) || menu.field(name).is_some_and(|field| field.is(Trait::Private)) {
+    if desired::is_hidden(menu, name) || menu.is_script(name) {
         let message = format!("`{}` of {} is hidden, so it cannot pick out rows", Printable(name), menu.path);
         return Err(Error::new(Code::InvalidValue, message, "Pick them out by another field."));
     }
@@ -80,7 +80,7 @@ impl Call {
     fn filter(&self, menu: &Menu) -> Result<Selector> {
         let place = Source::new("where", "").place(0..0);
         let term = |(name, value): (&String, &Value)| {
-            if menu.field(name).is_none() && !menu.is_identity(name) && !menu.state.iter().any(|known| known == name) {
+            if !menu.knows(name) {
                 let remedy = suggest(name, menu.fields.keys().map(Name::as_str), "`describe_menu` lists its fields.");
                 let message = format!("{} has no field `{}`", menu.path, Printable(name));
                 return Err(Error::new(Code::UnknownField, message, remedy));

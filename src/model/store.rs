@@ -126,8 +126,7 @@ impl Model {
                     refusals.push(Refusal::new(Reason::Fixed, "no such command"));
                 }
                 refusals.extend(before.filter(|before| table.get(*before).is_none()).map(|_| no_such_row()));
-                let presets =
-                    menu.fields.values().filter_map(|field| Some((field.name.clone(), field.preset.as_deref()?)));
+                let presets = menu.presets().map(|(name, text)| (name.clone(), text));
                 let row = self.assign(menu, Some(&presets.collect()), fields, &[], refusals);
                 refusals.extend(missing_fields(menu, fields, self));
                 self.check_row(menu, None, &row, refusals);

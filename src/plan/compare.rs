@@ -90,12 +90,8 @@ impl<'a> Comparer<'a> {
                 field.name == *name || menu.field(&field.name).is_some_and(|field| field.becomes.as_ref() == Some(name))
             })
         };
-        for (name, preset) in menu
-            .fields
-            .values()
-            .filter(|_| is_pruned)
-            .filter_map(|field| Some((&field.name, Text::from(field.preset.as_deref()?))))
-        {
+        for (name, preset) in menu.presets().filter(|_| is_pruned) {
+            let preset = Text::from(preset);
             if !is_declared(name) && !holds(menu, live, name, Some(&preset)) {
                 edit.want(menu, name, Some(&preset));
             }

@@ -18,9 +18,8 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
     step.row = subject.map(|row| label_hiding(menu, &row.fields, |name| step.is_secret(name))).unwrap_or_default();
     let is_hidden = |name: &Name| {
         // A field that the menu lacks may be a mistyped secret. A script that goes was never in the files.
-        let is_unknown = menu.field(name).is_none() && !menu.is_identity(name) && !menu.state.contains(name);
         step.is_secret(name)
-            || is_unknown
+            || !menu.knows(name)
             || menu.is_script(name) && (options.hide_private || step.verb == Verb::Remove)
     };
     let show = |name: &Name, text: Option<&Text>| {

@@ -1,7 +1,9 @@
 //! What makes two rows the same row, as bytes that can be hashed.
 
+use std::sync::Arc;
+
 use crate::catalog::{Field, Menu};
-use crate::model::Fields;
+use crate::model::{Fields, Id, Row, Table};
 use crate::text::Name;
 
 pub(super) type Print = Vec<u8>;
@@ -48,4 +50,10 @@ pub(super) fn of_row(menu: &Menu, fields: &Fields) -> Print {
 /// The chain that a rule is in; empty where the whole menu is one.
 pub fn chain<'a>(menu: &Menu, fields: &'a Fields) -> &'a [u8] {
     menu.group.as_ref().and_then(|group| fields.get(group)).map_or(&[], |chain| chain.as_bytes())
+}
+
+/// The rules after the row `id` in its chain, nearest first, without the router's own.
+pub(super) fn followers<'a>(table: &'a Table, id: Id, row: &'a Fields) -> impl Iterator<Item = &'a Arc<Row>> {
+    let menu = table.menu();
+    table.after(id).filter(move |next| !next.fields.is_routers_own() && chain(menu, &next.fields) == chain(menu, row))
 }

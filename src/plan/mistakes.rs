@@ -92,12 +92,7 @@ pub(super) fn selects_by_secret(menu: &Menu, declared: &DesiredMenu) -> bool {
 
 /// A mistyped field in a selector would match nothing, and so quietly widen or empty it.
 pub(super) fn selector_problems(menu: &Menu, declared: &DesiredMenu) -> Vec<Error> {
-    let is_known = |name: &Name| {
-        menu.field(name).is_some()
-            || menu.is_identity(name)
-            || menu.state.contains(name)
-            || menu.is(catalog::MenuTrait::Inspected)
-    };
+    let is_known = |name: &Name| menu.knows(name) || menu.is(catalog::MenuTrait::Inspected);
     let problem = |term: &Term| match is_hidden(menu, &term.name) {
         // Which rows a glob matches would spell the secret out, to whoever reads the plan.
         true => {

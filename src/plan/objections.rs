@@ -42,8 +42,9 @@ fn is_unexported(step: &Step, refusal: &Refusal) -> bool {
             PORTS.iter().any(|port| name.lossy().starts_with(port))
                 && name.lossy().ends_with(|c: char| c.is_ascii_digit())
         }
-        menu => menu
-            .is_none_or(|menu| menu.kind == Kind::Fixed || menu.is(MenuTrait::Irreplaceable) || menu.path == "/user"),
+        menu => {
+            menu.is_none_or(|menu| menu.kind == Kind::Fixed || menu.is(MenuTrait::Irreplaceable) || menu.path == USERS)
+        }
     })
 }
 

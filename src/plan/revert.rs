@@ -243,10 +243,7 @@ fn order_lines(table: &Table, displaced: &[&Step], versions: &[&Arc<Row>], room:
     }
     let rows: Vec<&Arc<Row>> = table.rows().filter(|row| known.contains_key(&row.id)).collect();
     for row in rows.into_iter().rev() {
-        let is_follower = |next: &&Arc<Row>| {
-            !next.fields.is_routers_own() && identity::chain(menu, &next.fields) == identity::chain(menu, &row.fields)
-        };
-        let follower = table.after(row.id).find(is_follower);
+        let follower = identity::followers(table, row.id, &row.fields).next();
         follower.map_or(Some(()), |next| find(next, &mut known))?;
         let (is_there, ours) = known.get(&row.id)?;
         let (condition, destination) = match follower.and_then(|next| known.get(&next.id)) {
@@ -279,7 +276,8 @@ fn undo_line(step: &Step, locator: &Locator, model: &Model) -> Option<String> {
                 .iter()
                 .filter(|(name, text)| menu.field(name).is_some_and(|field| !field.goes_without_saying(text)));
             let add = format!("{path}/add{}", arguments(menu, &Edit::for_new_row(menu, kept))?);
-            let unset = menu.presets().filter(|name| old.fields.get(name).is_none()).cloned().collect::<Vec<_>>();
+            let unset: Vec<Name> =
+                menu.presets().map(|(name, _)| name).filter(|name| old.fields.get(name).is_none()).cloned().collect();
             if unset.is_empty() {
                 add
             } else {

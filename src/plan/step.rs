@@ -214,7 +214,8 @@ impl Step {
     /// For a new row that must lack a field that the router presets: the update that unsets it.
     pub(super) fn without_presets(&self, is_unwanted: impl Fn(&str) -> bool) -> Option<Self> {
         let row = self.new.as_ref().filter(|_| matches!(self.op, Some(Op::Add { .. })))?;
-        let unset: Vec<Name> = self.menu.presets().filter(|name| is_unwanted(name)).cloned().collect();
+        let unset: Vec<Name> =
+            self.menu.presets().map(|(name, _)| name).filter(|name| is_unwanted(name)).cloned().collect();
         let row = || Arc::new(Row { id: self.id, fields: row.fields.clone() });
         (!unset.is_empty()).then(|| self.side_update(&row(), Fields::default(), unset, None))
     }

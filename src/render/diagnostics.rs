@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use indexmap::IndexMap;
 
-use super::{BOLD, DIM, grouped, listed, put};
+use super::{BOLD, DIM, grouped, listed, most_named, put};
 use crate::apply::Report;
 use crate::error::{Code, Error, Place, Warning};
 use crate::text::{Number, Printable, count};
@@ -137,7 +137,7 @@ impl<'a> Findings<'a> {
 
 impl Finding<'_> {
     pub fn routers(&self, verbose: bool) -> String {
-        listed(self.routers.iter().copied(), if verbose { usize::MAX } else { 8 })
+        listed(self.routers.iter().copied(), most_named(verbose))
     }
 
     fn write(&self, out: &mut String, verbose: bool) {

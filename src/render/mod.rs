@@ -145,6 +145,10 @@ fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>, most: usize) -> Str
     first_of(names.map(Printable), total, most)
 }
 
+fn most_named(verbose: bool) -> usize {
+    if verbose { usize::MAX } else { 8 }
+}
+
 fn ids(group: &[&Report], most: usize) -> String {
     listed(group.iter().map(|report| report.router_id.as_str()), most)
 }

@@ -18,7 +18,7 @@ pub enum Topic {
 
 /// The catalog's menus below `path`.
 fn below(path: &str) -> Vec<&'static Menu> {
-    let paths = catalog::paths().filter(|known| known.strip_prefix(path).is_some_and(|rest| rest.starts_with('/')));
+    let paths = catalog::paths().filter(|known| catalog::is_below(known, path));
     paths.filter_map(catalog::menu).map(|menu| &**menu).collect()
 }
 
@@ -101,7 +101,7 @@ impl Topic {
         let mut json = match self {
             Self::Menus(menus) => json!({"menus": menus.iter().map(|menu| &menu.path).collect::<Vec<_>>()}),
             Self::Menu(menu) => json!({
-                "menu": menu.path, "kind": format!("{:?}", menu.kind).to_lowercase(), "key": menu.key, "package": menu.package,
+                "menu": menu.path, "kind": menu.kind, "key": menu.key, "package": menu.package,
                 "fields": menu.fields.values().map(field_json).collect::<Vec<_>>(), "readOnly": menu.state,
             }),
             Self::Field(menu, field) => json!({"menu": menu.path, "field": field_json(field)}),
@@ -123,9 +123,6 @@ impl Topic {
             Self::Field(menu, field) => {
                 put!(out, "{BOLD}{}.{}{BOLD:#} takes {}.", menu.path, field.name, field.describe());
                 notes(field).iter().for_each(|note| put!(out, "  - {note}"));
-                if field.words.iter().any(|word| !field.describe().contains(word.as_str())) {
-                    put!(out, "Words: {}", field.words.join(", "));
-                }
             }
             Self::Error(code) => put!(out, "{BOLD}{code}{BOLD:#} ({})\n{}", code.category(), meaning(code)),
             Self::Warning(code) => put!(out, "{BOLD}{}{BOLD:#} (a warning)\n{}", code.as_str(), code.meaning()),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{BOLD, DIM, GREEN, RED, YELLOW, counts, fields, grouped, ids, listed, outcome, put};
+use super::{BOLD, DIM, GREEN, RED, YELLOW, counts, fields, grouped, ids, listed, most_named, outcome, put};
 use super::{same_changes, same_outcomes, sign};
 use crate::apply::{Report, State, Status};
 use crate::error::Code;
@@ -12,10 +12,6 @@ use crate::text::{Number, Printable, count};
 /// More alike steps than this in one menu are folded, down to the first `KEPT`.
 const FOLDED_PAST: usize = 40;
 const KEPT: usize = 10;
-
-fn most_named(verbose: bool) -> usize {
-    if verbose { usize::MAX } else { 8 }
-}
 
 /// How many of `total` alike things to show.
 fn kept(total: usize, verbose: bool) -> usize {

@@ -10,7 +10,7 @@ use mikromcp::engine::Engine;
 use mikromcp::error::Error;
 use mikromcp::lab::Lab;
 use mikromcp::model::{Fields, Id, Row};
-use mikromcp::plan::{GUARD_NAME, SCHEDULER};
+use mikromcp::plan::{DEVICE_MODE, GUARD_NAME, SCHEDULER, allows_scheduler};
 use mikromcp::router::{Client, Query, Write};
 use tempfile::TempDir;
 
@@ -81,7 +81,7 @@ impl Bench {
     /// What router this is, and whether it has a scheduler. Refuses one that an apply holds.
     pub async fn introduce(&self) -> Seen<(String, bool)> {
         ensure(self.holds().await?.is_empty(), "an apply holds this router, or has left its guard there")?;
-        let (resource, mode) = (self.settings("/system/resource").await?, self.settings("/system/device-mode").await?);
+        let (resource, mode) = (self.settings("/system/resource").await?, self.settings(DEVICE_MODE).await?);
         let heading = format!(
             "mikromcp {} on RouterOS {}, {}, device-mode {}, over {}",
             env!("CARGO_PKG_VERSION"),
@@ -90,8 +90,7 @@ impl Bench {
             mode.str("mode"),
             self.client.service()
         );
-        let is_allowed = if mode.has("scheduler") { mode.is_true("scheduler") } else { mode.str("mode") != "home" };
-        Ok((heading, is_allowed && !mode.is_true("flagged")))
+        Ok((heading, allows_scheduler(&mode)))
     }
 
     pub fn now(&self) -> Duration {

@@ -8,13 +8,10 @@ use mikromcp::model::access::{self, Session};
 use mikromcp::model::{Fields, Id, MASK};
 use mikromcp::plan::{Extent, Need, Snapshot};
 use mikromcp::router::{Query, Write};
-use mikromcp::script::quote;
+use mikromcp::script::{LONGEST_SCRIPT, quote};
 use mikromcp::survey;
 
 use super::bench::{Bench, Failure, LIST, NAME, RULES, SECRETS, Seen, ensure, expiring, ours, same};
-
-/// The most that mikromcp puts in one script.
-pub const LONGEST_SCRIPT: usize = 29_000;
 
 async fn entries<const COUNT: usize>(bench: &Bench) -> Seen<[Id; COUNT]> {
     let mut ids = [Id::NONE; COUNT];

@@ -6,9 +6,9 @@ use mikromcp::catalog::scalar::{datetime, show_duration};
 use mikromcp::model::Id;
 use mikromcp::plan::SCHEDULER;
 use mikromcp::router::Write;
+use mikromcp::script::LONGEST_SCRIPT;
 
 use super::bench::{Bench, Failure, LIST, NAME, Seen, ensure, expiring, ours, same};
-use super::rows::LONGEST_SCRIPT;
 
 /// The guard allows for a run this early, since the router counts whole seconds.
 const EARLY: Duration = Duration::from_secs(1);

@@ -175,7 +175,8 @@ impl<'a> Writer<'a> {
         for field in field::implied_secrets(menu, fields, self.options) {
             entries.push((field.name.clone(), self.secret(menu, fields, field)));
         }
-        entries.extend(menu.presets().filter(|name| !fields.has(name)).map(|name| (name.clone(), Item::Null)));
+        entries
+            .extend(menu.presets().filter(|(name, _)| !fields.has(name)).map(|(name, _)| (name.clone(), Item::Null)));
         // A row of nothing but defaults still has to be written somehow.
         if entries.is_empty() {
             let mut fields = menu.fields.values().filter(|field| menu.key.is_empty() || menu.key.contains(&field.name));

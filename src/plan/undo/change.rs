@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::{Kind, Trait};
-use crate::model::{Fields, Id, Model, Row, Table};
+use crate::catalog::{Kind, Menu, Trait};
+use crate::model::{Fields, Id, Model, Row};
 use crate::plan::identity::{self, Print};
 use crate::plan::{Plan, Step, Verb};
 use crate::text::{Name, Text};
@@ -79,14 +79,11 @@ impl Change {
         let (before, after) = (step.old.as_deref().map(writable), step.new.as_deref().map(writable));
         let subject = before.as_ref().or(after.as_ref())?;
         let followers = (menu.kind == Kind::Ordered && matches!(step.verb, Verb::Move | Verb::Remove)).then(|| {
-            let chain = table.after(step.id).filter(|row| {
-                !row.fields.is_routers_own() && identity::chain(menu, &row.fields) == identity::chain(menu, subject)
-            });
             let without_secrets = |row: &Arc<Row>| Row {
                 id: row.id,
                 fields: writable(row).into_iter().filter(|(name, _)| !step.may_be_secret_nearby(name)).collect(),
             };
-            chain.take(FOLLOWERS).map(without_secrets).collect()
+            identity::followers(table, step.id, subject).take(FOLLOWERS).map(without_secrets).collect()
         });
         let twins = twins.of(step, subject);
         let mut secrets: Vec<Name> = before
@@ -139,7 +136,7 @@ impl<'a> Twins<'a> {
             let in_steps =
                 self.plan.steps.iter().filter(|other| other.menu.path == menu.path).flat_map(|other| &other.old);
             let later = in_steps.chain(self.plan.after.iter().flat_map(|after| after.rows(&menu.path)));
-            let mut index = by_identity(table);
+            let mut index = by_identity(menu, table.rows());
             for row in later.filter(|row| table.get(row.id).is_some_and(|old| old.fields != row.fields)) {
                 let ids = index.entry(identity::of_row(menu, &row.fields)).or_default();
                 ids.extend((ids.len() < MOST && !ids.contains(&row.id)).then_some(row.id));
@@ -151,8 +148,11 @@ impl<'a> Twins<'a> {
     }
 }
 
-pub(super) fn by_identity(table: &Table) -> HashMap<Print, Vec<Id>> {
+pub(super) fn by_identity(menu: &Menu, rows: impl Iterator<Item = impl AsRef<Row>>) -> HashMap<Print, Vec<Id>> {
     let mut index: HashMap<Print, Vec<Id>> = HashMap::default();
-    table.rows().for_each(|row| index.entry(identity::of_row(table.menu(), &row.fields)).or_default().push(row.id));
+    for row in rows {
+        let Row { id, fields } = row.as_ref();
+        index.entry(identity::of_row(menu, fields)).or_default().push(*id);
+    }
     index
 }

@@ -28,6 +28,10 @@ impl History<'_> {
         self.original.iter().chain(self.later.iter().flatten())
     }
 
+    pub fn was_removed(&self) -> bool {
+        self.later.last().is_some_and(Option::is_none)
+    }
+
     pub fn followers(&self) -> Option<&Vec<Row>> {
         self.changes.iter().find_map(|change| change.followers.as_ref())
     }
@@ -80,8 +84,7 @@ pub(super) fn locate(table: &Table, rows: &mut IndexMap<Id, History>, renames: &
     if lost.is_empty() {
         return;
     }
-    let index =
-        by_identity(&Table::new(Arc::clone(menu), table.rows().map(|row| Row::clone(&renames.view(menu, row)))));
+    let index = by_identity(menu, table.rows().map(|row| renames.view(menu, row)));
     // A row that could be an old one put back, or a new one, is the old one: a wrong guess then removes nothing.
     lost.sort_by_key(|(_, history)| history.original.is_none());
     // Rows can share a key, as routes of different distances do, so each first gets one that is wholly like it.
@@ -102,8 +105,7 @@ pub(super) fn locate(table: &Table, rows: &mut IndexMap<Id, History>, renames: &
     }
     // A row that is there under its id but unrecognisable has been edited, which is a conflict.
     for (id, history) in lost.into_iter().filter(|(id, history)| history.live.is_none() && !taken.contains(id)) {
-        let was_removed = history.later.last().is_some_and(Option::is_none);
-        history.live = view(*id).filter(|_| !was_removed);
+        history.live = view(*id).filter(|_| !history.was_removed());
     }
 }
 

@@ -75,7 +75,7 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
             let steps = plan.steps.split_off(first);
             plan.steps.extend(restore_order(table, rows, &restored, steps));
         }
-        for change in rows.values().flat_map(|history| &history.changes).take(1) {
+        if let Some(change) = rows.values().find_map(|history| history.changes.first()) {
             for step in &mut plan.steps[first..] {
                 step.nearby_secrets = Arc::clone(&change.nearby_secrets);
                 step.secrets.extend(
@@ -167,7 +167,7 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
                 Edit::for_new_row(menu, original.iter().filter(|(name, _)| menu.field(name).is_some())),
             );
             match irreversible {
-                _ if history.later.last().is_some_and(Option::is_some) => vec![step.failing(conflict(
+                _ if !history.was_removed() => vec![step.failing(conflict(
                     format!("{} has been removed since", title(original)),
                     "Take back that later change first.",
                 ))],
@@ -184,13 +184,12 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
         }
         (Some(original), Some(live)) => {
             irreversible
-                .filter(|_| history.later.last().is_some_and(Option::is_some))
+                .filter(|_| !history.was_removed())
                 .inspect(|why| beyond_undo(original, "not fully restored", why));
             let names: indexmap::IndexSet<&Name> =
                 history.versions().flat_map(Fields::iter).map(|(name, _)| name).collect();
             // A row that has come back under another id is someone else's, unless it is just as it was.
-            let is_back =
-                history.later.last().is_some_and(Option::is_none) && history.changes.iter().all(|it| it.id != live.id);
+            let is_back = history.was_removed() && history.changes.iter().all(|it| it.id != live.id);
             let was_changed = |name: &Name| {
                 is_back && is_readable(&live.fields, name)
                     || history.later.iter().flatten().any(|version| !holds(menu, version, name, original.get(name)))

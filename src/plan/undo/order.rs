@@ -28,7 +28,7 @@ pub(super) fn restore_order(
             _ => {}
         }
     }
-    let lookalikes = by_identity(table);
+    let lookalikes = by_identity(menu, table.rows());
     let mut pending: IndexMap<Id, Option<Id>> = IndexMap::new();
     for (id, followers) in rows.iter().filter_map(|(id, history)| Some((now(id)?, history.followers()?))) {
         let find = |row: &Row| {
