@@ -1,7 +1,12 @@
 //! Router text: bytes with no declared encoding.
 
+mod secret;
+pub mod url;
+
 use std::borrow::{Borrow, Cow};
+use std::cmp::Ordering;
 use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -20,30 +25,46 @@ pub fn sounds_secret(name: &str) -> bool {
 /// A value on a router. Cheap to clone.
 ///
 /// `Display` is safe for a terminal. In JSON it is a string, or `{"hex": ..}` when not UTF-8.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Text(Arc<[u8]>);
+/// Both leave out the bytes that are marked as secret. `as_bytes`, `as_str`, `lossy` and `items` give the bytes
+/// themselves, for comparing, parsing and sending: a message is made from the `Text`, never from those.
+#[derive(Clone)]
+pub struct Text(Repr);
+
+/// Nearly all text is plain, and pays nothing for the marks.
+#[derive(Clone)]
+enum Repr {
+    Plain(Arc<[u8]>),
+    Marked(Arc<secret::Marked>),
+}
 
 impl Text {
+    fn shared_bytes(&self) -> &Arc<[u8]> {
+        match &self.0 {
+            Repr::Plain(bytes) => bytes,
+            Repr::Marked(marked) => &marked.bytes,
+        }
+    }
+
     pub fn as_bytes(&self) -> &[u8] {
-        &self.0
+        self.shared_bytes()
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        std::str::from_utf8(&self.0).ok()
+        std::str::from_utf8(self.as_bytes()).ok()
     }
 
     /// For parsing and matching only: writing this back would lose bytes.
     pub fn lossy(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.0)
+        String::from_utf8_lossy(self.as_bytes())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.as_bytes().is_empty()
     }
 
     /// The items of a comma list.
     pub fn items(&self) -> impl Iterator<Item = &[u8]> {
-        self.0.split(|byte| *byte == b',').filter(|item| !item.is_empty())
+        self.as_bytes().split(|byte| *byte == b',').filter(|item| !item.is_empty())
     }
 }
 
@@ -67,7 +88,7 @@ impl fmt::Display for Printable<'_> {
 
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for chunk in self.0.utf8_chunks() {
+        for chunk in self.shown().as_bytes().utf8_chunks() {
             Printable(chunk.valid()).fmt(f)?;
             for byte in chunk.invalid() {
                 write!(f, "\\x{byte:02X}")?;
@@ -83,15 +104,47 @@ impl fmt::Debug for Text {
     }
 }
 
+impl Default for Text {
+    fn default() -> Self {
+        Self(Repr::Plain(Arc::default()))
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl Eq for Text {}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_bytes().cmp(other.as_bytes())
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.as_bytes().hash(hasher);
+    }
+}
+
 impl From<&[u8]> for Text {
     fn from(bytes: &[u8]) -> Self {
-        Self(bytes.into())
+        Self(Repr::Plain(bytes.into()))
     }
 }
 
 impl From<Vec<u8>> for Text {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(bytes.into())
+        Self(Repr::Plain(bytes.into()))
     }
 }
 
@@ -109,13 +162,13 @@ impl From<String> for Text {
 
 impl Borrow<[u8]> for Text {
     fn borrow(&self) -> &[u8] {
-        &self.0
+        self.as_bytes()
     }
 }
 
 impl PartialEq<str> for Text {
     fn eq(&self, other: &str) -> bool {
-        *self.0 == *other.as_bytes()
+        self.as_bytes() == other.as_bytes()
     }
 }
 
@@ -132,9 +185,10 @@ struct Hex {
 
 impl Serialize for Text {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.as_str() {
+        let shown = self.shown();
+        match shown.as_str() {
             Some(text) => serializer.serialize_str(text),
-            None => Hex { hex: hex::encode_upper(&self.0) }.serialize(serializer),
+            None => Hex { hex: hex::encode_upper(shown.as_bytes()) }.serialize(serializer),
         }
     }
 }

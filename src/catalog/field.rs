@@ -62,8 +62,14 @@ pub enum Trait {
     /// Can be absent, and is cleared with `!field`.
     Optional,
     Secret,
-    /// Often holds secrets, though RouterOS does not hide it: scripts, container variables.
+    /// A password that RouterOS shows to everyone and knows the row by, as an SNMP community's name is.
+    Credential,
+    /// Holds URLs, whose logins and tokens are secret.
+    Url,
+    /// Often holds secrets, though RouterOS does not hide it: scripts, files, container variables.
     Private,
+    /// The text of a file, which `--show-scripts` shows.
+    FileContents,
     WriteOnly,
     CreateOnly,
     /// The router makes up a value when none is given.
@@ -152,6 +158,8 @@ pub struct Field {
     pub preset: Option<String>,
     /// The value that stands for "not set".
     pub clear: Option<String>,
+    /// The value of a `credential` that every router comes with, and that is therefore no secret.
+    pub well_known: Option<String>,
     pub refers: Vec<Target>,
     /// The value brings a name into being there.
     pub defines: Option<Target>,
@@ -262,15 +270,18 @@ impl Field {
     /// `text` with the names that `rename` knows replaced; `None` if it knows none.
     pub fn renamed(&self, text: &Text, rename: impl Fn(&[u8]) -> Option<Text>) -> Option<Text> {
         let bytes = text.as_bytes();
-        let (mut result, mut copied) = (Vec::new(), 0);
+        let (mut parts, mut copied) = (Vec::new(), 0);
         for span in self.name_spans(bytes) {
             if let Some(name) = rename(&bytes[span.clone()]) {
-                result.extend_from_slice(&bytes[copied..span.start]);
-                result.extend_from_slice(name.as_bytes());
+                parts.extend([text.derive(&bytes[copied..span.start]), name]);
                 copied = span.end;
             }
         }
-        (copied > 0).then(|| [&result, &bytes[copied..]].concat().into())
+        if parts.is_empty() {
+            return None;
+        }
+        parts.push(text.derive(&bytes[copied..]));
+        Some(Text::join(&parts, ""))
     }
 
     fn name_spans(&self, text: &[u8]) -> Vec<Range<usize>> {

@@ -2,6 +2,7 @@
 //!
 //! The knowledge is data, in `menus/*.yaml`. A menu is parsed when it is first asked for.
 
+mod conceal;
 mod field;
 mod menu;
 pub mod scalar;

@@ -23,7 +23,7 @@ pub(super) enum Spelling {
 
 /// The best guess at meaning for a value of unknown type.
 pub(super) fn loose(text: &Text) -> Text {
-    text.as_str().map_or_else(|| text.clone(), |text| loose_str(text).into())
+    text.as_str().map_or_else(|| text.clone(), |typed| text.derive(loose_str(typed)))
 }
 
 pub(super) fn loose_str(text: &str) -> String {
@@ -81,12 +81,17 @@ impl Field {
             let says = format!("value of {} should not be longer than {limit}", self.name);
             return Err(BadValue { says, ..self.bad(format!("It takes at most {limit} bytes.")) });
         }
-        self.spell(text, Spelling::ReadBack)
+        match self.spell(text, Spelling::ReadBack) {
+            Ok(spelled) => Ok(text.derive(spelled)),
+            // The usual remedy offers the nearest value that would do, which all but spells the secret.
+            Err(bad) if text.has_secret() => Err(BadValue { remedy: format!("It takes {}.", self.describe()), ..bad }),
+            Err(bad) => Err(bad),
+        }
     }
 
     /// A form that is equal for equal meanings: `600` and `10m`, `25M` and `25000000`.
     pub fn meaning(&self, text: &Text) -> Text {
-        self.spell(text, Spelling::Meaning).unwrap_or_else(|_| loose(text))
+        self.spell(text, Spelling::Meaning).map_or_else(|_| loose(text), |spelled| text.derive(spelled))
     }
 
     /// What to send so that the field holds `wanted`, or is unset. `None` is sent as `!field`.
@@ -111,7 +116,7 @@ impl Field {
             _ if self.kind == Type::Flag && (truth.is_some() || text.is_empty()) => {
                 (truth != Some(false)).then(Text::default)
             }
-            Some(truth) if says_yes => Some(if truth { "yes" } else { "no" }.into()),
+            Some(truth) if says_yes => Some(text.derive(if truth { "yes" } else { "no" })),
             // These are spelled out, so that nothing depends on how the router completes them.
             _ if self.kind == Type::Duration
                 || self.is(Trait::Pair)

@@ -228,7 +228,7 @@
     query-server-timeout: {type: duration, default: 2s, is: [confirmed]}
     query-total-timeout: {type: duration, default: 10s, is: [confirmed]}
     servers: {type: ip, syntax: "Address[@VRF]", default: "", is: [list]}
-    use-doh-server: {type: string, default: "", is: [confirmed]}
+    use-doh-server: {type: string, default: "", is: [confirmed, url]}
     verify-doh-cert: {type: bool, default: no, is: [confirmed]}
     vrf: {type: ref, default: main, refers: [/ip/vrf], since: 7.15, is: [confirmed]}
 
@@ -242,7 +242,7 @@
     disabled: {type: bool, default: no}
     file: {type: string, default: ""}
     ssl-verify: {type: bool, default: yes}
-    url: {type: string, default: ""}
+    url: {type: string, default: "", is: [url]}
 
 /ip/dns/forwarders:
   kind: list
@@ -254,7 +254,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dns-servers: {type: ip, default: "", is: [list, guessed]}
-    doh-servers: {type: string, default: "", is: [list]}
+    doh-servers: {type: string, default: "", is: [list, url]}
     name: {type: string, is: [expected, generated]}
     verify-doh-cert: {type: bool, default: yes}
 

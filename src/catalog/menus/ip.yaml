@@ -188,7 +188,7 @@
     advertise: {type: bool, default: no}
     advertise-interval: {type: duration, max-items: 20, is: [list]}
     advertise-timeout: {type: duration, words: [immediately, never]}
-    advertise-url: {type: string, max-items: 50, is: [list]}
+    advertise-url: {type: string, max-items: 50, is: [list, url]}
     idle-timeout: {type: duration, words: [none], default: none, is: [optional, confirmed]}
     incoming-filter: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft]}
     incoming-packet-mark: {type: string}

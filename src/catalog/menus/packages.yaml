@@ -10,7 +10,7 @@
     container-command-lines: {type: string, since: 7.23}
     devices: {type: any, since: 7.23}
     disabled: {type: bool, default: no, is: [guessed]}
-    environment: {type: string}
+    environment: {type: string, is: [private]}
     extra-mounts: {type: string}
     firewall-redirects: {type: any}
     network: {type: any}
@@ -20,7 +20,7 @@
     required-mounts: {type: string}
     secrets: {type: string, since: 7.23, is: [secret]}
     use-https: {type: any, since: 7.22}
-    yaml: {type: string, since: 7.22}
+    yaml: {type: string, since: 7.22, is: [private]}
     hw-device-access: {type: any, until: 7.22}
     pvid: {type: int, since: 7.22, until: 7.22, is: [guessed]}
 
@@ -29,7 +29,7 @@
   package: container
   since: 7.21
   fields:
-    app-store-urls: {type: string, since: 7.22}
+    app-store-urls: {type: string, since: 7.22, is: [url]}
     auto-update: {type: any}
     disk: {type: any}
     download-path: {type: string}
@@ -56,7 +56,7 @@
     dns: {type: ip, is: [list, guessed]}
     domain-name: {type: string}
     entrypoint: {type: string}
-    env: {type: string, since: 7.21}
+    env: {type: string, since: 7.21, is: [private]}
     envlists: {type: ref, refers: [/container/envs:list], since: 7.20, is: [list]}
     file: {type: string, is: [create-only]}
     healthcheck-cmd: {type: string, since: 7.22}
@@ -105,7 +105,7 @@
     memory-high: {type: any, since: 7.20}
     memory-max: {type: any, since: 7.23}
     password: {type: string, is: [secret]}
-    registry-url: {type: string}
+    registry-url: {type: string, is: [url]}
     swap-max: {type: any, since: 7.24}
     tmpdir: {type: any}
     username: {type: string}
@@ -305,7 +305,7 @@
     - {fields: [name]}
   state: [last-modified, package-architecture, package-build-time, package-name, package-version, shared, size, url]
   fields:
-    contents: {type: string}
+    contents: {type: string, is: [private, file-contents]}
     name: {type: string, is: [generated]}
     type: {type: string, words: [directory, file], default: file, since: 7.15}
 
@@ -335,7 +335,7 @@
   kind: settings
   package: tr069-client
   fields:
-    acs-url: {type: string}
+    acs-url: {type: string, is: [url]}
     check-certificate: {type: any}
     client-certificate: {type: ref, refers: [/certificate]}
     connection-request-password: {type: string, is: [secret]}

@@ -97,7 +97,7 @@
     engine-id-suffix: {type: string, default: "", since: 7.10, is: [confirmed]}
     location: {type: string, default: "", is: [confirmed]}
     src-address: {type: ip, default: "::", is: [confirmed]}
-    trap-community: {type: ref, default: public, refers: [/snmp/community], is: [confirmed]}
+    trap-community: {type: ref, default: public, well-known: public, refers: [/snmp/community], is: [confirmed, credential]}
     trap-generators: {type: enum, words: [interfaces, start-trap, temp-exception], default: temp-exception, is: [set, confirmed]}
     trap-interfaces: {type: ref, words: [all], default: "", refers: [/interface], is: [list]}
     trap-target: {type: ip, default: "", is: [list, confirmed]}
@@ -121,7 +121,7 @@
     disabled: {type: bool, default: no}
     encryption-password: {type: string, default: "", is: [secret, confirmed]}
     encryption-protocol: {type: enum, words: [AES, DES], default: DES, is: [confirmed]}
-    name: {type: string, is: [expected, generated]}
+    name: {type: string, well-known: public, is: [expected, generated, credential]}
     read-access: {type: bool, default: yes, is: [confirmed]}
     security: {type: enum, words: [authorized, none, private], default: none, is: [confirmed]}
     write-access: {type: bool, default: no, is: [confirmed]}

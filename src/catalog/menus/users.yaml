@@ -26,7 +26,7 @@
   key: [url]
   state: [akid, cert, dynamic, expired, fingerprint, invalid, last-update, next-update, num, revoked, signature, trust-store]
   fields:
-    url: {type: string}
+    url: {type: string, is: [url]}
 
 /certificate/scep-server:
   kind: list
@@ -52,7 +52,7 @@
     on-smart-card: {type: bool}
     ra-path: {type: string}
     ra-transaction-lifetime: {type: duration, range: [5m, 7101w3d6h28m15s]}
-    server-url: {type: string}
+    server-url: {type: string, is: [url]}
     template: {type: ref, refers: [/certificate]}
 
 /certificate/settings:
