@@ -7,6 +7,8 @@ pub mod text;
 
 pub mod script;
 
+mod scanner;
+
 pub mod private;
 
 mod cipher;

@@ -51,7 +51,7 @@ impl Data {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let value = match (format, extension.as_str()) {
             (Format::Lines, _) => return Ok(Self::of_lines(&yaml::read(path)?)),
-            (_, "csv" | "tsv") => table::parse(&yaml::read(path)?)?.into(),
+            (_, "csv" | "tsv") => List::value(table::parse(&yaml::read(path)?)?),
             (_, "json" | "yaml" | "yml") => match yaml::parse_one(&yaml::read(path)?)? {
                 Some(node) => node.check_filled().map(|()| from_node(&node))?,
                 None => {

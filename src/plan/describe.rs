@@ -4,7 +4,7 @@ use super::edit::live_value;
 use super::{Difference, Options, Step, Verb, identity};
 use crate::catalog::{Trait, Type};
 use crate::model::{Model, Op, label_hiding};
-use crate::script;
+use crate::scanner;
 use crate::text::{HIDDEN, Name, Text};
 
 /// `model` is the router just before the step.
@@ -28,7 +28,7 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
             _ if !text.is_empty() && is_hidden(name) => HIDDEN.into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "true" => "yes".into(),
             Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "false" => "no".into(),
-            Some(Type::Script) => script::without_secrets(text.as_bytes()).into(),
+            Some(Type::Script) => scanner::without_secrets(text.as_bytes()).into(),
             _ => text.clone(),
         })
     };

@@ -11,7 +11,7 @@ use super::show::{is_hidden, literal};
 use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
 use crate::error::{Caveat, Warning};
 use crate::model::{Fields, MASK, Model, Row, Table, label, title};
-use crate::script;
+use crate::scanner;
 use crate::text::{Name, Text};
 use crate::yaml::{Item, separate};
 
@@ -195,7 +195,7 @@ impl<'a> Writer<'a> {
 
     /// Whether a script stays out of the file, which is likely to be committed.
     fn withholds(&mut self, menu: &Menu, fields: &Fields, field: &Field, source: &Text) -> bool {
-        let has_secret = !self.options.hide_private && script::without_secrets(source.as_bytes()) != source.as_bytes();
+        let has_secret = !self.options.hide_private && scanner::without_secrets(source.as_bytes()) != source.as_bytes();
         self.withheld.extend(has_secret.then(|| format!("`{}` of {}", field.name, title(menu, &label(menu, fields)))));
         has_secret || self.options.hide_private
     }
