@@ -7,7 +7,7 @@ use tokio::try_join;
 
 use crate::catalog::{Kind, Menu, Version};
 use crate::error::{Code, Error, Result};
-use crate::model::{Id, Row};
+use crate::model::{Id, Row, conceal_rows};
 use crate::plan::{self, Description, Extent, Goal, Need, Options, Plan, Snapshot};
 use crate::router::{Client, Query};
 use crate::text::Name;
@@ -127,7 +127,10 @@ pub async fn refresh(client: &Client, snapshot: &Snapshot, menus: Vec<(Name, Opt
         try_join!(read(client, &mut fresh, whole), try_join_all(single.iter().map(read_one).collect::<Vec<_>>()))?;
     for ((path, id), rows) in single.iter().zip(rows) {
         match (fresh.model.table_mut(path), rows.into_iter().flatten().find(|row| row.id == *id)) {
-            (Some(table), Some(row)) => table.put(row),
+            (Some(table), Some(mut row)) => {
+                conceal_rows(table.menu(), [&mut row]);
+                table.put(row);
+            }
             (Some(table), None) => drop(table.delete(*id)),
             (None, _) => {}
         }

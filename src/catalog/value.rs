@@ -94,8 +94,12 @@ impl Field {
         self.spell(text, Spelling::Meaning).map_or_else(|_| loose(text), |spelled| text.derive(spelled))
     }
 
-    /// What to send so that the field holds `wanted`, or is unset. `None` is sent as `!field`.
+    /// What to send so that the field holds `wanted`, or is unset, with its secrets marked. `None` is sent as `!field`.
     pub fn encode(&self, wanted: Option<&Text>) -> Option<Text> {
+        self.spell_to_send(wanted).map(|text| self.conceal(&text))
+    }
+
+    fn spell_to_send(&self, wanted: Option<&Text>) -> Option<Text> {
         let Some(text) = wanted else {
             let is_text = matches!(self.kind, Type::String | Type::Script) || self.is_multiple();
             let usual = self

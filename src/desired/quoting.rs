@@ -39,7 +39,7 @@ pub fn allow(source: &Source, parsed: &Parsed) {
 /// A field that is secret, often holds secrets, or is a slip of the pen away from one that is.
 fn is_guarded(menu: &Menu, name: &str) -> bool {
     if let Some(field) = menu.field(name) {
-        return field.is(Trait::Secret) || field.is(Trait::Private);
+        return field.may_hold_secret() || field.is(Trait::Private);
     }
     let guarded = menu.fields.keys().map(|name| name.as_str()).filter(|name| is_guarded(menu, name));
     let usual = ["password", "passphrase", "secret", "pwd", "pin"];

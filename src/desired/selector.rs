@@ -34,7 +34,7 @@ impl Term {
         let pattern = |text: Text| Pattern {
             meaning: menu.meaning(&name, &text),
             glob: text.as_str().filter(|text| text.contains(['*', '?'])).map(WildMatch::new),
-            text,
+            text: menu.conceal(&name, &text),
         };
         let any_of = any_of.into_iter().map(|text| text.map(pattern)).collect();
         Self { name, place, any_of }
@@ -53,6 +53,10 @@ impl Term {
                     || glob.as_ref().is_some_and(|glob| !shown.is_empty() && glob.matches(&shown.lossy()))
             }
         })
+    }
+
+    pub fn has_glob(&self) -> bool {
+        self.any_of.iter().flatten().any(|pattern| pattern.glob.is_some())
     }
 
     /// The values that it takes, if none is a glob or `null`.

@@ -15,15 +15,28 @@ pub(super) fn literal(text: &Text) -> Item {
     }
 }
 
-/// A secret, or what is as often one as not: the value of a container's variable.
+/// A secret, or what is as often one as not: a container's variable, the contents of a file.
 pub fn is_hidden(menu: &Menu, name: &str) -> bool {
     menu.is_secret(name) || menu.field_is(name, Trait::Private) && !menu.is_script(name)
+}
+
+impl Desired {
+    pub fn marked(&self) -> Self {
+        let mut marked = self.clone();
+        for field in marked.menus.values_mut().flat_map(|menu| &mut menu.rows).flat_map(|row| &mut row.fields) {
+            if let (Wanted::Text(text), true) = (&mut field.value, field.secret) {
+                *text = text.as_secret();
+            }
+        }
+        marked
+    }
 }
 
 /// A router's merged state, without its secrets.
 ///
 /// A key cannot repeat, so where the blocks of a menu differ in what they own, further documents follow.
 pub fn show(desired: &Desired) -> String {
+    let desired = &desired.marked();
     let mut documents: Vec<String> = Vec::new();
     for (path, declared) in &desired.menus {
         for (at, section) in sections(declared, &menu_or_unknown(path)).into_iter().enumerate() {
@@ -82,7 +95,7 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
     let fields = row.fields.iter().map(|field| {
         let item = match &field.value {
             Wanted::Unset => Item::Null,
-            Wanted::Text(text) if !field.secret && !is_hidden(menu, &field.name) => literal(text),
+            Wanted::Text(text) if !is_hidden(menu, &field.name) => literal(&menu.conceal(&field.name, text).shown()),
             _ => HIDDEN.into(),
         };
         (field.name.clone(), item)
@@ -97,7 +110,7 @@ fn terms(selector: &Selector, menu: &Menu) -> Vec<(Name, Item)> {
     let term = |term: &super::Term| {
         let items = term.any_of.iter().map(|pattern| match pattern {
             Some(_) if is_hidden(menu, &term.name) => HIDDEN.into(),
-            Some(pattern) => literal(&pattern.text),
+            Some(pattern) => literal(&pattern.text.shown()),
             None => Item::Null,
         });
         let item = <[Item; 1]>::try_from(items.collect::<Vec<_>>()).map_or_else(Item::List, |[only]| only);

@@ -17,7 +17,7 @@ pub fn label_hiding(menu: &Menu, row: &Fields, is_secret: impl Fn(&str) -> bool)
     let show = |name: &str| {
         row.get(name)
             .filter(|text| !text.is_empty())
-            .map(|text| if is_secret(name) || menu.is_secret(name) { HIDDEN.to_owned() } else { text.to_string() })
+            .map(|text| if is_secret(name) { HIDDEN.to_owned() } else { menu.conceal(name, text).to_string() })
     };
     if menu.kind == Kind::Settings {
         return String::new();

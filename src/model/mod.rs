@@ -5,6 +5,7 @@
 pub mod access;
 mod claim;
 mod label;
+mod marking;
 mod refusal;
 mod row;
 mod store;
@@ -12,6 +13,7 @@ mod table;
 
 pub use claim::{Claim, Claims};
 pub use label::{label, label_hiding, title};
+pub use marking::conceal_rows;
 pub use refusal::{Reason, Refusal};
 pub use row::{Fields, Id, MASK, OWN_PREFIX, Op, Row};
 pub use store::{Model, Prepared};

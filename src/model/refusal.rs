@@ -116,7 +116,7 @@ impl Model {
                 }
             };
             return Some(
-                Refusal::new(Reason::MissingReferent { name: name.into() }, says)
+                Refusal::new(Reason::MissingReferent { name: text.derive(name) }, says)
                     .of_field(&field.name, !field.is(Trait::Guessed)),
             );
         }

@@ -274,7 +274,8 @@ impl Model {
             && !written.has("network")
             && let Some(net) = scalar::prefix(written.str("address"))
         {
-            row.set("network", net.network().to_string());
+            let address = written.get("address").cloned().unwrap_or_default();
+            row.set("network", address.derive(net.network().to_string()));
         }
         row
     }
@@ -296,5 +297,5 @@ fn merge(field: &Field, old: &Text, written: &Text) -> Option<Text> {
         }
     };
     (field.is(Trait::Completed) || field.is(Trait::Merged))
-        .then(|| written.items().chain(old.items().filter(survives)).collect::<Vec<_>>().join(&b',').into())
+        .then(|| written.derive(written.items().chain(old.items().filter(survives)).collect::<Vec<_>>().join(&b',')))
 }

@@ -1,10 +1,10 @@
 //! What a reader sees of a step: its row, its differences and its place.
 
 use super::edit::live_value;
-use super::{Difference, Options, Step, Verb, identity};
+use super::{Difference, Options, Step, Verb, identity, secrets};
 use crate::catalog::{Trait, Type};
-use crate::model::{Model, Op, label_hiding};
-use crate::scanner;
+use crate::desired::is_hidden;
+use crate::model::{Model, Op, label};
 use crate::text::{HIDDEN, Name, Text};
 
 /// `model` is the router just before the step.
@@ -15,50 +15,55 @@ pub(super) fn describe(step: &mut Step, model: &Model, options: &Options) {
     } else {
         step.old.as_ref().or(step.new.as_ref())
     };
-    step.row = subject.map(|row| label_hiding(menu, &row.fields, |name| step.is_secret(name))).unwrap_or_default();
-    let is_hidden = |name: &Name| {
-        // A field that the menu lacks may be a mistyped secret. A script that goes was never in the files.
-        step.is_secret(name)
-            || !menu.knows(name)
-            || menu.is_script(name) && (options.hide_private || step.verb == Verb::Remove)
-    };
-    let show = |name: &Name, text: Option<&Text>| {
-        let (text, field) = (text?, menu.field(name));
-        Some(match field.map(|field| field.kind) {
-            _ if !text.is_empty() && is_hidden(name) => HIDDEN.into(),
-            Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "true" => "yes".into(),
-            Some(Type::Bool | Type::Flag) if menu.meaning(name, text) == "false" => "no".into(),
-            Some(Type::Script) => scanner::without_secrets(text.as_bytes()).into(),
-            _ => text.clone(),
-        })
-    };
-    let old = step.old.as_ref().map(|old| &old.fields);
-    let difference = |name: &Name, after: Option<&Text>| Difference {
-        property: name.clone(),
-        before: match old.filter(|_| menu.field_is(name, Trait::WriteOnly) && menu.is_secret(name)) {
-            Some(_) => Some(HIDDEN.into()),
-            None => show(name, old.and_then(|old| live_value(menu, old, name))),
-        },
-        after: show(name, after),
-    };
-    step.diff = match &step.op {
-        Some(Op::Remove { .. }) => {
-            old.into_iter().flat_map(|old| old.settings(menu)).map(|(name, _)| difference(name, None)).collect()
+    step.row = subject.map(|row| label(menu, &row.fields)).unwrap_or_default();
+    let mut diff = Vec::new();
+    if let (Some(Op::Remove { .. }), Some(old)) = (&step.op, &step.old) {
+        for (name, _) in old.fields.settings(menu) {
+            diff.push(difference(step, name, None, options));
         }
-        _ => step
-            .changed()
-            .map(|name| difference(name, step.written().find(|(written, _)| *written == name).map(|(_, text)| text)))
-            .collect(),
-    };
+    }
+    for name in step.changed() {
+        let after = step.written().find(|(written, _)| *written == name).map(|(_, text)| text);
+        diff.push(difference(step, name, after, options));
+    }
+    step.diff = diff;
     if let Some(anchor) = step.anchor() {
         let next = anchor.and_then(|id| model.table(&menu.path)?.get(id)).filter(|next| {
             subject.is_some_and(|row| identity::chain(menu, &row.fields) == identity::chain(menu, &next.fields))
         });
         step.note = match next {
-            Some(next) => {
-                Some(format!("before `{}`", label_hiding(menu, &next.fields, |name| step.may_be_secret_nearby(name))))
-            }
+            Some(next) => Some(format!("before `{}`", label(menu, &next.fields))),
             None => (step.verb == Verb::Move).then(|| "to the end".to_owned()),
         };
+    }
+}
+
+fn difference(step: &Step, name: &Name, after: Option<&Text>, options: &Options) -> Difference {
+    let menu = &step.menu;
+    let sides = [step.old.as_ref().and_then(|old| live_value(menu, &old.fields, name)), after];
+    let is_shown_file = options.show_scripts && menu.field_is(name, Trait::FileContents);
+    let [mut before, after] = if menu.is_script(name) || is_shown_file {
+        secrets::shown_sides(step, name, sides, options).map(|side| side.map(|text| text.shown()))
+    } else {
+        sides.map(|side| side.map(|text| shown(step, name, text)))
+    };
+    // The router has one, although it does not show it.
+    if step.old.is_some() && menu.field_is(name, Trait::WriteOnly) && menu.is_secret(name) {
+        before = Some(HIDDEN.into());
+    }
+    Difference { property: name.clone(), before, after }
+}
+
+fn shown(step: &Step, name: &str, text: &Text) -> Text {
+    let menu = &step.menu;
+    // A field that the menu lacks may be a mistyped secret.
+    if is_hidden(menu, name) || !menu.knows(name) {
+        return text.as_secret().shown();
+    }
+    let text = menu.conceal(name, text);
+    match menu.field(name).map(|field| field.kind) {
+        Some(Type::Bool | Type::Flag) if menu.meaning(name, &text) == "true" => text.derive("yes").shown(),
+        Some(Type::Bool | Type::Flag) if menu.meaning(name, &text) == "false" => text.derive("no").shown(),
+        _ => text.shown(),
     }
 }

@@ -6,11 +6,23 @@ use crate::catalog::{INTERFACES, Menu, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Code, Error, suggest};
 use crate::model::{Fields, Model, Reason, Refusal, label};
-use crate::text::{self, HIDDEN, Name, Text};
+use crate::text::{self, Name, Text};
 
 /// `` `mtu` of `lan` ``.
 pub(super) fn field_of(name: &str, label: &str) -> String {
     if label.is_empty() { format!("`{name}`") } else { format!("`{name}` of `{label}`") }
+}
+
+/// Offers the `known` value that `typed` was probably meant to be. A near miss would give a secret away.
+pub(super) fn suggest_value<'a>(
+    typed: &Text,
+    known: impl IntoIterator<Item = &'a Text>,
+    otherwise: impl Into<String>,
+) -> String {
+    if typed.has_secret() {
+        return otherwise.into();
+    }
+    suggest(&typed.lossy(), known.into_iter().filter(|text| !text.has_secret()).filter_map(Text::as_str), otherwise)
 }
 
 /// The first few of `total` things.
@@ -58,10 +70,9 @@ pub(super) fn no_such_row(matching: &Matching, row: &DesiredRow, identity: Optio
     } else {
         format!("It has {}.", listed(&names, names.len()))
     };
-    let shown = if field.secret { HIDDEN.to_owned() } else { wanted.to_string() };
     Error::new(
         Code::RowNotFound,
-        format!("{} has no row with `{}={shown}`, and none can be added", menu.path, field.name),
+        format!("{} has no row with `{}={wanted}`, and none can be added", menu.path, field.name),
         remedy,
     )
     .at(&field.value_place)
@@ -99,7 +110,7 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
             let known = targets
                 .iter()
                 .filter(|_| suggests)
-                .flat_map(|target| model.rows(&target.menu).map(|row| row.fields.str(&target.field)));
+                .flat_map(|target| model.rows(&target.menu).filter_map(|row| row.fields.get(&target.field)));
             let home = targets.first().map_or("its menu", |target| target.menu.as_str());
             let otherwise = if home == INTERFACES {
                 "Declare that interface, or name one that exists.".to_owned()
@@ -107,8 +118,7 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
                 format!("Declare it in {home}, or name one that exists.")
             };
             let message = format!("{title} names `{missing}` in `{name}`, which is neither declared nor on the router");
-            Error::new(Code::MissingReference, message, suggest(&missing.lossy(), known, otherwise))
-                .with("name", missing)
+            Error::new(Code::MissingReference, message, suggest_value(missing, known, otherwise)).with("name", missing)
         }
         Reason::Duplicate { menu: home, other, fields } => {
             let shared = fields
@@ -143,7 +153,6 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
         ),
     };
     error = error.at(declared.map(|field| &field.value_place).or(step.source.as_ref())).with("menu", &menu.path);
-    step.scrub(&mut error);
     if name.is_empty() { error } else { error.with("field", name) }
 }
 
@@ -159,6 +168,5 @@ pub(super) fn renamed_referent(step: &Step, refusal: &Refusal, before: &Model, n
     };
     error.message = format!("{} names `{name}`, which this plan {what}", step.title());
     error.remedy = remedy.into();
-    step.scrub(&mut error);
     Some(error)
 }

@@ -1,7 +1,7 @@
 //! Mistakes in desired state that the catalog shows: menus, fields, values and selectors.
 
 use super::Snapshot;
-use crate::catalog::{self, Field, Kind, Menu, Version};
+use crate::catalog::{self, Field, Kind, Menu, Trait, Version};
 use crate::desired::{Declared, DesiredMenu, Term, is_hidden};
 use crate::error::{Code, Error, Place, suggest};
 use crate::model::Table;
@@ -85,15 +85,20 @@ pub(super) fn bad_value(menu: &Menu, name: &str, value: Option<&Text>, remedy: &
     Error::new(Code::InvalidValue, format!("`{name}` in {} does not take {shown}", menu.path), remedy)
 }
 
+/// A credential is also its row's key, so its whole value may pick the row out. A glob may not.
+fn spells_secret(menu: &Menu, term: &Term) -> bool {
+    is_hidden(menu, &term.name) || menu.field_is(&term.name, Trait::Credential) && term.has_glob()
+}
+
 /// Such a menu is not planned at all, since the steps would tell what the selector matched.
 pub(super) fn selects_by_secret(menu: &Menu, declared: &DesiredMenu) -> bool {
-    declared.selectors().flat_map(|selector| &selector.terms).any(|term| is_hidden(menu, &term.name))
+    declared.selectors().flat_map(|selector| &selector.terms).any(|term| spells_secret(menu, term))
 }
 
 /// A mistyped field in a selector would match nothing, and so quietly widen or empty it.
 pub(super) fn selector_problems(menu: &Menu, declared: &DesiredMenu) -> Vec<Error> {
     let is_known = |name: &Name| menu.knows(name) || menu.is(catalog::MenuTrait::Inspected);
-    let problem = |term: &Term| match is_hidden(menu, &term.name) {
+    let problem = |term: &Term| match spells_secret(menu, term) {
         // Which rows a glob matches would spell the secret out, to whoever reads the plan.
         true => {
             let message = format!("`{}` in {} is a secret, so it cannot pick out rows", term.name, menu.path);

@@ -82,6 +82,9 @@ pub struct Options {
     /// Hide script bodies as if they were secrets.
     #[serde(skip)]
     pub hide_private: bool,
+    /// Show scripts and files whole, apart from the secrets that the files declare.
+    #[serde(skip)]
+    pub show_scripts: bool,
     /// The plan will never be applied, so the way in is not looked at.
     #[serde(skip)]
     pub differences_only: bool,
@@ -90,16 +93,15 @@ pub struct Options {
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
     needs::for_goal(goal, snapshot, options)?;
+    let goal = &*secrets::with_marks(goal);
+    let known_secrets = secrets::Known::from_goal(goal, snapshot);
+    let snapshot = &*known_secrets.mark(snapshot);
     let mut plan = match goal {
         Goal::State(desired) => diff::steps(desired, snapshot, options)?,
         Goal::Requests(requests) => request::steps(requests, snapshot),
         Goal::Undo(changes) => undo::steps(changes, snapshot),
     };
-    let secrets = if let Goal::State(desired) = goal {
-        secrets::mark(desired, &mut plan.steps, snapshot)
-    } else {
-        Default::default()
-    };
+    secrets::note_nearby(&mut plan.steps, &known_secrets);
     let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
     if way_in.is_some() || options.guard == GuardMode::Always {
@@ -116,7 +118,6 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
         plan.note_pending_guard();
     }
     warn::attach(&mut plan, snapshot, &after);
-    secrets.scrub_plan(&mut plan);
     plan.after = plan.has_changes().then_some(after);
     Ok(plan)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::catalog::{self, INTERFACES, Kind, Menu, Trait, Version};
 use crate::desired::Desired;
 use crate::model::access::{GROUPS, Session, USERS};
-use crate::model::{Fields, Id, Model, Op, Row, Table};
+use crate::model::{Fields, Id, Model, Op, Row, Table, conceal_rows};
 use crate::text::{Name, Text};
 
 #[derive(Debug, Clone)]
@@ -110,7 +110,8 @@ impl Snapshot {
         Self { session: Some(session), ..Self::of_export(Model::new(Version::CATALOG), Vec::new()) }
     }
 
-    pub fn of_export(model: Model, unreadable: Vec<Name>) -> Self {
+    pub fn of_export(mut model: Model, unreadable: Vec<Name>) -> Self {
+        model.mark_values(|menu, _, name, text| Some(menu.field(name)?.conceal(text)));
         let extents = model.tables().map(|table| (table.menu().path.clone(), Extent::everything())).collect();
         Self { model, session: None, unreadable, extents, described: BTreeSet::new() }
     }
@@ -137,7 +138,10 @@ impl Snapshot {
         let menu = Arc::clone(self.model.table(&menu.path).map_or(menu, Table::menu));
         self.extents.insert(menu.path.clone(), extent);
         match rows {
-            Some(rows) => self.model.insert(Table::new(menu, rows)),
+            Some(mut rows) => {
+                conceal_rows(&menu, &mut rows);
+                self.model.insert(Table::new(menu, rows));
+            }
             None => self.model.insert_absent(&menu.path),
         }
     }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Revert;
-use super::secrets::Secrets;
 use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Caveat, Error, Place, Warning};
 use crate::model::access::{Concern, Verdict};
 use crate::model::{Fields, Id, MASK, Model, Op, Row, title};
-use crate::text::{HIDDEN, Name, Text};
+use crate::text::{Name, Text};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -302,8 +301,12 @@ impl Step {
         }
     }
 
+    /// Whether the field must stay out of scripts and be sealed in the journal, before the step or after it.
     pub fn is_secret(&self, name: &str) -> bool {
-        crate::desired::is_hidden(&self.menu, name) || self.secrets.iter().any(|secret| secret == name)
+        let mut values = self.old.iter().chain(&self.new).filter_map(|row| row.fields.get(name));
+        crate::desired::is_hidden(&self.menu, name)
+            || self.secrets.iter().any(|secret| secret == name)
+            || values.any(Text::has_secret)
     }
 
     /// For what is said of other rows of the menu, whose own secrets the step does not know.
@@ -316,8 +319,8 @@ impl Step {
         let old = self.old.as_ref()?;
         let id = (old.id < Id::NONE).then(|| (Name::from(".id"), Text::from(old.id)));
         let shown = |(name, text): (&Name, &Text)| {
-            let is_hidden = !text.is_empty() && (self.is_secret(name) || self.menu.is_script(name));
-            (name.clone(), if is_hidden { HIDDEN.into() } else { text.clone() })
+            let is_hidden = crate::desired::is_hidden(&self.menu, name) || self.menu.is_script(name);
+            (name.clone(), if is_hidden { text.as_secret().shown() } else { text.shown() })
         };
         Some(id.into_iter().chain(old.fields.iter().map(shown)).collect())
     }
@@ -370,11 +373,17 @@ impl Step {
         title(&self.menu, &self.row)
     }
 
-    /// Removes this step's secrets from an error that may quote them, such as the router's reply.
+    /// Hides this step's secrets where the router's refusal repeats them.
     pub(crate) fn scrub(&self, error: &mut Error) {
-        let rows = [&self.old, &self.new].into_iter().flatten().flat_map(|row| row.fields.iter());
-        Secrets::of(rows.chain(self.written()).filter(|(name, _)| self.is_secret(name)).map(|(_, text)| text))
-            .scrub_error(error);
+        let sent = self.written().map(|(_, text)| text);
+        let message = Text::from(error.message.as_str()).hiding_echoes_of(sent);
+        if message.has_secret() {
+            error.message = message.shown().lossy().into_owned();
+            error.details.remove("detail");
+            if let crate::error::Origin::Http { body, .. } = &mut error.origin {
+                *body = None;
+            }
+        }
     }
 }
 

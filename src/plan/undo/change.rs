@@ -81,7 +81,10 @@ impl Change {
         let followers = (menu.kind == Kind::Ordered && matches!(step.verb, Verb::Move | Verb::Remove)).then(|| {
             let without_secrets = |row: &Arc<Row>| Row {
                 id: row.id,
-                fields: writable(row).into_iter().filter(|(name, _)| !step.may_be_secret_nearby(name)).collect(),
+                fields: writable(row)
+                    .into_iter()
+                    .filter(|(name, text)| !text.has_secret() && !step.may_be_secret_nearby(name))
+                    .collect(),
             };
             identity::followers(table, step.id, subject).take(FOLLOWERS).map(without_secrets).collect()
         });
@@ -100,11 +103,13 @@ impl Change {
             if step.command.is_some() { "no command takes it back" } else { "the router never showed what it held" }
                 .to_owned()
         });
+        // The journal seals the fields in `secrets`, and needs their bytes for that.
+        let exposed = |row: Fields| row.into_iter().map(|(name, text)| (name, text.exposed())).collect();
         Some(Self {
             menu: menu.path.clone(),
             id: step.id,
-            before,
-            after,
+            before: before.map(exposed),
+            after: after.map(exposed),
             followers,
             twins,
             secrets,
@@ -112,6 +117,19 @@ impl Change {
             irreversible,
             is_locked: false,
         })
+    }
+
+    /// A copy whose secrets are marked again, to plan an undo with.
+    pub(crate) fn marked(&self) -> Self {
+        let mut change = self.clone();
+        for row in change.before.iter_mut().chain(&mut change.after) {
+            for name in &self.secrets {
+                if let Some(secret) = row.get(name).map(Text::as_secret) {
+                    row.set(name.clone(), secret);
+                }
+            }
+        }
+        change
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Fields> {

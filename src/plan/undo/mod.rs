@@ -21,7 +21,7 @@ use super::renames::Renames;
 use super::{Plan, Snapshot, Step, Verb, relink};
 use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::error::{Caveat, Code, Error, Warning};
-use crate::model::{Fields, Id, MASK, Op, label_hiding, title};
+use crate::model::{Fields, Id, MASK, Op, label, title};
 use crate::text::{Name, Text};
 
 pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
@@ -75,16 +75,13 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
             let steps = plan.steps.split_off(first);
             plan.steps.extend(restore_order(table, rows, &restored, steps));
         }
-        if let Some(change) = rows.values().find_map(|history| history.changes.first()) {
-            for step in &mut plan.steps[first..] {
-                step.nearby_secrets = Arc::clone(&change.nearby_secrets);
-                step.secrets.extend(
-                    rows.get(&step.undoes)
-                        .into_iter()
-                        .flat_map(|history| &history.changes)
-                        .flat_map(|change| change.secrets.clone()),
-                );
-            }
+        for step in &mut plan.steps[first..] {
+            step.secrets.extend(
+                rows.get(&step.undoes)
+                    .into_iter()
+                    .flat_map(|history| &history.changes)
+                    .flat_map(|change| change.secrets.clone()),
+            );
         }
     }
     relink::restored(&mut plan.steps, &snapshot.model, &returning(&all, snapshot));
@@ -94,7 +91,7 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
 
 fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<Warning>) -> Vec<Step> {
     let secrets = || history.changes.iter().flat_map(|change| &change.secrets);
-    let title = |row: &Fields| title(menu, &label_hiding(menu, row, |name| secrets().any(|secret| secret == name)));
+    let title = |row: &Fields| title(menu, &label(menu, row));
     let conflict =
         |message: String, remedy: &str| Error::new(Code::RollbackConflict, message, remedy).with("menu", &menu.path);
     let edited = |row: &Fields, names: Vec<String>| {

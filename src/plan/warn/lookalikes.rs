@@ -1,7 +1,7 @@
 //! New rows that were perhaps meant to be a row that the router has.
 
 use super::selector_term;
-use crate::catalog::{Field, Type};
+use crate::catalog::{Field, Trait, Type};
 use crate::error::{Caveat, Warning};
 use crate::model::{Fields, label, title};
 use crate::plan::matching::{Match, Matching};
@@ -53,6 +53,10 @@ pub fn lookalikes(matching: &Matching, is_removed: &[bool], warnings: &mut Vec<W
             continue;
         };
         let live = &matching.live[old].row.fields;
+        // The hint would have to quote it.
+        if menu.field_is(&name, Trait::Private) {
+            continue;
+        }
         let fate = if is_removed[old] { "is removed" } else { "stays" };
         let message = format!(
             "the new {} `{}` differs only in `{name}` from `{}`, which {fate}",

@@ -7,10 +7,11 @@ use foldhash::{HashMap, HashSet};
 
 pub(super) use lookalikes::{lookalikes, outbid_renames};
 
+use super::explain::suggest_value;
 use super::needs::DEVICE_MODE;
 use super::{Plan, Snapshot, Step, Verb};
 use crate::catalog::{Target, Trait, Type};
-use crate::error::{Caveat, Warning, suggest};
+use crate::error::{Caveat, Warning};
 use crate::model::Model;
 use crate::text::{Name, Text};
 
@@ -41,7 +42,7 @@ pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
 
 /// Address lists, chains and marks are named as plain text, so RouterOS takes any typo.
 fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
-    let mut known: HashMap<&Target, HashSet<&[u8]>> = HashMap::default();
+    let mut known: HashMap<&Target, HashSet<Text>> = HashMap::default();
     let mut warnings = Vec::new();
     for step in steps {
         for (field, text) in step
@@ -60,17 +61,16 @@ fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
             }
             let candidates = || field.refers.iter().filter_map(|target| known.get(target));
             for name in
-                field.names(text).filter(|name| !candidates().any(|names| names.contains(name))).take(MOST_OF_A_KIND)
+                field.names(text).filter(|name| !candidates().any(|names| names.contains(*name))).take(MOST_OF_A_KIND)
             {
                 let name = Text::from(name);
                 let message =
                     format!("{} names `{name}` in `{}`, and nothing static defines it", step.title(), field.name);
                 // Later ones are only counted.
                 let searched = if warnings.len() < MOST_OF_A_KIND { 1000 } else { 0 };
-                let mut others: Vec<&str> =
-                    candidates().flatten().take(searched).filter_map(|name| std::str::from_utf8(name).ok()).collect();
+                let mut others: Vec<&Text> = candidates().flatten().take(searched).collect();
                 others.sort_unstable();
-                let hint = suggest(&name.lossy(), others, "That is fine if the router or a script fills it.");
+                let hint = suggest_value(&name, others, "That is fine if the router or a script fills it.");
                 let place = step
                     .declared
                     .iter()
@@ -83,12 +83,14 @@ fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
     warnings
 }
 
-fn names_in<'a>(model: &'a Model, target: &Target) -> HashSet<&'a [u8]> {
-    let mut names: HashSet<&[u8]> =
-        model.rows(&target.menu).filter_map(|row| row.fields.get(&target.field)).map(Text::as_bytes).collect();
+fn names_in(model: &Model, target: &Target) -> HashSet<Text> {
+    let mut names: HashSet<Text> =
+        model.rows(&target.menu).filter_map(|row| row.fields.get(&target.field)).cloned().collect();
     for table in model.tables() {
         for field in table.menu().fields.values().filter(|field| field.defines.as_ref() == Some(target)) {
-            names.extend(table.rows().filter_map(|row| row.fields.get(&field.name)).flat_map(Text::items));
+            for list in table.rows().filter_map(|row| row.fields.get(&field.name)) {
+                names.extend(list.items().map(|item| list.derive(item)));
+            }
         }
     }
     names
@@ -109,5 +111,5 @@ fn forbidden_features(steps: &[Step], after: &Model) -> Vec<Warning> {
 
 /// `name: "value"`, as a selector in a file has it.
 fn selector_term(name: &str, text: Option<&Text>) -> String {
-    format!("{name}: {}", text.map_or(serde_json::Value::Null, |text| text.lossy().into()))
+    format!("{name}: {}", text.map_or(serde_json::Value::Null, |text| text.shown().lossy().into()))
 }

@@ -29,12 +29,13 @@ fn unentered(table: &Table, new: &HashMap<Id, &Step>) -> Vec<Warning> {
     entered.extend(built_in.iter().map(|chain| chain.as_bytes()));
     entered.extend(table.rows().filter(|row| !row.id.is_planned()).map(|row| identity::chain(menu, &row.fields)));
     let firsts = table.rows().filter(|row| !built_in.is_empty() && entered.insert(identity::chain(menu, &row.fields)));
-    let warning = |step: &&Step, chain: Text| {
+    let warning = |step: &&Step, chain: &Text| {
         let message = format!("{} starts the chain `{chain}`, which no rule jumps to", step.title());
-        let hint = suggest(&chain.lossy(), built_in.iter().map(Name::as_str), "That is fine if the router enters it.");
+        let hint =
+            suggest(&chain.to_string(), built_in.iter().map(Name::as_str), "That is fine if the router enters it.");
         Warning::new(Caveat::UnknownName, message, hint).at(&step.source)
     };
-    firsts.filter_map(|row| Some(warning(new.get(&row.id)?, identity::chain(menu, &row.fields).into()))).collect()
+    firsts.filter_map(|row| Some(warning(new.get(&row.id)?, row.fields.get(menu.group.as_ref()?)?))).collect()
 }
 
 /// Behind a rule that takes everything, or everything from some interfaces.

@@ -1,0 +1,47 @@
+//! Keeps secret values out of what a plan says.
+//!
+//! Nothing is struck from a message afterwards. Values are marked before planning starts, and a marked
+//! [`Text`](crate::text::Text) does not print. The catalog's secrets are marked when they are read. What is left:
+//!
+//! - `live` marks the router's copies of the values that only the files or the journal call secret;
+//! - `scripts` decides how much of a script's diff is shown.
+
+mod live;
+mod scripts;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub(super) use live::Known;
+pub(super) use scripts::shown_sides;
+
+use super::{Change, Goal, Snapshot, Step};
+use crate::text::Name;
+
+/// A journal names its secret fields, and holds their values unmarked.
+pub(super) fn with_marks(goal: &Goal) -> Cow<'_, Goal> {
+    match goal {
+        Goal::Undo(changes) => Cow::Owned(Goal::Undo(changes.iter().map(Change::marked).collect())),
+        Goal::State(desired) => Cow::Owned(Goal::State(Arc::new(desired.marked()))),
+        _ => Cow::Borrowed(goal),
+    }
+}
+
+/// Tells each step which fields are secret in other rows of its menu. The journal keeps that for the undo.
+pub(super) fn note_nearby(steps: &mut [Step], known: &Known) {
+    let mut by_menu: foldhash::HashMap<Name, Arc<[Name]>> = foldhash::HashMap::default();
+    for step in steps {
+        let path = &step.menu.path;
+        step.nearby_secrets = Arc::clone(by_menu.entry(path.clone()).or_insert_with(|| known.fields_of(path)));
+    }
+}
+
+/// Without the `sensitive` policy an empty secret may be a hidden one, and an undo would leave an account open.
+pub(super) fn mark_unseen(steps: &mut [Step], goal: &Goal, snapshot: &Snapshot) {
+    // An undo takes away only what the apply wrote.
+    if !matches!(goal, Goal::Undo(_)) && snapshot.policies().is_some_and(|held| !held.contains(&"sensitive")) {
+        for step in steps {
+            step.irreversible |= step.may_lose_unseen_secret();
+        }
+    }
+}
