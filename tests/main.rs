@@ -6,6 +6,7 @@ mod common;
 mod config;
 mod desired;
 mod engine;
+mod expressions;
 mod fleet;
 mod fuzz;
 mod hardware;

@@ -11,7 +11,7 @@ use crate::desired::export::{self, Export};
 use crate::engine::fleet::Member;
 use crate::engine::saved::{SavedPlan, Sources};
 use crate::error::{Code, Error, Result};
-use crate::plan::{Options, Snapshot};
+use crate::plan::Options;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -112,8 +112,5 @@ fn against(path: &Path, args: &Args, options: &Options, context: &Context) -> Re
     let router = ids.first().map(|id| engine.routers.get(id)).transpose()?;
     let export = read_export(path)?;
     let name = router.map_or_else(|| path.display().to_string(), |router| router.id.clone());
-    let mut report =
-        engine.plan_against(&name, Snapshot::of_export(export.model, export.unreadable), &files, router, options);
-    std::sync::Arc::make_mut(&mut report.plan).warnings.extend(export.notes);
-    Ok(report)
+    Ok(engine.plan_against(&name, export, &files, router, options))
 }

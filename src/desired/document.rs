@@ -19,6 +19,8 @@ pub const BLOCK_KEYS: [&str; 5] = ["rows", "prune", "scope", "ignore", "max-remo
 #[derive(Default)]
 pub struct Document {
     pub folder: PathBuf,
+    /// It came over MCP, and not from a file.
+    pub is_inline: bool,
     routers: Option<Vec<WildMatch>>,
     tags: Option<Vec<Name>>,
     pub vars: Vec<(Name, Tree)>,
@@ -109,7 +111,7 @@ impl Reader {
     }
 
     fn document(&mut self, node: &Node, folder: PathBuf) -> Document {
-        let mut document = Document { folder, ..Document::default() };
+        let mut document = Document { folder, is_inline: self.compiler.is_inline, ..Document::default() };
         let Some(entries) = node.as_map() else {
             let message = format!("a state is a mapping of menus, not {}", node.kind());
             let remedy = "Start with a menu, as in `/ip/address:`. `mikromcp import` converts an export.";

@@ -32,8 +32,12 @@ pub struct Resolved {
     pub desired: Desired,
     pub problems: Vec<Error>,
     pub warnings: Vec<Warning>,
-    /// An expression used `router`.
+    /// An expression used the router's id, host or tags.
     pub reads_router: bool,
+    /// An expression used `router.version`.
+    pub reads_version: bool,
+    /// The work that the expressions took, as their limit counts it.
+    pub steps: usize,
 }
 
 #[derive(Default)]

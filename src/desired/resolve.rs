@@ -7,7 +7,7 @@ use minijinja::Value;
 
 use super::data::DataFiles;
 use super::document::{BlockForm, Document, invalid};
-use super::expr::{self, Context, Scope, Template, Tree};
+use super::expr::{self, Context, Limits, List, Scope, Template, Tree};
 use super::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
 use super::merge::{Incoming, Merger};
 use super::{Block, Declared, Desired, DesiredRow, Resolved, Selector, Subject, Term, Wanted};
@@ -15,8 +15,6 @@ use crate::catalog::Menu;
 use crate::error::{Caveat, Code, Error, Place, Result, Warning};
 use crate::text::{Name, Printable, Text};
 
-/// The items of all the `$each` lists of one router.
-const MAX_ITEMS: usize = 2_000_000;
 /// After this many, the other items of an `$each` would only repeat the mistake.
 const PROBLEMS_PER_FEED: usize = 10;
 
@@ -24,7 +22,6 @@ struct Resolver<'a> {
     router: &'a Subject,
     env: &'a dyn Fn(&str) -> Option<String>,
     menus: IndexMap<Name, Merger>,
-    items: usize,
     problems: Vec<Error>,
     warnings: Vec<Warning>,
 }
@@ -38,11 +35,14 @@ pub fn resolve(
     let vars = documents
         .iter()
         .flat_map(|document| document.vars.iter().map(|(name, tree)| (name.as_str(), tree, document.folder.as_path())));
-    let context = Context::new(router, vars, data);
-    let mut resolver =
-        Resolver { router, env, menus: IndexMap::new(), items: 0, problems: Vec::new(), warnings: Vec::new() };
+    let limits = if documents.iter().any(|document| document.is_inline) { Limits::INLINE } else { Limits::OF_FILES };
+    let context = Context::new(router, vars, data, limits);
+    let mut resolver = Resolver { router, env, menus: IndexMap::new(), problems: Vec::new(), warnings: Vec::new() };
     for document in documents {
         for block in &document.blocks {
+            if context.budget.is_spent() && !resolver.problems.is_empty() {
+                break;
+            }
             let outcome = resolver.block(block, Scope { context: &context, folder: &document.folder, item: None });
             resolver.report(outcome, "");
         }
@@ -54,7 +54,14 @@ pub fn resolve(
         .retain(|problem| seen.insert((problem.message.clone(), problem.place.as_ref().map(Place::to_string))));
     let menus = resolver.menus.into_iter().map(|(path, merger)| (path, merger.finish())).collect();
     let Resolver { problems, warnings, .. } = resolver;
-    Resolved { desired: Desired { menus }, problems, warnings, reads_router: context.reads_router.get() }
+    Resolved {
+        desired: Desired { menus },
+        problems,
+        warnings,
+        reads_router: context.reads_router(),
+        reads_version: context.reads_version(),
+        steps: context.budget.steps_taken(),
+    }
 }
 
 /// Every outcome, or else every problem among them.
@@ -112,31 +119,37 @@ impl Resolver<'_> {
                 None => self.row(at, row, scope, None),
             };
             self.report(outcome, "");
+            if scope.budget().is_spent() && !self.problems.is_empty() {
+                break;
+            }
         }
         Ok(())
     }
 
     fn feed(&mut self, menu: usize, form: &RowForm, place: &Place, list: &Tree, scope: Scope) -> Result<()> {
         let list = list.value(&scope)?;
-        let items = expr::items(&list).ok_or_else(|| {
+        let list = List::of(&list).ok_or_else(|| {
             let remedy = "Use `| items` on a mapping and `| split(\",\")` on text, or write `[]`.";
             Error::new(Code::InvalidExpression, format!("`$each` needs a list, not {}", expr::kind(&list)), remedy)
                 .at(place)
         })?;
-        self.items += items.len();
-        if self.items > MAX_ITEMS {
-            let message = format!("the `$each` lists of one router have more than {MAX_ITEMS} items");
-            return Err(Error::new(Code::LimitExceeded, message, "Use shorter lists.").at(place));
-        }
+        let condition = form.directives.as_ref().and_then(|directives| directives.condition.as_ref());
+        let candidates = condition.and_then(|condition| condition.candidates(list, &scope));
+        let positions = candidates.unwrap_or_else(|| (0..list.items.len()).collect());
+        scope.budget().repeat_row(positions.len(), form.fields.len()).map_err(|error| error.at(place))?;
         let known = self.problems.len();
-        for (number, item) in (1..).zip(&items) {
+        for position in positions {
+            let (number, item) = (position + 1, &list.items[position]);
             let origin = scope.context.place_of(item);
             let outcome = self.row(menu, form, Scope { item: Some(item), ..scope }, origin.as_ref());
             if outcome.is_err() {
                 let line = origin.map(|origin| format!(" at {}:{}", origin.file(), origin.line()));
                 self.report(outcome, &format!("item {number}{}", line.unwrap_or_default()));
+                if scope.budget().is_spent() {
+                    break;
+                }
             }
-            if self.problems.len() - known >= PROBLEMS_PER_FEED && number < items.len() {
+            if self.problems.len() - known >= PROBLEMS_PER_FEED && number < list.items.len() {
                 let message = format!("the items after number {number} were not checked");
                 self.warnings
                     .push(Warning::new(Caveat::ItemsSkipped, message, "Fix the problems and run again.").at(place));
@@ -248,12 +261,18 @@ impl Resolver<'_> {
 
 /// The items of a value, where `None` is `null`.
 fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Option<Text>>> {
+    scope.budget().take_steps(1)?;
     match given {
         Given::Unset => Ok(vec![None]),
         Given::Text(Template::Whole(expression)) => {
             let value = expression.evaluate(&scope)?;
             let text = |item: &Value| (!item.is_none()).then(|| expression.text_of(item, &scope)).transpose();
-            expr::items(&value).as_deref().unwrap_or(std::slice::from_ref(&value)).iter().map(text).collect()
+            expr::items(&value).unwrap_or(std::slice::from_ref(&value)).iter().map(text).collect()
+        }
+        Given::Text(Template::Fixed(text)) => {
+            // An item of a list or a selector is copied for each row.
+            scope.budget().yield_text(text.as_bytes().len())?;
+            Ok(vec![Some(text.clone())])
         }
         Given::Text(template) => Ok(vec![Some(template.text(&scope)?)]),
         Given::List(items) => Ok(gather(items.iter().map(|item| alternatives(item, form, scope)))?.concat()),

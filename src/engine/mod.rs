@@ -21,6 +21,7 @@ use crate::apply::journal::{Journals, Recorded};
 use crate::apply::{self, Planned, Report, Status};
 use crate::catalog::{self, Version};
 use crate::config::{Environment, Identity, RouterConfig, Routers};
+use crate::desired::export::Export;
 use crate::desired::{Files, Resolved, Subject};
 use crate::error::{Code, Error, Result, Warning};
 use crate::model::Model;
@@ -99,9 +100,29 @@ impl Engine {
 
     /// The merged state of one router, with the problems of the files themselves in front.
     pub fn resolve(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
-        let mut resolved = files.resolve(&self.subject(router), &|name| self.environment.var(name).map(str::to_owned));
+        self.resolve_for(files, &self.subject(router))
+    }
+
+    fn resolve_for(&self, files: &Files, subject: &Subject) -> Resolved {
+        let mut resolved = files.resolve(subject, &|name| self.environment.var(name).map(str::to_owned));
         resolved.problems.splice(0..0, files.problems().iter().cloned());
         resolved
+    }
+
+    /// As [`Engine::resolve`], with the version that the router runs. It is asked only if the state uses it.
+    pub async fn resolve_live(&self, files: &Files, router_id: &str) -> Result<Resolved> {
+        let mut subject = self.subject(Some(self.routers.get(router_id)?));
+        let as_listed = self.resolve_for(files, &subject);
+        if !as_listed.reads_version {
+            return Ok(as_listed);
+        }
+        let asked = async { survey::version(&self.client(router_id)?).await };
+        let running = asked.await.map_err(|error| error.and(files.problems().iter().cloned()))?.to_string();
+        if running == subject.ros_version {
+            return Ok(as_listed);
+        }
+        subject.ros_version = running;
+        Ok(self.resolve_for(files, &subject))
     }
 
     /// As [`Engine::resolve`], with everything else that can be found wrong offline.
@@ -145,7 +166,7 @@ impl Engine {
     /// Plans desired state. Mistakes in the files and those that only the router shows come back together.
     pub async fn plan_state(&self, router_id: &str, files: &Files, options: &plan::Options) -> Result<Planned> {
         let router = self.routers.get(router_id)?;
-        let Resolved { desired, problems, warnings, .. } = self.resolve(files, Some(router));
+        let Resolved { desired, problems, warnings, .. } = self.resolve_live(files, router_id).await?;
         let desired = Arc::new(desired);
         let offline = |problems: Vec<Error>| {
             problems.into_iter().chain(plan::validate(&desired, Version::listed(&router.ros_version)).0)
@@ -167,18 +188,25 @@ impl Engine {
     pub fn plan_against(
         &self,
         name: &str,
-        export: Snapshot,
+        export: Export,
         files: &Files,
         router: Option<&RouterConfig>,
         options: &plan::Options,
     ) -> Report {
-        let Resolved { desired, mut problems, warnings, reads_router } = self.resolve(files, router);
-        if reads_router && router.is_none() {
+        let mut subject = self.subject(router);
+        if let Some(version) = export.version {
+            subject.ros_version = version.to_string();
+        }
+        let Resolved { desired, mut problems, warnings, reads_router, reads_version, .. } =
+            self.resolve_for(files, &subject);
+        if router.is_none() && (reads_router || (reads_version && export.version.is_none())) {
             let message = "the files use `router`, and it is not known which router the export is of";
             problems.push(Error::new(Code::MissingRouterId, message, "Name it with `--router`."));
         }
-        let mut plan = plan::plan_offline(&Goal::State(Arc::new(desired)), export, options);
+        let snapshot = Snapshot::of_export(export.model, export.unreadable);
+        let mut plan = plan::plan_offline(&Goal::State(Arc::new(desired)), snapshot, options);
         add_findings(&mut plan, problems, warnings);
+        plan.warnings.extend(export.notes);
         Report::of_plan(name, Arc::new(plan))
     }
 

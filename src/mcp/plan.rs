@@ -78,7 +78,7 @@ impl Call {
     }
 
     /// The state to plan, once it is known to be for this router and within what the caller may ask.
-    fn state(&self, router_id: &str) -> Result<Files> {
+    async fn state(&self, router_id: &str) -> Result<Files> {
         let (engine, path) = (&self.server.engine, self.text("path"));
         let files = match (&self.arguments["desiredState"], path) {
             (_, Some(path)) => self.files_under_state_dir(router_id, path)?,
@@ -95,7 +95,7 @@ impl Call {
         }
         let is_limited = !self.identity.allowed_menus.is_empty() || self.is_held_to_step_tools();
         if is_limited || path.is_none() {
-            let desired = engine.resolve(&files, Some(engine.routers.get(router_id)?)).desired;
+            let desired = self.unless_cancelled(engine.resolve_live(&files, router_id)).await?.desired;
             self.check_menus(desired.menus.keys().map(|menu| menu.as_str()))?;
             // The files of the state folder are not the caller's to write.
             desired.menus.values().filter(|_| path.is_none()).try_for_each(check_selectors)?;
@@ -123,7 +123,7 @@ impl Call {
     }
 
     pub async fn plan_changes(&self, router_id: &str, steps: Vec<Step>, audit: &mut Audit) -> Result<Reply> {
-        let files = steps.is_empty().then(|| self.state(router_id)).transpose()?;
+        let files = if steps.is_empty() { Some(self.state(router_id).await?) } else { None };
         audit.attempt()?;
         let planned = match &files {
             Some(files) => self.planned(self.server.engine.plan_state(router_id, files, &options())).await?,

@@ -3,10 +3,11 @@
 use minijinja::Value;
 use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, UnaryOpKind};
 use minijinja::machinery::parse_expr;
-use minijinja::value::Kwargs;
+use minijinja::value::{Kwargs, ValueKind};
 
-use super::value::{Record, is_true, kind, render};
-use super::{CLOSE, Scope, fault, library, operators};
+use super::memo::Memo;
+use super::value::{List, Record, is_true, kind, render};
+use super::{CLOSE, Scope, fault, index, library, operators, selecting, version};
 use crate::desired::data::Format;
 use crate::error::{Code, Error, Place, Result, suggest};
 use crate::text::{Name, Printable, Text};
@@ -25,18 +26,45 @@ pub struct Expression {
     place: Place,
     /// It is `item` or a part of it, unchanged.
     pub is_item: bool,
+    /// How many operators, names and constants it has.
+    size: usize,
+    lookup: Option<Lookup>,
+}
+
+/// The start of a condition such as `item.router == router.id and ...`, which an index can answer for all items at once.
+struct Lookup {
+    attribute: String,
+    /// Does not depend on the item.
+    wanted: Step,
+    /// `in`, not `==`.
+    is_any_of: bool,
 }
 
 impl Expression {
     pub fn evaluate(&self, scope: &Scope) -> Result<Value> {
-        (self.step)(scope).map_err(|error| self.locate(error))
+        let outcome = scope.budget().take_steps(self.size).and_then(|()| (self.step)(scope));
+        outcome.map_err(|error| self.locate(error))
+    }
+
+    /// The positions of the items for which this can be true, if they can be found without trying each. A mistake gives
+    /// `None` too, since trying the items reports it.
+    pub fn candidates(&self, list: &List, scope: &Scope) -> Option<Vec<usize>> {
+        let lookup = self.lookup.as_ref()?;
+        list.items.first()?;
+        let wanted = (lookup.wanted)(scope).ok()?;
+        let wanted = if lookup.is_any_of { &List::of(&wanted)?.items } else { std::slice::from_ref(&wanted) };
+        index::positions(list, &lookup.attribute, wanted, scope.budget()).ok()?
     }
 
     /// `value`, which this expression yielded, as a field's text.
     pub fn text_of(&self, value: &Value, scope: &Scope) -> Result<Text> {
-        let text = value.as_str().map_or_else(|| render(value).map(Text::from), |text| Ok(text.into()));
-        text.and_then(|text| scope.context.spend(text.as_bytes().len()).map(|()| text))
-            .map_err(|error| self.locate(error))
+        let spell = || {
+            scope.budget().read(value)?;
+            let text = value.as_str().map_or_else(|| render(value).map(Text::from), |text| Ok(text.into()))?;
+            scope.budget().yield_text(text.as_bytes().len())?;
+            Ok(text)
+        };
+        spell().map_err(|error| self.locate(error))
     }
 
     /// A fault inside a var or a data file keeps its own place.
@@ -74,8 +102,10 @@ impl Compiler {
             let message = format!("the expression cannot be parsed: {}", error.detail().unwrap_or("syntax error"));
             fault(message, "Check its quotes and brackets. The syntax is MiniJinja's.").at(place)
         })?;
-        let step = Walk { compiler: self, text, depth: 0 }.strict(&tree).map_err(|error| error.at(place))?;
-        Ok(Expression { step, place: place.clone(), is_item: is_item(&tree) })
+        let mut walk = Walk { compiler: self, text, depth: 0, size: 0, uses_item: false };
+        let step = walk.strict(&tree).map_err(|error| error.at(place))?;
+        let size = walk.size;
+        Ok(Expression { step, place: place.clone(), is_item: is_item(&tree), size, lookup: walk.lookup(&tree) })
     }
 
     pub fn allow_outside(&self, what: &str) -> Result<()> {
@@ -104,6 +134,26 @@ fn is_item(tree: &Expr) -> bool {
     }
 }
 
+/// `a` for `item.a` and `item["a"]`.
+fn attribute_of_item(tree: &Expr) -> Option<String> {
+    let (whole, name) = match tree {
+        Expr::GetAttr(part) => (&part.expr, part.name.to_owned()),
+        Expr::GetItem(part) => (&part.expr, part.subscript_expr.as_const()?.as_str()?.to_owned()),
+        _ => return None,
+    };
+    let is_plain = !name.is_empty() && !name.contains('.');
+    (is_plain && matches!(whole, Expr::Var(var) if var.id == "item")).then_some(name)
+}
+
+/// A column or key called `version` is text, but `item.version < 7.15` can only mean one thing.
+fn is_called_version(tree: &Expr) -> bool {
+    match tree {
+        Expr::GetAttr(part) => part.name == "version",
+        Expr::GetItem(part) => part.subscript_expr.as_const().is_some_and(|key| key.as_str() == Some("version")),
+        _ => false,
+    }
+}
+
 fn name_pattern(tree: &Expr) -> String {
     match tree {
         Expr::Const(constant) => constant.value.to_string(),
@@ -127,13 +177,38 @@ pub(super) fn undefined(message: String, name: Option<&str>, holder: &str, known
     fault(message, remedy)
 }
 
+/// The text of a key or a file name.
+fn as_key(key: &Step, scope: &Scope) -> Result<String> {
+    let key = key(scope)?;
+    scope.budget().read(&key)?;
+    render(&key)
+}
+
 struct Walk<'a> {
     compiler: &'a mut Compiler,
     text: &'a str,
     depth: usize,
+    size: usize,
+    uses_item: bool,
 }
 
 impl Walk<'_> {
+    fn lookup(&mut self, tree: &Expr) -> Option<Lookup> {
+        let Expr::BinOp(both) = tree else { return None };
+        let (attribute, wanted) = match (both.op, attribute_of_item(&both.left)) {
+            (BinOpKind::ScAnd, _) => return self.lookup(&both.left),
+            (BinOpKind::Eq | BinOpKind::In, Some(attribute)) => (attribute, &both.right),
+            (BinOpKind::Eq, None) => (attribute_of_item(&both.right)?, &both.left),
+            _ => return None,
+        };
+        self.uses_item = false;
+        let wanted = self.strict(wanted).ok()?;
+        if self.uses_item {
+            return None;
+        }
+        Some(Lookup { attribute, wanted, is_any_of: matches!(both.op, BinOpKind::In) })
+    }
+
     fn strict(&mut self, tree: &Expr) -> Result<Step> {
         self.compile(tree, false)
     }
@@ -148,6 +223,7 @@ impl Walk<'_> {
             return Err(too_complex());
         }
         self.depth += 1;
+        self.size += 1;
         let compiled = match tree {
             Expr::Const(constant) => {
                 // A number with a point stays as typed: 7.10 is not 7.1.
@@ -159,6 +235,7 @@ impl Walk<'_> {
             }
             Expr::Var(var) => {
                 let name = Name::from(var.id);
+                self.uses_item |= name == "item";
                 step(move |scope| scope.lookup(&name, may_lack))
             }
             Expr::GetAttr(part) => {
@@ -174,9 +251,9 @@ impl Walk<'_> {
                 let operand = self.strict(&unary.expr)?;
                 match unary.op {
                     UnaryOpKind::Not => step(move |scope| Ok((!is_true(&operand(scope)?)).into())),
-                    UnaryOpKind::Neg => {
-                        step(move |scope| operators::apply(&BinOpKind::Sub, &0.into(), &operand(scope)?))
-                    }
+                    UnaryOpKind::Neg => step(move |scope| {
+                        operators::apply(&BinOpKind::Sub, &0.into(), &operand(scope)?, scope.budget())
+                    }),
                 }
             }
             Expr::BinOp(both) => self.binary(both.op, &both.left, &both.right)?,
@@ -189,15 +266,15 @@ impl Walk<'_> {
             }
             Expr::Filter(filter) => {
                 let name = library::find_filter(filter.name)?;
-                let operand = filter.expr.as_ref().map(|tree| self.compile(tree, name == "default")).transpose()?;
-                let given = self.arguments(operand, &filter.args)?;
-                step(move |scope| library::filter(name, given(scope)?))
+                let operand = filter.expr.as_ref().ok_or_else(|| unsupported("filter without a value"))?;
+                let (operand, given) = (self.compile(operand, name == "default")?, self.arguments(&filter.args)?);
+                step(move |scope| library::filter(name, &operand(scope)?, &given(scope)?, scope.budget()))
             }
             Expr::Test(test) => {
-                let name = library::find_test(test.name)?;
-                let operand = self.compile(&test.expr, name.ends_with("defined"))?;
-                let given = self.arguments(Some(operand), &test.args)?;
-                step(move |scope| library::test(name, &given(scope)?))
+                let name = selecting::find_test(test.name)?;
+                let (operand, given) =
+                    (self.compile(&test.expr, name.ends_with("defined"))?, self.arguments(&test.args)?);
+                step(move |scope| Ok(selecting::test(name, &operand(scope)?, &given(scope)?, scope.budget())?.into()))
             }
             Expr::Call(call) => self.call(call)?,
             Expr::List(list) => self.list(&list.items)?,
@@ -205,7 +282,7 @@ impl Walk<'_> {
             Expr::Map(map) => {
                 let (keys, values) = (self.all(&map.keys)?, self.all(&map.values)?);
                 step(move |scope| {
-                    let entry = |(key, value): (&Step, &Step)| Ok((render(&key(scope)?)?.into(), value(scope)?));
+                    let entry = |(key, value): (&Step, &Step)| Ok((as_key(key, scope)?.into(), value(scope)?));
                     Ok(Record::value(None, keys.iter().zip(&values).map(entry).collect::<Result<Vec<_>>>()?))
                 })
             }
@@ -216,27 +293,32 @@ impl Walk<'_> {
 
     fn list<'t>(&mut self, items: &'t [Expr<'t>]) -> Result<Step> {
         let items = self.all(items)?;
-        Ok(step(move |scope| items.iter().map(|item| item(scope)).collect::<Result<Vec<_>>>().map(Value::from)))
+        Ok(step(move |scope| items.iter().map(|item| item(scope)).collect::<Result<Vec<_>>>().map(List::value)))
     }
 
     fn part(&mut self, whole: &Expr, key: Step, name: Option<&str>, may_lack: bool) -> Result<Step> {
         let holder = match whole {
             Expr::Var(var) if var.id == "vars" => {
-                return Ok(step(move |scope| scope.context.var(&render(&key(scope)?)?, may_lack)));
+                return Ok(step(move |scope| scope.context.var(&as_key(&key, scope)?, may_lack)));
             }
             Expr::Var(var) => Some(Name::from(var.id)),
             _ => None,
         };
         let (whole, name) = (self.compile(whole, may_lack)?, name.map(Name::from));
         Ok(step(move |scope| {
-            let whole = whole(scope)?;
-            let part = operators::index(&whole, &key(scope)?)?;
+            let (whole, key) = (whole(scope)?, key(scope)?);
+            scope.budget().read(&key)?;
+            // A letter of a text is found by counting up to it.
+            if whole.as_str().is_some() {
+                scope.budget().make(&whole)?;
+            }
+            let part = operators::index(&whole, &key)?;
             if may_lack || !part.is_undefined() {
                 return Ok(part);
             }
             let subject = holder.as_ref().map_or(kind(&whole).into(), |holder| format!("`{holder}`"));
             let lacks = name.as_ref().map_or("such key".into(), |name| format!("`{}`", Printable(name)));
-            let keys = whole.downcast_object_ref::<Record>().and_then(|_| whole.try_iter().ok());
+            let keys = if whole.kind() == ValueKind::Map { whole.try_iter().ok() } else { None };
             let keys: Vec<_> = keys.into_iter().flatten().map(|key| key.to_string()).collect();
             Err(undefined(
                 format!("{subject} has no {lacks}"),
@@ -256,26 +338,21 @@ impl Walk<'_> {
         let bounds = [start.transpose()?, stop.transpose()?];
         Ok(step(move |scope| {
             let [start, stop] = bounds.each_ref().map(|bound| bound.as_ref().map(|bound| bound(scope)).transpose());
-            operators::slice(&whole(scope)?, start?.as_ref(), stop?.as_ref())
+            operators::slice(&whole(scope)?, start?.as_ref(), stop?.as_ref(), scope.budget())
         }))
     }
 
     fn binary(&mut self, op: BinOpKind, left: &Expr, right: &Expr) -> Result<Step> {
         use BinOpKind::{Gt, Gte, Lt, Lte, ScAnd, ScOr};
-        let is_version = |tree: &Expr| matches!(tree, Expr::GetAttr(part) if part.name == "version");
-        let is_stated = [left, right].map(is_version);
-        let as_versions = matches!(op, Lt | Lte | Gt | Gte) && is_stated.contains(&true);
+        let as_versions = matches!(op, Lt | Lte | Gt | Gte) && (is_called_version(left) || is_called_version(right));
         let (left, right) = (self.strict(left)?, self.strict(right)?);
         Ok(step(move |scope| {
             let left = left(scope)?;
             match op {
                 ScAnd | ScOr if is_true(&left) == matches!(op, ScOr) => Ok(left),
                 ScAnd | ScOr => right(scope),
-                _ if as_versions => {
-                    let [left, right] = library::as_versions([left, right(scope)?], is_stated)?;
-                    operators::apply(&op, &left, &right)
-                }
-                _ => operators::apply(&op, &left, &right(scope)?),
+                _ if as_versions => operators::apply(&op, &version::convert(&left)?, &right(scope)?, scope.budget()),
+                _ => operators::apply(&op, &left, &right(scope)?, scope.budget()),
             }
         }))
     }
@@ -304,12 +381,8 @@ impl Walk<'_> {
         }))
     }
 
-    fn arguments(
-        &mut self,
-        operand: Option<Step>,
-        arguments: &[CallArg],
-    ) -> Result<impl Fn(&Scope) -> Result<Vec<Value>> + use<>> {
-        let (mut plain, mut named) = (Vec::from_iter(operand), Vec::new());
+    fn arguments(&mut self, arguments: &[CallArg]) -> Result<impl Fn(&Scope) -> Result<Vec<Value>> + use<>> {
+        let (mut plain, mut named) = (Vec::new(), Vec::new());
         for argument in arguments {
             match argument {
                 CallArg::Pos(tree) => plain.push(self.strict(tree)?),
@@ -328,8 +401,9 @@ impl Walk<'_> {
         let Expr::Var(function) = &call.expr else { return Err(unsupported("methods")) };
         let format = match function.id {
             "range" => {
-                let given = self.arguments(None, &call.args)?;
-                return Ok(step(move |scope| library::range(&given(scope)?)));
+                let given = self.arguments(&call.args)?;
+                let memo = Memo::default();
+                return Ok(step(move |scope| library::range(&given(scope)?, &memo, scope.budget())));
             }
             "lines" => Format::Lines,
             "data" => Format::ByExtension,
@@ -344,6 +418,6 @@ impl Walk<'_> {
         };
         self.compiler.data_files.push(name_pattern(name));
         let name = self.strict(name)?;
-        Ok(step(move |scope| scope.read(&render(&name(scope)?)?, format)))
+        Ok(step(move |scope| scope.read(&as_key(&name, scope)?, format)))
     }
 }

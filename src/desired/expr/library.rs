@@ -1,22 +1,21 @@
-//! The filters and tests that expressions can name.
+//! The filters and functions that expressions can name.
 
 use std::sync::LazyLock;
 
-use minijinja::machinery::ast::BinOpKind as Op;
 use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
-use minijinja::{Environment, ErrorKind, State, UndefinedBehavior, Value, filters, tests};
+use minijinja::{Environment, ErrorKind, State, UndefinedBehavior, Value, filters};
 
 use super::address::{self, prefix};
-use super::value::{self, check_length, integer, is_true, kind, number, render};
-use super::{fault, operators, sorting};
-use crate::catalog::Version;
+use super::budget::Budget;
+use super::memo::{Memo, remembered};
+use super::value::{self, List, check_length, integer, is_true, kind, number, render};
+use super::{fault, selecting, sorting, version};
 use crate::error::{Error, Result, suggest};
 use crate::text::Printable;
 
 struct Library {
     environment: Environment<'static>,
     filters: Vec<&'static str>,
-    tests: Vec<&'static str>,
 }
 
 /// These take text. Given anything else, MiniJinja's would work on its spelling, such as `None` or `['a']`.
@@ -49,15 +48,6 @@ impl Library {
             .add_filter(name, move |given: Rest<Value>| filter(exactly(&given)?).map(T::into).map_err(ours));
     }
 
-    fn test<const COUNT: usize>(
-        &mut self,
-        name: &'static str,
-        test: impl Fn(&[Value; COUNT]) -> Result<bool> + Send + Sync + 'static,
-    ) {
-        self.tests.push(name);
-        self.environment.add_test(name, move |given: Rest<Value>| test(exactly(&given)?).map_err(ours));
-    }
-
     fn add_addresses(&mut self) {
         self.filter("address", |[net]| Ok(prefix(net)?.addr().to_string()));
         self.filter("network", |[net]| Ok(prefix(net)?.trunc().to_string()));
@@ -75,13 +65,13 @@ impl Library {
     fn add_replacements(&mut self) {
         self.filter("bool", |[value]| Ok(is_true(value)));
         self.filter("string", |[value]| render(value));
-        self.filter("version", |[value]| version(value).map(in_three_parts));
+        self.filter("version", |[value]| version::convert(value));
         self.filter("replace", |[text, from, to]| {
             let (text, from, to) = (render(text)?, render(from)?, render(to)?);
             check_length(text.matches(&from).count().saturating_mul(to.len()) + text.len())?;
             Ok(text.replace(&from, &to))
         });
-        self.filters.extend(["join", "format"].into_iter().chain(sorting::FILTERS));
+        self.filters.extend(["join", "format"].into_iter().chain(sorting::FILTERS).chain(selecting::FILTERS));
         self.environment.add_filter("join", |list: &Value, separator: Option<&str>| {
             value::join(list, separator.unwrap_or_default()).map_err(ours)
         });
@@ -102,86 +92,32 @@ impl Library {
             filters::format(state, pattern, given)
         });
     }
-
-    fn add_tests(&mut self) {
-        let comparisons = [
-            (&["==", "eq", "equalto"][..], &Op::Eq),
-            (&["!=", "ne"], &Op::Ne),
-            (&["<", "lt"], &Op::Lt),
-            (&["<=", "le"], &Op::Lte),
-            (&[">", "gt"], &Op::Gt),
-            (&[">=", "ge"], &Op::Gte),
-            (&["in"], &Op::In),
-        ];
-        for (name, op) in comparisons.into_iter().flat_map(|(names, op)| names.iter().map(move |name| (name, op))) {
-            self.test(name, |[left, right]| Ok(operators::apply(op, left, right)?.is_true()));
-        }
-        self.test("true", |[value]| Ok(is_true(value)));
-        self.test("false", |[value]| Ok(!is_true(value)));
-        self.test("none", |[value]| Ok(value.is_none()));
-        self.test("string", |[value]| Ok(tests::is_string(value)));
-        self.test("mapping", |[value]| Ok(tests::is_mapping(value)));
-        self.test("sequence", |[value]| Ok(tests::is_sequence(value)));
-        self.test("number", |[value]| Ok(number(value).is_some()));
-        self.test("even", |[value]| Ok(integer(value)? % 2 == 0));
-        self.test("odd", |[value]| Ok(integer(value)? % 2 != 0));
-        self.test("startingwith", |[text, start]| Ok(render(text)?.starts_with(&render(start)?)));
-        self.test("endingwith", |[text, end]| Ok(render(text)?.ends_with(&render(end)?)));
-    }
 }
 
-/// A mistyped attribute must not quietly select nothing.
 fn exactly<const COUNT: usize>(given: &[Value]) -> Result<&[Value; COUNT], minijinja::Error> {
-    value::list(given.to_vec()).map_err(ours)?;
     let kind = if given.len() < COUNT { ErrorKind::MissingArgument } else { ErrorKind::TooManyArguments };
     given.try_into().map_err(|_| kind.into())
 }
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    let mut library = Library { environment: Environment::empty(), filters: Vec::new(), tests: Vec::new() };
+    let mut library = Library { environment: Environment::empty(), filters: Vec::new() };
     library.environment.set_undefined_behavior(UndefinedBehavior::Strict);
     macro_rules! borrow {
-        (filters: $($filter:ident)*; tests: $($name:literal $test:ident)*) => {
+        ($($filter:ident)*) => {
             $(library.filters.push(stringify!($filter));
             library.environment.add_filter(stringify!($filter), filters::$filter);)*
-            $(library.tests.push($name);
-            library.environment.add_test($name, tests::$test);)*
         };
     }
     borrow! {
-        filters: abs capitalize default first float groupby int items last length list lower map reject rejectattr
-            reverse round select selectattr split sum title trim unique upper zip;
-        tests: "defined" is_defined "undefined" is_undefined
+        abs capitalize default first float groupby int items last length list lower map reverse round split sum title
+        trim unique upper zip
     }
     library.add_addresses();
     library.add_replacements();
-    library.add_tests();
     library
 });
 
-/// Two sides of `<` or its kin. `is_stated` marks one that is a router's version, where `7` stands for any 7.x.
-pub fn as_versions(sides: [Value; 2], is_stated: [bool; 2]) -> Result<[Value; 2]> {
-    let [left, right] = [version(&sides[0])?, version(&sides[1])?];
-    let is_vague = |side: usize| is_stated[side] && !sides[side].to_string().contains('.');
-    if left.major == right.major && left != right && (is_vague(0) || is_vague(1)) {
-        let remedy = "Give the router's `rosVersion` in routers.yaml with its release, as in \"7.20\".";
-        return Err(fault("the version has only one part, so it could be either older or newer", remedy));
-    }
-    Ok([left, right].map(in_three_parts))
-}
-
-fn version(value: &Value) -> Result<Version> {
-    render(value)?.parse().map_err(|_| {
-        fault("expected a version such as 7.20", "`router.version` is the router's `rosVersion` in routers.yaml.")
-    })
-}
-
-/// So that it is compared part by part, and not as a number.
-fn in_three_parts(Version { major, minor, patch }: Version) -> Value {
-    format!("{major}.{minor}.{patch}").into()
-}
-
-fn known(what: &str, name: &str, names: &[&'static str]) -> Result<&'static str> {
+pub fn known(what: &str, name: &str, names: &[&'static str]) -> Result<&'static str> {
     names.iter().copied().find(|known| *known == name).ok_or_else(|| {
         let remedy = suggest(name, names.iter().copied(), format!("There are: {}.", names.join(", ")));
         fault(format!("there is no {what} `{}`", Printable(name)), remedy)
@@ -192,53 +128,96 @@ pub fn find_filter(name: &str) -> Result<&'static str> {
     known("filter", name, &LIBRARY.filters)
 }
 
-pub fn find_test(name: &str) -> Result<&'static str> {
-    known("test", name, &LIBRARY.tests)
+/// `operand | name(arguments)`.
+pub fn filter(name: &str, operand: &Value, arguments: &[Value], budget: &Budget) -> Result<Value> {
+    budget.take_steps(1)?;
+    match (name, arguments) {
+        ("list", []) if List::of(operand).is_some() => Ok(operand.clone()),
+        ("string", []) if version::is_version(operand) => Ok(operand.clone()),
+        // It may return an argument, whose weight is no concern of the operand's.
+        ("default", _) => borrowed(name, operand, arguments),
+        _ => remembered(operand, name, arguments, || compute(name, operand.clone(), arguments.to_vec(), budget)),
+    }
 }
 
-/// `given` is the operand, and then the arguments.
-pub fn filter(name: &str, mut given: Vec<Value>) -> Result<Value> {
-    prepare(name, &mut given)?;
-    let borrowed =
-        || LIBRARY.environment.empty_state().apply_filter(name, &given).map_err(|error| theirs(name, &error));
-    let result = match (name, given.as_slice()) {
-        ("map", [list, inner, arguments @ ..]) if let Some(inner) = inner.as_str() => {
-            let (inner, items) = (find_filter(inner)?, value::items(list).unwrap_or_default());
-            value::list(
-                items.into_iter().map(|item| filter(inner, [&[item], arguments].concat())).collect::<Result<_>>()?,
-            )?
+/// A filter that is registered with MiniJinja.
+fn borrowed(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> {
+    let given = [std::slice::from_ref(operand), arguments].concat();
+    LIBRARY.environment.empty_state().apply_filter(name, &given).map_err(|error| theirs(name, &error))
+}
+
+fn compute(name: &str, mut operand: Value, mut arguments: Vec<Value>, budget: &Budget) -> Result<Value> {
+    let pays_as_it_goes = selecting::FILTERS.contains(&name) && List::of(&operand).is_some();
+    let takes_one_look = matches!(name, "bool" | "first" | "last" | "length") && List::of(&operand).is_some();
+    if !pays_as_it_goes && !takes_one_look {
+        budget.read(&operand)?;
+        for argument in &arguments {
+            budget.read(argument)?;
         }
-        ("groupby", _) => sorting::sort(value::items(&borrowed()?).unwrap_or_default(), "0", false, false)?.into(),
-        (_, [operand, arguments @ ..]) if sorting::FILTERS.contains(&name) => sorting::apply(name, operand, arguments)?,
-        _ => borrowed()?,
+    }
+    prepare(name, &mut operand, &mut arguments)?;
+    let result = match (name, List::of(&operand), arguments.as_slice()) {
+        (_, Some(list), _) if selecting::FILTERS.contains(&name) => {
+            let kept = selecting::apply(name, list, &arguments, budget)?;
+            budget.make(&kept)?;
+            kept
+        }
+        ("map", Some(list), [inner, inner_arguments @ ..]) if let Some(inner) = inner.as_str() => {
+            let inner = find_filter(inner)?;
+            budget.make_items(list.items.len())?;
+            let mapped = list.items.iter().map(|item| filter(inner, item, inner_arguments, budget));
+            value::list(mapped.collect::<Result<_>>()?)?
+        }
+        ("groupby", ..) => {
+            let groups = value::adopt(borrowed(name, &operand, &arguments)?, budget)?;
+            value::list(sorting::sort(value::items(&groups).unwrap_or_default().to_vec(), "0", false, false)?)?
+        }
+        _ if sorting::FILTERS.contains(&name) => {
+            budget.make_items(operand.len().unwrap_or_default().saturating_mul(2))?;
+            sorting::apply(name, &operand, &arguments)?
+        }
+        _ => {
+            let result = borrowed(name, &operand, &arguments)?;
+            if result.as_str().is_some() {
+                budget.make(&result)?;
+            }
+            value::adopt(result, budget)?
+        }
     };
     if result.is_undefined() {
         return Err(fault(format!("`{name}` found nothing"), "Check that the list has the item for every router."));
     }
-    value::items(&result).map_or(Ok(result), value::list)
+    Ok(result)
 }
 
-/// Makes of `given` what the filter takes, and refuses what it would quietly make nonsense of.
-fn prepare(name: &str, given: &mut Vec<Value>) -> Result<()> {
-    let Some((operand, arguments)) = given.split_first_mut() else { return Ok(()) };
-    if LISTWISE.contains(&name) && operand.kind() == ValueKind::Map {
-        *operand = operand.try_iter().map_err(|error| theirs(name, &error))?.collect::<Vec<_>>().into();
+/// Makes of the operand and arguments what the filter takes, and refuses what it would quietly make nonsense of.
+fn prepare(name: &str, operand: &mut Value, arguments: &mut [Value]) -> Result<()> {
+    if name != "version"
+        && let Some(text) = version::text_of(operand)
+    {
+        *operand = text.into();
     }
-    let is_list = matches!(operand.kind(), ValueKind::Seq | ValueKind::Iterable);
-    if operand.is_none() && !matches!(name, "bool" | "default") || LISTWISE.contains(&name) && !is_list {
+    if LISTWISE.contains(&name) && operand.kind() == ValueKind::Map {
+        *operand = List::value(operand.try_iter().map_err(|error| theirs(name, &error))?.collect());
+    }
+    let lacks_list = LISTWISE.contains(&name) && List::of(operand).is_none();
+    if lacks_list || (operand.is_none() && name != "bool") {
         let remedy = "Give `none` a fallback with `or`, and make a list of text with `| split(\",\")`.";
         return Err(fault(format!("`{name}` cannot work on {}", kind(operand)), remedy));
     }
     let as_number = |value: &Value| number(value).unwrap_or_else(|| value.clone());
-    let items = |list: &Value| value::items(list).unwrap_or_default();
     match (name, arguments) {
         _ if TEXTUAL.contains(&name) => *operand = render(operand)?.into(),
         ("abs" | "round", _) => *operand = as_number(operand),
-        ("sum", _) => *operand = items(operand).iter().map(as_number).collect::<Vec<_>>().into(),
+        ("sum", _) => *operand = List::value(value::items(operand).unwrap_or_default().iter().map(as_number).collect()),
         ("format", arguments) => {
+            *operand = render(operand)?.into();
+            let mut length = 0;
             for argument in arguments.iter_mut().filter(|argument| !argument.is_kwargs()) {
                 // Only where the number prints as the same text, so `007` stays.
                 let text = render(argument)?;
+                length += text.len();
+                check_length(length)?;
                 *argument = number(argument)
                     .filter(|number| render(number).is_ok_and(|own| own == text))
                     .unwrap_or(text.into());
@@ -248,21 +227,22 @@ fn prepare(name: &str, given: &mut Vec<Value>) -> Result<()> {
         ("groupby" | "unique", arguments) if sorting::named(arguments, "default").is_none() => {
             let path = sorting::named(arguments, "attribute").or(arguments.first().cloned());
             if let Some(path) = path.as_ref().and_then(Value::as_str) {
-                items(operand).iter().try_for_each(|item| sorting::attribute(item, path).map(drop))?;
+                for item in value::items(operand).unwrap_or_default() {
+                    sorting::attribute(item, path)?;
+                }
             }
         }
-        // With no test named, MiniJinja would take the text `no` as true.
-        ("select" | "reject", []) | ("selectattr" | "rejectattr", [_]) => given.push("true".into()),
         _ => {}
     }
     Ok(())
 }
 
-pub fn test(name: &str, given: &[Value]) -> Result<Value> {
-    LIBRARY.environment.empty_state().perform_test(name, given).map(Value::from).map_err(|error| theirs(name, &error))
+/// `memo` belongs to the call, so that `item in range(10, 5000)` builds its list once.
+pub fn range(given: &[Value], memo: &Memo, budget: &Budget) -> Result<Value> {
+    memo.get_or("range", given, || count_out(given, budget))
 }
 
-pub fn range(given: &[Value]) -> Result<Value> {
+fn count_out(given: &[Value], budget: &Budget) -> Result<Value> {
     let numbers = given.iter().map(integer).collect::<Result<Vec<_>>>()?;
     let (start, stop, step) = match numbers[..] {
         [stop] => (0, stop, 1),
@@ -272,7 +252,11 @@ pub fn range(given: &[Value]) -> Result<Value> {
             return Err(fault("`range` has the wrong arguments", "Write `range(stop)` or `range(start, stop, step)`."));
         }
     };
+    let is_empty = if step > 0 { start >= stop } else { start <= stop };
+    let count = if is_empty { 0 } else { start.abs_diff(stop).div_ceil(step.unsigned_abs()) };
+    let count = usize::try_from(count).unwrap_or(usize::MAX);
+    value::check_count(count)?;
+    budget.make_items(count)?;
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
-    let numbers = numbers.take_while(|number| if step > 0 { *number < stop } else { *number > stop });
-    value::list(numbers.take(value::MAX_ITEMS + 1).map(Value::from).collect())
+    Ok(List::value(numbers.take(count).map(Value::from).collect()))
 }

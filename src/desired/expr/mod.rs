@@ -5,15 +5,22 @@
 //! No error repeats a value, since any might be a secret.
 
 mod address;
+mod budget;
 mod compile;
+mod index;
 mod library;
+mod memo;
 mod operators;
 mod scope;
+mod selecting;
 mod sorting;
 mod value;
+mod vars;
+mod version;
 
 use minijinja::Value;
 
+pub use budget::Limits;
 pub use compile::{Compiler, Expression};
 pub use scope::{Context, Scope};
 pub use value::{List, Record, from_node, is_true, items, kind};
@@ -76,7 +83,12 @@ impl Template {
             Self::Joined(parts) => {
                 let mut joined = Vec::new();
                 for part in parts {
-                    joined.extend_from_slice(part.text(scope)?.as_bytes());
+                    let text = part.text(scope)?;
+                    // An expression has paid for its own text.
+                    if let Self::Fixed(_) = part {
+                        scope.budget().yield_text(text.as_bytes().len())?;
+                    }
+                    joined.extend_from_slice(text.as_bytes());
                 }
                 Ok(joined.into())
             }
@@ -122,6 +134,14 @@ impl Tree {
                 Ok(Self::Scalar(Template::Whole(compiler.expression(text, &node.place)?)))
             }
             _ => Self::parse(node, compiler),
+        }
+    }
+
+    /// As the `$if` of an `$each` over `list`: the positions of the items that are worth trying.
+    pub fn candidates(&self, list: &List, scope: &Scope) -> Option<Vec<usize>> {
+        match self {
+            Self::Scalar(Template::Whole(expression)) => expression.candidates(list, scope),
+            _ => None,
         }
     }
 

@@ -1,39 +1,58 @@
 //! What the names in an expression stand for.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use foldhash::HashMap;
 use minijinja::Value;
+use minijinja::value::{Enumerator, Object};
 
+use super::budget::{Budget, Limits};
 use super::compile::undefined;
-use super::value::{Record, from_json};
-use super::{Tree, fault};
+use super::value::{List, Record};
+use super::vars::{Definition, Vars};
+use super::{Tree, fault, version};
 use crate::desired::Subject;
 use crate::desired::data::{Data, DataFiles, Format};
-use crate::error::{Code, Error, Place, Result};
+use crate::error::{Error, Place, Result};
 use crate::text::Printable;
 
-/// The text that expressions may make for one router.
-const BUDGET: usize = 256 << 20;
-/// How many vars may lie between an expression and its values.
-const MAX_VAR_DEPTH: usize = 16;
+/// `router`. It notes what was asked of it, since the version is worth a request to the router only if it is used.
+#[derive(Debug)]
+struct Router {
+    id: Value,
+    host: Value,
+    tags: Value,
+    version: Value,
+    was_asked_version: AtomicBool,
+    was_asked_identity: AtomicBool,
+}
 
-enum Var<'a> {
-    OfRouter(&'a serde_json::Value),
-    OfFile(&'a Tree, &'a Path),
+impl Object for Router {
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        let (value, was_asked) = match key.as_str()? {
+            "id" => (&self.id, &self.was_asked_identity),
+            "host" => (&self.host, &self.was_asked_identity),
+            "tags" => (&self.tags, &self.was_asked_identity),
+            "version" => (&self.version, &self.was_asked_version),
+            _ => return None,
+        };
+        was_asked.store(true, Ordering::Relaxed);
+        Some(value.clone())
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Str(&["id", "host", "tags", "version"])
+    }
 }
 
 /// What holds for all the expressions of one router.
 pub struct Context<'a> {
     pub files: &'a DataFiles,
-    router: Value,
-    pub reads_router: Cell<bool>,
-    /// Each is evaluated when first used, so that one can use another whatever their order.
-    vars: HashMap<&'a str, (Var<'a>, OnceCell<Result<Value>>)>,
-    depth: Cell<usize>,
-    spent: Cell<usize>,
+    pub budget: Budget,
+    router: Arc<Router>,
+    vars: Vars<'a>,
     read: RefCell<Vec<Arc<Data>>>,
 }
 
@@ -43,61 +62,48 @@ impl<'a> Context<'a> {
         router: &'a Subject,
         vars: impl Iterator<Item = (&'a str, &'a Tree, &'a Path)>,
         files: &'a DataFiles,
+        limits: Limits,
     ) -> Self {
-        let own =
-            router.vars.as_object().into_iter().flatten().map(|(name, json)| (name.as_str(), Var::OfRouter(json)));
-        let vars = vars.map(|(name, tree, folder)| (name, Var::OfFile(tree, folder))).chain(own);
-        let facts = [
-            ("id", Value::from(&router.id)),
-            ("host", Value::from(&router.host)),
-            ("tags", router.tags.iter().map(Value::from).collect::<Vec<_>>().into()),
-            ("version", Value::from(&router.ros_version)),
-        ];
+        let of_files = vars.map(|(name, tree, folder)| (name, Definition::OfFile(tree, folder)));
+        let own = router.vars.as_object().into_iter().flatten();
+        let own = own.map(|(name, json)| (name.as_str(), Definition::OfRouter(json)));
         Self {
             files,
-            router: Record::value(None, facts.map(|(name, value)| (name.into(), value))),
-            vars: vars.map(|(name, var)| (name, (var, OnceCell::new()))).collect(),
-            reads_router: Cell::new(false),
-            depth: Cell::new(0),
-            spent: Cell::new(0),
+            budget: Budget::new(limits),
+            router: Arc::new(Router {
+                id: Value::from(&router.id),
+                host: Value::from(&router.host),
+                tags: List::value(router.tags.iter().map(Value::from).collect()),
+                version: version::of_router(&router.ros_version),
+                was_asked_version: AtomicBool::new(false),
+                was_asked_identity: AtomicBool::new(false),
+            }),
+            vars: Vars::new(of_files.chain(own)),
             read: RefCell::default(),
         }
     }
 
+    /// Whether an expression has used the router's id, host or tags.
+    pub fn reads_router(&self) -> bool {
+        self.router.was_asked_identity.load(Ordering::Relaxed)
+    }
+
+    pub fn reads_version(&self) -> bool {
+        self.router.was_asked_version.load(Ordering::Relaxed)
+    }
+
     pub(super) fn var(&self, name: &str, may_lack: bool) -> Result<Value> {
-        let Some((var, known)) = self.vars.get(name) else {
-            return if may_lack { Ok(Value::UNDEFINED) } else { Err(self.undefined(name)) };
-        };
-        if let Some(value) = known.get() {
-            return value.clone();
+        match self.vars.get(name, self) {
+            Some(outcome) => outcome,
+            None if may_lack => Ok(Value::UNDEFINED),
+            None => Err(self.undefined(name)),
         }
-        if self.depth.get() == MAX_VAR_DEPTH {
-            let message = format!("the var `{}` is defined in terms of itself", Printable(name));
-            let remedy = format!("Break the circle. Vars can build on each other {MAX_VAR_DEPTH} deep.");
-            return Err(fault(message, remedy));
-        }
-        self.depth.update(|depth| depth + 1);
-        let value = match var {
-            Var::OfRouter(json) => Ok(from_json(json)),
-            Var::OfFile(tree, folder) => tree.value(&Scope { context: self, folder, item: None }),
-        };
-        self.depth.update(|depth| depth - 1);
-        known.get_or_init(|| value).clone()
     }
 
     fn undefined(&self, name: &str) -> Error {
-        let mut known: Vec<_> = self.vars.keys().chain(&["router", "item"]).map(|name| name.to_string()).collect();
+        let mut known: Vec<_> = self.vars.names().chain(["router", "item"]).map(str::to_owned).collect();
         known.sort_unstable();
         undefined(format!("`{}` is undefined", Printable(name)), Some(name), "vars", &known)
-    }
-
-    pub(super) fn spend(&self, bytes: usize) -> Result<()> {
-        self.spent.update(|spent| spent.saturating_add(bytes));
-        if self.spent.get() <= BUDGET {
-            return Ok(());
-        }
-        let message = format!("expressions yield more than {} MiB of text for one router", BUDGET >> 20);
-        Err(Error::new(Code::LimitExceeded, message, "Check the `$each` lists and the values that they repeat."))
     }
 
     /// Where an item of an `$each` was written, if that is known.
@@ -119,12 +125,13 @@ pub struct Scope<'a, 'c> {
 }
 
 impl Scope<'_, '_> {
+    pub fn budget(&self) -> &Budget {
+        &self.context.budget
+    }
+
     pub(super) fn lookup(&self, name: &str, may_lack: bool) -> Result<Value> {
         match (name, self.item) {
-            ("router", _) => {
-                self.context.reads_router.set(true);
-                Ok(self.context.router.clone())
-            }
+            ("router", _) => Ok(Value::from_dyn_object(Arc::clone(&self.context.router))),
             ("item", Some(item)) => Ok(item.clone()),
             ("item", None) if !may_lack => Err(fault("`item` is undefined", "It exists only in a row with `$each`.")),
             _ => self.context.var(name, may_lack),

@@ -3,12 +3,13 @@
 use minijinja::Value;
 use minijinja::value::Kwargs;
 
-use super::value::{is_true, items, kind, list, number, render};
-use super::{fault, operators};
+use super::value::{List, is_true, items, kind, list, number, render};
+use super::{fault, operators, version};
 use crate::error::Result;
 use crate::text::Printable;
 
 pub const FILTERS: [&str; 4] = ["dictsort", "max", "min", "sort"];
+const MAX_SORT_KEYS: usize = 16;
 
 /// One of [`FILTERS`]. It is undefined for the `min` or `max` of nothing.
 pub fn apply(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> {
@@ -28,7 +29,7 @@ pub fn apply(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> 
         ("dictsort", _) => {
             return Err(fault("`dictsort` cannot sort by that", "Write `by=\"value\"`, or leave it out."));
         }
-        (_, paths) => (items(operand).unwrap_or_default(), paths.unwrap_or_default()),
+        (_, paths) => (items(operand).unwrap_or_default().to_vec(), paths.unwrap_or_default()),
     };
     let sorted = sort(all, paths, is_set("case_sensitive"), is_set("reverse") != (name == "max"))?;
     if matches!(name, "min" | "max") { Ok(sorted.into_iter().next().unwrap_or_default()) } else { list(sorted) }
@@ -36,11 +37,18 @@ pub fn apply(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> 
 
 /// `paths` has commas between its attributes, and is empty for the items themselves.
 pub fn sort(all: Vec<Value>, paths: &str, minds_case: bool, descends: bool) -> Result<Vec<Value>> {
-    let ranked = |item: Value| {
-        let ranks = paths.split(',').map(|path| Ok(rank(&attribute(&item, path.trim())?, minds_case)));
-        Ok((ranks.collect::<Result<Vec<_>>>()?, item))
-    };
-    let mut all = all.into_iter().map(ranked).collect::<Result<Vec<_>>>()?;
+    if paths.split(',').count() > MAX_SORT_KEYS {
+        return Err(fault(format!("a list can be sorted by at most {MAX_SORT_KEYS} attributes"), "Name fewer."));
+    }
+    let mut ranks = vec![Vec::new(); all.len()];
+    for path in paths.split(',') {
+        let keys = all.iter().map(|item| attribute(item, path.trim())).collect::<Result<Vec<_>>>()?;
+        let are_versions = keys.iter().any(version::is_version);
+        for (key, ranks) in keys.iter().zip(&mut ranks) {
+            ranks.push(if are_versions { rank_version(key)? } else { rank(key, minds_case) });
+        }
+    }
+    let mut all: Vec<_> = ranks.into_iter().zip(all).collect();
     all.sort_by(|(left, _), (right, _)| if descends { right.cmp(left) } else { left.cmp(right) });
     Ok(all.into_iter().map(|(_, item)| item).collect())
 }
@@ -53,8 +61,7 @@ pub fn named(arguments: &[Value], name: &str) -> Option<Value> {
 
 /// `item.a.b` for the path `a.b`.
 pub fn attribute(item: &Value, path: &str) -> Result<Value> {
-    let mut parts = path.split('.').filter(|part| !part.is_empty());
-    let found = parts.try_fold(item.clone(), |whole, part| operators::index(&whole, &part.into()))?;
+    let found = operators::follow(item, path)?;
     if found.is_undefined() {
         return Err(fault(format!("an item of the list has no `{}`", Printable(path)), "Check its spelling."));
     }
@@ -65,7 +72,12 @@ fn entries(mapping: &Value) -> Result<Vec<Value>> {
     let pairs = mapping.as_object().and_then(|object| object.try_iter_pairs()).filter(|_| items(mapping).is_none());
     let pairs =
         pairs.ok_or_else(|| fault(format!("`dictsort` cannot sort {}", kind(mapping)), "Give it a mapping."))?;
-    Ok(pairs.map(|(key, value)| vec![key, value].into()).collect())
+    Ok(pairs.map(|(key, value)| List::value(vec![key, value])).collect())
+}
+
+fn rank_version(value: &Value) -> Result<Value> {
+    let version = version::parse(value)?;
+    Ok(vec![version.major, version.minor, version.patch].into())
 }
 
 /// Numbers go by size, before any other text.

@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashSet;
 use indexmap::IndexMap;
 use minijinja::Value;
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 
-use super::fault;
+use super::budget::Budget;
+use super::index::Indexes;
+use super::memo::Memo;
+use super::{fault, version};
 use crate::catalog::scalar;
 use crate::error::{Code, Error, Place, Result};
 use crate::text::Name;
@@ -16,47 +18,107 @@ use crate::yaml::{self, Node};
 const MAX_TEXT: usize = 1 << 20;
 pub const MAX_ITEMS: usize = 1_000_000;
 
+/// Comparing, printing and freeing a value all recurse, and vars can wrap each other without end.
+const MAX_DEPTH: usize = 128;
+/// Reading this much text takes about as long as looking at one value.
+const BYTES_PER_WEIGHT: usize = 32;
+
 /// A mapping that keeps its order, and knows where it was written.
 #[derive(Debug)]
 pub struct Record {
     pub place: Option<Place>,
     fields: IndexMap<Name, Value, foldhash::fast::RandomState>,
+    ignores_case: bool,
+    weight: usize,
+    depth: usize,
+    memo: OnceLock<Box<Memo>>,
 }
 
 impl Record {
+    fn new(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Self {
+        let fields: IndexMap<_, _, _> = fields.into_iter().collect();
+        let (weight, depth) = measure(fields.values());
+        let name_bytes: usize = fields.keys().map(|name: &Name| name.len()).sum();
+        let weight = weight.saturating_add(name_bytes / BYTES_PER_WEIGHT);
+        Self { place, fields, ignores_case: false, weight, depth, memo: OnceLock::new() }
+    }
+
     pub fn value(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
-        Value::from_object(Self { place, fields: fields.into_iter().collect() })
+        Value::from_object(Self::new(place, fields))
+    }
+
+    /// A row of a spreadsheet, whose column `Name` is also found as `name`.
+    #[allow(dead_code)]
+    pub fn row(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
+        Value::from_object(Self { ignores_case: true, ..Self::new(place, fields) })
+    }
+
+    pub(super) fn memo(&self) -> &Memo {
+        self.memo.get_or_init(Box::default)
+    }
+
+    /// The field that differs from `name` only in case, unless there are several.
+    fn in_other_case(&self, name: &str) -> Option<&Value> {
+        let lower = |text: &str| text.to_lowercase();
+        let name = lower(name);
+        let mut alike = self.fields.iter().filter(|(known, _)| lower(known) == name);
+        match (alike.next(), alike.next()) {
+            (Some((_, value)), None) => Some(value),
+            _ => None,
+        }
     }
 }
 
 impl Object for Record {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        self.fields.get(key.as_str()?).cloned()
+        let name = key.as_str()?;
+        match self.fields.get(name) {
+            None if self.ignores_case => self.in_other_case(name).cloned(),
+            exact => exact.cloned(),
+        }
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
         Enumerator::Values(self.fields.keys().map(|name| name.as_str().into()).collect())
     }
+
+    fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
+        Some(self.fields.len())
+    }
 }
 
-/// A list that `in` does not have to walk, as it would for each line of a feed that is held against another.
+/// Every list of an expression is one of these, so that it can be weighed, indexed and remembered.
 #[derive(Debug)]
 pub struct List {
-    items: Vec<Value>,
-    /// `None` unless every item is text.
-    texts: OnceLock<Option<HashSet<Name>>>,
+    pub items: Vec<Value>,
+    pub(super) weight: usize,
+    depth: usize,
+    /// One group of `groupby`, whose two items are also called `grouper` and `list`.
+    is_group: bool,
+    memo: OnceLock<Box<Memo>>,
+    indexes: OnceLock<Box<Indexes>>,
 }
 
 impl List {
-    pub fn value(items: Vec<Value>) -> Value {
-        Value::from_object(Self { items, texts: OnceLock::new() })
+    fn new(items: Vec<Value>) -> Self {
+        let (weight, depth) = measure(items.iter());
+        Self { items, weight, depth, is_group: false, memo: OnceLock::new(), indexes: OnceLock::new() }
     }
 
-    /// Whether `list` holds `item`, where all of them are text.
-    pub fn holds_text(list: &Value, item: &Value) -> Option<bool> {
-        let (Self { items, texts }, item) = (list.downcast_object_ref()?, item.as_str()?);
-        let texts = texts.get_or_init(|| items.iter().map(|item| item.as_str().map(Name::from)).collect());
-        Some(texts.as_ref()?.contains(item))
+    pub fn value(items: Vec<Value>) -> Value {
+        Value::from_object(Self::new(items))
+    }
+
+    pub fn of(value: &Value) -> Option<&Self> {
+        value.downcast_object_ref()
+    }
+
+    pub(super) fn memo(&self) -> &Memo {
+        self.memo.get_or_init(Box::default)
+    }
+
+    pub(super) fn indexes(&self) -> &Indexes {
+        self.indexes.get_or_init(Box::default)
     }
 }
 
@@ -66,12 +128,69 @@ impl Object for List {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        self.items.get(key.as_usize()?).cloned()
+        let position = match key.as_str() {
+            Some("grouper") if self.is_group => 0,
+            Some("list") if self.is_group => 1,
+            _ => key.as_usize()?,
+        };
+        self.items.get(position).cloned()
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
         Enumerator::Seq(self.items.len())
     }
+}
+
+/// The steps that it takes to go through `value`: one for it and for each value inside it, and more for long text.
+pub fn weight(value: &Value) -> usize {
+    weight_and_depth(value).0
+}
+
+fn weight_and_depth(value: &Value) -> (usize, usize) {
+    if let Some(text) = value.as_str() {
+        (1 + text.len() / BYTES_PER_WEIGHT, 0)
+    } else if let Some(list) = List::of(value) {
+        (list.weight, list.depth)
+    } else if let Some(record) = value.downcast_object_ref::<Record>() {
+        (record.weight, record.depth)
+    } else {
+        (1, 0)
+    }
+}
+
+/// The weight and depth of something that holds `parts`.
+fn measure<'a>(parts: impl Iterator<Item = &'a Value>) -> (usize, usize) {
+    let (mut total, mut deepest) = (1_usize, 0);
+    for part in parts {
+        let (weight, depth) = weight_and_depth(part);
+        total = total.saturating_add(weight);
+        deepest = deepest.max(depth);
+    }
+    (total, deepest + 1)
+}
+
+pub fn check_depth(value: Value) -> Result<Value> {
+    if weight_and_depth(&value).1 <= MAX_DEPTH {
+        return Ok(value);
+    }
+    let message = format!("a var holds lists or mappings more than {MAX_DEPTH} levels deep");
+    Err(Error::new(Code::LimitExceeded, message, "Make it flatter."))
+}
+
+/// What a filter of MiniJinja's returned, with its lists made ours.
+pub fn adopt(value: Value, budget: &Budget) -> Result<Value> {
+    if List::of(&value).is_some() || !matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable) {
+        return Ok(value);
+    }
+    let is_group = value.get_attr("grouper").is_ok_and(|grouper| !grouper.is_undefined());
+    let mut items = Vec::new();
+    for item in value.try_iter().into_iter().flatten().take(MAX_ITEMS + 1) {
+        items.push(adopt(item, budget)?);
+    }
+    check_items(&items)?;
+    // The list itself takes the room of a few items, which matters for the pairs of `zip` and `items`.
+    budget.make_items(items.len() + 3)?;
+    Ok(Value::from_object(List { is_group, ..List::new(items) }))
 }
 
 pub fn from_node(node: &Node) -> Value {
@@ -100,6 +219,7 @@ pub fn from_json(json: &serde_json::Value) -> Value {
 
 pub fn kind(value: &Value) -> &'static str {
     match value.kind() {
+        _ if version::is_version(value) => "a version",
         ValueKind::Undefined => "something undefined",
         ValueKind::None => "`none`",
         ValueKind::Bool => "a truth value",
@@ -116,7 +236,12 @@ pub fn is_true(value: &Value) -> bool {
 
 /// The number that `value` is, or spells.
 pub fn number(value: &Value) -> Option<Value> {
+    /// Longer than any number, and not worth reading to its end.
+    const LONGEST: usize = 400;
     let Some(text) = value.as_str() else { return value.is_number().then(|| value.clone()) };
+    if text.len() > LONGEST {
+        return None;
+    }
     let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     match text.split_once('.') {
         Some((whole, fraction)) if digits(whole.trim_start_matches('-')) && digits(fraction) => {
@@ -133,20 +258,30 @@ pub fn integer(value: &Value) -> Result<i128> {
         .ok_or_else(|| fault(format!("expected a whole number, found {}", kind(value)), "Check the value."))
 }
 
-/// The items of a list; `None` for anything else, since text and mappings can be iterated too.
-pub fn items(value: &Value) -> Option<Vec<Value>> {
-    let is_list = matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable);
-    Some(is_list.then(|| value.try_iter())?.ok()?.take(MAX_ITEMS + 1).collect())
+/// The items of a list; `None` for anything else.
+pub fn items(value: &Value) -> Option<&[Value]> {
+    Some(&List::of(value)?.items)
 }
 
+pub fn lacks_attribute() -> Error {
+    fault("an item of the list lacks the attribute", "Check its spelling, or give a `default`.")
+}
+
+pub fn check_count(items: usize) -> Result<()> {
+    if items <= MAX_ITEMS {
+        return Ok(());
+    }
+    Err(Error::new(Code::LimitExceeded, format!("the list has more than {MAX_ITEMS} items"), "Use a shorter one."))
+}
+
+fn check_items(items: &[Value]) -> Result<()> {
+    check_count(items.len())?;
+    if items.iter().any(Value::is_undefined) { Err(lacks_attribute()) } else { Ok(()) }
+}
+
+/// A list that an expression has made.
 pub fn list(items: Vec<Value>) -> Result<Value> {
-    if items.len() > MAX_ITEMS {
-        let message = format!("the list has more than {MAX_ITEMS} items");
-        return Err(Error::new(Code::LimitExceeded, message, "Use a shorter one."));
-    }
-    if items.iter().any(Value::is_undefined) {
-        return Err(fault("an item of the list lacks the attribute", "Check its spelling, or give a `default`."));
-    }
+    check_items(&items)?;
     Ok(List::value(items))
 }
 
@@ -161,6 +296,7 @@ pub fn check_length(bytes: usize) -> Result<()> {
 /// `value` as RouterOS spells it: a list has commas.
 pub fn render(value: &Value) -> Result<String> {
     match value.kind() {
+        _ if let Some(text) = version::text_of(value) => Ok(text.to_owned()),
         ValueKind::String | ValueKind::Number if value.is_integer() || !value.is_number() => Ok(value.to_string()),
         ValueKind::Number => Ok(f64::try_from(value.clone()).unwrap_or_default().to_string()),
         ValueKind::Bool => Ok(if value.is_true() { "yes" } else { "no" }.into()),
