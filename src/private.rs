@@ -19,6 +19,22 @@ pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     options.open(path)
 }
 
+/// The most that a journal, a saved plan or a lab's state may hold.
+const LARGEST_STORED: u64 = 512 << 20;
+
+/// Opens a file that we once wrote. A device or a pipe is refused unopened, since reading one may never end.
+pub fn open_stored(path: &Path) -> io::Result<File> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > LARGEST_STORED {
+        let message = format!("it is larger than {} MiB", LARGEST_STORED >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    File::open(path)
+}
+
 /// Writes a whole file durably, or leaves what was there. Without `overwrite`, an existing file is an error.
 pub fn write(path: &Path, content: &[u8], overwrite: bool) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -1,7 +1,9 @@
 //! The journal: one file for each apply, one JSON record to a line.
 //!
-//! A header comes first. Each step's undo record is synced before its write is sent. The last line
+//! A header comes first, then the device. Each step's undo record is synced before its write is sent. The last line
 //! has the status; a file without one belongs to a run that was killed, or that holds the file's lock.
+//!
+//! Format 1 has neither the device nor the number of steps.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -15,18 +17,20 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::seal::Seal;
-use super::{Planned, Status};
+use super::{Device, Planned, Status};
 use crate::catalog;
 use crate::cipher::random;
 use crate::config::Environment;
 use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Id};
-use crate::plan::{Change, Summary};
+use crate::plan::{Change, Counts, Summary};
 use crate::private;
-use crate::text::{Name, Printable};
+use crate::text::{Name, Printable, count};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const EXTENSION: &str = "ndjson";
+/// A record holds one row and a few of its neighbours, or a list of step numbers.
+const LONGEST_RECORD: u64 = 16 << 20;
 
 /// Stands for the journal of an apply that had nothing to write.
 pub(super) const NOTHING_WRITTEN: &str = "unchanged";
@@ -46,12 +50,16 @@ pub struct Header {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
     pub summary: Summary,
+    /// How many steps the plan had, with those that had nothing to write.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steps: Option<usize>,
     pub menus: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Record {
+    Device(Device),
     Step {
         step: usize,
         change: Box<Change>,
@@ -81,6 +89,8 @@ pub struct Entry {
 pub struct Recorded {
     /// `None` for a step of an apply that wrote nothing.
     pub entry: Option<Entry>,
+    /// `None` in format 1, and if nothing was written.
+    pub device: Option<Device>,
     /// Empty if nothing was written.
     pub changes: Vec<Change>,
 }
@@ -123,6 +133,52 @@ fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
     )
 }
 
+/// For any stored file: one that is too large is not merely unreadable.
+pub(crate) fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    if cause.kind() != io::ErrorKind::FileTooLarge {
+        return Error::unreadable(path, cause);
+    }
+    let message = format!("cannot read {}: {cause}", path.display());
+    Error::new(Code::LimitExceeded, message, "Check that this is the file that mikromcp wrote.")
+}
+
+/// Reads the next line into `text`, which is empty at the end of the file.
+fn read_record(file: &mut impl BufRead, text: &mut Vec<u8>) -> io::Result<()> {
+    text.clear();
+    if file.take(LONGEST_RECORD).read_until(b'\n', text)? as u64 == LONGEST_RECORD {
+        let message = format!("it has a line of more than {} MiB", LONGEST_RECORD >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(())
+}
+
+impl Header {
+    /// Refuses a router that goes by another id than the one that the apply was made on.
+    pub fn check_router(&self, router_id: &str) -> Result<()> {
+        if self.router_id == router_id {
+            return Ok(());
+        }
+        let message = format!("the apply `{}` was not made on {}", Printable(&self.journal_id), Printable(router_id));
+        let remedy = "Roll it back on the router that its history entry names.";
+        Err(Error::new(Code::JournalEntryNotFound, message, remedy))
+    }
+
+    /// Refuses the `N` of an `ID.N` that is no step of this apply.
+    fn check_step(&self, step: usize) -> Result<()> {
+        // In format 1, every step is counted in the summary, but not every unchanged row was a step.
+        let Counts { create, update, moves, remove, would_fail } = self.summary.steps;
+        let counted = [create, update, moves, remove, would_fail, self.summary.unchanged];
+        let steps = self.steps.unwrap_or(counted.into_iter().fold(0, usize::saturating_add));
+        if step < steps {
+            return Ok(());
+        }
+        let id = Printable(&self.journal_id);
+        let message = format!("the apply `{id}` has no step {step}: it has {}, numbered from 0", count(steps, "step"));
+        Err(Error::new(Code::JournalEntryNotFound, message, format!("To undo the whole apply, give `{id}` alone."))
+            .with("journalId", format!("{id}.{step}")))
+    }
+}
+
 fn is_id(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
@@ -159,6 +215,7 @@ impl Journals {
                 undoes: planned.undoes.clone(),
                 simulated: self.simulated,
                 summary: planned.plan.summary(),
+                steps: Some(planned.plan.steps.len()),
                 menus: menus.into_iter().map(str::to_owned).collect(),
             };
             let mut journal =
@@ -194,7 +251,7 @@ impl Journals {
             .and_then(|(id, step)| Some((id, Some(step.parse().ok()?))))
             .unwrap_or((reference, None));
         if id == NOTHING_WRITTEN {
-            return Ok(Recorded { entry: None, changes: Vec::new() });
+            return Ok(Recorded { entry: None, device: None, changes: Vec::new() });
         }
         if !is_id(id) || !self.path(id).is_file() {
             let message = format!("the journal has no apply `{}`", Printable(reference));
@@ -211,10 +268,21 @@ impl Journals {
     /// A journal file from anywhere, such as one that a CI job kept.
     pub fn read(&self, path: &Path, only_step: Option<usize>) -> Result<Recorded> {
         let entry = entry(path)?;
-        let bytes = fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+        if let Some(step) = only_step {
+            entry.header.check_step(step)?;
+        }
+        let mut file = BufReader::new(private::open_stored(path).map_err(|cause| unreadable(path, &cause))?);
+        let mut text = Vec::new();
+        let mut device = None;
         let (mut changes, mut created) = (BTreeMap::new(), HashMap::default());
-        for (number, text) in bytes.split_inclusive(|byte| *byte == b'\n').enumerate().skip(1) {
-            match serde_json::from_slice(text) {
+        for number in 1.. {
+            read_record(&mut file, &mut text).map_err(|cause| unreadable(path, &cause))?;
+            if text.is_empty() {
+                break;
+            }
+            match serde_json::from_slice(&text) {
+                _ if number == 1 => {}
+                Ok(Record::Device(found)) => device = Some(found),
                 Ok(Record::Step { step, change, sealed }) => {
                     drop(changes.insert(step, self.unsealed(*change, sealed.as_deref())))
                 }
@@ -232,15 +300,18 @@ impl Journals {
                 }
                 Ok(Record::End(_)) => {}
                 // A record that was torn by a crash was never synced, so its write was never sent.
-                Err(_) if text.as_ptr_range().end == bytes.as_ptr_range().end => {}
-                Err(_) => return Err(damaged(path, format!("line {} is not a record", number + 1))),
+                Err(_) if file.fill_buf().is_ok_and(<[u8]>::is_empty) => {}
+                Err(_) => return Err(damaged(path, format!("line {number} is not a record"))),
             }
+        }
+        if entry.header.format_version > 1 && device.is_none() && !changes.is_empty() {
+            return Err(damaged(path, "it does not say which device it was made on"));
         }
         let wanted = changes.into_iter().filter(|(step, _)| only_step.is_none_or(|only| only == *step));
         let changes = wanted
             .map(|(_, change)| Change { id: created.get(&change.id).copied().unwrap_or(change.id), ..change })
             .collect();
-        Ok(Recorded { entry: Some(entry), changes })
+        Ok(Recorded { entry: Some(entry), device, changes })
     }
 
     fn unsealed(&self, mut change: Change, sealed: Option<&str>) -> Change {
@@ -285,13 +356,13 @@ impl Journals {
 fn entry(path: &Path) -> Result<Entry> {
     let (mut first, mut tail) = (Vec::new(), Vec::new());
     let mut read = || {
-        let mut file = File::open(path)?;
+        let mut file = private::open_stored(path)?;
         let is_running = file.try_lock_shared().is_err();
         BufReader::new(&file).take(1 << 20).read_until(b'\n', &mut first)?;
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(64)))?;
-        file.read_to_end(&mut tail).map(|_| is_running)
+        file.take(1 << 20).read_to_end(&mut tail).map(|_| is_running)
     };
-    let is_running = read().map_err(|cause| Error::unreadable(path, &cause))?;
+    let is_running = read().map_err(|cause| unreadable(path, &cause))?;
     let header: Header = serde_json::from_slice(&first).map_err(|_| damaged(path, "it does not start like one"))?;
     if header.format_version > FORMAT_VERSION {
         return Err(damaged(path, format!("it has format version {}", header.format_version)));
@@ -340,6 +411,11 @@ impl Journal {
         write().map_err(|cause| unwritable(&self.path, &cause))?;
         self.has_steps = true;
         Ok(())
+    }
+
+    /// Call before the first step is recorded.
+    pub(super) fn made_on(&mut self, device: Device) {
+        line(&mut self.pending, &Record::Device(device));
     }
 
     pub(super) fn created(&mut self, step: usize, id: Id) {

@@ -1,8 +1,12 @@
 //! Carries out a plan: lock, check, arm the guard, walk, confirm, read back, and undo on failure.
 
+mod abandoned;
+mod connection;
+mod device;
+mod dynamic;
 mod guard;
-mod hold;
 pub mod journal;
+mod lease;
 mod lock;
 mod recover;
 mod report;
@@ -16,6 +20,8 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
+pub use device::Device;
+pub use guard::is_any_armed as has_pending_guard;
 pub use report::{Outcome, Report, State, Status};
 pub use run::run;
 
@@ -32,6 +38,8 @@ pub struct Planned {
     pub options: plan::Options,
     /// The apply that this plan rolls back.
     pub undoes: Option<String>,
+    /// The device that it may be applied to, where a journal or a saved plan has named one.
+    pub device: Option<Device>,
     pub(crate) snapshot: Snapshot,
     pub(crate) made: Instant,
 }
@@ -76,7 +84,7 @@ impl Default for Options {
 
 impl Planned {
     pub fn report(&self) -> Report {
-        Report::of_plan(&self.router_id, Arc::clone(&self.plan))
+        Report { device: self.device.clone(), ..Report::of_plan(&self.router_id, Arc::clone(&self.plan)) }
     }
 
     /// "No changes" must not be the last word while the guard of a dead apply is yet to revert them.

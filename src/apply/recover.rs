@@ -1,89 +1,241 @@
 //! After a failure: back in, undo, and find out from the router what is left.
+//!
+//! The undo is a plan like any other. It is made from the router as it is now, since someone may have changed that
+//! meanwhile, and where it touches the way in it runs under a guard of its own. So an armed guard always leads back to
+//! the last state in which a login worked.
+
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::dynamic;
 use super::run::Run;
-use super::walk::Walk;
-use super::{Event, OnFailure, Options, Outcome, State, Status};
+use super::walk::{Walk, Walked};
+use super::{OnFailure, Options, State, Status};
 use crate::error::{Caveat, Code, Error, Result, Warning};
 use crate::model::Id;
-use crate::model::access::{self, Verdict};
-use crate::plan::{self, Change, Goal, GuardMode, Plan, Snapshot};
+use crate::model::access::Verdict;
+use crate::plan::{self, Goal, GuardMode, Plan, Snapshot, Step};
 use crate::survey;
 use crate::text::Name;
 
+/// A row, by its menu and the id that the undo records know it by.
+type RowKey = (Name, Id);
+
+/// An undo plan, and the router that it was made from.
+struct Undo {
+    plan: Plan,
+    before: Snapshot,
+}
+
+/// What is known of a failed apply's rows, beyond the outcomes of its steps.
+struct Aftermath {
+    /// The row of each step.
+    rows: Vec<RowKey>,
+    /// Steps that timed out, and have not been seen on the router.
+    overdue: Vec<usize>,
+    /// Rows to which the undo has sent a write.
+    undo_sent: HashSet<RowKey>,
+    /// Rows whose undo timed out, and has not been seen on the router.
+    undo_overdue: HashSet<RowKey>,
+}
+
+fn undone_row(step: &Step) -> RowKey {
+    (step.menu.path.clone(), step.undoes)
+}
+
+/// The rows for which an undo plan has something to do.
+fn rows_in(undo: &Plan) -> HashSet<RowKey> {
+    undo.steps.iter().filter(|step| step.is_change()).map(undone_row).collect()
+}
+
 impl Run<'_> {
-    /// `changes` are those that landed or may have, and `ids` the id that each step's row has on the router.
-    pub async fn recover(&mut self, failure: &Error, changes: Vec<Change>, ids: &[Id]) -> Result<()> {
-        let undoes = self.options.on_failure == OnFailure::Rollback;
-        if !changes.is_empty() {
-            self.hold.steady(failure.code == Code::AccessLost, undoes).await?;
-        }
-        if !changes.is_empty() && (undoes || self.hold.guard_has_fired()) {
-            let goal = Goal::Undo(changes);
-            let mut remaining = self.plan_undo(&goal).await?;
-            if undoes && remaining.1.has_changes() {
-                (self.options.progress)(Event::Note("undoing what was written".into()));
-                let quiet = Options::default();
-                let (snapshot, plan) = &remaining;
-                if let Err(error) = Walk::new(plan, snapshot, None, &quiet).steps(self.hold, 0..plan.steps.len()).await
-                {
-                    self.report.warnings.push(Warning::new(
-                        Caveat::NotUndone,
-                        format!("the undo stopped: {error}"),
-                        &error.remedy,
-                    ));
-                }
-                remaining = self.plan_undo(&goal).await?;
+    /// Completes the report of an apply that stopped with `failure`.
+    pub async fn recover(&mut self, mut failure: Error, walked: Walked) {
+        let steps = self.report.plan.steps.iter();
+        let mut aftermath = Aftermath {
+            rows: steps.zip(walked.ids).map(|(step, id)| (step.menu.path.clone(), id)).collect(),
+            overdue: walked.overdue,
+            undo_sent: HashSet::default(),
+            undo_overdue: HashSet::default(),
+        };
+        if walked.changes.is_empty() {
+            // If this fails, the release of the lease reports the guard.
+            let _ = self.lease.disarm_if_armed().await;
+            if self.report.status == Status::Failed && self.undoes() {
+                self.report.status = Status::RolledBack;
             }
-            self.mark_undone(&remaining.1, ids, undoes);
+        } else if let Err(trouble) = self.take_back(&failure, &Goal::Undo(walked.changes), &mut aftermath).await {
+            self.mark_unknown(&aftermath);
+            let message = format!("it is not known that what was written has been undone: {trouble}");
+            let hint =
+                format!("When the router answers, apply again, or run `mikromcp rollback {}`.", self.journal.id());
+            self.report.warnings.push(Warning::new(Caveat::NotUndone, message, hint));
         }
-        let is_back = |outcome: &Outcome| !matches!(outcome.state, State::Done | State::Unknown);
-        if self.report.status == Status::Failed
-            && self.report.outcomes.iter().all(is_back)
-            && (undoes || self.hold.guard_has_fired())
-        {
-            self.report.status = Status::RolledBack;
+        if let Some(&at) = aftermath.overdue.first() {
+            let title = self.report.plan.steps[at].title();
+            let message = format!("{title} got no reply and was not on the router, but may still be carried out");
+            let hint = "Plan again in a minute. If it has landed by then, `rollback` takes it back.";
+            self.report.warnings.push(Warning::new(Caveat::MayStillLand, message, hint));
         }
-        self.hold.disarm_if_armed().await
+        if self.report.outcomes.iter().any(|outcome| outcome.state == State::Unknown) {
+            failure = failure.outcome_unknown();
+        } else {
+            failure = failure.outcome_known();
+        }
+        self.report.error = Some(failure);
     }
 
-    async fn plan_undo(&mut self, goal: &Goal) -> Result<(Snapshot, Plan)> {
-        // Going back to where we started is worth a doubt, but never a certain cut.
-        let options = plan::Options { allow_lockout: true, guard: GuardMode::Off, ..plan::Options::default() };
-        let session =
-            self.planned.snapshot.session.clone().ok_or_else(|| Error::internal("an offline plan was applied"))?;
-        let mut snapshot = Snapshot::live(access::Session { reconnect: None, ..session });
-        let mut plan = survey::plan(&self.hold.client, &mut snapshot, goal, &options).await?;
-        for step in plan.steps.iter_mut().skip_while(|step| !matches!(step.risk, Some(Verdict::Lost(_)))) {
-            step.error.get_or_insert(Error::new(Code::Lockout, "undoing it would cut off this connection", ""));
+    fn undoes(&self) -> bool {
+        self.options.on_failure == OnFailure::Rollback
+    }
+
+    /// Fails if the router cannot be read at the end, or a guard may still change it.
+    async fn take_back(&mut self, failure: &Error, goal: &Goal, aftermath: &mut Aftermath) -> Result<()> {
+        // From the new address of `--reconnect`, only the guard can take the old one back.
+        let needs_guard = failure.code == Code::AccessLost || (self.undoes() && self.lease.connection.has_moved());
+        self.lease.reconnect_after_failure(needs_guard).await?;
+        if !self.undoes() {
+            self.lease.disarm_if_armed().await?;
+            if !self.lease.guard_has_fired() {
+                return Ok(());
+            }
         }
-        Ok((snapshot, plan))
+        let mut undo = self.plan_undo(goal).await?;
+        self.note_late_arrivals(&undo.plan, aftermath);
+        if undo.plan.revert.is_some() && self.lease.is_guarded() {
+            // The apply's guard would finish an undo that cuts us off, so it makes way for the undo's.
+            self.lease.disarm_if_armed().await?;
+            if self.lease.guard_has_fired() {
+                undo = self.plan_undo(goal).await?;
+            }
+        }
+        let mut is_out_of_date = self.lease.is_guarded();
+        if self.undoes() && undo.plan.steps.iter().any(|step| step.op.is_some() && step.error.is_none()) {
+            self.walk_undo(&undo, aftermath).await?;
+            is_out_of_date = true;
+        }
+        self.lease.disarm_if_armed().await?;
+        if is_out_of_date {
+            undo = self.plan_undo(goal).await?;
+        }
+        self.mark_undone(&undo.plan, aftermath);
+        Ok(())
+    }
+
+    async fn plan_undo(&self, goal: &Goal) -> Result<Undo> {
+        let asked = &self.planned.options;
+        let is_unguarded = asked.guard == GuardMode::Off;
+        let options = plan::Options {
+            // Going back is worth a doubt that no guard covers only if the user accepts such risks.
+            allow_lockout: asked.allow_lockout || is_unguarded,
+            guard: if is_unguarded { GuardMode::Off } else { GuardMode::Auto },
+            ..plan::Options::default()
+        };
+        let session =
+            self.planned.snapshot.session.as_ref().ok_or_else(|| Error::internal("an offline plan was applied"))?;
+        let mut before = Snapshot::live(self.lease.connection.session_now(session));
+        let mut plan = survey::plan(self.lease.client(), &mut before, goal, &options).await?;
+        // The steps behind one that is left out were judged with it done, so they are left out too.
+        let mut is_cut = false;
+        for step in &mut plan.steps {
+            let is_refused = step.error.as_ref().is_some_and(|error| error.code == Code::Lockout);
+            if is_refused || matches!(step.risk, Some(Verdict::Lost(_))) {
+                is_cut = true;
+                step.error.get_or_insert(Error::new(Code::Lockout, "undoing it would cut off this connection", ""));
+            } else if is_cut {
+                let message = "it comes after a step whose undo could cut off this connection";
+                step.error.get_or_insert(Error::new(Code::DependencyFailed, message, ""));
+            }
+        }
+        Ok(Undo { plan, before })
+    }
+
+    /// Fails only if we cannot get back in afterwards.
+    async fn walk_undo(&mut self, Undo { plan, before }: &Undo, aftermath: &mut Aftermath) -> Result<()> {
+        self.lease.connection.note("undoing what was written");
+        let in_the_way = dynamic::in_the_way(self.lease.client(), plan).await?;
+        // Nothing cancels an undo, and it does not count as progress.
+        let quiet = Options::default();
+        let is_risky = plan.steps.iter().any(|step| step.risk.is_some() && step.error.is_none());
+        let mut walk = Walk::new(plan, before, in_the_way, None, &quiet);
+        let result = walk.run(&mut self.lease, is_risky && !self.planned.options.allow_lockout).await;
+        let walked = walk.finish();
+        for (step, outcome) in plan.steps.iter().zip(&walked.outcomes) {
+            if matches!(outcome.state, State::Done | State::Unknown) {
+                aftermath.undo_sent.insert(undone_row(step));
+            }
+        }
+        for at in walked.overdue {
+            aftermath.undo_sent.insert(undone_row(&plan.steps[at]));
+            aftermath.undo_overdue.insert(undone_row(&plan.steps[at]));
+        }
+        let Err(error) = result else { return Ok(()) };
+        let is_cut_off = error.code == Code::AccessLost;
+        self.report.warnings.push(Warning::new(Caveat::NotUndone, format!("the undo stopped: {error}"), &error.remedy));
+        self.lease.reconnect_after_failure(is_cut_off).await
+    }
+
+    /// A write that had timed out has landed after all if the undo has work on a row that nothing else wrote.
+    fn note_late_arrivals(&mut self, undo: &Plan, aftermath: &mut Aftermath) {
+        let mut unexplained = rows_in(undo);
+        for (row, outcome) in aftermath.rows.iter().zip(&self.report.outcomes) {
+            if matches!(outcome.state, State::Done | State::Unknown) {
+                unexplained.remove(row);
+            }
+        }
+        for at in std::mem::take(&mut aftermath.overdue) {
+            if unexplained.contains(&aftermath.rows[at]) {
+                self.report.outcomes[at].state = State::Done;
+            } else {
+                aftermath.overdue.push(at);
+            }
+        }
     }
 
     /// A step is undone if the undo has nothing left to do for its row.
-    fn mark_undone(&mut self, remaining: &Plan, ids: &[Id], was_attempted: bool) {
-        let left: HashSet<(&Name, Id)> =
-            remaining.steps.iter().filter(|step| step.is_change()).map(|step| (&step.menu.path, step.undoes)).collect();
-        for ((step, outcome), id) in self.planned.plan.steps.iter().zip(&mut self.report.outcomes).zip(ids) {
-            if matches!(outcome.state, State::Done | State::Unknown)
-                && !step.irreversible
-                && !left.contains(&(&step.menu.path, *id))
-            {
+    fn mark_undone(&mut self, remaining: &Plan, aftermath: &Aftermath) {
+        let plan = Arc::clone(&self.report.plan);
+        let left = rows_in(remaining);
+        let mut is_all_back = true;
+        for ((step, outcome), row) in plan.steps.iter().zip(&mut self.report.outcomes).zip(&aftermath.rows) {
+            if !matches!(outcome.state, State::Done | State::Unknown) {
+                continue;
+            }
+            if !step.irreversible && !left.contains(row) {
                 outcome.state = State::Undone;
+                outcome.error = outcome.error.take().map(Error::outcome_known);
+                continue;
+            }
+            is_all_back = false;
+            if aftermath.undo_overdue.contains(row) {
+                outcome.state = State::Unknown;
             }
         }
-        if was_attempted {
-            let refused = remaining.steps.iter().filter_map(|step| {
-                Some(Warning::new(
-                    Caveat::NotUndone,
-                    format!("{} was not undone: {}", step.title(), step.error.as_ref()?),
-                    "",
-                ))
-            });
-            self.report.warnings.extend(
-                refused.chain(remaining.warnings.iter().filter(|warning| warning.is(Caveat::Irreversible)).cloned()),
-            );
+        if is_all_back {
+            self.report.status = Status::RolledBack;
+        }
+        if !self.undoes() {
+            return;
+        }
+        for step in &remaining.steps {
+            if let Some(error) = &step.error {
+                let message = format!("{} was not undone: {error}", step.title());
+                self.report.warnings.push(Warning::new(Caveat::NotUndone, message, ""));
+            }
+        }
+        self.report.warnings.extend(remaining.warnings.iter().filter(|it| it.is(Caveat::Irreversible)).cloned());
+    }
+
+    /// Without a last read, a step is known to be in place only if neither the undo nor a guard can have reached it.
+    fn mark_unknown(&mut self, aftermath: &Aftermath) {
+        let plan = Arc::clone(&self.report.plan);
+        let guard_may_act = self.lease.is_guarded() || self.lease.guard_has_fired();
+        for (at, (outcome, row)) in self.report.outcomes.iter_mut().zip(&aftermath.rows).enumerate() {
+            let may_be_reverted = guard_may_act && plan.revert.as_ref().is_some_and(|it| it.steps.contains(&at));
+            if outcome.state == State::Done && (may_be_reverted || aftermath.undo_sent.contains(row)) {
+                outcome.state = State::Unknown;
+            }
         }
     }
 }

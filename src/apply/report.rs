@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Device;
 use crate::error::{Code, Error, Place, Warning};
 use crate::plan::{Difference, Plan, Step, Summary, Verb};
 
@@ -42,7 +43,7 @@ pub enum State {
     Done,
     /// It was sent, and did not land.
     Failed,
-    /// It was sent, and no read could tell whether it landed.
+    /// It was sent, and no read could tell whether it is in place.
     Unknown,
     /// It landed, or may have, and has been taken back.
     Undone,
@@ -66,6 +67,8 @@ pub struct Report {
     /// Beyond those of the plan.
     pub warnings: Vec<Warning>,
     pub journal_id: Option<String>,
+    /// Read only for a plan that is saved, or compared with a saved one.
+    pub device: Option<Device>,
 }
 
 impl Report {
@@ -83,6 +86,7 @@ impl Report {
             error: None,
             warnings: Vec::new(),
             journal_id: None,
+            device: None,
         }
     }
 
@@ -152,6 +156,7 @@ impl Report {
             source: step.source.as_ref(),
             skipped: step.is_change() && outcome.is_some_and(|outcome| outcome.state == State::Skipped),
             irreversible: step.irreversible,
+            outcome_unknown: outcome.is_some_and(|outcome| outcome.state == State::Unknown),
             error: outcome.and_then(|outcome| outcome.error.as_ref()).or(step.error.as_ref()),
         }
     }
@@ -175,6 +180,8 @@ pub(crate) struct StepJson<'a> {
     skipped: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     irreversible: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    outcome_unknown: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a Error>,
 }

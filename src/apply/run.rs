@@ -1,57 +1,73 @@
 //! One apply from start to end: the journal, the lock, the check that the plan still holds, and the walk.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::hold::Hold;
+use super::connection::Connection;
+use super::dynamic::{self, InTheWay};
 use super::journal::{Journal, Journals};
+use super::lease::Lease;
 use super::verify::touched;
 use super::walk::Walk;
-use super::{Options, Outcome, Planned, Report, State, Status};
-use crate::error::{Caveat, Code, Error, Result, Warning};
+use super::{Device, Options, Outcome, Planned, Report, State, Status, abandoned};
+use crate::config::RouterConfig;
+use crate::error::{Code, Error, Result};
 use crate::model::access::{self, Concern};
 use crate::model::{Id, Table};
-use crate::plan::Plan;
+use crate::plan::{GuardMode, Plan, Snapshot};
 use crate::router::Client;
 use crate::survey;
+use crate::text::Name;
 
-pub async fn run(client: &Client, planned: &Planned, journals: &Journals, options: &Options) -> Report {
+pub async fn run(
+    client: &Client,
+    router: &RouterConfig,
+    planned: &Planned,
+    journals: &Journals,
+    options: &Options,
+) -> Report {
     let mut report = planned.report();
     report.outcomes = vec![Outcome::default(); planned.plan.steps.len()];
     if !planned.is_ready() {
         return report;
     }
-    let mut journal = match journals.begin(planned, &options.identity) {
+    let journal = match journals.begin(planned, &options.identity) {
         Ok(journal) => journal,
         Err(error) => return report.failed(Status::Error, error),
     };
-    let mut hold = Hold::new(client, planned, journal.id(), options);
-    let mut run = Run { planned, options, hold: &mut hold, journal: &mut journal, report };
-    let outcome = run.prepare(journals).await;
-    match outcome {
-        Ok(true) => run.write().await,
-        Ok(false) if !planned.plan.has_changes() => {}
-        Ok(false) => {
-            run.report = Report::of_plan(
-                &planned.router_id,
-                Arc::new(Plan { unchanged: planned.plan.unchanged, ..Plan::default() }),
-            )
+    let connection = Connection::new(client, planned, journal.id(), options);
+    let lease = Lease::new(connection, journal.id(), options);
+    let mut run = Run { planned, options, lease, journal, report };
+    match run.prepare(router, journals).await {
+        Ok(Some(prepared)) => run.write(prepared).await,
+        Ok(None) if !planned.plan.has_changes() => {}
+        Ok(None) => {
+            let nothing_left = Plan { unchanged: planned.plan.unchanged, ..Plan::default() };
+            run.report = Report::of_plan(&planned.router_id, Arc::new(nothing_left));
         }
-        Err(error) => (run.report.status, run.report.error) = (Status::Error, Some(error)),
+        Err(error) => run.report = run.report.failed(Status::Error, error),
     }
-    let mut report = run.report;
-    let leftovers = hold.release().await;
+    let Run { mut lease, journal, mut report, .. } = run;
+    let leftovers = lease.release().await;
     report.journal_id = journal.finish(report.status, leftovers.is_some());
-    report.warnings.extend(hold.warnings.into_iter().chain(leftovers));
+    report.warnings.extend(lease.warnings.into_iter().chain(leftovers));
     report
 }
 
 pub(super) struct Run<'a> {
     pub planned: &'a Planned,
     pub options: &'a Options,
-    pub hold: &'a mut Hold,
-    journal: &'a mut Journal,
+    pub lease: Lease,
+    pub journal: Journal,
+    /// Its plan is the one that is walked, which may be newer than that of `planned`.
     pub report: Report,
+}
+
+/// The router as it is under the lock, before the first write.
+struct Prepared {
+    before: Snapshot,
+    in_the_way: InTheWay,
 }
 
 /// Whether two reads of a menu hold the same configuration. Counters and dynamic rows always move.
@@ -70,76 +86,106 @@ fn is_same(old: &Table, new: &Table) -> bool {
         })
 }
 
+/// What must be read again before the plan can be trusted: menus, and in large ones only some rows.
+fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
+    /// After this long, rows that the plan does not touch may have changed too.
+    const FRESH: Duration = Duration::from_secs(2);
+    let Planned { plan, snapshot, .. } = planned;
+    if planned.made.elapsed() > FRESH || !plan.has_changes() {
+        return snapshot.model.tables().map(|table| (table.menu().path.clone(), None)).collect();
+    }
+    let mut menus = touched(plan, |id| (!id.is_planned()).then_some(id));
+    if plan.steps.iter().any(|step| step.concern != Concern::None) {
+        for table in snapshot.model.tables().filter(|table| access::can_matter(table.menu())) {
+            menus.entry(table.menu().path.clone()).or_insert_with(|| Some(Vec::new()));
+        }
+    }
+    menus
+}
+
 impl Run<'_> {
-    /// Takes the lock and checks that the plan still holds. False if nothing is left to write.
-    async fn prepare(&mut self, journals: &Journals) -> Result<bool> {
-        /// After this long, rows that the plan does not touch may have changed too.
-        const FRESH: Duration = Duration::from_secs(2);
+    /// Takes the lock and checks that the plan still holds. `None` if nothing is left to write.
+    async fn prepare(&mut self, router: &RouterConfig, journals: &Journals) -> Result<Option<Prepared>> {
         let Planned { plan, snapshot, goal, options, .. } = self.planned;
-        self.hold.lock(journals).await?;
-        let mut menus = touched(plan, |id| (!id.is_planned()).then_some(id));
-        if plan.steps.iter().any(|step| step.concern != Concern::None) {
-            for table in snapshot.model.tables().filter(|table| access::can_matter(table.menu())) {
-                menus.entry(table.menu().path.clone()).or_insert_with(|| Some(Vec::new()));
-            }
+        self.lease.lock(journals, &self.options.cancel).await?;
+        let client = self.lease.client().clone();
+        let menus = relied_on(self.planned);
+        // The guard is seen through even if a read fails, so that it is never left half settled.
+        let (had_guard, reads) =
+            tokio::join!(abandoned::settle(&self.lease.connection, &mut self.lease.warnings), async {
+                tokio::try_join!(
+                    survey::refresh(&client, snapshot, menus.clone().into_iter().collect()),
+                    Device::read(&client, router),
+                    dynamic::in_the_way(&client, plan),
+                )
+            });
+        if had_guard? {
+            return Err(self.stale("the guard of an unfinished apply has run"));
         }
-        if self.planned.made.elapsed() > FRESH || !plan.has_changes() {
-            menus = snapshot.model.tables().map(|table| (table.menu().path.clone(), None)).collect();
+        let (mut fresh, device, in_the_way) = reads?;
+        if let Some(expected) = &self.planned.device {
+            expected.check(&device, &router.id, "the plan")?;
         }
-        let client = self.hold.client.clone();
-        let (had_guard, mut fresh) = tokio::try_join!(
-            self.hold.run_abandoned_guard(),
-            survey::refresh(&client, snapshot, menus.clone().into_iter().collect())
-        )?;
-        let stale = |why: &str| {
-            Error::new(
-                Code::PlanStale,
-                format!("{} has changed since the plan was made: {why}", self.planned.router_id),
-                "Nothing was written. Plan again.",
-            )
-        };
-        if had_guard {
-            return Err(stale("the guard of an unfinished apply has reverted its steps"));
-        }
+        self.journal.made_on(device);
+
         let moved = menus.keys().find(|path| {
             snapshot.model.table(path).is_some_and(|old| fresh.model.table(path).is_none_or(|new| !is_same(old, new)))
         });
-        let Some(moved) = moved else { return Ok(plan.has_changes()) };
+        let Some(moved) = moved else {
+            return Ok(plan.has_changes().then(|| Prepared { before: snapshot.clone(), in_the_way }));
+        };
         let again = survey::plan(&client, &mut fresh, goal, options).await?;
-        if again.would_fail() || !again.writes_the_same_as(plan) {
-            return if again.would_fail() || again.has_changes() || plan.is_chained {
-                Err(stale(&format!("{moved} differs")))
-            } else {
-                Ok(false)
-            };
+        if !again.would_fail() && !again.has_changes() && (!plan.is_chained || !plan.has_changes()) {
+            return Ok(None);
         }
-        // The guard finds rows by what sets them apart, which depends on the rows beside them.
-        self.hold.revert = again.revert;
-        self.hold.before = fresh;
-        Ok(plan.has_changes())
+        if again.would_fail() || !again.writes_the_same_as(plan) {
+            return Err(self.stale(&format!("{moved} differs")));
+        }
+        // The steps that write come first in both plans, so they have kept their indices.
+        self.adopt(again);
+        Ok(Some(Prepared { before: fresh, in_the_way }))
     }
 
-    async fn write(&mut self) {
-        let plan = &*self.planned.plan;
-        let before = self.hold.before.clone();
-        let mut walk = Walk::new(plan, &before, Some(self.journal), self.options);
-        let result = walk.run(self.hold).await;
-        let changes = walk.written();
-        self.report.warnings.append(&mut walk.warnings);
-        let ids: Vec<Id> = plan.steps.iter().map(|step| walk.real_id(step.id).unwrap_or(step.id)).collect();
-        self.report.outcomes = walk.outcomes;
-        let Err(error) = result else {
-            self.report.status = Status::Applied;
-            return;
-        };
-        let is_untouched = self.report.outcomes.iter().all(|outcome| outcome.state == State::Skipped);
-        self.report.status = if is_untouched { Status::Error } else { Status::Failed };
-        if let Err(trouble) = self.recover(&error, changes, &ids).await {
-            let message = format!("what was written could not be undone: {trouble}");
-            let hint =
-                format!("When the router answers, apply again, or run `mikromcp rollback {}`.", self.journal.id());
-            self.report.warnings.extend((!is_untouched).then(|| Warning::new(Caveat::NotUndone, message, hint)));
+    fn stale(&self, why: &str) -> Error {
+        let message = format!("{} has changed since the plan was made: {why}", self.planned.router_id);
+        Error::new(Code::PlanStale, message, "Nothing was written. Plan again.")
+    }
+
+    /// Makes `again` the plan to walk. Its writes are the reviewed ones, but their risks, their stages, their undo
+    /// records and their guard all depend on the rows beside them.
+    fn adopt(&mut self, mut again: Plan) {
+        let reviewed = &self.planned.plan.warnings;
+        for warning in std::mem::replace(&mut again.warnings, reviewed.clone()) {
+            if !reviewed.iter().any(|known| known.message == warning.message) {
+                self.report.warnings.push(warning);
+            }
         }
-        self.report.error = Some(error);
+        self.report.outcomes = vec![Outcome::default(); again.steps.len()];
+        self.report.plan = Arc::new(again);
+    }
+
+    async fn write(&mut self, Prepared { before, in_the_way }: Prepared) {
+        let plan = Arc::clone(&self.report.plan);
+        // The plan has promised a scheduler's guard. A background job is only an attempt, unless it is relied on.
+        let needs_guard = plan.revert.as_ref().is_some_and(|revert| revert.has_scheduler)
+            || self.planned.options.guard == GuardMode::Always
+            || plan.steps.iter().any(|step| step.risk.is_some());
+        let mut walk = Walk::new(&plan, &before, in_the_way, Some(&mut self.journal), self.options);
+        let mut result = walk.run(&mut self.lease, needs_guard).await;
+        if result.is_ok() {
+            result = walk.verify(&mut self.lease).await;
+        }
+        let mut walked = walk.finish();
+        self.report.warnings.append(&mut walked.warnings);
+        self.report.outcomes = std::mem::take(&mut walked.outcomes);
+        match result {
+            Ok(()) => self.report.status = Status::Applied,
+            Err(error) => {
+                let is_untouched = walked.changes.is_empty()
+                    && self.report.outcomes.iter().all(|outcome| outcome.state == State::Skipped);
+                self.report.status = if is_untouched { Status::Error } else { Status::Failed };
+                self.recover(error, walked).await;
+            }
+        }
     }
 }

@@ -30,7 +30,10 @@ impl Seal {
             private::write(&self.file, hex::encode(random::<32>()?).as_bytes(), false)
                 .or_else(|error| if self.file.exists() { Ok(()) } else { Err(error) })?;
         }
-        let key = self.given.clone().map_or_else(|| std::fs::read_to_string(&self.file), Ok)?;
+        let key = match &self.given {
+            Some(key) => key.clone(),
+            None => io::read_to_string(private::open_stored(&self.file)?)?,
+        };
         Ok(self.cipher.get_or_init(|| Cipher::new(Sha256::digest(key.trim()).into())))
     }
 

@@ -15,7 +15,7 @@ use super::progress::Bar;
 use super::{Context, Exit, Format, plan, signals};
 use crate::apply::{self, Report, Status};
 use crate::config::Identity;
-use crate::engine::fleet::{Fleet, Member, Rollout};
+use crate::engine::fleet::{Fleet, Inquiry, Member, Rollout};
 use crate::engine::other_world;
 use crate::engine::saved::SavedPlan;
 use crate::engine::selection::Selection;
@@ -120,7 +120,9 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             let engine =
                 context.engine(&Selection { ids: saved.router_ids(), tags: lab_tags, ..Selection::default() })?;
             let (files, ids) = (context.load(&engine, &state)?, engine.narrow(saved.router_ids(), &selection)?);
-            context.prepare_for(engine, &state, files, ids, &args.choice).await?
+            let mut run = context.prepare_for(engine, &state, files, ids, &args.choice).await?;
+            run.fleet.inquiry = Inquiry::Device;
+            run
         }
     };
     let paths: Vec<_> = args.state.paths.iter().map(|path| path.to_string_lossy()).collect();
@@ -145,6 +147,9 @@ pub(super) async fn rollback(args: RollbackArgs, context: &mut Context) -> Resul
     let is_file = Path::new(&args.journal).is_file() || args.journal.contains(std::path::is_separator);
     let read = || if is_file { journals.read(Path::new(&args.journal), None) } else { journals.find(&args.journal) };
     let recorded = read()?;
+    if let (Some(router), Some(entry)) = (&args.router, &recorded.entry) {
+        entry.header.check_router(router)?;
+    }
     let Some(header) =
         recorded.entry.as_ref().filter(|_| !recorded.changes.is_empty()).map(|entry| entry.header.clone())
     else {
@@ -196,7 +201,7 @@ impl Session<'_> {
         plan: impl AsyncFn(&[String]) -> Result<Vec<Member>>,
     ) -> Result<Exit> {
         let (output, retention) = (self.context.output, self.context.environment.snapshot_retention()?);
-        let mut latest = IndexMap::new();
+        let mut latest: IndexMap<String, Report> = IndexMap::new();
         for round in 0..=replans {
             let mut members = plan(&ids).await?;
             self.fleet.check_windows(&mut members);
@@ -210,7 +215,13 @@ impl Session<'_> {
             let bar = Bar::applying(self.context, steps.count(), ready.len());
             let rolled_out = self.fleet.apply(members, &self.rollout, &bar.progress).await;
             drop(bar);
-            latest.extend(rolled_out.reports.into_iter().map(|report| (report.router_id.clone(), report)));
+            for mut report in rolled_out.reports {
+                // A round that wrote no step can still have cancelled the guard of a dead apply.
+                if let Some(earlier) = latest.get_mut(&report.router_id) {
+                    report.warnings.splice(0..0, std::mem::take(&mut earlier.warnings));
+                }
+                latest.insert(report.router_id.clone(), report);
+            }
             self.rollout.max_failures = self.rollout.max_failures.saturating_sub(rolled_out.failures);
             ids = rolled_out.worth_replanning;
             if ids.is_empty() || round == replans {

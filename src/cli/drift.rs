@@ -3,6 +3,7 @@
 use super::args::{Choice, State};
 use super::{Context, Exit, Format, plan};
 use crate::apply::Status;
+use crate::engine::fleet::Inquiry;
 use crate::error::Result;
 use crate::plan::Options;
 use crate::render::diagnostics::Findings;
@@ -18,7 +19,8 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
-    let run = context.prepare(&args.state, &args.choice).await?;
+    let mut run = context.prepare(&args.state, &args.choice).await?;
+    run.fleet.inquiry = Inquiry::Guard;
     // Nothing is removed here, and many extra rows are drift like any other.
     let options = Options { differences_only: true, allow_mass_removal: true, ..Options::default() };
     let (output, reports) = (context.output, plan::reports(&run, &options, context).await?);

@@ -8,7 +8,7 @@ use super::progress::Bar;
 use super::{Context, Exit};
 use crate::apply::{Report, Status};
 use crate::desired::export::{self, Export};
-use crate::engine::fleet::Member;
+use crate::engine::fleet::{Inquiry, Member};
 use crate::engine::saved::{SavedPlan, Sources};
 use crate::error::{Code, Error, Result};
 use crate::plan::Options;
@@ -43,7 +43,10 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let reports = match &args.against {
         Some(export) => vec![against(export, &args, &options, context)?],
         None => {
-            let run = context.prepare(&args.state, &args.choice).await?;
+            let mut run = context.prepare(&args.state, &args.choice).await?;
+            if args.out.is_some() {
+                run.fleet.inquiry = Inquiry::Device;
+            }
             reports(&run, &options, context).await?
         }
     };

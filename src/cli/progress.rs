@@ -37,7 +37,7 @@ impl Bar {
         }
         let (shown, output, finished) = (bar.clone(), context.output, AtomicUsize::new(0));
         let progress = Arc::new(move |id: &str, event| match event {
-            Event::Planned => shown.inc(1),
+            Event::Planned(_) => shown.inc(1),
             Event::Applying(apply::Event::Advanced(steps)) => shown.inc(steps as u64),
             Event::Applying(apply::Event::Note(note)) => shown.suspend(|| output.note(&format!("{id}: {note}"))),
             Event::Finished(status) if routers > 1 => {

@@ -21,7 +21,7 @@ pub const DEFAULT_PARALLEL: usize = CONNECTIONS / 4;
 
 #[derive(Debug, Clone)]
 pub enum Event {
-    Planned,
+    Planned(Box<Report>),
     Applying(apply::Event),
     Finished(Status),
 }
@@ -31,9 +31,21 @@ pub type Progress = Arc<dyn Fn(&str, Event) + Send + Sync>;
 
 pub struct Fleet {
     pub engine: Arc<Engine>,
+    pub inquiry: Inquiry,
     parallel: usize,
     /// Whether every router can keep its connections from plan to apply.
     stays_connected: bool,
+}
+
+/// What is asked of each router beside its plan.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Inquiry {
+    #[default]
+    Nothing,
+    /// Which device it is, for a saved plan.
+    Device,
+    /// Whether a guard is pending, for drift.
+    Guard,
 }
 
 /// One router after planning.
@@ -95,6 +107,31 @@ fn is_stale(report: &Report) -> bool {
     report.error.as_ref().is_some_and(|error| error.code == Code::PlanStale)
 }
 
+async fn plan_and_inquire(
+    engine: &Engine,
+    id: &str,
+    files: &Files,
+    options: &plan::Options,
+    inquiry: Inquiry,
+) -> Result<Planned> {
+    let planning = engine.plan_state(id, files, options);
+    match inquiry {
+        Inquiry::Nothing => planning.await,
+        Inquiry::Device => {
+            let (planned, device) = engine.beside(id, planning, engine.device(id)).await?;
+            Ok(Planned { device: Some(device), ..planned })
+        }
+        Inquiry::Guard => {
+            let question = async { apply::has_pending_guard(&engine.client(id)?).await };
+            let (mut planned, is_pending) = engine.beside(id, planning, question).await?;
+            if is_pending && !planned.plan.has_pending_guard {
+                Arc::make_mut(&mut planned.plan).note_pending_guard();
+            }
+            Ok(planned)
+        }
+    }
+}
+
 /// On a task of its own, so that routers use every core and a bug that one of them meets spares the others.
 async fn isolated<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> Result<T> {
     let remedy = "This is a bug in mikromcp. Please report it. `mikromcp history` shows whether anything was written.";
@@ -105,7 +142,7 @@ impl Fleet {
     pub fn new(mut engine: Engine, routers: usize, parallel: usize) -> Self {
         let parallel = parallel.max(1);
         engine.connections = Some((CONNECTIONS / routers.clamp(1, parallel)).max(1));
-        Self { engine: Arc::new(engine), parallel, stays_connected: routers <= parallel }
+        Self { engine: Arc::new(engine), inquiry: Inquiry::Nothing, parallel, stays_connected: routers <= parallel }
     }
 
     /// Runs `work` for each router, `parallel` at a time. Results come in the order of `ids`.
@@ -138,16 +175,22 @@ impl Fleet {
     ) -> Vec<Member> {
         let members = self.each(ids, |engine, id| {
             let (files, options, progress) = (Arc::clone(files), options.clone(), Arc::clone(progress));
+            let inquiry = self.inquiry;
             async move {
-                let planned = match engine.plan_state(&id, &files, &options).await {
+                let planned = match plan_and_inquire(&engine, &id, &files, &options, inquiry).await {
                     Ok(planned) if to_apply => engine.to_apply(planned).await,
                     planned => planned,
                 };
                 let mut member = Member::new(&id, planned);
+                // A router that is about to revert itself is not as declared.
+                let is_unsettled = inquiry == Inquiry::Guard && member.report.plan.has_pending_guard;
+                if is_unsettled && member.report.status == Status::NoChange {
+                    member.report.status = Status::Changes;
+                }
                 if !(to_apply && member.is_ready()) {
                     member.forget_router();
                 }
-                progress(&id, Event::Planned);
+                progress(&id, Event::Planned(Box::new(member.report.clone())));
                 member
             }
         });

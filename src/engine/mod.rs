@@ -18,7 +18,7 @@ use serde_json::Value;
 pub use audit::{Audit, is_secret_parameter, without_secrets};
 
 use crate::apply::journal::{Journals, Recorded};
-use crate::apply::{self, Planned, Report, Status};
+use crate::apply::{self, Device, Planned, Report, Status};
 use crate::catalog::{self, Version};
 use crate::config::{Environment, Identity, RouterConfig, Routers};
 use crate::desired::export::Export;
@@ -30,7 +30,7 @@ use crate::mutex::lock;
 use crate::plan::{self, Extent, Goal, Need, Plan, Snapshot};
 use crate::router::Client;
 use crate::survey;
-use crate::text::Name;
+use crate::text::{Name, Printable};
 
 /// Past RouterOS's own limit of 60 s, so that its answer comes first.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(65);
@@ -158,6 +158,7 @@ impl Engine {
             goal,
             options: options.clone(),
             undoes: None,
+            device: None,
             snapshot,
             made: Instant::now(),
         })
@@ -213,15 +214,10 @@ impl Engine {
     /// Plans the undo of a recorded apply on `router_id`, which must be the router that it was made on.
     pub async fn plan_rollback(&self, router_id: &str, recorded: Recorded, options: &plan::Options) -> Result<Planned> {
         let undoes = recorded.entry.as_ref().map(|entry| entry.header.journal_id.clone());
+        if let Some(entry) = &recorded.entry {
+            entry.header.check_router(router_id)?;
+        }
         match &recorded.entry {
-            Some(entry) if entry.header.router_id != router_id => {
-                let message = format!("the apply `{}` was not made on {router_id}", entry.header.journal_id);
-                return Err(Error::new(
-                    Code::JournalEntryNotFound,
-                    message,
-                    "Roll it back on the router that its history entry names.",
-                ));
-            }
             Some(entry) if entry.header.simulated != self.journals.simulated => {
                 let what = format!("the apply `{}`", entry.header.journal_id);
                 return Err(other_world(&what, entry.header.simulated));
@@ -235,7 +231,33 @@ impl Engine {
             }
             _ => {}
         }
-        Ok(Planned { undoes, ..self.plan(router_id, Goal::Undo(recorded.changes), options).await? })
+        let planning = self.plan(router_id, Goal::Undo(recorded.changes), options);
+        let Some(device) = recorded.device else { return Ok(Planned { undoes, ..planning.await? }) };
+        let (planned, found) = self.beside(router_id, planning, self.device(router_id)).await?;
+        let apply = format!("the apply `{}`", Printable(undoes.as_deref().unwrap_or_default()));
+        device.check(&found, router_id, &apply)?;
+        Ok(Planned { undoes, device: Some(device), ..planned })
+    }
+
+    /// Which device answers as `router_id`.
+    async fn device(&self, router_id: &str) -> Result<Device> {
+        Device::read(&self.client(router_id)?, self.routers.get(router_id)?).await
+    }
+
+    /// Asks a `question` of the router while it is being planned, so that it costs no round trip of its own.
+    async fn beside<T>(
+        &self,
+        router_id: &str,
+        planning: impl Future<Output = Result<Planned>>,
+        question: impl Future<Output = Result<T>>,
+    ) -> Result<(Planned, T)> {
+        // A breaker that is half open admits one request.
+        if !self.client(router_id).is_ok_and(|client| client.is_healthy()) {
+            return Ok((planning.await?, question.await?));
+        }
+        // If the plan fails, its error says more, and the answer is not waited for.
+        let (planned, answer) = tokio::try_join!(biased; planning, async { Ok(question.await) })?;
+        Ok((planned, answer?))
     }
 
     /// Finishes a plan that is about to be applied. It only reads.
@@ -247,11 +269,14 @@ impl Engine {
     /// The future must be polled to its end: stop it with [`apply::Options::cancel`].
     pub async fn apply(&self, planned: &Planned, options: &apply::Options) -> Report {
         let id = &planned.router_id;
-        let is_open = |router: &RouterConfig| {
-            if planned.is_ready() { router.check_window(jiff::Timestamp::now()) } else { Ok(()) }
-        };
-        match self.routers.get(id).and_then(is_open).and_then(|()| self.client(id)) {
-            Ok(client) => apply::run(&client, planned, &self.journals, options).await,
+        let admitted = self.routers.get(id).and_then(|router| {
+            if planned.is_ready() {
+                router.check_window(jiff::Timestamp::now())?;
+            }
+            Ok((router, self.client(id)?))
+        });
+        match admitted {
+            Ok((router, client)) => apply::run(&client, router, planned, &self.journals, options).await,
             Err(error) => planned.report().skipped().failed(Status::Error, error),
         }
     }

@@ -1,7 +1,6 @@
 //! Saved plans: the JSON plan, plus what it takes to make it again.
 
-use std::collections::HashMap;
-use std::fs::File;
+use std::collections::{BTreeMap, HashMap};
 use std::io::BufReader;
 use std::path::{Component, Path, PathBuf};
 
@@ -9,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fleet::Member;
-use crate::apply::Report;
+use crate::apply::journal::unreadable;
+use crate::apply::{Device, Report};
 use crate::error::{Code, Error, Result};
 use crate::text::Printable;
 use crate::{plan, private};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// What a plan was made from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,6 +37,9 @@ struct Document<R> {
     sources: Sources,
     /// Where `plan` ran, as seen from the file. The sources are relative to it.
     working_folder: PathBuf,
+    /// The device that answered under each router id. Format 1 has none.
+    #[serde(default)]
+    devices: BTreeMap<String, Device>,
     routers: R,
 }
 
@@ -62,6 +65,7 @@ struct ReviewedStep {
 
 pub struct SavedPlan {
     pub sources: Sources,
+    devices: BTreeMap<String, Device>,
     routers: Vec<Reviewed>,
 }
 
@@ -91,7 +95,10 @@ impl SavedPlan {
                     source.strip_prefix(&here).map_or_else(|_| source.clone(), |below| Path::new(".").join(below));
             }
             let working_folder = way(&folder_of(path).canonicalize()?, &here);
-            let document = Document { format_version: FORMAT_VERSION, sources, working_folder, routers: reports };
+            let devices =
+                reports.iter().filter_map(|report| Some((report.router_id.clone(), report.device.clone()?))).collect();
+            let document =
+                Document { format_version: FORMAT_VERSION, sources, working_folder, devices, routers: reports };
             private::write(path, &serde_json::to_vec_pretty(&document)?, true)
         };
         write().map_err(|cause| Error::unwritable(path, &cause))
@@ -105,32 +112,44 @@ impl SavedPlan {
             format_version: u64,
         }
         // A pipe can be read only once, and the loader of states reports what is unreadable.
-        let open = || path.is_file().then(|| File::open(path).ok()).flatten().map(BufReader::new);
-        let (Some(head), Some(whole)) = (open(), open()) else { return Ok(None) };
-        let Ok(Head { format_version }) = serde_json::from_reader(head) else { return Ok(None) };
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let open = || private::open_stored(path).map(BufReader::new).map_err(|cause| unreadable(path, &cause));
+        let Ok(Head { format_version }) = serde_json::from_reader(open()?) else { return Ok(None) };
         let unusable =
             |why: &str, remedy| Error::new(Code::ValidationError, format!("{} {why}", path.display()), remedy);
         if format_version > FORMAT_VERSION.into() {
             return Err(unusable(&format!("has format version {format_version}"), "Use the release that wrote it."));
         }
-        let Document { mut sources, working_folder, routers, .. } = serde_json::from_reader(whole)
+        let Document { mut sources, working_folder, devices, routers, .. } = serde_json::from_reader(open()?)
             .map_err(|_| unusable("is not a saved plan", "Make one with `mikromcp plan --out FILE`."))?;
         // The checkout that we are in comes first: the file may have come from another job.
         if !sources.paths.iter().all(|source| source.exists()) {
             let base = folder_of(path).join(working_folder);
             sources.paths.iter_mut().chain(&mut sources.allowed_paths).for_each(|source| *source = base.join(&source));
         }
-        Ok(Some(Self { sources, routers }))
+        Ok(Some(Self { sources, devices, routers }))
     }
 
     pub fn router_ids(&self) -> Vec<String> {
         self.routers.iter().map(|router| router.router_id.clone()).collect()
     }
 
-    /// Refuses each router whose steps are not the reviewed ones. One that has none left passes.
+    /// Refuses each router that is another device, or whose steps are not the reviewed ones. With none left it passes.
     pub fn check(&self, members: &mut [Member]) -> Result<()> {
         let reviewed: HashMap<_, _> = self.routers.iter().map(|router| (&router.router_id, router)).collect();
-        for member in members.iter_mut().filter(|member| member.report.plan.has_changes()) {
+        for member in members {
+            let id = &member.report.router_id;
+            if let (Some(device), Some(found)) = (self.devices.get(id), &member.report.device)
+                && let Err(error) = device.check(found, id, "the saved plan")
+            {
+                member.refuse(error);
+                continue;
+            }
+            if !member.report.plan.has_changes() {
+                continue;
+            }
             let now: Reviewed = serde_json::to_value(&member.report)
                 .and_then(serde_json::from_value)
                 .map_err(|cause| Error::internal(cause.to_string()))?;

@@ -34,6 +34,7 @@ macro_rules! caveats {
 caveats! {
     BehindCatchAll "BEHIND_CATCH_ALL" "A new rule would sit behind one that matches everything."
     DeviceMode "DEVICE_MODE" "The router's device-mode forbids a feature that the plan configures."
+    DynamicReplaced "DYNAMIC_REPLACED" "A dynamic address-list entry was removed, since a static one took its address."
     GuardPending "GUARD_PENDING" "The revert timer of an unfinished apply is still armed on the router."
     ImportDoubt "IMPORT_DOUBT" "A line of an export was taken over, but perhaps not as the router meant it."
     Irreversible "IRREVERSIBLE" "A step cannot be undone, such as one that replaces a secret that the router will not show."
@@ -50,7 +51,7 @@ caveats! {
     ReplyLost "REPLY_LOST" "The reply to a write was lost, and a read showed that the write had landed."
     SimilarRow "SIMILAR_ROW" "A new row was perhaps meant to be one that the router has."
     UndeclaredField "UNDECLARED_FIELD" "A field that no file declares disables or narrows a declared rule."
-    Unguarded "UNGUARDED" "The revert timer could not be armed, and the apply went ahead without it."
+    Unguarded "UNGUARDED" "A background guard, or that of an undo, could not be armed, and the steps went ahead without it."
     UnknownName "UNKNOWN_NAME" "A field names something, such as an address list or a chain, that nothing defines."
     UnmanagedField "UNMANAGED_FIELD" "A field that no file declares is left as it is, since its default is not confirmed."
 }

@@ -3,7 +3,7 @@
 //! It holds the router's secrets, so it is sealed. The key is in a second file, which is also the lock.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -58,9 +58,9 @@ impl StateFile {
 
     fn read(&self) -> io::Result<Option<Saved>> {
         let damaged = || io::Error::other("it is damaged, or its `.key` file is not the one that sealed it");
-        let Envelope { format_version, sealed } = match std::fs::read(&self.path) {
+        let Envelope { format_version, sealed } = match private::open_stored(&self.path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => serde_json::from_slice(&bytes?).map_err(|_| damaged())?,
+            file => serde_json::from_reader(BufReader::new(file?)).map_err(|_| damaged())?,
         };
         if format_version != FORMAT_VERSION {
             return Err(io::Error::other(format!(

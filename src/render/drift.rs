@@ -47,6 +47,7 @@ impl<'a> Drift<'a> {
             (Status::WouldFail, Some(error)) if error.code == Code::UndeclaredRows => "undeclared rows".into(),
             (Status::WouldFail, Some(error)) => format!("would fail ({})", error.code),
             (_, Some(error)) => format!("unknown ({})", error.code),
+            (_, None) if self.report.plan.has_pending_guard => "guard pending".into(),
             (_, None) => "drifted".into(),
         }
     }

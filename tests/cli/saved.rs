@@ -59,8 +59,8 @@ fn it_is_not_mistaken_for_other_files() {
     assert_eq!(world.read("state/a.yaml"), STATE);
     world.write("plain.json", world.run("plan state --format json").stdout);
     assert!(world.run("apply plain.json --yes").expect(1).stderr.contains("is not a saved plan"));
-    world.write("new.json", world.read("out/plan.json").replacen("\"formatVersion\": 1", "\"formatVersion\": 2", 1));
-    assert!(world.run("apply new.json --yes").expect(1).stderr.contains("has format version 2"));
+    world.write("new.json", world.read("out/plan.json").replacen("\"formatVersion\": 2", "\"formatVersion\": 3", 1));
+    assert!(world.run("apply new.json --yes").expect(1).stderr.contains("has format version 3"));
     world.run("plan state --lab --out out/plan.json").expect(0);
     assert!(world.run("apply out/plan.json --yes").expect(1).stderr.contains("simulated"));
     assert_eq!(lab.counters().writes, 0);

@@ -1,6 +1,7 @@
 //! Sends the steps, stage by stage. No write is sent twice: a doubt is settled by reading.
 
 mod batch;
+mod make_way;
 mod queue;
 mod settle;
 
@@ -14,15 +15,16 @@ use batch::Batch;
 use queue::Queue;
 use settle::Doubt;
 
-use super::hold::Hold;
+use super::dynamic::InTheWay;
 use super::journal::Journal;
+use super::lease::Lease;
 use super::verify::{self, touched};
 use super::{Event, Options, Outcome, State};
-use crate::catalog::MenuTrait;
-use crate::error::{Caveat, Code, Error, Result, Warning};
+use crate::catalog::{MenuTrait, Trait};
+use crate::error::{Code, Error, Result, Warning};
 use crate::model::Id;
 use crate::model::access::Concern;
-use crate::plan::{Change, Plan, Snapshot};
+use crate::plan::{Change, Plan, Snapshot, Step};
 use crate::survey;
 
 pub(super) struct Walk<'a> {
@@ -38,12 +40,34 @@ pub(super) struct Walk<'a> {
     created: HashMap<Id, Id>,
     /// Steps that timed out and had not landed when we looked. A stalled router may yet get to them.
     overdue: BTreeSet<usize>,
+    in_the_way: InTheWay,
+    /// The steps for which a dynamic entry was removed, and the undo records of those entries.
+    replacing: Vec<usize>,
+    displaced: Vec<Change>,
+    outcomes: Vec<Outcome>,
+    warnings: Vec<Warning>,
+}
+
+/// What a walk has left on the router.
+pub(super) struct Walked {
     pub outcomes: Vec<Outcome>,
     pub warnings: Vec<Warning>,
+    /// The undo records of the writes that landed, may have, or still may.
+    pub changes: Vec<Change>,
+    /// The id that each step's row has on the router.
+    pub ids: Vec<Id>,
+    /// Steps that timed out and had not landed when we looked.
+    pub overdue: Vec<usize>,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(plan: &'a Plan, before: &'a Snapshot, journal: Option<&'a mut Journal>, options: &'a Options) -> Self {
+    pub fn new(
+        plan: &'a Plan,
+        before: &'a Snapshot,
+        in_the_way: InTheWay,
+        journal: Option<&'a mut Journal>,
+        options: &'a Options,
+    ) -> Self {
         let changes = if journal.is_some() { Change::of_plan(plan, &before.model) } else { Vec::new() };
         Self {
             plan,
@@ -54,54 +78,61 @@ impl<'a> Walk<'a> {
             recorded: 0,
             created: HashMap::default(),
             overdue: BTreeSet::new(),
+            in_the_way,
+            replacing: Vec::new(),
+            displaced: Vec::new(),
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
         }
     }
 
-    pub fn real_id(&self, id: Id) -> Option<Id> {
+    fn real_id(&self, id: Id) -> Option<Id> {
         if id.is_planned() { self.created.get(&id).copied() } else { Some(id) }
     }
 
     /// The whole plan. The guard is confirmed as soon as nothing more concerns the way in.
-    pub async fn run(&mut self, hold: &mut Hold) -> Result<()> {
+    ///
+    /// With `needs_guard`, nothing is written if the router refuses the guard.
+    pub async fn run(&mut self, lease: &mut Lease, needs_guard: bool) -> Result<()> {
         let steps = &self.plan.steps;
+        let covered = self.plan.revert.as_ref().map_or(&[][..], |revert| &revert.steps);
         let last_touch = steps.iter().rposition(|step| step.concern == Concern::Touches);
-        let last_guarded = hold.revert.as_ref().and_then(|revert| revert.steps.last().copied());
-        let guarded = last_guarded.or(last_touch).map_or(0, |last| last + 1);
+        let guarded = covered.last().copied().or(last_touch).map_or(0, |last| last + 1);
         if guarded > 0 {
             // A change of the clock before the first guarded step is over before the timer starts.
-            let first = hold.revert.as_ref().and_then(|revert| revert.steps.first().copied()).unwrap_or(0);
+            let first = covered.first().copied().unwrap_or(0);
             let start =
                 steps[..first].iter().rposition(|step| step.menu.is(MenuTrait::SetsClock)).map_or(0, |clock| clock + 1);
-            self.steps(hold, 0..start).await?;
-            hold.arm(steps.iter().any(|step| step.risk.is_some())).await?;
-            self.steps(hold, start..guarded).await?;
-            hold.confirm().await?;
+            self.steps(lease, 0..start).await?;
+            if let Some(revert) = &self.plan.revert {
+                lease.arm(revert, needs_guard).await?;
+            }
+            self.steps(lease, start..guarded).await?;
+            lease.confirm(&self.options.cancel).await?;
         }
-        self.steps(hold, guarded..steps.len()).await?;
+        self.steps(lease, guarded..steps.len()).await?;
         if last_touch.is_some_and(|last| last >= guarded) {
-            hold.confirm().await?;
+            lease.confirm(&self.options.cancel).await?;
         }
-        self.verify(hold).await
+        Ok(())
     }
 
-    pub async fn steps(&mut self, hold: &mut Hold, range: Range<usize>) -> Result<()> {
+    async fn steps(&mut self, lease: &mut Lease, range: Range<usize>) -> Result<()> {
         let mut start = range.start;
         for stage in self.plan.steps[range].chunk_by(|a, b| a.stage == b.stage) {
-            self.stage(hold, start..start + stage.len()).await?;
+            self.stage(lease, start..start + stage.len()).await?;
             start += stage.len();
-            if stage.iter().any(|step| hold.may_be_cut_by(step)) {
-                hold.check_access().await?;
+            if stage.iter().any(|step| lease.connection.may_be_cut_by(step) || restarts_our_ports(step)) {
+                lease.check_access(&self.options.cancel).await?;
             }
         }
         Ok(())
     }
 
-    async fn stage(&mut self, hold: &mut Hold, stage: Range<usize>) -> Result<()> {
+    async fn stage(&mut self, lease: &mut Lease, stage: Range<usize>) -> Result<()> {
         let steps = &self.plan.steps;
         let mut queue = Queue::new(self.plan, stage.clone());
-        let window = hold.client.window();
+        let window = lease.client().window();
         // A few full batches keep a router busy; more would only queue up against their timeout.
         let weight = |batch: &Batch| batch.0.len().min(window.div_ceil(3));
         let (mut flying, mut load) = (JoinSet::new(), 0);
@@ -113,10 +144,10 @@ impl<'a> Walk<'a> {
                 && let Some(number) = queue.next()
             {
                 let batch = &queue.batches[number];
-                let ready = self.ready_for(hold, batch, stage.end).await;
+                let ready = self.ready_for(lease, batch, stage.end).await;
                 match ready.and_then(|()| batch.request(steps, |id| self.real_id(id))) {
                     Ok(write) => {
-                        let client = hold.writer(batch.0.iter().any(|at| hold.may_be_cut_by(&steps[*at])));
+                        let client = lease.writer(batch.0.iter().any(|at| lease.connection.may_be_cut_by(&steps[*at])));
                         batch.0.iter().for_each(|at| self.outcomes[*at].state = State::Unknown);
                         load += weight(batch);
                         flying.spawn(async move { (number, client.write(write).await) });
@@ -137,7 +168,7 @@ impl<'a> Walk<'a> {
                 None => {
                     doubts.sort_by_key(|(number, _)| *number);
                     let (numbers, open): (Vec<usize>, Vec<Doubt>) = doubts.drain(..).unzip();
-                    self.settle(hold, open).await?;
+                    self.settle(lease, open).await?;
                     numbers.into_iter().for_each(|number| queue.finish(number));
                 }
             }
@@ -145,7 +176,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Nothing is sent without its undo record on disk, the lock held, and time left on the guard.
-    async fn ready_for(&mut self, hold: &mut Hold, batch: &Batch, stage_end: usize) -> Result<()> {
+    async fn ready_for(&mut self, lease: &mut Lease, batch: &Batch, stage_end: usize) -> Result<()> {
         /// Steps that share one sync.
         const GROUP: usize = 1000;
         if self.options.cancel.is_cancelled() {
@@ -157,8 +188,9 @@ impl<'a> Walk<'a> {
             journal.record((self.recorded..end).filter_map(|at| Some((at, self.changes[at].as_ref()?))))?;
             self.recorded = end;
         }
-        hold.keep().await?;
-        batch.0.iter().try_for_each(|at| hold.expect(&self.plan.steps[*at]))
+        lease.keep().await?;
+        self.make_way_for(lease, batch).await?;
+        batch.0.iter().try_for_each(|at| lease.connection.expect(&self.plan.steps[*at]))
     }
 
     fn landed(&mut self, at: usize, id: Option<Id>) {
@@ -170,14 +202,14 @@ impl<'a> Walk<'a> {
         (self.options.progress)(Event::Advanced(1));
     }
 
-    async fn verify(&mut self, hold: &mut Hold) -> Result<()> {
+    pub async fn verify(&mut self, lease: &mut Lease) -> Result<()> {
         let menus = touched(self.plan, |id| self.real_id(id)).into_iter().collect::<Vec<_>>();
-        let now = match survey::refresh(&hold.client, self.before, menus.clone()).await {
+        let now = match survey::refresh(lease.client(), self.before, menus.clone()).await {
             Ok(now) => now,
             // One bad reply is no reason to undo an apply that went through.
             Err(error) => {
-                hold.regain_after(&error).await?;
-                survey::refresh(&hold.client, self.before, menus).await?
+                lease.regain_after(&error).await?;
+                survey::refresh(lease.client(), self.before, menus).await?
             }
         };
         let (failures, mut warnings) = verify::read_back(self.plan, &now.model, |id| self.real_id(id));
@@ -186,23 +218,33 @@ impl<'a> Walk<'a> {
         Error::all(failures.into_iter().map(|(_, error)| error).take(20))
     }
 
-    /// The undo records of the steps that landed or may have. The journal is told of the others.
-    pub fn written(&mut self) -> Vec<Change> {
-        let may_have_landed = |at: &usize| matches!(self.outcomes[*at].state, State::Done | State::Unknown);
-        let (written, mut unwritten): (Vec<usize>, Vec<usize>) =
-            (0..self.recorded).filter(|at| self.changes[*at].is_some()).partition(may_have_landed);
-        unwritten.retain(|at| !self.overdue.contains(at));
-        if let Some(step) = self.overdue.first().map(|at| &self.plan.steps[*at]) {
-            let message =
-                format!("{} got no reply and was not on the router, but may still be carried out", step.title());
-            let hint = "Plan again in a minute. If it has landed by then, `rollback` takes it back.";
-            self.warnings.push(Warning::new(Caveat::MayStillLand, message, hint));
+    /// Ends the walk, and tells the journal which of its steps were never written.
+    pub fn finish(mut self) -> Walked {
+        let (mut changes, mut unwritten) = (Vec::new(), Vec::new());
+        for at in 0..self.recorded {
+            let Some(change) = self.changes[at].take() else { continue };
+            if matches!(self.outcomes[at].state, State::Done | State::Unknown) || self.overdue.contains(&at) {
+                changes.push(Change { id: self.real_id(change.id).unwrap_or(change.id), ..change });
+            } else {
+                unwritten.push(at);
+            }
         }
-        self.journal.iter_mut().for_each(|journal| journal.not_written(&unwritten));
-        let changes: Vec<Change> = written.into_iter().filter_map(|at| self.changes[at].take()).collect();
-        changes
-            .into_iter()
-            .map(|change| Change { id: self.real_id(change.id).unwrap_or(change.id), ..change })
-            .collect()
+        changes.append(&mut self.displaced);
+        if let Some(journal) = &mut self.journal {
+            journal.not_written(&unwritten);
+        }
+        self.warn_of_replaced();
+        Walked {
+            ids: self.plan.steps.iter().map(|step| self.real_id(step.id).unwrap_or(step.id)).collect(),
+            outcomes: self.outcomes,
+            warnings: self.warnings,
+            changes,
+            overdue: self.overdue.into_iter().collect(),
+        }
     }
+}
+
+/// A switch such as `vlan-filtering` takes the ports down for a while, so a write sent right after it would be lost.
+fn restarts_our_ports(step: &Step) -> bool {
+    step.concern == Concern::Touches && step.changed().any(|name| step.menu.field_is(name, Trait::Switch))
 }

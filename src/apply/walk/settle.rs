@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Walk;
 use super::batch::Batch;
-use crate::apply::hold::Hold;
+use crate::apply::lease::Lease;
 use crate::apply::verify::{self, Landing};
 use crate::apply::{Outcome, State};
 use crate::error::{Category, Caveat, Code, Error, Origin, Result, Warning};
@@ -72,23 +72,23 @@ impl Walk<'_> {
     }
 
     /// Reads the menus in doubt. If everything landed the walk goes on; what did not is never sent again.
-    pub(super) async fn settle(&mut self, hold: &mut Hold, doubts: Vec<Doubt>) -> Result<()> {
-        let (steps, had_fired) = (&self.plan.steps, hold.guard_has_fired());
+    pub(super) async fn settle(&mut self, lease: &mut Lease, doubts: Vec<Doubt>) -> Result<()> {
+        let (steps, had_fired) = (&self.plan.steps, lease.guard_has_fired());
         let menus: BTreeSet<&Name> =
             doubts.iter().flat_map(|doubt| &doubt.steps).map(|at| &steps[*at].menu.path).collect();
         let is_lost = |doubt: &&Doubt| {
             doubt.error.status().is_none_or(|status| status == 401) || doubt.error.is_outcome_unknown()
                 // RouterOS has been seen to refuse a change of one's own password, and make it.
-                || doubt.steps.iter().any(|at| hold.changes_our_password(&steps[*at]))
+                || doubt.steps.iter().any(|at| lease.connection.changes_our_password(&steps[*at]))
         };
         let access =
             match doubts.iter().filter(is_lost).max_by_key(|doubt| doubt.error.category() == Category::RouterTimeout) {
-                Some(doubt) => hold.regain_after(&doubt.error).await,
+                Some(doubt) => lease.regain_after(&doubt.error).await,
                 None => Ok(()),
             };
         let now = match access {
             Ok(()) => survey::refresh(
-                &hold.client.past_breaker(),
+                &lease.client().past_breaker(),
                 self.before,
                 menus.into_iter().map(|path| (path.clone(), None)).collect(),
             )
@@ -98,6 +98,7 @@ impl Walk<'_> {
         };
         let mut taken: HashSet<(&Name, Id)> =
             steps.iter().filter_map(|step| Some((&step.menu.path, *self.created.get(&step.id)?))).collect();
+        let guard_has_run = lease.guard_has_fired() && !had_fired;
         let mut failure = None;
         for Doubt { steps: members, error } in doubts {
             let companions: HashSet<Id> = members.iter().map(|at| steps[*at].id).collect();
@@ -118,7 +119,9 @@ impl Walk<'_> {
                 let landing =
                     tables.map(|(now, _)| verify::landing(step, now, |id| self.real_id(id), is_new, &companions));
                 let state = match landing.unwrap_or(Landing::Unknown) {
-                    Landing::Unknown if hold.changes_our_password(step) && hold.has_new_password() => {
+                    Landing::Unknown
+                        if lease.connection.changes_our_password(step) && lease.connection.has_new_password() =>
+                    {
                         self.landed(at, None);
                         continue;
                     }
@@ -128,6 +131,10 @@ impl Walk<'_> {
                         continue;
                     }
                     Landing::Partly => State::Unknown,
+                    // The write that cuts us off gets no reply, and the guard has taken it back by the time we look.
+                    Landing::Absent if guard_has_run && error.is_outcome_unknown() && self.is_guarded(at) => {
+                        State::Unknown
+                    }
                     Landing::Unknown if error.is_outcome_unknown() || tables.is_none() && was_run => State::Unknown,
                     Landing::Unknown | Landing::Absent if is_first => State::Failed,
                     Landing::Unknown | Landing::Absent => State::Skipped,
@@ -149,10 +156,14 @@ impl Walk<'_> {
             }
         }
         match failure {
-            _ if hold.guard_has_fired() && !had_fired => Err(hold.access_lost()),
+            _ if guard_has_run => Err(lease.access_lost()),
             Some(error) => Err(error),
             None => Ok(()),
         }
+    }
+
+    fn is_guarded(&self, at: usize) -> bool {
+        self.plan.revert.as_ref().is_some_and(|revert| revert.steps.contains(&at))
     }
 
     /// The error of a request, as the failure of one of its steps.

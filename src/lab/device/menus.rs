@@ -9,12 +9,14 @@ use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::lab::command::{Reply, SEVERITIES, Trap};
 use crate::model::{Fields, Id};
 
+pub(super) const LICENSE: &str = "/system/license";
 pub(super) const PACKAGES: &str = "/system/package";
 
 /// Menus that only report. The catalog, which is about configuration, has none of them.
-pub(super) const STATUS: [(&str, Kind); 6] = [
+pub(super) const STATUS: [(&str, Kind); 7] = [
     (LOG, Kind::Fixed),
     ("/system/device-mode", Kind::Settings),
+    (LICENSE, Kind::Settings),
     (PACKAGES, Kind::Fixed),
     ("/system/resource", Kind::Settings),
     (JOBS, Kind::Fixed),

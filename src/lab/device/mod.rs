@@ -72,8 +72,19 @@ impl Device {
             Some(saved) => device.restore(saved),
             None => device.install()?,
         }
+        // A state file from before labs had a licence gets one now.
+        if device.setting(menus::LICENSE, "system-id").is_empty() {
+            device.take_new_system_id();
+        }
         device.plug(device.options.arrival.clone().unwrap_or_else(|| device.usual_arrival()));
         Ok(device)
+    }
+
+    /// As on a CHR, the id of its licence tells one lab from another.
+    fn take_new_system_id(&mut self) {
+        let id: String = std::iter::repeat_with(fastrand::alphanumeric).take(11).collect();
+        self.put(menus::LICENSE, Id::NONE, [("system-id", id.as_str()), ("level", "free")].into());
+        self.has_unsaved_changes = true;
     }
 
     pub fn run(&mut self, command: &Command, session: &Session) -> Result<Reply, Trap> {

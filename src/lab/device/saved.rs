@@ -67,6 +67,7 @@ impl Device {
             let theirs = self.rows(path).filter(|row| row.fields.has("remote") || row.fields.has("via"));
             theirs.for_each(|row| copy.delete(path, row.id));
         }
+        copy.take_new_system_id();
         copy
     }
 

@@ -1,0 +1,167 @@
+//! Our connection to a router during an apply.
+//!
+//! An apply can change how the router is reached: it can give our user a new password, or move the router to the
+//! address of `--reconnect`. A [`Connection`] follows both, and logs in afresh to prove that the way in is open.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Event, Options, Planned, guard, lock};
+use crate::error::{Category, Code, Error, Result};
+use crate::model::Row;
+use crate::model::access::{Concern, Session, USERS};
+use crate::plan::Step;
+use crate::router::{Client, Query};
+use crate::text::Text;
+
+pub(super) struct Connection {
+    /// The client that reaches the router now.
+    pub client: Client,
+    /// The client for the address in routers.yaml, with the password that last worked.
+    configured: Client,
+    /// Logs in with the password that a step gives our user, from the moment that it is sent.
+    with_next_password: Option<Client>,
+    has_new_password: bool,
+    /// The host and port of `--reconnect`.
+    reconnect: Option<(String, u16)>,
+    has_moved: bool,
+    /// The comment of our lock and our guard, by which we know our router at another address.
+    token: String,
+    progress: Arc<dyn Fn(Event) + Send + Sync>,
+}
+
+impl Connection {
+    pub fn new(client: &Client, planned: &Planned, token: &str, options: &Options) -> Self {
+        let port = planned.snapshot.session.as_ref().map_or(0, |session| session.port);
+        Self {
+            client: client.clone(),
+            configured: client.clone(),
+            with_next_password: None,
+            has_new_password: false,
+            reconnect: planned.options.reconnect.clone().map(|(host, other)| (host, other.unwrap_or(port))),
+            has_moved: false,
+            token: token.to_owned(),
+            progress: Arc::clone(&options.progress),
+        }
+    }
+
+    pub fn note(&self, text: impl Into<String>) {
+        (self.progress)(Event::Note(text.into()));
+    }
+
+    pub fn expects_to_move(&self) -> bool {
+        self.reconnect.is_some()
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.has_moved
+    }
+
+    pub fn has_new_password(&self) -> bool {
+        self.has_new_password
+    }
+
+    /// How we are logged in now, given the session that the plan was made in.
+    pub fn session_now(&self, planned: &Session) -> Session {
+        let mut session = Session { reconnect: None, ..planned.clone() };
+        if self.has_moved
+            && let Some((host, port)) = &self.reconnect
+        {
+            session.host = host.parse().ok();
+            session.port = *port;
+        }
+        session
+    }
+
+    /// Whether the router may not answer this step, nor at this address afterwards.
+    pub fn may_be_cut_by(&self, step: &Step) -> bool {
+        step.risk.is_some() || (step.concern == Concern::Touches && self.expects_to_move())
+    }
+
+    fn password_in<'a>(&self, step: &'a Step) -> Option<&'a Text> {
+        if step.menu.path != USERS || step.old.as_ref()?.fields.str("name") != self.client.user() {
+            return None;
+        }
+        step.written().find(|(name, _)| *name == "password").map(|(_, text)| text)
+    }
+
+    pub fn changes_our_password(&self, step: &Step) -> bool {
+        self.password_in(step).is_some()
+    }
+
+    /// Call before `step` is sent.
+    pub fn expect(&mut self, step: &Step) -> Result<()> {
+        if let Some(password) = self.password_in(step) {
+            self.with_next_password = Some(self.configured.with_password(password.lossy().into())?);
+        }
+        Ok(())
+    }
+
+    /// Logs in over a new connection, with our new password if the router takes it.
+    ///
+    /// With `replaces_client`, later requests use the new connection, since the old one may be dead.
+    pub async fn log_in_afresh(&mut self, timeout: Duration, replaces_client: bool) -> Result<()> {
+        if let Some(next) = self.with_next_password.clone() {
+            match self.log_in_as(&next, timeout, true).await {
+                Err(error) if error.category() == Category::RouterAuthFailed => {}
+                Err(error) => return Err(error),
+                Ok(()) => {
+                    self.note(format!("logged in with the new password of `{}`; later runs need it too", next.user()));
+                    self.configured = next;
+                    self.with_next_password = None;
+                    self.has_new_password = true;
+                    return Ok(());
+                }
+            }
+        }
+        self.log_in_as(&self.configured.clone(), timeout, replaces_client).await
+    }
+
+    /// Tries the address of `--reconnect` and the configured one together, and takes the first that answers.
+    async fn log_in_as(&mut self, login: &Client, timeout: Duration, replaces_client: bool) -> Result<()> {
+        let mut attempts = Vec::new();
+        if let Some((host, port)) = &self.reconnect {
+            attempts.push(Box::pin(log_in_at(login, Some((host.as_str(), *port)), &self.token, timeout)));
+        }
+        attempts.push(Box::pin(log_in_at(login, None, &self.token, timeout)));
+        let ((client, has_moved), slower) = futures_util::future::select_ok(attempts).await?;
+        drop(slower);
+        if has_moved
+            && !self.has_moved
+            && let Some((host, port)) = &self.reconnect
+        {
+            self.note(format!(
+                "the router now answers at {host}, port {port}; routers.yaml must say so for later runs"
+            ));
+        }
+        if replaces_client || has_moved != self.has_moved {
+            self.client = client;
+            self.has_moved = has_moved;
+        }
+        Ok(())
+    }
+}
+
+/// A client on new connections that has logged in, and whether that was at `elsewhere`.
+async fn log_in_at(
+    login: &Client,
+    elsewhere: Option<(&str, u16)>,
+    token: &str,
+    timeout: Duration,
+) -> Result<(Client, bool)> {
+    // The first connections stay open, and RouterOS takes 20 in all.
+    let fresh = login.fresh(elsewhere)?.with_connections(4).past_breaker();
+    let probe = fresh.single_attempt().with_timeout(timeout);
+    if elsewhere.is_none() {
+        probe.read(&Query::all("/system/identity")).await?;
+        return Ok((fresh, false));
+    }
+    // Another router may answer there. Ours has our lock, or our guard if a long outage has outlasted the lock.
+    let is_ours = |row: &Row| row.fields.str("comment") == token;
+    if lock::rows_of(&probe, lock::LIST).await?.iter().any(is_ours)
+        || guard::scheduler_row(&probe).await?.as_ref().is_some_and(is_ours)
+    {
+        return Ok((fresh, true));
+    }
+    Err(Error::new(Code::AccessLost, "another router answers at the `--reconnect` address", "Check that address."))
+}
