@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{Context, Exit, Format};
 use crate::apply::journal::Journals;
+use crate::engine::selection::Selection;
 use crate::error::Result;
 use crate::render;
 
@@ -20,6 +21,12 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let output = context.output;
     let mut entries = Journals::new(&context.environment).history();
+    for id in &args.router {
+        // A router that has left routers.yaml still has its history, and a new one has none yet.
+        if !entries.iter().any(|entry| entry.header.router_id == *id) {
+            context.engine(&Selection { ids: vec![id.clone()], ..Selection::default() })?.routers.get(id)?;
+        }
+    }
     entries.retain(|entry| args.router.is_empty() || args.router.contains(&entry.header.router_id));
     entries.retain(|entry| entry.header.simulated || !context.global.lab);
     entries.truncate(args.limit.unwrap_or(usize::MAX));
