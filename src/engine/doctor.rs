@@ -12,10 +12,10 @@ use crate::model::access::{GROUPS, USERS};
 use crate::plan::{DEVICE_MODE, allows_scheduler};
 use crate::router::{Client, Query};
 use crate::text::Text;
-use crate::{script, survey};
+use crate::{apply, script, survey};
 
 /// In the order in which each needs the one before.
-const CHECKS: [&str; 7] = ["reach", "tls", "login", "version", "policies", "device-mode", "clock"];
+const CHECKS: [&str; 8] = ["reach", "tls", "login", "version", "policies", "device-mode", "clock", "guard"];
 
 const TOLERATED_SKEW_SECONDS: u64 = 120;
 
@@ -91,7 +91,7 @@ fn tls(router: &RouterConfig) -> Check {
 }
 
 /// The place in [`CHECKS`] of the one that a failed first request speaks against, and its verdict.
-fn first_failure(router: &RouterConfig, user: &str, error: Error) -> (usize, Check) {
+fn first_failure(router: &RouterConfig, user: &str, mut error: Error) -> (usize, Check) {
     let (at, commands) = match (&error.code, error.category()) {
         (Code::TlsFingerprintMismatch, _) => (1, vec!["/certificate print detail".into()]),
         (Code::TlsError, _) => (1, tls_commands(router)),
@@ -102,16 +102,22 @@ fn first_failure(router: &RouterConfig, user: &str, error: Error) -> (usize, Che
             0,
             vec![format!("/ip service set {} disabled=no port={}", service(router, router.tls.is_some()), router.port)],
         ),
-        _ => (2, own_group(user, &["read", "write", "api", "rest-api", "sensitive"])),
+        (_, Category::RouterAuthFailed) => {
+            error.remedy += " Or add a user for mikromcp, and log in with the password that this prints:";
+            (2, new_user(user, &["read", "write", "api", "rest-api", "sensitive", "policy", "test"]))
+        }
+        _ => (2, Vec::new()),
     };
     (at, failed(error, commands))
 }
 
-/// A group of our own, since widening a shared one would widen it for its other users too.
-fn own_group(user: &str, policies: &[&str]) -> Vec<String> {
+/// Adds a user with a group of its own. Moving `current` to another group could take away its WinBox or SSH, and
+/// widening a shared group would widen it for its other users too.
+fn new_user(current: &str, policies: &[&str]) -> Vec<String> {
+    let name = if current == "mikromcp" { "mikromcp2" } else { "mikromcp" };
     vec![
-        format!("/user group add name=mikromcp policy={}", policies.join(",")),
-        format!("/user set {} group=mikromcp", quoted(user)),
+        format!("/user group add name={name} policy={}", policies.join(",")),
+        format!("{{ :local word [:rndstr length=24]; /user add name={name} group={name} password=$word; :put $word }}"),
     ]
 }
 
@@ -126,7 +132,9 @@ async fn policies(client: &Client) -> Result<Check> {
         return Ok(found(Health::Warning, "the user is not a local one, so its policies cannot be read", Vec::new()));
     };
     let name = user.str("group");
-    let group = first_row(client, GROUPS, Some(name)).await?.unwrap_or_default();
+    let Some(group) = first_row(client, GROUPS, Some(name)).await? else {
+        return Ok(found(Health::Warning, "the user's group cannot be read, nor its policies", Vec::new()));
+    };
     let mut held: Vec<&str> =
         group.str("policy").split(',').filter(|it| !it.is_empty() && !it.starts_with('!')).collect();
     let wanted = [
@@ -140,12 +148,21 @@ async fn policies(client: &Client) -> Result<Check> {
     }
     let status = if held.contains(&"write") { Health::Warning } else { Health::Failed };
     held.extend(missing.iter().map(|(policy, _)| policy));
-    let commands = match name {
-        "read" | "write" | "full" => own_group(client.user(), &held),
-        _ => vec![format!("/user group set {} policy={}", quoted(name), held.join(","))],
-    };
     let effects: Vec<_> = missing.iter().map(|(policy, effect)| format!("`{policy}`, so {effect}")).collect();
-    Ok(found(status, format!("group `{name}` lacks {}", effects.join("; and ")), commands))
+    let message = format!("group `{name}` lacks {}", effects.join("; and "));
+    if matches!(name, "read" | "write" | "full") {
+        let message = format!("{message}; add a user for mikromcp, and log in with the password that this prints");
+        return Ok(found(status, message, new_user(client.user(), &held)));
+    }
+    Ok(found(status, message, vec![format!("/user group set {} policy={}", quoted(name), held.join(","))]))
+}
+
+async fn guard(client: &Client) -> Result<Check> {
+    if !apply::has_pending_guard(client).await? {
+        return Ok(fine("none is pending"));
+    }
+    let message = "an apply has armed the guard and not confirmed it; if that apply is dead, the router will revert its steps, or the next apply deals with the guard first";
+    Ok(found(Health::Warning, message, Vec::new()))
 }
 
 async fn device_mode(client: &Client) -> Result<Check> {
@@ -213,11 +230,12 @@ impl Engine {
                 let mut checks = vec![fine(address), tls(router), fine(format!("logged in as `{}`", client.user()))];
                 match survey::version(&client).await {
                     Ok(running) => {
-                        let (policies, mode, clock) =
-                            tokio::join!(policies(&client), device_mode(&client), clock(&client));
+                        let (policies, mode, clock, guard) =
+                            tokio::join!(policies(&client), device_mode(&client), clock(&client), guard(&client));
                         checks.push(version(router, running));
                         checks.extend(
-                            [policies, mode, clock].map(|it| it.unwrap_or_else(|error| failed(error, Vec::new()))),
+                            [policies, mode, clock, guard]
+                                .map(|it| it.unwrap_or_else(|error| failed(error, Vec::new()))),
                         );
                     }
                     Err(error) => {
