@@ -17,6 +17,8 @@ mod mutex;
 
 pub mod error;
 
+pub mod input;
+
 pub mod yaml;
 
 pub mod config;

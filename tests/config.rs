@@ -162,8 +162,7 @@ fn the_env_file_yields_to_the_process() {
     world.write("home/.mikromcp/.env", text);
     world.run("import --menu /ip/pool").expect(0);
 
-    // As `>` saves it in Windows PowerShell.
-    world.write("home/.mikromcp/.env", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    world.write("home/.mikromcp/.env", b"LAB_PASS=caf\xE9\r\n");
     let ran = world.run("import --menu /ip/pool").expect(1);
     assert!(ran.stderr.contains("Save it as UTF-8.") && !ran.stderr.contains("LAB_PASS"), "{ran}");
 }

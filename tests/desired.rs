@@ -377,13 +377,13 @@ fn a_csv_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_csv_that_cannot_be_trusted_is_refused_without_quoting_it() {
     let broken = [
-        "Subscribers\nname;rate\nhunter2;5\n",
-        "Subscribers,\nname,rate\nhunter2,5\n",
+        "Subscribers\nhunter2;5\nann;6\n",
+        "name,\nhunter2,5\n",
         "name,rate\r\nann,5\r\nhunter2\r\n",
         "name,rate\nann,\"5\nhunter2,5\n",
         "name,rate,rate\n",
         "",
-        "Name,Rate\nhunter2,5\n",
+        "Names,Rates\nhunter2,5\n",
         "name,rate\nann,5\n\nbob,hunter2\n",
         "name,rate\nhunter2,5\nhunter2,6\n",
     ];

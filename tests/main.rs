@@ -7,6 +7,7 @@ mod config;
 mod desired;
 mod engine;
 mod expressions;
+mod files;
 mod fleet;
 mod fuzz;
 mod hardware;

@@ -93,10 +93,7 @@ fn fault(text: &str) -> Result<Fault, &'static str> {
 
 impl Args {
     fn options(&self) -> Result<Options> {
-        let seed = self
-            .seed
-            .as_ref()
-            .map(|path| std::fs::read_to_string(path).map_err(|cause| Error::unreadable(path, &cause)));
+        let seed = self.seed.as_deref().map(crate::input::read_text);
         let usual = Options::default();
         Ok(Options {
             preset: self.preset,

@@ -14,7 +14,7 @@ pub(super) fn explain(words: &[String], output: Output) -> Result<Exit> {
 }
 
 pub(super) fn schema(output: Output) -> Result<Exit> {
-    output.data(&format!("{}\n", crate::render::schema::schema())).map(|()| Exit::Done)
+    output.data(&format!("{}\n", crate::desired::schema::json())).map(|()| Exit::Done)
 }
 
 pub(super) fn completions(shell: Shell, output: Output) -> Result<Exit> {

@@ -12,7 +12,7 @@ use crate::catalog::scalar;
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::mutex::lock;
 use crate::text::{Printable, Text};
-use crate::yaml;
+use crate::{input, yaml};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Format {
@@ -32,11 +32,22 @@ impl Data {
         self.lines.get(&item.as_str()?.as_ptr().addr()).cloned()
     }
 
-    fn of_lines(source: &Arc<Source>) -> Self {
+    /// A feed's comments are dropped, so they may be in any encoding. Its values may not.
+    fn read_lines(path: &Path) -> Result<Self> {
+        let bytes = input::read_bytes(path)?;
+        let input::Decoded { text, has_bad_bytes, .. } = input::decode(&bytes);
+        // UTF-16 without its byte order mark would pass for UTF-8.
+        if text.contains('\0') {
+            return Err(input::not_text(path));
+        }
+        let source = Source::new(path.display().to_string(), text);
         let (mut items, mut lines, mut start) = (Vec::new(), HashMap::default(), 0);
         for line in source.text().split(['\n', '\r']) {
             let end = before_comment(line).len();
             let text = trim(&line[..end]);
+            if has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER) {
+                return Err(input::not_text(path).at(&source.place(start..start + end)));
+            }
             if !text.is_empty() {
                 let text = Arc::<str>::from(text);
                 lines.insert(text.as_ptr().addr(), source.place(start..start + end));
@@ -44,13 +55,13 @@ impl Data {
             }
             start += line.len() + 1;
         }
-        Self { value: List::value(items), lines }
+        Ok(Self { value: List::value(items), lines })
     }
 
     fn read(path: &Path, format: Format) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let value = match (format, extension.as_str()) {
-            (Format::Lines, _) => return Ok(Self::of_lines(&yaml::read(path)?)),
+            (Format::Lines, _) => return Self::read_lines(path),
             (_, "csv" | "tsv") => List::value(table::parse(&yaml::read(path)?)?),
             (_, "json" | "yaml" | "yml") => match yaml::parse_one(&yaml::read(path)?)? {
                 Some(node) => node.check_filled().map(|()| from_node(&node))?,
@@ -130,8 +141,9 @@ impl DataFiles {
     /// The content of a file, without the line end that editors add.
     pub fn secret(&self, path: &Path) -> Result<Text> {
         self.admit(path)?;
-        let bytes = yaml::read_bytes(path)?;
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let bytes = input::read_bytes(path)?;
+        let decoded = input::decode(&bytes);
+        let bytes = decoded.router_bytes().ok_or_else(|| input::not_text(path))?;
         Ok(bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(bytes).into())
     }
 }

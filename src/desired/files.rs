@@ -1,17 +1,19 @@
 //! The state files of a run, parsed once for the whole fleet.
 
+mod folder;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
 use super::data::DataFiles;
 use super::document::{Document, Reader};
-use super::{Desired, quoting, resolve};
+use super::{Desired, menu_path, quoting, resolve};
 use crate::error::{Code, Error, Result, Source, Warning};
-use crate::yaml;
+use crate::{catalog, yaml};
+use folder::Kind;
 
 /// The router that a state is resolved for.
 #[derive(Clone, Default)]
@@ -53,32 +55,63 @@ pub struct Files {
 struct Candidate {
     documents: Vec<Document>,
     reader: Reader,
-    /// It parses, and has neither menus nor vars.
+    /// It parses and has keys or items, but neither menus nor vars.
     looks_like_data: bool,
+    /// Under the name of a state file, it declares a menu of the catalog.
+    has_menus: bool,
 }
 
 impl Candidate {
     fn parse(source: &Arc<Source>, folder: &Path, is_inline: bool) -> Self {
         let parsed = yaml::parse(source);
         quoting::allow(source, &parsed);
-        let mut keys = parsed.documents.iter().filter_map(yaml::Node::as_map).flatten().map(|entry| &entry.key);
-        let looks_like_data = !parsed.broken && !keys.any(|key| key.starts_with('/') || key == "vars");
+        if parsed.documents.is_empty() && parsed.problems.is_empty() {
+            // A failed download or a full disk leaves such a file, and pruning would remove all that it had declared.
+            let remedy = "Restore what it held, or remove it. If it is meant to declare nothing, write `{}` in it.";
+            let problem = Error::new(Code::InvalidSyntax, format!("{} is empty", source.name()), remedy);
+            return Self::faulty(problem.at(&source.place(0..0)));
+        }
+        let entries = parsed.documents.iter().filter_map(yaml::Node::as_map).flatten();
+        let keys: Vec<&str> = entries.map(|entry| entry.key.as_str()).collect();
+        let looks_like_data = !parsed.broken && !keys.iter().any(|key| key.starts_with('/') || *key == "vars");
+        let has_menus = keys.iter().any(|key| key.starts_with('/') && catalog::menu(&menu_path(key)).is_some());
         let mut reader = Reader { problems: parsed.problems, ..Reader::default() };
         reader.compiler.is_inline = is_inline;
         let documents = reader.documents(&parsed.documents, folder);
         reader.problems.sort_by_key(|problem| problem.place.as_ref().map(|place| place.bytes().start));
-        Self { documents, reader, looks_like_data }
+        Self { documents, reader, looks_like_data, has_menus }
     }
 
-    fn read(path: &Path) -> Result<Self> {
+    fn faulty(problem: Error) -> Self {
+        Self { reader: Reader { problems: vec![problem], ..Reader::default() }, ..Self::default() }
+    }
+
+    fn read(path: &Path, kind: Kind) -> Result<Self> {
+        if kind == Kind::Misnamed {
+            let message =
+                format!("{} declares menus, but its name does not end in .yaml, .yml or .json", path.display());
+            let remedy = "Rename it. To put it aside instead, end its name in `.off`.";
+            return Ok(Self::faulty(Error::new(Code::InvalidSyntax, message, remedy)));
+        }
         match yaml::read(path) {
             Ok(source) => Ok(Self::parse(&source, folder_of(path), false)),
             Err(problem) if problem.code == Code::FileNotFound => Err(problem),
-            Err(problem) => {
-                Ok(Self { reader: Reader { problems: vec![problem], ..Reader::default() }, ..Self::default() })
-            }
+            Err(problem) => Ok(Self::faulty(problem)),
         }
     }
+}
+
+fn no_state_in(paths: &[PathBuf]) -> Error {
+    let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    let message = format!("there is no state file in {}", paths.join(", "));
+    Error::new(Code::FileNotFound, message, "Name a YAML file, or a folder that holds some.")
+}
+
+fn both_state_and_data(file: &Path) -> Error {
+    let message = format!("{} declares menus, but is also read by `data()` or `lines()`", file.display());
+    let remedy = "Share values through `vars` or a file of their own. If it is only data, move it to a hidden folder \
+                  such as `.data`.";
+    Error::new(Code::InvalidSyntax, message, remedy)
 }
 
 fn folder_of(file: &Path) -> &Path {
@@ -87,29 +120,6 @@ fn folder_of(file: &Path) -> &Path {
 
 fn canonical(path: &Path) -> Result<PathBuf> {
     Path::new(".").join(path).canonicalize().map_err(|cause| Error::unreadable(path, &cause))
-}
-
-/// The YAML files below `path` by name, or else `path` itself.
-fn find(path: &Path) -> Result<Vec<PathBuf>> {
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
-    let mut found = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
-        let entry = entry.map_err(|cause| {
-            let path = cause.path().unwrap_or(path).to_owned();
-            Error::unreadable(
-                &path,
-                &cause.into_io_error().unwrap_or_else(|| std::io::Error::other("it links back to itself")),
-            )
-        })?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        let is_state = (name.ends_with(".yaml") || name.ends_with(".yml"))
-            && !["routers.yaml", "identities.yaml"].contains(&name.as_str());
-        if !entry.file_type().is_dir() && (entry.depth() == 0 || is_state) {
-            found.push(entry.into_path());
-        }
-    }
-    Ok(found)
 }
 
 /// `name` as seen from `folder`, with `.` and `..` resolved and its wildcards kept.
@@ -126,11 +136,16 @@ impl Files {
         let mut roots = allowed.iter().map(|path| canonical(path)).collect::<Result<Vec<_>>>()?;
         let (mut seen, mut candidates) = (skip.iter().cloned().collect::<HashSet<_>>(), Vec::new());
         for path in paths {
-            for file in find(path)? {
+            let found = folder::find(path)?;
+            // Such as a volume that is not mounted, or a submodule that was not checked out.
+            if found.is_empty() && folder::is_empty(path) {
+                return Err(no_state_in(std::slice::from_ref(path)));
+            }
+            for (file, kind) in found {
                 // A pipe has no canonical path.
                 let real = canonical(&file).unwrap_or_else(|_| file.clone());
                 if seen.insert(real.clone()) {
-                    candidates.push((Candidate::read(&file)?, file, real.to_string_lossy().into_owned()));
+                    candidates.push((Candidate::read(&file, kind)?, file, real.to_string_lossy().into_owned()));
                 }
             }
             roots.push(canonical(if path.is_dir() { path } else { folder_of(path) })?);
@@ -152,12 +167,12 @@ impl Files {
             if !patterns.iter().any(names_it) {
                 files.paths.push(file);
                 files.add(candidate);
+            } else if candidate.has_menus {
+                files.problems.push(both_state_and_data(&file));
             }
         }
         if files.paths.is_empty() {
-            let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-            let message = format!("there is no state file in {}", paths.join(", "));
-            return Err(Error::new(Code::FileNotFound, message, "Name a YAML file, or a folder that holds some."));
+            return Err(no_state_in(paths));
         }
         Ok(files)
     }

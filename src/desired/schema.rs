@@ -34,7 +34,7 @@ pub fn json() -> Value {
         "else": {
             "properties": properties,
             // Anchors, and the other spellings of a menu.
-            "patternProperties": {"^x-|^<<$": {}, "^/.*( |/$)": {"type": ["object", "array"]}},
+            "patternProperties": {"^x-|^<<$": {}, "^/.*([ A-Z]|/$)": {"type": ["object", "array"]}},
             "additionalProperties": false,
         },
         "definitions": definitions,
@@ -72,7 +72,7 @@ fn definitions() -> Value {
         "each": {"description": "A list, or an expression that yields one: a row for each `item`.", "type": ["string", "array"]},
         "absent": {"description": "The row that matches these fields must not exist.", "type": ["string", "boolean"]},
         "override": described("This row wins where it disagrees with an earlier one.", link("truth")),
-        "was": described("The row to change in place.", link("selector")),
+        "was": {"description": "The row to change in place.", "anyOf": [link("selector"), {"type": "null"}]},
         "before": described("The row that this one goes before.", link("selector")),
         "after": described("The row that this one goes after.", link("selector")),
     })
@@ -81,6 +81,7 @@ fn definitions() -> Value {
 fn list(row: Value) -> Value {
     let mut long_form: Map<_, _> = super::document::BLOCK_KEYS.iter().map(|key| (key.to_string(), link(key))).collect();
     long_form.insert("rows".into(), json!({"type": "array", "items": row}));
+    long_form.insert("<<".into(), json!({}));
     json!({"type": ["array", "object"], "items": row, "properties": long_form, "required": ["rows"], "additionalProperties": false})
 }
 
@@ -98,8 +99,8 @@ fn value(field: &Field) -> Value {
     let default = field.default.as_ref().filter(|default| !default.is_empty());
     let description =
         format!("Takes {}.{}", field.describe(), default.map(|text| format!(" Default: {text}.")).unwrap_or_default());
-    let is_open = field.is_multiple() || [Trait::Guessed, Trait::Negatable, Trait::Pair].iter().any(|of| field.is(*of));
-    let is_closed = field.or.is_empty() && !is_open;
+    let is_open = [Trait::Guessed, Trait::Varies, Trait::Negatable, Trait::Pair].iter().any(|of| field.is(*of));
+    let is_closed = field.or.is_empty() && field.refers.is_empty() && !field.is_multiple() && !is_open;
     let words: indexmap::IndexSet<_> =
         field.words.iter().map(|word| word.as_str()).chain(default.map(String::as_str)).collect();
     let choices = match field.kind {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::config::{Environment, Login, RouterConfig, Routers};
 use crate::error::{Code, Error, Result, Source};
 use crate::text::Printable;
-use crate::{private, yaml};
+use crate::{input, private, yaml};
 
 /// A routers.yaml that is about to gain a router.
 pub struct Roster {
@@ -16,11 +16,11 @@ pub struct Roster {
     routers: Routers,
 }
 
-/// Empty if the file is not there.
+/// Empty if the file is not there. It is written back as UTF-8, however it was saved.
 fn read(path: &Path) -> Result<String> {
-    match std::fs::read_to_string(path) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
-        read => read.map_err(|cause| Error::unreadable(path, &cause)),
+    match path.try_exists() {
+        Ok(false) => Ok(String::new()),
+        _ => input::read_text(path),
     }
 }
 
@@ -28,6 +28,9 @@ fn read(path: &Path) -> Result<String> {
 fn replace(path: &Path, text: &str, keeps_permissions: bool) -> Result<()> {
     let real = path.canonicalize().unwrap_or_else(|_| path.into());
     let permissions = real.metadata().ok().filter(|_| keeps_permissions).map(|file| file.permissions());
+    // Without its byte order mark, Windows PowerShell would take the file for Windows-1252.
+    let had_mark = input::read_bytes(&real).is_ok_and(|old| encoding_rs::Encoding::for_bom(&old).is_some());
+    let text = if had_mark { format!("\u{feff}{text}") } else { text.to_owned() };
     private::write(&real, text.as_bytes(), true)
         .and_then(|()| permissions.map_or(Ok(()), |permissions| std::fs::set_permissions(&real, permissions)))
         .map_err(|cause| Error::unwritable(path, &cause))
@@ -78,8 +81,7 @@ impl Roster {
     pub fn add(&self, router: &RouterConfig, entry: &Value, login: &Login, environment: &Environment) -> Result<()> {
         let entry = serde_yaml::to_string(&serde_json::json!({&router.id: entry}))
             .map_err(|cause| Error::internal(cause.to_string()))?;
-        let (mark, text) = self.text.split_at(if self.text.starts_with('\u{feff}') { 3 } else { 0 });
-        let text = inserted(text, &entry);
+        let text = inserted(&self.text, &entry);
         let loaded = Routers::parse(&Source::new("", &*text), Path::new(""), environment);
         let ids = self.routers.iter().chain([router]).map(|router| &router.id);
         if !loaded.is_ok_and(|loaded| loaded.iter().map(|router| &router.id).eq(ids)) {
@@ -88,7 +90,7 @@ impl Roster {
             return Err(Error::new(Code::FileNotWritten, message, remedy));
         }
         store_login(router, login, environment)?;
-        replace(&self.path, &format!("{mark}{text}"), true)
+        replace(&self.path, &text, true)
     }
 }
 

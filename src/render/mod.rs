@@ -11,7 +11,6 @@ pub mod graph;
 pub mod history;
 pub mod markdown;
 pub mod reference;
-pub mod schema;
 pub mod text;
 
 use std::hash::Hash;

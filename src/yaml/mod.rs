@@ -5,20 +5,20 @@
 mod build;
 mod emit;
 mod json;
+mod limits;
 mod shape;
+mod swallowed;
 mod syntax;
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Code, Error, Place, Result, Source};
+use crate::input;
 use crate::text::Name;
 
+pub use crate::input::read_bytes;
 pub use emit::{Item, separate};
-
-/// The largest file that is read.
-pub const MAX_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
 pub struct Node {
@@ -129,31 +129,9 @@ pub struct Parsed {
     pub broken: bool,
 }
 
-/// The bytes of a file, up to [`MAX_BYTES`].
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::unreadable(path, &cause))?;
-    if bytes.len() > MAX_BYTES { Err(too_large(&path.display().to_string())) } else { Ok(bytes) }
-}
-
-fn too_large(name: &str) -> Error {
-    let message = format!("{name} is larger than {} MiB", MAX_BYTES >> 20);
-    Error::new(Code::LimitExceeded, message, "Split it into several files.")
-}
-
-/// A text file, without its byte order mark.
+/// A text file, ready to be parsed.
 pub fn read(path: &Path) -> Result<Arc<Source>> {
-    let name = path.display().to_string();
-    match String::from_utf8(read_bytes(path)?) {
-        Ok(text) => Ok(source(name, text)),
-        Err(cause) => {
-            let at = cause.utf8_error().valid_up_to();
-            let place = Source::new(&name, String::from_utf8_lossy(cause.as_bytes())).place(at..at);
-            Err(Error::new(Code::InvalidSyntax, format!("{name} is not UTF-8 text"), "Save it as UTF-8.").at(&place))
-        }
-    }
+    Ok(source(path.display().to_string(), input::read_text(path)?))
 }
 
 /// `text` as the parser can read it, which is without a byte order mark.
@@ -165,12 +143,17 @@ pub fn source(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
 
 /// Every document of a file. No message repeats a value, since any might be a secret.
 pub fn parse(source: &Arc<Source>) -> Parsed {
-    let parsed = if source.text().len() > MAX_BYTES {
-        Err(too_large(source.name()))
-    } else {
-        shape::scan(source).and_then(|shapes| build::documents(source, shapes))
-    };
-    parsed.unwrap_or_else(|problem| Parsed { problems: vec![problem], broken: true, ..Parsed::default() })
+    load(source).unwrap_or_else(|problem| Parsed { problems: vec![problem], broken: true, ..Parsed::default() })
+}
+
+fn load(source: &Arc<Source>) -> Result<Parsed> {
+    if source.text().len() > input::MAX_BYTES {
+        return Err(input::too_large(source.name()));
+    }
+    limits::check(source)?;
+    let mut parsed = build::documents(source, shape::scan(source)?)?;
+    parsed.problems.extend(swallowed::find(source.text(), &parsed.documents));
+    Ok(parsed)
 }
 
 /// The only document of a file; `None` if it is empty.

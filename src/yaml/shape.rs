@@ -1,4 +1,4 @@
-//! The first pass: what kind of thing comes where, and whether it all stays within the limits.
+//! The first pass: what kind of thing comes where, and whether it stays within the limits once aliases are expanded.
 //!
 //! The parser gives a scalar's exact text only when asked for a string, so the second pass must know
 //! beforehand where the scalars are.
@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
+use super::limits::{self, MAX_DEPTH, MAX_NODES};
 use super::syntax;
 use crate::error::{Code, Error, Result, Source};
 
-const MAX_DEPTH: usize = 64;
-const MAX_NODES: usize = 5_000_000;
 /// What aliases may add to a file.
 const ALIASED_NODES: usize = 1_000_000;
 const ALIASED_BYTES: usize = 32 << 20;
@@ -60,7 +59,7 @@ pub fn scan(source: &Arc<Source>) -> Result<Vec<Shape>> {
 impl Scan {
     fn record<E: de::Error>(&mut self, shape: Shape, bytes: usize) -> Result<(), E> {
         if self.depth > MAX_DEPTH {
-            self.exceeded = Some(format!("the file is nested more than {MAX_DEPTH} levels deep"));
+            self.exceeded = Some(limits::too_deep());
         } else if self.nodes_left == 0 || self.bytes_left < bytes {
             self.exceeded = Some("with its aliases expanded, the file holds too many values".into());
         } else {

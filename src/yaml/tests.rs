@@ -104,3 +104,12 @@ fn expansion_and_nesting_are_limited() {
         assert_eq!(parse(&source("a.yaml", text)).problems[0].code, Code::LimitExceeded);
     }
 }
+
+#[test]
+fn deep_nesting_is_refused_before_the_loader_reads_on() {
+    // The loader would take hours over these, or more memory than there is.
+    for (head, opening) in [("", "["), ("a: !LAN\nb: ", "{c: "), ("a: ", "[\"]\", "), ("", "- "), ("", "? ")] {
+        let parsed = parse(&source("a.yaml", format!("{head}{}", opening.repeat(2_000_000))));
+        assert_eq!(parsed.problems[0].message, "the file is nested more than 64 levels deep", "{opening}");
+    }
+}

@@ -8,6 +8,15 @@ use crate::text::{Name, Text};
 pub struct Command {
     pub span: Range<usize>,
     pub words: Vec<Word>,
+    /// Nothing ends it: no line break, `;`, `}` or comment. RouterOS ends every line that it exports.
+    pub runs_into_end_of_file: bool,
+}
+
+impl Command {
+    pub fn is_start_of_a_verb(&self) -> bool {
+        let [only] = &self.words[..] else { return false };
+        only.bare().is_some_and(|word| "add".starts_with(word) || "set".starts_with(word))
+    }
 }
 
 /// `name=value`, or a value alone.
@@ -58,7 +67,11 @@ pub fn parse(bytes: &[u8]) -> Result<Script, Unreadable> {
         let start = lexer.at;
         let words = lexer.words(0)?;
         if !words.is_empty() {
-            lexer.script.commands.push(Command { span: start..lexer.at, words });
+            let ends_in_comment = lexer.script.comments.last().is_some_and(|comment| comment.end == bytes.len());
+            // A file of one line was typed: an export has at least a menu line above its first row.
+            let runs_into_end_of_file =
+                lexer.at >= bytes.len() && !ends_in_comment && bytes.iter().any(|byte| b"\r\n".contains(byte));
+            lexer.script.commands.push(Command { span: start..lexer.at, words, runs_into_end_of_file });
         }
         lexer.at += 1;
     }

@@ -4,6 +4,7 @@ mod console;
 mod legacy;
 mod replay;
 mod statement;
+mod terminal;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::menu_path;
 use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Version};
 use crate::error::{Caveat, Code, Error, Place, Result, Source, Warning};
+use crate::input;
 use crate::model::Model;
 use crate::text::{Name, Printable};
 use replay::Replay;
@@ -46,6 +48,14 @@ impl Notes {
         self.partial.extend(path);
     }
 
+    /// Without its last matchers, or with `10.0.0.0/2` for `10.0.0.0/24`, a rule would match more.
+    fn cut_short(&mut self, place: &Place, path: &Name) {
+        let message = format!("this line of `{path}` was left out: the file ends within it, so it may be cut short");
+        let hint = "Export again. If the line is whole, add a line break after it.";
+        self.all.push(Warning::new(Caveat::NotImported, message, hint).at(place));
+        self.partial.insert(path.clone());
+    }
+
     fn doubt(&mut self, place: &Place, message: String) {
         self.all.push(Warning::new(Caveat::ImportDoubt, message, "Check it in the result.").at(place));
     }
@@ -63,14 +73,14 @@ fn source(name: &str, bytes: &[u8]) -> Arc<Source> {
 }
 
 pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let not_an_export =
         |why: &str, remedy| Error::new(Code::InvalidSyntax, format!("{} {why}", Printable(name)), remedy);
-    if bytes.contains(&0) {
-        let remedy =
-            "Use the .rsc file from `/export file=NAME`, not a .backup. If it was saved as UTF-16, save it as UTF-8.";
+    let decoded = input::decode(bytes);
+    let Some(bytes) = decoded.router_bytes() else {
+        let remedy = "Use the .rsc file from `/export file=NAME`, not a .backup. If it was edited, save it as UTF-8.";
         return Err(not_an_export("is not plain text", remedy));
-    }
+    };
+    let bytes = &terminal::without_colours(bytes);
     let source = source(name, bytes);
     let script = console::parse(bytes).map_err(|console::Unreadable { at, why }| {
         Error::new(Code::InvalidSyntax, why, "The export was cut short or edited. Fix the line, or export again.")
@@ -82,7 +92,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
 
     let mut notes = Notes::default();
     let mut statements = statements(&script, &source, &mut notes);
-    if statements.is_empty() && version.is_none() {
+    if statements.is_empty() && version.is_none() && notes.partial.is_empty() {
         return Err(not_an_export("is not a RouterOS export", "Make one on the router with `/export file=NAME`."));
     }
     let mut modernized = IndexSet::new();
@@ -129,7 +139,23 @@ fn statements(script: &console::Script, source: &Arc<Source>, notes: &mut Notes)
     for command in &script.commands {
         let place = source.place(command.span.clone());
         let previous = std::mem::replace(&mut previous, place.bytes());
-        match statement::parse(&command.words, &place, &mut context) {
+        let parsed = statement::parse(&command.words, &place, &mut context);
+        if command.runs_into_end_of_file {
+            match &parsed {
+                Ok(Some(statement)) => {
+                    unused.take_if(|_| statement.path == context);
+                    notes.cut_short(&place, &statement.path);
+                    continue;
+                }
+                // Such as the `ad` of an `add`: more rows of this menu were to come.
+                Err(_) if catalog::menu(&context).is_some() && command.is_start_of_a_verb() => {
+                    notes.cut_short(&place, &context);
+                    continue;
+                }
+                _ => {}
+            }
+        }
+        match parsed {
             Ok(None) => {
                 let earlier = std::mem::replace(&mut unused, (!statement::is_known(&context)).then_some(place));
                 earlier.inspect(|place| notes.skipped(place, not_a_menu()));
