@@ -38,11 +38,26 @@ struct Entry {
     parsed: OnceLock<Option<Arc<Menu>>>,
 }
 
-/// In the data files a blank line ends a menu, and its path is the first thing in it.
 static INDEX: LazyLock<BTreeMap<&str, Entry>> = LazyLock::new(|| {
-    let entries = AREAS.iter().flat_map(|area| area.split("\n\n")).filter_map(|block| block.split_once(":\n"));
+    let entries = AREAS.iter().flat_map(|area| split_into_menus(area));
     entries.map(|(path, yaml)| (path, Entry { yaml, parsed: OnceLock::new() })).collect()
 });
+
+/// The path and the YAML of each menu in a data file. A menu starts at a line that starts with `/`.
+fn split_into_menus(area: &str) -> Vec<(&str, &str)> {
+    let mut starts = vec![0];
+    starts.extend(bstr::ByteSlice::find_iter(area.as_bytes(), "\n/").map(|at| at + 1));
+    starts.push(area.len());
+    let blocks = starts.array_windows().map(|[start, end]| &area[*start..*end]);
+    blocks.filter(|block| block.starts_with('/')).filter_map(|block| block.split_once(':')).collect()
+}
+
+/// Whether `yaml` has `word` as a whole word, in whatever style it is written. Parsing every menu would slow each run
+/// down, so this picks the few that are worth parsing. It may say yes in vain, but never says no wrongly.
+fn mentions(yaml: &str, word: &str) -> bool {
+    let goes_on = |c: char| c.is_ascii_alphanumeric() || c == '/' || c == '-';
+    yaml.match_indices(word).any(|(at, _)| !yaml[at + word.len()..].starts_with(goes_on))
+}
 
 pub fn menu(path: &str) -> Option<&'static Arc<Menu>> {
     let entry = INDEX.get(path)?;
@@ -65,11 +80,16 @@ pub fn is_below(path: &str, area: &str) -> bool {
 
 /// The menu of the interfaces that `/interface` shows with this `type`.
 pub fn interface_menu(kind: &str) -> Option<&'static Arc<Menu>> {
-    let needle = format!("  listed-as: {kind}\n");
-    match INDEX.iter().find(|(_, entry)| entry.yaml.contains(&needle)) {
-        Some((path, _)) => menu(path),
-        None => menu(&format!("{INTERFACES}/{}", kind.trim_end_matches("-tunnel"))),
+    for (path, entry) in INDEX.iter() {
+        if entry.yaml.contains("listed-as")
+            && mentions(entry.yaml, kind)
+            && let Some(menu) = menu(path)
+            && menu.listed_as.as_deref() == Some(kind)
+        {
+            return Some(menu);
+        }
     }
+    menu(&format!("{INTERFACES}/{}", kind.trim_end_matches("-tunnel")))
 }
 
 /// `elsewhere` says where the menus are listed, for a path that is close to none.
@@ -81,13 +101,16 @@ pub fn unknown_menu(path: &str, elsewhere: &str) -> Error {
 
 /// The menus with a hard reference that a row of `referent` could satisfy.
 pub fn referrers(referent: &Menu) -> Vec<&'static Arc<Menu>> {
-    let needles: Vec<String> =
-        referent.answers_to().flat_map(|path| [format!("{path}]"), format!("{path},")]).collect();
-    let mentions = INDEX.iter().filter(|(_, entry)| needles.iter().any(|needle| entry.yaml.contains(needle)));
-    mentions
-        .filter_map(|(path, _)| menu(path))
-        .filter(|menu| menu.fields.values().any(|field| field.links_to(referent)))
-        .collect()
+    let mut found = Vec::new();
+    for (path, entry) in INDEX.iter() {
+        if referent.answers_to().any(|target| mentions(entry.yaml, target))
+            && let Some(menu) = menu(path)
+            && menu.fields.values().any(|field| field.links_to(referent))
+        {
+            found.push(menu);
+        }
+    }
+    found
 }
 
 #[cfg(test)]
@@ -102,6 +125,35 @@ mod tests {
             for name in parsed.key.iter().chain(parsed.unique.iter().flat_map(|unique| &unique.fields)) {
                 assert!(parsed.field(name).is_some() || parsed.state.contains(name), "{path} {name}");
             }
+        }
+    }
+
+    #[test]
+    fn line_ends_and_blank_lines_do_not_change_the_catalog() {
+        let parsed = |area: &str| -> Vec<String> {
+            let menus = split_into_menus(area).into_iter();
+            menus.map(|(path, yaml)| format!("{:?}", Menu::parse(path, yaml).unwrap())).collect()
+        };
+        for area in AREAS {
+            let unix = area.replace("\r\n", "\n");
+            let whole: BTreeMap<String, serde::de::IgnoredAny> = serde_yaml::from_str(&unix).unwrap();
+            let menus = parsed(&unix);
+            assert_eq!(menus.len(), whole.len());
+            assert!(parsed(&unix.replace('\n', "\r\n")) == menus);
+            assert!(parsed(&unix.replace("\n\n", "\n").replace("  fields:", "\n  fields:")) == menus);
+        }
+    }
+
+    #[test]
+    fn a_reference_is_found_in_any_style() {
+        for yaml in ["refers: [/ip/pool]", "refers: [ /ip/pool ]", "refers: ['/ip/pool']", "refers:\r\n- /ip/pool\r\n"]
+        {
+            assert!(mentions(yaml, "/ip/pool"), "{yaml}");
+        }
+        assert!(!mentions("refers: [/ip/pool/used]", "/ip/pool"));
+        for referent in menus() {
+            let linked = menus().filter(|menu| menu.fields.values().any(|field| field.links_to(referent)));
+            assert_eq!(referrers(referent).len(), linked.count(), "{}", referent.path);
         }
     }
 
