@@ -1,5 +1,6 @@
 //! Reads from a router what the planner asks for, and reads it again for the apply.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
@@ -29,19 +30,29 @@ pub async fn plan(client: &Client, snapshot: &mut Snapshot, goal: &Goal, options
             (Ok(plan), false) => return Ok(plan),
             (Err(needs), false) => read(client, snapshot, needs).await?,
             (outcome, true) => {
-                let (version, rest) =
-                    tokio::join!(version(client), read(client, snapshot, outcome.err().unwrap_or_default()));
-                snapshot.model.version = first_cause(version, rest)?;
+                let rest = read(client, snapshot, outcome.err().unwrap_or_default());
+                snapshot.model.version = version_beside(client, rest).await?;
             }
         }
     }
 }
 
-/// Of two requests that failed together, one may only have met the breaker that the other opened.
-fn first_cause(version: Result<Version>, rest: Result<()>) -> Result<Version> {
+/// Asks for the version while `rest` is read. If even that small request fails, the large ones are not waited for.
+async fn version_beside(client: &Client, rest: impl Future<Output = Result<()>>) -> Result<Version> {
+    let (mut version, mut rest) = (pin!(version(client)), pin!(rest));
+    let (version, rest) = tokio::select! {
+        biased;
+        version = &mut version => match version {
+            Err(error) if error.code != Code::CircuitOpen => return Err(error),
+            version => (version, rest.await),
+        },
+        rest = &mut rest => (version.await, rest),
+    };
     match (version, rest) {
+        // It may only have met the breaker that the others opened.
         (Err(error), Err(cause)) if error.code == Code::CircuitOpen => Err(cause),
-        (version, rest) => version.and_then(|version| rest.map(|()| version)),
+        (Err(error), _) | (_, Err(error)) => Err(error),
+        (Ok(version), Ok(())) => Ok(version),
     }
 }
 
@@ -52,7 +63,7 @@ pub async fn version(client: &Client) -> Result<Version> {
         Error::new(Code::PlatformMismatch, format!("{} {what}", client.id()), remedy).with("routerId", client.id())
     };
     let query = Query { fields: vec!["version".into()], ..Query::all("/system/resource") };
-    let rows = client.read(&query).await.map_err(|error| match error.status() {
+    let rows = client.probing().read(&query).await.map_err(|error| match error.status() {
         Some(404) => too_old("has no REST API on this port, as on RouterOS 6, or over plain HTTP before 7.9".into()),
         _ => error,
     })?;

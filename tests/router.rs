@@ -1,6 +1,7 @@
 //! The client, against scripted servers on real sockets.
 
 mod formats;
+mod limits;
 mod mock;
 mod resilience;
 mod tls;

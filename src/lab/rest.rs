@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
@@ -11,7 +12,7 @@ use hyper::body::Incoming;
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, LOCATION};
 use hyper::http::request::Parts;
 use hyper::{Method, Request, StatusCode};
-use hyper_util::rt::TokioIo;
+use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::Instant;
 
@@ -24,6 +25,8 @@ use crate::router::json::{self, Json};
 use crate::text::Text;
 
 const MAX_BODY: usize = 16 << 20;
+/// It also closes an idle connection, so it is longer than the 30 s for which our client reuses one.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(32);
 const NO_RESOURCE: &str = "missing or invalid resource identifier";
 
 type Response = hyper::Response<Full<Bytes>>;
@@ -31,7 +34,9 @@ type Response = hyper::Response<Full<Bytes>>;
 pub(super) async fn speak(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, connection: Connection) {
     let service =
         hyper::service::service_fn(|request| answer(Arc::clone(&connection.server), connection.link, request));
-    let _ = hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+    let mut builder = hyper::server::conn::http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    let _ = builder.serve_connection(TokioIo::new(stream), service).await;
 }
 
 /// An error closes the connection without a word.

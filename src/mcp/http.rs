@@ -6,11 +6,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{ConnectInfo, Request, State};
+use axum::extract::Request;
 use axum::http::uri::Authority;
 use axum::http::{HeaderName, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
@@ -19,6 +18,7 @@ use tokio::net::TcpListener;
 use super::Server;
 use super::bearer::Bearers;
 use super::handler::Handler;
+use super::listener;
 use super::peers::Peers;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
@@ -30,6 +30,9 @@ const SESSION_IDLE: Duration = Duration::from_mins(30);
 const RESUMABLE: Duration = Duration::from_secs(10);
 /// How long the last answers get to leave. A client's standing stream would never end by itself.
 const FAREWELL: Duration = Duration::from_secs(1);
+/// How long a client may take over a request's headers, and then over its body.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 struct Gate {
     server: Arc<Server>,
@@ -80,7 +83,10 @@ impl Gate {
             _ => {}
         }
         let (mut parts, body) = request.into_parts();
-        let Ok(body) = axum::body::to_bytes(body, self.max_body).await else {
+        let Ok(body) = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, self.max_body)).await else {
+            return refusal(StatusCode::REQUEST_TIMEOUT, &format!("the body did not arrive in {BODY_TIMEOUT:?}"));
+        };
+        let Ok(body) = body else {
             let why = format!("the body is over {} bytes; see MIKROMCP_HTTP_MAX_BODY_BYTES", self.max_body);
             return refusal(StatusCode::PAYLOAD_TOO_LARGE, &why);
         };
@@ -103,11 +109,7 @@ impl Gate {
     }
 }
 
-async fn route(
-    State(gate): State<Arc<Gate>>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    request: Request,
-) -> Response {
+async fn route(gate: Arc<Gate>, peer: SocketAddr, request: Request) -> Response {
     let path = request.uri().path();
     if path == "/healthz" {
         return answer(StatusCode::OK, &json!({"status": "ok"}));
@@ -190,11 +192,9 @@ impl Server {
             peers: Peers::new(rate_limit),
             max_body,
         };
-        let app = axum::Router::new().fallback(route).with_state(Arc::new(gate));
-        // A reply is several small writes, which Nagle's algorithm would hold back for 40 ms.
-        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-        let serving = axum::serve(listener, app.into_make_service_with_connect_info::<SocketAddr>());
-        let serving = tokio::spawn(serving.with_graceful_shutdown(self.stop.clone().cancelled_owned()).into_future());
+        let gate = Arc::new(gate);
+        let route = move |peer, request| route(Arc::clone(&gate), peer, request);
+        let serving = tokio::spawn(listener::serve(listener, HEADER_TIMEOUT, self.stop.clone(), route));
         self.stop.cancelled().await;
         self.finish().await;
         // The clients are still there, and should hear how their calls ended.

@@ -71,7 +71,7 @@ impl Call {
 
     pub async fn check_router_health(&self, router_id: &str) -> Result<Reply> {
         let (client, started) = (self.server.engine.client(router_id)?, Instant::now());
-        let answer = client.read(&Query::all("/system/resource")).await.and_then(|rows| {
+        let answer = client.probing().read(&Query::all("/system/resource")).await.and_then(|rows| {
             rows.into_iter().flatten().find(|row| row.fields.has("version")).ok_or_else(|| {
                 let message = format!("{router_id} did not say which RouterOS it runs");
                 Error::new(Code::ResponseParseError, message, "Check that the host and port are the router's.")

@@ -9,6 +9,7 @@ mod call;
 mod describe;
 mod handler;
 mod http;
+mod listener;
 mod look;
 mod metrics;
 mod outcome;

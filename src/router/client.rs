@@ -17,6 +17,11 @@ use crate::error::{Category, Code, Error, NetworkStage, Origin, Result};
 use crate::model::Row;
 use crate::text::{Name, Printable};
 
+/// Past RouterOS's own limit of 60 s, so that its answer comes first.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(65);
+/// For each attempt at a request that costs a router nothing.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+
 const READ_ATTEMPTS: u32 = 3;
 const MAX_BACKOFF: Duration = Duration::from_secs(5);
 
@@ -116,6 +121,16 @@ impl Client {
     #[must_use]
     pub fn with_timeout(&self, timeout: Duration) -> Self {
         Self { timeout, ..self.clone() }
+    }
+
+    /// For a small read that tells whether the router is there at all. A silent one is given up after three times
+    /// 10 s. Whoever has asked for more than the default timeout knows of a slow router, and gets all of it.
+    #[must_use]
+    pub fn probing(&self) -> Self {
+        if self.timeout > DEFAULT_TIMEOUT {
+            return self.clone();
+        }
+        self.with_timeout(self.timeout.min(PROBE_TIMEOUT))
     }
 
     /// Fewer REST connections, for a fleet that would run out of sockets. The API has one anyway.

@@ -8,6 +8,7 @@ use rustls::CertificateError;
 use serde_json::Value;
 
 use super::peer::Peer;
+use super::receipt::TooLarge;
 use super::tls::PinMismatch;
 use crate::error::{Category, Code, Error, NetworkStage, Origin};
 use crate::text::{Printable, Text};
@@ -70,7 +71,7 @@ impl Peer {
         let (what, remedy) = match waited {
             Some(waited) => (
                 format!("did not answer in {waited:?}"),
-                format!("{CHECK_UP} If it is just slow, raise `--timeout`. {CHECK_ADDRESS}"),
+                format!("{CHECK_UP} If it is just slow, set `--timeout` to 2m or more. {CHECK_ADDRESS}"),
             ),
             None => ("did not take a connection in time".into(), format!("{CHECK_UP} {CHECK_ADDRESS}")),
         };
@@ -155,9 +156,10 @@ impl Peer {
         Fault { error: error.from_origin(Origin::Parsing { reason }), may_have_run: true }
     }
 
-    pub fn oversized(&self) -> Fault {
-        let mut fault = self.garbled("it is larger than 512 MiB");
-        fault.error.remedy = "Narrow the menu with a `scope`.".into();
+    pub fn oversized(&self, cause: &TooLarge) -> Fault {
+        let (reason, remedy) = cause.words();
+        let mut fault = self.garbled(reason);
+        fault.error.remedy = remedy.into();
         fault
     }
 

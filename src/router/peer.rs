@@ -62,6 +62,9 @@ impl Peer {
             let addresses: Vec<_> = found.map_err(|_| self.unresolved())?.collect();
             let tcp = TcpStream::connect(&addresses[..]).await.map_err(failed)?;
             tcp.set_nodelay(true).map_err(failed)?;
+            // After a plain close the kernel keeps resending a write that we gave up on, or that we were killed over,
+            // and it could land after its undo.
+            tcp.set_zero_linger().map_err(failed)?;
             let Some(config) = &self.tls else { return Ok(Either::Left(tcp)) };
             let name = self.host.clone().try_into().map_err(|_| self.unresolved())?;
             TlsConnector::from(Arc::clone(config)).connect(name, tcp).await.map(Either::Right).map_err(failed)

@@ -4,9 +4,6 @@ use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Id, Row};
 use crate::text::{Name, Printable, Text};
 
-/// The most that one reply may hold.
-pub(super) const MAX_REPLY: usize = 512 << 20;
-
 #[derive(Debug, Clone, Default)]
 pub struct Query {
     pub menu: Name,

@@ -10,7 +10,8 @@ use serde_json::json;
 use super::fault::Fault;
 use super::json::{self, Json};
 use super::peer::{self, Peer};
-use super::request::{Command, MAX_REPLY, Reply, row};
+use super::receipt::{Held, Receipt};
+use super::request::{Command, Reply, row};
 use super::tls;
 use crate::config::Tls;
 use crate::error::{Error, NetworkStage, Result};
@@ -24,6 +25,7 @@ pub(super) struct Rest {
     peer: Arc<Peer>,
     base: String,
     http: reqwest::Client,
+    held: Held,
 }
 
 impl Rest {
@@ -41,15 +43,17 @@ impl Rest {
             .retry(reqwest::retry::never())
             .no_proxy()
             .tcp_nodelay(true)
+            // After a plain close the kernel keeps resending a write that we gave up on, or that we were killed over,
+            // and it could land after its undo. With no linger, closing the socket discards it.
+            .tcp_linger(Duration::ZERO)
             .connect_timeout(peer::connect_timeout(timeout))
             .pool_max_idle_per_host(CONNECTIONS)
             .pool_idle_timeout(peer::MAX_IDLE);
-        // Otherwise the kernel keeps resending a write that we gave up on, and it could land after its undo.
-        // It is set once for all requests, so it must end before an apply reads back its most impatient write.
+        // Linux can also tell a dead link from a slow router, which saves waiting out the whole timeout.
         #[cfg(target_os = "linux")]
         let http = http.tcp_user_timeout(timeout.min(peer::MAX_SILENCE));
         let http = http.build().map_err(|cause| Error::internal(format!("cannot set up HTTP: {cause}")))?;
-        Ok(Self { peer, base, http })
+        Ok(Self { peer, base, http, held: Held::default() })
     }
 
     pub async fn send(&self, command: &Command, timeout: Duration) -> Result<Reply, Fault> {
@@ -90,14 +94,11 @@ impl Rest {
             _ if cause.is_connect() => self.peer.broken(&cause, NetworkStage::Connect),
             _ => self.peer.broken(&cause, NetworkStage::Request),
         })?;
-        let mut body = Vec::new();
+        let mut body = Receipt::new(&self.held);
         while let Some(chunk) = response.chunk().await.map_err(|cause| self.peer.broken(&cause, NetworkStage::Body))? {
-            if body.len() + chunk.len() > MAX_REPLY {
-                return Err(self.peer.oversized());
-            }
-            body.extend_from_slice(&chunk);
+            body.push(&chunk).map_err(|cause| self.peer.oversized(&cause))?;
         }
-        Ok((response, body))
+        Ok((response, body.into_blocks().concat()))
     }
 
     fn refusal(&self, response: &Response, body: &[u8]) -> Fault {

@@ -5,14 +5,15 @@ use std::sync::{Arc, LazyLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{Resumption, WebPkiServerVerifier, verify_server_name};
-use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls13_signature_with_raw_key};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, ServerName, SubjectPublicKeyInfoDer, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, OtherError, RootCertStore, SignatureScheme};
 use sha2::{Digest, Sha256};
 
 use crate::config::{Fingerprint, Tls};
 use crate::error::{Code, Error, Result};
+use crate::input;
 
 static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| Arc::new(aws_lc_rs::default_provider()));
 
@@ -65,8 +66,14 @@ pub(super) fn config(tls: &Tls, host: &str) -> Result<Arc<ClientConfig>> {
 }
 
 fn read_roots(path: &Path) -> Result<Roots> {
-    let pem = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
-    let (mut roots, listed) = (RootCertStore::empty(), Vec::from_iter(CertificateDer::pem_slice_iter(&pem).flatten()));
+    let bytes = input::read_bytes(path)?;
+    // Text around the certificates may be in any encoding. Pasting indents lines, and `cat` leaves byte order marks.
+    let mut pem = String::new();
+    for line in input::decode(&bytes).text.split(['\n', '\r']) {
+        pem.extend([line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'), "\n"]);
+    }
+    let listed = Vec::from_iter(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
+    let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(listed.iter().cloned());
     let chains = WebPkiServerVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&PROVIDER)).build();
     chains.map(|chains| Roots::File(chains, listed)).map_err(|_| {
@@ -74,6 +81,13 @@ fn read_roots(path: &Path) -> Result<Roots> {
         Error::new(Code::InvalidConfig, format!("{} holds no PEM certificate", path.display()), remedy)
             .with("path", path)
     })
+}
+
+/// The key that a handshake must be signed with. webpki reads an X.509 v1 certificate, such as `openssl x509 -req`
+/// makes, only as a trust anchor. That trusts nothing here: `verify_server_cert` alone decides on the certificate.
+fn public_key(leaf: &CertificateDer<'_>) -> Result<SubjectPublicKeyInfoDer<'static>, rustls::Error> {
+    let parsed = webpki::anchor_from_trusted_cert(leaf).map_err(|_| CertificateError::BadEncoding)?;
+    Ok(webpki::spki_for_anchor(&parsed))
 }
 
 impl ServerCertVerifier for Verifier {
@@ -114,7 +128,17 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, leaf, signed, &PROVIDER.signature_verification_algorithms)
+        let key = public_key(leaf)?;
+        let key = webpki::RawPublicKeyEntity::try_from(&key).map_err(|_| CertificateError::BadEncoding)?;
+        // In TLS 1.2 a scheme does not name its curve, so it stands for several algorithms.
+        let mapping = PROVIDER.signature_verification_algorithms.mapping;
+        let algorithms = mapping.iter().find(|(scheme, _)| *scheme == signed.scheme).map_or(&[][..], |(_, all)| all);
+        for algorithm in algorithms {
+            if key.verify_signature(*algorithm, message, signed.signature()).is_ok() {
+                return Ok(HandshakeSignatureValid::assertion());
+            }
+        }
+        Err(CertificateError::BadSignature.into())
     }
 
     fn verify_tls13_signature(
@@ -123,7 +147,12 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, leaf, signed, &PROVIDER.signature_verification_algorithms)
+        verify_tls13_signature_with_raw_key(
+            message,
+            &public_key(leaf)?,
+            signed,
+            &PROVIDER.signature_verification_algorithms,
+        )
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

@@ -23,6 +23,8 @@ pub enum Answer {
     Sentences(Vec<&'static [u8]>),
     /// The same, sent after the answer to the next command.
     Late(Vec<&'static [u8]>),
+    /// The first bytes, and then the second for ever.
+    Endless(Vec<u8>, Vec<u8>),
     Close,
     Silence,
 }
@@ -38,6 +40,7 @@ pub struct Mock {
     script: Box<dyn Fn(usize) -> Answer + Send + Sync>,
     requests: Mutex<Vec<String>>,
     connections: AtomicUsize,
+    endless_bytes: AtomicUsize,
 }
 
 impl Mock {
@@ -54,6 +57,7 @@ impl Mock {
             script: Box::new(move |number| answers[number.min(answers.len() - 1)].clone()),
             requests: Mutex::default(),
             connections: AtomicUsize::default(),
+            endless_bytes: AtomicUsize::default(),
         });
         let server = Arc::clone(&mock);
         tokio::spawn(async move {
@@ -83,6 +87,18 @@ impl Mock {
 
     pub fn connections(&self) -> usize {
         self.connections.load(Ordering::SeqCst)
+    }
+
+    pub fn endless_bytes(&self) -> usize {
+        self.endless_bytes.load(Ordering::SeqCst)
+    }
+
+    async fn flood(&self, mut stream: impl AsyncWrite + Unpin, head: &[u8], repeated: &[u8]) -> Option<()> {
+        stream.write_all(head).await.ok()?;
+        loop {
+            stream.write_all(repeated).await.ok()?;
+            self.endless_bytes.fetch_add(repeated.len(), Ordering::SeqCst);
+        }
     }
 
     fn answer(&self, request: &[u8]) -> Answer {
@@ -116,6 +132,7 @@ impl Mock {
             };
             match answer {
                 Answer::Raw(bytes) => stream.write_all(&bytes).await.ok()?,
+                Answer::Endless(head, repeated) => return self.flood(stream, &head, &repeated).await,
                 Answer::Silence => {}
                 _ => return None,
             }
@@ -146,6 +163,7 @@ impl Mock {
                 }
                 Answer::Late(sentences) => late.extend(sentences.into_iter().map(tagged)),
                 Answer::Silence => {}
+                Answer::Endless(head, repeated) => return self.flood(wire.get_mut(), &head, &repeated).await,
                 Answer::Close => return None,
             }
         }

@@ -9,6 +9,7 @@ use mikromcp::error::Code;
 use mikromcp::router::{Client, peer_fingerprint};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use rustls::pki_types::CertificateDer;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsAcceptor;
 
@@ -99,4 +100,59 @@ fn a_ca_file_with_no_certificate_is_refused() {
     let config = RouterConfig { host: "127.0.0.1".into(), tls: Some(tls), ..Default::default() };
     let client = Client::new(&config, Login { user: "a".into(), password: "b".into() }, Duration::ZERO);
     assert_eq!(client.err().unwrap().code, Code::InvalidConfig);
+}
+
+/// The items of a DER sequence, each with its tag and length.
+fn der_items(sequence: &[u8]) -> Vec<&[u8]> {
+    let sizes = |der: &[u8]| match der[1] {
+        0x81 => (3, usize::from(der[2])),
+        0x82 => (4, usize::from(u16::from_be_bytes([der[2], der[3]]))),
+        short => (2, usize::from(short)),
+    };
+    let (mut items, mut rest) = (Vec::new(), &sequence[sizes(sequence).0..]);
+    while !rest.is_empty() {
+        let (head, body) = sizes(rest);
+        items.push(rest.split_off(..head + body).unwrap());
+    }
+    items
+}
+
+fn der_sequence(items: &[&[u8]]) -> Vec<u8> {
+    let body = items.concat();
+    let [high, low] = u16::try_from(body.len()).unwrap().to_be_bytes();
+    assert!(body.len() >= 0x80);
+    [if high == 0 { vec![0x30, 0x81, low] } else { vec![0x30, 0x82, high, low] }, body].concat()
+}
+
+/// A certificate with neither a version nor extensions, as `openssl x509 -req` makes it.
+fn version_one(key: &KeyPair) -> CertificateDer<'static> {
+    let modern = CertificateParams::default().self_signed(key).unwrap();
+    let parts = der_items(modern.der());
+    let signed = der_sequence(&der_items(parts[0])[1..7]);
+    der_sequence(&[&signed, parts[1], parts[2]]).into()
+}
+
+#[tokio::test]
+async fn a_version_one_certificate_can_be_pinned_but_only_its_owner_passes() {
+    let (owner, impostor) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
+    let certificate = version_one(&owner);
+    let pin: [u8; 32] = Sha256::digest(&certificate).into();
+    for version in [&rustls::version::TLS12, &rustls::version::TLS13] {
+        for (key, refusal) in [(&owner, None), (&impostor, Some(Code::TlsError))] {
+            let provider = rustls::crypto::aws_lc_rs::default_provider();
+            let key = provider.key_provider.load_private_key(key.serialize_der().try_into().unwrap()).unwrap();
+            let served = SingleCertAndKey::from(CertifiedKey::new(vec![certificate.clone()], key));
+            let server =
+                rustls::ServerConfig::builder_with_provider(provider.into()).with_protocol_versions(&[version]);
+            let acceptor =
+                TlsAcceptor::from(Arc::new(server.unwrap().with_no_client_auth().with_cert_resolver(Arc::new(served))));
+            for transport in BOTH {
+                let mock = Mock::with_tls(transport, vec![nothing(transport)], Some(acceptor.clone())).await;
+                let tls = Tls { reject_unauthorized: false, ca: None, fingerprint: Some(pin) };
+                let outcome = mock::client(&RouterConfig { tls: Some(tls), ..mock.config.clone() }).write(add()).await;
+                assert_eq!(outcome.err().map(|error| error.code.clone()), refusal, "{version:?} {transport:?}");
+                assert_eq!(mock.requests().len(), usize::from(refusal.is_none()));
+            }
+        }
+    }
 }

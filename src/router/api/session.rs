@@ -6,20 +6,20 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 use foldhash::HashMap;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
-use tokio_util::codec::Framed;
-use tokio_util::either::Either;
+use tokio_util::codec::{Decoder, Encoder, Framed};
 
 use super::Codec;
 use crate::error::{Code, NetworkStage};
-use crate::model::Fields;
+use crate::model::{Fields, Row};
 use crate::router::fault::Fault;
 use crate::router::peer::{Peer, Stream, connect_timeout};
-use crate::router::request::{Command, MAX_REPLY, Reply, row};
+use crate::router::receipt::{Held, Receipt};
+use crate::router::request::{Command, Reply, row};
 use crate::text::{Name, Text};
 
 type Answer = oneshot::Sender<Result<Reply, Fault>>;
@@ -35,8 +35,17 @@ impl Session {
     pub async fn open(peer: Arc<Peer>, timeout: Duration) -> Result<Self, Fault> {
         let wire = Framed::new(peer.connect(connect_timeout(timeout)).await?, Codec::default());
         let (queue, queued) = mpsc::unbounded_channel();
-        let running = HashMap::default();
-        tokio::spawn(Pump { peer: Arc::clone(&peer), wire, queued, running, last_tag: 0, has_answered: false }.run());
+        let pump = Pump {
+            peer: Arc::clone(&peer),
+            wire,
+            queued,
+            running: HashMap::default(),
+            held: Held::default(),
+            encoded: BytesMut::new(),
+            last_tag: 0,
+            has_answered: false,
+        };
+        tokio::spawn(pump.run());
 
         let arguments = [("name", peer.login.user.as_str()), ("password", peer.login.password.as_str())].into();
         let login = Command { menu: Name::default(), verb: "login".into(), arguments, filter: Vec::new() };
@@ -68,8 +77,8 @@ impl Session {
 /// A command that has been sent, and its reply so far.
 struct Running {
     answer: Answer,
-    reply: Reply,
-    size: usize,
+    /// The `!re` sentences as they were on the wire. As rows, a reply with no end would take ten times the room.
+    sentences: Receipt,
     trap: Option<Text>,
 }
 
@@ -78,6 +87,9 @@ struct Pump {
     wire: Framed<Stream, Codec>,
     queued: mpsc::UnboundedReceiver<(Vec<Bytes>, Answer)>,
     running: HashMap<u64, Running>,
+    held: Held,
+    /// Scratch space for one sentence.
+    encoded: BytesMut,
     last_tag: u64,
     has_answered: bool,
 }
@@ -86,14 +98,6 @@ impl Pump {
     async fn run(mut self) {
         let ended = poll_fn(|context| self.poll(context)).await;
         self.queued.close();
-        if !self.running.is_empty() {
-            // Otherwise the kernel keeps resending a write that we gave up on, and it could land after its undo.
-            let tcp = match self.wire.get_ref() {
-                Either::Left(tcp) => tcp,
-                Either::Right(tls) => tls.get_ref().0,
-            };
-            tcp.set_zero_linger().ok();
-        }
         let Err(fault) = ended else { return };
         for running in self.running.into_values() {
             running.answer.send(Err(fault.clone())).ok();
@@ -107,7 +111,7 @@ impl Pump {
         // Reading comes first, so that nothing is sent on a connection that is already closed.
         while let Poll::Ready(sentence) = self.wire.poll_next_unpin(context) {
             let sentence = sentence.unwrap_or_else(|| Err(std::io::ErrorKind::UnexpectedEof.into()));
-            self.take(&sentence.map_err(|cause| self.peer.broken(&cause, NetworkStage::Body))?)?;
+            self.take(sentence.map_err(|cause| self.peer.broken(&cause, NetworkStage::Body))?)?;
         }
         // All that is queued goes into one buffer, and out in one flush.
         while let Poll::Ready(next) = self.queued.poll_recv(context) {
@@ -117,7 +121,7 @@ impl Pump {
             }
             self.last_tag += 1;
             words.push(format!(".tag={}", self.last_tag).into());
-            self.running.insert(self.last_tag, Running { answer, reply: Reply::default(), size: 0, trap: None });
+            self.running.insert(self.last_tag, Running { answer, sentences: Receipt::new(&self.held), trap: None });
             self.wire.start_send_unpin(words).map_err(|cause| self.peer.broken(&cause, NetworkStage::Request))?;
         }
         match self.wire.poll_flush_unpin(context) {
@@ -126,7 +130,7 @@ impl Pump {
         }
     }
 
-    fn take(&mut self, sentence: &[Bytes]) -> Result<(), Fault> {
+    fn take(&mut self, sentence: Vec<Bytes>) -> Result<(), Fault> {
         let Some((kind, words)) = sentence.split_first() else { return Ok(()) };
         if kind == "!fatal" {
             let reason = Text::from(bstr::join(" ", words));
@@ -137,34 +141,54 @@ impl Pump {
         let Some((tag, running)) = tag.and_then(|tag| Some((tag, self.running.get_mut(&tag)?))) else {
             return Err(self.peer.garbled("it answers no command"));
         };
-        running.size += words.iter().map(|word| word.len() + 1).sum::<usize>();
-        if running.size > MAX_REPLY {
-            return Err(self.peer.oversized());
-        }
-        let pairs = words.iter().filter_map(|word| word.strip_prefix(b"=")?.split_once_str("="));
-        let mut fields: Fields = pairs.map(|(name, text)| (Name::new(name.to_str_lossy()), text)).collect();
         match &kind[..] {
-            b"!re" => running.reply.rows.push(row(fields).ok_or_else(|| self.peer.garbled("a row has a bad id"))?),
+            b"!re" => {
+                self.encoded.clear();
+                Codec::default().encode(sentence, &mut self.encoded).map_err(|cause| self.peer.garbled(cause))?;
+                running.sentences.push(&self.encoded).map_err(|cause| self.peer.oversized(&cause))?;
+            }
             b"!empty" => {}
             // The first trap is the cause, and any others follow from it.
-            b"!trap" => running.trap = running.trap.take().or(Some(fields.remove("message").unwrap_or_default())),
-            b"!done" => self.finish(tag, fields.remove("ret")),
+            b"!trap" => {
+                running.trap.get_or_insert_with(|| fields(words).remove("message").unwrap_or_default());
+            }
+            b"!done" => self.finish(tag, fields(words).remove("ret")),
             _ => return Err(self.peer.garbled("it has a sentence of an unknown kind")),
         }
         Ok(())
     }
 
+    fn rows(&self, sentences: Receipt) -> Result<Vec<Row>, Fault> {
+        let (mut rows, mut codec) = (Vec::new(), Codec::default());
+        for block in sentences.into_blocks() {
+            let mut block = BytesMut::from(Bytes::from(block));
+            while let Some(words) = codec.decode(&mut block).map_err(|cause| self.peer.garbled(cause))? {
+                rows.push(row(fields(&words)).ok_or_else(|| self.peer.garbled("a row has a bad id"))?);
+            }
+        }
+        Ok(rows)
+    }
+
     fn finish(&mut self, tag: u64, value: Option<Text>) {
-        let Some(Running { answer, reply, trap, .. }) = self.running.remove(&tag) else { return };
+        let Some(Running { answer, sentences, trap }) = self.running.remove(&tag) else { return };
         let is_login = !std::mem::replace(&mut self.has_answered, true);
-        let outcome = trap.map_or(Ok(Reply { value, ..reply }), |message| {
-            let status = status_of(&message.lossy(), is_login);
-            let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
-            let body = json!({"detail": message, "error": status, "message": reason});
-            Err(self.peer.refused(status, Some(&message), Some(body)))
-        });
+        let outcome = match trap {
+            None => self.rows(sentences).map(|rows| Reply { rows, value }),
+            Some(message) => {
+                let status = status_of(&message.lossy(), is_login);
+                let reason = reqwest::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+                let body = json!({"detail": message, "error": status, "message": reason});
+                Err(self.peer.refused(status, Some(&message), Some(body)))
+            }
+        };
         answer.send(outcome).ok();
     }
+}
+
+/// The `=name=value` words of a sentence.
+fn fields(words: &[Bytes]) -> Fields {
+    let pairs = words.iter().filter_map(|word| word.strip_prefix(b"=")?.split_once_str("="));
+    pairs.map(|(name, text)| (Name::new(name.to_str_lossy()), text)).collect()
 }
 
 /// The status that REST gives the same refusal.
