@@ -1,6 +1,8 @@
 //! The engine against a lab router, over real sockets.
 
+mod every_menu;
 mod everyday;
+mod identity;
 mod kinds;
 mod leftovers;
 mod matching;

@@ -70,6 +70,8 @@ pub enum Trait {
     Private,
     /// The text of a file, which `--show-scripts` shows.
     FileContents,
+    /// A secret that is all that tells its row from another, such as one Wi-Fi passphrase among many.
+    Distinguishing,
     WriteOnly,
     CreateOnly,
     /// The router makes up a value when none is given.
@@ -168,6 +170,8 @@ pub struct Field {
     pub until: Option<Version>,
     /// Its name in later releases.
     pub becomes: Option<Name>,
+    /// How a write-only value can be seen on the router all the same.
+    pub shown_as: Option<super::ShownAs>,
     #[serde(rename = "is")]
     pub traits: Vec<Trait>,
     #[serde(skip)]

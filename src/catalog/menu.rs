@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Field, INTERFACES, Trait, Type};
+use super::{FINGERPRINT, Field, INTERFACES, ShownAs, Trait, Type};
 use crate::text::{Name, Text};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -153,6 +153,16 @@ impl Menu {
         self.fields.values().any(|field| field.is(Trait::Secret))
     }
 
+    /// The field that takes an SSH public key, in the menu that holds such keys.
+    pub fn ssh_key(&self) -> Option<&Field> {
+        self.fields.values().find(|field| field.shown_as == Some(ShownAs::Fingerprint))
+    }
+
+    /// The write-only field from which the router computes the read-only field `name`.
+    pub fn source_of(&self, name: &str) -> Option<&Field> {
+        if name == FINGERPRINT { self.ssh_key() } else { None }
+    }
+
     /// Rows where another name is another person.
     pub fn holds_accounts(&self) -> bool {
         self.key == ["name"] && self.has_secrets() && !self.is(MenuTrait::Interface)
@@ -208,6 +218,7 @@ impl Menu {
         match self.field(name) {
             Some(field) => field.meaning(text),
             None if name == "default" || name == "dynamic" => super::value::loose(text),
+            None if self.source_of(name).is_some() => super::shown::spell_fingerprint(text),
             None => text.clone(),
         }
     }

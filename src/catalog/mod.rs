@@ -6,6 +6,7 @@ mod conceal;
 mod field;
 mod menu;
 pub mod scalar;
+mod shown;
 mod types;
 mod value;
 mod version;
@@ -15,6 +16,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
+pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
 pub use value::BadValue;
 pub use version::Version;
 

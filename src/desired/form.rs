@@ -38,6 +38,8 @@ pub struct Directives {
     pub absent: Option<Tree>,
     pub overrides: bool,
     pub was: Option<SelectorForm>,
+    /// `$was: null`.
+    pub is_new: bool,
     pub before: Option<SelectorForm>,
     pub after: Option<SelectorForm>,
 }
@@ -104,6 +106,7 @@ impl Reader {
             "$if" => directives.condition = self.computed(entry),
             "$absent" => directives.absent = self.computed(entry),
             "$override" => directives.overrides = self.keep(flag(entry)).unwrap_or_default(),
+            "$was" if matches!(node.value, Value::Null) => directives.is_new = true,
             "$was" => directives.was = self.selector(node, entry, menu),
             "$before" => directives.before = self.selector(node, entry, menu),
             _ => directives.after = self.selector(node, entry, menu),

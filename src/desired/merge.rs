@@ -8,7 +8,7 @@ use super::document::invalid;
 use super::{Block, Declared, DesiredMenu, DesiredRow, Selector, Wanted};
 use crate::catalog::{Kind, Menu, MenuTrait};
 use crate::error::{Code, Error, Place, Result};
-use crate::model::Claims;
+use crate::model::{Claims, Fields, identity};
 use crate::text::{Name, Printable, Text};
 
 pub struct Incoming<'a> {
@@ -39,6 +39,7 @@ pub struct Merger {
     is_settings: bool,
     blocks: Vec<Block>,
     rows: Vec<Kept>,
+    rows_added: usize,
     /// The last row with each identity.
     latest: HashMap<Text, usize>,
     absent: Vec<Option<Selector>>,
@@ -54,6 +55,7 @@ impl Merger {
             is_settings,
             blocks: Vec::new(),
             rows: Vec::new(),
+            rows_added: 0,
             latest: HashMap::default(),
             absent: Vec::new(),
             absent_by_value: HashMap::default(),
@@ -75,6 +77,18 @@ impl Merger {
         Ok(())
     }
 
+    /// Records that an `$each` of the block being read gave no rows.
+    pub fn note_empty_feed(&mut self) {
+        if let Some(block) = self.blocks.last_mut() {
+            block.has_empty_feed = true;
+        }
+    }
+
+    /// How many rows have been added, those that merged with another included.
+    pub fn rows_added(&self) -> usize {
+        self.rows_added
+    }
+
     pub fn finish(mut self) -> DesiredMenu {
         self.blocks.truncate(if self.is_settings { 1 } else { usize::MAX });
         DesiredMenu {
@@ -89,6 +103,7 @@ impl Merger {
     pub fn add(&mut self, Incoming { mut row, identity, overrides, is_fed, origin }: Incoming) -> Result<()> {
         let block = self.blocks.len() - 1;
         row.block = block;
+        self.rows_added += 1;
         let key = match identity {
             _ if self.is_settings => Some(Text::default()),
             Some(known) => known.get_or_init(|| key_of(&self.menu, &row)).clone(),
@@ -161,7 +176,9 @@ impl Merger {
             let mut needs = Claims::of(menu, &second.values()).needs.into_iter();
             needs.any(|claim| (claim.scope != menu.path || is_certain(claim.rule)) && held.contains(&claim))
         };
-        menu.kind == Kind::Fixed || factory_identity(second).is_some() || has_key(menu, second) && claims_clash()
+        menu.kind == Kind::Fixed
+            || identity::factory_field(menu, &second.values()).is_some()
+            || has_key(menu, second) && claims_clash()
     }
 
     /// A rule has no key, so `$override` finds it by its comment.
@@ -276,41 +293,38 @@ impl Merger {
     }
 }
 
-fn factory_identity(row: &DesiredRow) -> Option<&'static str> {
-    let is_default = || row.text("default").is_some_and(|text| crate::yaml::truth(&text.lossy()) == Some(true));
-    row.text("default-name").map(|_| "default-name").or_else(|| is_default().then_some("default"))
-}
-
 /// The fields that say which row `row` is; `None` if only its whole content does.
-fn key_fields<'a>(menu: &'a Menu, row: &DesiredRow) -> Option<Vec<&'a str>> {
-    let is_declared = |name: &Name| row.text(name).is_some();
+fn key_fields<'a>(menu: &'a Menu, row: &Fields) -> Option<Vec<&'a str>> {
+    let is_declared = |name: &Name| row.get(name).is_some();
     let other = || menu.other_keys.iter().find(|key| key.first().is_some_and(is_declared));
     let own = Some(&menu.key).filter(|key| key.iter().any(is_declared)).or_else(other);
-    let by_name = || (menu.is(MenuTrait::Inspected) && row.text("name").is_some()).then(|| vec!["name"]);
+    let by_name = || (menu.is(MenuTrait::Inspected) && row.get("name").is_some()).then(|| vec!["name"]);
     // Several stock rows of one menu can say `default`, so a key is the better guide.
-    match factory_identity(row) {
+    match identity::factory_field(menu, row) {
         Some(name) if name == "default-name" || own.is_none() => Some(vec![name]),
         _ => own.map(|key| key.iter().map(Name::as_str).collect()).or_else(by_name),
     }
 }
 
 fn has_key(menu: &Menu, row: &DesiredRow) -> bool {
-    key_fields(menu, row).is_some()
+    key_fields(menu, &row.values()).is_some()
 }
 
 /// Equal for rows that are the same row. `None` where a withheld value hides that.
 fn key_of(menu: &Menu, row: &DesiredRow) -> Option<Text> {
-    let names = key_fields(menu, row).unwrap_or_else(|| {
+    let values = row.values();
+    let names = key_fields(menu, &values).unwrap_or_else(|| {
         let mut names: Vec<_> = row.fields.iter().map(|field| field.name.as_str()).collect();
         names.sort_unstable();
         names
     });
     let mut key = Vec::with_capacity(64);
     for name in names {
-        if let Some(Declared { value: Wanted::Withheld { .. }, .. }) = row.get(name) {
+        let source = menu.source_of(name).map_or(name, |field| field.name.as_str());
+        if let Some(Declared { value: Wanted::Withheld { .. }, .. }) = row.get(source) {
             return None;
         }
-        for part in [name.as_bytes(), menu.meaning_or_default(name, row.text(name)).as_bytes()] {
+        for part in [name.as_bytes(), values.meaning(menu, name).as_bytes()] {
             key.extend_from_slice(part);
             key.push(0);
         }
@@ -355,7 +369,9 @@ fn absorb(kept: &mut DesiredRow, later: DesiredRow) {
             None => kept.fields.push(field),
         }
     }
-    kept.was = later.was.or(kept.was.take());
+    if later.was.is_some() || later.is_new {
+        (kept.was, kept.is_new) = (later.was, later.is_new);
+    }
     if later.before.is_some() || later.after.is_some() {
         (kept.before, kept.after) = (later.before, later.after);
     }

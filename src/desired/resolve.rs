@@ -109,6 +109,7 @@ impl Resolver<'_> {
             scope: form.scope.as_ref().map(selector).transpose()?,
             ignore: gather(form.ignore.iter().map(|ignore| selector(ignore)?.check_values(&form.menu)))?,
             max_remove: form.max_remove,
+            has_empty_feed: false,
         };
         let slot = self.menus.entry(form.menu.path.clone());
         let at = slot.index();
@@ -137,7 +138,7 @@ impl Resolver<'_> {
         let candidates = condition.and_then(|condition| condition.candidates(list, &scope));
         let positions = candidates.unwrap_or_else(|| (0..list.items.len()).collect());
         scope.budget().repeat_row(positions.len(), form.fields.len()).map_err(|error| error.at(place))?;
-        let known = self.problems.len();
+        let (known, rows_before) = (self.problems.len(), self.menus[menu].rows_added());
         for position in positions {
             let (number, item) = (position + 1, &list.items[position]);
             let origin = scope.context.place_of(item);
@@ -155,6 +156,9 @@ impl Resolver<'_> {
                     .push(Warning::new(Caveat::ItemsSkipped, message, "Fix the problems and run again.").at(place));
                 break;
             }
+        }
+        if self.menus[menu].rows_added() == rows_before {
+            self.menus[menu].note_empty_feed();
         }
         Ok(())
     }
@@ -180,6 +184,7 @@ impl Resolver<'_> {
             block: 0,
             fields: gather(form.fields.iter().map(|field| self.field(field, scope, origin)))?,
             was: anchor(&directives.was)?.map(|was| Box::new(was.within(self.menus[at].scope()))),
+            is_new: directives.is_new,
             before: anchor(&directives.before)?,
             after: anchor(&directives.after)?,
         };

@@ -103,7 +103,8 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
     let anchors = [("$was", &row.was), ("$before", &row.before), ("$after", &row.after)];
     let anchors =
         anchors.into_iter().filter_map(|(key, anchor)| Some((key.into(), Item::Map(terms(anchor.as_ref()?, menu)))));
-    Item::Map(fields.chain(anchors).collect())
+    let is_new = row.is_new.then(|| ("$was".into(), Item::Null));
+    Item::Map(fields.chain(is_new).chain(anchors).collect())
 }
 
 fn terms(selector: &Selector, menu: &Menu) -> Vec<(Name, Item)> {

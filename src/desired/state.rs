@@ -39,6 +39,8 @@ pub struct Block {
     pub scope: Option<Selector>,
     pub ignore: Vec<Selector>,
     pub max_remove: Option<MaxRemove>,
+    /// One of its `$each` lists gave no rows.
+    pub has_empty_feed: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,6 +56,8 @@ pub struct DesiredRow {
     pub block: usize,
     pub fields: Vec<Declared>,
     pub was: Option<Box<Selector>>,
+    /// It says `$was: null`, so a live row that merely looks like it is another row.
+    pub is_new: bool,
     pub before: Option<Box<Selector>>,
     pub after: Option<Box<Selector>>,
 }

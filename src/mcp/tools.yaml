@@ -177,7 +177,7 @@ tools:
             YAML text or an object, from menu paths to a list of rows, or to a mapping for a settings menu, with
             RouterOS's own field names: `{"/ip/dns/static": [{"name": "nas.lan", "address": "192.0.2.5"}], "/ip/dns":
             {"servers": "9.9.9.9"}}`. `null` unsets a field. In a row, `"$absent": true` removes it, `"$was": {field: old}`
-            changes it in place, and `"$before": {field: value}` or `"$after"` places a rule.
+            changes it in place, `"$was": null` adds it beside one with the same comment, and `"$before": {field: value}` or `"$after"` places a rule.
         path: {type: string, description: "A file or folder under the server's `--state-dir`; `.` is all of it."}
         offset: {type: integer, minimum: 0, default: 0, description: "Pages the steps of a state's plan, as does `limit`."}
         limit: *limit

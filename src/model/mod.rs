@@ -4,6 +4,7 @@
 
 pub mod access;
 mod claim;
+pub mod identity;
 mod label;
 mod marking;
 mod refusal;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::catalog::{Menu, Trait};
+use crate::catalog::{self, Menu, Trait};
 use crate::text::{Name, Text};
 
 /// Our own temporary rows are named so. Plan, prune and import ignore them.
@@ -112,7 +112,24 @@ impl Fields {
 
     /// The meaning of a field, where an absent one means its default.
     pub fn meaning(&self, menu: &Menu, name: &str) -> Text {
-        menu.meaning_or_default(name, self.get(name))
+        match self.get(name) {
+            Some(text) => menu.meaning(name, text),
+            None => self.computed(menu, name).unwrap_or_else(|| menu.meaning_or_default(name, None)),
+        }
+    }
+
+    /// The fingerprint of an SSH key, for a row that does not show one. A declared row has the key
+    /// itself. On an older release, someone may have put the fingerprint into the comment.
+    pub fn computed(&self, menu: &Menu, name: &str) -> Option<Text> {
+        match self.get(&menu.source_of(name)?.name) {
+            Some(key) => catalog::ssh_fingerprint(key),
+            None => catalog::fingerprint_in_comment(self.str("comment")),
+        }
+    }
+
+    /// Whether the row has the write-only value from which the router computes the field `name`.
+    pub fn implies(&self, menu: &Menu, name: &str) -> bool {
+        menu.source_of(name).is_some_and(|source| self.has(&source.name))
     }
 
     /// The writable fields that say more than their absence would.

@@ -1,16 +1,15 @@
 //! A declared row against its live one, field by field.
 
-use wildmatch::WildMatch;
-
 use super::edit::{Edit, holds, live_value};
 use super::explain::{self, listed};
 use super::needs::Needs;
+use super::rotation::Rotation;
 use super::{Options, Snapshot};
 use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::desired::{DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Caveat, Warning};
 use crate::model::access::{GROUPS, USERS};
-use crate::model::{Fields, MASK, label, label_hiding};
+use crate::model::{Fields, MASK, label_hiding};
 use crate::text::{Name, Text, count};
 
 pub(super) struct Comparer<'a> {
@@ -158,11 +157,7 @@ impl<'a> Comparer<'a> {
     }
 
     fn rotates(&self, menu: &Menu, live: &Fields) -> bool {
-        self.options.rotate_secrets.iter().any(|choice| {
-            let (path, rows) = choice.split_once(':').unwrap_or((choice, "*"));
-            (path.is_empty() || path.split(['/', ' ']).filter(|word| !word.is_empty()).eq(menu.path.split('/').skip(1)))
-                && WildMatch::new(rows).matches(&label(menu, live))
-        })
+        self.options.rotate_secrets.iter().any(|typed| Rotation::parse(typed).covers(menu, live))
     }
 
     /// Ends a menu. Secrets and unmanaged fields get one warning each, however many rows they are about.
@@ -211,10 +206,18 @@ fn looks_chosen(menu: &Menu, field: &Field, text: &Text, live: &Fields) -> bool 
     !(says_nothing || is_essential || live.is_stock(menu))
 }
 
-/// A row that gets another key, and was matched by a weaker sign, may be someone else's now.
-pub(super) fn changes_hands(menu: &Menu, row: &DesiredRow, live: &Fields) -> bool {
+/// A row that was paired by a weak sign may be someone else's now, and must not keep its old secret.
+/// So it is with a row that gets another key, or any other value where the menu has no key.
+fn changes_hands(menu: &Menu, row: &DesiredRow, live: &Fields) -> bool {
+    if row.was.is_some() || live.is_stock(menu) {
+        return false;
+    }
     let differs = |name: &Name| row.text(name).is_some_and(|text| !holds(menu, live, name, Some(text)));
-    row.was.is_none() && !live.is_stock(menu) && menu.key.iter().any(differs)
+    if menu.key.is_empty() {
+        let is_telling = |name: &&Name| *name == "comment" || menu.field(name).is_some_and(Field::is_content);
+        return row.fields.iter().map(|field| &field.name).filter(is_telling).any(differs);
+    }
+    menu.key.iter().any(differs)
 }
 
 /// A stock row's own value, which need not be the default for new rows.

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::compare::{Comparer, changes_hands};
+use super::compare::Comparer;
 use super::edit::Edit;
 use super::matching::{Match, Matching};
-use super::ownership::{self, Owner};
+use super::ownership::{self, Owner, Shrinkage};
 use super::renames::Renames;
-use super::{Need, Options, Plan, Snapshot, Step, Verb, explain, mistakes, order, relink, warn};
-use crate::catalog::{Kind, Menu, MenuTrait, Trait};
+use super::rotation::Rotation;
+use super::{Need, Options, Plan, Snapshot, Step, Verb, explain, mistakes, order, relink, unverifiable, warn};
+use crate::catalog::{FINGERPRINT, Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Desired, DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Code, Error};
 use crate::model::{Fields, Id, OWN_PREFIX, Op, Row, Table};
@@ -32,6 +33,9 @@ pub(super) fn steps(desired: &Desired, snapshot: &Snapshot, options: &Options) -
             Ok(table) => tables.push((table, declared)),
             Err(error) => differ.plan.problems.push(error),
         }
+    }
+    for rotation in &options.rotate_secrets {
+        differ.plan.problems.extend(Rotation::parse(rotation).check(desired));
     }
     let match_all = |renames: &Renames| {
         tables.iter().map(|(table, declared)| Matching::new(table, declared, renames)).collect::<Vec<_>>()
@@ -84,18 +88,15 @@ impl Differ<'_> {
                     &live.row.fields,
                     is_pruned && menu.kind != Kind::Settings && !menu.is(MenuTrait::Inspected),
                 );
-                if edit.needs_new_row(menu, &live.row.fields) {
+                if is_another_ssh_key(menu, &matching.wanted[at], &live.row.fields) {
+                    is_removed[position] = true;
+                    matching.unpair(at);
+                } else if edit.needs_new_row(menu, &live.row.fields) {
                     matching.wanted[at] = edit.applied_to(menu, &live.row.fields);
                     is_removed[position] = true;
                     matching.unpair(at);
                 } else if !edit.is_empty() {
                     steps = update(menu, row, &live.row, edit);
-                    let is_guess =
-                        !is_pruned && row.text("comment").is_some() && changes_hands(menu, row, &live.row.fields);
-                    steps
-                        .iter_mut()
-                        .filter(|_| is_guess)
-                        .for_each(|step| step.note = Some("taken for the declared row".into()));
                 }
             }
             // Steps are large, and a push would make room for four.
@@ -104,6 +105,7 @@ impl Differ<'_> {
                 Match::Failed(error) => steps = vec![Step::create(menu, Id::NONE, row.values()).failing(error.clone())],
                 Match::Live(_) => {}
             }
+            self.plan.problems.extend(unverifiable::problems(menu, row));
             self.plan.problems.extend(steps.first().and_then(|_| makes_dynamic(menu, row)));
             self.plan.problems.extend(steps.first().and_then(|step| takes_our_name(step, row)));
             changes.push(steps.into_iter().map(|step| step.declared_by(row)).collect());
@@ -221,13 +223,13 @@ impl Differ<'_> {
                 let added = matching.wanted.iter().zip(&matching.matches).filter(is_added).count();
                 // Their successors are among the added ones.
                 let replaced = replaced.iter().filter(|at| live[**at].owner == Owner::Pruned(number)).count();
-                self.plan.problems.extend(ownership::mass_removal(
-                    menu,
-                    block,
-                    before,
-                    pruned.len(),
-                    before - pruned.len() - replaced + added,
-                ));
+                let has_empty_feed = declared.blocks.iter().any(|other| {
+                    other.has_empty_feed
+                        && pruned.iter().any(|at| ownership::covers(other, menu, &live[*at].row.fields))
+                });
+                let (removed, after) = (pruned.len(), before - pruned.len() - replaced + added);
+                let shrinkage = Shrinkage { before, removed, after, has_empty_feed };
+                self.plan.problems.extend(ownership::mass_removal(menu, block, &shrinkage));
             }
             pruned.into_iter().for_each(|at| (is_removed[at], sources[at]) = (true, Some(&block.place)));
         }
@@ -246,6 +248,11 @@ fn update(menu: &Arc<Menu>, row: &DesiredRow, live: &Arc<Row>, edit: Edit) -> Ve
     let error = Error::new(Code::RowIsFixed, message, "Declare a new row under another name, and remove this one.")
         .at(row.get(&name).map(|field| &field.value_place));
     vec![Step::update(menu, live, edit.fields, edit.unset).failing(error)]
+}
+
+/// `$was` can pair a key with its predecessor. A key cannot be edited, so the row is replaced.
+fn is_another_ssh_key(menu: &Menu, wanted: &Fields, live: &Fields) -> bool {
+    wanted.implies(menu, FINGERPRINT) && wanted.meaning(menu, FINGERPRINT) != live.meaning(menu, FINGERPRINT)
 }
 
 /// No later plan would see the row.

@@ -10,7 +10,6 @@ mod diff;
 mod edit;
 mod explain;
 mod graph;
-mod identity;
 mod locator;
 mod lockout;
 mod matching;
@@ -24,18 +23,19 @@ mod relink;
 mod renames;
 mod request;
 mod revert;
+mod rotation;
 mod secrets;
 mod shortlist;
 mod snapshot;
 mod step;
 mod undo;
+mod unverifiable;
 mod validate;
 mod warn;
 
 use std::sync::Arc;
 
 pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
-pub use identity::chain;
 pub use needs::{DEVICE_MODE, SCHEDULER};
 pub use request::{Intent, Request};
 pub use revert::{GUARD_NAME, Revert, allows_scheduler};
@@ -45,6 +45,8 @@ pub use undo::Change;
 pub use validate::validate;
 
 use crate::desired::Desired;
+use crate::model::identity;
+pub use crate::model::identity::chain;
 
 /// What a plan is to achieve.
 #[derive(Debug, Clone)]

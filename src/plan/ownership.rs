@@ -60,21 +60,35 @@ pub(super) fn undeclared_rows(menu: &Menu, block: &Block, rows: &[&Fields]) -> E
     Error::new(Code::UndeclaredRows, message, remedy).at(&block.place).with("menu", &menu.path).with("rows", labels)
 }
 
-/// The refusal for a scope of `before` rows that loses `removed` and ends with `after`.
-pub(super) fn mass_removal(menu: &Menu, block: &Block, before: usize, removed: usize, after: usize) -> Option<Error> {
+/// What a plan does to the rows that one block owns.
+pub(super) struct Shrinkage {
+    pub before: usize,
+    pub removed: usize,
+    /// The rows that are left, with those that the plan adds.
+    pub after: usize,
+    /// An `$each` that feeds this scope gave no rows.
+    pub has_empty_feed: bool,
+}
+
+/// Refuses the removals that a wrong or damaged file would cause. Rows that are added excuse nothing:
+/// the wrong customer list removes a hundred accounts and adds a hundred others.
+pub(super) fn mass_removal(menu: &Menu, block: &Block, shrinkage: &Shrinkage) -> Option<Error> {
+    const FEWEST_ROWS: usize = 4;
+    const LEAST_PERCENT: usize = 30;
+    let &Shrinkage { before, removed, after, has_empty_feed } = shrinkage;
     let is_too_many = match block.max_remove {
         Some(MaxRemove::Rows(limit)) => removed > limit,
         Some(MaxRemove::Percent(limit)) => removed as f64 * 100.0 > limit * before as f64,
-        None => before >= 10 && before.saturating_sub(after) * 100 > before * 30,
+        None => removed >= FEWEST_ROWS && removed * 100 > before * LEAST_PERCENT,
     };
-    (removed > 0 && (after == 0 || is_too_many)).then(|| {
-        let message =
-            format!("the plan removes {removed} of the {} that it owns in {}", count(before, "row"), menu.path);
-        let remedy = "Check that the files are complete. If this is intended, pass `--allow-mass-removal`.";
-        Error::new(Code::MassRemoval, message, remedy)
-            .at(&block.place)
-            .with("menu", &menu.path)
-            .with("removed", removed)
-            .with("rows", before)
-    })
+    let is_emptied_by_feed = has_empty_feed && removed > 0 && after == 0;
+    if !is_too_many && !is_emptied_by_feed {
+        return None;
+    }
+    let cause = if is_emptied_by_feed { ", since an `$each` gave no rows" } else { "" };
+    let message =
+        format!("the plan removes {removed} of the {} that it owns in {}{cause}", count(before, "row"), menu.path);
+    let remedy = "Check that the files are complete. If this is intended, pass `--allow-mass-removal`.";
+    let error = Error::new(Code::MassRemoval, message, remedy).at(&block.place);
+    Some(error.with("menu", &menu.path).with("removed", removed).with("rows", before))
 }

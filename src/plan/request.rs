@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::edit::{Edit, holds};
 use super::explain::ambiguous;
-use super::identity::{self, Print};
+use super::identity::{self, Fingerprint};
 use super::{Plan, Snapshot, Step, Verb, objections};
 use crate::catalog::{Kind, Menu, Trait};
 use crate::error::{Code, Error};
@@ -111,7 +111,7 @@ impl Request {
 
 /// Rows by identity, for each set of identifying fields in use. It may list rows that no longer fit.
 #[derive(Default)]
-struct Finder(HashMap<(Name, Vec<Name>), HashMap<Print, Vec<Id>>>);
+struct Finder(HashMap<(Name, Vec<Name>), HashMap<Fingerprint, Vec<Id>>>);
 
 impl Finder {
     fn find<'a>(&mut self, table: &'a Table, request: &Request) -> Vec<&'a Arc<Row>> {
@@ -132,7 +132,7 @@ impl Finder {
         }
         let print = |fields: &Fields| identity::of_fields(menu, fields, &names);
         let index = self.0.entry((menu.path.clone(), names.clone())).or_insert_with(|| {
-            let mut index: HashMap<Print, Vec<Id>> = HashMap::default();
+            let mut index: HashMap<Fingerprint, Vec<Id>> = HashMap::default();
             table.rows().for_each(|row| index.entry(print(&row.fields)).or_default().push(row.id));
             index
         });

@@ -29,6 +29,9 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
         selector_problems(menu, declared).into_iter().for_each(|error| report(error, true));
         model.insert(Table::new(Arc::clone(menu), []));
         for row in &declared.rows {
+            for error in super::unverifiable::problems(menu, row) {
+                report(error, true);
+            }
             for field in &row.fields {
                 // routers.yaml may be out of date, so its version alone refuses nothing.
                 if let Some(error) = unknown_field(menu, field, version) {

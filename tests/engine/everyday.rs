@@ -31,10 +31,12 @@ async fn a_shared_comment_does_not_make_another_row_ours() {
     ");
     let edits = "/ip/route: [{dst-address: 198.51.100.0/24, gateway: 192.0.2.2, comment: vpn}]
 /interface/pppoe-client: [{name: fibre, interface: ether2, user: u, password: declared, comment: wan}]";
-    assert_snapshot!(rig.preview(&format!("prune: false\n{edits}")).await, @"
+    let refused = rig.plan(&format!("prune: false\n{edits}")).await;
+    assert_eq!(refused.plan.errors().map(|error| error.code.to_string()).collect::<Vec<_>>(), ["AMBIGUOUS_MATCH"; 2]);
+    assert_snapshot!(rig.preview(&format!("prune: true\n{edits}")).await, @"
     changes
-    Update /ip/route `198.51.100.0/24 via 192.0.2.1` gateway: 192.0.2.1 -> 192.0.2.2; (taken for the declared row)
-    Update /interface/pppoe-client `isp` name: isp -> fibre; password: (secret) -> (secret); (taken for the declared row)
+    Update /ip/route `198.51.100.0/24 via 192.0.2.1` gateway: 192.0.2.1 -> 192.0.2.2;
+    Update /interface/pppoe-client `isp` name: isp -> fibre; password: (secret) -> (secret);
     ");
 }
 

@@ -176,7 +176,8 @@ async fn a_replaced_rule_keeps_the_matchers_that_no_file_declares() {
     let rule = "chain: forward, protocol: tcp, comment: app";
     let rig =
         Rig::new(blank(&format!("/ip/firewall/filter: [{{{rule}, tcp-flags: ack, src-address: 192.0.2.1}}]"))).await;
-    rig.apply(&format!("prune: false\n/ip/firewall/filter: [{{{rule}, tcp-flags: syn}}]")).await;
+    rig.apply(&format!("prune: false\n/ip/firewall/filter: [{{{rule}, tcp-flags: syn, $was: {{comment: app}}}}]"))
+        .await;
     assert_eq!(rig.column("/ip/firewall/filter", "src-address"), ["192.0.2.1"]);
 }
 

@@ -86,7 +86,7 @@ async fn undeclared_rows_and_mass_removal_need_a_decision() {
     assert_eq!(problem("prune: true,", 6).await, "MASS_REMOVAL");
     assert_eq!(problem("prune: true, max-remove: 50%,", 6).await, "");
     assert_eq!(problem("prune: true, max-remove: 1,", 8).await, "MASS_REMOVAL");
-    assert_eq!(problem("prune: true, max-remove: 100%,", 0).await, "MASS_REMOVAL");
+    assert_eq!(problem("prune: true, max-remove: 100%,", 0).await, "");
 }
 
 #[tokio::test]
@@ -196,7 +196,7 @@ async fn tcp_flags_are_replaced_since_set_would_merge_them() {
     let rig =
         Rig::new(blank("/ip/firewall/filter: [{chain: forward, protocol: tcp, tcp-flags: 'syn,!ack', comment: c}]"))
             .await;
-    rig.apply("/ip/firewall/filter: [{chain: forward, protocol: tcp, tcp-flags: fin, comment: c}]").await;
+    rig.apply("prune: true\n/ip/firewall/filter: [{chain: forward, protocol: tcp, tcp-flags: fin, comment: c}]").await;
     assert_eq!(rig.column("/ip/firewall/filter", "tcp-flags"), ["fin"]);
 }
 

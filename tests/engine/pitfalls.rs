@@ -134,7 +134,7 @@ async fn p09_unset_is_not_the_empty_string() {
         let rig = Rig::over(transport, blank("/ip/firewall/filter: [{chain: forward, protocol: tcp, dst-port: 8443, in-interface: ether2, comment: app}]")).await;
         let id = rig.column("/ip/firewall/filter", ".id");
         rig.apply(
-            "/ip/firewall/filter: [{chain: forward, protocol: tcp, dst-port: null, in-interface: null, comment: app}]",
+            "prune: true\n/ip/firewall/filter: [{chain: forward, protocol: tcp, dst-port: null, in-interface: null, comment: app}]",
         )
         .await;
         let row = &rig.lab.rows("/ip/firewall/filter")[0];
@@ -147,7 +147,9 @@ async fn p10_a_hand_edit_to_an_undeclared_field() {
     let rule = "chain: forward, action: drop, src-address: 203.0.113.0/24, comment: block";
     let rig =
         Rig::new(blank(&format!("/ip/firewall/filter: [{{{rule}, disabled: true, in-interface: ether5}}]"))).await;
-    assert_snapshot!(rig.preview(&format!("prune: false\n/ip/firewall/filter: [{{{rule}}}]")).await, @"
+    assert!(rig.preview(&format!("prune: false\n/ip/firewall/filter: [{{{rule}}}]")).await.contains("AMBIGUOUS_MATCH"));
+    let named = format!("prune: false\n/ip/firewall/filter: [{{{rule}, $was: {{comment: block}}}}]");
+    assert_snapshot!(rig.preview(&named).await, @"
     no_change
     warning UNDECLARED_FIELD: /ip/firewall/filter `forward: block` also has `disabled=yes` and `in-interface=ether5` on the router, which the file does not declare | Declare it, set it to `null`, or use `prune: true` to have it reset.
     ");

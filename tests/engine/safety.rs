@@ -350,6 +350,7 @@ async fn a_change_of_our_own_password_is_followed() {
             assert_eq!(report.status, status, "{}", lines(&report));
             rig.assert_tidy();
             rig.restart(&[("LAB_PASS", password)]);
+            rig.planning.rotate_secrets.clear();
             assert_eq!(rig.plan("{}").await.report().status, Status::NoChange);
         }
     }

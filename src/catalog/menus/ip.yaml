@@ -6,11 +6,11 @@
   state: [actual-interface, dynamic, invalid, slave, vrf]
   fields:
     address: {type: prefix, family: 4, is: [required]}
-    broadcast: {type: ip, family: 4, is: [write-only]}
+    broadcast: {type: ip, family: 4, shown-as: broadcast, is: [write-only]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     interface: {type: ref, refers: [/interface], is: [required]}
-    netmask: {type: ip, family: 4, is: [write-only]}
+    netmask: {type: ip, family: 4, shown-as: netmask, is: [write-only]}
     network: {type: ip, family: 4, is: [generated]}
 
 /ip/arp:

@@ -388,5 +388,5 @@
   state: [bits, fingerprint, info, key-type]
   fields:
     comment: {type: string, is: [cosmetic]}
-    key: {type: string, is: [expected, write-only, create-only]}
+    key: {type: string, shown-as: fingerprint, is: [expected, write-only, create-only]}
     user: {type: ref, refers: [/user], is: [expected, create-only]}

@@ -584,7 +584,7 @@
     expires: {type: datetime, is: [optional]}
     group: {type: string, is: [expected]}
     isolation: {type: bool, is: [optional]}
-    passphrase: {type: string, max-length: 64, is: [secret]}
+    passphrase: {type: string, max-length: 64, is: [secret, distinguishing]}
     vlan-id: {type: int, words: [none], is: [optional, guessed]}
 
 /interface/wifi/steering:

@@ -27,8 +27,17 @@ static HABITS: LazyLock<HashMap<Name, Habits>> =
     LazyLock::new(|| serde_yaml::from_str(include_str!("../data/habits.yaml")).unwrap_or_default());
 
 /// Read-only fields that follow from the rest of the router. See [`View::worked_out`].
-const WORKED_OUT: [&str; 8] =
-    ["running", "slave", "actual-interface", "public-key", "static", "active", "inactive", "immediate-gw"];
+const WORKED_OUT: [&str; 9] = [
+    "fingerprint",
+    "running",
+    "slave",
+    "actual-interface",
+    "public-key",
+    "static",
+    "active",
+    "inactive",
+    "immediate-gw",
+];
 
 pub(in crate::lab) struct View<'a> {
     device: &'a Device,
@@ -142,6 +151,7 @@ impl<'a> View<'a> {
         let master = || self.masters.get(interface?.as_bytes()).copied();
         let is_active = || row.get("blackhole").is_some() || self.next_hop(row).is_some();
         let truth = match name {
+            "fingerprint" => return row.computed(self.menu, name),
             "running" => row.is_enabled(),
             "slave" if is_interface => master().map(|_| true)?,
             "slave" => master().is_some(),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Kind, Menu, Trait};
 use crate::model::{Fields, Id, Model, Row};
-use crate::plan::identity::{self, Print};
+use crate::plan::identity::{self, Fingerprint};
 use crate::plan::{Plan, Step, Verb};
 use crate::text::{Name, Text};
 
@@ -141,7 +141,7 @@ impl Change {
 struct Twins<'a> {
     plan: &'a Plan,
     before: &'a Model,
-    known: HashMap<&'a Name, HashMap<Print, Vec<Id>>>,
+    known: HashMap<&'a Name, HashMap<Fingerprint, Vec<Id>>>,
 }
 
 impl<'a> Twins<'a> {
@@ -166,8 +166,8 @@ impl<'a> Twins<'a> {
     }
 }
 
-pub(super) fn by_identity(menu: &Menu, rows: impl Iterator<Item = impl AsRef<Row>>) -> HashMap<Print, Vec<Id>> {
-    let mut index: HashMap<Print, Vec<Id>> = HashMap::default();
+pub(super) fn by_identity(menu: &Menu, rows: impl Iterator<Item = impl AsRef<Row>>) -> HashMap<Fingerprint, Vec<Id>> {
+    let mut index: HashMap<Fingerprint, Vec<Id>> = HashMap::default();
     for row in rows {
         let Row { id, fields } = row.as_ref();
         index.entry(identity::of_row(menu, fields)).or_default().push(*id);

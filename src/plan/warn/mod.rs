@@ -110,6 +110,6 @@ fn forbidden_features(steps: &[Step], after: &Model) -> Vec<Warning> {
 }
 
 /// `name: "value"`, as a selector in a file has it.
-fn selector_term(name: &str, text: Option<&Text>) -> String {
+pub(super) fn selector_term(name: &str, text: Option<&Text>) -> String {
     format!("{name}: {}", text.map_or(serde_json::Value::Null, |text| text.shown().lossy().into()))
 }
