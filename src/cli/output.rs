@@ -122,6 +122,11 @@ impl Output {
 
     /// Plans, in the chosen format.
     pub fn plans(self, reports: &[Report]) -> Result<()> {
+        self.remaining_plans(reports, &[])
+    }
+
+    /// As [`Output::plans`], where the steps of the routers in `shown` have been printed as text already.
+    pub fn remaining_plans(self, reports: &[Report], shown: &[String]) -> Result<()> {
         let (errors, warnings) =
             (Findings::errors(reports), Findings::warnings(reports, |report| &report.plan.warnings));
         self.annotate(&warnings);
@@ -129,7 +134,11 @@ impl Output {
             Format::Json | Format::Markdown => self.outcomes(reports, None)?,
             Format::Dot => self.data(&graph::dot(reports))?,
             Format::Mermaid => self.data(&graph::mermaid(reports))?,
-            Format::Text => self.print(&(text::steps(reports, self.verbose) + &warnings.text(self.verbose)))?,
+            Format::Text => {
+                let rest: Vec<_> =
+                    reports.iter().filter(|report| !shown.contains(&report.router_id)).cloned().collect();
+                self.print(&(text::steps(&rest, self.verbose) + &warnings.text(self.verbose)))?;
+            }
         }
         self.findings(&errors);
         match self.format {

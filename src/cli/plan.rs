@@ -1,17 +1,24 @@
 //! `plan`.
 
 use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::args::{Choice, Planning, State};
 use super::context::Run;
 use super::progress::Bar;
-use super::{Context, Exit};
+use super::{Context, Exit, Format};
 use crate::apply::{Report, Status};
 use crate::desired::export::{self, Export};
-use crate::engine::fleet::{Inquiry, Member};
+use crate::engine::fleet::{Event, Inquiry, Member, Progress};
 use crate::engine::saved::{SavedPlan, Sources};
 use crate::error::{Code, Error, Result};
 use crate::plan::Options;
+use crate::render::text;
+
+/// Once no router has finished for this long, those that have finished are shown without waiting for the rest.
+const LULL: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,6 +47,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         let message = format!("{} exists, and is not a saved plan", out.display());
         return Err(Error::new(Code::FileNotWritten, message, "Give `--out` another name, or remove that file."));
     }
+    let mut shown = Vec::new();
     let reports = match &args.against {
         Some(export) => vec![against(export, &args, &options, context)?],
         None => {
@@ -47,7 +55,15 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             if args.out.is_some() {
                 run.fleet.inquiry = Inquiry::Device;
             }
-            reports(&run, &options, context).await?
+            let output = context.output;
+            // The other formats are one document, which cannot be handed out in parts.
+            let show_early = |finished: &[Report]| {
+                if output.format == Format::Text && output.print(&text::steps(finished, output.verbose)).is_ok() {
+                    shown.extend(finished.iter().map(|report| report.router_id.clone()));
+                }
+            };
+            let members = plan_routers(&run, &run.ids, &options, false, context, show_early).await?;
+            members.into_iter().map(|member| member.report).collect()
         }
     };
     if let Some(out) = &args.out {
@@ -56,7 +72,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         let lab_tags = if simulated { args.choice.selection().tags } else { Vec::new() };
         SavedPlan::write(out, Sources { paths, allowed_paths, options, simulated, lab_tags }, &reports)?;
     }
-    context.output.plans(&reports)?;
+    context.output.remaining_plans(&reports, &shown)?;
     if let Some(out) = args.out.as_ref().filter(|_| reports.iter().any(|report| report.status == Status::Changes)) {
         context.output.note(&format!("saved; to carry it out: mikromcp apply {}{}", out.display(), context.flags()));
     }
@@ -79,12 +95,50 @@ pub(super) async fn members(
     to_apply: bool,
     context: &Context,
 ) -> Result<Vec<Member>> {
+    plan_routers(run, ids, options, to_apply, context, |_| {}).await
+}
+
+/// In the first lull, tells how the finished routers fared, and hands their reports to `show_early`.
+async fn plan_routers(
+    run: &Run,
+    ids: &[String],
+    options: &Options,
+    to_apply: bool,
+    context: &Context,
+    show_early: impl FnOnce(&[Report]),
+) -> Result<Vec<Member>> {
     if options.reconnect.is_some() && run.ids.len() > 1 {
         let message = "`--reconnect` names one address, but several routers are chosen";
         return Err(Error::new(Code::ValidationError, message, "Readdress one router at a time, with `--router`."));
     }
     let bar = Bar::reading(context, ids.len());
-    Ok(run.fleet.plan(ids, &run.files, options, to_apply, &bar.progress).await)
+    let (sender, mut arrivals) = tokio::sync::mpsc::unbounded_channel();
+    let advance_bar = Arc::clone(&bar.progress);
+    let progress: Progress = Arc::new(move |id, event| {
+        if let Event::Planned(report) = &event {
+            let _ = sender.send(Report::clone(report));
+        }
+        advance_bar(id, event);
+    });
+    let mut planning = pin!(run.fleet.plan(ids, &run.files, options, to_apply, &progress));
+    let mut finished = Vec::new();
+    loop {
+        tokio::select! {
+            biased;
+            members = &mut planning => return Ok(members),
+            Some(report) = arrivals.recv() => finished.push(report),
+            () = tokio::time::sleep(LULL), if !finished.is_empty() => break,
+        }
+    }
+    drop(arrivals);
+    finished.sort_by_cached_key(|report| ids.iter().position(|id| *id == report.router_id));
+    let is_awaited = |id: &&str| !finished.iter().any(|report| report.router_id == *id);
+    let awaited: Vec<&str> = ids.iter().map(String::as_str).filter(is_awaited).collect();
+    bar.suspend(|| {
+        show_early(&finished);
+        context.output.tell(&text::so_far(&finished, &awaited));
+    });
+    Ok(planning.await)
 }
 
 /// Plans that will not be applied.
@@ -93,7 +147,7 @@ pub(super) async fn reports(run: &Run, options: &Options, context: &Context) -> 
 }
 
 pub(super) fn read_export(path: &Path) -> Result<Export> {
-    let bytes = crate::yaml::read_bytes(path)?;
+    let bytes = crate::input::read_bytes(path)?;
     export::read(&path.display().to_string(), &bytes)
 }
 

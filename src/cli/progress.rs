@@ -27,6 +27,11 @@ impl Bar {
         Self::new(context, "Applying", steps, "steps", routers)
     }
 
+    /// Runs `write` with the bar off the screen.
+    pub fn suspend(&self, write: impl FnOnce()) {
+        self.bar.suspend(write);
+    }
+
     fn new(context: &Context, doing: &str, length: usize, unit: &str, routers: usize) -> Self {
         let has_logs = context.environment.nonempty("MIKROMCP_LOG_LEVEL").is_some();
         let bar = if has_logs { ProgressBar::hidden() } else { ProgressBar::new(length as u64) };

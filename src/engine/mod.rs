@@ -28,12 +28,9 @@ use crate::model::Model;
 use crate::model::access::Session;
 use crate::mutex::lock;
 use crate::plan::{self, Extent, Goal, Need, Plan, Snapshot};
-use crate::router::Client;
+use crate::router::{Client, DEFAULT_TIMEOUT};
 use crate::survey;
 use crate::text::{Name, Printable};
-
-/// Past RouterOS's own limit of 60 s, so that its answer comes first.
-pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(65);
 
 pub struct Engine {
     pub environment: Environment,

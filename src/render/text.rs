@@ -97,6 +97,16 @@ fn left_alone(summary: Summary) -> String {
     }
 }
 
+/// How the routers that have been planned fared, while others are still awaited.
+pub fn so_far(finished: &[Report], awaited: &[&str]) -> String {
+    let out = &mut String::new();
+    for (outcome, group) in same_outcomes(finished) {
+        put!(out, "{}: {outcome}", ids(&group, most_named(false)));
+    }
+    put!(out, "{BOLD}note:{BOLD:#} still waiting for {}", listed(awaited.iter().copied(), most_named(false)));
+    std::mem::take(out)
+}
+
 /// The last lines of a plan, or of an apply.
 pub fn summary(reports: &[Report], verbose: bool) -> String {
     let out = &mut String::new();

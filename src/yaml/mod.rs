@@ -17,7 +17,6 @@ use crate::error::{Code, Error, Place, Result, Source};
 use crate::input;
 use crate::text::Name;
 
-pub use crate::input::read_bytes;
 pub use emit::{Item, separate};
 
 #[derive(Clone)]
