@@ -161,6 +161,7 @@ fn the_env_file_yields_to_the_process() {
     let text = "\u{feff}MIKROMCP_DEFAULT_ROUTER=edge\r\nLAB_PASS=hunter2\r\n";
     world.write("home/.mikromcp/.env", text);
     world.run("import --menu /ip/pool").expect(0);
+    world.env("MIKROMCP_DEFAULT_ROUTER", "").run("import --menu /ip/pool").expect(0);
 
     world.write("home/.mikromcp/.env", b"LAB_PASS=caf\xE9\r\n");
     let ran = world.run("import --menu /ip/pool").expect(1);

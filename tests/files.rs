@@ -148,6 +148,34 @@ fn the_configuration_and_a_secret_read_the_same_with_any_byte_order_mark() {
 }
 
 #[test]
+fn a_saved_plan_reads_the_same_with_any_byte_order_mark() {
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Api, blank());
+    world.write("a.yaml", POOL);
+    world.run("plan a.yaml --out plan.json").expect(0);
+    for saved in marked(&world.read("plan.json")) {
+        world.write("plan.json", saved);
+        world.run("apply plan.json --yes").expect(0);
+    }
+    assert_eq!(lab.rows("/ip/pool").len(), 1);
+}
+
+#[test]
+fn a_secret_of_one_line_is_never_set_with_invisible_characters_after_it() {
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Api, blank());
+    world.write("a.yaml", "/ppp/secret: [{name: a, password: {file: password.txt}}]");
+    for (saved, meant) in [("one\r", "one"), ("two\r\n\r\n", "two"), ("three\n  \n", "three"), ("a \nb\n\n", "a \nb\n")]
+    {
+        world.write("password.txt", saved);
+        world.run("apply a.yaml --yes").expect(0);
+        assert_eq!(lab.rows("/ppp/secret")[0].str("password"), meant);
+    }
+    world.write("password.txt", "four \r\n");
+    assert_refused(world.run("apply a.yaml --yes"), "ends in a space");
+}
+
+#[test]
 fn a_ca_file_is_read_however_it_was_saved() {
     let mut world = World::new();
     let lab = world.router("edge", Transport::Rest, Options { listen: vec![(Service::WwwSsl, 0)], ..blank() });
@@ -207,6 +235,12 @@ fn a_row_is_not_taken_for_a_header_below_titles() {
     for saved in ["name\nann\nDoe, J\n", "name,rate\nann,5\n\nbob,6,x\n"] {
         assert_refused(show(&[("a.yaml", state), ("s.csv", saved.as_bytes())]), "no name on line 1");
     }
+}
+
+#[test]
+fn the_total_of_a_spreadsheet_is_not_a_row() {
+    assert_refused(queues(b"name,rate\nann,5\nbob,10\nTotal,15\n"), "looks like the total");
+    assert!(queues(b"name,rate\nann,5\nTotal,15\nbob,10\n").expect(0).stdout.contains("name: Total"));
 }
 
 const EXPORT: &str = "# 2026-01-02 10:00:00 by RouterOS 7.20

@@ -30,7 +30,12 @@ impl Environment {
             return Ok(process);
         }
         let mut variables = dotenv::parse(&yaml::read(&path)?)?;
-        variables.extend(process.variables);
+        for (name, value) in process.variables {
+            // Clients pass an empty variable for a setting that was left blank. It must not lift a restriction.
+            if !value.is_empty() || !variables.contains_key(&name) {
+                variables.insert(name, value);
+            }
+        }
         Ok(Self { variables })
     }
 

@@ -138,12 +138,23 @@ impl DataFiles {
         slot.get_or_init(|| self.admit(&path).and_then(|()| Data::read(&path, format)).map(Arc::new)).clone()
     }
 
-    /// The content of a file, without the line end that editors add.
+    /// The content of a file, without the line end that editors add. A single line also loses blank lines after it.
     pub fn secret(&self, path: &Path) -> Result<Text> {
         self.admit(path)?;
         let bytes = input::read_bytes(path)?;
         let decoded = input::decode(&bytes);
         let bytes = decoded.router_bytes().ok_or_else(|| input::not_text(path))?;
-        Ok(bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(bytes).into())
+        let (first_line, rest) =
+            bytes.split_at(bytes.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(bytes.len()));
+        if !rest.trim_ascii().is_empty() {
+            return Ok(bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(bytes).into());
+        }
+        // `echo secret > file` leaves one on Windows. Nobody could log in with the result, nor see why.
+        if first_line.ends_with(b" ") || first_line.ends_with(b"\t") {
+            let message = format!("the line in {} ends in a space or a tab", Printable(&path.display().to_string()));
+            let remedy = "Remove it. If it is part of the value, give the value through `{env:}`.";
+            return Err(Error::new(Code::ValidationError, message, remedy));
+        }
+        Ok(first_line.into())
     }
 }

@@ -44,6 +44,12 @@ impl Line {
         self.cells.iter().all(|cell| is_among(cell, header)) && header.cells.iter().all(|name| is_among(name, self))
     }
 
+    /// Whether it starts with a word that spreadsheets put before their sums.
+    fn names_a_total(&self) -> bool {
+        let first = self.cells.iter().find(|cell| !cell.is_empty()).map_or("", |cell| cell.trim_end_matches(':'));
+        ["total", "totals", "grand total", "sum"].iter().any(|word| first.eq_ignore_ascii_case(word))
+    }
+
     fn fault(&self, message: impl Into<String>, remedy: &str) -> Error {
         Error::new(Code::InvalidSyntax, message, remedy).at(&self.place)
     }
@@ -170,6 +176,12 @@ pub fn parse(source: &Arc<Source>) -> Result<Vec<Value>> {
         return Err(Error::new(Code::InvalidSyntax, format!("{} is empty", source.name()), remedy));
     };
     check_header(header)?;
+    if let [_, .., last] = body
+        && last.names_a_total()
+    {
+        let remedy = "Remove it. If it is an ordinary row, move it above another one.";
+        return Err(last.fault("the last row looks like the total of a spreadsheet", remedy));
+    }
     let mut rows = Vec::with_capacity(body.len());
     // Joined files and paged reports repeat their titles and their header.
     for line in body {

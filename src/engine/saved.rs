@@ -1,7 +1,7 @@
 //! Saved plans: the JSON plan, plus what it takes to make it again.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::BufReader;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use crate::apply::journal::unreadable;
 use crate::apply::{Device, Report};
 use crate::error::{Code, Error, Result};
 use crate::text::Printable;
-use crate::{plan, private};
+use crate::{input, plan, private};
 
 const FORMAT_VERSION: u32 = 2;
 
@@ -115,14 +115,21 @@ impl SavedPlan {
         if !path.is_file() {
             return Ok(None);
         }
-        let open = || private::open_stored(path).map(BufReader::new).map_err(|cause| unreadable(path, &cause));
-        let Ok(Head { format_version }) = serde_json::from_reader(open()?) else { return Ok(None) };
+        let mut bytes = Vec::new();
+        private::open_stored(path)
+            .and_then(|mut file| file.read_to_end(&mut bytes))
+            .map_err(|cause| unreadable(path, &cause))?;
+        let input::Decoded { text, has_bad_bytes, .. } = input::decode(&bytes);
+        let Ok(Head { format_version }) = serde_json::from_str(&text) else { return Ok(None) };
+        if has_bad_bytes {
+            return Err(input::not_text(path));
+        }
         let unusable =
             |why: &str, remedy| Error::new(Code::ValidationError, format!("{} {why}", path.display()), remedy);
         if format_version > FORMAT_VERSION.into() {
             return Err(unusable(&format!("has format version {format_version}"), "Use the release that wrote it."));
         }
-        let Document { mut sources, working_folder, devices, routers, .. } = serde_json::from_reader(open()?)
+        let Document { mut sources, working_folder, devices, routers, .. } = serde_json::from_str(&text)
             .map_err(|_| unusable("is not a saved plan", "Make one with `mikromcp plan --out FILE`."))?;
         // The checkout that we are in comes first: the file may have come from another job.
         if !sources.paths.iter().all(|source| source.exists()) {
