@@ -167,7 +167,7 @@ ip/address: []
 fn omitted_null_empty_and_withheld_are_different() {
     let yaml = "/ppp/secret: [{name: {hex: C4EEEC}, comment: '', routes: null, caller-id: '$${{ x }}', \
                 password: {env: EMPTY, optional: true}, service: {env: 'PSK_${{ router.id }}'}, profile: {file: p.txt}}]";
-    let resolved = State::of(&[("a.yaml", yaml), ("p.txt", "two words \r\n")]).resolved();
+    let resolved = State::of(&[("a.yaml", yaml), ("p.txt", " two words\r\n")]).resolved();
     let row = &resolved.desired.menus["/ppp/secret"].rows[0];
     let text = |bytes: &[u8]| Wanted::Text(bytes.into());
     let values: Vec<_> = row.fields.iter().map(|field| (field.value.clone(), field.secret)).collect();
@@ -176,9 +176,9 @@ fn omitted_null_empty_and_withheld_are_different() {
         (text(b""), false),
         (Wanted::Unset, false),
         (text(b"${{ x }}"), false),
-        (Wanted::Withheld { variable: "EMPTY".into() }, true),
+        (Wanted::Withheld { variable: "EMPTY".into(), around: None }, true),
         (text(b"hunter2"), true),
-        (text(b"two words "), true),
+        (text(b" two words"), true),
     ];
     assert!(values == wanted);
     assert!(!show(&resolved.desired).contains("hunter2"));

@@ -17,3 +17,4 @@ mod layers;
 mod mcp;
 mod pipeline;
 mod router;
+mod secrets;

@@ -3,7 +3,7 @@
 mod access;
 mod changes;
 mod errors;
-mod harness;
+pub mod harness;
 mod http;
 mod steps;
 

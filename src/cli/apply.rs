@@ -107,6 +107,11 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     };
     let base = saved.as_ref().map(|saved| saved.sources.options.clone()).unwrap_or_default();
     let options = args.planning.over(base, context.global.verbose);
+    if saved.is_some() && options.show_scripts {
+        let message = "a saved plan is applied as it was reviewed, so `--show-scripts` does not go with it";
+        let remedy = "To read the scripts, run `plan --show-scripts` on the state files.";
+        return Err(Error::new(Code::ValidationError, message, remedy));
+    }
     let run = match &saved {
         None => context.prepare(&args.state, &args.choice).await?,
         Some(saved) if saved.sources.simulated != context.global.lab => {

@@ -183,6 +183,15 @@ pub(super) struct Planning {
     /// Rewrite secrets that the router will not show: all of them, or those of one menu or row (repeatable)
     #[arg(long, value_name = "MENU[:ROW-GLOB]", num_args = 0..=1, default_missing_value = "", value_parser = rotation)]
     rotate_secrets: Vec<String>,
+    #[command(flatten)]
+    showing: Showing,
+}
+
+#[derive(Args)]
+pub(super) struct Showing {
+    /// Show scripts and files whole. Without it, the literals and URLs that only the router has are hidden
+    #[arg(long)]
+    pub show_scripts: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -207,6 +216,7 @@ impl Planning {
             reconnect: self.reconnect.clone().or(saved.reconnect),
             rotate_secrets: [&saved.rotate_secrets[..], &self.rotate_secrets].concat(),
             list_unchanged: verbose,
+            show_scripts: self.showing.show_scripts,
             ..saved
         }
     }

@@ -1,6 +1,6 @@
 //! `drift`.
 
-use super::args::{Choice, State};
+use super::args::{Choice, Showing, State};
 use super::{Context, Exit, Format, plan};
 use crate::apply::Status;
 use crate::engine::fleet::Inquiry;
@@ -16,13 +16,20 @@ pub(super) struct Args {
     state: State,
     #[command(flatten)]
     choice: Choice,
+    #[command(flatten)]
+    showing: Showing,
 }
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     let mut run = context.prepare(&args.state, &args.choice).await?;
     run.fleet.inquiry = Inquiry::Guard;
     // Nothing is removed here, and many extra rows are drift like any other.
-    let options = Options { differences_only: true, allow_mass_removal: true, ..Options::default() };
+    let options = Options {
+        differences_only: true,
+        allow_mass_removal: true,
+        show_scripts: args.showing.show_scripts,
+        ..Options::default()
+    };
     let (output, reports) = (context.output, plan::reports(&run, &options, context).await?);
     match output.format {
         Format::Json => output.routers(&reports.iter().map(Drift::of).collect::<Vec<_>>())?,

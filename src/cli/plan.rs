@@ -25,7 +25,7 @@ pub(super) struct Args {
     #[command(flatten)]
     state: State,
     /// Save the plan, so that `apply FILE` does exactly this or nothing
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", conflicts_with = "show_scripts")]
     out: Option<PathBuf>,
     /// Exit with 2 if there are changes
     #[arg(long)]

@@ -363,8 +363,10 @@ fn absorb(kept: &mut DesiredRow, later: DesiredRow) {
     for field in later.fields {
         match kept.fields.iter_mut().find(|known| known.name == field.name) {
             Some(known) => {
-                let secret = field.secret || known.secret && known.value == field.value;
-                *known = Declared { secret, ..field };
+                // Repeating a secret's value in the clear does not lift its marks.
+                if field.secret || !known.secret || known.value != field.value {
+                    *known = field;
+                }
             }
             None => kept.fields.push(field),
         }

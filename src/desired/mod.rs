@@ -9,6 +9,7 @@ pub mod export;
 mod expr;
 mod files;
 mod form;
+mod gapped;
 pub mod import;
 mod merge;
 mod quoting;
@@ -21,6 +22,7 @@ mod table;
 
 pub use document::{menu_or_unknown, menu_path};
 pub use files::{Files, Resolved, Subject};
+pub use gapped::Gapped;
 pub use selector::{Selector, Term};
 pub use show::{is_hidden, show};
 pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, MaxRemove, Wanted};

@@ -7,10 +7,10 @@ use minijinja::Value;
 
 use super::data::DataFiles;
 use super::document::{BlockForm, Document, invalid};
-use super::expr::{self, Context, Limits, List, Scope, Template, Tree};
+use super::expr::{self, Context, Limits, List, Scope, Secrets, Template, Tree};
 use super::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
 use super::merge::{Incoming, Merger};
-use super::{Block, Declared, Desired, DesiredRow, Resolved, Selector, Subject, Term, Wanted};
+use super::{Block, Declared, Desired, DesiredRow, Gapped, Resolved, Selector, Subject, Term, Wanted};
 use crate::catalog::Menu;
 use crate::error::{Caveat, Code, Error, Place, Result, Warning};
 use crate::text::{Name, Printable, Text};
@@ -20,7 +20,7 @@ const PROBLEMS_PER_FEED: usize = 10;
 
 struct Resolver<'a> {
     router: &'a Subject,
-    env: &'a dyn Fn(&str) -> Option<String>,
+    read_variable: &'a dyn Fn(&str) -> Result<Option<Text>>,
     menus: IndexMap<Name, Merger>,
     problems: Vec<Error>,
     warnings: Vec<Warning>,
@@ -36,8 +36,14 @@ pub fn resolve(
         .iter()
         .flat_map(|document| document.vars.iter().map(|(name, tree)| (name.as_str(), tree, document.folder.as_path())));
     let limits = if documents.iter().any(|document| document.is_inline) { Limits::INLINE } else { Limits::OF_FILES };
-    let context = Context::new(router, vars, data, limits);
-    let mut resolver = Resolver { router, env, menus: IndexMap::new(), problems: Vec::new(), warnings: Vec::new() };
+    // An empty secret counts as missing: that is what CI makes of one that was never stored.
+    let read_variable = &|name: &str| {
+        check_variable(router, name)?;
+        Ok(env(name).filter(|value| !value.is_empty()).map(Text::from))
+    };
+    let context = Context::new(router, vars, data, Secrets::new(read_variable), limits);
+    let mut resolver =
+        Resolver { router, read_variable, menus: IndexMap::new(), problems: Vec::new(), warnings: Vec::new() };
     for document in documents {
         for block in &document.blocks {
             if context.budget.is_spent() && !resolver.problems.is_empty() {
@@ -77,7 +83,7 @@ fn gather<T>(outcomes: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T
 }
 
 fn holds(condition: Option<&Tree>, scope: Scope, otherwise: bool) -> Result<bool> {
-    condition.map_or(Ok(otherwise), |tree| tree.value(&scope).map(|value| expr::is_true(&value)))
+    condition.map_or(Ok(otherwise), |tree| tree.holds(&scope))
 }
 
 impl Resolver<'_> {
@@ -182,7 +188,7 @@ impl Resolver<'_> {
         let row = DesiredRow {
             place: form.place.clone(),
             block: 0,
-            fields: gather(form.fields.iter().map(|field| self.field(field, scope, origin)))?,
+            fields: gather(form.fields.iter().map(|field| self.field(self.menus[at].menu(), field, scope, origin)))?,
             was: anchor(&directives.was)?.map(|was| Box::new(was.within(self.menus[at].scope()))),
             is_new: directives.is_new,
             before: anchor(&directives.before)?,
@@ -192,7 +198,7 @@ impl Resolver<'_> {
         self.menus[at].add(Incoming { row, identity: form.identity.as_ref(), overrides, is_fed, origin })
     }
 
-    fn field(&self, form: &FieldForm, scope: Scope, origin: Option<&Place>) -> Result<Declared> {
+    fn field(&self, menu: &Menu, form: &FieldForm, scope: Scope, origin: Option<&Place>) -> Result<Declared> {
         let value = match &form.given {
             Given::Text(Template::Fixed(text)) => Wanted::Text(text.clone()),
             Given::Secret(secret) => self.secret(secret, scope).map_err(|error| match error.place {
@@ -203,27 +209,43 @@ impl Resolver<'_> {
                 [None] if !matches!(given, Given::List(_)) => Wanted::Unset,
                 [Some(text)] => Wanted::Text(text.clone()),
                 items => {
-                    let items: Option<Vec<_>> = items.iter().map(|item| item.as_ref().map(Text::as_bytes)).collect();
+                    let items: Option<Vec<_>> = items.iter().map(Option::as_ref).collect();
                     let fault =
                         || invalid(&form.value_place, "a list of values cannot hold `null`", "Remove that item.");
-                    Wanted::Text(items.ok_or_else(fault)?.join(&b',').into())
+                    Wanted::Text(Text::join(items.ok_or_else(fault)?, ","))
                 }
             },
+        };
+        let secret =
+            matches!(form.given, Given::Secret(_)) || matches!(&value, Wanted::Text(text) if text.has_secret());
+        let value = match value {
+            Wanted::Text(text) => match Gapped::find(&text) {
+                None => Wanted::Text(menu.conceal(&form.name, &text)),
+                Some(gapped) => {
+                    let variable = gapped.variables[0].clone();
+                    Wanted::Withheld { variable, around: (!gapped.is_bare()).then(|| Arc::new(gapped)) }
+                }
+            },
+            other => other,
         };
         // A bad value in a feed is the fault of its line, not of the template.
         let is_item = matches!(&form.given, Given::Text(Template::Whole(expression)) if expression.is_item);
         Ok(Declared {
             name: form.name.clone(),
             value,
-            secret: matches!(form.given, Given::Secret(_)),
+            secret,
             name_place: form.name_place.clone(),
             value_place: origin.filter(|_| is_item).unwrap_or(&form.value_place).clone(),
         })
     }
 
-    /// An empty secret counts as missing: that is what CI makes of one that was never stored.
     fn secret(&self, secret: &Secret, scope: Scope) -> Result<Wanted> {
         let name = secret.name.text(&scope)?;
+        // Errors name the file or the variable.
+        if name.has_secret() {
+            let message = "`env()` cannot be a part of the name in `{env:}` or `{file:}`";
+            return Err(Error::new(Code::ValidationError, message, "Use a var for that."));
+        }
         let (value, missing, remedy) = if secret.is_file {
             let path = scope.folder.join(&*name.lossy());
             let value = path.exists().then(|| scope.context.files.secret(&path)).transpose()?;
@@ -233,8 +255,7 @@ impl Resolver<'_> {
                 "Create it. Its path starts from this file's folder.",
             )
         } else {
-            self.check_variable(&name.lossy())?;
-            let value = (self.env)(&name.lossy()).map(Text::from);
+            let value = (self.read_variable)(&name.lossy())?;
             (
                 value,
                 format!("the variable `{name}` is not set"),
@@ -242,26 +263,26 @@ impl Resolver<'_> {
             )
         };
         match value.filter(|value| !value.is_empty()) {
-            Some(value) => Ok(Wanted::Text(value)),
-            None if secret.optional => Ok(Wanted::Withheld { variable: name.lossy().into() }),
+            Some(value) => Ok(Wanted::Text(value.as_secret())),
+            None if secret.optional => Ok(Wanted::Withheld { variable: name.lossy().into(), around: None }),
             None => Err(Error::new(Code::MissingSecret, missing, remedy)),
         }
     }
+}
 
-    fn check_variable(&self, name: &str) -> Result<()> {
-        // Windows ignores the case of variables.
-        let upper = name.to_uppercase();
-        let credentials = &self.router.credential_variables;
-        let (message, remedy) =
-            if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c)) {
-                ("`env` takes the name of a variable".into(), "Write the name alone, as in `{env: WIFI_PASSWORD}`.")
-            } else if upper.starts_with("MIKROMCP_") || credentials.contains(name) || credentials.contains(&upper) {
-                (format!("`{name}` is one of mikromcp's own variables"), "A state cannot read those. Use another name.")
-            } else {
-                return Ok(());
-            };
-        Err(Error::new(Code::ValidationError, message, remedy))
-    }
+fn check_variable(router: &Subject, name: &str) -> Result<()> {
+    // Windows ignores the case of variables.
+    let upper = name.to_uppercase();
+    let credentials = &router.credential_variables;
+    let (message, remedy) =
+        if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c)) {
+            ("`env` takes the name of a variable".into(), "Write the name alone, as in `{env: WIFI_PASSWORD}`.")
+        } else if upper.starts_with("MIKROMCP_") || credentials.contains(name) || credentials.contains(&upper) {
+            (format!("`{name}` is one of mikromcp's own variables"), "A state cannot read those. Use another name.")
+        } else {
+            return Ok(());
+        };
+    Err(Error::new(Code::ValidationError, message, remedy))
 }
 
 /// The items of a value, where `None` is `null`.
@@ -290,7 +311,11 @@ fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Opt
 
 fn selector_of(menu: &Menu, place: &Place, terms: &[FieldForm], scope: Scope) -> Result<Selector> {
     let term = |form: &FieldForm| {
-        Ok(Term::new(menu, form.name.clone(), form.name_place.clone(), alternatives(&form.given, form, scope)?))
+        let any_of = alternatives(&form.given, form, scope)?;
+        for text in any_of.iter().flatten() {
+            Gapped::refuse_in(text).map_err(|error| error.at(&form.value_place))?;
+        }
+        Ok(Term::new(menu, form.name.clone(), form.name_place.clone(), any_of))
     };
     Ok(Selector { place: place.clone(), terms: gather(terms.iter().map(term))? })
 }

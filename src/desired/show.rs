@@ -20,23 +20,10 @@ pub fn is_hidden(menu: &Menu, name: &str) -> bool {
     menu.is_secret(name) || menu.field_is(name, Trait::Private) && !menu.is_script(name)
 }
 
-impl Desired {
-    pub fn marked(&self) -> Self {
-        let mut marked = self.clone();
-        for field in marked.menus.values_mut().flat_map(|menu| &mut menu.rows).flat_map(|row| &mut row.fields) {
-            if let (Wanted::Text(text), true) = (&mut field.value, field.secret) {
-                *text = text.as_secret();
-            }
-        }
-        marked
-    }
-}
-
 /// A router's merged state, without its secrets.
 ///
 /// A key cannot repeat, so where the blocks of a menu differ in what they own, further documents follow.
 pub fn show(desired: &Desired) -> String {
-    let desired = &desired.marked();
     let mut documents: Vec<String> = Vec::new();
     for (path, declared) in &desired.menus {
         for (at, section) in sections(declared, &menu_or_unknown(path)).into_iter().enumerate() {
@@ -95,7 +82,10 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
     let fields = row.fields.iter().map(|field| {
         let item = match &field.value {
             Wanted::Unset => Item::Null,
-            Wanted::Text(text) if !is_hidden(menu, &field.name) => literal(&menu.conceal(&field.name, text).shown()),
+            Wanted::Text(text) if !is_hidden(menu, &field.name) => literal(&text.shown()),
+            Wanted::Withheld { around: Some(gapped), .. } if !is_hidden(menu, &field.name) => {
+                literal(&Text::join(&gapped.pieces, HIDDEN).shown())
+            }
             _ => HIDDEN.into(),
         };
         (field.name.clone(), item)

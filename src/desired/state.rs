@@ -3,9 +3,11 @@
 //! Its shape is right. Whether menus, fields and values exist is for the planner to say, since
 //! the router has the last word on those.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
-use super::Selector;
+use super::{Gapped, Selector};
 use crate::error::Place;
 use crate::model::Fields;
 use crate::text::{Name, Text};
@@ -66,7 +68,7 @@ pub struct DesiredRow {
 pub struct Declared {
     pub name: Name,
     pub value: Wanted,
-    /// It came from `{env:}` or `{file:}`, so it is secret whatever the field.
+    /// Some or all of it came from `{env:}`, `{file:}` or `env()`, and so is secret whatever the field.
     pub secret: bool,
     pub name_place: Place,
     pub value_place: Place,
@@ -79,7 +81,8 @@ pub enum Wanted {
     /// `null`.
     Unset,
     /// An optional secret whose variable is not set: the router keeps what it has.
-    Withheld { variable: Name },
+    /// `around` is the rest of the text, where the secret is only a part of it.
+    Withheld { variable: Name, around: Option<Arc<Gapped>> },
 }
 
 impl std::fmt::Debug for Declared {

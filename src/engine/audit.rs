@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
 use crate::private;
+use crate::text::{Text, url};
 
 /// Never logged, at any depth. Beyond the usual names: what holds scripts, variables or whole states.
 const DROPPED: [&str; 20] = [
@@ -54,6 +55,7 @@ pub fn without_secrets(params: &Value) -> Value {
             kept.map(|(key, value)| (key.clone(), without_secrets(value))).collect()
         }
         Value::Array(items) => items.iter().map(without_secrets).collect(),
+        Value::String(text) => json!(Text::from(text.as_str()).hiding(url::secret_ranges(text.as_bytes()))),
         other => other.clone(),
     }
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::steps::{self, StepTool};
-use crate::engine::is_secret_parameter;
+use crate::engine::{is_secret_parameter, without_secrets};
 use crate::error::{Code, Error, suggest};
 use crate::text::{Printable, closest, count};
 
@@ -95,7 +95,7 @@ impl Violations {
                 let is_plain = matches!(schema["type"].as_str(), Some("string" | "integer" | "boolean"));
                 let value = &**error.instance();
                 if is_plain && !value.is_object() && !value.is_array() && !is_secret_parameter(name) {
-                    more["actual_value"] = value.clone();
+                    more["actual_value"] = without_secrets(value);
                 }
                 if let Some(constraint) = constraint(keyword, &schema[keyword]) {
                     more["constraints"] = json!([constraint]);

@@ -50,7 +50,7 @@ fn check_selectors(declared: &DesiredMenu) -> Result<()> {
     declared
         .selectors()
         .flat_map(|selector| &selector.terms)
-        .try_for_each(|term| check_selectable(&menu, &term.name).map_err(|error| error.at(&term.place)))
+        .try_for_each(|term| check_selectable(&menu, term).map_err(|error| error.at(&term.place)))
 }
 
 impl Call {

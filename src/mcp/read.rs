@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::describe::unknown_menu;
 use super::reply::{PAGE_BYTES, Reply};
-use crate::catalog::{self, Menu};
+use crate::catalog::{self, Field, Menu};
 use crate::desired::{self, Selector, Term, import, menu_path};
 use crate::error::{Code, Error, Result, Source, suggest};
 use crate::model::label;
@@ -68,8 +68,10 @@ impl Page {
 }
 
 /// With globs, a selector could spell out a secret letter by letter.
-pub fn check_selectable(menu: &Menu, name: &str) -> Result<()> {
-    if desired::is_hidden(menu, name) || menu.is_script(name) {
+pub fn check_selectable(menu: &Menu, term: &Term) -> Result<()> {
+    let name = &term.name;
+    let may_hold_secret = menu.field(name).is_some_and(Field::may_hold_secret);
+    if desired::is_hidden(menu, name) || menu.is_script(name) || may_hold_secret && term.has_glob() {
         let message = format!("`{}` of {} is hidden, so it cannot pick out rows", Printable(name), menu.path);
         return Err(Error::new(Code::InvalidValue, message, "Pick them out by another field."));
     }
@@ -85,9 +87,9 @@ impl Call {
                 let message = format!("{} has no field `{}`", menu.path, Printable(name));
                 return Err(Error::new(Code::UnknownField, message, remedy));
             }
-            check_selectable(menu, name)?;
             let text = Text::from(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-            Ok(Term::new(menu, name.into(), place.clone(), [Some(text)]))
+            let term = Term::new(menu, name.into(), place.clone(), [Some(text)]);
+            check_selectable(menu, &term).map(|()| term)
         };
         let terms = self.arguments["where"].as_object().into_iter().flatten().map(term).collect::<Result<_>>()?;
         Ok(Selector { place, terms })

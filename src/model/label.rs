@@ -4,21 +4,13 @@ use std::fmt::Write;
 
 use super::Fields;
 use crate::catalog::{Kind, Menu, MenuTrait, Trait};
-use crate::text::{HIDDEN, Name};
+use crate::text::Name;
 
 /// A row as an operator would name it: `lan`, `192.0.2.1/24 on lan`, `input: drop invalid`.
 pub fn label(menu: &Menu, row: &Fields) -> String {
-    label_hiding(menu, row, |_| false)
-}
-
-/// As [`label`], for a row with secrets that the catalog does not know of.
-pub fn label_hiding(menu: &Menu, row: &Fields, is_secret: impl Fn(&str) -> bool) -> String {
     const LONGEST: usize = 100;
-    let show = |name: &str| {
-        row.get(name)
-            .filter(|text| !text.is_empty())
-            .map(|text| if is_secret(name) { HIDDEN.to_owned() } else { menu.conceal(name, text).to_string() })
-    };
+    let show =
+        |name: &str| row.get(name).filter(|text| !text.is_empty()).map(|text| menu.conceal(name, text).to_string());
     if menu.kind == Kind::Settings {
         return String::new();
     }

@@ -13,7 +13,7 @@ mod store;
 mod table;
 
 pub use claim::{Claim, Claims};
-pub use label::{label, label_hiding, title};
+pub use label::{label, title};
 pub use marking::conceal_rows;
 pub use refusal::{Reason, Refusal};
 pub use row::{Fields, Id, MASK, OWN_PREFIX, Op, Row};

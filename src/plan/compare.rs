@@ -4,18 +4,20 @@ use super::edit::{Edit, holds, live_value};
 use super::explain::{self, listed};
 use super::needs::Needs;
 use super::rotation::Rotation;
-use super::{Options, Snapshot};
+use super::{Options, Snapshot, secrets};
 use crate::catalog::{Field, Kind, Menu, Trait};
-use crate::desired::{DesiredMenu, DesiredRow, Wanted};
-use crate::error::{Caveat, Warning};
+use crate::desired::{Declared, DesiredMenu, DesiredRow, Wanted};
+use crate::error::{Caveat, Error, Warning};
 use crate::model::access::{GROUPS, USERS};
-use crate::model::{Fields, MASK, label_hiding};
+use crate::model::{Fields, MASK, label};
 use crate::text::{Name, Text, count};
 
 pub(super) struct Comparer<'a> {
     snapshot: &'a Snapshot,
     options: &'a Options,
     pub needs: Needs<'a>,
+    /// Fields that cannot be compared, and must not pass for unchanged.
+    pub problems: Vec<Error>,
     /// For the menu at hand, as are the two lists below.
     warnings: Vec<Warning>,
     /// Secrets that cannot be compared.
@@ -27,7 +29,15 @@ pub(super) struct Comparer<'a> {
 impl<'a> Comparer<'a> {
     pub fn new(snapshot: &'a Snapshot, options: &'a Options) -> Self {
         let (warnings, incomparable, left_alone) = Default::default();
-        Self { snapshot, options, needs: Needs::new(snapshot), warnings, incomparable, left_alone }
+        Self {
+            snapshot,
+            options,
+            needs: Needs::new(snapshot),
+            problems: Vec::new(),
+            warnings,
+            incomparable,
+            left_alone,
+        }
     }
 
     /// What must be written so that `live` is as declared.
@@ -35,8 +45,12 @@ impl<'a> Comparer<'a> {
         let (mut edit, no) = (Edit::default(), Text::from("no"));
         for declared in row.fields.iter().filter(|field| !menu.is_identity(&field.name)) {
             let name = &declared.name;
+            let filled = self.with_routers_parts(menu, declared, live);
             // Unset, `disabled` would go back to `yes` in the menus whose rows start so.
-            let wanted = declared.text().or((name == "disabled" && declared.value == Wanted::Unset).then_some(&no));
+            let wanted = declared
+                .text()
+                .or(filled.as_ref())
+                .or((name == "disabled" && declared.value == Wanted::Unset).then_some(&no));
             let Some(field) = menu.field(name).filter(|field| field.exists_in(self.snapshot.model.version)) else {
                 // Rehearsal refuses it, even where the router shows the same value.
                 edit.want(menu, name, wanted);
@@ -49,7 +63,7 @@ impl<'a> Comparer<'a> {
                 && field.default.as_ref().is_none_or(String::is_empty)
                 && !field.words.iter().any(|word| word == "none")
                 && wanted.is_none_or(Text::is_empty);
-            if is_left_to_router || matches!(declared.value, Wanted::Withheld { .. }) {
+            if is_left_to_router || (matches!(declared.value, Wanted::Withheld { .. }) && filled.is_none()) {
                 continue;
             } else if field.is(Trait::Ticking) {
                 let message = format!("`{name}` in {} changes by itself, so it is left alone", menu.path);
@@ -67,7 +81,7 @@ impl<'a> Comparer<'a> {
                 if self.rotates(menu, live) || changes_hands(menu, row, live) {
                     edit.want(menu, name, wanted);
                 } else {
-                    self.incomparable.push(explain::field_of(name, &label_without_secrets(menu, row, live)));
+                    self.incomparable.push(explain::field_of(name, &label(menu, live)));
                 }
             } else if field.is(Trait::WriteOnly)
                 || field.is(Trait::Secret)
@@ -81,6 +95,18 @@ impl<'a> Comparer<'a> {
         }
         self.undeclared_fields(menu, row, live, is_pruned, &mut edit);
         edit
+    }
+
+    /// The whole of a text that lacks an optional secret, with the router's part in its place.
+    fn with_routers_parts(&mut self, menu: &Menu, declared: &Declared, live: &Fields) -> Option<Text> {
+        let Wanted::Withheld { around: Some(gapped), .. } = &declared.value else { return None };
+        match secrets::fill(menu, declared, gapped, live_value(menu, live, &declared.name)) {
+            Ok(text) => Some(text),
+            Err(problem) => {
+                self.problems.push(problem);
+                None
+            }
+        }
     }
 
     fn undeclared_fields(&mut self, menu: &Menu, row: &DesiredRow, live: &Fields, is_pruned: bool, edit: &mut Edit) {
@@ -131,7 +157,7 @@ impl<'a> Comparer<'a> {
             if is_pruned && is_resettable {
                 edit.want(menu, name, None);
             } else if is_pruned && !may_be_inherited && looks_chosen(menu, field, text, live) {
-                self.left_alone.push(explain::field_of(name, &label_without_secrets(menu, row, live)));
+                self.left_alone.push(explain::field_of(name, &label(menu, live)));
             } else if menu.holds_rules() && field.is_matcher() {
                 drift.push(format!("`{name}={}`", field.encode(Some(text)).unwrap_or_default()));
             }
@@ -140,7 +166,7 @@ impl<'a> Comparer<'a> {
             let message = format!(
                 "{} `{}` also has {} on the router, which the file does not declare",
                 menu.path,
-                label_without_secrets(menu, row, live),
+                label(menu, live),
                 drift.join(" and ")
             );
             let hint = "Declare it, set it to `null`, or use `prune: true` to have it reset.";
@@ -227,8 +253,4 @@ fn is_as_shipped(menu: &Menu, live: &Fields, name: &str) -> bool {
         stock.first().is_some_and(|(name, value)| has(name, value))
             && stock.get(name).is_some_and(|value| has(name, value))
     })
-}
-
-fn label_without_secrets(menu: &Menu, row: &DesiredRow, live: &Fields) -> String {
-    label_hiding(menu, live, |name| row.get(name).is_some_and(|field| field.secret))
 }

@@ -152,6 +152,7 @@ impl Differ<'_> {
             });
             self.plan.steps.extend(std::iter::once(step).chain(unset));
         }
+        self.plan.problems.append(&mut self.comparer.problems);
         self.plan.warnings.extend(self.comparer.warnings_about(menu, declared));
     }
 
@@ -175,7 +176,7 @@ impl Differ<'_> {
             return step.failing(error.at(&name.value_place));
         }
         let withheld = row.fields.iter().filter_map(|field| {
-            let Wanted::Withheld { variable } = &field.value else { return None };
+            let Wanted::Withheld { variable, .. } = &field.value else { return None };
             let message = format!("a new row in {} needs its `{}`, but `{variable}` is not set", menu.path, field.name);
             Some(
                 Error::new(Code::MissingSecret, message, format!("Set `{variable}`, or remove the field."))

@@ -372,19 +372,6 @@ impl Step {
     pub fn title(&self) -> String {
         title(&self.menu, &self.row)
     }
-
-    /// Hides this step's secrets where the router's refusal repeats them.
-    pub(crate) fn scrub(&self, error: &mut Error) {
-        let sent = self.written().map(|(_, text)| text);
-        let message = Text::from(error.message.as_str()).hiding_echoes_of(sent);
-        if message.has_secret() {
-            error.message = message.shown().lossy().into_owned();
-            error.details.remove("detail");
-            if let crate::error::Origin::Http { body, .. } = &mut error.origin {
-                *body = None;
-            }
-        }
-    }
 }
 
 impl std::fmt::Debug for Step {

@@ -14,7 +14,6 @@ use crate::text::{Name, Text, closest};
 
 /// Every problem that needs no router. `version` is the one that routers.yaml gives, if any.
 pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec<Warning>) {
-    let desired = &desired.marked();
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     // A newer release may have what the catalog lacks; only the router can say.
     let is_newer = version.is_some_and(|version| version.series() > Version::CATALOG);
@@ -111,7 +110,7 @@ fn missing_referents(
         homes.iter().all(|table| table.named(name).is_none()) && stock().all(|stock| stock.as_bytes() != *name)
     };
     let complain = |name: &[u8]| {
-        let name = field.conceal(text).derive(name);
+        let name = text.derive(name);
         let undigited = |word: &str| word.replace(|c: char| c.is_ascii_digit(), "");
         let known = homes.iter().flat_map(|table| table.rows()).filter_map(|row| row.fields.get("name"));
         // A near miss would give a secret away.

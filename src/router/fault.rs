@@ -191,8 +191,8 @@ impl Peer {
             (_, None) => format!("answered {}", reqwest::StatusCode::from_u16(status).unwrap_or_default()),
         };
         let mut error = self.error(code, &what, remedy).with("statusCode", status);
-        if detail.is_some() {
-            error = error.with("detail", &words);
+        if let Some(detail) = detail {
+            error = error.with("detail", detail.shown().lossy());
         }
         // A gateway, or a router that gives no reason, may have failed after the command had run.
         let may_have_run = matches!(status, 408 | 502 | 504)

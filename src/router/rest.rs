@@ -15,8 +15,8 @@ use super::request::{Command, Reply, row};
 use super::tls;
 use crate::config::Tls;
 use crate::error::{Error, NetworkStage, Result};
-use crate::model::Id;
-use crate::text::Text;
+use crate::model::{Fields, Id};
+use crate::text::{Name, Text};
 
 /// RouterOS allows 20 sessions to a service by default, and the operator needs some too.
 pub(super) const CONNECTIONS: usize = 12;
@@ -60,7 +60,7 @@ impl Rest {
         let answer = tokio::time::timeout(timeout, self.exchange(command)).await;
         let (response, body) = answer.map_err(|_| self.peer.timed_out(Some(timeout)))??;
         if !response.status().is_success() {
-            return Err(self.refusal(&response, &body));
+            return Err(self.refusal(command, &response, &body));
         }
         // To a read, no body must not pass for an empty table.
         if body.is_empty() && !matches!(command.verb.as_str(), "print" | "inspect") {
@@ -101,9 +101,12 @@ impl Rest {
         Ok((response, body.into_blocks().concat()))
     }
 
-    fn refusal(&self, response: &Response, body: &[u8]) -> Fault {
+    fn refusal(&self, command: &Command, response: &Response, body: &[u8]) -> Fault {
         let status = response.status().as_u16();
+        let without_echoes =
+            |(name, text): (Name, Text)| (name, text.hiding_echoes_of(command.arguments.iter().map(|(_, sent)| sent)));
         let fields = json::parse(body).ok().and_then(Json::into_fields);
+        let fields: Option<Fields> = fields.map(|fields| fields.into_iter().map(without_echoes).collect());
         let detail = fields.as_ref().and_then(|fields| fields.get("detail"));
         let body = fields.as_ref().map(|fields| {
             let mut body = json!(fields);

@@ -98,6 +98,14 @@ impl Text {
         }
     }
 
+    /// A part of the text, with the marks that fall inside it.
+    #[must_use]
+    pub fn slice(&self, part: Range<usize>) -> Self {
+        let shifted = |at: usize| at.saturating_sub(part.start);
+        let ranges = self.secret_ranges().iter().map(|range| shifted(range.start)..shifted(range.end));
+        Self::from(self.as_bytes().get(part.clone()).unwrap_or_default()).hiding(ranges)
+    }
+
     /// The parts with `separator` between them. Each keeps its marks.
     pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
         let (mut bytes, mut ranges) = (Vec::new(), Vec::new());
@@ -146,8 +154,8 @@ impl Text {
                 }
             }
             if let (Some(first), Some(last)) = (runs.first(), runs.last()) {
-                let start = answer[..first.start].rfind_byte(b' ').map_or(0, |space| space + 1);
-                let end = answer[last.end..].find_byte(b' ').map_or(answer.len(), |space| last.end + space);
+                let start = answer[..=first.start].rfind_byte(b' ').map_or(0, |space| space + 1);
+                let end = answer[last.end - 1..].find_byte(b' ').map_or(answer.len(), |space| last.end - 1 + space);
                 echoes.push(start..end);
             }
         }

@@ -105,7 +105,7 @@ impl Walk<'_> {
             // A refusal can come after part of the work, as with a list of ids.
             let was_run = error.status().is_some_and(|status| !matches!(status, 401 | 403 | 429));
             let has_timed_out = error.category() == Category::RouterTimeout && error.is_outcome_unknown();
-            let (mut is_first, first) = (true, members.first().copied());
+            let mut is_first = true;
             for at in members {
                 let step = &steps[at];
                 let tables = now
@@ -146,8 +146,6 @@ impl Walk<'_> {
                 self.overdue.extend((has_timed_out && state != State::Unknown).then_some(at));
             }
             if is_first {
-                let mut error = error;
-                first.inspect(|at| steps[*at].scrub(&mut error));
                 self.warnings.push(Warning::new(
                     Caveat::ReplyLost,
                     format!("a write landed although its reply said otherwise: {error}"),
@@ -171,7 +169,6 @@ impl Walk<'_> {
         let step = &self.plan.steps[at];
         let mut error =
             if state == State::Unknown { error.clone().outcome_unknown() } else { error.clone().outcome_known() };
-        step.scrub(&mut error);
         error.message = format!("{}: {}", step.title(), error.message);
         error.at(&step.source).with("step", at)
     }

@@ -7,7 +7,7 @@ use minijinja::value::{Kwargs, ValueKind};
 
 use super::memo::Memo;
 use super::value::{List, Record, is_true, kind, render};
-use super::{CLOSE, Scope, fault, index, library, operators, selecting, version};
+use super::{CLOSE, Scope, fault, index, library, operators, secret, selecting, version};
 use crate::desired::data::Format;
 use crate::error::{Code, Error, Place, Result, suggest};
 use crate::text::{Name, Printable, Text};
@@ -42,15 +42,22 @@ struct Lookup {
 
 impl Expression {
     pub fn evaluate(&self, scope: &Scope) -> Result<Value> {
-        let outcome = scope.budget().take_steps(self.size).and_then(|()| (self.step)(scope));
-        outcome.map_err(|error| self.locate(error))
+        let run = || scope.budget().take_steps(self.size).and_then(|()| (self.step)(scope));
+        scope.context.secrets.watch(run).map_err(|error| self.locate(error))
+    }
+
+    pub fn holds(&self, scope: &Scope) -> Result<bool> {
+        let value = secret::revealed(&self.evaluate(scope)?).map_err(|error| self.locate(error))?;
+        Ok(is_true(&value))
     }
 
     /// The positions of the items for which this can be true, if they can be found without trying each. A mistake gives
     /// `None` too, since trying the items reports it.
     pub fn candidates(&self, list: &List, scope: &Scope) -> Option<Vec<usize>> {
         let lookup = self.lookup.as_ref()?;
-        list.items.first()?;
+        if list.items.is_empty() || list.holds_secret {
+            return None;
+        }
         let wanted = (lookup.wanted)(scope).ok()?;
         let wanted = if lookup.is_any_of { &List::of(&wanted)?.items } else { std::slice::from_ref(&wanted) };
         index::positions(list, &lookup.attribute, wanted, scope.budget()).ok()?
@@ -60,7 +67,12 @@ impl Expression {
     pub fn text_of(&self, value: &Value, scope: &Scope) -> Result<Text> {
         let spell = || {
             scope.budget().read(value)?;
-            let text = value.as_str().map_or_else(|| render(value).map(Text::from), |text| Ok(text.into()))?;
+            let text = match (value.as_str(), secret::text_in(value)) {
+                (Some(text), _) => Text::from(text),
+                (_, Some(text)) => text.clone(),
+                _ if secret::is_in(value) => Text::from(render(&secret::revealed(value)?)?).as_secret(),
+                _ => Text::from(render(value)?),
+            };
             scope.budget().yield_text(text.as_bytes().len())?;
             Ok(text)
         };
@@ -103,7 +115,7 @@ impl Compiler {
             fault(message, "Check its quotes and brackets. The syntax is MiniJinja's.").at(place)
         })?;
         let mut walk = Walk { compiler: self, text, depth: 0, size: 0, uses_item: false };
-        let step = walk.strict(&tree).map_err(|error| error.at(place))?;
+        let step = walk.compile(&tree, false).map_err(|error| error.at(place))?;
         let size = walk.size;
         Ok(Expression { step, place: place.clone(), is_item: is_item(&tree), size, lookup: walk.lookup(&tree) })
     }
@@ -209,8 +221,10 @@ impl Walk<'_> {
         Some(Lookup { attribute, wanted, is_any_of: matches!(both.op, BinOpKind::In) })
     }
 
+    /// An operand to compute with: it is defined, and its secrets are revealed.
     fn strict(&mut self, tree: &Expr) -> Result<Step> {
-        self.compile(tree, false)
+        let operand = self.compile(tree, false)?;
+        Ok(step(move |scope| scope.context.secrets.reveal(operand(scope)?)))
     }
 
     fn all<'t>(&mut self, trees: impl IntoIterator<Item = &'t Expr<'t>>) -> Result<Vec<Step>> {
@@ -259,21 +273,28 @@ impl Walk<'_> {
             Expr::BinOp(both) => self.binary(both.op, &both.left, &both.right)?,
             Expr::Compare(chain) => self.chain(chain)?,
             Expr::IfExpr(choice) => {
-                let (test, then) = (self.strict(&choice.test_expr)?, self.strict(&choice.true_expr)?);
+                let (test, then) = (self.strict(&choice.test_expr)?, self.compile(&choice.true_expr, false)?);
                 let otherwise =
-                    choice.false_expr.as_ref().map_or(Ok(step(|_| Ok("".into()))), |tree| self.strict(tree))?;
+                    choice.false_expr.as_ref().map_or(Ok(step(|_| Ok("".into()))), |tree| self.compile(tree, false))?;
                 step(move |scope| if is_true(&test(scope)?) { then(scope) } else { otherwise(scope) })
             }
             Expr::Filter(filter) => {
                 let name = library::find_filter(filter.name)?;
                 let operand = filter.expr.as_ref().ok_or_else(|| unsupported("filter without a value"))?;
                 let (operand, given) = (self.compile(operand, name == "default")?, self.arguments(&filter.args)?);
-                step(move |scope| library::filter(name, &operand(scope)?, &given(scope)?, scope.budget()))
+                step(move |scope| {
+                    let (mut operand, given) = (operand(scope)?, given(scope)?);
+                    if secret::is_in(&operand) && !secret::passes_through(name, &operand, &given) {
+                        operand = scope.context.secrets.reveal(operand)?;
+                    }
+                    library::filter(name, &operand, &given, scope.budget())
+                })
             }
             Expr::Test(test) => {
                 let name = selecting::find_test(test.name)?;
-                let (operand, given) =
-                    (self.compile(&test.expr, name.ends_with("defined"))?, self.arguments(&test.args)?);
+                let asks_if_defined = name.ends_with("defined");
+                let operand = if asks_if_defined { self.compile(&test.expr, true)? } else { self.strict(&test.expr)? };
+                let given = self.arguments(&test.args)?;
                 step(move |scope| Ok(selecting::test(name, &operand(scope)?, &given(scope)?, scope.budget())?.into()))
             }
             Expr::Call(call) => self.call(call)?,
@@ -292,7 +313,7 @@ impl Walk<'_> {
     }
 
     fn list<'t>(&mut self, items: &'t [Expr<'t>]) -> Result<Step> {
-        let items = self.all(items)?;
+        let items = items.iter().map(|item| self.compile(item, false)).collect::<Result<Vec<_>>>()?;
         Ok(step(move |scope| items.iter().map(|item| item(scope)).collect::<Result<Vec<_>>>().map(List::value)))
     }
 
@@ -306,7 +327,10 @@ impl Walk<'_> {
         };
         let (whole, name) = (self.compile(whole, may_lack)?, name.map(Name::from));
         Ok(step(move |scope| {
-            let (whole, key) = (whole(scope)?, key(scope)?);
+            let (mut whole, key) = (whole(scope)?, key(scope)?);
+            if secret::text_in(&whole).is_some() {
+                whole = scope.context.secrets.reveal(whole)?;
+            }
             scope.budget().read(&key)?;
             // A letter of a text is found by counting up to it.
             if whole.as_str().is_some() {
@@ -397,6 +421,19 @@ impl Walk<'_> {
         })
     }
 
+    fn env(&mut self, arguments: &[CallArg]) -> Result<Step> {
+        self.compiler.allow_outside("env()")?;
+        let (name, optional) = match arguments {
+            [CallArg::Pos(name)] => (self.strict(name)?, step(|_| Ok(false.into()))),
+            [CallArg::Pos(name), CallArg::Kwarg("optional", optional)] => (self.strict(name)?, self.strict(optional)?),
+            _ => {
+                let remedy = "Write `env(\"NAME\")` or `env(\"NAME\", optional=true)`.";
+                return Err(fault("`env` takes the name of a variable", remedy));
+            }
+        };
+        Ok(step(move |scope| scope.context.secrets.env(&as_key(&name, scope)?, is_true(&optional(scope)?))))
+    }
+
     fn call(&mut self, call: &ast::Call) -> Result<Step> {
         let Expr::Var(function) = &call.expr else { return Err(unsupported("methods")) };
         let format = match function.id {
@@ -405,10 +442,12 @@ impl Walk<'_> {
                 let memo = Memo::default();
                 return Ok(step(move |scope| library::range(&given(scope)?, &memo, scope.budget())));
             }
+            "env" => return self.env(&call.args),
             "lines" => Format::Lines,
             "data" => Format::ByExtension,
             other => {
-                let remedy = suggest(other, ["data", "lines", "range"], "There are `data`, `lines` and `range`.");
+                let remedy =
+                    suggest(other, ["data", "env", "lines", "range"], "There are `data`, `env`, `lines` and `range`.");
                 return Err(fault(format!("there is no function `{other}`"), remedy));
             }
         };

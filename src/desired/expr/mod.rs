@@ -12,6 +12,7 @@ mod library;
 mod memo;
 mod operators;
 mod scope;
+mod secret;
 mod selecting;
 mod sorting;
 mod value;
@@ -23,7 +24,8 @@ use minijinja::Value;
 pub use budget::Limits;
 pub use compile::{Compiler, Expression};
 pub use scope::{Context, Scope};
-pub use value::{List, Record, from_node, is_true, items, kind};
+pub use secret::Secrets;
+pub use value::{List, Record, from_node, items, kind};
 
 use crate::error::{Code, Error, Place, Result};
 use crate::text::{Name, Text};
@@ -72,7 +74,7 @@ impl Template {
     pub fn value(&self, scope: &Scope) -> Result<Value> {
         match self {
             Self::Whole(expression) => expression.evaluate(scope),
-            _ => Ok(self.text(scope)?.lossy().into()),
+            _ => Ok(secret::value_of(self.text(scope)?)),
         }
     }
 
@@ -88,9 +90,9 @@ impl Template {
                     if let Self::Fixed(_) = part {
                         scope.budget().yield_text(text.as_bytes().len())?;
                     }
-                    joined.extend_from_slice(text.as_bytes());
+                    joined.push(text);
                 }
-                Ok(joined.into())
+                Ok(Text::join(&joined, ""))
             }
         }
     }
@@ -142,6 +144,14 @@ impl Tree {
         match self {
             Self::Scalar(Template::Whole(expression)) => expression.candidates(list, scope),
             _ => None,
+        }
+    }
+
+    /// As the value of `$if` or `$absent`.
+    pub fn holds(&self, scope: &Scope) -> Result<bool> {
+        match self {
+            Self::Scalar(Template::Whole(expression)) => expression.holds(scope),
+            _ => Ok(value::is_true(&secret::revealed(&self.value(scope)?)?)),
         }
     }
 

@@ -12,7 +12,7 @@ use super::budget::{Budget, Limits};
 use super::compile::undefined;
 use super::value::{List, Record};
 use super::vars::{Definition, Vars};
-use super::{Tree, fault, version};
+use super::{Secrets, Tree, fault, version};
 use crate::desired::Subject;
 use crate::desired::data::{Data, DataFiles, Format};
 use crate::error::{Error, Place, Result};
@@ -51,6 +51,7 @@ impl Object for Router {
 pub struct Context<'a> {
     pub files: &'a DataFiles,
     pub budget: Budget,
+    pub(super) secrets: Secrets<'a>,
     router: Arc<Router>,
     vars: Vars<'a>,
     read: RefCell<Vec<Arc<Data>>>,
@@ -62,6 +63,7 @@ impl<'a> Context<'a> {
         router: &'a Subject,
         vars: impl Iterator<Item = (&'a str, &'a Tree, &'a Path)>,
         files: &'a DataFiles,
+        secrets: Secrets<'a>,
         limits: Limits,
     ) -> Self {
         let of_files = vars.map(|(name, tree, folder)| (name, Definition::OfFile(tree, folder)));
@@ -70,6 +72,7 @@ impl<'a> Context<'a> {
         Self {
             files,
             budget: Budget::new(limits),
+            secrets,
             router: Arc::new(Router {
                 id: Value::from(&router.id),
                 host: Value::from(&router.host),

@@ -9,7 +9,7 @@ use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use super::budget::Budget;
 use super::index::Indexes;
 use super::memo::Memo;
-use super::{fault, version};
+use super::{fault, secret, version};
 use crate::catalog::scalar;
 use crate::error::{Code, Error, Place, Result};
 use crate::text::Name;
@@ -29,6 +29,7 @@ pub struct Record {
     pub place: Option<Place>,
     fields: IndexMap<Name, Value, foldhash::fast::RandomState>,
     ignores_case: bool,
+    pub(super) holds_secret: bool,
     weight: usize,
     depth: usize,
     memo: OnceLock<Box<Memo>>,
@@ -40,7 +41,8 @@ impl Record {
         let (weight, depth) = measure(fields.values());
         let name_bytes: usize = fields.keys().map(|name: &Name| name.len()).sum();
         let weight = weight.saturating_add(name_bytes / BYTES_PER_WEIGHT);
-        Self { place, fields, ignores_case: false, weight, depth, memo: OnceLock::new() }
+        let holds_secret = fields.values().any(secret::is_in);
+        Self { place, fields, ignores_case: false, holds_secret, weight, depth, memo: OnceLock::new() }
     }
 
     pub fn value(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
@@ -51,6 +53,15 @@ impl Record {
     #[allow(dead_code)]
     pub fn row(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
         Value::from_object(Self { ignores_case: true, ..Self::new(place, fields) })
+    }
+
+    pub(super) fn fields(&self) -> impl Iterator<Item = (&Name, &Value)> {
+        self.fields.iter()
+    }
+
+    /// One like this, with other values.
+    pub(super) fn with_fields(&self, fields: Vec<(Name, Value)>) -> Value {
+        Value::from_object(Self { ignores_case: self.ignores_case, ..Self::new(self.place.clone(), fields) })
     }
 
     pub(super) fn memo(&self) -> &Memo {
@@ -95,6 +106,7 @@ pub struct List {
     depth: usize,
     /// One group of `groupby`, whose two items are also called `grouper` and `list`.
     is_group: bool,
+    pub(super) holds_secret: bool,
     memo: OnceLock<Box<Memo>>,
     indexes: OnceLock<Box<Indexes>>,
 }
@@ -102,11 +114,17 @@ pub struct List {
 impl List {
     fn new(items: Vec<Value>) -> Self {
         let (weight, depth) = measure(items.iter());
-        Self { items, weight, depth, is_group: false, memo: OnceLock::new(), indexes: OnceLock::new() }
+        let holds_secret = items.iter().any(secret::is_in);
+        Self { items, weight, depth, is_group: false, holds_secret, memo: OnceLock::new(), indexes: OnceLock::new() }
     }
 
     pub fn value(items: Vec<Value>) -> Value {
         Value::from_object(Self::new(items))
+    }
+
+    /// One like this, with other items.
+    pub(super) fn with_items(&self, items: Vec<Value>) -> Value {
+        Value::from_object(Self { is_group: self.is_group, ..Self::new(items) })
     }
 
     pub fn of(value: &Value) -> Option<&Self> {
@@ -149,6 +167,8 @@ pub fn weight(value: &Value) -> usize {
 fn weight_and_depth(value: &Value) -> (usize, usize) {
     if let Some(text) = value.as_str() {
         (1 + text.len() / BYTES_PER_WEIGHT, 0)
+    } else if let Some(text) = secret::text_in(value) {
+        (1 + text.as_bytes().len() / BYTES_PER_WEIGHT, 0)
     } else if let Some(list) = List::of(value) {
         (list.weight, list.depth)
     } else if let Some(record) = value.downcast_object_ref::<Record>() {

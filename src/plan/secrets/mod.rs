@@ -4,14 +4,17 @@
 //! [`Text`](crate::text::Text) does not print. The catalog's secrets are marked when they are read. What is left:
 //!
 //! - `live` marks the router's copies of the values that only the files or the journal call secret;
-//! - `scripts` decides how much of a script's diff is shown.
+//! - `scripts` decides how much of a script's diff is shown;
+//! - `gaps` keeps the router's part of a text whose optional secret is not set.
 
+mod gaps;
 mod live;
 mod scripts;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub(super) use gaps::fill;
 pub(super) use live::Known;
 pub(super) use scripts::shown_sides;
 
@@ -22,7 +25,6 @@ use crate::text::Name;
 pub(super) fn with_marks(goal: &Goal) -> Cow<'_, Goal> {
     match goal {
         Goal::Undo(changes) => Cow::Owned(Goal::Undo(changes.iter().map(Change::marked).collect())),
-        Goal::State(desired) => Cow::Owned(Goal::State(Arc::new(desired.marked()))),
         _ => Cow::Borrowed(goal),
     }
 }

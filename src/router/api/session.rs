@@ -24,11 +24,19 @@ use crate::text::{Name, Text};
 
 type Answer = oneshot::Sender<Result<Reply, Fault>>;
 
+/// A command on its way to the connection.
+struct Queued {
+    words: Vec<Bytes>,
+    /// The arguments that a refusal must not repeat.
+    secrets: Vec<Text>,
+    answer: Answer,
+}
+
 /// The connection closes when the last clone is dropped.
 #[derive(Clone)]
 pub(super) struct Session {
     peer: Arc<Peer>,
-    queue: mpsc::UnboundedSender<(Vec<Bytes>, Answer)>,
+    queue: mpsc::UnboundedSender<Queued>,
 }
 
 impl Session {
@@ -69,7 +77,9 @@ impl Session {
         words.extend(command.filter.iter().map(|word| Bytes::from([b"?", word.as_bytes()].concat())));
         let closed = || self.peer.closed(Code::ConnectionReset, NetworkStage::Request, "closed the connection");
         let (answer, answered) = oneshot::channel();
-        self.queue.send((words, answer)).map_err(|_| closed().before_sending())?;
+        let secrets =
+            command.arguments.iter().map(|(_, text)| text).filter(|text| text.has_secret()).cloned().collect();
+        self.queue.send(Queued { words, secrets, answer }).map_err(|_| closed().before_sending())?;
         answered.await.map_err(|_| closed())?
     }
 }
@@ -77,6 +87,7 @@ impl Session {
 /// A command that has been sent, and its reply so far.
 struct Running {
     answer: Answer,
+    secrets: Vec<Text>,
     /// The `!re` sentences as they were on the wire. As rows, a reply with no end would take ten times the room.
     sentences: Receipt,
     trap: Option<Text>,
@@ -85,7 +96,7 @@ struct Running {
 struct Pump {
     peer: Arc<Peer>,
     wire: Framed<Stream, Codec>,
-    queued: mpsc::UnboundedReceiver<(Vec<Bytes>, Answer)>,
+    queued: mpsc::UnboundedReceiver<Queued>,
     running: HashMap<u64, Running>,
     held: Held,
     /// Scratch space for one sentence.
@@ -102,7 +113,7 @@ impl Pump {
         for running in self.running.into_values() {
             running.answer.send(Err(fault.clone())).ok();
         }
-        while let Some((_, answer)) = self.queued.recv().await {
+        while let Some(Queued { answer, .. }) = self.queued.recv().await {
             answer.send(Err(fault.clone().before_sending())).ok();
         }
     }
@@ -115,13 +126,14 @@ impl Pump {
         }
         // All that is queued goes into one buffer, and out in one flush.
         while let Poll::Ready(next) = self.queued.poll_recv(context) {
-            let Some((mut words, answer)) = next else { return Poll::Ready(Ok(())) };
+            let Some(Queued { mut words, secrets, answer }) = next else { return Poll::Ready(Ok(())) };
             if answer.is_closed() {
                 continue;
             }
             self.last_tag += 1;
             words.push(format!(".tag={}", self.last_tag).into());
-            self.running.insert(self.last_tag, Running { answer, sentences: Receipt::new(&self.held), trap: None });
+            self.running
+                .insert(self.last_tag, Running { answer, secrets, sentences: Receipt::new(&self.held), trap: None });
             self.wire.start_send_unpin(words).map_err(|cause| self.peer.broken(&cause, NetworkStage::Request))?;
         }
         match self.wire.poll_flush_unpin(context) {
@@ -170,9 +182,9 @@ impl Pump {
     }
 
     fn finish(&mut self, tag: u64, value: Option<Text>) {
-        let Some(Running { answer, sentences, trap }) = self.running.remove(&tag) else { return };
+        let Some(Running { answer, secrets, sentences, trap }) = self.running.remove(&tag) else { return };
         let is_login = !std::mem::replace(&mut self.has_answered, true);
-        let outcome = match trap {
+        let outcome = match trap.map(|message| message.hiding_echoes_of(&secrets)) {
             None => self.rows(sentences).map(|rows| Reply { rows, value }),
             Some(message) => {
                 let status = status_of(&message.lossy(), is_login);

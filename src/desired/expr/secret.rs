@@ -1,0 +1,156 @@
+//! `env()`, and what becomes of its value.
+//!
+//! At rest, in a var or an item, secret text is a [`Secret`] that no filter or operator can read. An expression that
+//! computes with one has it *revealed* first. That is noted, and the expression's result is then *concealed* in turn.
+//! So `user.name` stays readable beside `user.password`, while `user.password | upper` is as secret as the password.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use minijinja::Value;
+use minijinja::value::{Object, ObjectRepr};
+
+use super::value::{List, Record, render};
+use super::{fault, sorting};
+use crate::desired::Gapped;
+use crate::error::{Code, Error, Result};
+use crate::text::{Printable, Text};
+
+/// Text of which some or all is secret.
+#[derive(Debug)]
+struct Secret(Text);
+
+impl Object for Secret {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+}
+
+pub fn value_of(text: Text) -> Value {
+    if text.has_secret() { Value::from_object(Secret(text)) } else { text.lossy().into() }
+}
+
+/// The text of a value that is itself a secret.
+pub fn text_in(value: &Value) -> Option<&Text> {
+    value.downcast_object_ref::<Secret>().map(|secret| &secret.0)
+}
+
+/// Whether `value` is a secret, or has one inside.
+pub fn is_in(value: &Value) -> bool {
+    text_in(value).is_some()
+        || List::of(value).is_some_and(|list| list.holds_secret)
+        || value.downcast_object_ref::<Record>().is_some_and(|record| record.holds_secret)
+}
+
+/// Whether a filter only picks or arranges what `operand` holds, without reading a secret.
+pub fn passes_through(filter: &str, operand: &Value, arguments: &[Value]) -> bool {
+    if text_in(operand).is_some() {
+        return filter == "default" && arguments.len() < 2;
+    }
+    let attribute = match filter {
+        "default" | "first" | "items" | "last" | "length" | "list" | "reverse" => return true,
+        "dictsort" => return arguments.is_empty(),
+        "selectattr" | "rejectattr" => arguments.first().cloned(),
+        "groupby" => sorting::named(arguments, "attribute").or(arguments.first().cloned()),
+        "map" | "sort" | "unique" => sorting::named(arguments, "attribute"),
+        _ => None,
+    };
+    let (Some(list), Some(paths)) = (List::of(operand), attribute.as_ref().and_then(Value::as_str)) else {
+        return false;
+    };
+    let is_secret = |item, path: &str| sorting::attribute(item, path.trim()).is_ok_and(|value| is_in(&value));
+    !list.items.iter().any(|item| paths.split(',').any(|path| is_secret(item, path)))
+}
+
+/// The variables that one router's expressions can read.
+pub struct Secrets<'a> {
+    /// Refuses a name that a state may not read. `None` is a variable that is not set.
+    read: &'a dyn Fn(&str) -> Result<Option<Text>>,
+    /// Whether the expression that is being evaluated has revealed a secret.
+    was_revealed: Cell<bool>,
+}
+
+impl<'a> Secrets<'a> {
+    pub fn new(read: &'a dyn Fn(&str) -> Result<Option<Text>>) -> Self {
+        Self { read, was_revealed: Cell::new(false) }
+    }
+
+    /// `env(name, optional=is_optional)`.
+    pub(super) fn env(&self, name: &str, is_optional: bool) -> Result<Value> {
+        match (self.read)(name)? {
+            Some(text) => Ok(value_of(text.as_secret())),
+            None if is_optional => Ok(value_of(Gapped::placeholder(name))),
+            None => Err(Error::new(
+                Code::MissingSecret,
+                format!("the variable `{}` is not set", Printable(name)),
+                "Set it, or add `optional=true` to keep what the router has.",
+            )),
+        }
+    }
+
+    /// Runs one expression. If it revealed a secret, its result is secret, and so is the reason why it failed.
+    pub(super) fn watch(&self, evaluate: impl FnOnce() -> Result<Value>) -> Result<Value> {
+        let outer = self.was_revealed.replace(false);
+        let outcome = evaluate();
+        if self.was_revealed.replace(outer) {
+            outcome.and_then(|value| conceal(&value)).map_err(without_reason)
+        } else {
+            outcome
+        }
+    }
+
+    /// `value` with plain text in place of its secrets, to compute with.
+    pub(super) fn reveal(&self, value: Value) -> Result<Value> {
+        if !is_in(&value) {
+            return Ok(value);
+        }
+        let revealed = revealed(&value)?;
+        self.was_revealed.set(true);
+        Ok(revealed)
+    }
+}
+
+pub(super) fn revealed(value: &Value) -> Result<Value> {
+    map_scalars(value, &|scalar| match text_in(scalar) {
+        Some(text) => Gapped::refuse_in(text).map(|()| text.lossy().into()),
+        None => Ok(scalar.clone()),
+    })
+}
+
+fn conceal(value: &Value) -> Result<Value> {
+    map_scalars(value, &|scalar| match text_in(scalar) {
+        Some(text) => Ok(value_of(text.as_secret())),
+        None if scalar.is_none() || scalar.is_undefined() => Ok(scalar.clone()),
+        None => Ok(render(scalar).map_or_else(|_| scalar.clone(), |text| value_of(Text::from(text).as_secret()))),
+    })
+}
+
+fn map_scalars(value: &Value, change: &dyn Fn(&Value) -> Result<Value>) -> Result<Value> {
+    if let Some(list) = List::of(value) {
+        let items = list.items.iter().map(|item| map_scalars(item, change));
+        return Ok(list.with_items(items.collect::<Result<_>>()?));
+    }
+    let Some(record) = value.downcast_object_ref::<Record>() else { return change(value) };
+    let mut fields = Vec::new();
+    for (name, field) in record.fields() {
+        fields.push((name.clone(), map_scalars(field, change)?));
+    }
+    Ok(record.with_fields(fields))
+}
+
+/// A message can name a file, a key or a variable that was computed from the secret.
+fn without_reason(error: Error) -> Error {
+    match error.code {
+        Code::LimitExceeded => error,
+        Code::MissingSecret if error.details.contains_key("variable") => error,
+        Code::MissingSecret => Error::new(
+            Code::MissingSecret,
+            "this expression reads several variables, and one of them is not set",
+            "Set each variable that it gives to `env()`.",
+        ),
+        _ => fault(
+            "this expression fails, and the reason could show a secret that it reads",
+            "Check the variable's value. To see the reason, put ordinary text in place of `env()`.",
+        ),
+    }
+}

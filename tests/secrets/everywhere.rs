@@ -1,0 +1,288 @@
+//! A marked secret is in no output and no file: not whole, not escaped, and not in part.
+
+use std::cell::Cell;
+
+use mikromcp::catalog;
+use mikromcp::config::Transport;
+use mikromcp::lab::{Effect, Fault};
+use serde_json::json;
+
+use super::{last_journal, on_router, world_with};
+use crate::common::{Ran, World, blank, factory};
+use crate::mcp::harness::{Generation, Served, step};
+
+/// Every piece of a secret starts with it, so any five bytes of one give it away.
+const MARK: &str = "Qzx";
+
+/// 200 characters, with all that JSON, YAML, Markdown and RouterOS escape.
+fn secret(tag: char) -> String {
+    let pieces = ["\"", "\\", " ", "'", "$", "`", "|", "<"].iter().cycle().take(40);
+    pieces.map(|between| format!("{MARK}{between}{tag}")).collect()
+}
+
+#[track_caller]
+fn assert_clean(what: &str, text: &str) {
+    let lower = text.to_lowercase();
+    for spelling in [MARK.to_lowercase(), hex::encode(MARK)] {
+        let line = lower.lines().find(|line| line.contains(&spelling));
+        assert_eq!(line, None, "{what} shows a secret");
+    }
+}
+
+/// Runs commands with every log turned on, and looks at all that they print and write.
+struct Watched {
+    world: World,
+    hidden: Cell<usize>,
+}
+
+impl Watched {
+    fn new(mut world: World) -> Self {
+        world.env("MIKROMCP_LOG_LEVEL", "trace").env("MIKROMCP_AUDIT_LOG_PATH", "audit.log");
+        Self { world, hidden: Cell::new(0) }
+    }
+
+    #[track_caller]
+    fn run(&self, arguments: &str, code: i32) -> Ran {
+        let ran = self.world.run(arguments);
+        assert_clean(arguments, &ran.to_string());
+        self.hidden.update(|count| count + ran.to_string().matches("(secret)").count());
+        ran.expect(code)
+    }
+
+    #[track_caller]
+    fn plan(&self, state: &str, code: i32) {
+        for format in ["text", "json", "markdown", "dot", "mermaid"] {
+            self.run(&format!("plan {state} --verbose --format {format}"), code);
+        }
+    }
+
+    /// All but the test's own input, which is in `given`.
+    fn assert_files_clean(&self) {
+        assert!(self.hidden.get() > 0, "no secret came near an output");
+        for entry in walkdir::WalkDir::new(self.world.path("")).into_iter().flatten() {
+            if entry.file_type().is_file() && !entry.path().starts_with(self.world.path("given")) {
+                let content = std::fs::read(entry.path()).unwrap();
+                assert_clean(&entry.path().display().to_string(), &String::from_utf8_lossy(&content));
+            }
+        }
+    }
+}
+
+const DECLARED: &str = r#"
+prune: false
+/system/identity: {name: {env: A}}
+/system/note: {note: {file: note.txt}}
+/interface/bridge: [{name: {env: B}, comment: "site ${{ env('A') }}"}]
+/interface/bridge/port: [{bridge: {env: B}, interface: ether4}]
+/ip/address: [{address: 192.0.2.1/24, interface: {env: B}}]
+/ip/firewall/address-list: [{list: {env: A}, address: 192.0.2.9}]
+/ip/firewall/filter:
+  - {chain: forward, action: accept, src-address-list: {env: A}, comment: {env: B}}
+  - {chain: {env: A}, action: accept, comment: "${{ env('A') | upper }}"}
+  - {chain: output, action: accept, comment: {env: A}}
+/ppp/secret: [{name: {env: B}, password: {env: A}}]
+/user: [{name: ops, group: read, password: {env: A}}]
+/snmp/community: [{name: {env: A}, addresses: 192.0.2.0/24}]
+/snmp: {trap-community: {env: A}}
+/ip/dns: {use-doh-server: "https://me:${{ env('A') }}@dns.example/q"}
+/system/script:
+  - {name: whole, source: {env: A}}
+  - {name: part, source: ":put 1\n:local a ${{ env('A') }}\n:put 2"}
+"#;
+
+#[test]
+fn a_declared_secret_is_hidden_from_plan_to_rollback() {
+    for transport in [Transport::Rest, Transport::Api] {
+        let mut world = World::new();
+        let lab = world.router("edge", transport, blank());
+        let mut watched = Watched::new(world);
+        watched.world.write("given/state.yaml", DECLARED);
+        watched.world.write("given/note.txt", secret('n'));
+        watched.world.env("A", &secret('a')).env("B", &secret('b'));
+        watched.run("validate given/state.yaml --show", 0);
+        watched.plan("given/state.yaml", 0);
+        watched.run("plan given/state.yaml --out plan.json", 0);
+        watched.run("apply plan.json --yes --guard always", 0);
+        assert_eq!(on_router(&lab, "/system/script", "source"), format!(":put 1\n:local a {}\n:put 2", secret('a')));
+        watched.run("drift given/state.yaml --verbose", 0);
+        let before = lab.dump();
+
+        // The router now has the former values, which no variable holds any more.
+        watched.world.env("A", &secret('c')).env("B", &secret('d'));
+        watched.world.write("given/undecided.yaml", DECLARED.replace("prune: false", ""));
+        watched.plan("given/undecided.yaml", 1);
+        watched.plan("given/state.yaml", 0);
+        let pruning = DECLARED.replace("prune: false", "prune: true").replace("/user: [", "x-user: [");
+        watched.world.write("given/state.yaml", pruning);
+        watched.plan("given/state.yaml --allow-mass-removal --show-scripts", 0);
+        for format in ["text", "json", "markdown"] {
+            watched.run(&format!("drift given/state.yaml --verbose --format {format}"), 2);
+        }
+        watched.run("apply given/state.yaml --yes --allow-mass-removal --format markdown", 0);
+        watched.run(&format!("rollback {} --yes --verbose --show-scripts", last_journal(&watched.world)), 0);
+        assert_eq!(lab.dump(), before);
+        watched.run("history --verbose", 0);
+        watched.assert_files_clean();
+    }
+}
+
+#[test]
+fn a_secret_that_no_field_of_the_catalog_takes_is_not_quoted() {
+    let mut state = json!({"prune": false});
+    for menu in catalog::menus() {
+        let row: serde_json::Value = menu.fields.keys().map(|name| (name.as_str(), json!({"env": "A"}))).collect();
+        state[menu.path.as_str()] = if menu.kind == catalog::Kind::Settings { row } else { json!([row]) };
+    }
+    let mut watched = Watched::new(world_with("").0);
+    watched.world.write("given/state.yaml", format!("{state:#}"));
+    watched.world.env("A", &secret('a'));
+    watched.run("validate given/state.yaml --verbose --format json", 1);
+    watched.run("plan given/state.yaml --verbose --format json", 1);
+    watched.assert_files_clean();
+}
+
+#[test]
+fn hints_and_lock_out_warnings_hide_the_secrets_of_other_rows() {
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Rest, factory());
+    let mut watched = Watched::new(world);
+    let rules = "prune: false\n/ip/firewall/filter:\n  - {chain: output, action: accept, comment: {env: A}}\n";
+    watched.world.write("given/state.yaml", rules);
+    watched.world.env("A", &secret('a')).env("GATEWAY", "192.168.88.77");
+    watched.run("apply given/state.yaml --yes", 0);
+    watched.world.write("given/state.yaml", format!("{rules}  - {{chain: output, action: drop, protocol: gre}}"));
+    let hinted = watched.run("plan given/state.yaml", 0).to_string();
+    assert!(hinted.contains(r#"`$before: {comment: "(secret)"}`"#), "{hinted}");
+
+    let cut = "{chain: input, action: drop, comment: {env: A}, $before: {chain: input, protocol: icmp}}";
+    watched.world.write("given/state.yaml", format!("prune: false\n/ip/firewall/filter: [{cut}]"));
+    watched.plan("given/state.yaml", 1);
+
+    // Neither a near miss nor another spelling may stand in for the value.
+    watched.world.env("NEAR", "bridgee").env("WORD", "acept").env("TIME", "600");
+    let misses = "prune: false\n/ip/firewall/nat: [{chain: srcnat, action: {env: WORD}, out-interface: {env: NEAR}}]\n\
+                  /ip/dns/static: [{name: a.lan, address: 192.0.2.1, ttl: {env: TIME}}]";
+    watched.world.write("given/state.yaml", misses);
+    let missed = watched.run("plan given/state.yaml", 1).to_string();
+    assert!(!missed.contains("Did you mean") && !missed.contains("10m"), "{missed}");
+    assert!(lab.is_reachable(mikromcp::lab::Service::Www));
+    watched.assert_files_clean();
+}
+
+#[test]
+fn a_refusal_that_repeats_the_secret_is_reported_without_it() {
+    let whole = secret('a');
+    for transport in [Transport::Rest, Transport::Api] {
+        let mut world = World::new();
+        let lab = world.router("edge", transport, blank());
+        let mut watched = Watched::new(world);
+        watched.world.write("given/state.yaml", "prune: false\n/ppp/secret: [{name: a, password: {env: A}}]");
+        watched.world.env("A", &whole);
+        for echo in [whole.clone(), format!("{whole:?}"), whole[..33].to_owned()] {
+            lab.inject(Fault::new(Effect::Refuse(format!("failure: {echo} is too weak"))).menu("/ppp/secret").writes());
+            let failed = watched.run("apply given/state.yaml --yes --format json", 1);
+            assert!(failed.stdout.contains("failure: (secret) is too weak"), "{failed}");
+        }
+        watched.assert_files_clean();
+    }
+}
+
+/// Secrets that nobody declared, and that only the catalog knows of.
+const ON_THE_ROUTER: &str = r#"# 2026-01-02 10:00:00 by RouterOS 7.20
+/snmp community add name="Qzx\"one\\Qzx" addresses=192.0.2.0/24
+/snmp community add name=QzxTwo addresses=192.0.2.0/24
+/snmp community add name=QzxThree
+/snmp set trap-community=QzxTwo
+/ip dns set use-doh-server=https://me:QzxDoh@dns.example/q
+/ip dns adlist add url=https://lists.example/hosts?token=QzxList
+/ip dns adlist add url=https://me:QzxList@other.example/hosts
+/file add name=notes.txt contents="QzxFile"
+/ppp secret add name=a password=QzxPpp
+/system script add name=s source=":local pwd \"QzxScript\""
+"#;
+
+const WITHOUT_THEM: &str = "
+prune: true
+/snmp/community: []
+/snmp: {trap-community: public}
+/ip/dns: {use-doh-server: ''}
+/ip/dns/adlist: []
+/file: [{name: notes.txt, contents: gone}]
+/ppp/secret: []
+/system/script: []
+";
+
+#[test]
+fn the_routers_own_secrets_are_hidden_on_the_command_line() {
+    let (world, lab) = world_with(ON_THE_ROUTER);
+    let (watched, before) = (Watched::new(world), lab.dump());
+    watched.world.write("given/export.rsc", ON_THE_ROUTER);
+    watched.world.write("given/state.yaml", WITHOUT_THEM);
+    watched.world.write("given/undecided.yaml", WITHOUT_THEM.replace("prune: true", ""));
+    watched.run("import --out live.yaml", 0);
+    watched.run("drift live.yaml --verbose", 0);
+    watched.run("import given/export.rsc --out export.yaml", 0);
+    watched.run("plan export.yaml --against given/export.rsc --detailed-exitcode", 0);
+    watched.plan("given/undecided.yaml", 1);
+    watched.plan("given/state.yaml --against given/export.rsc", 0);
+    watched.plan("given/state.yaml --out plan.json", 0);
+    lab.reset_counters();
+    watched.run("apply plan.json --yes --guard always", 0);
+    for request in lab.requests() {
+        assert_clean("the guard", &format!("{request:?}"));
+    }
+    watched.run(&format!("rollback {} --yes", last_journal(&watched.world)), 0);
+    assert_eq!(lab.dump(), before);
+    watched.run("doctor", 0);
+    watched.assert_files_clean();
+}
+
+#[test]
+fn the_lab_keeps_no_secret_in_the_clear() {
+    let mut watched = Watched::new(World::new());
+    watched.world.write("given/state.yaml", "prune: false\n/system/note: {note: {env: A}}");
+    watched.world.env("A", &secret('a'));
+    watched.run("apply given/state.yaml --lab --yes", 0);
+    watched.run("drift given/state.yaml --lab", 0);
+    watched.assert_files_clean();
+}
+
+#[test]
+fn no_tool_shows_a_secret() {
+    let (world, _lab) = world_with(ON_THE_ROUTER);
+    let mut watched = Watched::new(world);
+    watched.world.write("given/state.yaml", DECLARED);
+    watched.world.write("given/note.txt", secret('n'));
+    watched.world.env("A", &secret('a')).env("B", &secret('b'));
+    let (_served, client) = Served::stdio(&watched.world, "--state-dir given").connect("", Generation::Initialize);
+    let call = |tool: &str, arguments, fails: bool| {
+        let answer = client.call(tool, arguments);
+        assert_clean(tool, &answer.to_string());
+        assert_eq!(answer.is_error, fails, "{answer}");
+        watched.hidden.update(|count| count + answer.text.matches("(secret)").count());
+        answer.data
+    };
+    let menus = ["/snmp", "/snmp/community", "/ip/dns", "/ip/dns/adlist", "/file", "/ppp/secret", "/system/script"];
+    call("read_state", json!({"menus": menus}), false);
+    // Which rows a glob matches would spell the secret out.
+    for (menu, field) in [("/snmp/community", "name"), ("/ip/dns/adlist", "url"), ("/file", "contents")] {
+        call("read_state", json!({"menus": [menu], "where": {field: "*Q*"}}), true);
+        let absent = json!({"desiredState": {menu: [{field: "*Q*", "$absent": true}]}});
+        assert_eq!(call("plan_changes", absent, false)["error"]["code"], "INVALID_VALUE");
+    }
+    let inline = json!({
+        "/ip/dns": {"use-doh-server": "https://me:QzxNew@dns.example/q"},
+        "/snmp/community": [{"name": "QzxFour"}, {"name": "QzxThree", "$absent": true}],
+        "/file": [{"name": "notes.txt", "contents": secret('f')}],
+    });
+    let registry = step("manage_container_config", json!({"registryUrl": "https://me:QzxStep@registry.example"}));
+    let script = step("manage_script", json!({"action": "add", "name": "t", "source": secret('s')}));
+    for what in [json!({"desiredState": inline}), json!({"path": "state.yaml"}), json!({"steps": [registry, script]})] {
+        let plan = call("plan_changes", what, false);
+        let applied = call("apply_plan", json!({"planId": plan["planId"]}), false);
+        let journal = applied.get("journalId").unwrap_or(&applied["steps"][0]["journalId"]);
+        call("rollback_change", json!({"journalId": journal}), false);
+    }
+    call("list_changes", json!({}), false);
+    watched.assert_files_clean();
+}
