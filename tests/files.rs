@@ -96,7 +96,7 @@ fn our_own_output_is_not_an_empty_state() {
 
 #[test]
 fn a_password_is_never_taken_in_part() {
-    for typed in ["&Zq7 Secret", "Zq7 #Secret", ">"] {
+    for typed in ["&Zq7 Secret", "Zq7 #Secret", ">", "[Zq7Secret]"] {
         let ran = beside_a_pool("b.yaml", &format!("/ppp/secret:\n  - name: a\n    password: {typed}\n"));
         assert!(!ran.stderr.contains("Zq7") && !ran.stderr.contains("Secret"), "{ran}");
         assert_refused(ran, "in quotes");

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::document::{Reader, flag, invalid, misshapen, unknown_key};
 use super::expr::{Template, Tree, has_expression};
-use crate::catalog::Menu;
+use crate::catalog::{Menu, Trait};
 use crate::error::{Place, Result, suggest};
 use crate::text::{Name, Text};
 use crate::yaml::{Entry, Node, Value};
@@ -20,6 +20,12 @@ pub fn row_keys(is_settings: bool) -> &'static [&'static str] {
 /// A key that is more than a name, such as a pasted `password=x comment="a: b"`. It may hold a secret.
 pub fn is_phrase(key: &str) -> bool {
     key.contains([' ', '=', ':'])
+}
+
+/// `password: [Zq7]` or `comment: [WAN]`, where the brackets were meant as a part of the text.
+fn is_bracketed_text(entry: &Entry, menu: &Menu) -> bool {
+    let (Some(items), Some(field)) = (entry.node.as_list(), menu.field(&entry.key)) else { return false };
+    if field.is(Trait::Secret) { !field.is_multiple() } else { entry.key == "comment" && items.len() == 1 }
 }
 
 pub struct RowForm {
@@ -82,6 +88,9 @@ impl Reader {
             if entry.key.starts_with('$') {
                 let keys = row_keys(is_settings);
                 self.directive(entry, keys, directives.get_or_insert_with(Box::default), menu);
+            } else if is_bracketed_text(entry, menu) {
+                let message = format!("YAML reads this `{}` as a list, and drops its brackets", entry.key);
+                self.problems.push(invalid(&entry.place, message, "Put the whole value in quotes."));
             } else {
                 fields.extend(self.field(entry, menu));
             }
