@@ -55,7 +55,7 @@ pub(super) fn no_such_row(matching: &Matching, row: &DesiredRow, identity: Optio
     let menu = matching.menu;
     let Some((field, wanted)) = identity.or_else(|| row.get("name")).and_then(|field| Some((field, field.text()?)))
     else {
-        let key = menu.key.first().map_or("its other fields", Name::as_str);
+        let key = menu.key.first().map_or("$was", Name::as_str);
         return Error::new(
             Code::RowNotFound,
             format!("{} takes no new rows, and none of its rows fits this one", menu.path),

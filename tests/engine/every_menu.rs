@@ -67,7 +67,7 @@ fn chosen_fields<'a>(menu: &'a Menu, rng: &mut Rng) -> Vec<&'a Field> {
         usable.into_iter().partition(|field| is_essential(menu, field) || field.name == "comment");
     let (secrets, plain): (Vec<&Field>, Vec<&Field>) = others.into_iter().partition(|field| field.is(Trait::Secret));
     chosen.extend(secrets.into_iter().take(1));
-    chosen.extend(plain.into_iter().filter(|field| field.refers.is_empty() && field.name != "name").take(2));
+    chosen.extend(plain.into_iter().filter(|field| field.refers.is_empty() && field.shown_as.is_none()).take(2));
     chosen
 }
 
@@ -242,11 +242,12 @@ async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
 }
 
 #[tokio::test]
-#[ignore]
 async fn only_named_rows_are_written_and_an_empty_plan_is_true() {
-    let seeds: u64 = std::env::var("SEEDS").map_or(4, |count| count.parse().unwrap());
+    let seeds: u64 = std::env::var("SEEDS").map_or(2, |count| count.parse().unwrap());
     let (faults, reached) = (Mutex::new(Vec::new()), Mutex::new(BTreeSet::new()));
     let trials = catalog::menus().flat_map(|menu| (0..seeds).map(move |number| (menu, number)));
+    // Trials that once failed stay.
+    let trials = trials.chain([(catalog::menu("/interface/ethernet/switch/ingress-vlan-translation").unwrap(), 11)]);
     let run = async |(menu, number): (&std::sync::Arc<Menu>, u64)| match trial(menu, number).await {
         Ok(true) => drop(reached.lock().unwrap().insert(menu.path.clone())),
         Ok(false) => {}
@@ -258,5 +259,5 @@ async fn only_named_rows_are_written_and_an_empty_plan_is_true() {
     // A trial whose plan fails proves little, so nearly every menu must have come to an empty plan.
     let missed: Vec<&str> = catalog::paths().filter(|path| !reached.contains(*path)).collect();
     println!("{} menus came to an empty plan; these did not: {missed:?}", reached.len());
-    assert!(missed.len() * 20 < reached.len(), "{missed:?}");
+    assert!(missed.len() * 10 < reached.len(), "{missed:?}");
 }

@@ -127,12 +127,20 @@ impl Matching<'_> {
         }
         // For each declared row, the live rows that it could be.
         let mut choices = vec![Vec::new(); self.matches.len()];
+        let mut partners = vec![None; self.live.len()];
         for (declared, found) in self.matches.iter().enumerate() {
             if let Match::Live(live) = found {
                 choices[declared].push(*live);
+                partners[*live] = Some(declared);
             }
         }
         for group in &mut identical {
+            // A later pass may have given one of the copies to a declared row that says less.
+            if self.are_copies(&group.live) {
+                group.declared.extend(group.live.iter().filter_map(|live| partners[*live]));
+                group.declared.sort_unstable();
+                group.declared.dedup();
+            }
             self.reopen(group);
             for &declared in &group.declared {
                 choices[declared].clone_from(&group.live);

@@ -87,12 +87,11 @@ impl Matching<'_> {
         }
         // A row that says `$was: null` is none of those that would stay.
         rest.declared.retain(|declared| !self.declared.rows[*declared].is_new);
-        let rows = self.fields_of(&rest.live);
-        if rows.windows(2).all(|pair| pair[0].settings(self.menu).eq(pair[1].settings(self.menu))) {
+        if self.are_copies(&rest.live) {
             return self.pair_alike(&rest);
         }
         let remedy = "Give the one that you mean a comment, on the router and here.";
-        let error = ambiguous(self.menu, "this row", &rows, remedy);
+        let error = ambiguous(self.menu, "this row", &self.fields_of(&rest.live), remedy);
         self.refuse(&rest, &error);
     }
 

@@ -192,6 +192,11 @@ impl<'a> Matching<'a> {
         live.iter().map(|position| &self.live[*position].row.fields).collect()
     }
 
+    /// Whether the live rows have all the same settings.
+    fn are_copies(&self, live: &[usize]) -> bool {
+        self.fields_of(live).windows(2).all(|pair| pair[0].settings(self.menu).eq(pair[1].settings(self.menu)))
+    }
+
     fn unpaired(&self) -> Group {
         Group {
             declared: (0..self.wanted.len()).filter(|declared| self.is_open(*declared)).collect(),
