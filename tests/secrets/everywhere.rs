@@ -7,7 +7,7 @@ use mikromcp::config::Transport;
 use mikromcp::lab::{Effect, Fault};
 use serde_json::json;
 
-use super::{last_journal, on_router, world_with};
+use super::{last_journal, world_with};
 use crate::common::{Ran, World, blank, factory};
 use crate::mcp::harness::{Generation, Served, step};
 
@@ -103,7 +103,8 @@ fn a_declared_secret_is_hidden_from_plan_to_rollback() {
         watched.plan("given/state.yaml", 0);
         watched.run("plan given/state.yaml --out plan.json", 0);
         watched.run("apply plan.json --yes --guard always", 0);
-        assert_eq!(on_router(&lab, "/system/script", "source"), format!(":put 1\n:local a {}\n:put 2", secret('a')));
+        let script = format!(":put 1\n:local a {}\n:put 2", secret('a'));
+        assert!(lab.rows("/system/script").iter().any(|row| row.str("source") == script));
         watched.run("drift given/state.yaml --verbose", 0);
         let before = lab.dump();
 
