@@ -40,7 +40,7 @@ fn the_readme_shows_a_real_plan_and_its_first_command_converges() {
 #[test]
 fn the_states_of_the_manual_apply_and_its_configuration_loads() {
     let mut world = World::new();
-    world.env("ISP_PASSWORD_007", "a-password");
+    world.env("ISP_PASSWORD_007", "a-password").env("CHAT_TOKEN", "a-token");
     world.write("routers.yaml", &blocks(&root().join("docs/configuration.md"), "yaml")[0]);
     world.write("blocked.txt", "198.18.0.1\n");
     world.write("subscribers.csv", "router,name,address,up,down\nedge-01,ann,10.7.0.2,5,20\n");
