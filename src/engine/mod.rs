@@ -228,7 +228,9 @@ impl Engine {
             }
             _ => {}
         }
-        let planning = self.plan(router_id, Goal::Undo(recorded.changes), options);
+        // A rollback that was killed can have done all its steps, and left a guard that will take them back.
+        let planning =
+            async { self.to_apply(self.plan(router_id, Goal::Undo(recorded.changes), options).await?).await };
         let Some(device) = recorded.device else { return Ok(Planned { undoes, ..planning.await? }) };
         let (planned, found) = self.beside(router_id, planning, self.device(router_id)).await?;
         let apply = format!("the apply `{}`", Printable(undoes.as_deref().unwrap_or_default()));

@@ -149,7 +149,9 @@ impl Call {
         let [step] = &steps[..] else { return Err(Error::internal("a step tool has no step")) };
         let consent = self.consent(router_id, audit)?;
         let _turn = self.turn(router_id).await?;
-        let report = match self.write(&self.plan(router_id, goal(steps.iter())).await?, consent).await? {
+        let planned = self.plan(router_id, goal(steps.iter())).await?;
+        let planned = self.unless_cancelled(self.server.engine.to_apply(planned)).await?;
+        let report = match self.write(&planned, consent).await? {
             Written::Unconfirmed(reply) => return Ok(reply),
             Written::Report(report) => report,
         };
