@@ -36,7 +36,8 @@ jobs:
           FLEET_PASS: ${{ secrets.FLEET_PASS }}
           MIKROMCP_JOURNAL_KEY: ${{ secrets.MIKROMCP_JOURNAL_KEY }}
           MIKROMCP_DATA_DIR: data
-        # With `exec`, cancelling the job signals mikromcp itself, which then stops and undoes.
+        # With `exec`, cancelling the job signals mikromcp itself, which stops and starts to undo. GitHub kills it
+        # 10 seconds later. What is not undone by then stays, and the journal below rolls it back.
         run: exec mikromcp apply plan.json --config routers.yaml --yes --canary 1 --batch 20
       - name: Keep the journal
         if: always()
