@@ -70,7 +70,10 @@ impl Context {
             ros_version: Version::CATALOG.to_string(),
             ..RouterConfig::default()
         };
-        self.engine_of(self.environment.clone().with("MIKROMCP_DEFAULT_ROUTER", ""), ids.iter().map(router).collect())
+        let environment = self.environment.clone().with("MIKROMCP_DEFAULT_ROUTER", "");
+        let mut engine = self.engine_of(environment, ids.iter().map(router).collect());
+        engine.has_imagined_routers = true;
+        engine
     }
 
     /// The flags that a later command must repeat to reach the same routers.

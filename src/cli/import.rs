@@ -10,6 +10,7 @@ use crate::desired::import::{self, Imported, Options};
 use crate::desired::menu_path;
 use crate::engine::selection::Selection;
 use crate::error::{Caveat, Code, Error, Result, Warning};
+use crate::model::Model;
 use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
 use crate::text::{Name, count};
@@ -29,8 +30,8 @@ pub(super) struct Args {
     /// Replace the file if it exists
     #[arg(long, requires = "out")]
     force: bool,
-    /// The router to read
-    #[arg(long, short, value_name = "ID", conflicts_with = "export")]
+    /// The router to read, or the one that the export is of
+    #[arg(long, short, value_name = "ID")]
     router: Option<String>,
 }
 
@@ -50,23 +51,38 @@ fn menus(typed: &[String], is_known: impl Fn(&str) -> bool) -> Result<Vec<Name>>
     Ok(menus)
 }
 
+/// A name under `--menu` that the source has no menu for would quietly import less than was asked.
+fn check_present(typed: &[String], model: &Model, source: &str) -> Result<()> {
+    for path in typed.iter().map(|typed| menu_path(typed)) {
+        if !model.tables().any(|table| table.menu().path == path || catalog::is_below(&table.menu().path, &path)) {
+            let remedy = "Leave that `--menu` out. The menu may need a package, other hardware or a newer release.";
+            return Err(Error::new(Code::UnknownMenu, format!("{source} has no {path}"), remedy));
+        }
+    }
+    Ok(())
+}
+
 async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
+    let selection = Selection { ids: args.router.iter().cloned().collect(), ..Selection::default() };
     if let Some(path) = &args.export {
+        if let Some(id) = &args.router {
+            context.offline_engine(&selection)?.routers.get(id)?;
+        }
         let export = plan::read_export(path)?;
         let menus = menus(&args.menu, |path| export.model.table(path).is_some())?;
-        let imported = import::write(&export.model, &Options { menus, ..Options::for_export(&export) });
+        check_present(&args.menu, &export.model, "the export")?;
+        let options = Options { menus, router: args.router.clone(), ..Options::for_export(&export) };
+        let imported = import::write(&export.model, &options);
         return Ok(Imported { notes: [export.notes, imported.notes].concat(), ..imported });
     }
-    let (menus, selection) = (
-        menus(&args.menu, |_| false)?,
-        Selection { ids: args.router.iter().cloned().collect(), ..Selection::default() },
-    );
+    let menus = menus(&args.menu, |_| false)?;
     let engine = context.engine(&selection)?;
     let id = engine.routers.resolve(args.router.as_deref(), &engine.environment)?.id.clone();
     let engine = context.connect(engine, std::slice::from_ref(&id)).await?;
     let _bar = Bar::reading(context, 1);
     let model = engine.read(&id, &if menus.is_empty() { import::menus() } else { menus.clone() }).await?;
-    Ok(import::write(&model, &Options { menus, ..Options::default() }))
+    check_present(&args.menu, &model, "the router")?;
+    Ok(import::write(&model, &Options { menus, router: Some(id), ..Options::default() }))
 }
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
@@ -83,7 +99,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         notes.push(Warning::new(
             Caveat::NotImported,
             "there was nothing to import",
-            "The menus are empty, as they came, or not there.",
+            "The menus are empty, or as they came.",
         ));
     }
     if let Some(out) = &args.out {

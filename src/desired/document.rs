@@ -21,8 +21,8 @@ pub struct Document {
     pub folder: PathBuf,
     /// It came over MCP, and not from a file.
     pub is_inline: bool,
-    routers: Option<Vec<WildMatch>>,
-    tags: Option<Vec<Name>>,
+    routers: Option<Vec<(WildMatch, Place)>>,
+    tags: Option<Vec<(Name, Place)>>,
     pub vars: Vec<(Name, Tree)>,
     pub blocks: Vec<BlockForm>,
 }
@@ -47,8 +47,28 @@ impl Document {
 
     pub fn applies_to(&self, router: &Subject) -> bool {
         !self.names_routers()
-            || self.routers.iter().flatten().any(|pattern| pattern.matches(&router.id))
-            || self.tags.iter().flatten().any(|tag| router.tags.iter().any(|own| own == tag))
+            || self.routers.iter().flatten().any(|(pattern, _)| pattern.matches(&router.id))
+            || self.tags.iter().flatten().any(|(tag, _)| router.tags.iter().any(|own| own == tag))
+    }
+
+    /// A mistyped name would take the file from its router, and another file's `prune` would then remove its rows.
+    pub fn unmatched_names(&self, routers: &[Subject]) -> Vec<Error> {
+        let remedy = "Correct it or remove it. If the file is for other routers, leave it out of this run's paths.";
+        let mut problems = Vec::new();
+        for (pattern, place) in self.routers.iter().flatten() {
+            if !routers.iter().any(|router| pattern.matches(&router.id)) {
+                let message = format!("no router in routers.yaml matches `{}`", Printable(&pattern.to_string()));
+                problems.push(Error::new(Code::UnknownRouter, message, remedy).at(place));
+            }
+        }
+        let known_tags = || routers.iter().flat_map(|router| &router.tags).map(String::as_str);
+        for (tag, place) in self.tags.iter().flatten() {
+            if !known_tags().any(|known| known == tag) {
+                let message = format!("no router in routers.yaml has the tag `{}`", Printable(tag));
+                problems.push(Error::new(Code::UnknownRouter, message, suggest(tag, known_tags(), remedy)).at(place));
+            }
+        }
+        problems
     }
 }
 
@@ -122,7 +142,10 @@ impl Reader {
         let prune = prune.or(self.compiler.is_inline.then_some(false));
         for entry in entries {
             match entry.key.as_str() {
-                "routers" => document.routers = Some(self.names(entry).iter().map(|id| WildMatch::new(id)).collect()),
+                "routers" => {
+                    let names = self.names(entry).into_iter();
+                    document.routers = Some(names.map(|(id, place)| (WildMatch::new(&id), place)).collect());
+                }
                 "tags" => document.tags = Some(self.names(entry)),
                 "vars" => document.vars = self.vars(entry),
                 "prune" | "$schema" => {}
@@ -151,9 +174,9 @@ impl Reader {
         Some(self.keep(allowed.map_err(explain)).is_some() && prune)
     }
 
-    fn names(&mut self, entry: &Entry) -> Vec<Name> {
+    fn names(&mut self, entry: &Entry) -> Vec<(Name, Place)> {
         let name = |node: &Node| match node.as_str() {
-            Some(name) if !name.contains([',', '$']) && !name.starts_with('!') => Ok(name.into()),
+            Some(name) if !name.contains([',', '$']) && !name.starts_with('!') => Ok((name.into(), node.place.clone())),
             Some(_) => {
                 Err(invalid(&node.place, "this is not one plain name", "Write a list of names, as in `[a, b]`."))
             }

@@ -199,6 +199,11 @@ impl Files {
         self.documents.iter().any(Document::names_routers)
     }
 
+    /// An error for each name under `routers` or `tags` that picks none of `routers`.
+    pub fn unmatched_names(&self, routers: &[Subject]) -> Vec<Error> {
+        self.documents.iter().flat_map(|document| document.unmatched_names(routers)).collect()
+    }
+
     /// Whether the `routers` or `tags` of some file pick `router`.
     pub fn names(&self, router: &Subject) -> bool {
         self.documents.iter().any(|document| document.names_routers() && document.applies_to(router))

@@ -7,6 +7,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::Engine;
+use super::shared_keys::{self, DeclaredKey};
 use crate::apply::{self, Planned, Report, Status};
 use crate::config::Identity;
 use crate::desired::Files;
@@ -53,6 +54,7 @@ pub struct Member {
     pub report: Report,
     /// Kept only if there is something to apply.
     planned: Option<Planned>,
+    private_keys: Vec<DeclaredKey>,
 }
 
 #[derive(Clone)]
@@ -81,8 +83,12 @@ pub struct RolledOut {
 impl Member {
     pub fn new(router_id: &str, planned: Result<Planned>) -> Self {
         match planned {
-            Ok(planned) => Self { report: planned.report(), planned: Some(planned).filter(Planned::is_ready) },
-            Err(error) => Self { report: Report::of_error(router_id, error), planned: None },
+            Ok(planned) => Self {
+                report: planned.report(),
+                private_keys: shared_keys::declared_in(&planned),
+                planned: Some(planned).filter(Planned::is_ready),
+            },
+            Err(error) => Self { report: Report::of_error(router_id, error), private_keys: Vec::new(), planned: None },
         }
     }
 
@@ -100,6 +106,19 @@ impl Member {
     fn forget_router(&mut self) {
         self.planned = None;
         Arc::make_mut(&mut self.report.plan).after = None;
+    }
+}
+
+fn warn_of_shared_keys(members: &mut [Member]) {
+    let routers: Vec<_> =
+        members.iter().map(|member| (member.report.router_id.as_str(), member.private_keys.as_slice())).collect();
+    for (position, warning) in shared_keys::warnings(&routers) {
+        let member = &mut members[position];
+        Arc::make_mut(&mut member.report.plan).warnings.push(warning);
+        // The report of the apply is made from this copy.
+        if let Some(planned) = &mut member.planned {
+            planned.plan = Arc::clone(&member.report.plan);
+        }
     }
 }
 
@@ -195,7 +214,10 @@ impl Fleet {
             }
         });
         let members = members.await.into_iter().zip(ids);
-        members.map(|(member, id)| member.unwrap_or_else(|error| Member::new(id, Err(error)))).collect()
+        let mut members: Vec<_> =
+            members.map(|(member, id)| member.unwrap_or_else(|error| Member::new(id, Err(error)))).collect();
+        warn_of_shared_keys(&mut members);
+        members
     }
 
     /// Takes out the routers that are outside their maintenance windows, so that none of them is a canary.
@@ -212,7 +234,7 @@ impl Fleet {
     /// Routers that could not be planned keep their reports, and do not count as failures of the rollout.
     pub async fn apply(&self, members: Vec<Member>, rollout: &Rollout, progress: &Progress) -> RolledOut {
         let (mut reports, mut queue) = (Vec::new(), Vec::new());
-        for Member { report, planned } in members {
+        for Member { report, planned, .. } in members {
             reports.push(match planned {
                 Some(planned) => {
                     queue.push((reports.len(), planned));

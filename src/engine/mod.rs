@@ -7,6 +7,7 @@ pub mod enroll;
 pub mod fleet;
 pub mod saved;
 pub mod selection;
+mod shared_keys;
 pub mod tickets;
 
 use std::collections::{HashMap, HashSet};
@@ -40,6 +41,8 @@ pub struct Engine {
     pub timeout: Duration,
     /// A cap on REST connections to each router, for runs over many.
     pub connections: Option<usize>,
+    /// `routers` was made up from the command line, so a state may name others.
+    pub has_imagined_routers: bool,
     credential_variables: Arc<HashSet<String>>,
     clients: Mutex<HashMap<String, Client>>,
 }
@@ -55,6 +58,7 @@ impl Engine {
             journals,
             timeout: DEFAULT_TIMEOUT,
             connections: None,
+            has_imagined_routers: false,
             credential_variables,
             clients: Mutex::default(),
         }

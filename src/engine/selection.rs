@@ -85,6 +85,13 @@ impl Engine {
         };
         let (chosen, bare): (Vec<_>, Vec<_>) =
             self.routers.iter().filter(|router| is_chosen(router)).partition(|router| is_declared(router));
+        for tag in &selection.tags {
+            if !chosen.is_empty() && !chosen.iter().any(|router| router.tags.contains(tag)) {
+                let message = format!("there is nothing to do for any router with the tag `{}`", Printable(tag));
+                let remedy = "No state file applies to them, or they do not run RouterOS. Leave the tag out.";
+                return Err(Error::new(Code::MissingRouterId, message, remedy));
+            }
+        }
         let message = match bare.iter().find(|router| selection.ids.contains(&router.id)) {
             Some(router) => format!("no state file applies to router `{}`", Printable(&router.id)),
             None if chosen.is_empty() && self.journals.simulated => {
@@ -105,6 +112,12 @@ impl Engine {
         if let Some(stranger) = selection.ids.iter().find(|id| !ids.contains(id)) {
             let message = format!("the saved plan does not cover router `{}`", Printable(stranger));
             return Err(Error::new(Code::ValidationError, message, "Plan that router, or leave it out."));
+        }
+        for tag in &selection.tags {
+            if !ids.iter().any(|id| self.routers.get(id).is_ok_and(|router| router.tags.contains(tag))) {
+                let message = format!("the saved plan covers no router with the tag `{}`", Printable(tag));
+                return Err(Error::new(Code::ValidationError, message, "Plan those routers, or leave the tag out."));
+            }
         }
         let is_picked = |id: &str| self.routers.get(id).map_or(selection.all, |router| selection.picks(router));
         ids.retain(|id| selection.in_shard(id) && (!selection.names_routers() || is_picked(id)));
@@ -128,7 +141,15 @@ impl Engine {
             let remedy = "Name a YAML file or a folder, or set `state` in routers.yaml.";
             return Err(Error::new(Code::ValidationError, "no desired state was given", remedy));
         }
-        Files::load(paths, allowed, skip)
+        let files = Files::load(paths, allowed, skip)?;
+        if !self.has_imagined_routers && !self.routers.is_empty() {
+            let routers: Vec<_> = self.routers.iter().map(|router| self.subject(Some(router))).collect();
+            let unmatched = files.unmatched_names(&routers);
+            if !unmatched.is_empty() {
+                Error::all(files.problems().iter().cloned().chain(unmatched))?;
+            }
+        }
+        Ok(files)
     }
 
     /// Refuses `files` if they are a part of `state` and prune: that would remove what the rest declares.

@@ -49,6 +49,7 @@ caveats! {
     Offline "OFFLINE" "The plan was made against an export, which leaves some things unknown."
     ReadsBackDifferently "READS_BACK_DIFFERENTLY" "The router spells a written value in a way that is not known to mean the same."
     ReplyLost "REPLY_LOST" "The reply to a write was lost, and a read showed that the write had landed."
+    SharedKey "SHARED_KEY" "One run gives the same private key to several routers."
     SimilarRow "SIMILAR_ROW" "A new row was perhaps meant to be one that the router has."
     UndeclaredField "UNDECLARED_FIELD" "A field that no file declares disables or narrows a declared rule."
     Unguarded "UNGUARDED" "A background guard, or that of an undo, could not be armed, and the steps went ahead without it."

@@ -40,6 +40,9 @@ pub fn secret_ranges(text: &[u8]) -> Vec<Range<usize>> {
         }
         let Some(host_length) = text[rest.clone()].find_byteset("/?") else { continue };
         let mut start = rest.start + host_length;
+        if let Some(hook) = hook_address(text, &rest, start) {
+            ranges.push(hook);
+        }
         for piece in text[start..rest.end].split(|byte| b"/?&#,\\".contains(byte)) {
             let end = start + piece.len();
             match piece.split_once_str("=") {
@@ -55,6 +58,21 @@ pub fn secret_ranges(text: &[u8]) -> Vec<Range<usize>> {
     // A variable of a script stands for a secret, and is none.
     ranges.retain(|range| !range.is_empty() && text[range.start] != b'$');
     ranges
+}
+
+/// Whoever knows a webhook's address can use it, however plain its words: the path after `/webhooks/`, or the whole
+/// path on a host such as `hooks.slack.com`. `url` starts at the host, and `path` is where that ends.
+fn hook_address(text: &[u8], url: &Range<usize>, path: usize) -> Option<Range<usize>> {
+    const HOSTS: [&str; 6] = ["hooks.", "hook.", "webhook.", "ntfy.", "hc-ping.", "sync.afraid."];
+    const FOLDERS: [&str; 9] =
+        ["/webhooks/", "/webhook/", "/webhookb2/", "/hooks/", "/hook/", "/key/", "/token/", "/push/", "/ping/"];
+    let end = text[path..url.end].find_byteset("?#,;$\\'").map_or(url.end, |length| path + length);
+    let start = if HOSTS.iter().any(|host| text[url.start..path].starts_with_str(host)) {
+        path + 1
+    } else {
+        FOLDERS.iter().filter_map(|folder| Some(path + text[path..end].find(folder)? + folder.len())).min()?
+    };
+    Some(start..end)
 }
 
 fn is_secret_parameter(name: &[u8]) -> bool {

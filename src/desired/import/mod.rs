@@ -2,8 +2,7 @@
 
 mod field;
 mod order;
-
-use foldhash::HashSet;
+mod secrets;
 
 use super::export::Export;
 use super::schema::BEYOND_CATALOG;
@@ -16,15 +15,19 @@ use crate::text::{Name, Text};
 use crate::yaml::{Item, separate};
 
 pub use order::menus;
+use secrets::Variables;
 
 /// Most exports leave out its rows.
 const USERS: &str = "/user";
+const IDENTITY: &str = "/system/identity";
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     /// Empty for every menu that the model has.
     pub menus: Vec<Name>,
-    /// Treats scripts as secrets.
+    /// The id of the router, if it is known. The file then applies to no other.
+    pub router: Option<String>,
+    /// Treats scripts as secrets, and a value with a secret part as a whole one.
     pub hide_private: bool,
     pub from_export: bool,
     /// The router may have rows in these that the model lacks, so they must not be pruned.
@@ -53,6 +56,10 @@ pub fn write(model: &Model, options: &Options) -> Imported {
     tables.sort_by_cached_key(|table| order::menu_rank(&table.menu().path));
 
     let mut writer = Writer::new(model.version, options);
+    // An export has no id, but the name that its router goes by keeps its variables apart as well.
+    let identity = model.rows(IDENTITY).next().map(|row| row.fields.str("name").to_lowercase());
+    let identity = identity.filter(|name| !name.is_empty() && name != "mikrotik");
+    writer.variables = Variables::new(options.router.as_deref().or(identity.as_deref()));
     let mut imported = Imported { yaml: "prune: true\n".into(), ..Imported::default() };
     for table in tables {
         let (menu, noted) = (table.menu(), writer.notes.len());
@@ -70,6 +77,13 @@ pub fn write(model: &Model, options: &Options) -> Imported {
     }
     if writer.is_beyond_catalog {
         imported.yaml.insert_str(0, &format!("{BEYOND_CATALOG}: true\n"));
+    }
+    if let Some(id) = &options.router {
+        // Such an id cannot be written as it is, so a wildcard stands for the sign.
+        let pattern = id.replace([',', '$', '!', '*'], "?");
+        let mut line = String::new();
+        Item::List(vec![Item::Text(pattern)]).write_entry("routers", &mut line);
+        imported.yaml.insert_str(0, &line);
     }
     if !writer.variables.is_empty() {
         let advice = "# Secrets come from environment variables. While one is not set, the router keeps what it has.\n";
@@ -94,11 +108,11 @@ type Values<'m> = Vec<(&'m Field, Text)>;
 pub struct Writer<'a> {
     version: Version,
     options: &'a Options,
-    variables: HashSet<String>,
+    variables: Variables,
     /// Fields that the router showed and the catalog does not know.
     unknown: indexmap::IndexSet<(Name, Name)>,
-    /// The scripts that hold a secret.
-    withheld: Vec<String>,
+    /// A note for each script or URL that seems to hold a secret. Nothing is missing from its row.
+    guesses: Vec<Warning>,
     is_beyond_catalog: bool,
     notes: Vec<Warning>,
 }
@@ -108,9 +122,9 @@ impl<'a> Writer<'a> {
         Self {
             version,
             options,
-            variables: HashSet::default(),
+            variables: Variables::new(None),
             unknown: Default::default(),
-            withheld: Vec::new(),
+            guesses: Vec::new(),
             is_beyond_catalog: false,
             notes: Vec::new(),
         }
@@ -124,11 +138,7 @@ impl<'a> Writer<'a> {
             let message = format!("these are not known to be settings, and were left out: {}", names.join(", "));
             self.notes.push(Warning::new(Caveat::NotImported, message, "Declare by hand any that you have set."));
         }
-        for script in self.withheld {
-            let message = format!("{script} seems to hold a secret, so a variable stands for the whole script");
-            let hint = "The router keeps it. To manage it, paste it into the file and take the secret out, or use `{file: PATH}`.";
-            self.notes.push(Warning::new(Caveat::NotImported, message, hint));
-        }
+        self.notes.append(&mut self.guesses);
         self.notes
     }
 
@@ -164,16 +174,10 @@ impl<'a> Writer<'a> {
         for (field, text) in &values {
             let known = catalog::menu(&menu.path).and_then(|menu| menu.field(&field.name));
             self.is_beyond_catalog |= known.is_none_or(|known| known.read_back(text).is_err_and(|bad| bad.sure));
-            let is_private = menu.is_script(&field.name) && self.withholds(menu, fields, field, text);
-            let item = if (is_hidden(menu, &field.name) || is_private || text == MASK) && !text.is_empty() {
-                self.secret(menu, fields, field)
-            } else {
-                field::spell(field, text)
-            };
-            entries.push((field.name.clone(), item));
+            entries.push((field.name.clone(), self.item(menu, fields, field, text)));
         }
         for field in field::implied_secrets(menu, fields, self.options) {
-            entries.push((field.name.clone(), self.secret(menu, fields, field)));
+            entries.push((field.name.clone(), self.variables.for_whole(menu, fields, field)));
         }
         entries
             .extend(menu.presets().filter(|(name, _)| !fields.has(name)).map(|(name, _)| (name.clone(), Item::Null)));
@@ -193,11 +197,34 @@ impl<'a> Writer<'a> {
         Some(Item::Map(entries))
     }
 
-    /// Whether a script stays out of the file, which is likely to be committed.
-    fn withholds(&mut self, menu: &Menu, fields: &Fields, field: &Field, source: &Text) -> bool {
-        let has_secret = !self.options.hide_private && scanner::without_secrets(source.as_bytes()) != source.as_bytes();
-        self.withheld.extend(has_secret.then(|| format!("`{}` of {}", field.name, title(menu, &label(menu, fields)))));
-        has_secret || self.options.hide_private
+    /// How a value is written: as it is, or with variables for what is secret in it.
+    fn item(&mut self, menu: &Menu, fields: &Fields, field: &Field, text: &Text) -> Item {
+        let is_script = menu.is_script(&field.name);
+        let marked = if is_script {
+            let script = field.meaning(text);
+            script.hiding(scanner::find(script.as_bytes()))
+        } else {
+            menu.conceal(&field.name, text)
+        };
+        let is_private = self.options.hide_private && (is_script || marked.has_secret());
+        if !text.is_empty() && (is_hidden(menu, &field.name) || is_private || text == MASK) {
+            return self.variables.for_whole(menu, fields, field);
+        }
+        if !marked.has_secret() {
+            return field::spell(field, text);
+        }
+        if marked.is_all_secret() && !is_script {
+            return self.variables.for_whole(menu, fields, field);
+        }
+        let (item, replacement) = match self.variables.for_parts(menu, fields, field, &marked) {
+            Some((item, names)) => (item, format!("only that part was replaced, by {}", names.join(", "))),
+            None => (self.variables.for_whole(menu, fields, field), "a variable stands for all of it".into()),
+        };
+        let message =
+            format!("`{}` of {} seems to hold a secret: {replacement}", field.name, title(menu, &label(menu, fields)));
+        let hint = "The router keeps what it has while a variable is not set. Paste back a part that is no secret.";
+        self.guesses.push(Warning::new(Caveat::NotImported, message, hint));
+        item
     }
 
     /// The writable values that need saying.
@@ -249,23 +276,6 @@ impl<'a> Writer<'a> {
                 return None;
             }
         })
-    }
-
-    /// A reference that plans empty while its variable is not set.
-    fn secret(&mut self, menu: &Menu, fields: &Fields, field: &Field) -> Item {
-        let area =
-            menu.path.trim_start_matches("/interface/").trim_start_matches("/ip/").trim_start_matches("/system/");
-        // Not the row's label: people set these variables, so their names must not follow its wording.
-        let key = if fields.has("name") { &["name".into()][..] } else { &menu.key };
-        let key = key.iter().filter(|name| !menu.is_secret(name)).filter_map(|name| fields.get(name));
-        let key = key.map(Text::to_string).collect::<Vec<_>>().join(" ");
-        let words = [area, &key, &field.name].join(" ").to_ascii_uppercase();
-        let words: Vec<_> = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        // A shell takes no name that starts with a digit.
-        let stem = words.join("_").trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_owned();
-        let name = if self.variables.contains(&stem) { format!("{stem}_{}", self.variables.len() + 1) } else { stem };
-        self.variables.insert(name.clone());
-        Item::Map(vec![("env".into(), Item::Text(name)), ("optional".into(), "true".into())])
     }
 }
 

@@ -1,4 +1,4 @@
-# An office has a guest network that reaches only the internet.
+# An office has a guest network that reaches only the internet. 10-base/roles.yaml takes it down when the tag goes.
 
 tags: [office]
 prune: false

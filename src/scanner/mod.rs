@@ -1,0 +1,35 @@
+//! Finds the secrets that people write into scripts.
+//!
+//! Nothing marks a secret in a script, so this guesses, and errs towards hiding. It does not parse: a secret is as
+//! likely to stand in a comment, in JSON inside a string, or in a script that another script installs.
+//!
+//! There are three kinds of evidence: the *name* that a literal is given to ([`named`]), the *shape* of the text itself
+//! ([`shapes`]), and its place in a URL.
+
+mod named;
+mod shapes;
+mod source;
+
+use std::ops::Range;
+
+use crate::text::{Text, url};
+use source::Source;
+
+/// The parts of `script` that may be secret, in order and apart from each other.
+pub fn find(script: &[u8]) -> Vec<Range<usize>> {
+    marked(script).secret_ranges().to_vec()
+}
+
+/// `script` as it may be shown.
+pub fn without_secrets(script: &[u8]) -> Vec<u8> {
+    marked(script).shown().as_bytes().to_vec()
+}
+
+fn marked(script: &[u8]) -> Text {
+    let source = Source::new(script);
+    let found = [named::find(&source), shapes::find(&source), url::secret_ranges(script)];
+    Text::from(script.to_vec()).hiding(found.concat())
+}
+
+#[cfg(test)]
+mod tests;
