@@ -102,6 +102,8 @@ pub enum Trait {
     Decisive,
     /// Puts other rows into force, so it is turned on last and off first.
     Switch,
+    /// Narrows who or what its row applies to, so that an empty value means everyone: a matcher, a service's `address`.
+    Restricts,
     /// Host bits are refused.
     Network,
     /// Host bits are dropped.

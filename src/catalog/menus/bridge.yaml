@@ -62,127 +62,127 @@
   group: chain
   state: [bytes, dynamic, invalid, packets]
   fields:
-    802.3-sap: {type: hex, range: [0, FF], is: [negatable, optional]}
-    802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
+    802.3-sap: {type: hex, range: [0, FF], is: [negatable, optional, restricts]}
+    802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     action: {type: enum, words: [sniff, sniff-pc]}
-    arp-dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    arp-gratuitous: {type: bool, is: [optional]}
-    arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional]}
-    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional]}
-    arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
-    arp-src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
+    arp-dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-gratuitous: {type: bool, is: [optional, restricts]}
+    arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
+    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     chain: {type: enum, words: [forward, input, output], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    dst-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
-    in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    in-interface: {type: ref, refers: [/interface], is: [negatable, optional]}
-    in-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
-    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional]}
-    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional]}
+    dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    dst-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
+    in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    in-interface: {type: ref, refers: [/interface], is: [negatable, optional, restricts]}
+    in-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    ingress-priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
+    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
+    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional, restricts]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
-    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
-    out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
-    out-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    out-interface: {type: ref, refers: [/interface], is: [negatable, optional]}
-    out-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    packet-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, negatable, optional]}
-    packet-type: {type: enum, words: [broadcast, host, multicast, other-host], is: [negatable, optional]}
+    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
+    out-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    out-interface: {type: ref, refers: [/interface], is: [negatable, optional, restricts]}
+    out-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    packet-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, negatable, optional, restricts]}
+    packet-type: {type: enum, words: [broadcast, host, multicast, other-host], is: [negatable, optional, restricts]}
     sniff-id: {type: int, range: [0, 4294967295]}
     sniff-target: {type: ip, family: 4}
     sniff-target-port: {type: int, range: [0, 65535]}
-    src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    src-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional]}
-    stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-hello-time: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional]}
-    tls-host: {type: string, is: [negatable, optional]}
-    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
-    vlan-id: {type: int, range: [0, 4095], is: [negatable, optional]}
-    vlan-priority: {type: int, range: [0, 7], is: [negatable, optional]}
+    src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    src-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional, restricts]}
+    stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-hello-time: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional, restricts]}
+    tls-host: {type: string, is: [negatable, optional, restricts]}
+    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    vlan-id: {type: int, range: [0, 4095], is: [negatable, optional, restricts]}
+    vlan-priority: {type: int, range: [0, 7], is: [negatable, optional, restricts]}
 
 /interface/bridge/filter:
   kind: ordered
   group: chain
   state: [bytes, dynamic, invalid, packets]
   fields:
-    802.3-sap: {type: hex, range: [0, FF], is: [negatable, optional]}
-    802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
+    802.3-sap: {type: hex, range: [0, FF], is: [negatable, optional, restricts]}
+    802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     action: {type: enum, words: [accept, drop, jump, log, mark-packet, passthrough, return, set-priority], default: accept}
-    arp-dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    arp-gratuitous: {type: bool, is: [optional]}
-    arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional]}
-    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional]}
-    arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
-    arp-src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
+    arp-dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-gratuitous: {type: bool, is: [optional, restricts]}
+    arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
+    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     chain: {type: string, words: [forward, input, output], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    dst-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
-    in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    in-interface: {type: ref, refers: [/interface], is: [negatable, optional]}
-    in-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
-    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, guessed]}
+    dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    dst-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
+    in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    in-interface: {type: ref, refers: [/interface], is: [negatable, optional, restricts]}
+    in-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    ingress-priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
+    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, guessed, restricts]}
     jump-target: {type: ref, refers: [/interface/bridge/filter:chain], is: [soft]}
-    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional, restricts]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
-    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
+    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
     new-packet-mark: {type: string, words: [no-mark], is: [optional]}
     new-priority: {type: int, words: [from-ingress], is: [optional, guessed]}
-    out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
-    out-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    out-interface: {type: ref, refers: [/interface], is: [negatable, optional]}
-    out-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    packet-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, negatable, optional]}
-    packet-type: {type: enum, words: [broadcast, host, multicast, other-host], is: [negatable, optional]}
+    out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
+    out-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    out-interface: {type: ref, refers: [/interface], is: [negatable, optional, restricts]}
+    out-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    packet-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, negatable, optional, restricts]}
+    packet-type: {type: enum, words: [broadcast, host, multicast, other-host], is: [negatable, optional, restricts]}
     passthrough: {type: bool}
-    src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    src-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional]}
-    stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-hello-time: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional]}
-    tls-host: {type: string, is: [negatable, optional]}
-    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
-    vlan-id: {type: int, range: [0, 4095], is: [negatable, optional]}
-    vlan-priority: {type: int, range: [0, 7], is: [negatable, optional]}
+    src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    src-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional, restricts]}
+    stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-hello-time: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional, restricts]}
+    tls-host: {type: string, is: [negatable, optional, restricts]}
+    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    vlan-id: {type: int, range: [0, 4095], is: [negatable, optional, restricts]}
+    vlan-priority: {type: int, range: [0, 7], is: [negatable, optional, restricts]}
 
 /interface/bridge/host:
   kind: list
@@ -226,67 +226,67 @@
   group: chain
   state: [bytes, dynamic, invalid, packets]
   fields:
-    802.3-sap: {type: hex, range: [0, FF], is: [negatable, optional]}
-    802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
+    802.3-sap: {type: hex, range: [0, FF], is: [negatable, optional, restricts]}
+    802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     action: {type: enum, words: [accept, arp-reply, drop, dst-nat, jump, log, mark-packet, passthrough, redirect, return, set-priority, src-nat], default: accept}
-    arp-dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    arp-gratuitous: {type: bool, is: [optional]}
-    arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional]}
-    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional]}
-    arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional]}
-    arp-src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
+    arp-dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-gratuitous: {type: bool, is: [optional, restricts]}
+    arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
+    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     chain: {type: string, words: [dstnat, srcnat], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: prefix, family: 4, is: [negatable, optional]}
-    dst-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
-    in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    in-interface: {type: ref, refers: [/interface], is: [negatable, optional]}
-    in-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    ingress-priority: {type: int, range: [0, 63], is: [negatable, optional]}
-    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional]}
+    dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    dst-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
+    in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    in-interface: {type: ref, refers: [/interface], is: [negatable, optional, restricts]}
+    in-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    ingress-priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
+    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
     jump-target: {type: ref, refers: [/interface/bridge/nat:chain], is: [soft]}
-    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional]}
+    limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional, restricts]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
-    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
+    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
     new-packet-mark: {type: string, words: [no-mark]}
     new-priority: {type: int, words: [from-ingress], is: [guessed]}
-    out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional]}
-    out-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    out-interface: {type: ref, refers: [/interface], is: [negatable, optional]}
-    out-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional]}
-    packet-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, negatable, optional]}
-    packet-type: {type: enum, words: [broadcast, host, multicast, other-host], is: [negatable, optional]}
+    out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
+    out-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    out-interface: {type: ref, refers: [/interface], is: [negatable, optional, restricts]}
+    out-interface-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
+    packet-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, negatable, optional, restricts]}
+    packet-type: {type: enum, words: [broadcast, host, multicast, other-host], is: [negatable, optional, restricts]}
     passthrough: {type: bool}
-    src-address: {type: prefix, family: 4, is: [negatable, optional]}
-    src-address6: {type: prefix, family: 6, is: [negatable, optional]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional]}
-    stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-hello-time: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional]}
-    stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional]}
-    tls-host: {type: string, is: [negatable, optional]}
+    src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
+    src-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional, restricts]}
+    stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-hello-time: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional, restricts]}
+    tls-host: {type: string, is: [negatable, optional, restricts]}
     to-arp-reply-mac-address: {type: mac}
     to-dst-mac-address: {type: mac}
     to-src-mac-address: {type: mac}
-    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional]}
-    vlan-id: {type: int, range: [0, 4095], is: [negatable, optional]}
-    vlan-priority: {type: int, range: [0, 7], is: [negatable, optional]}
+    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    vlan-id: {type: int, range: [0, 4095], is: [negatable, optional, restricts]}
+    vlan-priority: {type: int, range: [0, 7], is: [negatable, optional, restricts]}
 
 /interface/bridge/port:
   kind: list

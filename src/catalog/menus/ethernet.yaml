@@ -100,36 +100,36 @@
     action: {type: any}
     attack-filter-bypass: {type: any}
     comment: {type: string, is: [cosmetic]}
-    custom-fields: {type: any}
-    customer-dei: {type: any}
-    customer-pcp: {type: any}
-    customer-tag: {type: any}
-    customer-vid: {type: any}
+    custom-fields: {type: any, is: [restricts]}
+    customer-dei: {type: any, is: [restricts]}
+    customer-pcp: {type: any, is: [restricts]}
+    customer-tag: {type: any, is: [restricts]}
+    customer-vid: {type: any, is: [restricts]}
     disabled: {type: bool, default: no, is: [guessed]}
-    drop-precedence: {type: any}
-    dscp: {type: int, is: [guessed]}
-    dst-addr-registered: {type: any}
-    dst-l3-port: {type: any}
-    dst-ports: {type: any}
-    ecn: {type: any}
+    drop-precedence: {type: any, is: [restricts]}
+    dscp: {type: int, is: [guessed, restricts]}
+    dst-addr-registered: {type: any, is: [restricts]}
+    dst-l3-port: {type: any, is: [restricts]}
+    dst-ports: {type: any, is: [restricts]}
+    ecn: {type: any, is: [restricts]}
     egress-vlan-filter-bypass: {type: any}
     egress-vlan-translate-bypass: {type: any}
-    first-fragment: {type: any}
-    flow-id: {type: any}
-    fragmented: {type: any}
+    first-fragment: {type: any, is: [restricts]}
+    flow-id: {type: any, is: [restricts]}
+    fragmented: {type: any, is: [restricts]}
     ingress-vlan-filter-bypass: {type: any}
     invert-match: {type: any}
-    ip-dst: {type: any}
-    ip-protocol: {type: any}
-    ip-src: {type: any}
-    ipv6-dst: {type: any}
-    ipv6-src: {type: any}
+    ip-dst: {type: any, is: [restricts]}
+    ip-protocol: {type: any, is: [restricts]}
+    ip-src: {type: any, is: [restricts]}
+    ipv6-dst: {type: any, is: [restricts]}
+    ipv6-src: {type: any, is: [restricts]}
     isolation-filter-bypass: {type: any}
-    lookup-vid: {type: any}
-    mac-dst-address: {type: any}
-    mac-isolation-profile: {type: any}
-    mac-protocol: {type: any}
-    mac-src-address: {type: any}
+    lookup-vid: {type: any, is: [restricts]}
+    mac-dst-address: {type: any, is: [restricts]}
+    mac-isolation-profile: {type: any, is: [restricts]}
+    mac-protocol: {type: any, is: [restricts]}
+    mac-src-address: {type: any, is: [restricts]}
     mirror-to: {type: any}
     new-customer-dei: {type: any}
     new-customer-pcp: {type: any}
@@ -144,17 +144,17 @@
     new-service-pcp: {type: any}
     new-service-vid: {type: any}
     policer: {type: any}
-    priority: {type: any}
-    service-dei: {type: any}
-    service-pcp: {type: any}
-    service-tag: {type: any}
-    service-vid: {type: any}
-    src-l3-port: {type: any}
-    src-mac-addr-state: {type: any}
+    priority: {type: any, is: [restricts]}
+    service-dei: {type: any, is: [restricts]}
+    service-pcp: {type: any, is: [restricts]}
+    service-tag: {type: any, is: [restricts]}
+    service-vid: {type: any, is: [restricts]}
+    src-l3-port: {type: any, is: [restricts]}
+    src-mac-addr-state: {type: any, is: [restricts]}
     src-mac-learn: {type: any}
-    src-ports: {type: any}
+    src-ports: {type: any, is: [restricts]}
     table: {type: any}
-    ttl: {type: any}
+    ttl: {type: any, is: [restricts]}
 
 /interface/ethernet/switch/acl/policer:
   kind: list
@@ -212,16 +212,16 @@
     comment: {type: string, is: [cosmetic]}
     customer-dei: {type: any}
     customer-pcp: {type: any}
-    customer-vid: {type: int, is: [guessed]}
+    customer-vid: {type: int, is: [guessed, restricts]}
     customer-vlan-format: {type: enum, words: [any, priority-tagged-or-tagged, tagged, untagged-or-tagged], is: [guessed]}
     disabled: {type: bool, default: no, is: [guessed]}
     new-customer-vid: {type: int, is: [guessed]}
     new-service-vid: {type: any}
     pcp-propagation: {type: bool, is: [guessed]}
-    ports: {type: ref, refers: [/interface/ethernet/switch/port], is: [list, guessed]}
+    ports: {type: ref, refers: [/interface/ethernet/switch/port], is: [list, guessed, restricts]}
     service-dei: {type: any}
     service-pcp: {type: any}
-    service-vid: {type: any}
+    service-vid: {type: any, is: [restricts]}
     service-vlan-format: {type: enum, words: [any, priority-tagged-or-tagged, tagged, untagged-or-tagged], is: [guessed]}
     swap-vids: {type: any}
 
@@ -265,18 +265,18 @@
     comment: {type: string, is: [cosmetic]}
     customer-dei: {type: any}
     customer-pcp: {type: any}
-    customer-vid: {type: int, is: [guessed]}
+    customer-vid: {type: int, is: [guessed, restricts]}
     customer-vlan-format: {type: enum, words: [any, priority-tagged-or-tagged, tagged, untagged-or-tagged], is: [guessed]}
     disabled: {type: bool, default: no, is: [guessed]}
     new-customer-vid: {type: int, is: [guessed]}
     new-service-vid: {type: any}
     pcp-propagation: {type: bool, is: [guessed]}
-    ports: {type: ref, refers: [/interface/ethernet/switch/port], is: [list, guessed]}
-    protocol: {type: enum, words: [protocols], is: [guessed]}
+    ports: {type: ref, refers: [/interface/ethernet/switch/port], is: [list, guessed, restricts]}
+    protocol: {type: enum, words: [protocols], is: [guessed, restricts]}
     sa-learning: {type: bool, is: [guessed]}
     service-dei: {type: any}
     service-pcp: {type: any}
-    service-vid: {type: any}
+    service-vid: {type: any, is: [restricts]}
     service-vlan-format: {type: enum, words: [any, priority-tagged-or-tagged, tagged, untagged-or-tagged], is: [guessed]}
     swap-vids: {type: any}
 
@@ -586,30 +586,30 @@
     comment: {type: string, is: [cosmetic]}
     copy-to-cpu: {type: bool, is: [guessed]}
     disabled: {type: bool, default: no, is: [guessed]}
-    dscp: {type: int, range: [0, 63], is: [optional, guessed]}
-    dst-address: {type: any, is: [optional]}
-    dst-address6: {type: any, is: [optional]}
-    dst-mac-address: {type: any, is: [optional]}
-    dst-port: {type: int, is: [optional, guessed]}
-    flow-label: {type: int, range: [0, 1048575], is: [optional, guessed]}
-    mac-protocol: {type: any, is: [optional]}
+    dscp: {type: int, range: [0, 63], is: [optional, guessed, restricts]}
+    dst-address: {type: any, is: [optional, restricts]}
+    dst-address6: {type: any, is: [optional, restricts]}
+    dst-mac-address: {type: any, is: [optional, restricts]}
+    dst-port: {type: int, is: [optional, guessed, restricts]}
+    flow-label: {type: int, range: [0, 1048575], is: [optional, guessed, restricts]}
+    mac-protocol: {type: any, is: [optional, restricts]}
     mirror: {type: bool, is: [guessed]}
     new-dst-ports: {type: ref, refers: [/interface/ethernet/switch/port], is: [list, optional]}
     new-vlan-id: {type: int, range: [0, 4094], is: [optional, guessed]}
     new-vlan-priority: {type: int, range: [0, 7], is: [optional, guessed]}
-    ports: {type: ref, refers: [/interface/ethernet/switch/port], is: [list, expected, optional]}
-    protocol: {type: any, is: [optional]}
+    ports: {type: ref, refers: [/interface/ethernet/switch/port], is: [list, expected, optional, restricts]}
+    protocol: {type: any, is: [optional, restricts]}
     rate: {type: int, is: [optional, guessed]}
     redirect-to-cpu: {type: bool, is: [guessed]}
-    src-address: {type: any, is: [optional]}
-    src-address6: {type: any, is: [optional]}
-    src-mac-address: {type: any, is: [optional]}
-    src-port: {type: int, is: [optional, guessed]}
+    src-address: {type: any, is: [optional, restricts]}
+    src-address6: {type: any, is: [optional, restricts]}
+    src-mac-address: {type: any, is: [optional, restricts]}
+    src-port: {type: int, is: [optional, guessed, restricts]}
     switch: {type: ref, refers: [/interface/ethernet/switch], is: [expected]}
-    traffic-class: {type: int, range: [0, 255], is: [optional, guessed]}
-    vlan-header: {type: enum, words: [not-present, present], is: [optional, guessed]}
-    vlan-id: {type: int, range: [0, 4094], is: [optional, guessed]}
-    vlan-priority: {type: int, range: [0, 7], is: [optional, guessed]}
+    traffic-class: {type: int, range: [0, 255], is: [optional, guessed, restricts]}
+    vlan-header: {type: enum, words: [not-present, present], is: [optional, guessed, restricts]}
+    vlan-id: {type: int, range: [0, 4094], is: [optional, guessed, restricts]}
+    vlan-priority: {type: int, range: [0, 7], is: [optional, guessed, restricts]}
     keep-qos-fields: {type: any, is: [varies]}
     mirror-ports: {type: any, is: [list, varies]}
     new-qos-profile: {type: any, is: [varies]}

@@ -171,7 +171,7 @@
     - {fields: [address], says: "such network already exists"}
   state: [dynamic]
   fields:
-    address: {type: prefix, family: 4, is: [network]}
+    address: {type: prefix, family: 4, is: [network, restricts]}
     boot-file-name: {type: string, default: ""}
     caps-manager: {type: ip, family: 4, max-items: 100, default: "", is: [list, confirmed]}
     comment: {type: string, is: [cosmetic]}

@@ -93,11 +93,11 @@
   kind: ordered
   state: [blocked, bypassed]
   fields:
-    address: {type: ip-range, family: 4}
+    address: {type: ip-range, family: 4, is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    mac-address: {type: mac}
-    server: {type: ref, words: [all], refers: [/ip/hotspot]}
+    mac-address: {type: mac, is: [restricts]}
+    server: {type: ref, words: [all], refers: [/ip/hotspot], is: [restricts]}
     to-address: {type: ip, family: 4}
     type: {type: enum, words: [blocked, bypassed, regular]}
 
@@ -164,13 +164,13 @@
     limit-bytes-out: {type: bytes, range: [0, 18446744073709551615], is: [guessed]}
     limit-bytes-total: {type: bytes, range: [0, 18446744073709551615], is: [guessed]}
     limit-uptime: {type: duration}
-    mac-address: {type: mac}
+    mac-address: {type: mac, is: [restricts]}
     name: {type: string, is: [expected, generated]}
     otp-secret: {type: string, since: 7.21.3, is: [secret]}
     password: {type: string, is: [secret]}
     profile: {type: ref, default: default, refers: [/ip/hotspot/user/profile]}
     routes: {type: string}
-    server: {type: ref, words: [all], default: all, refers: [/ip/hotspot]}
+    server: {type: ref, words: [all], default: all, refers: [/ip/hotspot], is: [restricts]}
     totp-secret: {type: string, since: 7.21, until: 7.21.2, is: [secret]}
 
 /ip/hotspot/user/profile:
@@ -190,7 +190,7 @@
     advertise-timeout: {type: duration, words: [immediately, never]}
     advertise-url: {type: string, max-items: 50, is: [list, url]}
     idle-timeout: {type: duration, words: [none], default: none, is: [optional, confirmed]}
-    incoming-filter: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft]}
+    incoming-filter: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft, restricts]}
     incoming-packet-mark: {type: string}
     insert-queue-before: {type: ref, words: [bottom, first], refers: [/queue/simple], is: [optional]}
     keepalive-timeout: {type: duration, words: [none], default: 2m, clear: none, is: [optional, confirmed]}
@@ -199,7 +199,7 @@
     on-login: {type: script, is: [private]}
     on-logout: {type: script, is: [private]}
     open-status-page: {type: enum, words: [always, http-login], default: always}
-    outgoing-filter: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft]}
+    outgoing-filter: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft, restricts]}
     outgoing-packet-mark: {type: string}
     parent-queue: {type: ref, words: [none], refers: [/queue/simple], is: [optional]}
     queue-type: {type: ref, refers: [/queue/type], is: [optional]}
@@ -216,12 +216,12 @@
     action: {type: enum, words: [allow, deny], default: allow}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-host: {type: string, is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional]}
-    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional]}
-    path: {type: string, is: [negatable, optional]}
-    server: {type: ref, refers: [/ip/hotspot], is: [negatable, optional]}
-    src-address: {type: ip-range, family: 4, is: [negatable, optional]}
+    dst-host: {type: string, is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional, restricts]}
+    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional, restricts]}
+    path: {type: string, is: [negatable, optional, restricts]}
+    server: {type: ref, refers: [/ip/hotspot], is: [negatable, optional, restricts]}
+    src-address: {type: ip-range, family: 4, is: [negatable, optional, restricts]}
 
 /ip/hotspot/walled-garden/ip:
   kind: ordered
@@ -230,14 +230,14 @@
     action: {type: enum, words: [accept, drop, reject], default: accept}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: ip-range, family: 4, clear: "", is: [negatable, optional]}
-    dst-address-list: {type: ref, clear: "", refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional]}
-    dst-host: {type: string}
-    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional]}
-    server: {type: ref, refers: [/ip/hotspot], is: [negatable, optional]}
-    src-address: {type: ip-range, family: 4, is: [negatable, optional]}
-    src-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional]}
+    dst-address: {type: ip-range, family: 4, clear: "", is: [negatable, optional, restricts]}
+    dst-address-list: {type: ref, clear: "", refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional, restricts]}
+    dst-host: {type: string, is: [restricts]}
+    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
+    server: {type: ref, refers: [/ip/hotspot], is: [negatable, optional, restricts]}
+    src-address: {type: ip-range, family: 4, is: [negatable, optional, restricts]}
+    src-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional, restricts]}
 
 /ip/ipsec/identity:
   kind: list
@@ -311,7 +311,7 @@
     - {fields: [name]}
   state: [current-address, dynamic, responder]
   fields:
-    address: {type: prefix, or: [string], clear: ""}
+    address: {type: prefix, or: [string], clear: "", is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     exchange-mode: {type: enum, words: [aggressive, base, ike2, main], default: main, is: [confirmed]}
@@ -332,18 +332,18 @@
     action: {type: enum, words: [discard, encrypt, none], default: encrypt, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: prefix}
-    dst-port: {type: int, words: [any], default: any, is: [guessed, confirmed]}
+    dst-address: {type: prefix, is: [restricts]}
+    dst-port: {type: int, words: [any], default: any, is: [guessed, confirmed, restricts]}
     group: {type: ref, clear: default, refers: [/ip/ipsec/policy/group]}
     ipsec-protocols: {type: enum, words: [ah, esp], default: esp, is: [confirmed]}
     level: {type: enum, words: [require, unique, use], default: require, is: [confirmed]}
     peer: {type: ref, max-items: 2, refers: [/ip/ipsec/peer], is: [list]}
     proposal: {type: ref, default: default, refers: [/ip/ipsec/proposal], is: [confirmed]}
-    protocol: {type: enum, or: [int], words: [all, dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], default: all, is: [confirmed]}
+    protocol: {type: enum, or: [int], words: [all, dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], default: all, is: [confirmed, restricts]}
     sa-dst-address: {type: ip}
     sa-src-address: {type: ip}
-    src-address: {type: prefix}
-    src-port: {type: int, words: [any], default: any, is: [guessed, confirmed]}
+    src-address: {type: prefix, is: [restricts]}
+    src-port: {type: int, words: [any], default: any, is: [guessed, confirmed, restricts]}
     template: {type: bool, clear: no}
     tunnel: {type: bool, default: no}
 
@@ -447,8 +447,8 @@
   key: [path, interface]
   state: [dynamic, status]
   fields:
-    allowed-hostname: {type: string}
-    allowed-ip: {type: ip, family: 4}
+    allowed-hostname: {type: string, is: [restricts]}
+    allowed-ip: {type: ip, family: 4, is: [restricts]}
     disabled: {type: bool, default: no}
     friendly-name: {type: string}
     interface: {type: ref, refers: [/interface]}
@@ -538,13 +538,13 @@
     action-data: {type: string}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: ip-range, or: [prefix], is: [negatable, optional]}
-    dst-host: {type: string, is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional]}
-    local-port: {type: int, range: [0, 65535], is: [negatable, optional]}
-    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional]}
-    path: {type: string, is: [negatable, optional]}
-    src-address: {type: ip-range, or: [prefix], is: [negatable, optional]}
+    dst-address: {type: ip-range, or: [prefix], is: [negatable, optional, restricts]}
+    dst-host: {type: string, is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional, restricts]}
+    local-port: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
+    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional, restricts]}
+    path: {type: string, is: [negatable, optional, restricts]}
+    src-address: {type: ip-range, or: [prefix], is: [negatable, optional, restricts]}
 
 /ip/proxy/cache:
   kind: ordered
@@ -553,13 +553,13 @@
     action: {type: enum, words: [allow, deny]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: ip-range, or: [prefix], is: [negatable, optional]}
-    dst-host: {type: string, is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional]}
-    local-port: {type: int, range: [0, 65535], is: [negatable, optional]}
-    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional]}
-    path: {type: string, is: [negatable, optional]}
-    src-address: {type: ip-range, or: [prefix], is: [negatable, optional]}
+    dst-address: {type: ip-range, or: [prefix], is: [negatable, optional, restricts]}
+    dst-host: {type: string, is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional, restricts]}
+    local-port: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
+    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional, restricts]}
+    path: {type: string, is: [negatable, optional, restricts]}
+    src-address: {type: ip-range, or: [prefix], is: [negatable, optional, restricts]}
 
 /ip/proxy/direct:
   kind: ordered
@@ -568,13 +568,13 @@
     action: {type: enum, words: [allow, deny]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: ip-range, or: [prefix], is: [negatable, optional]}
-    dst-host: {type: string, is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional]}
-    local-port: {type: int, range: [0, 65535], is: [negatable, optional]}
-    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional]}
-    path: {type: string, is: [negatable, optional]}
-    src-address: {type: ip-range, or: [prefix], is: [negatable, optional]}
+    dst-address: {type: ip-range, or: [prefix], is: [negatable, optional, restricts]}
+    dst-host: {type: string, is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], max-items: 10, is: [set, negatable, optional, restricts]}
+    local-port: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
+    method: {type: string, words: [CONNECT, DELETE, GET, HEAD, OPTIONS, POST, PUT, TRACE], is: [negatable, optional, restricts]}
+    path: {type: string, is: [negatable, optional, restricts]}
+    src-address: {type: ip-range, or: [prefix], is: [negatable, optional, restricts]}
 
 /ip/reverse-proxy:
   kind: list
@@ -600,7 +600,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     distance: {type: int, range: [1, 255], default: 1, is: [optional, confirmed]}
-    dst-address: {type: prefix, family: 4, default: 0.0.0.0/0, is: [masked]}
+    dst-address: {type: prefix, family: 4, default: 0.0.0.0/0, is: [masked, restricts]}
     gateway: {type: ip, or: [ref], syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [optional]}
     pref-src: {type: ip, family: 4, is: [optional]}
     routing-table: {type: ref, default: main, refers: [/routing/table, /ip/vrf], is: [confirmed]}
@@ -623,8 +623,8 @@
     - {name: api-ssl, port: 8729, certificate: none}
   state: [connection, container, dynamic, invalid, local, name, netns, proto, remote]
   fields:
-    address: {type: prefix, becomes: available-from, is: [set, network]}
-    available-from: {type: prefix, since: 7.24, is: [set, network]}
+    address: {type: prefix, becomes: available-from, is: [set, network, restricts]}
+    available-from: {type: prefix, since: 7.24, is: [set, network, restricts]}
     certificate: {type: ref, words: [none], refers: [/certificate]}
     disabled: {type: bool, default: no}
     max-sessions: {type: int, range: [1, 1000], default: 20, since: 7.16, is: [confirmed]}
@@ -678,7 +678,7 @@
     comment: {type: string, default: MikrotikSMB, is: [cosmetic, confirmed]}
     domain: {type: string, default: MSHOME, is: [confirmed]}
     enabled: {type: enum, words: [auto, no, yes], default: auto, is: [confirmed]}
-    interfaces: {type: ref, words: [all], default: all, refers: [/interface], is: [list, confirmed]}
+    interfaces: {type: ref, words: [all], default: all, refers: [/interface], is: [list, confirmed, restricts]}
     allow-guests: {type: any, until: 7.13}
 
 /ip/smb/shares:
@@ -732,10 +732,10 @@
     action: {type: enum, words: [allow, deny], default: allow}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: ip-range, or: [prefix, string], is: [negatable, optional]}
-    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
-    src-address: {type: ip-range, or: [prefix], is: [negatable, optional]}
-    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional]}
+    dst-address: {type: ip-range, or: [prefix, string], is: [negatable, optional, restricts]}
+    dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
+    src-address: {type: ip-range, or: [prefix], is: [negatable, optional, restricts]}
+    src-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
 
 /ip/socks/users:
   kind: list
@@ -787,11 +787,11 @@
     allow-rollover: {type: bool}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    ip-addresses: {type: prefix, or: [ip-range], is: [set]}
+    ip-addresses: {type: prefix, or: [ip-range], is: [set, restricts]}
     read-only: {type: bool}
     reading-window-size: {type: enum, words: [none, pipelining]}
     real-filename: {type: string}
-    req-filename: {type: string}
+    req-filename: {type: string, is: [restricts]}
 
 /ip/tftp/settings:
   kind: settings

@@ -262,7 +262,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     distance: {type: int, range: [1, 255], default: 1, is: [optional, confirmed]}
-    dst-address: {type: prefix, family: 6, default: "::/0", is: [masked]}
+    dst-address: {type: prefix, family: 6, default: "::/0", is: [masked, restricts]}
     gateway: {type: ip, or: [string, ref], family: 6, syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [optional]}
     pref-src: {type: ip, family: 6, since: 7.20, is: [optional]}
     routing-table: {type: ref, default: main, refers: [/routing/table, /ip/vrf], is: [confirmed]}

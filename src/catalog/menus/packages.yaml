@@ -171,7 +171,7 @@
     nvme-tcp-nqn: {type: string, since: 7.21}
     nvme-tcp-password: {type: string, is: [secret]}
     nvme-tcp-port: {type: any}
-    nvme-tcp-server-allow-host-name: {type: string}
+    nvme-tcp-server-allow-host-name: {type: string, is: [restricts]}
     nvme-tcp-server-nqn: {type: string, since: 7.21}
     nvme-tcp-server-password: {type: string, is: [secret]}
     nvme-tcp-server-port: {type: any}

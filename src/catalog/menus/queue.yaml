@@ -18,16 +18,16 @@
     burst-time: {type: duration, default: 0s/0s, is: [pair, confirmed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst: {type: prefix, or: [ref], clear: "", refers: [/interface], is: [optional]}
+    dst: {type: prefix, or: [ref], clear: "", refers: [/interface], is: [optional, restricts]}
     limit-at: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, confirmed]}
     max-limit: {type: rate, range: [0, 18446744073709551615], default: 0/0, is: [pair, confirmed]}
     name: {type: string, is: [generated]}
-    packet-marks: {type: ref, words: [no-mark], default: "", refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, list, confirmed]}
+    packet-marks: {type: ref, words: [no-mark], default: "", refers: [/ip/firewall/mangle:new-packet-mark, /ipv6/firewall/mangle:new-packet-mark, /interface/bridge/filter:new-packet-mark, /interface/bridge/nat:new-packet-mark], is: [soft, list, confirmed, restricts]}
     parent: {type: ref, words: [none], default: none, refers: [/queue/simple], is: [confirmed]}
     priority: {type: int, range: [1, 8], default: 8/8, is: [pair, confirmed]}
     queue: {type: ref, default: default-small/default-small, refers: [/queue/type], is: [pair, confirmed]}
-    target: {type: prefix, or: [ref], max-items: 128, refers: [/interface], is: [set, required]}
-    time: {type: composite, syntax: "Start-End,Day", clear: "", is: [negatable, optional]}
+    target: {type: prefix, or: [ref], max-items: 128, refers: [/interface], is: [set, required, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", clear: "", is: [negatable, optional, restricts]}
     total-bucket-size: {type: decimal, range: [0, 10]}
     total-burst-limit: {type: rate, range: [0, 18446744073709551615]}
     total-burst-threshold: {type: rate, range: [0, 18446744073709551615]}

@@ -32,8 +32,8 @@
     accept: {type: bool, is: [optional]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    neighbor: {type: prefix, is: [optional]}
-    prefix: {type: prefix, is: [optional]}
+    neighbor: {type: prefix, is: [optional, restricts]}
+    prefix: {type: prefix, is: [optional, restricts]}
     vrf: {type: ref, words: [any], refers: [/ip/vrf], is: [optional]}
 
 /mpls/ldp/advertise-filter:
@@ -42,8 +42,8 @@
     advertise: {type: bool, is: [optional]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    neighbor: {type: prefix, is: [optional]}
-    prefix: {type: prefix, is: [optional]}
+    neighbor: {type: prefix, is: [optional, restricts]}
+    prefix: {type: prefix, is: [optional, restricts]}
     vrf: {type: ref, words: [any], refers: [/ip/vrf], is: [optional]}
 
 /mpls/ldp/interface:
@@ -212,12 +212,12 @@
   since: 7.10
   state: [inactive]
   fields:
-    address-list: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional]}
-    addresses: {type: prefix, is: [set, optional]}
+    address-list: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional, restricts]}
+    addresses: {type: prefix, is: [set, optional, restricts]}
     comment: {type: string, since: 7.11, is: [cosmetic]}
     disabled: {type: bool, default: no}
     forbid-bfd: {type: bool, is: [optional]}
-    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional]}
+    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional, restricts]}
     min-rx: {type: duration, is: [optional]}
     min-tx: {type: duration, is: [optional]}
     multiplier: {type: int, range: [1, 255], is: [optional]}
@@ -235,15 +235,15 @@
     connect: {type: bool, default: yes}
     disabled: {type: bool, default: no}
     hold-time: {type: duration, words: [infinity], range: [3s, 18h12m15s], is: [optional]}
-    input.accept-communities: {type: ref, refers: [/routing/filter/community-list:list], is: [soft, optional]}
-    input.accept-ext-communities: {type: ref, refers: [/routing/filter/community-ext-list:list], is: [soft, optional]}
-    input.accept-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], is: [soft, optional]}
-    input.accept-nlri: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional]}
+    input.accept-communities: {type: ref, refers: [/routing/filter/community-list:list], is: [soft, optional, restricts]}
+    input.accept-ext-communities: {type: ref, refers: [/routing/filter/community-ext-list:list], is: [soft, optional, restricts]}
+    input.accept-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], is: [soft, optional, restricts]}
+    input.accept-nlri: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional, restricts]}
     input.add-path: {type: enum, words: [ip, ipv6], since: 7.22, is: [set, optional]}
     input.affinity: {type: enum, words: [afi, alone, instance, main, remote-as, vrf], is: [optional]}
     input.allow-as: {type: int, range: [0, 10], is: [optional]}
     input.attr-error-handling: {type: enum, words: [default, revised], since: 7.20.8, is: [varies]}
-    input.filter: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    input.filter: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     input.filter-communities: {type: ref, refers: [/routing/filter/community-list:list], since: 7.19, is: [soft, optional]}
     input.filter-ext-communities: {type: ref, refers: [/routing/filter/community-ext-list:list], since: 7.19, is: [soft, optional]}
     input.filter-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], since: 7.19, is: [soft, optional]}
@@ -266,8 +266,8 @@
     output.as-override: {type: bool, since: 7.10, is: [optional]}
     output.default-originate: {type: enum, words: [always, if-installed, never], is: [optional]}
     output.default-prepend: {type: int, range: [0, 255], is: [optional]}
-    output.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
-    output.filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
+    output.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
+    output.filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional, restricts]}
     output.keep-sent-attributes: {type: bool, is: [optional]}
     output.network: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional]}
     output.network-blackhole: {type: bool, since: 7.20.1, is: [optional]}
@@ -275,9 +275,9 @@
     output.no-early-cut: {type: bool, is: [optional]}
     output.redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
     output.remove-private-as: {type: bool, since: 7.10, is: [optional]}
-    remote.address: {type: prefix, syntax: "Address[+Address]", refers: [/interface], is: [soft, expected, optional]}
-    remote.allowed-as: {type: string, is: [optional]}
-    remote.as: {type: int, range: [0, 4294967295], syntax: "As[/SubAs]", is: [optional]}
+    remote.address: {type: prefix, syntax: "Address[+Address]", refers: [/interface], is: [soft, expected, optional, restricts]}
+    remote.allowed-as: {type: string, is: [optional, restricts]}
+    remote.as: {type: int, range: [0, 4294967295], syntax: "As[/SubAs]", is: [optional, restricts]}
     remote.port: {type: int, range: [0, 4294967295], is: [optional]}
     remote.ttl: {type: int, range: [1, 255]}
     routing-table: {type: ref, refers: [/routing/table, /ip/vrf], is: [optional]}
@@ -341,15 +341,15 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     hold-time: {type: duration, words: [infinity], range: [3s, 18h12m15s], default: 3m, is: [optional]}
-    input.accept-communities: {type: ref, refers: [/routing/filter/community-list:list], is: [soft, optional]}
-    input.accept-ext-communities: {type: ref, refers: [/routing/filter/community-ext-list:list], is: [soft, optional]}
-    input.accept-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], is: [soft, optional]}
-    input.accept-nlri: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional]}
+    input.accept-communities: {type: ref, refers: [/routing/filter/community-list:list], is: [soft, optional, restricts]}
+    input.accept-ext-communities: {type: ref, refers: [/routing/filter/community-ext-list:list], is: [soft, optional, restricts]}
+    input.accept-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], is: [soft, optional, restricts]}
+    input.accept-nlri: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional, restricts]}
     input.add-path: {type: enum, words: [ip, ipv6], since: 7.22, is: [set, optional]}
     input.affinity: {type: enum, words: [afi, alone, instance, main, remote-as, vrf], is: [optional]}
     input.allow-as: {type: int, range: [0, 10], is: [optional]}
     input.attr-error-handling: {type: enum, words: [default, revised], since: 7.20.8, is: [varies]}
-    input.filter: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    input.filter: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     input.filter-communities: {type: ref, refers: [/routing/filter/community-list:list], since: 7.19, is: [soft, optional]}
     input.filter-ext-communities: {type: ref, refers: [/routing/filter/community-ext-list:list], since: 7.19, is: [soft, optional]}
     input.filter-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], since: 7.19, is: [soft, optional]}
@@ -366,8 +366,8 @@
     output.as-override: {type: bool, since: 7.10, is: [optional]}
     output.default-originate: {type: enum, words: [always, if-installed, never], default: never, is: [optional]}
     output.default-prepend: {type: int, range: [0, 255], is: [optional]}
-    output.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
-    output.filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
+    output.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
+    output.filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional, restricts]}
     output.keep-sent-attributes: {type: bool, default: no, is: [optional]}
     output.network: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional]}
     output.network-blackhole: {type: bool, since: 7.20.1, is: [optional]}
@@ -420,11 +420,11 @@
   fields:
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    export.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
-    export.filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
+    export.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
+    export.filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional, restricts]}
     export.redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, slaac], is: [set, optional]}
     export.route-targets: {type: composite, syntax: "Address[&RD]", is: [list, optional]}
-    import.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    import.filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     import.route-targets: {type: composite, syntax: "Address[&RD]", is: [list, optional]}
     instance: {type: ref, refers: [/routing/bgp/instance], since: 7.20}
     label-allocation-policy: {type: enum, words: [per-prefix, per-vrf]}
@@ -591,13 +591,13 @@
     areas-max: {type: int, range: [0, 4294967295]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    in-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    in-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     l1.lsp-max-age: {type: int, range: [0, 4294967295], is: [optional]}
     l1.lsp-max-size: {type: int, range: [0, 4294967295], is: [optional]}
     l1.lsp-refresh-interval: {type: int, range: [0, 4294967295], is: [optional]}
     l1.lsp-update-interval: {type: int, range: [0, 4294967295], is: [optional]}
     l1.originate-default: {type: enum, words: [always, if-installed, never], is: [optional]}
-    l1.out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    l1.out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     l1.out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
     l1.redistribute: {type: enum, words: [connected, static, rip, ospf, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
     l2.lsp-max-age: {type: int, range: [0, 4294967295], is: [optional]}
@@ -605,7 +605,7 @@
     l2.lsp-refresh-interval: {type: int, range: [0, 4294967295], since: 7.21.5, is: [varies]}
     l2.lsp-update-interval: {type: int, range: [0, 4294967295], is: [optional]}
     l2.originate-default: {type: enum, words: [always, if-installed, never], is: [optional]}
-    l2.out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    l2.out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     l2.out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
     l2.redistribute: {type: enum, words: [connected, static, rip, ospf, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
     metric-type: {type: enum, words: [both, old, wide], since: 7.21.5, is: [varies]}
@@ -635,7 +635,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, since: 7.17}
     instance: {type: ref, refers: [/routing/isis/instance]}
-    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional]}
+    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional, restricts]}
     levels: {type: enum, words: [l1, l2], is: [set]}
     passive: {type: flag, since: 7.20, is: [optional]}
     ptp: {type: flag, is: [optional]}
@@ -685,13 +685,13 @@
     disabled: {type: bool, default: no}
     domain-id: {type: composite, syntax: "Address[&RD]", is: [optional]}
     domain-tag: {type: int, range: [0, 4294967295], is: [optional]}
-    in-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    in-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     mpls-te-address: {type: ip, is: [optional]}
     mpls-te-area: {type: ip, family: 4, is: [optional]}
     name: {type: string, is: [expected, generated]}
     originate-default: {type: enum, words: [always, if-installed, never], is: [optional]}
-    out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
-    out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
+    out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
+    out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional, restricts]}
     redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
     router-id: {type: ip, or: [ref], family: 4, default: main, refers: [/routing/id]}
     routing-table: {type: ref, refers: [/routing/table, /ip/vrf], is: [optional]}
@@ -713,10 +713,10 @@
     disabled: {type: bool, default: no}
     hello-interval: {type: duration, range: [1s, 18h12m15s], default: 10s}
     instance-id: {type: int, range: [0, 255], default: 0}
-    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional]}
-    networks: {type: prefix, is: [set, optional]}
+    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional, restricts]}
+    networks: {type: prefix, is: [set, optional, restricts]}
     passive: {type: flag, is: [optional]}
-    prefix-list: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional]}
+    prefix-list: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional, restricts]}
     priority: {type: int, range: [0, 255], default: 128}
     retransmit-interval: {type: duration, range: [1s, 18h12m15s], default: 5s}
     transmit-delay: {type: duration, range: [1s, 18h12m15s], default: 1s}
@@ -793,13 +793,13 @@
     hello-delay: {type: duration, default: 5s}
     hello-period: {type: duration, default: 30s}
     instance: {type: ref, refers: [/routing/pimsm/instance], is: [expected]}
-    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional]}
+    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional, restricts]}
     join-prune-period: {type: duration, default: 1m}
     join-tracking-support: {type: bool, default: yes}
     override-interval: {type: duration, default: 2s500ms}
     priority: {type: int, range: [0, 4294967295], default: 1}
     propagation-delay: {type: duration, default: 500ms}
-    source-addresses: {type: ip, is: [list, optional]}
+    source-addresses: {type: ip, is: [list, optional, restricts]}
 
 /routing/pimsm/static-rp:
   kind: list
@@ -818,11 +818,11 @@
   fields:
     afi: {type: enum, words: [ip, ipv6]}
     disabled: {type: bool, default: no}
-    in-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
+    in-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     name: {type: string, is: [generated]}
     originate-default: {type: enum, words: [always, if-installed, never], is: [optional]}
-    out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional]}
-    out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
+    out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
+    out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional, restricts]}
     redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
     route-gc-timeout: {type: int, range: [0, 4294967295]}
     route-timeout: {type: int, range: [0, 4294967295]}
@@ -836,7 +836,7 @@
     cost: {type: int, range: [0, 4294967295]}
     disabled: {type: bool, default: no}
     instance: {type: ref, refers: [/routing/rip/instance]}
-    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional]}
+    interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional, restricts]}
     key-chain: {type: ref, refers: [/routing/rip/keys:chain], is: [optional]}
     mode: {type: enum, words: [passive, strict], is: [optional]}
     password: {type: string, max-length: 16, is: [optional, secret]}
@@ -887,12 +887,12 @@
     chain: {type: string, words: [local, main, mangle, user, vrf-lookup, vrf-unreach], since: 7.22, is: [optional]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional]}
-    interface: {type: ref, refers: [/interface], is: [optional]}
+    dst-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional, restricts]}
+    interface: {type: ref, refers: [/interface], is: [optional, restricts]}
     min-prefix: {type: int, range: [0, 4294967295], is: [optional]}
     realm: {type: int, range: [0, 4294967295], since: 7.22, is: [optional]}
-    routing-mark: {type: ref, refers: [/routing/table, /ip/vrf], is: [optional]}
-    src-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional]}
+    routing-mark: {type: ref, refers: [/routing/table, /ip/vrf], is: [optional, restricts]}
+    src-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional, restricts]}
     table: {type: ref, words: [local], refers: [/routing/table, /ip/vrf], is: [optional]}
     vrf: {type: ref, refers: [/ip/vrf], since: 7.22, is: [optional]}
 

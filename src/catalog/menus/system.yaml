@@ -85,8 +85,8 @@
     log-file: {type: string, default: ""}
     port: {type: ref, refers: [/port], is: [expected]}
     protocol: {type: enum, words: [rfc2217, tcp-client, tcp-server, udp], default: rfc2217, is: [guessed]}
-    remote-addresses: {type: composite, syntax: "Addr0[-Addr1][@Port]", since: 7.23, is: [list]}
-    allowed-addresses: {type: ip-range, family: 4, default: 0.0.0.0/0, until: 7.22, is: [optional]}
+    remote-addresses: {type: composite, syntax: "Addr0[-Addr1][@Port]", since: 7.23, is: [list, restricts]}
+    allowed-addresses: {type: ip-range, family: 4, default: 0.0.0.0/0, until: 7.22, is: [optional, restricts]}
     tcp-port: {type: int, default: 0, until: 7.22, is: [guessed]}
 
 /snmp:
@@ -114,7 +114,7 @@
     - {name: public}
   state: [default]
   fields:
-    addresses: {type: prefix, default: "::/0", is: [set, confirmed]}
+    addresses: {type: prefix, default: "::/0", is: [set, confirmed, restricts]}
     authentication-password: {type: string, default: "", is: [secret, confirmed]}
     authentication-protocol: {type: enum, words: [MD5, SHA1], default: MD5, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
@@ -481,9 +481,9 @@
   is: [hardware]
   fields:
     address-acquisition-mode: {type: any}
-    allow-from: {type: any}
-    allow-from-ports: {type: any}
-    allow-from-vlan: {type: any}
+    allow-from: {type: any, is: [restricts]}
+    allow-from-ports: {type: any, is: [restricts]}
+    allow-from-vlan: {type: any, is: [restricts]}
     identity: {type: any}
     static-ip-address: {type: any}
 

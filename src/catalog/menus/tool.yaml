@@ -2,8 +2,8 @@
   kind: settings
   fields:
     allocate-udp-ports-from: {type: int, range: [1000, 64000], default: 2000, is: [confirmed]}
-    allowed-addresses4: {type: prefix, family: 4, since: 7.18, is: [set]}
-    allowed-addresses6: {type: prefix, family: 6, since: 7.18, is: [set]}
+    allowed-addresses4: {type: prefix, family: 4, since: 7.18, is: [set, restricts]}
+    allowed-addresses6: {type: prefix, family: 6, since: 7.18, is: [set, restricts]}
     authenticate: {type: bool, default: yes, is: [confirmed]}
     enabled: {type: bool, default: yes, is: [confirmed]}
     max-sessions: {type: int, range: [1, 1000], default: 100, is: [confirmed]}
@@ -51,7 +51,7 @@
   kind: list
   key: [interface, allow-address]
   fields:
-    allow-address: {type: prefix, default: 0.0.0.0/0}
+    allow-address: {type: prefix, default: 0.0.0.0/0, is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     interface: {type: ref, words: [all], default: all, refers: [/interface]}
@@ -61,7 +61,7 @@
   kind: list
   key: [simple-queue, allow-address]
   fields:
-    allow-address: {type: prefix}
+    allow-address: {type: prefix, is: [restricts]}
     allow-target: {type: bool}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -72,7 +72,7 @@
   kind: list
   key: [allow-address]
   fields:
-    allow-address: {type: prefix, default: 0.0.0.0/0}
+    allow-address: {type: prefix, default: 0.0.0.0/0, is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     store-on-disk: {type: bool, default: yes}
@@ -80,12 +80,12 @@
 /tool/mac-server:
   kind: settings
   fields:
-    allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed]}
+    allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed, restricts]}
 
 /tool/mac-server/mac-winbox:
   kind: settings
   fields:
-    allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed]}
+    allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed, restricts]}
 
 /tool/mac-server/ping:
   kind: settings
@@ -109,7 +109,7 @@
     interface: {type: ref, refers: [/interface]}
     ip-range: {type: ip-range, family: 4}
     keep-old-configuration: {type: any}
-    mac-address: {type: mac}
+    mac-address: {type: mac, is: [restricts]}
     mode-file: {type: string}
     remove-branding: {type: any}
     script-file: {type: string}
@@ -192,7 +192,7 @@
   kind: settings
   state: [last-ussd, status]
   fields:
-    allowed-number: {type: string, default: "", is: [list, confirmed]}
+    allowed-number: {type: string, default: "", is: [list, confirmed, restricts]}
     channel: {type: int, range: [0, 4294967295], default: 0, is: [confirmed]}
     polling: {type: bool, default: no, since: 7.16, is: [confirmed]}
     port: {type: int, words: [none], default: none, is: [guessed, confirmed]}

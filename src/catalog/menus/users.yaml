@@ -78,7 +78,7 @@
   kind: list
   key: [address]
   fields:
-    address: {type: prefix}
+    address: {type: prefix, is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     secret: {type: string, is: [secret]}
 
@@ -107,7 +107,7 @@
     dhcpv6-use-radius: {type: bool, since: 7.20, is: [optional]}
     dns-server: {type: ip, family: 4, max-items: 2, is: [list, optional]}
     idle-timeout: {type: duration, is: [optional]}
-    incoming-filter: {type: ref, words: [forward, input, output], refers: [/ip/firewall/filter:chain], is: [soft, optional]}
+    incoming-filter: {type: ref, words: [forward, input, output], refers: [/ip/firewall/filter:chain], is: [soft, optional, restricts]}
     insert-queue-before: {type: ref, words: [bottom, first], refers: [/queue/simple], is: [optional]}
     interface-list: {type: ref, refers: [/interface/list], is: [optional]}
     local-address: {type: ip, or: [ref], family: 4, refers: [/ip/pool], is: [optional]}
@@ -115,7 +115,7 @@
     on-down: {type: script, default: "", is: [private, confirmed]}
     on-up: {type: script, default: "", is: [private, confirmed]}
     only-one: {type: enum, words: [default, no, yes], default: default, is: [confirmed]}
-    outgoing-filter: {type: ref, words: [forward, input, output], refers: [/ip/firewall/filter:chain], is: [soft, optional]}
+    outgoing-filter: {type: ref, words: [forward, input, output], refers: [/ip/firewall/filter:chain], is: [soft, optional, restricts]}
     parent-queue: {type: ref, words: [none], refers: [/queue/simple], is: [optional]}
     queue-type: {type: ref, refers: [/queue/type], is: [pair, optional]}
     rate-limit: {type: string, is: [optional]}
@@ -137,7 +137,7 @@
     - {fields: [name], enabled: true, says: "secret with the same name already exists"}
   state: [last-caller-id, last-disconnect-reason, last-logged-out]
   fields:
-    caller-id: {type: string, default: ""}
+    caller-id: {type: string, default: "", is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     ipv6-routes: {type: string, default: ""}
@@ -197,7 +197,7 @@
     - {fields: [name], says: "user with the same name already exists"}
   state: [expired, last-logged-in]
   fields:
-    address: {type: prefix, is: [set]}
+    address: {type: prefix, is: [set, restricts]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     group: {type: ref, refers: [/user/group], is: [required]}
@@ -318,7 +318,7 @@
   key: [name]
   fields:
     attributes: {type: any, is: [list]}
-    caller-id: {type: any}
+    caller-id: {type: any, is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     group: {type: ref, refers: [/user-manager/user/group]}

@@ -95,8 +95,8 @@
     mtu: {type: int, range: [32, 2290], is: [optional]}
     name: {type: string, is: [generated]}
     radio-mac: {type: mac, is: [optional, generated]}
-    security: {type: ref, refers: [/interface/wifi/security], is: [optional]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed]}
+    security: {type: ref, refers: [/interface/wifi/security], is: [optional, restricts]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
     security.beacon-protection: {type: enum, words: [disabled, enabled], since: 7.21, is: [optional, guessed]}
     security.connect-group: {type: string, is: [optional]}
     security.connect-priority: {type: composite, syntax: "ConnectAcceptPriority[/ConnectHoldPriority]", is: [optional]}
@@ -166,17 +166,17 @@
     allow-signal-out-of-range: {type: duration, words: [always], is: [optional]}
     client-isolation: {type: bool, is: [optional]}
     comment: {type: string, is: [cosmetic]}
-    days: {type: enum, words: [sun, mon, tue, wed, thu, fri, sat], since: 7.21, is: [set, optional, guessed]}
+    days: {type: enum, words: [sun, mon, tue, wed, thu, fri, sat], since: 7.21, is: [set, optional, guessed, restricts]}
     disabled: {type: bool, default: no}
-    interface: {type: enum, words: [all, any, dynamic, none, static], is: [optional, guessed]}
-    mac-address: {type: mac, is: [optional]}
-    mac-address-mask: {type: mac, is: [optional]}
+    interface: {type: enum, words: [all, any, dynamic, none, static], is: [optional, guessed, restricts]}
+    mac-address: {type: mac, is: [optional, restricts]}
+    mac-address-mask: {type: mac, is: [optional, restricts]}
     multi-passphrase-group: {type: ref, refers: [/interface/wifi/security/multi-passphrase:group], since: 7.17, is: [soft, optional]}
     passphrase: {type: string, is: [optional, secret]}
     radius-accounting: {type: bool, is: [optional]}
-    signal-range: {type: composite, syntax: Min..Max, is: [optional]}
-    ssid-regexp: {type: string, is: [optional]}
-    time: {type: composite, syntax: Start-End, is: [optional]}
+    signal-range: {type: composite, syntax: Min..Max, is: [optional, restricts]}
+    ssid-regexp: {type: string, is: [optional, restricts]}
+    time: {type: composite, syntax: Start-End, is: [optional, restricts]}
     vlan-id: {type: int, words: [none], is: [optional, guessed]}
 
 /interface/wifi/cap:
@@ -204,7 +204,7 @@
     ca-certificate: {type: ref, words: [auto, none], default: "", refers: [/certificate], is: [optional]}
     certificate: {type: ref, words: [auto], default: none, refers: [/certificate], is: [optional]}
     enabled: {type: bool, default: no, is: [confirmed]}
-    interfaces: {type: ref, default: "", refers: [/interface, /interface/list], is: [list, optional]}
+    interfaces: {type: ref, default: "", refers: [/interface, /interface/list], is: [list, optional, restricts]}
     package-path: {type: string, default: ""}
     require-peer-certificate: {type: bool, default: no}
     upgrade-policy: {type: enum, words: [none, require-same-version, suggest-same-version], default: none, is: [guessed]}
@@ -312,8 +312,8 @@
     multicast-enhance: {type: enum, words: [disabled, enabled], is: [optional, guessed]}
     name: {type: string, is: [generated]}
     qos-classifier: {type: enum, words: [dscp-high-3-bits, priority], is: [optional, guessed]}
-    security: {type: ref, refers: [/interface/wifi/security], is: [optional]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed]}
+    security: {type: ref, refers: [/interface/wifi/security], is: [optional, restricts]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
     security.beacon-protection: {type: enum, words: [disabled, enabled], since: 7.21, is: [optional, guessed]}
     security.connect-group: {type: string, is: [optional]}
     security.connect-priority: {type: composite, syntax: "ConnectAcceptPriority[/ConnectHoldPriority]", is: [optional]}
@@ -443,7 +443,7 @@
     mode: {type: enum, words: [ap, station, station-bridge, station-pseudobridge], is: [optional, guessed]}
     multicast-enhance: {type: enum, words: [disabled, enabled], is: [optional, guessed]}
     qos-classifier: {type: enum, words: [dscp-high-3-bits, priority], is: [optional, guessed]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
     security.beacon-protection: {type: enum, words: [disabled, enabled], is: [optional, guessed]}
     security.connect-group: {type: string, is: [optional]}
     security.connect-priority: {type: composite, syntax: "ConnectAcceptPriority[/ConnectHoldPriority]", is: [optional]}
@@ -510,18 +510,18 @@
   since: 7.13
   fields:
     action: {type: enum, words: [create-disabled, create-dynamic-enabled, create-enabled, none, use-network-config], default: none, is: [guessed]}
-    address-ranges: {type: composite, syntax: AddressRangeStart-AddressRangeEnd, is: [list, optional]}
+    address-ranges: {type: composite, syntax: AddressRangeStart-AddressRangeEnd, is: [list, optional, restricts]}
     comment: {type: string, is: [cosmetic]}
-    common-name-regexp: {type: string, is: [optional]}
+    common-name-regexp: {type: string, is: [optional, restricts]}
     disabled: {type: bool, default: no}
-    identity-regexp: {type: string, is: [optional]}
+    identity-regexp: {type: string, is: [optional, restricts]}
     master-configuration: {type: ref, refers: [/interface/wifi/configuration], is: [optional]}
     multi-link-mode: {type: enum, words: [all, auto, disabled, master], since: 7.22, is: [optional, guessed]}
     name-format: {type: string}
-    radio-mac: {type: mac, is: [optional]}
+    radio-mac: {type: mac, is: [optional, restricts]}
     slave-configurations: {type: ref, refers: [/interface/wifi/configuration], is: [list, optional]}
     slave-name-format: {type: string, since: 7.16}
-    supported-bands: {type: enum, words: [2ghz-ax, 2ghz-be, 2ghz-g, 2ghz-n, 5ghz-a, 5ghz-ac, 5ghz-ax, 5ghz-be, 5ghz-n, 60ghz-ad, 6ghz-ax, 6ghz-be, s1ghz-ah], is: [set, optional, guessed]}
+    supported-bands: {type: enum, words: [2ghz-ax, 2ghz-be, 2ghz-g, 2ghz-n, 5ghz-a, 5ghz-ac, 5ghz-ax, 5ghz-be, 5ghz-n, 60ghz-ad, 6ghz-ax, 6ghz-be, s1ghz-ah], is: [set, optional, guessed, restricts]}
     supported-hw-caps: {type: enum, words: [beacon-protection, channel-switch, hw-protection-mode, mlo, qos-classifier-dscp, sniffer, spectral], since: 7.22, is: [optional, guessed]}
 
 /interface/wifi/radio/settings:
@@ -538,7 +538,7 @@
   unique:
     - {fields: [name], says: "must use unique name"}
   fields:
-    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed]}
+    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
     beacon-protection: {type: enum, words: [disabled, enabled], since: 7.21, is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     connect-group: {type: string, is: [optional]}

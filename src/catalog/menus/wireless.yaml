@@ -19,14 +19,14 @@
     client-tx-limit: {type: int, is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
-    interface: {type: ref, words: [any], refers: [/interface, /interface/list], is: [optional]}
-    mac-address: {type: mac, is: [optional]}
-    mac-address-mask: {type: mac, is: [optional]}
+    interface: {type: ref, words: [any], refers: [/interface, /interface/list], is: [optional, restricts]}
+    mac-address: {type: mac, is: [optional, restricts]}
+    mac-address-mask: {type: mac, is: [optional, restricts]}
     private-passphrase: {type: string, is: [optional, secret]}
     radius-accounting: {type: bool, is: [optional, guessed]}
-    signal-range: {type: any, is: [optional]}
-    ssid-regexp: {type: string}
-    time: {type: duration, range: [0s, 1d], is: [optional]}
+    signal-range: {type: any, is: [optional, restricts]}
+    ssid-regexp: {type: string, is: [restricts]}
+    time: {type: duration, range: [0s, 1d], is: [optional, restricts]}
     vlan-id: {type: int, range: [0, 4094], is: [optional, guessed]}
     vlan-mode: {type: enum, words: [no-tag, use-service-tag, use-tag], is: [optional, guessed]}
 
@@ -99,8 +99,8 @@
     rates.vht-basic-mcs: {type: any, is: [optional]}
     rates.vht-supported-mcs: {type: any, is: [optional]}
     rx-chains: {type: enum, words: [0, 1, 2, 3], is: [set, optional, guessed]}
-    security: {type: ref, refers: [/caps-man/security], is: [optional]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed]}
+    security: {type: ref, refers: [/caps-man/security], is: [optional, restricts]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed, restricts]}
     security.disable-pmkid: {type: bool, is: [optional, guessed]}
     security.eap-methods: {type: any, is: [optional]}
     security.eap-radius-accounting: {type: any, is: [optional]}
@@ -198,8 +198,8 @@
     rates.supported: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps, 6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, optional, guessed]}
     rates.vht-basic-mcs: {type: any, is: [optional]}
     rates.vht-supported-mcs: {type: any, is: [optional]}
-    security: {type: ref, refers: [/caps-man/security], is: [optional]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed]}
+    security: {type: ref, refers: [/caps-man/security], is: [optional, restricts]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed, restricts]}
     security.disable-pmkid: {type: bool, is: [optional, guessed]}
     security.eap-methods: {type: any, is: [optional]}
     security.eap-radius-accounting: {type: any, is: [optional]}
@@ -241,15 +241,15 @@
   fields:
     action: {type: enum, words: [create-disabled, create-enabled, create-dynamic-enabled, none], default: none, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
-    common-name-regexp: {type: string, default: ""}
+    common-name-regexp: {type: string, default: "", is: [restricts]}
     disabled: {type: bool, default: no, is: [guessed]}
-    hw-supported-modes: {type: enum, words: [a, a-turbo, ac, an, b, g, g-turbo, gn], default: "", is: [set, guessed]}
-    identity-regexp: {type: string, default: ""}
-    ip-address-ranges: {type: ip-range, family: 4, default: "", is: [set]}
+    hw-supported-modes: {type: enum, words: [a, a-turbo, ac, an, b, g, g-turbo, gn], default: "", is: [set, guessed, restricts]}
+    identity-regexp: {type: string, default: "", is: [restricts]}
+    ip-address-ranges: {type: ip-range, family: 4, default: "", is: [set, restricts]}
     master-configuration: {type: ref, default: "*FFFFFFFF", refers: [/caps-man/configuration]}
     name-format: {type: enum, words: [cap, identity, prefix, prefix-identity], default: cap, is: [guessed]}
     name-prefix: {type: string, default: ""}
-    radio-mac: {type: mac, default: "00:00:00:00:00:00"}
+    radio-mac: {type: mac, default: "00:00:00:00:00:00", is: [restricts]}
     slave-configurations: {type: ref, default: "", refers: [/caps-man/configuration], is: [list]}
 
 /caps-man/rates:
@@ -271,7 +271,7 @@
   package: wireless
   key: [name]
   fields:
-    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed]}
+    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed, restricts]}
     comment: {type: string, is: [cosmetic]}
     disable-pmkid: {type: bool, is: [optional, guessed]}
     eap-methods: {type: any, is: [optional]}
@@ -398,14 +398,14 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     forwarding: {type: bool, default: yes, is: [guessed]}
-    interface: {type: ref, words: [any], default: any, refers: [/interface, /interface/list]}
-    mac-address: {type: mac, default: "00:00:00:00:00:00"}
+    interface: {type: ref, words: [any], default: any, refers: [/interface, /interface/list], is: [restricts]}
+    mac-address: {type: mac, default: "00:00:00:00:00:00", is: [restricts]}
     management-protection-key: {type: string, default: "", is: [secret]}
     private-algo: {type: enum, words: [104bit-wep, 40bit-wep, aes-ccm, none, tkip], default: none, is: [guessed]}
     private-key: {type: string, default: "", is: [secret]}
     private-pre-shared-key: {type: string, default: "", is: [secret]}
-    signal-range: {type: any, default: "-120..120"}
-    time: {type: duration, range: [0s, 1d], is: [optional]}
+    signal-range: {type: any, default: "-120..120", is: [restricts]}
+    time: {type: duration, range: [0s, 1d], is: [optional, restricts]}
     vlan-id: {type: int, range: [0, 4094], default: 1, is: [guessed]}
     vlan-mode: {type: enum, words: [default, no-tag, use-service-tag, use-tag], default: default, is: [guessed]}
 
@@ -460,7 +460,7 @@
   fields:
     3gpp: {type: string, default: ""}
     allow-signal-out-of-range: {type: duration, default: 10s}
-    area-prefix: {type: string, default: ""}
+    area-prefix: {type: string, default: "", is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     connect: {type: bool, default: yes, is: [guessed]}
     disabled: {type: bool, default: no, is: [guessed]}
@@ -481,10 +481,10 @@
     iw-roaming-ois: {type: string, default: ""}
     iw-uesa: {type: any, default: any}
     iw-venue: {type: any, default: any}
-    mac-address: {type: mac, default: "00:00:00:00:00:00"}
+    mac-address: {type: mac, default: "00:00:00:00:00:00", is: [restricts]}
     security-profile: {type: ref, default: none, refers: [/interface/wireless/security-profiles]}
-    signal-range: {type: any, default: "-120..120"}
-    ssid: {type: string, default: ""}
+    signal-range: {type: any, default: "-120..120", is: [restricts]}
+    ssid: {type: string, default: "", is: [restricts]}
     wireless-protocol: {type: enum, words: [802.11, any, nstreme, tdma], default: any, is: [guessed]}
 
 /interface/wireless/interworking-profiles:
@@ -590,7 +590,7 @@
     - {name: default, supplicant-identity: MikroTik, eap-methods: passthrough, group-ciphers: aes-ccm, unicast-ciphers: aes-ccm, interim-update: 0s, radius-called-format: "mac:ssid", static-transmit-key: key-0, tls-mode: no-certificates}
   state: [default]
   fields:
-    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, guessed]}
+    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, guessed, restricts]}
     comment: {type: string, is: [cosmetic]}
     disable-pmkid: {type: bool, default: no, is: [guessed, confirmed]}
     eap-methods: {type: enum, words: [eap-tls, eap-ttls-mschapv2, passthrough, peap], is: [guessed]}
