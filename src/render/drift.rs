@@ -7,7 +7,7 @@ use super::{grouped, ids};
 use crate::apply::{Report, Status};
 use crate::error::Code;
 use crate::plan::Counts;
-use crate::text::{Number, Printable, count};
+use crate::text::{Number, Printable};
 
 pub const LEGEND: &str = "+ missing on the router, ~ different, > out of order, - not declared, ! would fail";
 
@@ -98,7 +98,7 @@ pub fn headline(reports: &[Report]) -> String {
         (Status::NoChange, "clean"),
     ];
     if reports.iter().all(|report| report.status == Status::NoChange) {
-        return format!("No drift. {} as declared.", count(reports.len(), "router"));
+        return format!("No drift. {}", super::as_declared(reports));
     }
     super::tally(reports, &kinds)
 }

@@ -168,3 +168,18 @@ pub fn table(rows: &[Vec<String>]) -> String {
     }
     std::mem::take(out)
 }
+
+/// What a green result says of its routers. It claims no more than was seen.
+fn as_declared(reports: &[Report]) -> String {
+    let routers = crate::text::count(reports.len(), "router");
+    if reports.iter().any(has_unseen_values) {
+        format!("{routers} as declared, apart from values that could not be compared.")
+    } else {
+        format!("{routers} as declared.")
+    }
+}
+
+/// Whether the files give a value that the router will not show, such as a user's password.
+fn has_unseen_values(report: &Report) -> bool {
+    report.all_warnings().any(|warning| warning.is(crate::error::Caveat::NotComparable))
+}

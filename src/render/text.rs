@@ -147,7 +147,7 @@ pub(super) fn headline(reports: &[Report]) -> String {
         (Status::NoChange, "unchanged"),
     ];
     if reports.iter().all(|report| report.status == Status::NoChange) {
-        return format!("No changes. {} as declared.", count(reports.len(), "router"));
+        return format!("No changes. {}", super::as_declared(reports));
     }
     super::tally(reports, &kinds)
 }
@@ -156,6 +156,9 @@ fn one_summary(out: &mut String, report: &Report) {
     let (id, summary) = (Printable(&report.router_id), report.plan.summary());
     let rest = left_alone(summary);
     match report.status {
+        Status::NoChange if super::has_unseen_values(report) => {
+            put!(out, "No changes.{rest} Some values could not be compared, and may differ.");
+        }
         Status::NoChange => put!(out, "{GREEN}No changes.{GREEN:#}{rest}"),
         Status::Changes => put!(out, "{BOLD}Plan:{BOLD:#} {}.{rest}", counts(summary, false)),
         Status::Applied => put!(out, "{GREEN}Applied to {id}:{GREEN:#} {}.", outcome(report)),

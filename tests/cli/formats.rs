@@ -100,3 +100,15 @@ fn a_value_is_no_command_to_github_actions() {
     world.write("a.yaml", "/system/note: {note: '##[error]planted'}");
     assert!(world.env("GITHUB_ACTIONS", "true").run("plan a.yaml --lab").stdout.contains(r"-> ##\[error]planted"));
 }
+
+#[test]
+fn a_green_result_does_not_vouch_for_a_password_that_cannot_be_read() {
+    let world = World::new();
+    world.write("users.yaml", "prune: false\n/user: [{name: bob, group: read, password: first-password}]");
+    world.run("apply users.yaml --lab --yes").expect(0);
+    for command in ["plan", "plan --format markdown", "drift"] {
+        let output = world.run(&format!("{command} users.yaml --lab")).expect(0).stdout;
+        let verdict = output.lines().find(|line| line.contains("No changes") || line.contains("No drift")).unwrap();
+        assert!(verdict.contains("could not be compared"), "{output}");
+    }
+}
