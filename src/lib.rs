@@ -5,7 +5,7 @@
 
 pub mod text;
 
-pub mod script;
+pub mod rsc;
 
 mod scanner;
 

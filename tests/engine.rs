@@ -2,6 +2,7 @@
 
 mod every_menu;
 mod everyday;
+mod guard;
 mod identity;
 mod kinds;
 mod leftovers;

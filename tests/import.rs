@@ -351,7 +351,7 @@ proptest! {
     #[test]
     fn any_bytes_survive_an_export_and_yaml(name in awkward(), comment in awkward(), note in awkward()) {
         let [name, comment, note] = [name, comment, note].map(Text::from);
-        let quote = |text: &Text| mikromcp::script::quote(text.as_bytes());
+        let quote = |text: &Text| mikromcp::rsc::quote(text.as_bytes());
         let script = format!("/ip pool add name={} comment={}\n/system note set note={}\n/user aaa set use-radius=yes", quote(&name), quote(&comment), quote(&note));
         let desired = load(&convert(script.as_bytes()).1.yaml);
         prop_assert_eq!(desired.menus["/ip/pool"].rows[0].values(), Fields::from([("name", name), ("comment", comment)]));

@@ -44,6 +44,7 @@ async fn run_entry(connection: &Connection, entry: &Row, warnings: &mut Vec<Warn
         if Instant::now() >= deadline {
             warnings.push(not_reverted(entry, "did not finish, and was removed"));
             client.write(Write::remove(SCHEDULER, &[entry.id])).await?;
+            guard::remove_leftovers(client).await?;
             break;
         }
         sleep(POLL).await;
@@ -64,6 +65,7 @@ async fn end_job(connection: &Connection, marker: &Row, warnings: &mut Vec<Warni
     }
     warnings.push(not_reverted(marker, "was a background job, and was cancelled"));
     client.write(Write::remove(lock::MENU, &[marker.id])).await?;
+    guard::remove_leftovers(client).await?;
     Ok(is_running)
 }
 

@@ -7,8 +7,7 @@ use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Result};
 use crate::model::{Fields, Id, Row};
 use crate::router::{Client, Query, Write};
-use crate::script::quote;
-use crate::text::Text;
+use crate::rsc::{Command, Statement};
 
 pub(super) const MENU: &str = "/ip/firewall/address-list";
 pub(super) const LIST: &str = "mikromcp-lock";
@@ -145,8 +144,8 @@ impl Lock {
     }
 
     /// A script line that removes our rows, whichever they are.
-    pub fn removal(&self) -> String {
-        format!("{MENU}/remove [{MENU}/find where list=\"{LIST}\" and comment={}]", quote(self.token.as_bytes()))
+    pub fn removal(&self) -> Statement {
+        Command::new(MENU, "remove").on(Command::find_by(MENU, &[("list", LIST), ("comment", &self.token)])).into()
     }
 
     pub async fn release(&mut self, client: &Client) -> Result<()> {
@@ -158,7 +157,7 @@ impl Lock {
             return Ok(());
         }
         if rows_of(client, LIST).await?.iter().any(|row| row.fields.str("comment") == self.token) {
-            client.write(Write::script(Text::from(self.removal()))).await?;
+            client.write(Write::script(self.removal().to_string().into())).await?;
         }
         Ok(())
     }

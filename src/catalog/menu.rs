@@ -40,6 +40,8 @@ pub enum MenuTrait {
     DynamicRemovable,
     /// A write may make the clock jump, and the guard's timer with it.
     SetsClock,
+    /// No write to it can cut a connection to the router. A write to any other menu is judged, or else guarded.
+    Harmless,
     /// Not in the catalog: known only from the router's own description.
     Inspected,
 }

@@ -12,7 +12,7 @@ use crate::model::access::{GROUPS, USERS};
 use crate::plan::{DEVICE_MODE, allows_scheduler};
 use crate::router::{Client, Query};
 use crate::text::Text;
-use crate::{apply, script, survey};
+use crate::{apply, rsc, survey};
 
 /// In the order in which each needs the one before.
 const CHECKS: [&str; 8] = ["reach", "tls", "login", "version", "policies", "device-mode", "clock", "guard"];
@@ -61,7 +61,7 @@ fn failed(error: Error, commands: Vec<String>) -> Check {
 }
 
 fn quoted(text: &str) -> String {
-    script::quote(text.as_bytes())
+    rsc::quote(text.as_bytes())
 }
 
 /// The row of `/ip/service` that `router` is reached through.

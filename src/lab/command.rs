@@ -1,14 +1,8 @@
 //! A command and its outcome, whichever way it reached the router.
 
 use crate::model::{Fields, Reason, Refusal};
+pub(super) use crate::rsc::{SEVERITIES, WRITES};
 use crate::text::{Name, Text};
-
-/// The verbs that change rows.
-pub(super) const WRITES: [&str; 9] =
-    ["add", "make-static", "set", "remove", "move", "enable", "disable", "unset", "comment"];
-
-/// The verbs of `/log` that add a line to it.
-pub(super) const SEVERITIES: [&str; 4] = ["debug", "info", "warning", "error"];
 
 /// One request as the router saw it. REST methods appear as the verbs that they stand for.
 #[derive(Clone, Default, PartialEq, Eq)]

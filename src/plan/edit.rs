@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Step;
 use crate::catalog::{Field, Menu, Trait, Type};
 use crate::model::{Fields, MASK, Row};
-use crate::script::quote;
+use crate::rsc::{self, Argument, Expression};
 use crate::text::{Name, Text};
 
 /// The live value of a field, under its later name if the router uses that.
@@ -85,20 +85,23 @@ pub fn accompany_unsets(menu: &Menu, fields: &mut Fields, row: &Fields) {
     }
 }
 
-/// ` name="value" ...` for a script; `None` if a name cannot be written there, since names take no quotes.
-pub fn arguments(menu: &Menu, fields: &Fields) -> Option<String> {
-    let argument = |(name, text): (&Name, &Text)| {
-        let field = menu
-            .field(name)
-            .filter(|_| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte)))?;
-        Some(match field.kind {
-            Type::Flag => format!(" {name}"),
+/// The fields as arguments of a script's `add` or `set`; `None` if a name cannot be written there.
+pub fn arguments(menu: &Menu, fields: &Fields) -> Option<Vec<Argument>> {
+    let mut arguments = Vec::with_capacity(fields.len());
+    for (name, text) in fields.iter() {
+        if !rsc::is_argument_name(name) {
+            return None;
+        }
+        arguments.push(match menu.field(name)?.kind {
+            Type::Flag => Argument::Unnamed(Expression::word(name)),
             // The console does not take a quoted word for a boolean.
-            Type::Bool | Type::Enum | Type::Any if text == "yes" || text == "no" => format!(" {name}={text}"),
-            _ => format!(" {name}={}", quote(text.as_bytes())),
-        })
-    };
-    fields.iter().map(argument).collect()
+            Type::Bool | Type::Enum | Type::Any if text == "yes" || text == "no" => {
+                Argument::Named(name.clone(), Expression::Word(text.clone()))
+            }
+            _ => Argument::Named(name.clone(), Expression::Quoted(text.clone())),
+        });
+    }
+    Some(arguments)
 }
 
 /// A field that does not read back as it was written.

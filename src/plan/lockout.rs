@@ -3,7 +3,7 @@
 use super::{GuardMode, Options, Plan, Step, Verb};
 use crate::catalog::MenuTrait;
 use crate::error::{Caveat, Code, Error, Warning};
-use crate::model::access::{self, USERS, Verdict};
+use crate::model::access::{self, Concern, USERS, Verdict};
 
 pub(super) fn judge(plan: &mut Plan, options: &Options) {
     let does = |verb| {
@@ -15,13 +15,17 @@ pub(super) fn judge(plan: &mut Plan, options: &Options) {
         ""
     };
     let mut warnings = Vec::new();
+    // After a step on the way in that the guard leaves, taking back the later ones may not let us in again.
+    let mut is_past_return = false;
     for (at, step) in plan.steps.iter_mut().enumerate() {
         let unguarded = match &plan.revert {
             _ if options.guard == GuardMode::Off => Some("the guard is off"),
             Some(revert) if !revert.has_scheduler => Some("the router's device-mode has no scheduler for the guard"),
+            Some(_) if is_past_return => Some("the guard cannot take an earlier step back"),
             Some(revert) if revert.steps.binary_search(&at).is_ok() => None,
             _ => Some("the guard cannot take this step back"),
         };
+        is_past_return |= step.concern == Concern::Touches && (step.irreversible || step.is_beyond_guard());
         let (is_certain, cause) = match &step.risk {
             Some(Verdict::Lost(cause)) => (true, cause),
             Some(Verdict::Maybe(cause)) => (false, cause),

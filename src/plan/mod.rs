@@ -10,7 +10,7 @@ mod diff;
 mod edit;
 mod explain;
 mod graph;
-mod locator;
+mod guard;
 mod lockout;
 mod matching;
 mod mistakes;
@@ -22,7 +22,6 @@ mod rehearse;
 mod relink;
 mod renames;
 mod request;
-mod revert;
 mod rotation;
 mod secrets;
 mod shortlist;
@@ -36,9 +35,9 @@ mod warn;
 use std::sync::Arc;
 
 pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
+pub use guard::{GUARD_NAME, Revert, allows_scheduler};
 pub use needs::{DEVICE_MODE, SCHEDULER};
 pub use request::{Intent, Request};
-pub use revert::{GUARD_NAME, Revert, allows_scheduler};
 pub use snapshot::{Description, Extent, Need, Snapshot};
 pub use step::{Counts, Difference, Plan, Step, Summary, Verb};
 pub use undo::Change;
@@ -106,15 +105,15 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     secrets::note_nearby(&mut plan.steps, &known_secrets);
     let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
-    if way_in.is_some() || options.guard == GuardMode::Always {
-        locator::mark_doubles(&mut plan.steps);
+    if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && way_in.is_some()) {
+        guard::postpone(&mut plan.steps, plan.is_chained);
     }
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
     needs::for_rehearsed(&plan, snapshot, options)?;
     if matches!(goal, Goal::Undo(_)) {
         undo::reword(&mut plan);
     }
-    plan.revert = revert::of(&plan.steps, snapshot, options);
+    guard::attach(&mut plan, snapshot, options);
     lockout::judge(&mut plan, options);
     if snapshot.model.table(SCHEDULER).is_some_and(|table| table.named(GUARD_NAME.as_bytes()).is_some()) {
         plan.note_pending_guard();

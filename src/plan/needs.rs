@@ -185,7 +185,7 @@ pub(super) fn for_goal(goal: &Goal, snapshot: &Snapshot, options: &Options) -> R
                 if snapshot.model.knows(&menu.path) && !fields().all(is_known) {
                     needs.describe(&menu.path, fields().cloned());
                 }
-                if session.is_some() && access::can_matter(menu) {
+                if session.is_some() && !menu.is(MenuTrait::Harmless) {
                     needs.part(SCHEDULER, &Extent::only("name", [GUARD_NAME.into()]));
                 }
             }
@@ -293,7 +293,8 @@ pub(super) fn for_steps(steps: &[Step], snapshot: &Snapshot, options: &Options) 
     for list in menus.values().filter(|menu| is_address_list(menu)) {
         rule_tables(list).for_each(|path| needs.menu(&path));
     }
-    let matters = menus.values().any(|menu| access::can_matter(menu) && (!is_address_list(menu) || consulted(menu)));
+    let matters =
+        menus.values().any(|menu| !menu.is(MenuTrait::Harmless) && (!is_address_list(menu) || consulted(menu)));
     if matters || options.guard == GuardMode::Always && !menus.is_empty() {
         for path in access::WHEREABOUTS.iter().copied().chain(access::menus(&snapshot.model, session)).chain(FOR_GUARD)
         {

@@ -155,7 +155,8 @@ impl Rehearsal<'_> {
     /// The guard cannot bring back every row, such as one with a secret. It can enable one.
     fn disable_before_removing(&self, mut step: Step) -> [Option<Step>; 2] {
         let is_needed = |old: &Fields| {
-            let touches = |way_in: &WayIn| way_in.concern(&self.model, &step.menu, Some(old), None) == Concern::Touches;
+            let touches =
+                |way_in: &WayIn| way_in.concern(&self.model, &step.menu, Some(old), None) >= Concern::Unmodelled;
             (step.irreversible || step.is_beyond_guard())
                 && old.is_enabled()
                 && step.menu.field("disabled").is_some()

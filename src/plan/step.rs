@@ -78,8 +78,8 @@ pub struct Step {
     pub(crate) secrets: Vec<Name>,
     /// The fields that are so in any row of the menu.
     pub(crate) nearby_secrets: Arc<[Name]>,
-    /// A removal whose row no script could tell from a row that the plan adds.
-    pub(super) has_double: bool,
+    /// A removal that waits until the guard is confirmed, since the guard could not take it back.
+    pub(super) is_postponed: bool,
     /// It only frees a unique value, for a later step on the same row.
     pub(super) is_parking: bool,
     pub(crate) concern: Concern,
@@ -186,7 +186,7 @@ impl Step {
             declared: Vec::new(),
             secrets: Vec::new(),
             nearby_secrets: Arc::default(),
-            has_double: false,
+            is_postponed: false,
             is_parking: false,
             concern: Concern::None,
             risk: None,
@@ -276,13 +276,17 @@ impl Step {
         }
     }
 
-    /// Whether the guard would need a secret to take it back, or could take the wrong row.
+    /// Whether the field must stay out of the guard, which anyone on the router can read.
+    pub(super) fn is_kept_from_guard(&self, name: &str) -> bool {
+        self.is_secret(name) || self.menu.is_script(name)
+    }
+
+    /// Whether the guard would need a secret or a script to take it back, or could take the wrong row.
     pub(super) fn is_beyond_guard(&self) -> bool {
-        self.has_double
-            || self.old.as_ref().is_some_and(|old| match self.verb {
-                Verb::Remove => old.fields.iter().any(|(name, text)| !text.is_empty() && self.is_secret(name)),
-                _ => self.changed().any(|name| self.is_secret(name) && old.fields.has(name)),
-            })
+        let may_lose_any_field = self.verb == Verb::Remove || self.changes_kind();
+        let is_lost = |name: &Name| may_lose_any_field || self.lets_go_of(name);
+        let mut old = self.old.iter().flat_map(|old| old.fields.iter());
+        self.is_postponed || old.any(|(name, text)| !text.is_empty() && is_lost(name) && self.is_kept_from_guard(name))
     }
 
     /// False for a row that is already as wanted.

@@ -102,16 +102,16 @@ async fn the_guard_leaves_no_dead_link_in_a_row_that_it_cannot_take_back() {
 /interface/vlan: [{name: isp35, interface: ether1, vlan-id: 35}]
 /interface/list/member: [{list: LAN, interface: bridge, $absent: true}]
 /interface/pppoe-client: [{name: NAME, $was: {name: isp}, interface: isp35, user: new, password: after}]";
-    // A new rule that names it has the step run while the guard is armed.
+    // A new rule that names it has the rename run while the guard is armed. The password still waits.
     let pulled = state.replace("NAME", "fibre")
         + "\n/ip/firewall/nat: [{chain: srcnat, action: masquerade, out-interface: fibre}]";
-    for (state, left) in [(state.replace("NAME", "isp"), "ether1"), (pulled, "isp35")] {
+    for state in [state.replace("NAME", "isp"), pulled] {
         let mut rig = Rig::new(factory(&seed)).await;
         rig.planning.allow_lockout = true;
         let before = meaning(&rig);
         kill_at(&rig, Fault::new(Effect::Pass).menu("/interface/list/member").writes(), rig.try_apply(&state)).await;
         rig.lab.advance(rig.applying.guard_timeout);
-        assert_eq!(rig.column("/interface/pppoe-client", "interface"), [left]);
+        assert_eq!(rig.column("/interface/pppoe-client", "interface"), ["ether1"]);
         let undone = rig.rollback(&rig.engine.journals.history()[0].header.journal_id).await;
         assert!(undone.is_success(), "{}", lines(&undone));
         assert_eq!(meaning(&rig), before);

@@ -188,8 +188,8 @@ prune: true
 /ip/firewall/filter:
   - {chain: forward, action: log, $was: {action: drop}}
   - {chain: forward, action: drop}";
-    // The first two writes are the lock and the guard.
-    for stop in 2..=4 {
+    // The first three writes are the lock, the guard and its `:parse`.
+    for stop in 3..=5 {
         let mut rig = Rig::new(blank("/ip/firewall/filter: [{chain: forward, action: drop}]")).await;
         rig.planning.guard = GuardMode::Always;
         let planned = rig.plan(state).await;

@@ -126,8 +126,8 @@ async fn the_guard_alone_reverts_any_part_of_an_apply() {
         let before = meaning(&rig);
         rig.planning.guard = GuardMode::Always;
         let planned = rig.plan(&random_state(&mut rng)).await;
-        // The first two writes are the lock and the guard.
-        let stop = rng.u64(3..3 + planned.plan.steps.len() as u64 / 2);
+        // The first three writes are the lock, the guard and its `:parse`. A large guard takes more.
+        let stop = rng.u64(4..4 + planned.plan.steps.len() as u64 / 2);
         super::sweep::kill_at(
             &rig,
             Fault::new(Effect::Pass).writes().nth(stop),

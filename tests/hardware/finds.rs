@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mikromcp::model::Id;
 use mikromcp::plan::SCHEDULER;
 use mikromcp::router::Query;
-use mikromcp::script::quote;
+use mikromcp::rsc::quote;
 
 use super::bench::{Bench, LEASES, LIST, LIST6, NAME, RULES, Seen, ensure, expiring, mark, same};
 
@@ -37,17 +37,15 @@ pub async fn forms(bench: &Bench) -> Seen {
         ("comment", "a \"$b\" [c] ö"),
         ("action", "drop"),
         ("protocol", "tcp"),
-        ("dst-port", "80,443"),
+        ("dst-port", "80"),
         ("src-port", "1024"),
         ("src-address", "192.0.2.0/24"),
         ("dst-address", "192.0.2.10-192.0.2.20"),
         ("src-address-list", "!test-mikromcp"),
         ("src-mac-address", "00:00:5E:00:53:01"),
         ("in-interface-list", "all"),
-        ("connection-state", "established,related"),
-        ("dscp", "46"),
     ];
-    let flags = [("log", "yes"), ("fragment", "yes")];
+    let flags = [("log", "yes"), ("fragment", "yes"), ("dscp", "46"), ("connection-state", "established,related")];
     let rule = bench.add(RULES, &[&narrow[..], &flags].concat()).await?;
     let bare = bench.add(RULES, &[]).await?;
     let whole = bench.add(RULES, &[("fragment", "no")]).await?;
@@ -67,6 +65,8 @@ pub async fn forms(bench: &Bench) -> Seen {
     }
     let other_comment = format!("comment!={}", quote(narrow[0].1.as_bytes()));
     let literal = [
+        (RULES, "dscp=46", vec![rule]),
+        (RULES, "!connection-state", vec![bare, whole]),
         (RULES, "log=yes", vec![rule]),
         (RULES, "log!=yes", vec![bare, whole]),
         (RULES, "fragment=yes", vec![rule]),
@@ -88,6 +88,15 @@ pub async fn forms(bench: &Bench) -> Seen {
             wrong.push(format!("{menu} {form}"));
         }
     }
+    // A list is read with `get`, whatever its separator. So is each field before an update is taken back.
+    for (field, expected) in [("connection-state", "established,related"), ("src-address", "192.0.2.0/24")] {
+        let printed = bench.script(&format!(":put [:tostr [{RULES}/get {rule} {field}]]")).await?;
+        wrong.extend((printed.concat().replace(';', ",") != expected).then(|| format!("get {field}")));
+        count += 1;
+    }
+    let gathered = format!(":local rows [:toarray \"\"]; :set rows ($rows , {rule}); :put [:len $rows]");
+    wrong.extend((bench.script(&gathered).await? != ["1"]).then(|| "($rows , $row)".to_owned()));
+    count += 1;
     let ports = bench.client.read(&Query::all("/interface/ethernet")).await?;
     if let Some(port) = ports.iter().flatten().find(|port| port.fields.has("default-name")) {
         let condition = format!("default-name={}", quote(port.fields.str("default-name").as_bytes()));

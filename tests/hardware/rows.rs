@@ -8,7 +8,7 @@ use mikromcp::model::access::{self, Session};
 use mikromcp::model::{Fields, Id, MASK};
 use mikromcp::plan::{Extent, Need, Snapshot};
 use mikromcp::router::{Query, Write};
-use mikromcp::script::{LONGEST_SCRIPT, quote};
+use mikromcp::rsc::{LONGEST_SCRIPT, quote};
 use mikromcp::survey;
 
 use super::bench::{Bench, Failure, LIST, NAME, RULES, SECRETS, Seen, ensure, expiring, ours, same};

@@ -6,7 +6,7 @@ use mikromcp::catalog::scalar::{datetime, show_duration};
 use mikromcp::model::Id;
 use mikromcp::plan::SCHEDULER;
 use mikromcp::router::Write;
-use mikromcp::script::LONGEST_SCRIPT;
+use mikromcp::rsc::LONGEST_SCRIPT;
 
 use super::bench::{Bench, Failure, LIST, NAME, Seen, ensure, expiring, ours, same};
 

@@ -1,5 +1,5 @@
 use mikromcp::lab::{DeviceMode, Effect, Fault};
-use mikromcp::script::quote;
+use mikromcp::rsc::quote;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::json;

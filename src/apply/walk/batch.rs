@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::model::{Id, Op};
 use crate::plan::{Plan, Step, Verb, accompany_unsets, arguments};
 use crate::router::Write;
-use crate::script::LONGEST_SCRIPT;
+use crate::rsc::{Command, Expression, LONGEST_SCRIPT, Script, Statement};
 
 /// Fewer steps than this go one by one, where each gets the router's own answer.
 const SMALLEST: usize = 8;
@@ -17,11 +17,17 @@ const LARGEST: usize = 100;
 /// Steps of one stage, in order.
 pub(super) struct Batch(pub Vec<usize>);
 
-fn script_line(step: &Step) -> Option<String> {
+/// The line that adds the step's row and prints its id. A row with a secret is never in a script.
+fn script_line(step: &Step) -> Option<Statement> {
     let Some(Op::Add { fields, before }) = &step.op else { return None };
-    let is_plain = !fields.iter().any(|(name, _)| step.is_secret(name)) && !before.is_some_and(Id::is_planned);
-    let place = before.map(|id| format!(" place-before={id}")).unwrap_or_default();
-    Some(format!(":put [{}/add{}{place}]\n", step.menu.path, arguments(&step.menu, fields).filter(|_| is_plain)?))
+    if fields.iter().any(|(name, _)| step.is_secret(name)) || before.is_some_and(Id::is_planned) {
+        return None;
+    }
+    let mut add = Command::new(&step.menu.path, "add").with_all(arguments(&step.menu, fields)?);
+    if let Some(before) = before {
+        add = add.with("place-before", Expression::word(before));
+    }
+    Some(Statement::put(add))
 }
 
 fn can_join(a: &Step, b: &Step) -> bool {
@@ -58,7 +64,7 @@ pub(super) fn divide(plan: &Plan, stage: Range<usize>) -> Vec<Batch> {
         let (mut length, mut is_open) = (0, false);
         for &at in run {
             let size = if first.verb == Verb::Create && is_worth_it {
-                script_line(&steps[at]).map(|line| line.len())
+                script_line(&steps[at]).map(|line| line.to_string().len() + 1)
             } else {
                 is_worth_it.then_some(0)
             };
@@ -88,7 +94,8 @@ impl Batch {
     pub fn request(&self, steps: &[Step], real_id: impl Fn(Id) -> Option<Id>) -> Result<Write> {
         let members = || self.0.iter().map(|at| &steps[*at]);
         if self.is_script(steps) {
-            return Ok(Write::script(members().filter_map(script_line).collect::<String>().into()));
+            let script = Script(members().filter_map(script_line).collect());
+            return Ok(Write::script(script.to_string().into()));
         }
         let real =
             |id: Id| real_id(id).ok_or_else(|| Error::internal("a step ran before the row that it needs was created"));

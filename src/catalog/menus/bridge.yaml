@@ -59,6 +59,7 @@
 
 /interface/bridge/calea:
   kind: ordered
+  is: [harmless]
   group: chain
   state: [bytes, dynamic, invalid, packets]
   fields:
@@ -198,6 +199,7 @@
 
 /interface/bridge/mdb:
   kind: list
+  is: [harmless]
   key: [bridge, group, vid]
   state: [dynamic, invalid, on-interface]
   fields:

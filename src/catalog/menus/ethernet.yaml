@@ -315,7 +315,7 @@
 
 /interface/ethernet/switch/multicast-fdb:
   kind: list
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     address: {type: any}
     bypass-vlan-filter: {type: any}

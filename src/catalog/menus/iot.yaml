@@ -1,5 +1,6 @@
 /iot/bluetooth:
   kind: fixed
+  is: [harmless]
   package: iot
   key: [name]
   fields:
@@ -9,6 +10,7 @@
 
 /iot/bluetooth/advertisers:
   kind: fixed
+  is: [harmless]
   package: iot
   fields:
     ad-structures: {type: any}
@@ -22,6 +24,7 @@
 
 /iot/bluetooth/advertisers/ad-structures:
   kind: list
+  is: [harmless]
   package: iot
   key: [name]
   fields:
@@ -31,6 +34,7 @@
 
 /iot/bluetooth/scanners:
   kind: fixed
+  is: [harmless]
   package: iot
   fields:
     disabled: {type: bool, default: no, is: [guessed]}
@@ -44,6 +48,7 @@
 
 /iot/bluetooth/whitelist:
   kind: list
+  is: [harmless]
   package: iot
   fields:
     address: {type: string}
@@ -54,6 +59,7 @@
 
 /iot/lora:
   kind: fixed
+  is: [harmless]
   package: iot
   since: 7.11
   key: [name]
@@ -79,6 +85,7 @@
 
 /iot/lora/channels:
   kind: fixed
+  is: [harmless]
   package: iot
   since: 7.11
   fields:
@@ -91,6 +98,7 @@
 
 /iot/lora/joineui:
   kind: list
+  is: [harmless]
   package: iot
   since: 7.11
   key: [name]
@@ -102,6 +110,7 @@
 
 /iot/lora/netid:
   kind: list
+  is: [harmless]
   package: iot
   since: 7.11
   key: [name]
@@ -113,6 +122,7 @@
 
 /iot/lora/radios:
   kind: fixed
+  is: [harmless]
   package: iot
   since: 7.11
   fields:
@@ -125,6 +135,7 @@
 
 /iot/lora/servers:
   kind: list
+  is: [harmless]
   package: iot
   since: 7.11
   key: [name]
@@ -144,6 +155,7 @@
 
 /iot/lora/traffic/options:
   kind: settings
+  is: [harmless]
   package: iot
   since: 7.17
   fields:
@@ -152,6 +164,7 @@
 
 /iot/modbus:
   kind: settings
+  is: [harmless]
   package: iot
   fields:
     disable-security-rules: {type: any, since: 7.12}
@@ -164,6 +177,7 @@
 
 /iot/modbus/security-rules:
   kind: list
+  is: [harmless]
   package: iot
   since: 7.12
   fields:
@@ -174,6 +188,7 @@
 
 /iot/mqtt/brokers:
   kind: list
+  is: [harmless]
   package: iot
   key: [name]
   fields:
@@ -195,6 +210,7 @@
 
 /iot/mqtt/subscriptions:
   kind: list
+  is: [harmless]
   package: iot
   since: 7.11
   key: [broker, topic]
@@ -206,6 +222,7 @@
 
 /iot/wiliot:
   kind: settings
+  is: [harmless]
   package: iot
   since: 7.23
   fields:
@@ -220,6 +237,7 @@
 
 /iot/wiliot/options:
   kind: settings
+  is: [harmless]
   package: iot
   since: 7.23
   fields:
@@ -228,6 +246,7 @@
 
 /iot/wiliot/servers:
   kind: fixed
+  is: [harmless]
   package: iot
   since: 7.23
   key: [name]

@@ -42,6 +42,7 @@
 
 /ip/dhcp-relay:
   kind: list
+  is: [harmless]
   key: [name]
   state: [invalid]
   fields:
@@ -58,6 +59,7 @@
 
 /ip/dhcp-server:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], says: "server with such name already exists"}
@@ -96,6 +98,7 @@
 
 /ip/dhcp-server/alert:
   kind: list
+  is: [harmless]
   key: [interface]
   state: [invalid, unknown-server]
   fields:
@@ -108,6 +111,7 @@
 
 /ip/dhcp-server/config:
   kind: settings
+  is: [harmless]
   fields:
     accounting: {type: bool, default: yes, is: [confirmed]}
     interim-update: {type: duration, default: 0s, is: [confirmed]}
@@ -116,7 +120,7 @@
 
 /ip/dhcp-server/lease:
   kind: list
-  is: [dynamic-removable]
+  is: [dynamic-removable, harmless]
   key: [mac-address, server]
   other-keys: [[client-id, server], [address, server]]
   unique:
@@ -150,6 +154,7 @@
 
 /ip/dhcp-server/matcher:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], enabled: true, says: "item already exists (7)"}
@@ -166,6 +171,7 @@
 
 /ip/dhcp-server/network:
   kind: list
+  is: [harmless]
   key: [address]
   unique:
     - {fields: [address], says: "such network already exists"}
@@ -189,6 +195,7 @@
 
 /ip/dhcp-server/option:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], says: "option with such name already exists"}
@@ -202,6 +209,7 @@
 
 /ip/dhcp-server/option/sets:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -212,6 +220,7 @@
 
 /ip/dns:
   kind: settings
+  is: [harmless]
   state: [cache-used, dynamic-servers]
   fields:
     address-list-extra-time: {type: duration, default: 0s, since: 7.10, is: [confirmed]}
@@ -234,6 +243,7 @@
 
 /ip/dns/adlist:
   kind: list
+  is: [harmless]
   since: 7.15
   key: [url, file]
   state: [match-count, name-count]
@@ -246,6 +256,7 @@
 
 /ip/dns/forwarders:
   kind: list
+  is: [harmless]
   since: 7.17
   key: [name]
   unique:
@@ -260,6 +271,7 @@
 
 /ip/dns/static:
   kind: ordered
+  is: [harmless]
   key: [name, regexp, type, address, cname, text, mx-exchange, srv-target, forward-to, ns]
   unique:
     - {fields: [name, regexp, type, address, cname, text, mx-exchange, srv-target, forward-to, ns], enabled: true, says: "entry already exists"}
@@ -291,6 +303,7 @@
 
 /ip/pool:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], says: "pool with such name exists"}

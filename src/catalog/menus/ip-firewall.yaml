@@ -15,6 +15,7 @@
 
 /ip/firewall/calea:
   kind: ordered
+  is: [harmless]
   group: chain
   state: [bytes, dynamic, invalid, packets]
   fields:
@@ -399,6 +400,7 @@
 
 /ip/firewall/service-port:
   kind: fixed
+  is: [harmless]
   key: [name]
   stock:
     - {name: ftp, ports: 21}

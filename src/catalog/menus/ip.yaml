@@ -37,12 +37,13 @@
 
 /ip/cloud/advanced:
   kind: settings
+  is: [harmless]
   fields:
     use-local-address: {type: bool, default: no, is: [confirmed]}
 
 /ip/cloud/back-to-home-file:
   kind: list
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     allow-uploads: {type: any}
     comment: {type: string, is: [cosmetic]}
@@ -52,7 +53,7 @@
 
 /ip/cloud/back-to-home-file/settings:
   kind: settings
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     prefer-relay-code: {type: any}
 
@@ -139,6 +140,7 @@
 
 /ip/hotspot/service-port:
   kind: fixed
+  is: [harmless]
   key: [name]
   stock:
     - {name: ftp, ports: 21}
@@ -149,6 +151,7 @@
 
 /ip/hotspot/user:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], enabled: true}
@@ -175,6 +178,7 @@
 
 /ip/hotspot/user/profile:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -443,6 +447,7 @@
 
 /ip/media:
   kind: list
+  is: [harmless]
   since: 7.15
   key: [path, interface]
   state: [dynamic, status]
@@ -456,18 +461,21 @@
 
 /ip/media/settings:
   kind: settings
+  is: [harmless]
   since: 7.15
   fields:
     thumbnails: {type: string}
 
 /ip/nat-pmp:
   kind: settings
+  is: [harmless]
   since: 7.13
   fields:
     enabled: {type: bool}
 
 /ip/nat-pmp/interfaces:
   kind: list
+  is: [harmless]
   since: 7.13
   key: [interface]
   unique:
@@ -481,6 +489,7 @@
 
 /ip/neighbor/discovery-settings:
   kind: settings
+  is: [harmless]
   fields:
     add-dns-entries: {type: bool, since: 7.23}
     add-dns-entries-suffix: {type: string, max-length: 64, since: 7.23}
@@ -532,6 +541,7 @@
 
 /ip/proxy/access:
   kind: ordered
+  is: [harmless]
   state: [hits]
   fields:
     action: {type: enum, words: [allow, deny, redirect, url-append]}
@@ -548,6 +558,7 @@
 
 /ip/proxy/cache:
   kind: ordered
+  is: [harmless]
   state: [hits]
   fields:
     action: {type: enum, words: [allow, deny]}
@@ -563,6 +574,7 @@
 
 /ip/proxy/direct:
   kind: ordered
+  is: [harmless]
   state: [hits]
   fields:
     action: {type: enum, words: [allow, deny]}
@@ -673,6 +685,7 @@
 
 /ip/smb:
   kind: settings
+  is: [harmless]
   state: [status]
   fields:
     comment: {type: string, default: MikrotikSMB, is: [cosmetic, confirmed]}
@@ -683,6 +696,7 @@
 
 /ip/smb/shares:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -702,6 +716,7 @@
 
 /ip/smb/users:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -728,6 +743,7 @@
 
 /ip/socks/access:
   kind: ordered
+  is: [harmless]
   fields:
     action: {type: enum, words: [allow, deny], default: allow}
     comment: {type: string, is: [cosmetic]}
@@ -739,6 +755,7 @@
 
 /ip/socks/users:
   kind: list
+  is: [harmless]
   key: [name]
   fields:
     disabled: {type: bool, default: no}
@@ -767,6 +784,7 @@
 
 /ip/ssh:
   kind: settings
+  is: [harmless]
   fields:
     ciphers: {type: enum, words: [3des-cbc, aes-cbc, aes-ctr, aes-gcm, auto, "null"], default: auto, since: 7.17, is: [set, confirmed]}
     forwarding-enabled: {type: enum, words: [both, local, no, remote], default: no, is: [confirmed]}
@@ -780,6 +798,7 @@
 
 /ip/tftp:
   kind: ordered
+  is: [harmless]
   state: [hits]
   fields:
     allow: {type: bool}
@@ -795,11 +814,13 @@
 
 /ip/tftp/settings:
   kind: settings
+  is: [harmless]
   fields:
     max-block-size: {type: enum, words: [1454, 4096, 512, 8192], default: 4096, is: [confirmed]}
 
 /ip/traffic-flow:
   kind: settings
+  is: [harmless]
   fields:
     active-flow-timeout: {type: duration, range: [1s, 7101w3d6h28m15s], default: 30m, is: [confirmed]}
     cache-entries: {type: enum, words: [128k, 16M, 16k, 1M, 1k, 256k, 2M, 2k, 32M, 32k, 4M, 4k, 512k, 64k, 8M, 8k], default: 32k}
@@ -812,6 +833,7 @@
 
 /ip/traffic-flow/ipfix:
   kind: settings
+  is: [harmless]
   fields:
     bytes: {type: bool, default: yes, is: [confirmed]}
     dst-address: {type: bool, default: yes, is: [confirmed]}
@@ -852,6 +874,7 @@
 
 /ip/traffic-flow/target:
   kind: list
+  is: [harmless]
   key: [dst-address, port]
   fields:
     disabled: {type: bool, default: no}
@@ -864,6 +887,7 @@
 
 /ip/upnp:
   kind: settings
+  is: [harmless]
   fields:
     allow-disable-external-interface: {type: bool, default: no, is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
@@ -871,6 +895,7 @@
 
 /ip/upnp/interfaces:
   kind: list
+  is: [harmless]
   key: [interface]
   unique:
     - {fields: [interface]}

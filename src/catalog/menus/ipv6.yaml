@@ -59,6 +59,7 @@
 
 /ipv6/dhcp-relay:
   kind: list
+  is: [harmless]
   key: [name]
   state: [invalid]
   fields:
@@ -74,6 +75,7 @@
 
 /ipv6/dhcp-relay/option:
   kind: list
+  is: [harmless]
   since: 7.21
   key: [name]
   unique:
@@ -139,6 +141,7 @@
 
 /ipv6/dhcp-server/option:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -151,6 +154,7 @@
 
 /ipv6/dhcp-server/option/sets:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}

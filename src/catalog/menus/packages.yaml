@@ -2,7 +2,7 @@
   kind: list
   package: container
   since: 7.21
-  is: [irreplaceable]
+  is: [irreplaceable, harmless]
   key: [name]
   state: [app-store-url, category, cmds, containers, custom, default-credentials, default-network, description, from-app-store, interface, name, project-page, running, status, ui-url, variables-to-use-in-environment]
   fields:
@@ -26,6 +26,7 @@
 
 /app/settings:
   kind: settings
+  is: [harmless]
   package: container
   since: 7.21
   fields:
@@ -43,7 +44,7 @@
   kind: list
   device-mode: container
   package: container
-  is: [irreplaceable]
+  is: [irreplaceable, harmless]
   key: [name]
   state: [arch, os, status, tag]
   fields:
@@ -99,6 +100,7 @@
 
 /container/config:
   kind: settings
+  is: [harmless]
   package: container
   fields:
     layer-dir: {type: any, since: 7.11}
@@ -113,6 +115,7 @@
 
 /container/envs:
   kind: list
+  is: [harmless]
   package: container
   key: [key, list, name]
   fields:
@@ -125,6 +128,7 @@
 
 /container/mounts:
   kind: list
+  is: [harmless]
   package: container
   key: [dst, list, name]
   fields:
@@ -139,7 +143,7 @@
 
 /disk:
   kind: list
-  is: [irreplaceable]
+  is: [irreplaceable, harmless]
   key: [slot]
   state: [acquired, active-time, available-spare, available-spare-threshold, block-device, controller-busy-time, critical-temperature, critical-temperature-time, critical-warning, discard-bytes, discard-merges, discard-ops, discard-time, empty, encrypted, flush-ops, flush-time, formatting, free, free-inodes, fs, fs-label, fs-uuid, fw-version, guid-partition-table, host-read-bytes, host-read-cmds, host-write-bytes, host-write-cmds, in-flight-ops, interface, interface-speed, io-errors, io-ops, model, mount-point, mounted, partition, percentage-used, power-cycles, power-on-time, raid-member, read-bytes, read-merges, read-ops, read-ops-per-second, read-rate, read-time, sector-size, self-encrypted-and-locked, self-encryption-enabled, self-encryption-supported, serial, size, slot-default, sshfs-local-user, state, swap-enabled, temperature, temperatures, total-inodes, unrecovered-integrity-errors, unsafe-shutdowns, use, wait-time, warning-temperature, warning-temperature-time, write-bytes, write-merges, write-ops, write-ops-per-second, write-rate, write-time]
   fields:
@@ -212,6 +216,7 @@
 
 /disk/btrfs/filesystem:
   kind: fixed
+  is: [harmless]
   package: rose-storage
   since: 7.18
   fields:
@@ -222,7 +227,7 @@
   kind: list
   package: rose-storage
   since: 7.18
-  is: [irreplaceable]
+  is: [irreplaceable, harmless]
   key: [name]
   fields:
     fs: {type: any}
@@ -234,6 +239,7 @@
 
 /disk/settings:
   kind: settings
+  is: [harmless]
   since: 7.14
   fields:
     auto-media-interface: {type: ref, words: [none], default: none, refers: [/interface], since: 7.15, is: [incidental, confirmed]}
@@ -244,6 +250,7 @@
 
 /dude:
   kind: settings
+  is: [harmless]
   package: dude
   fields:
     data-directory: {type: any}
@@ -251,6 +258,7 @@
 
 /dude/agent:
   kind: list
+  is: [harmless]
   package: dude
   key: [name]
   fields:
@@ -259,6 +267,7 @@
 
 /dude/device:
   kind: list
+  is: [harmless]
   package: dude
   key: [name]
   fields:
@@ -267,6 +276,7 @@
 
 /dude/device-type:
   kind: list
+  is: [harmless]
   package: dude
   key: [name]
   fields:
@@ -275,6 +285,7 @@
 
 /dude/notification:
   kind: list
+  is: [harmless]
   package: dude
   key: [name]
   fields:
@@ -283,6 +294,7 @@
 
 /dude/probe:
   kind: list
+  is: [harmless]
   package: dude
   key: [name]
   fields:
@@ -291,6 +303,7 @@
 
 /dude/service:
   kind: list
+  is: [harmless]
   package: dude
   key: [name]
   fields:
@@ -299,7 +312,7 @@
 
 /file:
   kind: list
-  is: [irreplaceable]
+  is: [irreplaceable, harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -311,6 +324,7 @@
 
 /file/rsync-daemon:
   kind: settings
+  is: [harmless]
   package: rose-storage
   since: 7.16
   fields:
@@ -318,6 +332,7 @@
 
 /file/sync:
   kind: list
+  is: [harmless]
   package: rose-storage
   fields:
     comment: {type: string, is: [cosmetic]}

@@ -60,6 +60,7 @@
 
 /queue/type:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], says: "name already used"}

@@ -526,6 +526,7 @@
 
 /routing/gmp:
   kind: list
+  is: [harmless]
   fields:
     comment: {type: string, since: 7.23.2, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -550,6 +551,7 @@
 
 /routing/igmp-proxy:
   kind: settings
+  is: [harmless]
   fields:
     query-interval: {type: duration, range: [1s, 1h], default: 2m5s, is: [confirmed]}
     query-response-interval: {type: duration, range: [1s, 1h], default: 10s, is: [confirmed]}
@@ -557,6 +559,7 @@
 
 /routing/igmp-proxy/interface:
   kind: list
+  is: [harmless]
   key: [interface]
   unique:
     - {fields: [interface]}
@@ -571,6 +574,7 @@
 
 /routing/igmp-proxy/mfc:
   kind: list
+  is: [harmless]
   key: [group, source]
   state: [active, active-downstream-interfaces, bytes, dynamic, packets, wrong-packets]
   fields:
@@ -739,6 +743,7 @@
 
 /routing/pimsm/bsr/candidate:
   kind: list
+  is: [harmless]
   state: [inactive, state]
   fields:
     address: {type: ip, syntax: "Address[%Interface]", refers: [/interface], is: [soft]}
@@ -752,6 +757,7 @@
 
 /routing/pimsm/bsr/rp-candidate:
   kind: list
+  is: [harmless]
   state: [inactive]
   fields:
     address: {type: ip, syntax: "Address[%Interface]", refers: [/interface], is: [soft]}
@@ -763,12 +769,14 @@
 
 /routing/pimsm/igmp-interface-template:
   kind: fixed
+  is: [harmless]
   fields:
     instance: {type: ref, refers: [/routing/pimsm/instance]}
     interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional]}
 
 /routing/pimsm/instance:
   kind: list
+  is: [harmless]
   key: [name]
   state: [inactive]
   fields:
@@ -787,6 +795,7 @@
 
 /routing/pimsm/interface-template:
   kind: ordered
+  is: [harmless]
   state: [inactive]
   fields:
     disabled: {type: bool, default: no}
@@ -803,6 +812,7 @@
 
 /routing/pimsm/static-rp:
   kind: list
+  is: [harmless]
   key: [instance, group]
   state: [inactive]
   fields:

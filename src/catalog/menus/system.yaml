@@ -1,5 +1,6 @@
 /console/settings:
   kind: settings
+  is: [harmless]
   since: 7.15
   fields:
     log-script-errors: {type: bool, since: 7.18}
@@ -8,7 +9,7 @@
 
 /lcd:
   kind: settings
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     backlight-timeout: {type: any}
     color-scheme: {type: any}
@@ -21,7 +22,7 @@
 
 /lcd/interface:
   kind: list
-  is: [hardware]
+  is: [hardware, harmless]
   key: [interface]
   fields:
     disabled: {type: bool, default: no, is: [guessed]}
@@ -31,20 +32,20 @@
 
 /lcd/interface/pages:
   kind: list
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     interfaces: {type: ref, refers: [/interface], is: [list, guessed]}
 
 /lcd/pin:
   kind: settings
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     hide-pin-number: {type: any}
     pin-number: {type: any, is: [secret]}
 
 /lcd/screen:
   kind: fixed
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     disabled: {type: bool, default: no, is: [guessed]}
     timeout: {type: duration, is: [guessed]}
@@ -60,6 +61,7 @@
 
 /port:
   kind: fixed
+  is: [harmless]
   key: [name]
   state: [channels, device, inactive, line-state, used-by]
   fields:
@@ -74,6 +76,7 @@
 
 /port/remote-access:
   kind: list
+  is: [harmless]
   key: [port, channel]
   state: [active, active-peer, active-peer-port, busy, inactive, logging-active]
   fields:
@@ -91,6 +94,7 @@
 
 /snmp:
   kind: settings
+  is: [harmless]
   fields:
     contact: {type: string, default: "", is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
@@ -107,6 +111,7 @@
 
 /snmp/community:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], says: "community with the same name already exists!"}
@@ -128,7 +133,7 @@
 
 /system/clock:
   kind: settings
-  is: [sets-clock]
+  is: [sets-clock, harmless]
   state: [dst-active, gmt-offset]
   fields:
     date: {type: date, is: [generated, ticking, guessed]}
@@ -138,7 +143,7 @@
 
 /system/clock/manual:
   kind: settings
-  is: [sets-clock]
+  is: [sets-clock, harmless]
   fields:
     dst-delta: {type: composite, syntax: "[+|-]HH:MM", default: "+00:00", is: [confirmed]}
     dst-end: {type: datetime, default: "jan/01/1970 00:00:00", is: [confirmed]}
@@ -147,6 +152,7 @@
 
 /system/console:
   kind: list
+  is: [harmless]
   key: [port]
   state: [default, free, used, vcno, wedged]
   fields:
@@ -157,13 +163,14 @@
 
 /system/console/screen:
   kind: settings
+  is: [harmless]
   fields:
     blank-interval: {type: any, default: 10min, is: [confirmed]}
     line-count: {type: any, default: 25, is: [confirmed]}
 
 /system/gps:
   kind: settings
-  is: [sets-clock]
+  is: [sets-clock, harmless]
   package: gps
   fields:
     channel: {type: any}
@@ -176,7 +183,7 @@
 
 /system/health/settings:
   kind: settings
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     cpu-overtemp-check: {type: any}
     cpu-overtemp-startup-delay: {type: any}
@@ -192,6 +199,7 @@
 
 /system/identity:
   kind: settings
+  is: [harmless]
   fields:
     name: {type: string}
 
@@ -214,6 +222,7 @@
 
 /system/leds:
   kind: list
+  is: [harmless]
   state: [default]
   fields:
     color: {type: hex, words: [blue, blue-cyan, blue-magenta, cyan, green, green-cyan, green-yellow, magenta, none, orange, red, red-magenta, yellow], range: [0, FFFFFF], since: 7.22.1}
@@ -225,12 +234,13 @@
 
 /system/leds/settings:
   kind: settings
+  is: [harmless]
   fields:
     all-leds-off: {type: enum, words: [after-1h, after-1min, immediate, never], default: never, is: [guessed, confirmed]}
 
 /system/logging:
   kind: list
-  is: [stock-removable]
+  is: [stock-removable, harmless]
   key: [topics, action]
   stock:
     - {topics: info, action: memory}
@@ -248,6 +258,7 @@
 
 /system/logging/action:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], says: "action already exists with such a name"}
@@ -288,6 +299,7 @@
 
 /system/note:
   kind: settings
+  is: [harmless]
   fields:
     note: {type: string, default: "", is: [confirmed]}
     show-at-cli-login: {type: bool, default: no, since: 7.14, is: [confirmed]}
@@ -295,7 +307,7 @@
 
 /system/ntp/client:
   kind: settings
-  is: [sets-clock]
+  is: [sets-clock, harmless]
   state: [freq-drift, status, synced-server, synced-stratum, system-offset]
   fields:
     enabled: {type: bool, default: no, is: [confirmed]}
@@ -305,7 +317,7 @@
 
 /system/ntp/client/servers:
   kind: list
-  is: [sets-clock]
+  is: [sets-clock, harmless]
   key: [address]
   unique:
     - {fields: [address], says: "duplicate address"}
@@ -321,6 +333,7 @@
 
 /system/ntp/key:
   kind: list
+  is: [harmless]
   key: [key-id]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -329,6 +342,7 @@
 
 /system/ntp/server:
   kind: settings
+  is: [harmless]
   fields:
     auth-key: {type: ref, words: [none], default: none, refers: [/system/ntp/key:key-id], is: [confirmed]}
     broadcast: {type: bool, default: no, is: [confirmed]}
@@ -342,6 +356,7 @@
 
 /system/package/local-update/mirror:
   kind: settings
+  is: [harmless]
   since: 7.17
   state: [software-id]
   fields:
@@ -354,6 +369,7 @@
 
 /system/package/local-update/update-package-source:
   kind: list
+  is: [harmless]
   since: 7.17
   key: [address]
   unique:
@@ -365,6 +381,7 @@
 
 /system/package/update:
   kind: settings
+  is: [harmless]
   state: [installed-version, latest-version, status]
   fields:
     channel: {type: enum, words: [development, long-term, stable, testing], default: stable}
@@ -387,7 +404,7 @@
 
 /system/routerboard/mode-button:
   kind: settings
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     enabled: {type: bool, default: no, is: [guessed, confirmed]}
     hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
@@ -395,7 +412,7 @@
 
 /system/routerboard/reset-button:
   kind: settings
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     enabled: {type: bool, default: no, is: [guessed, confirmed]}
     hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m, is: [confirmed]}
@@ -438,7 +455,7 @@
 
 /system/routerboard/wps-button:
   kind: settings
-  is: [hardware]
+  is: [hardware, harmless]
   fields:
     enabled: {type: bool, default: no, is: [guessed, confirmed]}
     hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
@@ -446,6 +463,7 @@
 
 /system/scheduler:
   kind: list
+  is: [harmless]
   device-mode: scheduler
   key: [name]
   unique:
@@ -464,6 +482,7 @@
 
 /system/script:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name], says: "item with such name already exists"}
@@ -489,6 +508,7 @@
 
 /system/ups:
   kind: list
+  is: [harmless]
   package: ups
   key: [name]
   fields:

@@ -1,5 +1,6 @@
 /tool/bandwidth-server:
   kind: settings
+  is: [harmless]
   fields:
     allocate-udp-ports-from: {type: int, range: [1000, 64000], default: 2000, is: [confirmed]}
     allowed-addresses4: {type: prefix, family: 4, since: 7.18, is: [set, restricts]}
@@ -10,6 +11,7 @@
 
 /tool/calea:
   kind: list
+  is: [harmless]
   package: calea
   fields:
     action: {type: any}
@@ -29,6 +31,7 @@
 
 /tool/e-mail:
   kind: settings
+  is: [harmless]
   state: [last-address, last-status]
   fields:
     certificate-verification: {type: enum, words: [no, yes, yes-without-crl], since: 7.21}
@@ -43,12 +46,14 @@
 
 /tool/graphing:
   kind: settings
+  is: [harmless]
   fields:
     page-refresh: {type: duration, words: [never], default: 300, is: [guessed, confirmed]}
     store-every: {type: enum, words: [24hours, 5min, hour], default: 5min, is: [confirmed]}
 
 /tool/graphing/interface:
   kind: list
+  is: [harmless]
   key: [interface, allow-address]
   fields:
     allow-address: {type: prefix, default: 0.0.0.0/0, is: [restricts]}
@@ -59,6 +64,7 @@
 
 /tool/graphing/queue:
   kind: list
+  is: [harmless]
   key: [simple-queue, allow-address]
   fields:
     allow-address: {type: prefix, is: [restricts]}
@@ -70,6 +76,7 @@
 
 /tool/graphing/resource:
   kind: list
+  is: [harmless]
   key: [allow-address]
   fields:
     allow-address: {type: prefix, default: 0.0.0.0/0, is: [restricts]}
@@ -79,21 +86,25 @@
 
 /tool/mac-server:
   kind: settings
+  is: [harmless]
   fields:
     allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed, restricts]}
 
 /tool/mac-server/mac-winbox:
   kind: settings
+  is: [harmless]
   fields:
     allowed-interface-list: {type: ref, default: all, refers: [/interface/list], is: [confirmed, restricts]}
 
 /tool/mac-server/ping:
   kind: settings
+  is: [harmless]
   fields:
     enabled: {type: bool, default: yes, is: [confirmed]}
 
 /tool/netinstall:
   kind: ordered
+  is: [harmless]
   package: netinstall
   since: 7.24
   fields:
@@ -118,6 +129,7 @@
 
 /tool/netinstall/settings:
   kind: settings
+  is: [harmless]
   package: netinstall
   since: 7.24
   fields:
@@ -125,6 +137,7 @@
 
 /tool/netwatch:
   kind: list
+  is: [harmless]
   key: [host, type]
   other-keys: [[name], [host, type]]
   state: [done-tests, failed-tests, http-resp-time, http-status-code, ip, ip6, loss-count, loss-percent, mail-servers, name-servers, response-count, rtt-avg, rtt-jitter, rtt-max, rtt-min, rtt-stdev, sent-count, since, status, tcp-connect-time]
@@ -168,6 +181,7 @@
 
 /tool/romon:
   kind: settings
+  is: [harmless]
   state: [current-id]
   fields:
     enabled: {type: bool, default: no, is: [confirmed]}
@@ -176,6 +190,7 @@
 
 /tool/romon/port:
   kind: list
+  is: [harmless]
   key: [interface]
   stock:
     - {interface: all}
@@ -190,6 +205,7 @@
 
 /tool/sms:
   kind: settings
+  is: [harmless]
   state: [last-ussd, status]
   fields:
     allowed-number: {type: string, default: "", is: [list, confirmed, restricts]}
@@ -205,6 +221,7 @@
 
 /tool/sniffer:
   kind: settings
+  is: [harmless]
   state: [running]
   fields:
     file-limit: {type: bytes, range: [10, 4294967295], unit: KiB, default: 1000KiB, is: [confirmed]}
@@ -241,6 +258,7 @@
 
 /tool/traffic-generator:
   kind: settings
+  is: [harmless]
   state: [latency-distribution-measure-interval, latency-distribution-samples, running]
   fields:
     latency-distribution-max: {type: duration, default: 100us, is: [confirmed]}
@@ -250,6 +268,7 @@
 
 /tool/traffic-generator/packet-template:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -302,6 +321,7 @@
 
 /tool/traffic-generator/port:
   kind: list
+  is: [harmless]
   key: [name]
   state: [dynamic, first-header, invalid]
   fields:
@@ -311,6 +331,7 @@
 
 /tool/traffic-generator/raw-packet-template:
   kind: list
+  is: [harmless]
   key: [name]
   unique:
     - {fields: [name]}
@@ -334,6 +355,7 @@
 
 /tool/traffic-generator/stream:
   kind: list
+  is: [harmless]
   key: [name]
   state: [default-port, invalid]
   fields:
@@ -350,6 +372,7 @@
 
 /tool/traffic-monitor:
   kind: list
+  is: [harmless]
   key: [name]
   state: [invalid]
   fields:

@@ -30,6 +30,7 @@
 
 /certificate/scep-server:
   kind: list
+  is: [harmless]
   key: [path]
   fields:
     ca-cert: {type: ref, refers: [/certificate], is: [expected]}
@@ -41,6 +42,7 @@
 
 /certificate/scep-server/ra:
   kind: list
+  is: [harmless]
   key: [name]
   state: [ca-fingerprint, req-fingerprint, smart-card-key, status]
   fields:
@@ -183,6 +185,7 @@
 
 /special-login:
   kind: list
+  is: [harmless]
   key: [user]
   fields:
     channel: {type: int, range: [0, 4294967295]}
@@ -233,6 +236,7 @@
 
 /user-manager/attribute:
   kind: list
+  is: [harmless]
   package: user-manager
   key: [name]
   state: [default, default-name, standard-name]
@@ -245,12 +249,14 @@
 
 /user-manager/database:
   kind: settings
+  is: [harmless]
   package: user-manager
   fields:
     db-path: {type: string}
 
 /user-manager/limitation:
   kind: list
+  is: [harmless]
   package: user-manager
   key: [name]
   fields:
@@ -276,6 +282,7 @@
 
 /user-manager/profile:
   kind: list
+  is: [harmless]
   package: user-manager
   key: [name]
   fields:
@@ -289,6 +296,7 @@
 
 /user-manager/profile-limitation:
   kind: list
+  is: [harmless]
   package: user-manager
   key: [profile, limitation]
   fields:
@@ -329,6 +337,7 @@
 
 /user-manager/user-profile:
   kind: list
+  is: [harmless]
   package: user-manager
   key: [user, profile]
   fields:
@@ -383,7 +392,7 @@
 
 /user/ssh-keys:
   kind: list
-  is: [irreplaceable]
+  is: [irreplaceable, harmless]
   key: [user, fingerprint]
   state: [bits, fingerprint, info, key-type]
   fields:

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::script::{BadEscape, unescape};
+use crate::rsc::{BadEscape, unescape};
 use crate::text::{Name, Text};
 
 pub struct Command {

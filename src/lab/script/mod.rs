@@ -1,8 +1,6 @@
-//! The part of RouterOS's scripting language that configuration scripts use.
+//! Runs the part of RouterOS's scripting language that configuration scripts use.
 
-mod parse;
 mod run;
-mod tree;
 mod value;
 
 pub(super) use run::Job;

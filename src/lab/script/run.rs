@@ -6,12 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Value;
-use super::parse::parse;
-use super::tree::{Block, Call, Expression, Statement};
 use crate::catalog::{Kind, Menu, Version, scalar};
-use crate::lab::command::{Command, SEVERITIES, Trap};
+use crate::lab::command::{Command, Trap};
 use crate::lab::device::{Device, Session, View};
 use crate::model::Fields;
+use crate::rsc::{self, Argument, Block, Expression, Function, Operator, SEVERITIES, Statement, SyntaxError};
 use crate::text::{Name, Text};
 
 /// A lab answers nobody while a script runs, so an endless one is stopped.
@@ -53,13 +52,10 @@ impl Job {
     /// A script that does not compile makes a job that has already failed.
     pub fn compile(source: &[u8], session: Session, device: &mut Device) -> Self {
         let mut job = Self { session, output: Vec::new(), failure: None, frames: Vec::new(), steps: 0 };
-        let checked = parse(source).and_then(|(block, calls)| {
-            calls.iter().try_for_each(|call| check(call, device))?;
-            Ok(block)
-        });
-        match checked {
+        let checks_parameters = device.version() < LATE_PARAMETERS;
+        match compile(source, device, checks_parameters) {
             Ok(block) => job.enter(&block, Role::Plain),
-            Err(failure) => job.failure = Some(failure),
+            Err(failure) => job.failure = Some(failure.to_string()),
         }
         job
     }
@@ -118,10 +114,10 @@ impl Job {
 
     fn step(&mut self, statement: &Statement, device: &mut Device) -> Result<Option<Duration>, String> {
         match statement {
-            Statement::Do(expression) => drop(self.evaluate(expression, device, None)?),
+            Statement::Run(expression) => drop(self.evaluate(expression, device, None)?),
             Statement::Block(block) => self.enter(block, Role::Plain),
             Statement::Local(name, value) => {
-                let value = self.evaluate(value, device, None)?;
+                let value = self.evaluate_or_nil(value.as_ref(), device)?;
                 self.declare(name, value);
             }
             Statement::Global(name, None) => drop(device.globals.entry(name.clone()).or_default()),
@@ -130,19 +126,19 @@ impl Job {
                 device.globals.insert(name.clone(), value);
             }
             Statement::Set(name, value) => {
-                let value = self.evaluate(value, device, None)?;
+                let value = self.evaluate_or_nil(value.as_ref(), device)?;
                 *self.variable(name, device).ok_or_else(|| format!("no such variable {name}"))? = value;
             }
-            Statement::If(condition, then, otherwise) => {
+            Statement::If { condition, then, otherwise } => {
                 let block = if self.holds(condition, device)? { Some(then) } else { otherwise.as_ref() };
                 block.into_iter().for_each(|block| self.enter(block, Role::Plain));
             }
-            Statement::Try(body, name, handler) => self.enter(body, Role::Try(name.clone(), Arc::clone(handler))),
-            Statement::Each(name, items, body) => {
+            Statement::Try { body, error, handler } => self.enter(body, Role::Try(error.clone(), Arc::clone(handler))),
+            Statement::ForEach { variable, items, body } => {
                 let items = self.evaluate(items, device, None)?.items();
-                self.enter(body, Role::Each(name.clone(), items.into_iter()));
+                self.enter(body, Role::Each(variable.clone(), items.into_iter()));
             }
-            Statement::While(condition, body) => {
+            Statement::While { condition, body } => {
                 if self.holds(condition, device)? {
                     self.frames.last_mut().into_iter().for_each(|frame| frame.next -= 1);
                     self.enter(body, Role::Plain);
@@ -154,6 +150,10 @@ impl Job {
             }
         }
         Ok(None)
+    }
+
+    fn evaluate_or_nil(&mut self, expression: Option<&Expression>, device: &mut Device) -> Result<Value, String> {
+        expression.map_or(Ok(Value::Nil), |expression| self.evaluate(expression, device, None))
     }
 
     fn holds(&mut self, condition: &Expression, device: &mut Device) -> Result<bool, String> {
@@ -172,10 +172,11 @@ impl Job {
             parts.iter().map(|part| self.evaluate(part, device, row)).collect::<Result<Vec<_>, _>>()
         };
         Ok(match expression {
-            Expression::Constant(value) => value.clone(),
+            Expression::Word(word) => Value::literal(word.as_bytes()),
+            Expression::Quoted(text) => Value::Text(text.clone()),
             Expression::Variable(name) => self.variable(name, device).cloned().unwrap_or_default(),
             Expression::Field(name) => row.map(|field| field(name)).unwrap_or_default(),
-            Expression::Joined(parts) => concatenate(&each(parts)?)?,
+            Expression::Interpolated(parts) => concatenate(&each(parts)?)?,
             Expression::Array(items) => {
                 Value::Array(bounded(each(items)?.into_iter().flat_map(Value::items).collect())?)
             }
@@ -183,19 +184,20 @@ impl Job {
             Expression::Chain(first, rest) => {
                 let mut left = self.evaluate(first, device, row)?;
                 for (operator, right) in rest {
-                    left = operate(left, operator, self.evaluate(right, device, row)?)?;
+                    left = operate(left, *operator, self.evaluate(right, device, row)?)?;
                 }
                 left
             }
-            Expression::Function(name, arguments, line) => {
+            Expression::Function(function, arguments, position) => {
                 let arguments = each(arguments)?;
-                self.function(name, &arguments).map_err(|words| format!("{words} (:{name}; line {line})"))?
+                self.function(*function, &arguments, device)
+                    .map_err(|words| format!("{words} (:{}; line {})", function.name(), position.line))?
             }
-            Expression::Call(call) => self.call(call, device)?,
+            Expression::Command(command) => self.call(command, device)?,
         })
     }
 
-    fn function(&mut self, name: &str, arguments: &[Value]) -> Result<Value, String> {
+    fn function(&mut self, function: Function, arguments: &[Value], device: &mut Device) -> Result<Value, String> {
         let first = arguments.first().unwrap_or(&Value::Nil);
         let text = first.text();
         let index = |at: usize| arguments.get(at).and_then(Value::number).and_then(|n| usize::try_from(n).ok());
@@ -204,39 +206,44 @@ impl Job {
             let start = index(1)?;
             Some(start..index(2).unwrap_or(start.saturating_add(1)).min(length))
         };
-        Ok(match (name, first) {
-            ("put", _) => {
+        Ok(match (function, first) {
+            (Function::Put, _) => {
                 self.output.extend([text.as_bytes(), b"\r\n"].concat());
                 self.output = bounded(std::mem::take(&mut self.output))?;
                 Value::Nil
             }
-            ("error", _) => return Err(text.lossy().into()),
-            ("len", Value::Array(items)) => number(items.len()),
-            ("len", _) => number(text.as_bytes().len()),
-            ("pick", Value::Array(items)) => match span(items.len()).and_then(|span| items.get(span)) {
+            (Function::Error, _) => return Err(text.lossy().into()),
+            (Function::Len, Value::Array(items)) => number(items.len()),
+            (Function::Len, _) => number(text.as_bytes().len()),
+            (Function::Pick, Value::Array(items)) => match span(items.len()).and_then(|span| items.get(span)) {
                 Some([item]) if arguments.len() == 2 => item.clone(),
                 Some(items) if arguments.len() > 2 => Value::Array(items.to_vec()),
                 _ => Value::Nil,
             },
-            ("pick", _) => {
+            (Function::Pick, _) => {
                 let part = span(text.as_bytes().len()).and_then(|span| text.as_bytes().get(span));
                 Value::Text(part.unwrap_or_default().into())
             }
-            ("find", _) if let Some(wanted) = arguments.get(1) => match first {
+            (Function::Find, _) if let Some(wanted) = arguments.get(1) => match first {
                 Value::Array(items) => items.iter().position(|item| item.equals(wanted)),
                 _ => bstr::ByteSlice::find(text.as_bytes(), wanted.text().as_bytes()),
             }
             .map_or(Value::Nil, number),
-            ("typeof", _) => Value::Text(first.type_name().into()),
-            ("tostr" | "toid", _) => Value::Text(text),
-            ("tonum", _) => first.number().map_or(Value::Nil, Value::Number),
-            ("toarray", Value::Array(_)) => first.clone(),
-            ("toarray", _) => Value::Array(text.items().map(|item| Value::Text(item.into())).collect()),
+            // RouterOS returns a mistake as text. The lab cannot call the code that it would return otherwise.
+            (Function::Parse, _) => match compile(text.as_bytes(), device, true) {
+                Ok(_) => Value::Text("(code)".into()),
+                Err(mistake) => Value::Text(mistake.to_string().into()),
+            },
+            (Function::TypeOf, _) => Value::Text(first.type_name().into()),
+            (Function::ToStr | Function::ToId, _) => Value::Text(text),
+            (Function::ToNum, _) => first.number().map_or(Value::Nil, Value::Number),
+            (Function::ToArray, Value::Array(_)) => first.clone(),
+            (Function::ToArray, _) => Value::Array(text.items().map(|item| Value::Text(item.into())).collect()),
             _ => Value::Nil,
         })
     }
 
-    fn call(&mut self, call: &Call, device: &mut Device) -> Result<Value, String> {
+    fn call(&mut self, call: &rsc::Command, device: &mut Device) -> Result<Value, String> {
         let failed = |trap: Trap| {
             let words = match trap {
                 Trap::Missing(mut names) => {
@@ -245,7 +252,7 @@ impl Job {
                 }
                 other => other.message(),
             };
-            format!("{words} ({}/{}; line {})", call.menu, call.verb, call.line)
+            format!("{words} ({}/{}; line {})", call.menu, call.verb, call.position.line)
         };
         if call.verb.is_empty() {
             return Ok(Value::Nil);
@@ -264,7 +271,7 @@ impl Job {
             "find" => self.find(call, &menu, device).map(Value::Array),
             "print" if arguments.get("count-only").is_some() => {
                 let found = Value::Array(self.find(call, &menu, device)?);
-                self.function("len", &[found])
+                self.function(Function::Len, &[found], device)
             }
             "print" => Err(failed(Trap::says("failure: the lab prints only with count-only"))),
             "get" => {
@@ -278,10 +285,15 @@ impl Job {
     }
 
     /// Unnamed arguments take their verb's usual names. Any left over are flags.
-    fn arguments(&mut self, call: &Call, menu: &Menu, device: &mut Device) -> Result<Fields, String> {
+    fn arguments(&mut self, call: &rsc::Command, menu: &Menu, device: &mut Device) -> Result<Fields, String> {
         let mut arguments = Fields::default();
-        for (name, value) in &call.named {
-            arguments.set(name.clone(), self.evaluate(value, device, None)?.argument());
+        let mut unnamed = Vec::new();
+        for argument in &call.arguments {
+            match argument {
+                Argument::Named(name, value) => arguments.set(name.clone(), self.argument(value, device)?),
+                Argument::Unset(name) => arguments.set(format!("!{name}"), ""),
+                Argument::Unnamed(value) => unnamed.push(self.argument(value, device)?),
+            }
         }
         let usual: &[&str] = match call.verb.as_str() {
             "add" | "print" => &[],
@@ -291,20 +303,27 @@ impl Job {
             verb if SEVERITIES.contains(&verb) => &["message"],
             _ => &["numbers"],
         };
-        let is_named = |name: &str| call.named.iter().any(|(named, _)| named == name);
-        let mut names =
-            usual.iter().filter(|name| !is_named(name) && (**name != "numbers" || menu.kind != Kind::Settings));
-        for value in &call.unnamed {
-            let text = self.evaluate(value, device, None)?.argument();
+        let mut names = usual.to_vec();
+        names.retain(|name| arguments.get(name).is_none() && (*name != "numbers" || menu.kind != Kind::Settings));
+        let mut names = names.into_iter();
+        for text in unnamed {
             match names.next() {
-                Some(name) => arguments.set(*name, text),
+                Some(name) => arguments.set(name, text),
                 None => arguments.set(text.lossy(), ""),
             }
         }
         Ok(arguments)
     }
 
-    fn find(&mut self, call: &Call, menu: &Menu, device: &mut Device) -> Result<Vec<Value>, String> {
+    /// A command takes a bare word as it is typed: `007` stays `007`.
+    fn argument(&mut self, value: &Expression, device: &mut Device) -> Result<Text, String> {
+        match value {
+            Expression::Word(word) => Ok(word.clone()),
+            _ => Ok(self.evaluate(value, device, None)?.argument()),
+        }
+    }
+
+    fn find(&mut self, call: &rsc::Command, menu: &Menu, device: &mut Device) -> Result<Vec<Value>, String> {
         let mut names = Vec::new();
         call.filter.iter().for_each(|filter| fields_in(filter, &mut names));
         // Read first: the filter may itself run commands.
@@ -325,7 +344,7 @@ impl Job {
 }
 
 fn field(menu: &Menu, name: &str, text: Option<Text>) -> Value {
-    Value::of_field(text, menu.field(name).map(|field| field.kind))
+    Value::of_field(text, menu.field(name))
 }
 
 fn fields_in<'a>(filter: &'a Expression, names: &mut Vec<&'a str>) {
@@ -340,19 +359,32 @@ fn fields_in<'a>(filter: &'a Expression, names: &mut Vec<&'a str>) {
     }
 }
 
+/// A script with a mistake anywhere runs nowhere.
+fn compile(source: &[u8], device: &mut Device, checks_parameters: bool) -> Result<Block, SyntaxError> {
+    let parsed = rsc::parse(source)?;
+    for command in &parsed.commands {
+        check(command, device, checks_parameters)?;
+    }
+    Ok(parsed.script.0.into())
+}
+
 /// What RouterOS finds wrong with a command while it compiles.
-fn check(call: &Call, device: &mut Device) -> Result<(), String> {
-    let fail = |words: String| Err(format!("{words} (line {} column {})", call.line, call.column));
+fn check(call: &rsc::Command, device: &mut Device, checks_parameters: bool) -> Result<(), SyntaxError> {
+    let fail = |message: String| Err(SyntaxError { message, position: call.position });
     let menu = match device.menu_with(&call.menu, &call.verb) {
         Ok(menu) => menu,
         Err(Trap::NoMenu(word)) => return fail(format!("bad command name {word}")),
         Err(_) if call.verb.is_empty() => return Ok(()),
         Err(_) => return fail(format!("bad command name {}", call.verb)),
     };
-    if device.version() < LATE_PARAMETERS && matches!(call.verb.as_str(), "add" | "set") {
+    if checks_parameters && matches!(call.verb.as_str(), "add" | "set") {
         let known = device.parameters(&menu, &call.verb);
-        if call.named.iter().any(|(name, _)| !known.contains(name.trim_start_matches('!'))) {
-            return fail("expected end of command".into());
+        for argument in &call.arguments {
+            if let Argument::Named(name, _) | Argument::Unset(name) = argument
+                && !known.contains(name.as_str())
+            {
+                return fail("expected end of command".into());
+            }
         }
     }
     Ok(())
@@ -368,21 +400,22 @@ fn bounded<T>(items: Vec<T>) -> Result<Vec<T>, String> {
     if items.len() > MAX_LENGTH { Err("Script Error: value is too long".into()) } else { Ok(items) }
 }
 
-fn operate(left: Value, operator: &str, right: Value) -> Result<Value, String> {
+fn operate(left: Value, operator: Operator, right: Value) -> Result<Value, String> {
     let cannot = |verb| format!("Script Error: cannot {verb} {} and {}", left.type_name(), right.type_name());
     let order = |wanted: fn(Ordering) -> bool| left.order(&right).map(wanted).ok_or_else(|| cannot("compare"));
     let sum = |combine: fn(i64, i64) -> Option<i64>| combine(left.number()?, right.number()?).map(Value::Number);
     Ok(Value::Bool(match operator {
-        "||" | "or" => left.is_true() || right.is_true(),
-        "&&" | "and" => left.is_true() && right.is_true(),
-        "=" => left.equals(&right),
-        "!=" => !left.equals(&right),
-        "<" => order(Ordering::is_lt)?,
-        ">" => order(Ordering::is_gt)?,
-        "<=" => order(Ordering::is_le)?,
-        ">=" => order(Ordering::is_ge)?,
-        "+" => return sum(i64::checked_add).ok_or_else(|| cannot("add")),
-        "-" => return sum(i64::checked_sub).ok_or_else(|| cannot("subtract")),
-        _ => return concatenate(&[left, right]),
+        Operator::Or => left.is_true() || right.is_true(),
+        Operator::And => left.is_true() && right.is_true(),
+        Operator::Equal => left.equals(&right),
+        Operator::NotEqual => !left.equals(&right),
+        Operator::Less => order(Ordering::is_lt)?,
+        Operator::Greater => order(Ordering::is_gt)?,
+        Operator::LessOrEqual => order(Ordering::is_le)?,
+        Operator::GreaterOrEqual => order(Ordering::is_ge)?,
+        Operator::Add => return sum(i64::checked_add).ok_or_else(|| cannot("add")),
+        Operator::Subtract => return sum(i64::checked_sub).ok_or_else(|| cannot("subtract")),
+        Operator::Concatenate => return concatenate(&[left, right]),
+        Operator::Append => return Ok(Value::Array(bounded([left.items(), right.items()].concat())?)),
     }))
 }

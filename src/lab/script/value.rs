@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::catalog::{Type, scalar};
+use crate::catalog::{Field, Type, scalar};
 use crate::text::Text;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -30,10 +30,15 @@ impl Value {
         }
     }
 
-    /// A field as it reads back. `kind` is `None` for a read-only one.
-    pub(super) fn of_field(text: Option<Text>, kind: Option<Type>) -> Self {
+    /// A field as it reads back. `field` is `None` for a read-only one.
+    ///
+    /// A list is an array in a script, so `tagged="bridge,ether2"` finds nothing.
+    pub(super) fn of_field(text: Option<Text>, field: Option<&Field>) -> Self {
         let Some(text) = text else { return Self::Nil };
-        match (kind, Self::literal(text.as_bytes())) {
+        if field.is_some_and(Field::is_multiple) {
+            return Self::Array(text.items().map(|item| Self::Text(item.into())).collect());
+        }
+        match (field.map(|field| field.kind), Self::literal(text.as_bytes())) {
             (None | Some(Type::Bool | Type::Flag), truth @ Self::Bool(_)) => truth,
             (None | Some(Type::Int), number @ Self::Number(_)) => number,
             _ => Self::Text(text),

@@ -2,13 +2,15 @@
 
 use super::firewall::{entrances, is_inert};
 use super::link::{BONDS, BRIDGE_VLANS, LISTS, MEMBERS, PORTS, VLANS};
-use super::login::WEB_SERVER;
+use super::login::{SERVICES, WEB_SERVER};
 use super::packet::End;
 use super::route::{adds_default_route, destination, span};
 use super::trail::Trail;
-use super::{Concern, Family, bytes, counts, covers, items, number, watch};
+use super::{Concern, Family, bytes, can_matter, counts, covers, items, number, watch};
 use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, scalar};
 use crate::model::{Fields, Model};
+
+const QUEUES: &str = "/queue/simple";
 
 /// What one step does to one row.
 pub struct Touch<'a> {
@@ -62,7 +64,7 @@ impl Touch<'_> {
     fn of_row(&self, row: &Fields) -> Concern {
         let (path, trail) = (self.menu.path.as_str(), self.trail);
         let is_relied_on = row.get("name").is_some_and(|name| trail.rows.contains(&(path.into(), name.clone())));
-        if is_relied_on || watch::of(path).is_some_and(|watch| (watch.applies)(trail, row)) {
+        if is_relied_on || watch::of(path).any(|watch| (watch.applies)(trail, row)) {
             return Concern::Touches;
         }
         if let Some(family) = Family::having(path) {
@@ -86,8 +88,22 @@ impl Touch<'_> {
             }
             WEB_SERVER => Concern::Touches,
             _ if path == INTERFACES || self.menu.is(MenuTrait::Interface) => self.of_interface(row),
-            _ => rate(false, watch::of(path).is_some()),
+            SERVICES => Concern::None,
+            QUEUES if !self.may_be_queued(row) => Concern::None,
+            _ if watch::of(path).any(|watch| watch.is_partial) => Concern::Unmodelled,
+            _ if watch::of(path).next().is_some() => Concern::Nearby,
+            _ if can_matter(self.menu) || self.menu.is(MenuTrait::Harmless) => Concern::None,
+            _ => Concern::Unmodelled,
         }
+    }
+
+    /// A simple queue also holds back the router's own traffic, if its target has either end or our interface.
+    fn may_be_queued(&self, queue: &Fields) -> bool {
+        let holds_us = |target: &str| self.trail.addresses.iter().any(|ours| covers(target, *ours) == Some(true));
+        self.is_blind
+            || !queue.has("target")
+            || self.is_crossed(queue, "target")
+            || queue.str("target").split(',').any(holds_us)
     }
 
     fn of_interface(&self, row: &Fields) -> Concern {

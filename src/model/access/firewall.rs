@@ -31,6 +31,11 @@ impl Hit<'_> {
         matches!(self.action(), "drop" | "reject" | "tarpit")
     }
 
+    /// Whether the router sees the packet come from another address afterwards.
+    pub fn hides_source(&self) -> bool {
+        matches!(self.action(), "src-nat" | "masquerade" | "same")
+    }
+
     pub fn describe(&self) -> String {
         describe(self.menu, self.rule)
     }
@@ -38,6 +43,7 @@ impl Hit<'_> {
     /// Whether the packet goes anywhere but to the next rule.
     fn steers(&self) -> bool {
         self.blocks()
+            || self.hides_source()
             || matches!(self.action(), "accept" | "jump" | "return" | "notrack" | "dst-nat" | "redirect" | "netmap")
             || matches!(self.rule.str("passthrough"), "false" | "no") && self.action().starts_with("mark-")
     }
@@ -55,7 +61,7 @@ pub fn entrances(menu: &str, is_reply: bool) -> &'static [&'static str] {
         (_, true) => &["output"],
         (Some("raw"), _) => &["prerouting"],
         (Some("mangle"), _) => &["prerouting", "input"],
-        (Some("nat"), _) => &["dstnat"],
+        (Some("nat"), _) => &["dstnat", "input"],
         _ => &["input"],
     }
 }

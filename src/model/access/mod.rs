@@ -60,6 +60,8 @@ pub enum Concern {
     None,
     /// Harmless as things stand, but it could matter once other steps are reverted.
     Nearby,
+    /// Nothing is known of what it does to a connection, so it is guarded, though it cannot be judged.
+    Unmodelled,
     /// It could alter the outcome, so it must be run alone and judged.
     Touches,
 }

@@ -54,7 +54,7 @@ pub fn clients(model: &Model, session: &Session) -> Vec<IpAddr> {
     clients
 }
 
-/// Whether a write to `menu` could affect the way in.
+/// Whether the way in is judged by what `menu` holds. Any other menu is harmless or unmodelled.
 pub fn can_matter(menu: &Menu) -> bool {
     let path = menu.path.as_str();
     let is_radio_profile = path.starts_with("/interface/wi")
@@ -64,7 +64,7 @@ pub fn can_matter(menu: &Menu) -> bool {
     menu.is(MenuTrait::Interface)
         || is_radio_profile
         || Family::having(path).is_some()
-        || watch::of(path).is_some()
+        || watch::of(path).next().is_some()
         || [INTERFACES, PORTS, BRIDGE_VLANS, LISTS, MEMBERS, SERVICES, WEB_SERVER, USERS, GROUPS].contains(&path)
 }
 

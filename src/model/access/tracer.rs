@@ -259,7 +259,7 @@ impl<'a> Tracer<'a> {
     pub fn note_rules(&mut self, path: &str, packet: Packet, harm: &'static str) {
         let hits = self.may_fire(path, packet);
         let diverts = |hit: &Hit| matches!(hit.action(), "dst-nat" | "redirect" | "netmap" | "mark-routing" | "route");
-        let last_threat = hits.iter().rposition(|hit| hit.blocks() || diverts(hit));
+        let last_threat = hits.iter().rposition(|hit| hit.blocks() || hit.hides_source() || diverts(hit));
         for hit in hits.iter().take(last_threat.map_or(0, |last| last + 1)) {
             let doubt = if let Match::Unsure { key, .. } = hit.certainty { Some(key) } else { None };
             let identity = (substance(hit.menu, hit.rule, &[]), doubt, packet.state, packet.connection.protocol);
@@ -268,6 +268,8 @@ impl<'a> Tracer<'a> {
                 self.trail.is_translated |= is_nat;
                 self.trail.uses_policy_routing |= !is_nat;
                 self.notes.fixture(identity, hit.describe(), harm);
+            } else if hit.hides_source() {
+                self.notes.fixture(identity, hit.describe(), "may change the address that the router sees us at");
             } else if hit.blocks() {
                 self.notes.risk(identity, hit.describe(), harm);
             } else if matches!(hit.action(), "accept" | "return" | "jump") {

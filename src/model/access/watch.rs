@@ -2,9 +2,10 @@
 
 use super::carrier::PEERS;
 use super::link::BRIDGES;
+use super::login::SERVICES;
 use super::route::{destination, is_in_main};
 use super::trail::{Notes, Trail, describe, substance};
-use super::{Family, IPV4, IPV6, bytes, covers, enabled};
+use super::{Family, IPV4, IPV6, bytes, counts, covers, enabled};
 use crate::model::{Fields, Model};
 
 pub const ROUTING_RULES: &str = "/routing/rule";
@@ -17,6 +18,14 @@ pub struct Watch {
     /// The fields that matter; none means all.
     fields: &'static [&'static str],
     pub applies: fn(&Trail, &Fields) -> bool,
+    /// A change that does not apply may matter all the same, so it is guarded.
+    pub is_partial: bool,
+}
+
+impl Watch {
+    const fn partial(self) -> Self {
+        Self { is_partial: true, ..self }
+    }
 }
 
 const fn watch(
@@ -24,7 +33,7 @@ const fn watch(
     fields: &'static [&'static str],
     applies: fn(&Trail, &Fields) -> bool,
 ) -> Watch {
-    Watch { menus, fields, applies }
+    Watch { menus, fields, applies, is_partial: false }
 }
 
 const WATCHES: &[Watch] = &[
@@ -43,12 +52,42 @@ const WATCHES: &[Watch] = &[
             && (matches!(protocol, "" | "tcp") || protocol.starts_with('!') || !trail.tunnels.is_empty())
             && ["in-interface", "in-bridge", "out-interface", "out-bridge"].into_iter().all(is_ours)
     }),
-    watch(&["/interface/ethernet/switch/rule", "/interface/ethernet/switch/vlan"], &[], |trail, row| {
-        trail.is_crossed(row, "ports")
+    watch(
+        &[
+            "/interface/ethernet/switch/acl",
+            "/interface/ethernet/switch/egress-vlan-tag",
+            "/interface/ethernet/switch/egress-vlan-translation",
+            "/interface/ethernet/switch/ingress-vlan-translation",
+            "/interface/ethernet/switch/protocol-based-vlan",
+            "/interface/ethernet/switch/rule",
+            "/interface/ethernet/switch/trunk",
+            "/interface/ethernet/switch/vlan",
+        ],
+        &[],
+        is_on_our_switch_port,
+    )
+    .partial(),
+    watch(&["/interface/ethernet/switch/port-isolation"], &[], |trail, row| {
+        trail.is_crossed(row, "ports") || (trail.is_crossed(row, "name") && row.has("forwarding-override"))
+    })
+    .partial(),
+    watch(&[SERVICES], &["port"], |trail, service| {
+        let is_ours = trail.rows.contains(&(SERVICES.into(), bytes(service, "name").into()));
+        !is_ours && !service.is_true("dynamic") && has_our_port(trail, service)
     }),
+    watch(
+        &["/ip/proxy", "/ip/socks", "/interface/ovpn-server/server", "/interface/sstp-server/server"],
+        &["port"],
+        |trail, server| {
+            // A server that is a row of a list has `disabled` instead.
+            let is_on = server.is_true("enabled") || server.has("name");
+            is_on && server.str("protocol") != "udp" && has_our_port(trail, server)
+        },
+    ),
     watch(&["/interface/ethernet/switch/port"], &["vlan-mode", "vlan-header", "default-vlan-id"], |trail, port| {
         trail.is_crossed(port, "name") || port.str("name").ends_with("-cpu")
-    }),
+    })
+    .partial(),
     watch(
         &[PEERS],
         &[
@@ -85,23 +124,40 @@ const WATCHES: &[Watch] = &[
         !entry.is_true("dynamic")
             && entry.str("address").parse().is_ok_and(|address| trail.addresses.contains(&address))
     }),
-    watch(&["/ip/settings"], &["rp-filter"], |trail, _| trail.is_asymmetric || trail.uses_policy_routing),
+    watch(&["/ip/settings"], &["rp-filter"], |trail, _| trail.is_asymmetric || trail.uses_policy_routing).partial(),
     watch(
         &["/ipv6/settings"],
         &["disable-ipv6", "disable-link-local-address", "forward", "accept-router-advertisements"],
         |trail, _| trail.connections.iter().any(|ours| ours.family == IPV6),
-    ),
+    )
+    .partial(),
     watch(&["/ip/firewall/connection/tracking"], &["enabled"], |_, tracking| {
         matches!(tracking.str("enabled"), "no" | "false")
-    }),
+    })
+    .partial(),
     watch(&["/certificate"], &[], |trail, row| {
         trail.rows.contains(&("/certificate".into(), bytes(row, "name").into()))
     }),
-    watch(&["/radius", "/user/aaa"], &[], |trail, _| trail.menus.contains("/radius")),
+    watch(&["/radius", "/user/aaa", "/user-manager", "/user-manager/router", "/user-manager/user"], &[], |trail, _| {
+        trail.menus.contains("/radius")
+    }),
 ];
 
-pub fn of(menu: &str) -> Option<&'static Watch> {
-    WATCHES.iter().find(|watch| watch.menus.contains(&menu))
+pub fn of(menu: &str) -> impl Iterator<Item = &'static Watch> {
+    WATCHES.iter().filter(move |watch| watch.menus.contains(&menu))
+}
+
+/// A row of the switch chip that names no port is for all of them.
+fn is_on_our_switch_port(trail: &Trail, row: &Fields) -> bool {
+    const PORT_LISTS: [&str; 5] = ["ports", "src-ports", "dst-ports", "tagged-ports", "member-ports"];
+    let has_ours = |field: &&str| trail.is_crossed(row, field) || row.str(field).starts_with('!');
+    PORT_LISTS.iter().any(has_ours) || !PORT_LISTS.iter().any(|field| row.has(field))
+}
+
+/// Which of two servers on one port answers is not known.
+fn has_our_port(trail: &Trail, server: &Fields) -> bool {
+    let mut ours = trail.connections.iter().filter(|ours| ours.protocol == Some("tcp"));
+    ours.any(|ours| ours.router.port.is_some_and(|port| counts(server.str("port"), port)))
 }
 
 pub fn is_our_peer(trail: &Trail, peer: &Fields) -> bool {

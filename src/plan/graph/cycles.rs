@@ -5,24 +5,23 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 use petgraph::algo::{kosaraju_scc, toposort};
-use petgraph::graph::NodeIndex;
+use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::{Edge, Graph, run_of};
 use crate::catalog::{INTERFACES, Type};
 use crate::error::{Code, Error};
-use crate::model::{Claim, Model, Op, Reason, label};
+use crate::model::{Claim, Fields, Model, Op, Reason, label};
 use crate::plan::Step;
 use crate::plan::explain::listed;
 use crate::text::{Name, Text};
 
 impl Graph {
     /// Ends every cycle, and returns the steps in an order that the edges allow.
-    pub(super) fn untangle(&mut self, steps: &mut Vec<Step>, model: &Model) -> Vec<NodeIndex> {
+    pub(super) fn untangle(&mut self, steps: &mut Vec<Step>, model: &Model, serial: &mut usize) -> Vec<NodeIndex> {
         self.edges.retain_edges(|edges, edge| edges[edge] != Edge::Order);
-        let mut serial = steps.len();
         while toposort(&self.edges, None).is_err() {
-            self.break_cycles(steps, model, &mut serial);
+            self.break_cycles(steps, model, serial);
         }
         self.shared_anchors(steps);
         loop {
@@ -77,36 +76,78 @@ impl Graph {
                 let Edge::Frees(claim) = edge else { return None };
                 Some((*holder, claim.clone(), free_spare(&steps[*holder], claim, model, serial)?))
             });
-            let Some((holder, claim, (name, text))) = spare else {
+            let Some((holder, claim, spare)) = spare else {
                 fail_cycle(steps, &cycle);
                 inner.iter().for_each(|(edge, ..)| _ = self.edges.remove_edge(*edge));
                 continue;
             };
-            let step = &mut steps[holder];
-            let Some(old) = step.old.clone() else { continue };
-            let note = Some("for the moment, to free a unique value");
-            let parked =
-                Step { is_parking: true, ..step.side_update(&old, [(name.clone(), text)].into(), Vec::new(), note) };
-            if let (Some(Op::Set { fields, .. }), Some(field)) = (&mut step.op, step.menu.field(&name))
-                && fields.get(&name).is_none()
-            {
-                fields.set(name.clone(), field.encode(old.fields.get(&name)).unwrap_or_default());
-            }
-            steps.push(parked);
-            let parked = self.edges.add_node(()).index();
-            let is_same_rule = |edge: &Edge| matches!(edge, Edge::Frees(other) if other.scope == claim.scope && other.rule == claim.rule);
-            let waiting: Vec<_> = self
-                .edges
-                .edges(NodeIndex::new(holder))
-                .filter(|edge| is_same_rule(edge.weight()))
-                .map(|edge| (edge.id(), edge.target().index()))
-                .collect();
-            for (edge, taker) in waiting {
-                self.edges.remove_edge(edge);
-                self.link(parked, taker, Edge::Needs);
-            }
-            self.link(parked, holder, Edge::Needs);
+            self.park(steps, holder, &claim, spare);
         }
+    }
+
+    /// A row whose removal waits for the confirmation gives up its name early, and is disabled meanwhile:
+    /// `wg -> spare, disabled`, `add wg`, confirm, `remove spare`. Until then the guard can bring it back whole.
+    pub(super) fn park_postponed(&mut self, steps: &mut Vec<Step>, model: &Model, serial: &mut usize) {
+        for holder in 0..steps.len() {
+            if !steps[holder].is_postponed {
+                continue;
+            }
+            for (_, _, claim) in self.awaited_claims(holder) {
+                let is_awaited = self.awaited_claims(holder).iter().any(|(_, _, awaited)| *awaited == claim);
+                if is_awaited
+                    && let Some(spare) = free_spare(&steps[holder], &claim, model, serial)
+                    && !steps[holder].is_kept_from_guard(&spare.0)
+                {
+                    self.park(steps, holder, &claim, spare);
+                }
+            }
+        }
+    }
+
+    /// The unique values that other steps wait for `holder` to free, each with its edge and the step that waits.
+    fn awaited_claims(&self, holder: usize) -> Vec<(EdgeIndex, usize, Claim)> {
+        let mut claims = Vec::new();
+        for edge in self.edges.edges(NodeIndex::new(holder)) {
+            if let Edge::Frees(claim) = edge.weight() {
+                claims.push((edge.id(), edge.target().index(), claim.clone()));
+            }
+        }
+        claims
+    }
+
+    /// Adds a step that gives the row of `holder` a spare value. Those that want `claim` wait for that instead.
+    fn park(&mut self, steps: &mut Vec<Step>, holder: usize, claim: &Claim, (name, text): (Name, Text)) {
+        let step = &mut steps[holder];
+        let Some(old) = step.old.clone() else { return };
+        let mut fields = Fields::from([(name.clone(), text)]);
+        // Left running, it would keep its port or its session from the row that replaces it.
+        if step.is_postponed && old.fields.is_enabled() && step.menu.field("disabled").is_some() {
+            fields.set("disabled", "yes");
+        }
+        let note = Some("for the moment, to free a unique value");
+        let parking = Step { is_parking: true, ..step.side_update(&old, fields, Vec::new(), note) };
+        if let (Some(Op::Set { fields, .. }), Some(field)) = (&mut step.op, step.menu.field(&name))
+            && fields.get(&name).is_none()
+        {
+            fields.set(name.clone(), field.encode(old.fields.get(&name)).unwrap_or_default());
+        }
+        let is_same_row = |other: &Step| other.id == parking.id && other.menu.path == parking.menu.path;
+        let on_same_row: Vec<usize> =
+            self.earlier(holder).map(|(first, _)| first).filter(|first| is_same_row(&steps[*first])).collect();
+        steps.push(parking);
+        let parking = self.edges.add_node(()).index();
+        if steps[holder].is_postponed {
+            for first in on_same_row {
+                self.link(first, parking, Edge::Needs);
+            }
+        }
+        for (edge, taker, awaited) in self.awaited_claims(holder) {
+            if awaited.scope == claim.scope && awaited.rule == claim.rule {
+                self.edges.remove_edge(edge);
+                self.link(parking, taker, Edge::Needs);
+            }
+        }
+        self.link(parking, holder, Edge::Needs);
     }
 }
 

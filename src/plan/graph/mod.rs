@@ -49,15 +49,17 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// May add steps that break a cycle. A cycle that remains fails its steps.
+    /// May add steps that park a row on a spare value. A cycle that remains fails its steps.
     pub fn of(steps: &mut Vec<Step>, model: &Model) -> Self {
         let mut graph = Self { edges: StableDiGraph::with_capacity(steps.len(), 0), phases: Vec::new() };
         steps.iter().for_each(|_| _ = graph.edges.add_node(()));
+        let mut serial = steps.len();
         graph.same_row(steps);
         graph.references(steps);
         graph.unique_values(steps);
+        graph.park_postponed(steps, model, &mut serial);
         graph.shared_anchors(steps);
-        let order = toposort(&graph.edges, None).unwrap_or_else(|_| graph.untangle(steps, model));
+        let order = toposort(&graph.edges, None).unwrap_or_else(|_| graph.untangle(steps, model, &mut serial));
         // What a step waits for is pulled forward with it: a port leaves its bridge before the bond is made.
         graph.phases = steps.iter().map(phase).collect();
         for at in order.into_iter().rev().map(NodeIndex::index) {

@@ -1,9 +1,6 @@
-//! Strings in RouterOS's scripting language.
+//! Quoted strings: from bytes to their spelling in a script, and back.
 
 use std::fmt::Write;
-
-/// RouterOS's editor stops at 30,000 characters; no larger script is known to be stored whole.
-pub const LONGEST_SCRIPT: usize = 29_000;
 
 /// `bytes` as a double-quoted string in which nothing is substituted or run.
 ///

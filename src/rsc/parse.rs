@@ -1,30 +1,66 @@
 //! Script text into a tree. A script with a mistake anywhere runs nowhere.
 
+use std::fmt;
 use std::sync::Arc;
 
-use super::Value;
-use super::tree::{Block, Call, Expression, Statement};
-use crate::lab::command::{SEVERITIES, WRITES};
-use crate::script::unescape;
+use super::{Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement, unescape};
 use crate::text::Name;
+
+/// The verbs that change rows.
+pub const WRITES: [&str; 9] = ["add", "make-static", "set", "remove", "move", "enable", "disable", "unset", "comment"];
+
+/// The verbs of `/log` that add a line to it.
+pub const SEVERITIES: [&str; 4] = ["debug", "info", "warning", "error"];
+
+/// With those above, the words that end a menu's path.
+const OTHER_VERBS: [&str; 4] = ["find", "get", "print", "run"];
 
 const MAX_DEPTH: usize = 40;
 
-const FUNCTIONS: [&str; 11] =
-    ["put", "len", "pick", "find", "error", "typeof", "tostr", "tonum", "toid", "toarray", "nothing"];
-
 /// From the loosest to the tightest. A longer operator comes before its prefix.
-const OPERATORS: [&[&str]; 4] = [&["||", "or"], &["&&", "and"], &["!=", "<=", ">=", "=", "<", ">"], &[".", "+", "-"]];
+const RANKS: [&[Operator]; 4] = {
+    use Operator::*;
+    [
+        &[Or],
+        &[And],
+        &[NotEqual, LessOrEqual, GreaterOrEqual, Equal, Less, Greater],
+        &[Concatenate, Append, Add, Subtract],
+    ]
+};
 const AND: usize = 1;
 const COMPARISON: usize = 2;
 
-/// The script, and every menu command in it.
-pub(super) fn parse(source: &[u8]) -> Result<(Block, Vec<Arc<Call>>), String> {
+#[derive(Debug)]
+pub struct Parsed {
+    pub script: Script,
+    /// Every command in it, at any depth.
+    pub commands: Vec<Arc<Command>>,
+}
+
+/// Shown as RouterOS shows one: `syntax error (line 1 column 5)`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub message: String,
+    pub position: Position,
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (line {} column {})", self.message, self.position.line, self.position.column)
+    }
+}
+
+pub fn parse(source: &[u8]) -> Result<Parsed> {
     let breaks = source.iter().enumerate().filter(|(_, byte)| **byte == b'\n').map(|(at, _)| at + 1);
     let line_starts = std::iter::once(0).chain(breaks).collect();
-    let mut parser = Parser { source, line_starts, at: 0, depth: 0, menu: String::new(), calls: Vec::new() };
-    let block = parser.statements(None)?;
-    Ok((block, parser.calls))
+    let mut parser = Parser { source, line_starts, at: 0, depth: 0, menu: String::new(), commands: Vec::new() };
+    let script = Script(parser.statements(None)?);
+    Ok(Parsed { script, commands: parser.commands })
+}
+
+/// Whether `name` can stand before the `=` of an argument. Names take no quotes, so no other can be written.
+pub fn is_argument_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(is_in_argument_name)
 }
 
 struct Parser<'a> {
@@ -34,17 +70,18 @@ struct Parser<'a> {
     depth: usize,
     /// The menu that a command with no path belongs to.
     menu: String,
-    calls: Vec<Arc<Call>>,
+    commands: Vec<Arc<Command>>,
 }
 
-type Parsed<T> = Result<T, String>;
+type Result<T> = std::result::Result<T, SyntaxError>;
 
 fn is_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"-._".contains(&byte)
 }
 
-fn text(bytes: &[u8]) -> Expression {
-    Expression::Constant(Value::Text(bytes.into()))
+/// The slash is for `rates-a/g`.
+fn is_in_argument_name(byte: u8) -> bool {
+    is_name(byte) || byte == b'/'
 }
 
 impl<'a> Parser<'a> {
@@ -56,14 +93,13 @@ impl<'a> Parser<'a> {
         self.rest().first().copied()
     }
 
-    fn position(&self) -> (usize, usize) {
+    fn position(&self) -> Position {
         let line = self.line_starts.partition_point(|start| *start <= self.at);
-        (line, self.at - self.line_starts[line - 1] + 1)
+        Position { line, column: self.at - self.line_starts[line - 1] + 1 }
     }
 
-    fn fail<T>(&self, words: &str) -> Parsed<T> {
-        let (line, column) = self.position();
-        Err(format!("{words} (line {line} column {column})"))
+    fn fail<T>(&self, words: &str) -> Result<T> {
+        Err(SyntaxError { message: words.into(), position: self.position() })
     }
 
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a [u8] {
@@ -94,11 +130,11 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn expect(&mut self, token: &str) -> Parsed<()> {
+    fn expect(&mut self, token: &str) -> Result<()> {
         if self.eat(token) { Ok(()) } else { self.fail("syntax error") }
     }
 
-    fn name(&mut self) -> Parsed<Name> {
+    fn name(&mut self) -> Result<Name> {
         self.blanks();
         match self.take_while(is_name) {
             [] => self.fail("syntax error"),
@@ -112,7 +148,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses one level down, where a change of menu does not outlast the level.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_DEPTH {
             return self.fail("too deeply nested");
         }
@@ -123,14 +159,14 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn statements(&mut self, closer: Option<u8>) -> Parsed<Block> {
+    fn statements(&mut self, closer: Option<u8>) -> Result<Vec<Statement>> {
         let mut statements = Vec::new();
         loop {
             self.take_while(|byte| byte == b';' || byte.is_ascii_whitespace());
             match self.peek() {
                 next if next == closer => {
                     self.at += usize::from(closer.is_some());
-                    return Ok(statements.into());
+                    return Ok(statements);
                 }
                 None => return self.fail("missing closing brace"),
                 Some(b'#') => drop(self.take_while(|byte| byte != b'\n' && byte != b'\r')),
@@ -145,131 +181,127 @@ impl<'a> Parser<'a> {
     }
 
     /// A block after `label`, such as `do=`.
-    fn block(&mut self, label: &str) -> Parsed<Block> {
+    fn block(&mut self, label: &str) -> Result<Block> {
         self.expect(label)?;
         self.expect("{")?;
-        self.nested(|parser| parser.statements(Some(b'}')))
+        Ok(self.nested(|parser| parser.statements(Some(b'}')))?.into())
     }
 
-    fn statement(&mut self) -> Parsed<Statement> {
+    fn statement(&mut self) -> Result<Statement> {
         Ok(if self.peek() == Some(b'{') {
             Statement::Block(self.block("")?)
         } else if self.eat(":local") {
-            Statement::Local(self.name()?, self.optional_value()?.unwrap_or(Expression::Constant(Value::Nil)))
+            Statement::Local(self.name()?, self.optional_value()?)
         } else if self.eat(":global") {
             Statement::Global(self.name()?, self.optional_value()?)
         } else if self.eat(":set") {
             self.eat("$");
-            Statement::Set(self.name()?, self.optional_value()?.unwrap_or(Expression::Constant(Value::Nil)))
+            Statement::Set(self.name()?, self.optional_value()?)
         } else if self.eat(":if") {
             let (condition, then) = (self.value()?, self.block("do=")?);
-            Statement::If(condition, then, if self.eat("else=") { Some(self.block("")?) } else { None })
+            let otherwise = if self.eat("else=") { Some(self.block("")?) } else { None };
+            Statement::If { condition, then, otherwise }
         } else if self.eat(":do") {
             let body = self.block("")?;
-            if self.eat("on-error=") { Statement::Try(body, None, self.block("")?) } else { Statement::Block(body) }
+            if self.eat("on-error=") {
+                Statement::Try { body, error: None, handler: self.block("")? }
+            } else {
+                Statement::Block(body)
+            }
         } else if self.eat(":onerror") {
-            let name = self.name()?;
+            let error = Some(self.name()?);
             self.eat("in=");
-            Statement::Try(self.block("")?, Some(name), self.block("do=")?)
+            Statement::Try { error, body: self.block("")?, handler: self.block("do=")? }
         } else if self.eat(":foreach") {
-            let name = self.name()?;
+            let variable = self.name()?;
             self.expect("in=")?;
-            Statement::Each(name, self.value()?, self.block("do=")?)
+            Statement::ForEach { variable, items: self.value()?, body: self.block("do=")? }
         } else if self.eat(":while") {
-            Statement::While(self.value()?, self.block("do=")?)
+            Statement::While { condition: self.value()?, body: self.block("do=")? }
         } else if self.eat(":delay") {
             Statement::Delay(self.value()?)
         } else {
-            Statement::Do(self.command()?)
+            Statement::Run(self.command()?)
         })
     }
 
-    fn optional_value(&mut self) -> Parsed<Option<Expression>> {
+    fn optional_value(&mut self) -> Result<Option<Expression>> {
         if self.at_end() { Ok(None) } else { self.value().map(Some) }
     }
 
-    fn command(&mut self) -> Parsed<Expression> {
+    fn command(&mut self) -> Result<Expression> {
         self.blanks();
-        let (line, column) = self.position();
+        let position = self.position();
         let mut menu = if self.peek() == Some(b'/') { String::new() } else { self.menu.clone() };
         if self.eat(":") {
             let name = self.name()?;
-            if let Some(function) = FUNCTIONS.into_iter().find(|function| name == *function) {
-                let arguments = std::iter::from_fn(|| self.optional_value().transpose()).collect::<Parsed<_>>()?;
-                return Ok(Expression::Function(function, arguments, line));
+            if let Some(function) = Function::ALL.into_iter().find(|function| name == function.name()) {
+                let arguments = std::iter::from_fn(|| self.optional_value().transpose()).collect::<Result<_>>()?;
+                return Ok(Expression::Function(function, arguments, position));
             } else if name != "log" {
-                return Err(format!("bad command name {name} (line {line} column {column})"));
+                return Err(SyntaxError { message: format!("bad command name {name}"), position });
             }
             menu = "/log".into();
         }
         let verb = loop {
             let has_slash = self.eat("/");
-            if self.at_end() && (has_slash || self.position() != (line, column)) {
+            if self.at_end() && (has_slash || self.position() != position) {
                 break Name::default();
             }
             let word = self.name()?;
             let is_severity = menu == "/log" && SEVERITIES.contains(&word.as_str());
-            if is_severity || WRITES.contains(&word.as_str()) || matches!(&*word, "find" | "get" | "print") {
+            if is_severity || WRITES.contains(&word.as_str()) || OTHER_VERBS.contains(&word.as_str()) {
                 break word;
             }
             menu = format!("{menu}/{word}");
         };
-        let mut call = Call {
-            menu: menu.as_str().into(),
-            verb,
-            unnamed: Vec::new(),
-            named: Vec::new(),
-            filter: None,
-            line,
-            column,
-        };
-        if call.verb.is_empty() {
+        let mut command = Command { position, ..Command::new(&menu, &verb) };
+        if verb.is_empty() {
             self.menu = menu;
         } else {
             self.nested(|parser| {
                 parser.menu = menu;
-                parser.arguments(&mut call)
+                parser.arguments(&mut command)
             })?;
         }
-        let call = Arc::new(call);
-        self.calls.push(Arc::clone(&call));
-        Ok(Expression::Call(call))
+        let command = Arc::new(command);
+        self.commands.push(Arc::clone(&command));
+        Ok(Expression::Command(command))
     }
 
-    fn arguments(&mut self, call: &mut Call) -> Parsed<()> {
+    fn arguments(&mut self, command: &mut Command) -> Result<()> {
         while !self.at_end() {
-            if self.eat("where") || call.verb == "find" {
-                call.filter = Some(self.expression(0, true)?);
+            if self.eat("where") || command.verb == "find" {
+                command.filter = Some(self.expression(0, true)?);
                 break;
             }
-            let start = self.at;
-            let is_cleared = self.eat("!");
-            let name = String::from_utf8_lossy(self.take_while(is_name));
-            if is_cleared {
-                call.named.push((format!("!{name}").into(), text(b"")));
-            } else if !name.is_empty() && self.peek() == Some(b'=') {
-                self.at += 1;
-                let is_empty = self.peek() == Some(b' ') || self.at_end();
-                call.named.push((name.into(), if is_empty { text(b"") } else { self.value()? }));
-            } else {
-                self.at = start;
-                call.unnamed.push(self.word_or(text, b"")?);
-            }
+            command.arguments.push(self.argument()?);
         }
         Ok(())
     }
 
-    fn value(&mut self) -> Parsed<Expression> {
-        // Typed like any word of an expression, unless that would respell it.
-        let word = |word: &[u8]| match Value::literal(word) {
-            value if value.text().as_bytes() == word => Expression::Constant(value),
-            _ => text(word),
-        };
-        self.word_or(word, b"")
+    fn argument(&mut self) -> Result<Argument> {
+        let start = self.at;
+        let is_unset = self.eat("!");
+        let name: Name = String::from_utf8_lossy(self.take_while(is_in_argument_name)).into();
+        if is_unset {
+            return Ok(Argument::Unset(name));
+        }
+        if name.is_empty() || self.peek() != Some(b'=') {
+            self.at = start;
+            return Ok(Argument::Unnamed(self.value()?));
+        }
+        self.at += 1;
+        let is_empty = self.peek() == Some(b' ') || self.at_end();
+        Ok(Argument::Named(name, if is_empty { Expression::quoted("") } else { self.value()? }))
+    }
+
+    fn value(&mut self) -> Result<Expression> {
+        self.word_or(|word| Expression::Word(word.into()), b"")
     }
 
     /// A bare word, which also ends at any of `stops`, or else anything in quotes or brackets.
-    fn word_or(&mut self, word: impl FnOnce(&[u8]) -> Expression, stops: &[u8]) -> Parsed<Expression> {
+    fn word_or(&mut self, word: impl FnOnce(&[u8]) -> Expression, stops: &[u8]) -> Result<Expression> {
         self.blanks();
         let opener = self.peek().filter(|byte| b"\"[({$".contains(byte));
         self.at += usize::from(opener.is_some());
@@ -292,11 +324,11 @@ impl<'a> Parser<'a> {
         Expression::Variable(String::from_utf8_lossy(self.take_while(|byte| byte.is_ascii_alphanumeric())).into())
     }
 
-    fn parenthesis(&mut self, is_filter: bool) -> Parsed<Expression> {
+    fn parenthesis(&mut self, is_filter: bool) -> Result<Expression> {
         self.nested(|parser| parser.expression(0, is_filter).and_then(|inner| parser.expect(")").map(|()| inner)))
     }
 
-    fn array(&mut self) -> Parsed<Expression> {
+    fn array(&mut self) -> Result<Expression> {
         let mut items = Vec::new();
         loop {
             self.take_while(|byte| byte == b';' || byte.is_ascii_whitespace());
@@ -307,7 +339,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn string(&mut self) -> Parsed<Expression> {
+    fn string(&mut self) -> Result<Expression> {
         let mut parts = Vec::new();
         loop {
             let start = self.at;
@@ -315,13 +347,14 @@ impl<'a> Parser<'a> {
                 self.at = (self.at + if byte == b'\\' { 2 } else { 1 }).min(self.source.len());
             }
             match unescape(&self.source[start..self.at]) {
-                Ok(bytes) => parts.push(text(&bytes)),
+                Ok(bytes) => parts.push(Expression::quoted(bytes)),
                 Err(_) => return self.fail("syntax error"),
             }
             let Some(byte) = self.peek() else { return self.fail("missing closing quote") };
             self.at += 1;
             parts.push(match (byte, self.peek()) {
-                (b'"', _) => return Ok(Expression::Joined(parts)),
+                (b'"', _) if parts.len() == 1 => return Ok(parts.remove(0)),
+                (b'"', _) => return Ok(Expression::Interpolated(parts)),
                 (_, Some(b'[' | b'(')) => self.value()?,
                 _ => self.variable(),
             });
@@ -329,13 +362,13 @@ impl<'a> Parser<'a> {
     }
 
     /// In a filter, a word on the left is a field, and conditions side by side must all hold.
-    fn expression(&mut self, rank: usize, is_filter: bool) -> Parsed<Expression> {
-        let Some(operators) = OPERATORS.get(rank) else { return self.operand(is_filter) };
+    fn expression(&mut self, rank: usize, is_filter: bool) -> Result<Expression> {
+        let Some(operators) = RANKS.get(rank) else { return self.operand(is_filter) };
         let (first, mut rest) = (self.expression(rank + 1, is_filter)?, Vec::new());
         loop {
-            let operator = match operators.iter().find(|operator| self.eat(operator)) {
-                Some(operator) => operator,
-                None if is_filter && rank == AND && !self.at_end() && !self.is_at_or() => "and",
+            let operator = match operators.iter().find(|operator| self.eat_operator(**operator)) {
+                Some(operator) => *operator,
+                None if is_filter && rank == AND && !self.at_end() && !self.is_at_or() => Operator::And,
                 None if rest.is_empty() => return Ok(first),
                 None => return Ok(Expression::Chain(Box::new(first), rest)),
             };
@@ -343,14 +376,18 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn eat_operator(&mut self, operator: Operator) -> bool {
+        operator.spellings().iter().any(|spelling| self.eat(spelling))
+    }
+
     fn is_at_or(&mut self) -> bool {
         let start = self.at;
-        let found = self.eat("||") || self.eat("or");
+        let found = self.eat_operator(Operator::Or);
         self.at = start;
         found
     }
 
-    fn operand(&mut self, is_filter: bool) -> Parsed<Expression> {
+    fn operand(&mut self, is_filter: bool) -> Result<Expression> {
         if self.eat("!") {
             return Ok(Expression::Not(Box::new(self.nested(|parser| parser.operand(is_filter))?)));
         }
@@ -359,7 +396,7 @@ impl<'a> Parser<'a> {
         }
         let word = |word: &[u8]| match is_filter {
             true => Expression::Field(String::from_utf8_lossy(word).into()),
-            false => Expression::Constant(Value::literal(word)),
+            false => Expression::Word(word.into()),
         };
         self.word_or(word, b"=!<>~&|")
     }

@@ -1,0 +1,29 @@
+//! RouterOS's scripting language, as a tree.
+//!
+//! Whatever sends a script to a router builds a [`Script`] and prints it, so that a user's text is
+//! quoted in one place and can never run. The lab parses text into the same tree, and runs that.
+//!
+//! A *statement* is one line of a script. A *command* is a verb of a menu, such as `/ip/pool/add`.
+//! A *function* is a word of the language itself, such as `:len`. A *filter* is what follows `where`.
+//!
+//! ```
+//! use mikromcp::rsc::{self, Command, Expression, Script};
+//!
+//! let rows = Command::find("/ip/pool", [Expression::field("name").equals(Expression::quoted("a $b"))]);
+//! let script = Script(vec![Command::new("/ip/pool", "remove").on(rows).into()]);
+//! let text = script.to_string();
+//! assert_eq!(text, "/ip/pool/remove [/ip/pool/find where name=\"a \\24b\"]\n");
+//! assert_eq!(rsc::parse(text.as_bytes()).unwrap().script.to_string(), text);
+//! ```
+
+mod ast;
+mod parse;
+mod print;
+mod quote;
+
+pub use ast::{Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement};
+pub use parse::{Parsed, SEVERITIES, SyntaxError, WRITES, is_argument_name, parse};
+pub use quote::{BadEscape, quote, unescape};
+
+/// RouterOS's editor stops at 30,000 characters; no larger script is known to be stored whole.
+pub const LONGEST_SCRIPT: usize = 29_000;
