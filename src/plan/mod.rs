@@ -94,7 +94,7 @@ pub struct Options {
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
     needs::for_goal(goal, snapshot, options)?;
-    let goal = &*secrets::with_marks(goal);
+    let goal = &*secrets::prepare(goal, snapshot);
     let known_secrets = secrets::Known::from_goal(goal, snapshot);
     let snapshot = &*known_secrets.mark(snapshot);
     let mut plan = match goal {

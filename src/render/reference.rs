@@ -41,6 +41,8 @@ fn notes(field: &Field) -> Vec<String> {
         (Trait::NegatableItems, "items take `!`"),
         (Trait::Optional, "`null` unsets it"),
         (Trait::Secret, "secret"),
+        (Trait::Credential, "secret"),
+        (Trait::Url, "its password and tokens are secret"),
         (Trait::WriteOnly, "never shown by the router"),
         (Trait::CreateOnly, "only on a new row"),
         (Trait::Generated, "made up by the router if omitted"),

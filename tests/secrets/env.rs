@@ -110,3 +110,15 @@ fn mistakes_are_errors_that_show_no_value() {
     let refused = Served::client(&world, "").call("plan_changes", inline);
     assert!(refused.text.contains("an inline state cannot use `env()`"), "{refused}");
 }
+
+#[test]
+fn a_row_is_found_by_a_key_that_lacks_its_secret() {
+    let add = |token: &str| format!("/ip dns adlist add url=\"https://lists.example/hosts?token={token}\"\n");
+    let (world, lab) = world_with(&(add("one") + &add("two")));
+    let row = |name: &str| json!({"url": format!("https://lists.example/hosts?token=${{{{ env('{name}', optional=true) }}}}")});
+    world.write("state.yaml", json!({"prune": true, "/ip/dns/adlist": [row("ONE"), row("TWO")]}).to_string());
+    world.run("plan state.yaml --detailed-exitcode").expect(0);
+    // One of three would be removed, and nothing says which.
+    lab.edit(&add("three")).unwrap();
+    assert!(world.run("plan state.yaml").expect(1).stderr.contains("MISSING_SECRET"));
+}

@@ -7,21 +7,19 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 
 use crate::catalog::Menu;
-use crate::desired::{Declared, Gapped};
+use crate::desired::{Declared, Desired, DesiredMenu, Gapped, Wanted};
 use crate::error::{Code, Error, Result};
+use crate::model::{Fields, Table};
+use crate::plan::Snapshot;
+use crate::plan::edit::holds;
 use crate::text::{Printable, Text, url};
 
 /// The declared text, with the router's parts in its gaps.
 pub fn fill(menu: &Menu, declared: &Declared, gapped: &Gapped, live: Option<&Text>) -> Result<Text> {
-    let live = menu.meaning(&declared.name, &live.map(Text::exposed).unwrap_or_default());
-    let secrets = if menu.is_script(&declared.name) {
-        url::secret_ranges(live.as_bytes())
-    } else {
-        menu.conceal(&declared.name, &live).secret_ranges().to_vec()
-    };
-    Live { text: live.as_bytes(), secrets }.fill(gapped).map_err(|gap| {
+    Live::new(menu, &declared.name, live).fill(gapped).map_err(|gap| {
         let variable = Printable(&gapped.variables[gap]);
         let message = format!(
             "`{variable}` is not set, and the router's `{}` in {} does not show which part of it that is",
@@ -32,13 +30,85 @@ pub fn fill(menu: &Menu, declared: &Declared, gapped: &Gapped, live: Option<&Tex
     })
 }
 
-struct Live<'a> {
-    text: &'a [u8],
+/// `desired` with the gaps in its keys filled, as in the URL of an adlist, so that those rows can be paired.
+/// `None` if it has no such gap.
+pub fn with_keys_filled(desired: &Desired, snapshot: &Snapshot) -> Option<Desired> {
+    let mut filled: Option<Desired> = None;
+    for (path, declared) in &desired.menus {
+        let Some(table) = snapshot.model.table(path) else { continue };
+        for name in &table.menu().key {
+            for (row, text) in fill_key(table, declared, name) {
+                let rows = &mut filled.get_or_insert_with(|| desired.clone()).menus[path].rows;
+                if let Some(field) = rows[row].fields.iter_mut().find(|field| field.name == *name) {
+                    field.value = Wanted::Text(text);
+                }
+            }
+        }
+    }
+    filled
+}
+
+/// The value of the key field `name` for each declared row that has a gap there, and that one live row fits.
+fn fill_key(table: &Table, declared: &DesiredMenu, name: &str) -> Vec<(usize, Text)> {
+    let menu = table.menu();
+    let gapped: Vec<(usize, &Gapped)> =
+        declared.rows.iter().enumerate().filter_map(|(number, row)| Some((number, gaps_of(row.get(name)?)?))).collect();
+    if gapped.is_empty() {
+        return Vec::new();
+    }
+    let mut taken: HashSet<&Text> = declared.rows.iter().filter_map(|row| row.text(name)).collect();
+    let mut filled = Vec::new();
+    for (position, (number, gaps)) in gapped.iter().enumerate() {
+        let mut fitting: Vec<(&Fields, &Text, Text)> = Vec::new();
+        for live in table.rows().map(|row| &row.fields) {
+            if let Some(key) = live.get(name).filter(|key| !taken.contains(key))
+                && let Ok(text) = Live::new(menu, name, Some(key)).fill(gaps)
+                && text == *key
+            {
+                fitting.push((live, key, text));
+            }
+        }
+        if fitting.len() > 1 {
+            let values = declared.rows[*number].values();
+            fitting.retain(|(live, ..)| values.iter().all(|(field, text)| holds(menu, live, field, Some(text))));
+        }
+        // Rows that differ in nothing but their secrets can be dealt out in any order, unless one is left over.
+        let alike = gapped[position..].iter().filter(|(_, other)| other.pieces == gaps.pieces).count();
+        if let Some((_, key, text)) = fitting.first()
+            && fitting.len() <= alike
+        {
+            taken.insert(key);
+            filled.push((*number, text.clone()));
+        }
+    }
+    filled
+}
+
+fn gaps_of(declared: &Declared) -> Option<&Gapped> {
+    match &declared.value {
+        Wanted::Withheld { around, .. } => around.as_deref(),
+        _ => None,
+    }
+}
+
+struct Live {
+    /// With LF for CRLF, in a script.
+    text: Vec<u8>,
     /// What `import` would have replaced.
     secrets: Vec<Range<usize>>,
 }
 
-impl Live<'_> {
+impl Live {
+    fn new(menu: &Menu, name: &str, value: Option<&Text>) -> Self {
+        let value = value.map(Text::exposed).unwrap_or_default();
+        if menu.is_script(name) {
+            let text = value.as_bytes().replace("\r\n", "\n");
+            Self { secrets: url::secret_ranges(&text), text }
+        } else {
+            Self { text: value.as_bytes().to_vec(), secrets: menu.conceal(name, &value).secret_ranges().to_vec() }
+        }
+    }
+
     /// The error is the number of a gap that cannot be filled.
     fn fill(&self, gapped: &Gapped) -> Result<Text, usize> {
         let pieces: Vec<Vec<u8>> = gapped.pieces.iter().map(|piece| piece.as_bytes().replace("\r\n", "\n")).collect();
@@ -156,7 +226,7 @@ mod tests {
     fn filled(declared: &str, live: &str) -> Option<String> {
         let pieces: Vec<Text> = declared.split('*').map(Text::from).collect();
         let variables = (1..pieces.len()).map(|number| format!("V{number}").into()).collect();
-        let live = Live { text: live.as_bytes(), secrets: url::secret_ranges(live.as_bytes()) };
+        let live = Live::new(crate::catalog::menu("/system/script").unwrap(), "source", Some(&live.into()));
         live.fill(&Gapped { pieces, variables }).ok().map(|text| text.lossy().into_owned())
     }
 

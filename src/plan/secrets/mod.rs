@@ -21,12 +21,15 @@ pub(super) use scripts::shown_sides;
 use super::{Change, Goal, Snapshot, Step};
 use crate::text::Name;
 
-/// A journal names its secret fields, and holds their values unmarked.
-pub(super) fn with_marks(goal: &Goal) -> Cow<'_, Goal> {
-    match goal {
-        Goal::Undo(changes) => Cow::Owned(Goal::Undo(changes.iter().map(Change::marked).collect())),
-        _ => Cow::Borrowed(goal),
-    }
+/// The goal as the planner needs it. A journal names its secret fields but holds their values unmarked, and a
+/// declared key may lack a part that only the router has.
+pub(super) fn prepare<'a>(goal: &'a Goal, snapshot: &Snapshot) -> Cow<'a, Goal> {
+    let prepared = match goal {
+        Goal::Undo(changes) => Some(Goal::Undo(changes.iter().map(Change::marked).collect())),
+        Goal::State(desired) => gaps::with_keys_filled(desired, snapshot).map(|filled| Goal::State(Arc::new(filled))),
+        Goal::Requests(_) => None,
+    };
+    prepared.map_or(Cow::Borrowed(goal), Cow::Owned)
 }
 
 /// Tells each step which fields are secret in other rows of its menu. The journal keeps that for the undo.
