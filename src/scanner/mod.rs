@@ -17,18 +17,9 @@ use source::Source;
 
 /// The parts of `script` that may be secret, in order and apart from each other.
 pub fn find(script: &[u8]) -> Vec<Range<usize>> {
-    marked(script).secret_ranges().to_vec()
-}
-
-/// `script` as it may be shown.
-pub fn without_secrets(script: &[u8]) -> Vec<u8> {
-    marked(script).shown().as_bytes().to_vec()
-}
-
-fn marked(script: &[u8]) -> Text {
     let source = Source::new(script);
     let found = [named::find(&source), shapes::find(&source), url::secret_ranges(script)];
-    Text::from(script.to_vec()).hiding(found.concat())
+    Text::from(script.to_vec()).hiding(found.concat()).secret_ranges().to_vec()
 }
 
 #[cfg(test)]

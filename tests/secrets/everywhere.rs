@@ -11,8 +11,8 @@ use super::{last_journal, world_with};
 use crate::common::{Ran, World, blank, factory};
 use crate::mcp::harness::{Generation, Served, step};
 
-/// Every piece of a secret starts with it, so any five bytes of one give it away.
-const MARK: &str = "Qzx";
+/// A secret repeats it every five bytes, so a part of one shows it too. Sealed text is base64, which has no dot.
+const MARK: &str = "Q.z";
 
 /// 200 characters, with all that JSON, YAML, Markdown and RouterOS escape.
 fn secret(tag: char) -> String {
@@ -149,7 +149,7 @@ fn hints_and_lock_out_warnings_hide_the_secrets_of_other_rows() {
     let mut watched = Watched::new(world);
     let rules = "prune: false\n/ip/firewall/filter:\n  - {chain: output, action: accept, comment: {env: A}}\n";
     watched.world.write("given/state.yaml", rules);
-    watched.world.env("A", &secret('a')).env("GATEWAY", "192.168.88.77");
+    watched.world.env("A", &secret('a'));
     watched.run("apply given/state.yaml --yes", 0);
     watched.world.write("given/state.yaml", format!("{rules}  - {{chain: output, action: drop, protocol: gre}}"));
     let hinted = watched.run("plan given/state.yaml", 0).to_string();
@@ -190,16 +190,16 @@ fn a_refusal_that_repeats_the_secret_is_reported_without_it() {
 
 /// Secrets that nobody declared, and that only the catalog knows of.
 const ON_THE_ROUTER: &str = r#"# 2026-01-02 10:00:00 by RouterOS 7.20
-/snmp community add name="Qzx\"one\\Qzx" addresses=192.0.2.0/24
-/snmp community add name=QzxTwo addresses=192.0.2.0/24
-/snmp community add name=QzxThree
-/snmp set trap-community=QzxTwo
-/ip dns set use-doh-server=https://me:QzxDoh@dns.example/q
-/ip dns adlist add url=https://lists.example/hosts?token=QzxList
-/ip dns adlist add url=https://me:QzxList@other.example/hosts
-/file add name=notes.txt contents="QzxFile"
-/ppp secret add name=a password=QzxPpp
-/system script add name=s source=":local pwd \"QzxScript\""
+/snmp community add name="Q.z\"one\\Q.z" addresses=192.0.2.0/24
+/snmp community add name=Q.zTwo addresses=192.0.2.0/24
+/snmp community add name=Q.zThree
+/snmp set trap-community=Q.zTwo
+/ip dns set use-doh-server=https://me:Q.zDoh@dns.example/q
+/ip dns adlist add url=https://lists.example/hosts?token=Q.zList
+/ip dns adlist add url=https://me:Q.zList@other.example/hosts
+/file add name=notes.txt contents="Q.zFile"
+/ppp secret add name=a password=Q.zPpp
+/system script add name=s source=":local pwd \"Q.zScript\""
 "#;
 
 const WITHOUT_THEM: &str = "
@@ -269,14 +269,14 @@ fn no_tool_shows_a_secret() {
     for (menu, field) in [("/snmp/community", "name"), ("/ip/dns/adlist", "url"), ("/file", "contents")] {
         call("read_state", json!({"menus": [menu], "where": {field: "*Q*"}}), true);
         let absent = json!({"desiredState": {menu: [{field: "*Q*", "$absent": true}]}});
-        assert_eq!(call("plan_changes", absent, false)["error"]["code"], "INVALID_VALUE");
+        assert_eq!(call("plan_changes", absent, true)["code"], "INVALID_VALUE");
     }
     let inline = json!({
-        "/ip/dns": {"use-doh-server": "https://me:QzxNew@dns.example/q"},
-        "/snmp/community": [{"name": "QzxFour"}, {"name": "QzxThree", "$absent": true}],
+        "/ip/dns": {"use-doh-server": "https://me:Q.zNew@dns.example/q"},
+        "/snmp/community": [{"name": "Q.zFour"}, {"name": "Q.zThree", "$absent": true}],
         "/file": [{"name": "notes.txt", "contents": secret('f')}],
     });
-    let registry = step("manage_container_config", json!({"registryUrl": "https://me:QzxStep@registry.example"}));
+    let registry = step("manage_container_config", json!({"registryUrl": "https://me:Q.zStep@registry.example"}));
     let script = step("manage_script", json!({"action": "add", "name": "t", "source": secret('s')}));
     for what in [json!({"desiredState": inline}), json!({"path": "state.yaml"}), json!({"steps": [registry, script]})] {
         let plan = call("plan_changes", what, false);

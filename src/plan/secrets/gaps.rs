@@ -15,7 +15,8 @@ use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Table};
 use crate::plan::Snapshot;
 use crate::plan::edit::holds;
-use crate::text::{Printable, Text, url};
+use crate::scanner;
+use crate::text::{Printable, Text};
 
 /// The declared text, with the router's parts in its gaps.
 pub fn fill(menu: &Menu, declared: &Declared, gapped: &Gapped, live: Option<&Text>) -> Result<Text> {
@@ -103,7 +104,7 @@ impl Live {
         let value = value.map(Text::exposed).unwrap_or_default();
         if menu.is_script(name) {
             let text = value.as_bytes().replace("\r\n", "\n");
-            Self { secrets: url::secret_ranges(&text), text }
+            Self { secrets: scanner::find(&text), text }
         } else {
             Self { text: value.as_bytes().to_vec(), secrets: menu.conceal(name, &value).secret_ranges().to_vec() }
         }

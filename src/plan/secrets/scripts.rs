@@ -38,7 +38,7 @@ pub fn shown_sides(step: &Step, name: &str, sides: [Option<&Text>; 2], options: 
             shown_new = shown_new.map(|new| without_literals(&new, old.unwrap_or(&nothing)));
         }
         for side in [&mut shown_old, &mut shown_new].into_iter().flatten() {
-            *side = scanner::without_secrets(side.shown().as_bytes()).into();
+            *side = side.hiding(scanner::find(side.as_bytes()));
         }
     }
     [shown_old, shown_new]
