@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use mikromcp::catalog;
 use mikromcp::config::Transport;
-use mikromcp::lab::{Effect, Fault};
+use mikromcp::lab::{Effect, Fault, Options};
+use mikromcp::model::access::Arrival;
 use serde_json::json;
 
 use super::{last_journal, world_with};
@@ -286,4 +287,18 @@ fn no_tool_shows_a_secret() {
     }
     call("list_changes", json!({}), false);
     watched.assert_files_clean();
+}
+
+#[test]
+fn a_lock_out_warning_does_not_name_a_secret_gateway() {
+    let (client, local) = ("198.51.100.7".parse().unwrap(), "192.0.2.1".parse().unwrap());
+    let arrival = Arrival { client, local, port: "ether2".into(), vlan: None };
+    let seed = "/ip/address: [{address: 192.0.2.1/24, interface: ether2}]\n\
+                /ip/route: [{dst-address: 198.51.100.0/24, gateway: 192.0.2.66}]";
+    let mut world = World::new();
+    world.router("edge", Transport::Rest, Options { arrival: Some(arrival), seed: seed.into(), ..blank() });
+    world.write("state.yaml", "prune: true\n/ip/route: [{dst-address: 198.51.100.0/24, gateway: {env: GATEWAY}}]");
+    let warned = world.env("GATEWAY", "192.0.2.77").run("plan state.yaml").to_string();
+    assert!(warned.contains("the route to 198.51.100.7 on `ether2`"), "{warned}");
+    assert!(!warned.contains("192.0.2.66") && !warned.contains("192.0.2.77"), "{warned}");
 }

@@ -11,6 +11,7 @@ use super::trail::Trail;
 use super::{Family, IPV4, bytes, enabled, items, number};
 use crate::catalog::scalar;
 use crate::model::{Fields, Id, Model, Row};
+use crate::text::Text;
 
 /// How many other routes a gateway may be resolved through.
 const RECURSION: usize = 2;
@@ -32,6 +33,8 @@ pub struct Address<'a> {
 pub struct Hop<'a> {
     pub interface: &'a Row,
     pub gateway: Option<IpAddr>,
+    /// Messages must not name the gateway.
+    pub is_secret: bool,
     pub is_connected: bool,
     pub is_default: bool,
     pub distance: u16,
@@ -48,6 +51,8 @@ pub struct Routes<'a> {
     links: &'a Links<'a>,
     family: &'static Family,
     pub addresses: Vec<Address<'a>>,
+    /// Some route has a secret gateway or destination. Routes resolve through each other, so none is then spelled out.
+    has_secret: bool,
     /// The main table, best first.
     table: Vec<(IpNet, u16, Source<'a>)>,
 }
@@ -112,7 +117,10 @@ impl<'a> Routes<'a> {
         let connected = addresses.iter().map(|address| (address.network, 0, Source::Connected(address.interface)));
         let mut table: Vec<_> = connected.chain(routes).collect();
         table.sort_by_key(|(net, distance, _)| (Reverse(net.prefix_len()), *distance));
-        Self { model, links, family, addresses, table }
+        let is_secret = |route: &Row, name| route.fields.get(name).is_some_and(Text::has_secret);
+        let has_secret =
+            model.rows(family.route).any(|route| is_secret(route, "gateway") || is_secret(route, "dst-address"));
+        Self { model, links, family, addresses, has_secret, table }
     }
 
     pub fn holding(&self, own: IpAddr) -> impl Iterator<Item = &Address<'a>> {
@@ -149,12 +157,20 @@ impl<'a> Routes<'a> {
                 for (interface, gateway) in exits {
                     trail.exits.insert(super::name_of(interface));
                     if interface.fields.is_enabled() {
-                        hops.push(Hop { interface, gateway, is_connected, is_default, distance });
+                        hops.push(Hop {
+                            interface,
+                            gateway,
+                            is_secret: self.has_secret,
+                            is_connected,
+                            is_default,
+                            distance,
+                        });
                     }
                 }
             }
             match blackhole {
                 _ if !hops.is_empty() => return Ok(hops),
+                Some(_) if self.has_secret => return Err(format!("a blackhole route swallows the replies to {to}")),
                 Some(net) => return Err(format!("the blackhole route to {net} swallows the replies to {to}")),
                 None => {}
             }

@@ -81,7 +81,10 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn note_hop(&mut self, hop: &Hop, target: &str) {
-        let via = hop.gateway.map(|gateway| format!(" via {gateway}")).unwrap_or_default();
+        let via = match hop.gateway {
+            Some(gateway) if !hop.is_secret => format!(" via {gateway}"),
+            _ => String::new(),
+        };
         let subject = format!("the route to {target}{via} on `{}`", name_of(hop.interface));
         self.notes.fixture((hop.interface.id, hop.gateway), subject, "is new, and may not lead there");
         if hop.is_default {
