@@ -192,3 +192,65 @@ fn a_long_chain_of_vars_is_no_circle() {
         assert!(circle.contains("is defined in terms of itself"), "{length}: {circle}");
     }
 }
+
+/// The messages of the problems of `menus`, whose vars are each empty in their own way.
+fn problems_with_blanks(menus: &str) -> Vec<String> {
+    let vars = "vars: {blank: '', space: ' ', nothing: [], blanks: ['', ''], unset: null, net: 192.0.2.0/24}";
+    let resolved = resolve(&Files::inline("a.yaml", &format!("{vars}\n{menus}")), "edge");
+    resolved.problems.iter().map(|problem| problem.message.clone()).collect()
+}
+
+#[test]
+fn a_computed_empty_value_never_opens_anything_up() {
+    let places = [
+        "/ip/service: [{name: winbox, address: @}]",
+        "/user: [{name: bob, group: full, address: @}]",
+        "/snmp/community: [{name: a, addresses: @}]",
+        "/ip/firewall/filter: [{chain: input, src-address-list: @}]",
+        "/ipv6/firewall/raw: [{chain: prerouting, in-interface: @}]",
+        "/ip/firewall/nat: [{chain: dstnat, dst-port: @}]",
+        "/ip/firewall/filter: [{chain: input, matcher-of-a-later-release: @}]",
+        "/interface/wifi/access-list: [{action: accept, mac-address: @}]",
+        "/routing/bgp/connection: [{name: a, output.filter-chain: @}]",
+        "/ip/route: [{gateway: 192.0.2.1, dst-address: @}]",
+        "/tool/sms: {allowed-number: @}",
+        "/ip/pool: {scope: {comment: @}, rows: []}",
+        "/ip/pool: {ignore: [{name: @}], rows: []}",
+        "/ip/pool: [{comment: @, $absent: true}]",
+        "/ip/pool: [{name: a, $was: {comment: @}}]",
+        "/ip/firewall/filter: [{chain: input, $before: {comment: @}}]",
+    ];
+    let secrets = ["/user: [{name: bob, password: @}]", "/interface/wifi/security: [{name: a, passphrase: @}]"];
+    let empties = ["blank", "space", "nothing", "unset", "net if false", "[net] | select('eq', 1) | join(',')"];
+    let empties = empties.map(|expression| format!("\"${{{{ {expression} }}}}\""));
+    let leftovers = ["'${{ blanks }}'", "'!${{ blank }}'", "['${{ nothing }}', '${{ blank }}']", "'${{ blank }},${{ blank }}'"];
+    let mut cases = Vec::new();
+    for place in places {
+        cases.extend(leftovers.map(|value| place.replace('@', value)));
+    }
+    for place in places.iter().chain(&secrets) {
+        cases.extend(empties.iter().map(|value| place.replace('@', value)));
+    }
+    cases.push("/ip/pool: {scope: {name: '${{ blank }}*'}, rows: []}".into());
+    cases.push("/ip/pool: {scope: {comment: [a, '${{ blank }}']}, rows: []}".into());
+    for case in cases {
+        let problems = problems_with_blanks(&case);
+        assert!(matches!(&problems[..], [only] if only.contains("came out empty")), "{case}: {problems:?}");
+    }
+}
+
+#[test]
+fn an_empty_value_that_is_typed_or_harmless_is_taken() {
+    let cases = [
+        "/ip/service: [{name: winbox, address: ''}, {name: ssh, address: []}, {name: www, address: null}]",
+        "/user: [{name: bob, password: '', comment: '${{ blank }}'}]",
+        "/ip/service: [{name: winbox, address: ['${{ nothing }}', '${{ net }}']}]",
+        "/ip/firewall/filter: [{chain: input, log-prefix: '${{ blank }}', src-address: '${{ blank or none }}'}]",
+        "/ip/firewall/filter: [{chain: input, dst-port: '${{ gone | default(none) }}', protocol: '${{ 6 if blank else none }}'}]",
+        "/ip/firewall/filter: [{chain: input, src-address: '${{ blank }}', $if: blank}]",
+        "/ip/pool: {ignore: [{comment: '${{ nothing or none }}'}, {name: '${{ net }}*'}], rows: []}",
+    ];
+    for case in cases {
+        assert_eq!(problems_with_blanks(case), Vec::<String>::new(), "{case}");
+    }
+}

@@ -3,6 +3,7 @@
 //! [`Files`] reads each document into forms once. For each router, `resolve` evaluates the forms and
 //! `merge` makes one list of each menu's rows.
 
+mod blank;
 mod data;
 mod document;
 pub mod export;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use minijinja::Value;
 
+use super::blank;
 use super::data::DataFiles;
 use super::document::{BlockForm, Document, invalid};
 use super::expr::{self, Context, Limits, List, Scope, Secrets, Template, Tree};
@@ -205,16 +206,7 @@ impl Resolver<'_> {
                 Some(_) => error,
                 None => error.at(&form.value_place),
             })?,
-            given => match alternatives(given, form, scope)?.as_slice() {
-                [None] if !matches!(given, Given::List(_)) => Wanted::Unset,
-                [Some(text)] => Wanted::Text(text.clone()),
-                items => {
-                    let items: Option<Vec<_>> = items.iter().map(Option::as_ref).collect();
-                    let fault =
-                        || invalid(&form.value_place, "a list of values cannot hold `null`", "Remove that item.");
-                    Wanted::Text(Text::join(items.ok_or_else(fault)?, ","))
-                }
-            },
+            _ => computed(menu, form, scope)?,
         };
         let secret =
             matches!(form.given, Given::Secret(_)) || matches!(&value, Wanted::Text(text) if text.has_secret());
@@ -285,6 +277,21 @@ fn check_variable(router: &Subject, name: &str) -> Result<()> {
     Err(Error::new(Code::ValidationError, message, remedy))
 }
 
+/// The value of a declared field that is not plain text or a reference.
+fn computed(menu: &Menu, form: &FieldForm, scope: Scope) -> Result<Wanted> {
+    let items = alternatives(&form.given, form, scope)?;
+    blank::check_field(menu, form, &items)?;
+    Ok(match items.as_slice() {
+        [None] if !matches!(form.given, Given::List(_)) => Wanted::Unset,
+        [Some(text)] => Wanted::Text(text.clone()),
+        items => {
+            let items: Option<Vec<_>> = items.iter().map(Option::as_ref).collect();
+            let fault = || invalid(&form.value_place, "a list of values cannot hold `null`", "Remove that item.");
+            Wanted::Text(Text::join(items.ok_or_else(fault)?, ","))
+        }
+    })
+}
+
 /// The items of a value, where `None` is `null`.
 fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Option<Text>>> {
     scope.budget().take_steps(1)?;
@@ -312,6 +319,7 @@ fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Opt
 fn selector_of(menu: &Menu, place: &Place, terms: &[FieldForm], scope: Scope) -> Result<Selector> {
     let term = |form: &FieldForm| {
         let any_of = alternatives(&form.given, form, scope)?;
+        blank::check_term(form, &any_of)?;
         for text in any_of.iter().flatten() {
             Gapped::refuse_in(text).map_err(|error| error.at(&form.value_place))?;
         }

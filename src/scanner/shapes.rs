@@ -45,8 +45,11 @@ fn random_strings(source: &Source) -> Vec<Range<usize>> {
         // A URL is judged piece by piece. Other text is taken with the signs that tokens have.
         let next_url = urls.partition_point(|url| url.end <= word.start);
         let is_in_url = urls.get(next_url).is_some_and(|url| url.contains(&word.start));
-        let mut end =
-            if is_in_url { word.end } else { source.skip(word.end, |byte| is_word_byte(byte) || b"+/.".contains(&byte)) };
+        let mut end = if is_in_url {
+            word.end
+        } else {
+            source.skip(word.end, |byte| is_word_byte(byte) || b"+/.".contains(&byte))
+        };
         let padding = source.skip(end, |byte| byte == b'=');
         if !source.from(padding).first().is_some_and(|byte| is_word_byte(*byte) || b"$([".contains(byte)) {
             end = padding;

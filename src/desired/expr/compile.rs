@@ -26,6 +26,8 @@ pub struct Expression {
     place: Place,
     /// It is `item` or a part of it, unchanged.
     pub is_item: bool,
+    /// `none` is written in it as one of its outcomes, as in `item.port or none`.
+    pub offers_none: bool,
     /// How many operators, names and constants it has.
     size: usize,
     lookup: Option<Lookup>,
@@ -117,7 +119,14 @@ impl Compiler {
         let mut walk = Walk { compiler: self, text, depth: 0, size: 0, uses_item: false };
         let step = walk.compile(&tree, false).map_err(|error| error.at(place))?;
         let size = walk.size;
-        Ok(Expression { step, place: place.clone(), is_item: is_item(&tree), size, lookup: walk.lookup(&tree) })
+        Ok(Expression {
+            step,
+            place: place.clone(),
+            is_item: is_item(&tree),
+            offers_none: offers_none(&tree),
+            size,
+            lookup: walk.lookup(&tree),
+        })
     }
 
     pub fn allow_outside(&self, what: &str) -> Result<()> {
@@ -142,6 +151,19 @@ fn is_item(tree: &Expr) -> bool {
         Expr::Var(var) => var.id == "item",
         Expr::GetAttr(part) => is_item(&part.expr),
         Expr::GetItem(part) => is_item(&part.expr),
+        _ => false,
+    }
+}
+
+fn offers_none(tree: &Expr) -> bool {
+    match tree {
+        Expr::Const(constant) => constant.value.is_none(),
+        Expr::BinOp(both) => matches!(both.op, BinOpKind::ScOr) && offers_none(&both.right),
+        Expr::IfExpr(choice) => offers_none(&choice.true_expr) || choice.false_expr.as_ref().is_some_and(offers_none),
+        Expr::Filter(filter) => {
+            filter.name == "default"
+                && matches!(filter.args.first(), Some(CallArg::Pos(fallback)) if offers_none(fallback))
+        }
         _ => false,
     }
 }
