@@ -1,6 +1,6 @@
 //! The files that users hand us, saved as people and their programs save them.
 
-use mikromcp::config::{RouterConfig, Tls, Transport};
+use mikromcp::config::Transport;
 use mikromcp::lab::{Options, Service};
 
 use crate::common::{Ran, World, blank};
@@ -153,6 +153,8 @@ fn a_saved_plan_reads_the_same_with_any_byte_order_mark() {
     let lab = world.router("edge", Transport::Api, blank());
     world.write("a.yaml", POOL);
     world.run("plan a.yaml --out plan.json").expect(0);
+    world.write("cut.json", world.read("plan.json").trim_end_matches('}'));
+    assert_refused(world.run("apply cut.json --yes"), "a saved plan that was cut short");
     for saved in marked(&world.read("plan.json")) {
         world.write("plan.json", saved);
         world.run("apply plan.json --yes").expect(0);
@@ -178,9 +180,11 @@ fn a_secret_of_one_line_is_never_set_with_invisible_characters_after_it() {
 #[test]
 fn a_ca_file_is_read_however_it_was_saved() {
     let mut world = World::new();
-    let lab = world.router("edge", Transport::Rest, Options { listen: vec![(Service::WwwSsl, 0)], ..blank() });
-    let tls = Tls { reject_unauthorized: true, ca: Some(world.path("ca.pem")), fingerprint: None };
-    world.add(&RouterConfig { tls: Some(tls), ..lab.config("edge", Transport::Rest) });
+    world.router("edge", Transport::Rest, Options { listen: vec![(Service::WwwSsl, 0)], ..blank() });
+    world.config["routers"]["edge"]["tls"] =
+        serde_json::json!({"enabled": true, "rejectUnauthorized": true, "ca": world.path("ca.pem")});
+    world.write("ca.pem", "no certificate");
+    assert_refused(world.run("import --menu /ip/pool"), "holds no PEM certificate");
     let pem = rcgen::generate_simple_self_signed(["other.example".into()]).unwrap().cert.pem();
     let (indented, noted) = (format!("  {}", pem.replace('\n', "\n  ")), [b"Soci\xE9t\xE9\n", pem.as_bytes()].concat());
     for saved in marked(&pem).into_iter().chain([indented.into(), noted]) {

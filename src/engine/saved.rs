@@ -120,7 +120,14 @@ impl SavedPlan {
             .and_then(|mut file| file.read_to_end(&mut bytes))
             .map_err(|cause| unreadable(path, &cause))?;
         let input::Decoded { text, has_bad_bytes, .. } = input::decode(&bytes);
-        let Ok(Head { format_version }) = serde_json::from_str(&text) else { return Ok(None) };
+        let Ok(Head { format_version }) = serde_json::from_str(&text) else {
+            // Read as a state, a damaged plan would give only errors about unknown keys.
+            if text.contains("\"formatVersion\":") && text.contains("\"workingFolder\":") {
+                let message = format!("{} is a saved plan that was cut short or edited", path.display());
+                return Err(Error::new(Code::ValidationError, message, "Remove it, and plan again with `--out`."));
+            }
+            return Ok(None);
+        };
         if has_bad_bytes {
             return Err(input::not_text(path));
         }

@@ -5,11 +5,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::text::Number;
+
 /// What the unfinished replies of one router may hold together. A million address-list entries are about half of it.
 const ROUTER_BYTES: usize = 256 << 20;
 /// Once those of all routers hold this much, each router is held to [`CROWDED_ROUTER_BYTES`].
 const FLEET_BYTES: usize = 384 << 20;
 const CROWDED_ROUTER_BYTES: usize = 64 << 20;
+
+/// Over the API each row costs time, however short it is, so rows are counted as well as bytes.
+const MAX_ROWS: usize = 2_000_000;
 
 /// One buffer would need room for both its old and its new size each time it doubled.
 const BLOCK_BYTES: usize = 1 << 20;
@@ -23,6 +28,7 @@ pub(super) struct Held(Arc<AtomicUsize>);
 pub(super) enum TooLarge {
     ForRouter,
     ForFleet,
+    InRows,
 }
 
 impl TooLarge {
@@ -32,6 +38,7 @@ impl TooLarge {
             Self::ForRouter => {
                 (format!("it is larger than {} MiB", ROUTER_BYTES >> 20), "Narrow the menu with a `scope`.")
             }
+            Self::InRows => (format!("it has more than {} rows", Number(MAX_ROWS)), "Narrow the menu with a `scope`."),
             Self::ForFleet => (
                 format!(
                     "it is larger than {} MiB, while other routers send large ones too",
@@ -47,12 +54,18 @@ impl TooLarge {
 pub(super) struct Receipt {
     router: Held,
     counted: usize,
+    rows: usize,
     blocks: Vec<Vec<u8>>,
 }
 
 impl Receipt {
     pub fn new(router: &Held) -> Self {
-        Self { router: router.clone(), counted: 0, blocks: Vec::new() }
+        Self { router: router.clone(), counted: 0, rows: 0, blocks: Vec::new() }
+    }
+
+    pub fn push_row(&mut self, bytes: &[u8]) -> Result<(), TooLarge> {
+        self.rows += 1;
+        if self.rows > MAX_ROWS { Err(TooLarge::InRows) } else { self.push(bytes) }
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), TooLarge> {
@@ -87,5 +100,22 @@ impl Drop for Receipt {
     fn drop(&mut self) {
         self.router.0.fetch_sub(self.counted, Ordering::Relaxed);
         HELD_BY_FLEET.fetch_sub(self.counted, Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_rows_are_bounded_by_their_number_and_give_their_room_back() {
+        let router = Held::default();
+        let mut receipt = Receipt::new(&router);
+        for _ in 0..MAX_ROWS {
+            assert!(receipt.push_row(b"row").is_ok());
+        }
+        assert!(matches!(receipt.push_row(b"row"), Err(TooLarge::InRows)));
+        assert!(receipt.into_blocks().concat() == b"row".repeat(MAX_ROWS));
+        assert_eq!(router.0.load(Ordering::Relaxed), 0);
     }
 }

@@ -50,7 +50,6 @@ impl Record {
     }
 
     /// A row of a spreadsheet, whose column `Name` is also found as `name`.
-    #[allow(dead_code)]
     pub fn row(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
         Value::from_object(Self { ignores_case: true, ..Self::new(place, fields) })
     }

@@ -157,7 +157,7 @@ impl Pump {
             b"!re" => {
                 self.encoded.clear();
                 Codec::default().encode(sentence, &mut self.encoded).map_err(|cause| self.peer.garbled(cause))?;
-                running.sentences.push(&self.encoded).map_err(|cause| self.peer.oversized(&cause))?;
+                running.sentences.push_row(&self.encoded).map_err(|cause| self.peer.oversized(&cause))?;
             }
             b"!empty" => {}
             // The first trap is the cause, and any others follow from it.
