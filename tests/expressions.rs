@@ -223,7 +223,8 @@ fn a_computed_empty_value_never_opens_anything_up() {
     let secrets = ["/user: [{name: bob, password: @}]", "/interface/wifi/security: [{name: a, passphrase: @}]"];
     let empties = ["blank", "space", "nothing", "unset", "net if false", "[net] | select('eq', 1) | join(',')"];
     let empties = empties.map(|expression| format!("\"${{{{ {expression} }}}}\""));
-    let leftovers = ["'${{ blanks }}'", "'!${{ blank }}'", "['${{ nothing }}', '${{ blank }}']", "'${{ blank }},${{ blank }}'"];
+    let leftovers =
+        ["'${{ blanks }}'", "'!${{ blank }}'", "['${{ nothing }}', '${{ blank }}']", "'${{ blank }},${{ blank }}'"];
     let mut cases = Vec::new();
     for place in places {
         cases.extend(leftovers.map(|value| place.replace('@', value)));

@@ -17,6 +17,9 @@ prune: false
 /ip/dns: {use-doh-server: "https://me:Zq-four@dns.example/dns-query"}
 /snmp/community: [{name: Zq-five, addresses: 192.0.2.0/24}]
 /snmp: {trap-community: Zq-five}
+/ip/firewall/filter:
+  - {chain: forward, action: accept, src-address: 192.0.2.7, comment: "camera, password: Zq@six/7"}
+  - {chain: forward, action: accept, src-address: 192.0.2.8, comment: "key: the lobby, serial HD70A1B2C3D4"}
 "#;
 
 #[test]
@@ -25,7 +28,7 @@ fn only_the_secret_parts_are_left_out_and_the_import_plans_empty() {
     world.router("edge", Transport::Api, blank());
     world.write("state.yaml", STATE);
     world.run("apply state.yaml --yes").expect(0);
-    let menus = "--menu /system/script --menu /ip/dns --menu /snmp --menu /snmp/community";
+    let menus = "--menu /system/script --menu /ip/dns --menu /snmp --menu /snmp/community --menu /ip/firewall/filter";
     let imported = world.run(&format!("import {menus}")).expect(0);
     assert!(!imported.to_string().to_lowercase().contains("zq"), "{imported}");
     insta::assert_snapshot!(imported);
@@ -37,6 +40,7 @@ fn only_the_secret_parts_are_left_out_and_the_import_plans_empty() {
         ("EDGE_SCRIPT_REPORT_SOURCE_3", "Zq-three"),
         ("EDGE_DNS_USE_DOH_SERVER", "Zq-four"),
         ("EDGE_SNMP_COMMUNITY_NAME", "Zq-five"),
+        ("EDGE_FIREWALL_FILTER_COMMENT", "Zq@six/7"),
         ("EDGE_SNMP_TRAP_COMMUNITY", "Zq-five"),
     ];
     world.run("plan imported.yaml --detailed-exitcode").expect(0);

@@ -61,6 +61,22 @@ fn a_menu_to_import_must_be_there() {
 }
 
 #[test]
+fn an_override_must_find_its_row() {
+    let world = World::new();
+    let base = "/ip/pool: [{name: guest, ranges: 192.0.2.9}, {name: old, $absent: true}]\n---\n";
+    for row in ["name: gust, comment: a", "name: gust, $absent: true"] {
+        world.write("a.yaml", format!("{base}/ip/pool: [{{{row}, $override: true}}]"));
+        assert_refused(&world, "validate a.yaml", "no earlier row to override");
+    }
+    for row in
+        ["name: guest, $absent: true", "name: old, ranges: 192.0.2.8", "$each: [new], name: new, ranges: 192.0.2.8"]
+    {
+        world.write("a.yaml", format!("{base}/ip/pool: [{{{row}, $override: true}}]"));
+        world.run("validate a.yaml").expect(0);
+    }
+}
+
+#[test]
 fn in_the_fleet_example_a_role_goes_whole() {
     let example = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/desired-state/fleet");
     let routers = std::fs::read_to_string(example.join("routers.yaml")).unwrap();

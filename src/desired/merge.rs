@@ -109,7 +109,7 @@ impl Merger {
             Some(known) => known.get_or_init(|| key_of(&self.menu, &row)).clone(),
             None => key_of(&self.menu, &row),
         };
-        self.check_absent(&row, overrides)?;
+        let revives = self.check_absent(&row, overrides)?;
         let earlier = match &key {
             Some(key) => self.earlier(key, &row, overrides, is_fed)?,
             None => None,
@@ -117,6 +117,10 @@ impl Merger {
         let at = match earlier {
             Some(at) => at,
             None if overrides && !has_key(&self.menu, &row) && !self.is_settings => self.overridden_rule(&row)?,
+            // A feed may hold new rows beside its exceptions.
+            None if overrides && !self.is_settings && !is_fed && !revives => {
+                return Err(nothing_to_override(&row.place));
+            }
             None => {
                 let twin = key.and_then(|key| self.latest.insert(key, self.rows.len()));
                 self.rows.push(Kept { row, block, is_fed, origin: origin.cloned(), twin, is_dropped: false });
@@ -249,20 +253,25 @@ impl Merger {
         self.blocks.last()?.scope.as_ref()
     }
 
-    pub fn add_absent(&mut self, selector: Selector, overrides: bool) -> Result<()> {
+    pub fn add_absent(&mut self, selector: Selector, overrides: bool, is_fed: bool) -> Result<()> {
         let filing = self.filing(&selector);
         let suspects = match &filing {
             Some((name, meanings)) => self.suspects(name, meanings),
             None => (0..self.rows.len()).collect(),
         };
+        let mut has_earlier_row = false;
         for at in suspects {
             let kept = &mut self.rows[at];
-            if !kept.is_dropped && selector.matches(&self.menu, &kept.row.values()) {
-                if !overrides {
+            if selector.matches(&self.menu, &kept.row.values()) {
+                has_earlier_row = true;
+                if !overrides && !kept.is_dropped {
                     return Err(absent_and_declared(&selector.place, &kept.row.place));
                 }
                 kept.is_dropped = true;
             }
+        }
+        if overrides && !has_earlier_row && !is_fed {
+            return Err(nothing_to_override(&selector.place));
         }
         let shelves =
             filing.map_or(vec![None], |(name, all)| all.into_iter().map(|one| Some((name.clone(), one))).collect());
@@ -273,23 +282,25 @@ impl Merger {
         Ok(())
     }
 
-    fn check_absent(&mut self, row: &DesiredRow, overrides: bool) -> Result<()> {
+    /// True if `row` overrides an earlier `$absent`.
+    fn check_absent(&mut self, row: &DesiredRow, overrides: bool) -> Result<bool> {
         if self.absent.is_empty() {
-            return Ok(());
+            return Ok(false);
         }
         let values = row.values();
         let shelves = self.rows_by_value.keys().map(|name| Some((name.clone(), values.meaning(&self.menu, name))));
         let mut suspects: Vec<_> =
             shelves.chain([None]).filter_map(|shelf| self.absent_by_value.get(&shelf)).flatten().collect();
         suspects.sort_unstable();
+        let mut revives = false;
         for at in suspects {
             match &self.absent[*at] {
                 Some(selector) if !selector.matches(&self.menu, &values) => {}
                 Some(selector) if !overrides => return Err(absent_and_declared(&row.place, &selector.place)),
-                _ => self.absent[*at] = None,
+                _ => revives |= self.absent[*at].take().is_some(),
             }
         }
-        Ok(())
+        Ok(revives)
     }
 }
 
@@ -383,6 +394,12 @@ fn conflict(place: &Place, message: String, other: &Place, remedy: &str) -> Erro
     Error::new(Code::ConflictingRows, format!("{message}; the other is at {other}"), remedy)
         .at(place)
         .with("otherSource", other)
+}
+
+/// With a mistyped name, the row that was meant would stay as it is.
+fn nothing_to_override(place: &Place) -> Error {
+    let remedy = "Name the row as an earlier file does, or remove `$override`.";
+    Error::new(Code::RowNotFound, "there is no earlier row to override", remedy).at(place)
 }
 
 fn absent_and_declared(place: &Place, other: &Place) -> Error {

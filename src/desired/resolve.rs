@@ -180,7 +180,7 @@ impl Resolver<'_> {
         if holds(directives.absent.as_ref(), scope, false)? {
             let selector = selector_of(self.menus[at].menu(), &form.place, &form.fields, scope)?;
             let selector = selector.within(self.menus[at].scope());
-            return self.menus[at].add_absent(selector, directives.overrides);
+            return self.menus[at].add_absent(selector, directives.overrides, scope.item.is_some());
         }
         let anchor = |selector: &Option<SelectorForm>| {
             let menu = self.menus[at].menu();

@@ -51,7 +51,14 @@ fn is_among(list: &[&str], word: &[u8]) -> bool {
     list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
 }
 
-fn is_secret_name(name: &[u8]) -> bool {
+pub fn is_plainly_secret_name(name: &[u8]) -> bool {
+    const ENDINGS: [&str; 9] =
+        ["password", "passwd", "passphrase", "pwd", "secret", "token", "psk", "apikey", "api-key"];
+    let name = name.to_ascii_lowercase();
+    is_among(&["pass", "pw"], &name) || ENDINGS.iter().any(|ending| name.ends_with_str(ending))
+}
+
+pub fn is_secret_name(name: &[u8]) -> bool {
     // `wifiPw`, `WIFI_PW` and `wifi-pw2` all become `wifi pw`.
     let mut spaced = String::new();
     let mut after_lower_case = false;
@@ -74,6 +81,7 @@ fn is_secret_name(name: &[u8]) -> bool {
 
 struct Scan<'a> {
     source: &'a Source<'a>,
+    is_secret_name: fn(&[u8]) -> bool,
     found: Vec<Range<usize>>,
     /// The variables that were passed as secrets, as `p` is in `password=$p`.
     carriers: HashSet<&'a [u8]>,
@@ -81,11 +89,11 @@ struct Scan<'a> {
     scanned_to: usize,
 }
 
-pub fn find(source: &Source) -> Vec<Range<usize>> {
+pub fn find(source: &Source, is_secret_name: fn(&[u8]) -> bool) -> Vec<Range<usize>> {
     /// `password=$a` makes a secret of `a`, and then `:local a $b` one of `b`.
     const MOST_HANDOVERS: usize = 4;
     let words = source.words();
-    let mut scan = Scan { source, found: Vec::new(), carriers: HashSet::default(), scanned_to: 0 };
+    let mut scan = Scan { source, is_secret_name, found: Vec::new(), carriers: HashSet::default(), scanned_to: 0 };
     for _ in 0..MOST_HANDOVERS {
         let known = scan.carriers.len();
         scan.scanned_to = 0;
@@ -112,7 +120,7 @@ impl<'a> Scan<'a> {
         }
         let after_name = self.past_closing_quote(&word);
         if self.is_declaration(word.start) {
-            if is_secret_name(name) || self.carriers.contains(name) {
+            if (self.is_secret_name)(name) || self.carriers.contains(name) {
                 let at = source.skip_spaces(after_name);
                 self.value(if source.from(at).starts_with(b"value=") { at + "value=".len() } else { at });
             }
@@ -123,7 +131,7 @@ impl<'a> Scan<'a> {
             && source.from(word.end).starts_with(b" ")
         {
             self.value(source.skip_spaces(word.end));
-        } else if (is_secret_name(name) || self.is_custom_header(&word))
+        } else if ((self.is_secret_name)(name) || self.is_custom_header(&word))
             && let Some(at) = self.past_separator(&word, after_name)
         {
             self.value(at);

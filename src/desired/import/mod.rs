@@ -10,12 +10,12 @@ use super::show::{is_hidden, literal};
 use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
 use crate::error::{Caveat, Warning};
 use crate::model::{Fields, MASK, Model, Row, Table, label, title};
-use crate::scanner;
 use crate::text::{Name, Text};
 use crate::yaml::{Item, separate};
 
 pub use order::menus;
 use secrets::Variables;
+pub use secrets::with_likely_secrets;
 
 /// Most exports leave out its rows.
 const USERS: &str = "/user";
@@ -200,12 +200,7 @@ impl<'a> Writer<'a> {
     /// How a value is written: as it is, or with variables for what is secret in it.
     fn item(&mut self, menu: &Menu, fields: &Fields, field: &Field, text: &Text) -> Item {
         let is_script = menu.is_script(&field.name);
-        let marked = if is_script {
-            let script = field.meaning(text);
-            script.hiding(scanner::find(script.as_bytes()))
-        } else {
-            menu.conceal(&field.name, text)
-        };
+        let marked = with_likely_secrets(menu, &field.name, text);
         let is_private = self.options.hide_private && (is_script || marked.has_secret());
         if !text.is_empty() && (is_hidden(menu, &field.name) || is_private || text == MASK) {
             return self.variables.for_whole(menu, fields, field);
@@ -218,10 +213,12 @@ impl<'a> Writer<'a> {
         }
         let (item, replacement) = match self.variables.for_parts(menu, fields, field, &marked) {
             Some((item, names)) => (item, format!("only that part was replaced, by {}", names.join(", "))),
-            None => (self.variables.for_whole(menu, fields, field), "a variable stands for all of it".into()),
+            None => {
+                (self.variables.for_whole(menu, fields, field), "it is not UTF-8, so all of it was replaced".into())
+            }
         };
-        let message =
-            format!("`{}` of {} seems to hold a secret: {replacement}", field.name, title(menu, &label(menu, fields)));
+        // A row's label can quote its comment, so the variable's name has to say which row it is.
+        let message = format!("a `{}` in {} seems to hold a secret: {replacement}", field.name, menu.path);
         let hint = "The router keeps what it has while a variable is not set. Paste back a part that is no secret.";
         self.guesses.push(Warning::new(Caveat::NotImported, message, hint));
         item

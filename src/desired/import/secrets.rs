@@ -1,13 +1,31 @@
 //! The environment variables that stand for secrets in an import, which is likely to be committed.
 
+use bstr::ByteSlice;
 use foldhash::HashSet;
 use sha2::{Digest, Sha256};
 
-use crate::catalog::{Field, Menu};
+use crate::catalog::{Field, Menu, Type};
 use crate::desired::expr::{ESCAPED_OPEN, OPEN};
 use crate::model::Fields;
+use crate::scanner;
 use crate::text::Text;
 use crate::yaml::Item;
+
+/// `text` with the parts marked that an import replaces. A script gets LF for CRLF.
+///
+/// While a variable is not set, the planner finds the router's part by the same rule.
+pub fn with_likely_secrets(menu: &Menu, name: &str, text: &Text) -> Text {
+    let text = text.exposed();
+    if menu.is_script(name) {
+        let script = Text::from(text.as_bytes().replace("\r\n", "\n"));
+        return script.hiding(scanner::find(script.as_bytes()));
+    }
+    let marked = menu.conceal(name, &text);
+    // Other rows may refer to a name, so it stays whole.
+    let is_name = name == "name" || menu.key.iter().any(|key| key == name);
+    let is_free_text = menu.field(name).is_some_and(|field| field.kind == Type::String && field.defines.is_none());
+    if is_free_text && !is_name { marked.hiding(scanner::find_in_prose(text.as_bytes())) } else { marked }
+}
 
 /// Hands out names such as `EDGE_01_PPPOE_CLIENT_ISP_PASSWORD`, each once.
 pub struct Variables {

@@ -10,12 +10,12 @@ use bstr::ByteSlice;
 use foldhash::HashSet;
 
 use crate::catalog::Menu;
+use crate::desired::import::with_likely_secrets;
 use crate::desired::{Declared, Desired, DesiredMenu, Gapped, Wanted};
 use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Table};
 use crate::plan::Snapshot;
 use crate::plan::edit::holds;
-use crate::scanner;
 use crate::text::{Printable, Text};
 
 /// The declared text, with the router's parts in its gaps.
@@ -101,13 +101,8 @@ struct Live {
 
 impl Live {
     fn new(menu: &Menu, name: &str, value: Option<&Text>) -> Self {
-        let value = value.map(Text::exposed).unwrap_or_default();
-        if menu.is_script(name) {
-            let text = value.as_bytes().replace("\r\n", "\n");
-            Self { secrets: scanner::find(&text), text }
-        } else {
-            Self { text: value.as_bytes().to_vec(), secrets: menu.conceal(name, &value).secret_ranges().to_vec() }
-        }
+        let marked = with_likely_secrets(menu, name, &value.cloned().unwrap_or_default());
+        Self { text: marked.as_bytes().to_vec(), secrets: marked.secret_ranges().to_vec() }
     }
 
     /// The error is the number of a gap that cannot be filled.
