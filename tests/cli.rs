@@ -1,8 +1,13 @@
 //! The commands, through the real binary.
 
+mod devices;
 mod docs;
+mod feeds;
 mod formats;
+mod interrupted;
+mod journals;
 mod manual;
+mod recovery;
 mod saved;
 mod setup;
 mod stored;

@@ -5,6 +5,7 @@ mod changes;
 mod errors;
 pub mod harness;
 mod http;
+mod recovery;
 mod steps;
 
 use mikromcp::config::Transport;
