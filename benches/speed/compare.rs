@@ -1,6 +1,6 @@
 //! The same change by Ansible and by mikromcp, from the same starting point, on the same router.
 
-use mikromcp::engine::DEFAULT_TIMEOUT;
+use mikromcp::router::DEFAULT_TIMEOUT;
 use mikromcp::router::{Client, Query};
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use mikromcp::engine::DEFAULT_TIMEOUT;
+use mikromcp::router::DEFAULT_TIMEOUT;
 use mikromcp::router::{Client, Query};
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::RunningService;
