@@ -13,7 +13,6 @@ prune: false
       :log info "costs 5$${{ each }}"
       /tool fetch url="https://me:Zq-two@example.com/up?host=a&token=Zq-one" \
         http-header-field="Authorization: Bearer Zq-three"
-  - {name: plain, source: ":put [/system identity get name]"}
 /ip/dns: {use-doh-server: "https://me:Zq-four@dns.example/dns-query"}
 /snmp/community: [{name: Zq-five, addresses: 192.0.2.0/24}]
 /snmp: {trap-community: Zq-five}

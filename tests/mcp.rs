@@ -138,13 +138,34 @@ fn a_path_stays_inside_the_state_folder_and_an_inline_state_reads_nothing() {
 
 #[test]
 fn a_state_for_other_routers_does_not_pass_for_no_change() {
-    let (world, _lab) = world(blank());
+    let (mut world, _lab) = world(blank());
+    world.router("core", Transport::Rest, blank());
     let state = "routers: [core]\n/system/identity: {name: core}";
     world.write("state/core.yaml", state);
     let client = Served::client(&world, "--state-dir state");
-    for arguments in [json!({"path": "."}), json!({"desiredState": state})] {
+    for arguments in [json!({"routerId": "edge", "path": "."}), json!({"routerId": "edge", "desiredState": state})] {
         assert_eq!(client.failure("plan_changes", arguments)["message"], "no state file applies to router `edge`");
     }
+    world.write("state/core.yaml", state.replace("[core]", "[cor]"));
+    let refused = client.failure("plan_changes", json!({"routerId": "core", "path": "."}));
+    assert_eq!(refused["message"], "no router in routers.yaml matches `cor`");
+}
+
+#[test]
+fn an_inline_state_sees_the_running_version_and_has_bounded_work() {
+    let (mut world, _lab) = world(blank());
+    world.config["routers"]["edge"]["rosVersion"] = json!("7.9");
+    let client = Served::client(&world, "");
+    let plan_of = |state: &str| json!({"desiredState": state});
+    let plan = client.ok("plan_changes", plan_of("/system/note: {note: '${{ router.version }}'}"));
+    assert_eq!(plan["steps"][0]["diff"][0]["after"], mikromcp::catalog::Version::CATALOG.to_string());
+
+    // What only the running version brings in is checked like the rest.
+    let guess = "/user: [{password: 'a*', $absent: true, $if: router.version > 7.9}]";
+    assert_eq!(client.failure("plan_changes", plan_of(guess))["code"], "INVALID_VALUE");
+
+    let nested = "/ip/pool: [{name: a, $each: range(90000), $if: 'range(item, 90000) == []'}]";
+    assert!(client.ok("plan_changes", plan_of(nested)).to_string().contains("LIMIT_EXCEEDED"));
 }
 
 #[test]
