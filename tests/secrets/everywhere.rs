@@ -251,7 +251,9 @@ fn the_lab_keeps_no_secret_in_the_clear() {
 
 #[test]
 fn no_tool_shows_a_secret() {
-    let (world, _lab) = world_with(ON_THE_ROUTER);
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Rest, Options { packages: vec!["container".into()], ..blank() });
+    lab.edit(ON_THE_ROUTER).unwrap();
     let mut watched = Watched::new(world);
     watched.world.write("given/state.yaml", DECLARED);
     watched.world.write("given/note.txt", secret('n'));
