@@ -141,7 +141,7 @@ codes! {
     RouterError {
         ResponseParseError "RESPONSE_PARSE_ERROR" "The reply is not what RouterOS sends."
         VerifyFailed "VERIFY_FAILED" "The router took a write, but reads back something else."
-        GuardFailed "GUARD_FAILED" "The revert timer could not be armed, or fired before the apply was confirmed."
+        GuardFailed "GUARD_FAILED" "The revert timer could not be written or armed, or fired before the apply was confirmed."
     }
     RouterBusy {
         RateLimitExceeded "RATE_LIMIT_EXCEEDED" "The router, or a proxy before it, is limiting requests."

@@ -1,5 +1,6 @@
 //! The guard's script, run by the router after we have been killed.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use insta::assert_snapshot;
@@ -194,22 +195,24 @@ async fn what_was_edited_by_hand_is_left_and_logged() {
 /system/note: {note: ours}
 /ip/service: [{name: www, address: '192.168.88.0/24,10.0.0.0/8'}]
 /ip/dhcp-server: [{name: defconf, lease-time: 1h}]
-/ip/pool: [{name: a, ranges: 192.0.2.11, comment: ours}, {name: b, $absent: true}, {name: c, ranges: 192.0.2.3}, {name: d, ranges: 192.0.2.4}]";
+/ip/pool: [{name: a, ranges: 192.0.2.11, comment: ours}, {name: b, $absent: true}, {name: c, ranges: 192.0.2.3}, {name: d, ranges: 192.0.2.4}, {name: e, ranges: 192.0.2.5}]";
     kill_before_confirming(&rig, state).await;
     rig.lab
         .edit(
             "/system/note/set note=theirs; /ip/service/set [find name=www dynamic!=yes] address=192.168.0.0/16
             /ip/dhcp-server/set defconf lease-time=2h; /ip/pool/set a ranges=192.0.2.21
-            /ip/pool/add name=b ranges=192.0.2.22; /ip/pool/set c ranges=192.0.2.23",
+            /ip/pool/add name=b ranges=192.0.2.22; /ip/pool/set c ranges=192.0.2.23; /ip/pool/set e comment=theirs",
         )
         .unwrap();
     let_guard_fire(&rig);
     assert_eq!([rig.column("/system/note", "note"), rig.column("/ip/dhcp-server", "lease-time")], [["theirs"], ["2h"]]);
     assert!(rig.lab.rows("/ip/service").iter().any(|row| row.iter().any(|(_, text)| text == "192.168.0.0/16")));
-    assert_eq!(rig.column("/ip/pool", "ranges")[1..], ["192.0.2.21", "192.0.2.23", "192.0.2.22"]);
+    let kept = ["192.0.2.21", "192.0.2.22", "192.0.2.23", "192.0.2.5"].map(String::from);
+    assert_eq!(BTreeSet::from_iter(&rig.column("/ip/pool", "ranges")[1..]), BTreeSet::from_iter(&kept));
     assert!(!rig.column("/ip/pool", "comment").contains(&"ours".into()));
     assert_snapshot!(guard_log(&rig).join("\n"), @"
     mikromcp: found nothing to revert: /ip/pool b
+    mikromcp: found nothing to revert: /ip/pool e
     mikromcp: found nothing to revert: /ip/pool c
     mikromcp: left what is not as written: /ip/pool a
     mikromcp: left what is not as written: /ip/dhcp-server defconf
@@ -301,6 +304,16 @@ async fn a_row_with_a_secret_is_parked_until_the_confirmation() {
     ");
     rig.lab.advance(Duration::from_secs(600));
     assert_eq!(rig.lab.rows("/interface/wireguard"), []);
+}
+
+#[tokio::test]
+async fn what_the_guard_cannot_take_back_is_named() {
+    let rig = always_guarded(blank("/ppp/secret: [{name: a, password: old}]")).await;
+    assert_snapshot!(rig.preview("/ppp/secret: [{name: a, password: new}]").await, @"
+    changes
+    Update /ppp/secret `a` password: (secret) -> (secret);
+    warning UNGUARDED: the guard cannot take back the change to /ppp/secret `a` | The same goes for every step of this plan, so no guard is armed.
+    ");
 }
 
 #[tokio::test]

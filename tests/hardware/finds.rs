@@ -71,6 +71,7 @@ pub async fn forms(bench: &Bench) -> Seen {
         (RULES, "log!=yes", vec![bare, whole]),
         (RULES, "fragment=yes", vec![rule]),
         (RULES, "fragment!=yes", vec![bare, whole]),
+        (RULES, "!comment", vec![bare, whole]),
         (RULES, "!protocol", vec![bare, whole]),
         (RULES, "!src-address", vec![bare, whole]),
         (RULES, "!in-interface-list", vec![bare, whole]),

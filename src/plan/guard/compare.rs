@@ -139,12 +139,16 @@ impl<'a> Comparison<'a> {
         match row.get(&field.name) {
             Some(text) if !field.is_as_absent(text) => Some(Self::with_value(menu, field, text)),
             _ if is_boolean(field) => Some(Self::with_value(menu, field, &row.meaning(menu, &field.name))),
-            _ if field.is(Trait::Optional) && field.default.is_none() => Some(Self::new(field, Test::IsUnset)),
+            _ if field.is(Trait::Optional) && field.default.is_none() => Some(Self::unset(field)),
             _ if field.is_multiple() && field.default.as_deref() == Some("") => {
                 Some(Self::new(field, Test::Lists { items: Vec::new(), longest: 0 }))
             }
             _ => None,
         }
+    }
+
+    pub fn unset(field: &'a Field) -> Self {
+        Self::new(field, Test::IsUnset)
     }
 
     /// That the field has been cleared, or set to its default, which a row may or may not show.

@@ -11,7 +11,8 @@
 //! ```text
 //! /system/scheduler/set [/system/scheduler/find where name="mikromcp-guard"] comment="fired" disabled=yes
 //! :do {
-//!   :local rows [/ip/firewall/filter/find where chain="input" and action="drop" and protocol="udp" and dynamic!=yes];
+//!   :local rows [/ip/firewall/filter/find where chain="input" and action="drop" and protocol="udp"
+//!     and !comment and dynamic!=yes];
 //!   :if ([:len $rows] = 1) do={ /ip/firewall/filter/remove [:pick $rows 0] }
 //!   else={ :log warning "mikromcp: found nothing to revert: /ip/firewall/filter input: drop protocol=udp" }
 //! } on-error={ :log warning "mikromcp: failed to revert: /ip/firewall/filter input: drop protocol=udp" }

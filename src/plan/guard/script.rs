@@ -298,6 +298,13 @@ fn checks_of_new_row<'a>(step: &'a Step, new: &Fields) -> Vec<Comparison<'a>> {
             checks.push(check);
         }
     }
+    // Whoever has given it a comment has made it theirs.
+    if let Some(comment) = step.menu.field("comment")
+        && !new.has("comment")
+        && step.written().all(|(name, _)| name != "comment")
+    {
+        checks.push(Comparison::unset(comment));
+    }
     checks
 }
 
