@@ -185,7 +185,7 @@ mod tests {
     fn marks_take_no_part_in_comparing() {
         let known = foldhash::HashSet::from_iter([secret("horse")]);
         assert!(known.contains(&Text::from("horse")) && known.contains(&b"horse"[..]));
-        assert!(secret("a") < Text::from("b"));
+        assert!(secret("a").cmp(&"b".into()).is_lt());
     }
 
     #[test]
