@@ -307,6 +307,28 @@ async fn a_row_with_a_secret_is_parked_until_the_confirmation() {
 }
 
 #[tokio::test]
+async fn a_script_waits_for_the_confirmation_and_goes_before_what_cannot_be_undone() {
+    let seed = "/user: [{name: former, group: read, password: x}]
+/ip/dhcp-server: [{name: defconf, lease-script: ':put 1'}]";
+    let state = "prune: false
+/user: [{name: former, $absent: true}]
+/ip/dhcp-server: [{name: defconf, lease-script: ':put 2'}]
+/interface/bridge: [{name: bridge, vlan-filtering: yes}]";
+    let plan = Rig::new(factory(seed)).await.plan(state).await.plan;
+    let menus: Vec<&str> = plan.steps.iter().map(|step| step.menu.path.as_str()).collect();
+    assert_eq!(menus, ["/interface/bridge", "/ip/dhcp-server", "/user"]);
+    assert_eq!(plan.revert.as_ref().unwrap().steps, [0]);
+}
+
+#[tokio::test]
+async fn a_guard_too_large_for_a_router_fails_the_plan() {
+    let rig = always_guarded(blank("")).await;
+    let state = "/ip/dns/static: [{$each: range(1500), name: 'h${{ item }}', type: TXT, text: LONG}]";
+    let report = rig.plan(&state.replace("LONG", &"x".repeat(2500))).await.report();
+    assert_snapshot!(report.failure().unwrap().message, @"the guard would take more than 3712 kB on the router");
+}
+
+#[tokio::test]
 async fn what_the_guard_cannot_take_back_is_named() {
     let rig = always_guarded(blank("/ppp/secret: [{name: a, password: old}]")).await;
     assert_snapshot!(rig.preview("/ppp/secret: [{name: a, password: new}]").await, @"

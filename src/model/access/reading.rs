@@ -131,3 +131,15 @@ fn own_menus(interface: &Row) -> Vec<&'static str> {
         path => path.into_iter().collect(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_menu_that_the_way_in_is_judged_by_is_called_harmless() {
+        for menu in catalog::menus().filter(|menu| can_matter(menu)) {
+            assert!(!menu.is(MenuTrait::Harmless), "{}", menu.path);
+        }
+    }
+}

@@ -38,8 +38,10 @@ pub(super) enum Phase {
     BreakRules,
     Break,
     SwitchOn,
-    /// What cannot be undone, or not by the guard, and what would upset the guard's timer.
+    /// What the guard cannot take back, and what would upset its timer.
     Last,
+    /// After everything that could still fail and be undone.
+    Irreversible,
 }
 
 /// Node `n` is step `n`.
@@ -151,10 +153,14 @@ impl Graph {
                     .filter_map(|(made, gone)| made.or(gone));
                 providers.for_each(|first| self.link(first, at, Edge::Needs));
             }
-            for (name, text) in
-                step.new.iter().flat_map(|new| new.fields.iter()).filter(|_| !switched.is_empty() && step.op.is_some())
-            {
-                find(&switched, name, text).into_iter().flatten().for_each(|then| self.link(at, then, Edge::Needs));
+            // A switch does not need a new password or script, and would pull it ahead of the confirmation.
+            let only_waits = || step.verb == Verb::Update && step.changed().all(|name| step.is_kept_from_guard(name));
+            if !switched.is_empty() && step.op.is_some() && !only_waits() {
+                for (name, text) in step.new.iter().flat_map(|new| new.fields.iter()) {
+                    for then in find(&switched, name, text).into_iter().flatten() {
+                        self.link(at, then, Edge::Needs);
+                    }
+                }
             }
             for (name, text) in step
                 .old
@@ -226,7 +232,8 @@ fn phase(step: &Step) -> Phase {
     let breaks = step.verb == Verb::Remove
         || step.verb == Verb::Update && step.written().any(|(name, text)| name == "disabled" && text == "yes");
     match (switch, step.menu.holds_rules()) {
-        _ if step.irreversible || step.is_beyond_guard() || step.menu.is(MenuTrait::SetsClock) => Phase::Last,
+        _ if step.irreversible => Phase::Irreversible,
+        _ if step.is_beyond_guard() || step.menu.is(MenuTrait::SetsClock) => Phase::Last,
         (Some((_, text)), _) if text == "no" => Phase::SwitchOff,
         (Some(_), _) => Phase::SwitchOn,
         _ if step.verb == Verb::Move => Phase::Move,

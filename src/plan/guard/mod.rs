@@ -60,6 +60,9 @@ const MOST_PARTS: usize = 128;
 /// The most that is stored so as to cover steps that have nothing to do with the way in, unless they are asked for.
 const MOST_PARTS_UNASKED: usize = 4;
 
+/// The same for steps that are only near the way in. Small routers have about a megabyte of flash to spare.
+const MOST_PARTS_NEARBY: usize = 16;
+
 #[derive(Debug, Clone)]
 pub struct Revert {
     /// To be run in this order. None is longer than [`LONGEST_SCRIPT`].
@@ -84,8 +87,8 @@ struct Coverage {
 /// Best is a router exactly as it was. When that is too large, what is nearest to the way in matters most.
 const AUTOMATIC: [Coverage; 4] = [
     Coverage { least: Concern::None, with_dependents: true, most_parts: MOST_PARTS_UNASKED },
-    Coverage { least: Concern::Nearby, with_dependents: true, most_parts: MOST_PARTS },
-    Coverage { least: Concern::Unmodelled, with_dependents: true, most_parts: MOST_PARTS },
+    Coverage { least: Concern::Nearby, with_dependents: true, most_parts: MOST_PARTS_NEARBY },
+    Coverage { least: Concern::Unmodelled, with_dependents: true, most_parts: MOST_PARTS_NEARBY },
     Coverage { least: Concern::Unmodelled, with_dependents: false, most_parts: MOST_PARTS },
 ];
 
