@@ -131,6 +131,8 @@ pub(super) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
                 format!("{title} would have the same {shared} as {} `{}`", home.path, label(home, &other.fields));
             let remedy = if other.id.is_planned() {
                 "Change one of the two."
+            } else if other.fields.is_true("dynamic") && home.list_field().is_some() {
+                "That entry is dynamic, and this connection may depend on it. Apply from another address, or let it expire."
             } else {
                 "Change the value, or remove that row. If it is the same row, say so with `$was`."
             };

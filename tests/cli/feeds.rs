@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use mikromcp::config::Transport;
-use mikromcp::lab::{Effect, Fault, Lab};
+use mikromcp::lab::{Effect, Fault, Lab, Options};
 
-use crate::common::{World, blank};
+use crate::common::{World, blank, factory};
 
 const LIST: &str = "/ip/firewall/address-list";
 
@@ -64,4 +64,15 @@ fn it_gives_way_to_an_entry_that_is_enabled_and_in_ipv6_too() {
     world.write("state.yaml", "/ipv6/firewall/address-list: [{list: feed, address: '2001:db8::1', disabled: no}]");
     world.run("apply state.yaml --yes").expect(0);
     assert_eq!(lab.rows("/ipv6/firewall/address-list").len(), 1);
+}
+
+#[test]
+fn the_dynamic_entry_that_lets_us_in_stays() {
+    let mut world = World::new();
+    let seed = "/ip/firewall/address-list: [{list: mgmt, address: 192.168.88.254, dynamic: true, timeout: 1h}]
+/ip/firewall/raw: [{chain: prerouting, action: drop, src-address-list: '!mgmt'}]";
+    let lab = world.router("edge", Transport::Rest, Options { seed: seed.into(), ..factory() });
+    world.write("state.yaml", format!("{LIST}: [{{list: mgmt, address: 192.168.88.254}}]"));
+    assert!(world.run("apply state.yaml --yes").expect(1).stderr.contains("this connection may depend on it"));
+    assert_eq!(lab.counters().writes, 0);
 }
