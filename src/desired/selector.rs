@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use crate::catalog::Menu;
+use crate::catalog::{Menu, Trait};
 use crate::error::{Code, Error, Place, Result};
 use crate::model::Fields;
 use crate::text::{Name, Text};
@@ -40,6 +40,15 @@ impl Term {
         Self { name, place, any_of }
     }
 
+    /// A glob does not see the password in a URL, or the rows that it matches would spell that out letter by letter.
+    fn for_globs(&self, menu: &Menu, text: &Text) -> Text {
+        if !menu.field_is(&self.name, Trait::Url) {
+            return text.clone();
+        }
+        // Only the catalog's marks count. A glob must fit the same rows whatever else the files keep secret.
+        menu.conceal(&self.name, &text.as_bytes().into()).shown()
+    }
+
     pub fn matches(&self, menu: &Menu, row: &Fields) -> bool {
         let (text, meaning) = (row.get(&self.name), row.meaning(menu, &self.name));
         self.any_of.iter().any(|pattern| match pattern {
@@ -50,7 +59,9 @@ impl Term {
                 let shown = text.unwrap_or(&meaning);
                 *wanted == meaning
                     || typed == shown
-                    || glob.as_ref().is_some_and(|glob| !shown.is_empty() && glob.matches(&shown.lossy()))
+                    || glob
+                        .as_ref()
+                        .is_some_and(|glob| !shown.is_empty() && glob.matches(&self.for_globs(menu, shown).lossy()))
             }
         })
     }

@@ -304,3 +304,26 @@ fn a_lock_out_warning_does_not_name_a_secret_gateway() {
     assert!(warned.contains("the route to 198.51.100.7 on `ether2`"), "{warned}");
     assert!(!warned.contains("192.0.2.66") && !warned.contains("192.0.2.77"), "{warned}");
 }
+
+#[test]
+fn a_lock_out_error_does_not_name_a_secret_vlan() {
+    let mut world = World::new();
+    world.router("edge", Transport::Rest, crate::common::factory());
+    let state = "prune: false
+/interface/bridge: [{name: bridge, vlan-filtering: yes}]
+/interface/bridge/port: [{$each: 'range(2, 6)', interface: 'ether${{ item }}', pvid: {env: VLAN}}]";
+    world.write("state.yaml", state);
+    let refused = world.env("VLAN", "3917").run("plan state.yaml").expect(1).to_string();
+    assert!(refused.contains("VLAN (secret)") && !refused.contains("3917"), "{refused}");
+}
+
+#[test]
+fn a_glob_cannot_probe_the_password_in_a_url() {
+    let seed = "/ip/dns/adlist: [{url: 'https://me:hunter2@lists.example/hosts'}]";
+    let mut world = World::new();
+    world.router("edge", Transport::Rest, Options { seed: seed.into(), ..blank() });
+    for (glob, exit) in [("https://me:h*", 0), ("https://me:x*", 0), ("*lists.example*", 2)] {
+        world.write("state.yaml", format!("prune: false\n/ip/dns/adlist: [{{url: '{glob}', $absent: true}}]"));
+        world.run("plan state.yaml --detailed-exitcode").expect(exit);
+    }
+}

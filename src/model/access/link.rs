@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::{bytes, counts, enabled, items, name_of, named, number};
 use crate::catalog::{INTERFACES, Version};
 use crate::model::{Fields, Id, Model, Row};
-use crate::text::Text;
+use crate::text::{HIDDEN, Text};
 
 pub const BRIDGES: &str = "/interface/bridge";
 pub const PORTS: &str = "/interface/bridge/port";
@@ -159,13 +159,24 @@ impl<'a> Links<'a> {
                     .min_by_key(|vlan| !vlan.fields.is_enabled())
                     .and_then(|vlan| self.named(bytes(&vlan.fields, "name")))
                     .ok_or_else(|| {
-                        format!("no VLAN interface on `{}` takes our frames in VLAN {tag}", name_of(here))
+                        format!("no VLAN interface on `{}` takes our frames in VLAN {}", name_of(here), self.shown(tag))
                     })?;
             } else {
                 return Ok(here);
             }
         }
         Err(format!("interface `{}` is part of a loop", name_of(here)))
+    }
+
+    /// A VLAN's number for a message. It is computed from rows, so it is hidden if any of them has it from a secret.
+    fn shown(&self, vlan: u16) -> String {
+        let sources = [(VLANS, "vlan-id"), (PORTS, "pvid"), (BRIDGES, "pvid"), (BRIDGE_VLANS, "vlan-ids")];
+        for (path, name) in sources {
+            if self.model.rows(path).any(|row| row.fields.get(name).is_some_and(Text::has_secret)) {
+                return HIDDEN.to_owned();
+            }
+        }
+        vlan.to_string()
     }
 
     /// The settings of `interface`, if it is a bridge that filters VLANs.
@@ -202,7 +213,8 @@ impl<'a> Links<'a> {
         };
         if is_tagged(slave) != tag.is_some() {
             return Err(format!(
-                "bridge `{bridge_name}` filters VLANs and does not send VLAN {vlan} {kind} to port `{slave_name}`"
+                "bridge `{bridge_name}` filters VLANs and does not send VLAN {} {kind} to port `{slave_name}`",
+                self.shown(vlan)
             ));
         }
         let is_native = vlan == pvid(settings);
@@ -211,7 +223,7 @@ impl<'a> Links<'a> {
         } else if is_native && settings.str("frame-types") != "admit-only-vlan-tagged" {
             Ok(None)
         } else {
-            Err(format!("bridge `{bridge_name}` filters VLANs and is not itself a member of VLAN {vlan}"))
+            Err(format!("bridge `{bridge_name}` filters VLANs and is not itself a member of VLAN {}", self.shown(vlan)))
         }
     }
 
