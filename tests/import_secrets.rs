@@ -95,3 +95,15 @@ fn one_private_key_for_several_routers_is_a_warning_that_names_them() {
         assert!(!shared.contains(&KEY[..8]), "{shared}");
     }
 }
+
+#[test]
+fn an_import_can_be_checked_and_tried_without_a_routers_file() {
+    let world = World::new();
+    world.write("edge.rsc", "# 2024-01-02 10:00:00 by RouterOS 7.16\n/system identity\nset name=edge\n");
+    world.run("import edge.rsc --router edge-01 --out edge.yaml").expect(0);
+    assert!(world.read("edge.yaml").contains("routers: [edge-01]"));
+    assert!(world.run("validate edge.yaml").expect(0).stdout.contains("for edge-01"));
+    world.run("plan edge.yaml --against edge.rsc --detailed-exitcode").expect(0);
+    assert!(world.run("plan edge.yaml --lab").expect(0).stdout.contains("Plan for edge-01"));
+    world.run("plan edge.yaml").expect(1);
+}

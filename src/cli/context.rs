@@ -61,6 +61,15 @@ impl Context {
         Ok(if engine.routers.is_empty() && !selection.ids.is_empty() { self.imagined(selection) } else { engine })
     }
 
+    /// Where no router is configured or chosen, files that name just one are taken to be for that one.
+    pub fn with_the_files_router(&self, engine: Engine, selection: &Selection, files: &Files) -> Engine {
+        let is_open = (engine.routers.is_empty() || engine.has_imagined_routers) && !selection.names_routers();
+        match files.sole_router() {
+            Some(id) if is_open => self.imagined(&Selection { ids: vec![id], ..Selection::default() }),
+            _ => engine,
+        }
+    }
+
     fn imagined(&self, selection: &Selection) -> Engine {
         let ids = if selection.ids.is_empty() { &[LAB_ID.to_owned()][..] } else { &selection.ids };
         let router = |id: &String| RouterConfig {
@@ -147,6 +156,7 @@ impl Context {
         let selection = choice.selection();
         let engine = self.engine(&selection)?;
         let files = self.load(&engine, state)?;
+        let engine = if self.global.lab { self.with_the_files_router(engine, &selection, &files) } else { engine };
         let ids = engine.select(&selection, Some(&files)).map_err(|error| after_problems(&files, error))?;
         if files.names_routers() && !selection.names_routers() && selection.shard.is_none() {
             let everyone = engine.select(&Selection { all: true, ..selection }, Some(&files))?;

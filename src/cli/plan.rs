@@ -156,6 +156,7 @@ fn against(path: &Path, args: &Args, options: &Options, context: &Context) -> Re
     let selection = args.choice.selection();
     let engine = context.offline_engine(&selection)?;
     let files = context.load(&engine, &args.state)?;
+    let engine = context.with_the_files_router(engine, &selection, &files);
     let ids = match engine.select(&selection, Some(&files)) {
         Err(_) if !selection.names_routers() && !files.names_routers() => Vec::new(),
         Ok(ids) if ids.len() == 1 => ids,

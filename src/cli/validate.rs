@@ -41,6 +41,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (output, selection) = (context.output, args.choice.selection());
     let engine = context.offline_engine(&selection)?;
     let files = context.load(&engine, &args.state)?;
+    let engine = context.with_the_files_router(engine, &selection, &files);
     let chosen = match engine.select(&selection, Some(&files)) {
         // Nothing is written, so where no router stands out, each is checked.
         Err(_) if !selection.names_routers() && !files.names_routers() && !engine.routers.is_empty() => {

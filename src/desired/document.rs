@@ -45,6 +45,11 @@ impl Document {
         self.routers.is_some() || self.tags.is_some()
     }
 
+    /// The ids and globs under `routers`, or `None` if the document has `tags`.
+    pub fn router_patterns(&self) -> Option<Vec<String>> {
+        self.tags.is_none().then(|| self.routers.iter().flatten().map(|(pattern, _)| pattern.to_string()).collect())
+    }
+
     pub fn applies_to(&self, router: &Subject) -> bool {
         !self.names_routers()
             || self.routers.iter().flatten().any(|(pattern, _)| pattern.matches(&router.id))

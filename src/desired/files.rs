@@ -215,6 +215,15 @@ impl Files {
             || self.documents.iter().any(|document| document.applies_to(router) && !document.blocks.is_empty())
     }
 
+    /// The id of the one router that the files name, as an import does. `None` for several, a glob or a tag.
+    pub fn sole_router(&self) -> Option<String> {
+        let mut ids = std::collections::BTreeSet::new();
+        for document in &self.documents {
+            ids.extend(document.router_patterns()?);
+        }
+        ids.pop_first().filter(|id| ids.is_empty() && !id.contains(['*', '?']))
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.paths.iter().map(PathBuf::as_path)
     }
