@@ -3,6 +3,7 @@
 mod every_menu;
 mod everyday;
 mod guard;
+mod guard_in_every_menu;
 mod identity;
 mod kinds;
 mod leftovers;

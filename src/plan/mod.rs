@@ -106,7 +106,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
     if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && way_in.is_some()) {
-        guard::postpone(&mut plan.steps, plan.is_chained);
+        guard::postpone(&mut plan.steps, &snapshot.model, plan.is_chained);
     }
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
     needs::for_rehearsed(&plan, snapshot, options)?;

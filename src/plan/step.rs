@@ -78,7 +78,7 @@ pub struct Step {
     pub(crate) secrets: Vec<Name>,
     /// The fields that are so in any row of the menu.
     pub(crate) nearby_secrets: Arc<[Name]>,
-    /// A removal that waits until the guard is confirmed, since the guard could not take it back.
+    /// A removal or a move that waits until the guard is confirmed, since the guard could not take it back.
     pub(super) is_postponed: bool,
     /// It only frees a unique value, for a later step on the same row.
     pub(super) is_parking: bool,

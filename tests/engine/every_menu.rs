@@ -58,7 +58,7 @@ fn is_essential(menu: &Menu, field: &Field) -> bool {
 }
 
 /// The fields that the rows of one trial use: the essential ones, the comment, a secret, and two more.
-fn chosen_fields<'a>(menu: &'a Menu, rng: &mut Rng) -> Vec<&'a Field> {
+pub fn chosen_fields<'a>(menu: &'a Menu, rng: &mut Rng) -> Vec<&'a Field> {
     let mut usable: Vec<&Field> = menu.fields.values().collect();
     usable.retain(|field| field.exists_in(Version::CATALOG) && !field.is_restless() && field.becomes.is_none());
     usable.retain(|field| !pool(field).is_empty());
@@ -93,7 +93,7 @@ fn with_identity(menu: &Menu, mut row: Fields, number: usize) -> Fields {
 }
 
 /// Live rows that the router could hold: none shares a unique value with another.
-fn live_rows(menu: &Menu, fields: &[&Field], rng: &mut Rng) -> Vec<Fields> {
+pub fn live_rows(menu: &Menu, fields: &[&Field], rng: &mut Rng) -> Vec<Fields> {
     let (mut rows, mut held) = (Vec::new(), Vec::new());
     for number in 0..if menu.kind == Kind::Settings { 1 } else { 3 } {
         let row = with_identity(menu, random_row(menu, fields, rng), number);
@@ -107,7 +107,7 @@ fn live_rows(menu: &Menu, fields: &[&Field], rng: &mut Rng) -> Vec<Fields> {
 }
 
 /// Mostly live rows, as they are or with one field changed; now and then a new one.
-fn declared_rows(menu: &Menu, fields: &[&Field], live: &[Fields], rng: &mut Rng) -> Vec<Fields> {
+pub fn declared_rows(menu: &Menu, fields: &[&Field], live: &[Fields], rng: &mut Rng) -> Vec<Fields> {
     let mut rows: Vec<Fields> = Vec::new();
     for old in live {
         let mut row = old.clone();
@@ -129,7 +129,7 @@ fn declared_rows(menu: &Menu, fields: &[&Field], live: &[Fields], rng: &mut Rng)
     rows
 }
 
-fn written(menu: &Menu, rows: &[Fields]) -> Value {
+pub fn written(menu: &Menu, rows: &[Fields]) -> Value {
     let mut objects = Vec::new();
     for row in rows {
         objects.push(Value::Object(row.iter().map(|(name, text)| (name.to_string(), json!(text.lossy()))).collect()));
@@ -138,7 +138,7 @@ fn written(menu: &Menu, rows: &[Fields]) -> Value {
 }
 
 /// The live rows, and the rows of other menus that they name.
-fn seed(menu: &Menu, fields: &[&Field], live: &[Fields]) -> String {
+pub fn seed(menu: &Menu, fields: &[&Field], live: &[Fields]) -> String {
     let mut seed = Map::new();
     for target in fields.iter().filter_map(|field| field.refers.first()) {
         if target.menu != "/interface" && catalog::menu(&target.menu).is_some() {
@@ -151,7 +151,7 @@ fn seed(menu: &Menu, fields: &[&Field], live: &[Fields]) -> String {
 }
 
 /// The static rows as the lab stores them, which includes what it never shows.
-fn stored(rig: &Rig, menu: &Menu) -> Vec<Fields> {
+pub fn stored(rig: &Rig, menu: &Menu) -> Vec<Fields> {
     match rig.lab.dump().remove(&menu.path) {
         Some(rows) => rows.into_iter().map(Fields::from_iter).collect(),
         None => rig.lab.rows(&menu.path).into_iter().filter(|row| !row.is_routers_own()).collect(),

@@ -189,6 +189,26 @@ async fn rows_that_differ_only_in_a_list_are_found() {
 }
 
 #[tokio::test]
+async fn rules_that_no_script_can_tell_apart_keep_their_order() {
+    let [slow, fast] =
+        ["1,5:packet", "9,5:packet"].map(|limit| format!("{{chain: custom, action: accept, limit: '{limit}'}}"));
+    let (log, drop) = ("{chain: custom, action: log}", "{chain: custom, action: drop}");
+    for rules in [format!("{fast}, {log}, {slow}, {drop}"), format!("{log}, {fast}, {drop}")] {
+        let rig = always_guarded(blank(&format!("/ip/firewall/filter: [{slow}, {log}, {fast}]"))).await;
+        let (before, state) = (meaning(&rig), format!("prune: true\n/ip/firewall/filter: [{rules}]"));
+        kill_before_confirming(&rig, &state).await;
+        let_guard_fire(&rig);
+        assert_eq!(
+            meaning(&rig)["/ip/firewall/filter"],
+            before["/ip/firewall/filter"],
+            "{}",
+            rig.preview(&state).await
+        );
+        rig.apply(&state).await;
+    }
+}
+
+#[tokio::test]
 async fn what_was_edited_by_hand_is_left_and_logged() {
     let rig = always_guarded(factory("/ip/pool: [{name: a, ranges: 192.0.2.1}, {name: b, ranges: 192.0.2.2}]")).await;
     let state = "prune: false

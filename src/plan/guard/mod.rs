@@ -43,7 +43,7 @@ use foldhash::HashSet;
 pub(super) use postpone::postpone;
 use script::Unwritable;
 
-use super::needs::DEVICE_MODE;
+use super::needs::{DEVICE_MODE, SCHEDULER};
 use super::{GuardMode, Options, Plan, Snapshot, Step, Verb};
 use crate::catalog::MenuTrait;
 use crate::error::{Caveat, Code, Error, Warning};
@@ -145,7 +145,8 @@ fn write(steps: &[Step], snapshot: &Snapshot, mode: GuardMode) -> Result<Option<
         match script::write(steps, &covered, &snapshot.model, coverage.most_parts) {
             Ok(parts) => {
                 let has_scheduler = snapshot.model.rows(DEVICE_MODE).all(|mode| allows_scheduler(&mode.fields));
-                return Ok(Some(Revert { parts, steps: covered, has_scheduler, policy: policy(snapshot) }));
+                let policy = policy(snapshot, covered.iter().map(|index| &steps[*index]));
+                return Ok(Some(Revert { parts, steps: covered, has_scheduler, policy }));
             }
             Err(why) => failure = why,
         }
@@ -170,10 +171,22 @@ fn unwritable(why: &Unwritable, steps: &[Step], mode: GuardMode) -> Error {
     }
 }
 
-fn policy(snapshot: &Snapshot) -> Option<String> {
+fn policy<'a>(snapshot: &Snapshot, covered: impl Iterator<Item = &'a Step>) -> Option<String> {
     let held = snapshot.policies()?;
     let mut wanted = vec!["read", "write", "policy", "test"];
-    wanted.retain(|word| held.contains(word));
+    // A script or a scheduler entry can be written only with every policy that it has, and a file only with `ftp`.
+    for step in covered {
+        match step.menu.path.as_str() {
+            SCHEDULER | "/system/script" => {
+                let rows = step.old.iter().chain(&step.new);
+                wanted.extend(rows.flat_map(|row| row.fields.str("policy").split(',')));
+            }
+            "/file" => wanted.push("ftp"),
+            _ => {}
+        }
+    }
+    let mut seen = HashSet::default();
+    wanted.retain(|word| held.contains(word) && seen.insert(*word));
     Some(wanted.join(","))
 }
 

@@ -8,14 +8,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::compare::{Comparison, is_boolean};
 use super::find::can_compare;
-use crate::catalog::{MenuTrait, Target};
-use crate::model::{Fields, Op, Row};
-use crate::plan::{Step, Verb};
+use crate::catalog::{Field, Menu, MenuTrait, Target, Trait};
+use crate::model::{Fields, Id, Model, Op, Row};
+use crate::plan::{Step, Verb, identity};
 use crate::text::{Name, Text};
 
 /// For a plan that may be guarded. The steps of a chained plan are the caller's, and keep their number and order.
-pub(in crate::plan) fn postpone(steps: &mut Vec<Step>, is_chained: bool) {
-    postpone_doubles(steps);
+pub(in crate::plan) fn postpone(steps: &mut Vec<Step>, model: &Model, is_chained: bool) {
+    postpone_doubles(steps, model);
     if is_chained {
         return;
     }
@@ -35,36 +35,92 @@ fn is_removal(step: &Step) -> bool {
     matches!(step.op, Some(Op::Remove { .. }))
 }
 
-/// What a script can see of a row: by field, the items of its value.
-fn looks(step: &Step, row: &Row) -> (Name, Vec<(Name, Vec<Vec<u8>>)>) {
+/// Whether a new row may get a value here that the plan does not know.
+fn may_be_filled_in(menu: &Menu, field: &Field) -> bool {
+    let is_always_given = menu.key.contains(&field.name)
+        || menu.group.as_ref() == Some(&field.name)
+        || field.is(Trait::Required)
+        || field.is(Trait::Expected);
+    let is_known_when_absent =
+        field.is(Trait::Optional) || field.default.is_some() || is_boolean(field) || field.name == "comment";
+    !is_always_given && (field.is(Trait::Generated) || !is_known_when_absent)
+}
+
+/// What a script can see of a row: each item of each value, in no particular order.
+fn looks(step: &Step, row: &Row) -> Vec<(Name, Text)> {
     let mut seen = Vec::new();
     for (name, text) in row.fields.settings(&step.menu) {
         let Some(field) = step.menu.field(name) else { continue };
         let is_like_unset = is_boolean(field) && field.meaning(text) != "true";
-        if is_like_unset || !can_compare(step, field, &row.fields) {
+        if is_like_unset || may_be_filled_in(&step.menu, field) || !can_compare(step, field, &row.fields) {
             continue;
         }
         if !Comparison::with_value(&step.menu, field, text).is_guess() {
-            let mut items: Vec<Vec<u8>> = field.meaning(text).items().map(<[u8]>::to_vec).collect();
-            items.sort_unstable();
-            seen.push((name.clone(), items));
+            seen.extend(field.meaning(text).items().map(|item| (name.clone(), Text::from(item))));
         }
     }
     seen.sort_unstable();
-    (step.menu.path.clone(), seen)
+    seen
 }
 
-/// A row that differs from a new one only where a script cannot look would, once added again,
-/// be taken for the new one and removed in its place.
-fn postpone_doubles(steps: &mut [Step]) {
-    let menus: HashSet<&Name> = steps.iter().filter(|step| is_removal(step)).map(|step| &step.menu.path).collect();
-    let creates = steps.iter().filter(|step| step.verb == Verb::Create && menus.contains(&step.menu.path));
-    let new_rows: HashSet<_> = creates.filter_map(|step| Some(looks(step, step.new.as_ref()?))).collect();
-    if new_rows.is_empty() {
-        return;
+/// One of the rows that look the same to a script.
+struct Lookalike {
+    id: Id,
+    /// A fingerprint of all its settings, seen or not.
+    contents: Vec<u8>,
+    /// It looks so only once a step has written it.
+    is_planned: bool,
+}
+
+/// Doubles are rows that differ only where a script cannot look, such as in `limit` or in a secret.
+///
+/// The guard knows them by their order alone. A removal or a move changes that order, after which it
+/// would take one for the other, and might remove the old row in place of the new one.
+fn postpone_doubles(steps: &mut [Step], model: &Model) {
+    let displaces = |step: &Step| matches!(step.op, Some(Op::Remove { .. } | Op::Move { .. }));
+    let menus: HashMap<&Name, &Step> =
+        steps.iter().filter(|step| displaces(step)).map(|step| (&step.menu.path, step)).collect();
+    let mut doubles = Vec::new();
+    for (path, any_step) in menus {
+        let in_menu = || steps.iter().enumerate().filter(|(_, step)| step.menu.path == *path);
+        let mut alike: HashMap<_, Vec<Lookalike>> = HashMap::default();
+        let contents = |row: &Row| identity::of_settings(&any_step.menu, &row.fields, |_| true);
+        // The entries of an address list are many, and their key is plain to see.
+        if any_step.menu.list_field().is_none() {
+            for row in model.rows(path).filter(|row| !row.fields.is_routers_own()) {
+                let live = Lookalike { id: row.id, contents: contents(row), is_planned: false };
+                alike.entry(looks(any_step, row)).or_default().push(live);
+            }
+        }
+        for (_, step) in in_menu().filter(|(_, step)| step.op.is_some() && !displaces(step)) {
+            if let Some(new) = &step.new {
+                let planned = Lookalike { id: step.id, contents: contents(new), is_planned: true };
+                alike.entry(looks(any_step, new)).or_default().push(planned);
+            }
+        }
+        let mut is_reordered = false;
+        for (index, step) in in_menu().filter(|(_, step)| !alike.is_empty() && displaces(step)) {
+            let Some(old) = &step.old else { continue };
+            let Some(rows) = alike.get(&looks(any_step, old)) else { continue };
+            let ours = contents(old);
+            // Where one of several identical rules moves, it does not matter which.
+            let is_double = |other: &Lookalike| {
+                other.id != step.id && (other.contents != ours || (other.is_planned && is_removal(step)))
+            };
+            if rows.iter().any(is_double) {
+                doubles.push(index);
+                is_reordered |= step.verb == Verb::Move;
+            }
+        }
+        // Moves wait for each other, so one that stayed early would pull the double along.
+        if is_reordered {
+            doubles.extend(
+                in_menu().filter(|(_, step)| step.verb == Verb::Move && displaces(step)).map(|(index, _)| index),
+            );
+        }
     }
-    for step in steps.iter_mut().filter(|step| is_removal(step)) {
-        step.is_postponed = step.old.as_ref().is_some_and(|old| new_rows.contains(&looks(step, old)));
+    for index in doubles {
+        steps[index].is_postponed = true;
     }
 }
 
