@@ -3,21 +3,13 @@
 //! Modules are listed from the bottom up: each imports only those before it.
 //! `docs/architecture.md` follows one run through them.
 
-pub mod text;
-
-pub mod rsc;
-
-mod scanner;
-
-pub mod private;
-
-mod cipher;
-
-mod mutex;
+pub mod base;
 
 pub mod error;
 
-pub mod input;
+pub mod files;
+
+pub mod rsc;
 
 pub mod yaml;
 
@@ -27,13 +19,17 @@ pub mod catalog;
 
 pub mod model;
 
+pub mod lockout;
+
 pub mod desired;
+
+pub mod export;
+
+pub mod import;
 
 pub mod plan;
 
 pub mod router;
-
-pub mod survey;
 
 pub mod apply;
 

@@ -4,7 +4,9 @@
 //! `MENU raise FIELD=VALUE` (move to the top) or `MENU remove FIELD=VALUE`. Steps are joined by `;`.
 
 use mikromcp::catalog::{self, Kind, Menu, Version};
-use mikromcp::model::access::{self, Arrival, Concern, PacketState, Reach, Session, Verdict, WayIn};
+use mikromcp::lockout::{
+    self, Arrival, Impact, ManagementPath, PacketState, Reach, Reachability, Session,
+};
 use mikromcp::model::{Fields, Id, Model, Op, Prepared, Row, Table};
 
 const FACTORY: &str = "bridge add name=bridge; port add bridge=bridge interface=ether2
@@ -27,7 +29,8 @@ const LEASED: &str =
     "/ip/dhcp-client add interface=ether1; address add address=10.0.2.15/24 interface=ether1 dynamic=true
     route add dst-address=0.0.0.0/0 gateway=10.0.2.2 dynamic=true dhcp=true";
 
-const TUNNEL: &str = "address add address=203.0.113.2/29 interface=ether1; route add gateway=203.0.113.1
+const TUNNEL: &str =
+    "address add address=203.0.113.2/29 interface=ether1; route add gateway=203.0.113.1
     /interface/wireguard add name=wg listen-port=13231; address add address=10.9.0.1/24 interface=wg
     peer add name=us interface=wg public-key=a allowed-address=10.9.0.2/32
     filter add chain=input action=accept protocol=udp dst-port=13231 comment=tunnel
@@ -55,20 +58,45 @@ fn path(short: &str) -> String {
 }
 
 fn steps(script: &str) -> impl Iterator<Item = &str> {
-    script.split([';', '\n']).map(str::trim).filter(|step| !step.is_empty())
+    script
+        .split([';', '\n'])
+        .map(str::trim)
+        .filter(|step| !step.is_empty())
 }
 
 impl Router {
     /// `client` is empty if the router does not show it.
     fn new(script: &str, client: &str) -> Self {
         let mut model = Model::new(Version::CATALOG);
-        catalog::menus().filter(|menu| access::can_matter(menu)).for_each(|menu| model.insert_blank(menu));
+        catalog::menus()
+            .filter(|menu| lockout::can_matter(menu))
+            .for_each(|menu| model.insert_blank(menu));
         let login = Fields::from([("name", "admin"), ("address", client), ("via", "rest-api")]);
-        model
-            .insert(Table::new(Menu::inspected("/user/active", Kind::List).into(), [Row { id: Id(1), fields: login }]));
-        let session = Session { user: "admin".into(), service: "www".into(), host: None, port: 80, reconnect: None };
-        let ports = (1..=4).map(|n| format!("ethernet add name=ether{n} default-name=ether{n};")).collect::<String>();
-        Self { model, session, added: 100 }.with(&ports).with("/user add name=admin group=full").with(script)
+        model.insert(Table::new(
+            Menu::inspected("/user/active", Kind::List).into(),
+            [Row {
+                id: Id(1),
+                fields: login,
+            }],
+        ));
+        let session = Session {
+            user: "admin".into(),
+            service: "www".into(),
+            host: None,
+            port: 80,
+            reconnect: None,
+        };
+        let ports = (1..=4)
+            .map(|n| format!("ethernet add name=ether{n} default-name=ether{n};"))
+            .collect::<String>();
+        Self {
+            model,
+            session,
+            added: 100,
+        }
+        .with(&ports)
+        .with("/user add name=admin group=full")
+        .with(script)
     }
 
     fn with(mut self, script: &str) -> Self {
@@ -81,22 +109,48 @@ impl Router {
     }
 
     fn table(&self, step: &str) -> &Table {
-        self.model.table(&path(step.split(' ').next().unwrap())).unwrap()
+        self.model
+            .table(&path(step.split(' ').next().unwrap()))
+            .unwrap()
     }
 
     fn prepare(&self, step: &str, new_id: Id) -> Prepared {
         let (table, words) = (self.table(step), step.split(' ').collect::<Vec<_>>());
-        let fields = |from: usize| words[from..].iter().map(|word| word.split_once('=').unwrap()).collect::<Fields>();
+        let fields = |from: usize| {
+            words[from..]
+                .iter()
+                .map(|word| word.split_once('=').unwrap())
+                .collect::<Fields>()
+        };
         let top = table.rows().next().map(|row| row.id);
         let id = || match words[2].split_once('=') {
-            Some((name, value)) => table.rows().find(|row| row.fields.str(name) == value).expect(step).id,
+            Some((name, value)) => {
+                table
+                    .rows()
+                    .find(|row| row.fields.str(name) == value)
+                    .expect(step)
+                    .id
+            }
             None => Id::NONE,
         };
         let op = match words[1] {
-            "add" => Op::Add { fields: fields(2), before: None },
-            "first" => Op::Add { fields: fields(2), before: top },
-            "set" => Op::Set { id: id(), fields: fields(3), unset: Vec::new() },
-            "raise" => Op::Move { id: id(), before: top },
+            "add" => Op::Add {
+                fields: fields(2),
+                before: None,
+            },
+            "first" => Op::Add {
+                fields: fields(2),
+                before: top,
+            },
+            "set" => Op::Set {
+                id: id(),
+                fields: fields(3),
+                unset: Vec::new(),
+            },
+            "raise" => Op::Move {
+                id: id(),
+                before: top,
+            },
             _ => Op::Remove { id: id() },
         };
         self.model.prepare(table, &op, new_id)
@@ -104,23 +158,30 @@ impl Router {
 
     /// Rehearses as the planner does, and tells the concern of the last step, or its verdict if it was judged.
     fn predict(&self, script: &str) -> String {
-        let (mut router, mut way_in) = (self.clone(), WayIn::find(&self.model, &self.session));
+        let (mut router, mut way_in) = (
+            self.clone(),
+            ManagementPath::find(&self.model, &self.session),
+        );
         let (mut outcome, mut verdict) = (String::new(), way_in.judge(&self.model));
         for (number, step) in steps(script).enumerate() {
             let prepared = router.prepare(step, Id::planned(number));
-            let (old, new) =
-                (prepared.old.as_ref().map(|row| &row.fields), prepared.new.as_ref().map(|row| &row.fields));
+            let (old, new) = (
+                prepared.old.as_ref().map(|row| &row.fields),
+                prepared.new.as_ref().map(|row| &row.fields),
+            );
             let concern = way_in.concern(&router.model, router.table(step).menu(), old, new);
             router.model.commit(&prepared);
             let before = std::mem::replace(&mut verdict, way_in.judge(&router.model));
             outcome = match (concern, &verdict) {
-                (Concern::Touches, Verdict::Safe) => "safe".into(),
-                (Concern::Touches, Verdict::Maybe(cause)) => format!("maybe: {cause}"),
-                (Concern::Touches, Verdict::Lost(cause)) => format!("lost: {cause}"),
-                _ if before != verdict => panic!("`{step}` was not to be judged, yet gives {verdict:?}"),
+                (Impact::Direct, Reachability::Safe) => "safe".into(),
+                (Impact::Direct, Reachability::Maybe(cause)) => format!("maybe: {cause}"),
+                (Impact::Direct, Reachability::Lost(cause)) => format!("lost: {cause}"),
+                _ if before != verdict => {
+                    panic!("`{step}` was not to be judged, yet gives {verdict:?}")
+                }
                 _ => format!("{concern:?}").to_lowercase(),
             };
-            if concern == Concern::Touches {
+            if concern == Impact::Direct {
                 way_in.advance(&router.model);
             }
         }
@@ -130,7 +191,9 @@ impl Router {
     /// Each line is `STEPS => how the outcome starts`.
     #[track_caller]
     fn check(&self, cases: &str) {
-        let cases = cases.lines().map(|line| line.trim().split_once(" => ").unwrap());
+        let cases = cases
+            .lines()
+            .map(|line| line.trim().split_once(" => ").unwrap());
         let wrong = cases.filter_map(|(script, expected)| {
             let outcome = self.predict(script);
             (!outcome.starts_with(expected)).then(|| format!("{script}\n  gives {outcome}\n"))
@@ -200,8 +263,7 @@ fn rules_that_we_cannot_evaluate_count_only_when_they_come_into_play() {
         filter add chain=input action=drop => maybe
         mangle add chain=prerouting action=mark-connection new-connection-mark=bad => maybe",
     );
-    let encrypted =
-        "filter add chain=input action=accept ipsec-policy=in,ipsec comment=vpn; filter add chain=input action=drop";
+    let encrypted = "filter add chain=input action=accept ipsec-policy=in,ipsec comment=vpn; filter add chain=input action=drop";
     factory()
         .with(encrypted)
         .check("filter first chain=input action=accept limit=1,1:packet => safe\nfilter remove comment=vpn => lost");
@@ -262,11 +324,14 @@ fn bridges_are_followed_from_every_port_that_may_be_ours() {
         bridge add name=lan; address set interface=bridge interface=lan; port set interface=ether2 bridge=lan; port set interface=ether3 bridge=lan; member add list=LAN interface=lan => safe
         port remove interface=ether2; port remove interface=ether3; bonding add name=bond slaves=ether2,ether3; port add bridge=bridge interface=bond => maybe",
     );
-    let mut seen = factory().with("arp add address=192.168.88.254 mac-address=02:00:00:00:00:07 dynamic=true");
-    assert!(WayIn::find(&seen.model, &seen.session).is_port_uncertain());
-    seen.model.insert_blank(catalog::menu("/interface/bridge/host").unwrap());
-    let seen = seen.with("/interface/bridge/host add mac-address=02:00:00:00:00:07 on-interface=ether2");
-    assert!(!WayIn::find(&seen.model, &seen.session).is_port_uncertain());
+    let mut seen =
+        factory().with("arp add address=192.168.88.254 mac-address=02:00:00:00:00:07 dynamic=true");
+    assert!(ManagementPath::find(&seen.model, &seen.session).is_port_uncertain());
+    seen.model
+        .insert_blank(catalog::menu("/interface/bridge/host").unwrap());
+    let seen =
+        seen.with("/interface/bridge/host add mac-address=02:00:00:00:00:07 on-interface=ether2");
+    assert!(!ManagementPath::find(&seen.model, &seen.session).is_port_uncertain());
     seen.check("port remove interface=ether3 => nearby\nport remove interface=ether2 => lost");
 }
 
@@ -300,13 +365,15 @@ fn a_remote_client_needs_a_route_back() {
         listed set list=admins disabled=yes => lost: rule `input: rest`
         bridge add name=wan; port add bridge=wan interface=ether1 => maybe: address 203.0.113.2 is on the slave",
     );
-    let doubled = Router::new(REMOTE, "198.51.100.7").with("address add address=203.0.113.2/30 interface=ether2");
+    let doubled = Router::new(REMOTE, "198.51.100.7")
+        .with("address add address=203.0.113.2/30 interface=ether2");
     doubled
         .with("service add name=www dynamic=true local=203.0.113.2 remote=198.51.100.7:50000")
         .check("ethernet set name=ether1 disabled=yes => maybe");
-    let detour =
-        "address add address=172.16.0.1/24 interface=ether4; route add dst-address=192.0.2.50/32 gateway=172.16.0.9";
-    Router::new(TAGGED, "192.0.2.50").with(detour).check("address remove interface=mgmt => lost");
+    let detour = "address add address=172.16.0.1/24 interface=ether4; route add dst-address=192.0.2.50/32 gateway=172.16.0.9";
+    Router::new(TAGGED, "192.0.2.50")
+        .with(detour)
+        .check("address remove interface=mgmt => lost");
     let mut looped = Router::new(REMOTE, "198.51.100.7")
         .with("bridge add name=loop; address add address=192.0.2.1/32 interface=loop");
     looped.session.host = "192.0.2.1".parse().ok();
@@ -345,13 +412,15 @@ fn a_tunnel_depends_on_what_carries_it() {
 
 #[test]
 fn ipv6_has_its_own_tables() {
-    Router::new(FACTORY, "2001:db8::50").with("/ipv6/address add address=2001:db8::1/64 interface=bridge").check(
-        "filter first chain=input action=drop => none
+    Router::new(FACTORY, "2001:db8::50")
+        .with("/ipv6/address add address=2001:db8::1/64 interface=bridge")
+        .check(
+            "filter first chain=input action=drop => none
         /ipv6/firewall/filter add chain=input action=drop src-address=!2001:db8::/32 => nearby
         /ipv6/firewall/raw add chain=prerouting action=drop src-address=2001:db8::/64 => lost
         /ipv6/address remove interface=bridge => lost
         /ipv6/settings set - disable-ipv6=yes => maybe",
-    );
+        );
 }
 
 #[test]
@@ -388,32 +457,63 @@ fn only_the_menus_of_our_family_and_path_are_read() {
     let sockets = "service add name=www dynamic=true local=10.9.0.1 remote=10.9.0.2:50000
         service add name=winbox dynamic=true local=10.9.0.1 remote=10.9.0.9:50000";
     let router = Router::new(TUNNEL, "10.9.0.77").with(sockets);
-    assert_eq!(access::clients(&router.model, &router.session), ["10.9.0.2".parse::<std::net::IpAddr>().unwrap()]);
-    let menus = access::menus(&router.model, &router.session);
+    assert_eq!(
+        lockout::clients(&router.model, &router.session),
+        ["10.9.0.2".parse::<std::net::IpAddr>().unwrap()]
+    );
+    let menus = lockout::menus(&router.model, &router.session);
     assert!(menus.contains(&"/interface/wireguard/peers"));
-    assert!(!menus.iter().any(|menu| menu.starts_with("/ipv6") || menu.contains("bridge") || menu.contains("dhcp")));
+    assert!(
+        !menus.iter().any(|menu| menu.starts_with("/ipv6")
+            || menu.contains("bridge")
+            || menu.contains("dhcp"))
+    );
 
     let rule = |chain| Fields::from([("chain", chain), ("src-address-list", "a")]);
-    assert!(access::consults_address_lists([rule("manage")].iter()));
-    assert!(!access::consults_address_lists([rule("forward")].iter()));
+    assert!(lockout::consults_address_lists([rule("manage")].iter()));
+    assert!(!lockout::consults_address_lists([rule("forward")].iter()));
 }
 
 #[test]
 fn a_known_client_is_passed_dropped_or_refused() {
-    let (client, local) = ("192.168.88.254".parse().unwrap(), "192.168.88.1".parse().unwrap());
-    let arrival = Arrival { client, local, port: "ether2".into(), vlan: None };
+    let (client, local) = (
+        "192.168.88.254".parse().unwrap(),
+        "192.168.88.1".parse().unwrap(),
+    );
+    let arrival = Arrival {
+        client,
+        local,
+        port: "ether2".into(),
+        vlan: None,
+    };
     for (script, expected) in [
-        ("ethernet set name=ether2 name=desk; port remove interface=ether3", [Reach::Pass; 2]),
+        (
+            "ethernet set name=ether2 name=desk; port remove interface=ether3",
+            [Reach::Pass; 2],
+        ),
         ("port remove interface=ether2", [Reach::Dropped; 2]),
         ("member remove list=LAN", [Reach::Dropped, Reach::Pass]),
-        ("filter first chain=input action=reject", [Reach::Refused, Reach::Dropped]),
-        ("filter add chain=input action=drop limit=5,5:packet", [Reach::Dropped, Reach::Pass]),
-        ("filter add chain=input limit=5,5:packet; filter add chain=input action=drop", [Reach::Dropped, Reach::Pass]),
-        ("service set name=www address=10.0.0.0/8", [Reach::Refused, Reach::Pass]),
+        (
+            "filter first chain=input action=reject",
+            [Reach::Refused, Reach::Dropped],
+        ),
+        (
+            "filter add chain=input action=drop limit=5,5:packet",
+            [Reach::Dropped, Reach::Pass],
+        ),
+        (
+            "filter add chain=input limit=5,5:packet; filter add chain=input action=drop",
+            [Reach::Dropped, Reach::Pass],
+        ),
+        (
+            "service set name=www address=10.0.0.0/8",
+            [Reach::Refused, Reach::Pass],
+        ),
         ("service set name=www port=8080", [Reach::Refused; 2]),
     ] {
         let model = factory().with(script).model;
-        let reach = [PacketState::New, PacketState::Established].map(|state| arrival.reaches(&model, "www", state));
+        let reach = [PacketState::New, PacketState::Established]
+            .map(|state| arrival.reaches(&model, "www", state));
         assert_eq!(reach, expected, "{script}");
     }
 }

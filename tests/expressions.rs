@@ -12,7 +12,12 @@ use mikromcp::lab::Options;
 use crate::common::{World, blank};
 
 fn resolve(files: &Files, id: &str) -> Resolved {
-    let router = Subject { id: id.into(), tags: vec![id.into()], ros_version: "7.9".into(), ..Subject::default() };
+    let router = Subject {
+        id: id.into(),
+        tags: vec![id.into()],
+        ros_version: "7.9".into(),
+        ..Subject::default()
+    };
     assert!(files.problems().is_empty(), "{:?}", files.problems());
     files.resolve(&router, &|_| None)
 }
@@ -23,7 +28,10 @@ fn evaluate(vars: &str, expression: &str) -> String {
     let resolved = resolve(&Files::inline("a.yaml", &yaml), "edge");
     match resolved.problems.first() {
         Some(problem) => problem.message.clone(),
-        None => resolved.desired.menus["/system/note"].rows[0].text("note").unwrap().to_string(),
+        None => resolved.desired.menus["/system/note"].rows[0]
+            .text("note")
+            .unwrap()
+            .to_string(),
     }
 }
 
@@ -34,41 +42,85 @@ fn a_version_is_one_however_it_is_reached() {
     let cases = [
         ("router.version >= 7.15", "no"),
         ("router['version'] >= 7.15", "no"),
-        ("[v >= 7.15, v >= least, least <= v, r.version > '7.10', vars.v < 7.10]", "no,no,no,no,yes"),
-        ("[router.version is ge(7.15), v is lt(7.15), 7.8 < v < 7.15]", "no,yes,yes"),
-        ("[v | default('0') >= 7.15, (v or 0) >= 7.15, [v][0] >= 7.15, v | string >= 7.15]", "no,no,no,no"),
-        ("[v == 7.9, v == '7.9.0', v == 7.90, v != 'x', v in [7.8, 7.9], '7.9' in [v]]", "yes,yes,no,yes,yes,yes"),
-        ("needs | selectattr('since', 'le', v) | map(attribute='name')", "old"),
-        ("[[v, least] | max, [least, v] | min, [least, v, 7.10] | sort]", "7.15,7.9,7.9,7.10,7.15"),
-        ("needs | map(attribute='since') | map('version') | max", "7.15.0"),
-        ("[least | version > 7.9, pkg.version < 7.15, pkg['version'] < 7.15]", "yes,yes,yes"),
-        ("['v' ~ v, v | split('.') | last, v is startingwith('7.'), v[:1], '.9' in v]", "v7.9,9,yes,7,yes"),
-        ("['%s!' | format(v), {'7.9': 'a'}[v], v | replace('.', '_'), v | length]", "7.9!,a,7_9,3"),
+        (
+            "[v >= 7.15, v >= least, least <= v, r.version > '7.10', vars.v < 7.10]",
+            "no,no,no,no,yes",
+        ),
+        (
+            "[router.version is ge(7.15), v is lt(7.15), 7.8 < v < 7.15]",
+            "no,yes,yes",
+        ),
+        (
+            "[v | default('0') >= 7.15, (v or 0) >= 7.15, [v][0] >= 7.15, v | string >= 7.15]",
+            "no,no,no,no",
+        ),
+        (
+            "[v == 7.9, v == '7.9.0', v == 7.90, v != 'x', v in [7.8, 7.9], '7.9' in [v]]",
+            "yes,yes,no,yes,yes,yes",
+        ),
+        (
+            "needs | selectattr('since', 'le', v) | map(attribute='name')",
+            "old",
+        ),
+        (
+            "[[v, least] | max, [least, v] | min, [least, v, 7.10] | sort]",
+            "7.15,7.9,7.9,7.10,7.15",
+        ),
+        (
+            "needs | map(attribute='since') | map('version') | max",
+            "7.15.0",
+        ),
+        (
+            "[least | version > 7.9, pkg.version < 7.15, pkg['version'] < 7.15]",
+            "yes,yes,yes",
+        ),
+        (
+            "['v' ~ v, v | split('.') | last, v is startingwith('7.'), v[:1], '.9' in v]",
+            "v7.9,9,yes,7,yes",
+        ),
+        (
+            "['%s!' | format(v), {'7.9': 'a'}[v], v | replace('.', '_'), v | length]",
+            "7.9!,a,7_9,3",
+        ),
     ];
     for (expression, wanted) in cases {
         assert_eq!(evaluate(vars, expression), wanted, "{expression}");
     }
 }
 
-const BY_VERSION: &str = "/system/identity: {name: \"${{ 'new' if router.version >= 7.15 else 'old' }}\"}";
+const BY_VERSION: &str =
+    "/system/identity: {name: \"${{ 'new' if router.version >= 7.15 else 'old' }}\"}";
 
 #[test]
 fn the_version_is_the_routers_own_and_costs_a_request_only_when_used() {
     for listed in ["7.20", "7"] {
         let mut world = World::new();
-        let lab = world.router("edge", Transport::Rest, Options { version: Version::new(7, 12), ..blank() });
+        let lab = world.router(
+            "edge",
+            Transport::Rest,
+            Options {
+                version: Version::new(7, 12),
+                ..blank()
+            },
+        );
         world.config["routers"]["edge"]["rosVersion"] = listed.into();
         world.write("state.yaml", BY_VERSION);
         world.run("apply state.yaml --yes").expect(0);
         assert_eq!(lab.rows("/system/identity")[0].str("name"), "old");
 
-        world.write("plain.yaml", "/system/identity: {name: \"${{ 'old' if router.id }}\"}");
+        world.write(
+            "plain.yaml",
+            "/system/identity: {name: \"${{ 'old' if router.id }}\"}",
+        );
         let requests_of = |command| {
             let before = lab.counters().requests;
             world.run(command).expect(0);
             lab.counters().requests - before
         };
-        assert_eq!(requests_of("plan plain.yaml") + 1, requests_of("plan state.yaml"));
+        assert_eq!(
+            requests_of("plan plain.yaml") + 1,
+            requests_of("plan state.yaml")
+        );
     }
 }
 
@@ -76,36 +128,59 @@ fn the_version_is_the_routers_own_and_costs_a_request_only_when_used() {
 fn against_an_export_the_version_is_the_exports() {
     let mut world = World::new();
     world.write("state.yaml", BY_VERSION);
-    world.write("old.rsc", "# 2024-01-02 10:00:00 by RouterOS 7.12\n/system identity\nset name=old\n");
+    world.write(
+        "old.rsc",
+        "# 2024-01-02 10:00:00 by RouterOS 7.12\n/system identity\nset name=old\n",
+    );
     world.write("headless.rsc", "/system identity\nset name=old\n");
-    world.run("plan state.yaml --against old.rsc --detailed-exitcode").expect(0);
-    let refused = world.run("plan state.yaml --against headless.rsc").expect(1);
-    assert!(refused.to_string().contains("MISSING_ROUTER_ID"), "{refused}");
+    world
+        .run("plan state.yaml --against old.rsc --detailed-exitcode")
+        .expect(0);
+    let refused = world
+        .run("plan state.yaml --against headless.rsc")
+        .expect(1);
+    assert!(
+        refused.to_string().contains("MISSING_ROUTER_ID"),
+        "{refused}"
+    );
 
     world.router("edge", Transport::Rest, blank());
-    world.run("plan state.yaml --against old.rsc --router edge --detailed-exitcode").expect(0);
-    world.run("plan state.yaml --against headless.rsc --router edge --detailed-exitcode").expect(2);
+    world
+        .run("plan state.yaml --against old.rsc --router edge --detailed-exitcode")
+        .expect(0);
+    world
+        .run("plan state.yaml --against headless.rsc --router edge --detailed-exitcode")
+        .expect(2);
 }
 
 /// A state with one row for each item, beside a CSV of 12,000 subscribers on 1,000 routers.
 fn with_subscribers(directives: &str, comment: &str) -> Files {
     let world = World::new();
-    let rows: String = (0..12_000).map(|n| format!("r{},u{n},{n},yes\n", n % 1000)).collect();
+    let rows: String = (0..12_000)
+        .map(|n| format!("r{},u{n},{n},yes\n", n % 1000))
+        .collect();
     world.write("s.csv", format!("router,name,n,active\n{rows}"));
-    let vars =
-        "vars: {all: \"${{ data('s.csv') }}\", active: \"${{ all | selectattr('active') | sort(attribute='n') }}\"}";
-    let row = format!("{directives}\n    name: ${{{{ item.name }}}}\n    comment: ${{{{ {comment} }}}}");
+    let vars = "vars: {all: \"${{ data('s.csv') }}\", active: \"${{ all | selectattr('active') | sort(attribute='n') }}\"}";
+    let row =
+        format!("{directives}\n    name: ${{{{ item.name }}}}\n    comment: ${{{{ {comment} }}}}");
     world.write("a.yaml", format!("{vars}\n/queue/simple:\n  - {row}\n"));
     let files = Files::load(&[world.path("a.yaml")], &[], &[]).unwrap();
     // Reads the CSV while it still exists.
-    assert!(resolve(&files, "r0").problems.is_empty(), "{directives} {comment}");
+    assert!(
+        resolve(&files, "r0").problems.is_empty(),
+        "{directives} {comment}"
+    );
     files
 }
 
 fn comments(files: &Files, router: &str) -> Vec<String> {
     let resolved = resolve(files, router);
     assert!(resolved.problems.is_empty(), "{:?}", resolved.problems);
-    resolved.desired.menus["/queue/simple"].rows.iter().map(|row| row.text("comment").unwrap().to_string()).collect()
+    resolved.desired.menus["/queue/simple"]
+        .rows
+        .iter()
+        .map(|row| row.text("comment").unwrap().to_string())
+        .collect()
 }
 
 #[test]
@@ -117,7 +192,11 @@ fn a_lookup_for_each_item_does_not_search_the_other_list() {
     ];
     for lookup in lookups {
         let comments = comments(&with_subscribers("$each: all", lookup), "r1");
-        assert_eq!((comments.len(), comments[11_999].as_str()), (12_000, "11999"), "{lookup}");
+        assert_eq!(
+            (comments.len(), comments[11_999].as_str()),
+            (12_000, "11999"),
+            "{lookup}"
+        );
     }
 }
 
@@ -140,23 +219,43 @@ fn a_routers_share_of_a_feed_takes_steps_for_its_own_rows_only() {
 
 #[test]
 fn an_index_finds_what_a_search_finds() {
-    let values =
-        ["7", "'007'", "'7'", "'0x7'", "'7.0'", "7 / 1", "0", "'-0'", "1", "true", "'yes'", "'ON'", "false", "'no'"];
-    let values = [&values[..], &["'a'", "'A'", "''", "none", "[7]", "['7']", "7 / 2", "'3.5'"]].concat();
-    let list: Vec<_> = values.iter().enumerate().map(|(n, value)| format!("{{'n': {n}, 'v': {value}}}")).collect();
+    let values = [
+        "7", "'007'", "'7'", "'0x7'", "'7.0'", "7 / 1", "0", "'-0'", "1", "true", "'yes'", "'ON'",
+        "false", "'no'",
+    ];
+    let values = [
+        &values[..],
+        &["'a'", "'A'", "''", "none", "[7]", "['7']", "7 / 2", "'3.5'"],
+    ]
+    .concat();
+    let list: Vec<_> = values
+        .iter()
+        .enumerate()
+        .map(|(n, value)| format!("{{'n': {n}, 'v': {value}}}"))
+        .collect();
     let list = format!("[{}]", list.join(", "));
     for wanted in &values {
         let equal = |n: &usize| evaluate("", &format!("{} == {wanted}", values[*n])) == "yes";
-        let searched: Vec<_> = (0..values.len()).filter(equal).map(|n| n.to_string()).collect();
-        let found = evaluate("", &format!("{list} | selectattr('v', 'eq', {wanted}) | map(attribute='n')"));
+        let searched: Vec<_> = (0..values.len())
+            .filter(equal)
+            .map(|n| n.to_string())
+            .collect();
+        let found = evaluate(
+            "",
+            &format!("{list} | selectattr('v', 'eq', {wanted}) | map(attribute='n')"),
+        );
         assert_eq!(found, searched.join(","), "{wanted}");
     }
 }
 
 #[test]
 fn an_inline_state_is_refused_before_it_can_exhaust_the_server() {
-    let doubled: Vec<_> = (1..100).map(|n| format!("d{n}: '${{{{ [d{0}, d{0}] }}}}'", n - 1)).collect();
-    let wrapped: Vec<_> = (1..500).map(|n| format!("w{n}: '${{{{ [w{}] }}}}'", n - 1)).collect();
+    let doubled: Vec<_> = (1..100)
+        .map(|n| format!("d{n}: '${{{{ [d{0}, d{0}] }}}}'", n - 1))
+        .collect();
+    let wrapped: Vec<_> = (1..500)
+        .map(|n| format!("w{n}: '${{{{ [w{}] }}}}'", n - 1))
+        .collect();
     let vars = format!(
         "vars: {{d0: x, w0: x, big: \"${{{{ '%900000s' | format('') }}}}\", {}, {}}}",
         doubled.join(", "),
@@ -175,7 +274,11 @@ fn an_inline_state_is_refused_before_it_can_exhaust_the_server() {
     ];
     for row in rows {
         let files = Files::inline("a.yaml", &format!("{vars}\n/ip/pool: [{{name: a, {row}}}]"));
-        let codes: Vec<_> = resolve(&files, "edge").problems.iter().map(|problem| problem.code.clone()).collect();
+        let codes: Vec<_> = resolve(&files, "edge")
+            .problems
+            .iter()
+            .map(|problem| problem.code.clone())
+            .collect();
         assert_eq!(codes, [Code::LimitExceeded], "{row}");
     }
 }
@@ -183,21 +286,33 @@ fn an_inline_state_is_refused_before_it_can_exhaust_the_server() {
 #[test]
 fn a_long_chain_of_vars_is_no_circle() {
     let chain = |first: &str, length: usize| {
-        let links: String = (1..=length).map(|n| format!(", v{n}: '${{{{ v{} + 1 }}}}'", n - 1)).collect();
+        let links: String = (1..=length)
+            .map(|n| format!(", v{n}: '${{{{ v{} + 1 }}}}'", n - 1))
+            .collect();
         evaluate(&format!("v0: '{first}'{links}"), &format!("v{length}"))
     };
     assert_eq!([chain("0", 17), chain("0", 3000)], ["17", "3000"]);
     for length in [1, 7, 8, 9, 100] {
         let circle = chain(&format!("${{{{ v{length} }}}}"), length);
-        assert!(circle.contains("is defined in terms of itself"), "{length}: {circle}");
+        assert!(
+            circle.contains("is defined in terms of itself"),
+            "{length}: {circle}"
+        );
     }
 }
 
 /// The messages of the problems of `menus`, whose vars are each empty in their own way.
 fn problems_with_blanks(menus: &str) -> Vec<String> {
     let vars = "vars: {blank: '', space: ' ', nothing: [], blanks: ['', ''], unset: null, net: 192.0.2.0/24}";
-    let resolved = resolve(&Files::inline("a.yaml", &format!("{vars}\n{menus}")), "edge");
-    resolved.problems.iter().map(|problem| problem.message.clone()).collect()
+    let resolved = resolve(
+        &Files::inline("a.yaml", &format!("{vars}\n{menus}")),
+        "edge",
+    );
+    resolved
+        .problems
+        .iter()
+        .map(|problem| problem.message.clone())
+        .collect()
 }
 
 #[test]
@@ -220,11 +335,25 @@ fn a_computed_empty_value_never_opens_anything_up() {
         "/ip/pool: [{name: a, $was: {comment: @}}]",
         "/ip/firewall/filter: [{chain: input, $before: {comment: @}}]",
     ];
-    let secrets = ["/user: [{name: bob, password: @}]", "/interface/wifi/security: [{name: a, passphrase: @}]"];
-    let empties = ["blank", "space", "nothing", "unset", "net if false", "[net] | select('eq', 1) | join(',')"];
+    let secrets = [
+        "/user: [{name: bob, password: @}]",
+        "/interface/wifi/security: [{name: a, passphrase: @}]",
+    ];
+    let empties = [
+        "blank",
+        "space",
+        "nothing",
+        "unset",
+        "net if false",
+        "[net] | select('eq', 1) | join(',')",
+    ];
     let empties = empties.map(|expression| format!("\"${{{{ {expression} }}}}\""));
-    let leftovers =
-        ["'${{ blanks }}'", "'!${{ blank }}'", "['${{ nothing }}', '${{ blank }}']", "'${{ blank }},${{ blank }}'"];
+    let leftovers = [
+        "'${{ blanks }}'",
+        "'!${{ blank }}'",
+        "['${{ nothing }}', '${{ blank }}']",
+        "'${{ blank }},${{ blank }}'",
+    ];
     let mut cases = Vec::new();
     for place in places {
         cases.extend(leftovers.map(|value| place.replace('@', value)));
@@ -236,7 +365,10 @@ fn a_computed_empty_value_never_opens_anything_up() {
     cases.push("/ip/pool: {scope: {comment: [a, '${{ blank }}']}, rows: []}".into());
     for case in cases {
         let problems = problems_with_blanks(&case);
-        assert!(matches!(&problems[..], [only] if only.contains("came out empty")), "{case}: {problems:?}");
+        assert!(
+            matches!(&problems[..], [only] if only.contains("came out empty")),
+            "{case}: {problems:?}"
+        );
     }
 }
 

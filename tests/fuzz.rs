@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use fastrand::Rng;
-use mikromcp::desired::{Files, Subject, export, import, show};
+use mikromcp::desired::{Files, Subject, show};
 use mikromcp::plan::{self, Goal, Snapshot};
-use mikromcp::yaml;
+use mikromcp::{export, import, yaml};
 
 const EXPORT: &str = include_str!("exports/home.rsc");
 const STATES: [&str; 4] = [
@@ -47,10 +47,20 @@ fn damaged(rng: &mut Rng, text: &str) -> Vec<u8> {
         let new = match rng.u8(..5) {
             0 => vec![rng.u8(..)],
             1 => bytes[copied].to_vec(),
-            2 => rng.u128(..).to_string().as_bytes().iter().take(rng.usize(1..40)).copied().collect(),
-            _ => {
-                rng.choice(PIECES.chars().collect::<Vec<_>>()).unwrap().to_string().repeat(rng.usize(1..3)).into_bytes()
-            }
+            2 => rng
+                .u128(..)
+                .to_string()
+                .as_bytes()
+                .iter()
+                .take(rng.usize(1..40))
+                .copied()
+                .collect(),
+            _ => rng
+                .choice(PIECES.chars().collect::<Vec<_>>())
+                .unwrap()
+                .to_string()
+                .repeat(rng.usize(1..3))
+                .into_bytes(),
         };
         bytes.splice(place, new);
     }
@@ -62,9 +72,14 @@ fn fuzz(texts: &[&str], read: impl Fn(&[u8]) -> bool) {
     let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let (started, mut taken, mut seed) = (Instant::now(), 0, 0);
     while seed < 400 || started.elapsed().as_secs() < seconds {
-        let bytes = damaged(&mut Rng::with_seed(seed), texts[seed as usize % texts.len()]);
+        let bytes = damaged(
+            &mut Rng::with_seed(seed),
+            texts[seed as usize % texts.len()],
+        );
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(&bytes)));
-        taken += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed}:\n{}", String::from_utf8_lossy(&bytes))));
+        taken += u64::from(
+            outcome.unwrap_or_else(|_| panic!("seed {seed}:\n{}", String::from_utf8_lossy(&bytes))),
+        );
         seed += 1;
     }
     println!("{seed} inputs, {taken} taken");
@@ -79,7 +94,10 @@ fn exports() {
             !crate::import::load(&imported.yaml).menus.is_empty()
         }
         Err(error) => {
-            assert!(error.place.is_some() || error.message.starts_with("a.rsc is not"), "{error}");
+            assert!(
+                error.place.is_some() || error.message.starts_with("a.rsc is not"),
+                "{error}"
+            );
             false
         }
     });
@@ -87,7 +105,10 @@ fn exports() {
 
 #[test]
 fn states() {
-    let router = Snapshot::of_export(export::read("a.rsc", EXPORT.as_bytes()).unwrap().model, Vec::new());
+    let router = Snapshot::of_export(
+        export::read("a.rsc", EXPORT.as_bytes()).unwrap().model,
+        Vec::new(),
+    );
     let states = STATES.map(|state| state.replace("prune: true", "prune: false"));
     fuzz(&states.each_ref().map(String::as_str), |bytes| {
         let files = Files::inline("a.yaml", &String::from_utf8_lossy(bytes));
@@ -97,10 +118,20 @@ fn states() {
         let shown = yaml::parse(&yaml::source("shown", show(&resolved.desired)));
         assert!(shown.problems.is_empty() || !files.problems().is_empty());
         for problem in files.problems().iter().chain(&resolved.problems) {
-            assert!(problem.place.as_ref().and_then(|place| place.snippet()).is_some(), "{problem}");
+            assert!(
+                problem
+                    .place
+                    .as_ref()
+                    .and_then(|place| place.snippet())
+                    .is_some(),
+                "{problem}"
+            );
         }
-        let plan =
-            plan::plan_offline(&Goal::State(Arc::new(resolved.desired)), router.clone(), &plan::Options::default());
+        let plan = plan::plan_offline(
+            &Goal::State(Arc::new(resolved.desired)),
+            router.clone(),
+            &plan::Options::default(),
+        );
         for error in errors.iter().chain(plan.errors()) {
             error.place.iter().for_each(|place| drop(place.snippet()));
         }

@@ -23,20 +23,31 @@ fn start(options: Options) -> Lab {
 }
 
 fn seeded(seed: &str) -> Lab {
-    start(Options { seed: seed.into(), ..Options::default() })
+    start(Options {
+        seed: seed.into(),
+        ..Options::default()
+    })
 }
 
 fn factory() -> Options {
-    Options { preset: Preset::Factory, ..Options::default() }
+    Options {
+        preset: Preset::Factory,
+        ..Options::default()
+    }
 }
 
 fn column(lab: &Lab, menu: &str, field: &str) -> Vec<String> {
-    lab.rows(menu).iter().map(|row| row.str(field).to_owned()).collect()
+    lab.rows(menu)
+        .iter()
+        .map(|row| row.str(field).to_owned())
+        .collect()
 }
 
 fn dial(port: u16) -> TcpStream {
     let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
-    stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    stream
+        .set_read_timeout(Some(Duration::from_secs(20)))
+        .unwrap();
     stream
 }
 
@@ -59,12 +70,17 @@ impl Http {
     }
 
     fn at(port: u16) -> Self {
-        Self { stream: dial(port), login: "admin:lab" }
+        Self {
+            stream: dial(port),
+            login: "admin:lab",
+        }
     }
 
     /// For where no answer is expected.
     fn impatient(self) -> Self {
-        self.stream.set_read_timeout(Some(Duration::from_millis(100))).unwrap();
+        self.stream
+            .set_read_timeout(Some(Duration::from_millis(100)))
+            .unwrap();
         self
     }
 
@@ -84,9 +100,13 @@ impl Http {
                 self.stream.read_exact(&mut byte)?;
                 head.push(byte[0].into());
             }
-            let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
+            let length = head
+                .lines()
+                .find_map(|line| line.strip_prefix("content-length: "));
             let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
-            self.stream.read_exact(&mut body).map(|()| Heard::Reply(head[9..12].parse().unwrap(), body))
+            self.stream
+                .read_exact(&mut body)
+                .map(|()| Heard::Reply(head[9..12].parse().unwrap(), body))
         };
         talk().unwrap_or_else(|cause| match cause.kind() {
             ErrorKind::WouldBlock | ErrorKind::TimedOut => Heard::Nothing,
@@ -97,7 +117,9 @@ impl Http {
     /// The status and the body.
     fn ask(&mut self, request: &str, body: &str) -> String {
         match self.exchange(request, body.as_bytes()) {
-            Heard::Reply(status, body) => format!("{status} {}", String::from_utf8_lossy(&body)).trim().into(),
+            Heard::Reply(status, body) => format!("{status} {}", String::from_utf8_lossy(&body))
+                .trim()
+                .into(),
             other => format!("{other:?}"),
         }
     }
@@ -112,6 +134,11 @@ impl Http {
             let (request, body) = line.split_at(line.find(" {").unwrap_or(line.len()));
             format!("{line}\n  {}\n", self.ask(request, body.trim()))
         };
-        lines.lines().map(str::trim).filter(|line| !line.is_empty()).map(exchange).collect()
+        lines
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .map(exchange)
+            .collect()
     }
 }

@@ -27,13 +27,26 @@ fn a_name_in_a_file_must_match_a_router() {
     let world = two_routers();
     world.write("state/base.yaml", "/system/identity: {name: a}");
     let slips = [
-        ("routers: [edge-1, cor-1]", "no router in routers.yaml matches `cor-1`"),
-        ("routers: [egde-*]", "no router in routers.yaml matches `egde-*`"),
-        ("tags: [core, edeg]", "no router in routers.yaml has the tag `edeg`"),
+        (
+            "routers: [edge-1, cor-1]",
+            "no router in routers.yaml matches `cor-1`",
+        ),
+        (
+            "routers: [egde-*]",
+            "no router in routers.yaml matches `egde-*`",
+        ),
+        (
+            "tags: [core, edeg]",
+            "no router in routers.yaml has the tag `edeg`",
+        ),
     ];
     for (line, message) in slips {
         world.write("state/role.yaml", format!("{line}\n{POOL}"));
-        for command in ["validate state --all", "apply state --all --yes", "drift state --router edge-1"] {
+        for command in [
+            "validate state --all",
+            "apply state --all --yes",
+            "drift state --router edge-1",
+        ] {
             assert_refused(&world, command, message);
         }
     }
@@ -45,18 +58,36 @@ fn a_name_in_a_file_must_match_a_router() {
 fn each_tag_of_a_run_must_choose_a_router() {
     let world = two_routers();
     world.write("a.yaml", format!("tags: [edge]\n{POOL}"));
-    assert_refused(&world, "plan a.yaml --tag edge --tag core", "any router with the tag `core`");
+    assert_refused(
+        &world,
+        "plan a.yaml --tag edge --tag core",
+        "any router with the tag `core`",
+    );
     world.run("plan a.yaml --out saved.json").expect(0);
-    assert_refused(&world, "apply saved.json --tag core --yes", "covers no router with the tag `core`");
+    assert_refused(
+        &world,
+        "apply saved.json --tag core --yes",
+        "covers no router with the tag `core`",
+    );
 }
 
 #[test]
 fn a_menu_to_import_must_be_there() {
     let world = two_routers();
-    assert_refused(&world, "import --router edge-1 --menu /user --menu /container", "the router has no /container");
-    world.run("import --router edge-1 --menu /ip/pool --menu /ip/firewall").expect(0);
+    assert_refused(
+        &world,
+        "import --router edge-1 --menu /user --menu /container",
+        "the router has no /container",
+    );
+    world
+        .run("import --router edge-1 --menu /ip/pool --menu /ip/firewall")
+        .expect(0);
     world.write("a.rsc", "/ip pool add name=a ranges=192.0.2.9\n");
-    assert_refused(&world, "import a.rsc --menu /ip/pool --menu /ip/firewall", "the export has no /ip/firewall");
+    assert_refused(
+        &world,
+        "import a.rsc --menu /ip/pool --menu /ip/firewall",
+        "the export has no /ip/firewall",
+    );
     assert_refused(&world, "import a.rsc --router edge-2", "no router `edge-2`");
 }
 
@@ -65,25 +96,38 @@ fn an_override_must_find_its_row() {
     let world = World::new();
     let base = "/ip/pool: [{name: guest, ranges: 192.0.2.9}, {name: old, $absent: true}]\n---\n";
     for row in ["name: gust, comment: a", "name: gust, $absent: true"] {
-        world.write("a.yaml", format!("{base}/ip/pool: [{{{row}, $override: true}}]"));
+        world.write(
+            "a.yaml",
+            format!("{base}/ip/pool: [{{{row}, $override: true}}]"),
+        );
         assert_refused(&world, "validate a.yaml", "no earlier row to override");
     }
-    for row in
-        ["name: guest, $absent: true", "name: old, ranges: 192.0.2.8", "$each: [new], name: new, ranges: 192.0.2.8"]
-    {
-        world.write("a.yaml", format!("{base}/ip/pool: [{{{row}, $override: true}}]"));
+    for row in [
+        "name: guest, $absent: true",
+        "name: old, ranges: 192.0.2.8",
+        "$each: [new], name: new, ranges: 192.0.2.8",
+    ] {
+        world.write(
+            "a.yaml",
+            format!("{base}/ip/pool: [{{{row}, $override: true}}]"),
+        );
         world.run("validate a.yaml").expect(0);
     }
 }
 
 #[test]
 fn in_the_fleet_example_a_role_goes_whole() {
-    let example = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/desired-state/fleet");
+    let example =
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/desired-state/fleet");
     let routers = std::fs::read_to_string(example.join("routers.yaml")).unwrap();
-    let routers = routers.replace("state: [state]", &format!("state: [{}]", json!(example.join("state"))));
-    for (router, role, traces) in
-        [("riga-office", "office", ["guest", "10.20."]), ("riga-tower", "tower", ["access", "100.64."])]
-    {
+    let routers = routers.replace(
+        "state: [state]",
+        &format!("state: [{}]", json!(example.join("state"))),
+    );
+    for (router, role, traces) in [
+        ("riga-office", "office", ["guest", "10.20."]),
+        ("riga-tower", "tower", ["access", "100.64."]),
+    ] {
         let world = World::new();
         let flags = format!("--lab --config routers.yaml --router {router}");
         let has_traces = || {
@@ -93,8 +137,13 @@ fn in_the_fleet_example_a_role_goes_whole() {
         world.write("routers.yaml", &routers);
         world.run(&format!("apply --yes {flags}")).expect(0);
         assert_eq!(has_traces(), [true, true]);
-        world.write("routers.yaml", routers.replace(&format!("[{role}, riga]"), "[riga]"));
-        world.run(&format!("apply --yes --allow-mass-removal {flags}")).expect(0);
+        world.write(
+            "routers.yaml",
+            routers.replace(&format!("[{role}, riga]"), "[riga]"),
+        );
+        world
+            .run(&format!("apply --yes --allow-mass-removal {flags}"))
+            .expect(0);
         assert_eq!(has_traces(), [false, false], "{role}");
     }
 }

@@ -25,5 +25,8 @@ fn on_router(lab: &Lab, menu: &str, field: &str) -> String {
 }
 
 fn last_journal(world: &World) -> String {
-    world.run("history --format json").expect(0).json()["applies"][0]["journalId"].as_str().unwrap().to_owned()
+    world.run("history --format json").expect(0).json()["applies"][0]["journalId"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }

@@ -27,7 +27,9 @@ fn task(rig: &Rig, menu: &str, content: &Value) -> Value {
     if content.is_array() && menu != "/queue/type" {
         arguments["handle_absent_entries"] = "remove".into();
         arguments["handle_entries_content"] = "remove_as_much_as_possible".into();
-        arguments["ensure_order"] = catalog::menu(menu).is_some_and(|menu| menu.kind == Kind::Ordered).into();
+        arguments["ensure_order"] = catalog::menu(menu)
+            .is_some_and(|menu| menu.kind == Kind::Ordered)
+            .into();
     }
     json!({"name": menu, "community.routeros.api_modify": arguments})
 }
@@ -40,6 +42,14 @@ pub fn apply(program: &Path, rig: &Rig, desired: &Value) -> Result<Seconds> {
         "gather_facts": false,
         "tasks": menus.map(|(menu, content)| task(rig, menu, content)).collect::<Value>(),
     }]);
-    let playbook = rig.home.write("playbook.yml", serde_yaml::to_string(&play)?)?;
-    Ok(time(Command::new(program).arg(playbook).env("ROUTER_PASSWORD", &rig.login.password), 0)?.0)
+    let playbook = rig
+        .home
+        .write("playbook.yml", serde_yaml::to_string(&play)?)?;
+    Ok(time(
+        Command::new(program)
+            .arg(playbook)
+            .env("ROUTER_PASSWORD", &rig.login.password),
+        0,
+    )?
+    .0)
 }

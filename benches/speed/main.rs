@@ -74,8 +74,16 @@ impl Args {
 }
 
 fn run(args: &Args) -> Result<()> {
-    let usual = if args.config.is_some() { &[Part::Compare, Part::Mcp] } else { Part::value_variants() };
-    for part in if args.parts.is_empty() { usual } else { &args.parts } {
+    let usual = if args.config.is_some() {
+        &[Part::Compare, Part::Mcp]
+    } else {
+        Part::value_variants()
+    };
+    for part in if args.parts.is_empty() {
+        usual
+    } else {
+        &args.parts
+    } {
         match part {
             Part::Compare => compare::run(args),
             Part::Offline => cost::offline(args),
@@ -93,5 +101,10 @@ fn main() -> std::process::ExitCode {
     if !std::env::args().any(|word| word == "--bench") {
         return 0.into();
     }
-    u8::from(run(&Args::parse()).inspect_err(|error| eprintln!("error: {error}")).is_err()).into()
+    u8::from(
+        run(&Args::parse())
+            .inspect_err(|error| eprintln!("error: {error}"))
+            .is_err(),
+    )
+    .into()
 }

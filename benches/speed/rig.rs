@@ -59,14 +59,24 @@ pub fn typical(mut run: impl FnMut() -> Result<Seconds>) -> Result<Seconds> {
 }
 
 pub fn table(title: &str, columns: &[&str]) {
-    println!("\n### {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "\n### {title}\n\n| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }
 
 /// From start to exit. Any other exit code than `expected` spoils the benchmark.
 pub fn time(command: &mut Command, expected: i32) -> Result<(Seconds, Vec<u8>)> {
-    let name = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
+    let name = format!(
+        "{:?} {:?}",
+        command.get_program(),
+        command.get_args().collect::<Vec<_>>()
+    );
     let start = Instant::now();
-    let output = command.output().map_err(|cause| format!("cannot run {name}: {cause}"))?;
+    let output = command
+        .output()
+        .map_err(|cause| format!("cannot run {name}: {cause}"))?;
     let time = Seconds::since(start);
     if output.status.code() != Some(expected) {
         let said = [output.stdout, output.stderr].concat();
@@ -83,7 +93,10 @@ pub struct Home {
 
 impl Home {
     pub fn new() -> Result<Self> {
-        Ok(Self { folder: tempfile::tempdir()?, variables: Vec::new() })
+        Ok(Self {
+            folder: tempfile::tempdir()?,
+            variables: Vec::new(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -104,12 +117,17 @@ impl Home {
     }
 
     pub fn set(&mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) {
-        self.variables.push((name.into(), value.as_ref().to_string_lossy().into()));
+        self.variables
+            .push((name.into(), value.as_ref().to_string_lossy().into()));
     }
 
     fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.path()).env_clear().env("HOME", self.path()).envs(self.variables.iter().cloned());
+        command
+            .current_dir(self.path())
+            .env_clear()
+            .env("HOME", self.path())
+            .envs(self.variables.iter().cloned());
         command
     }
 
@@ -132,8 +150,15 @@ impl Home {
     pub fn weigh(&self, arguments: &str, expected: i32) -> Result<(Seconds, u64)> {
         let script = r#"ulimit -n 1024 && exec /usr/bin/time -q -f %M -o peak "$@""#;
         let mut command = self.program("/bin/sh");
-        let (time, _) = time(command.args(["-c", script, "sh", BINARY]).args(arguments.split_whitespace()), expected)?;
-        let kibibytes: u64 = std::fs::read_to_string(self.path().join("peak"))?.trim().parse()?;
+        let (time, _) = time(
+            command
+                .args(["-c", script, "sh", BINARY])
+                .args(arguments.split_whitespace()),
+            expected,
+        )?;
+        let kibibytes: u64 = std::fs::read_to_string(self.path().join("peak"))?
+            .trim()
+            .parse()?;
         Ok((time, kibibytes * 1024 / 1_000_000))
     }
 }
@@ -151,17 +176,36 @@ pub struct Rig {
 impl Rig {
     pub fn lab(options: Options) -> Result<Self> {
         let (lab, mut home) = (RUNTIME.block_on(Lab::start(options))?, Home::new()?);
-        let (api, rest, login) = (lab.config("api", Transport::Api), lab.config("rest", Transport::Rest), lab.login());
-        home.set("MIKROMCP_CONFIG_PATH", home.write("routers.yaml", render::config::file([&api, &rest]).to_string())?);
+        let (api, rest, login) = (
+            lab.config("api", Transport::Api),
+            lab.config("rest", Transport::Rest),
+            lab.login(),
+        );
+        home.set(
+            "MIKROMCP_CONFIG_PATH",
+            home.write(
+                "routers.yaml",
+                render::config::file([&api, &rest]).to_string(),
+            )?,
+        );
         home.set("LAB_USER", &login.user);
         home.set("LAB_PASS", &login.password);
-        Ok(Self { home, api, rest, login, lab: Some(lab) })
+        Ok(Self {
+            home,
+            api,
+            rest,
+            login,
+            lab: Some(lab),
+        })
     }
 
     /// The router that was given, or else a lab at the end of a WAN.
     pub fn chosen(args: &Args) -> Result<Self> {
         let (Some(file), Some(api), Some(rest)) = (&args.config, &args.api, &args.rest) else {
-            return Self::lab(Options { latency: WAN, ..Options::default() });
+            return Self::lab(Options {
+                latency: WAN,
+                ..Options::default()
+            });
         };
         let (environment, mut home) = (Environment::load()?, Home::new()?);
         let routers = Routers::load(Some(file), &environment)?;
@@ -170,15 +214,27 @@ impl Rig {
             return Err("`--api` and `--rest` must name entries with those transports".into());
         }
         home.set("MIKROMCP_CONFIG_PATH", file.canonicalize()?);
-        for name in [&api, &rest].into_iter().filter_map(RouterConfig::credential_variables).flatten() {
+        for name in [&api, &rest]
+            .into_iter()
+            .filter_map(RouterConfig::credential_variables)
+            .flatten()
+        {
             home.set(&name, environment.var(&name).unwrap_or_default());
         }
-        Ok(Self { home, login: api.login(&environment)?, api, rest, lab: None })
+        Ok(Self {
+            home,
+            login: api.login(&environment)?,
+            api,
+            rest,
+            lab: None,
+        })
     }
 
     /// For what is not being timed: a lab does it at full speed.
     pub fn untimed<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.lab.iter().for_each(|lab| lab.set_latency(Latency::default()));
+        self.lab
+            .iter()
+            .for_each(|lab| lab.set_latency(Latency::default()));
         let result = work();
         self.lab.iter().for_each(|lab| lab.set_latency(WAN));
         result
@@ -186,7 +242,10 @@ impl Rig {
 
     /// Brings the router to the state in this file, whatever that removes.
     pub fn reset(&self, file: &str) -> Result<()> {
-        let apply = format!("apply {file} --yes --allow-mass-removal --router {}", self.api.id);
+        let apply = format!(
+            "apply {file} --yes --allow-mass-removal --router {}",
+            self.api.id
+        );
         self.untimed(|| self.home.time(&apply, 0).map(drop))
     }
 }

@@ -18,18 +18,33 @@ pub struct Workload {
 
 pub fn read(folder: &Path) -> Result<Vec<(String, Workload)>> {
     let mut names: Vec<String> = std::fs::read_dir(folder)?
-        .filter_map(|entry| Some(entry.ok()?.file_name().to_str()?.strip_suffix(".desired.json")?.to_owned()))
+        .filter_map(|entry| {
+            Some(
+                entry
+                    .ok()?
+                    .file_name()
+                    .to_str()?
+                    .strip_suffix(".desired.json")?
+                    .to_owned(),
+            )
+        })
         .collect();
     if names.is_empty() {
         return Err(format!("{} has no NAME.desired.json", folder.display()).into());
     }
     names.sort();
     let load = |file: String| -> Result<Value> {
-        let bytes = std::fs::read(folder.join(&file)).map_err(|cause| format!("cannot read {file}: {cause}"))?;
-        Ok(Value::Object(serde_json::from_slice(&bytes).map_err(|cause| format!("{file}: {cause}"))?))
+        let bytes = std::fs::read(folder.join(&file))
+            .map_err(|cause| format!("cannot read {file}: {cause}"))?;
+        Ok(Value::Object(
+            serde_json::from_slice(&bytes).map_err(|cause| format!("{file}: {cause}"))?,
+        ))
     };
     let workload = |name: String| {
-        let (seed, desired) = (load(format!("{name}.seed.json"))?, load(format!("{name}.desired.json"))?);
+        let (seed, desired) = (
+            load(format!("{name}.seed.json"))?,
+            load(format!("{name}.desired.json"))?,
+        );
         Ok((name, Workload { seed, desired }))
     };
     names.into_iter().map(workload).collect()
@@ -38,8 +53,20 @@ pub fn read(folder: &Path) -> Result<Vec<(String, Workload)>> {
 pub fn built_in(seed: u64) -> Vec<(String, Workload)> {
     let rng = &mut Rng::with_seed(seed);
     vec![
-        ("site".into(), Workload { seed: json!({}), desired: site(rng) }),
-        ("bulk".into(), Workload { seed: json!({}), desired: json!({LIST: blocklist(rng, 10_000)}) }),
+        (
+            "site".into(),
+            Workload {
+                seed: json!({}),
+                desired: site(rng),
+            },
+        ),
+        (
+            "bulk".into(),
+            Workload {
+                seed: json!({}),
+                desired: json!({LIST: blocklist(rng, 10_000)}),
+            },
+        ),
         ("churn".into(), churn(rng)),
         ("reorder".into(), reorder(rng)),
     ]
@@ -56,7 +83,9 @@ pub fn shuffled<T>(rng: &mut Rng, mut items: Vec<T>) -> Vec<T> {
 }
 
 pub fn blocklist(rng: &mut Rng, count: usize) -> Vec<Value> {
-    let rows = (0..count).map(|n| json!({"list": "blocked", "address": host(n * 16 + rng.usize(..16))})).collect();
+    let rows = (0..count)
+        .map(|n| json!({"list": "blocked", "address": host(n * 16 + rng.usize(..16))}))
+        .collect();
     shuffled(rng, rows)
 }
 
@@ -68,37 +97,59 @@ pub fn rules(chain: &str, numbers: std::ops::Range<usize>) -> Vec<Value> {
 
 /// `rows`, each with one more field.
 pub fn with(mut rows: Vec<Value>, name: &str, value: impl Fn(usize) -> Value) -> Vec<Value> {
-    rows.iter_mut().enumerate().for_each(|(n, row)| row[name] = value(n));
+    rows.iter_mut()
+        .enumerate()
+        .for_each(|(n, row)| row[name] = value(n));
     rows
 }
 
 /// Ten of 25,000 entries go and ten come.
 fn churn(rng: &mut Rng) -> Workload {
     let rows = blocklist(rng, 25_010);
-    Workload { seed: json!({LIST: rows[..25_000]}), desired: json!({LIST: shuffled(rng, rows[10..].to_vec())}) }
+    Workload {
+        seed: json!({LIST: rows[..25_000]}),
+        desired: json!({LIST: shuffled(rng, rows[10..].to_vec())}),
+    }
 }
 
 /// Five of 500 rules move and five come.
 fn reorder(rng: &mut Rng) -> Workload {
-    let mut old = with(rules("forward", 0..505), "comment", |n| format!("ticket {n}").into());
+    let mut old = with(rules("forward", 0..505), "comment", |n| {
+        format!("ticket {n}").into()
+    });
     let mut homeless = old.split_off(500);
     let mut new = old.clone();
     homeless.extend((0..5).map(|_| new.remove(rng.usize(..new.len()))));
-    homeless.into_iter().for_each(|rule| new.insert(rng.usize(..new.len()), rule));
-    Workload { seed: json!({FILTER: old}), desired: json!({FILTER: new}) }
+    homeless
+        .into_iter()
+        .for_each(|rule| new.insert(rng.usize(..new.len()), rule));
+    Workload {
+        seed: json!({FILTER: old}),
+        desired: json!({FILTER: new}),
+    }
 }
 
 /// A school's router: 30 menus and about 250 rows, in an order that works for a tool with no graph.
 pub fn site(rng: &mut Rng) -> Value {
-    const ZONES: [&str; 6] = ["office", "teachers", "pupils", "library", "doors", "visitors"];
+    const ZONES: [&str; 6] = [
+        "office", "teachers", "pupils", "library", "doors", "visitors",
+    ];
     fn zones(row: impl Fn(&str, usize) -> Value) -> Vec<Value> {
-        ZONES.iter().zip(101..).map(|(zone, vlan)| row(zone, vlan)).collect()
+        ZONES
+            .iter()
+            .zip(101..)
+            .map(|(zone, vlan)| row(zone, vlan))
+            .collect()
     }
     fn devices(row: impl Fn(&str, usize, usize) -> Value) -> Vec<Value> {
-        (0..30).map(|n| row(ZONES[n % 6], 101 + n % 6, 20 + n)).collect()
+        (0..30)
+            .map(|n| row(ZONES[n % 6], 101 + n % 6, 20 + n))
+            .collect()
     }
     let (school, list) = (rng.u8(17..32), blocklist(rng, 40));
-    let keys: Vec<_> = (0..9).map(|_| BASE64_STANDARD.encode([(); 32].map(|()| rng.u8(..)))).collect();
+    let keys: Vec<_> = (0..9)
+        .map(|_| BASE64_STANDARD.encode([(); 32].map(|()| rng.u8(..))))
+        .collect();
     let at = |vlan: usize, host: usize| format!("172.{school}.{vlan}.{host}");
     let filter = [
         vec![
@@ -120,7 +171,11 @@ pub fn site(rng: &mut Rng) -> Value {
     .concat();
     let lists = [vec![json!({"list": "noc", "address": "10.0.2.0/24"})], list].concat();
     let uplink = json!({"list": "outside", "interface": "ether1"});
-    let members = [vec![uplink], zones(|zone, _| json!({"list": "inside", "interface": zone}))].concat();
+    let members = [
+        vec![uplink],
+        zones(|zone, _| json!({"list": "inside", "interface": zone})),
+    ]
+    .concat();
     json!({
         "/system/identity": {"name": format!("school-{school}")},
         "/interface/bridge": [{"name": "campus", "vlan-filtering": true}],

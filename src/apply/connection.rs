@@ -6,13 +6,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Event, Options, Planned, guard, lock};
+use super::lease::{guard, lock};
+use super::{Event, Options, Planned};
+use crate::base::text::Text;
 use crate::error::{Category, Code, Error, Result};
+use crate::lockout::{Impact, Session, USERS};
 use crate::model::Row;
-use crate::model::access::{Concern, Session, USERS};
 use crate::plan::Step;
 use crate::router::{Client, Query};
-use crate::text::Text;
 
 pub(super) struct Connection {
     /// The client that reaches the router now.
@@ -32,13 +33,21 @@ pub(super) struct Connection {
 
 impl Connection {
     pub fn new(client: &Client, planned: &Planned, token: &str, options: &Options) -> Self {
-        let port = planned.snapshot.session.as_ref().map_or(0, |session| session.port);
+        let port = planned
+            .snapshot
+            .session
+            .as_ref()
+            .map_or(0, |session| session.port);
         Self {
             client: client.clone(),
             configured: client.clone(),
             with_next_password: None,
             has_new_password: false,
-            reconnect: planned.options.reconnect.clone().map(|(host, other)| (host, other.unwrap_or(port))),
+            reconnect: planned
+                .options
+                .reconnect
+                .clone()
+                .map(|(host, other)| (host, other.unwrap_or(port))),
             has_moved: false,
             token: token.to_owned(),
             progress: Arc::clone(&options.progress),
@@ -63,7 +72,10 @@ impl Connection {
 
     /// How we are logged in now, given the session that the plan was made in.
     pub fn session_now(&self, planned: &Session) -> Session {
-        let mut session = Session { reconnect: None, ..planned.clone() };
+        let mut session = Session {
+            reconnect: None,
+            ..planned.clone()
+        };
         if self.has_moved
             && let Some((host, port)) = &self.reconnect
         {
@@ -75,14 +87,16 @@ impl Connection {
 
     /// Whether the router may not answer this step, nor at this address afterwards.
     pub fn may_be_cut_by(&self, step: &Step) -> bool {
-        step.risk.is_some() || (step.concern == Concern::Touches && self.expects_to_move())
+        step.risk.is_some() || (step.concern == Impact::Direct && self.expects_to_move())
     }
 
     fn password_in<'a>(&self, step: &'a Step) -> Option<&'a Text> {
         if step.menu.path != USERS || step.old.as_ref()?.fields.str("name") != self.client.user() {
             return None;
         }
-        step.written().find(|(name, _)| *name == "password").map(|(_, text)| text)
+        step.written()
+            .find(|(name, _)| *name == "password")
+            .map(|(_, text)| text)
     }
 
     pub fn changes_our_password(&self, step: &Step) -> bool {
@@ -106,7 +120,10 @@ impl Connection {
                 Err(error) if error.category() == Category::RouterAuthFailed => {}
                 Err(error) => return Err(error),
                 Ok(()) => {
-                    self.note(format!("logged in with the new password of `{}`; later runs need it too", next.user()));
+                    self.note(format!(
+                        "logged in with the new password of `{}`; later runs need it too",
+                        next.user()
+                    ));
                     self.configured = next;
                     self.with_next_password = None;
                     self.has_new_password = true;
@@ -114,14 +131,25 @@ impl Connection {
                 }
             }
         }
-        self.log_in_as(&self.configured.clone(), timeout, replaces_client).await
+        self.log_in_as(&self.configured.clone(), timeout, replaces_client)
+            .await
     }
 
     /// Tries the address of `--reconnect` and the configured one together, and takes the first that answers.
-    async fn log_in_as(&mut self, login: &Client, timeout: Duration, replaces_client: bool) -> Result<()> {
+    async fn log_in_as(
+        &mut self,
+        login: &Client,
+        timeout: Duration,
+        replaces_client: bool,
+    ) -> Result<()> {
         let mut attempts = Vec::new();
         if let Some((host, port)) = &self.reconnect {
-            attempts.push(Box::pin(log_in_at(login, Some((host.as_str(), *port)), &self.token, timeout)));
+            attempts.push(Box::pin(log_in_at(
+                login,
+                Some((host.as_str(), *port)),
+                &self.token,
+                timeout,
+            )));
         }
         attempts.push(Box::pin(log_in_at(login, None, &self.token, timeout)));
         let ((client, has_moved), slower) = futures_util::future::select_ok(attempts).await?;
@@ -159,9 +187,16 @@ async fn log_in_at(
     // Another router may answer there. Ours has our lock, or our guard if a long outage has outlasted the lock.
     let is_ours = |row: &Row| row.fields.str("comment") == token;
     if lock::rows_of(&probe, lock::LIST).await?.iter().any(is_ours)
-        || guard::scheduler_row(&probe).await?.as_ref().is_some_and(is_ours)
+        || guard::scheduler_row(&probe)
+            .await?
+            .as_ref()
+            .is_some_and(is_ours)
     {
         return Ok((fresh, true));
     }
-    Err(Error::new(Code::AccessLost, "another router answers at the `--reconnect` address", "Check that address."))
+    Err(Error::new(
+        Code::AccessLost,
+        "another router answers at the `--reconnect` address",
+        "Check that address.",
+    ))
 }

@@ -8,11 +8,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::Printable;
 use crate::config::RouterConfig;
 use crate::error::{Code, Error, Result};
 use crate::model::Fields;
 use crate::router::{Client, Query};
-use crate::text::Printable;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,8 +29,10 @@ pub enum Device {
 impl Device {
     /// Asks the router. Run it beside other requests, so that it costs no round trip of its own.
     pub async fn read(client: &Client, config: &RouterConfig) -> Result<Self> {
-        let (board, licence) =
-            tokio::try_join!(settings(client, "/system/routerboard"), settings(client, "/system/license"))?;
+        let (board, licence) = tokio::try_join!(
+            settings(client, "/system/routerboard"),
+            settings(client, "/system/license")
+        )?;
         Ok(Self::shown_by(&board, &licence, config))
     }
 
@@ -43,7 +45,10 @@ impl Device {
                 return Self::SystemId(licence.str(name).to_owned());
             }
         }
-        Self::Address { host: config.host.to_ascii_lowercase(), port: config.port }
+        Self::Address {
+            host: config.host.to_ascii_lowercase(),
+            port: config.port,
+        }
     }
 
     /// Refuses unless `found`, which answers as `router_id`, is this device. `what` was made on this one.
@@ -51,7 +56,8 @@ impl Device {
         if self == found {
             return Ok(());
         }
-        let message = format!("{what} was made on the device {self}, but {router_id} is the device {found}");
+        let message =
+            format!("{what} was made on the device {self}, but {router_id} is the device {found}");
         let remedy = "Nothing was written. Use the routers.yaml that leads to that device. If it has been replaced, plan the state that you want afresh.";
         Err(Error::new(Code::WrongDevice, message, remedy).with("routerId", router_id))
     }
@@ -60,7 +66,12 @@ impl Device {
 /// Empty if the router has no such menu, as a CHR has no `/system/routerboard`.
 async fn settings(client: &Client, menu: &str) -> Result<Fields> {
     let rows = client.read(&Query::all(menu)).await?;
-    Ok(rows.into_iter().flatten().next().map(|row| row.fields).unwrap_or_default())
+    Ok(rows
+        .into_iter()
+        .flatten()
+        .next()
+        .map(|row| row.fields)
+        .unwrap_or_default())
 }
 
 impl fmt::Display for Device {
@@ -79,15 +90,38 @@ mod tests {
 
     #[test]
     fn a_device_is_known_by_the_most_lasting_thing_that_it_shows() {
-        let config = RouterConfig { host: "Edge.example".into(), port: 443, ..RouterConfig::default() };
+        let config = RouterConfig {
+            host: "Edge.example".into(),
+            port: 443,
+            ..RouterConfig::default()
+        };
         let cases = [
-            ([("serial-number", "HF1")], [("software-id", "AB-12")], "with serial number `HF1`"),
-            ([("routerboard", "false")], [("software-id", "AB-12")], "with system id `AB-12`"),
-            ([("serial-number", "")], [("system-id", "x/y")], "with system id `x/y`"),
-            ([("routerboard", "false")], [("level", "free")], "at edge.example, port 443"),
+            (
+                [("serial-number", "HF1")],
+                [("software-id", "AB-12")],
+                "with serial number `HF1`",
+            ),
+            (
+                [("routerboard", "false")],
+                [("software-id", "AB-12")],
+                "with system id `AB-12`",
+            ),
+            (
+                [("serial-number", "")],
+                [("system-id", "x/y")],
+                "with system id `x/y`",
+            ),
+            (
+                [("routerboard", "false")],
+                [("level", "free")],
+                "at edge.example, port 443",
+            ),
         ];
         for (board, licence, expected) in cases {
-            assert_eq!(Device::shown_by(&board.into(), &licence.into(), &config).to_string(), expected);
+            assert_eq!(
+                Device::shown_by(&board.into(), &licence.into(), &config).to_string(),
+                expected
+            );
         }
     }
 }

@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, MenuTrait};
 use crate::error::Result;
-use crate::model::{Claim, Claims, Fields, Id, Row};
+use crate::model::{Fields, Id, Row, UniqueKey, UniqueKeys};
 use crate::plan::{Plan, Step, Verb};
 use crate::router::{Client, Query};
-use crate::text::{Name, Text};
 
 /// Up to this many addresses are asked for by value. For more, the dynamic entries of their lists are read.
 const MOST_NAMED: usize = 256;
@@ -27,17 +27,23 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
     let mut by_menu: BTreeMap<&Name, Vec<(usize, &Fields)>> = BTreeMap::new();
     for (at, step) in plan.steps.iter().enumerate() {
         if let Some(entry) = static_entry(step) {
-            by_menu.entry(&step.menu.path).or_default().push((at, entry));
+            by_menu
+                .entry(&step.menu.path)
+                .or_default()
+                .push((at, entry));
         }
     }
     let mut found = InTheWay::default();
     for entries in by_menu.into_values() {
         let menu = Arc::clone(&plan.steps[entries[0].0].menu);
-        let query = Query { filter: filter(&menu, &entries), ..Query::all(menu.path.clone()) };
-        let mut holders: HashMap<Claim, Row> = HashMap::default();
+        let query = Query {
+            filter: filter(&menu, &entries),
+            ..Query::all(menu.path.clone())
+        };
+        let mut holders: HashMap<UniqueKey, Row> = HashMap::default();
         for row in client.read(&query).await?.unwrap_or_default() {
             if row.fields.is_true("dynamic") {
-                for claim in Claims::of(&menu, &row.fields).holds {
+                for claim in UniqueKeys::of(&menu, &row.fields).holds {
                     holders.insert(claim, row.clone());
                 }
             }
@@ -46,11 +52,18 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
             continue;
         }
         // A row that the plan itself changes or removes is the plan's business.
-        let planned: BTreeSet<Id> =
-            plan.steps.iter().filter(|step| step.menu.path == menu.path).map(|step| step.id).collect();
+        let planned: BTreeSet<Id> = plan
+            .steps
+            .iter()
+            .filter(|step| step.menu.path == menu.path)
+            .map(|step| step.id)
+            .collect();
         for (at, entry) in entries {
-            for claim in Claims::of(&menu, entry).needs {
-                if let Some(row) = holders.remove(&claim).filter(|row| !planned.contains(&row.id)) {
+            for claim in UniqueKeys::of(&menu, entry).needs {
+                if let Some(row) = holders
+                    .remove(&claim)
+                    .filter(|row| !planned.contains(&row.id))
+                {
                     found.insert(at, row);
                 }
             }
@@ -61,19 +74,27 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
 
 /// The static address-list entry that `step` makes or changes.
 fn static_entry(step: &Step) -> Option<&Fields> {
-    let is_address_list = step.menu.list_field().is_some() && step.menu.is(MenuTrait::DynamicRemovable);
+    let is_address_list =
+        step.menu.list_field().is_some() && step.menu.is(MenuTrait::DynamicRemovable);
     if !is_address_list || step.op.is_none() || !matches!(step.verb, Verb::Create | Verb::Update) {
         return None;
     }
     let entry = &step.new.as_ref()?.fields;
-    if entry.expires(&step.menu) || entry.is_true("dynamic") { None } else { Some(entry) }
+    if entry.expires(&step.menu) || entry.is_true("dynamic") {
+        None
+    } else {
+        Some(entry)
+    }
 }
 
 /// The query words for: dynamic, and on one of these lists, and if they are few, with one of these addresses.
 fn filter(menu: &Menu, entries: &[(usize, &Fields)]) -> Vec<Text> {
     let mut words = vec![Text::from("dynamic=true")];
     for name in &menu.key {
-        let values: BTreeSet<&Text> = entries.iter().filter_map(|(_, entry)| entry.get(name)).collect();
+        let values: BTreeSet<&Text> = entries
+            .iter()
+            .filter_map(|(_, entry)| entry.get(name))
+            .collect();
         if values.len() > MOST_NAMED {
             continue;
         }

@@ -1,17 +1,13 @@
 //! Carries out a plan: lock, check, arm the guard, walk, confirm, read back, and undo on failure.
 
-mod abandoned;
 mod connection;
 mod device;
 mod dynamic;
-mod guard;
 pub mod journal;
 mod lease;
-mod lock;
 mod recover;
 mod report;
 mod run;
-mod seal;
 mod verify;
 mod walk;
 
@@ -21,13 +17,14 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 
 pub use device::Device;
-pub use guard::is_any_armed as has_pending_guard;
+pub use lease::guard::is_any_armed as has_pending_guard;
 pub use report::{Outcome, Report, State, Status};
 pub use run::run;
 
 use crate::error::Result;
 use crate::plan::{self, Goal, Plan, Snapshot};
 use crate::router::Client;
+use lease::guard;
 
 /// A plan with everything that it was made from.
 #[derive(Debug, Clone)]
@@ -84,7 +81,10 @@ impl Default for Options {
 
 impl Planned {
     pub fn report(&self) -> Report {
-        Report { device: self.device.clone(), ..Report::of_plan(&self.router_id, Arc::clone(&self.plan)) }
+        Report {
+            device: self.device.clone(),
+            ..Report::of_plan(&self.router_id, Arc::clone(&self.plan))
+        }
     }
 
     /// "No changes" must not be the last word while the guard of a dead apply is yet to revert them.

@@ -8,16 +8,15 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::dynamic;
 use super::run::Run;
 use super::walk::{Walk, Walked};
-use super::{OnFailure, Options, State, Status};
-use crate::error::{Caveat, Code, Error, Result, Warning};
+use super::{OnFailure, Options, State, Status, dynamic};
+use crate::base::text::Name;
+use crate::error::{Code, Error, Result, Warning, WarningCode};
+use crate::lockout::Reachability;
 use crate::model::Id;
-use crate::model::access::Verdict;
 use crate::plan::{self, Goal, GuardMode, Plan, Snapshot, Step};
-use crate::survey;
-use crate::text::Name;
+use crate::router::fetch;
 
 /// A row, by its menu and the id that the undo records know it by.
 type RowKey = (Name, Id);
@@ -46,7 +45,11 @@ fn undone_row(step: &Step) -> RowKey {
 
 /// The rows for which an undo plan has something to do.
 fn rows_in(undo: &Plan) -> HashSet<RowKey> {
-    undo.steps.iter().filter(|step| step.is_change()).map(undone_row).collect()
+    undo.steps
+        .iter()
+        .filter(|step| step.is_change())
+        .map(undone_row)
+        .collect()
 }
 
 impl Run<'_> {
@@ -54,7 +57,10 @@ impl Run<'_> {
     pub async fn recover(&mut self, mut failure: Error, walked: Walked) {
         let steps = self.report.plan.steps.iter();
         let mut aftermath = Aftermath {
-            rows: steps.zip(walked.ids).map(|(step, id)| (step.menu.path.clone(), id)).collect(),
+            rows: steps
+                .zip(walked.ids)
+                .map(|(step, id)| (step.menu.path.clone(), id))
+                .collect(),
             overdue: walked.overdue,
             undo_sent: HashSet::default(),
             undo_overdue: HashSet::default(),
@@ -65,20 +71,38 @@ impl Run<'_> {
             if self.report.status == Status::Failed && self.undoes() {
                 self.report.status = Status::RolledBack;
             }
-        } else if let Err(trouble) = self.take_back(&failure, &Goal::Undo(walked.changes), &mut aftermath).await {
+        } else if let Err(trouble) = self
+            .take_back(&failure, &Goal::Undo(walked.changes), &mut aftermath)
+            .await
+        {
             self.mark_unknown(&aftermath);
-            let message = format!("it is not known that what was written has been undone: {trouble}");
-            let hint =
-                format!("When the router answers, apply again, or run `mikromcp rollback {}`.", self.journal.id());
-            self.report.warnings.push(Warning::new(Caveat::NotUndone, message, hint));
+            let message =
+                format!("it is not known that what was written has been undone: {trouble}");
+            let hint = format!(
+                "When the router answers, apply again, or run `mikromcp rollback {}`.",
+                self.journal.id()
+            );
+            self.report
+                .warnings
+                .push(Warning::new(WarningCode::NotUndone, message, hint));
         }
         if let Some(&at) = aftermath.overdue.first() {
             let title = self.report.plan.steps[at].title();
-            let message = format!("{title} got no reply and was not on the router, but may still be carried out");
-            let hint = "Plan again in a minute. If it has landed by then, `rollback` takes it back.";
-            self.report.warnings.push(Warning::new(Caveat::MayStillLand, message, hint));
+            let message = format!(
+                "{title} got no reply and was not on the router, but may still be carried out"
+            );
+            let hint =
+                "Plan again in a minute. If it has landed by then, `rollback` takes it back.";
+            self.report
+                .warnings
+                .push(Warning::new(WarningCode::MayStillLand, message, hint));
         }
-        if self.report.outcomes.iter().any(|outcome| outcome.state == State::Unknown) {
+        if self
+            .report
+            .outcomes
+            .iter()
+            .any(|outcome| outcome.state == State::Unknown)
+        {
             failure = failure.outcome_unknown();
         } else {
             failure = failure.outcome_known();
@@ -91,9 +115,15 @@ impl Run<'_> {
     }
 
     /// Fails if the router cannot be read at the end, or a guard may still change it.
-    async fn take_back(&mut self, failure: &Error, goal: &Goal, aftermath: &mut Aftermath) -> Result<()> {
+    async fn take_back(
+        &mut self,
+        failure: &Error,
+        goal: &Goal,
+        aftermath: &mut Aftermath,
+    ) -> Result<()> {
         // From the new address of `--reconnect`, only the guard can take the old one back.
-        let needs_guard = failure.code == Code::AccessLost || (self.undoes() && self.lease.connection.has_moved());
+        let needs_guard = failure.code == Code::AccessLost
+            || (self.undoes() && self.lease.connection.has_moved());
         self.lease.reconnect_after_failure(needs_guard).await?;
         if !self.undoes() {
             self.lease.disarm_if_armed().await?;
@@ -111,7 +141,13 @@ impl Run<'_> {
             }
         }
         let mut is_out_of_date = self.lease.is_guarded();
-        if self.undoes() && undo.plan.steps.iter().any(|step| step.op.is_some() && step.error.is_none()) {
+        if self.undoes()
+            && undo
+                .plan
+                .steps
+                .iter()
+                .any(|step| step.op.is_some() && step.error.is_none())
+        {
             self.walk_undo(&undo, aftermath).await?;
             is_out_of_date = true;
         }
@@ -129,37 +165,65 @@ impl Run<'_> {
         let options = plan::Options {
             // Going back is worth a doubt that no guard covers only if the user accepts such risks.
             allow_lockout: asked.allow_lockout || is_unguarded,
-            guard: if is_unguarded { GuardMode::Off } else { GuardMode::Auto },
+            guard: if is_unguarded {
+                GuardMode::Off
+            } else {
+                GuardMode::Auto
+            },
             ..plan::Options::default()
         };
-        let session =
-            self.planned.snapshot.session.as_ref().ok_or_else(|| Error::internal("an offline plan was applied"))?;
+        let session = self
+            .planned
+            .snapshot
+            .session
+            .as_ref()
+            .ok_or_else(|| Error::internal("an offline plan was applied"))?;
         let mut before = Snapshot::live(self.lease.connection.session_now(session));
-        let mut plan = survey::plan(self.lease.client(), &mut before, goal, &options).await?;
+        let mut plan = fetch::plan(self.lease.client(), &mut before, goal, &options).await?;
         // The steps behind one that is left out were judged with it done, so they are left out too.
         let mut is_cut = false;
         for step in &mut plan.steps {
-            let is_refused = step.error.as_ref().is_some_and(|error| error.code == Code::Lockout);
-            if is_refused || matches!(step.risk, Some(Verdict::Lost(_))) {
+            let is_refused = step
+                .error
+                .as_ref()
+                .is_some_and(|error| error.code == Code::Lockout);
+            if is_refused || matches!(step.risk, Some(Reachability::Lost(_))) {
                 is_cut = true;
-                step.error.get_or_insert(Error::new(Code::Lockout, "undoing it would cut off this connection", ""));
+                step.error.get_or_insert(Error::new(
+                    Code::Lockout,
+                    "undoing it would cut off this connection",
+                    "",
+                ));
             } else if is_cut {
                 let message = "it comes after a step whose undo could cut off this connection";
-                step.error.get_or_insert(Error::new(Code::DependencyFailed, message, ""));
+                step.error
+                    .get_or_insert(Error::new(Code::DependencyFailed, message, ""));
             }
         }
         Ok(Undo { plan, before })
     }
 
     /// Fails only if we cannot get back in afterwards.
-    async fn walk_undo(&mut self, Undo { plan, before }: &Undo, aftermath: &mut Aftermath) -> Result<()> {
+    async fn walk_undo(
+        &mut self,
+        Undo { plan, before }: &Undo,
+        aftermath: &mut Aftermath,
+    ) -> Result<()> {
         self.lease.connection.note("undoing what was written");
         let in_the_way = dynamic::in_the_way(self.lease.client(), plan).await?;
         // Nothing cancels an undo, and it does not count as progress.
         let quiet = Options::default();
-        let is_risky = plan.steps.iter().any(|step| step.risk.is_some() && step.error.is_none());
+        let is_risky = plan
+            .steps
+            .iter()
+            .any(|step| step.risk.is_some() && step.error.is_none());
         let mut walk = Walk::new(plan, before, in_the_way, None, &quiet);
-        let result = walk.run(&mut self.lease, is_risky && !self.planned.options.allow_lockout).await;
+        let result = walk
+            .run(
+                &mut self.lease,
+                is_risky && !self.planned.options.allow_lockout,
+            )
+            .await;
         let walked = walk.finish();
         for (step, outcome) in plan.steps.iter().zip(&walked.outcomes) {
             if matches!(outcome.state, State::Done | State::Unknown) {
@@ -172,7 +236,11 @@ impl Run<'_> {
         }
         let Err(error) = result else { return Ok(()) };
         let is_cut_off = error.code == Code::AccessLost;
-        self.report.warnings.push(Warning::new(Caveat::NotUndone, format!("the undo stopped: {error}"), &error.remedy));
+        self.report.warnings.push(Warning::new(
+            WarningCode::NotUndone,
+            format!("the undo stopped: {error}"),
+            &error.remedy,
+        ));
         self.lease.reconnect_after_failure(is_cut_off).await
     }
 
@@ -198,7 +266,12 @@ impl Run<'_> {
         let plan = Arc::clone(&self.report.plan);
         let left = rows_in(remaining);
         let mut is_all_back = true;
-        for ((step, outcome), row) in plan.steps.iter().zip(&mut self.report.outcomes).zip(&aftermath.rows) {
+        for ((step, outcome), row) in plan
+            .steps
+            .iter()
+            .zip(&mut self.report.outcomes)
+            .zip(&aftermath.rows)
+        {
             if !matches!(outcome.state, State::Done | State::Unknown) {
                 continue;
             }
@@ -221,19 +294,39 @@ impl Run<'_> {
         for step in &remaining.steps {
             if let Some(error) = &step.error {
                 let message = format!("{} was not undone: {error}", step.title());
-                self.report.warnings.push(Warning::new(Caveat::NotUndone, message, ""));
+                self.report
+                    .warnings
+                    .push(Warning::new(WarningCode::NotUndone, message, ""));
             }
         }
-        self.report.warnings.extend(remaining.warnings.iter().filter(|it| it.is(Caveat::Irreversible)).cloned());
+        self.report.warnings.extend(
+            remaining
+                .warnings
+                .iter()
+                .filter(|it| it.is(WarningCode::Irreversible))
+                .cloned(),
+        );
     }
 
     /// Without a last read, a step is known to be in place only if neither the undo nor a guard can have reached it.
     fn mark_unknown(&mut self, aftermath: &Aftermath) {
         let plan = Arc::clone(&self.report.plan);
         let guard_may_act = self.lease.is_guarded() || self.lease.guard_has_fired();
-        for (at, (outcome, row)) in self.report.outcomes.iter_mut().zip(&aftermath.rows).enumerate() {
-            let may_be_reverted = guard_may_act && plan.revert.as_ref().is_some_and(|it| it.steps.contains(&at));
-            if outcome.state == State::Done && (may_be_reverted || aftermath.undo_sent.contains(row)) {
+        for (at, (outcome, row)) in self
+            .report
+            .outcomes
+            .iter_mut()
+            .zip(&aftermath.rows)
+            .enumerate()
+        {
+            let may_be_reverted = guard_may_act
+                && plan
+                    .revert
+                    .as_ref()
+                    .is_some_and(|it| it.steps.contains(&at));
+            if outcome.state == State::Done
+                && (may_be_reverted || aftermath.undo_sent.contains(row))
+            {
                 outcome.state = State::Unknown;
             }
         }

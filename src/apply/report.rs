@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Device;
-use crate::error::{Code, Error, Place, Warning};
+use crate::error::{Code, Error, Span, Warning};
 use crate::plan::{Difference, Plan, Step, Summary, Verb};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,28 +96,51 @@ impl Report {
 
     #[must_use]
     pub fn failed(self, status: Status, error: Error) -> Self {
-        Self { status, error: Some(error), ..self }
+        Self {
+            status,
+            error: Some(error),
+            ..self
+        }
     }
 
     /// A planned router that an apply never came to.
     #[must_use]
     pub fn skipped(self) -> Self {
-        Self { status: Status::Skipped, outcomes: vec![Outcome::default(); self.plan.steps.len()], ..self }
+        Self {
+            status: Status::Skipped,
+            outcomes: vec![Outcome::default(); self.plan.steps.len()],
+            ..self
+        }
     }
 
     pub fn is_success(&self) -> bool {
-        matches!(self.status, Status::NoChange | Status::Changes | Status::Applied)
+        matches!(
+            self.status,
+            Status::NoChange | Status::Changes | Status::Applied
+        )
     }
 
     /// The one error that stands for this router: its own, or else the first cause in its plan.
     pub fn failure(&self) -> Option<Error> {
-        let first_cause = || self.plan.errors().min_by_key(|error| error.code == Code::DependencyFailed).cloned();
-        self.error.clone().or_else(|| Error::all(self.plan.problems.iter().cloned()).err()).or_else(first_cause)
+        let first_cause = || {
+            self.plan
+                .errors()
+                .min_by_key(|error| error.code == Code::DependencyFailed)
+                .cloned()
+        };
+        self.error
+            .clone()
+            .or_else(|| Error::all(self.plan.problems.iter().cloned()).err())
+            .or_else(first_cause)
     }
 
     /// The router's own error, and those of the steps that were in flight with the one that stopped the apply.
     pub fn apply_errors(&self) -> impl Iterator<Item = &Error> {
-        self.error.iter().chain(self.outcomes.iter().filter_map(|outcome| outcome.error.as_ref()))
+        self.error.iter().chain(
+            self.outcomes
+                .iter()
+                .filter_map(|outcome| outcome.error.as_ref()),
+        )
     }
 
     pub fn all_warnings(&self) -> impl Iterator<Item = &Warning> {
@@ -126,8 +149,15 @@ impl Report {
 
     /// The `action` of a step.
     pub fn action(&self, at: usize) -> &'static str {
-        let Some(step) = self.plan.steps.get(at) else { return "no_change" };
-        match (self.outcomes.get(at).map_or(State::Skipped, |outcome| outcome.state), step.verb) {
+        let Some(step) = self.plan.steps.get(at) else {
+            return "no_change";
+        };
+        match (
+            self.outcomes
+                .get(at)
+                .map_or(State::Skipped, |outcome| outcome.state),
+            step.verb,
+        ) {
             (State::Skipped, _) => step.action(),
             (State::Failed | State::Unknown, _) => "would_fail",
             (State::Undone, _) => "rolled_back",
@@ -139,7 +169,12 @@ impl Report {
 
     /// The id that rolls back one step alone. A step that wrote nothing has one too, with nothing behind it.
     pub fn step_journal_id(&self, at: usize) -> String {
-        format!("{}.{at}", self.journal_id.as_deref().unwrap_or(super::journal::NOTHING_WRITTEN))
+        format!(
+            "{}.{at}",
+            self.journal_id
+                .as_deref()
+                .unwrap_or(super::journal::NOTHING_WRITTEN)
+        )
     }
 
     pub(crate) fn step_json<'a>(&'a self, at: usize, step: &'a Step) -> StepJson<'a> {
@@ -154,10 +189,13 @@ impl Report {
             note: step.note.as_deref(),
             depends_on: &step.depends_on,
             source: step.source.as_ref(),
-            skipped: step.is_change() && outcome.is_some_and(|outcome| outcome.state == State::Skipped),
+            skipped: step.is_change()
+                && outcome.is_some_and(|outcome| outcome.state == State::Skipped),
             irreversible: step.irreversible,
             outcome_unknown: outcome.is_some_and(|outcome| outcome.state == State::Unknown),
-            error: outcome.and_then(|outcome| outcome.error.as_ref()).or(step.error.as_ref()),
+            error: outcome
+                .and_then(|outcome| outcome.error.as_ref())
+                .or(step.error.as_ref()),
         }
     }
 }
@@ -175,7 +213,7 @@ pub(crate) struct StepJson<'a> {
     note: Option<&'a str>,
     depends_on: &'a [usize],
     #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<&'a Place>,
+    source: Option<&'a Span>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     skipped: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -206,7 +244,13 @@ impl Serialize for Report {
             status: self.status,
             journal_id: self.journal_id.as_deref(),
             summary: self.plan.summary(),
-            steps: self.plan.steps.iter().enumerate().map(|(at, step)| self.step_json(at, step)).collect(),
+            steps: self
+                .plan
+                .steps
+                .iter()
+                .enumerate()
+                .map(|(at, step)| self.step_json(at, step))
+                .collect(),
             warnings: self.all_warnings().collect(),
             error: self.failure(),
         };

@@ -7,18 +7,17 @@ use std::time::Duration;
 use super::connection::Connection;
 use super::dynamic::{self, InTheWay};
 use super::journal::{Journal, Journals};
-use super::lease::Lease;
+use super::lease::{Lease, abandoned};
 use super::verify::touched;
 use super::walk::Walk;
-use super::{Device, Options, Outcome, Planned, Report, State, Status, abandoned};
+use super::{Device, Options, Outcome, Planned, Report, State, Status};
+use crate::base::text::Name;
 use crate::config::RouterConfig;
 use crate::error::{Code, Error, Result};
-use crate::model::access::{self, Concern};
+use crate::lockout::{self, Impact};
 use crate::model::{Id, Table};
 use crate::plan::{GuardMode, Plan, Snapshot};
-use crate::router::Client;
-use crate::survey;
-use crate::text::Name;
+use crate::router::{Client, fetch};
 
 pub async fn run(
     client: &Client,
@@ -38,20 +37,36 @@ pub async fn run(
     };
     let connection = Connection::new(client, planned, journal.id(), options);
     let lease = Lease::new(connection, journal.id(), options);
-    let mut run = Run { planned, options, lease, journal, report };
+    let mut run = Run {
+        planned,
+        options,
+        lease,
+        journal,
+        report,
+    };
     match run.prepare(router, journals).await {
         Ok(Some(prepared)) => run.write(prepared).await,
         Ok(None) if !planned.plan.has_changes() => {}
         Ok(None) => {
-            let nothing_left = Plan { unchanged: planned.plan.unchanged, ..Plan::default() };
+            let nothing_left = Plan {
+                unchanged: planned.plan.unchanged,
+                ..Plan::default()
+            };
             run.report = Report::of_plan(&planned.router_id, Arc::new(nothing_left));
         }
         Err(error) => run.report = run.report.failed(Status::Error, error),
     }
-    let Run { mut lease, journal, mut report, .. } = run;
+    let Run {
+        mut lease,
+        journal,
+        mut report,
+        ..
+    } = run;
     let leftovers = lease.release().await;
     report.journal_id = journal.finish(report.status, leftovers.is_some());
-    report.warnings.extend(lease.warnings.into_iter().chain(leftovers));
+    report
+        .warnings
+        .extend(lease.warnings.into_iter().chain(leftovers));
     report
 }
 
@@ -76,13 +91,18 @@ fn is_same(old: &Table, new: &Table) -> bool {
         table
             .rows()
             .filter(|row| {
-                !row.fields.is_temporary() && (!row.fields.is_true("dynamic") || row.fields.expires(table.menu()))
+                !row.fields.is_temporary()
+                    && (!row.fields.is_true("dynamic") || row.fields.expires(table.menu()))
             })
             .collect::<Vec<_>>()
     });
     old_rows.len() == new_rows.len()
         && old_rows.iter().zip(new_rows).all(|(a, b)| {
-            a.id == b.id && (a.fields == b.fields || a.fields.settings(old.menu()).eq(b.fields.settings(old.menu())))
+            a.id == b.id
+                && (a.fields == b.fields
+                    || a.fields
+                        .settings(old.menu())
+                        .eq(b.fields.settings(old.menu())))
         })
 }
 
@@ -92,12 +112,22 @@ fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
     const FRESH: Duration = Duration::from_secs(2);
     let Planned { plan, snapshot, .. } = planned;
     if planned.made.elapsed() > FRESH || !plan.has_changes() {
-        return snapshot.model.tables().map(|table| (table.menu().path.clone(), None)).collect();
+        return snapshot
+            .model
+            .tables()
+            .map(|table| (table.menu().path.clone(), None))
+            .collect();
     }
     let mut menus = touched(plan, |id| (!id.is_planned()).then_some(id));
-    if plan.steps.iter().any(|step| step.concern != Concern::None) {
-        for table in snapshot.model.tables().filter(|table| access::can_matter(table.menu())) {
-            menus.entry(table.menu().path.clone()).or_insert_with(|| Some(Vec::new()));
+    if plan.steps.iter().any(|step| step.concern != Impact::None) {
+        for table in snapshot
+            .model
+            .tables()
+            .filter(|table| lockout::can_matter(table.menu()))
+        {
+            menus
+                .entry(table.menu().path.clone())
+                .or_insert_with(|| Some(Vec::new()));
         }
     }
     menus
@@ -105,20 +135,32 @@ fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
 
 impl Run<'_> {
     /// Takes the lock and checks that the plan still holds. `None` if nothing is left to write.
-    async fn prepare(&mut self, router: &RouterConfig, journals: &Journals) -> Result<Option<Prepared>> {
-        let Planned { plan, snapshot, goal, options, .. } = self.planned;
+    async fn prepare(
+        &mut self,
+        router: &RouterConfig,
+        journals: &Journals,
+    ) -> Result<Option<Prepared>> {
+        let Planned {
+            plan,
+            snapshot,
+            goal,
+            options,
+            ..
+        } = self.planned;
         self.lease.lock(journals, &self.options.cancel).await?;
         let client = self.lease.client().clone();
         let menus = relied_on(self.planned);
         // The guard is seen through even if a read fails, so that it is never left half settled.
-        let (had_guard, reads) =
-            tokio::join!(abandoned::settle(&self.lease.connection, &mut self.lease.warnings), async {
+        let (had_guard, reads) = tokio::join!(
+            abandoned::settle(&self.lease.connection, &mut self.lease.warnings),
+            async {
                 tokio::try_join!(
-                    survey::refresh(&client, snapshot, menus.clone().into_iter().collect()),
+                    fetch::refresh(&client, snapshot, menus.clone().into_iter().collect()),
                     Device::read(&client, router),
                     dynamic::in_the_way(&client, plan),
                 )
-            });
+            }
+        );
         if had_guard? {
             return Err(self.stale("the guard of an unfinished apply has run"));
         }
@@ -129,13 +171,20 @@ impl Run<'_> {
         self.journal.made_on(device);
 
         let moved = menus.keys().find(|path| {
-            snapshot.model.table(path).is_some_and(|old| fresh.model.table(path).is_none_or(|new| !is_same(old, new)))
+            snapshot
+                .model
+                .table(path)
+                .is_some_and(|old| fresh.model.table(path).is_none_or(|new| !is_same(old, new)))
         });
         let Some(moved) = moved else {
-            return Ok(plan.has_changes().then(|| Prepared { before: snapshot.clone(), in_the_way }));
+            return Ok(plan.has_changes().then(|| Prepared {
+                before: snapshot.clone(),
+                in_the_way,
+            }));
         };
-        let again = survey::plan(&client, &mut fresh, goal, options).await?;
-        if !again.would_fail() && !again.has_changes() && (!plan.is_chained || !plan.has_changes()) {
+        let again = fetch::plan(&client, &mut fresh, goal, options).await?;
+        if !again.would_fail() && !again.has_changes() && (!plan.is_chained || !plan.has_changes())
+        {
             return Ok(None);
         }
         if again.would_fail() || !again.writes_the_same_as(plan) {
@@ -143,11 +192,17 @@ impl Run<'_> {
         }
         // The steps that write come first in both plans, so they have kept their indices.
         self.adopt(again);
-        Ok(Some(Prepared { before: fresh, in_the_way }))
+        Ok(Some(Prepared {
+            before: fresh,
+            in_the_way,
+        }))
     }
 
     fn stale(&self, why: &str) -> Error {
-        let message = format!("{} has changed since the plan was made: {why}", self.planned.router_id);
+        let message = format!(
+            "{} has changed since the plan was made: {why}",
+            self.planned.router_id
+        );
         Error::new(Code::PlanStale, message, "Nothing was written. Plan again.")
     }
 
@@ -156,7 +211,10 @@ impl Run<'_> {
     fn adopt(&mut self, mut again: Plan) {
         let reviewed = &self.planned.plan.warnings;
         for warning in std::mem::replace(&mut again.warnings, reviewed.clone()) {
-            if !reviewed.iter().any(|known| known.message == warning.message) {
+            if !reviewed
+                .iter()
+                .any(|known| known.message == warning.message)
+            {
                 self.report.warnings.push(warning);
             }
         }
@@ -167,10 +225,19 @@ impl Run<'_> {
     async fn write(&mut self, Prepared { before, in_the_way }: Prepared) {
         let plan = Arc::clone(&self.report.plan);
         // The plan has promised a scheduler's guard. A background job is only an attempt, unless it is relied on.
-        let needs_guard = plan.revert.as_ref().is_some_and(|revert| revert.has_scheduler)
+        let needs_guard = plan
+            .revert
+            .as_ref()
+            .is_some_and(|revert| revert.has_scheduler)
             || self.planned.options.guard == GuardMode::Always
             || plan.steps.iter().any(|step| step.risk.is_some());
-        let mut walk = Walk::new(&plan, &before, in_the_way, Some(&mut self.journal), self.options);
+        let mut walk = Walk::new(
+            &plan,
+            &before,
+            in_the_way,
+            Some(&mut self.journal),
+            self.options,
+        );
         let mut result = walk.run(&mut self.lease, needs_guard).await;
         if result.is_ok() {
             result = walk.verify(&mut self.lease).await;
@@ -182,8 +249,16 @@ impl Run<'_> {
             Ok(()) => self.report.status = Status::Applied,
             Err(error) => {
                 let is_untouched = walked.changes.is_empty()
-                    && self.report.outcomes.iter().all(|outcome| outcome.state == State::Skipped);
-                self.report.status = if is_untouched { Status::Error } else { Status::Failed };
+                    && self
+                        .report
+                        .outcomes
+                        .iter()
+                        .all(|outcome| outcome.state == State::Skipped);
+                self.report.status = if is_untouched {
+                    Status::Error
+                } else {
+                    Status::Failed
+                };
                 self.recover(error, walked).await;
             }
         }

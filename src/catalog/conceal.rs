@@ -1,7 +1,7 @@
 //! Marks what the catalog knows to be secret in a value.
 
 use super::{Field, Menu, Trait};
-use crate::text::{Text, url};
+use crate::base::text::{Text, url};
 
 impl Field {
     /// Whether [`Field::conceal`] can find anything to mark.
@@ -11,7 +11,11 @@ impl Field {
 
     /// `text` with its secret bytes marked. Marks that it has already stay.
     pub fn conceal(&self, text: &Text) -> Text {
-        let is_well_known = || self.well_known.as_deref().is_some_and(|known| text == known);
+        let is_well_known = || {
+            self.well_known
+                .as_deref()
+                .is_some_and(|known| text == known)
+        };
         if self.is(Trait::Secret) || self.is(Trait::Credential) && !is_well_known() {
             text.as_secret()
         } else if self.is(Trait::Url) {

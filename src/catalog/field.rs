@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{Menu, Version};
-use crate::text::{Name, Text};
+use crate::base::text::{Name, Text};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -123,7 +123,9 @@ pub struct Target {
 impl Target {
     /// The menus through which its rows can be renamed: an interface is in `/interface` too.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let twin = super::menu(&self.menu).into_iter().flat_map(|menu| menu.answers_to().skip(1));
+        let twin = super::menu(&self.menu)
+            .into_iter()
+            .flat_map(|menu| menu.answers_to().skip(1));
         std::iter::once(self.menu.as_str()).chain(twin)
     }
 }
@@ -131,7 +133,10 @@ impl Target {
 impl From<String> for Target {
     fn from(text: String) -> Self {
         let (menu, field) = text.split_once(':').unwrap_or((&text, "name"));
-        Self { menu: menu.into(), field: field.into() }
+        Self {
+            menu: menu.into(),
+            field: field.into(),
+        }
     }
 }
 
@@ -182,8 +187,16 @@ pub struct Field {
 
 impl Field {
     pub fn unknown(name: &str) -> Self {
-        let traits = if crate::text::sounds_secret(name) { vec![Trait::Secret] } else { Vec::new() };
-        Self { name: name.into(), traits, ..Self::default() }
+        let traits = if crate::base::text::sounds_secret(name) {
+            vec![Trait::Secret]
+        } else {
+            Vec::new()
+        };
+        Self {
+            name: name.into(),
+            traits,
+            ..Self::default()
+        }
     }
 
     pub fn is(&self, wanted: Trait) -> bool {
@@ -197,7 +210,9 @@ impl Field {
     /// Whether it decides what a row does, and can be compared.
     pub fn is_content(&self) -> bool {
         self.name != "disabled"
-            && ![Trait::Cosmetic, Trait::Secret, Trait::WriteOnly].iter().any(|excluded| self.is(*excluded))
+            && ![Trait::Cosmetic, Trait::Secret, Trait::WriteOnly]
+                .iter()
+                .any(|excluded| self.is(*excluded))
     }
 
     /// Whether its absence says something too. The router may fill in others as it likes.
@@ -206,18 +221,20 @@ impl Field {
     }
 
     /// Whether its value moves by itself, as a clock or a countdown does.
-    pub fn is_restless(&self) -> bool {
+    pub fn is_volatile(&self) -> bool {
         self.is(Trait::Ticking) || self.is(Trait::Countdown)
     }
 
     /// Whether a read shows what was written.
     pub fn reads_back(&self) -> bool {
-        !self.is(Trait::WriteOnly) && !self.is_restless()
+        !self.is(Trait::WriteOnly) && !self.is_volatile()
     }
 
     pub fn exists_in(&self, version: Version) -> bool {
         self.since.is_none_or(|since| version >= since)
-            && self.until.is_none_or(|until| version.series() <= until.series())
+            && self
+                .until
+                .is_none_or(|until| version.series() <= until.series())
     }
 
     pub fn types(&self) -> impl Iterator<Item = Type> {
@@ -225,13 +242,13 @@ impl Field {
     }
 
     /// What it means when a row does not show this field.
-    pub fn meaning_of_absence(&self) -> Text {
+    pub fn canonical_default(&self) -> Text {
         let compute = || match (self.kind, self.default.as_ref().or(self.clear.as_ref())) {
             (Type::Flag, _) => "false".into(),
             // An absent optional field is inherited or matches anything; its default says otherwise.
             (Type::Bool, None) if !self.is(Trait::Optional) => "false".into(),
-            (_, Some(text)) => self.meaning(&text.as_str().into()),
-            (_, None) if self.is(Trait::Completed) => self.meaning(&Text::default()),
+            (_, Some(text)) => self.canonical(&text.as_str().into()),
+            (_, None) if self.is(Trait::Completed) => self.canonical(&Text::default()),
             (_, None) => Text::default(),
         };
         self.absence.get_or_init(compute).clone()
@@ -239,38 +256,48 @@ impl Field {
 
     /// Whether a row with this value is the same as one without the field.
     pub fn is_as_absent(&self, text: &Text) -> bool {
-        let meaning = self.meaning(text);
+        let meaning = self.canonical(text);
         meaning.is_empty() && self.default.as_ref().is_none_or(String::is_empty)
-            || meaning == self.meaning_of_absence()
-            || self.clear.as_ref().is_some_and(|clear| meaning == self.meaning(&clear.as_str().into()))
+            || meaning == self.canonical_default()
+            || self
+                .clear
+                .as_ref()
+                .is_some_and(|clear| meaning == self.canonical(&clear.as_str().into()))
     }
 
     /// Whether a row that is added again is sure to get this value without being told. Defaults vary by release.
-    pub fn goes_without_saying(&self, text: &Text) -> bool {
-        let is_known = self.is(Trait::Confirmed) || !self.refers.is_empty() || self.kind == Type::Flag;
-        let meaning = self.meaning(text);
-        self.name != "disabled" && meaning == self.meaning_of_absence() && (is_known || meaning.is_empty())
+    pub fn is_known_default(&self, text: &Text) -> bool {
+        let is_known =
+            self.is(Trait::Confirmed) || !self.refers.is_empty() || self.kind == Type::Flag;
+        let meaning = self.canonical(text);
+        self.name != "disabled"
+            && meaning == self.canonical_default()
+            && (is_known || meaning.is_empty())
             || meaning.is_empty() && self.default.is_none()
     }
 
     /// Whether RouterOS stores this field as a link to a row of `menu`.
     pub fn links_to(&self, menu: &Menu) -> bool {
         !self.is(Trait::Soft)
-            && self
-                .refers
-                .iter()
-                .any(|target| target.field == "name" && menu.answers_to().any(|path| target.menu == path))
+            && self.refers.iter().any(|target| {
+                target.field == "name" && menu.answers_to().any(|path| target.menu == path)
+            })
     }
 
     /// The names of other rows in `text`.
     pub fn names<'a>(&self, text: &'a Text) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        self.name_spans(text.as_bytes()).into_iter().map(|span| &text.as_bytes()[span])
+        self.name_spans(text.as_bytes())
+            .into_iter()
+            .map(|span| &text.as_bytes()[span])
     }
 
     /// Whether `text` shows the id of a row that has been removed, in place of a name.
     pub fn has_dead_link(&self, text: &Text) -> bool {
-        let is_id = |digits: &[u8]| (1..=8).contains(&digits.len()) && digits.iter().all(u8::is_ascii_hexdigit);
-        self.names(text).any(|name| name.strip_prefix(b"*").is_some_and(is_id))
+        let is_id = |digits: &[u8]| {
+            (1..=8).contains(&digits.len()) && digits.iter().all(u8::is_ascii_hexdigit)
+        };
+        self.names(text)
+            .any(|name| name.strip_prefix(b"*").is_some_and(is_id))
     }
 
     /// `text` with the names that `rename` knows replaced; `None` if it knows none.
@@ -294,7 +321,11 @@ impl Field {
         if self.refers.is_empty() {
             return Vec::new();
         }
-        let separator = if self.is_multiple() { Some(b',') } else { self.is(Trait::Pair).then_some(b'/') };
+        let separator = if self.is_multiple() {
+            Some(b',')
+        } else {
+            self.is(Trait::Pair).then_some(b'/')
+        };
         let negatable = self.is(Trait::Negatable) || self.is(Trait::NegatableItems);
         let (mut spans, mut at) = (Vec::new(), 0);
         for item in text.split(|byte| Some(*byte) == separator) {
@@ -302,7 +333,9 @@ impl Field {
             at = span.end + 1;
             if self.has_scope() {
                 // `address%interface@vrf`: only the interface is a name here.
-                let find = |wanted, span: &Range<usize>| text[span.clone()].iter().position(|byte| *byte == wanted);
+                let find = |wanted, span: &Range<usize>| {
+                    text[span.clone()].iter().position(|byte| *byte == wanted)
+                };
                 span.end = find(b'@', &span).map_or(span.end, |offset| span.start + offset);
                 match find(b'%', &span) {
                     Some(offset) => span.start += offset + 1,

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{FINGERPRINT, Field, INTERFACES, ShownAs, Trait, Type};
-use crate::text::{Name, Text};
+use crate::base::text::{Name, Text};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -121,12 +121,20 @@ impl Menu {
 
     /// A menu that the catalog lacks, with no fields yet.
     pub fn inspected(path: &str, kind: Kind) -> Self {
-        Self { path: path.into(), kind, traits: vec![MenuTrait::Inspected], ..Self::default() }
+        Self {
+            path: path.into(),
+            kind,
+            traits: vec![MenuTrait::Inspected],
+            ..Self::default()
+        }
     }
 
     /// Takes the router's word that `name` is writable here.
     pub fn learn_field(&mut self, name: &str) {
-        let field = self.fields.entry(name.into()).or_insert_with(|| Field::unknown(name));
+        let field = self
+            .fields
+            .entry(name.into())
+            .or_insert_with(|| Field::unknown(name));
         (field.since, field.until) = (None, None);
         field.traits.retain(|known| *known != Trait::Varies);
         if name == "name" && self.is(MenuTrait::Inspected) {
@@ -157,12 +165,18 @@ impl Menu {
 
     /// The field that takes an SSH public key, in the menu that holds such keys.
     pub fn ssh_key(&self) -> Option<&Field> {
-        self.fields.values().find(|field| field.shown_as == Some(ShownAs::Fingerprint))
+        self.fields
+            .values()
+            .find(|field| field.shown_as == Some(ShownAs::Fingerprint))
     }
 
     /// The write-only field from which the router computes the read-only field `name`.
     pub fn source_of(&self, name: &str) -> Option<&Field> {
-        if name == FINGERPRINT { self.ssh_key() } else { None }
+        if name == FINGERPRINT {
+            self.ssh_key()
+        } else {
+            None
+        }
     }
 
     /// Rows where another name is another person.
@@ -182,7 +196,10 @@ impl Menu {
 
     /// The `type` of its rows in `/interface`.
     pub fn interface_type(&self) -> &str {
-        self.listed_as.as_deref().or_else(|| self.path.rsplit('/').next()).unwrap_or_default()
+        self.listed_as
+            .as_deref()
+            .or_else(|| self.path.rsplit('/').next())
+            .unwrap_or_default()
     }
 
     /// Whether it has this field, with this trait.
@@ -201,49 +218,60 @@ impl Menu {
 
     /// Whether it has this field at all, writable or not.
     pub fn knows(&self, name: &str) -> bool {
-        self.field(name).is_some() || self.is_identity(name) || self.state.iter().any(|known| known == name)
+        self.field(name).is_some()
+            || self.is_identity(name)
+            || self.state.iter().any(|known| known == name)
     }
 
     /// Whether a declared row can have this field, on a router of this version if that is known.
     pub fn takes(&self, name: &str, version: Option<super::Version>) -> bool {
-        self.field(name)
-            .map_or_else(|| self.is_identity(name), |field| version.is_none_or(|version| field.exists_in(version)))
+        self.field(name).map_or_else(
+            || self.is_identity(name),
+            |field| version.is_none_or(|version| field.exists_in(version)),
+        )
     }
 
     /// The menus under whose path a reference can name a row of this one.
     pub fn answers_to(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.path.as_str()).chain(self.is(MenuTrait::Interface).then_some(INTERFACES))
+        std::iter::once(self.path.as_str())
+            .chain(self.is(MenuTrait::Interface).then_some(INTERFACES))
     }
 
     /// `text` in a form that is equal for equal meanings, whether or not the field is known.
-    pub fn meaning(&self, name: &str, text: &Text) -> Text {
+    pub fn canonical(&self, name: &str, text: &Text) -> Text {
         match self.field(name) {
-            Some(field) => field.meaning(text),
+            Some(field) => field.canonical(text),
             None if name == "default" || name == "dynamic" => super::value::loose(text),
             None if self.source_of(name).is_some() => super::shown::spell_fingerprint(text),
             None => text.clone(),
         }
     }
 
-    /// As [`Menu::meaning`], where an absent field means its default, or else the empty text.
-    pub fn meaning_or_default(&self, name: &str, text: Option<&Text>) -> Text {
+    /// As [`Menu::canonical`], where an absent field means its default, or else the empty text.
+    pub fn canonical_or_default(&self, name: &str, text: Option<&Text>) -> Text {
         match (text, self.field(name)) {
-            (Some(text), _) => self.meaning(name, text),
-            (None, Some(field)) => field.meaning_of_absence(),
+            (Some(text), _) => self.canonical(name, text),
+            (None, Some(field)) => field.canonical_default(),
             (None, None) => Text::default(),
         }
     }
 
     pub fn is_secret(&self, name: &str) -> bool {
-        self.field(name).map_or_else(|| crate::text::sounds_secret(name), |field| field.is(Trait::Secret))
+        self.field(name).map_or_else(
+            || crate::base::text::sounds_secret(name),
+            |field| field.is(Trait::Secret),
+        )
     }
 
     /// The fields that a new row gets unasked, and that only an unset takes away, with their values.
     pub fn presets(&self) -> impl Iterator<Item = (&Name, &str)> {
-        self.fields.values().filter_map(|field| Some((&field.name, field.preset.as_deref()?)))
+        self.fields
+            .values()
+            .filter_map(|field| Some((&field.name, field.preset.as_deref()?)))
     }
 
     pub fn is_script(&self, name: &str) -> bool {
-        self.field(name).is_some_and(|field| field.kind == Type::Script)
+        self.field(name)
+            .is_some_and(|field| field.kind == Type::Script)
     }
 }

@@ -20,8 +20,8 @@ pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
 pub use value::BadValue;
 pub use version::Version;
 
+use crate::base::text::Printable;
 use crate::error::{Code, Error, suggest};
-use crate::text::Printable;
 
 /// The menu that shows the interfaces of every type, which share one set of names.
 pub const INTERFACES: &str = "/interface";
@@ -42,7 +42,17 @@ struct Entry {
 
 static INDEX: LazyLock<BTreeMap<&str, Entry>> = LazyLock::new(|| {
     let entries = AREAS.iter().flat_map(|area| split_into_menus(area));
-    entries.map(|(path, yaml)| (path, Entry { yaml, parsed: OnceLock::new() })).collect()
+    entries
+        .map(|(path, yaml)| {
+            (
+                path,
+                Entry {
+                    yaml,
+                    parsed: OnceLock::new(),
+                },
+            )
+        })
+        .collect()
 });
 
 /// The path and the YAML of each menu in a data file. A menu starts at a line that starts with `/`.
@@ -50,20 +60,29 @@ fn split_into_menus(area: &str) -> Vec<(&str, &str)> {
     let mut starts = vec![0];
     starts.extend(bstr::ByteSlice::find_iter(area.as_bytes(), "\n/").map(|at| at + 1));
     starts.push(area.len());
-    let blocks = starts.array_windows().map(|[start, end]| &area[*start..*end]);
-    blocks.filter(|block| block.starts_with('/')).filter_map(|block| block.split_once(':')).collect()
+    let blocks = starts
+        .array_windows()
+        .map(|[start, end]| &area[*start..*end]);
+    blocks
+        .filter(|block| block.starts_with('/'))
+        .filter_map(|block| block.split_once(':'))
+        .collect()
 }
 
 /// Whether `yaml` has `word` as a whole word, in whatever style it is written. Parsing every menu would slow each run
 /// down, so this picks the few that are worth parsing. It may say yes in vain, but never says no wrongly.
 fn mentions(yaml: &str, word: &str) -> bool {
     let goes_on = |c: char| c.is_ascii_alphanumeric() || c == '/' || c == '-';
-    yaml.match_indices(word).any(|(at, _)| !yaml[at + word.len()..].starts_with(goes_on))
+    yaml.match_indices(word)
+        .any(|(at, _)| !yaml[at + word.len()..].starts_with(goes_on))
 }
 
 pub fn menu(path: &str) -> Option<&'static Arc<Menu>> {
     let entry = INDEX.get(path)?;
-    entry.parsed.get_or_init(|| Menu::parse(path, entry.yaml).ok().map(Arc::new)).as_ref()
+    entry
+        .parsed
+        .get_or_init(|| Menu::parse(path, entry.yaml).ok().map(Arc::new))
+        .as_ref()
 }
 
 /// Every path, sorted, without parsing anything.
@@ -77,7 +96,8 @@ pub fn menus() -> impl Iterator<Item = &'static Arc<Menu>> {
 
 /// Whether `path` lies under `area`, as `/ip/firewall/nat` does under `/ip`.
 pub fn is_below(path: &str, area: &str) -> bool {
-    path.strip_prefix(area).is_some_and(|rest| rest.starts_with('/'))
+    path.strip_prefix(area)
+        .is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// The menu of the interfaces that `/interface` shows with this `type`.
@@ -91,21 +111,30 @@ pub fn interface_menu(kind: &str) -> Option<&'static Arc<Menu>> {
             return Some(menu);
         }
     }
-    menu(&format!("{INTERFACES}/{}", kind.trim_end_matches("-tunnel")))
+    menu(&format!(
+        "{INTERFACES}/{}",
+        kind.trim_end_matches("-tunnel")
+    ))
 }
 
 /// `elsewhere` says where the menus are listed, for a path that is close to none.
 pub fn unknown_menu(path: &str, elsewhere: &str) -> Error {
     let remedy = suggest(path, paths(), format!("`{elsewhere}` lists the menus."));
-    Error::new(Code::UnknownMenu, format!("there is no configurable menu {}", Printable(path)), remedy)
-        .with("menu", path)
+    Error::new(
+        Code::UnknownMenu,
+        format!("there is no configurable menu {}", Printable(path)),
+        remedy,
+    )
+    .with("menu", path)
 }
 
 /// The menus with a hard reference that a row of `referent` could satisfy.
 pub fn referrers(referent: &Menu) -> Vec<&'static Arc<Menu>> {
     let mut found = Vec::new();
     for (path, entry) in INDEX.iter() {
-        if referent.answers_to().any(|target| mentions(entry.yaml, target))
+        if referent
+            .answers_to()
+            .any(|target| mentions(entry.yaml, target))
             && let Some(menu) = menu(path)
             && menu.fields.values().any(|field| field.links_to(referent))
         {
@@ -123,9 +152,17 @@ mod tests {
     fn every_menu_parses_and_names_only_what_exists() {
         assert!(INDEX.len() >= 441);
         for (path, entry) in INDEX.iter() {
-            let parsed = Menu::parse(path, entry.yaml).unwrap_or_else(|error| panic!("{path}: {error}"));
-            for name in parsed.key.iter().chain(parsed.unique.iter().flat_map(|unique| &unique.fields)) {
-                assert!(parsed.field(name).is_some() || parsed.state.contains(name), "{path} {name}");
+            let parsed =
+                Menu::parse(path, entry.yaml).unwrap_or_else(|error| panic!("{path}: {error}"));
+            for name in parsed
+                .key
+                .iter()
+                .chain(parsed.unique.iter().flat_map(|unique| &unique.fields))
+            {
+                assert!(
+                    parsed.field(name).is_some() || parsed.state.contains(name),
+                    "{path} {name}"
+                );
             }
         }
     }
@@ -134,50 +171,85 @@ mod tests {
     fn line_ends_and_blank_lines_do_not_change_the_catalog() {
         let parsed = |area: &str| -> Vec<String> {
             let menus = split_into_menus(area).into_iter();
-            menus.map(|(path, yaml)| format!("{:?}", Menu::parse(path, yaml).unwrap())).collect()
+            menus
+                .map(|(path, yaml)| format!("{:?}", Menu::parse(path, yaml).unwrap()))
+                .collect()
         };
         for area in AREAS {
             let unix = area.replace("\r\n", "\n");
-            let whole: BTreeMap<String, serde::de::IgnoredAny> = serde_yaml::from_str(&unix).unwrap();
+            let whole: BTreeMap<String, serde::de::IgnoredAny> =
+                serde_yaml::from_str(&unix).unwrap();
             let menus = parsed(&unix);
             assert_eq!(menus.len(), whole.len());
             assert!(parsed(&unix.replace('\n', "\r\n")) == menus);
-            assert!(parsed(&unix.replace("\n\n", "\n").replace("  fields:", "\n  fields:")) == menus);
+            assert!(
+                parsed(
+                    &unix
+                        .replace("\n\n", "\n")
+                        .replace("  fields:", "\n  fields:")
+                ) == menus
+            );
         }
     }
 
     #[test]
     fn a_reference_is_found_in_any_style() {
-        for yaml in ["refers: [/ip/pool]", "refers: [ /ip/pool ]", "refers: ['/ip/pool']", "refers:\r\n- /ip/pool\r\n"]
-        {
+        for yaml in [
+            "refers: [/ip/pool]",
+            "refers: [ /ip/pool ]",
+            "refers: ['/ip/pool']",
+            "refers:\r\n- /ip/pool\r\n",
+        ] {
             assert!(mentions(yaml, "/ip/pool"), "{yaml}");
         }
         assert!(!mentions("refers: [/ip/pool/used]", "/ip/pool"));
         for referent in menus() {
-            let linked = menus().filter(|menu| menu.fields.values().any(|field| field.links_to(referent)));
-            assert_eq!(referrers(referent).len(), linked.count(), "{}", referent.path);
+            let linked =
+                menus().filter(|menu| menu.fields.values().any(|field| field.links_to(referent)));
+            assert_eq!(
+                referrers(referent).len(),
+                linked.count(),
+                "{}",
+                referent.path
+            );
         }
     }
 
     #[test]
     fn only_a_field_that_says_so_refuses_ipv4() {
         for menu in menus().filter(|menu| !menu.path.contains('6')) {
-            let strict = menu.fields.values().find(|field| field.family == Some(6) && !field.name.contains('6'));
+            let strict = menu
+                .fields
+                .values()
+                .find(|field| field.family == Some(6) && !field.name.contains('6'));
             assert_eq!(strict.map(|field| &field.name), None, "{}", menu.path);
         }
     }
 
     #[test]
     fn an_interface_leads_back_to_its_menu() {
-        for own in menus().filter(|menu| menu.is(MenuTrait::Interface) && menu.path.matches('/').count() == 2) {
-            assert_eq!(interface_menu(own.interface_type()).map(|menu| &menu.path), Some(&own.path));
+        for own in menus()
+            .filter(|menu| menu.is(MenuTrait::Interface) && menu.path.matches('/').count() == 2)
+        {
+            assert_eq!(
+                interface_menu(own.interface_type()).map(|menu| &menu.path),
+                Some(&own.path)
+            );
         }
-        assert_eq!(interface_menu("ipip-tunnel").unwrap().path, "/interface/ipip");
+        assert_eq!(
+            interface_menu("ipip-tunnel").unwrap().path,
+            "/interface/ipip"
+        );
     }
 
     #[test]
     fn referrers_are_found_through_the_shared_interface_names() {
-        let paths = |path| referrers(menu(path).unwrap()).iter().map(|menu| menu.path.as_str()).collect::<Vec<_>>();
+        let paths = |path| {
+            referrers(menu(path).unwrap())
+                .iter()
+                .map(|menu| menu.path.as_str())
+                .collect::<Vec<_>>()
+        };
         assert!(paths("/interface/vlan").contains(&"/ip/address"));
         assert!(paths("/ip/pool").contains(&"/ip/dhcp-server"));
         assert!(paths("/ip/firewall/address-list").is_empty());

@@ -18,7 +18,11 @@ const MICROSECONDS: [(&str, u64); 7] = [
 
 pub fn boolean(text: &str) -> Option<bool> {
     let is = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if is(["yes", "true"]) { Some(true) } else { is(["no", "false"]).then_some(false) }
+    if is(["yes", "true"]) {
+        Some(true)
+    } else {
+        is(["no", "false"]).then_some(false)
+    }
 }
 
 /// Decimal, or hexadecimal after `0x`.
@@ -32,7 +36,11 @@ pub fn integer(text: &str) -> Option<i128> {
 /// `1.5` times `unit`, without the rounding of floats.
 fn times(number: &str, unit: u64) -> Option<u64> {
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    if whole.is_empty() || !number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+    if whole.is_empty()
+        || !number
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    {
         return None;
     }
     let digits: u128 = [whole, fraction].concat().parse().ok()?;
@@ -41,13 +49,20 @@ fn times(number: &str, unit: u64) -> Option<u64> {
 }
 
 fn split_number(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()))
+    text.split_at(
+        text.find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(text.len()),
+    )
 }
 
 /// `25M` or `2048KiB`, where each suffix is `step` times the one before.
 pub fn scaled(text: &str, step: u64) -> Option<u64> {
     let (number, suffix) = split_number(text);
-    let power = match suffix.strip_suffix("iB").or_else(|| suffix.strip_suffix("bps")).unwrap_or(suffix) {
+    let power = match suffix
+        .strip_suffix("iB")
+        .or_else(|| suffix.strip_suffix("bps"))
+        .unwrap_or(suffix)
+    {
         "" => 0,
         "k" | "K" => 1,
         "M" => 2,
@@ -61,7 +76,9 @@ pub fn scaled(text: &str, step: u64) -> Option<u64> {
 /// `25M` for `25000000`.
 pub fn show_rate(rate: &str) -> String {
     let units = [("000000000", "G"), ("000000", "M"), ("000", "k")];
-    let short = units.iter().find_map(|(zeros, unit)| Some([rate.strip_suffix(zeros)?, unit].concat()));
+    let short = units
+        .iter()
+        .find_map(|(zeros, unit)| Some([rate.strip_suffix(zeros)?, unit].concat()));
     short.unwrap_or_else(|| rate.into())
 }
 
@@ -70,7 +87,11 @@ pub fn duration(text: &str) -> Option<Duration> {
     let (mut rest, mut total) = (text, 0u64);
     while !rest.is_empty() {
         let (number, after) = split_number(rest);
-        let (unit, after) = after.split_at(after.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(after.len()));
+        let (unit, after) = after.split_at(
+            after
+                .find(|c: char| !c.is_ascii_alphabetic())
+                .unwrap_or(after.len()),
+        );
         if unit.is_empty() {
             let clock: Vec<&str> = rest.split(':').collect();
             if clock.len() != 1 && clock.len() != 3 {
@@ -103,8 +124,13 @@ pub fn show_duration(duration: Duration) -> String {
 
 /// `address`, `address/length` or `address/netmask`, with its host bits.
 pub fn prefix(text: &str) -> Option<IpNet> {
-    let Some((address, mask)) = text.split_once('/') else { return text.parse::<IpAddr>().ok().map(IpNet::from) };
-    let length = mask.parse().ok().or_else(|| ipnet::ip_mask_to_prefix(mask.parse().ok()?).ok())?;
+    let Some((address, mask)) = text.split_once('/') else {
+        return text.parse::<IpAddr>().ok().map(IpNet::from);
+    };
+    let length = mask
+        .parse()
+        .ok()
+        .or_else(|| ipnet::ip_mask_to_prefix(mask.parse().ok()?).ok())?;
     IpNet::new(address.parse().ok()?, length).ok()
 }
 
@@ -119,20 +145,34 @@ pub fn address_range(text: &str) -> Option<(IpAddr, IpAddr)> {
 
 /// `80` or `8000-8080`.
 pub fn number_range(text: &str) -> Option<(u64, u64)> {
-    let number = |text| scaled(text, 1000).filter(|_| !text.contains('.')).or_else(|| integer(text)?.try_into().ok());
+    let number = |text| {
+        scaled(text, 1000)
+            .filter(|_| !text.contains('.'))
+            .or_else(|| integer(text)?.try_into().ok())
+    };
     let (low, high) = text.split_once('-').unwrap_or((text, text));
     Some((number(low)?, number(high)?))
 }
 
 /// Upper case with colons.
 pub fn mac(text: &str) -> Option<String> {
-    let bytes = hex::decode(text.replace([':', '-', '.'], "")).ok().filter(|bytes| bytes.len() == 6)?;
-    Some(bytes.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(":"))
+    let bytes = hex::decode(text.replace([':', '-', '.'], ""))
+        .ok()
+        .filter(|bytes| bytes.len() == 6)?;
+    Some(
+        bytes
+            .iter()
+            .map(|byte| format!("{byte:02X}"))
+            .collect::<Vec<_>>()
+            .join(":"),
+    )
 }
 
 /// `2026-09-28`, or `sep/28/2026` as before 7.10.
 pub fn date(text: &str) -> Option<jiff::civil::Date> {
-    ["%Y-%m-%d", "%b/%d/%Y"].iter().find_map(|layout| jiff::civil::Date::strptime(layout, text).ok())
+    ["%Y-%m-%d", "%b/%d/%Y"]
+        .iter()
+        .find_map(|layout| jiff::civil::Date::strptime(layout, text).ok())
 }
 
 /// A date and a time of day, on the router's own clock.
@@ -151,5 +191,8 @@ pub fn protocol_name(number: i128) -> Option<&'static str> {
         (51, "ipsec-ah"), (58, "icmpv6"), (89, "ospf"), (94, "ipip"), (97, "etherip"), (98, "encap"),
         (103, "pim"), (112, "vrrp"), (115, "l2tp"), (132, "sctp"), (136, "udp-lite"),
     ];
-    NAMES.iter().find(|(known, _)| *known == number).map(|(_, name)| *name)
+    NAMES
+        .iter()
+        .find(|(known, _)| *known == number)
+        .map(|(_, name)| *name)
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::scalar;
-use crate::text::Text;
+use crate::base::text::Text;
 
 /// The read-only field in which the router shows an SSH key's fingerprint.
 pub const FINGERPRINT: &str = "fingerprint";
@@ -49,7 +49,10 @@ pub fn ssh_fingerprint(key: &Text) -> Option<Text> {
     }
     let mut words = line.split_whitespace();
     let algorithm = words.next()?;
-    if !["ssh-", "sk-", "ecdsa-"].iter().any(|prefix| algorithm.starts_with(prefix)) {
+    if !["ssh-", "sk-", "ecdsa-"]
+        .iter()
+        .any(|prefix| algorithm.starts_with(prefix))
+    {
         return None;
     }
     let digest = Sha256::digest(BASE64_STANDARD.decode(words.next()?).ok()?);
@@ -60,13 +63,22 @@ pub fn ssh_fingerprint(key: &Text) -> Option<Text> {
 /// prefix may be missing and the padding may be there.
 pub fn spell_fingerprint(shown: &Text) -> Text {
     let shown = shown.lossy();
-    let digest = shown.strip_prefix(SHA256).unwrap_or(&shown).trim_end_matches('=');
-    if digest.is_empty() { Text::default() } else { format!("{SHA256}{digest}").into() }
+    let digest = shown
+        .strip_prefix(SHA256)
+        .unwrap_or(&shown)
+        .trim_end_matches('=');
+    if digest.is_empty() {
+        Text::default()
+    } else {
+        format!("{SHA256}{digest}").into()
+    }
 }
 
 /// The fingerprint that a comment such as `alice SHA256:+DiY3...` gives.
 pub fn fingerprint_in_comment(comment: &str) -> Option<Text> {
-    let word = comment.split_whitespace().find(|word| word.starts_with(SHA256))?;
+    let word = comment
+        .split_whitespace()
+        .find(|word| word.starts_with(SHA256))?;
     Some(spell_fingerprint(&word.into()))
 }
 
@@ -75,7 +87,8 @@ mod tests {
     use super::*;
 
     /// GitHub publishes this host key together with its fingerprint.
-    const KEY: &str = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl";
+    const KEY: &str =
+        "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl";
     const DIGEST: &str = "SHA256:+DiY3wvvV6TuJJhbpZisF/zLDA0zPMSvHdkr4UvCOqU";
 
     #[test]
@@ -83,14 +96,22 @@ mod tests {
         for line in [KEY.to_owned(), format!("{KEY} alice@laptop\r\n")] {
             assert_eq!(ssh_fingerprint(&line.into()), Some(DIGEST.into()));
         }
-        for line in [String::new(), "-----BEGIN PUBLIC KEY-----".to_owned(), format!("{KEY}\n{KEY}")] {
+        for line in [
+            String::new(),
+            "-----BEGIN PUBLIC KEY-----".to_owned(),
+            format!("{KEY}\n{KEY}"),
+        ] {
             assert_eq!(ssh_fingerprint(&line.into()), None);
         }
     }
 
     #[test]
     fn prefix_and_padding_make_no_difference() {
-        for shown in [DIGEST.to_owned(), format!("{DIGEST}="), DIGEST.replace(SHA256, "")] {
+        for shown in [
+            DIGEST.to_owned(),
+            format!("{DIGEST}="),
+            DIGEST.replace(SHA256, ""),
+        ] {
             assert_eq!(spell_fingerprint(&shown.into()), DIGEST);
         }
     }

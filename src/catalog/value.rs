@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use super::{Field, Trait, Type, scalar};
-use crate::text::Text;
+use crate::base::text::Text;
 
 /// Why a field does not take a value. It never quotes the value, which may be a secret.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -23,7 +23,8 @@ pub(super) enum Spelling {
 
 /// The best guess at meaning for a value of unknown type.
 pub(super) fn loose(text: &Text) -> Text {
-    text.as_str().map_or_else(|| text.clone(), |typed| text.derive(loose_str(typed)))
+    text.as_str()
+        .map_or_else(|| text.clone(), |typed| text.derive(loose_str(typed)))
 }
 
 pub(super) fn loose_str(text: &str) -> String {
@@ -35,11 +36,23 @@ pub(super) fn loose_str(text: &str) -> String {
         loose_duration(part)
             .or_else(|| {
                 let (low, high) = part.split_once("..").or_else(|| part.split_once('-'))?;
-                Some(format!("{}-{}", loose_duration(low)?, loose_duration(high)?))
+                Some(format!(
+                    "{}-{}",
+                    loose_duration(low)?,
+                    loose_duration(high)?
+                ))
             })
             .or_else(|| scalar::mac(part).filter(|_| part.len() == 17))
-            .or_else(|| scalar::scaled(part, 1000).filter(|_| has_unit).map(|number| number.to_string()))
-            .or_else(|| part.parse::<IpAddr>().ok().map(|address| address.to_string()))
+            .or_else(|| {
+                scalar::scaled(part, 1000)
+                    .filter(|_| has_unit)
+                    .map(|number| number.to_string())
+            })
+            .or_else(|| {
+                part.parse::<IpAddr>()
+                    .ok()
+                    .map(|address| address.to_string())
+            })
             .unwrap_or_else(|| part.to_owned())
     };
     let item = |item: &str| item.split('/').map(part).collect::<Vec<_>>().join("/");
@@ -49,16 +62,25 @@ pub(super) fn loose_str(text: &str) -> String {
 /// Only with a unit or as a clock, since a bare number may be anything.
 fn loose_duration(text: &str) -> Option<String> {
     let is_clock = text.split(':').skip(1).map(str::len).eq([2, 2]);
-    scalar::duration(text).filter(|_| is_clock || text.ends_with(char::is_alphabetic)).map(scalar::show_duration)
+    scalar::duration(text)
+        .filter(|_| is_clock || text.ends_with(char::is_alphabetic))
+        .map(scalar::show_duration)
 }
 
 pub(super) fn show_range((low, high): (u64, u64)) -> String {
-    if low == high { low.to_string() } else { format!("{low}-{high}") }
+    if low == high {
+        low.to_string()
+    } else {
+        format!("{low}-{high}")
+    }
 }
 
 /// `10,11,12` and `10-12` are the same set.
 fn merge_ranges(items: &[String]) -> Option<Vec<String>> {
-    let mut ranges = items.iter().map(|item| scalar::number_range(item)).collect::<Option<Vec<_>>>()?;
+    let mut ranges = items
+        .iter()
+        .map(|item| scalar::number_range(item))
+        .collect::<Option<Vec<_>>>()?;
     ranges.sort_unstable();
     ranges.dedup_by(|next, kept| {
         let joins = next.0 <= kept.1.saturating_add(1);
@@ -72,26 +94,35 @@ impl Field {
     /// What RouterOS would show after `text` was written, or why it would refuse.
     pub fn read_back(&self, text: &Text) -> Result<Text, BadValue> {
         if text.as_bytes().contains(&0) {
-            return Err(BadValue { sure: true, ..self.bad("RouterOS cannot store a NUL byte. Remove it.") });
+            return Err(BadValue {
+                sure: true,
+                ..self.bad("RouterOS cannot store a NUL byte. Remove it.")
+            });
         }
-        if let Some(limit) = self
-            .max_length
-            .filter(|limit| self.kind == Type::String && !self.is_multiple() && text.as_bytes().len() > *limit)
-        {
+        if let Some(limit) = self.max_length.filter(|limit| {
+            self.kind == Type::String && !self.is_multiple() && text.as_bytes().len() > *limit
+        }) {
             let says = format!("value of {} should not be longer than {limit}", self.name);
-            return Err(BadValue { says, ..self.bad(format!("It takes at most {limit} bytes.")) });
+            return Err(BadValue {
+                says,
+                ..self.bad(format!("It takes at most {limit} bytes."))
+            });
         }
         match self.spell(text, Spelling::ReadBack) {
             Ok(spelled) => Ok(text.derive(spelled)),
             // The usual remedy offers the nearest value that would do, which all but spells the secret.
-            Err(bad) if text.has_secret() => Err(BadValue { remedy: format!("It takes {}.", self.describe()), ..bad }),
+            Err(bad) if text.has_secret() => Err(BadValue {
+                remedy: format!("It takes {}.", self.describe()),
+                ..bad
+            }),
             Err(bad) => Err(bad),
         }
     }
 
     /// A form that is equal for equal meanings: `600` and `10m`, `25M` and `25000000`.
-    pub fn meaning(&self, text: &Text) -> Text {
-        self.spell(text, Spelling::Meaning).map_or_else(|_| loose(text), |spelled| text.derive(spelled))
+    pub fn canonical(&self, text: &Text) -> Text {
+        self.spell(text, Spelling::Meaning)
+            .map_or_else(|_| loose(text), |spelled| text.derive(spelled))
     }
 
     /// What to send so that the field holds `wanted`, or is unset, with its secrets marked. `None` is sent as `!field`.
@@ -135,16 +166,22 @@ impl Field {
 
     /// Whether a read-back that differs may just be a spelling that we do not know.
     pub fn has_unknown_spellings(&self) -> bool {
-        matches!(self.kind, Type::Any | Type::Composite | Type::Hexstring | Type::Bytes)
-            || self.is(Trait::Guessed)
+        matches!(
+            self.kind,
+            Type::Any | Type::Composite | Type::Hexstring | Type::Bytes
+        ) || self.is(Trait::Guessed)
             || self.syntax.is_some()
     }
 
     /// A keyword, or a value of one of the field's other types, as opposed to a row's name.
     pub(super) fn is_literal(&self, item: &[u8]) -> bool {
-        let Ok(item) = std::str::from_utf8(item) else { return false };
+        let Ok(item) = std::str::from_utf8(item) else {
+            return false;
+        };
         self.words.iter().any(|word| word == item)
-            || self.types().any(|kind| kind != Type::Ref && self.scalar(kind, item, Spelling::Meaning).is_ok())
+            || self
+                .types()
+                .any(|kind| kind != Type::Ref && self.scalar(kind, item, Spelling::Meaning).is_ok())
     }
 
     pub(super) fn bad(&self, remedy: impl Into<String>) -> BadValue {
@@ -163,8 +200,12 @@ impl Field {
         let is_plain = matches!(self.kind, Type::String | Type::Script | Type::Ref)
             && !self.is_multiple()
             && !self.is(Trait::Pair);
-        let is_opaque = self.is(Trait::Secret) || self.kind == Type::Any && spelling == Spelling::ReadBack;
-        let Some(whole) = text.as_str().filter(|whole| whole.is_empty() || !is_plain && !is_opaque) else {
+        let is_opaque =
+            self.is(Trait::Secret) || self.kind == Type::Any && spelling == Spelling::ReadBack;
+        let Some(whole) = text
+            .as_str()
+            .filter(|whole| whole.is_empty() || !is_plain && !is_opaque)
+        else {
             return Ok(text.clone());
         };
         if whole.is_empty() && !self.is(Trait::Completed) {
@@ -178,22 +219,45 @@ impl Field {
             self.spell_list(value, spelling)?
         } else if self.is(Trait::Pair) {
             let (upload, download) = value.split_once('/').unwrap_or((value, value));
-            format!("{}/{}", self.item(upload, spelling)?, self.item(download, spelling)?)
+            format!(
+                "{}/{}",
+                self.item(upload, spelling)?,
+                self.item(download, spelling)?
+            )
         } else {
             self.item(value, spelling)?
         };
-        Ok(if spelled == value { text.clone() } else { [sign, &spelled].concat().into() })
+        Ok(if spelled == value {
+            text.clone()
+        } else {
+            [sign, &spelled].concat().into()
+        })
     }
 
     fn spell_empty(&self, spelling: Spelling) -> Result<Text, BadValue> {
         if spelling == Spelling::Meaning {
-            return Ok(if self.kind == Type::Flag { "true".into() } else { Text::default() });
+            return Ok(if self.kind == Type::Flag {
+                "true".into()
+            } else {
+                Text::default()
+            });
         }
-        let is_matcher = self.is(Trait::Negatable) && self.is(Trait::Optional) && self.kind != Type::String;
+        let is_matcher =
+            self.is(Trait::Negatable) && self.is(Trait::Optional) && self.kind != Type::String;
         let is_text = self.types().any(|kind| {
-            matches!(kind, Type::String | Type::Script | Type::Any | Type::Flag | Type::Composite | Type::Hexstring)
+            matches!(
+                kind,
+                Type::String
+                    | Type::Script
+                    | Type::Any
+                    | Type::Flag
+                    | Type::Composite
+                    | Type::Hexstring
+            )
         });
-        if [&self.default, &self.clear].iter().any(|text| text.as_deref() == Some(""))
+        if [&self.default, &self.clear]
+            .iter()
+            .any(|text| text.as_deref() == Some(""))
             || !is_matcher && (is_text || self.is_multiple())
         {
             return Ok(Text::default());
@@ -201,8 +265,13 @@ impl Field {
         let mut bad = self.bad("It cannot be empty. Write `null` to unset it.");
         // An empty prefix would stand for every address, or for none.
         bad.sure &= is_matcher || self.is(Trait::Required) || self.is(Trait::Masked);
-        if self.refers.iter().any(|target| target.menu == super::INTERFACES) {
-            bad.says = "ambiguous value of interface, more than one possible value matches input".into();
+        if self
+            .refers
+            .iter()
+            .any(|target| target.menu == super::INTERFACES)
+        {
+            bad.says =
+                "ambiguous value of interface, more than one possible value matches input".into();
         }
         Err(bad)
     }
@@ -210,29 +279,54 @@ impl Field {
     fn spell_list(&self, list: &str, spelling: Spelling) -> Result<String, BadValue> {
         let mut items = Vec::new();
         for item in list.split(',').filter(|item| !item.is_empty()) {
-            let item =
-                if self.types().any(|kind| matches!(kind, Type::String | Type::Ref)) { item } else { item.trim() };
+            let item = if self
+                .types()
+                .any(|kind| matches!(kind, Type::String | Type::Ref))
+            {
+                item
+            } else {
+                item.trim()
+            };
             items.push(match item.strip_prefix('!') {
-                Some(item) if self.is(Trait::NegatableItems) => format!("!{}", self.item(item, spelling)?),
+                Some(item) if self.is(Trait::NegatableItems) => {
+                    format!("!{}", self.item(item, spelling)?)
+                }
                 _ => self.item(item, spelling)?,
             });
         }
-        if let Some(limit) = self.max_items.filter(|limit| spelling == Spelling::ReadBack && items.len() > *limit) {
-            return Err(self.bad(format!("It takes at most {limit} items. Split the row in two.")));
+        if let Some(limit) = self
+            .max_items
+            .filter(|limit| spelling == Spelling::ReadBack && items.len() > *limit)
+        {
+            return Err(self.bad(format!(
+                "It takes at most {limit} items. Split the row in two."
+            )));
         }
         if self.is(Trait::Completed) {
-            let word =
-                |word: &str| if items.iter().any(|item| item == word) { word.to_owned() } else { format!("!{word}") };
+            let word = |word: &str| {
+                if items.iter().any(|item| item == word) {
+                    word.to_owned()
+                } else {
+                    format!("!{word}")
+                }
+            };
             items = self.words.iter().map(|known| word(known)).collect();
         }
         if self.is(Trait::Set) && self.kind == Type::Enum {
-            let rank = |item: &str| self.words.iter().position(|word| word == item.trim_start_matches('!'));
+            let rank = |item: &str| {
+                self.words
+                    .iter()
+                    .position(|word| word == item.trim_start_matches('!'))
+            };
             items.sort_by_cached_key(|item| (item.starts_with('!'), rank(item), item.clone()));
             items.dedup();
         } else if self.is(Trait::Set) && spelling == Spelling::Meaning {
             items.sort_unstable();
             items.dedup();
-            items = (self.kind == Type::IntRange).then(|| merge_ranges(&items)).flatten().unwrap_or(items);
+            items = (self.kind == Type::IntRange)
+                .then(|| merge_ranges(&items))
+                .flatten()
+                .unwrap_or(items);
         }
         Ok(items.join(","))
     }
@@ -242,9 +336,16 @@ impl Field {
             return Ok(item.to_owned());
         }
         let first = self.scalar(self.kind, item, spelling);
-        let is_stock_value = || [&self.default, &self.clear].iter().any(|text| text.as_deref() == Some(item));
+        let is_stock_value = || {
+            [&self.default, &self.clear]
+                .iter()
+                .any(|text| text.as_deref() == Some(item))
+        };
         first.or_else(|bad| {
-            let other = self.or.iter().find_map(|kind| self.scalar(*kind, item, spelling).ok());
+            let other = self
+                .or
+                .iter()
+                .find_map(|kind| self.scalar(*kind, item, spelling).ok());
             // A word that we do not know must not cost the other items their canonical order.
             other
                 .or_else(|| {
@@ -268,32 +369,91 @@ mod tests {
     #[test]
     fn spellings_of_one_value_mean_the_same_and_others_do_not() {
         let cases: &[(&str, &[&str], &str)] = &[
-            ("/ip/dns/static ttl", &["10m", "600", "600s", "00:10:00"], "601"),
-            ("/queue/simple max-limit", &["25M", "25M/25000k", "25000000/25000000"], "25M/5M"),
+            (
+                "/ip/dns/static ttl",
+                &["10m", "600", "600s", "00:10:00"],
+                "601",
+            ),
+            (
+                "/queue/simple max-limit",
+                &["25M", "25M/25000k", "25000000/25000000"],
+                "25M/5M",
+            ),
             ("/interface/bridge priority", &["0x8000", "32768"], "8000"),
-            ("/interface/bridge/vlan vlan-ids", &["10-12,20", "20,10,11,12"], "10,12,20"),
+            (
+                "/interface/bridge/vlan vlan-ids",
+                &["10-12,20", "20,10,11,12"],
+                "10,12,20",
+            ),
             ("/interface/bridge/vlan tagged", &["a,b", "b,a"], "a"),
-            ("/ip/dns servers", &["192.0.2.1,192.0.2.2"], "192.0.2.2,192.0.2.1"),
-            ("/ip/firewall/filter src-address", &["!192.0.2.1", "!192.0.2.1/32"], "192.0.2.1"),
+            (
+                "/ip/dns servers",
+                &["192.0.2.1,192.0.2.2"],
+                "192.0.2.2,192.0.2.1",
+            ),
+            (
+                "/ip/firewall/filter src-address",
+                &["!192.0.2.1", "!192.0.2.1/32"],
+                "192.0.2.1",
+            ),
             ("/ip/firewall/filter protocol", &["tcp", "6"], "udp"),
-            ("/ip/firewall/address-list address", &["192.0.2.0/24", "192.0.2.0-192.0.2.255"], "192.0.2.0"),
-            ("/ipv6/firewall/address-list address", &["2001:DB8:0::1", "2001:db8::1/128"], "2001:db8::1/64"),
-            ("/ip/address address", &["192.0.2.1/24", "192.0.2.1/255.255.255.0"], "192.0.2.0/24"),
-            ("/ip/dhcp-server/lease mac-address", &["00:00:5e:00:53:aa", "00-00-5E-00-53-AA"], "00:00:5E:00:53:AB"),
-            ("/user/group policy", &["api,read", "read,api,!write"], "read,api,write"),
+            (
+                "/ip/firewall/address-list address",
+                &["192.0.2.0/24", "192.0.2.0-192.0.2.255"],
+                "192.0.2.0",
+            ),
+            (
+                "/ipv6/firewall/address-list address",
+                &["2001:DB8:0::1", "2001:db8::1/128"],
+                "2001:db8::1/64",
+            ),
+            (
+                "/ip/address address",
+                &["192.0.2.1/24", "192.0.2.1/255.255.255.0"],
+                "192.0.2.0/24",
+            ),
+            (
+                "/ip/dhcp-server/lease mac-address",
+                &["00:00:5e:00:53:aa", "00-00-5E-00-53-AA"],
+                "00:00:5E:00:53:AB",
+            ),
+            (
+                "/user/group policy",
+                &["api,read", "read,api,!write"],
+                "read,api,write",
+            ),
             ("/routing/table fib", &["", "yes", "true"], "no"),
             ("/ip/dns cache-size", &["2048", "2048KiB", "2MiB"], "4096"),
-            ("/system/scheduler start-date", &["2022-09-29", "sep/29/2022"], "2022-09-30"),
+            (
+                "/system/scheduler start-date",
+                &["2022-09-29", "sep/29/2022"],
+                "2022-09-30",
+            ),
             ("/ip/dhcp-server use-radius", &["no", "False"], "yes"),
-            ("/ip/firewall/filter limit", &["5,10", "5/1s,10", "5,10:packet"], "5/1m,10"),
+            (
+                "/ip/firewall/filter limit",
+                &["5,10", "5/1s,10", "5,10:packet"],
+                "5/1m,10",
+            ),
             ("/ip/firewall/filter icmp-options", &["8", "8:0-255"], "8:0"),
-            ("/ip/firewall/filter time", &["8h-17h30m,mon", "08:00:00-17:30:00,mon"], "8h-17h,mon"),
-            ("/interface/veth address", &["172.17.0.2/24,fd00::2/64", "172.17.0.2/24,FD00::2/64"], "172.17.0.2/25"),
+            (
+                "/ip/firewall/filter time",
+                &["8h-17h30m,mon", "08:00:00-17:30:00,mon"],
+                "8h-17h,mon",
+            ),
+            (
+                "/interface/veth address",
+                &["172.17.0.2/24,fd00::2/64", "172.17.0.2/24,FD00::2/64"],
+                "172.17.0.2/25",
+            ),
             ("/ip/address comment", &["007"], "7"),
         ];
         for (path, same, other) in cases {
-            let meaning = |text: &str| field(path).meaning(&text.into());
-            assert!(same.iter().all(|text| meaning(text) == meaning(same[0])), "{path}");
+            let meaning = |text: &str| field(path).canonical(&text.into());
+            assert!(
+                same.iter().all(|text| meaning(text) == meaning(same[0])),
+                "{path}"
+            );
             assert_ne!(meaning(other), meaning(same[0]), "{path}");
         }
     }
@@ -301,9 +461,18 @@ mod tests {
     #[test]
     fn bad_values_say_what_is_wanted() {
         let remedy = |path, text: &str| field(path).read_back(&text.into()).unwrap_err().remedy;
-        assert_eq!(remedy("/ip/firewall/filter action", "acept"), "Did you mean `accept`?");
-        assert_eq!(remedy("/interface/vlan vlan-id", "5000"), "It must be from 1 to 4094.");
-        assert_eq!(remedy("/ip/firewall/filter in-interface", ""), "It cannot be empty. Write `null` to unset it.");
+        assert_eq!(
+            remedy("/ip/firewall/filter action", "acept"),
+            "Did you mean `accept`?"
+        );
+        assert_eq!(
+            remedy("/interface/vlan vlan-id", "5000"),
+            "It must be from 1 to 4094."
+        );
+        assert_eq!(
+            remedy("/ip/firewall/filter in-interface", ""),
+            "It cannot be empty. Write `null` to unset it."
+        );
         assert_eq!(
             remedy("/ip/dhcp-server/config store-leases-disk", "soon"),
             "It takes a duration such as 10m, or one of: immediately, never."
@@ -312,9 +481,20 @@ mod tests {
 
     #[test]
     fn names_are_told_from_keywords_and_addresses() {
-        let names = |path, text: &str| field(path).names(&text.into()).map(Text::from).collect::<Vec<_>>();
-        assert_eq!(names("/ip/firewall/filter in-interface-list", "!LAN"), ["LAN"]);
-        assert_eq!(names("/queue/simple target", "192.0.2.0/24,guest"), ["guest"]);
+        let names = |path, text: &str| {
+            field(path)
+                .names(&text.into())
+                .map(Text::from)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            names("/ip/firewall/filter in-interface-list", "!LAN"),
+            ["LAN"]
+        );
+        assert_eq!(
+            names("/queue/simple target", "192.0.2.0/24,guest"),
+            ["guest"]
+        );
         assert_eq!(names("/ip/route gateway", "192.0.2.1%wan@main"), ["wan"]);
         assert!(names("/ip/route gateway", "192.0.2.1").is_empty());
         assert!(names("/ip/dhcp-server address-pool", "static-only").is_empty());

@@ -20,7 +20,11 @@ impl Version {
     pub const OLDEST_COMPARED: Self = Self::new(7, 9);
 
     pub const fn new(major: u16, minor: u16) -> Self {
-        Self { major, minor, patch: 0 }
+        Self {
+            major,
+            minor,
+            patch: 0,
+        }
     }
 
     /// The `rosVersion` of routers.yaml, unless it names no release, as a bare `7` does not.
@@ -39,11 +43,21 @@ impl FromStr for Version {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let digits = text.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
+        let digits = text
+            .split(|c: char| !c.is_ascii_digit() && c != '.')
+            .next()
+            .unwrap_or_default();
         let mut parts = digits.split('.').map(|part| part.parse().ok());
-        let major = parts.next().flatten().ok_or_else(|| format!("`{text}` is not a RouterOS version such as 7.20"))?;
+        let major = parts
+            .next()
+            .flatten()
+            .ok_or_else(|| format!("`{text}` is not a RouterOS version such as 7.20"))?;
         let mut next = || parts.next().flatten().unwrap_or(0);
-        Ok(Self { major, minor: next(), patch: next() })
+        Ok(Self {
+            major,
+            minor: next(),
+            patch: next(),
+        })
     }
 }
 
@@ -64,6 +78,10 @@ impl From<Version> for String {
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.major, self.minor)?;
-        if self.patch > 0 { write!(f, ".{}", self.patch) } else { Ok(()) }
+        if self.patch > 0 {
+            write!(f, ".{}", self.patch)
+        } else {
+            Ok(())
+        }
     }
 }

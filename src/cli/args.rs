@@ -15,7 +15,12 @@ use crate::plan::{GuardMode, Options};
 
 /// Plan and apply desired state on MikroTik RouterOS
 #[derive(Parser)]
-#[command(name = "mikromcp", bin_name = "mikromcp", version, max_term_width = 120)]
+#[command(
+    name = "mikromcp",
+    bin_name = "mikromcp",
+    version,
+    max_term_width = 120
+)]
 #[command(after_help = "Try it without a router: mikromcp plan FILE --lab")]
 pub struct Cli {
     #[command(flatten)]
@@ -86,11 +91,19 @@ impl Command {
         if format <= richest {
             return Ok(());
         }
-        let known = Format::value_variants().iter().filter(|known| **known <= richest);
-        let names: Vec<_> =
-            known.filter_map(ValueEnum::to_possible_value).map(|name| name.get_name().to_owned()).collect();
+        let known = Format::value_variants()
+            .iter()
+            .filter(|known| **known <= richest);
+        let names: Vec<_> = known
+            .filter_map(ValueEnum::to_possible_value)
+            .map(|name| name.get_name().to_owned())
+            .collect();
         let remedy = format!("Use one of `{}`.", names.join("`, `"));
-        Err(Error::new(Code::ValidationError, "this command has no such `--format`", remedy))
+        Err(Error::new(
+            Code::ValidationError,
+            "this command has no such `--format`",
+            remedy,
+        ))
     }
 }
 
@@ -156,7 +169,12 @@ pub(super) struct Choice {
 
 impl Choice {
     pub fn selection(&self) -> Selection {
-        Selection { ids: self.router.clone(), tags: self.tag.clone(), all: self.all, shard: self.shard }
+        Selection {
+            ids: self.router.clone(),
+            tags: self.tag.clone(),
+            all: self.all,
+            shard: self.shard,
+        }
     }
 
     pub fn parallel(&self) -> usize {
@@ -223,14 +241,19 @@ impl Planning {
 }
 
 pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
-    let parsed = text.parse::<jiff::SignedDuration>().ok().and_then(|signed| Duration::try_from(signed).ok());
+    let parsed = text
+        .parse::<jiff::SignedDuration>()
+        .ok()
+        .and_then(|signed| Duration::try_from(signed).ok());
     parsed
         .filter(|time| *time <= Duration::from_hours(24))
         .ok_or("write up to a day with its unit, as in `90s`, `2m` or `20ms`")
 }
 
 pub(super) fn positive_duration(text: &str) -> Result<Duration, &'static str> {
-    Some(duration(text)?).filter(|time| !time.is_zero()).ok_or("it must be more than zero")
+    Some(duration(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or("it must be more than zero")
 }
 
 pub(super) fn host_and_port(text: &str) -> Result<(String, Option<u16>), &'static str> {
@@ -240,12 +263,16 @@ pub(super) fn host_and_port(text: &str) -> Result<(String, Option<u16>), &'stati
     if let Ok(socket) = text.parse::<std::net::SocketAddr>() {
         return Ok((socket.ip().to_string(), Some(socket.port())));
     }
-    let (host, port) = text.split_once(':').map_or((text, None), |(host, port)| (host, Some(port.parse())));
+    let (host, port) = text
+        .split_once(':')
+        .map_or((text, None), |(host, port)| (host, Some(port.parse())));
     let is_name = host_of(host).is_some();
     let port = port.transpose().ok().filter(|_| is_name);
     Ok((
         host.to_owned(),
-        port.ok_or("write a name or an address, as in `192.0.2.1`, `edge:8443` or `[2001:db8::1]:443`")?,
+        port.ok_or(
+            "write a name or an address, as in `192.0.2.1`, `edge:8443` or `[2001:db8::1]:443`",
+        )?,
     ))
 }
 

@@ -7,6 +7,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::args::{Choice, State};
 use super::{Global, Output};
+use crate::base::text::Printable;
+use crate::base::words::count;
 use crate::catalog::Version;
 use crate::config::{Environment, RouterConfig, Routers, Transport};
 use crate::desired::Files;
@@ -15,7 +17,6 @@ use crate::engine::fleet::Fleet;
 use crate::engine::selection::Selection;
 use crate::error::{Error, Result};
 use crate::lab::{self, Lab, Preset, Service};
-use crate::text::{Printable, count};
 
 /// The id of the simulated router, unless it is given another.
 const LAB_ID: &str = "lab";
@@ -38,11 +39,19 @@ pub(super) struct Run {
 
 impl Context {
     pub fn new(global: Global, environment: Environment, output: Output) -> Self {
-        Self { global, environment, output, labs: Vec::new() }
+        Self {
+            global,
+            environment,
+            output,
+            labs: Vec::new(),
+        }
     }
 
     pub fn config_path(&self) -> PathBuf {
-        self.global.config.clone().unwrap_or_else(|| self.environment.config_path())
+        self.global
+            .config
+            .clone()
+            .unwrap_or_else(|| self.environment.config_path())
     }
 
     /// An engine for choosing routers and for offline work. To talk to them, pass it to [`Context::connect`].
@@ -50,28 +59,48 @@ impl Context {
     /// `--lab` without `--config` has whichever routers `selection` names.
     pub fn engine(&self, selection: &Selection) -> Result<Engine> {
         if self.global.lab && self.global.config.is_none() {
-            return Ok(self.imagined(selection));
+            return Ok(self.synthetic_engine(selection));
         }
-        Ok(self.engine_of(self.environment.clone(), Routers::load(self.global.config.as_deref(), &self.environment)?))
+        Ok(self.engine_of(
+            self.environment.clone(),
+            Routers::load(self.global.config.as_deref(), &self.environment)?,
+        ))
     }
 
     /// As [`Context::engine`], but where no router is configured, `--router` and `--tag` describe one.
     pub fn offline_engine(&self, selection: &Selection) -> Result<Engine> {
         let engine = self.engine(selection)?;
-        Ok(if engine.routers.is_empty() && !selection.ids.is_empty() { self.imagined(selection) } else { engine })
+        Ok(if engine.routers.is_empty() && !selection.ids.is_empty() {
+            self.synthetic_engine(selection)
+        } else {
+            engine
+        })
     }
 
     /// Where no router is configured or chosen, files that name just one are taken to be for that one.
-    pub fn with_the_files_router(&self, engine: Engine, selection: &Selection, files: &Files) -> Engine {
-        let is_open = (engine.routers.is_empty() || engine.has_imagined_routers) && !selection.names_routers();
+    pub fn with_the_files_router(
+        &self,
+        engine: Engine,
+        selection: &Selection,
+        files: &Files,
+    ) -> Engine {
+        let is_open = (engine.routers.is_empty() || engine.has_imagined_routers)
+            && !selection.names_routers();
         match files.sole_router() {
-            Some(id) if is_open => self.imagined(&Selection { ids: vec![id], ..Selection::default() }),
+            Some(id) if is_open => self.synthetic_engine(&Selection {
+                ids: vec![id],
+                ..Selection::default()
+            }),
             _ => engine,
         }
     }
 
-    fn imagined(&self, selection: &Selection) -> Engine {
-        let ids = if selection.ids.is_empty() { &[LAB_ID.to_owned()][..] } else { &selection.ids };
+    fn synthetic_engine(&self, selection: &Selection) -> Engine {
+        let ids = if selection.ids.is_empty() {
+            &[LAB_ID.to_owned()][..]
+        } else {
+            &selection.ids
+        };
         let router = |id: &String| RouterConfig {
             id: id.clone(),
             host: "127.0.0.1".into(),
@@ -87,8 +116,14 @@ impl Context {
 
     /// The flags that a later command must repeat to reach the same routers.
     pub fn flags(&self) -> String {
-        let config = self.global.config.iter().map(|path| format!(" --config {}", Printable(&path.to_string_lossy())));
-        config.chain(self.global.lab.then(|| " --lab".to_owned())).collect()
+        let config = self
+            .global
+            .config
+            .iter()
+            .map(|path| format!(" --config {}", Printable(&path.to_string_lossy())));
+        config
+            .chain(self.global.lab.then(|| " --lab".to_owned()))
+            .collect()
     }
 
     pub fn engine_of(&self, environment: Environment, routers: Routers) -> Engine {
@@ -103,7 +138,10 @@ impl Context {
         if !self.global.lab {
             return Ok(engine);
         }
-        let (folder, mut environment) = (self.environment.data_dir().join("lab"), engine.environment.clone());
+        let (folder, mut environment) = (
+            self.environment.data_dir().join("lab"),
+            engine.environment.clone(),
+        );
         let (mut routers, mut in_order) = (Vec::new(), ids.to_vec());
         // Two runs must take the state files in the same order, or each could wait for the other.
         in_order.sort_unstable();
@@ -112,15 +150,30 @@ impl Context {
             let lab = Lab::start(lab::Options {
                 preset: Preset::Factory,
                 version: Version::listed(&real.ros_version).unwrap_or(Version::CATALOG),
-                listen: vec![(if real.transport == Transport::Rest { Service::Www } else { Service::Api }, 0)],
-                state_file: Some(folder.join(format!("{}.json", utf8_percent_encode(id, NOT_IN_FILE_NAMES)))),
+                listen: vec![(
+                    if real.transport == Transport::Rest {
+                        Service::Www
+                    } else {
+                        Service::Api
+                    },
+                    0,
+                )],
+                state_file: Some(folder.join(format!(
+                    "{}.json",
+                    utf8_percent_encode(id, NOT_IN_FILE_NAMES)
+                ))),
                 ..lab::Options::default()
             })
             .await?;
-            let router =
-                RouterConfig { tags: real.tags.clone(), vars: real.vars.clone(), ..lab.config(id, real.transport) };
+            let router = RouterConfig {
+                tags: real.tags.clone(),
+                vars: real.vars.clone(),
+                ..lab.config(id, real.transport)
+            };
             if let Some([user, password]) = router.credential_variables() {
-                environment = environment.with(user, lab.login().user).with(password, lab.login().password);
+                environment = environment
+                    .with(user, lab.login().user)
+                    .with(password, lab.login().password);
             }
             routers.push(router);
             self.labs.push(lab);
@@ -129,7 +182,8 @@ impl Context {
             [id] => format!("`{}` is a simulated router", Printable(id)),
             _ => format!("these are {}", count(ids.len(), "simulated router")),
         };
-        self.output.note(&format!("{which}, kept in {}", folder.display()));
+        self.output
+            .note(&format!("{which}, kept in {}", folder.display()));
         let mut routers: Routers = routers.into_iter().collect();
         routers.state = engine.routers.state;
         Ok(self.engine_of(environment, routers))
@@ -156,13 +210,27 @@ impl Context {
         let selection = choice.selection();
         let engine = self.engine(&selection)?;
         let files = self.load(&engine, state)?;
-        let engine = if self.global.lab { self.with_the_files_router(engine, &selection, &files) } else { engine };
-        let ids = engine.select(&selection, Some(&files)).map_err(|error| after_problems(&files, error))?;
+        let engine = if self.global.lab {
+            self.with_the_files_router(engine, &selection, &files)
+        } else {
+            engine
+        };
+        let ids = engine
+            .select(&selection, Some(&files))
+            .map_err(|error| after_problems(&files, error))?;
         if files.names_routers() && !selection.names_routers() && selection.shard.is_none() {
-            let everyone = engine.select(&Selection { all: true, ..selection }, Some(&files))?;
+            let everyone = engine.select(
+                &Selection {
+                    all: true,
+                    ..selection
+                },
+                Some(&files),
+            )?;
             if everyone.len() > ids.len() {
                 let others = count(everyone.len() - ids.len(), "router");
-                self.output.note(&format!("leaving out {others} that no file names; `--all` takes in every router"));
+                self.output.note(&format!(
+                    "leaving out {others} that no file names; `--all` takes in every router"
+                ));
             }
         }
         self.prepare_for(engine, state, files, ids, choice).await
@@ -177,12 +245,30 @@ impl Context {
         choice: &Choice,
     ) -> Result<Run> {
         self.check_whole(&engine, state, &files, &ids)?;
-        let fleet = Fleet::new(self.connect(engine, &ids).await?, ids.len(), choice.parallel());
-        Ok(Run { fleet, ids, files: Arc::new(files) })
+        let fleet = Fleet::new(
+            self.connect(engine, &ids).await?,
+            ids.len(),
+            choice.parallel(),
+        );
+        Ok(Run {
+            fleet,
+            ids,
+            files: Arc::new(files),
+        })
     }
 
-    pub fn check_whole(&self, engine: &Engine, state: &State, files: &Files, ids: &[String]) -> Result<()> {
-        if state.paths.is_empty() { Ok(()) } else { engine.check_whole(files, ids, &self.not_state()) }
+    pub fn check_whole(
+        &self,
+        engine: &Engine,
+        state: &State,
+        files: &Files,
+        ids: &[String],
+    ) -> Result<()> {
+        if state.paths.is_empty() {
+            Ok(())
+        } else {
+            engine.check_whole(files, ids, &self.not_state())
+        }
     }
 }
 

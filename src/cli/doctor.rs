@@ -12,12 +12,29 @@ pub(super) async fn run(choice: &Choice, context: &mut Context) -> Result<Exit> 
     let engine = context.engine(&selection)?;
     selection.all |= !selection.names_routers() && engine.environment.default_router().is_none();
     let ids = engine.select(&selection, None)?;
-    let fleet = Fleet::new(context.connect(engine, &ids).await?, ids.len(), choice.parallel());
-    let results = fleet.each(&ids, async |engine, id| Ok(engine.diagnose(engine.routers.get(&id)?).await)).await;
-    let diagnoses = results.into_iter().map(Result::flatten).collect::<Result<Vec<_>>>()?;
+    let fleet = Fleet::new(
+        context.connect(engine, &ids).await?,
+        ids.len(),
+        choice.parallel(),
+    );
+    let results = fleet
+        .each(&ids, async |engine, id| {
+            Ok(engine.diagnose(engine.routers.get(&id)?).await)
+        })
+        .await;
+    let diagnoses = results
+        .into_iter()
+        .map(Result::flatten)
+        .collect::<Result<Vec<_>>>()?;
     match context.output.format {
         Format::Json => context.output.routers(&diagnoses),
-        _ => context.output.print(&render::doctor::text(&diagnoses, context.output.verbose)),
+        _ => context
+            .output
+            .print(&render::doctor::text(&diagnoses, context.output.verbose)),
     }?;
-    Ok(Exit::unless(diagnoses.iter().any(|diagnosis| diagnosis.status == Health::Failed)))
+    Ok(Exit::unless(
+        diagnoses
+            .iter()
+            .any(|diagnosis| diagnosis.status == Health::Failed),
+    ))
 }

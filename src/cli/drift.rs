@@ -30,18 +30,28 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         show_scripts: args.showing.show_scripts,
         ..Options::default()
     };
-    let (output, reports) = (context.output, plan::reports(&run, &options, context).await?);
+    let (output, reports) = (
+        context.output,
+        plan::reports(&run, &options, context).await?,
+    );
     match output.format {
         Format::Json => output.routers(&reports.iter().map(Drift::of).collect::<Vec<_>>())?,
-        Format::Markdown => output.data(&markdown::drift(output.page(), &reports, output.verbose))?,
+        Format::Markdown => {
+            output.data(&markdown::drift(output.page(), &reports, output.verbose))?
+        }
         _ if output.verbose => output.print(&text::steps(&reports, true))?,
         _ => {}
     }
     output.findings(&Findings::errors(&reports));
     if output.format == Format::Text {
         // A clean router can still hide a difference, such as in a secret that it will not show.
-        output.findings(&Findings::warnings(&reports, |report| &report.plan.warnings));
-        if reports.iter().any(|report| report.status != Status::NoChange) {
+        output.findings(&Findings::warnings(&reports, |report| {
+            &report.plan.warnings
+        }));
+        if reports
+            .iter()
+            .any(|report| report.status != Status::NoChange)
+        {
             let table = render::table(&drift::rows(&reports, output.verbose));
             output.print(&format!("{table}{DIM}{}{DIM:#}\n\n", drift::LEGEND))?;
         }

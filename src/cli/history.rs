@@ -24,14 +24,22 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     for id in &args.router {
         // A router that has left routers.yaml still has its history, and a new one has none yet.
         if !entries.iter().any(|entry| entry.header.router_id == *id) {
-            context.engine(&Selection { ids: vec![id.clone()], ..Selection::default() })?.routers.get(id)?;
+            context
+                .engine(&Selection {
+                    ids: vec![id.clone()],
+                    ..Selection::default()
+                })?
+                .routers
+                .get(id)?;
         }
     }
     entries.retain(|entry| args.router.is_empty() || args.router.contains(&entry.header.router_id));
     entries.retain(|entry| entry.header.simulated || !context.global.lab);
     entries.truncate(args.limit.unwrap_or(usize::MAX));
     match output.format {
-        Format::Json => output.json(&json!({"formatVersion": render::FORMAT_VERSION, "applies": entries})),
+        Format::Json => {
+            output.json(&json!({"formatVersion": render::FORMAT_VERSION, "applies": entries}))
+        }
         _ if entries.is_empty() => output.print("No applies are recorded.\n"),
         Format::Markdown => {
             let mut page = output.page();

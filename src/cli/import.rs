@@ -6,15 +6,17 @@ use serde_json::json;
 
 use super::progress::Bar;
 use super::{Context, Exit, Format, plan};
-use crate::desired::import::{self, Imported, Options};
+use crate::base::text::Name;
+use crate::base::words::count;
+use crate::catalog;
 use crate::desired::menu_path;
 use crate::engine::selection::Selection;
-use crate::error::{Caveat, Code, Error, Result, Warning};
+use crate::error::{Code, Error, Result, Warning, WarningCode};
+use crate::files::private;
+use crate::import::{self, Imported, Options};
 use crate::model::Model;
 use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
-use crate::text::{Name, count};
-use crate::{catalog, private};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -41,8 +43,11 @@ fn menus(typed: &[String], is_known: impl Fn(&str) -> bool) -> Result<Vec<Name>>
     for path in typed.iter().map(|typed| menu_path(typed)) {
         let is_below = |menu: &Name| catalog::is_below(menu, &path);
         let is_menu = catalog::menu(&path).is_some() || is_known(&path);
-        let named: Vec<_> =
-            if is_menu { vec![path.clone()] } else { import::menus().into_iter().filter(is_below).collect() };
+        let named: Vec<_> = if is_menu {
+            vec![path.clone()]
+        } else {
+            import::menus().into_iter().filter(is_below).collect()
+        };
         if named.is_empty() {
             return Err(catalog::unknown_menu(&path, "mikromcp explain"));
         }
@@ -54,16 +59,26 @@ fn menus(typed: &[String], is_known: impl Fn(&str) -> bool) -> Result<Vec<Name>>
 /// A name under `--menu` that the source has no menu for would quietly import less than was asked.
 fn check_present(typed: &[String], model: &Model, source: &str) -> Result<()> {
     for path in typed.iter().map(|typed| menu_path(typed)) {
-        if !model.tables().any(|table| table.menu().path == path || catalog::is_below(&table.menu().path, &path)) {
+        if !model
+            .tables()
+            .any(|table| table.menu().path == path || catalog::is_below(&table.menu().path, &path))
+        {
             let remedy = "Leave that `--menu` out. The menu may need a package, other hardware or a newer release.";
-            return Err(Error::new(Code::UnknownMenu, format!("{source} has no {path}"), remedy));
+            return Err(Error::new(
+                Code::UnknownMenu,
+                format!("{source} has no {path}"),
+                remedy,
+            ));
         }
     }
     Ok(())
 }
 
 async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
-    let selection = Selection { ids: args.router.iter().cloned().collect(), ..Selection::default() };
+    let selection = Selection {
+        ids: args.router.iter().cloned().collect(),
+        ..Selection::default()
+    };
     if let Some(path) = &args.export {
         if let Some(id) = &args.router {
             context.offline_engine(&selection)?.routers.get(id)?;
@@ -71,39 +86,76 @@ async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
         let export = plan::read_export(path)?;
         let menus = menus(&args.menu, |path| export.model.table(path).is_some())?;
         check_present(&args.menu, &export.model, "the export")?;
-        let options = Options { menus, router: args.router.clone(), ..Options::for_export(&export) };
+        let options = Options {
+            menus,
+            router: args.router.clone(),
+            ..Options::for_export(&export)
+        };
         let imported = import::write(&export.model, &options);
-        return Ok(Imported { notes: [export.notes, imported.notes].concat(), ..imported });
+        return Ok(Imported {
+            notes: [export.notes, imported.notes].concat(),
+            ..imported
+        });
     }
     let menus = menus(&args.menu, |_| false)?;
     let engine = context.engine(&selection)?;
-    let id = engine.routers.resolve(args.router.as_deref(), &engine.environment)?.id.clone();
+    let id = engine
+        .routers
+        .resolve(args.router.as_deref(), &engine.environment)?
+        .id
+        .clone();
     let engine = context.connect(engine, std::slice::from_ref(&id)).await?;
     let _bar = Bar::reading(context, 1);
-    let model = engine.read(&id, &if menus.is_empty() { import::menus() } else { menus.clone() }).await?;
+    let model = engine
+        .read(
+            &id,
+            &if menus.is_empty() {
+                import::menus()
+            } else {
+                menus.clone()
+            },
+        )
+        .await?;
     check_present(&args.menu, &model, "the router")?;
-    Ok(import::write(&model, &Options { menus, router: Some(id), ..Options::default() }))
+    Ok(import::write(
+        &model,
+        &Options {
+            menus,
+            router: Some(id),
+            ..Options::default()
+        },
+    ))
 }
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     let (output, mut replaces) = (context.output, args.force);
     if let Some(out) = args.out.as_ref().filter(|out| !args.force && out.exists()) {
-        replaces = output.is_attended() && output.confirm(&format!("Replace {}?", out.display())).await;
+        replaces =
+            output.is_attended() && output.confirm(&format!("Replace {}?", out.display())).await;
         if !replaces {
             let remedy = "Give `--out` another name, or add `--force` to replace it.";
-            return Err(Error::new(Code::FileNotWritten, format!("{} exists", out.display()), remedy));
+            return Err(Error::new(
+                Code::FileNotWritten,
+                format!("{} exists", out.display()),
+                remedy,
+            ));
         }
     }
-    let Imported { yaml, mut notes, rows } = read(args, context).await?;
+    let Imported {
+        yaml,
+        mut notes,
+        rows,
+    } = read(args, context).await?;
     if rows == 0 {
         notes.push(Warning::new(
-            Caveat::NotImported,
+            WarningCode::NotImported,
             "there was nothing to import",
             "The menus are empty, or as they came.",
         ));
     }
     if let Some(out) = &args.out {
-        private::write(out, yaml.as_bytes(), replaces).map_err(|cause| Error::unwritable(out, &cause))?;
+        private::write(out, yaml.as_bytes(), replaces)
+            .map_err(|cause| Error::unwritable(out, &cause))?;
     }
     match (output.format, &args.out) {
         (Format::Json, _) => {
@@ -114,7 +166,17 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     }
     let mut findings = Findings::default();
     findings.add_warnings(None, &notes);
-    super::Output { verbose: true, ..output }.findings(&findings);
-    args.out.iter().for_each(|out| output.note(&format!("wrote {} to {}", count(rows, "row"), out.display())));
+    super::Output {
+        verbose: true,
+        ..output
+    }
+    .findings(&findings);
+    args.out.iter().for_each(|out| {
+        output.note(&format!(
+            "wrote {} to {}",
+            count(rows, "row"),
+            out.display()
+        ))
+    });
     Ok(Exit::Done)
 }

@@ -6,10 +6,10 @@ use super::args::host_and_port;
 use super::{Context, Exit, Format, Output};
 use crate::config::{Credentials, Fingerprint, Login, RouterConfig, Tls, Transport};
 use crate::engine::doctor::{Health, tls_commands};
-use crate::engine::enroll::Roster;
+use crate::engine::enroll::RoutersFile;
 use crate::error::{Code, Error, Result};
-use crate::router::peer_fingerprint;
-use crate::{render, survey};
+use crate::render;
+use crate::router::{fetch, peer_fingerprint};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -46,37 +46,75 @@ pub(super) struct Args {
 }
 
 fn id(text: &str) -> Result<String, &'static str> {
-    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    is_plain.then(|| text.into()).ok_or("use letters, digits, `-`, `_` and `.`")
+    let is_plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    is_plain
+        .then(|| text.into())
+        .ok_or("use letters, digits, `-`, `_` and `.`")
 }
 
 fn prefix(text: &str) -> Result<String, &'static str> {
-    id(text).ok().filter(|text| !text.contains(['-', '.'])).ok_or("use letters, digits and `_`")
+    id(text)
+        .ok()
+        .filter(|text| !text.contains(['-', '.']))
+        .ok_or("use letters, digits and `_`")
 }
 
 fn fingerprint(text: &str) -> Result<Fingerprint, &'static str> {
-    hex::decode(text.replace(':', "")).ok().and_then(|bytes| bytes.try_into().ok()).ok_or("write 64 hex digits")
+    hex::decode(text.replace(':', ""))
+        .ok()
+        .and_then(|bytes| bytes.try_into().ok())
+        .ok_or("write 64 hex digits")
 }
 
 fn unusable(what: &str, remedy: &str) -> Error {
-    Error::new(Code::ValidationError, format!("`init` needs {what}"), remedy)
+    Error::new(
+        Code::ValidationError,
+        format!("`init` needs {what}"),
+        remedy,
+    )
 }
 
 /// The answer, or `default` if there is none or no one to ask.
 async fn ask(output: Output, question: &str, default: &str) -> String {
-    let shown = if default.is_empty() { String::new() } else { format!(" [{default}]") };
-    let answer = if output.is_attended() { output.ask(&format!("{question}{shown}:")).await } else { String::new() };
-    if answer.trim().is_empty() { default } else { answer.trim() }.to_owned()
+    let shown = if default.is_empty() {
+        String::new()
+    } else {
+        format!(" [{default}]")
+    };
+    let answer = if output.is_attended() {
+        output.ask(&format!("{question}{shown}:")).await
+    } else {
+        String::new()
+    };
+    if answer.trim().is_empty() {
+        default
+    } else {
+        answer.trim()
+    }
+    .to_owned()
 }
 
 impl Args {
     async fn router(&self, output: Output) -> Result<RouterConfig> {
         let (host, port) = match &self.address {
             Some(address) => address.clone(),
-            None => host_and_port(&ask(output, "The router's address", "").await)
-                .map_err(|_| unusable("the router's address", "Give it as in `mikromcp init 192.168.88.1`."))?,
+            None => {
+                host_and_port(&ask(output, "The router's address", "").await).map_err(|_| {
+                    unusable(
+                        "the router's address",
+                        "Give it as in `mikromcp init 192.168.88.1`.",
+                    )
+                })?
+            }
         };
-        let usual_id = host.split('.').next().filter(|_| host.parse::<IpAddr>().is_err()).unwrap_or("router");
+        let usual_id = host
+            .split('.')
+            .next()
+            .filter(|_| host.parse::<IpAddr>().is_err())
+            .unwrap_or("router");
         let id = match &self.id {
             Some(id) => id.clone(),
             None => id(&ask(output, "An id for it", usual_id).await)
@@ -86,11 +124,23 @@ impl Args {
             ("api", no_tls) => (Transport::Api, if no_tls { 8728 } else { 8729 }),
             (_, no_tls) => (Transport::Rest, if no_tls { 80 } else { 443 }),
         };
-        let prefix =
-            self.env_prefix.clone().unwrap_or_else(|| format!("ROUTER_{}", id.to_uppercase().replace(['-', '.'], "_")));
-        let credentials = Credentials::Env { prefix: Some(prefix) };
+        let prefix = self
+            .env_prefix
+            .clone()
+            .unwrap_or_else(|| format!("ROUTER_{}", id.to_uppercase().replace(['-', '.'], "_")));
+        let credentials = Credentials::Env {
+            prefix: Some(prefix),
+        };
         let port = port.unwrap_or(usual_port);
-        Ok(RouterConfig { id, host, port, transport, credentials, tags: self.tag.clone(), ..RouterConfig::default() })
+        Ok(RouterConfig {
+            id,
+            host,
+            port,
+            transport,
+            credentials,
+            tags: self.tag.clone(),
+            ..RouterConfig::default()
+        })
     }
 
     /// Settled before any password is sent.
@@ -109,15 +159,24 @@ impl Args {
         ));
         if !(self.yes || output.is_attended() && output.confirm("Pin it?").await) {
             let remedy = format!("If it is the router's, add `--fingerprint {shown}`, or `--yes`.");
-            return Err(Error::new(Code::ConfirmationRequired, "the certificate was not confirmed", remedy)
-                .with("fingerprint", shown));
+            return Err(Error::new(
+                Code::ConfirmationRequired,
+                "the certificate was not confirmed",
+                remedy,
+            )
+            .with("fingerprint", shown));
         }
         fingerprint(&shown).map_err(Error::internal)
     }
 
     async fn login(&self, router: &RouterConfig, context: &Context) -> Result<Login> {
-        let (output, names) = (context.output, router.credential_variables().unwrap_or_default());
-        let [user, password] = names.each_ref().map(|name| context.environment.nonempty(name));
+        let (output, names) = (
+            context.output,
+            router.credential_variables().unwrap_or_default(),
+        );
+        let [user, password] = names
+            .each_ref()
+            .map(|name| context.environment.nonempty(name));
         let user = match self.user.as_deref().or(user) {
             Some(user) => user.to_owned(),
             None => ask(output, "User", "admin").await,
@@ -134,8 +193,9 @@ impl Args {
             "Pipe it to `--password-stdin`, or set `{}`. An empty one is not accepted: set one with `/password`.",
             names[1]
         );
-        let password =
-            password.filter(|password| !password.is_empty()).ok_or_else(|| unusable("a password", &remedy))?;
+        let password = password
+            .filter(|password| !password.is_empty())
+            .ok_or_else(|| unusable("a password", &remedy))?;
         Ok(Login { user, password })
     }
 }
@@ -148,19 +208,34 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
             "`--lab` works without any set-up. To try `init`, start one with `mikromcp lab`.",
         ));
     }
-    let roster = Roster::open(&path, &context.environment)?;
+    let roster = RoutersFile::open(&path, &context.environment)?;
     let mut router = args.router(output).await?;
     roster.check_free(&router.id)?;
     if !args.no_tls {
         let fingerprint = Some(args.pin(&router, context).await?);
-        router.tls = Some(Tls { reject_unauthorized: false, ca: None, fingerprint });
+        router.tls = Some(Tls {
+            reject_unauthorized: false,
+            ca: None,
+            fingerprint,
+        });
     }
     let login = args.login(&router, context).await?;
     let [user, password] = router.credential_variables().unwrap_or_default();
-    let environment = context.environment.clone().with(user, &login.user).with(&password, &login.password);
+    let environment = context
+        .environment
+        .clone()
+        .with(user, &login.user)
+        .with(&password, &login.password);
     let engine = context.engine_of(environment, [router.clone()].into_iter().collect());
-    router.ros_version = survey::version(&engine.client(&router.id)?.single_attempt()).await?.to_string();
-    roster.add(&router, &render::config::entry(&router), &login, &context.environment)?;
+    router.ros_version = fetch::version(&engine.client(&router.id)?.single_attempt())
+        .await?
+        .to_string();
+    roster.add(
+        &router,
+        &render::config::entry(&router),
+        &login,
+        &context.environment,
+    )?;
 
     let diagnosis = [engine.diagnose(&router).await];
     match output.format {
@@ -170,10 +245,17 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
     output.note(&format!("added `{}` to {}", router.id, path.display()));
     output.note(&match context.environment.nonempty(&password) {
         Some(_) => format!("its password stays in `{password}`, which later runs need too"),
-        None => format!("its login is kept in {}", context.environment.home().join(".env").display()),
+        None => format!(
+            "its login is kept in {}",
+            context.environment.home().join(".env").display()
+        ),
     });
     if diagnosis[0].status != Health::Failed {
-        output.note(&format!("next: mikromcp import --router {0} --out {0}.yaml{1}", router.id, context.flags()));
+        output.note(&format!(
+            "next: mikromcp import --router {0} --out {0}.yaml{1}",
+            router.id,
+            context.flags()
+        ));
     }
     Ok(Exit::Done)
 }

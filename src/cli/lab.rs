@@ -6,17 +6,26 @@ use std::time::Duration;
 
 use super::args::duration;
 use super::{Context, Exit, Format, signals};
+use crate::base::words::count;
 use crate::catalog::Version;
 use crate::config::Transport;
 use crate::error::{Code, Error, Result};
-use crate::lab::{DeviceMode, ENV_PREFIX, Effect, Fault, Lab, Latency, Lockout, Options, Preset, Service};
-use crate::text::count;
-use crate::{private, render};
+use crate::files::private;
+use crate::lab::{
+    DeviceMode, ENV_PREFIX, Effect, Fault, Lab, Latency, Lockout, Options, Preset, Service,
+};
+use crate::render;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// How many routers. One is called `lab`, several `lab-1` and so on
-    #[arg(long, short = 'n', visible_alias = "routers", value_name = "N", default_value = "1")]
+    #[arg(
+        long,
+        short = 'n',
+        visible_alias = "routers",
+        value_name = "N",
+        default_value = "1"
+    )]
     count: NonZeroU16,
     /// How they start out
     #[arg(long, value_enum, default_value = "factory")]
@@ -71,8 +80,12 @@ fn version(text: &str) -> Result<Version, &'static str> {
 }
 
 fn fault(text: &str) -> Result<Fault, &'static str> {
-    let (text, nth) = text.split_once('@').map_or((text, None), |(text, nth)| (text, Some(nth)));
-    let (effect, menu) = text.split_once(':').map_or((text, None), |(effect, menu)| (effect, Some(menu)));
+    let (text, nth) = text
+        .split_once('@')
+        .map_or((text, None), |(text, nth)| (text, Some(nth)));
+    let (effect, menu) = text
+        .split_once(':')
+        .map_or((text, None), |(effect, menu)| (effect, Some(menu)));
     let fault = Fault::new(match effect {
         "refuse" => Effect::Refuse("failure: refused by the lab".into()),
         "drop-before" => Effect::DropBefore,
@@ -80,9 +93,13 @@ fn fault(text: &str) -> Result<Fault, &'static str> {
         "stall" => Effect::Stall,
         "stall-after" => Effect::StallAfter,
         "garbage" => Effect::Garbage,
-        status => {
-            Effect::Status(status.parse().ok().filter(|it| (400..600).contains(it)).ok_or("there is no such effect")?)
-        }
+        status => Effect::Status(
+            status
+                .parse()
+                .ok()
+                .filter(|it| (400..600).contains(it))
+                .ok_or("there is no such effect")?,
+        ),
     });
     let fault = menu.into_iter().fold(fault.writes(), Fault::menu);
     match nth {
@@ -93,17 +110,25 @@ fn fault(text: &str) -> Result<Fault, &'static str> {
 
 impl Args {
     fn options(&self) -> Result<Options> {
-        let seed = self.seed.as_deref().map(crate::input::read_text);
+        let seed = self.seed.as_deref().map(crate::files::input::read_text);
         let usual = Options::default();
         Ok(Options {
             preset: self.preset,
-            ports: if self.ethernet.is_empty() { usual.ports.clone() } else { self.ethernet.clone() },
+            ports: if self.ethernet.is_empty() {
+                usual.ports.clone()
+            } else {
+                self.ethernet.clone()
+            },
             packages: self.package.clone(),
             device_mode: self.device_mode,
             seed: seed.transpose()?.unwrap_or_default(),
             password: self.password.clone(),
             lockout: self.lockout,
-            latency: Latency { round_trip: self.latency, per_row_written: self.write_cost, ..Latency::default() },
+            latency: Latency {
+                round_trip: self.latency,
+                per_row_written: self.write_cost,
+                ..Latency::default()
+            },
             listen: vec![(self.service, 0)],
             ..usual
         })
@@ -111,25 +136,55 @@ impl Args {
 
     async fn start(&self) -> Result<Vec<(String, Lab)>> {
         let (shared, mut labs) = (self.options()?, Vec::<(String, Lab)>::new());
-        let versions = if self.ros_version.is_empty() { &[shared.version][..] } else { &self.ros_version };
+        let versions = if self.ros_version.is_empty() {
+            &[shared.version][..]
+        } else {
+            &self.ros_version
+        };
         for (at, version) in (0..self.count.get()).zip(versions.iter().cycle()) {
-            let id = if self.count.get() == 1 { "lab".to_owned() } else { format!("lab-{}", at + 1) };
-            let port = self.port.map_or(Some(0), |first| first.get().checked_add(at)).ok_or_else(|| {
-                Error::new(Code::ValidationError, "the ports would run past 65535", "Start at a lower `--port`.")
-            })?;
-            let state_file = self.state_dir.as_ref().map(|folder| folder.join(format!("{id}.json")));
+            let id = if self.count.get() == 1 {
+                "lab".to_owned()
+            } else {
+                format!("lab-{}", at + 1)
+            };
+            let port = self
+                .port
+                .map_or(Some(0), |first| first.get().checked_add(at))
+                .ok_or_else(|| {
+                    Error::new(
+                        Code::ValidationError,
+                        "the ports would run past 65535",
+                        "Start at a lower `--port`.",
+                    )
+                })?;
+            let state_file = self
+                .state_dir
+                .as_ref()
+                .map(|folder| folder.join(format!("{id}.json")));
             // Copies share their rows, which keeps a large fleet small.
-            let twin = labs.get(usize::from(at) % versions.len()).filter(|_| port == 0 && state_file.is_none());
+            let twin = labs
+                .get(usize::from(at) % versions.len())
+                .filter(|_| port == 0 && state_file.is_none());
             let lab = match twin {
                 Some((_, twin)) => twin.copy().await?,
                 None => {
                     let listen = vec![(self.service, port)];
-                    Lab::start(Options { version: *version, listen, state_file, ..shared.clone() }).await?
+                    Lab::start(Options {
+                        version: *version,
+                        listen,
+                        state_file,
+                        ..shared.clone()
+                    })
+                    .await?
                 }
             };
             labs.push((id, lab));
         }
-        labs.iter().for_each(|(_, lab)| self.fault.iter().for_each(|fault| lab.inject(fault.clone())));
+        labs.iter().for_each(|(_, lab)| {
+            self.fault
+                .iter()
+                .for_each(|fault| lab.inject(fault.clone()))
+        });
         Ok(labs)
     }
 }
@@ -138,15 +193,30 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Exit> {
     let output = context.output;
     let labs = args.start().await?;
     let stopped = signals::watch(output, "stopping")?;
-    let transport = if args.service.is_rest() { Transport::Rest } else { Transport::Api };
-    let routers: Vec<_> = labs.iter().map(|(id, lab)| lab.config(id, transport)).collect();
+    let transport = if args.service.is_rest() {
+        Transport::Rest
+    } else {
+        Transport::Api
+    };
+    let routers: Vec<_> = labs
+        .iter()
+        .map(|(id, lab)| lab.config(id, transport))
+        .collect();
     let file = render::config::file(&routers);
     let yaml = serde_yaml::to_string(&file).map_err(|cause| Error::internal(cause.to_string()))?;
     if let Some(out) = &args.out {
-        private::write(out, yaml.as_bytes(), false).map_err(|cause| Error::unwritable(out, &cause))?;
+        private::write(out, yaml.as_bytes(), false)
+            .map_err(|cause| Error::unwritable(out, &cause))?;
     }
-    let password = if args.password == Options::default().password { &args.password } else { "..." };
-    let config = args.out.as_ref().map_or("FILE".into(), |out| out.to_string_lossy());
+    let password = if args.password == Options::default().password {
+        &args.password
+    } else {
+        "..."
+    };
+    let config = args
+        .out
+        .as_ref()
+        .map_or("FILE".into(), |out| out.to_string_lossy());
     output.note(&format!(
         "{} on loopback until interrupted; stdout is their routers.yaml",
         count(labs.len(), "simulated router")
@@ -155,9 +225,15 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Exit> {
         "to log in: {ENV_PREFIX}_USER=admin {ENV_PREFIX}_PASS={password} mikromcp doctor --config {config}"
     ));
     // As JSON it is one line, so that a script knows when it has all of it.
-    output.data(&if output.format == Format::Json { format!("{file}\n") } else { yaml })?;
+    output.data(&if output.format == Format::Json {
+        format!("{file}\n")
+    } else {
+        yaml
+    })?;
     stopped.cancelled().await;
-    args.out.iter().for_each(|out| drop(std::fs::remove_file(out)));
+    args.out
+        .iter()
+        .for_each(|out| drop(std::fs::remove_file(out)));
     for (_, lab) in labs {
         lab.stop().await?;
     }

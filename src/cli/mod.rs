@@ -24,13 +24,12 @@ use std::sync::OnceLock;
 
 use clap::{CommandFactory, Parser};
 
+use crate::config::Environment;
+use crate::error::{Code, Error, Result};
 pub use args::Cli;
 use args::{Command, Format, Global};
 use context::Context;
 use output::Output;
-
-use crate::config::Environment;
-use crate::error::{Code, Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -50,7 +49,9 @@ static CRASH_SITE: OnceLock<String> = OnceLock::new();
 
 pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
-        let site = panic.location().map_or_else(String::new, ToString::to_string);
+        let site = panic
+            .location()
+            .map_or_else(String::new, ToString::to_string);
         tracing::error!(site, "mikromcp crashed");
         CRASH_SITE.get_or_init(|| site);
     }));
@@ -60,13 +61,22 @@ pub fn main() -> ExitCode {
     };
     let output = Output::new(&cli.global, cli.command.as_ref().map_or("", Command::title));
     let crash = |_| {
-        let message = format!("mikromcp crashed at {}", CRASH_SITE.get().map_or("an unknown place", String::as_str));
-        Err(Error::new(Code::UnknownError, message, "This is a bug in mikromcp. Please report it."))
+        let message = format!(
+            "mikromcp crashed at {}",
+            CRASH_SITE.get().map_or("an unknown place", String::as_str)
+        );
+        Err(Error::new(
+            Code::UnknownError,
+            message,
+            "This is a bug in mikromcp. Please report it.",
+        ))
     };
-    let exit = catch_unwind(AssertUnwindSafe(|| start(cli, output))).unwrap_or_else(crash).unwrap_or_else(|error| {
-        output.failure(&error);
-        Exit::Failed
-    });
+    let exit = catch_unwind(AssertUnwindSafe(|| start(cli, output)))
+        .unwrap_or_else(crash)
+        .unwrap_or_else(|error| {
+            output.failure(&error);
+            Exit::Failed
+        });
     ExitCode::from(exit as u8)
 }
 
@@ -74,12 +84,22 @@ pub fn main() -> ExitCode {
 fn usage(error: &clap::Error) -> Exit {
     let _ = error.print();
     let words: Vec<_> = std::env::args_os().collect();
-    let wants_json = words.windows(2).any(|pair| pair[1] == "--format=json" || pair == ["--format", "json"]);
+    let wants_json = words
+        .windows(2)
+        .any(|pair| pair[1] == "--format=json" || pair == ["--format", "json"]);
     if error.use_stderr() && wants_json {
         let text = error.to_string();
-        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let message = text
+            .split("\n\n")
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
         let error = Error::new(Code::ValidationError, message, "See `mikromcp --help`.");
-        Output { format: Format::Json, ..Output::default() }.failure(&error);
+        Output {
+            format: Format::Json,
+            ..Output::default()
+        }
+        .failure(&error);
     }
     Exit::unless(error.use_stderr())
 }
@@ -95,17 +115,29 @@ fn start(Cli { global, command }: Cli, output: Output) -> Result<Exit> {
     };
     command.check_format(global.format)?;
     let environment = Environment::load()?;
-    if matches!(command, Command::Serve(_)) || environment.nonempty("MIKROMCP_LOG_LEVEL").is_some() {
-        let logs = tracing_subscriber::fmt().json().flatten_event(true).with_writer(std::io::stderr);
+    if matches!(command, Command::Serve(_)) || environment.nonempty("MIKROMCP_LOG_LEVEL").is_some()
+    {
+        let logs = tracing_subscriber::fmt()
+            .json()
+            .flatten_event(true)
+            .with_writer(std::io::stderr);
         // Only our own: a library's trace of the wire would hold secrets.
         let ours = tracing_subscriber::filter::Targets::new()
             .with_targets(["mikromcp", "audit"].map(|target| (target, tracing::Level::TRACE)));
-        let subscriber = logs.with_max_level(environment.log_level()?).log_internal_errors(false).finish();
-        let _ =
-            tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(subscriber, ours));
+        let subscriber = logs
+            .with_max_level(environment.log_level()?)
+            .log_internal_errors(false)
+            .finish();
+        let _ = tracing::subscriber::set_global_default(
+            tracing_subscriber::layer::SubscriberExt::with(subscriber, ours),
+        );
     }
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 << 20).build();
-    let runtime = runtime.map_err(|cause| Error::internal(format!("cannot start threads: {cause}")))?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(8 << 20)
+        .build();
+    let runtime =
+        runtime.map_err(|cause| Error::internal(format!("cannot start threads: {cause}")))?;
     let exit = runtime.block_on(async {
         let mut context = Context::new(global, environment, output);
         let exit = run(command, &mut context).await;

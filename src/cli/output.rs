@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::{Format, Global};
 use crate::apply::Report;
+use crate::base::text::Printable;
 use crate::error::{Error, Result};
 use crate::render::diagnostics::Findings;
 use crate::render::markdown::{self, Page};
 use crate::render::{BOLD, Document, graph, text};
-use crate::text::Printable;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Output {
@@ -28,7 +28,9 @@ pub(super) struct Output {
 /// A reader that has seen enough is no failure.
 fn written(result: io::Result<()>) -> Result<()> {
     match result {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::unwritable(Path::new("the output"), &cause)),
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::unwritable(Path::new("the output"), &cause))
+        }
         _ => Ok(()),
     }
 }
@@ -36,7 +38,9 @@ fn written(result: io::Result<()>) -> Result<()> {
 /// In one write, where the stream would make one for each run between colour codes.
 fn paint(mut stream: impl Write, choice: anstream::ColorChoice, text: &str) -> io::Result<()> {
     match choice {
-        anstream::ColorChoice::Never => stream.write_all(anstream::adapter::strip_str(text).to_string().as_bytes()),
+        anstream::ColorChoice::Never => {
+            stream.write_all(anstream::adapter::strip_str(text).to_string().as_bytes())
+        }
         _ => stream.write_all(text.as_bytes()),
     }?;
     stream.flush()
@@ -45,29 +49,51 @@ fn paint(mut stream: impl Write, choice: anstream::ColorChoice, text: &str) -> i
 impl Output {
     pub fn new(global: &Global, title: &'static str) -> Self {
         let annotates = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
-        Self { title, format: global.format, verbose: global.verbose, simulated: global.lab, annotates }
+        Self {
+            title,
+            format: global.format,
+            verbose: global.verbose,
+            simulated: global.lab,
+            annotates,
+        }
     }
 
     /// The runner of GitHub Actions obeys its older commands anywhere in a line, such as in a row's comment.
     fn inert(self, text: &str) -> Cow<'_, str> {
-        if self.annotates { text.replace("##[", "##\\[").into() } else { text.into() }
+        if self.annotates {
+            text.replace("##[", "##\\[").into()
+        } else {
+            text.into()
+        }
     }
 
     /// Text that may have colours, on stdout.
     pub fn print(self, text: &str) -> Result<()> {
-        written(paint(anstream::stdout().lock(), anstream::AutoStream::choice(&io::stdout()), &self.inert(text)))
+        written(paint(
+            anstream::stdout().lock(),
+            anstream::AutoStream::choice(&io::stdout()),
+            &self.inert(text),
+        ))
     }
 
     /// A document, byte for byte, on stdout.
     pub fn data(self, text: &str) -> Result<()> {
         let mut stdout = io::stdout().lock();
-        written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+        written(
+            stdout
+                .write_all(text.as_bytes())
+                .and_then(|()| stdout.flush()),
+        )
     }
 
     pub fn json(self, value: &impl Serialize) -> Result<()> {
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let result = serde_json::to_writer_pretty(&mut stdout, value).map_err(io::Error::from);
-        written(result.and_then(|()| stdout.write_all(b"\n")).and_then(|()| stdout.flush()))
+        written(
+            result
+                .and_then(|()| stdout.write_all(b"\n"))
+                .and_then(|()| stdout.flush()),
+        )
     }
 
     pub fn routers<R: Serialize>(self, routers: &[R]) -> Result<()> {
@@ -80,7 +106,11 @@ impl Output {
 
     /// Text that may have colours, on stderr.
     pub fn tell(self, text: &str) {
-        let _ = paint(anstream::stderr().lock(), anstream::AutoStream::choice(&io::stderr()), &self.inert(text));
+        let _ = paint(
+            anstream::stderr().lock(),
+            anstream::AutoStream::choice(&io::stderr()),
+            &self.inert(text),
+        );
     }
 
     pub fn note(self, note: &str) {
@@ -117,7 +147,15 @@ impl Output {
             Format::Markdown => self.verdict("Failed.", &findings),
             _ => Ok(()),
         };
-        Self { format: if reported.is_ok() { self.format } else { Format::Text }, ..self }.findings(&findings);
+        Self {
+            format: if reported.is_ok() {
+                self.format
+            } else {
+                Format::Text
+            },
+            ..self
+        }
+        .findings(&findings);
     }
 
     /// Plans, in the chosen format.
@@ -127,16 +165,21 @@ impl Output {
 
     /// As [`Output::plans`], where the steps of the routers in `shown` have been printed as text already.
     pub fn remaining_plans(self, reports: &[Report], shown: &[String]) -> Result<()> {
-        let (errors, warnings) =
-            (Findings::errors(reports), Findings::warnings(reports, |report| &report.plan.warnings));
+        let (errors, warnings) = (
+            Findings::errors(reports),
+            Findings::warnings(reports, |report| &report.plan.warnings),
+        );
         self.annotate(&warnings);
         match self.format {
             Format::Json | Format::Markdown => self.outcomes(reports, None)?,
             Format::Dot => self.data(&graph::dot(reports))?,
             Format::Mermaid => self.data(&graph::mermaid(reports))?,
             Format::Text => {
-                let rest: Vec<_> =
-                    reports.iter().filter(|report| !shown.contains(&report.router_id)).cloned().collect();
+                let rest: Vec<_> = reports
+                    .iter()
+                    .filter(|report| !shown.contains(&report.router_id))
+                    .cloned()
+                    .collect();
                 self.print(&(text::steps(&rest, self.verbose) + &warnings.text(self.verbose)))?;
             }
         }
@@ -151,7 +194,12 @@ impl Output {
     pub fn outcomes(self, reports: &[Report], error: Option<&Error>) -> Result<()> {
         match self.format {
             Format::Json => self.json(&Document::new(reports, self.simulated, error)),
-            Format::Markdown => self.data(&markdown::reports(self.page(), reports, error, self.verbose)),
+            Format::Markdown => self.data(&markdown::reports(
+                self.page(),
+                reports,
+                error,
+                self.verbose,
+            )),
             _ => Ok(()),
         }
     }
@@ -159,8 +207,17 @@ impl Output {
     /// Plans for someone who is about to be asked, when stdout is not what they are looking at.
     pub fn plans_aside(self, reports: &[Report]) {
         let warnings = Findings::warnings(reports, |report| &report.plan.warnings);
-        let findings = [warnings, Findings::errors(reports)].map(|findings| findings.text(self.verbose)).concat();
-        self.tell(&[text::steps(reports, self.verbose), findings, text::summary(reports, self.verbose)].concat());
+        let findings = [warnings, Findings::errors(reports)]
+            .map(|findings| findings.text(self.verbose))
+            .concat();
+        self.tell(
+            &[
+                text::steps(reports, self.verbose),
+                findings,
+                text::summary(reports, self.verbose),
+            ]
+            .concat(),
+        );
     }
 
     /// Whether there is someone to ask.
@@ -172,10 +229,21 @@ impl Output {
     pub async fn ask(self, question: &str) -> String {
         self.tell(&format!("{BOLD}{question}{BOLD:#} "));
         let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next()).await;
-        answer.ok().flatten().and_then(Result::ok).unwrap_or_default()
+        answer
+            .ok()
+            .flatten()
+            .and_then(Result::ok)
+            .unwrap_or_default()
     }
 
     pub async fn confirm(self, question: &str) -> bool {
-        matches!(self.ask(&format!("{question} [y/N]")).await.trim().to_lowercase().as_str(), "y" | "yes")
+        matches!(
+            self.ask(&format!("{question} [y/N]"))
+                .await
+                .trim()
+                .to_lowercase()
+                .as_str(),
+            "y" | "yes"
+        )
     }
 }

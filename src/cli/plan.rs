@@ -10,10 +10,10 @@ use super::context::Run;
 use super::progress::Bar;
 use super::{Context, Exit, Format};
 use crate::apply::{Report, Status};
-use crate::desired::export::{self, Export};
 use crate::engine::fleet::{Event, Inquiry, Member, Progress};
 use crate::engine::saved::{SavedPlan, Sources};
 use crate::error::{Code, Error, Result};
+use crate::export::{self, Export};
 use crate::plan::Options;
 use crate::render::text;
 
@@ -40,12 +40,21 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
-    let options = args.planning.over(Options::default(), context.global.verbose);
-    if let Some(out) = args.out.as_ref().filter(|out| out.metadata().is_ok_and(|file| file.len() > 0))
+    let options = args
+        .planning
+        .over(Options::default(), context.global.verbose);
+    if let Some(out) = args
+        .out
+        .as_ref()
+        .filter(|out| out.metadata().is_ok_and(|file| file.len() > 0))
         && !matches!(SavedPlan::read(out), Ok(Some(_)))
     {
         let message = format!("{} exists, and is not a saved plan", out.display());
-        return Err(Error::new(Code::FileNotWritten, message, "Give `--out` another name, or remove that file."));
+        return Err(Error::new(
+            Code::FileNotWritten,
+            message,
+            "Give `--out` another name, or remove that file.",
+        ));
     }
     let mut shown = Vec::new();
     let reports = match &args.against {
@@ -58,30 +67,60 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             let output = context.output;
             // The other formats are one document, which cannot be handed out in parts.
             let show_early = |finished: &[Report]| {
-                if output.format == Format::Text && output.print(&text::steps(finished, output.verbose)).is_ok() {
+                if output.format == Format::Text
+                    && output.print(&text::steps(finished, output.verbose)).is_ok()
+                {
                     shown.extend(finished.iter().map(|report| report.router_id.clone()));
                 }
             };
-            let members = plan_routers(&run, &run.ids, &options, false, context, show_early).await?;
+            let members =
+                plan_routers(&run, &run.ids, &options, false, context, show_early).await?;
             members.into_iter().map(|member| member.report).collect()
         }
     };
     if let Some(out) = &args.out {
         let (paths, allowed_paths) = (args.state.paths, args.state.allow_path);
         let simulated = context.global.lab;
-        let lab_tags = if simulated { args.choice.selection().tags } else { Vec::new() };
-        SavedPlan::write(out, Sources { paths, allowed_paths, options, simulated, lab_tags }, &reports)?;
+        let lab_tags = if simulated {
+            args.choice.selection().tags
+        } else {
+            Vec::new()
+        };
+        SavedPlan::write(
+            out,
+            Sources {
+                paths,
+                allowed_paths,
+                options,
+                simulated,
+                lab_tags,
+            },
+            &reports,
+        )?;
     }
     context.output.remaining_plans(&reports, &shown)?;
-    if let Some(out) = args.out.as_ref().filter(|_| reports.iter().any(|report| report.status == Status::Changes)) {
-        context.output.note(&format!("saved; to carry it out: mikromcp apply {}{}", out.display(), context.flags()));
+    if let Some(out) = args.out.as_ref().filter(|_| {
+        reports
+            .iter()
+            .any(|report| report.status == Status::Changes)
+    }) {
+        context.output.note(&format!(
+            "saved; to carry it out: mikromcp apply {}{}",
+            out.display(),
+            context.flags()
+        ));
     }
     Ok(exit(&reports, args.detailed_exitcode))
 }
 
 pub(super) fn exit(reports: &[Report], is_detailed: bool) -> Exit {
     match Exit::unless(!reports.iter().all(Report::is_success)) {
-        Exit::Done if is_detailed && reports.iter().any(|report| report.status == Status::Changes) => {
+        Exit::Done
+            if is_detailed
+                && reports
+                    .iter()
+                    .any(|report| report.status == Status::Changes) =>
+        {
             Exit::ChangesPending
         }
         exit => exit,
@@ -109,7 +148,11 @@ async fn plan_routers(
 ) -> Result<Vec<Member>> {
     if options.reconnect.is_some() && run.ids.len() > 1 {
         let message = "`--reconnect` names one address, but several routers are chosen";
-        return Err(Error::new(Code::ValidationError, message, "Readdress one router at a time, with `--router`."));
+        return Err(Error::new(
+            Code::ValidationError,
+            message,
+            "Readdress one router at a time, with `--router`.",
+        ));
     }
     let bar = Bar::reading(context, ids.len());
     let (sender, mut arrivals) = tokio::sync::mpsc::unbounded_channel();
@@ -120,7 +163,10 @@ async fn plan_routers(
         }
         advance_bar(id, event);
     });
-    let mut planning = pin!(run.fleet.plan(ids, &run.files, options, to_apply, &progress));
+    let mut planning = pin!(
+        run.fleet
+            .plan(ids, &run.files, options, to_apply, &progress)
+    );
     let mut finished = Vec::new();
     loop {
         tokio::select! {
@@ -142,12 +188,20 @@ async fn plan_routers(
 }
 
 /// Plans that will not be applied.
-pub(super) async fn reports(run: &Run, options: &Options, context: &Context) -> Result<Vec<Report>> {
-    Ok(members(run, &run.ids, options, false, context).await?.into_iter().map(|member| member.report).collect())
+pub(super) async fn reports(
+    run: &Run,
+    options: &Options,
+    context: &Context,
+) -> Result<Vec<Report>> {
+    Ok(members(run, &run.ids, options, false, context)
+        .await?
+        .into_iter()
+        .map(|member| member.report)
+        .collect())
 }
 
 pub(super) fn read_export(path: &Path) -> Result<Export> {
-    let bytes = crate::input::read_bytes(path)?;
+    let bytes = crate::files::input::read_bytes(path)?;
     export::read(&path.display().to_string(), &bytes)
 }
 
@@ -163,7 +217,11 @@ fn against(path: &Path, args: &Args, options: &Options, context: &Context) -> Re
         Err(error) if selection.names_routers() => return Err(error),
         _ => {
             let message = "an export is of one router, and it is not clear which";
-            return Err(Error::new(Code::MissingRouterId, message, "Name it with `--router`."));
+            return Err(Error::new(
+                Code::MissingRouterId,
+                message,
+                "Name it with `--router`.",
+            ));
         }
     };
     context.check_whole(&engine, &args.state, &files, &ids)?;

@@ -8,9 +8,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Context;
 use crate::apply::{self, Status};
+use crate::base::text::Printable;
 use crate::engine::fleet::{Event, Progress};
 use crate::render::words;
-use crate::text::Printable;
 
 /// Cleared when dropped.
 pub(super) struct Bar {
@@ -34,8 +34,14 @@ impl Bar {
 
     fn new(context: &Context, doing: &str, length: usize, unit: &str, routers: usize) -> Self {
         let has_logs = context.environment.nonempty("MIKROMCP_LOG_LEVEL").is_some();
-        let bar = if has_logs { ProgressBar::hidden() } else { ProgressBar::new(length as u64) };
-        let template = format!("{{spinner}} {doing} [{{bar:30}}] {{human_pos}}/{{human_len}} {unit}  {{wide_msg}}");
+        let bar = if has_logs {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new(length as u64)
+        };
+        let template = format!(
+            "{{spinner}} {doing} [{{bar:30}}] {{human_pos}}/{{human_len}} {unit}  {{wide_msg}}"
+        );
         if let (false, Ok(style)) = (bar.is_hidden(), ProgressStyle::with_template(&template)) {
             bar.set_style(style.progress_chars("=> "));
             bar.enable_steady_tick(Duration::from_millis(120));
@@ -44,7 +50,9 @@ impl Bar {
         let progress = Arc::new(move |id: &str, event| match event {
             Event::Planned(_) => shown.inc(1),
             Event::Applying(apply::Event::Advanced(steps)) => shown.inc(steps as u64),
-            Event::Applying(apply::Event::Note(note)) => shown.suspend(|| output.note(&format!("{id}: {note}"))),
+            Event::Applying(apply::Event::Note(note)) => {
+                shown.suspend(|| output.note(&format!("{id}: {note}")))
+            }
             Event::Finished(status) if routers > 1 => {
                 let line = format!(
                     "[{}/{routers}] {}: {}",

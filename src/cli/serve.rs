@@ -9,7 +9,9 @@ use crate::error::Result;
 use crate::mcp::{Options, Server};
 
 #[derive(Default, clap::Args)]
-#[command(after_help = "Over HTTP it listens on MIKROMCP_BIND_HOST (127.0.0.1) and MIKROMCP_PORT (3000).")]
+#[command(
+    after_help = "Over HTTP it listens on MIKROMCP_BIND_HOST (127.0.0.1) and MIKROMCP_PORT (3000)."
+)]
 pub(super) struct Args {
     /// Serve Streamable HTTP in place of stdio, as MIKROMCP_TRANSPORT=http does
     #[arg(long)]
@@ -32,9 +34,16 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
-    let stop = signals::watch(context.output, "stopping, once the applies in flight have ended")?;
+    let stop = signals::watch(
+        context.output,
+        "stopping, once the applies in flight have ended",
+    )?;
     let engine = context.engine(&Selection::default())?;
-    let ids: Vec<String> = engine.routers.iter().map(|router| router.id.clone()).collect();
+    let ids: Vec<String> = engine
+        .routers
+        .iter()
+        .map(|router| router.id.clone())
+        .collect();
     let engine = Arc::new(context.connect(engine, &ids).await?);
     let options = Options {
         read_only: args.read_only,
@@ -45,6 +54,10 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         allowed_origins: args.allow_origin,
     };
     let server = Server::new(engine, options, stop)?;
-    if args.http || context.environment.serves_http() { server.http().await } else { server.stdio().await }?;
+    if args.http || context.environment.serves_http() {
+        server.http().await
+    } else {
+        server.stdio().await
+    }?;
     Ok(Exit::Done)
 }

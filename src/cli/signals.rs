@@ -19,8 +19,8 @@ enum Signal {
 /// After that, Ctrl-C or a repeated SIGTERM ends the process. Other sequences come from no impatient person: a closing
 /// terminal sends SIGHUP twice, and GitHub Actions follows its SIGINT with a SIGTERM.
 pub(super) fn watch(output: Output, note: &'static str) -> Result<CancellationToken> {
-    let mut signals =
-        Signals::listen().map_err(|cause| Error::internal(format!("cannot watch for signals: {cause}")))?;
+    let mut signals = Signals::listen()
+        .map_err(|cause| Error::internal(format!("cannot watch for signals: {cause}")))?;
     let token = CancellationToken::new();
     let cancel = token.clone();
     tokio::spawn(async move {
@@ -29,7 +29,9 @@ pub(super) fn watch(output: Output, note: &'static str) -> Result<CancellationTo
         output.note(note);
         loop {
             let signal = signals.next().await;
-            if signal == Signal::Interrupt || (signal == Signal::Terminate && previous == Signal::Terminate) {
+            if signal == Signal::Interrupt
+                || (signal == Signal::Terminate && previous == Signal::Terminate)
+            {
                 output.note("stopped at once; `mikromcp history` shows what was interrupted");
                 std::process::exit(Exit::Failed as i32);
             }
@@ -75,7 +77,10 @@ impl Signals {
 #[cfg(unix)]
 fn is_hangup_ignored() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap_or_default();
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))
+        .unwrap_or_default();
     u128::from_str_radix(mask.trim(), 16).is_ok_and(|mask| mask & 1 == 1)
 }
 
@@ -90,7 +95,11 @@ struct Signals {
 impl Signals {
     fn listen() -> io::Result<Self> {
         use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
-        Ok(Self { interrupt: ctrl_c()?, terminate: ctrl_break()?, hangup: ctrl_close()? })
+        Ok(Self {
+            interrupt: ctrl_c()?,
+            terminate: ctrl_break()?,
+            hangup: ctrl_close()?,
+        })
     }
 
     async fn next(&mut self) -> Signal {

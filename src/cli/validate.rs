@@ -4,13 +4,14 @@ use serde::Serialize;
 
 use super::args::{Choice, State};
 use super::{Context, Exit, Format};
+use crate::base::text::Printable;
+use crate::base::words::count;
 use crate::config::RouterConfig;
 use crate::desired;
 use crate::engine::selection::Selection;
 use crate::error::{Code, Error, Result, Warning};
 use crate::render::diagnostics::Findings;
 use crate::render::{GREEN, RED};
-use crate::text::{Printable, count};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -44,8 +45,18 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let engine = context.with_the_files_router(engine, &selection, &files);
     let chosen = match engine.select(&selection, Some(&files)) {
         // Nothing is written, so where no router stands out, each is checked.
-        Err(_) if !selection.names_routers() && !files.names_routers() && !engine.routers.is_empty() => {
-            engine.select(&Selection { all: true, ..selection.clone() }, Some(&files))
+        Err(_)
+            if !selection.names_routers()
+                && !files.names_routers()
+                && !engine.routers.is_empty() =>
+        {
+            engine.select(
+                &Selection {
+                    all: true,
+                    ..selection.clone()
+                },
+                Some(&files),
+            )
         }
         chosen => chosen,
     };
@@ -60,7 +71,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
                 message,
                 "Give `--config`, or describe one with `--router ID` and `--tag TAG`.",
             );
-            return Err(super::context::after_problems(&files, if files.names_routers() { hint } else { error }));
+            return Err(super::context::after_problems(
+                &files,
+                if files.names_routers() { hint } else { error },
+            ));
         }
         Err(error) => return Err(super::context::after_problems(&files, error)),
     };
@@ -70,7 +84,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         Checked {
             router_id: router.map(|router| router.id.as_str()),
             status: if error.is_some() { "invalid" } else { "valid" },
-            rows: resolved.desired.menus.values().map(|menu| menu.rows.len()).sum(),
+            rows: resolved
+                .desired
+                .menus
+                .values()
+                .map(|menu| menu.rows.len())
+                .sum(),
             warnings: resolved.warnings,
             state: (args.show && error.is_none()).then(|| desired::show(&resolved.desired)),
             error,
@@ -87,13 +106,21 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
     let errors = findings.error_count();
     let whom = match &checked[..] {
-        [one] => one.router_id.map_or_else(String::new, |id| format!(" for {}", Printable(id))),
+        [one] => one
+            .router_id
+            .map_or_else(String::new, |id| format!(" for {}", Printable(id))),
         all => format!(" for {}", count(all.len(), "router")),
     };
-    let (read, rows) = (count(files.paths().count(), "file"), count(checked.iter().map(|one| one.rows).sum(), "row"));
+    let (read, rows) = (
+        count(files.paths().count(), "file"),
+        count(checked.iter().map(|one| one.rows).sum(), "row"),
+    );
     let (verdict, style) = match errors {
         0 => (format!("Valid: {read}, {rows}"), GREEN),
-        _ => (format!("Invalid: {} in {read}", count(errors, "error")), RED),
+        _ => (
+            format!("Invalid: {} in {read}", count(errors, "error")),
+            RED,
+        ),
     };
     let line = format!("{style}{verdict}{whom}.{style:#}\n");
     match output.format {
@@ -101,7 +128,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         _ if args.show => {
             let named = |one: &Checked<'_>| {
                 let id = one.router_id.filter(|_| checked.len() > 1);
-                Some(id.map_or_else(String::new, |id| format!("--- # {}\n", Printable(id))) + one.state.as_ref()?)
+                Some(
+                    id.map_or_else(String::new, |id| format!("--- # {}\n", Printable(id)))
+                        + one.state.as_ref()?,
+                )
             };
             output.data(&checked.iter().filter_map(named).collect::<String>())?;
             output.tell(&line);

@@ -22,7 +22,9 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<BTreeMap<String, String>> {
             })?;
             variables.insert(name.to_owned(), value);
         }
-        rest = rest.split_once(LINE_ENDS).map_or("", |(_, next)| next.trim_start());
+        rest = rest
+            .split_once(LINE_ENDS)
+            .map_or("", |(_, next)| next.trim_start());
     }
     Ok(variables)
 }
@@ -31,22 +33,39 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<BTreeMap<String, String>> {
 fn uncommented(text: &str) -> &str {
     let line = text.split(LINE_ENDS).next().unwrap_or_default();
     let mut before_hashes = line.match_indices('#').map(|(at, _)| &line[..at]);
-    before_hashes.find(|before| before.ends_with(char::is_whitespace)).unwrap_or(line)
+    before_hashes
+        .find(|before| before.ends_with(char::is_whitespace))
+        .unwrap_or(line)
 }
 
 /// Takes one assignment off `rest`, which is left on its last line.
 fn assignment<'a>(rest: &mut &'a str) -> Option<(&'a str, String)> {
-    let (name, after) = rest.strip_prefix("export ").unwrap_or(rest).split_once('=')?;
+    let (name, after) = rest
+        .strip_prefix("export ")
+        .unwrap_or(rest)
+        .split_once('=')?;
     let (name, typed) = (name.trim_matches(BLANKS), after.trim_start_matches(BLANKS));
-    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) {
+    if name.is_empty()
+        || !name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    {
         return None;
     }
-    let Some(quote) = typed.chars().next().filter(|c| matches!(c, '"' | '\'' | '`')) else {
+    let Some(quote) = typed
+        .chars()
+        .next()
+        .filter(|c| matches!(c, '"' | '\'' | '`'))
+    else {
         return Some((name, uncommented(after).trim().to_owned()));
     };
     let value;
     (value, *rest) = typed.strip_prefix(quote)?.split_once(quote)?;
-    let value = if quote == '"' { value.replace("\\n", "\n").replace("\\r", "\r") } else { value.to_owned() };
+    let value = if quote == '"' {
+        value.replace("\\n", "\n").replace("\\r", "\r")
+    } else {
+        value.to_owned()
+    };
     let tail = uncommented(rest).trim();
     (tail.is_empty() || tail.starts_with('#')).then_some((name, value))
 }
@@ -79,7 +98,10 @@ mod tests {
         for bad in ["A=1\nhunter2\nB=2", "A=1\nB='hunter2", "A=1\nB='hunter2'x"] {
             let error = parse(&Source::new(".env", bad)).unwrap_err();
             assert_eq!(error.place.as_ref().unwrap().line(), 2);
-            assert!(error.place.as_ref().unwrap().snippet().is_none() && !format!("{error:?}").contains("hunter2"));
+            assert!(
+                error.place.as_ref().unwrap().snippet().is_none()
+                    && !format!("{error:?}").contains("hunter2")
+            );
         }
     }
 }

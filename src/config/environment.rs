@@ -9,8 +9,8 @@ use std::time::Duration;
 use tracing::Level;
 
 use super::{dotenv, reader};
+use crate::base::text::Printable;
 use crate::error::{Code, Error, Result};
-use crate::text::Printable;
 use crate::yaml;
 
 /// A copy of the variables, so that nothing has to change the process's own.
@@ -56,28 +56,43 @@ impl Environment {
     }
 
     fn path(&self, name: &str, in_home: &str) -> PathBuf {
-        self.nonempty(name).map_or_else(|| self.home().join(in_home), |path| self.expand(path))
+        self.nonempty(name)
+            .map_or_else(|| self.home().join(in_home), |path| self.expand(path))
     }
 
     /// A path from a file, where no shell has replaced a leading `~/`.
     pub(super) fn expand(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(|| path.into(), |rest| self.user_folder().join(rest))
+        path.strip_prefix("~/")
+            .map_or_else(|| path.into(), |rest| self.user_folder().join(rest))
     }
 
     fn integer<T: FromStr>(&self, name: &str, default: T) -> Result<T> {
-        let Some(value) = self.nonempty(name) else { return Ok(default) };
+        let Some(value) = self.nonempty(name) else {
+            return Ok(default);
+        };
         value.trim().parse().map_err(|_| {
-            let message = format!("`{name}` is `{}`, which is not a whole number in its range", Printable(value));
-            Error::new(Code::InvalidEnvInt, message, "Set it to a whole number, or unset it for the default.")
-                .with("variable", name)
-                .with("value", value)
+            let message = format!(
+                "`{name}` is `{}`, which is not a whole number in its range",
+                Printable(value)
+            );
+            Error::new(
+                Code::InvalidEnvInt,
+                message,
+                "Set it to a whole number, or unset it for the default.",
+            )
+            .with("variable", name)
+            .with("value", value)
         })
     }
 
     /// The user's own folder. Never the working one, where a pull request could redirect credentials.
     fn user_folder(&self) -> PathBuf {
-        let named = self.nonempty(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
-        named.or_else(std::env::home_dir).unwrap_or_else(|| std::path::MAIN_SEPARATOR_STR.into())
+        let named = self
+            .nonempty(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+            .map(PathBuf::from);
+        named
+            .or_else(std::env::home_dir)
+            .unwrap_or_else(|| std::path::MAIN_SEPARATOR_STR.into())
     }
 
     /// `~/.mikromcp`.
@@ -114,7 +129,8 @@ impl Environment {
     }
 
     pub fn audit_log_path(&self) -> Option<PathBuf> {
-        self.nonempty("MIKROMCP_AUDIT_LOG_PATH").map(|path| self.expand(path))
+        self.nonempty("MIKROMCP_AUDIT_LOG_PATH")
+            .map(|path| self.expand(path))
     }
 
     pub fn serves_http(&self) -> bool {
@@ -139,10 +155,19 @@ impl Environment {
     }
 
     pub fn log_level(&self) -> Result<Level> {
-        let Some(value) = self.nonempty("MIKROMCP_LOG_LEVEL") else { return Ok(Level::INFO) };
+        let Some(value) = self.nonempty("MIKROMCP_LOG_LEVEL") else {
+            return Ok(Level::INFO);
+        };
         value.parse().map_err(|_| {
-            let message = format!("`MIKROMCP_LOG_LEVEL` is `{}`, which is not a log level", Printable(value));
-            Error::new(Code::InvalidConfig, message, "Set it to `trace`, `debug`, `info`, `warn` or `error`.")
+            let message = format!(
+                "`MIKROMCP_LOG_LEVEL` is `{}`, which is not a log level",
+                Printable(value)
+            );
+            Error::new(
+                Code::InvalidConfig,
+                message,
+                "Set it to `trace`, `debug`, `info`, `warn` or `error`.",
+            )
         })
     }
 
@@ -154,7 +179,12 @@ impl Environment {
 
 impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
-        Self { variables: pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect() }
+        Self {
+            variables: pairs
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::Environment;
 use super::reader::{self, Item};
+use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, suggest};
-use crate::text::Printable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,7 +55,8 @@ impl Identity {
     }
 
     pub fn allows_router(&self, router: &str) -> bool {
-        self.allowed_routers.is_empty() || self.allowed_routers.iter().any(|allowed| allowed == router)
+        self.allowed_routers.is_empty()
+            || self.allowed_routers.iter().any(|allowed| allowed == router)
     }
 
     pub fn allows_tool(&self, tool: &str) -> bool {
@@ -64,7 +65,9 @@ impl Identity {
 
     /// Whether a pattern other than `*` matches `tool`. Only an identity that names step tools is held to them.
     pub fn names_tool(&self, tool: &str) -> bool {
-        self.allowed_tool_patterns.iter().any(|pattern| pattern != "*" && matches(pattern, tool))
+        self.allowed_tool_patterns
+            .iter()
+            .any(|pattern| pattern != "*" && matches(pattern, tool))
     }
 
     pub fn allows_menu(&self, menu: &str) -> bool {
@@ -73,37 +76,68 @@ impl Identity {
 
     pub fn check_router(&self, router: &str) -> Result<()> {
         self.allows_router(router).then_some(()).ok_or_else(|| {
-            self.unlisted(Code::RouterNotAllowed, router, "allowedRouters", &self.allowed_routers)
-                .with("routerId", router)
+            self.unlisted(
+                Code::RouterNotAllowed,
+                router,
+                "allowedRouters",
+                &self.allowed_routers,
+            )
+            .with("routerId", router)
         })
     }
 
     pub fn check_tool(&self, tool: &str) -> Result<()> {
         self.allows_tool(tool).then_some(()).ok_or_else(|| {
-            self.unlisted(Code::ToolNotAllowed, tool, "allowedToolPatterns", &self.allowed_tool_patterns)
-                .with("toolName", tool)
+            self.unlisted(
+                Code::ToolNotAllowed,
+                tool,
+                "allowedToolPatterns",
+                &self.allowed_tool_patterns,
+            )
+            .with("toolName", tool)
         })
     }
 
     pub fn check_menu(&self, menu: &str) -> Result<()> {
         self.allows_menu(menu).then_some(()).ok_or_else(|| {
-            self.unlisted(Code::MenuNotAllowed, menu, "allowedMenus", &self.allowed_menus).with("menu", menu)
+            self.unlisted(
+                Code::MenuNotAllowed,
+                menu,
+                "allowedMenus",
+                &self.allowed_menus,
+            )
+            .with("menu", menu)
         })
     }
 
     pub fn check_write(&self) -> Result<()> {
         (self.role != Role::Readonly).then_some(()).ok_or_else(|| {
-            let message = format!("identity `{}` is `readonly`: it may plan, but not write", Printable(&self.id));
-            Error::new(Code::RoleNotAllowed, message, "Use an identity whose role is `operator` or higher.")
-                .with("identityId", &self.id)
+            let message = format!(
+                "identity `{}` is `readonly`: it may plan, but not write",
+                Printable(&self.id)
+            );
+            Error::new(
+                Code::RoleNotAllowed,
+                message,
+                "Use an identity whose role is `operator` or higher.",
+            )
+            .with("identityId", &self.id)
         })
     }
 
     fn unlisted(&self, code: Code, name: &str, key: &str, allowed: &[String]) -> Error {
-        let message = format!("identity `{}` may not use `{}`", Printable(&self.id), Printable(name));
-        Error::new(code, message, format!("Keep to its `{key}`, or have them widened in identities.yaml."))
-            .with("identityId", &self.id)
-            .with(key, allowed)
+        let message = format!(
+            "identity `{}` may not use `{}`",
+            Printable(&self.id),
+            Printable(name)
+        );
+        Error::new(
+            code,
+            message,
+            format!("Keep to its `{key}`, or have them widened in identities.yaml."),
+        )
+        .with("identityId", &self.id)
+        .with(key, allowed)
     }
 }
 
@@ -115,10 +149,15 @@ pub struct Identities {
 
 impl Identities {
     pub fn load(environment: &Environment) -> Result<Self> {
-        reader::document(&reader::optional_file(&environment.identities_path())?, |file| {
-            let file = file.record(&["identities"])?;
-            Some(Self { identities: file.required("identities", "{}", |all| all.named(identity))? })
-        })
+        reader::document(
+            &reader::optional_file(&environment.identities_path())?,
+            |file| {
+                let file = file.record(&["identities"])?;
+                Some(Self {
+                    identities: file.required("identities", "{}", |all| all.named(identity))?,
+                })
+            },
+        )
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Identity> {
@@ -131,24 +170,43 @@ impl Identities {
 
     /// Whose token this is. It blocks for one bcrypt hash per identity.
     pub fn authenticate(&self, token: &str) -> Option<&Identity> {
-        let found = self.identities.values().find(|(_, hash)| bcrypt::verify(token, hash).unwrap_or(false));
+        let found = self
+            .identities
+            .values()
+            .find(|(_, hash)| bcrypt::verify(token, hash).unwrap_or(false));
         found.map(|(identity, _)| identity)
     }
 
     /// Those whose hash is cut short or a placeholder. That is no fault in one that is used over stdio alone.
     pub fn without_token(&self) -> impl Iterator<Item = &Identity> {
-        let unusable = self.identities.values().filter(|(_, hash)| hash.parse::<bcrypt::HashParts>().is_err());
+        let unusable = self
+            .identities
+            .values()
+            .filter(|(_, hash)| hash.parse::<bcrypt::HashParts>().is_err());
         unusable.map(|(identity, _)| identity)
     }
 
     /// Whom the server acts as over stdio, where there is no token.
     pub fn stdio(&self, environment: &Environment) -> Result<Identity> {
-        let Some(id) = environment.stdio_identity() else { return Ok(Identity::builtin()) };
-        self.identities.get(id).map(|(identity, _)| identity.clone()).ok_or_else(|| {
-            let message = format!("`MIKROMCP_STDIO_IDENTITY` is `{}`, which is not an identity", Printable(id));
-            let remedy = suggest(id, self.identities.keys().map(String::as_str), "Add it to identities.yaml.");
-            Error::new(Code::StdioIdentityNotFound, message, remedy).with("stdioIdentityName", id)
-        })
+        let Some(id) = environment.stdio_identity() else {
+            return Ok(Identity::builtin());
+        };
+        self.identities
+            .get(id)
+            .map(|(identity, _)| identity.clone())
+            .ok_or_else(|| {
+                let message = format!(
+                    "`MIKROMCP_STDIO_IDENTITY` is `{}`, which is not an identity",
+                    Printable(id)
+                );
+                let remedy = suggest(
+                    id,
+                    self.identities.keys().map(String::as_str),
+                    "Add it to identities.yaml.",
+                );
+                Error::new(Code::StdioIdentityNotFound, message, remedy)
+                    .with("stdioIdentityName", id)
+            })
     }
 }
 
@@ -160,7 +218,13 @@ impl fmt::Debug for Identities {
 }
 
 fn identity(id: &str, item: &Item<'_>) -> Option<(Identity, String)> {
-    let keys = item.record(&["token", "role", "allowedRouters", "allowedToolPatterns", "allowedMenus"])?;
+    let keys = item.record(&[
+        "token",
+        "role",
+        "allowedRouters",
+        "allowedToolPatterns",
+        "allowedMenus",
+    ])?;
     let hash = keys.required("token", "\"$2b$12$...\"", |token| {
         let remedy = "Store the token's hash, not the token: the part after the colon from `htpasswd -nBC 12 x`.";
         token.parsed("a bcrypt hash", remedy, |hash| hash.starts_with("$2").then(|| hash.to_owned()))
@@ -174,16 +238,27 @@ fn identity(id: &str, item: &Item<'_>) -> Option<(Identity, String)> {
     let role = keys.required("role", "operator", |role| role.choice(&roles));
     let identity = Identity {
         id: id.into(),
-        allowed_routers: keys.optional("allowedRouters", Item::strings).unwrap_or_default(),
-        allowed_tool_patterns: keys.optional("allowedToolPatterns", Item::strings).unwrap_or_default(),
-        allowed_menus: keys.optional("allowedMenus", |menus| menus.list(menu_pattern)).unwrap_or_default(),
+        allowed_routers: keys
+            .optional("allowedRouters", Item::strings)
+            .unwrap_or_default(),
+        allowed_tool_patterns: keys
+            .optional("allowedToolPatterns", Item::strings)
+            .unwrap_or_default(),
+        allowed_menus: keys
+            .optional("allowedMenus", |menus| menus.list(menu_pattern))
+            .unwrap_or_default(),
         role: role?,
     };
     Some((identity, hash?))
 }
 
 fn menu_pattern(item: &Item<'_>) -> Option<String> {
-    item.parsed("a menu", "Write a path, such as `/ip/dns/static` or `/ip/firewall/*`.", |menu| {
-        menu.starts_with(['/', '*']).then(|| menu.trim_end_matches('/').replace(' ', "/"))
-    })
+    item.parsed(
+        "a menu",
+        "Write a path, such as `/ip/dns/static` or `/ip/firewall/*`.",
+        |menu| {
+            menu.starts_with(['/', '*'])
+                .then(|| menu.trim_end_matches('/').replace(' ', "/"))
+        },
+    )
 }

@@ -10,6 +10,8 @@ mod window;
 
 pub use environment::Environment;
 pub use identities::{Identities, Identity, Role};
-pub use router::{Credentials, DeviceType, Fingerprint, Login, RouterConfig, Tls, Transport, host_of};
+pub use router::{
+    Credentials, DeviceType, Fingerprint, Login, RouterConfig, Tls, Transport, host_of,
+};
 pub use routers::Routers;
 pub use window::Window;

@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use crate::error::{Code, Error, Place, Result, Source, suggest};
-use crate::text::Printable;
+use crate::base::text::Printable;
+use crate::error::{Code, Error, Result, Source, Span, suggest};
 use crate::yaml::{self, Entry, Node, Value};
 
 /// The home of a service account may be no folder at all, such as `/dev/null`.
 pub(super) fn is_absent(path: &Path) -> bool {
-    path.metadata().is_err_and(|cause| matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+    path.metadata()
+        .is_err_and(|cause| matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
 }
 
 /// A file that need not exist. Its absence is logged, and it reads as empty.
@@ -28,12 +29,22 @@ pub(super) fn optional_file(path: &Path) -> Result<Arc<Source>> {
 }
 
 /// What `read` makes of the file, or every fault that it met. An empty file gives the default.
-pub(super) fn document<T: Default>(source: &Arc<Source>, read: impl FnOnce(&Item<'_>) -> Option<T>) -> Result<T> {
-    let Some(node) = yaml::parse_one(source)? else { return Ok(T::default()) };
+pub(super) fn document<T: Default>(
+    source: &Arc<Source>,
+    read: impl FnOnce(&Item<'_>) -> Option<T>,
+) -> Result<T> {
+    let Some(node) = yaml::parse_one(source)? else {
+        return Ok(T::default());
+    };
     let faults = RefCell::default();
-    let value = read(&Item { node: &node, place: &node.place, path: String::new(), faults: &faults });
+    let value = read(&Item {
+        node: &node,
+        place: &node.place,
+        path: String::new(),
+        faults: &faults,
+    });
     let mut faults = faults.into_inner();
-    faults.sort_by_key(|fault| fault.place.as_ref().map(Place::line));
+    faults.sort_by_key(|fault| fault.place.as_ref().map(Span::line));
     Error::all(faults).map(|()| value.unwrap_or_default())
 }
 
@@ -41,7 +52,7 @@ pub(super) fn document<T: Default>(source: &Arc<Source>, read: impl FnOnce(&Item
 pub(super) struct Item<'a> {
     node: &'a Node,
     /// Of its key.
-    place: &'a Place,
+    place: &'a Span,
     path: String,
     faults: &'a RefCell<Vec<Error>>,
 }
@@ -51,19 +62,37 @@ pub(super) struct Record<'a>(&'a Item<'a>);
 
 impl<'a> Item<'a> {
     pub fn fault<T>(&self, what: &str, remedy: impl Into<String>) -> Option<T> {
-        let subject = if self.path.is_empty() { "the file".into() } else { format!("`{}`", Printable(&self.path)) };
+        let subject = if self.path.is_empty() {
+            "the file".into()
+        } else {
+            format!("`{}`", Printable(&self.path))
+        };
         let fault = Error::new(Code::InvalidConfig, format!("{subject} {what}"), remedy);
-        self.faults.borrow_mut().push(fault.at(self.place).with("path", &self.path));
+        self.faults
+            .borrow_mut()
+            .push(fault.at(self.place).with("path", &self.path));
         None
     }
 
     fn misshapen<T>(&self, wanted: &str, remedy: &str) -> Option<T> {
-        self.fault(&format!("must be {wanted}, but is {}", self.node.kind()), remedy)
+        self.fault(
+            &format!("must be {wanted}, but is {}", self.node.kind()),
+            remedy,
+        )
     }
 
-    fn child(&self, key: &str, node: &'a Node, place: &'a Place) -> Self {
-        let path = if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) };
-        Self { node, place, path, faults: self.faults }
+    fn child(&self, key: &str, node: &'a Node, place: &'a Span) -> Self {
+        let path = if self.path.is_empty() {
+            key.into()
+        } else {
+            format!("{}.{key}", self.path)
+        };
+        Self {
+            node,
+            place,
+            path,
+            faults: self.faults,
+        }
     }
 
     fn member(&self, entry: &'a Entry) -> Self {
@@ -71,13 +100,22 @@ impl<'a> Item<'a> {
     }
 
     fn mapping(&self) -> Option<&'a [Entry]> {
-        self.node.as_map().or_else(|| self.misshapen("a mapping", "Write `key: value` lines, indented below it."))
+        self.node
+            .as_map()
+            .or_else(|| self.misshapen("a mapping", "Write `key: value` lines, indented below it."))
     }
 
     pub fn record(&self, known: &[&str]) -> Option<Record<'_>> {
-        for entry in self.mapping()?.iter().filter(|entry| !known.contains(&entry.key.as_str())) {
+        for entry in self
+            .mapping()?
+            .iter()
+            .filter(|entry| !known.contains(&entry.key.as_str()))
+        {
             let otherwise = format!("The keys here are `{}`.", known.join("`, `"));
-            self.member(entry).fault::<()>("is not a known key", suggest(&entry.key, known.iter().copied(), otherwise));
+            self.member(entry).fault::<()>(
+                "is not a known key",
+                suggest(&entry.key, known.iter().copied(), otherwise),
+            );
         }
         Some(Record(self))
     }
@@ -90,14 +128,23 @@ impl<'a> Item<'a> {
         if matches!(self.node.value, Value::Bare | Value::Null) {
             return Some(C::default());
         }
-        let read = |entry: &'a Entry| Some((entry.key.to_string(), read(&entry.key, &self.member(entry))?));
+        let read = |entry: &'a Entry| {
+            Some((
+                entry.key.to_string(),
+                read(&entry.key, &self.member(entry))?,
+            ))
+        };
         Some(self.mapping()?.iter().filter_map(read).collect())
     }
 
     /// Nothing at all is refused here, since an empty list lifts a restriction.
     pub fn list<T>(&self, read: impl Fn(&Self) -> Option<T>) -> Option<Vec<T>> {
-        let items = self.node.as_list().or_else(|| self.misshapen("a list", "Write it as `[a, b]`."))?;
-        let read = |(at, node): (usize, &'a Node)| read(&self.child(&at.to_string(), node, &node.place));
+        let items = self
+            .node
+            .as_list()
+            .or_else(|| self.misshapen("a list", "Write it as `[a, b]`."))?;
+        let read =
+            |(at, node): (usize, &'a Node)| read(&self.child(&at.to_string(), node, &node.place));
         Some(items.iter().enumerate().filter_map(read).collect())
     }
 
@@ -117,7 +164,12 @@ impl<'a> Item<'a> {
         self.list(Self::string)
     }
 
-    pub fn parsed<T>(&self, wanted: &str, remedy: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+    pub fn parsed<T>(
+        &self,
+        wanted: &str,
+        remedy: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Option<T> {
         parse(self.text()?).or_else(|| self.fault(&format!("is not {wanted}"), remedy))
     }
 
@@ -127,11 +179,15 @@ impl<'a> Item<'a> {
 
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Option<T> {
         let typed = self.text()?;
-        choices.iter().find(|(word, _)| *word == typed).map(|(_, meaning)| *meaning).or_else(|| {
-            let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
-            let what = format!("must be one of `{}`", words.join("`, `"));
-            self.fault(&what, suggest(typed, words, "Write one of them."))
-        })
+        choices
+            .iter()
+            .find(|(word, _)| *word == typed)
+            .map(|(_, meaning)| *meaning)
+            .or_else(|| {
+                let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+                let what = format!("must be one of `{}`", words.join("`, `"));
+                self.fault(&what, suggest(typed, words, "Write one of them."))
+            })
     }
 
     /// Any value, with its scalars as strings.
@@ -148,15 +204,30 @@ impl<'a> Item<'a> {
 
 impl<'a> Record<'a> {
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Item<'a>) -> Option<T>) -> Option<T> {
-        read(&self.0.member(self.0.node.as_map()?.iter().find(|entry| entry.key == key)?))
+        read(
+            &self.0.member(
+                self.0
+                    .node
+                    .as_map()?
+                    .iter()
+                    .find(|entry| entry.key == key)?,
+            ),
+        )
     }
 
     /// `example` is a value to show if the key is missing.
-    pub fn required<T>(&self, key: &str, example: &str, read: impl FnOnce(&Item<'a>) -> Option<T>) -> Option<T> {
+    pub fn required<T>(
+        &self,
+        key: &str,
+        example: &str,
+        read: impl FnOnce(&Item<'a>) -> Option<T>,
+    ) -> Option<T> {
         let Item { node, place, .. } = *self.0;
         if node.get(key).is_some() {
             return self.optional(key, read);
         }
-        self.0.child(key, node, place).fault("is missing", format!("Add it, as in `{key}: {example}`."))
+        self.0
+            .child(key, node, place)
+            .fault("is missing", format!("Add it, as in `{key}: {example}`."))
     }
 }

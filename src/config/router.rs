@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Environment, Window};
+use crate::base::text::{HIDDEN, Printable};
 use crate::error::{Code, Error, Result};
-use crate::text::{HIDDEN, Printable};
 
 #[derive(Debug, Clone, Default)]
 pub struct RouterConfig {
@@ -80,7 +80,10 @@ pub struct Login {
 
 impl fmt::Debug for Login {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Login").field("user", &self.user).field("password", &HIDDEN).finish()
+        f.debug_struct("Login")
+            .field("user", &self.user)
+            .field("password", &HIDDEN)
+            .finish()
     }
 }
 
@@ -90,15 +93,28 @@ pub fn host_of(typed: &str) -> Option<String> {
         return Some(address.to_string());
     }
     // Resolvers take `10.0.0.010` for 10.0.0.8 and `192.168.88` for 192.168.0.88, which would get the login.
-    let last = typed.trim_end_matches('.').rsplit('.').next()?.to_ascii_lowercase();
+    let last = typed
+        .trim_end_matches('.')
+        .rsplit('.')
+        .next()?
+        .to_ascii_lowercase();
     let is_number = last.starts_with("0x") || last.chars().all(|c| c.is_ascii_digit());
-    (!is_number && typed.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))).then(|| typed.into())
+    (!is_number
+        && typed
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c)))
+    .then(|| typed.into())
 }
 
 impl RouterConfig {
     /// The variables that hold the user and the password.
     pub fn credential_variables(&self) -> Option<[String; 2]> {
-        let Credentials::Env { prefix: Some(prefix) } = &self.credentials else { return None };
+        let Credentials::Env {
+            prefix: Some(prefix),
+        } = &self.credentials
+        else {
+            return None;
+        };
         Some([format!("{prefix}_USER"), format!("{prefix}_PASS")])
     }
 
@@ -106,14 +122,29 @@ impl RouterConfig {
         let id = Printable(&self.id);
         let error = match (self.credential_variables(), &self.credentials) {
             (Some(names), _) => {
-                if let [Some(user), Some(password)] = names.each_ref().map(|name| environment.nonempty(name)) {
-                    return Ok(Login { user: user.into(), password: password.into() });
+                if let [Some(user), Some(password)] =
+                    names.each_ref().map(|name| environment.nonempty(name))
+                {
+                    return Ok(Login {
+                        user: user.into(),
+                        password: password.into(),
+                    });
                 }
-                let missing: Vec<_> = names.into_iter().filter(|name| environment.nonempty(name).is_none()).collect();
+                let missing: Vec<_> = names
+                    .into_iter()
+                    .filter(|name| environment.nonempty(name).is_none())
+                    .collect();
                 let names = missing.join("` and `");
-                let remedy = format!("Set `{}` in the environment or in `~/.mikromcp/.env`.", Printable(&names));
-                Error::new(Code::MissingCredentials, format!("the credentials of router `{id}` are not set"), remedy)
-                    .with("missing", missing)
+                let remedy = format!(
+                    "Set `{}` in the environment or in `~/.mikromcp/.env`.",
+                    Printable(&names)
+                );
+                Error::new(
+                    Code::MissingCredentials,
+                    format!("the credentials of router `{id}` are not set"),
+                    remedy,
+                )
+                .with("missing", missing)
             }
             (None, Credentials::Env { .. }) => Error::new(
                 Code::MissingEnvPrefix,
@@ -134,11 +165,18 @@ impl RouterConfig {
         if self.device_type == DeviceType::RouterOs {
             return Ok(());
         }
-        let message = format!("`{}` is a SwOS switch, not a RouterOS device", Printable(&self.id));
-        Err(Error::new(Code::PlatformMismatch, message, "Choose a router whose `deviceType` is `routeros`.")
-            .with("routerId", &self.id)
-            .with("toolPlatform", DeviceType::RouterOs)
-            .with("devicePlatform", self.device_type))
+        let message = format!(
+            "`{}` is a SwOS switch, not a RouterOS device",
+            Printable(&self.id)
+        );
+        Err(Error::new(
+            Code::PlatformMismatch,
+            message,
+            "Choose a router whose `deviceType` is `routeros`.",
+        )
+        .with("routerId", &self.id)
+        .with("toolPlatform", DeviceType::RouterOs)
+        .with("devicePlatform", self.device_type))
     }
 
     /// Refuses a change outside the maintenance windows, with the wait until the next one.
@@ -147,10 +185,20 @@ impl RouterConfig {
         if windows.is_empty() || windows.iter().any(|window| window.contains(now)) {
             return Ok(());
         }
-        let message = format!("router `{}` is outside its maintenance windows", Printable(&self.id));
-        let error = match windows.iter().filter_map(|window| window.next_opening(now)).min() {
+        let message = format!(
+            "router `{}` is outside its maintenance windows",
+            Printable(&self.id)
+        );
+        let error = match windows
+            .iter()
+            .filter_map(|window| window.next_opening(now))
+            .min()
+        {
             Some(next) => {
-                let remedy = format!("Try again when the next one opens, on {} UTC.", next.strftime("%a %F at %R"));
+                let remedy = format!(
+                    "Try again when the next one opens, on {} UTC.",
+                    next.strftime("%a %F at %R")
+                );
                 Error::new(Code::OutsideMaintenanceWindow, message, remedy)
                     .retry_in(now.duration_until(next).unsigned_abs())
             }
@@ -159,6 +207,8 @@ impl RouterConfig {
                 Error::new(Code::OutsideMaintenanceWindow, message, remedy)
             }
         };
-        Err(error.with("routerId", &self.id).with("maintenanceWindows", windows))
+        Err(error
+            .with("routerId", &self.id)
+            .with("maintenanceWindows", windows))
     }
 }

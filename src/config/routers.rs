@@ -6,9 +6,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::reader::{self, Item};
-use super::{Credentials, DeviceType, Environment, Fingerprint, RouterConfig, Tls, Transport, Window, host_of};
+use super::{
+    Credentials, DeviceType, Environment, Fingerprint, RouterConfig, Tls, Transport, Window,
+    host_of,
+};
+use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, Source, suggest};
-use crate::text::Printable;
 use crate::yaml;
 
 const ROUTER_KEYS: &[&str] = &[
@@ -39,7 +42,11 @@ impl Routers {
     /// The file given with `--config`, which must exist; else the one of the environment, which need not.
     pub fn load(given: Option<&Path>, environment: &Environment) -> Result<Self> {
         let path = given.map_or_else(|| environment.config_path(), Path::to_owned);
-        let source = if given.is_some() { yaml::read(&path) } else { reader::optional_file(&path) }?;
+        let source = if given.is_some() {
+            yaml::read(&path)
+        } else {
+            reader::optional_file(&path)
+        }?;
         Self::parse(&source, path.parent().unwrap_or(&path), environment)
     }
 
@@ -48,8 +55,12 @@ impl Routers {
         let path = |item: &Item<'_>| Some(folder.join(environment.expand(item.text()?)));
         reader::document(source, |file| {
             let file = file.record(&["routers", "state"])?;
-            let state = file.optional("state", |state| state.list(path)).unwrap_or_default();
-            let routers = file.required("routers", "{}", |all| all.named(|id, item| router(id, item, &path)))?;
+            let state = file
+                .optional("state", |state| state.list(path))
+                .unwrap_or_default();
+            let routers = file.required("routers", "{}", |all| {
+                all.named(|id, item| router(id, item, &path))
+            })?;
             Some(Self { routers, state })
         })
     }
@@ -69,23 +80,46 @@ impl Routers {
 
     pub fn get(&self, id: &str) -> Result<&RouterConfig> {
         self.routers.get(id).ok_or_else(|| {
-            let remedy = suggest(id, self.routers.keys().map(String::as_str), "Add it with `mikromcp init`.");
+            let remedy = suggest(
+                id,
+                self.routers.keys().map(String::as_str),
+                "Add it with `mikromcp init`.",
+            );
             let message = format!("routers.yaml has no router `{}`", Printable(id));
             self.listing(Error::new(Code::UnknownRouter, message, remedy).with("routerId", id))
         })
     }
 
     /// The id asked for, else the default, else that of the only router. It need not exist.
-    pub fn resolve_id<'a>(&'a self, asked: Option<&'a str>, environment: &'a Environment) -> Result<&'a str> {
-        let only = self.routers.keys().next().filter(|_| self.len() == 1).map(String::as_str);
-        asked.filter(|id| !id.is_empty()).or(environment.default_router()).or(only).ok_or_else(|| {
-            let (message, remedy) = if self.is_empty() {
-                ("no router is configured", "Add one with `mikromcp init`, or try a simulated one with `--lab`.")
-            } else {
-                ("no router was chosen", "Name one with `--router` or `routerId`, or set `MIKROMCP_DEFAULT_ROUTER`.")
-            };
-            self.listing(Error::new(Code::MissingRouterId, message, remedy))
-        })
+    pub fn resolve_id<'a>(
+        &'a self,
+        asked: Option<&'a str>,
+        environment: &'a Environment,
+    ) -> Result<&'a str> {
+        let only = self
+            .routers
+            .keys()
+            .next()
+            .filter(|_| self.len() == 1)
+            .map(String::as_str);
+        asked
+            .filter(|id| !id.is_empty())
+            .or(environment.default_router())
+            .or(only)
+            .ok_or_else(|| {
+                let (message, remedy) = if self.is_empty() {
+                    (
+                        "no router is configured",
+                        "Add one with `mikromcp init`, or try a simulated one with `--lab`.",
+                    )
+                } else {
+                    (
+                        "no router was chosen",
+                        "Name one with `--router` or `routerId`, or set `MIKROMCP_DEFAULT_ROUTER`.",
+                    )
+                };
+                self.listing(Error::new(Code::MissingRouterId, message, remedy))
+            })
     }
 
     pub fn resolve(&self, asked: Option<&str>, environment: &Environment) -> Result<&RouterConfig> {
@@ -99,24 +133,42 @@ impl Routers {
 
 impl FromIterator<RouterConfig> for Routers {
     fn from_iter<I: IntoIterator<Item = RouterConfig>>(routers: I) -> Self {
-        Self { routers: routers.into_iter().map(|router| (router.id.clone(), router)).collect(), state: Vec::new() }
+        Self {
+            routers: routers
+                .into_iter()
+                .map(|router| (router.id.clone(), router))
+                .collect(),
+            state: Vec::new(),
+        }
     }
 }
 
 /// Defaults stand in for faulty values, so that every key is read. A fault fails the whole file anyway.
-fn router(id: &str, item: &Item<'_>, path: &impl Fn(&Item<'_>) -> Option<PathBuf>) -> Option<RouterConfig> {
+fn router(
+    id: &str,
+    item: &Item<'_>,
+    path: &impl Fn(&Item<'_>) -> Option<PathBuf>,
+) -> Option<RouterConfig> {
     let keys = item.record(ROUTER_KEYS)?;
-    let kinds = [("routeros", DeviceType::RouterOs), ("swos", DeviceType::SwOs), ("swos-lite", DeviceType::SwOs)];
-    let device_type = keys.optional("deviceType", |kind| kind.choice(&kinds)).unwrap_or_default();
+    let kinds = [
+        ("routeros", DeviceType::RouterOs),
+        ("swos", DeviceType::SwOs),
+        ("swos-lite", DeviceType::SwOs),
+    ];
+    let device_type = keys
+        .optional("deviceType", |kind| kind.choice(&kinds))
+        .unwrap_or_default();
     let read_tls = |item: &Item<'_>| tls(item, device_type, path);
     let (tls, ros_version) = match device_type {
         DeviceType::RouterOs => (
             keys.required("tls", "{enabled: true, rejectUnauthorized: true}", read_tls),
             keys.required("rosVersion", "\"7.20\"", Item::string),
         ),
-        DeviceType::SwOs => {
-            (keys.optional("tls", read_tls), keys.optional("rosVersion", Item::string).or(Some("swos".into())))
-        }
+        DeviceType::SwOs => (
+            keys.optional("tls", read_tls),
+            keys.optional("rosVersion", Item::string)
+                .or(Some("swos".into())),
+        ),
     };
     // MikroMCP's settings for SSH, accepted so that its files work unchanged.
     keys.optional("sshPort", port);
@@ -126,16 +178,30 @@ fn router(id: &str, item: &Item<'_>, path: &impl Fn(&Item<'_>) -> Option<PathBuf
     let transports = [("rest", Transport::Rest), ("api", Transport::Api)];
     Some(RouterConfig {
         id: id.into(),
-        host: keys.required("host", "192.168.88.1", host).unwrap_or_default(),
+        host: keys
+            .required("host", "192.168.88.1", host)
+            .unwrap_or_default(),
         port: keys.required("port", "443", port).unwrap_or_default(),
         device_type,
-        transport: keys.optional("transport", |transport| transport.choice(&transports)).unwrap_or_default(),
+        transport: keys
+            .optional("transport", |transport| transport.choice(&transports))
+            .unwrap_or_default(),
         tls,
-        credentials: keys.required("credentials", "{source: env, envPrefix: ROUTER}", credentials).unwrap_or_default(),
+        credentials: keys
+            .required(
+                "credentials",
+                "{source: env, envPrefix: ROUTER}",
+                credentials,
+            )
+            .unwrap_or_default(),
         ros_version: ros_version.unwrap_or_default(),
         tags: keys.optional("tags", Item::strings).unwrap_or_default(),
-        maintenance_windows: keys.optional("maintenanceWindows", |all| all.list(Window::read)).unwrap_or_default(),
-        vars: keys.optional("vars", |vars| vars.named(|_, item| item.json())).unwrap_or_default(),
+        maintenance_windows: keys
+            .optional("maintenanceWindows", |all| all.list(Window::read))
+            .unwrap_or_default(),
+        vars: keys
+            .optional("vars", |vars| vars.named(|_, item| item.json()))
+            .unwrap_or_default(),
     })
 }
 
@@ -145,17 +211,27 @@ fn host(item: &Item<'_>) -> Option<String> {
 }
 
 fn port(item: &Item<'_>) -> Option<u16> {
-    item.parsed("a port", "Write a number from 1 to 65535.", |port| port.parse().ok().filter(|port| *port > 0))
+    item.parsed("a port", "Write a number from 1 to 65535.", |port| {
+        port.parse().ok().filter(|port| *port > 0)
+    })
 }
 
-fn tls(item: &Item<'_>, device: DeviceType, path: &impl Fn(&Item<'_>) -> Option<PathBuf>) -> Option<Tls> {
+fn tls(
+    item: &Item<'_>,
+    device: DeviceType,
+    path: &impl Fn(&Item<'_>) -> Option<PathBuf>,
+) -> Option<Tls> {
     let keys = item.record(&["enabled", "rejectUnauthorized", "ca", "fingerprint"])?;
     let enabled = keys.required("enabled", "true", |enabled| match enabled.truth()? {
-        true if device == DeviceType::SwOs => enabled.fault("is true, but SwOS has no TLS", "Write `false`."),
+        true if device == DeviceType::SwOs => {
+            enabled.fault("is true, but SwOS has no TLS", "Write `false`.")
+        }
         enabled => Some(enabled),
     });
     let tls = Tls {
-        reject_unauthorized: keys.required("rejectUnauthorized", "true", Item::truth).unwrap_or(true),
+        reject_unauthorized: keys
+            .required("rejectUnauthorized", "true", Item::truth)
+            .unwrap_or(true),
         ca: keys.optional("ca", path),
         fingerprint: keys.optional("fingerprint", fingerprint),
     };
@@ -164,13 +240,21 @@ fn tls(item: &Item<'_>, device: DeviceType, path: &impl Fn(&Item<'_>) -> Option<
 
 fn fingerprint(item: &Item<'_>) -> Option<Fingerprint> {
     let remedy = "Write the 64 hex digits that `/certificate print detail` shows.";
-    item.parsed("a SHA-256 fingerprint", remedy, |text| hex::decode(text.replace(':', "")).ok()?.try_into().ok())
+    item.parsed("a SHA-256 fingerprint", remedy, |text| {
+        hex::decode(text.replace(':', "")).ok()?.try_into().ok()
+    })
 }
 
 fn credentials(item: &Item<'_>) -> Option<Credentials> {
     let keys = item.record(&["source", "envPrefix", "vaultPath"])?;
     let prefix = keys.optional("envPrefix", Item::string);
     keys.optional("vaultPath", Item::text);
-    let in_vault = keys.required("source", "env", |source| source.choice(&[("env", false), ("vault", true)]))?;
-    Some(if in_vault { Credentials::Vault } else { Credentials::Env { prefix } })
+    let in_vault = keys.required("source", "env", |source| {
+        source.choice(&[("env", false), ("vault", true)])
+    })?;
+    Some(if in_vault {
+        Credentials::Vault
+    } else {
+        Credentials::Env { prefix }
+    })
 }

@@ -32,25 +32,43 @@ impl Window {
     pub(super) fn read(item: &Item<'_>) -> Option<Self> {
         let keys = item.record(&["days", "startTime", "endTime", "timezone"])?;
         let time = |item: &Item<'_>| {
-            item.parsed("a time of day", "Write `HH:MM`, from `00:00` to `23:59`.", |time| {
-                let (hour, minute) = time.split_once(':').filter(|(_, minute)| minute.len() == 2)?;
-                Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok()
-            })
+            item.parsed(
+                "a time of day",
+                "Write `HH:MM`, from `00:00` to `23:59`.",
+                |time| {
+                    let (hour, minute) = time
+                        .split_once(':')
+                        .filter(|(_, minute)| minute.len() == 2)?;
+                    Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok()
+                },
+            )
         };
-        let days = keys.required("days", "[Sat, Sun]", |days| days.list(|day| day.choice(&DAYS)));
-        let (start, end) = (keys.required("startTime", "\"02:00\"", time), keys.required("endTime", "\"06:00\"", time));
+        let days = keys.required("days", "[Sat, Sun]", |days| {
+            days.list(|day| day.choice(&DAYS))
+        });
+        let (start, end) = (
+            keys.required("startTime", "\"02:00\"", time),
+            keys.required("endTime", "\"06:00\"", time),
+        );
         let zone = keys.required("timezone", "Europe/Riga", |zone| {
             let remedy = "Write an IANA name, such as `Europe/Riga`. The machine needs its `tzdata` package.";
             zone.parsed("a known time zone", remedy, |name| TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()))
         });
-        Some(Self { days: days?, start: start?, end: end?, zone: zone? })
+        Some(Self {
+            days: days?,
+            start: start?,
+            end: end?,
+            zone: zone?,
+        })
     }
 
     pub(super) fn contains(&self, now: Timestamp) -> bool {
         let local = self.zone.to_datetime(now);
         let minute = |time: Time| (time.hour(), time.minute());
-        let (started, not_ended) =
-            (minute(self.start) <= minute(local.time()), minute(local.time()) <= minute(self.end));
+        let (started, not_ended) = (
+            minute(self.start) <= minute(local.time()),
+            minute(local.time()) <= minute(self.end),
+        );
         let opened_today = started && self.days.contains(&local.weekday());
         if self.start > self.end {
             opened_today || not_ended && self.days.contains(&local.weekday().previous())
@@ -61,19 +79,36 @@ impl Window {
 
     pub(super) fn next_opening(&self, now: Timestamp) -> Option<Timestamp> {
         // Two weeks, since a change of the clocks can skip a whole window.
-        let days = self.zone.to_datetime(now).date().series(jiff::Span::new().days(1)).take(16);
-        let starts = days.filter_map(|day| self.zone.to_timestamp(day.to_datetime(self.start)).ok());
+        let days = self
+            .zone
+            .to_datetime(now)
+            .date()
+            .series(jiff::Span::new().days(1))
+            .take(16);
+        let starts =
+            days.filter_map(|day| self.zone.to_timestamp(day.to_datetime(self.start)).ok());
         // Such a change can also land in the middle of one.
         let horizon = now.checked_add(SignedDuration::from_hours(16 * 24)).ok()?;
-        let changes = self.zone.following(now).map(|change| change.timestamp()).take_while(|at| *at < horizon);
-        starts.chain(changes).filter(|at| *at > now && self.contains(*at)).min()
+        let changes = self
+            .zone
+            .following(now)
+            .map(|change| change.timestamp())
+            .take_while(|at| *at < horizon);
+        starts
+            .chain(changes)
+            .filter(|at| *at > now && self.contains(*at))
+            .min()
     }
 }
 
 /// As routers.yaml spells it.
 impl Serialize for Window {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let days: Vec<_> = DAYS.iter().filter(|(_, day)| self.days.contains(day)).map(|(name, _)| name).collect();
+        let days: Vec<_> = DAYS
+            .iter()
+            .filter(|(_, day)| self.days.contains(day))
+            .map(|(name, _)| name)
+            .collect();
         let [start, end] = [self.start, self.end].map(|time| time.strftime("%R").to_string());
         json!({"days": days, "startTime": start, "endTime": end, "timezone": self.zone.iana_name()})
             .serialize(serializer)

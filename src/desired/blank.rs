@@ -4,20 +4,26 @@
 //! service's `address` or a rule's matcher it means everyone, and in a selector it picks other rows than were meant.
 //! What the author has typed is taken at its word: `""`, `null`, and a `none` that the expression itself offers.
 
-use super::document::invalid;
 use super::expr::Template;
-use super::form::{FieldForm, Given};
+use super::syntax::document::invalid;
+use super::syntax::form::{FieldForm, Given};
+use crate::base::text::{Printable, Text};
 use crate::catalog::{Menu, Trait};
 use crate::error::Result;
-use crate::text::{Printable, Text};
 
 /// Nothing, or only what stands around the missing values, as in `"!${{ list }}"` and `"${{ a }},${{ b }}"`.
 fn is_blank(text: &Text) -> bool {
-    text.as_bytes().iter().all(|byte| byte.is_ascii_whitespace() || b",!".contains(byte))
+    text.as_bytes()
+        .iter()
+        .all(|byte| byte.is_ascii_whitespace() || b",!".contains(byte))
 }
 
 /// `items` are what `given` came out as, where `None` is `null`.
-fn is_computed_blank(given: &Given, items: &[Option<Text>], is_blank: impl Fn(&Text) -> bool) -> bool {
+fn is_computed_blank(
+    given: &Given,
+    items: &[Option<Text>],
+    is_blank: impl Fn(&Text) -> bool,
+) -> bool {
     match (given, items) {
         _ if !is_computed(given) => false,
         (Given::Text(Template::Whole(expression)), [None]) => !expression.offers_none,
@@ -60,7 +66,11 @@ pub fn check_field(menu: &Menu, form: &FieldForm, items: &[Option<Text>]) -> Res
     } else {
         return Ok(());
     };
-    Err(invalid(&form.value_place, format!("`{}` came out empty, which {harm}", Printable(&form.name)), remedy))
+    Err(invalid(
+        &form.value_place,
+        format!("`{}` came out empty, which {harm}", Printable(&form.name)),
+        remedy,
+    ))
 }
 
 /// For a field of `scope`, `ignore`, `$was`, `$before`, `$after` or an `$absent` row.
@@ -70,18 +80,23 @@ pub fn check_term(form: &FieldForm, items: &[Option<Text>]) -> Result<()> {
         Given::Text(Template::Joined(_)) => items.iter().flatten().any(is_bare_pattern),
         // One blank among the choices is enough to pick every row that lacks the field.
         given => {
-            is_computed_blank(given, items, is_blank) || (is_computed(given) && items.iter().flatten().any(is_blank))
+            is_computed_blank(given, items, is_blank)
+                || (is_computed(given) && items.iter().flatten().any(is_blank))
         }
     };
     if !is_wrong {
         return Ok(());
     }
-    let message = format!("`{}` came out empty, so it would not pick the rows that were meant", Printable(&form.name));
-    let remedy =
-        "Check the expression and its data. To pick rows that lack the field, end the expression with `or none`.";
+    let message = format!(
+        "`{}` came out empty, so it would not pick the rows that were meant",
+        Printable(&form.name)
+    );
+    let remedy = "Check the expression and its data. To pick rows that lack the field, end the expression with `or none`.";
     Err(invalid(&form.value_place, message, remedy))
 }
 
 fn is_bare_pattern(text: &Text) -> bool {
-    text.as_bytes().iter().all(|byte| byte.is_ascii_whitespace() || b",!*?".contains(byte))
+    text.as_bytes()
+        .iter()
+        .all(|byte| byte.is_ascii_whitespace() || b",!*?".contains(byte))
 }

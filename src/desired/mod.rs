@@ -4,26 +4,19 @@
 //! `merge` makes one list of each menu's rows.
 
 mod blank;
-mod data;
-mod document;
-pub mod export;
-mod expr;
-mod files;
-mod form;
+pub(crate) mod expr;
 mod gapped;
-pub mod import;
-mod merge;
-mod quoting;
+mod load;
 mod resolve;
 pub mod schema;
 mod selector;
-mod show;
+pub(crate) mod show;
 mod state;
-mod table;
+pub mod syntax;
 
-pub use document::{menu_or_unknown, menu_path};
-pub use files::{Files, Resolved, Subject};
 pub use gapped::Gapped;
+pub use load::{Files, Resolved, Subject};
 pub use selector::{Selector, Term};
 pub use show::{is_hidden, show};
 pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, MaxRemove, Wanted};
+pub use syntax::document::{menu_or_unknown, menu_path};

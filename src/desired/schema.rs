@@ -12,7 +12,8 @@ fn link(name: &str) -> Value {
 }
 
 pub fn json() -> Value {
-    let names = json!({"type": ["string", "number", "array"], "items": {"type": ["string", "number"]}});
+    let names =
+        json!({"type": ["string", "number", "array"], "items": {"type": ["string", "number"]}});
     let mut properties = json!({
         "routers": {"description": "The ids, or globs, of the routers that this file applies to.", "allOf": [names]},
         "tags": {"description": "The tags of the routers that this file applies to.", "allOf": [names]},
@@ -24,7 +25,11 @@ pub fn json() -> Value {
     for menu in catalog::menus() {
         let name = menu.path.replace('/', "_");
         definitions[&name] = row(menu);
-        properties[menu.path.as_str()] = if menu.kind == Kind::Settings { link(&name) } else { list(link(&name)) };
+        properties[menu.path.as_str()] = if menu.kind == Kind::Settings {
+            link(&name)
+        } else {
+            list(link(&name))
+        };
     }
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -46,7 +51,8 @@ fn definitions() -> Value {
         let properties = json!({key: {"type": ["string", "number"]}, "optional": link("truth")});
         json!({"type": "object", "properties": properties, "required": [key], "additionalProperties": false})
     };
-    let described = |description: &str, schema: Value| json!({"description": description, "allOf": [schema]});
+    let described =
+        |description: &str, schema: Value| json!({"description": description, "allOf": [schema]});
     json!({
         "truth": {"anyOf": [
             {"enum": ["yes", "no"]},
@@ -79,35 +85,65 @@ fn definitions() -> Value {
 }
 
 fn list(row: Value) -> Value {
-    let mut long_form: Map<_, _> = super::document::BLOCK_KEYS.iter().map(|key| (key.to_string(), link(key))).collect();
+    let mut long_form: Map<_, _> = super::syntax::document::BLOCK_KEYS
+        .iter()
+        .map(|key| (key.to_string(), link(key)))
+        .collect();
     long_form.insert("rows".into(), json!({"type": "array", "items": row}));
     long_form.insert("<<".into(), json!({}));
     json!({"type": ["array", "object"], "items": row, "properties": long_form, "required": ["rows"], "additionalProperties": false})
 }
 
 fn row(menu: &Menu) -> Value {
-    let directives = super::form::row_keys(menu.kind == Kind::Settings).iter();
-    let identities = menu.key.iter().map(|name| name.as_str()).chain(["default-name", "default", "name"]);
-    let properties: Map<_, _> = (menu.fields.values().map(|field| (field.name.to_string(), value(field))))
-        .chain(identities.filter(|name| menu.is_identity(name)).map(|name| (name.to_owned(), link("value"))))
-        .chain(directives.map(|key| (key.to_string(), link(key.trim_start_matches('$')))))
-        .collect();
+    let directives = super::syntax::form::row_keys(menu.kind == Kind::Settings).iter();
+    let identities =
+        menu.key
+            .iter()
+            .map(|name| name.as_str())
+            .chain(["default-name", "default", "name"]);
+    let properties: Map<_, _> = (menu
+        .fields
+        .values()
+        .map(|field| (field.name.to_string(), value(field))))
+    .chain(
+        identities
+            .filter(|name| menu.is_identity(name))
+            .map(|name| (name.to_owned(), link("value"))),
+    )
+    .chain(directives.map(|key| (key.to_string(), link(key.trim_start_matches('$')))))
+    .collect();
     json!({"type": "object", "properties": properties, "patternProperties": {"^<<$": {}}, "additionalProperties": false})
 }
 
 fn value(field: &Field) -> Value {
     let default = field.default.as_ref().filter(|default| !default.is_empty());
-    let description =
-        format!("Takes {}.{}", field.describe(), default.map(|text| format!(" Default: {text}.")).unwrap_or_default());
-    let is_open = [Trait::Guessed, Trait::Varies, Trait::Negatable, Trait::Pair].iter().any(|of| field.is(*of));
-    let is_closed = field.or.is_empty() && field.refers.is_empty() && !field.is_multiple() && !is_open;
-    let words: indexmap::IndexSet<_> =
-        field.words.iter().map(|word| word.as_str()).chain(default.map(String::as_str)).collect();
+    let description = format!(
+        "Takes {}.{}",
+        field.describe(),
+        default
+            .map(|text| format!(" Default: {text}."))
+            .unwrap_or_default()
+    );
+    let is_open = [Trait::Guessed, Trait::Varies, Trait::Negatable, Trait::Pair]
+        .iter()
+        .any(|of| field.is(*of));
+    let is_closed =
+        field.or.is_empty() && field.refers.is_empty() && !field.is_multiple() && !is_open;
+    let words: indexmap::IndexSet<_> = field
+        .words
+        .iter()
+        .map(|word| word.as_str())
+        .chain(default.map(String::as_str))
+        .collect();
     let choices = match field.kind {
-        Type::Bool | Type::Flag if is_closed && field.words.is_empty() => json!([link("yes-or-no")]),
+        Type::Bool | Type::Flag if is_closed && field.words.is_empty() => {
+            json!([link("yes-or-no")])
+        }
         _ if field.words.is_empty() => json!([link("value")]),
         // Other YAML readers take `off` and `2` for what they look like.
-        Type::Enum if is_closed => json!([{"enum": words}, {"type": ["boolean", "number"]}, link("indirect")]),
+        Type::Enum if is_closed => {
+            json!([{"enum": words}, {"type": ["boolean", "number"]}, link("indirect")])
+        }
         _ => json!([{"enum": words}, link("value")]),
     };
     json!({"description": description, "anyOf": choices})

@@ -2,22 +2,22 @@
 
 use wildmatch::WildMatch;
 
+use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, Trait};
-use crate::error::{Code, Error, Place, Result};
+use crate::error::{Code, Error, Result, Span};
 use crate::model::Fields;
-use crate::text::{Name, Text};
 
 /// Every term must hold.
 #[derive(Debug, Clone)]
 pub struct Selector {
-    pub place: Place,
+    pub place: Span,
     pub terms: Vec<Term>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Term {
     pub name: Name,
-    pub place: Place,
+    pub place: Span,
     /// `None` matches a row where the field is unset.
     pub any_of: Vec<Option<Pattern>>,
 }
@@ -30,14 +30,26 @@ pub struct Pattern {
 }
 
 impl Term {
-    pub fn new(menu: &Menu, name: Name, place: Place, any_of: impl IntoIterator<Item = Option<Text>>) -> Self {
+    pub fn new(
+        menu: &Menu,
+        name: Name,
+        place: Span,
+        any_of: impl IntoIterator<Item = Option<Text>>,
+    ) -> Self {
         let pattern = |text: Text| Pattern {
-            meaning: menu.meaning(&name, &text),
-            glob: text.as_str().filter(|text| text.contains(['*', '?'])).map(WildMatch::new),
+            meaning: menu.canonical(&name, &text),
+            glob: text
+                .as_str()
+                .filter(|text| text.contains(['*', '?']))
+                .map(WildMatch::new),
             text: menu.conceal(&name, &text),
         };
         let any_of = any_of.into_iter().map(|text| text.map(pattern)).collect();
-        Self { name, place, any_of }
+        Self {
+            name,
+            place,
+            any_of,
+        }
     }
 
     /// A glob does not see the password in a URL, or the rows that it matches would spell that out letter by letter.
@@ -50,31 +62,44 @@ impl Term {
     }
 
     pub fn matches(&self, menu: &Menu, row: &Fields) -> bool {
-        let (text, meaning) = (row.get(&self.name), row.meaning(menu, &self.name));
+        let (text, meaning) = (row.get(&self.name), row.canonical(menu, &self.name));
         self.any_of.iter().any(|pattern| match pattern {
-            None => {
-                text.is_none_or(|text| menu.field(&self.name).map_or(text.is_empty(), |field| field.is_as_absent(text)))
-            }
-            Some(Pattern { meaning: wanted, glob, text: typed }) => {
+            None => text.is_none_or(|text| {
+                menu.field(&self.name)
+                    .map_or(text.is_empty(), |field| field.is_as_absent(text))
+            }),
+            Some(Pattern {
+                meaning: wanted,
+                glob,
+                text: typed,
+            }) => {
                 let shown = text.unwrap_or(&meaning);
                 *wanted == meaning
                     || typed == shown
-                    || glob
-                        .as_ref()
-                        .is_some_and(|glob| !shown.is_empty() && glob.matches(&self.for_globs(menu, shown).lossy()))
+                    || glob.as_ref().is_some_and(|glob| {
+                        !shown.is_empty() && glob.matches(&self.for_globs(menu, shown).lossy())
+                    })
             }
         })
     }
 
     pub fn has_glob(&self) -> bool {
-        self.any_of.iter().flatten().any(|pattern| pattern.glob.is_some())
+        self.any_of
+            .iter()
+            .flatten()
+            .any(|pattern| pattern.glob.is_some())
     }
 
     /// The values that it takes, if none is a glob or `null`.
     pub fn literals(&self) -> Option<Vec<&Text>> {
         self.any_of
             .iter()
-            .map(|pattern| pattern.as_ref().filter(|pattern| pattern.glob.is_none()).map(|pattern| &pattern.text))
+            .map(|pattern| {
+                pattern
+                    .as_ref()
+                    .filter(|pattern| pattern.glob.is_none())
+                    .map(|pattern| &pattern.text)
+            })
             .collect()
     }
 }
@@ -86,10 +111,24 @@ impl Selector {
 
     /// Refuses a value that no row can have. In an `ignore`, such a slip would have rows pruned.
     pub(super) fn check_values(self, menu: &Menu) -> Result<Self> {
-        for (term, field) in self.terms.iter().filter_map(|term| Some((term, menu.field(&term.name)?))) {
-            let literals = term.any_of.iter().flatten().filter(|it| it.glob.is_none() && !it.text.is_empty());
-            if let Some(bad) = literals.filter_map(|it| field.read_back(&it.text).err()).find(|bad| bad.sure) {
-                let message = format!("no row can have this `{}`, so nothing would be ignored", term.name);
+        for (term, field) in self
+            .terms
+            .iter()
+            .filter_map(|term| Some((term, menu.field(&term.name)?)))
+        {
+            let literals = term
+                .any_of
+                .iter()
+                .flatten()
+                .filter(|it| it.glob.is_none() && !it.text.is_empty());
+            if let Some(bad) = literals
+                .filter_map(|it| field.read_back(&it.text).err())
+                .find(|bad| bad.sure)
+            {
+                let message = format!(
+                    "no row can have this `{}`, so nothing would be ignored",
+                    term.name
+                );
                 let remedy = format!("{} A glob is taken as it stands.", bad.remedy);
                 return Err(Error::new(Code::InvalidValue, message, remedy).at(&term.place));
             }
@@ -99,7 +138,10 @@ impl Selector {
 
     /// Held to a block's scope, in the fields that it does not name itself.
     pub(super) fn within(mut self, scope: Option<&Self>) -> Self {
-        let terms = scope.iter().flat_map(|scope| &scope.terms).filter(|term| self.term(&term.name).is_none());
+        let terms = scope
+            .iter()
+            .flat_map(|scope| &scope.terms)
+            .filter(|term| self.term(&term.name).is_none());
         let terms: Vec<Term> = terms.cloned().collect();
         self.terms.extend(terms);
         self
@@ -107,10 +149,16 @@ impl Selector {
 
     pub(super) fn says_the_same(&self, other: &Self) -> bool {
         let meanings = |term: &Term| -> Vec<_> {
-            term.any_of.iter().map(|pattern| pattern.as_ref().map(|pattern| pattern.meaning.clone())).collect()
+            term.any_of
+                .iter()
+                .map(|pattern| pattern.as_ref().map(|pattern| pattern.meaning.clone()))
+                .collect()
         };
         self.terms.len() == other.terms.len()
-            && self.terms.iter().all(|term| other.term(&term.name).map(meanings) == Some(meanings(term)))
+            && self
+                .terms
+                .iter()
+                .all(|term| other.term(&term.name).map(meanings) == Some(meanings(term)))
     }
 
     pub fn term(&self, name: &str) -> Option<&Term> {

@@ -1,17 +1,20 @@
 //! Desired state as YAML.
 
-use super::document::menu_or_unknown;
 use super::expr::{ESCAPED_OPEN, OPEN};
+use super::syntax::document::menu_or_unknown;
 use super::{Block, Desired, DesiredMenu, DesiredRow, MaxRemove, Selector, Wanted};
+use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{Menu, Trait};
-use crate::text::{HIDDEN, Name, Text};
 use crate::yaml::{Item, separate};
 
 /// The item that loads as exactly `text`.
-pub(super) fn literal(text: &Text) -> Item {
+pub(crate) fn literal(text: &Text) -> Item {
     match text.as_str() {
         Some(text) => Item::Text(text.replace(OPEN, ESCAPED_OPEN)),
-        None => Item::Map(vec![("hex".into(), Item::Text(hex::encode_upper(text.as_bytes())))]),
+        None => Item::Map(vec![(
+            "hex".into(),
+            Item::Text(hex::encode_upper(text.as_bytes())),
+        )]),
     }
 }
 
@@ -26,7 +29,10 @@ pub fn is_hidden(menu: &Menu, name: &str) -> bool {
 pub fn show(desired: &Desired) -> String {
     let mut documents: Vec<String> = Vec::new();
     for (path, declared) in &desired.menus {
-        for (at, section) in sections(declared, &menu_or_unknown(path)).into_iter().enumerate() {
+        for (at, section) in sections(declared, &menu_or_unknown(path))
+            .into_iter()
+            .enumerate()
+        {
             documents.resize(documents.len().max(at + 1), String::new());
             separate(&mut documents[at]);
             section.write_entry(path, &mut documents[at]);
@@ -37,7 +43,11 @@ pub fn show(desired: &Desired) -> String {
 
 fn sections(declared: &DesiredMenu, menu: &Menu) -> Vec<Item> {
     if declared.is_settings {
-        return declared.rows.iter().map(|declared| row(declared, menu)).collect();
+        return declared
+            .rows
+            .iter()
+            .map(|declared| row(declared, menu))
+            .collect();
     }
     let (mut sections, mut section_of) = (Vec::<(Vec<(Name, Item)>, Vec<Item>)>::new(), Vec::new());
     for ownership in declared.blocks.iter().map(|block| ownership(block, menu)) {
@@ -47,11 +57,18 @@ fn sections(declared: &DesiredMenu, menu: &Menu) -> Vec<Item> {
         section_of.push(sections.len() - 1);
     }
     for declared in &declared.rows {
-        sections[section_of[declared.block]].1.push(row(declared, menu));
+        sections[section_of[declared.block]]
+            .1
+            .push(row(declared, menu));
     }
     if let Some((_, rows)) = sections.last_mut() {
         let mark = [("$absent".into(), "true".into())];
-        rows.extend(declared.absent.iter().map(|absent| Item::Map([&terms(absent, menu)[..], &mark].concat())));
+        rows.extend(
+            declared
+                .absent
+                .iter()
+                .map(|absent| Item::Map([&terms(absent, menu)[..], &mark].concat())),
+        );
     }
     let section = |(mut ownership, rows): (Vec<_>, _)| {
         if ownership.is_empty() {
@@ -64,18 +81,34 @@ fn sections(declared: &DesiredMenu, menu: &Menu) -> Vec<Item> {
 }
 
 fn ownership(block: &Block, menu: &Menu) -> Vec<(Name, Item)> {
-    let ignore: Vec<_> = block.ignore.iter().map(|ignore| Item::Map(terms(ignore, menu))).collect();
+    let ignore: Vec<_> = block
+        .ignore
+        .iter()
+        .map(|ignore| Item::Map(terms(ignore, menu)))
+        .collect();
     let max_remove = block.max_remove.map(|limit| match limit {
         MaxRemove::Rows(rows) => rows.to_string(),
         MaxRemove::Percent(percent) => format!("{percent}%"),
     });
     let entries = [
-        ("prune", block.prune.map(|prune| Item::Text(prune.to_string()))),
-        ("scope", block.scope.as_ref().map(|scope| Item::Map(terms(scope, menu)))),
+        (
+            "prune",
+            block.prune.map(|prune| Item::Text(prune.to_string())),
+        ),
+        (
+            "scope",
+            block
+                .scope
+                .as_ref()
+                .map(|scope| Item::Map(terms(scope, menu))),
+        ),
         ("ignore", (!ignore.is_empty()).then_some(Item::List(ignore))),
         ("max-remove", max_remove.map(Item::Text)),
     ];
-    entries.into_iter().filter_map(|(key, item)| Some((key.into(), item?))).collect()
+    entries
+        .into_iter()
+        .filter_map(|(key, item)| Some((key.into(), item?)))
+        .collect()
 }
 
 fn row(row: &DesiredRow, menu: &Menu) -> Item {
@@ -83,16 +116,24 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
         let item = match &field.value {
             Wanted::Unset => Item::Null,
             Wanted::Text(text) if !is_hidden(menu, &field.name) => literal(&text.shown()),
-            Wanted::Withheld { around: Some(gapped), .. } if !is_hidden(menu, &field.name) => {
+            Wanted::Withheld {
+                around: Some(gapped),
+                ..
+            } if !is_hidden(menu, &field.name) => {
                 literal(&Text::join(&gapped.pieces, HIDDEN).shown())
             }
             _ => HIDDEN.into(),
         };
         (field.name.clone(), item)
     });
-    let anchors = [("$was", &row.was), ("$before", &row.before), ("$after", &row.after)];
-    let anchors =
-        anchors.into_iter().filter_map(|(key, anchor)| Some((key.into(), Item::Map(terms(anchor.as_ref()?, menu)))));
+    let anchors = [
+        ("$was", &row.was),
+        ("$before", &row.before),
+        ("$after", &row.after),
+    ];
+    let anchors = anchors
+        .into_iter()
+        .filter_map(|(key, anchor)| Some((key.into(), Item::Map(terms(anchor.as_ref()?, menu)))));
     let is_new = row.is_new.then(|| ("$was".into(), Item::Null));
     Item::Map(fields.chain(is_new).chain(anchors).collect())
 }
@@ -104,7 +145,8 @@ fn terms(selector: &Selector, menu: &Menu) -> Vec<(Name, Item)> {
             Some(pattern) => literal(&pattern.text.shown()),
             None => Item::Null,
         });
-        let item = <[Item; 1]>::try_from(items.collect::<Vec<_>>()).map_or_else(Item::List, |[only]| only);
+        let item =
+            <[Item; 1]>::try_from(items.collect::<Vec<_>>()).map_or_else(Item::List, |[only]| only);
         (term.name.clone(), item)
     };
     selector.terms.iter().map(term).collect()

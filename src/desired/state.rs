@@ -8,9 +8,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{Gapped, Selector};
-use crate::error::Place;
+use crate::base::text::{Name, Text};
+use crate::error::Span;
 use crate::model::Fields;
-use crate::text::{Name, Text};
 
 #[derive(Debug, Clone, Default)]
 pub struct Desired {
@@ -35,7 +35,7 @@ pub struct DesiredMenu {
 #[derive(Debug, Clone)]
 pub struct Block {
     /// The menu's key in the file.
-    pub place: Place,
+    pub place: Span,
     /// `None` when neither the block nor its file chose.
     pub prune: Option<bool>,
     pub scope: Option<Selector>,
@@ -53,7 +53,7 @@ pub enum MaxRemove {
 
 #[derive(Debug, Clone)]
 pub struct DesiredRow {
-    pub place: Place,
+    pub place: Span,
     /// Index into [`DesiredMenu::blocks`].
     pub block: usize,
     pub fields: Vec<Declared>,
@@ -70,8 +70,8 @@ pub struct Declared {
     pub value: Wanted,
     /// Some or all of it came from `{env:}`, `{file:}` or `env()`, and so is secret whatever the field.
     pub secret: bool,
-    pub name_place: Place,
-    pub value_place: Place,
+    pub name_place: Span,
+    pub value_place: Span,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -82,7 +82,10 @@ pub enum Wanted {
     Unset,
     /// An optional secret whose variable is not set: the router keeps what it has.
     /// `around` is the rest of the text, where the secret is only a part of it.
-    Withheld { variable: Name, around: Option<Arc<Gapped>> },
+    Withheld {
+        variable: Name,
+        around: Option<Arc<Gapped>>,
+    },
 }
 
 impl std::fmt::Debug for Declared {
@@ -103,8 +106,15 @@ impl Declared {
 impl DesiredMenu {
     /// Those of its blocks and its rows.
     pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
-        let of_blocks = self.blocks.iter().flat_map(|block| block.scope.iter().chain(&block.ignore));
-        let of_rows = self.rows.iter().flat_map(|row| [&row.was, &row.before, &row.after]).filter_map(Option::as_deref);
+        let of_blocks = self
+            .blocks
+            .iter()
+            .flat_map(|block| block.scope.iter().chain(&block.ignore));
+        let of_rows = self
+            .rows
+            .iter()
+            .flat_map(|row| [&row.was, &row.before, &row.after])
+            .filter_map(Option::as_deref);
         of_blocks.chain(of_rows).chain(&self.absent)
     }
 }
@@ -120,6 +130,9 @@ impl DesiredRow {
 
     /// The fields that have a value.
     pub fn values(&self) -> Fields {
-        self.fields.iter().filter_map(|field| Some((field.name.clone(), field.text()?.clone()))).collect()
+        self.fields
+            .iter()
+            .filter_map(|field| Some((field.name.clone(), field.text()?.clone())))
+            .collect()
     }
 }

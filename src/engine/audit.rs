@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+use crate::base::text::{Text, url};
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
-use crate::private;
-use crate::text::{Text, url};
+use crate::files::private;
 
 /// Never logged, at any depth. Beyond the usual names: what holds scripts, variables or whole states.
 const DROPPED: [&str; 20] = [
@@ -52,10 +52,13 @@ pub fn without_secrets(params: &Value) -> Value {
     match params {
         Value::Object(map) => {
             let kept = map.iter().filter(|(key, _)| !is_secret_parameter(key));
-            kept.map(|(key, value)| (key.clone(), without_secrets(value))).collect()
+            kept.map(|(key, value)| (key.clone(), without_secrets(value)))
+                .collect()
         }
         Value::Array(items) => items.iter().map(without_secrets).collect(),
-        Value::String(text) => json!(Text::from(text.as_str()).hiding(url::secret_ranges(text.as_bytes()))),
+        Value::String(text) => {
+            json!(Text::from(text.as_str()).hiding(url::secret_ranges(text.as_bytes())))
+        }
         other => other.clone(),
     }
 }
@@ -72,7 +75,11 @@ impl Audit {
             "type": "audit", "ts": "", "correlationId": format!("{:032x}", fastrand::u128(..)), "identityId": identity.id, "role": identity.role,
             "tool": tool, "routerId": router_id.unwrap_or("unknown"), "phase": "", "params": without_secrets(params),
         });
-        Self { path, record, started: Instant::now() }
+        Self {
+            path,
+            record,
+            started: Instant::now(),
+        }
     }
 
     /// Call before the work starts. What cannot be audited is not done.
@@ -89,7 +96,11 @@ impl Audit {
             self.record["outcome"] = error.code.as_str().into();
         }
         self.record["durationMs"] = json!(self.started.elapsed().as_millis());
-        if let Err(error) = self.write(if failure.is_some() { "failure" } else { "success" }) {
+        if let Err(error) = self.write(if failure.is_some() {
+            "failure"
+        } else {
+            "success"
+        }) {
             tracing::error!("{error}");
         }
     }
@@ -99,7 +110,9 @@ impl Audit {
         self.record["phase"] = phase.into();
         let line = format!("{}\n", self.record);
         tracing::info!(target: "audit", record = line.trim_end());
-        let Some(path) = &self.path else { return Ok(()) };
+        let Some(path) = &self.path else {
+            return Ok(());
+        };
         private::open(path, File::options().append(true).create(true))
             .and_then(|mut file| file.write_all(line.as_bytes()))
             .map_err(|cause| {

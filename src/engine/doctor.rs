@@ -4,18 +4,27 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Engine;
+use crate::base::text::Text;
 use crate::catalog::{Version, scalar};
 use crate::config::{RouterConfig, Transport};
 use crate::error::{Category, Code, Error, Result};
+use crate::lockout::{GROUPS, USERS};
 use crate::model::Fields;
-use crate::model::access::{GROUPS, USERS};
 use crate::plan::{DEVICE_MODE, allows_scheduler};
-use crate::router::{Client, Query};
-use crate::text::Text;
-use crate::{apply, rsc, survey};
+use crate::router::{Client, Query, fetch};
+use crate::{apply, rsc};
 
 /// In the order in which each needs the one before.
-const CHECKS: [&str; 8] = ["reach", "tls", "login", "version", "policies", "device-mode", "clock", "guard"];
+const CHECKS: [&str; 8] = [
+    "reach",
+    "tls",
+    "login",
+    "version",
+    "policies",
+    "device-mode",
+    "clock",
+    "guard",
+];
 
 const TOLERATED_SKEW_SECONDS: u64 = 120;
 
@@ -49,7 +58,13 @@ pub struct Diagnosis {
 }
 
 fn found(status: Health, message: impl Into<String>, commands: Vec<String>) -> Check {
-    Check { check: "", status, message: message.into(), commands, error: None }
+    Check {
+        check: "",
+        status,
+        message: message.into(),
+        commands,
+        error: None,
+    }
 }
 
 fn fine(message: impl Into<String>) -> Check {
@@ -57,7 +72,10 @@ fn fine(message: impl Into<String>) -> Check {
 }
 
 fn failed(error: Error, commands: Vec<String>) -> Check {
-    Check { error: Some(error.clone()), ..found(Health::Failed, &error.message, commands) }
+    Check {
+        error: Some(error.clone()),
+        ..found(Health::Failed, &error.message, commands)
+    }
 }
 
 fn quoted(text: &str) -> String {
@@ -66,7 +84,15 @@ fn quoted(text: &str) -> String {
 
 /// The row of `/ip/service` that `router` is reached through.
 fn service(router: &RouterConfig, with_tls: bool) -> String {
-    format!("{}{}", if router.transport == Transport::Rest { "www" } else { "api" }, if with_tls { "-ssl" } else { "" })
+    format!(
+        "{}{}",
+        if router.transport == Transport::Rest {
+            "www"
+        } else {
+            "api"
+        },
+        if with_tls { "-ssl" } else { "" }
+    )
 }
 
 /// Turns on the TLS service for `router`'s transport, with a self-signed certificate.
@@ -80,12 +106,22 @@ pub fn tls_commands(router: &RouterConfig) -> Vec<String> {
 
 fn tls(router: &RouterConfig) -> Check {
     match &router.tls {
-        None => found(Health::Warning, "TLS is off, so the password travels in the clear", tls_commands(router)),
+        None => found(
+            Health::Warning,
+            "TLS is off, so the password travels in the clear",
+            tls_commands(router),
+        ),
         Some(tls) if tls.fingerprint.is_some() => fine("the certificate is the pinned one"),
-        Some(tls) if tls.reject_unauthorized => fine("the certificate is trusted and names the host"),
+        Some(tls) if tls.reject_unauthorized => {
+            fine("the certificate is trusted and names the host")
+        }
         Some(_) => {
             let message = "the certificate is not checked; copy its fingerprint to `tls.fingerprint` in routers.yaml";
-            found(Health::Warning, message, vec!["/certificate print detail".into()])
+            found(
+                Health::Warning,
+                message,
+                vec!["/certificate print detail".into()],
+            )
         }
     }
 }
@@ -95,16 +131,40 @@ fn first_failure(router: &RouterConfig, user: &str, mut error: Error) -> (usize,
     let (at, commands) = match (&error.code, error.category()) {
         (Code::TlsFingerprintMismatch, _) => (1, vec!["/certificate print detail".into()]),
         (Code::TlsError, _) => (1, tls_commands(router)),
-        (Code::PlatformMismatch, _) => {
-            (3, vec!["/system package update set channel=upgrade".into(), "/system package update install".into()])
-        }
-        (Code::ResponseParseError, _) | (_, Category::RouterUnreachable | Category::RouterTimeout) => (
+        (Code::PlatformMismatch, _) => (
+            3,
+            vec![
+                "/system package update set channel=upgrade".into(),
+                "/system package update install".into(),
+            ],
+        ),
+        (Code::ResponseParseError, _)
+        | (_, Category::RouterUnreachable | Category::RouterTimeout) => (
             0,
-            vec![format!("/ip service set {} disabled=no port={}", service(router, router.tls.is_some()), router.port)],
+            vec![format!(
+                "/ip service set {} disabled=no port={}",
+                service(router, router.tls.is_some()),
+                router.port
+            )],
         ),
         (_, Category::RouterAuthFailed) => {
-            error.remedy += " Or add a user for mikromcp, and log in with the password that this prints:";
-            (2, new_user(user, &["read", "write", "api", "rest-api", "sensitive", "policy", "test"]))
+            error.remedy +=
+                " Or add a user for mikromcp, and log in with the password that this prints:";
+            (
+                2,
+                new_user(
+                    user,
+                    &[
+                        "read",
+                        "write",
+                        "api",
+                        "rest-api",
+                        "sensitive",
+                        "policy",
+                        "test",
+                    ],
+                ),
+            )
         }
         _ => (2, Vec::new()),
     };
@@ -114,47 +174,92 @@ fn first_failure(router: &RouterConfig, user: &str, mut error: Error) -> (usize,
 /// Adds a user with a group of its own. Moving `current` to another group could take away its WinBox or SSH, and
 /// widening a shared group would widen it for its other users too.
 fn new_user(current: &str, policies: &[&str]) -> Vec<String> {
-    let name = if current == "mikromcp" { "mikromcp2" } else { "mikromcp" };
+    let name = if current == "mikromcp" {
+        "mikromcp2"
+    } else {
+        "mikromcp"
+    };
     vec![
         format!("/user group add name={name} policy={}", policies.join(",")),
-        format!("{{ :local word [:rndstr length=24]; /user add name={name} group={name} password=$word; :put $word }}"),
+        format!(
+            "{{ :local word [:rndstr length=24]; /user add name={name} group={name} password=$word; :put $word }}"
+        ),
     ]
 }
 
 async fn first_row(client: &Client, menu: &str, name: Option<&str>) -> Result<Option<Fields>> {
-    let filter = name.iter().map(|name| Text::from(format!("name={name}"))).collect();
-    let rows = client.read(&Query { filter, ..Query::all(menu) }).await?;
+    let filter = name
+        .iter()
+        .map(|name| Text::from(format!("name={name}")))
+        .collect();
+    let rows = client
+        .read(&Query {
+            filter,
+            ..Query::all(menu)
+        })
+        .await?;
     Ok(rows.into_iter().flatten().next().map(|row| row.fields))
 }
 
 async fn policies(client: &Client) -> Result<Check> {
     let Some(user) = first_row(client, USERS, Some(client.user())).await? else {
-        return Ok(found(Health::Warning, "the user is not a local one, so its policies cannot be read", Vec::new()));
+        return Ok(found(
+            Health::Warning,
+            "the user is not a local one, so its policies cannot be read",
+            Vec::new(),
+        ));
     };
     let name = user.str("group");
     let Some(group) = first_row(client, GROUPS, Some(name)).await? else {
-        return Ok(found(Health::Warning, "the user's group cannot be read, nor its policies", Vec::new()));
+        return Ok(found(
+            Health::Warning,
+            "the user's group cannot be read, nor its policies",
+            Vec::new(),
+        ));
     };
-    let mut held: Vec<&str> =
-        group.str("policy").split(',').filter(|it| !it.is_empty() && !it.starts_with('!')).collect();
+    let mut held: Vec<&str> = group
+        .str("policy")
+        .split(',')
+        .filter(|it| !it.is_empty() && !it.starts_with('!'))
+        .collect();
     let wanted = [
         ("write", "nothing can be applied"),
         ("sensitive", "secrets cannot be compared"),
         ("policy", "users cannot be managed"),
     ];
-    let missing: Vec<_> = wanted.into_iter().filter(|(policy, _)| !held.contains(policy)).collect();
+    let missing: Vec<_> = wanted
+        .into_iter()
+        .filter(|(policy, _)| !held.contains(policy))
+        .collect();
     if missing.is_empty() {
         return Ok(fine(format!("group `{name}` has all that is needed")));
     }
-    let status = if held.contains(&"write") { Health::Warning } else { Health::Failed };
+    let status = if held.contains(&"write") {
+        Health::Warning
+    } else {
+        Health::Failed
+    };
     held.extend(missing.iter().map(|(policy, _)| policy));
-    let effects: Vec<_> = missing.iter().map(|(policy, effect)| format!("`{policy}`, so {effect}")).collect();
+    let effects: Vec<_> = missing
+        .iter()
+        .map(|(policy, effect)| format!("`{policy}`, so {effect}"))
+        .collect();
     let message = format!("group `{name}` lacks {}", effects.join("; and "));
     if matches!(name, "read" | "write" | "full") {
-        let message = format!("{message}; add a user for mikromcp, and log in with the password that this prints");
+        let message = format!(
+            "{message}; add a user for mikromcp, and log in with the password that this prints"
+        );
         return Ok(found(status, message, new_user(client.user(), &held)));
     }
-    Ok(found(status, message, vec![format!("/user group set {} policy={}", quoted(name), held.join(","))]))
+    Ok(found(
+        status,
+        message,
+        vec![format!(
+            "/user group set {} policy={}",
+            quoted(name),
+            held.join(",")
+        )],
+    ))
 }
 
 async fn guard(client: &Client) -> Result<Check> {
@@ -166,17 +271,27 @@ async fn guard(client: &Client) -> Result<Check> {
 }
 
 async fn device_mode(client: &Client) -> Result<Check> {
-    let mode = first_row(client, DEVICE_MODE, None).await?.unwrap_or_default();
+    let mode = first_row(client, DEVICE_MODE, None)
+        .await?
+        .unwrap_or_default();
     if allows_scheduler(&mode) {
-        return Ok(fine("the scheduler is allowed, so the guard can revert a lock-out"));
+        return Ok(fine(
+            "the scheduler is allowed, so the guard can revert a lock-out",
+        ));
     }
     let (why, change) = if mode.is_true("flagged") {
         ("the router is flagged", "flagged=no")
     } else {
         ("the scheduler is off", "scheduler=yes")
     };
-    let message = format!("{why}, so no guard can revert a lock-out; the fix needs a button press or a power cut");
-    Ok(found(Health::Warning, message, vec![format!("/system device-mode update {change}")]))
+    let message = format!(
+        "{why}, so no guard can revert a lock-out; the fix needs a button press or a power cut"
+    );
+    Ok(found(
+        Health::Warning,
+        message,
+        vec![format!("/system device-mode update {change}")],
+    ))
 }
 
 /// How far the router's clock is ahead of ours.
@@ -185,30 +300,52 @@ fn skew(clock: &Fields, now: Timestamp) -> Option<i64> {
     let offset = clock.str("gmt-offset");
     let offset = offset.parse::<i32>().ok().or_else(|| {
         let (hours, minutes) = offset.trim_start_matches(['+', '-']).split_once(':')?;
-        let seconds = i32::from(hours.parse::<u8>().ok()?) * 3600 + i32::from(minutes.parse::<u8>().ok()?) * 60;
-        Some(if offset.starts_with('-') { -seconds } else { seconds })
+        let seconds = i32::from(hours.parse::<u8>().ok()?) * 3600
+            + i32::from(minutes.parse::<u8>().ok()?) * 60;
+        Some(if offset.starts_with('-') {
+            -seconds
+        } else {
+            seconds
+        })
     })?;
-    Some(jiff::tz::Offset::from_seconds(offset).ok()?.to_timestamp(local).ok()?.duration_since(now).as_secs())
+    Some(
+        jiff::tz::Offset::from_seconds(offset)
+            .ok()?
+            .to_timestamp(local)
+            .ok()?
+            .duration_since(now)
+            .as_secs(),
+    )
 }
 
 async fn clock(client: &Client) -> Result<Check> {
-    let clock = first_row(client, "/system/clock", None).await?.unwrap_or_default();
+    let clock = first_row(client, "/system/clock", None)
+        .await?
+        .unwrap_or_default();
     let problem = match skew(&clock, Timestamp::now()) {
         Some(skew) if skew.unsigned_abs() <= TOLERATED_SKEW_SECONDS => {
             return Ok(fine("it agrees with this machine's"));
         }
         Some(skew) => {
             let size = scalar::show_duration(std::time::Duration::from_secs(skew.unsigned_abs()));
-            format!("it is {size} {} this machine's", if skew > 0 { "ahead of" } else { "behind" })
+            format!(
+                "it is {size} {} this machine's",
+                if skew > 0 { "ahead of" } else { "behind" }
+            )
         }
         None => "it cannot be read".to_owned(),
     };
     let message = format!("{problem}; a clock that jumps during an apply moves the guard's timer");
-    Ok(found(Health::Warning, message, vec!["/system ntp client set enabled=yes servers=pool.ntp.org".into()]))
+    Ok(found(
+        Health::Warning,
+        message,
+        vec!["/system ntp client set enabled=yes servers=pool.ntp.org".into()],
+    ))
 }
 
 fn version(router: &RouterConfig, version: Version) -> Check {
-    match Version::listed(&router.ros_version).filter(|listed| listed.series() != version.series()) {
+    match Version::listed(&router.ros_version).filter(|listed| listed.series() != version.series())
+    {
         Some(listed) => {
             let message = format!(
                 "RouterOS {version}, but `validate` goes by the `rosVersion` in routers.yaml, which is {listed}"
@@ -226,12 +363,25 @@ impl Engine {
         let mut checks = match self.client(&router.id) {
             Err(error) => vec![skipped(), skipped(), failed(error, Vec::new())],
             Ok(client) => {
-                let address = format!("{} answers on {}, port {}", client.service(), router.host, router.port);
-                let mut checks = vec![fine(address), tls(router), fine(format!("logged in as `{}`", client.user()))];
-                match survey::version(&client).await {
+                let address = format!(
+                    "{} answers on {}, port {}",
+                    client.service(),
+                    router.host,
+                    router.port
+                );
+                let mut checks = vec![
+                    fine(address),
+                    tls(router),
+                    fine(format!("logged in as `{}`", client.user())),
+                ];
+                match fetch::version(&client).await {
                     Ok(running) => {
-                        let (policies, mode, clock, guard) =
-                            tokio::join!(policies(&client), device_mode(&client), clock(&client), guard(&client));
+                        let (policies, mode, clock, guard) = tokio::join!(
+                            policies(&client),
+                            device_mode(&client),
+                            clock(&client),
+                            guard(&client)
+                        );
                         checks.push(version(router, running));
                         checks.extend(
                             [policies, mode, clock, guard]
@@ -248,8 +398,19 @@ impl Engine {
             }
         };
         checks.resize_with(CHECKS.len(), skipped);
-        checks.iter_mut().zip(CHECKS).for_each(|(check, name)| check.check = name);
-        let status = checks.iter().map(|check| check.status).max().unwrap_or(Health::Skipped);
-        Diagnosis { router_id: router.id.clone(), status, checks }
+        checks
+            .iter_mut()
+            .zip(CHECKS)
+            .for_each(|(check, name)| check.check = name);
+        let status = checks
+            .iter()
+            .map(|check| check.status)
+            .max()
+            .unwrap_or(Health::Skipped);
+        Diagnosis {
+            router_id: router.id.clone(),
+            status,
+            checks,
+        }
     }
 }

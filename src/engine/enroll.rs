@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::base::text::Printable;
 use crate::config::{Environment, Login, RouterConfig, Routers};
 use crate::error::{Code, Error, Result, Source};
-use crate::text::Printable;
-use crate::{input, private, yaml};
+use crate::files::{input, private};
+use crate::yaml;
 
 /// A routers.yaml that is about to gain a router.
-pub struct Roster {
+pub struct RoutersFile {
     path: PathBuf,
     text: String,
     routers: Routers,
@@ -27,65 +28,128 @@ fn read(path: &Path) -> Result<String> {
 /// Through any link, and with the permissions that the file has, if `keeps_permissions`.
 fn replace(path: &Path, text: &str, keeps_permissions: bool) -> Result<()> {
     let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    let permissions = real.metadata().ok().filter(|_| keeps_permissions).map(|file| file.permissions());
+    let permissions = real
+        .metadata()
+        .ok()
+        .filter(|_| keeps_permissions)
+        .map(|file| file.permissions());
     // Without its byte order mark, Windows PowerShell would take the file for Windows-1252.
-    let had_mark = input::read_bytes(&real).is_ok_and(|old| encoding_rs::Encoding::for_bom(&old).is_some());
-    let text = if had_mark { format!("\u{feff}{text}") } else { text.to_owned() };
+    let had_mark =
+        input::read_bytes(&real).is_ok_and(|old| encoding_rs::Encoding::for_bom(&old).is_some());
+    let text = if had_mark {
+        format!("\u{feff}{text}")
+    } else {
+        text.to_owned()
+    };
     private::write(&real, text.as_bytes(), true)
-        .and_then(|()| permissions.map_or(Ok(()), |permissions| std::fs::set_permissions(&real, permissions)))
+        .and_then(|()| {
+            permissions.map_or(Ok(()), |permissions| {
+                std::fs::set_permissions(&real, permissions)
+            })
+        })
         .map_err(|cause| Error::unwritable(path, &cause))
 }
 
 fn ended(text: &str) -> String {
-    format!("{text}{}", if text.is_empty() || text.ends_with('\n') { "" } else { "\n" })
+    format!(
+        "{text}{}",
+        if text.is_empty() || text.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        }
+    )
 }
 
 /// `text` with the lines of `entry` after its last router.
 fn inserted(text: &str, entry: &str) -> String {
     let parsed = yaml::parse(&Source::new("", text));
-    let keys = parsed.documents.first().and_then(yaml::Node::as_map).unwrap_or_default();
+    let keys = parsed
+        .documents
+        .first()
+        .and_then(yaml::Node::as_map)
+        .unwrap_or_default();
     let mut from_routers = keys.iter().skip_while(|entry| entry.key != "routers");
     let (routers, next) = (from_routers.next(), from_routers.next());
     let first = routers.and_then(|routers| routers.node.as_map()?.first());
     let indent = " ".repeat(first.map_or(2, |first| first.place.column() - 1));
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let entry: String = entry.lines().map(|line| format!("{indent}{line}{newline}")).collect();
-    let Some(routers) = routers else { return format!("{}routers:{newline}{entry}", ended(text)) };
+    let entry: String = entry
+        .lines()
+        .map(|line| format!("{indent}{line}{newline}"))
+        .collect();
+    let Some(routers) = routers else {
+        return format!("{}routers:{newline}{entry}", ended(text));
+    };
 
     let (head, tail) = text.split_at(next.map_or(text.len(), |next| next.place.bytes().start));
     // Comments at the margin belong to what follows them.
-    let trailing = head.split_inclusive('\n').rev().take_while(|line| line.starts_with('#') || line.trim().is_empty());
+    let trailing = head
+        .split_inclusive('\n')
+        .rev()
+        .take_while(|line| line.starts_with('#') || line.trim().is_empty());
     let (head, comments) = head.split_at(head.len() - trailing.map(str::len).sum::<usize>());
     let (before, block) = head.split_at(routers.place.bytes().start.min(head.len()));
-    let block = if first.is_none() { block.replacen(" {}", "", 1) } else { block.to_owned() };
+    let block = if first.is_none() {
+        block.replacen(" {}", "", 1)
+    } else {
+        block.to_owned()
+    };
     format!("{before}{}{entry}{comments}{tail}", ended(&block))
 }
 
-impl Roster {
+impl RoutersFile {
     pub fn open(path: &Path, environment: &Environment) -> Result<Self> {
         let text = read(path)?;
-        let is_blank = text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
-        let routers = if is_blank { Routers::default() } else { Routers::load(Some(path), environment)? };
-        Ok(Self { path: path.into(), text, routers })
+        let is_blank = text
+            .lines()
+            .all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
+        let routers = if is_blank {
+            Routers::default()
+        } else {
+            Routers::load(Some(path), environment)?
+        };
+        Ok(Self {
+            path: path.into(),
+            text,
+            routers,
+        })
     }
 
     pub fn check_free(&self, id: &str) -> Result<()> {
         if self.routers.get(id).is_err() {
             return Ok(());
         }
-        let message = format!("{} already has a router `{}`", self.path.display(), Printable(id));
-        Err(Error::new(Code::DuplicateRow, message, "Choose another id with `--id`, or edit that entry."))
+        let message = format!(
+            "{} already has a router `{}`",
+            self.path.display(),
+            Printable(id)
+        );
+        Err(Error::new(
+            Code::DuplicateRow,
+            message,
+            "Choose another id with `--id`, or edit that entry.",
+        ))
     }
 
     /// Writes both files, or neither if the result would not load. `entry` is `router` as routers.yaml says it.
-    pub fn add(&self, router: &RouterConfig, entry: &Value, login: &Login, environment: &Environment) -> Result<()> {
+    pub fn add(
+        &self,
+        router: &RouterConfig,
+        entry: &Value,
+        login: &Login,
+        environment: &Environment,
+    ) -> Result<()> {
         let entry = serde_yaml::to_string(&serde_json::json!({&router.id: entry}))
             .map_err(|cause| Error::internal(cause.to_string()))?;
         let text = inserted(&self.text, &entry);
         let loaded = Routers::parse(&Source::new("", &*text), Path::new(""), environment);
         let ids = self.routers.iter().chain([router]).map(|router| &router.id);
         if !loaded.is_ok_and(|loaded| loaded.iter().map(|router| &router.id).eq(ids)) {
-            let message = format!("{} is not laid out as a block that a router can be added to", self.path.display());
+            let message = format!(
+                "{} is not laid out as a block that a router can be added to",
+                self.path.display()
+            );
             let remedy = "Write it with one key to a line, or name a new file with `--config` and copy the entry over.";
             return Err(Error::new(Code::FileNotWritten, message, remedy));
         }
@@ -97,9 +161,18 @@ impl Roster {
 /// Variables that are already set, in the environment or the file, are not stored again.
 fn store_login(router: &RouterConfig, login: &Login, environment: &Environment) -> Result<()> {
     let mut lines = String::new();
-    for (name, value) in router.credential_variables().into_iter().flatten().zip([&login.user, &login.password]) {
-        let fits = |quote: &char| !value.contains(*quote) && (*quote != '"' || !value.contains('\\'));
-        match (environment.nonempty(&name), ['\'', '`', '"'].into_iter().find(fits)) {
+    for (name, value) in router
+        .credential_variables()
+        .into_iter()
+        .flatten()
+        .zip([&login.user, &login.password])
+    {
+        let fits =
+            |quote: &char| !value.contains(*quote) && (*quote != '"' || !value.contains('\\'));
+        match (
+            environment.nonempty(&name),
+            ['\'', '`', '"'].into_iter().find(fits),
+        ) {
             (Some(set), _) if set == value => {}
             (None, Some(quote)) => lines += &format!("{name}={quote}{value}{quote}\n"),
             (Some(_), _) => {
@@ -111,11 +184,20 @@ fn store_login(router: &RouterConfig, login: &Login, environment: &Environment) 
                 ));
             }
             (None, None) => {
-                let message = format!("`{name}` would hold every kind of quote, which `.env` cannot");
-                return Err(Error::new(Code::InvalidConfig, message, "Set it in the environment, and run this again."));
+                let message =
+                    format!("`{name}` would hold every kind of quote, which `.env` cannot");
+                return Err(Error::new(
+                    Code::InvalidConfig,
+                    message,
+                    "Set it in the environment, and run this again.",
+                ));
             }
         }
     }
     let path = environment.home().join(".env");
-    if lines.is_empty() { Ok(()) } else { replace(&path, &(ended(&read(&path)?) + &lines), false) }
+    if lines.is_empty() {
+        Ok(())
+    } else {
+        replace(&path, &(ended(&read(&path)?) + &lines), false)
+    }
 }

@@ -88,7 +88,11 @@ impl Member {
                 private_keys: shared_keys::declared_in(&planned),
                 planned: Some(planned).filter(Planned::is_ready),
             },
-            Err(error) => Self { report: Report::of_error(router_id, error), private_keys: Vec::new(), planned: None },
+            Err(error) => Self {
+                report: Report::of_error(router_id, error),
+                private_keys: Vec::new(),
+                planned: None,
+            },
         }
     }
 
@@ -110,11 +114,20 @@ impl Member {
 }
 
 fn warn_of_shared_keys(members: &mut [Member]) {
-    let routers: Vec<_> =
-        members.iter().map(|member| (member.report.router_id.as_str(), member.private_keys.as_slice())).collect();
+    let routers: Vec<_> = members
+        .iter()
+        .map(|member| {
+            (
+                member.report.router_id.as_str(),
+                member.private_keys.as_slice(),
+            )
+        })
+        .collect();
     for (position, warning) in shared_keys::warnings(&routers) {
         let member = &mut members[position];
-        Arc::make_mut(&mut member.report.plan).warnings.push(warning);
+        Arc::make_mut(&mut member.report.plan)
+            .warnings
+            .push(warning);
         // The report of the apply is made from this copy.
         if let Some(planned) = &mut member.planned {
             planned.plan = Arc::clone(&member.report.plan);
@@ -123,7 +136,10 @@ fn warn_of_shared_keys(members: &mut [Member]) {
 }
 
 fn is_stale(report: &Report) -> bool {
-    report.error.as_ref().is_some_and(|error| error.code == Code::PlanStale)
+    report
+        .error
+        .as_ref()
+        .is_some_and(|error| error.code == Code::PlanStale)
 }
 
 async fn plan_and_inquire(
@@ -138,7 +154,10 @@ async fn plan_and_inquire(
         Inquiry::Nothing => planning.await,
         Inquiry::Device => {
             let (planned, device) = engine.beside(id, planning, engine.device(id)).await?;
-            Ok(Planned { device: Some(device), ..planned })
+            Ok(Planned {
+                device: Some(device),
+                ..planned
+            })
         }
         Inquiry::Guard => {
             let question = async { apply::has_pending_guard(&engine.client(id)?).await };
@@ -154,18 +173,33 @@ async fn plan_and_inquire(
 /// On a task of its own, so that routers use every core and a bug that one of them meets spares the others.
 async fn isolated<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> Result<T> {
     let remedy = "This is a bug in mikromcp. Please report it. `mikromcp history` shows whether anything was written.";
-    tokio::spawn(work).await.map_err(|_| Error::new(Code::UnknownError, "the work on this router crashed", remedy))
+    tokio::spawn(work).await.map_err(|_| {
+        Error::new(
+            Code::UnknownError,
+            "the work on this router crashed",
+            remedy,
+        )
+    })
 }
 
 impl Fleet {
     pub fn new(mut engine: Engine, routers: usize, parallel: usize) -> Self {
         let parallel = parallel.max(1);
         engine.connections = Some((CONNECTIONS / routers.clamp(1, parallel)).max(1));
-        Self { engine: Arc::new(engine), inquiry: Inquiry::Nothing, parallel, stays_connected: routers <= parallel }
+        Self {
+            engine: Arc::new(engine),
+            inquiry: Inquiry::Nothing,
+            parallel,
+            stays_connected: routers <= parallel,
+        }
     }
 
     /// Runs `work` for each router, `parallel` at a time. Results come in the order of `ids`.
-    pub async fn each<T, Work>(&self, ids: &[String], work: impl Fn(Arc<Engine>, String) -> Work) -> Vec<Result<T>>
+    pub async fn each<T, Work>(
+        &self,
+        ids: &[String],
+        work: impl Fn(Arc<Engine>, String) -> Work,
+    ) -> Vec<Result<T>>
     where
         T: Send + 'static,
         Work: Future<Output = T> + Send + 'static,
@@ -193,16 +227,19 @@ impl Fleet {
         progress: &Progress,
     ) -> Vec<Member> {
         let members = self.each(ids, |engine, id| {
-            let (files, options, progress) = (Arc::clone(files), options.clone(), Arc::clone(progress));
+            let (files, options, progress) =
+                (Arc::clone(files), options.clone(), Arc::clone(progress));
             let inquiry = self.inquiry;
             async move {
-                let planned = match plan_and_inquire(&engine, &id, &files, &options, inquiry).await {
+                let planned = match plan_and_inquire(&engine, &id, &files, &options, inquiry).await
+                {
                     Ok(planned) if to_apply => engine.to_apply(planned).await,
                     planned => planned,
                 };
                 let mut member = Member::new(&id, planned);
                 // A router that is about to revert itself is not as declared.
-                let is_unsettled = inquiry == Inquiry::Guard && member.report.plan.has_pending_guard;
+                let is_unsettled =
+                    inquiry == Inquiry::Guard && member.report.plan.has_pending_guard;
                 if is_unsettled && member.report.status == Status::NoChange {
                     member.report.status = Status::Changes;
                 }
@@ -214,8 +251,9 @@ impl Fleet {
             }
         });
         let members = members.await.into_iter().zip(ids);
-        let mut members: Vec<_> =
-            members.map(|(member, id)| member.unwrap_or_else(|error| Member::new(id, Err(error)))).collect();
+        let mut members: Vec<_> = members
+            .map(|(member, id)| member.unwrap_or_else(|error| Member::new(id, Err(error))))
+            .collect();
         warn_of_shared_keys(&mut members);
         members
     }
@@ -232,9 +270,17 @@ impl Fleet {
     }
 
     /// Routers that could not be planned keep their reports, and do not count as failures of the rollout.
-    pub async fn apply(&self, members: Vec<Member>, rollout: &Rollout, progress: &Progress) -> RolledOut {
+    pub async fn apply(
+        &self,
+        members: Vec<Member>,
+        rollout: &Rollout,
+        progress: &Progress,
+    ) -> RolledOut {
         let (mut reports, mut queue) = (Vec::new(), Vec::new());
-        for Member { report, planned, .. } in members {
+        for Member {
+            report, planned, ..
+        } in members
+        {
             reports.push(match planned {
                 Some(planned) => {
                     queue.push((reports.len(), planned));
@@ -246,11 +292,30 @@ impl Fleet {
         let (mut queue, mut failures, mut stale, mut is_stopped) = (queue.into_iter(), 0, 0, false);
         let mut canaries = Some(rollout.canary).filter(|canaries| *canaries > 0);
         while queue.len() > 0 {
-            let limit = if canaries.is_some() { 0 } else { rollout.max_failures };
-            let size = canaries.take().or(rollout.batch).unwrap_or(usize::MAX).max(1);
-            for (at, report) in self.wave(queue.by_ref().take(size), limit - failures - stale, rollout, progress).await
+            let limit = if canaries.is_some() {
+                0
+            } else {
+                rollout.max_failures
+            };
+            let size = canaries
+                .take()
+                .or(rollout.batch)
+                .unwrap_or(usize::MAX)
+                .max(1);
+            for (at, report) in self
+                .wave(
+                    queue.by_ref().take(size),
+                    limit - failures - stale,
+                    rollout,
+                    progress,
+                )
+                .await
             {
-                *if is_stale(&report) { &mut stale } else { &mut failures } += usize::from(!report.is_success());
+                *if is_stale(&report) {
+                    &mut stale
+                } else {
+                    &mut failures
+                } += usize::from(!report.is_success());
                 reports[at] = report;
             }
             is_stopped = failures > limit || rollout.options.cancel.is_cancelled();
@@ -258,9 +323,19 @@ impl Fleet {
                 break;
             }
         }
-        let is_waiting = |report: &&Report| !is_stopped && (is_stale(report) || report.status == Status::Skipped);
-        let worth_replanning = reports.iter().filter(is_waiting).map(|report| report.router_id.clone()).collect();
-        RolledOut { reports, worth_replanning, failures }
+        let is_waiting = |report: &&Report| {
+            !is_stopped && (is_stale(report) || report.status == Status::Skipped)
+        };
+        let worth_replanning = reports
+            .iter()
+            .filter(is_waiting)
+            .map(|report| report.router_id.clone())
+            .collect();
+        RolledOut {
+            reports,
+            worth_replanning,
+            failures,
+        }
     }
 
     /// Starts no router once more than `tolerated` have failed. Those in flight always finish.
@@ -272,7 +347,9 @@ impl Fleet {
         progress: &Progress,
     ) -> Vec<(usize, Report)> {
         let failed = &AtomicUsize::new(0);
-        let may_start = |_: &_| failed.load(Ordering::Relaxed) <= tolerated && !rollout.options.cancel.is_cancelled();
+        let may_start = |_: &_| {
+            failed.load(Ordering::Relaxed) <= tolerated && !rollout.options.cancel.is_cancelled()
+        };
         let applies = stream::iter(routers.take_while(may_start)).map(|(at, planned)| async move {
             let report = self.apply_one(planned, rollout, progress).await;
             failed.fetch_add(usize::from(!report.is_success()), Ordering::Relaxed);
@@ -288,15 +365,24 @@ impl Fleet {
         if let Err(error) = audit.attempt() {
             return untried.failed(Status::Error, error);
         }
-        let (engine, id, progress) = (Arc::clone(&self.engine), planned.router_id.clone(), Arc::clone(progress));
+        let (engine, id, progress) = (
+            Arc::clone(&self.engine),
+            planned.router_id.clone(),
+            Arc::clone(progress),
+        );
         let options = apply::Options {
             identity: rollout.identity.id.clone(),
             progress: Arc::new(move |event| progress(&id, Event::Applying(event))),
             ..rollout.options.clone()
         };
         let report = isolated(async move { engine.apply(&planned, &options).await }).await;
-        let report =
-            report.unwrap_or_else(|error| Report { outcomes: Vec::new(), ..untried }.failed(Status::Failed, error));
+        let report = report.unwrap_or_else(|error| {
+            Report {
+                outcomes: Vec::new(),
+                ..untried
+            }
+            .failed(Status::Failed, error)
+        });
         self.engine.disconnect(&report.router_id);
         audit.finish(report.failure().as_ref());
         report
@@ -307,12 +393,20 @@ impl Fleet {
         if let Some(failure) = report.failure() {
             self.audit(&report, rollout).finish(Some(&failure));
         }
-        Report { status: report.status, ..report.skipped() }
+        Report {
+            status: report.status,
+            ..report.skipped()
+        }
     }
 
     fn audit(&self, report: &Report, rollout: &Rollout) -> super::Audit {
         let mut params = rollout.params.clone();
         params["summary"] = json!(report.plan.summary());
-        self.engine.audit(&rollout.identity, rollout.command, Some(&report.router_id), &params)
+        self.engine.audit(
+            &rollout.identity,
+            rollout.command,
+            Some(&report.router_id),
+            &params,
+        )
     }
 }

@@ -1,7 +1,7 @@
 //! The one entry that both front ends call. It never prints and never asks.
 
-pub mod access;
 mod audit;
+pub mod authz;
 pub mod doctor;
 pub mod enroll;
 pub mod fleet;
@@ -20,18 +20,17 @@ pub use audit::{Audit, is_secret_parameter, without_secrets};
 
 use crate::apply::journal::{Journals, Recorded};
 use crate::apply::{self, Device, Planned, Report, Status};
+use crate::base::mutex::lock;
+use crate::base::text::{Name, Printable};
 use crate::catalog::{self, Version};
 use crate::config::{Environment, Identity, RouterConfig, Routers};
-use crate::desired::export::Export;
 use crate::desired::{Files, Resolved, Subject};
 use crate::error::{Code, Error, Result, Warning};
+use crate::export::Export;
+use crate::lockout::Session;
 use crate::model::Model;
-use crate::model::access::Session;
-use crate::mutex::lock;
-use crate::plan::{self, Extent, Goal, Need, Plan, Snapshot};
-use crate::router::{Client, DEFAULT_TIMEOUT};
-use crate::survey;
-use crate::text::{Name, Printable};
+use crate::plan::{self, Goal, Need, Plan, ReadScope, Snapshot};
+use crate::router::{Client, DEFAULT_TIMEOUT, fetch};
 
 pub struct Engine {
     pub environment: Environment,
@@ -49,8 +48,13 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(environment: Environment, routers: Routers) -> Self {
-        let credential_variables =
-            Arc::new(routers.iter().filter_map(RouterConfig::credential_variables).flatten().collect());
+        let credential_variables = Arc::new(
+            routers
+                .iter()
+                .filter_map(RouterConfig::credential_variables)
+                .flatten()
+                .collect(),
+        );
         let journals = Journals::new(&environment);
         Self {
             environment,
@@ -73,22 +77,44 @@ impl Engine {
         let config = self.routers.get(router_id)?;
         config.check_platform()?;
         let client = Client::new(config, config.login(&self.environment)?, self.timeout)?;
-        let client = self.connections.map_or_else(|| client.clone(), |most| client.with_connections(most));
-        Ok(clients.entry(router_id.to_owned()).or_insert(client).clone())
+        let client = self
+            .connections
+            .map_or_else(|| client.clone(), |most| client.with_connections(most));
+        Ok(clients
+            .entry(router_id.to_owned())
+            .or_insert(client)
+            .clone())
     }
 
     pub fn disconnect(&self, router_id: &str) {
         lock(&self.clients).remove(router_id);
     }
 
-    pub fn audit(&self, identity: &Identity, tool: &str, router_id: Option<&str>, params: &Value) -> Audit {
-        Audit::new(self.environment.audit_log_path(), identity, tool, router_id, params)
+    pub fn audit(
+        &self,
+        identity: &Identity,
+        tool: &str,
+        router_id: Option<&str>,
+        params: &Value,
+    ) -> Audit {
+        Audit::new(
+            self.environment.audit_log_path(),
+            identity,
+            tool,
+            router_id,
+            params,
+        )
     }
 
     /// A router as state files see it. Without one, files that name routers do not apply.
     pub fn subject(&self, router: Option<&RouterConfig>) -> Subject {
         let credential_variables = Arc::clone(&self.credential_variables);
-        let Some(router) = router else { return Subject { credential_variables, ..Subject::default() } };
+        let Some(router) = router else {
+            return Subject {
+                credential_variables,
+                ..Subject::default()
+            };
+        };
         Subject {
             id: router.id.clone(),
             host: router.host.clone(),
@@ -105,8 +131,12 @@ impl Engine {
     }
 
     fn resolve_for(&self, files: &Files, subject: &Subject) -> Resolved {
-        let mut resolved = files.resolve(subject, &|name| self.environment.var(name).map(str::to_owned));
-        resolved.problems.splice(0..0, files.problems().iter().cloned());
+        let mut resolved = files.resolve(subject, &|name| {
+            self.environment.var(name).map(str::to_owned)
+        });
+        resolved
+            .problems
+            .splice(0..0, files.problems().iter().cloned());
         resolved
     }
 
@@ -117,8 +147,11 @@ impl Engine {
         if !as_listed.reads_version {
             return Ok(as_listed);
         }
-        let asked = async { survey::version(&self.client(router_id)?).await };
-        let running = asked.await.map_err(|error| error.and(files.problems().iter().cloned()))?.to_string();
+        let asked = async { fetch::version(&self.client(router_id)?).await };
+        let running = asked
+            .await
+            .map_err(|error| error.and(files.problems().iter().cloned()))?
+            .to_string();
         if running == subject.ros_version {
             return Ok(as_listed);
         }
@@ -129,8 +162,10 @@ impl Engine {
     /// As [`Engine::resolve`], with everything else that can be found wrong offline.
     pub fn validate(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
         let mut resolved = self.resolve(files, router);
-        let (errors, warnings) =
-            plan::validate(&resolved.desired, router.and_then(|router| Version::listed(&router.ros_version)));
+        let (errors, warnings) = plan::validate(
+            &resolved.desired,
+            router.and_then(|router| Version::listed(&router.ros_version)),
+        );
         resolved.problems.extend(errors);
         resolved.warnings.extend(warnings);
         resolved
@@ -138,7 +173,10 @@ impl Engine {
 
     fn blank_snapshot(&self, client: &Client, options: &plan::Options) -> Result<Snapshot> {
         let config = self.routers.get(client.id())?;
-        let reconnect = options.reconnect.as_ref().map(|(host, port)| (host.parse().ok(), *port));
+        let reconnect = options
+            .reconnect
+            .as_ref()
+            .map(|(host, port)| (host.parse().ok(), *port));
         Ok(Snapshot::live(Session {
             user: client.user().into(),
             service: client.service().into(),
@@ -149,10 +187,15 @@ impl Engine {
     }
 
     /// Reads the router and plans. It never writes.
-    pub async fn plan(&self, router_id: &str, goal: Goal, options: &plan::Options) -> Result<Planned> {
+    pub async fn plan(
+        &self,
+        router_id: &str,
+        goal: Goal,
+        options: &plan::Options,
+    ) -> Result<Planned> {
         let client = self.client(router_id)?;
         let mut snapshot = self.blank_snapshot(&client, options)?;
-        let plan = Arc::new(survey::plan(&client, &mut snapshot, &goal, options).await?);
+        let plan = Arc::new(fetch::plan(&client, &mut snapshot, &goal, options).await?);
         Ok(Planned {
             router_id: router_id.to_owned(),
             plan,
@@ -166,18 +209,36 @@ impl Engine {
     }
 
     /// Plans desired state. Mistakes in the files and those that only the router shows come back together.
-    pub async fn plan_state(&self, router_id: &str, files: &Files, options: &plan::Options) -> Result<Planned> {
+    pub async fn plan_state(
+        &self,
+        router_id: &str,
+        files: &Files,
+        options: &plan::Options,
+    ) -> Result<Planned> {
         let router = self.routers.get(router_id)?;
-        let Resolved { desired, problems, warnings, .. } = self.resolve_live(files, router_id).await?;
+        let Resolved {
+            desired,
+            problems,
+            warnings,
+            ..
+        } = self.resolve_live(files, router_id).await?;
         let desired = Arc::new(desired);
         let offline = |problems: Vec<Error>| {
-            problems.into_iter().chain(plan::validate(&desired, Version::listed(&router.ros_version)).0)
+            problems
+                .into_iter()
+                .chain(plan::validate(&desired, Version::listed(&router.ros_version)).0)
         };
         // Without a whole file, most of what a plan could say would be wrong.
-        if problems.iter().any(|problem| problem.code == Code::InvalidSyntax) {
+        if problems
+            .iter()
+            .any(|problem| problem.code == Code::InvalidSyntax)
+        {
             Error::all(offline(problems.clone()))?;
         }
-        match self.plan(router_id, Goal::State(Arc::clone(&desired)), options).await {
+        match self
+            .plan(router_id, Goal::State(Arc::clone(&desired)), options)
+            .await
+        {
             Ok(mut planned) => {
                 add_findings(Arc::make_mut(&mut planned.plan), problems, warnings);
                 Ok(planned)
@@ -199,11 +260,22 @@ impl Engine {
         if let Some(version) = export.version {
             subject.ros_version = version.to_string();
         }
-        let Resolved { desired, mut problems, warnings, reads_router, reads_version, .. } =
-            self.resolve_for(files, &subject);
+        let Resolved {
+            desired,
+            mut problems,
+            warnings,
+            reads_router,
+            reads_version,
+            ..
+        } = self.resolve_for(files, &subject);
         if router.is_none() && (reads_router || (reads_version && export.version.is_none())) {
-            let message = "the files use `router`, and it is not known which router the export is of";
-            problems.push(Error::new(Code::MissingRouterId, message, "Name it with `--router`."));
+            let message =
+                "the files use `router`, and it is not known which router the export is of";
+            problems.push(Error::new(
+                Code::MissingRouterId,
+                message,
+                "Name it with `--router`.",
+            ));
         }
         let snapshot = Snapshot::of_export(export.model, export.unreadable);
         let mut plan = plan::plan_offline(&Goal::State(Arc::new(desired)), snapshot, options);
@@ -213,15 +285,23 @@ impl Engine {
     }
 
     /// Plans the undo of a recorded apply on `router_id`, which must be the router that it was made on.
-    pub async fn plan_rollback(&self, router_id: &str, recorded: Recorded, options: &plan::Options) -> Result<Planned> {
-        let undoes = recorded.entry.as_ref().map(|entry| entry.header.journal_id.clone());
+    pub async fn plan_rollback(
+        &self,
+        router_id: &str,
+        recorded: Recorded,
+        options: &plan::Options,
+    ) -> Result<Planned> {
+        let undoes = recorded
+            .entry
+            .as_ref()
+            .map(|entry| entry.header.journal_id.clone());
         if let Some(entry) = &recorded.entry {
             entry.header.check_router(router_id)?;
         }
         match &recorded.entry {
             Some(entry) if entry.header.simulated != self.journals.simulated => {
                 let what = format!("the apply `{}`", entry.header.journal_id);
-                return Err(other_world(&what, entry.header.simulated));
+                return Err(lab_mismatch(&what, entry.header.simulated));
             }
             Some(entry) if entry.status == Status::Running => {
                 return Err(Error::new(
@@ -233,13 +313,32 @@ impl Engine {
             _ => {}
         }
         // A rollback that was killed can have done all its steps, and left a guard that will take them back.
-        let planning =
-            async { self.to_apply(self.plan(router_id, Goal::Undo(recorded.changes), options).await?).await };
-        let Some(device) = recorded.device else { return Ok(Planned { undoes, ..planning.await? }) };
-        let (planned, found) = self.beside(router_id, planning, self.device(router_id)).await?;
-        let apply = format!("the apply `{}`", Printable(undoes.as_deref().unwrap_or_default()));
+        let planning = async {
+            self.to_apply(
+                self.plan(router_id, Goal::Undo(recorded.changes), options)
+                    .await?,
+            )
+            .await
+        };
+        let Some(device) = recorded.device else {
+            return Ok(Planned {
+                undoes,
+                ..planning.await?
+            });
+        };
+        let (planned, found) = self
+            .beside(router_id, planning, self.device(router_id))
+            .await?;
+        let apply = format!(
+            "the apply `{}`",
+            Printable(undoes.as_deref().unwrap_or_default())
+        );
         device.check(&found, router_id, &apply)?;
-        Ok(Planned { undoes, device: Some(device), ..planned })
+        Ok(Planned {
+            undoes,
+            device: Some(device),
+            ..planned
+        })
     }
 
     /// Which device answers as `router_id`.
@@ -255,7 +354,10 @@ impl Engine {
         question: impl Future<Output = Result<T>>,
     ) -> Result<(Planned, T)> {
         // A breaker that is half open admits one request.
-        if !self.client(router_id).is_ok_and(|client| client.is_healthy()) {
+        if !self
+            .client(router_id)
+            .is_ok_and(|client| client.is_healthy())
+        {
             return Ok((planning.await?, question.await?));
         }
         // If the plan fails, its error says more, and the answer is not waited for.
@@ -265,7 +367,10 @@ impl Engine {
 
     /// Finishes a plan that is about to be applied. It only reads.
     pub async fn to_apply(&self, mut planned: Planned) -> Result<Planned> {
-        planned.look_for_guard(&self.client(&planned.router_id)?).await.map(|()| planned)
+        planned
+            .look_for_guard(&self.client(&planned.router_id)?)
+            .await
+            .map(|()| planned)
     }
 
     /// Carries out a plan, unless it would fail or the router is outside its maintenance windows.
@@ -279,7 +384,9 @@ impl Engine {
             Ok((router, self.client(id)?))
         });
         match admitted {
-            Ok((router, client)) => apply::run(&client, router, planned, &self.journals, options).await,
+            Ok((router, client)) => {
+                apply::run(&client, router, planned, &self.journals, options).await
+            }
             Err(error) => planned.report().skipped().failed(Status::Error, error),
         }
     }
@@ -288,12 +395,12 @@ impl Engine {
     pub async fn read(&self, router_id: &str, menus: &[Name]) -> Result<Model> {
         let client = self.client(router_id)?;
         let mut snapshot = self.blank_snapshot(&client, &plan::Options::default())?;
-        snapshot.model.version = survey::version(&client).await?;
+        snapshot.model.version = fetch::version(&client).await?;
         let needs = menus
             .iter()
             .filter_map(|path| catalog::menu(path))
-            .map(|menu| Need::Rows(Arc::clone(menu), Extent::default()));
-        survey::read(&client, &mut snapshot, needs.collect()).await?;
+            .map(|menu| Need::Rows(Arc::clone(menu), ReadScope::default()));
+        fetch::read(&client, &mut snapshot, needs.collect()).await?;
         Ok(snapshot.model)
     }
 }
@@ -304,20 +411,39 @@ fn add_findings(plan: &mut Plan, problems: Vec<Error>, warnings: Vec<Warning>) {
         let stands_alone = |error: &Error| {
             !matches!(
                 error.code,
-                Code::UndeclaredRows | Code::MassRemoval | Code::Lockout | Code::RowInUse | Code::DependencyFailed
+                Code::UndeclaredRows
+                    | Code::MassRemoval
+                    | Code::Lockout
+                    | Code::RowInUse
+                    | Code::DependencyFailed
             )
         };
         let mut steps = std::mem::take(&mut plan.steps);
         steps.retain(|step| step.error.as_ref().is_some_and(stands_alone));
         steps.iter_mut().for_each(|step| step.depends_on.clear());
-        let problems = problems.into_iter().chain(plan.problems.drain(..).filter(stands_alone)).collect();
-        *plan = Plan { steps, problems, ..Plan::default() };
+        let problems = problems
+            .into_iter()
+            .chain(plan.problems.drain(..).filter(stands_alone))
+            .collect();
+        *plan = Plan {
+            steps,
+            problems,
+            ..Plan::default()
+        };
     }
     plan.warnings.splice(0..0, warnings);
 }
 
 /// What was made on simulated routers never reaches real ones, nor the other way round.
-pub fn other_world(what: &str, was_simulated: bool) -> Error {
-    let (kind, remedy) = if was_simulated { ("simulated", "Add `--lab`.") } else { ("real", "Leave out `--lab`.") };
-    Error::new(Code::ValidationError, format!("{what} was made on a {kind} router"), remedy)
+pub fn lab_mismatch(what: &str, was_simulated: bool) -> Error {
+    let (kind, remedy) = if was_simulated {
+        ("simulated", "Add `--lab`.")
+    } else {
+        ("real", "Leave out `--lab`.")
+    };
+    Error::new(
+        Code::ValidationError,
+        format!("{what} was made on a {kind} router"),
+        remedy,
+    )
 }

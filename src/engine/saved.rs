@@ -10,9 +10,10 @@ use serde_json::Value;
 use super::fleet::Member;
 use crate::apply::journal::unreadable;
 use crate::apply::{Device, Report};
+use crate::base::text::Printable;
 use crate::error::{Code, Error, Result};
-use crate::text::Printable;
-use crate::{input, plan, private};
+use crate::files::{input, private};
+use crate::plan;
 
 const FORMAT_VERSION: u32 = 2;
 
@@ -71,14 +72,24 @@ pub struct SavedPlan {
 
 impl Reviewed {
     fn changes(&self) -> impl Iterator<Item = &ReviewedStep> {
-        self.steps.iter().filter(|step| matches!(step.action.as_str(), "dry_run" | "would_fail"))
+        self.steps
+            .iter()
+            .filter(|step| matches!(step.action.as_str(), "dry_run" | "would_fail"))
     }
 }
 
 /// The way from one absolute folder to another.
 fn way(from: &Path, to: &Path) -> PathBuf {
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect()
+    let shared = from
+        .components()
+        .zip(to.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    from.components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(to.components().skip(shared))
+        .collect()
 }
 
 fn folder_of(file: &Path) -> PathBuf {
@@ -91,14 +102,22 @@ impl SavedPlan {
             private::create_folder(&folder_of(path))?;
             let here = Path::new(".").canonicalize()?;
             for source in sources.paths.iter_mut().chain(&mut sources.allowed_paths) {
-                *source =
-                    source.strip_prefix(&here).map_or_else(|_| source.clone(), |below| Path::new(".").join(below));
+                *source = source
+                    .strip_prefix(&here)
+                    .map_or_else(|_| source.clone(), |below| Path::new(".").join(below));
             }
             let working_folder = way(&folder_of(path).canonicalize()?, &here);
-            let devices =
-                reports.iter().filter_map(|report| Some((report.router_id.clone(), report.device.clone()?))).collect();
-            let document =
-                Document { format_version: FORMAT_VERSION, sources, working_folder, devices, routers: reports };
+            let devices = reports
+                .iter()
+                .filter_map(|report| Some((report.router_id.clone(), report.device.clone()?)))
+                .collect();
+            let document = Document {
+                format_version: FORMAT_VERSION,
+                sources,
+                working_folder,
+                devices,
+                routers: reports,
+            };
             private::write(path, &serde_json::to_vec_pretty(&document)?, true)
         };
         write().map_err(|cause| Error::unwritable(path, &cause))
@@ -119,40 +138,84 @@ impl SavedPlan {
         private::open_stored(path)
             .and_then(|mut file| file.read_to_end(&mut bytes))
             .map_err(|cause| unreadable(path, &cause))?;
-        let input::Decoded { text, has_bad_bytes, .. } = input::decode(&bytes);
+        let input::Decoded {
+            text,
+            has_bad_bytes,
+            ..
+        } = input::decode(&bytes);
         let Ok(Head { format_version }) = serde_json::from_str(&text) else {
             // Read as a state, a damaged plan would give only errors about unknown keys.
             if text.contains("\"formatVersion\":") && text.contains("\"workingFolder\":") {
-                let message = format!("{} is a saved plan that was cut short or edited", path.display());
-                return Err(Error::new(Code::ValidationError, message, "Remove it, and plan again with `--out`."));
+                let message = format!(
+                    "{} is a saved plan that was cut short or edited",
+                    path.display()
+                );
+                return Err(Error::new(
+                    Code::ValidationError,
+                    message,
+                    "Remove it, and plan again with `--out`.",
+                ));
             }
             return Ok(None);
         };
         if has_bad_bytes {
             return Err(input::not_text(path));
         }
-        let unusable =
-            |why: &str, remedy| Error::new(Code::ValidationError, format!("{} {why}", path.display()), remedy);
+        let unusable = |why: &str, remedy| {
+            Error::new(
+                Code::ValidationError,
+                format!("{} {why}", path.display()),
+                remedy,
+            )
+        };
         if format_version > FORMAT_VERSION.into() {
-            return Err(unusable(&format!("has format version {format_version}"), "Use the release that wrote it."));
+            return Err(unusable(
+                &format!("has format version {format_version}"),
+                "Use the release that wrote it.",
+            ));
         }
-        let Document { mut sources, working_folder, devices, routers, .. } = serde_json::from_str(&text)
-            .map_err(|_| unusable("is not a saved plan", "Make one with `mikromcp plan --out FILE`."))?;
+        let Document {
+            mut sources,
+            working_folder,
+            devices,
+            routers,
+            ..
+        } = serde_json::from_str(&text).map_err(|_| {
+            unusable(
+                "is not a saved plan",
+                "Make one with `mikromcp plan --out FILE`.",
+            )
+        })?;
         // The checkout that we are in comes first: the file may have come from another job.
         if !sources.paths.iter().all(|source| source.exists()) {
             let base = folder_of(path).join(working_folder);
-            sources.paths.iter_mut().chain(&mut sources.allowed_paths).for_each(|source| *source = base.join(&source));
+            sources
+                .paths
+                .iter_mut()
+                .chain(&mut sources.allowed_paths)
+                .for_each(|source| *source = base.join(&source));
         }
-        Ok(Some(Self { sources, devices, routers }))
+        Ok(Some(Self {
+            sources,
+            devices,
+            routers,
+        }))
     }
 
     pub fn router_ids(&self) -> Vec<String> {
-        self.routers.iter().map(|router| router.router_id.clone()).collect()
+        self.routers
+            .iter()
+            .map(|router| router.router_id.clone())
+            .collect()
     }
 
     /// Refuses each router that is another device, or whose steps are not the reviewed ones. With none left it passes.
     pub fn check(&self, members: &mut [Member]) -> Result<()> {
-        let reviewed: HashMap<_, _> = self.routers.iter().map(|router| (&router.router_id, router)).collect();
+        let reviewed: HashMap<_, _> = self
+            .routers
+            .iter()
+            .map(|router| (&router.router_id, router))
+            .collect();
         for member in members {
             let id = &member.report.router_id;
             if let (Some(device), Some(found)) = (self.devices.get(id), &member.report.device)
@@ -167,7 +230,10 @@ impl SavedPlan {
             let now: Reviewed = serde_json::to_value(&member.report)
                 .and_then(serde_json::from_value)
                 .map_err(|cause| Error::internal(cause.to_string()))?;
-            let mut then = reviewed.get(&now.router_id).into_iter().flat_map(|router| router.changes());
+            let mut then = reviewed
+                .get(&now.router_id)
+                .into_iter()
+                .flat_map(|router| router.changes());
             let differing = now.changes().find(|step| then.next() != Some(step));
             if let Some(step) = differing.or_else(|| then.next()) {
                 let message = format!(

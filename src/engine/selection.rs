@@ -7,10 +7,11 @@ use std::str::FromStr;
 use sha2::{Digest, Sha256};
 
 use super::Engine;
+use crate::base::text::Printable;
+use crate::base::words::count;
 use crate::config::RouterConfig;
 use crate::desired::Files;
 use crate::error::{Code, Error, Result, suggest};
-use crate::text::{Printable, count};
 
 /// What was asked for. Ids and tags add up.
 #[derive(Debug, Clone, Default)]
@@ -34,7 +35,10 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parsed = || {
             let (index, count) = text.split_once('/')?;
-            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
+            Some(Self {
+                index: index.parse().ok()?,
+                count: count.parse().ok()?,
+            })
         };
         parsed()
             .filter(|shard| (1..=shard.count).contains(&shard.index))
@@ -45,7 +49,10 @@ impl FromStr for Shard {
 impl Shard {
     /// By the id alone, so that adding a router moves no other.
     fn holds(self, id: &str) -> bool {
-        let hash = Sha256::digest(id).iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte));
+        let hash = Sha256::digest(id)
+            .iter()
+            .take(8)
+            .fold(0, |hash, byte| hash << 8 | u64::from(*byte));
         hash % self.count == self.index - 1
     }
 }
@@ -71,79 +78,169 @@ impl Engine {
     /// When nothing is asked for, they are the routers that `files` name, or else the default one.
     pub fn select(&self, selection: &Selection, files: Option<&Files>) -> Result<Vec<String>> {
         let scoped = files.filter(|files| files.names_routers());
-        if !selection.names_routers() && scoped.is_none() && selection.shard.is_none() || self.routers.is_empty() {
+        if !selection.names_routers() && scoped.is_none() && selection.shard.is_none()
+            || self.routers.is_empty()
+        {
             let asked = selection.ids.first().map(String::as_str);
-            return Ok(vec![self.routers.resolve(asked, &self.environment)?.id.clone()]);
+            return Ok(vec![
+                self.routers.resolve(asked, &self.environment)?.id.clone(),
+            ]);
         }
         self.check_names(selection)?;
-        let is_declared = |router| scoped.is_none_or(|files| files.applies_to(&self.subject(Some(router))));
+        let is_declared =
+            |router| scoped.is_none_or(|files| files.applies_to(&self.subject(Some(router))));
         let is_chosen = |router: &RouterConfig| match selection.names_routers() {
             true => selection.picks(router),
             false => {
-                router.check_platform().is_ok() && scoped.is_none_or(|files| files.names(&self.subject(Some(router))))
+                router.check_platform().is_ok()
+                    && scoped.is_none_or(|files| files.names(&self.subject(Some(router))))
             }
         };
-        let (chosen, bare): (Vec<_>, Vec<_>) =
-            self.routers.iter().filter(|router| is_chosen(router)).partition(|router| is_declared(router));
+        let (chosen, bare): (Vec<_>, Vec<_>) = self
+            .routers
+            .iter()
+            .filter(|router| is_chosen(router))
+            .partition(|router| is_declared(router));
         for tag in &selection.tags {
             if !chosen.is_empty() && !chosen.iter().any(|router| router.tags.contains(tag)) {
-                let message = format!("there is nothing to do for any router with the tag `{}`", Printable(tag));
+                let message = format!(
+                    "there is nothing to do for any router with the tag `{}`",
+                    Printable(tag)
+                );
                 let remedy = "No state file applies to them, or they do not run RouterOS. Leave the tag out.";
                 return Err(Error::new(Code::MissingRouterId, message, remedy));
             }
         }
-        let message = match bare.iter().find(|router| selection.ids.contains(&router.id)) {
-            Some(router) => format!("no state file applies to router `{}`", Printable(&router.id)),
+        let message = match bare
+            .iter()
+            .find(|router| selection.ids.contains(&router.id))
+        {
+            Some(router) => format!(
+                "no state file applies to router `{}`",
+                Printable(&router.id)
+            ),
             None if chosen.is_empty() && self.journals.simulated => {
                 let remedy = "Name it with `--router ID` or `--tag TAG`, or simulate a routers.yaml with `--config`.";
-                return Err(Error::new(Code::MissingRouterId, "no state file applies to the simulated router", remedy));
+                return Err(Error::new(
+                    Code::MissingRouterId,
+                    "no state file applies to the simulated router",
+                    remedy,
+                ));
             }
-            None if chosen.is_empty() => "no state file applies to any of the chosen routers".to_owned(),
+            None if chosen.is_empty() => {
+                "no state file applies to any of the chosen routers".to_owned()
+            }
             None => {
-                return Ok(chosen.iter().map(|router| router.id.clone()).filter(|id| selection.in_shard(id)).collect());
+                return Ok(chosen
+                    .iter()
+                    .map(|router| router.id.clone())
+                    .filter(|id| selection.in_shard(id))
+                    .collect());
             }
         };
-        Err(Error::new(Code::MissingRouterId, message, "Check `routers` and `tags` in the files against routers.yaml."))
+        Err(Error::new(
+            Code::MissingRouterId,
+            message,
+            "Check `routers` and `tags` in the files against routers.yaml.",
+        ))
     }
 
     /// Those of `ids` that `selection` leaves, which is all of them if it asks for nothing.
     pub fn narrow(&self, mut ids: Vec<String>, selection: &Selection) -> Result<Vec<String>> {
         self.check_names(selection)?;
         if let Some(stranger) = selection.ids.iter().find(|id| !ids.contains(id)) {
-            let message = format!("the saved plan does not cover router `{}`", Printable(stranger));
-            return Err(Error::new(Code::ValidationError, message, "Plan that router, or leave it out."));
+            let message = format!(
+                "the saved plan does not cover router `{}`",
+                Printable(stranger)
+            );
+            return Err(Error::new(
+                Code::ValidationError,
+                message,
+                "Plan that router, or leave it out.",
+            ));
         }
         for tag in &selection.tags {
-            if !ids.iter().any(|id| self.routers.get(id).is_ok_and(|router| router.tags.contains(tag))) {
-                let message = format!("the saved plan covers no router with the tag `{}`", Printable(tag));
-                return Err(Error::new(Code::ValidationError, message, "Plan those routers, or leave the tag out."));
+            if !ids.iter().any(|id| {
+                self.routers
+                    .get(id)
+                    .is_ok_and(|router| router.tags.contains(tag))
+            }) {
+                let message = format!(
+                    "the saved plan covers no router with the tag `{}`",
+                    Printable(tag)
+                );
+                return Err(Error::new(
+                    Code::ValidationError,
+                    message,
+                    "Plan those routers, or leave the tag out.",
+                ));
             }
         }
-        let is_picked = |id: &str| self.routers.get(id).map_or(selection.all, |router| selection.picks(router));
+        let is_picked = |id: &str| {
+            self.routers
+                .get(id)
+                .map_or(selection.all, |router| selection.picks(router))
+        };
         ids.retain(|id| selection.in_shard(id) && (!selection.names_routers() || is_picked(id)));
         Ok(ids)
     }
 
     /// A mistyped name must not quietly choose fewer routers.
     fn check_names(&self, selection: &Selection) -> Result<()> {
-        let known = || self.routers.iter().flat_map(|router| &router.tags).map(String::as_str);
-        let unknown_tags = selection.tags.iter().filter(|tag| !known().any(|known| known == *tag)).map(|tag| {
-            let remedy = suggest(tag, known(), "Check `tags` in routers.yaml.");
-            Error::new(Code::UnknownRouter, format!("no router has the tag `{}`", Printable(tag)), remedy)
-        });
-        Error::all(selection.ids.iter().filter_map(|id| self.routers.get(id).err()).chain(unknown_tags))
+        let known = || {
+            self.routers
+                .iter()
+                .flat_map(|router| &router.tags)
+                .map(String::as_str)
+        };
+        let unknown_tags = selection
+            .tags
+            .iter()
+            .filter(|tag| !known().any(|known| known == *tag))
+            .map(|tag| {
+                let remedy = suggest(tag, known(), "Check `tags` in routers.yaml.");
+                Error::new(
+                    Code::UnknownRouter,
+                    format!("no router has the tag `{}`", Printable(tag)),
+                    remedy,
+                )
+            });
+        Error::all(
+            selection
+                .ids
+                .iter()
+                .filter_map(|id| self.routers.get(id).err())
+                .chain(unknown_tags),
+        )
     }
 
     /// Loads `paths`, or else the `state` of routers.yaml.
-    pub fn load_state(&self, paths: &[PathBuf], allowed: &[PathBuf], skip: &[PathBuf]) -> Result<Files> {
-        let paths = if paths.is_empty() { &self.routers.state } else { paths };
+    pub fn load_state(
+        &self,
+        paths: &[PathBuf],
+        allowed: &[PathBuf],
+        skip: &[PathBuf],
+    ) -> Result<Files> {
+        let paths = if paths.is_empty() {
+            &self.routers.state
+        } else {
+            paths
+        };
         if paths.is_empty() {
             let remedy = "Name a YAML file or a folder, or set `state` in routers.yaml.";
-            return Err(Error::new(Code::ValidationError, "no desired state was given", remedy));
+            return Err(Error::new(
+                Code::ValidationError,
+                "no desired state was given",
+                remedy,
+            ));
         }
         let files = Files::load(paths, allowed, skip)?;
         if !self.has_imagined_routers && !self.routers.is_empty() {
-            let routers: Vec<_> = self.routers.iter().map(|router| self.subject(Some(router))).collect();
+            let routers: Vec<_> = self
+                .routers
+                .iter()
+                .map(|router| self.subject(Some(router)))
+                .collect();
             let unmatched = files.unmatched_names(&routers);
             if !unmatched.is_empty() {
                 Error::all(files.problems().iter().cloned().chain(unmatched))?;
@@ -154,16 +251,30 @@ impl Engine {
 
     /// Refuses `files` if they are a part of `state` and prune: that would remove what the rest declares.
     pub fn check_whole(&self, files: &Files, ids: &[String], skip: &[PathBuf]) -> Result<()> {
-        let real = |files: &Files| files.paths().filter_map(|path| path.canonicalize().ok()).collect::<HashSet<_>>();
+        let real = |files: &Files| {
+            files
+                .paths()
+                .filter_map(|path| path.canonicalize().ok())
+                .collect::<HashSet<_>>()
+        };
         if self.routers.state.is_empty() {
             return Ok(());
         }
-        let (given, whole) = (real(files), real(&Files::load(&self.routers.state, &[], skip)?));
+        let (given, whole) = (
+            real(files),
+            real(&Files::load(&self.routers.state, &[], skip)?),
+        );
         if given.is_disjoint(&whole) || given.is_superset(&whole) {
             return Ok(());
         }
         for router in ids.iter().filter_map(|id| self.routers.get(id).ok()) {
-            for menu in self.resolve(files, Some(router)).desired.menus.values().filter(|menu| !menu.is_settings) {
+            for menu in self
+                .resolve(files, Some(router))
+                .desired
+                .menus
+                .values()
+                .filter(|menu| !menu.is_settings)
+            {
                 if let Some(block) = menu.blocks.iter().find(|block| block.prune == Some(true)) {
                     let message = format!(
                         "{} is pruned, but this run leaves out {} of the `state` in routers.yaml",

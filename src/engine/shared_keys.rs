@@ -6,10 +6,11 @@
 use indexmap::IndexMap;
 
 use crate::apply::Planned;
+use crate::base::text::{Name, Printable, Text};
+use crate::base::words::{count, first_of};
 use crate::catalog::{self, Field, Trait};
-use crate::error::{Caveat, Place, Warning};
+use crate::error::{Span, Warning, WarningCode};
 use crate::plan::Goal;
-use crate::text::{Name, Printable, Text, count, first_of};
 
 const MOST_NAMED: usize = 20;
 
@@ -18,7 +19,7 @@ pub struct DeclaredKey {
     value: Text,
     menu: Name,
     field: Name,
-    place: Place,
+    place: Span,
     /// False if the router has it already.
     is_written: bool,
 }
@@ -30,14 +31,32 @@ fn is_private_key(field: &Field, value: &Text) -> bool {
 }
 
 pub fn declared_in(planned: &Planned) -> Vec<DeclaredKey> {
-    let Goal::State(desired) = &planned.goal else { return Vec::new() };
+    let Goal::State(desired) = &planned.goal else {
+        return Vec::new();
+    };
     let mut keys = Vec::new();
     for (path, declared_menu) in &desired.menus {
-        let Some(menu) = catalog::menu(path).filter(|menu| menu.has_secrets()) else { continue };
+        let Some(menu) = catalog::menu(path).filter(|menu| menu.has_secrets()) else {
+            continue;
+        };
         let mut written = foldhash::HashSet::default();
-        for step in planned.plan.steps.iter().filter(|step| step.menu.path == *path) {
-            let is_changed = |name: &Name| step.diff.iter().any(|difference| difference.property == *name);
-            written.extend(step.declared.iter().filter(|it| is_changed(&it.name)).filter_map(|it| it.text()));
+        for step in planned
+            .plan
+            .steps
+            .iter()
+            .filter(|step| step.menu.path == *path)
+        {
+            let is_changed = |name: &Name| {
+                step.diff
+                    .iter()
+                    .any(|difference| difference.property == *name)
+            };
+            written.extend(
+                step.declared
+                    .iter()
+                    .filter(|it| is_changed(&it.name))
+                    .filter_map(|it| it.text()),
+            );
         }
         for declared in declared_menu.rows.iter().flat_map(|row| &row.fields) {
             if let (Some(field), Some(value)) = (menu.field(&declared.name), declared.text())
@@ -69,7 +88,9 @@ pub fn warnings(routers: &[(&str, &[DeclaredKey])]) -> Vec<(usize, Warning)> {
     }
     let mut warnings = Vec::new();
     for holders in holders_of.values().filter(|holders| holders.len() > 1) {
-        let ids = holders.iter().map(|(position, _)| Printable(routers[*position].0));
+        let ids = holders
+            .iter()
+            .map(|(position, _)| Printable(routers[*position].0));
         let named = first_of(ids, holders.len(), MOST_NAMED);
         for (position, key) in holders.iter().filter(|(_, key)| key.is_written) {
             let message = format!(
@@ -80,7 +101,10 @@ pub fn warnings(routers: &[(&str, &[DeclaredKey])]) -> Vec<(usize, Warning)> {
             );
             let hint = "Give each its own, as in `{env: \"WG_KEY_${{ site }}\"}`, or leave the field out and let the router \
                         make one.";
-            warnings.push((*position, Warning::new(Caveat::SharedKey, message, hint).at(&key.place)));
+            warnings.push((
+                *position,
+                Warning::new(WarningCode::SharedKey, message, hint).at(&key.place),
+            ));
         }
     }
     warnings

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::access::Attempt;
+use super::authz::AccessRequest;
+use crate::base::mutex::lock;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
-use crate::mutex::lock;
 use crate::plan::Plan;
 
 /// Things that are kept for a caller under an id that cannot be guessed. They expire, and die with the process.
@@ -31,19 +31,24 @@ impl<T> Tickets<T> {
     const MOST_ROWS: usize = 200_000;
 
     pub fn new(lifetime: SignedDuration) -> Self {
-        Self { lifetime, by_owner: Mutex::default() }
+        Self {
+            lifetime,
+            by_owner: Mutex::default(),
+        }
     }
 
     fn unexpired(&self) -> MutexGuard<'_, HashMap<String, IndexMap<String, Ticket<T>>>> {
         let (mut by_owner, now) = (lock(&self.by_owner), Timestamp::now());
-        by_owner.values_mut().for_each(|tickets| tickets.retain(|_, ticket| ticket.expires_at > now));
+        by_owner
+            .values_mut()
+            .for_each(|tickets| tickets.retain(|_, ticket| ticket.expires_at > now));
         by_owner
     }
 
     /// Returns the id and when it expires. `rows` stands for the memory that `item` holds.
     pub fn issue(&self, owner: &Identity, item: T, rows: usize) -> Result<(String, Timestamp)> {
-        let random =
-            crate::cipher::random::<16>().map_err(|cause| Error::internal(format!("no random numbers: {cause}")))?;
+        let random = crate::base::cipher::random::<16>()
+            .map_err(|cause| Error::internal(format!("no random numbers: {cause}")))?;
         let (id, expires_at) = (hex::encode(random), Timestamp::now() + self.lifetime);
         let mut by_owner = self.unexpired();
         let tickets = by_owner.entry(owner.id.clone()).or_default();
@@ -53,20 +58,35 @@ impl<T> Tickets<T> {
         {
             total -= oldest.rows;
         }
-        tickets.insert(id.clone(), Ticket { expires_at, rows, item: Arc::new(item) });
+        tickets.insert(
+            id.clone(),
+            Ticket {
+                expires_at,
+                rows,
+                item: Arc::new(item),
+            },
+        );
         Ok((id, expires_at))
     }
 
     pub fn get(&self, owner: &Identity, id: &str) -> Option<Arc<T>> {
-        self.unexpired().get(&owner.id)?.get(id).map(|ticket| Arc::clone(&ticket.item))
+        self.unexpired()
+            .get(&owner.id)?
+            .get(id)
+            .map(|ticket| Arc::clone(&ticket.item))
     }
 
     pub fn take(&self, owner: &Identity, id: &str) -> Option<Arc<T>> {
-        self.unexpired().get_mut(&owner.id)?.shift_remove(id).map(|ticket| ticket.item)
+        self.unexpired()
+            .get_mut(&owner.id)?
+            .shift_remove(id)
+            .map(|ticket| ticket.item)
     }
 
     fn exists(&self, id: &str) -> bool {
-        self.unexpired().values().any(|tickets| tickets.contains_key(id))
+        self.unexpired()
+            .values()
+            .any(|tickets| tickets.contains_key(id))
     }
 }
 
@@ -75,7 +95,10 @@ pub struct Reviewed(Plan);
 
 impl Reviewed {
     pub fn of(plan: &Plan) -> Self {
-        Self(Plan { steps: plan.steps.clone(), ..Plan::default() })
+        Self(Plan {
+            steps: plan.steps.clone(),
+            ..Plan::default()
+        })
     }
 
     /// A state that someone else has brought about meanwhile passes.
@@ -84,8 +107,13 @@ impl Reviewed {
         if has_converged || now.writes_the_same_as(&self.0) {
             return Ok(());
         }
-        let message = format!("{router_id} has changed, so the changes are no longer those that were shown");
-        Err(Error::new(Code::PlanStale, message, "Nothing was written. Plan again, and review the new changes."))
+        let message =
+            format!("{router_id} has changed, so the changes are no longer those that were shown");
+        Err(Error::new(
+            Code::PlanStale,
+            message,
+            "Nothing was written. Plan again, and review the new changes.",
+        ))
     }
 }
 
@@ -100,7 +128,13 @@ impl Default for Confirmations {
 
 impl Confirmations {
     /// The answer to a call that has no token.
-    pub fn require(&self, attempt: &Attempt, router_id: &str, call: Value, plan: &Plan) -> Error {
+    pub fn require(
+        &self,
+        attempt: &AccessRequest,
+        router_id: &str,
+        call: Value,
+        plan: &Plan,
+    ) -> Error {
         match self.0.issue(attempt.identity, (call, Reviewed::of(plan)), plan.steps.len()) {
             Ok((token, expires_at)) => Error::new(
                 Code::ConfirmationRequired,
@@ -118,13 +152,31 @@ impl Confirmations {
     }
 
     /// Spends the token, and returns the changes that it confirms. Another call leaves it unspent.
-    pub fn redeem(&self, identity: &Identity, token: &str, call: &Value) -> Result<Arc<(Value, Reviewed)>> {
+    pub fn redeem(
+        &self,
+        identity: &Identity,
+        token: &str,
+        call: &Value,
+    ) -> Result<Arc<(Value, Reviewed)>> {
         let remedy = "Repeat the call without `confirmationToken` to get a new one.";
-        let is_ours = self.0.get(identity, token).is_some_and(|confirmed| confirmed.0 == *call);
+        let is_ours = self
+            .0
+            .get(identity, token)
+            .is_some_and(|confirmed| confirmed.0 == *call);
         if !is_ours && self.0.exists(token) {
-            return Err(Error::new(Code::ConfirmationMismatch, "the token is for another call or identity", remedy));
+            return Err(Error::new(
+                Code::ConfirmationMismatch,
+                "the token is for another call or identity",
+                remedy,
+            ));
         }
-        let spent = || Error::new(Code::ConfirmationExpired, "the token is unknown, expired or spent", remedy);
+        let spent = || {
+            Error::new(
+                Code::ConfirmationExpired,
+                "the token is unknown, expired or spent",
+                remedy,
+            )
+        };
         self.0.take(identity, token).ok_or_else(spent)
     }
 }
@@ -135,14 +187,30 @@ mod tests {
 
     #[test]
     fn tickets_expire_and_only_their_owner_can_push_them_out() {
-        let (one, other) = (Identity::builtin(), Identity { id: "other".into(), ..Identity::builtin() });
+        let (one, other) = (
+            Identity::builtin(),
+            Identity {
+                id: "other".into(),
+                ..Identity::builtin()
+            },
+        );
         let lapsing = Tickets::new(SignedDuration::ZERO);
-        assert!(lapsing.get(&one, &lapsing.issue(&one, (), 1).unwrap().0).is_none());
+        assert!(
+            lapsing
+                .get(&one, &lapsing.issue(&one, (), 1).unwrap().0)
+                .is_none()
+        );
 
         let tickets = Tickets::new(SignedDuration::from_mins(1));
         let kept = tickets.issue(&other, (), 1).unwrap().0;
-        let ids: Vec<String> = (0..300).map(|_| tickets.issue(&one, (), 1).unwrap().0).collect();
-        let alive = || ids.iter().filter(|id| tickets.get(&one, id).is_some()).count();
+        let ids: Vec<String> = (0..300)
+            .map(|_| tickets.issue(&one, (), 1).unwrap().0)
+            .collect();
+        let alive = || {
+            ids.iter()
+                .filter(|id| tickets.get(&one, id).is_some())
+                .count()
+        };
         assert_eq!(alive(), 256);
         let huge = tickets.issue(&one, (), 300_000).unwrap().0;
         assert_eq!(alive(), 0);

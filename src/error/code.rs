@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::text::Name;
+use crate::base::text::Name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -177,7 +177,13 @@ impl Code {
             (Self::FileNotFound | Self::SnapshotNotFound, _) => "FILE_NOT_FOUND",
             (Self::RateLimitExceeded, _) => "RATE_LIMIT_EXCEEDED",
             (Self::InternalError | Self::UnknownError, _) => "UNKNOWN_ERROR",
-            (Self::InvalidToken | Self::MissingCredentials | Self::MissingEnvPrefix | Self::VaultNotSupported, _)
+            (
+                Self::InvalidToken
+                | Self::MissingCredentials
+                | Self::MissingEnvPrefix
+                | Self::VaultNotSupported,
+                _,
+            )
             | (_, Is::RouterAuthFailed) => "AUTH_FAILED",
             (Self::ConfirmationExpired | Self::ConfirmationMismatch, _) => "EXECUTION_FAILED",
             (_, Is::Validation) => "VALIDATION_FAILED",

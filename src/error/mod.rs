@@ -1,7 +1,7 @@
 //! The one error type of both phases and both front ends, and its JSON object.
 
 mod code;
-mod place;
+mod span;
 mod warning;
 
 use std::ops::{Deref, DerefMut};
@@ -11,8 +11,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::{Category, Code};
-pub use place::{Place, Snippet, Source};
-pub use warning::{Caveat, Warning};
+pub use span::{Snippet, Source, Span};
+pub use warning::{Warning, WarningCode};
 
 const MAY_HAVE_LANDED: &str = "Check the router before trying again: the write may have landed. ";
 
@@ -28,7 +28,7 @@ pub struct Problem {
     pub code: Code,
     pub message: String,
     pub remedy: String,
-    pub place: Option<Place>,
+    pub place: Option<Span>,
     pub details: Map<String, Value>,
     pub origin: Origin,
     pub alternative_tools: Vec<String>,
@@ -81,24 +81,38 @@ impl Error {
 
     /// A state that our own code should have ruled out.
     pub fn internal(message: impl Into<String>) -> Self {
-        Self::new(Code::InternalError, message, "This is a bug in mikromcp. Please report it.")
+        Self::new(
+            Code::InternalError,
+            message,
+            "This is a bug in mikromcp. Please report it.",
+        )
     }
 
     pub fn unreadable(path: &std::path::Path, cause: &std::io::Error) -> Self {
         let path = path.display().to_string();
-        Self::new(Code::FileNotFound, format!("cannot read {path}: {cause}"), "Check the path and its permissions.")
-            .with("path", path)
+        Self::new(
+            Code::FileNotFound,
+            format!("cannot read {path}: {cause}"),
+            "Check the path and its permissions.",
+        )
+        .with("path", path)
     }
 
     pub fn unwritable(path: &std::path::Path, cause: &std::io::Error) -> Self {
         let message = format!("cannot write {}: {cause}", path.display());
-        Self::new(Code::FileNotWritten, message, "Check the path, its permissions and the free space.")
+        Self::new(
+            Code::FileNotWritten,
+            message,
+            "Check the path, its permissions and the free space.",
+        )
     }
 
     /// Fails with the first of `problems`, carrying the rest in `others`.
     pub fn all(problems: impl IntoIterator<Item = Error>) -> Result<()> {
         let mut problems = problems.into_iter();
-        problems.next().map_or(Ok(()), |first| Err(first.and(problems)))
+        problems
+            .next()
+            .map_or(Ok(()), |first| Err(first.and(problems)))
     }
 
     /// This problem, with more to report behind it.
@@ -118,7 +132,7 @@ impl Error {
     }
 
     #[must_use]
-    pub fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
+    pub fn at<'a>(mut self, place: impl Into<Option<&'a Span>>) -> Self {
         self.place = place.into().cloned();
         self
     }
@@ -126,7 +140,10 @@ impl Error {
     /// Adds a key to `details`.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
-        self.details.insert(key.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        self.details.insert(
+            key.to_owned(),
+            serde_json::to_value(value).unwrap_or_default(),
+        );
         self
     }
 
@@ -179,10 +196,13 @@ impl Error {
         let usual = match (&self.code, self.category()) {
             (Code::CircuitOpen, _) => Some(30_000),
             (Code::CircuitProbeInFlight, _) => Some(1000),
-            (Code::ConfirmationExpired | Code::ConfirmationMismatch, _) | (_, Category::ApprovalRequired) => Some(0),
+            (Code::ConfirmationExpired | Code::ConfirmationMismatch, _)
+            | (_, Category::ApprovalRequired) => Some(0),
             (_, Category::RouterUnreachable | Category::RouterBusy) => Some(5000),
             (_, Category::RouterTimeout) => Some(3000),
-            (_, Category::RouterError) if self.status().is_some_and(|status| status >= 500) => Some(2000),
+            (_, Category::RouterError) if self.status().is_some_and(|status| status >= 500) => {
+                Some(2000)
+            }
             _ => None,
         };
         self.retry_after.or(usual.map(Duration::from_millis))
@@ -200,7 +220,8 @@ impl Error {
         let retry_after = self.retry_after();
         let mut recoverability = json!({"retryable": retry_after.is_some()});
         if let Some(wait) = retry_after {
-            recoverability["retryAfterMs"] = json!(u64::try_from(wait.as_millis()).unwrap_or(u64::MAX));
+            recoverability["retryAfterMs"] =
+                json!(u64::try_from(wait.as_millis()).unwrap_or(u64::MAX));
         }
         recoverability["suggestedAction"] = json!(self.remedy);
         if !self.alternative_tools.is_empty() {
@@ -209,11 +230,16 @@ impl Error {
         let mut tagged = match &self.origin {
             Origin::Engine => json!({"type": "engine-error"}),
             Origin::Http { status, body: None } => json!({"type": "http-error", "status": status}),
-            Origin::Http { status, body: Some(body) } => {
+            Origin::Http {
+                status,
+                body: Some(body),
+            } => {
                 json!({"type": "http-error", "status": status, "details": body})
             }
             Origin::Network(stage) => json!({"type": "network-error", "category": stage}),
-            Origin::Parsing { reason } => json!({"type": "response-parsing-error", "reason": reason}),
+            Origin::Parsing { reason } => {
+                json!({"type": "response-parsing-error", "reason": reason})
+            }
         };
         tagged["code"] = json!(self.code.as_str());
         tagged["message"] = json!(self.message);
@@ -254,8 +280,12 @@ impl Serialize for Error {
 }
 
 /// `Did you mean ..?` when one of `candidates` is close to `typed`, else `otherwise`.
-pub fn suggest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: impl Into<String>) -> String {
-    match crate::text::closest(typed, candidates) {
+pub fn suggest<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    otherwise: impl Into<String>,
+) -> String {
+    match crate::base::words::closest(typed, candidates) {
         Some(word) => format!("Did you mean `{word}`?"),
         None => otherwise.into(),
     }

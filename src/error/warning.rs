@@ -2,19 +2,19 @@
 
 use serde::Serialize;
 
-use super::{Error, Place};
-use crate::text::Name;
+use super::{Error, Span};
+use crate::base::text::Name;
 
-macro_rules! caveats {
+macro_rules! warning_codes {
     ($($variant:ident $name:literal $meaning:literal)*) => {
         /// An error's code is used for a warning too, where the evidence is too thin to refuse.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub enum Caveat {
+        pub enum WarningCode {
             $(#[doc = $meaning] $variant,)*
         }
 
-        impl Caveat {
-            pub const ALL: &[Caveat] = &[$(Caveat::$variant,)*];
+        impl WarningCode {
+            pub const ALL: &[WarningCode] = &[$(WarningCode::$variant,)*];
 
             pub fn as_str(self) -> &'static str {
                 match self {
@@ -31,7 +31,7 @@ macro_rules! caveats {
     };
 }
 
-caveats! {
+warning_codes! {
     BehindCatchAll "BEHIND_CATCH_ALL" "A new rule would sit behind one that matches everything."
     DeviceMode "DEVICE_MODE" "The router's device-mode forbids a feature that the plan configures."
     DynamicReplaced "DYNAMIC_REPLACED" "A dynamic address-list entry was removed, since a static one took its address."
@@ -65,20 +65,25 @@ pub struct Warning {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hint: String,
     #[serde(rename = "source", skip_serializing_if = "Option::is_none")]
-    pub place: Option<Place>,
+    pub place: Option<Span>,
 }
 
 impl Warning {
-    pub fn new(code: Caveat, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { code: code.as_str().into(), message: message.into(), hint: hint.into(), place: None }
+    pub fn new(code: WarningCode, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self {
+            code: code.as_str().into(),
+            message: message.into(),
+            hint: hint.into(),
+            place: None,
+        }
     }
 
-    pub fn is(&self, code: Caveat) -> bool {
+    pub fn is(&self, code: WarningCode) -> bool {
         self.code == code.as_str()
     }
 
     #[must_use]
-    pub fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
+    pub fn at<'a>(mut self, place: impl Into<Option<&'a Span>>) -> Self {
         self.place = place.into().cloned();
         self
     }
@@ -88,6 +93,11 @@ impl Warning {
 impl From<Error> for Warning {
     fn from(error: Error) -> Self {
         let (message, hint) = (error.message.clone(), error.remedy.clone());
-        Self { code: error.code.as_str().into(), message, hint, place: error.place.clone() }
+        Self {
+            code: error.code.as_str().into(),
+            message,
+            hint,
+            place: error.place.clone(),
+        }
     }
 }

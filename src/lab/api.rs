@@ -15,9 +15,9 @@ use tokio_util::codec::{FramedRead, FramedWrite};
 use super::command::{Command, Reply, Trap};
 use super::device::Session;
 use super::server::{Answer, Connection, wait_until};
+use crate::base::text::Text;
 use crate::catalog::Version;
-use crate::router::api::Codec;
-use crate::text::Text;
+use crate::router::transport::api::Codec;
 
 /// From this release on, a `print` that finds nothing says so.
 const EMPTY_REPLIES: Version = Version::new(7, 18);
@@ -42,20 +42,30 @@ enum Then {
     Garble,
 }
 
-pub(super) async fn speak(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, connection: Connection) {
+pub(super) async fn speak(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    connection: Connection,
+) {
     let (reading, writing) = tokio::io::split(stream);
     let (sender, receiver) = mpsc::unbounded_channel();
     connection.server.spawn(send(writing, receiver).map(drop));
     let mut random = connection.server.reorder.map(fastrand::Rng::with_seed);
     let mut sentences = FramedRead::new(reading, Codec::default());
-    let mut talk = Talk { connection, session: None };
+    let mut talk = Talk {
+        connection,
+        session: None,
+    };
     while let Some(Ok(first)) = sentences.next().await {
         let mut batch = vec![Request::read(first)];
         if let Some(random) = random.as_mut().filter(|_| talk.session.is_some()) {
             tokio::time::sleep(GATHERING).await;
-            batch.extend(std::iter::from_fn(|| sentences.next().now_or_never()??.ok()).map(Request::read));
+            batch.extend(
+                std::iter::from_fn(|| sentences.next().now_or_never()??.ok()).map(Request::read),
+            );
             // Only tagged commands run side by side.
-            batch.split_mut(|request| request.tag.is_none()).for_each(|tagged| random.shuffle(tagged));
+            batch
+                .split_mut(|request| request.tag.is_none())
+                .for_each(|tagged| random.shuffle(tagged));
         }
         for request in batch {
             let outgoing = talk.answer(request).await;
@@ -67,10 +77,17 @@ pub(super) async fn speak(stream: impl AsyncRead + AsyncWrite + Unpin + Send + '
     }
 }
 
-async fn send(stream: impl AsyncWrite + Unpin, mut queue: mpsc::UnboundedReceiver<Outgoing>) -> io::Result<()> {
+async fn send(
+    stream: impl AsyncWrite + Unpin,
+    mut queue: mpsc::UnboundedReceiver<Outgoing>,
+) -> io::Result<()> {
     let mut sink = FramedWrite::new(stream, Codec::default());
     let mut waiting = None;
-    while let Some(first) = if waiting.is_some() { waiting.take() } else { queue.recv().await } {
+    while let Some(first) = if waiting.is_some() {
+        waiting.take()
+    } else {
+        queue.recv().await
+    } {
         wait_until(first.due).await;
         let mut ready = VecDeque::from([first]);
         while let Ok(next) = queue.try_recv() {
@@ -108,8 +125,14 @@ impl Request {
         let path = path.to_str_lossy();
         let (menu, verb) = path.rsplit_once('/').unwrap_or(("", &path));
         let verb = if verb == "getall" { "print" } else { verb };
-        let mut request =
-            Self { command: Command { menu: menu.into(), verb: verb.into(), ..Command::default() }, tag: None };
+        let mut request = Self {
+            command: Command {
+                menu: menu.into(),
+                verb: verb.into(),
+                ..Command::default()
+            },
+            tag: None,
+        };
         for word in words {
             match &word[..] {
                 [b'=', pair @ ..] => {
@@ -132,13 +155,26 @@ struct Talk {
 
 impl Talk {
     async fn answer(&mut self, Request { command, tag }: Request) -> Outgoing {
-        let (server, link) = (std::sync::Arc::clone(&self.connection.server), self.connection.link);
+        let (server, link) = (
+            std::sync::Arc::clone(&self.connection.server),
+            self.connection.link,
+        );
         let soon = Instant::now() + server.round_trip();
         let fatal = |reason: &'static str| {
             let sentences = [vec!["!fatal".into(), reason.into()]].into();
-            Outgoing { due: soon, tag: None, sentences, then: Then::Close }
+            Outgoing {
+                due: soon,
+                tag: None,
+                sentences,
+                then: Then::Close,
+            }
         };
-        let (answer, due) = match (server.barrier(link), command.menu.as_str(), command.verb.as_str(), &self.session) {
+        let (answer, due) = match (
+            server.barrier(link),
+            command.menu.as_str(),
+            command.verb.as_str(),
+            &self.session,
+        ) {
             (Some(answer), ..) => (answer, soon),
             (_, "", "login", _) => (Answer::Given(self.log_in(&command)), soon),
             (_, "", "quit", _) => return fatal("session terminated on request"),
@@ -151,21 +187,36 @@ impl Talk {
         let (sentences, then) = match answer {
             Answer::Given(Ok(reply)) => (success(reply, says_empty), Then::GoOn),
             Answer::Given(Err(trap)) => (failure(&trap), Then::GoOn),
-            Answer::Status(status) => (failure(&Trap::Says(format!("simulated fault {status} (13)"))), Then::GoOn),
+            Answer::Status(status) => (
+                failure(&Trap::Says(format!("simulated fault {status} (13)"))),
+                Then::GoOn,
+            ),
             Answer::Silence => (VecDeque::new(), Then::GoOn),
             Answer::Close => (VecDeque::new(), Then::Close),
             Answer::Garbage => (VecDeque::new(), Then::Garble),
         };
-        Outgoing { due, tag, sentences, then }
+        Outgoing {
+            due,
+            tag,
+            sentences,
+            then,
+        }
     }
 
     fn log_in(&mut self, command: &Command) -> Result<Reply, Trap> {
-        let Connection { server, link, login, .. } = &mut self.connection;
+        let Connection {
+            server,
+            link,
+            login,
+            ..
+        } = &mut self.connection;
         let given = |name| command.arguments.get(name).map_or(&[][..], Text::as_bytes);
         let mut device = server.device();
         let session = device.authenticate(*link, given("name"), given("password"));
         let session = session.ok_or(Trap::says("invalid user name or password (6)"))?;
-        session.need("api").map_err(|_| Trap::says("std failure: not allowed (9)"))?;
+        session
+            .need("api")
+            .map_err(|_| Trap::says("std failure: not allowed (9)"))?;
         device.close(None, login.take());
         *login = device.list_login(*link, &session);
         self.session = Some(session);
@@ -180,9 +231,13 @@ fn word(name: &str, value: &[u8]) -> Bytes {
 fn success(Reply { rows, ret }: Reply, says_empty: bool) -> VecDeque<Sentence> {
     let empty = (says_empty && rows.is_empty() && ret.is_none()).then(|| vec!["!empty".into()]);
     let rows = rows.into_iter().map(|row| {
-        std::iter::once("!re".into()).chain(row.iter().map(|(name, text)| word(name, text.as_bytes()))).collect()
+        std::iter::once("!re".into())
+            .chain(row.iter().map(|(name, text)| word(name, text.as_bytes())))
+            .collect()
     });
-    let done = std::iter::once("!done".into()).chain(ret.map(|ret| word("ret", ret.as_bytes()))).collect();
+    let done = std::iter::once("!done".into())
+        .chain(ret.map(|ret| word("ret", ret.as_bytes())))
+        .collect();
     rows.chain(empty).chain([done]).collect()
 }
 
@@ -193,7 +248,13 @@ fn failure(trap: &Trap) -> VecDeque<Sentence> {
         _ if trap.is_numbered() || message.starts_with("failure") => None,
         _ => Some(b"1"),
     };
-    let words =
-        category.map(|category| word("category", category)).into_iter().chain([word("message", message.as_bytes())]);
-    [std::iter::once("!trap".into()).chain(words).collect(), vec!["!done".into()]].into()
+    let words = category
+        .map(|category| word("category", category))
+        .into_iter()
+        .chain([word("message", message.as_bytes())]);
+    [
+        std::iter::once("!trap".into()).chain(words).collect(),
+        vec!["!done".into()],
+    ]
+    .into()
 }

@@ -1,8 +1,8 @@
 //! A command and its outcome, whichever way it reached the router.
 
+use crate::base::text::{Name, Text};
 use crate::model::{Fields, Reason, Refusal};
 pub(super) use crate::rsc::{SEVERITIES, WRITES};
-use crate::text::{Name, Text};
 
 /// One request as the router saw it. REST methods appear as the verbs that they stand for.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -17,7 +17,12 @@ pub struct Command {
 
 impl Command {
     pub fn new(menu: &str, verb: &str, arguments: impl Into<Fields>) -> Self {
-        Self { menu: menu.into(), verb: verb.into(), arguments: arguments.into(), query: Vec::new() }
+        Self {
+            menu: menu.into(),
+            verb: verb.into(),
+            arguments: arguments.into(),
+            query: Vec::new(),
+        }
     }
 
     /// Any script counts as a write.
@@ -30,7 +35,9 @@ impl Command {
 impl std::fmt::Debug for Command {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.menu, self.verb)?;
-        self.arguments.iter().try_for_each(|(name, _)| write!(f, " {name}"))
+        self.arguments
+            .iter()
+            .try_for_each(|(name, _)| write!(f, " {name}"))
     }
 }
 
@@ -42,7 +49,10 @@ pub(super) struct Reply {
 
 impl Reply {
     pub fn returning(ret: impl Into<Text>) -> Self {
-        Self { rows: Vec::new(), ret: Some(ret.into()) }
+        Self {
+            rows: Vec::new(),
+            ret: Some(ret.into()),
+        }
     }
 }
 
@@ -68,11 +78,20 @@ impl Trap {
     /// The trap for the first refusal that counts. No device was seen to insist on a merely expected field.
     pub fn of(refusals: &[Refusal]) -> Option<Self> {
         let is_missing = |refusal: &&Refusal| matches!(refusal.reason, Reason::MissingField);
-        let first = refusals.iter().find(|refusal| refusal.sure || !is_missing(refusal))?;
-        let missing = refusals.iter().filter(is_missing).filter(|refusal| refusal.sure);
+        let first = refusals
+            .iter()
+            .find(|refusal| refusal.sure || !is_missing(refusal))?;
+        let missing = refusals
+            .iter()
+            .filter(is_missing)
+            .filter(|refusal| refusal.sure);
         Some(match first.reason {
             Reason::NoSuchRow => Self::NoItem,
-            Reason::MissingField => Self::Missing(missing.filter_map(|refusal| refusal.field.clone()).collect()),
+            Reason::MissingField => Self::Missing(
+                missing
+                    .filter_map(|refusal| refusal.field.clone())
+                    .collect(),
+            ),
             _ => Self::says(&first.says),
         })
     }
@@ -89,8 +108,13 @@ impl Trap {
 
     /// A fault with a number, such as `item already exists (7)`, which REST reports as 500.
     pub fn is_numbered(&self) -> bool {
-        let Self::Says(words) = self else { return false };
-        let number = words.strip_suffix(')').and_then(|words| words.rsplit_once(" ("));
-        !words.starts_with("failure") && number.is_some_and(|(_, number)| number.parse::<u8>().is_ok())
+        let Self::Says(words) = self else {
+            return false;
+        };
+        let number = words
+            .strip_suffix(')')
+            .and_then(|words| words.rsplit_once(" ("));
+        !words.starts_with("failure")
+            && number.is_some_and(|(_, number)| number.parse::<u8>().is_ok())
     }
 }

@@ -43,29 +43,52 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(effect: Effect) -> Self {
-        Self { effect, menu: None, verb: None, writes_only: false, spared: 0, left: 1, hook: None }
+        Self {
+            effect,
+            menu: None,
+            verb: None,
+            writes_only: false,
+            spared: 0,
+            left: 1,
+            hook: None,
+        }
     }
 
     pub fn menu(self, menu: &str) -> Self {
-        Self { menu: Some(menu.into()), ..self }
+        Self {
+            menu: Some(menu.into()),
+            ..self
+        }
     }
 
     /// `print`, `add`, `set`, `remove`, `move`, `execute` and so on, on either transport.
     pub fn verb(self, verb: &str) -> Self {
-        Self { verb: Some(verb.into()), ..self }
+        Self {
+            verb: Some(verb.into()),
+            ..self
+        }
     }
 
     pub fn writes(self) -> Self {
-        Self { writes_only: true, ..self }
+        Self {
+            writes_only: true,
+            ..self
+        }
     }
 
     /// Starts at the `nth` matching request from now, counted from 1.
     pub fn nth(self, nth: u64) -> Self {
-        Self { spared: nth.saturating_sub(1), ..self }
+        Self {
+            spared: nth.saturating_sub(1),
+            ..self
+        }
     }
 
     pub fn times(self, times: u64) -> Self {
-        Self { left: times, ..self }
+        Self {
+            left: times,
+            ..self
+        }
     }
 
     pub fn forever(self) -> Self {
@@ -74,7 +97,10 @@ impl Fault {
 
     /// Calls `hook` when a request is struck, before it is carried out or answered. It may use the lab.
     pub fn hook(self, hook: impl Fn(&Command) + Send + Sync + 'static) -> Self {
-        Self { hook: Some(Arc::new(hook)), ..self }
+        Self {
+            hook: Some(Arc::new(hook)),
+            ..self
+        }
     }
 
     fn strikes(&mut self, command: &Command) -> bool {
@@ -85,7 +111,11 @@ impl Fault {
             return false;
         }
         let strikes = self.spared == 0;
-        *if strikes { &mut self.left } else { &mut self.spared } -= 1;
+        *if strikes {
+            &mut self.left
+        } else {
+            &mut self.spared
+        } -= 1;
         strikes
     }
 }
@@ -110,9 +140,13 @@ impl Faults {
 
     /// The words with which a command inside a script is refused.
     pub fn in_script(&mut self, command: &Command) -> Option<String> {
-        self.0.iter_mut().find_map(|fault| match fault.effect.clone() {
-            Effect::Refuse(words) if fault.menu.is_some() && fault.strikes(command) => Some(words),
-            _ => None,
-        })
+        self.0
+            .iter_mut()
+            .find_map(|fault| match fault.effect.clone() {
+                Effect::Refuse(words) if fault.menu.is_some() && fault.strikes(command) => {
+                    Some(words)
+                }
+                _ => None,
+            })
     }
 }

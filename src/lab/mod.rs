@@ -18,6 +18,12 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 
+use crate::base::mutex::lock;
+use crate::base::text::Text;
+use crate::config::{Credentials, Login, RouterConfig, Tls, Transport};
+use crate::error::{Code, Error, Result};
+use crate::lockout::{Arrival, Reach};
+use crate::model::Fields;
 pub use command::Command;
 pub use device::Dump;
 use device::{Device, Link, Session};
@@ -25,13 +31,6 @@ pub use fault::{Effect, Fault};
 pub use options::{DeviceMode, Extra, Latency, Lockout, Options, Preset, Service};
 use server::{Server, TLS};
 use state::StateFile;
-
-use crate::config::{Credentials, Login, RouterConfig, Tls, Transport};
-use crate::error::{Code, Error, Result};
-use crate::model::Fields;
-use crate::model::access::{Arrival, Reach};
-use crate::mutex::lock;
-use crate::text::Text;
 
 /// The `envPrefix` of [`Lab::config`].
 pub const ENV_PREFIX: &str = "LAB";
@@ -62,29 +61,65 @@ impl Lab {
     /// With a state file, waits until no other lab has it.
     pub async fn start(options: Options) -> Result<Self> {
         let (file, saved) = match options.state_file.clone() {
-            Some(path) => blocking(move || StateFile::open(&path)).await.map(|(file, saved)| (Some(file), saved))?,
+            Some(path) => blocking(move || StateFile::open(&path))
+                .await
+                .map(|(file, saved)| (Some(file), saved))?,
             None => (None, None),
         };
         let options = Arc::new(options);
-        let server = Server::new(Device::new(Arc::clone(&options), saved)?, options.latency, options.reorder, file);
+        let server = Server::new(
+            Device::new(Arc::clone(&options), saved)?,
+            options.latency,
+            options.reorder,
+            file,
+        );
         if options.state_file.is_some() {
             server.spawn(keep_saved(Arc::clone(&server)));
         }
         let ports = options.listen.clone();
-        Self { server, options, ports }.listening().await
+        Self {
+            server,
+            options,
+            ports,
+        }
+        .listening()
+        .await
     }
 
     /// Another router with the same rows, on ports of its own and with no state file. Rows are shared until written.
     pub async fn copy(&self) -> Result<Self> {
         let device = self.server.device().copy();
-        let server = Server::new(device, *lock(&self.server.latency), self.options.reorder, None);
-        let ports = self.ports.iter().map(|(service, _)| (*service, 0)).collect();
-        Self { server, options: Arc::clone(&self.options), ports }.listening().await
+        let server = Server::new(
+            device,
+            *lock(&self.server.latency),
+            self.options.reorder,
+            None,
+        );
+        let ports = self
+            .ports
+            .iter()
+            .map(|(service, _)| (*service, 0))
+            .collect();
+        Self {
+            server,
+            options: Arc::clone(&self.options),
+            ports,
+        }
+        .listening()
+        .await
     }
 
     async fn listening(mut self) -> Result<Self> {
         for (service, port) in &mut self.ports {
-            *port = listen(&self.server, Link { service: *service, way: 0 }, *port).await?;
+            *port = listen(
+                &self.server,
+                Link {
+                    service: *service,
+                    way: 0,
+                },
+                *port,
+            )
+            .await?;
         }
         Ok(self)
     }
@@ -97,28 +132,46 @@ impl Lab {
 
     /// The loopback port of a service, if it was asked for.
     pub fn port(&self, service: Service) -> Option<u16> {
-        self.ports.iter().find(|(known, _)| *known == service).map(|(_, port)| *port)
+        self.ports
+            .iter()
+            .find(|(known, _)| *known == service)
+            .map(|(_, port)| *port)
     }
 
     /// How to reach the lab: in the clear if it listens so, or else over TLS with its certificate pinned.
     pub fn config(&self, id: &str, transport: Transport) -> RouterConfig {
-        let served = self.ports.iter().filter(|(service, _)| service.is_rest() == (transport == Transport::Rest));
-        let (service, port) = served.min_by_key(|(service, _)| service.is_tls()).copied().unwrap_or((Service::Www, 0));
-        let pinned = || Tls { reject_unauthorized: false, ca: None, fingerprint: TLS.as_ref().map(|(_, sha)| *sha) };
+        let served = self
+            .ports
+            .iter()
+            .filter(|(service, _)| service.is_rest() == (transport == Transport::Rest));
+        let (service, port) = served
+            .min_by_key(|(service, _)| service.is_tls())
+            .copied()
+            .unwrap_or((Service::Www, 0));
+        let pinned = || Tls {
+            reject_unauthorized: false,
+            ca: None,
+            fingerprint: TLS.as_ref().map(|(_, sha)| *sha),
+        };
         RouterConfig {
             id: id.into(),
             host: Ipv4Addr::LOCALHOST.to_string(),
             port,
             transport,
             tls: service.is_tls().then(pinned),
-            credentials: Credentials::Env { prefix: Some(ENV_PREFIX.into()) },
+            credentials: Credentials::Env {
+                prefix: Some(ENV_PREFIX.into()),
+            },
             ros_version: self.options.version.to_string(),
             ..RouterConfig::default()
         }
     }
 
     pub fn login(&self) -> Login {
-        Login { user: "admin".into(), password: self.options.password.clone() }
+        Login {
+            user: "admin".into(),
+            password: self.options.password.clone(),
+        }
     }
 
     /// Lays `{menu: rows | settings}` over what is there. Only values are checked, so any order of menus will do.
@@ -214,8 +267,12 @@ fn shut_down(server: &Server) -> Result<()> {
     saved
 }
 
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::internal(cause.to_string()))?
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|cause| Error::internal(cause.to_string()))?
 }
 
 /// A save that fails is tried again, and reported by [`Lab::stop`].
@@ -230,9 +287,15 @@ async fn keep_saved(server: Arc<Server>) {
 async fn listen(server: &Arc<Server>, link: Link, port: u16) -> Result<u16> {
     let failed = |cause: std::io::Error| {
         let message = format!("the lab cannot listen on 127.0.0.1:{port}: {cause}");
-        Error::new(Code::InvalidParameter, message, "Choose another port, or raise the limit on open files.")
+        Error::new(
+            Code::InvalidParameter,
+            message,
+            "Choose another port, or raise the limit on open files.",
+        )
     };
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+        .await
+        .map_err(failed)?;
     let port = listener.local_addr().map_err(failed)?.port();
     server.spawn(Arc::clone(server).listen(listener, link));
     Ok(port)

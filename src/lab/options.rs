@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::catalog::{Kind, Version};
-use crate::model::access::Arrival;
+use crate::lockout::Arrival;
 
 #[derive(Clone)]
 pub struct Options {

@@ -16,11 +16,11 @@ use super::command::{Command, Reply, Trap};
 use super::device::{Device, Link, Session};
 use super::state::StateFile;
 use super::{Effect, Latency, api, rest};
+use crate::base::mutex::lock;
 use crate::config::Fingerprint;
 use crate::error::Result;
+use crate::lockout::Reach;
 use crate::model::Id;
-use crate::model::access::Reach;
-use crate::mutex::lock;
 
 /// The log keeps this many requests, so that a lab can run for days.
 const LOGGED_REQUESTS: usize = 100_000;
@@ -29,10 +29,19 @@ const LOGGED_REQUESTS: usize = 100_000;
 pub(super) static TLS: LazyLock<Option<(TlsAcceptor, Fingerprint)>> = LazyLock::new(|| {
     let made = rcgen::generate_simple_self_signed(["localhost".into(), "127.0.0.1".into()]).ok()?;
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-        .with_protocol_versions(&[&rustls::version::TLS12])
-        .and_then(|builder| builder.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into()));
-    Some((Arc::new(config.ok()?).into(), Sha256::digest(made.cert.der()).into()))
+    let config = rustls::ServerConfig::builder_with_provider(
+        rustls::crypto::aws_lc_rs::default_provider().into(),
+    )
+    .with_protocol_versions(&[&rustls::version::TLS12])
+    .and_then(|builder| {
+        builder
+            .with_no_client_auth()
+            .with_single_cert(vec![made.cert.der().clone()], key.into())
+    });
+    Some((
+        Arc::new(config.ok()?).into(),
+        Sha256::digest(made.cert.der()).into(),
+    ))
 });
 
 pub(super) struct Server {
@@ -69,7 +78,12 @@ impl Drop for Connection {
 }
 
 impl Server {
-    pub fn new(device: Device, latency: Latency, reorder: Option<u64>, state_file: Option<StateFile>) -> Arc<Self> {
+    pub fn new(
+        device: Device,
+        latency: Latency,
+        reorder: Option<u64>,
+        state_file: Option<StateFile>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             device: device.into(),
             log: Mutex::default(),
@@ -99,18 +113,23 @@ impl Server {
     /// Writes the state file, if there is one and the router has changed.
     pub fn save(&self) -> Result<()> {
         let file = lock(&self.state_file);
-        let Some(file) = file.as_ref() else { return Ok(()) };
+        let Some(file) = file.as_ref() else {
+            return Ok(());
+        };
         if !std::mem::take(&mut self.device().has_unsaved_changes) {
             return Ok(());
         }
         let saved = self.device().save();
-        file.write(&saved).inspect_err(|_| self.device().has_unsaved_changes = true)
+        file.write(&saved)
+            .inspect_err(|_| self.device().has_unsaved_changes = true)
     }
 
     pub async fn listen(self: Arc<Self>, listener: TcpListener, link: Link) {
         loop {
             match listener.accept().await {
-                Ok((stream, peer)) => self.spawn(Arc::clone(&self).converse(stream, peer.port(), link)),
+                Ok((stream, peer)) => {
+                    self.spawn(Arc::clone(&self).converse(stream, peer.port(), link))
+                }
                 // Out of file descriptors, most likely: some will be freed.
                 Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
             }
@@ -127,9 +146,16 @@ impl Server {
             }
         };
         let connection = match admitted {
-            Ok(row) => Connection { server: Arc::clone(&self), link, login: None, row },
+            Ok(row) => Connection {
+                server: Arc::clone(&self),
+                link,
+                login: None,
+                row,
+            },
             // The kernel has already shaken hands, so silence is as near as we get to a lost SYN.
-            Err(Reach::Dropped) => return drop(tokio::io::copy(&mut stream, &mut tokio::io::sink()).await),
+            Err(Reach::Dropped) => {
+                return drop(tokio::io::copy(&mut stream, &mut tokio::io::sink()).await);
+            }
             Err(_) => return,
         };
         let _ = stream.set_nodelay(true);
@@ -172,7 +198,9 @@ impl Server {
             let mut device = self.device();
             let before = device.counters;
             let outcome = act(&mut device);
-            let rows = |after: u64, before: u64| u32::try_from(after.saturating_sub(before)).unwrap_or(u32::MAX);
+            let rows = |after: u64, before: u64| {
+                u32::try_from(after.saturating_sub(before)).unwrap_or(u32::MAX)
+            };
             cost += latency.per_row_read * rows(device.counters.rows_read, before.rows_read)
                 + latency.per_row_written * rows(device.counters.rows_written, before.rows_written)
                 + std::mem::take(&mut device.delayed).min(Duration::from_hours(24));
@@ -209,11 +237,15 @@ impl Server {
     }
 
     pub async fn run(&self, link: Link, command: &Command, session: &Session) -> (Answer, Instant) {
-        self.serve(link, command, |device| device.run(command, session)).await
+        self.serve(link, command, |device| device.run(command, session))
+            .await
     }
 }
 
-async fn speak(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, connection: Connection) {
+async fn speak(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    connection: Connection,
+) {
     if connection.link.service.is_rest() {
         rest::speak(stream, connection).await
     } else {

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::device::Saved;
-use crate::cipher::{Cipher, random};
+use crate::base::cipher::{Cipher, random};
 use crate::error::{Code, Error, Result};
-use crate::private;
+use crate::files::private;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -31,7 +31,11 @@ pub(super) struct StateFile {
 
 fn unusable(path: &Path, cause: &io::Error) -> Error {
     let message = format!("cannot use the lab's state in {}: {cause}", path.display());
-    Error::new(Code::InvalidConfig, message, "Check its permissions, or remove it to start with a fresh router.")
+    Error::new(
+        Code::InvalidConfig,
+        message,
+        "Check its permissions, or remove it to start with a fresh router.",
+    )
 }
 
 impl StateFile {
@@ -42,8 +46,10 @@ impl StateFile {
     }
 
     fn lock(path: &Path) -> io::Result<Self> {
-        let mut lock =
-            private::open(&path.with_added_extension("key"), File::options().read(true).write(true).create(true))?;
+        let mut lock = private::open(
+            &path.with_added_extension("key"),
+            File::options().read(true).write(true).create(true),
+        )?;
         lock.lock()?;
         let mut key = [0; 32];
         if lock.metadata()?.len() == 0 {
@@ -53,12 +59,20 @@ impl StateFile {
         } else {
             lock.read_exact(&mut key)?;
         }
-        Ok(Self { path: path.into(), cipher: Cipher::new(key), _lock: lock })
+        Ok(Self {
+            path: path.into(),
+            cipher: Cipher::new(key),
+            _lock: lock,
+        })
     }
 
     fn read(&self) -> io::Result<Option<Saved>> {
-        let damaged = || io::Error::other("it is damaged, or its `.key` file is not the one that sealed it");
-        let Envelope { format_version, sealed } = match private::open_stored(&self.path) {
+        let damaged =
+            || io::Error::other("it is damaged, or its `.key` file is not the one that sealed it");
+        let Envelope {
+            format_version,
+            sealed,
+        } = match private::open_stored(&self.path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
             file => serde_json::from_reader(BufReader::new(file?)).map_err(|_| damaged())?,
         };
@@ -67,14 +81,24 @@ impl StateFile {
                 "it has format {format_version}, and this release reads {FORMAT_VERSION}"
             )));
         }
-        let saved = self.cipher.open(&sealed).and_then(|plain| serde_json::from_slice(&plain).ok());
+        let saved = self
+            .cipher
+            .open(&sealed)
+            .and_then(|plain| serde_json::from_slice(&plain).ok());
         saved.map(Some).ok_or_else(damaged)
     }
 
     pub fn write(&self, saved: &Saved) -> Result<()> {
         let write = || {
             let sealed = self.cipher.seal(&serde_json::to_vec(saved)?)?;
-            private::write(&self.path, &serde_json::to_vec(&Envelope { format_version: FORMAT_VERSION, sealed })?, true)
+            private::write(
+                &self.path,
+                &serde_json::to_vec(&Envelope {
+                    format_version: FORMAT_VERSION,
+                    sealed,
+                })?,
+                true,
+            )
         };
         write().map_err(|cause| unusable(&self.path, &cause))
     }

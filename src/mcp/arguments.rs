@@ -9,9 +9,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::steps::{self, StepTool};
+use crate::base::text::Printable;
+use crate::base::words::{closest, count};
 use crate::engine::{is_secret_parameter, without_secrets};
 use crate::error::{Code, Error, suggest};
-use crate::text::{Printable, closest, count};
 
 /// The schema of an object with no objects to check inside it but its steps.
 #[derive(Deserialize)]
@@ -23,7 +24,10 @@ pub struct Schema {
 
 impl From<Value> for Schema {
     fn from(json: Value) -> Self {
-        Self { json, validator: OnceLock::new() }
+        Self {
+            json,
+            validator: OnceLock::new(),
+        }
     }
 }
 
@@ -32,21 +36,31 @@ impl From<Value> for Schema {
 pub struct Violations(Vec<Value>);
 
 fn joined(path: &str, name: &str) -> String {
-    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
+    if path.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{path}.{name}")
+    }
 }
 
 impl Violations {
     /// Checks `value`, which stands at `path` in the arguments.
     pub fn check(&mut self, schema: &Schema, value: &Value, path: &str) {
         let validator = schema.validator.get_or_init(|| {
-            jsonschema::draft202012::new(&schema.json).expect("the schemas are built in, and tests use each")
+            jsonschema::draft202012::new(&schema.json)
+                .expect("the schemas are built in, and tests use each")
         });
-        validator.iter_errors(value).for_each(|error| self.add(&error, &schema.json, path));
+        validator
+            .iter_errors(value)
+            .for_each(|error| self.add(&error, &schema.json, path));
     }
 
     pub fn check_step(&mut self, tool: &StepTool, on_its_own: bool, params: &Value, path: &str) {
         self.check(tool.schema(on_its_own), params, path);
-        for name in tool.prefixes().filter(|name| params[name].as_str().is_some_and(|text| !is_prefix(text))) {
+        for name in tool
+            .prefixes()
+            .filter(|name| params[name].as_str().is_some_and(|text| !is_prefix(text)))
+        {
             let message = "the value is not an IPv4 address or prefix, such as 192.0.2.0/24";
             let more = json!({"actual_value": params[name], "constraints": [{"type": "format", "format": "cidr"}]});
             self.constraint(name, &joined(path, name), message, more);
@@ -55,13 +69,23 @@ impl Violations {
 
     /// Asks for exactly one of several parameters.
     pub fn check_choice(&mut self, names: &[String], schema: &Schema, arguments: &Value) {
-        let given: Vec<&String> = names.iter().filter(|name| arguments.get(name).is_some()).collect();
+        let given: Vec<&String> = names
+            .iter()
+            .filter(|name| arguments.get(name).is_some())
+            .collect();
         let message = format!("give exactly one of `{}`", names.join("`, `"));
         if let (Some(first), []) = (names.first(), &given[..]) {
             let expected = &schema.json["properties"][first]["type"];
-            self.missing(first, first, &json!({"description": message, "type": expected}));
+            self.missing(
+                first,
+                first,
+                &json!({"description": message, "type": expected}),
+            );
         }
-        given.iter().skip(1).for_each(|name| self.constraint(name, name, &message, json!({})));
+        given
+            .iter()
+            .skip(1)
+            .for_each(|name| self.constraint(name, name, &message, json!({})));
     }
 
     fn add(&mut self, error: &ValidationError, root: &Value, base: &str) {
@@ -72,12 +96,20 @@ impl Violations {
                 Err(_) => (path, name) = (joined(&path, segment), segment),
             }
         }
-        let (parent, keyword) = error.schema_path().as_str().rsplit_once('/').unwrap_or_default();
+        let (parent, keyword) = error
+            .schema_path()
+            .as_str()
+            .rsplit_once('/')
+            .unwrap_or_default();
         let schema = root.pointer(parent).unwrap_or(&Value::Null);
         match error.kind() {
             Kind::AdditionalProperties { unexpected } => {
-                let valid: Vec<&str> =
-                    schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+                let valid: Vec<&str> = schema["properties"]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(Map::keys)
+                    .map(String::as_str)
+                    .collect();
                 self.0.extend(unexpected.iter().map(|key| {
                     json!({
                         "type": "invalid-parameter", "parameter": key, "field_path": joined(&path, key),
@@ -92,15 +124,24 @@ impl Violations {
             _ => {
                 let mut more = json!({"expected_type": type_name(schema)});
                 // Where a list or a mapping belongs, even a string may be one in disguise, with secrets in it.
-                let is_plain = matches!(schema["type"].as_str(), Some("string" | "integer" | "boolean"));
+                let is_plain = matches!(
+                    schema["type"].as_str(),
+                    Some("string" | "integer" | "boolean")
+                );
                 let value = &**error.instance();
-                if is_plain && !value.is_object() && !value.is_array() && !is_secret_parameter(name) {
+                if is_plain && !value.is_object() && !value.is_array() && !is_secret_parameter(name)
+                {
                     more["actual_value"] = without_secrets(value);
                 }
                 if let Some(constraint) = constraint(keyword, &schema[keyword]) {
                     more["constraints"] = json!([constraint]);
                 }
-                self.constraint(name, &path, &error.masked_with("the value").to_string(), more);
+                self.constraint(
+                    name,
+                    &path,
+                    &error.masked_with("the value").to_string(),
+                    more,
+                );
             }
         }
     }
@@ -116,8 +157,7 @@ impl Violations {
     }
 
     fn constraint(&mut self, name: &str, path: &str, message: &str, more: Value) {
-        let violation =
-            json!({"type": "constraint-violation", "parameter": name, "field_path": path, "message": message});
+        let violation = json!({"type": "constraint-violation", "parameter": name, "field_path": path, "message": message});
         self.0.push(super::reply::merged(violation, more));
     }
 
@@ -126,14 +166,25 @@ impl Violations {
             return Ok(());
         }
         let message = format!("Validation failed with {}", count(self.0.len(), "error"));
-        let error = Error::new(Code::ValidationError, message, "Correct each of `violations`, and call again.");
-        Err(protocol_error(&error, json!({"type": "validation-errors", "violations": self.0})))
+        let error = Error::new(
+            Code::ValidationError,
+            message,
+            "Correct each of `violations`, and call again.",
+        );
+        Err(protocol_error(
+            &error,
+            json!({"type": "validation-errors", "violations": self.0}),
+        ))
     }
 }
 
 fn type_name(schema: &Value) -> String {
     match &schema["type"] {
-        Value::Array(names) => names.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" or "),
+        Value::Array(names) => names
+            .iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" or "),
         name => name.as_str().unwrap_or("any").to_owned(),
     }
 }
@@ -154,23 +205,42 @@ fn constraint(keyword: &str, limit: &Value) -> Option<Value> {
 fn is_prefix(text: &str) -> bool {
     let (address, length) = text.split_once('/').unwrap_or((text, "32"));
     address.parse::<std::net::Ipv4Addr>().is_ok()
-        && length.parse::<u8>().is_ok_and(|bits| bits <= 32 && bits.to_string() == length)
+        && length
+            .parse::<u8>()
+            .is_ok_and(|bits| bits <= 32 && bits.to_string() == length)
 }
 
 fn protocol_error(error: &Error, more: Value) -> ErrorData {
-    ErrorData::invalid_params(error.message.clone(), Some(super::reply::merged(error.to_json(), more)))
+    ErrorData::invalid_params(
+        error.message.clone(),
+        Some(super::reply::merged(error.to_json(), more)),
+    )
 }
 
 pub fn unknown_tool<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> ErrorData {
     let similar = closest(name, known);
     let remedy = match steps::find(name) {
         Some(_) => "Give it as one of the `steps` of `plan_changes`.".to_owned(),
-        None => suggest(name, similar, "`tools/list` has the tools, and `plan_changes` describes the step tools."),
+        None => suggest(
+            name,
+            similar,
+            "`tools/list` has the tools, and `plan_changes` describes the step tools.",
+        ),
     };
-    let error = Error::new(Code::ToolNotFound, format!("there is no tool `{}`", Printable(name)), remedy);
-    protocol_error(&error, json!({"type": "tool-not-found", "tool_name": name, "suggestions": Vec::from_iter(similar)}))
+    let error = Error::new(
+        Code::ToolNotFound,
+        format!("there is no tool `{}`", Printable(name)),
+        remedy,
+    );
+    protocol_error(
+        &error,
+        json!({"type": "tool-not-found", "tool_name": name, "suggestions": Vec::from_iter(similar)}),
+    )
 }
 
 pub fn unbuildable(error: &Error) -> ErrorData {
-    protocol_error(error, json!({"type": "request-construction-error", "reason": error.message}))
+    protocol_error(
+        error,
+        json!({"type": "request-construction-error", "reason": error.message}),
+    )
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use sha2::{Digest, Sha256};
 
+use crate::base::mutex::lock;
 use crate::config::{Identities, Identity};
-use crate::mutex::lock;
 
 const MOST_REMEMBERED: usize = 10_000;
 
@@ -26,16 +26,29 @@ pub struct Bearers {
 
 impl Bearers {
     pub fn new(identities: Identities) -> Arc<Self> {
-        Arc::new(Self { identities, verdicts: Mutex::default(), hashing: Arc::default() })
+        Arc::new(Self {
+            identities,
+            verdicts: Mutex::default(),
+            hashing: Arc::default(),
+        })
     }
 
     fn remembered(&self, digest: &[u8; 32]) -> Option<Option<Arc<Identity>>> {
         let verdicts = lock(&self.verdicts);
-        verdicts.valid.get(digest).cloned().map(Some).or_else(|| verdicts.invalid.contains(digest).then_some(None))
+        verdicts
+            .valid
+            .get(digest)
+            .cloned()
+            .map(Some)
+            .or_else(|| verdicts.invalid.contains(digest).then_some(None))
     }
 
     /// Each peer has one `line`, and so one place in the queue for hashing however much it sends.
-    pub async fn identify(self: &Arc<Self>, token: &str, line: &tokio::sync::Mutex<()>) -> Option<Arc<Identity>> {
+    pub async fn identify(
+        self: &Arc<Self>,
+        token: &str,
+        line: &tokio::sync::Mutex<()>,
+    ) -> Option<Arc<Identity>> {
         let digest = Sha256::digest(token).into();
         if let Some(verdict) = self.remembered(&digest) {
             return verdict;
@@ -49,7 +62,11 @@ impl Bearers {
         let check = move || {
             // Held here, since the hash runs on when its client hangs up.
             let _hashing = hashing;
-            let identity = bearers.identities.authenticate(&token).cloned().map(Arc::new);
+            let identity = bearers
+                .identities
+                .authenticate(&token)
+                .cloned()
+                .map(Arc::new);
             let mut verdicts = lock(&bearers.verdicts);
             if verdicts.invalid.len() >= MOST_REMEMBERED {
                 verdicts.invalid.clear();

@@ -27,7 +27,10 @@ pub fn unknown_menu(path: &str) -> Error {
 }
 
 fn described(field: &Field) -> Value {
-    let traits: Vec<_> = SHOWN_TRAITS.iter().filter(|shown| field.is(**shown)).collect();
+    let traits: Vec<_> = SHOWN_TRAITS
+        .iter()
+        .filter(|shown| field.is(**shown))
+        .collect();
     let refers: Vec<_> = field.refers.iter().map(|target| &target.menu).collect();
     let mut all = json!({
         "type": field.kind, "or": field.or, "words": field.words, "range": field.range, "syntax": field.syntax,
@@ -40,9 +43,15 @@ fn described(field: &Field) -> Value {
 }
 
 fn reference(menu: &Menu, below: &[&str]) -> Reply {
-    let fields: Value = menu.fields.values().map(|field| (field.name.as_str(), described(field))).collect();
+    let fields: Value = menu
+        .fields
+        .values()
+        .map(|field| (field.name.as_str(), described(field)))
+        .collect();
     let tools = steps::all().filter(|tool| tool.menus().contains(&menu.path));
-    let tools: Value = tools.map(|tool| (tool.name.as_str(), tool.schema(false).json.clone())).collect();
+    let tools: Value = tools
+        .map(|tool| (tool.name.as_str(), tool.schema(false).json.clone()))
+        .collect();
     let data = json!({
         "menu": menu.path, "kind": menu.kind, "key": menu.key, "fields": fields, "readOnly": menu.state,
         "stepTools": tools, "menus": below,
@@ -55,10 +64,14 @@ impl Call {
         self.identity.check_tool(self.tool.name())?;
         let path = menu_path(self.text("menu").unwrap_or_default());
         if let Some(menu) = catalog::menu(&path) {
-            let below: Vec<&str> = catalog::paths().filter(|other| catalog::is_below(other, &path)).collect();
+            let below: Vec<&str> = catalog::paths()
+                .filter(|other| catalog::is_below(other, &path))
+                .collect();
             return Ok(reference(menu, &below));
         }
-        let menus: Vec<&str> = catalog::paths().filter(|menu| menu.contains(path.trim_start_matches('/'))).collect();
+        let menus: Vec<&str> = catalog::paths()
+            .filter(|menu| menu.contains(path.trim_start_matches('/')))
+            .collect();
         if menus.is_empty() {
             return Err(unknown_menu(&path));
         }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -30,21 +30,39 @@ pub struct Handler {
 
 impl Handler {
     fn caller(&self, context: &RequestContext<RoleServer>) -> Result<Arc<Identity>, ErrorData> {
-        let of_request = || context.extensions.get::<axum::http::request::Parts>()?.extensions.get().cloned();
-        self.identity.clone().or_else(of_request).ok_or_else(|| ErrorData::internal_error("no identity", None))
+        let of_request = || {
+            context
+                .extensions
+                .get::<axum::http::request::Parts>()?
+                .extensions
+                .get()
+                .cloned()
+        };
+        self.identity
+            .clone()
+            .or_else(of_request)
+            .ok_or_else(|| ErrorData::internal_error("no identity", None))
     }
 }
 
 /// A panic's message stays out, since it may quote anything.
 fn crashed(_: JoinError) -> Reply {
-    let remedy =
-        "This is a bug in mikromcp; please report it. If the call was to write, `list_changes` shows how far it got.";
-    Error::new(Code::UnknownError, "the call ended in an unexpected fault", remedy).into()
+    let remedy = "This is a bug in mikromcp; please report it. If the call was to write, `list_changes` shows how far it got.";
+    Error::new(
+        Code::UnknownError,
+        "the call ended in an unexpected fault",
+        remedy,
+    )
+    .into()
 }
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let simulated = if self.server.is_simulated() { " The router here is simulated." } else { "" };
+        let simulated = if self.server.is_simulated() {
+            " The router here is simulated."
+        } else {
+            ""
+        };
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("mikromcp", env!("CARGO_PKG_VERSION")))
             .with_instructions(format!("{INSTRUCTIONS}{simulated}"))
@@ -58,7 +76,9 @@ impl ServerHandler for Handler {
         let identity = self.caller(&context)?;
         let usable = tools::offered(&self.server.options)
             .filter(|tool| tool.name() == "list_routers" || identity.allows_tool(tool.name()));
-        Ok(ListToolsResult::with_all_items(usable.map(tools::Tool::listing).collect()))
+        Ok(ListToolsResult::with_all_items(
+            usable.map(tools::Tool::listing).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -70,7 +90,12 @@ impl ServerHandler for Handler {
         let offered = || tools::offered(&server.options);
         let tool = offered()
             .find(|tool| tool.name() == request.name)
-            .ok_or_else(|| arguments::unknown_tool(&request.name, offered().map(|tool| -> &str { tool.name() })))?;
+            .ok_or_else(|| {
+                arguments::unknown_tool(
+                    &request.name,
+                    offered().map(|tool| -> &str { tool.name() }),
+                )
+            })?;
         let (progress, mut reported) = watch::channel(Progress::default());
         let cancel = server.stop.child_token();
         let _cancel_if_dropped = cancel.clone().drop_guard();
@@ -98,7 +123,10 @@ impl ServerHandler for Handler {
                 joined = &mut task => break joined.unwrap_or_else(|cause| Ok(crashed(cause))),
             }
         };
-        server.metrics.count(tool.name(), answer.as_ref().is_ok_and(|reply| reply.failure.is_none()));
+        server.metrics.count(
+            tool.name(),
+            answer.as_ref().is_ok_and(|reply| reply.failure.is_none()),
+        );
         answer.map(|reply| reply.into_result().into())
     }
 }
@@ -109,7 +137,10 @@ mod tests {
     async fn a_panic_is_an_error_result_that_does_not_quote_it() {
         let cause = tokio::spawn(async { panic!("hunter2") }).await.unwrap_err();
         let result = serde_json::to_value(super::crashed(cause).into_result()).unwrap();
-        assert_eq!((&result["isError"], &result["structuredContent"]["code"]), (&true.into(), &"UNKNOWN_ERROR".into()));
+        assert_eq!(
+            (&result["isError"], &result["structuredContent"]["code"]),
+            (&true.into(), &"UNKNOWN_ERROR".into())
+        );
         assert!(!result.to_string().contains("hunter2"));
     }
 }

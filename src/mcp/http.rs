@@ -15,14 +15,13 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use super::Server;
 use super::bearer::Bearers;
 use super::handler::Handler;
-use super::listener;
 use super::peers::Peers;
+use super::{Server, listener};
+use crate::base::mutex::lock;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
-use crate::mutex::lock;
 
 const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
 const SESSION_IDLE: Duration = Duration::from_mins(30);
@@ -46,7 +45,12 @@ struct Gate {
 }
 
 fn answer(status: StatusCode, body: &Value) -> Response {
-    (status, [(header::CONTENT_TYPE, "application/json")], body.to_string()).into_response()
+    (
+        status,
+        [(header::CONTENT_TYPE, "application/json")],
+        body.to_string(),
+    )
+        .into_response()
 }
 
 fn refusal(status: StatusCode, why: &str) -> Response {
@@ -54,7 +58,10 @@ fn refusal(status: StatusCode, why: &str) -> Response {
 }
 
 fn text<'a>(request: &'a Request, name: &HeaderName) -> Option<&'a str> {
-    request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
+    request
+        .headers()
+        .get(name)
+        .map(|value| value.to_str().unwrap_or_default())
 }
 
 fn bearer_token(request: &Request) -> Option<&str> {
@@ -65,40 +72,72 @@ fn bearer_token(request: &Request) -> Option<&str> {
 impl Gate {
     /// A page that rebinds its own name to us sends that name. It cannot do so with an address.
     fn knows_host(&self, request: &Request) -> bool {
-        let Some(authority) = text(request, &header::HOST).and_then(|host| host.parse::<Authority>().ok()) else {
+        let Some(authority) =
+            text(request, &header::HOST).and_then(|host| host.parse::<Authority>().ok())
+        else {
             return false;
         };
         let (host, server) = (authority.host().trim_matches(['[', ']']), &self.server);
         let given = server.options.allowed_hosts.iter().map(String::as_str);
         let mut names = given.chain(["localhost", server.engine.environment.bind_host()]);
         host.parse::<IpAddr>().is_ok()
-            || names.any(|name| name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(authority.as_str()))
+            || names.any(|name| {
+                name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(authority.as_str())
+            })
     }
 
     async fn pass(&self, identity: Arc<Identity>, request: Request) -> Response {
         let session = text(&request, &SESSION).map(str::to_owned);
-        match session.as_ref().map(|id| lock(&self.owners).get(id).map(|owner| *owner == identity.id)) {
-            Some(None) => return refusal(StatusCode::NOT_FOUND, "the session is unknown or has lapsed"),
-            Some(Some(false)) => return refusal(StatusCode::FORBIDDEN, "the session belongs to another identity"),
+        match session.as_ref().map(|id| {
+            lock(&self.owners)
+                .get(id)
+                .map(|owner| *owner == identity.id)
+        }) {
+            Some(None) => {
+                return refusal(
+                    StatusCode::NOT_FOUND,
+                    "the session is unknown or has lapsed",
+                );
+            }
+            Some(Some(false)) => {
+                return refusal(
+                    StatusCode::FORBIDDEN,
+                    "the session belongs to another identity",
+                );
+            }
             _ => {}
         }
         let (mut parts, body) = request.into_parts();
-        let Ok(body) = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, self.max_body)).await else {
-            return refusal(StatusCode::REQUEST_TIMEOUT, &format!("the body did not arrive in {BODY_TIMEOUT:?}"));
+        let Ok(body) =
+            tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, self.max_body)).await
+        else {
+            return refusal(
+                StatusCode::REQUEST_TIMEOUT,
+                &format!("the body did not arrive in {BODY_TIMEOUT:?}"),
+            );
         };
         let Ok(body) = body else {
-            let why = format!("the body is over {} bytes; see MIKROMCP_HTTP_MAX_BODY_BYTES", self.max_body);
+            let why = format!(
+                "the body is over {} bytes; see MIKROMCP_HTTP_MAX_BODY_BYTES",
+                self.max_body
+            );
             return refusal(StatusCode::PAYLOAD_TOO_LARGE, &why);
         };
         parts.extensions.insert(Arc::clone(&identity));
         let is_closing = parts.method == Method::DELETE;
-        let mut response = self.mcp.handle(Request::from_parts(parts, Body::from(body))).await;
+        let mut response = self
+            .mcp
+            .handle(Request::from_parts(parts, Body::from(body)))
+            .await;
         // The Python SDK reports a 202 here as a failure.
         if is_closing && response.status() == StatusCode::ACCEPTED {
             *response.status_mut() = StatusCode::NO_CONTENT;
         }
-        if let Some(opened) =
-            response.headers().get(SESSION).and_then(|id| id.to_str().ok()).filter(|_| session.is_none())
+        if let Some(opened) = response
+            .headers()
+            .get(SESSION)
+            .and_then(|id| id.to_str().ok())
+            .filter(|_| session.is_none())
         {
             let live = self.sessions.sessions.read().await;
             let mut owners = lock(&self.owners);
@@ -118,34 +157,57 @@ async fn route(gate: Arc<Gate>, peer: SocketAddr, request: Request) -> Response 
     let line = match gate.peers.arrive(peer.ip(), !is_metrics) {
         Ok(line) => line,
         Err(wait) => {
-            let response =
-                refusal(StatusCode::TOO_MANY_REQUESTS, "too many requests; see MIKROMCP_HTTP_RATE_LIMIT_RPM");
-            return ([(header::RETRY_AFTER, (wait.as_secs_f64().ceil()).to_string())], response).into_response();
+            let response = refusal(
+                StatusCode::TOO_MANY_REQUESTS,
+                "too many requests; see MIKROMCP_HTTP_RATE_LIMIT_RPM",
+            );
+            return (
+                [(header::RETRY_AFTER, (wait.as_secs_f64().ceil()).to_string())],
+                response,
+            )
+                .into_response();
         }
     };
     if !is_metrics && path != "/mcp" {
         return refusal(StatusCode::NOT_FOUND, "no such path; MCP is at /mcp");
     }
     if !gate.knows_host(&request) {
-        return refusal(StatusCode::FORBIDDEN, "this Host is not allowed; see `serve --allow-host`");
+        return refusal(
+            StatusCode::FORBIDDEN,
+            "this Host is not allowed; see `serve --allow-host`",
+        );
     }
-    let is_allowed =
-        |origin| gate.server.options.allowed_origins.iter().any(|known| known.eq_ignore_ascii_case(origin));
+    let is_allowed = |origin| {
+        gate.server
+            .options
+            .allowed_origins
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(origin))
+    };
     if !text(&request, &header::ORIGIN).is_none_or(is_allowed) {
-        return refusal(StatusCode::FORBIDDEN, "this Origin is not allowed; see `serve --allow-origin`");
+        return refusal(
+            StatusCode::FORBIDDEN,
+            "this Origin is not allowed; see `serve --allow-origin`",
+        );
     }
     let identity = match bearer_token(&request).map(str::to_owned) {
         Some(token) => gate.bearers.identify(&token, &line).await,
         None => None,
     };
     match identity {
-        _ if is_metrics && (identity.is_some() || gate.server.identities.is_empty()) => {
-            ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], gate.server.metrics.to_string()).into_response()
-        }
+        _ if is_metrics && (identity.is_some() || gate.server.identities.is_empty()) => (
+            [(header::CONTENT_TYPE, "text/plain; version=0.0.4")],
+            gate.server.metrics.to_string(),
+        )
+            .into_response(),
         Some(identity) => gate.pass(identity, request).await,
         None => {
             let body = json!({"error": "the bearer token is missing or unknown", "code": Code::InvalidToken.as_str()});
-            ([(header::WWW_AUTHENTICATE, "Bearer")], answer(StatusCode::UNAUTHORIZED, &body)).into_response()
+            (
+                [(header::WWW_AUTHENTICATE, "Bearer")],
+                answer(StatusCode::UNAUTHORIZED, &body),
+            )
+                .into_response()
         }
     }
 }
@@ -154,24 +216,52 @@ impl Server {
     /// Serves on the host and port of the environment.
     pub async fn http(self: Arc<Self>) -> Result<()> {
         let environment = &self.engine.environment;
-        let unconfirmed = self.identities.iter().find(|identity| !identity.skips_confirmation());
+        let unconfirmed = self
+            .identities
+            .iter()
+            .find(|identity| !identity.skips_confirmation());
         if let (Some(identity), None) = (unconfirmed, environment.confirmation_secret()) {
-            let message = format!("identity `{}` must confirm its changes, but confirmation is off", identity.id);
-            return Err(Error::new(Code::InvalidConfig, message, "Set `MIKROMCP_CONFIRMATION_SECRET` to any text."));
+            let message = format!(
+                "identity `{}` must confirm its changes, but confirmation is off",
+                identity.id
+            );
+            return Err(Error::new(
+                Code::InvalidConfig,
+                message,
+                "Set `MIKROMCP_CONFIRMATION_SECRET` to any text.",
+            ));
         }
-        let (max_body, rate_limit) = (environment.http_max_body_bytes()?, environment.http_rate_limit_rpm()?);
+        let (max_body, rate_limit) = (
+            environment.http_max_body_bytes()?,
+            environment.http_rate_limit_rpm()?,
+        );
         let (host, port) = (environment.bind_host(), environment.port()?);
         let cannot_listen = |cause: std::io::Error| {
             let remedy = "Choose another with `MIKROMCP_BIND_HOST` and `MIKROMCP_PORT`.";
-            Error::new(Code::InvalidConfig, format!("cannot listen on {host} port {port}: {cause}"), remedy)
+            Error::new(
+                Code::InvalidConfig,
+                format!("cannot listen on {host} port {port}: {cause}"),
+                remedy,
+            )
         };
-        let listener = TcpListener::bind((host, port)).await.map_err(cannot_listen)?;
-        tracing::info!(url = format!("http://{}/mcp", listener.local_addr().map_err(cannot_listen)?), "listening");
+        let listener = TcpListener::bind((host, port))
+            .await
+            .map_err(cannot_listen)?;
+        tracing::info!(
+            url = format!(
+                "http://{}/mcp",
+                listener.local_addr().map_err(cannot_listen)?
+            ),
+            "listening"
+        );
         if self.identities.is_empty() {
             tracing::warn!("identities.yaml has no identity, so nobody can call this server");
         }
         for Identity { id, .. } in self.identities.without_token() {
-            tracing::warn!(identity = id, "its `token` is not a whole bcrypt hash, so it cannot log in");
+            tracing::warn!(
+                identity = id,
+                "its `token` is not a whole bcrypt hash, so it cannot log in"
+            );
         }
 
         let mut sessions = LocalSessionManager::default();
@@ -179,10 +269,16 @@ impl Server {
         sessions.session_config.completed_cache_ttl = RESUMABLE;
         let (sessions, server) = (Arc::new(sessions), Arc::clone(&self));
         // `route` checks `Host` and `Origin`, for `/metrics` too.
-        let config =
-            StreamableHttpServerConfig::default().disable_allowed_hosts().with_max_request_body_bytes(max_body);
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(max_body);
         let close_streams = config.cancellation_token.clone();
-        let handler = move || Ok(Handler { server: Arc::clone(&server), identity: None });
+        let handler = move || {
+            Ok(Handler {
+                server: Arc::clone(&server),
+                identity: None,
+            })
+        };
         let gate = Gate {
             server: Arc::clone(&self),
             mcp: StreamableHttpService::new(handler, Arc::clone(&sessions), config),
@@ -194,7 +290,12 @@ impl Server {
         };
         let gate = Arc::new(gate);
         let route = move |peer, request| route(Arc::clone(&gate), peer, request);
-        let serving = tokio::spawn(listener::serve(listener, HEADER_TIMEOUT, self.stop.clone(), route));
+        let serving = tokio::spawn(listener::serve(
+            listener,
+            HEADER_TIMEOUT,
+            self.stop.clone(),
+            route,
+        ));
         self.stop.cancelled().await;
         self.finish().await;
         // The clients are still there, and should hear how their calls ended.

@@ -33,7 +33,9 @@ pub(super) async fn serve<Answer>(
             continue;
         };
         let route = route.clone();
-        connections.spawn(converse(stream, patience, stop.clone(), move |request| route(peer, request)));
+        connections.spawn(converse(stream, patience, stop.clone(), move |request| {
+            route(peer, request)
+        }));
     }
     drop(listener);
     connections.close();
@@ -55,9 +57,15 @@ async fn converse<Answer>(
         async move { Ok::<_, Infallible>(answer.await) }
     });
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(patience);
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(patience);
     let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
-    if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
+    if stop
+        .run_until_cancelled(connection.as_mut())
+        .await
+        .is_none()
+    {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
     }
@@ -79,11 +87,17 @@ mod tests {
             Response::new(Body::from("late"))
         };
         tokio::spawn(serve(listener, patience, CancellationToken::new(), slow));
-        for (sent, is_answered) in [("", false), ("GET / HTTP/1.1\r\nHo", false), ("GET / HTTP/1.1\r\n\r\n", true)] {
+        for (sent, is_answered) in [
+            ("", false),
+            ("GET / HTTP/1.1\r\nHo", false),
+            ("GET / HTTP/1.1\r\n\r\n", true),
+        ] {
             let mut stream = TcpStream::connect(address).await.unwrap();
             stream.write_all(sent.as_bytes()).await.unwrap();
             let mut heard = String::new();
-            let closed = tokio::time::timeout(Duration::from_secs(20), stream.read_to_string(&mut heard)).await;
+            let closed =
+                tokio::time::timeout(Duration::from_secs(20), stream.read_to_string(&mut heard))
+                    .await;
             assert!(closed.is_ok(), "{sent:?} was left open");
             assert_eq!(heard.ends_with("late"), is_answered, "{sent:?}: {heard}");
         }

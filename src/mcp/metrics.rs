@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Mutex;
 
-use crate::mutex::lock;
+use crate::base::mutex::lock;
 
 /// Its `Display` is Prometheus's text format.
 #[derive(Default)]
@@ -12,16 +12,23 @@ pub struct Metrics(Mutex<BTreeMap<(&'static str, &'static str), u64>>);
 
 impl Metrics {
     pub fn count(&self, tool: &'static str, is_success: bool) {
-        *lock(&self.0).entry((tool, if is_success { "success" } else { "error" })).or_default() += 1;
+        *lock(&self.0)
+            .entry((tool, if is_success { "success" } else { "error" }))
+            .or_default() += 1;
     }
 }
 
 impl fmt::Display for Metrics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = "mikromcp_tool_calls_total";
-        writeln!(f, "# HELP {name} Tool calls by outcome.\n# TYPE {name} counter")?;
-        lock(&self.0).iter().try_for_each(|((tool, status), calls)| {
-            writeln!(f, "{name}{{tool=\"{tool}\",status=\"{status}\"}} {calls}")
-        })
+        writeln!(
+            f,
+            "# HELP {name} Tool calls by outcome.\n# TYPE {name} counter"
+        )?;
+        lock(&self.0)
+            .iter()
+            .try_for_each(|((tool, status), calls)| {
+                writeln!(f, "{name}{{tool=\"{tool}\",status=\"{status}\"}} {calls}")
+            })
     }
 }

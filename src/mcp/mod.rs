@@ -31,13 +31,12 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use handler::Handler;
-use metrics::Metrics;
-
 use crate::config::Identities;
 use crate::engine::Engine;
 use crate::engine::tickets::{Confirmations, Tickets};
 use crate::error::{Error, Result};
+use handler::Handler;
+use metrics::Metrics;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -68,32 +67,58 @@ pub struct Server {
 
 impl Server {
     /// It serves until `stop` is cancelled, which also stops the calls in flight.
-    pub fn new(engine: Arc<Engine>, options: Options, stop: CancellationToken) -> Result<Arc<Self>> {
-        let canonical = |path: &PathBuf| path.canonicalize().map_err(|cause| Error::unreadable(path, &cause));
+    pub fn new(
+        engine: Arc<Engine>,
+        options: Options,
+        stop: CancellationToken,
+    ) -> Result<Arc<Self>> {
+        let canonical = |path: &PathBuf| {
+            path.canonicalize()
+                .map_err(|cause| Error::unreadable(path, &cause))
+        };
         let state_dir = options.state_dir.as_ref().map(canonical).transpose()?;
-        let (retention, pruner) = (engine.environment.snapshot_retention()?, Arc::clone(&engine));
+        let (retention, pruner) = (
+            engine.environment.snapshot_retention()?,
+            Arc::clone(&engine),
+        );
         let server = Self {
-            options: Options { state_dir, ..options },
+            options: Options {
+                state_dir,
+                ..options
+            },
             identities: Identities::load(&engine.environment)?,
             plans: Tickets::new(SignedDuration::from_mins(15)),
             confirmations: Confirmations::default(),
-            turns: engine.routers.iter().map(|router| (router.id.clone(), Mutex::default())).collect(),
+            turns: engine
+                .routers
+                .iter()
+                .map(|router| (router.id.clone(), Mutex::default()))
+                .collect(),
             metrics: Metrics::default(),
             calls: TaskTracker::new(),
             stop,
             engine,
         };
-        server.calls.spawn_blocking(move || pruner.journals.prune(retention));
+        server
+            .calls
+            .spawn_blocking(move || pruner.journals.prune(retention));
         Ok(Arc::new(server))
     }
 
     /// Serves one client, until it closes our standard input.
     pub async fn stdio(self: Arc<Self>) -> Result<()> {
         let identity = Some(Arc::new(self.identities.stdio(&self.engine.environment)?));
-        let serving = Handler { server: Arc::clone(&self), identity }.serve(rmcp::transport::stdio());
+        let serving = Handler {
+            server: Arc::clone(&self),
+            identity,
+        }
+        .serve(rmcp::transport::stdio());
         match self.stop.run_until_cancelled(serving).await {
             Some(Ok(service)) => {
-                let (close, mut closed) = (service.cancellation_token(), std::pin::pin!(service.waiting()));
+                let (close, mut closed) = (
+                    service.cancellation_token(),
+                    std::pin::pin!(service.waiting()),
+                );
                 if self.stop.run_until_cancelled(&mut closed).await.is_none() {
                     // The client is still there, and should hear how its calls ended.
                     self.finish().await;

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::mutex::lock;
+use crate::base::mutex::lock;
 
 const RATE_WINDOW: Duration = Duration::from_mins(1);
 
@@ -24,17 +24,28 @@ pub struct Peers {
 
 impl Peers {
     pub fn new(rate_limit: u32) -> Self {
-        Self { peers: Mutex::default(), rate_limit }
+        Self {
+            peers: Mutex::default(),
+            rate_limit,
+        }
     }
 
     /// The peer's line for hashing, or how long it must wait.
-    pub fn arrive(&self, address: IpAddr, counts: bool) -> Result<Arc<tokio::sync::Mutex<()>>, Duration> {
+    pub fn arrive(
+        &self,
+        address: IpAddr,
+        counts: bool,
+    ) -> Result<Arc<tokio::sync::Mutex<()>>, Duration> {
         let mut peers = lock(&self.peers);
         // Sweeping only when the map would grow keeps the cost of a request constant.
         if peers.len() == peers.capacity() {
             peers.retain(|_, peer| peer.since.elapsed() < RATE_WINDOW);
         }
-        let new = || Peer { since: Instant::now(), requests: 0, line: Arc::default() };
+        let new = || Peer {
+            since: Instant::now(),
+            requests: 0,
+            line: Arc::default(),
+        };
         let peer = peers.entry(address).or_insert_with(new);
         if peer.since.elapsed() >= RATE_WINDOW {
             (peer.since, peer.requests) = (Instant::now(), 0);

@@ -11,13 +11,13 @@ use super::read::check_selectable;
 use super::reply::Reply;
 use super::steps::Step;
 use crate::apply::{Planned, Report};
+use crate::base::text::Printable;
 use crate::desired::{DesiredMenu, Files, menu_or_unknown};
 use crate::engine::Audit;
 use crate::engine::selection::Selection;
 use crate::engine::tickets::Reviewed;
 use crate::error::{Code, Error, Result};
 use crate::plan::{self, Goal};
-use crate::text::Printable;
 
 /// What a `planId` stands for.
 pub struct Proposal {
@@ -30,7 +30,10 @@ pub struct Proposal {
 
 /// No call can allow a lock-out or a mass removal.
 pub fn options() -> plan::Options {
-    plan::Options { hide_private: true, ..plan::Options::default() }
+    plan::Options {
+        hide_private: true,
+        ..plan::Options::default()
+    }
 }
 
 pub fn goal<'a>(steps: impl Iterator<Item = &'a Step>) -> Goal {
@@ -57,24 +60,42 @@ impl Call {
     pub fn proposal(&self, plan_id: &str) -> Result<Arc<Proposal>> {
         let asked = self.text("routerId").filter(|id| !id.is_empty());
         let proposal = self.server.plans.get(&self.identity, plan_id);
-        proposal.filter(|proposal| asked.is_none_or(|id| id == proposal.router_id)).ok_or_else(plan_not_found)
+        proposal
+            .filter(|proposal| asked.is_none_or(|id| id == proposal.router_id))
+            .ok_or_else(plan_not_found)
     }
 
-    pub async fn planned(&self, planning: impl Future<Output = Result<Planned>>) -> Result<Planned> {
+    pub async fn planned(
+        &self,
+        planning: impl Future<Output = Result<Planned>>,
+    ) -> Result<Planned> {
         let mut planned = self.unless_cancelled(planning).await?;
         if planned.plan.would_fail() {
             let plan = Arc::make_mut(&mut planned.plan);
-            let errors = plan.problems.iter_mut().chain(plan.steps.iter_mut().filter_map(|step| step.error.as_mut()));
-            for error in errors.filter(|error| matches!(error.code, Code::Lockout | Code::MassRemoval)) {
-                error.remedy = "Change the plan. Only a person can override this, on the command line.".into();
+            let errors = plan
+                .problems
+                .iter_mut()
+                .chain(plan.steps.iter_mut().filter_map(|step| step.error.as_mut()));
+            for error in
+                errors.filter(|error| matches!(error.code, Code::Lockout | Code::MassRemoval))
+            {
+                error.remedy =
+                    "Change the plan. Only a person can override this, on the command line.".into();
             }
         }
-        self.check_menus(planned.plan.steps.iter().map(|step| step.menu.path.as_str()))?;
+        self.check_menus(
+            planned
+                .plan
+                .steps
+                .iter()
+                .map(|step| step.menu.path.as_str()),
+        )?;
         Ok(planned)
     }
 
     pub async fn plan(&self, router_id: &str, goal: Goal) -> Result<Planned> {
-        self.planned(self.server.engine.plan(router_id, goal, &options())).await
+        self.planned(self.server.engine.plan(router_id, goal, &options()))
+            .await
     }
 
     /// The state to plan, once it is known to be for this router and within what the caller may ask.
@@ -85,20 +106,34 @@ impl Call {
             (Value::String(yaml), _) => Files::inline("desiredState", yaml),
             // Not as JSON, which leaves raw some characters that YAML refuses or folds.
             (state, _) => {
-                let yaml = serde_yaml::to_string(state).map_err(|cause| Error::internal(cause.to_string()))?;
+                let yaml = serde_yaml::to_string(state)
+                    .map_err(|cause| Error::internal(cause.to_string()))?;
                 Files::inline("desiredState", &yaml)
             }
         };
         // A file that cannot be read names no routers, and the plan says why.
         if files.problems().is_empty() {
-            engine.select(&Selection { ids: vec![router_id.to_owned()], ..Selection::default() }, Some(&files))?;
+            engine.select(
+                &Selection {
+                    ids: vec![router_id.to_owned()],
+                    ..Selection::default()
+                },
+                Some(&files),
+            )?;
         }
         let is_limited = !self.identity.allowed_menus.is_empty() || self.is_held_to_step_tools();
         if is_limited || path.is_none() {
-            let desired = self.unless_cancelled(engine.resolve_live(&files, router_id)).await?.desired;
+            let desired = self
+                .unless_cancelled(engine.resolve_live(&files, router_id))
+                .await?
+                .desired;
             self.check_menus(desired.menus.keys().map(|menu| menu.as_str()))?;
             // The files of the state folder are not the caller's to write.
-            desired.menus.values().filter(|_| path.is_none()).try_for_each(check_selectors)?;
+            desired
+                .menus
+                .values()
+                .filter(|_| path.is_none())
+                .try_for_each(check_selectors)?;
         }
         Ok(files)
     }
@@ -106,50 +141,99 @@ impl Call {
     fn files_under_state_dir(&self, router_id: &str, typed: &str) -> Result<Files> {
         let Some(root) = &self.server.options.state_dir else {
             let remedy = "Give `desiredState`, or start the server with `--state-dir`.";
-            return Err(Error::new(Code::FileNotFound, "this server has no folder of state files", remedy));
+            return Err(Error::new(
+                Code::FileNotFound,
+                "this server has no folder of state files",
+                remedy,
+            ));
         };
         // The folder also holds the files that secrets are read from. One answer for all, so that nothing can be probed.
         let is_state = |path: &std::path::PathBuf| {
-            let is_yaml = path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known));
+            let is_yaml = path
+                .extension()
+                .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known));
             path.starts_with(root) && (path.is_dir() || is_yaml)
         };
-        let path = root.join(typed).canonicalize().ok().filter(is_state).ok_or_else(|| {
-            let message = format!("the state folder has no state file or folder `{}`", Printable(typed));
-            Error::new(Code::FileNotFound, message, "Give a path inside it, or `.` for all.").with("path", typed)
-        })?;
+        let path = root
+            .join(typed)
+            .canonicalize()
+            .ok()
+            .filter(is_state)
+            .ok_or_else(|| {
+                let message = format!(
+                    "the state folder has no state file or folder `{}`",
+                    Printable(typed)
+                );
+                Error::new(
+                    Code::FileNotFound,
+                    message,
+                    "Give a path inside it, or `.` for all.",
+                )
+                .with("path", typed)
+            })?;
         let (engine, not_state) = (&self.server.engine, &self.server.options.not_state);
         let files = engine.load_state(&[path], std::slice::from_ref(root), not_state)?;
-        engine.check_whole(&files, &[router_id.to_owned()], not_state).map(|()| files)
+        engine
+            .check_whole(&files, &[router_id.to_owned()], not_state)
+            .map(|()| files)
     }
 
-    pub async fn plan_changes(&self, router_id: &str, steps: Vec<Step>, audit: &mut Audit) -> Result<Reply> {
-        let files = if steps.is_empty() { Some(self.state(router_id).await?) } else { None };
+    pub async fn plan_changes(
+        &self,
+        router_id: &str,
+        steps: Vec<Step>,
+        audit: &mut Audit,
+    ) -> Result<Reply> {
+        let files = if steps.is_empty() {
+            Some(self.state(router_id).await?)
+        } else {
+            None
+        };
         audit.attempt()?;
         let planned = match &files {
-            Some(files) => self.planned(self.server.engine.plan_state(router_id, files, &options())).await?,
+            Some(files) => {
+                self.planned(self.server.engine.plan_state(router_id, files, &options()))
+                    .await?
+            }
             None => self.plan(router_id, goal(steps.iter())).await?,
         };
         let report = planned.report();
-        let mut reply =
-            outcome::summed_up(self.preview(&steps, &report), &report).with(json!({"status": report.status}));
+        let mut reply = outcome::summed_up(self.preview(&steps, &report), &report)
+            .with(json!({"status": report.status}));
         if planned.plan.would_fail() {
             let is_explained = !steps.is_empty() && planned.plan.problems.is_empty();
-            return Ok(if is_explained { reply } else { outcome::with_obstacle(reply, &report) });
+            return Ok(if is_explained {
+                reply
+            } else {
+                outcome::with_obstacle(reply, &report)
+            });
         }
         let rows = planned.plan.steps.len() + planned.plan.unchanged;
         let reviewed = Reviewed::of(&planned.plan);
-        let proposal = Proposal { router_id: planned.router_id, goal: planned.goal, steps, reviewed };
+        let proposal = Proposal {
+            router_id: planned.router_id,
+            goal: planned.goal,
+            steps,
+            reviewed,
+        };
         let (plan_id, expires_at) = self.server.plans.issue(&self.identity, proposal, rows)?;
-        let _ = write!(reply.text, "Nothing was written. To apply this, call `apply_plan` with `planId` `{plan_id}`.");
+        let _ = write!(
+            reply.text,
+            "Nothing was written. To apply this, call `apply_plan` with `planId` `{plan_id}`."
+        );
         Ok(reply.with(json!({"planId": plan_id, "expiresAt": expires_at})))
     }
 
     /// Every step that the caller gave, or else a page of the steps of its state.
     fn preview(&self, steps: &[Step], report: &Report) -> Reply {
         if !steps.is_empty() {
-            let text = outcome::numbered((0..steps.len()).map(|at| (at, outcome::sentence(report, at))));
-            let steps: Value =
-                steps.iter().enumerate().map(|(at, step)| outcome::previewed(step, report, at)).collect();
+            let text =
+                outcome::numbered((0..steps.len()).map(|at| (at, outcome::sentence(report, at))));
+            let steps: Value = steps
+                .iter()
+                .enumerate()
+                .map(|(at, step)| outcome::previewed(step, report, at))
+                .collect();
             return Reply::new(text, json!({"steps": steps}));
         }
         let (offset, limit) = self.page();
@@ -157,7 +241,10 @@ impl Call {
         let next = offset.saturating_add(reply.data["steps"].as_array().map_or(0, Vec::len));
         if next < report.plan.steps.len() {
             reply.data["nextOffset"] = next.into();
-            let _ = writeln!(reply.text, "For the next ones, call again with offset={next}.");
+            let _ = writeln!(
+                reply.text,
+                "For the next ones, call again with offset={next}."
+            );
         }
         reply
     }

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::describe::unknown_menu;
 use super::reply::{PAGE_BYTES, Reply};
+use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{self, Field, Menu};
-use crate::desired::{self, Selector, Term, import, menu_path};
+use crate::desired::{self, Selector, Term, menu_path};
 use crate::error::{Code, Error, Result, Source, suggest};
-use crate::model::label;
-use crate::model::{Id, Table};
-use crate::text::{Name, Printable, Text};
+use crate::import;
+use crate::model::{Id, Table, label};
 use crate::yaml::Item;
 
 const MOST_BUILT_IN: usize = 100;
@@ -44,19 +44,32 @@ impl Page {
         for row in table.rows().filter(|row| filter.matches(menu, &row.fields)) {
             let Some(Item::Map(mut entries)) = writer.row(table, row) else {
                 let is_built_in = row.fields.is_stock(menu) || row.fields.is_true("builtin");
-                part.built_in.extend(is_built_in.then(|| label(menu, &row.fields)).filter(|label| !label.is_empty()));
+                part.built_in.extend(
+                    is_built_in
+                        .then(|| label(menu, &row.fields))
+                        .filter(|label| !label.is_empty()),
+                );
                 continue;
             };
             (self.total, part.total) = (self.total + 1, part.total + 1);
-            if self.total <= self.offset || self.returned >= self.limit || self.bytes >= PAGE_BYTES {
+            if self.total <= self.offset || self.returned >= self.limit || self.bytes >= PAGE_BYTES
+            {
                 continue;
             }
             // An import refers to a secret by a variable, which an inline state may not name.
             let is_hidden = |item: &Item| matches!(item, Item::Map(keys) if keys.iter().any(|(key, _)| key == "env"));
-            part.hidden.extend(entries.extract_if(.., |(_, item)| is_hidden(item)).map(|(name, _)| name));
+            part.hidden.extend(
+                entries
+                    .extract_if(.., |(_, item)| is_hidden(item))
+                    .map(|(name, _)| name),
+            );
             let item = Item::Map(entries);
-            (self.returned, self.bytes) = (self.returned + 1, self.bytes + json!(item).to_string().len());
-            part.ids.extend((row.id < Id::NONE).then(|| row.id.to_string()));
+            (self.returned, self.bytes) = (
+                self.returned + 1,
+                self.bytes + json!(item).to_string().len(),
+            );
+            part.ids
+                .extend((row.id < Id::NONE).then(|| row.id.to_string()));
             part.rows.push(item);
         }
         if part.built_in.len() > MOST_BUILT_IN {
@@ -71,9 +84,18 @@ impl Page {
 pub fn check_selectable(menu: &Menu, term: &Term) -> Result<()> {
     let name = &term.name;
     let may_hold_secret = menu.field(name).is_some_and(Field::may_hold_secret);
-    if desired::is_hidden(menu, name) || menu.is_script(name) || may_hold_secret && term.has_glob() {
-        let message = format!("`{}` of {} is hidden, so it cannot pick out rows", Printable(name), menu.path);
-        return Err(Error::new(Code::InvalidValue, message, "Pick them out by another field."));
+    if desired::is_hidden(menu, name) || menu.is_script(name) || may_hold_secret && term.has_glob()
+    {
+        let message = format!(
+            "`{}` of {} is hidden, so it cannot pick out rows",
+            Printable(name),
+            menu.path
+        );
+        return Err(Error::new(
+            Code::InvalidValue,
+            message,
+            "Pick them out by another field.",
+        ));
     }
     Ok(())
 }
@@ -83,31 +105,61 @@ impl Call {
         let place = Source::new("where", "").place(0..0);
         let term = |(name, value): (&String, &Value)| {
             if !menu.knows(name) {
-                let remedy = suggest(name, menu.fields.keys().map(Name::as_str), "`describe_menu` lists its fields.");
+                let remedy = suggest(
+                    name,
+                    menu.fields.keys().map(Name::as_str),
+                    "`describe_menu` lists its fields.",
+                );
                 let message = format!("{} has no field `{}`", menu.path, Printable(name));
                 return Err(Error::new(Code::UnknownField, message, remedy));
             }
-            let text = Text::from(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            let text = Text::from(
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned),
+            );
             let term = Term::new(menu, name.into(), place.clone(), [Some(text)]);
             check_selectable(menu, &term).map(|()| term)
         };
-        let terms = self.arguments["where"].as_object().into_iter().flatten().map(term).collect::<Result<_>>()?;
+        let terms = self.arguments["where"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(term)
+            .collect::<Result<_>>()?;
         Ok(Selector { place, terms })
     }
 
     pub async fn read_state(&self, router_id: &str) -> Result<Reply> {
-        let typed = self.arguments["menus"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let paths: Vec<Name> = typed.map(menu_path).collect::<IndexSet<_>>().into_iter().collect();
+        let typed = self.arguments["menus"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
+        let paths: Vec<Name> = typed
+            .map(menu_path)
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect();
         let mut filters = Vec::new();
         for path in &paths {
             self.identity.check_menu(path)?;
             filters.push(self.filter(catalog::menu(path).ok_or_else(|| unknown_menu(path))?)?);
         }
         let model = self.server.engine.read(router_id, &paths).await?;
-        let options = import::Options { hide_private: true, ..import::Options::default() };
+        let options = import::Options {
+            hide_private: true,
+            ..import::Options::default()
+        };
         let mut writer = import::Writer::new(model.version, &options);
         let (offset, limit) = self.page();
-        let mut page = Page { offset, limit, total: 0, returned: 0, bytes: 0 };
+        let mut page = Page {
+            offset,
+            limit,
+            total: 0,
+            returned: 0,
+            bytes: 0,
+        };
         let (mut text, mut state, mut menus) = (String::new(), json!({}), Vec::new());
         for (path, filter) in paths.iter().zip(&filters) {
             let Some(table) = model.table(path) else {
@@ -115,10 +167,20 @@ impl Call {
                 menus.push(json!({"menu": path, "present": false}));
                 continue;
             };
-            let Part { rows, ids, total, hidden, built_in } = page.fill(table, filter, &mut writer);
+            let Part {
+                rows,
+                ids,
+                total,
+                hidden,
+                built_in,
+            } = page.fill(table, filter, &mut writer);
             let _ = writeln!(text, "# {path}: {} of {total} shown", rows.len());
             let hidden: Vec<String> = hidden.into_iter().map(String::from).collect();
-            for (what, items) in [("ids", &ids), ("hidden fields", &hidden), ("built in and unchanged", &built_in)] {
+            for (what, items) in [
+                ("ids", &ids),
+                ("hidden fields", &hidden),
+                ("built in and unchanged", &built_in),
+            ] {
                 if !items.is_empty() {
                     let _ = writeln!(text, "#   {what}: {}", items.join(", "));
                 }
@@ -134,7 +196,9 @@ impl Call {
         }
         let mut warnings = writer.finish();
         warnings.truncate(super::reply::MOST_FINDINGS);
-        warnings.iter().for_each(|warning| _ = writeln!(text, "# {}", warning.message));
+        warnings
+            .iter()
+            .for_each(|warning| _ = writeln!(text, "# {}", warning.message));
         let data = json!({
             "routerId": router_id, "rosVersion": model.version, "state": state, "menus": menus, "warnings": warnings,
         });

@@ -31,7 +31,11 @@ pub fn merged(mut first: Value, second: Value) -> Value {
 pub fn abridged(mut error: Error) -> Error {
     let omitted = error.others.len().saturating_sub(MOST_FINDINGS);
     error.others.truncate(MOST_FINDINGS);
-    if omitted > 0 { error.with("omittedErrors", omitted) } else { error }
+    if omitted > 0 {
+        error.with("omittedErrors", omitted)
+    } else {
+        error
+    }
 }
 
 /// An error's place and message. It quotes no source line, which could be part of a script.
@@ -44,24 +48,44 @@ pub fn located(error: &Error) -> String {
 
 /// The errors that were found along with this one, a line each.
 pub fn others(error: &Error) -> String {
-    let lines = error.others.iter().map(|other| format!("\nAlso {}: {}. {}", other.code, located(other), other.remedy));
-    let omitted = error.details.get("omittedErrors").map(|omitted| format!("\n{omitted} more errors are not shown."));
+    let lines = error.others.iter().map(|other| {
+        format!(
+            "\nAlso {}: {}. {}",
+            other.code,
+            located(other),
+            other.remedy
+        )
+    });
+    let omitted = error
+        .details
+        .get("omittedErrors")
+        .map(|omitted| format!("\n{omitted} more errors are not shown."));
     lines.chain(omitted).collect()
 }
 
 impl Reply {
     pub fn new(text: impl Into<String>, data: Value) -> Self {
-        Self { text: text.into(), data, failure: None }
+        Self {
+            text: text.into(),
+            data,
+            failure: None,
+        }
     }
 
     #[must_use]
     pub fn failed(self, error: Error) -> Self {
-        Self { failure: Some(error), ..self }
+        Self {
+            failure: Some(error),
+            ..self
+        }
     }
 
     #[must_use]
     pub fn with(self, more: Value) -> Self {
-        Self { data: merged(self.data, more), ..self }
+        Self {
+            data: merged(self.data, more),
+            ..self
+        }
     }
 
     /// Says that this is `returned` things of `total`, and where the next page starts.
@@ -71,20 +95,27 @@ impl Reply {
         let next = offset.saturating_add(returned);
         if next < total {
             self.data["nextOffset"] = next.into();
-            let _ = write!(self.text, "\n# {} more of {total}: call again with offset={next}", total - next);
+            let _ = write!(
+                self.text,
+                "\n# {} more of {total}: call again with offset={next}",
+                total - next
+            );
         }
         self
     }
 
     pub fn into_result(self) -> CallToolResult {
         let Some(error) = self.failure.map(abridged) else {
-            let mut result = CallToolResult::success(vec![ContentBlock::text(self.text.trim_end())]);
+            let mut result =
+                CallToolResult::success(vec![ContentBlock::text(self.text.trim_end())]);
             result.structured_content = Some(self.data);
             return result;
         };
         let (category, message, others) = (error.category(), located(&error), others(&error));
-        let text =
-            format!("Error [{category}]: {message}\nSuggested action: {}{others}\n\n{}", error.remedy, self.text);
+        let text = format!(
+            "Error [{category}]: {message}\nSuggested action: {}{others}\n\n{}",
+            error.remedy, self.text
+        );
         let mut result = CallToolResult::error(vec![ContentBlock::text(text.trim_end())]);
         result.structured_content = Some(merged(self.data, error.to_json()));
         result

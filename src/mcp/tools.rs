@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::Options;
 use super::arguments::Schema;
 use super::steps::{self, StepTool, ToolTrait};
-use crate::engine::access::Risk;
+use crate::engine::authz::Risk;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -34,7 +34,8 @@ pub struct Main {
 }
 
 static FILE: LazyLock<File> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("tools.yaml")).expect("the file is built in, and tests call every tool")
+    serde_yaml::from_str(include_str!("tools.yaml"))
+        .expect("the file is built in, and tests call every tool")
 });
 
 #[derive(Clone, Copy)]
@@ -49,8 +50,14 @@ pub fn find(name: &str) -> Option<&'static Main> {
 
 pub fn offered(options: &Options) -> impl Iterator<Item = Tool> {
     let main = FILE.tools.iter().map(|(name, main)| Tool::Main(name, main));
-    let steps = options.step_tools.then(steps::all).into_iter().flatten().map(Tool::Step);
-    main.chain(steps).filter(|tool| !options.read_only || tool.risk() < Risk::Write)
+    let steps = options
+        .step_tools
+        .then(steps::all)
+        .into_iter()
+        .flatten()
+        .map(Tool::Step);
+    main.chain(steps)
+        .filter(|tool| !options.read_only || tool.risk() < Risk::Write)
 }
 
 fn object(schema: &Value) -> Arc<JsonObject> {
@@ -85,12 +92,28 @@ impl Tool {
         let (description, success, is_idempotent) = match self {
             Self::Main("plan_changes", main) => {
                 let signatures: Vec<String> = steps::all().map(StepTool::signature).collect();
-                (format!("{}\n{}", main.description, signatures.join("\n")), &main.output, true)
+                (
+                    format!("{}\n{}", main.description, signatures.join("\n")),
+                    &main.output,
+                    true,
+                )
             }
-            Self::Main(_, main) => (main.description.clone(), &main.output, main.risk < Risk::Write),
+            Self::Main(_, main) => (
+                main.description.clone(),
+                &main.output,
+                main.risk < Risk::Write,
+            ),
             Self::Step(tool) => {
-                let description = format!("{} Writes {}; `dryRun` previews.", tool.about, tool.menus().join(" or "));
-                (description, &FILE.step_output, !tool.is(ToolTrait::NotIdempotent))
+                let description = format!(
+                    "{} Writes {}; `dryRun` previews.",
+                    tool.about,
+                    tool.menus().join(" or ")
+                );
+                (
+                    description,
+                    &FILE.step_output,
+                    !tool.is(ToolTrait::NotIdempotent),
+                )
             }
         };
         let annotations = ToolAnnotations::new()
@@ -99,7 +122,9 @@ impl Tool {
             .idempotent(is_idempotent)
             .open_world(false);
         rmcp::model::Tool::new(self.name(), description, object(&self.input().json))
-            .with_raw_output_schema(object(&json!({"type": "object", "anyOf": [success, FILE.error]})))
+            .with_raw_output_schema(object(
+                &json!({"type": "object", "anyOf": [success, FILE.error]}),
+            ))
             .with_annotations(annotations)
     }
 }

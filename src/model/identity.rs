@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use super::{Fields, Id, Row, Table};
+use crate::base::text::Name;
 use crate::catalog::{Field, Menu};
-use crate::text::Name;
 
 /// Equal for rows that agree in the fields that it was taken of.
 pub type Fingerprint = Vec<u8>;
@@ -17,7 +17,10 @@ pub type Fingerprint = Vec<u8>;
 pub fn factory_field(menu: &Menu, row: &Fields) -> Option<&'static str> {
     if row.has("default-name") && menu.is_identity("default-name") {
         Some("default-name")
-    } else if row.has("default") && menu.is_identity("default") && row.meaning(menu, "default") == "true" {
+    } else if row.has("default")
+        && menu.is_identity("default")
+        && row.canonical(menu, "default") == "true"
+    {
         Some("default")
     } else {
         None
@@ -28,7 +31,7 @@ pub fn factory_field(menu: &Menu, row: &Fields) -> Option<&'static str> {
 pub fn of_fields(menu: &Menu, fields: &Fields, names: &[Name]) -> Fingerprint {
     let mut fingerprint = Vec::with_capacity(48);
     for name in names {
-        fingerprint.extend_from_slice(fields.meaning(menu, name).as_bytes());
+        fingerprint.extend_from_slice(fields.canonical(menu, name).as_bytes());
         fingerprint.push(0);
     }
     fingerprint
@@ -38,9 +41,11 @@ pub fn of_fields(menu: &Menu, fields: &Fields, names: &[Name]) -> Fingerprint {
 pub fn of_settings(menu: &Menu, fields: &Fields, counts: fn(&Field) -> bool) -> Fingerprint {
     let mut settings = Vec::new();
     for (name, text) in fields.iter() {
-        let Some(field) = menu.field(name).filter(|field| counts(field)) else { continue };
-        let meaning = field.meaning(text);
-        if !meaning.is_empty() && meaning != field.meaning_of_absence() {
+        let Some(field) = menu.field(name).filter(|field| counts(field)) else {
+            continue;
+        };
+        let meaning = field.canonical(text);
+        if !meaning.is_empty() && meaning != field.canonical_default() {
             settings.push((name, meaning));
         }
     }
@@ -58,7 +63,11 @@ pub fn of_settings(menu: &Menu, fields: &Fields, counts: fn(&Field) -> bool) -> 
 /// The key, or for a row without one its chain and matchers.
 pub fn of_row(menu: &Menu, fields: &Fields) -> Fingerprint {
     if menu.key.is_empty() {
-        [of_fields(menu, fields, menu.group.as_slice()), of_settings(menu, fields, Field::is_matcher)].concat()
+        [
+            of_fields(menu, fields, menu.group.as_slice()),
+            of_settings(menu, fields, Field::is_matcher),
+        ]
+        .concat()
     } else {
         of_fields(menu, fields, &menu.key)
     }
@@ -66,11 +75,20 @@ pub fn of_row(menu: &Menu, fields: &Fields) -> Fingerprint {
 
 /// The chain that a rule is in; empty where the whole menu is one.
 pub fn chain<'a>(menu: &Menu, fields: &'a Fields) -> &'a [u8] {
-    menu.group.as_ref().and_then(|group| fields.get(group)).map_or(&[], |chain| chain.as_bytes())
+    menu.group
+        .as_ref()
+        .and_then(|group| fields.get(group))
+        .map_or(&[], |chain| chain.as_bytes())
 }
 
 /// The rules after the row `id` in its chain, nearest first, without the router's own.
-pub fn followers<'a>(table: &'a Table, id: Id, row: &'a Fields) -> impl Iterator<Item = &'a Arc<Row>> {
+pub fn followers<'a>(
+    table: &'a Table,
+    id: Id,
+    row: &'a Fields,
+) -> impl Iterator<Item = &'a Arc<Row>> {
     let menu = table.menu();
-    table.after(id).filter(move |next| !next.fields.is_routers_own() && chain(menu, &next.fields) == chain(menu, row))
+    table.after(id).filter(move |next| {
+        !next.fields.is_routers_own() && chain(menu, &next.fields) == chain(menu, row)
+    })
 }

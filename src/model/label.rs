@@ -3,26 +3,38 @@
 use std::fmt::Write;
 
 use super::Fields;
+use crate::base::text::Name;
 use crate::catalog::{Kind, Menu, MenuTrait, Trait};
-use crate::text::Name;
 
 /// A row as an operator would name it: `lan`, `192.0.2.1/24 on lan`, `input: drop invalid`.
 pub fn label(menu: &Menu, row: &Fields) -> String {
     const LONGEST: usize = 100;
-    let show =
-        |name: &str| row.get(name).filter(|text| !text.is_empty()).map(|text| menu.conceal(name, text).to_string());
+    let show = |name: &str| {
+        row.get(name)
+            .filter(|text| !text.is_empty())
+            .map(|text| menu.conceal(name, text).to_string())
+    };
     if menu.kind == Kind::Settings {
         return String::new();
     }
-    let mut label =
-        if menu.key.len() > 2 { None } else { show("name").or_else(|| show("default-name")) }.unwrap_or_default();
+    let mut label = if menu.key.len() > 2 {
+        None
+    } else {
+        show("name").or_else(|| show("default-name"))
+    }
+    .unwrap_or_default();
     let is_named = !label.is_empty();
     // The first field counts even at its default, as the `0.0.0.0/0` of a default route does.
     let is_telling = |name: &Name| {
-        menu.key.first() == Some(name) || menu.is_identity(name) || row.settings(menu).any(|(set, _)| set == name)
+        menu.key.first() == Some(name)
+            || menu.is_identity(name)
+            || row.settings(menu).any(|(set, _)| set == name)
     };
-    for (name, value) in
-        menu.key.iter().filter(|name| !is_named && is_telling(name)).filter_map(|name| Some((name, show(name)?)))
+    for (name, value) in menu
+        .key
+        .iter()
+        .filter(|name| !is_named && is_telling(name))
+        .filter_map(|name| Some((name, show(name)?)))
     {
         let joint = match name.as_str() {
             _ if label.is_empty() => "",
@@ -37,7 +49,10 @@ pub fn label(menu: &Menu, row: &Fields) -> String {
         let mut rest: Vec<&Name> = row
             .settings(menu)
             .map(|(name, _)| name)
-            .filter(|name| menu.field(name).is_some_and(|field| field.is_content() && !field.is(Trait::Private)))
+            .filter(|name| {
+                menu.field(name)
+                    .is_some_and(|field| field.is_content() && !field.is(Trait::Private))
+            })
             .collect();
         rest.sort_unstable();
         let rest = rest
@@ -45,7 +60,8 @@ pub fn label(menu: &Menu, row: &Fields) -> String {
             .filter(|name| Some(*name) != menu.group.as_ref() && *name != "action")
             .filter_map(|name| Some(format!("{name}={}", show(name)?)));
         let action = show("action").or_else(|| menu.field("action")?.default.clone());
-        let content = show("comment").unwrap_or_else(|| action.into_iter().chain(rest).collect::<Vec<_>>().join(" "));
+        let content = show("comment")
+            .unwrap_or_else(|| action.into_iter().chain(rest).collect::<Vec<_>>().join(" "));
         label = menu
             .group
             .as_ref()
@@ -61,5 +77,9 @@ pub fn label(menu: &Menu, row: &Fields) -> String {
 
 /// ``/ip/address `192.0.2.1/24 on lan` ``, or the path alone for settings.
 pub fn title(menu: &Menu, label: &str) -> String {
-    if label.is_empty() { menu.path.to_string() } else { format!("{} `{label}`", menu.path) }
+    if label.is_empty() {
+        menu.path.to_string()
+    } else {
+        format!("{} `{label}`", menu.path)
+    }
 }

@@ -2,8 +2,6 @@
 //!
 //! The planner rehearses on it, and the lab serves it.
 
-pub mod access;
-mod claim;
 pub mod identity;
 mod label;
 mod marking;
@@ -11,11 +9,12 @@ mod refusal;
 mod row;
 mod store;
 mod table;
+mod unique;
 
-pub use claim::{Claim, Claims};
 pub use label::{label, title};
 pub use marking::conceal_rows;
 pub use refusal::{Reason, Refusal};
 pub use row::{Fields, Id, MASK, OWN_PREFIX, Op, Row};
 pub use store::{Model, Prepared};
 pub use table::Table;
+pub use unique::{UniqueKey, UniqueKeys};

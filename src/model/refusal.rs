@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::claim::SLAVES;
-use super::{Claims, Fields, Id, Model, Row};
+use super::unique::SLAVES;
+use super::{Fields, Id, Model, Row, UniqueKeys};
+use crate::base::text::{Name, Text};
 use crate::catalog::{Check, Field, INTERFACES, Kind, Menu, MenuTrait, Trait, Type};
-use crate::text::{Name, Text};
 
 #[derive(Debug, Clone)]
 pub struct Refusal {
@@ -45,7 +45,12 @@ pub enum Reason {
 
 impl Refusal {
     pub(super) fn new(reason: Reason, says: impl Into<String>) -> Self {
-        Self { reason, field: None, says: says.into(), sure: true }
+        Self {
+            reason,
+            field: None,
+            says: says.into(),
+            sure: true,
+        }
     }
 
     pub(super) fn of_field(mut self, name: &Name, sure: bool) -> Self {
@@ -55,37 +60,61 @@ impl Refusal {
 }
 
 /// The fields that a new row lacks.
-pub(super) fn missing_fields<'a>(menu: &'a Menu, given: &'a Fields, model: &'a Model) -> impl Iterator<Item = Refusal> {
-    let needed = menu
-        .fields
-        .values()
-        .filter(|field| (field.is(Trait::Required) || field.is(Trait::Expected)) && field.exists_in(model.version));
-    needed.filter(|field| given.get(&field.name).is_none()).map(|field| {
-        Refusal::new(Reason::MissingField, format!("missing ={}=", field.name))
-            .of_field(&field.name, field.is(Trait::Required))
-    })
+pub(super) fn missing_fields<'a>(
+    menu: &'a Menu,
+    given: &'a Fields,
+    model: &'a Model,
+) -> impl Iterator<Item = Refusal> {
+    let needed = menu.fields.values().filter(|field| {
+        (field.is(Trait::Required) || field.is(Trait::Expected)) && field.exists_in(model.version)
+    });
+    needed
+        .filter(|field| given.get(&field.name).is_none())
+        .map(|field| {
+            Refusal::new(Reason::MissingField, format!("missing ={}=", field.name))
+                .of_field(&field.name, field.is(Trait::Required))
+        })
 }
 
 pub(super) fn broken_check(menu: &Menu, check: &Check, row: &Fields) -> Option<Refusal> {
-    let applies = check.when.iter().all(|(name, value)| row.meaning(menu, name) == value.as_str());
+    let applies = check
+        .when
+        .iter()
+        .all(|(name, value)| row.canonical(menu, name) == value.as_str());
     let given = check.given.iter().find(|name| row.has(name));
     if !applies || !check.given.is_empty() && given.is_none() {
         return None;
     }
-    let list = |names: &[Name], word: &str| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(word);
+    let list = |names: &[Name], word: &str| {
+        names
+            .iter()
+            .map(|name| format!("`{name}`"))
+            .collect::<Vec<_>>()
+            .join(word)
+    };
     let remedy = if !check.one_of.is_empty() && !check.one_of.iter().any(|name| row.has(name)) {
         format!("Add {}.", list(&check.one_of, " or "))
     } else if !check.not_both.is_empty() && check.not_both.iter().all(|name| row.has(name)) {
         format!("Keep only one of {}.", list(&check.not_both, " and "))
     } else {
-        let (name, values) = check
-            .needs
-            .iter()
-            .find(|(name, values)| !values.iter().any(|value| row.meaning(menu, name) == value.as_str()))?;
+        let (name, values) = check.needs.iter().find(|(name, values)| {
+            !values
+                .iter()
+                .any(|value| row.canonical(menu, name) == value.as_str())
+        })?;
         format!("Set `{name}` to one of: {}.", values.join(", "))
     };
-    let says = format!("failure: {}", check.says.as_deref().unwrap_or("a required value is missing"));
-    Some(Refusal { field: given.cloned(), ..Refusal::new(Reason::Inconsistent { remedy }, says) })
+    let says = format!(
+        "failure: {}",
+        check
+            .says
+            .as_deref()
+            .unwrap_or("a required value is missing")
+    );
+    Some(Refusal {
+        field: given.cloned(),
+        ..Refusal::new(Reason::Inconsistent { remedy }, says)
+    })
 }
 
 impl Model {
@@ -98,11 +127,18 @@ impl Model {
             let says = match self.referent(field, name) {
                 Some((_, row)) if field.is(Trait::NoBuiltin) && row.fields.is_true("builtin") => {
                     return Some(
-                        Refusal::new(Reason::Fixed, "failure: cannot add to builtin list").of_field(&field.name, true),
+                        Refusal::new(Reason::Fixed, "failure: cannot add to builtin list")
+                            .of_field(&field.name, true),
                     );
                 }
                 Some(_) => continue,
-                None if field.default.as_ref().is_some_and(|default| default.as_bytes() == name) => continue,
+                None if field
+                    .default
+                    .as_ref()
+                    .is_some_and(|default| default.as_bytes() == name) =>
+                {
+                    continue;
+                }
                 None if field.kind == Type::Ip && field.name == "gateway" => {
                     "invalid or unexpected argument base".into()
                 }
@@ -116,43 +152,95 @@ impl Model {
                 }
             };
             return Some(
-                Refusal::new(Reason::MissingReferent { name: text.derive(name) }, says)
-                    .of_field(&field.name, !field.is(Trait::Guessed)),
+                Refusal::new(
+                    Reason::MissingReferent {
+                        name: text.derive(name),
+                    },
+                    says,
+                )
+                .of_field(&field.name, !field.is(Trait::Guessed)),
             );
         }
         None
     }
 
     /// A unique value that `row` would newly take from another row.
-    pub(super) fn duplicate(&self, menu: &Menu, id: Option<Id>, old: Option<&Fields>, row: &Fields) -> Option<Refusal> {
-        let held: foldhash::HashSet<_> =
-            old.map(|old| Claims::of(menu, old).needs).unwrap_or_default().into_iter().collect();
+    pub(super) fn duplicate(
+        &self,
+        menu: &Menu,
+        id: Option<Id>,
+        old: Option<&Fields>,
+        row: &Fields,
+    ) -> Option<Refusal> {
+        let held: foldhash::HashSet<_> = old
+            .map(|old| UniqueKeys::of(menu, old).needs)
+            .unwrap_or_default()
+            .into_iter()
+            .collect();
         // Claims on a menu's own rules come last, and have the better message.
-        Claims::of(menu, row).needs.iter().rev().filter(|claim| !held.contains(claim)).find_map(|claim| {
-            let shared = [claim.scope.as_str()];
-            let paths: &[&str] =
-                if claim.scope == SLAVES { &["/interface/bridge/port", "/interface/bonding"] } else { &shared };
-            let (table, other) = paths.iter().filter_map(|path| self.table(path)).find_map(|table| {
-                let is_same_row =
-                    |other: &Row| Some(other.id) == id && menu.answers_to().any(|path| table.menu().path == path);
-                Some((table, table.holders(claim).find(|other| !is_same_row(other))?))
-            })?;
-            let unique = table.menu().unique.get(claim.rule).filter(|_| claim.scope != SLAVES);
-            let slaves = || {
-                menu.fields.values().filter(|field| field.is(Trait::Enslaves)).map(|field| field.name.clone()).collect()
-            };
-            let fields: Vec<Name> = unique.map_or_else(slaves, |unique| unique.fields.clone());
-            let says = match unique.and_then(|unique| unique.says.as_deref()) {
-                // A numbered text is a router fault, with no prefix.
-                Some(says) if says.ends_with(')') => says.to_owned(),
-                says => {
-                    format!("failure: {}", says.unwrap_or("already have such entry").replace("{name}", row.str("name")))
-                }
-            };
-            let field = fields.first().cloned();
-            let reason = Reason::Duplicate { menu: Arc::clone(table.menu()), other: Arc::clone(other), fields };
-            Some(Refusal { reason, field, says, sure: unique.is_none_or(|unique| !unique.guessed) })
-        })
+        UniqueKeys::of(menu, row)
+            .needs
+            .iter()
+            .rev()
+            .filter(|claim| !held.contains(claim))
+            .find_map(|claim| {
+                let shared = [claim.scope.as_str()];
+                let paths: &[&str] = if claim.scope == SLAVES {
+                    &["/interface/bridge/port", "/interface/bonding"]
+                } else {
+                    &shared
+                };
+                let (table, other) =
+                    paths
+                        .iter()
+                        .filter_map(|path| self.table(path))
+                        .find_map(|table| {
+                            let is_same_row = |other: &Row| {
+                                Some(other.id) == id
+                                    && menu.answers_to().any(|path| table.menu().path == path)
+                            };
+                            Some((
+                                table,
+                                table.holders(claim).find(|other| !is_same_row(other))?,
+                            ))
+                        })?;
+                let unique = table
+                    .menu()
+                    .unique
+                    .get(claim.rule)
+                    .filter(|_| claim.scope != SLAVES);
+                let slaves = || {
+                    menu.fields
+                        .values()
+                        .filter(|field| field.is(Trait::Enslaves))
+                        .map(|field| field.name.clone())
+                        .collect()
+                };
+                let fields: Vec<Name> = unique.map_or_else(slaves, |unique| unique.fields.clone());
+                let says = match unique.and_then(|unique| unique.says.as_deref()) {
+                    // A numbered text is a router fault, with no prefix.
+                    Some(says) if says.ends_with(')') => says.to_owned(),
+                    says => {
+                        format!(
+                            "failure: {}",
+                            says.unwrap_or("already have such entry")
+                                .replace("{name}", row.str("name"))
+                        )
+                    }
+                };
+                let field = fields.first().cloned();
+                let reason = Reason::Duplicate {
+                    menu: Arc::clone(table.menu()),
+                    other: Arc::clone(other),
+                    fields,
+                };
+                Some(Refusal {
+                    reason,
+                    field,
+                    says,
+                    sure: unique.is_none_or(|unique| !unique.guessed),
+                })
+            })
     }
 
     /// Why `verb` (`change`, `move` or `remove`) cannot be done to `row`.
@@ -176,11 +264,15 @@ impl Model {
             "failure: can not remove default rule".into()
         } else {
             let is_used = menu.is(MenuTrait::KeptWhileUsed)
-                && fields.get("name").is_some_and(|name| !self.referrers(menu, name).is_empty());
+                && fields
+                    .get("name")
+                    .is_some_and(|name| !self.referrers(menu, name).is_empty());
             let is_full = |user: &Fields| user.str("group") == "full" && user.is_enabled();
             let is_last_admin = menu.path == "/user"
                 && is_full(fields)
-                && !self.rows("/user").any(|user| user.id != row.id && is_full(&user.fields));
+                && !self
+                    .rows("/user")
+                    .any(|user| user.id != row.id && is_full(&user.fields));
             let says = if is_used {
                 "failure: group has some users"
             } else {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::base::text::{Name, Text};
 use crate::catalog::{self, Menu, Trait};
-use crate::text::{Name, Text};
 
 /// Our own temporary rows are named so. Plan, prune and import ignore them.
 pub const OWN_PREFIX: &str = "mikromcp-";
@@ -32,7 +32,9 @@ impl Id {
 
     pub fn parse(text: &[u8]) -> Option<Self> {
         let digits = std::str::from_utf8(text.strip_prefix(b"*")?).ok()?;
-        u32::from_str_radix(digits, 16).ok().map(|number| Self(number.into()))
+        u32::from_str_radix(digits, 16)
+            .ok()
+            .map(|number| Self(number.into()))
     }
 }
 
@@ -60,7 +62,10 @@ pub struct Fields(Vec<(Name, Text)>);
 
 impl Fields {
     pub fn get(&self, name: &str) -> Option<&Text> {
-        self.0.iter().find(|(known, _)| known == name).map(|(_, text)| text)
+        self.0
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, text)| text)
     }
 
     /// The value as a string; empty if it is absent or not UTF-8.
@@ -74,7 +79,8 @@ impl Fields {
     }
 
     pub fn is_true(&self, name: &str) -> bool {
-        self.get(name).is_some_and(|text| text == "true" || text == "yes")
+        self.get(name)
+            .is_some_and(|text| text == "true" || text == "yes")
     }
 
     pub fn is_enabled(&self) -> bool {
@@ -111,10 +117,12 @@ impl Fields {
     }
 
     /// The meaning of a field, where an absent one means its default.
-    pub fn meaning(&self, menu: &Menu, name: &str) -> Text {
+    pub fn canonical(&self, menu: &Menu, name: &str) -> Text {
         match self.get(name) {
-            Some(text) => menu.meaning(name, text),
-            None => self.computed(menu, name).unwrap_or_else(|| menu.meaning_or_default(name, None)),
+            Some(text) => menu.canonical(name, text),
+            None => self
+                .computed(menu, name)
+                .unwrap_or_else(|| menu.canonical_or_default(name, None)),
         }
     }
 
@@ -129,13 +137,15 @@ impl Fields {
 
     /// Whether the row has the write-only value from which the router computes the field `name`.
     pub fn implies(&self, menu: &Menu, name: &str) -> bool {
-        menu.source_of(name).is_some_and(|source| self.has(&source.name))
+        menu.source_of(name)
+            .is_some_and(|source| self.has(&source.name))
     }
 
     /// The writable fields that say more than their absence would.
     pub fn settings<'a>(&'a self, menu: &'a Menu) -> impl Iterator<Item = (&'a Name, &'a Text)> {
         self.iter().filter(|(name, text)| {
-            menu.field(name).is_some_and(|field| !field.is(Trait::Ticking) && !field.is_as_absent(text))
+            menu.field(name)
+                .is_some_and(|field| !field.is(Trait::Ticking) && !field.is_as_absent(text))
         })
     }
 
@@ -146,7 +156,8 @@ impl Fields {
 
     /// A dynamic row that someone added with a countdown, as opposed to one that the router made.
     pub fn expires(&self, menu: &Menu) -> bool {
-        self.iter().any(|(name, text)| !text.is_empty() && menu.field_is(name, Trait::Countdown))
+        self.iter()
+            .any(|(name, text)| !text.is_empty() && menu.field_is(name, Trait::Countdown))
     }
 
     /// A row that came with the router: it can be changed, but is never pruned.
@@ -164,7 +175,8 @@ impl Fields {
     /// A user or a group called `mikromcp-ci` is the user's own.
     pub fn is_temporary(&self) -> bool {
         let is_ours = |name: &str, signs: &[&str]| {
-            self.str(name).starts_with(OWN_PREFIX) && signs.iter().any(|sign| self.get(sign).is_some())
+            self.str(name).starts_with(OWN_PREFIX)
+                && signs.iter().any(|sign| self.get(sign).is_some())
         };
         is_ours("list", &["address"]) || is_ours("name", &["on-event", "source"])
     }
@@ -173,7 +185,12 @@ impl Fields {
 /// Later values of one name are kept too: use [`Fields::set`] where names can repeat.
 impl<N: Into<Name>, T: Into<Text>> FromIterator<(N, T)> for Fields {
     fn from_iter<I: IntoIterator<Item = (N, T)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().map(|(name, text)| (name.into(), text.into())).collect())
+        Self(
+            pairs
+                .into_iter()
+                .map(|(name, text)| (name.into(), text.into()))
+                .collect(),
+        )
     }
 }
 
@@ -200,7 +217,9 @@ impl Serialize for Fields {
 
 impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(indexmap::IndexMap::<Name, Text>::deserialize(deserializer)?.into_iter().collect())
+        Ok(indexmap::IndexMap::<Name, Text>::deserialize(deserializer)?
+            .into_iter()
+            .collect())
     }
 }
 

@@ -5,11 +5,19 @@ use std::sync::Arc;
 
 use super::refusal::{broken_check, missing_fields};
 use super::{Fields, Id, Op, Reason, Refusal, Row, Table};
+use crate::base::text::{Name, Text};
 use crate::catalog::{Field, INTERFACES, Kind, Menu, MenuTrait, Trait, Type, Version, scalar};
-use crate::text::{Name, Text};
 
 /// The fields that `/interface` shows of a row in one of the interface menus.
-const SHARED_FIELDS: [&str; 7] = ["name", "default-name", "comment", "disabled", "dynamic", "mtu", "l2mtu"];
+const SHARED_FIELDS: [&str; 7] = [
+    "name",
+    "default-name",
+    "comment",
+    "disabled",
+    "dynamic",
+    "mtu",
+    "l2mtu",
+];
 
 /// Cloning is cheap: tables are copied when they are first written.
 #[derive(Debug, Clone)]
@@ -33,27 +41,45 @@ pub struct Prepared {
 impl Model {
     /// A router of which nothing has been read yet.
     pub fn new(version: Version) -> Self {
-        Self { version, tables: BTreeMap::new() }
+        Self {
+            version,
+            tables: BTreeMap::new(),
+        }
     }
 
     pub fn insert(&mut self, table: Table) {
-        self.tables.insert(table.menu().path.clone(), Some(Arc::new(table)));
+        self.tables
+            .insert(table.menu().path.clone(), Some(Arc::new(table)));
     }
 
     /// Adds `menu` as a blank router has it: its stock rows, or its one record.
     pub fn insert_blank(&mut self, menu: &Arc<Menu>) {
         let stock = menu.stock.iter().zip(0..).map(|(stock, number)| {
-            let spell =
-                |name: &str, text: Text| menu.field(name).and_then(|field| field.read_back(&text).ok()).unwrap_or(text);
-            let mut fields: Fields =
-                stock.iter().map(|(name, text)| (name.clone(), spell(name, text.as_str().into()))).collect();
-            if menu.takes_new_rows() && !fields.is_routers_own() && !menu.is(MenuTrait::StockUnmarked) {
+            let spell = |name: &str, text: Text| {
+                menu.field(name)
+                    .and_then(|field| field.read_back(&text).ok())
+                    .unwrap_or(text)
+            };
+            let mut fields: Fields = stock
+                .iter()
+                .map(|(name, text)| (name.clone(), spell(name, text.as_str().into())))
+                .collect();
+            if menu.takes_new_rows()
+                && !fields.is_routers_own()
+                && !menu.is(MenuTrait::StockUnmarked)
+            {
                 fields.set("default", "true");
             }
             // The loopback interface is `*1`; other menus count from `*0`.
-            Row { id: Id(number + u64::from(menu.path == INTERFACES)), fields }
+            Row {
+                id: Id(number + u64::from(menu.path == INTERFACES)),
+                fields,
+            }
         });
-        let record = (menu.kind == Kind::Settings).then(|| Row { id: Id::NONE, fields: Fields::default() });
+        let record = (menu.kind == Kind::Settings).then(|| Row {
+            id: Id::NONE,
+            fields: Fields::default(),
+        });
         self.insert(Table::new(Arc::clone(menu), stock.chain(record)));
     }
 
@@ -89,9 +115,21 @@ impl Model {
     pub fn referent(&self, field: &Field, name: &[u8]) -> Option<(&Table, &Arc<Row>)> {
         field.refers.iter().find_map(|target| {
             let table = self.table(&target.menu)?;
-            let by_field =
-                || table.rows().find(|row| row.fields.get(&target.field).is_some_and(|text| text.as_bytes() == name));
-            Some((table, if target.field == "name" { table.named(name) } else { by_field() }?))
+            let by_field = || {
+                table.rows().find(|row| {
+                    row.fields
+                        .get(&target.field)
+                        .is_some_and(|text| text.as_bytes() == name)
+                })
+            };
+            Some((
+                table,
+                if target.field == "name" {
+                    table.named(name)
+                } else {
+                    by_field()
+                }?,
+            ))
         })
     }
 
@@ -101,8 +139,14 @@ impl Model {
         for table in self.tables().filter(|table| !table.is_empty()) {
             for row in table.mentioning(name.as_bytes()) {
                 let links = row.fields.iter().filter_map(|(field, text)| {
-                    let field = table.menu().field(field).filter(|field| field.links_to(menu))?;
-                    field.names(text).any(|item| item == name.as_bytes()).then_some((table, row, field))
+                    let field = table
+                        .menu()
+                        .field(field)
+                        .filter(|field| field.links_to(menu))?;
+                    field
+                        .names(text)
+                        .any(|item| item == name.as_bytes())
+                        .then_some((table, row, field))
                 });
                 found.extend(links);
             }
@@ -113,8 +157,13 @@ impl Model {
     /// Works out what `op` would do and why it might be refused. An added row gets `new_id`.
     pub fn prepare(&self, table: &Table, op: &Op, new_id: Id) -> Prepared {
         let menu = table.menu();
-        let mut prepared =
-            Prepared { refusals: Vec::new(), old: None, new: None, menu: Arc::clone(menu), position: None };
+        let mut prepared = Prepared {
+            refusals: Vec::new(),
+            old: None,
+            new: None,
+            menu: Arc::clone(menu),
+            position: None,
+        };
         let refusals = &mut prepared.refusals;
         let no_such_row = || Refusal::new(Reason::NoSuchRow, "no such item");
         if let Op::Set { id, .. } | Op::Move { id, .. } | Op::Remove { id } = op {
@@ -125,12 +174,19 @@ impl Model {
                 if !menu.takes_new_rows() {
                     refusals.push(Refusal::new(Reason::Fixed, "no such command"));
                 }
-                refusals.extend(before.filter(|before| table.get(*before).is_none()).map(|_| no_such_row()));
+                refusals.extend(
+                    before
+                        .filter(|before| table.get(*before).is_none())
+                        .map(|_| no_such_row()),
+                );
                 let presets = menu.presets().map(|(name, text)| (name.clone(), text));
                 let row = self.assign(menu, Some(&presets.collect()), fields, &[], refusals);
                 refusals.extend(missing_fields(menu, fields, self));
                 self.check_row(menu, None, &row, refusals);
-                prepared.new = Some(Arc::new(Row { id: new_id, fields: row }));
+                prepared.new = Some(Arc::new(Row {
+                    id: new_id,
+                    fields: row,
+                }));
                 prepared.position = before.map(Some);
             }
             (_, None) => refusals.push(no_such_row()),
@@ -138,15 +194,24 @@ impl Model {
                 refusals.extend(self.immovable(menu, old, "change"));
                 let row = self.assign(menu, Some(&old.fields), fields, unset, refusals);
                 self.check_row(menu, Some(old), &row, refusals);
-                prepared.new = Some(Arc::new(Row { id: old.id, fields: row }));
+                prepared.new = Some(Arc::new(Row {
+                    id: old.id,
+                    fields: row,
+                }));
             }
             (Op::Move { id, before }, Some(old)) => {
                 if *before == Some(*id) {
-                    refusals.push(Refusal::new(Reason::Fixed, "failure: can not move object before itself"));
+                    refusals.push(Refusal::new(
+                        Reason::Fixed,
+                        "failure: can not move object before itself",
+                    ));
                 }
                 let anchor = before.and_then(|before| table.get(before));
                 refusals.extend(
-                    [Some(old), anchor].into_iter().flatten().find_map(|row| self.immovable(menu, row, "move")),
+                    [Some(old), anchor]
+                        .into_iter()
+                        .flatten()
+                        .find_map(|row| self.immovable(menu, row, "move")),
                 );
                 (prepared.new, prepared.position) = (Some(Arc::clone(old)), Some(*before));
             }
@@ -157,8 +222,16 @@ impl Model {
 
     /// Carries out an operation, whatever its refusals.
     pub fn commit(&mut self, prepared: &Prepared) {
-        let Prepared { menu, old, new, position, .. } = prepared;
-        let Some(table) = self.table_mut(&menu.path) else { return };
+        let Prepared {
+            menu,
+            old,
+            new,
+            position,
+            ..
+        } = prepared;
+        let Some(table) = self.table_mut(&menu.path) else {
+            return;
+        };
         match (old, new) {
             (_, Some(new)) => {
                 table.put(Arc::clone(new));
@@ -169,10 +242,17 @@ impl Model {
         }
         let own_menu = self.mirror(menu, old.as_deref(), new.as_deref());
         // RouterOS links by id: a new name shows everywhere at once, and a dead link shows the id.
-        if let Some((old, old_name)) = old.as_ref().and_then(|old| Some((old, old.fields.get("name")?))) {
-            let new_name =
-                new.as_ref().and_then(|new| new.fields.get("name").cloned()).unwrap_or_else(|| old.id.into());
-            let has_namesake = self.table(&menu.path).is_some_and(|table| table.named(old_name.as_bytes()).is_some());
+        if let Some((old, old_name)) = old
+            .as_ref()
+            .and_then(|old| Some((old, old.fields.get("name")?)))
+        {
+            let new_name = new
+                .as_ref()
+                .and_then(|new| new.fields.get("name").cloned())
+                .unwrap_or_else(|| old.id.into());
+            let has_namesake = self
+                .table(&menu.path)
+                .is_some_and(|table| table.named(old_name.as_bytes()).is_some());
             if new_name != *old_name && !has_namesake {
                 self.relink(own_menu.as_deref().unwrap_or(menu), old_name, &new_name);
             }
@@ -181,11 +261,16 @@ impl Model {
 
     fn relink(&mut self, menu: &Menu, from: &Text, to: &Text) {
         let rewrite = |(table, row, field): (&Table, &Arc<Row>, &Field)| {
-            let text =
-                field.renamed(row.fields.get(&field.name)?, |name| (name == from.as_bytes()).then(|| to.clone()))?;
+            let text = field.renamed(row.fields.get(&field.name)?, |name| {
+                (name == from.as_bytes()).then(|| to.clone())
+            })?;
             Some((table.menu().path.clone(), row.id, field.name.clone(), text))
         };
-        let edits: Vec<_> = self.referrers(menu, from).into_iter().filter_map(rewrite).collect();
+        let edits: Vec<_> = self
+            .referrers(menu, from)
+            .into_iter()
+            .filter_map(rewrite)
+            .collect();
         for (path, id, name, text) in edits {
             if let Some(table) = self.table_mut(&path)
                 && let Some(mut row) = table.get(id).map(|row| Row::clone(row))
@@ -211,9 +296,13 @@ impl Model {
             return None;
         };
         let table = self.table_mut(&twin)?;
-        let Some(new) = new else { return table.delete(id).and(None) };
-        let mut fields =
-            table.get(id).map_or_else(|| Fields::from([("type", menu.interface_type())]), |row| row.fields.clone());
+        let Some(new) = new else {
+            return table.delete(id).and(None);
+        };
+        let mut fields = table.get(id).map_or_else(
+            || Fields::from([("type", menu.interface_type())]),
+            |row| row.fields.clone(),
+        );
         for name in SHARED_FIELDS {
             match new.fields.get(name) {
                 Some(text) => fields.set(name, text.clone()),
@@ -234,12 +323,19 @@ impl Model {
         refusals: &mut Vec<Refusal>,
     ) -> Fields {
         let mut row = old.cloned().unwrap_or_default();
-        let assignments =
-            written.iter().map(|(name, text)| (name, Some(text))).chain(unset.iter().map(|name| (name, None)));
+        let assignments = written
+            .iter()
+            .map(|(name, text)| (name, Some(text)))
+            .chain(unset.iter().map(|name| (name, None)));
         for (name, text) in assignments {
-            let Some(field) = menu.field(name).filter(|field| field.exists_in(self.version)) else {
-                refusals
-                    .push(Refusal::new(Reason::UnknownField, format!("unknown parameter {name}")).of_field(name, true));
+            let Some(field) = menu
+                .field(name)
+                .filter(|field| field.exists_in(self.version))
+            else {
+                refusals.push(
+                    Refusal::new(Reason::UnknownField, format!("unknown parameter {name}"))
+                        .of_field(name, true),
+                );
                 text.inspect(|text| row.set(name.clone(), (*text).clone()));
                 continue;
             };
@@ -247,24 +343,37 @@ impl Model {
             let stored = field
                 .becomes
                 .as_ref()
-                .filter(|new| menu.field(new).is_some_and(|new| new.exists_in(self.version)))
+                .filter(|new| {
+                    menu.field(new)
+                        .is_some_and(|new| new.exists_in(self.version))
+                })
                 .unwrap_or(name);
             let Some(text) = text else {
                 if field.is(Trait::Required) {
-                    refusals.push(Refusal::new(Reason::MissingField, format!("missing ={name}=")).of_field(name, true));
+                    refusals.push(
+                        Refusal::new(Reason::MissingField, format!("missing ={name}="))
+                            .of_field(name, true),
+                    );
                 }
                 row.remove(stored);
                 continue;
             };
             let merged = row.get(name).and_then(|old| merge(field, old, text));
-            let value = field.read_back(merged.as_ref().unwrap_or(text)).unwrap_or_else(|bad| {
-                // A release newer than the catalog may take values that we have not heard of.
-                let sure = bad.sure && (field.kind != Type::Enum || self.version.series() <= Version::CATALOG);
-                refusals.push(Refusal::new(Reason::BadValue { remedy: bad.remedy }, bad.says).of_field(name, sure));
-                text.clone()
-            });
+            let value = field
+                .read_back(merged.as_ref().unwrap_or(text))
+                .unwrap_or_else(|bad| {
+                    // A release newer than the catalog may take values that we have not heard of.
+                    let sure = bad.sure
+                        && (field.kind != Type::Enum || self.version.series() <= Version::CATALOG);
+                    refusals.push(
+                        Refusal::new(Reason::BadValue { remedy: bad.remedy }, bad.says)
+                            .of_field(name, sure),
+                    );
+                    text.clone()
+                });
             refusals.extend(self.missing_referent(field, &value));
-            if name == "comment" && value.is_empty() || field.kind == Type::Flag && value == "false" {
+            if name == "comment" && value.is_empty() || field.kind == Type::Flag && value == "false"
+            {
                 row.remove(stored);
             } else {
                 row.set(stored.clone(), value);
@@ -280,9 +389,24 @@ impl Model {
         row
     }
 
-    fn check_row(&self, menu: &Menu, old: Option<&Arc<Row>>, row: &Fields, refusals: &mut Vec<Refusal>) {
-        refusals.extend(menu.checks.iter().filter_map(|check| broken_check(menu, check, row)));
-        refusals.extend(self.duplicate(menu, old.map(|old| old.id), old.map(|old| &old.fields), row));
+    fn check_row(
+        &self,
+        menu: &Menu,
+        old: Option<&Arc<Row>>,
+        row: &Fields,
+        refusals: &mut Vec<Refusal>,
+    ) {
+        refusals.extend(
+            menu.checks
+                .iter()
+                .filter_map(|check| broken_check(menu, check, row)),
+        );
+        refusals.extend(self.duplicate(
+            menu,
+            old.map(|old| old.id),
+            old.map(|old| &old.fields),
+            row,
+        ));
     }
 }
 
@@ -291,11 +415,22 @@ fn merge(field: &Field, old: &Text, written: &Text) -> Option<Text> {
     let is_negated = |item: &[u8]| item.starts_with(b"!");
     let survives = |item: &&[u8]| {
         if field.is(Trait::Completed) {
-            !written.items().any(|new| new.strip_prefix(b"!") == Some(item))
+            !written
+                .items()
+                .any(|new| new.strip_prefix(b"!") == Some(item))
         } else {
-            !written.items().any(|new| is_negated(new) == is_negated(item))
+            !written
+                .items()
+                .any(|new| is_negated(new) == is_negated(item))
         }
     };
-    (field.is(Trait::Completed) || field.is(Trait::Merged))
-        .then(|| written.derive(written.items().chain(old.items().filter(survives)).collect::<Vec<_>>().join(&b',')))
+    (field.is(Trait::Completed) || field.is(Trait::Merged)).then(|| {
+        written.derive(
+            written
+                .items()
+                .chain(old.items().filter(survives))
+                .collect::<Vec<_>>()
+                .join(&b','),
+        )
+    })
 }

@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::{Claim, Claims, Id, Row};
+use super::{Id, Row, UniqueKey, UniqueKeys};
+use crate::base::text::Text;
 use crate::catalog::{Menu, Trait};
-use crate::text::Text;
 
 #[derive(Debug, Clone)]
 struct Node {
@@ -19,7 +19,7 @@ struct Node {
 #[derive(Debug, Clone, Default)]
 struct Index {
     names: HashMap<Text, Vec<Id>>,
-    claims: HashMap<Claim, Vec<Id>>,
+    claims: HashMap<UniqueKey, Vec<Id>>,
 }
 
 impl Index {
@@ -27,7 +27,7 @@ impl Index {
         if let Some(name) = row.fields.get("name") {
             self.names.entry(name.clone()).or_default().push(row.id);
         }
-        for claim in Claims::of(menu, &row.fields).holds {
+        for claim in UniqueKeys::of(menu, &row.fields).holds {
             self.claims.entry(claim).or_default().push(row.id);
         }
     }
@@ -44,7 +44,7 @@ impl Index {
         if let Some(name) = row.fields.get("name") {
             forget(&mut self.names, name, row.id);
         }
-        for claim in Claims::of(menu, &row.fields).holds {
+        for claim in UniqueKeys::of(menu, &row.fields).holds {
             forget(&mut self.claims, &claim, row.id);
         }
     }
@@ -58,7 +58,9 @@ impl Mentions {
     /// Calls `change` on the rows of each name that `row` has.
     fn update(&mut self, menu: &Menu, row: &Row, change: fn(&mut BTreeSet<Id>, Id) -> bool) {
         for (name, text) in row.fields.iter() {
-            let link = menu.field(name).filter(|field| !field.refers.is_empty() && !field.is(Trait::Soft));
+            let link = menu
+                .field(name)
+                .filter(|field| !field.refers.is_empty() && !field.is(Trait::Soft));
             for name in link.into_iter().flat_map(|field| field.names(text)) {
                 change(self.0.entry(name.into()).or_default(), row.id);
             }
@@ -90,7 +92,14 @@ impl Table {
     pub fn new(menu: Arc<Menu>, rows: impl IntoIterator<Item = Row>) -> Self {
         let rows = rows.into_iter();
         let (index, mentions) = Default::default();
-        let mut table = Self { menu, nodes: HashMap::default(), first: None, last: None, index, mentions };
+        let mut table = Self {
+            menu,
+            nodes: HashMap::default(),
+            first: None,
+            last: None,
+            index,
+            mentions,
+        };
         table.nodes.reserve(rows.size_hint().0);
         rows.for_each(|row| table.put(row));
         table
@@ -128,11 +137,17 @@ impl Table {
 
     /// The row called `name`, a static one if there is one.
     pub fn named(&self, name: &[u8]) -> Option<&Arc<Row>> {
-        self.all_named(name).min_by_key(|row| row.fields.is_true("dynamic"))
+        self.all_named(name)
+            .min_by_key(|row| row.fields.is_true("dynamic"))
     }
 
     pub fn all_named<'a>(&'a self, name: &[u8]) -> impl Iterator<Item = &'a Arc<Row>> + use<'a> {
-        self.index().names.get(name).into_iter().flatten().filter_map(|id| self.get(*id))
+        self.index()
+            .names
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(|id| self.get(*id))
     }
 
     /// The rows, oldest first, that have `name` in a hard reference to any menu.
@@ -142,11 +157,21 @@ impl Table {
             self.rows().for_each(|row| mentions.insert(&self.menu, row));
             mentions
         });
-        mentions.0.get(name).into_iter().flatten().filter_map(|id| self.get(*id))
+        mentions
+            .0
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(|id| self.get(*id))
     }
 
-    pub(super) fn holders(&self, claim: &Claim) -> impl Iterator<Item = &Arc<Row>> {
-        self.index().claims.get(claim).into_iter().flatten().filter_map(|id| self.get(*id))
+    pub(super) fn holders(&self, claim: &UniqueKey) -> impl Iterator<Item = &Arc<Row>> {
+        self.index()
+            .claims
+            .get(claim)
+            .into_iter()
+            .flatten()
+            .filter_map(|id| self.get(*id))
     }
 
     fn index(&self) -> &Index {
@@ -166,7 +191,14 @@ impl Table {
         if let Some(node) = self.nodes.get_mut(&id) {
             node.row = row;
         } else {
-            self.nodes.insert(id, Node { row, previous: None, next: None });
+            self.nodes.insert(
+                id,
+                Node {
+                    row,
+                    previous: None,
+                    next: None,
+                },
+            );
             self.link(id, None);
         }
     }
@@ -197,7 +229,9 @@ impl Table {
     }
 
     fn link(&mut self, id: Id, before: Option<Id>) {
-        let previous = before.and_then(|before| self.nodes.get(&before)).map_or(self.last, |node| node.previous);
+        let previous = before
+            .and_then(|before| self.nodes.get(&before))
+            .map_or(self.last, |node| node.previous);
         self.join(previous, Some(id));
         self.join(Some(id), before);
     }
@@ -209,7 +243,11 @@ impl Table {
     }
 
     fn join(&mut self, left: Option<Id>, right: Option<Id>) {
-        *left.and_then(|id| self.nodes.get_mut(&id)).map_or(&mut self.first, |node| &mut node.next) = right;
-        *right.and_then(|id| self.nodes.get_mut(&id)).map_or(&mut self.last, |node| &mut node.previous) = left;
+        *left
+            .and_then(|id| self.nodes.get_mut(&id))
+            .map_or(&mut self.first, |node| &mut node.next) = right;
+        *right
+            .and_then(|id| self.nodes.get_mut(&id))
+            .map_or(&mut self.last, |node| &mut node.previous) = left;
     }
 }

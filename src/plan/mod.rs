@@ -4,48 +4,34 @@
 //! undo of an apply (`undo`). From there they share the graph, the rehearsal and the guard script.
 //! When the snapshot lacks something, the planner says what, and is called again.
 
-mod compare;
-mod describe;
+mod check;
 mod diff;
 mod edit;
-mod explain;
-mod graph;
 mod guard;
-mod lockout;
-mod matching;
-mod mistakes;
-mod needs;
-mod objections;
-mod order;
-mod ownership;
+mod reads;
 mod rehearse;
-mod relink;
-mod renames;
-mod request;
-mod rotation;
-mod secrets;
-mod shortlist;
-mod snapshot;
+mod report;
+mod requests;
+mod schedule;
 mod step;
 mod undo;
-mod unverifiable;
-mod validate;
-mod warn;
 
 use std::sync::Arc;
 
+pub use check::validate::validate;
 pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
-pub use guard::{GUARD_NAME, Revert, allows_scheduler};
-pub use needs::{DEVICE_MODE, SCHEDULER};
-pub use request::{Intent, Request};
-pub use snapshot::{Description, Extent, Need, Snapshot};
+pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
+pub use reads::needs::{DEVICE_MODE, SCHEDULER};
+pub use reads::snapshot::{Description, Need, ReadScope, Snapshot};
+pub use requests::{Intent, Request};
 pub use step::{Counts, Difference, Plan, Step, Summary, Verb};
-pub use undo::Change;
-pub use validate::validate;
+pub use undo::UndoRecord;
 
 use crate::desired::Desired;
-use crate::model::identity;
-pub use crate::model::identity::chain;
+use check::lints;
+use guard::verdict;
+use reads::needs;
+use report::secrets;
 
 /// What a plan is to achieve.
 #[derive(Debug, Clone)]
@@ -54,7 +40,7 @@ pub enum Goal {
     /// Chained in the order given; the plan has one step for each.
     Requests(Vec<Request>),
     /// What an apply wrote, oldest first.
-    Undo(Vec<Change>),
+    Undo(Vec<UndoRecord>),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -99,13 +85,14 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     let snapshot = &*known_secrets.mark(snapshot);
     let mut plan = match goal {
         Goal::State(desired) => diff::steps(desired, snapshot, options)?,
-        Goal::Requests(requests) => request::steps(requests, snapshot),
+        Goal::Requests(requests) => requests::steps(requests, snapshot),
         Goal::Undo(changes) => undo::steps(changes, snapshot),
     };
     secrets::note_nearby(&mut plan.steps, &known_secrets);
     let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
-    if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && way_in.is_some()) {
+    if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && way_in.is_some())
+    {
         guard::postpone(&mut plan.steps, &snapshot.model, plan.is_chained);
     }
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
@@ -114,11 +101,15 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
         undo::reword(&mut plan);
     }
     guard::attach(&mut plan, snapshot, options);
-    lockout::judge(&mut plan, options);
-    if snapshot.model.table(SCHEDULER).is_some_and(|table| table.named(GUARD_NAME.as_bytes()).is_some()) {
+    verdict::judge(&mut plan, options);
+    if snapshot
+        .model
+        .table(SCHEDULER)
+        .is_some_and(|table| table.named(GUARD_NAME.as_bytes()).is_some())
+    {
         plan.note_pending_guard();
     }
-    warn::attach(&mut plan, snapshot, &after);
+    lints::attach(&mut plan, snapshot, &after);
     plan.after = plan.has_changes().then_some(after);
     Ok(plan)
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Revert;
+use super::GuardScript;
+use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
-use crate::error::{Caveat, Error, Place, Warning};
-use crate::model::access::{Concern, Verdict};
+use crate::error::{Error, Span, Warning, WarningCode};
+use crate::lockout::{Impact, Reachability};
 use crate::model::{Fields, Id, MASK, Model, Op, Row, title};
-use crate::text::{Name, Text};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -24,7 +24,7 @@ pub struct Plan {
     pub problems: Vec<Error>,
     pub warnings: Vec<Warning>,
     /// What the router runs by itself unless the apply is confirmed.
-    pub revert: Option<Revert>,
+    pub revert: Option<GuardScript>,
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
     /// Steps run strictly in order, and a failing one does not fail those behind it in a plan.
@@ -60,7 +60,7 @@ pub struct Step {
     /// Where a new or moved rule goes, or why an extra step is there. Safe to print.
     pub note: Option<String>,
     pub depends_on: Vec<usize>,
-    pub source: Option<Place>,
+    pub source: Option<Span>,
     /// Why it would fail.
     pub error: Option<Error>,
     pub irreversible: bool,
@@ -82,9 +82,9 @@ pub struct Step {
     pub(super) is_postponed: bool,
     /// It only frees a unique value, for a later step on the same row.
     pub(super) is_parking: bool,
-    pub(crate) concern: Concern,
+    pub(crate) concern: Impact,
     /// What this step newly does to the way in.
-    pub(crate) risk: Option<Verdict>,
+    pub(crate) risk: Option<Reachability>,
     /// In an undo: the id that the journal knows the row by.
     pub(crate) undoes: Id,
     /// Steps of one stage may overlap; stages never do.
@@ -129,16 +129,19 @@ impl Plan {
     }
 
     pub(crate) fn note_pending_guard(&mut self) {
-        let message =
-            "another apply has armed the guard and not confirmed it, so some of what this plan saw may be reverted";
-        let hint = "If that apply is dead, the next one deals with its guard first, and plans again.";
-        self.warnings.push(Warning::new(Caveat::GuardPending, message, hint));
+        let message = "another apply has armed the guard and not confirmed it, so some of what this plan saw may be reverted";
+        let hint =
+            "If that apply is dead, the next one deals with its guard first, and plans again.";
+        self.warnings
+            .push(Warning::new(WarningCode::GuardPending, message, hint));
         self.has_pending_guard = true;
     }
 
     /// Everything that stops the plan.
     pub fn errors(&self) -> impl Iterator<Item = &Error> {
-        self.problems.iter().chain(self.steps.iter().filter_map(|step| step.error.as_ref()))
+        self.problems
+            .iter()
+            .chain(self.steps.iter().filter_map(|step| step.error.as_ref()))
     }
 
     pub fn would_fail(&self) -> bool {
@@ -146,20 +149,34 @@ impl Plan {
     }
 
     pub fn summary(&self) -> Summary {
-        let mut summary = Summary { unchanged: self.unchanged, unmanaged: self.unmanaged, ..Summary::default() };
+        let mut summary = Summary {
+            unchanged: self.unchanged,
+            unmanaged: self.unmanaged,
+            ..Summary::default()
+        };
         self.steps.iter().for_each(|step| summary.steps.count(step));
         summary
     }
 
     /// Whether both would send the same writes over the same values.
     pub fn writes_the_same_as(&self, other: &Self) -> bool {
-        fn writes(plan: &Plan) -> impl Iterator<Item = (&Name, &Option<Op>, Vec<&Difference>, bool)> {
-            plan.steps.iter().filter(|step| step.is_change()).map(|step| {
-                // The clock and a countdown move by themselves; what is written to them is in the op.
-                let is_still = |name: &Name| !step.menu.field(name).is_some_and(Field::is_restless);
-                let diff = step.diff.iter().filter(|field| is_still(&field.property)).collect();
-                (&step.menu.path, &step.op, diff, step.error.is_some())
-            })
+        fn writes(
+            plan: &Plan,
+        ) -> impl Iterator<Item = (&Name, &Option<Op>, Vec<&Difference>, bool)> {
+            plan.steps
+                .iter()
+                .filter(|step| step.is_change())
+                .map(|step| {
+                    // The clock and a countdown move by themselves; what is written to them is in the op.
+                    let is_still =
+                        |name: &Name| !step.menu.field(name).is_some_and(Field::is_volatile);
+                    let diff = step
+                        .diff
+                        .iter()
+                        .filter(|field| is_still(&field.property))
+                        .collect();
+                    (&step.menu.path, &step.op, diff, step.error.is_some())
+                })
         }
         writes(self).eq(writes(other))
     }
@@ -188,7 +205,7 @@ impl Step {
             nearby_secrets: Arc::default(),
             is_postponed: false,
             is_parking: false,
-            concern: Concern::None,
+            concern: Impact::None,
             risk: None,
             undoes: old.map_or(Id::NONE, |old| old.id),
             stage: 0,
@@ -196,31 +213,76 @@ impl Step {
     }
 
     pub(super) fn create(menu: &Arc<Menu>, id: Id, fields: Fields) -> Self {
-        let new = Some(Arc::new(Row { id, fields: fields.clone() }));
-        Self { id, new, op: Some(Op::Add { fields, before: None }), ..Self::idle(menu, Verb::Create, None) }
+        let new = Some(Arc::new(Row {
+            id,
+            fields: fields.clone(),
+        }));
+        Self {
+            id,
+            new,
+            op: Some(Op::Add {
+                fields,
+                before: None,
+            }),
+            ..Self::idle(menu, Verb::Create, None)
+        }
     }
 
-    pub(super) fn update(menu: &Arc<Menu>, old: &Arc<Row>, fields: Fields, unset: Vec<Name>) -> Self {
+    pub(super) fn update(
+        menu: &Arc<Menu>,
+        old: &Arc<Row>,
+        fields: Fields,
+        unset: Vec<Name>,
+    ) -> Self {
         let mut new = Row::clone(old);
-        new.fields.retain(|name, _| !unset.iter().any(|gone| gone == name));
-        fields.iter().for_each(|(name, text)| new.fields.set(name.clone(), text.clone()));
-        let mut step = Self { new: Some(Arc::new(new)), ..Self::idle(menu, Verb::Update, Some(old)) };
+        new.fields
+            .retain(|name, _| !unset.iter().any(|gone| gone == name));
+        fields
+            .iter()
+            .for_each(|(name, text)| new.fields.set(name.clone(), text.clone()));
+        let mut step = Self {
+            new: Some(Arc::new(new)),
+            ..Self::idle(menu, Verb::Update, Some(old))
+        };
         step.irreversible = fields.iter().any(|(name, _)| step.hides(name));
-        step.op = Some(Op::Set { id: old.id, fields, unset });
+        step.op = Some(Op::Set {
+            id: old.id,
+            fields,
+            unset,
+        });
         step
     }
 
     /// For a new row that must lack a field that the router presets: the update that unsets it.
     pub(super) fn without_presets(&self, is_unwanted: impl Fn(&str) -> bool) -> Option<Self> {
-        let row = self.new.as_ref().filter(|_| matches!(self.op, Some(Op::Add { .. })))?;
-        let unset: Vec<Name> =
-            self.menu.presets().map(|(name, _)| name).filter(|name| is_unwanted(name)).cloned().collect();
-        let row = || Arc::new(Row { id: self.id, fields: row.fields.clone() });
+        let row = self
+            .new
+            .as_ref()
+            .filter(|_| matches!(self.op, Some(Op::Add { .. })))?;
+        let unset: Vec<Name> = self
+            .menu
+            .presets()
+            .map(|(name, _)| name)
+            .filter(|name| is_unwanted(name))
+            .cloned()
+            .collect();
+        let row = || {
+            Arc::new(Row {
+                id: self.id,
+                fields: row.fields.clone(),
+            })
+        };
         (!unset.is_empty()).then(|| self.side_update(&row(), Fields::default(), unset, None))
     }
 
     /// A further update of this step's row, which is as secret as this step.
-    pub(super) fn side_update(&self, row: &Arc<Row>, fields: Fields, unset: Vec<Name>, note: Option<&str>) -> Self {
+    pub(super) fn side_update(
+        &self,
+        row: &Arc<Row>,
+        fields: Fields,
+        unset: Vec<Name>,
+        note: Option<&str>,
+    ) -> Self {
         Self {
             source: self.source.clone(),
             secrets: self.secrets.clone(),
@@ -231,12 +293,18 @@ impl Step {
     }
 
     pub(super) fn moved(menu: &Arc<Menu>, old: &Arc<Row>, before: Option<Id>) -> Self {
-        Self { op: Some(Op::Move { id: old.id, before }), ..Self::idle(menu, Verb::Move, Some(old)) }
+        Self {
+            op: Some(Op::Move { id: old.id, before }),
+            ..Self::idle(menu, Verb::Move, Some(old))
+        }
     }
 
     pub(super) fn remove(menu: &Arc<Menu>, old: &Arc<Row>) -> Self {
-        let mut step =
-            Self { new: None, op: Some(Op::Remove { id: old.id }), ..Self::idle(menu, Verb::Remove, Some(old)) };
+        let mut step = Self {
+            new: None,
+            op: Some(Op::Remove { id: old.id }),
+            ..Self::idle(menu, Verb::Remove, Some(old))
+        };
         step.irreversible = menu.is(MenuTrait::Irreplaceable)
             || menu.is(MenuTrait::Inspected)
             || menu.fields.keys().any(|name| step.hides(name));
@@ -252,26 +320,42 @@ impl Step {
     #[must_use]
     pub(super) fn declared_by(mut self, row: &DesiredRow) -> Self {
         (self.source, self.declared) = (Some(row.place.clone()), row.fields.clone());
-        self.secrets = row.fields.iter().filter(|field| field.secret).map(|field| field.name.clone()).collect();
+        self.secrets = row
+            .fields
+            .iter()
+            .filter(|field| field.secret)
+            .map(|field| field.name.clone())
+            .collect();
         self
     }
 
     /// Whether the router keeps the old value of a secret from us.
     fn hides(&self, name: &str) -> bool {
-        let is_masked = || self.old.as_ref().is_some_and(|old| old.fields.str(name) == MASK);
-        self.menu
-            .field(name)
-            .is_some_and(|field| field.is(Trait::Secret) && (field.is(Trait::WriteOnly) || is_masked()))
+        let is_masked = || {
+            self.old
+                .as_ref()
+                .is_some_and(|old| old.fields.str(name) == MASK)
+        };
+        self.menu.field(name).is_some_and(|field| {
+            field.is(Trait::Secret) && (field.is(Trait::WriteOnly) || is_masked())
+        })
     }
 
     /// Whether it removes or overwrites a secret that reads as empty, which may only mean hidden.
     pub(super) fn may_lose_unseen_secret(&self) -> bool {
         let is_unseen = |field: &Field| {
-            field.is(Trait::Secret) && self.old.as_ref().is_some_and(|old| !old.fields.has(&field.name))
+            field.is(Trait::Secret)
+                && self
+                    .old
+                    .as_ref()
+                    .is_some_and(|old| !old.fields.has(&field.name))
         };
         match self.op {
             Some(Op::Remove { .. }) => self.menu.fields.values().any(is_unseen),
-            Some(Op::Set { .. }) => self.changed().filter_map(|name| self.menu.field(name)).any(is_unseen),
+            Some(Op::Set { .. }) => self
+                .changed()
+                .filter_map(|name| self.menu.field(name))
+                .any(is_unseen),
             _ => false,
         }
     }
@@ -286,7 +370,10 @@ impl Step {
         let may_lose_any_field = self.verb == Verb::Remove || self.changes_kind();
         let is_lost = |name: &Name| may_lose_any_field || self.lets_go_of(name);
         let mut old = self.old.iter().flat_map(|old| old.fields.iter());
-        self.is_postponed || old.any(|(name, text)| !text.is_empty() && is_lost(name) && self.is_kept_from_guard(name))
+        self.is_postponed
+            || old.any(|(name, text)| {
+                !text.is_empty() && is_lost(name) && self.is_kept_from_guard(name)
+            })
     }
 
     /// False for a row that is already as wanted.
@@ -307,7 +394,11 @@ impl Step {
 
     /// Whether the field must stay out of scripts and be sealed in the journal, before the step or after it.
     pub fn is_secret(&self, name: &str) -> bool {
-        let mut values = self.old.iter().chain(&self.new).filter_map(|row| row.fields.get(name));
+        let mut values = self
+            .old
+            .iter()
+            .chain(&self.new)
+            .filter_map(|row| row.fields.get(name));
         crate::desired::is_hidden(&self.menu, name)
             || self.secrets.iter().any(|secret| secret == name)
             || values.any(Text::has_secret)
@@ -323,8 +414,16 @@ impl Step {
         let old = self.old.as_ref()?;
         let id = (old.id < Id::NONE).then(|| (Name::from(".id"), Text::from(old.id)));
         let shown = |(name, text): (&Name, &Text)| {
-            let is_hidden = crate::desired::is_hidden(&self.menu, name) || self.menu.is_script(name);
-            (name.clone(), if is_hidden { text.as_secret().shown() } else { text.shown() })
+            let is_hidden =
+                crate::desired::is_hidden(&self.menu, name) || self.menu.is_script(name);
+            (
+                name.clone(),
+                if is_hidden {
+                    text.as_secret().shown()
+                } else {
+                    text.shown()
+                },
+            )
         };
         Some(id.into_iter().chain(old.fields.iter().map(shown)).collect())
     }
@@ -340,13 +439,20 @@ impl Step {
 
     /// Every field that the step sets or unsets.
     pub(crate) fn changed(&self) -> impl Iterator<Item = &Name> {
-        let unset = if let Some(Op::Set { unset, .. }) = &self.op { &unset[..] } else { &[] };
+        let unset = if let Some(Op::Set { unset, .. }) = &self.op {
+            &unset[..]
+        } else {
+            &[]
+        };
         self.written().map(|(name, _)| name).chain(unset)
     }
 
     /// Whether the router may drop fields of the row that the step does not name.
     pub(super) fn changes_kind(&self) -> bool {
-        self.verb == Verb::Update && self.changed().any(|name| self.menu.field_is(name, Trait::Decisive))
+        self.verb == Verb::Update
+            && self
+                .changed()
+                .any(|name| self.menu.field_is(name, Trait::Decisive))
     }
 
     /// Whether the row no longer has its old value in this field afterwards.
@@ -368,8 +474,13 @@ impl Step {
 
     /// The name that the step takes away and the one that it brings, if they differ.
     pub(super) fn names(&self) -> (Option<&Text>, Option<&Text>) {
-        let [old, new] = [&self.old, &self.new].map(|row| row.as_ref().and_then(|row| row.fields.get("name")));
-        if old == new || self.op.is_none() { (None, None) } else { (old, new) }
+        let [old, new] =
+            [&self.old, &self.new].map(|row| row.as_ref().and_then(|row| row.fields.get("name")));
+        if old == new || self.op.is_none() {
+            (None, None)
+        } else {
+            (old, new)
+        }
     }
 
     /// `/ip/address 192.0.2.1/24 on lan`.

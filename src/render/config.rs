@@ -6,7 +6,10 @@ use crate::config::{Credentials, RouterConfig};
 
 /// How to reach `router`, as routers.yaml says it.
 pub fn entry(router: &RouterConfig) -> Value {
-    let checks_chain = router.tls.as_ref().is_none_or(|tls| tls.reject_unauthorized);
+    let checks_chain = router
+        .tls
+        .as_ref()
+        .is_none_or(|tls| tls.reject_unauthorized);
     let mut entry = json!({
         "host": router.host,
         "port": router.port,
@@ -18,7 +21,10 @@ pub fn entry(router: &RouterConfig) -> Value {
     if let Some(fingerprint) = router.tls.as_ref().and_then(|tls| tls.fingerprint) {
         entry["tls"]["fingerprint"] = hex::encode(fingerprint).into();
     }
-    if let Credentials::Env { prefix: Some(prefix) } = &router.credentials {
+    if let Credentials::Env {
+        prefix: Some(prefix),
+    } = &router.credentials
+    {
         entry["credentials"]["envPrefix"] = prefix.as_str().into();
     }
     if !router.tags.is_empty() {

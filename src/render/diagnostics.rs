@@ -5,8 +5,9 @@ use indexmap::IndexMap;
 
 use super::{BOLD, DIM, grouped, listed, most_named, put};
 use crate::apply::Report;
-use crate::error::{Code, Error, Place, Warning};
-use crate::text::{Number, Printable, count};
+use crate::base::text::Printable;
+use crate::base::words::{Number, count};
+use crate::error::{Code, Error, Span, Warning};
 
 /// Of one code, unless verbose.
 const MOST_ALIKE: usize = 50;
@@ -17,7 +18,7 @@ pub(super) struct Finding<'a> {
     pub code: &'a str,
     pub message: &'a str,
     pub hint: &'a str,
-    pub place: Option<&'a Place>,
+    pub place: Option<&'a Span>,
     /// Empty unless the run has several.
     pub routers: Vec<&'a str>,
 }
@@ -53,33 +54,68 @@ impl<'a> Findings<'a> {
     pub fn warnings(reports: &'a [Report], which: impl Fn(&'a Report) -> &'a [Warning]) -> Self {
         let mut findings = Self::default();
         for report in reports {
-            findings.add_warnings((reports.len() > 1).then_some(&*report.router_id), which(report));
+            findings.add_warnings(
+                (reports.len() > 1).then_some(&*report.router_id),
+                which(report),
+            );
         }
         findings
     }
 
-    pub fn add_errors(&mut self, router: Option<&'a str>, errors: impl IntoIterator<Item = &'a Error>) {
+    pub fn add_errors(
+        &mut self,
+        router: Option<&'a str>,
+        errors: impl IntoIterator<Item = &'a Error>,
+    ) {
         for error in errors.into_iter().flat_map(Error::each) {
             if error.code == Code::DependencyFailed {
                 self.dependent += 1;
             } else {
-                self.add(true, router, [error.code.as_str(), &error.message, &error.remedy], error.place.as_ref());
+                self.add(
+                    true,
+                    router,
+                    [error.code.as_str(), &error.message, &error.remedy],
+                    error.place.as_ref(),
+                );
             }
         }
     }
 
     pub fn add_warnings(&mut self, router: Option<&'a str>, warnings: &'a [Warning]) {
         for warning in warnings {
-            self.add(false, router, [&warning.code, &warning.message, &warning.hint], warning.place.as_ref());
+            self.add(
+                false,
+                router,
+                [&warning.code, &warning.message, &warning.hint],
+                warning.place.as_ref(),
+            );
         }
     }
 
-    fn add(&mut self, is_error: bool, router: Option<&'a str>, texts: [&'a str; 3], place: Option<&'a Place>) {
+    fn add(
+        &mut self,
+        is_error: bool,
+        router: Option<&'a str>,
+        texts: [&'a str; 3],
+        place: Option<&'a Span>,
+    ) {
         let [code, message, hint] = texts;
-        let key = (code, message, place.map(|place| (place.file(), place.bytes().start)));
-        let finding =
-            self.all.entry(key).or_insert(Finding { is_error, code, message, hint, place, routers: Vec::new() });
-        finding.routers.extend(router.filter(|router| finding.routers.last() != Some(router)));
+        let key = (
+            code,
+            message,
+            place.map(|place| (place.file(), place.bytes().start)),
+        );
+        let finding = self.all.entry(key).or_insert(Finding {
+            is_error,
+            code,
+            message,
+            hint,
+            place,
+            routers: Vec::new(),
+        });
+        finding
+            .routers
+            .extend(router.filter(|router| finding.routers.last() != Some(router)));
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Finding<'a>> {
@@ -92,7 +128,10 @@ impl<'a> Findings<'a> {
 
     pub fn text(&self, verbose: bool) -> String {
         let out = &mut String::new();
-        let (most, mut seen) = (if verbose { usize::MAX } else { MOST_ALIKE }, IndexMap::<&str, usize>::new());
+        let (most, mut seen) = (
+            if verbose { usize::MAX } else { MOST_ALIKE },
+            IndexMap::<&str, usize>::new(),
+        );
         for finding in self.iter() {
             let alike = seen.entry(finding.code).or_default();
             *alike += 1;
@@ -101,10 +140,18 @@ impl<'a> Findings<'a> {
             }
         }
         for (code, alike) in seen.into_iter().filter(|(_, alike)| *alike > most) {
-            put!(out, "{DIM}... and {} more of {code} (--verbose shows them){DIM:#}\n", Number(alike - most));
+            put!(
+                out,
+                "{DIM}... and {} more of {code} (--verbose shows them){DIM:#}\n",
+                Number(alike - most)
+            );
         }
         if self.dependent > 0 {
-            put!(out, "{} would fail because of the above (DEPENDENCY_FAILED).\n", count(self.dependent, "more step"));
+            put!(
+                out,
+                "{} would fail because of the above (DEPENDENCY_FAILED).\n",
+                count(self.dependent, "more step")
+            );
         }
         std::mem::take(out)
     }
@@ -114,15 +161,22 @@ impl<'a> Findings<'a> {
         let data = |text: &str| Printable(text).to_string().replace('%', "%25");
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         let out = &mut String::new();
-        for finding in grouped(self.iter(), |finding| finding.is_error).values().flat_map(|level| level.iter().take(50))
+        for finding in grouped(self.iter(), |finding| finding.is_error)
+            .values()
+            .flat_map(|level| level.iter().take(50))
         {
             let place = finding.place.map_or_else(String::new, |place| {
                 let file = property(place.file().trim_start_matches("./"));
                 format!("file={file},line={},col={},", place.line(), place.column())
             });
-            let routers =
-                if finding.routers.is_empty() { String::new() } else { format!("On {}.", finding.routers(false)) };
-            let lines = [finding.message, finding.hint, &routers].into_iter().filter(|line| !line.is_empty());
+            let routers = if finding.routers.is_empty() {
+                String::new()
+            } else {
+                format!("On {}.", finding.routers(false))
+            };
+            let lines = [finding.message, finding.hint, &routers]
+                .into_iter()
+                .filter(|line| !line.is_empty());
             let level = if finding.is_error { "error" } else { "warning" };
             put!(
                 out,
@@ -141,8 +195,16 @@ impl Finding<'_> {
     }
 
     fn write(&self, out: &mut String, verbose: bool) {
-        let level = if self.is_error { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(Printable(self.message).to_string()).id(self.code));
+        let level = if self.is_error {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        };
+        let mut group = Group::with_title(
+            level
+                .primary_title(Printable(self.message).to_string())
+                .id(self.code),
+        );
         if let Some(place) = self.place {
             let file = Printable(place.file()).to_string();
             group = match place.snippet() {
@@ -152,7 +214,11 @@ impl Finding<'_> {
                         .path(file)
                         .annotation(AnnotationKind::Primary.span(snippet.marked)),
                 ),
-                None => group.element(Origin::path(file).line(place.line()).char_column(place.column())),
+                None => group.element(
+                    Origin::path(file)
+                        .line(place.line())
+                        .char_column(place.column()),
+                ),
             };
         }
         put!(out, "{}", Renderer::styled().render(&[group]));

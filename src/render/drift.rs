@@ -5,11 +5,13 @@ use serde::Serialize;
 
 use super::{grouped, ids};
 use crate::apply::{Report, Status};
+use crate::base::text::Printable;
+use crate::base::words::Number;
 use crate::error::Code;
 use crate::plan::Counts;
-use crate::text::{Number, Printable};
 
-pub const LEGEND: &str = "+ missing on the router, ~ different, > out of order, - not declared, ! would fail";
+pub const LEGEND: &str =
+    "+ missing on the router, ~ different, > out of order, - not declared, ! would fail";
 
 /// A wider table gets a line for each menu instead of a column.
 const WIDEST: usize = 120;
@@ -23,10 +25,24 @@ pub struct Drift<'a> {
 }
 
 fn cell(counts: Counts) -> String {
-    let Counts { create, update, moves, remove, would_fail } = counts;
-    let all = [('+', create), ('~', update), ('>', moves), ('-', remove), ('!', would_fail)];
+    let Counts {
+        create,
+        update,
+        moves,
+        remove,
+        would_fail,
+    } = counts;
+    let all = [
+        ('+', create),
+        ('~', update),
+        ('>', moves),
+        ('-', remove),
+        ('!', would_fail),
+    ];
     let some = all.into_iter().filter(|(_, number)| *number > 0);
-    some.map(|(sign, number)| format!("{sign}{}", Number(number))).collect::<Vec<_>>().join(" ")
+    some.map(|(sign, number)| format!("{sign}{}", Number(number)))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 impl<'a> Drift<'a> {
@@ -35,7 +51,12 @@ impl<'a> Drift<'a> {
         for step in report.plan.steps.iter().filter(|step| step.is_change()) {
             menus.entry(&step.menu.path).or_default().count(step);
         }
-        for menu in report.plan.problems.iter().filter_map(|problem| problem.details.get("menu")?.as_str()) {
+        for menu in report
+            .plan
+            .problems
+            .iter()
+            .filter_map(|problem| problem.details.get("menu")?.as_str())
+        {
             menus.entry(menu).or_default().would_fail += 1;
         }
         Self { report, menus }
@@ -44,7 +65,9 @@ impl<'a> Drift<'a> {
     fn status(&self) -> String {
         match (self.report.status, self.report.failure()) {
             (Status::NoChange, _) => "clean".into(),
-            (Status::WouldFail, Some(error)) if error.code == Code::UndeclaredRows => "undeclared rows".into(),
+            (Status::WouldFail, Some(error)) if error.code == Code::UndeclaredRows => {
+                "undeclared rows".into()
+            }
             (Status::WouldFail, Some(error)) => format!("would fail ({})", error.code),
             (_, Some(error)) => format!("unknown ({})", error.code),
             (_, None) if self.report.plan.has_pending_guard => "guard pending".into(),
@@ -56,14 +79,29 @@ impl<'a> Drift<'a> {
 /// A heading, then routers by menus. Routers that differ alike share a row; the clean ones come last.
 pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
     let alike = grouped(reports.iter().map(Drift::of), |drift| {
-        (drift.status(), drift.menus.clone().into_iter().collect::<Vec<_>>())
+        (
+            drift.status(),
+            drift.menus.clone().into_iter().collect::<Vec<_>>(),
+        )
     });
     let mut groups: Vec<_> = alike.into_iter().collect();
-    groups.sort_by_key(|(_, group)| (group[0].report.is_success(), group[0].report.status == Status::NoChange));
+    groups.sort_by_key(|(_, group)| {
+        (
+            group[0].report.is_success(),
+            group[0].report.status == Status::NoChange,
+        )
+    });
     let routers = |group: &[Drift<'_>]| {
-        ids(&group.iter().map(|drift| drift.report).collect::<Vec<_>>(), if verbose { usize::MAX } else { 3 })
+        ids(
+            &group.iter().map(|drift| drift.report).collect::<Vec<_>>(),
+            if verbose { usize::MAX } else { 3 },
+        )
     };
-    let menus: IndexSet<&str> = groups.iter().flat_map(|((_, cells), _)| cells).map(|(menu, _)| *menu).collect();
+    let menus: IndexSet<&str> = groups
+        .iter()
+        .flat_map(|((_, cells), _)| cells)
+        .map(|(menu, _)| *menu)
+        .collect();
     let is_narrow = 50 + menus.iter().map(|menu| menu.len() + 2).sum::<usize>() <= WIDEST;
 
     let mut heading = vec!["ROUTERS".to_owned(), "STATUS".to_owned()];
@@ -76,7 +114,12 @@ pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
         let (mut lead, first) = (vec![routers(&group), status], &group[0]);
         if is_narrow {
             let blank = if first.report.is_success() { "." } else { "?" };
-            lead.extend(menus.iter().map(|menu| first.menus.get(menu).map_or(blank.into(), |counts| cell(*counts))));
+            lead.extend(menus.iter().map(|menu| {
+                first
+                    .menus
+                    .get(menu)
+                    .map_or(blank.into(), |counts| cell(*counts))
+            }));
         }
         if is_narrow || cells.is_empty() {
             rows.push(lead);
@@ -97,7 +140,10 @@ pub fn headline(reports: &[Report]) -> String {
         (Status::Error, "not checked"),
         (Status::NoChange, "clean"),
     ];
-    if reports.iter().all(|report| report.status == Status::NoChange) {
+    if reports
+        .iter()
+        .all(|report| report.status == Status::NoChange)
+    {
         return format!("No drift. {}", super::as_declared(reports));
     }
     super::tally(reports, &kinds)

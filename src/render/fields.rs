@@ -3,10 +3,11 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use super::{DIM, GREEN, RED, put};
+use crate::base::text::{Printable, Text};
+use crate::base::words::Number;
 use crate::catalog::Type;
 use crate::catalog::scalar::show_rate;
 use crate::plan::{Difference, Step, Verb};
-use crate::text::{Number, Printable, Text};
 
 const INDENT: &str = "      ";
 const WIDTH: usize = 110;
@@ -18,12 +19,22 @@ const MOST_LINES: usize = 200;
 const MOST_COMPARED: usize = 4000;
 
 fn shown(step: &Step, field: &Difference, value: Option<&Text>) -> String {
-    let Some(value) = value else { return "(unset)".into() };
+    let Some(value) = value else {
+        return "(unset)".into();
+    };
     let mut text = value.to_string();
-    if step.menu.field(&field.property).is_some_and(|field| field.kind == Type::Rate) {
+    if step
+        .menu
+        .field(&field.property)
+        .is_some_and(|field| field.kind == Type::Rate)
+    {
         text = text.split('/').map(show_rate).collect::<Vec<_>>().join("/");
     }
-    if text.is_empty() || text.contains([' ', '"']) { format!("\"{}\"", text.replace('"', "\\\"")) } else { text }
+    if text.is_empty() || text.contains([' ', '"']) {
+        format!("\"{}\"", text.replace('"', "\\\""))
+    } else {
+        text
+    }
 }
 
 fn values(field: &Difference) -> impl Iterator<Item = &Text> {
@@ -36,29 +47,43 @@ fn has_lines(field: &Difference) -> bool {
 
 pub(super) fn write(out: &mut String, step: &Step, verbose: bool) {
     let is_whole_row = matches!(step.verb, Verb::Create | Verb::Remove);
-    let is_long =
-        |field: &Difference| values(field).count() == 2 && values(field).any(|text| text.as_bytes().len() > LONG);
-    let (in_pieces, short): (Vec<_>, Vec<_>) = step.diff.iter().partition(|field| has_lines(field) || is_long(field));
+    let is_long = |field: &Difference| {
+        values(field).count() == 2 && values(field).any(|text| text.as_bytes().len() > LONG)
+    };
+    let (in_pieces, short): (Vec<_>, Vec<_>) = step
+        .diff
+        .iter()
+        .partition(|field| has_lines(field) || is_long(field));
     if is_whole_row {
         let pair = |field: &&Difference| {
-            format!("{}={}", Printable(&field.property), shown(step, field, values(field).last()))
+            format!(
+                "{}={}",
+                Printable(&field.property),
+                shown(step, field, values(field).last())
+            )
         };
         wrapped(out, short.iter().map(pair));
     } else {
         aligned(out, step, &short);
     }
-    in_pieces.into_iter().for_each(|field| pieces(out, field, verbose));
+    in_pieces
+        .into_iter()
+        .for_each(|field| pieces(out, field, verbose));
 }
 
 fn wrapped(out: &mut String, words: impl Iterator<Item = String>) {
     let mut lines: Vec<String> = Vec::new();
     for word in words {
         match lines.last_mut() {
-            Some(line) if INDENT.len() + line.len() + word.len() < WIDTH => *line += &format!(" {word}"),
+            Some(line) if INDENT.len() + line.len() + word.len() < WIDTH => {
+                *line += &format!(" {word}")
+            }
             _ => lines.push(word),
         }
     }
-    lines.iter().for_each(|line| put!(out, "{INDENT}{DIM}{line}{DIM:#}"));
+    lines
+        .iter()
+        .for_each(|line| put!(out, "{INDENT}{DIM}{line}{DIM:#}"));
 }
 
 fn aligned(out: &mut String, step: &Step, fields: &[&Difference]) {
@@ -70,9 +95,18 @@ fn aligned(out: &mut String, step: &Step, fields: &[&Difference]) {
         ]
     };
     let rows: Vec<_> = fields.iter().map(cells).collect();
-    let [names, olds] = [0, 1].map(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0).min(LONG));
+    let [names, olds] = [0, 1].map(|at| {
+        rows.iter()
+            .map(|row| row[at].chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(LONG)
+    });
     for [name, before, after] in rows {
-        put!(out, "{INDENT}{name:names$} {RED}{before:olds$}{RED:#} -> {GREEN}{after}{GREEN:#}");
+        put!(
+            out,
+            "{INDENT}{name:names$} {RED}{before:olds$}{RED:#} -> {GREEN}{after}{GREEN:#}"
+        );
     }
 }
 
@@ -81,13 +115,27 @@ fn pieces(out: &mut String, field: &Difference, verbose: bool) {
     let has = |byte: &u8| values(field).any(|text| text.as_bytes().contains(byte));
     let separator = b"\n;, ".iter().copied().find(has).unwrap_or(b'\n');
     let [old, new] = [&field.before, &field.after].map(|text| {
-        let pieces = text.iter().flat_map(|text| text.as_bytes().split_inclusive(move |byte| *byte == separator));
+        let pieces = text.iter().flat_map(|text| {
+            text.as_bytes()
+                .split_inclusive(move |byte| *byte == separator)
+        });
         pieces.collect::<Vec<_>>()
     });
     let same_start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
-    let ops = if (old.len() + new.len()).saturating_sub(2 * (same_start + same_end)) > MOST_COMPARED {
-        vec![similar::DiffOp::Replace { old_index: 0, old_len: old.len(), new_index: 0, new_len: new.len() }]
+    let same_end = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let ops = if (old.len() + new.len()).saturating_sub(2 * (same_start + same_end)) > MOST_COMPARED
+    {
+        vec![similar::DiffOp::Replace {
+            old_index: 0,
+            old_len: old.len(),
+            new_index: 0,
+            new_len: new.len(),
+        }]
     } else {
         capture_diff_slices(Algorithm::Myers, &old, &new)
     };
@@ -97,8 +145,17 @@ fn pieces(out: &mut String, field: &Difference, verbose: bool) {
         lines.extend((at > 0).then_some((':', &b""[..])));
         for (tag, olds, news) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
             let is_same = tag == DiffTag::Equal;
-            lines.extend(old[olds].iter().map(|line| (if is_same { '|' } else { '-' }, *line)));
-            lines.extend(new[news].iter().filter(|_| !is_same).map(|line| ('+', *line)));
+            lines.extend(
+                old[olds]
+                    .iter()
+                    .map(|line| (if is_same { '|' } else { '-' }, *line)),
+            );
+            lines.extend(
+                new[news]
+                    .iter()
+                    .filter(|_| !is_same)
+                    .map(|line| ('+', *line)),
+            );
         }
     }
     put!(out, "{INDENT}{}:", Printable(&field.property));
@@ -110,9 +167,17 @@ fn pieces(out: &mut String, field: &Difference, verbose: bool) {
             _ => DIM,
         };
         let text = Text::from(line.strip_suffix(b"\n").unwrap_or(line));
-        put!(out, "{INDENT}  {style}{}{style:#}", format!("{mark} {text}").trim_end());
+        put!(
+            out,
+            "{INDENT}  {style}{}{style:#}",
+            format!("{mark} {text}").trim_end()
+        );
     }
     if lines.len() > most {
-        put!(out, "{INDENT}  {DIM}... and {} more lines (--verbose shows them){DIM:#}", Number(lines.len() - most));
+        put!(
+            out,
+            "{INDENT}  {DIM}... and {} more lines (--verbose shows them){DIM:#}",
+            Number(lines.len() - most)
+        );
     }
 }

@@ -20,9 +20,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::apply::{Report, Status};
+use crate::base::text::Printable;
+use crate::base::words::{Number, count, first_of};
 use crate::error::Error;
 use crate::plan::{Summary, Verb};
-use crate::text::{Number, Printable, count, first_of};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -58,27 +59,55 @@ pub struct Document<'a, R> {
 
 impl<'a, R> Document<'a, R> {
     pub fn new(routers: &'a [R], simulated: bool, error: Option<&'a Error>) -> Self {
-        Self { format_version: FORMAT_VERSION, simulated, routers, error }
+        Self {
+            format_version: FORMAT_VERSION,
+            simulated,
+            routers,
+            error,
+        }
     }
 }
 
 /// `items` by `key`, in the order of first appearance.
-fn grouped<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> IndexMap<K, Vec<T>> {
+fn grouped<T, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> IndexMap<K, Vec<T>> {
     let mut groups: IndexMap<K, Vec<T>> = IndexMap::new();
-    items.into_iter().for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    items
+        .into_iter()
+        .for_each(|item| groups.entry(key(&item)).or_default().push(item));
     groups
 }
 
 /// The routers that have steps, with those that have the same ones together.
 fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
-    let with_steps = reports.iter().filter(|report| !report.plan.steps.is_empty());
+    let with_steps = reports
+        .iter()
+        .filter(|report| !report.plan.steps.is_empty());
     let groups = grouped(with_steps, |&report| {
         let steps = report.plan.steps.iter().map(|step| {
-            let diff: Vec<_> = step.diff.iter().map(|field| (&field.property, &field.before, &field.after)).collect();
+            let diff: Vec<_> = step
+                .diff
+                .iter()
+                .map(|field| (&field.property, &field.before, &field.after))
+                .collect();
             let failure = step.error.as_ref().map(|error| error.code.as_str());
-            (&step.menu.path, sign(step.verb).0, &step.row, &step.note, diff, failure, step.irreversible)
+            (
+                &step.menu.path,
+                sign(step.verb).0,
+                &step.row,
+                &step.note,
+                diff,
+                failure,
+                step.irreversible,
+            )
         });
-        let guard = report.plan.revert.as_ref().map(|revert| (&revert.steps, revert.has_scheduler));
+        let guard = report
+            .plan
+            .revert
+            .as_ref()
+            .map(|revert| (&revert.steps, revert.has_scheduler));
         (steps.collect::<Vec<_>>(), guard)
     });
     groups.into_values().collect()
@@ -86,7 +115,9 @@ fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
 
 /// The routers with the same status, the same counts and the same kind of failure.
 fn same_outcomes(reports: &[Report]) -> Vec<(String, Vec<&Report>)> {
-    let mut groups: Vec<_> = grouped(reports, |report| outcome(report)).into_iter().collect();
+    let mut groups: Vec<_> = grouped(reports, |report| outcome(report))
+        .into_iter()
+        .collect();
     groups.sort_by_key(|(_, group)| (group[0].is_success(), group[0].status == Status::NoChange));
     groups
 }
@@ -94,15 +125,26 @@ fn same_outcomes(reports: &[Report]) -> Vec<(String, Vec<&Report>)> {
 /// `3 routers: 2 with changes, 1 in error.`
 fn tally(reports: &[Report], kinds: &[(Status, &str)]) -> String {
     let parts = kinds.iter().filter_map(|(status, words)| {
-        let number = reports.iter().filter(|report| report.status == *status).count();
+        let number = reports
+            .iter()
+            .filter(|report| report.status == *status)
+            .count();
         (number > 0).then(|| format!("{number} {words}"))
     });
-    format!("{}: {}.", count(reports.len(), "router"), parts.collect::<Vec<_>>().join(", "))
+    format!(
+        "{}: {}.",
+        count(reports.len(), "router"),
+        parts.collect::<Vec<_>>().join(", ")
+    )
 }
 
 /// A router's status in a few words.
 fn outcome(report: &Report) -> String {
-    let code = || report.failure().map_or_else(String::new, |error| format!(" ({})", error.code));
+    let code = || {
+        report
+            .failure()
+            .map_or_else(String::new, |error| format!(" ({})", error.code))
+    };
     match report.status {
         Status::NoChange => "no changes".into(),
         Status::Changes => counts(report.plan.summary(), false),
@@ -126,7 +168,9 @@ fn counts(Summary { steps, .. }: Summary, is_done: bool) -> String {
         (steps.would_fail, "would fail", "would fail"),
     ];
     let some = all.iter().filter(|(number, ..)| *number > 0);
-    let parts = some.map(|(number, ahead, done)| format!("{} {}", Number(*number), if is_done { done } else { ahead }));
+    let parts = some.map(|(number, ahead, done)| {
+        format!("{} {}", Number(*number), if is_done { done } else { ahead })
+    });
     parts.collect::<Vec<_>>().join(", ")
 }
 
@@ -158,11 +202,18 @@ pub fn table(rows: &[Vec<String>]) -> String {
     for row in rows {
         // A row's last cell pushes nothing to its right, however long it is.
         let padded = row.iter().take(row.len().saturating_sub(1));
-        widths.iter_mut().zip(padded).for_each(|(width, cell)| *width = cell.chars().count().max(*width).min(200));
+        widths
+            .iter_mut()
+            .zip(padded)
+            .for_each(|(width, cell)| *width = cell.chars().count().max(*width).min(200));
     }
     let out = &mut String::new();
     for (at, row) in rows.iter().enumerate() {
-        let line: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        let line: String = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect();
         let style = if at == 0 { BOLD } else { Style::new() };
         put!(out, "{style}{}{style:#}", line.trim_end());
     }
@@ -171,7 +222,7 @@ pub fn table(rows: &[Vec<String>]) -> String {
 
 /// What a green result says of its routers. It claims no more than was seen.
 fn as_declared(reports: &[Report]) -> String {
-    let routers = crate::text::count(reports.len(), "router");
+    let routers = crate::base::words::count(reports.len(), "router");
     if reports.iter().any(has_unseen_values) {
         format!("{routers} as declared, apart from values that could not be compared.")
     } else {
@@ -181,5 +232,7 @@ fn as_declared(reports: &[Report]) -> String {
 
 /// Whether the files give a value that the router will not show, such as a user's password.
 fn has_unseen_values(report: &Report) -> bool {
-    report.all_warnings().any(|warning| warning.is(crate::error::Caveat::NotComparable))
+    report
+        .all_warnings()
+        .any(|warning| warning.is(crate::error::WarningCode::NotComparable))
 }

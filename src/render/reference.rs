@@ -3,23 +3,26 @@
 use serde_json::{Value, json};
 
 use super::{BOLD, put, table};
+use crate::base::text::Printable;
 use crate::catalog::{self, Field, Kind, Menu, Trait};
 use crate::desired::menu_path;
-use crate::error::{Caveat, Code, Error, Result, suggest};
-use crate::text::Printable;
+use crate::error::{Code, Error, Result, WarningCode, suggest};
 
 pub enum Topic {
     Menus(Vec<&'static Menu>),
     Menu(&'static Menu),
     Field(&'static Menu, &'static Field),
     Error(Code),
-    Warning(Caveat),
+    Warning(WarningCode),
 }
 
 /// The catalog's menus below `path`.
 fn below(path: &str) -> Vec<&'static Menu> {
     let paths = catalog::paths().filter(|known| catalog::is_below(known, path));
-    paths.filter_map(catalog::menu).map(|menu| &**menu).collect()
+    paths
+        .filter_map(catalog::menu)
+        .map(|menu| &**menu)
+        .collect()
 }
 
 pub fn kind(menu: &Menu) -> &'static str {
@@ -48,9 +51,18 @@ fn notes(field: &Field) -> Vec<String> {
         (Trait::Generated, "made up by the router if omitted"),
         (Trait::Varies, "not on every board"),
     ];
-    let mut notes: Vec<_> =
-        traits.iter().filter(|(it, _)| field.is(*it)).map(|(_, words)| (*words).to_owned()).collect();
-    notes.extend(field.default.as_ref().filter(|it| !it.is_empty()).map(|default| format!("default `{default}`")));
+    let mut notes: Vec<_> = traits
+        .iter()
+        .filter(|(it, _)| field.is(*it))
+        .map(|(_, words)| (*words).to_owned())
+        .collect();
+    notes.extend(
+        field
+            .default
+            .as_ref()
+            .filter(|it| !it.is_empty())
+            .map(|default| format!("default `{default}`")),
+    );
     notes.extend(field.since.map(|since| format!("since {since}")));
     notes.extend(field.until.map(|until| format!("until {until}")));
     notes.extend(field.becomes.as_ref().map(|name| format!("later `{name}`")));
@@ -74,26 +86,49 @@ impl Topic {
         if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == upper) {
             return Ok(Self::Error(code.clone()));
         }
-        if let Some(code) = Caveat::ALL.iter().find(|code| code.as_str() == upper) {
+        if let Some(code) = WarningCode::ALL.iter().find(|code| code.as_str() == upper) {
             return Ok(Self::Warning(*code));
         }
-        if let Some(status) = upper.strip_prefix("HTTP_").and_then(|status| status.parse().ok()) {
+        if let Some(status) = upper
+            .strip_prefix("HTTP_")
+            .and_then(|status| status.parse().ok())
+        {
             return Ok(Self::Error(crate::router::code_of_status(status)));
         }
-        let (path, name) = typed.split_once('.').map_or((typed, None), |(path, name)| (path, Some(name)));
+        let (path, name) = typed
+            .split_once('.')
+            .map_or((typed, None), |(path, name)| (path, Some(name)));
         let path = menu_path(path);
         match (catalog::menu(&path), name) {
             (Some(menu), None) => Ok(Self::Menu(menu)),
-            (Some(menu), Some(name)) => menu.field(name).map(|field| Self::Field(menu, field)).ok_or_else(|| {
-                let known = menu.fields.keys().map(|name| name.as_str());
-                let remedy = suggest(name, known, format!("`mikromcp explain {path}` lists its fields."));
-                Error::new(Code::UnknownField, format!("{path} has no writable field `{}`", Printable(name)), remedy)
-            }),
+            (Some(menu), Some(name)) => menu
+                .field(name)
+                .map(|field| Self::Field(menu, field))
+                .ok_or_else(|| {
+                    let known = menu.fields.keys().map(|name| name.as_str());
+                    let remedy = suggest(
+                        name,
+                        known,
+                        format!("`mikromcp explain {path}` lists its fields."),
+                    );
+                    Error::new(
+                        Code::UnknownField,
+                        format!("{path} has no writable field `{}`", Printable(name)),
+                        remedy,
+                    )
+                }),
             (None, None) if !below(&path).is_empty() => Ok(Self::Menus(below(&path))),
             _ if typed.contains('_') || typed == upper => {
-                let known = Code::ALL.iter().map(Code::as_str).chain(Caveat::ALL.iter().map(|code| code.as_str()));
+                let known = Code::ALL
+                    .iter()
+                    .map(Code::as_str)
+                    .chain(WarningCode::ALL.iter().map(|code| code.as_str()));
                 let remedy = suggest(typed, known, "docs/errors.md lists the codes.");
-                Err(Error::new(Code::ValidationError, format!("there is no code `{}`", Printable(typed)), remedy))
+                Err(Error::new(
+                    Code::ValidationError,
+                    format!("there is no code `{}`", Printable(typed)),
+                    remedy,
+                ))
             }
             _ => Err(catalog::unknown_menu(&path, "mikromcp explain")),
         }
@@ -101,14 +136,20 @@ impl Topic {
 
     pub fn json(&self) -> Value {
         let mut json = match self {
-            Self::Menus(menus) => json!({"menus": menus.iter().map(|menu| &menu.path).collect::<Vec<_>>()}),
+            Self::Menus(menus) => {
+                json!({"menus": menus.iter().map(|menu| &menu.path).collect::<Vec<_>>()})
+            }
             Self::Menu(menu) => json!({
                 "menu": menu.path, "kind": menu.kind, "key": menu.key, "package": menu.package,
                 "fields": menu.fields.values().map(field_json).collect::<Vec<_>>(), "readOnly": menu.state,
             }),
             Self::Field(menu, field) => json!({"menu": menu.path, "field": field_json(field)}),
-            Self::Error(code) => json!({"code": code.as_str(), "category": code.category(), "meaning": meaning(code)}),
-            Self::Warning(code) => json!({"code": code.as_str(), "category": "WARNING", "meaning": code.meaning()}),
+            Self::Error(code) => {
+                json!({"code": code.as_str(), "category": code.category(), "meaning": meaning(code)})
+            }
+            Self::Warning(code) => {
+                json!({"code": code.as_str(), "category": "WARNING", "meaning": code.meaning()})
+            }
         };
         json["formatVersion"] = super::FORMAT_VERSION.into();
         json
@@ -118,16 +159,34 @@ impl Topic {
         let out = &mut String::new();
         match self {
             Self::Menus(menus) => {
-                let rows = menus.iter().map(|menu| vec![menu.path.to_string(), kind(menu).into()]);
+                let rows = menus
+                    .iter()
+                    .map(|menu| vec![menu.path.to_string(), kind(menu).into()]);
                 *out = table(&[vec![vec!["MENU".into(), "IS".into()]], rows.collect()].concat());
             }
             Self::Menu(menu) => describe_menu(out, menu),
             Self::Field(menu, field) => {
-                put!(out, "{BOLD}{}.{}{BOLD:#} takes {}.", menu.path, field.name, field.describe());
+                put!(
+                    out,
+                    "{BOLD}{}.{}{BOLD:#} takes {}.",
+                    menu.path,
+                    field.name,
+                    field.describe()
+                );
                 notes(field).iter().for_each(|note| put!(out, "  - {note}"));
             }
-            Self::Error(code) => put!(out, "{BOLD}{code}{BOLD:#} ({})\n{}", code.category(), meaning(code)),
-            Self::Warning(code) => put!(out, "{BOLD}{}{BOLD:#} (a warning)\n{}", code.as_str(), code.meaning()),
+            Self::Error(code) => put!(
+                out,
+                "{BOLD}{code}{BOLD:#} ({})\n{}",
+                code.category(),
+                meaning(code)
+            ),
+            Self::Warning(code) => put!(
+                out,
+                "{BOLD}{}{BOLD:#} (a warning)\n{}",
+                code.as_str(),
+                code.meaning()
+            ),
         }
         std::mem::take(out)
     }
@@ -144,14 +203,28 @@ fn describe_menu(out: &mut String, menu: &Menu) {
     if !menu.key.is_empty() {
         put!(out, "A row is known by `{}`.", menu.key.join("`, `"));
     }
-    menu.package.iter().for_each(|package| put!(out, "It needs the package `{package}`."));
-    menu.since.iter().for_each(|since| put!(out, "It came with RouterOS {since}."));
-    let rows = menu.fields.values().map(|field| vec![field.name.to_string(), summary(field)]);
-    put!(out, "\n{}", table(&[vec![vec!["FIELD".into(), "TAKES".into()]], rows.collect()].concat()).trim_end());
+    menu.package
+        .iter()
+        .for_each(|package| put!(out, "It needs the package `{package}`."));
+    menu.since
+        .iter()
+        .for_each(|since| put!(out, "It came with RouterOS {since}."));
+    let rows = menu
+        .fields
+        .values()
+        .map(|field| vec![field.name.to_string(), summary(field)]);
+    put!(
+        out,
+        "\n{}",
+        table(&[vec![vec!["FIELD".into(), "TAKES".into()]], rows.collect()].concat()).trim_end()
+    );
     if !menu.state.is_empty() {
         put!(out, "\nRead-only: {}", menu.state.join(", "));
     }
-    let below: Vec<_> = below(&menu.path).iter().map(|menu| menu.path.as_str()).collect();
+    let below: Vec<_> = below(&menu.path)
+        .iter()
+        .map(|menu| menu.path.as_str())
+        .collect();
     if !below.is_empty() {
         put!(out, "\nBelow it: {}", below.join(", "));
     }

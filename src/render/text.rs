@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::{BOLD, DIM, GREEN, RED, YELLOW, counts, fields, grouped, ids, listed, most_named, outcome, put};
-use super::{same_changes, same_outcomes, sign};
+use super::{
+    BOLD, DIM, GREEN, RED, YELLOW, counts, fields, grouped, ids, listed, most_named, outcome, put,
+    same_changes, same_outcomes, sign,
+};
 use crate::apply::{Report, State, Status};
+use crate::base::text::Printable;
+use crate::base::words::{Number, count};
 use crate::error::Code;
 use crate::plan::{Plan, Step, Summary, Verb};
-use crate::text::{Number, Printable, count};
 
 /// More alike steps than this in one menu are folded, down to the first `KEPT`.
 const FOLDED_PAST: usize = 40;
@@ -15,7 +18,11 @@ const KEPT: usize = 10;
 
 /// How many of `total` alike things to show.
 fn kept(total: usize, verbose: bool) -> usize {
-    if verbose || total <= FOLDED_PAST { total } else { KEPT }
+    if verbose || total <= FOLDED_PAST {
+        total
+    } else {
+        KEPT
+    }
 }
 
 /// The steps of every router. Routers with the same steps share one listing.
@@ -27,7 +34,11 @@ pub fn steps(reports: &[Report], verbose: bool) -> String {
         } else {
             String::new()
         };
-        put!(out, "{BOLD}Plan for {}{BOLD:#}{size}\n", ids(&group, most_named(verbose)));
+        put!(
+            out,
+            "{BOLD}Plan for {}{BOLD:#}{size}\n",
+            ids(&group, most_named(verbose))
+        );
         listing(out, &group[0].plan, verbose);
     }
     std::mem::take(out)
@@ -36,17 +47,39 @@ pub fn steps(reports: &[Report], verbose: bool) -> String {
 pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
     // Folding never hides a removal behind creations, nor a failure behind successes.
     let kind = |step: &Step| {
-        let failure = step.error.as_ref().map(|error| error.code == Code::DependencyFailed);
-        (sign(step.verb).0, step.irreversible, failure, step.is_change())
+        let failure = step
+            .error
+            .as_ref()
+            .map(|error| error.code == Code::DependencyFailed);
+        (
+            sign(step.verb).0,
+            step.irreversible,
+            failure,
+            step.is_change(),
+        )
     };
     for (menu, steps) in grouped(&plan.steps, |&step| &step.menu.path) {
         put!(out, "{BOLD}{}{BOLD:#}", Printable(menu));
-        let (alike, mut seen) = (grouped(steps.iter().copied(), |step| kind(step)), HashMap::new());
+        let (alike, mut seen) = (
+            grouped(steps.iter().copied(), |step| kind(step)),
+            HashMap::new(),
+        );
         for step in steps {
             let total = alike.get(&kind(step)).map_or(0, Vec::len);
-            let at = seen.entry(kind(step)).and_modify(|at| *at += 1).or_insert(0);
+            let at = seen
+                .entry(kind(step))
+                .and_modify(|at| *at += 1)
+                .or_insert(0);
             if *at < kept(total, verbose) {
-                title(out, step, if step.row.is_empty() { "settings" } else { &step.row });
+                title(
+                    out,
+                    step,
+                    if step.row.is_empty() {
+                        "settings"
+                    } else {
+                        &step.row
+                    },
+                );
                 fields::write(out, step, verbose);
             } else if *at == KEPT {
                 let (sign, style) = sign(step.verb);
@@ -69,22 +102,40 @@ fn title(out: &mut String, step: &Step, name: &str) {
         return put!(out, "  {DIM}= {}{DIM:#}", Printable(name));
     }
     let (sign, style) = sign(step.verb);
-    let note = step.note.as_ref().map_or_else(String::new, |note| format!("  {DIM}({}){DIM:#}", Printable(note)));
+    let note = step.note.as_ref().map_or_else(String::new, |note| {
+        format!("  {DIM}({}){DIM:#}", Printable(note))
+    });
     let mark = match &step.error {
         Some(error) => format!("  {RED}[would fail: {}]{RED:#}", error.code),
         None if step.irreversible => format!("  {YELLOW}[irreversible]{YELLOW:#}"),
         None => String::new(),
     };
-    put!(out, "  {style}{sign}{style:#} {}{note}{mark}", Printable(name));
+    put!(
+        out,
+        "  {style}{sign}{style:#} {}{note}{mark}",
+        Printable(name)
+    );
 }
 
 /// What the guard covers, in one line.
 pub(super) fn guard(plan: &Plan) -> Option<String> {
     let revert = plan.revert.as_ref().filter(|_| !plan.would_fail())?;
-    let menus = grouped(revert.steps.iter().filter_map(|at| plan.steps.get(*at)), |&step| step.menu.path.as_str());
-    let who = if revert.has_scheduler { "the router reverts" } else { "a background job tries to revert" };
-    let (steps, menus) = (count(revert.steps.len(), "step"), listed(menus.keys().copied(), 3));
-    Some(format!("Guard: unless a new login works afterwards, {who} {steps} in {menus}."))
+    let menus = grouped(
+        revert.steps.iter().filter_map(|at| plan.steps.get(*at)),
+        |&step| step.menu.path.as_str(),
+    );
+    let who = if revert.has_scheduler {
+        "the router reverts"
+    } else {
+        "a background job tries to revert"
+    };
+    let (steps, menus) = (
+        count(revert.steps.len(), "step"),
+        listed(menus.keys().copied(), 3),
+    );
+    Some(format!(
+        "Guard: unless a new login works afterwards, {who} {steps} in {menus}."
+    ))
 }
 
 /// ` 41 unchanged, 2 unmanaged.`
@@ -93,7 +144,11 @@ fn left_alone(summary: Summary) -> String {
         (0, 0) => String::new(),
         (0, unmanaged) => format!(" {} unmanaged.", Number(unmanaged)),
         (unchanged, 0) => format!(" {} unchanged.", Number(unchanged)),
-        (unchanged, unmanaged) => format!(" {} unchanged, {} unmanaged.", Number(unchanged), Number(unmanaged)),
+        (unchanged, unmanaged) => format!(
+            " {} unchanged, {} unmanaged.",
+            Number(unchanged),
+            Number(unmanaged)
+        ),
     }
 }
 
@@ -103,7 +158,11 @@ pub fn so_far(finished: &[Report], awaited: &[&str]) -> String {
     for (outcome, group) in same_outcomes(finished) {
         put!(out, "{}: {outcome}", ids(&group, most_named(false)));
     }
-    put!(out, "{BOLD}note:{BOLD:#} still waiting for {}", listed(awaited.iter().copied(), most_named(false)));
+    put!(
+        out,
+        "{BOLD}note:{BOLD:#} still waiting for {}",
+        listed(awaited.iter().copied(), most_named(false))
+    );
     std::mem::take(out)
 }
 
@@ -116,7 +175,11 @@ pub fn summary(reports: &[Report], verbose: bool) -> String {
         _ => {
             put!(out, "{BOLD}{}{BOLD:#}", headline(reports));
             let groups = same_outcomes(reports);
-            let width = groups.iter().map(|(outcome, _)| outcome.len()).max().unwrap_or(0);
+            let width = groups
+                .iter()
+                .map(|(outcome, _)| outcome.len())
+                .max()
+                .unwrap_or(0);
             for (outcome, group) in groups {
                 let style = match group[0].status {
                     Status::NoChange | Status::Applied => GREEN,
@@ -146,7 +209,10 @@ pub(super) fn headline(reports: &[Report]) -> String {
         (Status::Changes, "with changes"),
         (Status::NoChange, "unchanged"),
     ];
-    if reports.iter().all(|report| report.status == Status::NoChange) {
+    if reports
+        .iter()
+        .all(|report| report.status == Status::NoChange)
+    {
         return format!("No changes. {}", super::as_declared(reports));
     }
     super::tally(reports, &kinds)
@@ -157,14 +223,26 @@ fn one_summary(out: &mut String, report: &Report) {
     let rest = left_alone(summary);
     match report.status {
         Status::NoChange if super::has_unseen_values(report) => {
-            put!(out, "No changes.{rest} Some values could not be compared, and may differ.");
+            put!(
+                out,
+                "No changes.{rest} Some values could not be compared, and may differ."
+            );
         }
         Status::NoChange => put!(out, "{GREEN}No changes.{GREEN:#}{rest}"),
         Status::Changes => put!(out, "{BOLD}Plan:{BOLD:#} {}.{rest}", counts(summary, false)),
         Status::Applied => put!(out, "{GREEN}Applied to {id}:{GREEN:#} {}.", outcome(report)),
-        Status::WouldFail => put!(out, "{RED}The plan for {id} would fail.{RED:#} Nothing was written."),
-        Status::RolledBack => put!(out, "{RED}The apply failed and was undone.{RED:#} {id} is as it was."),
-        Status::Failed => put!(out, "{RED}The apply failed.{RED:#} Some of it remains on {id}, or may."),
+        Status::WouldFail => put!(
+            out,
+            "{RED}The plan for {id} would fail.{RED:#} Nothing was written."
+        ),
+        Status::RolledBack => put!(
+            out,
+            "{RED}The apply failed and was undone.{RED:#} {id} is as it was."
+        ),
+        Status::Failed => put!(
+            out,
+            "{RED}The apply failed.{RED:#} Some of it remains on {id}, or may."
+        ),
         _ => put!(out, "{RED}Nothing was written to {id}.{RED:#}"),
     }
 }
@@ -179,22 +257,44 @@ pub fn aftermath(reports: &[Report], verbose: bool) -> String {
         (State::Undone, "Done, then undone"),
         (State::Skipped, "Not run"),
     ];
-    for report in reports.iter().filter(|report| matches!(report.status, Status::Failed | Status::RolledBack)) {
+    for report in reports
+        .iter()
+        .filter(|report| matches!(report.status, Status::Failed | Status::RolledBack))
+    {
         for (state, words) in states {
             let steps = report.plan.steps.iter().zip(&report.outcomes);
-            let steps: Vec<_> = steps.filter(|(step, outcome)| step.is_change() && outcome.state == state).collect();
+            let steps: Vec<_> = steps
+                .filter(|(step, outcome)| step.is_change() && outcome.state == state)
+                .collect();
             if steps.is_empty() {
                 continue;
             }
-            put!(out, "{BOLD}{words} on {}{BOLD:#} ({})", Printable(&report.router_id), count(steps.len(), "step"));
+            put!(
+                out,
+                "{BOLD}{words} on {}{BOLD:#} ({})",
+                Printable(&report.router_id),
+                count(steps.len(), "step")
+            );
             let shown = kept(steps.len(), verbose);
             for (step, _) in &steps[..shown] {
                 let (sign, style) = sign(step.verb);
-                let mark = if step.irreversible && state == State::Done { "  [irreversible]" } else { "" };
-                put!(out, "  {style}{sign}{style:#} {}{mark}", Printable(&step.title()));
+                let mark = if step.irreversible && state == State::Done {
+                    "  [irreversible]"
+                } else {
+                    ""
+                };
+                put!(
+                    out,
+                    "  {style}{sign}{style:#} {}{mark}",
+                    Printable(&step.title())
+                );
             }
             if shown < steps.len() {
-                put!(out, "  {DIM}... and {} more (--verbose shows them){DIM:#}", Number(steps.len() - shown));
+                put!(
+                    out,
+                    "  {DIM}... and {} more (--verbose shows them){DIM:#}",
+                    Number(steps.len() - shown)
+                );
             }
             put!(out);
         }
@@ -205,15 +305,24 @@ pub fn aftermath(reports: &[Report], verbose: bool) -> String {
 /// The journal ids, and how to use them. `flags` are those that a rollback must repeat.
 pub fn journals(reports: &[Report], flags: &str) -> String {
     let out = &mut String::new();
-    let written: Vec<_> = reports.iter().filter_map(|report| Some((report, report.journal_id.as_ref()?))).collect();
+    let written: Vec<_> = reports
+        .iter()
+        .filter_map(|report| Some((report, report.journal_id.as_ref()?)))
+        .collect();
     match written[..] {
         [] => {}
         [(report, id)] if report.status == Status::RolledBack => put!(out, "Journal: {id}"),
         [(_, id)] => put!(out, "Journal: {id}. To undo: mikromcp rollback {id}{flags}"),
-        _ if written.len() > KEPT => put!(out, "Journals: `mikromcp history` lists all {}.", Number(written.len())),
+        _ if written.len() > KEPT => put!(
+            out,
+            "Journals: `mikromcp history` lists all {}.",
+            Number(written.len())
+        ),
         _ => {
             put!(out, "Journals (to undo one: mikromcp rollback ID{flags})");
-            written.iter().for_each(|(report, id)| put!(out, "  {id}  {}", Printable(&report.router_id)));
+            written
+                .iter()
+                .for_each(|(report, id)| put!(out, "  {id}  {}", Printable(&report.router_id)));
         }
     }
     std::mem::take(out)
@@ -221,11 +330,27 @@ pub fn journals(reports: &[Report], flags: &str) -> String {
 
 /// The question before an apply of `reports`.
 pub fn question(reports: &[&Report]) -> String {
-    let steps = || reports.iter().flat_map(|report| &report.plan.steps).filter(|step| step.is_change());
+    let steps = || {
+        reports
+            .iter()
+            .flat_map(|report| &report.plan.steps)
+            .filter(|step| step.is_change())
+    };
     if steps().next().is_none() {
-        return format!("Run the guard that an unfinished apply left on {}?", ids(reports, 3));
+        return format!(
+            "Run the guard that an unfinished apply left on {}?",
+            ids(reports, 3)
+        );
     }
     let removals = steps().filter(|step| step.verb == Verb::Remove).count();
-    let removals = if removals > 0 { format!(" ({})", count(removals, "removal")) } else { String::new() };
-    format!("Apply {}{removals} to {}?", count(steps().count(), "change"), ids(reports, 3))
+    let removals = if removals > 0 {
+        format!(" ({})", count(removals, "removal"))
+    } else {
+        String::new()
+    };
+    format!(
+        "Apply {}{removals} to {}?",
+        count(steps().count(), "change"),
+        ids(reports, 3)
+    )
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::base::mutex::lock;
+use crate::base::text::Printable;
 use crate::error::{Category, Code, Error, Result};
-use crate::mutex::lock;
-use crate::text::Printable;
 
 const THRESHOLD: u32 = 5;
 const COOLDOWN: Duration = Duration::from_secs(30);
@@ -75,7 +75,8 @@ impl Pass<'_> {
             None => (state.failures, state.opened) = (0, None),
             Some(error) if counts(error) => {
                 state.failures = state.failures.saturating_add(1);
-                state.opened = (state.failures >= THRESHOLD).then(|| (Instant::now(), error.clone()));
+                state.opened =
+                    (state.failures >= THRESHOLD).then(|| (Instant::now(), error.clone()));
             }
             Some(_) => return false,
         }
@@ -105,7 +106,11 @@ mod tests {
 
     fn fail(breaker: &Breaker, code: Code, times: usize) {
         for _ in 0..times {
-            breaker.admit("r").unwrap().record(Some(&Error::new(code.clone(), "it failed", "Mend it.")));
+            breaker.admit("r").unwrap().record(Some(&Error::new(
+                code.clone(),
+                "it failed",
+                "Mend it.",
+            )));
         }
     }
 

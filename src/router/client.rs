@@ -5,17 +5,17 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, watch};
 
-use super::api::{self, Api};
 use super::breaker::Breaker;
 use super::fault::Fault;
-use super::peer::Peer;
 use super::request::{Command, Query, Reply, Write, Written};
-use super::rest::{self, Rest};
-use super::tls;
+use super::transport::api::{self, Api};
+use super::transport::peer::Peer;
+use super::transport::rest::{self, Rest};
+use super::transport::tls;
+use crate::base::text::{Name, Printable};
 use crate::config::{Login, RouterConfig, Transport, host_of};
 use crate::error::{Category, Code, Error, NetworkStage, Origin, Result};
 use crate::model::Row;
-use crate::text::{Name, Printable};
 
 /// Past RouterOS's own limit of 60 s, so that its answer comes first.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(65);
@@ -52,7 +52,11 @@ struct Window {
 
 impl Window {
     fn new(size: usize) -> Arc<Self> {
-        Arc::new(Self { size, slots: Semaphore::new(size), outage: watch::Sender::default() })
+        Arc::new(Self {
+            size,
+            slots: Semaphore::new(size),
+            outage: watch::Sender::default(),
+        })
     }
 }
 
@@ -69,20 +73,35 @@ impl Client {
     /// Opens no connection: the first request does.
     pub fn new(config: &RouterConfig, login: Login, timeout: Duration) -> Result<Self> {
         config.check_platform()?;
-        if config.tls.as_ref().is_some_and(|tls| !tls.reject_unauthorized && tls.fingerprint.is_none()) {
-            tracing::warn!(router = config.id, "any certificate is accepted; pin one with `tls.fingerprint`");
+        if config
+            .tls
+            .as_ref()
+            .is_some_and(|tls| !tls.reject_unauthorized && tls.fingerprint.is_none())
+        {
+            tracing::warn!(
+                router = config.id,
+                "any certificate is accepted; pin one with `tls.fingerprint`"
+            );
         }
         let peer = Arc::new(Peer {
             id: config.id.clone(),
             host: checked_host(&config.host)?,
             port: config.port,
             transport: config.transport,
-            tls: config.tls.as_ref().map(|tls| tls::config(tls, &config.host)).transpose()?,
+            tls: config
+                .tls
+                .as_ref()
+                .map(|tls| tls::config(tls, &config.host))
+                .transpose()?,
             login,
         });
         Ok(Self {
             wire: Wire::new(&peer, timeout)?,
-            window: Window::new(if config.transport == Transport::Rest { rest::CONNECTIONS } else { api::TAGS }),
+            window: Window::new(if config.transport == Transport::Rest {
+                rest::CONNECTIONS
+            } else {
+                api::TAGS
+            }),
             peer,
             breaker: Arc::default(),
             heeds_breaker: true,
@@ -120,7 +139,10 @@ impl Client {
 
     #[must_use]
     pub fn with_timeout(&self, timeout: Duration) -> Self {
-        Self { timeout, ..self.clone() }
+        Self {
+            timeout,
+            ..self.clone()
+        }
     }
 
     /// For a small read that tells whether the router is there at all. A silent one is given up after three times
@@ -137,7 +159,10 @@ impl Client {
     #[must_use]
     pub fn with_connections(&self, connections: usize) -> Self {
         match *self.wire {
-            Wire::Rest(_) => Self { window: Window::new(connections.clamp(1, rest::CONNECTIONS)), ..self.clone() },
+            Wire::Rest(_) => Self {
+                window: Window::new(connections.clamp(1, rest::CONNECTIONS)),
+                ..self.clone()
+            },
             Wire::Api(_) => self.clone(),
         }
     }
@@ -145,26 +170,51 @@ impl Client {
     /// Neither asks the breaker nor feeds it.
     #[must_use]
     pub fn past_breaker(&self) -> Self {
-        Self { heeds_breaker: false, ..self.clone() }
+        Self {
+            heeds_breaker: false,
+            ..self.clone()
+        }
     }
 
     /// Does not retry reads.
     #[must_use]
     pub fn single_attempt(&self) -> Self {
-        Self { read_attempts: 1, ..self.clone() }
+        Self {
+            read_attempts: 1,
+            ..self.clone()
+        }
     }
 
     /// The same router over connections of its own, perhaps at another host and port.
     pub fn fresh(&self, at: Option<(&str, u16)>) -> Result<Self> {
         let (host, port) = at.unwrap_or((&self.peer.host, self.peer.port));
-        let peer = Arc::new(Peer { host: checked_host(host)?, port, ..Peer::clone(&self.peer) });
-        Ok(Self { wire: Wire::new(&peer, self.timeout)?, window: Window::new(self.window.size), peer, ..self.clone() })
+        let peer = Arc::new(Peer {
+            host: checked_host(host)?,
+            port,
+            ..Peer::clone(&self.peer)
+        });
+        Ok(Self {
+            wire: Wire::new(&peer, self.timeout)?,
+            window: Window::new(self.window.size),
+            peer,
+            ..self.clone()
+        })
     }
 
     /// The same router and user over connections of its own, with another password.
     pub fn with_password(&self, password: String) -> Result<Self> {
-        let peer = Peer { login: Login { password, ..self.peer.login.clone() }, ..Peer::clone(&self.peer) };
-        Self { peer: Arc::new(peer), ..self.clone() }.fresh(None)
+        let peer = Peer {
+            login: Login {
+                password,
+                ..self.peer.login.clone()
+            },
+            ..Peer::clone(&self.peer)
+        };
+        Self {
+            peer: Arc::new(peer),
+            ..self.clone()
+        }
+        .fresh(None)
     }
 
     /// `None` if the router has no such menu. A settings menu is one row, whose id is `Id::NONE`.
@@ -178,11 +228,26 @@ impl Client {
 
     /// The commands and submenus of a menu, or the arguments of one of its commands. Empty if the router has neither.
     pub async fn inspect(&self, menu: &str, command: Option<&str>) -> Result<Vec<Name>> {
-        let path: Vec<_> = menu.split('/').filter(|word| !word.is_empty()).chain(command).collect();
-        let arguments = [("request", "child"), ("path", &path.join(",")), (".proplist", "name,type")].into();
+        let path: Vec<_> = menu
+            .split('/')
+            .filter(|word| !word.is_empty())
+            .chain(command)
+            .collect();
+        let arguments = [
+            ("request", "child"),
+            ("path", &path.join(",")),
+            (".proplist", "name,type"),
+        ]
+        .into();
         let command = Command::new("/console", "inspect", arguments)?;
-        let reply = self.call(&command, self.read_attempts).await.map_err(|fault| fault.error)?;
-        let children = reply.rows.iter().filter(|row| row.fields.str("type") == "child");
+        let reply = self
+            .call(&command, self.read_attempts)
+            .await
+            .map_err(|fault| fault.error)?;
+        let children = reply
+            .rows
+            .iter()
+            .filter(|row| row.fields.str("type") == "child");
         Ok(children.map(|row| row.fields.str("name").into()).collect())
     }
 
@@ -191,14 +256,28 @@ impl Client {
         let command = write.0?;
         match self.call(&command, 1).await {
             Ok(reply) => Ok(command.written(reply)),
-            Err(Fault { error, may_have_run }) => Err(if may_have_run { error.outcome_unknown() } else { error }),
+            Err(Fault {
+                error,
+                may_have_run,
+            }) => Err(if may_have_run {
+                error.outcome_unknown()
+            } else {
+                error
+            }),
         }
     }
 
     async fn call(&self, command: &Command, attempts: u32) -> Result<Reply, Fault> {
-        let unsent = |error| Fault { error, may_have_run: false };
+        let unsent = |error| Fault {
+            error,
+            may_have_run: false,
+        };
         // Asked before queueing, so that all of a burst learn the real cause and not that the breaker has opened.
-        let pass = self.heeds_breaker.then(|| self.breaker.admit(self.id())).transpose().map_err(unsent)?;
+        let pass = self
+            .heeds_breaker
+            .then(|| self.breaker.admit(self.id()))
+            .transpose()
+            .map_err(unsent)?;
         // Held through the retries: the queue behind waits for the verdict instead of trying for itself.
         let _slot = tokio::select! {
             biased;
@@ -206,12 +285,21 @@ impl Client {
             slot = self.window.slots.acquire() => slot,
         };
         let outcome = self.attempt(command, attempts).await;
-        let failure = outcome.as_ref().err().map(|fault| &fault.error).filter(|error| !is_missing_menu(error));
+        let failure = outcome
+            .as_ref()
+            .err()
+            .map(|fault| &fault.error)
+            .filter(|error| !is_missing_menu(error));
         let has_opened = pass.is_some_and(|pass| pass.record(failure));
         if let Some(error) = failure.filter(|error| has_opened || is_outage(error)) {
-            self.window.outage.send_replace(Some((error.clone(), self.timeout)));
+            self.window
+                .outage
+                .send_replace(Some((error.clone(), self.timeout)));
         }
-        outcome.map_err(|fault| Fault { error: fault.error.with("path", &command.menu), ..fault })
+        outcome.map_err(|fault| Fault {
+            error: fault.error.with("path", &command.menu),
+            ..fault
+        })
     }
 
     /// The next outage. One met with less patience than ours proves nothing.
@@ -256,19 +344,28 @@ impl Client {
 fn checked_host(host: &str) -> Result<String> {
     host_of(host).ok_or_else(|| {
         let message = format!("`{}` is not a host name or an address", Printable(host));
-        Error::new(Code::InvalidConfig, message, "Give the host alone, with no scheme, port or path.")
+        Error::new(
+            Code::InvalidConfig,
+            message,
+            "Give the host alone, with no scheme, port or path.",
+        )
     })
 }
 
 fn is_missing_menu(error: &Error) -> bool {
-    error.details.get("detail").and_then(|detail| detail.as_str()).is_some_and(|it| it.starts_with("no such command"))
+    error
+        .details
+        .get("detail")
+        .and_then(|detail| detail.as_str())
+        .is_some_and(|it| it.starts_with("no such command"))
 }
 
 /// Whether any other request would fare the same. Repeating a refused login would also get us blocked.
 fn is_outage(error: &Error) -> bool {
     matches!(
         error.origin,
-        Origin::Network(NetworkStage::Connect | NetworkStage::Timeout) | Origin::Http { status: 401, .. }
+        Origin::Network(NetworkStage::Connect | NetworkStage::Timeout)
+            | Origin::Http { status: 401, .. }
     )
 }
 
@@ -279,7 +376,11 @@ fn backoff(error: &Error, attempt: u32) -> Option<Duration> {
         Code::ConnectionRefused | Code::ConnectionReset | Code::TimedOut => true,
         // Which of these a lost connection gives depends on the system and on timing.
         Code::ConnectionAborted | Code::BrokenPipe => true,
-        _ => error.category() != Category::RouterAuthFailed && error.status().is_some_and(|status| status >= 500),
+        _ => {
+            error.category() != Category::RouterAuthFailed
+                && error.status().is_some_and(|status| status >= 500)
+        }
     };
-    is_passing.then(|| Duration::from_millis((200 << attempt) + fastrand::u64(..200)).min(MAX_BACKOFF))
+    is_passing
+        .then(|| Duration::from_millis((200 << attempt) + fastrand::u64(..200)).min(MAX_BACKOFF))
 }

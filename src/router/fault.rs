@@ -7,22 +7,25 @@ use std::time::Duration;
 use rustls::CertificateError;
 use serde_json::Value;
 
-use super::peer::Peer;
-use super::receipt::TooLarge;
-use super::tls::PinMismatch;
+use super::transport::peer::Peer;
+use super::transport::receipt::TooLarge;
+use super::transport::tls::PinMismatch;
+use crate::base::text::{Printable, Text};
 use crate::error::{Category, Code, Error, NetworkStage, Origin};
-use crate::text::{Printable, Text};
 
 /// A failed request, and whether the router may have carried it out all the same.
 #[derive(Clone)]
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub error: Error,
     pub may_have_run: bool,
 }
 
 impl Fault {
     pub fn before_sending(self) -> Self {
-        Self { may_have_run: false, ..self }
+        Self {
+            may_have_run: false,
+            ..self
+        }
     }
 }
 
@@ -31,22 +34,51 @@ const CHECK_ADDRESS: &str = "Check `host`, `port`, `transport` and `tls.enabled`
 
 /// Advice by the words that RouterOS refuses with.
 const ADVICE: &[(&str, &str)] = &[
-    ("not enough permissions", "Give the user's group the missing policy; `/user group print` shows what it has."),
-    ("not allowed (9)", "Give the user's group the `api` policy, which REST needs too; see `/user group print`."),
-    ("device-mode", "See `/system device-mode print`. Changing the mode needs someone at the router."),
-    ("Session closed", "REST cuts every request off at 60 s. Use `transport: api`, which has no such limit."),
-    ("no such command", "This RouterOS lacks the menu or command. See `/system package print`."),
-    ("unknown parameter", "This RouterOS version has no such field. Remove it, or upgrade the router."),
-    ("input does not match any value", "Create what the field refers to first, or correct the name."),
-    ("already", "Change or remove the row that holds this value now."),
-    ("invalid resource identifier", "REST hides the cause: a fixed row, a refused value, or no `write` policy."),
+    (
+        "not enough permissions",
+        "Give the user's group the missing policy; `/user group print` shows what it has.",
+    ),
+    (
+        "not allowed (9)",
+        "Give the user's group the `api` policy, which REST needs too; see `/user group print`.",
+    ),
+    (
+        "device-mode",
+        "See `/system device-mode print`. Changing the mode needs someone at the router.",
+    ),
+    (
+        "Session closed",
+        "REST cuts every request off at 60 s. Use `transport: api`, which has no such limit.",
+    ),
+    (
+        "no such command",
+        "This RouterOS lacks the menu or command. See `/system package print`.",
+    ),
+    (
+        "unknown parameter",
+        "This RouterOS version has no such field. Remove it, or upgrade the router.",
+    ),
+    (
+        "input does not match any value",
+        "Create what the field refers to first, or correct the name.",
+    ),
+    (
+        "already",
+        "Change or remove the row that holds this value now.",
+    ),
+    (
+        "invalid resource identifier",
+        "REST hides the cause: a fixed row, a refused value, or no `write` policy.",
+    ),
 ];
 
 /// `source` skips what an `io::Error` wraps, which is where rustls's errors are.
 fn chain<'a>(cause: &'a (dyn Cause + 'static)) -> impl Iterator<Item = &'a (dyn Cause + 'static)> {
-    std::iter::successors(Some(cause), |&cause| match cause.downcast_ref::<io::Error>() {
-        Some(io) => io.get_ref().map(|inner| inner as _),
-        None => cause.source(),
+    std::iter::successors(Some(cause), |&cause| {
+        match cause.downcast_ref::<io::Error>() {
+            Some(io) => io.get_ref().map(|inner| inner as _),
+            None => cause.source(),
+        }
     })
 }
 
@@ -56,14 +88,30 @@ impl Peer {
         Error::new(code, Printable(&message).to_string(), remedy).with("routerId", &self.id)
     }
 
-    fn network(&self, code: Code, stage: NetworkStage, what: &str, remedy: impl Into<String>) -> Fault {
-        let error = self.error(code.clone(), what, remedy).with("errorCode", code.as_str());
-        Fault { error: error.from_origin(Origin::Network(stage)), may_have_run: stage != NetworkStage::Connect }
+    fn network(
+        &self,
+        code: Code,
+        stage: NetworkStage,
+        what: &str,
+        remedy: impl Into<String>,
+    ) -> Fault {
+        let error = self
+            .error(code.clone(), what, remedy)
+            .with("errorCode", code.as_str());
+        Fault {
+            error: error.from_origin(Origin::Network(stage)),
+            may_have_run: stage != NetworkStage::Connect,
+        }
     }
 
     pub fn unresolved(&self) -> Fault {
         let remedy = "Check `host` in routers.yaml, and this machine's DNS.";
-        self.network(Code::HostNotFound, NetworkStage::Connect, "has a name that does not resolve", remedy)
+        self.network(
+            Code::HostNotFound,
+            NetworkStage::Connect,
+            "has a name that does not resolve",
+            remedy,
+        )
     }
 
     /// `waited` is the wait for a reply; `None` if no connection came about.
@@ -71,11 +119,19 @@ impl Peer {
         let (what, remedy) = match waited {
             Some(waited) => (
                 format!("did not answer in {waited:?}"),
-                format!("{CHECK_UP} If it is just slow, set `--timeout` to 2m or more. {CHECK_ADDRESS}"),
+                format!(
+                    "{CHECK_UP} If it is just slow, set `--timeout` to 2m or more. {CHECK_ADDRESS}"
+                ),
             ),
-            None => ("did not take a connection in time".into(), format!("{CHECK_UP} {CHECK_ADDRESS}")),
+            None => (
+                "did not take a connection in time".into(),
+                format!("{CHECK_UP} {CHECK_ADDRESS}"),
+            ),
         };
-        Fault { may_have_run: waited.is_some(), ..self.network(Code::TimedOut, NetworkStage::Timeout, &what, remedy) }
+        Fault {
+            may_have_run: waited.is_some(),
+            ..self.network(Code::TimedOut, NetworkStage::Timeout, &what, remedy)
+        }
     }
 
     pub fn closed(&self, code: Code, stage: NetworkStage, what: &str) -> Fault {
@@ -91,26 +147,50 @@ impl Peer {
             return self.tls_failed(cause, stage);
         }
         let kind = chain(cause).filter_map(|cause| {
-            let is_cut_short = cause.downcast_ref().is_some_and(|http: &hyper::Error| http.is_incomplete_message());
-            cause.downcast_ref().map(io::Error::kind).or(is_cut_short.then_some(ErrorKind::UnexpectedEof))
+            let is_cut_short = cause
+                .downcast_ref()
+                .is_some_and(|http: &hyper::Error| http.is_incomplete_message());
+            cause
+                .downcast_ref()
+                .map(io::Error::kind)
+                .or(is_cut_short.then_some(ErrorKind::UnexpectedEof))
         });
         let no_route = |code| {
-            self.network(code, stage, "cannot be reached", "Check `host` in routers.yaml, and the route or VPN to it.")
+            self.network(
+                code,
+                stage,
+                "cannot be reached",
+                "Check `host` in routers.yaml, and the route or VPN to it.",
+            )
         };
         let closed = |code| self.closed(code, stage, "closed the connection");
         match kind.last() {
             Some(ErrorKind::ConnectionRefused) => {
-                let remedy =
-                    format!("Turn the service on with `/ip service enable {}`. {CHECK_ADDRESS}", self.service());
-                self.network(Code::ConnectionRefused, stage, "refused the connection", remedy)
+                let remedy = format!(
+                    "Turn the service on with `/ip service enable {}`. {CHECK_ADDRESS}",
+                    self.service()
+                );
+                self.network(
+                    Code::ConnectionRefused,
+                    stage,
+                    "refused the connection",
+                    remedy,
+                )
             }
             Some(ErrorKind::HostUnreachable) => no_route(Code::HostUnreachable),
             Some(ErrorKind::NetworkUnreachable) => no_route(Code::NetworkUnreachable),
-            Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof) => closed(Code::ConnectionReset),
+            Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof) => {
+                closed(Code::ConnectionReset)
+            }
             Some(ErrorKind::ConnectionAborted) => closed(Code::ConnectionAborted),
             Some(ErrorKind::BrokenPipe) => closed(Code::BrokenPipe),
             Some(ErrorKind::TimedOut) if stage == NetworkStage::Connect => self.timed_out(None),
-            Some(ErrorKind::TimedOut) => self.network(Code::TimedOut, NetworkStage::Timeout, "went silent", CHECK_UP),
+            Some(ErrorKind::TimedOut) => self.network(
+                Code::TimedOut,
+                NetworkStage::Timeout,
+                "went silent",
+                CHECK_UP,
+            ),
             kind => {
                 let stage = match kind {
                     _ if stage == NetworkStage::Connect => stage,
@@ -118,7 +198,12 @@ impl Peer {
                     _ => NetworkStage::Other,
                 };
                 let root = chain(cause).last().unwrap_or(cause);
-                self.network(Code::NetworkError, stage, &format!("gave no usable reply: {root}"), CHECK_ADDRESS)
+                self.network(
+                    Code::NetworkError,
+                    stage,
+                    &format!("gave no usable reply: {root}"),
+                    CHECK_ADDRESS,
+                )
             }
         }
     }
@@ -127,12 +212,23 @@ impl Peer {
         if let rustls::Error::InvalidCertificate(CertificateError::Other(other)) = cause
             && let Some(PinMismatch { pinned, shown }) = other.0.downcast_ref()
         {
-            let what = format!("has a certificate other than the pinned one: `{}`", hex::encode(shown));
+            let what = format!(
+                "has a certificate other than the pinned one: `{}`",
+                hex::encode(shown)
+            );
             let remedy = "Compare it with `/certificate print detail` on the router. Update `tls.fingerprint` only if \
                           they agree: otherwise someone is intercepting the connection.";
-            let Fault { error, may_have_run } = self.network(Code::TlsFingerprintMismatch, stage, &what, remedy);
-            let error = error.with("expected", hex::encode(pinned)).with("actual", hex::encode(shown));
-            return Fault { error, may_have_run };
+            let Fault {
+                error,
+                may_have_run,
+            } = self.network(Code::TlsFingerprintMismatch, stage, &what, remedy);
+            let error = error
+                .with("expected", hex::encode(pinned))
+                .with("actual", hex::encode(shown));
+            return Fault {
+                error,
+                may_have_run,
+            };
         }
         let remedy = match cause {
             rustls::Error::InvalidCertificate(_) | rustls::Error::General(_) => {
@@ -146,14 +242,22 @@ impl Peer {
                 self.service()
             ),
         };
-        self.network(Code::TlsError, stage, &format!("failed the TLS handshake: {cause}"), remedy)
+        self.network(
+            Code::TlsError,
+            stage,
+            &format!("failed the TLS handshake: {cause}"),
+            remedy,
+        )
     }
 
     pub fn garbled(&self, reason: impl ToString) -> Fault {
         let reason = reason.to_string();
         let what = format!("sent a reply that cannot be read: {reason}");
         let error = self.error(Code::ResponseParseError, &what, CHECK_ADDRESS);
-        Fault { error: error.from_origin(Origin::Parsing { reason }), may_have_run: true }
+        Fault {
+            error: error.from_origin(Origin::Parsing { reason }),
+            may_have_run: true,
+        }
     }
 
     pub fn oversized(&self, cause: &TooLarge) -> Fault {
@@ -166,12 +270,16 @@ impl Peer {
     /// An answer that is no success. `detail` is the router's own words.
     pub fn refused(&self, status: u16, detail: Option<&Text>, body: Option<Value>) -> Fault {
         let words = detail.map(Text::lossy).unwrap_or_default();
-        let lacks_policy = words.starts_with("not enough permissions") || words.ends_with("not allowed (9)");
+        let lacks_policy =
+            words.starts_with("not enough permissions") || words.ends_with("not allowed (9)");
         let code = match code_of_status(status) {
             Code::Other(_, name) if lacks_policy => Code::Other(Category::RouterAuthFailed, name),
             code => code,
         };
-        let advice = ADVICE.iter().find(|(said, _)| words.contains(said)).map(|(_, advice)| *advice);
+        let advice = ADVICE
+            .iter()
+            .find(|(said, _)| words.contains(said))
+            .map(|(_, advice)| *advice);
         let remedy = advice.unwrap_or(match status {
             300..=399 => "Redirects are never followed. Point `host`, `port` and `tls` at the router itself.",
             401 => {
@@ -188,7 +296,10 @@ impl Peer {
             (401, None) => format!("refused the login of `{}`", self.login.user),
             (401, Some(detail)) => format!("refused the login of `{}`: {detail}", self.login.user),
             (_, Some(detail)) => format!("answered: {detail}"),
-            (_, None) => format!("answered {}", reqwest::StatusCode::from_u16(status).unwrap_or_default()),
+            (_, None) => format!(
+                "answered {}",
+                reqwest::StatusCode::from_u16(status).unwrap_or_default()
+            ),
         };
         let mut error = self.error(code, &what, remedy).with("statusCode", status);
         if let Some(detail) = detail {
@@ -197,8 +308,13 @@ impl Peer {
         // A gateway, or a router that gives no reason, may have failed after the command had run.
         let may_have_run = matches!(status, 408 | 502 | 504)
             || status >= 500 && detail.is_none()
-            || ["Session closed", "interrupted", "action timed out"].iter().any(|said| words.starts_with(said));
-        Fault { error: error.from_origin(Origin::Http { status, body }), may_have_run }
+            || ["Session closed", "interrupted", "action timed out"]
+                .iter()
+                .any(|said| words.starts_with(said));
+        Fault {
+            error: error.from_origin(Origin::Http { status, body }),
+            may_have_run,
+        }
     }
 }
 

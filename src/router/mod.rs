@@ -1,17 +1,13 @@
 //! REST and the binary API behind one interface. Reads are retried; a [`Write`] is used up by sending it.
 
-pub mod api;
 mod breaker;
 mod client;
 mod fault;
-pub mod json;
-mod peer;
-mod receipt;
+pub mod fetch;
 mod request;
-mod rest;
-mod tls;
+pub mod transport;
 
 pub use client::{Client, DEFAULT_TIMEOUT};
 pub use fault::code_of_status;
-pub use peer::peer_fingerprint;
 pub use request::{Query, Write, Written};
+pub use transport::peer::peer_fingerprint;

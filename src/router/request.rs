@@ -1,8 +1,8 @@
 //! What can be asked of a router, and the console command that each transport carries.
 
+use crate::base::text::{Name, Printable, Text};
 use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Id, Row};
-use crate::text::{Name, Printable, Text};
 
 #[derive(Debug, Clone, Default)]
 pub struct Query {
@@ -15,14 +15,19 @@ pub struct Query {
 
 impl Query {
     pub fn all(menu: impl Into<Name>) -> Self {
-        Self { menu: menu.into(), ..Self::default() }
+        Self {
+            menu: menu.into(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn command(&self) -> Result<Command> {
         self.fields.iter().try_for_each(|name| check_field(name))?;
         let mut command = Command::new(self.menu.clone(), "print", Fields::default())?;
         if !self.fields.is_empty() {
-            command.arguments.set(".proplist", format!(".id,{}", self.fields.join(",")));
+            command
+                .arguments
+                .set(".proplist", format!(".id,{}", self.fields.join(",")));
         }
         command.filter.clone_from(&self.filter);
         Ok(command)
@@ -47,7 +52,11 @@ impl Write {
             }
             Ok(command)
         }));
-        if ids == [Id::NONE] { write } else { write.of_rows(".id", ids) }
+        if ids == [Id::NONE] {
+            write
+        } else {
+            write.of_rows(".id", ids)
+        }
     }
 
     pub fn remove(menu: impl Into<Name>, ids: &[Id]) -> Self {
@@ -56,7 +65,9 @@ impl Write {
 
     /// Moves the rows as a block, in the order given. `before: None` is the end of the table.
     pub fn move_rows(menu: impl Into<Name>, ids: &[Id], before: Option<Id>) -> Self {
-        Self::command(menu, "move", Fields::default()).of_rows("numbers", ids).naming("destination", before.as_slice())
+        Self::command(menu, "move", Fields::default())
+            .of_rows("numbers", ids)
+            .naming("destination", before.as_slice())
     }
 
     pub fn command(menu: impl Into<Name>, verb: impl Into<Name>, arguments: Fields) -> Self {
@@ -65,7 +76,11 @@ impl Write {
 
     /// Runs a script to its end. RouterOS reports a failing one in [`Written::output`], not as an error.
     pub fn script(source: Text) -> Self {
-        Self::command("", "execute", [("script", source), ("as-string", Text::default())].into())
+        Self::command(
+            "",
+            "execute",
+            [("script", source), ("as-string", Text::default())].into(),
+        )
     }
 
     /// Starts a script as a job.
@@ -74,17 +89,27 @@ impl Write {
     }
 
     fn of_rows(self, argument: &str, ids: &[Id]) -> Self {
-        if ids.is_empty() { Self(Err(Error::internal("a write names no row"))) } else { self.naming(argument, ids) }
+        if ids.is_empty() {
+            Self(Err(Error::internal("a write names no row")))
+        } else {
+            self.naming(argument, ids)
+        }
     }
 
     fn naming(self, argument: &str, ids: &[Id]) -> Self {
         Self(self.0.and_then(|mut command| {
             // RouterOS takes an unknown `destination` to mean the end of the table, and reports success.
             if ids.iter().any(|id| *id >= Id::NONE) {
-                return Err(Error::internal(format!("`{}` names a row that has no id yet", command.path())));
+                return Err(Error::internal(format!(
+                    "`{}` names a row that has no id yet",
+                    command.path()
+                )));
             }
             if !ids.is_empty() {
-                command.arguments.set(argument, ids.iter().map(Id::to_string).collect::<Vec<_>>().join(","));
+                command.arguments.set(
+                    argument,
+                    ids.iter().map(Id::to_string).collect::<Vec<_>>().join(","),
+                );
             }
             Ok(command)
         }))
@@ -99,7 +124,7 @@ pub struct Written {
 }
 
 /// A console command whose words are safe in a URL and in a sentence.
-pub(super) struct Command {
+pub(crate) struct Command {
     /// Empty for the root.
     pub menu: Name,
     pub verb: Name,
@@ -112,14 +137,23 @@ impl Command {
         let (menu, verb): (Name, Name) = (menu.into().trim_end_matches('/').into(), verb.into());
         let is_word = |word: &str| {
             word.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'))
+                && word
+                    .bytes()
+                    .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'))
         };
         let mut words = menu.split('/');
         if words.next() != Some("") || !words.all(is_word) || !is_word(&verb) {
             return Err(unsendable("command", &format!("{menu}/{verb}")));
         }
-        arguments.iter().try_for_each(|(name, _)| check_field(name))?;
-        Ok(Self { menu, verb, arguments, filter: Vec::new() })
+        arguments
+            .iter()
+            .try_for_each(|(name, _)| check_field(name))?;
+        Ok(Self {
+            menu,
+            verb,
+            arguments,
+            filter: Vec::new(),
+        })
     }
 
     pub fn path(&self) -> String {
@@ -129,7 +163,12 @@ impl Command {
     pub fn written(&self, reply: Reply) -> Written {
         let output = reply.value.unwrap_or_default();
         let id = match self.verb.as_str() {
-            "add" => reply.rows.first().map(|row| row.id).filter(|id| *id != Id::NONE).or(Id::parse(output.as_bytes())),
+            "add" => reply
+                .rows
+                .first()
+                .map(|row| row.id)
+                .filter(|id| *id != Id::NONE)
+                .or(Id::parse(output.as_bytes())),
             "execute" if self.arguments.get("as-string").is_none() => Id::parse(output.as_bytes()),
             _ => None,
         };
@@ -139,20 +178,30 @@ impl Command {
 
 fn check_field(name: &str) -> Result<()> {
     // The slash is for `rates-a/g`.
-    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-/".contains(&byte));
-    if is_name { Ok(()) } else { Err(unsendable("field", name)) }
+    let is_name = !name.is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b".-/".contains(&byte));
+    if is_name {
+        Ok(())
+    } else {
+        Err(unsendable("field", name))
+    }
 }
 
 fn unsendable(kind: &str, name: &str) -> Error {
     Error::new(
         Code::InvalidParameter,
-        format!("`{}` cannot be the name of a RouterOS {kind}", Printable(name)),
+        format!(
+            "`{}` cannot be the name of a RouterOS {kind}",
+            Printable(name)
+        ),
         "Use letters, digits, `-` and `.`, as in `/ip/firewall/address-list` and `dst-port`.",
     )
 }
 
 #[derive(Default)]
-pub(super) struct Reply {
+pub(crate) struct Reply {
     pub rows: Vec<Row>,
     /// What the command returned, its `ret`.
     pub value: Option<Text>,
@@ -160,7 +209,9 @@ pub(super) struct Reply {
 
 /// A record of a reply as a row. `None` if its id is not one.
 pub(super) fn row(mut fields: Fields) -> Option<Row> {
-    let id = fields.get(".id").map_or(Some(Id::NONE), |id| Id::parse(id.as_bytes()))?;
+    let id = fields
+        .get(".id")
+        .map_or(Some(Id::NONE), |id| Id::parse(id.as_bytes()))?;
     fields.retain(|name, _| !name.starts_with('.'));
     Some(Row { id, fields })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::text::{Name, Text};
+use crate::base::text::{Name, Text};
 
 /// A whole script. `Display` gives its source, one statement a line.
 #[derive(Debug, Clone, Default)]
@@ -185,16 +185,28 @@ impl Statement {
     }
 
     pub fn when(condition: Expression, then: Vec<Self>) -> Self {
-        Self::If { condition, then: then.into(), otherwise: None }
+        Self::If {
+            condition,
+            then: then.into(),
+            otherwise: None,
+        }
     }
 
     pub fn either(condition: Expression, then: Vec<Self>, otherwise: Vec<Self>) -> Self {
-        Self::If { condition, then: then.into(), otherwise: Some(otherwise.into()) }
+        Self::If {
+            condition,
+            then: then.into(),
+            otherwise: Some(otherwise.into()),
+        }
     }
 
     /// An error in `body` runs `handler`, and the script goes on.
     pub fn attempt(body: Vec<Self>, handler: Vec<Self>) -> Self {
-        Self::Try { body: body.into(), error: None, handler: handler.into() }
+        Self::Try {
+            body: body.into(),
+            error: None,
+            handler: handler.into(),
+        }
     }
 
     pub fn put(value: impl Into<Expression>) -> Self {
@@ -256,7 +268,11 @@ impl Expression {
         let mut operands = operands.into_iter();
         let first = operands.next()?;
         let rest: Vec<_> = operands.map(|operand| (operator, operand)).collect();
-        Some(if rest.is_empty() { first } else { Self::Chain(Box::new(first), rest) })
+        Some(if rest.is_empty() {
+            first
+        } else {
+            Self::Chain(Box::new(first), rest)
+        })
     }
 }
 
@@ -279,12 +295,20 @@ impl Command {
 
     /// The rows of `menu` that meet every condition.
     pub fn find(menu: &str, conditions: impl IntoIterator<Item = Expression>) -> Self {
-        Self { filter: Expression::joined(Operator::And, conditions), ..Self::new(menu, "find") }
+        Self {
+            filter: Expression::joined(Operator::And, conditions),
+            ..Self::new(menu, "find")
+        }
     }
 
     /// The rows of `menu` in which each of these fields has its text.
     pub fn find_by(menu: &str, values: &[(&str, &str)]) -> Self {
-        Self::find(menu, values.iter().map(|(name, text)| Expression::field(name).equals(Expression::quoted(*text))))
+        Self::find(
+            menu,
+            values
+                .iter()
+                .map(|(name, text)| Expression::field(name).equals(Expression::quoted(*text))),
+        )
     }
 
     /// Adds an unnamed argument.
@@ -304,7 +328,8 @@ impl Command {
     /// Adds `!name` for each field to unset.
     #[must_use]
     pub fn without(mut self, names: Vec<Name>) -> Self {
-        self.arguments.extend(names.into_iter().map(Argument::Unset));
+        self.arguments
+            .extend(names.into_iter().map(Argument::Unset));
         self
     }
 

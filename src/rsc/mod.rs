@@ -20,8 +20,11 @@ mod ast;
 mod parse;
 mod print;
 mod quote;
+pub mod scanner;
 
-pub use ast::{Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement};
+pub use ast::{
+    Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement,
+};
 pub use parse::{Parsed, SEVERITIES, SyntaxError, WRITES, is_argument_name, parse};
 pub use quote::{BadEscape, quote, unescape};
 

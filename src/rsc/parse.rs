@@ -3,11 +3,23 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement, unescape};
-use crate::text::Name;
+use super::{
+    Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement, unescape,
+};
+use crate::base::text::Name;
 
 /// The verbs that change rows.
-pub const WRITES: [&str; 9] = ["add", "make-static", "set", "remove", "move", "enable", "disable", "unset", "comment"];
+pub const WRITES: [&str; 9] = [
+    "add",
+    "make-static",
+    "set",
+    "remove",
+    "move",
+    "enable",
+    "disable",
+    "unset",
+    "comment",
+];
 
 /// The verbs of `/log` that add a line to it.
 pub const SEVERITIES: [&str; 4] = ["debug", "info", "warning", "error"];
@@ -46,16 +58,34 @@ pub struct SyntaxError {
 
 impl fmt::Display for SyntaxError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} (line {} column {})", self.message, self.position.line, self.position.column)
+        write!(
+            f,
+            "{} (line {} column {})",
+            self.message, self.position.line, self.position.column
+        )
     }
 }
 
 pub fn parse(source: &[u8]) -> Result<Parsed> {
-    let breaks = source.iter().enumerate().filter(|(_, byte)| **byte == b'\n').map(|(at, _)| at + 1);
+    let breaks = source
+        .iter()
+        .enumerate()
+        .filter(|(_, byte)| **byte == b'\n')
+        .map(|(at, _)| at + 1);
     let line_starts = std::iter::once(0).chain(breaks).collect();
-    let mut parser = Parser { source, line_starts, at: 0, depth: 0, menu: String::new(), commands: Vec::new() };
+    let mut parser = Parser {
+        source,
+        line_starts,
+        at: 0,
+        depth: 0,
+        menu: String::new(),
+        commands: Vec::new(),
+    };
     let script = Script(parser.statements(None)?);
-    Ok(Parsed { script, commands: parser.commands })
+    Ok(Parsed {
+        script,
+        commands: parser.commands,
+    })
 }
 
 /// Whether `name` can stand before the `=` of an argument. Names take no quotes, so no other can be written.
@@ -95,11 +125,17 @@ impl<'a> Parser<'a> {
 
     fn position(&self) -> Position {
         let line = self.line_starts.partition_point(|start| *start <= self.at);
-        Position { line, column: self.at - self.line_starts[line - 1] + 1 }
+        Position {
+            line,
+            column: self.at - self.line_starts[line - 1] + 1,
+        }
     }
 
     fn fail<T>(&self, words: &str) -> Result<T> {
-        Err(SyntaxError { message: words.into(), position: self.position() })
+        Err(SyntaxError {
+            message: words.into(),
+            position: self.position(),
+        })
     }
 
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a [u8] {
@@ -125,13 +161,18 @@ impl<'a> Parser<'a> {
         self.blanks();
         let is_word = token.ends_with(|c: char| c.is_ascii_alphabetic());
         let after = self.rest().strip_prefix(token.as_bytes());
-        let found = after.is_some_and(|after| !(is_word && after.first().is_some_and(|byte| is_name(*byte))));
+        let found = after
+            .is_some_and(|after| !(is_word && after.first().is_some_and(|byte| is_name(*byte))));
         self.at += if found { token.len() } else { 0 };
         found
     }
 
     fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { self.fail("syntax error") }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            self.fail("syntax error")
+        }
     }
 
     fn name(&mut self) -> Result<Name> {
@@ -199,25 +240,48 @@ impl<'a> Parser<'a> {
             Statement::Set(self.name()?, self.optional_value()?)
         } else if self.eat(":if") {
             let (condition, then) = (self.value()?, self.block("do=")?);
-            let otherwise = if self.eat("else=") { Some(self.block("")?) } else { None };
-            Statement::If { condition, then, otherwise }
+            let otherwise = if self.eat("else=") {
+                Some(self.block("")?)
+            } else {
+                None
+            };
+            Statement::If {
+                condition,
+                then,
+                otherwise,
+            }
         } else if self.eat(":do") {
             let body = self.block("")?;
             if self.eat("on-error=") {
-                Statement::Try { body, error: None, handler: self.block("")? }
+                Statement::Try {
+                    body,
+                    error: None,
+                    handler: self.block("")?,
+                }
             } else {
                 Statement::Block(body)
             }
         } else if self.eat(":onerror") {
             let error = Some(self.name()?);
             self.eat("in=");
-            Statement::Try { error, body: self.block("")?, handler: self.block("do=")? }
+            Statement::Try {
+                error,
+                body: self.block("")?,
+                handler: self.block("do=")?,
+            }
         } else if self.eat(":foreach") {
             let variable = self.name()?;
             self.expect("in=")?;
-            Statement::ForEach { variable, items: self.value()?, body: self.block("do=")? }
+            Statement::ForEach {
+                variable,
+                items: self.value()?,
+                body: self.block("do=")?,
+            }
         } else if self.eat(":while") {
-            Statement::While { condition: self.value()?, body: self.block("do=")? }
+            Statement::While {
+                condition: self.value()?,
+                body: self.block("do=")?,
+            }
         } else if self.eat(":delay") {
             Statement::Delay(self.value()?)
         } else {
@@ -226,20 +290,35 @@ impl<'a> Parser<'a> {
     }
 
     fn optional_value(&mut self) -> Result<Option<Expression>> {
-        if self.at_end() { Ok(None) } else { self.value().map(Some) }
+        if self.at_end() {
+            Ok(None)
+        } else {
+            self.value().map(Some)
+        }
     }
 
     fn command(&mut self) -> Result<Expression> {
         self.blanks();
         let position = self.position();
-        let mut menu = if self.peek() == Some(b'/') { String::new() } else { self.menu.clone() };
+        let mut menu = if self.peek() == Some(b'/') {
+            String::new()
+        } else {
+            self.menu.clone()
+        };
         if self.eat(":") {
             let name = self.name()?;
-            if let Some(function) = Function::ALL.into_iter().find(|function| name == function.name()) {
-                let arguments = std::iter::from_fn(|| self.optional_value().transpose()).collect::<Result<_>>()?;
+            if let Some(function) = Function::ALL
+                .into_iter()
+                .find(|function| name == function.name())
+            {
+                let arguments = std::iter::from_fn(|| self.optional_value().transpose())
+                    .collect::<Result<_>>()?;
                 return Ok(Expression::Function(function, arguments, position));
             } else if name != "log" {
-                return Err(SyntaxError { message: format!("bad command name {name}"), position });
+                return Err(SyntaxError {
+                    message: format!("bad command name {name}"),
+                    position,
+                });
             }
             menu = "/log".into();
         }
@@ -250,12 +329,18 @@ impl<'a> Parser<'a> {
             }
             let word = self.name()?;
             let is_severity = menu == "/log" && SEVERITIES.contains(&word.as_str());
-            if is_severity || WRITES.contains(&word.as_str()) || OTHER_VERBS.contains(&word.as_str()) {
+            if is_severity
+                || WRITES.contains(&word.as_str())
+                || OTHER_VERBS.contains(&word.as_str())
+            {
                 break word;
             }
             menu = format!("{menu}/{word}");
         };
-        let mut command = Command { position, ..Command::new(&menu, &verb) };
+        let mut command = Command {
+            position,
+            ..Command::new(&menu, &verb)
+        };
         if verb.is_empty() {
             self.menu = menu;
         } else {
@@ -293,7 +378,14 @@ impl<'a> Parser<'a> {
         }
         self.at += 1;
         let is_empty = self.peek() == Some(b' ') || self.at_end();
-        Ok(Argument::Named(name, if is_empty { Expression::quoted("") } else { self.value()? }))
+        Ok(Argument::Named(
+            name,
+            if is_empty {
+                Expression::quoted("")
+            } else {
+                self.value()?
+            },
+        ))
     }
 
     fn value(&mut self) -> Result<Expression> {
@@ -301,18 +393,28 @@ impl<'a> Parser<'a> {
     }
 
     /// A bare word, which also ends at any of `stops`, or else anything in quotes or brackets.
-    fn word_or(&mut self, word: impl FnOnce(&[u8]) -> Expression, stops: &[u8]) -> Result<Expression> {
+    fn word_or(
+        &mut self,
+        word: impl FnOnce(&[u8]) -> Expression,
+        stops: &[u8],
+    ) -> Result<Expression> {
         self.blanks();
         let opener = self.peek().filter(|byte| b"\"[({$".contains(byte));
         self.at += usize::from(opener.is_some());
         match opener {
             Some(b'"') => self.nested(Self::string),
-            Some(b'[') => self.nested(|parser| parser.command().and_then(|call| parser.expect("]").map(|()| call))),
+            Some(b'[') => self.nested(|parser| {
+                parser
+                    .command()
+                    .and_then(|call| parser.expect("]").map(|()| call))
+            }),
             Some(b'(') => self.parenthesis(false),
             Some(b'{') => self.nested(Self::array),
             Some(_) => Ok(self.variable()),
             None => match self.take_while(|byte| {
-                byte.is_ascii_graphic() && !b";[](){}\"$\\".contains(&byte) && !stops.contains(&byte)
+                byte.is_ascii_graphic()
+                    && !b";[](){}\"$\\".contains(&byte)
+                    && !stops.contains(&byte)
             }) {
                 [] => self.fail("syntax error"),
                 bytes => Ok(word(bytes)),
@@ -321,11 +423,17 @@ impl<'a> Parser<'a> {
     }
 
     fn variable(&mut self) -> Expression {
-        Expression::Variable(String::from_utf8_lossy(self.take_while(|byte| byte.is_ascii_alphanumeric())).into())
+        Expression::Variable(
+            String::from_utf8_lossy(self.take_while(|byte| byte.is_ascii_alphanumeric())).into(),
+        )
     }
 
     fn parenthesis(&mut self, is_filter: bool) -> Result<Expression> {
-        self.nested(|parser| parser.expression(0, is_filter).and_then(|inner| parser.expect(")").map(|()| inner)))
+        self.nested(|parser| {
+            parser
+                .expression(0, is_filter)
+                .and_then(|inner| parser.expect(")").map(|()| inner))
+        })
     }
 
     fn array(&mut self) -> Result<Expression> {
@@ -350,7 +458,9 @@ impl<'a> Parser<'a> {
                 Ok(bytes) => parts.push(Expression::quoted(bytes)),
                 Err(_) => return self.fail("syntax error"),
             }
-            let Some(byte) = self.peek() else { return self.fail("missing closing quote") };
+            let Some(byte) = self.peek() else {
+                return self.fail("missing closing quote");
+            };
             self.at += 1;
             parts.push(match (byte, self.peek()) {
                 (b'"', _) if parts.len() == 1 => return Ok(parts.remove(0)),
@@ -363,21 +473,34 @@ impl<'a> Parser<'a> {
 
     /// In a filter, a word on the left is a field, and conditions side by side must all hold.
     fn expression(&mut self, rank: usize, is_filter: bool) -> Result<Expression> {
-        let Some(operators) = RANKS.get(rank) else { return self.operand(is_filter) };
+        let Some(operators) = RANKS.get(rank) else {
+            return self.operand(is_filter);
+        };
         let (first, mut rest) = (self.expression(rank + 1, is_filter)?, Vec::new());
         loop {
-            let operator = match operators.iter().find(|operator| self.eat_operator(**operator)) {
+            let operator = match operators
+                .iter()
+                .find(|operator| self.eat_operator(**operator))
+            {
                 Some(operator) => *operator,
-                None if is_filter && rank == AND && !self.at_end() && !self.is_at_or() => Operator::And,
+                None if is_filter && rank == AND && !self.at_end() && !self.is_at_or() => {
+                    Operator::And
+                }
                 None if rest.is_empty() => return Ok(first),
                 None => return Ok(Expression::Chain(Box::new(first), rest)),
             };
-            rest.push((operator, self.expression(rank + 1, is_filter && rank < COMPARISON)?));
+            rest.push((
+                operator,
+                self.expression(rank + 1, is_filter && rank < COMPARISON)?,
+            ));
         }
     }
 
     fn eat_operator(&mut self, operator: Operator) -> bool {
-        operator.spellings().iter().any(|spelling| self.eat(spelling))
+        operator
+            .spellings()
+            .iter()
+            .any(|spelling| self.eat(spelling))
     }
 
     fn is_at_or(&mut self) -> bool {
@@ -389,7 +512,9 @@ impl<'a> Parser<'a> {
 
     fn operand(&mut self, is_filter: bool) -> Result<Expression> {
         if self.eat("!") {
-            return Ok(Expression::Not(Box::new(self.nested(|parser| parser.operand(is_filter))?)));
+            return Ok(Expression::Not(Box::new(
+                self.nested(|parser| parser.operand(is_filter))?,
+            )));
         }
         if self.eat("(") {
             return self.parenthesis(is_filter);

@@ -21,7 +21,9 @@ struct Braces<'a>(&'a [Statement]);
 
 impl Display for Braces<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Some((first, rest)) = self.0.split_first() else { return f.write_str("{}") };
+        let Some((first, rest)) = self.0.split_first() else {
+            return f.write_str("{}");
+        };
         write!(f, "{{ {first}")?;
         for statement in rest {
             write!(f, "; {statement}")?;
@@ -38,22 +40,57 @@ impl Display for Statement {
             Self::Local(name, value) => write_assignment(f, "local", name, value.as_ref()),
             Self::Global(name, value) => write_assignment(f, "global", name, value.as_ref()),
             Self::Set(name, value) => write_assignment(f, "set", name, value.as_ref()),
-            Self::If { condition, then, otherwise: None } => write!(f, ":if {condition} do={}", Braces(then)),
-            Self::If { condition, then, otherwise: Some(otherwise) } => {
-                write!(f, ":if {condition} do={} else={}", Braces(then), Braces(otherwise))
+            Self::If {
+                condition,
+                then,
+                otherwise: None,
+            } => write!(f, ":if {condition} do={}", Braces(then)),
+            Self::If {
+                condition,
+                then,
+                otherwise: Some(otherwise),
+            } => {
+                write!(
+                    f,
+                    ":if {condition} do={} else={}",
+                    Braces(then),
+                    Braces(otherwise)
+                )
             }
-            Self::Try { body, error: None, handler } => write!(f, ":do {} on-error={}", Braces(body), Braces(handler)),
-            Self::Try { body, error: Some(error), handler } => {
-                write!(f, ":onerror {error} in={} do={}", Braces(body), Braces(handler))
+            Self::Try {
+                body,
+                error: None,
+                handler,
+            } => write!(f, ":do {} on-error={}", Braces(body), Braces(handler)),
+            Self::Try {
+                body,
+                error: Some(error),
+                handler,
+            } => {
+                write!(
+                    f,
+                    ":onerror {error} in={} do={}",
+                    Braces(body),
+                    Braces(handler)
+                )
             }
-            Self::ForEach { variable, items, body } => write!(f, ":foreach {variable} in={items} do={}", Braces(body)),
+            Self::ForEach {
+                variable,
+                items,
+                body,
+            } => write!(f, ":foreach {variable} in={items} do={}", Braces(body)),
             Self::While { condition, body } => write!(f, ":while {condition} do={}", Braces(body)),
             Self::Delay(length) => write!(f, ":delay {length}"),
         }
     }
 }
 
-fn write_assignment(f: &mut Formatter<'_>, keyword: &str, name: &str, value: Option<&Expression>) -> fmt::Result {
+fn write_assignment(
+    f: &mut Formatter<'_>,
+    keyword: &str,
+    name: &str,
+    value: Option<&Expression>,
+) -> fmt::Result {
     match value {
         Some(value) => write!(f, ":{keyword} {name} {value}"),
         None => write!(f, ":{keyword} {name}"),
@@ -111,7 +148,10 @@ fn write_interpolated(f: &mut Formatter<'_>, parts: &[Expression]) -> fmt::Resul
         match part {
             // `quote` escapes every quotation mark but the outer two.
             Expression::Quoted(text) => f.write_str(quote(text.as_bytes()).trim_matches('"'))?,
-            Expression::Function(..) | Expression::Command(_) | Expression::Chain(..) | Expression::Not(_) => {
+            Expression::Function(..)
+            | Expression::Command(_)
+            | Expression::Chain(..)
+            | Expression::Not(_) => {
                 write!(f, "${part}")?;
             }
             _ => write!(f, "$({part})")?,
@@ -125,7 +165,9 @@ impl Display for Command {
         match (self.menu.as_str(), self.verb.as_str()) {
             ("", "") => f.write_str("/")?,
             (menu, "") => f.write_str(menu)?,
-            ("/log", severity) if super::SEVERITIES.contains(&severity) => write!(f, ":log {severity}")?,
+            ("/log", severity) if super::SEVERITIES.contains(&severity) => {
+                write!(f, ":log {severity}")?
+            }
             (menu, verb) => write!(f, "{menu}/{verb}")?,
         }
         for argument in &self.arguments {
@@ -147,7 +189,9 @@ struct Filter<'a>(&'a Expression);
 
 impl Display for Filter<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Expression::Chain(first, rest) = self.0 else { return write_condition(f, self.0) };
+        let Expression::Chain(first, rest) = self.0 else {
+            return write_condition(f, self.0);
+        };
         write_condition(f, first)?;
         for (operator, operand) in rest {
             let spelling = operator.spellings()[0];
@@ -168,7 +212,9 @@ fn write_condition(f: &mut Formatter<'_>, condition: &Expression) -> fmt::Result
         Expression::Not(inner) if matches!(**inner, Expression::Field(_)) => write!(f, "!{inner}"),
         Expression::Not(inner) => write!(f, "!({})", Filter(inner)),
         Expression::Chain(first, rest) => {
-            let is_logical = rest.iter().any(|(operator, _)| matches!(operator, Operator::And | Operator::Or));
+            let is_logical = rest
+                .iter()
+                .any(|(operator, _)| matches!(operator, Operator::And | Operator::Or));
             if matches!(**first, Expression::Field(_)) && !is_logical {
                 write!(f, "{}", Filter(condition))
             } else {
@@ -184,25 +230,57 @@ mod tests {
     use crate::rsc::parse;
 
     fn reprinted(source: &str) -> String {
-        parse(source.as_bytes()).unwrap().script.to_string().trim_end().to_owned()
+        parse(source.as_bytes())
+            .unwrap()
+            .script
+            .to_string()
+            .trim_end()
+            .to_owned()
     }
 
     #[test]
     fn a_parsed_script_prints_in_one_form_that_parses_to_itself() {
         let cases = [
-            ("/ip pool\nadd name=a \\\n  ranges=\"x y\"", "/ip/pool\n/ip/pool/add name=a ranges=\"x y\""),
+            (
+                "/ip pool\nadd name=a \\\n  ranges=\"x y\"",
+                "/ip/pool\n/ip/pool/add name=a ranges=\"x y\"",
+            ),
             (
                 "/ip route set [ find !gateway a=1 ] !b fib",
                 "/ip/route/set [/ip/route/find where !gateway and a=1] !b fib",
             ),
-            ("/a find (x=1 || y!=\"2\") && !(z=3)", "/a/find where (x=1 or y!=\"2\") and !(z=3)"),
-            ("/a set rates-a/g=6Mbps comment=", "/a/set rates-a/g=6Mbps comment=\"\""),
-            (":if ($a=1 && !$b) do={:put 1;:put 2} else={}", ":if (($a = 1) and (!$b)) do={ :put 1; :put 2 } else={}"),
-            (":put \"a $b\\$ $[:len $c]\"", ":put \"a $($b)\\24 $[:len $c]\""),
-            (":foreach i in={1;\"b\"} do={:set a ($a,$i)}", ":foreach i in={1;\"b\"} do={ :set a ($a , $i) }"),
-            (":onerror e {:error x} do={/log error $e}", ":onerror e in={ :error x } do={ :log error $e }"),
-            (":do {:local a; :delay 1s} on-error={}", ":do { :local a; :delay 1s } on-error={}"),
-            (":global g 1; :while (true) do={{}}", ":global g 1\n:while true do={ {} }"),
+            (
+                "/a find (x=1 || y!=\"2\") && !(z=3)",
+                "/a/find where (x=1 or y!=\"2\") and !(z=3)",
+            ),
+            (
+                "/a set rates-a/g=6Mbps comment=",
+                "/a/set rates-a/g=6Mbps comment=\"\"",
+            ),
+            (
+                ":if ($a=1 && !$b) do={:put 1;:put 2} else={}",
+                ":if (($a = 1) and (!$b)) do={ :put 1; :put 2 } else={}",
+            ),
+            (
+                ":put \"a $b\\$ $[:len $c]\"",
+                ":put \"a $($b)\\24 $[:len $c]\"",
+            ),
+            (
+                ":foreach i in={1;\"b\"} do={:set a ($a,$i)}",
+                ":foreach i in={1;\"b\"} do={ :set a ($a , $i) }",
+            ),
+            (
+                ":onerror e {:error x} do={/log error $e}",
+                ":onerror e in={ :error x } do={ :log error $e }",
+            ),
+            (
+                ":do {:local a; :delay 1s} on-error={}",
+                ":do { :local a; :delay 1s } on-error={}",
+            ),
+            (
+                ":global g 1; :while (true) do={{}}",
+                ":global g 1\n:while true do={ {} }",
+            ),
         ];
         for (source, printed) in cases {
             assert_eq!(reprinted(source), printed);

@@ -24,7 +24,13 @@ pub struct BadEscape(pub usize);
 /// The bytes that the inside of a quoted string stands for. A bare `$` is left as it is.
 pub fn unescape(inside: &[u8]) -> Result<Vec<u8>, BadEscape> {
     // Only upper case is hex: `\ff` is a form feed and an `f`.
-    let digit = |byte: &u8| b"0123456789ABCDEF".iter().zip(0u8..).find(|(known, _)| *known == byte).map(|(_, n)| n);
+    let digit = |byte: &u8| {
+        b"0123456789ABCDEF"
+            .iter()
+            .zip(0u8..)
+            .find(|(known, _)| *known == byte)
+            .map(|(_, n)| n)
+    };
     let (mut bytes, mut rest) = (Vec::with_capacity(inside.len()), inside);
     loop {
         let (byte, tail) = match rest {
@@ -33,11 +39,15 @@ pub fn unescape(inside: &[u8]) -> Result<Vec<u8>, BadEscape> {
                 rest = tail.trim_ascii_start();
                 continue;
             }
-            [b'\\', high, low, tail @ ..] if let (Some(high), Some(low)) = (digit(high), digit(low)) => {
+            [b'\\', high, low, tail @ ..]
+                if let (Some(high), Some(low)) = (digit(high), digit(low)) =>
+            {
                 (high << 4 | low, tail)
             }
             [b'\\', byte @ (b'"' | b'\\' | b'$' | b'?'), tail @ ..] => (*byte, tail),
-            [b'\\', letter, tail @ ..] if let Some(at) = b"nrt_abfv".iter().position(|known| known == letter) => {
+            [b'\\', letter, tail @ ..]
+                if let Some(at) = b"nrt_abfv".iter().position(|known| known == letter) =>
+            {
                 (b"\n\r\t \x07\x08\x0C\x0B"[at], tail)
             }
             [b'\\', ..] => return Err(BadEscape(inside.len() - rest.len())),
@@ -57,13 +67,22 @@ mod tests {
 
     #[test]
     fn quoting_leaves_nothing_to_substitute() {
-        assert_eq!(quote("a \"$[x]\"\\\nö".as_bytes()), r#""a \22\24\5Bx\5D\22\5C\0A\C3\B6""#);
+        assert_eq!(
+            quote("a \"$[x]\"\\\nö".as_bytes()),
+            r#""a \22\24\5Bx\5D\22\5C\0A\C3\B6""#
+        );
     }
 
     #[test]
     fn named_escapes_and_continuations_are_read() {
-        assert_eq!(unescape(br#"\"\\\n\r\t\$\_\?\a\b\ff\v"#).unwrap(), b"\"\\\n\r\t$ ?\x07\x08\x0Cf\x0B");
-        assert_eq!(unescape(b"one\\\r\n    \\_two\\\n    \\nthree").unwrap(), b"one two\nthree");
+        assert_eq!(
+            unescape(br#"\"\\\n\r\t\$\_\?\a\b\ff\v"#).unwrap(),
+            b"\"\\\n\r\t$ ?\x07\x08\x0Cf\x0B"
+        );
+        assert_eq!(
+            unescape(b"one\\\r\n    \\_two\\\n    \\nthree").unwrap(),
+            b"one two\nthree"
+        );
     }
 
     #[test]

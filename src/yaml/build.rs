@@ -14,8 +14,8 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 
 use super::shape::Shape;
 use super::{Entry, Node, Parsed, Value, syntax};
-use crate::error::{Code, Error, Place, Result, Source};
-use crate::text::Printable;
+use crate::base::text::Printable;
+use crate::error::{Code, Error, Result, Source, Span};
 
 const QUOTE_NEGATION: &str = "Put the whole value in quotes, as in \"!LAN\".";
 
@@ -33,32 +33,52 @@ struct Builder<'a> {
 
 pub fn documents(source: &Arc<Source>, shapes: Vec<Shape>) -> Result<Parsed> {
     let shapes = shapes.into_iter().peekable();
-    let mut builder =
-        Builder { source, shapes, cursor: 0, entries: Vec::new(), problems: Vec::new(), reported: HashSet::default() };
+    let mut builder = Builder {
+        source,
+        shapes,
+        cursor: 0,
+        entries: Vec::new(),
+        problems: Vec::new(),
+        reported: HashSet::default(),
+    };
     let mut documents = Vec::new();
     for document in serde_yaml::Deserializer::from_str(source.text()) {
         if builder.shapes.peek().is_none() {
             break;
         }
-        let node = builder.deserialize(document).map_err(|cause| syntax::explain(source, &cause))?;
+        let node = builder
+            .deserialize(document)
+            .map_err(|cause| syntax::explain(source, &cause))?;
         if !matches!(node.value, Value::Bare | Value::Null) {
             documents.push(node);
         }
     }
-    Ok(Parsed { documents, problems: builder.problems, broken: false })
+    Ok(Parsed {
+        documents,
+        problems: builder.problems,
+        broken: false,
+    })
 }
 
 impl Builder<'_> {
-    fn report(&mut self, place: &Place, message: impl Into<String>, remedy: &str) {
+    fn report(&mut self, place: &Span, message: impl Into<String>, remedy: &str) {
         if self.reported.insert(place.bytes().start) {
-            self.problems.push(Error::new(Code::InvalidSyntax, message, remedy).at(place));
+            self.problems
+                .push(Error::new(Code::InvalidSyntax, message, remedy).at(place));
         }
     }
 
     fn scalar(&mut self, text: &str, shape: Shape, tagged: bool) -> Node {
         let input = self.source.text();
-        let lent = text.as_ptr().addr().checked_sub(input.as_ptr().addr()).filter(|at| at + text.len() <= input.len());
-        let mut span = lent.map_or_else(|| locate(input, self.cursor, text), |start| start..start + text.len());
+        let lent = text
+            .as_ptr()
+            .addr()
+            .checked_sub(input.as_ptr().addr())
+            .filter(|at| at + text.len() <= input.len());
+        let mut span = lent.map_or_else(
+            || locate(input, self.cursor, text),
+            |start| start..start + text.len(),
+        );
         self.cursor = span.end;
         let mut value = match shape {
             Shape::Null if text.is_empty() => Value::Bare,
@@ -66,9 +86,15 @@ impl Builder<'_> {
             _ => Value::Scalar(text.into()),
         };
         let tag = tag_before(input, span.start).filter(|tag| &input[tag.clone()] != "!!str");
-        if tagged || tag.as_ref().is_some_and(|tag| input[tag.clone()].starts_with("!!")) {
+        if tagged
+            || tag
+                .as_ref()
+                .is_some_and(|tag| input[tag.clone()].starts_with("!!"))
+        {
             // To YAML, `!LAN` is a tag on nothing.
-            let is_negation = tagged && matches!(value, Value::Bare) && tag.as_ref().is_some_and(|tag| tag.len() > 1);
+            let is_negation = tagged
+                && matches!(value, Value::Bare)
+                && tag.as_ref().is_some_and(|tag| tag.len() > 1);
             span.start = tag.map_or(span.start, |tag| tag.start);
             value = Value::Scalar(input[span.clone()].into());
             if !is_negation {
@@ -76,36 +102,60 @@ impl Builder<'_> {
                 self.report(&self.source.place(span.clone()), message, QUOTE_NEGATION);
             }
         }
-        Node { place: self.source.place(span), value }
+        Node {
+            place: self.source.place(span),
+            value,
+        }
     }
 
-    fn collection(&self, first: Option<Place>, value: Value) -> Node {
-        Node { place: first.unwrap_or_else(|| self.source.place(self.cursor..self.cursor)), value }
+    fn collection(&self, first: Option<Span>, value: Value) -> Node {
+        Node {
+            place: first.unwrap_or_else(|| self.source.place(self.cursor..self.cursor)),
+            value,
+        }
     }
 
     fn entry(&mut self, key: Node, node: Node) -> Option<Entry> {
         if let Value::Scalar(name) = key.value {
-            return Some(Entry { key: name, place: key.place, node });
+            return Some(Entry {
+                key: name,
+                place: key.place,
+                node,
+            });
         }
-        let remedy = "If this is a value, put it in quotes. An expression is written \"${{ name }}\".";
-        self.report(&key.place, format!("{} cannot be a key", key.kind()), remedy);
+        let remedy =
+            "If this is a value, put it in quotes. An expression is written \"${{ name }}\".";
+        self.report(
+            &key.place,
+            format!("{} cannot be a key", key.kind()),
+            remedy,
+        );
         None
     }
 
     fn report_repeats(&mut self, entries: &[Entry]) {
         // Rows are short, and too many to give each a hash table.
-        let repeats = |(at, entry): (usize, &Entry)| entries[..at].iter().any(|earlier| earlier.key == entry.key);
+        let repeats = |(at, entry): (usize, &Entry)| {
+            entries[..at].iter().any(|earlier| earlier.key == entry.key)
+        };
         if entries.len() <= 16 && !entries.iter().enumerate().any(repeats) {
             return;
         }
-        let mut seen = HashMap::<_, &Place>::default();
+        let mut seen = HashMap::<_, &Span>::default();
         for entry in entries {
             match seen.entry(&entry.key) {
                 Slot::Vacant(slot) => _ = slot.insert(&entry.place),
                 Slot::Occupied(first) => {
-                    let message =
-                        format!("`{}` is given twice, first on line {}", Printable(&entry.key), first.get().line());
-                    self.report(&entry.place, message, "Remove one of them, or join the two.");
+                    let message = format!(
+                        "`{}` is given twice, first on line {}",
+                        Printable(&entry.key),
+                        first.get().line()
+                    );
+                    self.report(
+                        &entry.place,
+                        message,
+                        "Remove one of them, or join the two.",
+                    );
                 }
             }
         }
@@ -122,8 +172,16 @@ impl Builder<'_> {
             }
             for base in entry.node.one_or_many() {
                 match base.as_map() {
-                    Some(base) => merged.extend(base.iter().filter(|entry| taken.insert(entry.key.clone())).cloned()),
-                    None => self.report(&entry.place, "`<<` takes mappings", "Write `<<: *name` or `<<: [*a, *b]`."),
+                    Some(base) => merged.extend(
+                        base.iter()
+                            .filter(|entry| taken.insert(entry.key.clone()))
+                            .cloned(),
+                    ),
+                    None => self.report(
+                        &entry.place,
+                        "`<<` takes mappings",
+                        "Write `<<: *name` or `<<: [*a, *b]`.",
+                    ),
                 }
             }
         }
@@ -134,12 +192,19 @@ impl Builder<'_> {
 /// The word before `at` on its line, if it starts with `!`.
 fn tag_before(input: &str, at: usize) -> Option<Range<usize>> {
     let before = input.get(..at)?;
-    let before = before.strip_suffix(['"', '\'']).unwrap_or(before).trim_end_matches(' ');
+    let before = before
+        .strip_suffix(['"', '\''])
+        .unwrap_or(before)
+        .trim_end_matches(' ');
     if before.len() < at && before.ends_with([':', ',', '-', '\n']) {
         return None;
     }
-    let start = before.trim_end_matches(|c: char| !c.is_whitespace() && !"[{,\"".contains(c)).len();
-    before[start..].starts_with('!').then_some(start..before.len())
+    let start = before
+        .trim_end_matches(|c: char| !c.is_whitespace() && !"[{,\"".contains(c))
+        .len();
+    before[start..]
+        .starts_with('!')
+        .then_some(start..before.len())
 }
 
 /// Where the next scalar after `from` is, given that it has escapes or several lines.
@@ -159,7 +224,11 @@ fn locate(input: &str, from: usize, text: &str) -> Range<usize> {
         Some(quote @ (b'"' | b'\'')) => quoted_length(rest.as_bytes(), *quote),
         // Folding changes only white space, so a plain or block scalar ends where its last word does.
         first => {
-            let header = if matches!(first, Some(b'|' | b'>')) { rest.find('\n').unwrap_or(rest.len()) } else { 0 };
+            let header = if matches!(first, Some(b'|' | b'>')) {
+                rest.find('\n').unwrap_or(rest.len())
+            } else {
+                0
+            };
             let mut left = &rest[header..];
             for word in text.split_whitespace() {
                 left = left.trim_start().strip_prefix(word).unwrap_or(left);
@@ -173,7 +242,11 @@ fn locate(input: &str, from: usize, text: &str) -> Range<usize> {
 fn quoted_length(text: &[u8], quote: u8) -> usize {
     let mut at = 1;
     while let Some(&byte) = text.get(at) {
-        let escapes = if quote == b'"' { byte == b'\\' } else { byte == quote && text.get(at + 1) == Some(&quote) };
+        let escapes = if quote == b'"' {
+            byte == b'\\'
+        } else {
+            byte == quote && text.get(at + 1) == Some(&quote)
+        };
         if byte == quote && !escapes {
             return at + 1;
         }
@@ -190,12 +263,18 @@ impl<'de> DeserializeSeed<'de> for &mut Builder<'_> {
         let node = match self.shapes.next() {
             Some(Shape::List) => deserializer.deserialize_seq(&mut *self)?,
             Some(Shape::Map) => deserializer.deserialize_map(&mut *self)?,
-            Some(shape) => return Ok(self.scalar(&deserializer.deserialize_str(Exact)?, shape, tagged)),
+            Some(shape) => {
+                return Ok(self.scalar(&deserializer.deserialize_str(Exact)?, shape, tagged));
+            }
             None => return Err(de::Error::custom("the two passes disagree")),
         };
         self.shapes.next_if_eq(&Shape::End);
         if tagged {
-            self.report(&node.place, format!("a `!` cannot stand before {}", node.kind()), QUOTE_NEGATION);
+            self.report(
+                &node.place,
+                format!("a `!` cannot stand before {}", node.kind()),
+                QUOTE_NEGATION,
+            );
         }
         Ok(node)
     }

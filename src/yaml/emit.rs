@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::{Serialize, Serializer};
 
-use crate::text::Name;
+use crate::base::text::Name;
 
 const WIDTH: usize = 120;
 
@@ -28,7 +28,9 @@ impl Serialize for Item {
             Self::Null => serializer.serialize_none(),
             Self::Text(text) => serializer.serialize_str(text),
             Self::List(items) => serializer.collect_seq(items),
-            Self::Map(entries) => serializer.collect_map(entries.iter().map(|(key, item)| (key, item))),
+            Self::Map(entries) => {
+                serializer.collect_map(entries.iter().map(|(key, item)| (key, item)))
+            }
         }
     }
 }
@@ -44,10 +46,19 @@ impl Item {
         let start = out.len();
         match (self, self.line(indent + 2)) {
             (Self::Map(entries), None) if !entries.is_empty() => {
-                entries.iter().for_each(|(key, item)| item.write(key, indent + 2, out));
+                entries
+                    .iter()
+                    .for_each(|(key, item)| item.write(key, indent + 2, out));
                 out.replace_range(start + indent..=start + indent, "-");
             }
-            (_, line) => _ = writeln!(out, "{:indent$}- {}", "", line.unwrap_or_else(|| self.flow())),
+            (_, line) => {
+                _ = writeln!(
+                    out,
+                    "{:indent$}- {}",
+                    "",
+                    line.unwrap_or_else(|| self.flow())
+                )
+            }
         }
     }
 
@@ -59,11 +70,17 @@ impl Item {
             Self::Text(text) if suits_block(text) => write_block(text, indent + 2, out),
             Self::Map(entries) if !entries.is_empty() && (indent == 0 || line.is_none()) => {
                 out.push('\n');
-                entries.iter().for_each(|(key, item)| item.write(key, indent + 2, out));
+                entries
+                    .iter()
+                    .for_each(|(key, item)| item.write(key, indent + 2, out));
             }
-            Self::List(items) if line.is_none() || items.iter().any(|item| matches!(item, Self::Map(_))) => {
+            Self::List(items)
+                if line.is_none() || items.iter().any(|item| matches!(item, Self::Map(_))) =>
+            {
                 out.push_str(if items.is_empty() { " []\n" } else { "\n" });
-                items.iter().for_each(|item| item.write_row(indent + 2, out));
+                items
+                    .iter()
+                    .for_each(|item| item.write_row(indent + 2, out));
             }
             _ => _ = writeln!(out, " {}", line.unwrap_or_else(|| self.flow())),
         }
@@ -71,7 +88,8 @@ impl Item {
 
     /// On one line, if that fits behind `column`.
     fn line(&self, column: usize) -> Option<String> {
-        let is_block = |(_, item): &(Name, Self)| matches!(item, Self::Text(text) if suits_block(text));
+        let is_block =
+            |(_, item): &(Name, Self)| matches!(item, Self::Text(text) if suits_block(text));
         match self {
             Self::Map(entries) if entries.iter().any(is_block) => None,
             Self::List(items) if items.len() > WIDTH => None,
@@ -83,10 +101,15 @@ impl Item {
         match self {
             Self::Null => "null".into(),
             Self::Text(text) => scalar(text),
-            Self::List(items) => format!("[{}]", items.iter().map(Self::flow).collect::<Vec<_>>().join(", ")),
+            Self::List(items) => format!(
+                "[{}]",
+                items.iter().map(Self::flow).collect::<Vec<_>>().join(", ")
+            ),
             Self::Map(entries) => {
-                let entries: Vec<_> =
-                    entries.iter().map(|(key, item)| format!("{}: {}", scalar(key), item.flow())).collect();
+                let entries: Vec<_> = entries
+                    .iter()
+                    .map(|(key, item)| format!("{}: {}", scalar(key), item.flow()))
+                    .collect();
                 format!("{{{}}}", entries.join(", "))
             }
         }
@@ -100,28 +123,43 @@ fn needs_escape(c: char) -> bool {
 }
 
 fn suits_block(text: &str) -> bool {
-    text.contains('\n') && !text.trim().is_empty() && !text.contains(|c| needs_escape(c) && c != '\n' && c != '\t')
+    text.contains('\n')
+        && !text.trim().is_empty()
+        && !text.contains(|c| needs_escape(c) && c != '\n' && c != '\t')
 }
 
 fn write_block(text: &str, indent: usize, out: &mut String) {
-    let margin = if text.starts_with(char::is_whitespace) { "2" } else { "" };
+    let margin = if text.starts_with(char::is_whitespace) {
+        "2"
+    } else {
+        ""
+    };
     let (body, ending) = match text.strip_suffix('\n') {
         Some(body) => (body, if body.ends_with('\n') { "+" } else { "" }),
         None => (text, "-"),
     };
     let _ = writeln!(out, " |{margin}{ending}");
     for line in body.split('\n') {
-        let _ = writeln!(out, "{:1$}{line}", "", if line.is_empty() { 0 } else { indent });
+        let _ = writeln!(
+            out,
+            "{:1$}{line}",
+            "",
+            if line.is_empty() { 0 } else { indent }
+        );
     }
 }
 
 /// Plain only where formatters and other YAML readers would leave it as it is.
 fn scalar(text: &str) -> String {
     let is_word = text.starts_with(|c: char| c.is_alphanumeric() || "/$(_".contains(c))
-        && text.chars().all(|c| c.is_alphanumeric() || " -_./@+=()$%".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || " -_./@+=()$%".contains(c))
         && !text.ends_with(' ')
         && !text.eq_ignore_ascii_case("null");
-    let is_integer = text.parse::<u32>().is_ok_and(|number| number.to_string() == text);
+    let is_integer = text
+        .parse::<u32>()
+        .is_ok_and(|number| number.to_string() == text);
     let is_date = text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok();
     let is_number = text.starts_with(|c: char| c.is_ascii_digit())
         && (text.replace('_', "").parse::<f64>().is_ok()

@@ -5,14 +5,17 @@ use std::fmt::Write;
 /// `text` with each `\ud83d\ude00` as `\U0001F600`, if it is JSON that has such a pair. Python writes every emoji so.
 pub fn join_surrogates(text: &str) -> Option<String> {
     // In YAML a backslash can be plain text. In JSON it always starts an escape.
-    if !text.contains("\\ud") && !text.contains("\\uD") || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
+    if !text.contains("\\ud") && !text.contains("\\uD")
+        || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
     {
         return None;
     }
     let (mut joined, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(at) = rest.find('\\') {
         joined.push_str(&rest[..at]);
-        let unit = |from: usize| u16::from_str_radix(rest.get(from..from + 6)?.strip_prefix("\\u")?, 16).ok();
+        let unit = |from: usize| {
+            u16::from_str_radix(rest.get(from..from + 6)?.strip_prefix("\\u")?, 16).ok()
+        };
         let decoded = char::decode_utf16([at, at + 6].into_iter().map_while(unit)).next();
         let end = match decoded {
             Some(Ok(c)) if c.len_utf16() == 2 => {

@@ -25,7 +25,11 @@ pub fn check(source: &Arc<Source>) -> Result<()> {
     }
     let refuse = |message: String, marker: &Marker| {
         let offset = marker.byte_offset().unwrap_or_default();
-        let error = Error::new(Code::LimitExceeded, message, "Use less nesting, or split the file.");
+        let error = Error::new(
+            Code::LimitExceeded,
+            message,
+            "Use less nesting, or split the file.",
+        );
         Err(error.at(&source.place(offset..offset)))
     };
     let (mut depth, mut nodes) = (0_usize, 0_usize);
@@ -51,7 +55,10 @@ pub fn check(source: &Arc<Source>) -> Result<()> {
             return refuse(too_deep(), &span.start);
         }
         if nodes > MAX_NODES {
-            return refuse(format!("the file holds more than {MAX_NODES} values"), &span.start);
+            return refuse(
+                format!("the file holds more than {MAX_NODES} values"),
+                &span.start,
+            );
         }
     }
     Ok(())

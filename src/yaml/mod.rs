@@ -13,16 +13,16 @@ mod syntax;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Code, Error, Place, Result, Source};
-use crate::input;
-use crate::text::Name;
+use crate::base::text::Name;
+use crate::error::{Code, Error, Result, Source, Span};
+use crate::files::input;
 
 pub use emit::{Item, separate};
 
 #[derive(Clone)]
 pub struct Node {
     /// For a list or a mapping, the place of the first thing in it.
-    pub place: Place,
+    pub place: Span,
     pub value: Value,
 }
 
@@ -41,7 +41,7 @@ pub enum Value {
 #[derive(Clone)]
 pub struct Entry {
     pub key: Name,
-    pub place: Place,
+    pub place: Span,
     pub node: Node,
 }
 
@@ -72,7 +72,10 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.as_map()?.iter().find(|entry| entry.key == key).map(|entry| &entry.node)
+        self.as_map()?
+            .iter()
+            .find(|entry| entry.key == key)
+            .map(|entry| &entry.node)
     }
 
     /// The items of a list, or else the node itself.
@@ -82,7 +85,9 @@ impl Node {
 
     /// Refuses a key or an item with nothing after it, at any depth. `{port: 80,443}` has one.
     pub fn check_filled(&self) -> Result<()> {
-        let bare = |place, message, remedy| Err(Error::new(Code::ValidationError, message, remedy).at(place));
+        let bare = |place, message, remedy| {
+            Err(Error::new(Code::ValidationError, message, remedy).at(place))
+        };
         match &self.value {
             Value::List(items) => items.iter().try_for_each(|item| match item.value {
                 Value::Bare => bare(&self.place, "an item of the list is empty", "Remove its `-`."),
@@ -115,7 +120,9 @@ impl Node {
 /// `true`, `yes`, `on` and their opposites, in any case.
 pub fn truth(text: &str) -> Option<bool> {
     let among = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-    among(["true", "yes", "on"]).then_some(true).or_else(|| among(["false", "no", "off"]).then_some(false))
+    among(["true", "yes", "on"])
+        .then_some(true)
+        .or_else(|| among(["false", "no", "off"]).then_some(false))
 }
 
 /// As much of a file as could be read, and everything that is wrong with it.
@@ -142,7 +149,11 @@ pub fn source(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
 
 /// Every document of a file. No message repeats a value, since any might be a secret.
 pub fn parse(source: &Arc<Source>) -> Parsed {
-    load(source).unwrap_or_else(|problem| Parsed { problems: vec![problem], broken: true, ..Parsed::default() })
+    load(source).unwrap_or_else(|problem| Parsed {
+        problems: vec![problem],
+        broken: true,
+        ..Parsed::default()
+    })
 }
 
 fn load(source: &Arc<Source>) -> Result<Parsed> {
@@ -151,15 +162,24 @@ fn load(source: &Arc<Source>) -> Result<Parsed> {
     }
     limits::check(source)?;
     let mut parsed = build::documents(source, shape::scan(source)?)?;
-    parsed.problems.extend(swallowed::find(source.text(), &parsed.documents));
+    parsed
+        .problems
+        .extend(swallowed::find(source.text(), &parsed.documents));
     Ok(parsed)
 }
 
 /// The only document of a file; `None` if it is empty.
 pub fn parse_one(source: &Arc<Source>) -> Result<Option<Node>> {
-    let Parsed { documents, mut problems, .. } = parse(source);
+    let Parsed {
+        documents,
+        mut problems,
+        ..
+    } = parse(source);
     if let Some(second) = documents.get(1) {
-        let (message, remedy) = ("the file holds more than one YAML document", "Remove the `---` between them.");
+        let (message, remedy) = (
+            "the file holds more than one YAML document",
+            "Remove the `---` between them.",
+        );
         problems.push(Error::new(Code::InvalidSyntax, message, remedy).at(&second.place));
     }
     Error::all(problems).map(|()| documents.into_iter().next())

@@ -6,7 +6,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde::de::{
+    self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 
 use super::limits::{self, MAX_DEPTH, MAX_NODES};
 use super::syntax;
@@ -48,7 +50,9 @@ pub fn scan(source: &Arc<Source>) -> Result<Vec<Shape>> {
     for document in serde_yaml::Deserializer::from_str(source.text()) {
         if let Err(cause) = scan.deserialize(document) {
             let error = syntax::explain(source, &cause);
-            let Some(limit) = scan.exceeded else { return Err(error) };
+            let Some(limit) = scan.exceeded else {
+                return Err(error);
+            };
             let remedy = "Use fewer aliases and less nesting, or split the file.";
             return Err(Error::new(Code::LimitExceeded, limit, remedy).at(&error.place));
         }
@@ -61,7 +65,8 @@ impl Scan {
         if self.depth > MAX_DEPTH {
             self.exceeded = Some(limits::too_deep());
         } else if self.nodes_left == 0 || self.bytes_left < bytes {
-            self.exceeded = Some("with its aliases expanded, the file holds too many values".into());
+            self.exceeded =
+                Some("with its aliases expanded, the file holds too many values".into());
         } else {
             self.nodes_left -= 1;
             self.bytes_left -= bytes;
@@ -124,13 +129,17 @@ impl<'de> Visitor<'de> for &mut Scan {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        self.collection(Shape::List, |scan| Ok(items.next_element_seed(scan)?.is_some()))
+        self.collection(Shape::List, |scan| {
+            Ok(items.next_element_seed(scan)?.is_some())
+        })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        self.collection(Shape::Map, |scan| match entries.next_key_seed(&mut *scan)? {
-            Some(()) => entries.next_value_seed(scan).map(|()| true),
-            None => Ok(false),
+        self.collection(Shape::Map, |scan| {
+            match entries.next_key_seed(&mut *scan)? {
+                Some(()) => entries.next_value_seed(scan).map(|()| true),
+                None => Ok(false),
+            }
         })
     }
 

@@ -14,15 +14,27 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::{Node, Value, truth};
+use crate::base::text::sounds_secret;
 use crate::error::{Code, Error};
-use crate::text::sounds_secret;
 
 /// Keys whose values are prose or scripts, where a `#` is an ordinary character.
-const FREE_TEXT: [&str; 7] = ["comment", "note", "description", "ssid", "source", "script", "on-event"];
+const FREE_TEXT: [&str; 7] = [
+    "comment",
+    "note",
+    "description",
+    "ssid",
+    "source",
+    "script",
+    "on-event",
+];
 
 /// The problems of `documents`, which were read from `text`, in file order.
 pub fn find(text: &str, documents: &[Node]) -> Vec<Error> {
-    let mut search = Search { text, aliases: OnceCell::new(), problems: BTreeMap::new() };
+    let mut search = Search {
+        text,
+        aliases: OnceCell::new(),
+        problems: BTreeMap::new(),
+    };
     for document in documents {
         search.node("", document, false);
     }
@@ -48,7 +60,11 @@ impl Search<'_> {
             }
             Value::Map(entries) => {
                 for entry in entries {
-                    self.node(&entry.key, &entry.node, keeps_anchors || entry.key.starts_with("x-"));
+                    self.node(
+                        &entry.key,
+                        &entry.node,
+                        keeps_anchors || entry.key.starts_with("x-"),
+                    );
                 }
             }
             Value::Scalar(value) => self.scalar(key, value, node, keeps_anchors),
@@ -59,8 +75,14 @@ impl Search<'_> {
 
     fn scalar(&mut self, key: &str, value: &str, node: &Node, keeps_anchors: bool) {
         let span = node.place.bytes();
-        let (before, typed, after) = (&self.text[..span.start], &self.text[span.clone()], &self.text[span.end..]);
-        let (message, remedy) = if !keeps_anchors && anchor_at_end(before).is_some_and(|name| !self.is_aliased(name)) {
+        let (before, typed, after) = (
+            &self.text[..span.start],
+            &self.text[span.clone()],
+            &self.text[span.end..],
+        );
+        let (message, remedy) = if !keeps_anchors
+            && anchor_at_end(before).is_some_and(|name| !self.is_aliased(name))
+        {
             (
                 "YAML reads the `&` word before this value as an anchor, and no alias uses it",
                 "If it is part of the value, put the whole value in quotes. Otherwise remove it.",
@@ -78,13 +100,18 @@ impl Search<'_> {
         } else {
             return;
         };
-        self.problems.insert(span.start, Error::new(Code::InvalidSyntax, message, remedy).at(&node.place));
+        self.problems.insert(
+            span.start,
+            Error::new(Code::InvalidSyntax, message, remedy).at(&node.place),
+        );
     }
 
     fn is_aliased(&self, anchor: &str) -> bool {
         let aliases = self.aliases.get_or_init(|| {
             let after_stars = self.text.split('*').skip(1);
-            after_stars.filter_map(|rest| rest.split(|c| !is_in_anchor(c)).next()).collect()
+            after_stars
+                .filter_map(|rest| rest.split(|c| !is_in_anchor(c)).next())
+                .collect()
         });
         aliases.contains(anchor)
     }
@@ -97,7 +124,10 @@ fn is_in_anchor(c: char) -> bool {
 /// `Zq7` for `password: &Zq7 `.
 fn anchor_at_end(before: &str) -> Option<&str> {
     // The place of a quoted value may start inside its quotes.
-    let before = before.strip_suffix(['"', '\'']).unwrap_or(before).trim_end_matches([' ', '\t']);
+    let before = before
+        .strip_suffix(['"', '\''])
+        .unwrap_or(before)
+        .trim_end_matches([' ', '\t']);
     // Unlike `&a- x`, the dash of a list stands alone, so no `&` comes before it.
     let head = before.trim_end_matches(is_in_anchor);
     let name = &before[head.len()..];
@@ -109,12 +139,19 @@ fn anchor_at_end(before: &str) -> Option<&str> {
 /// People write comments as `mtu: 1500 # jumbo`, and now and then as `mtu: 1500 #jumbo`. So a `#` is taken for a part
 /// of the value only if a word clings to it, and either that is a number or the value is free text or a secret.
 fn is_cut_by_comment(key: &str, value: &str, after: &str) -> bool {
-    let Some(next) = after.strip_prefix(" #").and_then(|comment| comment.chars().next()) else { return false };
+    let Some(next) = after
+        .strip_prefix(" #")
+        .and_then(|comment| comment.chars().next())
+    else {
+        return false;
+    };
     if next.is_whitespace() || truth(value).is_some() {
         return false;
     }
     let ends_in_a_word = value.ends_with(char::is_alphabetic);
-    (next.is_ascii_digit() && ends_in_a_word) || FREE_TEXT.contains(&key) || sounds_secret(&key.to_lowercase())
+    (next.is_ascii_digit() && ends_in_a_word)
+        || FREE_TEXT.contains(&key)
+        || sounds_secret(&key.to_lowercase())
 }
 
 #[cfg(test)]
@@ -122,7 +159,11 @@ mod tests {
     use crate::yaml::{parse, source};
 
     fn problems(text: &str) -> Vec<String> {
-        parse(&source("a.yaml", text)).problems.iter().map(|problem| problem.message.clone()).collect()
+        parse(&source("a.yaml", text))
+            .problems
+            .iter()
+            .map(|problem| problem.message.clone())
+            .collect()
     }
 
     #[test]
@@ -144,7 +185,10 @@ mod tests {
             ("source: |\nname: a", "block"),
         ] {
             let found = problems(text);
-            assert!(found.len() == 1 && found[0].contains(sign), "{text}: {found:?}");
+            assert!(
+                found.len() == 1 && found[0].contains(sign),
+                "{text}: {found:?}"
+            );
         }
     }
 

@@ -11,7 +11,12 @@ const ACCOUNT: &str = "/ppp/secret: [{name: ann, password: hunter2}]";
 
 /// A router that has the account, and that is a RouterBOARD if it has a serial number.
 fn router(serial_number: Option<&str>) -> Options {
-    let Some(number) = serial_number else { return Options { seed: ACCOUNT.into(), ..blank() } };
+    let Some(number) = serial_number else {
+        return Options {
+            seed: ACCOUNT.into(),
+            ..blank()
+        };
+    };
     let board = Extra {
         menu: "/system/routerboard".into(),
         kind: mikromcp::catalog::Kind::Settings,
@@ -30,8 +35,14 @@ fn readdress(world: &mut World, lab: &Lab) {
 }
 
 fn error_of(world: &World, command: &str) -> String {
-    let json = world.run(&format!("{command} --format json")).expect(1).json();
-    json["routers"][0]["error"]["code"].as_str().unwrap().to_owned()
+    let json = world
+        .run(&format!("{command} --format json"))
+        .expect(1)
+        .json();
+    json["routers"][0]["error"]["code"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 fn two_customers(numbers: [Option<&str>; 2]) -> (World, Arc<Lab>, Arc<Lab>) {
@@ -41,18 +52,32 @@ fn two_customers(numbers: [Option<&str>; 2]) -> (World, Arc<Lab>, Arc<Lab>) {
     (world, ours, start(router(numbers[1])))
 }
 
-const PAIRS: [[Option<&str>; 2]; 3] = [[None, None], [Some("HF1"), Some("HF2")], [Some("HF1"), None]];
+const PAIRS: [[Option<&str>; 2]; 3] = [
+    [None, None],
+    [Some("HF1"), Some("HF2")],
+    [Some("HF1"), None],
+];
 
 #[test]
 fn a_journal_is_rolled_back_only_on_its_device_wherever_that_is() {
     for numbers in PAIRS {
         let (mut world, ours, theirs) = two_customers(numbers);
-        let applied = world.run("apply state.yaml --yes --format json").expect(0).json();
+        let applied = world
+            .run("apply state.yaml --yes --format json")
+            .expect(0)
+            .json();
         let id = applied["routers"][0]["journalId"].as_str().unwrap();
         theirs.edit("/ppp/secret/remove [find]").unwrap();
         world.add(&theirs.config("edge", Transport::Rest));
-        for journal in [id, &format!("{id}.0"), &format!("home/.mikromcp/data/journal/{id}.ndjson")] {
-            assert_eq!(error_of(&world, &format!("rollback {journal} --yes")), "WRONG_DEVICE");
+        for journal in [
+            id,
+            &format!("{id}.0"),
+            &format!("home/.mikromcp/data/journal/{id}.ndjson"),
+        ] {
+            assert_eq!(
+                error_of(&world, &format!("rollback {journal} --yes")),
+                "WRONG_DEVICE"
+            );
         }
         assert_eq!(theirs.counters().writes, 0);
         readdress(&mut world, &ours);
@@ -84,6 +109,14 @@ fn each_lab_is_a_device_of_its_own_and_stays_it() {
     let world = World::new();
     world.write("state.yaml", ACCOUNT);
     world.run("plan state.yaml --lab --out plan.json").expect(0);
-    let applied = world.run("apply plan.json --lab --yes --format json").expect(0).json();
-    world.run(&format!("rollback {} --lab --yes", applied["routers"][0]["journalId"].as_str().unwrap())).expect(0);
+    let applied = world
+        .run("apply plan.json --lab --yes --format json")
+        .expect(0)
+        .json();
+    world
+        .run(&format!(
+            "rollback {} --lab --yes",
+            applied["routers"][0]["journalId"].as_str().unwrap()
+        ))
+        .expect(0);
 }

@@ -12,13 +12,22 @@ fn root() -> &'static Path {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let manual = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    manual.chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name))).collect()
+    let manual = root()
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    manual
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)))
+        .collect()
 }
 
 fn blocks(page: &Path, language: &str) -> Vec<String> {
     let text = std::fs::read_to_string(page).unwrap();
-    text.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+    text.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
@@ -26,24 +35,53 @@ fn the_readme_shows_a_real_plan_and_its_first_command_converges() {
     let (world, readme) = (World::new(), root().join("README.md"));
     world.write("guest.yaml", &blocks(&readme, "yaml")[0]);
     let shown = blocks(&readme, "text").remove(0);
-    let (command, output) = shown.strip_prefix("$ mikromcp ").unwrap().split_once('\n').unwrap();
+    let (command, output) = shown
+        .strip_prefix("$ mikromcp ")
+        .unwrap()
+        .split_once('\n')
+        .unwrap();
     assert_eq!(world.run(command).expect(0).stdout, output);
 
     let commands = blocks(&readme, "sh").remove(0);
-    let command = commands.lines().next().unwrap().strip_prefix("cargo run --release -- ").unwrap();
+    let command = commands
+        .lines()
+        .next()
+        .unwrap()
+        .strip_prefix("cargo run --release -- ")
+        .unwrap();
     let file = command.split(' ').nth(1).unwrap();
     world.write(file, std::fs::read(root().join(file)).unwrap());
-    assert!(world.run(command).expect(0).stdout.contains("Applied to lab"));
-    assert!(world.run(command).expect(0).stdout.starts_with("No changes."));
+    assert!(
+        world
+            .run(command)
+            .expect(0)
+            .stdout
+            .contains("Applied to lab")
+    );
+    assert!(
+        world
+            .run(command)
+            .expect(0)
+            .stdout
+            .starts_with("No changes.")
+    );
 }
 
 #[test]
 fn the_states_of_the_manual_apply_and_its_configuration_loads() {
     let mut world = World::new();
-    world.env("ISP_PASSWORD_007", "a-password").env("CHAT_TOKEN", "a-token");
-    world.write("routers.yaml", &blocks(&root().join("docs/configuration.md"), "yaml")[0]);
+    world
+        .env("ISP_PASSWORD_007", "a-password")
+        .env("CHAT_TOKEN", "a-token");
+    world.write(
+        "routers.yaml",
+        &blocks(&root().join("docs/configuration.md"), "yaml")[0],
+    );
     world.write("blocked.txt", "198.18.0.1\n");
-    world.write("subscribers.csv", "router,name,address,up,down\nedge-01,ann,10.7.0.2,5,20\n");
+    world.write(
+        "subscribers.csv",
+        "router,name,address,up,down\nedge-01,ann,10.7.0.2,5,20\n",
+    );
     // What the fragments take for granted.
     let base = "prune: false\nvars: {site: 007}\n/ip/firewall/filter: [{chain: custom, protocol: tcp, dst-port: 22, comment: ssh}]
 /interface/pppoe-client: [{name: isp, interface: ether5}]\n/interface/wireguard: [{name: wg0}]";
@@ -52,25 +90,56 @@ fn the_states_of_the_manual_apply_and_its_configuration_loads() {
     assert!(states.len() >= 4);
     for (at, state) in states.iter().enumerate() {
         world.env("MIKROMCP_DATA_DIR", &format!("data-{at}"));
-        world.write("state.yaml", if at == 0 { state.clone() } else { format!("{base}\n---\n{state}") });
+        world.write(
+            "state.yaml",
+            if at == 0 {
+                state.clone()
+            } else {
+                format!("{base}\n---\n{state}")
+            },
+        );
         let command = "apply state.yaml --lab --router edge-01 --yes";
         world.run(command).expect(0);
-        assert!(world.run(command).expect(0).stdout.starts_with("No changes."), "{state}");
+        assert!(
+            world
+                .run(command)
+                .expect(0)
+                .stdout
+                .starts_with("No changes."),
+            "{state}"
+        );
     }
-    world.run("validate state.yaml --config routers.yaml --router edge-01").expect(0);
+    world
+        .run("validate state.yaml --config routers.yaml --router edge-01")
+        .expect(0);
 }
 
 #[test]
 fn every_command_in_the_manual_parses() {
-    let pages = pages().into_iter().filter(|page| !page.ends_with("commands.md"));
-    let text: String =
-        pages.flat_map(|page| ["sh", "console", "text"].map(|language| blocks(&page, language).concat())).collect();
-    let commands: Vec<&str> =
-        text.lines().filter_map(|line| line.trim_start_matches(['$', ' ']).strip_prefix("mikromcp ")).collect();
+    let pages = pages()
+        .into_iter()
+        .filter(|page| !page.ends_with("commands.md"));
+    let text: String = pages
+        .flat_map(|page| ["sh", "console", "text"].map(|language| blocks(&page, language).concat()))
+        .collect();
+    let commands: Vec<&str> = text
+        .lines()
+        .filter_map(|line| {
+            line.trim_start_matches(['$', ' '])
+                .strip_prefix("mikromcp ")
+        })
+        .collect();
     assert!(commands.len() > 10);
     for command in commands {
-        let words = command.split(['#', '>', '|']).next().unwrap().split_whitespace();
-        assert!(Cli::try_parse_from(std::iter::once("mikromcp").chain(words)).is_ok(), "{command}");
+        let words = command
+            .split(['#', '>', '|'])
+            .next()
+            .unwrap()
+            .split_whitespace();
+        assert!(
+            Cli::try_parse_from(std::iter::once("mikromcp").chain(words)).is_ok(),
+            "{command}"
+        );
     }
 }
 
@@ -78,9 +147,16 @@ fn every_command_in_the_manual_parses() {
 fn every_link_between_pages_leads_somewhere() {
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
-        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        let targets = text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap());
         for target in targets.filter(|target| !target.is_empty() && !target.starts_with("http")) {
-            assert!(page.with_file_name(target).exists(), "{}: {target}", page.display());
+            assert!(
+                page.with_file_name(target).exists(),
+                "{}: {target}",
+                page.display()
+            );
         }
     }
 }

@@ -24,12 +24,18 @@ pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap()
 
 /// A fresh CHR. A lock-out closes the connection, so that nothing waits for a timeout.
 pub fn blank() -> Options {
-    Options { lockout: Lockout::Closed, ..Options::default() }
+    Options {
+        lockout: Lockout::Closed,
+        ..Options::default()
+    }
 }
 
 /// A home router as it ships.
 pub fn factory() -> Options {
-    Options { preset: Preset::Factory, ..blank() }
+    Options {
+        preset: Preset::Factory,
+        ..blank()
+    }
 }
 
 pub fn start(options: Options) -> Arc<Lab> {
@@ -47,14 +53,20 @@ pub struct World {
 impl World {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { folder, variables: BTreeMap::new(), config: Value::Null, labs: Vec::new() }
+        Self {
+            folder,
+            variables: BTreeMap::new(),
+            config: Value::Null,
+            labs: Vec::new(),
+        }
     }
 
     /// Starts a lab, which runs as long as the world does, and lists it in routers.yaml.
     pub fn router(&mut self, id: &str, transport: Transport, options: Options) -> Arc<Lab> {
         let lab = start(options);
         self.add(&lab.config(id, transport));
-        self.env("LAB_USER", &lab.login().user).env("LAB_PASS", &lab.login().password);
+        self.env("LAB_USER", &lab.login().user)
+            .env("LAB_PASS", &lab.login().password);
         self.labs.push(Arc::clone(&lab));
         lab
     }
@@ -87,13 +99,22 @@ impl World {
     pub fn command(&self, arguments: &str) -> Command {
         if !self.config.is_null() {
             let path = self.path("home/.mikromcp/routers.yaml");
-            mikromcp::private::write(&path, format!("{:#}", self.config).as_bytes(), true).unwrap();
+            mikromcp::files::private::write(&path, format!("{:#}", self.config).as_bytes(), true)
+                .unwrap();
         }
         let mut command = Command::new(env!("CARGO_BIN_EXE_mikromcp"));
-        command.args(arguments.split_whitespace()).current_dir(self.folder.path()).env_clear();
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.folder.path())
+            .env_clear();
         command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
-        command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.path("home")))).envs(&self.variables);
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .envs(["HOME", "USERPROFILE"].map(|name| (name, self.path("home"))))
+            .envs(&self.variables);
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -106,9 +127,21 @@ impl World {
     }
 
     pub fn wait(&self, child: Child) -> Ran {
-        let Output { status, stdout, stderr } = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap().replace(self.folder.path().to_str().unwrap(), "[ROOT]");
-        Ran { code: status.code(), stdout: text(stdout), stderr: text(stderr) }
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = child.wait_with_output().unwrap();
+        let text = |bytes| {
+            String::from_utf8(bytes)
+                .unwrap()
+                .replace(self.folder.path().to_str().unwrap(), "[ROOT]")
+        };
+        Ran {
+            code: status.code(),
+            stdout: text(stdout),
+            stderr: text(stderr),
+        }
     }
 }
 
@@ -135,7 +168,11 @@ impl Ran {
 
 impl fmt::Display for Ran {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "exit: {}", self.code.map_or("signal".into(), |code| code.to_string()))?;
+        writeln!(
+            f,
+            "exit: {}",
+            self.code.map_or("signal".into(), |code| code.to_string())
+        )?;
         let streams = [("stdout", &self.stdout), ("stderr", &self.stderr)];
         streams
             .iter()
@@ -147,7 +184,13 @@ impl fmt::Display for Ran {
 /// Sends `INT`, `TERM` or `KILL` to a child of this test.
 #[cfg(unix)]
 pub fn signal(process: u32, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{name} {process}")])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Until the guard is dropped, masks what differs from run to run in snapshots, and keeps those of nested modules in

@@ -20,18 +20,28 @@ pub const NOT_SENSITIVE: &str = "
 /// One field of a menu as the lab stores it, write-only or not. Sorted.
 fn stored(rig: &Rig, menu: &str, field: &str) -> Vec<String> {
     let rows = rig.lab.dump().remove(menu).unwrap_or_default();
-    let mut values: Vec<String> = rows.iter().map(|row| row[field].lossy().into_owned()).collect();
+    let mut values: Vec<String> = rows
+        .iter()
+        .map(|row| row[field].lossy().into_owned())
+        .collect();
     values.sort();
     values
 }
 
 async fn codes(rig: &Rig, state: &str) -> Vec<String> {
-    rig.plan(state).await.plan.errors().map(|error| error.code.to_string()).collect()
+    rig.plan(state)
+        .await
+        .plan
+        .errors()
+        .map(|error| error.code.to_string())
+        .collect()
 }
 
 fn ssh_keys(numbers: &[usize]) -> String {
-    let rows: Vec<String> =
-        numbers.iter().map(|number| format!("{{user: admin, key: {}}}", SSH_KEYS[*number])).collect();
+    let rows: Vec<String> = numbers
+        .iter()
+        .map(|number| format!("{{user: admin, key: {}}}", SSH_KEYS[*number]))
+        .collect();
     format!("prune: true\n/user/ssh-keys: [{}]", rows.join(", "))
 }
 
@@ -67,41 +77,88 @@ async fn a_key_that_shows_no_fingerprint_is_never_taken_for_the_declared_one() {
     Create /user/ssh-keys `admin`
     AMBIGUOUS_MATCH: nothing shows whether this row is already in /user/ssh-keys, as `admin` | This router shows no fingerprints. Put `SHA256:RXm/ruZ0eTzRXKwi1AQEDynB0VgHQ2ac9KPSFdf/YnA` into the key's comment, here and on the router.
     ");
-    let vouched = format!("/user/ssh-keys: [{{user: admin, key: {}, $was: {{comment: laptop}}}}]", SSH_KEYS[0]);
+    let vouched = format!(
+        "/user/ssh-keys: [{{user: admin, key: {}, $was: {{comment: laptop}}}}]",
+        SSH_KEYS[0]
+    );
     assert_eq!(codes(&rig, &vouched).await, ["AMBIGUOUS_MATCH"]);
 
-    let fingerprint = preview.split('`').find(|part| part.starts_with("SHA256:")).unwrap();
-    rig.lab.edit(&format!("/user ssh-keys set [find] comment=\"{fingerprint}\"")).unwrap();
-    let state =
-        |key: &str| format!("prune: true\n/user/ssh-keys: [{{user: admin, comment: '{fingerprint}', key: {key}}}]");
-    assert_eq!(rig.plan(&state(SSH_KEYS[0])).await.report().status, Status::NoChange);
-    assert_eq!(rig.plan(&state(SSH_KEYS[1])).await.report().status, Status::Changes);
+    let fingerprint = preview
+        .split('`')
+        .find(|part| part.starts_with("SHA256:"))
+        .unwrap();
+    rig.lab
+        .edit(&format!(
+            "/user ssh-keys set [find] comment=\"{fingerprint}\""
+        ))
+        .unwrap();
+    let state = |key: &str| {
+        format!(
+            "prune: true\n/user/ssh-keys: [{{user: admin, comment: '{fingerprint}', key: {key}}}]"
+        )
+    };
+    assert_eq!(
+        rig.plan(&state(SSH_KEYS[0])).await.report().status,
+        Status::NoChange
+    );
+    assert_eq!(
+        rig.plan(&state(SSH_KEYS[1])).await.report().status,
+        Status::Changes
+    );
 }
 
 #[tokio::test]
 async fn a_write_only_value_that_could_never_be_checked_is_refused() {
-    let rig = Rig::new(blank("/ip/address: [{address: 192.0.2.1/24, interface: ether2}]")).await;
-    let address =
-        |more: &str| format!("prune: false\n/ip/address: [{{address: 192.0.2.1/24, interface: ether2, {more}}}]");
-    assert_eq!(rig.preview(&address("netmask: 255.255.255.0, broadcast: 192.0.2.255")).await, "no_change");
-    assert_eq!(codes(&rig, &address("netmask: 255.255.0.0")).await, ["INVALID_VALUE"]);
-    assert_eq!(codes(&rig, &address("broadcast: 192.0.2.127")).await, ["INVALID_VALUE"]);
-    assert_eq!(codes(&rig, "/user/ssh-keys: [{user: admin, key: not a key}]").await, ["INVALID_VALUE"]);
+    let rig = Rig::new(blank(
+        "/ip/address: [{address: 192.0.2.1/24, interface: ether2}]",
+    ))
+    .await;
+    let address = |more: &str| {
+        format!("prune: false\n/ip/address: [{{address: 192.0.2.1/24, interface: ether2, {more}}}]")
+    };
+    assert_eq!(
+        rig.preview(&address("netmask: 255.255.255.0, broadcast: 192.0.2.255"))
+            .await,
+        "no_change"
+    );
+    assert_eq!(
+        codes(&rig, &address("netmask: 255.255.0.0")).await,
+        ["INVALID_VALUE"]
+    );
+    assert_eq!(
+        codes(&rig, &address("broadcast: 192.0.2.127")).await,
+        ["INVALID_VALUE"]
+    );
+    assert_eq!(
+        codes(&rig, "/user/ssh-keys: [{user: admin, key: not a key}]").await,
+        ["INVALID_VALUE"]
+    );
 }
 
 const PASSPHRASES: &str = "/interface/wifi/security/multi-passphrase";
 
 fn passphrases(rows: &[&str]) -> String {
-    let rows: Vec<String> = rows.iter().map(|row| format!("{{group: guests, passphrase: {row}}}")).collect();
+    let rows: Vec<String> = rows
+        .iter()
+        .map(|row| format!("{{group: guests, passphrase: {row}}}"))
+        .collect();
     format!("{PASSPHRASES}: [{}]", rows.join(", "))
 }
 
 #[tokio::test]
 async fn a_new_passphrase_overwrites_no_other() {
     let rig = Rig::new(blank(&passphrases(&["first-phrase"]))).await;
-    rig.apply(&format!("prune: false\n{}", passphrases(&["second-phrase"]))).await;
-    assert_eq!(stored(&rig, PASSPHRASES, "passphrase"), ["first-phrase", "second-phrase"]);
-    rig.apply(&format!("prune: true\n{}", passphrases(&["second-phrase"]))).await;
+    rig.apply(&format!(
+        "prune: false\n{}",
+        passphrases(&["second-phrase"])
+    ))
+    .await;
+    assert_eq!(
+        stored(&rig, PASSPHRASES, "passphrase"),
+        ["first-phrase", "second-phrase"]
+    );
+    rig.apply(&format!("prune: true\n{}", passphrases(&["second-phrase"])))
+        .await;
     assert_eq!(stored(&rig, PASSPHRASES, "passphrase"), ["second-phrase"]);
 }
 
@@ -110,21 +167,36 @@ async fn rows_that_differ_only_in_a_hidden_secret_are_not_paired_by_position() {
     for live in [&["first-phrase", "second-phrase"][..], &["first-phrase"]] {
         let rig = Rig::new(blank(&format!("{NOT_SENSITIVE}{}", passphrases(live)))).await;
         assert_eq!(
-            codes(&rig, &format!("prune: true\n{}", passphrases(&["second-phrase"]))).await,
+            codes(
+                &rig,
+                &format!("prune: true\n{}", passphrases(&["second-phrase"]))
+            )
+            .await,
             ["AMBIGUOUS_MATCH"]
         );
     }
-    let live = passphrases(&["first-phrase, comment: alice", "second-phrase, comment: bob"]);
+    let live = passphrases(&[
+        "first-phrase, comment: alice",
+        "second-phrase, comment: bob",
+    ]);
     let rig = Rig::new(blank(&format!("{NOT_SENSITIVE}{live}"))).await;
-    let declared = passphrases(&["third-phrase, comment: carol", "second-phrase, comment: bob"]);
+    let declared = passphrases(&[
+        "third-phrase, comment: carol",
+        "second-phrase, comment: bob",
+    ]);
     rig.apply(&format!("prune: true\n{declared}")).await;
-    assert_eq!(stored(&rig, PASSPHRASES, "passphrase"), ["second-phrase", "third-phrase"]);
+    assert_eq!(
+        stored(&rig, PASSPHRASES, "passphrase"),
+        ["second-phrase", "third-phrase"]
+    );
 }
 
 #[tokio::test]
 async fn a_server_that_takes_over_a_row_by_its_comment_gets_its_own_secret() {
     let server = |host: u8| {
-        format!("/radius: [{{service: ppp, address: 192.0.2.{host}, secret: shared-{host}, comment: main}}]")
+        format!(
+            "/radius: [{{service: ppp, address: 192.0.2.{host}, secret: shared-{host}, comment: main}}]"
+        )
     };
     let rig = Rig::new(blank(&format!("{NOT_SENSITIVE}{}", server(1)))).await;
     rig.apply(&format!("prune: true\n{}", server(2))).await;
@@ -140,25 +212,50 @@ async fn a_comment_never_pairs_a_row_that_would_stay() {
             "443",
             "8443",
         ),
-        ("/ip/firewall/filter", "chain: forward, action", "drop", "accept"),
-        ("/ip/firewall/address-list", "list: admins, address", "198.51.100.7", "203.0.113.9"),
-        ("/ip/route", "gateway: 10.0.2.2, dst-address", "10.20.0.0/16", "10.30.0.0/16"),
+        (
+            "/ip/firewall/filter",
+            "chain: forward, action",
+            "drop",
+            "accept",
+        ),
+        (
+            "/ip/firewall/address-list",
+            "list: admins, address",
+            "198.51.100.7",
+            "203.0.113.9",
+        ),
+        (
+            "/ip/route",
+            "gateway: 10.0.2.2, dst-address",
+            "10.20.0.0/16",
+            "10.30.0.0/16",
+        ),
     ];
     for (menu, fields, old, new) in cases {
         let field = fields.rsplit(' ').next().unwrap();
-        let row = |value: &str, more: &str| format!("{menu}: [{{comment: nas, {fields}: {value}{more}}}]");
+        let row = |value: &str, more: &str| {
+            format!("{menu}: [{{comment: nas, {fields}: {value}{more}}}]")
+        };
         for (way_out, rows) in [(", $was: {comment: nas}", 1), (", $was: null", 2)] {
             let rig = Rig::new(blank(&row(old, ""))).await;
             for prune in ["prune: false\n", ""] {
-                assert_eq!(codes(&rig, &format!("{prune}{}", row(new, ""))).await, ["AMBIGUOUS_MATCH"], "{menu}");
+                assert_eq!(
+                    codes(&rig, &format!("{prune}{}", row(new, ""))).await,
+                    ["AMBIGUOUS_MATCH"],
+                    "{menu}"
+                );
             }
-            rig.apply(&format!("prune: false\n{}", row(new, way_out))).await;
+            rig.apply(&format!("prune: false\n{}", row(new, way_out)))
+                .await;
             let values = rig.column(menu, field);
             let count = |value: &str| values.iter().filter(|held| *held == value).count();
             assert_eq!((count(old), count(new)), (rows - 1, 1), "{menu}{way_out}");
         }
     }
-    let rig = Rig::new(blank("/ip/firewall/filter: [{chain: forward, action: drop, comment: nas}]")).await;
+    let rig = Rig::new(blank(
+        "/ip/firewall/filter: [{chain: forward, action: drop, comment: nas}]",
+    ))
+    .await;
     let state = "/ip/firewall/filter: [{chain: forward, action: accept, comment: nas}]";
     assert_snapshot!(rig.preview(&format!("prune: false\n{state}")).await, @r#"
     would_fail
@@ -181,7 +278,10 @@ async fn a_row_with_no_content_converges() {
     ];
     for row in rows {
         for prune in [true, false] {
-            Rig::new(blank("")).await.apply(&format!("prune: {prune}\n{row}")).await;
+            Rig::new(blank(""))
+                .await
+                .apply(&format!("prune: {prune}\n{row}"))
+                .await;
         }
     }
 }
@@ -189,10 +289,14 @@ async fn a_row_with_no_content_converges() {
 #[tokio::test]
 async fn mass_removal_counts_what_goes_whatever_comes() {
     let feed = |from: usize, to: usize| {
-        format!("/ip/dns/static: [{{$each: 'range({from}, {to})', name: 'h${{{{ item }}}}', address: 192.0.2.1}}]")
+        format!(
+            "/ip/dns/static: [{{$each: 'range({from}, {to})', name: 'h${{{{ item }}}}', address: 192.0.2.1}}]"
+        )
     };
     let literal = "/ip/dns/static: []".to_owned();
-    let filtered = "/ip/dns/static: [{$each: range(3), $if: item > 5, name: h, address: 192.0.2.1}]".to_owned();
+    let filtered =
+        "/ip/dns/static: [{$each: range(3), $if: item > 5, name: h, address: 192.0.2.1}]"
+            .to_owned();
     let cases = [
         (20, feed(20, 40), true),
         (9, feed(0, 1), true),
@@ -208,13 +312,24 @@ async fn mass_removal_counts_what_goes_whatever_comes() {
         let rig = Rig::new(blank("")).await;
         rig.apply(&feed(0, rows)).await;
         let refusals = codes(&rig, &format!("prune: true\n{state}")).await;
-        assert_eq!(refusals, if is_refused { vec!["MASS_REMOVAL"] } else { vec![] }, "{rows} rows, {state}");
+        assert_eq!(
+            refusals,
+            if is_refused {
+                vec!["MASS_REMOVAL"]
+            } else {
+                vec![]
+            },
+            "{rows} rows, {state}"
+        );
     }
 }
 
 #[tokio::test]
 async fn rotating_secrets_that_are_not_there_is_an_error() {
-    let mut rig = Rig::new(blank("/user: [{name: bob, group: read, password: old-password}]")).await;
+    let mut rig = Rig::new(blank(
+        "/user: [{name: bob, group: read, password: old-password}]",
+    ))
+    .await;
     let state = "prune: false\n/user: [{name: bob, group: read, password: new-password}]";
     for (choice, status) in [
         ("/users", Status::WouldFail),

@@ -9,15 +9,30 @@ use super::rig::{Rig, blank, factory};
 #[tokio::test]
 async fn the_examples_converge_and_roll_back() {
     let examples = [
-        (factory(""), include_str!("../../examples/desired-state/home-router.yaml")),
-        (blank(""), include_str!("../../examples/desired-state/vlan-switch.yaml")),
-        (blank(""), include_str!("../../examples/desired-state/bgp-edge.yaml")),
+        (
+            factory(""),
+            include_str!("../../examples/desired-state/home-router.yaml"),
+        ),
+        (
+            blank(""),
+            include_str!("../../examples/desired-state/vlan-switch.yaml"),
+        ),
+        (
+            blank(""),
+            include_str!("../../examples/desired-state/bgp-edge.yaml"),
+        ),
     ];
     for (options, state) in examples {
         let rig = Rig::new(options).await;
         let before = rig.lab.dump();
         let report = rig.apply(state).await;
-        assert_eq!(report.all_warnings().map(|warning| &warning.message).collect::<Vec<_>>(), Vec::<&String>::new());
+        assert_eq!(
+            report
+                .all_warnings()
+                .map(|warning| &warning.message)
+                .collect::<Vec<_>>(),
+            Vec::<&String>::new()
+        );
         let undone = rig.rollback(&report.journal_id.unwrap()).await;
         assert!(undone.is_success(), "{}", super::rig::lines(&undone));
         assert_eq!(rig.lab.dump(), before);
@@ -68,16 +83,29 @@ async fn every_mistake_is_reported_in_one_run() {
 
 #[tokio::test]
 async fn undeclared_rows_and_mass_removal_need_a_decision() {
-    let entries =
-        |count| (1..=count).map(|n| format!("{{list: l, address: 198.18.0.{n}}}")).collect::<Vec<_>>().join(", ");
-    let rig =
-        Rig::new(blank(&format!("/ip/firewall/address-list: [{}, {{list: other, address: 198.18.1.1}}]", entries(10))))
-            .await;
+    let entries = |count| {
+        (1..=count)
+            .map(|n| format!("{{list: l, address: 198.18.0.{n}}}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let rig = Rig::new(blank(&format!(
+        "/ip/firewall/address-list: [{}, {{list: other, address: 198.18.1.1}}]",
+        entries(10)
+    )))
+    .await;
     let problem = async |options: &str, count| {
         let planned = rig
-            .plan(&format!("/ip/firewall/address-list: {{{options} scope: {{list: l}}, rows: [{}]}}", entries(count)))
+            .plan(&format!(
+                "/ip/firewall/address-list: {{{options} scope: {{list: l}}, rows: [{}]}}",
+                entries(count)
+            ))
             .await;
-        planned.plan.errors().map(|error| error.code.to_string()).collect::<String>()
+        planned
+            .plan
+            .errors()
+            .map(|error| error.code.to_string())
+            .collect::<String>()
     };
     assert_eq!(problem("", 10).await, "");
     assert_eq!(problem("", 9).await, "UNDECLARED_ROWS");
@@ -85,7 +113,10 @@ async fn undeclared_rows_and_mass_removal_need_a_decision() {
     assert_eq!(problem("prune: true,", 7).await, "");
     assert_eq!(problem("prune: true,", 6).await, "MASS_REMOVAL");
     assert_eq!(problem("prune: true, max-remove: 50%,", 6).await, "");
-    assert_eq!(problem("prune: true, max-remove: 1,", 8).await, "MASS_REMOVAL");
+    assert_eq!(
+        problem("prune: true, max-remove: 1,", 8).await,
+        "MASS_REMOVAL"
+    );
     assert_eq!(problem("prune: true, max-remove: 100%,", 0).await, "");
 }
 
@@ -101,7 +132,9 @@ async fn a_swap_goes_through_a_spare_value() {
     let rig = Rig::new(blank("")).await;
     rig.apply(&state(1, 2, "left", "right")).await;
     let before = rig.lab.dump();
-    let report = rig.apply(&format!("prune: true\n{}", state(2, 1, "right", "left"))).await;
+    let report = rig
+        .apply(&format!("prune: true\n{}", state(2, 1, "right", "left")))
+        .await;
     assert_snapshot!(super::rig::lines(&report), @"
     applied
     Update /interface/ethernet `left` name: left -> swap-6; (for the moment, to free a unique value)
@@ -148,8 +181,17 @@ async fn a_removal_never_orphans_a_row_in_an_undeclared_menu() {
 #[tokio::test]
 async fn repeated_keys_are_decided_by_content_or_refused() {
     let route = "dst-address: 198.18.0.0/24, gateway: 10.0.2.2";
-    let rig = Rig::new(blank(&format!("/ip/route: [{{{route}, distance: 5}}, {{{route}, distance: 6}}]"))).await;
-    assert_eq!(rig.preview(&format!("prune: false\n/ip/route: [{{{route}, distance: 6}}]")).await, "no_change");
+    let rig = Rig::new(blank(&format!(
+        "/ip/route: [{{{route}, distance: 5}}, {{{route}, distance: 6}}]"
+    )))
+    .await;
+    assert_eq!(
+        rig.preview(&format!(
+            "prune: false\n/ip/route: [{{{route}, distance: 6}}]"
+        ))
+        .await,
+        "no_change"
+    );
     assert_snapshot!(rig.preview(&format!("prune: false\n/ip/route: [{{{route}, distance: 7}}]")).await, @"
     would_fail
     Create /ip/route `198.18.0.0/24 via 10.0.2.2`
@@ -161,17 +203,27 @@ async fn repeated_keys_are_decided_by_content_or_refused() {
 async fn anchors_place_rules_among_unmanaged_ones() {
     let rig = Rig::new(blank("/ip/firewall/filter: [{chain: forward, protocol: icmp, comment: first}, {chain: forward, action: drop, comment: last}]")).await;
     let rule = |port, anchor: &str| {
-        format!("  - {{chain: forward, protocol: tcp, dst-port: {port}, comment: p{port}{anchor}}}\n")
+        format!(
+            "  - {{chain: forward, protocol: tcp, dst-port: {port}, comment: p{port}{anchor}}}\n"
+        )
     };
-    let state = |rules: &[String]| format!("prune: false\n/ip/firewall/filter:\n{}", rules.concat());
+    let state =
+        |rules: &[String]| format!("prune: false\n/ip/firewall/filter:\n{}", rules.concat());
     assert_snapshot!(rig.preview(&state(&[rule(1, "")])).await, @r#"
     changes
     Create /ip/firewall/filter `forward: p1`
     warning BEHIND_CATCH_ALL: /ip/firewall/filter `forward: p1` would sit behind `forward: last`, which takes its packets first | To put it in front, add `$before: {comment: "last"}`.
     "#);
-    rig.apply(&state(&[rule(1, ""), rule(2, ", $before: {action: drop}"), rule(3, ", $after: {comment: first}")]))
-        .await;
-    assert_eq!(rig.column("/ip/firewall/filter", "comment"), ["first", "p3", "p1", "p2", "last"]);
+    rig.apply(&state(&[
+        rule(1, ""),
+        rule(2, ", $before: {action: drop}"),
+        rule(3, ", $after: {comment: first}"),
+    ]))
+    .await;
+    assert_eq!(
+        rig.column("/ip/firewall/filter", "comment"),
+        ["first", "p3", "p1", "p2", "last"]
+    );
     rig.apply(&state(&[
         rule(2, ""),
         rule(1, ""),
@@ -179,7 +231,10 @@ async fn anchors_place_rules_among_unmanaged_ones() {
         rule(3, ", $before: {comment: first}"),
     ]))
     .await;
-    assert_eq!(rig.column("/ip/firewall/filter", "comment"), ["p3", "first", "p4", "p2", "p1", "last"]);
+    assert_eq!(
+        rig.column("/ip/firewall/filter", "comment"),
+        ["p3", "first", "p4", "p2", "p1", "last"]
+    );
     assert_snapshot!(rig.preview(&state(&[rule(5, ", $before: {comment: 'p*'}"), rule(6, ", $after: {comment: none}")])).await, @r#"
     would_fail
     Create /ip/firewall/filter `forward: p5`
@@ -193,9 +248,10 @@ async fn anchors_place_rules_among_unmanaged_ones() {
 
 #[tokio::test]
 async fn tcp_flags_are_replaced_since_set_would_merge_them() {
-    let rig =
-        Rig::new(blank("/ip/firewall/filter: [{chain: forward, protocol: tcp, tcp-flags: 'syn,!ack', comment: c}]"))
-            .await;
+    let rig = Rig::new(blank(
+        "/ip/firewall/filter: [{chain: forward, protocol: tcp, tcp-flags: 'syn,!ack', comment: c}]",
+    ))
+    .await;
     rig.apply("prune: true\n/ip/firewall/filter: [{chain: forward, protocol: tcp, tcp-flags: fin, comment: c}]").await;
     assert_eq!(rig.column("/ip/firewall/filter", "tcp-flags"), ["fin"]);
 }
@@ -207,8 +263,15 @@ async fn the_router_has_the_last_word_on_menus_and_fields() {
         kind: Kind::List,
         fields: fields.iter().map(|name| name.to_string()).collect(),
     };
-    let extras = vec![extra("/ip/pool", &["colour"]), extra("/ip/teleport", &["name", "target"])];
-    let rig = Rig::new(lab::Options { extras, ..blank("/ip/teleport: [{name: theirs, target: moon}]") }).await;
+    let extras = vec![
+        extra("/ip/pool", &["colour"]),
+        extra("/ip/teleport", &["name", "target"]),
+    ];
+    let rig = Rig::new(lab::Options {
+        extras,
+        ..blank("/ip/teleport: [{name: theirs, target: moon}]")
+    })
+    .await;
     let state = |target| {
         format!(
             "prune: true\n/ip/pool: [{{name: p, ranges: 192.0.2.1-192.0.2.9, colour: {target}}}]\n/ip/teleport: [{{name: ours, target: {target}}}]"
@@ -219,7 +282,10 @@ async fn the_router_has_the_last_word_on_menus_and_fields() {
     assert_eq!(rig.column("/ip/teleport", "target"), ["moon", "venus"]);
     assert!(rig.rollback(&second.journal_id.unwrap()).await.is_success());
     assert_eq!(
-        (rig.column("/ip/teleport", "target")[1].as_str(), rig.column("/ip/pool", "colour")[0].as_str()),
+        (
+            rig.column("/ip/teleport", "target")[1].as_str(),
+            rig.column("/ip/pool", "colour")[0].as_str()
+        ),
         ("mars", "mars")
     );
 }
@@ -227,9 +293,15 @@ async fn the_router_has_the_last_word_on_menus_and_fields() {
 #[tokio::test]
 async fn a_plan_reads_each_menu_once() {
     let rig = Rig::new(blank("")).await;
-    rig.plan(include_str!("../../examples/desired-state/bgp-edge.yaml")).await;
-    let mut menus: Vec<_> =
-        rig.lab.requests().into_iter().filter(|command| command.verb == "print").map(|command| command.menu).collect();
+    rig.plan(include_str!("../../examples/desired-state/bgp-edge.yaml"))
+        .await;
+    let mut menus: Vec<_> = rig
+        .lab
+        .requests()
+        .into_iter()
+        .filter(|command| command.verb == "print")
+        .map(|command| command.menu)
+        .collect();
     menus.sort();
     assert_eq!(menus.windows(2).find(|pair| pair[0] == pair[1]), None);
 }
@@ -237,8 +309,14 @@ async fn a_plan_reads_each_menu_once() {
 #[tokio::test]
 async fn a_preset_field_can_be_turned_off_from_the_start() {
     let mut rig = Rig::new(blank("")).await;
-    let state = |more| format!("prune: true\n/interface/gre: [{{name: t, remote-address: 192.0.2.1{more}}}]");
-    for (more, keepalive) in [(", keepalive: null", ""), ("", "10s,10"), (", keepalive: null", "")] {
+    let state = |more| {
+        format!("prune: true\n/interface/gre: [{{name: t, remote-address: 192.0.2.1{more}}}]")
+    };
+    for (more, keepalive) in [
+        (", keepalive: null", ""),
+        ("", "10s,10"),
+        (", keepalive: null", ""),
+    ] {
         rig.apply(&state(more)).await;
         assert_eq!(rig.column("/interface/gre", "keepalive"), [keepalive]);
     }
@@ -250,8 +328,19 @@ async fn a_preset_field_can_be_turned_off_from_the_start() {
 
 #[tokio::test]
 async fn our_own_rows_are_never_pruned_but_a_user_may_share_their_prefix() {
-    let rig = Rig::new(blank("/system/script: [{name: mikromcp-x, source: ':put 1'}]")).await;
-    assert_eq!(rig.preview("prune: true\n/system/script: []").await, "no_change");
-    assert!(rig.preview("/system/script: [{name: mikromcp-x, source: ':put 1'}]").await.contains("INVALID_VALUE"));
-    rig.apply("prune: false\n/user: [{name: mikromcp-ci, group: read, password: a-password}]").await;
+    let rig = Rig::new(blank(
+        "/system/script: [{name: mikromcp-x, source: ':put 1'}]",
+    ))
+    .await;
+    assert_eq!(
+        rig.preview("prune: true\n/system/script: []").await,
+        "no_change"
+    );
+    assert!(
+        rig.preview("/system/script: [{name: mikromcp-x, source: ':put 1'}]")
+            .await
+            .contains("INVALID_VALUE")
+    );
+    rig.apply("prune: false\n/user: [{name: mikromcp-ci, group: read, password: a-password}]")
+        .await;
 }

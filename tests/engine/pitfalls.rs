@@ -12,8 +12,12 @@ use super::rig::{Rig, TRANSPORTS, blank, lines, reached_at};
 
 #[tokio::test]
 async fn p01_a_duration_in_another_spelling() {
-    let rig = Rig::new(blank("/ip/dns/static: [{name: nas.example, type: A, address: 192.0.2.10, ttl: 10m}]")).await;
-    let state = |ttl| format!("/ip/dns/static: [{{name: nas.example, address: 192.0.2.10, ttl: {ttl}}}]");
+    let rig = Rig::new(blank(
+        "/ip/dns/static: [{name: nas.example, type: A, address: 192.0.2.10, ttl: 10m}]",
+    ))
+    .await;
+    let state =
+        |ttl| format!("/ip/dns/static: [{{name: nas.example, address: 192.0.2.10, ttl: {ttl}}}]");
     for same in ["600", "600s", "\"00:10:00\""] {
         assert_eq!(rig.preview(&state(same)).await, "no_change");
     }
@@ -25,23 +29,42 @@ async fn p01_a_duration_in_another_spelling() {
 
 #[tokio::test]
 async fn p02_a_set_that_the_router_completes() {
-    let rig = Rig::new(blank("/user/group: [{name: monitor, policy: [read, test, api]}]")).await;
-    assert_eq!(rig.preview("/user/group: [{name: monitor, policy: [api, read, test]}]").await, "no_change");
-    assert_eq!(rig.apply("/user/group: [{name: monitor, policy: [api, read]}]").await.plan.steps.len(), 1);
+    let rig = Rig::new(blank(
+        "/user/group: [{name: monitor, policy: [read, test, api]}]",
+    ))
+    .await;
+    assert_eq!(
+        rig.preview("/user/group: [{name: monitor, policy: [api, read, test]}]")
+            .await,
+        "no_change"
+    );
+    assert_eq!(
+        rig.apply("/user/group: [{name: monitor, policy: [api, read]}]")
+            .await
+            .plan
+            .steps
+            .len(),
+        1
+    );
     assert!(rig.column("/user/group", "policy")[3].contains("!test"));
 }
 
 #[tokio::test]
 async fn p03_a_duration_that_also_takes_words() {
-    let rig = Rig::new(blank("/ip/dhcp-server/config: {store-leases-disk: immediately}")).await;
+    let rig = Rig::new(blank(
+        "/ip/dhcp-server/config: {store-leases-disk: immediately}",
+    ))
+    .await;
     for value in ["never", "5m"] {
         assert_eq!(
-            rig.apply(&format!("/ip/dhcp-server/config: {{store-leases-disk: {value}}}"))
-                .await
-                .plan
-                .summary()
-                .steps
-                .update,
+            rig.apply(&format!(
+                "/ip/dhcp-server/config: {{store-leases-disk: {value}}}"
+            ))
+            .await
+            .plan
+            .summary()
+            .steps
+            .update,
             1
         );
     }
@@ -80,7 +103,8 @@ async fn p04_a_new_rule_in_the_middle() {
 
 #[tokio::test]
 async fn p05_a_first_rule_below_a_dynamic_row() {
-    let fasttrack = "{chain: forward, action: fasttrack-connection, connection-state: [established, related]}";
+    let fasttrack =
+        "{chain: forward, action: fasttrack-connection, connection-state: [established, related]}";
     let rig = Rig::new(blank(&format!(
         "/ip/firewall/filter: [{{chain: forward, action: passthrough, dynamic: true}}, {fasttrack}]"
     )))
@@ -89,12 +113,18 @@ async fn p05_a_first_rule_below_a_dynamic_row() {
         "prune: true\n/ip/firewall/filter: [{{chain: forward, action: drop, src-address: 203.0.113.0/24}}, {fasttrack}]"
     ))
     .await;
-    assert_eq!(rig.column("/ip/firewall/filter", "action"), ["passthrough", "drop", "fasttrack-connection"]);
+    assert_eq!(
+        rig.column("/ip/firewall/filter", "action"),
+        ["passthrough", "drop", "fasttrack-connection"]
+    );
 }
 
 #[tokio::test]
 async fn p06_rows_with_no_key() {
-    let rig = Rig::new(blank("/interface/wifi/configuration: [{name: indoor}, {name: outdoor}]")).await;
+    let rig = Rig::new(blank(
+        "/interface/wifi/configuration: [{name: indoor}, {name: outdoor}]",
+    ))
+    .await;
     let state = "prune: true\n/interface/wifi/provisioning:
   - {action: create-dynamic-enabled, identity-regexp: ^in-, master-configuration: indoor}
   - {action: create-dynamic-enabled, identity-regexp: ^out-, master-configuration: outdoor}";
@@ -104,7 +134,10 @@ async fn p06_rows_with_no_key() {
     applied
     Remove /interface/wifi/provisioning `create-dynamic-enabled identity-regexp=^in- master-configuration=indoor`
     ");
-    assert_eq!(rig.column("/interface/wifi/provisioning", "master-configuration"), ["indoor", "outdoor"]);
+    assert_eq!(
+        rig.column("/interface/wifi/provisioning", "master-configuration"),
+        ["indoor", "outdoor"]
+    );
 }
 
 #[tokio::test]
@@ -138,17 +171,27 @@ async fn p09_unset_is_not_the_empty_string() {
         )
         .await;
         let row = &rig.lab.rows("/ip/firewall/filter")[0];
-        assert_eq!((row.get("dst-port"), row.get("in-interface"), row.str(".id")), (None, None, id[0].as_str()));
+        assert_eq!(
+            (row.get("dst-port"), row.get("in-interface"), row.str(".id")),
+            (None, None, id[0].as_str())
+        );
     }
 }
 
 #[tokio::test]
 async fn p10_a_hand_edit_to_an_undeclared_field() {
     let rule = "chain: forward, action: drop, src-address: 203.0.113.0/24, comment: block";
-    let rig =
-        Rig::new(blank(&format!("/ip/firewall/filter: [{{{rule}, disabled: true, in-interface: ether5}}]"))).await;
-    assert!(rig.preview(&format!("prune: false\n/ip/firewall/filter: [{{{rule}}}]")).await.contains("AMBIGUOUS_MATCH"));
-    let named = format!("prune: false\n/ip/firewall/filter: [{{{rule}, $was: {{comment: block}}}}]");
+    let rig = Rig::new(blank(&format!(
+        "/ip/firewall/filter: [{{{rule}, disabled: true, in-interface: ether5}}]"
+    )))
+    .await;
+    assert!(
+        rig.preview(&format!("prune: false\n/ip/firewall/filter: [{{{rule}}}]"))
+            .await
+            .contains("AMBIGUOUS_MATCH")
+    );
+    let named =
+        format!("prune: false\n/ip/firewall/filter: [{{{rule}, $was: {{comment: block}}}}]");
     assert_snapshot!(rig.preview(&named).await, @"
     no_change
     warning UNDECLARED_FIELD: /ip/firewall/filter `forward: block` also has `disabled=yes` and `in-interface=ether5` on the router, which the file does not declare | Declare it, set it to `null`, or use `prune: true` to have it reset.
@@ -166,8 +209,16 @@ async fn p11_renaming_the_management_bridge() {
             "/interface/bridge: [{{name: {bridge}{was}}}]\n/interface/bridge/port: [{{bridge: {bridge}, interface: ether2}}]\n/ip/address: [{{address: 192.0.2.1/24, interface: {bridge}}}]"
         )
     };
-    let rig = Rig::new(reached_at(&state("bridge", ""), "192.0.2.1", "ether2", None)).await;
-    let unmarked = rig.try_apply(&format!("prune: true\n{}", state("lan", ""))).await;
+    let rig = Rig::new(reached_at(
+        &state("bridge", ""),
+        "192.0.2.1",
+        "ether2",
+        None,
+    ))
+    .await;
+    let unmarked = rig
+        .try_apply(&format!("prune: true\n{}", state("lan", "")))
+        .await;
     assert_snapshot!(lines(&unmarked), @"
     would_fail
     Create /interface/bridge `lan` [Skipped]
@@ -188,9 +239,10 @@ async fn p11_renaming_the_management_bridge() {
 
 #[tokio::test]
 async fn p12_hardware_rows_go_by_factory_name() {
-    let rig =
-        Rig::new(blank("/interface/wifi: [{default-name: wifi1, name: wifi1}, {default-name: wifi2, name: wifi2}]"))
-            .await;
+    let rig = Rig::new(blank(
+        "/interface/wifi: [{default-name: wifi1, name: wifi1}, {default-name: wifi2, name: wifi2}]",
+    ))
+    .await;
     assert_snapshot!(rig.applied("prune: true\n/interface/wifi: [{default-name: wifi1, name: radio-5g}]").await, @"
     applied
     Update /interface/wifi `wifi1` name: wifi1 -> radio-5g;
@@ -240,24 +292,43 @@ async fn p14_a_removal_that_must_come_first() {
     Create /interface/bridge/port `bond1`
     ");
     for learns_client in [true, false] {
-        let through_a_port =
-            Rig::new(lab::Options { learns_client, ..reached_at(seed, "192.0.2.1", "ether2", None) }).await;
-        assert_eq!(through_a_port.try_apply(state).await.failure().unwrap().code, Code::Lockout);
+        let through_a_port = Rig::new(lab::Options {
+            learns_client,
+            ..reached_at(seed, "192.0.2.1", "ether2", None)
+        })
+        .await;
+        assert_eq!(
+            through_a_port
+                .try_apply(state)
+                .await
+                .failure()
+                .unwrap()
+                .code,
+            Code::Lockout
+        );
         assert_eq!(through_a_port.lab.counters().writes, 0);
     }
 }
 
 #[tokio::test]
 async fn p15_a_change_that_cuts_the_connection() {
-    let without_established =
-        ADMINS_ONLY.replace("  - {chain: input, action: accept, connection-state: [established, related]}\n", "");
+    let without_established = ADMINS_ONLY.replace(
+        "  - {chain: input, action: accept, connection-state: [established, related]}\n",
+        "",
+    );
     let run = async |transport, seed: &str| {
         let mut rig = Rig::over(transport, reached_at(seed, "192.0.2.1", "ether2", None)).await;
         let (before, state) = (
             rig.lab.dump(),
-            format!("prune: true{}", seed.replace("src-address: 192.0.2.0/24", "src-address: 198.51.100.0/24")),
+            format!(
+                "prune: true{}",
+                seed.replace("src-address: 192.0.2.0/24", "src-address: 198.51.100.0/24")
+            ),
         );
-        assert_eq!(rig.try_apply(&state).await.failure().unwrap().code, Code::Lockout);
+        assert_eq!(
+            rig.try_apply(&state).await.failure().unwrap().code,
+            Code::Lockout
+        );
         (rig.planning.allow_lockout, rig.applying.guard_timeout) = (true, Duration::from_secs(4));
         let report = rig.try_apply(&state).await;
         assert_eq!(
@@ -270,11 +341,12 @@ async fn p15_a_change_that_cuts_the_connection() {
         assert!(rig.lab.is_reachable(Service::Www));
         rig.assert_tidy();
     };
-    futures_util::future::join_all(
-        TRANSPORTS
-            .into_iter()
-            .flat_map(|transport| [run(transport, ADMINS_ONLY), run(transport, &without_established)]),
-    )
+    futures_util::future::join_all(TRANSPORTS.into_iter().flat_map(|transport| {
+        [
+            run(transport, ADMINS_ONLY),
+            run(transport, &without_established),
+        ]
+    }))
     .await;
 }
 
@@ -302,7 +374,10 @@ async fn p17_never_send_what_was_not_declared() {
     Create /routing/bgp/connection `up1`
     UNKNOWN_FIELD: /routing/bgp/connection has no writable field `add-path-out` on RouterOS 7.22 | RouterOS 7.21 was the last to have it.
     ");
-    rig.apply(&format!("/routing/bgp/instance: [{{name: main}}]\n/routing/bgp/connection: [{{{row}}}]")).await;
+    rig.apply(&format!(
+        "/routing/bgp/instance: [{{name: main}}]\n/routing/bgp/connection: [{{{row}}}]"
+    ))
+    .await;
     assert_eq!(rig.writes("/routing/bgp/connection")[0].arguments.len(), 5);
 }
 
@@ -310,17 +385,24 @@ async fn p17_never_send_what_was_not_declared() {
 async fn p18_one_file_two_versions() {
     let state = "/routing/bgp/connection: [{name: up1, as: 64496, router-id: 192.0.2.1, local.role: ebgp, remote.address: 198.51.100.1}]";
     assert_eq!(
-        Rig::new(lab::Options { version: Version::new(7, 19), ..blank("") })
-            .await
-            .apply(state)
-            .await
-            .plan
-            .summary()
-            .steps
-            .create,
+        Rig::new(lab::Options {
+            version: Version::new(7, 19),
+            ..blank("")
+        })
+        .await
+        .apply(state)
+        .await
+        .plan
+        .summary()
+        .steps
+        .create,
         1
     );
-    let newer = Rig::new(lab::Options { version: Version::new(7, 20), ..blank("") }).await;
+    let newer = Rig::new(lab::Options {
+        version: Version::new(7, 20),
+        ..blank("")
+    })
+    .await;
     assert_snapshot!(lines(&newer.try_apply(state).await), @"
     would_fail
     Create /routing/bgp/connection `up1` [Skipped]
@@ -338,7 +420,13 @@ async fn p19_bytes_that_are_not_utf8() {
             .apply("prune: false\n/ip/dhcp-server/lease: [{address: 192.0.2.21, mac-address: '00:00:5E:00:53:20'}]")
             .await;
         assert_eq!(report.plan.steps[0].diff.len(), 1);
-        assert_eq!(rig.lab.rows("/ip/dhcp-server/lease")[0].get("comment").unwrap().as_bytes(), b"\xC4\xEE\xEC");
+        assert_eq!(
+            rig.lab.rows("/ip/dhcp-server/lease")[0]
+                .get("comment")
+                .unwrap()
+                .as_bytes(),
+            b"\xC4\xEE\xEC"
+        );
     }
 }
 
@@ -358,7 +446,10 @@ async fn p20_awkward_characters_in_a_name() {
 
 #[tokio::test]
 async fn p21_a_secret_that_does_not_read_back() {
-    let mut rig = Rig::new(blank("/interface/wireguard: [{name: wg0, private-key: '*****'}]")).await;
+    let mut rig = Rig::new(blank(
+        "/interface/wireguard: [{name: wg0, private-key: '*****'}]",
+    ))
+    .await;
     let state = "/interface/wireguard: [{name: wg0, private-key: 'bmV3IGtleQ=='}]";
     assert_snapshot!(rig.preview(state).await, @"
     no_change
@@ -368,47 +459,78 @@ async fn p21_a_secret_that_does_not_read_back() {
     assert!(!rig.plan(state).await.plan.has_changes());
     rig.planning.rotate_secrets = vec!["/interface/wireguard:wg*".into()];
     rig.apply(state).await;
-    assert_eq!(rig.column("/interface/wireguard", "private-key"), ["bmV3IGtleQ=="]);
+    assert_eq!(
+        rig.column("/interface/wireguard", "private-key"),
+        ["bmV3IGtleQ=="]
+    );
 }
 
 #[tokio::test]
 async fn p22_a_secret_stays_out_of_every_output() {
-    let rig = Rig::new(blank("/interface/wifi/security: [{name: home, passphrase: old-example-phrase}]")).await;
+    let rig = Rig::new(blank(
+        "/interface/wifi/security: [{name: home, passphrase: old-example-phrase}]",
+    ))
+    .await;
     let state = "/interface/wifi/security: [{name: home, passphrase: new-example-phrase}]";
     rig.lab.inject(
-        Fault::new(Effect::Refuse("failure: new-example-phrase is too weak".into()))
-            .menu("/interface/wifi/security")
-            .writes(),
+        Fault::new(Effect::Refuse(
+            "failure: new-example-phrase is too weak".into(),
+        ))
+        .menu("/interface/wifi/security")
+        .writes(),
     );
     let (refused, applied) = (rig.try_apply(state).await, rig.apply(state).await);
     assert_snapshot!(lines(&refused), @"
     rolled_back
     Update /interface/wifi/security `home` passphrase: (secret) -> (secret); [Failed]
-    HTTP_400: /interface/wifi/security `home`: router `edge` answered: failure: (secret) is too weak | Change the request to what the router accepts.
+    HTTP_400: /interface/wifi/security `home`: router `edge` answered: failure: (secret) is too weak | UndoRecord the request to what the router accepts.
     ");
     let journals = walkdir::WalkDir::new(rig.home.path().join(".mikromcp"))
         .into_iter()
         .filter_map(|entry| std::fs::read_to_string(entry.unwrap().path()).ok());
     let outputs: Vec<String> = [refused, applied]
         .iter()
-        .flat_map(|report| [serde_json::to_string(report).unwrap(), format!("{:?}", report.plan.steps)])
+        .flat_map(|report| {
+            [
+                serde_json::to_string(report).unwrap(),
+                format!("{:?}", report.plan.steps),
+            ]
+        })
         .chain(journals)
         .collect();
     assert_eq!(outputs.len(), 7);
-    assert!(outputs.iter().all(|output| !output.contains("example-phrase")));
+    assert!(
+        outputs
+            .iter()
+            .all(|output| !output.contains("example-phrase"))
+    );
 }
 
 #[tokio::test]
 async fn p23_a_few_rows_in_a_huge_menu() {
     let feed: String = (0..3000)
-        .map(|n| format!("  - {{list: feed, address: 198.18.{}.{}, dynamic: true}}\n", n / 250, n % 250))
+        .map(|n| {
+            format!(
+                "  - {{list: feed, address: 198.18.{}.{}, dynamic: true}}\n",
+                n / 250,
+                n % 250
+            )
+        })
         .collect();
-    let rig =
-        Rig::new(blank(&format!("/ip/firewall/address-list:\n  - {{list: admins, address: 192.0.2.10}}\n{feed}")))
-            .await;
+    let rig = Rig::new(blank(&format!(
+        "/ip/firewall/address-list:\n  - {{list: admins, address: 192.0.2.10}}\n{feed}"
+    )))
+    .await;
     let state = "/ip/firewall/address-list: [{list: admins, address: 192.0.2.10}, {list: admins, address: 192.0.2.11}]";
     assert_eq!(rig.plan(state).await.plan.summary().steps.create, 1);
-    assert_eq!(rig.lab.requests().iter().filter(|command| command.menu == "/ip/firewall/address-list").count(), 1);
+    assert_eq!(
+        rig.lab
+            .requests()
+            .iter()
+            .filter(|command| command.menu == "/ip/firewall/address-list")
+            .count(),
+        1
+    );
     rig.apply(state).await;
     assert!(rig.lab.counters().rows_read < 200);
 }
@@ -418,7 +540,9 @@ async fn p24_many_small_rows() {
     let state = |count| {
         format!(
             "prune: false\n/ip/dns/static:\n{}",
-            (1..=count).map(|n| format!("  - {{name: host{n}.example, address: 192.0.2.{n}}}\n")).collect::<String>()
+            (1..=count)
+                .map(|n| format!("  - {{name: host{n}.example, address: 192.0.2.{n}}}\n"))
+                .collect::<String>()
         )
     };
     let mut rig = Rig::new(blank("")).await;
@@ -433,7 +557,10 @@ async fn p24_many_small_rows() {
     assert_eq!(requests(250).await, requests(1).await);
     rig.set_timeout(Duration::from_millis(100));
     rig.lab.inject(Fault::new(Effect::Stall).forever());
-    assert_eq!(rig.try_apply(&state(1)).await.failure().unwrap().code, Code::TimedOut);
+    assert_eq!(
+        rig.try_apply(&state(1)).await.failure().unwrap().code,
+        Code::TimedOut
+    );
 }
 
 #[tokio::test]
@@ -441,13 +568,17 @@ async fn p25_the_router_refuses_a_step_midway() {
     let state = "/system/identity: {name: new}\n/ip/pool: [{name: lan, ranges: 192.0.2.100-192.0.2.199}]\n/ip/dhcp-server: [{name: lan, interface: ether2, address-pool: lan}]";
     let rig = Rig::new(blank("/system/identity: {name: old}")).await;
     let before = rig.lab.dump();
-    rig.lab.inject(Fault::new(Effect::Refuse("failure: not today".into())).menu("/ip/dhcp-server").writes());
+    rig.lab.inject(
+        Fault::new(Effect::Refuse("failure: not today".into()))
+            .menu("/ip/dhcp-server")
+            .writes(),
+    );
     assert_snapshot!(lines(&rig.try_apply(state).await), @"
     rolled_back
     Update /system/identity name: old -> new; [Undone]
     Create /ip/pool `lan` [Undone]
     Create /ip/dhcp-server `lan` [Failed]
-    HTTP_400: /ip/dhcp-server `lan`: router `edge` answered: failure: not today | Change the request to what the router accepts.
+    HTTP_400: /ip/dhcp-server `lan`: router `edge` answered: failure: not today | UndoRecord the request to what the router accepts.
     ");
     assert_eq!(rig.lab.dump(), before);
     rig.assert_tidy();
@@ -457,11 +588,19 @@ async fn p25_the_router_refuses_a_step_midway() {
 #[tokio::test]
 async fn p26_running_again_after_an_interruption() {
     let nat = "/ip/firewall/nat: [{chain: srcnat, action: masquerade, out-interface: ether1}]";
-    let rig = Rig::new(blank(&format!("/ip/address: [{{address: 192.0.2.1/24, interface: ether2}}]\n{nat}"))).await;
-    rig.lab.inject(Fault::new(Effect::DropAfter).menu("/ip/address").writes());
+    let rig = Rig::new(blank(&format!(
+        "/ip/address: [{{address: 192.0.2.1/24, interface: ether2}}]\n{nat}"
+    )))
+    .await;
+    rig.lab
+        .inject(Fault::new(Effect::DropAfter).menu("/ip/address").writes());
     let report = rig.apply(&format!("/ip/address: [{{address: 192.0.2.1/24, interface: ether2}}, {{address: 198.51.100.1/24, interface: ether3}}]\n{nat}")).await;
     assert_eq!(
-        (report.plan.steps.len(), rig.writes("/ip/address").len(), rig.writes("/ip/firewall/nat").len()),
+        (
+            report.plan.steps.len(),
+            rig.writes("/ip/address").len(),
+            rig.writes("/ip/firewall/nat").len()
+        ),
         (1, 1, 0)
     );
 }

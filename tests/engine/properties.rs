@@ -11,13 +11,21 @@ use super::rig::{Rig, TRANSPORTS, blank, lines};
 async fn for_seeds(usual: u64, check: impl AsyncFn(u64, Rig)) {
     let count = std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap());
     let run = async |seed: u64| {
-        let mut rig =
-            Rig::over(TRANSPORTS[seed as usize % 2], lab::Options { reorder: Some(seed), ..blank(FOREIGN) }).await;
+        let mut rig = Rig::over(
+            TRANSPORTS[seed as usize % 2],
+            lab::Options {
+                reorder: Some(seed),
+                ..blank(FOREIGN)
+            },
+        )
+        .await;
         rig.planning.allow_mass_removal = true;
         check(seed, rig).await;
     };
     // Seeds that once failed stay.
-    stream::iter((0..count).chain([568])).for_each_concurrent(12, run).await;
+    stream::iter((0..count).chain([568]))
+        .for_each_concurrent(12, run)
+        .await;
 }
 
 const FOREIGN: &str = "
@@ -31,26 +39,52 @@ fn some<T: Clone>(rng: &mut Rng, items: &[T]) -> Vec<T> {
 }
 
 fn random_state(rng: &mut Rng) -> String {
-    let vlans: Vec<(&str, u8)> =
-        some(rng, &["a", "b", "c", "d"]).into_iter().zip(some(rng, &[10, 20, 30, 40, 50])).collect();
-    let hosts: Vec<(u8, u8)> = some(rng, &[1, 2, 3, 4]).into_iter().zip(some(rng, &[11, 12, 13, 14, 15])).collect();
-    let [uplink, spare] = if rng.bool() { ["up", "spare"] } else { ["spare", "up"] };
+    let vlans: Vec<(&str, u8)> = some(rng, &["a", "b", "c", "d"])
+        .into_iter()
+        .zip(some(rng, &[10, 20, 30, 40, 50]))
+        .collect();
+    let hosts: Vec<(u8, u8)> = some(rng, &[1, 2, 3, 4])
+        .into_iter()
+        .zip(some(rng, &[11, 12, 13, 14, 15]))
+        .collect();
+    let [uplink, spare] = if rng.bool() {
+        ["up", "spare"]
+    } else {
+        ["spare", "up"]
+    };
     let mut rules = Vec::new();
     for number in some(rng, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 12, 12]) {
-        let chain = ["forward", "custom"][if number < 4 { rng.usize(..2) } else { number % 2 }];
-        let comment = if number < 5 { format!(", comment: rule {number}") } else { String::new() };
+        let chain = ["forward", "custom"][if number < 4 {
+            rng.usize(..2)
+        } else {
+            number % 2
+        }];
+        let comment = if number < 5 {
+            format!(", comment: rule {number}")
+        } else {
+            String::new()
+        };
         let interface = rng
             .choice(&vlans)
             .filter(|_| number < 8 && rng.bool())
             .map(|(name, _)| format!(", in-interface: {name}"))
             .unwrap_or_default();
-        let disabled = if rng.u8(..8) == 0 { ", disabled: yes" } else { "" };
+        let disabled = if rng.u8(..8) == 0 {
+            ", disabled: yes"
+        } else {
+            ""
+        };
         rules.push(format!(
             "{{chain: {chain}, action: drop, protocol: tcp, dst-port: {number}{comment}{interface}{disabled}}}"
         ));
     }
-    let each =
-        |row: &dyn Fn(&str, u8) -> String| vlans.iter().map(|(name, id)| row(name, *id)).collect::<Vec<_>>().join(", ");
+    let each = |row: &dyn Fn(&str, u8) -> String| {
+        vlans
+            .iter()
+            .map(|(name, id)| row(name, *id))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     format!(
         "prune: true
 /system/identity: {{name: r{}}}
@@ -103,7 +137,10 @@ async fn any_state_is_reached_from_any_other_and_rolled_back() {
                 rig.lab
                     .rows(menu)
                     .into_iter()
-                    .filter(|row| row.iter().any(|(_, text)| text.lossy().starts_with("theirs")))
+                    .filter(|row| {
+                        row.iter()
+                            .any(|(_, text)| text.lossy().starts_with("theirs"))
+                    })
                     .collect::<Vec<_>>()
             })
         };
@@ -113,7 +150,12 @@ async fn any_state_is_reached_from_any_other_and_rolled_back() {
         let report = rig.apply(&random_state(&mut rng)).await;
         assert_eq!(theirs(&rig), unowned, "seed {seed}");
         let undone = rig.rollback(report.journal_id.as_ref().unwrap()).await;
-        assert!(undone.is_success() && meaning(&rig) == before, "seed {seed}\n{}\n{}", lines(&report), lines(&undone));
+        assert!(
+            undone.is_success() && meaning(&rig) == before,
+            "seed {seed}\n{}\n{}",
+            lines(&report),
+            lines(&undone)
+        );
     })
     .await;
 }
@@ -138,7 +180,12 @@ async fn the_guard_alone_reverts_any_part_of_an_apply() {
         rig.assert_tidy();
         let after = meaning(&rig);
         for (menu, rows) in &before {
-            assert_eq!(after.get(menu), Some(rows), "seed {seed}, write {stop}\n{}", lines(&planned.report()));
+            assert_eq!(
+                after.get(menu),
+                Some(rows),
+                "seed {seed}, write {stop}\n{}",
+                lines(&planned.report())
+            );
         }
         assert_eq!(after.len(), before.len());
     })
@@ -148,7 +195,11 @@ async fn the_guard_alone_reverts_any_part_of_an_apply() {
 fn longest_common_run(a: &[u8], b: &[u8]) -> usize {
     let mut lengths = vec![vec![0; b.len() + 1]; a.len() + 1];
     for (i, j) in (0..a.len()).flat_map(|i| (0..b.len()).map(move |j| (i, j))) {
-        lengths[i + 1][j + 1] = if a[i] == b[j] { lengths[i][j] + 1 } else { lengths[i][j + 1].max(lengths[i + 1][j]) };
+        lengths[i + 1][j + 1] = if a[i] == b[j] {
+            lengths[i][j] + 1
+        } else {
+            lengths[i][j + 1].max(lengths[i + 1][j])
+        };
     }
     lengths[a.len()][b.len()]
 }
@@ -157,7 +208,11 @@ fn longest_common_run(a: &[u8], b: &[u8]) -> usize {
 async fn moves_are_the_fewest_even_among_identical_rules() {
     for_seeds(40, async |seed, rig| {
         let mut rng = Rng::with_seed(seed);
-        let ports = if seed % 2 == 0 { (1..30).collect() } else { (1..30).map(|port| port % 6).collect::<Vec<u8>>() };
+        let ports = if seed % 2 == 0 {
+            (1..30).collect()
+        } else {
+            (1..30).map(|port| port % 6).collect::<Vec<u8>>()
+        };
         let (old, new) = (some(&mut rng, &ports), some(&mut rng, &ports));
         let state = |ports: &[u8]| {
             format!(
@@ -172,13 +227,26 @@ async fn moves_are_the_fewest_even_among_identical_rules() {
         rig.apply(&state(&old)).await;
         let summary = rig.apply(&state(&new)).await.plan.summary();
         let count = |ports: &[u8], port| ports.iter().filter(|other| **other == port).count();
-        let shared: usize = (0..30).map(|port| count(&old, port).min(count(&new, port))).sum();
+        let shared: usize = (0..30)
+            .map(|port| count(&old, port).min(count(&new, port)))
+            .sum();
         assert_eq!(
-            (summary.steps.create, summary.steps.remove, summary.steps.moves),
-            (new.len() - shared, old.len() - shared, shared - longest_common_run(&old, &new)),
+            (
+                summary.steps.create,
+                summary.steps.remove,
+                summary.steps.moves
+            ),
+            (
+                new.len() - shared,
+                old.len() - shared,
+                shared - longest_common_run(&old, &new)
+            ),
             "seed {seed}"
         );
-        assert_eq!(rig.column("/ip/firewall/nat", "dst-port"), new.iter().map(u8::to_string).collect::<Vec<_>>());
+        assert_eq!(
+            rig.column("/ip/firewall/nat", "dst-port"),
+            new.iter().map(u8::to_string).collect::<Vec<_>>()
+        );
     })
     .await;
 }

@@ -7,7 +7,7 @@ use mikromcp::config::{Environment, Transport};
 use mikromcp::desired::Files;
 use mikromcp::engine::Engine;
 use mikromcp::lab::{self, Command, Lab, Lockout, Preset};
-use mikromcp::model::access::Arrival;
+use mikromcp::lockout::Arrival;
 use mikromcp::plan;
 use tempfile::TempDir;
 
@@ -24,31 +24,59 @@ pub struct Rig {
 }
 
 pub fn blank(seed: &str) -> lab::Options {
-    lab::Options { seed: seed.into(), lockout: Lockout::Closed, ..lab::Options::default() }
+    lab::Options {
+        seed: seed.into(),
+        lockout: Lockout::Closed,
+        ..lab::Options::default()
+    }
 }
 
 pub fn factory(seed: &str) -> lab::Options {
-    lab::Options { preset: Preset::Factory, ..blank(seed) }
+    lab::Options {
+        preset: Preset::Factory,
+        ..blank(seed)
+    }
 }
 
 /// A blank router whose client, 192.0.2.50, reaches `local` through `port`.
 pub fn reached_at(seed: &str, local: &str, port: &str, vlan: Option<u16>) -> lab::Options {
-    let arrival =
-        Arrival { client: "192.0.2.50".parse().unwrap(), local: local.parse().unwrap(), port: port.into(), vlan };
-    lab::Options { arrival: Some(arrival), ..blank(seed) }
+    let arrival = Arrival {
+        client: "192.0.2.50".parse().unwrap(),
+        local: local.parse().unwrap(),
+        port: port.into(),
+        vlan,
+    };
+    lab::Options {
+        arrival: Some(arrival),
+        ..blank(seed)
+    }
 }
 
 impl Rig {
     /// Over REST, or with `TEST_TRANSPORT=api` over the binary API, with pipelined commands shuffled.
     pub async fn new(options: lab::Options) -> Self {
         let is_api = std::env::var("TEST_TRANSPORT").is_ok_and(|transport| transport == "api");
-        Self::over(TRANSPORTS[usize::from(is_api)], lab::Options { reorder: Some(1), ..options }).await
+        Self::over(
+            TRANSPORTS[usize::from(is_api)],
+            lab::Options {
+                reorder: Some(1),
+                ..options
+            },
+        )
+        .await
     }
 
     pub async fn over(transport: Transport, options: lab::Options) -> Self {
         let (lab, home) = (Lab::start(options).await.unwrap(), TempDir::new().unwrap());
         let engine = engine(&lab, &home, transport, &[]);
-        Self { lab, engine, home, transport, planning: plan::Options::default(), applying: apply::Options::default() }
+        Self {
+            lab,
+            engine,
+            home,
+            transport,
+            planning: plan::Options::default(),
+            applying: apply::Options::default(),
+        }
     }
 
     /// Starts over, as a new process would.
@@ -68,7 +96,10 @@ impl Rig {
     }
 
     pub async fn plan(&self, yaml: &str) -> Planned {
-        self.engine.plan_state(ROUTER, &self.files(yaml), &self.planning).await.unwrap()
+        self.engine
+            .plan_state(ROUTER, &self.files(yaml), &self.planning)
+            .await
+            .unwrap()
     }
 
     /// The plan as lines: one for each step, error and warning.
@@ -77,7 +108,11 @@ impl Rig {
     }
 
     pub async fn try_apply(&self, yaml: &str) -> Report {
-        match self.engine.plan_state(ROUTER, &self.files(yaml), &self.planning).await {
+        match self
+            .engine
+            .plan_state(ROUTER, &self.files(yaml), &self.planning)
+            .await
+        {
             Ok(planned) => self.apply_planned(planned).await,
             Err(error) => Report::of_error(ROUTER, error),
         }
@@ -105,62 +140,125 @@ impl Rig {
     }
 
     pub async fn rollback(&self, id: &str) -> Report {
-        let planned =
-            self.engine.plan_rollback(ROUTER, self.engine.journals.find(id).unwrap(), &self.planning).await.unwrap();
+        let planned = self
+            .engine
+            .plan_rollback(
+                ROUTER,
+                self.engine.journals.find(id).unwrap(),
+                &self.planning,
+            )
+            .await
+            .unwrap();
         self.engine.apply(&planned, &self.applying).await
     }
 
     pub fn assert_tidy(&self) {
-        let rows = ["/system/scheduler", "/ip/firewall/address-list"].into_iter().flat_map(|menu| self.lab.rows(menu));
-        assert_eq!(rows.filter(|row| row.is_temporary()).collect::<Vec<_>>(), []);
+        let rows = ["/system/scheduler", "/ip/firewall/address-list"]
+            .into_iter()
+            .flat_map(|menu| self.lab.rows(menu));
+        assert_eq!(
+            rows.filter(|row| row.is_temporary()).collect::<Vec<_>>(),
+            []
+        );
     }
 
     /// One field of every row of a menu.
     pub fn column(&self, menu: &str, field: &str) -> Vec<String> {
-        self.lab.rows(menu).iter().map(|row| row.get(field).map(ToString::to_string).unwrap_or_default()).collect()
+        self.lab
+            .rows(menu)
+            .iter()
+            .map(|row| row.get(field).map(ToString::to_string).unwrap_or_default())
+            .collect()
     }
 
     pub fn writes(&self, menu: &str) -> Vec<Command> {
-        self.lab.requests().into_iter().filter(|command| command.is_write() && command.menu == menu).collect()
+        self.lab
+            .requests()
+            .into_iter()
+            .filter(|command| command.is_write() && command.menu == menu)
+            .collect()
     }
 }
 
-pub fn engine(lab: &Lab, home: &TempDir, transport: Transport, variables: &[(&str, &str)]) -> Engine {
+pub fn engine(
+    lab: &Lab,
+    home: &TempDir,
+    transport: Transport,
+    variables: &[(&str, &str)],
+) -> Engine {
     let home = home.path().to_str().unwrap();
-    let usual = [("HOME", home), ("USERPROFILE", home), ("LAB_USER", "admin"), ("LAB_PASS", "lab")];
-    let environment: Environment =
-        usual.iter().chain(variables).map(|(name, value)| (name.to_string(), value.to_string())).collect();
-    Engine::new(environment, [lab.config(ROUTER, transport)].into_iter().collect())
+    let usual = [
+        ("HOME", home),
+        ("USERPROFILE", home),
+        ("LAB_USER", "admin"),
+        ("LAB_PASS", "lab"),
+    ];
+    let environment: Environment = usual
+        .iter()
+        .chain(variables)
+        .map(|(name, value)| (name.to_string(), value.to_string()))
+        .collect();
+    Engine::new(
+        environment,
+        [lab.config(ROUTER, transport)].into_iter().collect(),
+    )
 }
 
 pub fn lines(report: &Report) -> String {
     let mut lines = vec![report.status.to_string()];
     for (at, step) in report.plan.steps.iter().enumerate() {
-        let show = |text: &Option<mikromcp::text::Text>| text.as_ref().map_or("-".into(), ToString::to_string);
+        let show = |text: &Option<mikromcp::base::text::Text>| {
+            text.as_ref().map_or("-".into(), ToString::to_string)
+        };
         let changes = step
             .diff
             .iter()
             .filter(|_| step.verb == plan::Verb::Update)
-            .map(|field| format!(" {}: {} -> {};", field.property, show(&field.before), show(&field.after)));
-        let note = step.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+            .map(|field| {
+                format!(
+                    " {}: {} -> {};",
+                    field.property,
+                    show(&field.before),
+                    show(&field.after)
+                )
+            });
+        let note = step
+            .note
+            .as_ref()
+            .map(|note| format!(" ({note})"))
+            .unwrap_or_default();
         let state = report
             .outcomes
             .get(at)
             .filter(|outcome| outcome.state != apply::State::Done)
             .map(|outcome| format!(" [{:?}]", outcome.state));
-        lines.push(format!("{step:?}{}{note}{}", changes.collect::<String>(), state.unwrap_or_default()));
+        lines.push(format!(
+            "{step:?}{}{note}{}",
+            changes.collect::<String>(),
+            state.unwrap_or_default()
+        ));
     }
-    let errors = report.plan.errors().chain(&report.error).flat_map(|error| error.each());
-    lines.extend(errors.map(|error| format!("{}: {} | {}", error.code, error.message, error.remedy)));
+    let errors = report
+        .plan
+        .errors()
+        .chain(&report.error)
+        .flat_map(|error| error.each());
     lines.extend(
-        report
-            .all_warnings()
-            .map(|warning| format!("warning {}: {} | {}", warning.code, warning.message, warning.hint)),
+        errors.map(|error| format!("{}: {} | {}", error.code, error.message, error.remedy)),
     );
+    lines.extend(report.all_warnings().map(|warning| {
+        format!(
+            "warning {}: {} | {}",
+            warning.code, warning.message, warning.hint
+        )
+    }));
     let home = std::env::temp_dir().join(".tmp").display().to_string();
     let mut text = lines.join("\n");
     while let Some(at) = text.find(" at 127.0.0.1:") {
         text.replace_range(at..at + " at 127.0.0.1:12345".len(), "");
     }
-    text.split(&home).enumerate().map(|(at, part)| if at == 0 { part } else { &part[7..] }).collect()
+    text.split(&home)
+        .enumerate()
+        .map(|(at, part)| if at == 0 { part } else { &part[7..] })
+        .collect()
 }

@@ -79,12 +79,20 @@ impl Scenario {
             Self::Home => format!(
                 "{}/ip/firewall/mangle: {{prune: true, rows: [{}]}}",
                 include_str!("../../examples/desired-state/home-router.yaml"),
-                [2, 1].into_iter().chain(4..14).map(mark_rule).collect::<Vec<_>>().join(", ")
+                [2, 1]
+                    .into_iter()
+                    .chain(4..14)
+                    .map(mark_rule)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ),
             Self::LargeGuard => format!(
                 "prune: false\n/ip/pool: [{}]
 /ip/firewall/filter: [{{chain: input, protocol: tcp, comment: new, $before: {{protocol: icmp}}}}]",
-                (1..=12).map(|n| format!("{{name: p{n}, $absent: true}}")).collect::<Vec<_>>().join(", ")
+                (1..=12)
+                    .map(|n| format!("{{name: p{n}, $absent: true}}"))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ),
             Self::LateFailure => "prune: false\n/ppp/secret: [{name: ann, password: new}]
 /ip/firewall/raw: [{chain: prerouting, action: accept, src-address: 192.168.88.254}]"
@@ -101,11 +109,19 @@ impl Scenario {
         let edits = match self {
             Self::Home => vec![HandEdit::Bystander, HandEdit::SameField, HandEdit::Rule],
             Self::LargeGuard => vec![HandEdit::Bystander, HandEdit::SameField],
-            Self::LateFailure => vec![HandEdit::Bystander, HandEdit::SameField, HandEdit::DropBehind],
+            Self::LateFailure => vec![
+                HandEdit::Bystander,
+                HandEdit::SameField,
+                HandEdit::DropBehind,
+            ],
         };
         let mut all: Vec<Disturbance> = edits.into_iter().map(Disturbance::Edit).collect();
         if self != Self::LateFailure {
-            let refusals = [Refuse("failure: no".into()), Effect::Status(500), Effect::Status(429)];
+            let refusals = [
+                Refuse("failure: no".into()),
+                Effect::Status(500),
+                Effect::Status(429),
+            ];
             let losses = [DropBefore, DropAfter, Stall, StallAfter, Garbage];
             all.extend(refusals.into_iter().chain(losses).map(Disturbance::Fault));
             all.push(Disturbance::Kill);
@@ -121,7 +137,11 @@ impl Scenario {
             Self::LateFailure => {
                 // Some runs wait for the guard of their undo.
                 rig.applying.guard_timeout = Duration::from_secs(8);
-                rig.lab.inject(Fault::new(Effect::Refuse("failure: no".into())).menu("/ppp/secret").writes());
+                rig.lab.inject(
+                    Fault::new(Effect::Refuse("failure: no".into()))
+                        .menu("/ppp/secret")
+                        .writes(),
+                );
             }
         }
         rig
@@ -150,16 +170,25 @@ impl HandEdit {
             Self::DropBehind => ("/ip/firewall/raw", "comment"),
         };
         let has_survived = rig.column(menu, field).contains(&"theirs".to_owned());
-        let prunes_it = report.plan.steps.iter().any(|step| step.row.contains("theirs"));
+        let prunes_it = report
+            .plan
+            .steps
+            .iter()
+            .any(|step| step.row.contains("theirs"));
         match self {
             Self::Bystander => assert!(has_survived, "the hand edit is lost: {case}"),
-            Self::Rule => assert!(has_survived || (prunes_it && report.is_success()), "the hand edit is lost: {case}"),
+            Self::Rule => assert!(
+                has_survived || (prunes_it && report.is_success()),
+                "the hand edit is lost: {case}"
+            ),
             // An edit just before our write of that field is overwritten, and a drop is not always made.
             Self::SameField | Self::DropBehind => {}
         }
         let script = match self {
             _ if !has_survived => return,
-            Self::SameField if is_in_place(report, menu) => "set [find comment=theirs] comment=uplink".to_owned(),
+            Self::SameField if is_in_place(report, menu) => {
+                "set [find comment=theirs] comment=uplink".to_owned()
+            }
             Self::SameField => "set [find comment=theirs] comment=\"\"".to_owned(),
             _ => format!("remove [find {field}=theirs]"),
         };
@@ -195,7 +224,9 @@ pub async fn kill_at<T>(rig: &Rig, fault: Fault, work: impl Future<Output = T>) 
 /// What the router makes up differs from run to run.
 fn comparable(rig: &Rig) -> Dump {
     let mut dump = meaning(rig);
-    dump.values_mut().flatten().for_each(|row| row.retain(|name, _| name != "private-key"));
+    dump.values_mut()
+        .flatten()
+        .for_each(|row| row.retain(|name, _| name != "private-key"));
     dump
 }
 
@@ -213,7 +244,10 @@ impl Run {
     async fn disturb(&self, mut rig: Rig) -> (Rig, Option<Report>) {
         let state = self.scenario.state();
         let at_request = Fault::new(Effect::Pass).nth(self.request);
-        let stalls = matches!(self.disturbance, Disturbance::Fault(Effect::Stall | Effect::StallAfter));
+        let stalls = matches!(
+            self.disturbance,
+            Disturbance::Fault(Effect::Stall | Effect::StallAfter)
+        );
         rig.set_timeout(Duration::from_millis(if stalls { 1500 } else { 30_000 }));
         let rig = Arc::new(rig);
         let report = match &self.disturbance {
@@ -224,7 +258,8 @@ impl Run {
             }
             &Disturbance::Edit(edit) => {
                 let editor = Arc::downgrade(&rig);
-                rig.lab.inject(at_request.hook(move |_| edit.make(&editor.upgrade().unwrap().lab)));
+                rig.lab
+                    .inject(at_request.hook(move |_| edit.make(&editor.upgrade().unwrap().lab)));
                 Some(rig.try_apply(&state).await)
             }
         };
@@ -236,9 +271,22 @@ impl Run {
         let rig = self.scenario.rig(self.transport).await;
         let before = comparable(&rig);
         let (mut rig, report) = self.disturb(rig).await;
-        let requests: Vec<Command> = rig.lab.requests().into_iter().filter(|it| it.verb != "login").collect();
-        let struck = requests.get(self.request as usize - 1).map(|it| format!("{} {}", it.menu, it.verb));
-        let Self { scenario, transport, request, disturbance, target } = &self;
+        let requests: Vec<Command> = rig
+            .lab
+            .requests()
+            .into_iter()
+            .filter(|it| it.verb != "login")
+            .collect();
+        let struck = requests
+            .get(self.request as usize - 1)
+            .map(|it| format!("{} {}", it.menu, it.verb));
+        let Self {
+            scenario,
+            transport,
+            request,
+            disturbance,
+            target,
+        } = &self;
         let case = format!(
             "{scenario:?}, {transport:?}, {disturbance:?} at request {request} ({struck:?})\n{}",
             report.as_ref().map(lines).unwrap_or_default()
@@ -258,14 +306,20 @@ impl Run {
             }
             // This guard covers every step.
             None if *scenario == Scenario::LargeGuard => {
-                assert!([&before, target].contains(&&comparable(&rig)), "half of it is left: {case}");
+                assert!(
+                    [&before, target].contains(&&comparable(&rig)),
+                    "half of it is left: {case}"
+                );
             }
             None => {}
         }
 
         rig.restart(&[]);
         rig.apply(&scenario.state()).await;
-        assert!(comparable(&rig) == **target, "the next apply ends elsewhere: {case}");
+        assert!(
+            comparable(&rig) == **target,
+            "the next apply ends elsewhere: {case}"
+        );
         report.map(|report| report.status)
     }
 
@@ -274,18 +328,34 @@ impl Run {
         for menu in before.keys().chain(now.keys()).chain(self.target.keys()) {
             let is_planned = report.status == Status::Applied || is_in_place(report, menu);
             let expected = if is_planned { &self.target } else { before };
-            assert!(now.get(menu) == expected.get(menu), "the report is not what happened in {menu}: {case}");
+            assert!(
+                now.get(menu) == expected.get(menu),
+                "the report is not what happened in {menu}: {case}"
+            );
         }
-        let count = |state| report.outcomes.iter().filter(|outcome| outcome.state == state).count();
+        let count = |state| {
+            report
+                .outcomes
+                .iter()
+                .filter(|outcome| outcome.state == state)
+                .count()
+        };
         // An undo leaves a field that someone else has written since, and a rule that has become our way in.
-        let may_leave_one = matches!(self.disturbance, Disturbance::Edit(HandEdit::SameField | HandEdit::DropBehind));
+        let may_leave_one = matches!(
+            self.disturbance,
+            Disturbance::Edit(HandEdit::SameField | HandEdit::DropBehind)
+        );
         let expected = match report.status {
             Status::Applied => report.outcomes.len(),
             Status::RolledBack | Status::Error => 0,
             Status::Failed if may_leave_one => count(State::Done).max(1),
             _ => panic!("an unexpected status: {case}"),
         };
-        assert_eq!((count(State::Done), count(State::Unknown)), (expected, 0), "{case}");
+        assert_eq!(
+            (count(State::Done), count(State::Unknown)),
+            (expected, 0),
+            "{case}"
+        );
     }
 }
 
@@ -295,13 +365,25 @@ fn assert_sent_once(requests: &[Command], case: &str) {
     let (mut of_steps, mut of_guard) = (Vec::new(), Vec::new());
     for write in requests.iter().filter(|request| request.is_write()) {
         let is_about_guard = write.menu == "/system/scheduler"
-            || write.arguments.iter().any(|(_, text)| text.lossy().contains(GUARD_NAME));
+            || write
+                .arguments
+                .iter()
+                .any(|(_, text)| text.lossy().contains(GUARD_NAME));
         if !is_about_guard {
             of_guard.clear();
         }
-        let sent = if is_about_guard { &mut of_guard } else { &mut of_steps };
+        let sent = if is_about_guard {
+            &mut of_guard
+        } else {
+            &mut of_steps
+        };
         let key = (&write.menu, &write.verb, &write.arguments);
-        assert!(!sent.contains(&key), "{} {} was sent twice: {case}", write.menu, write.verb);
+        assert!(
+            !sent.contains(&key),
+            "{} {} was sent twice: {case}",
+            write.menu,
+            write.verb
+        );
         sent.push(key);
     }
 }
@@ -312,19 +394,42 @@ async fn runs_of(scenario: Scenario) -> Vec<Run> {
     for transport in TRANSPORTS {
         let rig = scenario.rig(transport).await;
         let report = rig.try_apply(&scenario.state()).await;
-        let expected = if scenario == Scenario::LateFailure { Status::RolledBack } else { Status::Applied };
-        assert!(report.status == expected && report.plan.revert.is_some(), "{}", lines(&report));
+        let expected = if scenario == Scenario::LateFailure {
+            Status::RolledBack
+        } else {
+            Status::Applied
+        };
+        assert!(
+            report.status == expected && report.plan.revert.is_some(),
+            "{}",
+            lines(&report)
+        );
         if scenario == Scenario::LargeGuard {
             let stored = rig.writes("/system/script");
-            assert!(stored.iter().map(|part| part.arguments.str("source").len()).sum::<usize>() > 30_000);
+            assert!(
+                stored
+                    .iter()
+                    .map(|part| part.arguments.str("source").len())
+                    .sum::<usize>()
+                    > 30_000
+            );
         }
         let requests = rig.lab.counters().requests;
-        println!("{scenario:?} over {transport:?}: {} steps in {requests} requests", report.plan.steps.len());
+        println!(
+            "{scenario:?} over {transport:?}: {} steps in {requests} requests",
+            report.plan.steps.len()
+        );
         rig.apply(&scenario.state()).await;
         let target = Arc::new(comparable(&rig));
         for request in 1..=requests {
             for disturbance in scenario.disturbances() {
-                runs.push(Run { scenario, transport, request, disturbance, target: Arc::clone(&target) });
+                runs.push(Run {
+                    scenario,
+                    transport,
+                    request,
+                    disturbance,
+                    target: Arc::clone(&target),
+                });
             }
         }
     }
@@ -338,7 +443,9 @@ async fn sweep(runs: Vec<Run>) -> BTreeMap<String, usize> {
     let total = runs.len();
     let mut results = stream::iter(runs).map(Run::check).buffer_unordered(8);
     while let Some(status) = results.next().await {
-        *endings.entry(status.map_or("killed".to_owned(), |status| status.to_string())).or_default() += 1;
+        *endings
+            .entry(status.map_or("killed".to_owned(), |status| status.to_string()))
+            .or_default() += 1;
     }
     println!("{total} runs: {endings:?}");
     endings
@@ -351,21 +458,34 @@ async fn a_sample_of_the_sweep() {
         runs.extend(runs_of(scenario).await.into_iter().take(size));
     }
     let endings = sweep(runs).await;
-    assert!(["applied", "rolled_back", "killed"].iter().all(|ending| endings.contains_key(*ending)), "{endings:?}");
+    assert!(
+        ["applied", "rolled_back", "killed"]
+            .iter()
+            .all(|ending| endings.contains_key(*ending)),
+        "{endings:?}"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 #[ignore = "takes minutes"]
 async fn full_sweep() {
-    let sample = std::env::var("SWEEP_SAMPLE").map_or(usize::MAX, |size| size.parse().expect("a number"));
+    let sample =
+        std::env::var("SWEEP_SAMPLE").map_or(usize::MAX, |size| size.parse().expect("a number"));
     let shard = std::env::var("SWEEP_SHARD").unwrap_or("1/1".into());
     let (part, parts) = shard.split_once('/').expect("I/N");
     let (part, parts): (usize, usize) = (part.parse().unwrap(), parts.parse().unwrap());
     assert!((1..=parts).contains(&part), "parts are counted from 1");
     let only = std::env::var("SWEEP_SCENARIO").ok();
     let mut scenarios = Scenario::ALL.to_vec();
-    scenarios.retain(|scenario| only.as_ref().is_none_or(|name| *name == format!("{scenario:?}")));
-    assert!(!scenarios.is_empty(), "the scenarios are {:?}", Scenario::ALL);
+    scenarios.retain(|scenario| {
+        only.as_ref()
+            .is_none_or(|name| *name == format!("{scenario:?}"))
+    });
+    assert!(
+        !scenarios.is_empty(),
+        "the scenarios are {:?}",
+        Scenario::ALL
+    );
     for scenario in scenarios {
         let runs = runs_of(scenario).await.into_iter().take(sample);
         sweep(runs.skip(part - 1).step_by(parts).collect()).await;

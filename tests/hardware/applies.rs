@@ -55,15 +55,26 @@ prune: true
 "#;
 
 fn guarded() -> plan::Options {
-    plan::Options { guard: GuardMode::Always, ..plan::Options::default() }
+    plan::Options {
+        guard: GuardMode::Always,
+        ..plan::Options::default()
+    }
 }
 
 /// The planner is under test too, so a plan is let through only if it keeps to disabled rows of ours.
 fn vetted(planned: Planned) -> Seen<Planned> {
-    planned.plan.errors().next().map_or(Ok(()), |error| Err(error.clone()))?;
+    planned
+        .plan
+        .errors()
+        .next()
+        .map_or(Ok(()), |error| Err(error.clone()))?;
     for step in planned.plan.steps.iter().filter(|step| step.is_change()) {
         let enables = |field: &Difference| {
-            field.property == "disabled" && field.after.as_ref().is_some_and(|text| text == "no" || text == "false")
+            field.property == "disabled"
+                && field
+                    .after
+                    .as_ref()
+                    .is_some_and(|text| text == "no" || text == "false")
         };
         let is_ours = step.row.contains(NAME) && !step.diff.iter().any(enables);
         ensure(is_ours, "the plan would touch a row that is not ours")?;
@@ -74,11 +85,23 @@ fn vetted(planned: Planned) -> Seen<Planned> {
 async fn plan(bench: &Bench, state: &str) -> Seen<Planned> {
     let path = bench.folder.path().join("state.yaml");
     std::fs::write(&path, state).unwrap();
-    vetted(bench.engine.plan_state(bench.client.id(), &Files::load(&[path], &[], &[])?, &guarded()).await?)
+    vetted(
+        bench
+            .engine
+            .plan_state(
+                bench.client.id(),
+                &Files::load(&[path], &[], &[])?,
+                &guarded(),
+            )
+            .await?,
+    )
 }
 
 async fn carry_out(bench: &Bench, planned: &Planned) -> Seen<Report> {
-    let report = bench.engine.apply(planned, &apply::Options::default()).await;
+    let report = bench
+        .engine
+        .apply(planned, &apply::Options::default())
+        .await;
     report.error.clone().map_or(Ok(()), Err)?;
     same("status", report.status, Status::Applied)?;
     same("lock and guard rows left", bench.holds().await?.len(), 0)?;
@@ -88,8 +111,19 @@ async fn carry_out(bench: &Bench, planned: &Planned) -> Seen<Report> {
 async fn converge(bench: &Bench, state: &str) -> Seen<Report> {
     let report = carry_out(bench, &plan(bench, state).await?).await?;
     let again = plan(bench, state).await?;
-    let differing = again.plan.steps.iter().flat_map(|step| &step.diff).map(|field| field.property.to_string());
-    ensure(!again.plan.has_changes(), format!("a second plan differs in {:?}", differing.collect::<Vec<_>>()))?;
+    let differing = again
+        .plan
+        .steps
+        .iter()
+        .flat_map(|step| &step.diff)
+        .map(|field| field.property.to_string());
+    ensure(
+        !again.plan.has_changes(),
+        format!(
+            "a second plan differs in {:?}",
+            differing.collect::<Vec<_>>()
+        ),
+    )?;
     Ok(report)
 }
 
@@ -101,7 +135,11 @@ async fn picture(bench: &Bench) -> Seen<Vec<String>> {
         let rows = bench.rows(path).await?;
         let mut lines: Vec<String> = Vec::new();
         for row in &rows {
-            let mut settings: Vec<_> = row.fields.settings(menu).map(|(name, text)| format!("{name}={text}")).collect();
+            let mut settings: Vec<_> = row
+                .fields
+                .settings(menu)
+                .map(|(name, text)| format!("{name}={text}"))
+                .collect();
             settings.sort();
             lines.push(settings.join(" "));
         }
@@ -115,7 +153,9 @@ async fn picture(bench: &Bench) -> Seen<Vec<String>> {
 
 async fn is_back_at(bench: &Bench, before: &[String]) -> Seen {
     let now = picture(bench).await?;
-    now.iter().zip(before).try_for_each(|(now, before)| same("a row", now, before).map(drop))?;
+    now.iter()
+        .zip(before)
+        .try_for_each(|(now, before)| same("a row", now, before).map(drop))?;
     same("rows", now.len(), before.len())
 }
 
@@ -123,17 +163,38 @@ pub async fn round_trip(bench: &Bench) -> Seen {
     converge(bench, FIRST).await?;
     let before = picture(bench).await?;
     let report = converge(bench, SECOND).await?;
-    let recorded = bench.engine.journals.find(report.journal_id.as_deref().unwrap_or_default())?;
-    carry_out(bench, &vetted(bench.engine.plan_rollback(bench.client.id(), recorded, &guarded()).await?)?).await?;
+    let recorded = bench
+        .engine
+        .journals
+        .find(report.journal_id.as_deref().unwrap_or_default())?;
+    carry_out(
+        bench,
+        &vetted(
+            bench
+                .engine
+                .plan_rollback(bench.client.id(), recorded, &guarded())
+                .await?,
+        )?,
+    )
+    .await?;
     is_back_at(bench, &before).await?;
-    Ok(report.all_warnings().map(|warning| format!("warning {}", warning.code)).collect::<Vec<_>>().join(", "))
+    Ok(report
+        .all_warnings()
+        .map(|warning| format!("warning {}", warning.code))
+        .collect::<Vec<_>>()
+        .join(", "))
 }
 
 /// The apply is dropped after its last step, which to the router is the same as a lock-out.
 pub async fn abandoned(bench: &Bench) -> Seen {
     converge(bench, FIRST).await?;
     let (before, planned) = (picture(bench).await?, plan(bench, SECOND).await?);
-    let steps = planned.plan.steps.iter().filter(|step| step.is_change()).count();
+    let steps = planned
+        .plan
+        .steps
+        .iter()
+        .filter(|step| step.is_change())
+        .count();
     let (done, all_done) = (AtomicUsize::new(0), Arc::new(Notify::new()));
     let signal = Arc::clone(&all_done);
     let progress = move |event| {
@@ -143,7 +204,11 @@ pub async fn abandoned(bench: &Bench) -> Seen {
             signal.notify_one();
         }
     };
-    let options = apply::Options { guard_timeout: bench.beat, progress: Arc::new(progress), ..Default::default() };
+    let options = apply::Options {
+        guard_timeout: bench.beat,
+        progress: Arc::new(progress),
+        ..Default::default()
+    };
     tokio::select! {
         biased;
         () = all_done.notified() => {}
@@ -153,7 +218,13 @@ pub async fn abandoned(bench: &Bench) -> Seen {
     }
     let start = bench.now();
     ensure(picture(bench).await? != before, "the apply changed nothing")?;
-    let took = bench.wait(bench.beat * 2, async || Ok(bench.holds().await?.is_empty())).await? - start;
+    let took = bench
+        .wait(bench.beat * 2, async || Ok(bench.holds().await?.is_empty()))
+        .await?
+        - start;
     is_back_at(bench, &before).await?;
-    Ok(format!("{steps} steps reverted after {:.1} s", took.as_secs_f64()))
+    Ok(format!(
+        "{steps} steps reverted after {:.1} s",
+        took.as_secs_f64()
+    ))
 }

@@ -12,7 +12,12 @@ use super::bench::{Bench, LEASES, LIST, LIST6, NAME, RULES, Seen, ensure, expiri
 /// `None` if the script printed anything but ids.
 async fn find(bench: &Bench, menu: &str, conditions: &str) -> Seen<Option<BTreeSet<Id>>> {
     let source = format!(":foreach row in=[{menu}/find where {conditions}] do={{ :put $row }}");
-    Ok(bench.script(&source).await?.iter().map(|line| Id::parse(line.as_bytes())).collect())
+    Ok(bench
+        .script(&source)
+        .await?
+        .iter()
+        .map(|line| Id::parse(line.as_bytes()))
+        .collect())
 }
 
 pub async fn is_narrow(bench: &Bench) -> Seen {
@@ -20,14 +25,26 @@ pub async fn is_narrow(bench: &Bench) -> Seen {
     bench.add(RULES, &[("comment", "two")]).await?;
     let entry = bench.add(LIST, &[("address", "192.0.2.1")]).await?;
     let cases: [(_, _, &[Id]); 5] = [
-        (RULES, format!("chain=\"{NAME}\" and comment=\"one\""), &[rule]),
-        (RULES, format!("chain=\"{NAME}-none\" and comment=\"one\""), &[]),
+        (
+            RULES,
+            format!("chain=\"{NAME}\" and comment=\"one\""),
+            &[rule],
+        ),
+        (
+            RULES,
+            format!("chain=\"{NAME}-none\" and comment=\"one\""),
+            &[],
+        ),
         (LIST, format!("list=\"{NAME}\""), &[entry]),
         (LIST, format!("list=\"{NAME}-none\" and dynamic!=yes"), &[]),
         (SCHEDULER, format!("name=\"{NAME}\""), &[]),
     ];
     for (menu, conditions, expected) in cases {
-        same(&conditions, find(bench, menu, &conditions).await?, Some(expected.iter().copied().collect()))?;
+        same(
+            &conditions,
+            find(bench, menu, &conditions).await?,
+            Some(expected.iter().copied().collect()),
+        )?;
     }
     Ok(String::new())
 }
@@ -45,7 +62,12 @@ pub async fn forms(bench: &Bench) -> Seen {
         ("src-mac-address", "00:00:5E:00:53:01"),
         ("in-interface-list", "all"),
     ];
-    let flags = [("log", "yes"), ("fragment", "yes"), ("dscp", "46"), ("connection-state", "established,related")];
+    let flags = [
+        ("log", "yes"),
+        ("fragment", "yes"),
+        ("dscp", "46"),
+        ("connection-state", "established,related"),
+    ];
     let rule = bench.add(RULES, &[&narrow[..], &flags].concat()).await?;
     let bare = bench.add(RULES, &[]).await?;
     let whole = bench.add(RULES, &[("fragment", "no")]).await?;
@@ -53,15 +75,37 @@ pub async fn forms(bench: &Bench) -> Seen {
     let network = bench.add(LIST, &[("address", "198.51.100.0/24")]).await?;
     bench.add(LIST, &expiring("203.0.113.1", "5m")).await?;
     let prefix = bench.add(LIST6, &[("address", "2001:db8::/64")]).await?;
-    let lease = bench.add(LEASES, &[("address", "192.0.2.1"), ("mac-address", "00:00:5E:00:53:01")]).await?;
+    let lease = bench
+        .add(
+            LEASES,
+            &[
+                ("address", "192.0.2.1"),
+                ("mac-address", "00:00:5E:00:53:01"),
+            ],
+        )
+        .await?;
 
     // A value is compared as the router spells it.
     let mut cases: Vec<(&str, String, String, Vec<Id>)> = Vec::new();
-    let others = [(LIST, host, "address"), (LIST, network, "address"), (LIST6, prefix, "address")];
+    let others = [
+        (LIST, host, "address"),
+        (LIST, network, "address"),
+        (LIST6, prefix, "address"),
+    ];
     let leased = ["address", "mac-address"].map(|field| (LEASES, lease, field));
-    for (menu, id, field) in narrow.map(|(field, _)| (RULES, rule, field)).into_iter().chain(others).chain(leased) {
+    for (menu, id, field) in narrow
+        .map(|(field, _)| (RULES, rule, field))
+        .into_iter()
+        .chain(others)
+        .chain(leased)
+    {
         let value = quote(bench.row(menu, id).await?.str(field).as_bytes());
-        cases.push((menu, format!("{field}=\"..\""), format!("{field}={value}"), vec![id]));
+        cases.push((
+            menu,
+            format!("{field}=\"..\""),
+            format!("{field}={value}"),
+            vec![id],
+        ));
     }
     let other_comment = format!("comment!={}", quote(narrow[0].1.as_bytes()));
     let literal = [
@@ -77,7 +121,11 @@ pub async fn forms(bench: &Bench) -> Seen {
         (RULES, "!in-interface-list", vec![bare, whole]),
         (RULES, "action!=\"drop\"", vec![bare, whole]),
         (RULES, &other_comment, vec![bare, whole]),
-        (RULES, "disabled=yes and dynamic!=yes", vec![rule, bare, whole]),
+        (
+            RULES,
+            "disabled=yes and dynamic!=yes",
+            vec![rule, bare, whole],
+        ),
         (LIST, "dynamic!=yes", vec![host, network]),
     ];
     cases.extend(literal.map(|(menu, form, ids)| (menu, form.to_owned(), form.to_owned(), ids)));
@@ -90,17 +138,35 @@ pub async fn forms(bench: &Bench) -> Seen {
         }
     }
     // A list is read with `get`, whatever its separator. So is each field before an update is taken back.
-    for (field, expected) in [("connection-state", "established,related"), ("src-address", "192.0.2.0/24")] {
-        let printed = bench.script(&format!(":put [:tostr [{RULES}/get {rule} {field}]]")).await?;
-        wrong.extend((printed.concat().replace(';', ",") != expected).then(|| format!("get {field}")));
+    for (field, expected) in [
+        ("connection-state", "established,related"),
+        ("src-address", "192.0.2.0/24"),
+    ] {
+        let printed = bench
+            .script(&format!(":put [:tostr [{RULES}/get {rule} {field}]]"))
+            .await?;
+        wrong.extend(
+            (printed.concat().replace(';', ",") != expected).then(|| format!("get {field}")),
+        );
         count += 1;
     }
-    let gathered = format!(":local rows [:toarray \"\"]; :set rows ($rows , {rule}); :put [:len $rows]");
+    let gathered =
+        format!(":local rows [:toarray \"\"]; :set rows ($rows , {rule}); :put [:len $rows]");
     wrong.extend((bench.script(&gathered).await? != ["1"]).then(|| "($rows , $row)".to_owned()));
     count += 1;
-    let ports = bench.client.read(&Query::all("/interface/ethernet")).await?;
-    if let Some(port) = ports.iter().flatten().find(|port| port.fields.has("default-name")) {
-        let condition = format!("default-name={}", quote(port.fields.str("default-name").as_bytes()));
+    let ports = bench
+        .client
+        .read(&Query::all("/interface/ethernet"))
+        .await?;
+    if let Some(port) = ports
+        .iter()
+        .flatten()
+        .find(|port| port.fields.has("default-name"))
+    {
+        let condition = format!(
+            "default-name={}",
+            quote(port.fields.str("default-name").as_bytes())
+        );
         let found = find(bench, "/interface/ethernet", &condition).await?;
         wrong.extend((found != Some([port.id].into())).then(|| "default-name".to_owned()));
         count += 1;

@@ -24,12 +24,22 @@ impl Api {
 
     /// Sends all at once, and listens until all are done or the connection ends.
     fn ask(&mut self, sentences: &[impl AsRef<str>]) -> Vec<String> {
-        let words = sentences.iter().flat_map(|sentence| sentence.as_ref().split(' ').chain([""]));
-        let bytes: Vec<u8> = words.flat_map(|word| [word.len() as u8].into_iter().chain(word.bytes())).collect();
+        let words = sentences
+            .iter()
+            .flat_map(|sentence| sentence.as_ref().split(' ').chain([""]));
+        let bytes: Vec<u8> = words
+            .flat_map(|word| [word.len() as u8].into_iter().chain(word.bytes()))
+            .collect();
         self.0.write_all(&bytes).unwrap();
         let mut replies: Vec<String> = Vec::new();
-        while replies.iter().filter(|reply| reply.starts_with("!done")).count() < sentences.len() {
-            let words: Vec<_> = std::iter::from_fn(|| self.word().filter(|word| !word.is_empty())).collect();
+        while replies
+            .iter()
+            .filter(|reply| reply.starts_with("!done"))
+            .count()
+            < sentences.len()
+        {
+            let words: Vec<_> =
+                std::iter::from_fn(|| self.word().filter(|word| !word.is_empty())).collect();
             if words.is_empty() {
                 break;
             }
@@ -60,21 +70,40 @@ fn a_conversation() {
 #[test]
 fn nothing_is_served_before_a_login() {
     let lab = seeded("");
-    let replies = Api(dial(lab.port(Service::Api).unwrap())).ask(&["/login =name=admin =password=no", "/user/print"]);
-    assert_eq!(replies, ["!trap =message=invalid user name or password (6)", "!done", "!fatal not logged in"]);
+    let replies = Api(dial(lab.port(Service::Api).unwrap()))
+        .ask(&["/login =name=admin =password=no", "/user/print"]);
+    assert_eq!(
+        replies,
+        [
+            "!trap =message=invalid user name or password (6)",
+            "!done",
+            "!fatal not logged in"
+        ]
+    );
 }
 
 #[test]
 fn older_releases_do_not_say_empty() {
-    let lab = start(Options { version: "7.17".parse().unwrap(), ..Options::default() });
-    assert_eq!(Api::to(&lab).ask(&["/ip/pool/print .tag=1"]), ["!done .tag=1"]);
+    let lab = start(Options {
+        version: "7.17".parse().unwrap(),
+        ..Options::default()
+    });
+    assert_eq!(
+        Api::to(&lab).ask(&["/ip/pool/print .tag=1"]),
+        ["!done .tag=1"]
+    );
 }
 
 #[test]
 fn pipelined_writes_are_reordered_only_on_request() {
-    let adds: Vec<_> = ('a'..='h').map(|name| format!("/interface/list/add =name={name} .tag={name}")).collect();
+    let adds: Vec<_> = ('a'..='h')
+        .map(|name| format!("/interface/list/add =name={name} .tag={name}"))
+        .collect();
     let order = |reorder| {
-        let lab = start(Options { reorder, ..Options::default() });
+        let lab = start(Options {
+            reorder,
+            ..Options::default()
+        });
         assert_eq!(Api::to(&lab).ask(&adds).len(), 8);
         column(&lab, "/interface/list", "name")[4..].concat()
     };
@@ -86,11 +115,24 @@ fn pipelined_writes_are_reordered_only_on_request() {
 #[test]
 fn tagged_replies_interleave() {
     // On one thread, both commands have run before either is answered.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .unwrap();
     let lab = runtime.block_on(Lab::start(Options::default())).unwrap();
-    let replies =
-        Api::to(&lab).ask(&["/user/group/print =.proplist=name .tag=a", "/user/print =.proplist=name .tag=b"]);
-    assert_eq!(replies[..3], ["!re =name=read .tag=a", "!re =name=admin .tag=b", "!re =name=write .tag=a"]);
+    let replies = Api::to(&lab).ask(&[
+        "/user/group/print =.proplist=name .tag=a",
+        "/user/print =.proplist=name .tag=b",
+    ]);
+    assert_eq!(
+        replies[..3],
+        [
+            "!re =name=read .tag=a",
+            "!re =name=admin .tag=b",
+            "!re =name=write .tag=a"
+        ]
+    );
 }
 
 #[test]
@@ -105,11 +147,23 @@ fn a_dropped_connection_keeps_earlier_replies_and_runs_nothing_later() {
 #[test]
 fn our_client_gets_in_over_every_service() {
     for service in Service::ALL {
-        let lab = start(Options { listen: vec![(service, 0)], ..factory() });
-        let config = lab.config("lab", if service.is_rest() { Transport::Rest } else { Transport::Api });
+        let lab = start(Options {
+            listen: vec![(service, 0)],
+            ..factory()
+        });
+        let config = lab.config(
+            "lab",
+            if service.is_rest() {
+                Transport::Rest
+            } else {
+                Transport::Api
+            },
+        );
         assert_eq!(config.tls.is_some(), service.is_tls());
         let rows = RUNTIME.block_on(async {
-            Client::new(&config, lab.login(), Duration::from_secs(20))?.read(&Query::all(FILTER)).await
+            Client::new(&config, lab.login(), Duration::from_secs(20))?
+                .read(&Query::all(FILTER))
+                .await
         });
         assert_eq!(rows.unwrap().unwrap().len(), 12, "{service:?}");
     }

@@ -73,15 +73,27 @@ fn a_block_moves_in_the_order_given_and_never_above_the_dummy_rule() {
         (column(&lab, FILTER, "comment").concat(), reply)
     };
     assert_eq!(order(r#"{"numbers":"*4,*3","destination":"*1"}"#).0, "dcab");
-    assert_eq!(order(r#"{"numbers":"*4","destination":"*FF"}"#), ("cabd".into(), "200 []".into()));
-    lab.edit("/ip/firewall/filter/add chain=forward action=fasttrack-connection").unwrap();
-    assert!(order(r#"{"numbers":"*4","destination":"0"}"#).1.contains("failure: cannot move builtin"));
+    assert_eq!(
+        order(r#"{"numbers":"*4","destination":"*FF"}"#),
+        ("cabd".into(), "200 []".into())
+    );
+    lab.edit("/ip/firewall/filter/add chain=forward action=fasttrack-connection")
+        .unwrap();
+    assert!(
+        order(r#"{"numbers":"*4","destination":"0"}"#)
+            .1
+            .contains("failure: cannot move builtin")
+    );
 }
 
 #[test]
 fn an_id_list_is_written_up_to_its_first_refusal() {
     let lab = seeded("/ip/pool: [{name: a, ranges: 192.0.2.1}, {name: b, ranges: 192.0.2.2}]");
-    assert!(Http::to(&lab).ask("POST /ip/pool/remove", r#"{".id":"*1,*9,*2"}"#).starts_with("404"));
+    assert!(
+        Http::to(&lab)
+            .ask("POST /ip/pool/remove", r#"{".id":"*1,*9,*2"}"#)
+            .starts_with("404")
+    );
     assert_eq!(column(&lab, "/ip/pool", "name"), ["b"]);
 }
 
@@ -95,14 +107,26 @@ fn policies_decide_who_reads_writes_and_sees_secrets() {
                       {name: c, policy: [api, rest-api, read]}]
         /ppp/secret: [{name: alice, password: hunter2}]",
     );
-    let ask = |login, request| Http { login, ..Http::to(&lab) }.ask(request, "");
+    let ask = |login, request| {
+        Http {
+            login,
+            ..Http::to(&lab)
+        }
+        .ask(request, "")
+    };
     let secret = "GET /ppp/secret/alice?.proplist=password";
     assert_eq!(ask("admin:lab", secret), r#"200 {"password":"hunter2"}"#);
     assert_eq!(ask("c:x", secret), r#"200 {"password":"*****"}"#);
-    assert!(ask("c:x", "PUT /interface/bridge").starts_with(r#"500 {"detail":"not enough permissions (9)""#));
+    assert!(
+        ask("c:x", "PUT /interface/bridge")
+            .starts_with(r#"500 {"detail":"not enough permissions (9)""#)
+    );
     assert!(ask("b:x", secret).starts_with(r#"500 {"detail":"std failure: not allowed (9)""#));
     for login in ["a:x", "far:x", "admin:wrong"] {
-        assert_eq!(ask(login, secret), r#"401 {"error":401,"message":"Unauthorized"}"#);
+        assert_eq!(
+            ask(login, secret),
+            r#"401 {"error":401,"message":"Unauthorized"}"#
+        );
     }
 }
 
@@ -110,24 +134,52 @@ fn policies_decide_who_reads_writes_and_sees_secrets() {
 fn bytes_go_back_as_they_came() {
     let lab = seeded("/ip/pool: [{name: a, comment: {hex: C4EEEC}}]");
     let heard = Http::to(&lab).exchange("POST /ip/pool/print", br#"{".proplist":"comment"}"#);
-    assert_eq!(heard, Heard::Reply(200, b"[{\"comment\":\"\xC4\xEE\xEC\"}]".into()));
+    assert_eq!(
+        heard,
+        Heard::Reply(200, b"[{\"comment\":\"\xC4\xEE\xEC\"}]".into())
+    );
 }
 
 #[test]
 fn inspect_follows_the_version_and_the_extras() {
     let extras = vec![
-        Extra { menu: "/ip/novel".into(), kind: Kind::List, fields: vec!["name".into()] },
-        Extra { menu: "/system/identity".into(), fields: vec!["motto".into()], ..Extra::default() },
+        Extra {
+            menu: "/ip/novel".into(),
+            kind: Kind::List,
+            fields: vec!["name".into()],
+        },
+        Extra {
+            menu: "/system/identity".into(),
+            fields: vec!["motto".into()],
+            ..Extra::default()
+        },
     ];
     let children = |lab: &Lab, path: &str| -> Vec<String> {
-        let rows = Http::to(lab).json("POST /console/inspect", json!({"request": "child", "path": path}));
-        rows.as_array().unwrap().iter().skip(1).map(|row| row["name"].as_str().unwrap().into()).collect()
+        let rows = Http::to(lab).json(
+            "POST /console/inspect",
+            json!({"request": "child", "path": path}),
+        );
+        rows.as_array()
+            .unwrap()
+            .iter()
+            .skip(1)
+            .map(|row| row["name"].as_str().unwrap().into())
+            .collect()
     };
-    let new = start(Options { extras, ..Options::default() });
-    let old = start(Options { version: "7.12".parse().unwrap(), ..Options::default() });
+    let new = start(Options {
+        extras,
+        ..Options::default()
+    });
+    let old = start(Options {
+        version: "7.12".parse().unwrap(),
+        ..Options::default()
+    });
     assert_eq!(children(&new, "system,identity,set"), ["motto", "name"]);
     assert_eq!(children(&new, "ip,novel,add"), ["copy-from", "name"]);
-    assert_eq!(Http::to(&new).ask("PUT /ip/novel", r#"{"name":"x"}"#), r#"201 {".id":"*1","name":"x"}"#);
+    assert_eq!(
+        Http::to(&new).ask("PUT /ip/novel", r#"{"name":"x"}"#),
+        r#"201 {".id":"*1","name":"x"}"#
+    );
     assert!(children(&new, "interface").contains(&"wifi".into()));
     assert!(!children(&old, "interface").contains(&"wifi".into()));
     assert!(children(&old, "ip,novel").is_empty());
@@ -137,11 +189,26 @@ fn inspect_follows_the_version_and_the_extras() {
 fn the_router_shows_where_the_client_is() {
     let lab = start(factory());
     let mut http = Http::to(&lab);
-    let connections = http.json("POST /ip/service/print", json!({".query": ["connection=true"]}));
-    assert_eq!(connections[0]["remote"], format!("192.168.88.254:{}", http.stream.local_addr().unwrap().port()));
+    let connections = http.json(
+        "POST /ip/service/print",
+        json!({".query": ["connection=true"]}),
+    );
+    assert_eq!(
+        connections[0]["remote"],
+        format!(
+            "192.168.88.254:{}",
+            http.stream.local_addr().unwrap().port()
+        )
+    );
     assert_eq!(connections[0]["local"], "192.168.88.1");
     assert_eq!(column(&lab, "/user/active", "via"), ["api", "rest-api"]);
-    assert_eq!(column(&lab, "/user/active", "address"), ["", "192.168.88.254"]);
+    assert_eq!(
+        column(&lab, "/user/active", "address"),
+        ["", "192.168.88.254"]
+    );
     assert_eq!(column(&lab, "/ip/arp", "interface"), ["bridge"]);
-    assert_eq!(column(&lab, "/interface/bridge/host", "on-interface"), ["ether2"]);
+    assert_eq!(
+        column(&lab, "/interface/bridge/host", "on-interface"),
+        ["ether2"]
+    );
 }

@@ -14,7 +14,11 @@ fn output(lab: &Lab, script: &str) -> String {
 }
 
 fn runner() -> TestRunner {
-    TestRunner::new(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })
+    TestRunner::new(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })
 }
 
 #[test]
@@ -37,14 +41,24 @@ fn what_scripts_print() {
         ":error \"stop\"",
         ":local s x; :while (true) do={ :set s ($s . $s) }",
     ];
-    insta::assert_snapshot!(scripts.map(|script| format!("{script}\n  => {:?}\n", output(&lab, script))).concat());
+    insta::assert_snapshot!(
+        scripts
+            .map(|script| format!("{script}\n  => {:?}\n", output(&lab, script)))
+            .concat()
+    );
 }
 
 #[test]
 fn an_unknown_parameter_stops_an_older_release_before_the_first_line() {
     for (version, pools) in [("7.22", 0), ("7.23", 1)] {
-        let lab = start(Options { version: version.parse().unwrap(), ..Options::default() });
-        assert!(lab.edit("/ip/pool/add ranges=192.0.2.1; /ip/pool/add colour=red").is_err());
+        let lab = start(Options {
+            version: version.parse().unwrap(),
+            ..Options::default()
+        });
+        assert!(
+            lab.edit("/ip/pool/add ranges=192.0.2.1; /ip/pool/add colour=red")
+                .is_err()
+        );
         assert_eq!(lab.rows("/ip/pool").len(), pools);
     }
 }
@@ -61,11 +75,17 @@ fn a_guard_reverts_a_lockout_and_removes_itself() {
         :delay 30s
         /system/scheduler/remove [find where name="guard"]"#;
     let mut http = Http::to(&lab);
-    let entry = http.json("PUT /system/scheduler", json!({"name": "guard", "interval": "2m", "on-event": undo}));
+    let entry = http.json(
+        "PUT /system/scheduler",
+        json!({"name": "guard", "interval": "2m", "on-event": undo}),
+    );
     let time = |text: String| text.parse::<jiff::civil::DateTime>().unwrap();
     let field = |name: &str| entry[name].as_str().unwrap().to_owned();
     let started = time(format!("{} {}", field("start-date"), field("start-time")));
-    assert_eq!(time(field("next-run")).duration_since(started).as_secs(), 120);
+    assert_eq!(
+        time(field("next-run")).duration_since(started).as_secs(),
+        120
+    );
     lab.edit("/ip/firewall/filter/set *3 action=drop in-interface=bridge !protocol; /ip/firewall/filter/move *3 *1")
         .unwrap();
 
@@ -73,7 +93,13 @@ fn a_guard_reverts_a_lockout_and_removes_itself() {
     assert!(!lab.is_reachable(Service::Www));
     lab.advance(Duration::from_secs(20));
     assert!(lab.is_reachable(Service::Www));
-    assert_eq!([column(&lab, SCHEDULER, "comment"), column(&lab, SCHEDULER, "run-count")], [["fired"], ["1"]]);
+    assert_eq!(
+        [
+            column(&lab, SCHEDULER, "comment"),
+            column(&lab, SCHEDULER, "run-count")
+        ],
+        [["fired"], ["1"]]
+    );
     assert_eq!(column(&lab, "/log", "message"), ["text"]);
     lab.advance(Duration::from_secs(30));
     assert_eq!(lab.dump(), before);
@@ -82,7 +108,8 @@ fn a_guard_reverts_a_lockout_and_removes_itself() {
 #[test]
 fn runs_fall_on_the_start_plus_whole_intervals() {
     let lab = seeded("/system/clock: {date: 2030-01-01, time: '12:00:30'}");
-    lab.edit("/system/scheduler/add name=tick start-time=11:00:00 interval=7m").unwrap();
+    lab.edit("/system/scheduler/add name=tick start-time=11:00:00 interval=7m")
+        .unwrap();
     assert_eq!(column(&lab, SCHEDULER, "next-run"), ["2030-01-01 12:03:00"]);
     lab.advance(Duration::from_mins(10));
     assert_eq!(column(&lab, SCHEDULER, "run-count"), ["2"]);
@@ -95,13 +122,20 @@ fn runs_fall_on_the_start_plus_whole_intervals() {
 
 #[test]
 fn a_job_outlives_its_entry_but_not_its_own_removal() {
-    let lab =
-        seeded("/system/scheduler: [{name: e, interval: 1m, on-event: ':delay 5m; /interface/bridge/add name=kept'}]");
+    let lab = seeded(
+        "/system/scheduler: [{name: e, interval: 1m, on-event: ':delay 5m; /interface/bridge/add name=kept'}]",
+    );
     let mut http = Http::to(&lab);
-    let job = http.json("POST /execute", json!({"script": ":delay 5m; /interface/bridge/add name=killed"}));
+    let job = http.json(
+        "POST /execute",
+        json!({"script": ":delay 5m; /interface/bridge/add name=killed"}),
+    );
     lab.advance(Duration::from_mins(1));
     assert_eq!(http.ask("DELETE /system/scheduler/e", ""), "204");
-    assert_eq!(http.json("POST /system/script/job/remove", json!({".id": job["ret"]})), json!([]));
+    assert_eq!(
+        http.json("POST /system/script/job/remove", json!({".id": job["ret"]})),
+        json!([])
+    );
     lab.advance(Duration::from_hours(1));
     assert_eq!(column(&lab, "/interface/bridge", "name"), ["kept"]);
     assert_eq!(lab.rows("/system/script/job"), []);
@@ -109,24 +143,46 @@ fn a_job_outlives_its_entry_but_not_its_own_removal() {
 
 #[test]
 fn an_entry_runs_with_its_own_policy() {
-    let lab = seeded("/system/scheduler: [{name: e, interval: 1m, policy: read, on-event: /interface/bridge/add}]");
+    let lab = seeded(
+        "/system/scheduler: [{name: e, interval: 1m, policy: read, on-event: /interface/bridge/add}]",
+    );
     lab.advance(Duration::from_mins(1));
-    assert_eq!(column(&lab, "/log", "message"), ["not enough permissions (9) (/interface/bridge/add; line 1)"]);
+    assert_eq!(
+        column(&lab, "/log", "message"),
+        ["not enough permissions (9) (/interface/bridge/add; line 1)"]
+    );
 }
 
 #[test]
 fn device_mode_can_forbid_the_scheduler() {
-    for (device_mode, words) in [(DeviceMode::Home, "not allowed by device-mode"), (DeviceMode::Flagged, "flagged")] {
-        let lab = start(Options { device_mode, ..Options::default() });
-        assert!(Http::to(&lab).ask("PUT /system/scheduler", r#"{"name":"e"}"#).contains(words));
+    for (device_mode, words) in [
+        (DeviceMode::Home, "not allowed by device-mode"),
+        (DeviceMode::Flagged, "flagged"),
+    ] {
+        let lab = start(Options {
+            device_mode,
+            ..Options::default()
+        });
+        assert!(
+            Http::to(&lab)
+                .ask("PUT /system/scheduler", r#"{"name":"e"}"#)
+                .contains(words)
+        );
     }
 }
 
 #[test]
 fn an_injected_refusal_reaches_into_scripts() {
     let lab = seeded("");
-    lab.inject(Fault::new(Effect::Refuse("failure: no".into())).menu("/interface/bridge").nth(2));
-    let printed = output(&lab, ":put [/interface/bridge/add]\n:put [/interface/bridge/add]");
+    lab.inject(
+        Fault::new(Effect::Refuse("failure: no".into()))
+            .menu("/interface/bridge")
+            .nth(2),
+    );
+    let printed = output(
+        &lab,
+        ":put [/interface/bridge/add]\n:put [/interface/bridge/add]",
+    );
     assert_eq!(printed, "*7\r\nfailure: no (/interface/bridge/add; line 2)");
 }
 
@@ -134,19 +190,28 @@ fn an_injected_refusal_reaches_into_scripts() {
 fn quoted_text_stays_text() {
     let lab = seeded("/interface/bridge: [{name: b}]");
     let check = |bytes: Vec<u8>| {
-        lab.edit(&format!("/interface/bridge/set b comment={}", quote(&bytes))).unwrap();
-        prop_assert_eq!(lab.rows("/interface/bridge")[0].get("comment").cloned(), Some(bytes.into()));
+        lab.edit(&format!(
+            "/interface/bridge/set b comment={}",
+            quote(&bytes)
+        ))
+        .unwrap();
+        prop_assert_eq!(
+            lab.rows("/interface/bridge")[0].get("comment").cloned(),
+            Some(bytes.into())
+        );
         Ok(())
     };
-    runner().run(&proptest::collection::vec(1u8.., 1..20), check).unwrap();
+    runner()
+        .run(&proptest::collection::vec(1u8.., 1..20), check)
+        .unwrap();
 }
 
 #[test]
 fn a_script_with_a_mistake_at_its_end_runs_nowhere() {
     let lab = seeded("");
     let tokens = [
-        "[", "]", "(", ")", "{", "}", "\\", "$", "=", "!", ";", " ", "/", ":put ", ":if ", ":do ", "do=", "find ", "a",
-        "é",
+        "[", "]", "(", ")", "{", "}", "\\", "$", "=", "!", ";", " ", "/", ":put ", ":if ", ":do ",
+        "do=", "find ", "a", "é",
     ];
     let check = |tokens: Vec<&str>| {
         // The only quote is never closed.
@@ -155,6 +220,16 @@ fn a_script_with_a_mistake_at_its_end_runs_nowhere() {
         prop_assert_eq!(lab.rows("/interface/bridge").len(), 0);
         Ok(())
     };
-    runner().run(&proptest::collection::vec(proptest::sample::select(tokens.to_vec()), 0..12), check).unwrap();
-    assert!(lab.edit(&format!(":put {}", "(".repeat(50_000))).unwrap_err().message.contains("too deeply nested"));
+    runner()
+        .run(
+            &proptest::collection::vec(proptest::sample::select(tokens.to_vec()), 0..12),
+            check,
+        )
+        .unwrap();
+    assert!(
+        lab.edit(&format!(":put {}", "(".repeat(50_000)))
+            .unwrap_err()
+            .message
+            .contains("too deeply nested")
+    );
 }

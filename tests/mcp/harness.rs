@@ -52,7 +52,10 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
     loop {
         match probe() {
             Some(found) => return found,
-            None => assert!(started.elapsed() < Duration::from_secs(60), "it never happened"),
+            None => assert!(
+                started.elapsed() < Duration::from_secs(60),
+                "it never happened"
+            ),
         }
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -76,9 +79,16 @@ impl Served {
     pub fn spawn(world: &World, arguments: &str) -> Self {
         let log = world.path(format!("log-{}", fastrand::u64(..)));
         let mut command = tokio::process::Command::from(world.command(arguments));
-        command.stdin(Stdio::piped()).stderr(File::create(&log).unwrap()).kill_on_drop(true);
+        command
+            .stdin(Stdio::piped())
+            .stderr(File::create(&log).unwrap())
+            .kill_on_drop(true);
         let _runtime = RUNTIME.enter();
-        Self { child: Some(command.spawn().unwrap()), log, url: String::new() }
+        Self {
+            child: Some(command.spawn().unwrap()),
+            log,
+            url: String::new(),
+        }
     }
 
     pub fn stdio(world: &World, flags: &str) -> Self {
@@ -86,12 +96,23 @@ impl Served {
     }
 
     pub fn client(world: &World, flags: &str) -> Client {
-        Self::stdio(world, flags).connect("", Generation::Initialize).1
+        Self::stdio(world, flags)
+            .connect("", Generation::Initialize)
+            .1
     }
 
     pub fn http(world: &mut World, flags: &str) -> Self {
-        let mut served = Self::spawn(world.env("MIKROMCP_PORT", "0"), &format!("serve --http {flags}"));
-        let url = |line: &str| Some(serde_json::from_str::<Value>(line).ok()?["url"].as_str()?.to_owned());
+        let mut served = Self::spawn(
+            world.env("MIKROMCP_PORT", "0"),
+            &format!("serve --http {flags}"),
+        );
+        let url = |line: &str| {
+            Some(
+                serde_json::from_str::<Value>(line).ok()?["url"]
+                    .as_str()?
+                    .to_owned(),
+            )
+        };
         served.url = eventually(|| served.log().lines().find_map(url));
         served
     }
@@ -107,29 +128,39 @@ impl Served {
         }
         let mut child = self.child.take().unwrap();
         let pipes = (child.stdout.take().unwrap(), child.stdin.take().unwrap());
-        let service = RUNTIME.block_on(Listener::default().serve_with_lifecycle(pipes, generation.mode()));
+        let service =
+            RUNTIME.block_on(Listener::default().serve_with_lifecycle(pipes, generation.mode()));
         (self, Client::new(service.unwrap(), Some(child)))
     }
 
     pub fn visitor(&self, token: &str, generation: Generation) -> Client {
-        let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str()).auth_header(token);
+        let config =
+            StreamableHttpClientTransportConfig::with_uri(self.url.as_str()).auth_header(token);
         let service = RUNTIME.block_on(async {
             let transport = StreamableHttpClientTransport::with_client(web(), config);
-            Listener::default().serve_with_lifecycle(transport, generation.mode()).await
+            Listener::default()
+                .serve_with_lifecycle(transport, generation.mode())
+                .await
         });
         Client::new(service.unwrap(), None)
     }
 }
 
 pub fn web() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+    reqwest::Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .build()
+        .unwrap()
 }
 
 impl Generation {
     fn mode(self) -> ClientLifecycleMode {
         match self {
             Self::Initialize => ClientLifecycleMode::Initialize,
-            Self::Discover => ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] },
+            Self::Discover => ClientLifecycleMode::Discover {
+                preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+            },
         }
     }
 }
@@ -140,7 +171,11 @@ pub struct Listener {
 }
 
 impl ClientHandler for Listener {
-    async fn on_progress(&self, news: ProgressNotificationParam, _: NotificationContext<RoleClient>) {
+    async fn on_progress(
+        &self,
+        news: ProgressNotificationParam,
+        _: NotificationContext<RoleClient>,
+    ) {
         self.progress.lock().unwrap().push(news);
     }
 }
@@ -159,22 +194,39 @@ pub struct Answer {
 
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\n{}", self.text, serde_yaml::to_string(&self.data).unwrap())
+        writeln!(
+            f,
+            "{}\n{}",
+            self.text,
+            serde_yaml::to_string(&self.data).unwrap()
+        )
     }
 }
 
 pub fn request(tool: &str, arguments: &Value) -> CallToolRequestParams {
-    CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments.as_object().unwrap().clone())
+    CallToolRequestParams::new(tool.to_owned())
+        .with_arguments(arguments.as_object().unwrap().clone())
 }
 
 impl Client {
-    fn new(service: RunningService<RoleClient, Listener>, child: Option<tokio::process::Child>) -> Self {
+    fn new(
+        service: RunningService<RoleClient, Listener>,
+        child: Option<tokio::process::Child>,
+    ) -> Self {
         let tools = RUNTIME.block_on(service.list_all_tools()).unwrap();
-        Self { service, child, tools }
+        Self {
+            service,
+            child,
+            tools,
+        }
     }
 
     pub fn protocol_version(&self) -> String {
-        self.service.peer_info().unwrap().protocol_version.to_string()
+        self.service
+            .peer_info()
+            .unwrap()
+            .protocol_version
+            .to_string()
     }
 
     pub fn tool_names(&self) -> Vec<&str> {
@@ -187,12 +239,20 @@ impl Client {
 
     #[track_caller]
     pub fn call(&self, tool: &str, arguments: Value) -> Answer {
-        let result = RUNTIME.block_on(self.service.call_tool(request(tool, &arguments))).unwrap();
+        let result = RUNTIME
+            .block_on(self.service.call_tool(request(tool, &arguments)))
+            .unwrap();
         let text = result.content[0].as_text().unwrap().text.clone();
-        let answer = Answer { is_error: result.is_error == Some(true), text, data: result.structured_content.unwrap() };
+        let answer = Answer {
+            is_error: result.is_error == Some(true),
+            text,
+            data: result.structured_content.unwrap(),
+        };
         if let Some(listed) = self.tool(tool) {
-            let schema = &listed.output_schema.as_ref().unwrap()["anyOf"][usize::from(answer.is_error)];
-            jsonschema::draft202012::validate(schema, &answer.data).unwrap_or_else(|fault| panic!("{fault}\n{answer}"));
+            let schema =
+                &listed.output_schema.as_ref().unwrap()["anyOf"][usize::from(answer.is_error)];
+            jsonschema::draft202012::validate(schema, &answer.data)
+                .unwrap_or_else(|fault| panic!("{fault}\n{answer}"));
         }
         answer
     }
@@ -207,7 +267,10 @@ impl Client {
     #[track_caller]
     pub fn failure(&self, tool: &str, arguments: Value) -> Value {
         let answer = self.call(tool, arguments);
-        assert!(answer.is_error && answer.text.starts_with("Error ["), "{answer}");
+        assert!(
+            answer.is_error && answer.text.starts_with("Error ["),
+            "{answer}"
+        );
         answer.data
     }
 
@@ -224,7 +287,12 @@ impl Client {
     #[track_caller]
     pub fn preview(&self, steps: &[Value]) -> Vec<Value> {
         let plan = self.ok("plan_changes", json!({"steps": steps}));
-        plan["steps"].as_array().unwrap().iter().map(|step| step["structuredDryRun"].clone()).collect()
+        plan["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|step| step["structuredDryRun"].clone())
+            .collect()
     }
 
     #[track_caller]

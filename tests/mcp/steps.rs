@@ -99,29 +99,59 @@ const ACTIONS: [(&str, &str, &str); 12] = [
 
 #[test]
 fn every_action_of_every_tool_does_its_work_once() {
-    let (world, lab) = world(Options { packages: vec!["container".into()], seed: SEED.into(), ..blank() });
+    let (world, lab) = world(Options {
+        packages: vec!["container".into()],
+        seed: SEED.into(),
+        ..blank()
+    });
     let client = Served::client(&world, "--step-tools");
     let (mut covered, mut faults) = (BTreeSet::new(), Vec::new());
     for case in serde_yaml::from_str::<Vec<Vec<Value>>>(CASES).unwrap() {
         let tool = case[0].as_str().unwrap();
-        let tool = if tool.starts_with("set_") { tool.to_owned() } else { format!("manage_{tool}") };
-        let offered = client.tool(&tool).unwrap().input_schema["properties"]["action"]["enum"].clone();
-        let is_offered =
-            |action: &str| offered.as_array().map_or(action.is_empty(), |all| all.contains(&action.into()));
-        for (action, first, second) in ACTIONS.into_iter().filter(|(action, ..)| is_offered(action)) {
+        let tool = if tool.starts_with("set_") {
+            tool.to_owned()
+        } else {
+            format!("manage_{tool}")
+        };
+        let offered =
+            client.tool(&tool).unwrap().input_schema["properties"]["action"]["enum"].clone();
+        let is_offered = |action: &str| {
+            offered
+                .as_array()
+                .map_or(action.is_empty(), |all| all.contains(&action.into()))
+        };
+        for (action, first, second) in ACTIONS
+            .into_iter()
+            .filter(|(action, ..)| is_offered(action))
+        {
             let mut params = case[1].as_object().unwrap().clone();
             params.extend(
-                case.get(2).filter(|_| action == "update").and_then(Value::as_object).cloned().unwrap_or_default(),
+                case.get(2)
+                    .filter(|_| action == "update")
+                    .and_then(Value::as_object)
+                    .cloned()
+                    .unwrap_or_default(),
             );
             params.insert("action".into(), action.into());
             params.retain(|_, value| !value.is_null() && value != "");
             for expected in [first, second] {
                 lab.reset_counters();
-                let answer = client.call("apply_plan", json!({"steps": [step(&tool, params.clone().into())]}));
+                let answer = client.call(
+                    "apply_plan",
+                    json!({"steps": [step(&tool, params.clone().into())]}),
+                );
                 let has_written = lab.counters().writes > 0;
-                let is_doubted = ["UNKNOWN_FIELD", "VERIFY", "READ_BACK"].iter().any(|code| answer.text.contains(code));
-                if answer.data["steps"][0]["action"] != expected || has_written != (expected == first) || is_doubted {
-                    faults.push(format!("{tool} {action} should be {expected}: {}", answer.text));
+                let is_doubted = ["UNKNOWN_FIELD", "VERIFY", "READ_BACK"]
+                    .iter()
+                    .any(|code| answer.text.contains(code));
+                if answer.data["steps"][0]["action"] != expected
+                    || has_written != (expected == first)
+                    || is_doubted
+                {
+                    faults.push(format!(
+                        "{tool} {action} should be {expected}: {}",
+                        answer.text
+                    ));
                 }
             }
         }
@@ -133,14 +163,19 @@ fn every_action_of_every_tool_does_its_work_once() {
 
 #[test]
 fn values_are_sent_as_routeros_spells_them() {
-    let (world, lab) = world(Options { seed: "/interface/wireguard: [{name: wg0}]".into(), ..factory() });
+    let (world, lab) = world(Options {
+        seed: "/interface/wireguard: [{name: wg0}]".into(),
+        ..factory()
+    });
     let client = Served::client(&world, "");
     let first_forward = lab
         .rows("/ip/firewall/filter")
         .iter()
         .position(|rule| rule.str("chain") == "forward" && !rule.is_true("dynamic"))
         .unwrap();
-    let anchor = lab.rows("/ip/firewall/filter")[first_forward].str(".id").to_owned();
+    let anchor = lab.rows("/ip/firewall/filter")[first_forward]
+        .str(".id")
+        .to_owned();
     let key = "AQIDBAUGBwgJCgsMDQ4PEBESExQVFhcYGRobHB0eHyA=";
     let applied = client.apply(&[
         step("manage_wireguard_interface", json!({"action": "add", "name": "wg1"})),
@@ -149,26 +184,57 @@ fn values_are_sent_as_routeros_spells_them() {
         step("manage_firewall_rule", json!({"action": "add", "chain": "forward", "ruleAction": "log", "comment": "a\u{1b}b", "placeBefore": anchor})),
         step("set_system_clock", json!({"date": "2030-01-31", "time": "12:00:00"})),
     ]);
-    assert_eq!(applied["steps"][0]["publicKey"], lab.rows("/interface/wireguard")[1].str("public-key"));
-    let (mangle, peer) = (lab.rows("/ip/firewall/mangle").pop().unwrap(), &lab.rows("/interface/wireguard/peers")[0]);
-    assert_eq!([mangle.str("action"), mangle.str("new-dscp")], ["change-dscp", "46"]);
-    assert_eq!([peer.str("endpoint-address"), peer.str("endpoint-port")], ["vpn.example", "51820"]);
+    assert_eq!(
+        applied["steps"][0]["publicKey"],
+        lab.rows("/interface/wireguard")[1].str("public-key")
+    );
+    let (mangle, peer) = (
+        lab.rows("/ip/firewall/mangle").pop().unwrap(),
+        &lab.rows("/interface/wireguard/peers")[0],
+    );
+    assert_eq!(
+        [mangle.str("action"), mangle.str("new-dscp")],
+        ["change-dscp", "46"]
+    );
+    assert_eq!(
+        [peer.str("endpoint-address"), peer.str("endpoint-port")],
+        ["vpn.example", "51820"]
+    );
     let portless = json!({"action": "add", "interface": "wg0", "publicKey": key.replace("AQID", "AAAA"), "allowedAddress": "10.8.0.3/32", "endpoint": "[2001:db8::1]"});
     client.apply(&[step("manage_wireguard_peer", portless)]);
-    assert_eq!(lab.rows("/interface/wireguard/peers").last().unwrap().str("endpoint-address"), "2001:db8::1");
-    assert_eq!(lab.rows("/ip/firewall/filter")[first_forward].str("comment"), "ab");
+    assert_eq!(
+        lab.rows("/interface/wireguard/peers")
+            .last()
+            .unwrap()
+            .str("endpoint-address"),
+        "2001:db8::1"
+    );
+    assert_eq!(
+        lab.rows("/ip/firewall/filter")[first_forward].str("comment"),
+        "ab"
+    );
 }
 
 #[test]
 fn an_older_router_gets_the_older_field_names() {
     for (version, field) in [("7.16", "name"), ("7.24", "list")] {
-        let (world, lab) =
-            world(Options { version: version.parse().unwrap(), packages: vec!["container".into()], ..blank() });
-        let variable = step("manage_container_env", json!({"action": "add", "name": "web", "key": "A", "value": ""}));
-        let mount = step("manage_container_mount", json!({"action": "add", "name": "web", "src": "/a", "dst": "/b"}));
+        let (world, lab) = world(Options {
+            version: version.parse().unwrap(),
+            packages: vec!["container".into()],
+            ..blank()
+        });
+        let variable = step(
+            "manage_container_env",
+            json!({"action": "add", "name": "web", "key": "A", "value": ""}),
+        );
+        let mount = step(
+            "manage_container_mount",
+            json!({"action": "add", "name": "web", "src": "/a", "dst": "/b"}),
+        );
         Served::client(&world, "").apply(&[variable, mount]);
         assert_eq!(
-            ["/container/envs", "/container/mounts"].map(|menu| lab.rows(menu)[0].str(field) == "web"),
+            ["/container/envs", "/container/mounts"]
+                .map(|menu| lab.rows(menu)[0].str(field) == "web"),
             [true; 2]
         );
     }
@@ -189,26 +255,49 @@ fn what_an_action_needs_and_what_it_conflicts_with() {
     let verdicts = client.preview(&[
         route("add", 1),
         farther,
-        step("manage_vlan", json!({"action": "add", "name": "v", "vlanId": 5})),
+        step(
+            "manage_vlan",
+            json!({"action": "add", "name": "v", "vlanId": 5}),
+        ),
         step("manage_vlan", json!({"action": "enable", "name": "v"})),
         step(
             "manage_firewall_rule",
             json!({"action": "remove", "chain": "input", "ruleAction": "drop", "comment": ""}),
         ),
-        step("manage_dns_entry", json!({"action": "add", "name": "router.lan"})),
-        step("manage_dns_entry", json!({"action": "add", "name": "other.lan"})),
+        step(
+            "manage_dns_entry",
+            json!({"action": "add", "name": "router.lan"}),
+        ),
+        step(
+            "manage_dns_entry",
+            json!({"action": "add", "name": "other.lan"}),
+        ),
         step("manage_wifi_interface", json!({"name": "wifi1"})),
         entry("1h"),
         entry(""),
     ]);
-    let codes: Vec<_> =
-        verdicts.iter().map(|verdict| verdict.get("error").unwrap_or(&verdict["action"]).as_str().unwrap()).collect();
+    let codes: Vec<_> = verdicts
+        .iter()
+        .map(|verdict| {
+            verdict
+                .get("error")
+                .unwrap_or(&verdict["action"])
+                .as_str()
+                .unwrap()
+        })
+        .collect();
     assert_eq!(
         codes.join(" "),
         "dry_run ROUTE_CONFLICT VLAN_PARENT_REQUIRED VLAN_NOT_FOUND REMOVE_REQUIRES_COMMENT already_exists \
          DNS_MISSING_ADDRESS NO_CHANGES_SPECIFIED dry_run ADDRESS_LIST_CONFLICT"
     );
     let conflict = &verdicts[1]["errorDetails"];
-    assert_eq!(conflict["details"], json!({"existing": {"distance": "1"}, "requested": {"distance": "5"}}));
-    assert_eq!(conflict["recoverability"]["alternativeTools"], json!(["manage_route with action=remove"]));
+    assert_eq!(
+        conflict["details"],
+        json!({"existing": {"distance": "1"}, "requested": {"distance": "5"}})
+    );
+    assert_eq!(
+        conflict["recoverability"]["alternativeTools"],
+        json!(["manage_route with action=remove"])
+    );
 }

@@ -20,7 +20,8 @@ struct Job {
 }
 
 fn yaml(path: &Path) -> Value {
-    let mut document: serde_yaml::Value = serde_yaml::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let mut document: serde_yaml::Value =
+        serde_yaml::from_slice(&std::fs::read(path).unwrap()).unwrap();
     document.apply_merge().unwrap();
     serde_json::to_value(document).unwrap()
 }
@@ -28,19 +29,37 @@ fn yaml(path: &Path) -> Value {
 impl Job {
     fn new<'a>(steps: impl Iterator<Item = &'a Value>, environment: &Value) -> Self {
         let steps: Vec<_> = steps.filter_map(Value::as_str).collect();
-        assert!(!steps.concat().contains("${{"), "text from an event must reach a shell only through `env`");
-        let local = steps.into_iter().filter(|step| !step.contains("gh ") && !step.contains("curl "));
-        Self { script: local.collect::<Vec<_>>().join("\n"), environment: environment.as_str().unwrap().into() }
+        assert!(
+            !steps.concat().contains("${{"),
+            "text from an event must reach a shell only through `env`"
+        );
+        let local = steps
+            .into_iter()
+            .filter(|step| !step.contains("gh ") && !step.contains("curl "));
+        Self {
+            script: local.collect::<Vec<_>>().join("\n"),
+            environment: environment.as_str().unwrap().into(),
+        }
     }
 
     fn of_github(name: &str) -> Self {
         let job = &yaml(&example(&format!("ci/github/{name}.yml")))["jobs"][name];
-        Self::new(job["steps"].as_array().unwrap().iter().map(|step| &step["run"]), &job["environment"])
+        Self::new(
+            job["steps"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|step| &step["run"]),
+            &job["environment"],
+        )
     }
 
     fn of_gitlab(name: &str) -> Self {
         let job = &yaml(&example("ci/gitlab/gitlab-ci.yml"))[name];
-        Self::new(job["script"].as_array().unwrap().iter(), &job["environment"]["name"])
+        Self::new(
+            job["script"].as_array().unwrap().iter(),
+            &job["environment"]["name"],
+        )
     }
 }
 
@@ -63,8 +82,11 @@ impl Team {
                     .into(),
                 ..factory()
             });
-            let local = mikromcp::render::config::entry(&lab.config(id, mikromcp::config::Transport::Api));
-            ["host", "port", "tls"].into_iter().for_each(|key| router[key] = local[key].clone());
+            let local =
+                mikromcp::render::config::entry(&lab.config(id, mikromcp::config::Transport::Api));
+            ["host", "port", "tls"]
+                .into_iter()
+                .for_each(|key| router[key] = local[key].clone());
             labs.insert(id.clone(), lab);
         }
         world.write("origin/routers.yaml", format!("{config:#}"));
@@ -76,24 +98,48 @@ impl Team {
     fn shell(&self, folder: &str, script: &str, variables: &[(&str, &str)]) -> Ran {
         let binary = Path::new(env!("CARGO_BIN_EXE_mikromcp")).parent().unwrap();
         let mut command = Command::new("bash");
-        command.args(["-e", "-c", script]).current_dir(self.world.path(folder)).env_clear();
-        command.env("PATH", format!("{}:{}", binary.display(), std::env::var("PATH").unwrap()));
-        command.env("HOME", self.world.path("home")).envs(variables.iter().copied());
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(["-e", "-c", script])
+            .current_dir(self.world.path(folder))
+            .env_clear();
+        command.env(
+            "PATH",
+            format!("{}:{}", binary.display(), std::env::var("PATH").unwrap()),
+        );
+        command
+            .env("HOME", self.world.path("home"))
+            .envs(variables.iter().copied());
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         self.world.wait(command.spawn().unwrap())
     }
 
     fn git(&self, script: &str) -> String {
-        let names = ["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"].map(|name| (name, "ops@example.com"));
-        self.shell("origin", script, &names).expect(0).stdout.trim().to_owned()
+        let names = ["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"]
+            .map(|name| (name, "ops@example.com"));
+        self.shell("origin", script, &names)
+            .expect(0)
+            .stdout
+            .trim()
+            .to_owned()
     }
 
     /// Runs a job in a fresh clone, `job`. `head` is the commit under review, and `plan` an earlier job's artifact.
     fn run(&self, job: &Job, head: &str, plan: Option<&str>) -> Ran {
         self.git("rm -rf ../job && git clone -b main . ../job");
-        plan.into_iter().for_each(|plan| self.world.write("job/plan.json", plan));
+        plan.into_iter()
+            .for_each(|plan| self.world.write("job/plan.json", plan));
         let variables = [
-            ("FLEET_USER", if job.environment == "routers-write" { "admin" } else { "review" }),
+            (
+                "FLEET_USER",
+                if job.environment == "routers-write" {
+                    "admin"
+                } else {
+                    "review"
+                },
+            ),
             ("FLEET_PASS", "lab"),
             ("MIKROMCP_DATA_DIR", "data"),
             ("HEAD_SHA", head),
@@ -111,7 +157,10 @@ impl Team {
         let writes = self.writes();
         self.run(plan, &head, None).expect(0);
         assert_eq!(self.writes(), writes);
-        (self.world.read("job/plan.md"), self.world.read("job/plan.json"))
+        (
+            self.world.read("job/plan.md"),
+            self.world.read("job/plan.json"),
+        )
     }
 
     fn merge(&self, apply: &Job, plan: &str) -> Ran {
@@ -120,12 +169,17 @@ impl Team {
     }
 
     fn writes(&self) -> Vec<u64> {
-        self.labs.values().map(|lab| lab.counters().writes).collect()
+        self.labs
+            .values()
+            .map(|lab| lab.counters().writes)
+            .collect()
     }
 
     fn queues(&self, router: &str) -> Vec<String> {
         let rows = self.labs[router].rows("/queue/simple");
-        rows.iter().map(|row| format!("{} {}", row.str("name"), row.str("max-limit"))).collect()
+        rows.iter()
+            .map(|row| format!("{} {}", row.str("name"), row.str("max-limit")))
+            .collect()
     }
 }
 
@@ -136,21 +190,42 @@ fn a_week_of_work(job: fn(&str) -> Job) {
     team.run(&drift, "", None).expect(0);
 
     // One subscriber leaves and another comes. Only their tower is written to.
-    let subscribers = team.world.read(SUBSCRIBERS).replace("sawmill,tartu-tower,11", "dairy,tartu-tower,12");
-    team.world.write(SUBSCRIBERS, subscribers.replace("53:21", "53:22"));
+    let subscribers = team
+        .world
+        .read(SUBSCRIBERS)
+        .replace("sawmill,tartu-tower,11", "dairy,tartu-tower,12");
+    team.world
+        .write(SUBSCRIBERS, subscribers.replace("53:21", "53:22"));
     let ((comment, saved), writes) = (team.propose(&plan), team.writes());
-    assert!(["tartu-tower", "sawmill", "dairy"].iter().all(|word| comment.contains(word)), "{comment}");
+    assert!(
+        ["tartu-tower", "sawmill", "dairy"]
+            .iter()
+            .all(|word| comment.contains(word)),
+        "{comment}"
+    );
     team.merge(&apply, &saved).expect(0);
     let agreed = ["farm 10000000/50000000", "dairy 20000000/100000000"];
     assert_eq!(team.queues("tartu-tower"), agreed);
     assert_eq!(team.writes()[..3], writes[..3]);
-    assert_eq!(std::fs::read_dir(team.world.path("job/data/journal")).unwrap().count(), 1);
+    assert_eq!(
+        std::fs::read_dir(team.world.path("job/data/journal"))
+            .unwrap()
+            .count(),
+        1
+    );
 
-    let raise = |limit| team.labs["tartu-tower"].edit(&format!("/queue/simple/set [find name=farm] max-limit={limit}"));
+    let raise = |limit| {
+        team.labs["tartu-tower"].edit(&format!(
+            "/queue/simple/set [find name=farm] max-limit={limit}"
+        ))
+    };
     raise("1G/1G").unwrap();
     team.run(&drift, "", None).expect(2);
     let report = team.world.read("job/drift.md");
-    assert!(report.contains("tartu-tower") && report.contains("/queue/simple"), "{report}");
+    assert!(
+        report.contains("tartu-tower") && report.contains("/queue/simple"),
+        "{report}"
+    );
 
     // An empty pull request repairs it, unless the router has changed again since the review.
     let (_, saved) = team.propose(&plan);
@@ -167,7 +242,8 @@ fn a_week_of_work(job: fn(&str) -> Job) {
     let mut config = yaml(&team.world.path("origin/routers.yaml"));
     config["routers"]["riga-office"]["port"] = stranger.port(mikromcp::lab::Service::Api).into();
     team.world.write("origin/routers.yaml", config.to_string());
-    std::os::unix::fs::symlink("../routers.yaml", team.world.path("origin/state/link.txt")).unwrap();
+    std::os::unix::fs::symlink("../routers.yaml", team.world.path("origin/state/link.txt"))
+        .unwrap();
     team.propose(&plan);
     assert_eq!(stranger.counters().connections, 0);
     assert_eq!(team.world.read("job/state/link.txt"), "../routers.yaml");
@@ -187,11 +263,15 @@ fn the_gitlab_jobs_carry_a_change_and_repair_drift() {
 fn the_pods_of_the_kubernetes_job_apply_each_router_once() {
     let (team, job) = (Team::new(), yaml(&example("ci/kubernetes/job.yaml")));
     let (_, saved) = team.propose(&Job::of_github("plan"));
-    let command = job["spec"]["template"]["spec"]["containers"][0]["command"][2].as_str().unwrap();
+    let command = job["spec"]["template"]["spec"]["containers"][0]["command"][2]
+        .as_str()
+        .unwrap();
     let mut applies = vec![0; team.labs.len()];
     for index in 0..job["spec"]["completions"].as_u64().unwrap() {
-        let pod =
-            Job { script: format!("JOB_COMPLETION_INDEX={index}\n{command}"), environment: "routers-write".into() };
+        let pod = Job {
+            script: format!("JOB_COMPLETION_INDEX={index}\n{command}"),
+            environment: "routers-write".into(),
+        };
         team.labs.values().for_each(|lab| lab.reset_counters());
         team.run(&pod, "", Some(&saved)).expect(0);
         for (applies, lab) in applies.iter_mut().zip(team.labs.values()) {

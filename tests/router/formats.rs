@@ -2,18 +2,27 @@
 
 use bytes::{Bytes, BytesMut};
 use fastrand::Rng;
-use mikromcp::router::api::Codec;
-use mikromcp::router::json::{self, Json};
+use mikromcp::router::transport::api::Codec;
+use mikromcp::router::transport::json::{self, Json};
 use tokio_util::codec::{Decoder, Encoder};
 
 /// `FUZZ_CASES` makes a longer run.
 fn seeds() -> impl Iterator<Item = Rng> {
-    (0..std::env::var("FUZZ_CASES").map_or(1000, |cases| cases.parse().unwrap())).map(Rng::with_seed)
+    (0..std::env::var("FUZZ_CASES").map_or(1000, |cases| cases.parse().unwrap()))
+        .map(Rng::with_seed)
 }
 
 fn bytes(rng: &mut Rng, length: std::ops::Range<usize>) -> Vec<u8> {
     let syntax = b"\"\\{}[],:u0d8\0";
-    (0..rng.usize(length)).map(|_| if rng.bool() { rng.u8(..) } else { syntax[rng.usize(..syntax.len())] }).collect()
+    (0..rng.usize(length))
+        .map(|_| {
+            if rng.bool() {
+                rng.u8(..)
+            } else {
+                syntax[rng.usize(..syntax.len())]
+            }
+        })
+        .collect()
 }
 
 fn damage(rng: &mut Rng, wire: &mut Vec<u8>) {
@@ -25,9 +34,14 @@ fn damage(rng: &mut Rng, wire: &mut Vec<u8>) {
 #[test]
 fn sentences_survive_any_split_and_damage_never_panics() {
     for mut rng in seeds() {
-        let sentence = |rng: &mut Rng| (0..rng.usize(1..4)).map(|_| bytes(rng, 1..200).into()).collect();
+        let sentence = |rng: &mut Rng| {
+            (0..rng.usize(1..4))
+                .map(|_| bytes(rng, 1..200).into())
+                .collect()
+        };
         let sent: Vec<Vec<Bytes>> = (0..3).map(|_| sentence(&mut rng)).collect();
-        let (mut codec, mut wire, mut buffer) = (Codec::default(), BytesMut::new(), BytesMut::new());
+        let (mut codec, mut wire, mut buffer) =
+            (Codec::default(), BytesMut::new(), BytesMut::new());
         for sentence in &sent {
             codec.encode(sentence.clone(), &mut wire).unwrap();
         }
@@ -58,7 +72,9 @@ fn lengths_change_form_where_the_protocol_says() {
         (0x20_0000, &[0xE0, 0x20, 0, 0]),
     ] {
         let (sentence, mut wire) = (vec![Bytes::from(vec![b'x'; length])], BytesMut::new());
-        Codec::default().encode(sentence.clone(), &mut wire).unwrap();
+        Codec::default()
+            .encode(sentence.clone(), &mut wire)
+            .unwrap();
         assert_eq!(&wire[..prefix.len()], prefix);
         assert!(Codec::default().decode(&mut wire).unwrap() == Some(sentence));
     }
@@ -75,7 +91,12 @@ fn json_carries_any_bytes_and_damage_never_panics() {
         wire
     };
     for mut rng in seeds() {
-        let row = |rng: &mut Rng| Json::Object(vec![("comment".into(), Json::Text(bytes(rng, 0..30).into()))]);
+        let row = |rng: &mut Rng| {
+            Json::Object(vec![(
+                "comment".into(),
+                Json::Text(bytes(rng, 0..30).into()),
+            )])
+        };
         let document = Json::List((0..rng.usize(..4)).map(|_| row(&mut rng)).collect());
         let mut wire = written(&document);
         assert_eq!(json::parse(&wire), Ok(document));
@@ -88,9 +109,20 @@ fn json_carries_any_bytes_and_damage_never_panics() {
 
 #[test]
 fn json_escapes_and_limits() {
-    let text = json::parse(br#" "\u00c4\u0159\ud83d\ude00\/\b" "#).unwrap().into_text().unwrap();
+    let text = json::parse(br#" "\u00c4\u0159\ud83d\ude00\/\b" "#)
+        .unwrap()
+        .into_text()
+        .unwrap();
     assert_eq!(text.as_bytes(), [b"\xC4", "ř😀/\x08".as_bytes()].concat());
-    for bad in [r#""\ud83d""#, r#""\u12"#, "[1,]", "[,1]", "[1 2]", "{} x", &"[".repeat(100_000)] {
+    for bad in [
+        r#""\ud83d""#,
+        r#""\u12"#,
+        "[1,]",
+        "[,1]",
+        "[1 2]",
+        "{} x",
+        &"[".repeat(100_000),
+    ] {
         assert!(json::parse(bad.as_bytes()).is_err(), "{bad:.20}");
     }
 }

@@ -8,7 +8,7 @@ use mikromcp::config::RouterConfig;
 use mikromcp::config::Transport::{Api, Rest};
 use mikromcp::error::Code;
 use mikromcp::lab::{Effect, Fault};
-use mikromcp::router::api::Codec;
+use mikromcp::router::transport::api::Codec;
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 use tokio_util::codec::Encoder;
@@ -22,16 +22,31 @@ async fn the_endless_replies_of_a_router_share_one_bound() {
     let long = "x".repeat(60_000);
     let mut sentence = BytesMut::new();
     let words = ["!re".into(), format!("=name={long}"), ".tag=2".into()].map(Bytes::from);
-    Codec::default().encode(words.into(), &mut sentence).unwrap();
-    let rest = Answer::Endless(b"HTTP/1.1 200 OK\r\n\r\n[".into(), format!("{{\"name\":\"{long}\"}},").into());
-    for (transport, answer) in [(Rest, rest), (Api, Answer::Endless(Vec::new(), sentence.into()))] {
+    Codec::default()
+        .encode(words.into(), &mut sentence)
+        .unwrap();
+    let rest = Answer::Endless(
+        b"HTTP/1.1 200 OK\r\n\r\n[".into(),
+        format!("{{\"name\":\"{long}\"}},").into(),
+    );
+    for (transport, answer) in [
+        (Rest, rest),
+        (Api, Answer::Endless(Vec::new(), sentence.into())),
+    ] {
         let mock = Mock::start(transport, vec![answer]).await;
         let (client, query) = (mock.client(), pools());
         let reads = (0..4).map(|_| client.read(&query));
         let error = futures_util::future::try_join_all(reads).await.unwrap_err();
-        assert!(error.code == Code::ResponseParseError && error.message.contains("larger than 256 MiB"), "{error}");
+        assert!(
+            error.code == Code::ResponseParseError && error.message.contains("larger than 256 MiB"),
+            "{error}"
+        );
         // Four bounds of their own would have let in 1,024 MiB.
-        assert!(mock.endless_bytes() < 400 << 20, "{transport:?}: {}", mock.endless_bytes());
+        assert!(
+            mock.endless_bytes() < 400 << 20,
+            "{transport:?}: {}",
+            mock.endless_bytes()
+        );
     }
 }
 
@@ -40,7 +55,12 @@ async fn a_request_that_is_given_up_is_discarded_and_not_left_to_the_kernel() {
     join_all(BOTH.map(|transport| async move {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
-        let client = mock::client(&RouterConfig { host: "127.0.0.1".into(), port, transport, ..Default::default() });
+        let client = mock::client(&RouterConfig {
+            host: "127.0.0.1".into(),
+            port,
+            transport,
+            ..Default::default()
+        });
         let client = client.with_timeout(Duration::from_millis(400));
         let (written, accepted) = tokio::join!(client.write(add()), listener.accept());
         assert_eq!(written.unwrap_err().code, Code::TimedOut);
@@ -52,15 +72,29 @@ async fn a_request_that_is_given_up_is_discarded_and_not_left_to_the_kernel() {
                 tokio::time::sleep(Duration::from_millis(10)).await;
             }
         };
-        assert!(tokio::time::timeout(Duration::from_secs(10), reset).await.is_ok(), "{transport:?}");
+        assert!(
+            tokio::time::timeout(Duration::from_secs(10), reset)
+                .await
+                .is_ok(),
+            "{transport:?}"
+        );
     }))
     .await;
 }
 
 #[test]
 fn a_probe_waits_ten_seconds_unless_the_user_has_asked_for_more_or_less() {
-    let client = mock::client(&RouterConfig { host: "127.0.0.1".into(), ..Default::default() });
-    let probe = |seconds| client.with_timeout(Duration::from_secs(seconds)).probing().timeout().as_secs();
+    let client = mock::client(&RouterConfig {
+        host: "127.0.0.1".into(),
+        ..Default::default()
+    });
+    let probe = |seconds| {
+        client
+            .with_timeout(Duration::from_secs(seconds))
+            .probing()
+            .timeout()
+            .as_secs()
+    };
     assert_eq!([3, 65, 120].map(probe), [3, 10, 120]);
 }
 
@@ -69,12 +103,28 @@ fn large_reads_are_not_waited_for_once_the_first_small_one_has_failed() {
     for transport in BOTH {
         let mut world = World::new();
         let lab = world.router("edge", transport, blank());
-        lab.inject(Fault::new(Effect::Refuse("out of order".into())).menu("/system/resource").forever());
+        lab.inject(
+            Fault::new(Effect::Refuse("out of order".into()))
+                .menu("/system/resource")
+                .forever(),
+        );
         lab.inject(Fault::new(Effect::Stall).menu("/ip/pool").forever());
         world.write("a.yaml", "/ip/pool: []");
-        assert!(world.run("plan a.yaml --timeout 20s").expect(1).stderr.contains("out of order"));
+        assert!(
+            world
+                .run("plan a.yaml --timeout 20s")
+                .expect(1)
+                .stderr
+                .contains("out of order")
+        );
         // Waiting would have meant three attempts.
-        assert!(lab.requests().iter().filter(|request| request.menu == "/ip/pool").count() <= 1);
+        assert!(
+            lab.requests()
+                .iter()
+                .filter(|request| request.menu == "/ip/pool")
+                .count()
+                <= 1
+        );
     }
 }
 
@@ -82,11 +132,20 @@ fn large_reads_are_not_waited_for_once_the_first_small_one_has_failed() {
 fn a_silent_router_does_not_hold_back_the_plans_of_the_others() {
     let mut world = World::new();
     // Its first attempt is given up after 10 s, and its second is answered.
-    world.router("silent", Api, blank()).inject(Fault::new(Effect::Stall).menu("/system/resource"));
+    world
+        .router("silent", Api, blank())
+        .inject(Fault::new(Effect::Stall).menu("/system/resource"));
     world.router("well", Api, blank());
     world.write("a.yaml", "/system/identity:\n  name: new-${{ router.id }}");
     let ran = world.run("plan a.yaml --all").expect(0);
-    assert_eq!(ran.stderr, "well: 1 to update\nnote: still waiting for silent\n");
-    let headings: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("Plan for")).collect();
+    assert_eq!(
+        ran.stderr,
+        "well: 1 to update\nnote: still waiting for silent\n"
+    );
+    let headings: Vec<_> = ran
+        .stdout
+        .lines()
+        .filter(|line| line.starts_with("Plan for"))
+        .collect();
     assert_eq!(headings, ["Plan for well", "Plan for silent"]);
 }

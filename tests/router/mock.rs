@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt};
+use mikromcp::base::text::Text;
 use mikromcp::config::{Login, RouterConfig, Transport};
 use mikromcp::router::Client;
-use mikromcp::router::api::Codec;
-use mikromcp::text::Text;
+use mikromcp::router::transport::api::Codec;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
@@ -31,7 +31,10 @@ pub enum Answer {
 
 /// `head` is the status, and perhaps headers after it.
 pub fn http(head: &str, body: impl AsRef<[u8]>) -> Answer {
-    let head = format!("HTTP/1.1 {head}\r\nContent-Length: {}\r\n\r\n", body.as_ref().len());
+    let head = format!(
+        "HTTP/1.1 {head}\r\nContent-Length: {}\r\n\r\n",
+        body.as_ref().len()
+    );
     Answer::Raw([head.as_bytes(), body.as_ref()].concat())
 }
 
@@ -49,11 +52,21 @@ impl Mock {
         Self::with_tls(transport, answers, None).await
     }
 
-    pub async fn with_tls(transport: Transport, answers: Vec<Answer>, tls: Option<TlsAcceptor>) -> Arc<Self> {
+    pub async fn with_tls(
+        transport: Transport,
+        answers: Vec<Answer>,
+        tls: Option<TlsAcceptor>,
+    ) -> Arc<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
         let mock = Arc::new(Self {
-            config: RouterConfig { id: "r1".into(), host: "127.0.0.1".into(), port, transport, ..Default::default() },
+            config: RouterConfig {
+                id: "r1".into(),
+                host: "127.0.0.1".into(),
+                port,
+                transport,
+                ..Default::default()
+            },
             script: Box::new(move |number| answers[number.min(answers.len() - 1)].clone()),
             requests: Mutex::default(),
             connections: AtomicUsize::default(),
@@ -93,11 +106,17 @@ impl Mock {
         self.endless_bytes.load(Ordering::SeqCst)
     }
 
-    async fn flood(&self, mut stream: impl AsyncWrite + Unpin, head: &[u8], repeated: &[u8]) -> Option<()> {
+    async fn flood(
+        &self,
+        mut stream: impl AsyncWrite + Unpin,
+        head: &[u8],
+        repeated: &[u8],
+    ) -> Option<()> {
         stream.write_all(head).await.ok()?;
         loop {
             stream.write_all(repeated).await.ok()?;
-            self.endless_bytes.fetch_add(repeated.len(), Ordering::SeqCst);
+            self.endless_bytes
+                .fetch_add(repeated.len(), Ordering::SeqCst);
         }
     }
 
@@ -114,17 +133,28 @@ impl Mock {
         }
     }
 
-    async fn serve_rest(&self, mut stream: BufReader<impl AsyncRead + AsyncWrite + Unpin>) -> Option<()> {
+    async fn serve_rest(
+        &self,
+        mut stream: BufReader<impl AsyncRead + AsyncWrite + Unpin>,
+    ) -> Option<()> {
         loop {
             let mut head = String::new();
             while !head.ends_with("\r\n\r\n") {
-                stream.read_line(&mut head).await.ok().filter(|read| *read > 0)?;
+                stream
+                    .read_line(&mut head)
+                    .await
+                    .ok()
+                    .filter(|read| *read > 0)?;
             }
             let header = |name| head.lines().find_map(|line| line.strip_prefix(name));
-            let mut body = vec![0; header("content-length: ").map_or(0, |length| length.parse().unwrap())];
+            let mut body =
+                vec![0; header("content-length: ").map_or(0, |length| length.parse().unwrap())];
             stream.read_exact(&mut body).await.ok()?;
             let answer = if header("authorization: ") != Some("Basic YWRtaW46aHVudGVyMg==") {
-                http("401 Unauthorized", r#"{"error":401,"message":"Unauthorized"}"#)
+                http(
+                    "401 Unauthorized",
+                    r#"{"error":401,"message":"Unauthorized"}"#,
+                )
             } else if !body.is_empty() && header("content-type: ") != Some("application/json") {
                 http("415 Unsupported Media Type", "")
             } else {
@@ -132,26 +162,36 @@ impl Mock {
             };
             match answer {
                 Answer::Raw(bytes) => stream.write_all(&bytes).await.ok()?,
-                Answer::Endless(head, repeated) => return self.flood(stream, &head, &repeated).await,
+                Answer::Endless(head, repeated) => {
+                    return self.flood(stream, &head, &repeated).await;
+                }
                 Answer::Silence => {}
                 _ => return None,
             }
         }
     }
 
-    async fn serve_api(&self, mut wire: Framed<impl AsyncRead + AsyncWrite + Unpin, Codec>) -> Option<()> {
+    async fn serve_api(
+        &self,
+        mut wire: Framed<impl AsyncRead + AsyncWrite + Unpin, Codec>,
+    ) -> Option<()> {
         let mut late = Vec::new();
         loop {
             let mut words = wire.next().await?.ok()?;
             let tag = words.pop()?;
             let tagged = |sentence: &'static [u8]| -> Vec<Bytes> {
-                sentence.split(|byte| *byte == b'|').map(Bytes::from_static).chain([tag.clone()]).collect()
+                sentence
+                    .split(|byte| *byte == b'|')
+                    .map(Bytes::from_static)
+                    .chain([tag.clone()])
+                    .collect()
             };
             let answer = match &bstr::join(" ", &words)[..] {
                 b"/login =name=admin =password=hunter2" => Answer::Sentences(vec![b"!done"]),
-                login if login.starts_with(b"/login") => {
-                    Answer::Sentences(vec![b"!trap|=message=invalid user name or password (6)", b"!done"])
-                }
+                login if login.starts_with(b"/login") => Answer::Sentences(vec![
+                    b"!trap|=message=invalid user name or password (6)",
+                    b"!done",
+                ]),
                 command => self.answer(command),
             };
             match answer {
@@ -163,7 +203,9 @@ impl Mock {
                 }
                 Answer::Late(sentences) => late.extend(sentences.into_iter().map(tagged)),
                 Answer::Silence => {}
-                Answer::Endless(head, repeated) => return self.flood(wire.get_mut(), &head, &repeated).await,
+                Answer::Endless(head, repeated) => {
+                    return self.flood(wire.get_mut(), &head, &repeated).await;
+                }
                 Answer::Close => return None,
             }
         }
@@ -171,5 +213,13 @@ impl Mock {
 }
 
 pub fn client(config: &RouterConfig) -> Client {
-    Client::new(config, Login { user: "admin".into(), password: "hunter2".into() }, Duration::from_secs(20)).unwrap()
+    Client::new(
+        config,
+        Login {
+            user: "admin".into(),
+            password: "hunter2".into(),
+        },
+        Duration::from_secs(20),
+    )
+    .unwrap()
 }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use mikromcp::catalog;
 use mikromcp::config::Transport;
 use mikromcp::lab::{Effect, Fault, Options};
-use mikromcp::model::access::Arrival;
+use mikromcp::lockout::Arrival;
 use serde_json::json;
 
 use super::{last_journal, world_with};
@@ -17,8 +17,13 @@ const MARK: &str = "Q.z";
 
 /// 200 characters, with all that JSON, YAML, Markdown and RouterOS escape.
 fn secret(tag: char) -> String {
-    let pieces = ["\"", "\\", " ", "'", "$", "`", "|", "<"].iter().cycle().take(40);
-    pieces.map(|between| format!("{MARK}{between}{tag}")).collect()
+    let pieces = ["\"", "\\", " ", "'", "$", "`", "|", "<"]
+        .iter()
+        .cycle()
+        .take(40);
+    pieces
+        .map(|between| format!("{MARK}{between}{tag}"))
+        .collect()
 }
 
 #[track_caller]
@@ -38,15 +43,21 @@ struct Watched {
 
 impl Watched {
     fn new(mut world: World) -> Self {
-        world.env("MIKROMCP_LOG_LEVEL", "trace").env("MIKROMCP_AUDIT_LOG_PATH", "audit.log");
-        Self { world, hidden: Cell::new(0) }
+        world
+            .env("MIKROMCP_LOG_LEVEL", "trace")
+            .env("MIKROMCP_AUDIT_LOG_PATH", "audit.log");
+        Self {
+            world,
+            hidden: Cell::new(0),
+        }
     }
 
     #[track_caller]
     fn run(&self, arguments: &str, code: i32) -> Ran {
         let ran = self.world.run(arguments);
         assert_clean(arguments, &ran.to_string());
-        self.hidden.update(|count| count + ran.to_string().matches("(secret)").count());
+        self.hidden
+            .update(|count| count + ran.to_string().matches("(secret)").count());
         ran.expect(code)
     }
 
@@ -60,10 +71,16 @@ impl Watched {
     /// All but the test's own input, which is in `given`.
     fn assert_files_clean(&self) {
         assert!(self.hidden.get() > 0, "no secret came near an output");
-        for entry in walkdir::WalkDir::new(self.world.path("")).into_iter().flatten() {
+        for entry in walkdir::WalkDir::new(self.world.path(""))
+            .into_iter()
+            .flatten()
+        {
             if entry.file_type().is_file() && !entry.path().starts_with(self.world.path("given")) {
                 let content = std::fs::read(entry.path()).unwrap();
-                assert_clean(&entry.path().display().to_string(), &String::from_utf8_lossy(&content));
+                assert_clean(
+                    &entry.path().display().to_string(),
+                    &String::from_utf8_lossy(&content),
+                );
             }
         }
     }
@@ -105,23 +122,43 @@ fn a_declared_secret_is_hidden_from_plan_to_rollback() {
         watched.run("plan given/state.yaml --out plan.json", 0);
         watched.run("apply plan.json --yes --guard always", 0);
         let script = format!(":put 1\n:local a {}\n:put 2", secret('a'));
-        assert!(lab.rows("/system/script").iter().any(|row| row.str("source") == script));
+        assert!(
+            lab.rows("/system/script")
+                .iter()
+                .any(|row| row.str("source") == script)
+        );
         watched.run("drift given/state.yaml --verbose", 0);
         let before = lab.dump();
 
         // The router now has the former values, which no variable holds any more.
         watched.world.env("A", &secret('c')).env("B", &secret('d'));
-        watched.world.write("given/undecided.yaml", DECLARED.replace("prune: false", ""));
+        watched
+            .world
+            .write("given/undecided.yaml", DECLARED.replace("prune: false", ""));
         watched.plan("given/undecided.yaml", 1);
         watched.plan("given/state.yaml", 0);
-        let pruning = DECLARED.replace("prune: false", "prune: true").replace("/user: [", "x-user: [");
+        let pruning = DECLARED
+            .replace("prune: false", "prune: true")
+            .replace("/user: [", "x-user: [");
         watched.world.write("given/state.yaml", pruning);
         watched.plan("given/state.yaml --allow-mass-removal --show-scripts", 0);
         for format in ["text", "json", "markdown"] {
-            watched.run(&format!("drift given/state.yaml --verbose --format {format}"), 2);
+            watched.run(
+                &format!("drift given/state.yaml --verbose --format {format}"),
+                2,
+            );
         }
-        watched.run("apply given/state.yaml --yes --allow-mass-removal --format markdown", 0);
-        watched.run(&format!("rollback {} --yes --verbose --show-scripts", last_journal(&watched.world)), 0);
+        watched.run(
+            "apply given/state.yaml --yes --allow-mass-removal --format markdown",
+            0,
+        );
+        watched.run(
+            &format!(
+                "rollback {} --yes --verbose --show-scripts",
+                last_journal(&watched.world)
+            ),
+            0,
+        );
         assert_eq!(lab.dump(), before);
         watched.run("history --verbose", 0);
         watched.assert_files_clean();
@@ -132,11 +169,21 @@ fn a_declared_secret_is_hidden_from_plan_to_rollback() {
 fn a_secret_that_no_field_of_the_catalog_takes_is_not_quoted() {
     let mut state = json!({"prune": false});
     for menu in catalog::menus() {
-        let row: serde_json::Value = menu.fields.keys().map(|name| (name.as_str(), json!({"env": "A"}))).collect();
-        state[menu.path.as_str()] = if menu.kind == catalog::Kind::Settings { row } else { json!([row]) };
+        let row: serde_json::Value = menu
+            .fields
+            .keys()
+            .map(|name| (name.as_str(), json!({"env": "A"})))
+            .collect();
+        state[menu.path.as_str()] = if menu.kind == catalog::Kind::Settings {
+            row
+        } else {
+            json!([row])
+        };
     }
     let mut watched = Watched::new(world_with("").0);
-    watched.world.write("given/state.yaml", format!("{state:#}"));
+    watched
+        .world
+        .write("given/state.yaml", format!("{state:#}"));
     watched.world.env("A", &secret('a'));
     watched.run("validate given/state.yaml --verbose --format json", 1);
     watched.run("plan given/state.yaml --verbose --format json", 1);
@@ -152,21 +199,38 @@ fn hints_and_lock_out_warnings_hide_the_secrets_of_other_rows() {
     watched.world.write("given/state.yaml", rules);
     watched.world.env("A", &secret('a'));
     watched.run("apply given/state.yaml --yes", 0);
-    watched.world.write("given/state.yaml", format!("{rules}  - {{chain: output, action: drop, protocol: gre}}"));
+    watched.world.write(
+        "given/state.yaml",
+        format!("{rules}  - {{chain: output, action: drop, protocol: gre}}"),
+    );
     let hinted = watched.run("plan given/state.yaml", 0).to_string();
-    assert!(hinted.contains(r#"`$before: {comment: "(secret)"}`"#), "{hinted}");
+    assert!(
+        hinted.contains(r#"`$before: {comment: "(secret)"}`"#),
+        "{hinted}"
+    );
 
-    let cut = "{chain: input, action: drop, comment: {env: A}, $before: {chain: input, protocol: icmp}}";
-    watched.world.write("given/state.yaml", format!("prune: false\n/ip/firewall/filter: [{cut}]"));
+    let cut =
+        "{chain: input, action: drop, comment: {env: A}, $before: {chain: input, protocol: icmp}}";
+    watched.world.write(
+        "given/state.yaml",
+        format!("prune: false\n/ip/firewall/filter: [{cut}]"),
+    );
     watched.plan("given/state.yaml", 1);
 
     // Neither a near miss nor another spelling may stand in for the value.
-    watched.world.env("NEAR", "bridgee").env("WORD", "acept").env("TIME", "600");
+    watched
+        .world
+        .env("NEAR", "bridgee")
+        .env("WORD", "acept")
+        .env("TIME", "600");
     let misses = "prune: false\n/ip/firewall/nat: [{chain: srcnat, action: {env: WORD}, out-interface: {env: NEAR}}]\n\
                   /ip/dns/static: [{name: a.lan, address: 192.0.2.1, ttl: {env: TIME}}]";
     watched.world.write("given/state.yaml", misses);
     let missed = watched.run("plan given/state.yaml", 1).to_string();
-    assert!(!missed.contains("Did you mean") && !missed.contains("10m"), "{missed}");
+    assert!(
+        !missed.contains("Did you mean") && !missed.contains("10m"),
+        "{missed}"
+    );
     assert!(lab.is_reachable(mikromcp::lab::Service::Www));
     watched.assert_files_clean();
 }
@@ -178,12 +242,22 @@ fn a_refusal_that_repeats_the_secret_is_reported_without_it() {
         let mut world = World::new();
         let lab = world.router("edge", transport, blank());
         let mut watched = Watched::new(world);
-        watched.world.write("given/state.yaml", "prune: false\n/ppp/secret: [{name: a, password: {env: A}}]");
+        watched.world.write(
+            "given/state.yaml",
+            "prune: false\n/ppp/secret: [{name: a, password: {env: A}}]",
+        );
         watched.world.env("A", &whole);
         for echo in [whole.clone(), format!("{whole:?}"), whole[..33].to_owned()] {
-            lab.inject(Fault::new(Effect::Refuse(format!("failure: {echo} is too weak"))).menu("/ppp/secret").writes());
+            lab.inject(
+                Fault::new(Effect::Refuse(format!("failure: {echo} is too weak")))
+                    .menu("/ppp/secret")
+                    .writes(),
+            );
             let failed = watched.run("apply given/state.yaml --yes --format json", 1);
-            assert!(failed.stdout.contains("failure: (secret) is too weak"), "{failed}");
+            assert!(
+                failed.stdout.contains("failure: (secret) is too weak"),
+                "{failed}"
+            );
         }
         watched.assert_files_clean();
     }
@@ -220,11 +294,17 @@ fn the_routers_own_secrets_are_hidden_on_the_command_line() {
     let (watched, before) = (Watched::new(world), lab.dump());
     watched.world.write("given/export.rsc", ON_THE_ROUTER);
     watched.world.write("given/state.yaml", WITHOUT_THEM);
-    watched.world.write("given/undecided.yaml", WITHOUT_THEM.replace("prune: true", ""));
+    watched.world.write(
+        "given/undecided.yaml",
+        WITHOUT_THEM.replace("prune: true", ""),
+    );
     watched.run("import --out live.yaml", 0);
     watched.run("drift live.yaml --verbose", 0);
     watched.run("import given/export.rsc --out export.yaml", 0);
-    watched.run("plan export.yaml --against given/export.rsc --detailed-exitcode", 0);
+    watched.run(
+        "plan export.yaml --against given/export.rsc --detailed-exitcode",
+        0,
+    );
     watched.plan("given/undecided.yaml", 1);
     watched.plan("given/state.yaml --against given/export.rsc", 0);
     watched.plan("given/state.yaml --out plan.json", 0);
@@ -233,7 +313,10 @@ fn the_routers_own_secrets_are_hidden_on_the_command_line() {
     for request in lab.requests() {
         assert_clean("the guard", &format!("{request:?}"));
     }
-    watched.run(&format!("rollback {} --yes", last_journal(&watched.world)), 0);
+    watched.run(
+        &format!("rollback {} --yes", last_journal(&watched.world)),
+        0,
+    );
     assert_eq!(lab.dump(), before);
     watched.run("doctor", 0);
     watched.assert_files_clean();
@@ -242,7 +325,10 @@ fn the_routers_own_secrets_are_hidden_on_the_command_line() {
 #[test]
 fn the_lab_keeps_no_secret_in_the_clear() {
     let mut watched = Watched::new(World::new());
-    watched.world.write("given/state.yaml", "prune: false\n/system/note: {note: {env: A}}");
+    watched.world.write(
+        "given/state.yaml",
+        "prune: false\n/system/note: {note: {env: A}}",
+    );
     watched.world.env("A", &secret('a'));
     watched.run("apply given/state.yaml --lab --yes", 0);
     watched.run("drift given/state.yaml --lab", 0);
@@ -252,25 +338,51 @@ fn the_lab_keeps_no_secret_in_the_clear() {
 #[test]
 fn no_tool_shows_a_secret() {
     let mut world = World::new();
-    let lab = world.router("edge", Transport::Rest, Options { packages: vec!["container".into()], ..blank() });
+    let lab = world.router(
+        "edge",
+        Transport::Rest,
+        Options {
+            packages: vec!["container".into()],
+            ..blank()
+        },
+    );
     lab.edit(ON_THE_ROUTER).unwrap();
     let mut watched = Watched::new(world);
     watched.world.write("given/state.yaml", DECLARED);
     watched.world.write("given/note.txt", secret('n'));
     watched.world.env("A", &secret('a')).env("B", &secret('b'));
-    let (_served, client) = Served::stdio(&watched.world, "--state-dir given").connect("", Generation::Initialize);
+    let (_served, client) =
+        Served::stdio(&watched.world, "--state-dir given").connect("", Generation::Initialize);
     let call = |tool: &str, arguments, fails: bool| {
         let answer = client.call(tool, arguments);
         assert_clean(tool, &answer.to_string());
         assert_eq!(answer.is_error, fails, "{answer}");
-        watched.hidden.update(|count| count + answer.text.matches("(secret)").count());
+        watched
+            .hidden
+            .update(|count| count + answer.text.matches("(secret)").count());
         answer.data
     };
-    let menus = ["/snmp", "/snmp/community", "/ip/dns", "/ip/dns/adlist", "/file", "/ppp/secret", "/system/script"];
+    let menus = [
+        "/snmp",
+        "/snmp/community",
+        "/ip/dns",
+        "/ip/dns/adlist",
+        "/file",
+        "/ppp/secret",
+        "/system/script",
+    ];
     call("read_state", json!({"menus": menus}), false);
     // Which rows a glob matches would spell the secret out.
-    for (menu, field) in [("/snmp/community", "name"), ("/ip/dns/adlist", "url"), ("/file", "contents")] {
-        call("read_state", json!({"menus": [menu], "where": {field: "*Q*"}}), true);
+    for (menu, field) in [
+        ("/snmp/community", "name"),
+        ("/ip/dns/adlist", "url"),
+        ("/file", "contents"),
+    ] {
+        call(
+            "read_state",
+            json!({"menus": [menu], "where": {field: "*Q*"}}),
+            true,
+        );
         let absent = json!({"desiredState": {menu: [{field: "*Q*", "$absent": true}]}});
         assert_eq!(call("plan_changes", absent, true)["code"], "INVALID_VALUE");
     }
@@ -279,12 +391,24 @@ fn no_tool_shows_a_secret() {
         "/snmp/community": [{"name": "Q.zFour"}, {"name": "Q.zThree", "$absent": true}],
         "/file": [{"name": "notes.txt", "contents": secret('f')}],
     });
-    let registry = step("manage_container_config", json!({"registryUrl": "https://me:Q.zStep@registry.example"}));
-    let script = step("manage_script", json!({"action": "add", "name": "t", "source": secret('s')}));
-    for what in [json!({"desiredState": inline}), json!({"path": "state.yaml"}), json!({"steps": [registry, script]})] {
+    let registry = step(
+        "manage_container_config",
+        json!({"registryUrl": "https://me:Q.zStep@registry.example"}),
+    );
+    let script = step(
+        "manage_script",
+        json!({"action": "add", "name": "t", "source": secret('s')}),
+    );
+    for what in [
+        json!({"desiredState": inline}),
+        json!({"path": "state.yaml"}),
+        json!({"steps": [registry, script]}),
+    ] {
         let plan = call("plan_changes", what, false);
         let applied = call("apply_plan", json!({"planId": plan["planId"]}), false);
-        let journal = applied.get("journalId").unwrap_or(&applied["steps"][0]["journalId"]);
+        let journal = applied
+            .get("journalId")
+            .unwrap_or(&applied["steps"][0]["journalId"]);
         call("rollback_change", json!({"journalId": journal}), false);
     }
     call("list_changes", json!({}), false);
@@ -293,16 +417,44 @@ fn no_tool_shows_a_secret() {
 
 #[test]
 fn a_lock_out_warning_does_not_name_a_secret_gateway() {
-    let (client, local) = ("198.51.100.7".parse().unwrap(), "192.0.2.1".parse().unwrap());
-    let arrival = Arrival { client, local, port: "ether2".into(), vlan: None };
+    let (client, local) = (
+        "198.51.100.7".parse().unwrap(),
+        "192.0.2.1".parse().unwrap(),
+    );
+    let arrival = Arrival {
+        client,
+        local,
+        port: "ether2".into(),
+        vlan: None,
+    };
     let seed = "/ip/address: [{address: 192.0.2.1/24, interface: ether2}]\n\
                 /ip/route: [{dst-address: 198.51.100.0/24, gateway: 192.0.2.66}]";
     let mut world = World::new();
-    world.router("edge", Transport::Rest, Options { arrival: Some(arrival), seed: seed.into(), ..blank() });
-    world.write("state.yaml", "prune: true\n/ip/route: [{dst-address: 198.51.100.0/24, gateway: {env: GATEWAY}}]");
-    let warned = world.env("GATEWAY", "192.0.2.77").run("plan state.yaml").to_string();
-    assert!(warned.contains("the route to 198.51.100.7 on `ether2`"), "{warned}");
-    assert!(!warned.contains("192.0.2.66") && !warned.contains("192.0.2.77"), "{warned}");
+    world.router(
+        "edge",
+        Transport::Rest,
+        Options {
+            arrival: Some(arrival),
+            seed: seed.into(),
+            ..blank()
+        },
+    );
+    world.write(
+        "state.yaml",
+        "prune: true\n/ip/route: [{dst-address: 198.51.100.0/24, gateway: {env: GATEWAY}}]",
+    );
+    let warned = world
+        .env("GATEWAY", "192.0.2.77")
+        .run("plan state.yaml")
+        .to_string();
+    assert!(
+        warned.contains("the route to 198.51.100.7 on `ether2`"),
+        "{warned}"
+    );
+    assert!(
+        !warned.contains("192.0.2.66") && !warned.contains("192.0.2.77"),
+        "{warned}"
+    );
 }
 
 #[test]
@@ -313,17 +465,40 @@ fn a_lock_out_error_does_not_name_a_secret_vlan() {
 /interface/bridge: [{name: bridge, vlan-filtering: yes}]
 /interface/bridge/port: [{$each: 'range(2, 6)', interface: 'ether${{ item }}', pvid: {env: VLAN}}]";
     world.write("state.yaml", state);
-    let refused = world.env("VLAN", "3917").run("plan state.yaml").expect(1).to_string();
-    assert!(refused.contains("VLAN (secret)") && !refused.contains("3917"), "{refused}");
+    let refused = world
+        .env("VLAN", "3917")
+        .run("plan state.yaml")
+        .expect(1)
+        .to_string();
+    assert!(
+        refused.contains("VLAN (secret)") && !refused.contains("3917"),
+        "{refused}"
+    );
 }
 
 #[test]
 fn a_glob_cannot_probe_the_password_in_a_url() {
     let seed = "/ip/dns/adlist: [{url: 'https://me:hunter2@lists.example/hosts'}]";
     let mut world = World::new();
-    world.router("edge", Transport::Rest, Options { seed: seed.into(), ..blank() });
-    for (glob, exit) in [("https://me:h*", 0), ("https://me:x*", 0), ("*lists.example*", 2)] {
-        world.write("state.yaml", format!("prune: false\n/ip/dns/adlist: [{{url: '{glob}', $absent: true}}]"));
-        world.run("plan state.yaml --detailed-exitcode").expect(exit);
+    world.router(
+        "edge",
+        Transport::Rest,
+        Options {
+            seed: seed.into(),
+            ..blank()
+        },
+    );
+    for (glob, exit) in [
+        ("https://me:h*", 0),
+        ("https://me:x*", 0),
+        ("*lists.example*", 2),
+    ] {
+        world.write(
+            "state.yaml",
+            format!("prune: false\n/ip/dns/adlist: [{{url: '{glob}', $absent: true}}]"),
+        );
+        world
+            .run("plan state.yaml --detailed-exitcode")
+            .expect(exit);
     }
 }

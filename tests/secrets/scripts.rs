@@ -24,14 +24,28 @@ fn the_change_that_takes_a_token_out_does_not_print_it() {
     let ((world, lab), _filters) = (world_with(SEED), filters());
     world.write("state.yaml", STATE);
     world.write("export.rsc", SEED);
-    assert_snapshot!("script_without_its_token", world.run("plan state.yaml --out plan.json").expect(0));
+    assert_snapshot!(
+        "script_without_its_token",
+        world.run("plan state.yaml --out plan.json").expect(0)
+    );
     let mut printed = world.read("plan.json");
     for format in ["text", "json", "markdown"] {
-        printed += &world.run(&format!("plan state.yaml --against export.rsc --format {format}")).expect(0).to_string();
-        printed += &world.run(&format!("drift state.yaml --verbose --format {format}")).expect(2).to_string();
+        printed += &world
+            .run(&format!(
+                "plan state.yaml --against export.rsc --format {format}"
+            ))
+            .expect(0)
+            .to_string();
+        printed += &world
+            .run(&format!("drift state.yaml --verbose --format {format}"))
+            .expect(2)
+            .to_string();
     }
     printed += &world.run("apply plan.json --yes").expect(0).to_string();
-    printed += &world.run(&format!("rollback {} --yes", last_journal(&world))).expect(0).to_string();
+    printed += &world
+        .run(&format!("rollback {} --yes", last_journal(&world)))
+        .expect(0)
+        .to_string();
     assert!(!printed.contains("LEAK"), "{printed}");
     assert_eq!(on_router(&lab, "/system/script", "source"), ":put LEAK");
 }
@@ -39,14 +53,44 @@ fn the_change_that_takes_a_token_out_does_not_print_it() {
 #[test]
 fn show_scripts_shows_them_but_never_saves_them() {
     let (world, _lab) = world_with(&format!("{SEED}/file add name=a.txt contents=LEAK\n"));
-    world.write("state.yaml", format!("{STATE}/file: {{prune: false, rows: [{{name: a.txt, contents: new}}]}}"));
+    world.write(
+        "state.yaml",
+        format!("{STATE}/file: {{prune: false, rows: [{{name: a.txt, contents: new}}]}}"),
+    );
     for command in ["plan state.yaml", "drift state.yaml --verbose"] {
-        assert_eq!(world.run(&format!("{command} --show-scripts")).stdout.matches("LEAK").count(), 4);
+        assert_eq!(
+            world
+                .run(&format!("{command} --show-scripts"))
+                .stdout
+                .matches("LEAK")
+                .count(),
+            4
+        );
     }
-    assert!(world.run("plan state.yaml --show-scripts --out plan.json").expect(1).stderr.contains("--show-scripts"));
+    assert!(
+        world
+            .run("plan state.yaml --show-scripts --out plan.json")
+            .expect(1)
+            .stderr
+            .contains("--show-scripts")
+    );
     world.run("plan state.yaml --out plan.json").expect(0);
-    assert!(world.run("apply plan.json --yes --show-scripts").expect(1).stderr.contains("--show-scripts"));
+    assert!(
+        world
+            .run("apply plan.json --yes --show-scripts")
+            .expect(1)
+            .stderr
+            .contains("--show-scripts")
+    );
     world.run("apply state.yaml --yes --show-scripts").expect(0);
-    let undone = world.run(&format!("rollback {} --yes --show-scripts", last_journal(&world))).expect(0);
-    assert!(undone.stdout.contains("https://chat.example/LEAK/send"), "{undone}");
+    let undone = world
+        .run(&format!(
+            "rollback {} --yes --show-scripts",
+            last_journal(&world)
+        ))
+        .expect(0);
+    assert!(
+        undone.stdout.contains("https://chat.example/LEAK/send"),
+        "{undone}"
+    );
 }

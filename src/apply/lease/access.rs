@@ -15,12 +15,17 @@ use crate::error::{Category, Code, Error, Result};
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 fn time_until(moment: Instant) -> String {
-    show_duration(Duration::from_secs(moment.saturating_duration_since(Instant::now()).as_secs() + 1))
+    show_duration(Duration::from_secs(
+        moment.saturating_duration_since(Instant::now()).as_secs() + 1,
+    ))
 }
 
 impl Lease {
     pub fn access_lost(&self) -> Error {
-        let message = format!("{} stopped taking new logins after the change", self.client().id());
+        let message = format!(
+            "{} stopped taking new logins after the change",
+            self.client().id()
+        );
         let remedy = if self.has_fired || self.is_guarded() {
             "The guard takes the change back. Keep a way in, and apply again. If the router is only slow, raise `--guard-timeout`."
         } else {
@@ -49,12 +54,18 @@ impl Lease {
             Some(guard) => guard.fires - (self.guard_timeout / 10).min(PROBE),
             None => self.patience(),
         };
-        self.connection.note(format!("the router takes no new login yet; trying for up to {}", time_until(deadline)));
+        self.connection.note(format!(
+            "the router takes no new login yet; trying for up to {}",
+            time_until(deadline)
+        ));
         let mut pause = POLL;
         loop {
             sleep(pause).await;
-            let Err(cause) = self.connection.log_in_afresh(timeout, true).await else { break };
-            let is_refused_for_good = !self.is_guarded() && cause.category() == Category::RouterAuthFailed;
+            let Err(cause) = self.connection.log_in_afresh(timeout, true).await else {
+                break;
+            };
+            let is_refused_for_good =
+                !self.is_guarded() && cause.category() == Category::RouterAuthFailed;
             let left = deadline.saturating_duration_since(Instant::now());
             if left < POLL || is_refused_for_good || cancel.is_cancelled() {
                 let error = self.access_lost().with("cause", &cause.message);
@@ -73,7 +84,11 @@ impl Lease {
         // It may be the guard that let us back in.
         let had_fired = self.has_fired;
         self.await_guard().await?;
-        if self.has_fired && !had_fired { Err(self.access_lost()) } else { Ok(()) }
+        if self.has_fired && !had_fired {
+            Err(self.access_lost())
+        } else {
+            Ok(())
+        }
     }
 
     /// After a request that got no proper reply: waits until the router takes a login again.
@@ -93,21 +108,30 @@ impl Lease {
         }
         let mut has_said = false;
         while self.given_up.is_none() {
-            let mut outcome = self.connection.log_in_afresh(self.write_timeout(true), true).await;
+            let mut outcome = self
+                .connection
+                .log_in_afresh(self.write_timeout(true), true)
+                .await;
             if outcome.is_ok() {
                 outcome = self.await_guard().await;
             }
             let is_late = Instant::now() >= deadline;
             match outcome {
                 Ok(()) if !expects_guard || !self.is_guarded() || is_late => return Ok(()),
-                Err(error) if is_late || (!self.is_guarded() && error.category() == Category::RouterAuthFailed) => {
+                Err(error)
+                    if is_late
+                        || (!self.is_guarded()
+                            && error.category() == Category::RouterAuthFailed) =>
+                {
                     self.given_up = Some(error);
                 }
                 _ => sleep(POLL).await,
             }
             if !has_said && let Some(guard) = &self.guard {
                 let left = time_until(guard.fires);
-                self.connection.note(format!("waiting for the router; its guard reverts the change in {left} at most"));
+                self.connection.note(format!(
+                    "waiting for the router; its guard reverts the change in {left} at most"
+                ));
                 has_said = true;
             }
         }

@@ -3,7 +3,10 @@
 //! Both run out by themselves, so a [`Lease`] renews them between writes. An apply arms at most one guard at a time:
 //! first that of its plan, and after a failure that of its undo.
 
+pub mod abandoned;
 mod access;
+pub mod guard;
+pub mod lock;
 
 use std::time::{Duration, Instant};
 
@@ -12,13 +15,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::Options;
 use super::connection::Connection;
-use super::guard::{Guard, Standing};
 use super::journal::Journals;
-use super::lock::{self, Lock};
 use crate::catalog::scalar::show_duration;
-use crate::error::{Category, Caveat, Code, Error, Result, Warning};
-use crate::plan::Revert;
+use crate::error::{Category, Code, Error, Result, Warning, WarningCode};
+use crate::plan::GuardScript;
 use crate::router::Client;
+use guard::{Guard, Standing};
+use lock::Lock;
 
 /// How long a login, or a write that may cut us off, gets before we look elsewhere.
 const PROBE: Duration = Duration::from_secs(8);
@@ -67,7 +70,9 @@ impl Lease {
     }
 
     fn guard_fires_within(&self, time: Duration) -> bool {
-        self.guard.as_ref().is_some_and(|guard| guard.fires < Instant::now() + time)
+        self.guard
+            .as_ref()
+            .is_some_and(|guard| guard.fires < Instant::now() + time)
     }
 
     /// A write must end while the guard still has time, and one that may cut us off may never be answered.
@@ -89,7 +94,8 @@ impl Lease {
     /// Waits long enough to outlast the lock of a dead apply.
     pub async fn lock(&mut self, journals: &Journals, cancel: &CancellationToken) -> Result<()> {
         let client = &self.connection.client;
-        let deadline = Instant::now() + (lock::LIFETIME + Duration::from_secs(5)).min(client.timeout());
+        let deadline =
+            Instant::now() + (lock::LIFETIME + Duration::from_secs(5)).min(client.timeout());
         while let Some(holder) = self.lock.try_take(client).await? {
             if Instant::now() >= deadline {
                 return Err(Lock::held_by(client, &holder));
@@ -101,24 +107,37 @@ impl Lease {
     }
 
     /// Arms the guard. If the router refuses it, that is an error where it `is_required`, and otherwise a warning.
-    pub async fn arm(&mut self, revert: &Revert, is_required: bool) -> Result<()> {
+    pub async fn arm(&mut self, revert: &GuardScript, is_required: bool) -> Result<()> {
         let client = &self.connection.client;
         self.has_fired = false;
-        let guard = self.guard.insert(Guard::new(revert, &self.token, self.guard_timeout, &self.lock.removal()));
-        let Err(mut error) = guard.arm(client).await else { return Ok(()) };
+        let guard = self.guard.insert(Guard::new(
+            revert,
+            &self.token,
+            self.guard_timeout,
+            &self.lock.removal(),
+        ));
+        let Err(mut error) = guard.arm(client).await else {
+            return Ok(());
+        };
         // Nothing has been written, so there is nothing that it could revert.
         if guard.standing(&client.past_breaker()).await? == Standing::Armed {
             guard.disarm(&client.past_breaker()).await?;
         }
         guard.end_jobs(client).await;
         self.guard = None;
-        let is_refusal = matches!(error.category(), Category::RouterError | Category::RouterAuthFailed)
-            && error.retry_after().is_none();
+        let is_refusal = matches!(
+            error.category(),
+            Category::RouterError | Category::RouterAuthFailed
+        ) && error.retry_after().is_none();
         error.message = format!("cannot arm the guard: {}", error.message);
         if is_required || !is_refusal {
             return Err(error.outcome_known());
         }
-        self.warnings.push(Warning::new(Caveat::Unguarded, &error.message, "The steps went ahead without it."));
+        self.warnings.push(Warning::new(
+            WarningCode::Unguarded,
+            &error.message,
+            "The steps went ahead without it.",
+        ));
         Ok(())
     }
 
@@ -154,7 +173,11 @@ impl Lease {
         let was_guarded = self.is_guarded();
         self.keep().await?;
         self.disarm_if_armed().await?;
-        if was_guarded && self.has_fired { Err(fired_early()) } else { Ok(()) }
+        if was_guarded && self.has_fired {
+            Err(fired_early())
+        } else {
+            Ok(())
+        }
     }
 
     pub async fn disarm_if_armed(&mut self) -> Result<()> {
@@ -179,7 +202,11 @@ impl Lease {
                 Standing::Running if Instant::now() < deadline => sleep(POLL).await,
                 Standing::Running => {
                     let message = "the guard fired and has not finished";
-                    return Err(Error::new(Code::GuardFailed, message, "Look at the router's log."));
+                    return Err(Error::new(
+                        Code::GuardFailed,
+                        message,
+                        "Look at the router's log.",
+                    ));
                 }
                 Standing::Gone => {
                     guard.end_jobs(&client).await;
@@ -201,14 +228,14 @@ impl Lease {
         };
         if self.is_guarded() {
             return Some(Warning::new(
-                Caveat::GuardPending,
+                WarningCode::GuardPending,
                 "the guard may still be armed, and will then revert the steps that it covers",
                 "Plan again once it has had its time.",
             ));
         }
         let error = released.err()?;
         Some(Warning::new(
-            Caveat::LockLeft,
+            WarningCode::LockLeft,
             format!("the lock could not be removed: {error}"),
             format!("It expires within {}.", show_duration(lock::LIFETIME)),
         ))

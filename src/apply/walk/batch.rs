@@ -19,7 +19,9 @@ pub(super) struct Batch(pub Vec<usize>);
 
 /// The line that adds the step's row and prints its id. A row with a secret is never in a script.
 fn script_line(step: &Step) -> Option<Statement> {
-    let Some(Op::Add { fields, before }) = &step.op else { return None };
+    let Some(Op::Add { fields, before }) = &step.op else {
+        return None;
+    };
     if fields.iter().any(|(name, _)| step.is_secret(name)) || before.is_some_and(Id::is_planned) {
         return None;
     }
@@ -36,11 +38,22 @@ fn can_join(a: &Step, b: &Step) -> bool {
         && b.command.is_none()
         && match (&a.op, &b.op) {
             (Some(Op::Add { .. }), Some(Op::Add { .. })) => true,
-            (Some(Op::Remove { id: x }), Some(Op::Remove { id: y })) => !x.is_planned() && !y.is_planned(),
-            (Some(Op::Move { before: x, .. }), Some(Op::Move { before: y, .. })) => x == y,
-            (Some(Op::Set { fields: x, unset: p, .. }), Some(Op::Set { fields: y, unset: q, .. })) => {
-                x == y && p == q && !x.is_empty() && a.id != b.id
+            (Some(Op::Remove { id: x }), Some(Op::Remove { id: y })) => {
+                !x.is_planned() && !y.is_planned()
             }
+            (Some(Op::Move { before: x, .. }), Some(Op::Move { before: y, .. })) => x == y,
+            (
+                Some(Op::Set {
+                    fields: x,
+                    unset: p,
+                    ..
+                }),
+                Some(Op::Set {
+                    fields: y,
+                    unset: q,
+                    ..
+                }),
+            ) => x == y && p == q && !x.is_empty() && a.id != b.id,
             _ => false,
         }
 }
@@ -48,14 +61,20 @@ fn can_join(a: &Step, b: &Step) -> bool {
 /// Divides the runnable steps of one stage.
 pub(super) fn divide(plan: &Plan, stage: Range<usize>) -> Vec<Batch> {
     let steps = &plan.steps;
-    let runnable: Vec<usize> = stage.filter(|at| steps[*at].op.is_some() && steps[*at].error.is_none()).collect();
+    let runnable: Vec<usize> = stage
+        .filter(|at| steps[*at].op.is_some() && steps[*at].error.is_none())
+        .collect();
     let mut batches = Vec::new();
     for run in runnable.chunk_by(|a, b| can_join(&steps[*a], &steps[*b])) {
         let first = &steps[run[0]];
         let is_sequence = plan.is_chained || first.anchor().is_some();
         // The order in which a router takes a list of ids is not known, so those must be independent.
-        let is_independent =
-            || plan.is_chained || run.iter().all(|at| steps[*at].depends_on.iter().all(|first| *first < run[0]));
+        let is_independent = || {
+            plan.is_chained
+                || run
+                    .iter()
+                    .all(|at| steps[*at].depends_on.iter().all(|first| *first < run[0]))
+        };
         let is_worth_it = match first.verb {
             Verb::Create => run.len() >= if is_sequence { SMALLEST } else { BULK },
             Verb::Move => true,
@@ -97,22 +116,35 @@ impl Batch {
             let script = Script(members().filter_map(script_line).collect());
             return Ok(Write::script(script.to_string().into()));
         }
-        let real =
-            |id: Id| real_id(id).ok_or_else(|| Error::internal("a step ran before the row that it needs was created"));
-        let ids = || members().map(|step| real(step.id)).collect::<Result<Vec<Id>>>();
+        let real = |id: Id| {
+            real_id(id).ok_or_else(|| {
+                Error::internal("a step ran before the row that it needs was created")
+            })
+        };
+        let ids = || {
+            members()
+                .map(|step| real(step.id))
+                .collect::<Result<Vec<Id>>>()
+        };
         let Some((step, op)) = members().find_map(|step| Some((step, step.op.as_ref()?))) else {
             return Err(Error::internal("a batch has no step"));
         };
         let menu = step.menu.path.clone();
         Ok(match (op, &step.command) {
             (_, Some(verb)) => Write::command(menu, verb.clone(), [(".id", real(step.id)?)].into()),
-            (Op::Add { fields, before }, _) => Write::add(menu, fields.clone(), before.map(real).transpose()?),
+            (Op::Add { fields, before }, _) => {
+                Write::add(menu, fields.clone(), before.map(real).transpose()?)
+            }
             (Op::Set { fields, unset, .. }, _) => {
                 let mut fields = fields.clone();
-                step.old.iter().for_each(|old| accompany_unsets(&step.menu, &mut fields, &old.fields));
+                step.old
+                    .iter()
+                    .for_each(|old| accompany_unsets(&step.menu, &mut fields, &old.fields));
                 Write::set(menu, &ids()?, fields, unset)
             }
-            (Op::Move { before, .. }, _) => Write::move_rows(menu, &ids()?, before.map(real).transpose()?),
+            (Op::Move { before, .. }, _) => {
+                Write::move_rows(menu, &ids()?, before.map(real).transpose()?)
+            }
             (Op::Remove { .. }, _) => Write::remove(menu, &ids()?),
         })
     }

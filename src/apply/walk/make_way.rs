@@ -6,25 +6,33 @@ use super::Walk;
 use super::batch::Batch;
 use crate::apply::State;
 use crate::apply::lease::Lease;
+use crate::base::words::count;
 use crate::catalog::Menu;
-use crate::error::{Caveat, Result, Warning};
+use crate::error::{Result, Warning, WarningCode};
 use crate::model::Row;
-use crate::plan::Change;
+use crate::plan::UndoRecord;
 use crate::router::Write;
-use crate::text::count;
 
 /// The undo record of a dynamic entry, which is as secret as the row that takes its place.
-fn displacement(menu: &Menu, entry: &Row, successor: &Change) -> Change {
+fn displacement(menu: &Menu, entry: &Row, successor: &UndoRecord) -> UndoRecord {
     let mut fields = entry.fields.clone();
     fields.retain(|name, _| menu.field(name).is_some());
-    Change { id: entry.id, before: Some(fields), after: None, twins: Vec::new(), ..successor.clone() }
+    UndoRecord {
+        id: entry.id,
+        before: Some(fields),
+        after: None,
+        twins: Vec::new(),
+        ..successor.clone()
+    }
 }
 
 impl Walk<'_> {
     pub(super) async fn make_way_for(&mut self, lease: &Lease, batch: &Batch) -> Result<()> {
         let (mut removals, mut records) = (Vec::new(), Vec::new());
         for &at in &batch.0 {
-            let Some(entry) = self.in_the_way.remove(&at) else { continue };
+            let Some(entry) = self.in_the_way.remove(&at) else {
+                continue;
+            };
             let menu = &self.plan.steps[at].menu;
             removals.push(Write::remove(menu.path.clone(), &[entry.id]));
             self.replacing.push(at);
@@ -33,15 +41,23 @@ impl Walk<'_> {
                 && let Some(Some(successor)) = self.changes.get(at)
             {
                 // These records are numbered behind those of the steps.
-                records.push((self.plan.steps.len() + at, displacement(menu, &entry, successor)));
+                records.push((
+                    self.plan.steps.len() + at,
+                    displacement(menu, &entry, successor),
+                ));
             }
         }
         if !records.is_empty()
             && let Some(journal) = &mut self.journal
         {
-            journal.record(records.iter().map(|(number, change): &(usize, Change)| (*number, change)))?;
+            journal.record(
+                records
+                    .iter()
+                    .map(|(number, change): &(usize, UndoRecord)| (*number, change)),
+            )?;
         }
-        self.displaced.extend(records.into_iter().map(|(_, change)| change));
+        self.displaced
+            .extend(records.into_iter().map(|(_, change)| change));
         // An entry may have expired by now. If one is still there, the step itself is refused and says so.
         let client = lease.writer(false).past_breaker();
         join_all(removals.into_iter().map(|removal| client.write(removal))).await;
@@ -49,14 +65,21 @@ impl Walk<'_> {
     }
 
     pub(super) fn warn_of_replaced(&mut self) {
-        self.replacing.retain(|at| self.outcomes[*at].state == State::Done);
-        let Some(&first) = self.replacing.first() else { return };
+        self.replacing
+            .retain(|at| self.outcomes[*at].state == State::Done);
+        let Some(&first) = self.replacing.first() else {
+            return;
+        };
         let step = &self.plan.steps[first];
         let mut message = format!("a dynamic entry gave way to {}", step.title());
         if self.replacing.len() > 1 {
-            message += &format!(", and others to {}", count(self.replacing.len() - 1, "more row"));
+            message += &format!(
+                ", and others to {}",
+                count(self.replacing.len() - 1, "more row")
+            );
         }
         let hint = "A list holds an address only once. The static entry has no timeout.";
-        self.warnings.push(Warning::new(Caveat::DynamicReplaced, message, hint).at(&step.source));
+        self.warnings
+            .push(Warning::new(WarningCode::DynamicReplaced, message, hint).at(&step.source));
     }
 }

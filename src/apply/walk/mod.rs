@@ -11,10 +11,6 @@ use std::ops::Range;
 use foldhash::HashMap;
 use tokio::task::JoinSet;
 
-use batch::Batch;
-use queue::Queue;
-use settle::Doubt;
-
 use super::dynamic::InTheWay;
 use super::journal::Journal;
 use super::lease::Lease;
@@ -22,10 +18,13 @@ use super::verify::{self, touched};
 use super::{Event, Options, Outcome, State};
 use crate::catalog::{MenuTrait, Trait};
 use crate::error::{Code, Error, Result, Warning};
+use crate::lockout::Impact;
 use crate::model::Id;
-use crate::model::access::Concern;
-use crate::plan::{Change, Plan, Snapshot, Step};
-use crate::survey;
+use crate::plan::{Plan, Snapshot, Step, UndoRecord};
+use crate::router::fetch;
+use batch::Batch;
+use queue::Queue;
+use settle::Doubt;
 
 pub(super) struct Walk<'a> {
     plan: &'a Plan,
@@ -33,7 +32,7 @@ pub(super) struct Walk<'a> {
     /// `None` while undoing, which the journal already describes.
     journal: Option<&'a mut Journal>,
     options: &'a Options,
-    changes: Vec<Option<Change>>,
+    changes: Vec<Option<UndoRecord>>,
     /// Steps below this are in the journal.
     recorded: usize,
     /// The id that the router gave each new row.
@@ -43,7 +42,7 @@ pub(super) struct Walk<'a> {
     in_the_way: InTheWay,
     /// The steps for which a dynamic entry was removed, and the undo records of those entries.
     replacing: Vec<usize>,
-    displaced: Vec<Change>,
+    displaced: Vec<UndoRecord>,
     outcomes: Vec<Outcome>,
     warnings: Vec<Warning>,
 }
@@ -53,7 +52,7 @@ pub(super) struct Walked {
     pub outcomes: Vec<Outcome>,
     pub warnings: Vec<Warning>,
     /// The undo records of the writes that landed, may have, or still may.
-    pub changes: Vec<Change>,
+    pub changes: Vec<UndoRecord>,
     /// The id that each step's row has on the router.
     pub ids: Vec<Id>,
     /// Steps that timed out and had not landed when we looked.
@@ -68,7 +67,11 @@ impl<'a> Walk<'a> {
         journal: Option<&'a mut Journal>,
         options: &'a Options,
     ) -> Self {
-        let changes = if journal.is_some() { Change::of_plan(plan, &before.model) } else { Vec::new() };
+        let changes = if journal.is_some() {
+            UndoRecord::of_plan(plan, &before.model)
+        } else {
+            Vec::new()
+        };
         Self {
             plan,
             before,
@@ -87,7 +90,11 @@ impl<'a> Walk<'a> {
     }
 
     fn real_id(&self, id: Id) -> Option<Id> {
-        if id.is_planned() { self.created.get(&id).copied() } else { Some(id) }
+        if id.is_planned() {
+            self.created.get(&id).copied()
+        } else {
+            Some(id)
+        }
     }
 
     /// The whole plan. The guard is confirmed as soon as nothing more concerns the way in.
@@ -95,14 +102,26 @@ impl<'a> Walk<'a> {
     /// With `needs_guard`, nothing is written if the router refuses the guard.
     pub async fn run(&mut self, lease: &mut Lease, needs_guard: bool) -> Result<()> {
         let steps = &self.plan.steps;
-        let covered = self.plan.revert.as_ref().map_or(&[][..], |revert| &revert.steps);
-        let last_touch = steps.iter().rposition(|step| step.concern == Concern::Touches);
-        let guarded = covered.last().copied().or(last_touch).map_or(0, |last| last + 1);
+        let covered = self
+            .plan
+            .revert
+            .as_ref()
+            .map_or(&[][..], |revert| &revert.steps);
+        let last_touch = steps
+            .iter()
+            .rposition(|step| step.concern == Impact::Direct);
+        let guarded = covered
+            .last()
+            .copied()
+            .or(last_touch)
+            .map_or(0, |last| last + 1);
         if guarded > 0 {
             // A change of the clock before the first guarded step is over before the timer starts.
             let first = covered.first().copied().unwrap_or(0);
-            let start =
-                steps[..first].iter().rposition(|step| step.menu.is(MenuTrait::SetsClock)).map_or(0, |clock| clock + 1);
+            let start = steps[..first]
+                .iter()
+                .rposition(|step| step.menu.is(MenuTrait::SetsClock))
+                .map_or(0, |clock| clock + 1);
             self.steps(lease, 0..start).await?;
             if let Some(revert) = &self.plan.revert {
                 lease.arm(revert, needs_guard).await?;
@@ -122,7 +141,10 @@ impl<'a> Walk<'a> {
         for stage in self.plan.steps[range].chunk_by(|a, b| a.stage == b.stage) {
             self.stage(lease, start..start + stage.len()).await?;
             start += stage.len();
-            if stage.iter().any(|step| lease.connection.may_be_cut_by(step) || restarts_our_ports(step)) {
+            if stage
+                .iter()
+                .any(|step| lease.connection.may_be_cut_by(step) || restarts_our_ports(step))
+            {
                 lease.check_access(&self.options.cancel).await?;
             }
         }
@@ -147,8 +169,16 @@ impl<'a> Walk<'a> {
                 let ready = self.ready_for(lease, batch, stage.end).await;
                 match ready.and_then(|()| batch.request(steps, |id| self.real_id(id))) {
                     Ok(write) => {
-                        let client = lease.writer(batch.0.iter().any(|at| lease.connection.may_be_cut_by(&steps[*at])));
-                        batch.0.iter().for_each(|at| self.outcomes[*at].state = State::Unknown);
+                        let client = lease.writer(
+                            batch
+                                .0
+                                .iter()
+                                .any(|at| lease.connection.may_be_cut_by(&steps[*at])),
+                        );
+                        batch
+                            .0
+                            .iter()
+                            .for_each(|at| self.outcomes[*at].state = State::Unknown);
                         load += weight(batch);
                         flying.spawn(async move { (number, client.write(write).await) });
                     }
@@ -163,7 +193,11 @@ impl<'a> Walk<'a> {
                         None => queue.finish(number),
                     }
                 }
-                Some(Err(fault)) => stop = Some(Error::internal(format!("a write was lost track of: {fault}"))),
+                Some(Err(fault)) => {
+                    stop = Some(Error::internal(format!(
+                        "a write was lost track of: {fault}"
+                    )))
+                }
                 None if doubts.is_empty() => return stop.map_or(Ok(()), Err),
                 None => {
                     doubts.sort_by_key(|(number, _)| *number);
@@ -176,45 +210,68 @@ impl<'a> Walk<'a> {
     }
 
     /// Nothing is sent without its undo record on disk, the lock held, and time left on the guard.
-    async fn ready_for(&mut self, lease: &mut Lease, batch: &Batch, stage_end: usize) -> Result<()> {
+    async fn ready_for(
+        &mut self,
+        lease: &mut Lease,
+        batch: &Batch,
+        stage_end: usize,
+    ) -> Result<()> {
         /// Steps that share one sync.
         const GROUP: usize = 1000;
         if self.options.cancel.is_cancelled() {
-            return Err(Error::new(Code::Interrupted, "the apply was interrupted", "Apply again to finish it."));
+            return Err(Error::new(
+                Code::Interrupted,
+                "the apply was interrupted",
+                "Apply again to finish it.",
+            ));
         }
-        if let (Some(journal), Some(&last)) = (&mut self.journal, batch.0.last().filter(|last| **last >= self.recorded))
-        {
+        if let (Some(journal), Some(&last)) = (
+            &mut self.journal,
+            batch.0.last().filter(|last| **last >= self.recorded),
+        ) {
             let end = stage_end.min(last + GROUP);
-            journal.record((self.recorded..end).filter_map(|at| Some((at, self.changes[at].as_ref()?))))?;
+            journal.record(
+                (self.recorded..end).filter_map(|at| Some((at, self.changes[at].as_ref()?))),
+            )?;
             self.recorded = end;
         }
         lease.keep().await?;
         self.make_way_for(lease, batch).await?;
-        batch.0.iter().try_for_each(|at| lease.connection.expect(&self.plan.steps[*at]))
+        batch
+            .0
+            .iter()
+            .try_for_each(|at| lease.connection.expect(&self.plan.steps[*at]))
     }
 
     fn landed(&mut self, at: usize, id: Option<Id>) {
         self.outcomes[at].state = State::Done;
         if let Some(id) = id {
             self.created.insert(self.plan.steps[at].id, id);
-            self.journal.iter_mut().for_each(|journal| journal.created(at, id));
+            self.journal
+                .iter_mut()
+                .for_each(|journal| journal.created(at, id));
         }
         (self.options.progress)(Event::Advanced(1));
     }
 
     pub async fn verify(&mut self, lease: &mut Lease) -> Result<()> {
-        let menus = touched(self.plan, |id| self.real_id(id)).into_iter().collect::<Vec<_>>();
-        let now = match survey::refresh(lease.client(), self.before, menus.clone()).await {
+        let menus = touched(self.plan, |id| self.real_id(id))
+            .into_iter()
+            .collect::<Vec<_>>();
+        let now = match fetch::refresh(lease.client(), self.before, menus.clone()).await {
             Ok(now) => now,
             // One bad reply is no reason to undo an apply that went through.
             Err(error) => {
                 lease.regain_after(&error).await?;
-                survey::refresh(lease.client(), self.before, menus).await?
+                fetch::refresh(lease.client(), self.before, menus).await?
             }
         };
-        let (failures, mut warnings) = verify::read_back(self.plan, &now.model, |id| self.real_id(id));
+        let (failures, mut warnings) =
+            verify::read_back(self.plan, &now.model, |id| self.real_id(id));
         self.warnings.append(&mut warnings);
-        failures.iter().for_each(|(at, error)| self.outcomes[*at].error = Some(error.clone()));
+        failures
+            .iter()
+            .for_each(|(at, error)| self.outcomes[*at].error = Some(error.clone()));
         Error::all(failures.into_iter().map(|(_, error)| error).take(20))
     }
 
@@ -222,9 +279,16 @@ impl<'a> Walk<'a> {
     pub fn finish(mut self) -> Walked {
         let (mut changes, mut unwritten) = (Vec::new(), Vec::new());
         for at in 0..self.recorded {
-            let Some(change) = self.changes[at].take() else { continue };
-            if matches!(self.outcomes[at].state, State::Done | State::Unknown) || self.overdue.contains(&at) {
-                changes.push(Change { id: self.real_id(change.id).unwrap_or(change.id), ..change });
+            let Some(change) = self.changes[at].take() else {
+                continue;
+            };
+            if matches!(self.outcomes[at].state, State::Done | State::Unknown)
+                || self.overdue.contains(&at)
+            {
+                changes.push(UndoRecord {
+                    id: self.real_id(change.id).unwrap_or(change.id),
+                    ..change
+                });
             } else {
                 unwritten.push(at);
             }
@@ -235,7 +299,12 @@ impl<'a> Walk<'a> {
         }
         self.warn_of_replaced();
         Walked {
-            ids: self.plan.steps.iter().map(|step| self.real_id(step.id).unwrap_or(step.id)).collect(),
+            ids: self
+                .plan
+                .steps
+                .iter()
+                .map(|step| self.real_id(step.id).unwrap_or(step.id))
+                .collect(),
             outcomes: self.outcomes,
             warnings: self.warnings,
             changes,
@@ -246,5 +315,8 @@ impl<'a> Walk<'a> {
 
 /// A switch such as `vlan-filtering` takes the ports down for a while, so a write sent right after it would be lost.
 fn restarts_our_ports(step: &Step) -> bool {
-    step.concern == Concern::Touches && step.changed().any(|name| step.menu.field_is(name, Trait::Switch))
+    step.concern == Impact::Direct
+        && step
+            .changed()
+            .any(|name| step.menu.field_is(name, Trait::Switch))
 }

@@ -24,7 +24,8 @@ impl Queue {
             .enumerate()
             .flat_map(|(number, batch)| batch.0.iter().map(move |at| (*at, number)))
             .collect();
-        let (mut waiting, mut followers) = (vec![0; batches.len()], vec![Vec::new(); batches.len()]);
+        let (mut waiting, mut followers) =
+            (vec![0; batches.len()], vec![Vec::new(); batches.len()]);
         for (number, batch) in batches.iter().enumerate() {
             let earlier = batch
                 .0
@@ -40,8 +41,16 @@ impl Queue {
                 followers[first].push(number);
             }
         }
-        let ready = (0..batches.len()).filter(|number| waiting[*number] == 0).map(Reverse).collect();
-        Self { batches, waiting, followers, ready }
+        let ready = (0..batches.len())
+            .filter(|number| waiting[*number] == 0)
+            .map(Reverse)
+            .collect();
+        Self {
+            batches,
+            waiting,
+            followers,
+            ready,
+        }
     }
 
     /// The first batch that waits for no other.

@@ -11,10 +11,12 @@ use crate::catalog::scalar;
 use crate::error::Result;
 
 pub fn prefix(value: &Value) -> Result<IpNet> {
-    value
-        .as_str()
-        .and_then(scalar::prefix)
-        .ok_or_else(|| fault("the filter needs an address or a prefix", "Give it one such as 192.0.2.0/24."))
+    value.as_str().and_then(scalar::prefix).ok_or_else(|| {
+        fault(
+            "the filter needs an address or a prefix",
+            "Give it one such as 192.0.2.0/24.",
+        )
+    })
 }
 
 /// The start of the `number`th block of `2^bits` addresses in `net`, counting from the end if negative.
@@ -25,10 +27,17 @@ fn block(net: IpNet, bits: u8, number: &Value) -> Result<IpAddr> {
     };
     let (first, span): (u128, u128) = (to_bits(net.network()), to_bits(net.hostmask()));
     let (number, last) = (integer(number)?, span.checked_shr(bits.into()).unwrap_or(0));
-    let index = if number < 0 { last.checked_sub(number.unsigned_abs() - 1) } else { Some(number.unsigned_abs()) };
-    let index = index
-        .filter(|index| *index <= last)
-        .ok_or_else(|| fault("the number lies outside the prefix", "Use a smaller number or a larger prefix."))?;
+    let index = if number < 0 {
+        last.checked_sub(number.unsigned_abs() - 1)
+    } else {
+        Some(number.unsigned_abs())
+    };
+    let index = index.filter(|index| *index <= last).ok_or_else(|| {
+        fault(
+            "the number lies outside the prefix",
+            "Use a smaller number or a larger prefix.",
+        )
+    })?;
     let start = first + index.checked_shl(bits.into()).unwrap_or(0);
     Ok(match (net, u32::try_from(start)) {
         (IpNet::V4(_), Ok(start)) => Ipv4Addr::from_bits(start).into(),
@@ -42,12 +51,17 @@ pub fn host(net: IpNet, number: &Value) -> Result<IpAddr> {
 
 pub fn subnet(net: IpNet, length: &Value, number: &Value) -> Result<String> {
     let (shortest, longest) = (net.prefix_len(), net.max_prefix_len());
-    let length = u8::try_from(integer(length)?).ok().filter(|length| (shortest..=longest).contains(length));
+    let length = u8::try_from(integer(length)?)
+        .ok()
+        .filter(|length| (shortest..=longest).contains(length));
     let length = length.ok_or_else(|| {
         fault(
             "a subnet of that length does not fit in the prefix",
             "Write `subnet(length, number)`, as in `subnet(24, 0)`.",
         )
     })?;
-    Ok(format!("{}/{length}", block(net, longest - length, number)?))
+    Ok(format!(
+        "{}/{length}",
+        block(net, longest - length, number)?
+    ))
 }

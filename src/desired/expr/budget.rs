@@ -22,9 +22,17 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub const OF_FILES: Self = Self { steps: 100_000_000, text_bytes: 256 << 20, each_items: 2_000_000 };
+    pub const OF_FILES: Self = Self {
+        steps: 100_000_000,
+        text_bytes: 256 << 20,
+        each_items: 2_000_000,
+    };
     /// An inline state shares a server with other callers, and has no feeds to read.
-    pub const INLINE: Self = Self { steps: 5_000_000, text_bytes: 16 << 20, each_items: 100_000 };
+    pub const INLINE: Self = Self {
+        steps: 5_000_000,
+        text_bytes: 16 << 20,
+        each_items: 100_000,
+    };
 }
 
 pub struct Budget {
@@ -42,7 +50,12 @@ fn add(counter: &Cell<usize>, amount: usize, limit: usize) -> bool {
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, steps: Cell::new(0), text_bytes: Cell::new(0), each_items: Cell::new(0) }
+        Self {
+            limits,
+            steps: Cell::new(0),
+            text_bytes: Cell::new(0),
+            each_items: Cell::new(0),
+        }
     }
 
     /// From here on, everything would fail for the same reason.
@@ -60,7 +73,10 @@ impl Budget {
         if add(&self.steps, steps, self.limits.steps) {
             return Ok(());
         }
-        let message = format!("the expressions of one router take more than {} steps", self.limits.steps);
+        let message = format!(
+            "the expressions of one router take more than {} steps",
+            self.limits.steps
+        );
         let remedy = "Look for a long list that is built or searched again for each item of an `$each`. \
                       `in` and `selectattr(NAME, \"eq\", VALUE)` find items without a search.";
         Err(Error::new(Code::LimitExceeded, message, remedy))
@@ -89,16 +105,29 @@ impl Budget {
         if add(&self.text_bytes, bytes, self.limits.text_bytes) {
             return Ok(());
         }
-        let message =
-            format!("expressions yield more than {} MiB of text for one router", self.limits.text_bytes >> 20);
-        Err(Error::new(Code::LimitExceeded, message, "Check the `$each` lists and the values that they repeat."))
+        let message = format!(
+            "expressions yield more than {} MiB of text for one router",
+            self.limits.text_bytes >> 20
+        );
+        Err(Error::new(
+            Code::LimitExceeded,
+            message,
+            "Check the `$each` lists and the values that they repeat.",
+        ))
     }
 
     /// Pays for the rows of an `$each`, which have `fields` fields each.
     pub fn repeat_row(&self, items: usize, fields: usize) -> Result<()> {
         if !add(&self.each_items, items, self.limits.each_items) {
-            let message = format!("the `$each` lists of one router have more than {} items", self.limits.each_items);
-            return Err(Error::new(Code::LimitExceeded, message, "Use shorter lists."));
+            let message = format!(
+                "the `$each` lists of one router have more than {} items",
+                self.limits.each_items
+            );
+            return Err(Error::new(
+                Code::LimitExceeded,
+                message,
+                "Use shorter lists.",
+            ));
         }
         self.make_items(items.saturating_mul(fields))
     }

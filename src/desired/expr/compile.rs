@@ -8,9 +8,9 @@ use minijinja::value::{Kwargs, ValueKind};
 use super::memo::Memo;
 use super::value::{List, Record, is_true, kind, render};
 use super::{CLOSE, Scope, fault, index, library, operators, secret, selecting, version};
-use crate::desired::data::Format;
-use crate::error::{Code, Error, Place, Result, suggest};
-use crate::text::{Name, Printable, Text};
+use crate::base::text::{Name, Printable, Text};
+use crate::desired::load::data::Format;
+use crate::error::{Code, Error, Result, Span, suggest};
 
 const MAX_LENGTH: usize = 4096;
 const MAX_DEPTH: usize = 64;
@@ -23,7 +23,7 @@ fn step(evaluate: impl Fn(&Scope) -> Result<Value> + Send + Sync + 'static) -> S
 
 pub struct Expression {
     step: Step,
-    place: Place,
+    place: Span,
     /// It is `item` or a part of it, unchanged.
     pub is_item: bool,
     /// `none` is written in it as one of its outcomes, as in `item.port or none`.
@@ -44,8 +44,17 @@ struct Lookup {
 
 impl Expression {
     pub fn evaluate(&self, scope: &Scope) -> Result<Value> {
-        let run = || scope.budget().take_steps(self.size).and_then(|()| (self.step)(scope));
-        scope.context.secrets.watch(run).map_err(|error| self.locate(error))
+        let run = || {
+            scope
+                .budget()
+                .take_steps(self.size)
+                .and_then(|()| (self.step)(scope))
+        };
+        scope
+            .context
+            .secrets
+            .watch(run)
+            .map_err(|error| self.locate(error))
     }
 
     pub fn holds(&self, scope: &Scope) -> Result<bool> {
@@ -61,7 +70,11 @@ impl Expression {
             return None;
         }
         let wanted = (lookup.wanted)(scope).ok()?;
-        let wanted = if lookup.is_any_of { &List::of(&wanted)?.items } else { std::slice::from_ref(&wanted) };
+        let wanted = if lookup.is_any_of {
+            &List::of(&wanted)?.items
+        } else {
+            std::slice::from_ref(&wanted)
+        };
         index::positions(list, &lookup.attribute, wanted, scope.budget()).ok()?
     }
 
@@ -72,7 +85,9 @@ impl Expression {
             let text = match (value.as_str(), secret::text_in(value)) {
                 (Some(text), _) => Text::from(text),
                 (_, Some(text)) => text.clone(),
-                _ if secret::is_in(value) => Text::from(render(&secret::revealed(value)?)?).as_secret(),
+                _ if secret::is_in(value) => {
+                    Text::from(render(&secret::revealed(value)?)?).as_secret()
+                }
                 _ => Text::from(render(value)?),
             };
             scope.budget().yield_text(text.as_bytes().len())?;
@@ -83,7 +98,11 @@ impl Expression {
 
     /// A fault inside a var or a data file keeps its own place.
     fn locate(&self, error: Error) -> Error {
-        if error.place.is_some() { error } else { error.at(&self.place) }
+        if error.place.is_some() {
+            error
+        } else {
+            error.at(&self.place)
+        }
     }
 }
 
@@ -98,26 +117,52 @@ pub struct Compiler {
 
 impl Compiler {
     /// The expression at the start of `text`, and what follows its `}}`.
-    pub(super) fn until_close<'a>(&mut self, text: &'a str, place: &Place) -> Result<(Expression, &'a str)> {
+    pub(super) fn until_close<'a>(
+        &mut self,
+        text: &'a str,
+        place: &Span,
+    ) -> Result<(Expression, &'a str)> {
         let remedy = "Close it with `}}`, or write `$${{` for the literal text.";
-        let first = text.find(CLOSE).ok_or_else(|| fault("the expression is never closed", remedy).at(place))?;
+        let first = text
+            .find(CLOSE)
+            .ok_or_else(|| fault("the expression is never closed", remedy).at(place))?;
         // Strings and mappings can hold `}}` too.
         let is_end = |at: &usize| text.get(*at..).is_some_and(|rest| rest.starts_with(CLOSE));
-        let end = (first..text.len().min(MAX_LENGTH)).filter(is_end).find(|end| parse_expr(&text[..*end]).is_ok());
+        let end = (first..text.len().min(MAX_LENGTH))
+            .filter(is_end)
+            .find(|end| parse_expr(&text[..*end]).is_ok());
         let end = end.unwrap_or(first);
-        Ok((self.expression(&text[..end], place)?, &text[end + CLOSE.len()..]))
+        Ok((
+            self.expression(&text[..end], place)?,
+            &text[end + CLOSE.len()..],
+        ))
     }
 
-    pub(super) fn expression(&mut self, text: &str, place: &Place) -> Result<Expression> {
+    pub(super) fn expression(&mut self, text: &str, place: &Span) -> Result<Expression> {
         if text.len() > MAX_LENGTH {
             return Err(too_complex().at(place));
         }
         let tree = parse_expr(text).map_err(|error| {
-            let message = format!("the expression cannot be parsed: {}", error.detail().unwrap_or("syntax error"));
-            fault(message, "Check its quotes and brackets. The syntax is MiniJinja's.").at(place)
+            let message = format!(
+                "the expression cannot be parsed: {}",
+                error.detail().unwrap_or("syntax error")
+            );
+            fault(
+                message,
+                "Check its quotes and brackets. The syntax is MiniJinja's.",
+            )
+            .at(place)
         })?;
-        let mut walk = Walk { compiler: self, text, depth: 0, size: 0, uses_item: false };
-        let step = walk.compile(&tree, false).map_err(|error| error.at(place))?;
+        let mut walk = Walk {
+            compiler: self,
+            text,
+            depth: 0,
+            size: 0,
+            uses_item: false,
+        };
+        let step = walk
+            .compile(&tree, false)
+            .map_err(|error| error.at(place))?;
         let size = walk.size;
         Ok(Expression {
             step,
@@ -134,16 +179,27 @@ impl Compiler {
             return Ok(());
         }
         let message = format!("an inline state cannot use `{what}`");
-        Err(Error::new(Code::ValidationError, message, "Give the value itself, or keep the state in a file."))
+        Err(Error::new(
+            Code::ValidationError,
+            message,
+            "Give the value itself, or keep the state in a file.",
+        ))
     }
 }
 
 fn too_complex() -> Error {
-    Error::new(Code::LimitExceeded, "the expression is too long or too deeply nested", "Move parts of it into `vars`.")
+    Error::new(
+        Code::LimitExceeded,
+        "the expression is too long or too deeply nested",
+        "Move parts of it into `vars`.",
+    )
 }
 
 fn unsupported(what: &str) -> Error {
-    fault(format!("expressions have no {what}"), "Use a filter, as in `name | upper`.")
+    fault(
+        format!("expressions have no {what}"),
+        "Use a filter, as in `name | upper`.",
+    )
 }
 
 fn is_item(tree: &Expr) -> bool {
@@ -159,7 +215,9 @@ fn offers_none(tree: &Expr) -> bool {
     match tree {
         Expr::Const(constant) => constant.value.is_none(),
         Expr::BinOp(both) => matches!(both.op, BinOpKind::ScOr) && offers_none(&both.right),
-        Expr::IfExpr(choice) => offers_none(&choice.true_expr) || choice.false_expr.as_ref().is_some_and(offers_none),
+        Expr::IfExpr(choice) => {
+            offers_none(&choice.true_expr) || choice.false_expr.as_ref().is_some_and(offers_none)
+        }
         Expr::Filter(filter) => {
             filter.name == "default"
                 && matches!(filter.args.first(), Some(CallArg::Pos(fallback)) if offers_none(fallback))
@@ -172,7 +230,10 @@ fn offers_none(tree: &Expr) -> bool {
 fn attribute_of_item(tree: &Expr) -> Option<String> {
     let (whole, name) = match tree {
         Expr::GetAttr(part) => (&part.expr, part.name.to_owned()),
-        Expr::GetItem(part) => (&part.expr, part.subscript_expr.as_const()?.as_str()?.to_owned()),
+        Expr::GetItem(part) => (
+            &part.expr,
+            part.subscript_expr.as_const()?.as_str()?.to_owned(),
+        ),
         _ => return None,
     };
     let is_plain = !name.is_empty() && !name.contains('.');
@@ -183,7 +244,10 @@ fn attribute_of_item(tree: &Expr) -> Option<String> {
 fn is_called_version(tree: &Expr) -> bool {
     match tree {
         Expr::GetAttr(part) => part.name == "version",
-        Expr::GetItem(part) => part.subscript_expr.as_const().is_some_and(|key| key.as_str() == Some("version")),
+        Expr::GetItem(part) => part
+            .subscript_expr
+            .as_const()
+            .is_some_and(|key| key.as_str() == Some("version")),
         _ => false,
     }
 }
@@ -199,12 +263,24 @@ fn name_pattern(tree: &Expr) -> String {
 }
 
 /// `name` is missing from `known`. It is `None` where it was computed.
-pub(super) fn undefined(message: String, name: Option<&str>, holder: &str, known: &[String]) -> Error {
+pub(super) fn undefined(
+    message: String,
+    name: Option<&str>,
+    holder: &str,
+    known: &[String],
+) -> Error {
     let usual = "Define it, or give a fallback with `| default(...)`.";
     let known = || known.iter().map(String::as_str);
     let remedy = name.map_or(usual.into(), |name| {
-        match known().find(|known| known.strip_prefix(name).is_some_and(|rest| rest.starts_with(['-', ' ']))) {
-            Some(whole) => format!("A name with `-` or a space is written `{holder}[\"{}\"]`.", Printable(whole)),
+        match known().find(|known| {
+            known
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with(['-', ' ']))
+        }) {
+            Some(whole) => format!(
+                "A name with `-` or a space is written `{holder}[\"{}\"]`.",
+                Printable(whole)
+            ),
             None => suggest(name, known(), usual),
         }
     });
@@ -240,13 +316,19 @@ impl Walk<'_> {
         if self.uses_item {
             return None;
         }
-        Some(Lookup { attribute, wanted, is_any_of: matches!(both.op, BinOpKind::In) })
+        Some(Lookup {
+            attribute,
+            wanted,
+            is_any_of: matches!(both.op, BinOpKind::In),
+        })
     }
 
     /// An operand to compute with: it is defined, and its secrets are revealed.
     fn strict(&mut self, tree: &Expr) -> Result<Step> {
         let operand = self.compile(tree, false)?;
-        Ok(step(move |scope| scope.context.secrets.reveal(operand(scope)?)))
+        Ok(step(move |scope| {
+            scope.context.secrets.reveal(operand(scope)?)
+        }))
     }
 
     fn all<'t>(&mut self, trees: impl IntoIterator<Item = &'t Expr<'t>>) -> Result<Vec<Step>> {
@@ -264,7 +346,9 @@ impl Walk<'_> {
             Expr::Const(constant) => {
                 // A number with a point stays as typed: 7.10 is not 7.1.
                 let span = constant.span();
-                let typed = self.text.get(span.start_offset as usize..span.end_offset as usize);
+                let typed = self
+                    .text
+                    .get(span.start_offset as usize..span.end_offset as usize);
                 let typed = typed.filter(|typed| constant.value.is_number() && typed.contains('.'));
                 let value = typed.map_or_else(|| constant.value.clone(), Value::from);
                 step(move |_| Ok(value.clone()))
@@ -276,11 +360,24 @@ impl Walk<'_> {
             }
             Expr::GetAttr(part) => {
                 let key = Value::from(part.name);
-                self.part(&part.expr, step(move |_| Ok(key.clone())), Some(part.name), may_lack)?
+                self.part(
+                    &part.expr,
+                    step(move |_| Ok(key.clone())),
+                    Some(part.name),
+                    may_lack,
+                )?
             }
             Expr::GetItem(part) => {
-                let (key, name) = (self.strict(&part.subscript_expr)?, part.subscript_expr.as_const());
-                self.part(&part.expr, key, name.map(|name| name.to_string()).as_deref(), may_lack)?
+                let (key, name) = (
+                    self.strict(&part.subscript_expr)?,
+                    part.subscript_expr.as_const(),
+                );
+                self.part(
+                    &part.expr,
+                    key,
+                    name.map(|name| name.to_string()).as_deref(),
+                    may_lack,
+                )?
             }
             Expr::Slice(slice) => self.slice(slice)?,
             Expr::UnaryOp(unary) => {
@@ -288,22 +385,46 @@ impl Walk<'_> {
                 match unary.op {
                     UnaryOpKind::Not => step(move |scope| Ok((!is_true(&operand(scope)?)).into())),
                     UnaryOpKind::Neg => step(move |scope| {
-                        operators::apply(&BinOpKind::Sub, &0.into(), &operand(scope)?, scope.budget())
+                        operators::apply(
+                            &BinOpKind::Sub,
+                            &0.into(),
+                            &operand(scope)?,
+                            scope.budget(),
+                        )
                     }),
                 }
             }
             Expr::BinOp(both) => self.binary(both.op, &both.left, &both.right)?,
             Expr::Compare(chain) => self.chain(chain)?,
             Expr::IfExpr(choice) => {
-                let (test, then) = (self.strict(&choice.test_expr)?, self.compile(&choice.true_expr, false)?);
-                let otherwise =
-                    choice.false_expr.as_ref().map_or(Ok(step(|_| Ok("".into()))), |tree| self.compile(tree, false))?;
-                step(move |scope| if is_true(&test(scope)?) { then(scope) } else { otherwise(scope) })
+                let (test, then) = (
+                    self.strict(&choice.test_expr)?,
+                    self.compile(&choice.true_expr, false)?,
+                );
+                let otherwise = choice
+                    .false_expr
+                    .as_ref()
+                    .map_or(Ok(step(|_| Ok("".into()))), |tree| {
+                        self.compile(tree, false)
+                    })?;
+                step(move |scope| {
+                    if is_true(&test(scope)?) {
+                        then(scope)
+                    } else {
+                        otherwise(scope)
+                    }
+                })
             }
             Expr::Filter(filter) => {
                 let name = library::find_filter(filter.name)?;
-                let operand = filter.expr.as_ref().ok_or_else(|| unsupported("filter without a value"))?;
-                let (operand, given) = (self.compile(operand, name == "default")?, self.arguments(&filter.args)?);
+                let operand = filter
+                    .expr
+                    .as_ref()
+                    .ok_or_else(|| unsupported("filter without a value"))?;
+                let (operand, given) = (
+                    self.compile(operand, name == "default")?,
+                    self.arguments(&filter.args)?,
+                );
                 step(move |scope| {
                     let (mut operand, given) = (operand(scope)?, given(scope)?);
                     if secret::is_in(&operand) && !secret::passes_through(name, &operand, &given) {
@@ -315,9 +436,18 @@ impl Walk<'_> {
             Expr::Test(test) => {
                 let name = selecting::find_test(test.name)?;
                 let asks_if_defined = name.ends_with("defined");
-                let operand = if asks_if_defined { self.compile(&test.expr, true)? } else { self.strict(&test.expr)? };
+                let operand = if asks_if_defined {
+                    self.compile(&test.expr, true)?
+                } else {
+                    self.strict(&test.expr)?
+                };
                 let given = self.arguments(&test.args)?;
-                step(move |scope| Ok(selecting::test(name, &operand(scope)?, &given(scope)?, scope.budget())?.into()))
+                step(move |scope| {
+                    Ok(
+                        selecting::test(name, &operand(scope)?, &given(scope)?, scope.budget())?
+                            .into(),
+                    )
+                })
             }
             Expr::Call(call) => self.call(call)?,
             Expr::List(list) => self.list(&list.items)?,
@@ -325,8 +455,16 @@ impl Walk<'_> {
             Expr::Map(map) => {
                 let (keys, values) = (self.all(&map.keys)?, self.all(&map.values)?);
                 step(move |scope| {
-                    let entry = |(key, value): (&Step, &Step)| Ok((as_key(key, scope)?.into(), value(scope)?));
-                    Ok(Record::value(None, keys.iter().zip(&values).map(entry).collect::<Result<Vec<_>>>()?))
+                    let entry = |(key, value): (&Step, &Step)| {
+                        Ok((as_key(key, scope)?.into(), value(scope)?))
+                    };
+                    Ok(Record::value(
+                        None,
+                        keys.iter()
+                            .zip(&values)
+                            .map(entry)
+                            .collect::<Result<Vec<_>>>()?,
+                    ))
                 })
             }
         };
@@ -335,14 +473,31 @@ impl Walk<'_> {
     }
 
     fn list<'t>(&mut self, items: &'t [Expr<'t>]) -> Result<Step> {
-        let items = items.iter().map(|item| self.compile(item, false)).collect::<Result<Vec<_>>>()?;
-        Ok(step(move |scope| items.iter().map(|item| item(scope)).collect::<Result<Vec<_>>>().map(List::value)))
+        let items = items
+            .iter()
+            .map(|item| self.compile(item, false))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(step(move |scope| {
+            items
+                .iter()
+                .map(|item| item(scope))
+                .collect::<Result<Vec<_>>>()
+                .map(List::value)
+        }))
     }
 
-    fn part(&mut self, whole: &Expr, key: Step, name: Option<&str>, may_lack: bool) -> Result<Step> {
+    fn part(
+        &mut self,
+        whole: &Expr,
+        key: Step,
+        name: Option<&str>,
+        may_lack: bool,
+    ) -> Result<Step> {
         let holder = match whole {
             Expr::Var(var) if var.id == "vars" => {
-                return Ok(step(move |scope| scope.context.var(&as_key(&key, scope)?, may_lack)));
+                return Ok(step(move |scope| {
+                    scope.context.var(&as_key(&key, scope)?, may_lack)
+                }));
             }
             Expr::Var(var) => Some(Name::from(var.id)),
             _ => None,
@@ -362,10 +517,22 @@ impl Walk<'_> {
             if may_lack || !part.is_undefined() {
                 return Ok(part);
             }
-            let subject = holder.as_ref().map_or(kind(&whole).into(), |holder| format!("`{holder}`"));
-            let lacks = name.as_ref().map_or("such key".into(), |name| format!("`{}`", Printable(name)));
-            let keys = if whole.kind() == ValueKind::Map { whole.try_iter().ok() } else { None };
-            let keys: Vec<_> = keys.into_iter().flatten().map(|key| key.to_string()).collect();
+            let subject = holder
+                .as_ref()
+                .map_or(kind(&whole).into(), |holder| format!("`{holder}`"));
+            let lacks = name
+                .as_ref()
+                .map_or("such key".into(), |name| format!("`{}`", Printable(name)));
+            let keys = if whole.kind() == ValueKind::Map {
+                whole.try_iter().ok()
+            } else {
+                None
+            };
+            let keys: Vec<_> = keys
+                .into_iter()
+                .flatten()
+                .map(|key| key.to_string())
+                .collect();
             Err(undefined(
                 format!("{subject} has no {lacks}"),
                 name.as_deref(),
@@ -380,24 +547,38 @@ impl Walk<'_> {
             return Err(unsupported("step in a slice"));
         }
         let whole = self.strict(&slice.expr)?;
-        let [start, stop] = [&slice.start, &slice.stop].map(|tree| tree.as_ref().map(|tree| self.strict(tree)));
+        let [start, stop] =
+            [&slice.start, &slice.stop].map(|tree| tree.as_ref().map(|tree| self.strict(tree)));
         let bounds = [start.transpose()?, stop.transpose()?];
         Ok(step(move |scope| {
-            let [start, stop] = bounds.each_ref().map(|bound| bound.as_ref().map(|bound| bound(scope)).transpose());
-            operators::slice(&whole(scope)?, start?.as_ref(), stop?.as_ref(), scope.budget())
+            let [start, stop] = bounds
+                .each_ref()
+                .map(|bound| bound.as_ref().map(|bound| bound(scope)).transpose());
+            operators::slice(
+                &whole(scope)?,
+                start?.as_ref(),
+                stop?.as_ref(),
+                scope.budget(),
+            )
         }))
     }
 
     fn binary(&mut self, op: BinOpKind, left: &Expr, right: &Expr) -> Result<Step> {
         use BinOpKind::{Gt, Gte, Lt, Lte, ScAnd, ScOr};
-        let as_versions = matches!(op, Lt | Lte | Gt | Gte) && (is_called_version(left) || is_called_version(right));
+        let as_versions = matches!(op, Lt | Lte | Gt | Gte)
+            && (is_called_version(left) || is_called_version(right));
         let (left, right) = (self.strict(left)?, self.strict(right)?);
         Ok(step(move |scope| {
             let left = left(scope)?;
             match op {
                 ScAnd | ScOr if is_true(&left) == matches!(op, ScOr) => Ok(left),
                 ScAnd | ScOr => right(scope),
-                _ if as_versions => operators::apply(&op, &version::convert(&left)?, &right(scope)?, scope.budget()),
+                _ if as_versions => operators::apply(
+                    &op,
+                    &version::convert(&left)?,
+                    &right(scope)?,
+                    scope.budget(),
+                ),
                 _ => operators::apply(&op, &left, &right(scope)?, scope.budget()),
             }
         }))
@@ -413,33 +594,60 @@ impl Walk<'_> {
                 CompareOpKind::Lte => BinOpKind::Lte,
                 CompareOpKind::Gt => BinOpKind::Gt,
                 CompareOpKind::Gte => BinOpKind::Gte,
-                _ => return Err(fault("`!=` and `in` cannot be chained", "Join the comparisons with `and`.")),
+                _ => {
+                    return Err(fault(
+                        "`!=` and `in` cannot be chained",
+                        "Join the comparisons with `and`.",
+                    ));
+                }
             };
-            if !links.is_empty() && !matches!(left, Expr::Var(_) | Expr::Const(_) | Expr::GetAttr(_) | Expr::GetItem(_))
+            if !links.is_empty()
+                && !matches!(
+                    left,
+                    Expr::Var(_) | Expr::Const(_) | Expr::GetAttr(_) | Expr::GetItem(_)
+                )
             {
-                return Err(fault("only a name can stand between two comparisons", "Join them with `and`."));
+                return Err(fault(
+                    "only a name can stand between two comparisons",
+                    "Join them with `and`.",
+                ));
             }
             links.push(self.binary(op, left, &link.expr)?);
             left = &link.expr;
         }
         Ok(step(move |scope| {
-            links.iter().try_fold(true, |holds, link| Ok(holds && link(scope)?.is_true())).map(Value::from)
+            links
+                .iter()
+                .try_fold(true, |holds, link| Ok(holds && link(scope)?.is_true()))
+                .map(Value::from)
         }))
     }
 
-    fn arguments(&mut self, arguments: &[CallArg]) -> Result<impl Fn(&Scope) -> Result<Vec<Value>> + use<>> {
+    fn arguments(
+        &mut self,
+        arguments: &[CallArg],
+    ) -> Result<impl Fn(&Scope) -> Result<Vec<Value>> + use<>> {
         let (mut plain, mut named) = (Vec::new(), Vec::new());
         for argument in arguments {
             match argument {
                 CallArg::Pos(tree) => plain.push(self.strict(tree)?),
                 CallArg::Kwarg(name, tree) => named.push((name.to_string(), self.strict(tree)?)),
-                CallArg::PosSplat(_) | CallArg::KwargSplat(_) => return Err(unsupported("`*` arguments")),
+                CallArg::PosSplat(_) | CallArg::KwargSplat(_) => {
+                    return Err(unsupported("`*` arguments"));
+                }
             }
         }
         Ok(move |scope: &Scope| {
-            let named = named.iter().map(|(name, value)| Ok((name.clone(), value(scope)?)));
-            let named = (named.len() > 0).then(|| named.collect::<Result<Kwargs>>().map(Value::from));
-            plain.iter().map(|value| value(scope)).chain(named).collect()
+            let named = named
+                .iter()
+                .map(|(name, value)| Ok((name.clone(), value(scope)?)));
+            let named =
+                (named.len() > 0).then(|| named.collect::<Result<Kwargs>>().map(Value::from));
+            plain
+                .iter()
+                .map(|value| value(scope))
+                .chain(named)
+                .collect()
         })
     }
 
@@ -447,38 +655,57 @@ impl Walk<'_> {
         self.compiler.allow_outside("env()")?;
         let (name, optional) = match arguments {
             [CallArg::Pos(name)] => (self.strict(name)?, step(|_| Ok(false.into()))),
-            [CallArg::Pos(name), CallArg::Kwarg("optional", optional)] => (self.strict(name)?, self.strict(optional)?),
+            [CallArg::Pos(name), CallArg::Kwarg("optional", optional)] => {
+                (self.strict(name)?, self.strict(optional)?)
+            }
             _ => {
                 let remedy = "Write `env(\"NAME\")` or `env(\"NAME\", optional=true)`.";
                 return Err(fault("`env` takes the name of a variable", remedy));
             }
         };
-        Ok(step(move |scope| scope.context.secrets.env(&as_key(&name, scope)?, is_true(&optional(scope)?))))
+        Ok(step(move |scope| {
+            scope
+                .context
+                .secrets
+                .env(&as_key(&name, scope)?, is_true(&optional(scope)?))
+        }))
     }
 
     fn call(&mut self, call: &ast::Call) -> Result<Step> {
-        let Expr::Var(function) = &call.expr else { return Err(unsupported("methods")) };
+        let Expr::Var(function) = &call.expr else {
+            return Err(unsupported("methods"));
+        };
         let format = match function.id {
             "range" => {
                 let given = self.arguments(&call.args)?;
                 let memo = Memo::default();
-                return Ok(step(move |scope| library::range(&given(scope)?, &memo, scope.budget())));
+                return Ok(step(move |scope| {
+                    library::range(&given(scope)?, &memo, scope.budget())
+                }));
             }
             "env" => return self.env(&call.args),
             "lines" => Format::Lines,
             "data" => Format::ByExtension,
             other => {
-                let remedy =
-                    suggest(other, ["data", "env", "lines", "range"], "There are `data`, `env`, `lines` and `range`.");
+                let remedy = suggest(
+                    other,
+                    ["data", "env", "lines", "range"],
+                    "There are `data`, `env`, `lines` and `range`.",
+                );
                 return Err(fault(format!("there is no function `{other}`"), remedy));
             }
         };
         self.compiler.allow_outside(&format!("{}()", function.id))?;
         let [CallArg::Pos(name)] = &call.args[..] else {
-            return Err(fault(format!("`{}` takes one argument", function.id), "Give it the name of a file."));
+            return Err(fault(
+                format!("`{}` takes one argument", function.id),
+                "Give it the name of a file.",
+            ));
         };
         self.compiler.data_files.push(name_pattern(name));
         let name = self.strict(name)?;
-        Ok(step(move |scope| scope.read(&as_key(&name, scope)?, format)))
+        Ok(step(move |scope| {
+            scope.read(&as_key(&name, scope)?, format)
+        }))
     }
 }

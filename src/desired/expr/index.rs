@@ -11,9 +11,9 @@ use super::budget::Budget;
 use super::operators::{equal, follow};
 use super::value::{List, number};
 use super::version::is_version;
+use crate::base::mutex::lock;
+use crate::base::text::Name;
 use crate::error::Result;
-use crate::mutex::lock;
-use crate::text::Name;
 use crate::yaml;
 
 /// Equal values have the same key. So do some others, such as `007` and `7`, so each find is checked.
@@ -56,7 +56,9 @@ pub struct Indexes(Mutex<HashMap<Name, Option<Arc<Index>>>>);
 fn build(list: &List, path: &str) -> Result<Option<Arc<Index>>> {
     let mut index = Index::default();
     for (position, item) in list.items.iter().enumerate() {
-        let Some(key) = Key::of(&follow(item, path)?) else { return Ok(None) };
+        let Some(key) = Key::of(&follow(item, path)?) else {
+            return Ok(None);
+        };
         index.entry(key).or_default().push(position);
     }
     Ok(Some(Arc::new(index)))
@@ -77,12 +79,21 @@ fn index_of(list: &List, path: &str, budget: &Budget) -> Result<Option<Arc<Index
 
 /// The positions of the items whose attribute `path` equals one of `wanted`, in order. An empty path means the item
 /// itself. `None` if the list has to be searched after all.
-pub fn positions(list: &List, path: &str, wanted: &[Value], budget: &Budget) -> Result<Option<Vec<usize>>> {
-    let Some(index) = index_of(list, path, budget)? else { return Ok(None) };
+pub fn positions(
+    list: &List,
+    path: &str,
+    wanted: &[Value],
+    budget: &Budget,
+) -> Result<Option<Vec<usize>>> {
+    let Some(index) = index_of(list, path, budget)? else {
+        return Ok(None);
+    };
     let mut found = Vec::new();
     for value in wanted {
         budget.read(value)?;
-        let Some(key) = Key::of(value) else { return Ok(None) };
+        let Some(key) = Key::of(value) else {
+            return Ok(None);
+        };
         for &position in index.get(&key).into_iter().flatten() {
             if equal(&follow(&list.items[position], path)?, value, budget)? {
                 found.push(position);
@@ -111,7 +122,13 @@ pub fn holds(list: &List, wanted: &Value, budget: &Budget) -> Result<bool> {
         && let Some(key) = Key::of(wanted)
         && let Some(index) = index_of(list, "", budget)?
     {
-        return any_equals(&mut index.get(&key).into_iter().flatten().map(|&position| &list.items[position]));
+        return any_equals(
+            &mut index
+                .get(&key)
+                .into_iter()
+                .flatten()
+                .map(|&position| &list.items[position]),
+        );
     }
     any_equals(&mut list.items.iter())
 }

@@ -10,8 +10,8 @@ use super::budget::Budget;
 use super::memo::{Memo, remembered};
 use super::value::{self, List, check_length, integer, is_true, kind, number, render};
 use super::{fault, selecting, sorting, version};
+use crate::base::text::Printable;
 use crate::error::{Error, Result, suggest};
-use crate::text::Printable;
 
 struct Library {
     environment: Environment<'static>,
@@ -21,8 +21,20 @@ struct Library {
 /// These take text. Given anything else, MiniJinja's would work on its spelling, such as `None` or `['a']`.
 const TEXTUAL: [&str; 6] = ["capitalize", "lower", "split", "title", "trim", "upper"];
 /// These take a list, or a mapping for its keys. MiniJinja's would take text for a list of letters.
-const LISTWISE: [&str; 12] =
-    ["groupby", "map", "max", "min", "reject", "rejectattr", "select", "selectattr", "sort", "sum", "unique", "zip"];
+const LISTWISE: [&str; 12] = [
+    "groupby",
+    "map",
+    "max",
+    "min",
+    "reject",
+    "rejectattr",
+    "select",
+    "selectattr",
+    "sort",
+    "sum",
+    "unique",
+    "zip",
+];
 
 /// Carries our error through MiniJinja.
 fn ours(error: Error) -> minijinja::Error {
@@ -33,7 +45,10 @@ fn ours(error: Error) -> minijinja::Error {
 fn theirs(name: &str, error: &minijinja::Error) -> Error {
     match std::error::Error::source(error).and_then(|source| source.downcast_ref::<Error>()) {
         Some(error) => error.clone(),
-        None => fault(format!("`{name}` failed: {}", error.kind()), "Check what it is given, and its arguments."),
+        None => fault(
+            format!("`{name}` failed: {}", error.kind()),
+            "Check what it is given, and its arguments.",
+        ),
     }
 }
 
@@ -45,7 +60,9 @@ impl Library {
     ) {
         self.filters.push(name);
         self.environment
-            .add_filter(name, move |given: Rest<Value>| filter(exactly(&given)?).map(T::into).map_err(ours));
+            .add_filter(name, move |given: Rest<Value>| {
+                filter(exactly(&given)?).map(T::into).map_err(ours)
+            });
     }
 
     fn add_addresses(&mut self) {
@@ -53,12 +70,20 @@ impl Library {
         self.filter("network", |[net]| Ok(prefix(net)?.trunc().to_string()));
         self.filter("netmask", |[net]| Ok(prefix(net)?.netmask().to_string()));
         self.filter("prefixlen", |[net]| Ok(prefix(net)?.prefix_len()));
-        self.filter("host", |[net, number]| Ok(address::host(prefix(net)?, number)?.to_string()));
+        self.filter("host", |[net, number]| {
+            Ok(address::host(prefix(net)?, number)?.to_string())
+        });
         self.filter("host_cidr", |[net, number]| {
             let net = prefix(net)?;
-            Ok(format!("{}/{}", address::host(net, number)?, net.prefix_len()))
+            Ok(format!(
+                "{}/{}",
+                address::host(net, number)?,
+                net.prefix_len()
+            ))
         });
-        self.filter("subnet", |[net, length, number]| address::subnet(prefix(net)?, length, number));
+        self.filter("subnet", |[net, length, number]| {
+            address::subnet(prefix(net)?, length, number)
+        });
     }
 
     /// Those of MiniJinja's that would mistake text, or could grow without bound.
@@ -71,37 +96,61 @@ impl Library {
             check_length(text.matches(&from).count().saturating_mul(to.len()) + text.len())?;
             Ok(text.replace(&from, &to))
         });
-        self.filters.extend(["join", "format"].into_iter().chain(sorting::FILTERS).chain(selecting::FILTERS));
-        self.environment.add_filter("join", |list: &Value, separator: Option<&str>| {
-            value::join(list, separator.unwrap_or_default()).map_err(ours)
-        });
-        self.environment.add_filter("format", |state: &mut State, pattern: &Value, given: Rest<ValueOrKwargs>| {
-            let text = pattern.to_string();
-            // MiniJinja panics on a key that is not ASCII, and we pass it no mapping anyway.
-            if text.contains("%(") {
-                return Err(ours(fault(
-                    "`format` takes no `%(key)` fields",
-                    "Give the values in order, as in `'%02d' | format(n)`.",
-                )));
-            }
-            let widths = text.split('%').skip(1).filter_map(|spec| spec.split(char::is_alphabetic).next());
-            let digits =
-                widths.flat_map(|spec| spec.split(|c: char| !c.is_ascii_digit())).filter(|run| !run.is_empty());
-            check_length(digits.fold(0, |sum: usize, run| sum.saturating_add(run.parse().unwrap_or(usize::MAX))))
+        self.filters.extend(
+            ["join", "format"]
+                .into_iter()
+                .chain(sorting::FILTERS)
+                .chain(selecting::FILTERS),
+        );
+        self.environment
+            .add_filter("join", |list: &Value, separator: Option<&str>| {
+                value::join(list, separator.unwrap_or_default()).map_err(ours)
+            });
+        self.environment.add_filter(
+            "format",
+            |state: &mut State, pattern: &Value, given: Rest<ValueOrKwargs>| {
+                let text = pattern.to_string();
+                // MiniJinja panics on a key that is not ASCII, and we pass it no mapping anyway.
+                if text.contains("%(") {
+                    return Err(ours(fault(
+                        "`format` takes no `%(key)` fields",
+                        "Give the values in order, as in `'%02d' | format(n)`.",
+                    )));
+                }
+                let widths = text
+                    .split('%')
+                    .skip(1)
+                    .filter_map(|spec| spec.split(char::is_alphabetic).next());
+                let digits = widths
+                    .flat_map(|spec| spec.split(|c: char| !c.is_ascii_digit()))
+                    .filter(|run| !run.is_empty());
+                check_length(digits.fold(0, |sum: usize, run| {
+                    sum.saturating_add(run.parse().unwrap_or(usize::MAX))
+                }))
                 .map_err(ours)?;
-            filters::format(state, pattern, given)
-        });
+                filters::format(state, pattern, given)
+            },
+        );
     }
 }
 
 fn exactly<const COUNT: usize>(given: &[Value]) -> Result<&[Value; COUNT], minijinja::Error> {
-    let kind = if given.len() < COUNT { ErrorKind::MissingArgument } else { ErrorKind::TooManyArguments };
+    let kind = if given.len() < COUNT {
+        ErrorKind::MissingArgument
+    } else {
+        ErrorKind::TooManyArguments
+    };
     given.try_into().map_err(|_| kind.into())
 }
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    let mut library = Library { environment: Environment::empty(), filters: Vec::new() };
-    library.environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    let mut library = Library {
+        environment: Environment::empty(),
+        filters: Vec::new(),
+    };
+    library
+        .environment
+        .set_undefined_behavior(UndefinedBehavior::Strict);
     macro_rules! borrow {
         ($($filter:ident)*) => {
             $(library.filters.push(stringify!($filter));
@@ -118,10 +167,18 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
 });
 
 pub fn known(what: &str, name: &str, names: &[&'static str]) -> Result<&'static str> {
-    names.iter().copied().find(|known| *known == name).ok_or_else(|| {
-        let remedy = suggest(name, names.iter().copied(), format!("There are: {}.", names.join(", ")));
-        fault(format!("there is no {what} `{}`", Printable(name)), remedy)
-    })
+    names
+        .iter()
+        .copied()
+        .find(|known| *known == name)
+        .ok_or_else(|| {
+            let remedy = suggest(
+                name,
+                names.iter().copied(),
+                format!("There are: {}.", names.join(", ")),
+            );
+            fault(format!("there is no {what} `{}`", Printable(name)), remedy)
+        })
 }
 
 pub fn find_filter(name: &str) -> Result<&'static str> {
@@ -136,19 +193,31 @@ pub fn filter(name: &str, operand: &Value, arguments: &[Value], budget: &Budget)
         ("string", []) if version::is_version(operand) => Ok(operand.clone()),
         // It may return an argument, whose weight is no concern of the operand's.
         ("default", _) => borrowed(name, operand, arguments),
-        _ => remembered(operand, name, arguments, || compute(name, operand.clone(), arguments.to_vec(), budget)),
+        _ => remembered(operand, name, arguments, || {
+            compute(name, operand.clone(), arguments.to_vec(), budget)
+        }),
     }
 }
 
 /// A filter that is registered with MiniJinja.
 fn borrowed(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> {
     let given = [std::slice::from_ref(operand), arguments].concat();
-    LIBRARY.environment.empty_state().apply_filter(name, &given).map_err(|error| theirs(name, &error))
+    LIBRARY
+        .environment
+        .empty_state()
+        .apply_filter(name, &given)
+        .map_err(|error| theirs(name, &error))
 }
 
-fn compute(name: &str, mut operand: Value, mut arguments: Vec<Value>, budget: &Budget) -> Result<Value> {
+fn compute(
+    name: &str,
+    mut operand: Value,
+    mut arguments: Vec<Value>,
+    budget: &Budget,
+) -> Result<Value> {
     let pays_as_it_goes = selecting::FILTERS.contains(&name) && List::of(&operand).is_some();
-    let takes_one_look = matches!(name, "bool" | "first" | "last" | "length") && List::of(&operand).is_some();
+    let takes_one_look =
+        matches!(name, "bool" | "first" | "last" | "length") && List::of(&operand).is_some();
     if !pays_as_it_goes && !takes_one_look {
         budget.read(&operand)?;
         for argument in &arguments {
@@ -165,12 +234,20 @@ fn compute(name: &str, mut operand: Value, mut arguments: Vec<Value>, budget: &B
         ("map", Some(list), [inner, inner_arguments @ ..]) if let Some(inner) = inner.as_str() => {
             let inner = find_filter(inner)?;
             budget.make_items(list.items.len())?;
-            let mapped = list.items.iter().map(|item| filter(inner, item, inner_arguments, budget));
+            let mapped = list
+                .items
+                .iter()
+                .map(|item| filter(inner, item, inner_arguments, budget));
             value::list(mapped.collect::<Result<_>>()?)?
         }
         ("groupby", ..) => {
             let groups = value::adopt(borrowed(name, &operand, &arguments)?, budget)?;
-            value::list(sorting::sort(value::items(&groups).unwrap_or_default().to_vec(), "0", false, false)?)?
+            value::list(sorting::sort(
+                value::items(&groups).unwrap_or_default().to_vec(),
+                "0",
+                false,
+                false,
+            )?)?
         }
         _ if sorting::FILTERS.contains(&name) => {
             budget.make_items(operand.len().unwrap_or_default().saturating_mul(2))?;
@@ -185,7 +262,10 @@ fn compute(name: &str, mut operand: Value, mut arguments: Vec<Value>, budget: &B
         }
     };
     if result.is_undefined() {
-        return Err(fault(format!("`{name}` found nothing"), "Check that the list has the item for every router."));
+        return Err(fault(
+            format!("`{name}` found nothing"),
+            "Check that the list has the item for every router.",
+        ));
     }
     Ok(result)
 }
@@ -198,22 +278,42 @@ fn prepare(name: &str, operand: &mut Value, arguments: &mut [Value]) -> Result<(
         *operand = text.into();
     }
     if LISTWISE.contains(&name) && operand.kind() == ValueKind::Map {
-        *operand = List::value(operand.try_iter().map_err(|error| theirs(name, &error))?.collect());
+        *operand = List::value(
+            operand
+                .try_iter()
+                .map_err(|error| theirs(name, &error))?
+                .collect(),
+        );
     }
     let lacks_list = LISTWISE.contains(&name) && List::of(operand).is_none();
     if lacks_list || (operand.is_none() && name != "bool") {
-        let remedy = "Give `none` a fallback with `or`, and make a list of text with `| split(\",\")`.";
-        return Err(fault(format!("`{name}` cannot work on {}", kind(operand)), remedy));
+        let remedy =
+            "Give `none` a fallback with `or`, and make a list of text with `| split(\",\")`.";
+        return Err(fault(
+            format!("`{name}` cannot work on {}", kind(operand)),
+            remedy,
+        ));
     }
     let as_number = |value: &Value| number(value).unwrap_or_else(|| value.clone());
     match (name, arguments) {
         _ if TEXTUAL.contains(&name) => *operand = render(operand)?.into(),
         ("abs" | "round", _) => *operand = as_number(operand),
-        ("sum", _) => *operand = List::value(value::items(operand).unwrap_or_default().iter().map(as_number).collect()),
+        ("sum", _) => {
+            *operand = List::value(
+                value::items(operand)
+                    .unwrap_or_default()
+                    .iter()
+                    .map(as_number)
+                    .collect(),
+            )
+        }
         ("format", arguments) => {
             *operand = render(operand)?.into();
             let mut length = 0;
-            for argument in arguments.iter_mut().filter(|argument| !argument.is_kwargs()) {
+            for argument in arguments
+                .iter_mut()
+                .filter(|argument| !argument.is_kwargs())
+            {
                 // Only where the number prints as the same text, so `007` stays.
                 let text = render(argument)?;
                 length += text.len();
@@ -249,11 +349,22 @@ fn count_out(given: &[Value], budget: &Budget) -> Result<Value> {
         [start, stop] => (start, stop, 1),
         [start, stop, step] if step != 0 => (start, stop, step),
         _ => {
-            return Err(fault("`range` has the wrong arguments", "Write `range(stop)` or `range(start, stop, step)`."));
+            return Err(fault(
+                "`range` has the wrong arguments",
+                "Write `range(stop)` or `range(start, stop, step)`.",
+            ));
         }
     };
-    let is_empty = if step > 0 { start >= stop } else { start <= stop };
-    let count = if is_empty { 0 } else { start.abs_diff(stop).div_ceil(step.unsigned_abs()) };
+    let is_empty = if step > 0 {
+        start >= stop
+    } else {
+        start <= stop
+    };
+    let count = if is_empty {
+        0
+    } else {
+        start.abs_diff(stop).div_ceil(step.unsigned_abs())
+    };
     let count = usize::try_from(count).unwrap_or(usize::MAX);
     value::check_count(count)?;
     budget.make_items(count)?;

@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use minijinja::Value;
 
 use super::value::{List, Record, weight};
+use crate::base::mutex::lock;
 use crate::error::Result;
-use crate::mutex::lock;
 
 /// Results that differ for each item, as those of a lookup do, pass through and are forgotten.
 const REMEMBERED: usize = 16;
@@ -31,7 +31,10 @@ pub struct Memo {
 impl Default for Memo {
     fn default() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), results: Mutex::default() }
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            results: Mutex::default(),
+        }
     }
 }
 
@@ -96,7 +99,9 @@ fn describe(value: &Value, key: &mut String) -> bool {
     if value.is_kwargs() {
         return value.try_iter().into_iter().flatten().all(|name| {
             let _ = write!(key, " {name}=");
-            value.get_item(&name).is_ok_and(|argument| describe(&argument, key))
+            value
+                .get_item(&name)
+                .is_ok_and(|argument| describe(&argument, key))
         });
     }
     match value.as_str() {

@@ -27,8 +27,8 @@ pub use scope::{Context, Scope};
 pub use secret::Secrets;
 pub use value::{List, Record, from_node, items, kind};
 
-use crate::error::{Code, Error, Place, Result};
-use crate::text::{Name, Text};
+use crate::base::text::{Name, Text};
+use crate::error::{Code, Error, Result, Span};
 use crate::yaml::{self, Node};
 
 pub const OPEN: &str = "${{";
@@ -49,7 +49,7 @@ pub enum Template {
 }
 
 impl Template {
-    pub fn parse(text: &str, place: &Place, compiler: &mut Compiler) -> Result<Self> {
+    pub fn parse(text: &str, place: &Span, compiler: &mut Compiler) -> Result<Self> {
         let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text);
         while let Some((before, after)) = rest.split_once(OPEN) {
             if let Some(before) = before.strip_suffix('$') {
@@ -58,17 +58,27 @@ impl Template {
                 continue;
             }
             literal.push_str(before);
-            parts.extend((!literal.is_empty()).then(|| Self::Fixed(std::mem::take(&mut literal).into())));
+            parts.extend(
+                (!literal.is_empty()).then(|| Self::Fixed(std::mem::take(&mut literal).into())),
+            );
             let (expression, tail) = compiler.until_close(after, place)?;
             parts.push(Self::Whole(expression));
             rest = tail;
         }
         if parts.is_empty() {
-            return Ok(Self::Fixed(if literal.is_empty() { rest.into() } else { (literal + rest).into() }));
+            return Ok(Self::Fixed(if literal.is_empty() {
+                rest.into()
+            } else {
+                (literal + rest).into()
+            }));
         }
         literal.push_str(rest);
         parts.extend((!literal.is_empty()).then(|| Self::Fixed(literal.into())));
-        Ok(if parts.len() == 1 { parts.remove(0) } else { Self::Joined(parts) })
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Self::Joined(parts)
+        })
     }
 
     pub fn value(&self, scope: &Scope) -> Result<Value> {
@@ -103,7 +113,7 @@ pub enum Tree {
     Fixed(Value),
     Scalar(Template),
     List(Vec<Tree>),
-    Map(Place, Vec<(Name, Tree)>),
+    Map(Span, Vec<(Name, Tree)>),
 }
 
 impl Tree {
@@ -111,30 +121,43 @@ impl Tree {
         node.check_filled()?;
         Ok(match &node.value {
             _ if !has_expression(node) => Self::Fixed(value::from_node(node)),
-            yaml::Value::List(items) => {
-                Self::List(items.iter().map(|item| Self::parse(item, compiler)).collect::<Result<_>>()?)
-            }
+            yaml::Value::List(items) => Self::List(
+                items
+                    .iter()
+                    .map(|item| Self::parse(item, compiler))
+                    .collect::<Result<_>>()?,
+            ),
             yaml::Value::Map(entries) => {
-                let entries = entries.iter().map(|entry| Ok((entry.key.clone(), Self::parse(&entry.node, compiler)?)));
+                let entries = entries
+                    .iter()
+                    .map(|entry| Ok((entry.key.clone(), Self::parse(&entry.node, compiler)?)));
                 Self::Map(node.place.clone(), entries.collect::<Result<_>>()?)
             }
-            _ => Self::Scalar(Template::parse(node.as_str().unwrap_or_default(), &node.place, compiler)?),
+            _ => Self::Scalar(Template::parse(
+                node.as_str().unwrap_or_default(),
+                &node.place,
+                compiler,
+            )?),
         })
     }
 
     /// For `$if` and `$each`, where a scalar is an expression with or without `${{ }}`.
     pub fn parse_expression(node: &Node, compiler: &mut Compiler) -> Result<Self> {
         match node.as_str().map(str::trim) {
-            Some(text) if text.contains(OPEN) => match Template::parse(text, &node.place, compiler)? {
-                whole @ Template::Whole(_) => Ok(Self::Scalar(whole)),
-                // As text, `${{ a }} == b` would always be true.
-                _ => {
-                    Err(fault("only a part of this is inside `${{ }}`", "Write it as one expression.").at(&node.place))
+            Some(text) if text.contains(OPEN) => {
+                match Template::parse(text, &node.place, compiler)? {
+                    whole @ Template::Whole(_) => Ok(Self::Scalar(whole)),
+                    // As text, `${{ a }} == b` would always be true.
+                    _ => Err(fault(
+                        "only a part of this is inside `${{ }}`",
+                        "Write it as one expression.",
+                    )
+                    .at(&node.place)),
                 }
-            },
-            Some(text) if yaml::truth(text).is_none() => {
-                Ok(Self::Scalar(Template::Whole(compiler.expression(text, &node.place)?)))
             }
+            Some(text) if yaml::truth(text).is_none() => Ok(Self::Scalar(Template::Whole(
+                compiler.expression(text, &node.place)?,
+            ))),
             _ => Self::parse(node, compiler),
         }
     }
@@ -159,10 +182,19 @@ impl Tree {
         match self {
             Self::Fixed(value) => Ok(value.clone()),
             Self::Scalar(template) => template.value(scope),
-            Self::List(items) => items.iter().map(|item| item.value(scope)).collect::<Result<_>>().map(List::value),
+            Self::List(items) => items
+                .iter()
+                .map(|item| item.value(scope))
+                .collect::<Result<_>>()
+                .map(List::value),
             Self::Map(place, entries) => {
-                let fields = entries.iter().map(|(name, tree)| Ok((name.clone(), tree.value(scope)?)));
-                Ok(Record::value(Some(place.clone()), fields.collect::<Result<Vec<_>>>()?))
+                let fields = entries
+                    .iter()
+                    .map(|(name, tree)| Ok((name.clone(), tree.value(scope)?)));
+                Ok(Record::value(
+                    Some(place.clone()),
+                    fields.collect::<Result<Vec<_>>>()?,
+                ))
             }
         }
     }

@@ -8,7 +8,9 @@ use minijinja::value::ValueKind;
 
 use super::budget::Budget;
 use super::memo::remembered;
-use super::value::{List, check_count, check_length, integer, items, kind, list, number, render, weight};
+use super::value::{
+    List, check_count, check_length, integer, items, kind, list, number, render, weight,
+};
 use super::version::{self, is_version};
 use super::{fault, index};
 use crate::error::Result;
@@ -33,7 +35,11 @@ pub fn apply(op: &Op, left: &Value, right: &Value, budget: &Budget) -> Result<Va
             joined
         }
         Op::Add if let (Some(first), Some(second)) = (items(left), items(right)) => {
-            let longer = if first.len() < second.len() { right } else { left };
+            let longer = if first.len() < second.len() {
+                right
+            } else {
+                left
+            };
             remembered(longer, "+", &[left.clone(), right.clone()], || {
                 check_count(first.len() + second.len())?;
                 budget.make_items(first.len() + second.len())?;
@@ -86,7 +92,12 @@ fn order(left: &Value, right: &Value, budget: &Budget) -> Result<Ordering> {
     if let (Some(left), Some(right)) = (number(left), number(right)) {
         return Ok(left.cmp(&right));
     }
-    match (dotted_parts(left), dotted_parts(right), left.as_str(), right.as_str()) {
+    match (
+        dotted_parts(left),
+        dotted_parts(right),
+        left.as_str(),
+        right.as_str(),
+    ) {
         (Some(mut left), Some(mut right), ..) => {
             let length = left.len().max(right.len());
             left.resize(length, 0);
@@ -94,7 +105,10 @@ fn order(left: &Value, right: &Value, budget: &Budget) -> Result<Ordering> {
             Ok(left.cmp(&right))
         }
         (.., Some(left), Some(right)) => Ok(left.cmp(right)),
-        _ => Err(fault(format!("cannot compare {} with {}", kind(left), kind(right)), "Check that both are numbers.")),
+        _ => Err(fault(
+            format!("cannot compare {} with {}", kind(left), kind(right)),
+            "Check that both are numbers.",
+        )),
     }
 }
 
@@ -103,7 +117,11 @@ fn dotted_parts(value: &Value) -> Option<Vec<u64>> {
     if value.as_object().is_some() {
         return None;
     }
-    value.to_string().split('.').map(|part| part.parse().ok()).collect()
+    value
+        .to_string()
+        .split('.')
+        .map(|part| part.parse().ok())
+        .collect()
 }
 
 fn contains(whole: &Value, part: &Value, budget: &Budget) -> Result<bool> {
@@ -118,7 +136,10 @@ fn contains(whole: &Value, part: &Value, budget: &Budget) -> Result<bool> {
     if whole.kind() == ValueKind::Map {
         return Ok(!index(whole, part)?.is_undefined());
     }
-    Err(fault(format!("`in` cannot look into {}", kind(whole)), "Give it a list, a mapping or text."))
+    Err(fault(
+        format!("`in` cannot look into {}", kind(whole)),
+        "Give it a list, a mapping or text.",
+    ))
 }
 
 /// `item.a.b` for the path `a.b`, and `item` itself for an empty path. It may be undefined.
@@ -147,14 +168,29 @@ pub fn index(whole: &Value, key: &Value) -> Result<Value> {
 }
 
 /// `whole[start:stop]`, of a list or of text.
-pub fn slice(whole: &Value, start: Option<&Value>, stop: Option<&Value>, budget: &Budget) -> Result<Value> {
+pub fn slice(
+    whole: &Value,
+    start: Option<&Value>,
+    stop: Option<&Value>,
+    budget: &Budget,
+) -> Result<Value> {
     fn cut<'a, T>(all: &'a [T], start: Option<&Value>, stop: Option<&Value>) -> Result<&'a [T]> {
         let bound = |given: Option<&Value>, otherwise| {
-            let Some(at) = given.map(integer).transpose()? else { return Ok::<_, crate::error::Error>(otherwise) };
-            let distance = usize::try_from(at.unsigned_abs()).unwrap_or(usize::MAX).min(all.len());
-            Ok(if at < 0 { all.len() - distance } else { distance })
+            let Some(at) = given.map(integer).transpose()? else {
+                return Ok::<_, crate::error::Error>(otherwise);
+            };
+            let distance = usize::try_from(at.unsigned_abs())
+                .unwrap_or(usize::MAX)
+                .min(all.len());
+            Ok(if at < 0 {
+                all.len() - distance
+            } else {
+                distance
+            })
         };
-        Ok(all.get(bound(start, 0)?..bound(stop, all.len())?).unwrap_or_default())
+        Ok(all
+            .get(bound(start, 0)?..bound(stop, all.len())?)
+            .unwrap_or_default())
     }
     let bounds = [start, stop].map(|bound| bound.cloned().unwrap_or_default());
     remembered(whole, "[:]", &bounds, || {
@@ -162,7 +198,12 @@ pub fn slice(whole: &Value, start: Option<&Value>, stop: Option<&Value>, budget:
             Some(items) => List::value(cut(items, start, stop)?.to_vec()),
             None => {
                 budget.make(whole)?;
-                String::from_iter(cut(&render(whole)?.chars().collect::<Vec<_>>(), start, stop)?).into()
+                String::from_iter(cut(
+                    &render(whole)?.chars().collect::<Vec<_>>(),
+                    start,
+                    stop,
+                )?)
+                .into()
             }
         };
         budget.make(&part)?;
@@ -200,5 +241,10 @@ fn calculate(op: &Op, left: &Value, right: &Value) -> Result<Value> {
             result.is_finite().then(|| result.into())
         }
     };
-    result.ok_or_else(|| fault("the calculation divides by zero or overflows", "Check its operands."))
+    result.ok_or_else(|| {
+        fault(
+            "the calculation divides by zero or overflows",
+            "Check its operands.",
+        )
+    })
 }

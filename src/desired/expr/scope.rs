@@ -13,10 +13,10 @@ use super::compile::undefined;
 use super::value::{List, Record};
 use super::vars::{Definition, Vars};
 use super::{Secrets, Tree, fault, version};
+use crate::base::text::Printable;
 use crate::desired::Subject;
-use crate::desired::data::{Data, DataFiles, Format};
-use crate::error::{Error, Place, Result};
-use crate::text::Printable;
+use crate::desired::load::data::{Data, DataFiles, Format};
+use crate::error::{Error, Result, Span};
 
 /// `router`. It notes what was asked of it, since the version is worth a request to the router only if it is used.
 #[derive(Debug)]
@@ -104,16 +104,30 @@ impl<'a> Context<'a> {
     }
 
     fn undefined(&self, name: &str) -> Error {
-        let mut known: Vec<_> = self.vars.names().chain(["router", "item"]).map(str::to_owned).collect();
+        let mut known: Vec<_> = self
+            .vars
+            .names()
+            .chain(["router", "item"])
+            .map(str::to_owned)
+            .collect();
         known.sort_unstable();
-        undefined(format!("`{}` is undefined", Printable(name)), Some(name), "vars", &known)
+        undefined(
+            format!("`{}` is undefined", Printable(name)),
+            Some(name),
+            "vars",
+            &known,
+        )
     }
 
     /// Where an item of an `$each` was written, if that is known.
-    pub fn place_of(&self, item: &Value) -> Option<Place> {
+    pub fn place_of(&self, item: &Value) -> Option<Span> {
         match item.downcast_object_ref::<Record>() {
             Some(record) => record.place.clone(),
-            None => self.read.borrow().iter().find_map(|data| data.place_of(item)),
+            None => self
+                .read
+                .borrow()
+                .iter()
+                .find_map(|data| data.place_of(item)),
         }
     }
 }
@@ -136,7 +150,10 @@ impl Scope<'_, '_> {
         match (name, self.item) {
             ("router", _) => Ok(Value::from_dyn_object(Arc::clone(&self.context.router))),
             ("item", Some(item)) => Ok(item.clone()),
-            ("item", None) if !may_lack => Err(fault("`item` is undefined", "It exists only in a row with `$each`.")),
+            ("item", None) if !may_lack => Err(fault(
+                "`item` is undefined",
+                "It exists only in a row with `$each`.",
+            )),
             _ => self.context.var(name, may_lack),
         }
     }

@@ -12,9 +12,9 @@ use minijinja::value::{Object, ObjectRepr};
 
 use super::value::{List, Record, render};
 use super::{fault, sorting};
+use crate::base::text::{Printable, Text};
 use crate::desired::Gapped;
 use crate::error::{Code, Error, Result};
-use crate::text::{Printable, Text};
 
 /// Text of which some or all is secret.
 #[derive(Debug)]
@@ -27,19 +27,27 @@ impl Object for Secret {
 }
 
 pub fn value_of(text: Text) -> Value {
-    if text.has_secret() { Value::from_object(Secret(text)) } else { text.lossy().into() }
+    if text.has_secret() {
+        Value::from_object(Secret(text))
+    } else {
+        text.lossy().into()
+    }
 }
 
 /// The text of a value that is itself a secret.
 pub fn text_in(value: &Value) -> Option<&Text> {
-    value.downcast_object_ref::<Secret>().map(|secret| &secret.0)
+    value
+        .downcast_object_ref::<Secret>()
+        .map(|secret| &secret.0)
 }
 
 /// Whether `value` is a secret, or has one inside.
 pub fn is_in(value: &Value) -> bool {
     text_in(value).is_some()
         || List::of(value).is_some_and(|list| list.holds_secret)
-        || value.downcast_object_ref::<Record>().is_some_and(|record| record.holds_secret)
+        || value
+            .downcast_object_ref::<Record>()
+            .is_some_and(|record| record.holds_secret)
 }
 
 /// Whether a filter only picks or arranges what `operand` holds, without reading a secret.
@@ -55,11 +63,18 @@ pub fn passes_through(filter: &str, operand: &Value, arguments: &[Value]) -> boo
         "map" | "sort" | "unique" => sorting::named(arguments, "attribute"),
         _ => None,
     };
-    let (Some(list), Some(paths)) = (List::of(operand), attribute.as_ref().and_then(Value::as_str)) else {
+    let (Some(list), Some(paths)) = (
+        List::of(operand),
+        attribute.as_ref().and_then(Value::as_str),
+    ) else {
         return false;
     };
-    let is_secret = |item, path: &str| sorting::attribute(item, path.trim()).is_ok_and(|value| is_in(&value));
-    !list.items.iter().any(|item| paths.split(',').any(|path| is_secret(item, path)))
+    let is_secret =
+        |item, path: &str| sorting::attribute(item, path.trim()).is_ok_and(|value| is_in(&value));
+    !list
+        .items
+        .iter()
+        .any(|item| paths.split(',').any(|path| is_secret(item, path)))
 }
 
 /// The variables that one router's expressions can read.
@@ -72,7 +87,10 @@ pub struct Secrets<'a> {
 
 impl<'a> Secrets<'a> {
     pub fn new(read: &'a dyn Fn(&str) -> Result<Option<Text>>) -> Self {
-        Self { read, was_revealed: Cell::new(false) }
+        Self {
+            read,
+            was_revealed: Cell::new(false),
+        }
     }
 
     /// `env(name, optional=is_optional)`.
@@ -93,7 +111,9 @@ impl<'a> Secrets<'a> {
         let outer = self.was_revealed.replace(false);
         let outcome = evaluate();
         if self.was_revealed.replace(outer) {
-            outcome.and_then(|value| conceal(&value)).map_err(without_reason)
+            outcome
+                .and_then(|value| conceal(&value))
+                .map_err(without_reason)
         } else {
             outcome
         }
@@ -121,7 +141,10 @@ fn conceal(value: &Value) -> Result<Value> {
     map_scalars(value, &|scalar| match text_in(scalar) {
         Some(text) => Ok(value_of(text.as_secret())),
         None if scalar.is_none() || scalar.is_undefined() => Ok(scalar.clone()),
-        None => Ok(render(scalar).map_or_else(|_| scalar.clone(), |text| value_of(Text::from(text).as_secret()))),
+        None => Ok(render(scalar).map_or_else(
+            |_| scalar.clone(),
+            |text| value_of(Text::from(text).as_secret()),
+        )),
     })
 }
 
@@ -130,7 +153,9 @@ fn map_scalars(value: &Value, change: &dyn Fn(&Value) -> Result<Value>) -> Resul
         let items = list.items.iter().map(|item| map_scalars(item, change));
         return Ok(list.with_items(items.collect::<Result<_>>()?));
     }
-    let Some(record) = value.downcast_object_ref::<Record>() else { return change(value) };
+    let Some(record) = value.downcast_object_ref::<Record>() else {
+        return change(value);
+    };
     let mut fields = Vec::new();
     for (name, field) in record.fields() {
         fields.push((name.clone(), map_scalars(field, change)?));

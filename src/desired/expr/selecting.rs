@@ -61,7 +61,12 @@ fn comparison(test: &str) -> Option<Op> {
 /// `value is name(arguments)`.
 pub fn test(name: &str, value: &Value, arguments: &[Value], budget: &Budget) -> Result<bool> {
     budget.take_steps(1)?;
-    let wrong_arguments = || fault(format!("the test `{name}` has the wrong arguments"), "Check how many it takes.");
+    let wrong_arguments = || {
+        fault(
+            format!("the test `{name}` has the wrong arguments"),
+            "Check how many it takes.",
+        )
+    };
     if arguments.iter().any(Value::is_kwargs) {
         return Err(wrong_arguments());
     }
@@ -70,7 +75,9 @@ pub fn test(name: &str, value: &Value, arguments: &[Value], budget: &Budget) -> 
         ("undefined", []) => value.is_undefined(),
         // A mistyped attribute must not quietly select nothing.
         _ if value.is_undefined() => return Err(lacks_attribute()),
-        (_, [other]) if let Some(op) = comparison(name) => operators::apply(&op, value, other, budget)?.is_true(),
+        (_, [other]) if let Some(op) = comparison(name) => {
+            operators::apply(&op, value, other, budget)?.is_true()
+        }
         ("true", []) => is_true(value),
         ("false", []) => !is_true(value),
         ("none", []) => value.is_none(),
@@ -84,7 +91,11 @@ pub fn test(name: &str, value: &Value, arguments: &[Value], budget: &Budget) -> 
             budget.read(value)?;
             budget.read(part)?;
             let (text, part) = (render(value)?, render(part)?);
-            if name == "startingwith" { text.starts_with(&part) } else { text.ends_with(&part) }
+            if name == "startingwith" {
+                text.starts_with(&part)
+            } else {
+                text.ends_with(&part)
+            }
         }
         _ => return Err(wrong_arguments()),
     })
@@ -96,7 +107,12 @@ pub fn apply(name: &str, operand: &List, arguments: &[Value], budget: &Budget) -
     let (path, arguments) = match arguments {
         _ if !name.ends_with("attr") => (String::new(), arguments),
         [path, rest @ ..] if !path.is_kwargs() => (render(path)?, rest),
-        _ => return Err(fault(format!("`{name}` needs the name of an attribute"), "Give it as the first argument.")),
+        _ => {
+            return Err(fault(
+                format!("`{name}` needs the name of an attribute"),
+                "Give it as the first argument.",
+            ));
+        }
     };
     let (test_name, arguments) = match arguments {
         [] => ("true", arguments),
@@ -104,18 +120,31 @@ pub fn apply(name: &str, operand: &List, arguments: &[Value], budget: &Budget) -
     };
     let wanted = match (keeps_matches, comparison(test_name), arguments) {
         (true, Some(Op::Eq), [_]) | (false, Some(Op::Ne), [_]) => Some(arguments),
-        (true, Some(Op::In), [choices]) => List::of(choices).map(|choices| choices.items.as_slice()),
+        (true, Some(Op::In), [choices]) => {
+            List::of(choices).map(|choices| choices.items.as_slice())
+        }
         _ => None,
     };
     if let Some(wanted) = wanted
         && wanted.len() < operand.items.len()
         && let Some(positions) = index::positions(operand, &path, wanted, budget)?
     {
-        return list(positions.into_iter().map(|position| operand.items[position].clone()).collect());
+        return list(
+            positions
+                .into_iter()
+                .map(|position| operand.items[position].clone())
+                .collect(),
+        );
     }
     let mut kept = Vec::new();
     for item in &operand.items {
-        if test(test_name, &operators::follow(item, &path)?, arguments, budget)? == keeps_matches {
+        if test(
+            test_name,
+            &operators::follow(item, &path)?,
+            arguments,
+            budget,
+        )? == keeps_matches
+        {
             kept.push(item.clone());
         }
     }

@@ -5,74 +5,132 @@ use minijinja::value::Kwargs;
 
 use super::value::{List, is_true, items, kind, list, number, render};
 use super::{fault, operators, version};
+use crate::base::text::Printable;
 use crate::error::Result;
-use crate::text::Printable;
 
 pub const FILTERS: [&str; 4] = ["dictsort", "max", "min", "sort"];
 const MAX_SORT_KEYS: usize = 16;
 
 /// One of [`FILTERS`]. It is undefined for the `min` or `max` of nothing.
 pub fn apply(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> {
-    let known = ["reverse", "case_sensitive", if name == "dictsort" { "by" } else { "attribute" }];
+    let known = [
+        "reverse",
+        "case_sensitive",
+        if name == "dictsort" {
+            "by"
+        } else {
+            "attribute"
+        },
+    ];
     let is_known = |given: &Value| {
-        Kwargs::try_from(given.clone()).is_ok_and(|named| named.args().all(|argument| known.contains(&argument)))
+        Kwargs::try_from(given.clone())
+            .is_ok_and(|named| named.args().all(|argument| known.contains(&argument)))
     };
     if !arguments.iter().all(is_known) {
         let remedy = format!("It takes `{}=`.", known.join("=`, `"));
         return Err(fault(format!("`{name}` has the wrong arguments"), remedy));
     }
     let is_set = |flag| named(arguments, flag).is_some_and(|value| is_true(&value));
-    let by = named(arguments, known[2]).as_ref().map(render).transpose()?;
+    let by = named(arguments, known[2])
+        .as_ref()
+        .map(render)
+        .transpose()?;
     let (all, paths) = match (name, by.as_deref()) {
         ("dictsort", None | Some("key")) => (entries(operand)?, "0"),
         ("dictsort", Some("value")) => (entries(operand)?, "1"),
         ("dictsort", _) => {
-            return Err(fault("`dictsort` cannot sort by that", "Write `by=\"value\"`, or leave it out."));
+            return Err(fault(
+                "`dictsort` cannot sort by that",
+                "Write `by=\"value\"`, or leave it out.",
+            ));
         }
-        (_, paths) => (items(operand).unwrap_or_default().to_vec(), paths.unwrap_or_default()),
+        (_, paths) => (
+            items(operand).unwrap_or_default().to_vec(),
+            paths.unwrap_or_default(),
+        ),
     };
-    let sorted = sort(all, paths, is_set("case_sensitive"), is_set("reverse") != (name == "max"))?;
-    if matches!(name, "min" | "max") { Ok(sorted.into_iter().next().unwrap_or_default()) } else { list(sorted) }
+    let sorted = sort(
+        all,
+        paths,
+        is_set("case_sensitive"),
+        is_set("reverse") != (name == "max"),
+    )?;
+    if matches!(name, "min" | "max") {
+        Ok(sorted.into_iter().next().unwrap_or_default())
+    } else {
+        list(sorted)
+    }
 }
 
 /// `paths` has commas between its attributes, and is empty for the items themselves.
 pub fn sort(all: Vec<Value>, paths: &str, minds_case: bool, descends: bool) -> Result<Vec<Value>> {
     if paths.split(',').count() > MAX_SORT_KEYS {
-        return Err(fault(format!("a list can be sorted by at most {MAX_SORT_KEYS} attributes"), "Name fewer."));
+        return Err(fault(
+            format!("a list can be sorted by at most {MAX_SORT_KEYS} attributes"),
+            "Name fewer.",
+        ));
     }
     let mut ranks = vec![Vec::new(); all.len()];
     for path in paths.split(',') {
-        let keys = all.iter().map(|item| attribute(item, path.trim())).collect::<Result<Vec<_>>>()?;
+        let keys = all
+            .iter()
+            .map(|item| attribute(item, path.trim()))
+            .collect::<Result<Vec<_>>>()?;
         let are_versions = keys.iter().any(version::is_version);
         for (key, ranks) in keys.iter().zip(&mut ranks) {
-            ranks.push(if are_versions { rank_version(key)? } else { rank(key, minds_case) });
+            ranks.push(if are_versions {
+                rank_version(key)?
+            } else {
+                rank(key, minds_case)
+            });
         }
     }
     let mut all: Vec<_> = ranks.into_iter().zip(all).collect();
-    all.sort_by(|(left, _), (right, _)| if descends { right.cmp(left) } else { left.cmp(right) });
+    all.sort_by(|(left, _), (right, _)| {
+        if descends {
+            right.cmp(left)
+        } else {
+            left.cmp(right)
+        }
+    });
     Ok(all.into_iter().map(|(_, item)| item).collect())
 }
 
 /// The named argument `name`.
 pub fn named(arguments: &[Value], name: &str) -> Option<Value> {
     let named = arguments.last().filter(|last| last.is_kwargs())?;
-    named.get_attr(name).ok().filter(|value| !value.is_undefined())
+    named
+        .get_attr(name)
+        .ok()
+        .filter(|value| !value.is_undefined())
 }
 
 /// `item.a.b` for the path `a.b`.
 pub fn attribute(item: &Value, path: &str) -> Result<Value> {
     let found = operators::follow(item, path)?;
     if found.is_undefined() {
-        return Err(fault(format!("an item of the list has no `{}`", Printable(path)), "Check its spelling."));
+        return Err(fault(
+            format!("an item of the list has no `{}`", Printable(path)),
+            "Check its spelling.",
+        ));
     }
     Ok(found)
 }
 
 fn entries(mapping: &Value) -> Result<Vec<Value>> {
-    let pairs = mapping.as_object().and_then(|object| object.try_iter_pairs()).filter(|_| items(mapping).is_none());
-    let pairs =
-        pairs.ok_or_else(|| fault(format!("`dictsort` cannot sort {}", kind(mapping)), "Give it a mapping."))?;
-    Ok(pairs.map(|(key, value)| List::value(vec![key, value])).collect())
+    let pairs = mapping
+        .as_object()
+        .and_then(|object| object.try_iter_pairs())
+        .filter(|_| items(mapping).is_none());
+    let pairs = pairs.ok_or_else(|| {
+        fault(
+            format!("`dictsort` cannot sort {}", kind(mapping)),
+            "Give it a mapping.",
+        )
+    })?;
+    Ok(pairs
+        .map(|(key, value)| List::value(vec![key, value]))
+        .collect())
 }
 
 fn rank_version(value: &Value) -> Result<Value> {
@@ -85,7 +143,11 @@ fn rank(value: &Value, minds_case: bool) -> Value {
     match (number(value), value.as_str(), items(value)) {
         (Some(number), ..) => number,
         (_, Some(text), _) if !minds_case => text.to_lowercase().into(),
-        (.., Some(items)) => items.iter().map(|item| rank(item, minds_case)).collect::<Vec<_>>().into(),
+        (.., Some(items)) => items
+            .iter()
+            .map(|item| rank(item, minds_case))
+            .collect::<Vec<_>>()
+            .into(),
         _ => value.clone(),
     }
 }

@@ -10,9 +10,9 @@ use super::budget::Budget;
 use super::index::Indexes;
 use super::memo::Memo;
 use super::{fault, secret, version};
+use crate::base::text::Name;
 use crate::catalog::scalar;
-use crate::error::{Code, Error, Place, Result};
-use crate::text::Name;
+use crate::error::{Code, Error, Result, Span};
 use crate::yaml::{self, Node};
 
 const MAX_TEXT: usize = 1 << 20;
@@ -26,7 +26,7 @@ const BYTES_PER_WEIGHT: usize = 32;
 /// A mapping that keeps its order, and knows where it was written.
 #[derive(Debug)]
 pub struct Record {
-    pub place: Option<Place>,
+    pub place: Option<Span>,
     fields: IndexMap<Name, Value, foldhash::fast::RandomState>,
     ignores_case: bool,
     pub(super) holds_secret: bool,
@@ -36,22 +36,33 @@ pub struct Record {
 }
 
 impl Record {
-    fn new(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Self {
+    fn new(place: Option<Span>, fields: impl IntoIterator<Item = (Name, Value)>) -> Self {
         let fields: IndexMap<_, _, _> = fields.into_iter().collect();
         let (weight, depth) = measure(fields.values());
         let name_bytes: usize = fields.keys().map(|name: &Name| name.len()).sum();
         let weight = weight.saturating_add(name_bytes / BYTES_PER_WEIGHT);
         let holds_secret = fields.values().any(secret::is_in);
-        Self { place, fields, ignores_case: false, holds_secret, weight, depth, memo: OnceLock::new() }
+        Self {
+            place,
+            fields,
+            ignores_case: false,
+            holds_secret,
+            weight,
+            depth,
+            memo: OnceLock::new(),
+        }
     }
 
-    pub fn value(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
+    pub fn value(place: Option<Span>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
         Value::from_object(Self::new(place, fields))
     }
 
     /// A row of a spreadsheet, whose column `Name` is also found as `name`.
-    pub fn row(place: Option<Place>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
-        Value::from_object(Self { ignores_case: true, ..Self::new(place, fields) })
+    pub fn row(place: Option<Span>, fields: impl IntoIterator<Item = (Name, Value)>) -> Value {
+        Value::from_object(Self {
+            ignores_case: true,
+            ..Self::new(place, fields)
+        })
     }
 
     pub(super) fn fields(&self) -> impl Iterator<Item = (&Name, &Value)> {
@@ -60,7 +71,10 @@ impl Record {
 
     /// One like this, with other values.
     pub(super) fn with_fields(&self, fields: Vec<(Name, Value)>) -> Value {
-        Value::from_object(Self { ignores_case: self.ignores_case, ..Self::new(self.place.clone(), fields) })
+        Value::from_object(Self {
+            ignores_case: self.ignores_case,
+            ..Self::new(self.place.clone(), fields)
+        })
     }
 
     pub(super) fn memo(&self) -> &Memo {
@@ -89,7 +103,12 @@ impl Object for Record {
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(self.fields.keys().map(|name| name.as_str().into()).collect())
+        Enumerator::Values(
+            self.fields
+                .keys()
+                .map(|name| name.as_str().into())
+                .collect(),
+        )
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
@@ -114,7 +133,15 @@ impl List {
     fn new(items: Vec<Value>) -> Self {
         let (weight, depth) = measure(items.iter());
         let holds_secret = items.iter().any(secret::is_in);
-        Self { items, weight, depth, is_group: false, holds_secret, memo: OnceLock::new(), indexes: OnceLock::new() }
+        Self {
+            items,
+            weight,
+            depth,
+            is_group: false,
+            holds_secret,
+            memo: OnceLock::new(),
+            indexes: OnceLock::new(),
+        }
     }
 
     pub fn value(items: Vec<Value>) -> Value {
@@ -123,7 +150,10 @@ impl List {
 
     /// One like this, with other items.
     pub(super) fn with_items(&self, items: Vec<Value>) -> Value {
-        Value::from_object(Self { is_group: self.is_group, ..Self::new(items) })
+        Value::from_object(Self {
+            is_group: self.is_group,
+            ..Self::new(items)
+        })
     }
 
     pub fn of(value: &Value) -> Option<&Self> {
@@ -201,7 +231,9 @@ pub fn adopt(value: Value, budget: &Budget) -> Result<Value> {
     if List::of(&value).is_some() || !matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable) {
         return Ok(value);
     }
-    let is_group = value.get_attr("grouper").is_ok_and(|grouper| !grouper.is_undefined());
+    let is_group = value
+        .get_attr("grouper")
+        .is_ok_and(|grouper| !grouper.is_undefined());
     let mut items = Vec::new();
     for item in value.try_iter().into_iter().flatten().take(MAX_ITEMS + 1) {
         items.push(adopt(item, budget)?);
@@ -209,7 +241,10 @@ pub fn adopt(value: Value, budget: &Budget) -> Result<Value> {
     check_items(&items)?;
     // The list itself takes the room of a few items, which matters for the pairs of `zip` and `items`.
     budget.make_items(items.len() + 3)?;
-    Ok(Value::from_object(List { is_group, ..List::new(items) }))
+    Ok(Value::from_object(List {
+        is_group,
+        ..List::new(items)
+    }))
 }
 
 pub fn from_node(node: &Node) -> Value {
@@ -218,7 +253,9 @@ pub fn from_node(node: &Node) -> Value {
         yaml::Value::Scalar(text) => text.as_str().into(),
         yaml::Value::List(items) => List::value(items.iter().map(from_node).collect()),
         yaml::Value::Map(entries) => {
-            let fields = entries.iter().map(|entry| (entry.key.clone(), from_node(&entry.node)));
+            let fields = entries
+                .iter()
+                .map(|entry| (entry.key.clone(), from_node(&entry.node)));
             Record::value(Some(node.place.clone()), fields)
         }
     }
@@ -229,9 +266,12 @@ pub fn from_json(json: &serde_json::Value) -> Value {
         serde_json::Value::Null => ().into(),
         serde_json::Value::String(text) => text.into(),
         serde_json::Value::Array(items) => List::value(items.iter().map(from_json).collect()),
-        serde_json::Value::Object(fields) => {
-            Record::value(None, fields.iter().map(|(name, json)| (name.into(), from_json(json))))
-        }
+        serde_json::Value::Object(fields) => Record::value(
+            None,
+            fields
+                .iter()
+                .map(|(name, json)| (name.into(), from_json(json))),
+        ),
         other => other.to_string().into(),
     }
 }
@@ -250,14 +290,19 @@ pub fn kind(value: &Value) -> &'static str {
 }
 
 pub fn is_true(value: &Value) -> bool {
-    value.as_str().map_or_else(|| value.is_true(), |text| yaml::truth(text).unwrap_or(!text.is_empty() && text != "0"))
+    value.as_str().map_or_else(
+        || value.is_true(),
+        |text| yaml::truth(text).unwrap_or(!text.is_empty() && text != "0"),
+    )
 }
 
 /// The number that `value` is, or spells.
 pub fn number(value: &Value) -> Option<Value> {
     /// Longer than any number, and not worth reading to its end.
     const LONGEST: usize = 400;
-    let Some(text) = value.as_str() else { return value.is_number().then(|| value.clone()) };
+    let Some(text) = value.as_str() else {
+        return value.is_number().then(|| value.clone());
+    };
     if text.len() > LONGEST {
         return None;
     }
@@ -274,7 +319,12 @@ pub fn integer(value: &Value) -> Result<i128> {
     number(value)
         .filter(Value::is_integer)
         .and_then(|number| number.try_into().ok())
-        .ok_or_else(|| fault(format!("expected a whole number, found {}", kind(value)), "Check the value."))
+        .ok_or_else(|| {
+            fault(
+                format!("expected a whole number, found {}", kind(value)),
+                "Check the value.",
+            )
+        })
 }
 
 /// The items of a list; `None` for anything else.
@@ -283,19 +333,30 @@ pub fn items(value: &Value) -> Option<&[Value]> {
 }
 
 pub fn lacks_attribute() -> Error {
-    fault("an item of the list lacks the attribute", "Check its spelling, or give a `default`.")
+    fault(
+        "an item of the list lacks the attribute",
+        "Check its spelling, or give a `default`.",
+    )
 }
 
 pub fn check_count(items: usize) -> Result<()> {
     if items <= MAX_ITEMS {
         return Ok(());
     }
-    Err(Error::new(Code::LimitExceeded, format!("the list has more than {MAX_ITEMS} items"), "Use a shorter one."))
+    Err(Error::new(
+        Code::LimitExceeded,
+        format!("the list has more than {MAX_ITEMS} items"),
+        "Use a shorter one.",
+    ))
 }
 
 fn check_items(items: &[Value]) -> Result<()> {
     check_count(items.len())?;
-    if items.iter().any(Value::is_undefined) { Err(lacks_attribute()) } else { Ok(()) }
+    if items.iter().any(Value::is_undefined) {
+        Err(lacks_attribute())
+    } else {
+        Ok(())
+    }
 }
 
 /// A list that an expression has made.
@@ -308,15 +369,24 @@ pub fn check_length(bytes: usize) -> Result<()> {
     if bytes <= MAX_TEXT {
         return Ok(());
     }
-    let message = format!("the expression yields more than {} MiB of text", MAX_TEXT >> 20);
-    Err(Error::new(Code::LimitExceeded, message, "RouterOS takes no value of that size. Check the expression."))
+    let message = format!(
+        "the expression yields more than {} MiB of text",
+        MAX_TEXT >> 20
+    );
+    Err(Error::new(
+        Code::LimitExceeded,
+        message,
+        "RouterOS takes no value of that size. Check the expression.",
+    ))
 }
 
 /// `value` as RouterOS spells it: a list has commas.
 pub fn render(value: &Value) -> Result<String> {
     match value.kind() {
         _ if let Some(text) = version::text_of(value) => Ok(text.to_owned()),
-        ValueKind::String | ValueKind::Number if value.is_integer() || !value.is_number() => Ok(value.to_string()),
+        ValueKind::String | ValueKind::Number if value.is_integer() || !value.is_number() => {
+            Ok(value.to_string())
+        }
         ValueKind::Number => Ok(f64::try_from(value.clone()).unwrap_or_default().to_string()),
         ValueKind::Bool => Ok(if value.is_true() { "yes" } else { "no" }.into()),
         ValueKind::Seq | ValueKind::Iterable => join(value, ","),
@@ -324,12 +394,16 @@ pub fn render(value: &Value) -> Result<String> {
             "a mapping cannot be a value",
             "Name one of its keys. `{env:}` and `{file:}` work only where the field is, not in `vars`.",
         )),
-        _ => Err(fault(format!("{} cannot be part of a text", kind(value)), "Give it a value, or use `or \"\"`.")),
+        _ => Err(fault(
+            format!("{} cannot be part of a text", kind(value)),
+            "Give it a value, or use `or \"\"`.",
+        )),
     }
 }
 
 pub fn join(value: &Value, separator: &str) -> Result<String> {
-    let items = items(value).ok_or_else(|| fault(format!("cannot join {}", kind(value)), "Give it a list."))?;
+    let items = items(value)
+        .ok_or_else(|| fault(format!("cannot join {}", kind(value)), "Give it a list."))?;
     let mut joined = String::new();
     for (at, item) in items.iter().enumerate() {
         joined.extend([if at == 0 { "" } else { separator }, &render(item)?]);

@@ -8,8 +8,8 @@ use minijinja::Value;
 
 use super::value::{check_depth, from_json};
 use super::{Context, Scope, Tree, fault};
+use crate::base::text::Printable;
 use crate::error::Result;
-use crate::text::Printable;
 
 /// How many vars are evaluated inside one another. A longer chain is taken in pieces, so that the stack stays small.
 const MAX_NESTING: usize = 8;
@@ -39,9 +39,20 @@ impl<'a> Vars<'a> {
     pub fn new(definitions: impl Iterator<Item = (&'a str, Definition<'a>)>) -> Self {
         let mut by_name = HashMap::default();
         for (name, definition) in definitions {
-            by_name.insert(name, Var { definition, value: OnceCell::new(), is_open: Cell::new(false) });
+            by_name.insert(
+                name,
+                Var {
+                    definition,
+                    value: OnceCell::new(),
+                    is_open: Cell::new(false),
+                },
+            );
         }
-        Self { by_name, nesting: Cell::new(0), needed_first: Cell::new(None) }
+        Self {
+            by_name,
+            nesting: Cell::new(0),
+            needed_first: Cell::new(None),
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
@@ -55,14 +66,19 @@ impl<'a> Vars<'a> {
             return Some(value.clone());
         }
         if var.is_open.get() {
-            let message = format!("the var `{}` is defined in terms of itself", Printable(name));
+            let message = format!(
+                "the var `{}` is defined in terms of itself",
+                Printable(name)
+            );
             return Some(Err(fault(message, "Break the circle.")));
         }
         Some(match self.nesting.get() {
             0 => self.evaluate_in_pieces(var, context),
             MAX_NESTING => {
                 self.needed_first.set(Some(name));
-                Err(crate::error::Error::internal("a var was put off, and never taken up again"))
+                Err(crate::error::Error::internal(
+                    "a var was put off, and never taken up again",
+                ))
             }
             _ => self.evaluate(var, context),
         })
@@ -90,9 +106,13 @@ impl<'a> Vars<'a> {
         self.nesting.update(|nesting| nesting + 1);
         let outcome = match var.definition {
             Definition::OfRouter(json) => Ok(from_json(json)),
-            Definition::OfFile(tree, folder) => {
-                tree.value(&Scope { context, folder, item: None }).and_then(check_depth)
-            }
+            Definition::OfFile(tree, folder) => tree
+                .value(&Scope {
+                    context,
+                    folder,
+                    item: None,
+                })
+                .and_then(check_depth),
         };
         self.nesting.update(|nesting| nesting - 1);
         var.is_open.set(false);

@@ -36,7 +36,9 @@ impl Object for VersionValue {
 
 /// A router's version. A bare `7` stands for some 7.x that is not known.
 pub fn of_router(text: &str) -> Value {
-    Value::from_object(VersionValue { text: text.to_owned() })
+    Value::from_object(VersionValue {
+        text: text.to_owned(),
+    })
 }
 
 /// The filter `version`.
@@ -44,8 +46,14 @@ pub fn convert(value: &Value) -> Result<Value> {
     if is_vague(value) {
         return Ok(value.clone());
     }
-    let Version { major, minor, patch } = parse(value)?;
-    Ok(Value::from_object(VersionValue { text: format!("{major}.{minor}.{patch}") }))
+    let Version {
+        major,
+        minor,
+        patch,
+    } = parse(value)?;
+    Ok(Value::from_object(VersionValue {
+        text: format!("{major}.{minor}.{patch}"),
+    }))
 }
 
 pub fn text_of(value: &Value) -> Option<&str> {
@@ -71,8 +79,12 @@ pub fn compare(left: &Value, right: &Value) -> Result<Ordering> {
     let (left_version, right_version) = (parse(left)?, parse(right)?);
     let is_same_major = left_version.major == right_version.major;
     if is_same_major && left_version != right_version && (is_vague(left) || is_vague(right)) {
-        let remedy = "Give the router's `rosVersion` in routers.yaml with its release, as in \"7.20\".";
-        return Err(fault("the version has only one part, so it could be either older or newer", remedy));
+        let remedy =
+            "Give the router's `rosVersion` in routers.yaml with its release, as in \"7.20\".";
+        return Err(fault(
+            "the version has only one part, so it could be either older or newer",
+            remedy,
+        ));
     }
     Ok(left_version.cmp(&right_version))
 }

@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::Device;
 use super::clock::SCHEDULER;
+use crate::base::text::Text;
 use crate::catalog::{INTERFACES, Menu, MenuTrait, scalar};
 use crate::model::{Fields, Id};
-use crate::text::Text;
 
 /// What the DHCP server behind the first port hands out.
 pub(super) const LEASED_ADDRESS: [u8; 4] = [10, 0, 2, 15];
@@ -27,12 +27,16 @@ impl Device {
             "/ip/address" => self.connect("/ip", id),
             "/ipv6/address" => self.connect("/ipv6", id),
             "/ip/dhcp-client" | "/interface/bridge/port" => self.renew_lease(),
-            "/ip/firewall/address-list" | "/ipv6/firewall/address-list" => self.time_entry(path, id, written, is_new),
+            "/ip/firewall/address-list" | "/ipv6/firewall/address-list" => {
+                self.time_entry(path, id, written, is_new)
+            }
             "/system/clock" => self.set_clock(written),
             SCHEDULER => self.reschedule(id),
             FILTER if written.str("action") == "fasttrack-connection" => self.show_fasttrack(),
             _ if menu.is(MenuTrait::Interface) && written.has("mac-address") => {
-                self.amend(INTERFACES, id, |row| row.set("mac-address", written.str("mac-address").to_uppercase()));
+                self.amend(INTERFACES, id, |row| {
+                    row.set("mac-address", written.str("mac-address").to_uppercase())
+                });
             }
             _ => {}
         }
@@ -42,22 +46,32 @@ impl Device {
     fn connect(&mut self, family: &str, address: Id) {
         let (routes, id) = (format!("{family}/route"), Id(CONNECTED_ROUTES + address.0));
         let row = self.get(&format!("{family}/address"), address);
-        let route = row.map(|row| &row.fields).filter(|row| row.is_enabled()).and_then(|row| {
-            let own = scalar::prefix(row.str("address"))?;
-            // On a point-to-point address, `network` is the other end.
-            let peer = scalar::prefix(row.str("network")).filter(|_| own.prefix_len() == own.max_prefix_len());
-            let (network, interface) = (peer.unwrap_or(own.trunc()).to_string(), row.get("interface")?);
-            let mut route = Fields::from([
-                ("dst-address", network.as_str()),
-                ("distance", "0"),
-                ("scope", "10"),
-                ("dynamic", "true"),
-                ("connect", "true"),
-            ]);
-            route.set("gateway", interface.clone());
-            route.set("local-address", [own.addr().to_string().as_bytes(), interface.as_bytes()].join(&b'%'));
-            Some(route)
-        });
+        let route = row
+            .map(|row| &row.fields)
+            .filter(|row| row.is_enabled())
+            .and_then(|row| {
+                let own = scalar::prefix(row.str("address"))?;
+                // On a point-to-point address, `network` is the other end.
+                let peer = scalar::prefix(row.str("network"))
+                    .filter(|_| own.prefix_len() == own.max_prefix_len());
+                let (network, interface) = (
+                    peer.unwrap_or(own.trunc()).to_string(),
+                    row.get("interface")?,
+                );
+                let mut route = Fields::from([
+                    ("dst-address", network.as_str()),
+                    ("distance", "0"),
+                    ("scope", "10"),
+                    ("dynamic", "true"),
+                    ("connect", "true"),
+                ]);
+                route.set("gateway", interface.clone());
+                route.set(
+                    "local-address",
+                    [own.addr().to_string().as_bytes(), interface.as_bytes()].join(&b'%'),
+                );
+                Some(route)
+            });
         match route {
             Some(route) => self.put(&routes, id, route),
             None => self.delete(&routes, id),
@@ -66,23 +80,42 @@ impl Device {
 
     /// A DHCP client on the first port, or on its bridge, holds an address and a default route.
     fn renew_lease(&mut self) {
-        let uplink = self.options.ports.first().and_then(|port| self.port(port.as_bytes()));
+        let uplink = self
+            .options
+            .ports
+            .first()
+            .and_then(|port| self.port(port.as_bytes()));
         let uplink = uplink.and_then(|row| row.fields.get("name"));
         let master = uplink.and_then(|name| self.masters().get(name.as_bytes()).copied());
-        let is_upstream = |row: &Fields| row.is_enabled() && [uplink, master].contains(&row.get("interface"));
-        let client = self.rows("/ip/dhcp-client").find(|row| is_upstream(&row.fields)).cloned();
+        let is_upstream =
+            |row: &Fields| row.is_enabled() && [uplink, master].contains(&row.get("interface"));
+        let client = self
+            .rows("/ip/dhcp-client")
+            .find(|row| is_upstream(&row.fields))
+            .cloned();
         self.delete("/ip/address", LEASED);
         self.delete("/ip/route", LEASED_ROUTE);
-        if let Some((client, interface)) = client.as_ref().and_then(|row| Some((row, row.fields.get("interface")?))) {
+        if let Some((client, interface)) = client
+            .as_ref()
+            .and_then(|row| Some((row, row.fields.get("interface")?)))
+        {
             let net = ipnet::Ipv4Net::new_assert(LEASED_ADDRESS.into(), 24);
             let (address, network) = (net.to_string(), net.network().to_string());
-            let mut row = Fields::from([("address", address.as_str()), ("network", &network), ("dynamic", "true")]);
+            let mut row = Fields::from([
+                ("address", address.as_str()),
+                ("network", &network),
+                ("dynamic", "true"),
+            ]);
             row.set("interface", interface.clone());
             self.put("/ip/address", LEASED, row);
             if client.fields.str("add-default-route") != "no" {
                 let gateway = std::net::Ipv4Addr::from(UPSTREAM).to_string();
-                let route =
-                    [("dst-address", "0.0.0.0/0"), ("gateway", &gateway), ("dynamic", "true"), ("dhcp", "true")];
+                let route = [
+                    ("dst-address", "0.0.0.0/0"),
+                    ("gateway", &gateway),
+                    ("dynamic", "true"),
+                    ("dhcp", "true"),
+                ];
                 self.put("/ip/route", LEASED_ROUTE, route.into());
             }
         }
@@ -90,12 +123,21 @@ impl Device {
     }
 
     fn show_fasttrack(&mut self) {
-        let Some(first) = self.rows(FILTER).next().filter(|row| !row.fields.is_true("dynamic")).map(|row| row.id)
+        let Some(first) = self
+            .rows(FILTER)
+            .next()
+            .filter(|row| !row.fields.is_true("dynamic"))
+            .map(|row| row.id)
         else {
             return;
         };
         let comment = "special dummy rule to show fasttrack counters";
-        let dummy = [("chain", "forward"), ("action", "passthrough"), ("dynamic", "true"), ("comment", comment)];
+        let dummy = [
+            ("chain", "forward"),
+            ("action", "passthrough"),
+            ("dynamic", "true"),
+            ("comment", comment),
+        ];
         let id = self.append(FILTER, dummy.into());
         if let Some(table) = self.model.table_mut(FILTER) {
             table.place(id, Some(first));
@@ -104,10 +146,18 @@ impl Device {
 
     /// Each enslaved interface, and its bridge or bond.
     pub(super) fn masters(&self) -> HashMap<&[u8], &Text> {
-        let enabled = |path| self.rows(path).map(|row| &row.fields).filter(|row| row.is_enabled());
-        let ports =
-            enabled("/interface/bridge/port").filter_map(|row| Some((row.get("interface")?, row.get("bridge")?)));
-        let bonds = enabled("/interface/bonding").filter_map(|row| Some((row.get("slaves")?, row.get("name")?)));
-        ports.chain(bonds).flat_map(|(slaves, master)| slaves.items().map(move |slave| (slave, master))).collect()
+        let enabled = |path| {
+            self.rows(path)
+                .map(|row| &row.fields)
+                .filter(|row| row.is_enabled())
+        };
+        let ports = enabled("/interface/bridge/port")
+            .filter_map(|row| Some((row.get("interface")?, row.get("bridge")?)));
+        let bonds = enabled("/interface/bonding")
+            .filter_map(|row| Some((row.get("slaves")?, row.get("name")?)));
+        ports
+            .chain(bonds)
+            .flat_map(|(slaves, master)| slaves.items().map(move |slave| (slave, master)))
+            .collect()
     }
 }

@@ -47,20 +47,34 @@ fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
         ("remove", menu.takes_new_rows() || menu.path == JOBS),
         ("run", menu.path == "/system/script"),
         ("set", !is_status(&menu.path)),
-        ("unset", menu.fields.values().any(|field| field.is(Trait::Optional))),
+        (
+            "unset",
+            menu.fields.values().any(|field| field.is(Trait::Optional)),
+        ),
     ];
     let severities = SEVERITIES.map(|verb| (verb, menu.path == LOG));
-    verbs.into_iter().chain(severities).filter_map(|(verb, exists)| exists.then_some(verb))
+    verbs
+        .into_iter()
+        .chain(severities)
+        .filter_map(|(verb, exists)| exists.then_some(verb))
 }
 
 impl Device {
     /// What `path` would be on a router that had it.
     pub(super) fn definition(&self, path: &str) -> Option<Arc<Menu>> {
         let status = STATUS.iter().find(|(status, _)| *status == path);
-        let mut menu =
-            catalog::menu(path).cloned().or_else(|| status.map(|(_, kind)| Arc::new(Menu::inspected(path, *kind))));
-        for extra in self.options.extras.iter().filter(|extra| extra.menu == path) {
-            let menu = Arc::make_mut(menu.get_or_insert_with(|| Arc::new(Menu::inspected(path, extra.kind))));
+        let mut menu = catalog::menu(path)
+            .cloned()
+            .or_else(|| status.map(|(_, kind)| Arc::new(Menu::inspected(path, *kind))));
+        for extra in self
+            .options
+            .extras
+            .iter()
+            .filter(|extra| extra.menu == path)
+        {
+            let menu = Arc::make_mut(
+                menu.get_or_insert_with(|| Arc::new(Menu::inspected(path, extra.kind))),
+            );
             extra.fields.iter().for_each(|name| menu.learn_field(name));
         }
         menu
@@ -74,7 +88,10 @@ impl Device {
             self.options.extras.iter().any(|extra| extra.menu == path)
                 || !menu.is(MenuTrait::Hardware)
                     && menu.since.is_none_or(|since| self.model.version >= since)
-                    && menu.package.as_ref().is_none_or(|needed| self.options.packages.iter().any(|has| has == needed))
+                    && menu
+                        .package
+                        .as_ref()
+                        .is_none_or(|needed| self.options.packages.iter().any(|has| has == needed))
         })
     }
 
@@ -90,7 +107,9 @@ impl Device {
     pub fn menu_with(&mut self, path: &str, verb: &str) -> Result<Arc<Menu>, Trap> {
         match self.menu(path) {
             Some(menu) if verbs(&menu).any(|known| known == verb) => Ok(menu),
-            _ => Err(self.unknown_word(path).map_or(Trap::NoCommand, Trap::NoMenu)),
+            _ => Err(self
+                .unknown_word(path)
+                .map_or(Trap::NoCommand, Trap::NoMenu)),
         }
     }
 
@@ -105,42 +124,77 @@ impl Device {
     }
 
     fn is_folder(&self, path: &str) -> bool {
-        path == "/console" || self.installed(path).is_some() || self.words_below(path).next().is_some()
+        path == "/console"
+            || self.installed(path).is_some()
+            || self.words_below(path).next().is_some()
     }
 
     fn words_below<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
         let extras = self.options.extras.iter().map(|extra| extra.menu.as_str());
         let fixed = catalog::paths().chain(STATUS.map(|(status, _)| status));
-        fixed.map(|known| -> &'a str { known }).chain(extras).filter_map(move |known| {
-            let word = known.strip_prefix(path)?.strip_prefix('/')?.split('/').next()?;
-            self.installed(known).map(|_| word)
-        })
+        fixed
+            .map(|known| -> &'a str { known })
+            .chain(extras)
+            .filter_map(move |known| {
+                let word = known
+                    .strip_prefix(path)?
+                    .strip_prefix('/')?
+                    .split('/')
+                    .next()?;
+                self.installed(known).map(|_| word)
+            })
     }
 
     /// The arguments of `add` or `set`.
     pub fn parameters<'a>(&self, menu: &'a Menu, verb: &str) -> BTreeSet<&'a str> {
-        let fields = menu.fields.values().filter(|field| field.exists_in(self.model.version));
+        let fields = menu
+            .fields
+            .values()
+            .filter(|field| field.exists_in(self.model.version));
         let fields = fields.filter(|field| verb == "add" || !field.is(Trait::CreateOnly));
         let others = [
             ("copy-from", verb == "add"),
             ("place-before", verb == "add" && is_movable(menu)),
             ("numbers", verb == "set" && menu.kind != Kind::Settings),
         ];
-        let others = others.into_iter().filter_map(|(name, exists)| exists.then_some(name));
-        fields.map(|field| field.name.as_str()).chain(others).collect()
+        let others = others
+            .into_iter()
+            .filter_map(|(name, exists)| exists.then_some(name));
+        fields
+            .map(|field| field.name.as_str())
+            .chain(others)
+            .collect()
     }
 
     pub(super) fn inspect(&self, arguments: &Fields) -> Result<Reply, Trap> {
         if arguments.str("request") != "child" {
             return Err(Trap::says("failure: the lab answers only request=child"));
         }
-        let words: Vec<&str> = arguments.str("path").split(',').filter(|word| !word.is_empty()).collect();
-        let path = |words: &[&str]| words.iter().flat_map(|word| ["/", word]).collect::<String>();
+        let words: Vec<&str> = arguments
+            .str("path")
+            .split(',')
+            .filter(|word| !word.is_empty())
+            .collect();
+        let path = |words: &[&str]| {
+            words
+                .iter()
+                .flat_map(|word| ["/", word])
+                .collect::<String>()
+        };
         let command = |words: &[&str]| {
             let (verb, above) = words.split_last()?;
-            let menu = self.installed(&path(above)).filter(|menu| verbs(menu).any(|known| known == *verb))?;
-            let names = matches!(*verb, "add" | "set").then(|| self.parameters(&menu, verb)).unwrap_or_default();
-            Some(names.into_iter().map(|name| (name.to_owned(), "arg")).collect::<BTreeSet<_>>())
+            let menu = self
+                .installed(&path(above))
+                .filter(|menu| verbs(menu).any(|known| known == *verb))?;
+            let names = matches!(*verb, "add" | "set")
+                .then(|| self.parameters(&menu, verb))
+                .unwrap_or_default();
+            Some(
+                names
+                    .into_iter()
+                    .map(|name| (name.to_owned(), "arg"))
+                    .collect::<BTreeSet<_>>(),
+            )
         };
         let is_argument = |(name, above): (&&str, &[&str])| {
             command(above).is_some_and(|names| names.iter().any(|(known, _)| known == name))
@@ -150,8 +204,17 @@ impl Device {
             return Ok(Reply::default());
         } else if self.is_folder(&whole) {
             let menu = self.installed(&whole);
-            let commands = menu.iter().flat_map(|menu| verbs(menu)).map(|verb| (verb.to_owned(), "cmd"));
-            ("dir", self.words_below(&whole).map(|word| (word.to_owned(), "dir")).chain(commands).collect())
+            let commands = menu
+                .iter()
+                .flat_map(|menu| verbs(menu))
+                .map(|verb| (verb.to_owned(), "cmd"));
+            (
+                "dir",
+                self.words_below(&whole)
+                    .map(|word| (word.to_owned(), "dir"))
+                    .chain(commands)
+                    .collect(),
+            )
         } else if let Some(names) = command(&words) {
             ("cmd", names)
         } else if words.split_last().is_some_and(is_argument) {
@@ -159,14 +222,24 @@ impl Device {
         } else {
             return Ok(Reply::default());
         };
-        let row = |name: &str, kind, relation| Fields::from([("name", name), ("node-type", kind), ("type", relation)]);
+        let row = |name: &str, kind, relation| {
+            Fields::from([("name", name), ("node-type", kind), ("type", relation)])
+        };
         let own = row(words.last().unwrap_or(&""), kind, "self");
-        let rows = std::iter::once(own).chain(children.iter().map(|(name, kind)| row(name, kind, "child")));
-        Ok(Reply { rows: rows.collect(), ret: None })
+        let rows = std::iter::once(own)
+            .chain(children.iter().map(|(name, kind)| row(name, kind, "child")));
+        Ok(Reply {
+            rows: rows.collect(),
+            ret: None,
+        })
     }
 
     pub(super) fn next_id(&mut self, menu: &Menu) -> Id {
-        let path = if menu.is(MenuTrait::Interface) { INTERFACES } else { &menu.path };
+        let path = if menu.is(MenuTrait::Interface) {
+            INTERFACES
+        } else {
+            &menu.path
+        };
         let before_first = || match path {
             "/ip/route" | "/ipv6/route" => 0x8000_0000,
             "/interface/list" => 0x200_000F,
@@ -174,7 +247,10 @@ impl Device {
             INTERFACES => 1,
             _ => menu.stock.len().saturating_sub(1) as u64,
         };
-        let last = self.last_ids.entry(path.into()).or_insert_with(before_first);
+        let last = self
+            .last_ids
+            .entry(path.into())
+            .or_insert_with(before_first);
         *last += 1;
         Id(*last)
     }

@@ -23,10 +23,10 @@ use super::command::{Command, Reply, SEVERITIES, Trap, WRITES};
 use super::fault::Faults;
 use super::script::{Job, Value};
 use super::{Counters, Options};
+use crate::base::text::{Name, Text};
 use crate::catalog::{Kind, Menu, MenuTrait, Version};
 use crate::error::Result;
 use crate::model::{Fields, Id, Model, Row};
-use crate::text::{Name, Text};
 
 const LOG: &str = "/log";
 const LOG_LINES: usize = 1000;
@@ -76,23 +76,45 @@ impl Device {
         if device.setting(menus::LICENSE, "system-id").is_empty() {
             device.take_new_system_id();
         }
-        device.plug(device.options.arrival.clone().unwrap_or_else(|| device.usual_arrival()));
+        device.plug(
+            device
+                .options
+                .arrival
+                .clone()
+                .unwrap_or_else(|| device.usual_arrival()),
+        );
         Ok(device)
     }
 
     /// As on a CHR, the id of its licence tells one lab from another.
     fn take_new_system_id(&mut self) {
-        let id: String = std::iter::repeat_with(fastrand::alphanumeric).take(11).collect();
-        self.put(menus::LICENSE, Id::NONE, [("system-id", id.as_str()), ("level", "free")].into());
+        let id: String = std::iter::repeat_with(fastrand::alphanumeric)
+            .take(11)
+            .collect();
+        self.put(
+            menus::LICENSE,
+            Id::NONE,
+            [("system-id", id.as_str()), ("level", "free")].into(),
+        );
         self.has_unsaved_changes = true;
     }
 
     pub fn run(&mut self, command: &Command, session: &Session) -> Result<Reply, Trap> {
         let arguments = &command.arguments;
-        let required = |name: &str| arguments.get(name).ok_or_else(|| Trap::Missing(vec![name.into()]));
+        let required = |name: &str| {
+            arguments
+                .get(name)
+                .ok_or_else(|| Trap::Missing(vec![name.into()]))
+        };
         let verb = command.verb.as_str();
         match (command.menu.as_str(), verb) {
-            ("", "execute") => return self.execute(required("script")?, arguments.get("as-string").is_some(), session),
+            ("", "execute") => {
+                return self.execute(
+                    required("script")?,
+                    arguments.get("as-string").is_some(),
+                    session,
+                );
+            }
             ("/console", "inspect") => return self.inspect(arguments),
             (LOG, _) if SEVERITIES.contains(&verb) => {
                 self.log(verb, required("message")?.clone());
@@ -115,8 +137,14 @@ impl Device {
                 let row = self.target(&menu, arguments)?;
                 let view = View::of(self, &menu, session);
                 Ok(match arguments.get("value-name") {
-                    Some(name) => Reply { rows: Vec::new(), ret: view.value(&row, &name.lossy()) },
-                    None => Reply { rows: vec![view.whole(&row)], ret: None },
+                    Some(name) => Reply {
+                        rows: Vec::new(),
+                        ret: view.value(&row, &name.lossy()),
+                    },
+                    None => Reply {
+                        rows: vec![view.whole(&row)],
+                        ret: None,
+                    },
                 })
             }
             "run" => {
@@ -128,7 +156,12 @@ impl Device {
         }
     }
 
-    fn execute(&mut self, source: &Text, in_foreground: bool, session: &Session) -> Result<Reply, Trap> {
+    fn execute(
+        &mut self,
+        source: &Text,
+        in_foreground: bool,
+        session: &Session,
+    ) -> Result<Reply, Trap> {
         if source.as_bytes().len() > 64 * 1024 {
             return Err(Trap::says("failure: script is too long"));
         }
@@ -145,7 +178,8 @@ impl Device {
         let mut job = Job::compile(source.as_bytes(), Session::owner(), self);
         while job.resume(self).is_some() {}
         self.faults = faults;
-        job.failure.map_or_else(|| Ok(job.output.trim_ascii_end().into()), Err)
+        job.failure
+            .map_or_else(|| Ok(job.output.trim_ascii_end().into()), Err)
     }
 
     fn run_to_end(&mut self, mut job: Job) -> Text {
@@ -155,15 +189,33 @@ impl Device {
         let mut output = job.output;
         match job.failure {
             Some(failure) => output.extend(failure.as_bytes()),
-            None if self.model.version >= TRIMMED_OUTPUT => output.truncate(output.len().saturating_sub(2)),
+            None if self.model.version >= TRIMMED_OUTPUT => {
+                output.truncate(output.len().saturating_sub(2))
+            }
             None => {}
         }
         output.into()
     }
 
-    fn print(&mut self, menu: &Arc<Menu>, command: &Command, session: &Session) -> Result<Reply, Trap> {
-        let known = [".proplist", "count-only", "detail", "as-value", "without-paging", "show-sensitive"];
-        if let Some((name, _)) = command.arguments.iter().find(|(name, _)| !known.contains(&name.as_str())) {
+    fn print(
+        &mut self,
+        menu: &Arc<Menu>,
+        command: &Command,
+        session: &Session,
+    ) -> Result<Reply, Trap> {
+        let known = [
+            ".proplist",
+            "count-only",
+            "detail",
+            "as-value",
+            "without-paging",
+            "show-sensitive",
+        ];
+        if let Some((name, _)) = command
+            .arguments
+            .iter()
+            .find(|(name, _)| !known.contains(&name.as_str()))
+        {
             return Err(Trap::Says(format!("unknown parameter {name}")));
         }
         self.learn_client(&menu.path);
@@ -173,8 +225,14 @@ impl Device {
         // Reading rows back by id must not cost a pass over the table. Without `move`, ids are in table order.
         let keeps_id_order = menu.kind == Kind::List && !menu.is(MenuTrait::Movable);
         let candidates: Box<dyn Iterator<Item = &Arc<Row>>> = match query.ids() {
-            Some(ids) if ids.len() == 1 || keeps_id_order => Box::new(ids.into_iter().filter_map(|id| table.get(id))),
-            _ => Box::new(table.rows().filter(|row| query.matches(|name| view.value(row, name)))),
+            Some(ids) if ids.len() == 1 || keeps_id_order => {
+                Box::new(ids.into_iter().filter_map(|id| table.get(id)))
+            }
+            _ => Box::new(
+                table
+                    .rows()
+                    .filter(|row| query.matches(|name| view.value(row, name))),
+            ),
         };
         if command.arguments.get("count-only").is_some() {
             return Ok(Reply::returning(candidates.count().to_string()));
@@ -184,7 +242,12 @@ impl Device {
             Some(list) => {
                 let list = list.lossy();
                 let names: indexmap::IndexSet<Name> = list.split(',').map(Name::from).collect();
-                let part = |row| names.iter().filter_map(|name| Some((name.clone(), view.value(row, name)?))).collect();
+                let part = |row| {
+                    names
+                        .iter()
+                        .filter_map(|name| Some((name.clone(), view.value(row, name)?)))
+                        .collect()
+                };
                 candidates.map(|row| part(row)).collect()
             }
         };
@@ -196,12 +259,17 @@ impl Device {
     pub fn read_back(&mut self, path: &str, id: &Text, session: &Session) -> Result<Reply, Trap> {
         let menu = self.menu_with(path, "print")?;
         let row = self.row(&menu, id.as_bytes())?;
-        Ok(Reply { rows: vec![View::of(self, &menu, session).whole(&row)], ret: None })
+        Ok(Reply {
+            rows: vec![View::of(self, &menu, session).whole(&row)],
+            ret: None,
+        })
     }
 
     /// The rows of a menu as they read back, `.id` included. None if the router lacks the menu.
     pub fn shown(&mut self, path: &str, session: &Session) -> Vec<Fields> {
-        let Some(menu) = self.menu(path) else { return Vec::new() };
+        let Some(menu) = self.menu(path) else {
+            return Vec::new();
+        };
         self.learn_client(path);
         let view = View::of(self, &menu, session);
         self.model.rows(path).map(|row| view.whole(row)).collect()
@@ -221,7 +289,10 @@ impl Device {
 
     /// A field of a settings menu, as stored.
     fn setting(&self, path: &str, name: &str) -> &str {
-        self.model.rows(path).next().map_or("", |row| row.fields.str(name))
+        self.model
+            .rows(path)
+            .next()
+            .map_or("", |row| row.fields.str(name))
     }
 
     /// Adds or replaces a row as the router does by itself, with no checks.
@@ -253,8 +324,19 @@ impl Device {
 
     pub fn log(&mut self, severity: &str, message: Text) {
         let topics = format!("script,{severity}");
-        self.append(LOG, [("time", self.clock_text()), ("topics", topics.into()), ("message", message)].into());
-        let full = self.model.table(LOG).filter(|table| table.len() > LOG_LINES);
+        self.append(
+            LOG,
+            [
+                ("time", self.clock_text()),
+                ("topics", topics.into()),
+                ("message", message),
+            ]
+            .into(),
+        );
+        let full = self
+            .model
+            .table(LOG)
+            .filter(|table| table.len() > LOG_LINES);
         if let Some(oldest) = full.and_then(|table| Some(table.rows().next()?.id)) {
             self.delete(LOG, oldest);
         }

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
+use crate::base::text::{Name, Text};
 use crate::catalog::scalar;
 use crate::lab::command::Trap;
 use crate::model::Id;
-use crate::text::{Name, Text};
 
 enum Word {
     Has(Name),
@@ -53,10 +53,18 @@ impl Query {
         let mut index: Option<usize> = None;
         for byte in operations {
             if byte.is_ascii_digit() {
-                index = Some(index.unwrap_or(0).saturating_mul(10).saturating_add(usize::from(byte - b'0')));
+                index = Some(
+                    index
+                        .unwrap_or(0)
+                        .saturating_mul(10)
+                        .saturating_add(usize::from(byte - b'0')),
+                );
                 continue;
             }
-            let follows_index = index.take().map(|depth| words.push(Word::Copy(depth))).is_some();
+            let follows_index = index
+                .take()
+                .map(|depth| words.push(Word::Copy(depth)))
+                .is_some();
             words.push(match byte {
                 b'!' => Word::Not,
                 b'&' => Word::And,
@@ -90,12 +98,15 @@ impl Query {
         // Below what was pushed, the stack holds `true` without end.
         let mut stack: Vec<bool> = Vec::new();
         for word in &self.0 {
-            let below = |stack: &[bool], depth| stack.iter().rev().nth(depth).is_none_or(|truth| *truth);
+            let below =
+                |stack: &[bool], depth| stack.iter().rev().nth(depth).is_none_or(|truth| *truth);
             let mut pop = || stack.pop().unwrap_or(true);
             let truth = match word {
                 Word::Has(name) => value(name).is_some(),
                 Word::Lacks(name) => value(name).is_none(),
-                Word::Compare(name, wanted, text) => value(name).is_some_and(|live| holds(&live, *wanted, text)),
+                Word::Compare(name, wanted, text) => {
+                    value(name).is_some_and(|live| holds(&live, *wanted, text))
+                }
                 Word::Not => !pop(),
                 Word::And => pop() & pop(),
                 Word::Or => pop() | pop(),
@@ -113,6 +124,11 @@ fn holds(live: &Text, wanted: Ordering, text: &Text) -> bool {
     if wanted == Ordering::Equal {
         return live == text || live == "true" && text == "yes" || live == "false" && text == "no";
     }
-    let number = |text: &Text| scalar::integer(text.as_str()?).or(Id::parse(text.as_bytes()).map(|id| id.0.into()));
-    number(live).zip(number(text)).map_or_else(|| live.cmp(text), |(left, right)| left.cmp(&right)) == wanted
+    let number = |text: &Text| {
+        scalar::integer(text.as_str()?).or(Id::parse(text.as_bytes()).map(|id| id.0.into()))
+    };
+    number(live)
+        .zip(number(text))
+        .map_or_else(|| live.cmp(text), |(left, right)| left.cmp(&right))
+        == wanted
 }

@@ -11,9 +11,9 @@ use super::access::{ACTIVE_USERS, SERVICES};
 use super::clock::JOBS;
 use super::menus::is_status;
 use super::{Device, LOG};
+use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Kind};
 use crate::model::{Fields, Id, Model, Row, Table};
-use crate::text::{Name, Text};
 
 /// The rows of each menu, with no ids. They are sorted, except where their order means something.
 pub type Dump = BTreeMap<Name, Vec<BTreeMap<Name, Text>>>;
@@ -30,11 +30,20 @@ pub(in crate::lab) struct Saved {
 
 impl Device {
     pub fn save(&self) -> Saved {
-        let lasting =
-            self.model.tables().filter(|table| ![ACTIVE_USERS, JOBS, LOG].contains(&table.menu().path.as_str()));
+        let lasting = self
+            .model
+            .tables()
+            .filter(|table| ![ACTIVE_USERS, JOBS, LOG].contains(&table.menu().path.as_str()));
         let tables = lasting.map(|table| {
             let path = &table.menu().path;
-            (path.clone(), table.rows().filter(|row| path != SERVICES || !row.fields.has("remote")).cloned().collect())
+            (
+                path.clone(),
+                table
+                    .rows()
+                    .filter(|row| path != SERVICES || !row.fields.has("remote"))
+                    .cloned()
+                    .collect(),
+            )
         });
         Saved {
             tables: tables.collect(),
@@ -49,22 +58,37 @@ impl Device {
     pub(super) fn restore(&mut self, saved: Saved) {
         for (path, rows) in saved.tables {
             if let Some(menu) = self.definition(&path) {
-                self.model.insert(Table::new(menu, rows.into_iter().map(Arc::unwrap_or_clone)));
+                self.model
+                    .insert(Table::new(menu, rows.into_iter().map(Arc::unwrap_or_clone)));
             }
         }
         self.last_ids = saved.last_ids;
-        let away = Timestamp::now().as_millisecond().saturating_sub(saved.saved_at).max(0);
-        self.clock.booted = Timestamp::from_millisecond(saved.clock.saturating_add(away)).unwrap_or(self.clock.booted);
+        let away = Timestamp::now()
+            .as_millisecond()
+            .saturating_sub(saved.saved_at)
+            .max(0);
+        self.clock.booted = Timestamp::from_millisecond(saved.clock.saturating_add(away))
+            .unwrap_or(self.clock.booted);
         for (path, id, left) in saved.timeouts {
-            self.clock.expire(&path, id, Some(left.saturating_sub(Duration::from_millis(away.unsigned_abs()))));
+            self.clock.expire(
+                &path,
+                id,
+                Some(left.saturating_sub(Duration::from_millis(away.unsigned_abs()))),
+            );
         }
     }
 
     /// A router with the same rows, that nobody has connected to yet.
     pub fn copy(&self) -> Self {
-        let mut copy = Self { counters: Default::default(), faults: Default::default(), ..self.clone() };
+        let mut copy = Self {
+            counters: Default::default(),
+            faults: Default::default(),
+            ..self.clone()
+        };
         for path in [SERVICES, ACTIVE_USERS] {
-            let theirs = self.rows(path).filter(|row| row.fields.has("remote") || row.fields.has("via"));
+            let theirs = self
+                .rows(path)
+                .filter(|row| row.fields.has("remote") || row.fields.has("via"));
             theirs.for_each(|row| copy.delete(path, row.id));
         }
         copy.take_new_system_id();
@@ -77,10 +101,14 @@ impl Device {
             let menu = table.menu();
             let settings = |row: &Fields| {
                 let identity = row.iter().filter(|(name, _)| menu.is_identity(name));
-                row.settings(menu).chain(identity).map(|(name, text)| (name.clone(), text.clone())).collect()
+                row.settings(menu)
+                    .chain(identity)
+                    .map(|(name, text)| (name.clone(), text.clone()))
+                    .collect()
             };
             let rows = table.rows().filter(|row| !row.fields.is_routers_own());
-            let mut rows: Vec<BTreeMap<Name, Text>> = rows.map(|row| settings(&row.fields)).collect();
+            let mut rows: Vec<BTreeMap<Name, Text>> =
+                rows.map(|row| settings(&row.fields)).collect();
             match (menu.kind, &menu.group) {
                 (Kind::Ordered, Some(chain)) => rows.sort_by_key(|row| row.get(chain).cloned()),
                 (Kind::Ordered, None) => {}
@@ -90,8 +118,10 @@ impl Device {
         };
         let mut blank = Model::new(self.model.version);
         // `/interface` only mirrors other menus. A menu that has merely been looked at must not make a difference.
-        let tables =
-            self.model.tables().filter(|table| table.menu().path != INTERFACES && !is_status(&table.menu().path));
+        let tables = self
+            .model
+            .tables()
+            .filter(|table| table.menu().path != INTERFACES && !is_status(&table.menu().path));
         let changed = tables.filter_map(|table| {
             let (path, rows) = (&table.menu().path, configuration(table));
             blank.insert_blank(table.menu());

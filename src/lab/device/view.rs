@@ -10,9 +10,9 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::{Device, Session};
+use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, Type, scalar};
 use crate::model::{Fields, Id, MASK, Row};
-use crate::text::{Name, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -58,34 +58,64 @@ pub(in crate::lab) struct View<'a> {
 impl<'a> View<'a> {
     pub fn of(device: &'a Device, menu: &'a Menu, session: &Session) -> Self {
         let (model, habits) = (&device.model, HABITS.get(&menu.path));
-        let exists = |name: &str| menu.field(name).is_some_and(|field| field.exists_in(model.version));
+        let exists = |name: &str| {
+            menu.field(name)
+                .is_some_and(|field| field.exists_in(model.version))
+        };
         let mut usual = Fields::default();
-        for field in menu.fields.values().filter(|field| exists(&field.name) && !field.is(Trait::Varies)) {
+        for field in menu
+            .fields
+            .values()
+            .filter(|field| exists(&field.name) && !field.is(Trait::Varies))
+        {
             let is_shown = (!field.is(Trait::Optional) || field.is(Trait::Confirmed))
                 && !field.becomes.as_ref().is_some_and(|new| exists(new))
                 && !habits.is_some_and(|habits| habits.only_if_written.contains(&field.name));
-            if let Some(default) = field.default.as_deref().filter(|_| is_shown).map(Text::from) {
-                usual.set(field.name.clone(), field.read_back(&default).unwrap_or(default));
+            if let Some(default) = field
+                .default
+                .as_deref()
+                .filter(|_| is_shown)
+                .map(Text::from)
+            {
+                usual.set(
+                    field.name.clone(),
+                    field.read_back(&default).unwrap_or(default),
+                );
             }
         }
-        let state = HABITS.get("state").into_iter().flat_map(|state| &state.shows);
+        let state = HABITS
+            .get("state")
+            .into_iter()
+            .flat_map(|state| &state.shows);
         let own = habits.into_iter().flat_map(|habits| &habits.shows);
-        for (name, text) in state.filter(|(name, _)| menu.state.contains(name)).chain(own) {
-            if menu
-                .field(name)
-                .is_none_or(|field| exists(name) && !field.becomes.as_ref().is_some_and(|new| exists(new)))
-            {
+        for (name, text) in state
+            .filter(|(name, _)| menu.state.contains(name))
+            .chain(own)
+        {
+            if menu.field(name).is_none_or(|field| {
+                exists(name) && !field.becomes.as_ref().is_some_and(|new| exists(new))
+            }) {
                 usual.set(name.clone(), text.as_str());
             }
         }
-        device.readings(&menu.path).into_iter().for_each(|(name, text)| usual.set(name, text));
+        device
+            .readings(&menu.path)
+            .into_iter()
+            .for_each(|(name, text)| usual.set(name, text));
 
-        let having =
-            |wanted| menu.fields.values().filter(move |field| field.is(wanted)).map(|field| field.name.as_str());
-        let worked_out: Vec<_> =
-            WORKED_OUT.into_iter().filter(|name| menu.state.iter().any(|has| has == name)).collect();
+        let having = |wanted| {
+            menu.fields
+                .values()
+                .filter(move |field| field.is(wanted))
+                .map(|field| field.name.as_str())
+        };
+        let worked_out: Vec<_> = WORKED_OUT
+            .into_iter()
+            .filter(|name| menu.state.iter().any(|has| has == name))
+            .collect();
         let is_route = menu.path == "/ip/route" || menu.path == "/ipv6/route";
-        let needs_masters = worked_out.contains(&"slave") || worked_out.contains(&"actual-interface");
+        let needs_masters =
+            worked_out.contains(&"slave") || worked_out.contains(&"actual-interface");
         Self {
             device,
             menu,
@@ -93,19 +123,42 @@ impl<'a> View<'a> {
             usual,
             worked_out,
             hidden: having(Trait::WriteOnly).collect(),
-            masked: having(Trait::Secret).filter(|_| session.need("sensitive").is_err()).collect(),
-            masters: if needs_masters { device.masters() } else { HashMap::default() },
-            networks: if is_route { connected_networks(device) } else { Vec::new() },
+            masked: having(Trait::Secret)
+                .filter(|_| session.need("sensitive").is_err())
+                .collect(),
+            masters: if needs_masters {
+                device.masters()
+            } else {
+                HashMap::default()
+            },
+            networks: if is_route {
+                connected_networks(device)
+            } else {
+                Vec::new()
+            },
             is_route,
         }
     }
 
     pub fn whole(&self, row: &Row) -> Fields {
         let stored = row.fields.iter().map(|(name, _)| name.as_str());
-        let worked_out = self.worked_out.iter().copied().filter(|name| self.usual.get(name).is_none());
-        let others = self.usual.iter().map(|(name, _)| name.as_str()).chain(worked_out);
-        let names = [".id"].into_iter().chain(stored).chain(others.filter(|name| row.fields.get(name).is_none()));
-        names.filter_map(|name| Some((name, self.value(row, name)?))).collect()
+        let worked_out = self
+            .worked_out
+            .iter()
+            .copied()
+            .filter(|name| self.usual.get(name).is_none());
+        let others = self
+            .usual
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .chain(worked_out);
+        let names = [".id"]
+            .into_iter()
+            .chain(stored)
+            .chain(others.filter(|name| row.fields.get(name).is_none()));
+        names
+            .filter_map(|name| Some((name, self.value(row, name)?)))
+            .collect()
     }
 
     pub fn value(&self, row: &Row, name: &str) -> Option<Text> {
@@ -116,21 +169,40 @@ impl<'a> View<'a> {
             return None;
         }
         let text = match row.fields.get(name) {
-            Some(text) if name == "timeout" => self.device.time_left(&self.menu.path, row.id).unwrap_or(text.clone()),
+            Some(text) if name == "timeout" => self
+                .device
+                .time_left(&self.menu.path, row.id)
+                .unwrap_or(text.clone()),
             Some(text) => text.clone(),
             // A disabled route shows none of its defaults, nor even `dynamic`.
-            None if self.is_route && !row.fields.is_enabled() && !matches!(name, "dst-address" | "static") => {
+            None if self.is_route
+                && !row.fields.is_enabled()
+                && !matches!(name, "dst-address" | "static") =>
+            {
                 return None;
             }
             None => {
-                let worked_out = self.worked_out.contains(&name).then(|| self.worked_out(&row.fields, name));
-                worked_out.flatten().or_else(|| self.usual.get(name).cloned())?
+                let worked_out = self
+                    .worked_out
+                    .contains(&name)
+                    .then(|| self.worked_out(&row.fields, name));
+                worked_out
+                    .flatten()
+                    .or_else(|| self.usual.get(name).cloned())?
             }
         };
-        if self.habits.and_then(|habits| habits.omits.get(name)).is_some_and(|omitted| text == omitted.as_str()) {
+        if self
+            .habits
+            .and_then(|habits| habits.omits.get(name))
+            .is_some_and(|omitted| text == omitted.as_str())
+        {
             return None;
         }
-        Some(if self.masked.contains(&name) && !text.is_empty() { MASK.into() } else { text })
+        Some(if self.masked.contains(&name) && !text.is_empty() {
+            MASK.into()
+        } else {
+            text
+        })
     }
 
     /// As a script sees it, where a flag or a switch that replies leave out is still true or false.
@@ -158,7 +230,11 @@ impl<'a> View<'a> {
             "actual-interface" => return master().or(interface).cloned(),
             // Not X25519: it only has to look like a key, and to follow the private one.
             "public-key" => {
-                return Some(BASE64_STANDARD.encode(Sha256::digest(row.get("private-key")?.as_bytes())).into());
+                return Some(
+                    BASE64_STANDARD
+                        .encode(Sha256::digest(row.get("private-key")?.as_bytes()))
+                        .into(),
+                );
             }
             _ if !self.is_route => return None,
             "static" => (!row.is_true("dynamic")).then_some(true)?,
@@ -176,15 +252,27 @@ impl<'a> View<'a> {
             let row = self.device.model.table(INTERFACES)?.named(interface)?;
             return row.fields.is_enabled().then(|| gateway.clone());
         };
-        let (_, interface) = self.networks.iter().find(|(network, _)| network.contains(&address))?;
-        Some([gateway.as_bytes(), interface.as_bytes()].join(&b'%').into())
+        let (_, interface) = self
+            .networks
+            .iter()
+            .find(|(network, _)| network.contains(&address))?;
+        Some(
+            [gateway.as_bytes(), interface.as_bytes()]
+                .join(&b'%')
+                .into(),
+        )
     }
 }
 
 fn connected_networks(device: &Device) -> Vec<(IpNet, &Text)> {
-    let disabled = device.rows(INTERFACES).filter(|row| !row.fields.is_enabled());
+    let disabled = device
+        .rows(INTERFACES)
+        .filter(|row| !row.fields.is_enabled());
     let down: HashSet<&Text> = disabled.filter_map(|row| row.fields.get("name")).collect();
-    let addresses = device.rows("/ip/address").chain(device.rows("/ipv6/address")).map(|row| &row.fields);
+    let addresses = device
+        .rows("/ip/address")
+        .chain(device.rows("/ipv6/address"))
+        .map(|row| &row.fields);
     addresses
         .filter(|row| row.is_enabled())
         .filter_map(|row| Some((scalar::prefix(row.str("address"))?, row.get("interface")?)))
@@ -201,8 +289,16 @@ mod tests {
         assert!(HABITS.contains_key("state"));
         for (path, habits) in HABITS.iter().filter(|(path, _)| *path != "state") {
             let menu = crate::catalog::menu(path).unwrap();
-            for name in habits.shows.keys().chain(&habits.only_if_written).chain(habits.omits.keys()) {
-                assert!(menu.field(name).is_some() || menu.state.contains(name), "{path} {name}");
+            for name in habits
+                .shows
+                .keys()
+                .chain(&habits.only_if_written)
+                .chain(habits.omits.keys())
+            {
+                assert!(
+                    menu.field(name).is_some() || menu.state.contains(name),
+                    "{path} {name}"
+                );
             }
         }
     }

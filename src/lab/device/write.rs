@@ -6,17 +6,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::clock::{JOBS, SCHEDULER};
 use super::{Device, Session};
+use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::lab::command::{Reply, Trap};
 use crate::model::{Fields, Id, Op, Prepared, Row};
-use crate::text::{Name, Text};
 
 /// The arguments that say which rows a command is about.
 const SELECTORS: [&str; 3] = [".id", "numbers", "number"];
 
 impl Device {
     /// Several rows are written one by one, so a refusal leaves the earlier ones written.
-    pub(super) fn write(&mut self, menu: &Menu, verb: &str, given: &Fields, session: &Session) -> Result<Reply, Trap> {
+    pub(super) fn write(
+        &mut self,
+        menu: &Menu,
+        verb: &str,
+        given: &Fields,
+        session: &Session,
+    ) -> Result<Reply, Trap> {
         if verb == "add" {
             return self.add(menu, given, session).map(Reply::returning);
         }
@@ -24,20 +30,29 @@ impl Device {
         if verb == "make-static" || menu.path == super::menus::PACKAGES {
             return self.mark(menu, verb, &ids);
         }
-        let before = given.get("destination").and_then(|text| self.resolve(menu, text.as_bytes()).ok());
+        let before = given
+            .get("destination")
+            .and_then(|text| self.resolve(menu, text.as_bytes()).ok());
         if verb == "move" && before.is_some_and(|before| ids.contains(&before)) {
             return Err(Trap::says("failure: can not move object before itself"));
         }
         let (mut fields, mut unset) = assignments(given, &SELECTORS);
         match verb {
-            "enable" | "disable" => fields.set("disabled", if verb == "enable" { "no" } else { "yes" }),
+            "enable" | "disable" => {
+                fields.set("disabled", if verb == "enable" { "no" } else { "yes" })
+            }
             "unset" => {
-                let name = fields.remove("value-name").ok_or(Trap::Missing(vec!["value-name".into()]))?;
+                let name = fields
+                    .remove("value-name")
+                    .ok_or(Trap::Missing(vec!["value-name".into()]))?;
                 unset.push(name.lossy().into());
             }
             _ => {}
         }
-        if let Some((name, _)) = fields.iter().find(|(name, _)| menu.field_is(name, Trait::CreateOnly)) {
+        if let Some((name, _)) = fields
+            .iter()
+            .find(|(name, _)| menu.field_is(name, Trait::CreateOnly))
+        {
             return Err(Trap::Says(format!("unknown parameter {name}")));
         }
         self.make_keys(menu, &mut fields);
@@ -49,7 +64,11 @@ impl Device {
                 }
                 "remove" => Op::Remove { id },
                 "move" => Op::Move { id, before },
-                _ => Op::Set { id, fields: fields.clone(), unset: unset.clone() },
+                _ => Op::Set {
+                    id,
+                    fields: fields.clone(),
+                    unset: unset.clone(),
+                },
             };
             self.attempt(menu, &op, id, session)?;
         }
@@ -59,10 +78,17 @@ impl Device {
     /// Commands that change a read-only field. A package would change its state only at a reboot.
     fn mark(&mut self, menu: &Menu, verb: &str, ids: &[Id]) -> Result<Reply, Trap> {
         let table = self.model.table_mut(&menu.path).ok_or(Trap::NoCommand)?;
-        for mut row in ids.iter().filter_map(|id| table.get(*id)).map(|row| Row::clone(row)).collect::<Vec<_>>() {
+        for mut row in ids
+            .iter()
+            .filter_map(|id| table.get(*id))
+            .map(|row| Row::clone(row))
+            .collect::<Vec<_>>()
+        {
             match verb {
                 "make-static" => row.fields.set("dynamic", "false"),
-                _ if row.fields.is_enabled() == (verb == "enable") => row.fields.set("scheduled", ""),
+                _ if row.fields.is_enabled() == (verb == "enable") => {
+                    row.fields.set("scheduled", "")
+                }
                 _ => row.fields.set("scheduled", format!("scheduled for {verb}")),
             }
             table.put(row);
@@ -73,12 +99,31 @@ impl Device {
     }
 
     fn add(&mut self, menu: &Menu, given: &Fields, session: &Session) -> Result<Id, Trap> {
-        let can_place = given.get("place-before").is_some() && self.parameters(menu, "add").contains("place-before");
-        let (mut fields, _) =
-            assignments(given, if can_place { &["copy-from", "place-before"] } else { &["copy-from"] });
-        let row = |name| given.get(name).map(|text| self.row(menu, text.as_bytes())).transpose();
-        let before = if can_place { row("place-before")?.map(|row| row.id) } else { None };
-        for (name, text) in row("copy-from")?.iter().flat_map(|row| row.fields.settings(menu)) {
+        let can_place = given.get("place-before").is_some()
+            && self.parameters(menu, "add").contains("place-before");
+        let (mut fields, _) = assignments(
+            given,
+            if can_place {
+                &["copy-from", "place-before"]
+            } else {
+                &["copy-from"]
+            },
+        );
+        let row = |name| {
+            given
+                .get(name)
+                .map(|text| self.row(menu, text.as_bytes()))
+                .transpose()
+        };
+        let before = if can_place {
+            row("place-before")?.map(|row| row.id)
+        } else {
+            None
+        };
+        for (name, text) in row("copy-from")?
+            .iter()
+            .flat_map(|row| row.fields.settings(menu))
+        {
             if fields.get(name).is_none() {
                 fields.set(name.clone(), text.clone());
             }
@@ -94,7 +139,9 @@ impl Device {
         if let Some(trap) = Trap::of(&prepared.refusals) {
             return Err(trap);
         }
-        if let (Some(new), Op::Add { fields, .. } | Op::Set { fields, .. }) = (&mut prepared.new, op) {
+        if let (Some(new), Op::Add { fields, .. } | Op::Set { fields, .. }) =
+            (&mut prepared.new, op)
+        {
             let new = &mut Arc::make_mut(new).fields;
             self.check_scheduling(menu, fields, prepared.old.is_none(), session)?;
             // Two writes that RouterOS acknowledges and does not carry out.
@@ -112,29 +159,53 @@ impl Device {
     pub(super) fn prepare(&mut self, menu: &Menu, op: &Op, id: Id) -> Result<Prepared, Trap> {
         // The model checks a reference only against menus that it has.
         if let Op::Add { fields, .. } | Op::Set { fields, .. } = op {
-            for target in fields.iter().filter_map(|(name, _)| menu.field(name)).flat_map(|field| &field.refers) {
+            for target in fields
+                .iter()
+                .filter_map(|(name, _)| menu.field(name))
+                .flat_map(|field| &field.refers)
+            {
                 if !self.model.knows(&target.menu) && self.menu(&target.menu).is_none() {
                     self.model.insert_absent(&target.menu);
                 }
             }
         }
-        Ok(self.model.prepare(self.model.table(&menu.path).ok_or(Trap::NoCommand)?, op, id))
+        Ok(self
+            .model
+            .prepare(self.model.table(&menu.path).ok_or(Trap::NoCommand)?, op, id))
     }
 
     pub(super) fn commit(&mut self, menu: &Menu, op: &Op, prepared: Prepared) {
         self.model.commit(&prepared);
         let nothing = Fields::default();
-        let written = if let Op::Add { fields, .. } | Op::Set { fields, .. } = op { fields } else { &nothing };
+        let written = if let Op::Add { fields, .. } | Op::Set { fields, .. } = op {
+            fields
+        } else {
+            &nothing
+        };
         if let Some(row) = prepared.new.as_ref().or(prepared.old.as_ref()) {
             self.follow(menu, row.id, written, prepared.old.is_none());
         }
-        prepared.old.iter().chain(&prepared.new).for_each(|row| self.reconsider(&menu.path, &row.fields));
+        prepared
+            .old
+            .iter()
+            .chain(&prepared.new)
+            .for_each(|row| self.reconsider(&menu.path, &row.fields));
         self.has_unsaved_changes = true;
     }
 
-    fn check_scheduling(&self, menu: &Menu, written: &Fields, is_new: bool, session: &Session) -> Result<(), Trap> {
+    fn check_scheduling(
+        &self,
+        menu: &Menu,
+        written: &Fields,
+        is_new: bool,
+        session: &Session,
+    ) -> Result<(), Trap> {
         if menu.path == SCHEDULER || menu.path == "/system/script" {
-            written.str("policy").split(',').filter(|word| !word.is_empty()).try_for_each(|word| session.need(word))?;
+            written
+                .str("policy")
+                .split(',')
+                .filter(|word| !word.is_empty())
+                .try_for_each(|word| session.need(word))?;
         }
         let is_armed = is_new || written.has("disabled") && written.is_enabled();
         if menu.path != SCHEDULER || !is_armed {
@@ -146,20 +217,32 @@ impl Device {
                  device-mode",
             ));
         }
-        if self.may_schedule() { Ok(()) } else { Err(Trap::says("failure: not allowed by device-mode")) }
+        if self.may_schedule() {
+            Ok(())
+        } else {
+            Err(Trap::says("failure: not allowed by device-mode"))
+        }
     }
 
     /// Fills in the fields of a new row that the router generates.
     pub(super) fn make_up(&mut self, menu: &Menu, id: Id, fields: &mut Fields, session: &Session) {
-        let generated = menu.fields.values().filter(|field| field.is(Trait::Generated) && !field.is(Trait::Required));
+        let generated = menu
+            .fields
+            .values()
+            .filter(|field| field.is(Trait::Generated) && !field.is(Trait::Required));
         for field in generated {
             if fields.get(&field.name).is_some() || !field.exists_in(self.model.version) {
                 continue;
             }
             let [.., high, low] = id.0.to_be_bytes();
             let text: Text = match field.name.as_str() {
-                "name" => fields.get("default-name").cloned().unwrap_or_else(|| self.free_name(menu)),
-                "mac-address" | "orig-mac-address" => format!("02:00:5E:00:{high:02X}:{low:02X}").into(),
+                "name" => fields
+                    .get("default-name")
+                    .cloned()
+                    .unwrap_or_else(|| self.free_name(menu)),
+                "mac-address" | "orig-mac-address" => {
+                    format!("02:00:5E:00:{high:02X}:{low:02X}").into()
+                }
                 "listen-port" => self.random.u16(10_000..).to_string().into(),
                 "private-key" if menu.is(MenuTrait::Interface) => "auto".into(),
                 "start-date" => self.local_time().date().to_string().into(),
@@ -167,7 +250,11 @@ impl Device {
                 "owner" => session.user.clone(),
                 "policy" => {
                     let usual = field.default.as_deref().unwrap_or_default().split(',');
-                    usual.filter(|word| session.need(word).is_ok()).collect::<Vec<_>>().join(",").into()
+                    usual
+                        .filter(|word| session.need(word).is_ok())
+                        .collect::<Vec<_>>()
+                        .join(",")
+                        .into()
                 }
                 _ => continue,
             };
@@ -179,7 +266,10 @@ impl Device {
     fn make_keys(&mut self, menu: &Menu, fields: &mut Fields) {
         for name in ["private-key", "preshared-key"] {
             if fields.str(name) == "auto" && menu.path.starts_with("/interface/wireguard") {
-                fields.set(name, BASE64_STANDARD.encode([(); 32].map(|()| self.random.u8(..))));
+                fields.set(
+                    name,
+                    BASE64_STANDARD.encode([(); 32].map(|()| self.random.u8(..))),
+                );
             }
         }
     }
@@ -194,45 +284,76 @@ impl Device {
             "/queue/simple" | "/queue/tree" => "queue",
             path => path.rsplit('/').next().unwrap_or(path),
         };
-        let rivals = self.model.table(if menu.is(MenuTrait::Interface) { INTERFACES } else { &menu.path });
-        let rows = self.model.table(&menu.path).map_or(0, |table| table.len().saturating_sub(menu.stock.len()));
+        let rivals = self.model.table(if menu.is(MenuTrait::Interface) {
+            INTERFACES
+        } else {
+            &menu.path
+        });
+        let rows = self
+            .model
+            .table(&menu.path)
+            .map_or(0, |table| table.len().saturating_sub(menu.stock.len()));
         let mut names = (rows + 1..).map(|number| Text::from(format!("{stem}{number}")));
-        names.find(|name| rivals.is_none_or(|table| table.named(name.as_bytes()).is_none())).unwrap_or_default()
+        names
+            .find(|name| rivals.is_none_or(|table| table.named(name.as_bytes()).is_none()))
+            .unwrap_or_default()
     }
 
     fn targets(&self, menu: &Menu, given: &Fields) -> Result<Vec<Id>, Trap> {
-        let list = SELECTORS.iter().find_map(|name| Some((name, given.get(name)?)));
+        let list = SELECTORS
+            .iter()
+            .find_map(|name| Some((name, given.get(name)?)));
         match (menu.kind, list) {
             (Kind::Settings, None) => Ok(vec![Id::NONE]),
-            (Kind::Settings, Some((name, _))) => Err(Trap::Says(format!("unknown parameter {name}"))),
-            (_, Some((_, list))) if !list.is_empty() => list.items().map(|item| self.resolve(menu, item)).collect(),
+            (Kind::Settings, Some((name, _))) => {
+                Err(Trap::Says(format!("unknown parameter {name}")))
+            }
+            (_, Some((_, list))) if !list.is_empty() => {
+                list.items().map(|item| self.resolve(menu, item)).collect()
+            }
             _ => Err(Trap::Missing(vec![".id".into()])),
         }
     }
 
     pub fn target(&self, menu: &Menu, given: &Fields) -> Result<Arc<Row>, Trap> {
-        let [id] = self.targets(menu, given)?[..] else { return Err(Trap::says("invalid internal item number")) };
+        let [id] = self.targets(menu, given)?[..] else {
+            return Err(Trap::says("invalid internal item number"));
+        };
         self.get(&menu.path, id).cloned().ok_or(Trap::NoItem)
     }
 
     pub fn row(&self, menu: &Menu, text: &[u8]) -> Result<Arc<Row>, Trap> {
-        self.get(&menu.path, self.resolve(menu, text)?).cloned().ok_or(Trap::NoItem)
+        self.get(&menu.path, self.resolve(menu, text)?)
+            .cloned()
+            .ok_or(Trap::NoItem)
     }
 
     /// An id, a position, a name or a comment. An id is not looked up.
     fn resolve(&self, menu: &Menu, text: &[u8]) -> Result<Id, Trap> {
         let table = self.model.table(&menu.path).ok_or(Trap::NoItem)?;
-        let with =
-            |name| table.rows().filter(move |row| row.fields.get(name).is_some_and(|has| has.as_bytes() == text));
-        let row = || match std::str::from_utf8(text).ok().and_then(|text| text.parse().ok()) {
+        let with = |name| {
+            table.rows().filter(move |row| {
+                row.fields
+                    .get(name)
+                    .is_some_and(|has| has.as_bytes() == text)
+            })
+        };
+        let row = || match std::str::from_utf8(text)
+            .ok()
+            .and_then(|text| text.parse().ok())
+        {
             Some(position) => table.rows().nth(position),
             // 7.19.0 could take a service's name to mean one of its open connections.
-            None if menu.path == "/ip/service" && self.model.version == super::access::CONNECTION_ROWS => {
+            None if menu.path == "/ip/service"
+                && self.model.version == super::access::CONNECTION_ROWS =>
+            {
                 with("name").last()
             }
             None => table.named(text).or_else(|| with("comment").next()),
         };
-        Id::parse(text).or_else(|| Some(row()?.id)).ok_or(Trap::NoItem)
+        Id::parse(text)
+            .or_else(|| Some(row()?.id))
+            .ok_or(Trap::NoItem)
     }
 }
 
@@ -240,5 +361,12 @@ impl Device {
 fn assignments(given: &Fields, except: &[&str]) -> (Fields, Vec<Name>) {
     let mut fields = given.clone();
     fields.retain(|name, _| !name.starts_with('!') && !except.contains(&name));
-    (fields, given.iter().filter_map(|(name, _)| name.strip_prefix('!')).map(Name::from).collect())
+    (
+        fields,
+        given
+            .iter()
+            .filter_map(|(name, _)| name.strip_prefix('!'))
+            .map(Name::from)
+            .collect(),
+    )
 }

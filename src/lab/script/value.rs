@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::base::text::Text;
 use crate::catalog::{Field, Type, scalar};
-use crate::text::Text;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(in crate::lab) enum Value {
@@ -26,7 +26,9 @@ impl Value {
             "true" | "yes" => Self::Bool(true),
             "false" | "no" => Self::Bool(false),
             _ if text.parse::<ipnet::IpNet>().is_ok() => Self::Prefix(word.into()),
-            _ => text.parse().map_or_else(|_| Self::Text(word.into()), Self::Number),
+            _ => text
+                .parse()
+                .map_or_else(|_| Self::Text(word.into()), Self::Number),
         }
     }
 
@@ -38,7 +40,10 @@ impl Value {
         if field.is_some_and(Field::is_multiple) {
             return Self::Array(text.items().map(|item| Self::Text(item.into())).collect());
         }
-        match (field.map(|field| field.kind), Self::literal(text.as_bytes())) {
+        match (
+            field.map(|field| field.kind),
+            Self::literal(text.as_bytes()),
+        ) {
             (None | Some(Type::Bool | Type::Flag), truth @ Self::Bool(_)) => truth,
             (None | Some(Type::Int), number @ Self::Number(_)) => number,
             _ => Self::Text(text),
@@ -119,5 +124,10 @@ impl Value {
 
 fn join(items: &[Value], spell: fn(&Value) -> Text, separator: u8) -> Text {
     let texts: Vec<Text> = items.iter().map(spell).collect();
-    texts.iter().map(Text::as_bytes).collect::<Vec<_>>().join(&separator).into()
+    texts
+        .iter()
+        .map(Text::as_bytes)
+        .collect::<Vec<_>>()
+        .join(&separator)
+        .into()
 }

@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 
 pub use table::{StepTool, ToolTrait, all, find};
 
+use crate::base::text::Printable;
 use crate::error::{Code, Error};
 use crate::plan::Request;
-use crate::text::Printable;
 
 /// Tools of the TypeScript MikroMCP that do something rather than configure something.
 const IMPERATIVE: [&str; 14] = [
@@ -49,6 +49,13 @@ pub fn is_imperative(name: &str) -> bool {
 }
 
 pub fn unsupported(what: &str) -> Error {
-    let message = format!("`{}` changes no configuration, so it cannot be planned or undone", Printable(what));
-    Error::new(Code::UnsupportedStep, message, "Leave this step out. To look at a router, use `read_state`.")
+    let message = format!(
+        "`{}` changes no configuration, so it cannot be planned or undone",
+        Printable(what)
+    );
+    Error::new(
+        Code::UnsupportedStep,
+        message,
+        "Leave this step out. To look at a router, use `read_state`.",
+    )
 }

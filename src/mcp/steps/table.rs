@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use crate::base::text::Name;
 use crate::mcp::arguments::Schema;
-use crate::text::Name;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -121,12 +121,21 @@ pub(super) enum ParamTrait {
 }
 
 static TABLE: LazyLock<IndexMap<String, StepTool>> = LazyLock::new(|| {
-    let mut table: IndexMap<String, StepTool> =
-        serde_yaml::from_str(include_str!("table.yaml")).expect("the table is built in, and tests run every tool");
+    let mut table: IndexMap<String, StepTool> = serde_yaml::from_str(include_str!("table.yaml"))
+        .expect("the table is built in, and tests run every tool");
     for (name, tool) in &mut table {
         tool.name.clone_from(name);
-        for (name, param) in tool.params.iter_mut().filter(|(_, param)| param.field.is_empty()) {
-            let hyphenated = |c: char| c.is_ascii_uppercase().then_some('-').into_iter().chain(c.to_lowercase());
+        for (name, param) in tool
+            .params
+            .iter_mut()
+            .filter(|(_, param)| param.field.is_empty())
+        {
+            let hyphenated = |c: char| {
+                c.is_ascii_uppercase()
+                    .then_some('-')
+                    .into_iter()
+                    .chain(c.to_lowercase())
+            };
             param.field = name.chars().flat_map(hyphenated).collect();
         }
     }
@@ -147,17 +156,31 @@ impl Param {
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.schema.get("enum").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+        self.schema
+            .get("enum")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
     }
 
     fn property(&self) -> Value {
         let mut property = Map::from_iter([("type".to_owned(), json!("string"))]);
         property.extend(self.schema.clone());
         let actions: Vec<&str> = self.needs.keys().map(Name::as_str).collect();
-        let when = self.when.as_ref().map(|[name, value]| format!("Only where `{name}` is `{value}`."));
+        let when = self
+            .when
+            .as_ref()
+            .map(|[name, value]| format!("Only where `{name}` is `{value}`."));
         let needed = (!actions.is_empty()).then(|| format!("Needed for: {}.", actions.join(", ")));
-        let refused = self.refused.as_ref().map(|instead| format!("Refused: RouterOS 7 lacks it. {instead}"));
-        let sentences: Vec<String> = [self.about.clone(), when, needed, refused].into_iter().flatten().collect();
+        let refused = self
+            .refused
+            .as_ref()
+            .map(|instead| format!("Refused: RouterOS 7 lacks it. {instead}"));
+        let sentences: Vec<String> = [self.about.clone(), when, needed, refused]
+            .into_iter()
+            .flatten()
+            .collect();
         if !sentences.is_empty() {
             property.insert("description".into(), sentences.join(" ").into());
         }
@@ -172,9 +195,20 @@ impl StepTool {
 
     /// Every menu that it can write.
     pub fn menus(&self) -> Vec<Name> {
-        match self.params.values().find(|param| param.is(ParamTrait::Submenu)) {
-            Some(param) => param.words().map(|word| format!("{}/{word}", self.menu).into()).collect(),
-            None => [&self.menu].into_iter().chain(self.fallback.as_ref().map(|other| &other.menu)).cloned().collect(),
+        match self
+            .params
+            .values()
+            .find(|param| param.is(ParamTrait::Submenu))
+        {
+            Some(param) => param
+                .words()
+                .map(|word| format!("{}/{word}", self.menu).into())
+                .collect(),
+            None => [&self.menu]
+                .into_iter()
+                .chain(self.fallback.as_ref().map(|other| &other.menu))
+                .cloned()
+                .collect(),
         }
     }
 
@@ -200,24 +234,50 @@ impl StepTool {
 
     /// The parameters that hold an IPv4 prefix, which the schema does not show.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
-        self.params.iter().filter(|(_, param)| param.is(ParamTrait::Cidr)).map(|(name, _)| name.as_str())
+        self.params
+            .iter()
+            .filter(|(_, param)| param.is(ParamTrait::Cidr))
+            .map(|(name, _)| name.as_str())
     }
 
     /// `manage_ip_pool(action*: add|remove, name*, ranges+, nextPool)`.
     pub fn signature(&self) -> String {
-        let action = (!self.actions.is_empty()).then(|| format!("action*: {}", self.actions.join("|")));
-        let params = self.params.iter().filter(|(_, param)| param.refused.is_none()).map(|(name, param)| {
-            let mark = match () {
-                () if param.is(ParamTrait::Required) => "*",
-                () if param.needs.contains_key("add") || param.needs.contains_key("create") => "+",
-                () => "",
-            };
-            match param.schema.get("type").and_then(Value::as_str).map(str::to_owned) {
-                Some(kind) => format!("{name}{mark}: {kind}"),
-                None if param.words().next().is_none() => format!("{name}{mark}"),
-                None => format!("{name}{mark}: {}", param.words().collect::<Vec<_>>().join("|")),
-            }
-        });
-        format!("{}({})", self.name, action.into_iter().chain(params).collect::<Vec<_>>().join(", "))
+        let action =
+            (!self.actions.is_empty()).then(|| format!("action*: {}", self.actions.join("|")));
+        let params = self
+            .params
+            .iter()
+            .filter(|(_, param)| param.refused.is_none())
+            .map(|(name, param)| {
+                let mark = match () {
+                    () if param.is(ParamTrait::Required) => "*",
+                    () if param.needs.contains_key("add") || param.needs.contains_key("create") => {
+                        "+"
+                    }
+                    () => "",
+                };
+                match param
+                    .schema
+                    .get("type")
+                    .and_then(Value::as_str)
+                    .map(str::to_owned)
+                {
+                    Some(kind) => format!("{name}{mark}: {kind}"),
+                    None if param.words().next().is_none() => format!("{name}{mark}"),
+                    None => format!(
+                        "{name}{mark}: {}",
+                        param.words().collect::<Vec<_>>().join("|")
+                    ),
+                }
+            });
+        format!(
+            "{}({})",
+            self.name,
+            action
+                .into_iter()
+                .chain(params)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     }
 }

@@ -12,10 +12,10 @@
 //!
 //! The last is a *guess*. It never finds a row, and never holds back a step that concerns the way in.
 
+use crate::base::text::Text;
 use crate::catalog::{Field, Kind, Menu, Trait, Type, scalar};
 use crate::model::Fields;
 use crate::rsc::{Command, Expression, Function, Operator, Statement};
-use crate::text::Text;
 
 #[derive(Clone)]
 pub(super) struct Comparison<'a> {
@@ -40,7 +40,10 @@ enum Test {
 
 fn is_simple(kind: Type) -> bool {
     use Type::*;
-    matches!(kind, String | Ref | Enum | Int | IntRange | Mac | Ip | Prefix | IpRange | Hostname)
+    matches!(
+        kind,
+        String | Ref | Enum | Int | IntRange | Mac | Ip | Prefix | IpRange | Hostname
+    )
 }
 
 pub(super) fn is_boolean(field: &Field) -> bool {
@@ -52,9 +55,11 @@ pub(super) fn is_spelling_certain(field: &Field, text: &Text) -> bool {
     if !matches!(field.kind, Type::Ip | Type::Prefix | Type::IpRange) {
         return true;
     }
-    let keeps_host_bits = field.kind == Type::Prefix && field.name == "address" && !field.is_multiple();
+    let keeps_host_bits =
+        field.kind == Type::Prefix && field.name == "address" && !field.is_multiple();
     text.lossy().split(',').all(|item| {
-        let has_host_bits = scalar::prefix(item.trim_start_matches('!')).is_some_and(|net| net != net.trunc());
+        let has_host_bits =
+            scalar::prefix(item.trim_start_matches('!')).is_some_and(|net| net != net.trunc());
         !item.contains(':') && (keeps_host_bits || !has_host_bits)
     })
 }
@@ -62,11 +67,20 @@ pub(super) fn is_spelling_certain(field: &Field, text: &Text) -> bool {
 /// What any spelling of the list contains. `10,11,12` may read `10-12`, and a host may lose its `/32`.
 fn certain_items(field: &Field, text: &Text) -> Vec<Text> {
     if field.kind != Type::IntRange {
-        let host =
-            |item: &'_ [u8]| Text::from(item.strip_suffix(b"/32").or(item.strip_suffix(b"/128")).unwrap_or(item));
+        let host = |item: &'_ [u8]| {
+            Text::from(
+                item.strip_suffix(b"/32")
+                    .or(item.strip_suffix(b"/128"))
+                    .unwrap_or(item),
+            )
+        };
         return text.items().map(host).collect();
     }
-    let mut ranges: Vec<(u64, u64)> = text.lossy().split(',').filter_map(scalar::number_range).collect();
+    let mut ranges: Vec<(u64, u64)> = text
+        .lossy()
+        .split(',')
+        .filter_map(scalar::number_range)
+        .collect();
     ranges.sort_unstable();
     let mut ends: Vec<u64> = Vec::new();
     for (low, high) in ranges {
@@ -76,7 +90,9 @@ fn certain_items(field: &Field, text: &Text) -> Vec<Text> {
         }
     }
     ends.dedup();
-    ends.iter().map(|number| number.to_string().into()).collect()
+    ends.iter()
+        .map(|number| number.to_string().into())
+        .collect()
 }
 
 /// `1w2d03:00:00`, as the console prints a time.
@@ -87,7 +103,12 @@ fn clock_spelling(seconds: u64) -> String {
             text += &format!("{count}{unit}");
         }
     }
-    text + &format!("{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+    text + &format!(
+        "{:02}:{:02}:{:02}",
+        seconds / 3600 % 24,
+        seconds / 60 % 60,
+        seconds % 60
+    )
 }
 
 fn likely_spellings(field: &Field, text: &Text) -> Vec<Text> {
@@ -98,9 +119,17 @@ fn likely_spellings(field: &Field, text: &Text) -> Vec<Text> {
         (_, "true") => Some("yes".into()),
         (_, "false") => Some("no".into()),
         _ if field.is_multiple() => Some(shown.replace(',', ";")),
-        (Type::Duration, _) => scalar::duration(&shown).map(|length| clock_spelling(length.as_secs())),
+        (Type::Duration, _) => {
+            scalar::duration(&shown).map(|length| clock_spelling(length.as_secs()))
+        }
         (Type::Hex, _) => scalar::integer(&shown).map(|number| number.to_string()),
-        (Type::Rate, _) => Some(shown.split('/').map(scalar::show_rate).collect::<Vec<_>>().join("/")),
+        (Type::Rate, _) => Some(
+            shown
+                .split('/')
+                .map(scalar::show_rate)
+                .collect::<Vec<_>>()
+                .join("/"),
+        ),
         _ => None,
     };
     let mut spellings = vec![text.clone()];
@@ -111,23 +140,35 @@ fn likely_spellings(field: &Field, text: &Text) -> Vec<Text> {
 
 impl<'a> Comparison<'a> {
     fn new(field: &'a Field, test: Test) -> Self {
-        Self { field, test, is_negated: false }
+        Self {
+            field,
+            test,
+            is_negated: false,
+        }
     }
 
     /// That the field has this value.
     pub fn with_value(menu: &Menu, field: &'a Field, text: &Text) -> Self {
         if is_boolean(field) {
-            return Self { is_negated: field.meaning(text) != "true", ..Self::new(field, Test::IsYes) };
+            return Self {
+                is_negated: field.canonical(text) != "true",
+                ..Self::new(field, Test::IsYes)
+            };
         }
         let is_free_text = matches!(field.name.as_str(), "name" | "comment");
         // Beside other words, the console may take `yes` for a word or for a boolean.
-        let may_be_boolean = field.kind != Type::String && matches!(&*text.lossy(), "yes" | "no" | "true" | "false");
+        let may_be_boolean =
+            field.kind != Type::String && matches!(&*text.lossy(), "yes" | "no" | "true" | "false");
         let is_known = is_simple(field.kind) && !field.is(Trait::Pair) && !may_be_boolean;
-        let is_one_port = field.kind == Type::IntRange && menu.holds_rules() && text.items().count() == 1;
+        let is_one_port =
+            field.kind == Type::IntRange && menu.holds_rules() && text.items().count() == 1;
         let test = if is_free_text || (is_known && (!field.is_multiple() || is_one_port)) {
             Test::Is(text.clone())
         } else if is_known && !field.is(Trait::Completed) && !text.as_bytes().contains(&b'!') {
-            Test::Lists { items: certain_items(field, text), longest: text.as_bytes().len() }
+            Test::Lists {
+                items: certain_items(field, text),
+                longest: text.as_bytes().len(),
+            }
         } else {
             Test::PrintsAs(likely_spellings(field, text))
         };
@@ -138,11 +179,19 @@ impl<'a> Comparison<'a> {
     pub fn with_row(menu: &Menu, field: &'a Field, row: &Fields) -> Option<Self> {
         match row.get(&field.name) {
             Some(text) if !field.is_as_absent(text) => Some(Self::with_value(menu, field, text)),
-            _ if is_boolean(field) => Some(Self::with_value(menu, field, &row.meaning(menu, &field.name))),
+            _ if is_boolean(field) => Some(Self::with_value(
+                menu,
+                field,
+                &row.canonical(menu, &field.name),
+            )),
             _ if field.is(Trait::Optional) && field.default.is_none() => Some(Self::unset(field)),
-            _ if field.is_multiple() && field.default.as_deref() == Some("") => {
-                Some(Self::new(field, Test::Lists { items: Vec::new(), longest: 0 }))
-            }
+            _ if field.is_multiple() && field.default.as_deref() == Some("") => Some(Self::new(
+                field,
+                Test::Lists {
+                    items: Vec::new(),
+                    longest: 0,
+                },
+            )),
             _ => None,
         }
     }
@@ -155,7 +204,9 @@ impl<'a> Comparison<'a> {
     pub fn with_absence(field: &'a Field) -> Self {
         let mut spellings = vec![Text::default()];
         for usual in [&field.default, &field.clear].into_iter().flatten() {
-            let Ok(text) = field.read_back(&usual.as_str().into()) else { continue };
+            let Ok(text) = field.read_back(&usual.as_str().into()) else {
+                continue;
+            };
             spellings.extend(likely_spellings(field, &text));
         }
         spellings.dedup();
@@ -164,7 +215,10 @@ impl<'a> Comparison<'a> {
 
     #[must_use]
     pub fn negated(self) -> Self {
-        Self { is_negated: !self.is_negated, ..self }
+        Self {
+            is_negated: !self.is_negated,
+            ..self
+        }
     }
 
     pub fn is_guess(&self) -> bool {
@@ -183,15 +237,22 @@ impl<'a> Comparison<'a> {
     pub fn holds_for(&self, menu: &Menu, row: &Fields) -> bool {
         let (field, name) = (self.field, &self.field.name);
         let passes = match &self.test {
-            Test::Is(text) => row.get(name) == Some(text) || row.meaning(menu, name) == field.meaning(text),
-            Test::IsYes => row.meaning(menu, name) == "true",
+            Test::Is(text) => {
+                row.get(name) == Some(text) || row.canonical(menu, name) == field.canonical(text)
+            }
+            Test::IsYes => row.canonical(menu, name) == "true",
             Test::IsUnset => row.get(name).is_none_or(|text| field.is_as_absent(text)),
             Test::Lists { items, longest } => {
                 let default = field.default.as_deref().unwrap_or_default().as_bytes();
                 let list = row.get(name).map_or(default, Text::as_bytes);
-                list.len() <= *longest && items.iter().all(|item| bstr::ByteSlice::contains_str(list, item.as_bytes()))
+                list.len() <= *longest
+                    && items
+                        .iter()
+                        .all(|item| bstr::ByteSlice::contains_str(list, item.as_bytes()))
             }
-            Test::PrintsAs(spellings) => spellings.iter().any(|text| row.meaning(menu, name) == field.meaning(text)),
+            Test::PrintsAs(spellings) => spellings
+                .iter()
+                .any(|text| row.canonical(menu, name) == field.canonical(text)),
         };
         passes != self.is_negated
     }
@@ -199,10 +260,18 @@ impl<'a> Comparison<'a> {
     /// As a condition of `find where`, if it can be one.
     pub fn as_filter(&self) -> Option<Expression> {
         let field = Expression::field(&self.field.name);
-        let operator = if self.is_negated { Operator::NotEqual } else { Operator::Equal };
+        let operator = if self.is_negated {
+            Operator::NotEqual
+        } else {
+            Operator::Equal
+        };
         match &self.test {
             Test::Is(text) => Some(field.binary(operator, self.operand(text))),
-            Test::IsYes if self.field.kind == Type::Flag => Some(if self.is_negated { field.negated() } else { field }),
+            Test::IsYes if self.field.kind == Type::Flag => Some(if self.is_negated {
+                field.negated()
+            } else {
+                field
+            }),
             Test::IsYes => Some(field.binary(operator, Expression::word("yes"))),
             Test::IsUnset if !self.is_negated => Some(field.negated()),
             _ => None,
@@ -224,18 +293,30 @@ impl<'a> Comparison<'a> {
             Test::Is(text) => is(text),
             Test::IsYes => is(&"true".into()),
             Test::IsUnset => is(&Text::default()),
-            Test::PrintsAs(spellings) => Expression::joined(Operator::Or, spellings.iter().map(is))?,
+            Test::PrintsAs(spellings) => {
+                Expression::joined(Operator::Or, spellings.iter().map(is))?
+            }
             Test::Lists { items, longest } => {
                 let length = Function::Len.call([printed.clone()]);
-                let mut conditions = vec![length.binary(Operator::LessOrEqual, Expression::word(longest))];
+                let mut conditions =
+                    vec![length.binary(Operator::LessOrEqual, Expression::word(longest))];
                 for item in items {
-                    let place = Function::Find.call([printed.clone(), Expression::Quoted(item.clone())]);
-                    conditions.push(Function::TypeOf.call([place]).equals(Expression::quoted("num")));
+                    let place =
+                        Function::Find.call([printed.clone(), Expression::Quoted(item.clone())]);
+                    conditions.push(
+                        Function::TypeOf
+                            .call([place])
+                            .equals(Expression::quoted("num")),
+                    );
                 }
                 Expression::joined(Operator::And, conditions)?
             }
         };
-        Some(if self.is_negated { condition.negated() } else { condition })
+        Some(if self.is_negated {
+            condition.negated()
+        } else {
+            condition
+        })
     }
 
     /// Adds to `lines` a `get` of the field from `$row`, and returns the condition on what it read.
@@ -261,7 +342,10 @@ mod tests {
 
     fn comparison(path: &str, name: &str, text: &str) -> (&'static Menu, Comparison<'static>) {
         let menu = catalog::menu(path).unwrap();
-        (menu, Comparison::with_value(menu, menu.field(name).unwrap(), &text.into()))
+        (
+            menu,
+            Comparison::with_value(menu, menu.field(name).unwrap(), &text.into()),
+        )
     }
 
     #[test]
@@ -271,10 +355,20 @@ mod tests {
             ("/interface/vlan", "vlan-id", "10", "filter"),
             ("/ip/firewall/filter", "dst-port", "80", "filter"),
             ("/ip/firewall/filter", "dst-port", "80,443", "list"),
-            ("/ip/firewall/filter", "connection-state", "established,related", "list"),
+            (
+                "/ip/firewall/filter",
+                "connection-state",
+                "established,related",
+                "list",
+            ),
             ("/interface/bridge/vlan", "tagged", "bridge,ether2", "list"),
             ("/interface/bridge/vlan", "vlan-ids", "10", "list"),
-            ("/ip/firewall/filter", "connection-state", "!invalid", "guess"),
+            (
+                "/ip/firewall/filter",
+                "connection-state",
+                "!invalid",
+                "guess",
+            ),
             ("/ip/dhcp-server", "lease-time", "10m", "guess"),
             ("/queue/simple", "max-limit", "1000000/1000000", "guess"),
         ];
@@ -300,12 +394,19 @@ mod tests {
         ];
         for (name, ours, theirs, expected) in cases {
             let (menu, comparison) = comparison("/interface/bridge/vlan", name, ours);
-            assert_eq!(comparison.holds_for(menu, &[(name, theirs)].into()), expected, "{ours} and {theirs}");
+            assert_eq!(
+                comparison.holds_for(menu, &[(name, theirs)].into()),
+                expected,
+                "{ours} and {theirs}"
+            );
         }
     }
 
     #[test]
     fn a_time_is_also_spelled_as_the_console_prints_it() {
-        assert_eq!([600, 86_400, 788_400].map(clock_spelling), ["00:10:00", "1d00:00:00", "1w2d03:00:00"]);
+        assert_eq!(
+            [600, 86_400, 788_400].map(clock_spelling),
+            ["00:10:00", "1d00:00:00", "1w2d03:00:00"]
+        );
     }
 }

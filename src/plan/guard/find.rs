@@ -8,11 +8,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::compare::{Comparison, is_boolean, is_spelling_certain};
+use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, Trait};
 use crate::model::{Fields, Id, Row, Table};
 use crate::plan::Step;
 use crate::rsc::{Command, Expression, Function, Operator, Statement};
-use crate::text::{Name, Text};
 
 /// Every version of every row of one menu.
 pub(super) struct Versions<'a> {
@@ -34,7 +34,10 @@ impl<'a> Versions<'a> {
                 if let Some(field) = menu.field(name)
                     && is_indexed(field, text)
                 {
-                    by_value.entry((name, field.meaning(text))).or_default().push(*row);
+                    by_value
+                        .entry((name, field.canonical(text)))
+                        .or_default()
+                        .push(*row);
                 }
             }
         }
@@ -45,9 +48,10 @@ impl<'a> Versions<'a> {
     fn narrowed_by(&self, comparison: &Comparison<'a>) -> &[&'a Arc<Row>] {
         let field = comparison.field;
         match comparison.required_value() {
-            Some(text) if is_indexed(field, text) => {
-                self.by_value.get(&(&field.name, field.meaning(text))).map_or(&[], Vec::as_slice)
-            }
+            Some(text) if is_indexed(field, text) => self
+                .by_value
+                .get(&(&field.name, field.canonical(text)))
+                .map_or(&[], Vec::as_slice),
             _ => &self.rows,
         }
     }
@@ -85,9 +89,18 @@ impl<'a> Find<'a> {
     ) -> Self {
         /// With more candidates than this, a rare value is added before they are looked at one by one.
         const MANY: usize = 64;
-        let mut find = Self { menu: &step.menu, row: &subject.fields, versions, comparisons: Vec::new() };
+        let mut find = Self {
+            menu: &step.menu,
+            row: &subject.fields,
+            versions,
+            comparisons: Vec::new(),
+        };
         for comparison in find.names_of_row(step).into_iter().chain(required) {
-            if find.comparisons.iter().all(|known| known.field.name != comparison.field.name) {
+            if find
+                .comparisons
+                .iter()
+                .all(|known| known.field.name != comparison.field.name)
+            {
                 find.comparisons.push(comparison);
             }
         }
@@ -95,8 +108,12 @@ impl<'a> Find<'a> {
             find.add_rarest_value(step);
         }
         for other in find.candidates() {
-            if other.id != subject.id && !other.fields.is_true("dynamic") && find.matches(&other.fields) {
-                find.comparisons.extend(find.telling_apart(step, &other.fields));
+            if other.id != subject.id
+                && !other.fields.is_true("dynamic")
+                && find.matches(&other.fields)
+            {
+                find.comparisons
+                    .extend(find.telling_apart(step, &other.fields));
             }
         }
         find
@@ -106,17 +123,25 @@ impl<'a> Find<'a> {
     fn own_value(&self, step: &Step, name: &str) -> Option<Comparison<'a>> {
         let (field, text) = (self.menu.field(name)?, self.row.get(name)?);
         // When a row changes its kind, the router drops the fields of the old kind, and we do not know which.
-        let may_be_dropped =
-            step.changes_kind() && !matches!(name, "name" | "comment") && step.changed().all(|changed| changed != name);
+        let may_be_dropped = step.changes_kind()
+            && !matches!(name, "name" | "comment")
+            && step.changed().all(|changed| changed != name);
         if may_be_dropped || field.is_as_absent(text) || !can_compare(step, field, self.row) {
             return None;
         }
-        Some(Comparison::with_value(self.menu, field, text)).filter(|comparison| !comparison.is_guess())
+        Some(Comparison::with_value(self.menu, field, text))
+            .filter(|comparison| !comparison.is_guess())
     }
 
     /// What an operator knows the row by: its key, its chain, its name and its comment.
     fn names_of_row(&self, step: &Step) -> Vec<Comparison<'a>> {
-        let mut names: Vec<&str> = self.menu.key.iter().chain(&self.menu.group).map(Name::as_str).collect();
+        let mut names: Vec<&str> = self
+            .menu
+            .key
+            .iter()
+            .chain(&self.menu.group)
+            .map(Name::as_str)
+            .collect();
         if self.menu.key != ["name"] {
             names.push("name");
         }
@@ -124,8 +149,15 @@ impl<'a> Find<'a> {
         if self.menu.key.is_empty() {
             names.push("comment");
         }
-        let mut comparisons: Vec<_> = names.into_iter().filter_map(|name| self.own_value(step, name)).collect();
-        if self.menu.key.is_empty() && !comparisons.iter().any(|it| matches!(&*it.field.name, "name" | "comment")) {
+        let mut comparisons: Vec<_> = names
+            .into_iter()
+            .filter_map(|name| self.own_value(step, name))
+            .collect();
+        if self.menu.key.is_empty()
+            && !comparisons
+                .iter()
+                .any(|it| matches!(&*it.field.name, "name" | "comment"))
+        {
             comparisons.extend(self.content(step));
         }
         comparisons
@@ -136,7 +168,9 @@ impl<'a> Find<'a> {
     fn content(&self, step: &Step) -> Vec<Comparison<'a>> {
         let mut comparisons = Vec::new();
         for (name, text) in self.row.iter() {
-            let Some(field) = self.menu.field(name) else { continue };
+            let Some(field) = self.menu.field(name) else {
+                continue;
+            };
             if !field.refers.is_empty() || is_boolean(field) || !is_spelling_certain(field, text) {
                 continue;
             }
@@ -152,7 +186,10 @@ impl<'a> Find<'a> {
     }
 
     fn add_rarest_value(&mut self, step: &Step) {
-        let values = self.row.iter().filter_map(|(name, _)| self.own_value(step, name));
+        let values = self
+            .row
+            .iter()
+            .filter_map(|(name, _)| self.own_value(step, name));
         let rarest = values.min_by_key(|comparison| self.versions.narrowed_by(comparison).len());
         if let Some(rarest) = rarest
             && self.versions.narrowed_by(&rarest).len() < self.candidates().len()
@@ -165,7 +202,9 @@ impl<'a> Find<'a> {
     fn telling_apart(&self, step: &Step, other: &Fields) -> Option<Comparison<'a>> {
         let mut found = Vec::new();
         for (name, _) in self.row.iter().chain(other.iter()) {
-            let Some(field) = self.menu.field(name) else { continue };
+            let Some(field) = self.menu.field(name) else {
+                continue;
+            };
             // What the router fills in by itself is not known for a row that does not exist yet.
             let is_known = self.row.get(name).is_some()
                 || field.is(Trait::Optional)
@@ -176,38 +215,63 @@ impl<'a> Find<'a> {
             }
             found.extend(Comparison::with_row(self.menu, field, self.row));
             if can_compare(step, field, other) {
-                found.extend(Comparison::with_row(self.menu, field, other).map(Comparison::negated));
+                found
+                    .extend(Comparison::with_row(self.menu, field, other).map(Comparison::negated));
             }
         }
-        found.retain(|it| !it.is_guess() && it.holds_for(self.menu, self.row) && !it.holds_for(self.menu, other));
-        found.into_iter().min_by_key(|it| (it.as_filter().is_none(), it.required_value().is_none()))
+        found.retain(|it| {
+            !it.is_guess() && it.holds_for(self.menu, self.row) && !it.holds_for(self.menu, other)
+        });
+        found
+            .into_iter()
+            .min_by_key(|it| (it.as_filter().is_none(), it.required_value().is_none()))
     }
 
     /// The read-only fields that say which row it is, such as `default-name`.
     fn identity(&self) -> impl Iterator<Item = (&Name, &Text)> {
-        self.row.iter().filter(|(name, _)| self.menu.is_identity(name) && *name != "default")
+        self.row
+            .iter()
+            .filter(|(name, _)| self.menu.is_identity(name) && *name != "default")
     }
 
     /// The versions that it may match, and usually some more.
     pub fn candidates(&self) -> &'a [&'a Arc<Row>] {
-        let narrowed = self.comparisons.iter().map(|comparison| self.versions.narrowed_by(comparison));
-        narrowed.min_by_key(|rows| rows.len()).unwrap_or(&self.versions.rows)
+        let narrowed = self
+            .comparisons
+            .iter()
+            .map(|comparison| self.versions.narrowed_by(comparison));
+        narrowed
+            .min_by_key(|rows| rows.len())
+            .unwrap_or(&self.versions.rows)
     }
 
     pub fn matches(&self, other: &Fields) -> bool {
-        self.identity().all(|(name, text)| other.get(name) == Some(text))
-            && self.comparisons.iter().all(|comparison| comparison.holds_for(self.menu, other))
+        self.identity()
+            .all(|(name, text)| other.get(name) == Some(text))
+            && self
+                .comparisons
+                .iter()
+                .all(|comparison| comparison.holds_for(self.menu, other))
     }
 
     /// The static rows of `table` that it finds, in order.
     pub fn among(&self, table: &Table) -> Vec<Id> {
-        let rows = self.candidates().iter().filter_map(|version| table.get(version.id));
-        let found: HashSet<Id> =
-            rows.filter(|row| !row.fields.is_true("dynamic") && self.matches(&row.fields)).map(|row| row.id).collect();
+        let rows = self
+            .candidates()
+            .iter()
+            .filter_map(|version| table.get(version.id));
+        let found: HashSet<Id> = rows
+            .filter(|row| !row.fields.is_true("dynamic") && self.matches(&row.fields))
+            .map(|row| row.id)
+            .collect();
         if found.len() < 2 {
             return found.into_iter().collect();
         }
-        table.rows().map(|row| row.id).filter(|id| found.contains(id)).collect()
+        table
+            .rows()
+            .map(|row| row.id)
+            .filter(|id| found.contains(id))
+            .collect()
     }
 
     /// The lines that declare `variable`, and put the ids of the rows into it.
@@ -224,18 +288,28 @@ impl<'a> Find<'a> {
             }
         }
         if self.menu.state.iter().any(|name| name == "dynamic") && !self.row.expires(self.menu) {
-            filter.push(Expression::field("dynamic").binary(Operator::NotEqual, Expression::word("yes")));
+            filter.push(
+                Expression::field("dynamic").binary(Operator::NotEqual, Expression::word("yes")),
+            );
         }
         let find = Command::find(&self.menu.path, filter);
         let Some(condition) = Expression::joined(Operator::And, conditions) else {
             return vec![Statement::local(variable, find)];
         };
-        let with_row = Expression::variable(variable).binary(Operator::Append, Expression::variable("row"));
-        each_row.push(Statement::when(condition, vec![Statement::Set(variable.into(), Some(with_row))]));
+        let with_row =
+            Expression::variable(variable).binary(Operator::Append, Expression::variable("row"));
+        each_row.push(Statement::when(
+            condition,
+            vec![Statement::Set(variable.into(), Some(with_row))],
+        ));
         vec![
             // The language has no literal for an empty array.
             Statement::local(variable, Function::ToArray.call([Expression::quoted("")])),
-            Statement::ForEach { variable: "row".into(), items: find.into(), body: each_row.into() },
+            Statement::ForEach {
+                variable: "row".into(),
+                items: find.into(),
+                body: each_row.into(),
+            },
         ]
     }
 }

@@ -37,19 +37,19 @@ mod find;
 mod order;
 mod postpone;
 mod script;
+pub mod verdict;
 
 use foldhash::HashSet;
 
-pub(super) use postpone::postpone;
-use script::Unwritable;
-
-use super::needs::{DEVICE_MODE, SCHEDULER};
+use super::reads::needs::{DEVICE_MODE, SCHEDULER};
 use super::{GuardMode, Options, Plan, Snapshot, Step, Verb};
 use crate::catalog::MenuTrait;
-use crate::error::{Caveat, Code, Error, Warning};
+use crate::error::{Code, Error, Warning, WarningCode};
+use crate::lockout::{GROUPS, Impact, USERS};
 use crate::model::Fields;
-use crate::model::access::{Concern, GROUPS, USERS};
 use crate::rsc::{LONGEST_SCRIPT, Script};
+pub(super) use postpone::postpone;
+use script::Unwritable;
 
 /// The name of the scheduler entry.
 pub const GUARD_NAME: &str = "mikromcp-guard";
@@ -64,7 +64,7 @@ const MOST_PARTS_UNASKED: usize = 4;
 const MOST_PARTS_NEARBY: usize = 16;
 
 #[derive(Debug, Clone)]
-pub struct Revert {
+pub struct GuardScript {
     /// To be run in this order. None is longer than [`LONGEST_SCRIPT`].
     pub(crate) parts: Vec<Script>,
     /// The steps that it takes back.
@@ -79,20 +79,40 @@ pub struct Revert {
 #[derive(Clone, Copy)]
 struct Coverage {
     /// Steps of less concern are covered only where others rely on them.
-    least: Concern,
+    least: Impact,
     with_dependents: bool,
     most_parts: usize,
 }
 
 /// Best is a router exactly as it was. When that is too large, what is nearest to the way in matters most.
 const AUTOMATIC: [Coverage; 4] = [
-    Coverage { least: Concern::None, with_dependents: true, most_parts: MOST_PARTS_UNASKED },
-    Coverage { least: Concern::Nearby, with_dependents: true, most_parts: MOST_PARTS_NEARBY },
-    Coverage { least: Concern::Unmodelled, with_dependents: true, most_parts: MOST_PARTS_NEARBY },
-    Coverage { least: Concern::Unmodelled, with_dependents: false, most_parts: MOST_PARTS },
+    Coverage {
+        least: Impact::None,
+        with_dependents: true,
+        most_parts: MOST_PARTS_UNASKED,
+    },
+    Coverage {
+        least: Impact::Indirect,
+        with_dependents: true,
+        most_parts: MOST_PARTS_NEARBY,
+    },
+    Coverage {
+        least: Impact::Unmodelled,
+        with_dependents: true,
+        most_parts: MOST_PARTS_NEARBY,
+    },
+    Coverage {
+        least: Impact::Unmodelled,
+        with_dependents: false,
+        most_parts: MOST_PARTS,
+    },
 ];
 
-const EVERYTHING: [Coverage; 1] = [Coverage { least: Concern::None, with_dependents: true, most_parts: MOST_PARTS }];
+const EVERYTHING: [Coverage; 1] = [Coverage {
+    least: Impact::None,
+    with_dependents: true,
+    most_parts: MOST_PARTS,
+}];
 
 /// Gives a rehearsed plan its guard, if it needs one. If that cannot be written, the plan fails.
 pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
@@ -101,39 +121,61 @@ pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
     }
     match write(&plan.steps, snapshot, options.guard) {
         Ok(revert) => plan.revert = revert,
-        Err(why) => return plan.problems.push(unwritable(&why, &plan.steps, options.guard)),
+        Err(why) => {
+            return plan
+                .problems
+                .push(unwritable(&why, &plan.steps, options.guard));
+        }
     }
     let unguarded = match &plan.revert {
         Some(revert) => &plan.steps[..revert.steps.last().copied().unwrap_or(0)],
         None if options.guard == GuardMode::Always => &plan.steps[..],
         None => &[],
     };
-    let mut unguarded = unguarded.iter().filter(|step| step.op.is_some() && !is_revertible(step));
-    if let Some(step) = unguarded.find(|step| plan.revert.is_none() || !step.menu.is(MenuTrait::SetsClock)) {
+    let mut unguarded = unguarded
+        .iter()
+        .filter(|step| step.op.is_some() && !is_revertible(step));
+    if let Some(step) =
+        unguarded.find(|step| plan.revert.is_none() || !step.menu.is(MenuTrait::SetsClock))
+    {
         let message = format!("the guard cannot take back the change to {}", step.title());
         let hint = if plan.revert.is_some() {
             "It runs before the confirmation, and stays if the guard fires. To avoid that, apply it by itself."
         } else {
             "The same goes for every step of this plan, so no guard is armed."
         };
-        plan.warnings.push(Warning::new(Caveat::Unguarded, message, hint).at(&step.source));
+        plan.warnings
+            .push(Warning::new(WarningCode::Unguarded, message, hint).at(&step.source));
     }
 }
 
-fn write(steps: &[Step], snapshot: &Snapshot, mode: GuardMode) -> Result<Option<Revert>, Unwritable> {
+fn write(
+    steps: &[Step],
+    snapshot: &Snapshot,
+    mode: GuardMode,
+) -> Result<Option<GuardScript>, Unwritable> {
     let (least, attempts) = if mode == GuardMode::Always {
-        (Some(Concern::None), &EVERYTHING[..])
-    } else if steps.iter().any(|step| step.concern >= Concern::Unmodelled) {
-        (Some(Concern::Nearby), &AUTOMATIC[..])
+        (Some(Impact::None), &EVERYTHING[..])
+    } else if steps.iter().any(|step| step.concern >= Impact::Unmodelled) {
+        (Some(Impact::Indirect), &AUTOMATIC[..])
     } else {
         (None, &AUTOMATIC[..])
     };
     // If we died with a row parked on a spare value, no later plan could know it for what it was.
-    let parked: HashSet<_> =
-        steps.iter().filter(|step| step.is_parking).map(|step| (&step.menu.path, step.id)).collect();
+    let parked: HashSet<_> = steps
+        .iter()
+        .filter(|step| step.is_parking)
+        .map(|step| (&step.menu.path, step.id))
+        .collect();
     let is_parked = |step: &Step| parked.contains(&(&step.menu.path, step.id));
-    let is_wanted = |step: &Step| is_parked(step) || least.is_some_and(|least| step.concern >= least);
-    let Some(last) = steps.iter().rposition(|step| is_wanted(step) && is_revertible(step)) else { return Ok(None) };
+    let is_wanted =
+        |step: &Step| is_parked(step) || least.is_some_and(|least| step.concern >= least);
+    let Some(last) = steps
+        .iter()
+        .rposition(|step| is_wanted(step) && is_revertible(step))
+    else {
+        return Ok(None);
+    };
 
     let mut failure = Unwritable::TooLarge;
     for coverage in attempts {
@@ -144,9 +186,17 @@ fn write(steps: &[Step], snapshot: &Snapshot, mode: GuardMode) -> Result<Option<
         }
         match script::write(steps, &covered, &snapshot.model, coverage.most_parts) {
             Ok(parts) => {
-                let has_scheduler = snapshot.model.rows(DEVICE_MODE).all(|mode| allows_scheduler(&mode.fields));
+                let has_scheduler = snapshot
+                    .model
+                    .rows(DEVICE_MODE)
+                    .all(|mode| allows_scheduler(&mode.fields));
                 let policy = policy(snapshot, covered.iter().map(|index| &steps[*index]));
-                return Ok(Some(Revert { parts, steps: covered, has_scheduler, policy }));
+                return Ok(Some(GuardScript {
+                    parts,
+                    steps: covered,
+                    has_scheduler,
+                    policy,
+                }));
             }
             Err(why) => failure = why,
         }
@@ -155,16 +205,29 @@ fn write(steps: &[Step], snapshot: &Snapshot, mode: GuardMode) -> Result<Option<
 }
 
 fn unwritable(why: &Unwritable, steps: &[Step], mode: GuardMode) -> Error {
-    let without = if mode == GuardMode::Always { "leave out `--guard always`" } else { "pass `--guard off`" };
+    let without = if mode == GuardMode::Always {
+        "leave out `--guard always`"
+    } else {
+        "pass `--guard off`"
+    };
     match why {
         Unwritable::TooLarge => {
-            let message =
-                format!("the guard would take more than {} kB on the router", MOST_PARTS * LONGEST_SCRIPT / 1000);
-            Error::new(Code::GuardFailed, message, format!("Make the change in several applies, or {without}."))
+            let message = format!(
+                "the guard would take more than {} kB on the router",
+                MOST_PARTS * LONGEST_SCRIPT / 1000
+            );
+            Error::new(
+                Code::GuardFailed,
+                message,
+                format!("Make the change in several applies, or {without}."),
+            )
         }
         Unwritable::Step(index) => {
             let step = &steps[*index];
-            let message = format!("what takes back the change to {} does not fit into a script", step.title());
+            let message = format!(
+                "what takes back the change to {} does not fit into a script",
+                step.title()
+            );
             let remedy = format!("Apply the rest first. For this change, {without}.");
             Error::new(Code::GuardFailed, message, remedy).at(&step.source)
         }
@@ -193,8 +256,13 @@ fn policy<'a>(snapshot: &Snapshot, covered: impl Iterator<Item = &'a Step>) -> O
 /// Whether a script that anyone on the router can read is able to take the step back.
 fn is_revertible(step: &Step) -> bool {
     // The script runs with our account's rights, so it cannot be trusted to give them back.
-    let is_our_account = step.concern == Concern::Touches && matches!(step.menu.path.as_str(), USERS | GROUPS);
-    step.op.is_some() && !is_our_account && !step.irreversible && !sets_clock(step) && !step.is_beyond_guard()
+    let is_our_account =
+        step.concern == Impact::Direct && matches!(step.menu.path.as_str(), USERS | GROUPS);
+    step.op.is_some()
+        && !is_our_account
+        && !step.irreversible
+        && !sets_clock(step)
+        && !step.is_beyond_guard()
 }
 
 fn sets_clock(step: &Step) -> bool {
@@ -205,31 +273,46 @@ fn sets_clock(step: &Step) -> bool {
 fn covered(steps: &[Step], is_needed: impl Fn(&Step) -> bool, with_dependents: bool) -> Vec<usize> {
     let is_core = |step: &Step| is_needed(step) && is_revertible(step);
     // The timer cannot be trusted across a change of the clock, so the guard lies between two such changes.
-    let first = steps.iter().position(|step| step.concern > Concern::None).unwrap_or(0);
-    let start = steps[..first].iter().rposition(sets_clock).map_or(0, |clock| clock + 1);
-    let next_clock = steps[first..].iter().position(sets_clock).map_or(steps.len(), |clock| first + clock);
-    let end = steps[..next_clock].iter().rposition(is_core).map_or(0, |last| last + 1);
+    let first = steps
+        .iter()
+        .position(|step| step.concern > Impact::None)
+        .unwrap_or(0);
+    let start = steps[..first]
+        .iter()
+        .rposition(sets_clock)
+        .map_or(0, |clock| clock + 1);
+    let next_clock = steps[first..]
+        .iter()
+        .position(sets_clock)
+        .map_or(steps.len(), |clock| first + clock);
+    let end = steps[..next_clock]
+        .iter()
+        .rposition(is_core)
+        .map_or(0, |last| last + 1);
 
     let mut is_covered = vec![false; end];
     for (index, step) in steps[..end].iter().enumerate() {
         let is_rename = step.verb == Verb::Update && step.names().0.is_some();
         // Two rules that only arrive at one place in turn do not need each other.
-        let relies_on_covered = step
-            .depends_on
-            .iter()
-            .any(|earlier| is_covered[*earlier] && (steps[*earlier].anchor().is_none() || step.anchor().is_none()));
+        let relies_on_covered = step.depends_on.iter().any(|earlier| {
+            is_covered[*earlier] && (steps[*earlier].anchor().is_none() || step.anchor().is_none())
+        });
         let is_relied_on = is_rename || (with_dependents && relies_on_covered);
-        is_covered[index] = (is_core(step) && index >= start) || (is_revertible(step) && is_relied_on);
+        is_covered[index] =
+            (is_core(step) && index >= start) || (is_revertible(step) && is_relied_on);
     }
     // A step that stays may have pointed its row at a new one, say a PPPoE client at a new VLAN.
     // Removing that would leave a dead link, so it stays too, unless it is itself a danger.
-    let mut stays: Vec<bool> = steps[..end].iter().map(|step| step.op.is_some() && !is_revertible(step)).collect();
+    let mut stays: Vec<bool> = steps[..end]
+        .iter()
+        .map(|step| step.op.is_some() && !is_revertible(step))
+        .collect();
     for index in (0..end).rev() {
         if !stays[index] {
             continue;
         }
         for &earlier in &steps[index].depends_on {
-            if steps[earlier].verb == Verb::Create && steps[earlier].concern < Concern::Unmodelled {
+            if steps[earlier].verb == Verb::Create && steps[earlier].concern < Impact::Unmodelled {
                 (stays[earlier], is_covered[earlier]) = (true, false);
             }
         }
@@ -240,5 +323,9 @@ fn covered(steps: &[Step], is_needed: impl Fn(&Step) -> bool, with_dependents: b
 /// Whether this row of `/system/device-mode` lets the guard be armed.
 pub fn allows_scheduler(mode: &Fields) -> bool {
     !mode.is_true("flagged")
-        && if mode.has("scheduler") { mode.is_true("scheduler") } else { mode.str("mode") != "home" }
+        && if mode.has("scheduler") {
+            mode.is_true("scheduler")
+        } else {
+            mode.str("mode") != "home"
+        }
 }

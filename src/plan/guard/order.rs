@@ -11,9 +11,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::find::{Find, Versions};
 use super::script::log;
-use crate::model::access::Concern;
-use crate::model::{Id, Row, Table};
-use crate::plan::{Step, identity};
+use crate::lockout::Impact;
+use crate::model::{Id, Row, Table, identity};
+use crate::plan::Step;
 use crate::rsc::{Command, Expression, Function, Operator, Statement};
 
 /// Rows that one search finds together.
@@ -43,18 +43,37 @@ struct Chains<'a> {
 }
 
 /// `displacing` are the steps that move or remove a row of `table`.
-pub(super) fn lines<'a>(table: &'a Table, displacing: &[&'a Step], versions: &'a Versions<'a>) -> Vec<Statement> {
-    let Some(&step) = displacing.first() else { return Vec::new() };
-    let mut chains = Chains { table, step, versions, groups: Vec::new(), places: HashMap::default() };
+pub(super) fn lines<'a>(
+    table: &'a Table,
+    displacing: &[&'a Step],
+    versions: &'a Versions<'a>,
+) -> Vec<Statement> {
+    let Some(&step) = displacing.first() else {
+        return Vec::new();
+    };
+    let mut chains = Chains {
+        table,
+        step,
+        versions,
+        groups: Vec::new(),
+        places: HashMap::default(),
+    };
     let moving = chains.rows_to_place(&displacing.iter().map(|step| step.id).collect());
-    let on_way_in: HashSet<Id> =
-        displacing.iter().filter(|step| step.concern == Concern::Touches).map(|step| step.id).collect();
-    let rows: Vec<&Arc<Row>> = table.rows().filter(|row| moving.contains(&row.id)).collect();
+    let on_way_in: HashSet<Id> = displacing
+        .iter()
+        .filter(|step| step.concern == Impact::Direct)
+        .map(|step| step.id)
+        .collect();
+    let rows: Vec<&Arc<Row>> = table
+        .rows()
+        .filter(|row| moving.contains(&row.id))
+        .collect();
     let mut moves = Vec::new();
     let mut last_use = HashMap::default();
     for row in rows.into_iter().rev() {
         let follower = identity::followers(table, row.id, &row.fields).next();
-        let lets_us_in = on_way_in.contains(&row.id) && row.fields.meaning(table.menu(), "action") == "accept";
+        let lets_us_in =
+            on_way_in.contains(&row.id) && row.fields.canonical(table.menu(), "action") == "accept";
         let mut anchors = Vec::from_iter(follower.map(|follower| Anchor::Before(follower)));
         if follower.is_none() || lets_us_in {
             anchors.push(chains.behind_what_stayed(row, &moving));
@@ -86,7 +105,10 @@ pub(super) fn lines<'a>(table: &'a Table, displacing: &[&'a Step], versions: &'a
         }
         let failure = vec![log("failed to move back", step, &row.fields)];
         if index < end {
-            line.push(Statement::attempt(vec![chains.move_back(row, anchor)], failure));
+            line.push(Statement::attempt(
+                vec![chains.move_back(row, anchor)],
+                failure,
+            ));
         } else {
             line.push(chains.move_back(row, anchor));
             lines.push(Statement::attempt(std::mem::take(&mut line), failure));
@@ -118,9 +140,15 @@ impl<'a> Chains<'a> {
     fn rows_to_place(&mut self, displaced: &HashSet<Id>) -> HashSet<Id> {
         let (table, versions) = (self.table, &self.versions.rows);
         let looks = |row: &Row| identity::of_row(table.menu(), &row.fields);
-        let displaced: HashSet<_> =
-            versions.iter().filter(|row| displaced.contains(&row.id)).map(|row| looks(row)).collect();
-        for version in versions.iter().filter(|version| displaced.contains(&looks(version))) {
+        let displaced: HashSet<_> = versions
+            .iter()
+            .filter(|row| displaced.contains(&row.id))
+            .map(|row| looks(row))
+            .collect();
+        for version in versions
+            .iter()
+            .filter(|version| displaced.contains(&looks(version)))
+        {
             if let Some(row) = table.get(version.id)
                 && !row.fields.is_routers_own()
             {
@@ -132,25 +160,37 @@ impl<'a> Chains<'a> {
 
     fn behind_what_stayed(&self, row: &'a Row, moving: &HashSet<Id>) -> Anchor<'a> {
         let menu = self.table.menu();
-        let stayed = self.table.rows().take_while(|other| other.id != row.id).filter(|other| {
-            !moving.contains(&other.id)
-                && !other.fields.is_routers_own()
-                && identity::chain(menu, &other.fields) == identity::chain(menu, &row.fields)
-        });
-        stayed.last().map_or(Anchor::First, |other| Anchor::After(other))
+        let stayed = self
+            .table
+            .rows()
+            .take_while(|other| other.id != row.id)
+            .filter(|other| {
+                !moving.contains(&other.id)
+                    && !other.fields.is_routers_own()
+                    && identity::chain(menu, &other.fields) == identity::chain(menu, &row.fields)
+            });
+        stayed
+            .last()
+            .map_or(Anchor::First, |other| Anchor::After(other))
     }
 
     /// The condition that the row's group was found whole, and the row's id.
     fn found(&self, row: &Row) -> (Expression, Expression) {
         let (group, place) = self.places.get(&row.id).copied().unwrap_or_default();
         let rows = Expression::variable(&variable(group));
-        (rows.clone().has_length(self.groups[group].ids.len()), Function::Pick.call([rows, Expression::word(place)]))
+        (
+            rows.clone().has_length(self.groups[group].ids.len()),
+            Function::Pick.call([rows, Expression::word(place)]),
+        )
     }
 
     fn move_back(&self, row: &Row, anchor: Anchor) -> Statement {
         let path = &self.table.menu().path;
         let put = |row: &Expression, before: &Expression| -> Statement {
-            Command::new(path, "move").on(row.clone()).with("destination", before.clone()).into()
+            Command::new(path, "move")
+                .on(row.clone())
+                .with("destination", before.clone())
+                .into()
         };
         let (mut condition, ours) = self.found(row);
         let moves = match anchor {
@@ -169,12 +209,19 @@ impl<'a> Chains<'a> {
                 let first = Expression::variable("first");
                 let is_another = first.clone().binary(Operator::NotEqual, ours.clone());
                 vec![
-                    Statement::local("first", Function::Pick.call([self.chain_of(row).into(), Expression::word(0)])),
+                    Statement::local(
+                        "first",
+                        Function::Pick.call([self.chain_of(row).into(), Expression::word(0)]),
+                    ),
                     Statement::when(is_another, vec![put(&ours, &first)]),
                 ]
             }
         };
-        Statement::either(condition, moves, vec![log("found nothing to move back", self.step, &row.fields)])
+        Statement::either(
+            condition,
+            moves,
+            vec![log("found nothing to move back", self.step, &row.fields)],
+        )
     }
 
     /// The static rules in the chain of `row`.
@@ -188,7 +235,9 @@ impl<'a> Chains<'a> {
             filter.push(Expression::field(group).equals(Expression::Quoted(chain.clone())));
         }
         if menu.state.iter().any(|name| name == "dynamic") {
-            filter.push(Expression::field("dynamic").binary(Operator::NotEqual, Expression::word("yes")));
+            filter.push(
+                Expression::field("dynamic").binary(Operator::NotEqual, Expression::word("yes")),
+            );
         }
         Command::find(&menu.path, filter)
     }

@@ -8,10 +8,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::compare::{Comparison, is_boolean};
 use super::find::can_compare;
+use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, MenuTrait, Target, Trait};
-use crate::model::{Fields, Id, Model, Op, Row};
-use crate::plan::{Step, Verb, identity};
-use crate::text::{Name, Text};
+use crate::model::{Fields, Id, Model, Op, Row, identity};
+use crate::plan::{Step, Verb};
 
 /// For a plan that may be guarded. The steps of a chained plan are the caller's, and keep their number and order.
 pub(in crate::plan) fn postpone(steps: &mut Vec<Step>, model: &Model, is_chained: bool) {
@@ -19,9 +19,16 @@ pub(in crate::plan) fn postpone(steps: &mut Vec<Step>, model: &Model, is_chained
     if is_chained {
         return;
     }
-    if steps.iter().any(|step| step.verb == Verb::Update && step.is_beyond_guard()) {
+    if steps
+        .iter()
+        .any(|step| step.verb == Verb::Update && step.is_beyond_guard())
+    {
         let awaited = awaited_renames(steps);
-        *steps = std::mem::take(steps).into_iter().zip(awaited).flat_map(split_update).collect();
+        *steps = std::mem::take(steps)
+            .into_iter()
+            .zip(awaited)
+            .flat_map(split_update)
+            .collect();
     }
     for step in steps.iter_mut() {
         if is_removal(step) && (step.irreversible || step.is_beyond_guard()) {
@@ -41,8 +48,10 @@ fn may_be_filled_in(menu: &Menu, field: &Field) -> bool {
         || menu.group.as_ref() == Some(&field.name)
         || field.is(Trait::Required)
         || field.is(Trait::Expected);
-    let is_known_when_absent =
-        field.is(Trait::Optional) || field.default.is_some() || is_boolean(field) || field.name == "comment";
+    let is_known_when_absent = field.is(Trait::Optional)
+        || field.default.is_some()
+        || is_boolean(field)
+        || field.name == "comment";
     !is_always_given && (field.is(Trait::Generated) || !is_known_when_absent)
 }
 
@@ -50,13 +59,23 @@ fn may_be_filled_in(menu: &Menu, field: &Field) -> bool {
 fn looks(step: &Step, row: &Row) -> Vec<(Name, Text)> {
     let mut seen = Vec::new();
     for (name, text) in row.fields.settings(&step.menu) {
-        let Some(field) = step.menu.field(name) else { continue };
-        let is_like_unset = is_boolean(field) && field.meaning(text) != "true";
-        if is_like_unset || may_be_filled_in(&step.menu, field) || !can_compare(step, field, &row.fields) {
+        let Some(field) = step.menu.field(name) else {
+            continue;
+        };
+        let is_like_unset = is_boolean(field) && field.canonical(text) != "true";
+        if is_like_unset
+            || may_be_filled_in(&step.menu, field)
+            || !can_compare(step, field, &row.fields)
+        {
             continue;
         }
         if !Comparison::with_value(&step.menu, field, text).is_guess() {
-            seen.extend(field.meaning(text).items().map(|item| (name.clone(), Text::from(item))));
+            seen.extend(
+                field
+                    .canonical(text)
+                    .items()
+                    .map(|item| (name.clone(), Text::from(item))),
+            );
         }
     }
     seen.sort_unstable();
@@ -78,34 +97,53 @@ struct Lookalike {
 /// would take one for the other, and might remove the old row in place of the new one.
 fn postpone_doubles(steps: &mut [Step], model: &Model) {
     let displaces = |step: &Step| matches!(step.op, Some(Op::Remove { .. } | Op::Move { .. }));
-    let menus: HashMap<&Name, &Step> =
-        steps.iter().filter(|step| displaces(step)).map(|step| (&step.menu.path, step)).collect();
+    let menus: HashMap<&Name, &Step> = steps
+        .iter()
+        .filter(|step| displaces(step))
+        .map(|step| (&step.menu.path, step))
+        .collect();
     let mut doubles = Vec::new();
     for (path, any_step) in menus {
-        let in_menu = || steps.iter().enumerate().filter(|(_, step)| step.menu.path == *path);
+        let in_menu = || {
+            steps
+                .iter()
+                .enumerate()
+                .filter(|(_, step)| step.menu.path == *path)
+        };
         let mut alike: HashMap<_, Vec<Lookalike>> = HashMap::default();
         let contents = |row: &Row| identity::of_settings(&any_step.menu, &row.fields, |_| true);
         // The entries of an address list are many, and their key is plain to see.
         if any_step.menu.list_field().is_none() {
             for row in model.rows(path).filter(|row| !row.fields.is_routers_own()) {
-                let live = Lookalike { id: row.id, contents: contents(row), is_planned: false };
+                let live = Lookalike {
+                    id: row.id,
+                    contents: contents(row),
+                    is_planned: false,
+                };
                 alike.entry(looks(any_step, row)).or_default().push(live);
             }
         }
         for (_, step) in in_menu().filter(|(_, step)| step.op.is_some() && !displaces(step)) {
             if let Some(new) = &step.new {
-                let planned = Lookalike { id: step.id, contents: contents(new), is_planned: true };
+                let planned = Lookalike {
+                    id: step.id,
+                    contents: contents(new),
+                    is_planned: true,
+                };
                 alike.entry(looks(any_step, new)).or_default().push(planned);
             }
         }
         let mut is_reordered = false;
         for (index, step) in in_menu().filter(|(_, step)| !alike.is_empty() && displaces(step)) {
             let Some(old) = &step.old else { continue };
-            let Some(rows) = alike.get(&looks(any_step, old)) else { continue };
+            let Some(rows) = alike.get(&looks(any_step, old)) else {
+                continue;
+            };
             let ours = contents(old);
             // Where one of several identical rules moves, it does not matter which.
             let is_double = |other: &Lookalike| {
-                other.id != step.id && (other.contents != ours || (other.is_planned && is_removal(step)))
+                other.id != step.id
+                    && (other.contents != ours || (other.is_planned && is_removal(step)))
             };
             if rows.iter().any(is_double) {
                 doubles.push(index);
@@ -115,7 +153,9 @@ fn postpone_doubles(steps: &mut [Step], model: &Model) {
         // Moves wait for each other, so one that stayed early would pull the double along.
         if is_reordered {
             doubles.extend(
-                in_menu().filter(|(_, step)| step.verb == Verb::Move && displaces(step)).map(|(index, _)| index),
+                in_menu()
+                    .filter(|(_, step)| step.verb == Verb::Move && displaces(step))
+                    .map(|(index, _)| index),
             );
         }
     }
@@ -128,23 +168,39 @@ fn postpone_doubles(steps: &mut [Step], model: &Model) {
 /// or it would take the client and its password along, before the confirmation.
 fn postpone_referents(steps: &mut [Step]) {
     let mut removals: HashMap<(&str, &[u8]), usize> = HashMap::default();
-    for (index, step) in steps.iter().enumerate().filter(|(_, step)| is_removal(step)) {
+    for (index, step) in steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| is_removal(step))
+    {
         if let Some(name) = step.names().0 {
-            removals.extend(step.menu.answers_to().map(|path| ((path, name.as_bytes()), index)));
+            removals.extend(
+                step.menu
+                    .answers_to()
+                    .map(|path| ((path, name.as_bytes()), index)),
+            );
         }
     }
     if removals.is_empty() {
         return;
     }
     let is_late = |step: &Step| step.op.is_some() && (step.irreversible || step.is_beyond_guard());
-    let mut pending: Vec<usize> = (0..steps.len()).filter(|index| is_late(&steps[*index])).collect();
+    let mut pending: Vec<usize> = (0..steps.len())
+        .filter(|index| is_late(&steps[*index]))
+        .collect();
     let mut referents = HashSet::default();
     while let Some(index) = pending.pop() {
         let step = &steps[index];
         for (name, text) in step.old.iter().flat_map(|old| old.fields.iter()) {
-            let Some(field) = step.menu.field(name) else { continue };
+            let Some(field) = step.menu.field(name) else {
+                continue;
+            };
             for item in field.names(text) {
-                let referent = field.refers.iter().flat_map(Target::paths).find_map(|path| removals.get(&(path, item)));
+                let referent = field
+                    .refers
+                    .iter()
+                    .flat_map(Target::paths)
+                    .find_map(|path| removals.get(&(path, item)));
                 if let Some(&referent) = referent
                     && referents.insert(referent)
                 {
@@ -164,7 +220,12 @@ fn awaited_renames(steps: &[Step]) -> Vec<bool> {
     let mut referred_to: HashSet<&[u8]> = HashSet::default();
     for step in steps {
         for (name, text) in step.written() {
-            referred_to.extend(step.menu.field(name).into_iter().flat_map(|field| field.names(text)));
+            referred_to.extend(
+                step.menu
+                    .field(name)
+                    .into_iter()
+                    .flat_map(|field| field.names(text)),
+            );
         }
     }
     let is_awaited = |step: &Step| match step.names() {
@@ -179,21 +240,46 @@ fn awaited_renames(steps: &[Step]) -> Vec<bool> {
 /// Other steps may need a new name. A script is independent of the other fields of its row, which
 /// may concern the way in. A secret is not: a new kind of authentication needs its new password.
 fn split_update((step, is_awaited_rename): (Step, bool)) -> Vec<Step> {
-    let (Some(Op::Set { id, fields, unset }), Some(old)) = (&step.op, &step.old) else { return vec![step] };
-    if step.error.is_some() || step.command.is_some() || step.changes_kind() || !step.is_beyond_guard() {
+    let (Some(Op::Set { id, fields, unset }), Some(old)) = (&step.op, &step.old) else {
+        return vec![step];
+    };
+    if step.error.is_some()
+        || step.command.is_some()
+        || step.changes_kind()
+        || !step.is_beyond_guard()
+    {
         return vec![step];
     }
-    let only_scripts_wait = !step.menu.is(MenuTrait::Harmless) && !step.changed().any(|name| step.is_secret(name));
-    let goes_first =
-        |name: &str| !step.is_kept_from_guard(name) && ((name == "name" && is_awaited_rename) || only_scripts_wait);
-    let (early, late): (Vec<_>, Vec<_>) = fields.clone().into_iter().partition(|(name, _)| goes_first(name));
-    let (early_unset, late_unset): (Vec<_>, Vec<_>) = unset.iter().cloned().partition(|name| goes_first(name));
+    let only_scripts_wait =
+        !step.menu.is(MenuTrait::Harmless) && !step.changed().any(|name| step.is_secret(name));
+    let goes_first = |name: &str| {
+        !step.is_kept_from_guard(name)
+            && ((name == "name" && is_awaited_rename) || only_scripts_wait)
+    };
+    let (early, late): (Vec<_>, Vec<_>) = fields
+        .clone()
+        .into_iter()
+        .partition(|(name, _)| goes_first(name));
+    let (early_unset, late_unset): (Vec<_>, Vec<_>) =
+        unset.iter().cloned().partition(|name| goes_first(name));
     if early.is_empty() && early_unset.is_empty() {
         return vec![step];
     }
     let first = step.side_update(old, Fields::from_iter(early), early_unset, None);
-    let first = Step { declared: step.declared.clone(), undoes: step.undoes, ..first };
-    let op = Some(Op::Set { id: *id, fields: Fields::from_iter(late), unset: late_unset });
-    let second = Step { op, old: first.new.clone(), ..step };
+    let first = Step {
+        declared: step.declared.clone(),
+        undoes: step.undoes,
+        ..first
+    };
+    let op = Some(Op::Set {
+        id: *id,
+        fields: Fields::from_iter(late),
+        unset: late_unset,
+    });
+    let second = Step {
+        op,
+        old: first.new.clone(),
+        ..step
+    };
     vec![first, second]
 }

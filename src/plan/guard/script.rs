@@ -5,13 +5,13 @@ use foldhash::HashMap;
 use super::compare::{Comparison, is_boolean, is_spelling_certain};
 use super::find::{Find, Versions, can_compare};
 use super::order;
+use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Kind, Menu, Trait};
-use crate::model::access::Concern;
+use crate::lockout::Impact;
 use crate::model::{Fields, Id, Model, Row, label};
 use crate::plan::edit::{Edit, accompany_unsets, arguments, live_value};
 use crate::plan::{Step, Verb};
 use crate::rsc::{Command, Expression, Function, LONGEST_SCRIPT, Operator, Script, Statement};
-use crate::text::{Name, Text};
 
 /// Why there is no script.
 pub(super) enum Unwritable {
@@ -44,22 +44,41 @@ pub(super) fn write(
     };
 
     let versions = versions_by_menu(steps, covered, before);
-    let mut writer =
-        Writer { before, versions: &versions, model: before.clone(), updates: HashMap::default(), taken: Vec::new() };
+    let mut writer = Writer {
+        before,
+        versions: &versions,
+        model: before.clone(),
+        updates: HashMap::default(),
+        taken: Vec::new(),
+    };
     let mut lines = Vec::new();
-    for (index, step) in steps.iter().enumerate().take(covered.last().map_or(0, |last| last + 1)) {
+    for (index, step) in steps
+        .iter()
+        .enumerate()
+        .take(covered.last().map_or(0, |last| last + 1))
+    {
         writer.carry_out(step);
         if step.verb != Verb::Move && covered.binary_search(&index).is_ok() {
-            lines.push(measure(writer.line(step).ok_or(Unwritable::Step(index))?, index)?);
+            lines.push(measure(
+                writer.line(step).ok_or(Unwritable::Step(index))?,
+                index,
+            )?);
         }
     }
     lines.reverse();
 
-    for table in before.tables().filter(|table| table.menu().kind == Kind::Ordered) {
+    for table in before
+        .tables()
+        .filter(|table| table.menu().kind == Kind::Ordered)
+    {
         let path = &table.menu().path;
         let mut displacing = covered.to_vec();
-        displacing.retain(|at| steps[*at].menu.path == *path && matches!(steps[*at].verb, Verb::Move | Verb::Remove));
-        let (Some(&first), Some(versions)) = (displacing.first(), versions.get(path)) else { continue };
+        displacing.retain(|at| {
+            steps[*at].menu.path == *path && matches!(steps[*at].verb, Verb::Move | Verb::Remove)
+        });
+        let (Some(&first), Some(versions)) = (displacing.first(), versions.get(path)) else {
+            continue;
+        };
         let displacing: Vec<&Step> = displacing.iter().map(|at| &steps[*at]).collect();
         for line in order::lines(table, &displacing, versions) {
             lines.push(measure(line, first)?);
@@ -68,7 +87,11 @@ pub(super) fn write(
     Ok(into_parts(lines))
 }
 
-fn versions_by_menu<'a>(steps: &'a [Step], covered: &[usize], before: &'a Model) -> HashMap<&'a Name, Versions<'a>> {
+fn versions_by_menu<'a>(
+    steps: &'a [Step],
+    covered: &[usize],
+    before: &'a Model,
+) -> HashMap<&'a Name, Versions<'a>> {
     let mut versions = HashMap::default();
     for menu in covered.iter().map(|index| &steps[*index].menu) {
         versions.entry(&menu.path).or_insert_with(|| {
@@ -103,7 +126,9 @@ pub(super) fn log(what: &str, step: &Step, row: &Fields) -> Statement {
     let mut row = row.clone();
     row.retain(|name, _| !step.may_be_secret_nearby(name) && !step.is_kept_from_guard(name));
     let label = label(&step.menu, &row);
-    Statement::log_warning(Expression::quoted(format!("mikromcp: {what}: {} {label}", step.menu.path).trim_end()))
+    Statement::log_warning(Expression::quoted(
+        format!("mikromcp: {what}: {} {label}", step.menu.path).trim_end(),
+    ))
 }
 
 /// Goes through the steps in the plan's order.
@@ -120,11 +145,16 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn carry_out(&mut self, step: &'a Step) {
-        let (Some(table), Some(op)) = (self.model.table(&step.menu.path), &step.op) else { return };
+        let (Some(table), Some(op)) = (self.model.table(&step.menu.path), &step.op) else {
+            return;
+        };
         let prepared = self.model.prepare(table, op, step.id);
         self.model.commit(&prepared);
         if step.verb == Verb::Update {
-            self.updates.entry((&step.menu.path, step.id)).or_default().push(step);
+            self.updates
+                .entry((&step.menu.path, step.id))
+                .or_default()
+                .push(step);
         }
     }
 
@@ -134,12 +164,19 @@ impl<'a> Writer<'a> {
             Some(old) if step.menu.kind == Kind::Settings => self.undo_update(step, old)?,
             _ => self.find_and_undo(step, row)?,
         };
-        Some(Statement::attempt(body, vec![log("failed to revert", step, &row.fields)]))
+        Some(Statement::attempt(
+            body,
+            vec![log("failed to revert", step, &row.fields)],
+        ))
     }
 
     fn find_and_undo(&mut self, step: &'a Step, row: &'a Row) -> Option<Vec<Statement>> {
         let (path, versions) = (&step.menu.path, self.versions.get(&step.menu.path)?);
-        let required = if step.old.is_none() { checks_of_new_row(step, &row.fields) } else { Vec::new() };
+        let required = if step.old.is_none() {
+            checks_of_new_row(step, &row.fields)
+        } else {
+            Vec::new()
+        };
         let find = Find::requiring(step, row, versions, required);
         let twins = find.among(self.model.table(path)?);
         let place = twins.iter().position(|id| *id == step.id).unwrap_or(0);
@@ -147,32 +184,53 @@ impl<'a> Writer<'a> {
         let undo = match &step.old {
             None => vec![Command::new(path, "remove").on(ours).into()],
             Some(old) if step.verb == Verb::Remove => vec![self.add_again(&step.menu, old)?],
-            Some(old) => [vec![Statement::local("row", ours)], self.undo_update(step, old)?].concat(),
+            Some(old) => [
+                vec![Statement::local("row", ours)],
+                self.undo_update(step, old)?,
+            ]
+            .concat(),
         };
 
         // A row with a timeout is dynamic, so it is not among the twins.
-        let expires = step.new.as_ref().is_some_and(|new| new.fields.expires(&step.menu));
+        let expires = step
+            .new
+            .as_ref()
+            .is_some_and(|new| new.fields.expires(&step.menu));
         let mut lines = find.assign_to("rows");
-        let mut conditions = vec![Expression::variable("rows").has_length(if expires { 1 } else { twins.len() })];
+        let mut conditions =
+            vec![Expression::variable("rows").has_length(if expires { 1 } else { twins.len() })];
         let lookalikes = self.lookalikes(step, &find, versions);
         let lookalikes = lookalikes.iter().map(|(find, count)| (find, *count));
         // A name that changed hands meant another row before, so the line must not act unless it has.
-        let holders = self.taken.iter().filter(|(name, _)| mentions(step, name)).map(|(_, holder)| (holder, 1));
+        let holders = self
+            .taken
+            .iter()
+            .filter(|(name, _)| mentions(step, name))
+            .map(|(_, holder)| (holder, 1));
         for (other, count) in lookalikes.chain(holders) {
             let variable = format!("other{}", conditions.len());
             lines.extend(other.assign_to(&variable));
             conditions.push(Expression::variable(&variable).has_length(count));
         }
         let condition = Expression::joined(Operator::And, conditions)?;
-        lines.push(Statement::either(condition, undo, vec![log("found nothing to revert", step, &row.fields)]));
+        lines.push(Statement::either(
+            condition,
+            undo,
+            vec![log("found nothing to revert", step, &row.fields)],
+        ));
         self.note_rename(step, find);
         Some(lines)
     }
 
     fn note_rename(&mut self, step: &'a Step, find: Find<'a>) {
-        let (Some(old), Some(new)) = step.names() else { return };
+        let (Some(old), Some(new)) = step.names() else {
+            return;
+        };
         self.taken.retain(|(name, _)| *name != old);
-        let mut tables = step.menu.answers_to().filter_map(|path| self.before.table(path));
+        let mut tables = step
+            .menu
+            .answers_to()
+            .filter_map(|path| self.before.table(path));
         if tables.any(|table| table.named(new.as_bytes()).is_some()) {
             self.taken.push((new, find));
         }
@@ -180,14 +238,32 @@ impl<'a> Writer<'a> {
 
     /// Until an earlier update has run, its row can pass for the row of `step`, or hide that it is gone.
     /// Each of these searches finds its number of rows only once such an update has run.
-    fn lookalikes(&self, step: &'a Step, find: &Find<'a>, versions: &'a Versions<'a>) -> Vec<(Find<'_>, usize)> {
+    fn lookalikes(
+        &self,
+        step: &'a Step,
+        find: &Find<'a>,
+        versions: &'a Versions<'a>,
+    ) -> Vec<(Find<'_>, usize)> {
         let mut found = Vec::new();
-        let Some(table) = self.model.table(&step.menu.path) else { return found };
-        let mut others: Vec<Id> = find.candidates().iter().map(|row| row.id).filter(|id| *id != step.id).collect();
+        let Some(table) = self.model.table(&step.menu.path) else {
+            return found;
+        };
+        let mut others: Vec<Id> = find
+            .candidates()
+            .iter()
+            .map(|row| row.id)
+            .filter(|id| *id != step.id)
+            .collect();
         others.sort_unstable();
         others.dedup();
-        for update in others.into_iter().filter_map(|id| self.updates.get(&(&step.menu.path, id))).flatten() {
-            let (Some(old), Some(now)) = (&update.old, table.get(update.id)) else { continue };
+        for update in others
+            .into_iter()
+            .filter_map(|id| self.updates.get(&(&step.menu.path, id)))
+            .flatten()
+        {
+            let (Some(old), Some(now)) = (&update.old, table.get(update.id)) else {
+                continue;
+            };
             let unlike = match (find.matches(&old.fields), find.matches(&now.fields)) {
                 (true, false) => now,
                 (false, true) => old,
@@ -207,15 +283,28 @@ impl<'a> Writer<'a> {
 
     fn add_again(&self, menu: &Menu, old: &Row) -> Option<Statement> {
         let kept = old.fields.iter().filter(|(name, text)| {
-            menu.field(name).is_some_and(|field| self.is_writable(field) && !field.goes_without_saying(text))
+            menu.field(name)
+                .is_some_and(|field| self.is_writable(field) && !field.is_known_default(text))
         });
-        let add = Command::new(&menu.path, "add").with_all(arguments(menu, &Edit::for_new_row(menu, kept))?);
+        let add = Command::new(&menu.path, "add")
+            .with_all(arguments(menu, &Edit::for_new_row(menu, kept))?);
         let presets = menu.presets().map(|(name, _)| name);
-        let unset: Vec<Name> = presets.filter(|name| old.fields.get(name).is_none()).cloned().collect();
+        let unset: Vec<Name> = presets
+            .filter(|name| old.fields.get(name).is_none())
+            .cloned()
+            .collect();
         if unset.is_empty() {
             return Some(add.into());
         }
-        set(menu, Some(add.into()), Edit { unset, ..Edit::default() }, old)
+        set(
+            menu,
+            Some(add.into()),
+            Edit {
+                unset,
+                ..Edit::default()
+            },
+            old,
+        )
     }
 
     /// Gives `$row` its old values back, except in the fields that someone has changed since.
@@ -226,12 +315,19 @@ impl<'a> Writer<'a> {
             for name in names {
                 edit.want(menu, name, live_value(menu, &old.fields, name));
             }
-            set(menu, (menu.kind != Kind::Settings).then(|| Expression::variable("row")), edit, old)
+            set(
+                menu,
+                (menu.kind != Kind::Settings).then(|| Expression::variable("row")),
+                edit,
+                old,
+            )
         };
         let mut names: Vec<&Name> = step.changed().collect();
         if step.changes_kind() {
             for (name, _) in old.fields.settings(menu) {
-                let can_set = menu.field(name).is_some_and(|it| self.is_writable(it) && !it.is(Trait::CreateOnly));
+                let can_set = menu
+                    .field(name)
+                    .is_some_and(|it| self.is_writable(it) && !it.is(Trait::CreateOnly));
                 if can_set && !names.contains(&name) {
                     names.push(name);
                 }
@@ -257,7 +353,11 @@ impl<'a> Writer<'a> {
         if one_by_one.len() > 1 && !step.changes_kind() {
             otherwise.extend(one_by_one);
         }
-        lines.push(Statement::either(is_as_written, vec![restore(&names)?], otherwise));
+        lines.push(Statement::either(
+            is_as_written,
+            vec![restore(&names)?],
+            otherwise,
+        ));
         Some(lines)
     }
 }
@@ -268,26 +368,40 @@ fn set(menu: &Menu, row: Option<Expression>, mut edit: Edit, old: &Row) -> Optio
     if let Some(row) = row {
         command = command.on(row);
     }
-    Some(command.with_all(arguments(menu, &edit.fields)?).without(edit.unset).into())
+    Some(
+        command
+            .with_all(arguments(menu, &edit.fields)?)
+            .without(edit.unset)
+            .into(),
+    )
 }
 
 fn mentions(step: &Step, name: &Text) -> bool {
-    let mut values = step.old.iter().chain(&step.new).flat_map(|row| row.fields.iter());
+    let mut values = step
+        .old
+        .iter()
+        .chain(&step.new)
+        .flat_map(|row| row.fields.iter());
     values.any(|(field, text)| {
-        step.menu.field(field).is_some_and(|field| field.names(text).any(|item| item == name.as_bytes()))
+        step.menu
+            .field(field)
+            .is_some_and(|field| field.names(text).any(|item| item == name.as_bytes()))
     })
 }
 
 /// A check that is wrong keeps a step in force. Near the way in, that is worse than overwriting a hand edit.
 fn may_rely_on(step: &Step, check: &Comparison, text: &Text) -> bool {
-    step.concern <= Concern::Nearby || (!check.is_guess() && is_spelling_certain(check.field, text))
+    step.concern <= Impact::Indirect
+        || (!check.is_guess() && is_spelling_certain(check.field, text))
 }
 
 /// The checks that a new row still has the values that it was added with.
 fn checks_of_new_row<'a>(step: &'a Step, new: &Fields) -> Vec<Comparison<'a>> {
     let mut checks = Vec::new();
     for (name, _) in step.written() {
-        let (Some(field), Some(text)) = (step.menu.field(name), new.get(name)) else { continue };
+        let (Some(field), Some(text)) = (step.menu.field(name), new.get(name)) else {
+            continue;
+        };
         // A row need not show a default, nor a switch that its action does not use.
         let may_be_left_out = is_boolean(field) || (field.is_as_absent(text) && name != "action");
         if may_be_left_out || field.is(Trait::Generated) || !can_compare(step, field, new) {
@@ -309,12 +423,19 @@ fn checks_of_new_row<'a>(step: &'a Step, new: &Fields) -> Vec<Comparison<'a>> {
 }
 
 /// The check that a field is still as an update left it, if one can be relied on.
-fn check_of_update<'a>(step: &'a Step, name: &str, new: &Fields, model: &Model) -> Option<Comparison<'a>> {
+fn check_of_update<'a>(
+    step: &'a Step,
+    name: &str,
+    new: &Fields,
+    model: &Model,
+) -> Option<Comparison<'a>> {
     let menu = &step.menu;
     let written = menu.field(name)?;
     // Where a field has two names, reads use the new one.
     let renamed = written.becomes.as_ref().and_then(|name| menu.field(name));
-    let field = renamed.filter(|field| field.exists_in(model.version)).unwrap_or(written);
+    let field = renamed
+        .filter(|field| field.exists_in(model.version))
+        .unwrap_or(written);
     let text = new.get(&field.name).cloned().unwrap_or_default();
     let is_made_up = field.is(Trait::Generated) && (text.is_empty() || text == "auto");
     // Whoever has changed a boolean since has given it its old value, so it needs no check.
@@ -327,6 +448,10 @@ fn check_of_update<'a>(step: &'a Step, name: &str, new: &Fields, model: &Model) 
     }
     // Outside rules, a field that is unset may show a value that it inherits.
     let stays_empty = name == "comment" || (menu.holds_rules() && field.default.is_none());
-    let is_certain = if text.is_empty() { stays_empty } else { may_rely_on(step, &check, &text) };
-    (is_certain || step.concern <= Concern::Nearby).then(|| Comparison::with_absence(field))
+    let is_certain = if text.is_empty() {
+        stays_empty
+    } else {
+        may_rely_on(step, &check, &text)
+    };
+    (is_certain || step.concern <= Impact::Indirect).then(|| Comparison::with_absence(field))
 }

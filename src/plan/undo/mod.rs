@@ -3,28 +3,28 @@
 //! Nothing is assumed to have landed: a row that is already as it was needs no step. So the same
 //! code serves a rollback, a failed apply, a killed one, and what a guard has left to do.
 
-mod change;
 mod history;
 mod order;
+mod record;
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-pub use change::Change;
+use super::diff::relink;
+use super::diff::renames::Renames;
+use super::edit::{Edit, holds};
+use super::report::messages::listed;
+use super::{Plan, Snapshot, Step, Verb};
+use crate::base::text::{Name, Text};
+use crate::catalog::{Field, Kind, Menu, Trait};
+use crate::error::{Code, Error, Warning, WarningCode};
+use crate::model::{Fields, Id, MASK, Op, label, title};
 use history::{Histories, History, histories, locate};
 use order::restore_order;
+pub use record::UndoRecord;
 
-use super::edit::{Edit, holds};
-use super::explain::listed;
-use super::renames::Renames;
-use super::{Plan, Snapshot, Step, Verb, relink};
-use crate::catalog::{Field, Kind, Menu, Trait};
-use crate::error::{Caveat, Code, Error, Warning};
-use crate::model::{Fields, Id, MASK, Op, label, title};
-use crate::text::{Name, Text};
-
-pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
+pub(super) fn steps(changes: &[UndoRecord], snapshot: &Snapshot) -> Plan {
     let mut all = histories(changes, snapshot);
     let mut plan = Plan::default();
     let mut renames = Renames::default();
@@ -35,9 +35,9 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
     {
         locate(table, rows, &Renames::default());
         for history in rows.values().filter(|history| {
-            history
-                .versions()
-                .any(|version| version.get("name") != history.original.as_ref().and_then(|row| row.get("name")))
+            history.versions().any(|version| {
+                version.get("name") != history.original.as_ref().and_then(|row| row.get("name"))
+            })
         }) {
             if let Some((now, original)) = history
                 .live
@@ -65,7 +65,11 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
             let new_id = Id::planned(plan.steps.len());
             let mut steps = undo_row(table.menu(), history, new_id, &mut plan.warnings);
             steps.iter_mut().for_each(|step| step.undoes = *id);
-            if let Some(Step { op: Some(Op::Add { .. }), .. }) = steps.first() {
+            if let Some(Step {
+                op: Some(Op::Add { .. }),
+                ..
+            }) = steps.first()
+            {
                 restored.insert(*id, new_id);
             }
             plan.unchanged += usize::from(steps.is_empty());
@@ -73,7 +77,8 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
         }
         if table.menu().kind == Kind::Ordered {
             let steps = plan.steps.split_off(first);
-            plan.steps.extend(restore_order(table, rows, &restored, steps));
+            plan.steps
+                .extend(restore_order(table, rows, &restored, steps));
         }
         for step in &mut plan.steps[first..] {
             step.secrets.extend(
@@ -85,38 +90,57 @@ pub(super) fn steps(changes: &[Change], snapshot: &Snapshot) -> Plan {
         }
     }
     relink::restored(&mut plan.steps, &snapshot.model, &returning(&all, snapshot));
-    relink::successors(&mut plan.steps, &snapshot.model, &renames, |menu, _| all.contains_key(&menu.path));
+    relink::successors(&mut plan.steps, &snapshot.model, &renames, |menu, _| {
+        all.contains_key(&menu.path)
+    });
     plan
 }
 
-fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<Warning>) -> Vec<Step> {
+fn undo_row(
+    menu: &Arc<Menu>,
+    history: &History,
+    new_id: Id,
+    warnings: &mut Vec<Warning>,
+) -> Vec<Step> {
     let secrets = || history.changes.iter().flat_map(|change| &change.secrets);
     let title = |row: &Fields| title(menu, &label(menu, row));
-    let conflict =
-        |message: String, remedy: &str| Error::new(Code::RollbackConflict, message, remedy).with("menu", &menu.path);
+    let conflict = |message: String, remedy: &str| {
+        Error::new(Code::RollbackConflict, message, remedy).with("menu", &menu.path)
+    };
     let edited = |row: &Fields, names: Vec<String>| {
         conflict(
-            format!("{} has been changed since, in {}", title(row), listed(&names, names.len())),
+            format!(
+                "{} has been changed since, in {}",
+                title(row),
+                listed(&names, names.len())
+            ),
             "Take back that later change first, or make the change that you want as desired state.",
         )
     };
     let locked = |row: &Fields| {
         conflict(
-            format!("{} needs a secret that is sealed with another key", title(row)),
+            format!(
+                "{} needs a secret that is sealed with another key",
+                title(row)
+            ),
             "Set `MIKROMCP_JOURNAL_KEY` to the key of the machine that made the apply.",
         )
     };
     let is_locked = history.changes.iter().any(|change| change.is_locked);
-    let irreversible = history.changes.iter().find_map(|change| change.irreversible.as_ref());
+    let irreversible = history
+        .changes
+        .iter()
+        .find_map(|change| change.irreversible.as_ref());
     let mut beyond_undo = |row: &Fields, how: &str, why: &String| {
         warnings.push(Warning::new(
-            Caveat::Irreversible,
+            WarningCode::Irreversible,
             format!("{} is {how}: {why}", title(row)),
             "Put it back by hand.",
         ))
     };
-    let is_readable =
-        |live: &Fields, name: &str| menu.field(name).is_some_and(Field::reads_back) && live.str(name) != MASK;
+    let is_readable = |live: &Fields, name: &str| {
+        menu.field(name).is_some_and(Field::reads_back) && live.str(name) != MASK
+    };
     // A value is ours if some step wrote it. An odd spelling gets the benefit of the doubt.
     let is_ours = |live: &Fields, name: &str| {
         let is_odd = menu.field(name).is_some_and(|field| {
@@ -127,21 +151,30 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
         });
         is_odd
             || history.versions().any(|version| {
-                holds(menu, live, name, version.get(name)) || menu.is_secret(name) && version.str(name) == "auto"
+                holds(menu, live, name, version.get(name))
+                    || menu.is_secret(name) && version.str(name) == "auto"
             })
     };
 
     match (&history.original, &history.live) {
         (None, None) => Vec::new(),
         (None, Some(live)) => {
-            let was_written = |name: &str| history.versions().any(|version| version.get(name).is_some());
+            let was_written = |name: &str| {
+                history
+                    .versions()
+                    .any(|version| version.get(name).is_some())
+            };
             let is_telling = |name: &str| {
                 was_written(name)
                     || matches!(name, "comment" | "disabled")
                     || menu.holds_chains() && menu.field(name).is_some_and(Field::is_matcher)
             };
-            let names: indexmap::IndexSet<&Name> =
-                live.fields.iter().chain(history.versions().flat_map(Fields::iter)).map(|(name, _)| name).collect();
+            let names: indexmap::IndexSet<&Name> = live
+                .fields
+                .iter()
+                .chain(history.versions().flat_map(Fields::iter))
+                .map(|(name, _)| name)
+                .collect();
             let is_sealed = |name: &Name| is_locked && secrets().any(|secret| secret == name);
             let foreign: Vec<String> = names
                 .into_iter()
@@ -154,14 +187,26 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
                 .map(Name::to_string)
                 .collect();
             // Removing our own row loses nothing that was there before.
-            let step = Step { irreversible: false, ..Step::remove(menu, live) };
-            vec![if foreign.is_empty() { step } else { step.failing(edited(&live.fields, foreign)) }]
+            let step = Step {
+                irreversible: false,
+                ..Step::remove(menu, live)
+            };
+            vec![if foreign.is_empty() {
+                step
+            } else {
+                step.failing(edited(&live.fields, foreign))
+            }]
         }
         (Some(original), None) => {
             let step = Step::create(
                 menu,
                 new_id,
-                Edit::for_new_row(menu, original.iter().filter(|(name, _)| menu.field(name).is_some())),
+                Edit::for_new_row(
+                    menu,
+                    original
+                        .iter()
+                        .filter(|(name, _)| menu.field(name).is_some()),
+                ),
             );
             match irreversible {
                 _ if !history.was_removed() => vec![step.failing(conflict(
@@ -183,23 +228,35 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
             irreversible
                 .filter(|_| !history.was_removed())
                 .inspect(|why| beyond_undo(original, "not fully restored", why));
-            let names: indexmap::IndexSet<&Name> =
-                history.versions().flat_map(Fields::iter).map(|(name, _)| name).collect();
+            let names: indexmap::IndexSet<&Name> = history
+                .versions()
+                .flat_map(Fields::iter)
+                .map(|(name, _)| name)
+                .collect();
             // A row that has come back under another id is someone else's, unless it is just as it was.
-            let is_back = history.was_removed() && history.changes.iter().all(|it| it.id != live.id);
+            let is_back =
+                history.was_removed() && history.changes.iter().all(|it| it.id != live.id);
             let was_changed = |name: &Name| {
                 is_back && is_readable(&live.fields, name)
-                    || history.later.iter().flatten().any(|version| !holds(menu, version, name, original.get(name)))
+                    || history
+                        .later
+                        .iter()
+                        .flatten()
+                        .any(|version| !holds(menu, version, name, original.get(name)))
             };
-            let changed_kind = names.iter().any(|name| menu.field_is(name, Trait::Decisive) && was_changed(name));
+            let changed_kind = names
+                .iter()
+                .any(|name| menu.field_is(name, Trait::Decisive) && was_changed(name));
             let was_dropped = |name: &Name| changed_kind && !live.fields.has(name);
             // The name is the same, but it was another row's, and the guard has removed that.
             let was_relinked = |name: &Name| {
-                let is_dead =
-                    menu.field(name).zip(live.fields.get(name)).is_some_and(|(field, text)| field.has_dead_link(text));
-                let was_written = |change: &&Change| {
-                    let [before, after] =
-                        [&change.before, &change.after].map(|row| row.as_ref().and_then(|row| row.get(name)));
+                let is_dead = menu
+                    .field(name)
+                    .zip(live.fields.get(name))
+                    .is_some_and(|(field, text)| field.has_dead_link(text));
+                let was_written = |change: &&UndoRecord| {
+                    let [before, after] = [&change.before, &change.after]
+                        .map(|row| row.as_ref().and_then(|row| row.get(name)));
                     before != after
                 };
                 is_dead && history.changes.iter().any(was_written)
@@ -207,19 +264,27 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
             let is_due = |name: &&Name| {
                 (was_changed(name) || was_dropped(name) || was_relinked(name))
                     && original.str(name) != MASK
-                    && menu.field(name).is_some_and(|field| !field.is(Trait::WriteOnly))
+                    && menu
+                        .field(name)
+                        .is_some_and(|field| !field.is(Trait::WriteOnly))
                     && !holds(menu, &live.fields, name, original.get(name))
             };
             let (due, foreign): (Vec<&Name>, Vec<&Name>) =
                 names.iter().copied().filter(is_due).partition(|name| {
-                    was_dropped(name) || !is_readable(&live.fields, name) || is_ours(&live.fields, name)
+                    was_dropped(name)
+                        || !is_readable(&live.fields, name)
+                        || is_ours(&live.fields, name)
                 });
             let mut edit = Edit::default();
-            due.into_iter().for_each(|name| edit.want(menu, name, original.get(name)));
+            due.into_iter()
+                .for_each(|name| edit.want(menu, name, original.get(name)));
             let idle = Step::idle(menu, Verb::Update, Some(live));
             match () {
                 () if !foreign.is_empty() => {
-                    vec![idle.failing(edited(&live.fields, foreign.into_iter().map(Name::to_string).collect()))]
+                    vec![idle.failing(edited(
+                        &live.fields,
+                        foreign.into_iter().map(Name::to_string).collect(),
+                    ))]
                 }
                 () if is_locked => vec![idle.failing(locked(original))],
                 () if edit.is_empty() => Vec::new(),
@@ -232,9 +297,16 @@ fn undo_row(menu: &Arc<Menu>, history: &History, new_id: Id, warnings: &mut Vec<
 /// The names of the rows that come back, by the ids that they had.
 fn returning(all: &Histories, snapshot: &Snapshot) -> Renames {
     let mut links = Renames::default();
-    for (menu, rows) in all.iter().filter_map(|(path, rows)| Some((snapshot.menu(path)?, rows))) {
+    for (menu, rows) in all
+        .iter()
+        .filter_map(|(path, rows)| Some((snapshot.menu(path)?, rows)))
+    {
         for (id, history) in rows.iter().filter(|(_, history)| {
-            history.live.is_none() && history.changes.iter().all(|change| change.irreversible.is_none())
+            history.live.is_none()
+                && history
+                    .changes
+                    .iter()
+                    .all(|change| change.irreversible.is_none())
         }) {
             history
                 .original
@@ -249,8 +321,12 @@ fn returning(all: &Histories, snapshot: &Snapshot) -> Renames {
 /// The usual remedies speak of files, and an undo has none.
 pub(super) fn reword(plan: &mut Plan) {
     for error in plan.steps.iter_mut().filter_map(|step| step.error.as_mut()) {
-        if matches!(error.code, Code::MissingReference | Code::RowInUse | Code::DuplicateRow) {
-            error.remedy = "The router has changed since the apply. Take back that later change first.".into();
+        if matches!(
+            error.code,
+            Code::MissingReference | Code::RowInUse | Code::DuplicateRow
+        ) {
+            error.remedy =
+                "The router has changed since the apply. Take back that later change first.".into();
         }
     }
 }

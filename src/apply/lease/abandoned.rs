@@ -1,0 +1,115 @@
+//! The guard of a dead apply. Left alone, it would fire in the middle of ours.
+
+use std::time::Instant;
+
+use tokio::time::sleep;
+
+use super::{GUARD_GRACE, POLL, guard, lock};
+use crate::apply::connection::Connection;
+use crate::base::text::Printable;
+use crate::error::{Result, Warning, WarningCode};
+use crate::model::Row;
+use crate::plan::{GUARD_NAME, SCHEDULER};
+use crate::router::Write;
+
+/// What a guard's row has for a comment from the moment that it fires.
+const FIRED: &str = "fired";
+
+/// Lets such a guard run, since its owner never confirmed. Returns whether one has run, wholly or in part.
+///
+/// Call it with the lock held. What a guard was to do and has not done is added to `warnings`.
+pub(crate) async fn settle(connection: &Connection, warnings: &mut Vec<Warning>) -> Result<bool> {
+    let client = &connection.client;
+    let (entry, markers) = tokio::try_join!(
+        guard::scheduler_row(client),
+        lock::rows_of(client, GUARD_NAME)
+    )?;
+    let mut has_run = false;
+    for marker in markers {
+        has_run |= end_job(connection, &marker, warnings).await?;
+    }
+    if let Some(entry) = entry {
+        run_entry(connection, &entry, warnings).await?;
+        has_run = true;
+    }
+    Ok(has_run)
+}
+
+async fn run_entry(
+    connection: &Connection,
+    entry: &Row,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
+    let client = &connection.client;
+    connection.note("an unfinished apply left its guard armed; letting it revert");
+    if entry.fields.is_enabled() {
+        client.write(guard::fire_now(entry.id)).await?;
+    }
+    let deadline = Instant::now() + GUARD_GRACE;
+    while guard::scheduler_row(client).await?.is_some() {
+        if Instant::now() >= deadline {
+            warnings.push(not_reverted(entry, "did not finish, and was removed"));
+            client.write(Write::remove(SCHEDULER, &[entry.id])).await?;
+            guard::remove_leftovers(client).await?;
+            break;
+        }
+        sleep(POLL).await;
+    }
+    Ok(())
+}
+
+/// A background job cannot be hurried, and may have died with a reboot. Without its row it does nothing.
+async fn end_job(
+    connection: &Connection,
+    marker: &Row,
+    warnings: &mut Vec<Warning>,
+) -> Result<bool> {
+    let client = &connection.client;
+    let is_running = marker.fields.str("comment") == FIRED;
+    let deadline = Instant::now() + GUARD_GRACE;
+    while is_running && Instant::now() < deadline {
+        sleep(POLL).await;
+        if lock::rows_of(client, GUARD_NAME)
+            .await?
+            .iter()
+            .all(|row| row.id != marker.id)
+        {
+            return Ok(true);
+        }
+    }
+    warnings.push(not_reverted(
+        marker,
+        "was a background job, and was cancelled",
+    ));
+    client
+        .write(Write::remove(lock::MENU, &[marker.id]))
+        .await?;
+    guard::remove_leftovers(client).await?;
+    Ok(is_running)
+}
+
+/// Until a guard fires, its row's comment starts with the journal id of its apply.
+fn not_reverted(row: &Row, fate: &str) -> Warning {
+    let owner = row
+        .fields
+        .str("comment")
+        .split('/')
+        .next()
+        .unwrap_or_default();
+    let (apply, hint) = if owner.is_empty() || owner == FIRED {
+        (
+            "an unfinished apply".to_owned(),
+            "`mikromcp history` shows the apply to roll back.".to_owned(),
+        )
+    } else {
+        let id = Printable(owner);
+        (
+            format!("the unfinished apply `{id}`"),
+            format!("To take them back, run `mikromcp rollback {id}`."),
+        )
+    };
+    let message = format!(
+        "the guard of {apply} {fate}, so the steps that it would have reverted may be in place"
+    );
+    Warning::new(WarningCode::NotUndone, message, hint)
+}

@@ -1,0 +1,238 @@
+//! The lock on a router: address-list rows that are unique, live in RAM and expire by themselves.
+
+use std::time::{Duration, Instant};
+
+use crate::apply::journal::Journals;
+use crate::catalog::scalar::show_duration;
+use crate::error::{Category, Code, Error, Result};
+use crate::model::{Fields, Id, Row};
+use crate::router::{Client, Query, Write};
+use crate::rsc::{Command, Statement};
+
+pub(crate) const MENU: &str = "/ip/firewall/address-list";
+pub(crate) const LIST: &str = "mikromcp-lock";
+
+/// How long a dead apply keeps others out.
+pub(crate) const LIFETIME: Duration = Duration::from_secs(30);
+
+pub(crate) struct Lock {
+    /// The holder's journal id.
+    token: String,
+    /// Our rows, each with the time at which it was asked for.
+    rows: Vec<(Id, Instant)>,
+    /// A request to add one has gone out, whatever came of it.
+    was_tried: bool,
+}
+
+/// The rows of one of our own lists.
+pub(crate) async fn rows_of(client: &Client, list: &str) -> Result<Vec<Row>> {
+    let rows = client
+        .read(&Query {
+            filter: vec![format!("list={list}").into()],
+            ..Query::all(MENU)
+        })
+        .await?;
+    Ok(rows
+        .into_iter()
+        .flatten()
+        .filter(|row| row.fields.str("list") == list)
+        .collect())
+}
+
+/// A row in the documentation range that expires by itself.
+pub(crate) fn expiring_row(list: &str, number: usize, token: &str, lifetime: Duration) -> Write {
+    let address = format!("192.0.2.{}", number % 250 + 1);
+    Write::add(
+        MENU,
+        Fields::from([
+            ("list", list),
+            ("address", &address),
+            ("comment", token),
+            ("timeout", &show_duration(lifetime)),
+        ]),
+        None,
+    )
+}
+
+impl Lock {
+    pub fn new(token: &str) -> Self {
+        Self {
+            token: token.to_owned(),
+            rows: Vec::new(),
+            was_tried: false,
+        }
+    }
+
+    /// `Ok(None)` when it is ours; else the holder's row.
+    pub async fn try_take(&mut self, client: &Client) -> Result<Option<Row>> {
+        let asked = Instant::now();
+        self.was_tried = true;
+        // Everyone competes for the first address. A holder that has renewed is found by reading.
+        let added = client
+            .write(expiring_row(LIST, 0, &self.token, LIFETIME))
+            .await;
+        if let Err(error) = &added
+            && error.status().is_none()
+            && !error.is_outcome_unknown()
+        {
+            self.was_tried = false;
+            return Err(error.clone());
+        }
+        self.rows.extend(
+            added
+                .as_ref()
+                .ok()
+                .and_then(|written| written.id)
+                .map(|id| (id, asked)),
+        );
+        // A router that has just been silent for a whole timeout gets one more chance, not three.
+        let was_silent = added
+            .as_ref()
+            .is_err_and(|error| error.category() == Category::RouterTimeout);
+        let reader = if was_silent {
+            client.single_attempt()
+        } else {
+            client.clone()
+        }
+        .past_breaker();
+        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = rows_of(&reader, LIST)
+            .await?
+            .into_iter()
+            .partition(|row| row.fields.str("comment") == self.token);
+        self.rows = ours.iter().map(|row| (row.id, asked)).collect();
+        self.was_tried = !ours.is_empty();
+        match (theirs.pop(), added) {
+            (Some(holder), _) => self.release(client).await.map(|()| Some(holder)),
+            (None, _) if !ours.is_empty() => Ok(None),
+            // The holder left between our write and our read.
+            (None, Err(error)) if error.message.contains("already have") => Ok(Some(Row {
+                id: Id::NONE,
+                fields: Fields::default(),
+            })),
+            (None, Err(mut error)) => {
+                error.message = format!("cannot take the lock: {}", error.message);
+                Err(error.outcome_known())
+            }
+            (None, Ok(_)) => Err(Error::new(
+                Code::VerifyFailed,
+                format!("{} took the lock row, but does not show it", client.id()),
+                "Nothing was written. Check what removes address-list entries there.",
+            )),
+        }
+    }
+
+    /// Waits until no other apply holds the lock, or until `deadline`. That of a dead process on this machine is removed.
+    pub async fn wait(
+        client: &Client,
+        journals: &Journals,
+        deadline: Instant,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<()> {
+        loop {
+            let rows = rows_of(client, LIST).await?;
+            let Some(holder) = rows.first() else {
+                return Ok(());
+            };
+            if rows
+                .iter()
+                .all(|row| journals.is_abandoned(row.fields.str("comment")))
+            {
+                // Someone else may remove or outlive these first; the next attempt finds out.
+                let _ = client
+                    .write(Write::remove(
+                        MENU,
+                        &rows.iter().map(|row| row.id).collect::<Vec<_>>(),
+                    ))
+                    .await;
+                return Ok(());
+            }
+            if Instant::now() >= deadline || is_cancelled() {
+                return Err(Self::held_by(client, holder));
+            }
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    }
+
+    pub fn held_by(client: &Client, holder: &Row) -> Error {
+        let holder = holder.fields.get("comment").cloned().unwrap_or_default();
+        let remedy = format!(
+            "Try again when it is done. If it is dead, its lock expires within {}.",
+            show_duration(LIFETIME)
+        );
+        Error::new(
+            Code::RouterLocked,
+            format!("another apply ({holder}) holds the lock on {}", client.id()),
+            remedy,
+        )
+        .with("routerId", client.id())
+    }
+
+    /// Adds a further row when the newest is half spent. A row's own timeout may not restart when set.
+    pub async fn renew_if_due(&mut self, client: &Client) -> Result<()> {
+        let age = self
+            .rows
+            .last()
+            .map_or(LIFETIME, |(_, asked)| asked.elapsed());
+        if age < LIFETIME / 2 {
+            return Ok(());
+        }
+        let asked = Instant::now();
+        let written = client
+            .write(expiring_row(
+                LIST,
+                self.rows.len() + 1,
+                &self.token,
+                LIFETIME,
+            ))
+            .await?;
+        self.rows.extend(written.id.map(|id| (id, asked)));
+        if age + asked.elapsed() >= LIFETIME
+            && let Some(holder) = rows_of(client, LIST)
+                .await?
+                .iter()
+                .find(|row| row.fields.str("comment") != self.token)
+        {
+            return Err(Self::held_by(client, holder));
+        }
+        Ok(())
+    }
+
+    /// The guard has removed our rows.
+    pub fn forget(&mut self) {
+        self.rows.clear();
+    }
+
+    /// A script line that removes our rows, whichever they are.
+    pub fn removal(&self) -> Statement {
+        Command::new(MENU, "remove")
+            .on(Command::find_by(
+                MENU,
+                &[("list", LIST), ("comment", &self.token)],
+            ))
+            .into()
+    }
+
+    pub async fn release(&mut self, client: &Client) -> Result<()> {
+        let ids: Vec<Id> = self
+            .rows
+            .drain(..)
+            .filter(|(_, asked)| asked.elapsed() < LIFETIME)
+            .map(|(id, _)| id)
+            .collect();
+        if !std::mem::take(&mut self.was_tried)
+            || !ids.is_empty() && client.write(Write::remove(MENU, &ids)).await.is_ok()
+        {
+            return Ok(());
+        }
+        if rows_of(client, LIST)
+            .await?
+            .iter()
+            .any(|row| row.fields.str("comment") == self.token)
+        {
+            client
+                .write(Write::script(self.removal().to_string().into()))
+                .await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,505 @@
+//! The files that apply to a router, with their expressions and secrets evaluated for it.
+
+pub mod merge;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use minijinja::Value;
+
+use super::expr::{self, Context, Limits, List, Scope, Secrets, Template, Tree};
+use super::load::data::DataFiles;
+use super::syntax::document::{BlockForm, Document, invalid};
+use super::syntax::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
+use super::{
+    Block, Declared, Desired, DesiredRow, Gapped, Resolved, Selector, Subject, Term, Wanted, blank,
+};
+use crate::base::text::{Name, Printable, Text};
+use crate::catalog::Menu;
+use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
+use merge::{Incoming, Merger};
+
+/// After this many, the other items of an `$each` would only repeat the mistake.
+const PROBLEMS_PER_FEED: usize = 10;
+
+struct Resolver<'a> {
+    router: &'a Subject,
+    read_variable: &'a dyn Fn(&str) -> Result<Option<Text>>,
+    menus: IndexMap<Name, Merger>,
+    problems: Vec<Error>,
+    warnings: Vec<Warning>,
+}
+
+pub fn resolve(
+    documents: &[&Document],
+    router: &Subject,
+    data: &DataFiles,
+    env: &dyn Fn(&str) -> Option<String>,
+) -> Resolved {
+    let vars = documents.iter().flat_map(|document| {
+        document
+            .vars
+            .iter()
+            .map(|(name, tree)| (name.as_str(), tree, document.folder.as_path()))
+    });
+    let limits = if documents.iter().any(|document| document.is_inline) {
+        Limits::INLINE
+    } else {
+        Limits::OF_FILES
+    };
+    // An empty secret counts as missing: that is what CI makes of one that was never stored.
+    let read_variable = &|name: &str| {
+        check_variable(router, name)?;
+        Ok(env(name).filter(|value| !value.is_empty()).map(Text::from))
+    };
+    let context = Context::new(router, vars, data, Secrets::new(read_variable), limits);
+    let mut resolver = Resolver {
+        router,
+        read_variable,
+        menus: IndexMap::new(),
+        problems: Vec::new(),
+        warnings: Vec::new(),
+    };
+    for document in documents {
+        for block in &document.blocks {
+            if context.budget.is_spent() && !resolver.problems.is_empty() {
+                break;
+            }
+            let outcome = resolver.block(
+                block,
+                Scope {
+                    context: &context,
+                    folder: &document.folder,
+                    item: None,
+                },
+            );
+            resolver.report(outcome, "");
+        }
+    }
+    // A broken var or data file is met by every row that uses it.
+    let mut seen = foldhash::HashSet::default();
+    resolver.problems.retain(|problem| {
+        seen.insert((
+            problem.message.clone(),
+            problem.place.as_ref().map(Span::to_string),
+        ))
+    });
+    let menus = resolver
+        .menus
+        .into_iter()
+        .map(|(path, merger)| (path, merger.finish()))
+        .collect();
+    let Resolver {
+        problems, warnings, ..
+    } = resolver;
+    Resolved {
+        desired: Desired { menus },
+        problems,
+        warnings,
+        reads_router: context.reads_router(),
+        reads_version: context.reads_version(),
+        steps: context.budget.steps_taken(),
+    }
+}
+
+/// Every outcome, or else every problem among them.
+fn gather<T>(outcomes: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let (mut made, mut problems) = (Vec::with_capacity(outcomes.len()), Vec::new());
+    for outcome in outcomes {
+        match outcome {
+            Ok(one) => made.push(one),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    Error::all(problems).map(|()| made)
+}
+
+fn holds(condition: Option<&Tree>, scope: Scope, otherwise: bool) -> Result<bool> {
+    condition.map_or(Ok(otherwise), |tree| tree.holds(&scope))
+}
+
+impl Resolver<'_> {
+    /// `item` says which item of an `$each` it was, if any.
+    fn report(&mut self, outcome: Result<()>, item: &str) {
+        let Err(mut first) = outcome else { return };
+        let (others, id) = (std::mem::take(&mut first.others), &self.router.id);
+        for mut problem in std::iter::once(first).chain(others) {
+            // Other problems read the same for every router, so that a fleet can list them once.
+            let varies = matches!(problem.code, Code::InvalidExpression | Code::MissingSecret)
+                || !item.is_empty();
+            let router = (varies && !id.is_empty()).then(|| format!("router {}", Printable(id)));
+            let whose: Vec<_> = router
+                .as_deref()
+                .into_iter()
+                .chain((!item.is_empty()).then_some(item))
+                .collect();
+            if !whose.is_empty() {
+                problem.message = format!("{} ({})", problem.message, whose.join(", "));
+            }
+            self.problems.push(if id.is_empty() {
+                problem
+            } else {
+                problem.with("routerId", id)
+            });
+        }
+    }
+
+    fn block(&mut self, form: &BlockForm, scope: Scope) -> Result<()> {
+        let directives = form
+            .rows
+            .first()
+            .and_then(|row| row.directives.as_ref())
+            .filter(|_| form.is_settings);
+        if !holds(
+            directives.and_then(|directives| directives.condition.as_ref()),
+            scope,
+            true,
+        )? {
+            return Ok(());
+        }
+        let selector = |selector: &SelectorForm| {
+            selector_of(&form.menu, &selector.place, &selector.terms, scope)
+        };
+        let block = Block {
+            place: form.place.clone(),
+            prune: form.prune,
+            scope: form.scope.as_ref().map(selector).transpose()?,
+            ignore: gather(
+                form.ignore
+                    .iter()
+                    .map(|ignore| selector(ignore)?.check_values(&form.menu)),
+            )?,
+            max_remove: form.max_remove,
+            has_empty_feed: false,
+        };
+        let slot = self.menus.entry(form.menu.path.clone());
+        let at = slot.index();
+        slot.or_insert_with(|| Merger::new(Arc::clone(&form.menu), form.is_settings))
+            .open(block, form.is_settings)?;
+        for row in &form.rows {
+            let outcome = match row
+                .directives
+                .as_ref()
+                .and_then(|directives| directives.each.as_ref())
+            {
+                Some((place, list)) => self.feed(at, row, place, list, scope),
+                None => self.row(at, row, scope, None),
+            };
+            self.report(outcome, "");
+            if scope.budget().is_spent() && !self.problems.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn feed(
+        &mut self,
+        menu: usize,
+        form: &RowForm,
+        place: &Span,
+        list: &Tree,
+        scope: Scope,
+    ) -> Result<()> {
+        let list = list.value(&scope)?;
+        let list = List::of(&list).ok_or_else(|| {
+            let remedy = "Use `| items` on a mapping and `| split(\",\")` on text, or write `[]`.";
+            Error::new(
+                Code::InvalidExpression,
+                format!("`$each` needs a list, not {}", expr::kind(&list)),
+                remedy,
+            )
+            .at(place)
+        })?;
+        let condition = form
+            .directives
+            .as_ref()
+            .and_then(|directives| directives.condition.as_ref());
+        let candidates = condition.and_then(|condition| condition.candidates(list, &scope));
+        let positions = candidates.unwrap_or_else(|| (0..list.items.len()).collect());
+        scope
+            .budget()
+            .repeat_row(positions.len(), form.fields.len())
+            .map_err(|error| error.at(place))?;
+        let (known, rows_before) = (self.problems.len(), self.menus[menu].rows_added());
+        for position in positions {
+            let (number, item) = (position + 1, &list.items[position]);
+            let origin = scope.context.place_of(item);
+            let outcome = self.row(
+                menu,
+                form,
+                Scope {
+                    item: Some(item),
+                    ..scope
+                },
+                origin.as_ref(),
+            );
+            if outcome.is_err() {
+                let line = origin.map(|origin| format!(" at {}:{}", origin.file(), origin.line()));
+                self.report(
+                    outcome,
+                    &format!("item {number}{}", line.unwrap_or_default()),
+                );
+                if scope.budget().is_spent() {
+                    break;
+                }
+            }
+            if self.problems.len() - known >= PROBLEMS_PER_FEED && number < list.items.len() {
+                let message = format!("the items after number {number} were not checked");
+                self.warnings.push(
+                    Warning::new(
+                        WarningCode::ItemsSkipped,
+                        message,
+                        "Fix the problems and run again.",
+                    )
+                    .at(place),
+                );
+                break;
+            }
+        }
+        if self.menus[menu].rows_added() == rows_before {
+            self.menus[menu].note_empty_feed();
+        }
+        Ok(())
+    }
+
+    /// `origin` is where the row's item was written.
+    fn row(
+        &mut self,
+        at: usize,
+        form: &RowForm,
+        scope: Scope,
+        origin: Option<&Span>,
+    ) -> Result<()> {
+        let plain = Directives::default();
+        let directives = form.directives.as_deref().unwrap_or(&plain);
+        if !holds(directives.condition.as_ref(), scope, true)? {
+            return Ok(());
+        }
+        if holds(directives.absent.as_ref(), scope, false)? {
+            let selector = selector_of(self.menus[at].menu(), &form.place, &form.fields, scope)?;
+            let selector = selector.within(self.menus[at].scope());
+            return self.menus[at].add_absent(selector, directives.overrides, scope.item.is_some());
+        }
+        let anchor = |selector: &Option<SelectorForm>| {
+            let menu = self.menus[at].menu();
+            selector
+                .as_ref()
+                .map(|form| selector_of(menu, &form.place, &form.terms, scope).map(Box::new))
+                .transpose()
+        };
+        let row = DesiredRow {
+            place: form.place.clone(),
+            block: 0,
+            fields: gather(
+                form.fields
+                    .iter()
+                    .map(|field| self.field(self.menus[at].menu(), field, scope, origin)),
+            )?,
+            was: anchor(&directives.was)?.map(|was| Box::new(was.within(self.menus[at].scope()))),
+            is_new: directives.is_new,
+            before: anchor(&directives.before)?,
+            after: anchor(&directives.after)?,
+        };
+        let (overrides, is_fed) = (directives.overrides, scope.item.is_some());
+        self.menus[at].add(Incoming {
+            row,
+            identity: form.identity.as_ref(),
+            overrides,
+            is_fed,
+            origin,
+        })
+    }
+
+    fn field(
+        &self,
+        menu: &Menu,
+        form: &FieldForm,
+        scope: Scope,
+        origin: Option<&Span>,
+    ) -> Result<Declared> {
+        let value = match &form.given {
+            Given::Text(Template::Fixed(text)) => Wanted::Text(text.clone()),
+            Given::Secret(secret) => {
+                self.secret(secret, scope)
+                    .map_err(|error| match error.place {
+                        Some(_) => error,
+                        None => error.at(&form.value_place),
+                    })?
+            }
+            _ => computed(menu, form, scope)?,
+        };
+        let secret = matches!(form.given, Given::Secret(_))
+            || matches!(&value, Wanted::Text(text) if text.has_secret());
+        let value = match value {
+            Wanted::Text(text) => match Gapped::find(&text) {
+                None => Wanted::Text(menu.conceal(&form.name, &text)),
+                Some(gapped) => {
+                    let variable = gapped.variables[0].clone();
+                    Wanted::Withheld {
+                        variable,
+                        around: (!gapped.is_bare()).then(|| Arc::new(gapped)),
+                    }
+                }
+            },
+            other => other,
+        };
+        // A bad value in a feed is the fault of its line, not of the template.
+        let is_item =
+            matches!(&form.given, Given::Text(Template::Whole(expression)) if expression.is_item);
+        Ok(Declared {
+            name: form.name.clone(),
+            value,
+            secret,
+            name_place: form.name_place.clone(),
+            value_place: origin
+                .filter(|_| is_item)
+                .unwrap_or(&form.value_place)
+                .clone(),
+        })
+    }
+
+    fn secret(&self, secret: &Secret, scope: Scope) -> Result<Wanted> {
+        let name = secret.name.text(&scope)?;
+        // Errors name the file or the variable.
+        if name.has_secret() {
+            let message = "`env()` cannot be a part of the name in `{env:}` or `{file:}`";
+            return Err(Error::new(
+                Code::ValidationError,
+                message,
+                "Use a var for that.",
+            ));
+        }
+        let (value, missing, remedy) = if secret.is_file {
+            let path = scope.folder.join(&*name.lossy());
+            let value = path
+                .exists()
+                .then(|| scope.context.files.secret(&path))
+                .transpose()?;
+            (
+                value,
+                format!("the file `{name}` is missing or empty"),
+                "Create it. Its path starts from this file's folder.",
+            )
+        } else {
+            let value = (self.read_variable)(&name.lossy())?;
+            (
+                value,
+                format!("the variable `{name}` is not set"),
+                "Set it, or add `optional: true` to keep what the router has.",
+            )
+        };
+        match value.filter(|value| !value.is_empty()) {
+            Some(value) => Ok(Wanted::Text(value.as_secret())),
+            None if secret.optional => Ok(Wanted::Withheld {
+                variable: name.lossy().into(),
+                around: None,
+            }),
+            None => Err(Error::new(Code::MissingSecret, missing, remedy)),
+        }
+    }
+}
+
+fn check_variable(router: &Subject, name: &str) -> Result<()> {
+    // Windows ignores the case of variables.
+    let upper = name.to_uppercase();
+    let credentials = &router.credential_variables;
+    let (message, remedy) = if name.is_empty()
+        || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c))
+    {
+        (
+            "`env` takes the name of a variable".into(),
+            "Write the name alone, as in `{env: WIFI_PASSWORD}`.",
+        )
+    } else if upper.starts_with("MIKROMCP_")
+        || credentials.contains(name)
+        || credentials.contains(&upper)
+    {
+        (
+            format!("`{name}` is one of mikromcp's own variables"),
+            "A state cannot read those. Use another name.",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Code::ValidationError, message, remedy))
+}
+
+/// The value of a declared field that is not plain text or a reference.
+fn computed(menu: &Menu, form: &FieldForm, scope: Scope) -> Result<Wanted> {
+    let items = alternatives(&form.given, form, scope)?;
+    blank::check_field(menu, form, &items)?;
+    Ok(match items.as_slice() {
+        [None] if !matches!(form.given, Given::List(_)) => Wanted::Unset,
+        [Some(text)] => Wanted::Text(text.clone()),
+        items => {
+            let items: Option<Vec<_>> = items.iter().map(Option::as_ref).collect();
+            let fault = || {
+                invalid(
+                    &form.value_place,
+                    "a list of values cannot hold `null`",
+                    "Remove that item.",
+                )
+            };
+            Wanted::Text(Text::join(items.ok_or_else(fault)?, ","))
+        }
+    })
+}
+
+/// The items of a value, where `None` is `null`.
+fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Option<Text>>> {
+    scope.budget().take_steps(1)?;
+    match given {
+        Given::Unset => Ok(vec![None]),
+        Given::Text(Template::Whole(expression)) => {
+            let value = expression.evaluate(&scope)?;
+            let text = |item: &Value| {
+                (!item.is_none())
+                    .then(|| expression.text_of(item, &scope))
+                    .transpose()
+            };
+            expr::items(&value)
+                .unwrap_or(std::slice::from_ref(&value))
+                .iter()
+                .map(text)
+                .collect()
+        }
+        Given::Text(Template::Fixed(text)) => {
+            // An item of a list or a selector is copied for each row.
+            scope.budget().yield_text(text.as_bytes().len())?;
+            Ok(vec![Some(text.clone())])
+        }
+        Given::Text(template) => Ok(vec![Some(template.text(&scope)?)]),
+        Given::List(items) => {
+            Ok(gather(items.iter().map(|item| alternatives(item, form, scope)))?.concat())
+        }
+        Given::Secret(_) => {
+            let message = "a secret cannot be an item of a list, or pick out rows";
+            Err(invalid(
+                &form.value_place,
+                message,
+                "Make it the whole value of a declared field.",
+            ))
+        }
+    }
+}
+
+fn selector_of(menu: &Menu, place: &Span, terms: &[FieldForm], scope: Scope) -> Result<Selector> {
+    let term = |form: &FieldForm| {
+        let any_of = alternatives(&form.given, form, scope)?;
+        blank::check_term(form, &any_of)?;
+        for text in any_of.iter().flatten() {
+            Gapped::refuse_in(text).map_err(|error| error.at(&form.value_place))?;
+        }
+        Ok(Term::new(
+            menu,
+            form.name.clone(),
+            form.name_place.clone(),
+            any_of,
+        ))
+    };
+    Ok(Selector {
+        place: place.clone(),
+        terms: gather(terms.iter().map(term))?,
+    })
+}

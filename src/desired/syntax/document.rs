@@ -1,0 +1,433 @@
+//! One YAML document of a state: whom it applies to, its vars, and its menus.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use wildmatch::WildMatch;
+
+use super::form::{RowForm, SelectorForm};
+use crate::base::text::{Name, Printable};
+use crate::catalog::{self, Kind, Menu};
+use crate::desired::expr::{Compiler, Tree};
+use crate::desired::{MaxRemove, Subject};
+use crate::error::{Code, Error, Result, Span, suggest};
+use crate::yaml::{Entry, Node, Value};
+
+pub const FILE_KEYS: [&str; 4] = ["routers", "tags", "vars", "prune"];
+pub const BLOCK_KEYS: [&str; 5] = ["rows", "prune", "scope", "ignore", "max-remove"];
+
+#[derive(Default)]
+pub struct Document {
+    pub folder: PathBuf,
+    /// It came over MCP, and not from a file.
+    pub is_inline: bool,
+    routers: Option<Vec<(WildMatch, Span)>>,
+    tags: Option<Vec<(Name, Span)>>,
+    pub vars: Vec<(Name, Tree)>,
+    pub blocks: Vec<BlockForm>,
+}
+
+/// One declaration of a menu, as written.
+pub struct BlockForm {
+    /// With no fields, if the catalog lacks it.
+    pub menu: Arc<Menu>,
+    pub place: Span,
+    pub is_settings: bool,
+    pub prune: Option<bool>,
+    pub scope: Option<SelectorForm>,
+    pub ignore: Vec<SelectorForm>,
+    pub max_remove: Option<MaxRemove>,
+    pub rows: Vec<RowForm>,
+}
+
+impl Document {
+    pub fn names_routers(&self) -> bool {
+        self.routers.is_some() || self.tags.is_some()
+    }
+
+    /// The ids and globs under `routers`, or `None` if the document has `tags`.
+    pub fn router_patterns(&self) -> Option<Vec<String>> {
+        self.tags.is_none().then(|| {
+            self.routers
+                .iter()
+                .flatten()
+                .map(|(pattern, _)| pattern.to_string())
+                .collect()
+        })
+    }
+
+    pub fn applies_to(&self, router: &Subject) -> bool {
+        !self.names_routers()
+            || self
+                .routers
+                .iter()
+                .flatten()
+                .any(|(pattern, _)| pattern.matches(&router.id))
+            || self
+                .tags
+                .iter()
+                .flatten()
+                .any(|(tag, _)| router.tags.iter().any(|own| own == tag))
+    }
+
+    /// A mistyped name would take the file from its router, and another file's `prune` would then remove its rows.
+    pub fn unmatched_names(&self, routers: &[Subject]) -> Vec<Error> {
+        let remedy = "Correct it or remove it. If the file is for other routers, leave it out of this run's paths.";
+        let mut problems = Vec::new();
+        for (pattern, place) in self.routers.iter().flatten() {
+            if !routers.iter().any(|router| pattern.matches(&router.id)) {
+                let message = format!(
+                    "no router in routers.yaml matches `{}`",
+                    Printable(&pattern.to_string())
+                );
+                problems.push(Error::new(Code::UnknownRouter, message, remedy).at(place));
+            }
+        }
+        let known_tags = || {
+            routers
+                .iter()
+                .flat_map(|router| &router.tags)
+                .map(String::as_str)
+        };
+        for (tag, place) in self.tags.iter().flatten() {
+            if !known_tags().any(|known| known == tag) {
+                let message = format!("no router in routers.yaml has the tag `{}`", Printable(tag));
+                problems.push(
+                    Error::new(
+                        Code::UnknownRouter,
+                        message,
+                        suggest(tag, known_tags(), remedy),
+                    )
+                    .at(place),
+                );
+            }
+        }
+        problems
+    }
+}
+
+/// `/ip firewall filter/` as `/ip/firewall/filter`.
+pub fn menu_path(typed: &str) -> Name {
+    let words = typed
+        .split(|c: char| c == '/' || c.is_whitespace())
+        .filter(|word| !word.is_empty());
+    words
+        .flat_map(|word| ["/", word])
+        .collect::<String>()
+        .to_lowercase()
+        .into()
+}
+
+/// The catalog's menu, or else one of which nothing is known.
+pub fn menu_or_unknown(path: &str) -> Arc<Menu> {
+    catalog::menu(path)
+        .cloned()
+        .unwrap_or_else(|| Arc::new(Menu::inspected(path, Kind::List)))
+}
+
+pub fn invalid(place: &Span, message: impl Into<String>, remedy: impl Into<String>) -> Error {
+    Error::new(Code::ValidationError, message, remedy).at(place)
+}
+
+/// `entry` is not what its key takes.
+pub fn misshapen(entry: &Entry, wanted: &str, remedy: &str) -> Error {
+    invalid(
+        &entry.place,
+        format!(
+            "`{}` takes {wanted}, not {}",
+            Printable(&entry.key),
+            entry.node.kind()
+        ),
+        remedy,
+    )
+}
+
+pub fn unknown_key(entry: &Entry, known: &[&str]) -> Error {
+    let remedy = suggest(
+        &entry.key,
+        known.iter().copied(),
+        format!("The keys here are `{}`.", known.join("`, `")),
+    );
+    invalid(
+        &entry.place,
+        format!("unknown key `{}`", Printable(&entry.key)),
+        remedy,
+    )
+}
+
+pub fn flag(entry: &Entry) -> Result<bool> {
+    let message = || format!("`{}` must be `true` or `false`", entry.key);
+    entry
+        .node
+        .as_bool()
+        .ok_or_else(|| invalid(&entry.place, message(), "Write one of the two."))
+}
+
+/// Reads the documents of one file, going on past each problem so that all are found in one run.
+#[derive(Default)]
+pub struct Reader {
+    pub compiler: Compiler,
+    pub problems: Vec<Error>,
+}
+
+impl Reader {
+    pub fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
+    pub fn documents(&mut self, nodes: &[Node], folder: &Path) -> Vec<Document> {
+        let documents: Vec<_> = nodes
+            .iter()
+            .map(|node| self.document(node, folder.to_owned()))
+            .collect();
+        for (node, [this, next]) in nodes.iter().zip(documents.array_windows()) {
+            // Written as front matter, they would leave the menus to every router.
+            if this.names_routers()
+                && this.blocks.is_empty()
+                && this.vars.is_empty()
+                && !next.names_routers()
+            {
+                let message = "`routers` and `tags` do not reach past the `---` that follows";
+                self.problems.push(invalid(
+                    &node.place,
+                    message,
+                    "Remove that line, or name the routers again below it.",
+                ));
+            }
+        }
+        documents
+    }
+
+    fn document(&mut self, node: &Node, folder: PathBuf) -> Document {
+        let mut document = Document {
+            folder,
+            is_inline: self.compiler.is_inline,
+            ..Document::default()
+        };
+        let Some(entries) = node.as_map() else {
+            let message = format!("a state is a mapping of menus, not {}", node.kind());
+            let remedy =
+                "Start with a menu, as in `/ip/address:`. `mikromcp import` converts an export.";
+            self.problems.push(invalid(&node.place, message, remedy));
+            return document;
+        };
+        let prune = entries
+            .iter()
+            .find(|entry| entry.key == "prune")
+            .and_then(|entry| self.prune(entry));
+        let prune = prune.or(self.compiler.is_inline.then_some(false));
+        for entry in entries {
+            match entry.key.as_str() {
+                "routers" => {
+                    let names = self.names(entry).into_iter();
+                    document.routers = Some(
+                        names
+                            .map(|(id, place)| (WildMatch::new(&id), place))
+                            .collect(),
+                    );
+                }
+                "tags" => document.tags = Some(self.names(entry)),
+                "vars" => document.vars = self.vars(entry),
+                "prune" | "$schema" => {}
+                // A place for anchors.
+                key if key.starts_with("x-") => {}
+                key if key.starts_with('/') => document.blocks.extend(self.block(entry, prune)),
+                key => {
+                    let mut problem = unknown_key(entry, &FILE_KEYS);
+                    if crate::base::words::closest(key, FILE_KEYS).is_none() {
+                        let otherwise = "Besides `routers`, `tags`, `vars` and `prune`, keys are menus and start with `/`.";
+                        problem.remedy = suggest(&menu_path(key), catalog::paths(), otherwise);
+                    }
+                    self.problems.push(problem);
+                }
+            }
+        }
+        document
+    }
+
+    fn prune(&mut self, entry: &Entry) -> Option<bool> {
+        let prune = self.keep(flag(entry))?;
+        let allowed = if prune {
+            self.compiler.allow_outside("prune: true")
+        } else {
+            Ok(())
+        };
+        let explain = |error: Error| {
+            invalid(
+                &entry.place,
+                &error.message,
+                "Mark each row to remove with `$absent: true`.",
+            )
+        };
+        Some(self.keep(allowed.map_err(explain)).is_some() && prune)
+    }
+
+    fn names(&mut self, entry: &Entry) -> Vec<(Name, Span)> {
+        let name = |node: &Node| match node.as_str() {
+            Some(name) if !name.contains([',', '$']) && !name.starts_with('!') => {
+                Ok((name.into(), node.place.clone()))
+            }
+            Some(_) => Err(invalid(
+                &node.place,
+                "this is not one plain name",
+                "Write a list of names, as in `[a, b]`.",
+            )),
+            None => Err(misshapen(
+                entry,
+                "a list of names",
+                "Write it as in `[a, b]`.",
+            )),
+        };
+        entry
+            .node
+            .one_or_many()
+            .iter()
+            .filter_map(|node| self.keep(name(node)))
+            .collect()
+    }
+
+    fn vars(&mut self, entry: &Entry) -> Vec<(Name, Tree)> {
+        let vars = entry
+            .node
+            .as_map()
+            .ok_or_else(|| misshapen(entry, "a mapping", "Write it as in `{lan: 10.0.0}`."));
+        let vars = self.keep(vars).unwrap_or_default().iter();
+        vars.filter_map(|var| {
+            let tree = match var.node.value {
+                _ if ["router", "item", "vars"].contains(&var.key.as_str()) => Err(invalid(
+                    &var.place,
+                    format!("the name `{}` is taken", var.key),
+                    "Choose another.",
+                )),
+                Value::Bare => Err(invalid(
+                    &var.place,
+                    "this var has nothing after it",
+                    "Give it a value, or `null`.",
+                )),
+                _ => Tree::parse(&var.node, &mut self.compiler),
+            };
+            Some((var.key.clone(), self.keep(tree)?))
+        })
+        .collect()
+    }
+
+    fn block(&mut self, entry: &Entry, prune: Option<bool>) -> Option<BlockForm> {
+        let path = menu_path(&entry.key);
+        if path.is_empty()
+            || !path
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"/-".contains(&byte))
+        {
+            let remedy = suggest(
+                &path,
+                catalog::paths(),
+                "Write it as in `/ip/firewall/filter`.",
+            );
+            let message = format!("`{}` is not a menu path", Printable(&entry.key));
+            return self.keep(Err(
+                Error::new(Code::UnknownMenu, message, remedy).at(&entry.place)
+            ));
+        }
+        let has_rows = entry.node.as_list().is_some() || entry.node.get("rows").is_some();
+        let is_settings =
+            catalog::menu(&path).map_or(!has_rows, |menu| menu.kind == Kind::Settings);
+        let mut block = BlockForm {
+            menu: menu_or_unknown(&path),
+            place: entry.place.clone(),
+            is_settings,
+            prune: prune.filter(|_| !is_settings),
+            scope: None,
+            ignore: Vec::new(),
+            max_remove: None,
+            rows: Vec::new(),
+        };
+        let problem = match &entry.node.value {
+            Value::Map(_) if is_settings && !has_rows => {
+                block.rows.push(self.row(&entry.node, &block.menu, true)?);
+                return Some(block);
+            }
+            Value::Map(entries) if has_rows && !is_settings => {
+                return self.long_form(block, entries);
+            }
+            Value::List(rows) if !is_settings => {
+                block.rows = self.rows(rows, &block.menu);
+                return Some(block);
+            }
+            Value::Bare => {
+                let remedy = "Remove the line to leave the menu alone, or write `[]` for a list with no rows.";
+                invalid(
+                    &entry.place,
+                    format!("`{path}` has nothing after it"),
+                    remedy,
+                )
+            }
+            _ if is_settings => {
+                let remedy = "Write its fields straight under it, with no `-` and no `rows`.";
+                invalid(
+                    &entry.place,
+                    format!("`{path}` is a mapping of settings"),
+                    remedy,
+                )
+            }
+            _ => {
+                let remedy = "Start each row with `- `. Next to `prune`, `scope` or `ignore`, they go under `rows:`.";
+                invalid(&entry.place, format!("`{path}` is a list of rows"), remedy)
+            }
+        };
+        self.keep(Err(problem))
+    }
+
+    fn rows(&mut self, rows: &[Node], menu: &Menu) -> Vec<RowForm> {
+        rows.iter()
+            .filter_map(|row| self.row(row, menu, false))
+            .collect()
+    }
+
+    fn long_form(&mut self, mut block: BlockForm, entries: &[Entry]) -> Option<BlockForm> {
+        for entry in entries {
+            match entry.key.as_str() {
+                "prune" => block.prune = self.prune(entry),
+                "scope" => block.scope = self.selector(&entry.node, entry, &block.menu),
+                "ignore" => {
+                    let selectors = entry.node.one_or_many().iter();
+                    block.ignore = selectors
+                        .filter_map(|node| self.selector(node, entry, &block.menu))
+                        .collect();
+                }
+                "max-remove" => block.max_remove = self.keep(max_remove(entry)),
+                "rows" => {
+                    let rows = entry
+                        .node
+                        .as_list()
+                        .ok_or_else(|| misshapen(entry, "a list", "Write `[]` for no rows."));
+                    block.rows = self
+                        .keep(rows)
+                        .map(|rows| self.rows(rows, &block.menu))
+                        .unwrap_or_default();
+                }
+                _ => self.problems.push(unknown_key(entry, &BLOCK_KEYS)),
+            }
+        }
+        Some(block)
+    }
+}
+
+fn max_remove(entry: &Entry) -> Result<MaxRemove> {
+    let text = entry.node.as_str().unwrap_or_default();
+    let limit = match text.strip_suffix('%') {
+        Some(percent) => percent
+            .trim()
+            .parse()
+            .ok()
+            .filter(|p| (0.0..=100.0).contains(p))
+            .map(MaxRemove::Percent),
+        None => text.parse().ok().map(MaxRemove::Rows),
+    };
+    limit.ok_or_else(|| {
+        invalid(
+            &entry.node.place,
+            "`max-remove` is not a count or a percentage",
+            "Write `20` or `50%`.",
+        )
+    })
+}

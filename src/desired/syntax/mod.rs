@@ -1,0 +1,5 @@
+//! A state file as it is written, before any expression is evaluated.
+
+pub mod document;
+pub mod form;
+pub mod redact_source;

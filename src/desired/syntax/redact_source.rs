@@ -1,0 +1,200 @@
+//! Which parts of a state file an error may not quote.
+
+use std::ops::Range;
+
+use super::document::{BLOCK_KEYS, FILE_KEYS, menu_or_unknown, menu_path};
+use super::form::is_phrase;
+use crate::base::words::closest;
+use crate::catalog::{Menu, Trait};
+use crate::desired::expr::{CLOSE, OPEN};
+use crate::error::Source;
+use crate::yaml::{Entry, Node, Parsed, Value};
+
+pub fn allow(source: &Source, parsed: &Parsed) {
+    let mut hidden = Hidden {
+        text: source.text(),
+        ranges: Vec::new(),
+    };
+    if parsed.broken {
+        parsed
+            .problems
+            .iter()
+            .filter_map(|problem| problem.place.as_ref())
+            .for_each(|at| hidden.line(at.bytes().start));
+    }
+    for document in &parsed.documents {
+        let Some(entries) = document.as_map() else {
+            hidden.all(document);
+            continue;
+        };
+        for Entry { key, node, .. } in entries {
+            if key.starts_with('/') {
+                hidden.rows(&menu_or_unknown(&menu_path(key)), node);
+            } else if key == "vars" || !FILE_KEYS.contains(&key.as_str()) {
+                // Any var could feed a secret, in this file or in another.
+                hidden.all(node);
+            }
+        }
+    }
+    source.allow_quoting(hidden.ranges);
+}
+
+/// A field that is secret, often holds secrets, or is a slip of the pen away from one that is.
+fn is_guarded(menu: &Menu, name: &str) -> bool {
+    if let Some(field) = menu.field(name) {
+        return field.may_hold_secret() || field.is(Trait::Private);
+    }
+    let guarded = menu
+        .fields
+        .keys()
+        .map(|name| name.as_str())
+        .filter(|name| is_guarded(menu, name));
+    let usual = ["password", "passphrase", "secret", "pwd", "pin"];
+    !name.starts_with('$')
+        && (menu.is_secret(&name.to_lowercase()) || closest(name, guarded.chain(usual)).is_some())
+}
+
+struct Hidden<'a> {
+    text: &'a str,
+    ranges: Vec<Range<usize>>,
+}
+
+impl Hidden<'_> {
+    /// Anything under a menu's key, whatever its shape.
+    fn rows(&mut self, menu: &Menu, node: &Node) {
+        match &node.value {
+            Value::List(rows) => rows.iter().for_each(|row| self.rows(menu, row)),
+            Value::Map(entries) => self.fields(menu, entries),
+            // Perhaps a pasted console command.
+            _ => self.all(node),
+        }
+    }
+
+    fn fields(&mut self, menu: &Menu, entries: &[Entry]) {
+        let has_guarded = || entries.iter().any(|entry| is_guarded(menu, &entry.key));
+        for entry @ Entry { key, place, node } in entries {
+            match &node.value {
+                _ if is_phrase(key) => {
+                    self.ranges.push(place.bytes());
+                    self.all(node);
+                }
+                // `{password: a,b}` and `{password:a}` both leave a secret in a key.
+                Value::Bare if menu.field(key).is_none() && has_guarded() => {
+                    self.ranges.push(place.bytes())
+                }
+                Value::Map(_) if node.get("env").or(node.get("file")).is_some() => {}
+                _ if is_guarded(menu, key) => self.value(entry),
+                Value::List(_) if key == "$each" && has_guarded() => self.all(node),
+                Value::Scalar(text) if key == "$each" && text.contains('[') && has_guarded() => {
+                    self.all(node)
+                }
+                Value::List(items)
+                    if key != "rows" && items.iter().all(|item| item.as_map().is_none()) => {}
+                Value::List(_) | Value::Map(_) => self.rows(menu, node),
+                _ => {}
+            }
+        }
+    }
+
+    /// Of a secret that starts with `&` or `#`, YAML takes the start for an anchor, or all of it for a comment.
+    fn value(&mut self, entry: &Entry) {
+        let after = self.text.get(entry.place.bytes().end..).unwrap_or_default();
+        let written = after
+            .trim_start_matches(['"', '\''])
+            .trim_start_matches([':', ' ', '\t']);
+        let start = self.text.len() - written.len();
+        match written.chars().next() {
+            Some('&') => self
+                .ranges
+                .push(start..start + written.find(char::is_whitespace).unwrap_or(written.len())),
+            Some('#') => self
+                .ranges
+                .push(start..start + written.find('\n').unwrap_or(written.len())),
+            _ => {}
+        }
+        self.all(&entry.node);
+    }
+
+    fn all(&mut self, node: &Node) {
+        match &node.value {
+            Value::List(items) => items.iter().for_each(|item| self.all(item)),
+            Value::Map(entries) => {
+                for entry in entries {
+                    self.value(entry);
+                    self.ranges.extend(
+                        matches!(entry.node.value, Value::Bare).then(|| entry.place.bytes()),
+                    );
+                }
+            }
+            Value::Scalar(_) => self.scalar(node.place.bytes()),
+            Value::Bare | Value::Null => {}
+        }
+    }
+
+    /// Expressions stay readable, unless they hold a literal or are escaped.
+    fn scalar(&mut self, Range { mut start, end }: Range<usize>) {
+        let whole = self.text.get(start..end).unwrap_or_default();
+        let base = start;
+        for (at, _) in whole
+            .match_indices(OPEN)
+            .filter(|(at, _)| !whole[..*at].ends_with('$'))
+        {
+            let inside = whole[at + OPEN.len()..]
+                .split(['"', '\'', '{'])
+                .next()
+                .unwrap_or_default();
+            if let Some(length) = inside.find(CLOSE) {
+                self.ranges.push(start..base + at);
+                start = base + at + OPEN.len() + length + CLOSE.len();
+            }
+        }
+        self.ranges.push(start..end);
+        // ` #` ends a plain value, so the comment may be the rest of it.
+        let after = self.text.get(end..).unwrap_or_default();
+        if after.trim_start_matches(' ').starts_with('#') {
+            self.ranges
+                .push(end..end + after.find('\n').unwrap_or(after.len()));
+        }
+    }
+
+    /// With no tree to go by, the line at `at` is shown only as far as its keys are known to be harmless.
+    fn line(&mut self, at: usize) {
+        let start = self.text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let line = self.text[start..].lines().next().unwrap_or_default();
+        let is_heading =
+            |line: &&str| line.starts_with(|c: char| !c.is_whitespace() && !"-#".contains(c));
+        let heading = self.text[..start + line.len()]
+            .lines()
+            .rfind(is_heading)
+            .unwrap_or_default();
+        let menu = menu_or_unknown(&menu_path(heading.split(':').next().unwrap_or_default()));
+        let is_harmless = |key: &str| {
+            menu.field(key).is_some()
+                || menu.is_identity(key)
+                || BLOCK_KEYS.contains(&key)
+                || key.starts_with('/')
+        };
+        let (mut shown, mut has_key) = (0, false);
+        for piece in line.split_inclusive(|c: char| !c.is_alphanumeric() && !"-./$".contains(c)) {
+            let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+            let rest = &line[shown + piece.len()..];
+            let is_key =
+                piece.ends_with(':') && rest.chars().next().is_none_or(char::is_whitespace);
+            if !word.is_empty() && !is_key && !has_key {
+                break;
+            }
+            shown += piece.len();
+            has_key |= is_key;
+            if is_guarded(&menu, word) || is_key && !is_harmless(word) {
+                break;
+            }
+        }
+        // Without a key, even the punctuation at its start may belong to a secret.
+        let shown = if has_key {
+            shown + usize::from(line[shown..].starts_with(' '))
+        } else {
+            line.len() - line.trim_start().len()
+        };
+        self.ranges.push(start + shown..start + line.len());
+    }
+}

@@ -1,0 +1,145 @@
+//! Which of a row's values are worth declaring, and how a person would spell them.
+
+use super::Options;
+use crate::base::text::Text;
+use crate::catalog::{Field, Menu, Trait, Type, scalar};
+use crate::desired::show::literal;
+use crate::model::Fields;
+use crate::yaml::Item;
+
+/// A secret that a router leaves out of what it shows, and the field and word that give it away.
+const IMPLIED_SECRETS: [(&str, &str, &str); 9] = [
+    ("password", "user", ""),
+    ("password", "name", ""),
+    ("private-key", "listen-port", ""),
+    ("secret", "address", ""),
+    ("secret", "peer", ""),
+    ("ipsec-secret", "use-ipsec", "e"),
+    ("passphrase", "authentication-types", "psk"),
+    (
+        "security.passphrase",
+        "security.authentication-types",
+        "psk",
+    ),
+    ("wpa2-pre-shared-key", "authentication-types", "wpa2-psk"),
+];
+
+/// Where `password` goes with `name`, and not with `user`.
+const ACCOUNTS: [&str; 5] = [
+    "/ip/hotspot/user",
+    "/ip/socks/users",
+    "/ppp/secret",
+    "/user",
+    "/user-manager/user",
+];
+
+/// An interface starts with one of these, by its type.
+const FACTORY_QUEUES: [&str; 3] = ["no-queue", "only-hardware-queue", "wireless-default"];
+
+/// Whether a router has `text` without being told.
+pub fn is_known_default(field: &Field, text: &Text, row: &Fields, options: &Options) -> bool {
+    let meaning = || field.canonical(text);
+    let is_hardware = row.has("default-name");
+    match field.name.as_str() {
+        _ if field.is(Trait::Ticking) || field.is(Trait::WriteOnly) && !field.is(Trait::Secret) => {
+            true
+        }
+        // `prune` clears it, and some menus set it on a new row.
+        "disabled" => meaning() == "false" && field.canonical_default() == "false",
+        "name" => is_hardware && row.get("default-name") == Some(text),
+        "queue" if !row.has("name") && row.has("interface") => {
+            FACTORY_QUEUES.iter().any(|queue| text == queue)
+        }
+        "speed" if is_hardware => row.is_true("auto-negotiation"),
+        name if field.is(Trait::Generated) => match name {
+            "owner" | "orig-mac-address" => true,
+            "network" => scalar::prefix(row.str("address"))
+                .is_some_and(|net| *text == *net.network().to_string()),
+            "mac-address" if is_hardware => row
+                .get("orig-mac-address")
+                .map_or(!options.from_export, |own| own == text),
+            "radio-mac" => is_hardware,
+            // Its factory value depends on the board, and matters only to large frames.
+            "l2mtu" => {
+                !options.from_export && row.str("mtu").parse().is_ok_and(|mtu: u32| mtu <= 1500)
+            }
+            _ => text.is_empty(),
+        },
+        _ if field.preset.is_some() => field
+            .preset
+            .as_ref()
+            .is_some_and(|preset| meaning() == preset.as_str()),
+        _ if field.default.is_some() => {
+            // An export prints a value because it is not the default in that release.
+            meaning() == field.canonical_default()
+                && (!options.from_export || field.is(Trait::Confirmed) || meaning().is_empty())
+        }
+        // With no default on record, a `no` may be a choice.
+        _ if field.kind == Type::Bool => false,
+        _ => field.is_as_absent(text),
+    }
+}
+
+/// The secrets that `row` must have, though it does not show them.
+pub fn implied_secrets<'a>(
+    menu: &'a Menu,
+    row: &'a Fields,
+    options: &'a Options,
+) -> impl Iterator<Item = &'a Field> {
+    let applies = |(_, sign, word): &&(&str, &str, &str)| {
+        row.has(sign)
+            && row.str(sign).contains(word)
+            && (*sign != "name" || ACCOUNTS.contains(&menu.path.as_str()))
+    };
+    let fields = IMPLIED_SECRETS
+        .iter()
+        .filter(applies)
+        .filter_map(|(name, ..)| menu.field(name));
+    fields.filter(|field| {
+        row.get(&field.name).is_none() && (options.from_export || field.is(Trait::WriteOnly))
+    })
+}
+
+pub fn spell(field: &Field, text: &Text) -> Item {
+    let Some(whole) = text.as_str() else {
+        return literal(text);
+    };
+    let same =
+        |candidate: &String| field.canonical(&candidate.as_str().into()) == field.canonical(text);
+    let words = |join, spell: &dyn Fn(&str) -> Option<String>| {
+        Some(
+            whole
+                .split(join)
+                .filter_map(spell)
+                .collect::<Vec<_>>()
+                .join(join),
+        )
+    };
+    let nicer = match field.kind {
+        Type::Bool | Type::Flag => Some(
+            if field.canonical(text) == "true" {
+                "yes"
+            } else {
+                "no"
+            }
+            .into(),
+        ),
+        Type::Rate => words("/", &|rate| Some(scalar::show_rate(rate))),
+        Type::Script => Some(whole.replace("\r\n", "\n")),
+        _ if field.is(Trait::Completed) => {
+            words(",", &|word| (!word.starts_with('!')).then(|| word.into()))
+        }
+        _ => None,
+    };
+    let nicer = nicer.filter(same);
+    let whole = nicer.as_deref().unwrap_or(whole);
+    let is_list = field.is_multiple()
+        && field.kind != Type::Composite
+        && whole.contains(',')
+        && !(whole.starts_with('!') && field.is(Trait::Negatable));
+    if is_list {
+        Item::List(whole.split(',').map(|item| literal(&item.into())).collect())
+    } else {
+        literal(&whole.into())
+    }
+}

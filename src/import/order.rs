@@ -1,0 +1,132 @@
+//! Which menus are imported, and the order in which people expect menus and fields.
+
+use crate::base::text::Name;
+use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Type};
+
+/// These and the menus below them hold files, keys or discovered devices, which a state cannot recreate.
+const NOT_CONFIGURATION: [&str; 9] = [
+    "/app",
+    "/disk/btrfs",
+    "/dude",
+    "/file",
+    "/ip/cloud/back-to-home-file",
+    "/ip/cloud/back-to-home-user",
+    "/ipv6/neighbor",
+    "/system/resource/irq",
+    "/user/ssh-keys",
+];
+
+/// They show rows that other menus own.
+pub const VIEWS: [&str; 2] = [INTERFACES, "/interface/ethernet/poe"];
+
+/// From the wire upwards. A menu goes with the longest path here that it lies under.
+const MENUS: [&str; 33] = [
+    "/system/identity",
+    "/interface/ethernet",
+    "/interface/bonding",
+    "/interface/bridge",
+    "/interface/vlan",
+    "/interface",
+    "/caps-man",
+    "/interface/list",
+    "/ip/address",
+    "/ip/dhcp-client",
+    "/ip/pool",
+    "/ip/dhcp-server",
+    "/ip/dns",
+    "/ip/route",
+    "/ip/firewall/address-list",
+    "/ip/firewall/filter",
+    "/ip/firewall/nat",
+    "/ip/firewall",
+    "/ip",
+    "/ipv6/address",
+    "/ipv6",
+    "/ipv6/firewall",
+    "/routing/table",
+    "/routing",
+    "/mpls",
+    "/ppp",
+    "/queue",
+    "",
+    "/ip/service",
+    "/snmp",
+    "/system",
+    "/tool",
+    "/user",
+];
+
+/// Who a row is, and for a rule what it does.
+const FIRST_FIELDS: [&str; 6] = ["default-name", "default", "name", "list", "chain", "action"];
+
+/// After the key: the way a packet goes.
+const NEXT_FIELDS: [&str; 15] = [
+    "interface",
+    "connection-state",
+    "in-interface",
+    "in-interface-list",
+    "out-interface",
+    "out-interface-list",
+    "protocol",
+    "src-address",
+    "src-address-list",
+    "src-port",
+    "dst-address",
+    "dst-address-list",
+    "dst-port",
+    "to-addresses",
+    "to-ports",
+];
+
+fn lies_under(path: &str, area: &str) -> bool {
+    path.strip_prefix(area)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The menus worth reading from a live router.
+pub fn menus() -> Vec<Name> {
+    let is_declarable = |menu: &Menu| {
+        let is_unnameable =
+            menu.kind == Kind::Fixed && (menu.key.is_empty() || menu.is(MenuTrait::Irreplaceable));
+        !is_unnameable
+            && menu.path != "/certificate"
+            && !VIEWS.contains(&menu.path.as_str())
+            && !NOT_CONFIGURATION
+                .iter()
+                .any(|area| lies_under(&menu.path, area))
+    };
+    let mut paths: Vec<_> = catalog::menus()
+        .filter(|menu| is_declarable(menu))
+        .map(|menu| menu.path.clone())
+        .collect();
+    paths.sort_by_cached_key(|path| menu_rank(path));
+    paths
+}
+
+pub fn menu_rank(path: &str) -> usize {
+    let areas = MENUS
+        .iter()
+        .enumerate()
+        .filter(|(_, area)| lies_under(path, area));
+    areas
+        .max_by_key(|(_, area)| area.len())
+        .map_or(0, |(rank, _)| rank)
+}
+
+pub fn field_rank(menu: &Menu, name: &str) -> (u8, usize) {
+    let among = |names: &[&str]| names.iter().position(|known| *known == name);
+    match name {
+        _ if let Some(at) = among(&FIRST_FIELDS) => (0, at),
+        _ if let Some(at) = menu.key.iter().position(|key| key == name) => (1, at),
+        _ if let Some(at) = among(&NEXT_FIELDS) => (2, at),
+        "disabled" => (4, 0),
+        "comment" => (5, 0),
+        _ if menu
+            .field(name)
+            .is_some_and(|field| field.kind == Type::Script) =>
+        {
+            (6, 0)
+        }
+        _ => (3, 0),
+    }
+}

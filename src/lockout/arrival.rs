@@ -1,0 +1,92 @@
+//! Whether a client whose place is known gets through.
+
+use std::net::IpAddr;
+
+use super::firewall::InputFirewall;
+use super::link::{IngressPort, Links};
+use super::login::{self, SERVICES};
+use super::tracer::{Start, Tracer};
+use super::{PacketState, Reachability};
+use crate::base::text::Text;
+use crate::catalog;
+use crate::model::Model;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Arrival {
+    pub client: IpAddr,
+    /// The address that it dials.
+    pub local: IpAddr,
+    /// The interface that it is plugged into, by factory name or by name.
+    pub port: Text,
+    pub vlan: Option<u16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Pass,
+    /// Nothing comes back.
+    Dropped,
+    /// The connection is closed.
+    Refused,
+}
+
+impl Arrival {
+    /// The client dials the service's factory port. A matcher that cannot be evaluated goes against it.
+    pub fn reaches(&self, model: &Model, service: &str, state: PacketState) -> Reach {
+        let stock = catalog::menu(SERVICES)
+            .into_iter()
+            .flat_map(|menu| &menu.stock);
+        let mut ours = stock.filter(|row| row.get("name").is_some_and(|name| name == service));
+        let port = ours.find_map(|row| row.get("port")?.parse().ok());
+        port.map_or(Reach::Refused, |port| {
+            self.reaches_port(model, service, port, state)
+        })
+    }
+
+    /// As [`Arrival::reaches`], for a client that dials `port`.
+    pub fn reaches_port(
+        &self,
+        model: &Model,
+        service: &str,
+        port: u16,
+        state: PacketState,
+    ) -> Reach {
+        let (links, start) = (Links::new(model), Start::default());
+        let mut tracer = Tracer::new(model, &links, &start);
+        let socket = model
+            .rows(catalog::INTERFACES)
+            .find(|row| row.fields.get("default-name") == Some(&self.port));
+        let Some(socket) = socket
+            .map(|row| &**row)
+            .or_else(|| links.named(self.port.as_bytes()))
+        else {
+            return Reach::Dropped;
+        };
+        let Ok(door) = links
+            .climb(&IngressPort {
+                port: socket.id,
+                tags: Vec::from_iter(self.vlan),
+            })
+            .end
+        else {
+            return Reach::Dropped;
+        };
+        if tracer.delivery(self.client, self.local, door, true) != Reachability::Safe {
+            return Reach::Dropped;
+        }
+        let connection = tracer.connection(self.client, self.local, port, door, false);
+        let gate = InputFirewall::new(model, &links, &connection, state, &mut tracer.trail);
+        let is_new = state == PacketState::New;
+        match gate.blocker(|hit, _| hit.blocks() || hit.action() == "jump") {
+            Some(hit) if hit.action() == "reject" && is_new => Reach::Refused,
+            Some(_) => Reach::Dropped,
+            None if login::silence(model, service, port).is_some()
+                || service == "www-ssl" && login::certificate(model, service).is_none()
+                || is_new && login::refusal(model, service, self.client).is_some() =>
+            {
+                Reach::Refused
+            }
+            None => Reach::Pass,
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! What carries a connection: the settings of the interfaces it crosses, and what runs under a tunnel.
+
+use std::hash::Hash;
+use std::net::{IpAddr, Ipv4Addr};
+
+use super::dependencies::{describe, settings_hash};
+use super::link::{BONDS, PORTS};
+use super::packet::Connection;
+use super::tracer::Tracer;
+use super::unmodelled::{self, IPSEC_POLICIES};
+use super::{Family, PacketState, bytes, enabled, name_of, number};
+use crate::catalog::{INTERFACES, MenuTrait};
+use crate::model::{Row, Table};
+
+pub const WIREGUARD: &str = "/interface/wireguard";
+pub const PEERS: &str = "/interface/wireguard/peers";
+
+/// The interface types whose forwarding is modelled.
+const MODELLED: [&str; 4] = ["ether", "bridge", "vlan", "bond"];
+
+/// The types that need no IP connection to carry them, besides those.
+const LOCAL: [&str; 11] = [
+    "wlan",
+    "wifi",
+    "cap",
+    "lte",
+    "veth",
+    "loopback",
+    "pppoe-out",
+    "pppoe-in",
+    "vrrp",
+    "macvlan",
+    "macsec",
+];
+
+/// The settings of a modelled interface or a bridge port that can stop frames, though the model ignores them.
+#[rustfmt::skip]
+const DELICATE: [&str; 13] = [
+    "arp", "ether-type", "use-service-tag", "mode", "min-links", "speed", "auto-negotiation", "advertise",
+    "full-duplex", "combo-mode", "fec-mode", "tag-stacking", "bpdu-guard",
+];
+
+/// Stands for a tunnel's far end when that is not known: only a default route leads there.
+const SOMEWHERE: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 0, 8));
+
+pub fn is_modelled(interface: &Row) -> bool {
+    MODELLED.contains(&interface.fields.str("type"))
+}
+
+fn is_tunnel(interface: &Row) -> bool {
+    !is_modelled(interface) && !LOCAL.contains(&interface.fields.str("type"))
+}
+
+fn far_end(row: &Row) -> Option<IpAddr> {
+    let fields = [
+        "current-endpoint-address",
+        "endpoint-address",
+        "remote-address",
+        "connect-to",
+        "sa-dst-address",
+    ];
+    fields
+        .iter()
+        .find_map(|field| row.fields.str(field).parse().ok())
+}
+
+impl<'a> Tracer<'a> {
+    pub fn note_interface(&mut self, interface: &'a Row) {
+        if !self.noted.insert(interface.id) {
+            return;
+        }
+        self.trail.links.extend(self.links.aliases(interface));
+        let harm = "changes in a way that may stop our frames";
+        let port = self
+            .links
+            .master(interface)
+            .and_then(|(_, port)| self.model.table(PORTS).zip(port));
+        let own = self
+            .model
+            .tables()
+            .filter(|table| table.menu().is(MenuTrait::Interface));
+        let own = own
+            .filter_map(|table| Some((table, self.links.own_row(&table.menu().path, interface)?)))
+            .next();
+        let delicate = port
+            .into_iter()
+            .chain(own.filter(|_| is_modelled(interface)));
+        for (table, row) in delicate {
+            let (menu, subject) = (table.menu(), format!("interface `{}`", name_of(interface)));
+            let settings = settings_hash(menu, &row.fields, &DELICATE);
+            // The far end of a bond must agree with it, even with its defaults.
+            if menu.path == BONDS || settings != settings_hash(menu, &Default::default(), &DELICATE)
+            {
+                self.notes.fixture((interface.id, settings), subject, harm);
+            }
+        }
+        if let Some((table, row)) = own.filter(|_| !is_modelled(interface)) {
+            self.note_row(table, row);
+            if let Some(carrier) = self.links.named(bytes(&row.fields, "interface")) {
+                self.notes.need(
+                    (interface.id, carrier.id),
+                    format!("the carrier of `{}`", name_of(interface)),
+                );
+                self.note_carrier(carrier);
+            }
+        }
+        if is_tunnel(interface) {
+            self.note_tunnel(interface, own.map(|(_, row)| row));
+        }
+    }
+
+    /// Notes a row whose every setting may matter, and the profiles that it refers to.
+    fn note_row(&mut self, table: &Table, row: &Row) {
+        let menu = table.menu();
+        if !self.trail.rows.insert((menu.path.clone(), name_of(row))) {
+            return;
+        }
+        let harm = "changes, and our connection runs through it";
+        self.notes.fixture(
+            (row.id, settings_hash(menu, &row.fields, &[])),
+            describe(menu, &row.fields),
+            harm,
+        );
+        for (field, text) in row
+            .fields
+            .iter()
+            .filter_map(|(name, text)| Some((menu.field(name)?, text)))
+        {
+            let referents = field
+                .names(text)
+                .filter_map(|name| self.model.referent(field, name));
+            for (table, row) in referents
+                .filter(|(table, _)| table.menu().path != INTERFACES)
+                .collect::<Vec<_>>()
+            {
+                self.note_row(table, row);
+            }
+        }
+    }
+
+    /// Notes the ports that feed an interface which carries another.
+    pub fn note_carrier(&mut self, carrier: &'a Row) {
+        self.note_interface(carrier);
+        for plug in self.links.plugs(carrier) {
+            if self.climb(&plug).is_ok() {
+                self.notes.need(
+                    (carrier.id, &plug),
+                    format!("the link under `{}`", name_of(carrier)),
+                );
+            }
+        }
+    }
+
+    fn note_tunnel(&mut self, tunnel: &'a Row, own: Option<&'a Row>) {
+        self.trail.tunnels.insert(name_of(tunnel));
+        let peers = enabled(self.model, PEERS)
+            .filter(|peer| unmodelled::is_our_peer(&self.trail, &peer.fields));
+        let far_end = peers.chain(own).find_map(far_end);
+        let udp_port = own.and_then(|own| number(&own.fields, "listen-port"));
+        self.note_underlay(
+            tunnel.id,
+            &format!("`{}`", name_of(tunnel)),
+            far_end,
+            udp_port,
+        );
+    }
+
+    /// Notes what carries the IPsec tunnel that our replies are sent through, if there is one.
+    pub fn note_ipsec(&mut self) {
+        let policy = enabled(self.model, IPSEC_POLICIES)
+            .find(|policy| unmodelled::is_our_policy(&self.trail, &policy.fields));
+        if let Some(policy) =
+            policy.filter(|policy| matches!(policy.fields.str("action"), "" | "encrypt"))
+        {
+            self.trail.menus.insert(IPSEC_POLICIES.into());
+            self.note_underlay(IPSEC_POLICIES, "the IPsec tunnel", far_end(policy), None);
+        }
+    }
+
+    /// Follows the connection that carries a tunnel. Without `udp_port`, it may be of any protocol.
+    fn note_underlay(
+        &mut self,
+        tunnel: impl Hash,
+        name: &str,
+        far_end: Option<IpAddr>,
+        udp_port: Option<u16>,
+    ) {
+        let target = far_end.unwrap_or(SOMEWHERE);
+        let routes = self.routes(target);
+        for hop in routes.to(target, &mut self.trail).unwrap_or_default() {
+            self.note_hop(&hop, &format!("the far end of {name}"));
+            self.note_carrier(hop.interface);
+            let address = routes
+                .addresses
+                .iter()
+                .find(|address| address.interface.id == hop.interface.id);
+            let local = address.map(|address| address.own);
+            self.notes.need(
+                (&tunnel, local),
+                format!("the address of `{}`", name_of(hop.interface)),
+            );
+            let outer = self.outline(
+                Family::of(target),
+                far_end,
+                local,
+                udp_port,
+                Some(hop.interface),
+            );
+            let outer = self.complete(Connection {
+                protocol: udp_port.map(|_| "udp"),
+                ..outer
+            });
+            for state in [PacketState::New, PacketState::Established] {
+                for path in [outer.family.raw, outer.family.filter] {
+                    self.note_rules(
+                        path,
+                        outer.packet(state),
+                        "may drop the tunnel that we come in through",
+                    );
+                }
+            }
+            self.note_detours(&outer);
+        }
+    }
+}

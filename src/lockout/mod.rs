@@ -1,0 +1,223 @@
+//! The path of a management connection to the router, and whether a change cuts it.
+//!
+//! [`Arrival`] follows a client whose place is known. [`ManagementPath`] infers that place from the router's own tables.
+
+mod address_lists;
+mod arrival;
+mod carrier;
+mod dependencies;
+mod firewall;
+mod impact;
+mod link;
+mod login;
+mod management_path;
+mod origins;
+mod packet;
+mod route;
+mod tracer;
+mod unmodelled;
+
+use std::net::IpAddr;
+
+pub use arrival::{Arrival, Reach};
+pub use link::is_listed;
+pub use login::{GROUPS, USERS};
+pub use management_path::ManagementPath;
+pub use origins::{WHEREABOUTS, can_matter, can_readdress, clients, consults_address_lists, menus};
+
+use crate::base::text::{Name, Text};
+use crate::catalog::scalar;
+use crate::model::{Fields, Model, Row};
+
+/// How we are logged in.
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub user: Text,
+    /// `www`, `www-ssl`, `api` or `api-ssl`.
+    pub service: Name,
+    /// What we dialled, which NAT may hide from the router.
+    pub host: Option<IpAddr>,
+    pub port: u16,
+    /// Where the router is meant to answer afterwards.
+    pub reconnect: Option<(Option<IpAddr>, Option<u16>)>,
+}
+
+impl Session {
+    fn is_rest(&self) -> bool {
+        self.service.starts_with("www")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PacketState {
+    New,
+    Established,
+}
+
+/// How close a step comes to the way in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Impact {
+    None,
+    /// Harmless as things stand, but it could matter once other steps are reverted.
+    Indirect,
+    /// Nothing is known of what it does to a connection, so it is guarded, though it cannot be judged.
+    Unmodelled,
+    /// It could alter the outcome, so it must be run alone and judged.
+    Direct,
+}
+
+/// The text is a clause that names the row and the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reachability {
+    Safe,
+    Maybe(String),
+    Lost(String),
+}
+
+impl Reachability {
+    pub fn severity(&self) -> u8 {
+        match self {
+            Self::Safe => 0,
+            Self::Maybe(_) => 1,
+            Self::Lost(_) => 2,
+        }
+    }
+
+    /// For two things that must both hold.
+    fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (lost @ Self::Lost(_), _) | (_, lost @ Self::Lost(_)) => lost,
+            (Self::Safe, other) => other,
+            (maybe, _) => maybe,
+        }
+    }
+
+    /// For two cases of which we do not know which one is ours.
+    fn either(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Safe, Self::Safe) => Self::Safe,
+            (lost @ Self::Lost(_), Self::Lost(_)) => lost,
+            (Self::Maybe(cause) | Self::Lost(cause), _)
+            | (_, Self::Maybe(cause) | Self::Lost(cause)) => Self::Maybe(cause),
+        }
+    }
+
+    /// For the paths that we may be coming in by, of which we do not know which one is ours.
+    fn of_paths(verdicts: Vec<Self>) -> Option<Self> {
+        let is_ever_safe = verdicts.contains(&Self::Safe);
+        let is_lost_first = matches!(
+            verdicts.iter().find(|verdict| **verdict != Self::Safe),
+            Some(Self::Lost(_))
+        );
+        verdicts
+            .into_iter()
+            .reduce(Self::either)
+            .map(|verdict| match verdict {
+                Self::Maybe(cause) if is_ever_safe && is_lost_first => {
+                    Self::Maybe(format!("on one of the paths that we may be using, {cause}"))
+                }
+                verdict => verdict,
+            })
+    }
+
+    fn softened(self) -> Self {
+        self.either(Self::Safe)
+    }
+}
+
+/// The menus that exist once for each IP version.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Family {
+    address: &'static str,
+    route: &'static str,
+    dhcp_client: &'static str,
+    address_list: &'static str,
+    raw: &'static str,
+    mangle: &'static str,
+    nat: &'static str,
+    filter: &'static str,
+}
+
+macro_rules! family {
+    ($root:literal) => {
+        Family {
+            address: concat!($root, "/address"),
+            route: concat!($root, "/route"),
+            dhcp_client: concat!($root, "/dhcp-client"),
+            address_list: concat!($root, "/firewall/address-list"),
+            raw: concat!($root, "/firewall/raw"),
+            mangle: concat!($root, "/firewall/mangle"),
+            nat: concat!($root, "/firewall/nat"),
+            filter: concat!($root, "/firewall/filter"),
+        }
+    };
+}
+
+const IPV4: &Family = &family!("/ip");
+const IPV6: &Family = &family!("/ipv6");
+
+impl Family {
+    fn of(address: IpAddr) -> &'static Self {
+        if address.is_ipv4() { IPV4 } else { IPV6 }
+    }
+
+    /// The family that has the menu `path`.
+    fn having(path: &str) -> Option<&'static Self> {
+        [IPV4, IPV6].into_iter().find(|family| {
+            family.rules().contains(&path)
+                || [
+                    family.address,
+                    family.route,
+                    family.dhcp_client,
+                    family.address_list,
+                ]
+                .contains(&path)
+        })
+    }
+
+    fn rules(&self) -> [&'static str; 4] {
+        [self.raw, self.mangle, self.nat, self.filter]
+    }
+}
+
+fn enabled<'a>(model: &'a Model, path: &str) -> impl Iterator<Item = &'a Row> + use<'a> {
+    model
+        .rows(path)
+        .map(|row| &**row)
+        .filter(|row| row.fields.is_enabled())
+}
+
+fn named<'a>(model: &'a Model, path: &str, name: &[u8]) -> Option<&'a Row> {
+    model.table(path)?.named(name).map(|row| &**row)
+}
+
+/// A field that holds a name, which need not be UTF-8.
+fn bytes<'a>(fields: &'a Fields, name: &str) -> &'a [u8] {
+    fields.get(name).map_or(&[], Text::as_bytes)
+}
+
+fn items<'a>(fields: &'a Fields, name: &str) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    fields.get(name).into_iter().flat_map(Text::items)
+}
+
+fn name_of(row: &Row) -> Text {
+    row.fields.get("name").cloned().unwrap_or_default()
+}
+
+fn number(fields: &Fields, name: &str) -> Option<u16> {
+    fields.str(name).parse().ok()
+}
+
+/// Whether an address, a prefix or a range holds `address`; `None` for anything else, such as a host name.
+fn covers(range: &str, address: IpAddr) -> Option<bool> {
+    scalar::address_range(range).map(|(low, high)| (low..=high).contains(&address))
+}
+
+/// The ranges of `80,8000-8080`.
+fn ranges(list: &str) -> impl Iterator<Item = (u64, u64)> {
+    list.split(',').filter_map(scalar::number_range)
+}
+
+fn counts(list: &str, number: u16) -> bool {
+    ranges(list).any(|(low, high)| (low..=high).contains(&number.into()))
+}

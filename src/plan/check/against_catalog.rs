@@ -1,0 +1,196 @@
+//! Mistakes in desired state that the catalog shows: menus, fields, values and selectors.
+
+use crate::base::text::{Name, Text};
+use crate::catalog::{self, Field, Kind, Menu, Trait, Version};
+use crate::desired::{Declared, DesiredMenu, Term, is_hidden};
+use crate::error::{Code, Error, Span, suggest};
+use crate::model::Table;
+use crate::plan::Snapshot;
+
+fn place_of(declared: &DesiredMenu) -> Option<&Span> {
+    declared.blocks.first().map(|block| &block.place)
+}
+
+pub(crate) fn no_such_menu(declared: &DesiredMenu) -> Error {
+    catalog::unknown_menu(&declared.path, "mikromcp explain").at(place_of(declared))
+}
+
+/// The live table of a declared menu, or why there is none.
+pub(crate) fn table_for<'a>(
+    declared: &DesiredMenu,
+    snapshot: &'a Snapshot,
+) -> Result<&'a Table, Error> {
+    let (path, version) = (&declared.path, snapshot.model.version);
+    let fail = |code, message: String, remedy: &str| {
+        Err(Error::new(code, message, remedy)
+            .at(place_of(declared))
+            .with("menu", path))
+    };
+    match (snapshot.model.table(path), catalog::menu(path)) {
+        _ if snapshot.unreadable.contains(path) => fail(
+            Code::SnapshotFailed,
+            format!("the export failed to include {path}, so its rows are not known"),
+            "Export again, or plan against the router.",
+        ),
+        (Some(table), _) if (table.menu().kind == Kind::Settings) != declared.is_settings => {
+            let remedy = if declared.is_settings {
+                "Write it as a list of rows."
+            } else {
+                "Write it as a mapping of settings, not as a list."
+            };
+            fail(
+                Code::ValidationError,
+                format!("{path} has another shape on this router (RouterOS {version})"),
+                remedy,
+            )
+        }
+        (Some(table), _) => Ok(table),
+        (None, None) => Err(no_such_menu(declared)),
+        (None, Some(menu)) => {
+            let remedy = match (&menu.package, menu.since) {
+                (_, Some(since)) if since > version => {
+                    format!("It needs RouterOS {since} or later.")
+                }
+                (Some(package), _) => format!("It needs the package `{package}`."),
+                _ => "It needs hardware or a package that this router lacks.".to_owned(),
+            };
+            fail(
+                Code::UnknownMenu,
+                format!("this router (RouterOS {version}) has no menu {path}"),
+                &remedy,
+            )
+        }
+    }
+}
+
+pub(crate) fn no_such_field(menu: &Menu, name: &str, version: Option<Version>) -> Error {
+    let exists = |field: &&Field| version.is_none_or(|version| field.exists_in(version));
+    let remedy = match menu.field(name) {
+        _ if menu.state.iter().any(|known| known == name) => {
+            "It is read-only. Remove it.".to_owned()
+        }
+        _ if name == "place-before" => {
+            "Rules go in list order. To place one among others, use `$before`.".to_owned()
+        }
+        Some(Field {
+            becomes: Some(new), ..
+        }) => format!("It is now called `{new}`."),
+        Some(Field {
+            since: Some(since), ..
+        }) if version.is_some_and(|version| version < *since) => {
+            format!("It needs RouterOS {since} or later.")
+        }
+        Some(Field {
+            until: Some(until), ..
+        }) if until.major > 0 => {
+            format!("RouterOS {until} was the last to have it.")
+        }
+        Some(_) => "This board does not have it. Remove it.".to_owned(),
+        None => suggest(
+            name,
+            menu.fields
+                .values()
+                .filter(exists)
+                .map(|field| field.name.as_str()),
+            format!("`mikromcp explain {}` lists the fields.", menu.path),
+        ),
+    };
+    let on = version
+        .map(|version| format!(" on RouterOS {version}"))
+        .unwrap_or_default();
+    let message = format!(
+        "{} has no writable field `{}`{on}",
+        menu.path,
+        crate::base::text::Printable(name)
+    );
+    Error::new(Code::UnknownField, message, remedy)
+        .with("menu", &menu.path)
+        .with("field", name)
+}
+
+pub(crate) fn unknown_field(
+    menu: &Menu,
+    declared: &Declared,
+    version: Option<Version>,
+) -> Option<Error> {
+    (!menu.takes(&declared.name, version))
+        .then(|| no_such_field(menu, &declared.name, version).at(&declared.name_place))
+}
+
+/// `value` is `None` for a secret.
+pub(crate) fn bad_value(menu: &Menu, name: &str, value: Option<&Text>, remedy: &str) -> Error {
+    let shown =
+        value
+            .filter(|text| text.as_bytes().len() <= 80)
+            .map_or("this value".to_owned(), |text| {
+                if text.is_empty() {
+                    "an empty value".to_owned()
+                } else {
+                    format!("`{text}`")
+                }
+            });
+    Error::new(
+        Code::InvalidValue,
+        format!("`{name}` in {} does not take {shown}", menu.path),
+        remedy,
+    )
+}
+
+/// A credential is also its row's key, so its whole value may pick the row out. A glob may not.
+fn spells_secret(menu: &Menu, term: &Term) -> bool {
+    is_hidden(menu, &term.name) || menu.field_is(&term.name, Trait::Credential) && term.has_glob()
+}
+
+/// Such a menu is not planned at all, since the steps would tell what the selector matched.
+pub(crate) fn selects_by_secret(menu: &Menu, declared: &DesiredMenu) -> bool {
+    declared
+        .selectors()
+        .flat_map(|selector| &selector.terms)
+        .any(|term| spells_secret(menu, term))
+}
+
+/// A mistyped field in a selector would match nothing, and so quietly widen or empty it.
+pub(crate) fn selector_problems(menu: &Menu, declared: &DesiredMenu) -> Vec<Error> {
+    let is_known = |name: &Name| menu.knows(name) || menu.is(catalog::MenuTrait::Inspected);
+    let problem = |term: &Term| match spells_secret(menu, term) {
+        // Which rows a glob matches would spell the secret out, to whoever reads the plan.
+        true => {
+            let message = format!(
+                "`{}` in {} is a secret, so it cannot pick out rows",
+                term.name, menu.path
+            );
+            Some(
+                Error::new(
+                    Code::ValidationError,
+                    message,
+                    "Use another field, such as `comment`.",
+                )
+                .at(&term.place),
+            )
+        }
+        false => {
+            (!is_known(&term.name)).then(|| no_such_field(menu, &term.name, None).at(&term.place))
+        }
+    };
+    let mut problems: Vec<Error> = declared
+        .selectors()
+        .flat_map(|selector| &selector.terms)
+        .filter_map(problem)
+        .collect();
+    for selector in declared
+        .rows
+        .iter()
+        .filter(|_| menu.kind != Kind::Ordered)
+        .filter_map(|row| row.before.as_ref().or(row.after.as_ref()))
+    {
+        problems.push(
+            Error::new(
+                Code::ValidationError,
+                format!("the order of rows means nothing in {}", menu.path),
+                "Remove `$before` and `$after`.",
+            )
+            .at(&selector.place),
+        );
+    }
+    problems
+}

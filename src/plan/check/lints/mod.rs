@@ -1,0 +1,166 @@
+//! Warnings about plans that would work, but perhaps not as meant.
+
+mod dead_rules;
+
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use crate::plan::diff::lookalikes::{lookalikes, outbid_renames};
+
+use crate::base::text::{Name, Text};
+use crate::catalog::{Target, Trait, Type};
+use crate::error::{Warning, WarningCode};
+use crate::model::Model;
+use crate::plan::reads::needs::DEVICE_MODE;
+use crate::plan::report::messages::suggest_value;
+use crate::plan::{Plan, Snapshot, Step, Verb};
+
+/// More of one kind would bury the others.
+const MOST_OF_A_KIND: usize = 20;
+
+pub(crate) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
+    let mut warnings = dangling_names(&plan.steps, after);
+    warnings.extend(dead_rules::unreachable(&plan.steps, after));
+    warnings.extend(forbidden_features(&plan.steps, after));
+    if snapshot.is_offline() {
+        let message = "planned against an export: lock-outs, secrets, users, certificates, dynamic rows and untouched ports are not known";
+        warnings.push(Warning::new(
+            WarningCode::Offline,
+            message,
+            "`apply` plans again against the router.",
+        ));
+    }
+    plan.warnings.append(&mut warnings);
+
+    let mut counts: indexmap::IndexMap<Name, usize> = indexmap::IndexMap::new();
+    plan.warnings.retain(|warning| {
+        let count = counts.entry(warning.code.clone()).or_default();
+        *count += 1;
+        *count <= MOST_OF_A_KIND
+    });
+    for (code, count) in counts
+        .into_iter()
+        .filter(|(_, count)| *count > MOST_OF_A_KIND)
+    {
+        let message = format!("and {} more of this kind", count - MOST_OF_A_KIND);
+        plan.warnings.push(Warning {
+            code,
+            message,
+            hint: String::new(),
+            place: None,
+        });
+    }
+}
+
+/// Address lists, chains and marks are named as plain text, so RouterOS takes any typo.
+fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
+    let mut known: HashMap<&Target, HashSet<Text>> = HashMap::default();
+    let mut warnings = Vec::new();
+    for step in steps {
+        for (field, text) in step
+            .written()
+            .filter(|(name, _)| !step.is_secret(name))
+            .filter_map(|(name, text)| Some((step.menu.field(name)?, text)))
+        {
+            if !field.is(Trait::Soft)
+                || field.kind != Type::Ref
+                || field.refers.iter().any(|target| !after.knows(&target.menu))
+            {
+                continue;
+            }
+            for target in &field.refers {
+                known
+                    .entry(target)
+                    .or_insert_with(|| names_in(after, target));
+            }
+            let candidates = || field.refers.iter().filter_map(|target| known.get(target));
+            for name in field
+                .names(text)
+                .filter(|name| !candidates().any(|names| names.contains(*name)))
+                .take(MOST_OF_A_KIND)
+            {
+                let name = Text::from(name);
+                let message = format!(
+                    "{} names `{name}` in `{}`, and nothing static defines it",
+                    step.title(),
+                    field.name
+                );
+                // Later ones are only counted.
+                let searched = if warnings.len() < MOST_OF_A_KIND {
+                    1000
+                } else {
+                    0
+                };
+                let mut others: Vec<&Text> = candidates().flatten().take(searched).collect();
+                others.sort_unstable();
+                let hint = suggest_value(
+                    &name,
+                    others,
+                    "That is fine if the router or a script fills it.",
+                );
+                let place = step
+                    .declared
+                    .iter()
+                    .find(|declared| declared.name == field.name)
+                    .map(|declared| &declared.value_place);
+                warnings.push(Warning::new(WarningCode::UnknownName, message, hint).at(place));
+            }
+        }
+    }
+    warnings
+}
+
+fn names_in(model: &Model, target: &Target) -> HashSet<Text> {
+    let mut names: HashSet<Text> = model
+        .rows(&target.menu)
+        .filter_map(|row| row.fields.get(&target.field))
+        .cloned()
+        .collect();
+    for table in model.tables() {
+        for field in table
+            .menu()
+            .fields
+            .values()
+            .filter(|field| field.defines.as_ref() == Some(target))
+        {
+            for list in table.rows().filter_map(|row| row.fields.get(&field.name)) {
+                names.extend(list.items().map(|item| list.derive(item)));
+            }
+        }
+    }
+    names
+}
+
+/// Some releases refuse such a row, and others take it and leave it inactive.
+fn forbidden_features(steps: &[Step], after: &Model) -> Vec<Warning> {
+    let Some(mode) = after.rows(DEVICE_MODE).next() else {
+        return Vec::new();
+    };
+    let warning = |step: &Step| {
+        let feature = step
+            .menu
+            .device_mode
+            .as_ref()
+            .filter(|feature| mode.fields.str(feature) == "false")?;
+        let message = format!(
+            "{} needs `{feature}`, which the router's device-mode forbids",
+            step.title()
+        );
+        let hint = format!(
+            "`/system device-mode update {feature}=yes` allows it, after a button press or a power cut."
+        );
+        Some(Warning::new(WarningCode::DeviceMode, message, hint).at(&step.source))
+    };
+    steps
+        .iter()
+        .filter(|step| step.verb == Verb::Create && step.op.is_some())
+        .filter_map(warning)
+        .collect()
+}
+
+/// `name: "value"`, as a selector in a file has it.
+pub(crate) fn selector_term(name: &str, text: Option<&Text>) -> String {
+    format!(
+        "{name}: {}",
+        text.map_or(serde_json::Value::Null, |text| text.shown().lossy().into())
+    )
+}

@@ -1,0 +1,6 @@
+//! Mistakes in the files, and warnings about plans that would work but perhaps not as meant.
+
+pub mod against_catalog;
+pub mod lints;
+pub mod unverifiable;
+pub mod validate;

@@ -1,0 +1,276 @@
+//! Refusals in the operator's words.
+
+use crate::base::text::{Name, Text};
+use crate::catalog::{INTERFACES, Menu, Trait};
+use crate::desired::{Declared, DesiredRow};
+use crate::error::{Code, Error, suggest};
+use crate::model::{Fields, Model, Reason, Refusal, label};
+use crate::plan::Step;
+use crate::plan::check::against_catalog;
+use crate::plan::diff::matching::Matching;
+
+/// `` `mtu` of `lan` ``.
+pub(crate) fn field_of(name: &str, label: &str) -> String {
+    if label.is_empty() {
+        format!("`{name}`")
+    } else {
+        format!("`{name}` of `{label}`")
+    }
+}
+
+/// Offers the `known` value that `typed` was probably meant to be. A near miss would give a secret away.
+pub(crate) fn suggest_value<'a>(
+    typed: &Text,
+    known: impl IntoIterator<Item = &'a Text>,
+    otherwise: impl Into<String>,
+) -> String {
+    if typed.has_secret() {
+        return otherwise.into();
+    }
+    suggest(
+        &typed.lossy(),
+        known
+            .into_iter()
+            .filter(|text| !text.has_secret())
+            .filter_map(Text::as_str),
+        otherwise,
+    )
+}
+
+/// The first few of `total` things.
+pub(crate) fn listed(items: &[String], total: usize) -> String {
+    let quoted = items.iter().map(|item| {
+        if item.starts_with('`') {
+            item.clone()
+        } else {
+            format!("`{item}`")
+        }
+    });
+    crate::base::words::first_of(quoted, total, 8)
+}
+
+pub(crate) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str) -> Error {
+    let is_telling = |name: &Name, text: &Text| {
+        let is_plain = menu
+            .field(name)
+            .is_some_and(|field| !field.is(Trait::Secret) && !field.is(Trait::Private));
+        is_plain
+            && !menu.key.is_empty()
+            && !menu.key.contains(name)
+            && rows
+                .iter()
+                .take(20)
+                .any(|other| other.get(name) != Some(text))
+    };
+    let told_apart = |row: &&Fields| {
+        row.settings(menu)
+            .filter(|(name, text)| is_telling(name, text))
+            .take(3)
+            .fold(label(menu, row), |label, (name, text)| {
+                format!("{label} {name}={text}")
+            })
+    };
+    let labels: Vec<String> = rows.iter().take(20).map(told_apart).collect();
+    let message = format!(
+        "{what} fits {} rows in {}: {}",
+        rows.len(),
+        menu.path,
+        listed(&labels, rows.len())
+    );
+    Error::new(Code::AmbiguousMatch, message, remedy)
+        .with("menu", &menu.path)
+        .with("rows", labels)
+}
+
+/// A declared row that can only be changed, never added, and is not there.
+pub(crate) fn no_such_row(
+    matching: &Matching,
+    row: &DesiredRow,
+    identity: Option<&Declared>,
+) -> Error {
+    let menu = matching.menu;
+    let Some((field, wanted)) = identity
+        .or_else(|| row.get("name"))
+        .and_then(|field| Some((field, field.text()?)))
+    else {
+        let key = menu.key.first().map_or("$was", Name::as_str);
+        return Error::new(
+            Code::RowNotFound,
+            format!(
+                "{} takes no new rows, and none of its rows fits this one",
+                menu.path
+            ),
+            format!("Say which row you mean, by `{key}`."),
+        )
+        .at(&row.place);
+    };
+    let names: Vec<String> = matching
+        .live
+        .iter()
+        .filter_map(|live| live.row.fields.get(&field.name))
+        .map(Text::to_string)
+        .collect();
+    let remedy = if names.is_empty() {
+        "This router has none.".to_owned()
+    } else {
+        format!("It has {}.", listed(&names, names.len()))
+    };
+    Error::new(
+        Code::RowNotFound,
+        format!(
+            "{} has no row with `{}={wanted}`, and none can be added",
+            menu.path, field.name
+        ),
+        remedy,
+    )
+    .at(&field.value_place)
+}
+
+/// A refusal as an error that points at the field in the file. `suggests` searches for the name that was meant.
+pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: bool) -> Error {
+    let (menu, title) = (&step.menu, step.title());
+    let name = refusal.field.as_deref().unwrap_or_default();
+    let declared = step.declared.iter().find(|field| field.name == name);
+    let mut error = match &refusal.reason {
+        Reason::NoSuchRow => Error::new(
+            Code::RowNotFound,
+            format!("{title} refers to a row that is not there"),
+            "Read the menu again for the current ids.",
+        ),
+        Reason::UnknownField => {
+            return against_catalog::no_such_field(menu, name, Some(model.version)).at(declared
+                .map(|field| &field.name_place)
+                .or(step.source.as_ref()));
+        }
+        Reason::BadValue { remedy } => {
+            let value = step
+                .written()
+                .find(|(written, _)| *written == name)
+                .map(|(_, text)| text);
+            against_catalog::bad_value(menu, name, value.filter(|_| !step.is_secret(name)), remedy)
+        }
+        Reason::MissingField if !refusal.sure => Error::new(
+            Code::MissingField,
+            format!("{title} has no `{name}`, which RouterOS may require"),
+            format!("If it is refused, give `{name}` a value."),
+        ),
+        Reason::MissingField => Error::new(
+            Code::MissingField,
+            format!("{title} needs `{name}`"),
+            format!("Give `{name}` a value."),
+        ),
+        Reason::MissingReferent { name: missing } => {
+            let targets = menu.field(name).map_or(&[][..], |field| &field.refers);
+            let known = targets.iter().filter(|_| suggests).flat_map(|target| {
+                model
+                    .rows(&target.menu)
+                    .filter_map(|row| row.fields.get(&target.field))
+            });
+            let home = targets
+                .first()
+                .map_or("its menu", |target| target.menu.as_str());
+            let otherwise = if home == INTERFACES {
+                "Declare that interface, or name one that exists.".to_owned()
+            } else {
+                format!("Declare it in {home}, or name one that exists.")
+            };
+            let message = format!(
+                "{title} names `{missing}` in `{name}`, which is neither declared nor on the router"
+            );
+            Error::new(
+                Code::MissingReference,
+                message,
+                suggest_value(missing, known, otherwise),
+            )
+            .with("name", missing)
+        }
+        Reason::Duplicate {
+            menu: home,
+            other,
+            fields,
+        } => {
+            let shared = fields
+                .iter()
+                .filter(|name| step.new.as_ref().is_some_and(|new| new.fields.has(name)))
+                .map(|name| format!("`{name}`"))
+                .collect::<Vec<_>>()
+                .join(" and ");
+            let message = format!(
+                "{title} would have the same {shared} as {} `{}`",
+                home.path,
+                label(home, &other.fields)
+            );
+            let remedy = if other.id.is_planned() {
+                "Change one of the two."
+            } else if other.fields.is_true("dynamic") && home.list_field().is_some() {
+                "That entry is dynamic, and this connection may depend on it. Apply from another address, or let it expire."
+            } else {
+                "Change the value, or remove that row. If it is the same row, say so with `$was`."
+            };
+            Error::new(Code::DuplicateRow, message, remedy)
+        }
+        Reason::Inconsistent { remedy } => Error::new(
+            Code::InvalidValue,
+            format!(
+                "RouterOS would refuse {title}: {}",
+                refusal.says.trim_start_matches("failure: ")
+            ),
+            remedy,
+        ),
+        Reason::Fixed => Error::new(
+            Code::RowIsFixed,
+            format!(
+                "RouterOS would refuse {title}: {}",
+                refusal.says.trim_start_matches("failure: ")
+            ),
+            "Rows that come with the router stay. Most can be disabled instead.",
+        ),
+        Reason::InUse => Error::new(
+            Code::RowInUse,
+            format!(
+                "RouterOS would refuse to remove {title}: {}",
+                refusal.says.trim_start_matches("failure: ")
+            ),
+            "Keep it, or first change what depends on it.",
+        ),
+    };
+    error = error
+        .at(declared
+            .map(|field| &field.value_place)
+            .or(step.source.as_ref()))
+        .with("menu", &menu.path);
+    if name.is_empty() {
+        error
+    } else {
+        error.with("field", name)
+    }
+}
+
+/// A name that the router has now, and that an earlier step takes away.
+pub(crate) fn renamed_referent(
+    step: &Step,
+    refusal: &Refusal,
+    before: &Model,
+    now: &Model,
+) -> Option<Error> {
+    let Reason::MissingReferent { name } = &refusal.reason else {
+        return None;
+    };
+    let (table, row) =
+        before.referent(step.menu.field(refusal.field.as_ref()?)?, name.as_bytes())?;
+    let mut error = self::refusal(step, refusal, now, false);
+    let fate = now
+        .table(&table.menu().path)?
+        .get(row.id)
+        .and_then(|row| row.fields.get("name"));
+    let (what, remedy) = match fate {
+        Some(new) => (
+            format!("renames to `{new}`"),
+            "Write the new name here too.",
+        ),
+        None => ("removes".to_owned(), "Keep it, or name another here."),
+    };
+    error.message = format!("{} names `{name}`, which this plan {what}", step.title());
+    error.remedy = remedy.into();
+    Some(error)
+}

@@ -1,0 +1,3 @@
+//! When each step runs.
+
+pub mod graph;

@@ -1,0 +1,226 @@
+//! Reads from a router what the planner asks for, and reads it again for the apply.
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+use tokio::try_join;
+
+use super::{Client, Query};
+use crate::base::text::Name;
+use crate::catalog::{Kind, Menu, Version};
+use crate::error::{Code, Error, Result};
+use crate::model::{Id, Row, conceal_rows};
+use crate::plan::{self, Description, Goal, Need, Options, Plan, ReadScope, Snapshot};
+
+enum Answer {
+    Rows(Arc<Menu>, ReadScope, Option<Vec<Row>>),
+    Description(Name, Vec<Name>, Description),
+}
+
+/// Plans `goal`, reading into `snapshot` until the planner has enough. Each round goes out together.
+pub async fn plan(
+    client: &Client,
+    snapshot: &mut Snapshot,
+    goal: &Goal,
+    options: &Options,
+) -> Result<Plan> {
+    let mut is_first = snapshot.model.tables().next().is_none();
+    // A breaker that is half open admits one request.
+    if is_first && !client.is_healthy() {
+        (snapshot.model.version, is_first) = (version(client).await?, false);
+    }
+    loop {
+        match (
+            plan::plan(goal, snapshot, options),
+            std::mem::take(&mut is_first),
+        ) {
+            (Ok(plan), false) => return Ok(plan),
+            (Err(needs), false) => read(client, snapshot, needs).await?,
+            (outcome, true) => {
+                let rest = read(client, snapshot, outcome.err().unwrap_or_default());
+                snapshot.model.version = version_beside(client, rest).await?;
+            }
+        }
+    }
+}
+
+/// Asks for the version while `rest` is read. If even that small request fails, the large ones are not waited for.
+async fn version_beside(
+    client: &Client,
+    rest: impl Future<Output = Result<()>>,
+) -> Result<Version> {
+    let (mut version, mut rest) = (pin!(version(client)), pin!(rest));
+    let (version, rest) = tokio::select! {
+        biased;
+        version = &mut version => match version {
+            Err(error) if error.code != Code::CircuitOpen => return Err(error),
+            version => (version, rest.await),
+        },
+        rest = &mut rest => (version.await, rest),
+    };
+    match (version, rest) {
+        // It may only have met the breaker that the others opened.
+        (Err(error), Err(cause)) if error.code == Code::CircuitOpen => Err(cause),
+        (Err(error), _) | (_, Err(error)) => Err(error),
+        (Ok(version), Ok(())) => Ok(version),
+    }
+}
+
+/// The router's version. RouterOS 6 is refused.
+pub async fn version(client: &Client) -> Result<Version> {
+    let too_old = |what: String| {
+        let remedy = "mikromcp needs RouterOS 7. `mikromcp import EXPORT.rsc` can carry an older configuration over.";
+        Error::new(
+            Code::PlatformMismatch,
+            format!("{} {what}", client.id()),
+            remedy,
+        )
+        .with("routerId", client.id())
+    };
+    let query = Query {
+        fields: vec!["version".into()],
+        ..Query::all("/system/resource")
+    };
+    let rows = client
+        .probing()
+        .read(&query)
+        .await
+        .map_err(|error| match error.status() {
+            Some(404) => too_old(
+                "has no REST API on this port, as on RouterOS 6, or over plain HTTP before 7.9"
+                    .into(),
+            ),
+            _ => error,
+        })?;
+    match rows
+        .iter()
+        .flatten()
+        .next()
+        .and_then(|row| row.fields.str("version").parse::<Version>().ok())
+    {
+        Some(version) if version.major >= 7 => Ok(version),
+        Some(version) => Err(too_old(format!("runs RouterOS {version}"))),
+        None => {
+            let message = format!("{} did not say which RouterOS it runs", client.id());
+            Err(Error::new(
+                Code::ResponseParseError,
+                message,
+                "Check that the host and port are the router's. If it has just booted, try again.",
+            ))
+        }
+    }
+}
+
+pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) -> Result<()> {
+    for answer in try_join_all(needs.into_iter().map(|need| answer(client, need))).await? {
+        match answer {
+            Answer::Rows(menu, extent, rows) => snapshot.store(&menu, extent, rows),
+            Answer::Description(path, asked, description) => {
+                snapshot.describe(&path, &asked, &description)
+            }
+        }
+    }
+    Ok(())
+}
+
+async fn answer(client: &Client, need: Need) -> Result<Answer> {
+    match need {
+        Need::Rows(menu, extent) => {
+            let rows = client
+                .read(&Query {
+                    menu: menu.path.clone(),
+                    fields: extent.fields(),
+                    filter: extent.filter(&menu),
+                })
+                .await?;
+            // A settings menu always has its record, and a row of a list its id. Else this is another menu's reply.
+            let is_settings = menu.kind == Kind::Settings;
+            if rows.as_ref().is_some_and(|rows| {
+                if is_settings {
+                    rows.is_empty()
+                } else {
+                    rows.len() > 1 && rows.iter().any(|row| row.id == Id::NONE)
+                }
+            }) {
+                let message = format!(
+                    "the reply of {} for {} is not that menu",
+                    client.id(),
+                    menu.path
+                );
+                return Err(Error::new(
+                    Code::ResponseParseError,
+                    message,
+                    "If the router has just booted, try again.",
+                )
+                .with("routerId", client.id()));
+            }
+            Ok(Answer::Rows(menu, extent, rows))
+        }
+        Need::Description(path, asked) => {
+            let inspect = |command| client.inspect(&path, command);
+            let (commands, add, set) =
+                try_join!(inspect(None), inspect(Some("add")), inspect(Some("set")))?;
+            Ok(Answer::Description(
+                path,
+                asked,
+                Description {
+                    commands,
+                    arguments: [add, set].concat(),
+                },
+            ))
+        }
+    }
+}
+
+/// A copy of `snapshot` with some menus read again. Where ids are given and the menu is large, only those rows are.
+pub async fn refresh(
+    client: &Client,
+    snapshot: &Snapshot,
+    menus: Vec<(Name, Option<Vec<Id>>)>,
+) -> Result<Snapshot> {
+    /// One request costs a router about as much as printing this many rows.
+    const ROWS_PER_REQUEST: usize = 50;
+    let (mut whole, mut single) = (Vec::new(), Vec::new());
+    for (path, ids) in menus {
+        let (Some(table), Some(extent)) = (snapshot.model.table(&path), snapshot.extent(&path))
+        else {
+            continue;
+        };
+        match ids.filter(|ids| {
+            table.len() > 500
+                && table.menu().kind != Kind::Ordered
+                && ids.len() * ROWS_PER_REQUEST < table.len()
+        }) {
+            Some(ids) => single.extend(ids.into_iter().map(|id| (path.clone(), id))),
+            None => whole.push(Need::Rows(Arc::clone(table.menu()), extent.clone())),
+        }
+    }
+    let read_one = async |(path, id): &(Name, Id)| {
+        client
+            .read(&Query {
+                filter: vec![format!(".id={id}").into()],
+                ..Query::all(path.clone())
+            })
+            .await
+    };
+    let mut fresh = snapshot.clone();
+    let (_, rows) = try_join!(
+        read(client, &mut fresh, whole),
+        try_join_all(single.iter().map(read_one).collect::<Vec<_>>())
+    )?;
+    for ((path, id), rows) in single.iter().zip(rows) {
+        match (
+            fresh.model.table_mut(path),
+            rows.into_iter().flatten().find(|row| row.id == *id),
+        ) {
+            (Some(table), Some(mut row)) => {
+                conceal_rows(table.menu(), [&mut row]);
+                table.put(row);
+            }
+            (Some(table), None) => drop(table.delete(*id)),
+            (None, _) => {}
+        }
+    }
+    Ok(fresh)
+}

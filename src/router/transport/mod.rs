@@ -1,0 +1,8 @@
+//! The two ways to talk to a router, REST and the binary API, and the sockets under them.
+
+pub mod api;
+pub mod json;
+pub mod peer;
+pub mod receipt;
+pub mod rest;
+pub mod tls;

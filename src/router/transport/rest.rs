@@ -1,0 +1,244 @@
+//! Commands as REST requests.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use reqwest::{Method, Response};
+use serde_json::json;
+
+use super::json::{self, Json};
+use super::peer::{self, Peer};
+use super::receipt::{Held, Receipt};
+use super::tls;
+use crate::base::text::{Name, Text};
+use crate::config::Tls;
+use crate::error::{Error, NetworkStage, Result};
+use crate::model::{Fields, Id};
+use crate::router::fault::Fault;
+use crate::router::request::{Command, Reply, row};
+
+/// RouterOS allows 20 sessions to a service by default, and the operator needs some too.
+pub(crate) const CONNECTIONS: usize = 12;
+
+pub(crate) struct Rest {
+    peer: Arc<Peer>,
+    base: String,
+    http: reqwest::Client,
+    held: Held,
+}
+
+impl Rest {
+    pub fn new(peer: Arc<Peer>, timeout: Duration) -> Result<Self> {
+        let base = format!(
+            "{}://{}/rest",
+            if peer.tls.is_some() { "https" } else { "http" },
+            peer.address()
+        );
+        // Given no settings, reqwest would load the system's roots even for plain HTTP.
+        let tls = match &peer.tls {
+            Some(config) => Arc::clone(config),
+            None => tls::config(
+                &Tls {
+                    reject_unauthorized: true,
+                    ca: None,
+                    fingerprint: None,
+                },
+                &peer.host,
+            )?,
+        };
+        // A redirect or a retry would send a write again, and a proxy would see the login.
+        let http = reqwest::Client::builder()
+            .tls_backend_preconfigured(Arc::unwrap_or_clone(tls))
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .no_proxy()
+            .tcp_nodelay(true)
+            // After a plain close the kernel keeps resending a write that we gave up on, or that we were killed over,
+            // and it could land after its undo. With no linger, closing the socket discards it.
+            .tcp_linger(Duration::ZERO)
+            .connect_timeout(peer::connect_timeout(timeout))
+            .pool_max_idle_per_host(CONNECTIONS)
+            .pool_idle_timeout(peer::MAX_IDLE);
+        // Linux can also tell a dead link from a slow router, which saves waiting out the whole timeout.
+        #[cfg(target_os = "linux")]
+        let http = http.tcp_user_timeout(timeout.min(peer::MAX_SILENCE));
+        let http = http
+            .build()
+            .map_err(|cause| Error::internal(format!("cannot set up HTTP: {cause}")))?;
+        Ok(Self {
+            peer,
+            base,
+            http,
+            held: Held::default(),
+        })
+    }
+
+    pub async fn send(&self, command: &Command, timeout: Duration) -> Result<Reply, Fault> {
+        let answer = tokio::time::timeout(timeout, self.exchange(command)).await;
+        let (response, body) = answer.map_err(|_| self.peer.timed_out(Some(timeout)))??;
+        if !response.status().is_success() {
+            return Err(self.refusal(command, &response, &body));
+        }
+        // To a read, no body must not pass for an empty table.
+        if body.is_empty() && !matches!(command.verb.as_str(), "print" | "inspect") {
+            return Ok(Reply::default());
+        }
+        let document = json::parse(&body).map_err(|cause| self.peer.garbled(cause))?;
+        drop(body);
+        if is_row_named_like_the_menu(command, &document) {
+            return Err(self
+                .peer
+                .refused(400, Some(&"no such command or directory".into()), None));
+        }
+        let value = document.get("ret").cloned().and_then(Json::into_text);
+        let records = if let Json::List(records) = document {
+            records
+        } else {
+            vec![document]
+        };
+        let rows = records
+            .into_iter()
+            .map(|record| row(record.into_fields()?))
+            .collect::<Option<_>>();
+        Ok(Reply {
+            rows: rows.ok_or_else(|| self.peer.garbled("it is not a list of rows"))?,
+            value,
+        })
+    }
+
+    async fn exchange(&self, command: &Command) -> Result<(Response, Vec<u8>), Fault> {
+        let (method, rest_of_url, body) = route(command);
+        let mut request = self
+            .http
+            .request(
+                method,
+                format!("{}{}{rest_of_url}", self.base, command.menu),
+            )
+            .basic_auth(&self.peer.login.user, Some(&self.peer.login.password));
+        if let Some(body) = body {
+            let mut bytes = Vec::new();
+            json::write(&mut bytes, &body);
+            request = request.header(CONTENT_TYPE, "application/json").body(bytes);
+        }
+        let mut response = request.send().await.map_err(|cause| match cause {
+            _ if cause.is_dns() => self.peer.unresolved(),
+            _ if cause.is_connect() && cause.is_timeout() => self.peer.timed_out(None),
+            _ if cause.is_connect() => self.peer.broken(&cause, NetworkStage::Connect),
+            _ => self.peer.broken(&cause, NetworkStage::Request),
+        })?;
+        let mut body = Receipt::new(&self.held);
+        while let Some(chunk) = response
+            .chunk()
+            .await
+            .map_err(|cause| self.peer.broken(&cause, NetworkStage::Body))?
+        {
+            body.push(&chunk)
+                .map_err(|cause| self.peer.oversized(&cause))?;
+        }
+        Ok((response, body.into_blocks().concat()))
+    }
+
+    fn refusal(&self, command: &Command, response: &Response, body: &[u8]) -> Fault {
+        let status = response.status().as_u16();
+        let without_echoes = |(name, text): (Name, Text)| {
+            (
+                name,
+                text.hiding_echoes_of(command.arguments.iter().map(|(_, sent)| sent)),
+            )
+        };
+        let fields = json::parse(body).ok().and_then(Json::into_fields);
+        let fields: Option<Fields> =
+            fields.map(|fields| fields.into_iter().map(without_echoes).collect());
+        let detail = fields.as_ref().and_then(|fields| fields.get("detail"));
+        let body = fields.as_ref().map(|fields| {
+            let mut body = json!(fields);
+            if let Ok(number) = fields.str("error").parse::<u16>() {
+                body["error"] = number.into();
+            }
+            body
+        });
+        let fault = self.peer.refused(status, detail, body);
+        match response
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|header| retry_after(header.to_str().ok()?))
+        {
+            Some(wait) if status == 429 => Fault {
+                error: fault.error.retry_in(wait),
+                ..fault
+            },
+            _ => fault,
+        }
+    }
+}
+
+/// The method, what follows the menu in the URL, and the body.
+fn route(command: &Command) -> (Method, String, Option<Json>) {
+    let mut arguments = command.arguments.clone();
+    let one_row = arguments
+        .get(".id")
+        .and_then(|ids| Id::parse(ids.as_bytes()));
+    match (command.verb.as_str(), one_row) {
+        ("print", None)
+            if command.filter.is_empty()
+                && arguments.iter().all(|(name, _)| name == ".proplist") =>
+        {
+            let fields = arguments
+                .get(".proplist")
+                .map(|fields| format!("?.proplist={fields}"));
+            (Method::GET, fields.unwrap_or_default(), None)
+        }
+        ("add", _) => (Method::PUT, String::new(), Some(arguments.into())),
+        ("set", Some(id)) => {
+            arguments.remove(".id");
+            (Method::PATCH, format!("/{id}"), Some(arguments.into()))
+        }
+        ("remove", Some(id)) => (Method::DELETE, format!("/{id}"), None),
+        (verb, _) => {
+            let mut members: Vec<_> = arguments
+                .into_iter()
+                .map(|(name, text)| (name, Json::Text(text)))
+                .collect();
+            if !command.filter.is_empty() {
+                members.push((
+                    ".query".into(),
+                    Json::List(command.filter.iter().cloned().map(Json::Text).collect()),
+                ));
+            }
+            (
+                Method::POST,
+                format!("/{verb}"),
+                Some(Json::Object(members)),
+            )
+        }
+    }
+}
+
+/// Where there is no such menu, `GET /interface/wifi` finds an interface that is named `wifi`.
+fn is_row_named_like_the_menu(command: &Command, document: &Json) -> bool {
+    let last = command
+        .menu
+        .rsplit('/')
+        .next()
+        .map(|word| Json::Text(Text::from(word)));
+    let asks_for_name = command
+        .arguments
+        .get(".proplist")
+        .is_none_or(|names| names.items().any(|name| name == b"name"));
+    command.verb == "print"
+        && document.get(".id").is_some()
+        && (!asks_for_name || document.get("name") == last.as_ref())
+}
+
+fn retry_after(header: &str) -> Option<Duration> {
+    let until = || {
+        Some(
+            httpdate::parse_http_date(header)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        )
+    };
+    header.parse().ok().map(Duration::from_secs).or_else(until)
+}
