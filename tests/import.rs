@@ -479,8 +479,8 @@ fn remainder(model: Model, options: &Options) -> (usize, Vec<String>) {
             "{:?} {} {} {}",
             step.verb,
             step.menu.path,
-            step.row,
-            json!(step.diff)
+            step.view.label,
+            json!(step.view.diff)
         )
     });
     (

@@ -87,11 +87,14 @@ impl Connection {
 
     /// Whether the router may not answer this step, nor at this address afterwards.
     pub fn may_be_cut_by(&self, step: &Step) -> bool {
-        step.risk.is_some() || (step.concern == Impact::Direct && self.expects_to_move())
+        step.access.risk.is_some()
+            || (step.access.impact == Impact::Direct && self.expects_to_move())
     }
 
     fn password_in<'a>(&self, step: &'a Step) -> Option<&'a Text> {
-        if step.menu.path != USERS || step.old.as_ref()?.fields.str("name") != self.client.user() {
+        if step.menu.path != USERS
+            || step.row.old.as_ref()?.fields.str("name") != self.client.user()
+        {
             return None;
         }
         step.written()

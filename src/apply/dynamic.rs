@@ -56,7 +56,7 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
             .steps
             .iter()
             .filter(|step| step.menu.path == menu.path)
-            .map(|step| step.id)
+            .map(|step| step.row.id)
             .collect();
         for (at, entry) in entries {
             for claim in UniqueKeys::of(&menu, entry).needs {
@@ -76,10 +76,10 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
 fn static_entry(step: &Step) -> Option<&Fields> {
     let is_address_list =
         step.menu.list_field().is_some() && step.menu.is(MenuTrait::DynamicRemovable);
-    if !is_address_list || step.op.is_none() || !matches!(step.verb, Verb::Create | Verb::Update) {
+    if !is_address_list || !step.writes() || !matches!(step.verb, Verb::Create | Verb::Update) {
         return None;
     }
-    let entry = &step.new.as_ref()?.fields;
+    let entry = &step.row.new.as_ref()?.fields;
     if entry.expires(&step.menu) || entry.is_true("dynamic") {
         None
     } else {

@@ -40,7 +40,7 @@ struct Aftermath {
 }
 
 fn undone_row(step: &Step) -> RowKey {
-    (step.menu.path.clone(), step.undoes)
+    (step.menu.path.clone(), step.row.undoes)
 }
 
 /// The rows for which an undo plan has something to do.
@@ -146,7 +146,7 @@ impl Run<'_> {
                 .plan
                 .steps
                 .iter()
-                .any(|step| step.op.is_some() && step.error.is_none())
+                .any(|step| step.writes() && step.error.is_none())
         {
             self.walk_undo(&undo, aftermath).await?;
             is_out_of_date = true;
@@ -187,7 +187,7 @@ impl Run<'_> {
                 .error
                 .as_ref()
                 .is_some_and(|error| error.code == Code::Lockout);
-            if is_refused || matches!(step.risk, Some(Reachability::Lost(_))) {
+            if is_refused || matches!(step.access.risk, Some(Reachability::Lost(_))) {
                 is_cut = true;
                 step.error.get_or_insert(Error::new(
                     Code::Lockout,
@@ -216,7 +216,7 @@ impl Run<'_> {
         let is_risky = plan
             .steps
             .iter()
-            .any(|step| step.risk.is_some() && step.error.is_none());
+            .any(|step| step.access.risk.is_some() && step.error.is_none());
         let mut walk = Walk::new(plan, before, in_the_way, None, &quiet);
         let result = walk
             .run(

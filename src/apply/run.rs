@@ -119,7 +119,11 @@ fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
             .collect();
     }
     let mut menus = touched(plan, |id| (!id.is_planned()).then_some(id));
-    if plan.steps.iter().any(|step| step.concern != Impact::None) {
+    if plan
+        .steps
+        .iter()
+        .any(|step| step.access.impact != Impact::None)
+    {
         for table in snapshot
             .model
             .tables()
@@ -230,7 +234,7 @@ impl Run<'_> {
             .as_ref()
             .is_some_and(|revert| revert.has_scheduler)
             || self.planned.options.guard == GuardMode::Always
-            || plan.steps.iter().any(|step| step.risk.is_some());
+            || plan.steps.iter().any(|step| step.access.risk.is_some());
         let mut walk = Walk::new(
             &plan,
             &before,

@@ -17,12 +17,12 @@ pub(super) fn touched(
     real_id: impl Fn(Id) -> Option<Id>,
 ) -> BTreeMap<Name, Option<Vec<Id>>> {
     let mut menus: BTreeMap<Name, Option<Vec<Id>>> = BTreeMap::new();
-    for step in plan.steps.iter().filter(|step| step.op.is_some()) {
+    for step in plan.steps.iter().filter(|step| step.writes()) {
         menus
             .entry(step.menu.path.clone())
             .or_default()
             .get_or_insert_default()
-            .extend(real_id(step.id));
+            .extend(real_id(step.row.id));
     }
     menus
 }
@@ -49,9 +49,9 @@ pub(super) fn landing(
             .iter()
             .any(|mismatch| mismatch.is_certain)
     };
-    let live = real_id(step.id).and_then(|id| now.get(id));
-    match (&step.op, live) {
-        _ if step.command.is_some() => Landing::Unknown,
+    let live = real_id(step.row.id).and_then(|id| now.get(id));
+    match (step.op(), live) {
+        _ if step.action.is_command() => Landing::Unknown,
         (Some(Op::Add { fields, .. }), _) => {
             let is_ours = |live: &Fields| {
                 is_as_written(live)
@@ -78,11 +78,15 @@ pub(super) fn landing(
                 let is_hidden = step.menu.field_is(name, Trait::Secret)
                     && matches!(live.fields.str(name), "" | MASK);
                 let was_cleared = !live.fields.has(name)
-                    && step.old.as_ref().is_some_and(|old| old.fields.has(name));
+                    && step
+                        .row
+                        .old
+                        .as_ref()
+                        .is_some_and(|old| old.fields.has(name));
                 (!is_hidden || was_cleared) && step.menu.field(name).is_none_or(Field::reads_back)
             };
             let is_as_before = |name: &Name| {
-                step.old.as_ref().is_some_and(|old| {
+                step.row.old.as_ref().is_some_and(|old| {
                     old.fields.canonical(&step.menu, name)
                         == live.fields.canonical(&step.menu, name)
                 })
@@ -127,7 +131,7 @@ pub(super) fn read_back(
                 format!("{} {what}", step.title()),
                 remedy,
             )
-            .at(&step.source)
+            .at(step.source())
             .with("step", at),
         ));
     };
@@ -138,18 +142,19 @@ pub(super) fn read_back(
         .iter()
         .enumerate()
         .rev()
-        .filter(|(_, step)| step.op.is_some() && step.command.is_none())
+        .filter(|(_, step)| step.writes() && !step.action.is_command())
     {
-        let later = later.entry((&step.menu.path, step.id)).or_default();
+        let later = later.entry((&step.menu.path, step.row.id)).or_default();
         match (
             step.verb,
-            real_id(step.id).and_then(|id| now.table(&step.menu.path)?.get(id)),
+            real_id(step.row.id).and_then(|id| now.table(&step.menu.path)?.get(id)),
         ) {
             (Verb::Remove, Some(_)) => fail(at, "is still there".into()),
             (Verb::Remove, None) => {}
             (_, None)
                 if later.iter().any(|step| step.verb == Verb::Remove)
                     || step
+                        .row
                         .new
                         .as_ref()
                         .is_some_and(|new| new.fields.expires(&step.menu)) => {}
@@ -183,7 +188,7 @@ pub(super) fn read_back(
                                 format!("{} {what}", step.title()),
                                 "If that means the same, declare it so; otherwise every plan will show it.",
                             )
-                            .at(&step.source),
+                            .at(step.source()),
                         );
                     }
                 }

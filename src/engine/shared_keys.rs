@@ -47,12 +47,14 @@ pub fn declared_in(planned: &Planned) -> Vec<DeclaredKey> {
             .filter(|step| step.menu.path == *path)
         {
             let is_changed = |name: &Name| {
-                step.diff
+                step.view
+                    .diff
                     .iter()
                     .any(|difference| difference.property == *name)
             };
             written.extend(
-                step.declared
+                step.declaration
+                    .fields
                     .iter()
                     .filter(|it| is_changed(&it.name))
                     .filter_map(|it| it.text()),

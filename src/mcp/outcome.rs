@@ -90,13 +90,14 @@ pub fn sentence(report: &Report, at: usize) -> String {
         (_, Verb::Remove) => "Removed",
     };
     let fields = step
+        .view
         .diff
         .iter()
         .filter(|_| step.verb != Verb::Remove)
         .map(difference);
     let irreversible = step.irreversible.then(|| "cannot be undone".to_owned());
     let details: Vec<String> = fields
-        .chain(step.note.clone())
+        .chain(step.view.note.clone())
         .chain(irreversible)
         .collect();
     if details.is_empty() {
@@ -118,7 +119,7 @@ pub fn verdict(asked: &Asked, report: &Report, at: usize) -> Value {
             verdict["errorDetails"] = error.to_json();
         }
         (None, Some(row), Some(key)) if !step.is_change() => verdict[key] = record(&row),
-        (None, ..) if step.is_change() => verdict["diff"] = json!(step.diff),
+        (None, ..) if step.is_change() => verdict["diff"] = json!(step.view.diff),
         _ => {}
     }
     if let Some(id) = step.record().and_then(|row| row.get(".id").cloned()) {
@@ -382,6 +383,7 @@ pub fn restored(report: &Report) -> Reply {
             .map(|row| row.str(".id").to_owned())
             .unwrap_or_default();
         let data: Value = step
+            .view
             .diff
             .iter()
             .map(|field| {
@@ -398,7 +400,7 @@ pub fn restored(report: &Report) -> Reply {
             Verb::Update => add("toUpdate", json!({"currentId": id, "data": data})),
             Verb::Move => add(
                 "toUpdate",
-                json!({"currentId": id, "data": data, "place": step.note}),
+                json!({"currentId": id, "data": data, "place": step.view.note}),
             ),
         }
         if step.irreversible {

@@ -110,7 +110,7 @@ impl Edit {
             .and_then(|name| Some(Fields::from([(name.clone(), self.fields.remove(&name)?)])));
         let first = Step::update(menu, row, self.fields, self.unset);
         let second = later
-            .zip(first.new.clone())
+            .zip(first.row.new.clone())
             .map(|(fields, row)| Step::update(menu, &row, fields, Vec::new()));
         std::iter::once(first).chain(second).collect()
     }

@@ -4,78 +4,38 @@
 //! undo of an apply (`undo`). From there they share the graph, the rehearsal and the guard script.
 //! When the snapshot lacks something, the planner says what, and is called again.
 
+mod action;
 mod check;
 mod diff;
 mod edit;
+mod goal;
 mod guard;
 mod reads;
 mod rehearse;
 mod report;
 mod requests;
+mod result;
 mod schedule;
 mod step;
 mod undo;
 
-use std::sync::Arc;
-
+pub(crate) use action::Action;
 pub use check::validate::validate;
 pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
+pub use goal::{Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, ReadScope, Snapshot};
 pub use requests::{Intent, Request};
-pub use step::{Counts, Difference, Plan, Step, Summary, Verb};
+pub use result::{Counts, Plan, Summary};
+pub(crate) use step::Role;
+pub use step::{Difference, Step, StepView, Verb};
 pub use undo::UndoRecord;
 
-use crate::desired::Desired;
 use check::lints;
 use guard::verdict;
 use reads::needs;
 use report::secrets;
-
-/// What a plan is to achieve.
-#[derive(Debug, Clone)]
-pub enum Goal {
-    State(Arc<Desired>),
-    /// Chained in the order given; the plan has one step for each.
-    Requests(Vec<Request>),
-    /// What an apply wrote, oldest first.
-    Undo(Vec<UndoRecord>),
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum GuardMode {
-    /// When a step touches the way in.
-    #[default]
-    Auto,
-    Always,
-    Off,
-}
-
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Options {
-    pub allow_lockout: bool,
-    pub allow_mass_removal: bool,
-    pub guard: GuardMode,
-    /// Secrets to rewrite although they cannot be compared: `MENU`, `MENU:ROW-GLOB`, or empty for all.
-    pub rotate_secrets: Vec<String>,
-    /// Where the router will answer after an intended readdress: a host, and a port if that changes.
-    pub reconnect: Option<(String, Option<u16>)>,
-    /// List unchanged rows as steps too.
-    #[serde(skip)]
-    pub list_unchanged: bool,
-    /// Hide script bodies as if they were secrets.
-    #[serde(skip)]
-    pub hide_private: bool,
-    /// Show scripts and files whole, apart from the secrets that the files declare.
-    #[serde(skip)]
-    pub show_scripts: bool,
-    /// The plan will never be applied, so the way in is not looked at.
-    #[serde(skip)]
-    pub differences_only: bool,
-}
 
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {

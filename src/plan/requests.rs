@@ -12,7 +12,7 @@ use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{Kind, Menu, Trait};
 use crate::error::{Code, Error};
 use crate::model::identity::{self, Fingerprint};
-use crate::model::{Fields, Id, MASK, Model, Op, Row, Table, label};
+use crate::model::{Fields, Id, MASK, Model, Row, Table, label};
 
 #[derive(Clone)]
 pub struct Request {
@@ -207,8 +207,8 @@ pub(super) fn steps(requests: &[Request], snapshot: &Snapshot) -> Plan {
     for (at, request) in requests.iter().enumerate() {
         let request = &request.fitted(&model, &mut finder);
         let step = resolve(request, Id::planned(at), &model, &mut finder);
-        if let (Some(table), Some(op)) = (model.table(&request.menu), &step.op) {
-            let prepared = model.prepare(table, op, step.id);
+        if let (Some(table), Some(op)) = (model.table(&request.menu), step.op()) {
+            let prepared = model.prepare(table, op, step.row.id);
             if refusals::of_step(&step, &prepared, &model, snapshot, false)
                 .0
                 .is_empty()
@@ -234,14 +234,15 @@ fn resolve(request: &Request, new_id: Id, model: &Model, finder: &mut Finder) ->
         || Arc::new(Menu::inspected(&request.menu, Kind::List)),
         |table| Arc::clone(table.menu()),
     );
-    let idle = |row: Option<&Arc<Row>>| Step {
-        new: Some(row.cloned().unwrap_or_else(|| {
+    let idle = |row: Option<&Arc<Row>>| {
+        let mut step = Step::idle(menu, verb, row);
+        step.row.new.get_or_insert_with(|| {
             Arc::new(Row {
                 id: Id::NONE,
                 fields: request.identity_fields(),
             })
-        })),
-        ..Step::idle(menu, verb, row)
+        });
+        step
     };
     let mut found = table
         .map(|table| finder.find(table, request))
@@ -288,13 +289,9 @@ fn resolve(request: &Request, new_id: Id, model: &Model, finder: &mut Finder) ->
         ) => idle(None).failing(error.clone()),
         (Intent::Add { fields, before, .. }, []) => {
             let fields = Edit::for_new_row(menu, fields.iter());
-            Step {
-                op: Some(Op::Add {
-                    fields: fields.clone(),
-                    before: *before,
-                }),
-                ..Step::create(menu, new_id, fields)
-            }
+            let mut step = Step::create(menu, new_id, fields);
+            step.place_before(*before);
+            step
         }
         (Intent::Add { compared, .. }, [row]) => {
             conflict(request, &idle(Some(row)), compared, &row.fields)
@@ -332,11 +329,9 @@ fn resolve(request: &Request, new_id: Id, model: &Model, finder: &mut Finder) ->
         (Intent::Command { verb, effect }, [row]) if has_effect(&row.fields, verb, effect) => {
             idle(Some(row))
         }
-        (Intent::Command { verb, effect }, [row]) => Step {
-            command: Some(verb.clone()),
-            irreversible: true,
-            ..Step::update(menu, row, effect.clone(), Vec::new())
-        },
+        (Intent::Command { verb, effect }, [row]) => {
+            Step::command(menu, row, verb.clone(), effect.clone())
+        }
     }
 }
 

@@ -1,37 +1,19 @@
-//! A plan and its steps, as data.
+//! One step of a plan, as data.
+//!
+//! A step is made by `diff`, `requests` or `undo`, which say what it writes. Rehearsal then gives it its
+//! place and judges its effect on our connection, and `report` describes it.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::GuardScript;
+use super::action::Action;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow};
-use crate::error::{Error, Span, Warning, WarningCode};
+use crate::error::{Error, Span};
 use crate::lockout::{Impact, Reachability};
-use crate::model::{Fields, Id, MASK, Model, Op, Row, title};
-
-#[derive(Debug, Clone, Default)]
-pub struct Plan {
-    /// In the order in which they would run. A step's id is its index.
-    pub steps: Vec<Step>,
-    /// Declared rows that are already as declared.
-    pub unchanged: usize,
-    /// Rows in the declared menus that no file declares and that stay.
-    pub unmanaged: usize,
-    /// What stops the plan without belonging to one step.
-    pub problems: Vec<Error>,
-    pub warnings: Vec<Warning>,
-    /// What the router runs by itself unless the apply is confirmed.
-    pub revert: Option<GuardScript>,
-    /// The guard of an earlier, unfinished apply is still armed.
-    pub has_pending_guard: bool,
-    /// Steps run strictly in order, and a failing one does not fail those behind it in a plan.
-    pub is_chained: bool,
-    /// The router as rehearsal left it, where there are steps.
-    pub(crate) after: Option<Model>,
-}
+use crate::model::{Fields, Id, MASK, Op, Row, title};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -50,182 +32,124 @@ pub struct Difference {
     pub after: Option<Text>,
 }
 
+/// One write to one row. Each part is filled in by one stage of planning.
 #[derive(Clone)]
 pub struct Step {
+    /// The menu that the row is in.
     pub menu: Arc<Menu>,
+    /// What the step is meant to do to its row, also when it has nothing to write or would fail.
     pub verb: Verb,
-    /// The row as an operator would name it; empty for settings. Safe to print.
-    pub row: String,
-    pub diff: Vec<Difference>,
-    /// Where a new or moved rule goes, or why an extra step is there. Safe to print.
-    pub note: Option<String>,
-    pub depends_on: Vec<usize>,
-    pub source: Option<Span>,
-    /// Why it would fail.
+    /// Why it would fail. Any stage can find a reason.
     pub error: Option<Error>,
+    /// Whether no undo can take it back.
     pub irreversible: bool,
-    /// `None` when there is nothing to write.
-    pub(crate) op: Option<Op>,
-    /// Sent in place of `op`, which then only models its effect.
-    pub(crate) command: Option<Name>,
-    /// The row's id, or a placeholder for a new row.
-    pub(crate) id: Id,
-    /// The row before and after. Rehearsal replaces the estimates with what the model made.
-    pub(crate) old: Option<Arc<Row>>,
-    pub(crate) new: Option<Arc<Row>>,
-    pub(crate) declared: Vec<Declared>,
-    /// Fields that are secret here although the catalog does not say so.
-    pub(crate) secrets: Vec<Name>,
-    /// The fields that are so in any row of the menu.
-    pub(crate) nearby_secrets: Arc<[Name]>,
-    /// A removal or a move that waits until the guard is confirmed, since the guard could not take it back.
-    pub(super) is_postponed: bool,
-    /// It only frees a unique value, for a later step on the same row.
-    pub(super) is_parking: bool,
-    pub(crate) concern: Impact,
-    /// What this step newly does to the way in.
-    pub(crate) risk: Option<Reachability>,
-    /// In an undo: the id that the journal knows the row by.
-    pub(crate) undoes: Id,
+    /// What is sent to the router. Set when the step is made, as are the next three.
+    pub(crate) action: Action,
+    pub(crate) row: RowChange,
+    pub(crate) declaration: Declaration,
+    pub(crate) role: Role,
+    /// The steps that must be done first. Set by rehearsal, as is `access`.
+    pub depends_on: Vec<usize>,
+    pub(crate) access: AccessEffect,
+    /// What a reader sees. Set by `report::view`.
+    pub view: StepView,
     /// Steps of one stage may overlap; stages never do.
     pub(crate) stage: usize,
 }
 
-/// Steps by what they do. One that would fail counts only as that.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Counts {
-    pub create: usize,
-    pub update: usize,
-    #[serde(rename = "move")]
-    pub moves: usize,
-    pub remove: usize,
-    pub would_fail: usize,
+/// The row that a step writes.
+#[derive(Clone)]
+pub(crate) struct RowChange {
+    /// The row's id, or a placeholder for a new row.
+    pub id: Id,
+    /// The row before and after. Rehearsal replaces the estimates with what the model made.
+    pub old: Option<Arc<Row>>,
+    pub new: Option<Arc<Row>>,
+    /// In an undo: the id that the journal knows the row by.
+    pub undoes: Id,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Summary {
-    #[serde(flatten)]
-    pub steps: Counts,
-    pub unchanged: usize,
-    pub unmanaged: usize,
+/// What the files say about a step's row.
+#[derive(Clone, Default)]
+pub(crate) struct Declaration {
+    /// The row, selector or block that calls for the step.
+    pub source: Option<Span>,
+    pub fields: Vec<Declared>,
+    /// Fields that are secret here although the catalog does not say so.
+    pub secrets: Vec<Name>,
+    /// The fields that are so in any row of the menu.
+    pub nearby_secrets: Arc<[Name]>,
 }
 
-impl Counts {
-    pub fn count(&mut self, step: &Step) {
-        *match step.verb {
-            _ if step.error.is_some() => &mut self.would_fail,
-            Verb::Create => &mut self.create,
-            Verb::Update => &mut self.update,
-            Verb::Move => &mut self.moves,
-            Verb::Remove => &mut self.remove,
-        } += usize::from(step.is_change());
-    }
+/// Why a step has an unusual place in the schedule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Ordinary,
+    /// It only frees a unique value, for a later step on the same row.
+    Parking,
+    /// It waits until the guard is confirmed, since the guard could not take it back.
+    Postponed,
 }
 
-impl Plan {
-    pub fn has_changes(&self) -> bool {
-        self.steps.iter().any(Step::is_change)
-    }
+/// What a step does to the connection that manages the router.
+#[derive(Clone)]
+pub(crate) struct AccessEffect {
+    pub impact: Impact,
+    /// Set where this step makes the connection less sure than the steps before it left it.
+    pub risk: Option<Reachability>,
+}
 
-    pub(crate) fn note_pending_guard(&mut self) {
-        let message = "another apply has armed the guard and not confirmed it, so some of what this plan saw may be reverted";
-        let hint =
-            "If that apply is dead, the next one deals with its guard first, and plans again.";
-        self.warnings
-            .push(Warning::new(WarningCode::GuardPending, message, hint));
-        self.has_pending_guard = true;
-    }
-
-    /// Everything that stops the plan.
-    pub fn errors(&self) -> impl Iterator<Item = &Error> {
-        self.problems
-            .iter()
-            .chain(self.steps.iter().filter_map(|step| step.error.as_ref()))
-    }
-
-    pub fn would_fail(&self) -> bool {
-        self.errors().next().is_some()
-    }
-
-    pub fn summary(&self) -> Summary {
-        let mut summary = Summary {
-            unchanged: self.unchanged,
-            unmanaged: self.unmanaged,
-            ..Summary::default()
-        };
-        self.steps.iter().for_each(|step| summary.steps.count(step));
-        summary
-    }
-
-    /// Whether both would send the same writes over the same values.
-    pub fn writes_the_same_as(&self, other: &Self) -> bool {
-        fn writes(
-            plan: &Plan,
-        ) -> impl Iterator<Item = (&Name, &Option<Op>, Vec<&Difference>, bool)> {
-            plan.steps
-                .iter()
-                .filter(|step| step.is_change())
-                .map(|step| {
-                    // The clock and a countdown move by themselves; what is written to them is in the op.
-                    let is_still =
-                        |name: &Name| !step.menu.field(name).is_some_and(Field::is_volatile);
-                    let diff = step
-                        .diff
-                        .iter()
-                        .filter(|field| is_still(&field.property))
-                        .collect();
-                    (&step.menu.path, &step.op, diff, step.error.is_some())
-                })
-        }
-        writes(self).eq(writes(other))
-    }
+/// A step as it is shown. All of it is safe to print.
+#[derive(Debug, Clone, Default)]
+pub struct StepView {
+    /// The row as an operator would name it; empty for settings.
+    pub label: String,
+    /// The fields that change.
+    pub diff: Vec<Difference>,
+    /// Where a new or moved rule goes, or why an extra step is there.
+    pub note: Option<String>,
 }
 
 impl Step {
     /// A step that writes nothing.
     pub(super) fn idle(menu: &Arc<Menu>, verb: Verb, old: Option<&Arc<Row>>) -> Self {
+        let id = old.map_or(Id::NONE, |old| old.id);
         Self {
             menu: Arc::clone(menu),
             verb,
-            row: String::new(),
-            diff: Vec::new(),
-            note: None,
-            depends_on: Vec::new(),
-            source: None,
             error: None,
             irreversible: false,
-            op: None,
-            command: None,
-            id: old.map_or(Id::NONE, |old| old.id),
-            old: old.cloned(),
-            new: old.cloned(),
-            declared: Vec::new(),
-            secrets: Vec::new(),
-            nearby_secrets: Arc::default(),
-            is_postponed: false,
-            is_parking: false,
-            concern: Impact::None,
-            risk: None,
-            undoes: old.map_or(Id::NONE, |old| old.id),
+            action: Action::Nothing,
+            row: RowChange {
+                id,
+                old: old.cloned(),
+                new: old.cloned(),
+                undoes: id,
+            },
+            declaration: Declaration::default(),
+            role: Role::Ordinary,
+            depends_on: Vec::new(),
+            access: AccessEffect {
+                impact: Impact::None,
+                risk: None,
+            },
+            view: StepView::default(),
             stage: 0,
         }
     }
 
     pub(super) fn create(menu: &Arc<Menu>, id: Id, fields: Fields) -> Self {
-        let new = Some(Arc::new(Row {
+        let mut step = Self::idle(menu, Verb::Create, None);
+        step.row.id = id;
+        step.row.new = Some(Arc::new(Row {
             id,
             fields: fields.clone(),
         }));
-        Self {
-            id,
-            new,
-            op: Some(Op::Add {
-                fields,
-                before: None,
-            }),
-            ..Self::idle(menu, Verb::Create, None)
-        }
+        step.action = Action::Row(Op::Add {
+            fields,
+            before: None,
+        });
+        step
     }
 
     pub(super) fn update(
@@ -237,15 +161,13 @@ impl Step {
         let mut new = Row::clone(old);
         new.fields
             .retain(|name, _| !unset.iter().any(|gone| gone == name));
-        fields
-            .iter()
-            .for_each(|(name, text)| new.fields.set(name.clone(), text.clone()));
-        let mut step = Self {
-            new: Some(Arc::new(new)),
-            ..Self::idle(menu, Verb::Update, Some(old))
-        };
+        for (name, text) in fields.iter() {
+            new.fields.set(name.clone(), text.clone());
+        }
+        let mut step = Self::idle(menu, Verb::Update, Some(old));
+        step.row.new = Some(Arc::new(new));
         step.irreversible = fields.iter().any(|(name, _)| step.hides(name));
-        step.op = Some(Op::Set {
+        step.action = Action::Row(Op::Set {
             id: old.id,
             fields,
             unset,
@@ -253,12 +175,28 @@ impl Step {
         step
     }
 
+    /// A command on a row, such as `make-static`, after which the row has the fields of `effect`.
+    pub(super) fn command(menu: &Arc<Menu>, old: &Arc<Row>, verb: Name, effect: Fields) -> Self {
+        let mut step = Self::update(menu, old, effect.clone(), Vec::new());
+        step.action = Action::Command {
+            verb,
+            effect: Op::Set {
+                id: old.id,
+                fields: effect,
+                unset: Vec::new(),
+            },
+        };
+        step.irreversible = true;
+        step
+    }
+
     /// For a new row that must lack a field that the router presets: the update that unsets it.
     pub(super) fn without_presets(&self, is_unwanted: impl Fn(&str) -> bool) -> Option<Self> {
         let row = self
+            .row
             .new
             .as_ref()
-            .filter(|_| matches!(self.op, Some(Op::Add { .. })))?;
+            .filter(|_| matches!(self.op(), Some(Op::Add { .. })))?;
         let unset: Vec<Name> = self
             .menu
             .presets()
@@ -268,7 +206,7 @@ impl Step {
             .collect();
         let row = || {
             Arc::new(Row {
-                id: self.id,
+                id: self.row.id,
                 fields: row.fields.clone(),
             })
         };
@@ -283,28 +221,25 @@ impl Step {
         unset: Vec<Name>,
         note: Option<&str>,
     ) -> Self {
-        Self {
-            source: self.source.clone(),
-            secrets: self.secrets.clone(),
-            nearby_secrets: Arc::clone(&self.nearby_secrets),
-            note: note.map(str::to_owned),
-            ..Self::update(&self.menu, row, fields, unset)
-        }
+        let mut step = Self::update(&self.menu, row, fields, unset);
+        step.declaration = Declaration {
+            fields: Vec::new(),
+            ..self.declaration.clone()
+        };
+        step.view.note = note.map(str::to_owned);
+        step
     }
 
     pub(super) fn moved(menu: &Arc<Menu>, old: &Arc<Row>, before: Option<Id>) -> Self {
-        Self {
-            op: Some(Op::Move { id: old.id, before }),
-            ..Self::idle(menu, Verb::Move, Some(old))
-        }
+        let mut step = Self::idle(menu, Verb::Move, Some(old));
+        step.action = Action::Row(Op::Move { id: old.id, before });
+        step
     }
 
     pub(super) fn remove(menu: &Arc<Menu>, old: &Arc<Row>) -> Self {
-        let mut step = Self {
-            new: None,
-            op: Some(Op::Remove { id: old.id }),
-            ..Self::idle(menu, Verb::Remove, Some(old))
-        };
+        let mut step = Self::idle(menu, Verb::Remove, Some(old));
+        step.row.new = None;
+        step.action = Action::Row(Op::Remove { id: old.id });
         step.irreversible = menu.is(MenuTrait::Irreplaceable)
             || menu.is(MenuTrait::Inspected)
             || menu.fields.keys().any(|name| step.hides(name));
@@ -313,26 +248,53 @@ impl Step {
 
     #[must_use]
     pub(super) fn failing(mut self, error: Error) -> Self {
-        (self.op, self.error) = (None, Some(error));
+        self.action = Action::Nothing;
+        self.error = Some(error);
         self
     }
 
     #[must_use]
     pub(super) fn declared_by(mut self, row: &DesiredRow) -> Self {
-        (self.source, self.declared) = (Some(row.place.clone()), row.fields.clone());
-        self.secrets = row
-            .fields
-            .iter()
-            .filter(|field| field.secret)
-            .map(|field| field.name.clone())
-            .collect();
+        let secrets = row.fields.iter().filter(|field| field.secret);
+        self.declaration.secrets = secrets.map(|field| field.name.clone()).collect();
+        self.declaration.source = Some(row.place.clone());
+        self.declaration.fields = row.fields.clone();
         self
+    }
+
+    #[must_use]
+    pub(super) fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.view.note = Some(note.into());
+        self
+    }
+
+    /// The place in the files that calls for this step.
+    pub fn source(&self) -> Option<&Span> {
+        self.declaration.source.as_ref()
+    }
+
+    /// What the step does to its row; `None` if it sends nothing.
+    pub(crate) fn op(&self) -> Option<&Op> {
+        self.action.effect()
+    }
+
+    /// Whether it sends anything to the router.
+    pub(crate) fn writes(&self) -> bool {
+        !matches!(self.action, Action::Nothing)
+    }
+
+    /// Makes a new or moved rule go before another row, or to the end.
+    pub(super) fn place_before(&mut self, anchor: Option<Id>) {
+        if let Action::Row(Op::Add { before, .. } | Op::Move { before, .. }) = &mut self.action {
+            *before = anchor;
+        }
     }
 
     /// Whether the router keeps the old value of a secret from us.
     fn hides(&self, name: &str) -> bool {
         let is_masked = || {
-            self.old
+            self.row
+                .old
                 .as_ref()
                 .is_some_and(|old| old.fields.str(name) == MASK)
         };
@@ -346,11 +308,12 @@ impl Step {
         let is_unseen = |field: &Field| {
             field.is(Trait::Secret)
                 && self
+                    .row
                     .old
                     .as_ref()
                     .is_some_and(|old| !old.fields.has(&field.name))
         };
-        match self.op {
+        match self.op() {
             Some(Op::Remove { .. }) => self.menu.fields.values().any(is_unseen),
             Some(Op::Set { .. }) => self
                 .changed()
@@ -369,8 +332,8 @@ impl Step {
     pub(super) fn is_beyond_guard(&self) -> bool {
         let may_lose_any_field = self.verb == Verb::Remove || self.changes_kind();
         let is_lost = |name: &Name| may_lose_any_field || self.lets_go_of(name);
-        let mut old = self.old.iter().flat_map(|old| old.fields.iter());
-        self.is_postponed
+        let mut old = self.row.old.iter().flat_map(|old| old.fields.iter());
+        self.role == Role::Postponed
             || old.any(|(name, text)| {
                 !text.is_empty() && is_lost(name) && self.is_kept_from_guard(name)
             })
@@ -378,14 +341,14 @@ impl Step {
 
     /// False for a row that is already as wanted.
     pub fn is_change(&self) -> bool {
-        self.op.is_some() || self.error.is_some()
+        self.writes() || self.error.is_some()
     }
 
     /// The `action` of this step in a plan.
-    pub fn action(&self) -> &'static str {
+    pub fn prediction(&self) -> &'static str {
         match self.verb {
             _ if self.error.is_some() => "would_fail",
-            _ if self.op.is_some() => "dry_run",
+            _ if self.writes() => "dry_run",
             Verb::Create => "already_exists",
             Verb::Remove => "already_removed",
             Verb::Update | Verb::Move => "no_change",
@@ -395,23 +358,29 @@ impl Step {
     /// Whether the field must stay out of scripts and be sealed in the journal, before the step or after it.
     pub fn is_secret(&self, name: &str) -> bool {
         let mut values = self
+            .row
             .old
             .iter()
-            .chain(&self.new)
+            .chain(&self.row.new)
             .filter_map(|row| row.fields.get(name));
         crate::desired::is_hidden(&self.menu, name)
-            || self.secrets.iter().any(|secret| secret == name)
+            || self.declaration.secrets.iter().any(|secret| secret == name)
             || values.any(Text::has_secret)
     }
 
     /// For what is said of other rows of the menu, whose own secrets the step does not know.
     pub(super) fn may_be_secret_nearby(&self, name: &str) -> bool {
-        self.is_secret(name) || self.nearby_secrets.iter().any(|secret| secret == name)
+        self.is_secret(name)
+            || self
+                .declaration
+                .nearby_secrets
+                .iter()
+                .any(|secret| secret == name)
     }
 
     /// The live row that the step is about, with its id and without secrets or script bodies.
     pub fn record(&self) -> Option<Fields> {
-        let old = self.old.as_ref()?;
+        let old = self.row.old.as_ref()?;
         let id = (old.id < Id::NONE).then(|| (Name::from(".id"), Text::from(old.id)));
         let shown = |(name, text): (&Name, &Text)| {
             let is_hidden =
@@ -430,7 +399,7 @@ impl Step {
 
     /// The fields that the step sends a value for.
     pub(crate) fn written(&self) -> impl Iterator<Item = (&Name, &Text)> {
-        let fields = match &self.op {
+        let fields = match self.op() {
             Some(Op::Add { fields, .. } | Op::Set { fields, .. }) => Some(fields),
             _ => None,
         };
@@ -439,7 +408,7 @@ impl Step {
 
     /// Every field that the step sets or unsets.
     pub(crate) fn changed(&self) -> impl Iterator<Item = &Name> {
-        let unset = if let Some(Op::Set { unset, .. }) = &self.op {
+        let unset = if let Some(Op::Set { unset, .. }) = self.op() {
             &unset[..]
         } else {
             &[]
@@ -462,7 +431,7 @@ impl Step {
 
     /// The row that a new or moved row of an ordered menu is put before; `Some(None)` for the end.
     pub(crate) fn anchor(&self) -> Option<Option<Id>> {
-        match &self.op {
+        match self.op() {
             Some(Op::Add { before, .. } | Op::Move { before, .. })
                 if self.menu.kind == crate::catalog::Kind::Ordered =>
             {
@@ -474,9 +443,9 @@ impl Step {
 
     /// The name that the step takes away and the one that it brings, if they differ.
     pub(super) fn names(&self) -> (Option<&Text>, Option<&Text>) {
-        let [old, new] =
-            [&self.old, &self.new].map(|row| row.as_ref().and_then(|row| row.fields.get("name")));
-        if old == new || self.op.is_none() {
+        let [old, new] = [&self.row.old, &self.row.new]
+            .map(|row| row.as_ref().and_then(|row| row.fields.get("name")));
+        if old == new || !self.writes() {
             (None, None)
         } else {
             (old, new)
@@ -485,7 +454,7 @@ impl Step {
 
     /// `/ip/address 192.0.2.1/24 on lan`.
     pub fn title(&self) -> String {
-        title(&self.menu, &self.row)
+        title(&self.menu, &self.view.label)
     }
 }
 

@@ -51,6 +51,7 @@ pub(super) fn write(out: &mut String, step: &Step, verbose: bool) {
         values(field).count() == 2 && values(field).any(|text| text.as_bytes().len() > LONG)
     };
     let (in_pieces, short): (Vec<_>, Vec<_>) = step
+        .view
         .diff
         .iter()
         .partition(|field| has_lines(field) || is_long(field));

@@ -43,7 +43,7 @@ fn node(step: &Step) -> Node<'_> {
         .error
         .as_ref()
         .map_or_else(String::new, |error| format!("would fail: {}", error.code));
-    let lines = [&title, &step.row, &failure]
+    let lines = [&title, &step.view.label, &failure]
         .into_iter()
         .filter(|line| !line.is_empty());
     Node {

@@ -214,7 +214,7 @@ impl Page {
                     |&step| step.menu.path.as_str(),
                 );
                 menus.into_iter().map(move |(menu, steps)| {
-                    let rows = super::listed(steps.iter().map(|step| step.row.as_str()), 5);
+                    let rows = super::listed(steps.iter().map(|step| step.view.label.as_str()), 5);
                     (
                         format!(
                             "{} in {}: {}",

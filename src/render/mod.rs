@@ -88,6 +88,7 @@ fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
     let groups = grouped(with_steps, |&report| {
         let steps = report.plan.steps.iter().map(|step| {
             let diff: Vec<_> = step
+                .view
                 .diff
                 .iter()
                 .map(|field| (&field.property, &field.before, &field.after))
@@ -96,8 +97,8 @@ fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
             (
                 &step.menu.path,
                 sign(step.verb).0,
-                &step.row,
-                &step.note,
+                &step.view.label,
+                &step.view.note,
                 diff,
                 failure,
                 step.irreversible,

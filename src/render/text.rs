@@ -74,10 +74,10 @@ pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
                 title(
                     out,
                     step,
-                    if step.row.is_empty() {
+                    if step.view.label.is_empty() {
                         "settings"
                     } else {
-                        &step.row
+                        &step.view.label
                     },
                 );
                 fields::write(out, step, verbose);
@@ -102,7 +102,7 @@ fn title(out: &mut String, step: &Step, name: &str) {
         return put!(out, "  {DIM}= {}{DIM:#}", Printable(name));
     }
     let (sign, style) = sign(step.verb);
-    let note = step.note.as_ref().map_or_else(String::new, |note| {
+    let note = step.view.note.as_ref().map_or_else(String::new, |note| {
         format!("  {DIM}({}){DIM:#}", Printable(note))
     });
     let mark = match &step.error {

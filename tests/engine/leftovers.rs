@@ -49,7 +49,7 @@ async fn the_guard_restores_a_row_that_it_cannot_tell_from_its_successor() {
                 .plan
                 .steps
                 .iter()
-                .map(|it| (&it.row, &it.diff))
+                .map(|it| (&it.view.label, &it.view.diff))
                 .collect::<Vec<_>>(),
         );
         assert!(!shown.unwrap().contains("192.168.88.254"));

@@ -419,7 +419,7 @@ async fn p19_bytes_that_are_not_utf8() {
         let report = rig
             .apply("prune: false\n/ip/dhcp-server/lease: [{address: 192.0.2.21, mac-address: '00:00:5E:00:53:20'}]")
             .await;
-        assert_eq!(report.plan.steps[0].diff.len(), 1);
+        assert_eq!(report.plan.steps[0].view.diff.len(), 1);
         assert_eq!(
             rig.lab.rows("/ip/dhcp-server/lease")[0]
                 .get("comment")

@@ -211,6 +211,7 @@ pub fn lines(report: &Report) -> String {
             text.as_ref().map_or("-".into(), ToString::to_string)
         };
         let changes = step
+            .view
             .diff
             .iter()
             .filter(|_| step.verb == plan::Verb::Update)
@@ -223,6 +224,7 @@ pub fn lines(report: &Report) -> String {
                 )
             });
         let note = step
+            .view
             .note
             .as_ref()
             .map(|note| format!(" ({note})"))

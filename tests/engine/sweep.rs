@@ -174,7 +174,7 @@ impl HandEdit {
             .plan
             .steps
             .iter()
-            .any(|step| step.row.contains("theirs"));
+            .any(|step| step.view.label.contains("theirs"));
         match self {
             Self::Bystander => assert!(has_survived, "the hand edit is lost: {case}"),
             Self::Rule => assert!(

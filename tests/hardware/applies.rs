@@ -76,7 +76,7 @@ fn vetted(planned: Planned) -> Seen<Planned> {
                     .as_ref()
                     .is_some_and(|text| text == "no" || text == "false")
         };
-        let is_ours = step.row.contains(NAME) && !step.diff.iter().any(enables);
+        let is_ours = step.view.label.contains(NAME) && !step.view.diff.iter().any(enables);
         ensure(is_ours, "the plan would touch a row that is not ours")?;
     }
     Ok(planned)
@@ -115,7 +115,7 @@ async fn converge(bench: &Bench, state: &str) -> Seen<Report> {
         .plan
         .steps
         .iter()
-        .flat_map(|step| &step.diff)
+        .flat_map(|step| &step.view.diff)
         .map(|field| field.property.to_string());
     ensure(
         !again.plan.has_changes(),

@@ -1,9 +1,11 @@
 //! Neighbouring steps that can go out as one request, and the request for each.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::model::{Id, Op};
+use crate::plan::Action;
 use crate::plan::{Plan, Step, Verb, accompany_unsets, arguments};
 use crate::router::Write;
 use crate::rsc::{Command, Expression, LONGEST_SCRIPT, Script, Statement};
@@ -19,7 +21,7 @@ pub(super) struct Batch(pub Vec<usize>);
 
 /// The line that adds the step's row and prints its id. A row with a secret is never in a script.
 fn script_line(step: &Step) -> Option<Statement> {
-    let Some(Op::Add { fields, before }) = &step.op else {
+    let Some(Op::Add { fields, before }) = step.op() else {
         return None;
     };
     if fields.iter().any(|(name, _)| step.is_secret(name)) || before.is_some_and(Id::is_planned) {
@@ -34,9 +36,9 @@ fn script_line(step: &Step) -> Option<Statement> {
 
 fn can_join(a: &Step, b: &Step) -> bool {
     a.menu.path == b.menu.path
-        && a.command.is_none()
-        && b.command.is_none()
-        && match (&a.op, &b.op) {
+        && !a.action.is_command()
+        && !b.action.is_command()
+        && match (a.op(), b.op()) {
             (Some(Op::Add { .. }), Some(Op::Add { .. })) => true,
             (Some(Op::Remove { id: x }), Some(Op::Remove { id: y })) => {
                 !x.is_planned() && !y.is_planned()
@@ -53,7 +55,7 @@ fn can_join(a: &Step, b: &Step) -> bool {
                     unset: q,
                     ..
                 }),
-            ) => x == y && p == q && !x.is_empty() && a.id != b.id,
+            ) => x == y && p == q && !x.is_empty() && a.row.id != b.row.id,
             _ => false,
         }
 }
@@ -62,7 +64,7 @@ fn can_join(a: &Step, b: &Step) -> bool {
 pub(super) fn divide(plan: &Plan, stage: Range<usize>) -> Vec<Batch> {
     let steps = &plan.steps;
     let runnable: Vec<usize> = stage
-        .filter(|at| steps[*at].op.is_some() && steps[*at].error.is_none())
+        .filter(|at| steps[*at].writes() && steps[*at].error.is_none())
         .collect();
     let mut batches = Vec::new();
     for run in runnable.chunk_by(|a, b| can_join(&steps[*a], &steps[*b])) {
@@ -110,42 +112,55 @@ impl Batch {
         self.0.len() > 1 && self.0.iter().all(|at| steps[*at].verb == Verb::Create)
     }
 
-    pub fn request(&self, steps: &[Step], real_id: impl Fn(Id) -> Option<Id>) -> Result<Write> {
-        let members = || self.0.iter().map(|at| &steps[*at]);
+    /// The script that adds all the rows, or else the action of the first step, which the others share.
+    fn action<'a>(&self, steps: &'a [Step]) -> Cow<'a, Action> {
         if self.is_script(steps) {
-            let script = Script(members().filter_map(script_line).collect());
-            return Ok(Write::script(script.to_string().into()));
+            let lines = self.0.iter().filter_map(|at| script_line(&steps[*at]));
+            return Cow::Owned(Action::Script(Script(lines.collect())));
         }
+        self.0.first().map_or(Cow::Owned(Action::Nothing), |first| {
+            Cow::Borrowed(&steps[*first].action)
+        })
+    }
+
+    pub fn request(&self, steps: &[Step], real_id: impl Fn(Id) -> Option<Id>) -> Result<Write> {
         let real = |id: Id| {
             real_id(id).ok_or_else(|| {
                 Error::internal("a step ran before the row that it needs was created")
             })
         };
         let ids = || {
-            members()
-                .map(|step| real(step.id))
+            self.0
+                .iter()
+                .map(|at| real(steps[*at].row.id))
                 .collect::<Result<Vec<Id>>>()
         };
-        let Some((step, op)) = members().find_map(|step| Some((step, step.op.as_ref()?))) else {
+        let Some(step) = self.0.first().map(|first| &steps[*first]) else {
             return Err(Error::internal("a batch has no step"));
         };
         let menu = step.menu.path.clone();
-        Ok(match (op, &step.command) {
-            (_, Some(verb)) => Write::command(menu, verb.clone(), [(".id", real(step.id)?)].into()),
-            (Op::Add { fields, before }, _) => {
+        Ok(match &*self.action(steps) {
+            Action::Nothing => {
+                return Err(Error::internal("a step with nothing to write was sent"));
+            }
+            Action::Script(script) => Write::script(script.to_string().into()),
+            Action::Command { verb, .. } => {
+                Write::command(menu, verb.clone(), [(".id", real(step.row.id)?)].into())
+            }
+            Action::Row(Op::Add { fields, before }) => {
                 Write::add(menu, fields.clone(), before.map(real).transpose()?)
             }
-            (Op::Set { fields, unset, .. }, _) => {
+            Action::Row(Op::Set { fields, unset, .. }) => {
                 let mut fields = fields.clone();
-                step.old
-                    .iter()
-                    .for_each(|old| accompany_unsets(&step.menu, &mut fields, &old.fields));
+                if let Some(old) = &step.row.old {
+                    accompany_unsets(&step.menu, &mut fields, &old.fields);
+                }
                 Write::set(menu, &ids()?, fields, unset)
             }
-            (Op::Move { before, .. }, _) => {
+            Action::Row(Op::Move { before, .. }) => {
                 Write::move_rows(menu, &ids()?, before.map(real).transpose()?)
             }
-            (Op::Remove { .. }, _) => Write::remove(menu, &ids()?),
+            Action::Row(Op::Remove { .. }) => Write::remove(menu, &ids()?),
         })
     }
 }

@@ -80,6 +80,6 @@ impl Walk<'_> {
         }
         let hint = "A list holds an address only once. The static entry has no timeout.";
         self.warnings
-            .push(Warning::new(WarningCode::DynamicReplaced, message, hint).at(&step.source));
+            .push(Warning::new(WarningCode::DynamicReplaced, message, hint).at(step.source()));
     }
 }

@@ -109,7 +109,7 @@ impl<'a> Walk<'a> {
             .map_or(&[][..], |revert| &revert.steps);
         let last_touch = steps
             .iter()
-            .rposition(|step| step.concern == Impact::Direct);
+            .rposition(|step| step.access.impact == Impact::Direct);
         let guarded = covered
             .last()
             .copied()
@@ -246,7 +246,7 @@ impl<'a> Walk<'a> {
     fn landed(&mut self, at: usize, id: Option<Id>) {
         self.outcomes[at].state = State::Done;
         if let Some(id) = id {
-            self.created.insert(self.plan.steps[at].id, id);
+            self.created.insert(self.plan.steps[at].row.id, id);
             self.journal
                 .iter_mut()
                 .for_each(|journal| journal.created(at, id));
@@ -303,7 +303,7 @@ impl<'a> Walk<'a> {
                 .plan
                 .steps
                 .iter()
-                .map(|step| self.real_id(step.id).unwrap_or(step.id))
+                .map(|step| self.real_id(step.row.id).unwrap_or(step.row.id))
                 .collect(),
             outcomes: self.outcomes,
             warnings: self.warnings,
@@ -315,7 +315,7 @@ impl<'a> Walk<'a> {
 
 /// A switch such as `vlan-filtering` takes the ports down for a while, so a write sent right after it would be lost.
 fn restarts_our_ports(step: &Step) -> bool {
-    step.concern == Impact::Direct
+    step.access.impact == Impact::Direct
         && step
             .changed()
             .any(|name| step.menu.field_is(name, Trait::Switch))

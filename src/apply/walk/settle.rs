@@ -123,7 +123,7 @@ impl Walk<'_> {
         };
         let mut taken: HashSet<(&Name, Id)> = steps
             .iter()
-            .filter_map(|step| Some((&step.menu.path, *self.created.get(&step.id)?)))
+            .filter_map(|step| Some((&step.menu.path, *self.created.get(&step.row.id)?)))
             .collect();
         let guard_has_run = lease.guard_has_fired() && !had_fired;
         let mut failure = None;
@@ -132,7 +132,7 @@ impl Walk<'_> {
             error,
         } in doubts
         {
-            let companions: HashSet<Id> = members.iter().map(|at| steps[*at].id).collect();
+            let companions: HashSet<Id> = members.iter().map(|at| steps[*at].row.id).collect();
             // A refusal can come after part of the work, as with a list of ids.
             let was_run = error
                 .status()
@@ -219,6 +219,6 @@ impl Walk<'_> {
             error.clone().outcome_known()
         };
         error.message = format!("{}: {}", step.title(), error.message);
-        error.at(&step.source).with("step", at)
+        error.at(step.source()).with("step", at)
     }
 }

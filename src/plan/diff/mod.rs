@@ -20,7 +20,7 @@ use crate::base::text::Text;
 use crate::catalog::{FINGERPRINT, Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Desired, DesiredMenu, DesiredRow, Wanted};
 use crate::error::{Code, Error};
-use crate::model::{Fields, Id, OWN_PREFIX, Op, Row, Table};
+use crate::model::{Fields, Id, OWN_PREFIX, Row, Table};
 use fields::Comparer;
 use matching::{Match, Matching};
 use ownership::{Owner, Shrinkage};
@@ -186,15 +186,11 @@ impl Differ<'_> {
                     Match::None | Match::Failed(_) => changes[at].pop(),
                 };
                 placed.extend(step.map(|step| (at, step)));
-                if let Some((
-                    _,
-                    Step {
-                        op: Some(Op::Add { before, .. }),
-                        ..
-                    },
-                )) = placed.last_mut()
+                if let Some((_, step)) = placed
+                    .last_mut()
+                    .filter(|(_, step)| step.verb == Verb::Create)
                 {
-                    *before = anchor;
+                    step.place_before(anchor);
                 }
             }
         }
@@ -224,10 +220,11 @@ impl Differ<'_> {
             .chain(removals)
         {
             if step.verb == Verb::Create {
-                step.id = Id::planned(self.plan.steps.len());
+                step.row.id = Id::planned(self.plan.steps.len());
             }
             let unset = step.without_presets(|name| {
-                step.declared
+                step.declaration
+                    .fields
                     .iter()
                     .any(|field| field.name == name && field.value == Wanted::Unset)
             });
@@ -379,9 +376,10 @@ impl Differ<'_> {
         self.plan.unmanaged += (0..live.len()).filter(is_unmanaged).count();
         (0..live.len())
             .filter(|at| is_removed[*at])
-            .map(|at| Step {
-                source: sources[at].cloned(),
-                ..Step::remove(menu, &live[at].row)
+            .map(|at| {
+                let mut step = Step::remove(menu, &live[at].row);
+                step.declaration.source = sources[at].cloned();
+                step
             })
             .collect()
     }
@@ -412,7 +410,8 @@ fn is_another_ssh_key(menu: &Menu, wanted: &Fields, live: &Fields) -> bool {
 
 /// No later plan would see the row.
 fn takes_our_name(step: &Step, row: &DesiredRow) -> Option<Error> {
-    step.new
+    step.row
+        .new
         .as_ref()
         .filter(|new| new.fields.is_temporary())
         .map(|_| {

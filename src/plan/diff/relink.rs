@@ -29,9 +29,9 @@ pub(crate) fn successors(
     let mut own: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
     for step in steps
         .iter()
-        .filter(|step| !links.is_empty() && step.op.is_some())
+        .filter(|step| !links.is_empty() && step.writes())
     {
-        own.entry((&step.menu.path, step.id))
+        own.entry((&step.menu.path, step.row.id))
             .or_default()
             .push(step);
     }
@@ -54,10 +54,7 @@ pub(crate) fn successors(
                 Fields::from([(name.clone(), text.clone())]),
                 Vec::new(),
             );
-            relinks.push(Step {
-                note: Some("to follow the interface that is replaced".into()),
-                ..update
-            });
+            relinks.push(update.with_note("to follow the interface that is replaced"));
         }
     }
     steps.append(&mut relinks);
@@ -76,10 +73,9 @@ pub(crate) fn restored(steps: &mut Vec<Step>, model: &Model, links: &Renames) {
                 .filter(|(name, text)| row.fields.get(name) != Some(text))
                 .collect();
             let note = Some(format!("relinks `{}`", label(table.menu(), &row.fields)));
-            steps.push(Step {
-                note,
-                ..Step::update(table.menu(), row, fields, Vec::new())
-            });
+            let mut step = Step::update(table.menu(), row, fields, Vec::new());
+            step.view.note = note;
+            steps.push(step);
         }
     }
 }

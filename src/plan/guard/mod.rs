@@ -47,6 +47,7 @@ use crate::catalog::MenuTrait;
 use crate::error::{Code, Error, Warning, WarningCode};
 use crate::lockout::{GROUPS, Impact, USERS};
 use crate::model::Fields;
+use crate::plan::Role;
 use crate::rsc::{LONGEST_SCRIPT, Script};
 pub(super) use postpone::postpone;
 use script::Unwritable;
@@ -134,7 +135,7 @@ pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
     };
     let mut unguarded = unguarded
         .iter()
-        .filter(|step| step.op.is_some() && !is_revertible(step));
+        .filter(|step| step.writes() && !is_revertible(step));
     if let Some(step) =
         unguarded.find(|step| plan.revert.is_none() || !step.menu.is(MenuTrait::SetsClock))
     {
@@ -145,7 +146,7 @@ pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
             "The same goes for every step of this plan, so no guard is armed."
         };
         plan.warnings
-            .push(Warning::new(WarningCode::Unguarded, message, hint).at(&step.source));
+            .push(Warning::new(WarningCode::Unguarded, message, hint).at(step.source()));
     }
 }
 
@@ -156,7 +157,10 @@ fn write(
 ) -> Result<Option<GuardScript>, Unwritable> {
     let (least, attempts) = if mode == GuardMode::Always {
         (Some(Impact::None), &EVERYTHING[..])
-    } else if steps.iter().any(|step| step.concern >= Impact::Unmodelled) {
+    } else if steps
+        .iter()
+        .any(|step| step.access.impact >= Impact::Unmodelled)
+    {
         (Some(Impact::Indirect), &AUTOMATIC[..])
     } else {
         (None, &AUTOMATIC[..])
@@ -164,12 +168,12 @@ fn write(
     // If we died with a row parked on a spare value, no later plan could know it for what it was.
     let parked: HashSet<_> = steps
         .iter()
-        .filter(|step| step.is_parking)
-        .map(|step| (&step.menu.path, step.id))
+        .filter(|step| step.role == Role::Parking)
+        .map(|step| (&step.menu.path, step.row.id))
         .collect();
-    let is_parked = |step: &Step| parked.contains(&(&step.menu.path, step.id));
+    let is_parked = |step: &Step| parked.contains(&(&step.menu.path, step.row.id));
     let is_wanted =
-        |step: &Step| is_parked(step) || least.is_some_and(|least| step.concern >= least);
+        |step: &Step| is_parked(step) || least.is_some_and(|least| step.access.impact >= least);
     let Some(last) = steps
         .iter()
         .rposition(|step| is_wanted(step) && is_revertible(step))
@@ -179,7 +183,7 @@ fn write(
 
     let mut failure = Unwritable::TooLarge;
     for coverage in attempts {
-        let is_needed = |step: &Step| is_parked(step) || step.concern >= coverage.least;
+        let is_needed = |step: &Step| is_parked(step) || step.access.impact >= coverage.least;
         let covered = covered(&steps[..=last], is_needed, coverage.with_dependents);
         if covered.is_empty() {
             return Ok(None);
@@ -229,7 +233,7 @@ fn unwritable(why: &Unwritable, steps: &[Step], mode: GuardMode) -> Error {
                 step.title()
             );
             let remedy = format!("Apply the rest first. For this change, {without}.");
-            Error::new(Code::GuardFailed, message, remedy).at(&step.source)
+            Error::new(Code::GuardFailed, message, remedy).at(step.source())
         }
     }
 }
@@ -241,7 +245,7 @@ fn policy<'a>(snapshot: &Snapshot, covered: impl Iterator<Item = &'a Step>) -> O
     for step in covered {
         match step.menu.path.as_str() {
             SCHEDULER | "/system/script" => {
-                let rows = step.old.iter().chain(&step.new);
+                let rows = step.row.old.iter().chain(&step.row.new);
                 wanted.extend(rows.flat_map(|row| row.fields.str("policy").split(',')));
             }
             "/file" => wanted.push("ftp"),
@@ -257,8 +261,8 @@ fn policy<'a>(snapshot: &Snapshot, covered: impl Iterator<Item = &'a Step>) -> O
 fn is_revertible(step: &Step) -> bool {
     // The script runs with our account's rights, so it cannot be trusted to give them back.
     let is_our_account =
-        step.concern == Impact::Direct && matches!(step.menu.path.as_str(), USERS | GROUPS);
-    step.op.is_some()
+        step.access.impact == Impact::Direct && matches!(step.menu.path.as_str(), USERS | GROUPS);
+    step.writes()
         && !is_our_account
         && !step.irreversible
         && !sets_clock(step)
@@ -266,7 +270,7 @@ fn is_revertible(step: &Step) -> bool {
 }
 
 fn sets_clock(step: &Step) -> bool {
-    step.op.is_some() && step.menu.is(MenuTrait::SetsClock)
+    step.writes() && step.menu.is(MenuTrait::SetsClock)
 }
 
 /// The needed steps, with the renames and dependents that their undo relies on.
@@ -275,7 +279,7 @@ fn covered(steps: &[Step], is_needed: impl Fn(&Step) -> bool, with_dependents: b
     // The timer cannot be trusted across a change of the clock, so the guard lies between two such changes.
     let first = steps
         .iter()
-        .position(|step| step.concern > Impact::None)
+        .position(|step| step.access.impact > Impact::None)
         .unwrap_or(0);
     let start = steps[..first]
         .iter()
@@ -305,14 +309,16 @@ fn covered(steps: &[Step], is_needed: impl Fn(&Step) -> bool, with_dependents: b
     // Removing that would leave a dead link, so it stays too, unless it is itself a danger.
     let mut stays: Vec<bool> = steps[..end]
         .iter()
-        .map(|step| step.op.is_some() && !is_revertible(step))
+        .map(|step| step.writes() && !is_revertible(step))
         .collect();
     for index in (0..end).rev() {
         if !stays[index] {
             continue;
         }
         for &earlier in &steps[index].depends_on {
-            if steps[earlier].verb == Verb::Create && steps[earlier].concern < Impact::Unmodelled {
+            if steps[earlier].verb == Verb::Create
+                && steps[earlier].access.impact < Impact::Unmodelled
+            {
                 (stays[earlier], is_covered[earlier]) = (true, false);
             }
         }

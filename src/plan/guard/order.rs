@@ -58,11 +58,11 @@ pub(super) fn lines<'a>(
         groups: Vec::new(),
         places: HashMap::default(),
     };
-    let moving = chains.rows_to_place(&displacing.iter().map(|step| step.id).collect());
+    let moving = chains.rows_to_place(&displacing.iter().map(|step| step.row.id).collect());
     let on_way_in: HashSet<Id> = displacing
         .iter()
-        .filter(|step| step.concern == Impact::Direct)
-        .map(|step| step.id)
+        .filter(|step| step.access.impact == Impact::Direct)
+        .map(|step| step.row.id)
         .collect();
     let rows: Vec<&Arc<Row>> = table
         .rows()

@@ -11,6 +11,7 @@ use super::find::can_compare;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, MenuTrait, Target, Trait};
 use crate::model::{Fields, Id, Model, Op, Row, identity};
+use crate::plan::{Action, Role};
 use crate::plan::{Step, Verb};
 
 /// For a plan that may be guarded. The steps of a chained plan are the caller's, and keep their number and order.
@@ -32,14 +33,14 @@ pub(in crate::plan) fn postpone(steps: &mut Vec<Step>, model: &Model, is_chained
     }
     for step in steps.iter_mut() {
         if is_removal(step) && (step.irreversible || step.is_beyond_guard()) {
-            step.is_postponed = true;
+            step.role = Role::Postponed;
         }
     }
     postpone_referents(steps);
 }
 
 fn is_removal(step: &Step) -> bool {
-    matches!(step.op, Some(Op::Remove { .. }))
+    matches!(step.op(), Some(Op::Remove { .. }))
 }
 
 /// Whether a new row may get a value here that the plan does not know.
@@ -96,7 +97,7 @@ struct Lookalike {
 /// The guard knows them by their order alone. A removal or a move changes that order, after which it
 /// would take one for the other, and might remove the old row in place of the new one.
 fn postpone_doubles(steps: &mut [Step], model: &Model) {
-    let displaces = |step: &Step| matches!(step.op, Some(Op::Remove { .. } | Op::Move { .. }));
+    let displaces = |step: &Step| matches!(step.op(), Some(Op::Remove { .. } | Op::Move { .. }));
     let menus: HashMap<&Name, &Step> = steps
         .iter()
         .filter(|step| displaces(step))
@@ -123,10 +124,10 @@ fn postpone_doubles(steps: &mut [Step], model: &Model) {
                 alike.entry(looks(any_step, row)).or_default().push(live);
             }
         }
-        for (_, step) in in_menu().filter(|(_, step)| step.op.is_some() && !displaces(step)) {
-            if let Some(new) = &step.new {
+        for (_, step) in in_menu().filter(|(_, step)| step.writes() && !displaces(step)) {
+            if let Some(new) = &step.row.new {
                 let planned = Lookalike {
-                    id: step.id,
+                    id: step.row.id,
                     contents: contents(new),
                     is_planned: true,
                 };
@@ -135,14 +136,14 @@ fn postpone_doubles(steps: &mut [Step], model: &Model) {
         }
         let mut is_reordered = false;
         for (index, step) in in_menu().filter(|(_, step)| !alike.is_empty() && displaces(step)) {
-            let Some(old) = &step.old else { continue };
+            let Some(old) = &step.row.old else { continue };
             let Some(rows) = alike.get(&looks(any_step, old)) else {
                 continue;
             };
             let ours = contents(old);
             // Where one of several identical rules moves, it does not matter which.
             let is_double = |other: &Lookalike| {
-                other.id != step.id
+                other.id != step.row.id
                     && (other.contents != ours || (other.is_planned && is_removal(step)))
             };
             if rows.iter().any(is_double) {
@@ -160,7 +161,7 @@ fn postpone_doubles(steps: &mut [Step], model: &Model) {
         }
     }
     for index in doubles {
-        steps[index].is_postponed = true;
+        steps[index].role = Role::Postponed;
     }
 }
 
@@ -184,14 +185,14 @@ fn postpone_referents(steps: &mut [Step]) {
     if removals.is_empty() {
         return;
     }
-    let is_late = |step: &Step| step.op.is_some() && (step.irreversible || step.is_beyond_guard());
+    let is_late = |step: &Step| step.writes() && (step.irreversible || step.is_beyond_guard());
     let mut pending: Vec<usize> = (0..steps.len())
         .filter(|index| is_late(&steps[*index]))
         .collect();
     let mut referents = HashSet::default();
     while let Some(index) = pending.pop() {
         let step = &steps[index];
-        for (name, text) in step.old.iter().flat_map(|old| old.fields.iter()) {
+        for (name, text) in step.row.old.iter().flat_map(|old| old.fields.iter()) {
             let Some(field) = step.menu.field(name) else {
                 continue;
             };
@@ -210,7 +211,7 @@ fn postpone_referents(steps: &mut [Step]) {
         }
     }
     for index in referents {
-        steps[index].is_postponed = true;
+        steps[index].role = Role::Postponed;
     }
 }
 
@@ -240,11 +241,11 @@ fn awaited_renames(steps: &[Step]) -> Vec<bool> {
 /// Other steps may need a new name. A script is independent of the other fields of its row, which
 /// may concern the way in. A secret is not: a new kind of authentication needs its new password.
 fn split_update((step, is_awaited_rename): (Step, bool)) -> Vec<Step> {
-    let (Some(Op::Set { id, fields, unset }), Some(old)) = (&step.op, &step.old) else {
+    let (Some(Op::Set { id, fields, unset }), Some(old)) = (step.op(), &step.row.old) else {
         return vec![step];
     };
     if step.error.is_some()
-        || step.command.is_some()
+        || step.action.is_command()
         || step.changes_kind()
         || !step.is_beyond_guard()
     {
@@ -266,20 +267,18 @@ fn split_update((step, is_awaited_rename): (Step, bool)) -> Vec<Step> {
         return vec![step];
     }
     let first = step.side_update(old, Fields::from_iter(early), early_unset, None);
-    let first = Step {
-        declared: step.declared.clone(),
-        undoes: step.undoes,
-        ..first
-    };
-    let op = Some(Op::Set {
+    let mut first = first;
+    first
+        .declaration
+        .fields
+        .clone_from(&step.declaration.fields);
+    first.row.undoes = step.row.undoes;
+    let action = Action::Row(Op::Set {
         id: *id,
         fields: Fields::from_iter(late),
         unset: late_unset,
     });
-    let second = Step {
-        op,
-        old: first.new.clone(),
-        ..step
-    };
+    let mut second = Step { action, ..step };
+    second.row.old.clone_from(&first.row.new);
     vec![first, second]
 }

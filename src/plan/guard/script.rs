@@ -96,7 +96,7 @@ fn versions_by_menu<'a>(
     for menu in covered.iter().map(|index| &steps[*index].menu) {
         versions.entry(&menu.path).or_insert_with(|| {
             let in_menu = steps.iter().filter(|step| step.menu.path == menu.path);
-            let planned = in_menu.flat_map(|step| step.old.iter().chain(&step.new));
+            let planned = in_menu.flat_map(|step| step.row.old.iter().chain(&step.row.new));
             Versions::new(menu, before.rows(&menu.path).chain(planned).collect())
         });
     }
@@ -145,22 +145,22 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn carry_out(&mut self, step: &'a Step) {
-        let (Some(table), Some(op)) = (self.model.table(&step.menu.path), &step.op) else {
+        let (Some(table), Some(op)) = (self.model.table(&step.menu.path), step.op()) else {
             return;
         };
-        let prepared = self.model.prepare(table, op, step.id);
+        let prepared = self.model.prepare(table, op, step.row.id);
         self.model.commit(&prepared);
         if step.verb == Verb::Update {
             self.updates
-                .entry((&step.menu.path, step.id))
+                .entry((&step.menu.path, step.row.id))
                 .or_default()
                 .push(step);
         }
     }
 
     fn line(&mut self, step: &'a Step) -> Option<Statement> {
-        let row = step.new.as_ref().or(step.old.as_ref())?;
-        let body = match &step.old {
+        let row = step.row.new.as_ref().or(step.row.old.as_ref())?;
+        let body = match &step.row.old {
             Some(old) if step.menu.kind == Kind::Settings => self.undo_update(step, old)?,
             _ => self.find_and_undo(step, row)?,
         };
@@ -172,16 +172,16 @@ impl<'a> Writer<'a> {
 
     fn find_and_undo(&mut self, step: &'a Step, row: &'a Row) -> Option<Vec<Statement>> {
         let (path, versions) = (&step.menu.path, self.versions.get(&step.menu.path)?);
-        let required = if step.old.is_none() {
+        let required = if step.row.old.is_none() {
             checks_of_new_row(step, &row.fields)
         } else {
             Vec::new()
         };
         let find = Find::requiring(step, row, versions, required);
         let twins = find.among(self.model.table(path)?);
-        let place = twins.iter().position(|id| *id == step.id).unwrap_or(0);
+        let place = twins.iter().position(|id| *id == step.row.id).unwrap_or(0);
         let ours = Function::Pick.call([Expression::variable("rows"), Expression::word(place)]);
-        let undo = match &step.old {
+        let undo = match &step.row.old {
             None => vec![Command::new(path, "remove").on(ours).into()],
             Some(old) if step.verb == Verb::Remove => vec![self.add_again(&step.menu, old)?],
             Some(old) => [
@@ -193,6 +193,7 @@ impl<'a> Writer<'a> {
 
         // A row with a timeout is dynamic, so it is not among the twins.
         let expires = step
+            .row
             .new
             .as_ref()
             .is_some_and(|new| new.fields.expires(&step.menu));
@@ -252,7 +253,7 @@ impl<'a> Writer<'a> {
             .candidates()
             .iter()
             .map(|row| row.id)
-            .filter(|id| *id != step.id)
+            .filter(|id| *id != step.row.id)
             .collect();
         others.sort_unstable();
         others.dedup();
@@ -261,7 +262,7 @@ impl<'a> Writer<'a> {
             .filter_map(|id| self.updates.get(&(&step.menu.path, id)))
             .flatten()
         {
-            let (Some(old), Some(now)) = (&update.old, table.get(update.id)) else {
+            let (Some(old), Some(now)) = (&update.row.old, table.get(update.row.id)) else {
                 continue;
             };
             let unlike = match (find.matches(&old.fields), find.matches(&now.fields)) {
@@ -309,7 +310,7 @@ impl<'a> Writer<'a> {
 
     /// Gives `$row` its old values back, except in the fields that someone has changed since.
     fn undo_update(&self, step: &Step, old: &Row) -> Option<Vec<Statement>> {
-        let (menu, new) = (&*step.menu, step.new.as_ref()?);
+        let (menu, new) = (&*step.menu, step.row.new.as_ref()?);
         let restore = |names: &[&Name]| {
             let mut edit = Edit::default();
             for name in names {
@@ -378,9 +379,10 @@ fn set(menu: &Menu, row: Option<Expression>, mut edit: Edit, old: &Row) -> Optio
 
 fn mentions(step: &Step, name: &Text) -> bool {
     let mut values = step
+        .row
         .old
         .iter()
-        .chain(&step.new)
+        .chain(&step.row.new)
         .flat_map(|row| row.fields.iter());
     values.any(|(field, text)| {
         step.menu
@@ -391,7 +393,7 @@ fn mentions(step: &Step, name: &Text) -> bool {
 
 /// A check that is wrong keeps a step in force. Near the way in, that is worse than overwriting a hand edit.
 fn may_rely_on(step: &Step, check: &Comparison, text: &Text) -> bool {
-    step.concern <= Impact::Indirect
+    step.access.impact <= Impact::Indirect
         || (!check.is_guess() && is_spelling_certain(check.field, text))
 }
 
@@ -453,5 +455,5 @@ fn check_of_update<'a>(
     } else {
         may_rely_on(step, &check, &text)
     };
-    (is_certain || step.concern <= Impact::Indirect).then(|| Comparison::with_absence(field))
+    (is_certain || step.access.impact <= Impact::Indirect).then(|| Comparison::with_absence(field))
 }

@@ -7,9 +7,9 @@ use crate::plan::{GuardMode, Options, Plan, Step, Verb};
 
 pub(crate) fn judge(plan: &mut Plan, options: &Options) {
     let does = |verb| {
-        plan.steps.iter().any(|step| {
-            step.verb == verb && step.op.is_some() && step.menu.is(MenuTrait::Interface)
-        })
+        plan.steps
+            .iter()
+            .any(|step| step.verb == verb && step.writes() && step.menu.is(MenuTrait::Interface))
     };
     let rename = if does(Verb::Create) && does(Verb::Remove) {
         "If this is a rename, say so: add `$was: {name: OLD}` to the new row. "
@@ -30,8 +30,8 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
             _ => Some("the guard cannot take this step back"),
         };
         is_past_return |=
-            step.concern == Impact::Direct && (step.irreversible || step.is_beyond_guard());
-        let (is_certain, cause) = match &step.risk {
+            step.access.impact == Impact::Direct && (step.irreversible || step.is_beyond_guard());
+        let (is_certain, cause) = match &step.access.risk {
             Some(Reachability::Lost(cause)) => (true, cause),
             Some(Reachability::Maybe(cause)) => (false, cause),
             Some(Reachability::Safe) | None => continue,
@@ -51,14 +51,14 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
                 true => Error::new(Code::Lockout, message, hint).into(),
                 false => Warning::new(WarningCode::LockoutPossible, message, hint),
             };
-            warnings.push(warning.at(&step.source));
+            warnings.push(warning.at(step.source()));
         } else {
             let lockout = Error::new(
                 Code::Lockout,
                 message,
                 format!("{rename}{}", remedy(step, options, &rescue)),
             );
-            step.error = Some(lockout.at(&step.source).and(step.error.take()));
+            step.error = Some(lockout.at(step.source()).and(step.error.take()));
         }
     }
     plan.warnings.splice(0..0, warnings);

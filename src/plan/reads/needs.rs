@@ -11,6 +11,7 @@ use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait, Version};
 use crate::desired::{Desired, DesiredMenu};
 use crate::lockout::{self, GROUPS, ManagementPath, Reachability, Session, USERS};
 use crate::model::Fields;
+use crate::plan::Role;
 use crate::plan::{
     GUARD_NAME, Goal, GuardMode, Need, Options, Plan, ReadScope, Snapshot, Step, Verb,
 };
@@ -375,7 +376,7 @@ pub(crate) fn for_steps(
     options: &Options,
 ) -> Result<Option<ManagementPath>, Vec<Need>> {
     let mut needs = Needs::new(snapshot);
-    let steps = || steps.iter().filter(|step| step.op.is_some());
+    let steps = || steps.iter().filter(|step| step.writes());
     let mut menus: BTreeMap<&str, &Menu> = BTreeMap::new();
     let mut losing_names: BTreeMap<&str, &Menu> = BTreeMap::new();
     let is_newer = snapshot.model.version.series() > Version::CATALOG;
@@ -441,7 +442,12 @@ pub(crate) fn for_steps(
     };
     let rules: Vec<(&str, Fields)> = steps()
         .filter(|step| step.menu.holds_rules())
-        .filter_map(|step| Some((step.menu.path.as_str(), step.new.as_ref()?.fields.clone())))
+        .filter_map(|step| {
+            Some((
+                step.menu.path.as_str(),
+                step.row.new.as_ref()?.fields.clone(),
+            ))
+        })
         .collect();
     let consulted = |list: &Menu| {
         is_consulted(
@@ -484,7 +490,8 @@ pub(crate) fn for_rehearsed(
     options: &Options,
 ) -> Result<(), Vec<Need>> {
     let mut needs = Needs::new(snapshot);
-    if watched_session(snapshot, options).is_some() && plan.steps.iter().any(|step| step.is_parking)
+    if watched_session(snapshot, options).is_some()
+        && plan.steps.iter().any(|step| step.role == Role::Parking)
     {
         FOR_GUARD.iter().for_each(|path| needs.menu(path));
     }
@@ -493,7 +500,7 @@ pub(crate) fn for_rehearsed(
         && plan
             .steps
             .iter()
-            .any(|step| matches!(step.risk, Some(Reachability::Maybe(_))))
+            .any(|step| matches!(step.access.risk, Some(Reachability::Maybe(_))))
         && ManagementPath::find(&snapshot.model, session).is_port_uncertain()
     {
         let clients: Vec<Text> = lockout::clients(&snapshot.model, session)

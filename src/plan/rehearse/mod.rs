@@ -58,7 +58,7 @@ pub(super) fn run(
     let carriers: Vec<Id> = steps
         .iter()
         .filter(|step| rehearsal.removes_our_interface(step))
-        .map(|step| step.id)
+        .map(|step| step.row.id)
         .collect();
     let graph = if plan.is_chained {
         Graph::chained(&steps)
@@ -112,7 +112,7 @@ pub(super) fn run(
             .min();
         let blocker = failed.map(|first| steps[first].title());
         rehearsal.carry_out(&mut steps[at], trial, blocker, plan.is_chained);
-        if steps[at].concern == Impact::Direct {
+        if steps[at].access.impact == Impact::Direct {
             ready.extend(set_aside.drain(..).map(|(_, at)| entry(at)));
         }
         order.push(at);
@@ -126,15 +126,15 @@ pub(super) fn run(
     // Even where its replacement may take over in time, that is nothing to try without being asked.
     if !steps
         .iter()
-        .any(|step| matches!(step.risk, Some(Reachability::Lost(_))))
-        && steps.iter().any(|step| step.risk.is_some())
+        .any(|step| matches!(step.access.risk, Some(Reachability::Lost(_))))
+        && steps.iter().any(|step| step.access.risk.is_some())
     {
         for step in steps.iter_mut().filter(|step| {
             step.verb == Verb::Remove
                 && step.menu.is(MenuTrait::Interface)
-                && carriers.contains(&step.id)
+                && carriers.contains(&step.row.id)
         }) {
-            step.risk = Some(Reachability::Lost(
+            step.access.risk = Some(Reachability::Lost(
                 "it is the management path, and what replaces it may not be".into(),
             ));
         }
@@ -165,8 +165,8 @@ fn in_order(steps: Vec<Step>, order: &[usize], graph: &Graph, is_chained: bool) 
             continue;
         };
         // The way in was judged with a touching step running alone.
-        let is_alone =
-            step.concern == Impact::Direct || is_chained && step.menu.is(MenuTrait::SetsClock);
+        let is_alone = step.access.impact == Impact::Direct
+            || is_chained && step.menu.is(MenuTrait::SetsClock);
         stage +=
             usize::from(previous.is_some_and(|(phase, was_alone)| {
                 phase != graph.phases[at] || was_alone || is_alone
@@ -179,6 +179,7 @@ fn in_order(steps: Vec<Step>, order: &[usize], graph: &Graph, is_chained: bool) 
         }));
         // The undo record has the old value under the names of this moment, so those must be real by then.
         let old = step
+            .row
             .old
             .iter()
             .flat_map(|old| old.fields.iter())
@@ -213,6 +214,7 @@ impl Rehearsal<'_> {
                 && self.way_in.as_ref().is_some_and(touches)
         };
         let Some(old) = step
+            .row
             .old
             .clone()
             .filter(|old| step.verb == Verb::Remove && is_needed(&old.fields))
@@ -225,7 +227,7 @@ impl Rehearsal<'_> {
             Vec::new(),
             Some("until the apply is confirmed"),
         );
-        step.old.clone_from(&disable.new);
+        step.row.old.clone_from(&disable.row.new);
         [Some(disable), Some(step)]
     }
 
@@ -240,11 +242,9 @@ impl Rehearsal<'_> {
     }
 
     fn try_out(&self, step: &Step) -> Option<Trial> {
-        let prepared = self.model.prepare(
-            self.model.table(&step.menu.path)?,
-            step.op.as_ref()?,
-            step.id,
-        );
+        let prepared =
+            self.model
+                .prepare(self.model.table(&step.menu.path)?, step.op()?, step.row.id);
         let [old, new] =
             [&prepared.old, &prepared.new].map(|row| row.as_ref().map(|row| &row.fields));
         // What a refused step would do to the way in is beside the point.
@@ -282,7 +282,8 @@ impl Rehearsal<'_> {
         else {
             return describe(step, &self.model, self.options);
         };
-        (step.old, step.new, step.concern) = (prepared.old.clone(), prepared.new.clone(), concern);
+        (step.row.old, step.row.new, step.access.impact) =
+            (prepared.old.clone(), prepared.new.clone(), concern);
         describe(step, &self.model, self.options);
         self.refused += usize::from(!prepared.refusals.is_empty());
         let (sure, doubtful) = refusals::of_step(
@@ -308,7 +309,9 @@ impl Rehearsal<'_> {
             .err()
             .or_else(|| {
                 let message = format!("{} waits for {}, which would fail", step.title(), blocker?);
-                Some(Error::new(Code::DependencyFailed, message, "Fix that step.").at(&step.source))
+                Some(
+                    Error::new(Code::DependencyFailed, message, "Fix that step.").at(step.source()),
+                )
             });
         // Elsewhere a failing step is carried out too, so that one mistake is reported once.
         if is_chained && step.error.is_some() {
@@ -319,7 +322,7 @@ impl Rehearsal<'_> {
             way_in.advance(&self.model);
             let is_news = verdict.severity() > self.standing.severity()
                 || matches!((&verdict, &self.standing), (Reachability::Maybe(new), Reachability::Maybe(old)) if new != old);
-            step.risk = is_news.then(|| verdict.clone());
+            step.access.risk = is_news.then(|| verdict.clone());
             self.standing = verdict;
         }
     }

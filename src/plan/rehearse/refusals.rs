@@ -25,7 +25,7 @@ pub(crate) fn of_step(
     let refusals = prepared
         .refusals
         .iter()
-        .filter(|refusal| step.command.is_none() && !is_only_mistyped(refusal));
+        .filter(|refusal| !step.action.is_command() && !is_only_mistyped(refusal));
     let (sure, doubtful): (Vec<_>, Vec<_>) =
         refusals.partition(|refusal| is_sure(step, refusal, snapshot));
     let explained = |refusal: &Refusal| {
@@ -93,7 +93,7 @@ fn missing_policy(step: &Step, snapshot: &Snapshot) -> Option<Error> {
             message,
             "`mikromcp doctor` prints the command that grants it.",
         )
-        .at(&step.source)
+        .at(step.source())
     })
 }
 
@@ -131,7 +131,7 @@ fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
             message,
             "Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.",
         )
-        .at(&step.source)
+        .at(step.source())
         .with("usedBy", users)
     })
 }

@@ -130,7 +130,11 @@ pub(crate) fn no_such_row(
 pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: bool) -> Error {
     let (menu, title) = (&step.menu, step.title());
     let name = refusal.field.as_deref().unwrap_or_default();
-    let declared = step.declared.iter().find(|field| field.name == name);
+    let declared = step
+        .declaration
+        .fields
+        .iter()
+        .find(|field| field.name == name);
     let mut error = match &refusal.reason {
         Reason::NoSuchRow => Error::new(
             Code::RowNotFound,
@@ -138,9 +142,8 @@ pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
             "Read the menu again for the current ids.",
         ),
         Reason::UnknownField => {
-            return against_catalog::no_such_field(menu, name, Some(model.version)).at(declared
-                .map(|field| &field.name_place)
-                .or(step.source.as_ref()));
+            return against_catalog::no_such_field(menu, name, Some(model.version))
+                .at(declared.map(|field| &field.name_place).or(step.source()));
         }
         Reason::BadValue { remedy } => {
             let value = step
@@ -191,7 +194,12 @@ pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
         } => {
             let shared = fields
                 .iter()
-                .filter(|name| step.new.as_ref().is_some_and(|new| new.fields.has(name)))
+                .filter(|name| {
+                    step.row
+                        .new
+                        .as_ref()
+                        .is_some_and(|new| new.fields.has(name))
+                })
                 .map(|name| format!("`{name}`"))
                 .collect::<Vec<_>>()
                 .join(" and ");
@@ -235,9 +243,7 @@ pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
         ),
     };
     error = error
-        .at(declared
-            .map(|field| &field.value_place)
-            .or(step.source.as_ref()))
+        .at(declared.map(|field| &field.value_place).or(step.source()))
         .with("menu", &menu.path);
     if name.is_empty() {
         error

@@ -12,15 +12,15 @@ use crate::plan::{Difference, Options, Step, Verb};
 pub(crate) fn describe(step: &mut Step, model: &Model, options: &Options) {
     let menu = &step.menu;
     let subject = if step.verb == Verb::Create {
-        step.new.as_ref().or(step.old.as_ref())
+        step.row.new.as_ref().or(step.row.old.as_ref())
     } else {
-        step.old.as_ref().or(step.new.as_ref())
+        step.row.old.as_ref().or(step.row.new.as_ref())
     };
-    step.row = subject
+    step.view.label = subject
         .map(|row| label(menu, &row.fields))
         .unwrap_or_default();
     let mut diff = Vec::new();
-    if let (Some(Op::Remove { .. }), Some(old)) = (&step.op, &step.old) {
+    if let (Some(Op::Remove { .. }), Some(old)) = (step.op(), &step.row.old) {
         for (name, _) in old.fields.settings(menu) {
             diff.push(difference(step, name, None, options));
         }
@@ -32,7 +32,7 @@ pub(crate) fn describe(step: &mut Step, model: &Model, options: &Options) {
             .map(|(_, text)| text);
         diff.push(difference(step, name, after, options));
     }
-    step.diff = diff;
+    step.view.diff = diff;
     if let Some(anchor) = step.anchor() {
         let next = anchor
             .and_then(|id| model.table(&menu.path)?.get(id))
@@ -41,7 +41,7 @@ pub(crate) fn describe(step: &mut Step, model: &Model, options: &Options) {
                     identity::chain(menu, &row.fields) == identity::chain(menu, &next.fields)
                 })
             });
-        step.note = match next {
+        step.view.note = match next {
             Some(next) => Some(format!("before `{}`", label(menu, &next.fields))),
             None => (step.verb == Verb::Move).then(|| "to the end".to_owned()),
         };
@@ -51,7 +51,8 @@ pub(crate) fn describe(step: &mut Step, model: &Model, options: &Options) {
 fn difference(step: &Step, name: &Name, after: Option<&Text>, options: &Options) -> Difference {
     let menu = &step.menu;
     let sides = [
-        step.old
+        step.row
+            .old
             .as_ref()
             .and_then(|old| live_value(menu, &old.fields, name)),
         after,
@@ -63,7 +64,7 @@ fn difference(step: &Step, name: &Name, after: Option<&Text>, options: &Options)
         sides.map(|side| side.map(|text| shown(step, name, text)))
     };
     // The router has one, although it does not show it.
-    if step.old.is_some() && menu.field_is(name, Trait::WriteOnly) && menu.is_secret(name) {
+    if step.row.old.is_some() && menu.field_is(name, Trait::WriteOnly) && menu.is_secret(name) {
         before = Some(HIDDEN.into());
     }
     Difference {

@@ -64,12 +64,8 @@ pub(super) fn steps(changes: &[UndoRecord], snapshot: &Snapshot) -> Plan {
         for (id, history) in rows.iter() {
             let new_id = Id::planned(plan.steps.len());
             let mut steps = undo_row(table.menu(), history, new_id, &mut plan.warnings);
-            steps.iter_mut().for_each(|step| step.undoes = *id);
-            if let Some(Step {
-                op: Some(Op::Add { .. }),
-                ..
-            }) = steps.first()
-            {
+            steps.iter_mut().for_each(|step| step.row.undoes = *id);
+            if let Some(Op::Add { .. }) = steps.first().and_then(Step::op) {
                 restored.insert(*id, new_id);
             }
             plan.unchanged += usize::from(steps.is_empty());
@@ -81,8 +77,8 @@ pub(super) fn steps(changes: &[UndoRecord], snapshot: &Snapshot) -> Plan {
                 .extend(restore_order(table, rows, &restored, steps));
         }
         for step in &mut plan.steps[first..] {
-            step.secrets.extend(
-                rows.get(&step.undoes)
+            step.declaration.secrets.extend(
+                rows.get(&step.row.undoes)
                     .into_iter()
                     .flat_map(|history| &history.changes)
                     .flat_map(|change| change.secrets.clone()),

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::history::History;
 use super::record::by_identity;
 use crate::model::{Id, Op, Row, Table, identity};
+use crate::plan::Action;
 use crate::plan::Step;
 use crate::plan::diff::rule_order::longest_run;
 
@@ -27,9 +28,9 @@ pub(super) fn restore_order(
     };
     let mut target = table.clone();
     for step in &steps {
-        match (&step.op, &step.new) {
+        match (step.op(), &step.row.new) {
             (Some(Op::Add { .. }), Some(new)) => target.put(Row {
-                id: step.id,
+                id: step.row.id,
                 fields: new.fields.clone(),
             }),
             (Some(Op::Remove { id }), _) => _ = target.delete(*id),
@@ -107,8 +108,11 @@ pub(super) fn restore_order(
         });
     let (creates, mut steps): (Vec<Step>, Vec<Step>) = steps
         .into_iter()
-        .partition(|step| matches!(step.op, Some(Op::Add { .. })));
-    let mut creates: HashMap<Id, Step> = creates.into_iter().map(|step| (step.id, step)).collect();
+        .partition(|step| matches!(step.op(), Some(Op::Add { .. })));
+    let mut creates: HashMap<Id, Step> = creates
+        .into_iter()
+        .map(|step| (step.row.id, step))
+        .collect();
     for chain in chains.values() {
         let mut lower = None;
         for gap in chain.split_inclusive(|id| !displaced.contains(id)) {
@@ -133,7 +137,7 @@ pub(super) fn restore_order(
                 if kept.contains(id) {
                     before = Some(*id);
                 } else if let Some(mut step) = creates.remove(id) {
-                    if let Some(Op::Add { before: anchor, .. }) = &mut step.op {
+                    if let Action::Row(Op::Add { before: anchor, .. }) = &mut step.action {
                         *anchor = before;
                     }
                     placed.push(step);

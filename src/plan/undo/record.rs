@@ -64,7 +64,7 @@ impl UndoRecord {
     fn of_step<'a>(step: &'a Step, model: &Model, twins: &mut Twins<'a>) -> Option<Self> {
         /// Enough to find a place again when a few have been removed since.
         const FOLLOWERS: usize = 3;
-        step.op.as_ref()?;
+        step.op()?;
         let (menu, table) = (&step.menu, model.table(&step.menu.path)?);
         // A default that an add spelled out is ours too, so a later change to it is a conflict.
         // One that an update replaced is written back, since an unset may leave the field empty instead.
@@ -86,8 +86,8 @@ impl UndoRecord {
                 .collect::<Fields>()
         };
         let (before, after) = (
-            step.old.as_deref().map(writable),
-            step.new.as_deref().map(writable),
+            step.row.old.as_deref().map(writable),
+            step.row.new.as_deref().map(writable),
         );
         let subject = before.as_ref().or(after.as_ref())?;
         let followers = (menu.kind == Kind::Ordered
@@ -100,7 +100,7 @@ impl UndoRecord {
                     .filter(|(name, text)| !text.has_secret() && !step.may_be_secret_nearby(name))
                     .collect(),
             };
-            identity::followers(table, step.id, subject)
+            identity::followers(table, step.row.id, subject)
                 .take(FOLLOWERS)
                 .map(without_secrets)
                 .collect()
@@ -117,7 +117,7 @@ impl UndoRecord {
         secrets.sort_unstable();
         secrets.dedup();
         let irreversible = step.irreversible.then(|| {
-            if step.command.is_some() {
+            if step.action.is_command() {
                 "no command takes it back"
             } else {
                 "the router never showed what it held"
@@ -132,13 +132,13 @@ impl UndoRecord {
         };
         Some(Self {
             menu: menu.path.clone(),
-            id: step.id,
+            id: step.row.id,
             before: before.map(exposed),
             after: after.map(exposed),
             followers,
             twins,
             secrets,
-            nearby_secrets: Arc::clone(&step.nearby_secrets),
+            nearby_secrets: Arc::clone(&step.declaration.nearby_secrets),
             irreversible,
             is_locked: false,
         })
@@ -183,7 +183,7 @@ impl<'a> Twins<'a> {
                 .steps
                 .iter()
                 .filter(|other| other.menu.path == menu.path)
-                .flat_map(|other| &other.old);
+                .flat_map(|other| &other.row.old);
             let later = in_steps.chain(
                 self.plan
                     .after
@@ -208,7 +208,7 @@ impl<'a> Twins<'a> {
             .into_iter()
             .flatten();
         twins
-            .filter(|id| **id != step.id)
+            .filter(|id| **id != step.row.id)
             .take(MOST)
             .copied()
             .collect()

@@ -13,8 +13,8 @@ use crate::plan::{Step, Verb};
 pub fn unreachable(steps: &[Step], after: &Model) -> Vec<Warning> {
     let new: HashMap<Id, &Step> = steps
         .iter()
-        .filter(|step| step.verb == Verb::Create && step.op.is_some() && step.menu.holds_chains())
-        .map(|step| (step.id, step))
+        .filter(|step| step.verb == Verb::Create && step.writes() && step.menu.holds_chains())
+        .map(|step| (step.row.id, step))
         .collect();
     let has_actions =
         |table: &&Table| table.menu().holds_chains() && table.menu().field("action").is_some();
@@ -56,7 +56,7 @@ fn unentered(table: &Table, new: &HashMap<Id, &Step>) -> Vec<Warning> {
             built_in.iter().map(Name::as_str),
             "That is fine if the router enters it.",
         );
-        Warning::new(WarningCode::UnknownName, message, hint).at(&step.source)
+        Warning::new(WarningCode::UnknownName, message, hint).at(step.source())
     };
     firsts
         .filter_map(|row| {
@@ -107,7 +107,7 @@ fn shadowed(table: &Table, new: &HashMap<Id, &Step>, after: &Model) -> Vec<Warni
                 };
                 let hint = format!("To put it in front, add `$before: {{{selector}}}`.");
                 warnings.push(
-                    Warning::new(WarningCode::BehindCatchAll, message, hint).at(&step.source),
+                    Warning::new(WarningCode::BehindCatchAll, message, hint).at(step.source()),
                 );
             }
             _ if is_catch_all(menu, &row.fields, !row.id.is_planned()) => {

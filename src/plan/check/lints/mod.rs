@@ -98,7 +98,8 @@ fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
                     "That is fine if the router or a script fills it.",
                 );
                 let place = step
-                    .declared
+                    .declaration
+                    .fields
                     .iter()
                     .find(|declared| declared.name == field.name)
                     .map(|declared| &declared.value_place);
@@ -148,11 +149,11 @@ fn forbidden_features(steps: &[Step], after: &Model) -> Vec<Warning> {
         let hint = format!(
             "`/system device-mode update {feature}=yes` allows it, after a button press or a power cut."
         );
-        Some(Warning::new(WarningCode::DeviceMode, message, hint).at(&step.source))
+        Some(Warning::new(WarningCode::DeviceMode, message, hint).at(step.source()))
     };
     steps
         .iter()
-        .filter(|step| step.verb == Verb::Create && step.op.is_some())
+        .filter(|step| step.verb == Verb::Create && step.writes())
         .filter_map(warning)
         .collect()
 }

@@ -39,7 +39,7 @@ pub(crate) fn note_nearby(steps: &mut [Step], known: &Known) {
     let mut by_menu: foldhash::HashMap<Name, Arc<[Name]>> = foldhash::HashMap::default();
     for step in steps {
         let path = &step.menu.path;
-        step.nearby_secrets = Arc::clone(
+        step.declaration.nearby_secrets = Arc::clone(
             by_menu
                 .entry(path.clone())
                 .or_insert_with(|| known.fields_of(path)),

@@ -20,19 +20,25 @@ pub fn shown_sides(
     sides: [Option<&Text>; 2],
     options: &Options,
 ) -> [Option<Text>; 2] {
-    let is_declared = step.declared.iter().any(|field| field.name == name);
+    let is_declared = step
+        .declaration
+        .fields
+        .iter()
+        .any(|field| field.name == name);
     let [old, new] = sides;
     // The journal knows that a script held a secret, but not where.
     let has_unplaced_secret = if is_declared {
-        step.secrets.iter().any(|secret| secret == name) && new.is_none_or(Text::is_all_secret)
+        step.declaration.secrets.iter().any(|secret| secret == name)
+            && new.is_none_or(Text::is_all_secret)
     } else {
-        step.secrets
+        step.declaration
+            .secrets
             .iter()
-            .chain(step.nearby_secrets.iter())
+            .chain(step.declaration.nearby_secrets.iter())
             .any(|secret| secret == name)
     };
     // With nothing declared to hold it against, as when its row goes, none of it is known to be harmless.
-    let stands_alone = !is_declared && (step.old.is_none() || step.new.is_none());
+    let stands_alone = !is_declared && (step.row.old.is_none() || step.row.new.is_none());
     if options.hide_private || has_unplaced_secret || stands_alone && !options.show_scripts {
         return sides.map(|side| side.map(Text::as_secret));
     }

@@ -15,6 +15,7 @@ use crate::error::{Code, Error};
 use crate::model::{Fields, Model, Op, Reason, UniqueKey, label};
 use crate::plan::Step;
 use crate::plan::report::messages::listed;
+use crate::plan::{Action, Role};
 
 impl Graph {
     /// Ends every cycle, and returns the steps in an order that the edges allow.
@@ -66,9 +67,9 @@ impl Graph {
                 if let Some((follower, id)) = placed
                     .range(at..)
                     .next()
-                    .map(|next: &usize| (*next, steps[*next].id))
-                    && let Some(Op::Add { before, .. } | Op::Move { before, .. }) =
-                        &mut steps[at].op
+                    .map(|next: &usize| (*next, steps[*next].row.id))
+                    && let Action::Row(Op::Add { before, .. } | Op::Move { before, .. }) =
+                        &mut steps[at].action
                 {
                     *before = Some(id);
                     self.link(follower, at, Edge::Needs);
@@ -129,7 +130,7 @@ impl Graph {
         serial: &mut usize,
     ) {
         for holder in 0..steps.len() {
-            if !steps[holder].is_postponed {
+            if steps[holder].role != Role::Postponed {
                 continue;
             }
             for (_, _, claim) in self.awaited_claims(holder) {
@@ -167,18 +168,24 @@ impl Graph {
         (name, text): (Name, Text),
     ) {
         let step = &mut steps[holder];
-        let Some(old) = step.old.clone() else { return };
+        let Some(old) = step.row.old.clone() else {
+            return;
+        };
         let mut fields = Fields::from([(name.clone(), text)]);
         // Left running, it would keep its port or its session from the row that replaces it.
-        if step.is_postponed && old.fields.is_enabled() && step.menu.field("disabled").is_some() {
+        if step.role == Role::Postponed
+            && old.fields.is_enabled()
+            && step.menu.field("disabled").is_some()
+        {
             fields.set("disabled", "yes");
         }
         let note = Some("for the moment, to free a unique value");
         let parking = Step {
-            is_parking: true,
+            role: Role::Parking,
             ..step.side_update(&old, fields, Vec::new(), note)
         };
-        if let (Some(Op::Set { fields, .. }), Some(field)) = (&mut step.op, step.menu.field(&name))
+        if let (Action::Row(Op::Set { fields, .. }), Some(field)) =
+            (&mut step.action, step.menu.field(&name))
             && fields.get(&name).is_none()
         {
             fields.set(
@@ -187,7 +194,7 @@ impl Graph {
             );
         }
         let is_same_row =
-            |other: &Step| other.id == parking.id && other.menu.path == parking.menu.path;
+            |other: &Step| other.row.id == parking.row.id && other.menu.path == parking.menu.path;
         let on_same_row: Vec<usize> = self
             .earlier(holder)
             .map(|(first, _)| first)
@@ -195,7 +202,7 @@ impl Graph {
             .collect();
         steps.push(parking);
         let parking = self.edges.add_node(()).index();
-        if steps[holder].is_postponed {
+        if steps[holder].role == Role::Postponed {
             for first in on_same_row {
                 self.link(first, parking, Edge::Needs);
             }
@@ -222,12 +229,12 @@ fn free_spare(
     let table = model.table(&step.menu.path)?;
     let is_free = |spare: &(Name, Text)| {
         let op = Op::Set {
-            id: step.id,
+            id: step.row.id,
             fields: [spare.clone()].into(),
             unset: Vec::new(),
         };
         !model
-            .prepare(table, &op, step.id)
+            .prepare(table, &op, step.row.id)
             .refusals
             .iter()
             .any(|it| matches!(it.reason, Reason::Duplicate { .. }))
@@ -272,9 +279,10 @@ fn spare_value(step: &Step, claim: &UniqueKey, serial: usize) -> Option<(Name, T
 fn fail_cycle(steps: &mut [Step], cycle: &[NodeIndex]) {
     let title = |step: &Step| {
         let row = step
+            .row
             .new
             .as_ref()
-            .or(step.old.as_ref())
+            .or(step.row.old.as_ref())
             .map(|row| label(&step.menu, &row.fields));
         format!("{} {}", step.menu.path, row.unwrap_or_default())
     };
@@ -294,7 +302,7 @@ fn fail_cycle(steps: &mut [Step], cycle: &[NodeIndex]) {
     // At one place, so that it is reported once.
     let error = error.at(cycle
         .iter()
-        .find_map(|node| steps[node.index()].source.as_ref()));
+        .find_map(|node| steps[node.index()].declaration.source.as_ref()));
     cycle
         .iter()
         .for_each(|node| steps[node.index()].error = Some(error.clone()));

@@ -109,12 +109,8 @@ impl Graph {
 
     fn same_row(&mut self, steps: &[Step]) {
         let mut last: HashMap<(&Name, Id), usize> = HashMap::default();
-        for (at, step) in steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.op.is_some())
-        {
-            if let Some(previous) = last.insert((&step.menu.path, step.id), at) {
+        for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.writes()) {
+            if let Some(previous) = last.insert((&step.menu.path, step.row.id), at) {
                 self.link(previous, at, Edge::Needs);
             }
         }
@@ -129,6 +125,7 @@ impl Graph {
         for (at, step) in steps.iter().enumerate() {
             let (old, new) = step.names();
             let name = step
+                .row
                 .new
                 .as_ref()
                 .and_then(|row| row.fields.get("name"))
@@ -188,14 +185,15 @@ impl Graph {
                 step.verb == Verb::Update
                     && step.changed().all(|name| step.is_kept_from_guard(name))
             };
-            if !switched.is_empty() && step.op.is_some() && !only_waits() {
-                for (name, text) in step.new.iter().flat_map(|new| new.fields.iter()) {
+            if !switched.is_empty() && step.writes() && !only_waits() {
+                for (name, text) in step.row.new.iter().flat_map(|new| new.fields.iter()) {
                     for then in find(&switched, name, text).into_iter().flatten() {
                         self.link(at, then, Edge::Needs);
                     }
                 }
             }
             for (name, text) in step
+                .row
                 .old
                 .iter()
                 .flat_map(|old| old.fields.iter())
@@ -213,7 +211,7 @@ impl Graph {
     fn unique_values(&mut self, steps: &[Step]) {
         let claims = |step: &Step, row: &Option<Arc<Row>>| {
             row.as_ref()
-                .filter(|_| step.op.is_some())
+                .filter(|_| step.writes())
                 .map(|row| UniqueKeys::of(&step.menu, &row.fields))
                 .unwrap_or_default()
         };
@@ -223,8 +221,8 @@ impl Graph {
             .enumerate()
             .filter(|(_, step)| matches!(step.verb, Verb::Update | Verb::Remove))
         {
-            let kept: HashSet<UniqueKey> = claims(step, &step.new).holds.into_iter().collect();
-            claims(step, &step.old)
+            let kept: HashSet<UniqueKey> = claims(step, &step.row.new).holds.into_iter().collect();
+            claims(step, &step.row.old)
                 .holds
                 .into_iter()
                 .filter(|claim| !kept.contains(claim))
@@ -237,8 +235,8 @@ impl Graph {
         {
             let mut linked = HashSet::default();
             // A row does not wait for a value that it has already, which its own removal may free.
-            let had: HashSet<UniqueKey> = claims(step, &step.old).needs.into_iter().collect();
-            for claim in claims(step, &step.new)
+            let had: HashSet<UniqueKey> = claims(step, &step.row.old).needs.into_iter().collect();
+            for claim in claims(step, &step.row.new)
                 .needs
                 .into_iter()
                 .filter(|claim| !had.contains(claim))
@@ -270,7 +268,7 @@ fn run_of(step: &Step) -> Option<(&Name, &[u8], Option<Id>)> {
     let anchor = step.anchor()?;
     Some((
         &step.menu.path,
-        identity::chain(&step.menu, &step.new.as_ref()?.fields),
+        identity::chain(&step.menu, &step.row.new.as_ref()?.fields),
         anchor,
     ))
 }

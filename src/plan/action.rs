@@ -1,0 +1,33 @@
+//! What is sent to the router.
+
+use crate::base::text::Name;
+use crate::model::Op;
+use crate::rsc::Script;
+
+/// What a step sends, or several neighbouring steps together.
+#[derive(Debug, Clone)]
+pub(crate) enum Action {
+    /// The row is as wanted already, or the step would fail.
+    Nothing,
+    /// An `add`, `set`, `move` or `remove`.
+    Row(Op),
+    /// Any other command on a row, such as `make-static`. `effect` is never sent: it tells rehearsal
+    /// what the command does.
+    Command { verb: Name, effect: Op },
+    /// Several commands in one request, as for a hundred new rows.
+    Script(Script),
+}
+
+impl Action {
+    /// What it does to one row, for the model to rehearse.
+    pub fn effect(&self) -> Option<&Op> {
+        match self {
+            Self::Row(op) | Self::Command { effect: op, .. } => Some(op),
+            Self::Nothing | Self::Script(_) => None,
+        }
+    }
+
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Command { .. })
+    }
+}

@@ -1,0 +1,51 @@
+//! What the planner is asked for.
+
+use std::sync::Arc;
+
+use super::requests::Request;
+use super::undo::UndoRecord;
+use crate::desired::Desired;
+
+/// What a plan is to achieve.
+#[derive(Debug, Clone)]
+pub enum Goal {
+    State(Arc<Desired>),
+    /// Chained in the order given; the plan has one step for each.
+    Requests(Vec<Request>),
+    /// What an apply wrote, oldest first.
+    Undo(Vec<UndoRecord>),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GuardMode {
+    /// When a step touches the way in.
+    #[default]
+    Auto,
+    Always,
+    Off,
+}
+
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options {
+    pub allow_lockout: bool,
+    pub allow_mass_removal: bool,
+    pub guard: GuardMode,
+    /// Secrets to rewrite although they cannot be compared: `MENU`, `MENU:ROW-GLOB`, or empty for all.
+    pub rotate_secrets: Vec<String>,
+    /// Where the router will answer after an intended readdress: a host, and a port if that changes.
+    pub reconnect: Option<(String, Option<u16>)>,
+    /// List unchanged rows as steps too.
+    #[serde(skip)]
+    pub list_unchanged: bool,
+    /// Hide script bodies as if they were secrets.
+    #[serde(skip)]
+    pub hide_private: bool,
+    /// Show scripts and files whole, apart from the secrets that the files declare.
+    #[serde(skip)]
+    pub show_scripts: bool,
+    /// The plan will never be applied, so the way in is not looked at.
+    #[serde(skip)]
+    pub differences_only: bool,
+}

@@ -1,0 +1,126 @@
+//! The result of planning: the steps, and what was found about them as a whole.
+
+use serde::{Deserialize, Serialize};
+
+use super::guard::GuardScript;
+use super::step::{Difference, Step, Verb};
+use crate::base::text::Name;
+use crate::catalog::Field;
+use crate::error::{Error, Warning, WarningCode};
+use crate::model::{Model, Op};
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    /// In the order in which they would run. A step's id is its index.
+    pub steps: Vec<Step>,
+    /// Declared rows that are already as declared.
+    pub unchanged: usize,
+    /// Rows in the declared menus that no file declares and that stay.
+    pub unmanaged: usize,
+    /// What stops the plan without belonging to one step.
+    pub problems: Vec<Error>,
+    pub warnings: Vec<Warning>,
+    /// What the router runs by itself unless the apply is confirmed.
+    pub revert: Option<GuardScript>,
+    /// The guard of an earlier, unfinished apply is still armed.
+    pub has_pending_guard: bool,
+    /// Steps run strictly in order, and a failing one does not fail those behind it in a plan.
+    pub is_chained: bool,
+    /// The router as rehearsal left it, where there are steps.
+    pub(crate) after: Option<Model>,
+}
+
+/// Steps by what they do. One that would fail counts only as that.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    pub create: usize,
+    pub update: usize,
+    #[serde(rename = "move")]
+    pub moves: usize,
+    pub remove: usize,
+    pub would_fail: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub steps: Counts,
+    pub unchanged: usize,
+    pub unmanaged: usize,
+}
+
+impl Counts {
+    pub fn count(&mut self, step: &Step) {
+        if step.error.is_some() {
+            self.would_fail += 1;
+        } else if step.writes() {
+            match step.verb {
+                Verb::Create => self.create += 1,
+                Verb::Update => self.update += 1,
+                Verb::Move => self.moves += 1,
+                Verb::Remove => self.remove += 1,
+            }
+        }
+    }
+}
+
+impl Plan {
+    pub fn has_changes(&self) -> bool {
+        self.steps.iter().any(Step::is_change)
+    }
+
+    pub(crate) fn note_pending_guard(&mut self) {
+        let message = "another apply has armed the guard and not confirmed it, so some of what this plan saw may be reverted";
+        let hint =
+            "If that apply is dead, the next one deals with its guard first, and plans again.";
+        self.warnings
+            .push(Warning::new(WarningCode::GuardPending, message, hint));
+        self.has_pending_guard = true;
+    }
+
+    /// Everything that stops the plan.
+    pub fn errors(&self) -> impl Iterator<Item = &Error> {
+        self.problems
+            .iter()
+            .chain(self.steps.iter().filter_map(|step| step.error.as_ref()))
+    }
+
+    pub fn would_fail(&self) -> bool {
+        self.errors().next().is_some()
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut summary = Summary {
+            unchanged: self.unchanged,
+            unmanaged: self.unmanaged,
+            ..Summary::default()
+        };
+        self.steps.iter().for_each(|step| summary.steps.count(step));
+        summary
+    }
+
+    /// Whether both would send the same writes over the same values.
+    pub fn writes_the_same_as(&self, other: &Self) -> bool {
+        fn writes(
+            plan: &Plan,
+        ) -> impl Iterator<Item = (&Name, Option<&Op>, Vec<&Difference>, bool)> {
+            plan.steps
+                .iter()
+                .filter(|step| step.is_change())
+                .map(|step| {
+                    // The clock and a countdown move by themselves; what is written to them is in the op.
+                    let is_still =
+                        |name: &Name| !step.menu.field(name).is_some_and(Field::is_volatile);
+                    let diff = step
+                        .view
+                        .diff
+                        .iter()
+                        .filter(|field| is_still(&field.property))
+                        .collect();
+                    (&step.menu.path, step.op(), diff, step.error.is_some())
+                })
+        }
+        writes(self).eq(writes(other))
+    }
+}
