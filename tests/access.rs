@@ -81,7 +81,7 @@ impl Router {
         ));
         let session = Session {
             user: "admin".into(),
-            service: "www".into(),
+            service: mikromcp::config::Service::Www,
             host: None,
             port: 80,
             reconnect: None,
@@ -305,7 +305,7 @@ fn the_service_and_our_account_are_checked() {
         /user/group set name=full policy=!rest-api => lost",
     );
     let mut secure = factory().with("service set name=www-ssl disabled=no certificate=old");
-    (secure.session.service, secure.session.port) = ("www-ssl".into(), 443);
+    (secure.session.service, secure.session.port) = (mikromcp::config::Service::WwwSsl, 443);
     secure
         .check("service set name=www-ssl certificate=new => maybe\nservice set name=www-ssl certificate=none => lost");
 }

@@ -239,7 +239,7 @@ impl Run<'_> {
         self.report.warnings.push(Warning::new(
             WarningCode::NotUndone,
             format!("the undo stopped: {error}"),
-            &error.remedy,
+            error.advice(),
         ));
         self.lease.reconnect_after_failure(is_cut_off).await
     }

@@ -187,7 +187,9 @@ impl Run<'_> {
             }));
         };
         let again = fetch::plan(&client, &mut fresh, goal, options).await?;
-        if !again.would_fail() && !again.has_changes() && (!plan.is_chained || !plan.has_changes())
+        if !again.would_fail()
+            && !again.has_changes()
+            && (!plan.is_chained() || !plan.has_changes())
         {
             return Ok(None);
         }

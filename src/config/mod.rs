@@ -6,6 +6,7 @@ mod identities;
 mod reader;
 mod router;
 mod routers;
+mod service;
 mod window;
 
 pub use environment::Environment;
@@ -14,4 +15,5 @@ pub use router::{
     Credentials, DeviceType, Fingerprint, Login, RouterConfig, Tls, Transport, host_of,
 };
 pub use routers::Routers;
+pub use service::Service;
 pub use window::Window;

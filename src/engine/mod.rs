@@ -179,7 +179,7 @@ impl Engine {
             .map(|(host, port)| (host.parse().ok(), *port));
         Ok(Snapshot::live(Session {
             user: client.user().into(),
-            service: client.service().into(),
+            service: client.service(),
             host: config.host.parse().ok(),
             port: config.port,
             reconnect,

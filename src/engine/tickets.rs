@@ -103,7 +103,7 @@ impl Reviewed {
 
     /// A state that someone else has brought about meanwhile passes.
     pub fn check(&self, router_id: &str, now: &Plan) -> Result<()> {
-        let has_converged = !now.is_chained && !now.has_changes();
+        let has_converged = !now.is_chained() && !now.has_changes();
         if has_converged || now.writes_the_same_as(&self.0) {
             return Ok(());
         }

@@ -1,9 +1,11 @@
 //! The one error type of both phases and both front ends, and its JSON object.
 
 mod code;
+mod fault;
 mod span;
 mod warning;
 
+use std::borrow::Cow;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
@@ -11,6 +13,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::{Category, Code};
+pub use fault::RouterFault;
 pub use span::{Snippet, Source, Span};
 pub use warning::{Warning, WarningCode};
 
@@ -27,6 +30,7 @@ pub struct Error(Box<Problem>);
 pub struct Problem {
     pub code: Code,
     pub message: String,
+    /// To show it, use [`Error::advice`].
     pub remedy: String,
     pub place: Option<Span>,
     pub details: Map<String, Value>,
@@ -35,6 +39,9 @@ pub struct Problem {
     /// Further problems found in the same run, reported with this one.
     pub others: Vec<Error>,
     retry_after: Option<Duration>,
+    fault: Option<RouterFault>,
+    /// It is the error of a write that may have landed all the same.
+    is_outcome_unknown: bool,
 }
 
 /// The layer that an error came from.
@@ -76,6 +83,8 @@ impl Error {
             alternative_tools: Vec::new(),
             others: Vec::new(),
             retry_after: None,
+            fault: None,
+            is_outcome_unknown: false,
         }))
     }
 
@@ -159,25 +168,42 @@ impl Error {
         self
     }
 
+    #[must_use]
+    pub fn with_fault(mut self, fault: RouterFault) -> Self {
+        self.fault = Some(fault);
+        self
+    }
+
+    /// What went wrong with a request; `None` if the error is our own.
+    pub fn fault(&self) -> Option<RouterFault> {
+        self.fault
+    }
+
     /// Marks a write that may have landed.
     #[must_use]
     pub fn outcome_unknown(mut self) -> Self {
-        if !self.is_outcome_unknown() {
-            self.remedy = format!("{MAY_HAVE_LANDED}{}", self.remedy);
-        }
-        self.with("outcomeUnknown", true)
+        self.is_outcome_unknown = true;
+        self
     }
 
     /// Takes that mark off again, once a read has settled it.
     #[must_use]
     pub fn outcome_known(mut self) -> Self {
-        self.remedy = self.remedy.trim_start_matches(MAY_HAVE_LANDED).to_owned();
-        self.details.shift_remove("outcomeUnknown");
+        self.is_outcome_unknown = false;
         self
     }
 
     pub fn is_outcome_unknown(&self) -> bool {
-        self.details.contains_key("outcomeUnknown")
+        self.is_outcome_unknown
+    }
+
+    /// The remedy as it is shown: after a write that may have landed, a look at the router comes first.
+    pub fn advice(&self) -> Cow<'_, str> {
+        if self.is_outcome_unknown {
+            format!("{MAY_HAVE_LANDED}{}", self.remedy).into()
+        } else {
+            Cow::Borrowed(&self.remedy)
+        }
     }
 
     pub fn category(&self) -> Category {
@@ -211,6 +237,9 @@ impl Error {
     /// The error object of JSON output and MCP results.
     pub fn to_json(&self) -> Value {
         let mut details = self.details.clone();
+        if self.is_outcome_unknown {
+            details.insert("outcomeUnknown".into(), true.into());
+        }
         if let Some(place) = &self.place {
             details.insert("source".into(), json!(place));
         }
@@ -223,7 +252,7 @@ impl Error {
             recoverability["retryAfterMs"] =
                 json!(u64::try_from(wait.as_millis()).unwrap_or(u64::MAX));
         }
-        recoverability["suggestedAction"] = json!(self.remedy);
+        recoverability["suggestedAction"] = json!(self.advice());
         if !self.alternative_tools.is_empty() {
             recoverability["alternativeTools"] = json!(self.alternative_tools);
         }

@@ -92,7 +92,7 @@ impl Warning {
 /// A refusal that rests on too little evidence to block anything.
 impl From<Error> for Warning {
     fn from(error: Error) -> Self {
-        let (message, hint) = (error.message.clone(), error.remedy.clone());
+        let (message, hint) = (error.message.clone(), error.advice().into_owned());
         Self {
             code: error.code.as_str().into(),
             message,

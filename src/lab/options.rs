@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::catalog::{Kind, Version};
+pub use crate::config::Service;
 use crate::lockout::Arrival;
 
 #[derive(Clone)]
@@ -94,36 +95,6 @@ pub struct Extra {
     /// Used only for a menu that the catalog lacks.
     pub kind: Kind,
     pub fields: Vec<String>,
-}
-
-/// A row of `/ip/service` that the lab serves.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum)]
-pub enum Service {
-    Www,
-    WwwSsl,
-    Api,
-    ApiSsl,
-}
-
-impl Service {
-    pub const ALL: [Self; 4] = [Self::Www, Self::WwwSsl, Self::Api, Self::ApiSsl];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Www => "www",
-            Self::WwwSsl => "www-ssl",
-            Self::Api => "api",
-            Self::ApiSsl => "api-ssl",
-        }
-    }
-
-    pub fn is_tls(self) -> bool {
-        matches!(self, Self::WwwSsl | Self::ApiSsl)
-    }
-
-    pub fn is_rest(self) -> bool {
-        matches!(self, Self::Www | Self::WwwSsl)
-    }
 }
 
 /// Round trips overlap. The other costs queue, as on a router that does one thing at a time.

@@ -99,12 +99,12 @@ impl Account {
             policies: used
                 .filter(|policy| grants(group(model, session), policy))
                 .collect(),
-            had_certificate: certificate(model, &session.service).is_some(),
+            had_certificate: certificate(model, session.service.name()).is_some(),
         }
     }
 
     pub fn judge(&self, model: &Model, session: &Session, client: IpAddr) -> Reachability {
-        let (name, service) = (&session.user, &session.service);
+        let (name, service) = (&session.user, session.service.name());
         if self.had_certificate && certificate(model, service).is_none() {
             let cause = format!("service `{service}` is left without a certificate");
             // `api-ssl` goes on with anonymous ciphers, which some clients take.
@@ -151,10 +151,10 @@ impl Account {
         trail: &mut Dependencies,
         notes: &mut Assumptions,
     ) {
-        let (name, service_name) = (&session.user, &session.service);
+        let (name, service_name) = (&session.user, session.service.name());
         trail.rows.extend([
             (USERS.into(), name.clone()),
-            (SERVICES.into(), service_name.as_str().into()),
+            (SERVICES.into(), service_name.into()),
         ]);
         trail
             .rows

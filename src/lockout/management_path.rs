@@ -51,7 +51,7 @@ pub struct ManagementPath {
 }
 
 fn service_port(model: &Model, session: &Session) -> u16 {
-    login::service(model, &session.service)
+    login::service(model, session.service.name())
         .and_then(|row| number(&row.fields, "port"))
         .unwrap_or(session.port)
 }
@@ -93,8 +93,8 @@ impl ManagementPath {
         );
         let mut origins = Vec::new();
         for (client, reached) in origins::ends(model, session) {
-            if login::silence(model, &session.service, port)
-                .or(login::refusal(model, &session.service, client))
+            if login::silence(model, session.service.name(), port)
+                .or(login::refusal(model, session.service.name(), client))
                 .is_some()
             {
                 continue;
@@ -475,7 +475,7 @@ impl Origin {
         session: &Session,
         door: &'a Row,
     ) -> Reachability {
-        let (model, service) = (tracer.model, &session.service);
+        let (model, service) = (tracer.model, session.service.name());
         let connection =
             tracer.connection(self.client, self.local, self.port, door, self.is_unusual);
         tracer.note_detours(&connection);

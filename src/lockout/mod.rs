@@ -25,7 +25,7 @@ pub use login::{GROUPS, USERS};
 pub use management_path::ManagementPath;
 pub use origins::{WHEREABOUTS, can_matter, can_readdress, clients, consults_address_lists, menus};
 
-use crate::base::text::{Name, Text};
+use crate::base::text::Text;
 use crate::catalog::scalar;
 use crate::model::{Fields, Model, Row};
 
@@ -33,8 +33,7 @@ use crate::model::{Fields, Model, Row};
 #[derive(Clone, Debug)]
 pub struct Session {
     pub user: Text,
-    /// `www`, `www-ssl`, `api` or `api-ssl`.
-    pub service: Name,
+    pub service: crate::config::Service,
     /// What we dialled, which NAT may hide from the router.
     pub host: Option<IpAddr>,
     pub port: u16,
@@ -44,7 +43,7 @@ pub struct Session {
 
 impl Session {
     fn is_rest(&self) -> bool {
-        self.service.starts_with("www")
+        self.service.is_rest()
     }
 }
 

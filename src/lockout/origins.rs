@@ -45,7 +45,8 @@ pub fn ends(model: &Model, session: &Session) -> Vec<(IpAddr, Option<IpAddr>)> {
 
     // HTTPS connections are sometimes listed under the reverse proxy.
     let serves_us = |name: &str| {
-        name == session.service || name == "reverse-proxy" && session.service == "www-ssl"
+        name == session.service.name()
+            || (name == "reverse-proxy" && session.service == crate::config::Service::WwwSsl)
     };
     let sockets = enabled(model, SERVICES).filter(|row| serves_us(row.fields.str("name")));
     let sockets: Vec<_> = sockets

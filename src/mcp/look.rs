@@ -158,7 +158,7 @@ impl Call {
             }
             Err(error) => {
                 (data["error"], data["code"]) = (
-                    format!("{error}. {}", error.remedy).into(),
+                    format!("{error}. {}", error.advice()).into(),
                     error.code.as_str().into(),
                 );
             }

@@ -71,7 +71,7 @@ pub fn sentence(report: &Report, at: usize) -> String {
             "{title} would fail with {}: {}. {}",
             error.code,
             located(error),
-            error.remedy
+            error.advice()
         );
     }
     let verb = match (report.action(at), step.verb) {
@@ -244,7 +244,8 @@ pub fn with_obstacle(mut reply: Reply, report: &Report) -> Reply {
         let _ = writeln!(
             reply.text,
             "It cannot be applied. {}: {message}. {}{others}",
-            error.code, error.remedy
+            error.code,
+            error.advice()
         );
         reply.data["error"] = error.to_json();
     }

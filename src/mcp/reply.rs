@@ -53,7 +53,7 @@ pub fn others(error: &Error) -> String {
             "\nAlso {}: {}. {}",
             other.code,
             located(other),
-            other.remedy
+            other.advice()
         )
     });
     let omitted = error
@@ -114,7 +114,8 @@ impl Reply {
         let (category, message, others) = (error.category(), located(&error), others(&error));
         let text = format!(
             "Error [{category}]: {message}\nSuggested action: {}{others}\n\n{}",
-            error.remedy, self.text
+            error.advice(),
+            self.text
         );
         let mut result = CallToolResult::error(vec![ContentBlock::text(text.trim_end())]);
         result.structured_content = Some(merged(self.data, error.to_json()));

@@ -114,7 +114,7 @@ impl Call {
             .count() as f64;
         let progress = self.progress.clone();
         apply::Options {
-            on_failure: if planned.plan.is_chained {
+            on_failure: if planned.plan.is_chained() {
                 OnFailure::Keep
             } else {
                 OnFailure::Rollback

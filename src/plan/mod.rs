@@ -27,7 +27,7 @@ pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, ReadScope, Snapshot};
 pub use requests::{Intent, Request};
-pub use result::{Counts, Plan, Summary};
+pub use result::{Counts, Plan, Sequencing, Summary};
 pub(crate) use step::Role;
 pub use step::{Difference, Step, StepView, Verb};
 pub use undo::UndoRecord;
@@ -53,7 +53,8 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
     if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && way_in.is_some())
     {
-        guard::postpone(&mut plan.steps, &snapshot.model, plan.is_chained);
+        let is_chained = plan.is_chained();
+        guard::postpone(&mut plan.steps, &snapshot.model, is_chained);
     }
     let after = rehearse::run(&mut plan, snapshot, way_in, options);
     needs::for_rehearsed(&plan, snapshot, options)?;

@@ -201,7 +201,7 @@ impl Finder {
 pub(super) fn steps(requests: &[Request], snapshot: &Snapshot) -> Plan {
     let (mut model, mut finder) = (snapshot.model.clone(), Finder::default());
     let mut plan = Plan {
-        is_chained: true,
+        sequencing: super::Sequencing::Chained,
         ..Plan::default()
     };
     for (at, request) in requests.iter().enumerate() {

@@ -24,10 +24,20 @@ pub struct Plan {
     pub revert: Option<GuardScript>,
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
-    /// Steps run strictly in order, and a failing one does not fail those behind it in a plan.
-    pub is_chained: bool,
+    pub sequencing: Sequencing,
     /// The router as rehearsal left it, where there are steps.
     pub(crate) after: Option<Model>,
+}
+
+/// Who decides the order of a plan's steps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Sequencing {
+    /// The planner does, by what each step needs. Independent steps may overlap.
+    #[default]
+    Graph,
+    /// The caller does, as over MCP. The steps keep their numbers and run strictly in turn, and one that
+    /// would fail does not fail those behind it in a plan.
+    Chained,
 }
 
 /// Steps by what they do. One that would fail counts only as that.
@@ -66,6 +76,10 @@ impl Counts {
 }
 
 impl Plan {
+    pub fn is_chained(&self) -> bool {
+        self.sequencing == Sequencing::Chained
+    }
+
     pub fn has_changes(&self) -> bool {
         self.steps.iter().any(Step::is_change)
     }

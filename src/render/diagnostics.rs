@@ -17,7 +17,7 @@ pub(super) struct Finding<'a> {
     pub is_error: bool,
     pub code: &'a str,
     pub message: &'a str,
-    pub hint: &'a str,
+    pub hint: std::borrow::Cow<'a, str>,
     pub place: Option<&'a Span>,
     /// Empty unless the run has several.
     pub routers: Vec<&'a str>,
@@ -74,7 +74,8 @@ impl<'a> Findings<'a> {
                 self.add(
                     true,
                     router,
-                    [error.code.as_str(), &error.message, &error.remedy],
+                    [error.code.as_str(), &error.message],
+                    error.advice(),
                     error.place.as_ref(),
                 );
             }
@@ -86,7 +87,8 @@ impl<'a> Findings<'a> {
             self.add(
                 false,
                 router,
-                [&warning.code, &warning.message, &warning.hint],
+                [&warning.code, &warning.message],
+                warning.hint.as_str().into(),
                 warning.place.as_ref(),
             );
         }
@@ -96,10 +98,10 @@ impl<'a> Findings<'a> {
         &mut self,
         is_error: bool,
         router: Option<&'a str>,
-        texts: [&'a str; 3],
+        [code, message]: [&'a str; 2],
+        hint: std::borrow::Cow<'a, str>,
         place: Option<&'a Span>,
     ) {
-        let [code, message, hint] = texts;
         let key = (
             code,
             message,
@@ -174,7 +176,7 @@ impl<'a> Findings<'a> {
             } else {
                 format!("On {}.", finding.routers(false))
             };
-            let lines = [finding.message, finding.hint, &routers]
+            let lines = [finding.message, &finding.hint, &routers]
                 .into_iter()
                 .filter(|line| !line.is_empty());
             let level = if finding.is_error { "error" } else { "warning" };
@@ -226,7 +228,7 @@ impl Finding<'_> {
             put!(out, "  {BOLD}on:{BOLD:#} {}", self.routers(verbose));
         }
         if !self.hint.is_empty() {
-            put!(out, "  {BOLD}hint:{BOLD:#} {}", Printable(self.hint));
+            put!(out, "  {BOLD}hint:{BOLD:#} {}", Printable(&self.hint));
         }
         put!(out);
     }

@@ -40,7 +40,7 @@ pub fn text(diagnoses: &[Diagnosis], verbose: bool) -> String {
                     out,
                     "{:24}{BOLD}hint:{BOLD:#} {}",
                     "",
-                    Printable(&error.remedy)
+                    Printable(&error.advice())
                 )
             });
             check

@@ -13,7 +13,7 @@ use super::transport::peer::Peer;
 use super::transport::rest::{self, Rest};
 use super::transport::tls;
 use crate::base::text::{Name, Printable};
-use crate::config::{Login, RouterConfig, Transport, host_of};
+use crate::config::{Login, RouterConfig, Service, Transport, host_of};
 use crate::error::{Category, Code, Error, NetworkStage, Origin, Result};
 use crate::model::Row;
 
@@ -119,7 +119,7 @@ impl Client {
     }
 
     /// The row of `/ip/service` that we come in through.
-    pub fn service(&self) -> &'static str {
+    pub fn service(&self) -> Service {
         self.peer.service()
     }
 

@@ -246,7 +246,7 @@ pub fn lines(report: &Report) -> String {
         .chain(&report.error)
         .flat_map(|error| error.each());
     lines.extend(
-        errors.map(|error| format!("{}: {} | {}", error.code, error.message, error.remedy)),
+        errors.map(|error| format!("{}: {} | {}", error.code, error.message, error.advice())),
     );
     lines.extend(report.all_warnings().map(|warning| {
         format!(

@@ -25,7 +25,7 @@ async fn entries<const COUNT: usize>(bench: &Bench) -> Seen<[Id; COUNT]> {
 }
 
 pub async fn own_address(bench: &Bench) -> Seen {
-    let (user, service) = (bench.client.user().into(), bench.client.service().into());
+    let (user, service) = (bench.client.user().into(), bench.client.service());
     let session = Session {
         user,
         service,

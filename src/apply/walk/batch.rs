@@ -69,10 +69,10 @@ pub(super) fn divide(plan: &Plan, stage: Range<usize>) -> Vec<Batch> {
     let mut batches = Vec::new();
     for run in runnable.chunk_by(|a, b| can_join(&steps[*a], &steps[*b])) {
         let first = &steps[run[0]];
-        let is_sequence = plan.is_chained || first.anchor().is_some();
+        let is_sequence = plan.is_chained() || first.anchor().is_some();
         // The order in which a router takes a list of ids is not known, so those must be independent.
         let is_independent = || {
-            plan.is_chained
+            plan.is_chained()
                 || run
                     .iter()
                     .all(|at| steps[*at].depends_on.iter().all(|first| *first < run[0]))

@@ -33,7 +33,7 @@ impl Queue {
                 .flat_map(|at| &plan.steps[*at].depends_on)
                 .filter_map(|first| batch_of.get(first).copied());
             for first in earlier
-                .chain(number.checked_sub(1).filter(|_| plan.is_chained))
+                .chain(number.checked_sub(1).filter(|_| plan.is_chained()))
                 .filter(|first| *first != number)
                 .collect::<BTreeSet<_>>()
             {

@@ -60,7 +60,7 @@ pub(super) fn run(
         .filter(|step| rehearsal.removes_our_interface(step))
         .map(|step| step.row.id)
         .collect();
-    let graph = if plan.is_chained {
+    let graph = if plan.is_chained() {
         Graph::chained(&steps)
     } else {
         let mut staged = Vec::with_capacity(steps.len());
@@ -111,7 +111,7 @@ pub(super) fn run(
             .map(|(first, _)| first)
             .min();
         let blocker = failed.map(|first| steps[first].title());
-        rehearsal.carry_out(&mut steps[at], trial, blocker, plan.is_chained);
+        rehearsal.carry_out(&mut steps[at], trial, blocker, plan.is_chained());
         if steps[at].access.impact == Impact::Direct {
             ready.extend(set_aside.drain(..).map(|(_, at)| entry(at)));
         }
@@ -139,7 +139,7 @@ pub(super) fn run(
             ));
         }
     }
-    plan.steps = in_order(steps, &order, &graph, plan.is_chained);
+    plan.steps = in_order(steps, &order, &graph, plan.is_chained());
     plan.warnings.append(&mut rehearsal.warnings);
     rehearsal.model
 }

@@ -11,7 +11,7 @@ use tokio_rustls::client::TlsStream;
 use tokio_util::either::Either;
 
 use super::tls;
-use crate::config::{Login, Tls, Transport};
+use crate::config::{Login, Service, Tls, Transport};
 use crate::error::{Error, NetworkStage, Result};
 use crate::router::fault::Fault;
 
@@ -39,13 +39,8 @@ pub(crate) fn connect_timeout(timeout: Duration) -> Duration {
 }
 
 impl Peer {
-    pub fn service(&self) -> &'static str {
-        match (self.transport, self.tls.is_some()) {
-            (Transport::Rest, false) => "www",
-            (Transport::Rest, true) => "www-ssl",
-            (Transport::Api, false) => "api",
-            (Transport::Api, true) => "api-ssl",
-        }
+    pub fn service(&self) -> Service {
+        Service::new(self.transport, self.tls.is_some())
     }
 
     pub fn address(&self) -> String {
