@@ -18,6 +18,7 @@ fn sources(module: &str) -> impl Iterator<Item = (String, String)> {
         .filter(|path| {
             path.extension().is_some_and(|extension| extension == "rs")
                 && !path.ends_with("tests.rs")
+                && !path.ends_with("testing.rs")
         })
         .map(|path| {
             let text = std::fs::read_to_string(&path).unwrap();

@@ -3,6 +3,7 @@
 //! The planner rehearses on it, and the lab serves it.
 
 pub mod identity;
+mod index;
 mod label;
 mod marking;
 mod refusal;
@@ -11,6 +12,7 @@ mod store;
 mod table;
 mod unique;
 
+pub use index::{By, RowIndex};
 pub use label::{label, title};
 pub use marking::conceal_rows;
 pub use refusal::{Reason, Refusal};

@@ -17,6 +17,8 @@ mod requests;
 mod result;
 mod schedule;
 mod step;
+#[cfg(test)]
+mod testing;
 mod undo;
 
 pub(crate) use action::Action;
