@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::lease::{guard, lock};
 use super::{Event, Options, Planned};
 use crate::base::text::Text;
-use crate::error::{Category, Code, Error, Result};
+use crate::error::{Category, Code, Error, PlanOption, Result};
 use crate::lockout::{Impact, Session, USERS};
 use crate::model::Row;
 use crate::plan::Step;
@@ -199,7 +199,10 @@ async fn log_in_at(
     }
     Err(Error::new(
         Code::AccessLost,
-        "another router answers at the `--reconnect` address",
+        format!(
+            "another router answers at the `{}` address",
+            PlanOption::Reconnect
+        ),
         "Check that address.",
     ))
 }

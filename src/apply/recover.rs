@@ -12,7 +12,7 @@ use super::run::Run;
 use super::walk::{Walk, Walked};
 use super::{OnFailure, Options, State, Status, dynamic};
 use crate::base::text::Name;
-use crate::error::{Code, Error, Result, Warning, WarningCode};
+use crate::error::{Code, Error, Hint, Result, Warning, WarningCode};
 use crate::lockout::Reachability;
 use crate::model::Id;
 use crate::plan::{self, Goal, GuardMode, Plan, Snapshot, Step};
@@ -78,13 +78,12 @@ impl Run<'_> {
             self.mark_unknown(&aftermath);
             let message =
                 format!("it is not known that what was written has been undone: {trouble}");
-            let hint = format!(
-                "When the router answers, apply again, or run `mikromcp rollback {}`.",
-                self.journal.id()
-            );
+            let hint = Hint::ApplyAgainOrRollBack {
+                journal_id: self.journal.id().to_owned(),
+            };
             self.report
                 .warnings
-                .push(Warning::new(WarningCode::NotUndone, message, hint));
+                .push(Warning::hinted(WarningCode::NotUndone, message, &hint));
         }
         if let Some(&at) = aftermath.overdue.first() {
             let title = self.report.plan.steps[at].title();

@@ -158,7 +158,7 @@ impl Report {
                 .map_or(State::Skipped, |outcome| outcome.state),
             step.verb,
         ) {
-            (State::Skipped, _) => step.prediction(),
+            (State::Skipped, _) => step.prediction().as_str(),
             (State::Failed | State::Unknown, _) => "would_fail",
             (State::Undone, _) => "rolled_back",
             (State::Done, Verb::Create) => "created",

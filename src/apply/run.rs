@@ -193,7 +193,7 @@ impl Run<'_> {
         {
             return Ok(None);
         }
-        if again.would_fail() || !again.writes_the_same_as(plan) {
+        if again.would_fail() || again.digest() != plan.digest() {
             return Err(self.stale(&format!("{moved} differs")));
         }
         // The steps that write come first in both plans, so they have kept their indices.

@@ -104,7 +104,7 @@ impl Reviewed {
     /// A state that someone else has brought about meanwhile passes.
     pub fn check(&self, router_id: &str, now: &Plan) -> Result<()> {
         let has_converged = !now.is_chained() && !now.has_changes();
-        if has_converged || now.writes_the_same_as(&self.0) {
+        if has_converged || now.digest() == self.0.digest() {
             return Ok(());
         }
         let message =

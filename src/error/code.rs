@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::text::Name;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Category {
     Validation,
@@ -31,7 +31,7 @@ impl fmt::Display for Category {
 
 macro_rules! codes {
     ($($category:ident { $($variant:ident $name:literal $meaning:literal)* })*) => {
-        #[derive(Debug, Clone, PartialEq, Eq)]
+        #[derive(Debug, Clone, PartialEq, Eq, Hash)]
         pub enum Code {
             $($(#[doc = $meaning] $variant,)*)*
             /// A code made at run time: `HTTP_<status>`, or one from the table of step tools.

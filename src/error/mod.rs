@@ -2,6 +2,7 @@
 
 mod code;
 mod fault;
+mod hint;
 mod span;
 mod warning;
 
@@ -14,6 +15,8 @@ use serde_json::{Map, Value, json};
 
 pub use code::{Category, Code};
 pub use fault::RouterFault;
+pub(crate) use hint::PlanOption;
+pub use hint::{Hint, LockoutKind};
 pub use span::{Snippet, Source, Span};
 pub use warning::{Warning, WarningCode};
 
@@ -31,7 +34,10 @@ pub struct Problem {
     pub code: Code,
     pub message: String,
     /// To show it, use [`Error::advice`].
+    /// What to do about it, in the words of the command line.
     pub remedy: String,
+    /// What `remedy` stands for, where another front end may need other words.
+    pub hint: Option<Hint>,
     pub place: Option<Span>,
     pub details: Map<String, Value>,
     pub origin: Origin,
@@ -77,6 +83,7 @@ impl Error {
             code,
             message: message.into(),
             remedy: remedy.into(),
+            hint: None,
             place: None,
             details: Map::new(),
             origin: Origin::Engine,
@@ -86,6 +93,13 @@ impl Error {
             fault: None,
             is_outcome_unknown: false,
         }))
+    }
+
+    /// An error whose remedy each front end words for itself.
+    pub fn hinted(code: Code, message: impl Into<String>, hint: Hint) -> Self {
+        let mut error = Self::new(code, message, hint.to_string());
+        error.hint = Some(hint);
+        error
     }
 
     /// A state that our own code should have ruled out.

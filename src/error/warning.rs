@@ -1,30 +1,40 @@
 //! Warnings, and the codes that only ever warn.
 
-use serde::Serialize;
+use std::fmt;
 
+use serde::{Serialize, Serializer};
+
+use super::code::Code;
+use super::hint::Hint;
 use super::{Error, Span};
-use crate::base::text::Name;
 
 macro_rules! warning_codes {
     ($($variant:ident $name:literal $meaning:literal)*) => {
-        /// An error's code is used for a warning too, where the evidence is too thin to refuse.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        /// The kind of a warning.
+        #[derive(Debug, Clone, PartialEq, Eq, Hash)]
         pub enum WarningCode {
             $(#[doc = $meaning] $variant,)*
+            /// An error that stops nothing here, since it was allowed or the evidence is too thin to refuse.
+            Tolerated(Code),
         }
 
         impl WarningCode {
+            /// The codes that only ever warn.
             pub const ALL: &[WarningCode] = &[$(WarningCode::$variant,)*];
 
-            pub fn as_str(self) -> &'static str {
+            /// As it is printed, such as `UNGUARDED`.
+            pub fn as_str(&self) -> &str {
                 match self {
                     $(Self::$variant => $name,)*
+                    Self::Tolerated(code) => code.as_str(),
                 }
             }
 
-            pub fn meaning(self) -> &'static str {
+            /// What the reference says of it.
+            pub fn meaning(&self) -> &'static str {
                 match self {
                     $(Self::$variant => $meaning,)*
+                    Self::Tolerated(code) => code.meaning().unwrap_or_default(),
                 }
             }
         }
@@ -57,10 +67,22 @@ warning_codes! {
     UnmanagedField "UNMANAGED_FIELD" "A field that no file declares is left as it is, since its default is not confirmed."
 }
 
+impl fmt::Display for WarningCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl Serialize for WarningCode {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
 /// Something that the user should know, but that stops nothing.
 #[derive(Debug, Clone, Serialize)]
 pub struct Warning {
-    pub code: Name,
+    pub code: WarningCode,
     pub message: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hint: String,
@@ -71,15 +93,20 @@ pub struct Warning {
 impl Warning {
     pub fn new(code: WarningCode, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self {
-            code: code.as_str().into(),
+            code,
             message: message.into(),
             hint: hint.into(),
             place: None,
         }
     }
 
+    /// A warning whose remedy takes a flag or a command.
+    pub fn hinted(code: WarningCode, message: impl Into<String>, hint: &Hint) -> Self {
+        Self::new(code, message, hint.to_string())
+    }
+
     pub fn is(&self, code: WarningCode) -> bool {
-        self.code == code.as_str()
+        self.code == code
     }
 
     #[must_use]
@@ -92,11 +119,10 @@ impl Warning {
 /// A refusal that rests on too little evidence to block anything.
 impl From<Error> for Warning {
     fn from(error: Error) -> Self {
-        let (message, hint) = (error.message.clone(), error.advice().into_owned());
         Self {
-            code: error.code.as_str().into(),
-            message,
-            hint,
+            code: WarningCode::Tolerated(error.code.clone()),
+            message: error.message.clone(),
+            hint: error.advice().into_owned(),
             place: error.place.clone(),
         }
     }

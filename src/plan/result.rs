@@ -113,28 +113,46 @@ impl Plan {
         self.steps.iter().for_each(|step| summary.steps.count(step));
         summary
     }
+}
 
-    /// Whether both would send the same writes over the same values.
-    pub fn writes_the_same_as(&self, other: &Self) -> bool {
-        fn writes(
-            plan: &Plan,
-        ) -> impl Iterator<Item = (&Name, Option<&Op>, Vec<&Difference>, bool)> {
-            plan.steps
-                .iter()
-                .filter(|step| step.is_change())
-                .map(|step| {
-                    // The clock and a countdown move by themselves; what is written to them is in the op.
-                    let is_still =
-                        |name: &Name| !step.menu.field(name).is_some_and(Field::is_volatile);
-                    let diff = step
-                        .view
-                        .diff
-                        .iter()
-                        .filter(|field| is_still(&field.property))
-                        .collect();
-                    (&step.menu.path, step.op(), diff, step.error.is_some())
-                })
+/// The writes of a plan, and the values that they replace.
+///
+/// It holds the secrets that are written, so it can be neither printed nor stored. Even a hash of it
+/// would let a weak password be guessed. A saved plan is therefore compared by what it shows.
+#[derive(PartialEq)]
+pub struct PlanDigest(Vec<StepDigest>);
+
+#[derive(PartialEq)]
+struct StepDigest {
+    menu: Name,
+    op: Option<Op>,
+    diff: Vec<Difference>,
+    would_fail: bool,
+}
+
+impl Plan {
+    /// Equal for two plans that would send the same writes over the same values.
+    pub fn digest(&self) -> PlanDigest {
+        let changes = self.steps.iter().filter(|step| step.is_change());
+        PlanDigest(changes.map(StepDigest::new).collect())
+    }
+}
+
+impl StepDigest {
+    fn new(step: &Step) -> Self {
+        // The clock and a countdown move by themselves. What is written to them is in the op.
+        let mut diff = step.view.diff.clone();
+        diff.retain(|field| {
+            !step
+                .menu
+                .field(&field.property)
+                .is_some_and(Field::is_volatile)
+        });
+        Self {
+            menu: step.menu.path.clone(),
+            op: step.op().cloned(),
+            diff,
+            would_fail: step.error.is_some(),
         }
-        writes(self).eq(writes(other))
     }
 }

@@ -15,7 +15,7 @@ use crate::error::{Error, Span};
 use crate::lockout::{Impact, Reachability};
 use crate::model::{Fields, Id, MASK, Op, Row, title};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verb {
     Create,
@@ -25,7 +25,7 @@ pub enum Verb {
 }
 
 /// One field of a step. Secrets are already hidden.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Difference {
     pub property: Name,
     pub before: Option<Text>,
@@ -344,14 +344,18 @@ impl Step {
         self.writes() || self.error.is_some()
     }
 
-    /// The `action` of this step in a plan.
-    pub fn prediction(&self) -> &'static str {
+    /// What a plan says of this step.
+    pub fn prediction(&self) -> Prediction {
+        if self.error.is_some() {
+            return Prediction::WouldFail;
+        }
+        if self.writes() {
+            return Prediction::DryRun;
+        }
         match self.verb {
-            _ if self.error.is_some() => "would_fail",
-            _ if self.writes() => "dry_run",
-            Verb::Create => "already_exists",
-            Verb::Remove => "already_removed",
-            Verb::Update | Verb::Move => "no_change",
+            Verb::Create => Prediction::AlreadyExists,
+            Verb::Remove => Prediction::AlreadyRemoved,
+            Verb::Update | Verb::Move => Prediction::NoChange,
         }
     }
 
@@ -461,5 +465,34 @@ impl Step {
 impl std::fmt::Debug for Step {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{:?} {}", self.verb, self.title())
+    }
+}
+
+/// The `action` of a step in a plan's JSON.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Prediction {
+    /// It would be written.
+    DryRun,
+    /// It cannot be written.
+    WouldFail,
+    /// The row to create is there.
+    AlreadyExists,
+    /// The row to remove is not there.
+    AlreadyRemoved,
+    /// The row is already as wanted.
+    NoChange,
+}
+
+impl Prediction {
+    /// As JSON spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::DryRun => "dry_run",
+            Self::WouldFail => "would_fail",
+            Self::AlreadyExists => "already_exists",
+            Self::AlreadyRemoved => "already_removed",
+            Self::NoChange => "no_change",
+        }
     }
 }

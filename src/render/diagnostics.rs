@@ -87,7 +87,7 @@ impl<'a> Findings<'a> {
             self.add(
                 false,
                 router,
-                [&warning.code, &warning.message],
+                [warning.code.as_str(), &warning.message],
                 warning.hint.as_str().into(),
                 warning.place.as_ref(),
             );

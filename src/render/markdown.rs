@@ -183,11 +183,14 @@ impl Page {
                 .errors()
                 .filter(|error| error.code == Code::Lockout)
                 .map(|error| &error.message);
-            let doubts = report
-                .plan
-                .warnings
-                .iter()
-                .filter(|it| it.code.starts_with("LOCKOUT") || it.is(WarningCode::Unguarded));
+            let doubts = report.plan.warnings.iter().filter(|it| {
+                matches!(
+                    it.code,
+                    WarningCode::Tolerated(Code::Lockout)
+                        | WarningCode::LockoutPossible
+                        | WarningCode::Unguarded
+                )
+            });
             certain
                 .chain(doubts.map(|warning| &warning.message))
                 .map(move |message| (message, report))

@@ -87,7 +87,7 @@ impl Topic {
             return Ok(Self::Error(code.clone()));
         }
         if let Some(code) = WarningCode::ALL.iter().find(|code| code.as_str() == upper) {
-            return Ok(Self::Warning(*code));
+            return Ok(Self::Warning(code.clone()));
         }
         if let Some(status) = upper
             .strip_prefix("HTTP_")

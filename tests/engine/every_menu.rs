@@ -260,7 +260,7 @@ fn check_empty_plan(
     let live = stored(rig, menu);
     let with_secrets = !report
         .all_warnings()
-        .any(|warning| warning.code == "NOT_COMPARABLE");
+        .any(|warning| warning.code.as_str() == "NOT_COMPARABLE");
     if !each_has_its_own(menu, declared, &live, with_secrets) {
         return Err(format!("the plan is empty, but the router holds {live:?}"));
     }

@@ -581,7 +581,7 @@ async fn a_menu_is_guarded_unless_it_is_known_to_be_harmless() {
             .plan
             .warnings
             .iter()
-            .any(|warning| warning.code == "LOCKOUT_POSSIBLE");
+            .any(|warning| warning.code.as_str() == "LOCKOUT_POSSIBLE");
         let outcome = match (planned.plan.revert.is_some(), is_warned) {
             (true, true) => "warned",
             (true, false) => "guarded",

@@ -62,7 +62,7 @@ async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
         .plan
         .warnings
         .iter()
-        .any(|warning| warning.code == "UNGUARDED");
+        .any(|warning| warning.code.as_str() == "UNGUARDED");
     if !planned.is_ready() || planned.plan.revert.is_none() || is_partial {
         return Ok(false);
     }

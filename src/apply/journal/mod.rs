@@ -24,7 +24,7 @@ use crate::base::text::{Name, Printable};
 use crate::base::words::count;
 use crate::catalog;
 use crate::config::Environment;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result};
 use crate::files::private;
 use crate::model::{Fields, Id};
 use crate::plan::{Counts, Summary, UndoRecord};
@@ -333,12 +333,10 @@ impl Journals {
         }
         if !is_id(id) || !self.path(id).is_file() {
             let message = format!("the journal has no apply `{}`", Printable(reference));
-            return Err(Error::new(
-                Code::JournalEntryNotFound,
-                message,
-                "`mikromcp history`, or the tool `list_changes`, shows the ids.",
-            )
-            .with("journalId", reference));
+            return Err(
+                Error::hinted(Code::JournalEntryNotFound, message, Hint::ListApplies)
+                    .with("journalId", reference),
+            );
         }
         self.read(&self.path(id), step)
     }

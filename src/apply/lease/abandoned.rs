@@ -7,7 +7,7 @@ use tokio::time::sleep;
 use super::{GUARD_GRACE, POLL, guard, lock};
 use crate::apply::connection::Connection;
 use crate::base::text::Printable;
-use crate::error::{Result, Warning, WarningCode};
+use crate::error::{Hint, Result, Warning, WarningCode};
 use crate::model::Row;
 use crate::plan::{GUARD_NAME, SCHEDULER};
 use crate::router::Write;
@@ -97,19 +97,18 @@ fn not_reverted(row: &Row, fate: &str) -> Warning {
         .next()
         .unwrap_or_default();
     let (apply, hint) = if owner.is_empty() || owner == FIRED {
-        (
-            "an unfinished apply".to_owned(),
-            "`mikromcp history` shows the apply to roll back.".to_owned(),
-        )
+        ("an unfinished apply".to_owned(), Hint::FindApplyToRollBack)
     } else {
         let id = Printable(owner);
         (
             format!("the unfinished apply `{id}`"),
-            format!("To take them back, run `mikromcp rollback {id}`."),
+            Hint::RollBack {
+                journal_id: owner.to_owned(),
+            },
         )
     };
     let message = format!(
         "the guard of {apply} {fate}, so the steps that it would have reverted may be in place"
     );
-    Warning::new(WarningCode::NotUndone, message, hint)
+    Warning::hinted(WarningCode::NotUndone, message, &hint)
 }

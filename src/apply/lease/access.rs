@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{GUARD_GRACE, Lease, POLL, PROBE};
 use crate::catalog::scalar::show_duration;
-use crate::error::{Category, Code, Error, Result};
+use crate::error::{Category, Code, Error, Hint, Result};
 
 /// The longest pause between two logins that fail at once, as when the port is down.
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -26,12 +26,14 @@ impl Lease {
             "{} stopped taking new logins after the change",
             self.client().id()
         );
-        let remedy = if self.has_fired || self.is_guarded() {
-            "The guard takes the change back. Keep a way in, and apply again. If the router is only slow, raise `--guard-timeout`."
+        let error = if self.has_fired || self.is_guarded() {
+            Error::hinted(Code::AccessLost, message, Hint::AwaitGuard)
         } else {
-            "No guard was armed. Reach the router another way, such as WinBox by MAC address."
+            let remedy =
+                "No guard was armed. Reach the router another way, such as WinBox by MAC address.";
+            Error::new(Code::AccessLost, message, remedy)
         };
-        Error::new(Code::AccessLost, message, remedy).with("routerId", self.client().id())
+        error.with("routerId", self.client().id())
     }
 
     /// How long we wait for a router that has no guard to let us back in.

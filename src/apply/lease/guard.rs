@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::lock;
 use crate::base::text::Text;
 use crate::catalog::scalar::{datetime, show_duration};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result};
 use crate::model::{Fields, Id, Row};
 use crate::plan::{DEVICE_MODE, GUARD_NAME, GuardScript, SCHEDULER, allows_scheduler};
 use crate::router::{Client, Query, Write};
@@ -43,11 +43,7 @@ pub(crate) enum Standing {
 }
 
 fn failed(message: impl Into<String>) -> Error {
-    Error::new(
-        Code::GuardFailed,
-        message,
-        "`mikromcp doctor` checks what the guard needs. `--guard off` applies without it.",
-    )
+    Error::hinted(Code::GuardFailed, message, Hint::CheckGuard)
 }
 
 pub(crate) async fn scheduler_row(client: &Client) -> Result<Option<Row>> {

@@ -17,7 +17,7 @@ use super::Options;
 use super::connection::Connection;
 use super::journal::Journals;
 use crate::catalog::scalar::show_duration;
-use crate::error::{Category, Code, Error, Result, Warning, WarningCode};
+use crate::error::{Category, Code, Error, Hint, Result, Warning, WarningCode};
 use crate::plan::GuardScript;
 use crate::router::Client;
 use guard::{Guard, Standing};
@@ -243,9 +243,9 @@ impl Lease {
 }
 
 fn fired_early() -> Error {
-    Error::new(
+    Error::hinted(
         Code::GuardFailed,
         "the guard fired before the apply could be confirmed",
-        "If the router is slow, raise `--guard-timeout`.",
+        Hint::RaiseGuardTimeout,
     )
 }

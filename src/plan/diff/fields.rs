@@ -5,7 +5,7 @@ use crate::base::text::{Name, Text};
 use crate::base::words::count;
 use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::desired::{Declared, DesiredMenu, DesiredRow, Wanted};
-use crate::error::{Error, Warning, WarningCode};
+use crate::error::{Error, Hint, Warning, WarningCode};
 use crate::lockout::{GROUPS, USERS};
 use crate::model::{Fields, MASK, label};
 use crate::plan::edit::{Edit, holds, live_value};
@@ -275,12 +275,11 @@ impl<'a> Comparer<'a> {
                 menu.path,
                 listed(&secrets, secrets.len())
             );
-            let hint = format!(
-                "It is left as it is. To write it anyway, pass `--rotate-secrets {}`.",
-                menu.path
-            );
+            let hint = Hint::RotateSecrets {
+                menu: menu.path.clone(),
+            };
             self.warnings
-                .push(Warning::new(WarningCode::NotComparable, message, hint).at(place));
+                .push(Warning::hinted(WarningCode::NotComparable, message, &hint).at(place));
         }
         if !fields.is_empty() {
             let message = format!(

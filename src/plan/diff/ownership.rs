@@ -3,7 +3,7 @@
 use crate::base::words::count;
 use crate::catalog::Menu;
 use crate::desired::{Block, DesiredMenu, MaxRemove};
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Hint};
 use crate::model::{Fields, label};
 use crate::plan::report::messages::listed;
 
@@ -123,9 +123,7 @@ pub(crate) fn mass_removal(menu: &Menu, block: &Block, shrinkage: &Shrinkage) ->
         count(before, "row"),
         menu.path
     );
-    let remedy =
-        "Check that the files are complete. If this is intended, pass `--allow-mass-removal`.";
-    let error = Error::new(Code::MassRemoval, message, remedy).at(&block.place);
+    let error = Error::hinted(Code::MassRemoval, message, Hint::AllowMassRemoval).at(&block.place);
     Some(
         error
             .with("menu", &menu.path)

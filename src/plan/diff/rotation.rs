@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 use crate::base::text::{Name, Printable};
 use crate::catalog::{self, Menu};
 use crate::desired::{Desired, DesiredRow, menu_path};
-use crate::error::{Code, Error, suggest};
+use crate::error::{Code, Error, PlanOption, suggest};
 use crate::model::{Fields, label};
 
 /// One value of the flag: `MENU`, `MENU:ROW-GLOB`, or nothing for every secret.
@@ -64,7 +64,8 @@ impl<'a> Rotation<'a> {
             )
         };
         let message = format!(
-            "`--rotate-secrets {}` matches no secret that the files give",
+            "`{} {}` matches no secret that the files give",
+            PlanOption::RotateSecrets,
             Printable(self.typed)
         );
         Some(Error::new(Code::RowNotFound, message, remedy))

@@ -44,7 +44,7 @@ use foldhash::HashSet;
 use super::reads::needs::{DEVICE_MODE, SCHEDULER};
 use super::{GuardMode, Options, Plan, Snapshot, Step, Verb};
 use crate::catalog::MenuTrait;
-use crate::error::{Code, Error, Warning, WarningCode};
+use crate::error::{Code, Error, Hint, Warning, WarningCode};
 use crate::lockout::{GROUPS, Impact, USERS};
 use crate::model::Fields;
 use crate::plan::Role;
@@ -209,21 +209,17 @@ fn write(
 }
 
 fn unwritable(why: &Unwritable, steps: &[Step], mode: GuardMode) -> Error {
-    let without = if mode == GuardMode::Always {
-        "leave out `--guard always`"
-    } else {
-        "pass `--guard off`"
-    };
+    let guard_is_forced = mode == GuardMode::Always;
     match why {
         Unwritable::TooLarge => {
             let message = format!(
                 "the guard would take more than {} kB on the router",
                 MOST_PARTS * LONGEST_SCRIPT / 1000
             );
-            Error::new(
+            Error::hinted(
                 Code::GuardFailed,
                 message,
-                format!("Make the change in several applies, or {without}."),
+                Hint::SplitApply { guard_is_forced },
             )
         }
         Unwritable::Step(index) => {
@@ -232,8 +228,12 @@ fn unwritable(why: &Unwritable, steps: &[Step], mode: GuardMode) -> Error {
                 "what takes back the change to {} does not fit into a script",
                 step.title()
             );
-            let remedy = format!("Apply the rest first. For this change, {without}.");
-            Error::new(Code::GuardFailed, message, remedy).at(step.source())
+            Error::hinted(
+                Code::GuardFailed,
+                message,
+                Hint::ApplyRestFirst { guard_is_forced },
+            )
+            .at(step.source())
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What follows from a step's risk to the way in: a refusal, or a warning where the guard covers it.
 
 use crate::catalog::MenuTrait;
-use crate::error::{Code, Error, Warning, WarningCode};
+use crate::error::{Code, Error, Hint, LockoutKind, Warning, WarningCode};
 use crate::lockout::{self, Impact, Reachability, USERS};
 use crate::plan::{GuardMode, Options, Plan, Step, Verb};
 
@@ -11,11 +11,7 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
             .iter()
             .any(|step| step.verb == verb && step.writes() && step.menu.is(MenuTrait::Interface))
     };
-    let rename = if does(Verb::Create) && does(Verb::Remove) {
-        "If this is a rename, say so: add `$was: {name: OLD}` to the new row. "
-    } else {
-        ""
-    };
+    let may_be_rename = does(Verb::Create) && does(Verb::Remove);
     let mut warnings = Vec::new();
     // After a step on the way in that the guard leaves, taking back the later ones may not let us in again.
     let mut is_past_return = false;
@@ -53,10 +49,14 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
             };
             warnings.push(warning.at(step.source()));
         } else {
-            let lockout = Error::new(
+            let kind = lockout_kind(step, options, rescue);
+            let lockout = Error::hinted(
                 Code::Lockout,
                 message,
-                format!("{rename}{}", remedy(step, options, &rescue)),
+                Hint::AllowLockout {
+                    may_be_rename,
+                    kind,
+                },
             );
             step.error = Some(lockout.at(step.source()).and(step.error.take()));
         }
@@ -64,15 +64,13 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
     plan.warnings.splice(0..0, warnings);
 }
 
-fn remedy(step: &Step, options: &Options, rescue: &str) -> String {
+fn lockout_kind(step: &Step, options: &Options, rescue: String) -> LockoutKind {
     if step.menu.path == USERS && step.changed().eq(["password"].iter().copied()) {
-        return "To change it, pass `--allow-lockout`. The apply goes on with the new password, and later runs need it too.".into();
+        return LockoutKind::OwnPassword;
     }
-    let is_move = options.reconnect.is_none() && lockout::can_readdress(&step.menu);
-    let reconnect = if is_move {
-        ", or pass `--reconnect` if the router gets a new address or port"
-    } else {
-        ""
-    };
-    format!("Keep a way in{reconnect}. With `--allow-lockout` it is applied anyway, and {rescue}.")
+    let may_reconnect = options.reconnect.is_none() && lockout::can_readdress(&step.menu);
+    LockoutKind::Path {
+        may_reconnect,
+        rescue,
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::words::closest;
 use crate::catalog::{INTERFACES, Kind, MenuTrait, Trait};
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Hint};
 use crate::lockout::{GROUPS, USERS};
 use crate::model::{Model, Prepared, Reason, Refusal, label};
 use crate::plan::report::messages::{self, field_of, listed};
@@ -88,12 +88,7 @@ fn missing_policy(step: &Step, snapshot: &Snapshot) -> Option<Error> {
             "{} takes the `policy` policy, which our user lacks",
             step.title()
         );
-        Error::new(
-            Code::MissingPolicy,
-            message,
-            "`mikromcp doctor` prints the command that grants it.",
-        )
-        .at(step.source())
+        Error::hinted(Code::MissingPolicy, message, Hint::GrantPolicy).at(step.source())
     })
 }
 

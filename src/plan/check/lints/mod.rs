@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 pub(crate) use crate::plan::diff::lookalikes::{lookalikes, outbid_renames};
 
-use crate::base::text::{Name, Text};
+use crate::base::text::Text;
 use crate::catalog::{Target, Trait, Type};
 use crate::error::{Warning, WarningCode};
 use crate::model::Model;
@@ -31,7 +31,7 @@ pub(crate) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
     }
     plan.warnings.append(&mut warnings);
 
-    let mut counts: indexmap::IndexMap<Name, usize> = indexmap::IndexMap::new();
+    let mut counts: indexmap::IndexMap<WarningCode, usize> = indexmap::IndexMap::new();
     plan.warnings.retain(|warning| {
         let count = counts.entry(warning.code.clone()).or_default();
         *count += 1;
