@@ -42,3 +42,9 @@ pub mod lab;
 pub mod mcp;
 
 pub mod cli;
+
+#[cfg(test)]
+mod fuzz;
+
+#[cfg(test)]
+mod hardware;

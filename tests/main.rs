@@ -1,22 +1,23 @@
-//! Integration tests, as one binary so that they link once.
+//! Tests that use mikromcp as its users do: through the binary, or through the crate's public names.
+//! They form one program, so that they link once. Tests that need more lie in `src`, beside their subject.
+//!
+//! | Folder | Tests |
+//! |---|---|
+//! | `cli` | the command line |
+//! | `mcp` | the MCP server |
+//! | `engine` | planning and applying, against a lab router |
+//! | `secrets` | that no output of either face shows a secret |
+//! | `lab` | the simulated router itself |
+//! | `pipeline` | the examples for fleets and CI |
+//! | `layers.rs` | the layout of the source code |
+//!
+//! `common` runs the binary, `fixtures` holds input files, and `snapshots` holds expected output.
 
-mod access;
 mod cli;
 mod common;
-mod config;
-mod desired;
 mod engine;
-mod expressions;
-mod files;
-mod fleet;
-mod fuzz;
-mod hardware;
-mod import;
-mod import_secrets;
 mod lab;
 mod layers;
 mod mcp;
-mod names;
 mod pipeline;
-mod router;
 mod secrets;

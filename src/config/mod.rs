@@ -9,6 +9,9 @@ mod routers;
 mod service;
 mod window;
 
+#[cfg(test)]
+mod tests;
+
 pub use environment::Environment;
 pub use identities::{Identities, Identity, Role};
 pub use router::{

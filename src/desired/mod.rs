@@ -14,6 +14,9 @@ pub(crate) mod show;
 mod state;
 pub mod syntax;
 
+#[cfg(test)]
+mod tests;
+
 pub use gapped::Gapped;
 pub use load::{Files, Resolved, Subject};
 pub use selector::{Selector, Term};

@@ -4,6 +4,9 @@ mod field;
 mod order;
 mod secrets;
 
+#[cfg(test)]
+pub mod tests;
+
 use crate::base::text::{Name, Text};
 use crate::catalog::{self, Field, Kind, Menu, MenuTrait, Trait, Version};
 use crate::desired::schema::BEYOND_CATALOG;

@@ -17,6 +17,9 @@ mod route;
 mod tracer;
 mod unmodelled;
 
+#[cfg(test)]
+mod tests;
+
 use std::net::IpAddr;
 
 pub use arrival::{Arrival, Reach};

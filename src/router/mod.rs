@@ -7,6 +7,9 @@ pub mod fetch;
 mod request;
 pub mod transport;
 
+#[cfg(test)]
+mod tests;
+
 pub use client::{Client, DEFAULT_TIMEOUT};
 pub use fault::code_of_status;
 pub use request::{Query, Write, Written};

@@ -159,9 +159,7 @@ fn mistakes_are_named() {
         "a: [1\nb: 2",
         "// note\n{\n  \"a\": 1\n}",
     ];
-    insta::with_settings!({snapshot_path => "../../tests/snapshots"}, {
-        insta::assert_snapshot!(mistakes.map(problem).join("\n"));
-    });
+    insta::assert_snapshot!(mistakes.map(problem).join("\n"));
 }
 
 #[test]

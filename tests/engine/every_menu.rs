@@ -19,8 +19,8 @@ use mikromcp::model::Fields;
 use mikromcp::plan::GuardMode;
 use serde_json::{Map, Value, json};
 
-use super::identity::{NOT_SENSITIVE, SSH_KEYS};
 use super::rig::{Rig, TRANSPORTS, blank, lines};
+use super::write_only::{NOT_SENSITIVE, SSH_KEYS};
 
 const SAMPLES: [[&str; 3]; 8] = [
     ["value-one", "value-two", "value-three"],

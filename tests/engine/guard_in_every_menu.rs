@@ -9,8 +9,7 @@ use mikromcp::plan::GuardMode;
 use serde_json::json;
 
 use super::every_menu::{chosen_fields, declared_rows, live_rows, seed, stored, written};
-use super::rig::{ROUTER, Rig, TRANSPORTS, blank, lines};
-use super::sweep::kill_at;
+use super::rig::{ROUTER, Rig, TRANSPORTS, blank, kill_at, lines};
 
 /// What the rows say, in any order.
 fn settings(rig: &Rig, menu: &Menu) -> Vec<Vec<(Name, Text)>> {

@@ -6,7 +6,7 @@ use futures_util::{StreamExt, stream};
 use mikromcp::lab::{self, Effect, Fault};
 use mikromcp::plan::GuardMode;
 
-use super::rig::{Rig, TRANSPORTS, blank, lines};
+use super::rig::{Rig, TRANSPORTS, blank, kill_at, lines, meaning};
 
 async fn for_seeds(usual: u64, check: impl AsyncFn(u64, Rig)) {
     let count = std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap());
@@ -115,19 +115,6 @@ fn random_state(rng: &mut Rng) -> String {
     )
 }
 
-/// The configuration, where only the order within a chain counts.
-pub fn meaning(rig: &Rig) -> lab::Dump {
-    let mut dump = rig.lab.dump();
-    for (menu, rows) in &mut dump {
-        if menu.starts_with("/ip/firewall") && !menu.ends_with("list") {
-            rows.sort_by_key(|row| row.get("chain").cloned())
-        } else {
-            rows.sort()
-        }
-    }
-    dump
-}
-
 #[tokio::test]
 async fn any_state_is_reached_from_any_other_and_rolled_back() {
     for_seeds(40, async |seed, rig| {
@@ -170,7 +157,7 @@ async fn the_guard_alone_reverts_any_part_of_an_apply() {
         let planned = rig.plan(&random_state(&mut rng)).await;
         // The first three writes are the lock, the guard and its `:parse`. A large guard takes more.
         let stop = rng.u64(4..4 + planned.plan.steps.len() as u64 / 2);
-        super::sweep::kill_at(
+        kill_at(
             &rig,
             Fault::new(Effect::Pass).writes().nth(stop),
             rig.engine.apply(&planned, &rig.applying),

@@ -1,15 +1,17 @@
 //! A lab router, an engine that knows it, and short ways to plan and apply.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mikromcp::apply::{self, Planned, Report, Status};
 use mikromcp::config::{Environment, Transport};
 use mikromcp::desired::Files;
 use mikromcp::engine::Engine;
-use mikromcp::lab::{self, Command, Lab, Lockout, Preset};
+use mikromcp::lab::{self, Command, Effect, Fault, Lab, Lockout, Preset};
 use mikromcp::lockout::Arrival;
 use mikromcp::plan;
 use tempfile::TempDir;
+use tokio::sync::Notify;
 
 pub const TRANSPORTS: [Transport; 2] = [Transport::Rest, Transport::Api];
 pub const ROUTER: &str = "edge";
@@ -152,6 +154,16 @@ impl Rig {
         self.engine.apply(&planned, &self.applying).await
     }
 
+    /// Applies, then checks that a rollback brings back the values of one field.
+    pub async fn there_and_back(&self, state: &str, menu: &str, field: &str) -> String {
+        let before = self.column(menu, field);
+        let report = self.apply(state).await;
+        let undone = self.rollback(report.journal_id.as_ref().unwrap()).await;
+        assert!(undone.is_success(), "{}", lines(&undone));
+        assert_eq!(self.column(menu, field), before);
+        lines(&report)
+    }
+
     pub fn assert_tidy(&self) {
         let rows = ["/system/scheduler", "/ip/firewall/address-list"]
             .into_iter()
@@ -263,4 +275,55 @@ pub fn lines(report: &Report) -> String {
         .enumerate()
         .map(|(at, part)| if at == 0 { part } else { &part[7..] })
         .collect()
+}
+
+/// Drops `work` where it stands when `fault` strikes, which leaves the router and the journal as a kill does.
+pub async fn kill_at<T>(rig: &Rig, fault: Fault, work: impl Future<Output = T>) -> Option<T> {
+    let struck = Arc::new(Notify::new());
+    let signal = Arc::clone(&struck);
+    rig.lab.inject(fault.hook(move |_| signal.notify_one()));
+    let outcome = tokio::select! {
+        biased;
+        () = struck.notified() => None,
+        outcome = work => Some(outcome),
+    };
+    // What was already on its way still arrives.
+    let mut seen = u64::MAX;
+    while std::mem::replace(&mut seen, rig.lab.counters().requests) != seen {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    rig.lab.clear_faults();
+    outcome
+}
+
+/// The configuration, where only the order within a chain counts.
+pub fn meaning(rig: &Rig) -> lab::Dump {
+    let mut dump = rig.lab.dump();
+    for (menu, rows) in &mut dump {
+        if menu.starts_with("/ip/firewall") && !menu.ends_with("list") {
+            rows.sort_by_key(|row| row.get("chain").cloned())
+        } else {
+            rows.sort()
+        }
+    }
+    dump
+}
+
+pub async fn codes(rig: &Rig, state: &str) -> Vec<String> {
+    rig.plan(state)
+        .await
+        .plan
+        .errors()
+        .map(|error| error.code.to_string())
+        .collect()
+}
+
+pub fn at_write(menu: &str, nth: u64) -> Fault {
+    Fault::new(Effect::Pass).menu(menu).writes().nth(nth)
+}
+
+pub fn refusal(menu: &str) -> Fault {
+    Fault::new(Effect::Refuse("failure: no".into()))
+        .menu(menu)
+        .writes()
 }

@@ -16,10 +16,8 @@ use mikromcp::apply::{Report, State, Status};
 use mikromcp::config::Transport;
 use mikromcp::lab::{Command, Dump, Effect, Fault, Lab, Service};
 use mikromcp::plan::{GUARD_NAME, GuardMode};
-use tokio::sync::Notify;
 
-use super::properties::meaning;
-use super::rig::{Rig, TRANSPORTS, factory, lines};
+use super::rig::{Rig, TRANSPORTS, factory, kill_at, lines, meaning};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Scenario {
@@ -200,25 +198,6 @@ impl HandEdit {
 fn is_in_place(report: &Report, menu: &str) -> bool {
     let mut steps = report.plan.steps.iter().zip(&report.outcomes);
     steps.any(|(step, outcome)| step.menu.path == menu && outcome.state == State::Done)
-}
-
-/// Drops `work` where it stands when `fault` strikes, which leaves the router and the journal as a kill does.
-pub async fn kill_at<T>(rig: &Rig, fault: Fault, work: impl Future<Output = T>) -> Option<T> {
-    let struck = Arc::new(Notify::new());
-    let signal = Arc::clone(&struck);
-    rig.lab.inject(fault.hook(move |_| signal.notify_one()));
-    let outcome = tokio::select! {
-        biased;
-        () = struck.notified() => None,
-        outcome = work => Some(outcome),
-    };
-    // What was already on its way still arrives.
-    let mut seen = u64::MAX;
-    while std::mem::replace(&mut seen, rig.lab.counters().requests) != seen {
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-    rig.lab.clear_faults();
-    outcome
 }
 
 /// What the router makes up differs from run to run.

@@ -1,0 +1,4 @@
+//! State files, from the disk to the rows that one router should have.
+
+mod expressions;
+mod resolving;

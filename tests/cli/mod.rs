@@ -1,0 +1,20 @@
+//! The command line, through the real binary, with a file for each subject.
+
+mod commands;
+mod devices;
+mod docs;
+mod environment;
+mod feeds;
+mod fleet;
+mod formats;
+mod input_files;
+mod interrupted;
+mod journals;
+mod manual;
+mod names;
+mod recovery;
+mod saved;
+mod setup;
+mod stored;
+mod timeouts;
+mod versions;

@@ -1,0 +1,25 @@
+//! The engine against a lab router, over real sockets, with a file for each subject. `rig` and `states` are what they share.
+
+mod checks;
+mod concurrency;
+mod every_menu;
+mod examples;
+mod failures;
+mod guard_in_every_menu;
+mod guard_lifetime;
+mod guard_rows;
+mod guard_script;
+mod lockout;
+mod matching;
+mod ownership;
+mod properties;
+mod references;
+mod requests;
+mod rig;
+mod rollback;
+mod rule_order;
+mod secrets;
+mod states;
+mod sweep;
+mod values;
+mod write_only;
