@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, Trait};
 use crate::error::{Code, Error, Result, Span};
-use crate::model::Fields;
+use crate::model::{By, Fields, RowIndex};
 
 /// Every term must hold.
 #[derive(Debug, Clone)]
@@ -107,6 +107,35 @@ impl Term {
 impl Selector {
     pub fn matches(&self, menu: &Menu, row: &Fields) -> bool {
         self.terms.iter().all(|term| term.matches(menu, row))
+    }
+
+    /// The rows that match, found through `index` if some term names one plain value.
+    /// `all_rows` and `row` must give the same rows at every call with this index.
+    pub fn select<'a, Handle, Rows>(
+        &self,
+        menu: &Menu,
+        index: &mut RowIndex<Handle>,
+        all_rows: impl Fn() -> Rows,
+        row: impl Fn(Handle) -> &'a Fields,
+    ) -> Vec<Handle>
+    where
+        Handle: Copy + PartialEq,
+        Rows: Iterator<Item = (Handle, &'a Fields)>,
+    {
+        let mut wanted = Fields::default();
+        for term in &self.terms {
+            if let Some(&[text]) = term.literals().as_deref() {
+                wanted.set(term.name.clone(), text.clone());
+            }
+        }
+        let mut found: Vec<Handle> = if wanted.is_empty() {
+            all_rows().map(|(handle, _)| handle).collect()
+        } else {
+            let by = By::Fields(wanted.iter().map(|(name, _)| name.clone()).collect());
+            index.find(menu, &by, &wanted, all_rows()).to_vec()
+        };
+        found.retain(|handle| self.matches(menu, row(*handle)));
+        found
     }
 
     /// Refuses a value that no row can have. In an `ignore`, such a slip would have rows pruned.

@@ -1,121 +1,135 @@
-//! New rows that were perhaps meant to be a row that the router has.
+//! Warnings about new rows that were perhaps meant to be a row that the router has.
 
-use super::matching::{Match, Matching};
+use super::matching::{Live, Match, Matching};
+use super::position::DeclaredIdx;
 use crate::base::text::Name;
-use crate::catalog::{Field, Trait, Type};
+use crate::catalog::{Field, Menu, Trait, Type};
 use crate::error::{Warning, WarningCode};
 use crate::model::{Fields, label, title};
-use crate::plan::check::lints::selector_term;
+use crate::plan::report::messages::selector_term;
 
-/// New rows that differ in one field from a row that stays unmanaged, or only in name from one that goes.
-pub fn lookalikes(matching: &Matching, is_removed: &[bool], warnings: &mut Vec<Warning>) {
-    const MOST_COMPARISONS: usize = 50_000;
+/// Each new row is compared with each undeclared one, so a large feed is passed over.
+const MOST_COMPARISONS: usize = 50_000;
+
+pub fn warn(matching: &Matching, warnings: &mut Vec<Warning>) {
     let menu = matching.menu;
-    let new: Vec<usize> = (0..matching.wanted.len())
-        .filter(|at| matches!(matching.matches[*at], Match::None))
+    let new_rows: Vec<DeclaredIdx> = matching
+        .wanted
+        .positions()
+        .filter(|row| matches!(matching.matches[*row], Match::None))
         .collect();
-    let is_named = menu.key == ["name"];
-    let is_left = |at: &usize| {
-        !matching.live[*at].is_taken
-            && !matching.live[*at].row.fields.is_stock(menu)
-            && (is_named || !is_removed[*at])
-    };
-    let left: Vec<usize> = (0..matching.live.len()).filter(is_left).collect();
-    if menu.holds_accounts() || new.len() * left.len() > MOST_COMPARISONS {
-        return;
-    }
-    for at in new {
-        let (row, wanted) = (&matching.declared.rows[at], &matching.wanted[at]);
-        let difference = |live: &Fields| {
-            let content = |name: &&Name| menu.field(name).is_some_and(Field::is_content);
-            let extra = live.settings(menu).map(|(name, _)| name).filter(|name| {
-                menu.holds_rules()
-                    && wanted.get(name).is_none()
-                    && menu.field(name).is_some_and(Field::is_matcher)
-            });
-            let (same, other): (Vec<&Name>, Vec<&Name>) = wanted
-                .iter()
-                .map(|(name, _)| name)
-                .filter(content)
-                .chain(extra)
-                .partition(|name| wanted.canonical(menu, name) == live.canonical(menu, name));
-            let &[name] = &other[..] else { return None };
-            // Two entries of one list, or two ports of one bridge, share a field without being alike.
-            let shares_identity = menu.key.first().is_some_and(|first| same.contains(&first))
-                && menu.key.first().is_some_and(|first| {
-                    menu.field(first)
-                        .is_some_and(|field| field.kind != Type::Ref)
-                });
-            let is_alike = if menu.key.is_empty() {
-                same.len() >= 2 + usize::from(menu.group.is_some())
-                    && Some(name) != menu.group.as_ref()
-            } else {
-                shares_identity || is_named && name == "name" && !same.is_empty()
-            };
-            is_alike.then(|| name.clone())
-        };
-        let Some((old, name)) = left
+    warnings.extend(
+        new_rows
             .iter()
-            .find_map(|at| Some((*at, difference(&matching.live[*at].row.fields)?)))
-            .filter(|_| {
-                !row.fields
-                    .iter()
-                    .any(|field| field.secret && !menu.is_secret(&field.name))
-            })
-        else {
-            continue;
-        };
-        let live = &matching.live[old].row.fields;
-        // The hint would have to quote it.
-        if menu.field_is(&name, Trait::Private) {
-            continue;
-        }
-        let fate = if is_removed[old] {
-            "is removed"
-        } else {
-            "stays"
-        };
-        let message = format!(
-            "the new {} `{}` differs only in `{name}` from `{}`, which {fate}",
-            menu.path,
-            label(menu, wanted),
-            label(menu, live)
-        );
-        let was = selector_term(&name, live.get(&name));
-        warnings.push(
-            Warning::new(
-                WarningCode::SimilarRow,
-                message,
-                format!("To change that row instead, add `$was: {{{was}}}`."),
-            )
-            .at(&row.place),
+            .filter_map(|row| was_fits_a_declared_row(matching, *row)),
+    );
+
+    let undeclared: Vec<&Live> = matching
+        .live
+        .values()
+        .filter(|live| may_have_been_meant(menu, live))
+        .collect();
+    // Two accounts that differ only in name are two people.
+    if !menu.holds_accounts() && new_rows.len() * undeclared.len() <= MOST_COMPARISONS {
+        warnings.extend(
+            new_rows
+                .iter()
+                .filter_map(|row| resembles_a_live_row(matching, *row, &undeclared)),
         );
     }
 }
 
-/// New rows whose `$was` fits a row that another declared row is, by its key.
-pub fn outbid_renames(matching: &Matching, warnings: &mut Vec<Warning>) {
-    let rows = matching
-        .declared
-        .rows
+/// A row that stays unmanaged. Or one that goes, if it has a name: other rows may link to it.
+fn may_have_been_meant(menu: &Menu, live: &Live) -> bool {
+    !live.is_taken && !live.row.fields.is_stock(menu) && (menu.key == ["name"] || !live.is_removed)
+}
+
+fn resembles_a_live_row(
+    matching: &Matching,
+    declared: DeclaredIdx,
+    undeclared: &[&Live],
+) -> Option<Warning> {
+    let (menu, row, wanted) = (
+        matching.menu,
+        matching.row(declared),
+        &matching.wanted[declared],
+    );
+    // The message would say which live value equals a secret.
+    if row
+        .fields
         .iter()
-        .zip(&matching.matches)
-        .filter(|(_, found)| matches!(found, Match::None));
-    for was in rows.filter_map(|(row, _)| row.was.as_ref()) {
-        let mut candidates = matching
-            .candidates(was)
-            .into_iter()
-            .map(|at| &matching.live[at]);
-        if let Some(live) =
-            candidates.find(|live| live.is_taken && was.matches(matching.menu, &live.row.fields))
-        {
-            let taken = title(matching.menu, &label(matching.menu, &live.row.fields));
-            let message = format!(
-                "`$was` fits {taken}, but the files still declare that row, so this one is created"
-            );
-            let hint =
-                "To hand a name on, rename in one apply, and use the old name again in the next.";
-            warnings.push(Warning::new(WarningCode::SimilarRow, message, hint).at(&was.place));
+        .any(|field| field.secret && !menu.is_secret(&field.name))
+    {
+        return None;
+    }
+    let (live, name) = undeclared
+        .iter()
+        .find_map(|live| Some((live, only_difference(menu, wanted, &live.row.fields)?)))?;
+    // The hint would have to quote a script.
+    if menu.field_is(name, Trait::Private) {
+        return None;
+    }
+    let fate = if live.is_removed {
+        "is removed"
+    } else {
+        "stays"
+    };
+    let message = format!(
+        "the new {} `{}` differs only in `{name}` from `{}`, which {fate}",
+        menu.path,
+        label(menu, wanted),
+        label(menu, &live.row.fields)
+    );
+    let was = selector_term(name, live.row.fields.get(name));
+    let hint = format!("To change that row instead, add `$was: {{{was}}}`.");
+    Some(Warning::new(WarningCode::SimilarRow, message, hint).at(&row.place))
+}
+
+/// The one field in which two rows differ, if they share enough else to be alike.
+fn only_difference<'a>(menu: &'a Menu, wanted: &'a Fields, live: &'a Fields) -> Option<&'a Name> {
+    let mut compared: Vec<&Name> = wanted.iter().map(|(name, _)| name).collect();
+    compared.retain(|name| menu.field(name).is_some_and(Field::is_content));
+    if menu.holds_rules() {
+        for (name, _) in live.settings(menu) {
+            if wanted.get(name).is_none() && menu.field(name).is_some_and(Field::is_matcher) {
+                compared.push(name);
+            }
         }
     }
+    let (same, different): (Vec<&Name>, Vec<&Name>) = compared
+        .into_iter()
+        .partition(|name| wanted.canonical(menu, name) == live.canonical(menu, name));
+    let &[name] = &different[..] else { return None };
+    are_alike(menu, &same, name).then_some(name)
+}
+
+fn are_alike(menu: &Menu, same: &[&Name], different: &Name) -> bool {
+    let Some(first_key) = menu.key.first() else {
+        // Two rules must share their chain, and two more fields.
+        let fewest = if menu.group.is_some() { 3 } else { 2 };
+        return same.len() >= fewest && menu.group.as_ref() != Some(different);
+    };
+    // Two ports of one bridge share a reference without being alike. Two routes to one network are alike.
+    let shares_identity = same.contains(&first_key)
+        && menu
+            .field(first_key)
+            .is_some_and(|field| field.kind != Type::Ref);
+    let is_renamed = menu.key == ["name"] && different == "name" && !same.is_empty();
+    shares_identity || is_renamed
+}
+
+/// With `[{name: new, $was: {name: old}}, {name: old}]`, the live `old` is the second row, by its key.
+/// The first is then created, which whoever wrote `$was` did not expect.
+fn was_fits_a_declared_row(matching: &Matching, declared: DeclaredIdx) -> Option<Warning> {
+    let (menu, was) = (matching.menu, matching.row(declared).was.as_ref()?);
+    let taken = matching
+        .live_rows_fitting(was)
+        .into_iter()
+        .find(|live| matching.live[*live].is_taken)?;
+    let taken = title(menu, &label(menu, &matching.live[taken].row.fields));
+    let message = format!(
+        "`$was` fits {taken}, but the files still declare that row, so this one is created"
+    );
+    let hint = "To hand a name on, rename in one apply, and use the old name again in the next.";
+    Some(Warning::new(WarningCode::SimilarRow, message, hint).at(&was.place))
 }

@@ -1,7 +1,7 @@
 //! Which live rows the files own, and the two refusals that follow from that.
 
 use crate::base::words::count;
-use crate::catalog::Menu;
+use crate::catalog::{Menu, MenuTrait};
 use crate::desired::{Block, DesiredMenu, MaxRemove};
 use crate::error::{Code, Error, Hint};
 use crate::model::{Fields, label};
@@ -10,49 +10,49 @@ use crate::plan::report::messages::listed;
 /// What happens to a live row that no file declares. The numbers are blocks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Owner {
+    /// An `ignore` matches it.
     Ignored,
+    /// No block has it in its `scope`.
     OutOfScope,
     /// It came with the router.
     Stock,
+    /// `prune: false`.
     Kept,
+    /// `prune` is not given, so the plan asks.
     Undecided(usize),
+    /// `prune: true`.
     Pruned(usize),
 }
 
 impl Owner {
-    pub fn of(menu: &Menu, declared: &DesiredMenu, row: &Fields) -> Self {
-        let covering = || {
-            declared
-                .blocks
-                .iter()
-                .enumerate()
-                .filter(|(_, block)| covers(block, menu, row))
-        };
-        let choosing = |prune| {
-            covering()
-                .find(|(_, block)| block.prune == prune)
-                .map(|(at, _)| at)
-        };
-        if declared
-            .blocks
-            .iter()
-            .flat_map(|block| &block.ignore)
-            .any(|selector| selector.matches(menu, row))
-        {
-            Self::Ignored
-        } else if covering().next().is_none() {
-            Self::OutOfScope
+    pub fn for_row(menu: &Menu, declared: &DesiredMenu, row: &Fields) -> Self {
+        let mut ignores = declared.blocks.iter().flat_map(|block| &block.ignore);
+        if ignores.any(|selector| selector.matches(menu, row)) {
+            return Self::Ignored;
+        }
+        // Of the blocks that cover the row, the first that prunes wins, then one that keeps.
+        let mut owner = Self::OutOfScope;
+        for (number, block) in declared.blocks.iter().enumerate() {
+            if !covers(block, menu, row) {
+                continue;
+            }
+            owner = match (block.prune, owner) {
+                (_, Self::Pruned(_)) => break,
+                (Some(true), _) => Self::Pruned(number),
+                (Some(false), _) => Self::Kept,
+                (None, Self::OutOfScope) => Self::Undecided(number),
+                (None, earlier) => earlier,
+            };
+        }
+        if owner == Self::OutOfScope {
+            owner
         } else if row.is_stock(menu) || row.is_routers_own() {
             Self::Stock
-        } else if menu.is(crate::catalog::MenuTrait::Inspected) {
-            // We cannot tell the router's own rows there from the user's.
+        } else if menu.is(MenuTrait::Inspected) {
+            // In a menu that the catalog lacks, we cannot tell the router's own rows from the user's.
             Self::Kept
-        } else if let Some(block) = choosing(Some(true)) {
-            Self::Pruned(block)
         } else {
-            choosing(None)
-                .filter(|_| choosing(Some(false)).is_none())
-                .map_or(Self::Kept, Self::Undecided)
+            owner
         }
     }
 

@@ -1,50 +1,50 @@
-//! RouterOS links by id. So when another row takes a row's place and name, those that name it must be written again.
+//! Points rows at the row that takes another's place.
+//!
+//! RouterOS links by id. If the VLAN `uplink` is replaced by a bond called `uplink`, an address on it
+//! still points at the VLAN, and must be written again although it reads the same.
+
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::renames::Renames;
 use crate::base::text::{Name, Text};
-use crate::catalog::{Menu, MenuTrait};
-use crate::model::{Fields, Id, Model, label};
+use crate::catalog::{Field, Menu, MenuTrait};
+use crate::model::{Fields, Id, Model, Row, Table, label};
 use crate::plan::{Step, Verb};
 
-/// For interfaces that are replaced under their name. A row that `may_write` refuses stops the removal in rehearsal.
-pub(crate) fn successors(
+/// Adds the steps for interfaces that are replaced under their name.
+/// A row that `may_write` refuses gets none, and then stops the removal in rehearsal.
+pub fn successors(
     steps: &mut Vec<Step>,
     model: &Model,
     renames: &Renames,
     may_write: impl Fn(&Menu, &Fields) -> bool,
 ) {
-    let interfaces = || {
-        steps
-            .iter()
-            .filter(|step| step.menu.is(MenuTrait::Interface))
-    };
-    let taken: HashSet<&Text> = interfaces().filter_map(|step| step.names().1).collect();
-    let removals = interfaces().filter(|step| step.verb == Verb::Remove);
-    let replaced = removals.filter_map(|step| Some((step, *taken.get(step.names().0?)?)));
-    let links: Vec<_> = replaced
-        .flat_map(|(step, name)| model.referrers(&step.menu, name))
-        .collect();
-    let mut own: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
-    for step in steps
-        .iter()
-        .filter(|step| !links.is_empty() && step.writes())
-    {
-        own.entry((&step.menu.path, step.row.id))
+    let links = links_to_replaced_interfaces(steps, model);
+    if links.is_empty() {
+        return;
+    }
+    let mut steps_by_row: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
+    for step in steps.iter().filter(|step| step.writes()) {
+        steps_by_row
+            .entry((&step.menu.path, step.row.id))
             .or_default()
             .push(step);
     }
-    let (mut relinks, mut seen) = (Vec::new(), HashSet::default());
+    let mut relinks = Vec::new();
+    let mut seen = HashSet::default();
     for (table, row, field) in links {
         let (menu, name) = (table.menu(), &field.name);
-        let own = own
+        let mut own_steps = steps_by_row
             .get(&(&menu.path, row.id))
-            .map_or(&[][..], Vec::as_slice);
+            .into_iter()
+            .flatten();
+        if row.fields.is_routers_own() || own_steps.any(|step| step.lets_go_of(name)) {
+            continue;
+        }
         let renamed = renames.view(menu, row);
         if let Some(text) = renamed.fields.get(name)
-            && !row.fields.is_routers_own()
-            && !own.iter().any(|step| step.lets_go_of(name))
             && may_write(menu, &renamed.fields)
             && seen.insert((&menu.path, row.id, name))
         {
@@ -60,22 +60,43 @@ pub(crate) fn successors(
     steps.append(&mut relinks);
 }
 
-/// For rows that show a dead link. `links` gives the name of each row that comes back, by its old id.
-pub(crate) fn restored(steps: &mut Vec<Step>, model: &Model, links: &Renames) {
-    for table in model.tables().filter(|_| !links.is_empty()) {
-        for (row, linked) in table
-            .rows()
-            .filter(|row| !row.fields.is_routers_own())
-            .filter_map(|row| Some((row, links.applied(table.menu(), &row.fields)?)))
+/// The rows that name an interface which one step removes and whose name another step takes.
+fn links_to_replaced_interfaces<'a>(
+    steps: &[Step],
+    model: &'a Model,
+) -> Vec<(&'a Table, &'a Arc<Row>, &'a Field)> {
+    let interfaces = steps
+        .iter()
+        .filter(|step| step.menu.is(MenuTrait::Interface));
+    let taken: HashSet<&Text> = interfaces
+        .clone()
+        .filter_map(|step| step.names().1)
+        .collect();
+    let mut links = Vec::new();
+    for step in interfaces.filter(|step| step.verb == Verb::Remove) {
+        if let (Some(name), _) = step.names()
+            && taken.contains(name)
         {
-            let fields = linked
-                .into_iter()
-                .filter(|(name, text)| row.fields.get(name) != Some(text))
-                .collect();
-            let note = Some(format!("relinks `{}`", label(table.menu(), &row.fields)));
-            let mut step = Step::update(table.menu(), row, fields, Vec::new());
-            step.view.note = note;
-            steps.push(step);
+            links.extend(model.referrers(&step.menu, name));
+        }
+    }
+    links
+}
+
+/// Adds the steps for rows that show a dead link, such as `interface=*1A`, to a row that an undo brings back.
+/// `links` gives the name of each such row by its old id.
+pub fn restored(steps: &mut Vec<Step>, model: &Model, links: &Renames) {
+    if links.is_empty() {
+        return;
+    }
+    for table in model.tables() {
+        for row in table.rows().filter(|row| !row.fields.is_routers_own()) {
+            let Some(mut fields) = links.applied(table.menu(), &row.fields) else {
+                continue;
+            };
+            fields.retain(|name, text| row.fields.get(name) != Some(text));
+            let note = format!("relinks `{}`", label(table.menu(), &row.fields));
+            steps.push(Step::update(table.menu(), row, fields, Vec::new()).with_note(note));
         }
     }
 }

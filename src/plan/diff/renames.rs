@@ -42,6 +42,7 @@ impl Renames {
         }
     }
 
+    /// Drops a rename, and returns the new name that it had.
     pub fn forget(&mut self, menu: &Menu, from: &Text) -> Option<Text> {
         menu.answers_to()
             .filter_map(|path| self.names.get_mut(path)?.remove(from))
@@ -52,15 +53,17 @@ impl Renames {
         self.names.get(path)?.get(old).cloned()
     }
 
-    /// An interface under the name that a step in its other menu gives it.
-    pub fn twin_view(&self, menu: &Menu, mut row: Arc<Row>) -> Arc<Row> {
-        let old = row.fields.get("name").filter(|old| {
-            self.renamed_in
-                .get(*old)
+    /// An interface is one row under two menus. If the files rename `ether2` in `/interface/ethernet`,
+    /// this gives its row in `/interface` the new name too.
+    pub fn in_other_menu(&self, menu: &Menu, mut row: Arc<Row>) -> Arc<Row> {
+        if let Some(old) = row.fields.get("name")
+            && self
+                .renamed_in
+                .get(old)
                 .is_some_and(|path| *path != menu.path)
-                && holds_interfaces(menu)
-        });
-        if let Some(new) = old.and_then(|old| self.new_name(INTERFACES, old.as_bytes())) {
+            && holds_interfaces(menu)
+            && let Some(new) = self.new_name(INTERFACES, old.as_bytes())
+        {
             Arc::make_mut(&mut row).fields.set("name", new);
         }
         row
@@ -68,8 +71,11 @@ impl Renames {
 
     /// `None` if no name in `fields` changes.
     pub fn applied(&self, menu: &Menu, fields: &Fields) -> Option<Fields> {
+        if self.is_empty() {
+            return None;
+        }
         let mut result: Option<Fields> = None;
-        for (name, text) in fields.iter().take_while(|_| !self.is_empty()) {
+        for (name, text) in fields.iter() {
             let Some(field) = menu.field(name).filter(|field| !field.is(Trait::Soft)) else {
                 continue;
             };
@@ -89,6 +95,7 @@ impl Renames {
         result
     }
 
+    /// The row as it will read.
     pub fn view(&self, menu: &Menu, row: &Arc<Row>) -> Arc<Row> {
         self.applied(menu, &row.fields).map_or_else(
             || Arc::clone(row),

@@ -2,12 +2,11 @@
 
 use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Menu, Trait};
-use crate::desired::{Declared, DesiredRow};
+
 use crate::error::{Code, Error, suggest};
 use crate::model::{Fields, Model, Reason, Refusal, label};
 use crate::plan::Step;
 use crate::plan::check::against_catalog;
-use crate::plan::diff::matching::Matching;
 
 /// `` `mtu` of `lan` ``.
 pub(crate) fn field_of(name: &str, label: &str) -> String {
@@ -80,50 +79,6 @@ pub(crate) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str)
     Error::new(Code::AmbiguousMatch, message, remedy)
         .with("menu", &menu.path)
         .with("rows", labels)
-}
-
-/// A declared row that can only be changed, never added, and is not there.
-pub(crate) fn no_such_row(
-    matching: &Matching,
-    row: &DesiredRow,
-    identity: Option<&Declared>,
-) -> Error {
-    let menu = matching.menu;
-    let Some((field, wanted)) = identity
-        .or_else(|| row.get("name"))
-        .and_then(|field| Some((field, field.text()?)))
-    else {
-        let key = menu.key.first().map_or("$was", Name::as_str);
-        return Error::new(
-            Code::RowNotFound,
-            format!(
-                "{} takes no new rows, and none of its rows fits this one",
-                menu.path
-            ),
-            format!("Say which row you mean, by `{key}`."),
-        )
-        .at(&row.place);
-    };
-    let names: Vec<String> = matching
-        .live
-        .iter()
-        .filter_map(|live| live.row.fields.get(&field.name))
-        .map(Text::to_string)
-        .collect();
-    let remedy = if names.is_empty() {
-        "This router has none.".to_owned()
-    } else {
-        format!("It has {}.", listed(&names, names.len()))
-    };
-    Error::new(
-        Code::RowNotFound,
-        format!(
-            "{} has no row with `{}={wanted}`, and none can be added",
-            menu.path, field.name
-        ),
-        remedy,
-    )
-    .at(&field.value_place)
 }
 
 /// A refusal as an error that points at the field in the file. `suggests` searches for the name that was meant.
@@ -279,4 +234,12 @@ pub(crate) fn renamed_referent(
     error.message = format!("{} names `{name}`, which this plan {what}", step.title());
     error.remedy = remedy.into();
     Some(error)
+}
+
+/// `name: "value"`, as a selector in a file has it.
+pub(crate) fn selector_term(name: &str, text: Option<&Text>) -> String {
+    format!(
+        "{name}: {}",
+        text.map_or(serde_json::Value::Null, |text| text.shown().lossy().into())
+    )
 }

@@ -10,7 +10,7 @@ use super::record::by_identity;
 use crate::model::{Id, Op, Row, Table, identity};
 use crate::plan::Action;
 use crate::plan::Step;
-use crate::plan::diff::rule_order::longest_run;
+use crate::plan::diff::longest_run;
 
 /// Puts each rule that was moved or removed back before the one that followed it.
 pub(super) fn restore_order(

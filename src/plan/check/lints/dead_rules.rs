@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::selector_term;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, Trait};
 use crate::error::{Warning, WarningCode, suggest};
 use crate::lockout;
 use crate::model::{Fields, Id, Model, Table, identity, label};
+use crate::plan::report::messages::selector_term;
 use crate::plan::{Step, Verb};
 
 pub fn unreachable(steps: &[Step], after: &Model) -> Vec<Warning> {

@@ -4,8 +4,6 @@ mod dead_rules;
 
 use foldhash::{HashMap, HashSet};
 
-pub(crate) use crate::plan::diff::lookalikes::{lookalikes, outbid_renames};
-
 use crate::base::text::Text;
 use crate::catalog::{Target, Trait, Type};
 use crate::error::{Warning, WarningCode};
@@ -156,12 +154,4 @@ fn forbidden_features(steps: &[Step], after: &Model) -> Vec<Warning> {
         .filter(|step| step.verb == Verb::Create && step.writes())
         .filter_map(warning)
         .collect()
-}
-
-/// `name: "value"`, as a selector in a file has it.
-pub(crate) fn selector_term(name: &str, text: Option<&Text>) -> String {
-    format!(
-        "{name}: {}",
-        text.map_or(serde_json::Value::Null, |text| text.shown().lossy().into())
-    )
 }

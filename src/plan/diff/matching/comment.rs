@@ -11,8 +11,9 @@ use crate::base::text::Name;
 use crate::catalog::{Field, Trait};
 use crate::error::{Code, Error};
 use crate::model::{Fields, identity, label};
-use crate::plan::check::lints::selector_term;
 use crate::plan::diff::ownership::Owner;
+use crate::plan::diff::position::{DeclaredIdx, LiveIdx};
+use crate::plan::report::messages::selector_term;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
@@ -32,7 +33,11 @@ impl Matching<'_> {
     }
 
     fn by_comment_within(&mut self, within: Within) {
-        if !(0..self.wanted.len()).any(|declared| self.is_open(declared)) {
+        if !self
+            .wanted
+            .positions()
+            .any(|declared| self.is_open(declared))
+        {
             return;
         }
         for (declared, live) in self.sole_holders_of_a_comment(within) {
@@ -46,7 +51,7 @@ impl Matching<'_> {
             }
             if self.is_pruned(live) {
                 self.pair(declared, live);
-            } else if !self.declared.rows[declared].is_new && !self.is_declared_absent(live) {
+            } else if !self.row(declared).is_new && !self.is_declared_absent(live) {
                 let error = self.shared_comment(live);
                 self.refuse(
                     &Group {
@@ -60,14 +65,14 @@ impl Matching<'_> {
     }
 
     /// Rows that are paired already count too: a comment that many rows share identifies none.
-    fn sole_holders_of_a_comment(&self, within: Within) -> Vec<(usize, usize)> {
+    fn sole_holders_of_a_comment(&self, within: Within) -> Vec<(DeclaredIdx, LiveIdx)> {
         let mut groups: HashMap<(&[u8], &[u8]), Group> = HashMap::default();
-        for (declared, row) in self.wanted.iter().enumerate() {
+        for (declared, row) in self.wanted.iter() {
             if let Some(key) = self.chain_and_comment(row, within) {
                 groups.entry(key).or_default().declared.push(declared);
             }
         }
-        for (live, row) in self.live.iter().enumerate() {
+        for (live, row) in self.live.iter() {
             if let Some(group) = self
                 .chain_and_comment(&row.row.fields, within)
                 .and_then(|key| groups.get_mut(&key))
@@ -99,7 +104,7 @@ impl Matching<'_> {
     }
 
     /// Whether the declared row could be the live one with another key, or other content.
-    fn could_be_an_edit(&self, declared: usize, live: usize) -> bool {
+    fn could_be_an_edit(&self, declared: DeclaredIdx, live: LiveIdx) -> bool {
         let (menu, wanted, row) = (
             self.menu,
             &self.wanted[declared],
@@ -128,14 +133,14 @@ impl Matching<'_> {
         content.filter(|(name, _)| differs(name)).count() == 1
     }
 
-    fn is_declared_absent(&self, live: usize) -> bool {
+    fn is_declared_absent(&self, live: LiveIdx) -> bool {
         self.declared
             .absent
             .iter()
             .any(|selector| selector.matches(self.menu, &self.live[live].row.fields))
     }
 
-    fn shared_comment(&self, live: usize) -> Error {
+    fn shared_comment(&self, live: LiveIdx) -> Error {
         let (menu, row) = (self.menu, &self.live[live].row.fields);
         let other = label(menu, row);
         let message = format!(
@@ -145,7 +150,7 @@ impl Matching<'_> {
         let mut selector = selector_term("comment", row.get("comment"));
         let namesakes = self
             .live
-            .iter()
+            .values()
             .filter(|other| other.row.fields.get("comment") == row.get("comment"));
         if let Some(group) = &menu.group
             && namesakes.take(2).count() > 1

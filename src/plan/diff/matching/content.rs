@@ -5,14 +5,13 @@
 //! rule that has one.
 
 use foldhash::HashSet;
-use indexmap::IndexMap;
 
 use super::{Group, Match, Matching};
 use crate::base::text::Name;
 use crate::catalog::{Field, Kind, Trait};
-use crate::model::identity;
+use crate::plan::diff::longest_run::longest_run;
 use crate::plan::diff::ownership::Owner;
-use crate::plan::diff::rule_order::longest_run;
+use crate::plan::diff::position::{DeclaredIdx, LiveIdx, Per};
 
 const LOOKS: [&str; 4] = ["comment", "disabled", "log", "log-prefix"];
 
@@ -74,7 +73,7 @@ impl Matching<'_> {
     }
 
     /// The declared fields that are content, sorted. `None` for a row that names a factory row.
-    fn content(&self, declared: usize) -> Option<Vec<Name>> {
+    fn content(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         if self.names_factory_row(declared) {
             return None;
         }
@@ -88,19 +87,19 @@ impl Matching<'_> {
     }
 
     /// The declared content that is no matcher.
-    fn plain_content(&self, declared: usize) -> Option<Vec<Name>> {
+    fn plain_content(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let mut names = self.content(declared)?;
         names.retain(|name| !self.menu.field(name).is_some_and(Field::is_matcher));
         Some(names)
     }
 
-    fn looks_and_plain_content(&self, declared: usize) -> Option<Vec<Name>> {
+    fn looks_and_plain_content(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let mut names = self.plain_content(declared)?;
         names.extend(LOOKS.map(Name::from));
         Some(names)
     }
 
-    fn looks_and_unknown_fields(&self, declared: usize) -> Option<Vec<Name>> {
+    fn looks_and_unknown_fields(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let mut names = self.content(declared)?;
         names.retain(|name| self.menu.field(name).is_none());
         names.extend(LOOKS.map(Name::from));
@@ -109,7 +108,7 @@ impl Matching<'_> {
 
     /// A row that leaves part of its key out is the one that has everything it does declare, and
     /// the default in the rest of the key, where that is known.
-    fn content_in_place_of_key(&self, declared: usize) -> Option<Vec<Name>> {
+    fn content_in_place_of_key(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let (menu, row) = (self.menu, &self.wanted[declared]);
         let has_whole_key = menu
             .key
@@ -130,14 +129,11 @@ impl Matching<'_> {
 
     /// A row with no content, such as `{allow-address: null}` or `{comment: spare}`, is a live row
     /// that has those values and no matcher.
-    fn fields_of_a_bare_row(&self, declared: usize) -> Option<Vec<Name>> {
+    fn fields_of_a_bare_row(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         if !self.content(declared)?.is_empty() {
             return None;
         }
-        let names = self.declared.rows[declared]
-            .fields
-            .iter()
-            .map(|field| &field.name);
+        let names = self.row(declared).fields.iter().map(|field| &field.name);
         let is_shown = |name: &&Name| {
             self.menu.field(name).is_some_and(Field::reads_back) && !self.menu.is_secret(name)
         };
@@ -163,14 +159,12 @@ impl Matching<'_> {
             return;
         }
         // For each declared row, the live rows that it could be.
-        let mut choices = vec![Vec::new(); self.matches.len()];
-        let mut partners = vec![None; self.live.len()];
-        for (declared, found) in self.matches.iter().enumerate() {
-            if let Match::Live(live) = found {
-                choices[declared].push(*live);
-                partners[*live] = Some(declared);
-            }
-        }
+        let mut choices: Per<DeclaredIdx, Vec<LiveIdx>> = self
+            .wanted
+            .positions()
+            .map(|declared| Vec::from_iter(self.partner(declared)))
+            .collect();
+        let partners = self.partners();
         for group in &mut identical {
             // A later pass may have given one of the copies to a declared row that says less.
             if self.are_copies(&group.live) {
@@ -185,7 +179,7 @@ impl Matching<'_> {
                 choices[declared].clone_from(&group.live);
             }
         }
-        for rows in self.declared_chains() {
+        for rows in self.by_chain(self.wanted.positions()) {
             for (index, live) in longest_run(rows.iter().map(|declared| &choices[*declared][..])) {
                 if self.is_open(rows[index]) && self.is_available(live) {
                     self.pair(rows[index], live);
@@ -199,7 +193,7 @@ impl Matching<'_> {
 
     /// Undoes the pairs within a group, and drops from it the rows that were paired elsewhere.
     fn reopen(&mut self, group: &mut Group) {
-        let members: HashSet<usize> = group.live.iter().copied().collect();
+        let members: HashSet<LiveIdx> = group.live.iter().copied().collect();
         group
             .declared
             .retain(|declared| match &self.matches[*declared] {
@@ -211,16 +205,5 @@ impl Matching<'_> {
             self.unpair(declared);
         }
         group.live.retain(|live| self.is_available(*live));
-    }
-
-    fn declared_chains(&self) -> Vec<Vec<usize>> {
-        let mut chains: IndexMap<&[u8], Vec<usize>> = IndexMap::new();
-        for (declared, row) in self.wanted.iter().enumerate() {
-            chains
-                .entry(identity::chain(self.menu, row))
-                .or_default()
-                .push(declared);
-        }
-        chains.into_values().collect()
     }
 }

@@ -9,6 +9,7 @@ use crate::base::text::Name;
 use crate::catalog::{FINGERPRINT, Trait};
 use crate::desired::Wanted;
 use crate::model::{Fields, identity};
+use crate::plan::diff::position::{DeclaredIdx, LiveIdx};
 use crate::plan::report::messages::ambiguous;
 
 impl Matching<'_> {
@@ -16,7 +17,7 @@ impl Matching<'_> {
         self.pair_by(Self::factory_fields);
     }
 
-    fn factory_fields(&self, declared: usize) -> Option<Vec<Name>> {
+    fn factory_fields(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let row = &self.wanted[declared];
         let field = identity::factory_field(self.menu, row)?;
         let mut names = vec![Name::from(field)];
@@ -34,7 +35,7 @@ impl Matching<'_> {
         }
     }
 
-    fn key_fields(&self, declared: usize) -> Option<Vec<Name>> {
+    fn key_fields(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let has_key = self
             .menu
             .key
@@ -44,7 +45,7 @@ impl Matching<'_> {
     }
 
     /// The first field of another key must be declared. The others count if they are.
-    fn other_key_fields(&self, declared: usize, key: &[Name]) -> Option<Vec<Name>> {
+    fn other_key_fields(&self, declared: DeclaredIdx, key: &[Name]) -> Option<Vec<Name>> {
         let row = &self.wanted[declared];
         if self.names_factory_row(declared) || !row.has(key.first()?) {
             return None;
@@ -53,7 +54,7 @@ impl Matching<'_> {
     }
 
     /// Pairs the rows that agree in the `compared` fields, as if those were the key.
-    pub(super) fn pair_by(&mut self, compared: impl Fn(&Self, usize) -> Option<Vec<Name>>) {
+    pub(super) fn pair_by(&mut self, compared: impl Fn(&Self, DeclaredIdx) -> Option<Vec<Name>>) {
         for group in self.divide(&self.unpaired(), compared, None) {
             match (&group.declared[..], &group.live[..]) {
                 (&[declared], &[live]) if self.is_available(live) => self.pair(declared, live),
@@ -71,7 +72,7 @@ impl Matching<'_> {
         });
         for &declared in &group.declared {
             let fits =
-                |live: &usize| self.is_available(*live) && self.is_as_declared(declared, *live);
+                |live: &LiveIdx| self.is_available(*live) && self.is_as_declared(declared, *live);
             let mut fitting = group.live.iter().copied().filter(fits);
             let Some(live) = fitting.next() else { continue };
             // Of two communities whose names are not given, pruning could remove the wrong one.
@@ -92,8 +93,7 @@ impl Matching<'_> {
             return self.pair_alike(&rest);
         }
         // A row that says `$was: null` is none of those that would stay.
-        rest.declared
-            .retain(|declared| !self.declared.rows[*declared].is_new);
+        rest.declared.retain(|declared| !self.row(*declared).is_new);
         if self.are_copies(&rest.live) {
             return self.pair_alike(&rest);
         }
@@ -103,7 +103,7 @@ impl Matching<'_> {
     }
 
     /// Whether the live row is seen to hold every declared value.
-    fn is_as_declared(&self, declared: usize, live: usize) -> bool {
+    fn is_as_declared(&self, declared: DeclaredIdx, live: LiveIdx) -> bool {
         let (menu, live) = (self.menu, &self.live[live].row.fields);
         let mut compared = self.wanted[declared]
             .iter()
@@ -112,16 +112,20 @@ impl Matching<'_> {
     }
 
     /// Whether it has an optional secret whose variable is not set.
-    fn withholds_a_value(&self, declared: usize) -> bool {
-        self.declared.rows[declared]
+    fn withholds_a_value(&self, declared: DeclaredIdx) -> bool {
+        self.row(declared)
             .fields
             .iter()
             .any(|field| matches!(field.value, Wanted::Withheld { .. }))
     }
 
-    fn only_one_with_its_comment(&self, declared: usize, namesakes: &[usize]) -> Option<usize> {
+    fn only_one_with_its_comment(
+        &self,
+        declared: DeclaredIdx,
+        namesakes: &[LiveIdx],
+    ) -> Option<LiveIdx> {
         let comment = self.wanted[declared].get("comment")?;
-        let has_it = |live: &usize| self.live[*live].row.fields.get("comment") == Some(comment);
+        let has_it = |live: &LiveIdx| self.live[*live].row.fields.get("comment") == Some(comment);
         let mut found = namesakes
             .iter()
             .copied()
@@ -139,7 +143,7 @@ impl Matching<'_> {
         }
         let fingerprint = |row: &Fields| row.canonical(menu, FINGERPRINT);
         // Not even `$was` can vouch for a key: it would go on fitting after the key in the file has changed.
-        for declared in 0..self.wanted.len() {
+        for declared in self.wanted.positions() {
             if let Match::Live(live) = self.matches[declared]
                 && fingerprint(&self.live[live].row.fields).is_empty()
                 && !fingerprint(&self.wanted[declared]).is_empty()
@@ -153,7 +157,7 @@ impl Matching<'_> {
             .retain(|live| fingerprint(&self.live[*live].row.fields).is_empty());
         unknown
             .declared
-            .retain(|declared| !self.declared.rows[*declared].is_new);
+            .retain(|declared| !self.row(*declared).is_new);
         let owner: Vec<Name> = menu
             .key
             .iter()

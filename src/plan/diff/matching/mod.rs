@@ -19,19 +19,20 @@ mod content;
 mod key;
 mod secret;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::ownership::Owner;
 use super::renames::Renames;
-use super::row_index::RowIndex;
 use crate::base::text::Name;
 use crate::catalog::{Field, Kind, Menu};
-use crate::desired::{DesiredMenu, Selector};
+use crate::desired::{DesiredMenu, DesiredRow, Selector};
 use crate::error::Error;
 use crate::model::identity::{self, Fingerprint};
-use crate::model::{Fields, Row, Table};
+use crate::model::{Fields, Row, RowIndex, Table};
+use crate::plan::diff::position::{DeclaredIdx, LiveIdx, Per};
 use crate::plan::report::messages::ambiguous;
 
 pub(crate) struct Live {
@@ -40,12 +41,21 @@ pub(crate) struct Live {
     pub owner: Owner,
     /// It is paired, or held back because it may be a declared row whose match failed.
     pub is_taken: bool,
+    /// The plan removes it. Decided after the pairing.
+    pub is_removed: bool,
+}
+
+impl Live {
+    /// Whether it is neither a declared row nor removed.
+    pub fn is_left_alone(&self) -> bool {
+        !self.is_taken && !self.is_removed
+    }
 }
 
 #[derive(Clone)]
 pub(crate) enum Match {
     None,
-    Live(usize),
+    Live(LiveIdx),
     Failed(Error),
 }
 
@@ -53,19 +63,18 @@ pub(crate) struct Matching<'a> {
     pub menu: &'a Arc<Menu>,
     pub declared: &'a DesiredMenu,
     /// The declared rows' values.
-    pub wanted: Vec<Fields>,
+    pub wanted: Per<DeclaredIdx, Fields>,
     /// The static rows, in table order.
-    pub live: Vec<Live>,
-    /// For each declared row.
-    pub matches: Vec<Match>,
-    shortlist: RowIndex,
+    pub live: Per<LiveIdx, Live>,
+    pub matches: Per<DeclaredIdx, Match>,
+    live_index: RefCell<RowIndex<LiveIdx>>,
 }
 
 /// Declared rows and live rows that agree in some fields.
 #[derive(Default)]
 struct Group {
-    declared: Vec<usize>,
-    live: Vec<usize>,
+    declared: Vec<DeclaredIdx>,
+    live: Vec<LiveIdx>,
 }
 
 /// Fields that must agree whichever of two rows has them, such as the matchers of a rule.
@@ -76,20 +85,21 @@ impl<'a> Matching<'a> {
         let menu = table.menu();
         let mut live = Vec::with_capacity(table.len());
         for row in table.rows().filter(|row| is_declarable(menu, &row.fields)) {
-            let row = renames.twin_view(menu, renames.view(menu, row));
+            let row = renames.in_other_menu(menu, renames.view(menu, row));
             live.push(Live {
-                owner: Owner::of(menu, declared, &row.fields),
+                owner: Owner::for_row(menu, declared, &row.fields),
                 row,
                 is_taken: false,
+                is_removed: false,
             });
         }
         let mut matching = Self {
             menu,
             declared,
             wanted: declared.rows.iter().map(|row| row.values()).collect(),
-            live,
-            matches: vec![Match::None; declared.rows.len()],
-            shortlist: RowIndex::default(),
+            live: live.into_iter().collect(),
+            matches: declared.rows.iter().map(|_| Match::None).collect(),
+            live_index: RefCell::default(),
         };
         matching.run_passes();
         matching
@@ -112,8 +122,10 @@ impl<'a> Matching<'a> {
     }
 
     fn by_was(&mut self) {
-        for (declared, row) in self.declared.rows.iter().enumerate() {
-            let Some(was) = &row.was else { continue };
+        for declared in self.wanted.positions() {
+            let Some(was) = &self.row(declared).was else {
+                continue;
+            };
             if !self.is_open(declared) {
                 continue;
             }
@@ -126,14 +138,9 @@ impl<'a> Matching<'a> {
     }
 
     /// The one live row that a selector means among those that no declared row is.
-    pub fn select(&self, selector: &Selector, what: &str) -> Result<Option<usize>, Error> {
-        let mut found = self.candidates(selector);
-        found.retain(|position| {
-            let live = &self.live[*position];
-            !live.is_taken
-                && live.owner != Owner::Ignored
-                && selector.matches(self.menu, &live.row.fields)
-        });
+    pub fn select(&self, selector: &Selector, what: &str) -> Result<Option<LiveIdx>, Error> {
+        let mut found = self.live_rows_fitting(selector);
+        found.retain(|live| !self.live[*live].is_taken && self.live[*live].owner != Owner::Ignored);
         if found.len() > 1 {
             let remedy = "Name more fields, so that only one row fits.";
             return Err(
@@ -143,21 +150,79 @@ impl<'a> Matching<'a> {
         Ok(found.first().copied())
     }
 
-    /// The live rows that could fit.
-    pub fn candidates(&self, selector: &Selector) -> Vec<usize> {
-        self.shortlist.of(
+    pub fn live_rows_fitting(&self, selector: &Selector) -> Vec<LiveIdx> {
+        let all_rows = || {
+            self.live
+                .iter()
+                .map(|(position, live)| (position, &live.row.fields))
+        };
+        selector.select(
             self.menu,
-            selector,
-            self.live.iter().map(|live| &live.row.fields),
+            &mut self.live_index.borrow_mut(),
+            all_rows,
+            |live| &self.live[live].row.fields,
         )
     }
 
-    fn pair(&mut self, declared: usize, live: usize) {
+    /// The declared row as the files have it.
+    pub fn row(&self, declared: DeclaredIdx) -> &'a DesiredRow {
+        &self.declared.rows[declared.0]
+    }
+
+    /// The live row that a declared one is paired with.
+    pub fn partner(&self, declared: DeclaredIdx) -> Option<LiveIdx> {
+        match self.matches[declared] {
+            Match::Live(live) => Some(live),
+            Match::None | Match::Failed(_) => None,
+        }
+    }
+
+    /// For each live row, the declared one that it is paired with.
+    pub fn partners(&self) -> Per<LiveIdx, Option<DeclaredIdx>> {
+        let mut partners = self.live.each_with(None);
+        for declared in self.wanted.positions() {
+            if let Some(live) = self.partner(declared) {
+                partners[live] = Some(declared);
+            }
+        }
+        partners
+    }
+
+    /// The chain of a declared rule. One that is paired by `$was` need not say it.
+    pub fn chain_of(&self, declared: DeclaredIdx) -> &[u8] {
+        let chain = identity::chain(self.menu, &self.wanted[declared]);
+        match self.partner(declared) {
+            Some(live) if chain.is_empty() => {
+                identity::chain(self.menu, &self.live[live].row.fields)
+            }
+            _ => chain,
+        }
+    }
+
+    /// Divides declared rules by chain, keeping their order.
+    pub fn by_chain(&self, rules: impl IntoIterator<Item = DeclaredIdx>) -> Vec<Vec<DeclaredIdx>> {
+        let mut chains: IndexMap<&[u8], Vec<DeclaredIdx>> = IndexMap::new();
+        for declared in rules {
+            chains
+                .entry(self.chain_of(declared))
+                .or_default()
+                .push(declared);
+        }
+        chains.into_values().collect()
+    }
+
+    /// Dissolves a pair, so that the live row is removed and the declared one created.
+    pub fn replace(&mut self, declared: DeclaredIdx, live: LiveIdx) {
+        self.unpair(declared);
+        self.live[live].is_removed = true;
+    }
+
+    fn pair(&mut self, declared: DeclaredIdx, live: LiveIdx) {
         self.matches[declared] = Match::Live(live);
         self.live[live].is_taken = true;
     }
 
-    pub fn unpair(&mut self, declared: usize) {
+    fn unpair(&mut self, declared: DeclaredIdx) {
         if let Match::Live(live) = std::mem::replace(&mut self.matches[declared], Match::None) {
             self.live[live].is_taken = false;
         }
@@ -174,8 +239,7 @@ impl<'a> Matching<'a> {
     /// Fails the declared rows of a group, and keeps its live rows from being pruned on their account.
     fn refuse(&mut self, group: &Group, error: &Error) {
         for &declared in &group.declared {
-            self.matches[declared] =
-                Match::Failed(error.clone().at(&self.declared.rows[declared].place));
+            self.matches[declared] = Match::Failed(error.clone().at(&self.row(declared).place));
         }
         if !group.declared.is_empty() {
             for &live in &group.live {
@@ -184,31 +248,31 @@ impl<'a> Matching<'a> {
         }
     }
 
-    fn is_open(&self, declared: usize) -> bool {
+    fn is_open(&self, declared: DeclaredIdx) -> bool {
         matches!(self.matches[declared], Match::None)
     }
 
-    fn is_available(&self, live: usize) -> bool {
+    fn is_available(&self, live: LiveIdx) -> bool {
         !self.live[live].is_taken && self.live[live].owner.is_in_scope()
     }
 
     /// Whether the row is removed unless it is paired.
-    fn is_pruned(&self, live: usize) -> bool {
+    pub fn is_pruned(&self, live: LiveIdx) -> bool {
         matches!(self.live[live].owner, Owner::Pruned(_))
     }
 
-    fn names_factory_row(&self, declared: usize) -> bool {
+    fn names_factory_row(&self, declared: DeclaredIdx) -> bool {
         identity::factory_field(self.menu, &self.wanted[declared]).is_some()
     }
 
-    fn fields_of(&self, live: &[usize]) -> Vec<&Fields> {
+    pub fn fields_of(&self, live: &[LiveIdx]) -> Vec<&Fields> {
         live.iter()
             .map(|position| &self.live[*position].row.fields)
             .collect()
     }
 
     /// Whether the live rows have all the same settings.
-    fn are_copies(&self, live: &[usize]) -> bool {
+    fn are_copies(&self, live: &[LiveIdx]) -> bool {
         self.fields_of(live)
             .windows(2)
             .all(|pair| pair[0].settings(self.menu).eq(pair[1].settings(self.menu)))
@@ -216,10 +280,14 @@ impl<'a> Matching<'a> {
 
     fn unpaired(&self) -> Group {
         Group {
-            declared: (0..self.wanted.len())
+            declared: self
+                .wanted
+                .positions()
                 .filter(|declared| self.is_open(*declared))
                 .collect(),
-            live: (0..self.live.len())
+            live: self
+                .live
+                .positions()
                 .filter(|live| self.is_available(*live))
                 .collect(),
         }
@@ -250,13 +318,13 @@ impl<'a> Matching<'a> {
     fn divide(
         &self,
         rows: &Group,
-        compared: impl Fn(&Self, usize) -> Option<Vec<Name>>,
+        compared: impl Fn(&Self, DeclaredIdx) -> Option<Vec<Name>>,
         on_either_side: OnEitherSide,
     ) -> Vec<Group> {
         if rows.live.is_empty() {
             return Vec::new();
         }
-        let mut by_names: IndexMap<Vec<Name>, Vec<usize>, foldhash::fast::FixedState> =
+        let mut by_names: IndexMap<Vec<Name>, Vec<DeclaredIdx>, foldhash::fast::FixedState> =
             IndexMap::default();
         for &declared in &rows.declared {
             if let Some(names) = compared(self, declared) {

@@ -8,6 +8,7 @@ use crate::base::text::Name;
 use crate::catalog::{Menu, Trait};
 use crate::error::{Code, Error};
 use crate::model::{Fields, MASK, label};
+use crate::plan::diff::position::DeclaredIdx;
 use crate::plan::report::messages::listed;
 
 impl Matching<'_> {
@@ -36,8 +37,8 @@ impl Matching<'_> {
                 .values()
                 .any(|field| field.is(Trait::Distinguishing));
         }
-        let declares_one = |declared: &usize| {
-            self.declared.rows[*declared]
+        let declares_one = |declared: &DeclaredIdx| {
+            self.row(*declared)
                 .fields
                 .iter()
                 .any(|field| menu.field_is(&field.name, Trait::Secret))
@@ -52,7 +53,7 @@ impl Matching<'_> {
     }
 
     /// The secret fields to which a declared row gives a value; `None` if there is none.
-    fn given_secrets(&self, declared: usize) -> Option<Vec<Name>> {
+    fn given_secrets(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let mut names = Vec::new();
         for (name, text) in self.wanted[declared].iter() {
             if self.menu.field_is(name, Trait::Secret) && !text.is_empty() {
@@ -66,7 +67,7 @@ impl Matching<'_> {
         let mut given: Vec<Name> = group
             .declared
             .iter()
-            .filter_map(|at| self.given_secrets(*at))
+            .filter_map(|declared| self.given_secrets(*declared))
             .flatten()
             .collect();
         given.sort_unstable();
@@ -94,7 +95,7 @@ impl Matching<'_> {
         }
         group
             .declared
-            .retain(|declared| !self.declared.rows[*declared].is_new);
+            .retain(|declared| !self.row(*declared).is_new);
         let remedy = "Only a secret could tell them apart. Give each row a comment of its own, here and on the router.";
         let error = cannot_tell(self.menu, &self.fields_of(&group.live), remedy);
         self.refuse(&group, &error);

@@ -1,0 +1,247 @@
+//! The steps for one menu, once its rows are paired.
+
+use std::sync::Arc;
+
+use super::fields::Comparer;
+use super::matching::{Match, Matching};
+use super::ownership::Owner;
+use super::position::{DeclaredIdx, LiveIdx, Per};
+use super::undeclared::Undeclared;
+use super::{create, lookalikes, removals, rule_order};
+use crate::catalog::{FINGERPRINT, Kind, Menu, MenuTrait, Trait};
+use crate::desired::{DesiredRow, Wanted};
+use crate::error::{Code, Error};
+use crate::model::{Fields, Id, OWN_PREFIX, Row};
+use crate::plan::check::{against_catalog, unverifiable};
+use crate::plan::edit::Edit;
+use crate::plan::{Options, Plan, Snapshot, Step, Verb};
+
+/// Adds the steps of one menu after another to a plan.
+pub struct Differ<'a> {
+    snapshot: &'a Snapshot,
+    options: &'a Options,
+    pub comparer: Comparer<'a>,
+    pub plan: Plan,
+}
+
+impl<'a> Differ<'a> {
+    pub fn new(snapshot: &'a Snapshot, options: &'a Options) -> Self {
+        Self {
+            snapshot,
+            options,
+            comparer: Comparer::new(snapshot, options),
+            plan: Plan::default(),
+        }
+    }
+
+    pub fn add_menu(&mut self, mut matching: Matching) {
+        let (menu, declared) = (matching.menu, matching.declared);
+        self.plan
+            .problems
+            .extend(against_catalog::selector_problems(menu, declared));
+
+        let mut edits: Per<DeclaredIdx, Vec<Step>> = matching
+            .wanted
+            .positions()
+            .map(|row| self.steps_for_row(&mut matching, row))
+            .collect();
+        let removals = removals::steps(&mut matching, self.options, &mut self.plan.problems);
+        let unmanaged = matching
+            .live
+            .values()
+            .filter(|live| live.is_left_alone() && live.owner != Owner::Stock);
+        self.plan.unmanaged += unmanaged.count();
+        lookalikes::warn(&matching, &mut self.plan.warnings);
+
+        let mut is_changed: Per<DeclaredIdx, bool> =
+            edits.values().map(|steps| !steps.is_empty()).collect();
+        let mut placed = Vec::new();
+        if menu.kind == Kind::Ordered {
+            for placement in rule_order::arrange(&matching, &mut self.plan.problems) {
+                is_changed[placement.declared] = true;
+                placed.extend(place(&matching, &placement, &mut edits[placement.declared]));
+            }
+        }
+        for row in is_changed.positions().filter(|row| !is_changed[*row]) {
+            self.count_unchanged(&matching, row);
+        }
+
+        self.plan
+            .steps
+            .reserve(edits.values().map(Vec::len).sum::<usize>() + placed.len() + removals.len());
+        for step in edits.into_values().flatten().chain(placed).chain(removals) {
+            self.push(step);
+        }
+        self.plan.problems.append(&mut self.comparer.problems);
+        self.plan
+            .warnings
+            .extend(self.comparer.warnings_about(menu, declared));
+    }
+
+    /// What makes one declared row true, apart from its place in the order. Mostly one step, or none.
+    fn steps_for_row(&mut self, matching: &mut Matching, declared: DeclaredIdx) -> Vec<Step> {
+        let (menu, row) = (matching.menu, matching.row(declared));
+        let updates = match matching.partner(declared) {
+            Some(live) => self.update_or_replace(matching, declared, live),
+            None => Vec::new(),
+        };
+        let steps = match &matching.matches[declared] {
+            Match::Live(_) => updates,
+            Match::None => vec![create::step(
+                matching,
+                declared,
+                self.snapshot.model.version,
+            )],
+            Match::Failed(error) => {
+                vec![Step::create(menu, Id::NONE, row.values()).failing(error.clone())]
+            }
+        };
+        self.plan.problems.extend(unverifiable::problems(menu, row));
+        if let Some(step) = steps.first() {
+            self.plan.problems.extend(would_be_dynamic(menu, row));
+            self.plan.problems.extend(would_take_our_name(step, row));
+        }
+        steps
+            .into_iter()
+            .map(|step| step.declared_by(row))
+            .collect()
+    }
+
+    /// The updates of a paired row. If `set` cannot do the job there are none, and the pair is dissolved.
+    fn update_or_replace(
+        &mut self,
+        matching: &mut Matching,
+        declared: DeclaredIdx,
+        live: LiveIdx,
+    ) -> Vec<Step> {
+        let (menu, row) = (matching.menu, matching.row(declared));
+        let live_row = Arc::clone(&matching.live[live].row);
+        let edit = self.comparer.edit(
+            menu,
+            row,
+            &live_row.fields,
+            undeclared_fields(matching, declared, live),
+        );
+        if is_another_ssh_key(menu, &matching.wanted[declared], &live_row.fields) {
+            matching.replace(declared, live);
+        } else if edit.needs_new_row(menu, &live_row.fields) {
+            matching.wanted[declared] = edit.applied_to(menu, &live_row.fields);
+            matching.replace(declared, live);
+        } else if !edit.is_empty() {
+            return update(menu, row, &live_row, edit);
+        }
+        Vec::new()
+    }
+
+    fn count_unchanged(&mut self, matching: &Matching, declared: DeclaredIdx) {
+        self.plan.unchanged += 1;
+        if self.options.list_unchanged
+            && let Some(live) = matching.partner(declared)
+        {
+            let step = Step::idle(matching.menu, Verb::Update, Some(&matching.live[live].row));
+            self.plan
+                .steps
+                .push(step.declared_by(matching.row(declared)));
+        }
+    }
+
+    /// Gives a new row its placeholder id. A new tunnel with `keepalive: null` also gets a second
+    /// step, since `add` cannot leave out a field that the router presets.
+    fn push(&mut self, mut step: Step) {
+        if step.verb == Verb::Create {
+            step.row.id = Id::planned(self.plan.steps.len());
+        }
+        let declared = &step.declaration.fields;
+        let unset = step.without_presets(|name| {
+            declared
+                .iter()
+                .any(|field| field.name == name && field.value == Wanted::Unset)
+        });
+        self.plan.steps.push(step);
+        self.plan.steps.extend(unset);
+    }
+}
+
+/// The move of a live rule. For a new one, its create is taken out of `edits` and given its place.
+fn place(
+    matching: &Matching,
+    placement: &rule_order::Placement,
+    edits: &mut Vec<Step>,
+) -> Option<Step> {
+    let anchor = placement.before.map(|live| matching.live[live].row.id);
+    if let Some(live) = matching.partner(placement.declared) {
+        let step = Step::moved(matching.menu, &matching.live[live].row, anchor);
+        return Some(step.declared_by(matching.row(placement.declared)));
+    }
+    let mut create = edits.pop()?;
+    create.place_before(anchor);
+    Some(create)
+}
+
+fn undeclared_fields(matching: &Matching, declared: DeclaredIdx, live: LiveIdx) -> Undeclared {
+    let block = &matching.declared.blocks[matching.row(declared).block];
+    let is_pruned = matching.is_pruned(live) || block.prune == Some(true);
+    // Settings are never pruned, and in a menu that the catalog lacks no default is known.
+    let can_be_reset =
+        matching.menu.kind != Kind::Settings && !matching.menu.is(MenuTrait::Inspected);
+    if is_pruned && can_be_reset {
+        Undeclared::Reset
+    } else {
+        Undeclared::Left
+    }
+}
+
+fn update(menu: &Arc<Menu>, row: &DesiredRow, live: &Arc<Row>, edit: Edit) -> Vec<Step> {
+    let Some(name) = edit.touches(menu, Trait::CreateOnly).cloned() else {
+        return edit.into_steps(menu, live);
+    };
+    let message = format!(
+        "`{name}` in {} can be set only when the row is created",
+        menu.path
+    );
+    let remedy = "Declare a new row under another name, and remove this one.";
+    let error = Error::new(Code::RowIsFixed, message, remedy)
+        .at(row.get(&name).map(|field| &field.value_place));
+    vec![Step::update(menu, live, edit.fields, edit.unset).failing(error)]
+}
+
+/// `$was` can pair a key with its predecessor. A key cannot be edited, so the row is replaced.
+fn is_another_ssh_key(menu: &Menu, wanted: &Fields, live: &Fields) -> bool {
+    wanted.implies(menu, FINGERPRINT)
+        && wanted.canonical(menu, FINGERPRINT) != live.canonical(menu, FINGERPRINT)
+}
+
+/// Plans pass over rows that are named like our lock and guard, so no later one would see this row.
+fn would_take_our_name(step: &Step, row: &DesiredRow) -> Option<Error> {
+    if !step.row.new.as_ref()?.fields.is_temporary() {
+        return None;
+    }
+    let message = format!(
+        "names that start with `{OWN_PREFIX}` are kept for the lock and the guard in {}",
+        step.menu.path
+    );
+    Some(Error::new(Code::InvalidValue, message, "Choose another name.").at(&row.place))
+}
+
+/// An address-list entry with a `timeout` is dynamic. Dynamic rows are never read, so it could be
+/// neither verified nor removed.
+fn would_be_dynamic(menu: &Menu, row: &DesiredRow) -> Option<Error> {
+    for field in &row.fields {
+        let (name, Some(text)) = (&field.name, field.text()) else {
+            continue;
+        };
+        let says_dynamic = name == "dynamic"
+            && menu.list_field().is_some()
+            && menu.canonical(name, text) != "false";
+        if says_dynamic || menu.field_is(name, Trait::Countdown) {
+            let message = format!(
+                "an entry with `{name}` is dynamic and does not last, so it cannot be desired state"
+            );
+            return Some(
+                Error::new(Code::InvalidValue, message, format!("Remove `{name}`."))
+                    .at(&field.name_place),
+            );
+        }
+    }
+    None
+}

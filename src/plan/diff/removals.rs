@@ -1,0 +1,110 @@
+//! Which live rows go: those that `$absent` picks, those that pruning takes, and those that a new row replaces.
+
+use super::matching::{Match, Matching};
+use super::ownership::{self, Owner, Shrinkage};
+use super::position::{LiveIdx, Per};
+use crate::error::{Error, Span};
+use crate::plan::{Options, Step};
+
+/// Marks the rows that go, and returns their steps in table order. Rows that are replaced are marked already.
+pub fn steps(matching: &mut Matching, options: &Options, problems: &mut Vec<Error>) -> Vec<Step> {
+    let (menu, declared) = (matching.menu, matching.declared);
+    let replaced: Vec<LiveIdx> = matching
+        .live
+        .positions()
+        .filter(|live| matching.live[*live].is_removed)
+        .collect();
+    // The place in the files that has each row removed.
+    let mut causes: Per<LiveIdx, Option<&Span>> = matching.live.each_with(None);
+
+    for selector in &declared.absent {
+        match matching.select(selector, "`$absent`") {
+            Ok(Some(live)) => {
+                matching.live[live].is_removed = true;
+                causes[live] = Some(&selector.place);
+            }
+            Ok(None) => {}
+            Err(error) => problems.push(error),
+        }
+    }
+    for (number, block) in declared.blocks.iter().enumerate() {
+        let undecided = leftovers(matching, Owner::Undecided(number));
+        if !undecided.is_empty() {
+            problems.push(ownership::undeclared_rows(
+                menu,
+                block,
+                &matching.fields_of(&undecided),
+            ));
+        }
+        let pruned = leftovers(matching, Owner::Pruned(number));
+        if !pruned.is_empty() && !options.allow_mass_removal {
+            problems.extend(ownership::mass_removal(
+                menu,
+                block,
+                &shrinkage(matching, number, &pruned, &replaced),
+            ));
+        }
+        for live in pruned {
+            matching.live[live].is_removed = true;
+            causes[live] = Some(&block.place);
+        }
+    }
+
+    let mut steps = Vec::new();
+    for (position, live) in matching.live.iter().filter(|(_, live)| live.is_removed) {
+        let mut step = Step::remove(menu, &live.row);
+        step.declaration.source = causes[position].cloned();
+        steps.push(step);
+    }
+    steps
+}
+
+/// The rows of `owner` that are neither declared nor removed so far.
+fn leftovers(matching: &Matching, owner: Owner) -> Vec<LiveIdx> {
+    let rows = matching
+        .live
+        .iter()
+        .filter(|(_, live)| live.owner == owner && live.is_left_alone());
+    rows.map(|(position, _)| position).collect()
+}
+
+/// What the plan does to the scope of the block with this number.
+fn shrinkage(
+    matching: &Matching,
+    number: usize,
+    pruned: &[LiveIdx],
+    replaced: &[LiveIdx],
+) -> Shrinkage {
+    let (menu, blocks) = (matching.menu, &matching.declared.blocks);
+    let owner = Owner::Pruned(number);
+    let before = matching
+        .live
+        .values()
+        .filter(|live| live.owner == owner)
+        .count();
+    let mut added = 0;
+    for (declared, wanted) in matching.wanted.iter() {
+        if !matches!(matching.matches[declared], Match::Live(_))
+            && ownership::covers(&blocks[number], menu, wanted)
+        {
+            added += 1;
+        }
+    }
+    // Their successors are among the added rows.
+    let replaced = replaced
+        .iter()
+        .filter(|live| matching.live[**live].owner == owner)
+        .count();
+    let pruned_rows = matching.fields_of(pruned);
+    let mut with_empty_feed = blocks.iter().filter(|block| block.has_empty_feed);
+    Shrinkage {
+        before,
+        removed: pruned.len(),
+        after: before - pruned.len() - replaced + added,
+        has_empty_feed: with_empty_feed.any(|block| {
+            pruned_rows
+                .iter()
+                .any(|row| ownership::covers(block, menu, row))
+        }),
+    }
+}
