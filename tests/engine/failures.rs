@@ -25,7 +25,7 @@ async fn the_router_refuses_a_step_midway() {
     Update /system/identity name: old -> new; [Undone]
     Create /ip/pool `lan` [Undone]
     Create /ip/dhcp-server `lan` [Failed]
-    HTTP_400: /ip/dhcp-server `lan`: router `edge` answered: failure: not today | UndoRecord the request to what the router accepts.
+    HTTP_400: /ip/dhcp-server `lan`: router `edge` answered: failure: not today | Change the request to what the router accepts.
     ");
     assert_eq!(rig.lab.dump(), before);
     rig.assert_tidy();

@@ -45,7 +45,7 @@ async fn a_secret_stays_out_of_every_output() {
     assert_snapshot!(lines(&refused), @"
     rolled_back
     Update /interface/wifi/security `home` passphrase: (secret) -> (secret); [Failed]
-    HTTP_400: /interface/wifi/security `home`: router `edge` answered: failure: (secret) is too weak | UndoRecord the request to what the router accepts.
+    HTTP_400: /interface/wifi/security `home`: router `edge` answered: failure: (secret) is too weak | Change the request to what the router accepts.
     ");
     let journals = walkdir::WalkDir::new(rig.home.path().join(".mikromcp"))
         .into_iter()
