@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Menu, Version};
+use super::Version;
 use crate::base::text::{Name, Text};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,16 +120,6 @@ pub struct Target {
     pub field: Name,
 }
 
-impl Target {
-    /// The menus through which its rows can be renamed: an interface is in `/interface` too.
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let twin = super::menu(&self.menu)
-            .into_iter()
-            .flat_map(|menu| menu.answers_to().skip(1));
-        std::iter::once(self.menu.as_str()).chain(twin)
-    }
-}
-
 impl From<String> for Target {
     fn from(text: String) -> Self {
         let (menu, field) = text.split_once(':').unwrap_or((&text, "name"));
@@ -181,6 +171,9 @@ pub struct Field {
     pub shown_as: Option<super::ShownAs>,
     #[serde(rename = "is")]
     pub traits: Vec<Trait>,
+    /// The router at hand was asked, and lacks it although its release has it.
+    #[serde(skip)]
+    pub is_lacking: bool,
     #[serde(skip)]
     absence: OnceLock<Text>,
 }
@@ -231,7 +224,8 @@ impl Field {
     }
 
     pub fn exists_in(&self, version: Version) -> bool {
-        self.since.is_none_or(|since| version >= since)
+        !self.is_lacking
+            && self.since.is_none_or(|since| version >= since)
             && self
                 .until
                 .is_none_or(|until| version.series() <= until.series())
@@ -276,28 +270,11 @@ impl Field {
             || meaning.is_empty() && self.default.is_none()
     }
 
-    /// Whether RouterOS stores this field as a link to a row of `menu`.
-    pub fn links_to(&self, menu: &Menu) -> bool {
-        !self.is(Trait::Soft)
-            && self.refers.iter().any(|target| {
-                target.field == "name" && menu.answers_to().any(|path| target.menu == path)
-            })
-    }
-
     /// The names of other rows in `text`.
     pub fn names<'a>(&self, text: &'a Text) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         self.name_spans(text.as_bytes())
             .into_iter()
             .map(|span| &text.as_bytes()[span])
-    }
-
-    /// Whether `text` shows the id of a row that has been removed, in place of a name.
-    pub fn has_dead_link(&self, text: &Text) -> bool {
-        let is_id = |digits: &[u8]| {
-            (1..=8).contains(&digits.len()) && digits.iter().all(u8::is_ascii_hexdigit)
-        };
-        self.names(text)
-            .any(|name| name.strip_prefix(b"*").is_some_and(is_id))
     }
 
     /// `text` with the names that `rename` knows replaced; `None` if it knows none.

@@ -42,6 +42,10 @@ pub enum MenuTrait {
     SetsClock,
     /// No write to it can cut a connection to the router. A write to any other menu is judged, or else guarded.
     Harmless,
+    /// It holds files, keys or discovered devices, which a state cannot recreate. An import does not read it.
+    NotImported,
+    /// It shows rows that other menus own.
+    View,
     /// Not in the catalog: known only from the router's own description.
     Inspected,
 }
@@ -78,6 +82,29 @@ pub struct Check {
     pub says: Option<String>,
 }
 
+/// RouterOS refuses to remove the last enabled row that has these values.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KeepsOne {
+    pub with: IndexMap<Name, Name>,
+    /// RouterOS's words.
+    pub says: String,
+}
+
+/// How a menu was different in RouterOS 6, for reading exports of that release.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RouterOs6 {
+    /// Where it was, if it has moved.
+    pub path: Option<Name>,
+    /// It had the same path with another meaning, so nothing can be taken over.
+    pub differs: bool,
+    /// Each old field and its new name. Several old fields can make up one list.
+    pub renamed: IndexMap<Name, Name>,
+    /// Its rows were added disabled.
+    pub started_disabled: bool,
+}
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Menu {
@@ -103,6 +130,15 @@ pub struct Menu {
     pub checks: Vec<Check>,
     /// The rows of a blank router, in table order. The first field of each identifies it.
     pub stock: Vec<IndexMap<Name, String>>,
+    /// How many of the last stock rows RouterOS numbers after the user's own.
+    pub late_stock: usize,
+    /// How the names of its rows start when they come with the board: `ether` for `ether1`.
+    pub factory_names: Vec<Name>,
+    /// The fields that name a profile or a template, from which a row inherits any other field.
+    pub inherits_from: Vec<Name>,
+    pub keeps_one: Option<KeepsOne>,
+    #[serde(rename = "routeros-6")]
+    pub routeros_6: RouterOs6,
     /// Read-only fields.
     pub state: Vec<Name>,
     /// Writable fields.
@@ -135,7 +171,9 @@ impl Menu {
             .fields
             .entry(name.into())
             .or_insert_with(|| Field::unknown(name));
-        (field.since, field.until) = (None, None);
+        field.since = None;
+        field.until = None;
+        field.is_lacking = false;
         field.traits.retain(|known| *known != Trait::Varies);
         if name == "name" && self.is(MenuTrait::Inspected) {
             self.key = vec![name.into()];
@@ -200,6 +238,20 @@ impl Menu {
             .as_deref()
             .or_else(|| self.path.rsplit('/').next())
             .unwrap_or_default()
+    }
+
+    /// Whether `name` starts as the factory names of its rows do.
+    pub fn has_factory_prefix(&self, name: &str) -> bool {
+        self.factory_names
+            .iter()
+            .any(|prefix| name.starts_with(prefix.as_str()))
+    }
+
+    /// The fields that can name a profile or a template from which a row inherits the field `name`.
+    /// In `/interface/wifi`, `security.ft` can come from `configuration` or from `security`.
+    pub fn profiles_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let own = name.split_once('.').map(|(profile, _)| profile);
+        self.inherits_from.iter().map(Name::as_str).chain(own)
     }
 
     /// Whether it has this field, with this trait.
@@ -273,5 +325,15 @@ impl Menu {
     pub fn is_script(&self, name: &str) -> bool {
         self.field(name)
             .is_some_and(|field| field.kind == Type::Script)
+    }
+}
+
+impl Field {
+    /// Whether RouterOS stores this field as a link to a row of `menu`.
+    pub fn links_to(&self, menu: &Menu) -> bool {
+        !self.is(Trait::Soft)
+            && self.refers.iter().any(|target| {
+                target.field == "name" && menu.answers_to().any(|path| target.menu == path)
+            })
     }
 }

@@ -1,12 +1,18 @@
 //! What RouterOS menus, fields and values are.
 //!
 //! The knowledge is data, in `menus/*.yaml`. A menu is parsed when it is first asked for.
+//!
+//! A [`Menu`] holds rows, and a [`Field`] is one of their writable values. A *trait* is a word in the
+//! `is` list of either. *Stock* rows are those that a blank router has. The *canonical* form of a value
+//! is equal for equal meanings: `600` and `10m` have the same one.
 
 mod conceal;
 mod field;
 mod menu;
+mod path;
 pub mod scalar;
 mod shown;
+mod status;
 mod types;
 mod value;
 mod version;
@@ -16,15 +22,14 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
+pub use path::{INTERFACES, is_below};
 pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
+pub use status::{is_status, status_menu, status_paths};
 pub use value::BadValue;
 pub use version::Version;
 
 use crate::base::text::Printable;
 use crate::error::{Code, Error, suggest};
-
-/// The menu that shows the interfaces of every type, which share one set of names.
-pub const INTERFACES: &str = "/interface";
 
 macro_rules! areas {
     ($($area:literal)*) => { &[$(include_str!(concat!("menus/", $area, ".yaml"))),*] };
@@ -94,10 +99,37 @@ pub fn menus() -> impl Iterator<Item = &'static Arc<Menu>> {
     paths().filter_map(menu)
 }
 
-/// Whether `path` lies under `area`, as `/ip/firewall/nat` does under `/ip`.
-pub fn is_below(path: &str, area: &str) -> bool {
-    path.strip_prefix(area)
-        .is_some_and(|rest| rest.starts_with('/'))
+/// The menus whose YAML has `key`. Only those are parsed.
+fn menus_with(key: &str) -> Vec<&'static Arc<Menu>> {
+    INDEX
+        .iter()
+        .filter(|(_, entry)| mentions(entry.yaml, key))
+        .filter_map(|(path, _)| menu(path))
+        .collect()
+}
+
+/// The menu that RouterOS 6 had at `old_path`, if it has moved since.
+pub fn moved_from(old_path: &str) -> Option<&'static Arc<Menu>> {
+    static CHANGED: LazyLock<Vec<&Arc<Menu>>> = LazyLock::new(|| menus_with("routeros-6"));
+    let was_there = |menu: &&Arc<Menu>| menu.routeros_6.path.as_deref() == Some(old_path);
+    CHANGED.iter().copied().find(was_there)
+}
+
+/// Whether `name` looks like the factory name of a port or a radio, such as `ether1` or `wlan2`.
+pub fn is_factory_name(name: &str) -> bool {
+    static HARDWARE: LazyLock<Vec<&Arc<Menu>>> = LazyLock::new(|| menus_with("factory-names"));
+    name.ends_with(|c: char| c.is_ascii_digit())
+        && HARDWARE.iter().any(|menu| menu.has_factory_prefix(name))
+}
+
+impl Target {
+    /// The menus through which its rows can be renamed: an interface is in `/interface` too.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let shared = menu(&self.menu)
+            .into_iter()
+            .flat_map(|menu| menu.answers_to().skip(1));
+        std::iter::once(self.menu.as_str()).chain(shared)
+    }
 }
 
 /// The menu of the interfaces that `/interface` shows with this `type`.
@@ -165,6 +197,37 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn keys_that_name_fields_name_those_of_their_menu() {
+        for menu in menus() {
+            let kept = menu.keeps_one.iter().flat_map(|rule| rule.with.keys());
+            let renamed = menu.routeros_6.renamed.values();
+            for name in menu.inherits_from.iter().chain(kept).chain(renamed) {
+                assert!(menu.field(name).is_some(), "{} {name}", menu.path);
+            }
+            assert!(menu.late_stock <= menu.stock.len(), "{}", menu.path);
+        }
+    }
+
+    #[test]
+    fn menus_are_found_by_what_they_say_of_themselves() {
+        assert_eq!(moved_from("/ip/route/rule").unwrap().path, "/routing/rule");
+        assert!(moved_from("/ip/route").is_none());
+        for name in [
+            "ether1",
+            "sfp-sfpplus2",
+            "wlan1",
+            "wifi2",
+            "lte1",
+            "pwr-line1",
+        ] {
+            assert!(is_factory_name(name), "{name}");
+        }
+        assert!(!is_factory_name("ether-wan") && !is_factory_name("bridge1"));
+        assert_eq!(status_menu("/log").unwrap().kind, Kind::Fixed);
+        assert!(status_paths().all(|path| menu(path).is_none()));
     }
 
     #[test]

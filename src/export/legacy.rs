@@ -5,34 +5,6 @@ use crate::base::text::{Name, Text};
 use crate::catalog::{self, Version};
 use crate::model::Fields;
 
-/// Menus that kept their path, but not their meaning.
-const REDESIGNED: [&str; 8] = [
-    "/routing/bfd",
-    "/routing/bgp",
-    "/routing/filter",
-    "/routing/ospf",
-    "/routing/pim",
-    "/routing/rip",
-    "/mpls",
-    "/interface/vpls",
-];
-
-const MOVED: [(&str, &str); 1] = [("/ip/route/rule", "/routing/rule")];
-
-/// Menu, old field, new field. Several old fields can make up one list.
-const RENAMED: [(&str, &str, &str); 7] = [
-    ("/ip/route", "routing-mark", "routing-table"),
-    ("/system/ntp/client", "primary-ntp", "servers"),
-    ("/system/ntp/client", "secondary-ntp", "servers"),
-    ("/system/ntp/client", "server-dns-names", "servers"),
-    ("/tool/e-mail", "address", "server"),
-    ("/tool/e-mail", "start-tls", "tls"),
-    ("/ip/dhcp-server", "address-list", "address-lists"),
-];
-
-/// Their rows were added disabled.
-const STARTED_DISABLED: [&str; 2] = ["/ip/dhcp-client", "/ip/dhcp-server"];
-
 /// The fields that name a routing table, which RouterOS 6 made on first use.
 const TABLE_FIELDS: [&str; 4] = ["routing-table", "routing-mark", "new-routing-mark", "table"];
 
@@ -65,8 +37,8 @@ pub fn modernize(statement: &mut Statement) -> Option<Version> {
 
 /// For RouterOS 6. Returns the fields that had to be left out, or why the whole command must be.
 pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
-    if let Some((_, new)) = MOVED.iter().find(|(old, _)| statement.path == *old) {
-        statement.path = (*new).into();
+    if let Some(menu) = catalog::moved_from(&statement.path) {
+        statement.path = menu.path.clone();
     }
     let Statement {
         path,
@@ -75,10 +47,9 @@ pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
         unset,
         ..
     } = statement;
-    let menu =
-        catalog::menu(path).filter(|_| !REDESIGNED.iter().any(|area| path.starts_with(area)));
+    let menu = catalog::menu(path).filter(|menu| !menu.routeros_6.differs);
     let menu = menu.ok_or("RouterOS 7 configures this differently")?;
-    for (_, old, new) in RENAMED.iter().filter(|(menu, ..)| path == menu) {
+    for (old, new) in &menu.routeros_6.renamed {
         if let Some(text) = fields
             .remove(old)
             .filter(|text| !text.is_empty() && text != "0.0.0.0")
@@ -94,7 +65,7 @@ pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
                 .chain([&text])
                 .map(Text::as_bytes)
                 .collect();
-            fields.set(*new, items.join(&b','));
+            fields.set(new.clone(), items.join(&b','));
         }
     }
     if path == "/ip/route" {
@@ -106,7 +77,7 @@ pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
             _ => {}
         }
     }
-    if *verb == Verb::Add && STARTED_DISABLED.contains(&path.as_str()) && !fields.has("disabled") {
+    if *verb == Verb::Add && menu.routeros_6.started_disabled && !fields.has("disabled") {
         fields.set("disabled", "yes");
     }
     if *verb == Verb::Add && path == "/user/group" {

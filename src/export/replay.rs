@@ -7,15 +7,12 @@ use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait};
 use crate::model::{Fields, Id, Model, Op, Prepared, Reason, Refusal, Row, Table};
 
-/// How many of a menu's stock rows RouterOS numbers after the user's own.
-const LATE_STOCK: [(&str, usize); 2] = [("/ppp/profile", 1), ("/queue/type", 5)];
-/// The id that RouterOS gives the last of those.
+/// The id that RouterOS gives the last of a menu's late stock rows.
 const LAST_ID: Id = Id(0xFFFF_FFFE);
 /// Above the ids of stock rows.
 const FIRST_ID: u64 = 0x100;
 
 const ETHERNET: &str = "/interface/ethernet";
-const PORT_NAMES: [&str; 4] = ["ether", "sfp", "qsfp", "combo"];
 
 pub struct Replay {
     pub model: Model,
@@ -263,9 +260,8 @@ impl Replay {
             .or(identity.get("name"))
             .cloned();
         let is_port = name.as_ref().is_some_and(|name| {
-            PORT_NAMES
-                .iter()
-                .any(|start| name.lossy().starts_with(start))
+            crate::catalog::menu(ETHERNET)
+                .is_some_and(|menu| menu.has_factory_prefix(&name.lossy()))
         });
         if menu.path == INTERFACES && !is_port {
             return Err("the row that it names is not in the export".into());
@@ -336,11 +332,7 @@ fn listed(table: &Table, item: &Text) -> Option<Id> {
             .first()
             .and_then(|key| table.rows().find(|row| row.fields.get(key) == Some(item)))
     };
-    let late = LATE_STOCK
-        .iter()
-        .find(|(path, _)| menu.path == *path)
-        .map_or(0, |(_, count)| *count);
-    let late_ids = menu.stock.len().saturating_sub(late) as u64..menu.stock.len() as u64;
+    let late_ids = menu.stock.len().saturating_sub(menu.late_stock) as u64..menu.stock.len() as u64;
     match (
         Id::parse(item.as_bytes()),
         item.as_str().and_then(|item| item.parse::<usize>().ok()),

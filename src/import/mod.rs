@@ -45,6 +45,14 @@ impl Options {
             ..Self::default()
         }
     }
+
+    fn wants(&self, menu: &Menu) -> bool {
+        if !self.menus.is_empty() {
+            return self.menus.contains(&menu.path);
+        }
+        // An export has each setting once, under whichever menu it was made in.
+        !menu.is(MenuTrait::View) || (self.from_export && menu.path != catalog::INTERFACES)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -55,16 +63,9 @@ pub struct Imported {
 }
 
 pub fn write(model: &Model, options: &Options) -> Imported {
-    let is_wanted = |path: &Name| match options.menus.is_empty() {
-        true => {
-            !order::VIEWS.contains(&path.as_str())
-                || options.from_export && path != catalog::INTERFACES
-        }
-        false => options.menus.contains(path),
-    };
     let mut tables: Vec<_> = model
         .tables()
-        .filter(|table| is_wanted(&table.menu().path))
+        .filter(|table| options.wants(table.menu()))
         .collect();
     tables.sort_by_cached_key(|table| order::menu_rank(&table.menu().path));
 

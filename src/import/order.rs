@@ -1,23 +1,7 @@
 //! Which menus are imported, and the order in which people expect menus and fields.
 
 use crate::base::text::Name;
-use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Type};
-
-/// These and the menus below them hold files, keys or discovered devices, which a state cannot recreate.
-const NOT_CONFIGURATION: [&str; 9] = [
-    "/app",
-    "/disk/btrfs",
-    "/dude",
-    "/file",
-    "/ip/cloud/back-to-home-file",
-    "/ip/cloud/back-to-home-user",
-    "/ipv6/neighbor",
-    "/system/resource/irq",
-    "/user/ssh-keys",
-];
-
-/// They show rows that other menus own.
-pub const VIEWS: [&str; 2] = [INTERFACES, "/interface/ethernet/poe"];
+use crate::catalog::{self, Kind, Menu, MenuTrait, Type};
 
 /// From the wire upwards. A menu goes with the longest path here that it lies under.
 const MENUS: [&str; 33] = [
@@ -78,23 +62,8 @@ const NEXT_FIELDS: [&str; 15] = [
     "to-ports",
 ];
 
-fn lies_under(path: &str, area: &str) -> bool {
-    path.strip_prefix(area)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
 /// The menus worth reading from a live router.
 pub fn menus() -> Vec<Name> {
-    let is_declarable = |menu: &Menu| {
-        let is_unnameable =
-            menu.kind == Kind::Fixed && (menu.key.is_empty() || menu.is(MenuTrait::Irreplaceable));
-        !is_unnameable
-            && menu.path != "/certificate"
-            && !VIEWS.contains(&menu.path.as_str())
-            && !NOT_CONFIGURATION
-                .iter()
-                .any(|area| lies_under(&menu.path, area))
-    };
     let mut paths: Vec<_> = catalog::menus()
         .filter(|menu| is_declarable(menu))
         .map(|menu| menu.path.clone())
@@ -103,11 +72,17 @@ pub fn menus() -> Vec<Name> {
     paths
 }
 
+fn is_declarable(menu: &Menu) -> bool {
+    let is_unnameable =
+        menu.kind == Kind::Fixed && (menu.key.is_empty() || menu.is(MenuTrait::Irreplaceable));
+    !is_unnameable && !menu.is(MenuTrait::View) && !menu.is(MenuTrait::NotImported)
+}
+
 pub fn menu_rank(path: &str) -> usize {
     let areas = MENUS
         .iter()
         .enumerate()
-        .filter(|(_, area)| lies_under(path, area));
+        .filter(|(_, area)| path == **area || catalog::is_below(path, area));
     areas
         .max_by_key(|(_, area)| area.len())
         .map_or(0, |(rank, _)| rank)

@@ -27,6 +27,13 @@ pub fn factory_field(menu: &Menu, row: &Fields) -> Option<&'static str> {
     }
 }
 
+/// Whether two rows agree in their menu's key. In a menu without one, all do.
+pub fn has_same_key(menu: &Menu, one: &Fields, other: &Fields) -> bool {
+    menu.key
+        .iter()
+        .all(|name| one.canonical(menu, name) == other.canonical(menu, name))
+}
+
 /// The meanings of the named fields.
 pub fn of_fields(menu: &Menu, fields: &Fields, names: &[Name]) -> Fingerprint {
     let mut fingerprint = Vec::with_capacity(48);

@@ -263,23 +263,31 @@ impl Model {
         } else if fields.is_stock(menu) && !menu.is(MenuTrait::StockRemovable) {
             "failure: can not remove default rule".into()
         } else {
-            let is_used = menu.is(MenuTrait::KeptWhileUsed)
-                && fields
-                    .get("name")
-                    .is_some_and(|name| !self.referrers(menu, name).is_empty());
-            let is_full = |user: &Fields| user.str("group") == "full" && user.is_enabled();
-            let is_last_admin = menu.path == "/user"
-                && is_full(fields)
-                && !self
-                    .rows("/user")
-                    .any(|user| user.id != row.id && is_full(&user.fields));
-            let says = if is_used {
-                "failure: group has some users"
-            } else {
-                "failure: the user is last one with full access permissions"
-            };
-            return (is_used || is_last_admin).then(|| Refusal::new(Reason::InUse, says));
+            return self.still_needed(menu, row);
         };
         Some(Refusal::new(Reason::Fixed, says))
+    }
+
+    /// Why RouterOS keeps a row that could otherwise be removed: a group has users, or a user is the last admin.
+    fn still_needed(&self, menu: &Menu, row: &Row) -> Option<Refusal> {
+        if menu.is(MenuTrait::KeptWhileUsed)
+            && let Some(name) = row.fields.get("name")
+            && !self.referrers(menu, name).is_empty()
+        {
+            return Some(Refusal::new(Reason::InUse, "failure: group has some users"));
+        }
+        let rule = menu.keeps_one.as_ref()?;
+        let counts = |row: &Row| {
+            row.fields.is_enabled()
+                && rule
+                    .with
+                    .iter()
+                    .all(|(name, value)| row.fields.str(name) == value)
+        };
+        let is_last = counts(row)
+            && !self
+                .rows(&menu.path)
+                .any(|other| other.id != row.id && counts(other));
+        is_last.then(|| Refusal::new(Reason::InUse, format!("failure: {}", rule.says)))
     }
 }

@@ -38,6 +38,13 @@ impl Id {
     }
 }
 
+impl catalog::Field {
+    /// Whether `text` shows the id of a row that has been removed, such as `*1A`, in place of a name.
+    pub fn has_dead_link(&self, text: &Text) -> bool {
+        self.names(text).any(|name| Id::parse(name).is_some())
+    }
+}
+
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "*{:X}", self.0)

@@ -1,5 +1,7 @@
 /interface:
   kind: fixed
+  is: [view]
+  factory-names: [pwr-line]
   key: [name]
   unique:
     - {fields: [name], says: "already have interface with name {name}"}
@@ -366,6 +368,7 @@
 /interface/lte:
   kind: fixed
   is: [interface]
+  factory-names: [lte]
   key: [default-name]
   other-keys: [[name]]
   state: [advertised-mtu, default-name, inactive, running]
@@ -852,6 +855,7 @@
 /interface/vpls:
   kind: list
   is: [interface]
+  routeros-6: {differs: true}
   key: [name]
   state: [bgp-signaled, bgp-vpls, bgp-vpls-prfx, cisco-bgp-signaled, dynamic, running]
   fields:

@@ -1,5 +1,6 @@
 /ip/dhcp-client:
   kind: list
+  routeros-6: {started-disabled: true}
   key: [interface]
   other-keys: [[name]]
   unique:
@@ -60,6 +61,7 @@
 /ip/dhcp-server:
   kind: list
   is: [harmless]
+  routeros-6: {renamed: {address-list: address-lists}, started-disabled: true}
   key: [name]
   unique:
     - {fields: [name], says: "server with such name already exists"}

@@ -43,7 +43,7 @@
 
 /ip/cloud/back-to-home-file:
   kind: list
-  is: [hardware, harmless]
+  is: [hardware, harmless, not-imported]
   fields:
     allow-uploads: {type: any}
     comment: {type: string, is: [cosmetic]}
@@ -53,13 +53,13 @@
 
 /ip/cloud/back-to-home-file/settings:
   kind: settings
-  is: [hardware, harmless]
+  is: [hardware, harmless, not-imported]
   fields:
     prefer-relay-code: {type: any}
 
 /ip/cloud/back-to-home-user:
   kind: list
-  is: [hardware]
+  is: [hardware, not-imported]
   key: [name]
   fields:
     allow-lan: {type: any}
@@ -604,6 +604,7 @@
 
 /ip/route:
   kind: list
+  routeros-6: {renamed: {routing-mark: routing-table}}
   key: [dst-address, gateway, routing-table]
   state: [active, bgp, bgp-mpls-vpn, connect, dhcp, dynamic, ecmp, hw-offloaded, immediate-gw, inactive, is-is, local-address, modem, ospf, rip, static, vpn]
   fields:

@@ -234,6 +234,7 @@
 /ipv6/neighbor:
   kind: list
   since: 7.18
+  is: [not-imported]
   key: [address, interface]
   state: [dynamic, router, status, vrf]
   fields:

@@ -2,7 +2,7 @@
   kind: list
   package: container
   since: 7.21
-  is: [irreplaceable, harmless]
+  is: [irreplaceable, harmless, not-imported]
   key: [name]
   state: [app-store-url, category, cmds, containers, custom, default-credentials, default-network, description, from-app-store, interface, name, project-page, running, status, ui-url, variables-to-use-in-environment]
   fields:
@@ -26,7 +26,7 @@
 
 /app/settings:
   kind: settings
-  is: [harmless]
+  is: [harmless, not-imported]
   package: container
   since: 7.21
   fields:
@@ -216,7 +216,7 @@
 
 /disk/btrfs/filesystem:
   kind: fixed
-  is: [harmless]
+  is: [harmless, not-imported]
   package: rose-storage
   since: 7.18
   fields:
@@ -227,7 +227,7 @@
   kind: list
   package: rose-storage
   since: 7.18
-  is: [irreplaceable, harmless]
+  is: [irreplaceable, harmless, not-imported]
   key: [name]
   fields:
     fs: {type: any}
@@ -250,7 +250,7 @@
 
 /dude:
   kind: settings
-  is: [harmless]
+  is: [harmless, not-imported]
   package: dude
   fields:
     data-directory: {type: any}
@@ -258,7 +258,7 @@
 
 /dude/agent:
   kind: list
-  is: [harmless]
+  is: [harmless, not-imported]
   package: dude
   key: [name]
   fields:
@@ -267,7 +267,7 @@
 
 /dude/device:
   kind: list
-  is: [harmless]
+  is: [harmless, not-imported]
   package: dude
   key: [name]
   fields:
@@ -276,7 +276,7 @@
 
 /dude/device-type:
   kind: list
-  is: [harmless]
+  is: [harmless, not-imported]
   package: dude
   key: [name]
   fields:
@@ -285,7 +285,7 @@
 
 /dude/notification:
   kind: list
-  is: [harmless]
+  is: [harmless, not-imported]
   package: dude
   key: [name]
   fields:
@@ -294,7 +294,7 @@
 
 /dude/probe:
   kind: list
-  is: [harmless]
+  is: [harmless, not-imported]
   package: dude
   key: [name]
   fields:
@@ -303,7 +303,7 @@
 
 /dude/service:
   kind: list
-  is: [harmless]
+  is: [harmless, not-imported]
   package: dude
   key: [name]
   fields:
@@ -312,7 +312,7 @@
 
 /file:
   kind: list
-  is: [irreplaceable, harmless]
+  is: [irreplaceable, harmless, not-imported]
   key: [name]
   unique:
     - {fields: [name]}
@@ -324,7 +324,7 @@
 
 /file/rsync-daemon:
   kind: settings
-  is: [harmless]
+  is: [harmless, not-imported]
   package: rose-storage
   since: 7.16
   fields:
@@ -332,7 +332,7 @@
 
 /file/sync:
   kind: list
-  is: [harmless]
+  is: [harmless, not-imported]
   package: rose-storage
   fields:
     comment: {type: string, is: [cosmetic]}

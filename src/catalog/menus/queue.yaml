@@ -61,6 +61,7 @@
 /queue/type:
   kind: list
   is: [harmless]
+  late-stock: 5
   key: [name]
   unique:
     - {fields: [name], says: "name already used"}

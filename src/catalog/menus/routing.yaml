@@ -1,5 +1,6 @@
 /mpls/interface:
   kind: ordered
+  routeros-6: {differs: true}
   state: [builtin]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -10,6 +11,7 @@
 
 /mpls/ldp:
   kind: list
+  routeros-6: {differs: true}
   key: [vrf]
   state: [inactive]
   fields:
@@ -28,6 +30,7 @@
 
 /mpls/ldp/accept-filter:
   kind: ordered
+  routeros-6: {differs: true}
   fields:
     accept: {type: bool, is: [optional]}
     comment: {type: string, is: [cosmetic]}
@@ -38,6 +41,7 @@
 
 /mpls/ldp/advertise-filter:
   kind: ordered
+  routeros-6: {differs: true}
   fields:
     advertise: {type: bool, is: [optional]}
     comment: {type: string, is: [cosmetic]}
@@ -48,6 +52,7 @@
 
 /mpls/ldp/interface:
   kind: list
+  routeros-6: {differs: true}
   key: [interface]
   fields:
     accept-dynamic-neighbors: {type: bool, is: [optional]}
@@ -61,6 +66,7 @@
 
 /mpls/ldp/local-mapping:
   kind: list
+  routeros-6: {differs: true}
   key: [dst-address, vrf]
   state: [adv-path, dynamic, egress, gateway, inactive, local, peers, pw-fec, vpls]
   fields:
@@ -72,6 +78,7 @@
 
 /mpls/ldp/neighbor:
   kind: list
+  routeros-6: {differs: true}
   key: [transport]
   state: [active-connect, addresses, dynamic, inactive, local-transport, on-demand, operational, passive, passive-wait, path-vector-limit, peer, sending-targeted-hello, throttled, used-afi, vpls]
   fields:
@@ -82,6 +89,7 @@
 
 /mpls/ldp/remote-mapping:
   kind: list
+  routeros-6: {differs: true}
   key: [dst-address, nexthop, vrf]
   state: [dynamic, inactive, path, peer, pw-fec, vpls]
   fields:
@@ -95,6 +103,7 @@
 /mpls/mangle:
   kind: list
   since: 7.17
+  routeros-6: {differs: true}
   state: [packets]
   fields:
     chain: {type: enum, words: [forward, output], is: [set, optional]}
@@ -107,6 +116,7 @@
 /mpls/settings:
   kind: settings
   since: 7.10
+  routeros-6: {differs: true}
   state: [mpls-fast-path-bytes, mpls-fast-path-packets]
   fields:
     allow-fast-path: {type: bool, default: yes, is: [confirmed]}
@@ -115,6 +125,7 @@
 
 /mpls/traffic-eng/interface:
   kind: list
+  routeros-6: {differs: true}
   key: [interface]
   state: [invalid, lih, local-address-ip, local-address-ip6, remaining-bw, remaining-bw-prios]
   fields:
@@ -134,6 +145,7 @@
 
 /mpls/traffic-eng/path:
   kind: list
+  routeros-6: {differs: true}
   key: [name]
   fields:
     affinity-exclude: {type: int, range: [0, 4294967295], is: [optional]}
@@ -151,6 +163,7 @@
 
 /mpls/traffic-eng/tunnel:
   kind: list
+  routeros-6: {differs: true}
   key: [name]
   state: [forwarding, forwarding-on, invalid, primary, primary-pending, secondary, secondary-pending, session]
   fields:
@@ -210,6 +223,7 @@
 /routing/bfd/configuration:
   kind: ordered
   since: 7.10
+  routeros-6: {differs: true}
   state: [inactive]
   fields:
     address-list: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional, restricts]}
@@ -225,6 +239,8 @@
 
 /routing/bgp/connection:
   kind: list
+  inherits-from: [templates]
+  routeros-6: {differs: true}
   key: [name]
   state: [dynamic, inactive, local.default-address]
   fields:
@@ -299,6 +315,7 @@
   kind: list
   since: 7.20
   is: [movable]
+  routeros-6: {differs: true}
   key: [name]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -314,6 +331,7 @@
 /routing/bgp/instance:
   kind: list
   since: 7.20
+  routeros-6: {differs: true}
   key: [name]
   state: [inactive]
   fields:
@@ -330,6 +348,8 @@
 
 /routing/bgp/template:
   kind: list
+  inherits-from: [templates]
+  routeros-6: {differs: true}
   key: [name]
   stock:
     - {name: default, as: 65530}
@@ -391,6 +411,7 @@
 
 /routing/bgp/vpls:
   kind: list
+  routeros-6: {differs: true}
   key: [name]
   state: [current-peers, inactive]
   fields:
@@ -415,6 +436,7 @@
 
 /routing/bgp/vpn:
   kind: list
+  routeros-6: {differs: true}
   key: [name]
   state: [inactive]
   fields:
@@ -458,6 +480,7 @@
 /routing/filter/community-ext-list:
   kind: list
   is: [movable]
+  routeros-6: {differs: true}
   key: [list, communities, regexp]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -469,6 +492,7 @@
 /routing/filter/community-large-list:
   kind: list
   is: [movable]
+  routeros-6: {differs: true}
   key: [list, communities, regexp]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -480,6 +504,7 @@
 /routing/filter/community-list:
   kind: list
   is: [movable]
+  routeros-6: {differs: true}
   key: [list, communities, regexp]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -491,6 +516,7 @@
 /routing/filter/num-list:
   kind: list
   is: [movable]
+  routeros-6: {differs: true}
   key: [list, range]
   fields:
     comment: {type: string, is: [cosmetic]}
@@ -501,6 +527,7 @@
 /routing/filter/rule:
   kind: ordered
   group: chain
+  routeros-6: {differs: true}
   state: [inactive]
   fields:
     chain: {type: string, is: [expected]}
@@ -511,6 +538,7 @@
 /routing/filter/select-rule:
   kind: ordered
   group: chain
+  routeros-6: {differs: true}
   state: [invalid]
   fields:
     chain: {type: string, is: [expected, optional]}
@@ -655,6 +683,7 @@
 
 /routing/ospf/area:
   kind: list
+  routeros-6: {differs: true}
   key: [name]
   state: [dynamic, inactive, transit-capable]
   fields:
@@ -670,6 +699,7 @@
 
 /routing/ospf/area/range:
   kind: list
+  routeros-6: {differs: true}
   key: [area, prefix]
   state: [inactive]
   fields:
@@ -682,6 +712,7 @@
 
 /routing/ospf/instance:
   kind: list
+  routeros-6: {differs: true}
   key: [name]
   state: [inactive]
   fields:
@@ -705,6 +736,7 @@
 
 /routing/ospf/interface-template:
   kind: ordered
+  routeros-6: {differs: true}
   state: [inactive]
   fields:
     area: {type: ref, refers: [/routing/ospf/area], is: [expected]}
@@ -731,6 +763,7 @@
 
 /routing/ospf/static-neighbor:
   kind: list
+  routeros-6: {differs: true}
   key: [area, address]
   state: [inactive]
   fields:
@@ -744,6 +777,7 @@
 /routing/pimsm/bsr/candidate:
   kind: list
   is: [harmless]
+  routeros-6: {differs: true}
   state: [inactive, state]
   fields:
     address: {type: ip, syntax: "Address[%Interface]", refers: [/interface], is: [soft]}
@@ -758,6 +792,7 @@
 /routing/pimsm/bsr/rp-candidate:
   kind: list
   is: [harmless]
+  routeros-6: {differs: true}
   state: [inactive]
   fields:
     address: {type: ip, syntax: "Address[%Interface]", refers: [/interface], is: [soft]}
@@ -770,6 +805,7 @@
 /routing/pimsm/igmp-interface-template:
   kind: fixed
   is: [harmless]
+  routeros-6: {differs: true}
   fields:
     instance: {type: ref, refers: [/routing/pimsm/instance]}
     interfaces: {type: ref, refers: [/interface, /interface/list], is: [list, optional]}
@@ -777,6 +813,7 @@
 /routing/pimsm/instance:
   kind: list
   is: [harmless]
+  routeros-6: {differs: true}
   key: [name]
   state: [inactive]
   fields:
@@ -796,6 +833,7 @@
 /routing/pimsm/interface-template:
   kind: ordered
   is: [harmless]
+  routeros-6: {differs: true}
   state: [inactive]
   fields:
     disabled: {type: bool, default: no}
@@ -813,6 +851,7 @@
 /routing/pimsm/static-rp:
   kind: list
   is: [harmless]
+  routeros-6: {differs: true}
   key: [instance, group]
   state: [inactive]
   fields:
@@ -824,6 +863,7 @@
 
 /routing/rip/instance:
   kind: list
+  routeros-6: {differs: true}
   key: [name]
   fields:
     afi: {type: enum, words: [ip, ipv6]}
@@ -842,6 +882,7 @@
 
 /routing/rip/interface-template:
   kind: list
+  routeros-6: {differs: true}
   fields:
     cost: {type: int, range: [0, 4294967295]}
     disabled: {type: bool, default: no}
@@ -857,6 +898,7 @@
 
 /routing/rip/keys:
   kind: list
+  routeros-6: {differs: true}
   key: [chain, key-id]
   fields:
     chain: {type: string}
@@ -868,6 +910,7 @@
 
 /routing/rip/static-neighbor:
   kind: list
+  routeros-6: {differs: true}
   key: [instance, address]
   fields:
     address: {type: ip, syntax: "Address[%Interface]", refers: [/interface], is: [soft]}
@@ -891,6 +934,7 @@
 
 /routing/rule:
   kind: ordered
+  routeros-6: {path: /ip/route/rule}
   state: [default, inactive]
   fields:
     action: {type: enum, words: [drop, lookup, lookup-only-in-table, mangle, unreachable], is: [optional]}

@@ -308,6 +308,7 @@
 /system/ntp/client:
   kind: settings
   is: [sets-clock, harmless]
+  routeros-6: {renamed: {primary-ntp: servers, secondary-ntp: servers, server-dns-names: servers}}
   state: [freq-drift, status, synced-server, synced-stratum, system-offset]
   fields:
     enabled: {type: bool, default: no, is: [confirmed]}
@@ -397,6 +398,7 @@
 
 /system/resource/irq:
   kind: fixed
+  is: [not-imported]
   key: [irq]
   state: [active-cpu, count, irq, per-cpu-count, read-only, users]
   fields:

@@ -32,6 +32,7 @@
 /tool/e-mail:
   kind: settings
   is: [harmless]
+  routeros-6: {renamed: {address: server, start-tls: tls}}
   state: [last-address, last-status]
   fields:
     certificate-verification: {type: enum, words: [no, yes, yes-without-crl], since: 7.21}

@@ -1,6 +1,6 @@
 /certificate:
   kind: list
-  is: [irreplaceable]
+  is: [irreplaceable, not-imported]
   key: [name]
   unique:
     - {fields: [name], says: "Name exists, please choose another!"}
@@ -86,6 +86,7 @@
 
 /ppp/profile:
   kind: list
+  late-stock: 1
   key: [name]
   unique:
     - {fields: [name], says: "profile with the same name already exists"}
@@ -195,6 +196,7 @@
 
 /user:
   kind: list
+  keeps-one: {with: {group: full}, says: the user is last one with full access permissions}
   key: [name]
   unique:
     - {fields: [name], says: "user with the same name already exists"}
@@ -392,7 +394,7 @@
 
 /user/ssh-keys:
   kind: list
-  is: [irreplaceable, harmless]
+  is: [irreplaceable, harmless, not-imported]
   key: [user, fingerprint]
   state: [bits, fingerprint, info, key-type]
   fields:

@@ -2,6 +2,8 @@
   kind: list
   since: 7.13
   is: [interface]
+  factory-names: [wifi]
+  inherits-from: [configuration]
   key: [name]
   state: [bound, cap, default-name, dynamic, inactive, master, network, running]
   fields:

@@ -138,6 +138,7 @@
   package: wireless
   is: [interface]
   listed-as: cap
+  inherits-from: [configuration]
   key: [name]
   state: [bound, inactive, master, running]
   fields:
@@ -289,6 +290,7 @@
   package: wireless
   is: [interface]
   listed-as: wlan
+  factory-names: [wlan]
   key: [name]
   state: [default-name, interface-type, running]
   fields:

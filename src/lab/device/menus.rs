@@ -12,21 +12,6 @@ use crate::model::{Fields, Id};
 pub(super) const LICENSE: &str = "/system/license";
 pub(super) const PACKAGES: &str = "/system/package";
 
-/// Menus that only report. The catalog, which is about configuration, has none of them.
-pub(super) const STATUS: [(&str, Kind); 7] = [
-    (LOG, Kind::Fixed),
-    ("/system/device-mode", Kind::Settings),
-    (LICENSE, Kind::Settings),
-    (PACKAGES, Kind::Fixed),
-    ("/system/resource", Kind::Settings),
-    (JOBS, Kind::Fixed),
-    ("/user/active", Kind::Fixed),
-];
-
-pub(super) fn is_status(path: &str) -> bool {
-    STATUS.iter().any(|(status, _)| *status == path)
-}
-
 fn is_movable(menu: &Menu) -> bool {
     menu.kind == Kind::Ordered || menu.is(MenuTrait::Movable)
 }
@@ -46,7 +31,7 @@ fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
         ("print", true),
         ("remove", menu.takes_new_rows() || menu.path == JOBS),
         ("run", menu.path == "/system/script"),
-        ("set", !is_status(&menu.path)),
+        ("set", !catalog::is_status(&menu.path)),
         (
             "unset",
             menu.fields.values().any(|field| field.is(Trait::Optional)),
@@ -62,10 +47,9 @@ fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
 impl Device {
     /// What `path` would be on a router that had it.
     pub(super) fn definition(&self, path: &str) -> Option<Arc<Menu>> {
-        let status = STATUS.iter().find(|(status, _)| *status == path);
         let mut menu = catalog::menu(path)
             .cloned()
-            .or_else(|| status.map(|(_, kind)| Arc::new(Menu::inspected(path, *kind))));
+            .or_else(|| catalog::status_menu(path).map(Arc::new));
         for extra in self
             .options
             .extras
@@ -131,7 +115,7 @@ impl Device {
 
     fn words_below<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
         let extras = self.options.extras.iter().map(|extra| extra.menu.as_str());
-        let fixed = catalog::paths().chain(STATUS.map(|(status, _)| status));
+        let fixed = catalog::paths().chain(catalog::status_paths());
         fixed
             .map(|known| -> &'a str { known })
             .chain(extras)

@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::access::{ACTIVE_USERS, SERVICES};
 use super::clock::JOBS;
-use super::menus::is_status;
 use super::{Device, LOG};
 use crate::base::text::{Name, Text};
-use crate::catalog::{INTERFACES, Kind};
+use crate::catalog::{INTERFACES, Kind, is_status};
 use crate::model::{Fields, Id, Model, Row, Table};
 
 /// The rows of each menu, with no ids. They are sorted, except where their order means something.

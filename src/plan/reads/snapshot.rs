@@ -236,7 +236,7 @@ impl Snapshot {
             .values_mut()
             .filter(|field| !has(arguments, &field.name) && field.exists_in(self.model.version))
         {
-            field.until = Some(Version::new(0, 0));
+            field.is_lacking = true;
         }
         let is_field = |name: &&Name| {
             has(arguments, name)

@@ -1,0 +1,10 @@
+//! Menu paths, such as `/ip/firewall/nat`. An *area* is the start of one, such as `/ip`.
+
+/// The menu that shows the interfaces of every type, which share one set of names.
+pub const INTERFACES: &str = "/interface";
+
+/// Whether `path` lies under `area`, as `/ip/firewall/nat` does under `/ip`.
+pub fn is_below(path: &str, area: &str) -> bool {
+    path.strip_prefix(area)
+        .is_some_and(|rest| rest.starts_with('/'))
+}
