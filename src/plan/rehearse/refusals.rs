@@ -42,9 +42,6 @@ pub(crate) fn of_step(
 
 /// Whether an export could lack this referent although the router has it.
 fn is_unexported(step: &Step, refusal: &Refusal) -> bool {
-    const PORTS: [&str; 8] = [
-        "ether", "sfp", "qsfp", "combo", "wlan", "wifi", "lte", "pwr-line",
-    ];
     let Reason::MissingReferent { name } = &refusal.reason else {
         return false;
     };
@@ -56,10 +53,7 @@ fn is_unexported(step: &Step, refusal: &Refusal) -> bool {
     targets
         .iter()
         .any(|target| match crate::catalog::menu(&target.menu) {
-            _ if target.menu == INTERFACES => {
-                PORTS.iter().any(|port| name.lossy().starts_with(port))
-                    && name.lossy().ends_with(|c: char| c.is_ascii_digit())
-            }
+            _ if target.menu == INTERFACES => crate::catalog::is_factory_name(&name.lossy()),
             menu => menu.is_none_or(|menu| {
                 menu.kind == Kind::Fixed || menu.is(MenuTrait::Irreplaceable) || menu.path == USERS
             }),
