@@ -9,7 +9,7 @@
 //! | `secrets` | that no output of either face shows a secret |
 //! | `lab` | the simulated router itself |
 //! | `pipeline` | the examples for fleets and CI |
-//! | `layers.rs` | the layout of the source code |
+//! | `layout.rs` | the layout of the source code |
 //!
 //! `common` runs the binary, `fixtures` holds input files, and `snapshots` holds expected output.
 
@@ -17,7 +17,7 @@ mod cli;
 mod common;
 mod engine;
 mod lab;
-mod layers;
+mod layout;
 mod mcp;
 mod pipeline;
 mod secrets;

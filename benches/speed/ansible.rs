@@ -3,11 +3,20 @@
 use std::path::Path;
 use std::process::Command;
 
-use mikromcp::catalog::{self, Kind};
 use serde_json::{Value, json};
 
 use crate::Result;
 use crate::rig::{Rig, Seconds, time};
+
+/// The menus of the workloads in which the order of the rows matters.
+const ORDERED: [&str; 6] = [
+    "/ip/dns/static",
+    "/ip/firewall/filter",
+    "/ip/firewall/mangle",
+    "/ip/firewall/nat",
+    "/ip/firewall/raw",
+    "/queue/simple",
+];
 
 fn task(rig: &Rig, menu: &str, content: &Value) -> Value {
     let mut arguments = json!({
@@ -27,9 +36,7 @@ fn task(rig: &Rig, menu: &str, content: &Value) -> Value {
     if content.is_array() && menu != "/queue/type" {
         arguments["handle_absent_entries"] = "remove".into();
         arguments["handle_entries_content"] = "remove_as_much_as_possible".into();
-        arguments["ensure_order"] = catalog::menu(menu)
-            .is_some_and(|menu| menu.kind == Kind::Ordered)
-            .into();
+        arguments["ensure_order"] = ORDERED.contains(&menu).into();
     }
     json!({"name": menu, "community.routeros.api_modify": arguments})
 }

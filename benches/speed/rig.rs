@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use mikromcp::config::{Environment, Login, RouterConfig, Routers, Transport};
 use mikromcp::lab::{Lab, Latency, Options};
-use mikromcp::render;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
@@ -183,10 +182,7 @@ impl Rig {
         );
         home.set(
             "MIKROMCP_CONFIG_PATH",
-            home.write(
-                "routers.yaml",
-                render::config::file([&api, &rest]).to_string(),
-            )?,
+            home.write("routers.yaml", Routers::file([&api, &rest]).to_string())?,
         );
         home.set("LAB_USER", &login.user);
         home.set("LAB_PASS", &login.password);

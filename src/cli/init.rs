@@ -230,12 +230,7 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
     router.ros_version = fetch::version(&engine.client(&router.id)?.single_attempt())
         .await?
         .to_string();
-    roster.add(
-        &router,
-        &render::config::entry(&router),
-        &login,
-        &context.environment,
-    )?;
+    roster.add(&router, &router.entry(), &login, &context.environment)?;
 
     let diagnosis = [engine.diagnose(&router).await];
     match output.format {

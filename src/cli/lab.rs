@@ -14,7 +14,6 @@ use crate::files::private;
 use crate::lab::{
     DeviceMode, ENV_PREFIX, Effect, Fault, Lab, Latency, Lockout, Options, Preset, Service,
 };
-use crate::render;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -202,7 +201,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Exit> {
         .iter()
         .map(|(id, lab)| lab.config(id, transport))
         .collect();
-    let file = render::config::file(&routers);
+    let file = crate::config::Routers::file(&routers);
     let yaml = serde_yaml::to_string(&file).map_err(|cause| Error::internal(cause.to_string()))?;
     if let Some(out) = &args.out {
         private::write(out, yaml.as_bytes(), false)

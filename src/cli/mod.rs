@@ -26,7 +26,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::config::Environment;
 use crate::error::{Code, Error, Result};
-pub use args::Cli;
+pub(crate) use args::Cli;
 use args::{Command, Format, Global};
 use context::Context;
 use output::Output;

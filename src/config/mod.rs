@@ -8,15 +8,15 @@ mod router;
 mod routers;
 mod service;
 mod window;
+mod writer;
 
 #[cfg(test)]
 mod tests;
 
 pub use environment::Environment;
-pub use identities::{Identities, Identity, Role};
-pub use router::{
-    Credentials, DeviceType, Fingerprint, Login, RouterConfig, Tls, Transport, host_of,
-};
+pub(crate) use identities::{Identities, Identity};
+pub(crate) use router::host_of;
+pub use router::{Credentials, DeviceType, Fingerprint, Login, RouterConfig, Tls, Transport};
 pub use routers::Routers;
 pub use service::Service;
 pub use window::Window;

@@ -1,14 +1,14 @@
 //! The one entry that both front ends call. It never prints and never asks.
 
 mod audit;
-pub mod authz;
-pub mod doctor;
-pub mod enroll;
-pub mod fleet;
-pub mod saved;
-pub mod selection;
+pub(crate) mod authz;
+pub(crate) mod doctor;
+pub(crate) mod enroll;
+pub(crate) mod fleet;
+pub(crate) mod saved;
+pub(crate) mod selection;
 mod shared_keys;
-pub mod tickets;
+pub(crate) mod tickets;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -16,15 +16,18 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use audit::{Audit, is_secret_parameter, without_secrets};
+pub use crate::apply::journal::{Journals, Recorded};
+pub use crate::apply::{Event, OnFailure, Options as ApplyOptions, Planned};
+pub use crate::desired::Files;
+pub use crate::plan::{GuardMode, Options as PlanOptions};
+pub(crate) use audit::{Audit, is_secret_parameter, without_secrets};
 
-use crate::apply::journal::{Journals, Recorded};
-use crate::apply::{self, Device, Planned, Report, Status};
+use crate::apply::{self, Device, Report, Status};
 use crate::base::mutex::lock;
 use crate::base::text::{Name, Printable};
 use crate::catalog::{self, Version};
 use crate::config::{Environment, Identity, RouterConfig, Routers};
-use crate::desired::{Files, Resolved, Subject};
+use crate::desired::{Resolved, Subject};
 use crate::error::{Code, Error, Result, Warning};
 use crate::export::Export;
 use crate::lockout::Session;

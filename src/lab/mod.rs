@@ -20,9 +20,11 @@ use tokio::net::TcpListener;
 
 use crate::base::mutex::lock;
 use crate::base::text::Text;
+pub use crate::catalog::{Kind, Version};
 use crate::config::{Credentials, Login, RouterConfig, Tls, Transport};
 use crate::error::{Code, Error, Result};
-use crate::lockout::{Arrival, Reach};
+pub use crate::lockout::Arrival;
+use crate::lockout::Reach;
 use crate::model::Fields;
 pub use command::Command;
 pub use device::Dump;

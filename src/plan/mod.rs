@@ -23,7 +23,7 @@ mod undo;
 
 pub(crate) use action::Action;
 pub use check::validate::validate;
-pub use edit::{Mismatch, accompany_unsets, arguments, mismatches};
+pub use edit::{accompany_unsets, arguments, mismatches};
 pub use goal::{Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};

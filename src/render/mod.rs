@@ -2,7 +2,6 @@
 //!
 //! Text for terminals carries colour codes, which the output stream drops where they are not wanted.
 
-pub mod config;
 pub mod diagnostics;
 pub mod doctor;
 pub mod drift;

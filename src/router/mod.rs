@@ -3,14 +3,16 @@
 mod breaker;
 mod client;
 mod fault;
-pub mod fetch;
+pub(crate) mod fetch;
 mod request;
-pub mod transport;
+pub(crate) mod transport;
 
 #[cfg(test)]
 mod tests;
 
+pub use crate::base::text::{Name, Text};
+pub use crate::model::{Fields, Id, Row};
 pub use client::{Client, DEFAULT_TIMEOUT};
-pub use fault::code_of_status;
+pub(crate) use fault::code_of_status;
 pub use request::{Query, Write, Written};
-pub use transport::peer::peer_fingerprint;
+pub(crate) use transport::peer::peer_fingerprint;

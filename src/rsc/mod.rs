@@ -25,7 +25,7 @@ pub mod scanner;
 pub use ast::{
     Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement,
 };
-pub use parse::{Parsed, SEVERITIES, SyntaxError, WRITES, is_argument_name, parse};
+pub use parse::{SEVERITIES, SyntaxError, WRITES, is_argument_name, parse};
 pub use quote::{BadEscape, quote, unescape};
 
 /// RouterOS's editor stops at 30,000 characters; no larger script is known to be stored whole.

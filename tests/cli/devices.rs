@@ -19,7 +19,7 @@ fn router(serial_number: Option<&str>) -> Options {
     };
     let board = Extra {
         menu: "/system/routerboard".into(),
-        kind: mikromcp::catalog::Kind::Settings,
+        kind: mikromcp::lab::Kind::Settings,
         fields: vec!["serial-number".into()],
     };
     Options {

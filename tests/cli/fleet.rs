@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use insta::assert_snapshot;
-use mikromcp::catalog::Version;
 use mikromcp::config::{RouterConfig, Transport};
-use mikromcp::lab::{Effect, Fault, Lab, Options};
+use mikromcp::lab::{Effect, Fault, Lab, Options, Version};
 use serde_json::{Value, json};
 
 use crate::common::{RUNTIME, Ran, World, blank, filters};
@@ -209,6 +208,7 @@ fn one_file_meets_two_versions() {
 
 #[test]
 fn routers_are_chosen_by_flags_or_else_by_the_files() {
+    let _filters = filters();
     let (world, _labs) = fleet(4);
     let chosen = |arguments: &str| {
         column(

@@ -2,9 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Parser;
-use mikromcp::cli::Cli;
-
 use crate::common::World;
 
 fn root() -> &'static Path {
@@ -112,35 +109,6 @@ fn the_states_of_the_manual_apply_and_its_configuration_loads() {
     world
         .run("validate state.yaml --config routers.yaml --router edge-01")
         .expect(0);
-}
-
-#[test]
-fn every_command_in_the_manual_parses() {
-    let pages = pages()
-        .into_iter()
-        .filter(|page| !page.ends_with("commands.md"));
-    let text: String = pages
-        .flat_map(|page| ["sh", "console", "text"].map(|language| blocks(&page, language).concat()))
-        .collect();
-    let commands: Vec<&str> = text
-        .lines()
-        .filter_map(|line| {
-            line.trim_start_matches(['$', ' '])
-                .strip_prefix("mikromcp ")
-        })
-        .collect();
-    assert!(commands.len() > 10);
-    for command in commands {
-        let words = command
-            .split(['#', '>', '|'])
-            .next()
-            .unwrap()
-            .split_whitespace();
-        assert!(
-            Cli::try_parse_from(std::iter::once("mikromcp").chain(words)).is_ok(),
-            "{command}"
-        );
-    }
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 mod commands;
 mod devices;
-mod docs;
 mod environment;
 mod feeds;
 mod fleet;

@@ -1,8 +1,7 @@
 //! Which RouterOS version a state sees: that of the router, or of the export.
 
-use mikromcp::catalog::Version;
 use mikromcp::config::Transport;
-use mikromcp::lab::Options;
+use mikromcp::lab::{Options, Version};
 
 use crate::common::{World, blank};
 

@@ -73,7 +73,7 @@ impl World {
 
     /// Lists a router in routers.yaml, in place of any with its id.
     pub fn add(&mut self, router: &RouterConfig) {
-        self.config["routers"][&router.id] = mikromcp::render::config::entry(router);
+        self.config["routers"][&router.id] = router.entry();
     }
 
     pub fn env(&mut self, name: &str, value: &str) -> &mut Self {
@@ -98,9 +98,12 @@ impl World {
     /// The binary with these arguments, split at spaces; `.arg()` adds any that hold one. It has no terminal.
     pub fn command(&self, arguments: &str) -> Command {
         if !self.config.is_null() {
-            let path = self.path("home/.mikromcp/routers.yaml");
-            mikromcp::files::private::write(&path, format!("{:#}", self.config).as_bytes(), true)
-                .unwrap();
+            // Replaced in one move, since an earlier command may still be reading it.
+            let folder = self.path("home/.mikromcp");
+            std::fs::create_dir_all(&folder).unwrap();
+            let file = tempfile::NamedTempFile::new_in(&folder).unwrap();
+            std::fs::write(&file, format!("{:#}", self.config)).unwrap();
+            file.persist(folder.join("routers.yaml")).unwrap();
         }
         let mut command = Command::new(env!("CARGO_BIN_EXE_mikromcp"));
         command

@@ -1,9 +1,8 @@
 //! What a plan refuses or warns of before anything is written.
 
 use insta::assert_snapshot;
-use mikromcp::apply::Status;
-use mikromcp::catalog::{Kind, Version};
-use mikromcp::lab::{self, DeviceMode, Extra};
+use mikromcp::lab::{self, DeviceMode, Extra, Kind, Version};
+use mikromcp::report::Status;
 
 use super::rig::{Rig, blank, factory, lines};
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use mikromcp::apply::Status;
 use mikromcp::error::Code;
 use mikromcp::lab::{self, Latency};
+use mikromcp::report::Status;
 
 use super::rig::{Rig, blank};
 use super::states::POOLS;

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use insta::assert_snapshot;
-use mikromcp::apply::{OnFailure, State, Status};
+use mikromcp::engine::OnFailure;
 use mikromcp::error::{Code, WarningCode};
 use mikromcp::lab::{Effect, Fault};
+use mikromcp::report::{State, Status};
 
 use super::rig::{Rig, blank, factory, lines, meaning, refusal};
 use super::states::POOLS;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use mikromcp::apply::Status;
+use mikromcp::engine::GuardMode;
 use mikromcp::error::Code;
 use mikromcp::lab::{self, DeviceMode, Effect, Fault, Lockout, Service};
-use mikromcp::plan::GuardMode;
+use mikromcp::report::Status;
 
 use super::rig::{Rig, TRANSPORTS, at_write, blank, factory, kill_at, lines, meaning};
 use super::states::LEAVE_LAN;

@@ -1,7 +1,7 @@
 //! Rows that are hard for the guard to take back: look-alikes, changed types and links.
 
+use mikromcp::engine::GuardMode;
 use mikromcp::lab::{Effect, Fault, Service};
-use mikromcp::plan::GuardMode;
 
 use super::rig::{Rig, at_write, blank, factory, kill_at, lines, meaning};
 use super::states::UPLINK;

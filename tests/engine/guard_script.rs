@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use insta::assert_snapshot;
-use mikromcp::apply::Status;
+use mikromcp::engine::GuardMode;
 use mikromcp::error::Code;
 use mikromcp::lab::{self, DeviceMode, Effect, Fault, Service};
-use mikromcp::plan::GuardMode;
+use mikromcp::report::Status;
 
 use super::rig::{Rig, TRANSPORTS, blank, factory, kill_at, lines, meaning};
 
@@ -515,7 +515,7 @@ async fn a_menu_is_guarded_unless_it_is_known_to_be_harmless() {
     ];
     let extras = extras.map(|menu| lab::Extra {
         menu: menu.into(),
-        kind: mikromcp::catalog::Kind::Ordered,
+        kind: mikromcp::lab::Kind::Ordered,
         fields: Vec::new(),
     });
     let rig = Rig::over(

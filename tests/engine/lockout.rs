@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use insta::assert_snapshot;
-use mikromcp::apply::Status;
+use mikromcp::engine::GuardMode;
 use mikromcp::error::Code;
-use mikromcp::lab::{self, DeviceMode, Effect, Fault, Service};
-use mikromcp::lockout::Arrival;
-use mikromcp::plan::GuardMode;
+use mikromcp::lab::{self, Arrival, DeviceMode, Effect, Fault, Service};
+use mikromcp::report::Status;
 
 use super::rig::{Rig, TRANSPORTS, blank, factory, lines, reached_at};
 use super::states::{ADMINS_ONLY, LEAVE_LAN};

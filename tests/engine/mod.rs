@@ -2,10 +2,8 @@
 
 mod checks;
 mod concurrency;
-mod every_menu;
 mod examples;
 mod failures;
-mod guard_in_every_menu;
 mod guard_lifetime;
 mod guard_rows;
 mod guard_script;

@@ -1,9 +1,8 @@
 //! Which rows and fields a state owns, and so may change or remove.
 
 use insta::assert_snapshot;
-use mikromcp::catalog::Version;
 use mikromcp::error::Code;
-use mikromcp::lab;
+use mikromcp::lab::{self, Version};
 
 use super::rig::{Rig, blank, codes, factory};
 

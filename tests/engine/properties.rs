@@ -3,8 +3,8 @@
 
 use fastrand::Rng;
 use futures_util::{StreamExt, stream};
+use mikromcp::engine::GuardMode;
 use mikromcp::lab::{self, Effect, Fault};
-use mikromcp::plan::GuardMode;
 
 use super::rig::{Rig, TRANSPORTS, blank, kill_at, lines, meaning};
 

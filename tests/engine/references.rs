@@ -1,9 +1,9 @@
 //! Rows that name other rows: the order of steps, renames, replacements and swaps.
 
 use insta::assert_snapshot;
-use mikromcp::apply::Status;
 use mikromcp::error::Code;
 use mikromcp::lab::{self, Effect, Fault};
+use mikromcp::report::Status;
 
 use super::rig::{Rig, blank, factory, lines, reached_at};
 

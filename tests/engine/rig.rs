@@ -3,13 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mikromcp::apply::{self, Planned, Report, Status};
 use mikromcp::config::{Environment, Transport};
-use mikromcp::desired::Files;
-use mikromcp::engine::Engine;
-use mikromcp::lab::{self, Command, Effect, Fault, Lab, Lockout, Preset};
-use mikromcp::lockout::Arrival;
-use mikromcp::plan;
+use mikromcp::engine::{ApplyOptions, Engine, Files, PlanOptions, Planned};
+use mikromcp::lab::{self, Arrival, Command, Effect, Fault, Lab, Lockout, Preset};
+use mikromcp::report::{Report, State, Status, Verb};
 use tempfile::TempDir;
 use tokio::sync::Notify;
 
@@ -21,8 +18,8 @@ pub struct Rig {
     pub engine: Engine,
     pub home: TempDir,
     pub transport: Transport,
-    pub planning: plan::Options,
-    pub applying: apply::Options,
+    pub planning: PlanOptions,
+    pub applying: ApplyOptions,
 }
 
 pub fn blank(seed: &str) -> lab::Options {
@@ -76,8 +73,8 @@ impl Rig {
             engine,
             home,
             transport,
-            planning: plan::Options::default(),
-            applying: apply::Options::default(),
+            planning: PlanOptions::default(),
+            applying: ApplyOptions::default(),
         }
     }
 
@@ -219,14 +216,14 @@ pub fn engine(
 pub fn lines(report: &Report) -> String {
     let mut lines = vec![report.status.to_string()];
     for (at, step) in report.plan.steps.iter().enumerate() {
-        let show = |text: &Option<mikromcp::base::text::Text>| {
+        let show = |text: &Option<mikromcp::router::Text>| {
             text.as_ref().map_or("-".into(), ToString::to_string)
         };
         let changes = step
             .view
             .diff
             .iter()
-            .filter(|_| step.verb == plan::Verb::Update)
+            .filter(|_| step.verb == Verb::Update)
             .map(|field| {
                 format!(
                     " {}: {} -> {};",
@@ -244,7 +241,7 @@ pub fn lines(report: &Report) -> String {
         let state = report
             .outcomes
             .get(at)
-            .filter(|outcome| outcome.state != apply::State::Done)
+            .filter(|outcome| outcome.state != State::Done)
             .map(|outcome| format!(" [{:?}]", outcome.state));
         lines.push(format!(
             "{step:?}{}{note}{}",

@@ -1,10 +1,10 @@
 //! Taking back a recorded apply from its journal.
 
 use insta::assert_snapshot;
-use mikromcp::apply::Status;
+use mikromcp::engine::GuardMode;
 use mikromcp::error::Code;
 use mikromcp::lab::{Effect, Fault};
-use mikromcp::plan::GuardMode;
+use mikromcp::report::Status;
 
 use super::rig::{ROUTER, Rig, at_write, blank, factory, kill_at, lines, meaning};
 use super::states::POOLS;

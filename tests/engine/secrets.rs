@@ -1,8 +1,8 @@
 //! Secrets are written, compared and restored without being shown.
 
 use insta::assert_snapshot;
-use mikromcp::apply::Status;
 use mikromcp::lab::{Effect, Fault};
+use mikromcp::report::Status;
 
 use super::rig::{Rig, blank, lines, refusal};
 

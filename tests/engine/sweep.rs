@@ -12,10 +12,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use mikromcp::apply::{Report, State, Status};
 use mikromcp::config::Transport;
+use mikromcp::engine::GuardMode;
 use mikromcp::lab::{Command, Dump, Effect, Fault, Lab, Service};
-use mikromcp::plan::{GUARD_NAME, GuardMode};
+use mikromcp::report::{Report, State, Status};
 
 use super::rig::{Rig, TRANSPORTS, factory, kill_at, lines, meaning};
 
@@ -347,7 +347,7 @@ fn assert_sent_once(requests: &[Command], case: &str) {
             || write
                 .arguments
                 .iter()
-                .any(|(_, text)| text.lossy().contains(GUARD_NAME));
+                .any(|(_, text)| text.lossy().contains("mikromcp-guard"));
         if !is_about_guard {
             of_guard.clear();
         }

@@ -1,18 +1,18 @@
 //! Rows that are told apart by a value that the router never shows, such as an SSH key or a passphrase.
 
 use insta::assert_snapshot;
-use mikromcp::apply::Status;
+use mikromcp::report::Status;
 
 use super::rig::{Rig, blank, codes};
 
-pub const SSH_KEYS: [&str; 3] = [
+const SSH_KEYS: [&str; 3] = [
     "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB a@example",
     "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC b@example",
     "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMD c@example",
 ];
 
 /// A seed that takes the `sensitive` policy from our user, so that secrets read as `*****`.
-pub const NOT_SENSITIVE: &str = "
+const NOT_SENSITIVE: &str = "
 /user/group: [{name: blind, policy: [read, write, policy, test, api, rest-api]}]
 /user: [{name: admin, group: blind}]
 ";

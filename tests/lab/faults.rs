@@ -1,8 +1,7 @@
 use std::sync::mpsc;
 use std::time::Instant;
 
-use mikromcp::lab::{Counters, Effect, Fault, Latency, Lockout};
-use mikromcp::lockout::Arrival;
+use mikromcp::lab::{Arrival, Counters, Effect, Fault, Latency, Lockout};
 
 use super::*;
 

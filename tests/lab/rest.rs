@@ -1,5 +1,4 @@
-use mikromcp::catalog::Kind;
-use mikromcp::lab::{Extra, Options};
+use mikromcp::lab::{Extra, Kind, Options};
 use serde_json::json;
 
 use super::*;

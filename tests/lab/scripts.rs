@@ -1,5 +1,4 @@
 use mikromcp::lab::{DeviceMode, Effect, Fault};
-use mikromcp::rsc::quote;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::json;
@@ -184,26 +183,6 @@ fn an_injected_refusal_reaches_into_scripts() {
         ":put [/interface/bridge/add]\n:put [/interface/bridge/add]",
     );
     assert_eq!(printed, "*7\r\nfailure: no (/interface/bridge/add; line 2)");
-}
-
-#[test]
-fn quoted_text_stays_text() {
-    let lab = seeded("/interface/bridge: [{name: b}]");
-    let check = |bytes: Vec<u8>| {
-        lab.edit(&format!(
-            "/interface/bridge/set b comment={}",
-            quote(&bytes)
-        ))
-        .unwrap();
-        prop_assert_eq!(
-            lab.rows("/interface/bridge")[0].get("comment").cloned(),
-            Some(bytes.into())
-        );
-        Ok(())
-    };
-    runner()
-        .run(&proptest::collection::vec(1u8.., 1..20), check)
-        .unwrap();
 }
 
 #[test]

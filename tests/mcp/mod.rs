@@ -275,7 +275,7 @@ fn an_inline_state_sees_the_running_version_and_has_bounded_work() {
     );
     assert_eq!(
         plan["steps"][0]["diff"][0]["after"],
-        mikromcp::catalog::Version::CATALOG.to_string()
+        mikromcp::lab::Version::CATALOG.to_string()
     );
 
     // What only the running version brings in is checked like the rest.

@@ -82,8 +82,7 @@ impl Team {
                     .into(),
                 ..factory()
             });
-            let local =
-                mikromcp::render::config::entry(&lab.config(id, mikromcp::config::Transport::Api));
+            let local = lab.config(id, mikromcp::config::Transport::Api).entry();
             ["host", "port", "tls"]
                 .into_iter()
                 .for_each(|key| router[key] = local[key].clone());

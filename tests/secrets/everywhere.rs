@@ -2,10 +2,8 @@
 
 use std::cell::Cell;
 
-use mikromcp::catalog;
 use mikromcp::config::Transport;
-use mikromcp::lab::{Effect, Fault, Options};
-use mikromcp::lockout::Arrival;
+use mikromcp::lab::{Arrival, Effect, Fault, Options};
 use serde_json::json;
 
 use super::{last_journal, world_with};
@@ -167,19 +165,25 @@ fn a_declared_secret_is_hidden_from_plan_to_rollback() {
 
 #[test]
 fn a_secret_that_no_field_of_the_catalog_takes_is_not_quoted() {
+    // The editor schema lists every menu, and describes each field as "Takes ...".
+    let schema = World::new().run("schema").expect(0).json();
     let mut state = json!({"prune": false});
-    for menu in catalog::menus() {
-        let row: serde_json::Value = menu
-            .fields
-            .keys()
-            .map(|name| (name.as_str(), json!({"env": "A"})))
-            .collect();
-        state[menu.path.as_str()] = if menu.kind == catalog::Kind::Settings {
-            row
-        } else {
-            json!([row])
-        };
+    for (menu, shape) in schema["else"]["properties"].as_object().unwrap() {
+        if !menu.starts_with('/') {
+            continue;
+        }
+        let properties = &schema["definitions"][menu.replace('/', "_")]["properties"];
+        let mut row = json!({});
+        for (name, property) in properties.as_object().unwrap() {
+            let description = property["description"].as_str().unwrap_or_default();
+            if description.starts_with("Takes ") {
+                row[name] = json!({"env": "A"});
+            }
+        }
+        let is_list = shape["properties"]["rows"].is_object();
+        state[menu] = if is_list { json!([row]) } else { row };
     }
+    assert!(state["/ip/pool"][0]["ranges"].is_object() && state["/snmp"]["contact"].is_object());
     let mut watched = Watched::new(world_with("").0);
     watched
         .world

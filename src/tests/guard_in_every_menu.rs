@@ -2,14 +2,14 @@
 
 use fastrand::Rng;
 use futures_util::{StreamExt, stream};
-use mikromcp::base::text::{Name, Text};
-use mikromcp::catalog::{self, Menu};
-use mikromcp::lab::{self, Effect, Fault, Lockout};
-use mikromcp::plan::GuardMode;
 use serde_json::json;
 
 use super::every_menu::{chosen_fields, declared_rows, live_rows, seed, stored, written};
 use super::rig::{ROUTER, Rig, TRANSPORTS, blank, kill_at, lines};
+use crate::base::text::{Name, Text};
+use crate::catalog::{self, Menu};
+use crate::lab::{self, Effect, Fault, Lockout};
+use crate::plan::GuardMode;
 
 /// What the rows say, in any order.
 fn settings(rig: &Rig, menu: &Menu) -> Vec<Vec<(Name, Text)>> {

@@ -12,15 +12,26 @@ use std::sync::Mutex;
 
 use fastrand::Rng;
 use futures_util::{StreamExt, stream};
-use mikromcp::apply::{Report, Status};
-use mikromcp::catalog::{self, Field, Kind, Menu, Trait, Type, Version};
-use mikromcp::lab::{self, Lockout};
-use mikromcp::model::Fields;
-use mikromcp::plan::GuardMode;
 use serde_json::{Map, Value, json};
 
 use super::rig::{Rig, TRANSPORTS, blank, lines};
-use super::write_only::{NOT_SENSITIVE, SSH_KEYS};
+use crate::apply::{Report, Status};
+use crate::catalog::{self, Field, Kind, Menu, Trait, Type, Version};
+use crate::lab::{self, Lockout};
+use crate::model::Fields;
+use crate::plan::GuardMode;
+
+const SSH_KEYS: [&str; 3] = [
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB a@example",
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC b@example",
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMD c@example",
+];
+
+/// A seed that takes the `sensitive` policy from our user, so that secrets read as `*****`.
+const NOT_SENSITIVE: &str = "
+/user/group: [{name: blind, policy: [read, write, policy, test, api, rest-api]}]
+/user: [{name: admin, group: blind}]
+";
 
 const SAMPLES: [[&str; 3]; 8] = [
     ["value-one", "value-two", "value-three"],
@@ -129,7 +140,7 @@ pub fn live_rows(menu: &Menu, fields: &[&Field], rng: &mut Rng) -> Vec<Fields> {
     let (mut rows, mut held) = (Vec::new(), Vec::new());
     for number in 0..if menu.kind == Kind::Settings { 1 } else { 3 } {
         let row = with_identity(menu, random_row(menu, fields, rng), number);
-        let claims = mikromcp::model::UniqueKeys::of(menu, &row);
+        let claims = crate::model::UniqueKeys::of(menu, &row);
         if !claims.needs.iter().any(|claim| held.contains(claim)) {
             held.extend(claims.holds);
             rows.push(row);

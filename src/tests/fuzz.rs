@@ -11,11 +11,11 @@ use crate::desired::{Files, Subject, show};
 use crate::plan::{self, Goal, Snapshot};
 use crate::{export, import, yaml};
 
-const EXPORT: &str = include_str!("../tests/fixtures/home.rsc");
+const EXPORT: &str = include_str!("../../tests/fixtures/home.rsc");
 const STATES: [&str; 4] = [
-    include_str!("../examples/desired-state/home-router.yaml"),
-    include_str!("../examples/desired-state/bgp-edge.yaml"),
-    include_str!("../examples/desired-state/vlan-switch.yaml"),
+    include_str!("../../examples/desired-state/home-router.yaml"),
+    include_str!("../../examples/desired-state/bgp-edge.yaml"),
+    include_str!("../../examples/desired-state/vlan-switch.yaml"),
     r#"
 vars: {net: 10.0.0.0/16, ids: &ids [1, 2], gw: "${{ net | subnet(24, ids[0] + 1) | host(-2) }}"}
 /ip/dns: {servers: "${{ [gw, gw | replace('.', '')[:3]] | unique | join(',') }}"}

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use clap::{Arg, Command, CommandFactory};
-use mikromcp::error::{Code, WarningCode};
-use mikromcp::render::reference::meaning;
+
+use crate::error::{Code, WarningCode};
+use crate::render::reference::meaning;
 
 fn check(name: &str, page: &str) {
     let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));
@@ -68,7 +69,7 @@ fn options(command: &Command, global: bool) -> String {
 
 #[test]
 fn commands_md_is_current() {
-    let mut root = mikromcp::cli::Cli::command();
+    let mut root = crate::cli::Cli::command();
     root.build();
     let mut page = format!(
         "# Commands\n\nWith no command, `mikromcp` prints its help on a terminal, and otherwise runs `serve`. Durations are written \
@@ -110,13 +111,13 @@ fn errors_md_is_current() {
     writeln!(
         page,
         "| `HTTP_<status>` | by status | {} |",
-        meaning(&mikromcp::router::code_of_status(400))
+        meaning(&crate::router::code_of_status(400))
     )
     .unwrap();
     page += "\n## Warnings\n\nA warning stops nothing. It may also bear an error's code, where the evidence is too thin to refuse.\n\n\
              | code | meaning |\n|---|---|\n";
-    WarningCode::ALL
-        .iter()
-        .for_each(|code| writeln!(page, "| `{}` | {} |", code.as_str(), code.meaning()).unwrap());
+    for code in WarningCode::ALL {
+        writeln!(page, "| `{}` | {} |", code.as_str(), code.meaning()).unwrap();
+    }
     check("errors.md", &page);
 }

@@ -1,0 +1,10 @@
+//! Tests that cross several layers and need more than the public names. `tests/main.rs` lists the others.
+
+mod docs;
+mod every_menu;
+mod fuzz;
+mod guard_in_every_menu;
+mod hardware;
+mod manual;
+mod quoting;
+mod rig;
