@@ -5,8 +5,8 @@
 //! What the author has typed is taken at its word: `""`, `null`, and a `none` that the expression itself offers.
 
 use super::expr::Template;
-use super::syntax::document::invalid;
 use super::syntax::form::{FieldForm, Given};
+use super::syntax::reader::invalid;
 use crate::base::text::{Printable, Text};
 use crate::catalog::{Menu, Trait};
 use crate::error::Result;

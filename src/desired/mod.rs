@@ -1,7 +1,10 @@
-//! Desired state: YAML, expressions and exports in; YAML out.
+//! Desired state: from YAML files to what one router should hold.
 //!
-//! [`Files`] reads each document into forms once. For each router, `resolve` evaluates the forms and
-//! `merge` makes one list of each menu's rows.
+//! 1. `load` finds the files, and `syntax` reads each document into *forms*: rows as they are
+//!    written, with their expressions compiled. That happens once for a whole fleet.
+//! 2. For each router, the [`Subject`], `resolve` evaluates the forms and merges the *blocks* that
+//!    declare one menu into one list of rows.
+//! 3. The result is a [`Desired`], which the planner compares with the router.
 
 mod blank;
 pub(crate) mod expr;
@@ -12,14 +15,16 @@ pub mod schema;
 mod selector;
 pub(crate) mod show;
 mod state;
+mod subject;
 pub mod syntax;
 
 #[cfg(test)]
 mod tests;
 
 pub use gapped::Gapped;
-pub use load::{Files, Resolved, Subject};
+pub use load::Files;
 pub use selector::{Selector, Term};
 pub use show::{is_hidden, show};
 pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, MaxRemove, Wanted};
+pub use subject::{Resolved, Subject};
 pub use syntax::document::{menu_or_unknown, menu_path};

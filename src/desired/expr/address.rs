@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use ipnet::IpNet;
 use minijinja::Value;
 
-use super::fault;
+use super::fault::fault;
 use super::value::integer;
 use crate::catalog::scalar;
 use crate::error::Result;

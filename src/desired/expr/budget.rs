@@ -94,7 +94,7 @@ impl Budget {
 
     /// Pays for a new text or list, but not for the items, which it shares with other lists.
     pub fn make(&self, value: &Value) -> Result<()> {
-        match List::of(value) {
+        match List::inside(value) {
             Some(list) => self.make_items(list.items.len()),
             None => self.take_steps(value.as_str().map_or(0, str::len) / BYTES_PER_STEP),
         }

@@ -1,13 +1,19 @@
-//! From MiniJinja's syntax tree to something that each router can evaluate.
+//! From MiniJinja's syntax tree to closures that each router can evaluate.
+//!
+//! That tree is exempt from MiniJinja's promise of stability, so no other file sees it.
 
 use minijinja::Value;
 use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, UnaryOpKind};
 use minijinja::machinery::parse_expr;
 use minijinja::value::{Kwargs, ValueKind};
 
-use super::memo::Memo;
-use super::value::{List, Record, is_true, kind, render};
-use super::{CLOSE, Scope, fault, index, library, operators, secret, selecting, version};
+use super::cache::Memo;
+use super::delimiters::CLOSE;
+use super::fault::{fault, undefined};
+use super::operators::{self, Op};
+use super::scope::Scope;
+use super::value::{List, Record, holds_secret, is_true, kind, render};
+use super::{access, index, library, opaque, secret, selecting, version};
 use crate::base::text::{Name, Printable, Text};
 use crate::desired::load::data::Format;
 use crate::error::{Code, Error, Result, Span, suggest};
@@ -15,14 +21,14 @@ use crate::error::{Code, Error, Result, Span, suggest};
 const MAX_LENGTH: usize = 4096;
 const MAX_DEPTH: usize = 64;
 
-type Step = Box<dyn Fn(&Scope) -> Result<Value> + Send + Sync>;
+type Compiled = Box<dyn Fn(&Scope) -> Result<Value> + Send + Sync>;
 
-fn step(evaluate: impl Fn(&Scope) -> Result<Value> + Send + Sync + 'static) -> Step {
+fn compiled(evaluate: impl Fn(&Scope) -> Result<Value> + Send + Sync + 'static) -> Compiled {
     Box::new(evaluate)
 }
 
 pub struct Expression {
-    step: Step,
+    compiled: Compiled,
     place: Span,
     /// It is `item` or a part of it, unchanged.
     pub is_item: bool,
@@ -37,7 +43,7 @@ pub struct Expression {
 struct Lookup {
     attribute: String,
     /// Does not depend on the item.
-    wanted: Step,
+    wanted: Compiled,
     /// `in`, not `==`.
     is_any_of: bool,
 }
@@ -48,7 +54,7 @@ impl Expression {
             scope
                 .budget()
                 .take_steps(self.size)
-                .and_then(|()| (self.step)(scope))
+                .and_then(|()| (self.compiled)(scope))
         };
         scope
             .context
@@ -71,7 +77,7 @@ impl Expression {
         }
         let wanted = (lookup.wanted)(scope).ok()?;
         let wanted = if lookup.is_any_of {
-            &List::of(&wanted)?.items
+            &List::inside(&wanted)?.items
         } else {
             std::slice::from_ref(&wanted)
         };
@@ -82,10 +88,10 @@ impl Expression {
     pub fn text_of(&self, value: &Value, scope: &Scope) -> Result<Text> {
         let spell = || {
             scope.budget().read(value)?;
-            let text = match (value.as_str(), secret::text_in(value)) {
+            let text = match (value.as_str(), opaque::secret_text(value)) {
                 (Some(text), _) => Text::from(text),
                 (_, Some(text)) => text.clone(),
-                _ if secret::is_in(value) => {
+                _ if holds_secret(value) => {
                     Text::from(render(&secret::revealed(value)?)?).as_secret()
                 }
                 _ => Text::from(render(value)?),
@@ -153,24 +159,24 @@ impl Compiler {
             )
             .at(place)
         })?;
-        let mut walk = Walk {
+        let mut lowering = Lowering {
             compiler: self,
             text,
             depth: 0,
             size: 0,
             uses_item: false,
         };
-        let step = walk
+        let compiled = lowering
             .compile(&tree, false)
             .map_err(|error| error.at(place))?;
-        let size = walk.size;
+        let size = lowering.size;
         Ok(Expression {
-            step,
+            compiled,
             place: place.clone(),
             is_item: is_item(&tree),
             offers_none: offers_none(&tree),
             size,
-            lookup: walk.lookup(&tree),
+            lookup: lowering.lookup(&tree),
         })
     }
 
@@ -185,6 +191,32 @@ impl Compiler {
             "Give the value itself, or keep the state in a file.",
         ))
     }
+}
+
+fn fixed(value: Value) -> Compiled {
+    compiled(move |_| Ok(value.clone()))
+}
+
+/// `None` for `and` and `or`.
+fn operator(kind: BinOpKind) -> Option<Op> {
+    Some(match kind {
+        BinOpKind::Eq => Op::Eq,
+        BinOpKind::Ne => Op::Ne,
+        BinOpKind::Lt => Op::Lt,
+        BinOpKind::Lte => Op::Lte,
+        BinOpKind::Gt => Op::Gt,
+        BinOpKind::Gte => Op::Gte,
+        BinOpKind::In => Op::In,
+        BinOpKind::Concat => Op::Concat,
+        BinOpKind::Add => Op::Add,
+        BinOpKind::Sub => Op::Sub,
+        BinOpKind::Mul => Op::Mul,
+        BinOpKind::Div => Op::Div,
+        BinOpKind::FloorDiv => Op::FloorDiv,
+        BinOpKind::Rem => Op::Rem,
+        BinOpKind::Pow => Op::Pow,
+        BinOpKind::ScAnd | BinOpKind::ScOr => return None,
+    })
 }
 
 fn too_complex() -> Error {
@@ -262,39 +294,15 @@ fn name_pattern(tree: &Expr) -> String {
     }
 }
 
-/// `name` is missing from `known`. It is `None` where it was computed.
-pub(super) fn undefined(
-    message: String,
-    name: Option<&str>,
-    holder: &str,
-    known: &[String],
-) -> Error {
-    let usual = "Define it, or give a fallback with `| default(...)`.";
-    let known = || known.iter().map(String::as_str);
-    let remedy = name.map_or(usual.into(), |name| {
-        match known().find(|known| {
-            known
-                .strip_prefix(name)
-                .is_some_and(|rest| rest.starts_with(['-', ' ']))
-        }) {
-            Some(whole) => format!(
-                "A name with `-` or a space is written `{holder}[\"{}\"]`.",
-                Printable(whole)
-            ),
-            None => suggest(name, known(), usual),
-        }
-    });
-    fault(message, remedy)
-}
-
 /// The text of a key or a file name.
-fn as_key(key: &Step, scope: &Scope) -> Result<String> {
+fn as_key(key: &Compiled, scope: &Scope) -> Result<String> {
     let key = key(scope)?;
     scope.budget().read(&key)?;
     render(&key)
 }
 
-struct Walk<'a> {
+/// Compiles one expression, node by node.
+struct Lowering<'a> {
     compiler: &'a mut Compiler,
     text: &'a str,
     depth: usize,
@@ -302,7 +310,7 @@ struct Walk<'a> {
     uses_item: bool,
 }
 
-impl Walk<'_> {
+impl Lowering<'_> {
     fn lookup(&mut self, tree: &Expr) -> Option<Lookup> {
         let Expr::BinOp(both) = tree else { return None };
         let (attribute, wanted) = match (both.op, attribute_of_item(&both.left)) {
@@ -324,160 +332,147 @@ impl Walk<'_> {
     }
 
     /// An operand to compute with: it is defined, and its secrets are revealed.
-    fn strict(&mut self, tree: &Expr) -> Result<Step> {
+    fn strict(&mut self, tree: &Expr) -> Result<Compiled> {
         let operand = self.compile(tree, false)?;
-        Ok(step(move |scope| {
+        Ok(compiled(move |scope| {
             scope.context.secrets.reveal(operand(scope)?)
         }))
     }
 
-    fn all<'t>(&mut self, trees: impl IntoIterator<Item = &'t Expr<'t>>) -> Result<Vec<Step>> {
+    fn all<'t>(&mut self, trees: impl IntoIterator<Item = &'t Expr<'t>>) -> Result<Vec<Compiled>> {
         trees.into_iter().map(|tree| self.strict(tree)).collect()
     }
 
     /// `may_lack` is for the operand of `default` and `defined`; everywhere else, undefined is an error.
-    fn compile(&mut self, tree: &Expr, may_lack: bool) -> Result<Step> {
+    fn compile(&mut self, tree: &Expr, may_lack: bool) -> Result<Compiled> {
         if self.depth == MAX_DEPTH {
             return Err(too_complex());
         }
         self.depth += 1;
         self.size += 1;
-        let compiled = match tree {
-            Expr::Const(constant) => {
-                // A number with a point stays as typed: 7.10 is not 7.1.
-                let span = constant.span();
-                let typed = self
-                    .text
-                    .get(span.start_offset as usize..span.end_offset as usize);
-                let typed = typed.filter(|typed| constant.value.is_number() && typed.contains('.'));
-                let value = typed.map_or_else(|| constant.value.clone(), Value::from);
-                step(move |_| Ok(value.clone()))
-            }
+        let node = match tree {
+            Expr::Const(constant) => self.constant(constant),
             Expr::Var(var) => {
                 let name = Name::from(var.id);
                 self.uses_item |= name == "item";
-                step(move |scope| scope.lookup(&name, may_lack))
+                compiled(move |scope| scope.lookup(&name, may_lack))
             }
-            Expr::GetAttr(part) => {
-                let key = Value::from(part.name);
-                self.part(
-                    &part.expr,
-                    step(move |_| Ok(key.clone())),
-                    Some(part.name),
-                    may_lack,
-                )?
-            }
+            Expr::GetAttr(part) => self.part(
+                &part.expr,
+                fixed(part.name.into()),
+                Some(part.name),
+                may_lack,
+            )?,
             Expr::GetItem(part) => {
-                let (key, name) = (
-                    self.strict(&part.subscript_expr)?,
-                    part.subscript_expr.as_const(),
-                );
-                self.part(
-                    &part.expr,
-                    key,
-                    name.map(|name| name.to_string()).as_deref(),
-                    may_lack,
-                )?
+                let key = self.strict(&part.subscript_expr)?;
+                let name = part.subscript_expr.as_const().map(|name| name.to_string());
+                self.part(&part.expr, key, name.as_deref(), may_lack)?
             }
             Expr::Slice(slice) => self.slice(slice)?,
-            Expr::UnaryOp(unary) => {
-                let operand = self.strict(&unary.expr)?;
-                match unary.op {
-                    UnaryOpKind::Not => step(move |scope| Ok((!is_true(&operand(scope)?)).into())),
-                    UnaryOpKind::Neg => step(move |scope| {
-                        operators::apply(
-                            &BinOpKind::Sub,
-                            &0.into(),
-                            &operand(scope)?,
-                            scope.budget(),
-                        )
-                    }),
-                }
-            }
+            Expr::UnaryOp(unary) => self.unary(unary)?,
             Expr::BinOp(both) => self.binary(both.op, &both.left, &both.right)?,
             Expr::Compare(chain) => self.chain(chain)?,
-            Expr::IfExpr(choice) => {
-                let (test, then) = (
-                    self.strict(&choice.test_expr)?,
-                    self.compile(&choice.true_expr, false)?,
-                );
-                let otherwise = choice
-                    .false_expr
-                    .as_ref()
-                    .map_or(Ok(step(|_| Ok("".into()))), |tree| {
-                        self.compile(tree, false)
-                    })?;
-                step(move |scope| {
-                    if is_true(&test(scope)?) {
-                        then(scope)
-                    } else {
-                        otherwise(scope)
-                    }
-                })
-            }
-            Expr::Filter(filter) => {
-                let name = library::find_filter(filter.name)?;
-                let operand = filter
-                    .expr
-                    .as_ref()
-                    .ok_or_else(|| unsupported("filter without a value"))?;
-                let (operand, given) = (
-                    self.compile(operand, name == "default")?,
-                    self.arguments(&filter.args)?,
-                );
-                step(move |scope| {
-                    let (mut operand, given) = (operand(scope)?, given(scope)?);
-                    if secret::is_in(&operand) && !secret::passes_through(name, &operand, &given) {
-                        operand = scope.context.secrets.reveal(operand)?;
-                    }
-                    library::filter(name, &operand, &given, scope.budget())
-                })
-            }
-            Expr::Test(test) => {
-                let name = selecting::find_test(test.name)?;
-                let asks_if_defined = name.ends_with("defined");
-                let operand = if asks_if_defined {
-                    self.compile(&test.expr, true)?
-                } else {
-                    self.strict(&test.expr)?
-                };
-                let given = self.arguments(&test.args)?;
-                step(move |scope| {
-                    Ok(
-                        selecting::test(name, &operand(scope)?, &given(scope)?, scope.budget())?
-                            .into(),
-                    )
-                })
-            }
+            Expr::IfExpr(choice) => self.choice(choice)?,
+            Expr::Filter(filter) => self.filter(filter)?,
+            Expr::Test(test) => self.test(test)?,
             Expr::Call(call) => self.call(call)?,
             Expr::List(list) => self.list(&list.items)?,
             Expr::Tuple(tuple) => self.list(&tuple.items)?,
-            Expr::Map(map) => {
-                let (keys, values) = (self.all(&map.keys)?, self.all(&map.values)?);
-                step(move |scope| {
-                    let entry = |(key, value): (&Step, &Step)| {
-                        Ok((as_key(key, scope)?.into(), value(scope)?))
-                    };
-                    Ok(Record::value(
-                        None,
-                        keys.iter()
-                            .zip(&values)
-                            .map(entry)
-                            .collect::<Result<Vec<_>>>()?,
-                    ))
-                })
-            }
+            Expr::Map(map) => self.mapping(map)?,
         };
         self.depth -= 1;
-        Ok(compiled)
+        Ok(node)
     }
 
-    fn list<'t>(&mut self, items: &'t [Expr<'t>]) -> Result<Step> {
+    /// A number with a point stays as typed: 7.10 is not 7.1.
+    fn constant(&self, constant: &ast::Spanned<ast::Const>) -> Compiled {
+        let span = constant.span();
+        match self
+            .text
+            .get(span.start_offset as usize..span.end_offset as usize)
+        {
+            Some(typed) if constant.value.is_number() && typed.contains('.') => fixed(typed.into()),
+            _ => fixed(constant.value.clone()),
+        }
+    }
+
+    fn unary(&mut self, unary: &ast::UnaryOp) -> Result<Compiled> {
+        let operand = self.strict(&unary.expr)?;
+        Ok(match unary.op {
+            UnaryOpKind::Not => compiled(move |scope| Ok((!is_true(&operand(scope)?)).into())),
+            UnaryOpKind::Neg => compiled(move |scope| {
+                operators::apply(Op::Sub, &0.into(), &operand(scope)?, scope.budget())
+            }),
+        })
+    }
+
+    /// `a if test else b`. Without `else`, it is empty text.
+    fn choice(&mut self, choice: &ast::IfExpr) -> Result<Compiled> {
+        let test = self.strict(&choice.test_expr)?;
+        let then = self.compile(&choice.true_expr, false)?;
+        let otherwise = match &choice.false_expr {
+            Some(tree) => self.compile(tree, false)?,
+            None => fixed("".into()),
+        };
+        Ok(compiled(move |scope| {
+            if is_true(&test(scope)?) {
+                then(scope)
+            } else {
+                otherwise(scope)
+            }
+        }))
+    }
+
+    fn filter(&mut self, filter: &ast::Filter) -> Result<Compiled> {
+        let name = library::find_filter(filter.name)?;
+        let operand = filter
+            .expr
+            .as_ref()
+            .ok_or_else(|| unsupported("filter without a value"))?;
+        let operand = self.compile(operand, name == "default")?;
+        let arguments = self.arguments(&filter.args)?;
+        Ok(compiled(move |scope| {
+            let mut operand = operand(scope)?;
+            let arguments = arguments(scope)?;
+            if holds_secret(&operand) && !secret::passes_through(name, &operand, &arguments) {
+                operand = scope.context.secrets.reveal(operand)?;
+            }
+            library::filter(name, &operand, &arguments, scope.budget())
+        }))
+    }
+
+    fn test(&mut self, test: &ast::Test) -> Result<Compiled> {
+        let name = selecting::find_test(test.name)?;
+        let asks_if_defined = name.ends_with("defined");
+        let operand = if asks_if_defined {
+            self.compile(&test.expr, true)?
+        } else {
+            self.strict(&test.expr)?
+        };
+        let arguments = self.arguments(&test.args)?;
+        Ok(compiled(move |scope| {
+            Ok(selecting::test(name, &operand(scope)?, &arguments(scope)?, scope.budget())?.into())
+        }))
+    }
+
+    fn mapping(&mut self, map: &ast::Map) -> Result<Compiled> {
+        let keys = self.all(&map.keys)?;
+        let values = self.all(&map.values)?;
+        Ok(compiled(move |scope| {
+            let mut fields = Vec::with_capacity(keys.len());
+            for (key, value) in keys.iter().zip(&values) {
+                fields.push((as_key(key, scope)?.into(), value(scope)?));
+            }
+            Ok(Record::value(None, fields))
+        }))
+    }
+
+    fn list<'t>(&mut self, items: &'t [Expr<'t>]) -> Result<Compiled> {
         let items = items
             .iter()
             .map(|item| self.compile(item, false))
             .collect::<Result<Vec<_>>>()?;
-        Ok(step(move |scope| {
+        Ok(compiled(move |scope| {
             items
                 .iter()
                 .map(|item| item(scope))
@@ -489,13 +484,13 @@ impl Walk<'_> {
     fn part(
         &mut self,
         whole: &Expr,
-        key: Step,
+        key: Compiled,
         name: Option<&str>,
         may_lack: bool,
-    ) -> Result<Step> {
+    ) -> Result<Compiled> {
         let holder = match whole {
             Expr::Var(var) if var.id == "vars" => {
-                return Ok(step(move |scope| {
+                return Ok(compiled(move |scope| {
                     scope.context.var(&as_key(&key, scope)?, may_lack)
                 }));
             }
@@ -503,9 +498,9 @@ impl Walk<'_> {
             _ => None,
         };
         let (whole, name) = (self.compile(whole, may_lack)?, name.map(Name::from));
-        Ok(step(move |scope| {
+        Ok(compiled(move |scope| {
             let (mut whole, key) = (whole(scope)?, key(scope)?);
-            if secret::text_in(&whole).is_some() {
+            if opaque::secret_text(&whole).is_some() {
                 whole = scope.context.secrets.reveal(whole)?;
             }
             scope.budget().read(&key)?;
@@ -513,7 +508,7 @@ impl Walk<'_> {
             if whole.as_str().is_some() {
                 scope.budget().make(&whole)?;
             }
-            let part = operators::index(&whole, &key)?;
+            let part = access::part(&whole, &key)?;
             if may_lack || !part.is_undefined() {
                 return Ok(part);
             }
@@ -542,7 +537,7 @@ impl Walk<'_> {
         }))
     }
 
-    fn slice(&mut self, slice: &ast::Slice) -> Result<Step> {
+    fn slice(&mut self, slice: &ast::Slice) -> Result<Compiled> {
         if slice.step.is_some() {
             return Err(unsupported("step in a slice"));
         }
@@ -550,11 +545,11 @@ impl Walk<'_> {
         let [start, stop] =
             [&slice.start, &slice.stop].map(|tree| tree.as_ref().map(|tree| self.strict(tree)));
         let bounds = [start.transpose()?, stop.transpose()?];
-        Ok(step(move |scope| {
+        Ok(compiled(move |scope| {
             let [start, stop] = bounds
                 .each_ref()
                 .map(|bound| bound.as_ref().map(|bound| bound(scope)).transpose());
-            operators::slice(
+            access::slice(
                 &whole(scope)?,
                 start?.as_ref(),
                 stop?.as_ref(),
@@ -563,29 +558,34 @@ impl Walk<'_> {
         }))
     }
 
-    fn binary(&mut self, op: BinOpKind, left: &Expr, right: &Expr) -> Result<Step> {
-        use BinOpKind::{Gt, Gte, Lt, Lte, ScAnd, ScOr};
-        let as_versions = matches!(op, Lt | Lte | Gt | Gte)
-            && (is_called_version(left) || is_called_version(right));
-        let (left, right) = (self.strict(left)?, self.strict(right)?);
-        Ok(step(move |scope| {
-            let left = left(scope)?;
-            match op {
-                ScAnd | ScOr if is_true(&left) == matches!(op, ScOr) => Ok(left),
-                ScAnd | ScOr => right(scope),
-                _ if as_versions => operators::apply(
-                    &op,
-                    &version::convert(&left)?,
-                    &right(scope)?,
-                    scope.budget(),
-                ),
-                _ => operators::apply(&op, &left, &right(scope)?, scope.budget()),
+    fn binary(&mut self, kind: BinOpKind, left: &Expr, right: &Expr) -> Result<Compiled> {
+        let names_a_version = is_called_version(left) || is_called_version(right);
+        let left = self.strict(left)?;
+        let right = self.strict(right)?;
+        let Some(op) = operator(kind) else {
+            // `or` stops at a true value, and `and` at a false one.
+            let stops_at = matches!(kind, BinOpKind::ScOr);
+            return Ok(compiled(move |scope| {
+                let left = left(scope)?;
+                if is_true(&left) == stops_at {
+                    Ok(left)
+                } else {
+                    right(scope)
+                }
+            }));
+        };
+        let as_versions = names_a_version && matches!(op, Op::Lt | Op::Lte | Op::Gt | Op::Gte);
+        Ok(compiled(move |scope| {
+            let mut left = left(scope)?;
+            if as_versions {
+                left = version::convert(&left)?;
             }
+            operators::apply(op, &left, &right(scope)?, scope.budget())
         }))
     }
 
     /// `a < b <= c`.
-    fn chain(&mut self, chain: &ast::Compare) -> Result<Step> {
+    fn chain(&mut self, chain: &ast::Compare) -> Result<Compiled> {
         let (mut left, mut links) = (&chain.expr, Vec::new());
         for link in &chain.ops {
             let op = match link.op {
@@ -615,7 +615,7 @@ impl Walk<'_> {
             links.push(self.binary(op, left, &link.expr)?);
             left = &link.expr;
         }
-        Ok(step(move |scope| {
+        Ok(compiled(move |scope| {
             links
                 .iter()
                 .try_fold(true, |holds, link| Ok(holds && link(scope)?.is_true()))
@@ -651,10 +651,10 @@ impl Walk<'_> {
         })
     }
 
-    fn env(&mut self, arguments: &[CallArg]) -> Result<Step> {
+    fn env(&mut self, arguments: &[CallArg]) -> Result<Compiled> {
         self.compiler.allow_outside("env()")?;
         let (name, optional) = match arguments {
-            [CallArg::Pos(name)] => (self.strict(name)?, step(|_| Ok(false.into()))),
+            [CallArg::Pos(name)] => (self.strict(name)?, fixed(false.into())),
             [CallArg::Pos(name), CallArg::Kwarg("optional", optional)] => {
                 (self.strict(name)?, self.strict(optional)?)
             }
@@ -663,7 +663,7 @@ impl Walk<'_> {
                 return Err(fault("`env` takes the name of a variable", remedy));
             }
         };
-        Ok(step(move |scope| {
+        Ok(compiled(move |scope| {
             scope
                 .context
                 .secrets
@@ -671,7 +671,7 @@ impl Walk<'_> {
         }))
     }
 
-    fn call(&mut self, call: &ast::Call) -> Result<Step> {
+    fn call(&mut self, call: &ast::Call) -> Result<Compiled> {
         let Expr::Var(function) = &call.expr else {
             return Err(unsupported("methods"));
         };
@@ -679,7 +679,7 @@ impl Walk<'_> {
             "range" => {
                 let given = self.arguments(&call.args)?;
                 let memo = Memo::default();
-                return Ok(step(move |scope| {
+                return Ok(compiled(move |scope| {
                     library::range(&given(scope)?, &memo, scope.budget())
                 }));
             }
@@ -704,7 +704,7 @@ impl Walk<'_> {
         };
         self.compiler.data_files.push(name_pattern(name));
         let name = self.strict(name)?;
-        Ok(step(move |scope| {
+        Ok(compiled(move |scope| {
             scope.read(&as_key(&name, scope)?, format)
         }))
     }

@@ -2,32 +2,23 @@
 //!
 //! This is what keeps `in`, a join with a second file, and each router's share of a feed linear.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use foldhash::HashMap;
 use minijinja::Value;
 
+use super::access::follow;
 use super::budget::Budget;
-use super::operators::{equal, follow};
+use super::cache::{Index, Key};
+use super::compare::equal;
+use super::opaque::is_version;
 use super::value::{List, number};
-use super::version::is_version;
 use crate::base::mutex::lock;
-use crate::base::text::Name;
 use crate::error::Result;
 use crate::yaml;
 
-/// Equal values have the same key. So do some others, such as `007` and `7`, so each find is checked.
-#[derive(Debug, PartialEq, Eq, Hash)]
-enum Key {
-    /// The bits of a float. True and false are 1 and 0.
-    Number(u64),
-    Text(Name),
-    Other,
-}
-
 impl Key {
     /// `None` for what has to be compared one by one: a version, or an attribute that is missing.
-    fn of(value: &Value) -> Option<Self> {
+    fn for_value(value: &Value) -> Option<Self> {
         if value.is_undefined() || is_version(value) {
             return None;
         }
@@ -47,16 +38,10 @@ impl Key {
     }
 }
 
-type Index = HashMap<Key, Vec<usize>>;
-
-/// Those of one list, by attribute. Each is built when first needed; `None` if some item has no key.
-#[derive(Debug, Default)]
-pub struct Indexes(Mutex<HashMap<Name, Option<Arc<Index>>>>);
-
 fn build(list: &List, path: &str) -> Result<Option<Arc<Index>>> {
     let mut index = Index::default();
     for (position, item) in list.items.iter().enumerate() {
-        let Some(key) = Key::of(&follow(item, path)?) else {
+        let Some(key) = Key::for_value(&follow(item, path)?) else {
             return Ok(None);
         };
         index.entry(key).or_default().push(position);
@@ -91,7 +76,7 @@ pub fn positions(
     let mut found = Vec::new();
     for value in wanted {
         budget.read(value)?;
-        let Some(key) = Key::of(value) else {
+        let Some(key) = Key::for_value(value) else {
             return Ok(None);
         };
         for &position in index.get(&key).into_iter().flatten() {
@@ -119,7 +104,7 @@ pub fn holds(list: &List, wanted: &Value, budget: &Budget) -> Result<bool> {
     };
     budget.read(wanted)?;
     if list.items.len() > SHORT
-        && let Some(key) = Key::of(wanted)
+        && let Some(key) = Key::for_value(wanted)
         && let Some(index) = index_of(list, "", budget)?
     {
         return any_equals(

@@ -7,11 +7,12 @@ use minijinja::{Environment, ErrorKind, State, UndefinedBehavior, Value, filters
 
 use super::address::{self, prefix};
 use super::budget::Budget;
-use super::memo::{Memo, remembered};
+use super::cache::Memo;
+use super::fault::{fault, known};
+use super::memo::remembered;
 use super::value::{self, List, check_length, integer, is_true, kind, number, render};
-use super::{fault, selecting, sorting, version};
-use crate::base::text::Printable;
-use crate::error::{Error, Result, suggest};
+use super::{opaque, selecting, sorting, version};
+use crate::error::{Error, Result};
 
 struct Library {
     environment: Environment<'static>,
@@ -166,21 +167,6 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     library
 });
 
-pub fn known(what: &str, name: &str, names: &[&'static str]) -> Result<&'static str> {
-    names
-        .iter()
-        .copied()
-        .find(|known| *known == name)
-        .ok_or_else(|| {
-            let remedy = suggest(
-                name,
-                names.iter().copied(),
-                format!("There are: {}.", names.join(", ")),
-            );
-            fault(format!("there is no {what} `{}`", Printable(name)), remedy)
-        })
-}
-
 pub fn find_filter(name: &str) -> Result<&'static str> {
     known("filter", name, &LIBRARY.filters)
 }
@@ -189,8 +175,8 @@ pub fn find_filter(name: &str) -> Result<&'static str> {
 pub fn filter(name: &str, operand: &Value, arguments: &[Value], budget: &Budget) -> Result<Value> {
     budget.take_steps(1)?;
     match (name, arguments) {
-        ("list", []) if List::of(operand).is_some() => Ok(operand.clone()),
-        ("string", []) if version::is_version(operand) => Ok(operand.clone()),
+        ("list", []) if List::inside(operand).is_some() => Ok(operand.clone()),
+        ("string", []) if opaque::is_version(operand) => Ok(operand.clone()),
         // It may return an argument, whose weight is no concern of the operand's.
         ("default", _) => borrowed(name, operand, arguments),
         _ => remembered(operand, name, arguments, || {
@@ -215,9 +201,9 @@ fn compute(
     mut arguments: Vec<Value>,
     budget: &Budget,
 ) -> Result<Value> {
-    let pays_as_it_goes = selecting::FILTERS.contains(&name) && List::of(&operand).is_some();
+    let pays_as_it_goes = selecting::FILTERS.contains(&name) && List::inside(&operand).is_some();
     let takes_one_look =
-        matches!(name, "bool" | "first" | "last" | "length") && List::of(&operand).is_some();
+        matches!(name, "bool" | "first" | "last" | "length") && List::inside(&operand).is_some();
     if !pays_as_it_goes && !takes_one_look {
         budget.read(&operand)?;
         for argument in &arguments {
@@ -225,7 +211,7 @@ fn compute(
         }
     }
     prepare(name, &mut operand, &mut arguments)?;
-    let result = match (name, List::of(&operand), arguments.as_slice()) {
+    let result = match (name, List::inside(&operand), arguments.as_slice()) {
         (_, Some(list), _) if selecting::FILTERS.contains(&name) => {
             let kept = selecting::apply(name, list, &arguments, budget)?;
             budget.make(&kept)?;
@@ -241,12 +227,11 @@ fn compute(
             value::list(mapped.collect::<Result<_>>()?)?
         }
         ("groupby", ..) => {
-            let groups = value::adopt(borrowed(name, &operand, &arguments)?, budget)?;
+            let groups = adopt(borrowed(name, &operand, &arguments)?, budget)?;
             value::list(sorting::sort(
                 value::items(&groups).unwrap_or_default().to_vec(),
                 "0",
-                false,
-                false,
+                sorting::Order::default(),
             )?)?
         }
         _ if sorting::FILTERS.contains(&name) => {
@@ -258,7 +243,7 @@ fn compute(
             if result.as_str().is_some() {
                 budget.make(&result)?;
             }
-            value::adopt(result, budget)?
+            adopt(result, budget)?
         }
     };
     if result.is_undefined() {
@@ -273,7 +258,7 @@ fn compute(
 /// Makes of the operand and arguments what the filter takes, and refuses what it would quietly make nonsense of.
 fn prepare(name: &str, operand: &mut Value, arguments: &mut [Value]) -> Result<()> {
     if name != "version"
-        && let Some(text) = version::text_of(operand)
+        && let Some(text) = opaque::version_text(operand)
     {
         *operand = text.into();
     }
@@ -285,7 +270,7 @@ fn prepare(name: &str, operand: &mut Value, arguments: &mut [Value]) -> Result<(
                 .collect(),
         );
     }
-    let lacks_list = LISTWISE.contains(&name) && List::of(operand).is_none();
+    let lacks_list = LISTWISE.contains(&name) && List::inside(operand).is_none();
     if lacks_list || (operand.is_none() && name != "bool") {
         let remedy =
             "Give `none` a fallback with `or`, and make a list of text with `| split(\",\")`.";
@@ -370,4 +355,33 @@ fn count_out(given: &[Value], budget: &Budget) -> Result<Value> {
     budget.make_items(count)?;
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     Ok(List::value(numbers.take(count).map(Value::from).collect()))
+}
+
+/// What a filter of MiniJinja's returned, with its lists made ours.
+fn adopt(value: Value, budget: &Budget) -> Result<Value> {
+    if List::inside(&value).is_some()
+        || !matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable)
+    {
+        return Ok(value);
+    }
+    let is_group = value
+        .get_attr("grouper")
+        .is_ok_and(|grouper| !grouper.is_undefined());
+    let mut items = Vec::new();
+    for item in value
+        .try_iter()
+        .into_iter()
+        .flatten()
+        .take(value::MAX_ITEMS + 1)
+    {
+        items.push(adopt(item, budget)?);
+    }
+    value::check_items(&items)?;
+    // The list itself takes the room of a few items, which matters for the pairs of `zip` and `items`.
+    budget.make_items(items.len() + 3)?;
+    Ok(if is_group {
+        List::group(items)
+    } else {
+        List::value(items)
+    })
 }

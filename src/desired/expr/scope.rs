@@ -9,10 +9,11 @@ use minijinja::Value;
 use minijinja::value::{Enumerator, Object};
 
 use super::budget::{Budget, Limits};
-use super::compile::undefined;
-use super::value::{List, Record};
-use super::vars::{Definition, Vars};
-use super::{Secrets, Tree, fault, version};
+use super::fault::{fault, undefined};
+use super::opaque;
+use super::secret::Secrets;
+use super::value::{List, Record, check_depth, from_json};
+use super::vars::Vars;
 use crate::base::text::Printable;
 use crate::desired::Subject;
 use crate::desired::load::data::{Data, DataFiles, Format};
@@ -47,13 +48,25 @@ impl Object for Router {
     }
 }
 
+/// Something that has a value in a scope, such as the data that a file gives to a var.
+pub trait Evaluate {
+    fn evaluate(&self, scope: &Scope) -> Result<Value>;
+}
+
+/// Where a var comes from.
+enum Definition<'a> {
+    OfRouter(&'a serde_json::Value),
+    /// With the folder of its file.
+    OfFile(&'a dyn Evaluate, &'a Path),
+}
+
 /// What holds for all the expressions of one router.
 pub struct Context<'a> {
     pub files: &'a DataFiles,
     pub budget: Budget,
     pub(super) secrets: Secrets<'a>,
     router: Arc<Router>,
-    vars: Vars<'a>,
+    vars: Vars<'a, Definition<'a>>,
     read: RefCell<Vec<Arc<Data>>>,
 }
 
@@ -61,7 +74,7 @@ impl<'a> Context<'a> {
     /// `vars` come in file order, each with the folder of its file.
     pub fn new(
         router: &'a Subject,
-        vars: impl Iterator<Item = (&'a str, &'a Tree, &'a Path)>,
+        vars: impl Iterator<Item = (&'a str, &'a dyn Evaluate, &'a Path)>,
         files: &'a DataFiles,
         secrets: Secrets<'a>,
         limits: Limits,
@@ -77,7 +90,7 @@ impl<'a> Context<'a> {
                 id: Value::from(&router.id),
                 host: Value::from(&router.host),
                 tags: List::value(router.tags.iter().map(Value::from).collect()),
-                version: version::of_router(&router.ros_version),
+                version: opaque::version(&router.ros_version),
                 was_asked_version: AtomicBool::new(false),
                 was_asked_identity: AtomicBool::new(false),
             }),
@@ -96,10 +109,21 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn var(&self, name: &str, may_lack: bool) -> Result<Value> {
-        match self.vars.get(name, self) {
+        match self.vars.get(name, &|definition| self.compute(definition)) {
             Some(outcome) => outcome,
             None if may_lack => Ok(Value::UNDEFINED),
             None => Err(self.undefined(name)),
+        }
+    }
+
+    fn compute(&self, definition: &Definition) -> Result<Value> {
+        match definition {
+            Definition::OfRouter(json) => Ok(from_json(json)),
+            Definition::OfFile(data, folder) => check_depth(data.evaluate(&Scope {
+                context: self,
+                folder,
+                item: None,
+            })?),
         }
     }
 

@@ -1,58 +1,24 @@
 //! `env()`, and what becomes of its value.
 //!
-//! At rest, in a var or an item, secret text is a [`Secret`] that no filter or operator can read. An expression that
+//! At rest, in a var or an item, secret text is an opaque value that no filter or operator can read. An expression that
 //! computes with one has it *revealed* first. That is noted, and the expression's result is then *concealed* in turn.
 //! So `user.name` stays readable beside `user.password`, while `user.password | upper` is as secret as the password.
 
 use std::cell::Cell;
-use std::sync::Arc;
 
 use minijinja::Value;
-use minijinja::value::{Object, ObjectRepr};
 
-use super::value::{List, Record, render};
-use super::{fault, sorting};
+use super::fault::fault;
+use super::opaque::{from_text, secret_text};
+use super::sorting;
+use super::value::{List, Record, holds_secret, render};
 use crate::base::text::{Printable, Text};
 use crate::desired::Gapped;
 use crate::error::{Code, Error, Result};
 
-/// Text of which some or all is secret.
-#[derive(Debug)]
-struct Secret(Text);
-
-impl Object for Secret {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Plain
-    }
-}
-
-pub fn value_of(text: Text) -> Value {
-    if text.has_secret() {
-        Value::from_object(Secret(text))
-    } else {
-        text.lossy().into()
-    }
-}
-
-/// The text of a value that is itself a secret.
-pub fn text_in(value: &Value) -> Option<&Text> {
-    value
-        .downcast_object_ref::<Secret>()
-        .map(|secret| &secret.0)
-}
-
-/// Whether `value` is a secret, or has one inside.
-pub fn is_in(value: &Value) -> bool {
-    text_in(value).is_some()
-        || List::of(value).is_some_and(|list| list.holds_secret)
-        || value
-            .downcast_object_ref::<Record>()
-            .is_some_and(|record| record.holds_secret)
-}
-
 /// Whether a filter only picks or arranges what `operand` holds, without reading a secret.
 pub fn passes_through(filter: &str, operand: &Value, arguments: &[Value]) -> bool {
-    if text_in(operand).is_some() {
+    if secret_text(operand).is_some() {
         return filter == "default" && arguments.len() < 2;
     }
     let attribute = match filter {
@@ -64,13 +30,14 @@ pub fn passes_through(filter: &str, operand: &Value, arguments: &[Value]) -> boo
         _ => None,
     };
     let (Some(list), Some(paths)) = (
-        List::of(operand),
+        List::inside(operand),
         attribute.as_ref().and_then(Value::as_str),
     ) else {
         return false;
     };
-    let is_secret =
-        |item, path: &str| sorting::attribute(item, path.trim()).is_ok_and(|value| is_in(&value));
+    let is_secret = |item, path: &str| {
+        sorting::attribute(item, path.trim()).is_ok_and(|value| holds_secret(&value))
+    };
     !list
         .items
         .iter()
@@ -96,8 +63,8 @@ impl<'a> Secrets<'a> {
     /// `env(name, optional=is_optional)`.
     pub(super) fn env(&self, name: &str, is_optional: bool) -> Result<Value> {
         match (self.read)(name)? {
-            Some(text) => Ok(value_of(text.as_secret())),
-            None if is_optional => Ok(value_of(Gapped::placeholder(name))),
+            Some(text) => Ok(from_text(text.as_secret())),
+            None if is_optional => Ok(from_text(Gapped::placeholder(name))),
             None => Err(Error::new(
                 Code::MissingSecret,
                 format!("the variable `{}` is not set", Printable(name)),
@@ -121,7 +88,7 @@ impl<'a> Secrets<'a> {
 
     /// `value` with plain text in place of its secrets, to compute with.
     pub(super) fn reveal(&self, value: Value) -> Result<Value> {
-        if !is_in(&value) {
+        if !holds_secret(&value) {
             return Ok(value);
         }
         let revealed = revealed(&value)?;
@@ -131,25 +98,25 @@ impl<'a> Secrets<'a> {
 }
 
 pub(super) fn revealed(value: &Value) -> Result<Value> {
-    map_scalars(value, &|scalar| match text_in(scalar) {
+    map_scalars(value, &|scalar| match secret_text(scalar) {
         Some(text) => Gapped::refuse_in(text).map(|()| text.lossy().into()),
         None => Ok(scalar.clone()),
     })
 }
 
 fn conceal(value: &Value) -> Result<Value> {
-    map_scalars(value, &|scalar| match text_in(scalar) {
-        Some(text) => Ok(value_of(text.as_secret())),
+    map_scalars(value, &|scalar| match secret_text(scalar) {
+        Some(text) => Ok(from_text(text.as_secret())),
         None if scalar.is_none() || scalar.is_undefined() => Ok(scalar.clone()),
         None => Ok(render(scalar).map_or_else(
             |_| scalar.clone(),
-            |text| value_of(Text::from(text).as_secret()),
+            |text| from_text(Text::from(text).as_secret()),
         )),
     })
 }
 
 fn map_scalars(value: &Value, change: &dyn Fn(&Value) -> Result<Value>) -> Result<Value> {
-    if let Some(list) = List::of(value) {
+    if let Some(list) = List::inside(value) {
         let items = list.items.iter().map(|item| map_scalars(item, change));
         return Ok(list.with_items(items.collect::<Result<_>>()?));
     }

@@ -1,12 +1,14 @@
 //! The tests that follow `is`, and the filters that pick items by a test.
 
-use minijinja::machinery::ast::BinOpKind as Op;
 use minijinja::{Value, tests};
 
+use super::access::follow;
 use super::budget::Budget;
+use super::fault::{fault, known};
+use super::index;
+use super::opaque::is_version;
+use super::operators::{self, Op};
 use super::value::{List, integer, is_true, lacks_attribute, list, number, render};
-use super::version::is_version;
-use super::{fault, index, library, operators};
 use crate::error::Result;
 
 pub const FILTERS: [&str; 4] = ["reject", "rejectattr", "select", "selectattr"];
@@ -42,7 +44,7 @@ const TESTS: [&str; 27] = [
 ];
 
 pub fn find_test(name: &str) -> Result<&'static str> {
-    library::known("test", name, &TESTS)
+    known("test", name, &TESTS)
 }
 
 fn comparison(test: &str) -> Option<Op> {
@@ -76,7 +78,7 @@ pub fn test(name: &str, value: &Value, arguments: &[Value], budget: &Budget) -> 
         // A mistyped attribute must not quietly select nothing.
         _ if value.is_undefined() => return Err(lacks_attribute()),
         (_, [other]) if let Some(op) = comparison(name) => {
-            operators::apply(&op, value, other, budget)?.is_true()
+            operators::apply(op, value, other, budget)?.is_true()
         }
         ("true", []) => is_true(value),
         ("false", []) => !is_true(value),
@@ -121,7 +123,7 @@ pub fn apply(name: &str, operand: &List, arguments: &[Value], budget: &Budget) -
     let wanted = match (keeps_matches, comparison(test_name), arguments) {
         (true, Some(Op::Eq), [_]) | (false, Some(Op::Ne), [_]) => Some(arguments),
         (true, Some(Op::In), [choices]) => {
-            List::of(choices).map(|choices| choices.items.as_slice())
+            List::inside(choices).map(|choices| choices.items.as_slice())
         }
         _ => None,
     };
@@ -138,13 +140,7 @@ pub fn apply(name: &str, operand: &List, arguments: &[Value], budget: &Budget) -
     }
     let mut kept = Vec::new();
     for item in &operand.items {
-        if test(
-            test_name,
-            &operators::follow(item, &path)?,
-            arguments,
-            budget,
-        )? == keeps_matches
-        {
+        if test(test_name, &follow(item, &path)?, arguments, budget)? == keeps_matches {
             kept.push(item.clone());
         }
     }

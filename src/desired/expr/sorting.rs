@@ -3,13 +3,22 @@
 use minijinja::Value;
 use minijinja::value::Kwargs;
 
+use super::access::follow;
+use super::fault::fault;
+use super::opaque::is_version;
 use super::value::{List, is_true, items, kind, list, number, render};
-use super::{fault, operators, version};
+use super::version;
 use crate::base::text::Printable;
 use crate::error::Result;
 
 pub const FILTERS: [&str; 4] = ["dictsort", "max", "min", "sort"];
 const MAX_SORT_KEYS: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct Order {
+    minds_case: bool,
+    descends: bool,
+}
 
 /// One of [`FILTERS`]. It is undefined for the `min` or `max` of nothing.
 pub fn apply(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> {
@@ -49,12 +58,11 @@ pub fn apply(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> 
             paths.unwrap_or_default(),
         ),
     };
-    let sorted = sort(
-        all,
-        paths,
-        is_set("case_sensitive"),
-        is_set("reverse") != (name == "max"),
-    )?;
+    let order = Order {
+        minds_case: is_set("case_sensitive"),
+        descends: is_set("reverse") != (name == "max"),
+    };
+    let sorted = sort(all, paths, order)?;
     if matches!(name, "min" | "max") {
         Ok(sorted.into_iter().next().unwrap_or_default())
     } else {
@@ -63,7 +71,14 @@ pub fn apply(name: &str, operand: &Value, arguments: &[Value]) -> Result<Value> 
 }
 
 /// `paths` has commas between its attributes, and is empty for the items themselves.
-pub fn sort(all: Vec<Value>, paths: &str, minds_case: bool, descends: bool) -> Result<Vec<Value>> {
+pub fn sort(
+    all: Vec<Value>,
+    paths: &str,
+    Order {
+        minds_case,
+        descends,
+    }: Order,
+) -> Result<Vec<Value>> {
     if paths.split(',').count() > MAX_SORT_KEYS {
         return Err(fault(
             format!("a list can be sorted by at most {MAX_SORT_KEYS} attributes"),
@@ -76,7 +91,7 @@ pub fn sort(all: Vec<Value>, paths: &str, minds_case: bool, descends: bool) -> R
             .iter()
             .map(|item| attribute(item, path.trim()))
             .collect::<Result<Vec<_>>>()?;
-        let are_versions = keys.iter().any(version::is_version);
+        let are_versions = keys.iter().any(is_version);
         for (key, ranks) in keys.iter().zip(&mut ranks) {
             ranks.push(if are_versions {
                 rank_version(key)?
@@ -107,7 +122,7 @@ pub fn named(arguments: &[Value], name: &str) -> Option<Value> {
 
 /// `item.a.b` for the path `a.b`.
 pub fn attribute(item: &Value, path: &str) -> Result<Value> {
-    let found = operators::follow(item, path)?;
+    let found = follow(item, path)?;
     if found.is_undefined() {
         return Err(fault(
             format!("an item of the list has no `{}`", Printable(path)),
@@ -118,19 +133,19 @@ pub fn attribute(item: &Value, path: &str) -> Result<Value> {
 }
 
 fn entries(mapping: &Value) -> Result<Vec<Value>> {
-    let pairs = mapping
-        .as_object()
-        .and_then(|object| object.try_iter_pairs())
-        .filter(|_| items(mapping).is_none());
-    let pairs = pairs.ok_or_else(|| {
-        fault(
-            format!("`dictsort` cannot sort {}", kind(mapping)),
-            "Give it a mapping.",
-        )
-    })?;
-    Ok(pairs
-        .map(|(key, value)| List::value(vec![key, value]))
-        .collect())
+    if items(mapping).is_none()
+        && let Some(pairs) = mapping
+            .as_object()
+            .and_then(|object| object.try_iter_pairs())
+    {
+        return Ok(pairs
+            .map(|(key, value)| List::value(vec![key, value]))
+            .collect());
+    }
+    Err(fault(
+        format!("`dictsort` cannot sort {}", kind(mapping)),
+        "Give it a mapping.",
+    ))
 }
 
 fn rank_version(value: &Value) -> Result<Value> {

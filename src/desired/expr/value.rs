@@ -6,10 +6,9 @@ use indexmap::IndexMap;
 use minijinja::Value;
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 
-use super::budget::Budget;
-use super::index::Indexes;
-use super::memo::Memo;
-use super::{fault, secret, version};
+use super::cache::{Indexes, Memo};
+use super::fault::fault;
+use super::opaque;
 use crate::base::text::Name;
 use crate::catalog::scalar;
 use crate::error::{Code, Error, Result, Span};
@@ -41,12 +40,12 @@ impl Record {
         let (weight, depth) = measure(fields.values());
         let name_bytes: usize = fields.keys().map(|name: &Name| name.len()).sum();
         let weight = weight.saturating_add(name_bytes / BYTES_PER_WEIGHT);
-        let holds_secret = fields.values().any(secret::is_in);
+        let has_secret = fields.values().any(holds_secret);
         Self {
             place,
             fields,
             ignores_case: false,
-            holds_secret,
+            holds_secret: has_secret,
             weight,
             depth,
             memo: OnceLock::new(),
@@ -132,13 +131,13 @@ pub struct List {
 impl List {
     fn new(items: Vec<Value>) -> Self {
         let (weight, depth) = measure(items.iter());
-        let holds_secret = items.iter().any(secret::is_in);
+        let has_secret = items.iter().any(holds_secret);
         Self {
             items,
             weight,
             depth,
             is_group: false,
-            holds_secret,
+            holds_secret: has_secret,
             memo: OnceLock::new(),
             indexes: OnceLock::new(),
         }
@@ -146,6 +145,14 @@ impl List {
 
     pub fn value(items: Vec<Value>) -> Value {
         Value::from_object(Self::new(items))
+    }
+
+    /// One group of `groupby`.
+    pub(super) fn group(items: Vec<Value>) -> Value {
+        Value::from_object(Self {
+            is_group: true,
+            ..Self::new(items)
+        })
     }
 
     /// One like this, with other items.
@@ -156,7 +163,7 @@ impl List {
         })
     }
 
-    pub fn of(value: &Value) -> Option<&Self> {
+    pub fn inside(value: &Value) -> Option<&Self> {
         value.downcast_object_ref()
     }
 
@@ -196,9 +203,9 @@ pub fn weight(value: &Value) -> usize {
 fn weight_and_depth(value: &Value) -> (usize, usize) {
     if let Some(text) = value.as_str() {
         (1 + text.len() / BYTES_PER_WEIGHT, 0)
-    } else if let Some(text) = secret::text_in(value) {
+    } else if let Some(text) = opaque::secret_text(value) {
         (1 + text.as_bytes().len() / BYTES_PER_WEIGHT, 0)
-    } else if let Some(list) = List::of(value) {
+    } else if let Some(list) = List::inside(value) {
         (list.weight, list.depth)
     } else if let Some(record) = value.downcast_object_ref::<Record>() {
         (record.weight, record.depth)
@@ -218,33 +225,21 @@ fn measure<'a>(parts: impl Iterator<Item = &'a Value>) -> (usize, usize) {
     (total, deepest + 1)
 }
 
+/// Whether `value` is a secret, or has one inside.
+pub fn holds_secret(value: &Value) -> bool {
+    opaque::secret_text(value).is_some()
+        || List::inside(value).is_some_and(|list| list.holds_secret)
+        || value
+            .downcast_object_ref::<Record>()
+            .is_some_and(|record| record.holds_secret)
+}
+
 pub fn check_depth(value: Value) -> Result<Value> {
     if weight_and_depth(&value).1 <= MAX_DEPTH {
         return Ok(value);
     }
     let message = format!("a var holds lists or mappings more than {MAX_DEPTH} levels deep");
     Err(Error::new(Code::LimitExceeded, message, "Make it flatter."))
-}
-
-/// What a filter of MiniJinja's returned, with its lists made ours.
-pub fn adopt(value: Value, budget: &Budget) -> Result<Value> {
-    if List::of(&value).is_some() || !matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable) {
-        return Ok(value);
-    }
-    let is_group = value
-        .get_attr("grouper")
-        .is_ok_and(|grouper| !grouper.is_undefined());
-    let mut items = Vec::new();
-    for item in value.try_iter().into_iter().flatten().take(MAX_ITEMS + 1) {
-        items.push(adopt(item, budget)?);
-    }
-    check_items(&items)?;
-    // The list itself takes the room of a few items, which matters for the pairs of `zip` and `items`.
-    budget.make_items(items.len() + 3)?;
-    Ok(Value::from_object(List {
-        is_group,
-        ..List::new(items)
-    }))
 }
 
 pub fn from_node(node: &Node) -> Value {
@@ -278,7 +273,7 @@ pub fn from_json(json: &serde_json::Value) -> Value {
 
 pub fn kind(value: &Value) -> &'static str {
     match value.kind() {
-        _ if version::is_version(value) => "a version",
+        _ if opaque::is_version(value) => "a version",
         ValueKind::Undefined => "something undefined",
         ValueKind::None => "`none`",
         ValueKind::Bool => "a truth value",
@@ -329,7 +324,7 @@ pub fn integer(value: &Value) -> Result<i128> {
 
 /// The items of a list; `None` for anything else.
 pub fn items(value: &Value) -> Option<&[Value]> {
-    Some(&List::of(value)?.items)
+    Some(&List::inside(value)?.items)
 }
 
 pub fn lacks_attribute() -> Error {
@@ -350,7 +345,7 @@ pub fn check_count(items: usize) -> Result<()> {
     ))
 }
 
-fn check_items(items: &[Value]) -> Result<()> {
+pub fn check_items(items: &[Value]) -> Result<()> {
     check_count(items.len())?;
     if items.iter().any(Value::is_undefined) {
         Err(lacks_attribute())
@@ -383,7 +378,7 @@ pub fn check_length(bytes: usize) -> Result<()> {
 /// `value` as RouterOS spells it: a list has commas.
 pub fn render(value: &Value) -> Result<String> {
     match value.kind() {
-        _ if let Some(text) = version::text_of(value) => Ok(text.to_owned()),
+        _ if let Some(text) = opaque::version_text(value) => Ok(text.to_owned()),
         ValueKind::String | ValueKind::Number if value.is_integer() || !value.is_number() => {
             Ok(value.to_string())
         }

@@ -1,42 +1,37 @@
 //! The vars of one router. Each is evaluated when first used, so one can use another whatever their order.
 
 use std::cell::{Cell, OnceCell};
-use std::path::Path;
 
 use foldhash::HashMap;
 use minijinja::Value;
 
-use super::value::{check_depth, from_json};
-use super::{Context, Scope, Tree, fault};
+use super::fault::fault;
 use crate::base::text::Printable;
 use crate::error::Result;
 
 /// How many vars are evaluated inside one another. A longer chain is taken in pieces, so that the stack stays small.
 const MAX_NESTING: usize = 8;
 
-pub enum Definition<'a> {
-    OfRouter(&'a serde_json::Value),
-    /// With the folder of its file.
-    OfFile(&'a Tree, &'a Path),
-}
+/// Works out the value of a var, and may ask for others meanwhile.
+type Compute<'c, Definition> = dyn Fn(&Definition) -> Result<Value> + 'c;
 
-struct Var<'a> {
-    definition: Definition<'a>,
+struct Var<Definition> {
+    definition: Definition,
     value: OnceCell<Result<Value>>,
     /// Its evaluation has begun and not ended, so meeting it again is a circle.
     is_open: Cell<bool>,
 }
 
-pub struct Vars<'a> {
-    by_name: HashMap<&'a str, Var<'a>>,
+pub struct Vars<'a, Definition> {
+    by_name: HashMap<&'a str, Var<Definition>>,
     nesting: Cell<usize>,
     /// The var that lay too deep. While this is set, the evaluations above it are being abandoned.
     needed_first: Cell<Option<&'a str>>,
 }
 
-impl<'a> Vars<'a> {
+impl<'a, Definition> Vars<'a, Definition> {
     /// Of two definitions with one name, the later wins.
-    pub fn new(definitions: impl Iterator<Item = (&'a str, Definition<'a>)>) -> Self {
+    pub fn new(definitions: impl Iterator<Item = (&'a str, Definition)>) -> Self {
         let mut by_name = HashMap::default();
         for (name, definition) in definitions {
             by_name.insert(
@@ -60,7 +55,7 @@ impl<'a> Vars<'a> {
     }
 
     /// `None` if there is no such var.
-    pub fn get(&self, name: &str, context: &Context) -> Option<Result<Value>> {
+    pub fn get(&self, name: &str, compute: &Compute<Definition>) -> Option<Result<Value>> {
         let (name, var) = self.by_name.get_key_value(name)?;
         if let Some(value) = var.value.get() {
             return Some(value.clone());
@@ -73,22 +68,26 @@ impl<'a> Vars<'a> {
             return Some(Err(fault(message, "Break the circle.")));
         }
         Some(match self.nesting.get() {
-            0 => self.evaluate_in_pieces(var, context),
+            0 => self.evaluate_in_pieces(var, compute),
             MAX_NESTING => {
                 self.needed_first.set(Some(name));
                 Err(crate::error::Error::internal(
                     "a var was put off, and never taken up again",
                 ))
             }
-            _ => self.evaluate(var, context),
+            _ => self.evaluate(var, compute),
         })
     }
 
-    fn evaluate_in_pieces(&self, outermost: &Var<'a>, context: &Context) -> Result<Value> {
+    fn evaluate_in_pieces(
+        &self,
+        outermost: &Var<Definition>,
+        compute: &Compute<Definition>,
+    ) -> Result<Value> {
         let mut waiting = Vec::new();
         let mut current = outermost;
         loop {
-            let outcome = self.evaluate(current, context);
+            let outcome = self.evaluate(current, compute);
             if let Some(name) = self.needed_first.take() {
                 current.is_open.set(true);
                 waiting.push(current);
@@ -101,19 +100,10 @@ impl<'a> Vars<'a> {
         }
     }
 
-    fn evaluate(&self, var: &Var<'a>, context: &Context) -> Result<Value> {
+    fn evaluate(&self, var: &Var<Definition>, compute: &Compute<Definition>) -> Result<Value> {
         var.is_open.set(true);
         self.nesting.update(|nesting| nesting + 1);
-        let outcome = match var.definition {
-            Definition::OfRouter(json) => Ok(from_json(json)),
-            Definition::OfFile(tree, folder) => tree
-                .value(&Scope {
-                    context,
-                    folder,
-                    item: None,
-                })
-                .and_then(check_depth),
-        };
+        let outcome = compute(&var.definition);
         self.nesting.update(|nesting| nesting - 1);
         var.is_open.set(false);
         if self.needed_first.get().is_some() {

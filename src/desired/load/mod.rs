@@ -10,40 +10,14 @@ use std::sync::Arc;
 
 use wildmatch::WildMatch;
 
-use super::syntax::document::{Document, Reader};
+use super::syntax::document::Document;
+use super::syntax::reader::Reader;
 use super::syntax::redact_source;
-use super::{Desired, menu_path, resolve};
-use crate::error::{Code, Error, Result, Source, Warning};
+use super::{Resolved, Subject, menu_path, resolve};
+use crate::error::{Code, Error, Result, Source};
 use crate::{catalog, yaml};
 use data::DataFiles;
 use folder::Kind;
-
-/// The router that a state is resolved for.
-#[derive(Clone, Default)]
-pub struct Subject {
-    pub id: String,
-    pub host: String,
-    pub tags: Vec<String>,
-    pub ros_version: String,
-    /// A mapping with strings for leaves.
-    pub vars: serde_json::Value,
-    /// Those of all routers. `{env:}` cannot name them.
-    pub credential_variables: Arc<HashSet<String>>,
-}
-
-#[derive(Debug, Default)]
-pub struct Resolved {
-    /// As much as could be made. With problems here or in [`Files::problems`], it must not be applied.
-    pub desired: Desired,
-    pub problems: Vec<Error>,
-    pub warnings: Vec<Warning>,
-    /// An expression used the router's id, host or tags.
-    pub reads_router: bool,
-    /// An expression used `router.version`.
-    pub reads_version: bool,
-    /// The work that the expressions took, as their limit counts it.
-    pub steps: usize,
-}
 
 #[derive(Default)]
 pub struct Files {

@@ -1,23 +1,25 @@
 //! The files that apply to a router, with their expressions and secrets evaluated for it.
 
-pub mod merge;
+mod agreement;
+mod merge;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use minijinja::Value;
 
-use super::expr::{self, Context, Limits, List, Scope, Secrets, Template, Tree};
+use super::expr::{self, Context, Evaluate, Limits, List, Scope, Secrets, Template, Tree};
 use super::load::data::DataFiles;
-use super::syntax::document::{BlockForm, Document, invalid};
+use super::syntax::document::{BlockForm, Document};
 use super::syntax::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
+use super::syntax::reader::invalid;
 use super::{
     Block, Declared, Desired, DesiredRow, Gapped, Resolved, Selector, Subject, Term, Wanted, blank,
 };
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::Menu;
 use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
-use merge::{Incoming, Merger};
+use merge::{Incoming, Layering, Merger};
 
 /// After this many, the other items of an `$each` would only repeat the mistake.
 const PROBLEMS_PER_FEED: usize = 10;
@@ -37,10 +39,13 @@ pub fn resolve(
     env: &dyn Fn(&str) -> Option<String>,
 ) -> Resolved {
     let vars = documents.iter().flat_map(|document| {
-        document
-            .vars
-            .iter()
-            .map(|(name, tree)| (name.as_str(), tree, document.folder.as_path()))
+        document.vars.iter().map(|(name, tree)| {
+            (
+                name.as_str(),
+                tree as &dyn Evaluate,
+                document.folder.as_path(),
+            )
+        })
     });
     let limits = if documents.iter().any(|document| document.is_inline) {
         Limits::INLINE
@@ -122,17 +127,19 @@ impl Resolver<'_> {
     /// `item` says which item of an `$each` it was, if any.
     fn report(&mut self, outcome: Result<()>, item: &str) {
         let Err(mut first) = outcome else { return };
-        let (others, id) = (std::mem::take(&mut first.others), &self.router.id);
+        let others = std::mem::take(&mut first.others);
+        let id = &self.router.id;
         for mut problem in std::iter::once(first).chain(others) {
             // Other problems read the same for every router, so that a fleet can list them once.
             let varies = matches!(problem.code, Code::InvalidExpression | Code::MissingSecret)
                 || !item.is_empty();
-            let router = (varies && !id.is_empty()).then(|| format!("router {}", Printable(id)));
-            let whose: Vec<_> = router
-                .as_deref()
-                .into_iter()
-                .chain((!item.is_empty()).then_some(item))
-                .collect();
+            let mut whose = Vec::new();
+            if varies && !id.is_empty() {
+                whose.push(format!("router {}", Printable(id)));
+            }
+            if !item.is_empty() {
+                whose.push(item.to_owned());
+            }
             if !whose.is_empty() {
                 problem.message = format!("{} ({})", problem.message, whose.join(", "));
             }
@@ -145,16 +152,11 @@ impl Resolver<'_> {
     }
 
     fn block(&mut self, form: &BlockForm, scope: Scope) -> Result<()> {
-        let directives = form
-            .rows
-            .first()
-            .and_then(|row| row.directives.as_ref())
-            .filter(|_| form.is_settings);
-        if !holds(
-            directives.and_then(|directives| directives.condition.as_ref()),
-            scope,
-            true,
-        )? {
+        // Settings have one row, whose `$if` switches the whole block.
+        if form.is_settings
+            && let Some(directives) = form.rows.first().and_then(|row| row.directives.as_ref())
+            && !holds(directives.condition.as_ref(), scope, true)?
+        {
             return Ok(());
         }
         let selector = |selector: &SelectorForm| {
@@ -202,7 +204,7 @@ impl Resolver<'_> {
         scope: Scope,
     ) -> Result<()> {
         let list = list.value(&scope)?;
-        let list = List::of(&list).ok_or_else(|| {
+        let list = List::inside(&list).ok_or_else(|| {
             let remedy = "Use `| items` on a mapping and `| split(\",\")` on text, or write `[]`.";
             Error::new(
                 Code::InvalidExpression,
@@ -276,10 +278,14 @@ impl Resolver<'_> {
         if !holds(directives.condition.as_ref(), scope, true)? {
             return Ok(());
         }
+        let layering = Layering {
+            overrides: directives.overrides,
+            is_fed: scope.item.is_some(),
+        };
         if holds(directives.absent.as_ref(), scope, false)? {
             let selector = selector_of(self.menus[at].menu(), &form.place, &form.fields, scope)?;
             let selector = selector.within(self.menus[at].scope());
-            return self.menus[at].add_absent(selector, directives.overrides, scope.item.is_some());
+            return self.menus[at].add_absent(selector, layering);
         }
         let anchor = |selector: &Option<SelectorForm>| {
             let menu = self.menus[at].menu();
@@ -301,12 +307,10 @@ impl Resolver<'_> {
             before: anchor(&directives.before)?,
             after: anchor(&directives.after)?,
         };
-        let (overrides, is_fed) = (directives.overrides, scope.item.is_some());
         self.menus[at].add(Incoming {
             row,
             identity: form.identity.as_ref(),
-            overrides,
-            is_fed,
+            layering,
             origin,
         })
     }
@@ -352,10 +356,10 @@ impl Resolver<'_> {
             value,
             secret,
             name_place: form.name_place.clone(),
-            value_place: origin
-                .filter(|_| is_item)
-                .unwrap_or(&form.value_place)
-                .clone(),
+            value_place: match origin {
+                Some(line) if is_item => line.clone(),
+                _ => form.value_place.clone(),
+            },
         })
     }
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use wildmatch::WildMatch;
 
 use super::form::{RowForm, SelectorForm};
+use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Printable};
 use crate::catalog::{self, Kind, Menu};
-use crate::desired::expr::{Compiler, Tree};
+use crate::desired::expr::Tree;
 use crate::desired::{MaxRemove, Subject};
 use crate::error::{Code, Error, Result, Span, suggest};
 use crate::yaml::{Entry, Node, Value};
@@ -125,56 +126,7 @@ pub fn menu_or_unknown(path: &str) -> Arc<Menu> {
         .unwrap_or_else(|| Arc::new(Menu::inspected(path, Kind::List)))
 }
 
-pub fn invalid(place: &Span, message: impl Into<String>, remedy: impl Into<String>) -> Error {
-    Error::new(Code::ValidationError, message, remedy).at(place)
-}
-
-/// `entry` is not what its key takes.
-pub fn misshapen(entry: &Entry, wanted: &str, remedy: &str) -> Error {
-    invalid(
-        &entry.place,
-        format!(
-            "`{}` takes {wanted}, not {}",
-            Printable(&entry.key),
-            entry.node.kind()
-        ),
-        remedy,
-    )
-}
-
-pub fn unknown_key(entry: &Entry, known: &[&str]) -> Error {
-    let remedy = suggest(
-        &entry.key,
-        known.iter().copied(),
-        format!("The keys here are `{}`.", known.join("`, `")),
-    );
-    invalid(
-        &entry.place,
-        format!("unknown key `{}`", Printable(&entry.key)),
-        remedy,
-    )
-}
-
-pub fn flag(entry: &Entry) -> Result<bool> {
-    let message = || format!("`{}` must be `true` or `false`", entry.key);
-    entry
-        .node
-        .as_bool()
-        .ok_or_else(|| invalid(&entry.place, message(), "Write one of the two."))
-}
-
-/// Reads the documents of one file, going on past each problem so that all are found in one run.
-#[derive(Default)]
-pub struct Reader {
-    pub compiler: Compiler,
-    pub problems: Vec<Error>,
-}
-
 impl Reader {
-    pub fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|problem| self.problems.push(problem)).ok()
-    }
-
     pub fn documents(&mut self, nodes: &[Node], folder: &Path) -> Vec<Document> {
         let documents: Vec<_> = nodes
             .iter()
@@ -335,7 +287,7 @@ impl Reader {
             menu: menu_or_unknown(&path),
             place: entry.place.clone(),
             is_settings,
-            prune: prune.filter(|_| !is_settings),
+            prune: if is_settings { None } else { prune },
             scope: None,
             ignore: Vec::new(),
             max_remove: None,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::document::{Reader, flag, invalid, misshapen, unknown_key};
+use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, Trait};
 use crate::desired::expr::{Template, Tree, has_expression};

@@ -16,11 +16,13 @@ pub fn allow(source: &Source, parsed: &Parsed) {
         ranges: Vec::new(),
     };
     if parsed.broken {
-        parsed
+        for place in parsed
             .problems
             .iter()
             .filter_map(|problem| problem.place.as_ref())
-            .for_each(|at| hidden.line(at.bytes().start));
+        {
+            hidden.line(place.bytes().start);
+        }
     }
     for document in &parsed.documents {
         let Some(entries) = document.as_map() else {
@@ -63,7 +65,11 @@ impl Hidden<'_> {
     /// Anything under a menu's key, whatever its shape.
     fn rows(&mut self, menu: &Menu, node: &Node) {
         match &node.value {
-            Value::List(rows) => rows.iter().for_each(|row| self.rows(menu, row)),
+            Value::List(rows) => {
+                for row in rows {
+                    self.rows(menu, row);
+                }
+            }
             Value::Map(entries) => self.fields(menu, entries),
             // Perhaps a pasted console command.
             _ => self.all(node),
@@ -117,13 +123,17 @@ impl Hidden<'_> {
 
     fn all(&mut self, node: &Node) {
         match &node.value {
-            Value::List(items) => items.iter().for_each(|item| self.all(item)),
+            Value::List(items) => {
+                for item in items {
+                    self.all(item);
+                }
+            }
             Value::Map(entries) => {
                 for entry in entries {
                     self.value(entry);
-                    self.ranges.extend(
-                        matches!(entry.node.value, Value::Bare).then(|| entry.place.bytes()),
-                    );
+                    if matches!(entry.node.value, Value::Bare) {
+                        self.ranges.push(entry.place.bytes());
+                    }
                 }
             }
             Value::Scalar(_) => self.scalar(node.place.bytes()),
@@ -185,7 +195,7 @@ impl Hidden<'_> {
             }
             shown += piece.len();
             has_key |= is_key;
-            if is_guarded(&menu, word) || is_key && !is_harmless(word) {
+            if is_guarded(&menu, word) || (is_key && !is_harmless(word)) {
                 break;
             }
         }
