@@ -59,8 +59,8 @@ fn assignment<'a>(rest: &mut &'a str) -> Option<(&'a str, String)> {
     else {
         return Some((name, uncommented(after).trim().to_owned()));
     };
-    let value;
-    (value, *rest) = typed.strip_prefix(quote)?.split_once(quote)?;
+    let (value, after_quote) = typed.strip_prefix(quote)?.split_once(quote)?;
+    *rest = after_quote;
     let value = if quote == '"' {
         value.replace("\\n", "\n").replace("\\r", "\r")
     } else {

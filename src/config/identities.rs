@@ -75,54 +75,54 @@ impl Identity {
     }
 
     pub fn check_router(&self, router: &str) -> Result<()> {
-        self.allows_router(router).then_some(()).ok_or_else(|| {
-            self.unlisted(
-                Code::RouterNotAllowed,
-                router,
-                "allowedRouters",
-                &self.allowed_routers,
-            )
-            .with("routerId", router)
-        })
+        if self.allows_router(router) {
+            return Ok(());
+        }
+        let error = self.unlisted(
+            Code::RouterNotAllowed,
+            router,
+            "allowedRouters",
+            &self.allowed_routers,
+        );
+        Err(error.with("routerId", router))
     }
 
     pub fn check_tool(&self, tool: &str) -> Result<()> {
-        self.allows_tool(tool).then_some(()).ok_or_else(|| {
-            self.unlisted(
-                Code::ToolNotAllowed,
-                tool,
-                "allowedToolPatterns",
-                &self.allowed_tool_patterns,
-            )
-            .with("toolName", tool)
-        })
+        if self.allows_tool(tool) {
+            return Ok(());
+        }
+        let error = self.unlisted(
+            Code::ToolNotAllowed,
+            tool,
+            "allowedToolPatterns",
+            &self.allowed_tool_patterns,
+        );
+        Err(error.with("toolName", tool))
     }
 
     pub fn check_menu(&self, menu: &str) -> Result<()> {
-        self.allows_menu(menu).then_some(()).ok_or_else(|| {
-            self.unlisted(
-                Code::MenuNotAllowed,
-                menu,
-                "allowedMenus",
-                &self.allowed_menus,
-            )
-            .with("menu", menu)
-        })
+        if self.allows_menu(menu) {
+            return Ok(());
+        }
+        let error = self.unlisted(
+            Code::MenuNotAllowed,
+            menu,
+            "allowedMenus",
+            &self.allowed_menus,
+        );
+        Err(error.with("menu", menu))
     }
 
     pub fn check_write(&self) -> Result<()> {
-        (self.role != Role::Readonly).then_some(()).ok_or_else(|| {
-            let message = format!(
-                "identity `{}` is `readonly`: it may plan, but not write",
-                Printable(&self.id)
-            );
-            Error::new(
-                Code::RoleNotAllowed,
-                message,
-                "Use an identity whose role is `operator` or higher.",
-            )
-            .with("identityId", &self.id)
-        })
+        if self.role != Role::Readonly {
+            return Ok(());
+        }
+        let message = format!(
+            "identity `{}` is `readonly`: it may plan, but not write",
+            Printable(&self.id)
+        );
+        let remedy = "Use an identity whose role is `operator` or higher.";
+        Err(Error::new(Code::RoleNotAllowed, message, remedy).with("identityId", &self.id))
     }
 
     fn unlisted(&self, code: Code, name: &str, key: &str, allowed: &[String]) -> Error {
@@ -149,15 +149,12 @@ pub struct Identities {
 
 impl Identities {
     pub fn load(environment: &Environment) -> Result<Self> {
-        reader::document(
-            &reader::optional_file(&environment.identities_path())?,
-            |file| {
-                let file = file.record(&["identities"])?;
-                Some(Self {
-                    identities: file.required("identities", "{}", |all| all.named(identity))?,
-                })
-            },
-        )
+        let source = reader::optional_file(&environment.identities_path())?;
+        reader::document(&source, |file| {
+            let file = file.record(&["identities"])?;
+            let identities = file.required("identities", "{}", |all| all.named(identity))?;
+            Some(Self { identities })
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Identity> {

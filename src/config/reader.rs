@@ -45,7 +45,8 @@ pub(super) fn document<T: Default>(
     });
     let mut faults = faults.into_inner();
     faults.sort_by_key(|fault| fault.place.as_ref().map(Span::line));
-    Error::all(faults).map(|()| value.unwrap_or_default())
+    Error::all(faults)?;
+    Ok(value.unwrap_or_default())
 }
 
 /// A value in the file. Each reading of it gives `None` only after noting why.
@@ -179,15 +180,12 @@ impl<'a> Item<'a> {
 
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Option<T> {
         let typed = self.text()?;
-        choices
-            .iter()
-            .find(|(word, _)| *word == typed)
-            .map(|(_, meaning)| *meaning)
-            .or_else(|| {
-                let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
-                let what = format!("must be one of `{}`", words.join("`, `"));
-                self.fault(&what, suggest(typed, words, "Write one of them."))
-            })
+        if let Some((_, meaning)) = choices.iter().find(|(word, _)| *word == typed) {
+            return Some(*meaning);
+        }
+        let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+        let what = format!("must be one of `{}`", words.join("`, `"));
+        self.fault(&what, suggest(typed, words, "Write one of them."))
     }
 
     /// Any value, with its scalars as strings.
@@ -204,15 +202,9 @@ impl<'a> Item<'a> {
 
 impl<'a> Record<'a> {
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Item<'a>) -> Option<T>) -> Option<T> {
-        read(
-            &self.0.member(
-                self.0
-                    .node
-                    .as_map()?
-                    .iter()
-                    .find(|entry| entry.key == key)?,
-            ),
-        )
+        let entries = self.0.node.as_map()?;
+        let entry = entries.iter().find(|entry| entry.key == key)?;
+        read(&self.0.member(entry))
     }
 
     /// `example` is a value to show if the key is missing.

@@ -99,11 +99,14 @@ pub fn host_of(typed: &str) -> Option<String> {
         .next()?
         .to_ascii_lowercase();
     let is_number = last.starts_with("0x") || last.chars().all(|c| c.is_ascii_digit());
-    (!is_number
-        && typed
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c)))
-    .then(|| typed.into())
+    let is_name = typed
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+    if is_name && !is_number {
+        Some(typed.into())
+    } else {
+        None
+    }
 }
 
 impl RouterConfig {

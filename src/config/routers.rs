@@ -43,10 +43,10 @@ impl Routers {
     pub fn load(given: Option<&Path>, environment: &Environment) -> Result<Self> {
         let path = given.map_or_else(|| environment.config_path(), Path::to_owned);
         let source = if given.is_some() {
-            yaml::read(&path)
+            yaml::read(&path)?
         } else {
-            reader::optional_file(&path)
-        }?;
+            reader::optional_file(&path)?
+        };
         Self::parse(&source, path.parent().unwrap_or(&path), environment)
     }
 
@@ -96,30 +96,24 @@ impl Routers {
         asked: Option<&'a str>,
         environment: &'a Environment,
     ) -> Result<&'a str> {
-        let only = self
-            .routers
-            .keys()
-            .next()
-            .filter(|_| self.len() == 1)
-            .map(String::as_str);
-        asked
+        if let Some(id) = asked
             .filter(|id| !id.is_empty())
             .or(environment.default_router())
-            .or(only)
-            .ok_or_else(|| {
-                let (message, remedy) = if self.is_empty() {
-                    (
-                        "no router is configured",
-                        "Add one with `mikromcp init`, or try a simulated one with `--lab`.",
-                    )
-                } else {
-                    (
-                        "no router was chosen",
-                        "Name one with `--router` or `routerId`, or set `MIKROMCP_DEFAULT_ROUTER`.",
-                    )
-                };
-                self.listing(Error::new(Code::MissingRouterId, message, remedy))
-            })
+        {
+            return Ok(id);
+        }
+        let (message, remedy) = match self.routers.first() {
+            Some((only, _)) if self.len() == 1 => return Ok(only),
+            Some(_) => (
+                "no router was chosen",
+                "Name one with `--router` or `routerId`, or set `MIKROMCP_DEFAULT_ROUTER`.",
+            ),
+            None => (
+                "no router is configured",
+                "Add one with `mikromcp init`, or try a simulated one with `--lab`.",
+            ),
+        };
+        Err(self.listing(Error::new(Code::MissingRouterId, message, remedy)))
     }
 
     pub fn resolve(&self, asked: Option<&str>, environment: &Environment) -> Result<&RouterConfig> {
@@ -222,11 +216,12 @@ fn tls(
     path: &impl Fn(&Item<'_>) -> Option<PathBuf>,
 ) -> Option<Tls> {
     let keys = item.record(&["enabled", "rejectUnauthorized", "ca", "fingerprint"])?;
-    let enabled = keys.required("enabled", "true", |enabled| match enabled.truth()? {
-        true if device == DeviceType::SwOs => {
-            enabled.fault("is true, but SwOS has no TLS", "Write `false`.")
+    let enabled = keys.required("enabled", "true", |item| {
+        let is_enabled = item.truth()?;
+        if is_enabled && device == DeviceType::SwOs {
+            return item.fault("is true, but SwOS has no TLS", "Write `false`.");
         }
-        enabled => Some(enabled),
+        Some(is_enabled)
     });
     let tls = Tls {
         reject_unauthorized: keys

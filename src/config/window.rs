@@ -31,25 +31,11 @@ pub struct Window {
 impl Window {
     pub(super) fn read(item: &Item<'_>) -> Option<Self> {
         let keys = item.record(&["days", "startTime", "endTime", "timezone"])?;
-        let time = |item: &Item<'_>| {
-            item.parsed(
-                "a time of day",
-                "Write `HH:MM`, from `00:00` to `23:59`.",
-                |time| {
-                    let (hour, minute) = time
-                        .split_once(':')
-                        .filter(|(_, minute)| minute.len() == 2)?;
-                    Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok()
-                },
-            )
-        };
         let days = keys.required("days", "[Sat, Sun]", |days| {
             days.list(|day| day.choice(&DAYS))
         });
-        let (start, end) = (
-            keys.required("startTime", "\"02:00\"", time),
-            keys.required("endTime", "\"06:00\"", time),
-        );
+        let start = keys.required("startTime", "\"02:00\"", time_of_day);
+        let end = keys.required("endTime", "\"06:00\"", time_of_day);
         let zone = keys.required("timezone", "Europe/Riga", |zone| {
             let remedy = "Write an IANA name, such as `Europe/Riga`. The machine needs its `tzdata` package.";
             zone.parsed("a known time zone", remedy, |name| TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()))
@@ -65,13 +51,11 @@ impl Window {
     pub(super) fn contains(&self, now: Timestamp) -> bool {
         let local = self.zone.to_datetime(now);
         let minute = |time: Time| (time.hour(), time.minute());
-        let (started, not_ended) = (
-            minute(self.start) <= minute(local.time()),
-            minute(local.time()) <= minute(self.end),
-        );
+        let started = minute(self.start) <= minute(local.time());
+        let not_ended = minute(local.time()) <= minute(self.end);
         let opened_today = started && self.days.contains(&local.weekday());
         if self.start > self.end {
-            opened_today || not_ended && self.days.contains(&local.weekday().previous())
+            opened_today || (not_ended && self.days.contains(&local.weekday().previous()))
         } else {
             self.start != self.end && opened_today && not_ended
         }
@@ -99,6 +83,17 @@ impl Window {
             .filter(|at| *at > now && self.contains(*at))
             .min()
     }
+}
+
+fn time_of_day(item: &Item<'_>) -> Option<Time> {
+    let remedy = "Write `HH:MM`, from `00:00` to `23:59`.";
+    item.parsed("a time of day", remedy, |time| {
+        let (hour, minute) = time.split_once(':')?;
+        if minute.len() != 2 {
+            return None;
+        }
+        Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok()
+    })
 }
 
 /// As routers.yaml spells it.

@@ -13,7 +13,9 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
 
 /// Opens `path`, making its folder first.
 pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    path.parent().map_or(Ok(()), create_folder)?;
+    if let Some(folder) = path.parent() {
+        create_folder(folder)?;
+    }
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
     options.open(path)
@@ -46,10 +48,10 @@ pub fn write(path: &Path, content: &[u8], overwrite: bool) -> io::Result<()> {
     io::Write::write_all(&mut file, content)?;
     file.as_file().sync_all()?;
     if overwrite {
-        file.persist(path)
+        file.persist(path)?;
     } else {
-        file.persist_noclobber(path)
-    }?;
+        file.persist_noclobber(path)?;
+    }
     sync_folder(folder)
 }
 

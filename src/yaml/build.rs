@@ -13,7 +13,8 @@ use foldhash::{HashMap, HashSet};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::shape::Shape;
-use super::{Entry, Node, Parsed, Value, syntax};
+use super::syntax;
+use super::tree::{Entry, Node, Parsed, Value};
 use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, Source, Span};
 
@@ -250,7 +251,7 @@ fn quoted_length(text: &[u8], quote: u8) -> usize {
         if byte == quote && !escapes {
             return at + 1;
         }
-        at += 1 + usize::from(escapes);
+        at += if escapes { 2 } else { 1 };
     }
     text.len()
 }

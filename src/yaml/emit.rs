@@ -46,9 +46,9 @@ impl Item {
         let start = out.len();
         match (self, self.line(indent + 2)) {
             (Self::Map(entries), None) if !entries.is_empty() => {
-                entries
-                    .iter()
-                    .for_each(|(key, item)| item.write(key, indent + 2, out));
+                for (key, item) in entries {
+                    item.write(key, indent + 2, out);
+                }
                 out.replace_range(start + indent..=start + indent, "-");
             }
             (_, line) => {
@@ -70,17 +70,17 @@ impl Item {
             Self::Text(text) if suits_block(text) => write_block(text, indent + 2, out),
             Self::Map(entries) if !entries.is_empty() && (indent == 0 || line.is_none()) => {
                 out.push('\n');
-                entries
-                    .iter()
-                    .for_each(|(key, item)| item.write(key, indent + 2, out));
+                for (key, item) in entries {
+                    item.write(key, indent + 2, out);
+                }
             }
             Self::List(items)
                 if line.is_none() || items.iter().any(|item| matches!(item, Self::Map(_))) =>
             {
                 out.push_str(if items.is_empty() { " []\n" } else { "\n" });
-                items
-                    .iter()
-                    .for_each(|item| item.write_row(indent + 2, out));
+                for item in items {
+                    item.write_row(indent + 2, out);
+                }
             }
             _ => _ = writeln!(out, " {}", line.unwrap_or_else(|| self.flow())),
         }
@@ -164,7 +164,7 @@ fn scalar(text: &str) -> String {
     let is_number = text.starts_with(|c: char| c.is_ascii_digit())
         && (text.replace('_', "").parse::<f64>().is_ok()
             || ["0x", "0o", "0b"].iter().any(|base| text.starts_with(base)));
-    if is_word && (is_integer || !is_number && !is_date) {
+    if is_word && (is_integer || (!is_number && !is_date)) {
         return text.into();
     }
     if text.contains(['"', '\\']) && !text.contains(needs_escape) {

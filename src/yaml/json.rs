@@ -5,12 +5,12 @@ use std::fmt::Write;
 /// `text` with each `\ud83d\ude00` as `\U0001F600`, if it is JSON that has such a pair. Python writes every emoji so.
 pub fn join_surrogates(text: &str) -> Option<String> {
     // In YAML a backslash can be plain text. In JSON it always starts an escape.
-    if !text.contains("\\ud") && !text.contains("\\uD")
-        || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
-    {
+    let may_have_pair = text.contains("\\ud") || text.contains("\\uD");
+    if !may_have_pair || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err() {
         return None;
     }
-    let (mut joined, mut rest) = (String::with_capacity(text.len()), text);
+    let mut joined = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some(at) = rest.find('\\') {
         joined.push_str(&rest[..at]);
         let unit = |from: usize| {

@@ -32,7 +32,8 @@ pub fn check(source: &Arc<Source>) -> Result<()> {
         );
         Err(error.at(&source.place(offset..offset)))
     };
-    let (mut depth, mut nodes) = (0_usize, 0_usize);
+    let mut depth = 0_usize;
+    let mut nodes = 0_usize;
     for parsed in Parser::new_from_str(source.text()) {
         let (event, span) = match parsed {
             Ok(parsed) => parsed,

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::{Node, Value, truth};
+use super::tree::{Node, Value, truth};
 use crate::base::text::sounds_secret;
 use crate::error::{Code, Error};
 
@@ -75,11 +75,9 @@ impl Search<'_> {
 
     fn scalar(&mut self, key: &str, value: &str, node: &Node, keeps_anchors: bool) {
         let span = node.place.bytes();
-        let (before, typed, after) = (
-            &self.text[..span.start],
-            &self.text[span.clone()],
-            &self.text[span.end..],
-        );
+        let before = &self.text[..span.start];
+        let typed = &self.text[span.clone()];
+        let after = &self.text[span.end..];
         let (message, remedy) = if !keeps_anchors
             && anchor_at_end(before).is_some_and(|name| !self.is_aliased(name))
         {

@@ -7,6 +7,7 @@ use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -37,7 +38,14 @@ pub struct Text(Repr);
 #[derive(Clone)]
 enum Repr {
     Plain(Arc<[u8]>),
-    Marked(Arc<secret::Marked>),
+    Marked(Arc<Marked>),
+}
+
+/// Text with secret parts. `secret.rs` has the methods that make and read the marks.
+struct Marked {
+    bytes: Arc<[u8]>,
+    /// In order, none empty, none touching the next, and at least one.
+    ranges: Vec<Range<usize>>,
 }
 
 impl Text {
@@ -48,10 +56,12 @@ impl Text {
         }
     }
 
+    /// The bytes, secret ones included.
     pub fn as_bytes(&self) -> &[u8] {
         self.shared_bytes()
     }
 
+    /// The text, secret parts included, if it is UTF-8.
     pub fn as_str(&self) -> Option<&str> {
         std::str::from_utf8(self.as_bytes()).ok()
     }
@@ -61,6 +71,7 @@ impl Text {
         String::from_utf8_lossy(self.as_bytes())
     }
 
+    /// Whether it has no bytes.
     pub fn is_empty(&self) -> bool {
         self.as_bytes().is_empty()
     }

@@ -11,13 +11,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::{HIDDEN, Repr, Text};
-
-pub(super) struct Marked {
-    pub bytes: Arc<[u8]>,
-    /// In order, none empty, none touching the next, and at least one.
-    ranges: Vec<Range<usize>>,
-}
+use super::{HIDDEN, Marked, Repr, Text};
 
 impl Text {
     /// The byte ranges that are secret, in order.
@@ -77,7 +71,9 @@ impl Text {
         if !self.has_secret() {
             return self.clone();
         }
-        let (bytes, mut shown, mut copied) = (self.as_bytes(), Vec::new(), 0);
+        let bytes = self.as_bytes();
+        let mut shown = Vec::new();
+        let mut copied = 0;
         for range in self.secret_ranges() {
             shown.extend_from_slice(&bytes[copied..range.start]);
             shown.extend_from_slice(HIDDEN.as_bytes());
@@ -119,7 +115,8 @@ impl Text {
 
     /// The parts with `separator` between them. Each keeps its marks.
     pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
-        let (mut bytes, mut ranges) = (Vec::new(), Vec::new());
+        let mut bytes = Vec::new();
+        let mut ranges = Vec::new();
         for (number, part) in parts.into_iter().enumerate() {
             if number > 0 {
                 bytes.extend_from_slice(separator.as_bytes());
