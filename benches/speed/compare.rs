@@ -30,10 +30,9 @@ pub fn run(args: &Args) -> Result<()> {
     {
         let blank = blank(&rig, &desired)?;
         let mut start = blank.clone();
-        seed.as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(menu, rows)| start[menu] = rows.clone());
+        for (menu, rows) in seed.as_object().into_iter().flatten() {
+            start[menu] = rows.clone();
+        }
         for (file, state) in [
             ("blank.yaml", &blank),
             ("start.yaml", &start),

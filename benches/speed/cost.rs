@@ -31,9 +31,9 @@ fn export(menu: &str, rows: &[Value]) -> String {
 fn weighed(home: &Home, arguments: &str, expected: i32) -> Result<(Seconds, u64)> {
     let mut peak = 0;
     let time = typical(|| {
-        home.weigh(arguments, expected)
-            .inspect(|run| peak = run.1.max(peak))
-            .map(|run| run.0)
+        let (time, megabytes) = home.weigh(arguments, expected)?;
+        peak = peak.max(megabytes);
+        Ok(time)
     })?;
     Ok((time, peak))
 }

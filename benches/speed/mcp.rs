@@ -150,6 +150,26 @@ fn resident_megabytes(process: u32) -> Result<String> {
     Ok((String::from_utf8(output.stdout)?.trim().parse::<u64>()? * 1024 / 1_000_000).to_string())
 }
 
+fn print_crowd(outcomes: Vec<Result<Seconds>>, memory: &[String]) {
+    let (times, errors): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Result::is_ok);
+    if let Some(error) = errors.first() {
+        eprintln!("the first error: {:?}", error.as_ref().err());
+    }
+    table(
+        "50 clients for a minute",
+        &["calls", "errors", "median", "resident MB, every 10 s"],
+    );
+    let (count, median) = (
+        times.len(),
+        Seconds::median(times.into_iter().flatten().collect()),
+    );
+    println!(
+        "| {count} | {} | {median} | {} |",
+        errors.len(),
+        memory.join(", ")
+    );
+}
+
 /// Fifty clients over HTTP, each planning and reading without a pause.
 fn crowd(rig: &mut Rig) -> Result<()> {
     let identities =
@@ -208,23 +228,6 @@ fn crowd(rig: &mut Rig) -> Result<()> {
                 .collect::<Vec<_>>(),
         )
     });
-    let (times, errors): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Result::is_ok);
-    errors
-        .iter()
-        .take(1)
-        .for_each(|error| eprintln!("the first error: {:?}", error.as_ref().err()));
-    table(
-        "50 clients for a minute",
-        &["calls", "errors", "median", "resident MB, every 10 s"],
-    );
-    let (count, median) = (
-        times.len(),
-        Seconds::median(times.into_iter().flatten().collect()),
-    );
-    println!(
-        "| {count} | {} | {median} | {} |",
-        errors.len(),
-        memory?.join(", ")
-    );
+    print_crowd(outcomes, &memory?);
     Ok(())
 }

@@ -228,11 +228,12 @@ impl Rig {
 
     /// For what is not being timed: a lab does it at full speed.
     pub fn untimed<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.lab
-            .iter()
-            .for_each(|lab| lab.set_latency(Latency::default()));
+        let Some(lab) = &self.lab else {
+            return work();
+        };
+        lab.set_latency(Latency::default());
         let result = work();
-        self.lab.iter().for_each(|lab| lab.set_latency(WAN));
+        lab.set_latency(WAN);
         result
     }
 

@@ -105,9 +105,11 @@ fn measure((name, _, make): &Shape, seed: u64, size: usize) -> Result<Vec<Second
         lockout: Lockout::Never,
         ..Options::default()
     })?;
-    (0..size)
-        .filter(|_| *name == "secrets")
-        .for_each(|n| rig.home.set(&format!("V{n}"), format!("hush-{n}-hush")));
+    if *name == "secrets" {
+        for n in 0..size {
+            rig.home.set(&format!("V{n}"), format!("hush-{n}-hush"));
+        }
+    }
     let (home, fails) = (&rig.home, *name == "failing");
     home.state("new.yaml", &new)?;
     let plan = "plan new.yaml -r api --allow-mass-removal --detailed-exitcode";

@@ -97,9 +97,9 @@ pub fn rules(chain: &str, numbers: std::ops::Range<usize>) -> Vec<Value> {
 
 /// `rows`, each with one more field.
 pub fn with(mut rows: Vec<Value>, name: &str, value: impl Fn(usize) -> Value) -> Vec<Value> {
-    rows.iter_mut()
-        .enumerate()
-        .for_each(|(n, row)| row[name] = value(n));
+    for (n, row) in rows.iter_mut().enumerate() {
+        row[name] = value(n);
+    }
     rows
 }
 
@@ -120,32 +120,38 @@ fn reorder(rng: &mut Rng) -> Workload {
     let mut homeless = old.split_off(500);
     let mut new = old.clone();
     homeless.extend((0..5).map(|_| new.remove(rng.usize(..new.len()))));
-    homeless
-        .into_iter()
-        .for_each(|rule| new.insert(rng.usize(..new.len()), rule));
+    for rule in homeless {
+        new.insert(rng.usize(..new.len()), rule);
+    }
     Workload {
         seed: json!({FILTER: old}),
         desired: json!({FILTER: new}),
     }
 }
 
+/// The VLANs of [`site`], from 101 on.
+const ZONES: [&str; 6] = [
+    "office", "teachers", "pupils", "library", "doors", "visitors",
+];
+
+/// A row for each zone, from its name and VLAN.
+fn zones(row: impl Fn(&str, usize) -> Value) -> Vec<Value> {
+    ZONES
+        .iter()
+        .zip(101..)
+        .map(|(zone, vlan)| row(zone, vlan))
+        .collect()
+}
+
+/// A row for each device, from its zone, VLAN and host number.
+fn devices(row: impl Fn(&str, usize, usize) -> Value) -> Vec<Value> {
+    (0..30)
+        .map(|n| row(ZONES[n % 6], 101 + n % 6, 20 + n))
+        .collect()
+}
+
 /// A school's router: 30 menus and about 250 rows, in an order that works for a tool with no graph.
 pub fn site(rng: &mut Rng) -> Value {
-    const ZONES: [&str; 6] = [
-        "office", "teachers", "pupils", "library", "doors", "visitors",
-    ];
-    fn zones(row: impl Fn(&str, usize) -> Value) -> Vec<Value> {
-        ZONES
-            .iter()
-            .zip(101..)
-            .map(|(zone, vlan)| row(zone, vlan))
-            .collect()
-    }
-    fn devices(row: impl Fn(&str, usize, usize) -> Value) -> Vec<Value> {
-        (0..30)
-            .map(|n| row(ZONES[n % 6], 101 + n % 6, 20 + n))
-            .collect()
-    }
     let (school, list) = (rng.u8(17..32), blocklist(rng, 40));
     let keys: Vec<_> = (0..9)
         .map(|_| BASE64_STANDARD.encode([(); 32].map(|()| rng.u8(..))))

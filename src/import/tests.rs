@@ -220,78 +220,81 @@ fn what_is_not_an_export_is_refused() {
     );
 }
 
+/// Rows as a router reads them back, with counters, dynamic rows and our own lock.
+const WITH_STATE: &[(&str, &[Pairs])] = &[
+    ("/interface", &[&[("name", "wg0"), ("type", "wg")]]),
+    (
+        "/interface/wireguard",
+        &[&[
+            ("name", "wg0"),
+            ("mtu", "1420"),
+            ("private-key", "*****"),
+            ("running", "true"),
+        ]],
+    ),
+    (
+        "/interface/ethernet",
+        &[&[
+            ("name", "ether1"),
+            ("default-name", "ether1"),
+            ("mtu", "1500"),
+            ("l2mtu", "1598"),
+        ]],
+    ),
+    (
+        "/ip/address",
+        &[&[
+            ("address", "192.0.2.9/24"),
+            ("interface", "ether1"),
+            ("dynamic", "true"),
+        ]],
+    ),
+    (
+        "/ip/firewall/address-list",
+        &[&[("list", "mikromcp-lock"), ("address", "0.0.0.0")]],
+    ),
+    (
+        "/ip/firewall/filter",
+        &[&[
+            ("chain", "input"),
+            ("action", "drop"),
+            ("bytes", "812"),
+            ("invalid", "false"),
+            ("novel", "1"),
+        ]],
+    ),
+    (
+        "/queue/simple",
+        &[&[
+            ("name", "a"),
+            ("target", "192.0.2.0/24"),
+            ("max-limit", "25000000/1500000"),
+        ]],
+    ),
+    (
+        "/system/clock",
+        &[&[
+            ("date", "2026-01-01"),
+            ("time", "10:00:00"),
+            ("time-zone-name", "Europe/Riga"),
+        ]],
+    ),
+    (
+        "/system/script",
+        &[
+            &[("name", "a-b"), ("source", ":put 1"), ("owner", "admin")],
+            &[("name", "a_b"), ("source", ":put 2")],
+        ],
+    ),
+    (
+        "/user",
+        &[&[("name", "admin"), ("group", "full"), ("disabled", "false")]],
+    ),
+];
+
 #[test]
 fn a_live_router_loses_what_is_not_configuration() {
-    let model = live(&[
-        ("/interface", &[&[("name", "wg0"), ("type", "wg")]]),
-        (
-            "/interface/wireguard",
-            &[&[
-                ("name", "wg0"),
-                ("mtu", "1420"),
-                ("private-key", "*****"),
-                ("running", "true"),
-            ]],
-        ),
-        (
-            "/interface/ethernet",
-            &[&[
-                ("name", "ether1"),
-                ("default-name", "ether1"),
-                ("mtu", "1500"),
-                ("l2mtu", "1598"),
-            ]],
-        ),
-        (
-            "/ip/address",
-            &[&[
-                ("address", "192.0.2.9/24"),
-                ("interface", "ether1"),
-                ("dynamic", "true"),
-            ]],
-        ),
-        (
-            "/ip/firewall/address-list",
-            &[&[("list", "mikromcp-lock"), ("address", "0.0.0.0")]],
-        ),
-        (
-            "/ip/firewall/filter",
-            &[&[
-                ("chain", "input"),
-                ("action", "drop"),
-                ("bytes", "812"),
-                ("invalid", "false"),
-                ("novel", "1"),
-            ]],
-        ),
-        (
-            "/queue/simple",
-            &[&[
-                ("name", "a"),
-                ("target", "192.0.2.0/24"),
-                ("max-limit", "25000000/1500000"),
-            ]],
-        ),
-        (
-            "/system/clock",
-            &[&[
-                ("date", "2026-01-01"),
-                ("time", "10:00:00"),
-                ("time-zone-name", "Europe/Riga"),
-            ]],
-        ),
-        (
-            "/system/script",
-            &[
-                &[("name", "a-b"), ("source", ":put 1"), ("owner", "admin")],
-                &[("name", "a_b"), ("source", ":put 2")],
-            ],
-        ),
-        (
-            "/user",
-            &[&[("name", "admin"), ("group", "full"), ("disabled", "false")]],
-        ),
-    ]);
+    let model = live(WITH_STATE);
     let imported = import::write(
         &model,
         &Options {
@@ -316,9 +319,9 @@ fn a_live_router_loses_what_is_not_configuration() {
 #[test]
 fn a_blank_router_has_nothing_to_declare() {
     let mut model = Model::new(Version::CATALOG);
-    import::menus()
-        .iter()
-        .for_each(|path| model.insert_blank(catalog::menu(path).unwrap()));
+    for path in &import::menus() {
+        model.insert_blank(catalog::menu(path).unwrap());
+    }
     assert_eq!(
         import::write(&model, &Options::default()).yaml,
         "prune: true\n"

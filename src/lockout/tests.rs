@@ -68,9 +68,9 @@ impl Router {
     /// `client` is empty if the router does not show it.
     fn new(script: &str, client: &str) -> Self {
         let mut model = Model::new(Version::CATALOG);
-        catalog::menus()
-            .filter(|menu| lockout::can_matter(menu))
-            .for_each(|menu| model.insert_blank(menu));
+        for menu in catalog::menus().filter(|menu| lockout::can_matter(menu)) {
+            model.insert_blank(menu);
+        }
         let login = Fields::from([("name", "admin"), ("address", client), ("via", "rest-api")]);
         model.insert(Table::new(
             Menu::inspected("/user/active", Kind::List).into(),

@@ -304,7 +304,8 @@ async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
     if rng.bool() && !menu.path.starts_with("/user") {
         rig.lab.seed(NOT_SENSITIVE).unwrap();
     }
-    (rig.planning.allow_mass_removal, rig.planning.allow_lockout) = (true, true);
+    rig.planning.allow_mass_removal = true;
+    rig.planning.allow_lockout = true;
     rig.planning.guard = GuardMode::Off;
     // Our own account must stay.
     let prune = prune && menu.path != "/user";

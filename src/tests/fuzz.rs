@@ -134,7 +134,9 @@ fn states() {
             &plan::Options::default(),
         );
         for error in errors.iter().chain(plan.errors()) {
-            error.place.iter().for_each(|place| drop(place.snippet()));
+            if let Some(place) = &error.place {
+                place.snippet();
+            }
         }
         files.problems().is_empty() && resolved.problems.is_empty() && errors.is_empty()
     });

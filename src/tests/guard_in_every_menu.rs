@@ -26,13 +26,18 @@ fn settings(rig: &Rig, menu: &Menu) -> Vec<Vec<(Name, Text)>> {
     rows
 }
 
-/// Returns whether the guard had something to take back.
-async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
-    let mut rng = Rng::with_seed(
+/// Each menu and trial has its own random numbers.
+fn rng_for(menu: &Menu, number: u64) -> Rng {
+    Rng::with_seed(
         menu.path
             .bytes()
             .fold(number, |seed, byte| seed.wrapping_mul(33) + u64::from(byte)),
-    );
+    )
+}
+
+/// Returns whether the guard had something to take back.
+async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
+    let mut rng = rng_for(menu, number);
     let fields = chosen_fields(menu, &mut rng);
     // The kill comes at the confirmation, which is known by its read of the identity.
     if fields.is_empty() || menu.path == "/system/identity" {
@@ -45,7 +50,8 @@ async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
         ..blank(&seed(menu, &fields, &live))
     };
     let mut rig = Rig::over(TRANSPORTS[1], options).await;
-    (rig.planning.allow_mass_removal, rig.planning.allow_lockout) = (true, true);
+    rig.planning.allow_mass_removal = true;
+    rig.planning.allow_lockout = true;
     rig.planning.guard = GuardMode::Always;
     let state =
         json!({"prune": menu.path != "/user", menu.path.as_str(): written(menu, &declared)})

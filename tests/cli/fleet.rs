@@ -16,7 +16,9 @@ fn fleet(size: usize) -> (World, Vec<Arc<Lab>>) {
     let mut world = World::new();
     let mut labs = vec![world.router("r0", Transport::Rest, blank())];
     for at in 0..size {
-        labs.extend((at > 0).then(|| Arc::new(RUNTIME.block_on(labs[0].copy()).unwrap())));
+        if at > 0 {
+            labs.push(Arc::new(RUNTIME.block_on(labs[0].copy()).unwrap()));
+        }
         let (transport, tag) = if at % 2 == 0 {
             (Transport::Rest, "even")
         } else {
@@ -142,7 +144,8 @@ fn a_failed_canary_leaves_the_others_unwritten_and_a_second_run_finishes() {
 #[test]
 fn batches_stop_past_the_tolerated_failures() {
     let (world, labs) = fleet(6);
-    [1, 2].into_iter().for_each(|at| refuse(&labs[at]));
+    refuse(&labs[1]);
+    refuse(&labs[2]);
     let ran = world
         .run("apply state --all --yes --batch 2 --max-failures 1 --format json")
         .expect(1);

@@ -237,9 +237,9 @@ fn the_schema_takes_examples_and_imports_and_refuses_slips() {
             .map(|fault| fault.to_string())
             .collect()
     };
-    states
-        .iter()
-        .for_each(|text| assert_eq!(faults(text), [""; 0]));
+    for text in &states {
+        assert_eq!(faults(text), [""; 0]);
+    }
     for slip in [
         "/ip/pool: [{nmae: a}]",
         "/ip/firewall/filter: [{chain: input, action: dorp}]",

@@ -177,10 +177,12 @@ impl fmt::Display for Ran {
             self.code.map_or("signal".into(), |code| code.to_string())
         )?;
         let streams = [("stdout", &self.stdout), ("stderr", &self.stderr)];
-        streams
-            .iter()
-            .filter(|(_, text)| !text.is_empty())
-            .try_for_each(|(name, text)| write!(f, "----- {name}\n{text}"))
+        for (name, text) in streams {
+            if !text.is_empty() {
+                write!(f, "----- {name}\n{text}")?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -507,6 +507,54 @@ async fn what_the_guard_cannot_take_back_is_named() {
     ");
 }
 
+/// Changes to a factory router, and whether each is guarded with a warning, guarded without one, or not guarded.
+const RISKS: &[(&str, &str)] = &[
+    (
+        "/interface/ethernet/switch/acl: [{action: drop, src-ports: ether2}]",
+        "warned",
+    ),
+    ("/interface/ethernet/switch/acl: [{action: drop}]", "warned"),
+    (
+        "/interface/ethernet/switch/acl: [{action: drop, src-ports: ether1}]",
+        "guarded",
+    ),
+    (
+        "/ip/firewall/nat: [{chain: input, action: src-nat, to-addresses: 192.0.2.9}]",
+        "warned",
+    ),
+    (
+        "/ip/firewall/nat: [{chain: input, action: src-nat, to-addresses: 192.0.2.9, protocol: udp}]",
+        "quiet",
+    ),
+    ("/ip/service: [{name: ssh, port: 80}]", "warned"),
+    ("/ip/service: [{name: ssh, port: 2222}]", "quiet"),
+    ("/ip/proxy: {enabled: yes, port: 80}", "warned"),
+    ("/ip/socks: {enabled: yes, port: 80}", "warned"),
+    ("/ip/settings: {max-neighbor-entries: 1}", "guarded"),
+    (
+        "/interface/bridge/settings: {use-ip-firewall: yes}",
+        "guarded",
+    ),
+    ("/routing/ospf/instance: [{name: a}]", "guarded"),
+    (
+        "/queue/simple: [{name: us, target: 192.168.88.0/24, max-limit: 1k/1k}]",
+        "guarded",
+    ),
+    (
+        "/queue/simple: [{name: them, target: 198.51.100.7/32, max-limit: 1k/1k}]",
+        "quiet",
+    ),
+    (
+        "/ip/dns/static: [{name: nas.lan, address: 192.168.88.5}]",
+        "quiet",
+    ),
+    (
+        "/ip/dhcp-server/lease: [{mac-address: '00:00:5E:00:53:01', address: 192.168.88.5}]",
+        "quiet",
+    ),
+    ("/system/identity: {name: edge}", "quiet"),
+];
+
 #[tokio::test]
 async fn a_menu_is_guarded_unless_it_is_known_to_be_harmless() {
     let extras = [
@@ -526,53 +574,7 @@ async fn a_menu_is_guarded_unless_it_is_known_to_be_harmless() {
         },
     )
     .await;
-    let cases = [
-        (
-            "/interface/ethernet/switch/acl: [{action: drop, src-ports: ether2}]",
-            "warned",
-        ),
-        ("/interface/ethernet/switch/acl: [{action: drop}]", "warned"),
-        (
-            "/interface/ethernet/switch/acl: [{action: drop, src-ports: ether1}]",
-            "guarded",
-        ),
-        (
-            "/ip/firewall/nat: [{chain: input, action: src-nat, to-addresses: 192.0.2.9}]",
-            "warned",
-        ),
-        (
-            "/ip/firewall/nat: [{chain: input, action: src-nat, to-addresses: 192.0.2.9, protocol: udp}]",
-            "quiet",
-        ),
-        ("/ip/service: [{name: ssh, port: 80}]", "warned"),
-        ("/ip/service: [{name: ssh, port: 2222}]", "quiet"),
-        ("/ip/proxy: {enabled: yes, port: 80}", "warned"),
-        ("/ip/socks: {enabled: yes, port: 80}", "warned"),
-        ("/ip/settings: {max-neighbor-entries: 1}", "guarded"),
-        (
-            "/interface/bridge/settings: {use-ip-firewall: yes}",
-            "guarded",
-        ),
-        ("/routing/ospf/instance: [{name: a}]", "guarded"),
-        (
-            "/queue/simple: [{name: us, target: 192.168.88.0/24, max-limit: 1k/1k}]",
-            "guarded",
-        ),
-        (
-            "/queue/simple: [{name: them, target: 198.51.100.7/32, max-limit: 1k/1k}]",
-            "quiet",
-        ),
-        (
-            "/ip/dns/static: [{name: nas.lan, address: 192.168.88.5}]",
-            "quiet",
-        ),
-        (
-            "/ip/dhcp-server/lease: [{mac-address: '00:00:5E:00:53:01', address: 192.168.88.5}]",
-            "quiet",
-        ),
-        ("/system/identity: {name: edge}", "quiet"),
-    ];
-    for (state, expected) in cases {
+    for &(state, expected) in RISKS {
         let planned = rig.plan(&format!("prune: false\n{state}")).await;
         assert!(planned.is_ready(), "{}", lines(&planned.report()));
         let is_warned = planned

@@ -33,9 +33,44 @@ const FOREIGN: &str = "
 /ip/firewall/address-list: [{list: theirs, address: 198.18.0.1}]";
 
 fn some<T: Clone>(rng: &mut Rng, items: &[T]) -> Vec<T> {
-    let mut chosen: Vec<T> = items.iter().filter(|_| rng.u8(..10) < 7).cloned().collect();
+    let mut chosen = Vec::new();
+    for item in items {
+        if rng.u8(..10) < 7 {
+            chosen.push(item.clone());
+        }
+    }
     rng.shuffle(&mut chosen);
     chosen
+}
+
+/// Filter rules in two chains, of which some are identical and some name one of `vlans`.
+fn random_rules(rng: &mut Rng, vlans: &[(&str, u8)]) -> Vec<String> {
+    let mut rules = Vec::new();
+    for number in some(rng, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 12, 12]) {
+        let chain = ["forward", "custom"][if number < 4 {
+            rng.usize(..2)
+        } else {
+            number % 2
+        }];
+        let comment = if number < 5 {
+            format!(", comment: rule {number}")
+        } else {
+            String::new()
+        };
+        let interface = match rng.choice(vlans) {
+            Some((name, _)) if number < 8 && rng.bool() => format!(", in-interface: {name}"),
+            _ => String::new(),
+        };
+        let disabled = if rng.u8(..8) == 0 {
+            ", disabled: yes"
+        } else {
+            ""
+        };
+        rules.push(format!(
+            "{{chain: {chain}, action: drop, protocol: tcp, dst-port: {number}{comment}{interface}{disabled}}}"
+        ));
+    }
+    rules
 }
 
 fn random_state(rng: &mut Rng) -> String {
@@ -52,32 +87,7 @@ fn random_state(rng: &mut Rng) -> String {
     } else {
         ["spare", "up"]
     };
-    let mut rules = Vec::new();
-    for number in some(rng, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 12, 12]) {
-        let chain = ["forward", "custom"][if number < 4 {
-            rng.usize(..2)
-        } else {
-            number % 2
-        }];
-        let comment = if number < 5 {
-            format!(", comment: rule {number}")
-        } else {
-            String::new()
-        };
-        let interface = rng
-            .choice(&vlans)
-            .filter(|_| number < 8 && rng.bool())
-            .map(|(name, _)| format!(", in-interface: {name}"))
-            .unwrap_or_default();
-        let disabled = if rng.u8(..8) == 0 {
-            ", disabled: yes"
-        } else {
-            ""
-        };
-        rules.push(format!(
-            "{{chain: {chain}, action: drop, protocol: tcp, dst-port: {number}{comment}{interface}{disabled}}}"
-        ));
-    }
+    let rules = random_rules(rng, &vlans);
     let each = |row: &dyn Fn(&str, u8) -> String| {
         vlans
             .iter()

@@ -6,7 +6,8 @@ use std::time::Duration;
 use mikromcp::config::{Environment, Transport};
 use mikromcp::engine::{ApplyOptions, Engine, Files, PlanOptions, Planned};
 use mikromcp::lab::{self, Arrival, Command, Effect, Fault, Lab, Lockout, Preset};
-use mikromcp::report::{Report, State, Status, Verb};
+use mikromcp::report::{Outcome, Report, State, Status, Step, Verb};
+use mikromcp::router::Text;
 use tempfile::TempDir;
 use tokio::sync::Notify;
 
@@ -56,7 +57,11 @@ impl Rig {
     pub async fn new(options: lab::Options) -> Self {
         let is_api = std::env::var("TEST_TRANSPORT").is_ok_and(|transport| transport == "api");
         Self::over(
-            TRANSPORTS[usize::from(is_api)],
+            if is_api {
+                Transport::Api
+            } else {
+                Transport::Rest
+            },
             lab::Options {
                 reorder: Some(1),
                 ..options
@@ -213,41 +218,32 @@ pub fn engine(
     )
 }
 
+/// The step, the fields that it updates, its note, and its state unless that is `Done`.
+fn step_line(step: &Step, outcome: Option<&Outcome>) -> String {
+    let show = |text: &Option<Text>| text.as_ref().map_or("-".into(), ToString::to_string);
+    let mut line = format!("{step:?}");
+    if step.verb == Verb::Update {
+        for field in &step.view.diff {
+            let (before, after) = (show(&field.before), show(&field.after));
+            line += &format!(" {}: {before} -> {after};", field.property);
+        }
+    }
+    if let Some(note) = &step.view.note {
+        line += &format!(" ({note})");
+    }
+    if let Some(outcome) = outcome
+        && outcome.state != State::Done
+    {
+        line += &format!(" [{:?}]", outcome.state);
+    }
+    line
+}
+
+/// A report for snapshots: its status, then a line for each step, error and warning, without ports or temporary paths.
 pub fn lines(report: &Report) -> String {
     let mut lines = vec![report.status.to_string()];
-    for (at, step) in report.plan.steps.iter().enumerate() {
-        let show = |text: &Option<mikromcp::router::Text>| {
-            text.as_ref().map_or("-".into(), ToString::to_string)
-        };
-        let changes = step
-            .view
-            .diff
-            .iter()
-            .filter(|_| step.verb == Verb::Update)
-            .map(|field| {
-                format!(
-                    " {}: {} -> {};",
-                    field.property,
-                    show(&field.before),
-                    show(&field.after)
-                )
-            });
-        let note = step
-            .view
-            .note
-            .as_ref()
-            .map(|note| format!(" ({note})"))
-            .unwrap_or_default();
-        let state = report
-            .outcomes
-            .get(at)
-            .filter(|outcome| outcome.state != State::Done)
-            .map(|outcome| format!(" [{:?}]", outcome.state));
-        lines.push(format!(
-            "{step:?}{}{note}{}",
-            changes.collect::<String>(),
-            state.unwrap_or_default()
-        ));
+    for (index, step) in report.plan.steps.iter().enumerate() {
+        lines.push(step_line(step, report.outcomes.get(index)));
     }
     let errors = report
         .plan

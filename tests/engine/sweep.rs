@@ -203,9 +203,9 @@ fn is_in_place(report: &Report, menu: &str) -> bool {
 /// What the router makes up differs from run to run.
 fn comparable(rig: &Rig) -> Dump {
     let mut dump = meaning(rig);
-    dump.values_mut()
-        .flatten()
-        .for_each(|row| row.retain(|name, _| name != "private-key"));
+    for row in dump.values_mut().flatten() {
+        row.retain(|name, _| name != "private-key");
+    }
     dump
 }
 

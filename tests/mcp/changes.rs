@@ -143,22 +143,9 @@ fn nothing_is_written_without_its_undo_record() {
     assert_eq!(lab.counters().writes, 0);
 }
 
-#[test]
-fn secrets_and_scripts_reach_no_result_log_or_file() {
-    let seed = "/interface/wireguard: [{name: wg0, private-key: hunter2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=}]
-/system/script: [{name: old, source: ':put hunter3'}]";
-    let (mut world, lab) = world(Options {
-        seed: seed.into(),
-        packages: vec!["container".into()],
-        ..blank()
-    });
-    identities(&mut world, &[("ops", json!({"role": "operator"}))]);
-    world
-        .env("MIKROMCP_STDIO_IDENTITY", "ops")
-        .env("MIKROMCP_LOG_LEVEL", "trace")
-        .env("MIKROMCP_AUDIT_LOG_PATH", "audit");
-    let (served, client) = Served::stdio(&world, "").connect("", Generation::Initialize);
-    let steps = json!([
+/// Every secret and script in them starts with `hunter`.
+fn steps_with_secrets() -> Value {
+    json!([
         step(
             "manage_user",
             json!({"action": "add", "name": "u", "group": "read", "password": "hunter2"})
@@ -179,7 +166,57 @@ fn secrets_and_scripts_reach_no_result_log_or_file() {
             "manage_wireguard_interface",
             json!({"action": "remove", "name": "wg0"})
         ),
-    ]);
+    ])
+}
+
+fn assert_no_hunter(outputs: [(&str, String); 3]) {
+    for (place, text) in outputs {
+        assert!(
+            text.contains("apply_plan") && !text.contains("hunter"),
+            "{place}: {text}"
+        );
+    }
+}
+
+#[cfg(unix)]
+fn assert_files_are_private(world: &World, journal: &str) {
+    for path in [
+        world.path("audit"),
+        world.path(format!("home/.mikromcp/data/journal/{journal}.ndjson")),
+    ] {
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777,
+            0o600
+        );
+        assert!(
+            !std::fs::read_to_string(&path).unwrap().contains("hunter"),
+            "{path:?}"
+        );
+    }
+}
+
+/// An operator, the fullest log, an audit file, and a router with a key and a script.
+fn audited_world_with_secrets() -> (World, std::sync::Arc<Lab>) {
+    let seed = "/interface/wireguard: [{name: wg0, private-key: hunter2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=}]
+/system/script: [{name: old, source: ':put hunter3'}]";
+    let (mut world, lab) = world(Options {
+        seed: seed.into(),
+        packages: vec!["container".into()],
+        ..blank()
+    });
+    identities(&mut world, &[("ops", json!({"role": "operator"}))]);
+    world
+        .env("MIKROMCP_STDIO_IDENTITY", "ops")
+        .env("MIKROMCP_LOG_LEVEL", "trace")
+        .env("MIKROMCP_AUDIT_LOG_PATH", "audit");
+    (world, lab)
+}
+
+#[test]
+fn secrets_and_scripts_reach_no_result_log_or_file() {
+    let (world, lab) = audited_world_with_secrets();
+    let (served, client) = Served::stdio(&world, "").connect("", Generation::Initialize);
+    let steps = steps_with_secrets();
     let mut seen = String::new();
     let mut call = |tool: &str, arguments: Value| {
         let answer = client.call(tool, arguments);
@@ -230,34 +267,14 @@ fn secrets_and_scripts_reach_no_result_log_or_file() {
             .refused("apply_plan", json!({"steps": bad}))
             .to_string();
     }
-    for (place, text) in [
+    assert_no_hunter([
         ("results", seen),
         ("log", served.log()),
         ("audit", world.read("audit")),
-    ] {
-        assert!(
-            text.contains("apply_plan") && !text.contains("hunter"),
-            "{place}: {text}"
-        );
-    }
+    ]);
     assert!(!world.read("audit").contains(token.as_str().unwrap()));
     #[cfg(unix)]
-    for path in [
-        world.path("audit"),
-        world.path(format!(
-            "home/.mikromcp/data/journal/{}.ndjson",
-            applied["journalId"].as_str().unwrap()
-        )),
-    ] {
-        assert_eq!(
-            std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777,
-            0o600
-        );
-        assert!(
-            !std::fs::read_to_string(&path).unwrap().contains("hunter"),
-            "{path:?}"
-        );
-    }
+    assert_files_are_private(&world, applied["journalId"].as_str().unwrap());
 }
 
 #[test]

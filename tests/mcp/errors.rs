@@ -13,6 +13,28 @@ fn kind(error: &Value) -> String {
         .join(" ")
 }
 
+/// They fit their schemas, but no request can be made of them.
+fn unsendable_steps() -> [serde_json::Value; 4] {
+    [
+        step(
+            "manage_routing_rule",
+            json!({"action": "add", "table": "main", "priority": 1}),
+        ),
+        step(
+            "manage_mangle_rule",
+            json!({"action": "remove", "comment": ""}),
+        ),
+        step(
+            "manage_mangle_rule",
+            json!({"action": "add", "comment": "c", "chain": "c", "newRoutingMark": "a", "newDscpValue": 1}),
+        ),
+        step(
+            "manage_firewall_rule",
+            json!({"action": "add", "chain": "input", "ruleAction": "drop", "placeBefore": "0"}),
+        ),
+    ]
+}
+
 #[test]
 fn bad_arguments_are_all_listed_before_any_router_traffic() {
     let (world, lab) = world(blank());
@@ -58,24 +80,7 @@ fn bad_arguments_are_all_listed_before_any_router_traffic() {
         client.refused("plan_change", json!({}))["suggestions"],
         json!(["plan_changes"])
     );
-    for unsendable in [
-        step(
-            "manage_routing_rule",
-            json!({"action": "add", "table": "main", "priority": 1}),
-        ),
-        step(
-            "manage_mangle_rule",
-            json!({"action": "remove", "comment": ""}),
-        ),
-        step(
-            "manage_mangle_rule",
-            json!({"action": "add", "comment": "c", "chain": "c", "newRoutingMark": "a", "newDscpValue": 1}),
-        ),
-        step(
-            "manage_firewall_rule",
-            json!({"action": "add", "chain": "input", "ruleAction": "drop", "placeBefore": "0"}),
-        ),
-    ] {
+    for unsendable in unsendable_steps() {
         let refusal = client.refused("plan_changes", json!({"steps": [unsendable]}));
         assert_eq!(
             kind(&refusal),

@@ -57,6 +57,41 @@ fn two_admins(world: &mut World) -> &mut World {
     world
 }
 
+fn assert_a_session_is_its_owners_until_closed(served: &Served) {
+    let opened = send(served, "/mcp", &[ANN], initialize());
+    let session = opened.headers["mcp-session-id"].to_str().unwrap();
+    let notify = |token, session| {
+        let news = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+        send(
+            served,
+            "/mcp",
+            &[("authorization", token), ("mcp-session-id", session)],
+            Some(news),
+        )
+        .status
+    };
+    assert_eq!(
+        [
+            notify("Bearer bob", session),
+            notify(ANN.1, "unknown"),
+            notify(ANN.1, session)
+        ],
+        [403, 404, 202]
+    );
+    let close = web()
+        .delete(&served.url)
+        .bearer_auth("ann")
+        .header("mcp-session-id", session);
+    assert_eq!(
+        RUNTIME
+            .block_on(async { close.send().await })
+            .unwrap()
+            .status(),
+        204
+    );
+    assert_eq!(notify(ANN.1, session), 404);
+}
+
 #[test]
 fn token_host_origin_size_and_session_are_checked() {
     let (mut world, _lab) = world(blank());
@@ -101,38 +136,7 @@ fn token_host_origin_size_and_session_are_checked() {
         r#"{"status":"ok"}"#
     );
 
-    let opened = open(&[ANN]);
-    let session = opened.headers["mcp-session-id"].to_str().unwrap();
-    let notify = |token, session| {
-        let news = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
-        send(
-            &served,
-            "/mcp",
-            &[("authorization", token), ("mcp-session-id", session)],
-            Some(news),
-        )
-        .status
-    };
-    assert_eq!(
-        [
-            notify("Bearer bob", session),
-            notify(ANN.1, "unknown"),
-            notify(ANN.1, session)
-        ],
-        [403, 404, 202]
-    );
-    let close = web()
-        .delete(&served.url)
-        .bearer_auth("ann")
-        .header("mcp-session-id", session);
-    assert_eq!(
-        RUNTIME
-            .block_on(async { close.send().await })
-            .unwrap()
-            .status(),
-        204
-    );
-    assert_eq!(notify(ANN.1, session), 404);
+    assert_a_session_is_its_owners_until_closed(&served);
 
     let client = served.visitor("bob", Generation::Discover);
     client.ok("list_routers", json!({}));

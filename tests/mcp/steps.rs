@@ -125,13 +125,11 @@ fn every_action_of_every_tool_does_its_work_once() {
             .filter(|(action, ..)| is_offered(action))
         {
             let mut params = case[1].as_object().unwrap().clone();
-            params.extend(
-                case.get(2)
-                    .filter(|_| action == "update")
-                    .and_then(Value::as_object)
-                    .cloned()
-                    .unwrap_or_default(),
-            );
+            if action == "update"
+                && let Some(Value::Object(changed)) = case.get(2)
+            {
+                params.extend(changed.clone());
+            }
             params.insert("action".into(), action.into());
             params.retain(|_, value| !value.is_null() && value != "");
             for expected in [first, second] {

@@ -83,9 +83,9 @@ impl Team {
                 ..factory()
             });
             let local = lab.config(id, mikromcp::config::Transport::Api).entry();
-            ["host", "port", "tls"]
-                .into_iter()
-                .for_each(|key| router[key] = local[key].clone());
+            for key in ["host", "port", "tls"] {
+                router[key] = local[key].clone();
+            }
             labs.insert(id.clone(), lab);
         }
         world.write("origin/routers.yaml", format!("{config:#}"));
@@ -128,8 +128,9 @@ impl Team {
     /// Runs a job in a fresh clone, `job`. `head` is the commit under review, and `plan` an earlier job's artifact.
     fn run(&self, job: &Job, head: &str, plan: Option<&str>) -> Ran {
         self.git("rm -rf ../job && git clone -b main . ../job");
-        plan.into_iter()
-            .for_each(|plan| self.world.write("job/plan.json", plan));
+        if let Some(plan) = plan {
+            self.world.write("job/plan.json", plan);
+        }
         let variables = [
             (
                 "FLEET_USER",
@@ -271,10 +272,14 @@ fn the_pods_of_the_kubernetes_job_apply_each_router_once() {
             script: format!("JOB_COMPLETION_INDEX={index}\n{command}"),
             environment: "routers-write".into(),
         };
-        team.labs.values().for_each(|lab| lab.reset_counters());
+        for lab in team.labs.values() {
+            lab.reset_counters();
+        }
         team.run(&pod, "", Some(&saved)).expect(0);
         for (applies, lab) in applies.iter_mut().zip(team.labs.values()) {
-            *applies += usize::from(lab.counters().requests > 0);
+            if lab.counters().requests > 0 {
+                *applies += 1;
+            }
         }
     }
     assert_eq!(applies, [1; 4]);

@@ -339,6 +339,28 @@ fn the_lab_keeps_no_secret_in_the_clear() {
     watched.assert_files_clean();
 }
 
+/// The arguments of `plan_changes` in its three forms: an inline state, a file, and steps.
+fn changes_with_secrets() -> [serde_json::Value; 3] {
+    let inline = json!({
+        "/ip/dns": {"use-doh-server": "https://me:Q.zNew@dns.example/q"},
+        "/snmp/community": [{"name": "Q.zFour"}, {"name": "Q.zThree", "$absent": true}],
+        "/file": [{"name": "notes.txt", "contents": secret('f')}],
+    });
+    let registry = step(
+        "manage_container_config",
+        json!({"registryUrl": "https://me:Q.zStep@registry.example"}),
+    );
+    let script = step(
+        "manage_script",
+        json!({"action": "add", "name": "t", "source": secret('s')}),
+    );
+    [
+        json!({"desiredState": inline}),
+        json!({"path": "state.yaml"}),
+        json!({"steps": [registry, script]}),
+    ]
+}
+
 #[test]
 fn no_tool_shows_a_secret() {
     let mut world = World::new();
@@ -390,24 +412,7 @@ fn no_tool_shows_a_secret() {
         let absent = json!({"desiredState": {menu: [{field: "*Q*", "$absent": true}]}});
         assert_eq!(call("plan_changes", absent, true)["code"], "INVALID_VALUE");
     }
-    let inline = json!({
-        "/ip/dns": {"use-doh-server": "https://me:Q.zNew@dns.example/q"},
-        "/snmp/community": [{"name": "Q.zFour"}, {"name": "Q.zThree", "$absent": true}],
-        "/file": [{"name": "notes.txt", "contents": secret('f')}],
-    });
-    let registry = step(
-        "manage_container_config",
-        json!({"registryUrl": "https://me:Q.zStep@registry.example"}),
-    );
-    let script = step(
-        "manage_script",
-        json!({"action": "add", "name": "t", "source": secret('s')}),
-    );
-    for what in [
-        json!({"desiredState": inline}),
-        json!({"path": "state.yaml"}),
-        json!({"steps": [registry, script]}),
-    ] {
+    for what in changes_with_secrets() {
         let plan = call("plan_changes", what, false);
         let applied = call("apply_plan", json!({"planId": plan["planId"]}), false);
         let journal = applied

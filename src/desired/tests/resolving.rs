@@ -31,7 +31,7 @@ fn env(name: &str) -> Option<String> {
 struct State(TempDir);
 
 impl State {
-    fn of(files: &[(&str, &str)]) -> Self {
+    fn with_files(files: &[(&str, &str)]) -> Self {
         let state = Self(TempDir::new().unwrap());
         for (name, text) in files {
             let path = state.folder().join(name);
@@ -90,7 +90,7 @@ fn outcome(files: &Files) -> String {
 }
 
 fn one_file(yaml: &str) -> String {
-    State::of(&[("a.yaml", yaml)]).outcome()
+    State::with_files(&[("a.yaml", yaml)]).outcome()
 }
 
 #[test]
@@ -133,7 +133,7 @@ vars: {lan: 10.12.0.0/24}
         ("3.yaml", other),
         (".github/ci.yml", "on: push"),
     ];
-    assert_snapshot!(State::of(&files).outcome());
+    assert_snapshot!(State::with_files(&files).outcome());
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn rows_that_contradict_each_other_name_both_places() {
     - {chain: input, comment: rescue 1}
     - {comment: nowhere, action: accept, $override: true}
 ";
-    assert_snapshot!(State::of(&[("a.yaml", first), ("b.yaml", second)]).outcome());
+    assert_snapshot!(State::with_files(&[("a.yaml", first), ("b.yaml", second)]).outcome());
 }
 
 #[test]
@@ -190,7 +190,7 @@ ip/address: []
 fn omitted_null_empty_and_withheld_are_different() {
     let yaml = "/ppp/secret: [{name: {hex: C4EEEC}, comment: '', routes: null, caller-id: '$${{ x }}', \
                 password: {env: EMPTY, optional: true}, service: {env: 'PSK_${{ router.id }}'}, profile: {file: p.txt}}]";
-    let resolved = State::of(&[("a.yaml", yaml), ("p.txt", " two words\r\n")]).resolved();
+    let resolved = State::with_files(&[("a.yaml", yaml), ("p.txt", " two words\r\n")]).resolved();
     let row = &resolved.desired.menus["/ppp/secret"].rows[0];
     let text = |bytes: &[u8]| Wanted::Text(bytes.into());
     let values: Vec<_> = row
@@ -232,94 +232,96 @@ fn evaluate(expression: &str) -> String {
     }
 }
 
+/// Expressions over the `vars` of [`evaluate`], and what each gives.
+const SPELLED: &[(&str, &str)] = &[
+    ("n + nine", "19"),
+    ("n ~ nine", "109"),
+    ("n * 100 + site", "1012"),
+    (
+        "[n / 4, n / 5, n // 4, n % 4, -n, 2 ** n]",
+        "2.5,2,2,2,-10,1024",
+    ),
+    (
+        "[zeros, zeros + 1, zeros | int, ver, 7.10]",
+        "007,8,7,1.10,7.10",
+    ),
+    (
+        "[nine < n, n == 10, n == '10', zeros == '7', 9 < n <= 10]",
+        "yes,yes,yes,no,yes",
+    ),
+    (
+        "[off, not off, off == false, off == 'no', off | bool]",
+        "no,yes,yes,yes,no",
+    ),
+    ("'a' if off or not n else 'b'", "b"),
+    (
+        "[router.version < '7.15', router.version >= 7.10, '10.0.0.9' < '10.0.0.10']",
+        "yes,no,yes",
+    ),
+    (
+        "[10 in ids, 1 in ids, 'edge' in router.tags, 10 in by, 'dge' in router.id]",
+        "yes,no,yes,yes,yes",
+    ),
+    ("[ids | sort, ids | max, ids | sum]", "9,10,100,100,119"),
+    (
+        "[ids[0], ids[-1], ids[1:], by[n], router.id[-2:], vars['wan-port']]",
+        "10,100,9,100,ten,01,e1",
+    ),
+    ("rows | selectattr('on') | map(attribute='id')", "2"),
+    (
+        "rows | selectattr('id', 'eq', 1) | map(attribute='on') | join(' ')",
+        "no",
+    ),
+    (
+        "[rows | sort(attribute='rank') | map(attribute='id'), (rows | max(attribute='rank')).id]",
+        "2,1,1",
+    ),
+    (
+        "rows | sort(attribute='on, rank', reverse=true) | map(attribute='id')",
+        "2,1",
+    ),
+    (
+        "[[zeros, 'B', n, 'a'] | sort, [zeros, nine] | max, [zeros, n] | sum]",
+        "007,10,a,B,9,17",
+    ),
+    (
+        "[{100: 'a', 20: 'b'} | dictsort | map('last'), rows | groupby('rank') | map('first')]",
+        "b,a,20,100",
+    ),
+    (
+        "[by | sort, {'a': n, 'b': nine} | dictsort(by='value') | map('first') | map('upper')]",
+        "10,B,A",
+    ),
+    (
+        "[n in ids, '1' in ids, n in [10], ids | reject('in', ids | select('gt', 9))]",
+        "yes,no,yes,9",
+    ),
+    (
+        "['%s %s' | format(true, ids), 'é%.1s' | format('éa'), ids | trim]",
+        "yes 10,9,100,éé,10,9,100",
+    ),
+    ("'%03d-%s' | format(n, zeros)", "010-007"),
+    ("range(nine, n + 2)", "9,10,11"),
+    (
+        "[gone | default(5), gone.deeper is defined, vars.gone is undefined, n is even]",
+        "5,no,yes,yes",
+    ),
+    ("gone | default(none)", "null"),
+    ("{'a': {'b': '}}'}}.a.b", "}}"),
+    (
+        "[net | address, net | network, net | netmask, net | prefixlen]",
+        "10.1.2.3,10.1.0.0/16,255.255.0.0,16",
+    ),
+    (
+        "[net | host(-2), net | subnet(24, site) | host_cidr(1)]",
+        "10.1.255.254,10.1.12.1/24",
+    ),
+    ("six | subnet(64, 255) | host(1)", "2001:db8:0:ff::1"),
+];
+
 #[test]
 fn text_acts_as_the_number_or_truth_value_that_it_spells() {
-    let cases = [
-        ("n + nine", "19"),
-        ("n ~ nine", "109"),
-        ("n * 100 + site", "1012"),
-        (
-            "[n / 4, n / 5, n // 4, n % 4, -n, 2 ** n]",
-            "2.5,2,2,2,-10,1024",
-        ),
-        (
-            "[zeros, zeros + 1, zeros | int, ver, 7.10]",
-            "007,8,7,1.10,7.10",
-        ),
-        (
-            "[nine < n, n == 10, n == '10', zeros == '7', 9 < n <= 10]",
-            "yes,yes,yes,no,yes",
-        ),
-        (
-            "[off, not off, off == false, off == 'no', off | bool]",
-            "no,yes,yes,yes,no",
-        ),
-        ("'a' if off or not n else 'b'", "b"),
-        (
-            "[router.version < '7.15', router.version >= 7.10, '10.0.0.9' < '10.0.0.10']",
-            "yes,no,yes",
-        ),
-        (
-            "[10 in ids, 1 in ids, 'edge' in router.tags, 10 in by, 'dge' in router.id]",
-            "yes,no,yes,yes,yes",
-        ),
-        ("[ids | sort, ids | max, ids | sum]", "9,10,100,100,119"),
-        (
-            "[ids[0], ids[-1], ids[1:], by[n], router.id[-2:], vars['wan-port']]",
-            "10,100,9,100,ten,01,e1",
-        ),
-        ("rows | selectattr('on') | map(attribute='id')", "2"),
-        (
-            "rows | selectattr('id', 'eq', 1) | map(attribute='on') | join(' ')",
-            "no",
-        ),
-        (
-            "[rows | sort(attribute='rank') | map(attribute='id'), (rows | max(attribute='rank')).id]",
-            "2,1,1",
-        ),
-        (
-            "rows | sort(attribute='on, rank', reverse=true) | map(attribute='id')",
-            "2,1",
-        ),
-        (
-            "[[zeros, 'B', n, 'a'] | sort, [zeros, nine] | max, [zeros, n] | sum]",
-            "007,10,a,B,9,17",
-        ),
-        (
-            "[{100: 'a', 20: 'b'} | dictsort | map('last'), rows | groupby('rank') | map('first')]",
-            "b,a,20,100",
-        ),
-        (
-            "[by | sort, {'a': n, 'b': nine} | dictsort(by='value') | map('first') | map('upper')]",
-            "10,B,A",
-        ),
-        (
-            "[n in ids, '1' in ids, n in [10], ids | reject('in', ids | select('gt', 9))]",
-            "yes,no,yes,9",
-        ),
-        (
-            "['%s %s' | format(true, ids), 'é%.1s' | format('éa'), ids | trim]",
-            "yes 10,9,100,éé,10,9,100",
-        ),
-        ("'%03d-%s' | format(n, zeros)", "010-007"),
-        ("range(nine, n + 2)", "9,10,11"),
-        (
-            "[gone | default(5), gone.deeper is defined, vars.gone is undefined, n is even]",
-            "5,no,yes,yes",
-        ),
-        ("gone | default(none)", "null"),
-        ("{'a': {'b': '}}'}}.a.b", "}}"),
-        (
-            "[net | address, net | network, net | netmask, net | prefixlen]",
-            "10.1.2.3,10.1.0.0/16,255.255.0.0,16",
-        ),
-        (
-            "[net | host(-2), net | subnet(24, site) | host_cidr(1)]",
-            "10.1.255.254,10.1.12.1/24",
-        ),
-        ("six | subnet(64, 255) | host(1)", "2001:db8:0:ff::1"),
-    ];
-    for (expression, wanted) in cases {
+    for &(expression, wanted) in SPELLED {
         assert_eq!(evaluate(expression), wanted, "{expression}");
     }
 }
@@ -374,7 +376,7 @@ vars: {skip: no}
   - {$each: lines('lists/blocked.txt') | sort, $if: not skip, list: blocked, address: '${{ item }}'}
 ";
     let lines = "\u{feff}# feed\r\n198.51.100.0/24 ; SBL1\r\n\r\n  192.0.2.1/32\r\n198.51.100.0/24";
-    let resolved = State::of(&[("a.yaml", yaml), ("lists/blocked.txt", lines)]).resolved();
+    let resolved = State::with_files(&[("a.yaml", yaml), ("lists/blocked.txt", lines)]).resolved();
     assert!(resolved.problems.is_empty(), "{:?}", resolved.problems);
     let rows = resolved.desired.menus["/ip/firewall/address-list"]
         .rows
@@ -400,7 +402,8 @@ fn comments_and_byte_order_marks_are_no_part_of_a_line() {
     let yaml = "/system/note: {note: \"${{ lines('a.txt') | reject('in', lines('own.txt')) | join(' ') }}\"}";
     let lines = "192.0.2.1;SBL1\n192.0.2.2#4#2\n\u{feff}; next feed\n\u{feff}192.0.2.3\t# a\n192.0.2.4\na#b;c ;d";
     let outcome =
-        State::of(&[("a.yaml", yaml), ("a.txt", lines), ("own.txt", "192.0.2.4")]).outcome();
+        State::with_files(&[("a.yaml", yaml), ("a.txt", lines), ("own.txt", "192.0.2.4")])
+            .outcome();
     assert_eq!(
         outcome,
         "/system/note:\n  note: \"192.0.2.1 192.0.2.2 192.0.2.3 a#b;c\"\n"
@@ -416,7 +419,7 @@ fn a_key_with_nothing_after_it_is_refused_in_data_too() {
             format!("vars: {{all: {items}}}\n/ip/firewall/filter: [{{$each: all, {rule}}}]"),
             format!("/ip/firewall/filter: [{{$each: data('all.yaml'), {rule}}}]"),
         ] {
-            let outcome = State::of(&[("a.yaml", &yaml), ("all.yaml", items)]).outcome();
+            let outcome = State::with_files(&[("a.yaml", &yaml), ("all.yaml", items)]).outcome();
             assert!(
                 outcome.contains("a key with nothing after it"),
                 "{yaml}\n{outcome}"
@@ -506,7 +509,7 @@ fn the_value_of_a_container_variable_is_not_shown() {
 
 fn subscribers(csv: &str) -> String {
     let yaml = "/queue/simple: [{$each: data('s.csv'), name: '${{ item.name }}', max-limit: '${{ item.rate * 2 }}M'}]";
-    State::of(&[("a.yaml", yaml), ("s.csv", csv)]).outcome()
+    State::with_files(&[("a.yaml", yaml), ("s.csv", csv)]).outcome()
 }
 
 #[test]
@@ -549,7 +552,7 @@ fn a_csv_that_cannot_be_trusted_is_refused_without_quoting_it() {
 fn files_that_are_read_as_data_are_not_state() {
     let yaml = "vars: {own: '${{ data(\"sites/\" ~ router.id ~ \".yaml\") }}'}\n\
                 /system/identity: {name: '${{ own.name }}-${{ data(\"./vlans.yml\")[0] }}'}";
-    let state = State::of(&[
+    let state = State::with_files(&[
         ("a.yaml", yaml),
         ("routers.yaml", "routers: {}"),
         ("sites/edge-01.yaml", "name: 0x10"),
@@ -577,7 +580,7 @@ fn a_state_reads_only_what_is_its_own() {
   - {name: f, password: {env: EMPTY}}
   - {$each: lines('link.txt'), name: g}
 ";
-    let state = State::of(&[
+    let state = State::with_files(&[
         ("a.yaml", yaml),
         ("../outside.txt", "hunter2"),
         (".env", "EDGE_PASS=hunter2"),
@@ -668,7 +671,7 @@ fn a_syntax_error_quotes_what_is_harmless() {
 
 #[test]
 fn only_missing_files_stop_the_load() {
-    let state = State::of(&[("notes.txt", "")]);
+    let state = State::with_files(&[("notes.txt", "")]);
     for path in [state.folder(), state.folder().join("gone.yaml")] {
         assert_eq!(
             Files::load(&[path], &[], &[]).err().unwrap().code,

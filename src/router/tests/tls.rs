@@ -36,6 +36,48 @@ fn acceptor(certificate: &CertificateDer<'static>, key: &KeyPair) -> TlsAcceptor
     TlsAcceptor::from(Arc::new(server.unwrap()))
 }
 
+/// The host, `rejectUnauthorized`, `ca` and `fingerprint` of a router, and the refusal that they lead to.
+type TrustCase = (
+    &'static str,
+    bool,
+    Option<&'static str>,
+    Option<[u8; 32]>,
+    Option<Code>,
+);
+
+/// For a certificate of 127.0.0.1 that the authority `ours` has signed, and whose fingerprint is `pin`.
+fn trust_cases(pin: [u8; 32]) -> [TrustCase; 9] {
+    [
+        ("127.0.0.1", true, Some("ours"), None, None),
+        ("127.0.0.1", true, Some("ours"), Some(pin), None),
+        ("127.0.0.1", false, None, Some(pin), None),
+        ("127.0.0.1", false, None, None, None),
+        ("localhost", true, Some("ours"), None, Some(Code::TlsError)),
+        (
+            "127.0.0.1",
+            true,
+            Some("other"),
+            Some(pin),
+            Some(Code::TlsError),
+        ),
+        ("127.0.0.1", true, None, None, Some(Code::TlsError)),
+        (
+            "127.0.0.1",
+            true,
+            Some("ours"),
+            Some([0; 32]),
+            Some(Code::TlsFingerprintMismatch),
+        ),
+        (
+            "127.0.0.1",
+            false,
+            None,
+            Some([0; 32]),
+            Some(Code::TlsFingerprintMismatch),
+        ),
+    ]
+}
+
 #[tokio::test]
 async fn nothing_is_sent_unless_every_configured_check_passes() {
     let (folder, ours, key) = (
@@ -53,35 +95,7 @@ async fn nothing_is_sent_unless_every_configured_check_passes() {
     let acceptor = acceptor(leaf.der(), &key);
 
     for transport in BOTH {
-        for (host, reject_unauthorized, ca, fingerprint, refusal) in [
-            ("127.0.0.1", true, Some("ours"), None, None),
-            ("127.0.0.1", true, Some("ours"), Some(pin), None),
-            ("127.0.0.1", false, None, Some(pin), None),
-            ("127.0.0.1", false, None, None, None),
-            ("localhost", true, Some("ours"), None, Some(Code::TlsError)),
-            (
-                "127.0.0.1",
-                true,
-                Some("other"),
-                Some(pin),
-                Some(Code::TlsError),
-            ),
-            ("127.0.0.1", true, None, None, Some(Code::TlsError)),
-            (
-                "127.0.0.1",
-                true,
-                Some("ours"),
-                Some([0; 32]),
-                Some(Code::TlsFingerprintMismatch),
-            ),
-            (
-                "127.0.0.1",
-                false,
-                None,
-                Some([0; 32]),
-                Some(Code::TlsFingerprintMismatch),
-            ),
-        ] {
+        for (host, reject_unauthorized, ca, fingerprint, refusal) in trust_cases(pin) {
             let mock =
                 Mock::with_tls(transport, vec![nothing(transport)], Some(acceptor.clone())).await;
             let tls = Tls {

@@ -153,9 +153,9 @@ async fn picture(bench: &Bench) -> Seen<Vec<String>> {
 
 async fn is_back_at(bench: &Bench, before: &[String]) -> Seen {
     let now = picture(bench).await?;
-    now.iter()
-        .zip(before)
-        .try_for_each(|(now, before)| same("a row", now, before).map(drop))?;
+    for (now, before) in now.iter().zip(before) {
+        same("a row", now, before)?;
+    }
     same("rows", now.len(), before.len())
 }
 

@@ -294,9 +294,9 @@ pub fn mark(menu: &str) -> &'static str {
 /// A row that bears our name, and is disabled unless `fields` say otherwise.
 pub fn ours(menu: &str, fields: &[(&str, &str)]) -> Fields {
     let mut row = Fields::from([("disabled", "yes")]);
-    fields
-        .iter()
-        .for_each(|(name, value)| row.set(*name, *value));
+    for (name, value) in fields {
+        row.set(*name, *value);
+    }
     row.set(mark(menu), NAME);
     row
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::bench::{Bench, LEASES, LIST, LIST6, NAME, RULES, Seen, ensure, expiring, mark, same};
+use super::bench::{
+    Bench, Failure, LEASES, LIST, LIST6, NAME, RULES, Seen, ensure, expiring, mark, same,
+};
 use crate::model::Id;
 use crate::plan::SCHEDULER;
 use crate::router::Query;
@@ -48,65 +50,26 @@ pub async fn is_narrow(bench: &Bench) -> Seen {
     Ok(String::new())
 }
 
-pub async fn forms(bench: &Bench) -> Seen {
-    let narrow = [
-        ("comment", "a \"$b\" [c] ö"),
-        ("action", "drop"),
-        ("protocol", "tcp"),
-        ("dst-port", "80"),
-        ("src-port", "1024"),
-        ("src-address", "192.0.2.0/24"),
-        ("dst-address", "192.0.2.10-192.0.2.20"),
-        ("src-address-list", "!test-mikromcp"),
-        ("src-mac-address", "00:00:5E:00:53:01"),
-        ("in-interface-list", "all"),
-    ];
-    let flags = [
-        ("log", "yes"),
-        ("fragment", "yes"),
-        ("dscp", "46"),
-        ("connection-state", "established,related"),
-    ];
-    let rule = bench.add(RULES, &[&narrow[..], &flags].concat()).await?;
-    let bare = bench.add(RULES, &[]).await?;
-    let whole = bench.add(RULES, &[("fragment", "no")]).await?;
-    let host = bench.add(LIST, &[("address", "192.0.2.1")]).await?;
-    let network = bench.add(LIST, &[("address", "198.51.100.0/24")]).await?;
-    bench.add(LIST, &expiring("203.0.113.1", "5m")).await?;
-    let prefix = bench.add(LIST6, &[("address", "2001:db8::/64")]).await?;
-    let lease = bench
-        .add(
-            LEASES,
-            &[
-                ("address", "192.0.2.1"),
-                ("mac-address", "00:00:5E:00:53:01"),
-            ],
-        )
-        .await?;
+/// The fields of a rule that are each looked for by their value.
+const NARROW_RULE: [(&str, &str); 10] = [
+    ("comment", "a \"$b\" [c] ö"),
+    ("action", "drop"),
+    ("protocol", "tcp"),
+    ("dst-port", "80"),
+    ("src-port", "1024"),
+    ("src-address", "192.0.2.0/24"),
+    ("dst-address", "192.0.2.10-192.0.2.20"),
+    ("src-address-list", "!test-mikromcp"),
+    ("src-mac-address", "00:00:5E:00:53:01"),
+    ("in-interface-list", "all"),
+];
 
-    // A value is compared as the router spells it.
-    let mut cases: Vec<(&str, String, String, Vec<Id>)> = Vec::new();
-    let others = [
-        (LIST, host, "address"),
-        (LIST, network, "address"),
-        (LIST6, prefix, "address"),
-    ];
-    let leased = ["address", "mac-address"].map(|field| (LEASES, lease, field));
-    for (menu, id, field) in narrow
-        .map(|(field, _)| (RULES, rule, field))
-        .into_iter()
-        .chain(others)
-        .chain(leased)
-    {
-        let value = quote(bench.row(menu, id).await?.str(field).as_bytes());
-        cases.push((
-            menu,
-            format!("{field}=\"..\""),
-            format!("{field}={value}"),
-            vec![id],
-        ));
-    }
-    let other_comment = format!("comment!={}", quote(narrow[0].1.as_bytes()));
+/// A menu, a form as it is reported, the condition that is sent, and the rows that it must find.
+type Case = (&'static str, String, String, Vec<Id>);
+
+/// The conditions that hold no value read from the router.
+fn literal_cases([rule, bare, whole]: [Id; 3], [host, network]: [Id; 2]) -> [Case; 14] {
+    let other_comment = format!("comment!={}", quote(NARROW_RULE[0].1.as_bytes()));
     let literal = [
         (RULES, "dscp=46", vec![rule]),
         (RULES, "!connection-state", vec![bare, whole]),
@@ -127,15 +90,12 @@ pub async fn forms(bench: &Bench) -> Seen {
         ),
         (LIST, "dynamic!=yes", vec![host, network]),
     ];
-    cases.extend(literal.map(|(menu, form, ids)| (menu, form.to_owned(), form.to_owned(), ids)));
+    literal.map(|(menu, form, ids)| (menu, form.to_owned(), form.to_owned(), ids))
+}
 
-    let (mut wrong, mut count) = (Vec::new(), cases.len());
-    for (menu, form, condition, expected) in cases {
-        let scoped = format!("{}=\"{NAME}\" and {condition}", mark(menu));
-        if find(bench, menu, &scoped).await? != Some(expected.into_iter().collect()) {
-            wrong.push(format!("{menu} {form}"));
-        }
-    }
+/// What the guard uses besides conditions on our rows, and whether each works.
+async fn other_forms(bench: &Bench, rule: Id) -> Result<Vec<(String, bool)>, Failure> {
+    let mut results = Vec::new();
     // A list is read with `get`, whatever its separator. So is each field before an update is taken back.
     for (field, expected) in [
         ("connection-state", "established,related"),
@@ -144,15 +104,13 @@ pub async fn forms(bench: &Bench) -> Seen {
         let printed = bench
             .script(&format!(":put [:tostr [{RULES}/get {rule} {field}]]"))
             .await?;
-        wrong.extend(
-            (printed.concat().replace(';', ",") != expected).then(|| format!("get {field}")),
-        );
-        count += 1;
+        let holds = printed.concat().replace(';', ",") == expected;
+        results.push((format!("get {field}"), holds));
     }
     let gathered =
         format!(":local rows [:toarray \"\"]; :set rows ($rows , {rule}); :put [:len $rows]");
-    wrong.extend((bench.script(&gathered).await? != ["1"]).then(|| "($rows , $row)".to_owned()));
-    count += 1;
+    let holds = bench.script(&gathered).await? == ["1"];
+    results.push(("($rows , $row)".to_owned(), holds));
     let ports = bench
         .client
         .read(&Query::all("/interface/ethernet"))
@@ -167,8 +125,73 @@ pub async fn forms(bench: &Bench) -> Seen {
             quote(port.fields.str("default-name").as_bytes())
         );
         let found = find(bench, "/interface/ethernet", &condition).await?;
-        wrong.extend((found != Some([port.id].into())).then(|| "default-name".to_owned()));
+        results.push(("default-name".to_owned(), found == Some([port.id].into())));
+    }
+    Ok(results)
+}
+
+pub async fn forms(bench: &Bench) -> Seen {
+    let flags = [
+        ("log", "yes"),
+        ("fragment", "yes"),
+        ("dscp", "46"),
+        ("connection-state", "established,related"),
+    ];
+    let rule = bench
+        .add(RULES, &[&NARROW_RULE[..], &flags].concat())
+        .await?;
+    let bare = bench.add(RULES, &[]).await?;
+    let whole = bench.add(RULES, &[("fragment", "no")]).await?;
+    let host = bench.add(LIST, &[("address", "192.0.2.1")]).await?;
+    let network = bench.add(LIST, &[("address", "198.51.100.0/24")]).await?;
+    bench.add(LIST, &expiring("203.0.113.1", "5m")).await?;
+    let prefix = bench.add(LIST6, &[("address", "2001:db8::/64")]).await?;
+    let lease = bench
+        .add(
+            LEASES,
+            &[
+                ("address", "192.0.2.1"),
+                ("mac-address", "00:00:5E:00:53:01"),
+            ],
+        )
+        .await?;
+
+    // A value is compared as the router spells it.
+    let mut cases: Vec<Case> = Vec::new();
+    let others = [
+        (LIST, host, "address"),
+        (LIST, network, "address"),
+        (LIST6, prefix, "address"),
+    ];
+    let leased = ["address", "mac-address"].map(|field| (LEASES, lease, field));
+    for (menu, id, field) in NARROW_RULE
+        .map(|(field, _)| (RULES, rule, field))
+        .into_iter()
+        .chain(others)
+        .chain(leased)
+    {
+        let value = quote(bench.row(menu, id).await?.str(field).as_bytes());
+        cases.push((
+            menu,
+            format!("{field}=\"..\""),
+            format!("{field}={value}"),
+            vec![id],
+        ));
+    }
+    cases.extend(literal_cases([rule, bare, whole], [host, network]));
+
+    let (mut wrong, mut count) = (Vec::new(), cases.len());
+    for (menu, form, condition, expected) in cases {
+        let scoped = format!("{}=\"{NAME}\" and {condition}", mark(menu));
+        if find(bench, menu, &scoped).await? != Some(expected.into_iter().collect()) {
+            wrong.push(format!("{menu} {form}"));
+        }
+    }
+    for (form, holds) in other_forms(bench, rule).await? {
         count += 1;
+        if !holds {
+            wrong.push(form);
+        }
     }
     ensure(wrong.is_empty(), wrong.join(", ")).map(|_| format!("{count} forms"))
 }

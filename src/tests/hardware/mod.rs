@@ -12,11 +12,10 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tokio::runtime::Runtime;
 
 use self::bench::{Bench, Failure, Seen};
-use self::table::{Reachability, Table};
-
-use tokio::runtime::Runtime;
+use self::table::{Table, Verdict};
 
 use crate::config::{Environment, Routers, Transport};
 use crate::lab::{DeviceMode, Effect, Fault, Lab, Lockout, Options, Preset};
@@ -39,7 +38,7 @@ impl Suite<'_> {
         check: impl AsyncFnOnce(&Bench) -> Seen,
     ) -> bool {
         if let Some(obstacle) = self.obstacle {
-            self.table.push(assumption, Reachability::Skipped, obstacle);
+            self.table.push(assumption, Verdict::Skipped, obstacle);
             return false;
         }
         let run = async {
@@ -54,6 +53,51 @@ impl Suite<'_> {
     }
 
     async fn run(mut self, has_scheduler: bool) {
+        self.reads_and_writes().await;
+        self.check(
+            "Lock: a row with a timeout refuses its twin, and expires",
+            timers::lock,
+        )
+        .await;
+        self.check(
+            "Guard: a background job outlives its connection, and can be ended",
+            timers::jobs,
+        )
+        .await;
+        self.check(
+            "Guard: each form of `find where` finds its rows",
+            finds::forms,
+        )
+        .await;
+
+        // From here on, scripts write to whatever they find.
+        if !self
+            .check(
+                "Guard: `find where` finds no row but those named",
+                finds::is_narrow,
+            )
+            .await
+        {
+            self.obstacle = Some("a script might touch rows that are not ours");
+        }
+        self.check(
+            "An apply converges under its guard, and rolls back",
+            applies::round_trip,
+        )
+        .await;
+        self.check(
+            "Guard: it reverts an abandoned apply, and leaves nothing",
+            applies::abandoned,
+        )
+        .await;
+
+        if !has_scheduler && self.obstacle.is_none() {
+            self.obstacle = Some("device-mode forbids the scheduler");
+        }
+        self.scheduler().await;
+    }
+
+    async fn reads_and_writes(&mut self) {
         self.check(
             "The router shows which address we connect from",
             rows::own_address,
@@ -109,46 +153,9 @@ impl Suite<'_> {
             rows::long_script,
         )
         .await;
-        self.check(
-            "Lock: a row with a timeout refuses its twin, and expires",
-            timers::lock,
-        )
-        .await;
-        self.check(
-            "Guard: a background job outlives its connection, and can be ended",
-            timers::jobs,
-        )
-        .await;
-        self.check(
-            "Guard: each form of `find where` finds its rows",
-            finds::forms,
-        )
-        .await;
+    }
 
-        // From here on, scripts write to whatever they find.
-        if !self
-            .check(
-                "Guard: `find where` finds no row but those named",
-                finds::is_narrow,
-            )
-            .await
-        {
-            self.obstacle = Some("a script might touch rows that are not ours");
-        }
-        self.check(
-            "An apply converges under its guard, and rolls back",
-            applies::round_trip,
-        )
-        .await;
-        self.check(
-            "Guard: it reverts an abandoned apply, and leaves nothing",
-            applies::abandoned,
-        )
-        .await;
-
-        self.obstacle = self
-            .obstacle
-            .or((!has_scheduler).then_some("device-mode forbids the scheduler"));
+    async fn scheduler(&mut self) {
         self.check(
             "Guard: an entry with only an interval first runs at `next-run`",
             timers::first_run,
@@ -193,11 +200,7 @@ async fn examine(bench: &Bench, stop: impl Future) -> Result<Table, Failure> {
         _ = stop => false,
     };
     if !is_whole {
-        table.push(
-            "The suite ran to its end",
-            Reachability::Fails,
-            "interrupted",
-        );
+        table.push("The suite ran to its end", Verdict::Fails, "interrupted");
         // A write that was in flight must land before the sweep looks for it.
         bench.pass(Duration::from_secs(3)).await;
     }
@@ -231,7 +234,7 @@ fn real_router() {
     let table = table.unwrap_or_else(|Failure(cause)| panic!("nothing was written: {cause}"));
     println!("\n{table}");
     assert!(
-        table.assumptions(Reachability::Fails).is_empty(),
+        table.assumptions(Verdict::Fails).is_empty(),
         "please put the table above in a bug report"
     );
 }
@@ -275,11 +278,7 @@ fn examine_lab(lab: &Arc<Lab>, transport: Transport, stop: impl Future) -> Table
 fn the_lab_passes_over_both_transports() {
     for transport in [Transport::Rest, Transport::Api] {
         let table = examine_lab(&start(factory()), transport, std::future::pending::<()>());
-        assert_eq!(
-            table.assumptions(Reachability::Holds).len(),
-            24,
-            "\n{table}"
-        );
+        assert_eq!(table.assumptions(Verdict::Holds).len(), 24, "\n{table}");
         assert!(
             ["127.0.0.1", "192.168.88.", "admin"]
                 .iter()
@@ -296,7 +295,7 @@ fn without_a_scheduler_the_guard_is_tried_as_a_job() {
     });
     let table = examine_lab(&lab, Transport::Api, std::future::pending::<()>());
     assert_eq!(
-        [Reachability::Fails, Reachability::Skipped].map(|it| table.assumptions(it).len()),
+        [Verdict::Fails, Verdict::Skipped].map(|it| table.assumptions(it).len()),
         [0, 6],
         "\n{table}"
     );
@@ -313,7 +312,7 @@ fn a_router_that_differs_is_reported_and_left_clean() {
     let table = examine_lab(&lab, Transport::Rest, std::future::pending::<()>());
     assert!(
         table
-            .assumptions(Reachability::Fails)
+            .assumptions(Verdict::Fails)
             .contains(&"`place-before` and `move` keep the order given"),
         "\n{table}"
     );
@@ -336,7 +335,7 @@ fn an_interrupt_under_an_armed_guard_leaves_nothing() {
     );
     let table = examine_lab(&lab, Transport::Api, reached.notified());
     assert_eq!(
-        table.assumptions(Reachability::Fails),
+        table.assumptions(Verdict::Fails),
         ["The suite ran to its end"]
     );
     assert_eq!(lab.rows(crate::plan::SCHEDULER), []);

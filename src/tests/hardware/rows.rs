@@ -42,7 +42,9 @@ pub async fn own_address(bench: &Bench) -> Seen {
         );
         fetch::read(&bench.client, &mut snapshot, vec![need]).await?;
         let count = lockout::clients(&snapshot.model, &session).len();
-        showing.extend((count > 0).then(|| format!("{count} in {path}")));
+        if count > 0 {
+            showing.push(format!("{count} in {path}"));
+        }
     }
     ensure(!showing.is_empty(), showing.join(", "))
 }

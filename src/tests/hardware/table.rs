@@ -7,7 +7,7 @@ use super::bench::{Failure, Seen};
 use crate::base::text::Printable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reachability {
+pub enum Verdict {
     Holds,
     Fails,
     Skipped,
@@ -16,7 +16,7 @@ pub enum Reachability {
 #[derive(Debug)]
 pub struct Table {
     heading: String,
-    rows: Vec<(&'static str, Reachability, String)>,
+    rows: Vec<(&'static str, Verdict, String)>,
 }
 
 /// The router's words as one cell, without addresses.
@@ -34,14 +34,14 @@ fn cell(text: &str) -> String {
             piece.to_owned()
         };
     }
-    let escape = |c: char| {
-        r"\|<>[]*`"
-            .contains(c)
-            .then_some('\\')
-            .into_iter()
-            .chain([c])
-    };
-    cell.chars().take(400).flat_map(escape).collect()
+    let mut escaped = String::new();
+    for c in cell.chars().take(400) {
+        if r"\|<>[]*`".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
 }
 
 impl Table {
@@ -52,20 +52,20 @@ impl Table {
         }
     }
 
-    pub fn push(&mut self, assumption: &'static str, verdict: Reachability, seen: &str) {
+    pub fn push(&mut self, assumption: &'static str, verdict: Verdict, seen: &str) {
         self.rows.push((assumption, verdict, cell(seen)));
     }
 
     /// Returns whether the assumption holds.
     pub fn record(&mut self, assumption: &'static str, seen: Seen) -> bool {
         match &seen {
-            Ok(seen) => self.push(assumption, Reachability::Holds, seen),
-            Err(Failure(seen)) => self.push(assumption, Reachability::Fails, seen),
+            Ok(seen) => self.push(assumption, Verdict::Holds, seen),
+            Err(Failure(seen)) => self.push(assumption, Verdict::Fails, seen),
         }
         seen.is_ok()
     }
 
-    pub fn assumptions(&self, wanted: Reachability) -> Vec<&'static str> {
+    pub fn assumptions(&self, wanted: Verdict) -> Vec<&'static str> {
         self.rows
             .iter()
             .filter(|(_, verdict, _)| *verdict == wanted)
@@ -81,15 +81,14 @@ impl fmt::Display for Table {
             "{}\n\n| Assumption | Result | Seen |\n|---|---|---|",
             cell(&self.heading)
         )?;
-        self.rows
-            .iter()
-            .try_for_each(|(assumption, verdict, seen)| {
-                let verdict = match verdict {
-                    Reachability::Holds => "holds",
-                    Reachability::Fails => "**FAILS**",
-                    Reachability::Skipped => "skipped",
-                };
-                writeln!(f, "| {assumption} | {verdict} | {seen} |")
-            })
+        for (assumption, verdict, seen) in &self.rows {
+            let verdict = match verdict {
+                Verdict::Holds => "holds",
+                Verdict::Fails => "**FAILS**",
+                Verdict::Skipped => "skipped",
+            };
+            writeln!(f, "| {assumption} | {verdict} | {seen} |")?;
+        }
+        Ok(())
     }
 }
