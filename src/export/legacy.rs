@@ -1,72 +1,98 @@
-//! The commands of older releases as the catalog's would have them, where the meaning is certain.
+//! The commands of older releases as the catalog's release would have them, where the meaning is certain.
+//!
+//! Menus that moved and fields that were renamed are catalog data, under `routeros-6`. What changed shape is here.
 
-use super::statement::{Statement, Verb};
+use foldhash::HashSet;
+
+use super::instruction::{Instruction, Verb};
+use super::notes::Notes;
 use crate::base::text::{Name, Text};
-use crate::catalog::{self, Version};
+use crate::catalog::{self, Menu, Version};
 use crate::model::Fields;
 
-/// The fields that name a routing table, which RouterOS 6 made on first use.
+/// The fields that name a routing table.
 const TABLE_FIELDS: [&str; 4] = ["routing-table", "routing-mark", "new-routing-mark", "table"];
 
+/// Rewrites the instructions of an export from `version`. Returns the release that they are now for.
+pub fn bring_up_to_date(
+    instructions: &mut Vec<Instruction>,
+    version: Option<Version>,
+    notes: &mut Notes,
+) -> Version {
+    let mut noted = HashSet::default();
+    for instruction in instructions.iter_mut() {
+        if let Some(since) = modernize(instruction)
+            && noted.insert(instruction.path.clone())
+        {
+            let message = format!(
+                "`{}` is written as RouterOS has it from {since}",
+                instruction.path
+            );
+            notes.doubt(&instruction.place, message);
+        }
+    }
+    if version.is_none_or(|version| version.major >= 7) {
+        return version.unwrap_or(Version::CATALOG);
+    }
+    instructions.retain_mut(|instruction| match translate(instruction) {
+        Ok(lost) => {
+            if !lost.is_empty() {
+                notes.lost_fields(&instruction.place, &instruction.path, &lost);
+            }
+            true
+        }
+        Err(why) => {
+            notes.skipped(&instruction.place, Some(&instruction.path), &why);
+            false
+        }
+    });
+    instructions.splice(..0, routing_tables(instructions));
+    Version::CATALOG
+}
+
 /// Follows the two menus that changed shape within RouterOS 7. Returns the release that the result needs.
-pub fn modernize(statement: &mut Statement) -> Option<Version> {
-    if let Some(rest) = statement.path.strip_prefix("/interface/wifiwave2") {
-        statement.path = ["/interface/wifi", rest].concat().into();
+fn modernize(instruction: &mut Instruction) -> Option<Version> {
+    if let Some(rest) = instruction.path.strip_prefix("/interface/wifiwave2") {
+        instruction.path = ["/interface/wifi", rest].concat().into();
         return Some(Version::new(7, 13));
     }
-    if statement.path != "/interface/ovpn-server/server"
-        || statement.verb != Verb::Set
-        || statement.pick.is_some()
+    // The one OpenVPN server became a list of servers.
+    if instruction.path == "/interface/ovpn-server/server"
+        && instruction.verb == Verb::Set
+        && instruction.pick.is_none()
     {
-        return None;
-    }
-    let fields = &mut statement.fields;
-    fields.set(
-        "disabled",
-        if fields.is_true("enabled") {
+        let fields = &mut instruction.fields;
+        let disabled = if fields.is_true("enabled") {
             "no"
         } else {
             "yes"
-        },
-    );
-    fields.set("name", "ovpn-server1");
-    fields.remove("enabled");
-    statement.verb = Verb::Add;
-    Some(Version::new(7, 17))
+        };
+        fields.set("disabled", disabled);
+        fields.set("name", "ovpn-server1");
+        fields.remove("enabled");
+        instruction.verb = Verb::Add;
+        return Some(Version::new(7, 17));
+    }
+    None
 }
 
 /// For RouterOS 6. Returns the fields that had to be left out, or why the whole command must be.
-pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
-    if let Some(menu) = catalog::moved_from(&statement.path) {
-        statement.path = menu.path.clone();
+fn translate(instruction: &mut Instruction) -> Result<Vec<Name>, String> {
+    if let Some(menu) = catalog::moved_from(&instruction.path) {
+        instruction.path = menu.path.clone();
     }
-    let Statement {
+    let Instruction {
         path,
         fields,
         verb,
         unset,
         ..
-    } = statement;
-    let menu = catalog::menu(path).filter(|menu| !menu.routeros_6.differs);
-    let menu = menu.ok_or("RouterOS 7 configures this differently")?;
+    } = instruction;
+    let menu = catalog::menu(path)
+        .filter(|menu| !menu.routeros_6.differs)
+        .ok_or("RouterOS 7 configures this differently")?;
     for (old, new) in &menu.routeros_6.renamed {
-        if let Some(text) = fields
-            .remove(old)
-            .filter(|text| !text.is_empty() && text != "0.0.0.0")
-        {
-            let text = if *old == "start-tls" {
-                tls(&text)
-            } else {
-                text
-            };
-            let items: Vec<_> = fields
-                .get(new)
-                .into_iter()
-                .chain([&text])
-                .map(Text::as_bytes)
-                .collect();
-            fields.set(new.clone(), items.join(&b','));
-        }
+        rename(fields, old, new);
     }
     if path == "/ip/route" {
         match fields.remove("type") {
@@ -81,24 +107,12 @@ pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
         fields.set("disabled", "yes");
     }
     if *verb == Verb::Add && path == "/user/group" {
-        let policies = fields
-            .str("policy")
-            .split(',')
-            .filter(|word| !word.ends_with("dude") && !word.ends_with("tikapp"));
-        fields.set("policy", policies.collect::<Vec<_>>().join(","));
+        let mut policies: Vec<&str> = fields.str("policy").split(',').collect();
+        policies.retain(|word| !word.ends_with("dude") && !word.ends_with("tikapp"));
+        fields.set("policy", policies.join(","));
     }
     unset.retain(|name| menu.field(name).is_some());
-    let mut lost = Vec::new();
-    fields.retain(|name, text| {
-        let field = menu
-            .field(name)
-            .filter(|field| field.exists_in(Version::CATALOG));
-        let fits = field.map_or(menu.is_identity(name), |field| {
-            field.read_back(text).err().is_none_or(|bad| !bad.sure)
-        });
-        lost.extend((!fits && !text.is_empty()).then(|| Name::from(name)));
-        fits
-    });
+    let lost = remove_unfit(menu, fields);
     match lost.first() {
         // With a matcher missing, the rule would match more.
         Some(name) if menu.holds_rules() => Err(format!("RouterOS 7 does not take its `{name}`")),
@@ -106,44 +120,73 @@ pub fn translate(statement: &mut Statement) -> Result<Vec<Name>, String> {
     }
 }
 
-fn tls(start_tls: &Text) -> Text {
-    match start_tls.as_bytes() {
-        b"yes" => "starttls".into(),
-        b"tls-only" => "yes".into(),
-        _ => start_tls.clone(),
-    }
+/// Moves the value of `old` to the end of the list in `new`, unless it only says that there is none.
+fn rename(fields: &mut Fields, old: &str, new: &Name) {
+    let Some(text) = fields.remove(old) else {
+        return;
+    };
+    let item: &[u8] = match (old, text.as_bytes()) {
+        (_, b"" | b"0.0.0.0") => return,
+        ("start-tls", b"yes") => b"starttls",
+        ("start-tls", b"tls-only") => b"yes",
+        (_, item) => item,
+    };
+    let list = match fields.get(new) {
+        Some(earlier) => [earlier.as_bytes(), item].join(&b','),
+        None => item.to_vec(),
+    };
+    fields.set(new.clone(), list);
 }
 
-/// The `add` of each routing table that `statements` use.
-pub fn routing_tables(statements: &[Statement]) -> Vec<Statement> {
-    let mut seen = foldhash::HashSet::from_iter([Text::from("main"), Text::default()]);
-    let uses = statements
-        .iter()
-        .filter(|statement| statement.path.starts_with("/ip") || statement.path == "/routing/rule");
-    let uses = uses.flat_map(|statement| {
-        TABLE_FIELDS
-            .iter()
-            .filter_map(move |name| Some((statement, statement.fields.get(name)?)))
+/// Removes the fields that RouterOS 7 would refuse. Returns those of them that had a value.
+fn remove_unfit(menu: &Menu, fields: &mut Fields) -> Vec<Name> {
+    let mut lost = Vec::new();
+    fields.retain(|name, text| {
+        let fits = match menu.field(name) {
+            Some(field) if field.exists_in(Version::CATALOG) => {
+                !field.read_back(text).is_err_and(|bad| bad.sure)
+            }
+            _ => menu.is_identity(name),
+        };
+        if !fits && !text.is_empty() {
+            lost.push(Name::from(name));
+        }
+        fits
     });
-    uses.map(|(statement, name)| {
-        (
-            statement,
-            Text::from(
-                name.as_bytes()
+    lost
+}
+
+/// The `add` of each routing table that `instructions` use. RouterOS 6 made one on first use.
+fn routing_tables(instructions: &[Instruction]) -> Vec<Instruction> {
+    let mut seen = HashSet::from_iter([Text::from("main"), Text::default()]);
+    let mut tables = Vec::new();
+    for Instruction {
+        place,
+        path,
+        fields,
+        ..
+    } in instructions
+    {
+        if !path.starts_with("/ip") && path != "/routing/rule" {
+            continue;
+        }
+        for value in TABLE_FIELDS.iter().filter_map(|name| fields.get(name)) {
+            let name = Text::from(
+                value
+                    .as_bytes()
                     .strip_prefix(b"!")
-                    .unwrap_or(name.as_bytes()),
-            ),
-        )
-    })
-    .filter(|(_, name)| seen.insert(name.clone()))
-    .map(|(statement, name)| Statement {
-        place: statement.place.clone(),
-        path: "/routing/table".into(),
-        verb: Verb::Add,
-        pick: None,
-        before: None,
-        fields: Fields::from([("name", name), ("fib", Text::default())]),
-        unset: Vec::new(),
-    })
-    .collect()
+                    .unwrap_or(value.as_bytes()),
+            );
+            if seen.insert(name.clone()) {
+                let row = Fields::from([("name", name), ("fib", Text::default())]);
+                tables.push(Instruction::new(
+                    place,
+                    "/routing/table".into(),
+                    Verb::Add,
+                    row,
+                ));
+            }
+        }
+    }
+    tables
 }

@@ -1,139 +1,135 @@
-//! Runs an export's statements on a model.
+//! Runs an export's instructions on a model.
+//!
+//! An export never adds the rows that came with the board. They are *revealed* when a line sets one:
+//! `set [ find default-name=ether1 ] name=wan` shows that there is an `ether1`.
 
 use std::sync::Arc;
 
-use super::statement::{Pick, Statement, Verb};
+use super::instruction::{Instruction, Pick, Verb};
+use super::notes::Notes;
+use super::pick::{self, NOT_IN_EXPORT, has_ports};
 use crate::base::text::{Name, Text};
-use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait};
-use crate::model::{Fields, Id, Model, Op, Prepared, Reason, Refusal, Row, Table};
+use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait};
+use crate::model::{Fields, Id, Model, Op, Prepared, Reason, Refusal, Row, Table, identity};
 
-/// The id that RouterOS gives the last of a menu's late stock rows.
-const LAST_ID: Id = Id(0xFFFF_FFFE);
 /// Above the ids of stock rows.
 const FIRST_ID: u64 = 0x100;
 
 const ETHERNET: &str = "/interface/ethernet";
 
-pub struct Replay {
-    pub model: Model,
+/// The error says why an instruction cannot be carried out.
+type Result<T> = std::result::Result<T, &'static str>;
+
+pub fn run(blank: Model, instructions: &[Instruction], notes: &mut Notes) -> Model {
+    let mut replay = Replay {
+        model: blank,
+        last_id: FIRST_ID,
+        doubts: Vec::new(),
+    };
+    for instruction in instructions {
+        if let Err(why) = replay.carry_out(instruction) {
+            notes.skipped(&instruction.place, Some(&instruction.path), why);
+            replay.doubts.clear();
+        }
+        for doubt in replay.doubts.drain(..) {
+            notes.doubt(&instruction.place, doubt);
+        }
+    }
+    replay.model
+}
+
+struct Replay {
+    model: Model,
     last_id: u64,
+    /// About the instruction at hand.
+    doubts: Vec<String>,
 }
 
 impl Replay {
-    pub fn new(model: Model) -> Self {
-        Self {
-            model,
-            last_id: FIRST_ID,
-        }
-    }
-
-    /// Returns what is doubtful about a statement that was carried out, or else why it was not.
-    pub fn run(&mut self, statement: &Statement) -> Result<Vec<String>, String> {
-        let Statement {
+    fn carry_out(&mut self, instruction: &Instruction) -> Result<()> {
+        let Instruction {
             path,
             verb,
             pick,
             before,
             ..
-        } = statement;
+        } = instruction;
         let menu = Arc::clone(self.table(path)?.menu());
-        let (mut fields, mut doubts) = (statement.fields.clone(), Vec::new());
-        let mut unset = statement.unset.clone();
-        unset.retain(|name| {
-            let Some(field) = menu.field(name) else {
-                return false;
-            };
-            match (&field.default, &field.clear) {
-                (Some(default), Some(clear)) if default != clear => {
-                    fields.set(name.clone(), clear.as_str())
-                }
-                _ => return true,
-            }
-            false
-        });
-        let ids = match (verb, pick) {
+        let (fields, unset) = assignments(&menu, instruction);
+        match (verb, pick) {
             (Verb::Add, _) if menu.takes_new_rows() => {
-                let before = before
-                    .as_ref()
-                    .map(|pick| self.existing(path, pick))
-                    .transpose()?;
-                doubts.extend(self.add(
+                let before = match before {
+                    Some(pick) => pick::existing(self.table(path)?, pick)?.first().copied(),
+                    None => None,
+                };
+                self.add(&menu, fields, before)?;
+                self.unset_presets(&menu, unset)?;
+            }
+            (Verb::Set, None) if menu.kind == Kind::Settings => {
+                self.change(
                     &menu,
-                    fields.clone(),
-                    before.and_then(|ids| ids.first().copied()),
-                )?);
-                unset.retain(|name| menu.field(name).is_some_and(|field| field.preset.is_some()));
-                fields = Fields::default();
-                if unset.is_empty() {
-                    Vec::new()
-                } else {
-                    vec![Id(self.last_id)]
+                    &Op::Set {
+                        id: Id::NONE,
+                        fields,
+                        unset,
+                    },
+                )?;
+            }
+            (Verb::Set, Some(pick)) => {
+                for id in self.pick_or_reveal(&menu, pick, &fields)? {
+                    self.change(
+                        &menu,
+                        &Op::Set {
+                            id,
+                            fields: fields.clone(),
+                            unset: unset.clone(),
+                        },
+                    )?;
                 }
             }
-            (Verb::Set, None) if menu.kind == Kind::Settings => vec![Id::NONE],
-            (Verb::Set, Some(pick)) => self.picked(&menu, pick, &fields)?,
-            (Verb::Remove, Some(pick)) if menu.takes_new_rows() => self.existing(path, pick)?,
-            _ => return Err("the menu does not take this command".into()),
-        };
-        for id in ids {
-            let op = match verb {
-                Verb::Remove => Op::Remove { id },
-                _ => Op::Set {
-                    id,
-                    fields: fields.clone(),
-                    unset: unset.clone(),
-                },
-            };
-            let prepared = self.prepare(path, &op)?;
-            // Ports swap names in passing, and go by their factory names anyway.
-            let is_taken = |refusal: &Refusal| {
-                refusal.sure && matches!(refusal.reason, Reason::Duplicate { .. })
-            };
-            if !menu.is(MenuTrait::Interface) && prepared.refusals.iter().any(is_taken) {
-                return Err("an earlier line gives another row the same identity".into());
+            (Verb::Remove, Some(pick)) if menu.takes_new_rows() => {
+                for id in pick::existing(self.table(path)?, pick)? {
+                    self.change(&menu, &Op::Remove { id })?;
+                }
             }
-            doubts.extend(self.commit(&prepared));
+            _ => return Err("the menu does not take this command"),
         }
-        Ok(doubts)
+        Ok(())
     }
 
-    fn table(&self, path: &str) -> Result<&Table, String> {
-        self.model
-            .table(path)
-            .ok_or_else(|| "the catalog lacks the menu".to_owned())
+    fn table(&self, path: &str) -> Result<&Table> {
+        self.model.table(path).ok_or("the catalog lacks the menu")
     }
 
-    fn prepare(&mut self, path: &str, op: &Op) -> Result<Prepared, String> {
+    fn prepare(&mut self, path: &str, op: &Op) -> Result<Prepared> {
         self.last_id += 1;
         Ok(self.model.prepare(self.table(path)?, op, Id(self.last_id)))
     }
 
     /// A router holds what it exported, whatever the model thinks. But the file may have been edited.
-    fn commit(&mut self, prepared: &Prepared) -> Vec<String> {
+    fn commit(&mut self, prepared: &Prepared) {
         self.model.commit(prepared);
-        let doubted = prepared
-            .refusals
-            .iter()
-            .filter(|refusal| refusal.sure)
-            .filter(|refusal| match refusal.reason {
-                Reason::MissingField => refusal
-                    .field
-                    .as_ref()
-                    .is_some_and(|name| name != "password"),
-                Reason::BadValue { .. } | Reason::Inconsistent { .. } => true,
-                _ => false,
-            });
-        doubted
-            .map(|refusal| format!("RouterOS may refuse this with `{}`", refusal.says))
-            .collect()
+        for refusal in &prepared.refusals {
+            if suggests_an_edit(refusal) {
+                self.doubts
+                    .push(format!("RouterOS may refuse this with `{}`", refusal.says));
+            }
+        }
     }
 
-    fn add(
-        &mut self,
-        menu: &Menu,
-        fields: Fields,
-        before: Option<Id>,
-    ) -> Result<Vec<String>, String> {
+    fn change(&mut self, menu: &Menu, op: &Op) -> Result<()> {
+        let prepared = self.prepare(&menu.path, op)?;
+        let is_taken =
+            |refusal: &Refusal| refusal.sure && matches!(refusal.reason, Reason::Duplicate { .. });
+        // Ports swap names in passing, and go by their factory names anyway.
+        if !menu.is(MenuTrait::Interface) && prepared.refusals.iter().any(is_taken) {
+            return Err("an earlier line gives another row the same identity");
+        }
+        self.commit(&prepared);
+        Ok(())
+    }
+
+    fn add(&mut self, menu: &Menu, fields: Fields, before: Option<Id>) -> Result<()> {
         let mut prepared = self.prepare(
             &menu.path,
             &Op::Add {
@@ -141,148 +137,163 @@ impl Replay {
                 before,
             },
         )?;
-        let same_key = |other: &Row| {
-            menu.key
-                .iter()
-                .all(|name| other.fields.canonical(menu, name) == fields.canonical(menu, name))
-        };
-        let twin = prepared
-            .refusals
-            .iter()
-            .find_map(|refusal| match &refusal.reason {
-                Reason::Duplicate {
-                    menu: holder,
-                    other,
-                    ..
-                } if refusal.sure && holder.path == menu.path && same_key(other) => Some(other),
-                _ => None,
-            });
-        let namesake = fields.get("name").filter(|_| menu.is(MenuTrait::Interface));
-        match twin.or_else(|| self.model.table(&menu.path)?.named(namesake?.as_bytes())) {
+        if let Some(same) = self.same_row(menu, &fields, &prepared) {
+            if !same.fields.is_stock(menu) {
+                return Err("an earlier line adds the same row");
+            }
             // What one release has from the start, another adds.
-            Some(twin) if twin.fields.is_stock(menu) => {
-                prepared = self.prepare(
-                    &menu.path,
-                    &Op::Set {
-                        id: twin.id,
-                        fields,
-                        unset: Vec::new(),
-                    },
-                )?;
-            }
-            Some(_) => return Err("an earlier line adds the same row".into()),
-            None => {}
-        }
-        Ok(self.commit(&prepared))
-    }
-
-    /// The rows that `pick` means, of those that the model has.
-    fn existing(&self, path: &str, pick: &Pick) -> Result<Vec<Id>, String> {
-        let table = self.table(path)?;
-        let ids = match pick {
-            Pick::Find(terms) => {
-                Some(find(table, terms)).filter(|ids| !ids.is_empty() || terms.is_empty())
-            }
-            Pick::Listed(list) => items(table, list)
-                .iter()
-                .map(|item| listed(table, item))
-                .collect(),
-        };
-        ids.ok_or_else(|| "the row that it names is not in the export".into())
-    }
-
-    /// As [`Self::existing`], but an export never adds the rows that came with the hardware: `set` shows them.
-    fn picked(&mut self, menu: &Menu, pick: &Pick, fields: &Fields) -> Result<Vec<Id>, String> {
-        let table = self.table(&menu.path)?;
-        let list = match pick {
-            Pick::Find(terms) => {
-                let is_identity = |name: &Name| {
-                    menu.is_identity(name)
-                        || menu.state.contains(name)
-                        || name == "name" && has_ports(menu)
-                };
-                return match self.existing(&menu.path, pick) {
-                    Ok(ids) if ids.is_empty() && (has_ports(menu) || !menu.takes_new_rows()) => {
-                        Err("which rows it finds depends on the hardware".into())
-                    }
-                    Err(_) if terms.iter().all(|(name, _)| is_identity(name)) => {
-                        Ok(vec![self.reveal(menu, terms.clone())?])
-                    }
-                    found => found,
-                };
-            }
-            Pick::Listed(list) => items(table, list),
-        };
-        let mut ids = Vec::new();
-        for item in list {
-            let table = self.table(&menu.path)?;
-            let number = item.as_str().and_then(|item| item.parse::<u16>().ok());
-            // A verbose export gives the name too, which is safer than counting.
-            let by_name = fields
-                .get("name")
-                .filter(|_| number.is_some())
-                .and_then(|name| table.named(name.as_bytes()));
-            let key =
-                menu.key.first().map_or(
-                    "name",
-                    |key| if key == "default-name" { "name" } else { key },
-                );
-            let name = match number {
-                _ if let Some(id) = by_name.map(|row| row.id).or_else(|| listed(table, &item)) => {
-                    ids.push(id);
-                    continue;
-                }
-                None if Id::parse(item.as_bytes()).is_none() => item,
-                _ if let Some(name) = fields.get(key).filter(|_| menu.kind == Kind::Fixed) => {
-                    name.clone()
-                }
-                Some(number) if menu.path == "/interface/ethernet/switch" => {
-                    format!("switch{}", u32::from(number) + 1).into()
-                }
-                _ if fields.iter().all(|(name, text)| {
-                    menu.field(name)
-                        .is_some_and(|field| field.is_as_absent(text))
-                }) =>
-                {
-                    continue;
-                }
-                _ => return Err("which row has that number depends on the hardware".into()),
+            let op = Op::Set {
+                id: same.id,
+                fields,
+                unset: Vec::new(),
             };
-            ids.push(self.reveal(menu, [(key, name)].into())?);
+            prepared = self.prepare(&menu.path, &op)?;
         }
-        Ok(ids)
+        self.commit(&prepared);
+        Ok(())
+    }
+
+    /// The row that already has the identity of a new one.
+    fn same_row<'a>(
+        &'a self,
+        menu: &Menu,
+        fields: &Fields,
+        add: &'a Prepared,
+    ) -> Option<&'a Arc<Row>> {
+        for refusal in &add.refusals {
+            if let Reason::Duplicate {
+                menu: holder,
+                other,
+                ..
+            } = &refusal.reason
+                && refusal.sure
+                && holder.path == menu.path
+                && identity::has_same_key(menu, &other.fields, fields)
+            {
+                return Some(other);
+            }
+        }
+        if !menu.is(MenuTrait::Interface) {
+            return None;
+        }
+        self.model
+            .table(&menu.path)?
+            .named(fields.get("name")?.as_bytes())
+    }
+
+    /// After `add !field`, takes away what the new row got unasked.
+    fn unset_presets(&mut self, menu: &Menu, mut unset: Vec<Name>) -> Result<()> {
+        unset.retain(|name| menu.field(name).is_some_and(|field| field.preset.is_some()));
+        if unset.is_empty() {
+            return Ok(());
+        }
+        self.change(
+            menu,
+            &Op::Set {
+                id: Id(self.last_id),
+                fields: Fields::default(),
+                unset,
+            },
+        )
+    }
+
+    /// The rows on which a `set` writes `fields`.
+    fn pick_or_reveal(&mut self, menu: &Menu, pick: &Pick, fields: &Fields) -> Result<Vec<Id>> {
+        let table = self.table(&menu.path)?;
+        match pick {
+            Pick::Find(terms) => match pick::existing(table, pick) {
+                Ok(ids) if ids.is_empty() && (has_ports(menu) || !menu.takes_new_rows()) => {
+                    Err("which rows it finds depends on the hardware")
+                }
+                Err(_)
+                    if terms
+                        .iter()
+                        .all(|(name, _)| names_a_factory_row(menu, name)) =>
+                {
+                    Ok(vec![self.reveal(menu, terms.clone())?])
+                }
+                found => found,
+            },
+            Pick::Listed(list) => {
+                let mut ids = Vec::new();
+                for item in pick::items(table, list) {
+                    ids.extend(self.listed_or_revealed(menu, item, fields)?);
+                }
+                Ok(ids)
+            }
+        }
+    }
+
+    /// The row of `set ITEM ...`. `None` if it is unknown, but the line only repeats defaults.
+    fn listed_or_revealed(
+        &mut self,
+        menu: &Menu,
+        item: Text,
+        fields: &Fields,
+    ) -> Result<Option<Id>> {
+        let table = self.table(&menu.path)?;
+        let number = item.as_str().and_then(|item| item.parse::<u16>().ok());
+        // A verbose export gives the name too, which is safer than counting.
+        if number.is_some()
+            && let Some(name) = fields.get("name")
+            && let Some(row) = table.named(name.as_bytes())
+        {
+            return Ok(Some(row.id));
+        }
+        if let Some(id) = pick::listed(table, &item) {
+            return Ok(Some(id));
+        }
+        let key = match menu.key.first() {
+            Some(key) if key != "default-name" => key.as_str(),
+            _ => "name",
+        };
+        let name = if number.is_none() && Id::parse(item.as_bytes()).is_none() {
+            item
+        } else if menu.kind == Kind::Fixed
+            && let Some(name) = fields.get(key)
+        {
+            name.clone()
+        } else if menu.path == "/interface/ethernet/switch"
+            && let Some(number) = number
+        {
+            format!("switch{}", u32::from(number) + 1).into()
+        } else if has_only_defaults(menu, fields) {
+            return Ok(None);
+        } else {
+            return Err("which row has that number depends on the hardware");
+        };
+        self.reveal(menu, [(key, name)].into()).map(Some)
     }
 
     /// Adds a row that the router had from the start.
-    fn reveal(&mut self, menu: &Menu, mut identity: Fields) -> Result<Id, String> {
-        let name = identity
-            .get("default-name")
-            .or(identity.get("name"))
-            .cloned();
-        let is_port = name.as_ref().is_some_and(|name| {
-            crate::catalog::menu(ETHERNET)
-                .is_some_and(|menu| menu.has_factory_prefix(&name.lossy()))
-        });
-        if menu.path == INTERFACES && !is_port {
-            return Err("the row that it names is not in the export".into());
+    fn reveal(&mut self, menu: &Menu, mut row: Fields) -> Result<Id> {
+        let name = row.get("default-name").or(row.get("name")).cloned();
+        let mut path = &menu.path;
+        // `/interface` has no rows of its own. Only the name can tell that this one is a port.
+        if menu.path == INTERFACES {
+            let ethernet = catalog::menu(ETHERNET).ok_or(NOT_IN_EXPORT)?;
+            if !name
+                .as_ref()
+                .is_some_and(|name| ethernet.has_factory_prefix(&name.lossy()))
+            {
+                return Err(NOT_IN_EXPORT);
+            }
+            if !self.model.knows(ETHERNET) {
+                self.model.insert_blank(ethernet);
+            }
+            path = &ethernet.path;
         }
-        if let Some(name) = name.filter(|_| has_ports(menu)) {
-            identity = [("default-name", name.clone()), ("name", name)].into();
+        if has_ports(menu)
+            && let Some(name) = name
+        {
+            row = [("default-name", name.clone()), ("name", name)].into();
         } else if menu.takes_new_rows() {
-            identity.set("default", "true");
-        }
-        let path = if menu.path == INTERFACES {
-            ETHERNET
-        } else {
-            &menu.path
-        };
-        if let Some(ethernet) = crate::catalog::menu(path).filter(|_| !self.model.knows(path)) {
-            self.model.insert_blank(ethernet);
+            row.set("default", "true");
         }
         let prepared = self.prepare(
             path,
             &Op::Add {
-                fields: identity,
+                fields: row,
                 before: None,
             },
         )?;
@@ -291,74 +302,42 @@ impl Replay {
     }
 }
 
-fn has_ports(menu: &Menu) -> bool {
-    menu.path == INTERFACES
-        || menu.is(MenuTrait::Interface) && menu.state.iter().any(|name| name == "default-name")
-}
-
-fn find(table: &Table, terms: &Fields) -> Vec<Id> {
-    let menu = table.menu();
-    let wanted: Vec<_> = terms
-        .iter()
-        .map(|(name, text)| (name, menu.canonical(name, text)))
-        .collect();
-    let holds = |row: &Row, (name, meaning): &(&Name, Text)| match name.as_str() {
-        "default" | "dynamic" => row.fields.is_true(name) == (meaning == "true"),
-        // A stock row's factory name is the one that it has in the catalog.
-        "default-name" if row.fields.is_true("default") => row.fields.get("name") == Some(meaning),
-        _ => row.fields.canonical(menu, name) == *meaning,
-    };
-    table
-        .rows()
-        .filter(|row| wanted.iter().all(|term| holds(row, term)))
-        .map(|row| row.id)
-        .collect()
-}
-
-/// A name may have a comma in it.
-fn items(table: &Table, list: &Text) -> Vec<Text> {
-    if table.named(list.as_bytes()).is_some() {
-        vec![list.clone()]
-    } else {
-        list.items().map(Text::from).collect()
-    }
-}
-
-/// The row with this name, number or id.
-fn listed(table: &Table, item: &Text) -> Option<Id> {
-    let menu = table.menu();
-    let by_key = || {
-        menu.key
-            .first()
-            .and_then(|key| table.rows().find(|row| row.fields.get(key) == Some(item)))
-    };
-    let late_ids = menu.stock.len().saturating_sub(menu.late_stock) as u64..menu.stock.len() as u64;
-    match (
-        Id::parse(item.as_bytes()),
-        item.as_str().and_then(|item| item.parse::<usize>().ok()),
-    ) {
-        (Some(LAST_ID), _) => late_ids.last().map(Id),
-        (Some(id), _) => table.get(id).filter(|_| id == Id(0)).map(|row| row.id),
-        // Hardware rows are known only as far as the export names them, so they cannot be counted.
-        (_, Some(_))
-            if menu.stock.is_empty() && table.rows().any(|row| row.fields.is_stock(menu))
-                || has_ports(menu) =>
-        {
-            None
+/// The fields to write and those to unset. Where "not set" is another value than the default, `!field` writes that.
+fn assignments(menu: &Menu, instruction: &Instruction) -> (Fields, Vec<Name>) {
+    let mut fields = instruction.fields.clone();
+    let mut unset = Vec::new();
+    for field in instruction.unset.iter().filter_map(|name| menu.field(name)) {
+        match (&field.default, &field.clear) {
+            (Some(default), Some(clear)) if default != clear => {
+                fields.set(field.name.clone(), clear.as_str())
+            }
+            _ => unset.push(field.name.clone()),
         }
-        (_, Some(number)) => {
-            let ids = || table.rows().map(|row| row.id);
-            ids()
-                .filter(|id| !late_ids.contains(&id.0))
-                .chain(ids().filter(|id| late_ids.contains(&id.0)))
-                .nth(number)
-        }
-        _ => None,
     }
-    .or_else(|| {
-        table
-            .named(item.as_bytes())
-            .or_else(by_key)
-            .map(|row| row.id)
+    (fields, unset)
+}
+
+/// Whether no router would have exported a line with this fault. An export does leave out passwords.
+fn suggests_an_edit(refusal: &Refusal) -> bool {
+    refusal.sure
+        && match refusal.reason {
+            Reason::MissingField => refusal
+                .field
+                .as_ref()
+                .is_some_and(|name| name != "password"),
+            Reason::BadValue { .. } | Reason::Inconsistent { .. } => true,
+            _ => false,
+        }
+}
+
+/// Whether a `find` by this field can be for a row that came with the router.
+fn names_a_factory_row(menu: &Menu, field: &Name) -> bool {
+    menu.is_identity(field) || menu.state.contains(field) || (field == "name" && has_ports(menu))
+}
+
+fn has_only_defaults(menu: &Menu, fields: &Fields) -> bool {
+    fields.iter().all(|(name, text)| {
+        menu.field(name)
+            .is_some_and(|field| field.is_as_absent(text))
     })
 }

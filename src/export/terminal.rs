@@ -16,13 +16,12 @@ pub fn without_colours(bytes: &[u8]) -> Vec<u8> {
         let has_final = piece
             .get(parameters)
             .is_some_and(|byte| (b'@'..=b'~').contains(byte));
-        plain.extend_from_slice(
-            &piece[if has_final {
-                parameters + 1
-            } else {
-                parameters
-            }..],
-        );
+        let length = if has_final {
+            parameters + 1
+        } else {
+            parameters
+        };
+        plain.extend_from_slice(&piece[length..]);
     }
     plain
 }

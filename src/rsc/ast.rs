@@ -4,6 +4,22 @@ use std::sync::Arc;
 
 use crate::base::text::{Name, Text};
 
+/// The verbs that change rows.
+pub const WRITES: [&str; 9] = [
+    "add",
+    "make-static",
+    "set",
+    "remove",
+    "move",
+    "enable",
+    "disable",
+    "unset",
+    "comment",
+];
+
+/// The verbs of `/log` that add a line to it.
+pub const SEVERITIES: [&str; 4] = ["debug", "info", "warning", "error"];
+
 /// A whole script. `Display` gives its source, one statement a line.
 #[derive(Debug, Clone, Default)]
 pub struct Script(pub Vec<Statement>);
@@ -16,6 +32,8 @@ pub type Block = Arc<[Statement]>;
 pub struct Position {
     pub line: usize,
     pub column: usize,
+    /// In bytes, counted from 0.
+    pub offset: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -66,6 +84,8 @@ pub enum Expression {
     Chain(Box<Expression>, Vec<(Operator, Expression)>),
     Function(Function, Vec<Expression>, Position),
     Command(Arc<Command>),
+    /// Source text that a tolerant parse passed over: it cannot be read, or only running it would tell its value.
+    Opaque(Text),
 }
 
 #[derive(Debug, Clone)]
@@ -242,6 +262,14 @@ impl Expression {
         Self::Field(name.into())
     }
 
+    /// Its text, if that is written out.
+    pub fn literal(&self) -> Option<&Text> {
+        match self {
+            Self::Word(text) | Self::Quoted(text) => Some(text),
+            _ => None,
+        }
+    }
+
     #[must_use]
     pub fn binary(self, operator: Operator, right: Self) -> Self {
         Self::Chain(Box::new(self), vec![(operator, right)])
@@ -279,6 +307,16 @@ impl Expression {
 impl From<Command> for Expression {
     fn from(command: Command) -> Self {
         Self::Command(Arc::new(command))
+    }
+}
+
+impl Argument {
+    /// Its text, if it has no name and is written out.
+    pub fn word(&self) -> Option<&str> {
+        match self {
+            Self::Unnamed(value) => value.literal()?.as_str(),
+            _ => None,
+        }
     }
 }
 

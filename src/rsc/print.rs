@@ -116,7 +116,7 @@ fn write_call(f: &mut Formatter<'_>, expression: &Expression) -> fmt::Result {
 impl Display for Expression {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Word(word) => f.write_str(&word.lossy()),
+            Self::Word(text) | Self::Opaque(text) => f.write_str(&text.lossy()),
             Self::Quoted(text) => f.write_str(&quote(text.as_bytes())),
             Self::Interpolated(parts) => write_interpolated(f, parts),
             Self::Variable(name) => write!(f, "${name}"),

@@ -23,15 +23,8 @@ pub struct BadEscape(pub usize);
 
 /// The bytes that the inside of a quoted string stands for. A bare `$` is left as it is.
 pub fn unescape(inside: &[u8]) -> Result<Vec<u8>, BadEscape> {
-    // Only upper case is hex: `\ff` is a form feed and an `f`.
-    let digit = |byte: &u8| {
-        b"0123456789ABCDEF"
-            .iter()
-            .zip(0u8..)
-            .find(|(known, _)| *known == byte)
-            .map(|(_, n)| n)
-    };
-    let (mut bytes, mut rest) = (Vec::with_capacity(inside.len()), inside);
+    let mut bytes = Vec::with_capacity(inside.len());
+    let mut rest = inside;
     loop {
         let (byte, tail) = match rest {
             [] => return Ok(bytes),
@@ -40,22 +33,42 @@ pub fn unescape(inside: &[u8]) -> Result<Vec<u8>, BadEscape> {
                 continue;
             }
             [b'\\', high, low, tail @ ..]
-                if let (Some(high), Some(low)) = (digit(high), digit(low)) =>
+                if let (Some(high), Some(low)) = (hex_digit(*high), hex_digit(*low)) =>
             {
                 (high << 4 | low, tail)
             }
-            [b'\\', byte @ (b'"' | b'\\' | b'$' | b'?'), tail @ ..] => (*byte, tail),
-            [b'\\', letter, tail @ ..]
-                if let Some(at) = b"nrt_abfv".iter().position(|known| known == letter) =>
-            {
-                (b"\n\r\t \x07\x08\x0C\x0B"[at], tail)
-            }
+            [b'\\', letter, tail @ ..] if let Some(byte) = named_escape(*letter) => (byte, tail),
             [b'\\', ..] => return Err(BadEscape(inside.len() - rest.len())),
             [byte, tail @ ..] => (*byte, tail),
         };
         bytes.push(byte);
         rest = tail;
     }
+}
+
+/// Only upper case is hex: `\ff` is a form feed and an `f`.
+fn hex_digit(byte: u8) -> Option<u8> {
+    match byte {
+        b'0'..=b'9' => Some(byte - b'0'),
+        b'A'..=b'F' => Some(byte - b'A' + 10),
+        _ => None,
+    }
+}
+
+/// The byte that a backslash and `letter` stand for.
+fn named_escape(letter: u8) -> Option<u8> {
+    Some(match letter {
+        b'"' | b'\\' | b'$' | b'?' => letter,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'_' => b' ',
+        b'a' => 0x07,
+        b'b' => 0x08,
+        b'v' => 0x0B,
+        b'f' => 0x0C,
+        _ => return None,
+    })
 }
 
 #[cfg(test)]

@@ -262,6 +262,7 @@ impl Job {
                     })?
             }
             Expression::Command(command) => self.call(command, device)?,
+            Expression::Opaque(_) => return Err("syntax error".into()),
         })
     }
 

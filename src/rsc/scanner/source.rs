@@ -1,6 +1,10 @@
 //! Just enough of a script's syntax to tell where a word or a string ends.
+//!
+//! Unlike the parser, it looks into strings, where a script or JSON has quotes of its own, and no mistake stops it.
 
 use std::ops::Range;
+
+use crate::rsc::lex;
 
 pub struct Source<'a> {
     pub bytes: &'a [u8],
@@ -15,14 +19,19 @@ pub fn is_word_byte(byte: u8) -> bool {
 impl<'a> Source<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         let mut in_string = Vec::with_capacity(bytes.len());
-        let (mut is_inside, mut is_escaped, mut is_comment, mut starts_line) =
-            (false, false, false, true);
+        let mut is_inside = false;
+        let mut is_escaped = false;
+        let mut is_comment = false;
+        let mut starts_line = true;
         for &byte in bytes {
             in_string.push(is_inside);
             match byte {
                 b'\r' => continue,
                 // A stray quote must not turn the rest of the script inside out.
-                b'\n' if !is_escaped => (is_inside, is_comment) = (false, false),
+                b'\n' if !is_escaped => {
+                    is_inside = false;
+                    is_comment = false;
+                }
                 b'#' if starts_line && !is_inside => is_comment = true,
                 b'"' if !is_escaped => is_inside = !is_inside,
                 _ => {}
@@ -34,90 +43,92 @@ impl<'a> Source<'a> {
     }
 
     /// Empty past the end.
-    pub fn from(&self, at: usize) -> &'a [u8] {
-        self.bytes.get(at..).unwrap_or_default()
+    pub fn from(&self, offset: usize) -> &'a [u8] {
+        self.bytes.get(offset..).unwrap_or_default()
     }
 
-    pub fn before(&self, at: usize) -> &'a [u8] {
-        self.bytes.get(..at).unwrap_or(self.bytes)
+    pub fn before(&self, offset: usize) -> &'a [u8] {
+        self.bytes.get(..offset).unwrap_or(self.bytes)
     }
 
-    pub fn is_in_string(&self, at: usize) -> bool {
-        self.in_string.get(at) == Some(&true)
+    pub fn is_in_string(&self, offset: usize) -> bool {
+        self.in_string.get(offset) == Some(&true)
     }
 
-    /// The first position from `at` whose byte `belongs` refuses.
-    pub fn skip(&self, at: usize, belongs: impl Fn(u8) -> bool) -> usize {
-        at + self
-            .from(at)
-            .iter()
-            .take_while(|byte| belongs(**byte))
-            .count()
+    /// The first position from `offset` whose byte `belongs` refuses.
+    pub fn skip(&self, offset: usize, belongs: impl Fn(u8) -> bool) -> usize {
+        offset
+            + self
+                .from(offset)
+                .iter()
+                .take_while(|byte| belongs(**byte))
+                .count()
     }
 
     /// Past spaces, and past a `\` that continues the line.
-    pub fn skip_spaces(&self, at: usize) -> usize {
-        let at = self.skip(at, |byte| byte == b' ' || byte == b'\t');
-        match self.from(at) {
-            [b'\\', b'\r' | b'\n', ..] => self.skip(at + 1, |byte| byte.is_ascii_whitespace()),
-            _ => at,
+    pub fn skip_spaces(&self, offset: usize) -> usize {
+        let end = self.skip(offset, lex::is_blank);
+        match lex::continuation_length(self.from(end)) {
+            Some(length) => self.skip(end + length, |byte| byte.is_ascii_whitespace()),
+            None => end,
         }
     }
 
     /// Each run of letters, digits, `-` and `_`. In `"a\nb"`, the second is `b`.
     pub fn words(&self) -> Vec<Range<usize>> {
-        let (mut words, mut at) = (Vec::new(), 0);
-        while at < self.bytes.len() {
-            match self.from(at) {
-                [b'\\', b'n' | b'r' | b't' | b'_' | b'\\', ..] => at += 2,
+        let mut words = Vec::new();
+        let mut offset = 0;
+        while offset < self.bytes.len() {
+            match self.from(offset) {
+                [b'\\', b'n' | b'r' | b't' | b'_' | b'\\', ..] => offset += 2,
                 [byte, ..] if is_word_byte(*byte) => {
-                    let end = self.skip(at, is_word_byte);
-                    words.push(at..end);
-                    at = end;
+                    let end = self.skip(offset, is_word_byte);
+                    words.push(offset..end);
+                    offset = end;
                 }
-                _ => at += 1,
+                _ => offset += 1,
             }
         }
         words
     }
 
-    /// The length of the quote at `at`: `"`, `'`, or the `\"` of a string inside a string.
-    pub fn quote_length(&self, at: usize) -> Option<usize> {
+    /// The length of the quote at `offset`: `"`, `'`, or the `\"` of a string inside a string.
+    pub fn quote_length(&self, offset: usize) -> Option<usize> {
         let backslashes = self
-            .from(at)
+            .from(offset)
             .iter()
             .take(8)
             .take_while(|byte| **byte == b'\\')
             .count();
-        match self.from(at + backslashes) {
+        match self.from(offset + backslashes) {
             [b'"' | b'\'', ..] => Some(backslashes + 1),
-            _ if self.from(at).starts_with(b"\\22") => Some(3),
+            _ if self.from(offset).starts_with(b"\\22") => Some(3),
             _ => None,
         }
     }
 
-    pub fn closes_string(&self, at: usize) -> bool {
-        self.from(at).starts_with(b"\"") && self.is_in_string(at) && !self.is_in_string(at + 1)
+    pub fn closes_string(&self, offset: usize) -> bool {
+        self.from(offset).starts_with(b"\"")
+            && self.is_in_string(offset)
+            && !self.is_in_string(offset + 1)
     }
 
-    /// The inside of the string that opens at `at`, and the position after it.
-    pub fn string_at(&self, at: usize) -> Option<(Range<usize>, usize)> {
-        if self.closes_string(at) {
+    /// The inside of the string that opens at `offset`, and the position after it.
+    pub fn string_at(&self, offset: usize) -> Option<(Range<usize>, usize)> {
+        if self.closes_string(offset) {
             return None;
         }
-        let quote = &self.from(at)[..self.quote_length(at)?];
-        let start = at + quote.len();
+        let quote = &self.from(offset)[..self.quote_length(offset)?];
+        let start = offset + quote.len();
         let mut end = start;
         loop {
             match self.from(end) {
                 rest if rest.starts_with(quote) => return Some((start..end, end + quote.len())),
-                [b'\\', b'\r', b'\n', ..] => end += 3,
-                [b'\\', _, ..] => end += 2,
                 [] | [b'\r' | b'\n', ..] => return Some((start..end, end)),
-                _ if self.closes_string(end) && self.is_in_string(at) => {
+                _ if self.closes_string(end) && self.is_in_string(offset) => {
                     return Some((start..end, end));
                 }
-                _ => end += 1,
+                rest => end += lex::step_in_string(rest),
             }
         }
     }

@@ -1,30 +1,16 @@
-//! Script text into a tree. A script with a mistake anywhere runs nowhere.
+//! The strict mode: the whole language as far as the tree has it, with RouterOS's own words for a mistake.
 
-use std::fmt;
 use std::sync::Arc;
 
-use super::{
-    Argument, Block, Command, Expression, Function, Operator, Position, Script, Statement, unescape,
-};
+use super::parser::{Parser, Result, SyntaxError};
 use crate::base::text::Name;
+use crate::rsc::ast::{
+    Argument, Block, Command, Expression, Function, Operator, SEVERITIES, Script, Statement, WRITES,
+};
+use crate::rsc::lex;
+use crate::rsc::quote::unescape;
 
-/// The verbs that change rows.
-pub const WRITES: [&str; 9] = [
-    "add",
-    "make-static",
-    "set",
-    "remove",
-    "move",
-    "enable",
-    "disable",
-    "unset",
-    "comment",
-];
-
-/// The verbs of `/log` that add a line to it.
-pub const SEVERITIES: [&str; 4] = ["debug", "info", "warning", "error"];
-
-/// With those above, the words that end a menu's path.
+/// With [`WRITES`] and [`SEVERITIES`], the words that end a menu's path.
 const OTHER_VERBS: [&str; 4] = ["find", "get", "print", "run"];
 
 const MAX_DEPTH: usize = 40;
@@ -49,38 +35,8 @@ pub struct Parsed {
     pub commands: Vec<Arc<Command>>,
 }
 
-/// Shown as RouterOS shows one: `syntax error (line 1 column 5)`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SyntaxError {
-    pub message: String,
-    pub position: Position,
-}
-
-impl fmt::Display for SyntaxError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} (line {} column {})",
-            self.message, self.position.line, self.position.column
-        )
-    }
-}
-
 pub fn parse(source: &[u8]) -> Result<Parsed> {
-    let breaks = source
-        .iter()
-        .enumerate()
-        .filter(|(_, byte)| **byte == b'\n')
-        .map(|(at, _)| at + 1);
-    let line_starts = std::iter::once(0).chain(breaks).collect();
-    let mut parser = Parser {
-        source,
-        line_starts,
-        at: 0,
-        depth: 0,
-        menu: String::new(),
-        commands: Vec::new(),
-    };
+    let mut parser = Parser::new(source);
     let script = Script(parser.statements(None)?);
     Ok(Parsed {
         script,
@@ -93,18 +49,6 @@ pub fn is_argument_name(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(is_in_argument_name)
 }
 
-struct Parser<'a> {
-    source: &'a [u8],
-    line_starts: Vec<usize>,
-    at: usize,
-    depth: usize,
-    /// The menu that a command with no path belongs to.
-    menu: String,
-    commands: Vec<Arc<Command>>,
-}
-
-type Result<T> = std::result::Result<T, SyntaxError>;
-
 fn is_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"-._".contains(&byte)
 }
@@ -114,57 +58,28 @@ fn is_in_argument_name(byte: u8) -> bool {
     is_name(byte) || byte == b'/'
 }
 
-impl<'a> Parser<'a> {
-    fn rest(&self) -> &'a [u8] {
-        self.source.get(self.at..).unwrap_or_default()
-    }
-
-    fn peek(&self) -> Option<u8> {
-        self.rest().first().copied()
-    }
-
-    fn position(&self) -> Position {
-        let line = self.line_starts.partition_point(|start| *start <= self.at);
-        Position {
-            line,
-            column: self.at - self.line_starts[line - 1] + 1,
-        }
-    }
-
-    fn fail<T>(&self, words: &str) -> Result<T> {
-        Err(SyntaxError {
-            message: words.into(),
-            position: self.position(),
-        })
-    }
-
-    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a [u8] {
-        let rest = self.rest();
-        let length = rest.iter().take_while(|byte| wanted(**byte)).count();
-        self.at += length;
-        &rest[..length]
-    }
-
+impl Parser<'_> {
     /// Skips spaces and line continuations.
     fn blanks(&mut self) {
-        loop {
-            match self.rest() {
-                [b' ' | b'\t', ..] => self.at += 1,
-                [b'\\', b'\r', b'\n', ..] => self.at += 3,
-                [b'\\', b'\r' | b'\n', ..] => self.at += 2,
-                _ => return,
-            }
+        self.take_while(lex::is_blank);
+        while let Some(length) = lex::continuation_length(self.rest()) {
+            self.offset += length;
+            self.take_while(lex::is_blank);
         }
     }
 
+    /// Moves past `token` if it comes next. A word must be whole: `or` is not the start of `order`.
     fn eat(&mut self, token: &str) -> bool {
         self.blanks();
+        let Some(after) = self.rest().strip_prefix(token.as_bytes()) else {
+            return false;
+        };
         let is_word = token.ends_with(|c: char| c.is_ascii_alphabetic());
-        let after = self.rest().strip_prefix(token.as_bytes());
-        let found = after
-            .is_some_and(|after| !(is_word && after.first().is_some_and(|byte| is_name(*byte))));
-        self.at += if found { token.len() } else { 0 };
-        found
+        if is_word && after.first().is_some_and(|byte| is_name(*byte)) {
+            return false;
+        }
+        self.offset += token.len();
+        true
     }
 
     fn expect(&mut self, token: &str) -> Result<()> {
@@ -196,7 +111,8 @@ impl<'a> Parser<'a> {
         let menu = self.menu.clone();
         self.depth += 1;
         let parsed = parse(self);
-        (self.depth, self.menu) = (self.depth - 1, menu);
+        self.depth -= 1;
+        self.menu = menu;
         parsed
     }
 
@@ -205,12 +121,13 @@ impl<'a> Parser<'a> {
         loop {
             self.take_while(|byte| byte == b';' || byte.is_ascii_whitespace());
             match self.peek() {
+                None if closer.is_none() => return Ok(statements),
                 next if next == closer => {
-                    self.at += usize::from(closer.is_some());
+                    self.offset += 1;
                     return Ok(statements);
                 }
                 None => return self.fail("missing closing brace"),
-                Some(b'#') => drop(self.take_while(|byte| byte != b'\n' && byte != b'\r')),
+                Some(b'#') => self.skip_comment(),
                 Some(_) => {
                     statements.push(self.statement()?);
                     if !self.at_end() {
@@ -239,7 +156,8 @@ impl<'a> Parser<'a> {
             self.eat("$");
             Statement::Set(self.name()?, self.optional_value()?)
         } else if self.eat(":if") {
-            let (condition, then) = (self.value()?, self.block("do=")?);
+            let condition = self.value()?;
+            let then = self.block("do=")?;
             let otherwise = if self.eat("else=") {
                 Some(self.block("")?)
             } else {
@@ -299,7 +217,7 @@ impl<'a> Parser<'a> {
 
     fn command(&mut self) -> Result<Expression> {
         self.blanks();
-        let position = self.position();
+        let position = self.position_of(self.offset);
         let mut menu = if self.peek() == Some(b'/') {
             String::new()
         } else {
@@ -311,10 +229,13 @@ impl<'a> Parser<'a> {
                 .into_iter()
                 .find(|function| name == function.name())
             {
-                let arguments = std::iter::from_fn(|| self.optional_value().transpose())
-                    .collect::<Result<_>>()?;
+                let mut arguments = Vec::new();
+                while !self.at_end() {
+                    arguments.push(self.value()?);
+                }
                 return Ok(Expression::Function(function, arguments, position));
-            } else if name != "log" {
+            }
+            if name != "log" {
                 return Err(SyntaxError {
                     message: format!("bad command name {name}"),
                     position,
@@ -322,21 +243,7 @@ impl<'a> Parser<'a> {
             }
             menu = "/log".into();
         }
-        let verb = loop {
-            let has_slash = self.eat("/");
-            if self.at_end() && (has_slash || self.position() != position) {
-                break Name::default();
-            }
-            let word = self.name()?;
-            let is_severity = menu == "/log" && SEVERITIES.contains(&word.as_str());
-            if is_severity
-                || WRITES.contains(&word.as_str())
-                || OTHER_VERBS.contains(&word.as_str())
-            {
-                break word;
-            }
-            menu = format!("{menu}/{word}");
-        };
+        let verb = self.path_and_verb(&mut menu, position.offset)?;
         let mut command = Command {
             position,
             ..Command::new(&menu, &verb)
@@ -354,6 +261,25 @@ impl<'a> Parser<'a> {
         Ok(Expression::Command(command))
     }
 
+    /// Adds words to `menu` up to the verb, and returns that. It is empty if the line, begun at `start`, has none.
+    fn path_and_verb(&mut self, menu: &mut String, start: usize) -> Result<Name> {
+        loop {
+            let has_slash = self.eat("/");
+            if self.at_end() && (has_slash || self.offset != start) {
+                return Ok(Name::default());
+            }
+            let word = self.name()?;
+            let is_severity = menu == "/log" && SEVERITIES.contains(&word.as_str());
+            if is_severity
+                || WRITES.contains(&word.as_str())
+                || OTHER_VERBS.contains(&word.as_str())
+            {
+                return Ok(word);
+            }
+            menu.extend(["/", &word]);
+        }
+    }
+
     fn arguments(&mut self, command: &mut Command) -> Result<()> {
         while !self.at_end() {
             if self.eat("where") || command.verb == "find" {
@@ -366,26 +292,24 @@ impl<'a> Parser<'a> {
     }
 
     fn argument(&mut self) -> Result<Argument> {
-        let start = self.at;
+        let start = self.offset;
         let is_unset = self.eat("!");
         let name: Name = String::from_utf8_lossy(self.take_while(is_in_argument_name)).into();
         if is_unset {
             return Ok(Argument::Unset(name));
         }
         if name.is_empty() || self.peek() != Some(b'=') {
-            self.at = start;
+            self.offset = start;
             return Ok(Argument::Unnamed(self.value()?));
         }
-        self.at += 1;
+        self.offset += 1;
         let is_empty = self.peek() == Some(b' ') || self.at_end();
-        Ok(Argument::Named(
-            name,
-            if is_empty {
-                Expression::quoted("")
-            } else {
-                self.value()?
-            },
-        ))
+        let value = if is_empty {
+            Expression::quoted("")
+        } else {
+            self.value()?
+        };
+        Ok(Argument::Named(name, value))
     }
 
     fn value(&mut self) -> Result<Expression> {
@@ -399,26 +323,28 @@ impl<'a> Parser<'a> {
         stops: &[u8],
     ) -> Result<Expression> {
         self.blanks();
-        let opener = self.peek().filter(|byte| b"\"[({$".contains(byte));
-        self.at += usize::from(opener.is_some());
-        match opener {
-            Some(b'"') => self.nested(Self::string),
-            Some(b'[') => self.nested(|parser| {
-                parser
-                    .command()
-                    .and_then(|call| parser.expect("]").map(|()| call))
-            }),
-            Some(b'(') => self.parenthesis(false),
-            Some(b'{') => self.nested(Self::array),
-            Some(_) => Ok(self.variable()),
-            None => match self.take_while(|byte| {
+        let Some(opener @ (b'"' | b'[' | b'(' | b'{' | b'$')) = self.peek() else {
+            let is_in_word = |byte: u8| {
                 byte.is_ascii_graphic()
                     && !b";[](){}\"$\\".contains(&byte)
                     && !stops.contains(&byte)
-            }) {
+            };
+            return match self.take_while(is_in_word) {
                 [] => self.fail("syntax error"),
                 bytes => Ok(word(bytes)),
-            },
+            };
+        };
+        self.offset += 1;
+        match opener {
+            b'"' => self.nested(Self::string),
+            b'[' => self.nested(|parser| {
+                let call = parser.command()?;
+                parser.expect("]")?;
+                Ok(call)
+            }),
+            b'(' => self.parenthesis(false),
+            b'{' => self.nested(Self::array),
+            _ => Ok(self.variable()),
         }
     }
 
@@ -430,9 +356,9 @@ impl<'a> Parser<'a> {
 
     fn parenthesis(&mut self, is_filter: bool) -> Result<Expression> {
         self.nested(|parser| {
-            parser
-                .expression(0, is_filter)
-                .and_then(|inner| parser.expect(")").map(|()| inner))
+            let inner = parser.expression(0, is_filter)?;
+            parser.expect(")")?;
+            Ok(inner)
         })
     }
 
@@ -450,18 +376,14 @@ impl<'a> Parser<'a> {
     fn string(&mut self) -> Result<Expression> {
         let mut parts = Vec::new();
         loop {
-            let start = self.at;
-            while let Some(byte) = self.peek().filter(|byte| !b"\"$".contains(byte)) {
-                self.at = (self.at + if byte == b'\\' { 2 } else { 1 }).min(self.source.len());
-            }
-            match unescape(&self.source[start..self.at]) {
+            match unescape(self.take_quoted(b"\"$")) {
                 Ok(bytes) => parts.push(Expression::quoted(bytes)),
                 Err(_) => return self.fail("syntax error"),
             }
             let Some(byte) = self.peek() else {
                 return self.fail("missing closing quote");
             };
-            self.at += 1;
+            self.offset += 1;
             parts.push(match (byte, self.peek()) {
                 (b'"', _) if parts.len() == 1 => return Ok(parts.remove(0)),
                 (b'"', _) => return Ok(Expression::Interpolated(parts)),
@@ -476,7 +398,8 @@ impl<'a> Parser<'a> {
         let Some(operators) = RANKS.get(rank) else {
             return self.operand(is_filter);
         };
-        let (first, mut rest) = (self.expression(rank + 1, is_filter)?, Vec::new());
+        let first = self.expression(rank + 1, is_filter)?;
+        let mut rest = Vec::new();
         loop {
             let operator = match operators
                 .iter()
@@ -504,9 +427,9 @@ impl<'a> Parser<'a> {
     }
 
     fn is_at_or(&mut self) -> bool {
-        let start = self.at;
+        let start = self.offset;
         let found = self.eat_operator(Operator::Or);
-        self.at = start;
+        self.offset = start;
         found
     }
 
@@ -519,9 +442,12 @@ impl<'a> Parser<'a> {
         if self.eat("(") {
             return self.parenthesis(is_filter);
         }
-        let word = |word: &[u8]| match is_filter {
-            true => Expression::Field(String::from_utf8_lossy(word).into()),
-            false => Expression::Word(word.into()),
+        let word = |word: &[u8]| {
+            if is_filter {
+                Expression::Field(String::from_utf8_lossy(word).into())
+            } else {
+                Expression::Word(word.into())
+            }
         };
         self.word_or(word, b"=!<>~&|")
     }
