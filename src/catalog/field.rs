@@ -110,6 +110,8 @@ pub enum Trait {
     Masked,
     /// The interfaces that it names can have no other master.
     Enslaves,
+    /// Can stop the frames of an interface in a way that lock-out prediction does not follow, as `speed` can.
+    Delicate,
 }
 
 /// Where a reference looks: `/ip/pool`, or `/ip/firewall/filter:chain` for a field other than `name`.

@@ -46,6 +46,12 @@ pub enum MenuTrait {
     NotImported,
     /// It shows rows that other menus own.
     View,
+    /// Its dynamic rows can number a million, so only those that hold an address of ours are read.
+    Bulky,
+    /// Its rows are named credentials. Another name is another account, so a rename is never guessed.
+    Accounts,
+    /// Its interfaces need no IP connection to carry them. Those of any other menu are tunnels.
+    LocalLink,
     /// Not in the catalog: known only from the router's own description.
     Inspected,
 }
@@ -178,6 +184,11 @@ impl Menu {
         if name == "name" && self.is(MenuTrait::Inspected) {
             self.key = vec![name.into()];
         }
+        // The catalog cannot say so of a secret that it does not know.
+        let has_named_secrets = self.key == ["name"] && self.has_secrets();
+        if has_named_secrets && !self.is(MenuTrait::Interface) && !self.holds_accounts() {
+            self.traits.push(MenuTrait::Accounts);
+        }
     }
 
     pub fn is(&self, wanted: MenuTrait) -> bool {
@@ -219,7 +230,7 @@ impl Menu {
 
     /// Rows where another name is another person.
     pub fn holds_accounts(&self) -> bool {
-        self.key == ["name"] && self.has_secrets() && !self.is(MenuTrait::Interface)
+        self.is(MenuTrait::Accounts)
     }
 
     /// Rules that are divided into chains, as in the firewall.

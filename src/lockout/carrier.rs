@@ -3,13 +3,13 @@
 use std::hash::Hash;
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::dependencies::{describe, settings_hash};
+use super::dependencies::{delicate_hash, describe, settings_hash};
 use super::link::{BONDS, PORTS};
 use super::packet::Connection;
 use super::tracer::Tracer;
 use super::unmodelled::{self, IPSEC_POLICIES};
 use super::{Family, PacketState, bytes, enabled, name_of, number};
-use crate::catalog::{INTERFACES, MenuTrait};
+use crate::catalog::{self, INTERFACES, MenuTrait};
 use crate::model::{Row, Table};
 
 pub const WIREGUARD: &str = "/interface/wireguard";
@@ -17,28 +17,6 @@ pub const PEERS: &str = "/interface/wireguard/peers";
 
 /// The interface types whose forwarding is modelled.
 const MODELLED: [&str; 4] = ["ether", "bridge", "vlan", "bond"];
-
-/// The types that need no IP connection to carry them, besides those.
-const LOCAL: [&str; 11] = [
-    "wlan",
-    "wifi",
-    "cap",
-    "lte",
-    "veth",
-    "loopback",
-    "pppoe-out",
-    "pppoe-in",
-    "vrrp",
-    "macvlan",
-    "macsec",
-];
-
-/// The settings of a modelled interface or a bridge port that can stop frames, though the model ignores them.
-#[rustfmt::skip]
-const DELICATE: [&str; 13] = [
-    "arp", "ether-type", "use-service-tag", "mode", "min-links", "speed", "auto-negotiation", "advertise",
-    "full-duplex", "combo-mode", "fec-mode", "tag-stacking", "bpdu-guard",
-];
 
 /// Stands for a tunnel's far end when that is not known: only a default route leads there.
 const SOMEWHERE: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 0, 8));
@@ -48,7 +26,12 @@ pub fn is_modelled(interface: &Row) -> bool {
 }
 
 fn is_tunnel(interface: &Row) -> bool {
-    !is_modelled(interface) && !LOCAL.contains(&interface.fields.str("type"))
+    let kind = interface.fields.str("type");
+    // The loopback interface has no menu.
+    if is_modelled(interface) || kind == "loopback" {
+        return false;
+    }
+    !catalog::interface_menu(kind).is_some_and(|menu| menu.is(MenuTrait::LocalLink))
 }
 
 fn far_end(row: &Row) -> Option<IpAddr> {
@@ -87,10 +70,9 @@ impl<'a> Tracer<'a> {
             .chain(own.filter(|_| is_modelled(interface)));
         for (table, row) in delicate {
             let (menu, subject) = (table.menu(), format!("interface `{}`", name_of(interface)));
-            let settings = settings_hash(menu, &row.fields, &DELICATE);
+            let settings = delicate_hash(menu, &row.fields);
             // The far end of a bond must agree with it, even with its defaults.
-            if menu.path == BONDS || settings != settings_hash(menu, &Default::default(), &DELICATE)
-            {
+            if menu.path == BONDS || settings != delicate_hash(menu, &Default::default()) {
                 self.notes.fixture((interface.id, settings), subject, harm);
             }
         }

@@ -21,24 +21,30 @@ pub fn key(value: impl Hash) -> Key {
 
 /// What the `fields` of a row say, or all of them if there are none. Renaming an interface does not change it.
 pub fn settings_hash(menu: &Menu, row: &Fields, fields: &[&str]) -> Key {
-    let counts = |name: &str| {
-        let is_link = |field: &Field| {
-            field
-                .refers
-                .iter()
-                .any(|to| to.menu.starts_with(INTERFACES))
+    hash_where(menu, row, |field| {
+        fields.is_empty() || fields.contains(&field.name.as_str())
+    })
+}
+
+/// The same for the settings of an interface that can stop its frames in ways that are not followed.
+pub fn delicate_hash(menu: &Menu, row: &Fields) -> Key {
+    hash_where(menu, row, |field| field.is(Trait::Delicate))
+}
+
+fn hash_where(menu: &Menu, row: &Fields, counts: impl Fn(&Field) -> bool) -> Key {
+    let mut settings = Vec::new();
+    for (name, text) in row.settings(menu) {
+        let Some(field) = menu.field(name) else {
+            continue;
         };
-        (fields.is_empty() || fields.contains(&name))
-            && name != "name"
-            && menu
-                .field(name)
-                .is_some_and(|field| !field.is(Trait::Cosmetic) && !is_link(field))
-    };
-    let mut settings: Vec<_> = row
-        .settings(menu)
-        .filter(|(name, _)| counts(name))
-        .map(|(name, text)| (name, menu.canonical(name, text)))
-        .collect();
+        let names_interface = field
+            .refers
+            .iter()
+            .any(|to| to.menu.starts_with(INTERFACES));
+        if counts(field) && name != "name" && !field.is(Trait::Cosmetic) && !names_interface {
+            settings.push((name, field.canonical(text)));
+        }
+    }
     settings.sort();
     key((&menu.path, settings))
 }

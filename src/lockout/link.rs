@@ -46,10 +46,10 @@ pub struct Links<'a> {
 
 /// Whether the interface list `list` holds `interface`; `None` if the tables that tell have not been read.
 pub fn is_listed(model: &Model, interface: &[u8], list: &[u8]) -> Option<bool> {
-    let links = [LISTS, MEMBERS]
-        .iter()
-        .all(|path| model.knows(path))
-        .then(|| Links::new(model))?;
+    if !model.has_all_rows(LISTS) || !model.has_all_rows(MEMBERS) {
+        return None;
+    }
+    let links = Links::new(model);
     Some(links.lists(links.named(interface)?).contains(list))
 }
 

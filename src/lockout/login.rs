@@ -5,12 +5,11 @@ use std::net::IpAddr;
 use super::dependencies::{Assumptions, Dependencies, settings_hash};
 use super::{Reachability, Session, bytes, covers, items, name_of, named};
 use crate::base::text::Text;
+use crate::catalog::{GROUPS, USERS};
 use crate::model::{Fields, Model, Row};
 
 pub const SERVICES: &str = "/ip/service";
 pub const WEB_SERVER: &str = "/ip/service/webserver";
-pub const USERS: &str = "/user";
-pub const GROUPS: &str = "/user/group";
 
 /// From 7.19 the menu also has a dynamic row of the same name for each open connection.
 pub fn service<'a>(model: &'a Model, name: &str) -> Option<&'a Row> {

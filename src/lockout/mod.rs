@@ -22,9 +22,9 @@ mod tests;
 
 use std::net::IpAddr;
 
+pub use crate::catalog::{GROUPS, USERS};
 pub use arrival::{Arrival, Reach};
 pub use link::is_listed;
-pub use login::{GROUPS, USERS};
 pub use management_path::ManagementPath;
 pub use origins::{WHEREABOUTS, can_matter, can_readdress, clients, consults_address_lists, menus};
 

@@ -4,11 +4,11 @@ use std::net::IpAddr;
 
 use super::carrier::{PEERS, WIREGUARD, is_modelled};
 use super::link::{BONDS, BRIDGE_VLANS, BRIDGES, LISTS, Links, MEMBERS, PORTS, VLANS};
-use super::login::{GROUPS, SERVICES, USERS, WEB_SERVER};
+use super::login::{SERVICES, WEB_SERVER};
 use super::tracer::{Start, Tracer};
 use super::unmodelled::{self, IPSEC_POLICIES, ROUTING_RULES};
 use super::{Family, IPV4, ManagementPath, Session, enabled};
-use crate::catalog::{self, INTERFACES, Menu, MenuTrait};
+use crate::catalog::{self, GROUPS, INTERFACES, Menu, MenuTrait, USERS};
 use crate::model::{Fields, Model, Row};
 
 const ACTIVE_USERS: &str = "/user/active";

@@ -95,7 +95,7 @@ pub fn lacks_lease(model: &Model, links: &Links, family: &Family, address: &Fiel
     let interface = bytes(address, "interface");
     address.is_true("dynamic")
         && (family == IPV4 || span(address).is_some_and(|(_, network)| network.prefix_len() == 128))
-        && model.knows(family.dhcp_client)
+        && model.has_all_rows(family.dhcp_client)
         && links
             .named(interface)
             .is_some_and(|row| LEASING.contains(&row.fields.str("type")))
@@ -284,7 +284,7 @@ impl<'a> Routes<'a> {
                 );
             }
         }
-        if route.is_true("dhcp") && self.model.knows(self.family.dhcp_client) {
+        if route.is_true("dhcp") && self.model.has_all_rows(self.family.dhcp_client) {
             exits.retain(|(interface, _)| {
                 trail.exits.insert(super::name_of(interface));
                 self.dhcp_client(interface).is_some_and(|client| {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::refusal::{broken_check, missing_fields};
+use super::scope::Completeness;
 use super::{Fields, Id, Op, Reason, Refusal, Row, Table};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, INTERFACES, Kind, Menu, MenuTrait, Trait, Type, Version, scalar};
@@ -88,7 +89,24 @@ impl Model {
         self.tables.insert(path.into(), None);
     }
 
-    /// Whether the menu has been read, or found to be absent.
+    /// How much is known of the menu's rows.
+    pub fn completeness(&self, path: &str) -> Completeness<'_> {
+        match self.tables.get(path) {
+            None => Completeness::Unread,
+            Some(None) => Completeness::Absent,
+            Some(Some(table)) => table.completeness(),
+        }
+    }
+
+    /// Whether a row that [`Model::rows`] does not give is surely not on the router.
+    pub fn has_all_rows(&self, path: &str) -> bool {
+        matches!(
+            self.completeness(path),
+            Completeness::Whole | Completeness::Absent
+        )
+    }
+
+    /// Whether the router has answered about the menu at all. Its rows may still be known only in part.
     pub fn knows(&self, path: &str) -> bool {
         self.tables.contains_key(path)
     }
@@ -106,7 +124,7 @@ impl Model {
         self.tables.values().filter_map(Option::as_deref)
     }
 
-    /// The rows of a menu in order; none if it is absent or unread.
+    /// The rows of a menu in order; none if it is absent or unread. See [`Model::has_all_rows`].
     pub fn rows<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a Arc<Row>> + use<'a> {
         self.table(path).into_iter().flat_map(Table::rows)
     }

@@ -1,10 +1,14 @@
 //! The rows of one menu, in order, with constant-time moves and look-ups.
+//!
+//! The rows are a doubly linked list of nodes that are found by id. A table also knows how much of
+//! its menu it holds: see [`Completeness`].
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::scope::{Completeness, ReadScope};
 use super::{Id, Row, UniqueKey, UniqueKeys};
 use crate::base::text::Text;
 use crate::catalog::{Menu, Trait};
@@ -16,10 +20,11 @@ struct Node {
     next: Option<Id>,
 }
 
+/// The rows by name, and by each unique value that they hold.
 #[derive(Debug, Clone, Default)]
 struct Index {
     names: HashMap<Text, Vec<Id>>,
-    claims: HashMap<UniqueKey, Vec<Id>>,
+    unique_keys: HashMap<UniqueKey, Vec<Id>>,
 }
 
 impl Index {
@@ -27,8 +32,8 @@ impl Index {
         if let Some(name) = row.fields.get("name") {
             self.names.entry(name.clone()).or_default().push(row.id);
         }
-        for claim in UniqueKeys::of(menu, &row.fields).holds {
-            self.claims.entry(claim).or_default().push(row.id);
+        for key in UniqueKeys::of(menu, &row.fields).holds {
+            self.unique_keys.entry(key).or_default().push(row.id);
         }
     }
 
@@ -44,8 +49,8 @@ impl Index {
         if let Some(name) = row.fields.get("name") {
             forget(&mut self.names, name, row.id);
         }
-        for claim in UniqueKeys::of(menu, &row.fields).holds {
-            forget(&mut self.claims, &claim, row.id);
+        for key in UniqueKeys::of(menu, &row.fields).holds {
+            forget(&mut self.unique_keys, &key, row.id);
         }
     }
 }
@@ -76,9 +81,12 @@ impl Mentions {
     }
 }
 
+/// The rows of one menu.
 #[derive(Debug, Clone)]
 pub struct Table {
     menu: Arc<Menu>,
+    /// `None` where the router has only described the menu, and no row has been asked for.
+    scope: Option<ReadScope>,
     nodes: HashMap<Id, Node>,
     first: Option<Id>,
     last: Option<Id>,
@@ -89,20 +97,43 @@ pub struct Table {
 }
 
 impl Table {
+    /// A table with all the rows that the menu has.
     pub fn new(menu: Arc<Menu>, rows: impl IntoIterator<Item = Row>) -> Self {
         let rows = rows.into_iter();
-        let (index, mentions) = Default::default();
         let mut table = Self {
             menu,
+            scope: Some(ReadScope::everything()),
             nodes: HashMap::default(),
             first: None,
             last: None,
-            index,
-            mentions,
+            index: OnceLock::new(),
+            mentions: OnceLock::new(),
         };
         table.nodes.reserve(rows.size_hint().0);
-        rows.for_each(|row| table.put(row));
+        for row in rows {
+            table.put(row);
+        }
         table
+    }
+
+    /// Says that the rows are only those in `scope`, or with `None` that none were asked for.
+    #[must_use]
+    pub fn read_in(self, scope: Option<ReadScope>) -> Self {
+        Self { scope, ..self }
+    }
+
+    /// What was asked of the router, if anything was.
+    pub fn scope(&self) -> Option<&ReadScope> {
+        self.scope.as_ref()
+    }
+
+    /// How much of the menu it holds.
+    pub fn completeness(&self) -> Completeness<'_> {
+        match &self.scope {
+            None => Completeness::Unread,
+            Some(scope) if scope.is_whole() => Completeness::Whole,
+            Some(scope) => Completeness::Partial(scope),
+        }
     }
 
     pub fn menu(&self) -> &Arc<Menu> {
@@ -154,7 +185,9 @@ impl Table {
     pub fn mentioning<'a>(&'a self, name: &[u8]) -> impl Iterator<Item = &'a Arc<Row>> + use<'a> {
         let mentions = self.mentions.get_or_init(|| {
             let mut mentions = Mentions::default();
-            self.rows().for_each(|row| mentions.insert(&self.menu, row));
+            for row in self.rows() {
+                mentions.insert(&self.menu, row);
+            }
             mentions
         });
         mentions
@@ -165,10 +198,10 @@ impl Table {
             .filter_map(|id| self.get(*id))
     }
 
-    pub(super) fn holders(&self, claim: &UniqueKey) -> impl Iterator<Item = &Arc<Row>> {
+    pub(super) fn holders(&self, key: &UniqueKey) -> impl Iterator<Item = &Arc<Row>> {
         self.index()
-            .claims
-            .get(claim)
+            .unique_keys
+            .get(key)
             .into_iter()
             .flatten()
             .filter_map(|id| self.get(*id))
@@ -177,7 +210,9 @@ impl Table {
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let mut index = Index::default();
-            self.rows().for_each(|row| index.insert(&self.menu, row));
+            for row in self.rows() {
+                index.insert(&self.menu, row);
+            }
             index
         })
     }
@@ -212,12 +247,20 @@ impl Table {
 
     fn reindex(&mut self, old: Option<&Row>, new: Option<&Row>) {
         if let Some(index) = self.index.get_mut() {
-            old.inspect(|old| index.remove(&self.menu, old));
-            new.inspect(|new| index.insert(&self.menu, new));
+            if let Some(old) = old {
+                index.remove(&self.menu, old);
+            }
+            if let Some(new) = new {
+                index.insert(&self.menu, new);
+            }
         }
         if let Some(mentions) = self.mentions.get_mut() {
-            old.inspect(|old| mentions.remove(&self.menu, old));
-            new.inspect(|new| mentions.insert(&self.menu, new));
+            if let Some(old) = old {
+                mentions.remove(&self.menu, old);
+            }
+            if let Some(new) = new {
+                mentions.insert(&self.menu, new);
+            }
         }
     }
 
@@ -242,12 +285,15 @@ impl Table {
         Some(())
     }
 
+    /// Makes two rows neighbours. `None` is an end of the table.
     fn join(&mut self, left: Option<Id>, right: Option<Id>) {
-        *left
-            .and_then(|id| self.nodes.get_mut(&id))
-            .map_or(&mut self.first, |node| &mut node.next) = right;
-        *right
-            .and_then(|id| self.nodes.get_mut(&id))
-            .map_or(&mut self.last, |node| &mut node.previous) = left;
+        match left.and_then(|id| self.nodes.get_mut(&id)) {
+            Some(node) => node.next = right,
+            None => self.first = right,
+        }
+        match right.and_then(|id| self.nodes.get_mut(&id)) {
+            Some(node) => node.previous = left,
+            None => self.last = left,
+        }
     }
 }

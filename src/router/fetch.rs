@@ -183,8 +183,10 @@ pub async fn refresh(
     const ROWS_PER_REQUEST: usize = 50;
     let (mut whole, mut single) = (Vec::new(), Vec::new());
     for (path, ids) in menus {
-        let (Some(table), Some(extent)) = (snapshot.model.table(&path), snapshot.extent(&path))
-        else {
+        let Some(table) = snapshot.model.table(&path) else {
+            continue;
+        };
+        let Some(scope) = table.scope() else {
             continue;
         };
         match ids.filter(|ids| {
@@ -193,7 +195,7 @@ pub async fn refresh(
                 && ids.len() * ROWS_PER_REQUEST < table.len()
         }) {
             Some(ids) => single.extend(ids.into_iter().map(|id| (path.clone(), id))),
-            None => whole.push(Need::Rows(Arc::clone(table.menu()), extent.clone())),
+            None => whole.push(Need::Rows(Arc::clone(table.menu()), scope.clone())),
         }
     }
     let read_one = async |(path, id): &(Name, Id)| {

@@ -1,12 +1,12 @@
 /interface/bridge:
   kind: list
-  is: [interface]
+  is: [interface, local-link]
   key: [name]
   state: [actual-mtu, dynamic, l2mtu, mac-address, managed, running]
   fields:
     admin-mac: {type: mac, default: "", is: [generated]}
     ageing-time: {type: duration, range: [10s, 1w4d13h46m40s], default: 5m, is: [confirmed]}
-    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [confirmed]}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [confirmed, delicate]}
     arp-timeout: {type: duration, words: [auto], default: auto, is: [confirmed]}
     auto-mac: {type: bool, default: yes, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
@@ -17,7 +17,7 @@
     dhcpv6-agent-remote-id: {type: string, since: 7.23, is: [optional]}
     dhcpv6-snooping: {type: bool, default: no, since: 7.23}
     disabled: {type: bool, default: no}
-    ether-type: {type: enum, words: [0x8100, 0x88a8, 0x9100], default: 0x8100, is: [confirmed]}
+    ether-type: {type: enum, words: [0x8100, 0x88a8, 0x9100], default: 0x8100, is: [confirmed, delicate]}
     fast-forward: {type: bool, default: yes, is: [confirmed]}
     forward-delay: {type: duration, range: [4s, 30s], default: 15s, is: [confirmed]}
     forward-reserved-addresses: {type: bool, default: no, since: 7.16}
@@ -299,7 +299,7 @@
   state: [actual-path-cost, debug-info, declared-vlan-ids, designated-bridge-id, designated-cost, designated-port-id, discard-transitions, dynamic, edge-port, edge-port-discovery, external-fdb-status, forward-transitions, forwarding, hw-offload, hw-offload-group, inactive, internal-root-path-cost, last-topology-change, learning, managed, parent, point-to-point-port, port-id, registered-vlan-ids, role, root-path-cost, rx-bpdu, rx-tc, sending-rstp, status, topology-changes, tx-bpdu, tx-tc]
   fields:
     auto-isolate: {type: bool, default: no, is: [confirmed]}
-    bpdu-guard: {type: bool, default: no, is: [confirmed]}
+    bpdu-guard: {type: bool, default: no, is: [confirmed, delicate]}
     bridge: {type: ref, refers: [/interface/bridge], is: [required]}
     broadcast-flood: {type: bool, default: yes, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
@@ -322,7 +322,7 @@
     pvid: {type: int, range: [1, 4094], default: 1, is: [confirmed]}
     restricted-role: {type: bool, default: no, is: [confirmed]}
     restricted-tcn: {type: bool, default: no, is: [confirmed]}
-    tag-stacking: {type: bool, default: no, is: [confirmed]}
+    tag-stacking: {type: bool, default: no, is: [confirmed, delicate]}
     trusted: {type: bool, default: no, is: [confirmed]}
     trusted-dhcpv6: {type: bool, default: no, since: 7.23}
     trusted-ra: {type: bool, since: 7.22}

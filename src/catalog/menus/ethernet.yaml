@@ -1,23 +1,23 @@
 /interface/ethernet:
   kind: fixed
-  is: [interface]
+  is: [interface, local-link]
   listed-as: ether
   factory-names: [ether, sfp, qsfp, combo]
   key: [default-name]
   other-keys: [[name]]
   state: [current-learned, custom-drop-packet, default-name, driver-rx-byte, driver-rx-packet, driver-tx-byte, driver-tx-packet, fc-fec-block-corrected, fc-fec-block-uncorrected, fc-fec-rx-block, loop-protect-status, not-learned, policy-drop-packet, rs-fec-codewords, rs-fec-corrected, rs-fec-symbol-error, rs-fec-uncorrected, running, rx-1024-1518, rx-1024-max, rx-128-255, rx-1519-max, rx-256-511, rx-512-1023, rx-64, rx-65-127, rx-align-error, rx-broadcast, rx-bytes, rx-carrier-error, rx-code-error, rx-control, rx-drop, rx-error-events, rx-fcs-error, rx-fragment, rx-ip-header-checksum-error, rx-jabber, rx-length-error, rx-multicast, rx-overflow, rx-packet, rx-pause, rx-tcp-checksum-error, rx-too-long, rx-too-short, rx-udp-checksum-error, rx-unicast, rx-unknown-op, slave, switch, tx-1024-1518, tx-1024-max, tx-128-255, tx-1519-max, tx-256-511, tx-512-1023, tx-64, tx-65-127, tx-broadcast, tx-bytes, tx-carrier-sense-error, tx-collision, tx-control, tx-deferred, tx-drop, tx-drop-byte, tx-drop-packet, tx-drop-queue0-byte, tx-drop-queue0-packet, tx-drop-queue1-byte, tx-drop-queue1-packet, tx-drop-queue2-byte, tx-drop-queue2-packet, tx-drop-queue3-byte, tx-drop-queue3-packet, tx-drop-queue4-byte, tx-drop-queue4-packet, tx-drop-queue5-byte, tx-drop-queue5-packet, tx-drop-queue6-byte, tx-drop-queue6-packet, tx-drop-queue7-byte, tx-drop-queue7-packet, tx-excessive-collision, tx-excessive-deferred, tx-fcs-error, tx-fragment, tx-jabber, tx-late-collision, tx-multicast, tx-multiple-collision, tx-packet, tx-pause, tx-pause-honored, tx-queue-custom0-drop-byte, tx-queue-custom0-drop-packet, tx-queue-custom1-drop-byte, tx-queue-custom1-drop-packet, tx-queue0-byte, tx-queue0-packet, tx-queue1-byte, tx-queue1-packet, tx-queue2-byte, tx-queue2-packet, tx-queue3-byte, tx-queue3-packet, tx-queue4-byte, tx-queue4-packet, tx-queue5-byte, tx-queue5-packet, tx-queue6-byte, tx-queue6-packet, tx-queue7-byte, tx-queue7-packet, tx-rx-1024-1518, tx-rx-1024-max, tx-rx-128-255, tx-rx-1519-max, tx-rx-256-511, tx-rx-512-1023, tx-rx-64, tx-rx-65-127, tx-single-collision, tx-too-long, tx-too-short, tx-total-collision, tx-underrun, tx-unicast]
   fields:
-    advertise: {type: enum, words: [100G-baseCR2, 100G-baseCR4, 100G-baseSR2-LR2, 100G-baseSR4-LR4, 100M-baseFX-full, 100M-baseFX-half, 100M-baseT-full, 100M-baseT-half, 10G-baseCR, 10G-baseSR-LR, 10G-baseT, 10M-baseT-full, 10M-baseT-half, 1G-baseT-full, 1G-baseT-half, 1G-baseX, 2.5G-baseT, 2.5G-baseX, 200G-baseCR4, 200G-baseSR4-LR4, 25G-baseCR, 25G-baseSR-LR, 400G-baseCR8, 400G-baseSR8-LR8, 40G-baseCR4, 40G-baseSR4-LR4, 50G-baseCR, 50G-baseCR2, 50G-baseSR-LR, 50G-baseSR2-LR2, 5G-baseT, 10M-half, 10M-full, 100M-half, 100M-full, 1000M-half, 1000M-full, 2500M-full, 5000M-full, 10000M-full], is: [set, guessed]}
-    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [guessed, confirmed]}
+    advertise: {type: enum, words: [100G-baseCR2, 100G-baseCR4, 100G-baseSR2-LR2, 100G-baseSR4-LR4, 100M-baseFX-full, 100M-baseFX-half, 100M-baseT-full, 100M-baseT-half, 10G-baseCR, 10G-baseSR-LR, 10G-baseT, 10M-baseT-full, 10M-baseT-half, 1G-baseT-full, 1G-baseT-half, 1G-baseX, 2.5G-baseT, 2.5G-baseX, 200G-baseCR4, 200G-baseSR4-LR4, 25G-baseCR, 25G-baseSR-LR, 400G-baseCR8, 400G-baseSR8-LR8, 40G-baseCR4, 40G-baseSR4-LR4, 50G-baseCR, 50G-baseCR2, 50G-baseSR-LR, 50G-baseSR2-LR2, 5G-baseT, 10M-half, 10M-full, 100M-half, 100M-full, 1000M-half, 1000M-full, 2500M-full, 5000M-full, 10000M-full], is: [set, guessed, delicate]}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [guessed, confirmed, delicate]}
     arp-timeout: {type: duration, words: [auto], default: auto, is: [confirmed]}
-    auto-negotiation: {type: bool, default: yes, is: [confirmed]}
+    auto-negotiation: {type: bool, default: yes, is: [confirmed, delicate]}
     bandwidth: {type: rate, words: [unlimited], default: unlimited/unlimited, is: [pair, guessed, varies, confirmed]}
     cable-settings: {type: enum, words: [default, short, standard], default: default, is: [guessed, confirmed]}
-    combo-mode: {type: enum, words: [auto, copper, sfp], is: [optional, guessed]}
+    combo-mode: {type: enum, words: [auto, copper, sfp], is: [optional, guessed, delicate]}
     comment: {type: string, is: [cosmetic]}
     disable-running-check: {type: bool, default: yes, is: [confirmed]}
     disabled: {type: bool, default: no}
-    fec-mode: {type: enum, words: [auto, fec74, fec91, off], clear: auto, is: [guessed]}
+    fec-mode: {type: enum, words: [auto, fec74, fec91, off], clear: auto, is: [guessed, delicate]}
     l2mtu: {type: int, range: [0, 65536], is: [generated]}
     loop-protect: {type: enum, words: [default, off, on], default: default, is: [guessed, confirmed]}
     loop-protect-disable-time: {type: duration, default: 5m, is: [confirmed]}
@@ -31,7 +31,7 @@
     sfp-ignore-rx-los: {type: bool, since: 7.15}
     sfp-rate-select: {type: enum, words: [high, low], default: high, is: [guessed]}
     sfp-shutdown-temperature: {type: int, range: [0, 4294967295], default: 95, is: [optional]}
-    speed: {type: enum, words: [100G-baseCR2, 100G-baseCR4, 100G-baseSR2-LR2, 100G-baseSR4-LR4, 100M-baseFX-full, 100M-baseFX-half, 100M-baseT-full, 100M-baseT-half, 10G-baseCR, 10G-baseSR-LR, 10G-baseT, 10M-baseT-full, 10M-baseT-half, 1G-baseT-full, 1G-baseT-half, 1G-baseX, 2.5G-baseT, 2.5G-baseX, 200G-baseCR4, 200G-baseSR4-LR4, 25G-baseCR, 25G-baseSR-LR, 400G-baseCR8, 400G-baseSR8-LR8, 40G-baseCR4, 40G-baseSR4-LR4, 50G-baseCR, 50G-baseCR2, 50G-baseSR-LR, 50G-baseSR2-LR2, 5G-baseT, 10Mbps, 100Mbps, 1Gbps, 2.5Gbps, 5Gbps, 10Gbps], is: [guessed]}
+    speed: {type: enum, words: [100G-baseCR2, 100G-baseCR4, 100G-baseSR2-LR2, 100G-baseSR4-LR4, 100M-baseFX-full, 100M-baseFX-half, 100M-baseT-full, 100M-baseT-half, 10G-baseCR, 10G-baseSR-LR, 10G-baseT, 10M-baseT-full, 10M-baseT-half, 1G-baseT-full, 1G-baseT-half, 1G-baseX, 2.5G-baseT, 2.5G-baseX, 200G-baseCR4, 200G-baseSR4-LR4, 25G-baseCR, 25G-baseSR-LR, 400G-baseCR8, 400G-baseSR8-LR8, 40G-baseCR4, 40G-baseSR4-LR4, 50G-baseCR, 50G-baseCR2, 50G-baseSR-LR, 50G-baseSR2-LR2, 5G-baseT, 10Mbps, 100Mbps, 1Gbps, 2.5Gbps, 5Gbps, 10Gbps], is: [guessed, delicate]}
     tx-flow-control: {type: enum, words: [auto, off, on], default: off, is: [guessed, confirmed]}
     poe-out: {type: enum, words: [auto-on, forced-on, off], clear: auto-on, is: [guessed, varies]}
     poe-priority: {type: int, range: [0, 99], clear: 10, is: [guessed, varies]}
@@ -40,7 +40,7 @@
     power-cycle-ping-address: {type: any, is: [optional, varies]}
     power-cycle-ping-enabled: {type: bool, is: [guessed, varies]}
     power-cycle-ping-timeout: {type: any, is: [optional, varies]}
-    full-duplex: {type: bool, until: 7.11, is: [guessed]}
+    full-duplex: {type: bool, until: 7.11, is: [guessed, delicate]}
 
 /interface/ethernet/poe:
   kind: fixed

@@ -35,14 +35,14 @@
 
 /interface/bonding:
   kind: list
-  is: [interface]
+  is: [interface, local-link]
   listed-as: bond
   key: [name]
   checks:
     - {one-of: [slaves], says: "need at least one slave interface"}
   state: [mac-address, running]
   fields:
-    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [delicate]}
     arp-interval: {type: duration, default: 100ms}
     arp-ip-targets: {type: ip, family: 4, max-items: 16, default: "", is: [list]}
     arp-timeout: {type: duration, words: [auto], default: auto}
@@ -57,9 +57,9 @@
     lacp-user-key: {type: int, range: [0, 1023], clear: 0}
     link-monitoring: {type: enum, words: [arp, mii, none], default: mii}
     mii-interval: {type: duration, default: 100ms}
-    min-links: {type: int, range: [0, 4294967295], default: 0}
+    min-links: {type: int, range: [0, 4294967295], default: 0, is: [delicate]}
     mlag-id: {type: int, range: [0, 4294967295], clear: 0, is: [varies]}
-    mode: {type: enum, words: [802.3ad, active-backup, balance-alb, balance-rr, balance-tlb, balance-xor, broadcast], default: balance-rr}
+    mode: {type: enum, words: [802.3ad, active-backup, balance-alb, balance-rr, balance-tlb, balance-xor, broadcast], default: balance-rr, is: [delicate]}
     mtu: {type: int, range: [0, 65536], default: 1500}
     name: {type: string, is: [generated]}
     primary: {type: ref, words: [none], default: none, refers: [/interface]}
@@ -367,7 +367,7 @@
 
 /interface/lte:
   kind: fixed
-  is: [interface]
+  is: [interface, local-link]
   factory-names: [lte]
   key: [default-name]
   other-keys: [[name]]
@@ -391,6 +391,7 @@
 
 /interface/lte/apn:
   kind: list
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name]}
@@ -426,7 +427,7 @@
 
 /interface/macsec:
   kind: list
-  is: [interface]
+  is: [interface, local-link]
   key: [name]
   state: [hw-offloaded, inactive, running, rx-bad-tag, rx-no-sci, rx-no-tag, rx-overrun, rx-sa-invalid, rx-sa-not-using-sa, rx-sa-not-valid, rx-sa-ok, rx-sa-unused-sa, rx-sc-decrypted-byte, rx-sc-delayed, rx-sc-invalid, rx-sc-late, rx-sc-not-using-sa, rx-sc-not-valid, rx-sc-ok, rx-sc-unchecked, rx-sc-unused-sa, rx-sc-validated-byte, rx-unknown-sci, rx-untagged, status, tx-sa-encrypted, tx-sa-protected, tx-sc-encrypted-byte, tx-sc-encrypted-packet, tx-sc-protected-byte, tx-sc-protected-packet, tx-too-long, tx-untagged]
   fields:
@@ -455,7 +456,7 @@
 /interface/macvlan:
   kind: list
   since: 7.12
-  is: [interface]
+  is: [interface, local-link]
   key: [name]
   state: [l2mtu, loop-protect-status, running]
   fields:
@@ -641,7 +642,7 @@
 
 /interface/pppoe-client:
   kind: list
-  is: [interface]
+  is: [interface, local-link]
   listed-as: pppoe-out
   key: [name]
   state: [invalid, running]
@@ -668,7 +669,7 @@
 
 /interface/pppoe-server:
   kind: list
-  is: [interface]
+  is: [interface, local-link]
   listed-as: pppoe-in
   key: [name]
   state: [dynamic, encoding, interface, mru, mtu, remote-address, running, uptime, vid]
@@ -815,7 +816,7 @@
 /interface/veth:
   kind: list
   package: container
-  is: [interface]
+  is: [interface, local-link]
   key: [name]
   state: [running]
   fields:
@@ -831,13 +832,13 @@
 
 /interface/vlan:
   kind: list
-  is: [interface]
+  is: [interface, local-link]
   key: [name]
   unique:
     - {fields: [interface, vlan-id, use-service-tag], enabled: true}
   state: [hw-offloaded, l2mtu, loop-protect-status, mac-address, running]
   fields:
-    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [confirmed]}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [confirmed, delicate]}
     arp-timeout: {type: duration, words: [auto], default: auto, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -848,7 +849,7 @@
     mtu: {type: int, range: [68, 65535], default: 1500}
     mvrp: {type: bool, default: no, since: 7.15}
     name: {type: string, is: [generated]}
-    use-service-tag: {type: bool, default: no, is: [confirmed]}
+    use-service-tag: {type: bool, default: no, is: [confirmed, delicate]}
     vlan-id: {type: int, range: [1, 4094], is: [required]}
     l3-hw-offloading: {type: bool, is: [guessed, varies]}
 
@@ -880,7 +881,7 @@
 
 /interface/vrrp:
   kind: list
-  is: [interface]
+  is: [interface, local-link]
   key: [name]
   unique:
     - {fields: [interface, vrid, v3-protocol], says: "vrrp with such interface and vrid already exists"}

@@ -135,7 +135,7 @@
 
 /iot/lora/servers:
   kind: list
-  is: [harmless]
+  is: [harmless, accounts]
   package: iot
   since: 7.11
   key: [name]
@@ -188,7 +188,7 @@
 
 /iot/mqtt/brokers:
   kind: list
-  is: [harmless]
+  is: [harmless, accounts]
   package: iot
   key: [name]
   fields:

@@ -59,7 +59,7 @@
 
 /ip/cloud/back-to-home-user:
   kind: list
-  is: [hardware, not-imported]
+  is: [hardware, not-imported, accounts]
   key: [name]
   fields:
     allow-lan: {type: any}
@@ -104,6 +104,7 @@
 
 /ip/hotspot/profile:
   kind: list
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name]}
@@ -151,7 +152,7 @@
 
 /ip/hotspot/user:
   kind: list
-  is: [harmless]
+  is: [harmless, accounts]
   key: [name]
   unique:
     - {fields: [name], enabled: true}
@@ -310,6 +311,7 @@
 
 /ip/ipsec/peer:
   kind: list
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name]}
@@ -604,6 +606,7 @@
 
 /ip/route:
   kind: list
+  is: [bulky]
   routeros-6: {renamed: {routing-mark: routing-table}}
   key: [dst-address, gateway, routing-table]
   state: [active, bgp, bgp-mpls-vpn, connect, dhcp, dynamic, ecmp, hw-offloaded, immediate-gw, inactive, is-is, local-address, modem, ospf, rip, static, vpn]
@@ -717,7 +720,7 @@
 
 /ip/smb/users:
   kind: list
-  is: [harmless]
+  is: [harmless, accounts]
   key: [name]
   unique:
     - {fields: [name]}
@@ -756,7 +759,7 @@
 
 /ip/socks/users:
   kind: list
-  is: [harmless]
+  is: [harmless, accounts]
   key: [name]
   fields:
     disabled: {type: bool, default: no}
@@ -768,6 +771,7 @@
 /ip/socksify:
   kind: list
   since: 7.20
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name]}

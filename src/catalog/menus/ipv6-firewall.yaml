@@ -1,6 +1,6 @@
 /ipv6/firewall/address-list:
   kind: list
-  is: [dynamic-removable]
+  is: [dynamic-removable, bulky]
   key: [address, list]
   group: list
   unique:

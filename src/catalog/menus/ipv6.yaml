@@ -259,6 +259,7 @@
 
 /ipv6/route:
   kind: list
+  is: [bulky]
   key: [dst-address, gateway, routing-table]
   state: [active, bgp, bgp-mpls-vpn, connect, dhcp, dynamic, ecmp, hw-offloaded, immediate-gw, inactive, is-is, modem, ospf, rip, slaac, static, vpn]
   fields:

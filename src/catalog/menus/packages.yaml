@@ -2,7 +2,7 @@
   kind: list
   package: container
   since: 7.21
-  is: [irreplaceable, harmless, not-imported]
+  is: [irreplaceable, harmless, not-imported, accounts]
   key: [name]
   state: [app-store-url, category, cmds, containers, custom, default-credentials, default-network, description, from-app-store, interface, name, project-page, running, status, ui-url, variables-to-use-in-environment]
   fields:
@@ -367,7 +367,7 @@
   kind: list
   device-mode: zerotier
   package: zerotier
-  is: [hardware]
+  is: [hardware, accounts]
   key: [name]
   state: [identity-public, online, state]
   fields:

@@ -239,6 +239,7 @@
 
 /routing/bgp/connection:
   kind: list
+  is: [accounts]
   inherits-from: [templates]
   routeros-6: {differs: true}
   key: [name]

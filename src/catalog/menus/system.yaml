@@ -111,7 +111,7 @@
 
 /snmp/community:
   kind: list
-  is: [harmless]
+  is: [harmless, accounts]
   key: [name]
   unique:
     - {fields: [name], says: "community with the same name already exists!"}
@@ -206,6 +206,7 @@
 /system/keymat-provider:
   kind: list
   since: 7.24
+  is: [accounts]
   key: [name]
   fields:
     disabled: {type: bool, default: no, is: [guessed]}

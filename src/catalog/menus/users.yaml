@@ -42,7 +42,7 @@
 
 /certificate/scep-server/ra:
   kind: list
-  is: [harmless]
+  is: [harmless, accounts]
   key: [name]
   state: [ca-fingerprint, req-fingerprint, smart-card-key, status]
   fields:
@@ -135,6 +135,7 @@
 
 /ppp/secret:
   kind: list
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name], enabled: true, says: "secret with the same name already exists"}
@@ -196,6 +197,7 @@
 
 /user:
   kind: list
+  is: [accounts]
   keeps-one: {with: {group: full}, says: the user is last one with full access permissions}
   key: [name]
   unique:
@@ -312,6 +314,7 @@
 /user-manager/router:
   kind: list
   package: user-manager
+  is: [accounts]
   key: [name]
   fields:
     address: {type: ip, or: [prefix], is: [expected, guessed]}
@@ -325,6 +328,7 @@
 /user-manager/user:
   kind: list
   package: user-manager
+  is: [accounts]
   key: [name]
   fields:
     attributes: {type: any, is: [list]}

@@ -1,7 +1,7 @@
 /interface/wifi:
   kind: list
   since: 7.13
-  is: [interface]
+  is: [interface, local-link]
   factory-names: [wifi]
   inherits-from: [configuration]
   key: [name]
@@ -235,6 +235,7 @@
 /interface/wifi/configuration:
   kind: list
   since: 7.13
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name], says: "must use unique name"}
@@ -536,6 +537,7 @@
 /interface/wifi/security:
   kind: list
   since: 7.13
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name], says: "must use unique name"}

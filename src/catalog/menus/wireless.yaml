@@ -50,6 +50,7 @@
 /caps-man/configuration:
   kind: list
   package: wireless
+  is: [accounts]
   key: [name]
   fields:
     channel: {type: ref, refers: [/caps-man/channel], is: [optional]}
@@ -136,7 +137,7 @@
 /caps-man/interface:
   kind: list
   package: wireless
-  is: [interface]
+  is: [interface, local-link]
   listed-as: cap
   inherits-from: [configuration]
   key: [name]
@@ -270,6 +271,7 @@
 /caps-man/security:
   kind: list
   package: wireless
+  is: [accounts]
   key: [name]
   fields:
     authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed, restricts]}
@@ -288,7 +290,7 @@
 /interface/wireless:
   kind: list
   package: wireless
-  is: [interface]
+  is: [interface, local-link]
   listed-as: wlan
   factory-names: [wlan]
   key: [name]
@@ -585,6 +587,7 @@
 /interface/wireless/security-profiles:
   kind: list
   package: wireless
+  is: [accounts]
   key: [name]
   unique:
     - {fields: [name], guessed: true}

@@ -7,14 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::base::text::{Name, Text};
-use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait, Version};
+use crate::catalog::{self, GROUPS, INTERFACES, Kind, Menu, MenuTrait, Trait, USERS, Version};
 use crate::desired::{Desired, DesiredMenu};
-use crate::lockout::{self, GROUPS, ManagementPath, Reachability, Session, USERS};
-use crate::model::Fields;
+use crate::lockout::{self, ManagementPath, Reachability, Session};
+use crate::model::{Fields, ReadScope};
 use crate::plan::Role;
-use crate::plan::{
-    GUARD_NAME, Goal, GuardMode, Need, Options, Plan, ReadScope, Snapshot, Step, Verb,
-};
+use crate::plan::{GUARD_NAME, Goal, GuardMode, Need, Options, Plan, Snapshot, Step, Verb};
 
 pub const DEVICE_MODE: &str = "/system/device-mode";
 pub const SCHEDULER: &str = "/system/scheduler";
@@ -30,11 +28,6 @@ pub(crate) struct Needs<'a> {
 
 fn is_address_list(menu: &Menu) -> bool {
     menu.list_field().is_some()
-}
-
-/// Routes and address lists, whose dynamic rows can number a million.
-fn is_bulky(menu: &Menu) -> bool {
-    menu.fields.values().any(|field| field.is(Trait::Masked))
 }
 
 /// The rule tables that can consult this address list.
@@ -64,7 +57,7 @@ impl<'a> Needs<'a> {
     /// The menu's static rows, and its dynamic ones where other rows can name them or packets meet them.
     pub fn menu(&mut self, path: &str) {
         let all_dynamic = self.snapshot.menu(path).is_none_or(|menu| {
-            !is_bulky(menu) && (lockout::can_matter(menu) || menu.key == ["name"])
+            !menu.is(MenuTrait::Bulky) && (lockout::can_matter(menu) || menu.key == ["name"])
         });
         self.part(
             path,
@@ -100,7 +93,10 @@ impl<'a> Needs<'a> {
     pub fn check(self) -> Result<(), Vec<Need>> {
         let snapshot = self.snapshot;
         let rows = self.rows.into_iter().filter_map(|(path, wanted)| {
-            let have = snapshot.extent(&path);
+            let have = snapshot
+                .model
+                .table(&path)
+                .and_then(crate::model::Table::scope);
             let extent = have.map_or_else(|| wanted.clone(), |have| have.union(&wanted));
             let is_absent = snapshot.model.knows(&path) && snapshot.model.table(&path).is_none();
             let status_menu = || Arc::new(Menu::inspected(&path, Kind::Fixed));
@@ -271,7 +267,7 @@ pub(crate) fn for_goal(
                     needs.describe(&declared.path, fields().cloned());
                     continue;
                 };
-                if is_bulky(menu) {
+                if menu.is(MenuTrait::Bulky) {
                     needs.bulky(
                         menu,
                         ReadScope {
@@ -469,7 +465,7 @@ pub(crate) fn for_steps(
             .chain(lockout::menus(&snapshot.model, session))
             .chain(FOR_GUARD)
         {
-            match snapshot.menu(path).filter(|menu| is_bulky(menu)) {
+            match snapshot.menu(path).filter(|menu| menu.is(MenuTrait::Bulky)) {
                 Some(list)
                     if is_address_list(list)
                         && rule_tables(list).all(|path| snapshot.model.knows(&path))
