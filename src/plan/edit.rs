@@ -30,12 +30,13 @@ pub(super) fn holds(menu: &Menu, live: &Fields, name: &str, wanted: Option<&Text
 
 /// The values to send and the fields to unset.
 #[derive(Default)]
-pub(super) struct Edit {
+pub(crate) struct Edit {
     pub fields: Fields,
     pub unset: Vec<Name>,
 }
 
 impl Edit {
+    /// Notes that the field is to have this value, or none. The field says how that is sent.
     pub fn want(&mut self, menu: &Menu, name: &Name, wanted: Option<&Text>) {
         match menu
             .field(name)
@@ -52,7 +53,9 @@ impl Edit {
         values: impl Iterator<Item = (&'a Name, &'a Text)>,
     ) -> Fields {
         let mut edit = Self::default();
-        values.for_each(|(name, text)| edit.want(menu, name, Some(text)));
+        for (name, text) in values {
+            edit.want(menu, name, Some(text));
+        }
         edit.fields
     }
 
@@ -60,6 +63,7 @@ impl Edit {
         self.fields.is_empty() && self.unset.is_empty()
     }
 
+    /// The first of its fields that has this trait.
     pub fn touches(&self, menu: &Menu, wanted: Trait) -> Option<&Name> {
         self.fields
             .iter()
@@ -68,17 +72,17 @@ impl Edit {
             .find(|name| menu.field_is(name, wanted))
     }
 
-    /// `set` keeps a part of some values, and would put a rule in force at an arbitrary place of another chain.
+    /// Whether the row must be replaced, since a `set` cannot make this edit. It keeps a part of a
+    /// `merged` value, and it would put a rule in force at an arbitrary place of another chain.
     pub fn needs_new_row(&self, menu: &Menu, live: &Fields) -> bool {
         let is_merged = self
             .touches(menu, Trait::Merged)
             .is_some_and(|name| live.has(name) && self.fields.has(name));
-        is_merged
-            || menu.holds_rules()
-                && menu
-                    .group
-                    .as_ref()
-                    .is_some_and(|chain| self.fields.has(chain))
+        let changes_chain = menu
+            .group
+            .as_ref()
+            .is_some_and(|chain| self.fields.has(chain));
+        is_merged || (menu.holds_rules() && changes_chain)
     }
 
     /// The row that replaces `live`. It keeps the fields that no file declares, or it would match more.
@@ -89,9 +93,9 @@ impl Edit {
         let mut row: Fields = kept
             .map(|(name, text)| (name.clone(), text.clone()))
             .collect();
-        self.fields
-            .into_iter()
-            .for_each(|(name, text)| row.set(name, text));
+        for (name, text) in self.fields {
+            row.set(name, text);
+        }
         row.retain(|name, text| {
             !menu
                 .field(name)
@@ -100,19 +104,24 @@ impl Edit {
         row
     }
 
-    /// One update, or two where a switch must wait for rows that need the new name.
+    /// One update, or two for a bridge that is renamed and gets `vlan-filtering=yes`: the switch
+    /// must wait for the VLAN rows, which need the new name.
     pub fn into_steps(mut self, menu: &Arc<Menu>, row: &Arc<Row>) -> Vec<Step> {
-        let switch = self
-            .touches(menu, Trait::Switch)
-            .filter(|_| self.fields.has("name"))
-            .cloned();
-        let later = switch
-            .and_then(|name| Some(Fields::from([(name.clone(), self.fields.remove(&name)?)])));
+        let mut switch = None;
+        if self.fields.has("name")
+            && let Some(name) = self.touches(menu, Trait::Switch).cloned()
+            && let Some(text) = self.fields.remove(&name)
+        {
+            switch = Some(Fields::from([(name, text)]));
+        }
         let first = Step::update(menu, row, self.fields, self.unset);
-        let second = later
-            .zip(first.row.new.clone())
-            .map(|(fields, row)| Step::update(menu, &row, fields, Vec::new()));
-        std::iter::once(first).chain(second).collect()
+        match (switch, &first.row.new) {
+            (Some(fields), Some(renamed)) => {
+                let second = Step::update(menu, renamed, fields, Vec::new());
+                vec![first, second]
+            }
+            _ => vec![first],
+        }
     }
 }
 
@@ -144,6 +153,7 @@ pub fn arguments(menu: &Menu, fields: &Fields) -> Option<Vec<Argument>> {
 
 /// A field that does not read back as it was written.
 pub struct Mismatch {
+    /// Its name.
     pub field: Name,
     /// False if it may be only a spelling that we do not know, or a value that cannot be read.
     pub is_certain: bool,
@@ -151,30 +161,34 @@ pub struct Mismatch {
 
 /// How `live` differs from what `step` wrote. Fields that cannot be read back are passed over.
 pub fn mismatches(step: &Step, live: &Fields) -> Vec<Mismatch> {
-    let differs = |name: &Name| {
-        let wanted = step
-            .written()
-            .find(|(written, _)| *written == name)
-            .map(|(_, text)| text);
-        let field = step.menu.field(name);
-        let is = |wanted: Trait| field.is_some_and(|field| field.is(wanted));
-        let is_generated = wanted.is_some_and(|text| text == "auto" || text.is_empty())
-            && (is(Trait::Secret) || is(Trait::Generated));
-        let is_hidden = is(Trait::Secret) && matches!(live.str(name), "" | MASK);
-        let is_unreadable = !field.is_none_or(Field::reads_back);
-        if is_generated || is_hidden || is_unreadable || holds(&step.menu, live, name, wanted) {
-            return None;
-        }
-        // Outside rules, an unset field may come back with a default or an inherited value.
-        let may_be_filled_in = wanted.is_none() && step.menu.group.is_none();
-        let is_certain = !may_be_filled_in
-            && !is(Trait::Secret)
-            && !is(Trait::CreateOnly)
-            && !field.is_none_or(Field::has_unknown_spellings);
-        Some(Mismatch {
-            field: name.clone(),
-            is_certain,
-        })
-    };
-    step.changed().filter_map(differs).collect()
+    step.changed()
+        .filter_map(|name| mismatch(step, live, name))
+        .collect()
+}
+
+fn mismatch(step: &Step, live: &Fields, name: &Name) -> Option<Mismatch> {
+    let menu = &step.menu;
+    let wanted = step
+        .written()
+        .find(|(written, _)| *written == name)
+        .map(|(_, text)| text);
+    let field = menu.field(name);
+    let is_secret = menu.field_is(name, Trait::Secret);
+    let is_generated = wanted.is_some_and(|text| text == "auto" || text.is_empty())
+        && (is_secret || menu.field_is(name, Trait::Generated));
+    let is_hidden = is_secret && matches!(live.str(name), "" | MASK);
+    let is_unreadable = field.is_some_and(|field| !field.reads_back());
+    if is_generated || is_hidden || is_unreadable || holds(menu, live, name, wanted) {
+        return None;
+    }
+    // Outside rules, an unset field may come back with a default or an inherited value.
+    let may_be_filled_in = wanted.is_none() && menu.group.is_none();
+    let is_certain = !may_be_filled_in
+        && !is_secret
+        && !menu.field_is(name, Trait::CreateOnly)
+        && !field.is_none_or(Field::has_unknown_spellings);
+    Some(Mismatch {
+        field: name.clone(),
+        is_certain,
+    })
 }

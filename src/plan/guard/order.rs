@@ -10,10 +10,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::find::{Find, Versions};
-use super::script::log;
+use super::log::log;
 use crate::lockout::Impact;
 use crate::model::{Id, Row, Table, identity};
 use crate::plan::Step;
+use crate::plan::undo::inverse::Inverse;
 use crate::rsc::{Command, Expression, Function, Operator, Statement};
 
 /// Rows that one search finds together.
@@ -58,64 +59,16 @@ pub(super) fn lines<'a>(
         groups: Vec::new(),
         places: HashMap::default(),
     };
-    let moving = chains.rows_to_place(&displacing.iter().map(|step| step.row.id).collect());
-    let on_way_in: HashSet<Id> = displacing
-        .iter()
-        .filter(|step| step.access.impact == Impact::Direct)
-        .map(|step| step.row.id)
-        .collect();
-    let rows: Vec<&Arc<Row>> = table
-        .rows()
-        .filter(|row| moving.contains(&row.id))
-        .collect();
-    let mut moves = Vec::new();
-    let mut last_use = HashMap::default();
-    for row in rows.into_iter().rev() {
-        let follower = identity::followers(table, row.id, &row.fields).next();
-        let lets_us_in =
-            on_way_in.contains(&row.id) && row.fields.canonical(table.menu(), "action") == "accept";
-        let mut anchors = Vec::from_iter(follower.map(|follower| Anchor::Before(follower)));
-        if follower.is_none() || lets_us_in {
-            anchors.push(chains.behind_what_stayed(row, &moving));
-        }
-        for anchor in anchors {
-            let mut groups = vec![chains.group_of(row)];
-            if let Anchor::Before(other) | Anchor::After(other) = anchor {
-                groups.push(chains.group_of(other));
-            }
-            for group in &groups {
-                last_use.insert(*group, moves.len());
-            }
-            moves.push((row, anchor, groups));
-        }
-    }
+    let moves = chains.moves(displacing);
+    chains.lines(&moves)
+}
 
-    // Twins are known by their places, which moving them changes. So they are found once, and all
-    // their moves share a line. Any other move is a line by itself, so that the lines fit into parts.
-    let (mut lines, mut line, mut found, mut end) = (Vec::new(), Vec::new(), HashSet::default(), 0);
-    for (index, (row, anchor, groups)) in moves.into_iter().enumerate() {
-        for group in groups {
-            let twins = &chains.groups[group];
-            if found.insert(group) {
-                line.extend(twins.find.assign_to(&variable(group)));
-            }
-            if twins.ids.len() > 1 {
-                end = end.max(last_use[&group]);
-            }
-        }
-        let failure = vec![log("failed to move back", step, &row.fields)];
-        if index < end {
-            line.push(Statement::attempt(
-                vec![chains.move_back(row, anchor)],
-                failure,
-            ));
-        } else {
-            line.push(chains.move_back(row, anchor));
-            lines.push(Statement::attempt(std::mem::take(&mut line), failure));
-            found.clear();
-        }
-    }
-    lines
+/// One row to put back.
+struct Move<'a> {
+    row: &'a Row,
+    anchor: Anchor<'a>,
+    /// The groups of the row and of its anchor, which the script must have found.
+    groups: Vec<usize>,
 }
 
 fn variable(group: usize) -> String {
@@ -123,6 +76,88 @@ fn variable(group: usize) -> String {
 }
 
 impl<'a> Chains<'a> {
+    /// The moves, the last row of the table first.
+    fn moves(&mut self, displacing: &[&Step]) -> Vec<Move<'a>> {
+        let table = self.table;
+        let moving = self.rows_to_place(&displacing.iter().map(|step| step.row.id).collect());
+        let on_management_path: HashSet<Id> = displacing
+            .iter()
+            .filter(|step| step.access.impact == Impact::Direct)
+            .map(|step| step.row.id)
+            .collect();
+        let rows: Vec<&Arc<Row>> = table
+            .rows()
+            .filter(|row| moving.contains(&row.id))
+            .collect();
+        let mut moves = Vec::new();
+        for row in rows.into_iter().rev() {
+            let follower = Inverse::new(table.menu(), &row.fields)
+                .followers(table, row.id)
+                .next();
+            let lets_us_in = on_management_path.contains(&row.id)
+                && row.fields.canonical(table.menu(), "action") == "accept";
+            let mut anchors = Vec::from_iter(follower.map(|follower| Anchor::Before(follower)));
+            if follower.is_none() || lets_us_in {
+                anchors.push(self.behind_what_stayed(row, &moving));
+            }
+            for anchor in anchors {
+                let mut groups = vec![self.group_of(row)];
+                if let Anchor::Before(other) | Anchor::After(other) = anchor {
+                    groups.push(self.group_of(other));
+                }
+                moves.push(Move {
+                    row,
+                    anchor,
+                    groups,
+                });
+            }
+        }
+        moves
+    }
+
+    /// Twins are known by their places, which moving them changes. So they are found once, and all
+    /// their moves share a line. Any other move is a line by itself, so that the lines fit into parts.
+    fn lines(&self, moves: &[Move]) -> Vec<Statement> {
+        let mut last_use = HashMap::default();
+        for (index, one) in moves.iter().enumerate() {
+            last_use.extend(one.groups.iter().map(|group| (*group, index)));
+        }
+        let mut lines = Vec::new();
+        let mut line = Vec::new();
+        let mut found = HashSet::default();
+        let mut line_end = 0;
+        for (
+            index,
+            Move {
+                row,
+                anchor,
+                groups,
+            },
+        ) in moves.iter().enumerate()
+        {
+            for &group in groups {
+                let twins = &self.groups[group];
+                if found.insert(group) {
+                    line.extend(twins.find.assign_to(&variable(group)));
+                }
+                if twins.ids.len() > 1 {
+                    line_end = line_end.max(last_use[&group]);
+                }
+            }
+            let move_back = self.move_back(row, *anchor);
+            let failure = vec![log("failed to move back", self.step, &row.fields)];
+            if index < line_end {
+                line.push(Statement::attempt(vec![move_back], failure));
+            } else {
+                line.push(move_back);
+                lines.push(Statement::attempt(std::mem::take(&mut line), failure));
+                found.clear();
+            }
+        }
+        lines
+    }
+
+    /// The number of the group of twins that `row` is in.
     fn group_of(&mut self, row: &'a Row) -> usize {
         if let Some((group, _)) = self.places.get(&row.id) {
             return *group;

@@ -15,7 +15,7 @@ use crate::plan::{Action, Role};
 use crate::plan::{Step, Verb};
 
 /// For a plan that may be guarded. The steps of a chained plan are the caller's, and keep their number and order.
-pub(in crate::plan) fn postpone(steps: &mut Vec<Step>, model: &Model, is_chained: bool) {
+pub(crate) fn postpone(steps: &mut Vec<Step>, model: &Model, is_chained: bool) {
     postpone_doubles(steps, model);
     if is_chained {
         return;
@@ -97,72 +97,101 @@ struct Lookalike {
 /// The guard knows them by their order alone. A removal or a move changes that order, after which it
 /// would take one for the other, and might remove the old row in place of the new one.
 fn postpone_doubles(steps: &mut [Step], model: &Model) {
-    let displaces = |step: &Step| matches!(step.op(), Some(Op::Remove { .. } | Op::Move { .. }));
-    let menus: HashMap<&Name, &Step> = steps
-        .iter()
-        .filter(|step| displaces(step))
-        .map(|step| (&step.menu.path, step))
-        .collect();
-    let mut doubles = Vec::new();
-    for (path, any_step) in menus {
-        let in_menu = || {
-            steps
-                .iter()
-                .enumerate()
-                .filter(|(_, step)| step.menu.path == *path)
-        };
-        let mut alike: HashMap<_, Vec<Lookalike>> = HashMap::default();
-        let contents = |row: &Row| identity::of_settings(&any_step.menu, &row.fields, |_| true);
-        // The entries of an address list are many, and their key is plain to see.
-        if any_step.menu.list_field().is_none() {
-            for row in model.rows(path).filter(|row| !row.fields.is_routers_own()) {
-                let live = Lookalike {
-                    id: row.id,
-                    contents: contents(row),
-                    is_planned: false,
-                };
-                alike.entry(looks(any_step, row)).or_default().push(live);
-            }
-        }
-        for (_, step) in in_menu().filter(|(_, step)| step.writes() && !displaces(step)) {
-            if let Some(new) = &step.row.new {
-                let planned = Lookalike {
-                    id: step.row.id,
-                    contents: contents(new),
-                    is_planned: true,
-                };
-                alike.entry(looks(any_step, new)).or_default().push(planned);
-            }
-        }
-        let mut is_reordered = false;
-        for (index, step) in in_menu().filter(|(_, step)| !alike.is_empty() && displaces(step)) {
-            let Some(old) = &step.row.old else { continue };
-            let Some(rows) = alike.get(&looks(any_step, old)) else {
-                continue;
-            };
-            let ours = contents(old);
-            // Where one of several identical rules moves, it does not matter which.
-            let is_double = |other: &Lookalike| {
-                other.id != step.row.id
-                    && (other.contents != ours || (other.is_planned && is_removal(step)))
-            };
-            if rows.iter().any(is_double) {
-                doubles.push(index);
-                is_reordered |= step.verb == Verb::Move;
-            }
-        }
-        // Moves wait for each other, so one that stayed early would pull the double along.
-        if is_reordered {
-            doubles.extend(
-                in_menu()
-                    .filter(|(_, step)| step.verb == Verb::Move && displaces(step))
-                    .map(|(index, _)| index),
-            );
-        }
+    let mut menus: HashMap<&Name, &Step> = HashMap::default();
+    for step in steps.iter().filter(|step| displaces(step)) {
+        menus.insert(&step.menu.path, step);
     }
+    let doubles: Vec<usize> = menus
+        .values()
+        .flat_map(|any_step| displacing_doubles(steps, any_step, model))
+        .collect();
     for index in doubles {
         steps[index].role = Role::Postponed;
     }
+}
+
+fn displaces(step: &Step) -> bool {
+    matches!(step.op(), Some(Op::Remove { .. } | Op::Move { .. }))
+}
+
+fn contents(menu: &Menu, row: &Row) -> identity::Fingerprint {
+    identity::of_settings(menu, &row.fields, |_| true)
+}
+
+/// The live and the planned rows in the menu of `any_step`, by what a script can see of them.
+fn lookalikes(
+    steps: &[Step],
+    any_step: &Step,
+    model: &Model,
+) -> HashMap<Vec<(Name, Text)>, Vec<Lookalike>> {
+    let menu = &any_step.menu;
+    let mut alike: HashMap<_, Vec<Lookalike>> = HashMap::default();
+    let mut add = |id: Id, row: &Row, is_planned: bool| {
+        let lookalike = Lookalike {
+            id,
+            contents: contents(menu, row),
+            is_planned,
+        };
+        alike
+            .entry(looks(any_step, row))
+            .or_default()
+            .push(lookalike);
+    };
+    // The entries of an address list are many, and their key is plain to see.
+    if menu.list_field().is_none() {
+        for row in model
+            .rows(&menu.path)
+            .filter(|row| !row.fields.is_routers_own())
+        {
+            add(row.id, row, false);
+        }
+    }
+    for step in steps {
+        if step.menu.path == menu.path
+            && step.writes()
+            && !displaces(step)
+            && let Some(new) = &step.row.new
+        {
+            add(step.row.id, new, true);
+        }
+    }
+    alike
+}
+
+/// The steps in the menu of `any_step` that must wait, since they remove or move a double.
+fn displacing_doubles(steps: &[Step], any_step: &Step, model: &Model) -> Vec<usize> {
+    let alike = lookalikes(steps, any_step, model);
+    let mut doubles = Vec::new();
+    if alike.is_empty() {
+        return doubles;
+    }
+    let mut moves = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        if step.menu.path != any_step.menu.path || !displaces(step) {
+            continue;
+        }
+        if step.verb == Verb::Move {
+            moves.push(index);
+        }
+        let Some(old) = &step.row.old else { continue };
+        let Some(rows) = alike.get(&looks(any_step, old)) else {
+            continue;
+        };
+        let ours = contents(&any_step.menu, old);
+        // Where one of several identical rules moves, it does not matter which.
+        let is_double = |other: &Lookalike| {
+            other.id != step.row.id
+                && (other.contents != ours || (other.is_planned && is_removal(step)))
+        };
+        if rows.iter().any(is_double) {
+            doubles.push(index);
+        }
+    }
+    // Moves wait for each other, so one that stayed early would pull the double along.
+    if doubles.iter().any(|index| steps[*index].verb == Verb::Move) {
+        doubles.extend(moves);
+    }
+    doubles
 }
 
 /// A row is removed after those that name it. So the VLAN under a PPPoE client waits with the client,
@@ -266,8 +295,7 @@ fn split_update((step, is_awaited_rename): (Step, bool)) -> Vec<Step> {
     if early.is_empty() && early_unset.is_empty() {
         return vec![step];
     }
-    let first = step.side_update(old, Fields::from_iter(early), early_unset, None);
-    let mut first = first;
+    let mut first = step.side_update(old, Fields::from_iter(early), early_unset, None);
     first
         .declaration
         .fields

@@ -4,12 +4,14 @@ use foldhash::HashMap;
 
 use super::compare::{Comparison, is_boolean, is_spelling_certain};
 use super::find::{Find, Versions, can_compare};
+use super::log::log;
 use super::order;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Kind, Menu, Trait};
 use crate::lockout::Impact;
-use crate::model::{Fields, Id, Model, Row, label};
-use crate::plan::edit::{Edit, accompany_unsets, arguments, live_value};
+use crate::model::{Fields, Id, Model, Row};
+use crate::plan::edit::{Edit, accompany_unsets, arguments};
+use crate::plan::undo::inverse::Inverse;
 use crate::plan::{Step, Verb};
 use crate::rsc::{Command, Expression, Function, LONGEST_SCRIPT, Operator, Script, Statement};
 
@@ -73,13 +75,14 @@ pub(super) fn write(
     {
         let path = &table.menu().path;
         let mut displacing = covered.to_vec();
-        displacing.retain(|at| {
-            steps[*at].menu.path == *path && matches!(steps[*at].verb, Verb::Move | Verb::Remove)
+        displacing.retain(|index| {
+            steps[*index].menu.path == *path
+                && matches!(steps[*index].verb, Verb::Move | Verb::Remove)
         });
         let (Some(&first), Some(versions)) = (displacing.first(), versions.get(path)) else {
             continue;
         };
-        let displacing: Vec<&Step> = displacing.iter().map(|at| &steps[*at]).collect();
+        let displacing: Vec<&Step> = displacing.iter().map(|index| &steps[*index]).collect();
         for line in order::lines(table, &displacing, versions) {
             lines.push(measure(line, first)?);
         }
@@ -119,16 +122,6 @@ fn into_parts(lines: Vec<(Statement, usize)>) -> Vec<Script> {
         }
     }
     parts
-}
-
-/// `mikromcp: WHAT: /ip/pool a`, for the router's log.
-pub(super) fn log(what: &str, step: &Step, row: &Fields) -> Statement {
-    let mut row = row.clone();
-    row.retain(|name, _| !step.may_be_secret_nearby(name) && !step.is_kept_from_guard(name));
-    let label = label(&step.menu, &row);
-    Statement::log_warning(Expression::quoted(
-        format!("mikromcp: {what}: {} {label}", step.menu.path).trim_end(),
-    ))
 }
 
 /// Goes through the steps in the plan's order.
@@ -179,8 +172,8 @@ impl<'a> Writer<'a> {
         };
         let find = Find::requiring(step, row, versions, required);
         let twins = find.among(self.model.table(path)?);
-        let place = twins.iter().position(|id| *id == step.row.id).unwrap_or(0);
-        let ours = Function::Pick.call([Expression::variable("rows"), Expression::word(place)]);
+        let position = twins.iter().position(|id| *id == step.row.id).unwrap_or(0);
+        let ours = Function::Pick.call([Expression::variable("rows"), Expression::word(position)]);
         let undo = match &step.row.old {
             None => vec![Command::new(path, "remove").on(ours).into()],
             Some(old) if step.verb == Verb::Remove => vec![self.add_again(&step.menu, old)?],
@@ -283,17 +276,9 @@ impl<'a> Writer<'a> {
     }
 
     fn add_again(&self, menu: &Menu, old: &Row) -> Option<Statement> {
-        let kept = old.fields.iter().filter(|(name, text)| {
-            menu.field(name)
-                .is_some_and(|field| self.is_writable(field) && !field.is_known_default(text))
-        });
-        let add = Command::new(&menu.path, "add")
-            .with_all(arguments(menu, &Edit::for_new_row(menu, kept))?);
-        let presets = menu.presets().map(|(name, _)| name);
-        let unset: Vec<Name> = presets
-            .filter(|name| old.fields.get(name).is_none())
-            .cloned()
-            .collect();
+        let Edit { fields, unset } = Inverse::new(menu, &old.fields)
+            .add_again(|field, text| self.is_writable(field) && !field.is_known_default(text));
+        let add = Command::new(&menu.path, "add").with_all(arguments(menu, &fields)?);
         if unset.is_empty() {
             return Some(add.into());
         }
@@ -311,31 +296,24 @@ impl<'a> Writer<'a> {
     /// Gives `$row` its old values back, except in the fields that someone has changed since.
     fn undo_update(&self, step: &Step, old: &Row) -> Option<Vec<Statement>> {
         let (menu, new) = (&*step.menu, step.row.new.as_ref()?);
+        let inverse = Inverse::new(menu, &old.fields);
         let restore = |names: &[&Name]| {
-            let mut edit = Edit::default();
-            for name in names {
-                edit.want(menu, name, live_value(menu, &old.fields, name));
-            }
-            set(
-                menu,
-                (menu.kind != Kind::Settings).then(|| Expression::variable("row")),
-                edit,
-                old,
-            )
+            let row = (menu.kind != Kind::Settings).then(|| Expression::variable("row"));
+            set(menu, row, inverse.restore(names.iter().copied()), old)
         };
         let mut names: Vec<&Name> = step.changed().collect();
-        if step.changes_kind() {
-            for (name, _) in old.fields.settings(menu) {
-                let can_set = menu
-                    .field(name)
-                    .is_some_and(|it| self.is_writable(it) && !it.is(Trait::CreateOnly));
-                if can_set && !names.contains(&name) {
-                    names.push(name);
+        let drops_fields = inverse.drops_fields(step.changed());
+        if drops_fields {
+            for field in inverse.droppable_fields() {
+                if self.is_writable(field) && !names.contains(&&field.name) {
+                    names.push(&field.name);
                 }
             }
         }
 
-        let (mut lines, mut conditions, mut one_by_one) = (Vec::new(), Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut conditions = Vec::new();
+        let mut one_by_one = Vec::new();
         for name in step.changed() {
             let check = check_of_update(step, name, &new.fields, &self.model);
             match check.and_then(|check| check.after_reading(menu, &mut lines)) {
@@ -351,7 +329,7 @@ impl<'a> Writer<'a> {
         };
         let mut otherwise = vec![log("left what is not as written", step, &new.fields)];
         // The fields of a row's kind make sense only together.
-        if one_by_one.len() > 1 && !step.changes_kind() {
+        if one_by_one.len() > 1 && !drops_fields {
             otherwise.extend(one_by_one);
         }
         lines.push(Statement::either(

@@ -1,10 +1,11 @@
 //! What follows from a step's risk to the way in: a refusal, or a warning where the guard covers it.
 
-use crate::catalog::MenuTrait;
+use crate::catalog::{MenuTrait, USERS};
 use crate::error::{Code, Error, Hint, LockoutKind, Warning, WarningCode};
-use crate::lockout::{self, Impact, Reachability, USERS};
+use crate::lockout::{self, Impact, Reachability};
 use crate::plan::{GuardMode, Options, Plan, Step, Verb};
 
+/// Fails each step that would lock us out, or that may and is not guarded. Any other risk is a warning.
 pub(crate) fn judge(plan: &mut Plan, options: &Options) {
     let does = |verb| {
         plan.steps
@@ -15,14 +16,14 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
     let mut warnings = Vec::new();
     // After a step on the way in that the guard leaves, taking back the later ones may not let us in again.
     let mut is_past_return = false;
-    for (at, step) in plan.steps.iter_mut().enumerate() {
+    for (index, step) in plan.steps.iter_mut().enumerate() {
         let unguarded = match &plan.revert {
             _ if options.guard == GuardMode::Off => Some("the guard is off"),
-            Some(revert) if !revert.has_scheduler => {
+            Some(guard) if !guard.has_scheduler => {
                 Some("the router's device-mode has no scheduler for the guard")
             }
             Some(_) if is_past_return => Some("the guard cannot take an earlier step back"),
-            Some(revert) if revert.steps.binary_search(&at).is_ok() => None,
+            Some(guard) if guard.steps.binary_search(&index).is_ok() => None,
             _ => Some("the guard cannot take this step back"),
         };
         is_past_return |=
@@ -41,11 +42,12 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
             "the router reverts by itself unless a new login works".to_owned(),
             |why| format!("nothing is sure to revert it, since {why}"),
         );
-        if options.allow_lockout || !is_certain && unguarded.is_none() {
+        if options.allow_lockout || (!is_certain && unguarded.is_none()) {
             let hint = format!("If it does, {rescue}.");
-            let warning = match is_certain {
-                true => Error::new(Code::Lockout, message, hint).into(),
-                false => Warning::new(WarningCode::LockoutPossible, message, hint),
+            let warning = if is_certain {
+                Error::new(Code::Lockout, message, hint).into()
+            } else {
+                Warning::new(WarningCode::LockoutPossible, message, hint)
             };
             warnings.push(warning.at(step.source()));
         } else {
