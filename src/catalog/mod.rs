@@ -22,7 +22,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
-pub use path::{INTERFACES, is_below};
+pub use path::{GROUPS, INTERFACES, USERS, is_below};
 pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
 pub use status::{is_status, status_menu, status_paths};
 pub use value::BadValue;

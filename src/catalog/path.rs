@@ -3,6 +3,12 @@
 /// The menu that shows the interfaces of every type, which share one set of names.
 pub const INTERFACES: &str = "/interface";
 
+/// The router's local users.
+pub const USERS: &str = "/user";
+
+/// The groups of users, which hold their policies.
+pub const GROUPS: &str = "/user/group";
+
 /// Whether `path` lies under `area`, as `/ip/firewall/nat` does under `/ip`.
 pub fn is_below(path: &str, area: &str) -> bool {
     path.strip_prefix(area)

@@ -211,11 +211,11 @@ fn factory() -> Router {
 fn rules_are_followed_for_new_and_established_packets() {
     factory().check(
         "filter add chain=forward action=drop => none
-        filter first chain=input action=drop protocol=udp => nearby
-        filter first chain=input action=drop protocol=tcp dst-port=22,8291 => nearby
-        filter first chain=input action=log => nearby
+        filter first chain=input action=drop protocol=udp => indirect
+        filter first chain=input action=drop protocol=tcp dst-port=22,8291 => indirect
+        filter first chain=input action=log => indirect
         filter set comment=not-LAN comment=tidied => none
-        filter add chain=input action=drop src-address=!192.168.88.0/24 dst-address-type=local => nearby
+        filter add chain=input action=drop src-address=!192.168.88.0/24 dst-address-type=local => indirect
         filter add chain=input action=accept; filter add chain=input action=drop => safe
         filter add chain=input action=drop => lost: rule `input: drop` in /ip/firewall/filter drops new connections from 192.168.88.254
         filter add chain=input action=reject protocol=tcp tcp-flags=syn,!ack port=1-1024 => lost
@@ -223,7 +223,7 @@ fn rules_are_followed_for_new_and_established_packets() {
         filter add chain=input action=drop connection-state=established comment=late; filter raise comment=late => lost: rule `input: late` in /ip/firewall/filter drops established
         raw add chain=prerouting action=drop in-interface=bridge => lost
         raw add chain=prerouting action=notrack; filter add chain=input action=drop => safe
-        filter add chain=x action=drop => nearby
+        filter add chain=x action=drop => indirect
         filter add chain=x action=drop; filter add chain=input action=jump jump-target=x => lost
         filter add chain=x action=return; filter add chain=input action=jump jump-target=x; filter add chain=x action=drop => safe
         filter add chain=x action=jump jump-target=x; filter add chain=input action=jump jump-target=x => safe
@@ -238,8 +238,8 @@ fn rules_are_followed_for_new_and_established_packets() {
 fn lists_of_interfaces_and_addresses_are_resolved() {
     factory().check(
         "member remove list=LAN => lost: rule `input: not-LAN`
-        member add list=LAN interface=ether4 => nearby
-        list add name=inside include=LAN; filter set comment=not-LAN in-interface-list=!inside => nearby
+        member add list=LAN interface=ether4 => indirect
+        list add name=inside include=LAN; filter set comment=not-LAN in-interface-list=!inside => indirect
         list add name=inside include=all exclude=LAN; filter set comment=not-LAN in-interface-list=!inside => lost
         list remove name=LAN => maybe
         filter add chain=input action=drop in-interface-list=WAN; list remove name=WAN => maybe
@@ -257,7 +257,7 @@ fn rules_that_we_cannot_evaluate_count_only_when_they_come_into_play() {
         filter first chain=input action=drop connection-mark=bad; filter add chain=input action=accept limit=9,9:packet
         nat add chain=dstnat action=dst-nat src-mac-address=02:00:00:00:00:01 to-addresses=192.168.88.9";
     factory().with(hardened).check(
-        "filter first chain=input action=drop connection-state=new src-address=10.0.0.0/8 => nearby
+        "filter first chain=input action=drop connection-state=new src-address=10.0.0.0/8 => indirect
         filter add chain=input action=accept protocol=tcp => safe
         bridge set name=bridge name=lan => safe
         filter add chain=input action=drop => maybe
@@ -272,17 +272,17 @@ fn rules_that_we_cannot_evaluate_count_only_when_they_come_into_play() {
 #[test]
 fn what_is_not_modelled_is_a_doubt() {
     factory().check(
-        "nat add chain=dstnat action=dst-nat protocol=tcp dst-port=80 in-interface-list=WAN to-addresses=192.168.88.9 => nearby
+        "nat add chain=dstnat action=dst-nat protocol=tcp dst-port=80 in-interface-list=WAN to-addresses=192.168.88.9 => indirect
         nat add chain=dstnat action=redirect protocol=tcp dst-port=80 to-ports=8080 comment=proxy => maybe: rule `dstnat: proxy` in /ip/firewall/nat may divert
         filter add chain=output action=drop protocol=tcp src-port=80 => maybe
-        filter add chain=output action=drop protocol=tcp dst-port=80 => nearby
+        filter add chain=output action=drop protocol=tcp dst-port=80 => indirect
         mangle add chain=prerouting action=mark-routing new-routing-mark=isp2 in-interface=bridge => maybe
         mangle add chain=prerouting action=mark-packet new-packet-mark=bulk => safe
         /routing/rule add action=drop dst-address=192.168.88.0/24 => maybe
-        /routing/rule add action=drop dst-address=10.0.0.0/8 => nearby
+        /routing/rule add action=drop dst-address=10.0.0.0/8 => indirect
         /ip/vrf add name=inner interfaces=LAN => maybe
         /interface/bridge/filter add chain=input action=drop => maybe
-        /interface/bridge/filter add chain=forward action=drop => nearby
+        /interface/bridge/filter add chain=forward action=drop => indirect
         bridge set name=bridge arp=reply-only => maybe
         /ip/firewall/connection/tracking set - enabled=no => maybe",
     );
@@ -316,7 +316,7 @@ fn bridges_are_followed_from_every_port_that_may_be_ours() {
         "bridge set name=bridge name=lan => safe
         ethernet set name=ether2 name=desk => safe
         ethernet set name=ether4 disabled=yes => none
-        vlan add name=guests interface=bridge vlan-id=20 => nearby
+        vlan add name=guests interface=bridge vlan-id=20 => indirect
         bridge set name=bridge vlan-filtering=yes => safe
         port remove interface=ether3 => maybe
         port remove interface=ether3; port remove interface=ether2 => lost
@@ -332,7 +332,7 @@ fn bridges_are_followed_from_every_port_that_may_be_ours() {
     let seen =
         seen.with("/interface/bridge/host add mac-address=02:00:00:00:00:07 on-interface=ether2");
     assert!(!ManagementPath::find(&seen.model, &seen.session).is_port_uncertain());
-    seen.check("port remove interface=ether3 => nearby\nport remove interface=ether2 => lost");
+    seen.check("port remove interface=ether3 => indirect\nport remove interface=ether2 => lost");
 }
 
 #[test]
@@ -344,7 +344,7 @@ fn vlan_filtering_needs_its_table_first() {
     );
     let filtered = "tagging add bridge=bridge vlan-ids=99 tagged=ether1; bridge set name=bridge vlan-filtering=yes";
     Router::new(TAGGED, "192.0.2.50").with(filtered).check(
-        "tagging add bridge=bridge vlan-ids=20 tagged=ether1 => nearby
+        "tagging add bridge=bridge vlan-ids=20 tagged=ether1 => indirect
         tagging remove vlan-ids=99 => lost
         port set interface=ether1 frame-types=admit-only-vlan-tagged => safe
         port set interface=ether1 frame-types=admit-only-untagged-and-priority-tagged => lost",
@@ -389,14 +389,14 @@ fn a_remote_client_needs_a_route_back() {
 #[test]
 fn a_tunnel_depends_on_what_carries_it() {
     Router::new(TUNNEL, "10.9.0.2").check(
-        "peer add name=other interface=wg public-key=b allowed-address=10.9.0.3/32 => nearby
+        "peer add name=other interface=wg public-key=b allowed-address=10.9.0.3/32 => indirect
         peer set name=us allowed-address=10.9.0.2/32,10.8.0.0/24 => safe
         peer set name=us public-key=c => maybe
         peer remove name=us => maybe
         /interface/wireguard set name=wg name=vpn => safe
         /interface/wireguard set name=wg listen-port=51820 => maybe
         /interface/wireguard set name=wg disabled=yes => lost
-        filter first chain=input action=drop protocol=udp dst-port=53 => nearby
+        filter first chain=input action=drop protocol=udp dst-port=53 => indirect
         filter remove comment=tunnel => maybe: rule `input: rest` in /ip/firewall/filter may drop the tunnel
         route remove gateway=203.0.113.1 => maybe
         ethernet set name=ether1 disabled=yes => maybe",
@@ -404,7 +404,7 @@ fn a_tunnel_depends_on_what_carries_it() {
     let ipsec = "/ip/ipsec/policy add dst-address=198.51.100.0/24 src-address=203.0.113.2/32 sa-dst-address=192.0.2.9
         filter first chain=input action=accept src-address=192.0.2.9 comment=peer";
     Router::new(REMOTE, "198.51.100.7").with(ipsec).check(
-        "filter first chain=input action=drop src-address=10.0.0.0/8 => nearby
+        "filter first chain=input action=drop src-address=10.0.0.0/8 => indirect
         filter remove comment=peer => maybe
         /ip/ipsec/proposal set name=default pfs-group=none => maybe",
     );
@@ -416,7 +416,7 @@ fn ipv6_has_its_own_tables() {
         .with("/ipv6/address add address=2001:db8::1/64 interface=bridge")
         .check(
             "filter first chain=input action=drop => none
-        /ipv6/firewall/filter add chain=input action=drop src-address=!2001:db8::/32 => nearby
+        /ipv6/firewall/filter add chain=input action=drop src-address=!2001:db8::/32 => indirect
         /ipv6/firewall/raw add chain=prerouting action=drop src-address=2001:db8::/64 => lost
         /ipv6/address remove interface=bridge => lost
         /ipv6/settings set - disable-ipv6=yes => maybe",
@@ -444,7 +444,7 @@ fn without_an_explanation_nothing_near_the_way_in_is_safe() {
     Router::new(FACTORY, "").check(
         "filter add chain=input action=accept => maybe: the router does not show which address we connect from
         port remove interface=ether2 => maybe
-        filter add chain=input action=drop protocol=udp => nearby
+        filter add chain=input action=drop protocol=udp => indirect
         listed add list=blocked address=10.0.0.1 => none",
     );
     factory()

@@ -54,13 +54,13 @@ fn outcomes(requests: &str) -> String {
 #[test]
 fn a_request_writes_only_what_is_not_so_already() {
     let cases = [
-        ("add new.lan 10.0.0.9", "+ new.lan"),
+        ("add new.lan 10.0.0.9", "+ new.lan 10.0.0.9"),
         ("add nas.lan 10.0.0.5", "="),
         ("add nas.lan 10.0.0.9", "DUPLICATE_ROW"),
-        ("set nas.lan ttl 5m", "~ nas.lan ttl=5m"),
+        ("set nas.lan ttl 5m", "~ nas.lan 10.0.0.5 ttl=5m"),
         ("set nas.lan address 10.0.0.5", "="),
         ("set new.lan ttl 5m", "ROW_NOT_FOUND"),
-        ("remove nas.lan", "- nas.lan"),
+        ("remove nas.lan", "- nas.lan 10.0.0.5"),
         ("remove new.lan", "="),
     ];
     for (requests, expected) in cases {
@@ -83,19 +83,22 @@ fn namesakes_are_ambiguous_unless_an_add_describes_one() {
 #[test]
 fn each_request_sees_the_effect_of_those_before_it() {
     let cases = [
-        ("add new.lan 10.0.0.9; add new.lan 10.0.0.9", "+ new.lan; ="),
+        (
+            "add new.lan 10.0.0.9; add new.lan 10.0.0.9",
+            "+ new.lan 10.0.0.9; =",
+        ),
         (
             "remove nas.lan; add nas.lan 10.0.0.9",
-            "- nas.lan; + nas.lan",
+            "- nas.lan 10.0.0.5; + nas.lan 10.0.0.9",
         ),
         (
             "set nas.lan name x.lan; remove nas.lan; remove x.lan",
-            "~ nas.lan name=x.lan; =; - x.lan",
+            "~ nas.lan 10.0.0.5 name=x.lan; =; - x.lan 10.0.0.5",
         ),
         // The row comes back to a name that another has had meanwhile, and is still one row.
         (
             "set nas.lan name x.lan; add nas.lan 10.0.0.9; remove nas.lan; set x.lan name nas.lan; remove nas.lan",
-            "~ nas.lan name=x.lan; + nas.lan; - nas.lan; ~ x.lan name=nas.lan; - nas.lan",
+            "~ nas.lan 10.0.0.5 name=x.lan; + nas.lan 10.0.0.9; - nas.lan 10.0.0.9; ~ x.lan 10.0.0.5 name=nas.lan; - nas.lan 10.0.0.5",
         ),
     ];
     for (requests, expected) in cases {

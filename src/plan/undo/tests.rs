@@ -1,6 +1,6 @@
 //! Each case applies a state file to a router, lets someone change the router, and plans the undo.
 
-use crate::model::Model;
+use crate::model::{Id, Model, Row, Table};
 use crate::plan::testing::{lines, model, snapshot, state};
 use crate::plan::{Goal, Options, Plan, UndoRecord, plan_offline};
 
@@ -14,12 +14,32 @@ fn plan(goal: &Goal, router: &Model) -> Plan {
     plan
 }
 
+/// The router after `plan`. New rows get real ids that no record knows, as after an apply that was killed.
+fn carried_out(plan: &Plan) -> Model {
+    let rehearsed = plan.after.as_ref().unwrap();
+    let mut router = rehearsed.clone();
+    for table in rehearsed.tables() {
+        let mut rows: Vec<Row> = table.rows().map(|row| Row::clone(row)).collect();
+        let real_ids = rows.iter().map(|row| row.id).filter(|id| *id < Id::NONE);
+        let unused = real_ids.max().map_or(0, |id| id.0) + 0x100..;
+        for (row, id) in rows
+            .iter_mut()
+            .filter(|row| row.id.is_planned())
+            .zip(unused)
+        {
+            row.id = Id(id);
+        }
+        router.insert(Table::new(table.menu().clone(), rows));
+    }
+    router
+}
+
 /// The goal that undoes `yaml`, and the router after `yaml`.
 fn apply(seed: &str, yaml: &str) -> (Goal, Model) {
     let before = model(seed);
-    let applied = plan(&state(yaml), &before);
+    let applied = plan(&state(&format!("prune: false\n{yaml}")), &before);
     let records = UndoRecord::of_plan(&applied, &before).into_iter().flatten();
-    (Goal::Undo(records.collect()), applied.after.unwrap())
+    (Goal::Undo(records.collect()), carried_out(&applied))
 }
 
 /// The undo of `yaml` straight after it. Once that has run, a second undo must find nothing to do.
@@ -27,7 +47,7 @@ fn undo(seed: &str, yaml: &str) -> Vec<String> {
     let (goal, router) = apply(seed, yaml);
     let undone = plan(&goal, &router);
     assert_eq!(
-        lines(&plan(&goal, undone.after.as_ref().unwrap())),
+        lines(&plan(&goal, &carried_out(&undone))),
         [""; 0],
         "{yaml}"
     );
@@ -51,14 +71,14 @@ fn fields_get_their_old_values() {
         (POOL, NEW_COMMENT, "~ a comment=old"),
         (POOL, "/ip/pool: [{name: b, $was: {name: a}}]", "~ b name=a"),
         (
-            "/ip/firewall/filter: [{chain: input, action: drop, comment: x}]",
-            "/ip/firewall/filter: [{chain: input, action: drop, comment: x, protocol: udp}]",
-            "~ input: x !protocol",
+            "/ip/pool: [{name: a, ranges: 10.0.0.2}]",
+            NEW_COMMENT,
+            "~ a comment=",
         ),
         (
             record,
             "/ip/dns/static: [{name: nas.lan, type: A, address: 10.0.0.5, ttl: 5m}]",
-            "~ nas.lan ttl=1d",
+            "~ nas.lan 10.0.0.5 ttl=1d",
         ),
     ];
     for (seed, yaml, expected) in cases {
@@ -160,11 +180,11 @@ fn rules_go_back_to_their_places() {
         let (goal, mut router) = apply(&format!("{FILTER}: {}", chain(before)), &yaml);
         if now != applied {
             let edit = format!("{FILTER}: {{prune: true, rows: {}}}", chain(now));
-            router = plan(&state(&edit), &router).after.unwrap();
+            router = carried_out(&plan(&state(&edit), &router));
         }
         let undone = plan(&goal, &router);
         assert!(!undone.would_fail(), "{:?}", lines(&undone));
-        let after = undone.after.unwrap();
+        let after = undone.after.unwrap_or(router);
         let order: String = after
             .rows(FILTER)
             .map(|row| row.fields.str("comment"))
