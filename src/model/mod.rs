@@ -1,7 +1,10 @@
 //! A router in memory. It accepts or refuses an operation as RouterOS would.
 //!
-//! The planner rehearses on it, and the lab serves it.
+//! The planner rehearses on it, and the lab serves it. A [`Model`] has a [`Table`] for each menu that
+//! was read, and a table has [`Row`]s. An [`Op`] is one write, and a [`Refusal`] a reason against it.
+//! A *hard reference* is a field that RouterOS stores as a link to another row, such as `interface`.
 
+mod constraints;
 pub mod identity;
 mod index;
 mod label;
@@ -12,6 +15,7 @@ mod scope;
 mod store;
 mod table;
 mod unique;
+mod write;
 
 pub use index::{By, RowIndex};
 pub use label::{label, title};
@@ -19,6 +23,7 @@ pub use marking::conceal_rows;
 pub use refusal::{Reason, Refusal};
 pub use row::{Fields, Id, MASK, OWN_PREFIX, Op, Row};
 pub use scope::{Completeness, ReadScope};
-pub use store::{Model, Prepared};
+pub use store::Model;
 pub use table::Table;
 pub use unique::{UniqueKey, UniqueKeys};
+pub use write::Prepared;

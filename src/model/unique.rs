@@ -2,9 +2,9 @@
 
 use super::Fields;
 use crate::base::text::{Name, Text};
-use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, Unique, scalar};
+use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, Type, Unique, scalar};
 
-/// The scope of the claim that an interface has a master.
+/// The scope of the key that a bridge or a bond holds on each of its ports.
 pub(super) const SLAVES: &str = "slaves";
 
 /// A value that only one row may hold.
@@ -26,48 +26,50 @@ pub struct UniqueKeys {
 
 impl UniqueKeys {
     pub fn of(menu: &Menu, fields: &Fields) -> Self {
-        let mut claims = Self::default();
-        if let Some(name) = fields.get("name").filter(|_| menu.is(MenuTrait::Interface)) {
-            claims.take(UniqueKey {
+        let mut keys = Self::default();
+        if menu.is(MenuTrait::Interface)
+            && let Some(name) = fields.get("name")
+        {
+            keys.take(UniqueKey {
                 scope: INTERFACES.into(),
                 rule: 0,
                 value: name.clone(),
             });
         }
+        // A dynamic lease yields to a static one. A dynamic interface or address-list entry does not.
         if fields.is_true("dynamic") && menu.path != INTERFACES && menu.group.is_none() {
-            return claims;
+            return keys;
         }
-        for (name, text) in fields
-            .iter()
-            .filter(|_| menu.path.starts_with(INTERFACES) && fields.is_enabled())
-        {
-            for slave in menu
-                .field(name)
-                .filter(|field| field.is(Trait::Enslaves))
-                .into_iter()
-                .flat_map(|field| field.names(text))
-            {
-                claims.take(UniqueKey {
+        if menu.path.starts_with(INTERFACES) && fields.is_enabled() {
+            keys.add_slaves(menu, fields);
+        }
+        for (rule, unique) in menu.unique.iter().enumerate() {
+            if !unique.enabled || fields.is_enabled() {
+                keys.add_rule(menu, fields, rule, unique);
+            }
+        }
+        keys
+    }
+
+    /// An interface can be the port of only one bridge or bond.
+    fn add_slaves(&mut self, menu: &Menu, fields: &Fields) {
+        for (name, text) in fields.iter() {
+            let Some(field) = menu.field(name).filter(|field| field.is(Trait::Enslaves)) else {
+                continue;
+            };
+            for slave in field.names(text) {
+                self.take(UniqueKey {
                     scope: SLAVES.into(),
                     rule: 0,
                     value: slave.into(),
                 });
             }
         }
-        for (rule, unique) in menu
-            .unique
-            .iter()
-            .enumerate()
-            .filter(|(_, unique)| !unique.enabled || fields.is_enabled())
-        {
-            claims.add_rule(menu, fields, rule, unique);
-        }
-        claims
     }
 
-    fn take(&mut self, claim: UniqueKey) {
-        self.needs.push(claim.clone());
-        self.holds.push(claim);
+    fn take(&mut self, key: UniqueKey) {
+        self.needs.push(key.clone());
+        self.holds.push(key);
     }
 
     fn add_rule(&mut self, menu: &Menu, fields: &Fields, rule: usize, unique: &Unique) {
@@ -79,60 +81,51 @@ impl UniqueKeys {
         let [first, rest @ ..] = values.as_slice() else {
             return;
         };
-        let names_a_row = |name: &Name| {
-            menu.field(name).is_some_and(|field| {
-                field.kind != crate::catalog::Type::Ref && field.names(first).next().is_some()
-            })
-        };
-        // Many leases may draw from one pool, so a name where an address can stand claims nothing.
-        if first.is_empty() && rest.iter().filter(|value| !value.is_empty()).count() < 2
-            || unique.fields.first().is_some_and(names_a_row)
-        {
+        let says_too_little =
+            first.is_empty() && rest.iter().filter(|value| !value.is_empty()).count() < 2;
+        // Many leases may draw from one pool, so `address: pool1` holds nothing.
+        let first_field = menu.field(&unique.fields[0]);
+        let is_name_for_address = first_field
+            .is_some_and(|field| field.kind != Type::Ref && field.names(first).next().is_some());
+        if says_too_little || is_name_for_address {
             return;
         }
-        let claim = |first: &Text, rest: &[Text]| {
-            let value = if rest.is_empty() {
-                first.clone()
-            } else {
-                std::iter::once(first)
-                    .chain(rest)
-                    .map(Text::as_bytes)
-                    .collect::<Vec<_>>()
-                    .join(&0)
-                    .into()
-            };
-            UniqueKey {
-                scope: menu.path.clone(),
-                rule,
-                value,
-            }
+        let key = |first: &Text, rest: &[Text]| UniqueKey {
+            scope: menu.path.clone(),
+            rule,
+            value: joined(first, rest),
         };
         if unique.each {
-            let ranges = first
-                .lossy()
-                .split(',')
-                .filter_map(scalar::number_range)
-                .collect::<Vec<_>>();
-            for number in ranges
-                .into_iter()
-                .flat_map(|(low, high)| low..=high.min(4095))
-            {
-                self.take(claim(&number.to_string().into(), rest));
+            // `vlan-ids: 10-12` holds 10, 11 and 12.
+            for (low, high) in first.lossy().split(',').filter_map(scalar::number_range) {
+                for number in low..=high.min(4095) {
+                    self.take(key(&number.to_string().into(), rest));
+                }
             }
         } else if let Some(wildcard) = &unique.wildcard {
-            let (exact, wild, any) = (
-                claim(first, rest),
-                claim(first, &[wildcard.as_str().into()]),
-                claim(first, &[]),
-            );
-            self.needs.extend(if exact == wild {
-                vec![any.clone()]
+            // A lease on `server: all` clashes with that client's lease on any server.
+            let exact = key(first, rest);
+            let on_all = key(first, &[wildcard.as_str().into()]);
+            let on_any = key(first, &[]);
+            if exact == on_all {
+                self.needs.push(on_any.clone());
             } else {
-                vec![exact.clone(), wild]
-            });
-            self.holds.extend([exact, any]);
+                self.needs.extend([exact.clone(), on_all]);
+            }
+            self.holds.extend([exact, on_any]);
         } else {
-            self.take(claim(first, rest));
+            self.take(key(first, rest));
         }
     }
+}
+
+fn joined(first: &Text, rest: &[Text]) -> Text {
+    if rest.is_empty() {
+        return first.clone();
+    }
+    let parts: Vec<&[u8]> = std::iter::once(first)
+        .chain(rest)
+        .map(Text::as_bytes)
+        .collect();
+    parts.join(&0).into()
 }
