@@ -36,7 +36,6 @@
 //! assert_eq!(planned.plan.steps[0].verb, Verb::Create);
 //! assert!(lab.rows("/ip/pool").is_empty());
 //!
-//! let planned = engine.to_apply(planned).await?;
 //! let report = engine.apply(&planned, &ApplyOptions::default()).await;
 //! assert_eq!(report.status, Status::Applied);
 //! assert_eq!(lab.rows("/ip/pool")[0].str("name"), "guests");

@@ -1,20 +1,20 @@
 //! What a command starts from: the configuration, and the simulated routers of `--lab`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::args::{Choice, State};
+use super::flags::{Choice, State};
 use super::{Global, Output};
 use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::catalog::Version;
 use crate::config::{Environment, RouterConfig, Routers, Transport};
 use crate::desired::Files;
-use crate::engine::Engine;
 use crate::engine::fleet::Fleet;
 use crate::engine::selection::Selection;
+use crate::engine::{Engine, Settings};
 use crate::error::{Error, Result};
 use crate::lab::{self, Lab, Preset, Service};
 
@@ -31,7 +31,7 @@ pub(super) struct Context {
 }
 
 /// Desired state, and the routers that it is for.
-pub(super) struct Run {
+pub(super) struct Job {
     pub fleet: Fleet,
     pub ids: Vec<String>,
     pub files: Arc<Files>,
@@ -84,7 +84,7 @@ impl Context {
         selection: &Selection,
         files: &Files,
     ) -> Engine {
-        let is_open = (engine.routers.is_empty() || engine.has_imagined_routers)
+        let is_open = (engine.routers.is_empty() || engine.has_synthetic_routers())
             && !selection.names_routers();
         match files.sole_router() {
             Some(id) if is_open => self.synthetic_engine(&Selection {
@@ -109,28 +109,35 @@ impl Context {
             ..RouterConfig::default()
         };
         let environment = self.environment.clone().with("MIKROMCP_DEFAULT_ROUTER", "");
-        let mut engine = self.engine_of(environment, ids.iter().map(router).collect());
-        engine.has_imagined_routers = true;
-        engine
+        let settings = Settings {
+            has_synthetic_routers: true,
+            ..self.settings()
+        };
+        Engine::with_settings(environment, ids.iter().map(router).collect(), settings)
     }
 
     /// The flags that a later command must repeat to reach the same routers.
     pub fn flags(&self) -> String {
-        let config = self
-            .global
-            .config
-            .iter()
-            .map(|path| format!(" --config {}", Printable(&path.to_string_lossy())));
-        config
-            .chain(self.global.lab.then(|| " --lab".to_owned()))
-            .collect()
+        let mut flags = String::new();
+        if let Some(path) = &self.global.config {
+            flags += &format!(" --config {}", Printable(&path.to_string_lossy()));
+        }
+        if self.global.lab {
+            flags += " --lab";
+        }
+        flags
     }
 
     pub fn engine_of(&self, environment: Environment, routers: Routers) -> Engine {
-        let mut engine = Engine::new(environment, routers);
-        engine.timeout = self.global.timeout;
-        engine.journals.simulated = self.global.lab;
-        engine
+        Engine::with_settings(environment, routers, self.settings())
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            timeout: self.global.timeout,
+            is_lab: self.global.lab,
+            has_synthetic_routers: false,
+        }
     }
 
     /// With `--lab`, starts a simulated router for each of `ids`, and returns an engine that knows no other.
@@ -138,33 +145,15 @@ impl Context {
         if !self.global.lab {
             return Ok(engine);
         }
-        let (folder, mut environment) = (
-            self.environment.data_dir().join("lab"),
-            engine.environment.clone(),
-        );
-        let (mut routers, mut in_order) = (Vec::new(), ids.to_vec());
+        let folder = self.environment.data_dir().join("lab");
+        let mut environment = engine.environment.clone();
+        let mut routers = Vec::new();
+        let mut in_order = ids.to_vec();
         // Two runs must take the state files in the same order, or each could wait for the other.
         in_order.sort_unstable();
         for id in &in_order {
             let real = engine.routers.get(id)?;
-            let lab = Lab::start(lab::Options {
-                preset: Preset::Factory,
-                version: Version::listed(&real.ros_version).unwrap_or(Version::CATALOG),
-                listen: vec![(
-                    if real.transport == Transport::Rest {
-                        Service::Www
-                    } else {
-                        Service::Api
-                    },
-                    0,
-                )],
-                state_file: Some(folder.join(format!(
-                    "{}.json",
-                    utf8_percent_encode(id, NOT_IN_FILE_NAMES)
-                ))),
-                ..lab::Options::default()
-            })
-            .await?;
+            let lab = Lab::start(lab_options(real, &folder)).await?;
             let router = RouterConfig {
                 tags: real.tags.clone(),
                 vars: real.vars.clone(),
@@ -206,7 +195,7 @@ impl Context {
     }
 
     /// Loads the state, chooses the routers and gets ready to talk to them.
-    pub async fn prepare(&mut self, state: &State, choice: &Choice) -> Result<Run> {
+    pub async fn prepare(&mut self, state: &State, choice: &Choice) -> Result<Job> {
         let selection = choice.selection();
         let engine = self.engine(&selection)?;
         let files = self.load(&engine, state)?;
@@ -243,14 +232,14 @@ impl Context {
         files: Files,
         ids: Vec<String>,
         choice: &Choice,
-    ) -> Result<Run> {
+    ) -> Result<Job> {
         self.check_whole(&engine, state, &files, &ids)?;
         let fleet = Fleet::new(
             self.connect(engine, &ids).await?,
             ids.len(),
             choice.parallel(),
         );
-        Ok(Run {
+        Ok(Job {
             fleet,
             ids,
             files: Arc::new(files),
@@ -277,5 +266,22 @@ pub(super) fn after_problems(files: &Files, error: Error) -> Error {
     match Error::all(files.problems().iter().cloned()) {
         Ok(()) => error,
         Err(problems) => problems.and([error]),
+    }
+}
+
+/// A simulated router with the version and the transport of a real one, kept in `folder`.
+fn lab_options(real: &RouterConfig, folder: &Path) -> lab::Options {
+    let service = if real.transport == Transport::Rest {
+        Service::Www
+    } else {
+        Service::Api
+    };
+    let file_name = format!("{}.json", utf8_percent_encode(&real.id, NOT_IN_FILE_NAMES));
+    lab::Options {
+        preset: Preset::Factory,
+        version: Version::listed(&real.ros_version).unwrap_or(Version::CATALOG),
+        listen: vec![(service, 0)],
+        state_file: Some(folder.join(file_name)),
+        ..lab::Options::default()
     }
 }

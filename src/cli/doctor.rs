@@ -1,6 +1,6 @@
-//! `doctor`.
+//! `doctor`: whether each router can be managed.
 
-use super::args::Choice;
+use super::flags::Choice;
 use super::{Context, Exit, Format};
 use crate::engine::doctor::Health;
 use crate::engine::fleet::Fleet;
@@ -32,7 +32,7 @@ pub(super) async fn run(choice: &Choice, context: &mut Context) -> Result<Exit> 
             .output
             .print(&render::doctor::text(&diagnoses, context.output.verbose)),
     }?;
-    Ok(Exit::unless(
+    Ok(Exit::failed_if(
         diagnoses
             .iter()
             .any(|diagnosis| diagnosis.status == Health::Failed),

@@ -1,9 +1,9 @@
-//! `drift`.
+//! `drift`: which routers differ from the files.
 
-use super::args::{Choice, Showing, State};
-use super::{Context, Exit, Format, plan};
+use super::flags::{Choice, Showing, State};
+use super::{Context, Exit, Format, planning};
 use crate::apply::Status;
-use crate::engine::fleet::Inquiry;
+use crate::engine::fleet::Purpose;
 use crate::error::Result;
 use crate::plan::Options;
 use crate::render::diagnostics::Findings;
@@ -21,8 +21,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
-    let mut run = context.prepare(&args.state, &args.choice).await?;
-    run.fleet.inquiry = Inquiry::Guard;
+    let job = context.prepare(&args.state, &args.choice).await?;
     // Nothing is removed here, and many extra rows are drift like any other.
     let options = Options {
         differences_only: true,
@@ -30,12 +29,12 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         show_scripts: args.showing.show_scripts,
         ..Options::default()
     };
-    let (output, reports) = (
-        context.output,
-        plan::reports(&run, &options, context).await?,
-    );
+    let output = context.output;
+    let planning =
+        planning::plan_routers(&job, &job.ids, &options, Purpose::Drift, context, |_| {});
+    let reports = planning::reports(planning.await?);
     match output.format {
-        Format::Json => output.routers(&reports.iter().map(Drift::of).collect::<Vec<_>>())?,
+        Format::Json => output.routers(&reports.iter().map(Drift::new).collect::<Vec<_>>())?,
         Format::Markdown => {
             output.data(&markdown::drift(output.page(), &reports, output.verbose))?
         }
@@ -57,5 +56,5 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         }
         output.print(&format!("{BOLD}{}{BOLD:#}\n", drift::headline(&reports)))?;
     }
-    Ok(plan::exit(&reports, true))
+    Ok(Exit::detailed(&reports))
 }

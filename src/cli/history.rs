@@ -1,4 +1,4 @@
-//! `history`.
+//! `history`: the past applies in the journal.
 
 use serde_json::json;
 
@@ -24,13 +24,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     for id in &args.router {
         // A router that has left routers.yaml still has its history, and a new one has none yet.
         if !entries.iter().any(|entry| entry.header.router_id == *id) {
-            context
-                .engine(&Selection {
-                    ids: vec![id.clone()],
-                    ..Selection::default()
-                })?
-                .routers
-                .get(id)?;
+            let engine = context.engine(&Selection::only(std::slice::from_ref(id)))?;
+            engine.routers.get(id)?;
         }
     }
     entries.retain(|entry| args.router.is_empty() || args.router.contains(&entry.header.router_id));

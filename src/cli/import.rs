@@ -1,11 +1,11 @@
-//! `import`.
+//! `import`: a router, or its export, as desired state.
 
 use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::progress::Bar;
-use super::{Context, Exit, Format, plan};
+use super::{Context, Exit, Format, planning};
 use crate::base::text::Name;
 use crate::base::words::count;
 use crate::catalog;
@@ -83,7 +83,7 @@ async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
         if let Some(id) = &args.router {
             context.offline_engine(&selection)?.routers.get(id)?;
         }
-        let export = plan::read_export(path)?;
+        let export = planning::read_export(path)?;
         let menus = menus(&args.menu, |path| export.model.table(path).is_some())?;
         check_present(&args.menu, &export.model, "the export")?;
         let options = Options {
@@ -106,16 +106,12 @@ async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
         .clone();
     let engine = context.connect(engine, std::slice::from_ref(&id)).await?;
     let _bar = Bar::reading(context, 1);
-    let model = engine
-        .read(
-            &id,
-            &if menus.is_empty() {
-                import::menus()
-            } else {
-                menus.clone()
-            },
-        )
-        .await?;
+    let to_read = if menus.is_empty() {
+        import::menus()
+    } else {
+        menus.clone()
+    };
+    let model = engine.read(&id, &to_read).await?;
     check_present(&args.menu, &model, "the router")?;
     Ok(import::write(
         &model,
@@ -128,8 +124,12 @@ async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
 }
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
-    let (output, mut replaces) = (context.output, args.force);
-    if let Some(out) = args.out.as_ref().filter(|out| !args.force && out.exists()) {
+    let output = context.output;
+    let mut replaces = args.force;
+    if let Some(out) = &args.out
+        && !args.force
+        && out.exists()
+    {
         replaces =
             output.is_attended() && output.confirm(&format!("Replace {}?", out.display())).await;
         if !replaces {
@@ -171,12 +171,12 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         ..output
     }
     .findings(&findings);
-    args.out.iter().for_each(|out| {
+    if let Some(out) = &args.out {
         output.note(&format!(
             "wrote {} to {}",
             count(rows, "row"),
             out.display()
-        ))
-    });
+        ));
+    }
     Ok(Exit::Done)
 }

@@ -1,8 +1,8 @@
-//! `init`.
+//! `init`: adds a router to routers.yaml, with its certificate pinned.
 
 use std::net::IpAddr;
 
-use super::args::host_and_port;
+use super::flags::host_and_port;
 use super::{Context, Exit, Format, Output};
 use crate::config::{Credentials, Fingerprint, Login, RouterConfig, Tls, Transport};
 use crate::engine::doctor::{Health, tls_commands};
@@ -77,6 +77,14 @@ fn unusable(what: &str, remedy: &str) -> Error {
     )
 }
 
+fn with_tls_advice(mut error: Error, router: &RouterConfig) -> Error {
+    let commands = tls_commands(router).join("; ");
+    error.remedy = format!(
+        "Check the address. If the router has no TLS yet, run `{commands}` on it. `--no-tls` does without, and sends the password in the clear."
+    );
+    error
+}
+
 /// The answer, or `default` if there is none or no one to ask.
 async fn ask(output: Output, question: &str, default: &str) -> String {
     let shown = if default.is_empty() {
@@ -110,11 +118,10 @@ impl Args {
                 })?
             }
         };
-        let usual_id = host
-            .split('.')
-            .next()
-            .filter(|_| host.parse::<IpAddr>().is_err())
-            .unwrap_or("router");
+        let usual_id = match host.split('.').next() {
+            Some(first_word) if host.parse::<IpAddr>().is_err() => first_word,
+            _ => "router",
+        };
         let id = match &self.id {
             Some(id) => id.clone(),
             None => id(&ask(output, "An id for it", usual_id).await)
@@ -149,15 +156,13 @@ impl Args {
         if let Some(given) = self.fingerprint {
             return Ok(given);
         }
-        let shown = peer_fingerprint(&router.host, router.port, context.global.timeout).await.map_err(|mut error| {
-            let commands = tls_commands(router).join("; ");
-            error.remedy = format!("Check the address. If the router has no TLS yet, run `{commands}` on it. `--no-tls` does without, and sends the password in the clear.");
-            error
-        })?;
+        let shown = peer_fingerprint(&router.host, router.port, context.global.timeout).await;
+        let shown = shown.map_err(|error| with_tls_advice(error, router))?;
         output.note(&format!(
             "the certificate's SHA-256 is {shown}; `/certificate print detail` on the router should agree"
         ));
-        if !(self.yes || output.is_attended() && output.confirm("Pin it?").await) {
+        let is_confirmed = self.yes || (output.is_attended() && output.confirm("Pin it?").await);
+        if !is_confirmed {
             let remedy = format!("If it is the router's, add `--fingerprint {shown}`, or `--yes`.");
             return Err(Error::new(
                 Code::ConfirmationRequired,
@@ -170,10 +175,8 @@ impl Args {
     }
 
     async fn login(&self, router: &RouterConfig, context: &Context) -> Result<Login> {
-        let (output, names) = (
-            context.output,
-            router.credential_variables().unwrap_or_default(),
-        );
+        let output = context.output;
+        let names = router.credential_variables().unwrap_or_default();
         let [user, password] = names
             .each_ref()
             .map(|name| context.environment.nonempty(name));
@@ -201,16 +204,17 @@ impl Args {
 }
 
 pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (output, path) = (context.output, context.config_path());
+    let output = context.output;
+    let path = context.config_path();
     if context.global.lab {
         return Err(unusable(
             "a router of its own",
             "`--lab` works without any set-up. To try `init`, start one with `mikromcp lab`.",
         ));
     }
-    let roster = RoutersFile::open(&path, &context.environment)?;
+    let routers_file = RoutersFile::open(&path, &context.environment)?;
     let mut router = args.router(output).await?;
-    roster.check_free(&router.id)?;
+    routers_file.check_free(&router.id)?;
     if !args.no_tls {
         let fingerprint = Some(args.pin(&router, context).await?);
         router.tls = Some(Tls {
@@ -230,7 +234,7 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
     router.ros_version = fetch::version(&engine.client(&router.id)?.single_attempt())
         .await?
         .to_string();
-    roster.add(&router, &router.entry(), &login, &context.environment)?;
+    routers_file.add(&router, &router.entry(), &login, &context.environment)?;
 
     let diagnosis = [engine.diagnose(&router).await];
     match output.format {

@@ -1,10 +1,10 @@
-//! `lab`.
+//! `lab`: runs simulated routers until it is interrupted.
 
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::args::duration;
+use super::flags::duration;
 use super::{Context, Exit, Format, signals};
 use crate::base::words::count;
 use crate::catalog::Version;
@@ -100,7 +100,10 @@ fn fault(text: &str) -> Result<Fault, &'static str> {
                 .ok_or("there is no such effect")?,
         ),
     });
-    let fault = menu.into_iter().fold(fault.writes(), Fault::menu);
+    let mut fault = fault.writes();
+    if let Some(menu) = menu {
+        fault = fault.menu(menu);
+    }
     match nth {
         Some(nth) => Ok(fault.nth(nth.parse().map_err(|_| "write a number after `@`")?)),
         None => Ok(fault.forever()),
@@ -134,21 +137,22 @@ impl Args {
     }
 
     async fn start(&self) -> Result<Vec<(String, Lab)>> {
-        let (shared, mut labs) = (self.options()?, Vec::<(String, Lab)>::new());
+        let shared = self.options()?;
+        let mut labs: Vec<(String, Lab)> = Vec::new();
         let versions = if self.ros_version.is_empty() {
             &[shared.version][..]
         } else {
             &self.ros_version
         };
-        for (at, version) in (0..self.count.get()).zip(versions.iter().cycle()) {
+        for (index, version) in (0..self.count.get()).zip(versions.iter().cycle()) {
             let id = if self.count.get() == 1 {
                 "lab".to_owned()
             } else {
-                format!("lab-{}", at + 1)
+                format!("lab-{}", index + 1)
             };
             let port = self
                 .port
-                .map_or(Some(0), |first| first.get().checked_add(at))
+                .map_or(Some(0), |first| first.get().checked_add(index))
                 .ok_or_else(|| {
                     Error::new(
                         Code::ValidationError,
@@ -161,12 +165,10 @@ impl Args {
                 .as_ref()
                 .map(|folder| folder.join(format!("{id}.json")));
             // Copies share their rows, which keeps a large fleet small.
-            let twin = labs
-                .get(usize::from(at) % versions.len())
-                .filter(|_| port == 0 && state_file.is_none());
-            let lab = match twin {
-                Some((_, twin)) => twin.copy().await?,
-                None => {
+            let can_be_copy = port == 0 && state_file.is_none();
+            let lab = match labs.get(usize::from(index) % versions.len()) {
+                Some((_, same_version)) if can_be_copy => same_version.copy().await?,
+                _ => {
                     let listen = vec![(self.service, port)];
                     Lab::start(Options {
                         version: *version,
@@ -179,11 +181,11 @@ impl Args {
             };
             labs.push((id, lab));
         }
-        labs.iter().for_each(|(_, lab)| {
-            self.fault
-                .iter()
-                .for_each(|fault| lab.inject(fault.clone()))
-        });
+        for (_, lab) in &labs {
+            for fault in &self.fault {
+                lab.inject(fault.clone());
+            }
+        }
         Ok(labs)
     }
 }
@@ -230,9 +232,9 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Exit> {
         yaml
     })?;
     stopped.cancelled().await;
-    args.out
-        .iter()
-        .for_each(|out| drop(std::fs::remove_file(out)));
+    if let Some(out) = &args.out {
+        let _ = std::fs::remove_file(out);
+    }
     for (_, lab) in labs {
         lab.stop().await?;
     }

@@ -1,18 +1,26 @@
 //! The command line.
+//!
+//! `args` lists the commands, and each command has a file with its flags and a `run`. They start from a `Context`,
+//! which builds the engine, and write only through `Output`. `planning` and `applying` are what several share.
 
 mod apply;
+mod applying;
 mod args;
 mod context;
 mod doctor;
 mod drift;
+mod exit;
+mod flags;
 mod history;
 mod import;
 mod init;
 mod lab;
 mod output;
 mod plan;
+mod planning;
 mod progress;
 mod reference;
+mod rollback;
 mod serve;
 mod signals;
 mod validate;
@@ -27,22 +35,11 @@ use clap::{CommandFactory, Parser};
 use crate::config::Environment;
 use crate::error::{Code, Error, Result};
 pub(crate) use args::Cli;
-use args::{Command, Format, Global};
+use args::Command;
 use context::Context;
+use exit::Exit;
+use flags::{Format, Global};
 use output::Output;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Done = 0,
-    Failed = 1,
-    ChangesPending = 2,
-}
-
-impl Exit {
-    fn unless(has_failed: bool) -> Self {
-        if has_failed { Self::Failed } else { Self::Done }
-    }
-}
 
 /// Where the first panic was. Its message is never shown, since it could quote a secret.
 static CRASH_SITE: OnceLock<String> = OnceLock::new();
@@ -101,7 +98,7 @@ fn usage(error: &clap::Error) -> Exit {
         }
         .failure(&error);
     }
-    Exit::unless(error.use_stderr())
+    Exit::failed_if(error.use_stderr())
 }
 
 fn start(Cli { global, command }: Cli, output: Output) -> Result<Exit> {
@@ -117,20 +114,7 @@ fn start(Cli { global, command }: Cli, output: Output) -> Result<Exit> {
     let environment = Environment::load()?;
     if matches!(command, Command::Serve(_)) || environment.nonempty("MIKROMCP_LOG_LEVEL").is_some()
     {
-        let logs = tracing_subscriber::fmt()
-            .json()
-            .flatten_event(true)
-            .with_writer(std::io::stderr);
-        // Only our own: a library's trace of the wire would hold secrets.
-        let ours = tracing_subscriber::filter::Targets::new()
-            .with_targets(["mikromcp", "audit"].map(|target| (target, tracing::Level::TRACE)));
-        let subscriber = logs
-            .with_max_level(environment.log_level()?)
-            .log_internal_errors(false)
-            .finish();
-        let _ = tracing::subscriber::set_global_default(
-            tracing_subscriber::layer::SubscriberExt::with(subscriber, ours),
-        );
+        start_logging(&environment)?;
     }
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
@@ -149,13 +133,32 @@ fn start(Cli { global, command }: Cli, output: Output) -> Result<Exit> {
     exit
 }
 
+/// Logs go to stderr, as JSON lines.
+fn start_logging(environment: &Environment) -> Result<()> {
+    let logs = tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_writer(std::io::stderr);
+    // Only our own: a library's trace of the wire would hold secrets.
+    let ours = tracing_subscriber::filter::Targets::new()
+        .with_targets(["mikromcp", "audit"].map(|target| (target, tracing::Level::TRACE)));
+    let subscriber = logs
+        .with_max_level(environment.log_level()?)
+        .log_internal_errors(false)
+        .finish();
+    let _ = tracing::subscriber::set_global_default(
+        tracing_subscriber::layer::SubscriberExt::with(subscriber, ours),
+    );
+    Ok(())
+}
+
 async fn run(command: Command, context: &mut Context) -> Result<Exit> {
     match command {
         Command::Plan(args) => plan::run(args, context).await,
         Command::Apply(args) => apply::run(args, context).await,
         Command::Validate(args) => validate::run(&args, context),
         Command::History(args) => history::run(&args, context),
-        Command::Rollback(args) => apply::rollback(args, context).await,
+        Command::Rollback(args) => rollback::run(args, context).await,
         Command::Serve(args) => serve::run(args, context).await,
         Command::Drift(args) => drift::run(&args, context).await,
         Command::Import(args) => import::run(&args, context).await,

@@ -147,15 +147,13 @@ impl Output {
             Format::Markdown => self.verdict("Failed.", &findings),
             _ => Ok(()),
         };
-        Self {
-            format: if reported.is_ok() {
-                self.format
-            } else {
-                Format::Text
-            },
-            ..self
-        }
-        .findings(&findings);
+        // If the document could not be written, stderr must have the error.
+        let format = if reported.is_ok() {
+            self.format
+        } else {
+            Format::Text
+        };
+        Self { format, ..self }.findings(&findings);
     }
 
     /// Plans, in the chosen format.
@@ -165,10 +163,8 @@ impl Output {
 
     /// As [`Output::plans`], where the steps of the routers in `shown` have been printed as text already.
     pub fn remaining_plans(self, reports: &[Report], shown: &[String]) -> Result<()> {
-        let (errors, warnings) = (
-            Findings::errors(reports),
-            Findings::warnings(reports, |report| &report.plan.warnings),
-        );
+        let errors = Findings::errors(reports);
+        let warnings = Findings::warnings(reports, |report| &report.plan.warnings);
         self.annotate(&warnings);
         match self.format {
             Format::Json | Format::Markdown => self.outcomes(reports, None)?,

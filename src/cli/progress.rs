@@ -42,11 +42,15 @@ impl Bar {
         let template = format!(
             "{{spinner}} {doing} [{{bar:30}}] {{human_pos}}/{{human_len}} {unit}  {{wide_msg}}"
         );
-        if let (false, Ok(style)) = (bar.is_hidden(), ProgressStyle::with_template(&template)) {
+        if !bar.is_hidden()
+            && let Ok(style) = ProgressStyle::with_template(&template)
+        {
             bar.set_style(style.progress_chars("=> "));
             bar.enable_steady_tick(Duration::from_millis(120));
         }
-        let (shown, output, finished) = (bar.clone(), context.output, AtomicUsize::new(0));
+        let shown = bar.clone();
+        let output = context.output;
+        let finished = AtomicUsize::new(0);
         let progress = Arc::new(move |id: &str, event| match event {
             Event::Planned(_) => shown.inc(1),
             Event::Applying(apply::Event::Advanced(steps)) => shown.inc(steps as u64),
@@ -68,6 +72,12 @@ impl Bar {
             Event::Finished(_) => {}
         });
         Self { bar, progress }
+    }
+}
+
+impl AsRef<Progress> for Bar {
+    fn as_ref(&self) -> &Progress {
+        &self.progress
     }
 }
 

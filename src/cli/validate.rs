@@ -1,13 +1,15 @@
-//! `validate`.
+//! `validate`: the problems that can be found without a router.
 
 use serde::Serialize;
 
-use super::args::{Choice, State};
+use super::context::after_problems;
+use super::flags::{Choice, State};
 use super::{Context, Exit, Format};
 use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::config::RouterConfig;
-use crate::desired;
+use crate::desired::{self, Files};
+use crate::engine::Engine;
 use crate::engine::selection::Selection;
 use crate::error::{Code, Error, Result, Warning};
 use crate::render::diagnostics::Findings;
@@ -39,66 +41,22 @@ struct Checked<'a> {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let (output, selection) = (context.output, args.choice.selection());
+    let output = context.output;
+    let selection = args.choice.selection();
     let engine = context.offline_engine(&selection)?;
     let files = context.load(&engine, &args.state)?;
     let engine = context.with_the_files_router(engine, &selection, &files);
-    let chosen = match engine.select(&selection, Some(&files)) {
-        // Nothing is written, so where no router stands out, each is checked.
-        Err(_)
-            if !selection.names_routers()
-                && !files.names_routers()
-                && !engine.routers.is_empty() =>
-        {
-            engine.select(
-                &Selection {
-                    all: true,
-                    ..selection.clone()
-                },
-                Some(&files),
-            )
-        }
-        chosen => chosen,
-    };
-    let routers: Vec<Option<&RouterConfig>> = match chosen {
-        Ok(ids) => ids.iter().map(|id| engine.routers.get(id).ok()).collect(),
-        Err(_) if !selection.names_routers() && !files.names_routers() => vec![None],
-        // Calling files valid that were checked for no router would be a check that cannot fail.
-        Err(error) if engine.routers.is_empty() => {
-            let message = "the files name routers, but none is configured to check them for";
-            let hint = Error::new(
-                Code::MissingRouterId,
-                message,
-                "Give `--config`, or describe one with `--router ID` and `--tag TAG`.",
-            );
-            return Err(super::context::after_problems(
-                &files,
-                if files.names_routers() { hint } else { error },
-            ));
-        }
-        Err(error) => return Err(super::context::after_problems(&files, error)),
-    };
-    let check = |router: &Option<_>| {
-        let resolved = engine.validate(&files, *router);
-        let error = Error::all(resolved.problems).err();
-        Checked {
-            router_id: router.map(|router| router.id.as_str()),
-            status: if error.is_some() { "invalid" } else { "valid" },
-            rows: resolved
-                .desired
-                .menus
-                .values()
-                .map(|menu| menu.rows.len())
-                .sum(),
-            warnings: resolved.warnings,
-            state: (args.show && error.is_none()).then(|| desired::show(&resolved.desired)),
-            error,
-        }
-    };
-    let checked: Vec<_> = routers.iter().map(check).collect();
+    let mut checked = Vec::new();
+    for router in choose_routers(&engine, &selection, &files)? {
+        checked.push(check(&engine, &files, router, args.show));
+    }
     let mut findings = Findings::default();
     for one in &checked {
-        let router = one.router_id.filter(|_| checked.len() > 1);
+        let router = if checked.len() > 1 {
+            one.router_id
+        } else {
+            None
+        };
         findings.add_warnings(router, &one.warnings);
         findings.add_errors(router, &one.error);
     }
@@ -111,10 +69,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
             .map_or_else(String::new, |id| format!(" for {}", Printable(id))),
         all => format!(" for {}", count(all.len(), "router")),
     };
-    let (read, rows) = (
-        count(files.paths().count(), "file"),
-        count(checked.iter().map(|one| one.rows).sum(), "row"),
-    );
+    let read = count(files.paths().count(), "file");
+    let rows = count(checked.iter().map(|one| one.rows).sum(), "row");
     let (verdict, style) = match errors {
         0 => (format!("Valid: {read}, {rows}"), GREEN),
         _ => (
@@ -126,18 +82,81 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     match output.format {
         Format::Json => output.routers(&checked)?,
         _ if args.show => {
-            let named = |one: &Checked<'_>| {
-                let id = one.router_id.filter(|_| checked.len() > 1);
-                Some(
-                    id.map_or_else(String::new, |id| format!("--- # {}\n", Printable(id)))
-                        + one.state.as_ref()?,
-                )
-            };
-            output.data(&checked.iter().filter_map(named).collect::<String>())?;
+            output.data(&merged_states(&checked))?;
             output.tell(&line);
         }
         Format::Markdown => output.verdict(&format!("{verdict}."), &findings)?,
         _ => output.print(&line)?,
     }
-    Ok(Exit::unless(errors > 0))
+    Ok(Exit::failed_if(errors > 0))
+}
+
+/// The routers to check the files for. `None` stands for no router in particular.
+fn choose_routers<'a>(
+    engine: &'a Engine,
+    selection: &Selection,
+    files: &Files,
+) -> Result<Vec<Option<&'a RouterConfig>>> {
+    let none_is_named = !selection.names_routers() && !files.names_routers();
+    let mut chosen = engine.select(selection, Some(files));
+    // Nothing is written, so where no router stands out, each is checked.
+    if chosen.is_err() && none_is_named && !engine.routers.is_empty() {
+        let all = Selection {
+            all: true,
+            ..selection.clone()
+        };
+        chosen = engine.select(&all, Some(files));
+    }
+    match chosen {
+        Ok(ids) => Ok(ids.iter().map(|id| engine.routers.get(id).ok()).collect()),
+        Err(_) if none_is_named => Ok(vec![None]),
+        // Calling files valid that were checked for no router would be a check that cannot fail.
+        Err(_) if engine.routers.is_empty() && files.names_routers() => {
+            let message = "the files name routers, but none is configured to check them for";
+            let remedy = "Give `--config`, or describe one with `--router ID` and `--tag TAG`.";
+            Err(after_problems(
+                files,
+                Error::new(Code::MissingRouterId, message, remedy),
+            ))
+        }
+        Err(error) => Err(after_problems(files, error)),
+    }
+}
+
+fn check<'a>(
+    engine: &Engine,
+    files: &Files,
+    router: Option<&'a RouterConfig>,
+    show: bool,
+) -> Checked<'a> {
+    let resolved = engine.validate(files, router);
+    let error = Error::all(resolved.problems).err();
+    Checked {
+        router_id: router.map(|router| router.id.as_str()),
+        status: if error.is_some() { "invalid" } else { "valid" },
+        rows: resolved
+            .desired
+            .menus
+            .values()
+            .map(|menu| menu.rows.len())
+            .sum(),
+        warnings: resolved.warnings,
+        state: (show && error.is_none()).then(|| desired::show(&resolved.desired)),
+        error,
+    }
+}
+
+/// One YAML document for each valid router.
+fn merged_states(checked: &[Checked<'_>]) -> String {
+    let mut yaml = String::new();
+    for one in checked {
+        let Some(state) = &one.state else { continue };
+        if let Some(id) = one.router_id
+            && checked.len() > 1
+        {
+            yaml += &format!("--- # {}\n", Printable(id));
+        }
+        yaml += state;
+    }
+    yaml
 }

@@ -96,11 +96,12 @@ impl Audit {
             self.record["outcome"] = error.code.as_str().into();
         }
         self.record["durationMs"] = json!(self.started.elapsed().as_millis());
-        if let Err(error) = self.write(if failure.is_some() {
+        let phase = if failure.is_some() {
             "failure"
         } else {
             "success"
-        }) {
+        };
+        if let Err(error) = self.write(phase) {
             tracing::error!("{error}");
         }
     }

@@ -35,10 +35,10 @@ impl AccessRequest<'_> {
         steps: &[&str],
     ) -> Result<&'e RouterConfig> {
         self.identity.check_router(router_id)?;
-        [self.tool]
-            .iter()
-            .chain(steps)
-            .try_for_each(|tool| self.identity.check_tool(tool))?;
+        self.identity.check_tool(self.tool)?;
+        for step in steps {
+            self.identity.check_tool(step)?;
+        }
         if self.risk >= Risk::Write && !self.is_dry_run {
             self.identity.check_write()?;
         }
@@ -52,7 +52,7 @@ impl AccessRequest<'_> {
 
     /// Adds what a denial must say, and takes out the routers that this caller may not know of.
     pub fn redact_for_caller(&self, error: &mut Error) {
-        if error.code.class() == "POLICY_DENIED" {
+        if error.code.is_policy_denial() {
             let reason = error.message.clone();
             let level = match self.risk {
                 Risk::Read => "low",

@@ -1,5 +1,7 @@
 //! Whether a router can be managed, and the RouterOS command for each thing in the way.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -14,16 +16,48 @@ use crate::plan::{DEVICE_MODE, allows_scheduler};
 use crate::router::{Client, Query, fetch};
 use crate::{apply, rsc};
 
-/// In the order in which each needs the one before.
-const CHECKS: [&str; 8] = [
-    "reach",
-    "tls",
-    "login",
-    "version",
-    "policies",
-    "device-mode",
-    "clock",
-    "guard",
+/// What is checked, in the order in which each needs the one before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckName {
+    Reach,
+    Tls,
+    Login,
+    Version,
+    Policies,
+    DeviceMode,
+    Clock,
+    Guard,
+}
+
+impl CheckName {
+    const ALL: [Self; 8] = [
+        Self::Reach,
+        Self::Tls,
+        Self::Login,
+        Self::Version,
+        Self::Policies,
+        Self::DeviceMode,
+        Self::Clock,
+        Self::Guard,
+    ];
+}
+
+impl std::fmt::Display for CheckName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// What a user that we suggest gets.
+const POLICIES: [&str; 7] = [
+    "read",
+    "write",
+    "api",
+    "rest-api",
+    "sensitive",
+    "policy",
+    "test",
 ];
 
 const TOLERATED_SKEW_SECONDS: u64 = 120;
@@ -39,7 +73,14 @@ pub enum Health {
 
 #[derive(Debug, Serialize)]
 pub struct Check {
-    pub check: &'static str,
+    pub check: CheckName,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+/// What one check found.
+#[derive(Debug, Serialize)]
+pub struct Finding {
     pub status: Health,
     pub message: String,
     /// For the router's console.
@@ -57,9 +98,8 @@ pub struct Diagnosis {
     pub checks: Vec<Check>,
 }
 
-fn found(status: Health, message: impl Into<String>, commands: Vec<String>) -> Check {
-    Check {
-        check: "",
+fn found(status: Health, message: impl Into<String>, commands: Vec<String>) -> Finding {
+    Finding {
         status,
         message: message.into(),
         commands,
@@ -67,12 +107,12 @@ fn found(status: Health, message: impl Into<String>, commands: Vec<String>) -> C
     }
 }
 
-fn fine(message: impl Into<String>) -> Check {
+fn fine(message: impl Into<String>) -> Finding {
     found(Health::Ok, message, Vec::new())
 }
 
-fn failed(error: Error, commands: Vec<String>) -> Check {
-    Check {
+fn failed(error: Error, commands: Vec<String>) -> Finding {
+    Finding {
         error: Some(error.clone()),
         ..found(Health::Failed, &error.message, commands)
     }
@@ -104,7 +144,7 @@ pub fn tls_commands(router: &RouterConfig) -> Vec<String> {
     ]
 }
 
-fn tls(router: &RouterConfig) -> Check {
+fn tls(router: &RouterConfig) -> Finding {
     match &router.tls {
         None => found(
             Health::Warning,
@@ -126,49 +166,34 @@ fn tls(router: &RouterConfig) -> Check {
     }
 }
 
-/// The place in [`CHECKS`] of the one that a failed first request speaks against, and its verdict.
-fn first_failure(router: &RouterConfig, user: &str, mut error: Error) -> (usize, Check) {
-    let (at, commands) = match (&error.code, error.category()) {
-        (Code::TlsFingerprintMismatch, _) => (1, vec!["/certificate print detail".into()]),
-        (Code::TlsError, _) => (1, tls_commands(router)),
-        (Code::PlatformMismatch, _) => (
-            3,
-            vec![
+/// The check that a failed first request speaks against, and what it found.
+fn first_failure(router: &RouterConfig, user: &str, mut error: Error) -> (CheckName, Finding) {
+    let (name, commands) = match (&error.code, error.category()) {
+        (Code::TlsFingerprintMismatch, _) => {
+            (CheckName::Tls, vec!["/certificate print detail".into()])
+        }
+        (Code::TlsError, _) => (CheckName::Tls, tls_commands(router)),
+        (Code::PlatformMismatch, _) => {
+            let upgrade = vec![
                 "/system package update set channel=upgrade".into(),
                 "/system package update install".into(),
-            ],
-        ),
+            ];
+            (CheckName::Version, upgrade)
+        }
         (Code::ResponseParseError, _)
-        | (_, Category::RouterUnreachable | Category::RouterTimeout) => (
-            0,
-            vec![format!(
-                "/ip service set {} disabled=no port={}",
-                service(router, router.tls.is_some()),
-                router.port
-            )],
-        ),
+        | (_, Category::RouterUnreachable | Category::RouterTimeout) => {
+            let service = service(router, router.tls.is_some());
+            let enable = format!("/ip service set {service} disabled=no port={}", router.port);
+            (CheckName::Reach, vec![enable])
+        }
         (_, Category::RouterAuthFailed) => {
             error.remedy +=
                 " Or add a user for mikromcp, and log in with the password that this prints:";
-            (
-                2,
-                new_user(
-                    user,
-                    &[
-                        "read",
-                        "write",
-                        "api",
-                        "rest-api",
-                        "sensitive",
-                        "policy",
-                        "test",
-                    ],
-                ),
-            )
+            (CheckName::Login, new_user(user, &POLICIES))
         }
-        _ => (2, Vec::new()),
+        _ => (CheckName::Login, Vec::new()),
     };
-    (at, failed(error, commands))
+    (name, failed(error, commands))
 }
 
 /// Adds a user with a group of its own. Moving `current` to another group could take away its WinBox or SSH, and
@@ -201,7 +226,7 @@ async fn first_row(client: &Client, menu: &str, name: Option<&str>) -> Result<Op
     Ok(rows.into_iter().flatten().next().map(|row| row.fields))
 }
 
-async fn policies(client: &Client) -> Result<Check> {
+async fn policies(client: &Client) -> Result<Finding> {
     let Some(user) = first_row(client, USERS, Some(client.user())).await? else {
         return Ok(found(
             Health::Warning,
@@ -262,7 +287,7 @@ async fn policies(client: &Client) -> Result<Check> {
     ))
 }
 
-async fn guard(client: &Client) -> Result<Check> {
+async fn guard(client: &Client) -> Result<Finding> {
     if !apply::has_pending_guard(client).await? {
         return Ok(fine("none is pending"));
     }
@@ -270,7 +295,7 @@ async fn guard(client: &Client) -> Result<Check> {
     Ok(found(Health::Warning, message, Vec::new()))
 }
 
-async fn device_mode(client: &Client) -> Result<Check> {
+async fn device_mode(client: &Client) -> Result<Finding> {
     let mode = first_row(client, DEVICE_MODE, None)
         .await?
         .unwrap_or_default();
@@ -297,20 +322,9 @@ async fn device_mode(client: &Client) -> Result<Check> {
 /// How far the router's clock is ahead of ours.
 fn skew(clock: &Fields, now: Timestamp) -> Option<i64> {
     let local = scalar::date(clock.str("date"))?.to_datetime(clock.str("time").parse().ok()?);
-    let offset = clock.str("gmt-offset");
-    let offset = offset.parse::<i32>().ok().or_else(|| {
-        let (hours, minutes) = offset.trim_start_matches(['+', '-']).split_once(':')?;
-        let seconds = i32::from(hours.parse::<u8>().ok()?) * 3600
-            + i32::from(minutes.parse::<u8>().ok()?) * 60;
-        Some(if offset.starts_with('-') {
-            -seconds
-        } else {
-            seconds
-        })
-    })?;
+    let offset = jiff::tz::Offset::from_seconds(offset_seconds(clock.str("gmt-offset"))?).ok()?;
     Some(
-        jiff::tz::Offset::from_seconds(offset)
-            .ok()?
+        offset
             .to_timestamp(local)
             .ok()?
             .duration_since(now)
@@ -318,7 +332,22 @@ fn skew(clock: &Fields, now: Timestamp) -> Option<i64> {
     )
 }
 
-async fn clock(client: &Client) -> Result<Check> {
+/// RouterOS gives its `gmt-offset` as `7200` or as `+02:00`.
+fn offset_seconds(offset: &str) -> Option<i32> {
+    if let Ok(seconds) = offset.parse() {
+        return Some(seconds);
+    }
+    let (hours, minutes) = offset.trim_start_matches(['+', '-']).split_once(':')?;
+    let seconds =
+        i32::from(hours.parse::<u8>().ok()?) * 3600 + i32::from(minutes.parse::<u8>().ok()?) * 60;
+    Some(if offset.starts_with('-') {
+        -seconds
+    } else {
+        seconds
+    })
+}
+
+async fn clock(client: &Client) -> Result<Finding> {
     let clock = first_row(client, "/system/clock", None)
         .await?
         .unwrap_or_default();
@@ -343,7 +372,7 @@ async fn clock(client: &Client) -> Result<Check> {
     ))
 }
 
-fn version(router: &RouterConfig, version: Version) -> Check {
+fn version(router: &RouterConfig, version: Version) -> Finding {
     match Version::listed(&router.ros_version).filter(|listed| listed.series() != version.series())
     {
         Some(listed) => {
@@ -356,57 +385,69 @@ fn version(router: &RouterConfig, version: Version) -> Check {
     }
 }
 
+/// The findings of the checks that could be made.
+async fn examine(router: &RouterConfig, client: &Client) -> BTreeMap<CheckName, Finding> {
+    let address = format!(
+        "{} answers on {}, port {}",
+        client.service(),
+        router.host,
+        router.port
+    );
+    // These three hold if the first request succeeds.
+    let mut findings = BTreeMap::from([
+        (CheckName::Reach, fine(address)),
+        (CheckName::Tls, tls(router)),
+        (
+            CheckName::Login,
+            fine(format!("logged in as `{}`", client.user())),
+        ),
+    ]);
+    let running = match fetch::version(client).await {
+        Ok(running) => running,
+        Err(error) => {
+            let (culprit, finding) = first_failure(router, client.user(), error);
+            findings.retain(|name, _| *name < culprit);
+            findings.insert(culprit, finding);
+            return findings;
+        }
+    };
+    findings.insert(CheckName::Version, version(router, running));
+    let (policies, mode, clock, guard) = tokio::join!(
+        policies(client),
+        device_mode(client),
+        clock(client),
+        guard(client)
+    );
+    for (name, result) in [
+        (CheckName::Policies, policies),
+        (CheckName::DeviceMode, mode),
+        (CheckName::Clock, clock),
+        (CheckName::Guard, guard),
+    ] {
+        findings.insert(
+            name,
+            result.unwrap_or_else(|error| failed(error, Vec::new())),
+        );
+    }
+    findings
+}
+
 impl Engine {
-    /// Only reads.
+    /// Makes every check on one router. It only reads.
     pub async fn diagnose(&self, router: &RouterConfig) -> Diagnosis {
-        let skipped = || found(Health::Skipped, "not checked", Vec::new());
-        let mut checks = match self.client(&router.id) {
-            Err(error) => vec![skipped(), skipped(), failed(error, Vec::new())],
-            Ok(client) => {
-                let address = format!(
-                    "{} answers on {}, port {}",
-                    client.service(),
-                    router.host,
-                    router.port
-                );
-                let mut checks = vec![
-                    fine(address),
-                    tls(router),
-                    fine(format!("logged in as `{}`", client.user())),
-                ];
-                match fetch::version(&client).await {
-                    Ok(running) => {
-                        let (policies, mode, clock, guard) = tokio::join!(
-                            policies(&client),
-                            device_mode(&client),
-                            clock(&client),
-                            guard(&client)
-                        );
-                        checks.push(version(router, running));
-                        checks.extend(
-                            [policies, mode, clock, guard]
-                                .map(|it| it.unwrap_or_else(|error| failed(error, Vec::new()))),
-                        );
-                    }
-                    Err(error) => {
-                        let (at, check) = first_failure(router, client.user(), error);
-                        checks.truncate(at);
-                        checks.push(check);
-                    }
-                }
-                checks
-            }
+        let mut findings = match self.client(&router.id) {
+            Ok(client) => examine(router, &client).await,
+            Err(error) => BTreeMap::from([(CheckName::Login, failed(error, Vec::new()))]),
         };
-        checks.resize_with(CHECKS.len(), skipped);
-        checks
-            .iter_mut()
-            .zip(CHECKS)
-            .for_each(|(check, name)| check.check = name);
-        let status = checks
-            .iter()
-            .map(|check| check.status)
-            .max()
-            .unwrap_or(Health::Skipped);
+        let mut status = Health::Skipped;
+        let mut checks = Vec::new();
+        for check in CheckName::ALL {
+            let finding = findings
+                .remove(&check)
+                .unwrap_or_else(|| found(Health::Skipped, "not checked", Vec::new()));
+            status = status.max(finding.status);
+            checks.push(Check { check, finding });
+        }
         Diagnosis {
             router_id: router.id.clone(),
             status,

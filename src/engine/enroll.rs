@@ -1,12 +1,13 @@
 //! Adds a router to routers.yaml and its login to `.env`, leaving the rest of both as it was typed.
 
+use std::fs::Permissions;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::base::text::Printable;
 use crate::config::{Environment, Login, RouterConfig, Routers};
-use crate::error::{Code, Error, Result, Source};
+use crate::error::{Code, Error, Hint, Result, Source};
 use crate::files::{input, private};
 use crate::yaml;
 
@@ -25,40 +26,27 @@ fn read(path: &Path) -> Result<String> {
     }
 }
 
-/// Through any link, and with the permissions that the file has, if `keeps_permissions`.
-fn replace(path: &Path, text: &str, keeps_permissions: bool) -> Result<()> {
+/// Replaces the file, or the one that it links to. Without `permissions`, only its owner can read it.
+fn replace(path: &Path, text: &str, permissions: Option<Permissions>) -> Result<()> {
     let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    let permissions = real
-        .metadata()
-        .ok()
-        .filter(|_| keeps_permissions)
-        .map(|file| file.permissions());
     // Without its byte order mark, Windows PowerShell would take the file for Windows-1252.
     let had_mark =
         input::read_bytes(&real).is_ok_and(|old| encoding_rs::Encoding::for_bom(&old).is_some());
-    let text = if had_mark {
-        format!("\u{feff}{text}")
-    } else {
-        text.to_owned()
-    };
-    private::write(&real, text.as_bytes(), true)
-        .and_then(|()| {
-            permissions.map_or(Ok(()), |permissions| {
-                std::fs::set_permissions(&real, permissions)
-            })
-        })
-        .map_err(|cause| Error::unwritable(path, &cause))
+    let mark = if had_mark { "\u{feff}" } else { "" };
+    let unwritable = |cause| Error::unwritable(path, &cause);
+    private::write(&real, format!("{mark}{text}").as_bytes(), true).map_err(unwritable)?;
+    if let Some(permissions) = permissions {
+        std::fs::set_permissions(&real, permissions).map_err(unwritable)?;
+    }
+    Ok(())
 }
 
-fn ended(text: &str) -> String {
-    format!(
-        "{text}{}",
-        if text.is_empty() || text.ends_with('\n') {
-            ""
-        } else {
-            "\n"
-        }
-    )
+fn with_final_newline(text: &str) -> String {
+    if text.is_empty() || text.ends_with('\n') {
+        text.to_owned()
+    } else {
+        format!("{text}\n")
+    }
 }
 
 /// `text` with the lines of `entry` after its last router.
@@ -79,7 +67,7 @@ fn inserted(text: &str, entry: &str) -> String {
         .map(|line| format!("{indent}{line}{newline}"))
         .collect();
     let Some(routers) = routers else {
-        return format!("{}routers:{newline}{entry}", ended(text));
+        return format!("{}routers:{newline}{entry}", with_final_newline(text));
     };
 
     let (head, tail) = text.split_at(next.map_or(text.len(), |next| next.place.bytes().start));
@@ -95,7 +83,10 @@ fn inserted(text: &str, entry: &str) -> String {
     } else {
         block.to_owned()
     };
-    format!("{before}{}{entry}{comments}{tail}", ended(&block))
+    format!(
+        "{before}{}{entry}{comments}{tail}",
+        with_final_newline(&block)
+    )
 }
 
 impl RoutersFile {
@@ -125,10 +116,10 @@ impl RoutersFile {
             self.path.display(),
             Printable(id)
         );
-        Err(Error::new(
+        Err(Error::hinted(
             Code::DuplicateRow,
             message,
-            "Choose another id with `--id`, or edit that entry.",
+            Hint::ChooseOtherId,
         ))
     }
 
@@ -150,11 +141,15 @@ impl RoutersFile {
                 "{} is not laid out as a block that a router can be added to",
                 self.path.display()
             );
-            let remedy = "Write it with one key to a line, or name a new file with `--config` and copy the entry over.";
-            return Err(Error::new(Code::FileNotWritten, message, remedy));
+            return Err(Error::hinted(
+                Code::FileNotWritten,
+                message,
+                Hint::ChooseOtherConfig,
+            ));
         }
         store_login(router, login, environment)?;
-        replace(&self.path, &text, true)
+        let permissions = self.path.metadata().ok().map(|file| file.permissions());
+        replace(&self.path, &text, permissions)
     }
 }
 
@@ -176,11 +171,11 @@ fn store_login(router: &RouterConfig, login: &Login, environment: &Environment) 
             (Some(set), _) if set == value => {}
             (None, Some(quote)) => lines += &format!("{name}={quote}{value}{quote}\n"),
             (Some(_), _) => {
-                let remedy = "Unset it, or choose other variables with `--env-prefix`.";
-                return Err(Error::new(
+                let message = format!("`{name}` is already set to something else");
+                return Err(Error::hinted(
                     Code::InvalidConfig,
-                    format!("`{name}` is already set to something else"),
-                    remedy,
+                    message,
+                    Hint::ChooseOtherEnvPrefix,
                 ));
             }
             (None, None) => {
@@ -198,6 +193,6 @@ fn store_login(router: &RouterConfig, login: &Login, environment: &Environment) 
     if lines.is_empty() {
         Ok(())
     } else {
-        replace(&path, &(ended(&read(&path)?) + &lines), false)
+        replace(&path, &(with_final_newline(&read(&path)?) + &lines), None)
     }
 }

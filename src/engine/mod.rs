@@ -1,10 +1,22 @@
 //! The one entry that both front ends call. It never prints and never asks.
+//!
+//! An [`Engine`] holds the configured routers, one client for each, and the journals. For one router it
+//! previews, plans and applies (`planning`). `fleet` does the planning for many, and `rollout` applies to
+//! them by canary and batches.
+//!
+//! A *preview* is only shown. A *plan* may be applied, and so takes one more look at the router if it
+//! has no changes: the guard of a dead apply may be about to revert what it saw.
+//!
+//! Around these stand the choice of routers and files (`selection`), saved plans (`saved`), who may do what
+//! (`authz`, `tickets`, `audit`), and the setting up of a router (`enroll`, `doctor`).
 
 mod audit;
 pub(crate) mod authz;
 pub(crate) mod doctor;
 pub(crate) mod enroll;
 pub(crate) mod fleet;
+mod planning;
+pub(crate) mod rollout;
 pub(crate) mod saved;
 pub(crate) mod selection;
 mod shared_keys;
@@ -21,54 +33,97 @@ pub use crate::apply::{Event, OnFailure, Options as ApplyOptions, Planned};
 pub use crate::desired::Files;
 pub use crate::plan::{GuardMode, Options as PlanOptions};
 pub(crate) use audit::{Audit, is_secret_parameter, without_secrets};
+pub(crate) use planning::lab_mismatch;
 
-use crate::apply::{self, Device, Report, Status};
+use crate::apply::{self, Report, Status};
 use crate::base::mutex::lock;
-use crate::base::text::{Name, Printable};
+use crate::base::text::Name;
 use crate::catalog::{self, Version};
 use crate::config::{Environment, Identity, RouterConfig, Routers};
 use crate::desired::{Resolved, Subject};
-use crate::error::{Code, Error, Result, Warning};
-use crate::export::Export;
+use crate::error::{Code, Error, Result};
 use crate::lockout::Session;
-use crate::model::Model;
-use crate::plan::{self, Goal, Need, Plan, ReadScope, Snapshot};
-use crate::router::{Client, DEFAULT_TIMEOUT, fetch};
+use crate::model::{Fields, Model};
+use crate::plan::{self, Need, ReadScope, Snapshot};
+use crate::router::{Client, DEFAULT_TIMEOUT, Query, fetch};
 
+/// Plans and applies, for the routers of one routers.yaml.
 pub struct Engine {
+    /// The variables and folders of this run.
     pub environment: Environment,
+    /// The routers that it may talk to.
     pub routers: Routers,
+    /// The records of past applies.
     pub journals: Journals,
-    /// Of one request.
-    pub timeout: Duration,
+    timeout: Duration,
+    has_synthetic_routers: bool,
     /// A cap on REST connections to each router, for runs over many.
-    pub connections: Option<usize>,
-    /// `routers` was made up from the command line, so a state may name others.
-    pub has_imagined_routers: bool,
+    connections: Option<usize>,
     credential_variables: Arc<HashSet<String>>,
     clients: Mutex<HashMap<String, Client>>,
 }
 
+/// What is fixed when an engine is made.
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    /// How long one request may take.
+    pub timeout: Duration,
+    /// The routers are simulated. What is saved or journalled then never reaches real ones.
+    pub is_lab: bool,
+    /// The routers were made up from the command line, so a state may name others.
+    pub has_synthetic_routers: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            timeout: DEFAULT_TIMEOUT,
+            is_lab: false,
+            has_synthetic_routers: false,
+        }
+    }
+}
+
+/// How a router answered one request.
+pub(crate) struct Probe {
+    pub latency: Duration,
+    /// Its `/system/resource`, or why it did not give that.
+    pub resources: Result<Fields>,
+}
+
 impl Engine {
+    /// An engine for real routers, with the default timeout.
     pub fn new(environment: Environment, routers: Routers) -> Self {
-        let credential_variables = Arc::new(
-            routers
-                .iter()
-                .filter_map(RouterConfig::credential_variables)
-                .flatten()
-                .collect(),
-        );
-        let journals = Journals::new(&environment);
+        Self::with_settings(environment, routers, Settings::default())
+    }
+
+    /// An engine for the lab, or with another timeout.
+    pub fn with_settings(environment: Environment, routers: Routers, settings: Settings) -> Self {
+        let variables = routers
+            .iter()
+            .filter_map(RouterConfig::credential_variables);
+        let credential_variables = Arc::new(variables.flatten().collect());
+        let mut journals = Journals::new(&environment);
+        journals.simulated = settings.is_lab;
         Self {
             environment,
             routers,
             journals,
-            timeout: DEFAULT_TIMEOUT,
+            timeout: settings.timeout,
+            has_synthetic_routers: settings.has_synthetic_routers,
             connections: None,
-            has_imagined_routers: false,
             credential_variables,
             clients: Mutex::default(),
         }
+    }
+
+    /// Whether the routers are simulated.
+    pub fn is_lab(&self) -> bool {
+        self.journals.simulated
+    }
+
+    pub(crate) fn has_synthetic_routers(&self) -> bool {
+        self.has_synthetic_routers
     }
 
     /// The router's one client, whose connections and breaker last until [`Engine::disconnect`].
@@ -79,20 +134,20 @@ impl Engine {
         }
         let config = self.routers.get(router_id)?;
         config.check_platform()?;
-        let client = Client::new(config, config.login(&self.environment)?, self.timeout)?;
-        let client = self
-            .connections
-            .map_or_else(|| client.clone(), |most| client.with_connections(most));
-        Ok(clients
-            .entry(router_id.to_owned())
-            .or_insert(client)
-            .clone())
+        let mut client = Client::new(config, config.login(&self.environment)?, self.timeout)?;
+        if let Some(most) = self.connections {
+            client = client.with_connections(most);
+        }
+        clients.insert(router_id.to_owned(), client.clone());
+        Ok(client)
     }
 
+    /// Closes the router's connections, and forgets its failures.
     pub fn disconnect(&self, router_id: &str) {
         lock(&self.clients).remove(router_id);
     }
 
+    /// Opens the audit trail of one call.
     pub fn audit(
         &self,
         identity: &Identity,
@@ -189,193 +244,6 @@ impl Engine {
         }))
     }
 
-    /// Reads the router and plans. It never writes.
-    pub async fn plan(
-        &self,
-        router_id: &str,
-        goal: Goal,
-        options: &plan::Options,
-    ) -> Result<Planned> {
-        let client = self.client(router_id)?;
-        let mut snapshot = self.blank_snapshot(&client, options)?;
-        let plan = Arc::new(fetch::plan(&client, &mut snapshot, &goal, options).await?);
-        Ok(Planned {
-            router_id: router_id.to_owned(),
-            plan,
-            goal,
-            options: options.clone(),
-            undoes: None,
-            device: None,
-            snapshot,
-            made: Instant::now(),
-        })
-    }
-
-    /// Plans desired state. Mistakes in the files and those that only the router shows come back together.
-    pub async fn plan_state(
-        &self,
-        router_id: &str,
-        files: &Files,
-        options: &plan::Options,
-    ) -> Result<Planned> {
-        let router = self.routers.get(router_id)?;
-        let Resolved {
-            desired,
-            problems,
-            warnings,
-            ..
-        } = self.resolve_live(files, router_id).await?;
-        let desired = Arc::new(desired);
-        let offline = |problems: Vec<Error>| {
-            problems
-                .into_iter()
-                .chain(plan::validate(&desired, Version::listed(&router.ros_version)).0)
-        };
-        // Without a whole file, most of what a plan could say would be wrong.
-        if problems
-            .iter()
-            .any(|problem| problem.code == Code::InvalidSyntax)
-        {
-            Error::all(offline(problems.clone()))?;
-        }
-        match self
-            .plan(router_id, Goal::State(Arc::clone(&desired)), options)
-            .await
-        {
-            Ok(mut planned) => {
-                add_findings(Arc::make_mut(&mut planned.plan), problems, warnings);
-                Ok(planned)
-            }
-            Err(error) => Err(error.and(offline(problems))),
-        }
-    }
-
-    /// Plans desired state against an export, with no router and no credentials.
-    pub fn plan_against(
-        &self,
-        name: &str,
-        export: Export,
-        files: &Files,
-        router: Option<&RouterConfig>,
-        options: &plan::Options,
-    ) -> Report {
-        let mut subject = self.subject(router);
-        if let Some(version) = export.version {
-            subject.ros_version = version.to_string();
-        }
-        let Resolved {
-            desired,
-            mut problems,
-            warnings,
-            reads_router,
-            reads_version,
-            ..
-        } = self.resolve_for(files, &subject);
-        if router.is_none() && (reads_router || (reads_version && export.version.is_none())) {
-            let message =
-                "the files use `router`, and it is not known which router the export is of";
-            problems.push(Error::new(
-                Code::MissingRouterId,
-                message,
-                "Name it with `--router`.",
-            ));
-        }
-        let snapshot = Snapshot::of_export(export.model, export.unreadable);
-        let mut plan = plan::plan_offline(&Goal::State(Arc::new(desired)), snapshot, options);
-        add_findings(&mut plan, problems, warnings);
-        plan.warnings.extend(export.notes);
-        Report::of_plan(name, Arc::new(plan))
-    }
-
-    /// Plans the undo of a recorded apply on `router_id`, which must be the router that it was made on.
-    pub async fn plan_rollback(
-        &self,
-        router_id: &str,
-        recorded: Recorded,
-        options: &plan::Options,
-    ) -> Result<Planned> {
-        let undoes = recorded
-            .entry
-            .as_ref()
-            .map(|entry| entry.header.journal_id.clone());
-        if let Some(entry) = &recorded.entry {
-            entry.header.check_router(router_id)?;
-        }
-        match &recorded.entry {
-            Some(entry) if entry.header.simulated != self.journals.simulated => {
-                let what = format!("the apply `{}`", entry.header.journal_id);
-                return Err(lab_mismatch(&what, entry.header.simulated));
-            }
-            Some(entry) if entry.status == Status::Running => {
-                return Err(Error::new(
-                    Code::RouterLocked,
-                    format!("the apply `{}` is still running", entry.header.journal_id),
-                    "Wait until it has ended.",
-                ));
-            }
-            _ => {}
-        }
-        // A rollback that was killed can have done all its steps, and left a guard that will take them back.
-        let planning = async {
-            self.to_apply(
-                self.plan(router_id, Goal::Undo(recorded.changes), options)
-                    .await?,
-            )
-            .await
-        };
-        let Some(device) = recorded.device else {
-            return Ok(Planned {
-                undoes,
-                ..planning.await?
-            });
-        };
-        let (planned, found) = self
-            .beside(router_id, planning, self.device(router_id))
-            .await?;
-        let apply = format!(
-            "the apply `{}`",
-            Printable(undoes.as_deref().unwrap_or_default())
-        );
-        device.check(&found, router_id, &apply)?;
-        Ok(Planned {
-            undoes,
-            device: Some(device),
-            ..planned
-        })
-    }
-
-    /// Which device answers as `router_id`.
-    async fn device(&self, router_id: &str) -> Result<Device> {
-        Device::read(&self.client(router_id)?, self.routers.get(router_id)?).await
-    }
-
-    /// Asks a `question` of the router while it is being planned, so that it costs no round trip of its own.
-    async fn beside<T>(
-        &self,
-        router_id: &str,
-        planning: impl Future<Output = Result<Planned>>,
-        question: impl Future<Output = Result<T>>,
-    ) -> Result<(Planned, T)> {
-        // A breaker that is half open admits one request.
-        if !self
-            .client(router_id)
-            .is_ok_and(|client| client.is_healthy())
-        {
-            return Ok((planning.await?, question.await?));
-        }
-        // If the plan fails, its error says more, and the answer is not waited for.
-        let (planned, answer) = tokio::try_join!(biased; planning, async { Ok(question.await) })?;
-        Ok((planned, answer?))
-    }
-
-    /// Finishes a plan that is about to be applied. It only reads.
-    pub async fn to_apply(&self, mut planned: Planned) -> Result<Planned> {
-        planned
-            .look_for_guard(&self.client(&planned.router_id)?)
-            .await
-            .map(|()| planned)
-    }
-
     /// Carries out a plan, unless it would fail or the router is outside its maintenance windows.
     /// The future must be polled to its end: stop it with [`apply::Options::cancel`].
     pub async fn apply(&self, planned: &Planned, options: &apply::Options) -> Report {
@@ -406,47 +274,38 @@ impl Engine {
         fetch::read(&client, &mut snapshot, needs.collect()).await?;
         Ok(snapshot.model)
     }
-}
 
-/// Adds what loading found. With rows missing from the state, only the plan's failures still mean anything.
-fn add_findings(plan: &mut Plan, problems: Vec<Error>, warnings: Vec<Warning>) {
-    if !problems.is_empty() {
-        let stands_alone = |error: &Error| {
-            !matches!(
-                error.code,
-                Code::UndeclaredRows
-                    | Code::MassRemoval
-                    | Code::Lockout
-                    | Code::RowInUse
-                    | Code::DependencyFailed
-            )
-        };
-        let mut steps = std::mem::take(&mut plan.steps);
-        steps.retain(|step| step.error.as_ref().is_some_and(stands_alone));
-        steps.iter_mut().for_each(|step| step.depends_on.clear());
-        let problems = problems
-            .into_iter()
-            .chain(plan.problems.drain(..).filter(stands_alone))
-            .collect();
-        *plan = Plan {
-            steps,
-            problems,
-            ..Plan::default()
-        };
+    /// Asks the router for its resources. It fails only if the router was not asked, so that nothing is known.
+    pub(crate) async fn probe(&self, router_id: &str) -> Result<Probe> {
+        let client = self.client(router_id)?;
+        let started = Instant::now();
+        match read_resources(&client).await {
+            Err(error) if matches!(error.code, Code::CircuitOpen | Code::CircuitProbeInFlight) => {
+                Err(error)
+            }
+            resources => Ok(Probe {
+                latency: started.elapsed(),
+                resources,
+            }),
+        }
     }
-    plan.warnings.splice(0..0, warnings);
 }
 
-/// What was made on simulated routers never reaches real ones, nor the other way round.
-pub fn lab_mismatch(what: &str, was_simulated: bool) -> Error {
-    let (kind, remedy) = if was_simulated {
-        ("simulated", "Add `--lab`.")
-    } else {
-        ("real", "Leave out `--lab`.")
-    };
-    Error::new(
-        Code::ValidationError,
-        format!("{what} was made on a {kind} router"),
-        remedy,
-    )
+async fn read_resources(client: &Client) -> Result<Fields> {
+    let rows = client
+        .probing()
+        .read(&Query::all("/system/resource"))
+        .await?;
+    match rows
+        .into_iter()
+        .flatten()
+        .find(|row| row.fields.has("version"))
+    {
+        Some(row) => Ok(row.fields),
+        None => Err(Error::new(
+            Code::ResponseParseError,
+            format!("{} did not say which RouterOS it runs", client.id()),
+            "Check that the host and port are the router's.",
+        )),
+    }
 }

@@ -1,19 +1,22 @@
 //! Saved plans: the JSON plan, plus what it takes to make it again.
+//!
+//! Applying one plans anew, and refuses unless the new steps *look* like the saved ones. The file holds no more than
+//! the plan showed. It has no digest of the writes, since even a hash would let a weak password be guessed.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::fleet::Member;
 use crate::apply::journal::unreadable;
 use crate::apply::{Device, Report};
 use crate::base::text::Printable;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result};
 use crate::files::{input, private};
-use crate::plan;
+use crate::plan::{self, Plan, Prediction, Step, Verb};
 
 const FORMAT_VERSION: u32 = 2;
 
@@ -46,18 +49,18 @@ struct Document<R> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Reviewed {
+struct SavedRouter {
     router_id: String,
-    steps: Vec<ReviewedStep>,
+    steps: Vec<SavedStep>,
 }
 
 /// A step without its number and its place in the files, which an edit elsewhere can shift.
-#[derive(Deserialize, PartialEq)]
-struct ReviewedStep {
+#[derive(Deserialize)]
+struct SavedStep {
     menu: String,
-    op: String,
+    op: Verb,
     row: String,
-    action: String,
+    action: Prediction,
     diff: Value,
     note: Option<String>,
     #[serde(default)]
@@ -67,19 +70,40 @@ struct ReviewedStep {
 pub struct SavedPlan {
     pub sources: Sources,
     devices: BTreeMap<String, Device>,
-    routers: Vec<Reviewed>,
+    routers: Vec<SavedRouter>,
 }
 
-impl Reviewed {
-    fn changes(&self) -> impl Iterator<Item = &ReviewedStep> {
-        self.steps
-            .iter()
-            .filter(|step| matches!(step.action.as_str(), "dry_run" | "would_fail"))
+impl SavedStep {
+    fn is_change(&self) -> bool {
+        matches!(self.action, Prediction::DryRun | Prediction::WouldFail)
+    }
+
+    fn looks_like(&self, step: &Step) -> bool {
+        self.menu == step.menu.path.as_str()
+            && self.op == step.verb
+            && self.row == step.view.label
+            && self.action == step.prediction()
+            && self.note == step.view.note
+            && self.irreversible == step.irreversible
+            && self.diff == json!(step.view.diff)
     }
 }
 
-/// The way from one absolute folder to another.
-fn way(from: &Path, to: &Path) -> PathBuf {
+/// The menu and the row of the first change that is not in both.
+fn first_difference<'a>(saved: &'a [SavedStep], plan: &'a Plan) -> Option<(&'a str, &'a str)> {
+    let mut saved = saved.iter().filter(|step| step.is_change());
+    for step in plan.steps.iter().filter(|step| step.is_change()) {
+        if !saved.next().is_some_and(|saved| saved.looks_like(step)) {
+            return Some((&step.menu.path, &step.view.label));
+        }
+    }
+    saved
+        .next()
+        .map(|step| (step.menu.as_str(), step.row.as_str()))
+}
+
+/// The path from one absolute folder to another.
+fn relative_path(from: &Path, to: &Path) -> PathBuf {
     let shared = from
         .components()
         .zip(to.components())
@@ -106,7 +130,7 @@ impl SavedPlan {
                     .strip_prefix(&here)
                     .map_or_else(|_| source.clone(), |below| Path::new(".").join(below));
             }
-            let working_folder = way(&folder_of(path).canonicalize()?, &here);
+            let working_folder = relative_path(&folder_of(path).canonicalize()?, &here);
             let devices = reports
                 .iter()
                 .filter_map(|report| Some((report.router_id.clone(), report.device.clone()?)))
@@ -150,10 +174,10 @@ impl SavedPlan {
                     "{} is a saved plan that was cut short or edited",
                     path.display()
                 );
-                return Err(Error::new(
+                return Err(Error::hinted(
                     Code::ValidationError,
                     message,
-                    "Remove it, and plan again with `--out`.",
+                    Hint::SavePlanAgain,
                 ));
             }
             return Ok(None);
@@ -161,45 +185,45 @@ impl SavedPlan {
         if has_bad_bytes {
             return Err(input::not_text(path));
         }
-        let unusable = |why: &str, remedy| {
-            Error::new(
-                Code::ValidationError,
-                format!("{} {why}", path.display()),
-                remedy,
-            )
-        };
         if format_version > FORMAT_VERSION.into() {
-            return Err(unusable(
-                &format!("has format version {format_version}"),
+            let message = format!("{} has format version {format_version}", path.display());
+            return Err(Error::new(
+                Code::ValidationError,
+                message,
                 "Use the release that wrote it.",
             ));
         }
-        let Document {
+        Self::parse(path, &text).map(Some)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self> {
+        let Ok(Document {
             mut sources,
             working_folder,
             devices,
             routers,
             ..
-        } = serde_json::from_str(&text).map_err(|_| {
-            unusable(
-                "is not a saved plan",
-                "Make one with `mikromcp plan --out FILE`.",
-            )
-        })?;
+        }) = serde_json::from_str(text)
+        else {
+            let message = format!("{} is not a saved plan", path.display());
+            return Err(Error::hinted(
+                Code::ValidationError,
+                message,
+                Hint::SavePlan,
+            ));
+        };
         // The checkout that we are in comes first: the file may have come from another job.
         if !sources.paths.iter().all(|source| source.exists()) {
             let base = folder_of(path).join(working_folder);
-            sources
-                .paths
-                .iter_mut()
-                .chain(&mut sources.allowed_paths)
-                .for_each(|source| *source = base.join(&source));
+            for source in sources.paths.iter_mut().chain(&mut sources.allowed_paths) {
+                *source = base.join(&source);
+            }
         }
-        Ok(Some(Self {
+        Ok(Self {
             sources,
             devices,
             routers,
-        }))
+        })
     }
 
     pub fn router_ids(&self) -> Vec<String> {
@@ -209,42 +233,38 @@ impl SavedPlan {
             .collect()
     }
 
-    /// Refuses each router that is another device, or whose steps are not the reviewed ones. With none left it passes.
-    pub fn check(&self, members: &mut [Member]) -> Result<()> {
-        let reviewed: HashMap<_, _> = self
-            .routers
-            .iter()
-            .map(|router| (&router.router_id, router))
-            .collect();
+    /// Refuses each router that is another device, or whose steps are not the reviewed ones. One that has no changes
+    /// left passes.
+    pub fn check(&self, members: &mut [Member]) {
+        let mut saved_steps = HashMap::new();
+        for router in &self.routers {
+            saved_steps.insert(router.router_id.as_str(), router.steps.as_slice());
+        }
         for member in members {
-            let id = &member.report.router_id;
-            if let (Some(device), Some(found)) = (self.devices.get(id), &member.report.device)
-                && let Err(error) = device.check(found, id, "the saved plan")
-            {
+            let steps = saved_steps.get(member.report.router_id.as_str()).copied();
+            if let Err(error) = self.check_router(&member.report, steps.unwrap_or_default()) {
                 member.refuse(error);
-                continue;
-            }
-            if !member.report.plan.has_changes() {
-                continue;
-            }
-            let now: Reviewed = serde_json::to_value(&member.report)
-                .and_then(serde_json::from_value)
-                .map_err(|cause| Error::internal(cause.to_string()))?;
-            let mut then = reviewed
-                .get(&now.router_id)
-                .into_iter()
-                .flat_map(|router| router.changes());
-            let differing = now.changes().find(|step| then.next() != Some(step));
-            if let Some(step) = differing.or_else(|| then.next()) {
-                let message = format!(
-                    "the steps for {} are no longer the reviewed ones, starting at {}",
-                    Printable(&now.router_id),
-                    Printable(format!("{} {}", step.menu, step.row).trim_end())
-                );
-                let remedy = "The router or the files have changed. Nothing was written to it. Plan and review again.";
-                member.refuse(Error::new(Code::PlanStale, message, remedy));
             }
         }
-        Ok(())
+    }
+
+    fn check_router(&self, report: &Report, saved: &[SavedStep]) -> Result<()> {
+        let id = &report.router_id;
+        if let (Some(device), Some(found)) = (self.devices.get(id), &report.device) {
+            device.check(found, id, "the saved plan")?;
+        }
+        if !report.plan.has_changes() {
+            return Ok(());
+        }
+        let Some((menu, row)) = first_difference(saved, &report.plan) else {
+            return Ok(());
+        };
+        let message = format!(
+            "the steps for {} are no longer the reviewed ones, starting at {}",
+            Printable(id),
+            Printable(format!("{menu} {row}").trim_end())
+        );
+        let remedy = "The router or the files have changed. Nothing was written to it. Plan and review again.";
+        Err(Error::new(Code::PlanStale, message, remedy))
     }
 }

@@ -11,7 +11,7 @@ use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::config::RouterConfig;
 use crate::desired::Files;
-use crate::error::{Code, Error, Result, suggest};
+use crate::error::{Code, Error, Hint, Result, suggest};
 
 /// What was asked for. Ids and tags add up.
 #[derive(Debug, Clone, Default)]
@@ -58,13 +58,21 @@ impl Shard {
 }
 
 impl Selection {
+    /// Just these routers.
+    pub fn only(ids: &[String]) -> Self {
+        Self {
+            ids: ids.to_vec(),
+            ..Self::default()
+        }
+    }
+
     pub fn names_routers(&self) -> bool {
         self.all || !self.ids.is_empty() || !self.tags.is_empty()
     }
 
     fn picks(&self, router: &RouterConfig) -> bool {
         let in_bulk = self.all || router.tags.iter().any(|tag| self.tags.contains(tag));
-        self.ids.contains(&router.id) || in_bulk && router.check_platform().is_ok()
+        self.ids.contains(&router.id) || (in_bulk && router.check_platform().is_ok())
     }
 
     fn in_shard(&self, id: &str) -> bool {
@@ -77,72 +85,58 @@ impl Engine {
     ///
     /// When nothing is asked for, they are the routers that `files` name, or else the default one.
     pub fn select(&self, selection: &Selection, files: Option<&Files>) -> Result<Vec<String>> {
-        let scoped = files.filter(|files| files.names_routers());
-        if !selection.names_routers() && scoped.is_none() && selection.shard.is_none()
-            || self.routers.is_empty()
-        {
+        let files = files.filter(|files| files.names_routers());
+        let asks_nothing =
+            !selection.names_routers() && files.is_none() && selection.shard.is_none();
+        if asks_nothing || self.routers.is_empty() {
             let asked = selection.ids.first().map(String::as_str);
             return Ok(vec![
                 self.routers.resolve(asked, &self.environment)?.id.clone(),
             ]);
         }
         self.check_names(selection)?;
-        let is_declared =
-            |router| scoped.is_none_or(|files| files.applies_to(&self.subject(Some(router))));
-        let is_chosen = |router: &RouterConfig| match selection.names_routers() {
-            true => selection.picks(router),
-            false => {
-                router.check_platform().is_ok()
-                    && scoped.is_none_or(|files| files.names(&self.subject(Some(router))))
+        let mut chosen = Vec::new();
+        let mut named_without_state = None;
+        for router in self.routers.iter() {
+            if !self.is_chosen(router, selection, files) {
+                continue;
             }
-        };
-        let (chosen, bare): (Vec<_>, Vec<_>) = self
-            .routers
-            .iter()
-            .filter(|router| is_chosen(router))
-            .partition(|router| is_declared(router));
-        for tag in &selection.tags {
-            if !chosen.is_empty() && !chosen.iter().any(|router| router.tags.contains(tag)) {
-                let message = format!(
-                    "there is nothing to do for any router with the tag `{}`",
-                    Printable(tag)
-                );
-                let remedy = "No state file applies to them, or they do not run RouterOS. Leave the tag out.";
-                return Err(Error::new(Code::MissingRouterId, message, remedy));
+            if files.is_none_or(|files| files.applies_to(&self.subject(Some(router)))) {
+                chosen.push(router);
+            } else if selection.ids.contains(&router.id) {
+                named_without_state.get_or_insert(router);
             }
         }
-        let message = match bare
-            .iter()
-            .find(|router| selection.ids.contains(&router.id))
-        {
-            Some(router) => format!(
-                "no state file applies to router `{}`",
-                Printable(&router.id)
-            ),
-            None if chosen.is_empty() && self.journals.simulated => {
-                let remedy = "Name it with `--router ID` or `--tag TAG`, or simulate a routers.yaml with `--config`.";
-                return Err(Error::new(
-                    Code::MissingRouterId,
-                    "no state file applies to the simulated router",
-                    remedy,
-                ));
-            }
-            None if chosen.is_empty() => {
-                "no state file applies to any of the chosen routers".to_owned()
-            }
-            None => {
-                return Ok(chosen
-                    .iter()
-                    .map(|router| router.id.clone())
-                    .filter(|id| selection.in_shard(id))
-                    .collect());
-            }
-        };
-        Err(Error::new(
-            Code::MissingRouterId,
-            message,
-            "Check `routers` and `tags` in the files against routers.yaml.",
-        ))
+        check_tags_are_used(&selection.tags, &chosen)?;
+        if let Some(router) = named_without_state {
+            return Err(no_state_for(&format!("router `{}`", Printable(&router.id))));
+        }
+        if chosen.is_empty() && self.is_lab() {
+            let message = "no state file applies to the simulated router";
+            return Err(Error::hinted(
+                Code::MissingRouterId,
+                message,
+                Hint::NameSimulatedRouter,
+            ));
+        }
+        if chosen.is_empty() {
+            return Err(no_state_for("any of the chosen routers"));
+        }
+        chosen.retain(|router| selection.in_shard(&router.id));
+        Ok(chosen.iter().map(|router| router.id.clone()).collect())
+    }
+
+    fn is_chosen(
+        &self,
+        router: &RouterConfig,
+        selection: &Selection,
+        files: Option<&Files>,
+    ) -> bool {
+        if selection.names_routers() {
+            return selection.picks(router);
+        }
+        router.check_platform().is_ok()
+            && files.is_none_or(|files| files.names(&self.subject(Some(router))))
     }
 
     /// Those of `ids` that `selection` leaves, which is all of them if it asks for nothing.
@@ -235,7 +229,7 @@ impl Engine {
             ));
         }
         let files = Files::load(paths, allowed, skip)?;
-        if !self.has_imagined_routers && !self.routers.is_empty() {
+        if !self.has_synthetic_routers && !self.routers.is_empty() {
             let routers: Vec<_> = self
                 .routers
                 .iter()
@@ -251,41 +245,60 @@ impl Engine {
 
     /// Refuses `files` if they are a part of `state` and prune: that would remove what the rest declares.
     pub fn check_whole(&self, files: &Files, ids: &[String], skip: &[PathBuf]) -> Result<()> {
-        let real = |files: &Files| {
-            files
-                .paths()
-                .filter_map(|path| path.canonicalize().ok())
-                .collect::<HashSet<_>>()
-        };
         if self.routers.state.is_empty() {
             return Ok(());
         }
-        let (given, whole) = (
-            real(files),
-            real(&Files::load(&self.routers.state, &[], skip)?),
-        );
+        let given = real_paths(files);
+        let whole = real_paths(&Files::load(&self.routers.state, &[], skip)?);
         if given.is_disjoint(&whole) || given.is_superset(&whole) {
             return Ok(());
         }
         for router in ids.iter().filter_map(|id| self.routers.get(id).ok()) {
-            for menu in self
-                .resolve(files, Some(router))
-                .desired
-                .menus
-                .values()
-                .filter(|menu| !menu.is_settings)
-            {
+            let desired = self.resolve(files, Some(router)).desired;
+            for menu in desired.menus.values().filter(|menu| !menu.is_settings) {
                 if let Some(block) = menu.blocks.iter().find(|block| block.prune == Some(true)) {
                     let message = format!(
                         "{} is pruned, but this run leaves out {} of the `state` in routers.yaml",
                         menu.path,
                         count(whole.difference(&given).count(), "file")
                     );
-                    let remedy = "Rows that only those files declare would be removed. Give no PATH, and narrow the run with `--router` or `--tag`.";
-                    return Err(Error::new(Code::ValidationError, message, remedy).at(&block.place));
+                    let error = Error::hinted(Code::ValidationError, message, Hint::NarrowByRouter);
+                    return Err(error.at(&block.place));
                 }
             }
         }
         Ok(())
     }
+}
+
+fn real_paths(files: &Files) -> HashSet<PathBuf> {
+    files
+        .paths()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect()
+}
+
+/// A tag that adds no router to the others is probably a mistake.
+fn check_tags_are_used(tags: &[String], chosen: &[&RouterConfig]) -> Result<()> {
+    for tag in tags {
+        if !chosen.is_empty() && !chosen.iter().any(|router| router.tags.contains(tag)) {
+            let message = format!(
+                "there is nothing to do for any router with the tag `{}`",
+                Printable(tag)
+            );
+            let remedy =
+                "No state file applies to them, or they do not run RouterOS. Leave the tag out.";
+            return Err(Error::new(Code::MissingRouterId, message, remedy));
+        }
+    }
+    Ok(())
+}
+
+fn no_state_for(whom: &str) -> Error {
+    let remedy = "Check `routers` and `tags` in the files against routers.yaml.";
+    Error::new(
+        Code::MissingRouterId,
+        format!("no state file applies to {whom}"),
+        remedy,
+    )
 }

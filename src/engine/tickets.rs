@@ -11,7 +11,7 @@ use super::authz::AccessRequest;
 use crate::base::mutex::lock;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
-use crate::plan::Plan;
+use crate::plan::{Plan, PlanDigest};
 
 /// Things that are kept for a caller under an id that cannot be guessed. They expire, and die with the process.
 pub struct Tickets<T> {
@@ -38,10 +38,11 @@ impl<T> Tickets<T> {
     }
 
     fn unexpired(&self) -> MutexGuard<'_, HashMap<String, IndexMap<String, Ticket<T>>>> {
-        let (mut by_owner, now) = (lock(&self.by_owner), Timestamp::now());
-        by_owner
-            .values_mut()
-            .for_each(|tickets| tickets.retain(|_, ticket| ticket.expires_at > now));
+        let mut by_owner = lock(&self.by_owner);
+        let now = Timestamp::now();
+        for tickets in by_owner.values_mut() {
+            tickets.retain(|_, ticket| ticket.expires_at > now);
+        }
         by_owner
     }
 
@@ -49,7 +50,8 @@ impl<T> Tickets<T> {
     pub fn issue(&self, owner: &Identity, item: T, rows: usize) -> Result<(String, Timestamp)> {
         let random = crate::base::cipher::random::<16>()
             .map_err(|cause| Error::internal(format!("no random numbers: {cause}")))?;
-        let (id, expires_at) = (hex::encode(random), Timestamp::now() + self.lifetime);
+        let id = hex::encode(random);
+        let expires_at = Timestamp::now() + self.lifetime;
         let mut by_owner = self.unexpired();
         let tickets = by_owner.entry(owner.id.clone()).or_default();
         let mut total = rows + tickets.values().map(|ticket| ticket.rows).sum::<usize>();
@@ -90,35 +92,27 @@ impl<T> Tickets<T> {
     }
 }
 
-/// The changes that a caller was shown, without the model of the router that they were rehearsed on.
-pub struct Reviewed(Plan);
-
-impl Reviewed {
-    pub fn of(plan: &Plan) -> Self {
-        Self(Plan {
-            steps: plan.steps.clone(),
-            ..Plan::default()
-        })
+/// Refuses a plan whose changes are not the `reviewed` ones. A state that someone else has brought about meanwhile
+/// passes.
+pub fn check_reviewed(reviewed: &PlanDigest, router_id: &str, now: &Plan) -> Result<()> {
+    let has_converged = !now.is_chained() && !now.has_changes();
+    if has_converged || now.digest() == *reviewed {
+        return Ok(());
     }
+    let message =
+        format!("{router_id} has changed, so the changes are no longer those that were shown");
+    let remedy = "Nothing was written. Plan again, and review the new changes.";
+    Err(Error::new(Code::PlanStale, message, remedy))
+}
 
-    /// A state that someone else has brought about meanwhile passes.
-    pub fn check(&self, router_id: &str, now: &Plan) -> Result<()> {
-        let has_converged = !now.is_chained() && !now.has_changes();
-        if has_converged || now.digest() == self.0.digest() {
-            return Ok(());
-        }
-        let message =
-            format!("{router_id} has changed, so the changes are no longer those that were shown");
-        Err(Error::new(
-            Code::PlanStale,
-            message,
-            "Nothing was written. Plan again, and review the new changes.",
-        ))
-    }
+/// What a confirmation token stands for.
+pub struct Confirmed {
+    call: Value,
+    pub changes: PlanDigest,
 }
 
 /// Single-use tokens, each bound to a caller, a call and the changes that the call would make.
-pub struct Confirmations(Tickets<(Value, Reviewed)>);
+pub struct Confirmations(Tickets<Confirmed>);
 
 impl Default for Confirmations {
     fn default() -> Self {
@@ -130,39 +124,41 @@ impl Confirmations {
     /// The answer to a call that has no token.
     pub fn require(
         &self,
-        attempt: &AccessRequest,
+        request: &AccessRequest,
         router_id: &str,
         call: Value,
         plan: &Plan,
     ) -> Error {
-        match self.0.issue(attempt.identity, (call, Reviewed::of(plan)), plan.steps.len()) {
-            Ok((token, expires_at)) => Error::new(
-                Code::ConfirmationRequired,
-                format!("`{}` on {router_id} must be confirmed; nothing was written", attempt.tool),
-                format!(
-                    "Review the changes, then repeat the call within 5 minutes with `confirmationToken` `{token}`."
-                ),
-            )
+        let confirmed = Confirmed {
+            call,
+            changes: plan.digest(),
+        };
+        let (token, expires_at) = match self.0.issue(request.identity, confirmed, plan.steps.len())
+        {
+            Ok(ticket) => ticket,
+            Err(error) => return error,
+        };
+        let message = format!(
+            "`{}` on {router_id} must be confirmed; nothing was written",
+            request.tool
+        );
+        let remedy = format!(
+            "Review the changes, then repeat the call within 5 minutes with `confirmationToken` `{token}`."
+        );
+        Error::new(Code::ConfirmationRequired, message, remedy)
             .with("confirmationToken", token)
             .with("expiresAt", expires_at)
-            .with("tool", attempt.tool)
-            .with("routerId", router_id),
-            Err(error) => error,
-        }
+            .with("tool", request.tool)
+            .with("routerId", router_id)
     }
 
     /// Spends the token, and returns the changes that it confirms. Another call leaves it unspent.
-    pub fn redeem(
-        &self,
-        identity: &Identity,
-        token: &str,
-        call: &Value,
-    ) -> Result<Arc<(Value, Reviewed)>> {
+    pub fn redeem(&self, identity: &Identity, token: &str, call: &Value) -> Result<Arc<Confirmed>> {
         let remedy = "Repeat the call without `confirmationToken` to get a new one.";
         let is_ours = self
             .0
             .get(identity, token)
-            .is_some_and(|confirmed| confirmed.0 == *call);
+            .is_some_and(|confirmed| confirmed.call == *call);
         if !is_ours && self.0.exists(token) {
             return Err(Error::new(
                 Code::ConfirmationMismatch,

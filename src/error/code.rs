@@ -6,20 +6,33 @@ use serde::Serialize;
 
 use crate::base::text::Name;
 
+/// The family of an error code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Category {
+    /// The input is wrong.
     Validation,
+    /// Something that is named does not exist.
     NotFound,
+    /// The request clashes with what is there.
     Conflict,
+    /// The caller may not do this.
     PermissionDenied,
+    /// Someone must confirm it first.
     ApprovalRequired,
+    /// No connection came about, or it broke.
     RouterUnreachable,
+    /// The router refused our user.
     RouterAuthFailed,
+    /// The router did not answer in time.
     RouterTimeout,
+    /// The router refused or spoiled a request.
     RouterError,
+    /// The router cannot be used just now.
     RouterBusy,
+    /// A fault on our side.
     Internal,
+    /// The set-up of mikromcp is wrong.
     Configuration,
 }
 
@@ -31,6 +44,7 @@ impl fmt::Display for Category {
 
 macro_rules! codes {
     ($($category:ident { $($variant:ident $name:literal $meaning:literal)* })*) => {
+        /// The kind of an error, for programs to act on.
         #[derive(Debug, Clone, PartialEq, Eq, Hash)]
         pub enum Code {
             $($(#[doc = $meaning] $variant,)*)*
@@ -39,8 +53,10 @@ macro_rules! codes {
         }
 
         impl Code {
+            /// Every code that is not made at run time.
             pub const ALL: &[Code] = &[$($(Code::$variant,)*)*];
 
+            /// As it is printed, such as `LOCKOUT`.
             pub fn as_str(&self) -> &str {
                 match self {
                     $($(Self::$variant => $name,)*)*
@@ -48,6 +64,7 @@ macro_rules! codes {
                 }
             }
 
+            /// Its family.
             pub fn category(&self) -> Category {
                 match self {
                     $($(Self::$variant => Category::$category,)*)*
@@ -55,6 +72,7 @@ macro_rules! codes {
                 }
             }
 
+            /// What the reference says of it.
             pub fn meaning(&self) -> Option<&'static str> {
                 match self {
                     $($(Self::$variant => Some($meaning),)*)*
@@ -168,8 +186,17 @@ codes! {
 }
 
 impl Code {
+    /// Whether an identity's rights or a maintenance window forbid the call, and not a bad token.
+    pub(crate) fn is_policy_denial(&self) -> bool {
+        let is_about_token = matches!(
+            self,
+            Self::InvalidToken | Self::ConfirmationExpired | Self::ConfirmationMismatch
+        );
+        self.category() == Category::PermissionDenied && !is_about_token
+    }
+
     /// The coarse `errorClass` of the error object.
-    pub fn class(&self) -> &'static str {
+    pub(crate) fn class(&self) -> &'static str {
         use Category as Is;
         match (self, self.category()) {
             (Self::InvalidParameter, _) => "INVALID_PARAMETER",

@@ -1,4 +1,8 @@
 //! The one error type of both phases and both front ends, and its JSON object.
+//!
+//! An [`Error`] has a [`Code`] for programs, a *message* that says what is wrong, a *remedy* that says what to do,
+//! and perhaps a *place* in a file. A remedy that takes a flag or a command is a [`Hint`]. Problems that are found in
+//! one run travel together, as the first one and its *others*. A [`Warning`] has the same parts, but stops nothing.
 
 mod code;
 mod fault;
@@ -22,6 +26,7 @@ pub use warning::{Warning, WarningCode};
 
 const MAY_HAVE_LANDED: &str = "Check the router before trying again: the write may have landed. ";
 
+/// A result whose error is ours.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, where, and what to do about it.
@@ -29,19 +34,24 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error("{}", .0.message)]
 pub struct Error(Box<Problem>);
 
+/// The parts of an [`Error`].
 #[derive(Debug, Clone)]
 pub struct Problem {
+    /// Its kind.
     pub code: Code,
+    /// What is wrong.
     pub message: String,
     /// To show it, use [`Error::advice`].
     /// What to do about it, in the words of the command line.
     pub remedy: String,
     /// What `remedy` stands for, where another front end may need other words.
     pub hint: Option<Hint>,
+    /// The place in a file that it is about.
     pub place: Option<Span>,
+    /// Facts for programs, such as `routerId`.
     pub details: Map<String, Value>,
-    pub origin: Origin,
-    pub alternative_tools: Vec<String>,
+    pub(crate) origin: Origin,
+    pub(crate) alternative_tools: Vec<String>,
     /// Further problems found in the same run, reported with this one.
     pub others: Vec<Error>,
     retry_after: Option<Duration>,
@@ -52,7 +62,7 @@ pub struct Problem {
 
 /// The layer that an error came from.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub enum Origin {
+pub(crate) enum Origin {
     #[default]
     Engine,
     /// The router answered. A trap of the binary API gets the status that REST gives it.
@@ -68,7 +78,7 @@ pub enum Origin {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum NetworkStage {
+pub(crate) enum NetworkStage {
     Timeout,
     Connect,
     Request,
@@ -78,6 +88,7 @@ pub enum NetworkStage {
 }
 
 impl Error {
+    /// An error whose remedy suits every front end.
     pub fn new(code: Code, message: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self(Box::new(Problem {
             code,
@@ -111,7 +122,7 @@ impl Error {
         )
     }
 
-    pub fn unreadable(path: &std::path::Path, cause: &std::io::Error) -> Self {
+    pub(crate) fn unreadable(path: &std::path::Path, cause: &std::io::Error) -> Self {
         let path = path.display().to_string();
         Self::new(
             Code::FileNotFound,
@@ -121,7 +132,7 @@ impl Error {
         .with("path", path)
     }
 
-    pub fn unwritable(path: &std::path::Path, cause: &std::io::Error) -> Self {
+    pub(crate) fn unwritable(path: &std::path::Path, cause: &std::io::Error) -> Self {
         let message = format!("cannot write {}: {cause}", path.display());
         Self::new(
             Code::FileNotWritten,
@@ -133,9 +144,10 @@ impl Error {
     /// Fails with the first of `problems`, carrying the rest in `others`.
     pub fn all(problems: impl IntoIterator<Item = Error>) -> Result<()> {
         let mut problems = problems.into_iter();
-        problems
-            .next()
-            .map_or(Ok(()), |first| Err(first.and(problems)))
+        match problems.next() {
+            Some(first) => Err(first.and(problems)),
+            None => Ok(()),
+        }
     }
 
     /// This problem, with more to report behind it.
@@ -155,14 +167,14 @@ impl Error {
     }
 
     #[must_use]
-    pub fn at<'a>(mut self, place: impl Into<Option<&'a Span>>) -> Self {
+    pub(crate) fn at<'a>(mut self, place: impl Into<Option<&'a Span>>) -> Self {
         self.place = place.into().cloned();
         self
     }
 
     /// Adds a key to `details`.
     #[must_use]
-    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+    pub(crate) fn with(mut self, key: &str, value: impl Serialize) -> Self {
         self.details.insert(
             key.to_owned(),
             serde_json::to_value(value).unwrap_or_default(),
@@ -171,19 +183,19 @@ impl Error {
     }
 
     #[must_use]
-    pub fn from_origin(mut self, origin: Origin) -> Self {
+    pub(crate) fn from_origin(mut self, origin: Origin) -> Self {
         self.origin = origin;
         self
     }
 
     #[must_use]
-    pub fn retry_in(mut self, wait: Duration) -> Self {
+    pub(crate) fn retry_in(mut self, wait: Duration) -> Self {
         self.retry_after = Some(wait);
         self
     }
 
     #[must_use]
-    pub fn with_fault(mut self, fault: RouterFault) -> Self {
+    pub(crate) fn with_fault(mut self, fault: RouterFault) -> Self {
         self.fault = Some(fault);
         self
     }
@@ -195,23 +207,24 @@ impl Error {
 
     /// Marks a write that may have landed.
     #[must_use]
-    pub fn outcome_unknown(mut self) -> Self {
+    pub(crate) fn outcome_unknown(mut self) -> Self {
         self.is_outcome_unknown = true;
         self
     }
 
     /// Takes that mark off again, once a read has settled it.
     #[must_use]
-    pub fn outcome_known(mut self) -> Self {
+    pub(crate) fn outcome_known(mut self) -> Self {
         self.is_outcome_unknown = false;
         self
     }
 
+    /// Whether it is the error of a write that may have landed all the same.
     pub fn is_outcome_unknown(&self) -> bool {
         self.is_outcome_unknown
     }
 
-    /// The remedy as it is shown: after a write that may have landed, a look at the router comes first.
+    /// The remedy as the command line shows it. After a write that may have landed, a look at the router comes first.
     pub fn advice(&self) -> Cow<'_, str> {
         if self.is_outcome_unknown {
             format!("{MAY_HAVE_LANDED}{}", self.remedy).into()
@@ -220,10 +233,12 @@ impl Error {
         }
     }
 
+    /// The family of its code.
     pub fn category(&self) -> Category {
         self.code.category()
     }
 
+    /// The HTTP status that the router answered with.
     pub fn status(&self) -> Option<u16> {
         match self.origin {
             Origin::Http { status, .. } => Some(status),
@@ -250,6 +265,11 @@ impl Error {
 
     /// The error object of JSON output and MCP results.
     pub fn to_json(&self) -> Value {
+        self.to_json_in(Self::advice)
+    }
+
+    /// As [`Error::to_json`], with each remedy in the words of `advice`.
+    pub(crate) fn to_json_in(&self, advice: fn(&Error) -> Cow<'_, str>) -> Value {
         let mut details = self.details.clone();
         if self.is_outcome_unknown {
             details.insert("outcomeUnknown".into(), true.into());
@@ -258,7 +278,8 @@ impl Error {
             details.insert("source".into(), json!(place));
         }
         if !self.others.is_empty() {
-            details.insert("otherErrors".into(), json!(self.others));
+            let others = self.others.iter().map(|other| other.to_json_in(advice));
+            details.insert("otherErrors".into(), others.collect());
         }
         let retry_after = self.retry_after();
         let mut recoverability = json!({"retryable": retry_after.is_some()});
@@ -266,7 +287,7 @@ impl Error {
             recoverability["retryAfterMs"] =
                 json!(u64::try_from(wait.as_millis()).unwrap_or(u64::MAX));
         }
-        recoverability["suggestedAction"] = json!(self.advice());
+        recoverability["suggestedAction"] = json!(advice(self));
         if !self.alternative_tools.is_empty() {
             recoverability["alternativeTools"] = json!(self.alternative_tools);
         }
@@ -323,7 +344,7 @@ impl Serialize for Error {
 }
 
 /// `Did you mean ..?` when one of `candidates` is close to `typed`, else `otherwise`.
-pub fn suggest<'a>(
+pub(crate) fn suggest<'a>(
     typed: &str,
     candidates: impl IntoIterator<Item = &'a str>,
     otherwise: impl Into<String>,

@@ -117,7 +117,8 @@ impl Span {
     pub fn snippet(&self) -> Option<Snippet> {
         /// Minified JSON is one endless line.
         const REACH: usize = 160;
-        let (text, secrets) = (&self.source.text, self.source.secrets.get()?);
+        let text = &self.source.text;
+        let secrets = self.source.secrets.get()?;
         let start = self.start as usize;
         let from = self
             .source
@@ -129,7 +130,8 @@ impl Span {
             .iter()
             .filter(|secret| secret.start < to && from < secret.end)
             .collect();
-        let (mut line, mut marked) = (String::new(), 0..0);
+        let mut line = String::new();
+        let mut marked = 0..0;
         for (at, c) in text[from..to].char_indices().map(|(at, c)| (from + at, c)) {
             if c == '\n' || c == '\r' {
                 break;

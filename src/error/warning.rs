@@ -82,16 +82,24 @@ impl Serialize for WarningCode {
 /// Something that the user should know, but that stops nothing.
 #[derive(Debug, Clone, Serialize)]
 pub struct Warning {
+    /// Its kind.
     pub code: WarningCode,
+    /// What was found.
     pub message: String,
+    /// What to do about it. It may be empty.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hint: String,
+    /// The place in a file that it is about.
     #[serde(rename = "source", skip_serializing_if = "Option::is_none")]
     pub place: Option<Span>,
 }
 
 impl Warning {
-    pub fn new(code: WarningCode, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        code: WarningCode,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Self {
         Self {
             code,
             message: message.into(),
@@ -101,16 +109,17 @@ impl Warning {
     }
 
     /// A warning whose remedy takes a flag or a command.
-    pub fn hinted(code: WarningCode, message: impl Into<String>, hint: &Hint) -> Self {
+    pub(crate) fn hinted(code: WarningCode, message: impl Into<String>, hint: &Hint) -> Self {
         Self::new(code, message, hint.to_string())
     }
 
+    /// Whether it is of this kind.
     pub fn is(&self, code: WarningCode) -> bool {
         self.code == code
     }
 
     #[must_use]
-    pub fn at<'a>(mut self, place: impl Into<Option<&'a Span>>) -> Self {
+    pub(crate) fn at<'a>(mut self, place: impl Into<Option<&'a Span>>) -> Self {
         self.place = place.into().cloned();
         self
     }

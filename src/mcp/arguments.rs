@@ -1,35 +1,16 @@
 //! What the schemas alone can refuse, as protocol errors that list every violation.
 
-use std::sync::OnceLock;
-
+use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{ValidationError, Validator};
 use rmcp::ErrorData;
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::schema::Schema;
 use super::steps::{self, StepTool};
 use crate::base::text::Printable;
 use crate::base::words::{closest, count};
 use crate::engine::{is_secret_parameter, without_secrets};
 use crate::error::{Code, Error, suggest};
-
-/// The schema of an object with no objects to check inside it but its steps.
-#[derive(Deserialize)]
-#[serde(from = "Value")]
-pub struct Schema {
-    pub json: Value,
-    validator: OnceLock<Validator>,
-}
-
-impl From<Value> for Schema {
-    fn from(json: Value) -> Self {
-        Self {
-            json,
-            validator: OnceLock::new(),
-        }
-    }
-}
 
 /// What is wrong with one call.
 #[derive(Default)]
@@ -46,13 +27,9 @@ fn joined(path: &str, name: &str) -> String {
 impl Violations {
     /// Checks `value`, which stands at `path` in the arguments.
     pub fn check(&mut self, schema: &Schema, value: &Value, path: &str) {
-        let validator = schema.validator.get_or_init(|| {
-            jsonschema::draft202012::new(&schema.json)
-                .expect("the schemas are built in, and tests use each")
-        });
-        validator
-            .iter_errors(value)
-            .for_each(|error| self.add(&error, &schema.json, path));
+        for error in schema.validator().iter_errors(value) {
+            self.add(&error, &schema.json, path);
+        }
     }
 
     pub fn check_step(&mut self, tool: &StepTool, on_its_own: bool, params: &Value, path: &str) {
@@ -82,18 +59,21 @@ impl Violations {
                 &json!({"description": message, "type": expected}),
             );
         }
-        given
-            .iter()
-            .skip(1)
-            .for_each(|name| self.constraint(name, name, &message, json!({})));
+        for name in given.iter().skip(1) {
+            self.constraint(name, name, &message, json!({}));
+        }
     }
 
     fn add(&mut self, error: &ValidationError, root: &Value, base: &str) {
-        let (mut path, mut name) = (base.to_owned(), "");
+        let mut path = base.to_owned();
+        let mut name = "";
         for segment in error.instance_path().as_str().split('/').skip(1) {
             match segment.parse::<usize>() {
                 Ok(index) => path = format!("{path}[{index}]"),
-                Err(_) => (path, name) = (joined(&path, segment), segment),
+                Err(_) => {
+                    path = joined(&path, segment);
+                    name = segment;
+                }
             }
         }
         let (parent, keyword) = error

@@ -13,6 +13,7 @@ use tokio::task::JoinError;
 
 use super::call::{Call, Progress};
 use super::reply::Reply;
+use super::tools::{MainTool, Tool};
 use super::{Server, arguments, tools};
 use crate::config::Identity;
 use crate::error::{Code, Error};
@@ -58,7 +59,7 @@ fn crashed(_: JoinError) -> Reply {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let simulated = if self.server.is_simulated() {
+        let simulated = if self.server.engine.is_lab() {
             " The router here is simulated."
         } else {
             ""
@@ -74,10 +75,12 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let identity = self.caller(&context)?;
-        let usable = tools::offered(&self.server.options)
-            .filter(|tool| tool.name() == "list_routers" || identity.allows_tool(tool.name()));
+        let usable = tools::offered(&self.server.options).filter(|tool| {
+            matches!(tool, Tool::Main(MainTool::ListRouters, _))
+                || identity.allows_tool(tool.name())
+        });
         Ok(ListToolsResult::with_all_items(
-            usable.map(tools::Tool::listing).collect(),
+            usable.map(Tool::listing).collect(),
         ))
     }
 

@@ -33,7 +33,7 @@ const FAREWELL: Duration = Duration::from_secs(1);
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
-struct Gate {
+struct Endpoint {
     server: Arc<Server>,
     mcp: StreamableHttpService<Handler, LocalSessionManager>,
     sessions: Arc<LocalSessionManager>,
@@ -69,7 +69,7 @@ fn bearer_token(request: &Request) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
-impl Gate {
+impl Endpoint {
     /// A page that rebinds its own name to us sends that name. It cannot do so with an address.
     fn knows_host(&self, request: &Request) -> bool {
         let Some(authority) =
@@ -77,7 +77,8 @@ impl Gate {
         else {
             return false;
         };
-        let (host, server) = (authority.host().trim_matches(['[', ']']), &self.server);
+        let host = authority.host().trim_matches(['[', ']']);
+        let server = &self.server;
         let given = server.options.allowed_hosts.iter().map(String::as_str);
         let mut names = given.chain(["localhost", server.engine.environment.bind_host()]);
         host.parse::<IpAddr>().is_ok()
@@ -88,24 +89,22 @@ impl Gate {
 
     async fn pass(&self, identity: Arc<Identity>, request: Request) -> Response {
         let session = text(&request, &SESSION).map(str::to_owned);
-        match session.as_ref().map(|id| {
-            lock(&self.owners)
-                .get(id)
-                .map(|owner| *owner == identity.id)
-        }) {
-            Some(None) => {
-                return refusal(
-                    StatusCode::NOT_FOUND,
-                    "the session is unknown or has lapsed",
-                );
+        if let Some(id) = &session {
+            match lock(&self.owners).get(id) {
+                None => {
+                    return refusal(
+                        StatusCode::NOT_FOUND,
+                        "the session is unknown or has lapsed",
+                    );
+                }
+                Some(owner) if *owner != identity.id => {
+                    return refusal(
+                        StatusCode::FORBIDDEN,
+                        "the session belongs to another identity",
+                    );
+                }
+                Some(_) => {}
             }
-            Some(Some(false)) => {
-                return refusal(
-                    StatusCode::FORBIDDEN,
-                    "the session belongs to another identity",
-                );
-            }
-            _ => {}
         }
         let (mut parts, body) = request.into_parts();
         let Ok(body) =
@@ -133,11 +132,12 @@ impl Gate {
         if is_closing && response.status() == StatusCode::ACCEPTED {
             *response.status_mut() = StatusCode::NO_CONTENT;
         }
-        if let Some(opened) = response
+        let opened = response
             .headers()
             .get(SESSION)
-            .and_then(|id| id.to_str().ok())
-            .filter(|_| session.is_none())
+            .and_then(|id| id.to_str().ok());
+        if session.is_none()
+            && let Some(opened) = opened
         {
             let live = self.sessions.sessions.read().await;
             let mut owners = lock(&self.owners);
@@ -148,13 +148,13 @@ impl Gate {
     }
 }
 
-async fn route(gate: Arc<Gate>, peer: SocketAddr, request: Request) -> Response {
+async fn route(endpoint: Arc<Endpoint>, peer: SocketAddr, request: Request) -> Response {
     let path = request.uri().path();
     if path == "/healthz" {
         return answer(StatusCode::OK, &json!({"status": "ok"}));
     }
     let is_metrics = path == "/metrics";
-    let line = match gate.peers.arrive(peer.ip(), !is_metrics) {
+    let line = match endpoint.peers.arrive(peer.ip(), !is_metrics) {
         Ok(line) => line,
         Err(wait) => {
             let response = refusal(
@@ -171,14 +171,15 @@ async fn route(gate: Arc<Gate>, peer: SocketAddr, request: Request) -> Response 
     if !is_metrics && path != "/mcp" {
         return refusal(StatusCode::NOT_FOUND, "no such path; MCP is at /mcp");
     }
-    if !gate.knows_host(&request) {
+    if !endpoint.knows_host(&request) {
         return refusal(
             StatusCode::FORBIDDEN,
             "this Host is not allowed; see `serve --allow-host`",
         );
     }
     let is_allowed = |origin| {
-        gate.server
+        endpoint
+            .server
             .options
             .allowed_origins
             .iter()
@@ -191,16 +192,16 @@ async fn route(gate: Arc<Gate>, peer: SocketAddr, request: Request) -> Response 
         );
     }
     let identity = match bearer_token(&request).map(str::to_owned) {
-        Some(token) => gate.bearers.identify(&token, &line).await,
+        Some(token) => endpoint.bearers.identify(&token, &line).await,
         None => None,
     };
     match identity {
-        _ if is_metrics && (identity.is_some() || gate.server.identities.is_empty()) => (
+        _ if is_metrics && (identity.is_some() || endpoint.server.identities.is_empty()) => (
             [(header::CONTENT_TYPE, "text/plain; version=0.0.4")],
-            gate.server.metrics.to_string(),
+            endpoint.server.metrics.to_string(),
         )
             .into_response(),
-        Some(identity) => gate.pass(identity, request).await,
+        Some(identity) => endpoint.pass(identity, request).await,
         None => {
             let body = json!({"error": "the bearer token is missing or unknown", "code": Code::InvalidToken.as_str()});
             (
@@ -215,6 +216,55 @@ async fn route(gate: Arc<Gate>, peer: SocketAddr, request: Request) -> Response 
 impl Server {
     /// Serves on the host and port of the environment.
     pub async fn http(self: Arc<Self>) -> Result<()> {
+        let environment = &self.engine.environment;
+        self.check_confirmation_is_on()?;
+        let max_body = environment.http_max_body_bytes()?;
+        let rate_limit = environment.http_rate_limit_rpm()?;
+        let listener = self.listen().await?;
+
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.keep_alive = Some(SESSION_IDLE);
+        sessions.session_config.completed_cache_ttl = RESUMABLE;
+        let sessions = Arc::new(sessions);
+        let server = Arc::clone(&self);
+        // `route` checks `Host` and `Origin`, for `/metrics` too.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(max_body);
+        let close_streams = config.cancellation_token.clone();
+        let handler = move || {
+            Ok(Handler {
+                server: Arc::clone(&server),
+                identity: None,
+            })
+        };
+        let endpoint = Endpoint {
+            server: Arc::clone(&self),
+            mcp: StreamableHttpService::new(handler, Arc::clone(&sessions), config),
+            sessions,
+            owners: Mutex::default(),
+            bearers: Bearers::new(self.identities.clone()),
+            peers: Peers::new(rate_limit),
+            max_body,
+        };
+        let endpoint = Arc::new(endpoint);
+        let route = move |peer, request| route(Arc::clone(&endpoint), peer, request);
+        let serving = tokio::spawn(listener::serve(
+            listener,
+            HEADER_TIMEOUT,
+            self.stop.clone(),
+            route,
+        ));
+        self.stop.cancelled().await;
+        self.finish().await;
+        // The clients are still there, and should hear how their calls ended.
+        let _ = tokio::time::timeout(FAREWELL, serving).await;
+        close_streams.cancel();
+        Ok(())
+    }
+
+    /// An identity that must confirm its changes could otherwise write unasked.
+    fn check_confirmation_is_on(&self) -> Result<()> {
         let environment = &self.engine.environment;
         let unconfirmed = self
             .identities
@@ -231,10 +281,12 @@ impl Server {
                 "Set `MIKROMCP_CONFIRMATION_SECRET` to any text.",
             ));
         }
-        let (max_body, rate_limit) = (
-            environment.http_max_body_bytes()?,
-            environment.http_rate_limit_rpm()?,
-        );
+        Ok(())
+    }
+
+    /// Binds the port, and logs where that is and who cannot log in.
+    async fn listen(&self) -> Result<TcpListener> {
+        let environment = &self.engine.environment;
         let (host, port) = (environment.bind_host(), environment.port()?);
         let cannot_listen = |cause: std::io::Error| {
             let remedy = "Choose another with `MIKROMCP_BIND_HOST` and `MIKROMCP_PORT`.";
@@ -264,43 +316,6 @@ impl Server {
             );
         }
 
-        let mut sessions = LocalSessionManager::default();
-        sessions.session_config.keep_alive = Some(SESSION_IDLE);
-        sessions.session_config.completed_cache_ttl = RESUMABLE;
-        let (sessions, server) = (Arc::new(sessions), Arc::clone(&self));
-        // `route` checks `Host` and `Origin`, for `/metrics` too.
-        let config = StreamableHttpServerConfig::default()
-            .disable_allowed_hosts()
-            .with_max_request_body_bytes(max_body);
-        let close_streams = config.cancellation_token.clone();
-        let handler = move || {
-            Ok(Handler {
-                server: Arc::clone(&server),
-                identity: None,
-            })
-        };
-        let gate = Gate {
-            server: Arc::clone(&self),
-            mcp: StreamableHttpService::new(handler, Arc::clone(&sessions), config),
-            sessions,
-            owners: Mutex::default(),
-            bearers: Bearers::new(self.identities.clone()),
-            peers: Peers::new(rate_limit),
-            max_body,
-        };
-        let gate = Arc::new(gate);
-        let route = move |peer, request| route(Arc::clone(&gate), peer, request);
-        let serving = tokio::spawn(listener::serve(
-            listener,
-            HEADER_TIMEOUT,
-            self.stop.clone(),
-            route,
-        ));
-        self.stop.cancelled().await;
-        self.finish().await;
-        // The clients are still there, and should hear how their calls ended.
-        let _ = tokio::time::timeout(FAREWELL, serving).await;
-        close_streams.cancel();
-        Ok(())
+        Ok(listener)
     }
 }

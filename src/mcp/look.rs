@@ -2,17 +2,16 @@
 
 use std::fmt::Write;
 use std::sync::Arc;
-use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::call::Call;
 use super::outcome::typed;
 use super::reply::Reply;
+use super::wording::advice;
 use crate::apply::journal::Header;
 use crate::config::RouterConfig;
-use crate::error::{Code, Error, Result};
-use crate::router::Query;
+use crate::error::{Error, Result};
 
 impl Call {
     pub fn list_routers(&self) -> Reply {
@@ -48,15 +47,13 @@ impl Call {
         } in all.iter().skip(offset).take(limit)
         {
             let is_default = default == Some(id);
-            let marks = [
-                (is_default, ", default"),
-                (self.server.is_simulated(), ", simulated"),
-            ];
-            let marks: String = marks
-                .iter()
-                .filter(|(holds, _)| *holds)
-                .map(|(_, mark)| *mark)
-                .collect();
+            let mut marks = String::new();
+            if is_default {
+                marks += ", default";
+            }
+            if engine.is_lab() {
+                marks += ", simulated";
+            }
             let _ = writeln!(
                 text,
                 "{id}: {host} port {port}, version {ros_version}, tags [{}]{marks}",
@@ -73,16 +70,16 @@ impl Call {
     pub async fn list_changes(&self) -> Result<Reply> {
         self.identity.check_tool(self.tool.name())?;
         let asked = self.text("routerId").filter(|id| !id.is_empty());
-        asked
-            .map(|id| self.attempt().admit(&self.server.engine, id, &[]))
-            .transpose()?;
+        if let Some(id) = asked {
+            self.access_request().admit(&self.server.engine, id, &[])?;
+        }
         let engine = Arc::clone(&self.server.engine);
         let history = tokio::task::spawn_blocking(move || engine.journals.history()).await;
         let mut all = history.map_err(|_| Error::internal("the history could not be read"))?;
         all.retain(|entry| {
             let header = &entry.header;
             // A simulated router may bear a real one's id.
-            header.simulated == self.server.is_simulated()
+            header.simulated == self.server.engine.is_lab()
                 && asked.is_none_or(|id| id == header.router_id)
                 && self.identity.allows_router(&header.router_id)
                 && header
@@ -116,51 +113,25 @@ impl Call {
     }
 
     pub async fn check_router_health(&self, router_id: &str) -> Result<Reply> {
-        let (client, started) = (self.server.engine.client(router_id)?, Instant::now());
-        let answer = client
-            .probing()
-            .read(&Query::all("/system/resource"))
-            .await
-            .and_then(|rows| {
-                rows.into_iter()
-                    .flatten()
-                    .find(|row| row.fields.has("version"))
-                    .ok_or_else(|| {
-                        let message = format!("{router_id} did not say which RouterOS it runs");
-                        Error::new(
-                            Code::ResponseParseError,
-                            message,
-                            "Check that the host and port are the router's.",
-                        )
-                    })
-            });
-        let mut data = json!({"routerId": router_id, "healthy": answer.is_ok(), "latencyMs": started.elapsed().as_millis()});
-        match answer {
-            Ok(row) => {
-                (data["rosVersion"], data["uptime"]) = (
-                    row.fields.str("version").into(),
-                    row.fields.str("uptime").into(),
-                );
+        let probe = self.server.engine.probe(router_id).await?;
+        let mut data = json!({"routerId": router_id, "healthy": probe.resources.is_ok(), "latencyMs": probe.latency.as_millis()});
+        match probe.resources {
+            Ok(resources) => {
+                data["rosVersion"] = resources.str("version").into();
+                data["uptime"] = resources.str("uptime").into();
                 for (key, field) in [
                     ("cpuLoad", "cpu-load"),
                     ("freeMemory", "free-memory"),
                     ("totalMemory", "total-memory"),
                 ] {
-                    if let Some(number) = row.fields.get(field).map(typed).filter(Value::is_number)
-                    {
+                    if let Some(number) = resources.get(field).map(typed).filter(Value::is_number) {
                         data[key] = number;
                     }
                 }
             }
-            // The router was not asked, so nothing is known of its health.
-            Err(error) if matches!(error.code, Code::CircuitOpen | Code::CircuitProbeInFlight) => {
-                return Err(error);
-            }
             Err(error) => {
-                (data["error"], data["code"]) = (
-                    format!("{error}. {}", error.advice()).into(),
-                    error.code.as_str().into(),
-                );
+                data["error"] = format!("{error}. {}", advice(&error)).into();
+                data["code"] = error.code.as_str().into();
             }
         }
         Ok(Reply::new(data.to_string(), data))

@@ -25,10 +25,9 @@ impl fmt::Display for Metrics {
             f,
             "# HELP {name} Tool calls by outcome.\n# TYPE {name} counter"
         )?;
-        lock(&self.0)
-            .iter()
-            .try_for_each(|((tool, status), calls)| {
-                writeln!(f, "{name}{{tool=\"{tool}\",status=\"{status}\"}} {calls}")
-            })
+        for ((tool, status), calls) in lock(&self.0).iter() {
+            writeln!(f, "{name}{{tool=\"{tool}\",status=\"{status}\"}} {calls}")?;
+        }
+        Ok(())
     }
 }

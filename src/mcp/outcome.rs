@@ -3,16 +3,18 @@
 use std::fmt::Write;
 
 use indexmap::IndexMap;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged};
-use super::steps::Step as Asked;
+use super::steps::StepCall;
+use super::wording::{advice, error_json};
 use crate::apply::{Report, State, Status};
 use crate::base::text::{Name, Text};
 use crate::engine::without_secrets;
 use crate::error::{Warning, WarningCode};
 use crate::model::Fields;
-use crate::plan::{Difference, Step, Verb};
+use crate::plan::{Difference, Prediction, Step, Verb};
 
 /// How many steps of a state are listed where the caller cannot page.
 pub const MOST_STEPS: usize = 100;
@@ -54,14 +56,14 @@ fn difference(
 }
 
 /// What a step did or would do, in one sentence.
-pub fn sentence(report: &Report, at: usize) -> String {
-    let Some(step) = report.plan.steps.get(at) else {
+pub fn sentence(report: &Report, index: usize) -> String {
+    let Some(step) = report.plan.steps.get(index) else {
         return String::new();
     };
     let title = step.title();
     if let Some(error) = report
         .outcomes
-        .get(at)
+        .get(index)
         .and_then(|outcome| outcome.error.as_ref())
     {
         return format!("{title} failed with {}: {error}.", error.code);
@@ -71,35 +73,40 @@ pub fn sentence(report: &Report, at: usize) -> String {
             "{title} would fail with {}: {}. {}",
             error.code,
             located(error),
-            error.advice()
+            advice(error)
         );
     }
-    let verb = match (report.action(at), step.verb) {
-        ("already_exists", _) => return format!("{title} already exists."),
-        ("already_removed", _) => return format!("{title} is already absent."),
-        ("no_change", _) => return format!("{title} needs no change."),
-        ("rolled_back", _) => return format!("{title} was written, and undone."),
-        ("would_fail", _) => return format!("{title} was sent, and not confirmed."),
-        ("dry_run", Verb::Create) => "Would create",
-        ("dry_run", Verb::Update) => "Would update",
-        ("dry_run", Verb::Move) => "Would move",
-        ("dry_run", Verb::Remove) => "Would remove",
-        (_, Verb::Create) => "Created",
-        (_, Verb::Update) => "Updated",
-        (_, Verb::Move) => "Moved",
-        (_, Verb::Remove) => "Removed",
+    let state = report
+        .outcomes
+        .get(index)
+        .map_or(State::Skipped, |outcome| outcome.state);
+    let (would, did) = match step.verb {
+        Verb::Create => ("Would create", "Created"),
+        Verb::Update => ("Would update", "Updated"),
+        Verb::Move => ("Would move", "Moved"),
+        Verb::Remove => ("Would remove", "Removed"),
     };
-    let fields = step
-        .view
-        .diff
-        .iter()
-        .filter(|_| step.verb != Verb::Remove)
-        .map(difference);
-    let irreversible = step.irreversible.then(|| "cannot be undone".to_owned());
-    let details: Vec<String> = fields
-        .chain(step.view.note.clone())
-        .chain(irreversible)
-        .collect();
+    let verb = match (state, step.prediction()) {
+        (State::Done, _) => did,
+        (State::Undone, _) => return format!("{title} was written, and undone."),
+        (State::Failed | State::Unknown, _) => {
+            return format!("{title} was sent, and not confirmed.");
+        }
+        (State::Skipped, Prediction::AlreadyExists) => return format!("{title} already exists."),
+        (State::Skipped, Prediction::AlreadyRemoved) => {
+            return format!("{title} is already absent.");
+        }
+        (State::Skipped, Prediction::NoChange) => return format!("{title} needs no change."),
+        (State::Skipped, Prediction::DryRun | Prediction::WouldFail) => would,
+    };
+    let mut details = Vec::new();
+    if step.verb != Verb::Remove {
+        details.extend(step.view.diff.iter().map(difference));
+    }
+    details.extend(step.view.note.clone());
+    if step.irreversible {
+        details.push("cannot be undone".to_owned());
+    }
     if details.is_empty() {
         format!("{verb} {title}.")
     } else {
@@ -108,15 +115,15 @@ pub fn sentence(report: &Report, at: usize) -> String {
 }
 
 /// The `action` of a step with its diff, its error or the row that was already there.
-pub fn verdict(asked: &Asked, report: &Report, at: usize) -> Value {
-    let mut verdict = json!({"action": report.action(at)});
-    let Some(step) = report.plan.steps.get(at) else {
+pub fn verdict(asked: &StepCall, report: &Report, index: usize) -> Value {
+    let mut verdict = json!({"action": report.action(index)});
+    let Some(step) = report.plan.steps.get(index) else {
         return verdict;
     };
     match (&step.error, step.record(), &asked.tool.record) {
         (Some(error), ..) => {
             verdict["error"] = error.code.as_str().into();
-            verdict["errorDetails"] = error.to_json();
+            verdict["errorDetails"] = error_json(error);
         }
         (None, Some(row), Some(key)) if !step.is_change() => verdict[key] = record(&row),
         (None, ..) if step.is_change() => verdict["diff"] = json!(step.view.diff),
@@ -132,37 +139,52 @@ pub fn verdict(asked: &Asked, report: &Report, at: usize) -> Value {
 }
 
 /// One of the `steps` of `plan_changes`.
-pub fn previewed(asked: &Asked, report: &Report, at: usize) -> Value {
-    let step = report.plan.steps.get(at);
+pub fn previewed(asked: &StepCall, report: &Report, index: usize) -> Value {
+    let step = report.plan.steps.get(index);
     let menu = step
         .map_or(&asked.request.menu, |step| &step.menu.path)
         .trim_start_matches('/');
     let rows: Vec<Value> = step.and_then(Step::record).iter().map(record).collect();
     json!({
-        "stepIndex": at, "tool": asked.tool.name, "params": without_secrets(&asked.params.clone().into()),
-        "currentState": {menu: rows}, "dryRunResult": sentence(report, at), "structuredDryRun": verdict(asked, report, at),
+        "stepIndex": index, "tool": asked.tool.name, "params": without_secrets(&asked.params.clone().into()),
+        "currentState": {menu: rows}, "dryRunResult": sentence(report, index), "structuredDryRun": verdict(asked, report, index),
     })
 }
 
 /// Numbered from 1.
 pub fn numbered(sentences: impl Iterator<Item = (usize, String)>) -> String {
     sentences
-        .map(|(at, sentence)| format!("{}. {sentence}\n", at + 1))
+        .map(|(index, sentence)| format!("{}. {sentence}\n", index + 1))
         .collect()
 }
 
 /// The steps to show of a plan that may be huge.
 fn window(report: &Report, offset: usize, limit: usize) -> Vec<(usize, String)> {
+    let mut shown = Vec::new();
     let mut bytes = 0;
-    let sentences = (offset..report.plan.steps.len())
-        .take(limit)
-        .map(|at| (at, sentence(report, at)));
-    sentences
-        .take_while(|(_, sentence)| {
-            bytes += sentence.len();
-            bytes - sentence.len() < PAGE_BYTES
-        })
-        .collect()
+    for index in (offset..report.plan.steps.len()).take(limit) {
+        if bytes >= PAGE_BYTES {
+            break;
+        }
+        let sentence = sentence(report, index);
+        bytes += sentence.len();
+        shown.push((index, sentence));
+    }
+    shown
+}
+
+/// A step as the command line's JSON has it, but for the words of its remedy.
+fn step_json(report: &Report, index: usize) -> Option<Value> {
+    let step = report.plan.steps.get(index)?;
+    let mut json = json!(report.step_json(index, step));
+    let of_apply = report
+        .outcomes
+        .get(index)
+        .and_then(|outcome| outcome.error.as_ref());
+    if let Some(error) = of_apply.or(step.error.as_ref()) {
+        json["error"] = error_json(error);
+    }
+    Some(json)
 }
 
 /// Some steps of a plan, as the command line's JSON has them, and how many are left out.
@@ -170,7 +192,7 @@ pub fn listed(report: &Report, offset: usize, limit: usize) -> Reply {
     let shown = window(report, offset, limit);
     let steps: Vec<Value> = shown
         .iter()
-        .filter_map(|(at, _)| Some(json!(report.step_json(*at, report.plan.steps.get(*at)?))))
+        .filter_map(|(index, _)| step_json(report, *index))
         .collect();
     let omitted = report.plan.steps.len() - shown.len();
     let mut reply = Reply::new(numbered(shown.into_iter()), json!({"steps": steps}));
@@ -207,10 +229,11 @@ fn warning_line(warning: &Warning) -> String {
 
 /// Adds what every plan and apply says besides its steps.
 pub fn summed_up(mut reply: Reply, report: &Report) -> Reply {
-    let (summary, warnings) = (report.plan.summary(), warnings(report));
-    warnings
-        .iter()
-        .for_each(|warning| _ = writeln!(reply.text, "Warning {}", warning_line(warning)));
+    let summary = report.plan.summary();
+    let warnings = warnings(report);
+    for warning in &warnings {
+        let _ = writeln!(reply.text, "Warning {}", warning_line(warning));
+    }
     let counts = [
         (summary.steps.create, "create"),
         (summary.steps.update, "update"),
@@ -240,14 +263,15 @@ pub fn summed_up(mut reply: Reply, report: &Report) -> Reply {
 /// Says why a plan cannot be applied, even if the step at fault is on another page.
 pub fn with_obstacle(mut reply: Reply, report: &Report) -> Reply {
     if let Some(error) = report.failure().map(abridged) {
-        let (message, others) = (located(&error), super::reply::others(&error));
+        let message = located(&error);
+        let others = super::reply::others(&error);
         let _ = writeln!(
             reply.text,
             "It cannot be applied. {}: {message}. {}{others}",
             error.code,
-            error.advice()
+            advice(&error)
         );
-        reply.data["error"] = error.to_json();
+        reply.data["error"] = error_json(&error);
     }
     reply
 }
@@ -301,44 +325,49 @@ pub fn with_public_key(mut entry: Value, key: Option<&Text>, text: &mut String) 
 
 /// The caller's steps after an apply. `report` has no place for the dry ones, which `preview` answers.
 pub fn finished(
-    steps: &[Asked],
+    steps: &[StepCall],
     preview: Option<&Report>,
     report: &Report,
     keys: &[Option<Text>],
 ) -> Reply {
     let failed = (!report.is_success()).then(|| failed_step(report));
-    let (mut done, mut text, mut next, mut failed_index) = (Vec::new(), String::new(), 0, None);
+    let mut done = Vec::new();
+    let mut text = String::new();
+    let mut real_steps = 0;
+    let mut failed_index = None;
     for (index, step) in steps.iter().enumerate() {
-        let (source, at) = match preview.filter(|_| step.is_dry_run()) {
-            Some(preview) => (preview, index),
-            None => {
-                next += 1;
-                failed_index = failed_index.or((failed == Some(next - 1)).then_some(index));
-                (report, next - 1)
+        // `index` counts the caller's steps, and `position` those of the report that has this one.
+        let (source, position) = match preview {
+            Some(preview) if step.is_dry_run() => (preview, index),
+            _ => {
+                let position = real_steps;
+                real_steps += 1;
+                if failed == Some(position) {
+                    failed_index = Some(index);
+                }
+                (report, position)
             }
         };
         // A write that was taken, but does not read back, is no success.
         let is_written = source
             .outcomes
-            .get(at)
-            .is_some_and(|it| it.state == State::Done && it.error.is_none());
+            .get(position)
+            .is_some_and(|outcome| outcome.state == State::Done && outcome.error.is_none());
         let is_idle = source.outcomes.is_empty()
             || source
                 .plan
                 .steps
-                .get(at)
+                .get(position)
                 .is_some_and(|step| !step.is_change());
-        let (sentence, is_done) = (
-            sentence(source, at),
-            is_written || is_idle && failed_index.is_none(),
-        );
+        let is_done = is_written || (is_idle && failed_index.is_none());
+        let sentence = sentence(source, position);
         if is_done || failed_index == Some(index) {
             let _ = writeln!(text, "{}. {sentence}", index + 1);
         }
         if is_done {
             let entry = json!({
-                "stepIndex": index, "tool": step.tool.name, "status": "success", "action": source.action(at),
-                "journalId": source.step_journal_id(at), "result": sentence,
+                "stepIndex": index, "tool": step.tool.name, "status": "success", "action": source.action(position),
+                "journalId": source.step_journal_id(position), "result": sentence,
             });
             done.push(with_public_key(
                 entry,
@@ -356,60 +385,57 @@ pub fn finished(
     }
 }
 
-/// The plan of a rollback, menu by menu.
-pub fn restored(report: &Report) -> Reply {
-    let mut menus: IndexMap<&Name, Value> = IndexMap::new();
-    let mut reply = summed_up(listed(report, 0, MOST_STEPS), report);
-    let shown = reply
-        .data
-        .as_object_mut()
-        .and_then(|data| data.shift_remove("steps"));
-    for step in report
-        .plan
-        .steps
-        .iter()
-        .take(shown.as_ref().and_then(Value::as_array).map_or(0, Vec::len))
-    {
-        let path = step.menu.path.trim_start_matches('/');
-        let blank = || json!({"path": path, "toCreate": [], "toRemove": [], "toUpdate": [], "warnings": []});
-        let restore = menus.entry(&step.menu.path).or_insert_with(blank);
-        let mut add = |key: &str, item: Value| {
-            restore[key]
-                .as_array_mut()
-                .into_iter()
-                .for_each(|list| list.push(item.clone()))
-        };
+/// What a rollback does in one menu.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Restore<'a> {
+    path: &'a str,
+    to_create: Vec<Value>,
+    to_remove: Vec<String>,
+    to_update: Vec<Value>,
+    warnings: Vec<String>,
+}
+
+impl Restore<'_> {
+    fn add(&mut self, step: &Step) {
         let id = step
             .record()
             .map(|row| row.str(".id").to_owned())
             .unwrap_or_default();
-        let data: Value = step
-            .view
-            .diff
-            .iter()
-            .map(|field| {
-                (
-                    field.property.as_str(),
-                    field.after.as_ref().map_or(Value::Null, typed),
-                )
-            })
-            .collect();
+        let mut data = json!({});
+        for field in &step.view.diff {
+            data[field.property.as_str()] = field.after.as_ref().map_or(Value::Null, typed);
+        }
         match step.verb {
             _ if !step.is_change() => {}
-            Verb::Create => add("toCreate", data),
-            Verb::Remove => add("toRemove", id.into()),
-            Verb::Update => add("toUpdate", json!({"currentId": id, "data": data})),
-            Verb::Move => add(
-                "toUpdate",
-                json!({"currentId": id, "data": data, "place": step.view.note}),
-            ),
+            Verb::Create => self.to_create.push(data),
+            Verb::Remove => self.to_remove.push(id),
+            Verb::Update => self.to_update.push(json!({"currentId": id, "data": data})),
+            Verb::Move => self
+                .to_update
+                .push(json!({"currentId": id, "data": data, "place": step.view.note})),
         }
         if step.irreversible {
-            add(
-                "warnings",
-                format!("{} cannot be redone by another rollback", step.title()).into(),
-            );
+            self.warnings.push(format!(
+                "{} cannot be redone by another rollback",
+                step.title()
+            ));
         }
+    }
+}
+
+/// The plan of a rollback, menu by menu.
+pub fn restored(report: &Report) -> Reply {
+    let mut reply = summed_up(listed(report, 0, MOST_STEPS), report);
+    let shown = reply.data["steps"].as_array().map_or(0, Vec::len);
+    if let Some(data) = reply.data.as_object_mut() {
+        data.shift_remove("steps");
+    }
+    let mut menus: IndexMap<&Name, Restore> = IndexMap::new();
+    for step in report.plan.steps.iter().take(shown) {
+        let restore = menus.entry(&step.menu.path).or_default();
+        restore.path = step.menu.path.trim_start_matches('/');
+        restore.add(step);
     }
     let warnings: Vec<String> = warnings(report).iter().map(warning_line).collect();
     reply.with(json!({"restorePlans": Vec::from_iter(menus.into_values()), "warnings": warnings}))

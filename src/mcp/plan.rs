@@ -9,24 +9,15 @@ use super::call::Call;
 use super::outcome;
 use super::read::check_selectable;
 use super::reply::Reply;
-use super::steps::Step;
+use super::server::Proposal;
+use super::steps::StepCall;
 use crate::apply::{Planned, Report};
 use crate::base::text::Printable;
-use crate::desired::{DesiredMenu, Files, menu_or_unknown};
+use crate::desired::{DesiredMenu, Files, Resolved, menu_or_unknown};
 use crate::engine::Audit;
 use crate::engine::selection::Selection;
-use crate::engine::tickets::Reviewed;
 use crate::error::{Code, Error, Result};
 use crate::plan::{self, Goal};
-
-/// What a `planId` stands for.
-pub struct Proposal {
-    pub router_id: String,
-    pub goal: Goal,
-    /// Empty for desired state.
-    pub steps: Vec<Step>,
-    pub reviewed: Reviewed,
-}
 
 /// No call can allow a lock-out or a mass removal.
 pub fn options() -> plan::Options {
@@ -36,7 +27,7 @@ pub fn options() -> plan::Options {
     }
 }
 
-pub fn goal<'a>(steps: impl Iterator<Item = &'a Step>) -> Goal {
+pub fn goal<'a>(steps: impl Iterator<Item = &'a StepCall>) -> Goal {
     Goal::Requests(steps.map(|step| step.request.clone()).collect())
 }
 
@@ -50,10 +41,10 @@ pub fn plan_not_found() -> Error {
 
 fn check_selectors(declared: &DesiredMenu) -> Result<()> {
     let menu = menu_or_unknown(&declared.path);
-    declared
-        .selectors()
-        .flat_map(|selector| &selector.terms)
-        .try_for_each(|term| check_selectable(&menu, term).map_err(|error| error.at(&term.place)))
+    for term in declared.selectors().flat_map(|selector| &selector.terms) {
+        check_selectable(&menu, term).map_err(|error| error.at(&term.place))?;
+    }
+    Ok(())
 }
 
 impl Call {
@@ -65,24 +56,12 @@ impl Call {
             .ok_or_else(plan_not_found)
     }
 
+    /// Waits for a plan, and refuses it if it changes a menu that the caller may not.
     pub async fn planned(
         &self,
         planning: impl Future<Output = Result<Planned>>,
     ) -> Result<Planned> {
-        let mut planned = self.unless_cancelled(planning).await?;
-        if planned.plan.would_fail() {
-            let plan = Arc::make_mut(&mut planned.plan);
-            let errors = plan
-                .problems
-                .iter_mut()
-                .chain(plan.steps.iter_mut().filter_map(|step| step.error.as_mut()));
-            for error in
-                errors.filter(|error| matches!(error.code, Code::Lockout | Code::MassRemoval))
-            {
-                error.remedy =
-                    "Change the plan. Only a person can override this, on the command line.".into();
-            }
-        }
+        let planned = self.unless_cancelled(planning).await?;
         self.check_menus(
             planned
                 .plan
@@ -93,15 +72,39 @@ impl Call {
         Ok(planned)
     }
 
+    /// A plan to apply.
     pub async fn plan(&self, router_id: &str, goal: Goal) -> Result<Planned> {
         self.planned(self.server.engine.plan(router_id, goal, &options()))
             .await
     }
 
-    /// The state to plan, once it is known to be for this router and within what the caller may ask.
-    async fn state(&self, router_id: &str) -> Result<Files> {
-        let (engine, path) = (&self.server.engine, self.text("path"));
-        let files = match (&self.arguments["desiredState"], path) {
+    /// A plan to show.
+    pub async fn preview(&self, router_id: &str, goal: Goal) -> Result<Planned> {
+        self.planned(self.server.engine.preview(router_id, goal, &options()))
+            .await
+    }
+
+    async fn preview_state(&self, router_id: &str, audit: &mut Audit) -> Result<Planned> {
+        let engine = &self.server.engine;
+        let files = self.files(router_id)?;
+        let checked = self.check_state(router_id, &files).await?;
+        audit.attempt()?;
+        let options = options();
+        match checked {
+            Some(resolved) => {
+                self.planned(engine.preview_resolved(router_id, resolved, &options))
+                    .await
+            }
+            None => {
+                self.planned(engine.preview_state(router_id, &files, &options))
+                    .await
+            }
+        }
+    }
+
+    /// The state that the call gives or names, if it is for this router.
+    fn files(&self, router_id: &str) -> Result<Files> {
+        let files = match (&self.arguments["desiredState"], self.text("path")) {
             (_, Some(path)) => self.files_under_state_dir(router_id, path)?,
             (Value::String(yaml), _) => Files::inline("desiredState", yaml),
             // Not as JSON, which leaves raw some characters that YAML refuses or folds.
@@ -113,29 +116,30 @@ impl Call {
         };
         // A file that cannot be read names no routers, and the plan says why.
         if files.problems().is_empty() {
-            engine.select(
-                &Selection {
-                    ids: vec![router_id.to_owned()],
-                    ..Selection::default()
-                },
-                Some(&files),
-            )?;
-        }
-        let is_limited = !self.identity.allowed_menus.is_empty() || self.is_held_to_step_tools();
-        if is_limited || path.is_none() {
-            let desired = self
-                .unless_cancelled(engine.resolve_live(&files, router_id))
-                .await?
-                .desired;
-            self.check_menus(desired.menus.keys().map(|menu| menu.as_str()))?;
-            // The files of the state folder are not the caller's to write.
-            desired
-                .menus
-                .values()
-                .filter(|_| path.is_none())
-                .try_for_each(check_selectors)?;
+            let selection = Selection::only(&[router_id.to_owned()]);
+            self.server.engine.select(&selection, Some(&files))?;
         }
         Ok(files)
+    }
+
+    /// Refuses a state that asks for more than the caller may. If that took resolving it, the result is returned.
+    async fn check_state(&self, router_id: &str, files: &Files) -> Result<Option<Resolved>> {
+        let is_inline = self.text("path").is_none();
+        let is_limited = !self.identity.allowed_menus.is_empty() || self.is_held_to_step_tools();
+        if !is_inline && !is_limited {
+            return Ok(None);
+        }
+        let resolving = self.server.engine.resolve_live(files, router_id);
+        let resolved = self.unless_cancelled(resolving).await?;
+        let menus = &resolved.desired.menus;
+        self.check_menus(menus.keys().map(|menu| menu.as_str()))?;
+        // The caller cannot write the files of the state folder, so their selectors are trusted.
+        if is_inline {
+            for menu in menus.values() {
+                check_selectors(menu)?;
+            }
+        }
+        Ok(Some(resolved))
     }
 
     fn files_under_state_dir(&self, router_id: &str, typed: &str) -> Result<Files> {
@@ -171,34 +175,27 @@ impl Call {
                 )
                 .with("path", typed)
             })?;
-        let (engine, not_state) = (&self.server.engine, &self.server.options.not_state);
+        let engine = &self.server.engine;
+        let not_state = &self.server.options.not_state;
         let files = engine.load_state(&[path], std::slice::from_ref(root), not_state)?;
-        engine
-            .check_whole(&files, &[router_id.to_owned()], not_state)
-            .map(|()| files)
+        engine.check_whole(&files, &[router_id.to_owned()], not_state)?;
+        Ok(files)
     }
 
     pub async fn plan_changes(
         &self,
         router_id: &str,
-        steps: Vec<Step>,
+        steps: Vec<StepCall>,
         audit: &mut Audit,
     ) -> Result<Reply> {
-        let files = if steps.is_empty() {
-            Some(self.state(router_id).await?)
+        let planned = if steps.is_empty() {
+            self.preview_state(router_id, audit).await?
         } else {
-            None
-        };
-        audit.attempt()?;
-        let planned = match &files {
-            Some(files) => {
-                self.planned(self.server.engine.plan_state(router_id, files, &options()))
-                    .await?
-            }
-            None => self.plan(router_id, goal(steps.iter())).await?,
+            audit.attempt()?;
+            self.preview(router_id, goal(steps.iter())).await?
         };
         let report = planned.report();
-        let mut reply = outcome::summed_up(self.preview(&steps, &report), &report)
+        let mut reply = outcome::summed_up(self.listing(&steps, &report), &report)
             .with(json!({"status": report.status}));
         if planned.plan.would_fail() {
             let is_explained = !steps.is_empty() && planned.plan.problems.is_empty();
@@ -209,7 +206,7 @@ impl Call {
             });
         }
         let rows = planned.plan.steps.len() + planned.plan.unchanged;
-        let reviewed = Reviewed::of(&planned.plan);
+        let reviewed = planned.plan.digest();
         let proposal = Proposal {
             router_id: planned.router_id,
             goal: planned.goal,
@@ -225,14 +222,15 @@ impl Call {
     }
 
     /// Every step that the caller gave, or else a page of the steps of its state.
-    fn preview(&self, steps: &[Step], report: &Report) -> Reply {
+    fn listing(&self, steps: &[StepCall], report: &Report) -> Reply {
         if !steps.is_empty() {
-            let text =
-                outcome::numbered((0..steps.len()).map(|at| (at, outcome::sentence(report, at))));
+            let text = outcome::numbered(
+                (0..steps.len()).map(|index| (index, outcome::sentence(report, index))),
+            );
             let steps: Value = steps
                 .iter()
                 .enumerate()
-                .map(|(at, step)| outcome::previewed(step, report, at))
+                .map(|(index, step)| outcome::previewed(step, report, index))
                 .collect();
             return Reply::new(text, json!({"steps": steps}));
         }

@@ -38,20 +38,45 @@ struct Part {
     built_in: Vec<String>,
 }
 
+impl Part {
+    /// The comments above a menu's rows.
+    fn write_heading(&self, path: &str, text: &mut String) {
+        let _ = writeln!(
+            text,
+            "# {path}: {} of {} shown",
+            self.rows.len(),
+            self.total
+        );
+        let hidden: Vec<String> = self.hidden.iter().map(Name::to_string).collect();
+        for (what, items) in [
+            ("ids", &self.ids),
+            ("hidden fields", &hidden),
+            ("built in and unchanged", &self.built_in),
+        ] {
+            if !items.is_empty() {
+                let _ = writeln!(text, "#   {what}: {}", items.join(", "));
+            }
+        }
+    }
+}
+
 impl Page {
     fn fill(&mut self, table: &Table, filter: &Selector, writer: &mut import::Writer) -> Part {
-        let (menu, mut part) = (table.menu(), Part::default());
+        let menu = table.menu();
+        let mut part = Part::default();
         for row in table.rows().filter(|row| filter.matches(menu, &row.fields)) {
             let Some(Item::Map(mut entries)) = writer.row(table, row) else {
                 let is_built_in = row.fields.is_stock(menu) || row.fields.is_true("builtin");
-                part.built_in.extend(
-                    is_built_in
-                        .then(|| label(menu, &row.fields))
-                        .filter(|label| !label.is_empty()),
-                );
+                if is_built_in {
+                    let label = label(menu, &row.fields);
+                    if !label.is_empty() {
+                        part.built_in.push(label);
+                    }
+                }
                 continue;
             };
-            (self.total, part.total) = (self.total + 1, part.total + 1);
+            self.total += 1;
+            part.total += 1;
             if self.total <= self.offset || self.returned >= self.limit || self.bytes >= PAGE_BYTES
             {
                 continue;
@@ -64,12 +89,11 @@ impl Page {
                     .map(|(name, _)| name),
             );
             let item = Item::Map(entries);
-            (self.returned, self.bytes) = (
-                self.returned + 1,
-                self.bytes + json!(item).to_string().len(),
-            );
-            part.ids
-                .extend((row.id < Id::NONE).then(|| row.id.to_string()));
+            self.returned += 1;
+            self.bytes += json!(item).to_string().len();
+            if row.id < Id::NONE {
+                part.ids.push(row.id.to_string());
+            }
             part.rows.push(item);
         }
         if part.built_in.len() > MOST_BUILT_IN {
@@ -84,7 +108,9 @@ impl Page {
 pub fn check_selectable(menu: &Menu, term: &Term) -> Result<()> {
     let name = &term.name;
     let may_hold_secret = menu.field(name).is_some_and(Field::may_hold_secret);
-    if desired::is_hidden(menu, name) || menu.is_script(name) || may_hold_secret && term.has_glob()
+    if desired::is_hidden(menu, name)
+        || menu.is_script(name)
+        || (may_hold_secret && term.has_glob())
     {
         let message = format!(
             "`{}` of {} is hidden, so it cannot pick out rows",
@@ -160,45 +186,32 @@ impl Call {
             returned: 0,
             bytes: 0,
         };
-        let (mut text, mut state, mut menus) = (String::new(), json!({}), Vec::new());
+        let mut text = String::new();
+        let mut state = json!({});
+        let mut menus = Vec::new();
         for (path, filter) in paths.iter().zip(&filters) {
             let Some(table) = model.table(path) else {
                 let _ = writeln!(text, "# {path}: this router has no such menu");
                 menus.push(json!({"menu": path, "present": false}));
                 continue;
             };
-            let Part {
-                rows,
-                ids,
-                total,
-                hidden,
-                built_in,
-            } = page.fill(table, filter, &mut writer);
-            let _ = writeln!(text, "# {path}: {} of {total} shown", rows.len());
-            let hidden: Vec<String> = hidden.into_iter().map(String::from).collect();
-            for (what, items) in [
-                ("ids", &ids),
-                ("hidden fields", &hidden),
-                ("built in and unchanged", &built_in),
-            ] {
-                if !items.is_empty() {
-                    let _ = writeln!(text, "#   {what}: {}", items.join(", "));
-                }
-            }
+            let part = page.fill(table, filter, &mut writer);
+            part.write_heading(path, &mut text);
             menus.push(json!({
-                "menu": path, "present": true, "total": total, "ids": ids, "hidden": hidden, "unchangedBuiltIn": built_in,
+                "menu": path, "present": true, "total": part.total, "ids": part.ids, "hidden": part.hidden,
+                "unchangedBuiltIn": part.built_in,
             }));
-            if !rows.is_empty() {
-                let section = import::section(table.menu(), rows, true);
+            if !part.rows.is_empty() {
+                let section = import::section(table.menu(), part.rows, true);
                 section.write_entry(path, &mut text);
                 state[path.as_str()] = json!(section);
             }
         }
         let mut warnings = writer.finish();
         warnings.truncate(super::reply::MOST_FINDINGS);
-        warnings
-            .iter()
-            .for_each(|warning| _ = writeln!(text, "# {}", warning.message));
+        for warning in &warnings {
+            let _ = writeln!(text, "# {}", warning.message);
+        }
         let data = json!({
             "routerId": router_id, "rosVersion": model.version, "state": state, "menus": menus, "warnings": warnings,
         });

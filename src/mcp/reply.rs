@@ -5,6 +5,7 @@ use std::fmt::Write;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
+use super::wording::{advice, error_json};
 use crate::error::Error;
 
 /// How many further errors or warnings a result lists.
@@ -53,7 +54,7 @@ pub fn others(error: &Error) -> String {
             "\nAlso {}: {}. {}",
             other.code,
             located(other),
-            other.advice()
+            advice(other)
         )
     });
     let omitted = error
@@ -111,14 +112,16 @@ impl Reply {
             result.structured_content = Some(self.data);
             return result;
         };
-        let (category, message, others) = (error.category(), located(&error), others(&error));
+        let category = error.category();
+        let message = located(&error);
+        let others = others(&error);
         let text = format!(
             "Error [{category}]: {message}\nSuggested action: {}{others}\n\n{}",
-            error.advice(),
+            advice(&error),
             self.text
         );
         let mut result = CallToolResult::error(vec![ContentBlock::text(text.trim_end())]);
-        result.structured_content = Some(merged(self.data, error.to_json()));
+        result.structured_content = Some(merged(self.data, error_json(&error)));
         result
     }
 }

@@ -7,8 +7,8 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Options;
-use super::arguments::Schema;
+use super::schema::Schema;
+use super::server::Options;
 use super::steps::{self, StepTool, ToolTrait};
 use crate::engine::authz::Risk;
 
@@ -17,13 +17,42 @@ use crate::engine::authz::Risk;
 struct File {
     error: Value,
     step_output: Value,
-    tools: IndexMap<String, Main>,
+    tools: IndexMap<MainTool, Definition>,
 }
 
-/// One of the tools that are not step tools.
+/// The tools that are not step tools.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MainTool {
+    ListRouters,
+    CheckRouterHealth,
+    DescribeMenu,
+    ReadState,
+    PlanChanges,
+    ApplyPlan,
+    RollbackChange,
+    ListChanges,
+}
+
+impl MainTool {
+    fn name(self) -> &'static str {
+        match self {
+            Self::ListRouters => "list_routers",
+            Self::CheckRouterHealth => "check_router_health",
+            Self::DescribeMenu => "describe_menu",
+            Self::ReadState => "read_state",
+            Self::PlanChanges => "plan_changes",
+            Self::ApplyPlan => "apply_plan",
+            Self::RollbackChange => "rollback_change",
+            Self::ListChanges => "list_changes",
+        }
+    }
+}
+
+/// What `tools.yaml` says of a main tool.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Main {
+pub struct Definition {
     risk: Risk,
     description: String,
     /// Exactly one of these must be given. Many clients refuse `oneOf` at the top of a schema.
@@ -40,24 +69,42 @@ static FILE: LazyLock<File> = LazyLock::new(|| {
 
 #[derive(Clone, Copy)]
 pub enum Tool {
-    Main(&'static str, &'static Main),
+    Main(MainTool, &'static Definition),
     Step(&'static StepTool),
 }
 
-pub fn find(name: &str) -> Option<&'static Main> {
-    FILE.tools.get(name)
+/// Tools of the TypeScript MikroMCP that do something rather than configure something.
+const IMPERATIVE: [&str; 14] = [
+    "reboot",
+    "run_command",
+    "run_script",
+    "manage_upgrade",
+    "create_backup",
+    "export_config",
+    "upload_file",
+    "delete_file",
+    "fetch_url",
+    "write_swos_blob",
+    "ping",
+    "traceroute",
+    "torch",
+    "bandwidth_test",
+];
+
+/// Whether the TypeScript MikroMCP has a tool of this name that changes no configuration, and we do not.
+pub fn is_imperative(name: &str) -> bool {
+    let is_read = name.starts_with("list_") || name.starts_with("get_");
+    let is_ours = FILE.tools.keys().any(|tool| tool.name() == name);
+    IMPERATIVE.contains(&name) || (is_read && !is_ours)
 }
 
 pub fn offered(options: &Options) -> impl Iterator<Item = Tool> {
-    let main = FILE.tools.iter().map(|(name, main)| Tool::Main(name, main));
-    let steps = options
-        .step_tools
-        .then(steps::all)
-        .into_iter()
-        .flatten()
-        .map(Tool::Step);
-    main.chain(steps)
-        .filter(|tool| !options.read_only || tool.risk() < Risk::Write)
+    let main = FILE
+        .tools
+        .iter()
+        .map(|(tool, definition)| Tool::Main(*tool, definition));
+    main.chain(steps::all().map(Tool::Step))
+        .filter(|tool| tool.is_offered(options))
 }
 
 fn object(schema: &Value) -> Arc<JsonObject> {
@@ -65,9 +112,16 @@ fn object(schema: &Value) -> Arc<JsonObject> {
 }
 
 impl Tool {
+    fn is_offered(self, options: &Options) -> bool {
+        if options.read_only && self.risk() >= Risk::Write {
+            return false;
+        }
+        options.step_tools || matches!(self, Self::Main(..))
+    }
+
     pub fn name(self) -> &'static str {
         match self {
-            Self::Main(name, _) => name,
+            Self::Main(tool, _) => tool.name(),
             Self::Step(tool) => &tool.name,
         }
     }
@@ -90,7 +144,7 @@ impl Tool {
     /// Its entry in `tools/list`.
     pub fn listing(self) -> rmcp::model::Tool {
         let (description, success, is_idempotent) = match self {
-            Self::Main("plan_changes", main) => {
+            Self::Main(MainTool::PlanChanges, main) => {
                 let signatures: Vec<String> = steps::all().map(StepTool::signature).collect();
                 (
                     format!("{}\n{}", main.description, signatures.join("\n")),

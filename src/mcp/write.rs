@@ -9,12 +9,14 @@ use super::call::Call;
 use super::outcome::{self, MOST_STEPS};
 use super::plan::{goal, options, plan_not_found};
 use super::reply::{Reply, merged};
-use super::steps::{Step, ToolTrait};
+use super::server::Proposal;
+use super::steps::{StepCall, ToolTrait};
 use crate::apply::{self, Event, OnFailure, Planned, Report, Status};
 use crate::base::text::Text;
 use crate::engine::Audit;
-use crate::engine::tickets::Reviewed;
+use crate::engine::tickets::{Confirmed, check_reviewed};
 use crate::error::{Error, Result};
+use crate::model::Model;
 use crate::plan::Intent;
 
 /// Where a call stands with confirmation.
@@ -22,7 +24,7 @@ enum Consent {
     Unneeded,
     /// With the call that a token would be for.
     Missing(Value),
-    Given(Arc<(Value, Reviewed)>),
+    Given(Arc<Confirmed>),
 }
 
 /// How far a call that was to write has got.
@@ -41,14 +43,16 @@ impl Call {
             .confirmation_secret()
             .is_some();
         if !is_on || self.identity.skips_confirmation() || self.is_dry_run() {
-            return audit.attempt().map(|()| Consent::Unneeded);
+            audit.attempt()?;
+            return Ok(Consent::Unneeded);
         }
         let mut call = merged(
             self.arguments.clone(),
             json!({"tool": self.tool.name(), "routerId": router_id}),
         );
-        call.as_object_mut()
-            .and_then(|call| call.shift_remove("confirmationToken"));
+        if let Some(call) = call.as_object_mut() {
+            call.shift_remove("confirmationToken");
+        }
         let Some(token) = self
             .text("confirmationToken")
             .filter(|token| !token.is_empty())
@@ -59,7 +63,8 @@ impl Call {
             .server
             .confirmations
             .redeem(&self.identity, token, &call)?;
-        audit.attempt().map(|()| Consent::Given(confirmed))
+        audit.attempt()?;
+        Ok(Consent::Given(confirmed))
     }
 
     /// Waits until no other call is writing to the router.
@@ -74,17 +79,22 @@ impl Call {
 
     /// A dry run, and a plan that would fail, come back as a report of nothing written.
     async fn write(&self, planned: &Planned, consent: Consent) -> Result<Written> {
-        let (server, router_id) = (&self.server, &planned.router_id);
+        let server = &self.server;
+        let router_id = &planned.router_id;
         match consent {
             _ if self.is_dry_run() => return Ok(Written::Report(planned.report())),
-            Consent::Given(confirmed) => confirmed.1.check(router_id, &planned.plan)?,
+            Consent::Given(confirmed) => {
+                check_reviewed(&confirmed.changes, router_id, &planned.plan)?
+            }
             Consent::Missing(call) if !planned.plan.would_fail() => {
                 let report = planned.report();
                 let shown = outcome::summed_up(outcome::listed(&report, 0, MOST_STEPS), &report);
-                let error =
-                    server
-                        .confirmations
-                        .require(&self.attempt(), router_id, call, &planned.plan);
+                let error = server.confirmations.require(
+                    &self.access_request(),
+                    router_id,
+                    call,
+                    &planned.plan,
+                );
                 let reply =
                     Reply::new(shown.text, json!({})).failed(error.with("changes", shown.data));
                 return Ok(Written::Unconfirmed(reply));
@@ -141,7 +151,7 @@ impl Call {
     pub async fn apply_plan(
         &self,
         router_id: &str,
-        steps: Vec<Step>,
+        steps: Vec<StepCall>,
         audit: &mut Audit,
     ) -> Result<Reply> {
         let proposal = self
@@ -151,29 +161,7 @@ impl Call {
         let steps = proposal.as_ref().map_or(&steps, |proposal| &proposal.steps);
         let consent = self.consent(router_id, audit)?;
         let _turn = self.turn(router_id).await?;
-        let plans = async {
-            let whole = proposal
-                .as_ref()
-                .map_or_else(|| goal(steps.iter()), |proposal| proposal.goal.clone());
-            let whole = self.plan(router_id, whole).await?;
-            let whole = self
-                .unless_cancelled(self.server.engine.to_apply(whole))
-                .await?;
-            proposal
-                .iter()
-                .try_for_each(|proposal| proposal.reviewed.check(router_id, &whole.plan))?;
-            // Steps that are only previewed must not count as done for those behind them.
-            if whole.plan.would_fail() || !steps.iter().any(Step::is_dry_run) {
-                return Ok((None, whole));
-            }
-            let real = self
-                .plan(
-                    router_id,
-                    goal(steps.iter().filter(|step| !step.is_dry_run())),
-                )
-                .await?;
-            Ok((Some(whole.report()), real))
-        };
+        let plans = self.plan_for_apply(router_id, steps, proposal.as_deref());
         let (preview, planned) = match plans.await {
             Ok(plans) => plans,
             Err(error) => {
@@ -187,14 +175,11 @@ impl Call {
             Written::Unconfirmed(reply) => return Ok(reply),
             Written::Report(report) => report,
         };
-        let reply = match steps.is_empty() {
-            true => outcome::listed(&report, 0, MOST_STEPS),
-            false => outcome::finished(
-                steps,
-                preview.as_ref(),
-                &report,
-                &self.public_keys(steps, &report).await,
-            ),
+        let reply = if steps.is_empty() {
+            outcome::listed(&report, 0, MOST_STEPS)
+        } else {
+            let keys = self.public_keys(steps, &report).await;
+            outcome::finished(steps, preview.as_ref(), &report, &keys)
         };
         Ok(outcome::concluded(
             outcome::summed_up(reply, &report),
@@ -202,41 +187,55 @@ impl Call {
         ))
     }
 
-    /// For each step, the key that the router made for its WireGuard interface. The writes stand even if it is unread.
-    async fn public_keys(&self, steps: &[Step], report: &Report) -> Vec<Option<Text>> {
-        let makes_key = |step: &&Step| {
-            step.tool.is(ToolTrait::ReturnsPublicKey)
-                && matches!(step.request.intent, Intent::Add { .. })
+    /// The plan to apply. If some steps are dry runs it leaves them out, and a report on all steps comes with it.
+    async fn plan_for_apply(
+        &self,
+        router_id: &str,
+        steps: &[StepCall],
+        proposal: Option<&Proposal>,
+    ) -> Result<(Option<Report>, Planned)> {
+        let whole_goal = match proposal {
+            Some(proposal) => proposal.goal.clone(),
+            None => goal(steps.iter()),
         };
+        let whole = self.plan(router_id, whole_goal).await?;
+        if let Some(proposal) = proposal {
+            check_reviewed(&proposal.reviewed, router_id, &whole.plan)?;
+        }
+        if whole.plan.would_fail() || !steps.iter().any(StepCall::is_dry_run) {
+            return Ok((None, whole));
+        }
+        // A step that is only previewed must not count as done for those behind it.
+        let real_steps = steps.iter().filter(|step| !step.is_dry_run());
+        // Not `plan`: a call whose only changes are dry runs must not set off the guard of a dead apply.
+        let real = self.preview(router_id, goal(real_steps)).await?;
+        Ok((Some(whole.report()), real))
+    }
+
+    /// For each step, the key that the router made for its WireGuard interface. The writes stand even if it is unread.
+    async fn public_keys(&self, steps: &[StepCall], report: &Report) -> Vec<Option<Text>> {
         // A router that has stopped answering is not waited for again.
-        let is_answering = report
+        if report
             .failure()
-            .is_none_or(|error| error.retry_after().is_none());
-        let Some(first) = steps.iter().find(makes_key).filter(|_| is_answering) else {
+            .is_some_and(|error| error.retry_after().is_some())
+        {
+            return Vec::new();
+        }
+        let Some(first) = steps.iter().find(|step| makes_key(step)) else {
             return Vec::new();
         };
         let menus = [first.request.menu.clone()];
-        let model = self
-            .unless_cancelled(self.server.engine.read(&report.router_id, &menus))
-            .await;
-        let key = |step: &Step| {
-            let name = Some(step).filter(makes_key)?.params.get("name")?.as_str()?;
-            model
-                .as_ref()
-                .ok()?
-                .table(&step.request.menu)?
-                .named(name.as_bytes())?
-                .fields
-                .get("public-key")
-                .cloned()
-        };
-        steps.iter().map(key).collect()
+        let reading = self.server.engine.read(&report.router_id, &menus);
+        match self.unless_cancelled(reading).await {
+            Ok(model) => steps.iter().map(|step| public_key(step, &model)).collect(),
+            Err(_) => Vec::new(),
+        }
     }
 
     pub async fn step_on_its_own(
         &self,
         router_id: &str,
-        steps: Vec<Step>,
+        steps: Vec<StepCall>,
         audit: &mut Audit,
     ) -> Result<Reply> {
         let [step] = &steps[..] else {
@@ -245,9 +244,6 @@ impl Call {
         let consent = self.consent(router_id, audit)?;
         let _turn = self.turn(router_id).await?;
         let planned = self.plan(router_id, goal(steps.iter())).await?;
-        let planned = self
-            .unless_cancelled(self.server.engine.to_apply(planned))
-            .await?;
         let report = match self.write(&planned, consent).await? {
             Written::Unconfirmed(reply) => return Ok(reply),
             Written::Report(report) => report,
@@ -270,10 +266,8 @@ impl Call {
     }
 
     pub async fn rollback_change(&self, router_id: &str, audit: &mut Audit) -> Result<Reply> {
-        let (engine, journal_id) = (
-            &self.server.engine,
-            self.text("journalId").unwrap_or_default(),
-        );
+        let engine = &self.server.engine;
+        let journal_id = self.text("journalId").unwrap_or_default();
         let _turn = self.turn(router_id).await?;
         let recorded = engine.journals.find(journal_id)?;
         let is_settled_here = |entry: &apply::journal::Entry| {
@@ -307,4 +301,17 @@ impl Call {
             Some(error) => reply.failed(error),
         })
     }
+}
+
+fn makes_key(step: &StepCall) -> bool {
+    step.tool.is(ToolTrait::ReturnsPublicKey) && matches!(step.request.intent, Intent::Add { .. })
+}
+
+fn public_key(step: &StepCall, model: &Model) -> Option<Text> {
+    if !makes_key(step) {
+        return None;
+    }
+    let name = step.params.get("name")?.as_str()?;
+    let interface = model.table(&step.request.menu)?.named(name.as_bytes())?;
+    interface.fields.get("public-key").cloned()
 }

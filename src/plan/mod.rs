@@ -29,9 +29,9 @@ pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, ReadScope, Snapshot};
 pub use requests::{Intent, Request};
-pub use result::{Counts, Plan, Sequencing, Summary};
+pub use result::{Counts, Plan, PlanDigest, Sequencing, Summary};
 pub(crate) use step::Role;
-pub use step::{Difference, Step, StepView, Verb};
+pub use step::{Difference, Prediction, Step, StepView, Verb};
 pub use undo::UndoRecord;
 
 use check::lints;

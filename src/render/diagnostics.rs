@@ -115,9 +115,11 @@ impl<'a> Findings<'a> {
             place,
             routers: Vec::new(),
         });
-        finding
-            .routers
-            .extend(router.filter(|router| finding.routers.last() != Some(router)));
+        if let Some(router) = router
+            && finding.routers.last() != Some(&router)
+        {
+            finding.routers.push(router);
+        }
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Finding<'a>> {
@@ -130,10 +132,8 @@ impl<'a> Findings<'a> {
 
     pub fn text(&self, verbose: bool) -> String {
         let out = &mut String::new();
-        let (most, mut seen) = (
-            if verbose { usize::MAX } else { MOST_ALIKE },
-            IndexMap::<&str, usize>::new(),
-        );
+        let most = if verbose { usize::MAX } else { MOST_ALIKE };
+        let mut seen: IndexMap<&str, usize> = IndexMap::new();
         for finding in self.iter() {
             let alike = seen.entry(finding.code).or_default();
             *alike += 1;

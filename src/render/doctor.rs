@@ -3,7 +3,7 @@
 use super::{BOLD, DIM, GREEN, RED, YELLOW, put};
 use crate::base::text::Printable;
 use crate::base::words::count;
-use crate::engine::doctor::{Diagnosis, Health};
+use crate::engine::doctor::{Check, Diagnosis, Health};
 
 /// In a fleet, only what needs attention is listed, unless verbose.
 pub fn text(diagnoses: &[Diagnosis], verbose: bool) -> String {
@@ -18,35 +18,10 @@ pub fn text(diagnoses: &[Diagnosis], verbose: bool) -> String {
         .filter(|diagnosis| diagnosis.status >= least)
     {
         put!(out, "{BOLD}{}{BOLD:#}", Printable(&diagnosis.router_id));
-        for check in diagnosis
-            .checks
-            .iter()
-            .filter(|check| check.status >= least)
-        {
-            let (word, style) = match check.status {
-                Health::Skipped => ("-", DIM),
-                Health::Ok => ("ok", GREEN),
-                Health::Warning => ("warning", YELLOW),
-                Health::Failed => ("FAILED", RED),
-            };
-            put!(
-                out,
-                "  {style}{word:8}{style:#} {:12} {}",
-                check.check,
-                Printable(&check.message)
-            );
-            check.error.iter().for_each(|error| {
-                put!(
-                    out,
-                    "{:24}{BOLD}hint:{BOLD:#} {}",
-                    "",
-                    Printable(&error.advice())
-                )
-            });
-            check
-                .commands
-                .iter()
-                .for_each(|command| put!(out, "{:24}{DIM}>{DIM:#} {}", "", Printable(command)));
+        for check in &diagnosis.checks {
+            if check.finding.status >= least {
+                write_check(out, check);
+            }
         }
         put!(out);
     }
@@ -62,4 +37,30 @@ pub fn text(diagnoses: &[Diagnosis], verbose: bool) -> String {
         count(diagnoses.len(), "router")
     );
     std::mem::take(out)
+}
+
+fn write_check(out: &mut String, Check { check, finding }: &Check) {
+    let (word, style) = match finding.status {
+        Health::Skipped => ("-", DIM),
+        Health::Ok => ("ok", GREEN),
+        Health::Warning => ("warning", YELLOW),
+        Health::Failed => ("FAILED", RED),
+    };
+    put!(
+        out,
+        "  {style}{word:8}{style:#} {:12} {}",
+        check.to_string(),
+        Printable(&finding.message)
+    );
+    if let Some(error) = &finding.error {
+        put!(
+            out,
+            "{:24}{BOLD}hint:{BOLD:#} {}",
+            "",
+            Printable(&error.advice())
+        );
+    }
+    for command in &finding.commands {
+        put!(out, "{:24}{DIM}>{DIM:#} {}", "", Printable(command));
+    }
 }

@@ -46,7 +46,7 @@ fn cell(counts: Counts) -> String {
 }
 
 impl<'a> Drift<'a> {
-    pub fn of(report: &'a Report) -> Self {
+    pub fn new(report: &'a Report) -> Self {
         let mut menus: IndexMap<&str, Counts> = IndexMap::new();
         for step in report.plan.steps.iter().filter(|step| step.is_change()) {
             menus.entry(&step.menu.path).or_default().count(step);
@@ -78,7 +78,7 @@ impl<'a> Drift<'a> {
 
 /// A heading, then routers by menus. Routers that differ alike share a row; the clean ones come last.
 pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
-    let alike = grouped(reports.iter().map(Drift::of), |drift| {
+    let alike = grouped(reports.iter().map(Drift::new), |drift| {
         (
             drift.status(),
             drift.menus.clone().into_iter().collect::<Vec<_>>(),
@@ -105,13 +105,15 @@ pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
     let is_narrow = 50 + menus.iter().map(|menu| menu.len() + 2).sum::<usize>() <= WIDEST;
 
     let mut heading = vec!["ROUTERS".to_owned(), "STATUS".to_owned()];
-    match is_narrow {
-        true => heading.extend(menus.iter().map(|menu| Printable(menu).to_string())),
-        false => heading.extend(["MENU".to_owned(), "ROWS".to_owned()]),
+    if is_narrow {
+        heading.extend(menus.iter().map(|menu| Printable(menu).to_string()));
+    } else {
+        heading.extend(["MENU".to_owned(), "ROWS".to_owned()]);
     }
     let mut rows = vec![heading];
     for ((status, cells), group) in groups {
-        let (mut lead, first) = (vec![routers(&group), status], &group[0]);
+        let mut lead = vec![routers(&group), status];
+        let first = &group[0];
         if is_narrow {
             let blank = if first.report.is_success() { "." } else { "?" };
             lead.extend(menus.iter().map(|menu| {

@@ -67,9 +67,9 @@ pub(super) fn write(out: &mut String, step: &Step, verbose: bool) {
     } else {
         aligned(out, step, &short);
     }
-    in_pieces
-        .into_iter()
-        .for_each(|field| pieces(out, field, verbose));
+    for field in in_pieces {
+        pieces(out, field, verbose);
+    }
 }
 
 fn wrapped(out: &mut String, words: impl Iterator<Item = String>) {
@@ -82,9 +82,9 @@ fn wrapped(out: &mut String, words: impl Iterator<Item = String>) {
             _ => lines.push(word),
         }
     }
-    lines
-        .iter()
-        .for_each(|line| put!(out, "{INDENT}{DIM}{line}{DIM:#}"));
+    for line in lines {
+        put!(out, "{INDENT}{DIM}{line}{DIM:#}");
+    }
 }
 
 fn aligned(out: &mut String, step: &Step, fields: &[&Difference]) {
@@ -96,9 +96,9 @@ fn aligned(out: &mut String, step: &Step, fields: &[&Difference]) {
         ]
     };
     let rows: Vec<_> = fields.iter().map(cells).collect();
-    let [names, olds] = [0, 1].map(|at| {
+    let [names, olds] = [0, 1].map(|column| {
         rows.iter()
-            .map(|row| row[at].chars().count())
+            .map(|row| row[column].chars().count())
             .max()
             .unwrap_or(0)
             .min(LONG)
@@ -122,43 +122,7 @@ fn pieces(out: &mut String, field: &Difference, verbose: bool) {
         });
         pieces.collect::<Vec<_>>()
     });
-    let same_start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let same_end = old
-        .iter()
-        .rev()
-        .zip(new.iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let ops = if (old.len() + new.len()).saturating_sub(2 * (same_start + same_end)) > MOST_COMPARED
-    {
-        vec![similar::DiffOp::Replace {
-            old_index: 0,
-            old_len: old.len(),
-            new_index: 0,
-            new_len: new.len(),
-        }]
-    } else {
-        capture_diff_slices(Algorithm::Myers, &old, &new)
-    };
-
-    let mut lines = Vec::new();
-    for (at, hunk) in group_diff_ops(ops, 2).iter().enumerate() {
-        lines.extend((at > 0).then_some((':', &b""[..])));
-        for (tag, olds, news) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
-            let is_same = tag == DiffTag::Equal;
-            lines.extend(
-                old[olds]
-                    .iter()
-                    .map(|line| (if is_same { '|' } else { '-' }, *line)),
-            );
-            lines.extend(
-                new[news]
-                    .iter()
-                    .filter(|_| !is_same)
-                    .map(|line| ('+', *line)),
-            );
-        }
-    }
+    let lines = marked_lines(&old, &new);
     put!(out, "{INDENT}{}:", Printable(&field.property));
     let most = if verbose { usize::MAX } else { MOST_LINES };
     for (mark, line) in lines.iter().take(most) {
@@ -181,4 +145,42 @@ fn pieces(out: &mut String, field: &Difference, verbose: bool) {
             Number(lines.len() - most)
         );
     }
+}
+
+/// The pieces that go (`-`) and come (`+`), with two that stay (`|`) around them. A `:` stands for those left out.
+fn marked_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<(char, &'a [u8])> {
+    let same_start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let same_end = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let ops = if (old.len() + new.len()).saturating_sub(2 * (same_start + same_end)) > MOST_COMPARED
+    {
+        vec![similar::DiffOp::Replace {
+            old_index: 0,
+            old_len: old.len(),
+            new_index: 0,
+            new_len: new.len(),
+        }]
+    } else {
+        capture_diff_slices(Algorithm::Myers, old, new)
+    };
+
+    let mut lines = Vec::new();
+    for (index, hunk) in group_diff_ops(ops, 2).iter().enumerate() {
+        if index > 0 {
+            lines.push((':', &b""[..]));
+        }
+        for (tag, olds, news) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
+            if tag == DiffTag::Equal {
+                lines.extend(old[olds].iter().map(|line| ('|', *line)));
+            } else {
+                lines.extend(old[olds].iter().map(|line| ('-', *line)));
+                lines.extend(new[news].iter().map(|line| ('+', *line)));
+            }
+        }
+    }
+    lines
 }

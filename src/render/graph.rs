@@ -5,30 +5,52 @@ use crate::apply::Report;
 use crate::base::text::Printable;
 use crate::plan::{Step, Verb};
 
-/// The name and the fill of each kind of node.
-const KINDS: [(&str, &str); 6] = [
-    ("create", "#d4f4dd"),
-    ("update", "#fff3c4"),
-    ("move", "#d6ecff"),
-    ("remove", "#ffd9d6"),
-    ("failing", "#ff8a80"),
-    ("same", "#eeeeee"),
-];
+/// A kind of node, and its colour.
+#[derive(Clone, Copy)]
+struct Kind {
+    name: &'static str,
+    fill: &'static str,
+}
+
+const CREATE: Kind = Kind {
+    name: "create",
+    fill: "#d4f4dd",
+};
+const UPDATE: Kind = Kind {
+    name: "update",
+    fill: "#fff3c4",
+};
+const MOVE: Kind = Kind {
+    name: "move",
+    fill: "#d6ecff",
+};
+const REMOVE: Kind = Kind {
+    name: "remove",
+    fill: "#ffd9d6",
+};
+const FAILING: Kind = Kind {
+    name: "failing",
+    fill: "#ff8a80",
+};
+const SAME: Kind = Kind {
+    name: "same",
+    fill: "#eeeeee",
+};
 
 struct Node<'a> {
     lines: Vec<String>,
-    kind: (&'static str, &'static str),
+    kind: Kind,
     waits_for: &'a [usize],
 }
 
 fn node(step: &Step) -> Node<'_> {
     let kind = match step.verb {
-        _ if step.error.is_some() => 4,
-        _ if !step.is_change() => 5,
-        Verb::Create => 0,
-        Verb::Update => 1,
-        Verb::Move => 2,
-        Verb::Remove => 3,
+        _ if step.error.is_some() => FAILING,
+        _ if !step.is_change() => SAME,
+        Verb::Create => CREATE,
+        Verb::Update => UPDATE,
+        Verb::Move => MOVE,
+        Verb::Remove => REMOVE,
     };
     let title = format!(
         "{} {}",
@@ -48,7 +70,7 @@ fn node(step: &Step) -> Node<'_> {
         .filter(|line| !line.is_empty());
     Node {
         lines: lines.map(|line| Printable(line).to_string()).collect(),
-        kind: KINDS[kind],
+        kind,
         waits_for: &step.depends_on,
     }
 }
@@ -67,7 +89,7 @@ fn clusters(reports: &[Report]) -> Vec<(String, Vec<Node<'_>>)> {
         |it| super::outcome(it),
     );
     let without = without.into_iter().map(|(outcome, group)| {
-        let kind = KINDS[if group[0].is_success() { 5 } else { 4 }];
+        let kind = if group[0].is_success() { SAME } else { FAILING };
         (
             ids(&group, 4),
             vec![Node {
@@ -80,12 +102,27 @@ fn clusters(reports: &[Report]) -> Vec<(String, Vec<Node<'_>>)> {
     with_steps.chain(without).collect()
 }
 
+fn dot_escaped(text: &str) -> String {
+    text.replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
+}
+
+/// A label is read as Markdown and HTML, with icons and formulas, so only what is harmless in all of them stays.
+fn mermaid_escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for (offset, c) in text.char_indices() {
+        // A leading hyphen would begin a list.
+        if c.is_alphanumeric() || " /.,=".contains(c) || (c == '-' && offset > 0) {
+            escaped.push(c);
+        } else {
+            escaped += &format!("#{};", u32::from(c));
+        }
+    }
+    escaped
+}
+
 pub fn dot(reports: &[Report]) -> String {
-    let escaped = |text: &String| {
-        text.replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('&', "&amp;")
-    };
     let out = &mut String::from(
         "digraph plan {\n  rankdir=LR\n  node [shape=box, style=\"rounded,filled\"]\n",
     );
@@ -93,23 +130,23 @@ pub fn dot(reports: &[Report]) -> String {
         put!(
             out,
             "  subgraph cluster_{cluster} {{\n    label=\"{}\"",
-            escaped(title)
+            dot_escaped(title)
         );
-        for (at, node) in nodes.iter().enumerate() {
+        for (index, node) in nodes.iter().enumerate() {
             let label = node
                 .lines
                 .iter()
-                .map(escaped)
+                .map(|line| dot_escaped(line))
                 .collect::<Vec<_>>()
                 .join("\\n");
             put!(
                 out,
-                "    r{cluster}s{at} [label=\"{label}\", fillcolor=\"{}\"]",
-                node.kind.1
+                "    r{cluster}s{index} [label=\"{label}\", fillcolor=\"{}\"]",
+                node.kind.fill
             );
-            node.waits_for
-                .iter()
-                .for_each(|first| put!(out, "    r{cluster}s{first} -> r{cluster}s{at}"));
+            for first in node.waits_for {
+                put!(out, "    r{cluster}s{first} -> r{cluster}s{index}");
+            }
         }
         put!(out, "  }}");
     }
@@ -118,39 +155,29 @@ pub fn dot(reports: &[Report]) -> String {
 }
 
 pub fn mermaid(reports: &[Report]) -> String {
-    // A label is read as Markdown and HTML, with icons and formulas, so only what is harmless in all of them stays.
-    let escaped = |text: &String| -> String {
-        let is_plain =
-            |at, c: char| c.is_alphanumeric() || " /.,=".contains(c) || c == '-' && at > 0;
-        text.char_indices()
-            .map(|(at, c)| {
-                if is_plain(at, c) {
-                    c.into()
-                } else {
-                    format!("#{};", u32::from(c))
-                }
-            })
-            .collect()
-    };
     let out = &mut String::from("flowchart LR\n");
     for (cluster, (title, nodes)) in clusters(reports).iter().enumerate() {
-        put!(out, "  subgraph r{cluster}[\"{}\"]", escaped(title));
-        for (at, node) in nodes.iter().enumerate() {
+        put!(out, "  subgraph r{cluster}[\"{}\"]", mermaid_escaped(title));
+        for (index, node) in nodes.iter().enumerate() {
             let label = node
                 .lines
                 .iter()
-                .map(escaped)
+                .map(|line| mermaid_escaped(line))
                 .collect::<Vec<_>>()
                 .join("<br/>");
-            put!(out, "    r{cluster}s{at}[\"{label}\"]:::{}", node.kind.0);
-            node.waits_for
-                .iter()
-                .for_each(|first| put!(out, "    r{cluster}s{first} --> r{cluster}s{at}"));
+            put!(
+                out,
+                "    r{cluster}s{index}[\"{label}\"]:::{}",
+                node.kind.name
+            );
+            for first in node.waits_for {
+                put!(out, "    r{cluster}s{first} --> r{cluster}s{index}");
+            }
         }
         put!(out, "  end");
     }
-    KINDS
-        .iter()
-        .for_each(|(kind, fill)| put!(out, "  classDef {kind} fill:{fill},color:#000"));
+    for Kind { name, fill } in [CREATE, UPDATE, MOVE, REMOVE, FAILING, SAME] {
+        put!(out, "  classDef {name} fill:{fill},color:#000");
+    }
     std::mem::take(out)
 }

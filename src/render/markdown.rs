@@ -3,13 +3,15 @@
 //! Text from a file or a router appears only in code spans and fenced blocks, where it cannot become
 //! markup, a link or a mention.
 
+use indexmap::IndexMap;
+
 use super::diagnostics::Findings;
 use super::{drift, grouped, ids, put, same_changes, same_outcomes, text};
 use crate::apply::Report;
 use crate::base::text::Printable;
 use crate::base::words::{Number, count};
 use crate::error::{Code, Error, WarningCode};
-use crate::plan::{Step, Verb};
+use crate::plan::{Plan, Step, Verb};
 
 /// GitHub takes 65,536 characters. The rest is left for whatever a workflow adds.
 const LONGEST_PAGE: usize = 60_000;
@@ -43,12 +45,71 @@ fn ticks(text: &str, least: usize) -> String {
 
 fn code(text: &str) -> String {
     let text = shortened(&Printable(text).to_string());
-    let (ticks, pad) = (ticks(&text, 1), if text.contains('`') { " " } else { "" });
+    let ticks = ticks(&text, 1);
+    let pad = if text.contains('`') { " " } else { "" };
     if text.is_empty() {
         text
     } else {
         format!("{ticks}{pad}{text}{pad}{ticks}")
     }
+}
+
+fn table_line(row: &[String]) -> String {
+    let mut line = String::from("|");
+    for cell in row {
+        let is_heading = cell
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || " ()".contains(c));
+        if is_heading {
+            line += &format!(" {cell} |");
+        } else {
+            // A bar ends a cell even inside a code span.
+            line += &format!(" {} |", code(&cell.replace('|', "\\x7C")));
+        }
+    }
+    line + "\n"
+}
+
+/// An item under one of the page's risks.
+#[derive(PartialEq, Eq, Hash)]
+enum RiskLine {
+    /// Of an error or a warning. It is compared whole, and shortened only to be shown.
+    Message(String),
+    Markdown(String),
+}
+
+fn lockout_lines(plan: &Plan) -> Vec<RiskLine> {
+    let mut lines = Vec::new();
+    for error in plan.errors().filter(|error| error.code == Code::Lockout) {
+        lines.push(RiskLine::Message(error.message.clone()));
+    }
+    for warning in &plan.warnings {
+        if matches!(
+            warning.code,
+            WarningCode::Tolerated(Code::Lockout)
+                | WarningCode::LockoutPossible
+                | WarningCode::Unguarded
+        ) {
+            lines.push(RiskLine::Message(warning.message.clone()));
+        }
+    }
+    lines
+}
+
+/// A line such as "2 rows in `/ip/pool`: `a, b`" for each menu with steps that are meant.
+fn rows_by_menu(plan: &Plan, is_meant: fn(&Step) -> bool) -> Vec<RiskLine> {
+    let meant = plan.steps.iter().filter(|step| is_meant(step));
+    let mut lines = Vec::new();
+    for (menu, steps) in grouped(meant, |&step| step.menu.path.as_str()) {
+        let labels = super::listed(steps.iter().map(|step| step.view.label.as_str()), 5);
+        let rows = count(steps.len(), "row");
+        lines.push(RiskLine::Markdown(format!(
+            "{rows} in {}: {}",
+            code(menu),
+            code(&labels)
+        )));
+    }
+    lines
 }
 
 impl Page {
@@ -89,14 +150,14 @@ impl Page {
         let mut room = most
             .min(self.room())
             .saturating_sub(FRAME + summary.map_or(0, str::len));
-        let (mut body, mut lines) = (String::new(), plain.trim_end().lines());
+        let mut body = String::new();
+        let mut lines = plain.trim_end().lines();
         while let Some(line) = lines.next() {
             // In a diff, a sign is coloured only in the first column.
-            let line = shortened(
-                line.strip_prefix("  ")
-                    .filter(|_| language == "diff")
-                    .unwrap_or(line),
-            );
+            let line = match line.strip_prefix("  ") {
+                Some(unindented) if language == "diff" => shortened(unindented),
+                _ => shortened(line),
+            };
             let Some(left) = room.checked_sub(line.len() + 1) else {
                 self.is_cut = true;
                 if body.is_empty() {
@@ -129,27 +190,13 @@ impl Page {
         let Some((heading, rows)) = rows.split_first().filter(|(_, rows)| !rows.is_empty()) else {
             return;
         };
-        // A bar ends a cell even inside a code span.
-        let cell = |text: &String| match text
-            .chars()
-            .all(|c| c.is_ascii_uppercase() || " ()".contains(c))
-        {
-            true => text.clone(),
-            false => code(&text.replace('|', "\\x7C")),
-        };
-        let line = |row: &[String]| {
-            format!(
-                "| {} |\n",
-                row.iter().map(cell).collect::<Vec<_>>().join(" | ")
-            )
-        };
-        let mut table = line(heading) + &"|---".repeat(heading.len()) + "|\n";
+        let mut table = table_line(heading) + &"|---".repeat(heading.len()) + "|\n";
         let mut shown = 0;
-        while let Some(row) = rows
-            .get(shown)
-            .filter(|_| shown < most && table.len() < self.room() / 2)
-        {
-            table += &line(row);
+        for row in rows.iter().take(most) {
+            if table.len() >= self.room() / 2 {
+                break;
+            }
+            table += &table_line(row);
             shown += 1;
         }
         self.push(&table);
@@ -159,10 +206,11 @@ impl Page {
     }
 
     fn list(&mut self, items: impl ExactSizeIterator<Item = String>) {
-        let (left_out, mut list) = (items.len().saturating_sub(MOST_ROWS), String::new());
-        items
-            .take(MOST_ROWS)
-            .for_each(|item| put!(&mut list, "- {item}"));
+        let left_out = items.len().saturating_sub(MOST_ROWS);
+        let mut list = String::new();
+        for item in items.take(MOST_ROWS) {
+            put!(&mut list, "- {item}");
+        }
         if left_out > 0 {
             put!(&mut list, "- and {} more", Number(left_out));
         }
@@ -170,75 +218,37 @@ impl Page {
     }
 
     fn risks(&mut self, reports: &[Report]) {
-        let on = |routers: Vec<&Report>| {
-            if reports.len() > 1 {
-                format!(" on {}", code(&ids(&routers, 3)))
-            } else {
-                String::new()
-            }
-        };
-        let cuts = reports.iter().flat_map(|report| {
-            let certain = report
-                .plan
-                .errors()
-                .filter(|error| error.code == Code::Lockout)
-                .map(|error| &error.message);
-            let doubts = report.plan.warnings.iter().filter(|it| {
-                matches!(
-                    it.code,
-                    WarningCode::Tolerated(Code::Lockout)
-                        | WarningCode::LockoutPossible
-                        | WarningCode::Unguarded
-                )
-            });
-            certain
-                .chain(doubts.map(|warning| &warning.message))
-                .map(move |message| (message, report))
+        self.risk("Lock-out", reports, lockout_lines);
+        self.risk("Irreversible", reports, |plan| {
+            rows_by_menu(plan, |step| step.irreversible)
         });
-        let cuts = grouped(cuts, |(message, _)| *message);
-        if !cuts.is_empty() {
-            self.push("#### :warning: Lock-out");
-            self.list(
-                cuts.into_iter()
-                    .map(|(message, all)| code(message) + &on(all.iter().map(|it| it.1).collect())),
-            );
-        }
-        let is_removal: fn(&Step) -> bool = |step| step.verb == Verb::Remove && step.is_change();
-        for (title, is_meant) in [
-            (
-                "Irreversible",
-                (|step| step.irreversible) as fn(&Step) -> bool,
-            ),
-            ("Removals", is_removal),
-        ] {
-            let by_menu = reports.iter().flat_map(|report| {
-                let menus = grouped(
-                    report.plan.steps.iter().filter(|step| is_meant(step)),
-                    |&step| step.menu.path.as_str(),
-                );
-                menus.into_iter().map(move |(menu, steps)| {
-                    let rows = super::listed(steps.iter().map(|step| step.view.label.as_str()), 5);
-                    (
-                        format!(
-                            "{} in {}: {}",
-                            count(steps.len(), "row"),
-                            code(menu),
-                            code(&rows)
-                        ),
-                        report,
-                    )
-                })
-            });
-            let alike = grouped(by_menu, |(line, _)| line.clone());
-            if !alike.is_empty() {
-                self.push(&format!("#### :warning: {title}"));
-                self.list(
-                    alike
-                        .into_iter()
-                        .map(|(line, all)| line + &on(all.iter().map(|it| it.1).collect())),
-                );
+        self.risk("Removals", reports, |plan| {
+            rows_by_menu(plan, |step| step.verb == Verb::Remove && step.is_change())
+        });
+    }
+
+    /// A section with the `lines` of every plan. One that several routers share is listed once.
+    fn risk(&mut self, title: &str, reports: &[Report], lines: fn(&Plan) -> Vec<RiskLine>) {
+        let mut routers_of: IndexMap<RiskLine, Vec<&Report>> = IndexMap::new();
+        for report in reports {
+            for line in lines(&report.plan) {
+                routers_of.entry(line).or_default().push(report);
             }
         }
+        if routers_of.is_empty() {
+            return;
+        }
+        self.push(&format!("#### :warning: {title}"));
+        self.list(routers_of.into_iter().map(|(line, routers)| {
+            let mut item = match line {
+                RiskLine::Message(message) => code(&message),
+                RiskLine::Markdown(markdown) => markdown,
+            };
+            if reports.len() > 1 {
+                item += &format!(" on {}", code(&ids(&routers, 3)));
+            }
+            item
+        }));
     }
 
     fn errors(&mut self, reports: &[Report], of_run: Option<&Error>) {
@@ -252,9 +262,10 @@ impl Page {
 
     fn details(&mut self, reports: &[Report], verbose: bool) {
         let mut warnings = Findings::warnings(reports, |report| &report.plan.warnings);
-        reports.iter().for_each(|it| {
-            warnings.add_warnings((reports.len() > 1).then_some(&*it.router_id), &it.warnings)
-        });
+        for report in reports {
+            let router = (reports.len() > 1).then_some(report.router_id.as_str());
+            warnings.add_warnings(router, &report.warnings);
+        }
         self.block(
             Some(&count(warnings.iter().count(), "warning")),
             "text",
@@ -262,7 +273,7 @@ impl Page {
             LONGEST_PAGE / 6,
         );
         let groups = same_changes(reports);
-        for (at, group) in groups.iter().enumerate() {
+        for (index, group) in groups.iter().enumerate() {
             let escape = |c: char| {
                 if c.is_alphanumeric() || " ,-.".contains(c) {
                     c.into()
@@ -282,7 +293,7 @@ impl Page {
                 Some(&summary),
                 "diff",
                 &listing,
-                self.room() / (groups.len() - at).min(4),
+                self.room() / (groups.len() - index).min(4),
             );
         }
     }

@@ -1,5 +1,9 @@
 //! Reports as people and other programs read them. Everything here returns text and prints nothing.
 //!
+//! There is a file for each format (`text`, `markdown`, `graph`) and for each kind of result that is no plan. A *finding*
+//! is an error or a warning (`diagnostics`). A *group* is the routers of a run that have the same steps or the same
+//! outcome, and so are listed once.
+//!
 //! Text for terminals carries colour codes, which the output stream drops where they are not wanted.
 
 pub mod diagnostics;
@@ -21,8 +25,8 @@ use serde::Serialize;
 use crate::apply::{Report, Status};
 use crate::base::text::Printable;
 use crate::base::words::{Number, count, first_of};
-use crate::error::Error;
-use crate::plan::{Summary, Verb};
+use crate::error::{Code, Error};
+use crate::plan::{Difference, Step, Summary, Verb};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -73,10 +77,34 @@ fn grouped<T, K: Hash + Eq>(
     key: impl Fn(&T) -> K,
 ) -> IndexMap<K, Vec<T>> {
     let mut groups: IndexMap<K, Vec<T>> = IndexMap::new();
-    items
-        .into_iter()
-        .for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    for item in items {
+        groups.entry(key(&item)).or_default().push(item);
+    }
     groups
+}
+
+/// All that a listing shows of a step. Two routers can share a listing although they would write different secrets.
+#[derive(PartialEq, Eq, Hash)]
+struct Appearance<'a> {
+    menu: &'a str,
+    verb: Verb,
+    label: &'a str,
+    note: Option<&'a str>,
+    diff: &'a [Difference],
+    failure: Option<&'a Code>,
+    irreversible: bool,
+}
+
+fn appearance(step: &Step) -> Appearance<'_> {
+    Appearance {
+        menu: &step.menu.path,
+        verb: step.verb,
+        label: &step.view.label,
+        note: step.view.note.as_deref(),
+        diff: &step.view.diff,
+        failure: step.error.as_ref().map(|error| &error.code),
+        irreversible: step.irreversible,
+    }
 }
 
 /// The routers that have steps, with those that have the same ones together.
@@ -85,30 +113,12 @@ fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
         .iter()
         .filter(|report| !report.plan.steps.is_empty());
     let groups = grouped(with_steps, |&report| {
-        let steps = report.plan.steps.iter().map(|step| {
-            let diff: Vec<_> = step
-                .view
-                .diff
-                .iter()
-                .map(|field| (&field.property, &field.before, &field.after))
-                .collect();
-            let failure = step.error.as_ref().map(|error| error.code.as_str());
-            (
-                &step.menu.path,
-                sign(step.verb).0,
-                &step.view.label,
-                &step.view.note,
-                diff,
-                failure,
-                step.irreversible,
-            )
-        });
-        let guard = report
-            .plan
-            .revert
-            .as_ref()
-            .map(|revert| (&revert.steps, revert.has_scheduler));
-        (steps.collect::<Vec<_>>(), guard)
+        let steps: Vec<_> = report.plan.steps.iter().map(appearance).collect();
+        let guard = report.plan.revert.as_ref();
+        (
+            steps,
+            guard.map(|guard| (&guard.steps, guard.has_scheduler)),
+        )
     });
     groups.into_values().collect()
 }
@@ -202,19 +212,18 @@ pub fn table(rows: &[Vec<String>]) -> String {
     for row in rows {
         // A row's last cell pushes nothing to its right, however long it is.
         let padded = row.iter().take(row.len().saturating_sub(1));
-        widths
-            .iter_mut()
-            .zip(padded)
-            .for_each(|(width, cell)| *width = cell.chars().count().max(*width).min(200));
+        for (width, cell) in widths.iter_mut().zip(padded) {
+            *width = cell.chars().count().max(*width).min(200);
+        }
     }
     let out = &mut String::new();
-    for (at, row) in rows.iter().enumerate() {
+    for (index, row) in rows.iter().enumerate() {
         let line: String = row
             .iter()
             .zip(&widths)
             .map(|(cell, width)| format!("{cell:width$}  "))
             .collect();
-        let style = if at == 0 { BOLD } else { Style::new() };
+        let style = if index == 0 { BOLD } else { Style::new() };
         put!(out, "{style}{}{style:#}", line.trim_end());
     }
     std::mem::take(out)

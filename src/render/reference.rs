@@ -173,7 +173,9 @@ impl Topic {
                     field.name,
                     field.describe()
                 );
-                notes(field).iter().for_each(|note| put!(out, "  - {note}"));
+                for note in notes(field) {
+                    put!(out, "  - {note}");
+                }
             }
             Self::Error(code) => put!(
                 out,
@@ -203,12 +205,12 @@ fn describe_menu(out: &mut String, menu: &Menu) {
     if !menu.key.is_empty() {
         put!(out, "A row is known by `{}`.", menu.key.join("`, `"));
     }
-    menu.package
-        .iter()
-        .for_each(|package| put!(out, "It needs the package `{package}`."));
-    menu.since
-        .iter()
-        .for_each(|since| put!(out, "It came with RouterOS {since}."));
+    if let Some(package) = &menu.package {
+        put!(out, "It needs the package `{package}`.");
+    }
+    if let Some(since) = &menu.since {
+        put!(out, "It came with RouterOS {since}.");
+    }
     let rows = menu
         .fields
         .values()

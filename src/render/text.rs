@@ -44,44 +44,40 @@ pub fn steps(reports: &[Report], verbose: bool) -> String {
     std::mem::take(out)
 }
 
+/// Steps are folded only with their like, so that no removal hides behind creations, nor a failure behind successes.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    verb: Verb,
+    irreversible: bool,
+    is_change: bool,
+    fails: bool,
+    fails_by_another: bool,
+}
+
+fn likeness(step: &Step) -> Likeness {
+    let failure = step.error.as_ref().map(|error| &error.code);
+    Likeness {
+        verb: step.verb,
+        irreversible: step.irreversible,
+        is_change: step.is_change(),
+        fails: failure.is_some(),
+        fails_by_another: failure == Some(&Code::DependencyFailed),
+    }
+}
+
+/// The steps of one plan, menu by menu.
 pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
-    // Folding never hides a removal behind creations, nor a failure behind successes.
-    let kind = |step: &Step| {
-        let failure = step
-            .error
-            .as_ref()
-            .map(|error| error.code == Code::DependencyFailed);
-        (
-            sign(step.verb).0,
-            step.irreversible,
-            failure,
-            step.is_change(),
-        )
-    };
     for (menu, steps) in grouped(&plan.steps, |&step| &step.menu.path) {
         put!(out, "{BOLD}{}{BOLD:#}", Printable(menu));
-        let (alike, mut seen) = (
-            grouped(steps.iter().copied(), |step| kind(step)),
-            HashMap::new(),
-        );
+        let alike = grouped(steps.iter().copied(), |step| likeness(step));
+        let mut seen: HashMap<Likeness, usize> = HashMap::new();
         for step in steps {
-            let total = alike.get(&kind(step)).map_or(0, Vec::len);
-            let at = seen
-                .entry(kind(step))
-                .and_modify(|at| *at += 1)
-                .or_insert(0);
-            if *at < kept(total, verbose) {
-                title(
-                    out,
-                    step,
-                    if step.view.label.is_empty() {
-                        "settings"
-                    } else {
-                        &step.view.label
-                    },
-                );
+            let total = alike.get(&likeness(step)).map_or(0, Vec::len);
+            let earlier = seen.entry(likeness(step)).or_default();
+            if *earlier < kept(total, verbose) {
+                title(out, step);
                 fields::write(out, step, verbose);
-            } else if *at == KEPT {
+            } else if *earlier == KEPT {
                 let (sign, style) = sign(step.verb);
                 put!(
                     out,
@@ -89,6 +85,7 @@ pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
                     Number(total - KEPT)
                 );
             }
+            *earlier += 1;
         }
         put!(out);
     }
@@ -97,7 +94,12 @@ pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
     }
 }
 
-fn title(out: &mut String, step: &Step, name: &str) {
+fn title(out: &mut String, step: &Step) {
+    let name = if step.view.label.is_empty() {
+        "settings"
+    } else {
+        &step.view.label
+    };
     if !step.is_change() {
         return put!(out, "  {DIM}= {}{DIM:#}", Printable(name));
     }
@@ -119,7 +121,10 @@ fn title(out: &mut String, step: &Step, name: &str) {
 
 /// What the guard covers, in one line.
 pub(super) fn guard(plan: &Plan) -> Option<String> {
-    let revert = plan.revert.as_ref().filter(|_| !plan.would_fail())?;
+    let revert = plan.revert.as_ref()?;
+    if plan.would_fail() {
+        return None;
+    }
     let menus = grouped(
         revert.steps.iter().filter_map(|at| plan.steps.get(*at)),
         |&step| step.menu.path.as_str(),
@@ -129,10 +134,8 @@ pub(super) fn guard(plan: &Plan) -> Option<String> {
     } else {
         "a background job tries to revert"
     };
-    let (steps, menus) = (
-        count(revert.steps.len(), "step"),
-        listed(menus.keys().copied(), 3),
-    );
+    let steps = count(revert.steps.len(), "step");
+    let menus = listed(menus.keys().copied(), 3);
     Some(format!(
         "Guard: unless a new login works afterwards, {who} {steps} in {menus}."
     ))
@@ -219,7 +222,8 @@ pub(super) fn headline(reports: &[Report]) -> String {
 }
 
 fn one_summary(out: &mut String, report: &Report) {
-    let (id, summary) = (Printable(&report.router_id), report.plan.summary());
+    let id = Printable(&report.router_id);
+    let summary = report.plan.summary();
     let rest = left_alone(summary);
     match report.status {
         Status::NoChange if super::has_unseen_values(report) => {
@@ -320,9 +324,9 @@ pub fn journals(reports: &[Report], flags: &str) -> String {
         ),
         _ => {
             put!(out, "Journals (to undo one: mikromcp rollback ID{flags})");
-            written
-                .iter()
-                .for_each(|(report, id)| put!(out, "  {id}  {}", Printable(&report.router_id)));
+            for (report, id) in &written {
+                put!(out, "  {id}  {}", Printable(&report.router_id));
+            }
         }
     }
     std::mem::take(out)

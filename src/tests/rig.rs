@@ -59,7 +59,7 @@ impl Rig {
 
     pub async fn plan(&self, yaml: &str) -> Planned {
         self.engine
-            .plan_state(ROUTER, &self.files(yaml), &self.planning)
+            .preview_state(ROUTER, &self.files(yaml), &self.planning)
             .await
             .unwrap()
     }
@@ -76,10 +76,7 @@ impl Rig {
     }
 
     async fn apply_planned(&self, planned: Planned) -> Report {
-        match self.engine.to_apply(planned).await {
-            Ok(planned) => self.engine.apply(&planned, &self.applying).await,
-            Err(error) => Report::of_error(ROUTER, error),
-        }
+        self.engine.apply(&planned, &self.applying).await
     }
 
     /// One field of every row of a menu.

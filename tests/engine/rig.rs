@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mikromcp::config::{Environment, Transport};
-use mikromcp::engine::{ApplyOptions, Engine, Files, PlanOptions, Planned};
+use mikromcp::engine::{ApplyOptions, Engine, Files, PlanOptions, Planned, Settings};
 use mikromcp::lab::{self, Arrival, Command, Effect, Fault, Lab, Lockout, Preset};
 use mikromcp::report::{Outcome, Report, State, Status, Step, Verb};
 use mikromcp::router::Text;
@@ -89,8 +89,16 @@ impl Rig {
     }
 
     pub fn set_timeout(&mut self, timeout: Duration) {
-        self.engine.timeout = timeout;
-        self.engine.disconnect(ROUTER);
+        let Engine {
+            environment,
+            routers,
+            ..
+        } = &self.engine;
+        let settings = Settings {
+            timeout,
+            ..Settings::default()
+        };
+        self.engine = Engine::with_settings(environment.clone(), routers.clone(), settings);
     }
 
     pub fn files(&self, yaml: &str) -> Files {
@@ -101,7 +109,7 @@ impl Rig {
 
     pub async fn plan(&self, yaml: &str) -> Planned {
         self.engine
-            .plan_state(ROUTER, &self.files(yaml), &self.planning)
+            .preview_state(ROUTER, &self.files(yaml), &self.planning)
             .await
             .unwrap()
     }
@@ -123,10 +131,7 @@ impl Rig {
     }
 
     async fn apply_planned(&self, planned: Planned) -> Report {
-        match self.engine.to_apply(planned).await {
-            Ok(planned) => self.engine.apply(&planned, &self.applying).await,
-            Err(error) => Report::of_error(ROUTER, error),
-        }
+        self.engine.apply(&planned, &self.applying).await
     }
 
     /// Applies, and checks the two things that hold after every apply: a second plan is empty, and nothing of ours is left.

@@ -3,11 +3,36 @@
 use serde_json::{Map, Value};
 
 use super::table::{Param, ParamTrait as Is, StepTool, ToolTrait};
-use super::{Step, unsupported};
-use crate::base::text::{Name, Text};
+use crate::base::text::{Name, Printable, Text};
 use crate::error::{Category, Code, Error, Result};
 use crate::model::{Fields, Id};
 use crate::plan::{Intent, Request};
+
+/// One entry of `steps`, with valid parameters.
+#[derive(Clone)]
+pub struct StepCall {
+    pub tool: &'static StepTool,
+    pub params: Map<String, Value>,
+    pub request: Request,
+}
+
+impl StepCall {
+    pub fn is_dry_run(&self) -> bool {
+        self.params.get("dryRun") == Some(&Value::Bool(true))
+    }
+}
+
+pub fn unsupported(what: &str) -> Error {
+    let message = format!(
+        "`{}` changes no configuration, so it cannot be planned or undone",
+        Printable(what)
+    );
+    Error::new(
+        Code::UnsupportedStep,
+        message,
+        "Leave this step out. To look at a router, use `read_state`.",
+    )
+}
 
 /// One parameter of one step.
 struct Argument<'a> {
@@ -72,8 +97,8 @@ impl<'a> Argument<'a> {
                 "Give it a value.",
             ));
         }
-        let may_be_empty =
-            param.is(Is::MayBeEmpty) || !is_add(action) && !names_row && param.needs.is_empty();
+        let clears_field = !is_add(action) && !names_row && param.needs.is_empty();
+        let may_be_empty = param.is(Is::MayBeEmpty) || clears_field;
         Ok(Self {
             name,
             param,
@@ -95,8 +120,9 @@ impl<'a> Argument<'a> {
 
     /// The fields that it sends.
     fn fields(&self) -> Result<Vec<(Name, Text)>> {
-        let Some(text) = self.text.as_deref().filter(|_| self.is_sent()) else {
-            return Ok(Vec::new());
+        let text = match &self.text {
+            Some(text) if self.is_sent() => text.as_str(),
+            _ => return Ok(Vec::new()),
         };
         let field = self.param.field.clone();
         // More colons than one, with no brackets, make an IPv6 address.
@@ -185,7 +211,7 @@ fn add(arguments: &[Argument], incomplete: Option<Error>) -> Result<Intent> {
 
 impl StepTool {
     /// `params` must fit the tool's schema.
-    pub fn step(&'static self, params: Map<String, Value>) -> Result<Step> {
+    pub fn step(&'static self, params: Map<String, Value>) -> Result<StepCall> {
         let action = params
             .get("action")
             .and_then(Value::as_str)
@@ -197,7 +223,7 @@ impl StepTool {
         let names_row = |argument: &&Argument| {
             let narrows =
                 argument.param.is(Is::Narrows) && argument.is_given && argument.text.is_some();
-            argument.param.is(Is::Identity) || narrows && !is_add(action)
+            argument.param.is(Is::Identity) || (narrows && !is_add(action))
         };
         let mut identity: Vec<_> = arguments
             .iter()
@@ -237,7 +263,7 @@ impl StepTool {
                 ..renamed
             }));
         }
-        Ok(Step {
+        Ok(StepCall {
             tool: self,
             params,
             request,
@@ -265,11 +291,10 @@ impl StepTool {
             return Err(unsupported(&format!("{} with action={action}", self.name)));
         }
         let lacking = self.lacking(action, arguments);
-        if let Some(error) = lacking
-            .clone()
-            .filter(|_| !self.is(ToolTrait::NeedsOnlyToCreate))
+        if let Some(error) = &lacking
+            && !self.is(ToolTrait::NeedsOnlyToCreate)
         {
-            return Ok(Intent::Invalid(error));
+            return Ok(Intent::Invalid(error.clone()));
         }
         Ok(match (special, action) {
             (Some(special), _) => {
@@ -278,10 +303,9 @@ impl StepTool {
                         .iter()
                         .filter(|argument| special.only.as_ref() == Some(argument.name)),
                 )?;
-                special
-                    .sets
-                    .iter()
-                    .for_each(|(name, text)| sets.set(name.clone(), text.as_str()));
+                for (name, text) in &special.sets {
+                    sets.set(name.clone(), text.as_str());
+                }
                 if special.command {
                     Intent::Command {
                         verb: action.into(),
@@ -313,22 +337,21 @@ impl StepTool {
                 format!("Add {what} to the step."),
             )
         };
-        let mut absent = arguments.iter().filter(|argument| argument.text.is_none());
-        let one = absent.find_map(|argument| {
-            Some(error(
-                argument.param.needs.get(action)?,
-                format!("`{}`", argument.name),
-            ))
-        });
-        one.or_else(|| {
-            let needs = self
-                .needs_one
-                .as_ref()
-                .filter(|needs| needs.action == action)?;
-            let has_one = arguments
-                .iter()
-                .any(|argument| argument.text.is_some() && needs.of.contains(argument.name));
-            (!has_one).then(|| error(&needs.code, format!("one of `{}`", needs.of.join("`, `"))))
-        })
+        for argument in arguments {
+            if let (None, Some(code)) = (&argument.text, argument.param.needs.get(action)) {
+                return Some(error(code, format!("`{}`", argument.name)));
+            }
+        }
+        let needs = self.needs_one.as_ref()?;
+        let has_one = arguments
+            .iter()
+            .any(|argument| argument.text.is_some() && needs.of.contains(argument.name));
+        if needs.action != action || has_one {
+            return None;
+        }
+        Some(error(
+            &needs.code,
+            format!("one of `{}`", needs.of.join("`, `")),
+        ))
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::base::text::Name;
-use crate::mcp::arguments::Schema;
+use crate::mcp::schema::Schema;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -125,22 +125,26 @@ static TABLE: LazyLock<IndexMap<String, StepTool>> = LazyLock::new(|| {
         .expect("the table is built in, and tests run every tool");
     for (name, tool) in &mut table {
         tool.name.clone_from(name);
-        for (name, param) in tool
-            .params
-            .iter_mut()
-            .filter(|(_, param)| param.field.is_empty())
-        {
-            let hyphenated = |c: char| {
-                c.is_ascii_uppercase()
-                    .then_some('-')
-                    .into_iter()
-                    .chain(c.to_lowercase())
-            };
-            param.field = name.chars().flat_map(hyphenated).collect();
+        for (name, param) in &mut tool.params {
+            if param.field.is_empty() {
+                param.field = kebab_case(name);
+            }
         }
     }
     table
 });
+
+/// `nextPool` becomes `next-pool`.
+fn kebab_case(name: &str) -> Name {
+    let mut kebab = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() {
+            kebab.push('-');
+        }
+        kebab.extend(letter.to_lowercase());
+    }
+    kebab.into()
+}
 
 pub fn all() -> impl Iterator<Item = &'static StepTool> {
     TABLE.values()
@@ -162,6 +166,23 @@ impl Param {
             .into_iter()
             .flatten()
             .filter_map(Value::as_str)
+    }
+
+    /// `*` marks a parameter that every action needs, and `+` one that an add needs.
+    fn in_signature(&self, name: &str) -> String {
+        let mark = if self.is(ParamTrait::Required) {
+            "*"
+        } else if self.needs.contains_key("add") || self.needs.contains_key("create") {
+            "+"
+        } else {
+            ""
+        };
+        let words: Vec<&str> = self.words().collect();
+        match self.schema.get("type").and_then(Value::as_str) {
+            Some(kind) => format!("{name}{mark}: {kind}"),
+            None if words.is_empty() => format!("{name}{mark}"),
+            None => format!("{name}{mark}: {}", words.join("|")),
+        }
     }
 
     fn property(&self) -> Value {
@@ -214,22 +235,27 @@ impl StepTool {
 
     /// The schema of its parameters. Only as a tool on its own does it take a confirmation token.
     pub fn schema(&self, on_its_own: bool) -> &Schema {
-        self.schemas[usize::from(on_its_own)].get_or_init(|| {
-            let action =
-                (!self.actions.is_empty()).then(|| ("action", json!({"type": "string", "enum": self.actions})));
-            let given = self.params.iter().filter(|(_, param)| param.is(ParamTrait::Required));
-            let required: Vec<&str> =
-                action.iter().map(|(name, _)| *name).chain(given.map(|(name, _)| name.as_str())).collect();
-            let properties: Value = [("routerId", json!({"type": "string"}))]
-                .into_iter()
-                .chain(action)
-                .chain(self.params.iter().map(|(name, param)| (name.as_str(), param.property())))
-                .chain([("dryRun", json!({"type": "boolean", "default": false}))])
-                .chain(on_its_own.then(|| ("confirmationToken", json!({"type": "string"}))))
-                .collect();
-            json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-                .into()
-        })
+        self.schemas[usize::from(on_its_own)].get_or_init(|| self.build_schema(on_its_own).into())
+    }
+
+    fn build_schema(&self, on_its_own: bool) -> Value {
+        let mut properties = json!({"routerId": {"type": "string"}});
+        let mut required = Vec::new();
+        if !self.actions.is_empty() {
+            properties["action"] = json!({"type": "string", "enum": self.actions});
+            required.push("action");
+        }
+        for (name, param) in &self.params {
+            properties[name.as_str()] = param.property();
+            if param.is(ParamTrait::Required) {
+                required.push(name);
+            }
+        }
+        properties["dryRun"] = json!({"type": "boolean", "default": false});
+        if on_its_own {
+            properties["confirmationToken"] = json!({"type": "string"});
+        }
+        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
     }
 
     /// The parameters that hold an IPv4 prefix, which the schema does not show.
@@ -242,42 +268,15 @@ impl StepTool {
 
     /// `manage_ip_pool(action*: add|remove, name*, ranges+, nextPool)`.
     pub fn signature(&self) -> String {
-        let action =
-            (!self.actions.is_empty()).then(|| format!("action*: {}", self.actions.join("|")));
-        let params = self
-            .params
-            .iter()
-            .filter(|(_, param)| param.refused.is_none())
-            .map(|(name, param)| {
-                let mark = match () {
-                    () if param.is(ParamTrait::Required) => "*",
-                    () if param.needs.contains_key("add") || param.needs.contains_key("create") => {
-                        "+"
-                    }
-                    () => "",
-                };
-                match param
-                    .schema
-                    .get("type")
-                    .and_then(Value::as_str)
-                    .map(str::to_owned)
-                {
-                    Some(kind) => format!("{name}{mark}: {kind}"),
-                    None if param.words().next().is_none() => format!("{name}{mark}"),
-                    None => format!(
-                        "{name}{mark}: {}",
-                        param.words().collect::<Vec<_>>().join("|")
-                    ),
-                }
-            });
-        format!(
-            "{}({})",
-            self.name,
-            action
-                .into_iter()
-                .chain(params)
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
+        let mut parts = Vec::new();
+        if !self.actions.is_empty() {
+            parts.push(format!("action*: {}", self.actions.join("|")));
+        }
+        for (name, param) in &self.params {
+            if param.refused.is_none() {
+                parts.push(param.in_signature(name));
+            }
+        }
+        format!("{}({})", self.name, parts.join(", "))
     }
 }

@@ -1,0 +1,175 @@
+//! The way of a call: its arguments are checked, it is admitted and audited, and its tool runs.
+
+use rmcp::ErrorData;
+use serde_json::Value;
+
+use super::arguments::{self, Violations};
+use super::call::Call;
+use super::reply::Reply;
+use super::steps::{self, StepCall, StepTool};
+use super::tools::{self, MainTool, Tool};
+use crate::engine::Audit;
+use crate::engine::authz::Risk;
+use crate::error::{Code, Result};
+
+/// A step tool and its parameters, or why the step cannot be planned.
+type GivenStep<'a> = Result<(&'static StepTool, &'a Value)>;
+
+impl Call {
+    /// The outer error is one of the protocol: the arguments break the schema.
+    pub async fn run(self) -> Result<Reply, ErrorData> {
+        let steps = self.check_arguments()?;
+        let router_id = self.router_id();
+        let mut audit = self.server.engine.audit(
+            &self.identity,
+            self.tool.name(),
+            router_id.as_deref().ok(),
+            &self.arguments,
+        );
+        let result = self.dispatch(router_id, steps, &mut audit).await;
+        let mut reply = result.unwrap_or_else(Reply::from);
+        if let Some(error) = &mut reply.failure {
+            self.access_request().redact_for_caller(error);
+        }
+        if self.tool.risk() != Risk::Read {
+            audit.finish(reply.failure.as_ref());
+        }
+        Ok(reply)
+    }
+
+    async fn dispatch(
+        &self,
+        router_id: Result<String>,
+        steps: Result<Vec<StepCall>>,
+        audit: &mut Audit,
+    ) -> Result<Reply> {
+        let admit = || self.admit(router_id, steps);
+        let Tool::Main(tool, _) = self.tool else {
+            let (router_id, steps) = admit()?;
+            return self.step_on_its_own(&router_id, steps, audit).await;
+        };
+        match tool {
+            // These need no router, and check the caller's rights themselves.
+            MainTool::ListRouters => Ok(self.list_routers()),
+            MainTool::DescribeMenu => self.describe_menu(),
+            MainTool::ListChanges => self.list_changes().await,
+            MainTool::CheckRouterHealth => {
+                let (router_id, _) = admit()?;
+                self.unless_cancelled(self.check_router_health(&router_id))
+                    .await
+            }
+            MainTool::ReadState => {
+                let (router_id, _) = admit()?;
+                self.unless_cancelled(self.read_state(&router_id)).await
+            }
+            MainTool::PlanChanges => {
+                let (router_id, steps) = admit()?;
+                self.plan_changes(&router_id, steps, audit).await
+            }
+            MainTool::ApplyPlan => {
+                let (router_id, steps) = admit()?;
+                self.apply_plan(&router_id, steps, audit).await
+            }
+            MainTool::RollbackChange => {
+                let (router_id, _) = admit()?;
+                self.rollback_change(&router_id, audit).await
+            }
+        }
+    }
+
+    /// The router and the steps of the call, if the caller may use them.
+    fn admit(
+        &self,
+        router_id: Result<String>,
+        steps: Result<Vec<StepCall>>,
+    ) -> Result<(String, Vec<StepCall>)> {
+        let router_id = router_id?;
+        let steps = steps?;
+        let mut step_tools = Vec::new();
+        if self.is_held_to_step_tools() {
+            step_tools.extend(steps.iter().map(|step| step.tool.name.as_str()));
+        }
+        self.access_request()
+            .admit(&self.server.engine, &router_id, &step_tools)?;
+        for step in &steps {
+            // A step may have a second menu. Which one this router has shows only in the plan, which is checked too.
+            let mut requests = step.request.and_fallback();
+            if !requests.any(|request| self.identity.allows_menu(&request.menu)) {
+                self.identity.check_menu(&step.request.menu)?;
+            }
+        }
+        Ok((router_id, steps))
+    }
+
+    /// The call's steps, if it has any. A step that is well formed but out of scope is no protocol error.
+    fn check_arguments(&self) -> Result<Result<Vec<StepCall>>, ErrorData> {
+        let mut violations = Violations::default();
+        let given = match self.tool {
+            Tool::Step(tool) => {
+                violations.check_step(tool, true, &self.arguments, "");
+                vec![Ok((tool, &self.arguments))]
+            }
+            Tool::Main(_, main) => {
+                violations.check(&main.input, &self.arguments, "");
+                violations.check_choice(&main.one_of, &main.input, &self.arguments);
+                check_steps(&self.arguments["steps"], &mut violations)?
+            }
+        };
+        violations.finish()?;
+        match build_steps(given) {
+            Err(error) if error.code == Code::InvalidParameter => {
+                Err(arguments::unbuildable(&error))
+            }
+            steps => Ok(steps),
+        }
+    }
+
+    /// A `planId` brings its router with it.
+    fn router_id(&self) -> Result<String> {
+        if let Some(plan_id) = self.text("planId") {
+            return Ok(self.proposal(plan_id)?.router_id.clone());
+        }
+        let engine = &self.server.engine;
+        let id = engine
+            .routers
+            .resolve_id(self.text("routerId"), &engine.environment)?;
+        Ok(id.to_owned())
+    }
+}
+
+/// Checks each step against the schema of its tool. Those that the call's own schema has refused are passed over.
+fn check_steps<'a>(
+    steps: &'a Value,
+    violations: &mut Violations,
+) -> Result<Vec<GivenStep<'a>>, ErrorData> {
+    let mut given = Vec::new();
+    for (index, step) in steps.as_array().into_iter().flatten().enumerate() {
+        let Some(name) = step["tool"].as_str().filter(|name| !name.is_empty()) else {
+            continue;
+        };
+        let params = &step["params"];
+        match steps::find(name) {
+            Some(tool) if params.is_object() => {
+                violations.check_step(tool, false, params, &format!("steps[{index}].params"));
+                given.push(Ok((tool, params)));
+            }
+            Some(_) => {}
+            None if tools::is_imperative(name) => given.push(Err(steps::unsupported(name))),
+            None => {
+                let known = steps::all().map(|tool| tool.name.as_str());
+                return Err(arguments::unknown_tool(name, known));
+            }
+        }
+    }
+    Ok(given)
+}
+
+fn build_steps(given: Vec<GivenStep<'_>>) -> Result<Vec<StepCall>> {
+    let mut steps = Vec::new();
+    for (index, given) in given.into_iter().enumerate() {
+        let step = given
+            .and_then(|(tool, params)| tool.step(params.as_object().cloned().unwrap_or_default()));
+        steps.push(step.map_err(|error| error.with("stepIndex", index))?);
+    }
+    Ok(steps)
+}
