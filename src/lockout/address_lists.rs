@@ -5,15 +5,23 @@ use std::net::IpAddr;
 
 use foldhash::{HashMap, HashSet};
 
-use super::dependencies::key;
+use super::assumptions::key;
 use super::packet::End;
-use super::{Family, bytes, consults_address_lists, enabled};
+use super::{Family, bytes, enabled};
 use crate::base::text::Text;
 use crate::catalog::scalar;
 use crate::model::{Fields, Model};
 
 /// By list, the rows that are names to be resolved.
 pub type HostNames = HashMap<Text, BTreeSet<Text>>;
+
+/// Whether any of these rules could ask an address list about a connection to the router.
+pub fn consults_address_lists<'a>(mut rules: impl Iterator<Item = &'a Fields>) -> bool {
+    rules.any(|rule| {
+        !matches!(rule.str("chain"), "forward" | "srcnat" | "postrouting")
+            && (rule.has("src-address-list") || rule.has("dst-address-list"))
+    })
+}
 
 /// The address lists of one family, parsed once.
 #[derive(Default)]
@@ -24,19 +32,19 @@ pub struct AddressLists<'a> {
 
 impl<'a> AddressLists<'a> {
     pub fn new(model: &'a Model, family: &Family) -> Self {
-        let mut listing = Self::default();
+        let mut all_lists = Self::default();
         for row in enabled(model, family.address_list).map(|row| &row.fields) {
             if let Some((low, high)) = scalar::address_range(row.str("address")) {
-                listing.ranges.push((low, high, row));
+                all_lists.ranges.push((low, high, row));
             } else {
-                listing
+                all_lists
                     .host_names
                     .entry(bytes(row, "list").into())
                     .or_default()
                     .insert(bytes(row, "address").into());
             }
         }
-        listing
+        all_lists
     }
 
     /// `None` if no rule asks: the lists can be huge.
@@ -61,12 +69,12 @@ impl<'a> AddressLists<'a> {
             .iter()
             .filter(|(low, high, _)| (*low..=*high).contains(&address))
         {
+            let list = Text::from(bytes(row, "list"));
             if row.is_true("dynamic") {
-                &mut learned
+                learned.insert(list);
             } else {
-                &mut lists
+                lists.insert(list);
             }
-            .insert(Text::from(bytes(row, "list")));
         }
         // A new name may resolve to this address, and a dynamic row may go with a removed one.
         if let Some(resolved) = resolved {

@@ -62,8 +62,8 @@ impl Arrival {
         else {
             return Reach::Dropped;
         };
-        let Ok(door) = links
-            .climb(&IngressPort {
+        let Ok(in_interface) = links
+            .l2_path(&IngressPort {
                 port: socket.id,
                 tags: Vec::from_iter(self.vlan),
             })
@@ -71,19 +71,21 @@ impl Arrival {
         else {
             return Reach::Dropped;
         };
-        if tracer.delivery(self.client, self.local, door, true) != Reachability::Safe {
+        if tracer.delivery(self.client, self.local, in_interface, true) != Reachability::Safe {
             return Reach::Dropped;
         }
-        let connection = tracer.connection(self.client, self.local, port, door, false);
-        let gate = InputFirewall::new(model, &links, &connection, state, &mut tracer.trail);
+        let connection = tracer.connection(self.client, self.local, port, in_interface, false);
+        let firewall =
+            InputFirewall::new(model, &links, &connection, state, &mut tracer.dependencies);
         let is_new = state == PacketState::New;
-        match gate.blocker(|hit, _| hit.blocks() || hit.action() == "jump") {
+        match firewall.blocker(|hit, _| hit.blocks() || hit.action() == "jump") {
             Some(hit) if hit.action() == "reject" && is_new => Reach::Refused,
             Some(_) => Reach::Dropped,
-            None if login::silence(model, service, port).is_some()
-                || service == "www-ssl" && login::certificate(model, service).is_none()
-                || is_new && login::refusal(model, service, self.client).is_some() =>
-            {
+            None if login::silence(model, service, port).is_some() => Reach::Refused,
+            None if service == "www-ssl" && login::certificate(model, service).is_none() => {
+                Reach::Refused
+            }
+            None if is_new && login::refusal(model, service, self.client).is_some() => {
                 Reach::Refused
             }
             None => Reach::Pass,

@@ -3,17 +3,14 @@
 use std::hash::Hash;
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::dependencies::{delicate_hash, describe, settings_hash};
-use super::link::{BONDS, PORTS};
+use super::assumptions::{delicate_hash, describe, settings_hash};
+use super::link::{BONDS, PEERS, PORTS};
 use super::packet::Connection;
 use super::tracer::Tracer;
 use super::unmodelled::{self, IPSEC_POLICIES};
 use super::{Family, PacketState, bytes, enabled, name_of, number};
 use crate::catalog::{self, INTERFACES, MenuTrait};
-use crate::model::{Row, Table};
-
-pub const WIREGUARD: &str = "/interface/wireguard";
-pub const PEERS: &str = "/interface/wireguard/peers";
+use crate::model::{Fields, Row, Table};
 
 /// The interface types whose forwarding is modelled.
 const MODELLED: [&str; 4] = ["ether", "bridge", "vlan", "bond"];
@@ -48,74 +45,89 @@ fn far_end(row: &Row) -> Option<IpAddr> {
 }
 
 impl<'a> Tracer<'a> {
+    /// Notes an interface that our frames cross, and whatever carries it.
     pub fn note_interface(&mut self, interface: &'a Row) {
         if !self.noted.insert(interface.id) {
             return;
         }
-        self.trail.links.extend(self.links.aliases(interface));
-        let harm = "changes in a way that may stop our frames";
-        let port = self
+        self.dependencies
             .links
-            .master(interface)
-            .and_then(|(_, port)| self.model.table(PORTS).zip(port));
-        let own = self
-            .model
-            .tables()
-            .filter(|table| table.menu().is(MenuTrait::Interface));
-        let own = own
-            .filter_map(|table| Some((table, self.links.own_row(&table.menu().path, interface)?)))
-            .next();
-        let delicate = port
-            .into_iter()
-            .chain(own.filter(|_| is_modelled(interface)));
-        for (table, row) in delicate {
-            let (menu, subject) = (table.menu(), format!("interface `{}`", name_of(interface)));
-            let settings = delicate_hash(menu, &row.fields);
-            // The far end of a bond must agree with it, even with its defaults.
-            if menu.path == BONDS || settings != delicate_hash(menu, &Default::default()) {
-                self.notes.fixture((interface.id, settings), subject, harm);
-            }
+            .extend(self.links.aliases(interface));
+        let own = self.own_row(interface);
+        if let Some((_, Some(port))) = self.links.master(interface)
+            && let Some(table) = self.model.table(PORTS)
+        {
+            self.note_delicate(interface, table, port);
         }
-        if let Some((table, row)) = own.filter(|_| !is_modelled(interface)) {
-            self.note_row(table, row);
-            if let Some(carrier) = self.links.named(bytes(&row.fields, "interface")) {
-                self.notes.need(
-                    (interface.id, carrier.id),
-                    format!("the carrier of `{}`", name_of(interface)),
-                );
-                self.note_carrier(carrier);
+        match own {
+            Some((table, row)) if is_modelled(interface) => {
+                self.note_delicate(interface, table, row)
             }
+            Some((table, row)) => {
+                self.note_row(table, row);
+                if let Some(carrier) = self.links.named(bytes(&row.fields, "interface")) {
+                    let subject = format!("the carrier of `{}`", name_of(interface));
+                    self.assumptions.need((interface.id, carrier.id), subject);
+                    self.note_carrier(carrier);
+                }
+            }
+            None => {}
         }
         if is_tunnel(interface) {
             self.note_tunnel(interface, own.map(|(_, row)| row));
         }
     }
 
+    /// The row of `interface` in the menu of its type.
+    fn own_row(&self, interface: &Row) -> Option<(&'a Table, &'a Row)> {
+        let mut tables = self
+            .model
+            .tables()
+            .filter(|table| table.menu().is(MenuTrait::Interface));
+        tables.find_map(|table| Some((table, self.links.own_row(&table.menu().path, interface)?)))
+    }
+
+    /// Notes the settings in `row` that can stop the frames of `interface`, unless they are the defaults.
+    fn note_delicate(&mut self, interface: &Row, table: &Table, row: &Row) {
+        let menu = table.menu();
+        let settings = delicate_hash(menu, &row.fields);
+        // The far end of a bond must agree with it, even with its defaults.
+        if menu.path == BONDS || settings != delicate_hash(menu, &Fields::default()) {
+            let subject = format!("interface `{}`", name_of(interface));
+            self.assumptions.fixture(
+                (interface.id, settings),
+                subject,
+                "changes in a way that may stop our frames",
+            );
+        }
+    }
+
     /// Notes a row whose every setting may matter, and the profiles that it refers to.
     fn note_row(&mut self, table: &Table, row: &Row) {
         let menu = table.menu();
-        if !self.trail.rows.insert((menu.path.clone(), name_of(row))) {
+        if !self
+            .dependencies
+            .rows
+            .insert((menu.path.clone(), name_of(row)))
+        {
             return;
         }
         let harm = "changes, and our connection runs through it";
-        self.notes.fixture(
+        self.assumptions.fixture(
             (row.id, settings_hash(menu, &row.fields, &[])),
             describe(menu, &row.fields),
             harm,
         );
-        for (field, text) in row
-            .fields
-            .iter()
-            .filter_map(|(name, text)| Some((menu.field(name)?, text)))
-        {
-            let referents = field
-                .names(text)
-                .filter_map(|name| self.model.referent(field, name));
-            for (table, row) in referents
-                .filter(|(table, _)| table.menu().path != INTERFACES)
-                .collect::<Vec<_>>()
-            {
-                self.note_row(table, row);
+        for (name, text) in row.fields.iter() {
+            let Some(field) = menu.field(name) else {
+                continue;
+            };
+            for name in field.names(text) {
+                if let Some((table, row)) = self.model.referent(field, name)
+                    && table.menu().path != INTERFACES
+                {
+                    self.note_row(table, row);
+                }
             }
         }
     }
@@ -123,10 +135,10 @@ impl<'a> Tracer<'a> {
     /// Notes the ports that feed an interface which carries another.
     pub fn note_carrier(&mut self, carrier: &'a Row) {
         self.note_interface(carrier);
-        for plug in self.links.plugs(carrier) {
-            if self.climb(&plug).is_ok() {
-                self.notes.need(
-                    (carrier.id, &plug),
+        for ingress in self.links.ingresses(carrier) {
+            if self.follow_frames(&ingress).is_ok() {
+                self.assumptions.need(
+                    (carrier.id, &ingress),
                     format!("the link under `{}`", name_of(carrier)),
                 );
             }
@@ -134,9 +146,9 @@ impl<'a> Tracer<'a> {
     }
 
     fn note_tunnel(&mut self, tunnel: &'a Row, own: Option<&'a Row>) {
-        self.trail.tunnels.insert(name_of(tunnel));
+        self.dependencies.tunnels.insert(name_of(tunnel));
         let peers = enabled(self.model, PEERS)
-            .filter(|peer| unmodelled::is_our_peer(&self.trail, &peer.fields));
+            .filter(|peer| unmodelled::is_our_peer(&self.dependencies, &peer.fields));
         let far_end = peers.chain(own).find_map(far_end);
         let udp_port = own.and_then(|own| number(&own.fields, "listen-port"));
         self.note_underlay(
@@ -150,11 +162,11 @@ impl<'a> Tracer<'a> {
     /// Notes what carries the IPsec tunnel that our replies are sent through, if there is one.
     pub fn note_ipsec(&mut self) {
         let policy = enabled(self.model, IPSEC_POLICIES)
-            .find(|policy| unmodelled::is_our_policy(&self.trail, &policy.fields));
+            .find(|policy| unmodelled::is_our_policy(&self.dependencies, &policy.fields));
         if let Some(policy) =
             policy.filter(|policy| matches!(policy.fields.str("action"), "" | "encrypt"))
         {
-            self.trail.menus.insert(IPSEC_POLICIES.into());
+            self.dependencies.menus.insert(IPSEC_POLICIES.into());
             self.note_underlay(IPSEC_POLICIES, "the IPsec tunnel", far_end(policy), None);
         }
     }
@@ -169,7 +181,10 @@ impl<'a> Tracer<'a> {
     ) {
         let target = far_end.unwrap_or(SOMEWHERE);
         let routes = self.routes(target);
-        for hop in routes.to(target, &mut self.trail).unwrap_or_default() {
+        for hop in routes
+            .to(target, &mut self.dependencies)
+            .unwrap_or_default()
+        {
             self.note_hop(&hop, &format!("the far end of {name}"));
             self.note_carrier(hop.interface);
             let address = routes
@@ -177,12 +192,12 @@ impl<'a> Tracer<'a> {
                 .iter()
                 .find(|address| address.interface.id == hop.interface.id);
             let local = address.map(|address| address.own);
-            self.notes.need(
+            self.assumptions.need(
                 (&tunnel, local),
                 format!("the address of `{}`", name_of(hop.interface)),
             );
             let outer = self.outline(
-                Family::of(target),
+                Family::for_address(target),
                 far_end,
                 local,
                 udp_port,

@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::dependencies::{Dependencies, Key, describe};
+use super::assumptions::{Key, describe};
+use super::dependencies::Dependencies;
 use super::link::Links;
 use super::packet::{Connection, Match, Packet, action};
 use super::{PacketState, Reachability, bytes, enabled, items};
@@ -15,6 +16,7 @@ const MOST_GUESSES: usize = 256;
 /// Which of the rules that we cannot evaluate are taken to match.
 pub type Guesses = HashMap<Key, bool>;
 
+/// A rule that matches a packet, or might.
 #[derive(Clone, Copy)]
 pub struct Hit<'a> {
     pub menu: &'a Menu,
@@ -48,8 +50,8 @@ impl Hit<'_> {
                 self.action(),
                 "accept" | "jump" | "return" | "notrack" | "dst-nat" | "redirect" | "netmap"
             )
-            || matches!(self.rule.str("passthrough"), "false" | "no")
-                && self.action().starts_with("mark-")
+            || (self.action().starts_with("mark-")
+                && matches!(self.rule.str("passthrough"), "false" | "no"))
     }
 }
 
@@ -82,7 +84,7 @@ impl<'a> Chains<'a> {
         links: &Links,
         path: &str,
         packet: Packet,
-        trail: &mut Dependencies,
+        dependencies: &mut Dependencies,
     ) -> Self {
         let mut chains = Self {
             entrances: entrances(path, packet.is_reply),
@@ -101,7 +103,7 @@ impl<'a> Chains<'a> {
             .map(|chain| chain.as_bytes())
             .collect();
         while let Some(chain) = pending.pop() {
-            trail
+            dependencies
                 .chains
                 .insert((path.into(), chain.into(), packet.is_reply));
             let Some((rules, table)) = rules.remove(chain).zip(model.table(path)) else {
@@ -118,14 +120,16 @@ impl<'a> Chains<'a> {
                     })
                 })
                 .collect();
-            hits.retain(|hit| !is_void(links, hit.rule, trail));
+            hits.retain(|hit| !is_void(links, hit.rule, dependencies));
             for hit in &hits {
                 let lists =
                     items(hit.rule, "src-address-list").chain(items(hit.rule, "dst-address-list"));
-                trail
+                dependencies
                     .address_lists
                     .extend(lists.map(|list| list.strip_prefix(b"!").unwrap_or(list).into()));
-                pending.extend((hit.action() == "jump").then(|| bytes(hit.rule, "jump-target")));
+                if hit.action() == "jump" {
+                    pending.push(bytes(hit.rule, "jump-target"));
+                }
             }
             chains.hits.insert(chain, hits);
         }
@@ -163,10 +167,11 @@ impl<'a> Chains<'a> {
             let mut is_on_course = true;
             self.walk(entrance, &mut |hit| {
                 met.push(*hit);
-                let (is_sure, is_jump) =
-                    (matches!(hit.certainty, Match::Sure), hit.action() == "jump");
-                is_on_course &= is_sure || !is_jump && hit.action() != "return";
-                is_jump || is_sure && is_on_course
+                let is_sure = matches!(hit.certainty, Match::Sure);
+                if !is_sure && matches!(hit.action(), "jump" | "return") {
+                    is_on_course = false;
+                }
+                hit.action() == "jump" || (is_sure && is_on_course)
             });
         }
         met
@@ -174,13 +179,13 @@ impl<'a> Chains<'a> {
 }
 
 /// RouterOS does not enforce a rule that names a slave interface. Only a negated name could have matched.
-fn is_void(links: &Links, rule: &Fields, trail: &mut Dependencies) -> bool {
+fn is_void(links: &Links, rule: &Fields, dependencies: &mut Dependencies) -> bool {
     let negated = bytes(rule, "in-interface")
         .strip_prefix(b"!")
         .and_then(|name| links.named(name));
     negated.is_some_and(|interface| {
         let master = links.master(interface).map(|(master, _)| master);
-        trail.links.extend(
+        dependencies.links.extend(
             [interface]
                 .into_iter()
                 .chain(master)
@@ -205,10 +210,10 @@ impl<'a> InputFirewall<'a> {
         links: &Links,
         ours: &Connection,
         state: PacketState,
-        trail: &mut Dependencies,
+        dependencies: &mut Dependencies,
     ) -> Self {
         let packet = ours.packet(state);
-        let mut chains = |path, packet| Chains::new(model, links, path, packet, trail);
+        let mut chains = |path, packet| Chains::new(model, links, path, packet, dependencies);
         Self {
             raw: chains(ours.family.raw, packet),
             filter: chains(ours.family.filter, packet),

@@ -12,6 +12,8 @@ pub const PORTS: &str = "/interface/bridge/port";
 pub const BRIDGE_VLANS: &str = "/interface/bridge/vlan";
 pub const VLANS: &str = "/interface/vlan";
 pub const BONDS: &str = "/interface/bonding";
+pub const WIREGUARD: &str = "/interface/wireguard";
+pub const PEERS: &str = "/interface/wireguard/peers";
 pub const LISTS: &str = "/interface/list";
 pub const MEMBERS: &str = "/interface/list/member";
 
@@ -29,6 +31,7 @@ pub struct IngressPort {
     pub tags: Vec<u16>,
 }
 
+/// The way of a frame through bonds, bridges and VLAN interfaces.
 pub struct L2Path<'a> {
     /// From the port upwards, as far as the frames get.
     pub crossed: Vec<&'a Row>,
@@ -155,9 +158,10 @@ impl<'a> Links<'a> {
         masters.take(DEEPEST).last().unwrap_or(interface)
     }
 
-    pub fn climb(&self, plug: &IngressPort) -> L2Path<'a> {
+    /// Follows frames from where they enter up to the interface that takes them at layer 3.
+    pub fn l2_path(&self, ingress: &IngressPort) -> L2Path<'a> {
         let (mut crossed, mut vlans) = (Vec::new(), Vec::new());
-        let end = self.follow(plug, &mut crossed, &mut vlans);
+        let end = self.follow(ingress, &mut crossed, &mut vlans);
         L2Path {
             crossed,
             vlans,
@@ -167,14 +171,14 @@ impl<'a> Links<'a> {
 
     fn follow(
         &self,
-        plug: &IngressPort,
+        ingress: &IngressPort,
         crossed: &mut Vec<&'a Row>,
         vlans: &mut Vec<u16>,
     ) -> Result<&'a Row, String> {
         let mut here = self
-            .by_id(plug.port)
+            .by_id(ingress.port)
             .ok_or("the interface that we come in through is removed")?;
-        let mut tags = plug.tags.clone();
+        let mut tags = ingress.tags.clone();
         while crossed.len() < DEEPEST {
             crossed.push(here);
             if !here.fields.is_enabled() {
@@ -185,7 +189,10 @@ impl<'a> Links<'a> {
                     let tag = tags.pop();
                     vlans.push(tag.unwrap_or_else(|| pvid(&port.fields)));
                     let crossing = self.cross(here, port, master, bridge, tag);
-                    tags.extend(crossing.inspect_err(|_| crossed.push(master))?);
+                    if crossing.is_err() {
+                        crossed.push(master);
+                    }
+                    tags.extend(crossing?);
                 }
                 here = master;
             } else if let Some(tag) = tags.pop() {
@@ -277,7 +284,7 @@ impl<'a> Links<'a> {
             ));
         }
         let is_native = vlan == pvid(settings);
-        if is_tagged(bridge) || !is_native && self.model.version >= TAGS_ITSELF {
+        if is_tagged(bridge) || (!is_native && self.model.version >= TAGS_ITSELF) {
             Ok(Some(vlan))
         } else if is_native && settings.str("frame-types") != "admit-only-vlan-tagged" {
             Ok(None)
@@ -290,17 +297,20 @@ impl<'a> Links<'a> {
     }
 
     /// Every place from which frames reach `interface`.
-    pub fn plugs(&self, interface: &Row) -> Vec<IngressPort> {
+    pub fn ingresses(&self, interface: &Row) -> Vec<IngressPort> {
         let mut slaves: HashMap<Id, Vec<&Row>> = HashMap::default();
         for slave in enabled(self.model, INTERFACES) {
             if let Some((master, _)) = self.master(slave) {
                 slaves.entry(master.id).or_default().push(slave);
             }
         }
-        let (mut plugs, mut pending) = (Vec::new(), vec![(interface, Vec::new(), 0)]);
+        let (mut ingresses, mut pending) = (Vec::new(), vec![(interface, Vec::new(), 0)]);
         while let Some((here, tags, depth)) = pending.pop() {
-            let mut descend =
-                |lower, tags| pending.extend((depth < DEEPEST).then_some((lower, tags, depth + 1)));
+            let mut descend = |lower, tags| {
+                if depth < DEEPEST {
+                    pending.push((lower, tags, depth + 1));
+                }
+            };
             if let Some(vlan) = self.own_row(VLANS, here) {
                 if let Some(parent) = self.named(bytes(&vlan.fields, "interface")) {
                     descend(
@@ -320,20 +330,23 @@ impl<'a> Links<'a> {
                         None => vec![pvid(settings)],
                     });
                 for slave in slaves.iter().rev() {
-                    other
-                        .iter()
-                        .chain([&tags])
-                        .for_each(|tags| descend(slave, tags.clone()));
+                    for tags in other.iter().chain([&tags]) {
+                        descend(slave, tags.clone());
+                    }
                 }
             } else if !matches!(here.fields.str("type"), "bridge" | "loopback") {
-                plugs.push(IngressPort {
+                ingresses.push(IngressPort {
                     port: here.id,
                     tags,
                 });
             }
         }
-        plugs.retain(|plug| self.climb(plug).end.is_ok_and(|end| end.id == interface.id));
-        plugs
+        ingresses.retain(|ingress| {
+            self.l2_path(ingress)
+                .end
+                .is_ok_and(|end| end.id == interface.id)
+        });
+        ingresses
     }
 
     /// The name of `interface` and those of its lists.

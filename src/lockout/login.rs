@@ -2,7 +2,8 @@
 
 use std::net::IpAddr;
 
-use super::dependencies::{Assumptions, Dependencies, settings_hash};
+use super::assumptions::{Assumptions, settings_hash};
+use super::dependencies::Dependencies;
 use super::{Reachability, Session, bytes, covers, items, name_of, named};
 use crate::base::text::Text;
 use crate::catalog::{GROUPS, USERS};
@@ -89,7 +90,7 @@ fn grants(group: Option<&Row>, policy: &str) -> bool {
 }
 
 impl Account {
-    pub fn of(model: &Model, session: &Session) -> Self {
+    pub fn new(model: &Model, session: &Session) -> Self {
         let used = ["api", "read", "write", "policy"]
             .into_iter()
             .chain(session.is_rest().then_some("rest-api"));
@@ -147,20 +148,20 @@ impl Account {
         &self,
         model: &Model,
         session: &Session,
-        trail: &mut Dependencies,
-        notes: &mut Assumptions,
+        dependencies: &mut Dependencies,
+        assumptions: &mut Assumptions,
     ) {
         let (name, service_name) = (&session.user, session.service.name());
-        trail.rows.extend([
+        dependencies.rows.extend([
             (USERS.into(), name.clone()),
             (SERVICES.into(), service_name.into()),
         ]);
-        trail
+        dependencies
             .rows
             .extend(group(model, session).map(|group| (GROUPS.into(), name_of(group))));
         if let Some(user) = named(model, USERS, name.as_bytes()) {
             let subject = format!("the new password of our user `{name}`");
-            notes.risk(
+            assumptions.risk(
                 (USERS, user.id, user.fields.get("password")),
                 subject,
                 "may not be the one that we log in with",
@@ -182,13 +183,13 @@ impl Account {
             let subject = format!(
                 "the certificate, TLS version, VRF or session limit of service `{service_name}`"
             );
-            notes.risk((settings, vrf), subject, "changes, which may turn us away");
+            assumptions.risk((settings, vrf), subject, "changes, which may turn us away");
         }
-        trail.rows.extend(
+        dependencies.rows.extend(
             certificate(model, service_name).map(|name| ("/certificate".into(), name.clone())),
         );
         if !self.is_local {
-            trail.menus.insert("/radius".into());
+            dependencies.menus.insert("/radius".into());
         }
     }
 }

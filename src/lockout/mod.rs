@@ -1,9 +1,41 @@
-//! The path of a management connection to the router, and whether a change cuts it.
+//! Predicts whether a change cuts the connection that manages the router.
 //!
-//! [`Arrival`] follows a client whose place is known. [`ManagementPath`] infers that place from the router's own tables.
+//! # How it works
+//!
+//! 1. **Who are we?** `/user/active` and `/ip/service` show the address that the router sees us at (`whereabouts`).
+//! 2. **How did we get in?** The router does not say, so every explanation that its tables allow is
+//!    kept (`origins`). We are connected now, so one under which we would not get in is wrong.
+//! 3. **Does a step come near that?** Following a connection records all that it consulted. A step
+//!    that changes none of it needs no further look (`impact`).
+//! 4. **If it does, do we still get in?** Each origin is followed again through the router as the
+//!    step leaves it (`management_path`). We are safe if all get in, and lost if none does.
+//!
+//! Following a connection is the work of the `tracer`. It goes from the port up through bridges,
+//! bonds and VLANs (`link`) to an address and a route back (`route`), through raw and filter
+//! (`firewall`, `packet`), to the service and our account (`login`).
+//!
+//! What cannot be followed is *assumed* to work as long as it stays as it is (`assumptions`). We do
+//! not know what a hotspot on our interface does to us. But we got in with it, so only a change to
+//! it is a doubt. `unmodelled` lists such menus, and `carrier` assumptions what runs under a tunnel.
+//!
+//! # Vocabulary
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | way in, [`ManagementPath`] | All the origins together |
+//! | origin | One explanation of our connection: both addresses, the port, and where its frames enter |
+//! | ingress | A physical port, with the VLAN tags that our frames have there |
+//! | in-interface | The layer-3 interface that those frames reach, which firewall rules see |
+//! | guess | A choice of whether a matcher that cannot be evaluated, such as `limit`, matches |
+//! | dependencies | The interfaces, chains, addresses and rows that following a connection consulted |
+//! | [`Impact`] | How near a step comes to those |
+//! | [`Reachability`] | The verdict: safe, maybe or lost |
+//!
+//! The lab knows where its client is plugged in, and asks [`Arrival`] whether it gets through.
 
 mod address_lists;
 mod arrival;
+mod assumptions;
 mod carrier;
 mod dependencies;
 mod firewall;
@@ -13,9 +45,11 @@ mod login;
 mod management_path;
 mod origins;
 mod packet;
+mod reads;
 mod route;
 mod tracer;
 mod unmodelled;
+mod whereabouts;
 
 #[cfg(test)]
 mod tests;
@@ -23,10 +57,13 @@ mod tests;
 use std::net::IpAddr;
 
 pub use crate::catalog::{GROUPS, USERS};
+pub use address_lists::consults_address_lists;
 pub use arrival::{Arrival, Reach};
+pub use impact::{can_matter, can_readdress};
 pub use link::is_listed;
 pub use management_path::ManagementPath;
-pub use origins::{WHEREABOUTS, can_matter, can_readdress, clients, consults_address_lists, menus};
+pub use reads::menus;
+pub use whereabouts::{WHEREABOUTS, clients};
 
 use crate::base::text::Text;
 use crate::catalog::scalar;
@@ -50,6 +87,7 @@ impl Session {
     }
 }
 
+/// What connection tracking makes of a packet. A rule may let one kind pass and drop the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PacketState {
     New,
@@ -68,7 +106,7 @@ pub enum Impact {
     Direct,
 }
 
-/// The text is a clause that names the row and the cause.
+/// Whether we can still work with the router. The text is a clause that names the row and the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reachability {
     Safe,
@@ -122,6 +160,7 @@ impl Reachability {
             })
     }
 
+    /// Turns "lost" into "maybe".
     fn softened(self) -> Self {
         self.either(Self::Safe)
     }
@@ -159,7 +198,7 @@ const IPV4: &Family = &family!("/ip");
 const IPV6: &Family = &family!("/ipv6");
 
 impl Family {
-    fn of(address: IpAddr) -> &'static Self {
+    fn for_address(address: IpAddr) -> &'static Self {
         if address.is_ipv4() { IPV4 } else { IPV6 }
     }
 
@@ -220,6 +259,7 @@ fn ranges(list: &str) -> impl Iterator<Item = (u64, u64)> {
     list.split(',').filter_map(scalar::number_range)
 }
 
+/// Whether a list such as `80,8000-8080` holds `number`.
 fn counts(list: &str, number: u16) -> bool {
     ranges(list).any(|(low, high)| (low..=high).contains(&number.into()))
 }

@@ -1,231 +1,295 @@
-//! What must be read to find the way in, and who the router says we are.
+//! The explanations of how our connection gets in, and whether each still holds.
 
 use std::net::IpAddr;
 
-use super::carrier::{PEERS, WIREGUARD, is_modelled};
-use super::link::{BONDS, BRIDGE_VLANS, BRIDGES, LISTS, Links, MEMBERS, PORTS, VLANS};
-use super::login::{SERVICES, WEB_SERVER};
-use super::tracer::{Start, Tracer};
-use super::unmodelled::{self, IPSEC_POLICIES, ROUTING_RULES};
-use super::{Family, IPV4, ManagementPath, Session, enabled};
-use crate::catalog::{self, GROUPS, INTERFACES, Menu, MenuTrait, USERS};
-use crate::model::{Fields, Model, Row};
+use super::firewall::{Guesses, InputFirewall};
+use super::link::{IngressPort, Links};
+use super::route::{Address, Hop, Routes};
+use super::tracer::Tracer;
+use super::unmodelled::{self, ARP, NEIGHBOURS, ROUTING_RULES};
+use super::{PacketState, Reachability, Session, bytes, enabled, login, number, whereabouts};
+use crate::catalog::INTERFACES;
+use crate::model::{Model, Row};
 
-const ACTIVE_USERS: &str = "/user/active";
+const BRIDGE_HOSTS: &str = "/interface/bridge/host";
 
-/// The tables that tell our address. Their dynamic rows are needed.
-pub const WHEREABOUTS: &[&str] = &[SERVICES, ACTIVE_USERS];
+const STATES: [PacketState; 2] = [PacketState::New, PacketState::Established];
 
-/// An address, with or without a port or a zone.
-fn host(text: &str) -> Option<IpAddr> {
-    text.trim_matches(['[', ']'])
-        .split('%')
-        .next()?
-        .parse()
-        .ok()
-        .map(|address: IpAddr| address.to_canonical())
+/// One account of how we got in. Any of its ingresses may go with any of its guesses.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub client: IpAddr,
+    pub local: IpAddr,
+    pub port: u16,
+    pub ingresses: Vec<IngressPort>,
+    /// For each of [`STATES`], the guesses under which the firewall let us in.
+    guesses: [Vec<Guesses>; 2],
+    /// False if the replies found their way without a route that we can see.
+    needs_route: bool,
+    /// The client is on a network of the router's own.
+    pub is_adjacent: bool,
+    /// We got in only if IPsec, dst-nat or a hotspot let us.
+    is_unusual: bool,
 }
 
-/// Each address that we may have, with the one that it reached if the router says so.
-pub fn ends(model: &Model, session: &Session) -> Vec<(IpAddr, Option<IpAddr>)> {
-    let is_ours = |login: &&Row| login.fields.get("name") == Some(&session.user);
-    let logins: Vec<&Row> = enabled(model, ACTIVE_USERS).filter(is_ours).collect();
-    let via = if session.is_rest() { "rest-api" } else { "api" };
-    let addresses = |is_exact: bool| -> Vec<IpAddr> {
-        let logins = logins
-            .iter()
-            .filter(|login| !is_exact || login.fields.str("via") == via);
-        logins
-            .filter_map(|login| host(login.fields.str("address")))
-            .collect()
-    };
-    let logins = Some(addresses(true))
-        .filter(|exact| !exact.is_empty())
-        .unwrap_or_else(|| addresses(false));
+pub fn service_port(model: &Model, session: &Session) -> u16 {
+    login::service(model, session.service.name())
+        .and_then(|row| number(&row.fields, "port"))
+        .unwrap_or(session.port)
+}
 
-    // HTTPS connections are sometimes listed under the reverse proxy.
-    let serves_us = |name: &str| {
-        name == session.service.name()
-            || (name == "reverse-proxy" && session.service == crate::config::Service::WwwSsl)
-    };
-    let sockets = enabled(model, SERVICES).filter(|row| serves_us(row.fields.str("name")));
-    let sockets: Vec<_> = sockets
-        .filter_map(|row| {
-            Some((
-                host(row.fields.str("remote").rsplit_once(':')?.0)?,
-                host(row.fields.str("local")),
-            ))
+/// Keeps the items that `is_likely`, unless that leaves none.
+pub fn prefer<T>(items: &mut Vec<T>, is_likely: impl Fn(&T) -> bool) {
+    if items.iter().any(&is_likely) {
+        items.retain(is_likely);
+    }
+}
+
+/// The origins from which the tables let us in.
+pub fn explore(tracer: &mut Tracer, session: &Session) -> Vec<Origin> {
+    let (model, links) = (tracer.model, tracer.links);
+    let service = session.service.name();
+    let port = service_port(model, session);
+    let mut origins = Vec::new();
+    for (client, reached) in whereabouts::ends(model, session) {
+        if login::silence(model, service, port).is_some()
+            || login::refusal(model, service, client).is_some()
+        {
+            continue;
+        }
+        let routes = tracer.routes(client);
+        let hops = routes
+            .to(client, &mut tracer.dependencies)
+            .unwrap_or_default();
+        let dialled = reached
+            .into_iter()
+            .chain(session.host)
+            .find(|local| routes.holding(*local).next().is_some());
+        let addresses = match dialled {
+            Some(local) => routes.holding(local).collect(),
+            None => likely_addresses(&routes, client, &hops),
+        };
+        for address in addresses {
+            for in_interface in likely_in_interfaces(address, client, &hops) {
+                let way_back = hops.iter().find(|hop| hop.interface.id == in_interface.id);
+                let neighbour = way_back.and_then(|hop| hop.gateway).unwrap_or(client);
+                let mut ingresses = links.ingresses(in_interface);
+                narrow(model, links, &mut ingresses, neighbour);
+                let origin = Origin {
+                    client,
+                    local: address.own,
+                    port,
+                    ingresses,
+                    guesses: Default::default(),
+                    needs_route: !hops.is_empty(),
+                    is_adjacent: address.network.contains(&client),
+                    is_unusual: false,
+                };
+                origins.extend(origin.confirmed(tracer, in_interface));
+            }
+        }
+    }
+    prefer(&mut origins, |origin| !origin.is_unusual);
+    origins
+}
+
+/// The router's addresses that `client` may have reached, where NAT hides which one it did.
+fn likely_addresses<'r, 'a>(
+    routes: &'r Routes<'a>,
+    client: IpAddr,
+    hops: &[Hop],
+) -> Vec<&'r Address<'a>> {
+    let mut addresses: Vec<_> = routes.addresses.iter().collect();
+    prefer(&mut addresses, |address| address.network.contains(&client));
+    prefer(&mut addresses, |address| {
+        address.network.contains(&client)
+            || hops
+                .iter()
+                .any(|hop| hop.interface.id == address.interface.id)
+    });
+    prefer(&mut addresses, |address| {
+        !address.row.fields.is_true("link-local")
+    });
+    addresses
+}
+
+/// The interfaces that packets from `client` to `address` may come in through. `hops` lead back to it.
+fn likely_in_interfaces<'a>(
+    address: &Address<'a>,
+    client: IpAddr,
+    hops: &[Hop<'a>],
+) -> Vec<&'a Row> {
+    let mut interfaces: Vec<&Row> = hops.iter().map(|hop| hop.interface).collect();
+    // With several uplinks, replies may leave by another one than we come in through.
+    let is_routed = hops
+        .iter()
+        .all(|hop| hop.is_default || hop.gateway.is_some());
+    if is_routed || address.network.contains(&client) {
+        interfaces.push(address.interface);
+    }
+    interfaces.sort_by_key(|interface| interface.id);
+    interfaces.dedup_by_key(|interface| interface.id);
+    interfaces
+}
+
+/// Keeps the ingresses that fit what the router knows of its neighbour: a link, and where its MAC address was seen.
+fn narrow(model: &Model, links: &Links, ingresses: &mut Vec<IngressPort>, neighbour: IpAddr) {
+    prefer(ingresses, |ingress| {
+        links
+            .by_id(ingress.port)
+            .is_some_and(|port| port.fields.str("running") != "false")
+    });
+    let entries = enabled(model, ARP).chain(enabled(model, NEIGHBOURS));
+    let macs: Vec<&str> = entries
+        .filter(|entry| {
+            entry.fields.str("address").parse() == Ok(neighbour) && entry.fields.has("mac-address")
+        })
+        .map(|entry| entry.fields.str("mac-address"))
+        .collect();
+    let hosts =
+        enabled(model, BRIDGE_HOSTS).filter(|host| macs.contains(&host.fields.str("mac-address")));
+    let ports: Vec<&Row> = hosts
+        .filter_map(|host| {
+            ["on-interface", "interface"]
+                .iter()
+                .find_map(|field| super::named(model, INTERFACES, bytes(&host.fields, field)))
         })
         .collect();
-    let mut ends: Vec<_> = sockets
-        .iter()
-        .copied()
-        .filter(|(client, _)| logins.contains(client))
-        .collect();
-    if ends.is_empty() {
-        ends = if sockets.is_empty() {
-            logins.into_iter().map(|client| (client, None)).collect()
-        } else {
-            sockets
-        };
-    }
-    ends.sort_unstable();
-    ends.dedup();
-    ends
-}
-
-/// The addresses that the router may see us at, going by [`WHEREABOUTS`].
-pub fn clients(model: &Model, session: &Session) -> Vec<IpAddr> {
-    let mut clients: Vec<IpAddr> = ends(model, session)
-        .into_iter()
-        .map(|(client, _)| client)
-        .collect();
-    clients.dedup();
-    clients
-}
-
-/// Whether the way in is judged by what `menu` holds. Any other menu is harmless or unmodelled.
-pub fn can_matter(menu: &Menu) -> bool {
-    let path = menu.path.as_str();
-    let is_radio_profile = path.starts_with("/interface/wi")
-        && [
-            "/configuration",
-            "/security",
-            "/security-profiles",
-            "/datapath",
-            "/channel",
-        ]
-        .iter()
-        .any(|ending| path.ends_with(ending));
-    menu.is(MenuTrait::Interface)
-        || is_radio_profile
-        || Family::having(path).is_some()
-        || unmodelled::in_menu(path).next().is_some()
-        || [
-            INTERFACES,
-            PORTS,
-            BRIDGE_VLANS,
-            LISTS,
-            MEMBERS,
-            SERVICES,
-            WEB_SERVER,
-            USERS,
-            GROUPS,
-        ]
-        .contains(&path)
-}
-
-/// Whether a write to `menu` can make the router answer at another address or port.
-pub fn can_readdress(menu: &Menu) -> bool {
-    let path = menu.path.as_str();
-    path == SERVICES
-        || Family::having(path)
-            .is_some_and(|it| [it.address, it.dhcp_client, it.nat].contains(&path))
-}
-
-/// Whether any of these rules could ask an address list about a connection to the router.
-pub fn consults_address_lists<'a>(mut rules: impl Iterator<Item = &'a Fields>) -> bool {
-    rules.any(|rule| {
-        !matches!(rule.str("chain"), "forward" | "srcnat" | "postrouting")
-            && (rule.has("src-address-list") || rule.has("dst-address-list"))
-    })
-}
-
-/// The menus to read. What they hold can call for more, so ask again until nothing is new.
-///
-/// Menus that only matter when they are written are left out.
-pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
-    let clients = clients(model, session);
-    if clients.is_empty() {
-        // Without our address no table can clear a step, but these tell which steps are about us.
-        let family = session.host.map_or(IPV4, Family::of);
-        return vec![SERVICES, USERS, GROUPS, family.raw, family.filter];
-    }
-    let mut menus = vec![
-        INTERFACES,
-        LISTS,
-        MEMBERS,
-        SERVICES,
-        USERS,
-        GROUPS,
-        ROUTING_RULES,
-    ];
-    let types: [(_, &[_]); 3] = [
-        ("bridge", &[BRIDGES, PORTS, BRIDGE_VLANS]),
-        ("vlan", &[VLANS]),
-        ("bond", &[BONDS]),
-    ];
-    for (kind, own) in types {
-        if model
-            .rows(INTERFACES)
-            .any(|row| row.fields.str("type") == kind)
-        {
-            menus.extend(own);
-        }
-    }
-    let add_family = |menus: &mut Vec<_>, family: &Family| {
-        menus.extend(
-            [family.address, family.route, family.address_list]
-                .into_iter()
-                .chain(family.rules()),
-        );
-        if model
-            .rows(family.address)
-            .any(|row| row.fields.is_true("dynamic") && !row.fields.is_true("link-local"))
-        {
-            menus.push(family.dhcp_client);
-        }
-    };
-    clients
-        .iter()
-        .for_each(|client| add_family(&mut menus, Family::of(*client)));
-    if menus.iter().all(|menu| model.knows(menu)) {
-        let (links, start) = (Links::new(model), Start::default());
-        let mut tracer = Tracer::new(model, &links, &start);
-        ManagementPath::explore(&mut tracer, session);
-        for address in &tracer.trail.addresses {
-            add_family(&mut menus, Family::of(*address));
-        }
-        // Only a client behind a gateway can be at the far end of an IPsec tunnel.
-        let is_adjacent = |client: &IpAddr| {
-            tracer
-                .routes(*client)
-                .addresses
-                .iter()
-                .any(|own| own.network.contains(client))
-        };
-        menus.extend((!clients.iter().all(is_adjacent)).then_some(IPSEC_POLICIES));
-        let crossed = tracer
-            .trail
-            .links
+    prefer(ingresses, |ingress| {
+        links
+            .l2_path(ingress)
+            .crossed
             .iter()
-            .filter_map(|name| links.named(name.as_bytes()));
-        menus.extend(
-            crossed
-                .filter(|interface| !is_modelled(interface))
-                .flat_map(own_menus),
-        );
-    }
-    menus.sort_unstable();
-    menus.dedup();
-    menus
+            .any(|crossed| ports.iter().any(|port| port.id == crossed.id))
+    });
 }
 
-fn own_menus(interface: &Row) -> Vec<&'static str> {
-    match catalog::interface_menu(interface.fields.str("type")).map(|menu| menu.path.as_str()) {
-        Some(WIREGUARD) => vec![WIREGUARD, PEERS],
-        path => path.into_iter().collect(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_menu_that_the_way_in_is_judged_by_is_called_harmless() {
-        for menu in catalog::menus().filter(|menu| can_matter(menu)) {
-            assert!(!menu.is(MenuTrait::Harmless), "{}", menu.path);
+impl Origin {
+    /// This origin with the guesses under which it gets in through `in_interface`, if there are any.
+    fn confirmed<'a>(mut self, tracer: &mut Tracer<'a>, in_interface: &'a Row) -> Option<Self> {
+        if self.ingresses.is_empty()
+            || tracer.delivery(self.client, self.local, in_interface, self.needs_route)
+                != Reachability::Safe
+        {
+            return None;
         }
+        for is_unusual in [false, true] {
+            let connection =
+                tracer.connection(self.client, self.local, self.port, in_interface, is_unusual);
+            self.is_unusual = is_unusual;
+            self.guesses = STATES.map(|state| {
+                let firewall = InputFirewall::new(
+                    tracer.model,
+                    tracer.links,
+                    &connection,
+                    state,
+                    &mut tracer.dependencies,
+                );
+                let outcomes = firewall.outcomes(&Guesses::default()).into_iter();
+                outcomes
+                    .filter(|(_, verdict)| !matches!(verdict, Reachability::Lost(_)))
+                    .map(|(guesses, _)| guesses)
+                    .collect()
+            });
+            if self.guesses.iter().all(|guesses| !guesses.is_empty()) {
+                self.ingresses
+                    .retain(|ingress| tracer.follow_frames(ingress).is_ok());
+                return Some(self);
+            }
+        }
+        None
+    }
+
+    /// Whether we still get in from this origin.
+    pub fn judge(&self, tracer: &mut Tracer, session: &Session) -> Reachability {
+        let ends: Vec<_> = self
+            .ingresses
+            .iter()
+            .map(|ingress| tracer.links.l2_path(ingress).end)
+            .collect();
+        let mut in_interfaces: Vec<&Row> = ends.iter().flatten().copied().collect();
+        in_interfaces.sort_by_key(|in_interface| in_interface.id);
+        in_interfaces.dedup_by_key(|in_interface| in_interface.id);
+        let mut verdicts: Vec<Reachability> = in_interfaces
+            .into_iter()
+            .map(|in_interface| self.judge_at(tracer, session, in_interface))
+            .collect();
+        // Only now do the dependencies know the client, by which a tunnel's peer is found.
+        verdicts.extend(
+            self.ingresses
+                .iter()
+                .filter_map(|ingress| tracer.follow_frames(ingress).err())
+                .map(Reachability::Lost),
+        );
+        let nowhere = || Reachability::Lost(format!("no port leads to {}", self.local));
+        Reachability::of_paths(verdicts).unwrap_or_else(nowhere)
+    }
+
+    fn judge_at<'a>(
+        &self,
+        tracer: &mut Tracer<'a>,
+        session: &Session,
+        in_interface: &'a Row,
+    ) -> Reachability {
+        let (model, service) = (tracer.model, session.service.name());
+        let connection = tracer.connection(
+            self.client,
+            self.local,
+            self.port,
+            in_interface,
+            self.is_unusual,
+        );
+        tracer.note_detours(&connection);
+        if session.port != self.port && session.host.is_none_or(|host| !host.is_loopback()) {
+            // The router itself may be what translates the port that we dial.
+            let dialled = tracer.connection(
+                self.client,
+                self.local,
+                session.port,
+                in_interface,
+                self.is_unusual,
+            );
+            tracer.note_detours(&dialled);
+        }
+        let mut delivery = tracer.delivery(self.client, self.local, in_interface, self.needs_route);
+        let mut rules =
+            enabled(model, ROUTING_RULES).filter(|rule| !rule.fields.is_true("default"));
+        tracer.dependencies.uses_policy_routing |= !self.needs_route
+            || rules
+                .any(|rule| unmodelled::is_our_routing_rule(&tracer.dependencies, &rule.fields));
+        if tracer.dependencies.uses_policy_routing
+            && tracer
+                .routes(self.local)
+                .holding(self.local)
+                .next()
+                .is_some()
+        {
+            delivery = delivery.softened();
+        }
+        let mut verdict = delivery;
+        for (state, guesses) in STATES.into_iter().zip(&self.guesses) {
+            let firewall = InputFirewall::new(
+                model,
+                tracer.links,
+                &connection,
+                state,
+                &mut tracer.dependencies,
+            );
+            let outcomes = guesses.iter().flat_map(|known| firewall.outcomes(known));
+            let outcome = outcomes
+                .map(|(_, outcome)| outcome)
+                .reduce(Reachability::either);
+            verdict = verdict.and(outcome.unwrap_or(Reachability::Safe));
+        }
+        let mut listener = login::silence(model, service, self.port)
+            .map_or(Reachability::Safe, Reachability::Lost);
+        if tracer.dependencies.is_translated
+            && login::service(model, service).is_some_and(|row| row.fields.is_enabled())
+        {
+            listener = listener.softened();
+        }
+        let refusal = login::refusal(model, service, self.client)
+            .map_or(Reachability::Safe, Reachability::Lost);
+        verdict.and(listener).and(refusal)
     }
 }

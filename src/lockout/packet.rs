@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use foldhash::HashSet;
 
-use super::dependencies::{Key, key};
+use super::assumptions::{Key, key};
 use super::{Family, PacketState, counts, covers, ranges};
 use crate::base::text::Text;
 use crate::catalog::Menu;
@@ -46,7 +46,7 @@ pub struct Connection {
     pub client: End,
     pub router: End,
     pub protocol: Option<&'static str>,
-    pub door: Option<InInterface>,
+    pub in_interface: Option<InInterface>,
     /// It may have come through IPsec, dst-nat or a hotspot.
     pub is_unusual: bool,
     /// The mangle rules that may mark it.
@@ -150,7 +150,9 @@ impl Packet<'_> {
             match self.meets(name, value) {
                 Some(true) => {}
                 Some(false) => return None,
-                None => drop(unknown.insert(name.as_str(), (value, self.reasons(name, value)))),
+                None => {
+                    unknown.insert(name.as_str(), (value, self.reasons(name, value)));
+                }
             }
         }
         let unsure = |matcher| Match::Unsure {
@@ -163,14 +165,11 @@ impl Packet<'_> {
     /// The end that a `src-` or `dst-` matcher means, and whether that is the router.
     fn end(&self, matcher: &str) -> (&End, bool) {
         let is_router = matcher.starts_with("dst-") != self.is_reply;
-        (
-            if is_router {
-                &self.connection.router
-            } else {
-                &self.connection.client
-            },
-            is_router,
-        )
+        if is_router {
+            (&self.connection.router, true)
+        } else {
+            (&self.connection.client, false)
+        }
     }
 
     /// What an unknown matcher hangs on. When that changes, an earlier guess about it no longer holds.
@@ -178,17 +177,18 @@ impl Packet<'_> {
         if matcher.ends_with("-mark") {
             return Some(&self.connection.markers);
         }
+        if !matcher.ends_with("-address-list") {
+            return None;
+        }
         let list = value
             .as_bytes()
             .strip_prefix(b"!")
             .unwrap_or(value.as_bytes());
-        self.end(matcher)
-            .0
-            .doubtful_lists
-            .get(list)
-            .filter(|_| matcher.ends_with("-address-list"))
+        let (end, _) = self.end(matcher);
+        end.doubtful_lists.get(list)
     }
 
+    /// Whether the packet passes one matcher; `None` if that is not known.
     fn meets(&self, matcher: &str, value: &Text) -> Option<bool> {
         if matcher == "tcp-flags" {
             return self.has_flags(&value.lossy());
@@ -201,7 +201,7 @@ impl Packet<'_> {
             client,
             router,
             protocol,
-            door,
+            in_interface,
             is_unusual,
             ..
         } = self.connection;
@@ -212,9 +212,10 @@ impl Packet<'_> {
             "src-address-list" | "dst-address-list" => end.is_listed(name)?,
             "src-address-type" | "dst-address-type" if !is_router => has("unicast"),
             // Whether the router's own address also counts as unicast is not documented.
-            "src-address-type" | "dst-address-type" => {
-                (has("local") || !has("unicast")).then(|| has("local"))?
+            "src-address-type" | "dst-address-type" if has("unicast") && !has("local") => {
+                return None;
             }
+            "src-address-type" | "dst-address-type" => has("local"),
             "src-port" | "dst-port" => end.has_port(text, is_tcp)?,
             "port" if router.has_port(text, false)? => true,
             "port" => client.has_port(text, is_tcp)?,
@@ -230,11 +231,11 @@ impl Packet<'_> {
                 } else if matcher.starts_with("out-") != self.is_reply {
                     return negated.is_none().then_some(false);
                 }
-                let door = door.as_ref()?;
+                let in_interface = in_interface.as_ref()?;
                 if matcher.ends_with("-list") {
-                    door.lists.contains(name)
+                    in_interface.lists.contains(name)
                 } else {
-                    door.answers_to(name)
+                    in_interface.answers_to(name)
                 }
             }
             "ipsec-policy" if !is_unusual => has("none"),

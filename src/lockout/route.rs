@@ -19,6 +19,7 @@ const RECURSION: usize = 2;
 /// The interface types that get a dynamic address from a DHCP client and from nothing else.
 const LEASING: [&str; 6] = ["ether", "bridge", "vlan", "bond", "wlan", "wifi"];
 
+/// One of the router's own addresses.
 pub struct Address<'a> {
     pub row: &'a Row,
     pub own: IpAddr,
@@ -29,6 +30,7 @@ pub struct Address<'a> {
     pub interface: &'a Row,
 }
 
+/// One way for a packet to leave the router.
 #[derive(Clone, Copy)]
 pub struct Hop<'a> {
     pub interface: &'a Row,
@@ -60,9 +62,12 @@ pub struct Routes<'a> {
 /// An address row's own address, and the network that it connects.
 pub fn span(fields: &Fields) -> Option<(IpAddr, IpNet)> {
     let net = scalar::prefix(fields.str("address"))?;
-    let far_end =
-        scalar::prefix(fields.str("network")).filter(|_| net.prefix_len() == net.max_prefix_len());
-    Some((net.addr(), far_end.unwrap_or(net).trunc()))
+    // A point-to-point address has the far end as its `network`: `address=10.0.0.1/32 network=10.0.0.2`.
+    let network = match scalar::prefix(fields.str("network")) {
+        Some(far_end) if net.prefix_len() == net.max_prefix_len() => far_end,
+        _ => net,
+    };
+    Some((net.addr(), network.trunc()))
 }
 
 pub fn destination(family: &Family, route: &Fields) -> Option<IpNet> {
@@ -115,10 +120,8 @@ impl<'a> Routes<'a> {
                 unleased.contains(&row.id) || !lacks_lease(model, links, family, &row.fields)
             })
             .filter_map(|row| {
-                let ((own, network), written_on) = (
-                    span(&row.fields)?,
-                    links.named(bytes(&row.fields, "interface"))?,
-                );
+                let (own, network) = span(&row.fields)?;
+                let written_on = links.named(bytes(&row.fields, "interface"))?;
                 Some(Address {
                     row,
                     own,
@@ -176,9 +179,13 @@ impl<'a> Routes<'a> {
     }
 
     /// The equally good ways to `client`, or why there is none.
-    pub fn to(&self, client: IpAddr, trail: &mut Dependencies) -> Result<Vec<Hop<'a>>, String> {
-        let found = self.look_up(client, u16::MAX, 0, trail);
-        trail.uses_default_route |= found
+    pub fn to(
+        &self,
+        client: IpAddr,
+        dependencies: &mut Dependencies,
+    ) -> Result<Vec<Hop<'a>>, String> {
+        let found = self.look_up(client, u16::MAX, 0, dependencies);
+        dependencies.uses_default_route |= found
             .as_ref()
             .map_or(true, |hops| hops.iter().any(|hop| hop.is_default));
         found
@@ -189,9 +196,9 @@ impl<'a> Routes<'a> {
         to: IpAddr,
         scope: u16,
         depth: usize,
-        trail: &mut Dependencies,
+        dependencies: &mut Dependencies,
     ) -> Result<Vec<Hop<'a>>, String> {
-        trail.addresses.insert(to);
+        dependencies.addresses.insert(to);
         let covering: Vec<_> = self
             .table
             .iter()
@@ -219,10 +226,10 @@ impl<'a> Routes<'a> {
                         blackhole = Some(net);
                         continue;
                     }
-                    Source::Route(route) => (self.exits(&route.fields, depth, trail), false),
+                    Source::Route(route) => (self.exits(&route.fields, depth, dependencies), false),
                 };
                 for (interface, gateway) in exits {
-                    trail.exits.insert(super::name_of(interface));
+                    dependencies.exits.insert(super::name_of(interface));
                     if interface.fields.is_enabled() {
                         hops.push(Hop {
                             interface,
@@ -256,27 +263,25 @@ impl<'a> Routes<'a> {
         &self,
         route: &Fields,
         depth: usize,
-        trail: &mut Dependencies,
+        dependencies: &mut Dependencies,
     ) -> Vec<(&'a Row, Option<IpAddr>)> {
         let mut exits = Vec::new();
         for gateway in items(route, "gateway") {
             let text = String::from_utf8_lossy(gateway);
-            let (address, interface) =
-                match text.split('@').next().unwrap_or_default().split_once('%') {
-                    Some((address, interface)) => (address.parse().ok(), interface.as_bytes()),
-                    None => (
-                        text.split('@')
-                            .next()
-                            .and_then(|address| address.parse().ok()),
-                        gateway,
-                    ),
-                };
+            // A gateway is an address, an interface or `ADDRESS%INTERFACE`, and may end in `@TABLE`.
+            let next_hop = text.split('@').next().unwrap_or_default();
+            let (address, interface) = match next_hop.split_once('%') {
+                Some((address, interface)) => (address.parse().ok(), interface.as_bytes()),
+                None => (next_hop.parse().ok(), gateway),
+            };
             if let Some(interface) = self.links.named(interface) {
                 exits.push((self.links.acting(interface), address));
-            } else if let Some(address) = address.filter(|_| depth <= RECURSION) {
+            } else if let Some(address) = address
+                && depth <= RECURSION
+            {
                 let scope = number(route, "target-scope").unwrap_or(10);
                 let hops = self
-                    .look_up(address, scope, depth + 1, trail)
+                    .look_up(address, scope, depth + 1, dependencies)
                     .unwrap_or_default();
                 exits.extend(
                     hops.iter()
@@ -286,7 +291,7 @@ impl<'a> Routes<'a> {
         }
         if route.is_true("dhcp") && self.model.has_all_rows(self.family.dhcp_client) {
             exits.retain(|(interface, _)| {
-                trail.exits.insert(super::name_of(interface));
+                dependencies.exits.insert(super::name_of(interface));
                 self.dhcp_client(interface).is_some_and(|client| {
                     adds_default_route(self.family.dhcp_client, &client.fields)
                 })

@@ -156,7 +156,7 @@ impl Router {
         self.model.prepare(table, &op, new_id)
     }
 
-    /// Rehearses as the planner does, and tells the concern of the last step, or its verdict if it was judged.
+    /// Rehearses as the planner does, and tells the impact of the last step, or its verdict if it was judged.
     fn predict(&self, script: &str) -> String {
         let (mut router, mut way_in) = (
             self.clone(),
@@ -169,19 +169,19 @@ impl Router {
                 prepared.old.as_ref().map(|row| &row.fields),
                 prepared.new.as_ref().map(|row| &row.fields),
             );
-            let concern = way_in.concern(&router.model, router.table(step).menu(), old, new);
+            let impact = way_in.concern(&router.model, router.table(step).menu(), old, new);
             router.model.commit(&prepared);
             let before = std::mem::replace(&mut verdict, way_in.judge(&router.model));
-            outcome = match (concern, &verdict) {
+            outcome = match (impact, &verdict) {
                 (Impact::Direct, Reachability::Safe) => "safe".into(),
                 (Impact::Direct, Reachability::Maybe(cause)) => format!("maybe: {cause}"),
                 (Impact::Direct, Reachability::Lost(cause)) => format!("lost: {cause}"),
                 _ if before != verdict => {
                     panic!("`{step}` was not to be judged, yet gives {verdict:?}")
                 }
-                _ => format!("{concern:?}").to_lowercase(),
+                _ => format!("{impact:?}").to_lowercase(),
             };
-            if concern == Impact::Direct {
+            if impact == Impact::Direct {
                 way_in.advance(&router.model);
             }
         }

@@ -8,11 +8,12 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use super::address_lists::{AddressLists, HostNames};
-use super::dependencies::{Assumptions, Dependencies, describe, settings_hash};
+use super::assumptions::{Assumptions, describe, settings_hash};
+use super::dependencies::Dependencies;
 use super::firewall::{Chains, Hit};
 use super::link::{IngressPort, L2Path, Links};
 use super::packet::{Connection, End, InInterface, Match, Packet};
-use super::route::{self, Hop, Routes};
+use super::route::{self, Address, Hop, Routes};
 use super::{Family, IPV4, IPV6, PacketState, Reachability, bytes, enabled, name_of, number};
 use crate::base::text::Text;
 use crate::catalog::MenuTrait;
@@ -28,7 +29,7 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn of(model: &Model, links: &Links) -> Self {
+    pub fn new(model: &Model, links: &Links) -> Self {
         let unleased = |family: &'static Family| {
             let rows = enabled(model, family.address);
             rows.filter(|row| route::lacks_lease(model, links, family, &row.fields))
@@ -43,17 +44,18 @@ impl Start {
     }
 }
 
+/// Follows connections through one state of the router.
 pub struct Tracer<'a> {
     pub model: &'a Model,
     pub links: &'a Links<'a>,
     start: &'a Start,
     /// IPv4, then IPv6.
     routes: [Rc<Routes<'a>>; 2],
-    listings: [OnceCell<Option<AddressLists<'a>>>; 2],
+    address_lists: [OnceCell<Option<AddressLists<'a>>>; 2],
     /// The interfaces that have been noted.
     pub noted: HashSet<Id>,
-    pub trail: Dependencies,
-    pub notes: Assumptions,
+    pub dependencies: Dependencies,
+    pub assumptions: Assumptions,
 }
 
 impl<'a> Tracer<'a> {
@@ -65,10 +67,10 @@ impl<'a> Tracer<'a> {
             links,
             start,
             routes,
-            listings: Default::default(),
+            address_lists: Default::default(),
             noted: HashSet::default(),
-            trail: Dependencies::default(),
-            notes: Assumptions::default(),
+            dependencies: Dependencies::default(),
+            assumptions: Assumptions::default(),
         }
     }
 
@@ -76,27 +78,28 @@ impl<'a> Tracer<'a> {
         self.routes[usize::from(to.is_ipv6())].clone()
     }
 
-    /// The layer-3 interface that frames from `plug` reach, or what stops them.
-    pub fn climb(&mut self, plug: &IngressPort) -> Result<&'a Row, String> {
+    /// The layer-3 interface that frames from `ingress` reach, or what stops them.
+    pub fn follow_frames(&mut self, ingress: &IngressPort) -> Result<&'a Row, String> {
         let L2Path {
             crossed,
             vlans,
             end,
-        } = self.links.climb(plug);
-        self.trail.vlans.extend(vlans);
-        crossed
-            .into_iter()
-            .for_each(|interface| self.note_interface(interface));
+        } = self.links.l2_path(ingress);
+        self.dependencies.vlans.extend(vlans);
+        for interface in crossed {
+            self.note_interface(interface);
+        }
         end
     }
 
+    /// Notes a next hop that our replies take. Whether it really leads to `target` is not known.
     pub fn note_hop(&mut self, hop: &Hop, target: &str) {
         let via = match hop.gateway {
             Some(gateway) if !hop.is_secret => format!(" via {gateway}"),
             _ => String::new(),
         };
         let subject = format!("the route to {target}{via} on `{}`", name_of(hop.interface));
-        self.notes.fixture(
+        self.assumptions.fixture(
             (hop.interface.id, hop.gateway),
             subject,
             "is new, and may not lead there",
@@ -121,25 +124,22 @@ impl<'a> Tracer<'a> {
 
     fn note_rival_defaults(&mut self, ours: &Hop) {
         for (table, row) in self.default_route_sources() {
-            let (menu, distance) = (
-                table.menu(),
-                number(&row.fields, "default-route-distance").unwrap_or(1),
-            );
-            let interface = bytes(
-                &row.fields,
-                if menu.is(MenuTrait::Interface) {
-                    "name"
-                } else {
-                    "interface"
-                },
-            );
+            let menu = table.menu();
+            let distance = number(&row.fields, "default-route-distance").unwrap_or(1);
+            // A PPPoE client is an interface, and a DHCP client is on one.
+            let field = if menu.is(MenuTrait::Interface) {
+                "name"
+            } else {
+                "interface"
+            };
+            let interface = bytes(&row.fields, field);
             let identity = (
                 &menu.path,
                 self.links.named(interface).map(|interface| interface.id),
                 distance,
             );
             if distance <= ours.distance || interface == bytes(&ours.interface.fields, "name") {
-                self.notes.risk(
+                self.assumptions.risk(
                     identity,
                     describe(menu, &row.fields),
                     "may change the default route that we rely on",
@@ -148,69 +148,30 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Whether packets for `local` that come in through `door` are taken, and the replies find their way.
+    /// Whether packets for `local` that come in through `in_interface` are taken, and the replies find their way.
     pub fn delivery(
         &mut self,
         client: IpAddr,
         local: IpAddr,
-        door: &'a Row,
+        in_interface: &'a Row,
         needs_route: bool,
     ) -> Reachability {
-        let (routes, door_name) = (self.routes(client), name_of(door));
-        self.trail.addresses.extend([client, local]);
+        let routes = self.routes(client);
+        self.dependencies.addresses.extend([client, local]);
         let holders: Vec<_> = routes.holding(local).collect();
-        self.trail
+        self.dependencies
             .exits
             .extend(holders.iter().map(|address| name_of(address.interface)));
         let holders = holders
             .into_iter()
             .filter(|address| address.interface.fields.is_enabled());
-        let Some(address) = holders.min_by_key(|address| address.interface.id != door.id) else {
-            let was_leased = |row: &Row| {
-                row.fields.is_true("dynamic")
-                    && route::span(&row.fields).is_some_and(|(own, _)| own == local)
-            };
-            let may_return = routes.dhcp_client(door).is_some_and(|client| {
-                client.id.is_planned()
-                    || enabled(self.model, Family::of(local).address).any(was_leased)
-            });
-            return if may_return {
-                Reachability::Maybe(format!(
-                    "the DHCP client on `{door_name}` may not be given {local}"
-                ))
-            } else {
-                Reachability::Lost(format!(
-                    "the router no longer has the address {local} on `{door_name}`"
-                ))
-            };
+        let Some(address) = holders.min_by_key(|address| address.interface.id != in_interface.id)
+        else {
+            return self.without_address(&routes, local, in_interface);
         };
-        let (holder, is_on_door) = (name_of(address.interface), address.interface.id == door.id);
-        if address.written_on.id != address.interface.id {
-            let subject = format!(
-                "address {local} is on the slave interface `{}`,",
-                name_of(address.written_on)
-            );
-            self.notes
-                .risk((local, "slave"), subject, "where it may stop working");
-            self.note_interface(address.written_on);
-        }
-        if !is_on_door {
-            let subject = format!("address {local} is on `{holder}`,");
-            self.notes.risk(
-                (local, address.interface.id, door.id),
-                subject,
-                "which we do not come in through",
-            );
-            self.note_carrier(address.interface);
-        }
-        if address.row.fields.is_true("dynamic")
-            && let Some(client) = routes.dhcp_client(address.written_on)
-        {
-            let subject = format!("the new DHCP client on `{holder}`");
-            self.notes
-                .risk((local, client.id), subject, "may be given another address");
-        }
-        let hops = match routes.to(client, &mut self.trail) {
+        self.note_address(&routes, address, in_interface);
+
+        let hops = match routes.to(client, &mut self.dependencies) {
             Ok(hops) => hops,
             Err(_) if !needs_route => return Reachability::Safe,
             Err(cause)
@@ -223,14 +184,16 @@ impl<'a> Tracer<'a> {
             }
             Err(cause) => return Reachability::Lost(cause),
         };
-        let strays = |hop: &Hop| hop.interface.id != door.id;
-        if !is_on_door
+        let strays = |hop: &Hop| hop.interface.id != in_interface.id;
+        if address.interface.id != in_interface.id
             && hops.iter().all(|hop| {
                 strays(hop) && (hop.is_connected || hop.interface.id == address.interface.id)
             })
         {
             return Reachability::Lost(format!(
-                "address {local} is on `{holder}`, but we come in through `{door_name}`"
+                "address {local} is on `{}`, but we come in through `{}`",
+                name_of(address.interface),
+                name_of(in_interface)
             ));
         }
         for hop in hops
@@ -239,11 +202,64 @@ impl<'a> Tracer<'a> {
         {
             self.note_hop(hop, &client.to_string());
             if strays(hop) {
-                self.trail.is_asymmetric = true;
+                self.dependencies.is_asymmetric = true;
                 self.note_carrier(hop.interface);
             }
         }
         Reachability::Safe
+    }
+
+    /// The verdict where the router does not have the address `local`. Only a DHCP client could bring it back.
+    fn without_address(&self, routes: &Routes, local: IpAddr, in_interface: &Row) -> Reachability {
+        let name = name_of(in_interface);
+        let was_leased = |row: &Row| {
+            row.fields.is_true("dynamic")
+                && route::span(&row.fields).is_some_and(|(own, _)| own == local)
+        };
+        let may_return = routes.dhcp_client(in_interface).is_some_and(|client| {
+            client.id.is_planned()
+                || enabled(self.model, Family::for_address(local).address).any(was_leased)
+        });
+        if may_return {
+            Reachability::Maybe(format!(
+                "the DHCP client on `{name}` may not be given {local}"
+            ))
+        } else {
+            Reachability::Lost(format!(
+                "the router no longer has the address {local} on `{name}`"
+            ))
+        }
+    }
+
+    /// Notes what is unusual about the address that we reach through `in_interface`.
+    fn note_address(&mut self, routes: &Routes<'a>, address: &Address<'a>, in_interface: &Row) {
+        let local = address.own;
+        let holder = name_of(address.interface);
+        if address.written_on.id != address.interface.id {
+            let subject = format!(
+                "address {local} is on the slave interface `{}`,",
+                name_of(address.written_on)
+            );
+            self.assumptions
+                .risk((local, "slave"), subject, "where it may stop working");
+            self.note_interface(address.written_on);
+        }
+        if address.interface.id != in_interface.id {
+            let subject = format!("address {local} is on `{holder}`,");
+            self.assumptions.risk(
+                (local, address.interface.id, in_interface.id),
+                subject,
+                "which we do not come in through",
+            );
+            self.note_carrier(address.interface);
+        }
+        if address.row.fields.is_true("dynamic")
+            && let Some(client) = routes.dhcp_client(address.written_on)
+        {
+            let subject = format!("the new DHCP client on `{holder}`");
+            self.assumptions
+                .risk((local, client.id), subject, "may be given another address");
+        }
     }
 
     /// A TCP connection as its ends and its interface make it.
@@ -253,26 +269,29 @@ impl<'a> Tracer<'a> {
         client: Option<IpAddr>,
         local: Option<IpAddr>,
         port: Option<u16>,
-        door: Option<&Row>,
+        in_interface: Option<&Row>,
     ) -> Connection {
-        let door = door.map(|door| InInterface {
-            name: name_of(door),
-            kind: bytes(&door.fields, "type").into(),
-            lists: self.links.lists(door).into_iter().map(Text::from).collect(),
+        let in_interface = in_interface.map(|in_interface| InInterface {
+            name: name_of(in_interface),
+            kind: bytes(&in_interface.fields, "type").into(),
+            lists: self
+                .links
+                .lists(in_interface)
+                .into_iter()
+                .map(Text::from)
+                .collect(),
         });
-        let (client, router) = (
-            self.end(client),
-            End {
-                port,
-                ..self.end(local)
-            },
-        );
+        let client = self.end(client);
+        let router = End {
+            port,
+            ..self.end(local)
+        };
         Connection {
             family,
             client,
             router,
             protocol: Some("tcp"),
-            door,
+            in_interface,
             is_unusual: false,
             markers: BTreeSet::new(),
         }
@@ -280,12 +299,13 @@ impl<'a> Tracer<'a> {
 
     fn end(&self, address: Option<IpAddr>) -> End {
         let listed = address.and_then(|address| {
-            let at = usize::from(address.is_ipv6());
-            let listing = self.listings[at]
-                .get_or_init(|| AddressLists::if_consulted(self.model, Family::of(address)));
-            Some(listing.as_ref()?.end(
+            let version = usize::from(address.is_ipv6());
+            let all_lists = self.address_lists[version].get_or_init(|| {
+                AddressLists::if_consulted(self.model, Family::for_address(address))
+            });
+            Some(all_lists.as_ref()?.end(
                 address,
-                self.start.host_names.as_ref().map(|names| &names[at]),
+                self.start.host_names.as_ref().map(|names| &names[version]),
             ))
         });
         listed.unwrap_or_else(|| End {
@@ -300,15 +320,15 @@ impl<'a> Tracer<'a> {
         client: IpAddr,
         local: IpAddr,
         port: u16,
-        door: &Row,
+        in_interface: &Row,
         is_unusual: bool,
     ) -> Connection {
         let connection = self.outline(
-            Family::of(client),
+            Family::for_address(client),
             Some(client),
             Some(local),
             Some(port),
-            Some(door),
+            Some(in_interface),
         );
         self.complete(Connection {
             is_unusual,
@@ -333,56 +353,56 @@ impl<'a> Tracer<'a> {
     /// Adds the lists and marks that rules may give a connection. Each may lead to more.
     pub fn complete(&mut self, mut connection: Connection) -> Connection {
         while self.start.host_names.is_some() {
-            let mut next = connection.clone();
-            for packet in connection.inbound().chain([connection.reply()]) {
-                for hit in connection
-                    .family
-                    .rules()
-                    .into_iter()
-                    .flat_map(|path| self.may_fire(path, packet))
-                {
-                    let reasons = match (hit.action(), packet.is_reply) {
-                        ("mark-connection" | "mark-packet" | "mark-routing", _) => {
-                            Some(&mut next.markers)
-                        }
-                        ("add-src-to-address-list", false) | ("add-dst-to-address-list", true) => {
-                            Some(
-                                next.client
-                                    .doubtful_lists
-                                    .entry(bytes(hit.rule, "address-list").into())
-                                    .or_default(),
-                            )
-                        }
-                        ("add-src-to-address-list" | "add-dst-to-address-list", _) => Some(
-                            next.router
-                                .doubtful_lists
-                                .entry(bytes(hit.rule, "address-list").into())
-                                .or_default(),
-                        ),
-                        _ => None,
-                    };
-                    reasons.map(|reasons| reasons.insert(settings_hash(hit.menu, hit.rule, &[])));
-                }
-            }
-            if std::mem::replace(&mut connection, next) == connection {
+            let next = self.marked_and_listed(&connection);
+            if next == connection {
                 break;
             }
+            connection = next;
         }
-        self.trail.addresses.extend(
+        self.dependencies.addresses.extend(
             connection
                 .client
                 .address
                 .into_iter()
                 .chain(connection.router.address),
         );
-        if !self.trail.connections.contains(&connection) {
-            self.trail.connections.push(connection.clone());
+        if !self.dependencies.connections.contains(&connection) {
+            self.dependencies.connections.push(connection.clone());
         }
         connection
     }
 
+    /// `connection` with the marks and the address lists that one pass through the rules may add.
+    fn marked_and_listed(&mut self, connection: &Connection) -> Connection {
+        let mut next = connection.clone();
+        for packet in connection.inbound().chain([connection.reply()]) {
+            for path in connection.family.rules() {
+                for hit in self.may_fire(path, packet) {
+                    let reasons = match hit.action() {
+                        "mark-connection" | "mark-packet" | "mark-routing" => &mut next.markers,
+                        action @ ("add-src-to-address-list" | "add-dst-to-address-list") => {
+                            // The source of a reply is the router.
+                            let is_client = action.starts_with("add-src") != packet.is_reply;
+                            let end = if is_client {
+                                &mut next.client
+                            } else {
+                                &mut next.router
+                            };
+                            end.doubtful_lists
+                                .entry(bytes(hit.rule, "address-list").into())
+                                .or_default()
+                        }
+                        _ => continue,
+                    };
+                    reasons.insert(settings_hash(hit.menu, hit.rule, &[]));
+                }
+            }
+        }
+        next
+    }
+
     fn may_fire(&mut self, path: &str, packet: Packet) -> Vec<Hit<'a>> {
-        Chains::new(self.model, self.links, path, packet, &mut self.trail).may_fire()
+        Chains::new(self.model, self.links, path, packet, &mut self.dependencies).may_fire()
     }
 
     /// Notes the rules that may drop, translate or reroute a connection, outside the chains that decide on it.
@@ -401,6 +421,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Notes the rules of `path` that may harm `packet`, and those before them that may spare it.
     pub fn note_rules(&mut self, path: &str, packet: Packet, harm: &'static str) {
         let hits = self.may_fire(path, packet);
         let diverts = |hit: &Hit| {
@@ -426,19 +447,19 @@ impl<'a> Tracer<'a> {
             );
             if diverts(hit) {
                 let is_nat = path == packet.connection.family.nat;
-                self.trail.is_translated |= is_nat;
-                self.trail.uses_policy_routing |= !is_nat;
-                self.notes.fixture(identity, hit.describe(), harm);
+                self.dependencies.is_translated |= is_nat;
+                self.dependencies.uses_policy_routing |= !is_nat;
+                self.assumptions.fixture(identity, hit.describe(), harm);
             } else if hit.hides_source() {
-                self.notes.fixture(
+                self.assumptions.fixture(
                     identity,
                     hit.describe(),
                     "may change the address that the router sees us at",
                 );
             } else if hit.blocks() {
-                self.notes.risk(identity, hit.describe(), harm);
+                self.assumptions.risk(identity, hit.describe(), harm);
             } else if matches!(hit.action(), "accept" | "return" | "jump") {
-                self.notes.need(identity, hit.describe());
+                self.assumptions.need(identity, hit.describe());
             }
         }
     }

@@ -1,8 +1,8 @@
 //! The menus that can cut a connection in ways that are not modelled. A change to a row that applies is a doubt.
 
-use super::carrier::PEERS;
-use super::dependencies::{Assumptions, Dependencies, describe, settings_hash};
-use super::link::BRIDGES;
+use super::assumptions::{Assumptions, describe, settings_hash};
+use super::dependencies::Dependencies;
+use super::link::{BRIDGES, PEERS};
 use super::login::SERVICES;
 use super::route::{destination, is_in_main};
 use super::{Family, IPV4, IPV6, bytes, counts, covers, enabled};
@@ -13,6 +13,7 @@ pub const IPSEC_POLICIES: &str = "/ip/ipsec/policy";
 pub const ARP: &str = "/ip/arp";
 pub const NEIGHBOURS: &str = "/ipv6/neighbor";
 
+/// Some menus, and how to tell which of their rows bear on our connection.
 pub struct UnmodelledMenu {
     menus: &'static [&'static str],
     /// The fields that matter; none means all.
@@ -31,7 +32,7 @@ impl UnmodelledMenu {
     }
 }
 
-const fn watch(
+const fn menus(
     menus: &'static [&'static str],
     fields: &'static [&'static str],
     applies: fn(&Dependencies, &Fields) -> bool,
@@ -44,47 +45,47 @@ const fn watch(
     }
 }
 
-const WATCHES: &[UnmodelledMenu] = &[
-    watch(&[ROUTING_RULES], &[], is_our_routing_rule),
-    watch(&["/ip/route"], &[], |trail, route| {
-        is_policy_route(trail, IPV4, route)
+const UNMODELLED: &[UnmodelledMenu] = &[
+    menus(&[ROUTING_RULES], &[], is_our_routing_rule),
+    menus(&["/ip/route"], &[], |dependencies, route| {
+        is_policy_route(dependencies, IPV4, route)
     }),
-    watch(&["/ipv6/route"], &[], |trail, route| {
-        is_policy_route(trail, IPV6, route)
+    menus(&["/ipv6/route"], &[], |dependencies, route| {
+        is_policy_route(dependencies, IPV6, route)
     }),
-    watch(&["/ip/vrf"], &[], |trail, vrf| {
-        !vrf.is_true("builtin") && trail.is_crossed(vrf, "interfaces")
+    menus(&["/ip/vrf"], &[], |dependencies, vrf| {
+        !vrf.is_true("builtin") && dependencies.is_crossed(vrf, "interfaces")
     }),
-    watch(
+    menus(
         &[
             "/ip/hotspot",
             "/interface/dot1x/server",
             "/interface/dot1x/client",
         ],
         &[],
-        |trail, row| trail.is_crossed(row, "interface"),
+        |dependencies, row| dependencies.is_crossed(row, "interface"),
     ),
-    watch(
+    menus(
         &["/interface/bridge/filter", "/interface/bridge/nat"],
         &[],
-        |trail, rule| {
+        |dependencies, rule| {
             let is_ours = |field| {
                 !rule.has(field)
                     || rule.str(field).starts_with('!')
-                    || trail.is_crossed(rule, field)
+                    || dependencies.is_crossed(rule, field)
             };
             let protocol = rule.str("ip-protocol");
-            trail.menus.contains(BRIDGES)
+            dependencies.menus.contains(BRIDGES)
                 && rule.str("chain") != "forward"
                 && (matches!(protocol, "" | "tcp")
                     || protocol.starts_with('!')
-                    || !trail.tunnels.is_empty())
+                    || !dependencies.tunnels.is_empty())
                 && ["in-interface", "in-bridge", "out-interface", "out-bridge"]
                     .into_iter()
                     .all(is_ours)
         },
     ),
-    watch(
+    menus(
         &[
             "/interface/ethernet/switch/acl",
             "/interface/ethernet/switch/egress-vlan-tag",
@@ -99,22 +100,22 @@ const WATCHES: &[UnmodelledMenu] = &[
         is_on_our_switch_port,
     )
     .partial(),
-    watch(
+    menus(
         &["/interface/ethernet/switch/port-isolation"],
         &[],
-        |trail, row| {
-            trail.is_crossed(row, "ports")
-                || (trail.is_crossed(row, "name") && row.has("forwarding-override"))
+        |dependencies, row| {
+            dependencies.is_crossed(row, "ports")
+                || (dependencies.is_crossed(row, "name") && row.has("forwarding-override"))
         },
     )
     .partial(),
-    watch(&[SERVICES], &["port"], |trail, service| {
-        let is_ours = trail
+    menus(&[SERVICES], &["port"], |dependencies, service| {
+        let is_ours = dependencies
             .rows
             .contains(&(SERVICES.into(), bytes(service, "name").into()));
-        !is_ours && !service.is_true("dynamic") && has_our_port(trail, service)
+        !is_ours && !service.is_true("dynamic") && has_our_port(dependencies, service)
     }),
-    watch(
+    menus(
         &[
             "/ip/proxy",
             "/ip/socks",
@@ -122,19 +123,21 @@ const WATCHES: &[UnmodelledMenu] = &[
             "/interface/sstp-server/server",
         ],
         &["port"],
-        |trail, server| {
+        |dependencies, server| {
             // A server that is a row of a list has `disabled` instead.
             let is_on = server.is_true("enabled") || server.has("name");
-            is_on && server.str("protocol") != "udp" && has_our_port(trail, server)
+            is_on && server.str("protocol") != "udp" && has_our_port(dependencies, server)
         },
     ),
-    watch(
+    menus(
         &["/interface/ethernet/switch/port"],
         &["vlan-mode", "vlan-header", "default-vlan-id"],
-        |trail, port| trail.is_crossed(port, "name") || port.str("name").ends_with("-cpu"),
+        |dependencies, port| {
+            dependencies.is_crossed(port, "name") || port.str("name").ends_with("-cpu")
+        },
     )
     .partial(),
-    watch(
+    menus(
         &[PEERS],
         &[
             "public-key",
@@ -147,7 +150,7 @@ const WATCHES: &[UnmodelledMenu] = &[
         ],
         is_our_peer,
     ),
-    watch(
+    menus(
         &[
             "/interface/l2tp-server/server",
             "/interface/ovpn-server/server",
@@ -157,23 +160,23 @@ const WATCHES: &[UnmodelledMenu] = &[
             "/ppp/secret",
         ],
         &[],
-        |trail, _| {
-            trail
+        |dependencies, _| {
+            dependencies
                 .connections
                 .iter()
-                .flat_map(|ours| &ours.door)
-                .any(|door| door.kind.lossy().ends_with("-in"))
+                .flat_map(|ours| &ours.in_interface)
+                .any(|in_interface| in_interface.kind.lossy().ends_with("-in"))
         },
     ),
-    watch(&["/zerotier"], &[], |trail, _| {
-        trail
+    menus(&["/zerotier"], &[], |dependencies, _| {
+        dependencies
             .connections
             .iter()
-            .flat_map(|ours| &ours.door)
-            .any(|door| door.kind == "zerotier")
+            .flat_map(|ours| &ours.in_interface)
+            .any(|in_interface| in_interface.kind == "zerotier")
     }),
-    watch(&[IPSEC_POLICIES], &[], is_our_policy),
-    watch(
+    menus(&[IPSEC_POLICIES], &[], is_our_policy),
+    menus(
         &[
             "/ip/ipsec/peer",
             "/ip/ipsec/identity",
@@ -181,27 +184,27 @@ const WATCHES: &[UnmodelledMenu] = &[
             "/ip/ipsec/proposal",
         ],
         &[],
-        |trail, _| {
-            trail.connections.iter().any(|ours| ours.is_unusual)
-                || trail.menus.contains(IPSEC_POLICIES)
+        |dependencies, _| {
+            dependencies.connections.iter().any(|ours| ours.is_unusual)
+                || dependencies.menus.contains(IPSEC_POLICIES)
         },
     ),
-    watch(
+    menus(
         &[ARP, NEIGHBOURS],
         &["address", "mac-address"],
-        |trail, entry| {
+        |dependencies, entry| {
             !entry.is_true("dynamic")
                 && entry
                     .str("address")
                     .parse()
-                    .is_ok_and(|address| trail.addresses.contains(&address))
+                    .is_ok_and(|address| dependencies.addresses.contains(&address))
         },
     ),
-    watch(&["/ip/settings"], &["rp-filter"], |trail, _| {
-        trail.is_asymmetric || trail.uses_policy_routing
+    menus(&["/ip/settings"], &["rp-filter"], |dependencies, _| {
+        dependencies.is_asymmetric || dependencies.uses_policy_routing
     })
     .partial(),
-    watch(
+    menus(
         &["/ipv6/settings"],
         &[
             "disable-ipv6",
@@ -209,21 +212,26 @@ const WATCHES: &[UnmodelledMenu] = &[
             "forward",
             "accept-router-advertisements",
         ],
-        |trail, _| trail.connections.iter().any(|ours| ours.family == IPV6),
+        |dependencies, _| {
+            dependencies
+                .connections
+                .iter()
+                .any(|ours| ours.family == IPV6)
+        },
     )
     .partial(),
-    watch(
+    menus(
         &["/ip/firewall/connection/tracking"],
         &["enabled"],
         |_, tracking| matches!(tracking.str("enabled"), "no" | "false"),
     )
     .partial(),
-    watch(&["/certificate"], &[], |trail, row| {
-        trail
+    menus(&["/certificate"], &[], |dependencies, row| {
+        dependencies
             .rows
             .contains(&("/certificate".into(), bytes(row, "name").into()))
     }),
-    watch(
+    menus(
         &[
             "/radius",
             "/user/aaa",
@@ -232,18 +240,18 @@ const WATCHES: &[UnmodelledMenu] = &[
             "/user-manager/user",
         ],
         &[],
-        |trail, _| trail.menus.contains("/radius"),
+        |dependencies, _| dependencies.menus.contains("/radius"),
     ),
 ];
 
 pub fn in_menu(menu: &str) -> impl Iterator<Item = &'static UnmodelledMenu> {
-    WATCHES
+    UNMODELLED
         .iter()
-        .filter(move |watch| watch.menus.contains(&menu))
+        .filter(move |entry| entry.menus.contains(&menu))
 }
 
 /// A row of the switch chip that names no port is for all of them.
-fn is_on_our_switch_port(trail: &Dependencies, row: &Fields) -> bool {
+fn is_on_our_switch_port(dependencies: &Dependencies, row: &Fields) -> bool {
     const PORT_LISTS: [&str; 5] = [
         "ports",
         "src-ports",
@@ -251,13 +259,14 @@ fn is_on_our_switch_port(trail: &Dependencies, row: &Fields) -> bool {
         "tagged-ports",
         "member-ports",
     ];
-    let has_ours = |field: &&str| trail.is_crossed(row, field) || row.str(field).starts_with('!');
+    let has_ours =
+        |field: &&str| dependencies.is_crossed(row, field) || row.str(field).starts_with('!');
     PORT_LISTS.iter().any(has_ours) || !PORT_LISTS.iter().any(|field| row.has(field))
 }
 
 /// Which of two servers on one port answers is not known.
-fn has_our_port(trail: &Dependencies, server: &Fields) -> bool {
-    let mut ours = trail
+fn has_our_port(dependencies: &Dependencies, server: &Fields) -> bool {
+    let mut ours = dependencies
         .connections
         .iter()
         .filter(|ours| ours.protocol == Some("tcp"));
@@ -268,57 +277,57 @@ fn has_our_port(trail: &Dependencies, server: &Fields) -> bool {
     })
 }
 
-pub fn is_our_peer(trail: &Dependencies, peer: &Fields) -> bool {
+pub fn is_our_peer(dependencies: &Dependencies, peer: &Fields) -> bool {
     let holds_us = |prefix| {
-        trail
+        dependencies
             .clients()
             .any(|client| covers(prefix, client) == Some(true))
     };
-    trail.tunnels.contains(bytes(peer, "interface"))
+    dependencies.tunnels.contains(bytes(peer, "interface"))
         && peer.str("allowed-address").split(',').any(holds_us)
 }
 
-pub fn is_our_policy(trail: &Dependencies, policy: &Fields) -> bool {
-    !policy.is_true("template") && selects_replies(trail, policy)
+pub fn is_our_policy(dependencies: &Dependencies, policy: &Fields) -> bool {
+    !policy.is_true("template") && selects_replies(dependencies, policy)
 }
 
-pub fn is_our_routing_rule(trail: &Dependencies, rule: &Fields) -> bool {
-    selects_replies(trail, rule)
+pub fn is_our_routing_rule(dependencies: &Dependencies, rule: &Fields) -> bool {
+    selects_replies(dependencies, rule)
         && !rule.has("interface")
-        && (!rule.has("routing-mark") || trail.uses_policy_routing)
+        && (!rule.has("routing-mark") || dependencies.uses_policy_routing)
 }
 
-fn selects_replies(trail: &Dependencies, row: &Fields) -> bool {
+fn selects_replies(dependencies: &Dependencies, row: &Fields) -> bool {
     let holds = |field, address: Option<_>| {
         address.and_then(|address| covers(row.str(field), address)) != Some(false)
     };
-    trail.connections.iter().any(|ours| {
+    dependencies.connections.iter().any(|ours| {
         holds("src-address", ours.router.address) && holds("dst-address", ours.client.address)
     })
 }
 
-fn is_policy_route(trail: &Dependencies, family: &Family, route: &Fields) -> bool {
-    trail.uses_policy_routing
+fn is_policy_route(dependencies: &Dependencies, family: &Family, route: &Fields) -> bool {
+    dependencies.uses_policy_routing
         && !is_in_main(route)
         && destination(family, route)
-            .is_some_and(|net| trail.clients().any(|client| net.contains(&client)))
+            .is_some_and(|net| dependencies.clients().any(|client| net.contains(&client)))
 }
 
-/// Notes the rows that apply to the connections in `trail`.
-pub fn note(model: &Model, trail: &Dependencies, notes: &mut Assumptions) {
-    for watch in WATCHES {
-        for table in watch.menus.iter().filter_map(|path| model.table(path)) {
+/// Notes the rows that apply to the connections in `dependencies`.
+pub fn note(model: &Model, dependencies: &Dependencies, assumptions: &mut Assumptions) {
+    for entry in UNMODELLED {
+        for table in entry.menus.iter().filter_map(|path| model.table(path)) {
             let menu = table.menu();
             let rows: Vec<_> = enabled(model, &menu.path)
-                .filter(|row| (watch.applies)(trail, &row.fields))
+                .filter(|row| (entry.applies)(dependencies, &row.fields))
                 .collect();
             for (place, row) in rows.iter().enumerate() {
                 let identity = (
-                    settings_hash(menu, &row.fields, watch.fields),
+                    settings_hash(menu, &row.fields, entry.fields),
                     menu.holds_rules().then_some(place),
                 );
                 let identity = (identity, row.fields.get("gateway"));
-                notes.fixture(
+                assumptions.fixture(
                     identity,
                     describe(menu, &row.fields),
                     "changes, which may cut our connection",

@@ -1,6 +1,6 @@
 //! Mistakes in desired state that the catalog shows: menus, fields, values and selectors.
 
-use crate::base::text::{Name, Text};
+use crate::base::text::Text;
 use crate::catalog::{self, Field, Kind, Menu, Trait, Version};
 use crate::desired::{Declared, DesiredMenu, Term, is_hidden};
 use crate::error::{Code, Error, Span, suggest};
@@ -119,16 +119,11 @@ pub(crate) fn unknown_field(
 
 /// `value` is `None` for a secret.
 pub(crate) fn bad_value(menu: &Menu, name: &str, value: Option<&Text>, remedy: &str) -> Error {
-    let shown =
-        value
-            .filter(|text| text.as_bytes().len() <= 80)
-            .map_or("this value".to_owned(), |text| {
-                if text.is_empty() {
-                    "an empty value".to_owned()
-                } else {
-                    format!("`{text}`")
-                }
-            });
+    let shown = match value {
+        Some(text) if text.is_empty() => "an empty value".to_owned(),
+        Some(text) if text.as_bytes().len() <= 80 => format!("`{text}`"),
+        _ => "this value".to_owned(),
+    };
     Error::new(
         Code::InvalidValue,
         format!("`{name}` in {} does not take {shown}", menu.path),
@@ -138,7 +133,7 @@ pub(crate) fn bad_value(menu: &Menu, name: &str, value: Option<&Text>, remedy: &
 
 /// A credential is also its row's key, so its whole value may pick the row out. A glob may not.
 fn spells_secret(menu: &Menu, term: &Term) -> bool {
-    is_hidden(menu, &term.name) || menu.field_is(&term.name, Trait::Credential) && term.has_glob()
+    is_hidden(menu, &term.name) || (menu.field_is(&term.name, Trait::Credential) && term.has_glob())
 }
 
 /// Such a menu is not planned at all, since the steps would tell what the selector matched.
@@ -151,46 +146,28 @@ pub(crate) fn selects_by_secret(menu: &Menu, declared: &DesiredMenu) -> bool {
 
 /// A mistyped field in a selector would match nothing, and so quietly widen or empty it.
 pub(crate) fn selector_problems(menu: &Menu, declared: &DesiredMenu) -> Vec<Error> {
-    let is_known = |name: &Name| menu.knows(name) || menu.is(catalog::MenuTrait::Inspected);
-    let problem = |term: &Term| match spells_secret(menu, term) {
+    let mut problems = Vec::new();
+    for term in declared.selectors().flat_map(|selector| &selector.terms) {
         // Which rows a glob matches would spell the secret out, to whoever reads the plan.
-        true => {
+        if spells_secret(menu, term) {
             let message = format!(
                 "`{}` in {} is a secret, so it cannot pick out rows",
                 term.name, menu.path
             );
-            Some(
-                Error::new(
-                    Code::ValidationError,
-                    message,
-                    "Use another field, such as `comment`.",
-                )
-                .at(&term.place),
-            )
+            let remedy = "Use another field, such as `comment`.";
+            problems.push(Error::new(Code::ValidationError, message, remedy).at(&term.place));
+        } else if !menu.knows(&term.name) && !menu.is(catalog::MenuTrait::Inspected) {
+            problems.push(no_such_field(menu, &term.name, None).at(&term.place));
         }
-        false => {
-            (!is_known(&term.name)).then(|| no_such_field(menu, &term.name, None).at(&term.place))
+    }
+    for row in &declared.rows {
+        if menu.kind != Kind::Ordered
+            && let Some(selector) = row.before.as_ref().or(row.after.as_ref())
+        {
+            let message = format!("the order of rows means nothing in {}", menu.path);
+            let remedy = "Remove `$before` and `$after`.";
+            problems.push(Error::new(Code::ValidationError, message, remedy).at(&selector.place));
         }
-    };
-    let mut problems: Vec<Error> = declared
-        .selectors()
-        .flat_map(|selector| &selector.terms)
-        .filter_map(problem)
-        .collect();
-    for selector in declared
-        .rows
-        .iter()
-        .filter(|_| menu.kind != Kind::Ordered)
-        .filter_map(|row| row.before.as_ref().or(row.after.as_ref()))
-    {
-        problems.push(
-            Error::new(
-                Code::ValidationError,
-                format!("the order of rows means nothing in {}", menu.path),
-                "Remove `$before` and `$after`.",
-            )
-            .at(&selector.place),
-        );
     }
     problems
 }

@@ -4,9 +4,12 @@ use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Menu, Trait};
 
 use crate::error::{Code, Error, suggest};
-use crate::model::{Fields, Model, Reason, Refusal, label};
+use crate::model::{Fields, Model, Reason, Refusal, Row, label};
 use crate::plan::Step;
 use crate::plan::check::against_catalog;
+
+/// How many warnings of one kind are shown. More would bury the others.
+pub(crate) const MOST_OF_A_KIND: usize = 20;
 
 /// `` `mtu` of `lan` ``.
 pub(crate) fn field_of(name: &str, label: &str) -> String {
@@ -48,6 +51,7 @@ pub(crate) fn listed(items: &[String], total: usize) -> String {
     crate::base::words::first_of(quoted, total, 8)
 }
 
+/// `what` fits several rows. Each is shown with a few of the fields that tell it from the others.
 pub(crate) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str) -> Error {
     let is_telling = |name: &Name, text: &Text| {
         let is_plain = menu
@@ -61,15 +65,18 @@ pub(crate) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str)
                 .take(20)
                 .any(|other| other.get(name) != Some(text))
     };
-    let told_apart = |row: &&Fields| {
-        row.settings(menu)
+    let mut labels = Vec::new();
+    for row in rows.iter().take(20) {
+        let mut label = label(menu, row);
+        for (name, text) in row
+            .settings(menu)
             .filter(|(name, text)| is_telling(name, text))
             .take(3)
-            .fold(label(menu, row), |label, (name, text)| {
-                format!("{label} {name}={text}")
-            })
-    };
-    let labels: Vec<String> = rows.iter().take(20).map(told_apart).collect();
+        {
+            label += &format!(" {name}={text}");
+        }
+        labels.push(label);
+    }
     let message = format!(
         "{what} fits {} rows in {}: {}",
         rows.len(),
@@ -85,6 +92,7 @@ pub(crate) fn ambiguous(menu: &Menu, what: &str, rows: &[&Fields], remedy: &str)
 pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: bool) -> Error {
     let (menu, title) = (&step.menu, step.title());
     let name = refusal.field.as_deref().unwrap_or_default();
+    let says = refusal.says.trim_start_matches("failure: ");
     let declared = step
         .declaration
         .fields
@@ -101,11 +109,10 @@ pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
                 .at(declared.map(|field| &field.name_place).or(step.source()));
         }
         Reason::BadValue { remedy } => {
-            let value = step
+            let shown = step
                 .written()
-                .find(|(written, _)| *written == name)
-                .map(|(_, text)| text);
-            against_catalog::bad_value(menu, name, value.filter(|_| !step.is_secret(name)), remedy)
+                .find(|(written, _)| *written == name && !step.is_secret(name));
+            against_catalog::bad_value(menu, name, shown.map(|(_, text)| text), remedy)
         }
         Reason::MissingField if !refusal.sure => Error::new(
             Code::MissingField,
@@ -118,82 +125,26 @@ pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
             format!("Give `{name}` a value."),
         ),
         Reason::MissingReferent { name: missing } => {
-            let targets = menu.field(name).map_or(&[][..], |field| &field.refers);
-            let known = targets.iter().filter(|_| suggests).flat_map(|target| {
-                model
-                    .rows(&target.menu)
-                    .filter_map(|row| row.fields.get(&target.field))
-            });
-            let home = targets
-                .first()
-                .map_or("its menu", |target| target.menu.as_str());
-            let otherwise = if home == INTERFACES {
-                "Declare that interface, or name one that exists.".to_owned()
-            } else {
-                format!("Declare it in {home}, or name one that exists.")
-            };
-            let message = format!(
-                "{title} names `{missing}` in `{name}`, which is neither declared nor on the router"
-            );
-            Error::new(
-                Code::MissingReference,
-                message,
-                suggest_value(missing, known, otherwise),
-            )
-            .with("name", missing)
+            missing_referent(step, name, missing, suggests.then_some(model))
         }
         Reason::Duplicate {
             menu: home,
             other,
             fields,
-        } => {
-            let shared = fields
-                .iter()
-                .filter(|name| {
-                    step.row
-                        .new
-                        .as_ref()
-                        .is_some_and(|new| new.fields.has(name))
-                })
-                .map(|name| format!("`{name}`"))
-                .collect::<Vec<_>>()
-                .join(" and ");
-            let message = format!(
-                "{title} would have the same {shared} as {} `{}`",
-                home.path,
-                label(home, &other.fields)
-            );
-            let remedy = if other.id.is_planned() {
-                "Change one of the two."
-            } else if other.fields.is_true("dynamic") && home.list_field().is_some() {
-                "That entry is dynamic, and this connection may depend on it. Apply from another address, or let it expire."
-            } else {
-                "Change the value, or remove that row. If it is the same row, say so with `$was`."
-            };
-            Error::new(Code::DuplicateRow, message, remedy)
-        }
+        } => duplicate(step, home, other, fields),
         Reason::Inconsistent { remedy } => Error::new(
             Code::InvalidValue,
-            format!(
-                "RouterOS would refuse {title}: {}",
-                refusal.says.trim_start_matches("failure: ")
-            ),
+            format!("RouterOS would refuse {title}: {says}"),
             remedy,
         ),
         Reason::Fixed => Error::new(
             Code::RowIsFixed,
-            format!(
-                "RouterOS would refuse {title}: {}",
-                refusal.says.trim_start_matches("failure: ")
-            ),
+            format!("RouterOS would refuse {title}: {says}"),
             "Rows that come with the router stay. Most can be disabled instead.",
         ),
         Reason::InUse => Error::new(
             Code::RowInUse,
-            format!(
-                "RouterOS would refuse to remove {title}: {}",
-                refusal.says.trim_start_matches("failure: ")
-            ),
+            format!("RouterOS would refuse to remove {title}: {says}"),
             "Keep it, or first change what depends on it.",
         ),
     };
@@ -205,6 +156,68 @@ pub(crate) fn refusal(step: &Step, refusal: &Refusal, model: &Model, suggests: b
     } else {
         error.with("field", name)
     }
+}
+
+/// The field `name` of a step names a row that is not there. With `model`, a near miss is sought in it.
+fn missing_referent(step: &Step, name: &str, missing: &Text, model: Option<&Model>) -> Error {
+    let targets = step.menu.field(name).map_or(&[][..], |field| &field.refers);
+    let mut known = Vec::new();
+    if let Some(model) = model {
+        for target in targets {
+            known.extend(
+                model
+                    .rows(&target.menu)
+                    .filter_map(|row| row.fields.get(&target.field)),
+            );
+        }
+    }
+    let home = targets
+        .first()
+        .map_or("its menu", |target| target.menu.as_str());
+    let otherwise = if home == INTERFACES {
+        "Declare that interface, or name one that exists.".to_owned()
+    } else {
+        format!("Declare it in {home}, or name one that exists.")
+    };
+    let message = format!(
+        "{} names `{missing}` in `{name}`, which is neither declared nor on the router",
+        step.title()
+    );
+    Error::new(
+        Code::MissingReference,
+        message,
+        suggest_value(missing, known, otherwise),
+    )
+    .with("name", missing)
+}
+
+/// A step would give its row the same unique `fields` as the row `other` of the menu `home`.
+fn duplicate(step: &Step, home: &Menu, other: &Row, fields: &[Name]) -> Error {
+    let title = step.title();
+    let shared = fields
+        .iter()
+        .filter(|name| {
+            step.row
+                .new
+                .as_ref()
+                .is_some_and(|new| new.fields.has(name))
+        })
+        .map(|name| format!("`{name}`"))
+        .collect::<Vec<_>>()
+        .join(" and ");
+    let message = format!(
+        "{title} would have the same {shared} as {} `{}`",
+        home.path,
+        label(home, &other.fields)
+    );
+    let remedy = if other.id.is_planned() {
+        "Change one of the two."
+    } else if other.fields.is_true("dynamic") && home.list_field().is_some() {
+        "That entry is dynamic, and this connection may depend on it. Apply from another address, or let it expire."
+    } else {
+        "Change the value, or remove that row. If it is the same row, say so with `$was`."
+    };
+    Error::new(Code::DuplicateRow, message, remedy)
 }
 
 /// A name that the router has now, and that an earlier step takes away.

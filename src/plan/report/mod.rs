@@ -1,4 +1,4 @@
-//! What a reader sees of a plan.
+//! What a reader sees of a plan: each step (`view`) and why it would fail (`messages`), without a secret in either (`secrets`).
 
 pub mod messages;
 pub mod secrets;

@@ -1,4 +1,7 @@
 //! New rules that no packet would reach.
+//!
+//! A *catch-all* is a rule that ends the chain for every packet, or for all but those of some
+//! interfaces, as `action=drop in-interface-list=!LAN` does. A new rule behind it is *shadowed*.
 
 use foldhash::{HashMap, HashSet};
 
@@ -7,7 +10,7 @@ use crate::catalog::{Field, Menu, Trait};
 use crate::error::{Warning, WarningCode, suggest};
 use crate::lockout;
 use crate::model::{Fields, Id, Model, Table, identity, label};
-use crate::plan::report::messages::selector_term;
+use crate::plan::report::messages::{MOST_OF_A_KIND, selector_term};
 use crate::plan::{Step, Verb};
 
 pub fn unreachable(steps: &[Step], after: &Model) -> Vec<Warning> {
@@ -16,70 +19,68 @@ pub fn unreachable(steps: &[Step], after: &Model) -> Vec<Warning> {
         .filter(|step| step.verb == Verb::Create && step.writes() && step.menu.holds_chains())
         .map(|step| (step.row.id, step))
         .collect();
-    let has_actions =
-        |table: &&Table| table.menu().holds_chains() && table.menu().field("action").is_some();
-    let tables = after
-        .tables()
-        .filter(|table| !new.is_empty() && has_actions(table));
-    tables
-        .flat_map(|table| [unentered(table, &new), shadowed(table, &new, after)].concat())
-        .collect()
+    let mut warnings = Vec::new();
+    if new.is_empty() {
+        return warnings;
+    }
+    for table in after.tables() {
+        if table.menu().holds_chains() && table.menu().field("action").is_some() {
+            warnings.extend(unentered(table, &new));
+            warnings.extend(shadowed(table, &new, after));
+        }
+    }
+    warnings
 }
 
 /// A chain is plain text, so a mistyped one is a new chain that nothing jumps to.
 fn unentered(table: &Table, new: &HashMap<Id, &Step>) -> Vec<Warning> {
     let menu = table.menu();
-    let built_in = menu
-        .group
-        .as_ref()
-        .and_then(|chain| menu.field(chain))
-        .map_or(&[][..], |chain| &chain.words);
-    let jumps = table.rows().filter_map(|row| row.fields.get("jump-target"));
-    let mut entered: HashSet<&[u8]> = jumps.map(Text::as_bytes).collect();
-    entered.extend(built_in.iter().map(|chain| chain.as_bytes()));
-    entered.extend(
-        table
-            .rows()
-            .filter(|row| !row.id.is_planned())
-            .map(|row| identity::chain(menu, &row.fields)),
-    );
-    let firsts = table
-        .rows()
-        .filter(|row| !built_in.is_empty() && entered.insert(identity::chain(menu, &row.fields)));
-    let warning = |step: &&Step, chain: &Text| {
-        let message = format!(
-            "{} starts the chain `{chain}`, which no rule jumps to",
-            step.title()
-        );
-        let hint = suggest(
-            &chain.to_string(),
-            built_in.iter().map(Name::as_str),
-            "That is fine if the router enters it.",
-        );
-        Warning::new(WarningCode::UnknownName, message, hint).at(step.source())
+    let mut warnings = Vec::new();
+    let field = menu.group.as_ref().and_then(|chain| menu.field(chain));
+    let Some(field) = field.filter(|field| !field.words.is_empty()) else {
+        return warnings;
     };
-    firsts
-        .filter_map(|row| {
-            Some(warning(
-                new.get(&row.id)?,
-                row.fields.get(menu.group.as_ref()?)?,
-            ))
-        })
-        .collect()
+    let built_in = field.words.iter().map(Name::as_str);
+    let mut entered: HashSet<&[u8]> = built_in.clone().map(str::as_bytes).collect();
+    for row in table.rows() {
+        entered.extend(row.fields.get("jump-target").map(Text::as_bytes));
+        if !row.id.is_planned() {
+            entered.insert(identity::chain(menu, &row.fields));
+        }
+    }
+    for row in table.rows() {
+        let starts_chain = entered.insert(identity::chain(menu, &row.fields));
+        if starts_chain
+            && let (Some(step), Some(chain)) = (new.get(&row.id), row.fields.get(&field.name))
+        {
+            let message = format!(
+                "{} starts the chain `{chain}`, which no rule jumps to",
+                step.title()
+            );
+            let hint = suggest(
+                &chain.to_string(),
+                built_in.clone(),
+                "That is fine if the router enters it.",
+            );
+            warnings.push(Warning::new(WarningCode::UnknownName, message, hint).at(step.source()));
+        }
+    }
+    warnings
 }
 
 /// Behind a rule that takes everything, or everything from some interfaces.
 fn shadowed(table: &Table, new: &HashMap<Id, &Step>, after: &Model) -> Vec<Warning> {
-    let (menu, mut warnings) = (table.menu(), Vec::new());
+    let menu = table.menu();
+    let mut warnings = Vec::new();
     let mut catch_alls: HashMap<&[u8], &Fields> = HashMap::default();
     let live = table
         .rows()
         .enumerate()
         .filter(|(_, row)| !row.id.is_planned());
     let last_live: HashMap<&[u8], usize> = live
-        .map(|(at, row)| (identity::chain(menu, &row.fields), at))
+        .map(|(position, row)| (identity::chain(menu, &row.fields), position))
         .collect();
-    for (at, row) in table
+    for (position, row) in table
         .rows()
         .enumerate()
         .filter(|(_, row)| row.fields.is_enabled() && !row.fields.is_true("dynamic"))
@@ -89,7 +90,7 @@ fn shadowed(table: &Table, new: &HashMap<Id, &Step>, after: &Model) -> Vec<Warni
             |catch_all: &Fields| match (is_by_interface(catch_all), is_by_interface(&row.fields)) {
                 (false, _) => true,
                 (true, _) if row.fields.canonical(menu, "action") != "accept" => false,
-                (true, false) => last_live.get(chain).is_none_or(|last| *last < at),
+                (true, false) => last_live.get(chain).is_none_or(|last| *last < position),
                 (true, true) => catches_interface(catch_all, &row.fields, after),
             };
         match (new.get(&row.id), catch_alls.get(chain)) {
@@ -100,7 +101,7 @@ fn shadowed(table: &Table, new: &HashMap<Id, &Step>, after: &Model) -> Vec<Warni
                     label(menu, catch_all)
                 );
                 // Only the first few are shown, and each search reads the whole chain.
-                let selector = if warnings.len() < super::MOST_OF_A_KIND {
+                let selector = if warnings.len() < MOST_OF_A_KIND {
                     selector_for(table, catch_all)
                 } else {
                     String::new()
@@ -111,7 +112,7 @@ fn shadowed(table: &Table, new: &HashMap<Id, &Step>, after: &Model) -> Vec<Warni
                 );
             }
             _ if is_catch_all(menu, &row.fields, !row.id.is_planned()) => {
-                _ = catch_alls.insert(chain, &row.fields)
+                catch_alls.insert(chain, &row.fields);
             }
             _ => {}
         }
@@ -125,15 +126,14 @@ fn is_by_interface(rule: &Fields) -> bool {
 
 /// Whether a rule for all but one interface list takes the packets of the one interface that `rule` is for.
 fn catches_interface(catch_all: &Fields, rule: &Fields, after: &Model) -> bool {
-    let spared = catch_all
-        .str("in-interface-list")
-        .strip_prefix('!')
-        .filter(|_| !catch_all.has("in-interface"));
-    spared
-        .zip(rule.get("in-interface"))
-        .is_some_and(|(list, interface)| {
-            lockout::is_listed(after, interface.as_bytes(), list.as_bytes()) == Some(false)
-        })
+    if catch_all.has("in-interface") {
+        return false;
+    }
+    let spared = catch_all.str("in-interface-list").strip_prefix('!');
+    let (Some(list), Some(interface)) = (spared, rule.get("in-interface")) else {
+        return false;
+    };
+    lockout::is_listed(after, interface.as_bytes(), list.as_bytes()) == Some(false)
 }
 
 fn is_catch_all(menu: &Menu, rule: &Fields, may_name_interfaces: bool) -> bool {
@@ -161,9 +161,12 @@ fn is_catch_all(menu: &Menu, rule: &Fields, may_name_interfaces: bool) -> bool {
 /// The terms that tell `rule` from the others of its chain.
 fn selector_for(table: &Table, rule: &Fields) -> String {
     let menu = table.menu();
-    let is_telling = |name: &&Name| match rule.has("comment") {
-        true => *name == "comment",
-        false => *name == "action" || menu.field_is(name, Trait::Negatable),
+    let is_telling = |name: &&Name| {
+        if rule.has("comment") {
+            *name == "comment"
+        } else {
+            *name == "action" || menu.field_is(name, Trait::Negatable)
+        }
     };
     let mut names: Vec<&Name> = rule
         .iter()

@@ -9,12 +9,10 @@ use crate::catalog::{Target, Trait, Type};
 use crate::error::{Warning, WarningCode};
 use crate::model::Model;
 use crate::plan::reads::needs::DEVICE_MODE;
-use crate::plan::report::messages::suggest_value;
+use crate::plan::report::messages::{MOST_OF_A_KIND, suggest_value};
 use crate::plan::{Plan, Snapshot, Step, Verb};
 
-/// More of one kind would bury the others.
-const MOST_OF_A_KIND: usize = 20;
-
+/// Adds the warnings to a rehearsed plan. `after` is the router as that leaves it.
 pub(crate) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
     let mut warnings = dangling_names(&plan.steps, after);
     warnings.extend(dead_rules::unreachable(&plan.steps, after));
@@ -28,7 +26,11 @@ pub(crate) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
         ));
     }
     plan.warnings.append(&mut warnings);
+    fold_repeats(plan);
+}
 
+/// Keeps the first warnings of each kind, and counts the others.
+fn fold_repeats(plan: &mut Plan) {
     let mut counts: indexmap::IndexMap<WarningCode, usize> = indexmap::IndexMap::new();
     plan.warnings.retain(|warning| {
         let count = counts.entry(warning.code.clone()).or_default();
@@ -54,11 +56,10 @@ fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
     let mut known: HashMap<&Target, HashSet<Text>> = HashMap::default();
     let mut warnings = Vec::new();
     for step in steps {
-        for (field, text) in step
-            .written()
-            .filter(|(name, _)| !step.is_secret(name))
-            .filter_map(|(name, text)| Some((step.menu.field(name)?, text)))
-        {
+        for (name, text) in step.written().filter(|(name, _)| !step.is_secret(name)) {
+            let Some(field) = step.menu.field(name) else {
+                continue;
+            };
             if !field.is(Trait::Soft)
                 || field.kind != Type::Ref
                 || field.refers.iter().any(|target| !after.knows(&target.menu))

@@ -255,10 +255,10 @@ impl Live {
                 .filter(|part| !part.is_empty() && fits(part.end));
         }
         let is_quoted = start > 0 && self.text[start - 1] == b'"';
-        let literal_end = self.text[start..]
-            .find_byte(b'"')
-            .filter(|_| is_quoted)
-            .map(|length| start + length);
+        let literal_end = match self.text[start..].find_byte(b'"') {
+            Some(length) if is_quoted => Some(start + length),
+            _ => None,
+        };
         let is_one_secret = |end: &usize| {
             *end > start
                 && !self

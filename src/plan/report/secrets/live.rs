@@ -39,7 +39,7 @@ impl Known {
         let mut known = Self::default();
         match goal {
             Goal::State(desired) => known.add_declared(desired, snapshot),
-            Goal::Undo(changes) => known.add_recorded(changes, snapshot),
+            Goal::Undo(records) => known.add_recorded(records, snapshot),
             Goal::Requests(_) => {}
         }
         known
@@ -75,19 +75,19 @@ impl Known {
         }
     }
 
-    fn add_recorded(&mut self, changes: &[UndoRecord], snapshot: &Snapshot) {
+    fn add_recorded(&mut self, records: &[UndoRecord], snapshot: &Snapshot) {
         let with_menus = || {
-            changes
+            records
                 .iter()
-                .filter_map(|change| Some((change, snapshot.menu(&change.menu)?)))
+                .filter_map(|record| Some((record, snapshot.menu(&record.menu)?)))
         };
-        for (change, menu) in with_menus() {
-            for name in change.secrets.iter().chain(change.nearby_secrets.iter()) {
+        for (record, menu) in with_menus() {
+            for name in record.secrets.iter().chain(record.nearby_secrets.iter()) {
                 self.add_field(menu, name);
             }
         }
-        for (change, menu) in with_menus() {
-            for (name, text) in change.rows().flat_map(Fields::iter) {
+        for (record, menu) in with_menus() {
+            for (name, text) in record.rows().flat_map(Fields::iter) {
                 self.add_value(menu, name, text);
             }
         }

@@ -25,7 +25,7 @@ use crate::plan::{Goal, Snapshot, Step, UndoRecord};
 /// declared key may lack a part that only the router has.
 pub(crate) fn prepare<'a>(goal: &'a Goal, snapshot: &Snapshot) -> Cow<'a, Goal> {
     let prepared = match goal {
-        Goal::Undo(changes) => Some(Goal::Undo(changes.iter().map(UndoRecord::marked).collect())),
+        Goal::Undo(records) => Some(Goal::Undo(records.iter().map(UndoRecord::marked).collect())),
         Goal::State(desired) => {
             gaps::with_keys_filled(desired, snapshot).map(|filled| Goal::State(Arc::new(filled)))
         }

@@ -39,7 +39,7 @@ pub fn shown_sides(
     };
     // With nothing declared to hold it against, as when its row goes, none of it is known to be harmless.
     let stands_alone = !is_declared && (step.row.old.is_none() || step.row.new.is_none());
-    if options.hide_private || has_unplaced_secret || stands_alone && !options.show_scripts {
+    if options.hide_private || has_unplaced_secret || (stands_alone && !options.show_scripts) {
         return sides.map(|side| side.map(Text::as_secret));
     }
     let nothing = Text::default();
@@ -135,7 +135,7 @@ fn string_end(source: &[u8], start: usize) -> usize {
     let mut at = start;
     while let (Some(&byte), Some(&closer)) = (source.get(at), closers.last()) {
         let opens_code =
-            closer != b'"' || source[at - 1] == b'$' && source[at.saturating_sub(2)] != b'\\';
+            closer != b'"' || (source[at - 1] == b'$' && source[at.saturating_sub(2)] != b'\\');
         match byte {
             b'\\' => at += 1,
             _ if byte == closer => {

@@ -1,0 +1,108 @@
+//! What must be read to find the way in.
+
+use std::net::IpAddr;
+
+use super::carrier::is_modelled;
+use super::link::{
+    BONDS, BRIDGE_VLANS, BRIDGES, LISTS, Links, MEMBERS, PEERS, PORTS, VLANS, WIREGUARD,
+};
+use super::login::SERVICES;
+use super::tracer::{Start, Tracer};
+use super::unmodelled::{IPSEC_POLICIES, ROUTING_RULES};
+use super::whereabouts::clients;
+use super::{Family, IPV4, Session, origins};
+use crate::catalog::{self, GROUPS, INTERFACES, USERS};
+use crate::model::{Model, Row};
+
+/// The menus to read. What they hold can call for more, so ask again until nothing is new.
+///
+/// Menus that only matter when they are written are left out.
+pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
+    let clients = clients(model, session);
+    if clients.is_empty() {
+        // Without our address no table can clear a step, but these tell which steps are about us.
+        let family = session.host.map_or(IPV4, Family::for_address);
+        return vec![SERVICES, USERS, GROUPS, family.raw, family.filter];
+    }
+    let mut menus = vec![
+        INTERFACES,
+        LISTS,
+        MEMBERS,
+        SERVICES,
+        USERS,
+        GROUPS,
+        ROUTING_RULES,
+    ];
+    let types: [(_, &[_]); 3] = [
+        ("bridge", &[BRIDGES, PORTS, BRIDGE_VLANS]),
+        ("vlan", &[VLANS]),
+        ("bond", &[BONDS]),
+    ];
+    for (kind, own) in types {
+        if model
+            .rows(INTERFACES)
+            .any(|row| row.fields.str("type") == kind)
+        {
+            menus.extend(own);
+        }
+    }
+    for client in &clients {
+        add_family(&mut menus, model, Family::for_address(*client));
+    }
+    if menus.iter().all(|menu| model.knows(menu)) {
+        add_what_is_crossed(&mut menus, model, session, &clients);
+    }
+    menus.sort_unstable();
+    menus.dedup();
+    menus
+}
+
+fn add_family(menus: &mut Vec<&'static str>, model: &Model, family: &Family) {
+    menus.extend([family.address, family.route, family.address_list]);
+    menus.extend(family.rules());
+    let mut addresses = model.rows(family.address);
+    if addresses.any(|row| row.fields.is_true("dynamic") && !row.fields.is_true("link-local")) {
+        menus.push(family.dhcp_client);
+    }
+}
+
+/// Follows our connection through what has been read, and adds the menus of the tunnels that it meets.
+fn add_what_is_crossed(
+    menus: &mut Vec<&'static str>,
+    model: &Model,
+    session: &Session,
+    clients: &[IpAddr],
+) {
+    let links = Links::new(model);
+    let start = Start::default();
+    let mut tracer = Tracer::new(model, &links, &start);
+    origins::explore(&mut tracer, session);
+    for address in &tracer.dependencies.addresses {
+        add_family(menus, model, Family::for_address(*address));
+    }
+    // Only a client behind a gateway can be at the far end of an IPsec tunnel.
+    let is_adjacent = |client: &IpAddr| {
+        let routes = tracer.routes(*client);
+        routes
+            .addresses
+            .iter()
+            .any(|own| own.network.contains(client))
+    };
+    if !clients.iter().all(is_adjacent) {
+        menus.push(IPSEC_POLICIES);
+    }
+    for name in &tracer.dependencies.links {
+        if let Some(interface) = links.named(name.as_bytes())
+            && !is_modelled(interface)
+        {
+            menus.extend(own_menus(interface));
+        }
+    }
+}
+
+fn own_menus(interface: &Row) -> Vec<&'static str> {
+    match catalog::interface_menu(interface.fields.str("type")).map(|menu| menu.path.as_str()) {
+        Some(WIREGUARD) => vec![WIREGUARD, PEERS],
+        path => path.into_iter().collect(),
+    }
+}

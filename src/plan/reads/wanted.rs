@@ -1,0 +1,178 @@
+//! Gathers the reads that a stage of planning wants, and works out which of them are still missing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::snapshot::{Need, Snapshot};
+use crate::base::text::Name;
+use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait};
+use crate::lockout::{self, Session};
+use crate::model::{Completeness, Fields, ReadScope, Table};
+
+/// A rule that the goal would put on the router, with the path of its menu.
+pub(super) type PlannedRule<'a> = (&'a str, Fields);
+
+pub(crate) struct Needs<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    rows: BTreeMap<Name, ReadScope>,
+    descriptions: BTreeMap<Name, Vec<Name>>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            rows: BTreeMap::new(),
+            descriptions: BTreeMap::new(),
+        }
+    }
+
+    /// This much of a menu, besides what is wanted of it already.
+    pub(super) fn part(&mut self, path: &str, scope: &ReadScope) {
+        let wanted = self
+            .rows
+            .entry(path.into())
+            .or_insert_with(|| scope.clone());
+        *wanted = wanted.union(scope);
+    }
+
+    /// The menu's static rows, and its dynamic ones where other rows can name them or packets meet them.
+    pub fn menu(&mut self, path: &str) {
+        let all_dynamic = self.snapshot.menu(path).is_none_or(|menu| {
+            !menu.is(MenuTrait::Bulky) && (lockout::can_matter(menu) || menu.key == ["name"])
+        });
+        self.part(
+            path,
+            &ReadScope {
+                all_dynamic,
+                ..ReadScope::default()
+            },
+        );
+    }
+
+    pub(super) fn menus(&mut self, paths: impl IntoIterator<Item = impl AsRef<str>>) {
+        for path in paths {
+            self.menu(path.as_ref());
+        }
+    }
+
+    /// As [`Needs::menu`], for a menu that is only looked at.
+    pub(super) fn context(&mut self, path: &str) {
+        if path == INTERFACES {
+            self.part(
+                path,
+                &ReadScope {
+                    brief: true,
+                    ..ReadScope::everything()
+                },
+            );
+        } else {
+            self.menu(path);
+        }
+    }
+
+    /// The router's word on whether a menu has these fields.
+    pub(super) fn describe<'f>(&mut self, path: &Name, fields: impl Iterator<Item = &'f Name>) {
+        if !self.snapshot.is_described(path) {
+            let asked = self.descriptions.entry(path.clone()).or_default();
+            asked.extend(fields.cloned().collect::<BTreeSet<_>>());
+        }
+    }
+
+    /// Whether the catalog doubts that the router has one of these fields. Its version is known only after the first read.
+    pub(super) fn doubts<'f>(
+        &self,
+        menu: &Menu,
+        mut fields: impl Iterator<Item = &'f Name>,
+    ) -> bool {
+        let model = &self.snapshot.model;
+        model.knows(&menu.path) && !fields.all(|name| menu.takes(name, Some(model.version)))
+    }
+
+    /// Reads a route table or an address list once, in a form that lock-out prediction can use too:
+    /// with the dynamic rows that hold our address. So it waits until that address and the rules are known.
+    pub(super) fn bulky(
+        &mut self,
+        menu: &Menu,
+        scope: &ReadScope,
+        session: &Session,
+        planned: &[PlannedRule],
+    ) {
+        let model = &self.snapshot.model;
+        let mut first: Vec<String> = lockout::WHEREABOUTS
+            .iter()
+            .map(|path| (*path).to_owned())
+            .collect();
+        if is_address_list(menu) {
+            first.extend(rule_tables(menu));
+        }
+        self.menus(&first);
+        if !first.iter().all(|path| model.knows(path)) {
+            return;
+        }
+        if is_address_list(menu) && !is_consulted(menu, self.snapshot, planned) {
+            return self.part(&menu.path, scope);
+        }
+        // Any list may hold our address, so the read is no longer limited to the declared ones.
+        let covering = lockout::clients(model, session).into_iter().collect();
+        self.part(
+            &menu.path,
+            &scope.union(&ReadScope {
+                covering,
+                ..ReadScope::default()
+            }),
+        );
+    }
+
+    /// What is wanted and has not been read. A read replaces its table, so it takes in the earlier scope.
+    pub fn check(self) -> Result<(), Vec<Need>> {
+        let model = &self.snapshot.model;
+        let mut needs = Vec::new();
+        for (path, wanted) in self.rows {
+            if model.completeness(&path) == Completeness::Absent {
+                continue;
+            }
+            let scope = match model.table(&path).and_then(Table::scope) {
+                Some(read) if read.union(&wanted) == *read => continue,
+                Some(read) => read.union(&wanted),
+                None => wanted,
+            };
+            let menu = match self.snapshot.menu(&path) {
+                Some(menu) => Arc::clone(menu),
+                // A status menu, such as `/user/active`.
+                None => Arc::new(Menu::inspected(&path, Kind::Fixed)),
+            };
+            needs.push(Need::Rows(menu, scope));
+        }
+        for (path, fields) in self.descriptions {
+            needs.push(Need::Description(path, fields));
+        }
+        if needs.is_empty() { Ok(()) } else { Err(needs) }
+    }
+}
+
+pub(super) fn is_address_list(menu: &Menu) -> bool {
+    menu.list_field().is_some()
+}
+
+/// The rule tables that can consult this address list.
+pub(super) fn rule_tables(list: &Menu) -> [String; 4] {
+    let firewall = list
+        .path
+        .rsplit_once('/')
+        .map_or("", |(firewall, _)| firewall);
+    ["filter", "raw", "nat", "mangle"].map(|table| format!("{firewall}/{table}"))
+}
+
+/// Whether a rule on the way in, live or planned, looks at address lists.
+pub(super) fn is_consulted(list: &Menu, snapshot: &Snapshot, planned: &[PlannedRule]) -> bool {
+    let tables = rule_tables(list);
+    let live = tables.iter().flat_map(|path| snapshot.model.rows(path));
+    let planned = planned
+        .iter()
+        .filter(|(path, _)| tables.iter().any(|table| table == path));
+    lockout::consults_address_lists(
+        live.map(|row| &row.fields)
+            .chain(planned.map(|(_, rule)| rule)),
+    )
+}
