@@ -176,6 +176,9 @@ pub struct Field {
     /// The router at hand was asked, and lacks it although its release has it.
     #[serde(skip)]
     pub is_lacking: bool,
+    /// The catalog does not have it, and only the router's word does.
+    #[serde(skip)]
+    pub is_learned: bool,
     #[serde(skip)]
     absence: OnceLock<Text>,
 }
@@ -189,6 +192,7 @@ impl Field {
         };
         Self {
             name: name.into(),
+            is_learned: true,
             traits,
             ..Self::default()
         }
@@ -210,7 +214,8 @@ impl Field {
                 .any(|excluded| self.is(*excluded))
     }
 
-    /// Whether its absence says something too. The router may fill in others as it likes.
+    /// Whether it is part of a rule's identity, as `action` is too. For packets, see [`Menu::narrows_packets`](super::Menu::narrows_packets).
+    /// Its absence says something as well. The router may fill in others as it likes.
     pub fn is_matcher(&self) -> bool {
         (self.is(Trait::Optional) || self.is(Trait::Confirmed)) && self.is_content()
     }

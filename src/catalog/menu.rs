@@ -238,6 +238,20 @@ impl Menu {
         self.holds_rules() && self.group.is_some()
     }
 
+    /// Whether a field of a firewall rule picks the packets, as against saying what to do with them.
+    /// One that the catalog lacks is taken to, unless it is named like `new-ttl` or `to-ports`.
+    pub fn narrows_packets(&self, name: &str) -> bool {
+        if let Some(field) = self.field(name)
+            && !field.is_learned
+        {
+            return field.is(Trait::Restricts);
+        }
+        let is_effect = ["new-", "to-", "sniff-"]
+            .iter()
+            .any(|prefix| name.starts_with(prefix));
+        !is_effect && !name.starts_with('.') && !self.state.iter().any(|state| state == name)
+    }
+
     /// The field that says which list a row is in, if this menu holds address lists.
     pub fn list_field(&self) -> Option<&Name> {
         self.group.as_ref().filter(|_| self.kind == Kind::List)

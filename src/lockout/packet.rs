@@ -14,13 +14,6 @@ use crate::model::{Fields, Id};
 /// Where operating systems take a client's port from.
 const CLIENT_PORTS: (u64, u64) = (32768, 65535);
 
-/// The fields of a rule that say what it does, besides those that start with `new-`, `to-` or `sniff-`.
-#[rustfmt::skip]
-const EFFECTS: [&str; 14] = [
-    "chain", "action", "comment", "disabled", "log", "log-prefix", "jump-target", "reject-with", "address-list",
-    "address-list-timeout", "hw-offload", "passthrough", "route-dst", "randomise-ports",
-];
-
 /// One end of a connection. `None` is not known.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct End {
@@ -135,17 +128,10 @@ impl Connection {
 impl Packet<'_> {
     /// `None` if the rule cannot match.
     pub fn matches<'r>(&self, menu: &Menu, rule: &'r Fields) -> Option<Match<'r>> {
-        let is_matcher = |name: &str| {
-            !EFFECTS.contains(&name)
-                && !["new-", "to-", "sniff-", "."]
-                    .iter()
-                    .any(|prefix| name.starts_with(prefix))
-                && !menu.state.iter().any(|state| state == name)
-        };
         let mut unknown = BTreeMap::new();
         for (name, value) in rule
             .iter()
-            .filter(|(name, value)| !value.is_empty() && is_matcher(name))
+            .filter(|(name, value)| !value.is_empty() && menu.narrows_packets(name))
         {
             match self.meets(name, value) {
                 Some(true) => {}
@@ -277,6 +263,43 @@ impl InInterface {
             b"all-wireless" => kind == "wlan" || kind == "wifi",
             b"all-ppp" => kind.ends_with("-in") || kind.ends_with("-out"),
             _ => self.name.as_bytes() == name,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog;
+    use crate::lockout::IPV4;
+
+    #[test]
+    fn only_a_matcher_can_make_a_match_unsure() {
+        let connection = Connection {
+            family: IPV4,
+            client: End::default(),
+            router: End::default(),
+            protocol: Some("tcp"),
+            in_interface: None,
+            is_unusual: false,
+            markers: BTreeSet::new(),
+        };
+        let mut nat = Menu::clone(catalog::menu(IPV4.nat).unwrap());
+        nat.learn_field("learned");
+        let cases = [
+            ("to-addresses", true),
+            ("same-not-by-dst", true),
+            ("socks5-server", true),
+            ("bytes", true),
+            ("new-in-a-later-release", true),
+            ("limit", false),
+            ("learned", false),
+            ("never-heard-of", false),
+        ];
+        for (name, is_sure) in cases {
+            let rule = Fields::from([("chain", "input"), (name, "1")]);
+            let found = connection.packet(PacketState::New).matches(&nat, &rule);
+            assert_eq!(matches!(found.unwrap(), Match::Sure), is_sure, "{name}");
         }
     }
 }
