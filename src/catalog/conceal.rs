@@ -16,7 +16,7 @@ impl Field {
                 .as_deref()
                 .is_some_and(|known| text == known)
         };
-        if self.is(Trait::Secret) || self.is(Trait::Credential) && !is_well_known() {
+        if self.is(Trait::Secret) || (self.is(Trait::Credential) && !is_well_known()) {
             text.as_secret()
         } else if self.is(Trait::Url) {
             text.hiding(url::secret_ranges(text.as_bytes()))

@@ -84,7 +84,8 @@ pub fn show_rate(rate: &str) -> String {
 
 /// `600`, `10m`, `00:10:00` or `1d 02:00:00`.
 pub fn duration(text: &str) -> Option<Duration> {
-    let (mut rest, mut total) = (text, 0u64);
+    let mut rest = text;
+    let mut total = 0u64;
     while !rest.is_empty() {
         let (number, after) = split_number(rest);
         let (unit, after) = after.split_at(
@@ -111,7 +112,8 @@ pub fn duration(text: &str) -> Option<Duration> {
 
 /// As RouterOS prints it: `1d2h`, `52m34s530ms`, `0s`.
 pub fn show_duration(duration: Duration) -> String {
-    let (mut rest, mut text) = (duration.as_micros(), String::new());
+    let mut rest = duration.as_micros();
+    let mut text = String::new();
     for (unit, size) in MICROSECONDS {
         let count = rest / u128::from(size);
         rest %= u128::from(size);
@@ -145,10 +147,9 @@ pub fn address_range(text: &str) -> Option<(IpAddr, IpAddr)> {
 
 /// `80` or `8000-8080`.
 pub fn number_range(text: &str) -> Option<(u64, u64)> {
-    let number = |text| {
-        scaled(text, 1000)
-            .filter(|_| !text.contains('.'))
-            .or_else(|| integer(text)?.try_into().ok())
+    let number = |part| match scaled(part, 1000) {
+        Some(number) if !part.contains('.') => Some(number),
+        _ => integer(part)?.try_into().ok(),
     };
     let (low, high) = text.split_once('-').unwrap_or((text, text));
     Some((number(low)?, number(high)?))

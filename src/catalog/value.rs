@@ -1,4 +1,7 @@
 //! A field's value in its three spellings: as sent, as read back, and by meaning.
+//!
+//! A `ttl` that is declared as `600` is sent as `10m`, reads back as `10m`, and means the same as `00:10:00`.
+//! The spelling by meaning is the *canonical* one. It is only for comparing.
 
 use std::net::IpAddr;
 
@@ -31,40 +34,47 @@ pub(super) fn loose_str(text: &str) -> String {
     if let Some(truth) = scalar::boolean(text) {
         return truth.to_string();
     }
-    let part = |part: &str| {
-        let has_unit = part.ends_with(|c: char| c.is_ascii_alphabetic());
-        loose_duration(part)
-            .or_else(|| {
-                let (low, high) = part.split_once("..").or_else(|| part.split_once('-'))?;
-                Some(format!(
-                    "{}-{}",
-                    loose_duration(low)?,
-                    loose_duration(high)?
-                ))
-            })
-            .or_else(|| scalar::mac(part).filter(|_| part.len() == 17))
-            .or_else(|| {
-                scalar::scaled(part, 1000)
-                    .filter(|_| has_unit)
-                    .map(|number| number.to_string())
-            })
-            .or_else(|| {
-                part.parse::<IpAddr>()
-                    .ok()
-                    .map(|address| address.to_string())
-            })
-            .unwrap_or_else(|| part.to_owned())
+    let item = |item: &str| {
+        item.split('/')
+            .map(loose_part)
+            .collect::<Vec<_>>()
+            .join("/")
     };
-    let item = |item: &str| item.split('/').map(part).collect::<Vec<_>>().join("/");
     text.split(',').map(item).collect::<Vec<_>>().join(",")
+}
+
+/// A part of such a value as whatever it looks like: a time, a span of time, a MAC address, a rate or an address.
+fn loose_part(part: &str) -> String {
+    if let Some(duration) = loose_duration(part) {
+        return duration;
+    }
+    if let Some((low, high)) = part.split_once("..").or_else(|| part.split_once('-'))
+        && let Some(low) = loose_duration(low)
+        && let Some(high) = loose_duration(high)
+    {
+        return format!("{low}-{high}");
+    }
+    if part.len() == "00:00:5E:00:53:01".len()
+        && let Some(mac) = scalar::mac(part)
+    {
+        return mac;
+    }
+    if part.ends_with(|c: char| c.is_ascii_alphabetic())
+        && let Some(number) = scalar::scaled(part, 1000)
+    {
+        return number.to_string();
+    }
+    part.parse::<IpAddr>()
+        .map_or_else(|_| part.to_owned(), |address| address.to_string())
 }
 
 /// Only with a unit or as a clock, since a bare number may be anything.
 fn loose_duration(text: &str) -> Option<String> {
     let is_clock = text.split(':').skip(1).map(str::len).eq([2, 2]);
-    scalar::duration(text)
-        .filter(|_| is_clock || text.ends_with(char::is_alphabetic))
-        .map(scalar::show_duration)
+    if !is_clock && !text.ends_with(char::is_alphabetic) {
+        return None;
+    }
+    scalar::duration(text).map(scalar::show_duration)
 }
 
 pub(super) fn show_range((low, high): (u64, u64)) -> String {
@@ -84,7 +94,9 @@ fn merge_ranges(items: &[String]) -> Option<Vec<String>> {
     ranges.sort_unstable();
     ranges.dedup_by(|next, kept| {
         let joins = next.0 <= kept.1.saturating_add(1);
-        kept.1 = if joins { kept.1.max(next.1) } else { kept.1 };
+        if joins {
+            kept.1 = kept.1.max(next.1);
+        }
         joins
     });
     Some(ranges.into_iter().map(show_range).collect())
@@ -99,9 +111,11 @@ impl Field {
                 ..self.bad("RouterOS cannot store a NUL byte. Remove it.")
             });
         }
-        if let Some(limit) = self.max_length.filter(|limit| {
-            self.kind == Type::String && !self.is_multiple() && text.as_bytes().len() > *limit
-        }) {
+        if let Some(limit) = self.max_length
+            && self.kind == Type::String
+            && !self.is_multiple()
+            && text.as_bytes().len() > limit
+        {
             let says = format!("value of {} should not be longer than {limit}", self.name);
             return Err(BadValue {
                 says,
@@ -130,22 +144,26 @@ impl Field {
         self.spell_to_send(wanted).map(|text| self.conceal(&text))
     }
 
+    /// The value that clears the field. `None` where `!field` does.
+    fn cleared(&self) -> Option<&str> {
+        if self.is(Trait::Optional) || self.kind == Type::Flag {
+            None
+        } else if let Some(text) = self.clear.as_deref().or(self.default.as_deref()) {
+            Some(text)
+        } else if matches!(self.kind, Type::String | Type::Script) || self.is_multiple() {
+            Some("")
+        } else {
+            (self.kind == Type::Bool).then_some("no")
+        }
+    }
+
     fn spell_to_send(&self, wanted: Option<&Text>) -> Option<Text> {
         let Some(text) = wanted else {
-            let is_text = matches!(self.kind, Type::String | Type::Script) || self.is_multiple();
-            let usual = self
-                .clear
-                .as_deref()
-                .or(self.default.as_deref())
-                .or(is_text.then_some(""))
-                .or((self.kind == Type::Bool).then_some("no"));
-            return usual
-                .filter(|_| !self.is(Trait::Optional) && self.kind != Type::Flag)
-                .and_then(|text| self.encode(Some(&text.into())));
+            return self.encode(Some(&self.cleared()?.into()));
         };
         let truth = text.as_str().and_then(scalar::boolean);
         let says_yes = self.kind == Type::Bool
-            || self.kind == Type::Any && !self.is(Trait::Secret)
+            || (self.kind == Type::Any && !self.is(Trait::Secret))
             || self.words.iter().any(|word| word == "yes" || word == "no");
         match truth {
             _ if self.kind == Type::Flag && (truth.is_some() || text.is_empty()) => {
@@ -201,10 +219,10 @@ impl Field {
             && !self.is_multiple()
             && !self.is(Trait::Pair);
         let is_opaque =
-            self.is(Trait::Secret) || self.kind == Type::Any && spelling == Spelling::ReadBack;
+            self.is(Trait::Secret) || (self.kind == Type::Any && spelling == Spelling::ReadBack);
         let Some(whole) = text
             .as_str()
-            .filter(|whole| whole.is_empty() || !is_plain && !is_opaque)
+            .filter(|whole| whole.is_empty() || !(is_plain || is_opaque))
         else {
             return Ok(text.clone());
         };
@@ -258,7 +276,7 @@ impl Field {
         if [&self.default, &self.clear]
             .iter()
             .any(|text| text.as_deref() == Some(""))
-            || !is_matcher && (is_text || self.is_multiple())
+            || (!is_matcher && (is_text || self.is_multiple()))
         {
             return Ok(Text::default());
         }
@@ -294,9 +312,9 @@ impl Field {
                 _ => self.item(item, spelling)?,
             });
         }
-        if let Some(limit) = self
-            .max_items
-            .filter(|limit| spelling == Spelling::ReadBack && items.len() > *limit)
+        if let Some(limit) = self.max_items
+            && spelling == Spelling::ReadBack
+            && items.len() > limit
         {
             return Err(self.bad(format!(
                 "It takes at most {limit} items. Split the row in two."
@@ -323,10 +341,11 @@ impl Field {
         } else if self.is(Trait::Set) && spelling == Spelling::Meaning {
             items.sort_unstable();
             items.dedup();
-            items = (self.kind == Type::IntRange)
-                .then(|| merge_ranges(&items))
-                .flatten()
-                .unwrap_or(items);
+            if self.kind == Type::IntRange
+                && let Some(merged) = merge_ranges(&items)
+            {
+                items = merged;
+            }
         }
         Ok(items.join(","))
     }
@@ -335,25 +354,24 @@ impl Field {
         if self.kind != Type::Bool && self.words.iter().any(|word| word == item) {
             return Ok(item.to_owned());
         }
-        let first = self.scalar(self.kind, item, spelling);
-        let is_stock_value = || {
-            [&self.default, &self.clear]
-                .iter()
-                .any(|text| text.as_deref() == Some(item))
+        let bad = match self.scalar(self.kind, item, spelling) {
+            Ok(spelled) => return Ok(spelled),
+            Err(bad) => bad,
         };
-        first.or_else(|bad| {
-            let other = self
-                .or
-                .iter()
-                .find_map(|kind| self.scalar(*kind, item, spelling).ok());
-            // A word that we do not know must not cost the other items their canonical order.
-            other
-                .or_else(|| {
-                    (is_stock_value() || self.kind == Type::Enum && spelling == Spelling::Meaning)
-                        .then(|| item.to_owned())
-                })
-                .ok_or(bad)
-        })
+        for kind in &self.or {
+            if let Ok(spelled) = self.scalar(*kind, item, spelling) {
+                return Ok(spelled);
+            }
+        }
+        let is_routers_own =
+            self.default.as_deref() == Some(item) || self.clear.as_deref() == Some(item);
+        // A word that we do not know must not cost the other items their canonical order.
+        let is_new_word = self.kind == Type::Enum && spelling == Spelling::Meaning;
+        if is_routers_own || is_new_word {
+            Ok(item.to_owned())
+        } else {
+            Err(bad)
+        }
     }
 }
 
@@ -366,89 +384,91 @@ mod tests {
         crate::catalog::menu(menu).unwrap().field(name).unwrap()
     }
 
+    /// A field, spellings of one value, and another value.
+    const SPELLINGS: &[(&str, &[&str], &str)] = &[
+        (
+            "/ip/dns/static ttl",
+            &["10m", "600", "600s", "00:10:00"],
+            "601",
+        ),
+        (
+            "/queue/simple max-limit",
+            &["25M", "25M/25000k", "25000000/25000000"],
+            "25M/5M",
+        ),
+        ("/interface/bridge priority", &["0x8000", "32768"], "8000"),
+        (
+            "/interface/bridge/vlan vlan-ids",
+            &["10-12,20", "20,10,11,12"],
+            "10,12,20",
+        ),
+        ("/interface/bridge/vlan tagged", &["a,b", "b,a"], "a"),
+        (
+            "/ip/dns servers",
+            &["192.0.2.1,192.0.2.2"],
+            "192.0.2.2,192.0.2.1",
+        ),
+        (
+            "/ip/firewall/filter src-address",
+            &["!192.0.2.1", "!192.0.2.1/32"],
+            "192.0.2.1",
+        ),
+        ("/ip/firewall/filter protocol", &["tcp", "6"], "udp"),
+        (
+            "/ip/firewall/address-list address",
+            &["192.0.2.0/24", "192.0.2.0-192.0.2.255"],
+            "192.0.2.0",
+        ),
+        (
+            "/ipv6/firewall/address-list address",
+            &["2001:DB8:0::1", "2001:db8::1/128"],
+            "2001:db8::1/64",
+        ),
+        (
+            "/ip/address address",
+            &["192.0.2.1/24", "192.0.2.1/255.255.255.0"],
+            "192.0.2.0/24",
+        ),
+        (
+            "/ip/dhcp-server/lease mac-address",
+            &["00:00:5e:00:53:aa", "00-00-5E-00-53-AA"],
+            "00:00:5E:00:53:AB",
+        ),
+        (
+            "/user/group policy",
+            &["api,read", "read,api,!write"],
+            "read,api,write",
+        ),
+        ("/routing/table fib", &["", "yes", "true"], "no"),
+        ("/ip/dns cache-size", &["2048", "2048KiB", "2MiB"], "4096"),
+        (
+            "/system/scheduler start-date",
+            &["2022-09-29", "sep/29/2022"],
+            "2022-09-30",
+        ),
+        ("/ip/dhcp-server use-radius", &["no", "False"], "yes"),
+        (
+            "/ip/firewall/filter limit",
+            &["5,10", "5/1s,10", "5,10:packet"],
+            "5/1m,10",
+        ),
+        ("/ip/firewall/filter icmp-options", &["8", "8:0-255"], "8:0"),
+        (
+            "/ip/firewall/filter time",
+            &["8h-17h30m,mon", "08:00:00-17:30:00,mon"],
+            "8h-17h,mon",
+        ),
+        (
+            "/interface/veth address",
+            &["172.17.0.2/24,fd00::2/64", "172.17.0.2/24,FD00::2/64"],
+            "172.17.0.2/25",
+        ),
+        ("/ip/address comment", &["007"], "7"),
+    ];
+
     #[test]
     fn spellings_of_one_value_mean_the_same_and_others_do_not() {
-        let cases: &[(&str, &[&str], &str)] = &[
-            (
-                "/ip/dns/static ttl",
-                &["10m", "600", "600s", "00:10:00"],
-                "601",
-            ),
-            (
-                "/queue/simple max-limit",
-                &["25M", "25M/25000k", "25000000/25000000"],
-                "25M/5M",
-            ),
-            ("/interface/bridge priority", &["0x8000", "32768"], "8000"),
-            (
-                "/interface/bridge/vlan vlan-ids",
-                &["10-12,20", "20,10,11,12"],
-                "10,12,20",
-            ),
-            ("/interface/bridge/vlan tagged", &["a,b", "b,a"], "a"),
-            (
-                "/ip/dns servers",
-                &["192.0.2.1,192.0.2.2"],
-                "192.0.2.2,192.0.2.1",
-            ),
-            (
-                "/ip/firewall/filter src-address",
-                &["!192.0.2.1", "!192.0.2.1/32"],
-                "192.0.2.1",
-            ),
-            ("/ip/firewall/filter protocol", &["tcp", "6"], "udp"),
-            (
-                "/ip/firewall/address-list address",
-                &["192.0.2.0/24", "192.0.2.0-192.0.2.255"],
-                "192.0.2.0",
-            ),
-            (
-                "/ipv6/firewall/address-list address",
-                &["2001:DB8:0::1", "2001:db8::1/128"],
-                "2001:db8::1/64",
-            ),
-            (
-                "/ip/address address",
-                &["192.0.2.1/24", "192.0.2.1/255.255.255.0"],
-                "192.0.2.0/24",
-            ),
-            (
-                "/ip/dhcp-server/lease mac-address",
-                &["00:00:5e:00:53:aa", "00-00-5E-00-53-AA"],
-                "00:00:5E:00:53:AB",
-            ),
-            (
-                "/user/group policy",
-                &["api,read", "read,api,!write"],
-                "read,api,write",
-            ),
-            ("/routing/table fib", &["", "yes", "true"], "no"),
-            ("/ip/dns cache-size", &["2048", "2048KiB", "2MiB"], "4096"),
-            (
-                "/system/scheduler start-date",
-                &["2022-09-29", "sep/29/2022"],
-                "2022-09-30",
-            ),
-            ("/ip/dhcp-server use-radius", &["no", "False"], "yes"),
-            (
-                "/ip/firewall/filter limit",
-                &["5,10", "5/1s,10", "5,10:packet"],
-                "5/1m,10",
-            ),
-            ("/ip/firewall/filter icmp-options", &["8", "8:0-255"], "8:0"),
-            (
-                "/ip/firewall/filter time",
-                &["8h-17h30m,mon", "08:00:00-17:30:00,mon"],
-                "8h-17h,mon",
-            ),
-            (
-                "/interface/veth address",
-                &["172.17.0.2/24,fd00::2/64", "172.17.0.2/24,FD00::2/64"],
-                "172.17.0.2/25",
-            ),
-            ("/ip/address comment", &["007"], "7"),
-        ];
-        for (path, same, other) in cases {
+        for (path, same, other) in SPELLINGS {
             let meaning = |text: &str| field(path).canonical(&text.into());
             assert!(
                 same.iter().all(|text| meaning(text) == meaning(same[0])),

@@ -1,11 +1,14 @@
 //! Which of a row's values are worth declaring, and how a person would spell them.
 
-use super::Options;
+use super::options::Options;
 use crate::base::text::Text;
 use crate::catalog::{Field, Menu, Trait, Type, scalar};
 use crate::desired::show::literal;
 use crate::model::Fields;
 use crate::yaml::Item;
+
+/// The fields of one row that are to be declared, with their values.
+pub type Values<'m> = Vec<(&'m Field, Text)>;
 
 /// A secret that a router leaves out of what it shows, and the field and word that give it away.
 const IMPLIED_SECRETS: [(&str, &str, &str); 9] = [
@@ -38,45 +41,46 @@ const FACTORY_QUEUES: [&str; 3] = ["no-queue", "only-hardware-queue", "wireless-
 
 /// Whether a router has `text` without being told.
 pub fn is_known_default(field: &Field, text: &Text, row: &Fields, options: &Options) -> bool {
-    let meaning = || field.canonical(text);
+    if field.is(Trait::Ticking) || (field.is(Trait::WriteOnly) && !field.is(Trait::Secret)) {
+        return true;
+    }
     let is_hardware = row.has("default-name");
     match field.name.as_str() {
-        _ if field.is(Trait::Ticking) || field.is(Trait::WriteOnly) && !field.is(Trait::Secret) => {
-            true
-        }
         // `prune` clears it, and some menus set it on a new row.
-        "disabled" => meaning() == "false" && field.canonical_default() == "false",
+        "disabled" => field.canonical(text) == "false" && field.canonical_default() == "false",
         "name" => is_hardware && row.get("default-name") == Some(text),
         "queue" if !row.has("name") && row.has("interface") => {
             FACTORY_QUEUES.iter().any(|queue| text == queue)
         }
         "speed" if is_hardware => row.is_true("auto-negotiation"),
-        name if field.is(Trait::Generated) => match name {
-            "owner" | "orig-mac-address" => true,
-            "network" => scalar::prefix(row.str("address"))
-                .is_some_and(|net| *text == *net.network().to_string()),
-            "mac-address" if is_hardware => row
-                .get("orig-mac-address")
-                .map_or(!options.from_export, |own| own == text),
-            "radio-mac" => is_hardware,
-            // Its factory value depends on the board, and matters only to large frames.
-            "l2mtu" => {
-                !options.from_export && row.str("mtu").parse().is_ok_and(|mtu: u32| mtu <= 1500)
-            }
-            _ => text.is_empty(),
-        },
-        _ if field.preset.is_some() => field
-            .preset
-            .as_ref()
-            .is_some_and(|preset| meaning() == preset.as_str()),
+        name if field.is(Trait::Generated) => is_as_generated(name, text, row, options),
+        _ if let Some(preset) = &field.preset => field.canonical(text) == preset.as_str(),
         _ if field.default.is_some() => {
+            let canonical = field.canonical(text);
             // An export prints a value because it is not the default in that release.
-            meaning() == field.canonical_default()
-                && (!options.from_export || field.is(Trait::Confirmed) || meaning().is_empty())
+            canonical == field.canonical_default()
+                && (!options.from_export || field.is(Trait::Confirmed) || canonical.is_empty())
         }
         // With no default on record, a `no` may be a choice.
         _ if field.kind == Type::Bool => false,
         _ => field.is_as_absent(text),
+    }
+}
+
+/// Whether the router made up `text` for the field `name`, and nobody chose it.
+fn is_as_generated(name: &str, text: &Text, row: &Fields, options: &Options) -> bool {
+    let is_hardware = row.has("default-name");
+    match name {
+        "owner" | "orig-mac-address" => true,
+        "network" => scalar::prefix(row.str("address"))
+            .is_some_and(|net| *text == *net.network().to_string()),
+        "mac-address" if is_hardware => row
+            .get("orig-mac-address")
+            .map_or(!options.from_export, |own| own == text),
+        "radio-mac" => is_hardware,
+        // Its factory value depends on the board, and matters only to large frames.
+        "l2mtu" => !options.from_export && row.str("mtu").parse().is_ok_and(|mtu: u32| mtu <= 1500),
+        _ => text.is_empty(),
     }
 }
 
@@ -100,38 +104,33 @@ pub fn implied_secrets<'a>(
     })
 }
 
+/// `yes` for `true`, `25M` for `25000000`, and a policy without the words that it denies.
+fn usual_spelling(field: &Field, text: &Text, whole: &str) -> Option<String> {
+    Some(match field.kind {
+        Type::Bool | Type::Flag if field.canonical(text) == "true" => "yes".into(),
+        Type::Bool | Type::Flag => "no".into(),
+        Type::Rate => whole
+            .split('/')
+            .map(scalar::show_rate)
+            .collect::<Vec<_>>()
+            .join("/"),
+        Type::Script => whole.replace("\r\n", "\n"),
+        _ if field.is(Trait::Completed) => whole
+            .split(',')
+            .filter(|word| !word.starts_with('!'))
+            .collect::<Vec<_>>()
+            .join(","),
+        _ => return None,
+    })
+}
+
+/// `text` as a person would write it, with the same meaning.
 pub fn spell(field: &Field, text: &Text) -> Item {
     let Some(whole) = text.as_str() else {
         return literal(text);
     };
-    let same =
-        |candidate: &String| field.canonical(&candidate.as_str().into()) == field.canonical(text);
-    let words = |join, spell: &dyn Fn(&str) -> Option<String>| {
-        Some(
-            whole
-                .split(join)
-                .filter_map(spell)
-                .collect::<Vec<_>>()
-                .join(join),
-        )
-    };
-    let nicer = match field.kind {
-        Type::Bool | Type::Flag => Some(
-            if field.canonical(text) == "true" {
-                "yes"
-            } else {
-                "no"
-            }
-            .into(),
-        ),
-        Type::Rate => words("/", &|rate| Some(scalar::show_rate(rate))),
-        Type::Script => Some(whole.replace("\r\n", "\n")),
-        _ if field.is(Trait::Completed) => {
-            words(",", &|word| (!word.starts_with('!')).then(|| word.into()))
-        }
-        _ => None,
-    };
-    let nicer = nicer.filter(same);
+    let nicer = usual_spelling(field, text, whole)
+        .filter(|nicer| field.canonical(&nicer.as_str().into()) == field.canonical(text));
     let whole = nicer.as_deref().unwrap_or(whole);
     let is_list = field.is_multiple()
         && field.kind != Type::Composite

@@ -91,9 +91,9 @@ pub fn menu_rank(path: &str) -> usize {
 pub fn field_rank(menu: &Menu, name: &str) -> (u8, usize) {
     let among = |names: &[&str]| names.iter().position(|known| *known == name);
     match name {
-        _ if let Some(at) = among(&FIRST_FIELDS) => (0, at),
-        _ if let Some(at) = menu.key.iter().position(|key| key == name) => (1, at),
-        _ if let Some(at) = among(&NEXT_FIELDS) => (2, at),
+        _ if let Some(index) = among(&FIRST_FIELDS) => (0, index),
+        _ if let Some(index) = menu.key.iter().position(|key| key == name) => (1, index),
+        _ if let Some(index) = among(&NEXT_FIELDS) => (2, index),
         "disabled" => (4, 0),
         "comment" => (5, 0),
         _ if menu

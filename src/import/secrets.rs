@@ -41,7 +41,7 @@ pub struct Variables {
 }
 
 /// `text` as upper-case words with `_` between them.
-fn shouted(text: &str) -> String {
+fn upper_snake_case(text: &str) -> String {
     let words: Vec<_> = text
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())
@@ -50,10 +50,10 @@ fn shouted(text: &str) -> String {
 }
 
 fn prefix_of(router: &str) -> String {
-    let mut prefix = shouted(router);
+    let mut prefix = upper_snake_case(router);
     // `edge-1`, `edge_1` and `Edge.1` are three routers, so all but the first get a mark.
     if prefix.to_ascii_lowercase().replace('_', "-") != router {
-        prefix = shouted(&format!(
+        prefix = upper_snake_case(&format!(
             "{prefix} {}",
             hex::encode(&Sha256::digest(router)[..2])
         ));
@@ -99,9 +99,10 @@ impl Variables {
             }
         }
         words.push(field.name.to_string());
-        let stem = shouted(&words.join(" "));
+        let stem = upper_snake_case(&words.join(" "));
         let stem = stem.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
-        let (mut name, mut number) = (stem.to_owned(), 1);
+        let mut name = stem.to_owned();
+        let mut number = 1;
         while !self.taken.insert(name.clone()) {
             number += 1;
             name = format!("{stem}_{number}");
@@ -127,7 +128,8 @@ impl Variables {
         text: &Text,
     ) -> Option<(Item, Vec<String>)> {
         let whole = text.as_str()?;
-        let (mut written, mut copied) = (String::new(), 0);
+        let mut written = String::new();
+        let mut copied = 0;
         let mut names = indexmap::IndexMap::new();
         for range in text.secret_ranges() {
             let before = whole.get(copied..range.start)?.replace(OPEN, ESCAPED_OPEN);

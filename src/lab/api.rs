@@ -12,8 +12,8 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tokio_util::codec::{FramedRead, FramedWrite};
 
+use super::caller::Caller;
 use super::command::{Command, Reply, Trap};
-use super::device::Session;
 use super::server::{Answer, Connection, wait_until};
 use crate::base::text::Text;
 use crate::catalog::Version;
@@ -51,24 +51,26 @@ pub(super) async fn speak(
     connection.server.spawn(send(writing, receiver).map(drop));
     let mut random = connection.server.reorder.map(fastrand::Rng::with_seed);
     let mut sentences = FramedRead::new(reading, Codec::default());
-    let mut talk = Talk {
+    let mut conversation = Conversation {
         connection,
-        session: None,
+        caller: None,
     };
     while let Some(Ok(first)) = sentences.next().await {
         let mut batch = vec![Request::read(first)];
-        if let Some(random) = random.as_mut().filter(|_| talk.session.is_some()) {
+        if conversation.caller.is_some()
+            && let Some(random) = &mut random
+        {
             tokio::time::sleep(GATHERING).await;
             batch.extend(
                 std::iter::from_fn(|| sentences.next().now_or_never()??.ok()).map(Request::read),
             );
             // Only tagged commands run side by side.
-            batch
-                .split_mut(|request| request.tag.is_none())
-                .for_each(|tagged| random.shuffle(tagged));
+            for tagged in batch.split_mut(|request| request.tag.is_none()) {
+                random.shuffle(tagged);
+            }
         }
         for request in batch {
-            let outgoing = talk.answer(request).await;
+            let outgoing = conversation.answer(request).await;
             let is_last = outgoing.then != Then::GoOn;
             if sender.send(outgoing).is_err() || is_last {
                 return;
@@ -148,17 +150,16 @@ impl Request {
     }
 }
 
-struct Talk {
+struct Conversation {
     connection: Connection,
-    session: Option<Session>,
+    /// `None` until a login.
+    caller: Option<Caller>,
 }
 
-impl Talk {
+impl Conversation {
     async fn answer(&mut self, Request { command, tag }: Request) -> Outgoing {
-        let (server, link) = (
-            std::sync::Arc::clone(&self.connection.server),
-            self.connection.link,
-        );
+        let server = std::sync::Arc::clone(&self.connection.server);
+        let link = self.connection.link;
         let soon = Instant::now() + server.round_trip();
         let fatal = |reason: &'static str| {
             let sentences = [vec!["!fatal".into(), reason.into()]].into();
@@ -173,7 +174,7 @@ impl Talk {
             server.barrier(link),
             command.menu.as_str(),
             command.verb.as_str(),
-            &self.session,
+            &self.caller,
         ) {
             (Some(answer), ..) => (answer, soon),
             (_, "", "login", _) => (Answer::Given(self.log_in(&command)), soon),
@@ -181,7 +182,7 @@ impl Talk {
             (.., None) => return fatal("not logged in"),
             // Every command has already run by the time that it could be cancelled.
             (_, "", "cancel", _) => (Answer::Given(Ok(Reply::default())), soon),
-            (.., Some(session)) => server.run(link, &command, session).await,
+            (.., Some(caller)) => server.run(link, &command, caller).await,
         };
         let says_empty = command.verb == "print" && server.device().version() >= EMPTY_REPLIES;
         let (sentences, then) = match answer {
@@ -212,14 +213,14 @@ impl Talk {
         } = &mut self.connection;
         let given = |name| command.arguments.get(name).map_or(&[][..], Text::as_bytes);
         let mut device = server.device();
-        let session = device.authenticate(*link, given("name"), given("password"));
-        let session = session.ok_or(Trap::says("invalid user name or password (6)"))?;
-        session
+        let caller = device.authenticate(*link, given("name"), given("password"));
+        let caller = caller.ok_or(Trap::says("invalid user name or password (6)"))?;
+        caller
             .need("api")
             .map_err(|_| Trap::says("std failure: not allowed (9)"))?;
         device.close(None, login.take());
-        *login = device.list_login(*link, &session);
-        self.session = Some(session);
+        *login = device.list_login(*link, &caller);
+        self.caller = Some(caller);
         Ok(Reply::default())
     }
 }
@@ -229,16 +230,20 @@ fn word(name: &str, value: &[u8]) -> Bytes {
 }
 
 fn success(Reply { rows, ret }: Reply, says_empty: bool) -> VecDeque<Sentence> {
-    let empty = (says_empty && rows.is_empty() && ret.is_none()).then(|| vec!["!empty".into()]);
-    let rows = rows.into_iter().map(|row| {
-        std::iter::once("!re".into())
-            .chain(row.iter().map(|(name, text)| word(name, text.as_bytes())))
-            .collect()
-    });
-    let done = std::iter::once("!done".into())
-        .chain(ret.map(|ret| word("ret", ret.as_bytes())))
-        .collect();
-    rows.chain(empty).chain([done]).collect()
+    let mut sentences = VecDeque::with_capacity(rows.len() + 1);
+    if says_empty && rows.is_empty() && ret.is_none() {
+        sentences.push_back(vec!["!empty".into()]);
+    }
+    for row in rows {
+        let fields = row.iter().map(|(name, text)| word(name, text.as_bytes()));
+        sentences.push_back(std::iter::once("!re".into()).chain(fields).collect());
+    }
+    let mut done = vec!["!done".into()];
+    if let Some(ret) = ret {
+        done.push(word("ret", ret.as_bytes()));
+    }
+    sentences.push_back(done);
+    sentences
 }
 
 fn failure(trap: &Trap) -> VecDeque<Sentence> {
@@ -248,13 +253,10 @@ fn failure(trap: &Trap) -> VecDeque<Sentence> {
         _ if trap.is_numbered() || message.starts_with("failure") => None,
         _ => Some(b"1"),
     };
-    let words = category
-        .map(|category| word("category", category))
-        .into_iter()
-        .chain([word("message", message.as_bytes())]);
-    [
-        std::iter::once("!trap".into()).chain(words).collect(),
-        vec!["!done".into()],
-    ]
-    .into()
+    let mut sentence = vec!["!trap".into()];
+    if let Some(category) = category {
+        sentence.push(word("category", category));
+    }
+    sentence.push(word("message", message.as_bytes()));
+    [sentence, vec!["!done".into()]].into()
 }

@@ -9,14 +9,16 @@ pub(super) use crate::rsc::{SEVERITIES, WRITES};
 pub struct Command {
     /// Empty for `/execute`.
     pub menu: Name,
+    /// Such as `print` or `add`.
     pub verb: Name,
+    /// By name, as they were sent.
     pub arguments: Fields,
     /// Query words, without their `?`.
     pub query: Vec<Text>,
 }
 
 impl Command {
-    pub fn new(menu: &str, verb: &str, arguments: impl Into<Fields>) -> Self {
+    pub(super) fn new(menu: &str, verb: &str, arguments: impl Into<Fields>) -> Self {
         Self {
             menu: menu.into(),
             verb: verb.into(),
@@ -35,9 +37,10 @@ impl Command {
 impl std::fmt::Debug for Command {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.menu, self.verb)?;
-        self.arguments
-            .iter()
-            .try_for_each(|(name, _)| write!(f, " {name}"))
+        for (name, _) in self.arguments.iter() {
+            write!(f, " {name}")?;
+        }
+        Ok(())
     }
 }
 
@@ -56,6 +59,7 @@ impl Reply {
     }
 }
 
+/// A refusal. Each protocol, and a script, words it in its own way.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Trap {
     /// The first word of the path that names nothing.
@@ -76,7 +80,7 @@ impl Trap {
     }
 
     /// The trap for the first refusal that counts. No device was seen to insist on a merely expected field.
-    pub fn of(refusals: &[Refusal]) -> Option<Self> {
+    pub fn for_refusals(refusals: &[Refusal]) -> Option<Self> {
         let is_missing = |refusal: &&Refusal| matches!(refusal.reason, Reason::MissingField);
         let first = refusals
             .iter()

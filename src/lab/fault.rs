@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Command;
 
+/// What becomes of a request that a [`Fault`] strikes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Effect {
     /// The request is served as usual: for counting, or for a hook alone.
@@ -42,6 +43,7 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// A fault for the next request of any kind.
     pub fn new(effect: Effect) -> Self {
         Self {
             effect,
@@ -54,6 +56,7 @@ impl Fault {
         }
     }
 
+    /// Only requests to this menu.
     pub fn menu(self, menu: &str) -> Self {
         Self {
             menu: Some(menu.into()),
@@ -69,6 +72,7 @@ impl Fault {
         }
     }
 
+    /// Only requests that ask for a change.
     pub fn writes(self) -> Self {
         Self {
             writes_only: true,
@@ -84,6 +88,7 @@ impl Fault {
         }
     }
 
+    /// Strikes this many matching requests in a row.
     pub fn times(self, times: u64) -> Self {
         Self {
             left: times,
@@ -91,6 +96,7 @@ impl Fault {
         }
     }
 
+    /// Strikes every matching request until the faults are cleared.
     pub fn forever(self) -> Self {
         self.times(u64::MAX)
     }
@@ -110,13 +116,12 @@ impl Fault {
         if !matches || self.left == 0 {
             return false;
         }
-        let strikes = self.spared == 0;
-        *if strikes {
-            &mut self.left
-        } else {
-            &mut self.spared
-        } -= 1;
-        strikes
+        if self.spared > 0 {
+            self.spared -= 1;
+            return false;
+        }
+        self.left -= 1;
+        true
     }
 }
 
@@ -126,7 +131,8 @@ pub(super) struct Faults(pub Vec<Fault>);
 impl Faults {
     /// Every fault counts the request. Of those that strike it, the first with an effect wins.
     pub fn on_request(&mut self, command: &Command) -> (Effect, Vec<Hook>) {
-        let (mut effect, mut hooks) = (Effect::Pass, Vec::new());
+        let mut effect = Effect::Pass;
+        let mut hooks = Vec::new();
         for fault in &mut self.0 {
             if fault.strikes(command) {
                 hooks.extend(fault.hook.clone());

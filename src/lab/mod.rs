@@ -1,11 +1,17 @@
 //! Simulated routers on loopback sockets, speaking REST and the binary API. See `docs/lab.md`.
 //!
 //! A lab is served by the Tokio runtime that started it. Its other methods are synchronous and work from any thread.
+//!
+//! A request passes from `listener` to its protocol (`rest` or `api`), which makes a [`Command`] of it. `server` adds
+//! latency and injected faults, and `device`, the router itself, carries it out.
 
 mod api;
+mod caller;
 mod command;
+mod counters;
 mod device;
 mod fault;
+mod listener;
 mod options;
 mod rest;
 mod script;
@@ -26,12 +32,15 @@ use crate::error::{Code, Error, Result};
 pub use crate::lockout::Arrival;
 use crate::lockout::Reach;
 use crate::model::Fields;
+use caller::Caller;
 pub use command::Command;
+pub use counters::Counters;
 pub use device::Dump;
-use device::{Device, Link, Session};
+use device::{Device, Link};
 pub use fault::{Effect, Fault};
+use listener::TLS;
 pub use options::{DeviceMode, Extra, Latency, Lockout, Options, Preset, Service};
-use server::{Server, TLS};
+use server::Server;
 use state::StateFile;
 
 /// The `envPrefix` of [`Lab::config`].
@@ -39,18 +48,6 @@ pub const ENV_PREFIX: &str = "LAB";
 
 /// How long a change may wait before it is in the state file.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
-
-/// Logins, and what a client sends while it is locked out, are not requests.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Counters {
-    pub connections: u64,
-    pub requests: u64,
-    /// Requests that ask for a change, carried out or not.
-    pub writes: u64,
-    /// By requests, scripts and hand edits.
-    pub rows_written: u64,
-    pub rows_read: u64,
-}
 
 /// One running router. It stops when it is dropped.
 pub struct Lab {
@@ -117,7 +114,7 @@ impl Lab {
                 &self.server,
                 Link {
                     service: *service,
-                    way: 0,
+                    client: 0,
                 },
                 *port,
             )
@@ -169,6 +166,7 @@ impl Lab {
         }
     }
 
+    /// The user and password that it starts with.
     pub fn login(&self) -> Login {
         Login {
             user: "admin".into(),
@@ -194,7 +192,7 @@ impl Lab {
 
     /// The rows of a menu as they read back, with `.id` and secrets.
     pub fn rows(&self, menu: &str) -> Vec<Fields> {
-        self.server.device().shown(menu, &Session::owner())
+        self.server.device().shown(menu, &Caller::owner())
     }
 
     /// The whole configuration. Two routers that are set up alike have equal dumps.
@@ -214,28 +212,34 @@ impl Lab {
 
     /// Moves the client, which from now on dials the ports that the services have at this moment.
     pub fn plug(&self, arrival: Arrival) {
-        self.server.device().plug(arrival);
+        self.server.device().move_client(arrival);
     }
 
     /// Opens a further loopback port, which stands for the router's `port` as reached by `arrival`.
     pub async fn open(&self, arrival: Arrival, service: Service, port: u16) -> Result<u16> {
-        let link = self.server.device().add_way(arrival, service, port);
+        let link = self.server.device().add_client(arrival, service, port);
         listen(&self.server, link, 0).await
     }
 
     /// Whether the packets of a new connection would get through.
     pub fn is_reachable(&self, service: Service) -> bool {
-        self.server.device().reach(Link { service, way: 0 }, true) == Reach::Pass
+        self.server
+            .device()
+            .reach(Link { service, client: 0 }, true)
+            == Reach::Pass
     }
 
+    /// Adds a fault, which waits for its request.
     pub fn inject(&self, fault: Fault) {
         self.server.device().faults.0.push(fault);
     }
 
+    /// Removes every injected fault.
     pub fn clear_faults(&self) {
         self.server.device().faults.0.clear();
     }
 
+    /// Changes what later requests cost.
     pub fn set_latency(&self, latency: Latency) {
         *lock(&self.server.latency) = latency;
     }
@@ -245,6 +249,7 @@ impl Lab {
         lock(&self.server.log).iter().cloned().collect()
     }
 
+    /// What it has counted since it started, or since the last reset.
     pub fn counters(&self) -> Counters {
         self.server.device().counters
     }

@@ -16,8 +16,9 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::Instant;
 
+use super::caller::Caller;
 use super::command::{Command, Reply, Trap};
-use super::device::{Device, Link, Session};
+use super::device::{Device, Link};
 use super::server::{Answer, Connection, Server, wait_until};
 use crate::base::text::Text;
 use crate::catalog::Kind;
@@ -83,15 +84,15 @@ async fn exchange(
     let understood = {
         let mut device = server.device();
         log_in(&mut device, link, head)
-            .and_then(|session| Ok((session, Call::read(&mut device, head, body)?)))
+            .and_then(|caller| Ok((caller, Call::read(&mut device, head, body)?)))
     };
-    let (session, call) = match understood {
+    let (caller, call) = match understood {
         Ok(understood) => understood,
         Err(response) => return (Ok(*response), soon),
     };
     let (answer, due) = server
         .serve(link, &call.command, |device| {
-            call.run(device, link, head, &session)
+            call.run(device, link, head, &caller)
         })
         .await;
     let response = match answer {
@@ -104,7 +105,7 @@ async fn exchange(
     (Ok(response), due)
 }
 
-fn authenticate(device: &Device, link: Link, head: &Parts) -> Option<Session> {
+fn authenticate(device: &Device, link: Link, head: &Parts) -> Option<Caller> {
     let encoded = head
         .headers
         .get(AUTHORIZATION)?
@@ -114,10 +115,10 @@ fn authenticate(device: &Device, link: Link, head: &Parts) -> Option<Session> {
     let (name, password) = pair.split_once_str(":")?;
     device
         .authenticate(link, name, password)
-        .filter(|session| session.need("rest-api").is_ok())
+        .filter(|caller| caller.need("rest-api").is_ok())
 }
 
-fn log_in(device: &mut Device, link: Link, head: &Parts) -> Result<Session, Box<Response>> {
+fn log_in(device: &mut Device, link: Link, head: &Parts) -> Result<Caller, Box<Response>> {
     if !device.serves_rest(link.service) {
         return Err(respond(
             403,
@@ -126,14 +127,15 @@ fn log_in(device: &mut Device, link: Link, head: &Parts) -> Result<Session, Box<
         )
         .into());
     }
-    let session = authenticate(device, link, head).ok_or_else(|| error(401, None))?;
-    session
+    let caller = authenticate(device, link, head).ok_or_else(|| error(401, None))?;
+    caller
         .need("api")
         .map_err(|_| error(500, Some("std failure: not allowed (9)")))?;
-    device.list_login(link, &session);
-    Ok(session)
+    device.list_login(link, &caller);
+    Ok(caller)
 }
 
+/// An HTTP request as a command.
 struct Call {
     method: Method,
     command: Command,
@@ -144,6 +146,26 @@ struct Call {
 
 fn decode(text: &str) -> Vec<u8> {
     percent_encoding::percent_decode_str(text).collect()
+}
+
+/// RouterOS does not decode an encoded `*`.
+fn decode_row(word: &str) -> Text {
+    if word.starts_with("%2A") {
+        word.into()
+    } else {
+        decode(word).into()
+    }
+}
+
+/// Reads what follows the `?` of a URL. A list of rows always has their ids.
+fn read_query(query: &str, names_row: bool, command: &mut Command) {
+    for word in query.split('&').filter(|word| !word.is_empty()).map(decode) {
+        match word.strip_prefix(b".proplist=") {
+            Some(list) if names_row => command.arguments.set(".proplist", list),
+            Some(list) => command.arguments.set(".proplist", [b".id,", list].concat()),
+            None => command.query.push(word.into()),
+        }
+    }
 }
 
 impl Call {
@@ -172,14 +194,7 @@ impl Call {
         } else {
             path
         };
-        // RouterOS does not decode an encoded `*`.
-        let row = names_row.then(|| {
-            if last.starts_with("%2A") {
-                last.into()
-            } else {
-                Text::from(decode(last))
-            }
-        });
+        let row = names_row.then(|| decode_row(last));
         let mut command = Command::new(menu, verb, Fields::default());
         if !body.is_empty() {
             if !head
@@ -195,22 +210,11 @@ impl Call {
         let is_settings = device
             .menu(menu)
             .is_some_and(|menu| menu.kind == Kind::Settings);
-        for word in head
-            .uri
-            .query()
-            .unwrap_or_default()
-            .split('&')
-            .filter(|word| !word.is_empty())
-            .map(decode)
-        {
-            match word.strip_prefix(b".proplist=") {
-                Some(list) if row.is_none() => {
-                    command.arguments.set(".proplist", [b".id,", list].concat())
-                }
-                Some(list) => command.arguments.set(".proplist", list),
-                None => command.query.push(word.into()),
-            }
-        }
+        read_query(
+            head.uri.query().unwrap_or_default(),
+            row.is_some(),
+            &mut command,
+        );
         match &row {
             Some(row) if verb == "print" => {
                 let field = if Id::parse(row.as_bytes()).is_some() {
@@ -238,7 +242,7 @@ impl Call {
         device: &mut Device,
         link: Link,
         head: &Parts,
-        session: &Session,
+        caller: &Caller,
     ) -> Result<Reply, Trap> {
         let Command { menu, verb, .. } = &self.command;
         let by_id = self
@@ -248,57 +252,63 @@ impl Call {
         let masked = |_| Trap::says(NO_RESOURCE);
         match self.method {
             Method::POST => device
-                .run(&self.command, session)
+                .run(&self.command, caller)
                 .map_err(|trap| match trap {
                     Trap::NoCommand if verb == "remove" => Trap::NoMenu(verb.to_string()),
                     other => other,
                 }),
             Method::GET => {
-                let reply = device.run(&self.command, session)?;
-                let Some(name) = self.row.as_ref().filter(|_| reply.rows.is_empty()) else {
-                    return Ok(reply);
-                };
-                Err(match device.menu(menu) {
-                    _ if by_id => Trap::NoItem,
-                    _ if device.menu_with(menu, &name.lossy()).is_ok() => Trap::NoCommand,
-                    Some(menu)
-                        if name.as_bytes().starts_with(b"%2A")
-                            || !self.is_settings
-                                && menu.field("name").is_none()
-                                && !menu.is_identity("name") =>
-                    {
-                        Trap::says("no such command prefix")
-                    }
-                    _ => Trap::NoMenu(name.lossy().into()),
-                })
+                let reply = device.run(&self.command, caller)?;
+                match &self.row {
+                    Some(name) if reply.rows.is_empty() => Err(self.no_such_row(device, name)),
+                    _ => Ok(reply),
+                }
             }
             Method::PUT => {
                 device.menu_with(menu, verb).map_err(masked)?;
-                let id = device.run(&self.command, session)?.ret.unwrap_or_default();
-                device.read_back(menu, &id, session)
+                let id = device.run(&self.command, caller)?.ret.unwrap_or_default();
+                device.read_back(menu, &id, caller)
             }
             _ => {
                 let definition = device.menu_with(menu, verb).map_err(masked)?;
-                let row = self
-                    .row
-                    .as_ref()
-                    .filter(|_| !self.is_settings)
-                    .ok_or(Trap::says(NO_RESOURCE))?;
-                session.need("write").map_err(masked)?;
+                let row = match &self.row {
+                    Some(row) if !self.is_settings => row,
+                    _ => return Err(Trap::says(NO_RESOURCE)),
+                };
+                caller.need("write").map_err(masked)?;
                 let id = device
                     .row(&definition, row.as_bytes())
                     .map(|row| Text::from(row.id));
                 device
-                    .run(&self.command, session)
+                    .run(&self.command, caller)
                     .map_err(|trap| if by_id { trap } else { masked(trap) })?;
                 if self.method == Method::DELETE {
                     return Ok(Reply::default());
                 }
                 // The reply is read with the login that the request came with, which it may just have ended.
                 authenticate(device, link, head).ok_or(Trap::says(NO_RESOURCE))?;
-                device.read_back(menu, &id?, session)
+                device.read_back(menu, &id?, caller)
             }
         }
+    }
+
+    /// What a `GET` hears when the last word of its path names no row.
+    fn no_such_row(&self, device: &mut Device, name: &Text) -> Trap {
+        let path = &self.command.menu;
+        if name.as_bytes().starts_with(b"*") {
+            return Trap::NoItem;
+        }
+        if device.menu_with(path, &name.lossy()).is_ok() {
+            return Trap::NoCommand;
+        }
+        if let Some(menu) = device.menu(path) {
+            let has_names =
+                self.is_settings || menu.field("name").is_some() || menu.is_identity("name");
+            if !has_names || name.as_bytes().starts_with(b"%2A") {
+                return Trap::says("no such command prefix");
+            }
+        }
+        Trap::NoMenu(name.lossy().into())
     }
 
     fn success(&self, Reply { mut rows, ret }: Reply) -> Response {
@@ -310,10 +320,14 @@ impl Call {
             members.sort_by(|(left, _), (right, _)| left.cmp(right));
             Json::Object(members)
         };
-        let location = rows.first().filter(|_| self.method == Method::PUT);
-        let location = location.map(|row| format!("/rest{}/{}", self.command.menu, row.str(".id")));
+        let location = match rows.first() {
+            Some(row) if self.method == Method::PUT => {
+                Some(format!("/rest{}/{}", self.command.menu, row.str(".id")))
+            }
+            _ => None,
+        };
         let is_list = self.method == Method::POST
-            || self.method == Method::GET && self.row.is_none() && !self.is_settings;
+            || (self.method == Method::GET && self.row.is_none() && !self.is_settings);
         let mut body = Vec::new();
         match ret {
             Some(ret) => json::write(&mut body, &sorted([("ret", ret)].into())),
@@ -329,9 +343,11 @@ impl Call {
             "application/json",
             body,
         );
-        response
-            .headers_mut()
-            .extend(location.and_then(|url| Some((LOCATION, url.parse().ok()?))));
+        if let Some(url) = location
+            && let Ok(value) = url.parse()
+        {
+            response.headers_mut().insert(LOCATION, value);
+        }
         response
     }
 }

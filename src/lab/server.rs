@@ -1,48 +1,24 @@
-//! What both protocols share: listening, lock-outs, faults, latency and the request log.
+//! What both protocols share: lock-outs, faults, latency and the request log.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use rustls::pki_types::PrivatePkcs8KeyDer;
-use sha2::{Digest, Sha256};
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
 use tokio::time::Instant;
-use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 
+use super::caller::Caller;
 use super::command::{Command, Reply, Trap};
-use super::device::{Device, Link, Session};
+use super::device::{Device, Link};
 use super::state::StateFile;
-use super::{Effect, Latency, api, rest};
+use super::{Effect, Latency};
 use crate::base::mutex::lock;
-use crate::config::Fingerprint;
 use crate::error::Result;
 use crate::lockout::Reach;
 use crate::model::Id;
 
 /// The log keeps this many requests, so that a lab can run for days.
 const LOGGED_REQUESTS: usize = 100_000;
-
-/// One self-signed certificate serves every lab of a process.
-pub(super) static TLS: LazyLock<Option<(TlsAcceptor, Fingerprint)>> = LazyLock::new(|| {
-    let made = rcgen::generate_simple_self_signed(["localhost".into(), "127.0.0.1".into()]).ok()?;
-    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder_with_provider(
-        rustls::crypto::aws_lc_rs::default_provider().into(),
-    )
-    .with_protocol_versions(&[&rustls::version::TLS12])
-    .and_then(|builder| {
-        builder
-            .with_no_client_auth()
-            .with_single_cert(vec![made.cert.der().clone()], key.into())
-    });
-    Some((
-        Arc::new(config.ok()?).into(),
-        Sha256::digest(made.cert.der()).into(),
-    ))
-});
 
 pub(super) struct Server {
     device: Mutex<Device>,
@@ -67,8 +43,10 @@ pub(super) enum Answer {
 pub(super) struct Connection {
     pub server: Arc<Server>,
     pub link: Link,
+    /// Its row in `/user/active`.
     pub login: Option<Id>,
-    row: Option<Id>,
+    /// Its row in `/ip/service`.
+    pub row: Option<Id>,
 }
 
 impl Drop for Connection {
@@ -120,54 +98,11 @@ impl Server {
             return Ok(());
         }
         let saved = self.device().save();
-        file.write(&saved)
-            .inspect_err(|_| self.device().has_unsaved_changes = true)
-    }
-
-    pub async fn listen(self: Arc<Self>, listener: TcpListener, link: Link) {
-        loop {
-            match listener.accept().await {
-                Ok((stream, peer)) => {
-                    self.spawn(Arc::clone(&self).converse(stream, peer.port(), link))
-                }
-                // Out of file descriptors, most likely: some will be freed.
-                Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
-            }
+        let written = file.write(&saved);
+        if written.is_err() {
+            self.device().has_unsaved_changes = true;
         }
-    }
-
-    async fn converse(self: Arc<Self>, mut stream: TcpStream, client_port: u16, link: Link) {
-        let admitted = {
-            let mut device = self.device();
-            device.counters.connections += 1;
-            match device.admits(link, true) {
-                Reach::Pass => Ok(device.open(link, client_port)),
-                verdict => Err(verdict),
-            }
-        };
-        let connection = match admitted {
-            Ok(row) => Connection {
-                server: Arc::clone(&self),
-                link,
-                login: None,
-                row,
-            },
-            // The kernel has already shaken hands, so silence is as near as we get to a lost SYN.
-            Err(Reach::Dropped) => {
-                return drop(tokio::io::copy(&mut stream, &mut tokio::io::sink()).await);
-            }
-            Err(_) => return,
-        };
-        let _ = stream.set_nodelay(true);
-        let handshakes = if link.service.is_tls() { 3 } else { 1 };
-        wait_until(Instant::now() + self.round_trip() * handshakes).await;
-        if !link.service.is_tls() {
-            speak(stream, connection).await;
-        } else if let Some((acceptor, _)) = TLS.as_ref()
-            && let Ok(stream) = acceptor.accept(stream).await
-        {
-            speak(stream, connection).await;
-        }
+        written
     }
 
     /// What a locked-out client gets instead of an answer.
@@ -187,12 +122,15 @@ impl Server {
         act: impl FnOnce(&mut Device) -> Result<Reply, Trap>,
     ) -> (Answer, Instant) {
         let (effect, hooks) = self.receive(command);
-        hooks.iter().for_each(|hook| hook(command));
+        for hook in hooks {
+            hook(command);
+        }
         let mut free_at = self.free_at.lock().await;
         if let Effect::Delay(delay) = effect {
             tokio::time::sleep(delay).await;
         }
-        let (latency, started) = (*lock(&self.latency), Instant::now());
+        let latency = *lock(&self.latency);
+        let started = Instant::now();
         let mut cost = latency.per_request;
         let carry_out = || {
             let mut device = self.device();
@@ -232,24 +170,15 @@ impl Server {
         log.push_back(command.clone());
         let mut device = self.device();
         device.counters.requests += 1;
-        device.counters.writes += u64::from(command.is_write());
+        if command.is_write() {
+            device.counters.writes += 1;
+        }
         device.faults.on_request(command)
     }
 
-    pub async fn run(&self, link: Link, command: &Command, session: &Session) -> (Answer, Instant) {
-        self.serve(link, command, |device| device.run(command, session))
+    pub async fn run(&self, link: Link, command: &Command, caller: &Caller) -> (Answer, Instant) {
+        self.serve(link, command, |device| device.run(command, caller))
             .await
-    }
-}
-
-async fn speak(
-    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    connection: Connection,
-) {
-    if connection.link.service.is_rest() {
-        rest::speak(stream, connection).await
-    } else {
-        api::speak(stream, connection).await
     }
 }
 

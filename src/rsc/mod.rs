@@ -7,15 +7,12 @@
 //! A *statement* is one line of a script. A *command* is a verb of a menu, such as `/ip/pool/add`.
 //! A *function* is a word of the language itself, such as `:len`. A *filter* is what follows `where`.
 //!
+//! ```text
+//! let rows = Command::find_by("/ip/pool", &[("name", "a $b")]);
+//! Command::new("/ip/pool", "remove").on(rows)
 //! ```
-//! use mikromcp::rsc::{self, Command, Expression, Script};
 //!
-//! let rows = Command::find("/ip/pool", [Expression::field("name").equals(Expression::quoted("a $b"))]);
-//! let script = Script(vec![Command::new("/ip/pool", "remove").on(rows).into()]);
-//! let text = script.to_string();
-//! assert_eq!(text, "/ip/pool/remove [/ip/pool/find where name=\"a \\24b\"]\n");
-//! assert_eq!(rsc::parse(text.as_bytes()).unwrap().script.to_string(), text);
-//! ```
+//! prints as `/ip/pool/remove [/ip/pool/find where name="a \24b"]`.
 
 mod ast;
 mod lex;
@@ -25,12 +22,11 @@ mod quote;
 pub mod scanner;
 
 pub use ast::{
-    Argument, Block, Command, Expression, Function, Operator, Position, SEVERITIES, Script,
-    Statement, WRITES,
+    Argument, Block, Command, Expression, Function, Operator, SEVERITIES, Script, Statement, WRITES,
 };
 pub use lex::is_field_name;
 pub use parse::{Line, SyntaxError, is_argument_name, parse, parse_tolerantly};
-pub use quote::{BadEscape, quote, unescape};
+pub use quote::quote;
 
 /// RouterOS's editor stops at 30,000 characters; no larger script is known to be stored whole.
 pub const LONGEST_SCRIPT: usize = 29_000;

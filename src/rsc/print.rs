@@ -227,7 +227,18 @@ fn write_condition(f: &mut Formatter<'_>, condition: &Expression) -> fmt::Result
 
 #[cfg(test)]
 mod tests {
-    use crate::rsc::parse;
+    use crate::rsc::{Command, parse};
+
+    #[test]
+    fn a_users_text_is_printed_so_that_nothing_in_it_runs() {
+        let rows = Command::find_by("/ip/pool", &[("name", "a $b")]);
+        let text = Command::new("/ip/pool", "remove").on(rows).to_string();
+        assert_eq!(
+            text,
+            r#"/ip/pool/remove [/ip/pool/find where name="a \24b"]"#
+        );
+        assert_eq!(reprinted(&text), text);
+    }
 
     fn reprinted(source: &str) -> String {
         parse(source.as_bytes())

@@ -5,10 +5,12 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use super::Device;
+use super::client::{Client, Link};
 use super::derived::{LEASED_ADDRESS, UPSTREAM};
+use super::paths::{ACTIVE_USERS, SERVICES};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, Version, scalar};
-use crate::lab::command::Trap;
+use crate::lab::caller::Caller;
 use crate::lab::{Lockout, Preset, Service};
 use crate::lockout::{Arrival, PacketState, Reach, can_matter};
 use crate::model::{Fields, Id, Row};
@@ -16,70 +18,9 @@ use crate::model::{Fields, Id, Row};
 /// From this release on, `/ip/service` also lists each open connection.
 pub(super) const CONNECTION_ROWS: Version = Version::new(7, 19);
 
-pub(super) const SERVICES: &str = "/ip/service";
-pub(super) const ACTIVE_USERS: &str = "/user/active";
-
 /// The client's row in `/ip/arp` and in `/interface/bridge/host`.
 const NEIGHBOUR: Id = Id(0x7_0000);
 const CLIENT_MAC: &str = "02:00:5E:00:53:01";
-
-/// On whose authority a command runs.
-#[derive(Clone)]
-pub(in crate::lab) struct Session {
-    pub user: Text,
-    /// `None` allows everything.
-    policy: Option<Text>,
-}
-
-impl Session {
-    /// Someone at the console.
-    pub fn owner() -> Self {
-        Self {
-            user: "admin".into(),
-            policy: None,
-        }
-    }
-
-    pub fn with_policy(user: impl Into<Text>, policy: Text) -> Self {
-        Self {
-            user: user.into(),
-            policy: Some(policy),
-        }
-    }
-
-    pub fn need(&self, wanted: &str) -> Result<(), Trap> {
-        let is_granted = self
-            .policy
-            .as_ref()
-            .is_none_or(|policy| policy.items().any(|word| word == wanted.as_bytes()));
-        if is_granted {
-            Ok(())
-        } else {
-            Err(Trap::forbidden())
-        }
-    }
-}
-
-/// One place from which a client reaches the router.
-#[derive(Clone)]
-pub(super) struct Way {
-    arrival: Arrival,
-    /// The cable stays in the port when the port is renamed.
-    port: Option<Id>,
-    /// The router's port that the client dials for each service, by `Service as usize`.
-    dialled: [u16; 4],
-    /// By service, and then by whether the connection is new.
-    verdicts: [[Option<Reach>; 2]; 4],
-    /// The addresses that the verdicts rest on: both ends, and every gateway.
-    watched: BTreeSet<IpAddr>,
-}
-
-/// A listening socket: a service, as reached by one of the ways.
-#[derive(Clone, Copy)]
-pub(in crate::lab) struct Link {
-    pub service: Service,
-    pub way: usize,
-}
 
 impl Device {
     pub(super) fn usual_arrival(&self) -> Arrival {
@@ -114,10 +55,10 @@ impl Device {
             .or_else(by_factory_name)
     }
 
-    fn way(&self, arrival: Arrival) -> Way {
+    fn client_at(&self, arrival: Arrival) -> Client {
         let port = self.port(arrival.port.as_bytes()).map(|row| row.id);
         let dialled = Service::ALL.map(|service| self.port_of(service));
-        Way {
+        Client {
             arrival,
             port,
             dialled,
@@ -127,24 +68,24 @@ impl Device {
     }
 
     /// Moves the usual client. It dials the ports that the services have now.
-    pub fn plug(&mut self, arrival: Arrival) {
-        let way = self.way(arrival);
-        self.ways.splice(..self.ways.len().min(1), [way]);
+    pub fn move_client(&mut self, arrival: Arrival) {
+        let client = self.client_at(arrival);
+        self.clients.splice(..self.clients.len().min(1), [client]);
     }
 
-    /// A further way in, on which the client dials `port`.
-    pub fn add_way(&mut self, arrival: Arrival, service: Service, port: u16) -> Link {
-        let mut way = self.way(arrival);
-        way.dialled[service as usize] = port;
-        self.ways.push(way);
+    /// A further client, which dials `port`.
+    pub fn add_client(&mut self, arrival: Arrival, service: Service, port: u16) -> Link {
+        let mut client = self.client_at(arrival);
+        client.dialled[service as usize] = port;
+        self.clients.push(client);
         Link {
             service,
-            way: self.ways.len() - 1,
+            client: self.clients.len() - 1,
         }
     }
 
-    pub fn arrival(&self, way: usize) -> Arrival {
-        let Way { arrival, port, .. } = &self.ways[way];
+    pub fn arrival(&self, client: usize) -> Arrival {
+        let Client { arrival, port, .. } = &self.clients[client];
         let name = port.and_then(|id| self.get(INTERFACES, id)?.fields.get("name"));
         Arrival {
             port: name.unwrap_or(&arrival.port).clone(),
@@ -161,37 +102,40 @@ impl Device {
             .unwrap_or_default()
     }
 
-    /// What becomes of the client's packets.
-    pub fn reach(&mut self, Link { service, way }: Link, is_new: bool) -> Reach {
-        if let Some(verdict) = self.ways[way].verdicts[service as usize][usize::from(is_new)] {
+    /// What becomes of the client's packets. The verdict is kept until a write could change it.
+    pub fn reach(&mut self, link: Link, is_new: bool) -> Reach {
+        let service = link.service as usize;
+        if let Some(verdict) = self.clients[link.client].verdicts[service][usize::from(is_new)] {
             return verdict;
         }
-        let (arrival, state) = (
-            self.arrival(way),
-            if is_new {
-                PacketState::New
-            } else {
-                PacketState::Established
-            },
-        );
-        let verdict = arrival.reaches_port(
-            &self.model,
-            service.name(),
-            self.ways[way].dialled[service as usize],
-            state,
-        );
+        let arrival = self.arrival(link.client);
+        let state = if is_new {
+            PacketState::New
+        } else {
+            PacketState::Established
+        };
+        let port = self.clients[link.client].dialled[service];
+        let verdict = arrival.reaches_port(&self.model, link.service.name(), port, state);
+        let watched = self
+            .gateways()
+            .chain([arrival.client, arrival.local])
+            .collect();
+        let client = &mut self.clients[link.client];
+        client.watched = watched;
+        client.verdicts[service][usize::from(is_new)] = Some(verdict);
+        verdict
+    }
+
+    fn gateways(&self) -> impl Iterator<Item = IpAddr> {
         let routes = self.rows("/ip/route").chain(self.rows("/ipv6/route"));
-        let gateways = routes.filter_map(|row| {
+        routes.filter_map(|row| {
             row.fields
                 .str("gateway")
                 .split(['%', '@'])
                 .next()?
                 .parse()
                 .ok()
-        });
-        self.ways[way].watched = gateways.chain([arrival.client, arrival.local]).collect();
-        self.ways[way].verdicts[service as usize][usize::from(is_new)] = Some(verdict);
-        verdict
+        })
     }
 
     /// As [`Device::reach`], for a lab that may have been told to be lenient.
@@ -205,7 +149,7 @@ impl Device {
     }
 
     /// Forgets the verdicts that `row`, which has come or gone, could bear on. Bulk writes must not each cost one.
-    pub(super) fn reconsider(&mut self, path: &str, row: &Fields) {
+    pub(super) fn forget_verdicts(&mut self, path: &str, row: &Fields) {
         let is_elsewhere = matches!(row.str("chain"), "forward" | "srcnat");
         if is_elsewhere
             || !self
@@ -215,12 +159,13 @@ impl Device {
         {
             return;
         }
-        for way in &mut self.ways {
+        for client in &mut self.clients {
             // What is absent, negated or a host name could be anything.
             let covers = |name| {
                 let range = scalar::address_range(row.str(name));
                 range.is_none_or(|(low, high)| {
-                    way.watched
+                    client
+                        .watched
                         .iter()
                         .any(|address| (low..=high).contains(address))
                 })
@@ -228,23 +173,21 @@ impl Device {
             let matters = match path.rsplit('/').next() {
                 Some("address-list") => covers("address"),
                 Some("route") => covers("dst-address"),
-                Some("address") => covers("address") || row.has("network") && covers("network"),
+                Some("address") => covers("address") || (row.has("network") && covers("network")),
                 Some("filter" | "raw" | "mangle" | "nat") => covers("src-address"),
                 _ => true,
             };
             if matters {
-                way.verdicts = Default::default();
+                client.verdicts = Default::default();
             }
         }
     }
 
     /// Lists a connection in `/ip/service`, until [`Device::close`].
     pub fn open(&mut self, link: Link, client_port: u16) -> Option<Id> {
-        let Arrival { client, local, .. } = self.arrival(link.way);
-        let (local, remote) = (
-            local.to_string(),
-            SocketAddr::new(client, client_port).to_string(),
-        );
+        let Arrival { client, local, .. } = self.arrival(link.client);
+        let local = local.to_string();
+        let remote = SocketAddr::new(client, client_port).to_string();
         let name = link.service.name();
         let mut row: Fields = [
             ("name", name),
@@ -259,13 +202,17 @@ impl Device {
     }
 
     pub fn close(&mut self, connection: Option<Id>, login: Option<Id>) {
-        connection.inspect(|id| self.delete(SERVICES, *id));
-        login.inspect(|id| self.delete(ACTIVE_USERS, *id));
+        if let Some(id) = connection {
+            self.delete(SERVICES, id);
+        }
+        if let Some(id) = login {
+            self.delete(ACTIVE_USERS, id);
+        }
     }
 
-    pub fn authenticate(&self, link: Link, name: &[u8], password: &[u8]) -> Option<Session> {
+    pub fn authenticate(&self, link: Link, name: &[u8], password: &[u8]) -> Option<Caller> {
         let user = &self.model.table("/user")?.named(name)?.fields;
-        let client = self.ways[link.way].arrival.client;
+        let client = self.clients[link.client].arrival.client;
         let allows = |net: &str| scalar::prefix(net).is_some_and(|net| net.contains(&client));
         let is_valid = user.is_enabled()
             && user.get("password").map_or(&[][..], Text::as_bytes) == password
@@ -275,7 +222,7 @@ impl Device {
             .table("/user/group")?
             .named(user.get("group")?.as_bytes())?;
         is_valid.then(|| {
-            Session::with_policy(
+            Caller::with_policy(
                 name,
                 group.fields.get("policy").cloned().unwrap_or_default(),
             )
@@ -283,22 +230,20 @@ impl Device {
     }
 
     pub fn serves_rest(&self, service: Service) -> bool {
-        self.setting(
-            "/ip/service/webserver",
-            if service.is_tls() {
-                "rest-secure"
-            } else {
-                "rest-plain"
-            },
-        ) != "false"
+        let switch = if service.is_tls() {
+            "rest-secure"
+        } else {
+            "rest-plain"
+        };
+        self.setting("/ip/service/webserver", switch) != "false"
     }
 
     /// Lists a login in `/user/active`. A REST login shows twice and never leaves, so it has no id to return.
-    pub fn list_login(&mut self, link: Link, session: &Session) -> Option<Id> {
-        let address = self.ways[link.way].arrival.client.to_string();
+    pub fn list_login(&mut self, link: Link, caller: &Caller) -> Option<Id> {
+        let address = self.clients[link.client].arrival.client.to_string();
         let is_listed = |row: &Fields| {
             row.str("via") == "rest-api"
-                && row.get("name") == Some(&session.user)
+                && row.get("name") == Some(&caller.user)
                 && row.str("address") == address
         };
         if link.service.is_rest() && self.rows(ACTIVE_USERS).any(|row| is_listed(&row.fields)) {
@@ -307,12 +252,12 @@ impl Device {
         let group = self
             .model
             .table("/user")?
-            .named(session.user.as_bytes())?
+            .named(caller.user.as_bytes())?
             .fields
             .get("group")?
             .clone();
         let mut row: Fields = [
-            ("name", session.user.clone()),
+            ("name", caller.user.clone()),
             ("group", group),
             ("when", self.clock_text()),
             ("via", "api".into()),
@@ -323,62 +268,61 @@ impl Device {
             row.set("via", "rest-api");
         }
         row.set("address", address);
-        Some(self.append(ACTIVE_USERS, row)).filter(|_| !link.service.is_rest())
+        let id = self.append(ACTIVE_USERS, row);
+        if link.service.is_rest() {
+            None
+        } else {
+            Some(id)
+        }
     }
 
     /// Brings the usual client's row up to date, if `path` is a menu of neighbours.
     pub(super) fn learn_client(&mut self, path: &str) {
-        if !self.options.learns_client || !matches!(path, "/ip/arp" | "/interface/bridge/host") {
+        if !self.options.learns_client {
             return;
         }
-        let Arrival {
-            client, port, vlan, ..
-        } = self.arrival(0);
-        let mut row = Fields::from([("mac-address", CLIENT_MAC), ("dynamic", "true")]);
-        let master = |name: &Text| {
-            self.masters()
-                .get(name.as_bytes())
-                .map(|master| (*master).clone())
+        let row = match path {
+            "/ip/arp" => self.arp_entry(),
+            "/interface/bridge/host" => self.bridge_host(),
+            _ => return,
         };
-        let interface = if path == "/ip/arp" {
-            row.set("address", client.to_string());
-            row.set("complete", "true");
-            self.interface_towards(client)
-                .map(|name| master(name).unwrap_or(name.clone()))
-        } else {
-            let mut ports = self
-                .rows("/interface/bridge/port")
-                .filter(|row| row.fields.is_enabled());
-            ports
-                .find(|row| row.fields.get("interface") == Some(&port))
-                .and_then(|member| {
-                    let bridge = member.fields.get("bridge")?;
-                    if self
-                        .model
-                        .table("/interface/bridge")?
-                        .named(bridge.as_bytes())?
-                        .fields
-                        .is_true("vlan-filtering")
-                    {
-                        let pvid = member.fields.get("pvid").cloned().unwrap_or("1".into());
-                        row.set("vid", vlan.map_or(pvid, |vlan| vlan.to_string().into()));
-                    }
-                    row.set("bridge", bridge.clone());
-                    row.set("on-interface", port.clone());
-                    row.set("local", "false");
-                    Some(port.clone())
-                })
-        };
-        match interface {
-            Some(interface) => self.put(
-                path,
-                NEIGHBOUR,
-                row.into_iter()
-                    .chain([("interface".into(), interface)])
-                    .collect(),
-            ),
+        match row {
+            Some(row) => self.put(path, NEIGHBOUR, row),
             None => self.delete(path, NEIGHBOUR),
         }
+    }
+
+    fn arp_entry(&self) -> Option<Fields> {
+        let client = self.arrival(0).client;
+        let interface = self.interface_towards(client)?;
+        let master = self.masters().get(interface.as_bytes()).copied();
+        let mut row = Fields::from([("mac-address", CLIENT_MAC), ("dynamic", "true")]);
+        row.set("address", client.to_string());
+        row.set("complete", "true");
+        row.set("interface", master.unwrap_or(interface).clone());
+        Some(row)
+    }
+
+    fn bridge_host(&self) -> Option<Fields> {
+        let Arrival { port, vlan, .. } = self.arrival(0);
+        let member = self
+            .rows("/interface/bridge/port")
+            .find(|row| row.fields.is_enabled() && row.fields.get("interface") == Some(&port))?;
+        let name = member.fields.get("bridge")?;
+        let bridge = self
+            .model
+            .table("/interface/bridge")?
+            .named(name.as_bytes())?;
+        let mut row = Fields::from([("mac-address", CLIENT_MAC), ("dynamic", "true")]);
+        if bridge.fields.is_true("vlan-filtering") {
+            let pvid = member.fields.get("pvid").cloned().unwrap_or("1".into());
+            row.set("vid", vlan.map_or(pvid, |vlan| vlan.to_string().into()));
+        }
+        row.set("bridge", name.clone());
+        row.set("on-interface", port.clone());
+        row.set("local", "false");
+        row.set("interface", port);
+        Some(row)
     }
 
     fn interface_towards(&self, client: IpAddr) -> Option<&Text> {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Device;
-use super::clock::SCHEDULER;
+use super::paths::{FILTER, SCHEDULER};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, Menu, MenuTrait, scalar};
 use crate::model::{Fields, Id};
@@ -17,8 +17,6 @@ const LEASED: Id = Id(0x7_0000);
 const LEASED_ROUTE: Id = Id(0x8FFF_FFFF);
 const CONNECTED_ROUTES: u64 = 0x2018_0000;
 
-pub(super) const FILTER: &str = "/ip/firewall/filter";
-
 impl Device {
     /// Brings the rest of the router in line after a write to the row `id`.
     pub(super) fn follow(&mut self, menu: &Menu, id: Id, written: &Fields, is_new: bool) {
@@ -28,7 +26,7 @@ impl Device {
             "/ipv6/address" => self.connect("/ipv6", id),
             "/ip/dhcp-client" | "/interface/bridge/port" => self.renew_lease(),
             "/ip/firewall/address-list" | "/ipv6/firewall/address-list" => {
-                self.time_entry(path, id, written, is_new)
+                self.start_timeout(path, id, written, is_new)
             }
             "/system/clock" => self.set_clock(written),
             SCHEDULER => self.reschedule(id),
@@ -44,34 +42,10 @@ impl Device {
 
     /// An enabled address has a connected route.
     fn connect(&mut self, family: &str, address: Id) {
-        let (routes, id) = (format!("{family}/route"), Id(CONNECTED_ROUTES + address.0));
+        let routes = format!("{family}/route");
+        let id = Id(CONNECTED_ROUTES + address.0);
         let row = self.get(&format!("{family}/address"), address);
-        let route = row
-            .map(|row| &row.fields)
-            .filter(|row| row.is_enabled())
-            .and_then(|row| {
-                let own = scalar::prefix(row.str("address"))?;
-                // On a point-to-point address, `network` is the other end.
-                let peer = scalar::prefix(row.str("network"))
-                    .filter(|_| own.prefix_len() == own.max_prefix_len());
-                let (network, interface) = (
-                    peer.unwrap_or(own.trunc()).to_string(),
-                    row.get("interface")?,
-                );
-                let mut route = Fields::from([
-                    ("dst-address", network.as_str()),
-                    ("distance", "0"),
-                    ("scope", "10"),
-                    ("dynamic", "true"),
-                    ("connect", "true"),
-                ]);
-                route.set("gateway", interface.clone());
-                route.set(
-                    "local-address",
-                    [own.addr().to_string().as_bytes(), interface.as_bytes()].join(&b'%'),
-                );
-                Some(route)
-            });
+        let route = row.and_then(|row| connected_route(&row.fields));
         match route {
             Some(route) => self.put(&routes, id, route),
             None => self.delete(&routes, id),
@@ -95,12 +69,12 @@ impl Device {
             .cloned();
         self.delete("/ip/address", LEASED);
         self.delete("/ip/route", LEASED_ROUTE);
-        if let Some((client, interface)) = client
-            .as_ref()
-            .and_then(|row| Some((row, row.fields.get("interface")?)))
+        if let Some(client) = &client
+            && let Some(interface) = client.fields.get("interface")
         {
             let net = ipnet::Ipv4Net::new_assert(LEASED_ADDRESS.into(), 24);
-            let (address, network) = (net.to_string(), net.network().to_string());
+            let address = net.to_string();
+            let network = net.network().to_string();
             let mut row = Fields::from([
                 ("address", address.as_str()),
                 ("network", &network),
@@ -160,4 +134,30 @@ impl Device {
             .flat_map(|(slaves, master)| slaves.items().map(move |slave| (slave, master)))
             .collect()
     }
+}
+
+fn connected_route(address: &Fields) -> Option<Fields> {
+    if !address.is_enabled() {
+        return None;
+    }
+    let own = scalar::prefix(address.str("address"))?;
+    let interface = address.get("interface")?;
+    let network = match scalar::prefix(address.str("network")) {
+        // On a point-to-point address, `network` is the other end.
+        Some(peer) if own.prefix_len() == own.max_prefix_len() => peer,
+        _ => own.trunc(),
+    };
+    let mut route = Fields::from([
+        ("dst-address", network.to_string().as_str()),
+        ("distance", "0"),
+        ("scope", "10"),
+        ("dynamic", "true"),
+        ("connect", "true"),
+    ]);
+    route.set("gateway", interface.clone());
+    route.set(
+        "local-address",
+        [own.addr().to_string().as_bytes(), interface.as_bytes()].join(&b'%'),
+    );
+    Some(route)
 }

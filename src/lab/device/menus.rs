@@ -3,22 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::clock::JOBS;
-use super::{Device, LOG};
+use super::Device;
+use super::paths::{JOBS, LOG, PACKAGES};
 use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait};
-use crate::lab::command::{Reply, SEVERITIES, Trap};
-use crate::model::{Fields, Id};
-
-pub(super) const LICENSE: &str = "/system/license";
-pub(super) const PACKAGES: &str = "/system/package";
+use crate::lab::command::{SEVERITIES, Trap};
+use crate::model::Id;
 
 fn is_movable(menu: &Menu) -> bool {
     menu.kind == Kind::Ordered || menu.is(MenuTrait::Movable)
 }
 
-fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
+pub(super) fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
     let has_rows = menu.kind != Kind::Settings;
-    let can_disable = has_rows && menu.field("disabled").is_some() || menu.path == PACKAGES;
+    let can_disable = (has_rows && menu.field("disabled").is_some()) || menu.path == PACKAGES;
     let verbs = [
         ("add", menu.takes_new_rows()),
         ("comment", has_rows && menu.field("comment").is_some()),
@@ -59,24 +56,26 @@ impl Device {
             let menu = Arc::make_mut(
                 menu.get_or_insert_with(|| Arc::new(Menu::inspected(path, extra.kind))),
             );
-            extra.fields.iter().for_each(|name| menu.learn_field(name));
+            for name in &extra.fields {
+                menu.learn_field(name);
+            }
         }
         menu
     }
 
-    fn installed(&self, path: &str) -> Option<Arc<Menu>> {
+    pub(super) fn installed(&self, path: &str) -> Option<Arc<Menu>> {
         if let Some(table) = self.model.table(path) {
             return Some(Arc::clone(table.menu()));
         }
-        self.definition(path).filter(|menu| {
-            self.options.extras.iter().any(|extra| extra.menu == path)
-                || !menu.is(MenuTrait::Hardware)
-                    && menu.since.is_none_or(|since| self.model.version >= since)
-                    && menu
-                        .package
-                        .as_ref()
-                        .is_none_or(|needed| self.options.packages.iter().any(|has| has == needed))
-        })
+        let menu = self.definition(path)?;
+        let is_extra = self.options.extras.iter().any(|extra| extra.menu == path);
+        let is_in_release = menu.since.is_none_or(|since| self.model.version >= since);
+        let has_package = menu
+            .package
+            .as_ref()
+            .is_none_or(|needed| self.options.packages.iter().any(|has| has == needed));
+        let is_usual = is_in_release && has_package && !menu.is(MenuTrait::Hardware);
+        (is_extra || is_usual).then_some(menu)
     }
 
     /// The menu at `path`. Its table comes into being on first use, so that a lab starts quickly.
@@ -100,20 +99,22 @@ impl Device {
     /// The first word of `path` that leads to no menu.
     pub fn unknown_word(&self, path: &str) -> Option<String> {
         let mut above = String::new();
-        let is_unknown = |word: &&str| {
-            above = format!("{above}/{word}");
-            !self.is_folder(&above)
-        };
-        path.split('/').skip(1).find(is_unknown).map(String::from)
+        for word in path.split('/').skip(1) {
+            above.extend(["/", word]);
+            if !self.is_folder(&above) {
+                return Some(word.into());
+            }
+        }
+        None
     }
 
-    fn is_folder(&self, path: &str) -> bool {
+    pub(super) fn is_folder(&self, path: &str) -> bool {
         path == "/console"
             || self.installed(path).is_some()
             || self.words_below(path).next().is_some()
     }
 
-    fn words_below<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(super) fn words_below<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
         let extras = self.options.extras.iter().map(|extra| extra.menu.as_str());
         let fixed = catalog::paths().chain(catalog::status_paths());
         fixed
@@ -148,74 +149,6 @@ impl Device {
             .map(|field| field.name.as_str())
             .chain(others)
             .collect()
-    }
-
-    pub(super) fn inspect(&self, arguments: &Fields) -> Result<Reply, Trap> {
-        if arguments.str("request") != "child" {
-            return Err(Trap::says("failure: the lab answers only request=child"));
-        }
-        let words: Vec<&str> = arguments
-            .str("path")
-            .split(',')
-            .filter(|word| !word.is_empty())
-            .collect();
-        let path = |words: &[&str]| {
-            words
-                .iter()
-                .flat_map(|word| ["/", word])
-                .collect::<String>()
-        };
-        let command = |words: &[&str]| {
-            let (verb, above) = words.split_last()?;
-            let menu = self
-                .installed(&path(above))
-                .filter(|menu| verbs(menu).any(|known| known == *verb))?;
-            let names = matches!(*verb, "add" | "set")
-                .then(|| self.parameters(&menu, verb))
-                .unwrap_or_default();
-            Some(
-                names
-                    .into_iter()
-                    .map(|name| (name.to_owned(), "arg"))
-                    .collect::<BTreeSet<_>>(),
-            )
-        };
-        let is_argument = |(name, above): (&&str, &[&str])| {
-            command(above).is_some_and(|names| names.iter().any(|(known, _)| known == name))
-        };
-        let whole = path(&words);
-        let (kind, children) = if arguments.str("path").contains('/') {
-            return Ok(Reply::default());
-        } else if self.is_folder(&whole) {
-            let menu = self.installed(&whole);
-            let commands = menu
-                .iter()
-                .flat_map(|menu| verbs(menu))
-                .map(|verb| (verb.to_owned(), "cmd"));
-            (
-                "dir",
-                self.words_below(&whole)
-                    .map(|word| (word.to_owned(), "dir"))
-                    .chain(commands)
-                    .collect(),
-            )
-        } else if let Some(names) = command(&words) {
-            ("cmd", names)
-        } else if words.split_last().is_some_and(is_argument) {
-            ("arg", BTreeSet::new())
-        } else {
-            return Ok(Reply::default());
-        };
-        let row = |name: &str, kind, relation| {
-            Fields::from([("name", name), ("node-type", kind), ("type", relation)])
-        };
-        let own = row(words.last().unwrap_or(&""), kind, "self");
-        let rows = std::iter::once(own)
-            .chain(children.iter().map(|(name, kind)| row(name, kind, "child")));
-        Ok(Reply {
-            rows: rows.collect(),
-            ret: None,
-        })
     }
 
     pub(super) fn next_id(&mut self, menu: &Menu) -> Id {

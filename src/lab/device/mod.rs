@@ -1,12 +1,21 @@
 //! One simulated router, with no sockets: commands in, replies out.
+//!
+//! Its rows are a [`Model`], which accepts or refuses a write just as it does for the planner. The files here
+//! add what only a live router does: logins, time, the rows that it keeps by itself, and how a row reads back.
+//! A *trap* is RouterOS's word for a refusal.
 
 mod access;
+mod client;
 mod clock;
 mod derived;
+mod inspect;
 mod menus;
+mod paths;
 mod query;
 mod saved;
+mod scheduler;
 mod seed;
+mod store;
 mod view;
 mod write;
 
@@ -14,43 +23,25 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(super) use access::{Link, Session};
+pub(super) use client::Link;
 pub use saved::Dump;
 pub(super) use saved::Saved;
+pub(super) use store::Device;
 pub(super) use view::View;
 
+use super::caller::Caller;
 use super::command::{Command, Reply, SEVERITIES, Trap, WRITES};
 use super::fault::Faults;
-use super::script::{Job, Value};
+use super::script::Job;
 use super::{Counters, Options};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Kind, Menu, MenuTrait, Version};
 use crate::error::Result;
 use crate::model::{Fields, Id, Model, Row};
-
-const LOG: &str = "/log";
-const LOG_LINES: usize = 1000;
+use paths::{LICENSE, LOG};
 
 /// From this release on, what a script printed comes without its last line end.
 const TRIMMED_OUTPUT: Version = Version::new(7, 25);
-
-#[derive(Clone)]
-pub(super) struct Device {
-    options: Arc<Options>,
-    model: Model,
-    /// The last id given out in each menu. Ids are never used twice.
-    last_ids: BTreeMap<Name, u64>,
-    clock: clock::Clock,
-    jobs: Vec<clock::Sleeper>,
-    ways: Vec<access::Way>,
-    random: fastrand::Rng,
-    pub globals: BTreeMap<Name, Value>,
-    pub faults: Faults,
-    pub counters: Counters,
-    /// What the `:delay`s of a foreground script add to the time that its reply takes.
-    pub delayed: Duration,
-    pub has_unsaved_changes: bool,
-}
 
 impl Device {
     pub fn new(options: Arc<Options>, saved: Option<Saved>) -> Result<Self> {
@@ -60,7 +51,7 @@ impl Device {
             last_ids: BTreeMap::new(),
             clock: clock::Clock::new(),
             jobs: Vec::new(),
-            ways: Vec::new(),
+            clients: Vec::new(),
             random: fastrand::Rng::new(),
             globals: BTreeMap::new(),
             faults: Faults::default(),
@@ -73,16 +64,11 @@ impl Device {
             None => device.install()?,
         }
         // A state file from before labs had a licence gets one now.
-        if device.setting(menus::LICENSE, "system-id").is_empty() {
+        if device.setting(LICENSE, "system-id").is_empty() {
             device.take_new_system_id();
         }
-        device.plug(
-            device
-                .options
-                .arrival
-                .clone()
-                .unwrap_or_else(|| device.usual_arrival()),
-        );
+        let arrival = device.options.arrival.clone();
+        device.move_client(arrival.unwrap_or_else(|| device.usual_arrival()));
         Ok(device)
     }
 
@@ -92,14 +78,14 @@ impl Device {
             .take(11)
             .collect();
         self.put(
-            menus::LICENSE,
+            LICENSE,
             Id::NONE,
             [("system-id", id.as_str()), ("level", "free")].into(),
         );
         self.has_unsaved_changes = true;
     }
 
-    pub fn run(&mut self, command: &Command, session: &Session) -> Result<Reply, Trap> {
+    pub fn run(&mut self, command: &Command, caller: &Caller) -> Result<Reply, Trap> {
         let arguments = &command.arguments;
         let required = |name: &str| {
             arguments
@@ -112,7 +98,7 @@ impl Device {
                 return self.execute(
                     required("script")?,
                     arguments.get("as-string").is_some(),
-                    session,
+                    caller,
                 );
             }
             ("/console", "inspect") => return self.inspect(arguments),
@@ -124,18 +110,18 @@ impl Device {
         }
         let menu = self.menu_with(&command.menu, verb)?;
         if WRITES.contains(&verb) {
-            session.need("write")?;
+            caller.need("write")?;
             if menu.path == "/user" || menu.path.starts_with("/user/") {
-                session.need("policy")?;
+                caller.need("policy")?;
             }
-            return self.write(&menu, verb, arguments, session);
+            return self.write(&menu, verb, arguments, caller);
         }
-        session.need("read")?;
+        caller.need("read")?;
         match verb {
-            "print" => self.print(&menu, command, session),
+            "print" => self.print(&menu, command, caller),
             "get" => {
                 let row = self.target(&menu, arguments)?;
-                let view = View::of(self, &menu, session);
+                let view = View::new(self, &menu, caller);
                 Ok(match arguments.get("value-name") {
                     Some(name) => Reply {
                         rows: Vec::new(),
@@ -149,7 +135,7 @@ impl Device {
             }
             "run" => {
                 let script = self.target(&menu, arguments)?;
-                let job = self.stored_script(&script, session)?;
+                let job = self.stored_script(&script, caller)?;
                 Ok(Reply::returning(self.run_to_end(job)))
             }
             _ => Err(Trap::NoCommand),
@@ -160,22 +146,23 @@ impl Device {
         &mut self,
         source: &Text,
         in_foreground: bool,
-        session: &Session,
+        caller: &Caller,
     ) -> Result<Reply, Trap> {
         if source.as_bytes().len() > 64 * 1024 {
             return Err(Trap::says("failure: script is too long"));
         }
-        let job = Job::compile(source.as_bytes(), session.clone(), self);
-        Ok(match in_foreground {
-            true => Reply::returning(self.run_to_end(job)),
-            false => Reply::returning(self.start(job)),
-        })
+        let job = Job::compile(source.as_bytes(), caller.clone(), self);
+        if in_foreground {
+            Ok(Reply::returning(self.run_to_end(job)))
+        } else {
+            Ok(Reply::returning(self.start(job)))
+        }
     }
 
     /// What a script printed, or why it stopped. It meets no injected fault, and does not wait at a `:delay`.
     pub fn at_console(&mut self, source: &str) -> Result<Text, String> {
         let faults = std::mem::take(&mut self.faults);
-        let mut job = Job::compile(source.as_bytes(), Session::owner(), self);
+        let mut job = Job::compile(source.as_bytes(), Caller::owner(), self);
         while job.resume(self).is_some() {}
         self.faults = faults;
         job.failure
@@ -201,7 +188,7 @@ impl Device {
         &mut self,
         menu: &Arc<Menu>,
         command: &Command,
-        session: &Session,
+        caller: &Caller,
     ) -> Result<Reply, Trap> {
         let known = [
             ".proplist",
@@ -220,7 +207,7 @@ impl Device {
         }
         self.learn_client(&menu.path);
         let query = query::Query::parse(&command.query)?;
-        let view = View::of(self, menu, session);
+        let view = View::new(self, menu, caller);
         let table = self.model.table(&menu.path).ok_or(Trap::NoCommand)?;
         // Reading rows back by id must not cost a pass over the table. Without `move`, ids are in table order.
         let keeps_id_order = menu.kind == Kind::List && !menu.is(MenuTrait::Movable);
@@ -256,89 +243,22 @@ impl Device {
     }
 
     /// The row that REST shows after a write. It is not counted as read.
-    pub fn read_back(&mut self, path: &str, id: &Text, session: &Session) -> Result<Reply, Trap> {
+    pub fn read_back(&mut self, path: &str, id: &Text, caller: &Caller) -> Result<Reply, Trap> {
         let menu = self.menu_with(path, "print")?;
         let row = self.row(&menu, id.as_bytes())?;
         Ok(Reply {
-            rows: vec![View::of(self, &menu, session).whole(&row)],
+            rows: vec![View::new(self, &menu, caller).whole(&row)],
             ret: None,
         })
     }
 
     /// The rows of a menu as they read back, `.id` included. None if the router lacks the menu.
-    pub fn shown(&mut self, path: &str, session: &Session) -> Vec<Fields> {
+    pub fn shown(&mut self, path: &str, caller: &Caller) -> Vec<Fields> {
         let Some(menu) = self.menu(path) else {
             return Vec::new();
         };
         self.learn_client(path);
-        let view = View::of(self, &menu, session);
+        let view = View::new(self, &menu, caller);
         self.model.rows(path).map(|row| view.whole(row)).collect()
-    }
-
-    pub fn rows(&self, path: &str) -> impl Iterator<Item = &Arc<Row>> {
-        self.model.rows(path)
-    }
-
-    fn get(&self, path: &str, id: Id) -> Option<&Arc<Row>> {
-        self.model.table(path)?.get(id)
-    }
-
-    pub fn version(&self) -> Version {
-        self.model.version
-    }
-
-    /// A field of a settings menu, as stored.
-    fn setting(&self, path: &str, name: &str) -> &str {
-        self.model
-            .rows(path)
-            .next()
-            .map_or("", |row| row.fields.str(name))
-    }
-
-    /// Adds or replaces a row as the router does by itself, with no checks.
-    fn put(&mut self, path: &str, id: Id, fields: Fields) {
-        self.menu(path);
-        if let Some(table) = self.model.table_mut(path) {
-            table.put(Row { id, fields });
-        }
-    }
-
-    fn append(&mut self, path: &str, fields: Fields) -> Id {
-        let id = self.menu(path).map_or(Id::NONE, |menu| self.next_id(&menu));
-        self.put(path, id, fields);
-        id
-    }
-
-    fn amend(&mut self, path: &str, id: Id, change: impl FnOnce(&mut Fields)) {
-        if let Some(mut fields) = self.get(path, id).map(|row| row.fields.clone()) {
-            change(&mut fields);
-            self.put(path, id, fields);
-        }
-    }
-
-    fn delete(&mut self, path: &str, id: Id) {
-        if let Some(table) = self.model.table_mut(path) {
-            table.delete(id);
-        }
-    }
-
-    pub fn log(&mut self, severity: &str, message: Text) {
-        let topics = format!("script,{severity}");
-        self.append(
-            LOG,
-            [
-                ("time", self.clock_text()),
-                ("topics", topics.into()),
-                ("message", message),
-            ]
-            .into(),
-        );
-        let full = self
-            .model
-            .table(LOG)
-            .filter(|table| table.len() > LOG_LINES);
-        if let Some(oldest) = full.and_then(|table| Some(table.rows().next()?.id)) {
-            self.delete(LOG, oldest);
-        }
     }
 }

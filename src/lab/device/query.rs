@@ -1,4 +1,6 @@
 //! The query words of `print`, which run on a stack of truth values.
+//!
+//! `?type=ether ?type=vlan ?#|` pushes two values, and replaces them by their "or".
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -61,10 +63,10 @@ impl Query {
                 );
                 continue;
             }
-            let follows_index = index
-                .take()
-                .map(|depth| words.push(Word::Copy(depth)))
-                .is_some();
+            let follows_index = index.is_some();
+            if let Some(depth) = index.take() {
+                words.push(Word::Copy(depth));
+            }
             words.push(match byte {
                 b'!' => Word::Not,
                 b'&' => Word::And,
@@ -80,7 +82,8 @@ impl Query {
 
     /// The ids, if the query is just "any of these ids".
     pub fn ids(&self) -> Option<BTreeSet<Id>> {
-        let (mut ids, mut depth) = (BTreeSet::new(), 0);
+        let mut ids = BTreeSet::new();
+        let mut depth = 0;
         for word in &self.0 {
             match word {
                 Word::Compare(name, Ordering::Equal, id) if name == ".id" => {
@@ -122,7 +125,9 @@ impl Query {
 /// Equality is literal, except that a boolean may be asked for as `yes` or `no`.
 fn holds(live: &Text, wanted: Ordering, text: &Text) -> bool {
     if wanted == Ordering::Equal {
-        return live == text || live == "true" && text == "yes" || live == "false" && text == "no";
+        return live == text
+            || (live == "true" && text == "yes")
+            || (live == "false" && text == "no");
     }
     let number = |text: &Text| {
         scalar::integer(text.as_str()?).or(Id::parse(text.as_bytes()).map(|id| id.0.into()))

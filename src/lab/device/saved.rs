@@ -7,18 +7,17 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::access::{ACTIVE_USERS, SERVICES};
-use super::clock::JOBS;
-use super::{Device, LOG};
+use super::Device;
+use super::paths::{ACTIVE_USERS, JOBS, LOG, SERVICES};
 use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Kind, is_status};
-use crate::model::{Fields, Id, Model, Row, Table};
+use crate::model::{Id, Model, Row, Table};
 
 /// The rows of each menu, with no ids. They are sorted, except where their order means something.
 pub type Dump = BTreeMap<Name, Vec<BTreeMap<Name, Text>>>;
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::lab) struct Saved {
+pub struct Saved {
     tables: BTreeMap<Name, Vec<Arc<Row>>>,
     last_ids: BTreeMap<Name, u64>,
     timeouts: Vec<(Name, Id, Duration)>,
@@ -29,23 +28,20 @@ pub(in crate::lab) struct Saved {
 
 impl Device {
     pub fn save(&self) -> Saved {
-        let lasting = self
-            .model
-            .tables()
-            .filter(|table| ![ACTIVE_USERS, JOBS, LOG].contains(&table.menu().path.as_str()));
-        let tables = lasting.map(|table| {
+        let mut tables = BTreeMap::new();
+        for table in self.model.tables() {
             let path = &table.menu().path;
-            (
-                path.clone(),
-                table
-                    .rows()
-                    .filter(|row| path != SERVICES || !row.fields.has("remote"))
-                    .cloned()
-                    .collect(),
-            )
-        });
+            if [ACTIVE_USERS, JOBS, LOG].contains(&path.as_str()) {
+                continue;
+            }
+            // An open connection is a row of `/ip/service` too.
+            let lasting = table
+                .rows()
+                .filter(|row| path != SERVICES || !row.fields.has("remote"));
+            tables.insert(path.clone(), lasting.cloned().collect());
+        }
         Saved {
-            tables: tables.collect(),
+            tables,
             last_ids: self.last_ids.clone(),
             timeouts: self.clock.timeouts().collect(),
             saved_at: Timestamp::now().as_millisecond(),
@@ -85,10 +81,11 @@ impl Device {
             ..self.clone()
         };
         for path in [SERVICES, ACTIVE_USERS] {
-            let theirs = self
-                .rows(path)
-                .filter(|row| row.fields.has("remote") || row.fields.has("via"));
-            theirs.for_each(|row| copy.delete(path, row.id));
+            for row in self.rows(path) {
+                if row.fields.has("remote") || row.fields.has("via") {
+                    copy.delete(path, row.id);
+                }
+            }
         }
         copy.take_new_system_id();
         copy
@@ -96,36 +93,45 @@ impl Device {
 
     /// Leaves out the router's own rows, state, and values that equal their defaults.
     pub fn dump(&self) -> Dump {
-        let configuration = |table: &Table| -> Vec<_> {
-            let menu = table.menu();
-            let settings = |row: &Fields| {
-                let identity = row.iter().filter(|(name, _)| menu.is_identity(name));
-                row.settings(menu)
-                    .chain(identity)
-                    .map(|(name, text)| (name.clone(), text.clone()))
-                    .collect()
-            };
-            let rows = table.rows().filter(|row| !row.fields.is_routers_own());
-            let mut rows: Vec<BTreeMap<Name, Text>> =
-                rows.map(|row| settings(&row.fields)).collect();
-            match (menu.kind, &menu.group) {
-                (Kind::Ordered, Some(chain)) => rows.sort_by_key(|row| row.get(chain).cloned()),
-                (Kind::Ordered, None) => {}
-                _ => rows.sort(),
-            }
-            rows
-        };
         let mut blank = Model::new(self.model.version);
-        // `/interface` only mirrors other menus. A menu that has merely been looked at must not make a difference.
-        let tables = self
-            .model
-            .tables()
-            .filter(|table| table.menu().path != INTERFACES && !is_status(&table.menu().path));
-        let changed = tables.filter_map(|table| {
-            let (path, rows) = (&table.menu().path, configuration(table));
+        let mut dump = Dump::new();
+        for table in self.model.tables() {
+            let path = &table.menu().path;
+            // `/interface` only mirrors other menus.
+            if path == INTERFACES || is_status(path) {
+                continue;
+            }
+            // A menu that has merely been looked at must not make a difference.
             blank.insert_blank(table.menu());
-            (rows != configuration(blank.table(path)?)).then(|| (path.clone(), rows))
-        });
-        changed.collect()
+            let rows = configuration(table);
+            if blank
+                .table(path)
+                .is_some_and(|untouched| rows != configuration(untouched))
+            {
+                dump.insert(path.clone(), rows);
+            }
+        }
+        dump
     }
+}
+
+/// One menu of a [`Dump`].
+fn configuration(table: &Table) -> Vec<BTreeMap<Name, Text>> {
+    let menu = table.menu();
+    let mut rows: Vec<BTreeMap<Name, Text>> = Vec::new();
+    for row in table.rows().filter(|row| !row.fields.is_routers_own()) {
+        let identity = row.fields.iter().filter(|(name, _)| menu.is_identity(name));
+        let values = row.fields.settings(menu).chain(identity);
+        rows.push(
+            values
+                .map(|(name, text)| (name.clone(), text.clone()))
+                .collect(),
+        );
+    }
+    match (menu.kind, &menu.group) {
+        (Kind::Ordered, Some(chain)) => rows.sort_by_key(|row| row.get(chain).cloned()),
+        (Kind::Ordered, None) => {}
+        _ => rows.sort(),
+    }
+    rows
 }

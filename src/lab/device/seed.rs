@@ -1,12 +1,15 @@
 //! Putting rows on the router behind its back: the presets, and what a test starts from.
+//!
+//! A *seed* is YAML that maps menus to rows. A seeded row changes the row that has its identity, or else is added.
 
-use super::derived::FILTER;
-use super::{Device, Session};
+use super::Device;
+use super::paths::{FILTER, PACKAGES};
 use crate::base::text::{Name, Text};
 use crate::catalog::{self, INTERFACES, Kind, Menu};
 use crate::error::{Code, Error, Result, Span, suggest};
-use crate::lab::{DeviceMode, Preset};
-use crate::model::{Fields, Id, MASK, Op, Reason};
+use crate::lab::caller::Caller;
+use crate::lab::{DeviceMode, Options, Preset};
+use crate::model::{Fields, Id, MASK, Op, Reason, identity};
 use crate::yaml::{self, Node, Value};
 
 /// The menus with stock rows that logins and the packet path read without asking for them.
@@ -20,100 +23,106 @@ const ESSENTIAL: [&str; 6] = [
 ];
 
 impl Device {
+    /// Sets up a new router as its options say.
     pub(super) fn install(&mut self) -> Result<()> {
         let options = std::sync::Arc::clone(&self.options);
-        ESSENTIAL.iter().for_each(|path| drop(self.menu(path)));
-        self.seed(include_str!("../data/status.yaml"))?;
-        let version = options.version.to_string();
-        for name in ["routeros"]
-            .into_iter()
-            .chain(options.packages.iter().map(String::as_str))
-        {
-            self.plant(
-                "/system/package",
-                [("name", name), ("version", &version), ("disabled", "false")],
-            )?;
+        for path in ESSENTIAL {
+            self.menu(path);
         }
-        match options.device_mode {
-            DeviceMode::Advanced => {}
-            DeviceMode::Home => self.plant(
-                "/system/device-mode",
-                [("mode", "home"), ("scheduler", "false")],
-            )?,
-            DeviceMode::Flagged => self.plant("/system/device-mode", [("flagged", "true")])?,
-        }
-        let comment = ("comment", "system default user");
-        self.plant(
-            "/user",
-            [
-                ("name", "admin"),
-                ("group", "full"),
-                ("password", &options.password),
-                comment,
-            ],
-        )?;
-        self.plant("/system/identity", [("name", "CHR")])?;
+        self.install_system(&options)?;
         for port in &options.ports {
-            self.plant("/interface/ethernet", [("default-name", port.as_str())])?;
+            self.seed_row("/interface/ethernet", [("default-name", port.as_str())])?;
         }
         if options.listen.iter().any(|(service, _)| service.is_tls()) {
-            self.plant(
+            self.seed_row(
                 "/certificate",
                 [("name", "lab"), ("common-name", "localhost")],
             )?;
             for name in ["www-ssl", "api-ssl"] {
-                self.plant(
+                self.seed_row(
                     "/ip/service",
                     [("name", name), ("certificate", "lab"), ("disabled", "no")],
                 )?;
             }
         }
-        let (uplink, others) = options.ports.split_first().ok_or_else(|| {
-            Error::new(
+        let Some((uplink, others)) = options.ports.split_first() else {
+            return Err(Error::new(
                 Code::InvalidParameter,
                 "a lab router has no ports",
                 "Give it at least one, such as `ether1`.",
-            )
-        })?;
-        let comment = (
-            "comment",
-            if options.preset == Preset::Factory {
-                "defconf"
-            } else {
-                ""
-            },
-        );
-        self.plant("/ip/dhcp-client", [("interface", uplink.as_str()), comment])?;
-        if options.preset == Preset::Factory {
-            self.seed(include_str!("../data/factory.yaml"))?;
-            self.plant(
-                "/interface/list/member",
-                [("list", "WAN"), ("interface", uplink), comment],
-            )?;
-            for port in others {
-                self.plant(
-                    "/interface/bridge/port",
-                    [("bridge", "bridge"), ("interface", port), comment],
-                )?;
-            }
-            let filter = self.bring_in(FILTER, None)?;
-            let fasttrack = self
-                .rows(FILTER)
-                .find(|row| row.fields.has("hw-offload"))
-                .map(|row| row.id);
-            if let Some(id) =
-                fasttrack.filter(|_| !self.parameters(&filter, "set").contains("hw-offload"))
-            {
-                self.amend(FILTER, id, |row| drop(row.remove("hw-offload")));
-            }
+            ));
+        };
+        match options.preset {
+            Preset::Blank => self.seed_row(
+                "/ip/dhcp-client",
+                [("interface", uplink.as_str()), ("comment", "")],
+            )?,
+            Preset::Factory => self.install_factory_configuration(uplink, others)?,
         }
         self.seed(&options.seed)
     }
 
-    fn plant(&mut self, path: &str, fields: impl Into<Fields>) -> Result<()> {
-        let (menu, fields) = (self.bring_in(path, None)?, fields.into());
-        self.lay(&menu, self.twin(&menu, &fields), fields, Vec::new())
-            .map(drop)
+    /// The packages, the device mode, the user and the name.
+    fn install_system(&mut self, options: &Options) -> Result<()> {
+        self.seed(include_str!("../data/status.yaml"))?;
+        let version = options.version.to_string();
+        for name in std::iter::once("routeros").chain(options.packages.iter().map(String::as_str)) {
+            self.seed_row(
+                PACKAGES,
+                [("name", name), ("version", &version), ("disabled", "false")],
+            )?;
+        }
+        match options.device_mode {
+            DeviceMode::Advanced => {}
+            DeviceMode::Home => self.seed_row(
+                "/system/device-mode",
+                [("mode", "home"), ("scheduler", "false")],
+            )?,
+            DeviceMode::Flagged => self.seed_row("/system/device-mode", [("flagged", "true")])?,
+        }
+        let admin = [
+            ("name", "admin"),
+            ("group", "full"),
+            ("password", &options.password),
+            ("comment", "system default user"),
+        ];
+        self.seed_row("/user", admin)?;
+        self.seed_row("/system/identity", [("name", "CHR")])
+    }
+
+    fn install_factory_configuration(&mut self, uplink: &str, lan_ports: &[String]) -> Result<()> {
+        let comment = ("comment", "defconf");
+        self.seed_row("/ip/dhcp-client", [("interface", uplink), comment])?;
+        self.seed(include_str!("../data/factory.yaml"))?;
+        self.seed_row(
+            "/interface/list/member",
+            [("list", "WAN"), ("interface", uplink), comment],
+        )?;
+        for port in lan_ports {
+            self.seed_row(
+                "/interface/bridge/port",
+                [("bridge", "bridge"), ("interface", port), comment],
+            )?;
+        }
+        // The fasttrack rule has `hw-offload` only in the releases that know it.
+        let filter = self.menu_for_seed(FILTER, None)?;
+        let fasttrack = self
+            .rows(FILTER)
+            .find(|row| row.fields.has("hw-offload"))
+            .map(|row| row.id);
+        if let Some(id) = fasttrack
+            && !self.parameters(&filter, "set").contains("hw-offload")
+        {
+            self.amend(FILTER, id, |row| drop(row.remove("hw-offload")));
+        }
+        Ok(())
+    }
+
+    fn seed_row(&mut self, path: &str, fields: impl Into<Fields>) -> Result<()> {
+        let menu = self.menu_for_seed(path, None)?;
+        let fields = fields.into();
+        self.write_unchecked(&menu, self.same_row(&menu, &fields), fields, Vec::new())?;
+        Ok(())
     }
 
     pub fn seed(&mut self, text: &str) -> Result<()> {
@@ -124,18 +133,20 @@ impl Device {
             .as_map()
             .ok_or_else(|| misshapen(&document, "a mapping of menus"))?
         {
-            let menu = self.bring_in(&entry.key, Some(&entry.place))?;
+            let menu = self.menu_for_seed(&entry.key, Some(&entry.place))?;
             let mut added = Vec::new();
             for node in entry.node.one_or_many() {
                 let (fields, unset) = read_row(node)?;
-                let twin = self.twin(&menu, &fields);
+                let existing = self.same_row(&menu, &fields);
                 let id = self
-                    .lay(&menu, twin, fields, unset)
+                    .write_unchecked(&menu, existing, fields, unset)
                     .map_err(|error| error.at(&node.place))?;
                 // New rows listed before a stock one come before it.
-                match (twin, self.model.table_mut(&menu.path)) {
+                match (existing, self.model.table_mut(&menu.path)) {
                     (Some(_), Some(table)) => {
-                        added.drain(..).for_each(|new| table.place(new, Some(id)))
+                        for new in added.drain(..) {
+                            table.place(new, Some(id));
+                        }
                     }
                     _ => added.push(id),
                 }
@@ -145,7 +156,7 @@ impl Device {
     }
 
     /// A menu, even one of a package, board or release that this router is not.
-    fn bring_in(&mut self, path: &str, place: Option<&Span>) -> Result<std::sync::Arc<Menu>> {
+    fn menu_for_seed(&mut self, path: &str, place: Option<&Span>) -> Result<std::sync::Arc<Menu>> {
         let menu = self.definition(path).ok_or_else(|| {
             let remedy = suggest(
                 path,
@@ -166,28 +177,33 @@ impl Device {
     }
 
     /// The row that a seeded one is laid over: the settings, the same port, the stock row or the same name.
-    fn twin(&self, menu: &Menu, fields: &Fields) -> Option<Id> {
+    fn same_row(&self, menu: &Menu, fields: &Fields) -> Option<Id> {
         let table = self.model.table(&menu.path)?;
+        let factory_field = identity::factory_field(menu, fields);
         let row = if menu.kind == Kind::Settings {
             table.rows().next()
         } else if fields.is_true("dynamic") {
             None
-        } else if let Some(name) = fields.get("default-name") {
+        } else if let Some(name @ "default-name") = factory_field {
             table
                 .rows()
-                .find(|row| row.fields.get("default-name") == Some(name))
+                .find(|row| row.fields.get(name) == fields.get(name))
         } else if let Some(name) = fields.get("name") {
             let is_key = menu.key == ["name"] || menu.kind == Kind::Fixed;
             table
                 .named(name.as_bytes())
                 .filter(|row| is_key && !row.fields.is_true("dynamic"))
-        } else if fields.is_true("default") {
-            let same = |row: &Fields, (name, text): (&Name, &Text)| {
-                row.canonical(menu, name) == menu.canonical(name, text)
+        } else if factory_field.is_some() {
+            // Among several stock rows, it is the one that has every seeded value.
+            let has_every_value = |row: &Fields| {
+                fields
+                    .iter()
+                    .all(|(name, text)| row.canonical(menu, name) == menu.canonical(name, text))
             };
-            let stock = || table.rows().filter(|row| row.fields.is_true("default"));
-            let is_sole = menu.stock.len() == 1;
-            stock().find(|row| is_sole || fields.iter().all(|field| same(&row.fields, field)))
+            table.rows().find(|row| {
+                row.fields.is_true("default")
+                    && (menu.stock.len() == 1 || has_every_value(&row.fields))
+            })
         } else {
             None
         };
@@ -195,23 +211,23 @@ impl Device {
     }
 
     /// Only values are checked, so menus can come in any order, and states that take a history to reach can be had.
-    fn lay(
+    fn write_unchecked(
         &mut self,
         menu: &Menu,
-        twin: Option<Id>,
+        existing: Option<Id>,
         mut fields: Fields,
         unset: Vec<Name>,
     ) -> Result<Id> {
-        let id = twin.unwrap_or_else(|| self.next_id(menu));
+        let id = existing.unwrap_or_else(|| self.next_id(menu));
         let masked: Vec<Name> = fields
             .iter()
             .filter(|(_, text)| *text == MASK)
             .map(|(name, _)| name.clone())
             .collect();
-        let op = if twin.is_some() {
+        let op = if existing.is_some() {
             Op::Set { id, fields, unset }
         } else {
-            self.make_up(menu, id, &mut fields, &Session::owner());
+            self.generate_fields(menu, id, &mut fields, &Caller::owner());
             Op::Add {
                 fields,
                 before: None,
@@ -248,7 +264,8 @@ fn misshapen(node: &Node, wanted: &str) -> Error {
 
 /// The fields of a row, and those that are `null`.
 fn read_row(node: &Node) -> Result<(Fields, Vec<Name>)> {
-    let (mut fields, mut unset) = (Fields::default(), Vec::new());
+    let mut fields = Fields::default();
+    let mut unset = Vec::new();
     for entry in node.as_map().ok_or_else(|| misshapen(node, "a row"))? {
         let bytes = match &entry.node.value {
             Value::Null => {

@@ -9,11 +9,13 @@ use ipnet::IpNet;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use super::{Device, Session};
+use super::Device;
 use crate::base::text::{Name, Text};
-use crate::catalog::{INTERFACES, Menu, MenuTrait, Trait, Type, scalar};
+use crate::catalog::{Field, INTERFACES, Menu, MenuTrait, Trait, Type, Version, scalar};
+use crate::lab::caller::Caller;
 use crate::model::{Fields, Id, MASK, Row};
 
+/// How a menu reads back beyond what the catalog says. `habits.yaml` describes the keys.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Habits {
@@ -39,7 +41,8 @@ const WORKED_OUT: [&str; 9] = [
     "immediate-gw",
 ];
 
-pub(in crate::lab) struct View<'a> {
+/// One menu as one caller reads it.
+pub struct View<'a> {
     device: &'a Device,
     menu: &'a Menu,
     habits: Option<&'static Habits>,
@@ -56,53 +59,12 @@ pub(in crate::lab) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn of(device: &'a Device, menu: &'a Menu, session: &Session) -> Self {
-        let (model, habits) = (&device.model, HABITS.get(&menu.path));
-        let exists = |name: &str| {
-            menu.field(name)
-                .is_some_and(|field| field.exists_in(model.version))
-        };
-        let mut usual = Fields::default();
-        for field in menu
-            .fields
-            .values()
-            .filter(|field| exists(&field.name) && !field.is(Trait::Varies))
-        {
-            let is_shown = (!field.is(Trait::Optional) || field.is(Trait::Confirmed))
-                && !field.becomes.as_ref().is_some_and(|new| exists(new))
-                && !habits.is_some_and(|habits| habits.only_if_written.contains(&field.name));
-            if let Some(default) = field
-                .default
-                .as_deref()
-                .filter(|_| is_shown)
-                .map(Text::from)
-            {
-                usual.set(
-                    field.name.clone(),
-                    field.read_back(&default).unwrap_or(default),
-                );
-            }
+    pub fn new(device: &'a Device, menu: &'a Menu, caller: &Caller) -> Self {
+        let habits = HABITS.get(&menu.path);
+        let mut usual = usual_values(menu, habits, device.version());
+        for (name, text) in device.readings(&menu.path) {
+            usual.set(name, text);
         }
-        let state = HABITS
-            .get("state")
-            .into_iter()
-            .flat_map(|state| &state.shows);
-        let own = habits.into_iter().flat_map(|habits| &habits.shows);
-        for (name, text) in state
-            .filter(|(name, _)| menu.state.contains(name))
-            .chain(own)
-        {
-            if menu.field(name).is_none_or(|field| {
-                exists(name) && !field.becomes.as_ref().is_some_and(|new| exists(new))
-            }) {
-                usual.set(name.clone(), text.as_str());
-            }
-        }
-        device
-            .readings(&menu.path)
-            .into_iter()
-            .for_each(|(name, text)| usual.set(name, text));
-
         let having = |wanted| {
             menu.fields
                 .values()
@@ -123,9 +85,11 @@ impl<'a> View<'a> {
             usual,
             worked_out,
             hidden: having(Trait::WriteOnly).collect(),
-            masked: having(Trait::Secret)
-                .filter(|_| session.need("sensitive").is_err())
-                .collect(),
+            masked: if caller.need("sensitive").is_ok() {
+                Vec::new()
+            } else {
+                having(Trait::Secret).collect()
+            },
             masters: if needs_masters {
                 device.masters()
             } else {
@@ -181,15 +145,12 @@ impl<'a> View<'a> {
             {
                 return None;
             }
-            None => {
-                let worked_out = self
-                    .worked_out
-                    .contains(&name)
-                    .then(|| self.worked_out(&row.fields, name));
-                worked_out
-                    .flatten()
-                    .or_else(|| self.usual.get(name).cloned())?
+            None if self.worked_out.contains(&name)
+                && let Some(text) = self.worked_out(&row.fields, name) =>
+            {
+                text
             }
+            None => self.usual.get(name)?.clone(),
         };
         if self
             .habits
@@ -207,8 +168,8 @@ impl<'a> View<'a> {
 
     /// As a script sees it, where a flag or a switch that replies leave out is still true or false.
     pub fn value_in_script(&self, row: &Row, name: &str) -> Option<Text> {
-        let (shown, field) = (self.value(row, name), self.menu.field(name));
-        match field {
+        let shown = self.value(row, name);
+        match self.menu.field(name) {
             Some(field) if field.kind == Type::Flag => Some(shown.is_some().to_string().into()),
             Some(field) if shown.is_none() && !self.hidden.contains(&name) => {
                 field.read_back(&field.default.as_deref()?.into()).ok()
@@ -262,6 +223,49 @@ impl<'a> View<'a> {
                 .into(),
         )
     }
+}
+
+/// What a row of `menu` shows for the fields that it lacks.
+fn usual_values(menu: &Menu, habits: Option<&Habits>, version: Version) -> Fields {
+    let mut usual = Fields::default();
+    for field in menu.fields.values() {
+        let Some(default) = field.default.as_deref().map(Text::from) else {
+            continue;
+        };
+        let is_shown = is_current(menu, field, version)
+            && !field.is(Trait::Varies)
+            && (!field.is(Trait::Optional) || field.is(Trait::Confirmed))
+            && !habits.is_some_and(|habits| habits.only_if_written.contains(&field.name));
+        if is_shown {
+            usual.set(
+                field.name.clone(),
+                field.read_back(&default).unwrap_or(default),
+            );
+        }
+    }
+    let state = HABITS
+        .get("state")
+        .into_iter()
+        .flat_map(|state| &state.shows);
+    let own = habits.into_iter().flat_map(|habits| &habits.shows);
+    for (name, text) in state
+        .filter(|(name, _)| menu.state.contains(name))
+        .chain(own)
+    {
+        if menu
+            .field(name)
+            .is_none_or(|field| is_current(menu, field, version))
+        {
+            usual.set(name.clone(), text.as_str());
+        }
+    }
+    usual
+}
+
+/// Whether this release has the field, and not yet the one that replaces it.
+fn is_current(menu: &Menu, field: &Field, version: Version) -> bool {
+    let successor = field.becomes.as_ref().and_then(|name| menu.field(name));
+    field.exists_in(version) && !successor.is_some_and(|new| new.exists_in(version))
 }
 
 fn connected_networks(device: &Device) -> Vec<(IpNet, &Text)> {

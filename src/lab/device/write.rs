@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::clock::{JOBS, SCHEDULER};
-use super::{Device, Session};
+use super::Device;
+use super::paths::{JOBS, PACKAGES, SCHEDULER};
 use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait};
+use crate::lab::caller::Caller;
 use crate::lab::command::{Reply, Trap};
 use crate::model::{Fields, Id, Op, Prepared, Row};
 
@@ -21,13 +22,13 @@ impl Device {
         menu: &Menu,
         verb: &str,
         given: &Fields,
-        session: &Session,
+        caller: &Caller,
     ) -> Result<Reply, Trap> {
         if verb == "add" {
-            return self.add(menu, given, session).map(Reply::returning);
+            return self.add(menu, given, caller).map(Reply::returning);
         }
         let ids = self.targets(menu, given)?;
-        if verb == "make-static" || menu.path == super::menus::PACKAGES {
+        if verb == "make-static" || menu.path == PACKAGES {
             return self.mark(menu, verb, &ids);
         }
         let before = given
@@ -70,7 +71,7 @@ impl Device {
                     unset: unset.clone(),
                 },
             };
-            self.attempt(menu, &op, id, session)?;
+            self.attempt(menu, &op, id, caller)?;
         }
         Ok(Reply::default())
     }
@@ -78,12 +79,10 @@ impl Device {
     /// Commands that change a read-only field. A package would change its state only at a reboot.
     fn mark(&mut self, menu: &Menu, verb: &str, ids: &[Id]) -> Result<Reply, Trap> {
         let table = self.model.table_mut(&menu.path).ok_or(Trap::NoCommand)?;
-        for mut row in ids
-            .iter()
-            .filter_map(|id| table.get(*id))
-            .map(|row| Row::clone(row))
-            .collect::<Vec<_>>()
-        {
+        for id in ids {
+            let Some(mut row) = table.get(*id).map(|row| Row::clone(row)) else {
+                continue;
+            };
             match verb {
                 "make-static" => row.fields.set("dynamic", "false"),
                 _ if row.fields.is_enabled() == (verb == "enable") => {
@@ -98,54 +97,44 @@ impl Device {
         Ok(Reply::default())
     }
 
-    fn add(&mut self, menu: &Menu, given: &Fields, session: &Session) -> Result<Id, Trap> {
+    fn add(&mut self, menu: &Menu, given: &Fields, caller: &Caller) -> Result<Id, Trap> {
         let can_place = given.get("place-before").is_some()
             && self.parameters(menu, "add").contains("place-before");
-        let (mut fields, _) = assignments(
-            given,
-            if can_place {
-                &["copy-from", "place-before"]
-            } else {
-                &["copy-from"]
-            },
-        );
-        let row = |name| {
-            given
-                .get(name)
-                .map(|text| self.row(menu, text.as_bytes()))
-                .transpose()
-        };
-        let before = if can_place {
-            row("place-before")?.map(|row| row.id)
+        let not_fields: &[&str] = if can_place {
+            &["copy-from", "place-before"]
         } else {
-            None
+            &["copy-from"]
         };
-        for (name, text) in row("copy-from")?
-            .iter()
-            .flat_map(|row| row.fields.settings(menu))
-        {
-            if fields.get(name).is_none() {
-                fields.set(name.clone(), text.clone());
+        let (mut fields, _) = assignments(given, not_fields);
+        let before = match given.get("place-before") {
+            Some(text) if can_place => Some(self.row(menu, text.as_bytes())?.id),
+            _ => None,
+        };
+        if let Some(original) = given.get("copy-from") {
+            for (name, text) in self.row(menu, original.as_bytes())?.fields.settings(menu) {
+                if fields.get(name).is_none() {
+                    fields.set(name.clone(), text.clone());
+                }
             }
         }
         let id = self.next_id(menu);
-        self.make_up(menu, id, &mut fields, session);
-        self.attempt(menu, &Op::Add { fields, before }, id, session)?;
+        self.generate_fields(menu, id, &mut fields, caller);
+        self.attempt(menu, &Op::Add { fields, before }, id, caller)?;
         Ok(id)
     }
 
-    fn attempt(&mut self, menu: &Menu, op: &Op, id: Id, session: &Session) -> Result<(), Trap> {
+    fn attempt(&mut self, menu: &Menu, op: &Op, id: Id, caller: &Caller) -> Result<(), Trap> {
         let mut prepared = self.prepare(menu, op, id)?;
-        if let Some(trap) = Trap::of(&prepared.refusals) {
+        if let Some(trap) = Trap::for_refusals(&prepared.refusals) {
             return Err(trap);
         }
         if let (Some(new), Op::Add { fields, .. } | Op::Set { fields, .. }) =
             (&mut prepared.new, op)
         {
             let new = &mut Arc::make_mut(new).fields;
-            self.check_scheduling(menu, fields, prepared.old.is_none(), session)?;
+            self.check_scheduling(menu, fields, prepared.old.is_none(), caller)?;
             // Two writes that RouterOS acknowledges and does not carry out.
-            if menu.path == "/user" && new.get("name") == Some(&session.user) {
+            if menu.path == "/user" && new.get("name") == Some(&caller.user) {
                 new.remove("disabled");
             } else if menu.path == "/ip/dns/static" && new.str("type") == "CNAME" {
                 new.remove("address");
@@ -185,11 +174,9 @@ impl Device {
         if let Some(row) = prepared.new.as_ref().or(prepared.old.as_ref()) {
             self.follow(menu, row.id, written, prepared.old.is_none());
         }
-        prepared
-            .old
-            .iter()
-            .chain(&prepared.new)
-            .for_each(|row| self.reconsider(&menu.path, &row.fields));
+        for row in prepared.old.iter().chain(&prepared.new) {
+            self.forget_verdicts(&menu.path, &row.fields);
+        }
         self.has_unsaved_changes = true;
     }
 
@@ -198,16 +185,18 @@ impl Device {
         menu: &Menu,
         written: &Fields,
         is_new: bool,
-        session: &Session,
+        caller: &Caller,
     ) -> Result<(), Trap> {
         if menu.path == SCHEDULER || menu.path == "/system/script" {
-            written
+            for word in written
                 .str("policy")
                 .split(',')
                 .filter(|word| !word.is_empty())
-                .try_for_each(|word| session.need(word))?;
+            {
+                caller.need(word)?;
+            }
         }
-        let is_armed = is_new || written.has("disabled") && written.is_enabled();
+        let is_armed = is_new || (written.has("disabled") && written.is_enabled());
         if menu.path != SCHEDULER || !is_armed {
             return Ok(());
         }
@@ -225,7 +214,13 @@ impl Device {
     }
 
     /// Fills in the fields of a new row that the router generates.
-    pub(super) fn make_up(&mut self, menu: &Menu, id: Id, fields: &mut Fields, session: &Session) {
+    pub(super) fn generate_fields(
+        &mut self,
+        menu: &Menu,
+        id: Id,
+        fields: &mut Fields,
+        caller: &Caller,
+    ) {
         let generated = menu
             .fields
             .values()
@@ -247,11 +242,11 @@ impl Device {
                 "private-key" if menu.is(MenuTrait::Interface) => "auto".into(),
                 "start-date" => self.local_time().date().to_string().into(),
                 "start-time" => self.local_time().strftime("%T").to_string().into(),
-                "owner" => session.user.clone(),
+                "owner" => caller.user.clone(),
                 "policy" => {
                     let usual = field.default.as_deref().unwrap_or_default().split(',');
                     usual
-                        .filter(|word| session.need(word).is_ok())
+                        .filter(|word| caller.need(word).is_ok())
                         .collect::<Vec<_>>()
                         .join(",")
                         .into()

@@ -6,7 +6,7 @@ use crate::base::text::Text;
 use crate::catalog::{Field, Type, scalar};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(in crate::lab) enum Value {
+pub enum ScriptValue {
     #[default]
     Nil,
     Bool(bool),
@@ -15,10 +15,10 @@ pub(in crate::lab) enum Value {
     Text(Text),
     /// An unquoted `address/length`, which equals no field: RouterOS holds those as text.
     Prefix(Text),
-    Array(Vec<Value>),
+    Array(Vec<ScriptValue>),
 }
 
-impl Value {
+impl ScriptValue {
     /// An unquoted word in an expression.
     pub(super) fn literal(word: &[u8]) -> Self {
         let text = String::from_utf8_lossy(word);
@@ -74,7 +74,7 @@ impl Value {
         self.text().as_str()?.parse().ok()
     }
 
-    pub(super) fn items(self) -> Vec<Value> {
+    pub(super) fn items(self) -> Vec<ScriptValue> {
         match self {
             Self::Nil => Vec::new(),
             Self::Array(items) => items,
@@ -122,7 +122,7 @@ impl Value {
     }
 }
 
-fn join(items: &[Value], spell: fn(&Value) -> Text, separator: u8) -> Text {
+fn join(items: &[ScriptValue], spell: fn(&ScriptValue) -> Text, separator: u8) -> Text {
     let texts: Vec<Text> = items.iter().map(spell).collect();
     texts
         .iter()

@@ -133,10 +133,8 @@ impl<'a> Pair<'a> {
     /// A row shows what it inherits as if it were its own. A radio with `security: home` shows that
     /// profile's `security.passphrase`, and one with a `configuration` shows all of that.
     fn may_inherit(self, name: &str) -> bool {
-        let profile = name.split_once('.').map(|(profile, _)| profile);
-        ["configuration", "templates"]
-            .into_iter()
-            .chain(profile)
+        self.menu
+            .profiles_of(name)
             .any(|source| self.row.get(source).is_some())
     }
 

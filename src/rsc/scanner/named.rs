@@ -147,7 +147,8 @@ pub fn find(source: &Source, is_secret_name: fn(&[u8]) -> bool) -> Vec<Range<usi
 impl<'a> Scan<'a> {
     fn word(&mut self, word: Range<usize>) {
         let source = self.source;
-        let (name, before) = (&source.bytes[word.clone()], source.before(word.start));
+        let name = &source.bytes[word.clone()];
+        let before = source.before(word.start);
         if word.start < self.scanned_to {
             return;
         }
@@ -158,11 +159,11 @@ impl<'a> Scan<'a> {
         let after_name = self.past_closing_quote(&word);
         if self.is_declaration(word.start) {
             if (self.is_secret_name)(name) || self.carriers.contains(name) {
-                let at = source.skip_spaces(after_name);
-                self.value(if source.from(at).starts_with(b"value=") {
-                    at + "value=".len()
+                let cursor = source.skip_spaces(after_name);
+                self.value(if source.from(cursor).starts_with(b"value=") {
+                    cursor + "value=".len()
                 } else {
-                    at
+                    cursor
                 });
             }
         } else if name == b"http-header-field" {
@@ -173,9 +174,9 @@ impl<'a> Scan<'a> {
         {
             self.value(source.skip_spaces(word.end));
         } else if ((self.is_secret_name)(name) || self.is_custom_header(&word))
-            && let Some(at) = self.past_separator(&word, after_name)
+            && let Some(cursor) = self.past_separator(&word, after_name)
         {
-            self.value(at);
+            self.value(cursor);
         }
     }
 
@@ -228,9 +229,9 @@ impl<'a> Scan<'a> {
     fn past_separator(&self, word: &Range<usize>, after_name: usize) -> Option<usize> {
         let source = self.source;
         let is_array_key = after_name > word.end && source.from(after_name).starts_with(b")");
-        let at = source.skip_spaces(after_name + usize::from(is_array_key));
-        let is_spaced = at > after_name;
-        let separator = match source.from(at) {
+        let cursor = source.skip_spaces(after_name + usize::from(is_array_key));
+        let is_spaced = cursor > after_name;
+        let separator = match source.from(cursor) {
             // `://`, or the next command after a name that ends a statement.
             [b':', b'/', ..] => return None,
             [b':', next, ..] if is_spaced && next.is_ascii_alphabetic() => return None,
@@ -248,7 +249,7 @@ impl<'a> Scan<'a> {
                 2
             }
             _ if is_spaced
-                && (source.string_at(at).is_some()
+                && (source.string_at(cursor).is_some()
                     || source.before(word.start + 2).ends_with(b"--")) =>
             {
                 0
@@ -257,9 +258,9 @@ impl<'a> Scan<'a> {
         };
         // In `password= user=me` the password is empty.
         let is_tight = !is_spaced
-            && source.from(at).starts_with(b"=")
-            && source.from(at + 1).starts_with(b" ");
-        let start = source.skip_spaces(at + separator);
+            && source.from(cursor).starts_with(b"=")
+            && source.from(cursor + 1).starts_with(b" ");
+        let start = source.skip_spaces(cursor + separator);
         if is_tight
             && source
                 .from(source.skip(start, is_word_byte))
@@ -270,33 +271,33 @@ impl<'a> Scan<'a> {
         Some(start)
     }
 
-    /// Hides the literals of the value that starts at `at`.
-    fn value(&mut self, at: usize) {
+    /// Hides the literals of the value that starts at `cursor`.
+    fn value(&mut self, cursor: usize) {
         let source = self.source;
-        if source.closes_string(at) {
+        if source.closes_string(cursor) {
             // As in `"token=" . "abc"` and `"token=" . $t`.
-            let dot = source.skip_spaces(at + 1);
+            let dot = source.skip_spaces(cursor + 1);
             let next = source.skip_spaces(dot + 1);
             if source.from(dot).starts_with(b".") && !source.closes_string(next) {
                 self.value(next);
             }
             return;
         }
-        if let Some((inside, end)) = source.string_at(at) {
+        if let Some((inside, end)) = source.string_at(cursor) {
             self.literal(inside);
             self.scanned_to = end;
             return;
         }
-        match source.from(at) {
-            [b'(' | b'{', ..] if !source.is_in_string(at) => self.bracketed(at),
+        match source.from(cursor) {
+            [b'(' | b'{', ..] if !source.is_in_string(cursor) => self.bracketed(cursor),
             // `[:toarray "a,b"]` passes its literal on, and `[/file get "a.txt" contents]` does not.
             rest if rest.starts_with(b"[:to") || rest.starts_with(b"[:convert") => {
-                self.bracketed(at)
+                self.bracketed(cursor)
             }
-            [b'[', ..] if !source.is_in_string(at) => {}
+            [b'[', ..] if !source.is_in_string(cursor) => {}
             [b'$', b'(' | b'[', ..] => {}
             _ => {
-                let mut word = at..self.end_of_bare(at);
+                let mut word = cursor..self.end_of_bare(cursor);
                 if is_among(&SCHEMES, &source.bytes[word.clone()])
                     && source.from(word.end).starts_with(b" ")
                 {
@@ -330,8 +331,8 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn starts_pair(&self, at: usize) -> bool {
-        let start = self.source.skip(at, |byte| byte == b' ');
+    fn starts_pair(&self, cursor: usize) -> bool {
+        let start = self.source.skip(cursor, |byte| byte == b' ');
         let end = self.source.skip(start, is_word_byte);
         end > start && matches!(self.source.from(end), [b'=' | b':', ..])
     }
@@ -339,18 +340,20 @@ impl<'a> Scan<'a> {
     /// The strings and variables directly inside brackets, as in `("abc" . $rest)` and `{"a"; "b"}`.
     fn bracketed(&mut self, open: usize) {
         let source = self.source;
-        let (mut at, mut depth, mut commands) = (open + 1, 1, 0_usize);
-        while depth > 0 && at < source.bytes.len().min(open + LONGEST_VALUE) {
-            if let Some((inside, end)) = source.string_at(at) {
+        let mut cursor = open + 1;
+        let mut depth = 1;
+        let mut commands = 0_usize;
+        while depth > 0 && cursor < source.bytes.len().min(open + LONGEST_VALUE) {
+            if let Some((inside, end)) = source.string_at(cursor) {
                 let is_key =
-                    source.before(at).ends_with(b"->") || source.from(end).starts_with(b"=");
+                    source.before(cursor).ends_with(b"->") || source.from(end).starts_with(b"=");
                 if commands == 0 && !is_key {
                     self.literal(inside);
                 }
-                at = end;
+                cursor = end;
                 continue;
             }
-            match source.bytes[at] {
+            match source.bytes[cursor] {
                 b'(' | b'{' => depth += 1,
                 b'[' => commands += 1,
                 b']' if commands > 0 => commands -= 1,
@@ -358,13 +361,13 @@ impl<'a> Scan<'a> {
                 b'$' if commands == 0 => {
                     _ = self
                         .carriers
-                        .insert(&source.bytes[at + 1..source.skip(at + 1, is_word_byte)])
+                        .insert(&source.bytes[cursor + 1..source.skip(cursor + 1, is_word_byte)])
                 }
                 _ => {}
             }
-            at += 1;
+            cursor += 1;
         }
-        self.scanned_to = at;
+        self.scanned_to = cursor;
     }
 
     /// Hides `range`, unless it is only variables, or a value that no secret has.
@@ -386,12 +389,16 @@ impl<'a> Scan<'a> {
                 .find_byteset("/?")
                 .map_or(text.len(), |length| host + length + 1);
         }
-        let (mut at, mut has_own_text) = (range.start, false);
-        while at < range.end {
-            match &bytes[at..range.end] {
-                [b'\\', _, ..] => (at, has_own_text) = (at + 2, true),
+        let mut cursor = range.start;
+        let mut has_own_text = false;
+        while cursor < range.end {
+            match &bytes[cursor..range.end] {
+                [b'\\', _, ..] => {
+                    has_own_text = true;
+                    cursor += 2;
+                }
                 [b'$', b'(' | b'[', rest @ ..] => {
-                    at += 2 + rest.find_byteset(")]").unwrap_or(rest.len())
+                    cursor += 2 + rest.find_byteset(")]").unwrap_or(rest.len())
                 }
                 [b'$', rest @ ..] => {
                     let length = rest
@@ -399,11 +406,11 @@ impl<'a> Scan<'a> {
                         .take_while(|byte| byte.is_ascii_alphanumeric())
                         .count();
                     self.carriers.insert(&rest[..length]);
-                    at += 1 + length;
+                    cursor += 1 + length;
                 }
                 [byte, ..] => {
                     has_own_text |= !b" .,:;/-_=&()[]'".contains(byte);
-                    at += 1;
+                    cursor += 1;
                 }
                 [] => break,
             }
@@ -421,9 +428,9 @@ impl<'a> Scan<'a> {
             Some((inside, _)) => inside.end,
             None => {
                 let is_list = matches!(source.from(start), [b'(' | b'{', ..]);
-                let ends = |at: &usize| {
-                    let byte = source.bytes[*at];
-                    !source.is_in_string(*at)
+                let ends = |cursor: &usize| {
+                    let byte = source.bytes[*cursor];
+                    !source.is_in_string(*cursor)
                         && if is_list {
                             b")}".contains(&byte)
                         } else {
@@ -434,25 +441,25 @@ impl<'a> Scan<'a> {
                 (start..limit).find(ends).unwrap_or(limit)
             }
         };
-        let mut at = start;
-        while at < end {
-            let name_end = source.skip(at, is_word_byte);
-            if name_end > at && source.from(name_end).starts_with(b":") {
+        let mut cursor = start;
+        while cursor < end {
+            let name_end = source.skip(cursor, is_word_byte);
+            if name_end > cursor && source.from(name_end).starts_with(b":") {
                 let value = source.skip_spaces(name_end + 1).min(end);
-                let is_last = |at: &usize| {
-                    source.quote_length(*at).is_some()
-                        || (source.bytes[*at] == b',' && self.starts_pair(at + 1))
+                let is_last = |cursor: &usize| {
+                    source.quote_length(*cursor).is_some()
+                        || (source.bytes[*cursor] == b',' && self.starts_pair(cursor + 1))
                 };
                 let value_end = (value..end).find(is_last).unwrap_or(end);
-                if !is_among(&PLAIN_HEADERS, &source.bytes[at..name_end]) {
+                if !is_among(&PLAIN_HEADERS, &source.bytes[cursor..name_end]) {
                     self.literal(value..value_end);
                     if source.closes_string(value_end) {
                         self.value(value_end);
                     }
                 }
-                at = value_end;
+                cursor = value_end;
             }
-            at = at.max(name_end) + 1;
+            cursor = cursor.max(name_end) + 1;
         }
         self.scanned_to = end;
     }

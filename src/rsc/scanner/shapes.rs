@@ -23,7 +23,8 @@ fn is_random(run: &[u8]) -> bool {
             .filter(|pair| class(&pair[0]) != class(&pair[1]))
             .count()
     };
-    let (of_digits, of_case) = (changes(u8::is_ascii_digit), changes(u8::is_ascii_uppercase));
+    let of_digits = changes(u8::is_ascii_digit);
+    let of_case = changes(u8::is_ascii_uppercase);
     let is_hex = run.iter().all(u8::is_ascii_hexdigit);
     (run.len() >= 12 && of_digits >= 4)
         || (run.len() >= 20 && (of_digits >= 2 || is_hex))
@@ -46,6 +47,26 @@ fn is_padded_base64(token: &[u8]) -> bool {
         && !token.contains(&b'-')
 }
 
+/// Where the token that starts with `word` ends, with its `=` padding unless a value follows that.
+fn token_end(source: &Source, word: &Range<usize>, is_in_url: bool) -> usize {
+    let mut end = if is_in_url {
+        word.end
+    } else {
+        source.skip(word.end, |byte| {
+            is_word_byte(byte) || b"+/.".contains(&byte)
+        })
+    };
+    let padding = source.skip(end, |byte| byte == b'=');
+    if !source
+        .from(padding)
+        .first()
+        .is_some_and(|byte| is_word_byte(*byte) || b"$([".contains(byte))
+    {
+        end = padding;
+    }
+    end
+}
+
 fn random_strings(source: &Source) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut scanned_to = 0;
@@ -64,21 +85,7 @@ fn random_strings(source: &Source) -> Vec<Range<usize>> {
         let is_in_url = urls
             .get(next_url)
             .is_some_and(|url| url.contains(&word.start));
-        let mut end = if is_in_url {
-            word.end
-        } else {
-            source.skip(word.end, |byte| {
-                is_word_byte(byte) || b"+/.".contains(&byte)
-            })
-        };
-        let padding = source.skip(end, |byte| byte == b'=');
-        if !source
-            .from(padding)
-            .first()
-            .is_some_and(|byte| is_word_byte(*byte) || b"$([".contains(byte))
-        {
-            end = padding;
-        }
+        let end = token_end(source, &word, is_in_url);
         scanned_to = end;
         // Base64 may start with a sign.
         let signs = before
@@ -122,17 +129,18 @@ fn random_strings(source: &Source) -> Vec<Range<usize>> {
 /// What follows the first line of a private key in PEM form, up to its last line.
 fn private_keys(bytes: &[u8]) -> Vec<Range<usize>> {
     const MARK: &str = "PRIVATE KEY-----";
-    let (mut found, mut at) = (Vec::new(), 0);
-    while let Some(offset) = bytes[at..].find(MARK) {
-        let start = at + offset + MARK.len();
+    let mut found = Vec::new();
+    let mut cursor = 0;
+    while let Some(offset) = bytes[cursor..].find(MARK) {
+        let start = cursor + offset + MARK.len();
         let Some(length) = bytes[start..].find("-----END") else {
             break;
         };
         let body = &bytes[start..start + length];
         let indent = body.len() - body.trim_ascii_start().len();
         found.push(start + indent..start + body.trim_ascii_end().len());
-        at = start + length;
-        at += bytes[at..]
+        cursor = start + length;
+        cursor += bytes[cursor..]
             .find(MARK)
             .map_or(0, |offset| offset + MARK.len());
     }
@@ -141,14 +149,15 @@ fn private_keys(bytes: &[u8]) -> Vec<Range<usize>> {
 
 /// Strings that are a password or a login from end to end.
 fn whole_strings(source: &Source) -> Vec<Range<usize>> {
-    let (mut found, mut at) = (Vec::new(), 0);
-    while let Some(offset) = source.from(at).find_byte(b'"') {
-        let open = at + offset;
+    let mut found = Vec::new();
+    let mut cursor = 0;
+    while let Some(offset) = source.from(cursor).find_byte(b'"') {
+        let open = cursor + offset;
         let Some((inside, end)) = source.string_at(open) else {
-            at = open + 1;
+            cursor = open + 1;
             continue;
         };
-        at = end;
+        cursor = end;
         let text = &source.bytes[inside.clone()];
         let is_pattern = source.before(open).trim_ascii_end().ends_with(b"~");
         if text.find_byteset(" =$/").is_some() || is_pattern {

@@ -1,0 +1,37 @@
+//! What to import, and what kind of source the rows come from.
+
+use crate::base::text::Name;
+use crate::catalog::{self, Menu, MenuTrait};
+use crate::export::Export;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Empty for every menu that the model has.
+    pub menus: Vec<Name>,
+    /// The id of the router, if it is known. The file then applies to no other.
+    pub router: Option<String>,
+    /// Treats scripts as secrets, and a value with a secret part as a whole one.
+    pub hide_private: bool,
+    /// An export leaves out defaults and secrets, where a live router shows them.
+    pub from_export: bool,
+    /// The router may have rows in these that the model lacks, so they must not be pruned.
+    pub partial: Vec<Name>,
+}
+
+impl Options {
+    pub fn for_export(export: &Export) -> Self {
+        Self {
+            from_export: true,
+            partial: export.partial.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn wants(&self, menu: &Menu) -> bool {
+        if !self.menus.is_empty() {
+            return self.menus.contains(&menu.path);
+        }
+        // An export has each setting once, under whichever menu it was made in.
+        !menu.is(MenuTrait::View) || (self.from_export && menu.path != catalog::INTERFACES)
+    }
+}

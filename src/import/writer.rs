@@ -1,0 +1,267 @@
+//! One row as YAML: the values that need saying, with variables in place of secrets.
+
+use super::field::{self, Values};
+use super::options::Options;
+use super::secrets::{Variables, with_likely_secrets};
+use super::{order, stock};
+use crate::base::text::{Name, Text};
+use crate::catalog::{self, Field, Kind, Menu, Version};
+use crate::desired::show::{is_hidden, literal};
+use crate::error::{Warning, WarningCode};
+use crate::model::{Fields, MASK, Row, Table, label, title};
+use crate::yaml::Item;
+
+/// Turns rows into YAML one at a time, so that a caller can page through a menu.
+pub struct Writer<'a> {
+    version: Version,
+    options: &'a Options,
+    pub(super) variables: Variables,
+    /// Fields that the router showed and the catalog does not know.
+    unknown: indexmap::IndexSet<(Name, Name)>,
+    /// A note for each script or URL that seems to hold a secret. Nothing is missing from its row.
+    guesses: Vec<Warning>,
+    pub(super) is_beyond_catalog: bool,
+    pub(super) notes: Vec<Warning>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(version: Version, options: &'a Options) -> Self {
+        Self {
+            version,
+            options,
+            variables: Variables::new(None),
+            unknown: Default::default(),
+            guesses: Vec::new(),
+            is_beyond_catalog: false,
+            notes: Vec::new(),
+        }
+    }
+
+    /// What was left out.
+    pub fn finish(mut self) -> Vec<Warning> {
+        if !self.unknown.is_empty() {
+            let names: Vec<_> = self
+                .unknown
+                .iter()
+                .map(|(path, name)| format!("{path} {}", Text::from(name.as_str())))
+                .collect();
+            let message = format!(
+                "these are not known to be settings, and were left out: {}",
+                names.join(", ")
+            );
+            self.left_out(message, "Declare by hand any that you have set.");
+        }
+        self.notes.append(&mut self.guesses);
+        self.notes
+    }
+
+    /// `None` if there is nothing to declare: the row is the router's own, or still as it came.
+    pub fn row(&mut self, table: &Table, row: &Row) -> Option<Item> {
+        let menu = &**table.menu();
+        let fields = &row.fields;
+        if fields.is_routers_own() || fields.is_temporary() {
+            return None;
+        }
+        let mut values = self.values(menu, fields);
+        if !self.remove_dead_links(menu, fields, &mut values) {
+            return None;
+        }
+        let mut entries = Vec::new();
+        if fields.is_stock(menu) {
+            let stock = stock::as_shipped(table, row);
+            let needs_no_saying = stock::is_untouched(menu, fields, &values, &stock)
+                && !stock::shares_its_key(table, row);
+            if stock.is_routers_own() || needs_no_saying {
+                return None;
+            }
+            values = stock::beyond_stock(menu, fields, values, &stock);
+            entries = self.identity(menu, fields, &stock)?;
+        }
+        for (field, text) in &values {
+            let known = catalog::menu(&menu.path).and_then(|menu| menu.field(&field.name));
+            self.is_beyond_catalog |=
+                known.is_none_or(|known| known.read_back(text).is_err_and(|bad| bad.sure));
+            entries.push((field.name.clone(), self.item(menu, fields, field, text)));
+        }
+        for field in field::implied_secrets(menu, fields, self.options) {
+            entries.push((
+                field.name.clone(),
+                self.variables.for_whole(menu, fields, field),
+            ));
+        }
+        for (name, _) in menu.presets() {
+            if !fields.has(name) {
+                entries.push((name.clone(), Item::Null));
+            }
+        }
+        if entries.is_empty() {
+            entries.push(self.some_default(menu)?);
+        }
+        let rank = |name: &str| (name.starts_with('$'), order::field_rank(menu, name));
+        entries.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(a.cmp(b)));
+        entries.dedup_by(|(a, _), (b, _)| a == b);
+        Some(Item::Map(entries))
+    }
+
+    fn left_out(&mut self, message: String, hint: &str) {
+        self.notes
+            .push(Warning::new(WarningCode::NotImported, message, hint));
+    }
+
+    /// Takes out the values that name a removed row, such as `interface=*1A`. Returns whether the rest can be declared.
+    fn remove_dead_links(&mut self, menu: &Menu, fields: &Fields, values: &mut Values) -> bool {
+        let Some((dead, _)) = values
+            .iter()
+            .find(|(field, text)| field.has_dead_link(text))
+        else {
+            return true;
+        };
+        // Settings are independent of each other, but a row without one of its fields would mean something else.
+        let is_settings = menu.kind == Kind::Settings;
+        let lost = if is_settings { "it" } else { "the row" };
+        let message = format!(
+            "`{}` of {} names something that was removed, so {lost} was left out",
+            dead.name,
+            title(menu, &label(menu, fields))
+        );
+        self.left_out(message, "Repair or remove it on the router.");
+        values.retain(|(field, text)| !field.has_dead_link(text));
+        is_settings && !values.is_empty()
+    }
+
+    /// An entry for a row of nothing but defaults, which still has to be written somehow.
+    fn some_default(&mut self, menu: &Menu) -> Option<(Name, Item)> {
+        for field in menu.fields.values() {
+            if let Some(default) = field.default.as_deref()
+                && (menu.key.is_empty() || menu.key.contains(&field.name))
+            {
+                return Some((field.name.clone(), field::spell(field, &default.into())));
+            }
+        }
+        let message = format!(
+            "a row of `{}` was left out, since it has no settings",
+            menu.path
+        );
+        self.left_out(message, "Remove it on the router.");
+        None
+    }
+
+    /// How a value is written: as it is, or with variables for what is secret in it.
+    fn item(&mut self, menu: &Menu, fields: &Fields, field: &Field, text: &Text) -> Item {
+        let is_script = menu.is_script(&field.name);
+        let marked = with_likely_secrets(menu, &field.name, text);
+        let is_private = self.options.hide_private && (is_script || marked.has_secret());
+        if !text.is_empty() && (is_hidden(menu, &field.name) || is_private || text == MASK) {
+            return self.variables.for_whole(menu, fields, field);
+        }
+        if !marked.has_secret() {
+            return field::spell(field, text);
+        }
+        if marked.is_all_secret() && !is_script {
+            return self.variables.for_whole(menu, fields, field);
+        }
+        let (item, replacement) = match self.variables.for_parts(menu, fields, field, &marked) {
+            Some((item, names)) => (
+                item,
+                format!("only that part was replaced, by {}", names.join(", ")),
+            ),
+            None => (
+                self.variables.for_whole(menu, fields, field),
+                "it is not UTF-8, so all of it was replaced".into(),
+            ),
+        };
+        // A row's label can quote its comment, so the variable's name has to say which row it is.
+        let message = format!(
+            "a `{}` in {} seems to hold a secret: {replacement}",
+            field.name, menu.path
+        );
+        let hint = "The router keeps what it has while a variable is not set. Paste back a part that is no secret.";
+        self.guesses
+            .push(Warning::new(WarningCode::NotImported, message, hint));
+        item
+    }
+
+    /// The writable values that need saying.
+    fn values<'m>(&mut self, menu: &'m Menu, fields: &Fields) -> Values<'m> {
+        let mut values = Vec::new();
+        for (name, text) in fields.iter() {
+            let Some(field) = menu
+                .field(name)
+                .filter(|field| field.exists_in(self.version))
+            else {
+                let is_state = menu.state.contains(name)
+                    || menu.is_identity(name)
+                    || menu.field(name).is_some();
+                if !is_state
+                    && !name.starts_with('.')
+                    && !["", "false"].iter().any(|off| text == off)
+                {
+                    self.unknown.insert((menu.path.clone(), name.clone()));
+                }
+                continue;
+            };
+            let is_superseded = field
+                .becomes
+                .as_ref()
+                .is_some_and(|new| fields.get(new).is_some());
+            // A reader expects to see what a rule does and what a row is called, default or not.
+            let is_action = name == "action" && menu.holds_rules();
+            let is_key =
+                menu.key.first() == Some(name) && !text.is_empty() && !fields.has("default-name");
+            if !is_superseded
+                && (is_action
+                    || is_key
+                    || !field::is_known_default(field, text, fields, self.options))
+            {
+                values.push((field, text.clone()));
+            }
+        }
+        // Where new rows start disabled, an export does not say so, and `prune` would enable them.
+        if fields.get("disabled").is_none()
+            && let Some(disabled) = menu.field("disabled")
+            && disabled.canonical_default() == "true"
+        {
+            values.push((disabled, "yes".into()));
+        }
+        values
+    }
+
+    /// What says which of the rows that came with the router this is.
+    fn identity(
+        &mut self,
+        menu: &Menu,
+        fields: &Fields,
+        stock: &Fields,
+    ) -> Option<Vec<(Name, Item)>> {
+        let pick = |from: &Fields, names: &[Name]| -> Vec<_> {
+            names
+                .iter()
+                .filter_map(|name| Some((name.clone(), literal(from.get(name)?))))
+                .collect()
+        };
+        let key = pick(fields, &menu.key);
+        let is_rekeyed = menu.key.iter().any(|name| {
+            stock.has(name) && stock.canonical(menu, name) != fields.canonical(menu, name)
+        });
+        Some(match menu.stock.len() {
+            _ if menu.kind == Kind::Settings => Vec::new(),
+            _ if fields.has("default-name") => pick(fields, &["default-name".into()]),
+            2.. if is_rekeyed => vec![("$was".into(), Item::Map(pick(stock, &menu.key)))],
+            _ if !key.is_empty() && !is_rekeyed => key
+                .into_iter()
+                .filter(|(name, _)| menu.field(name).is_none())
+                .collect(),
+            _ if fields.is_true("default") && menu.stock.len() == 1 => {
+                vec![("default".into(), "yes".into())]
+            }
+            _ => {
+                let message = format!(
+                    "a built-in row of `{}` was left out, since nothing names it",
+                    menu.path
+                );
+                self.left_out(message, "Keep setting it by hand.");
+                return None;
+            }
+        })
+    }
+}
