@@ -7,10 +7,9 @@ use serde::Serialize;
 
 use super::Engine;
 use crate::base::text::Text;
-use crate::catalog::{Version, scalar};
+use crate::catalog::{GROUPS, USERS, Version, scalar};
 use crate::config::{RouterConfig, Transport};
 use crate::error::{Category, Code, Error, Result};
-use crate::lockout::{GROUPS, USERS};
 use crate::model::Fields;
 use crate::plan::{DEVICE_MODE, allows_scheduler};
 use crate::router::{Client, Query, fetch};

@@ -43,8 +43,8 @@ use crate::config::{Environment, Identity, RouterConfig, Routers};
 use crate::desired::{Resolved, Subject};
 use crate::error::{Code, Error, Result};
 use crate::lockout::Session;
-use crate::model::{Fields, Model};
-use crate::plan::{self, Need, ReadScope, Snapshot};
+use crate::model::{Fields, Model, ReadScope};
+use crate::plan::{self, Need, Snapshot};
 use crate::router::{Client, DEFAULT_TIMEOUT, Query, fetch};
 
 /// Plans and applies, for the routers of one routers.yaml.

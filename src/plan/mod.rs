@@ -27,7 +27,7 @@ pub use edit::{accompany_unsets, arguments, mismatches};
 pub use goal::{Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
-pub use reads::snapshot::{Description, Need, ReadScope, Snapshot};
+pub use reads::snapshot::{Description, Need, Snapshot};
 pub use requests::{Intent, Request};
 pub use result::{Counts, Plan, PlanDigest, Sequencing, Summary};
 pub(crate) use step::Role;

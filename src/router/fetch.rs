@@ -10,8 +10,8 @@ use super::{Client, Query};
 use crate::base::text::Name;
 use crate::catalog::{Kind, Menu, Version};
 use crate::error::{Code, Error, Result};
-use crate::model::{Id, Row, conceal_rows};
-use crate::plan::{self, Description, Goal, Need, Options, Plan, ReadScope, Snapshot};
+use crate::model::{Id, ReadScope, Row, conceal_rows};
+use crate::plan::{self, Description, Goal, Need, Options, Plan, Snapshot};
 
 enum Answer {
     Rows(Arc<Menu>, ReadScope, Option<Vec<Row>>),

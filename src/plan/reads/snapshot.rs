@@ -7,8 +7,7 @@ use crate::base::text::Name;
 use crate::catalog::{self, GROUPS, INTERFACES, Kind, Menu, USERS, Version};
 use crate::desired::Desired;
 use crate::lockout::Session;
-pub use crate::model::ReadScope;
-use crate::model::{Completeness, Fields, Id, Model, Op, Row, Table, conceal_rows};
+use crate::model::{Completeness, Fields, Id, Model, Op, ReadScope, Row, Table, conceal_rows};
 
 /// A router as far as it has been read.
 #[derive(Debug, Clone)]

@@ -9,8 +9,8 @@ use super::bench::{
 };
 use crate::catalog::{self, Kind, Menu};
 use crate::lockout::{self, Session};
-use crate::model::{Fields, Id, MASK};
-use crate::plan::{Need, ReadScope, Snapshot};
+use crate::model::{Fields, Id, MASK, ReadScope};
+use crate::plan::{Need, Snapshot};
 use crate::router::{Query, Write, fetch};
 use crate::rsc::{LONGEST_SCRIPT, quote};
 
