@@ -299,6 +299,28 @@ fn planning_has_no_io_and_no_clock() {
 }
 
 /// Cargo passes over a file that no `mod` line names, so its tests would never run.
+/// A remedy that needs a flag is a `Hint`, so that the MCP server can word it for callers who have none.
+#[test]
+fn the_engine_names_no_flag() {
+    for file in ["src/plan", "src/apply", "src/engine"]
+        .into_iter()
+        .flat_map(rust_files)
+    {
+        if file.ends_with("tests.rs") {
+            continue;
+        }
+        let text = std::fs::read_to_string(&file).unwrap();
+        for line in text.lines().take_while(|line| *line != "mod tests {") {
+            let is_comment = line.trim_start().starts_with("//");
+            assert!(
+                is_comment || !line.contains("`--"),
+                "{}: {line}",
+                file.display()
+            );
+        }
+    }
+}
+
 #[test]
 fn no_file_is_left_out() {
     for file in ["src", "tests", "benches"].into_iter().flat_map(rust_files) {
