@@ -257,24 +257,28 @@ impl Field {
 
     /// Whether a row with this value is the same as one without the field.
     pub fn is_as_absent(&self, text: &Text) -> bool {
-        let meaning = self.canonical(text);
-        meaning.is_empty() && self.default.as_ref().is_none_or(String::is_empty)
-            || meaning == self.canonical_default()
+        let canonical = self.canonical(text);
+        if canonical.is_empty() && self.default.as_ref().is_none_or(String::is_empty) {
+            return true;
+        }
+        canonical == self.canonical_default()
             || self
                 .clear
                 .as_ref()
-                .is_some_and(|clear| meaning == self.canonical(&clear.as_str().into()))
+                .is_some_and(|clear| canonical == self.canonical(&clear.as_str().into()))
     }
 
     /// Whether a row that is added again is sure to get this value without being told. Defaults vary by release.
     pub fn is_known_default(&self, text: &Text) -> bool {
         let is_known =
             self.is(Trait::Confirmed) || !self.refers.is_empty() || self.kind == Type::Flag;
-        let meaning = self.canonical(text);
+        let canonical = self.canonical(text);
+        if canonical.is_empty() && self.default.is_none() {
+            return true;
+        }
         self.name != "disabled"
-            && meaning == self.canonical_default()
-            && (is_known || meaning.is_empty())
-            || meaning.is_empty() && self.default.is_none()
+            && canonical == self.canonical_default()
+            && (is_known || canonical.is_empty())
     }
 
     /// The names of other rows in `text`.
@@ -287,7 +291,8 @@ impl Field {
     /// `text` with the names that `rename` knows replaced; `None` if it knows none.
     pub fn renamed(&self, text: &Text, rename: impl Fn(&[u8]) -> Option<Text>) -> Option<Text> {
         let bytes = text.as_bytes();
-        let (mut parts, mut copied) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut copied = 0;
         for span in self.name_spans(bytes) {
             if let Some(name) = rename(&bytes[span.clone()]) {
                 parts.extend([text.derive(&bytes[copied..span.start]), name]);
@@ -311,10 +316,14 @@ impl Field {
             self.is(Trait::Pair).then_some(b'/')
         };
         let negatable = self.is(Trait::Negatable) || self.is(Trait::NegatableItems);
-        let (mut spans, mut at) = (Vec::new(), 0);
+        let mut spans = Vec::new();
+        let mut start = 0;
         for item in text.split(|byte| Some(*byte) == separator) {
-            let mut span = at + usize::from(negatable && item.starts_with(b"!"))..at + item.len();
-            at = span.end + 1;
+            let mut span = start..start + item.len();
+            start = span.end + 1;
+            if negatable && item.starts_with(b"!") {
+                span.start += 1;
+            }
             if self.has_scope() {
                 // `address%interface@vrf`: only the interface is a name here.
                 let find = |wanted, span: &Range<usize>| {

@@ -254,7 +254,11 @@ impl Menu {
 
     /// The field that says which list a row is in, if this menu holds address lists.
     pub fn list_field(&self) -> Option<&Name> {
-        self.group.as_ref().filter(|_| self.kind == Kind::List)
+        if self.kind == Kind::List {
+            self.group.as_ref()
+        } else {
+            None
+        }
     }
 
     /// The `type` of its rows in `/interface`.
@@ -290,7 +294,7 @@ impl Menu {
             && self.field(name).is_none()
             && (matches!(name, "default-name" | "default")
                 || self.key.iter().any(|key| key == name)
-                || name == "name" && self.kind == Kind::Fixed)
+                || (name == "name" && self.kind == Kind::Fixed))
     }
 
     /// Whether it has this field at all, writable or not.

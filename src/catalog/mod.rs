@@ -63,7 +63,7 @@ static INDEX: LazyLock<BTreeMap<&str, Entry>> = LazyLock::new(|| {
 /// The path and the YAML of each menu in a data file. A menu starts at a line that starts with `/`.
 fn split_into_menus(area: &str) -> Vec<(&str, &str)> {
     let mut starts = vec![0];
-    starts.extend(bstr::ByteSlice::find_iter(area.as_bytes(), "\n/").map(|at| at + 1));
+    starts.extend(bstr::ByteSlice::find_iter(area.as_bytes(), "\n/").map(|offset| offset + 1));
     starts.push(area.len());
     let blocks = starts
         .array_windows()
@@ -79,7 +79,7 @@ fn split_into_menus(area: &str) -> Vec<(&str, &str)> {
 fn mentions(yaml: &str, word: &str) -> bool {
     let goes_on = |c: char| c.is_ascii_alphanumeric() || c == '/' || c == '-';
     yaml.match_indices(word)
-        .any(|(at, _)| !yaml[at + word.len()..].starts_with(goes_on))
+        .any(|(offset, _)| !yaml[offset + word.len()..].starts_with(goes_on))
 }
 
 pub fn menu(path: &str) -> Option<&'static Arc<Menu>> {
