@@ -1,12 +1,12 @@
 //! Our connection to a router during an apply.
 //!
 //! An apply can change how the router is reached: it can give our user a new password, or move the router to the
-//! address of `--reconnect`. A [`Connection`] follows both, and logs in afresh to prove that the way in is open.
+//! address of `--reconnect`. A [`Connection`] follows both, and logs in afresh to prove that the management path is open.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::lease::{guard, lock};
+use super::lease::rows;
 use super::{Event, Options, Planned};
 use crate::base::text::Text;
 use crate::error::{Category, Code, Error, PlanOption, Result};
@@ -189,8 +189,11 @@ async fn log_in_at(
     }
     // Another router may answer there. Ours has our lock, or our guard if a long outage has outlasted the lock.
     let is_ours = |row: &Row| row.fields.str("comment") == token;
-    if lock::rows_of(&probe, lock::LIST).await?.iter().any(is_ours)
-        || guard::scheduler_row(&probe)
+    if rows::list_entries(&probe, rows::LOCK_LIST)
+        .await?
+        .iter()
+        .any(is_ours)
+        || rows::scheduler_entry(&probe)
             .await?
             .as_ref()
             .is_some_and(is_ours)

@@ -13,24 +13,24 @@ use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, MenuTrait};
 use crate::error::Result;
 use crate::model::{Fields, Id, Row, UniqueKey, UniqueKeys};
-use crate::plan::{Plan, Step, Verb};
+use crate::plan::{Plan, Step, StepId, Verb};
 use crate::router::{Client, Query};
 
 /// Up to this many addresses are asked for by value. For more, the dynamic entries of their lists are read.
 const MOST_NAMED: usize = 256;
 
-/// The dynamic entry that is in the way of each step that has one, by the step's index.
-pub(super) type InTheWay = HashMap<usize, Row>;
+/// The dynamic entry that is in the way of each step that has one.
+pub(super) type InTheWay = HashMap<StepId, Row>;
 
 /// Sends no request unless the plan writes static entries to an address list.
 pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay> {
-    let mut by_menu: BTreeMap<&Name, Vec<(usize, &Fields)>> = BTreeMap::new();
-    for (at, step) in plan.steps.iter().enumerate() {
+    let mut by_menu: BTreeMap<&Name, Vec<(StepId, &Fields)>> = BTreeMap::new();
+    for (id, step) in StepId::each(&plan.steps) {
         if let Some(entry) = static_entry(step) {
             by_menu
                 .entry(&step.menu.path)
                 .or_default()
-                .push((at, entry));
+                .push((id, entry));
         }
     }
     let mut found = InTheWay::default();
@@ -43,8 +43,8 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
         let mut holders: HashMap<UniqueKey, Row> = HashMap::default();
         for row in client.read(&query).await?.unwrap_or_default() {
             if row.fields.is_true("dynamic") {
-                for claim in UniqueKeys::of(&menu, &row.fields).holds {
-                    holders.insert(claim, row.clone());
+                for key in UniqueKeys::of(&menu, &row.fields).holds {
+                    holders.insert(key, row.clone());
                 }
             }
         }
@@ -58,13 +58,13 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
             .filter(|step| step.menu.path == menu.path)
             .map(|step| step.row.id)
             .collect();
-        for (at, entry) in entries {
-            for claim in UniqueKeys::of(&menu, entry).needs {
+        for (id, entry) in entries {
+            for key in UniqueKeys::of(&menu, entry).needs {
                 if let Some(row) = holders
-                    .remove(&claim)
+                    .remove(&key)
                     .filter(|row| !planned.contains(&row.id))
                 {
-                    found.insert(at, row);
+                    found.insert(id, row);
                 }
             }
         }
@@ -88,7 +88,7 @@ fn static_entry(step: &Step) -> Option<&Fields> {
 }
 
 /// The query words for: dynamic, and on one of these lists, and if they are few, with one of these addresses.
-fn filter(menu: &Menu, entries: &[(usize, &Fields)]) -> Vec<Text> {
+fn filter(menu: &Menu, entries: &[(StepId, &Fields)]) -> Vec<Text> {
     let mut words = vec![Text::from("dynamic=true")];
     for name in &menu.key {
         let values: BTreeSet<&Text> = entries

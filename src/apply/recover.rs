@@ -1,21 +1,21 @@
 //! After a failure: back in, undo, and find out from the router what is left.
 //!
 //! The undo is a plan like any other. It is made from the router as it is now, since someone may have changed that
-//! meanwhile, and where it touches the way in it runs under a guard of its own. So an armed guard always leads back to
+//! meanwhile, and where it touches the management path it runs under a guard of its own. So an armed guard always leads back to
 //! the last state in which a login worked.
 
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::run::Run;
+use super::run::Apply;
 use super::walk::{Walk, Walked};
 use super::{OnFailure, Options, State, Status, dynamic};
 use crate::base::text::Name;
 use crate::error::{Code, Error, Hint, Result, Warning, WarningCode};
 use crate::lockout::Reachability;
 use crate::model::Id;
-use crate::plan::{self, Goal, GuardMode, Plan, Snapshot, Step};
+use crate::plan::{self, Goal, GuardMode, Plan, Snapshot, Step, StepId};
 use crate::router::fetch;
 
 /// A row, by its menu and the id that the undo records know it by.
@@ -32,7 +32,7 @@ struct Aftermath {
     /// The row of each step.
     rows: Vec<RowKey>,
     /// Steps that timed out, and have not been seen on the router.
-    overdue: Vec<usize>,
+    overdue: Vec<StepId>,
     /// Rows to which the undo has sent a write.
     undo_sent: HashSet<RowKey>,
     /// Rows whose undo timed out, and has not been seen on the router.
@@ -52,7 +52,29 @@ fn rows_in(undo: &Plan) -> HashSet<RowKey> {
         .collect()
 }
 
-impl Run<'_> {
+/// Fails the first step of an undo that would cut us off, so that it is not sent. The steps behind it were judged
+/// with it done, so they are left out too.
+fn leave_out_lockouts(steps: &mut [Step]) {
+    let mut is_cut = false;
+    for step in steps {
+        let is_refused = step
+            .error
+            .as_ref()
+            .is_some_and(|error| error.code == Code::Lockout);
+        if is_refused || matches!(step.access.risk, Some(Reachability::Lost(_))) {
+            is_cut = true;
+            let message = "undoing it would cut off this connection";
+            step.error
+                .get_or_insert(Error::new(Code::Lockout, message, ""));
+        } else if is_cut {
+            let message = "it comes after a step whose undo could cut off this connection";
+            step.error
+                .get_or_insert(Error::new(Code::DependencyFailed, message, ""));
+        }
+    }
+}
+
+impl Apply<'_> {
     /// Completes the report of an apply that stopped with `failure`.
     pub async fn recover(&mut self, mut failure: Error, walked: Walked) {
         let steps = self.report.plan.steps.iter();
@@ -85,8 +107,8 @@ impl Run<'_> {
                 .warnings
                 .push(Warning::hinted(WarningCode::NotUndone, message, &hint));
         }
-        if let Some(&at) = aftermath.overdue.first() {
-            let title = self.report.plan.steps[at].title();
+        if let Some(&id) = aftermath.overdue.first() {
+            let title = self.report.plan.steps[id].title();
             let message = format!(
                 "{title} got no reply and was not on the router, but may still be carried out"
             );
@@ -179,26 +201,13 @@ impl Run<'_> {
             .ok_or_else(|| Error::internal("an offline plan was applied"))?;
         let mut before = Snapshot::live(self.lease.connection.session_now(session));
         let mut plan = fetch::plan(self.lease.client(), &mut before, goal, &options).await?;
-        // The steps behind one that is left out were judged with it done, so they are left out too.
-        let mut is_cut = false;
-        for step in &mut plan.steps {
-            let is_refused = step
-                .error
-                .as_ref()
-                .is_some_and(|error| error.code == Code::Lockout);
-            if is_refused || matches!(step.access.risk, Some(Reachability::Lost(_))) {
-                is_cut = true;
-                step.error.get_or_insert(Error::new(
-                    Code::Lockout,
-                    "undoing it would cut off this connection",
-                    "",
-                ));
-            } else if is_cut {
-                let message = "it comes after a step whose undo could cut off this connection";
-                step.error
-                    .get_or_insert(Error::new(Code::DependencyFailed, message, ""));
-            }
-        }
+        leave_out_lockouts(&mut plan.steps);
+        // Going back without a guard is better than not going back, unless it could cut us off.
+        let is_risky = plan
+            .steps
+            .iter()
+            .any(|step| step.access.risk.is_some() && step.error.is_none());
+        plan.schedule.needs_guard = is_risky && !asked.allow_lockout;
         Ok(Undo { plan, before })
     }
 
@@ -212,26 +221,17 @@ impl Run<'_> {
         let in_the_way = dynamic::in_the_way(self.lease.client(), plan).await?;
         // Nothing cancels an undo, and it does not count as progress.
         let quiet = Options::default();
-        let is_risky = plan
-            .steps
-            .iter()
-            .any(|step| step.access.risk.is_some() && step.error.is_none());
         let mut walk = Walk::new(plan, before, in_the_way, None, &quiet);
-        let result = walk
-            .run(
-                &mut self.lease,
-                is_risky && !self.planned.options.allow_lockout,
-            )
-            .await;
+        let result = walk.run(&mut self.lease).await;
         let walked = walk.finish();
         for (step, outcome) in plan.steps.iter().zip(&walked.outcomes) {
-            if matches!(outcome.state, State::Done | State::Unknown) {
+            if outcome.state.may_be_in_place() {
                 aftermath.undo_sent.insert(undone_row(step));
             }
         }
-        for at in walked.overdue {
-            aftermath.undo_sent.insert(undone_row(&plan.steps[at]));
-            aftermath.undo_overdue.insert(undone_row(&plan.steps[at]));
+        for id in walked.overdue {
+            aftermath.undo_sent.insert(undone_row(&plan.steps[id]));
+            aftermath.undo_overdue.insert(undone_row(&plan.steps[id]));
         }
         let Err(error) = result else { return Ok(()) };
         let is_cut_off = error.code == Code::AccessLost;
@@ -247,15 +247,15 @@ impl Run<'_> {
     fn note_late_arrivals(&mut self, undo: &Plan, aftermath: &mut Aftermath) {
         let mut unexplained = rows_in(undo);
         for (row, outcome) in aftermath.rows.iter().zip(&self.report.outcomes) {
-            if matches!(outcome.state, State::Done | State::Unknown) {
+            if outcome.state.may_be_in_place() {
                 unexplained.remove(row);
             }
         }
-        for at in std::mem::take(&mut aftermath.overdue) {
-            if unexplained.contains(&aftermath.rows[at]) {
-                self.report.outcomes[at].state = State::Done;
+        for id in std::mem::take(&mut aftermath.overdue) {
+            if unexplained.contains(&aftermath.rows[id]) {
+                self.report.outcomes[id].state = State::Done;
             } else {
-                aftermath.overdue.push(at);
+                aftermath.overdue.push(id);
             }
         }
     }
@@ -271,7 +271,7 @@ impl Run<'_> {
             .zip(&mut self.report.outcomes)
             .zip(&aftermath.rows)
         {
-            if !matches!(outcome.state, State::Done | State::Unknown) {
+            if !outcome.state.may_be_in_place() {
                 continue;
             }
             if !step.irreversible && !left.contains(row) {
@@ -302,7 +302,7 @@ impl Run<'_> {
             remaining
                 .warnings
                 .iter()
-                .filter(|it| it.is(WarningCode::Irreversible))
+                .filter(|warning| warning.is(WarningCode::Irreversible))
                 .cloned(),
         );
     }
@@ -311,7 +311,7 @@ impl Run<'_> {
     fn mark_unknown(&mut self, aftermath: &Aftermath) {
         let plan = Arc::clone(&self.report.plan);
         let guard_may_act = self.lease.is_guarded() || self.lease.guard_has_fired();
-        for (at, (outcome, row)) in self
+        for (number, (outcome, row)) in self
             .report
             .outcomes
             .iter_mut()
@@ -322,7 +322,7 @@ impl Run<'_> {
                 && plan
                     .revert
                     .as_ref()
-                    .is_some_and(|it| it.steps.contains(&at));
+                    .is_some_and(|guard| guard.steps.contains(&number));
             if outcome.state == State::Done
                 && (may_be_reverted || aftermath.undo_sent.contains(row))
             {

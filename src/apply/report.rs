@@ -8,14 +8,20 @@ use super::Device;
 use crate::error::{Code, Error, Span, Warning};
 use crate::plan::{Difference, Plan, Step, Summary, Verb};
 
+/// Stands for the journal of an apply that had nothing to write.
+pub(super) const NOTHING_WRITTEN: &str = "unchanged";
+
+/// How a plan or an apply ended on one router.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    /// The router is already as wanted.
     NoChange,
     /// Plans only.
     Changes,
     /// Refused; nothing was written.
     WouldFail,
+    /// Every step landed, and reads back.
     Applied,
     /// A step failed, and the router is as it was.
     RolledBack,
@@ -25,8 +31,9 @@ pub enum Status {
     Skipped,
     /// No step was tried.
     Error,
-    /// `history` only: the process died, or is still at work.
+    /// `history` only: the process died.
     Interrupted,
+    /// `history` only: the process is still at work.
     Running,
 }
 
@@ -36,10 +43,13 @@ impl std::fmt::Display for Status {
     }
 }
 
+/// What became of one step.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum State {
+    /// It was not sent, or its request stopped before it.
     #[default]
     Skipped,
+    /// It landed.
     Done,
     /// It was sent, and did not land.
     Failed,
@@ -49,16 +59,30 @@ pub enum State {
     Undone,
 }
 
+impl State {
+    /// Whether the step is on the router, or may be.
+    pub(crate) fn may_be_in_place(self) -> bool {
+        matches!(self, Self::Done | Self::Unknown)
+    }
+}
+
+/// What became of one step, and why.
 #[derive(Debug, Clone, Default)]
 pub struct Outcome {
+    /// Whether it is in place.
     pub state: State,
+    /// Why it failed, or does not read back.
     pub error: Option<Error>,
 }
 
+/// What became of one router.
 #[derive(Debug, Clone)]
 pub struct Report {
+    /// The router's id in routers.yaml.
     pub router_id: String,
+    /// How it ended.
     pub status: Status,
+    /// The plan that was made, or that was walked.
     pub plan: Arc<Plan>,
     /// One for each step after an apply; empty for a plan.
     pub outcomes: Vec<Outcome>,
@@ -66,17 +90,21 @@ pub struct Report {
     pub error: Option<Error>,
     /// Beyond those of the plan.
     pub warnings: Vec<Warning>,
+    /// The id to roll back, if any step was recorded.
     pub journal_id: Option<String>,
     /// Read only for a plan that is saved, or compared with a saved one.
     pub device: Option<Device>,
 }
 
 impl Report {
+    /// The report of a plan that has not been applied.
     pub fn of_plan(router_id: &str, plan: Arc<Plan>) -> Self {
-        let status = match () {
-            () if plan.would_fail() => Status::WouldFail,
-            () if plan.has_changes() => Status::Changes,
-            () => Status::NoChange,
+        let status = if plan.would_fail() {
+            Status::WouldFail
+        } else if plan.has_changes() {
+            Status::Changes
+        } else {
+            Status::NoChange
         };
         Self {
             router_id: router_id.to_owned(),
@@ -90,10 +118,12 @@ impl Report {
         }
     }
 
+    /// The report of a router that could not be planned.
     pub fn of_error(router_id: &str, error: Error) -> Self {
         Self::of_plan(router_id, Arc::default()).failed(Status::Error, error)
     }
 
+    /// This report, ended by `error`.
     #[must_use]
     pub fn failed(self, status: Status, error: Error) -> Self {
         Self {
@@ -113,6 +143,7 @@ impl Report {
         }
     }
 
+    /// Whether nothing failed, would fail, or was skipped.
     pub fn is_success(&self) -> bool {
         matches!(
             self.status,
@@ -143,18 +174,19 @@ impl Report {
         )
     }
 
+    /// The plan's warnings, then the apply's.
     pub fn all_warnings(&self) -> impl Iterator<Item = &Warning> {
         self.plan.warnings.iter().chain(&self.warnings)
     }
 
     /// The `action` of a step.
-    pub fn action(&self, at: usize) -> &'static str {
-        let Some(step) = self.plan.steps.get(at) else {
+    pub fn action(&self, number: usize) -> &'static str {
+        let Some(step) = self.plan.steps.get(number) else {
             return "no_change";
         };
         match (
             self.outcomes
-                .get(at)
+                .get(number)
                 .map_or(State::Skipped, |outcome| outcome.state),
             step.verb,
         ) {
@@ -168,23 +200,21 @@ impl Report {
     }
 
     /// The id that rolls back one step alone. A step that wrote nothing has one too, with nothing behind it.
-    pub fn step_journal_id(&self, at: usize) -> String {
+    pub fn step_journal_id(&self, number: usize) -> String {
         format!(
-            "{}.{at}",
-            self.journal_id
-                .as_deref()
-                .unwrap_or(super::journal::NOTHING_WRITTEN)
+            "{}.{number}",
+            self.journal_id.as_deref().unwrap_or(NOTHING_WRITTEN)
         )
     }
 
-    pub(crate) fn step_json<'a>(&'a self, at: usize, step: &'a Step) -> StepJson<'a> {
-        let outcome = self.outcomes.get(at);
+    pub(crate) fn step_json<'a>(&'a self, number: usize, step: &'a Step) -> StepJson<'a> {
+        let outcome = self.outcomes.get(number);
         StepJson {
-            id: at,
+            id: number,
             menu: &step.menu.path,
             op: step.verb,
             row: &step.view.label,
-            action: self.action(at),
+            action: self.action(number),
             diff: &step.view.diff,
             note: step.view.note.as_deref(),
             depends_on: &step.depends_on,
@@ -249,7 +279,7 @@ impl Serialize for Report {
                 .steps
                 .iter()
                 .enumerate()
-                .map(|(at, step)| self.step_json(at, step))
+                .map(|(number, step)| self.step_json(number, step))
                 .collect(),
             warnings: self.all_warnings().collect(),
             error: self.failure(),

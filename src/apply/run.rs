@@ -12,13 +12,15 @@ use super::verify::touched;
 use super::walk::Walk;
 use super::{Device, Options, Outcome, Planned, Report, State, Status};
 use crate::base::text::Name;
+use crate::catalog::Menu;
 use crate::config::RouterConfig;
 use crate::error::{Code, Error, Result};
 use crate::lockout::{self, Impact};
-use crate::model::{Id, Table};
-use crate::plan::{GuardMode, Plan, Snapshot};
+use crate::model::{Id, Row, Table};
+use crate::plan::{Plan, Snapshot};
 use crate::router::{Client, fetch};
 
+/// Applies a plan. Every failure is in the report, and so is what became of each step.
 pub async fn run(
     client: &Client,
     router: &RouterConfig,
@@ -37,31 +39,31 @@ pub async fn run(
     };
     let connection = Connection::new(client, planned, journal.id(), options);
     let lease = Lease::new(connection, journal.id(), options);
-    let mut run = Run {
+    let mut apply = Apply {
         planned,
         options,
         lease,
         journal,
         report,
     };
-    match run.prepare(router, journals).await {
-        Ok(Some(prepared)) => run.write(prepared).await,
+    match apply.prepare(router, journals).await {
+        Ok(Some(prepared)) => apply.write(prepared).await,
         Ok(None) if !planned.plan.has_changes() => {}
         Ok(None) => {
             let nothing_left = Plan {
                 unchanged: planned.plan.unchanged,
                 ..Plan::default()
             };
-            run.report = Report::of_plan(&planned.router_id, Arc::new(nothing_left));
+            apply.report = Report::of_plan(&planned.router_id, Arc::new(nothing_left));
         }
-        Err(error) => run.report = run.report.failed(Status::Error, error),
+        Err(error) => apply.report = apply.report.failed(Status::Error, error),
     }
-    let Run {
+    let Apply {
         mut lease,
         journal,
         mut report,
         ..
-    } = run;
+    } = apply;
     let leftovers = lease.release().await;
     report.journal_id = journal.finish(report.status, leftovers.is_some());
     report
@@ -70,7 +72,8 @@ pub async fn run(
     report
 }
 
-pub(super) struct Run<'a> {
+/// An apply under way.
+pub(super) struct Apply<'a> {
     pub planned: &'a Planned,
     pub options: &'a Options,
     pub lease: Lease,
@@ -87,23 +90,25 @@ struct Prepared {
 
 /// Whether two reads of a menu hold the same configuration. Counters and dynamic rows always move.
 fn is_same(old: &Table, new: &Table) -> bool {
-    let [old_rows, new_rows] = [old, new].map(|table| {
-        table
-            .rows()
-            .filter(|row| {
-                !row.fields.is_temporary()
-                    && (!row.fields.is_true("dynamic") || row.fields.expires(table.menu()))
-            })
-            .collect::<Vec<_>>()
-    });
+    let menu = old.menu();
+    let old_rows: Vec<_> = old
+        .rows()
+        .filter(|row| is_configuration(menu, row))
+        .collect();
+    let new_rows: Vec<_> = new
+        .rows()
+        .filter(|row| is_configuration(new.menu(), row))
+        .collect();
     old_rows.len() == new_rows.len()
         && old_rows.iter().zip(new_rows).all(|(a, b)| {
             a.id == b.id
-                && (a.fields == b.fields
-                    || a.fields
-                        .settings(old.menu())
-                        .eq(b.fields.settings(old.menu())))
+                && (a.fields == b.fields || a.fields.settings(menu).eq(b.fields.settings(menu)))
         })
+}
+
+/// An entry with a timeout is dynamic, but may be one that the files declare.
+fn is_configuration(menu: &Menu, row: &Row) -> bool {
+    !row.fields.is_temporary() && (!row.fields.is_true("dynamic") || row.fields.expires(menu))
 }
 
 /// What must be read again before the plan can be trusted: menus, and in large ones only some rows.
@@ -137,7 +142,7 @@ fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
     menus
 }
 
-impl Run<'_> {
+impl Apply<'_> {
     /// Takes the lock and checks that the plan still holds. `None` if nothing is left to write.
     async fn prepare(
         &mut self,
@@ -230,13 +235,6 @@ impl Run<'_> {
 
     async fn write(&mut self, Prepared { before, in_the_way }: Prepared) {
         let plan = Arc::clone(&self.report.plan);
-        // The plan has promised a scheduler's guard. A background job is only an attempt, unless it is relied on.
-        let needs_guard = plan
-            .revert
-            .as_ref()
-            .is_some_and(|revert| revert.has_scheduler)
-            || self.planned.options.guard == GuardMode::Always
-            || plan.steps.iter().any(|step| step.access.risk.is_some());
         let mut walk = Walk::new(
             &plan,
             &before,
@@ -244,7 +242,7 @@ impl Run<'_> {
             Some(&mut self.journal),
             self.options,
         );
-        let mut result = walk.run(&mut self.lease, needs_guard).await;
+        let mut result = walk.run(&mut self.lease).await;
         if result.is_ok() {
             result = walk.verify(&mut self.lease).await;
         }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use crate::base::text::{HIDDEN, Name};
-use crate::catalog::{Field, Kind, Trait};
+use crate::catalog::{Field, Trait};
 use crate::error::{Code, Error, Warning, WarningCode};
 use crate::model::identity::chain;
-use crate::model::{Fields, Id, MASK, Model, Op, Table};
-use crate::plan::{Plan, Step, Verb, mismatches};
+use crate::model::{Fields, Id, MASK, Model, Op, Row, Table};
+use crate::plan::{Plan, Step, StepId, Verb, mismatches};
 
 /// The menus that a plan writes, each with the rows that it touches there.
 pub(super) fn touched(
@@ -27,6 +27,7 @@ pub(super) fn touched(
     menus
 }
 
+/// What a read shows of one step.
 pub(super) enum Landing {
     /// With the id of a new row.
     Landed(Option<Id>),
@@ -44,60 +45,12 @@ pub(super) fn landing(
     is_new: impl Fn(Id) -> bool,
     companions: &HashSet<Id>,
 ) -> Landing {
-    let is_as_written = |live: &Fields| {
-        !mismatches(step, live)
-            .iter()
-            .any(|mismatch| mismatch.is_certain)
-    };
     let live = real_id(step.row.id).and_then(|id| now.get(id));
     match (step.op(), live) {
         _ if step.action.is_command() => Landing::Unknown,
-        (Some(Op::Add { fields, .. }), _) => {
-            let is_ours = |live: &Fields| {
-                is_as_written(live)
-                    && !live.is_temporary()
-                    && (!live.is_true("dynamic") || fields.expires(&step.menu))
-            };
-            let candidates = now
-                .rows()
-                .filter(|row| is_new(row.id) && is_ours(&row.fields));
-            // A rule with more matchers has all that we wrote too.
-            candidates
-                .min_by_key(|row| {
-                    (
-                        mismatches(step, &row.fields).len(),
-                        row.fields.settings(&step.menu).count(),
-                    )
-                })
-                .map_or(Landing::Absent, |row| Landing::Landed(Some(row.id)))
-        }
+        (Some(Op::Add { fields, .. }), _) => landing_of_add(step, fields, now, is_new),
         (Some(Op::Remove { .. }), None) => Landing::Landed(None),
-        (Some(Op::Set { .. }), Some(live)) => {
-            let is_readable = |name: &&Name| {
-                // A secret that reads as empty may be hidden.
-                let is_hidden = step.menu.field_is(name, Trait::Secret)
-                    && matches!(live.fields.str(name), "" | MASK);
-                let was_cleared = !live.fields.has(name)
-                    && step
-                        .row
-                        .old
-                        .as_ref()
-                        .is_some_and(|old| old.fields.has(name));
-                (!is_hidden || was_cleared) && step.menu.field(name).is_none_or(Field::reads_back)
-            };
-            let is_as_before = |name: &Name| {
-                step.row.old.as_ref().is_some_and(|old| {
-                    old.fields.canonical(&step.menu, name)
-                        == live.fields.canonical(&step.menu, name)
-                })
-            };
-            match () {
-                () if !step.changed().any(|name| is_readable(&name)) => Landing::Unknown,
-                () if step.changed().filter(is_readable).all(is_as_before) => Landing::Absent,
-                () if is_as_written(&live.fields) => Landing::Landed(None),
-                () => Landing::Partly,
-            }
-        }
+        (Some(Op::Set { .. }), Some(live)) => landing_of_set(step, &live.fields),
         (Some(Op::Move { before, .. }), Some(live)) => {
             let next = now
                 .after(live.id)
@@ -113,126 +66,198 @@ pub(super) fn landing(
     }
 }
 
-/// The steps that do not read back, and doubts that may only be spellings.
-pub(super) fn read_back(
-    plan: &Plan,
-    now: &Model,
-    real_id: impl Fn(Id) -> Option<Id>,
-) -> (Vec<(usize, Error)>, Vec<Warning>) {
-    let (mut failures, mut warnings) = (Vec::new(), Vec::new());
-    let mut fail = |at: usize, what: String| {
-        let step = &plan.steps[at];
-        let remedy =
-            "RouterOS takes some values and then drops or changes them. Declare what it keeps.";
-        failures.push((
-            at,
-            Error::new(
-                Code::VerifyFailed,
-                format!("{} {what}", step.title()),
-                remedy,
-            )
-            .at(step.source())
-            .with("step", at),
-        ));
-    };
-    // Only the last word on a row or a field counts.
-    let mut later: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
-    for (at, step) in plan
-        .steps
+fn is_as_written(step: &Step, live: &Fields) -> bool {
+    !mismatches(step, live)
         .iter()
-        .enumerate()
-        .rev()
-        .filter(|(_, step)| step.writes() && !step.action.is_command())
-    {
+        .any(|mismatch| mismatch.is_certain)
+}
+
+fn landing_of_add(
+    step: &Step,
+    written: &Fields,
+    now: &Table,
+    is_new: impl Fn(Id) -> bool,
+) -> Landing {
+    let candidates = now.rows().filter(|row| {
+        is_new(row.id)
+            && is_as_written(step, &row.fields)
+            && !row.fields.is_temporary()
+            && (!row.fields.is_true("dynamic") || written.expires(&step.menu))
+    });
+    // A rule with more matchers has all that we wrote too, so the closest one is ours.
+    let closest = candidates.min_by_key(|row| {
+        (
+            mismatches(step, &row.fields).len(),
+            row.fields.settings(&step.menu).count(),
+        )
+    });
+    closest.map_or(Landing::Absent, |row| Landing::Landed(Some(row.id)))
+}
+
+fn landing_of_set(step: &Step, live: &Fields) -> Landing {
+    let readable: Vec<&Name> = step
+        .changed()
+        .filter(|name| is_readable(step, live, name))
+        .collect();
+    if readable.is_empty() {
+        return Landing::Unknown;
+    }
+    let is_as_before = step.row.old.as_ref().is_some_and(|old| {
+        readable
+            .iter()
+            .all(|name| old.fields.canonical(&step.menu, name) == live.canonical(&step.menu, name))
+    });
+    if is_as_before {
+        Landing::Absent
+    } else if is_as_written(step, live) {
+        Landing::Landed(None)
+    } else {
+        Landing::Partly
+    }
+}
+
+/// Whether the live row shows what the field holds. A secret that reads as empty may only be hidden, unless it
+/// was shown before.
+fn is_readable(step: &Step, live: &Fields, name: &Name) -> bool {
+    let is_hidden = step.menu.field_is(name, Trait::Secret) && matches!(live.str(name), "" | MASK);
+    let was_cleared = !live.has(name)
+        && step
+            .row
+            .old
+            .as_ref()
+            .is_some_and(|old| old.fields.has(name));
+    (!is_hidden || was_cleared) && step.menu.field(name).is_none_or(Field::reads_back)
+}
+
+/// What reading the rows back has found.
+#[derive(Default)]
+pub(super) struct ReadBack {
+    /// The steps whose rows are not as planned, in order.
+    pub failures: Vec<(StepId, Error)>,
+    /// Differences that may only be spellings.
+    pub warnings: Vec<Warning>,
+}
+
+/// Holds every step that wrote against the router as it is `now`.
+pub(super) fn read_back(plan: &Plan, now: &Model, real_id: impl Fn(Id) -> Option<Id>) -> ReadBack {
+    let mut found = ReadBack::default();
+    // Only the last word on a row or a field counts, so the steps are taken from the end.
+    let mut later: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
+    for (id, step) in StepId::each(&plan.steps).rev() {
+        if !step.writes() || step.action.is_command() {
+            continue;
+        }
         let later = later.entry((&step.menu.path, step.row.id)).or_default();
-        match (
-            step.verb,
-            real_id(step.row.id).and_then(|id| now.table(&step.menu.path)?.get(id)),
-        ) {
-            (Verb::Remove, Some(_)) => fail(at, "is still there".into()),
+        let live = real_id(step.row.id).and_then(|row| now.table(&step.menu.path)?.get(row));
+        match (step.verb, live) {
+            (Verb::Remove, Some(_)) => found.fail(id, step, "is still there"),
             (Verb::Remove, None) => {}
-            (_, None)
-                if later.iter().any(|step| step.verb == Verb::Remove)
-                    || step
-                        .row
-                        .new
-                        .as_ref()
-                        .is_some_and(|new| new.fields.expires(&step.menu)) => {}
-            (_, None) => fail(at, "is not there".into()),
-            (_, Some(live)) => {
-                for mismatch in mismatches(step, &live.fields)
-                    .into_iter()
-                    .filter(|mismatch| {
-                        !later
-                            .iter()
-                            .any(|step| step.changed().any(|name| *name == mismatch.field))
-                    })
-                {
-                    let shown = if step.is_secret(&mismatch.field)
-                        || step.menu.is_script(&mismatch.field)
-                    {
-                        Some(HIDDEN.into())
-                    } else {
-                        live.fields.get(&mismatch.field).cloned()
-                    };
-                    let what = shown
-                        .map_or(format!("reads back without `{}`", mismatch.field), |text| {
-                            format!("reads back with `{}={text}`", mismatch.field)
-                        });
-                    if mismatch.is_certain {
-                        fail(at, what);
-                    } else if warnings.len() < 20 {
-                        warnings.push(
-                            Warning::new(
-                                WarningCode::ReadsBackDifferently,
-                                format!("{} {what}", step.title()),
-                                "If that means the same, declare it so; otherwise every plan will show it.",
-                            )
-                            .at(step.source()),
-                        );
-                    }
-                }
-            }
+            (_, None) if may_be_gone(step, later) => {}
+            (_, None) => found.fail(id, step, "is not there"),
+            (_, Some(live)) => found.compare_fields(id, step, live, later),
         }
         later.push(step);
     }
-    let placed: HashMap<&Name, usize> = plan
-        .steps
-        .iter()
-        .enumerate()
-        .filter(|(_, step)| step.anchor().is_some())
-        .map(|(at, step)| (&step.menu.path, at))
-        .collect();
-    for expected in plan
-        .after
-        .iter()
-        .flat_map(Model::tables)
-        .filter(|table| table.menu().kind == Kind::Ordered)
-    {
-        let path = &expected.menu().path;
-        if let (Some(at), Some(live)) = (placed.get(path), now.table(path))
-            && !is_in_order(expected, live, &real_id)
-        {
-            fail(*at, "or a rule near it is not where the plan put it".into());
-        }
-    }
-    failures.sort_by_key(|(at, _)| *at);
-    (failures, warnings)
+    found.compare_order(plan, now, real_id);
+    found.failures.sort_by_key(|(id, _)| *id);
+    found
 }
 
+/// `later` are the steps on the same row that came after this one.
+fn may_be_gone(step: &Step, later: &[&Step]) -> bool {
+    later.iter().any(|step| step.verb == Verb::Remove)
+        || step
+            .row
+            .new
+            .as_ref()
+            .is_some_and(|new| new.fields.expires(&step.menu))
+}
+
+impl ReadBack {
+    fn fail(&mut self, id: StepId, step: &Step, what: &str) {
+        let remedy =
+            "RouterOS takes some values and then drops or changes them. Declare what it keeps.";
+        let error = Error::new(
+            Code::VerifyFailed,
+            format!("{} {what}", step.title()),
+            remedy,
+        );
+        self.failures
+            .push((id, error.at(step.source()).with("step", id.0)));
+    }
+
+    fn compare_fields(&mut self, id: StepId, step: &Step, live: &Row, later: &[&Step]) {
+        const MOST_WARNINGS: usize = 20;
+        for mismatch in mismatches(step, &live.fields) {
+            let field = &mismatch.field;
+            if later
+                .iter()
+                .any(|step| step.changed().any(|name| name == field))
+            {
+                continue;
+            }
+            let what = if step.is_secret(field) || step.menu.is_script(field) {
+                format!("reads back with `{field}={HIDDEN}`")
+            } else if let Some(text) = live.fields.get(field) {
+                format!("reads back with `{field}={text}`")
+            } else {
+                format!("reads back without `{field}`")
+            };
+            if mismatch.is_certain {
+                self.fail(id, step, &what);
+            } else if self.warnings.len() < MOST_WARNINGS {
+                let message = format!("{} {what}", step.title());
+                let hint =
+                    "If that means the same, declare it so; otherwise every plan will show it.";
+                self.warnings.push(
+                    Warning::new(WarningCode::ReadsBackDifferently, message, hint)
+                        .at(step.source()),
+                );
+            }
+        }
+    }
+
+    /// A table that is out of order fails the last step that placed a rule in it.
+    fn compare_order(&mut self, plan: &Plan, now: &Model, real_id: impl Fn(Id) -> Option<Id>) {
+        let mut last_placed: HashMap<&Name, StepId> = HashMap::default();
+        for (id, step) in StepId::each(&plan.steps) {
+            if step.anchor().is_some() {
+                last_placed.insert(&step.menu.path, id);
+            }
+        }
+        for expected in plan.after.iter().flat_map(Model::tables) {
+            let path = &expected.menu().path;
+            if let Some(&id) = last_placed.get(path)
+                && let Some(live) = now.table(path)
+                && !is_in_order(expected, live, &real_id)
+            {
+                self.fail(
+                    id,
+                    &plan.steps[id],
+                    "or a rule near it is not where the plan put it",
+                );
+            }
+        }
+    }
+}
+
+/// Whether the rules of each chain come in the expected order. Other rows may lie between them.
 fn is_in_order(expected: &Table, live: &Table, real_id: impl Fn(Id) -> Option<Id>) -> bool {
     let positions: HashMap<Id, usize> = live
         .rows()
         .enumerate()
-        .map(|(at, row)| (row.id, at))
+        .map(|(position, row)| (row.id, position))
         .collect();
-    let mut last: HashMap<&[u8], usize> = HashMap::default();
-    let rows = expected.rows().filter(|row| !row.fields.is_routers_own());
-    rows.filter_map(|row| {
-        Some((
-            chain(expected.menu(), &row.fields),
-            *positions.get(&real_id(row.id)?)?,
-        ))
-    })
-    .all(|(chain, at)| last.insert(chain, at).is_none_or(|previous| previous < at))
+    let mut last_in_chain: HashMap<&[u8], usize> = HashMap::default();
+    for row in expected.rows() {
+        if !row.fields.is_routers_own()
+            && let Some(&position) = real_id(row.id).and_then(|id| positions.get(&id))
+            && let Some(previous) =
+                last_in_chain.insert(chain(expected.menu(), &row.fields), position)
+            && previous >= position
+        {
+            return false;
+        }
+    }
+    true
 }

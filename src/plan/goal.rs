@@ -9,6 +9,7 @@ use crate::desired::Desired;
 /// What a plan is to achieve.
 #[derive(Debug, Clone)]
 pub enum Goal {
+    /// The rows that state files declare.
     State(Arc<Desired>),
     /// Chained in the order given; the plan has one step for each.
     Requests(Vec<Request>),
@@ -16,21 +17,28 @@ pub enum Goal {
     Undo(Vec<UndoRecord>),
 }
 
+/// When an apply runs under the guard, which takes the change back unless a login still works.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GuardMode {
-    /// When a step touches the way in.
+    /// When a step touches the management path.
     #[default]
     Auto,
+    /// Whatever the steps touch.
     Always,
+    /// Never.
     Off,
 }
 
+/// What the user allows, and how the plan is shown.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
+    /// Go ahead with steps that would cut off our connection.
     pub allow_lockout: bool,
+    /// Go ahead with a plan that removes most of a menu.
     pub allow_mass_removal: bool,
+    /// When to arm the guard.
     pub guard: GuardMode,
     /// Secrets to rewrite although they cannot be compared: `MENU`, `MENU:ROW-GLOB`, or empty for all.
     pub rotate_secrets: Vec<String>,
@@ -45,7 +53,7 @@ pub struct Options {
     /// Show scripts and files whole, apart from the secrets that the files declare.
     #[serde(skip)]
     pub show_scripts: bool,
-    /// The plan will never be applied, so the way in is not looked at.
+    /// The plan will never be applied, so the management path is not looked at.
     #[serde(skip)]
     pub differences_only: bool,
 }

@@ -1,8 +1,17 @@
 //! From a goal and a snapshot to a rehearsed plan. Pure: no I/O and no clock.
 //!
-//! Three kinds of goal become steps: desired state (`diff`), single requests (`request`) and the
-//! undo of an apply (`undo`). From there they share the graph, the rehearsal and the guard script.
-//! When the snapshot lacks something, the planner says what, and is called again.
+//! The folders are the stages, in this order:
+//!
+//! | Stage | Its job |
+//! |---|---|
+//! | `reads` | Says what the snapshot still lacks. The caller reads that, and calls again. |
+//! | `diff`, `requests`, `undo` | Turn a goal into steps: desired state, single requests, or the undo of an apply. |
+//! | `schedule::graph` | Says which steps must come before which. |
+//! | `rehearse` | Runs the steps on a model, which fixes their order and finds those that would fail. |
+//! | `guard` | Writes the script that takes the steps back if they cut us off. |
+//! | `schedule` | Lists what the apply does: arm the guard, send a stage, check access, confirm. |
+//!
+//! `check` finds mistakes in what is declared, and `report` words the result and keeps secrets out of it.
 
 mod action;
 mod check;
@@ -17,6 +26,7 @@ mod requests;
 mod result;
 mod schedule;
 mod step;
+mod step_id;
 #[cfg(test)]
 mod testing;
 mod undo;
@@ -30,14 +40,17 @@ pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, Snapshot};
 pub use requests::{Intent, Request};
 pub use result::{Counts, Plan, PlanDigest, Sequencing, Summary};
+pub(crate) use schedule::{ReadyQueue, Stage, Task};
 pub(crate) use step::Role;
 pub use step::{Difference, Prediction, Step, StepView, Verb};
+pub(crate) use step_id::StepId;
 pub use undo::UndoRecord;
 
 use check::lints;
 use guard::verdict;
 use reads::needs;
 use report::secrets;
+use schedule::Schedule;
 
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
@@ -51,14 +64,13 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
         Goal::Undo(changes) => undo::steps(changes, snapshot),
     };
     secrets::note_nearby(&mut plan.steps, &known_secrets);
-    let way_in = needs::for_steps(&plan.steps, snapshot, options)?;
+    let path = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
-    if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && way_in.is_some())
-    {
+    if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && path.is_some()) {
         let is_chained = plan.is_chained();
         guard::postpone(&mut plan.steps, &snapshot.model, is_chained);
     }
-    let after = rehearse::run(&mut plan, snapshot, way_in, options);
+    let rehearsed = rehearse::run(&mut plan, snapshot, path, options);
     needs::for_rehearsed(&plan, snapshot, options)?;
     if matches!(goal, Goal::Undo(_)) {
         undo::reword(&mut plan);
@@ -72,8 +84,14 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     {
         plan.note_pending_guard();
     }
-    lints::attach(&mut plan, snapshot, &after);
-    plan.after = plan.has_changes().then_some(after);
+    lints::attach(&mut plan, snapshot, &rehearsed.after);
+    plan.schedule = Schedule::new(
+        &plan.steps,
+        &rehearsed.stages,
+        plan.revert.as_ref(),
+        options.guard,
+    );
+    plan.after = plan.has_changes().then_some(rehearsed.after);
     Ok(plan)
 }
 
@@ -85,7 +103,11 @@ pub fn plan_offline(goal: &Goal, mut snapshot: Snapshot, options: &Options) -> P
     loop {
         match plan(goal, &snapshot, options) {
             Ok(plan) => return plan,
-            Err(needs) => needs.into_iter().for_each(|need| snapshot.assume(need)),
+            Err(needs) => {
+                for need in needs {
+                    snapshot.assume(need);
+                }
+            }
         }
     }
 }

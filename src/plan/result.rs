@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::guard::GuardScript;
+use super::schedule::Schedule;
 use super::step::{Difference, Step, Verb};
 use crate::base::text::Name;
 use crate::catalog::Field;
 use crate::error::{Error, Warning, WarningCode};
 use crate::model::{Model, Op};
 
+/// The steps that would bring one router to a goal, rehearsed and in order.
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
     /// In the order in which they would run. A step's id is its index.
@@ -19,12 +21,16 @@ pub struct Plan {
     pub unmanaged: usize,
     /// What stops the plan without belonging to one step.
     pub problems: Vec<Error>,
+    /// What does not stop the plan, but should be read.
     pub warnings: Vec<Warning>,
     /// What the router runs by itself unless the apply is confirmed.
     pub revert: Option<GuardScript>,
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
+    /// Who chose the order of the steps.
     pub sequencing: Sequencing,
+    /// What an apply of this plan does, in order.
+    pub(crate) schedule: Schedule,
     /// The router as rehearsal left it, where there are steps.
     pub(crate) after: Option<Model>,
 }
@@ -44,23 +50,33 @@ pub enum Sequencing {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Counts {
+    /// Rows to add.
     pub create: usize,
+    /// Rows to change.
     pub update: usize,
+    /// Rules to move.
     #[serde(rename = "move")]
     pub moves: usize,
+    /// Rows to remove.
     pub remove: usize,
+    /// Steps of any kind that would fail.
     pub would_fail: usize,
 }
 
+/// A plan in numbers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
+    /// The steps that change something, or would fail.
     #[serde(flatten)]
     pub steps: Counts,
+    /// As in [`Plan::unchanged`].
     pub unchanged: usize,
+    /// As in [`Plan::unmanaged`].
     pub unmanaged: usize,
 }
 
 impl Counts {
+    /// Adds one step to the count for its kind.
     pub fn count(&mut self, step: &Step) {
         if step.error.is_some() {
             self.would_fail += 1;
@@ -76,10 +92,12 @@ impl Counts {
 }
 
 impl Plan {
+    /// Whether the caller chose the order of the steps.
     pub fn is_chained(&self) -> bool {
         self.sequencing == Sequencing::Chained
     }
 
+    /// Whether any step writes, or would fail.
     pub fn has_changes(&self) -> bool {
         self.steps.iter().any(Step::is_change)
     }
@@ -100,17 +118,21 @@ impl Plan {
             .chain(self.steps.iter().filter_map(|step| step.error.as_ref()))
     }
 
+    /// Whether anything stops the plan.
     pub fn would_fail(&self) -> bool {
         self.errors().next().is_some()
     }
 
+    /// The plan in numbers.
     pub fn summary(&self) -> Summary {
         let mut summary = Summary {
             unchanged: self.unchanged,
             unmanaged: self.unmanaged,
             ..Summary::default()
         };
-        self.steps.iter().for_each(|step| summary.steps.count(step));
+        for step in &self.steps {
+            summary.steps.count(step);
+        }
         summary
     }
 }

@@ -15,20 +15,28 @@ use crate::error::{Error, Span};
 use crate::lockout::{Impact, Reachability};
 use crate::model::{Fields, Id, MASK, Op, Row, title};
 
+/// What a step is meant to do to its row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verb {
+    /// Add a row.
     Create,
+    /// Set or unset fields of a row, or of a settings menu.
     Update,
+    /// Put a rule at another place in its table.
     Move,
+    /// Remove a row.
     Remove,
 }
 
 /// One field of a step. Secrets are already hidden.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Difference {
+    /// The field's name.
     pub property: Name,
+    /// `None` if it was not set.
     pub before: Option<Text>,
+    /// `None` if it will not be set.
     pub after: Option<Text>,
 }
 
@@ -53,8 +61,6 @@ pub struct Step {
     pub(crate) access: AccessEffect,
     /// What a reader sees. Set by `report::view`.
     pub view: StepView,
-    /// Steps of one stage may overlap; stages never do.
-    pub(crate) stage: usize,
 }
 
 /// The row that a step writes.
@@ -134,7 +140,6 @@ impl Step {
                 risk: None,
             },
             view: StepView::default(),
-            stage: 0,
         }
     }
 
@@ -192,11 +197,10 @@ impl Step {
 
     /// For a new row that must lack a field that the router presets: the update that unsets it.
     pub(super) fn without_presets(&self, is_unwanted: impl Fn(&str) -> bool) -> Option<Self> {
-        let row = self
-            .row
-            .new
-            .as_ref()
-            .filter(|_| matches!(self.op(), Some(Op::Add { .. })))?;
+        if !matches!(self.op(), Some(Op::Add { .. })) {
+            return None;
+        }
+        let new = self.row.new.as_ref()?;
         let unset: Vec<Name> = self
             .menu
             .presets()
@@ -204,13 +208,14 @@ impl Step {
             .filter(|name| is_unwanted(name))
             .cloned()
             .collect();
-        let row = || {
-            Arc::new(Row {
-                id: self.row.id,
-                fields: row.fields.clone(),
-            })
-        };
-        (!unset.is_empty()).then(|| self.side_update(&row(), Fields::default(), unset, None))
+        if unset.is_empty() {
+            return None;
+        }
+        let row = Arc::new(Row {
+            id: self.row.id,
+            fields: new.fields.clone(),
+        });
+        Some(self.side_update(&row, Fields::default(), unset, None))
     }
 
     /// A further update of this step's row, which is as secret as this step.
@@ -332,9 +337,8 @@ impl Step {
     pub(super) fn is_beyond_guard(&self) -> bool {
         let may_lose_any_field = self.verb == Verb::Remove || self.changes_kind();
         let is_lost = |name: &Name| may_lose_any_field || self.lets_go_of(name);
-        let mut old = self.row.old.iter().flat_map(|old| old.fields.iter());
         self.role == Role::Postponed
-            || old.any(|(name, text)| {
+            || self.old_fields().any(|(name, text)| {
                 !text.is_empty() && is_lost(name) && self.is_kept_from_guard(name)
             })
     }
@@ -385,20 +389,27 @@ impl Step {
     /// The live row that the step is about, with its id and without secrets or script bodies.
     pub fn record(&self) -> Option<Fields> {
         let old = self.row.old.as_ref()?;
-        let id = (old.id < Id::NONE).then(|| (Name::from(".id"), Text::from(old.id)));
-        let shown = |(name, text): (&Name, &Text)| {
-            let is_hidden =
-                crate::desired::is_hidden(&self.menu, name) || self.menu.is_script(name);
-            (
-                name.clone(),
-                if is_hidden {
-                    text.as_secret().shown()
-                } else {
-                    text.shown()
-                },
-            )
-        };
-        Some(id.into_iter().chain(old.fields.iter().map(shown)).collect())
+        let mut record = Fields::default();
+        if old.id < Id::NONE {
+            record.set(".id", Text::from(old.id));
+        }
+        for (name, text) in old.fields.iter() {
+            if crate::desired::is_hidden(&self.menu, name) || self.menu.is_script(name) {
+                record.set(name.clone(), text.as_secret().shown());
+            } else {
+                record.set(name.clone(), text.shown());
+            }
+        }
+        Some(record)
+    }
+
+    /// The fields of the row before the step; none for a new row.
+    pub(super) fn old_fields(&self) -> impl Iterator<Item = (&Name, &Text)> {
+        self.row.old.iter().flat_map(|old| old.fields.iter())
+    }
+
+    pub(super) fn has_same_row_as(&self, other: &Self) -> bool {
+        self.row.id == other.row.id && self.menu.path == other.menu.path
     }
 
     /// The fields that the step sends a value for.

@@ -1,4 +1,7 @@
 //! Leaves a failing router alone for a while.
+//!
+//! The breaker is *closed* while requests go through. Five failures in a row *open* it, and for 30 s every request
+//! is refused. Then one request, the *probe*, decides whether it closes again.
 
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
@@ -7,7 +10,7 @@ use tokio::time::Instant;
 
 use crate::base::mutex::lock;
 use crate::base::text::Printable;
-use crate::error::{Category, Code, Error, Result};
+use crate::error::{Category, Code, Error, Result, RouterFault};
 
 const THRESHOLD: u32 = 5;
 const COOLDOWN: Duration = Duration::from_secs(30);
@@ -72,7 +75,10 @@ impl Pass<'_> {
     pub fn record(self, failure: Option<&Error>) -> bool {
         let mut state = self.breaker.state();
         match failure {
-            None => (state.failures, state.opened) = (0, None),
+            None => {
+                state.failures = 0;
+                state.opened = None;
+            }
             Some(error) if counts(error) => {
                 state.failures = state.failures.saturating_add(1);
                 state.opened =
@@ -92,11 +98,11 @@ impl Drop for Pass<'_> {
     }
 }
 
+/// A refusal shows that the router is well, so only silence and its own errors count.
 fn counts(error: &Error) -> bool {
     match error.category() {
         Category::RouterUnreachable | Category::RouterTimeout => true,
-        Category::RouterError => error.status().is_some_and(|status| status >= 500),
-        _ => false,
+        _ => error.fault() == Some(RouterFault::Internal),
     }
 }
 

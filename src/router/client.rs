@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, watch};
 
 use super::breaker::Breaker;
-use super::fault::Fault;
+use super::failure::Failure;
 use super::request::{Command, Query, Reply, Write, Written};
 use super::transport::api::{self, Api};
 use super::transport::peer::Peer;
@@ -14,7 +14,7 @@ use super::transport::rest::{self, Rest};
 use super::transport::tls;
 use crate::base::text::{Name, Printable};
 use crate::config::{Login, RouterConfig, Service, Transport, host_of};
-use crate::error::{Category, Code, Error, NetworkStage, Origin, Result};
+use crate::error::{Code, Error, Result, RouterFault};
 use crate::model::Row;
 
 /// Past RouterOS's own limit of 60 s, so that its answer comes first.
@@ -110,10 +110,12 @@ impl Client {
         })
     }
 
+    /// The router's id in routers.yaml.
     pub fn id(&self) -> &str {
         &self.peer.id
     }
 
+    /// The user that we log in as.
     pub fn user(&self) -> &str {
         &self.peer.login.user
     }
@@ -128,6 +130,7 @@ impl Client {
         self.window.size
     }
 
+    /// How long each attempt at a request may take.
     pub fn timeout(&self) -> Duration {
         self.timeout
     }
@@ -137,6 +140,7 @@ impl Client {
         self.breaker.is_closed()
     }
 
+    /// The same connections, with another timeout.
     #[must_use]
     pub fn with_timeout(&self, timeout: Duration) -> Self {
         Self {
@@ -186,8 +190,8 @@ impl Client {
     }
 
     /// The same router over connections of its own, perhaps at another host and port.
-    pub fn fresh(&self, at: Option<(&str, u16)>) -> Result<Self> {
-        let (host, port) = at.unwrap_or((&self.peer.host, self.peer.port));
+    pub fn fresh(&self, elsewhere: Option<(&str, u16)>) -> Result<Self> {
+        let (host, port) = elsewhere.unwrap_or((&self.peer.host, self.peer.port));
         let peer = Arc::new(Peer {
             host: checked_host(host)?,
             port,
@@ -221,8 +225,8 @@ impl Client {
     pub async fn read(&self, query: &Query) -> Result<Option<Vec<Row>>> {
         match self.call(&query.command()?, self.read_attempts).await {
             Ok(reply) => Ok(Some(reply.rows)),
-            Err(fault) if is_missing_menu(&fault.error) => Ok(None),
-            Err(fault) => Err(fault.error),
+            Err(failure) if is_missing_menu(&failure.error) => Ok(None),
+            Err(failure) => Err(failure.error),
         }
     }
 
@@ -243,7 +247,7 @@ impl Client {
         let reply = self
             .call(&command, self.read_attempts)
             .await
-            .map_err(|fault| fault.error)?;
+            .map_err(|failure| failure.error)?;
         let children = reply
             .rows
             .iter()
@@ -256,28 +260,22 @@ impl Client {
         let command = write.0?;
         match self.call(&command, 1).await {
             Ok(reply) => Ok(command.written(reply)),
-            Err(Fault {
-                error,
-                may_have_run,
-            }) => Err(if may_have_run {
-                error.outcome_unknown()
-            } else {
-                error
-            }),
+            Err(failure) if failure.may_have_run => Err(failure.error.outcome_unknown()),
+            Err(failure) => Err(failure.error),
         }
     }
 
-    async fn call(&self, command: &Command, attempts: u32) -> Result<Reply, Fault> {
-        let unsent = |error| Fault {
+    async fn call(&self, command: &Command, attempts: u32) -> Result<Reply, Failure> {
+        let unsent = |error| Failure {
             error,
             may_have_run: false,
         };
         // Asked before queueing, so that all of a burst learn the real cause and not that the breaker has opened.
-        let pass = self
-            .heeds_breaker
-            .then(|| self.breaker.admit(self.id()))
-            .transpose()
-            .map_err(unsent)?;
+        let pass = if self.heeds_breaker {
+            Some(self.breaker.admit(self.id()).map_err(unsent)?)
+        } else {
+            None
+        };
         // Held through the retries: the queue behind waits for the verdict instead of trying for itself.
         let _slot = tokio::select! {
             biased;
@@ -285,20 +283,21 @@ impl Client {
             slot = self.window.slots.acquire() => slot,
         };
         let outcome = self.attempt(command, attempts).await;
-        let failure = outcome
-            .as_ref()
-            .err()
-            .map(|fault| &fault.error)
-            .filter(|error| !is_missing_menu(error));
-        let has_opened = pass.is_some_and(|pass| pass.record(failure));
-        if let Some(error) = failure.filter(|error| has_opened || is_outage(error)) {
+        let trouble = match &outcome {
+            Err(failure) if !is_missing_menu(&failure.error) => Some(&failure.error),
+            _ => None,
+        };
+        let has_opened = pass.is_some_and(|pass| pass.record(trouble));
+        if let Some(error) = trouble
+            && (has_opened || is_outage(error))
+        {
             self.window
                 .outage
                 .send_replace(Some((error.clone(), self.timeout)));
         }
-        outcome.map_err(|fault| Fault {
-            error: fault.error.with("path", &command.menu),
-            ..fault
+        outcome.map_err(|failure| Failure {
+            error: failure.error.with("path", &command.menu),
+            ..failure
         })
     }
 
@@ -315,14 +314,14 @@ impl Client {
         std::future::pending().await
     }
 
-    async fn attempt(&self, command: &Command, attempts: u32) -> Result<Reply, Fault> {
+    async fn attempt(&self, command: &Command, attempts: u32) -> Result<Reply, Failure> {
         let mut attempt = 0;
         loop {
             let outcome = match &*self.wire {
                 Wire::Rest(rest) => rest.send(command, self.timeout).await,
                 Wire::Api(api) => api.send(command, self.timeout).await,
             };
-            let error = outcome.as_ref().err().map(|fault| &fault.error);
+            let error = outcome.as_ref().err().map(|failure| &failure.error);
             let said = error.map_or("ok", |error| error.code.as_str());
             tracing::debug!(
                 router = self.id(),
@@ -353,19 +352,14 @@ fn checked_host(host: &str) -> Result<String> {
 }
 
 fn is_missing_menu(error: &Error) -> bool {
-    error
-        .details
-        .get("detail")
-        .and_then(|detail| detail.as_str())
-        .is_some_and(|it| it.starts_with("no such command"))
+    error.fault() == Some(RouterFault::NoSuchMenu)
 }
 
 /// Whether any other request would fare the same. Repeating a refused login would also get us blocked.
 fn is_outage(error: &Error) -> bool {
     matches!(
-        error.origin,
-        Origin::Network(NetworkStage::Connect | NetworkStage::Timeout)
-            | Origin::Http { status: 401, .. }
+        error.fault(),
+        Some(RouterFault::Unreachable | RouterFault::TimedOut | RouterFault::LoginRefused)
     )
 }
 
@@ -376,10 +370,7 @@ fn backoff(error: &Error, attempt: u32) -> Option<Duration> {
         Code::ConnectionRefused | Code::ConnectionReset | Code::TimedOut => true,
         // Which of these a lost connection gives depends on the system and on timing.
         Code::ConnectionAborted | Code::BrokenPipe => true,
-        _ => {
-            error.category() != Category::RouterAuthFailed
-                && error.status().is_some_and(|status| status >= 500)
-        }
+        _ => error.fault() == Some(RouterFault::Internal),
     };
     is_passing
         .then(|| Duration::from_millis((200 << attempt) + fastrand::u64(..200)).min(MAX_BACKOFF))

@@ -1,4 +1,7 @@
 //! What a failure on the wire means, and what the operator can do about it.
+//!
+//! Only here do HTTP statuses and RouterOS's wording decide what kind of failure it is. Each error leaves with a
+//! [`RouterFault`], which the rest of the code asks. A trap of the binary API comes with the status that REST gives it.
 
 use std::error::Error as Cause;
 use std::io::{self, ErrorKind};
@@ -7,27 +10,12 @@ use std::time::Duration;
 use rustls::CertificateError;
 use serde_json::Value;
 
+use super::failure::Failure;
 use super::transport::peer::Peer;
 use super::transport::receipt::TooLarge;
 use super::transport::tls::PinMismatch;
 use crate::base::text::{Printable, Text};
-use crate::error::{Category, Code, Error, NetworkStage, Origin};
-
-/// A failed request, and whether the router may have carried it out all the same.
-#[derive(Clone)]
-pub(crate) struct Fault {
-    pub error: Error,
-    pub may_have_run: bool,
-}
-
-impl Fault {
-    pub fn before_sending(self) -> Self {
-        Self {
-            may_have_run: false,
-            ..self
-        }
-    }
-}
+use crate::error::{Category, Code, Error, NetworkStage, Origin, RouterFault};
 
 const CHECK_UP: &str = "Check that the router is up and that its firewall lets this machine in.";
 const CHECK_ADDRESS: &str = "Check `host`, `port`, `transport` and `tls.enabled` in routers.yaml.";
@@ -82,6 +70,16 @@ fn chain<'a>(cause: &'a (dyn Cause + 'static)) -> impl Iterator<Item = &'a (dyn 
     })
 }
 
+/// An HTTP message that ends too soon counts as an unexpected end of the stream.
+fn io_kind(cause: &(dyn Cause + 'static)) -> Option<ErrorKind> {
+    if let Some(io) = cause.downcast_ref::<io::Error>() {
+        return Some(io.kind());
+    }
+    let http = cause.downcast_ref::<hyper::Error>()?;
+    http.is_incomplete_message()
+        .then_some(ErrorKind::UnexpectedEof)
+}
+
 impl Peer {
     fn error(&self, code: Code, what: &str, remedy: impl Into<String>) -> Error {
         let message = format!("router `{}` at {} {what}", self.id, self.address());
@@ -94,17 +92,22 @@ impl Peer {
         stage: NetworkStage,
         what: &str,
         remedy: impl Into<String>,
-    ) -> Fault {
+    ) -> Failure {
         let error = self
             .error(code.clone(), what, remedy)
             .with("errorCode", code.as_str());
-        Fault {
-            error: error.from_origin(Origin::Network(stage)),
+        let fault = match stage {
+            NetworkStage::Connect => RouterFault::Unreachable,
+            NetworkStage::Timeout => RouterFault::TimedOut,
+            _ => RouterFault::ReplyLost,
+        };
+        Failure {
+            error: error.from_origin(Origin::Network(stage)).with_fault(fault),
             may_have_run: stage != NetworkStage::Connect,
         }
     }
 
-    pub fn unresolved(&self) -> Fault {
+    pub fn unresolved(&self) -> Failure {
         let remedy = "Check `host` in routers.yaml, and this machine's DNS.";
         self.network(
             Code::HostNotFound,
@@ -115,7 +118,7 @@ impl Peer {
     }
 
     /// `waited` is the wait for a reply; `None` if no connection came about.
-    pub fn timed_out(&self, waited: Option<Duration>) -> Fault {
+    pub fn timed_out(&self, waited: Option<Duration>) -> Failure {
         let (what, remedy) = match waited {
             Some(waited) => (
                 format!("did not answer in {waited:?}"),
@@ -128,13 +131,13 @@ impl Peer {
                 format!("{CHECK_UP} {CHECK_ADDRESS}"),
             ),
         };
-        Fault {
+        Failure {
             may_have_run: waited.is_some(),
             ..self.network(Code::TimedOut, NetworkStage::Timeout, &what, remedy)
         }
     }
 
-    pub fn closed(&self, code: Code, stage: NetworkStage, what: &str) -> Fault {
+    pub fn closed(&self, code: Code, stage: NetworkStage, what: &str) -> Failure {
         let remedy = format!(
             "If it keeps happening, check that `/ip service print where name={}` admits this machine. {CHECK_ADDRESS}",
             self.service()
@@ -142,19 +145,10 @@ impl Peer {
         self.network(code, stage, what, remedy)
     }
 
-    pub fn broken(&self, cause: &(dyn Cause + 'static), stage: NetworkStage) -> Fault {
+    pub fn broken(&self, cause: &(dyn Cause + 'static), stage: NetworkStage) -> Failure {
         if let Some(cause) = chain(cause).find_map(|cause| cause.downcast_ref()) {
             return self.tls_failed(cause, stage);
         }
-        let kind = chain(cause).filter_map(|cause| {
-            let is_cut_short = cause
-                .downcast_ref()
-                .is_some_and(|http: &hyper::Error| http.is_incomplete_message());
-            cause
-                .downcast_ref()
-                .map(io::Error::kind)
-                .or(is_cut_short.then_some(ErrorKind::UnexpectedEof))
-        });
         let no_route = |code| {
             self.network(
                 code,
@@ -164,7 +158,7 @@ impl Peer {
             )
         };
         let closed = |code| self.closed(code, stage, "closed the connection");
-        match kind.last() {
+        match chain(cause).filter_map(io_kind).last() {
             Some(ErrorKind::ConnectionRefused) => {
                 let remedy = format!(
                     "Turn the service on with `/ip service enable {}`. {CHECK_ADDRESS}",
@@ -208,7 +202,7 @@ impl Peer {
         }
     }
 
-    fn tls_failed(&self, cause: &rustls::Error, stage: NetworkStage) -> Fault {
+    fn tls_failed(&self, cause: &rustls::Error, stage: NetworkStage) -> Failure {
         if let rustls::Error::InvalidCertificate(CertificateError::Other(other)) = cause
             && let Some(PinMismatch { pinned, shown }) = other.0.downcast_ref()
         {
@@ -218,17 +212,12 @@ impl Peer {
             );
             let remedy = "Compare it with `/certificate print detail` on the router. Update `tls.fingerprint` only if \
                           they agree: otherwise someone is intercepting the connection.";
-            let Fault {
-                error,
-                may_have_run,
-            } = self.network(Code::TlsFingerprintMismatch, stage, &what, remedy);
-            let error = error
+            let mut failure = self.network(Code::TlsFingerprintMismatch, stage, &what, remedy);
+            failure.error = failure
+                .error
                 .with("expected", hex::encode(pinned))
                 .with("actual", hex::encode(shown));
-            return Fault {
-                error,
-                may_have_run,
-            };
+            return failure;
         }
         let remedy = match cause {
             rustls::Error::InvalidCertificate(_) | rustls::Error::General(_) => {
@@ -250,48 +239,36 @@ impl Peer {
         )
     }
 
-    pub fn garbled(&self, reason: impl ToString) -> Fault {
+    pub fn garbled(&self, reason: impl ToString) -> Failure {
         let reason = reason.to_string();
         let what = format!("sent a reply that cannot be read: {reason}");
         let error = self.error(Code::ResponseParseError, &what, CHECK_ADDRESS);
-        Fault {
-            error: error.from_origin(Origin::Parsing { reason }),
+        Failure {
+            error: error
+                .from_origin(Origin::Parsing { reason })
+                .with_fault(RouterFault::ReplyLost),
             may_have_run: true,
         }
     }
 
-    pub fn oversized(&self, cause: &TooLarge) -> Fault {
+    pub fn oversized(&self, cause: &TooLarge) -> Failure {
         let (reason, remedy) = cause.words();
-        let mut fault = self.garbled(reason);
-        fault.error.remedy = remedy.into();
-        fault
+        let mut failure = self.garbled(reason);
+        failure.error.remedy = remedy.into();
+        failure
     }
 
     /// An answer that is no success. `detail` is the router's own words.
-    pub fn refused(&self, status: u16, detail: Option<&Text>, body: Option<Value>) -> Fault {
+    pub fn refused(&self, status: u16, detail: Option<&Text>, body: Option<Value>) -> Failure {
         let words = detail.map(Text::lossy).unwrap_or_default();
-        let lacks_policy =
-            words.starts_with("not enough permissions") || words.ends_with("not allowed (9)");
+        let fault = classify(status, &words);
         let code = match code_of_status(status) {
-            Code::Other(_, name) if lacks_policy => Code::Other(Category::RouterAuthFailed, name),
+            Code::Other(_, name) if fault == RouterFault::NotPermitted => {
+                Code::Other(Category::RouterAuthFailed, name)
+            }
             code => code,
         };
-        let advice = ADVICE
-            .iter()
-            .find(|(said, _)| words.contains(said))
-            .map(|(_, advice)| *advice);
-        let remedy = advice.unwrap_or(match status {
-            300..=399 => "Redirects are never followed. Point `host`, `port` and `tls` at the router itself.",
-            401 => {
-                "Check the password, the user's `address`, and that its group has the `api` and `rest-api` policies."
-            }
-            403 => "Check that REST is turned on in `/ip service webserver`, and any proxy on the way.",
-            404 if body.is_none() => "No REST service answers here. It needs RouterOS 7.1, or 7.9 without TLS.",
-            404 => "The row is gone from the router. Plan again.",
-            429 => "Wait and try again, or lower `--parallel`.",
-            408 | 500.. => "Try again. If it keeps happening, see `/log print` on the router.",
-            _ => "Change the request to what the router accepts.",
-        });
+        let remedy = remedy_for(status, &words, body.is_some());
         let what = match (status, detail) {
             (401, None) => format!("refused the login of `{}`", self.login.user),
             (401, Some(detail)) => format!("refused the login of `{}`: {detail}", self.login.user),
@@ -307,17 +284,82 @@ impl Peer {
         }
         // A gateway, or a router that gives no reason, may have failed after the command had run.
         let may_have_run = matches!(status, 408 | 502 | 504)
-            || status >= 500 && detail.is_none()
-            || ["Session closed", "interrupted", "action timed out"]
-                .iter()
-                .any(|said| words.starts_with(said));
-        Fault {
-            error: error.from_origin(Origin::Http { status, body }),
+            || (status >= 500 && detail.is_none())
+            || CUT_SHORT.iter().any(|said| words.starts_with(said));
+        Failure {
+            error: error
+                .from_origin(Origin::Http { status, body })
+                .with_fault(fault),
             may_have_run,
         }
     }
 }
 
+/// How RouterOS says that it gave up on a command that it had started.
+const CUT_SHORT: [&str; 3] = ["Session closed", "interrupted", "action timed out"];
+
+/// `words` are the router's own, or empty.
+fn classify(status: u16, words: &str) -> RouterFault {
+    match status {
+        401 => RouterFault::LoginRefused,
+        403 => RouterFault::Forbidden,
+        429 => RouterFault::RateLimited,
+        _ if words.starts_with("not enough permissions") || words.ends_with("not allowed (9)") => {
+            RouterFault::NotPermitted
+        }
+        _ if words.starts_with("no such command") => RouterFault::NoSuchMenu,
+        404 => RouterFault::NoSuchItem,
+        _ if words.contains("already have") => RouterFault::Duplicate,
+        500.. => RouterFault::Internal,
+        _ => RouterFault::Refused,
+    }
+}
+
+fn remedy_for(status: u16, words: &str, has_body: bool) -> &'static str {
+    if let Some((_, advice)) = ADVICE.iter().find(|(said, _)| words.contains(said)) {
+        return advice;
+    }
+    match status {
+        300..=399 => {
+            "Redirects are never followed. Point `host`, `port` and `tls` at the router itself."
+        }
+        401 => {
+            "Check the password, the user's `address`, and that its group has the `api` and `rest-api` policies."
+        }
+        403 => "Check that REST is turned on in `/ip service webserver`, and any proxy on the way.",
+        404 if !has_body => {
+            "No REST service answers here. It needs RouterOS 7.1, or 7.9 without TLS."
+        }
+        404 => "The row is gone from the router. Plan again.",
+        429 => "Wait and try again, or lower `--parallel`.",
+        408 | 500.. => "Try again. If it keeps happening, see `/log print` on the router.",
+        _ => "Change the request to what the router accepts.",
+    }
+}
+
+/// The error for what a script printed when it stopped at a row. That comes as a success, but is the same refusal
+/// that the row would get by itself.
+pub(crate) fn script_refusal(words: &Text) -> Error {
+    let (category, fault) = if words.lossy().contains("not enough permissions") {
+        (Category::RouterAuthFailed, RouterFault::NotPermitted)
+    } else {
+        (Category::RouterError, classify(400, &words.lossy()))
+    };
+    let code = Code::Other(category, "HTTP_400".into());
+    Error::new(
+        code,
+        format!("the router refused: {words}"),
+        "Correct the row, and apply again.",
+    )
+    .with("detail", words.to_string())
+    .from_origin(Origin::Http {
+        status: 400,
+        body: None,
+    })
+    .with_fault(fault)
+}
+
+/// The code that reports give to an HTTP status.
 pub fn code_of_status(status: u16) -> Code {
     let category = match status {
         429 => return Code::RateLimitExceeded,
@@ -328,4 +370,39 @@ pub fn code_of_status(status: u16) -> Code {
         _ => Category::RouterError,
     };
     Code::Other(category, format!("HTTP_{status}").into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{RouterFault, classify};
+
+    #[test]
+    fn an_answer_is_known_by_its_status_and_its_words() {
+        for (status, words, expected) in [
+            (401, "", RouterFault::LoginRefused),
+            (403, "", RouterFault::Forbidden),
+            (429, "", RouterFault::RateLimited),
+            (500, "not enough permissions (9)", RouterFault::NotPermitted),
+            (
+                500,
+                "std failure: not allowed (9)",
+                RouterFault::NotPermitted,
+            ),
+            (
+                400,
+                "no such command or directory (wifi)",
+                RouterFault::NoSuchMenu,
+            ),
+            (404, "no such item", RouterFault::NoSuchItem),
+            (
+                400,
+                "failure: already have such entry",
+                RouterFault::Duplicate,
+            ),
+            (400, "unknown parameter mtu", RouterFault::Refused),
+            (502, "", RouterFault::Internal),
+        ] {
+            assert_eq!(classify(status, words), expected, "{status} {words}");
+        }
+    }
 }

@@ -9,7 +9,7 @@ use tokio::try_join;
 use super::{Client, Query};
 use crate::base::text::Name;
 use crate::catalog::{Kind, Menu, Version};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, RouterFault};
 use crate::model::{Id, ReadScope, Row, conceal_rows};
 use crate::plan::{self, Description, Goal, Need, Options, Plan, Snapshot};
 
@@ -25,22 +25,23 @@ pub async fn plan(
     goal: &Goal,
     options: &Options,
 ) -> Result<Plan> {
-    let mut is_first = snapshot.model.tables().next().is_none();
+    let mut is_version_known = snapshot.model.tables().next().is_some();
     // A breaker that is half open admits one request.
-    if is_first && !client.is_healthy() {
-        (snapshot.model.version, is_first) = (version(client).await?, false);
+    if !is_version_known && !client.is_healthy() {
+        snapshot.model.version = version(client).await?;
+        is_version_known = true;
+    }
+    // The version costs no round trip of its own. A plan that was made without it is not used.
+    if !is_version_known {
+        let needs = plan::plan(goal, snapshot, options)
+            .err()
+            .unwrap_or_default();
+        snapshot.model.version = version_beside(client, read(client, snapshot, needs)).await?;
     }
     loop {
-        match (
-            plan::plan(goal, snapshot, options),
-            std::mem::take(&mut is_first),
-        ) {
-            (Ok(plan), false) => return Ok(plan),
-            (Err(needs), false) => read(client, snapshot, needs).await?,
-            (outcome, true) => {
-                let rest = read(client, snapshot, outcome.err().unwrap_or_default());
-                snapshot.model.version = version_beside(client, rest).await?;
-            }
+        match plan::plan(goal, snapshot, options) {
+            Ok(plan) => return Ok(plan),
+            Err(needs) => read(client, snapshot, needs).await?,
         }
     }
 }
@@ -86,8 +87,8 @@ pub async fn version(client: &Client) -> Result<Version> {
         .probing()
         .read(&query)
         .await
-        .map_err(|error| match error.status() {
-            Some(404) => too_old(
+        .map_err(|error| match error.fault() {
+            Some(RouterFault::NoSuchItem) => too_old(
                 "has no REST API on this port, as on RouterOS 6, or over plain HTTP before 7.9"
                     .into(),
             ),
@@ -115,7 +116,7 @@ pub async fn version(client: &Client) -> Result<Version> {
 pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) -> Result<()> {
     for answer in try_join_all(needs.into_iter().map(|need| answer(client, need))).await? {
         match answer {
-            Answer::Rows(menu, extent, rows) => snapshot.store(&menu, extent, rows),
+            Answer::Rows(menu, scope, rows) => snapshot.store(&menu, scope, rows),
             Answer::Description(path, asked, description) => {
                 snapshot.describe(&path, &asked, &description)
             }
@@ -126,23 +127,18 @@ pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) ->
 
 async fn answer(client: &Client, need: Need) -> Result<Answer> {
     match need {
-        Need::Rows(menu, extent) => {
+        Need::Rows(menu, scope) => {
             let rows = client
                 .read(&Query {
                     menu: menu.path.clone(),
-                    fields: extent.fields(),
-                    filter: extent.filter(&menu),
+                    fields: scope.fields(),
+                    filter: scope.filter(&menu),
                 })
                 .await?;
-            // A settings menu always has its record, and a row of a list its id. Else this is another menu's reply.
-            let is_settings = menu.kind == Kind::Settings;
-            if rows.as_ref().is_some_and(|rows| {
-                if is_settings {
-                    rows.is_empty()
-                } else {
-                    rows.len() > 1 && rows.iter().any(|row| row.id == Id::NONE)
-                }
-            }) {
+            if rows
+                .as_ref()
+                .is_some_and(|rows| is_of_another_menu(&menu, rows))
+            {
                 let message = format!(
                     "the reply of {} for {} is not that menu",
                     client.id(),
@@ -155,7 +151,7 @@ async fn answer(client: &Client, need: Need) -> Result<Answer> {
                 )
                 .with("routerId", client.id()));
             }
-            Ok(Answer::Rows(menu, extent, rows))
+            Ok(Answer::Rows(menu, scope, rows))
         }
         Need::Description(path, asked) => {
             let inspect = |command| client.inspect(&path, command);
@@ -173,6 +169,15 @@ async fn answer(client: &Client, need: Need) -> Result<Answer> {
     }
 }
 
+/// A settings menu always has its record, and each row of a list has its id.
+fn is_of_another_menu(menu: &Menu, rows: &[Row]) -> bool {
+    if menu.kind == Kind::Settings {
+        rows.is_empty()
+    } else {
+        rows.len() > 1 && rows.iter().any(|row| row.id == Id::NONE)
+    }
+}
+
 /// A copy of `snapshot` with some menus read again. Where ids are given and the menu is large, only those rows are.
 pub async fn refresh(
     client: &Client,
@@ -181,7 +186,8 @@ pub async fn refresh(
 ) -> Result<Snapshot> {
     /// One request costs a router about as much as printing this many rows.
     const ROWS_PER_REQUEST: usize = 50;
-    let (mut whole, mut single) = (Vec::new(), Vec::new());
+    let mut whole = Vec::new();
+    let mut single = Vec::new();
     for (path, ids) in menus {
         let Some(table) = snapshot.model.table(&path) else {
             continue;

@@ -1,7 +1,11 @@
 //! REST and the binary API behind one interface. Reads are retried; a [`Write`] is used up by sending it.
+//!
+//! A [`Client`] turns a [`Query`] or a [`Write`] into a console command, which a `transport` carries. `fault` says
+//! what a failure means, and `fetch` reads what the planner asks for.
 
 mod breaker;
 mod client;
+mod failure;
 mod fault;
 pub(crate) mod fetch;
 mod request;
@@ -13,6 +17,6 @@ mod tests;
 pub use crate::base::text::{Name, Text};
 pub use crate::model::{Fields, Id, Row};
 pub use client::{Client, DEFAULT_TIMEOUT};
-pub(crate) use fault::code_of_status;
+pub(crate) use fault::{code_of_status, script_refusal};
 pub use request::{Query, Write, Written};
 pub(crate) use transport::peer::peer_fingerprint;

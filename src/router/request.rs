@@ -4,8 +4,10 @@ use crate::base::text::{Name, Printable, Text};
 use crate::error::{Code, Error, Result};
 use crate::model::{Fields, Id, Row};
 
+/// A read of one menu. It can be sent any number of times.
 #[derive(Debug, Clone, Default)]
 pub struct Query {
+    /// Such as `/ip/address`.
     pub menu: Name,
     /// Empty means all. The id always comes.
     pub fields: Vec<Name>,
@@ -14,6 +16,7 @@ pub struct Query {
 }
 
 impl Query {
+    /// Every field of every row.
     pub fn all(menu: impl Into<Name>) -> Self {
         Self {
             menu: menu.into(),
@@ -22,7 +25,9 @@ impl Query {
     }
 
     pub(super) fn command(&self) -> Result<Command> {
-        self.fields.iter().try_for_each(|name| check_field(name))?;
+        for name in &self.fields {
+            check_field(name)?;
+        }
         let mut command = Command::new(self.menu.clone(), "print", Fields::default())?;
         if !self.fields.is_empty() {
             command
@@ -59,6 +64,7 @@ impl Write {
         }
     }
 
+    /// Removes the rows in one command.
     pub fn remove(menu: impl Into<Name>, ids: &[Id]) -> Self {
         Self::command(menu, "remove", Fields::default()).of_rows(".id", ids)
     }
@@ -70,6 +76,7 @@ impl Write {
             .naming("destination", before.as_slice())
     }
 
+    /// Any other command of a menu, such as `make-static`.
     pub fn command(menu: impl Into<Name>, verb: impl Into<Name>, arguments: Fields) -> Self {
         Self(Command::new(menu, verb, arguments))
     }
@@ -116,10 +123,12 @@ impl Write {
     }
 }
 
+/// What the router answered to a write.
 #[derive(Debug, Clone, Default)]
 pub struct Written {
     /// Of an added row or a background job.
     pub id: Option<Id>,
+    /// What the command returned, or the script printed.
     pub output: Text,
 }
 
@@ -134,7 +143,8 @@ pub(crate) struct Command {
 
 impl Command {
     pub fn new(menu: impl Into<Name>, verb: impl Into<Name>, arguments: Fields) -> Result<Self> {
-        let (menu, verb): (Name, Name) = (menu.into().trim_end_matches('/').into(), verb.into());
+        let menu: Name = menu.into().trim_end_matches('/').into();
+        let verb: Name = verb.into();
         let is_word = |word: &str| {
             word.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && word
@@ -145,9 +155,9 @@ impl Command {
         if words.next() != Some("") || !words.all(is_word) || !is_word(&verb) {
             return Err(unsendable("command", &format!("{menu}/{verb}")));
         }
-        arguments
-            .iter()
-            .try_for_each(|(name, _)| check_field(name))?;
+        for (name, _) in arguments.iter() {
+            check_field(name)?;
+        }
         Ok(Self {
             menu,
             verb,

@@ -30,16 +30,13 @@ impl Seal {
             return Ok(cipher);
         }
         if self.given.is_none() && may_create && !self.file.exists() {
+            let key = hex::encode(random::<32>()?);
             // If another process makes it first, theirs is the key.
-            private::write(&self.file, hex::encode(random::<32>()?).as_bytes(), false).or_else(
-                |error| {
-                    if self.file.exists() {
-                        Ok(())
-                    } else {
-                        Err(error)
-                    }
-                },
-            )?;
+            if let Err(error) = private::write(&self.file, key.as_bytes(), false)
+                && !self.file.exists()
+            {
+                return Err(error);
+            }
         }
         let key = match &self.given {
             Some(key) => key.clone(),

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use tokio::time::sleep;
 
-use super::{GUARD_GRACE, POLL, guard, lock};
+use super::rows::{self, ADDRESS_LISTS, FIRED};
+use super::{GUARD_GRACE, POLL, guard};
 use crate::apply::connection::Connection;
 use crate::base::text::Printable;
 use crate::error::{Hint, Result, Warning, WarningCode};
@@ -12,17 +13,14 @@ use crate::model::Row;
 use crate::plan::{GUARD_NAME, SCHEDULER};
 use crate::router::Write;
 
-/// What a guard's row has for a comment from the moment that it fires.
-const FIRED: &str = "fired";
-
 /// Lets such a guard run, since its owner never confirmed. Returns whether one has run, wholly or in part.
 ///
 /// Call it with the lock held. What a guard was to do and has not done is added to `warnings`.
 pub(crate) async fn settle(connection: &Connection, warnings: &mut Vec<Warning>) -> Result<bool> {
     let client = &connection.client;
     let (entry, markers) = tokio::try_join!(
-        guard::scheduler_row(client),
-        lock::rows_of(client, GUARD_NAME)
+        rows::scheduler_entry(client),
+        rows::list_entries(client, GUARD_NAME)
     )?;
     let mut has_run = false;
     for marker in markers {
@@ -46,7 +44,7 @@ async fn run_entry(
         client.write(guard::fire_now(entry.id)).await?;
     }
     let deadline = Instant::now() + GUARD_GRACE;
-    while guard::scheduler_row(client).await?.is_some() {
+    while rows::scheduler_entry(client).await?.is_some() {
         if Instant::now() >= deadline {
             warnings.push(not_reverted(entry, "did not finish, and was removed"));
             client.write(Write::remove(SCHEDULER, &[entry.id])).await?;
@@ -69,7 +67,7 @@ async fn end_job(
     let deadline = Instant::now() + GUARD_GRACE;
     while is_running && Instant::now() < deadline {
         sleep(POLL).await;
-        if lock::rows_of(client, GUARD_NAME)
+        if rows::list_entries(client, GUARD_NAME)
             .await?
             .iter()
             .all(|row| row.id != marker.id)
@@ -82,7 +80,7 @@ async fn end_job(
         "was a background job, and was cancelled",
     ));
     client
-        .write(Write::remove(lock::MENU, &[marker.id]))
+        .write(Write::remove(ADDRESS_LISTS, &[marker.id]))
         .await?;
     guard::remove_leftovers(client).await?;
     Ok(is_running)

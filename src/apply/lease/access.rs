@@ -1,4 +1,4 @@
-//! Waiting for a new login to work: to prove that the way in is open, and to get back in after it was not.
+//! Waiting for a new login to work: to prove that the management path is open, and to get back in after it was not.
 //!
 //! How long we wait depends on the guard, since it decides when the router gives up on us.
 
@@ -41,7 +41,7 @@ impl Lease {
         Instant::now() + self.client().timeout().max(Duration::from_secs(5))
     }
 
-    /// Only a new connection proves that the way in is still open.
+    /// Only a new connection proves that the management path is still open.
     ///
     /// A good change can close it for a while: turning on `vlan-filtering` restarts the bridge's ports, and their
     /// forward delay alone is 15 s. So we keep trying until there is just time left to renew the guard.
@@ -142,7 +142,7 @@ impl Lease {
 
     /// After a failure: gets to where we can read the router, with the guard either finished or far off.
     ///
-    /// With `needs_guard`, only the guard can bring the way in back, so it is asked to run now.
+    /// With `needs_guard`, only the guard can bring the management path back, so it is asked to run now.
     pub async fn reconnect_after_failure(&mut self, needs_guard: bool) -> Result<()> {
         self.connection.client = self.client().past_breaker();
         if needs_guard && let Some(guard) = &self.guard {

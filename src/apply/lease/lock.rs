@@ -2,15 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use super::rows::{ADDRESS_LISTS, LOCK_LIST, expiring_row, list_entries};
 use crate::apply::journal::Journals;
 use crate::catalog::scalar::show_duration;
-use crate::error::{Category, Code, Error, Result};
+use crate::error::{Category, Code, Error, Result, RouterFault};
 use crate::model::{Fields, Id, Row};
-use crate::router::{Client, Query, Write};
+use crate::router::{Client, Write};
 use crate::rsc::{Command, Statement};
-
-pub(crate) const MENU: &str = "/ip/firewall/address-list";
-pub(crate) const LIST: &str = "mikromcp-lock";
 
 /// How long a dead apply keeps others out.
 pub(crate) const LIFETIME: Duration = Duration::from_secs(30);
@@ -24,34 +22,8 @@ pub(crate) struct Lock {
     was_tried: bool,
 }
 
-/// The rows of one of our own lists.
-pub(crate) async fn rows_of(client: &Client, list: &str) -> Result<Vec<Row>> {
-    let rows = client
-        .read(&Query {
-            filter: vec![format!("list={list}").into()],
-            ..Query::all(MENU)
-        })
-        .await?;
-    Ok(rows
-        .into_iter()
-        .flatten()
-        .filter(|row| row.fields.str("list") == list)
-        .collect())
-}
-
-/// A row in the documentation range that expires by itself.
-pub(crate) fn expiring_row(list: &str, number: usize, token: &str, lifetime: Duration) -> Write {
-    let address = format!("192.0.2.{}", number % 250 + 1);
-    Write::add(
-        MENU,
-        Fields::from([
-            ("list", list),
-            ("address", &address),
-            ("comment", token),
-            ("timeout", &show_duration(lifetime)),
-        ]),
-        None,
-    )
+fn was_never_sent(error: &Error) -> bool {
+    !error.fault().is_some_and(RouterFault::is_answer) && !error.is_outcome_unknown()
 }
 
 impl Lock {
@@ -69,33 +41,22 @@ impl Lock {
         self.was_tried = true;
         // Everyone competes for the first address. A holder that has renewed is found by reading.
         let added = client
-            .write(expiring_row(LIST, 0, &self.token, LIFETIME))
+            .write(expiring_row(LOCK_LIST, 0, &self.token, LIFETIME))
             .await;
-        if let Err(error) = &added
-            && error.status().is_none()
-            && !error.is_outcome_unknown()
-        {
-            self.was_tried = false;
-            return Err(error.clone());
+        let mut reader = client.past_breaker();
+        match &added {
+            Ok(written) => self.rows.extend(written.id.map(|id| (id, asked))),
+            Err(error) if was_never_sent(error) => {
+                self.was_tried = false;
+                return Err(error.clone());
+            }
+            // A router that has just been silent for a whole timeout gets one more chance, not three.
+            Err(error) if error.category() == Category::RouterTimeout => {
+                reader = reader.single_attempt()
+            }
+            Err(_) => {}
         }
-        self.rows.extend(
-            added
-                .as_ref()
-                .ok()
-                .and_then(|written| written.id)
-                .map(|id| (id, asked)),
-        );
-        // A router that has just been silent for a whole timeout gets one more chance, not three.
-        let was_silent = added
-            .as_ref()
-            .is_err_and(|error| error.category() == Category::RouterTimeout);
-        let reader = if was_silent {
-            client.single_attempt()
-        } else {
-            client.clone()
-        }
-        .past_breaker();
-        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = rows_of(&reader, LIST)
+        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = list_entries(&reader, LOCK_LIST)
             .await?
             .into_iter()
             .partition(|row| row.fields.str("comment") == self.token);
@@ -105,7 +66,7 @@ impl Lock {
             (Some(holder), _) => self.release(client).await.map(|()| Some(holder)),
             (None, _) if !ours.is_empty() => Ok(None),
             // The holder left between our write and our read.
-            (None, Err(error)) if error.message.contains("already have") => Ok(Some(Row {
+            (None, Err(error)) if error.fault() == Some(RouterFault::Duplicate) => Ok(Some(Row {
                 id: Id::NONE,
                 fields: Fields::default(),
             })),
@@ -129,7 +90,7 @@ impl Lock {
         is_cancelled: impl Fn() -> bool,
     ) -> Result<()> {
         loop {
-            let rows = rows_of(client, LIST).await?;
+            let rows = list_entries(client, LOCK_LIST).await?;
             let Some(holder) = rows.first() else {
                 return Ok(());
             };
@@ -140,7 +101,7 @@ impl Lock {
                 // Someone else may remove or outlive these first; the next attempt finds out.
                 let _ = client
                     .write(Write::remove(
-                        MENU,
+                        ADDRESS_LISTS,
                         &rows.iter().map(|row| row.id).collect::<Vec<_>>(),
                     ))
                     .await;
@@ -179,7 +140,7 @@ impl Lock {
         let asked = Instant::now();
         let written = client
             .write(expiring_row(
-                LIST,
+                LOCK_LIST,
                 self.rows.len() + 1,
                 &self.token,
                 LIFETIME,
@@ -187,7 +148,7 @@ impl Lock {
             .await?;
         self.rows.extend(written.id.map(|id| (id, asked)));
         if age + asked.elapsed() >= LIFETIME
-            && let Some(holder) = rows_of(client, LIST)
+            && let Some(holder) = list_entries(client, LOCK_LIST)
                 .await?
                 .iter()
                 .find(|row| row.fields.str("comment") != self.token)
@@ -204,10 +165,10 @@ impl Lock {
 
     /// A script line that removes our rows, whichever they are.
     pub fn removal(&self) -> Statement {
-        Command::new(MENU, "remove")
+        Command::new(ADDRESS_LISTS, "remove")
             .on(Command::find_by(
-                MENU,
-                &[("list", LIST), ("comment", &self.token)],
+                ADDRESS_LISTS,
+                &[("list", LOCK_LIST), ("comment", &self.token)],
             ))
             .into()
     }
@@ -219,12 +180,19 @@ impl Lock {
             .filter(|(_, asked)| asked.elapsed() < LIFETIME)
             .map(|(id, _)| id)
             .collect();
-        if !std::mem::take(&mut self.was_tried)
-            || !ids.is_empty() && client.write(Write::remove(MENU, &ids)).await.is_ok()
+        if !std::mem::take(&mut self.was_tried) {
+            return Ok(());
+        }
+        if !ids.is_empty()
+            && client
+                .write(Write::remove(ADDRESS_LISTS, &ids))
+                .await
+                .is_ok()
         {
             return Ok(());
         }
-        if rows_of(client, LIST)
+        // One has expired meanwhile, or we never learned its id.
+        if list_entries(client, LOCK_LIST)
             .await?
             .iter()
             .any(|row| row.fields.str("comment") == self.token)

@@ -5,8 +5,9 @@
 
 pub mod abandoned;
 mod access;
-pub mod guard;
-pub mod lock;
+mod guard;
+mod lock;
+pub mod rows;
 
 use std::time::{Duration, Instant};
 
@@ -107,11 +108,11 @@ impl Lease {
     }
 
     /// Arms the guard. If the router refuses it, that is an error where it `is_required`, and otherwise a warning.
-    pub async fn arm(&mut self, revert: &GuardScript, is_required: bool) -> Result<()> {
+    pub async fn arm(&mut self, script: &GuardScript, is_required: bool) -> Result<()> {
         let client = &self.connection.client;
         self.has_fired = false;
         let guard = self.guard.insert(Guard::new(
-            revert,
+            script,
             &self.token,
             self.guard_timeout,
             &self.lock.removal(),
@@ -123,7 +124,7 @@ impl Lease {
         if guard.standing(&client.past_breaker()).await? == Standing::Armed {
             guard.disarm(&client.past_breaker()).await?;
         }
-        guard.end_jobs(client).await;
+        guard.clear_up(client).await;
         self.guard = None;
         let is_refusal = matches!(
             error.category(),
@@ -160,7 +161,7 @@ impl Lease {
         self.lock.renew_if_due(&client).await
     }
 
-    /// Checks the way in, then disarms the guard.
+    /// Checks the management path, then disarms the guard.
     pub async fn confirm(&mut self, cancel: &CancellationToken) -> Result<()> {
         // This buys time for the check, which finds out for itself if it failed.
         let client = self.writer(true);
@@ -209,7 +210,7 @@ impl Lease {
                     ));
                 }
                 Standing::Gone => {
-                    guard.end_jobs(&client).await;
+                    guard.clear_up(&client).await;
                     self.guard = None;
                     self.has_fired = true;
                     self.lock.forget();

@@ -28,21 +28,22 @@ fn displacement(menu: &Menu, entry: &Row, successor: &UndoRecord) -> UndoRecord 
 
 impl Walk<'_> {
     pub(super) async fn make_way_for(&mut self, lease: &Lease, batch: &Batch) -> Result<()> {
-        let (mut removals, mut records) = (Vec::new(), Vec::new());
-        for &at in &batch.0 {
-            let Some(entry) = self.in_the_way.remove(&at) else {
+        let mut removals = Vec::new();
+        let mut records = Vec::new();
+        for &id in &batch.steps {
+            let Some(entry) = self.in_the_way.remove(&id) else {
                 continue;
             };
-            let menu = &self.plan.steps[at].menu;
+            let menu = &self.plan.steps[id].menu;
             removals.push(Write::remove(menu.path.clone(), &[entry.id]));
-            self.replacing.push(at);
+            self.replacing.push(id);
             // An entry without a timeout belongs to something else, such as a lease, and could only come back static.
             if entry.fields.expires(menu)
-                && let Some(Some(successor)) = self.changes.get(at)
+                && let Some(Some(successor)) = self.changes.get(id.0)
             {
                 // These records are numbered behind those of the steps.
                 records.push((
-                    self.plan.steps.len() + at,
+                    self.plan.steps.len() + id.0,
                     displacement(menu, &entry, successor),
                 ));
             }
@@ -50,14 +51,10 @@ impl Walk<'_> {
         if !records.is_empty()
             && let Some(journal) = &mut self.journal
         {
-            journal.record(
-                records
-                    .iter()
-                    .map(|(number, change): &(usize, UndoRecord)| (*number, change)),
-            )?;
+            journal.record(records.iter().map(|(number, record)| (*number, record)))?;
         }
         self.displaced
-            .extend(records.into_iter().map(|(_, change)| change));
+            .extend(records.into_iter().map(|(_, record)| record));
         // An entry may have expired by now. If one is still there, the step itself is refused and says so.
         let client = lease.writer(false).past_breaker();
         join_all(removals.into_iter().map(|removal| client.write(removal))).await;
@@ -66,7 +63,7 @@ impl Walk<'_> {
 
     pub(super) fn warn_of_replaced(&mut self) {
         self.replacing
-            .retain(|at| self.outcomes[*at].state == State::Done);
+            .retain(|id| self.outcomes[*id].state == State::Done);
         let Some(&first) = self.replacing.first() else {
             return;
         };

@@ -16,28 +16,37 @@ pub(crate) fn of_step(
     snapshot: &Snapshot,
     suggests: bool,
 ) -> (Vec<Error>, Vec<Error>) {
-    let unknown = || {
-        step.written()
-            .map(|(name, _)| name.as_str())
-            .filter(|name| step.menu.field(name).is_none())
-    };
-    let is_only_mistyped = |refusal: &Refusal| matches!((&refusal.reason, &refusal.field), (Reason::MissingField, Some(name)) if closest(name, unknown()).is_some());
-    let refusals = prepared
-        .refusals
-        .iter()
-        .filter(|refusal| !step.action.is_command() && !is_only_mistyped(refusal));
-    let (sure, doubtful): (Vec<_>, Vec<_>) =
-        refusals.partition(|refusal| is_sure(step, refusal, snapshot));
-    let explained = |refusal: &Refusal| {
-        messages::renamed_referent(step, refusal, &snapshot.model, model)
-            .unwrap_or_else(|| messages::refusal(step, refusal, model, suggests))
-    };
-    let [mut sure, doubtful] =
-        [sure, doubtful].map(|refusals| refusals.into_iter().map(explained).collect::<Vec<_>>());
+    let mut sure = Vec::new();
+    let mut doubtful = Vec::new();
+    for refusal in &prepared.refusals {
+        // The model has only seen a command's effect, which is not what is sent.
+        if step.action.is_command() || is_only_mistyped(step, refusal) {
+            continue;
+        }
+        let error = messages::renamed_referent(step, refusal, &snapshot.model, model)
+            .unwrap_or_else(|| messages::refusal(step, refusal, model, suggests));
+        if is_sure(step, refusal, snapshot) {
+            sure.push(error);
+        } else {
+            doubtful.push(error);
+        }
+    }
     if sure.is_empty() {
         sure.extend(still_in_use(step, model).or_else(|| missing_policy(step, snapshot)));
     }
     (sure, doubtful)
+}
+
+/// With `adress` written, the unknown field is the mistake to report, and not that `address` is missing.
+fn is_only_mistyped(step: &Step, refusal: &Refusal) -> bool {
+    let (Reason::MissingField, Some(missing)) = (&refusal.reason, &refusal.field) else {
+        return false;
+    };
+    let unknown = step
+        .written()
+        .map(|(name, _)| name.as_str())
+        .filter(|name| step.menu.field(name).is_none());
+    closest(missing, unknown).is_some()
 }
 
 /// Whether an export could lack this referent although the router has it.
@@ -73,22 +82,26 @@ fn is_sure(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bool {
 
 /// Only for a user that can write at all: one that cannot is there to plan for another.
 fn missing_policy(step: &Step, snapshot: &Snapshot) -> Option<Error> {
-    let held = [USERS, GROUPS]
-        .contains(&step.menu.path.as_str())
-        .then(|| snapshot.policies())
-        .flatten()?;
-    (held.contains(&"write") && !held.contains(&"policy")).then(|| {
-        let message = format!(
-            "{} takes the `policy` policy, which our user lacks",
-            step.title()
-        );
-        Error::hinted(Code::MissingPolicy, message, Hint::GrantPolicy).at(step.source())
-    })
+    if ![USERS, GROUPS].contains(&step.menu.path.as_str()) {
+        return None;
+    }
+    let held = snapshot.policies()?;
+    if !held.contains(&"write") || held.contains(&"policy") {
+        return None;
+    }
+    let message = format!(
+        "{} takes the `policy` policy, which our user lacks",
+        step.title()
+    );
+    Some(Error::hinted(Code::MissingPolicy, message, Hint::GrantPolicy).at(step.source()))
 }
 
 /// The refusal to remove a row that another one still names. RouterOS would leave a dead link.
 fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
-    let name = step.names().0.filter(|_| step.verb == Verb::Remove)?;
+    if step.verb != Verb::Remove {
+        return None;
+    }
+    let name = step.names().0?;
     // Where names can repeat, the other row of that name serves.
     if step.menu.unique.is_empty()
         && !step.menu.is(MenuTrait::Interface)
@@ -100,27 +113,25 @@ fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
     {
         return None;
     }
-    let users = model.referrers(&step.menu, name);
-    let users = users
-        .iter()
-        .filter(|(_, row, field)| !row.fields.is_true("dynamic") && !field.is(Trait::Incidental));
-    let users: Vec<String> = users
-        .map(|(table, row, field)| {
-            format!(
-                "{} in {}",
-                field_of(&field.name, &label(table.menu(), &row.fields)),
-                table.menu().path
-            )
-        })
-        .collect();
-    (!users.is_empty()).then(|| {
-        let message = format!("{} is still named by {}", step.title(), listed(&users, users.len()));
-        Error::new(
-            Code::RowInUse,
-            message,
-            "Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.",
-        )
-        .at(step.source())
-        .with("usedBy", users)
-    })
+    let mut users = Vec::new();
+    for (table, row, field) in model.referrers(&step.menu, name) {
+        if !row.fields.is_true("dynamic") && !field.is(Trait::Incidental) {
+            let user = field_of(&field.name, &label(table.menu(), &row.fields));
+            users.push(format!("{user} in {}", table.menu().path));
+        }
+    }
+    if users.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "{} is still named by {}",
+        step.title(),
+        listed(&users, users.len())
+    );
+    let remedy = "Remove those rows too, or declare them with a name that stays. To rename this one, declare it under its new name with `$was`.";
+    Some(
+        Error::new(Code::RowInUse, message, remedy)
+            .at(step.source())
+            .with("usedBy", users),
+    )
 }

@@ -96,10 +96,11 @@ impl Reader<'_> {
 
     fn eat(&mut self, byte: u8) -> bool {
         self.rest = self.rest.trim_ascii_start();
-        self.rest
-            .strip_prefix(&[byte])
-            .inspect(|rest| self.rest = rest)
-            .is_some()
+        let Some(rest) = self.rest.strip_prefix(&[byte]) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     fn require(&mut self, byte: u8, expected: &'static str) -> Result<(), Malformed> {

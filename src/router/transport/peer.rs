@@ -13,7 +13,7 @@ use tokio_util::either::Either;
 use super::tls;
 use crate::config::{Login, Service, Tls, Transport};
 use crate::error::{Error, NetworkStage, Result};
-use crate::router::fault::Fault;
+use crate::router::failure::Failure;
 
 /// A connection left alone for longer is not used again: a NAT on the way may have forgotten it.
 pub(crate) const MAX_IDLE: Duration = Duration::from_secs(30);
@@ -50,7 +50,7 @@ impl Peer {
         }
     }
 
-    pub async fn connect(&self, timeout: Duration) -> Result<Stream, Fault> {
+    pub async fn connect(&self, timeout: Duration) -> Result<Stream, Failure> {
         let failed = |cause: std::io::Error| self.broken(&cause, NetworkStage::Connect);
         let connect = async {
             let found = tokio::net::lookup_host((self.host.as_str(), self.port)).await;
@@ -102,7 +102,10 @@ pub async fn peer_fingerprint(host: &str, port: u16, timeout: Duration) -> Resul
             password: String::new(),
         },
     };
-    let stream = peer.connect(timeout).await.map_err(|fault| fault.error)?;
+    let stream = peer
+        .connect(timeout)
+        .await
+        .map_err(|failure| failure.error)?;
     let Either::Right(stream) = stream else {
         return Err(Error::internal("a TLS connection has no TLS"));
     };

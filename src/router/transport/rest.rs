@@ -15,7 +15,7 @@ use crate::base::text::{Name, Text};
 use crate::config::Tls;
 use crate::error::{Error, NetworkStage, Result};
 use crate::model::{Fields, Id};
-use crate::router::fault::Fault;
+use crate::router::failure::Failure;
 use crate::router::request::{Command, Reply, row};
 
 /// RouterOS allows 20 sessions to a service by default, and the operator needs some too.
@@ -74,7 +74,7 @@ impl Rest {
         })
     }
 
-    pub async fn send(&self, command: &Command, timeout: Duration) -> Result<Reply, Fault> {
+    pub async fn send(&self, command: &Command, timeout: Duration) -> Result<Reply, Failure> {
         let answer = tokio::time::timeout(timeout, self.exchange(command)).await;
         let (response, body) = answer.map_err(|_| self.peer.timed_out(Some(timeout)))??;
         if !response.status().is_success() {
@@ -107,7 +107,7 @@ impl Rest {
         })
     }
 
-    async fn exchange(&self, command: &Command) -> Result<(Response, Vec<u8>), Fault> {
+    async fn exchange(&self, command: &Command) -> Result<(Response, Vec<u8>), Failure> {
         let (method, rest_of_url, body) = route(command);
         let mut request = self
             .http
@@ -121,12 +121,10 @@ impl Rest {
             json::write(&mut bytes, &body);
             request = request.header(CONTENT_TYPE, "application/json").body(bytes);
         }
-        let mut response = request.send().await.map_err(|cause| match cause {
-            _ if cause.is_dns() => self.peer.unresolved(),
-            _ if cause.is_connect() && cause.is_timeout() => self.peer.timed_out(None),
-            _ if cause.is_connect() => self.peer.broken(&cause, NetworkStage::Connect),
-            _ => self.peer.broken(&cause, NetworkStage::Request),
-        })?;
+        let mut response = request
+            .send()
+            .await
+            .map_err(|cause| self.unanswered(&cause))?;
         let mut body = Receipt::new(&self.held);
         while let Some(chunk) = response
             .chunk()
@@ -139,7 +137,19 @@ impl Rest {
         Ok((response, body.into_blocks().concat()))
     }
 
-    fn refusal(&self, command: &Command, response: &Response, body: &[u8]) -> Fault {
+    fn unanswered(&self, cause: &reqwest::Error) -> Failure {
+        if cause.is_dns() {
+            self.peer.unresolved()
+        } else if !cause.is_connect() {
+            self.peer.broken(cause, NetworkStage::Request)
+        } else if cause.is_timeout() {
+            self.peer.timed_out(None)
+        } else {
+            self.peer.broken(cause, NetworkStage::Connect)
+        }
+    }
+
+    fn refusal(&self, command: &Command, response: &Response, body: &[u8]) -> Failure {
         let status = response.status().as_u16();
         let without_echoes = |(name, text): (Name, Text)| {
             (
@@ -158,17 +168,17 @@ impl Rest {
             }
             body
         });
-        let fault = self.peer.refused(status, detail, body);
+        let failure = self.peer.refused(status, detail, body);
         match response
             .headers()
             .get(RETRY_AFTER)
             .and_then(|header| retry_after(header.to_str().ok()?))
         {
-            Some(wait) if status == 429 => Fault {
-                error: fault.error.retry_in(wait),
-                ..fault
+            Some(wait) if status == 429 => Failure {
+                error: failure.error.retry_in(wait),
+                ..failure
             },
-            _ => fault,
+            _ => failure,
         }
     }
 }
@@ -231,14 +241,11 @@ fn is_row_named_like_the_menu(command: &Command, document: &Json) -> bool {
         && (!asks_for_name || document.get("name") == last.as_ref())
 }
 
+/// The header is a number of seconds, or a date.
 fn retry_after(header: &str) -> Option<Duration> {
-    let until = || {
-        Some(
-            httpdate::parse_http_date(header)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    header.parse().ok().map(Duration::from_secs).or_else(until)
+    if let Ok(seconds) = header.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = httpdate::parse_http_date(header).ok()?;
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }

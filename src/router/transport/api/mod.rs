@@ -13,16 +13,16 @@ use tokio::time::{Instant, timeout};
 use super::peer::{MAX_IDLE, Peer};
 use crate::base::mutex::lock;
 use crate::error::Error;
-use crate::router::fault::Fault;
+use crate::router::failure::Failure;
 use crate::router::request::{Command, Reply};
-use session::Session;
+use session::ApiSession;
 
 pub use codec::Codec;
 
 pub(crate) const TAGS: usize = 64;
 
 /// Everyone who comes during a login shares it, and its failure.
-type Opening = Shared<BoxFuture<'static, Result<Session, Fault>>>;
+type Opening = Shared<BoxFuture<'static, Result<ApiSession, Failure>>>;
 
 pub(crate) struct Api {
     peer: Arc<Peer>,
@@ -38,24 +38,24 @@ impl Api {
         }
     }
 
-    pub async fn send(&self, command: &Command, limit: Duration) -> Result<Reply, Fault> {
-        let (started, opening) = (Instant::now(), self.opening(limit));
+    pub async fn send(&self, command: &Command, limit: Duration) -> Result<Reply, Failure> {
+        let started = Instant::now();
+        let opening = self.opening(limit);
         let timed_out = || self.peer.timed_out(Some(limit));
-        let session = timeout(limit, opening.clone())
-            .await
-            .unwrap_or_else(|_| Err(timed_out()));
-        let session = session
-            .inspect_err(|_| self.retire(&opening))
-            .map_err(Fault::before_sending)?;
-        timeout(
-            limit.saturating_sub(started.elapsed()),
-            session.run(command),
-        )
-        .await
-        .unwrap_or_else(|_| {
+        let opened = timeout(limit, opening.clone()).await;
+        let session = match opened.unwrap_or_else(|_| Err(timed_out())) {
+            Ok(session) => session,
+            Err(failure) => {
+                self.retire(&opening);
+                return Err(failure.before_sending());
+            }
+        };
+        let left = limit.saturating_sub(started.elapsed());
+        let Ok(outcome) = timeout(left, session.run(command)).await else {
             self.retire(&opening);
-            Err(timed_out())
-        })
+            return Err(timed_out());
+        };
+        outcome
     }
 
     fn opening(&self, limit: Duration) -> Opening {
@@ -64,7 +64,7 @@ impl Api {
             used.elapsed() < MAX_IDLE
                 && opening
                     .peek()
-                    .is_none_or(|opened| opened.as_ref().is_ok_and(Session::is_open))
+                    .is_none_or(|opened| opened.as_ref().is_ok_and(ApiSession::is_open))
         });
         let opening = usable.map_or_else(|| self.open(limit), |(opening, _)| opening);
         *current = Some((opening.clone(), Instant::now()));
@@ -73,11 +73,11 @@ impl Api {
 
     /// A task of its own, so that a caller who gives up does not leave a login half done.
     fn open(&self, limit: Duration) -> Opening {
-        let lost = |cause| Fault {
+        let lost = |cause| Failure {
             error: Error::internal(format!("the login failed: {cause}")),
             may_have_run: false,
         };
-        let task = tokio::spawn(Session::open(Arc::clone(&self.peer), limit));
+        let task = tokio::spawn(ApiSession::open(Arc::clone(&self.peer), limit));
         task.map(move |opened| opened.map_err(lost)?)
             .boxed()
             .shared()

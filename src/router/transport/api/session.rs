@@ -17,12 +17,12 @@ use super::Codec;
 use crate::base::text::{Name, Text};
 use crate::error::{Code, NetworkStage};
 use crate::model::{Fields, Row};
-use crate::router::fault::Fault;
+use crate::router::failure::Failure;
 use crate::router::request::{Command, Reply, row};
 use crate::router::transport::peer::{Peer, Stream, connect_timeout};
 use crate::router::transport::receipt::{Held, Receipt};
 
-type Answer = oneshot::Sender<Result<Reply, Fault>>;
+type Answer = oneshot::Sender<Result<Reply, Failure>>;
 
 /// A command on its way to the connection.
 struct Queued {
@@ -34,13 +34,13 @@ struct Queued {
 
 /// The connection closes when the last clone is dropped.
 #[derive(Clone)]
-pub(super) struct Session {
+pub(super) struct ApiSession {
     peer: Arc<Peer>,
     queue: mpsc::UnboundedSender<Queued>,
 }
 
-impl Session {
-    pub async fn open(peer: Arc<Peer>, timeout: Duration) -> Result<Self, Fault> {
+impl ApiSession {
+    pub async fn open(peer: Arc<Peer>, timeout: Duration) -> Result<Self, Failure> {
         let wire = Framed::new(
             peer.connect(connect_timeout(timeout)).await?,
             Codec::default(),
@@ -84,7 +84,7 @@ impl Session {
         !self.queue.is_closed()
     }
 
-    pub async fn run(&self, command: &Command) -> Result<Reply, Fault> {
+    pub async fn run(&self, command: &Command) -> Result<Reply, Failure> {
         let mut words = vec![Bytes::from(command.path())];
         for (name, text) in command.arguments.iter() {
             words.push(
@@ -150,16 +150,16 @@ impl Pump {
     async fn run(mut self) {
         let ended = poll_fn(|context| self.poll(context)).await;
         self.queued.close();
-        let Err(fault) = ended else { return };
+        let Err(failure) = ended else { return };
         for running in self.running.into_values() {
-            running.answer.send(Err(fault.clone())).ok();
+            running.answer.send(Err(failure.clone())).ok();
         }
         while let Some(Queued { answer, .. }) = self.queued.recv().await {
-            answer.send(Err(fault.clone().before_sending())).ok();
+            answer.send(Err(failure.clone().before_sending())).ok();
         }
     }
 
-    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Fault>> {
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Failure>> {
         // Reading comes first, so that nothing is sent on a connection that is already closed.
         while let Poll::Ready(sentence) = self.wire.poll_next_unpin(context) {
             let sentence =
@@ -202,7 +202,7 @@ impl Pump {
         }
     }
 
-    fn take(&mut self, sentence: Vec<Bytes>) -> Result<(), Fault> {
+    fn take(&mut self, sentence: Vec<Bytes>) -> Result<(), Failure> {
         let Some((kind, words)) = sentence.split_first() else {
             return Ok(());
         };
@@ -244,7 +244,7 @@ impl Pump {
         Ok(())
     }
 
-    fn rows(&self, sentences: Receipt) -> Result<Vec<Row>, Fault> {
+    fn rows(&self, sentences: Receipt) -> Result<Vec<Row>, Failure> {
         let (mut rows, mut codec) = (Vec::new(), Codec::default());
         for block in sentences.into_blocks() {
             let mut block = BytesMut::from(Bytes::from(block));

@@ -1,0 +1,245 @@
+//! The guard on the router: a timer, and the program that it runs unless we disarm it first.
+//!
+//! The timer is a [`scheduler`] entry, or failing that a background [`job`]. Either has one row. Its comment starts
+//! with our *token*, the apply's journal id, until it fires, and the row is gone once it has run.
+
+mod check;
+mod job;
+mod parts;
+mod program;
+mod scheduler;
+
+use std::time::{Duration, Instant};
+
+pub(crate) use parts::remove_leftovers;
+pub(crate) use scheduler::fire_now;
+
+use super::rows::{self, FIRED};
+use crate::error::{Code, Error, Result, RouterFault};
+use crate::model::{Fields, Id, Row};
+use crate::plan::{GUARD_NAME, GuardScript};
+use crate::router::{Client, Query, Write};
+use crate::rsc::{Expression, Script, Statement};
+use check::{check_syntax, failed};
+use program::Program;
+
+pub(crate) struct Guard {
+    program: Program,
+    timer: Timer,
+    timeout: Duration,
+    /// The guard's row, once we know its id.
+    row: Option<Id>,
+    /// It fires no earlier than this.
+    pub fires: Instant,
+}
+
+enum Timer {
+    Scheduler(scheduler::Entry),
+    Job(job::Jobs),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Armed,
+    Running,
+    Gone,
+}
+
+impl Guard {
+    /// `afterwards` is a script line to run once the steps are reverted.
+    pub fn new(
+        script: &GuardScript,
+        token: &str,
+        timeout: Duration,
+        afterwards: &Statement,
+    ) -> Self {
+        let (timer, home) = if script.has_scheduler {
+            (Timer::Scheduler(scheduler::Entry::new()), scheduler::HOME)
+        } else {
+            (Timer::Job(job::Jobs::default()), job::HOME)
+        };
+        Self {
+            program: Program::new(script, home, token, afterwards),
+            timer,
+            timeout,
+            row: None,
+            fires: Instant::now(),
+        }
+    }
+
+    /// Arms it, and checks that the router has it whole, compiles it, and will run it on time.
+    pub async fn arm(&mut self, client: &Client) -> Result<()> {
+        self.start_timer(client).await?;
+        if !self.program.parts.is_empty() || matches!(self.timer, Timer::Job(_)) {
+            remove_leftovers(client).await?;
+        }
+        for index in 0..self.program.parts.len() {
+            if self.fires.saturating_duration_since(Instant::now()) < self.timeout / 2 {
+                self.renew(client).await?;
+            }
+            let Program {
+                parts,
+                token,
+                policy,
+                ..
+            } = &self.program;
+            parts::store(client, index, &parts[index], token, policy.as_deref()).await?;
+        }
+        Ok(())
+    }
+
+    async fn start_timer(&mut self, client: &Client) -> Result<()> {
+        let source = self.program.script().to_string();
+        self.start_counting(Instant::now());
+        let addition = match &mut self.timer {
+            Timer::Scheduler(entry) => entry.addition(&self.program, &source, self.timeout),
+            Timer::Job(jobs) => {
+                jobs.start(client, &self.program, self.timeout).await?;
+                jobs.marker(&self.program)
+            }
+        };
+        // If this fails, the read below tells whether the row is there all the same.
+        let added = client.write(addition).await;
+        self.row = added.as_ref().ok().and_then(|written| written.id);
+        let clock = Query::all("/system/clock");
+        let (row, clock, compiled) = tokio::join!(
+            self.read(client),
+            client.read(&clock),
+            check_syntax(client, &source)
+        );
+        let row = row?;
+        let clock = clock?.unwrap_or_default();
+        let Some(row) = row else {
+            added?;
+            return Err(failed("the router took the guard, but does not show it"));
+        };
+        self.row = Some(row.id);
+        compiled?;
+        match &self.timer {
+            Timer::Scheduler(entry) => entry.check(&row, clock.first(), &source, self.timeout),
+            Timer::Job(_) => Ok(()),
+        }
+    }
+
+    /// The router counts in whole seconds, so it may start up to one before it was `asked`.
+    fn start_counting(&mut self, asked: Instant) {
+        self.fires = asked + self.timeout.saturating_sub(Duration::from_secs(1));
+    }
+
+    async fn read(&self, client: &Client) -> Result<Option<Row>> {
+        match self.timer {
+            Timer::Scheduler(_) => rows::scheduler_entry(client).await,
+            Timer::Job(_) => Ok(rows::list_entries(client, GUARD_NAME).await?.pop()),
+        }
+    }
+
+    pub async fn standing(&self, client: &Client) -> Result<Standing> {
+        let found = self.read(client).await?;
+        let Some(row) = found.filter(|row| self.row.is_none_or(|id| id == row.id)) else {
+            return Ok(Standing::Gone);
+        };
+        let has_our_token = row.fields.str("comment").starts_with(&self.program.token);
+        if has_our_token && matches!(row.fields.str("run-count"), "" | "0") {
+            Ok(Standing::Armed)
+        } else {
+            Ok(Standing::Running)
+        }
+    }
+
+    /// Gives it its whole time again.
+    pub async fn renew(&mut self, client: &Client) -> Result<()> {
+        let asked = Instant::now();
+        let fields = match &mut self.timer {
+            Timer::Scheduler(entry) => entry.renewal(self.timeout),
+            Timer::Job(jobs) => {
+                jobs.start(client, &self.program, self.timeout).await?;
+                Fields::from([("comment", jobs.comment(&self.program))])
+            }
+        };
+        client
+            .write(Write::set(
+                self.program.home.menu,
+                self.row.as_slice(),
+                fields,
+                &[],
+            ))
+            .await?;
+        self.start_counting(asked);
+        Ok(())
+    }
+
+    /// Has it run now rather than when its time is up. Only worth trying, since we may be cut off.
+    pub async fn hasten(&self, client: &Client) {
+        let write = match (&self.timer, self.row) {
+            (Timer::Scheduler(_), Some(id)) => fire_now(id),
+            _ => Write::background(self.program.script().to_string().into()),
+        };
+        let _ = client.write(write).await;
+    }
+
+    /// Call only while it is armed and has time left.
+    pub async fn disarm(&self, client: &Client) -> Result<()> {
+        if let Err(error) = self.remove(client).await {
+            if error.fault() == Some(RouterFault::NoSuchItem) || error.code == Code::GuardFailed {
+                return Err(failed("the guard fired just as it was being disarmed"));
+            }
+            // A removal by name does no harm if the first one lands after all.
+            if self.standing(client).await? == Standing::Armed {
+                let removal = Script(self.program.removal());
+                client
+                    .write(Write::script(removal.to_string().into()))
+                    .await?;
+                if self.standing(client).await? != Standing::Gone {
+                    return Err(error);
+                }
+            }
+        }
+        self.clear_up(client).await;
+        Ok(())
+    }
+
+    /// The row and the parts go in one request, so that no kill can leave the one without the other.
+    async fn remove(&self, client: &Client) -> Result<()> {
+        const DISARMED: &str = "disarmed";
+        if self.program.parts.is_empty() {
+            client
+                .write(Write::remove(self.program.home.menu, self.row.as_slice()))
+                .await?;
+            return Ok(());
+        }
+        let comment = match &self.timer {
+            Timer::Scheduler(_) => self.program.token.clone(),
+            Timer::Job(jobs) => jobs.comment(&self.program),
+        };
+        // The row goes first here: a guard that fired without some of its parts would revert by halves.
+        let mut if_armed = self.program.removal();
+        if_armed.reverse();
+        if_armed.push(Statement::put(Expression::quoted(DISARMED)));
+        let otherwise = vec![Statement::put(Expression::quoted(FIRED))];
+        let script = Statement::either(self.program.is_armed_as(&comment), if_armed, otherwise);
+        let output = client
+            .write(Write::script(script.to_string().into()))
+            .await?
+            .output;
+        match output.lossy().trim() {
+            DISARMED => Ok(()),
+            FIRED => Err(failed("the guard has fired")),
+            _ => Err(Error::new(
+                Code::VerifyFailed,
+                format!("the guard could not be removed: {output}"),
+                "It reverts the apply when its time is up. Plan again after that.",
+            )),
+        }
+    }
+
+    /// Call once the guard's row is gone. Jobs and parts do nothing without it, so a failure is harmless.
+    pub async fn clear_up(&self, client: &Client) {
+        // A part that was on its way when the guard fired has outlived it.
+        if !self.program.parts.is_empty() && matches!(self.read(client).await, Ok(None)) {
+            let _ = remove_leftovers(client).await;
+        }
+        if let Timer::Job(jobs) = &self.timer {
+            jobs.end(client).await;
+        }
+    }
+}

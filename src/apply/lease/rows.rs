@@ -1,0 +1,67 @@
+//! The rows that an apply keeps on a router for itself: those of the lock and of the guard.
+
+use std::time::Duration;
+
+use crate::catalog::scalar::show_duration;
+use crate::error::Result;
+use crate::model::{Fields, Row};
+use crate::plan::{DEVICE_MODE, GUARD_NAME, SCHEDULER, allows_scheduler};
+use crate::router::{Client, Query, Write};
+
+pub(crate) const ADDRESS_LISTS: &str = "/ip/firewall/address-list";
+pub(crate) const LOCK_LIST: &str = "mikromcp-lock";
+/// What a guard's row has for a comment from the moment that it fires.
+pub(crate) const FIRED: &str = "fired";
+
+/// The rows of `menu` that have `value` in `field`.
+async fn rows_with(client: &Client, menu: &str, field: &str, value: &str) -> Result<Vec<Row>> {
+    let query = Query {
+        filter: vec![format!("{field}={value}").into()],
+        ..Query::all(menu)
+    };
+    let mut rows = client.read(&query).await?.unwrap_or_default();
+    rows.retain(|row| row.fields.str(field) == value);
+    Ok(rows)
+}
+
+/// The entries of one of our own address lists.
+pub(crate) async fn list_entries(client: &Client, list: &str) -> Result<Vec<Row>> {
+    rows_with(client, ADDRESS_LISTS, "list", list).await
+}
+
+/// The guard's scheduler entry, whichever apply made it.
+pub(crate) async fn scheduler_entry(client: &Client) -> Result<Option<Row>> {
+    Ok(rows_with(client, SCHEDULER, "name", GUARD_NAME)
+        .await?
+        .into_iter()
+        .next())
+}
+
+/// Whether some apply has a guard on the router. An address list can be slow to search, so that comes last.
+pub async fn has_pending_guard(client: &Client) -> Result<bool> {
+    let mode = Query::all(DEVICE_MODE);
+    let (entry, mode) = tokio::try_join!(scheduler_entry(client), client.read(&mode))?;
+    if entry.is_some() {
+        return Ok(true);
+    }
+    let uses_jobs = mode
+        .iter()
+        .flatten()
+        .any(|mode| !allows_scheduler(&mode.fields));
+    Ok(uses_jobs && !list_entries(client, GUARD_NAME).await?.is_empty())
+}
+
+/// A row in the documentation range that expires by itself.
+pub(crate) fn expiring_row(list: &str, number: usize, token: &str, lifetime: Duration) -> Write {
+    let address = format!("192.0.2.{}", number % 250 + 1);
+    Write::add(
+        ADDRESS_LISTS,
+        Fields::from([
+            ("list", list),
+            ("address", &address),
+            ("comment", token),
+            ("timeout", &show_duration(lifetime)),
+        ]),
+        None,
+    )
+}

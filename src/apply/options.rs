@@ -1,0 +1,52 @@
+//! How an apply is to run, and what it says while it does.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+/// What becomes of the steps that landed before one failed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum OnFailure {
+    /// They are undone.
+    #[default]
+    Rollback,
+    /// They stay, unless the guard has taken them back.
+    Keep,
+}
+
+/// Progress, as it happens.
+#[derive(Debug, Clone)]
+pub enum Event {
+    /// This many more steps are done.
+    Advanced(usize),
+    /// What is going on besides steps, such as waiting for the guard.
+    Note(String),
+}
+
+/// The settings of one apply.
+#[derive(Clone)]
+pub struct Options {
+    /// What to do after a failure.
+    pub on_failure: OnFailure,
+    /// How long the router waits for the confirmation before its guard runs.
+    pub guard_timeout: Duration,
+    /// Who is applying, for the journal.
+    pub identity: String,
+    /// Stops after the writes in flight, and counts as a failure.
+    pub cancel: CancellationToken,
+    /// Called for each event.
+    pub progress: Arc<dyn Fn(Event) + Send + Sync>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            on_failure: OnFailure::default(),
+            guard_timeout: Duration::from_secs(120),
+            identity: String::new(),
+            cancel: CancellationToken::new(),
+            progress: Arc::new(|_| {}),
+        }
+    }
+}

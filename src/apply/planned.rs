@@ -1,0 +1,59 @@
+//! A plan that is ready to be reviewed and applied.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::device::Device;
+use super::lease::rows;
+use super::report::Report;
+use crate::error::Result;
+use crate::plan::{self, Goal, Plan, Snapshot};
+use crate::router::Client;
+
+/// A plan with everything that it was made from.
+#[derive(Debug, Clone)]
+pub struct Planned {
+    /// The router's id in routers.yaml.
+    pub router_id: String,
+    /// The steps.
+    pub plan: Arc<Plan>,
+    /// What the plan is to achieve. An apply plans it again if the router has changed.
+    pub goal: Goal,
+    /// What the user allowed.
+    pub options: plan::Options,
+    /// The apply that this plan rolls back.
+    pub undoes: Option<String>,
+    /// The device that it may be applied to, where a journal or a saved plan has named one.
+    pub device: Option<Device>,
+    pub(crate) snapshot: Snapshot,
+    pub(crate) made: Instant,
+}
+
+impl Planned {
+    /// The report of the plan alone.
+    pub fn report(&self) -> Report {
+        Report {
+            device: self.device.clone(),
+            ..Report::of_plan(&self.router_id, Arc::clone(&self.plan))
+        }
+    }
+
+    /// "No changes" must not be the last word while the guard of a dead apply is yet to revert them.
+    pub(crate) async fn look_for_guard(&mut self, client: &Client) -> Result<()> {
+        if !self.needs_apply() && !self.plan.would_fail() && rows::has_pending_guard(client).await?
+        {
+            Arc::make_mut(&mut self.plan).note_pending_guard();
+        }
+        Ok(())
+    }
+
+    /// Whether an apply has something to do, and nothing stands in its way.
+    pub fn is_ready(&self) -> bool {
+        self.needs_apply() && !self.plan.would_fail()
+    }
+
+    /// Whether an apply has anything to do. A guard left by a dead apply must be dealt with too.
+    fn needs_apply(&self) -> bool {
+        self.plan.has_changes() || self.plan.has_pending_guard
+    }
+}

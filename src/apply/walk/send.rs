@@ -1,0 +1,153 @@
+//! Sends the batches of one stage, as many at a time as the router's window allows.
+
+use tokio::task::JoinSet;
+
+use super::Walk;
+use super::batch::{self, Batch};
+use super::reply::{self, Doubt};
+use crate::apply::State;
+use crate::apply::lease::Lease;
+use crate::error::{Code, Error, Result};
+use crate::plan::{Stage, StepId};
+use crate::router::{Client, Write, Written};
+
+/// The undo records of this many steps share one sync of the journal.
+const JOURNAL_GROUP: usize = 1000;
+
+/// The requests that are out.
+struct InFlight {
+    /// Each ends with the number of its batch, and its reply.
+    requests: JoinSet<(usize, Result<Written>)>,
+    window: usize,
+    load: usize,
+}
+
+impl InFlight {
+    /// Three full batches keep a router busy. More would only queue up against their timeout.
+    fn weight(&self, batch: &Batch) -> usize {
+        batch.steps.len().min(self.window.div_ceil(3))
+    }
+
+    fn has_room(&self) -> bool {
+        self.load < self.window
+    }
+
+    fn send(&mut self, number: usize, batch: &Batch, client: Client, write: Write) {
+        self.load += self.weight(batch);
+        self.requests
+            .spawn(async move { (number, client.write(write).await) });
+    }
+
+    /// The next reply, with the number of its batch; `None` if no request is out.
+    async fn next_reply(&mut self, batches: &[Batch]) -> Result<Option<(usize, Result<Written>)>> {
+        let Some(joined) = self.requests.join_next().await else {
+            return Ok(None);
+        };
+        let (number, reply) = joined
+            .map_err(|cause| Error::internal(format!("a write was lost track of: {cause}")))?;
+        self.load -= self.weight(&batches[number]);
+        Ok(Some((number, reply)))
+    }
+}
+
+impl Walk<'_> {
+    /// After a doubt or an error nothing more goes out, but the replies to what is out are still awaited.
+    pub(super) async fn send_stage(&mut self, lease: &mut Lease, stage: &Stage) -> Result<()> {
+        let batches = batch::divide(self.plan, stage);
+        let mut queue = batch::queue(self.plan, &batches);
+        let mut in_flight = InFlight {
+            requests: JoinSet::new(),
+            window: lease.client().window(),
+            load: 0,
+        };
+        let mut doubts: Vec<(usize, Doubt)> = Vec::new();
+        let mut result = Ok(());
+        loop {
+            while result.is_ok()
+                && doubts.is_empty()
+                && in_flight.has_room()
+                && let Some(number) = queue.take()
+            {
+                match self.prepare(lease, &batches[number], stage).await {
+                    Ok((client, write)) => in_flight.send(number, &batches[number], client, write),
+                    Err(error) => result = Err(error),
+                }
+            }
+            match in_flight.next_reply(&batches).await {
+                Ok(Some((number, reply))) => match self.take_reply(&batches[number], reply) {
+                    Some(doubt) => doubts.push((number, doubt)),
+                    None => queue.finish(number),
+                },
+                Ok(None) if doubts.is_empty() => return result,
+                Ok(None) => {
+                    doubts.sort_by_key(|(number, _)| *number);
+                    let (numbers, open): (Vec<usize>, Vec<Doubt>) = doubts.drain(..).unzip();
+                    self.settle(lease, open).await?;
+                    for number in numbers {
+                        queue.finish(number);
+                    }
+                }
+                Err(error) => result = Err(error),
+            }
+        }
+    }
+
+    /// The batch's request, and the client to send it with at once.
+    ///
+    /// Nothing is sent without its undo record on disk, the lock held, and time left on the guard.
+    async fn prepare(
+        &mut self,
+        lease: &mut Lease,
+        batch: &Batch,
+        stage: &Stage,
+    ) -> Result<(Client, Write)> {
+        if self.options.cancel.is_cancelled() {
+            return Err(Error::new(
+                Code::Interrupted,
+                "the apply was interrupted",
+                "Apply again to finish it.",
+            ));
+        }
+        if let Some(&last) = batch.steps.last() {
+            self.record_through(last, stage)?;
+        }
+        lease.keep().await?;
+        self.make_way_for(lease, batch).await?;
+        let steps = &self.plan.steps;
+        for &id in &batch.steps {
+            lease.connection.expect(&steps[id])?;
+        }
+        let write = batch.request(steps, |id| self.real_id(id))?;
+        let is_risky = batch
+            .steps
+            .iter()
+            .any(|id| lease.connection.may_be_cut_by(&steps[*id]));
+        for &id in &batch.steps {
+            self.outcomes[id].state = State::Unknown;
+        }
+        Ok((lease.writer(is_risky), write))
+    }
+
+    /// Makes sure that the journal has the steps up to `last`. Some more of the stage go with them.
+    fn record_through(&mut self, last: StepId, stage: &Stage) -> Result<()> {
+        if let Some(journal) = &mut self.journal
+            && last.0 >= self.recorded
+        {
+            let end = stage.end().0.min(last.0 + JOURNAL_GROUP);
+            journal.record(
+                (self.recorded..end)
+                    .filter_map(|number| Some((number, self.changes[number].as_ref()?))),
+            )?;
+            self.recorded = end;
+        }
+        Ok(())
+    }
+
+    fn take_reply(&mut self, batch: &Batch, reply: Result<Written>) -> Option<Doubt> {
+        let answer = reply::read(batch, &self.plan.steps, reply);
+        for (step, new_row) in answer.landed {
+            self.landed(step, new_row);
+        }
+        answer.doubt
+    }
+}

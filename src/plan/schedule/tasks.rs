@@ -1,0 +1,126 @@
+//! What an apply does, and in which order, as data.
+//!
+//! For a plan whose second step changes the firewall's input chain:
+//!
+//! ```text
+//! Arm, Stage(0..1), Stage(1..2), CheckAccess, Confirm, Stage(2..5)
+//! ```
+//!
+//! The guard is confirmed as soon as no further step concerns the management path, since it could not take back
+//! the steps that come last.
+
+use std::ops::Range;
+
+use crate::catalog::{MenuTrait, Trait};
+use crate::lockout::Impact;
+use crate::plan::{GuardMode, GuardScript, Step, StepId};
+
+/// Neighbouring steps that may overlap.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Stage(pub Range<usize>);
+
+impl Stage {
+    pub fn steps(&self) -> impl Iterator<Item = StepId> + use<> {
+        self.0.clone().map(StepId)
+    }
+
+    /// The first step behind it.
+    pub fn end(&self) -> StepId {
+        StepId(self.0.end)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Task {
+    /// Put the plan's guard on the router.
+    Arm,
+    /// Send these steps, and wait until each is settled.
+    Stage(Stage),
+    /// Wait until a new login works.
+    CheckAccess,
+    /// The same, but only if the router is expected at a new address. An undo is planned without knowing that.
+    CheckAccessIfMoving,
+    /// Check access, then take the guard off the router if one is armed.
+    Confirm,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Schedule {
+    pub tasks: Vec<Task>,
+    /// If the router refuses the guard, the apply stops. Otherwise it warns and goes on.
+    pub needs_guard: bool,
+}
+
+impl Schedule {
+    /// `stages` divide `steps`, which are rehearsed.
+    pub fn new(
+        steps: &[Step],
+        stages: &[Stage],
+        guard: Option<&GuardScript>,
+        mode: GuardMode,
+    ) -> Self {
+        let mut schedule = Self {
+            tasks: Vec::new(),
+            // The plan has promised a scheduler's guard. A background job is only an attempt, unless it is relied on.
+            needs_guard: guard.is_some_and(|guard| guard.has_scheduler)
+                || mode == GuardMode::Always
+                || steps.iter().any(|step| step.access.risk.is_some()),
+        };
+        let covered = guard.map_or(&[][..], |guard| &guard.steps);
+        let last_direct = steps
+            .iter()
+            .rposition(|step| step.access.impact == Impact::Direct);
+        let mut confirmed = 0;
+        if let Some(last) = covered.last().copied().or(last_direct) {
+            // A change of the clock would upset the timer, so the guard is armed after one where it can be.
+            let first = covered.first().copied().unwrap_or(0);
+            let clock = steps[..first]
+                .iter()
+                .rposition(|step| step.menu.is(MenuTrait::SetsClock));
+            let armed = clock.map_or(0, |clock| clock + 1);
+            confirmed = last + 1;
+            schedule.add_stages(steps, stages, 0..armed);
+            if guard.is_some() {
+                schedule.tasks.push(Task::Arm);
+            }
+            schedule.add_stages(steps, stages, armed..confirmed);
+            schedule.tasks.push(Task::Confirm);
+        }
+        schedule.add_stages(steps, stages, confirmed..steps.len());
+        if last_direct.is_some_and(|last| last >= confirmed) {
+            schedule.tasks.push(Task::Confirm);
+        }
+        schedule
+    }
+
+    /// Adds the part of each stage that lies within `span`, with the check that it calls for.
+    fn add_stages(&mut self, steps: &[Step], stages: &[Stage], span: Range<usize>) {
+        for Stage(whole) in stages {
+            let part = whole.start.max(span.start)..whole.end.min(span.end);
+            if part.is_empty() {
+                continue;
+            }
+            let members = &steps[part.clone()];
+            self.tasks.push(Task::Stage(Stage(part)));
+            if members
+                .iter()
+                .any(|step| step.access.risk.is_some() || restarts_our_ports(step))
+            {
+                self.tasks.push(Task::CheckAccess);
+            } else if members
+                .iter()
+                .any(|step| step.access.impact == Impact::Direct)
+            {
+                self.tasks.push(Task::CheckAccessIfMoving);
+            }
+        }
+    }
+}
+
+/// A switch such as `vlan-filtering` takes the ports down for a while, so a write sent right after it would be lost.
+fn restarts_our_ports(step: &Step) -> bool {
+    step.access.impact == Impact::Direct
+        && step
+            .changed()
+            .any(|name| step.menu.field_is(name, Trait::Switch))
+}
