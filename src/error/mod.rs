@@ -183,7 +183,7 @@ impl Error {
     }
 
     #[must_use]
-    pub(crate) fn from_origin(mut self, origin: Origin) -> Self {
+    pub(crate) fn with_origin(mut self, origin: Origin) -> Self {
         self.origin = origin;
         self
     }

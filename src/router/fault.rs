@@ -102,7 +102,7 @@ impl Peer {
             _ => RouterFault::ReplyLost,
         };
         Failure {
-            error: error.from_origin(Origin::Network(stage)).with_fault(fault),
+            error: error.with_origin(Origin::Network(stage)).with_fault(fault),
             may_have_run: stage != NetworkStage::Connect,
         }
     }
@@ -245,7 +245,7 @@ impl Peer {
         let error = self.error(Code::ResponseParseError, &what, CHECK_ADDRESS);
         Failure {
             error: error
-                .from_origin(Origin::Parsing { reason })
+                .with_origin(Origin::Parsing { reason })
                 .with_fault(RouterFault::ReplyLost),
             may_have_run: true,
         }
@@ -288,7 +288,7 @@ impl Peer {
             || CUT_SHORT.iter().any(|said| words.starts_with(said));
         Failure {
             error: error
-                .from_origin(Origin::Http { status, body })
+                .with_origin(Origin::Http { status, body })
                 .with_fault(fault),
             may_have_run,
         }
@@ -352,7 +352,7 @@ pub(crate) fn script_refusal(words: &Text) -> Error {
         "Correct the row, and apply again.",
     )
     .with("detail", words.to_string())
-    .from_origin(Origin::Http {
+    .with_origin(Origin::Http {
         status: 400,
         body: None,
     })
