@@ -62,10 +62,16 @@ pub struct Touch<'a> {
     pub is_blind: bool,
 }
 
-fn rate(is_direct: bool, is_indirect: bool) -> Impact {
-    if is_direct {
+fn direct_if(condition: bool) -> Impact {
+    if condition {
         Impact::Direct
-    } else if is_indirect {
+    } else {
+        Impact::None
+    }
+}
+
+fn indirect_if(condition: bool) -> Impact {
+    if condition {
         Impact::Indirect
     } else {
         Impact::None
@@ -139,29 +145,23 @@ impl Touch<'_> {
             };
         }
         match path {
-            PORTS => rate(
-                self.is_crossed(row, "interface") || self.is_exit(row, "interface"),
-                self.is_crossed(row, "bridge"),
-            ),
+            PORTS => direct_if(self.is_crossed(row, "interface") || self.is_exit(row, "interface"))
+                .max(indirect_if(self.is_crossed(row, "bridge"))),
             BRIDGE_VLANS => {
                 let is_our_vlan = self.is_blind
                     || dependencies
                         .vlans
                         .iter()
                         .any(|vlan| counts(row.str("vlan-ids"), *vlan));
-                rate(
-                    self.is_crossed(row, "bridge") && is_our_vlan,
-                    self.is_crossed(row, "bridge"),
-                )
+                direct_if(self.is_crossed(row, "bridge") && is_our_vlan)
+                    .max(indirect_if(self.is_crossed(row, "bridge")))
             }
-            MEMBERS => rate(self.is_crossed(row, "interface"), true),
+            MEMBERS => direct_if(self.is_crossed(row, "interface")).max(Impact::Indirect),
             LISTS => {
                 let holds_us = (self.old.is_some() && self.is_crossed(row, "name"))
                     || self.is_crossed(row, "include");
-                rate(
-                    holds_us || self.orphans_a_rule(row, "in-interface-list"),
-                    true,
-                )
+                direct_if(holds_us || self.orphans_a_rule(row, "in-interface-list"))
+                    .max(Impact::Indirect)
             }
             WEB_SERVER => Impact::Direct,
             _ if path == INTERFACES || self.menu.is(MenuTrait::Interface) => self.of_interface(row),
@@ -201,10 +201,8 @@ impl Touch<'_> {
             BONDS => self.is_crossed(row, "slaves") || self.is_exit(row, "slaves"),
             _ => self.competes_for_default_route(row),
         };
-        rate(
-            is_ours || joins || self.orphans_a_rule(row, "in-interface"),
-            self.is_crossed(row, "interface"),
-        )
+        direct_if(is_ours || joins || self.orphans_a_rule(row, "in-interface"))
+            .max(indirect_if(self.is_crossed(row, "interface")))
     }
 
     fn competes_for_default_route(&self, client: &Fields) -> bool {
@@ -269,7 +267,7 @@ impl Touch<'_> {
                     .any(|address| *address == own || network.contains(address))
             };
             let is_ours = span(row).is_some_and(holds) || self.is_blind;
-            rate(is_ours, self.is_crossed(row, "interface"))
+            direct_if(is_ours).max(indirect_if(self.is_crossed(row, "interface")))
         } else if path == family.route {
             let holds = |net: ipnet::IpNet| {
                 dependencies
@@ -277,20 +275,16 @@ impl Touch<'_> {
                     .iter()
                     .any(|address| net.contains(address))
             };
-            rate(
+            direct_if(
                 destination(family, row).is_some_and(holds) || dependencies.addresses.is_empty(),
-                false,
             )
         } else if path == family.dhcp_client {
             let is_ours = self.is_crossed(row, "interface") || self.is_exit(row, "interface");
-            rate(is_ours || self.competes_for_default_route(row), false)
+            direct_if(is_ours || self.competes_for_default_route(row))
         } else if path == family.address_list {
-            rate(
-                connections().any(|ours| {
-                    self.lists(row, &ours.client, true) || self.lists(row, &ours.router, false)
-                }),
-                false,
-            )
+            direct_if(connections().any(|ours| {
+                self.lists(row, &ours.client, true) || self.lists(row, &ours.router, false)
+            }))
         } else {
             let sees_inbound = self.enters(path, row, false);
             let sees_replies = self.enters(path, row, true);
@@ -299,10 +293,10 @@ impl Touch<'_> {
                 (sees_inbound && ours.inbound().any(is_matched))
                     || (sees_replies && is_matched(ours.reply()))
             });
-            rate(
-                matches && !is_inert(row),
-                !matches!(row.str("chain"), "forward" | "srcnat" | "postrouting"),
-            )
+            direct_if(matches && !is_inert(row)).max(indirect_if(!matches!(
+                row.str("chain"),
+                "forward" | "srcnat" | "postrouting"
+            )))
         }
     }
 
