@@ -61,7 +61,7 @@ impl ManagementPath {
     }
 
     /// How close a step comes. `model` is the router before it; a move has `old == new`.
-    pub fn concern(
+    pub fn impact(
         &self,
         model: &Model,
         menu: &Menu,

@@ -56,7 +56,6 @@ mod tests;
 
 use std::net::IpAddr;
 
-pub use crate::catalog::{GROUPS, USERS};
 pub use address_lists::consults_address_lists;
 pub use arrival::{Arrival, Reach};
 pub use impact::{can_matter, can_readdress};

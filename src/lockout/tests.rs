@@ -169,7 +169,7 @@ impl Router {
                 prepared.old.as_ref().map(|row| &row.fields),
                 prepared.new.as_ref().map(|row| &row.fields),
             );
-            let impact = way_in.concern(&router.model, router.table(step).menu(), old, new);
+            let impact = way_in.impact(&router.model, router.table(step).menu(), old, new);
             router.model.commit(&prepared);
             let before = std::mem::replace(&mut verdict, way_in.judge(&router.model));
             outcome = match (impact, &verdict) {

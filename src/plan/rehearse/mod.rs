@@ -195,7 +195,7 @@ impl Rehearsal<'_> {
             && (removal.irreversible || removal.is_beyond_guard())
             && old.fields.is_enabled()
             && removal.menu.field("disabled").is_some()
-            && path.concern(&self.model, &removal.menu, Some(&old.fields), None)
+            && path.impact(&self.model, &removal.menu, Some(&old.fields), None)
                 >= Impact::Unmodelled;
         if !is_needed {
             return None;
@@ -224,7 +224,7 @@ impl Rehearsal<'_> {
         {
             let old = prepared.old.as_ref().map(|row| &row.fields);
             let new = prepared.new.as_ref().map(|row| &row.fields);
-            impact = path.concern(&self.model, &step.menu, old, new);
+            impact = path.impact(&self.model, &step.menu, old, new);
             if impact == Impact::Direct {
                 let mut after = self.model.clone();
                 after.commit(&prepared);

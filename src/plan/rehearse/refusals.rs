@@ -1,9 +1,8 @@
 //! What fails a step in rehearsal: the model's refusals that rest on evidence, and two of our own.
 
 use crate::base::words::closest;
-use crate::catalog::{INTERFACES, Kind, MenuTrait, Trait};
+use crate::catalog::{GROUPS, INTERFACES, Kind, MenuTrait, Trait, USERS};
 use crate::error::{Code, Error, Hint};
-use crate::lockout::{GROUPS, USERS};
 use crate::model::{Model, Prepared, Reason, Refusal, label};
 use crate::plan::report::messages::{self, field_of, listed};
 use crate::plan::{Snapshot, Step, Verb};
