@@ -2,7 +2,7 @@
 //!
 //! The guard holds no secret and no script, so it cannot add again a row that has one. The removal
 //! of such a row is *postponed*: it runs last. If another row needs its name before that, the graph
-//! parks it on a spare name, which the guard can take back. See `Graph::park_postponed`.
+//! parks it on a spare name, which the guard can take back. See `schedule::graph::parking`.
 
 use foldhash::{HashMap, HashSet};
 
