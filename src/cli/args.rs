@@ -2,8 +2,8 @@
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use super::flags::{Choice, Format, Global};
-use super::{apply, drift, history, import, init, lab, plan, rollback, serve, validate};
+use super::flags::{Format, Global};
+use super::{apply, doctor, drift, history, import, init, lab, plan, rollback, serve, validate};
 use crate::error::{Code, Error, Result};
 
 /// Plan and apply desired state on MikroTik RouterOS
@@ -43,7 +43,7 @@ pub(super) enum Command {
     /// Add a router to routers.yaml, with its certificate pinned
     Init(init::Args),
     /// Check reach, TLS, login, version, policies, device-mode and clock. By default, of every router
-    Doctor(Choice),
+    Doctor(doctor::Args),
     /// Describe a menu, a field or an error code
     Explain {
         /// Without one, the menus are listed

@@ -12,6 +12,7 @@ use crate::base::words::count;
 use crate::catalog::Version;
 use crate::config::{Environment, RouterConfig, Routers, Transport};
 use crate::desired::Files;
+use crate::engine::deep::LabClock;
 use crate::engine::fleet::Fleet;
 use crate::engine::selection::Selection;
 use crate::engine::{Engine, Settings};
@@ -176,6 +177,11 @@ impl Context {
         let mut routers: Routers = routers.into_iter().collect();
         routers.state = engine.routers.state;
         Ok(self.engine_of(environment, routers))
+    }
+
+    /// The clock of the simulated router, where `--lab` has started one.
+    pub fn lab_clock(&self) -> Option<LabClock> {
+        self.labs.first().map(Lab::clock)
     }
 
     pub async fn stop_labs(&mut self) -> Result<()> {

@@ -163,7 +163,7 @@ async fn run(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Drift(args) => drift::run(&args, context).await,
         Command::Import(args) => import::run(&args, context).await,
         Command::Init(args) => init::run(&args, context).await,
-        Command::Doctor(choice) => doctor::run(&choice, context).await,
+        Command::Doctor(args) => doctor::run(&args, context).await,
         Command::Explain { topic } => reference::explain(&topic, context.output),
         Command::Schema => reference::schema(context.output),
         Command::Completions { shell } => reference::completions(shell, context.output),

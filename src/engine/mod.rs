@@ -8,10 +8,11 @@
 //! has no changes: the guard of a dead apply may be about to revert what it saw.
 //!
 //! Around these stand the choice of routers and files (`selection`), saved plans (`saved`), who may do what
-//! (`authz`, `tickets`, `audit`), and the setting up of a router (`enroll`, `doctor`).
+//! (`authz`, `tickets`, `audit`), and the setting up of a router (`enroll`, `doctor`, `deep`).
 
 mod audit;
 pub(crate) mod authz;
+pub(crate) mod deep;
 pub(crate) mod doctor;
 pub(crate) mod enroll;
 pub(crate) mod fleet;

@@ -205,6 +205,12 @@ impl Lab {
         self.server.device().catch_up(time);
     }
 
+    /// [`Lab::advance`], for a caller that does not hold the lab.
+    pub(crate) fn clock(&self) -> Box<dyn Fn(Duration)> {
+        let server = Arc::clone(&self.server);
+        Box::new(move |time| server.device().catch_up(time))
+    }
+
     /// Where the client is plugged in.
     pub fn arrival(&self) -> Arrival {
         self.server.device().arrival(0)

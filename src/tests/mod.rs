@@ -4,7 +4,6 @@ mod docs;
 mod every_menu;
 mod fuzz;
 mod guard_in_every_menu;
-mod hardware;
 mod manual;
 mod quoting;
 mod rig;

@@ -1,6 +1,7 @@
 //! The command line, through the real binary, with a file for each subject.
 
 mod commands;
+mod deep;
 mod devices;
 mod environment;
 mod feeds;

@@ -182,7 +182,7 @@ pub async fn forms(bench: &Bench) -> Seen {
 
     let (mut wrong, mut count) = (Vec::new(), cases.len());
     for (menu, form, condition, expected) in cases {
-        let scoped = format!("{}=\"{NAME}\" and {condition}", mark(menu));
+        let scoped = format!("{}=\"{NAME}\" and {condition}", mark(menu)?);
         if find(bench, menu, &scoped).await? != Some(expected.into_iter().collect()) {
             wrong.push(format!("{menu} {form}"));
         }

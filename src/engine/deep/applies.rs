@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tokio::sync::Notify;
 
-use super::bench::{Bench, Failure, LIST, LIST6, NAME, RULES, Seen, ensure, same};
+use super::bench::{Bench, Failure, LIST, LIST6, NAME, RULES, Seen, catalog_menu, ensure, same};
 use crate::apply::{self, Event, Planned, Report, Status};
-use crate::catalog;
 use crate::desired::Files;
 use crate::plan::{self, Difference, GuardMode};
 
@@ -63,11 +62,9 @@ fn guarded() -> plan::Options {
 
 /// The planner is under test too, so a plan is let through only if it keeps to disabled rows of ours.
 fn vetted(planned: Planned) -> Seen<Planned> {
-    planned
-        .plan
-        .errors()
-        .next()
-        .map_or(Ok(()), |error| Err(error.clone()))?;
+    if let Some(error) = planned.plan.errors().next() {
+        return Err(error.clone().into());
+    }
     for step in planned.plan.steps.iter().filter(|step| step.is_change()) {
         let enables = |field: &Difference| {
             field.property == "disabled"
@@ -84,7 +81,8 @@ fn vetted(planned: Planned) -> Seen<Planned> {
 
 async fn plan(bench: &Bench, state: &str) -> Seen<Planned> {
     let path = bench.folder.path().join("state.yaml");
-    std::fs::write(&path, state).unwrap();
+    std::fs::write(&path, state)
+        .map_err(|cause| Failure(format!("cannot write a state file: {cause}")))?;
     vetted(
         bench
             .engine
@@ -102,7 +100,9 @@ async fn carry_out(bench: &Bench, planned: &Planned) -> Seen<Report> {
         .engine
         .apply(planned, &apply::Options::default())
         .await;
-    report.error.clone().map_or(Ok(()), Err)?;
+    if let Some(error) = &report.error {
+        return Err(error.clone().into());
+    }
     same("status", report.status, Status::Applied)?;
     same("lock and guard rows left", bench.holds().await?.len(), 0)?;
     Ok(report)
@@ -131,7 +131,7 @@ async fn converge(bench: &Bench, state: &str) -> Seen<Report> {
 async fn picture(bench: &Bench) -> Seen<Vec<String>> {
     let mut picture = Vec::new();
     for path in [RULES, LIST, LIST6] {
-        let menu = catalog::menu(path).unwrap();
+        let menu = catalog_menu(path)?;
         let rows = bench.rows(path).await?;
         let mut lines: Vec<String> = Vec::new();
         for row in &rows {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use futures_util::future::join_all;
 
 use super::bench::{
-    Bench, Failure, LIST, NAME, RULES, SECRETS, Seen, ensure, expiring, ours, same,
+    Bench, Failure, LIST, NAME, RULES, SECRETS, Seen, catalog_menu, ensure, expiring, ours, same,
 };
-use crate::catalog::{self, Kind, Menu};
+use crate::catalog::{Kind, Menu};
 use crate::lockout::{self, Session};
 use crate::model::{Fields, Id, MASK, ReadScope};
 use crate::plan::{Need, Snapshot};
@@ -85,7 +85,7 @@ pub async fn queries(bench: &Bench) -> Seen {
             .await?;
         Ok(rows.into_iter().flatten().map(|row| row.id).collect())
     };
-    let menu = catalog::menu(LIST).unwrap();
+    let menu = catalog_menu(LIST)?;
     let all = ReadScope::only("list", [NAME.into(), format!("{NAME}-none").into()]);
     let fixed_only = ReadScope {
         all_dynamic: false,
@@ -176,7 +176,7 @@ pub async fn order(bench: &Bench) -> Seen {
     );
     let d = bench
         .client
-        .write(Write::add(RULES, ours(RULES, &[]), Some(b)))
+        .write(Write::add(RULES, ours(RULES, &[])?, Some(b)))
         .await?
         .id
         .unwrap_or(Id::NONE);
@@ -312,7 +312,7 @@ pub async fn scripted_adds(bench: &Bench) -> Seen {
         ))
         .await?;
     same("after `on-error`", caught, vec!["went on".to_owned()])?;
-    Ok(lines[2..].join(" "))
+    Ok(lines.get(2..).unwrap_or_default().join(" "))
 }
 
 pub async fn long_script(bench: &Bench) -> Seen {

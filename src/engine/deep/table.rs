@@ -3,24 +3,35 @@
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 
+use serde::Serialize;
+
 use super::bench::{Failure, Seen};
 use crate::base::text::Printable;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Holds,
     Fails,
     Skipped,
 }
 
-#[derive(Debug)]
-pub struct Table {
-    heading: String,
-    rows: Vec<(&'static str, Verdict, String)>,
+#[derive(Debug, Serialize)]
+struct Check {
+    assumption: &'static str,
+    result: Verdict,
+    seen: String,
 }
 
-/// The router's words as one cell, without addresses.
-fn cell(text: &str) -> String {
+#[derive(Debug, Serialize)]
+pub struct Table {
+    /// The versions, the board and the service.
+    heading: String,
+    checks: Vec<Check>,
+}
+
+/// The router's words on one line, without addresses.
+fn without_addresses(text: &str) -> String {
     let mut cell = String::new();
     for piece in Printable(text.trim())
         .to_string()
@@ -34,8 +45,12 @@ fn cell(text: &str) -> String {
             piece.to_owned()
         };
     }
+    cell.chars().take(400).collect()
+}
+
+fn escaped(text: &str) -> String {
     let mut escaped = String::new();
-    for c in cell.chars().take(400) {
+    for c in text.chars() {
         if r"\|<>[]*`".contains(c) {
             escaped.push('\\');
         }
@@ -47,13 +62,17 @@ fn cell(text: &str) -> String {
 impl Table {
     pub fn new(heading: String) -> Self {
         Self {
-            heading,
-            rows: Vec::new(),
+            heading: without_addresses(&heading),
+            checks: Vec::new(),
         }
     }
 
     pub fn push(&mut self, assumption: &'static str, verdict: Verdict, seen: &str) {
-        self.rows.push((assumption, verdict, cell(seen)));
+        self.checks.push(Check {
+            assumption,
+            result: verdict,
+            seen: without_addresses(seen),
+        });
     }
 
     /// Returns whether the assumption holds.
@@ -66,10 +85,10 @@ impl Table {
     }
 
     pub fn assumptions(&self, wanted: Verdict) -> Vec<&'static str> {
-        self.rows
+        self.checks
             .iter()
-            .filter(|(_, verdict, _)| *verdict == wanted)
-            .map(|(assumption, ..)| *assumption)
+            .filter(|check| check.result == wanted)
+            .map(|check| check.assumption)
             .collect()
     }
 }
@@ -79,15 +98,20 @@ impl fmt::Display for Table {
         writeln!(
             f,
             "{}\n\n| Assumption | Result | Seen |\n|---|---|---|",
-            cell(&self.heading)
+            escaped(&self.heading)
         )?;
-        for (assumption, verdict, seen) in &self.rows {
-            let verdict = match verdict {
+        for Check {
+            assumption,
+            result,
+            seen,
+        } in &self.checks
+        {
+            let verdict = match result {
                 Verdict::Holds => "holds",
                 Verdict::Fails => "**FAILS**",
                 Verdict::Skipped => "skipped",
             };
-            writeln!(f, "| {assumption} | {verdict} | {seen} |")?;
+            writeln!(f, "| {assumption} | {verdict} | {} |", escaped(seen))?;
         }
         Ok(())
     }

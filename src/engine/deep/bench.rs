@@ -2,15 +2,13 @@
 
 use std::cell::Cell;
 use std::fmt::Debug;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::config::{Environment, Routers};
-use crate::engine::Engine;
-use crate::error::Error;
-use crate::lab::Lab;
+use crate::catalog::{self, Menu};
+use crate::engine::{Engine, Settings};
+use crate::error::{Code, Error};
 use crate::model::{Fields, Id, Row};
 use crate::plan::{DEVICE_MODE, GUARD_NAME, SCHEDULER, allows_scheduler};
 use crate::router::{Client, Query, Write};
@@ -75,6 +73,9 @@ pub fn same<T: PartialEq + Debug>(what: &str, seen: T, expected: T) -> Seen {
     .map(|_| String::new())
 }
 
+/// Moves a simulated router's time on, so that its timers need not be waited for.
+pub type LabClock = Box<dyn Fn(Duration)>;
+
 pub struct Bench {
     pub engine: Engine,
     pub client: Client,
@@ -82,48 +83,60 @@ pub struct Bench {
     pub folder: TempDir,
     /// How long our timers run.
     pub beat: Duration,
-    /// A lab's clock is moved instead of waited for.
-    lab: Option<Arc<Lab>>,
+    clock: Option<LabClock>,
     started: Instant,
     skipped: Cell<Duration>,
 }
 
 impl Bench {
-    pub fn new(
-        id: &str,
-        routers: Routers,
-        environment: Environment,
-        lab: Option<Arc<Lab>>,
-    ) -> Result<Self, Error> {
-        routers.get(id)?.check_window(jiff::Timestamp::now())?;
-        let folder = TempDir::new().unwrap();
-        let environment = environment
+    /// Takes the router from `owner`, and makes an engine of its own for it.
+    pub fn new(owner: &Engine, id: &str, clock: Option<LabClock>) -> Result<Self, Error> {
+        let router = owner.routers.get(id)?;
+        router.check_window(jiff::Timestamp::now())?;
+        let folder = TempDir::new().map_err(|cause| {
+            Error::new(
+                Code::FileNotWritten,
+                format!("cannot make a temporary folder: {cause}"),
+                "Set TMPDIR to a folder that you can write to.",
+            )
+        })?;
+        let environment = owner
+            .environment
+            .clone()
             .with("MIKROMCP_DATA_DIR", folder.path().to_string_lossy())
             .with("MIKROMCP_JOURNAL_KEY", NAME);
-        let engine = Engine::new(environment, routers);
-        let beat = Duration::from_secs(if lab.is_some() { 20 } else { 15 });
-        let client = engine.client(id)?.past_breaker();
+        let settings = Settings {
+            timeout: owner.timeout,
+            is_lab: owner.is_lab(),
+            has_synthetic_routers: false,
+        };
+        let engine = Engine::with_settings(
+            environment,
+            [router.clone()].into_iter().collect(),
+            settings,
+        );
         Ok(Self {
+            client: engine.client(id)?.past_breaker(),
             engine,
-            client,
             folder,
-            beat,
-            lab,
+            beat: Duration::from_secs(if clock.is_some() { 20 } else { 15 }),
+            clock,
             started: Instant::now(),
             skipped: Cell::default(),
         })
     }
 
     /// What router this is, and whether it has a scheduler. Refuses one that an apply holds.
-    pub async fn introduce(&self) -> Seen<(String, bool)> {
-        ensure(
-            self.holds().await?.is_empty(),
-            "an apply holds this router, or has left its guard there",
-        )?;
-        let (resource, mode) = (
-            self.settings("/system/resource").await?,
-            self.settings(DEVICE_MODE).await?,
-        );
+    pub async fn introduce(&self) -> Result<(String, bool), Error> {
+        if !self.holds().await?.is_empty() {
+            return Err(Error::new(
+                Code::RouterLocked,
+                "an apply holds this router, or has left its guard there",
+                "Wait for it to end. `mikromcp doctor` shows a guard that is pending.",
+            ));
+        }
+        let resource = self.settings("/system/resource").await?;
+        let mode = self.settings(DEVICE_MODE).await?;
         let heading = format!(
             "mikromcp {} on RouterOS {}, {}, device-mode {}, over {}",
             env!("CARGO_PKG_VERSION"),
@@ -140,9 +153,9 @@ impl Bench {
     }
 
     pub async fn pass(&self, time: Duration) {
-        match &self.lab {
-            Some(lab) => {
-                lab.advance(time);
+        match &self.clock {
+            Some(advance) => {
+                advance(time);
                 self.skipped.set(self.skipped.get() + time);
             }
             None => tokio::time::sleep(time).await,
@@ -166,7 +179,7 @@ impl Bench {
         Ok(self.now())
     }
 
-    pub async fn settings(&self, menu: &str) -> Seen<Fields> {
+    pub async fn settings(&self, menu: &str) -> Result<Fields, Error> {
         let rows = self.client.read(&Query::all(menu)).await?;
         Ok(rows
             .into_iter()
@@ -177,7 +190,7 @@ impl Bench {
     }
 
     /// The router's filter is under test, so it is not trusted.
-    async fn rows_where(&self, menu: &str, field: &str, value: &str) -> Seen<Vec<Row>> {
+    async fn rows_where(&self, menu: &str, field: &str, value: &str) -> Result<Vec<Row>, Error> {
         let query = Query {
             filter: vec![format!("{field}={value}").into()],
             ..Query::all(menu)
@@ -194,7 +207,7 @@ impl Bench {
 
     /// Our rows, in order.
     pub async fn rows(&self, menu: &str) -> Seen<Vec<Row>> {
-        self.rows_where(menu, mark(menu), NAME).await
+        Ok(self.rows_where(menu, mark(menu)?, NAME).await?)
     }
 
     pub async fn ids(&self, menu: &str) -> Seen<Vec<Id>> {
@@ -210,7 +223,7 @@ impl Bench {
     pub async fn add(&self, menu: &str, fields: &[(&str, &str)]) -> Seen<Id> {
         let written = self
             .client
-            .write(Write::add(menu, ours(menu, fields), None))
+            .write(Write::add(menu, ours(menu, fields)?, None))
             .await?;
         written
             .id
@@ -232,7 +245,7 @@ impl Bench {
     }
 
     /// The lock and guard rows of any apply.
-    pub async fn holds(&self) -> Seen<Vec<(&'static str, Row)>> {
+    pub async fn holds(&self) -> Result<Vec<(&'static str, Row)>, Error> {
         let mut holds = Vec::new();
         for (menu, field, value) in HOLDS {
             holds.extend(
@@ -283,22 +296,31 @@ impl Bench {
     }
 }
 
-pub fn mark(menu: &str) -> &'static str {
-    MENUS
-        .iter()
-        .find(|(known, _)| *known == menu)
-        .expect("the sweep must know every menu that is written")
-        .1
+/// The field that holds our name. No row is written to a menu that the sweep does not know.
+pub fn mark(menu: &str) -> Seen<&'static str> {
+    for (known, field) in MENUS {
+        if known == menu {
+            return Ok(field);
+        }
+    }
+    Err(Failure(format!("the sweep does not know {menu}")))
+}
+
+pub fn catalog_menu(path: &str) -> Seen<&'static Menu> {
+    match catalog::menu(path) {
+        Some(menu) => Ok(menu),
+        None => Err(Failure(format!("the catalog lacks {path}"))),
+    }
 }
 
 /// A row that bears our name, and is disabled unless `fields` say otherwise.
-pub fn ours(menu: &str, fields: &[(&str, &str)]) -> Fields {
+pub fn ours(menu: &str, fields: &[(&str, &str)]) -> Seen<Fields> {
     let mut row = Fields::from([("disabled", "yes")]);
     for (name, value) in fields {
         row.set(*name, *value);
     }
-    row.set(mark(menu), NAME);
-    row
+    row.set(mark(menu)?, NAME);
+    Ok(row)
 }
 
 /// An entry for our address list, which no rule consults, that expires as the lock does.

@@ -89,7 +89,7 @@ pub async fn lock(bench: &Bench) -> Seen {
     )?;
     match bench
         .client
-        .write(Write::add(LIST, ours(LIST, &row), None))
+        .write(Write::add(LIST, ours(LIST, &row)?, None))
         .await
     {
         Err(refusal) if refusal.message.contains("already have") => {}
