@@ -232,7 +232,6 @@ fn a_module_imports_only_those_before_it() {
 }
 
 #[test]
-#[ignore = "some circles remain"]
 fn no_files_import_each_other_in_a_circle() {
     let library = Library::read();
     let mut graph = petgraph::Graph::<String, ()>::new();

@@ -43,7 +43,7 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
         let mut holders: HashMap<UniqueKey, Row> = HashMap::default();
         for row in client.read(&query).await?.unwrap_or_default() {
             if row.fields.is_true("dynamic") {
-                for key in UniqueKeys::of(&menu, &row.fields).holds {
+                for key in UniqueKeys::for_row(&menu, &row.fields).holds {
                     holders.insert(key, row.clone());
                 }
             }
@@ -59,7 +59,7 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
             .map(|step| step.row.id)
             .collect();
         for (id, entry) in entries {
-            for key in UniqueKeys::of(&menu, entry).needs {
+            for key in UniqueKeys::for_row(&menu, entry).needs {
                 if let Some(row) = holders
                     .remove(&key)
                     .filter(|row| !planned.contains(&row.id))

@@ -135,10 +135,10 @@ impl Model {
     ) -> Option<Refusal> {
         let already_needed: HashSet<UniqueKey> = old
             .into_iter()
-            .flat_map(|old| UniqueKeys::of(menu, &old.fields).needs)
+            .flat_map(|old| UniqueKeys::for_row(menu, &old.fields).needs)
             .collect();
         // The keys of a menu's own rules come last, and have the better message.
-        for key in UniqueKeys::of(menu, row).needs.iter().rev() {
+        for key in UniqueKeys::for_row(menu, row).needs.iter().rev() {
             if !already_needed.contains(key)
                 && let Some((table, other)) = self.other_holder(menu, old.map(|old| old.id), key)
             {

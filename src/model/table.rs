@@ -32,7 +32,7 @@ impl Index {
         if let Some(name) = row.fields.get("name") {
             self.names.entry(name.clone()).or_default().push(row.id);
         }
-        for key in UniqueKeys::of(menu, &row.fields).holds {
+        for key in UniqueKeys::for_row(menu, &row.fields).holds {
             self.unique_keys.entry(key).or_default().push(row.id);
         }
     }
@@ -49,7 +49,7 @@ impl Index {
         if let Some(name) = row.fields.get("name") {
             forget(&mut self.names, name, row.id);
         }
-        for key in UniqueKeys::of(menu, &row.fields).holds {
+        for key in UniqueKeys::for_row(menu, &row.fields).holds {
             forget(&mut self.unique_keys, &key, row.id);
         }
     }

@@ -25,7 +25,7 @@ pub struct UniqueKeys {
 }
 
 impl UniqueKeys {
-    pub fn of(menu: &Menu, fields: &Fields) -> Self {
+    pub fn for_row(menu: &Menu, fields: &Fields) -> Self {
         let mut keys = Self::default();
         if menu.is(MenuTrait::Interface)
             && let Some(name) = fields.get("name")

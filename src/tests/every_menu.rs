@@ -140,7 +140,7 @@ pub fn live_rows(menu: &Menu, fields: &[&Field], rng: &mut Rng) -> Vec<Fields> {
     let (mut rows, mut held) = (Vec::new(), Vec::new());
     for number in 0..if menu.kind == Kind::Settings { 1 } else { 3 } {
         let row = with_identity(menu, random_row(menu, fields, rng), number);
-        let claims = crate::model::UniqueKeys::of(menu, &row);
+        let claims = crate::model::UniqueKeys::for_row(menu, &row);
         if !claims.needs.iter().any(|claim| held.contains(claim)) {
             held.extend(claims.holds);
             rows.push(row);

@@ -67,8 +67,8 @@ pub fn must_be_one(menu: &Menu, first: &DesiredRow, second: &DesiredRow) -> bool
     if key_fields(menu, &values).is_none() {
         return false;
     }
-    let held = UniqueKeys::of(menu, &first.values()).holds;
-    UniqueKeys::of(menu, &values).needs.iter().any(|key| {
+    let held = UniqueKeys::for_row(menu, &first.values()).holds;
+    UniqueKeys::for_row(menu, &values).needs.iter().any(|key| {
         let is_certain =
             key.scope != menu.path || menu.unique.get(key.rule).is_some_and(|rule| !rule.guessed);
         is_certain && held.contains(key)

@@ -58,6 +58,6 @@ fn freed_values(steps: &[Step]) -> HashMap<UniqueKey, Vec<StepId>> {
 }
 
 fn keys(step: &Step, row: Option<&Arc<Row>>) -> UniqueKeys {
-    row.map(|row| UniqueKeys::of(&step.menu, &row.fields))
+    row.map(|row| UniqueKeys::for_row(&step.menu, &row.fields))
         .unwrap_or_default()
 }
