@@ -1,3 +1,5 @@
+//! The `mikromcp` program. All of its work is in the library.
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -18,13 +18,13 @@ pub struct Planned {
     /// The steps.
     pub plan: Arc<Plan>,
     /// What the plan is to achieve. An apply plans it again if the router has changed.
-    pub goal: Goal,
+    pub(crate) goal: Goal,
     /// What the user allowed.
     pub options: plan::Options,
     /// The apply that this plan rolls back.
     pub undoes: Option<String>,
     /// The device that it may be applied to, where a journal or a saved plan has named one.
-    pub device: Option<Device>,
+    pub(crate) device: Option<Device>,
     pub(crate) snapshot: Snapshot,
     pub(crate) made: Instant,
 }

@@ -93,12 +93,12 @@ pub struct Report {
     /// The id to roll back, if any step was recorded.
     pub journal_id: Option<String>,
     /// Read only for a plan that is saved, or compared with a saved one.
-    pub device: Option<Device>,
+    pub(crate) device: Option<Device>,
 }
 
 impl Report {
     /// The report of a plan that has not been applied.
-    pub fn of_plan(router_id: &str, plan: Arc<Plan>) -> Self {
+    pub(crate) fn of_plan(router_id: &str, plan: Arc<Plan>) -> Self {
         let status = if plan.would_fail() {
             Status::WouldFail
         } else if plan.has_changes() {
@@ -125,7 +125,7 @@ impl Report {
 
     /// This report, ended by `error`.
     #[must_use]
-    pub fn failed(self, status: Status, error: Error) -> Self {
+    pub(crate) fn failed(self, status: Status, error: Error) -> Self {
         Self {
             status,
             error: Some(error),
@@ -135,7 +135,7 @@ impl Report {
 
     /// A planned router that an apply never came to.
     #[must_use]
-    pub fn skipped(self) -> Self {
+    pub(crate) fn skipped(self) -> Self {
         Self {
             status: Status::Skipped,
             outcomes: vec![Outcome::default(); self.plan.steps.len()],
@@ -166,7 +166,7 @@ impl Report {
     }
 
     /// The router's own error, and those of the steps that were in flight with the one that stopped the apply.
-    pub fn apply_errors(&self) -> impl Iterator<Item = &Error> {
+    pub(crate) fn apply_errors(&self) -> impl Iterator<Item = &Error> {
         self.error.iter().chain(
             self.outcomes
                 .iter()
@@ -180,7 +180,7 @@ impl Report {
     }
 
     /// The `action` of a step.
-    pub fn action(&self, number: usize) -> &'static str {
+    pub(crate) fn action(&self, number: usize) -> &'static str {
         let Some(step) = self.plan.steps.get(number) else {
             return "no_change";
         };
@@ -200,7 +200,7 @@ impl Report {
     }
 
     /// The id that rolls back one step alone. A step that wrote nothing has one too, with nothing behind it.
-    pub fn step_journal_id(&self, number: usize) -> String {
+    pub(crate) fn step_journal_id(&self, number: usize) -> String {
         format!(
             "{}.{number}",
             self.journal_id.as_deref().unwrap_or(NOTHING_WRITTEN)

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::{FINGERPRINT, Field, INTERFACES, ShownAs, Trait, Type};
 use crate::base::text::{Name, Text};
 
+/// How a menu holds its rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
+    /// A list whose order means nothing.
     #[default]
     List,
     /// A list whose order matters.

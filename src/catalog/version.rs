@@ -5,11 +5,15 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+/// A release of RouterOS, such as 7.20.1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Version {
+    /// The 7 of 7.20.1.
     pub major: u16,
+    /// The 20 of 7.20.1.
     pub minor: u16,
+    /// The 1 of 7.20.1, or 0.
     pub patch: u16,
 }
 
@@ -17,8 +21,9 @@ impl Version {
     /// The release that the catalog describes.
     pub const CATALOG: Self = Self::new(7, 24);
     /// The catalog's history of fields starts here.
-    pub const OLDEST_COMPARED: Self = Self::new(7, 9);
+    pub(crate) const OLDEST_COMPARED: Self = Self::new(7, 9);
 
+    /// The first release of a series, such as 7.20.
     pub const fn new(major: u16, minor: u16) -> Self {
         Self {
             major,
@@ -28,12 +33,12 @@ impl Version {
     }
 
     /// The `rosVersion` of routers.yaml, unless it names no release, as a bare `7` does not.
-    pub fn listed(text: &str) -> Option<Self> {
+    pub(crate) fn listed(text: &str) -> Option<Self> {
         text.parse().ok().filter(|version: &Self| version.minor > 0)
     }
 
     /// 7.20.4 is in the series 7.20.
-    pub fn series(self) -> Self {
+    pub(crate) fn series(self) -> Self {
         Self::new(self.major, self.minor)
     }
 }

@@ -44,6 +44,7 @@ use output::Output;
 /// Where the first panic was. Its message is never shown, since it could quote a secret.
 static CRASH_SITE: OnceLock<String> = OnceLock::new();
 
+/// Runs the command line with the arguments and the environment of this process.
 pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         let site = panic

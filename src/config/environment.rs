@@ -20,6 +20,7 @@ pub struct Environment {
 }
 
 impl Environment {
+    /// The variables of this process, over those of `~/.mikromcp/.env`.
     pub fn load() -> Result<Self> {
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
@@ -39,6 +40,7 @@ impl Environment {
         Ok(Self { variables })
     }
 
+    /// The same, with one variable set.
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.variables.insert(name.into(), value.into());
@@ -51,7 +53,7 @@ impl Environment {
     }
 
     /// A variable, where an empty one counts as unset.
-    pub fn nonempty(&self, name: &str) -> Option<&str> {
+    pub(crate) fn nonempty(&self, name: &str) -> Option<&str> {
         self.var(name).filter(|value| !value.is_empty())
     }
 
@@ -100,61 +102,63 @@ impl Environment {
         self.user_folder().join(".mikromcp")
     }
 
+    /// Where routers.yaml is, unless a command names another.
     pub fn config_path(&self) -> PathBuf {
         self.path("MIKROMCP_CONFIG_PATH", "routers.yaml")
     }
 
-    pub fn identities_path(&self) -> PathBuf {
+    pub(crate) fn identities_path(&self) -> PathBuf {
         self.path("MIKROMCP_IDENTITIES_PATH", "identities.yaml")
     }
 
+    /// Where journals are kept.
     pub fn data_dir(&self) -> PathBuf {
         self.path("MIKROMCP_DATA_DIR", "data")
     }
 
-    pub fn default_router(&self) -> Option<&str> {
+    pub(crate) fn default_router(&self) -> Option<&str> {
         self.nonempty("MIKROMCP_DEFAULT_ROUTER")
     }
 
-    pub fn stdio_identity(&self) -> Option<&str> {
+    pub(crate) fn stdio_identity(&self) -> Option<&str> {
         self.nonempty("MIKROMCP_STDIO_IDENTITY")
     }
 
-    pub fn confirmation_secret(&self) -> Option<&str> {
+    pub(crate) fn confirmation_secret(&self) -> Option<&str> {
         self.nonempty("MIKROMCP_CONFIRMATION_SECRET")
     }
 
-    pub fn journal_key(&self) -> Option<&str> {
+    pub(crate) fn journal_key(&self) -> Option<&str> {
         self.nonempty("MIKROMCP_JOURNAL_KEY")
     }
 
-    pub fn audit_log_path(&self) -> Option<PathBuf> {
+    pub(crate) fn audit_log_path(&self) -> Option<PathBuf> {
         self.nonempty("MIKROMCP_AUDIT_LOG_PATH")
             .map(|path| self.expand(path))
     }
 
-    pub fn serves_http(&self) -> bool {
+    pub(crate) fn serves_http(&self) -> bool {
         self.var("MIKROMCP_TRANSPORT") == Some("http")
     }
 
-    pub fn bind_host(&self) -> &str {
+    pub(crate) fn bind_host(&self) -> &str {
         self.nonempty("MIKROMCP_BIND_HOST").unwrap_or("127.0.0.1")
     }
 
-    pub fn port(&self) -> Result<u16> {
+    pub(crate) fn port(&self) -> Result<u16> {
         self.integer("MIKROMCP_PORT", 3000)
     }
 
-    pub fn http_max_body_bytes(&self) -> Result<usize> {
+    pub(crate) fn http_max_body_bytes(&self) -> Result<usize> {
         self.integer("MIKROMCP_HTTP_MAX_BODY_BYTES", 1 << 20)
     }
 
     /// Zero turns the limit off.
-    pub fn http_rate_limit_rpm(&self) -> Result<u32> {
+    pub(crate) fn http_rate_limit_rpm(&self) -> Result<u32> {
         self.integer("MIKROMCP_HTTP_RATE_LIMIT_RPM", 60)
     }
 
-    pub fn log_level(&self) -> Result<Level> {
+    pub(crate) fn log_level(&self) -> Result<Level> {
         let Some(value) = self.nonempty("MIKROMCP_LOG_LEVEL") else {
             return Ok(Level::INFO);
         };
@@ -171,7 +175,7 @@ impl Environment {
         })
     }
 
-    pub fn snapshot_retention(&self) -> Result<Duration> {
+    pub(crate) fn snapshot_retention(&self) -> Result<Duration> {
         let days: u32 = self.integer("MIKROMCP_SNAPSHOT_RETENTION_DAYS", 30)?;
         Ok(Duration::from_hours(u64::from(days) * 24))
     }

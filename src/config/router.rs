@@ -12,18 +12,26 @@ use super::{Environment, Window};
 use crate::base::text::{HIDDEN, Printable};
 use crate::error::{Code, Error, Result};
 
+/// How to reach one router, and what state files may know of it.
 #[derive(Debug, Clone, Default)]
 pub struct RouterConfig {
+    /// Its key in routers.yaml.
     pub id: String,
     /// A name or an address. An IPv6 one has no brackets.
     pub host: String,
+    /// Of the service that `transport` and `tls` choose.
     pub port: u16,
+    /// What it runs.
     pub device_type: DeviceType,
+    /// How we speak to it.
     pub transport: Transport,
     /// `None` is plain TCP.
     pub tls: Option<Tls>,
+    /// Where its login comes from.
     pub credentials: Credentials,
+    /// As routers.yaml states it. A plan asks the router.
     pub ros_version: String,
+    /// Names by which runs and state files choose it.
     pub tags: Vec<String>,
     /// Empty means always open.
     pub maintenance_windows: Vec<Window>,
@@ -31,25 +39,32 @@ pub struct RouterConfig {
     pub vars: Map<String, Value>,
 }
 
+/// The operating system of a device.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DeviceType {
+    /// A router or switch that we can manage.
     #[default]
     RouterOs,
+    /// A switch that may be listed, but not managed.
     SwOs,
 }
 
+/// The protocol that we speak to a router.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Transport {
+    /// JSON over HTTP.
     #[default]
     Rest,
+    /// The binary API.
     Api,
 }
 
 /// The SHA-256 of a certificate.
 pub type Fingerprint = [u8; 32];
 
+/// How a router's certificate is checked.
 #[derive(Debug, Clone)]
 pub struct Tls {
     /// Whether the chain and the name are checked.
@@ -60,9 +75,15 @@ pub struct Tls {
     pub fingerprint: Option<Fingerprint>,
 }
 
+/// Where a router's login comes from.
 #[derive(Debug, Clone)]
 pub enum Credentials {
-    Env { prefix: Option<String> },
+    /// The variables `PREFIX_USER` and `PREFIX_PASS`.
+    Env {
+        /// The `envPrefix` of routers.yaml.
+        prefix: Option<String>,
+    },
+    /// Accepted in routers.yaml, and refused on use.
     Vault,
 }
 
@@ -72,9 +93,12 @@ impl Default for Credentials {
     }
 }
 
+/// A RouterOS account. `Debug` hides the password.
 #[derive(Clone)]
 pub struct Login {
+    /// Its name in `/user`.
     pub user: String,
+    /// In the clear.
     pub password: String,
 }
 
@@ -121,6 +145,7 @@ impl RouterConfig {
         Some([format!("{prefix}_USER"), format!("{prefix}_PASS")])
     }
 
+    /// Looks up its user and password.
     pub fn login(&self, environment: &Environment) -> Result<Login> {
         let id = Printable(&self.id);
         let error = match (self.credential_variables(), &self.credentials) {
@@ -164,7 +189,7 @@ impl RouterConfig {
     }
 
     /// Refuses a device that does not run RouterOS.
-    pub fn check_platform(&self) -> Result<()> {
+    pub(crate) fn check_platform(&self) -> Result<()> {
         if self.device_type == DeviceType::RouterOs {
             return Ok(());
         }
@@ -183,7 +208,7 @@ impl RouterConfig {
     }
 
     /// Refuses a change outside the maintenance windows, with the wait until the next one.
-    pub fn check_window(&self, now: Timestamp) -> Result<()> {
+    pub(crate) fn check_window(&self, now: Timestamp) -> Result<()> {
         let windows = &self.maintenance_windows;
         if windows.is_empty() || windows.iter().any(|window| window.contains(now)) {
             return Ok(());

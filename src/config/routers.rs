@@ -31,6 +31,7 @@ const ROUTER_KEYS: &[&str] = &[
     "cmdDeny",
 ];
 
+/// The routers of one routers.yaml.
 #[derive(Debug, Clone, Default)]
 pub struct Routers {
     routers: IndexMap<String, RouterConfig>,
@@ -51,7 +52,11 @@ impl Routers {
     }
 
     /// Paths in the file are relative to `folder`.
-    pub fn parse(source: &Arc<Source>, folder: &Path, environment: &Environment) -> Result<Self> {
+    pub(crate) fn parse(
+        source: &Arc<Source>,
+        folder: &Path,
+        environment: &Environment,
+    ) -> Result<Self> {
         let path = |item: &Item<'_>| Some(folder.join(environment.expand(item.text()?)));
         reader::document(source, |file| {
             let file = file.record(&["routers", "state"])?;
@@ -70,14 +75,17 @@ impl Routers {
         self.routers.values()
     }
 
+    /// How many there are.
     pub fn len(&self) -> usize {
         self.routers.len()
     }
 
+    /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.routers.is_empty()
     }
 
+    /// The router with this id, or an error that lists the others.
     pub fn get(&self, id: &str) -> Result<&RouterConfig> {
         self.routers.get(id).ok_or_else(|| {
             let remedy = suggest(
@@ -91,7 +99,7 @@ impl Routers {
     }
 
     /// The id asked for, else the default, else that of the only router. It need not exist.
-    pub fn resolve_id<'a>(
+    pub(crate) fn resolve_id<'a>(
         &'a self,
         asked: Option<&'a str>,
         environment: &'a Environment,
@@ -116,6 +124,7 @@ impl Routers {
         Err(self.listing(Error::new(Code::MissingRouterId, message, remedy)))
     }
 
+    /// The router asked for, else the default, else the only one.
     pub fn resolve(&self, asked: Option<&str>, environment: &Environment) -> Result<&RouterConfig> {
         self.get(self.resolve_id(asked, environment)?)
     }

@@ -5,16 +5,25 @@ use super::router::Transport;
 /// A row of `/ip/service` that we can log in through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Service {
+    /// REST in the clear.
+    #[value(help = None)]
     Www,
+    /// REST over TLS.
+    #[value(help = None)]
     WwwSsl,
+    /// The binary API in the clear.
+    #[value(help = None)]
     Api,
+    /// The binary API over TLS.
+    #[value(help = None)]
     ApiSsl,
 }
 
 impl Service {
+    /// Every service.
     pub const ALL: [Self; 4] = [Self::Www, Self::WwwSsl, Self::Api, Self::ApiSsl];
 
-    pub fn new(transport: Transport, is_tls: bool) -> Self {
+    pub(crate) fn new(transport: Transport, is_tls: bool) -> Self {
         match (transport, is_tls) {
             (Transport::Rest, false) => Self::Www,
             (Transport::Rest, true) => Self::WwwSsl,
@@ -33,10 +42,12 @@ impl Service {
         }
     }
 
+    /// Whether it is encrypted.
     pub fn is_tls(self) -> bool {
         matches!(self, Self::WwwSsl | Self::ApiSsl)
     }
 
+    /// Whether it speaks REST, and not the binary API.
     pub fn is_rest(self) -> bool {
         matches!(self, Self::Www | Self::WwwSsl)
     }

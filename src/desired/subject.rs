@@ -31,5 +31,6 @@ pub struct Resolved {
     /// An expression used `router.version`.
     pub reads_version: bool,
     /// The work that the expressions took, as their limit counts it.
+    #[cfg(test)]
     pub steps: usize,
 }

@@ -433,7 +433,7 @@ async fn examine(router: &RouterConfig, client: &Client) -> BTreeMap<CheckName, 
 
 impl Engine {
     /// Makes every check on one router. It only reads.
-    pub async fn diagnose(&self, router: &RouterConfig) -> Diagnosis {
+    pub(crate) async fn diagnose(&self, router: &RouterConfig) -> Diagnosis {
         let mut findings = match self.client(&router.id) {
             Ok(client) => examine(router, &client).await,
             Err(error) => BTreeMap::from([(CheckName::Login, failed(error, Vec::new()))]),

@@ -29,7 +29,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use crate::apply::journal::{Journals, Recorded};
+pub use crate::apply::journal::{
+    Entry as JournalEntry, Header as JournalHeader, Journals, Recorded,
+};
 pub use crate::apply::{Event, OnFailure, Options as ApplyOptions, Planned};
 pub use crate::desired::Files;
 pub use crate::plan::{GuardMode, Options as PlanOptions};
@@ -149,7 +151,7 @@ impl Engine {
     }
 
     /// Opens the audit trail of one call.
-    pub fn audit(
+    pub(crate) fn audit(
         &self,
         identity: &Identity,
         tool: &str,
@@ -166,7 +168,7 @@ impl Engine {
     }
 
     /// A router as state files see it. Without one, files that name routers do not apply.
-    pub fn subject(&self, router: Option<&RouterConfig>) -> Subject {
+    pub(crate) fn subject(&self, router: Option<&RouterConfig>) -> Subject {
         let credential_variables = Arc::clone(&self.credential_variables);
         let Some(router) = router else {
             return Subject {
@@ -185,7 +187,7 @@ impl Engine {
     }
 
     /// The merged state of one router, with the problems of the files themselves in front.
-    pub fn resolve(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
+    pub(crate) fn resolve(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
         self.resolve_for(files, &self.subject(router))
     }
 
@@ -200,7 +202,7 @@ impl Engine {
     }
 
     /// As [`Engine::resolve`], with the version that the router runs. It is asked only if the state uses it.
-    pub async fn resolve_live(&self, files: &Files, router_id: &str) -> Result<Resolved> {
+    pub(crate) async fn resolve_live(&self, files: &Files, router_id: &str) -> Result<Resolved> {
         let mut subject = self.subject(Some(self.routers.get(router_id)?));
         let as_listed = self.resolve_for(files, &subject);
         if !as_listed.reads_version {
@@ -219,7 +221,7 @@ impl Engine {
     }
 
     /// As [`Engine::resolve`], with everything else that can be found wrong offline.
-    pub fn validate(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
+    pub(crate) fn validate(&self, files: &Files, router: Option<&RouterConfig>) -> Resolved {
         let mut resolved = self.resolve(files, router);
         let (errors, warnings) = plan::validate(
             &resolved.desired,
@@ -264,7 +266,7 @@ impl Engine {
     }
 
     /// The static rows of some catalog menus, for `import` and `read_state`. Menus that the router lacks are left out.
-    pub async fn read(&self, router_id: &str, menus: &[Name]) -> Result<Model> {
+    pub(crate) async fn read(&self, router_id: &str, menus: &[Name]) -> Result<Model> {
         let client = self.client(router_id)?;
         let mut snapshot = self.blank_snapshot(&client, &plan::Options::default())?;
         snapshot.model.version = fetch::version(&client).await?;

@@ -17,7 +17,7 @@ use crate::router::fetch;
 
 impl Engine {
     /// Reads the router, and makes a plan that [`Engine::apply`] can carry out.
-    pub async fn plan(
+    pub(crate) async fn plan(
         &self,
         router_id: &str,
         goal: Goal,
@@ -40,7 +40,7 @@ impl Engine {
     }
 
     /// As [`Engine::plan`], for a plan that is only shown. It spares the look for a pending guard.
-    pub async fn preview(
+    pub(crate) async fn preview(
         &self,
         router_id: &str,
         goal: Goal,
@@ -117,7 +117,7 @@ impl Engine {
     }
 
     /// Plans desired state against an export, with no router and no credentials.
-    pub fn plan_against(
+    pub(crate) fn plan_against(
         &self,
         name: &str,
         export: Export,

@@ -84,7 +84,11 @@ impl Engine {
     /// The ids of the chosen routers, in the order of routers.yaml. Only a shard can come out empty.
     ///
     /// When nothing is asked for, they are the routers that `files` name, or else the default one.
-    pub fn select(&self, selection: &Selection, files: Option<&Files>) -> Result<Vec<String>> {
+    pub(crate) fn select(
+        &self,
+        selection: &Selection,
+        files: Option<&Files>,
+    ) -> Result<Vec<String>> {
         let files = files.filter(|files| files.names_routers());
         let asks_nothing =
             !selection.names_routers() && files.is_none() && selection.shard.is_none();
@@ -140,7 +144,11 @@ impl Engine {
     }
 
     /// Those of `ids` that `selection` leaves, which is all of them if it asks for nothing.
-    pub fn narrow(&self, mut ids: Vec<String>, selection: &Selection) -> Result<Vec<String>> {
+    pub(crate) fn narrow(
+        &self,
+        mut ids: Vec<String>,
+        selection: &Selection,
+    ) -> Result<Vec<String>> {
         self.check_names(selection)?;
         if let Some(stranger) = selection.ids.iter().find(|id| !ids.contains(id)) {
             let message = format!(
@@ -209,7 +217,7 @@ impl Engine {
     }
 
     /// Loads `paths`, or else the `state` of routers.yaml.
-    pub fn load_state(
+    pub(crate) fn load_state(
         &self,
         paths: &[PathBuf],
         allowed: &[PathBuf],
@@ -244,7 +252,12 @@ impl Engine {
     }
 
     /// Refuses `files` if they are a part of `state` and prune: that would remove what the rest declares.
-    pub fn check_whole(&self, files: &Files, ids: &[String], skip: &[PathBuf]) -> Result<()> {
+    pub(crate) fn check_whole(
+        &self,
+        files: &Files,
+        ids: &[String],
+        skip: &[PathBuf],
+    ) -> Result<()> {
         if self.routers.state.is_empty() {
             return Ok(());
         }

@@ -18,10 +18,11 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 pub use code::{Category, Code};
-pub use fault::RouterFault;
+pub(crate) use fault::RouterFault;
 pub(crate) use hint::PlanOption;
 pub use hint::{Hint, LockoutKind};
-pub use span::{Snippet, Source, Span};
+pub(crate) use span::Source;
+pub use span::Span;
 pub use warning::{Warning, WarningCode};
 
 const MAY_HAVE_LANDED: &str = "Check the router before trying again: the write may have landed. ";
@@ -201,7 +202,7 @@ impl Error {
     }
 
     /// What went wrong with a request; `None` if the error is our own.
-    pub fn fault(&self) -> Option<RouterFault> {
+    pub(crate) fn fault(&self) -> Option<RouterFault> {
         self.fault
     }
 

@@ -97,24 +97,28 @@ pub struct Snippet {
 }
 
 impl Span {
+    /// The name of the file.
     pub fn file(&self) -> &str {
         &self.source.name
     }
 
+    /// The offsets in the file's text.
     pub fn bytes(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
+    /// Counted from 1.
     pub fn line(&self) -> usize {
         self.source.line_at(self.start as usize).0
     }
 
+    /// Counted from 1.
     pub fn column(&self) -> usize {
         let (_, line_start) = self.source.line_at(self.start as usize);
         self.source.characters(line_start..self.start as usize) + 1
     }
 
-    pub fn snippet(&self) -> Option<Snippet> {
+    pub(crate) fn snippet(&self) -> Option<Snippet> {
         /// Minified JSON is one endless line.
         const REACH: usize = 160;
         let text = &self.source.text;

@@ -7,15 +7,20 @@ use crate::catalog::{Kind, Version};
 pub use crate::config::Service;
 use crate::lockout::Arrival;
 
+/// What kind of router to simulate, and how it is reached.
 #[derive(Clone)]
 pub struct Options {
+    /// What it starts with.
     pub preset: Preset,
+    /// The release that it claims to run, and whose fields it has.
     pub version: Version,
     /// The factory names of the Ethernet ports. The first one has a DHCP server behind it.
     pub ports: Vec<String>,
     /// Installed beyond the base system, such as `container`.
     pub packages: Vec<String>,
+    /// Whether it allows the scheduler.
     pub device_mode: DeviceMode,
+    /// Menus and fields beyond the catalog.
     pub extras: Vec<Extra>,
     /// YAML or JSON, laid over the preset as by [`Lab::seed`](super::Lab::seed).
     pub seed: String,
@@ -25,9 +30,11 @@ pub struct Options {
     pub listen: Vec<(Service, u16)>,
     /// Where the client is plugged in. `None` is the preset's usual place.
     pub arrival: Option<Arrival>,
+    /// What a client sees when it is locked out.
     pub lockout: Lockout,
     /// Whether the client shows in `/ip/arp` and `/interface/bridge/host`.
     pub learns_client: bool,
+    /// How slow it is.
     pub latency: Latency,
     /// Runs pipelined API commands in an order drawn from this seed.
     pub reorder: Option<u64>,
@@ -57,6 +64,7 @@ impl Default for Options {
     }
 }
 
+/// The configuration that a lab starts with.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Preset {
     /// A fresh CHR: a DHCP client on the first port, and nothing else
@@ -66,8 +74,11 @@ pub enum Preset {
     Factory,
 }
 
+/// As in `/system/device-mode`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum DeviceMode {
+    /// Everything that we use is allowed.
+    #[value(help = None)]
     #[default]
     Advanced,
     /// No scheduler
@@ -91,17 +102,23 @@ pub enum Lockout {
 /// A menu, or fields of a known menu, that the catalog lacks: a newer RouterOS.
 #[derive(Debug, Clone, Default)]
 pub struct Extra {
+    /// Its path.
     pub menu: String,
     /// Used only for a menu that the catalog lacks.
     pub kind: Kind,
+    /// Its further fields, which take any text.
     pub fields: Vec<String>,
 }
 
 /// Round trips overlap. The other costs queue, as on a router that does one thing at a time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Latency {
+    /// Of the network.
     pub round_trip: Duration,
+    /// The router's time for any request.
     pub per_request: Duration,
+    /// Its further time for each row that it writes.
     pub per_row_written: Duration,
+    /// Its further time for each row of a reply.
     pub per_row_read: Duration,
 }

@@ -4,20 +4,23 @@ use std::net::IpAddr;
 
 use super::firewall::InputFirewall;
 use super::link::{IngressPort, Links};
-use super::login::{self, SERVICES};
+use super::login;
 use super::tracer::{Start, Tracer};
 use super::{PacketState, Reachability};
 use crate::base::text::Text;
 use crate::catalog;
 use crate::model::Model;
 
+/// Where a client's packets enter a router.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Arrival {
+    /// The client's own address.
     pub client: IpAddr,
     /// The address that it dials.
     pub local: IpAddr,
     /// The interface that it is plugged into, by factory name or by name.
     pub port: Text,
+    /// The VLAN tag on its frames, if they have one.
     pub vlan: Option<u16>,
 }
 
@@ -31,20 +34,8 @@ pub enum Reach {
 }
 
 impl Arrival {
-    /// The client dials the service's factory port. A matcher that cannot be evaluated goes against it.
-    pub fn reaches(&self, model: &Model, service: &str, state: PacketState) -> Reach {
-        let stock = catalog::menu(SERVICES)
-            .into_iter()
-            .flat_map(|menu| &menu.stock);
-        let mut ours = stock.filter(|row| row.get("name").is_some_and(|name| name == service));
-        let port = ours.find_map(|row| row.get("port")?.parse().ok());
-        port.map_or(Reach::Refused, |port| {
-            self.reaches_port(model, service, port, state)
-        })
-    }
-
-    /// As [`Arrival::reaches`], for a client that dials `port`.
-    pub fn reaches_port(
+    /// What becomes of a packet that the client sends to `port`. A matcher that cannot be evaluated goes against it.
+    pub(crate) fn reaches_port(
         &self,
         model: &Model,
         service: &str,

@@ -513,7 +513,7 @@ fn a_known_client_is_passed_dropped_or_refused() {
     ] {
         let model = factory().with(script).model;
         let reach = [PacketState::New, PacketState::Established]
-            .map(|state| arrival.reaches(&model, "www", state));
+            .map(|state| arrival.reaches_port(&model, "www", 80, state));
         assert_eq!(reach, expected, "{script}");
     }
 }

@@ -19,17 +19,18 @@ pub struct Id(pub u64);
 
 impl Id {
     /// Stands in for the id that a settings record, or any reply without `.id`, lacks.
-    pub const NONE: Self = Self(1 << 40);
+    pub(crate) const NONE: Self = Self(1 << 40);
 
     /// A placeholder for a row that a plan will create. Real ids have 32 bits.
-    pub fn planned(number: usize) -> Self {
+    pub(crate) fn planned(number: usize) -> Self {
         Self(Self::NONE.0 + 1 + number as u64)
     }
 
-    pub fn is_planned(self) -> bool {
+    pub(crate) fn is_planned(self) -> bool {
         self > Self::NONE
     }
 
+    /// Reads an id as the router writes it, such as `*1A`.
     pub fn parse(text: &[u8]) -> Option<Self> {
         let digits = std::str::from_utf8(text.strip_prefix(b"*")?).ok()?;
         u32::from_str_radix(digits, 16)
@@ -68,6 +69,7 @@ impl From<Id> for Text {
 pub struct Fields(Vec<(Name, Text)>);
 
 impl Fields {
+    /// The value of a field, if the row has it.
     pub fn get(&self, name: &str) -> Option<&Text> {
         self.0
             .iter()
@@ -85,15 +87,17 @@ impl Fields {
         self.get(name).is_some_and(|text| !text.is_empty())
     }
 
+    /// Whether a field is `true` or `yes`.
     pub fn is_true(&self, name: &str) -> bool {
         self.get(name)
             .is_some_and(|text| text == "true" || text == "yes")
     }
 
-    pub fn is_enabled(&self) -> bool {
+    pub(crate) fn is_enabled(&self) -> bool {
         !self.is_true("disabled")
     }
 
+    /// Gives a field a value, in place of any that it had.
     pub fn set(&mut self, name: impl Into<Name>, text: impl Into<Text>) {
         let (name, text) = (name.into(), text.into());
         match self.0.iter_mut().find(|(known, _)| *known == name) {
@@ -102,29 +106,34 @@ impl Fields {
         }
     }
 
+    /// Takes a field out, and returns its value.
     pub fn remove(&mut self, name: &str) -> Option<Text> {
         let at = self.0.iter().position(|(known, _)| known == name)?;
         Some(self.0.remove(at).1)
     }
 
+    /// Keeps the fields for which `keep` is true.
     pub fn retain(&mut self, mut keep: impl FnMut(&str, &Text) -> bool) {
         self.0.retain(|(name, text)| keep(name, text));
     }
 
+    /// The names and values.
     pub fn iter(&self) -> impl Iterator<Item = (&Name, &Text)> {
         self.0.iter().map(|(name, text)| (name, text))
     }
 
+    /// How many fields there are.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
+    /// Whether there are no fields.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The meaning of a field, where an absent one means its default.
-    pub fn canonical(&self, menu: &Menu, name: &str) -> Text {
+    pub(crate) fn canonical(&self, menu: &Menu, name: &str) -> Text {
         match self.get(name) {
             Some(text) => menu.canonical(name, text),
             None => self
@@ -135,7 +144,7 @@ impl Fields {
 
     /// The fingerprint of an SSH key, for a row that does not show one. A declared row has the key
     /// itself. On an older release, someone may have put the fingerprint into the comment.
-    pub fn computed(&self, menu: &Menu, name: &str) -> Option<Text> {
+    pub(crate) fn computed(&self, menu: &Menu, name: &str) -> Option<Text> {
         match self.get(&menu.source_of(name)?.name) {
             Some(key) => catalog::ssh_fingerprint(key),
             None => catalog::fingerprint_in_comment(self.str("comment")),
@@ -143,13 +152,16 @@ impl Fields {
     }
 
     /// Whether the row has the write-only value from which the router computes the field `name`.
-    pub fn implies(&self, menu: &Menu, name: &str) -> bool {
+    pub(crate) fn implies(&self, menu: &Menu, name: &str) -> bool {
         menu.source_of(name)
             .is_some_and(|source| self.has(&source.name))
     }
 
     /// The writable fields that say more than their absence would.
-    pub fn settings<'a>(&'a self, menu: &'a Menu) -> impl Iterator<Item = (&'a Name, &'a Text)> {
+    pub(crate) fn settings<'a>(
+        &'a self,
+        menu: &'a Menu,
+    ) -> impl Iterator<Item = (&'a Name, &'a Text)> {
         self.iter().filter(|(name, text)| {
             menu.field(name)
                 .is_some_and(|field| !field.is(Trait::Ticking) && !field.is_as_absent(text))
@@ -157,18 +169,18 @@ impl Fields {
     }
 
     /// A row that belongs to the router: it can be neither changed nor removed.
-    pub fn is_routers_own(&self) -> bool {
+    pub(crate) fn is_routers_own(&self) -> bool {
         self.is_true("dynamic") || self.is_true("builtin")
     }
 
     /// A dynamic row that someone added with a countdown, as opposed to one that the router made.
-    pub fn expires(&self, menu: &Menu) -> bool {
+    pub(crate) fn expires(&self, menu: &Menu) -> bool {
         self.iter()
             .any(|(name, text)| !text.is_empty() && menu.field_is(name, Trait::Countdown))
     }
 
     /// A row that came with the router: it can be changed, but is never pruned.
-    pub fn is_stock(&self, menu: &Menu) -> bool {
+    pub(crate) fn is_stock(&self, menu: &Menu) -> bool {
         let is_listed = || {
             menu.stock
                 .iter()
@@ -230,8 +242,10 @@ impl<'de> Deserialize<'de> for Fields {
     }
 }
 
+/// One row of a menu.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
+    /// Its `.id`.
     pub id: Id,
     /// Without `.id`.
     pub fields: Fields,

@@ -28,7 +28,7 @@ pub struct Plan {
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
     /// Who chose the order of the steps.
-    pub sequencing: Sequencing,
+    pub(crate) sequencing: Sequencing,
     /// What an apply of this plan does, in order.
     pub(crate) schedule: Schedule,
     /// The router as rehearsal left it, where there are steps.
@@ -77,7 +77,7 @@ pub struct Summary {
 
 impl Counts {
     /// Adds one step to the count for its kind.
-    pub fn count(&mut self, step: &Step) {
+    pub(crate) fn count(&mut self, step: &Step) {
         if step.error.is_some() {
             self.would_fail += 1;
         } else if step.writes() {
@@ -93,7 +93,7 @@ impl Counts {
 
 impl Plan {
     /// Whether the caller chose the order of the steps.
-    pub fn is_chained(&self) -> bool {
+    pub(crate) fn is_chained(&self) -> bool {
         self.sequencing == Sequencing::Chained
     }
 
@@ -154,7 +154,7 @@ struct StepDigest {
 
 impl Plan {
     /// Equal for two plans that would send the same writes over the same values.
-    pub fn digest(&self) -> PlanDigest {
+    pub(crate) fn digest(&self) -> PlanDigest {
         let changes = self.steps.iter().filter(|step| step.is_change());
         PlanDigest(changes.map(StepDigest::new).collect())
     }

@@ -44,7 +44,7 @@ pub struct Difference {
 #[derive(Clone)]
 pub struct Step {
     /// The menu that the row is in.
-    pub menu: Arc<Menu>,
+    pub(crate) menu: Arc<Menu>,
     /// What the step is meant to do to its row, also when it has nothing to write or would fail.
     pub verb: Verb,
     /// Why it would fail. Any stage can find a reason.
@@ -117,6 +117,11 @@ pub struct StepView {
 }
 
 impl Step {
+    /// The menu that the row is in, such as `/ip/address`.
+    pub fn menu_path(&self) -> &str {
+        &self.menu.path
+    }
+
     /// A step that writes nothing.
     pub(super) fn idle(menu: &Arc<Menu>, verb: Verb, old: Option<&Arc<Row>>) -> Self {
         let id = old.map_or(Id::NONE, |old| old.id);
@@ -274,7 +279,7 @@ impl Step {
     }
 
     /// The place in the files that calls for this step.
-    pub fn source(&self) -> Option<&Span> {
+    pub(crate) fn source(&self) -> Option<&Span> {
         self.declaration.source.as_ref()
     }
 
@@ -344,12 +349,12 @@ impl Step {
     }
 
     /// False for a row that is already as wanted.
-    pub fn is_change(&self) -> bool {
+    pub(crate) fn is_change(&self) -> bool {
         self.writes() || self.error.is_some()
     }
 
     /// What a plan says of this step.
-    pub fn prediction(&self) -> Prediction {
+    pub(crate) fn prediction(&self) -> Prediction {
         if self.error.is_some() {
             return Prediction::WouldFail;
         }
@@ -364,7 +369,7 @@ impl Step {
     }
 
     /// Whether the field must stay out of scripts and be sealed in the journal, before the step or after it.
-    pub fn is_secret(&self, name: &str) -> bool {
+    pub(crate) fn is_secret(&self, name: &str) -> bool {
         let mut values = self
             .row
             .old
@@ -387,7 +392,7 @@ impl Step {
     }
 
     /// The live row that the step is about, with its id and without secrets or script bodies.
-    pub fn record(&self) -> Option<Fields> {
+    pub(crate) fn record(&self) -> Option<Fields> {
         let old = self.row.old.as_ref()?;
         let mut record = Fields::default();
         if old.id < Id::NONE {
@@ -468,7 +473,7 @@ impl Step {
     }
 
     /// `/ip/address 192.0.2.1/24 on lan`.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         title(&self.menu, &self.view.label)
     }
 }

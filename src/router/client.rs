@@ -121,12 +121,12 @@ impl Client {
     }
 
     /// The row of `/ip/service` that we come in through.
-    pub fn service(&self) -> Service {
+    pub(crate) fn service(&self) -> Service {
         self.peer.service()
     }
 
     /// How many requests are in flight at most. Others wait, and the wait is no part of their timeout.
-    pub fn window(&self) -> usize {
+    pub(crate) fn window(&self) -> usize {
         self.window.size
     }
 
@@ -136,7 +136,7 @@ impl Client {
     }
 
     /// Whether the breaker is closed. If not, only one request at a time can get past it.
-    pub fn is_healthy(&self) -> bool {
+    pub(crate) fn is_healthy(&self) -> bool {
         self.breaker.is_closed()
     }
 
@@ -152,7 +152,7 @@ impl Client {
     /// For a small read that tells whether the router is there at all. A silent one is given up after three times
     /// 10 s. Whoever has asked for more than the default timeout knows of a slow router, and gets all of it.
     #[must_use]
-    pub fn probing(&self) -> Self {
+    pub(crate) fn probing(&self) -> Self {
         if self.timeout > DEFAULT_TIMEOUT {
             return self.clone();
         }
@@ -161,7 +161,7 @@ impl Client {
 
     /// Fewer REST connections, for a fleet that would run out of sockets. The API has one anyway.
     #[must_use]
-    pub fn with_connections(&self, connections: usize) -> Self {
+    pub(crate) fn with_connections(&self, connections: usize) -> Self {
         match *self.wire {
             Wire::Rest(_) => Self {
                 window: Window::new(connections.clamp(1, rest::CONNECTIONS)),
@@ -173,7 +173,7 @@ impl Client {
 
     /// Neither asks the breaker nor feeds it.
     #[must_use]
-    pub fn past_breaker(&self) -> Self {
+    pub(crate) fn past_breaker(&self) -> Self {
         Self {
             heeds_breaker: false,
             ..self.clone()
@@ -182,7 +182,7 @@ impl Client {
 
     /// Does not retry reads.
     #[must_use]
-    pub fn single_attempt(&self) -> Self {
+    pub(crate) fn single_attempt(&self) -> Self {
         Self {
             read_attempts: 1,
             ..self.clone()
@@ -190,7 +190,7 @@ impl Client {
     }
 
     /// The same router over connections of its own, perhaps at another host and port.
-    pub fn fresh(&self, elsewhere: Option<(&str, u16)>) -> Result<Self> {
+    pub(crate) fn fresh(&self, elsewhere: Option<(&str, u16)>) -> Result<Self> {
         let (host, port) = elsewhere.unwrap_or((&self.peer.host, self.peer.port));
         let peer = Arc::new(Peer {
             host: checked_host(host)?,
@@ -206,7 +206,7 @@ impl Client {
     }
 
     /// The same router and user over connections of its own, with another password.
-    pub fn with_password(&self, password: String) -> Result<Self> {
+    pub(crate) fn with_password(&self, password: String) -> Result<Self> {
         let peer = Peer {
             login: Login {
                 password,

@@ -21,7 +21,7 @@ use crate::error::{Code, Error, Result, Source};
 use crate::files::input;
 
 pub use emit::{Item, separate};
-pub use tree::{Entry, Node, Parsed, Value, truth};
+pub(crate) use tree::{Entry, Node, Parsed, Value, truth};
 
 /// A text file, ready to be parsed.
 pub fn read(path: &Path) -> Result<Arc<Source>> {

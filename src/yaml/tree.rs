@@ -4,14 +4,14 @@ use crate::base::text::Name;
 use crate::error::{Code, Error, Result, Span};
 
 #[derive(Clone)]
-pub struct Node {
+pub(crate) struct Node {
     /// For a list or a mapping, the place of the first thing in it.
     pub place: Span,
     pub value: Value,
 }
 
 #[derive(Clone)]
-pub enum Value {
+pub(crate) enum Value {
     /// Nothing was written, as in `key:`.
     Bare,
     /// `null` or `~`.
@@ -23,7 +23,7 @@ pub enum Value {
 }
 
 #[derive(Clone)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub key: Name,
     pub place: Span,
     pub node: Node,
@@ -125,7 +125,7 @@ pub fn truth(text: &str) -> Option<bool> {
 
 /// As much of a file as could be read, and everything that is wrong with it.
 #[derive(Default)]
-pub struct Parsed {
+pub(crate) struct Parsed {
     /// Without the empty ones.
     pub documents: Vec<Node>,
     pub problems: Vec<Error>,

@@ -476,11 +476,7 @@ async fn a_script_waits_for_the_confirmation_and_goes_before_what_cannot_be_undo
 /ip/dhcp-server: [{name: defconf, lease-script: ':put 2'}]
 /interface/bridge: [{name: bridge, vlan-filtering: yes}]";
     let plan = Rig::new(factory(seed)).await.plan(state).await.plan;
-    let menus: Vec<&str> = plan
-        .steps
-        .iter()
-        .map(|step| step.menu.path.as_str())
-        .collect();
+    let menus: Vec<&str> = plan.steps.iter().map(|step| step.menu_path()).collect();
     assert_eq!(menus, ["/interface/bridge", "/ip/dhcp-server", "/user"]);
     assert_eq!(plan.revert.as_ref().unwrap().steps, [0]);
 }

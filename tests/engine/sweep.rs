@@ -197,7 +197,7 @@ impl HandEdit {
 /// Whether the report says that a step in `menu` was done and is still in place.
 fn is_in_place(report: &Report, menu: &str) -> bool {
     let mut steps = report.plan.steps.iter().zip(&report.outcomes);
-    steps.any(|(step, outcome)| step.menu.path == menu && outcome.state == State::Done)
+    steps.any(|(step, outcome)| step.menu_path() == menu && outcome.state == State::Done)
 }
 
 /// What the router makes up differs from run to run.

@@ -18,25 +18,31 @@ pub(super) const FORMAT_VERSION: u32 = 2;
 /// A record holds one row and a few of its neighbours, or a list of step numbers.
 const LONGEST_RECORD: u64 = 16 << 20;
 
+/// The first line of a journal.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Header {
-    pub format_version: u32,
+    pub(crate) format_version: u32,
+    /// The id with which the apply can be rolled back.
     pub journal_id: String,
+    /// The router that it was made on.
     pub router_id: String,
+    /// When it began.
     pub started_at: Timestamp,
+    /// Who made it.
     pub identity: String,
     /// The apply that this one rolled back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
     /// It was made on a router of `--lab`, which may bear a real one's id.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub simulated: bool,
+    pub(crate) simulated: bool,
+    /// Its plan in numbers.
     pub summary: Summary,
     /// How many steps the plan had, with those that had nothing to write.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub steps: Option<usize>,
-    pub menus: Vec<String>,
+    pub(crate) steps: Option<usize>,
+    pub(crate) menus: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,8 +68,10 @@ pub(super) enum Record {
 /// One line of `history`.
 #[derive(Debug, Clone, Serialize)]
 pub struct Entry {
+    /// What was known when it began.
     #[serde(flatten)]
     pub header: Header,
+    /// How it ended.
     pub status: Status,
 }
 
@@ -115,7 +123,7 @@ pub(super) fn read_record(file: &mut impl BufRead, text: &mut Vec<u8>) -> io::Re
 
 impl Header {
     /// Refuses a router that goes by another id than the one that the apply was made on.
-    pub fn check_router(&self, router_id: &str) -> Result<()> {
+    pub(crate) fn check_router(&self, router_id: &str) -> Result<()> {
         if self.router_id == router_id {
             return Ok(());
         }

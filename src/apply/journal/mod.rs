@@ -41,17 +41,17 @@ const EXTENSION: &str = "ndjson";
 #[derive(Debug)]
 pub struct Recorded {
     /// `None` for a step of an apply that wrote nothing.
-    pub entry: Option<Entry>,
+    pub(crate) entry: Option<Entry>,
     /// `None` in format 1, and if nothing was written.
-    pub device: Option<Device>,
+    pub(crate) device: Option<Device>,
     /// Empty if nothing was written.
-    pub changes: Vec<UndoRecord>,
+    pub(crate) changes: Vec<UndoRecord>,
 }
 
 /// The folder of journals.
 pub struct Journals {
     /// The routers are those of `--lab`.
-    pub simulated: bool,
+    pub(crate) simulated: bool,
     folder: PathBuf,
     seal: Arc<Seal>,
 }
@@ -76,7 +76,7 @@ fn is_id(text: &str) -> bool {
 }
 
 impl Journals {
-    pub fn new(environment: &Environment) -> Self {
+    pub(crate) fn new(environment: &Environment) -> Self {
         Self {
             simulated: false,
             folder: environment.data_dir().join("journal"),
@@ -267,7 +267,7 @@ impl Journals {
     }
 
     /// Drops the undo records of finished applies older than `age`. Their lines stay in the history.
-    pub fn prune(&self, age: Duration) {
+    pub(crate) fn prune(&self, age: Duration) {
         for path in self.files() {
             let is_old = fs::metadata(&path)
                 .and_then(|file| file.modified())

@@ -15,18 +15,18 @@ use super::{HIDDEN, Marked, Repr, Text};
 
 impl Text {
     /// The byte ranges that are secret, in order.
-    pub fn secret_ranges(&self) -> &[Range<usize>] {
+    pub(crate) fn secret_ranges(&self) -> &[Range<usize>] {
         match &self.0 {
             Repr::Plain(_) => &[],
             Repr::Marked(marked) => &marked.ranges,
         }
     }
 
-    pub fn has_secret(&self) -> bool {
+    pub(crate) fn has_secret(&self) -> bool {
         !self.secret_ranges().is_empty()
     }
 
-    pub fn is_all_secret(&self) -> bool {
+    pub(crate) fn is_all_secret(&self) -> bool {
         self.secret_ranges()
             .first()
             .is_some_and(|range| range.len() == self.as_bytes().len())
@@ -34,13 +34,13 @@ impl Text {
 
     /// The same text, all of it secret. Empty text has nothing to hide, and stays plain.
     #[must_use]
-    pub fn as_secret(&self) -> Self {
+    pub(crate) fn as_secret(&self) -> Self {
         self.hiding(std::iter::once(0..self.as_bytes().len()))
     }
 
     /// The same text, with these ranges secret too.
     #[must_use]
-    pub fn hiding(&self, more: impl IntoIterator<Item = Range<usize>>) -> Self {
+    pub(crate) fn hiding(&self, more: impl IntoIterator<Item = Range<usize>>) -> Self {
         let length = self.as_bytes().len();
         let mut all: Vec<Range<usize>> = more
             .into_iter()
@@ -67,7 +67,7 @@ impl Text {
 
     /// What a reader may see: plain text with [`HIDDEN`] for each secret part. It is safe to cut and to escape.
     #[must_use]
-    pub fn shown(&self) -> Self {
+    pub(crate) fn shown(&self) -> Self {
         if !self.has_secret() {
             return self.clone();
         }
@@ -85,13 +85,13 @@ impl Text {
 
     /// The same bytes with no marks. Only for what is about to be sealed, or that the user asked to see.
     #[must_use]
-    pub fn exposed(&self) -> Self {
+    pub(crate) fn exposed(&self) -> Self {
         Self(Repr::Plain(Arc::clone(self.shared_bytes())))
     }
 
     /// `result` was computed from this text, as a canonical spelling or one item of a list is. It is as secret.
     #[must_use]
-    pub fn derive(&self, result: impl Into<Self>) -> Self {
+    pub(crate) fn derive(&self, result: impl Into<Self>) -> Self {
         let result = result.into();
         if !self.has_secret() {
             result
@@ -104,7 +104,7 @@ impl Text {
 
     /// A part of the text, with the marks that fall inside it.
     #[must_use]
-    pub fn slice(&self, part: Range<usize>) -> Self {
+    pub(crate) fn slice(&self, part: Range<usize>) -> Self {
         let shifted = |at: usize| at.saturating_sub(part.start);
         let ranges = self
             .secret_ranges()
@@ -114,7 +114,7 @@ impl Text {
     }
 
     /// The parts with `separator` between them. Each keeps its marks.
-    pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
+    pub(crate) fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
         let mut bytes = Vec::new();
         let mut ranges = Vec::new();
         for (number, part) in parts.into_iter().enumerate() {
@@ -133,7 +133,7 @@ impl Text {
     }
 
     /// The bytes of each secret part.
-    pub fn secret_parts(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn secret_parts(&self) -> impl Iterator<Item = &[u8]> {
         self.secret_ranges()
             .iter()
             .map(|range| &self.as_bytes()[range.clone()])
@@ -144,7 +144,7 @@ impl Text {
     /// A router may escape a value or cut it short, so any run of a few of its bytes counts. Everything from the
     /// first such run to the last is hidden, out to the ends of their words.
     #[must_use]
-    pub fn hiding_echoes_of<'a>(&self, sent: impl IntoIterator<Item = &'a Self>) -> Self {
+    pub(crate) fn hiding_echoes_of<'a>(&self, sent: impl IntoIterator<Item = &'a Self>) -> Self {
         const RUN: usize = 5;
         let answer = self.as_bytes();
         let is_inside_word = |at: usize| answer.get(at).is_some_and(u8::is_ascii_alphanumeric);

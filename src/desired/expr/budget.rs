@@ -65,6 +65,7 @@ impl Budget {
             || self.each_items.get() > self.limits.each_items
     }
 
+    #[cfg(test)]
     pub fn steps_taken(&self) -> usize {
         self.steps.get()
     }

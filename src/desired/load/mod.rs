@@ -19,6 +19,7 @@ use crate::{catalog, yaml};
 use data::DataFiles;
 use folder::Kind;
 
+/// State files, loaded and parsed once for any number of routers.
 #[derive(Default)]
 pub struct Files {
     paths: Vec<PathBuf>,
@@ -233,7 +234,7 @@ impl Files {
     }
 
     /// A state from a caller who has no say over this machine: it cannot prune, nor read files or variables.
-    pub fn inline(name: &str, yaml: &str) -> Self {
+    pub(crate) fn inline(name: &str, yaml: &str) -> Self {
         let mut files = Self::default();
         files.add(Candidate::parse(
             &yaml::source(name, yaml),
@@ -254,12 +255,12 @@ impl Files {
     }
 
     /// Whether some file has `routers` or `tags`.
-    pub fn names_routers(&self) -> bool {
+    pub(crate) fn names_routers(&self) -> bool {
         self.documents.iter().any(Document::names_routers)
     }
 
     /// An error for each name under `routers` or `tags` that picks none of `routers`.
-    pub fn unmatched_names(&self, routers: &[Subject]) -> Vec<Error> {
+    pub(crate) fn unmatched_names(&self, routers: &[Subject]) -> Vec<Error> {
         self.documents
             .iter()
             .flat_map(|document| document.unmatched_names(routers))
@@ -267,14 +268,14 @@ impl Files {
     }
 
     /// Whether the `routers` or `tags` of some file pick `router`.
-    pub fn names(&self, router: &Subject) -> bool {
+    pub(crate) fn names(&self, router: &Subject) -> bool {
         self.documents
             .iter()
             .any(|document| document.names_routers() && document.applies_to(router))
     }
 
     /// Whether a file that applies to `router` declares a menu, or none names routers at all.
-    pub fn applies_to(&self, router: &Subject) -> bool {
+    pub(crate) fn applies_to(&self, router: &Subject) -> bool {
         !self.names_routers()
             || self
                 .documents
@@ -283,7 +284,7 @@ impl Files {
     }
 
     /// The id of the one router that the files name, as an import does. `None` for several, a glob or a tag.
-    pub fn sole_router(&self) -> Option<String> {
+    pub(crate) fn sole_router(&self) -> Option<String> {
         let mut ids = std::collections::BTreeSet::new();
         for document in &self.documents {
             ids.extend(document.router_patterns()?);
@@ -292,11 +293,15 @@ impl Files {
             .filter(|id| ids.is_empty() && !id.contains(['*', '?']))
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.paths.iter().map(PathBuf::as_path)
     }
 
-    pub fn resolve(&self, router: &Subject, env: &dyn Fn(&str) -> Option<String>) -> Resolved {
+    pub(crate) fn resolve(
+        &self,
+        router: &Subject,
+        env: &dyn Fn(&str) -> Option<String>,
+    ) -> Resolved {
         let documents: Vec<_> = self
             .documents
             .iter()

@@ -103,6 +103,7 @@ pub fn resolve(
         warnings,
         reads_router: context.reads_router(),
         reads_version: context.reads_version(),
+        #[cfg(test)]
         steps: context.budget.steps_taken(),
     }
 }
