@@ -154,7 +154,7 @@ impl Apply<'_> {
         }
         let mut undo = self.plan_undo(goal).await?;
         self.note_late_arrivals(&undo.plan, aftermath);
-        if undo.plan.revert.is_some() && self.lease.is_guarded() {
+        if undo.plan.guard_script.is_some() && self.lease.is_guarded() {
             // The apply's guard would finish an undo that cuts us off, so it makes way for the undo's.
             self.lease.disarm_if_armed().await?;
             if self.lease.guard_has_fired() {
@@ -320,7 +320,7 @@ impl Apply<'_> {
         {
             let may_be_reverted = guard_may_act
                 && plan
-                    .revert
+                    .guard_script
                     .as_ref()
                     .is_some_and(|guard| guard.steps.contains(&number));
             if outcome.state == State::Done

@@ -216,7 +216,7 @@ impl Field {
 
     /// Whether it is part of a rule's identity, as `action` is too. For packets, see [`Menu::narrows_packets`](super::Menu::narrows_packets).
     /// Its absence says something as well. The router may fill in others as it likes.
-    pub fn is_matcher(&self) -> bool {
+    pub fn identifies_rule(&self) -> bool {
         (self.is(Trait::Optional) || self.is(Trait::Confirmed)) && self.is_content()
     }
 

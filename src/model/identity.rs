@@ -72,7 +72,7 @@ pub fn of_row(menu: &Menu, fields: &Fields) -> Fingerprint {
     if menu.key.is_empty() {
         [
             of_fields(menu, fields, menu.group.as_slice()),
-            of_settings(menu, fields, Field::is_matcher),
+            of_settings(menu, fields, Field::identifies_rule),
         ]
         .concat()
     } else {

@@ -88,7 +88,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     plan.schedule = Schedule::new(
         &plan.steps,
         &rehearsed.stages,
-        plan.revert.as_ref(),
+        plan.guard_script.as_ref(),
         options.guard,
     );
     plan.after = plan.has_changes().then_some(rehearsed.after);

@@ -24,7 +24,7 @@ pub struct Plan {
     /// What does not stop the plan, but should be read.
     pub warnings: Vec<Warning>,
     /// What the router runs by itself unless the apply is confirmed.
-    pub revert: Option<GuardScript>,
+    pub guard_script: Option<GuardScript>,
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
     /// Who chose the order of the steps.

@@ -114,7 +114,7 @@ fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
         .filter(|report| !report.plan.steps.is_empty());
     let groups = grouped(with_steps, |&report| {
         let steps: Vec<_> = report.plan.steps.iter().map(appearance).collect();
-        let guard = report.plan.revert.as_ref();
+        let guard = report.plan.guard_script.as_ref();
         (
             steps,
             guard.map(|guard| (&guard.steps, guard.has_scheduler)),

@@ -121,7 +121,7 @@ fn title(out: &mut String, step: &Step) {
 
 /// What the guard covers, in one line.
 pub(super) fn guard(plan: &Plan) -> Option<String> {
-    let revert = plan.revert.as_ref()?;
+    let revert = plan.guard_script.as_ref()?;
     if plan.would_fail() {
         return None;
     }

@@ -68,7 +68,7 @@ async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
         .warnings
         .iter()
         .any(|warning| warning.code.as_str() == "UNGUARDED");
-    if !planned.is_ready() || planned.plan.revert.is_none() || is_partial {
+    if !planned.is_ready() || planned.plan.guard_script.is_none() || is_partial {
         return Ok(false);
     }
 

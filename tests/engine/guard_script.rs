@@ -23,7 +23,7 @@ async fn always_guarded(options: lab::Options) -> Rig {
 async fn kill_before_confirming(rig: &Rig, state: &str) {
     let planned = rig.plan(state).await;
     assert!(
-        planned.plan.revert.is_some() && planned.is_ready(),
+        planned.plan.guard_script.is_some() && planned.is_ready(),
         "{}",
         lines(&planned.report())
     );
@@ -478,7 +478,7 @@ async fn a_script_waits_for_the_confirmation_and_goes_before_what_cannot_be_undo
     let plan = Rig::new(factory(seed)).await.plan(state).await.plan;
     let menus: Vec<&str> = plan.steps.iter().map(|step| step.menu_path()).collect();
     assert_eq!(menus, ["/interface/bridge", "/ip/dhcp-server", "/user"]);
-    assert_eq!(plan.revert.as_ref().unwrap().steps, [0]);
+    assert_eq!(plan.guard_script.as_ref().unwrap().steps, [0]);
 }
 
 #[tokio::test]
@@ -578,7 +578,7 @@ async fn a_menu_is_guarded_unless_it_is_known_to_be_harmless() {
             .warnings
             .iter()
             .any(|warning| warning.code.as_str() == "LOCKOUT_POSSIBLE");
-        let outcome = match (planned.plan.revert.is_some(), is_warned) {
+        let outcome = match (planned.plan.guard_script.is_some(), is_warned) {
             (true, true) => "warned",
             (true, false) => "guarded",
             (false, _) => "quiet",

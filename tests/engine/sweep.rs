@@ -379,7 +379,7 @@ async fn runs_of(scenario: Scenario) -> Vec<Run> {
             Status::Applied
         };
         assert!(
-            report.status == expected && report.plan.revert.is_some(),
+            report.status == expected && report.plan.guard_script.is_some(),
             "{}",
             lines(&report)
         );

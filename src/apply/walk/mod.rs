@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
         for task in &plan.schedule.tasks {
             match task {
                 Task::Arm => {
-                    if let Some(script) = &plan.revert {
+                    if let Some(script) = &plan.guard_script {
                         lease.arm(script, plan.schedule.needs_guard).await?;
                     }
                 }

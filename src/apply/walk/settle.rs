@@ -187,7 +187,7 @@ impl<'a> Walk<'a> {
 
     fn is_guarded(&self, id: StepId) -> bool {
         self.plan
-            .revert
+            .guard_script
             .as_ref()
             .is_some_and(|guard| guard.steps.contains(&id.0))
     }

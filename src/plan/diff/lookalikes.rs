@@ -91,7 +91,7 @@ fn only_difference<'a>(menu: &'a Menu, wanted: &'a Fields, live: &'a Fields) -> 
     compared.retain(|name| menu.field(name).is_some_and(Field::is_content));
     if menu.holds_rules() {
         for (name, _) in live.settings(menu) {
-            if wanted.get(name).is_none() && menu.field(name).is_some_and(Field::is_matcher) {
+            if wanted.get(name).is_none() && menu.field(name).is_some_and(Field::identifies_rule) {
                 compared.push(name);
             }
         }

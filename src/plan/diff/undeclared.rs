@@ -67,7 +67,7 @@ impl<'a> Pair<'a> {
                 edit.want(menu, name, None);
             } else if is_pruned && is_own && self.looks_chosen(field, text) {
                 remaining.unmanaged.push(name);
-            } else if menu.holds_rules() && field.is_matcher() {
+            } else if menu.holds_rules() && field.identifies_rule() {
                 let value = field.encode(Some(text)).unwrap_or_default();
                 remaining.narrowing.push(format!("`{name}={value}`"));
             }

@@ -95,6 +95,7 @@ impl<'a> Find<'a> {
             versions,
             comparisons: Vec::new(),
         };
+        // The search starts with what names the row, and compares each field once.
         for comparison in find.names_of_row(step).into_iter().chain(required) {
             if find
                 .comparisons
@@ -107,6 +108,8 @@ impl<'a> Find<'a> {
         if find.candidates().len() > MANY {
             find.add_rarest_value(step);
         }
+        // Each other row that the search still finds adds what differs: beside a rule for `dst-port=80`,
+        // the search for one with `dst-port=22` gains that port.
         for other in find.candidates() {
             if other.id != subject.id
                 && !other.fields.is_true("dynamic")
@@ -177,7 +180,7 @@ impl<'a> Find<'a> {
             // `action=accept` is the default, and shown all the same.
             if name == "action" && can_compare(step, field, self.row) {
                 comparisons.push(Comparison::with_value(self.menu, field, text));
-            } else if field.is_matcher() {
+            } else if field.identifies_rule() {
                 comparisons.extend(self.own_value(step, name));
             }
         }

@@ -63,7 +63,7 @@ pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
         Ok(guard) => {
             plan.warnings
                 .extend(unguarded_step(&plan.steps, guard.as_ref(), options.guard));
-            plan.revert = guard;
+            plan.guard_script = guard;
         }
         Err(why) => plan
             .problems

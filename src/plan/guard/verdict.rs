@@ -17,7 +17,7 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
     // After a step on the way in that the guard leaves, taking back the later ones may not let us in again.
     let mut is_past_return = false;
     for (index, step) in plan.steps.iter_mut().enumerate() {
-        let unguarded = match &plan.revert {
+        let unguarded = match &plan.guard_script {
             _ if options.guard == GuardMode::Off => Some("the guard is off"),
             Some(guard) if !guard.has_scheduler => {
                 Some("the router's device-mode has no scheduler for the guard")

@@ -34,10 +34,10 @@ use row::RowUndo;
 
 /// The plan that takes back `records`, which are oldest first.
 pub(super) fn steps(records: &[UndoRecord], snapshot: &Snapshot) -> Plan {
-    let mut all = histories(records, snapshot);
-    let renames = original_names(&mut all, snapshot);
+    let mut by_menu = histories(records, snapshot);
+    let renames = original_names(&mut by_menu, snapshot);
     let mut plan = Plan::default();
-    for (path, rows) in &mut all {
+    for (path, rows) in &mut by_menu {
         let Some(table) = snapshot.model.table(path) else {
             plan.problems.push(Error::new(
                 Code::RollbackConflict,
@@ -49,18 +49,24 @@ pub(super) fn steps(records: &[UndoRecord], snapshot: &Snapshot) -> Plan {
         locate(table, rows, &renames);
         undo_menu(table, rows, &mut plan);
     }
-    relink::restored(&mut plan.steps, &snapshot.model, &returning(&all, snapshot));
+    // RouterOS links rows by id, and a row that comes back has a new one. So the rows that named it,
+    // such as the address of a removed VLAN, are pointed at it again.
+    relink::restored(
+        &mut plan.steps,
+        &snapshot.model,
+        &returning(&by_menu, snapshot),
+    );
     relink::successors(&mut plan.steps, &snapshot.model, &renames, |menu, _| {
-        all.contains_key(&menu.path)
+        by_menu.contains_key(&menu.path)
     });
     plan
 }
 
 /// For each row that the apply renamed, its name before that. Rows that refer to it show the new
 /// name now, and must be read with the old one to be recognised.
-fn original_names(all: &mut Histories, snapshot: &Snapshot) -> Renames {
+fn original_names(by_menu: &mut Histories, snapshot: &Snapshot) -> Renames {
     let mut renames = Renames::default();
-    for (path, rows) in all {
+    for (path, rows) in by_menu {
         let Some(table) = snapshot.model.table(path) else {
             continue;
         };
@@ -113,9 +119,9 @@ fn undo_menu(table: &Table, rows: &IndexMap<Id, History>, plan: &mut Plan) {
 }
 
 /// The names of the rows that come back, by the ids that they had. A dead link shows such an id.
-fn returning(all: &Histories, snapshot: &Snapshot) -> Renames {
+fn returning(by_menu: &Histories, snapshot: &Snapshot) -> Renames {
     let mut links = Renames::default();
-    for (path, rows) in all {
+    for (path, rows) in by_menu {
         let Some(menu) = snapshot.menu(path) else {
             continue;
         };

@@ -69,7 +69,7 @@ impl<'a> RowUndo<'a> {
             .versions()
             .any(|version| version.get(name).is_some());
         let is_part_of_rule =
-            self.menu.holds_chains() && self.menu.field(name).is_some_and(Field::is_matcher);
+            self.menu.holds_chains() && self.menu.field(name).is_some_and(Field::identifies_rule);
         was_written || is_part_of_rule || matches!(name, "comment" | "disabled")
     }
 

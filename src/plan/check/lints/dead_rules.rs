@@ -143,7 +143,7 @@ fn is_catch_all(menu: &Menu, rule: &Fields, may_name_interfaces: bool) -> bool {
         .any(|word| action == *word);
     let narrows = |name: &Name| {
         menu.field(name).is_some_and(|field| {
-            field.is_matcher() && field.name != "action" && field.name != "reject-with"
+            field.identifies_rule() && field.name != "action" && field.name != "reject-with"
         })
     };
     let is_broad = |name: &Name, text: &Text| {

@@ -23,7 +23,11 @@ impl Matching<'_> {
             let mut rows = self.unpaired();
             rows.live
                 .retain(|live| self.live[*live].owner != Owner::Stock);
-            for group in self.divide(&rows, Self::fields_of_a_bare_row, Some(Field::is_matcher)) {
+            for group in self.divide(
+                &rows,
+                Self::fields_of_a_bare_row,
+                Some(Field::identifies_rule),
+            ) {
                 self.pair_alike(&group);
             }
             return Vec::new();
@@ -41,7 +45,7 @@ impl Matching<'_> {
         for group in self.divide(
             &self.unpaired(),
             Self::looks_and_plain_content,
-            Some(Field::is_matcher),
+            Some(Field::identifies_rule),
         ) {
             self.pair_alike(&group);
             identical.push(group);
@@ -50,7 +54,7 @@ impl Matching<'_> {
         for group in self.divide(
             &self.unpaired(),
             Self::plain_content,
-            Some(Field::is_matcher),
+            Some(Field::identifies_rule),
         ) {
             self.pair_alike(&group);
         }
@@ -89,7 +93,7 @@ impl Matching<'_> {
     /// The declared content that is no matcher.
     fn plain_content(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let mut names = self.content(declared)?;
-        names.retain(|name| !self.menu.field(name).is_some_and(Field::is_matcher));
+        names.retain(|name| !self.menu.field(name).is_some_and(Field::identifies_rule));
         Some(names)
     }
 

@@ -145,6 +145,8 @@ pub(super) fn park(
     graph.link(parking, holder, Edge::Needs);
 }
 
+/// The update that gives the row of `holder` a spare value, so that another row can take its own.
+/// `None` if the row is not on the router yet.
 fn parking_step(holder: &Step, spare: Spare) -> Option<Step> {
     let old = holder.row.old.as_ref()?;
     let mut fields = Fields::from([(spare.field, spare.value)]);
