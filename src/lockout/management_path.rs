@@ -5,6 +5,7 @@ use super::dependencies::Dependencies;
 use super::link::{BRIDGES, IngressPort, Links};
 use super::login::Account;
 use super::origins::{self, Origin, prefer, service_port};
+use super::reads::unsearched_routes;
 use super::tracer::{Start, Tracer};
 use super::{Family, IPV4, IPV6, Impact, Reachability, Session, unmodelled, whereabouts};
 use crate::catalog::Menu;
@@ -15,6 +16,11 @@ struct Trace {
     verdict: Reachability,
     assumptions: Assumptions,
     dependencies: Dependencies,
+}
+
+/// The size of a route table that the way in needs, and that was too large to be read.
+fn too_many_routes(model: &Model) -> Option<usize> {
+    unsearched_routes(model, IPV4.route).or(unsearched_routes(model, IPV6.route))
 }
 
 /// Predicts whether a change locks us out.
@@ -41,6 +47,10 @@ impl ManagementPath {
         let account = Account::new(model, session);
         let mut origins = origins::explore(&mut Tracer::new(model, &links, &start), session);
         origins.retain(|origin| account.judge(model, session, origin.client) == Reachability::Safe);
+        // Without the routes, a connected network may look like the way back when a learned route is.
+        if too_many_routes(model).is_some() {
+            origins.clear();
+        }
         let mut path = Self {
             session: session.clone(),
             account,
@@ -81,6 +91,11 @@ impl ManagementPath {
 
     /// Whether we could still work with the router in this state.
     pub fn judge(&self, model: &Model) -> Reachability {
+        if let Some(routes) = too_many_routes(model) {
+            return Reachability::Maybe(format!(
+                "its {routes} routes are too many to search for the way back to us"
+            ));
+        }
         if self.origins.is_empty() {
             return Reachability::Maybe(match whereabouts::clients(model, &self.session).first() {
                 Some(client) => format!(

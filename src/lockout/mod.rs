@@ -61,7 +61,7 @@ pub use arrival::{Arrival, Reach};
 pub use impact::{can_matter, can_readdress};
 pub use link::is_listed;
 pub use management_path::ManagementPath;
-pub use reads::menus;
+pub use reads::{likely_routes, menus, unsearched_routes};
 pub use whereabouts::{WHEREABOUTS, clients};
 
 use crate::base::text::Text;

@@ -14,6 +14,21 @@ use super::{Family, IPV4, Session, origins};
 use crate::catalog::{self, GROUPS, INTERFACES, USERS};
 use crate::model::{Model, Row};
 
+/// Only a few routes are asked for, but the router goes through all of them to find those. At some
+/// 10,000 routes a second, a full BGP table would outlast the request.
+const MOST_ROUTES: usize = 100_000;
+
+/// The route table that the way back to us is probably in, before our address is known.
+pub fn likely_routes(session: &Session) -> &'static str {
+    session.host.map_or(IPV4, Family::for_address).route
+}
+
+/// How many rows the route table at `path` has, if that is why it was not read.
+pub fn unsearched_routes(model: &Model, path: &str) -> Option<usize> {
+    let size = model.size(path)?;
+    (size > MOST_ROUTES && !model.knows(path)).then_some(size)
+}
+
 /// The menus to read. What they hold can call for more, so ask again until nothing is new.
 ///
 /// Menus that only matter when they are written are left out.

@@ -14,6 +14,8 @@ pub struct Model {
     pub version: Version,
     /// `None` is a menu that the router is known to lack.
     tables: BTreeMap<Name, Option<Arc<Table>>>,
+    /// How many rows the router has, dynamic ones included, in the menus that were counted.
+    sizes: BTreeMap<Name, usize>,
 }
 
 impl Model {
@@ -22,6 +24,7 @@ impl Model {
         Self {
             version,
             tables: BTreeMap::new(),
+            sizes: BTreeMap::new(),
         }
     }
 
@@ -67,6 +70,15 @@ impl Model {
     /// Records that the router has no such menu.
     pub fn insert_absent(&mut self, path: &str) {
         self.tables.insert(path.into(), None);
+    }
+
+    pub fn set_size(&mut self, path: Name, rows: usize) {
+        self.sizes.insert(path, rows);
+    }
+
+    /// How many rows the router counted in the menu, if it was asked to.
+    pub fn size(&self, path: &str) -> Option<usize> {
+        self.sizes.get(path).copied()
     }
 
     /// How much is known of the menu's rows.

@@ -230,6 +230,18 @@ impl Client {
         }
     }
 
+    /// How many rows a menu has, without reading them. A menu that the router lacks has none.
+    pub(crate) async fn count(&self, menu: &str) -> Result<usize> {
+        let command = Command::new(menu, "print", [("count-only", "")].into())?;
+        let reply = match self.call(&command, self.read_attempts).await {
+            Ok(reply) => reply,
+            Err(failure) if is_missing_menu(&failure.error) => return Ok(0),
+            Err(failure) => return Err(failure.error),
+        };
+        let counted = reply.value.and_then(|text| text.as_str()?.parse().ok());
+        Ok(counted.unwrap_or(reply.rows.len()))
+    }
+
     /// The commands and submenus of a menu, or the arguments of one of its commands. Empty if the router has neither.
     pub async fn inspect(&self, menu: &str, command: Option<&str>) -> Result<Vec<Name>> {
         let path: Vec<_> = menu

@@ -16,6 +16,7 @@ use crate::plan::{self, Description, Goal, Need, Options, Plan, Snapshot};
 enum Answer {
     Rows(Arc<Menu>, ReadScope, Option<Vec<Row>>),
     Description(Name, Vec<Name>, Description),
+    Size(Name, usize),
 }
 
 /// Plans `goal`, reading into `snapshot` until the planner has enough. Each round goes out together.
@@ -117,6 +118,7 @@ pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) ->
     for answer in try_join_all(needs.into_iter().map(|need| answer(client, need))).await? {
         match answer {
             Answer::Rows(menu, scope, rows) => snapshot.store(&menu, scope, rows),
+            Answer::Size(path, rows) => snapshot.model.set_size(path, rows),
             Answer::Description(path, asked, description) => {
                 snapshot.describe(&path, &asked, &description)
             }
@@ -152,6 +154,10 @@ async fn answer(client: &Client, need: Need) -> Result<Answer> {
                 .with("routerId", client.id()));
             }
             Ok(Answer::Rows(menu, scope, rows))
+        }
+        Need::Size(path) => {
+            let rows = client.count(&path).await?;
+            Ok(Answer::Size(path, rows))
         }
         Need::Description(path, asked) => {
             let inspect = |command| client.inspect(&path, command);

@@ -8,6 +8,7 @@ mod guard_lifetime;
 mod guard_rows;
 mod guard_script;
 mod lockout;
+mod many_routes;
 mod matching;
 mod ownership;
 mod properties;

@@ -304,6 +304,8 @@ fn planned_rules(steps: &[Step]) -> Vec<PlannedRule<'_>> {
 /// What lock-out prediction and the guard look at.
 fn for_way_in(needs: &mut Needs, session: &Session, rules: &[PlannedRule]) {
     let snapshot = needs.snapshot;
+    // Counted in the round that finds our address, the routes cost no round trip of their own.
+    needs.count_routes(lockout::likely_routes(session));
     let paths = [
         lockout::WHEREABOUTS,
         &lockout::menus(&snapshot.model, session),
@@ -315,6 +317,9 @@ fn for_way_in(needs: &mut Needs, session: &Session, rules: &[PlannedRule]) {
             needs.context(path);
             continue;
         };
+        if !is_address_list(menu) && !needs.count_routes(path) {
+            continue;
+        }
         let is_unused_list = is_address_list(menu)
             && rule_tables(menu)
                 .iter()

@@ -29,6 +29,8 @@ pub enum Need {
     Rows(Arc<Menu>, ReadScope),
     /// The router's own account of a menu, to learn whether it has these fields.
     Description(Name, Vec<Name>),
+    /// How many rows a menu has, to learn whether it can be searched.
+    Size(Name),
 }
 
 /// What `/console/inspect` says of a menu. Both lists are empty if there is no such menu.
@@ -158,6 +160,7 @@ impl Snapshot {
                 }
             }
             Need::Description(path, asked) => self.describe(&path, &asked, &Description::default()),
+            Need::Size(path) => self.model.set_size(path, 0),
         }
     }
 

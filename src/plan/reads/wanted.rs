@@ -16,6 +16,7 @@ pub(crate) struct Needs<'a> {
     pub(super) snapshot: &'a Snapshot,
     rows: BTreeMap<Name, ReadScope>,
     descriptions: BTreeMap<Name, Vec<Name>>,
+    sizes: BTreeSet<Name>,
 }
 
 impl<'a> Needs<'a> {
@@ -24,6 +25,7 @@ impl<'a> Needs<'a> {
             snapshot,
             rows: BTreeMap::new(),
             descriptions: BTreeMap::new(),
+            sizes: BTreeSet::new(),
         }
     }
 
@@ -69,6 +71,16 @@ impl<'a> Needs<'a> {
         } else {
             self.menu(path);
         }
+    }
+
+    /// Has a route table counted before it is searched. Returns whether the search can go ahead.
+    pub(super) fn count_routes(&mut self, path: &str) -> bool {
+        let model = &self.snapshot.model;
+        if !model.knows(path) && model.size(path).is_none() {
+            self.sizes.insert(path.into());
+            return false;
+        }
+        lockout::unsearched_routes(model, path).is_none()
     }
 
     /// The router's word on whether a menu has these fields.
@@ -147,6 +159,7 @@ impl<'a> Needs<'a> {
         for (path, fields) in self.descriptions {
             needs.push(Need::Description(path, fields));
         }
+        needs.extend(self.sizes.into_iter().map(Need::Size));
         if needs.is_empty() { Ok(()) } else { Err(needs) }
     }
 }
