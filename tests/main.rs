@@ -6,6 +6,7 @@
 //! | `cli` | the command line |
 //! | `mcp` | the MCP server |
 //! | `engine` | planning and applying, against a lab router |
+//! | `devices` | what real routers are known to take and to show |
 //! | `secrets` | that no output of either face shows a secret |
 //! | `lab` | the simulated router itself |
 //! | `pipeline` | the examples for fleets and CI |
@@ -15,6 +16,7 @@
 
 mod cli;
 mod common;
+mod devices;
 mod engine;
 mod lab;
 mod layout;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::Version;
+use super::{Evidence, Version};
 use crate::base::text::{Name, Text};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,6 +144,8 @@ pub struct Field {
     pub or: Vec<Type>,
     /// An enum's members in the router's order; for other types, keywords that it also takes.
     pub words: Vec<Name>,
+    /// Values that the router takes, and what it then shows: `0` and `unspecified`.
+    pub aliases: IndexMap<Name, Name>,
     pub family: Option<u8>,
     pub range: Option<[Name; 2]>,
     pub max_length: Option<usize>,
@@ -171,6 +174,8 @@ pub struct Field {
     pub becomes: Option<Name>,
     /// How a write-only value can be seen on the router all the same.
     pub shown_as: Option<super::ShownAs>,
+    /// How well its habits are known.
+    pub evidence: Option<Evidence>,
     #[serde(rename = "is")]
     pub traits: Vec<Trait>,
     /// The router at hand was asked, and lacks it although its release has it.

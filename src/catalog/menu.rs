@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{FINGERPRINT, Field, INTERFACES, ShownAs, Trait, Type};
+use super::{Evidence, FINGERPRINT, Field, INTERFACES, ShownAs, Trait, Type};
 use crate::base::text::{Name, Text};
 
 /// How a menu holds its rows.
@@ -122,6 +122,10 @@ pub struct Menu {
     /// `None` for the base system.
     pub package: Option<Name>,
     pub since: Option<super::Version>,
+    /// The last series that has it.
+    pub until: Option<super::Version>,
+    /// How well its habits are known.
+    pub evidence: Option<Evidence>,
     #[serde(rename = "is")]
     pub traits: Vec<MenuTrait>,
     /// The feature of `/system/device-mode` that its rows need.
@@ -195,6 +199,14 @@ impl Menu {
 
     pub fn is(&self, wanted: MenuTrait) -> bool {
         self.traits.contains(&wanted)
+    }
+
+    /// Whether this release has the menu.
+    pub fn exists_in(&self, version: super::Version) -> bool {
+        self.since.is_none_or(|since| version >= since)
+            && self
+                .until
+                .is_none_or(|until| version.series() <= until.series())
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {

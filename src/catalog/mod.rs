@@ -7,6 +7,7 @@
 //! is equal for equal meanings: `600` and `10m` have the same one.
 
 mod conceal;
+mod evidence;
 mod field;
 mod menu;
 mod path;
@@ -20,6 +21,7 @@ mod version;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+pub use evidence::Evidence;
 pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
 pub use path::{GROUPS, INTERFACES, USERS, is_below};
@@ -182,7 +184,7 @@ mod tests {
 
     #[test]
     fn every_menu_parses_and_names_only_what_exists() {
-        assert!(INDEX.len() >= 441);
+        assert!(INDEX.len() >= 463);
         for (path, entry) in INDEX.iter() {
             let parsed =
                 Menu::parse(path, entry.yaml).unwrap_or_else(|error| panic!("{path}: {error}"));

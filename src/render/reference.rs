@@ -66,6 +66,7 @@ fn notes(field: &Field) -> Vec<String> {
     notes.extend(field.since.map(|since| format!("since {since}")));
     notes.extend(field.until.map(|until| format!("until {until}")));
     notes.extend(field.becomes.as_ref().map(|name| format!("later `{name}`")));
+    notes.extend(field.evidence.map(|grade| grade.describe().to_owned()));
     notes
 }
 
@@ -210,6 +211,12 @@ fn describe_menu(out: &mut String, menu: &Menu) {
     }
     if let Some(since) = &menu.since {
         put!(out, "It came with RouterOS {since}.");
+    }
+    if let Some(until) = &menu.until {
+        put!(out, "RouterOS {until} is the last release that has it.");
+    }
+    if let Some(grade) = menu.evidence {
+        put!(out, "Its habits rest on {}.", grade.describe());
     }
     let rows = menu
         .fields

@@ -7,7 +7,7 @@
     admin-mac: {type: mac, default: "", is: [generated]}
     ageing-time: {type: duration, range: [10s, 1w4d13h46m40s], default: 5m, is: [confirmed]}
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [confirmed, delicate]}
-    arp-timeout: {type: duration, words: [auto], default: auto, is: [confirmed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b, is: [confirmed]}
     auto-mac: {type: bool, default: yes, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
     dhcp-agent-circuit-id: {type: string, since: 7.23, is: [optional]}
@@ -70,7 +70,7 @@
     arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     arp-gratuitous: {type: bool, is: [optional, restricts]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
-    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], aliases: {"1": request, "2": reply, "3": request-reverse, "4": reply-reverse, "5": drarp-request, "6": drarp-reply, "7": drarp-error, "8": inarp-request, "9": inarp-reply, "10": arp-nak}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
@@ -90,7 +90,7 @@
     limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional, restricts]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
-    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
     out-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
     out-interface: {type: ref, refers: [/interface], is: [negatable, optional, restricts]}
@@ -115,9 +115,9 @@
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional, restricts]}
+    stp-type: {type: int, words: [config, tcn], aliases: {"0": config}, range: [0, 255], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
-    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     vlan-id: {type: int, range: [0, 4095], is: [negatable, optional, restricts]}
     vlan-priority: {type: int, range: [0, 7], is: [negatable, optional, restricts]}
 
@@ -133,7 +133,7 @@
     arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     arp-gratuitous: {type: bool, is: [optional, restricts]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
-    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], aliases: {"1": request, "2": reply, "3": request-reverse, "4": reply-reverse, "5": drarp-request, "6": drarp-reply, "7": drarp-error, "8": inarp-request, "9": inarp-reply, "10": arp-nak}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
@@ -154,7 +154,7 @@
     limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional, restricts]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
-    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     new-packet-mark: {type: string, words: [no-mark], is: [optional]}
     new-priority: {type: int, words: [from-ingress], is: [optional, guessed]}
     out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
@@ -179,16 +179,16 @@
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional, restricts]}
+    stp-type: {type: int, words: [config, tcn], aliases: {"0": config}, range: [0, 255], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
-    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     vlan-id: {type: int, range: [0, 4095], is: [negatable, optional, restricts]}
     vlan-priority: {type: int, range: [0, 7], is: [negatable, optional, restricts]}
 
 /interface/bridge/host:
   kind: list
   key: [bridge, mac-address, vid]
-  state: [aged, aged-peer, dynamic, external, invalid, local, on-interface, remote-ip]
+  state: [aged, aged-peer, dhcpv4-expires-after, dhcpv4-ip, dhcpv4-server-id, dhcpv4-status, dynamic, external, invalid, local, on-interface, remote-ip]
   fields:
     bridge: {type: ref, refers: [/interface/bridge]}
     comment: {type: string, is: [cosmetic]}
@@ -209,7 +209,17 @@
     group: {type: ip}
     interface: {type: ref, refers: [/interface], since: 7.19, is: [list]}
     vid: {type: int, range: [1, 4094], is: [optional]}
-    ports: {type: int, until: 7.18, is: [guessed]}
+    ports: {type: ref, refers: [/interface], until: 7.18, is: [set, guessed]}
+
+/interface/bridge/mlag:
+  kind: settings
+  is: [hardware]
+  until: "7.21"
+  fields:
+    bridge: {type: ref, words: [none], default: none, refers: [/interface/bridge], is: [guessed]}
+    heartbeat: {type: duration, words: [none], since: 7.18, is: [guessed]}
+    peer-port: {type: ref, words: [none], default: none, refers: [/interface], is: [guessed]}
+    priority: {type: int, since: 7.17, is: [guessed]}
 
 /interface/bridge/msti:
   kind: list
@@ -235,7 +245,7 @@
     arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     arp-gratuitous: {type: bool, is: [optional, restricts]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
-    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], range: [0, FFFF], is: [negatable, optional, restricts]}
+    arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], aliases: {"1": request, "2": reply, "3": request-reverse, "4": reply-reverse, "5": drarp-request, "6": drarp-reply, "7": drarp-error, "8": inarp-request, "9": inarp-reply, "10": arp-nak}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
@@ -256,7 +266,7 @@
     limit: {type: composite, syntax: "Count[/Time],Burst", implied: ["/1s"], is: [optional, restricts]}
     log: {type: bool, is: [cosmetic]}
     log-prefix: {type: string, max-length: 31, is: [cosmetic]}
-    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     new-packet-mark: {type: string, words: [no-mark]}
     new-priority: {type: int, words: [from-ingress], is: [guessed]}
     out-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
@@ -281,12 +291,12 @@
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-type: {type: int, words: [config, tcn], range: [0, 255], is: [negatable, optional, restricts]}
+    stp-type: {type: int, words: [config, tcn], aliases: {"0": config}, range: [0, 255], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     to-arp-reply-mac-address: {type: mac}
     to-dst-mac-address: {type: mac}
     to-src-mac-address: {type: mac}
-    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], is: [negatable, optional, restricts]}
+    vlan-encap: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, length, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     vlan-id: {type: int, range: [0, 4095], is: [negatable, optional, restricts]}
     vlan-priority: {type: int, range: [0, 7], is: [negatable, optional, restricts]}
 
@@ -340,6 +350,22 @@
     interface: {type: ref, refers: [/interface/bridge/port:interface]}
     internal-path-cost: {type: int, range: [1, 200000000], is: [optional]}
     priority: {type: hex, range: [0, FF]}
+
+/interface/bridge/port-controller:
+  kind: settings
+  until: "7.17"
+  fields:
+    bridge: {type: ref, words: [none], default: none, refers: [/interface/bridge], is: [guessed]}
+    cascade-ports: {type: any, default: ""}
+    switch: {type: any, default: none}
+
+/interface/bridge/port-extender:
+  kind: settings
+  until: "7.17"
+  fields:
+    control-ports: {type: any, default: ""}
+    excluded-ports: {type: any, default: ""}
+    switch: {type: any, default: none}
 
 /interface/bridge/settings:
   kind: settings

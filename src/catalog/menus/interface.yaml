@@ -7,7 +7,7 @@
     - {fields: [name], says: "already have interface with name {name}"}
   stock:
     - {name: lo, type: loopback}
-  state: [actual-mtu, default-name, dynamic, fp-rps-drop, fp-rx-byte, fp-rx-packet, fp-tx-byte, fp-tx-packet, inactive, last-link-down-time, last-link-up-time, link-downs, mac-address, max-l2mtu, passthrough, running, rx-byte, rx-drop, rx-error, rx-packet, slave, tx-byte, tx-drop, tx-error, tx-packet, tx-queue-drop, type, vrf]
+  state: [actual-mtu, default-name, dynamic, fp-rps-drop, fp-rx-byte, fp-rx-packet, fp-tx-byte, fp-tx-packet, inactive, last-link-down-time, last-link-up-time, link-downs, mac-address, max-l2mtu, passthrough, power-limited, running, rx-byte, rx-drop, rx-error, rx-packet, slave, tx-byte, tx-drop, tx-error, tx-packet, tx-queue-drop, type, vrf]
   fields:
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -45,7 +45,7 @@
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [delicate]}
     arp-interval: {type: duration, default: 100ms}
     arp-ip-targets: {type: ip, family: 4, max-items: 16, default: "", is: [list]}
-    arp-timeout: {type: duration, words: [auto], default: auto}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     down-delay: {type: duration, default: 0ms}
@@ -121,7 +121,7 @@
   fields:
     allow-fast-path: {type: bool, default: yes}
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled}
-    arp-timeout: {type: duration, words: [auto], default: auto}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b}
     clamp-tcp-mss: {type: bool, default: yes}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -146,7 +146,7 @@
   state: [actual-mtu, current-remote-address, l2mtu, loop-protect-status, running]
   fields:
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only]}
-    arp-timeout: {type: duration, words: [auto]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
     clamp-tcp-mss: {type: bool}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -255,7 +255,7 @@
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
     ipsec-secret: {type: string, default: "", is: [secret]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed]}
     l2tp-proto-version: {type: enum, words: [l2tpv2, l2tpv3-ip, l2tpv3-udp], default: l2tpv2, is: [guessed]}
     l2tpv3-circuit-id: {type: string}
     l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes], default: 0}
@@ -324,7 +324,7 @@
     default-profile: {type: ref, default: default-encryption, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
     ipsec-secret: {type: string, default: "", is: [secret, confirmed]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 30, is: [confirmed]}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 30, is: [guessed, confirmed]}
     l2tpv3-circuit-id: {type: string}
     l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes], default: 0, is: [confirmed]}
     l2tpv3-digest-hash: {type: enum, words: [md5, none, sha1], default: md5, is: [confirmed]}
@@ -404,7 +404,7 @@
     authentication: {type: enum, words: [chap, none, pap], is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     default-route-distance: {type: int, range: [1, 4294967295]}
-    ip-type: {type: enum, words: [auto, ipv4, ipv6], is: [guessed]}
+    ip-type: {type: enum, words: [auto, ipv4, ipv6, ipv4-ipv6], is: [guessed]}
     ipv6-interface: {type: ref, words: [none], refers: [/interface]}
     name: {type: string, is: [generated]}
     passthrough-interface: {type: ref, words: [none], refers: [/interface]}
@@ -418,12 +418,17 @@
 
 /interface/lte/settings:
   kind: settings
+  state: [external-antenna-selected]
   fields:
-    esim-channel: {type: enum, words: [at, auto], default: auto, since: 7.17, is: [guessed, confirmed]}
+    esim-channel: {type: enum, words: [at, auto, qmi, mbim], default: auto, since: 7.17, is: [guessed, confirmed]}
+    external-antenna: {type: enum, words: [auto, both, div, main, none], is: [guessed, varies]}
     firmware-path: {type: string, default: firmware, is: [confirmed]}
     info-polling-interval: {type: any, since: 7.13}
     link-recovery-timer: {type: int, range: [120, 4294967295], since: 7.19}
-    mode: {type: enum, words: [auto, mbim, serial, user], default: auto, is: [guessed, confirmed]}
+    log-dir: {type: string, is: [varies]}
+    mode: {type: enum, words: [auto, mbim, qmi, serial, user], default: auto, is: [guessed, confirmed]}
+    sim-link: {type: string, is: [varies]}
+    sim-slot: {type: string, is: [varies]}
 
 /interface/macsec:
   kind: list
@@ -449,7 +454,7 @@
     - {name: default}
   state: [default, default-name]
   fields:
-    ciphers: {type: enum, words: [aes-gcm-128, aes-gcm-xpn-128], since: 7.23}
+    ciphers: {type: enum, words: [aes-gcm-128, aes-gcm-xpn-128], since: 7.23, is: [list]}
     name: {type: string, is: [generated]}
     server-priority: {type: int, range: [0, 255], default: 10, is: [confirmed]}
 
@@ -461,7 +466,7 @@
   state: [l2mtu, loop-protect-status, running]
   fields:
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only]}
-    arp-timeout: {type: duration, words: [auto]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     interface: {type: ref, refers: [/interface], is: [expected]}
@@ -481,7 +486,7 @@
   fields:
     admin-mac: {type: mac, is: [generated]}
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only]}
-    arp-timeout: {type: duration, words: [auto]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
     auto-mac: {type: bool}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -522,7 +527,7 @@
     add-default-route: {type: bool, default: no}
     auth: {type: enum, words: [md5, "null", sha1, sha256, sha384, sha512], default: sha1}
     certificate: {type: ref, words: [none], refers: [/certificate]}
-    cipher: {type: enum, words: [aes128-cbc, aes128-gcm, aes192-cbc, aes192-gcm, aes256-cbc, aes256-gcm, blowfish128, "null", aes128, aes192, aes256], default: blowfish128}
+    cipher: {type: enum, words: [aes128-cbc, aes128-gcm, aes192-cbc, aes192-gcm, aes256-cbc, aes256-gcm, blowfish128, "null", aes128, aes192, aes256], default: blowfish128, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     connect-to: {type: ip, or: [string], syntax: "Address[@VRF]", is: [expected]}
     disabled: {type: bool, default: no}
@@ -566,7 +571,7 @@
     disabled: {type: bool, default: yes, since: 7.17}
     enable-tun-ipv6: {type: bool}
     ipv6-prefix-len: {type: int, range: [1, 128]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [confirmed]}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed, confirmed]}
     mac-address: {type: mac, is: [generated]}
     max-mtu: {type: int, range: [64, 65535], default: 1500, is: [confirmed]}
     mode: {type: enum, words: [ethernet, ip], default: ip, is: [confirmed]}
@@ -656,7 +661,7 @@
     disabled: {type: bool, default: yes}
     host-uniq: {type: hexstring, is: [optional]}
     interface: {type: ref, refers: [/interface], is: [list, expected]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 10}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 10, is: [guessed]}
     max-mru: {type: int, words: [auto], default: auto}
     max-mtu: {type: int, words: [auto], default: auto}
     mrru: {type: int, words: [disabled], default: disabled}
@@ -694,7 +699,7 @@
     default-profile: {type: ref, default: default, refers: [/ppp/profile]}
     disabled: {type: bool, default: yes}
     interface: {type: ref, refers: [/interface], is: [expected]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 10}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 10, is: [guessed]}
     max-mru: {type: int, words: [auto], default: auto}
     max-mtu: {type: int, words: [auto], default: auto}
     max-sessions: {type: int, words: [unlimited], default: unlimited, is: [guessed]}
@@ -718,7 +723,7 @@
     default-route-distance: {type: int, range: [1, 255], default: 1}
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed]}
     max-mru: {type: int, range: [512, 1500], default: 1450}
     max-mtu: {type: int, range: [512, 1500], default: 1450}
     mrru: {type: int, words: [disabled], default: disabled}
@@ -746,7 +751,7 @@
     authentication: {type: enum, words: [pap, chap, mschap1, mschap2], default: "mschap1,mschap2", is: [set, confirmed]}
     default-profile: {type: ref, default: default-encryption, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 30, is: [confirmed]}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 30, is: [guessed, confirmed]}
     max-mru: {type: int, range: [512, 1500], default: 1450, is: [confirmed]}
     max-mtu: {type: int, range: [512, 1500], default: 1450, is: [confirmed]}
     mrru: {type: int, words: [disabled], default: disabled, is: [confirmed]}
@@ -769,7 +774,7 @@
     dial-on-demand: {type: bool, default: no, is: [confirmed]}
     disabled: {type: bool, default: yes}
     http-proxy: {type: ip, or: [string], default: "::"}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [confirmed]}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed, confirmed]}
     max-mru: {type: int, range: [512, 65535], default: 1460}
     max-mtu: {type: int, range: [512, 65535], default: 1460}
     mrru: {type: int, words: [disabled], default: disabled}
@@ -804,7 +809,7 @@
     ciphers: {type: enum, words: [aes256-sha, aes256-gcm-sha384], default: "aes256-sha,aes256-gcm-sha384", since: 7.14, is: [set, confirmed]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
-    keepalive-timeout: {type: duration, words: [disabled], default: 60, is: [confirmed]}
+    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed, confirmed]}
     max-mru: {type: int, range: [512, 18432], default: 1500, is: [confirmed]}
     max-mtu: {type: int, range: [512, 18432], default: 1500, is: [confirmed]}
     mrru: {type: int, words: [disabled], default: disabled, is: [confirmed]}
@@ -818,7 +823,7 @@
   package: container
   is: [interface, local-link]
   key: [name]
-  state: [running]
+  state: [dhcp-address, running]
   fields:
     address: {type: prefix, default: "", is: [list, guessed]}
     comment: {type: string, is: [cosmetic]}
@@ -839,7 +844,7 @@
   state: [hw-offloaded, l2mtu, loop-protect-status, mac-address, running]
   fields:
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [confirmed, delicate]}
-    arp-timeout: {type: duration, words: [auto], default: auto, is: [confirmed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b, is: [confirmed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     interface: {type: ref, refers: [/interface], is: [required]}
@@ -861,7 +866,7 @@
   state: [bgp-signaled, bgp-vpls, bgp-vpls-prfx, cisco-bgp-signaled, dynamic, running]
   fields:
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled}
-    arp-timeout: {type: duration, words: [auto], default: auto}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b}
     bridge: {type: ref, refers: [/interface/bridge], is: [optional]}
     bridge-cost: {type: int, range: [1, 200000000], default: 1, is: [optional]}
     bridge-horizon: {type: int, words: [none], default: none, is: [optional, guessed]}
@@ -888,7 +893,7 @@
   state: [backup, failure, grp-authority, grp-member, invalid, mac-address, master, running]
   fields:
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled}
-    arp-timeout: {type: duration, words: [auto], default: auto}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b}
     authentication: {type: enum, words: [ah, none, simple], default: none}
     comment: {type: string, is: [cosmetic]}
     connection-tracking-mode: {type: enum, words: [active-active, passive-active], default: passive-active, since: 7.20}
@@ -921,7 +926,7 @@
   fields:
     allow-fast-path: {type: bool, default: yes}
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled}
-    arp-timeout: {type: duration, words: [auto], default: auto}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b}
     bridge: {type: ref, refers: [/interface/bridge], since: 7.18, is: [optional]}
     bridge-pvid: {type: int, range: [1, 4094], default: 1, since: 7.18}
     checksum: {type: bool, default: no, since: 7.20}

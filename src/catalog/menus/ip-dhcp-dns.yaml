@@ -36,7 +36,7 @@
     - {name: hostname, code: 12, value: "$(HOSTNAME)"}
   state: [default, raw-value]
   fields:
-    code: {type: int, words: [client-id, hostname, vendor-class-id, vendor-specific], range: [1, 254], is: [expected]}
+    code: {type: int, words: [client-id, hostname, vendor-class-id, vendor-specific], aliases: {hostname: 12, vendor-specific: 43, vendor-class-id: 60, client-id: 61}, range: [1, 254], evidence: b, is: [expected]}
     comment: {type: string, since: 7.16, is: [cosmetic]}
     name: {type: string, is: [generated]}
     value: {type: string}
@@ -48,7 +48,7 @@
   state: [invalid]
   fields:
     add-relay-info: {type: bool, default: no}
-    delay-threshold: {type: duration, words: [none], clear: none}
+    delay-threshold: {type: duration, words: [none], aliases: {"0": none}, clear: none, evidence: b}
     dhcp-server: {type: ip, family: 4, max-items: 10, is: [list, expected]}
     dhcp-server-vrf: {type: ref, refers: [/ip/vrf], since: 7.15}
     disabled: {type: bool, default: yes}
@@ -76,12 +76,12 @@
     allow-dual-stack-queue: {type: bool, clear: yes}
     always-broadcast: {type: bool, clear: no}
     authoritative: {type: enum, words: [after-10sec-delay, after-2sec-delay, no, yes], default: yes, is: [confirmed]}
-    bootp-lease-time: {type: duration, words: [forever, lease-time], default: forever}
+    bootp-lease-time: {type: duration, words: [forever, lease-time], aliases: {"0": lease-time}, default: forever, evidence: b}
     bootp-support: {type: enum, words: [dynamic, none, static], clear: static}
     client-mac-limit: {type: int, words: [unlimited], clear: unlimited, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     conflict-detection: {type: bool, clear: yes}
-    delay-threshold: {type: duration, words: [none], clear: none}
+    delay-threshold: {type: duration, words: [none], aliases: {"0": none}, clear: none, evidence: b}
     dhcp-option-set: {type: ref, words: [none], clear: none, refers: [/ip/dhcp-server/option/sets]}
     disabled: {type: bool, default: no}
     dynamic-lease-identifiers: {type: enum, words: [client-mac, client-id, opt-82], since: 7.21, is: [set]}
@@ -104,7 +104,7 @@
   key: [interface]
   state: [invalid, unknown-server]
   fields:
-    alert-timeout: {type: duration, words: [none]}
+    alert-timeout: {type: duration, words: [none], aliases: {"0": none}, evidence: b}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: yes}
     interface: {type: ref, refers: [/interface]}
@@ -118,7 +118,7 @@
     accounting: {type: bool, default: yes, is: [confirmed]}
     interim-update: {type: duration, default: 0s, is: [confirmed]}
     radius-password: {type: string, words: [empty, same-as-user], default: empty, is: [secret, confirmed]}
-    store-leases-disk: {type: duration, words: [immediately, never], default: 5m, is: [confirmed]}
+    store-leases-disk: {type: duration, words: [immediately, never], aliases: {"0": immediately}, default: 5m, evidence: b, is: [confirmed]}
 
 /ip/dhcp-server/lease:
   kind: list
@@ -162,7 +162,7 @@
     - {fields: [name], enabled: true, says: "item already exists (7)"}
   fields:
     address-pool: {type: ref, words: [static-only], default: none, refers: [/ip/pool]}
-    code: {type: int, words: [vendor-specific], range: [1, 254], is: [expected]}
+    code: {type: int, words: [vendor-specific], aliases: {vendor-specific: 43}, range: [1, 254], evidence: b, is: [expected]}
     comment: {type: string, since: 7.16, is: [cosmetic]}
     disabled: {type: bool, default: no}
     matching-type: {type: enum, words: [exact, substring], since: 7.16}
@@ -203,7 +203,7 @@
     - {fields: [name], says: "option with such name already exists"}
   state: [raw-value]
   fields:
-    code: {type: int, words: [vendor-specific], range: [1, 254], is: [required]}
+    code: {type: int, words: [vendor-specific], aliases: {vendor-specific: 43}, range: [1, 254], evidence: b, is: [required]}
     comment: {type: string, since: 7.16, is: [cosmetic]}
     force: {type: bool, default: no}
     name: {type: string, is: [required, generated]}
@@ -266,7 +266,7 @@
   fields:
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dns-servers: {type: ip, default: "", is: [list, guessed]}
+    dns-servers: {type: ip, or: [hostname], default: "", is: [list, guessed]}
     doh-servers: {type: string, default: "", is: [list, url]}
     name: {type: string, is: [expected, generated]}
     verify-doh-cert: {type: bool, default: yes}

@@ -21,7 +21,7 @@
   fields:
     action: {type: enum, words: [sniff, sniff-pc]}
     address-list: {type: string, defines: /ip/firewall/address-list:list}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], range: [0s, 35w3d13h13m56s]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b}
     chain: {type: enum, words: [forward, input, output, postrouting, prerouting], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}
@@ -111,7 +111,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, fasttrack-connection, jump, log, passthrough, reject, return, tarpit], default: accept, is: [confirmed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], range: [0s, 35w3d13h13m56s], is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output], is: [required]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}
@@ -193,13 +193,13 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, change-dscp, change-mss, change-ttl, clear-df, drop, fasttrack-connection, jump, log, mark-connection, mark-packet, mark-routing, passthrough, return, route, set-priority, sniff-pc, sniff-tzsp, strip-ipv4-options], default: accept, is: [confirmed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], range: [0s, 35w3d13h13m56s], is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output, postrouting, prerouting], is: [required]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}
     connection-limit: {type: composite, syntax: "Limit,Netmask", is: [negatable, optional, restricts]}
     connection-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-connection-mark, /ipv6/firewall/mangle:new-connection-mark], is: [soft, negatable, optional, restricts]}
-    connection-nat-state: {type: enum, words: [srcnat, dstnat, ein-snat, ein-dnat], is: [set, negatable, optional, restricts]}
+    connection-nat-state: {type: enum, words: [srcnat, dstnat, ein-snat, ein-dnat], is: [set, negatable, optional, guessed, restricts]}
     connection-rate: {type: int-range, range: [0, 4294967295], is: [negatable, optional, guessed, restricts]}
     connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts]}
     connection-type: {type: enum, words: [ftp, h323, irc, pptp, quake3, sip, tftp], is: [negatable, optional, restricts]}
@@ -275,7 +275,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, dst-nat, endpoint-independent-nat, jump, log, masquerade, netmap, passthrough, redirect, return, same, socksify, src-nat], default: accept, is: [confirmed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], range: [0s, 35w3d13h13m56s], is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [dstnat, input, output, srcnat], is: [required]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}
@@ -348,7 +348,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, jump, log, notrack, passthrough, return], default: accept, is: [confirmed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], range: [0s, 35w3d13h13m56s], is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [output, prerouting], is: [required]}
     comment: {type: string, is: [cosmetic]}
     content: {type: string, max-length: 255, is: [negatable, optional, restricts]}

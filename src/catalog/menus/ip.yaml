@@ -29,11 +29,11 @@
   kind: settings
   state: [dns-name, public-address, public-address-ipv6, status, vpn-dns-name, vpn-interface, vpn-peer-private-key, vpn-peer-public-key, vpn-port, vpn-private-key, vpn-public-key, vpn-relay-addressess, vpn-relay-addressess-ipv6, vpn-relay-ipv4-status, vpn-relay-ipv6-status, vpn-relay-regions, vpn-relay-rtts, vpn-status, vpn-wireguard-client-config, vpn-wireguard-client-config-qrcode, warning]
   fields:
-    back-to-home-vpn: {type: any, is: [varies]}
-    ddns-enabled: {type: enum, words: [auto, yes], default: auto, is: [confirmed]}
+    back-to-home-vpn: {type: enum, words: [enabled, revoked-and-disabled], is: [guessed, varies]}
+    ddns-enabled: {type: enum, words: [auto, yes, no], default: auto, is: [guessed, confirmed]}
     ddns-update-interval: {type: duration, words: [none], range: [1m, 7101w3d6h28m15s], default: none, is: [confirmed]}
     update-time: {type: bool, default: yes, is: [confirmed]}
-    vpn-prefer-relay-code: {type: any, is: [varies]}
+    vpn-prefer-relay-code: {type: string, is: [varies]}
 
 /ip/cloud/advanced:
   kind: settings
@@ -44,8 +44,9 @@
 /ip/cloud/back-to-home-file:
   kind: list
   is: [hardware, harmless, not-imported]
+  state: [direct-url, downloads, invalid, key, url]
   fields:
-    allow-uploads: {type: any}
+    allow-uploads: {type: bool, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     expires: {type: any}
@@ -54,19 +55,38 @@
 /ip/cloud/back-to-home-file/settings:
   kind: settings
   is: [hardware, harmless, not-imported]
+  state: [certificate, dns-name, enabled, relay-addressess, relay-addressess-ipv6, relay-ipv4-status, relay-ipv6-status, relay-regions, relay-rtts, status]
   fields:
-    prefer-relay-code: {type: any}
+    prefer-relay-code: {type: string}
 
 /ip/cloud/back-to-home-user:
   kind: list
   is: [hardware, not-imported, accounts]
   key: [name]
+  state: [active, client-address, file-access-token]
   fields:
-    allow-lan: {type: any}
+    allow-lan: {type: bool, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     expires: {type: any}
-    file-access: {type: any}
+    file-access: {type: enum, words: [disabled, full, read-only], is: [guessed]}
+    file-access-path: {type: string}
+    name: {type: string, is: [generated]}
+    private-key: {type: string, is: [secret]}
+    public-key: {type: any}
+
+/ip/cloud/back-to-home-users:
+  kind: list
+  is: [hardware, not-imported, accounts]
+  until: "7.19"
+  key: [name]
+  state: [active, client-address, file-access-token]
+  fields:
+    allow-lan: {type: bool, is: [guessed]}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    expires: {type: any}
+    file-access: {type: enum, words: [disabled, full, read-only], is: [guessed]}
     file-access-path: {type: string}
     name: {type: string, is: [generated]}
     private-key: {type: string, is: [secret]}
@@ -83,10 +103,10 @@
     address-pool: {type: ref, words: [none], default: none, refers: [/ip/pool]}
     addresses-per-mac: {type: int, words: [unlimited], default: 2, is: [guessed]}
     disabled: {type: bool, default: yes}
-    idle-timeout: {type: duration, words: [none], default: 5m}
+    idle-timeout: {type: duration, words: [none], aliases: {"0": none}, default: 5m, evidence: b}
     interface: {type: ref, refers: [/interface], is: [expected]}
-    keepalive-timeout: {type: duration, words: [none], default: none}
-    login-timeout: {type: duration, words: [none], default: none}
+    keepalive-timeout: {type: duration, words: [none], aliases: {"0": none}, default: none, evidence: b}
+    login-timeout: {type: duration, words: [none], aliases: {"0": none}, default: none, evidence: b}
     name: {type: string, is: [generated]}
     profile: {type: ref, default: default, refers: [/ip/hotspot/profile]}
 
@@ -126,10 +146,10 @@
     nas-port-type: {type: enum, words: [cable, ethernet, wireless-802.11], default: wireless-802.11}
     radius-accounting: {type: bool, default: yes}
     radius-default-domain: {type: string, default: ""}
-    radius-interim-update: {type: duration, words: [received], default: received}
+    radius-interim-update: {type: duration, words: [received], aliases: {"0": received}, default: received, evidence: b}
     radius-location-id: {type: string, default: ""}
     radius-location-name: {type: string, default: ""}
-    radius-mac-format: {type: enum, words: [XX-XX-XX-XX-XX-XX, "XX:XX:XX:XX:XX:XX", "XXXX:XXXX:XXXX", XXXXXX-XXXXXX, "XXXXXX:XXXXXX", XXXXXXXXXXXX], default: "XX:XX:XX:XX:XX:XX", is: [guessed]}
+    radius-mac-format: {type: enum, words: ["XX XX XX XX XX XX", XX-XX-XX-XX-XX-XX, "XX:XX:XX:XX:XX:XX", "XXXX:XXXX:XXXX", XXXXXX-XXXXXX, "XXXXXX:XXXXXX", XXXXXXXXXXXX], default: "XX:XX:XX:XX:XX:XX", is: [guessed]}
     rate-limit: {type: string}
     smtp-server: {type: ip, family: 4, default: 0.0.0.0, is: [confirmed]}
     split-user-domain: {type: bool, default: no, is: [confirmed]}
@@ -192,13 +212,13 @@
     address-pool: {type: ref, words: [none], default: none, refers: [/ip/pool]}
     advertise: {type: bool, default: no}
     advertise-interval: {type: duration, max-items: 20, is: [list]}
-    advertise-timeout: {type: duration, words: [immediately, never]}
+    advertise-timeout: {type: duration, words: [immediately, never], aliases: {"0": immediately}, evidence: b}
     advertise-url: {type: string, max-items: 50, is: [list, url]}
-    idle-timeout: {type: duration, words: [none], default: none, is: [optional, confirmed]}
+    idle-timeout: {type: duration, words: [none], aliases: {"0": none}, default: none, evidence: b, is: [optional, confirmed]}
     incoming-filter: {type: ref, refers: [/ip/firewall/filter:chain], is: [soft, restricts]}
     incoming-packet-mark: {type: string}
     insert-queue-before: {type: ref, words: [bottom, first], refers: [/queue/simple], is: [optional]}
-    keepalive-timeout: {type: duration, words: [none], default: 2m, clear: none, is: [optional, confirmed]}
+    keepalive-timeout: {type: duration, words: [none], aliases: {"0": none}, default: 2m, clear: none, evidence: b, is: [optional, confirmed]}
     mac-cookie-timeout: {type: duration, default: 3d, is: [optional, confirmed]}
     name: {type: string, is: [generated]}
     on-login: {type: script, is: [private]}
@@ -211,7 +231,7 @@
     rate-limit: {type: string}
     session-timeout: {type: duration}
     shared-users: {type: int, words: [unlimited], default: 1, is: [guessed, confirmed]}
-    status-autorefresh: {type: duration, words: [none], default: 1m, is: [confirmed]}
+    status-autorefresh: {type: duration, words: [none], aliases: {"0": none}, default: 1m, evidence: b, is: [confirmed]}
     transparent-proxy: {type: bool, default: no, is: [confirmed]}
 
 /ip/hotspot/walled-garden:
@@ -277,6 +297,20 @@
     id: {type: string}
     key: {type: hexstring, is: [secret]}
     peer: {type: ref, refers: [/ip/ipsec/peer]}
+
+/ip/ipsec/key/qkd:
+  kind: settings
+  since: 7.21
+  until: "7.23"
+  state: [cache-state, total-keys-received]
+  fields:
+    address: {type: string}
+    cache-size: {type: any}
+    certificate: {type: any}
+    enabled: {type: any}
+    key-size: {type: any}
+    kme-id: {type: string}
+    peer-sae-id: {type: string}
 
 /ip/ipsec/key/rsa:
   kind: fixed
@@ -375,7 +409,7 @@
   state: [default]
   fields:
     dh-group: {type: enum, words: [x25519, ecp256, ecp384, ecp521, modp8192, modp6144, modp4096, modp3072, modp2048, modp1536, modp1024, modp768], default: "modp2048,modp1024", is: [set, confirmed]}
-    dpd-interval: {type: duration, words: [disable-dpd], range: [0s, 1h], default: 8s}
+    dpd-interval: {type: duration, words: [disable-dpd], aliases: {"0": disable-dpd}, range: [0s, 1h], default: 8s, evidence: b}
     dpd-maximum-failures: {type: int, range: [1, 100], default: 4}
     enc-algorithm: {type: enum, words: [aes-256, aes-192, aes-128, 3des, des], default: "aes-128,3des", is: [set, guessed, confirmed]}
     hash-algorithm: {type: enum, words: [md5, sha1, sha256, sha384, sha512], default: sha1, is: [confirmed]}
@@ -531,7 +565,7 @@
     cache-path: {type: string, default: web-proxy, is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
     max-cache-object-size: {type: bytes, range: [1, 4294967295], unit: KiB, default: 2048KiB, is: [confirmed]}
-    max-cache-size: {type: bytes, words: [none, unlimited], range: [0, 4294967295], unit: KiB, default: unlimited, is: [confirmed]}
+    max-cache-size: {type: bytes, words: [none, unlimited], aliases: {"0": none}, range: [0, 4294967295], unit: KiB, default: unlimited, evidence: b, is: [confirmed]}
     max-client-connections: {type: int, range: [1, 4294967295], default: 600, is: [confirmed]}
     max-fresh-time: {type: duration, default: 3d, is: [confirmed]}
     max-server-connections: {type: int, range: [1, 4294967295], default: 600, is: [confirmed]}
@@ -612,18 +646,18 @@
   state: [active, bgp, bgp-mpls-vpn, connect, dhcp, dynamic, ecmp, hw-offloaded, immediate-gw, inactive, is-is, local-address, modem, ospf, rip, static, vpn]
   fields:
     blackhole: {type: flag, is: [optional]}
-    check-gateway: {type: enum, words: [arp, none, ping], is: [optional, guessed]}
+    check-gateway: {type: enum, words: [arp, none, ping, bfd], is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     distance: {type: int, range: [1, 255], default: 1, is: [optional, confirmed]}
     dst-address: {type: prefix, family: 4, default: 0.0.0.0/0, is: [masked, restricts]}
     gateway: {type: ip, or: [ref], syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [optional]}
-    pref-src: {type: ip, family: 4, is: [optional]}
+    pref-src: {type: ip, family: 4, clear: "", is: [optional]}
     routing-table: {type: ref, default: main, refers: [/routing/table, /ip/vrf], is: [confirmed]}
     scope: {type: int, range: [0, 255], default: 30, is: [optional, confirmed]}
     target-scope: {type: int, range: [0, 255], default: 10, is: [optional, confirmed]}
     vrf-interface: {type: ref, refers: [/interface], is: [optional]}
-    suppress-hw-offload: {type: bool, default: no, until: 7.20, is: [guessed, confirmed]}
+    suppress-hw-offload: {type: bool, default: no, until: 7.20, is: [confirmed]}
 
 /ip/service:
   kind: fixed
@@ -821,7 +855,7 @@
   kind: settings
   is: [harmless]
   fields:
-    max-block-size: {type: enum, words: [1454, 4096, 512, 8192], default: 4096, is: [confirmed]}
+    max-block-size: {type: int, default: 4096, is: [guessed, confirmed]}
 
 /ip/traffic-flow:
   kind: settings
@@ -831,7 +865,7 @@
     cache-entries: {type: enum, words: [128k, 16M, 16k, 1M, 1k, 256k, 2M, 2k, 32M, 32k, 4M, 4k, 512k, 64k, 8M, 8k], default: 32k}
     enabled: {type: bool, default: no, is: [confirmed]}
     inactive-flow-timeout: {type: duration, range: [1s, 7101w3d6h28m15s], default: 15s, is: [confirmed]}
-    interfaces: {type: ref, words: [local], max-items: 16, default: all, refers: [/interface, /interface/list], is: [list, confirmed]}
+    interfaces: {type: ref, words: [local, all], max-items: 16, default: all, refers: [/interface, /interface/list], is: [list, confirmed]}
     packet-sampling: {type: bool, default: no, is: [confirmed]}
     sampling-interval: {type: int, range: [0, 4294967295], default: 0, is: [confirmed]}
     sampling-space: {type: int, range: [0, 4294967295], default: 0, is: [confirmed]}
@@ -888,7 +922,7 @@
     src-address: {type: ip}
     v9-template-refresh: {type: int, range: [1, 4294967295], default: 20, is: [confirmed]}
     v9-template-timeout: {type: duration, range: [1s, 7101w3d6h28m15s]}
-    version: {type: enum, words: [1, 5, 9, ipfix], is: [guessed]}
+    version: {type: enum, words: [1, 5, 9, IPFIX, ipfix], is: [guessed]}
 
 /ip/upnp:
   kind: settings

@@ -64,7 +64,7 @@
   state: [invalid]
   fields:
     comment: {type: string, is: [cosmetic]}
-    delay-threshold: {type: duration, words: [none]}
+    delay-threshold: {type: duration, words: [none], aliases: {"0": none}, evidence: b}
     dhcp-options: {type: ref, refers: [/ipv6/dhcp-relay/option], since: 7.21, is: [list]}
     dhcp-server: {type: composite, or: [ip], syntax: "Address6%Interface", is: [list]}
     disabled: {type: bool, default: no}
@@ -177,18 +177,18 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dns: {type: ip, family: 6, default: "", is: [list]}
-    hop-limit: {type: int, words: [unspecified], range: [0, 255], default: unspecified, is: [confirmed]}
+    hop-limit: {type: int, words: [unspecified], aliases: {"0": unspecified}, range: [0, 255], default: unspecified, evidence: b, is: [confirmed]}
     interface: {type: ref, words: [all], refers: [/interface]}
     managed-address-configuration: {type: bool, default: no, is: [confirmed]}
-    mtu: {type: int, words: [unspecified], range: [0, 4294967295], default: unspecified, is: [confirmed]}
+    mtu: {type: int, words: [unspecified], aliases: {"0": unspecified}, range: [0, 4294967295], default: unspecified, evidence: b, is: [confirmed]}
     other-configuration: {type: bool, default: no, is: [confirmed]}
     pref64: {type: prefix, family: 6, is: [set]}
     ra-delay: {type: duration, default: 3s, is: [confirmed]}
     ra-interval: {type: composite, syntax: "Min[-Max]", default: 3m20s-10m, is: [confirmed]}
-    ra-lifetime: {type: duration, words: [none], range: [0s, 2h30m], default: 30m, is: [confirmed]}
+    ra-lifetime: {type: duration, words: [none], aliases: {"0": none}, range: [0s, 2h30m], default: 30m, evidence: b, is: [confirmed]}
     ra-preference: {type: enum, words: [high, low, medium], default: medium, is: [confirmed]}
-    reachable-time: {type: duration, words: [unspecified], range: [0s, 1h], default: unspecified, is: [confirmed]}
-    retransmit-interval: {type: duration, words: [unspecified], default: unspecified, is: [confirmed]}
+    reachable-time: {type: duration, words: [unspecified], aliases: {"0": unspecified}, range: [0s, 1h], default: unspecified, evidence: b, is: [confirmed]}
+    retransmit-interval: {type: duration, words: [unspecified], aliases: {"0": unspecified}, default: unspecified, evidence: b, is: [confirmed]}
 
 /ipv6/nd/prefix:
   kind: list
@@ -264,24 +264,24 @@
   state: [active, bgp, bgp-mpls-vpn, connect, dhcp, dynamic, ecmp, hw-offloaded, immediate-gw, inactive, is-is, modem, ospf, rip, slaac, static, vpn]
   fields:
     blackhole: {type: flag, is: [optional]}
-    check-gateway: {type: enum, words: [arp, none, ping], is: [optional, guessed]}
+    check-gateway: {type: enum, words: [arp, none, ping, bfd], is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     distance: {type: int, range: [1, 255], default: 1, is: [optional, confirmed]}
     dst-address: {type: prefix, family: 6, default: "::/0", is: [masked, restricts]}
     gateway: {type: ip, or: [string, ref], family: 6, syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [optional]}
-    pref-src: {type: ip, family: 6, since: 7.20, is: [optional]}
+    pref-src: {type: ip, family: 6, clear: "", since: 7.20, is: [optional]}
     routing-table: {type: ref, default: main, refers: [/routing/table, /ip/vrf], is: [confirmed]}
     scope: {type: int, range: [0, 255], default: 30, is: [optional, confirmed]}
     target-scope: {type: int, range: [0, 255], default: 10, is: [optional, confirmed]}
     vrf-interface: {type: ref, refers: [/interface], is: [optional]}
-    suppress-hw-offload: {type: bool, default: no, since: 7.12, until: 7.20, is: [guessed, confirmed]}
+    suppress-hw-offload: {type: bool, default: no, since: 7.12, until: 7.20, is: [confirmed]}
 
 /ipv6/settings:
   kind: settings
   state: [ipv6-fast-path-active, ipv6-fast-path-bytes, ipv6-fast-path-packets, ipv6-fasttrack-active, ipv6-fasttrack-bytes, ipv6-fasttrack-packets]
   fields:
-    accept-redirects: {type: enum, words: [no, yes-if-forwarding-disabled], default: yes-if-forwarding-disabled, is: [confirmed]}
+    accept-redirects: {type: enum, words: [no, yes-if-forwarding-disabled], default: yes-if-forwarding-disabled, is: [guessed, confirmed]}
     accept-router-advertisements: {type: enum, words: [no, yes, yes-if-forwarding-disabled], default: yes-if-forwarding-disabled, is: [confirmed]}
     accept-router-advertisements-on: {type: ref, refers: [/interface/list], since: 7.21}
     allow-fast-path: {type: bool, default: yes, since: 7.18}

@@ -4,7 +4,7 @@
   since: 7.21
   is: [irreplaceable, harmless, not-imported, accounts]
   key: [name]
-  state: [app-store-url, category, cmds, containers, custom, default-credentials, default-network, description, from-app-store, interface, name, project-page, running, status, ui-url, variables-to-use-in-environment]
+  state: [app-size, app-store-url, category, cmds, configs, containers, cpu-usage, custom, data-size, default-credentials, default-network, description, from-app-store, interface, ip-address, memory-current, name, project-page, running, status, ui-url, variables-to-use-in-environment]
   fields:
     auto-update: {type: any}
     container-command-lines: {type: string, since: 7.23}
@@ -15,7 +15,7 @@
     firewall-redirects: {type: any}
     network: {type: any}
     network-outgoing-access: {type: any, since: 7.23}
-    network-pvid: {type: any, since: 7.23}
+    network-pvid: {type: int, since: 7.23, is: [guessed]}
     required-hw-devices: {type: string, since: 7.23}
     required-mounts: {type: string}
     secrets: {type: string, since: 7.23, is: [secret]}
@@ -29,6 +29,7 @@
   is: [harmless, not-imported]
   package: container
   since: 7.21
+  state: [assumed-download-path, assumed-lan-bridge, assumed-media-path, assumed-router-ip, certificate, certificate-status]
   fields:
     app-store-urls: {type: string, since: 7.22, is: [url]}
     auto-update: {type: any}
@@ -46,13 +47,13 @@
   package: container
   is: [irreplaceable, harmless]
   key: [name]
-  state: [arch, os, status, tag]
+  state: [arch, config-json, container-size, cpu-usage, data-size, default-cmd, default-entrypoint, default-healthcheck-cmd, default-healthcheck-interval, default-healthcheck-retries, default-healthcheck-start-interval, default-healthcheck-start-period, default-healthcheck-timeout, default-shell, default-stop-signal, default-user, default-workdir, deleting, env-current, healthy, image-id, layers, memory-current, os, restart-count, running, starting, starting-with-healthcheck, status, stopped, stopping, tag, unhealthy]
   fields:
     check-certificate: {type: bool, since: 7.20, is: [guessed]}
     cmd: {type: string}
     comment: {type: string, is: [cosmetic]}
     cpu-list: {type: any, since: 7.21}
-    default-dns: {type: any, since: 7.23}
+    default-dns: {type: ip, since: 7.23, is: [list, guessed]}
     devices: {type: any, since: 7.20, is: [list]}
     dns: {type: ip, is: [list, guessed]}
     domain-name: {type: string}
@@ -62,7 +63,7 @@
     file: {type: string, is: [create-only]}
     healthcheck-cmd: {type: string, since: 7.22}
     healthcheck-interval: {type: duration, range: [1s, 7w17h2m47s295ms], since: 7.22}
-    healthcheck-retries: {type: any, since: 7.22}
+    healthcheck-retries: {type: int, since: 7.22, is: [guessed]}
     healthcheck-start-interval: {type: duration, range: [1s, 7w17h2m47s295ms], since: 7.22}
     healthcheck-start-period: {type: duration, since: 7.22}
     healthcheck-status: {type: string, since: 7.22}
@@ -70,11 +71,11 @@
     hostname: {type: string}
     hosts: {type: string, since: 7.21}
     ignore-remote-image-change: {type: any, since: 7.23.2}
-    interface: {type: ref, refers: [/interface/veth], is: [expected]}
-    layer-dir: {type: any, since: 7.21}
+    interface: {type: ref, refers: [/interface/veth], is: [list, expected]}
+    layer-dir: {type: string, since: 7.21}
     logging: {type: bool, is: [guessed]}
-    memory-high: {type: any, since: 7.20}
-    memory-max: {type: any, since: 7.23}
+    memory-high: {type: bytes, or: [string], since: 7.20, is: [guessed]}
+    memory-max: {type: bytes, or: [string], since: 7.23, is: [guessed]}
     mount: {type: any, since: 7.21}
     mountlists: {type: ref, refers: [/container/mounts:list], since: 7.21, is: [list]}
     name: {type: string, since: 7.19, is: [generated]}
@@ -82,13 +83,13 @@
     remote-image: {type: string, is: [create-only]}
     restart-interval: {type: duration, since: 7.23}
     restart-max-count: {type: any, since: 7.23}
-    restart-policy: {type: any, since: 7.23}
-    root-dir: {type: any}
+    restart-policy: {type: enum, words: [always, no, on-failure], since: 7.23, is: [guessed]}
+    root-dir: {type: string}
     shell: {type: string, since: 7.23}
-    shm-size: {type: any, since: 7.21.2}
+    shm-size: {type: bytes, or: [string], since: 7.21.2, is: [guessed]}
     start-on-boot: {type: bool, is: [guessed]}
     stop-on-unhealthy: {type: any, since: 7.23}
-    stop-signal: {type: any}
+    stop-signal: {type: enum, words: [1-SIGHUP, 10-SIGUSR1, 11-SIGSEGV, 12-SIGUSR2, 13-SIGPIPE, 14-SIGALRM, 15-SIGTERM, 16-SIGSTKFLT, 17-SIGCHLD, 18-SIGCONT, 19-SIGSTOP, 2-SIGINT, 20-SIGTSTP, 21-SIGTTIN, 22-SIGTTOU, 23-SIGURG, 24-SIGXCPU, 25-SIGXFSZ, 26-SIGVTALRM, 27-SIGPROF, 28-SIGWINCH, 29-SIGIO, 3-SIGQUIT, 30-SIGPWR, 31-SIGSYS, 4-SIGILL, 5-SIGTRAP, 6-SIGABTR, 7-SIGBUS, 8-SIGFPE, 9-SIGKILL], is: [guessed]}
     stop-time: {type: duration, since: 7.21}
     swap-max: {type: any, since: 7.24}
     tmpfs: {type: string, since: 7.21.2}
@@ -102,14 +103,15 @@
   kind: settings
   is: [harmless]
   package: container
+  state: [assumed-registry-url, memory-current]
   fields:
-    layer-dir: {type: any, since: 7.11}
-    memory-high: {type: any, since: 7.20}
-    memory-max: {type: any, since: 7.23}
+    layer-dir: {type: string, since: 7.11}
+    memory-high: {type: bytes, or: [string], since: 7.20, is: [guessed]}
+    memory-max: {type: bytes, or: [string], since: 7.23, is: [guessed]}
     password: {type: string, is: [secret]}
     registry-url: {type: string, is: [url]}
     swap-max: {type: any, since: 7.24}
-    tmpdir: {type: any}
+    tmpdir: {type: string}
     username: {type: string}
     ram-high: {type: any, until: 7.19, becomes: memory-high}
 
@@ -136,7 +138,7 @@
     disabled: {type: bool, default: no, since: 7.21, is: [guessed]}
     dst: {type: string, is: [expected]}
     list: {type: string, since: 7.21}
-    mode: {type: any, since: 7.23}
+    mode: {type: enum, words: [ro, "ro,noexec", rw, "rw,noexec"], since: 7.23, is: [guessed]}
     src: {type: string, default: /}
     name: {type: string, until: 7.20, becomes: list, is: [generated]}
     read-only: {type: bool, default: no, since: 7.20, until: 7.22, is: [guessed]}
@@ -145,7 +147,7 @@
   kind: list
   is: [irreplaceable, harmless]
   key: [slot]
-  state: [acquired, active-time, available-spare, available-spare-threshold, block-device, controller-busy-time, critical-temperature, critical-temperature-time, critical-warning, discard-bytes, discard-merges, discard-ops, discard-time, empty, encrypted, flush-ops, flush-time, formatting, free, free-inodes, fs, fs-label, fs-uuid, fw-version, guid-partition-table, host-read-bytes, host-read-cmds, host-write-bytes, host-write-cmds, in-flight-ops, interface, interface-speed, io-errors, io-ops, model, mount-point, mounted, partition, percentage-used, power-cycles, power-on-time, raid-member, read-bytes, read-merges, read-ops, read-ops-per-second, read-rate, read-time, sector-size, self-encrypted-and-locked, self-encryption-enabled, self-encryption-supported, serial, size, slot-default, sshfs-local-user, state, swap-enabled, temperature, temperatures, total-inodes, unrecovered-integrity-errors, unsafe-shutdowns, use, wait-time, warning-temperature, warning-temperature-time, write-bytes, write-merges, write-ops, write-ops-per-second, write-rate, write-time]
+  state: [acquired, active-time, available-spare, available-spare-threshold, block-device, controller-busy-time, critical-temperature, critical-temperature-time, critical-warning, discard-bytes, discard-merges, discard-ops, discard-time, empty, encrypted, flush-ops, flush-time, formatting, free, free-inodes, fs, fs-label, fs-uuid, fw-version, guid-partition-table, host-read-bytes, host-read-cmds, host-write-bytes, host-write-cmds, in-flight-ops, interface, interface-speed, io-errors, io-ops, model, mount-point, mounted, nvme-tcp-secret, nvme-tcp-server-secret, partition, percentage-used, power-cycles, power-on-time, raid-member, raid-member-state, raid-uuid, read-bytes, read-merges, read-ops, read-ops-per-second, read-rate, read-time, sector-size, self-encrypted-and-locked, self-encryption-enabled, self-encryption-supported, serial, size, slot-default, sshfs-local-user, state, swap-enabled, temperature, temperatures, total-inodes, unrecovered-integrity-errors, unsafe-shutdowns, use, wait-time, warning-temperature, warning-temperature-time, write-bytes, write-merges, write-ops, write-ops-per-second, write-rate, write-time]
   fields:
     comment: {type: string, is: [cosmetic]}
     compress: {type: bool, since: 7.18}
@@ -158,9 +160,9 @@
     iscsi-address: {type: ip, family: 4}
     iscsi-export: {type: bool}
     iscsi-iqn: {type: string}
-    iscsi-port: {type: any}
+    iscsi-port: {type: int, is: [guessed]}
     iscsi-server-iqn: {type: string, since: 7.21}
-    iscsi-server-port: {type: any, since: 7.21}
+    iscsi-server-port: {type: int, since: 7.21, is: [guessed]}
     media-interface: {type: ref, words: [none], refers: [/interface], since: 7.15}
     media-sharing: {type: bool, since: 7.15}
     mount-filesystem: {type: bool, since: 7.17}
@@ -174,23 +176,23 @@
     nvme-tcp-host-name: {type: string}
     nvme-tcp-nqn: {type: string, since: 7.21}
     nvme-tcp-password: {type: string, is: [secret]}
-    nvme-tcp-port: {type: any}
+    nvme-tcp-port: {type: int, is: [guessed]}
     nvme-tcp-server-allow-host-name: {type: string, is: [restricts]}
     nvme-tcp-server-nqn: {type: string, since: 7.21}
     nvme-tcp-server-password: {type: string, is: [secret]}
-    nvme-tcp-server-port: {type: any}
+    nvme-tcp-server-port: {type: int, is: [guessed]}
     parent: {type: any}
     partition-number: {type: int, range: [1, 128]}
     partition-offset: {type: int, words: [auto], is: [guessed]}
     partition-size: {type: int, range: [0, 18446744073709551615]}
-    raid-chunk-size: {type: any}
-    raid-device-count: {type: any}
+    raid-chunk-size: {type: enum, words: [128K, 1M, 256K, 2M, 4M, 512K, 64K], is: [guessed]}
+    raid-device-count: {type: int, is: [guessed]}
     raid-master: {type: any}
-    raid-max-component-size: {type: any}
+    raid-max-component-size: {type: bytes, or: [string], is: [guessed]}
     raid-member-failed: {type: bool}
     raid-role: {type: any}
-    raid-type: {type: any}
-    ramdisk-size: {type: any}
+    raid-type: {type: enum, or: [int], words: [0, 1, 4, 5, 6, faulty, linear], is: [guessed]}
+    ramdisk-size: {type: bytes, or: [string], is: [guessed]}
     self-encryption-password: {type: string, is: [secret]}
     slot: {type: string}
     smb-address: {type: ip, family: 4}
@@ -209,7 +211,7 @@
     sshfs-user: {type: string, since: 7.17}
     swap: {type: bool, since: 7.17}
     tmpfs-max-size: {type: int, range: [0, 18446744073709551615]}
-    type: {type: enum, words: [file, hardware, partition, smb, sshfs, tmpfs], is: [guessed]}
+    type: {type: enum, words: [crypted, file, hardware, iscsi, nfs, nvme-tcp, partition, raid, ramdisk, smb, sshfs, tmpfs], is: [guessed]}
     nfs-export: {type: any, until: 7.13}
     nvme-tcp-name: {type: string, until: 7.20}
     smb-export: {type: any, until: 7.13}
@@ -219,6 +221,7 @@
   is: [harmless, not-imported]
   package: rose-storage
   since: 7.18
+  state: [balance-status, balancing, corruption-errors, dev-ids, devs, flush-errors, generation-errors, missing-devs, read-errors, replace-status, replacing, scrub-status, scrubbing, spaces, total-devs, uuid, write-errors]
   fields:
     default-subvolume: {type: any}
     label: {type: string}
@@ -229,6 +232,7 @@
   since: 7.18
   is: [irreplaceable, harmless, not-imported]
   key: [name]
+  state: [creation-time, dead, fullname, generation, mounted, path, received-uuid, recv-time, recv-trans-id, send-time, send-trans-id, snapshot, snapshots, subvolume-id, top-level, uuid]
   fields:
     fs: {type: any}
     mount: {type: any}
@@ -248,12 +252,41 @@
     auto-smb-user: {type: ref, default: guest, refers: [/ip/smb/users], is: [confirmed]}
     default-mount-point-template: {type: string, default: "[slot]", since: 7.17, is: [confirmed]}
 
+/disk/smb-share:
+  kind: list
+  package: rose-storage
+  since: 7.10
+  until: "7.13"
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    directory: {type: string}
+    disabled: {type: bool, default: no, is: [guessed]}
+    invalid-users: {type: any}
+    name: {type: string}
+    read-only: {type: bool, is: [guessed]}
+    require-encryption: {type: bool, is: [guessed]}
+    valid-users: {type: any}
+
+/disk/smb-user:
+  kind: list
+  package: rose-storage
+  since: 7.10
+  until: "7.13"
+  key: [name]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    name: {type: string}
+    password: {type: string, is: [secret]}
+
 /dude:
   kind: settings
   is: [harmless, not-imported]
   package: dude
+  state: [status]
   fields:
-    data-directory: {type: any}
+    data-directory: {type: string}
     enabled: {type: bool, is: [guessed]}
 
 /dude/agent:
@@ -334,11 +367,12 @@
   kind: list
   is: [harmless, not-imported]
   package: rose-storage
+  state: [invalid]
   fields:
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     local-path: {type: string}
-    mode: {type: any}
+    mode: {type: enum, words: [download, upload], is: [guessed]}
     password: {type: string, is: [secret]}
     remote-address: {type: string, since: 7.16}
     remote-path: {type: string}
@@ -346,15 +380,23 @@
     remote-addrs: {type: string, until: 7.15}
     status: {type: string, until: 7.15}
 
+/rsync-daemon:
+  kind: settings
+  package: rose-storage
+  until: "7.15"
+  fields:
+    enabled: {type: bool, is: [guessed]}
+
 /tr069-client:
   kind: settings
   package: tr069-client
+  state: [last-session-error, retry-count, status]
   fields:
     acs-url: {type: string, is: [url]}
-    check-certificate: {type: any}
-    client-certificate: {type: ref, refers: [/certificate]}
+    check-certificate: {type: enum, words: [no, yes], is: [guessed]}
+    client-certificate: {type: ref, words: [none], refers: [/certificate]}
     connection-request-password: {type: string, is: [secret]}
-    connection-request-port: {type: any}
+    connection-request-port: {type: int, is: [guessed]}
     connection-request-username: {type: string}
     enabled: {type: bool, is: [guessed]}
     password: {type: string, is: [secret]}
@@ -369,7 +411,7 @@
   package: zerotier
   is: [hardware, accounts]
   key: [name]
-  state: [identity-public, online, state]
+  state: [identity-public, identity.public, moons, online, state, tcp-fallback]
   fields:
     backup-priorities: {type: any}
     comment: {type: string, is: [cosmetic]}
@@ -398,7 +440,7 @@
     mtu: {type: int, range: [1, 65535], is: [guessed]}
     multicast-limit: {type: int, is: [guessed]}
     name: {type: string, is: [generated]}
-    network: {type: int, is: [expected, guessed]}
+    network: {type: string, is: [expected, guessed]}
     private: {type: bool, is: [guessed]}
     routes: {type: any, is: [list]}
 
@@ -407,15 +449,16 @@
   package: zerotier
   is: [hardware]
   key: [network, zt-address]
+  state: [inactive, last-seen, lost]
   fields:
     authorized: {type: bool, is: [guessed]}
-    bridge: {type: ref, refers: [/interface/bridge]}
+    bridge: {type: bool, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     ip-address: {type: any}
     name: {type: string, is: [generated]}
     network: {type: any}
-    zt-address: {type: any}
+    zt-address: {type: string}
 
 /zerotier/interface:
   kind: list
@@ -428,13 +471,13 @@
     allow-default: {type: bool, is: [guessed]}
     allow-global: {type: bool, is: [guessed]}
     allow-managed: {type: bool, is: [guessed]}
-    arp-timeout: {type: duration, is: [guessed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b, is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     disable-running-check: {type: bool, is: [guessed]}
     disabled: {type: bool, default: no, is: [guessed]}
     instance: {type: ref, refers: [/zerotier], is: [expected]}
     name: {type: string, is: [generated]}
-    network: {type: any, is: [expected]}
+    network: {type: string, is: [expected]}
 
 /zerotier/peer/hint:
   kind: list
@@ -444,5 +487,5 @@
     addresses: {type: any}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
-    identity: {type: any}
+    identity: {type: string}
     instance: {type: any}

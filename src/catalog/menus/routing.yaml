@@ -154,7 +154,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     holding-priority: {type: int, range: [0, 7], is: [optional]}
-    hops: {type: prefix, is: [set, optional]}
+    hops: {type: composite, syntax: "Address/Strictness[,Address/Strictness]", is: [optional]}
     name: {type: string, is: [generated]}
     record-route: {type: bool, is: [optional]}
     reoptimize-interval: {type: duration, is: [optional]}
@@ -196,28 +196,30 @@
   package: openflow
   since: 7.20
   key: [name]
+  state: [openflow-fast-path-bytes, openflow-fast-path-packets]
   fields:
-    certificate: {type: ref, refers: [/certificate], is: [optional]}
+    certificate: {type: ref, words: [none], refers: [/certificate], is: [optional]}
     comment: {type: string, is: [cosmetic]}
     controllers: {type: any}
     datapath-id: {type: any}
     disabled: {type: bool, default: no, is: [guessed]}
-    isolate-controllers: {type: any, is: [optional]}
+    isolate-controllers: {type: bool, is: [optional, guessed]}
     name: {type: string, is: [generated]}
-    passive-port: {type: any}
-    verify-peer: {type: any, is: [optional]}
-    version: {type: any}
+    passive-port: {type: int, is: [guessed]}
+    verify-peer: {type: enum, words: [if-cert-present, none, required], is: [optional, guessed]}
+    version: {type: enum, or: [int], words: [1, 1.3, default], is: [guessed]}
 
 /openflow/port:
   kind: list
   package: openflow
   since: 7.20
   key: [interface]
+  state: [inactive, rx-bytes, rx-packets, tx-bytes, tx-packets]
   fields:
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     interface: {type: ref, refers: [/interface]}
-    port-id: {type: any}
+    port-id: {type: int, is: [guessed]}
     switch: {type: ref, refers: [/openflow]}
 
 /routing/bfd/configuration:
@@ -304,7 +306,7 @@
     use-bfd: {type: bool, is: [optional]}
     vrf: {type: ref, refers: [/ip/vrf], is: [optional]}
     add-path-out: {type: enum, words: [all, none], until: 7.21, is: [guessed]}
-    address-families: {type: enum, words: [ip, ipv6, l2vpn, l2vpn-cisco, vpnv4, vpnv6], until: 7.18, becomes: afi, is: [set]}
+    address-families: {type: enum, words: [ip, ipv6, l2vpn, l2vpn-cisco, vpnv4, vpnv6], until: 7.18, becomes: afi, is: [set, guessed]}
     as-override: {type: bool, until: 7.9, is: [guessed]}
     cluster-id: {type: ip, family: 4, until: 7.19}
     input.accept-unknown: {type: any, until: 7.18}
@@ -402,7 +404,7 @@
     use-bfd: {type: bool, default: no, is: [optional]}
     vrf: {type: ref, default: main, refers: [/ip/vrf], is: [optional]}
     add-path-out: {type: enum, words: [all, none], until: 7.21, is: [guessed]}
-    address-families: {type: enum, words: [ip, ipv6, l2vpn, l2vpn-cisco, vpnv4, vpnv6], until: 7.18, becomes: afi, is: [set]}
+    address-families: {type: enum, words: [ip, ipv6, l2vpn, l2vpn-cisco, vpnv4, vpnv6], until: 7.18, becomes: afi, is: [set, guessed]}
     as-override: {type: bool, until: 7.9, is: [guessed]}
     cluster-id: {type: ip, family: 4, until: 7.19}
     input.accept-unknown: {type: any, until: 7.18}
@@ -465,7 +467,7 @@
     count: {type: int, range: [0, 4294967295]}
     dealer-id: {type: int-range, range: [0, 4294967295]}
     disabled: {type: bool, default: no}
-    dst-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@RTab]", refers: [/interface], is: [soft]}
+    dst-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@RTab]", refers: [/interface], is: [guessed, soft]}
     gateway: {type: prefix, or: [ref], syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft]}
     instance-id: {type: int-range, range: [0, 4294967295]}
     name: {type: string, is: [generated]}
@@ -575,7 +577,7 @@
     disabled: {type: bool, default: no}
     id: {type: ip, family: 4, is: [optional]}
     name: {type: string, is: [generated]}
-    select-dynamic-id: {type: enum, words: [any, only-static, only-loopback, only-vrf, only-active, lowest], default: any, is: [set, optional]}
+    select-dynamic-id: {type: enum, words: [any, only-static, only-loopback, only-vrf, only-active, lowest], default: any, is: [set, optional, guessed]}
     select-from-vrf: {type: ref, refers: [/ip/vrf], is: [optional]}
 
 /routing/igmp-proxy:
@@ -629,18 +631,18 @@
     l1.lsp-max-size: {type: int, range: [0, 4294967295], is: [optional]}
     l1.lsp-refresh-interval: {type: int, range: [0, 4294967295], is: [optional]}
     l1.lsp-update-interval: {type: int, range: [0, 4294967295], is: [optional]}
-    l1.originate-default: {type: enum, words: [always, if-installed, never], is: [optional]}
+    l1.originate-default: {type: enum, words: [always, if-installed, never], is: [optional, guessed]}
     l1.out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     l1.out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
-    l1.redistribute: {type: enum, words: [connected, static, rip, ospf, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
+    l1.redistribute: {type: enum, words: [connected, static, rip, ospf, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional, guessed]}
     l2.lsp-max-age: {type: int, range: [0, 4294967295], is: [optional]}
     l2.lsp-max-size: {type: int, range: [0, 4294967295], is: [optional]}
     l2.lsp-refresh-interval: {type: int, range: [0, 4294967295], since: 7.21.5, is: [varies]}
     l2.lsp-update-interval: {type: int, range: [0, 4294967295], is: [optional]}
-    l2.originate-default: {type: enum, words: [always, if-installed, never], is: [optional]}
+    l2.originate-default: {type: enum, words: [always, if-installed, never], is: [optional, guessed]}
     l2.out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     l2.out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional]}
-    l2.redistribute: {type: enum, words: [connected, static, rip, ospf, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
+    l2.redistribute: {type: enum, words: [connected, static, rip, ospf, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional, guessed]}
     metric-type: {type: enum, words: [both, old, wide], since: 7.21.5, is: [varies]}
     name: {type: string, is: [generated]}
     system-id: {type: string}
@@ -728,7 +730,7 @@
     originate-default: {type: enum, words: [always, if-installed, never], is: [optional]}
     out-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     out-filter-select: {type: ref, refers: [/routing/filter/select-rule:chain], is: [soft, optional, restricts]}
-    redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
+    redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac, copy], is: [set, optional, guessed]}
     router-id: {type: ip, or: [ref], family: 4, default: main, refers: [/routing/id]}
     routing-table: {type: ref, refers: [/routing/table, /ip/vrf], is: [optional]}
     use-dn: {type: bool, is: [optional]}
@@ -757,7 +759,7 @@
     priority: {type: int, range: [0, 255], default: 128}
     retransmit-interval: {type: duration, range: [1s, 18h12m15s], default: 5s}
     transmit-delay: {type: duration, range: [1s, 18h12m15s], default: 1s}
-    type: {type: enum, words: [broadcast, nbma, ptmp, ptmp-broadcast, ptp, ptp-unnumbered], default: broadcast, is: [guessed]}
+    type: {type: enum, words: [broadcast, nbma, ptmp, ptmp-broadcast, ptp, ptp-unnumbered, virtual-link], default: broadcast, is: [guessed]}
     use-bfd: {type: bool, default: no, since: 7.10, is: [optional]}
     vlink-neighbor-id: {type: ip, family: 4, until: 7.22, is: [optional]}
     vlink-transit-area: {type: ref, refers: [/routing/ospf/area], until: 7.22, is: [optional]}
@@ -942,14 +944,14 @@
     chain: {type: string, words: [local, main, mangle, user, vrf-lookup, vrf-unreach], since: 7.22, is: [optional]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
-    dst-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional, restricts]}
+    dst-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional, guessed, restricts]}
     interface: {type: ref, refers: [/interface], is: [optional, restricts]}
     min-prefix: {type: int, range: [0, 4294967295], is: [optional]}
     realm: {type: int, range: [0, 4294967295], since: 7.22, is: [optional]}
     routing-mark: {type: ref, refers: [/routing/table, /ip/vrf], is: [optional, restricts]}
-    src-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional, restricts]}
+    src-address: {type: prefix, syntax: "Address[/Prefix][%Interface][@VRF]", refers: [/interface], is: [soft, optional, guessed, restricts]}
     table: {type: ref, words: [local], refers: [/routing/table, /ip/vrf], is: [optional]}
-    vrf: {type: ref, refers: [/ip/vrf], since: 7.22, is: [optional]}
+    vrf: {type: any, since: 7.22, is: [optional]}
 
 /routing/settings:
   kind: settings
@@ -960,7 +962,7 @@
     check-gateway-ping-timeout: {type: duration, range: [1ms, 1s], since: 7.21}
     connected-in-chain: {type: ref, refers: [/routing/filter/rule:chain], since: 7.19, is: [soft]}
     dynamic-in-chain: {type: ref, refers: [/routing/filter/rule:chain], since: 7.19, is: [soft]}
-    policy-rules: {type: enum, words: [local, main, mangle, user, vrf-lookup, vrf-unreach], since: 7.22, is: [list]}
+    policy-rules: {type: enum, words: [local, main, mangle, user, vrf-lookup, vrf-unreach], since: 7.22, is: [list, guessed]}
     single-process: {type: bool}
 
 /routing/table:

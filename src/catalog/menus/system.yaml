@@ -11,24 +11,25 @@
   kind: settings
   is: [hardware, harmless]
   fields:
-    backlight-timeout: {type: any}
-    color-scheme: {type: any}
+    backlight-timeout: {type: duration, words: [never], is: [guessed]}
+    color-scheme: {type: enum, words: [dark, light], is: [guessed]}
     default-screen: {type: any}
     enabled: {type: bool, is: [guessed]}
     flip-screen: {type: any}
     read-only-mode: {type: any}
-    time-interval: {type: any}
+    time-interval: {type: enum, words: [daily, hour, min, weekly], is: [guessed]}
     touch-screen: {type: any}
 
 /lcd/interface:
   kind: list
   is: [hardware, harmless]
   key: [interface]
+  state: [default-wireless, displayed, inactive]
   fields:
     disabled: {type: bool, default: no, is: [guessed]}
     interface: {type: ref, refers: [/interface], is: [guessed]}
     max-speed: {type: any}
-    timeout: {type: duration, is: [guessed]}
+    timeout: {type: duration}
 
 /lcd/interface/pages:
   kind: list
@@ -48,15 +49,16 @@
   is: [hardware, harmless]
   fields:
     disabled: {type: bool, default: no, is: [guessed]}
-    timeout: {type: duration, is: [guessed]}
+    timeout: {type: duration}
 
 /partitions:
   kind: fixed
   is: [hardware, irreplaceable]
   key: [name]
+  state: [active, running, size, version]
   fields:
     comment: {type: string, is: [cosmetic]}
-    fallback-to: {type: any}
+    fallback-to: {type: enum, words: [etherboot, next], is: [guessed]}
     name: {type: string, is: [generated]}
 
 /port:
@@ -87,7 +89,7 @@
     local-address: {type: ip, is: [optional]}
     log-file: {type: string, default: ""}
     port: {type: ref, refers: [/port], is: [expected]}
-    protocol: {type: enum, words: [rfc2217, tcp-client, tcp-server, udp], default: rfc2217, is: [guessed]}
+    protocol: {type: enum, words: [raw, rfc2217, tcp-client, tcp-server, udp], default: rfc2217, is: [guessed]}
     remote-addresses: {type: composite, syntax: "Addr0[-Addr1][@Port]", since: 7.23, is: [list, restricts]}
     allowed-addresses: {type: ip-range, family: 4, default: 0.0.0.0/0, until: 7.22, is: [optional, restricts]}
     tcp-port: {type: int, default: 0, until: 7.22, is: [guessed]}
@@ -102,7 +104,7 @@
     location: {type: string, default: "", is: [confirmed]}
     src-address: {type: ip, default: "::", is: [confirmed]}
     trap-community: {type: ref, default: public, well-known: public, refers: [/snmp/community], is: [confirmed, credential]}
-    trap-generators: {type: enum, words: [interfaces, start-trap, temp-exception], default: temp-exception, is: [set, confirmed]}
+    trap-generators: {type: enum, words: [interfaces, start-trap, temp-exception], default: temp-exception, is: [set, guessed, confirmed]}
     trap-interfaces: {type: ref, words: [all], default: "", refers: [/interface], is: [list]}
     trap-target: {type: ip, default: "", is: [list, confirmed]}
     trap-version: {type: enum, words: [1, 2, 3], default: 1, is: [confirmed]}
@@ -165,8 +167,8 @@
   kind: settings
   is: [harmless]
   fields:
-    blank-interval: {type: any, default: 10min, is: [confirmed]}
-    line-count: {type: any, default: 25, is: [confirmed]}
+    blank-interval: {type: enum, words: [10min, 1min, 60min, never], default: 10min, is: [guessed, confirmed]}
+    line-count: {type: enum, or: [int], words: [25, 40, 50], default: 25, is: [guessed, confirmed]}
 
 /system/gps:
   kind: settings
@@ -174,28 +176,39 @@
   package: gps
   fields:
     channel: {type: any}
-    coordinate-format: {type: any}
+    coordinate-format: {type: enum, words: [dd, ddmm, dms], is: [guessed]}
     enabled: {type: bool, is: [guessed]}
+    gps-antenna-select: {type: enum, words: [external, internal], is: [guessed, varies]}
     init-channel: {type: any}
     init-string: {type: string}
-    port: {type: ref, refers: [/port]}
-    set-system-time: {type: any}
+    port: {type: ref, words: [none], refers: [/port]}
+    set-system-time: {type: bool, is: [guessed]}
+
+/system/hardware:
+  kind: settings
+  is: [hardware]
+  until: "7.19"
+  fields:
+    allow-x86-64: {type: any, is: [varies]}
+    multi-cpu: {type: any}
 
 /system/health/settings:
   kind: settings
   is: [hardware, harmless]
+  state: [active-fan, active-fan2]
   fields:
     cpu-overtemp-check: {type: any}
-    cpu-overtemp-startup-delay: {type: any}
+    cpu-overtemp-startup-delay: {type: duration}
     cpu-overtemp-threshold: {type: any}
-    fan-control-interval: {type: int, default: 30, is: [guessed]}
+    fan-control-interval: {type: duration, default: 30, is: [guessed]}
     fan-full-speed-temp: {type: int, default: 65, is: [guessed]}
     fan-min-speed-percent: {type: int, default: 12, is: [guessed]}
-    fan-mode: {type: any}
+    fan-mode: {type: enum, words: [auto, manual], is: [guessed]}
     fan-on-threshold: {type: any}
-    fan-switch: {type: any}
+    fan-switch: {type: enum, words: [auto, off, on], is: [guessed]}
     fan-target-temp: {type: int, default: 58, is: [guessed]}
-    use-fan: {type: any}
+    use-fan: {type: enum, words: [auxiliary, main], is: [guessed]}
+    use-fan2: {type: enum, words: [auxiliary, main], is: [guessed, varies]}
 
 /system/identity:
   kind: settings
@@ -231,7 +244,7 @@
     interface: {type: ref, refers: [/interface], is: [list]}
     leds: {type: any, is: [list]}
     modem-signal-threshold: {type: int}
-    type: {type: enum, words: [ap-cap, fan-fault, flash-access, interface-activity, interface-receive, interface-speed, interface-speed-100G, interface-speed-1G, interface-speed-25G, interface-status, interface-transmit, modem-signal, modem-technology, off, on, poe-fault, poe-out, wireless-signal-strength, wireless-status], is: [guessed]}
+    type: {type: enum, words: [align-down, align-left, align-right, align-up, ap-cap, fan-fault, flash-access, gps-valid, interface-activity, interface-receive, interface-speed, interface-speed-100G, interface-speed-1G, interface-speed-25G, interface-status, interface-transmit, modem-signal, modem-technology, off, on, poe-fault, poe-out, wireless-signal-strength, wireless-status], is: [guessed]}
 
 /system/leds/settings:
   kind: settings
@@ -255,7 +268,7 @@
     disabled: {type: bool, default: no}
     prefix: {type: string, default: "", is: [confirmed]}
     regex: {type: string, since: 7.17}
-    topics: {type: enum, words: [account, acme-client, amt, async, backup, bfd, bgp, bridge, calc, caps, certificate, clock, container, critical, ddns, debug, dhcp, discover, disk, dns, dot1x, dude, e-mail, error, event, evpn, fetch, firewall, gps, gsm, health, hotspot, igmp-proxy, info, interface, ipsec, iscsi, isdn, isis, kvm, l2tp, ldp, lora, lte, manager, mme, mpls, mqtt, mvrp, natpmp, netwatch, ntp, ospf, ovpn, packet, pim, poe-in, poe-out, ppp, pppoe, pptp, ptp, queue, radius, radvd, raw, read, rip, route, rpki, rproxy, rsvp, script, sertcp, simulator, smb, snmp, socksify, ssh, ssld, sstp, state, store, stp, system, telephony, tftp, timer, tr069, update, upnp, ups, vpls, vrrp, warning, watchdog, web-proxy, wiliot, wireguard, wireless, write, zerotier], default: "", is: [set, negatable-items, guessed]}
+    topics: {type: enum, words: [account, acme-client, amt, async, backup, bfd, bgp, bridge, calc, caps, certificate, clock, container, critical, ddns, debug, dhcp, discover, disk, dns, dot1x, dude, e-mail, error, event, evpn, fetch, firewall, gps, gsm, health, hotspot, igmp-proxy, info, interface, ipsec, iscsi, isdn, isis, kvm, l2tp, ldp, lora, lte, manager, mme, mpls, mqtt, mvrp, natpmp, netwatch, ntp, ospf, ovpn, packet, pim, poe-in, poe-out, ppp, pppoe, pptp, ptp, queue, radius, radvd, raw, read, rip, route, rpki, rproxy, rsvp, script, sertcp, simulator, smb, snmp, socksify, ssh, ssld, sstp, state, store, stp, system, telephony, tftp, timer, tr069, update, upnp, ups, vpls, vrrp, warning, watchdog, web-proxy, wiliot, wireguard, wireless, write, zerotier, cmr], default: "", is: [set, negatable-items, guessed]}
 
 /system/logging/action:
   kind: list
@@ -294,7 +307,7 @@
     syslog-facility: {type: enum, words: [auth, authpriv, cron, daemon, ftp, kern, local0, local1, local2, local3, local4, local5, local6, local7, lpr, mail, news, ntp, syslog, user, uucp], default: daemon, is: [confirmed]}
     syslog-severity: {type: enum, words: [alert, auto, critical, debug, emergency, error, info, notice, warning], default: auto, is: [confirmed]}
     syslog-time-format: {type: enum, words: [bsd-syslog, iso8601], default: bsd-syslog, is: [confirmed]}
-    target: {type: enum, words: [disk, echo, email, memory, remote, script], is: [decisive, expected]}
+    target: {type: enum, words: [cmr, disk, echo, email, memory, remote, script], is: [decisive, expected]}
     vrf: {type: ref, default: main, refers: [/ip/vrf], since: 7.19.6}
     bsd-syslog: {type: bool, until: 7.17, is: [guessed]}
 
@@ -391,6 +404,31 @@
     ip-version: {type: enum, words: [auto, ipv4, ipv6], since: 7.23}
     mode: {type: enum, words: [http, https], since: 7.23}
 
+/system/ptp:
+  kind: list
+  is: [hardware]
+  key: [name]
+  state: [inactive]
+  fields:
+    comment: {type: string, is: [cosmetic]}
+    delay-mode: {type: enum, words: [auto, e2e, p2p], is: [guessed]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    domain: {type: any}
+    name: {type: string, is: [generated]}
+    priority1: {type: any}
+    priority2: {type: any}
+    profile: {type: enum, words: [802.1as, aes67, default, g8275.1, smpte], is: [guessed]}
+    transport: {type: enum, words: [auto, ipv4, l2-forwardable, l2-non-forwardable], is: [guessed]}
+
+/system/ptp/port:
+  kind: list
+  is: [hardware]
+  key: [ptp, interface]
+  state: [inactive]
+  fields:
+    interface: {type: ref, refers: [/interface], is: [guessed]}
+    ptp: {type: ref, refers: [/system/ptp], is: [guessed]}
+
 /system/resource/hardware/usb-settings:
   kind: settings
   since: 7.20
@@ -405,11 +443,25 @@
   fields:
     cpu: {type: int, words: [auto], default: auto, is: [guessed, confirmed]}
 
+/system/resource/irq/rps:
+  kind: fixed
+  is: [hardware]
+  key: [name]
+  state: [name]
+  fields:
+    disabled: {type: bool, default: no, is: [guessed]}
+
+/system/resource/usb/settings:
+  kind: settings
+  until: "7.19"
+  fields:
+    authorization: {type: bool}
+
 /system/routerboard/mode-button:
   kind: settings
   is: [hardware, harmless]
   fields:
-    enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    enabled: {type: bool, default: no, is: [confirmed]}
     hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
     on-event: {type: script, is: [private]}
 
@@ -417,17 +469,18 @@
   kind: settings
   is: [hardware, harmless]
   fields:
-    enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    enabled: {type: bool, default: no, is: [confirmed]}
     hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m, is: [confirmed]}
     on-event: {type: script, is: [private]}
 
 /system/routerboard/settings:
   kind: settings
   is: [hardware]
+  state: [safe-cpu-frequency]
   fields:
-    auto-upgrade: {type: bool, default: no, is: [guessed, confirmed]}
+    auto-upgrade: {type: bool, default: no, is: [confirmed]}
     baud-rate: {type: int, default: 115200, is: [guessed]}
-    boot-delay: {type: duration, default: 2s, is: [guessed]}
+    boot-delay: {type: duration, default: 2s}
     boot-device: {type: enum, words: [ethernet, flash-boot, flash-boot-once-then-nand, nand-if-fail-then-ethernet, nand-only, try-ethernet-once-then-nand], default: nand-if-fail-then-ethernet, is: [guessed, confirmed]}
     boot-os: {type: enum, words: [router-os, swos], default: router-os, is: [guessed]}
     boot-protocol: {type: enum, words: [bootp, dhcp], default: bootp, is: [guessed, confirmed]}
@@ -435,23 +488,26 @@
     disable-pci: {type: bool, is: [guessed]}
     enable-jumper-reset: {type: bool, default: yes, is: [guessed]}
     enter-setup-on: {type: enum, words: [any-key, delete-key], is: [guessed]}
-    etherboot-port: {type: any}
-    force-backup-booter: {type: bool, default: no, is: [guessed, confirmed]}
+    etherboot-port: {type: enum, words: [ether1, ether2], is: [guessed]}
+    force-backup-booter: {type: bool, default: no, is: [confirmed]}
     gpio-function: {type: any}
-    init-delay: {type: duration, is: [guessed]}
-    preboot-etherboot: {type: any, default: disabled}
-    preboot-etherboot-server: {type: any, default: any}
-    preferred-architecture: {type: any}
+    init-delay: {type: duration}
+    memory-data-rate: {type: any, is: [varies]}
+    memory-frequency: {type: any, is: [varies]}
+    preboot-etherboot: {type: duration, words: [disabled], default: disabled, is: [guessed]}
+    preboot-etherboot-server: {type: ip, words: [any], default: any, is: [guessed]}
+    preferred-architecture: {type: enum, words: [arm32, arm64], is: [guessed]}
     protected-routerboot: {type: enum, words: [disabled, enabled], default: disabled, is: [guessed, confirmed]}
-    reformat-hold-button: {type: duration, default: 20s, is: [guessed, confirmed]}
-    reformat-hold-button-max: {type: duration, default: 10m, is: [guessed, confirmed]}
-    silent-boot: {type: bool, default: no, is: [guessed, confirmed]}
+    reformat-hold-button: {type: duration, default: 20s, is: [confirmed]}
+    reformat-hold-button-max: {type: duration, default: 10m, is: [confirmed]}
+    silent-boot: {type: bool, default: no, is: [confirmed]}
     cpu-mode: {type: enum, words: [power-save, regular], is: [guessed, varies]}
     regulatory-domain-ce: {type: bool, is: [guessed, varies]}
 
 /system/routerboard/usb:
   kind: settings
   is: [hardware]
+  state: [auto-type, bootstrap]
   fields:
     type: {type: enum, words: [auto, mini-PCIe, USB-type-A], is: [guessed]}
     usb-mode: {type: enum, words: [automatic, force-host], is: [guessed]}
@@ -460,7 +516,7 @@
   kind: settings
   is: [hardware, harmless]
   fields:
-    enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    enabled: {type: bool, default: no, is: [confirmed]}
     hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
     on-event: {type: script, is: [private]}
 
@@ -495,31 +551,52 @@
     dont-require-permissions: {type: bool, default: no, is: [confirmed]}
     name: {type: string, is: [generated]}
     owner: {type: string, is: [generated]}
-    policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, generated]}
+    policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, generated, guessed]}
     source: {type: script, default: "", is: [private]}
 
 /system/swos:
   kind: settings
   is: [hardware]
   fields:
-    address-acquisition-mode: {type: any}
+    address-acquisition-mode: {type: enum, words: [dhcp-only, dhcp-with-fallback, static], is: [guessed]}
     allow-from: {type: any, is: [restricts]}
-    allow-from-ports: {type: any, is: [restricts]}
+    allow-from-ports: {type: enum, words: [p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32], is: [set, guessed, restricts]}
     allow-from-vlan: {type: any, is: [restricts]}
-    identity: {type: any}
-    static-ip-address: {type: any}
+    identity: {type: string}
+    static-ip-address: {type: ip, is: [guessed]}
+
+/system/upgrade/mirror:
+  kind: settings
+  until: "7.16"
+  state: [software-id]
+  fields:
+    check-interval: {type: duration, default: 1d}
+    enabled: {type: bool, default: no}
+    password: {type: string, is: [secret]}
+    primary-server: {type: ip, default: 0.0.0.0}
+    secondary-server: {type: ip, default: 0.0.0.0}
+    user: {type: string}
+
+/system/upgrade/upgrade-package-source:
+  kind: list
+  until: "7.16"
+  key: [address]
+  fields:
+    address: {type: ip}
+    user: {type: string}
 
 /system/ups:
   kind: list
   is: [harmless]
   package: ups
   key: [name]
+  state: [invalid, load, manufacture-date, model, nominal-battery-voltage, offline-after, on-line, serial, version]
   fields:
-    alarm-setting: {type: any, default: immediate}
+    alarm-setting: {type: enum, words: [delayed, immediate, low-battery, none], default: immediate, is: [guessed]}
     check-capabilities: {type: any, clear: yes}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: yes, is: [guessed]}
-    min-runtime: {type: duration, default: never}
+    min-runtime: {type: duration, words: [never], default: never}
     name: {type: string, is: [generated]}
     offline-time: {type: duration, default: 0s}
     port: {type: ref, refers: [/port], is: [expected]}

@@ -13,18 +13,19 @@
   kind: list
   is: [harmless]
   package: calea
+  state: [access-session-id, bytes, packets]
   fields:
-    action: {type: any}
-    case-id: {type: any}
+    action: {type: enum, words: [limited, pcap], is: [guessed]}
+    case-id: {type: int, is: [guessed]}
     case-name: {type: string}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     file-root: {type: string}
     intercept-ip: {type: ip, family: 4}
-    intercept-port: {type: any}
-    limited-file-hash-method: {type: any}
+    intercept-port: {type: int, is: [guessed]}
+    limited-file-hash-method: {type: enum, words: [md5, none, sha1, sha256], is: [guessed]}
     limited-file-stop-interval: {type: duration}
-    pcap-file-hash-method: {type: any}
+    pcap-file-hash-method: {type: enum, words: [md5, none, sha1, sha256], is: [guessed]}
     pcap-file-stop-count: {type: any}
     pcap-file-stop-interval: {type: duration}
     pcap-file-stop-size: {type: any}
@@ -49,7 +50,7 @@
   kind: settings
   is: [harmless]
   fields:
-    page-refresh: {type: duration, words: [never], default: 300, is: [guessed, confirmed]}
+    page-refresh: {type: int, or: [duration], words: [never], default: 300, is: [guessed, confirmed]}
     store-every: {type: enum, words: [24hours, 5min, hour], default: 5min, is: [confirmed]}
 
 /tool/graphing/interface:
@@ -201,7 +202,7 @@
     cost: {type: int, range: [0, 4294967295], default: 100, is: [confirmed]}
     disabled: {type: bool, default: no}
     forbid: {type: bool, default: no, is: [confirmed]}
-    interface: {type: ref, refers: [/interface, /interface/list]}
+    interface: {type: ref, words: [all], refers: [/interface, /interface/list]}
     secrets: {type: string, is: [list, secret]}
 
 /tool/sms:
@@ -212,12 +213,12 @@
     allowed-number: {type: string, default: "", is: [list, confirmed, restricts]}
     channel: {type: int, range: [0, 4294967295], default: 0, is: [confirmed]}
     polling: {type: bool, default: no, since: 7.16, is: [confirmed]}
-    port: {type: int, words: [none], default: none, is: [guessed, confirmed]}
+    port: {type: string, words: [none], default: none, is: [guessed, confirmed]}
     receive-enabled: {type: bool, default: no, is: [confirmed]}
     remove-sent-sms-after-send: {type: bool, since: 7.20}
     secret: {type: string, default: "", is: [secret, confirmed]}
     sim-pin: {type: string, default: "", is: [secret, confirmed]}
-    sms-storage: {type: enum, words: [modem, sim], default: sim, since: 7.15, is: [confirmed]}
+    sms-storage: {type: enum, words: [modem, sim, combined], default: sim, since: 7.15, is: [confirmed]}
     auto-erase: {type: any, until: 7.12}
 
 /tool/sniffer:
@@ -232,20 +233,20 @@
     filter-dst-ip-address: {type: prefix, family: 4, is: [set, negatable-items]}
     filter-dst-ipv6-address: {type: prefix, family: 6, is: [set, negatable-items]}
     filter-dst-mac-address: {type: composite, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, negatable-items]}
-    filter-dst-port: {type: enum, or: [hostname], is: [set, negatable, guessed]}
+    filter-dst-port: {type: int, or: [hostname], is: [set, negatable, guessed]}
     filter-interface: {type: ref, words: [all], default: "", refers: [/interface], is: [list, confirmed]}
     filter-ip-address: {type: prefix, family: 4, default: "", is: [set, negatable-items, confirmed]}
-    filter-ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], default: "", is: [set, negatable, confirmed]}
+    filter-ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], default: "", is: [set, negatable, guessed, confirmed]}
     filter-ipv6-address: {type: prefix, family: 6, default: "", is: [set, negatable-items, confirmed]}
     filter-mac-address: {type: composite, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], default: "", is: [list, negatable-items, confirmed]}
-    filter-mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], default: "", is: [list, negatable-items, confirmed]}
+    filter-mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], default: "", evidence: b, is: [list, negatable-items, confirmed]}
     filter-operator-between-entries: {type: enum, words: [and, or], default: or, is: [confirmed]}
-    filter-port: {type: enum, or: [hostname], default: "", is: [set, negatable, guessed, confirmed]}
+    filter-port: {type: int, or: [hostname], default: "", is: [set, negatable, guessed, confirmed]}
     filter-size: {type: int-range, range: [0, 65535], default: "", is: [set, negatable-items, confirmed]}
     filter-src-ip-address: {type: prefix, family: 4, is: [set, negatable-items]}
     filter-src-ipv6-address: {type: prefix, family: 6, is: [set, negatable-items]}
     filter-src-mac-address: {type: composite, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, negatable-items]}
-    filter-src-port: {type: enum, or: [hostname], is: [set, negatable, guessed]}
+    filter-src-port: {type: int, or: [hostname], is: [set, negatable, guessed]}
     filter-stream: {type: bool, default: no, is: [confirmed]}
     filter-vlan: {type: int, range: [0, 4095], is: [list, negatable-items]}
     max-packet-size: {type: int, range: [2048, 65536], since: 7.19}
@@ -279,25 +280,25 @@
     compute-checksum-from-offset: {type: int, words: [no-checksum], is: [guessed]}
     data: {type: enum, words: [incrementing, random, specific-byte, uninitialized]}
     data-byte: {type: hex, range: [0, FF]}
-    header-stack: {type: enum, words: [ip, ipv6, mac, raw, tcp, udp, vlan]}
+    header-stack: {type: enum, words: [ip, ipv6, mac, raw, tcp, udp, vlan], is: [list]}
     interface: {type: ref, refers: [/interface], is: [optional]}
     ip-dscp: {type: int, range: [0, 255], max-items: 16, is: [list, optional]}
     ip-dst: {type: ip-range, family: 4, max-items: 16, is: [set, optional]}
     ip-frag-off: {type: int, range: [0, 65535], max-items: 16, is: [list, optional]}
     ip-gateway: {type: ip, family: 4, is: [optional]}
     ip-id: {type: int, range: [0, 65535], max-items: 16, is: [list, optional]}
-    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [optional]}
+    ip-protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [list, optional]}
     ip-src: {type: ip-range, family: 4, max-items: 16, is: [set, optional]}
     ip-ttl: {type: int, range: [0, 255], max-items: 16, is: [list, optional]}
     ipv6-dst: {type: prefix, family: 6, max-items: 16, is: [set, optional]}
     ipv6-flow-label: {type: int, range: [0, 1048575], max-items: 16, is: [list, optional]}
     ipv6-gateway: {type: ip, family: 6, is: [optional]}
     ipv6-hop-limit: {type: int, range: [0, 255], max-items: 16, is: [list, optional]}
-    ipv6-next-header: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [optional]}
+    ipv6-next-header: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [list, optional, guessed]}
     ipv6-src: {type: prefix, family: 6, max-items: 16, is: [set, optional]}
     ipv6-traffic-class: {type: int, range: [0, 255], max-items: 16, is: [list, optional]}
     mac-dst: {type: composite, max-items: 16, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, optional]}
-    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], max-items: 16, is: [list, optional]}
+    mac-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], max-items: 16, evidence: b, is: [list, optional]}
     mac-src: {type: composite, max-items: 16, syntax: "Mac[/Mask]", implied: ["/FF:FF:FF:FF:FF:FF"], is: [list, optional]}
     name: {type: string, is: [generated]}
     port: {type: ref, refers: [/tool/traffic-generator/port, /interface], is: [optional]}
@@ -308,17 +309,17 @@
     tcp-ack: {type: int-range, range: [0, 4294967295], max-items: 16, is: [set, optional]}
     tcp-data-offset: {type: int, range: [0, 15], max-items: 16, is: [list, optional]}
     tcp-dst-port: {type: int-range, range: [0, 65535], max-items: 16, is: [set, optional]}
-    tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, optional]}
+    tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr, ns, res0, res1, res2], is: [set, optional]}
     tcp-src-port: {type: int-range, range: [0, 65535], max-items: 16, is: [set, optional]}
     tcp-syn: {type: int-range, range: [0, 4294967295], max-items: 16, is: [set, optional]}
     tcp-urgent-pointer: {type: int, range: [0, 65535], max-items: 16, is: [list, optional]}
     tcp-window-size: {type: int, range: [0, 65535], max-items: 16, is: [list, optional]}
-    udp-checksum: {type: enum, words: [compute], is: [list, optional]}
+    udp-checksum: {type: enum, or: [int], words: [compute], is: [list, optional, guessed]}
     udp-dst-port: {type: int-range, range: [0, 65535], max-items: 16, is: [set, optional]}
     udp-src-port: {type: int-range, range: [0, 65535], max-items: 16, is: [set, optional]}
     vlan-id: {type: int, range: [0, 4095], max-items: 16, is: [list, optional]}
     vlan-priority: {type: int, range: [0, 7], max-items: 16, is: [list, optional]}
-    vlan-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], range: [0, FFFF], max-items: 16, is: [list, optional]}
+    vlan-protocol: {type: hex, words: [802.2, arp, capsman, dot1x, homeplug-av, ip, ipv6, ipx, lacp, lldp, loop-protect, macsec, mpls-multicast, mpls-unicast, mvrp, packing-compr, packing-simple, pppoe, pppoe-discovery, rarp, romon, service-vlan, vlan], aliases: {"0x800": ip, "0x806": arp, "0x86DD": ipv6, "0x8100": vlan, "0x8864": pppoe, "0x88CC": lldp, "0x888E": dot1x, "0x8863": pppoe-discovery, "0x88A8": service-vlan}, range: [0, FFFF], max-items: 16, evidence: b, is: [list, optional]}
 
 /tool/traffic-generator/port:
   kind: list

@@ -6,18 +6,20 @@
     - {fields: [name], says: "Name exists, please choose another!"}
   state: [acme-managed, acme-status, akid, authority, ca, ca-crl-host, ca-fingerprint, challenge-password, crl, directory-url, domain-names, dynamic, expired, expires-after, fingerprint, invalid-after, invalid-before, issued, issuer, key-type, private-key, req-fingerprint, revoked, scep-url, serial-number, skid, smart-card-key, status]
   fields:
+    active: {type: any, is: [varies]}
     common-name: {type: string, is: [create-only]}
     country: {type: string, is: [create-only]}
     days-valid: {type: int, range: [0, 4294967295], default: 365, is: [create-only]}
     digest-algorithm: {type: enum, words: [md5, sha1, sha256, sha384, sha512], default: sha256}
+    inactive: {type: any, is: [varies]}
     key-size: {type: enum, words: [1024, 1536, 2048, 4096, 8192, prime256v1, secp384r1, secp521r1], default: 2048, is: [create-only]}
     key-usage: {type: enum, words: [digital-signature, content-commitment, key-encipherment, data-encipherment, key-agreement, key-cert-sign, crl-sign, encipher-only, decipher-only, tls-server, tls-client, code-sign, email-protect, timestamp, ocsp-sign, dvcs], default: "digital-signature,key-encipherment,data-encipherment,key-cert-sign,crl-sign,tls-server,tls-client", is: [set, create-only, guessed]}
     locality: {type: string, is: [create-only]}
     name: {type: string, is: [generated]}
     organization: {type: string, is: [create-only]}
     state: {type: string, is: [create-only]}
-    subject-alt-name: {type: enum, words: [DNS, IP, email], is: [create-only]}
-    trust-store: {type: enum, words: [ipsec, wpa-eap, capsman, fetch, sstp, ovpn, mqtt, email, netwatch, radius, container, userman, lora, wiliot, openflow, tr069, dot1x, dns, www, api, reverse-proxy, logging], since: 7.21, is: [set]}
+    subject-alt-name: {type: composite, syntax: "Type:Value[,Type:Value]", is: [create-only]}
+    trust-store: {type: enum, words: [ipsec, wpa-eap, capsman, fetch, sstp, ovpn, mqtt, email, netwatch, radius, container, userman, lora, wiliot, openflow, tr069, dot1x, dns, www, api, reverse-proxy, logging, all], since: 7.21, is: [set, guessed]}
     trusted: {type: bool}
     unit: {type: string, is: [create-only]}
 
@@ -60,11 +62,11 @@
 /certificate/settings:
   kind: settings
   fields:
-    builtin-trust-store: {type: enum, words: [ipsec, wpa-eap, capsman, fetch, sstp, ovpn, mqtt, email, netwatch, radius, container, userman, lora, wiliot, openflow, tr069, dot1x, dns, www, api, reverse-proxy, logging], since: 7.21, is: [set]}
+    builtin-trust-store: {type: enum, words: [ipsec, wpa-eap, capsman, fetch, sstp, ovpn, mqtt, email, netwatch, radius, container, userman, lora, wiliot, openflow, tr069, dot1x, dns, www, api, reverse-proxy, logging, default, all, untrusted], since: 7.21, is: [set, guessed]}
     crl-download: {type: bool, default: no, is: [confirmed]}
     crl-store: {type: enum, words: [ram, system], default: ram, is: [confirmed]}
     crl-use: {type: bool, default: no, is: [confirmed]}
-    current-defaults: {type: enum, words: [ipsec, wpa-eap, capsman, fetch, sstp, ovpn, mqtt, email, netwatch, radius, container, userman, lora, wiliot, openflow, tr069, dot1x, dns, www, api, reverse-proxy, logging], since: 7.22.1, is: [set]}
+    current-defaults: {type: enum, words: [ipsec, wpa-eap, capsman, fetch, sstp, ovpn, mqtt, email, netwatch, radius, container, userman, lora, wiliot, openflow, tr069, dot1x, dns, www, api, reverse-proxy, logging], since: 7.22.1, is: [set, guessed]}
     builtin-trust-anchors: {type: any, since: 7.19, until: 7.20}
 
 /ppp/aaa:
@@ -219,9 +221,9 @@
   fields:
     accounting-port: {type: int, range: [1, 65535], is: [guessed]}
     authentication-port: {type: int, range: [1, 65535], is: [guessed]}
-    certificate: {type: ref, refers: [/certificate]}
+    certificate: {type: ref, words: [none], refers: [/certificate]}
     enabled: {type: bool, is: [guessed]}
-    radsec-certificate: {type: ref, refers: [/certificate], since: 7.21}
+    radsec-certificate: {type: ref, words: [none], refers: [/certificate], since: 7.21}
     require-message-auth: {type: enum, words: [no, yes-access-request], since: 7.15, is: [guessed]}
     use-profiles: {type: bool, is: [guessed]}
 
@@ -249,12 +251,13 @@
     packet-types: {type: enum, words: [access-accept, access-challenge], is: [set]}
     type-id: {type: int, is: [expected, guessed]}
     value-type: {type: enum, words: [hex, ip-address, ip6-prefix, macro, string, uint32], is: [guessed]}
-    vendor-id: {type: any}
+    vendor-id: {type: enum, words: [Cisco, Microsoft, Mikrotik, standard], is: [guessed]}
 
 /user-manager/database:
   kind: settings
   is: [harmless]
   package: user-manager
+  state: [db-size, found-legacy-db-path, free-disk-space]
   fields:
     db-path: {type: string}
 
@@ -278,7 +281,7 @@
     rate-limit-priority: {type: int, is: [guessed]}
     rate-limit-rx: {type: int, is: [guessed]}
     rate-limit-tx: {type: int, is: [guessed]}
-    reset-counters-interval: {type: duration}
+    reset-counters-interval: {type: duration, words: [disabled, hourly, daily, weekly, monthly]}
     reset-counters-start-time: {type: any}
     transfer-limit: {type: bytes, is: [guessed]}
     upload-limit: {type: bytes, is: [guessed]}
@@ -293,10 +296,10 @@
     comment: {type: string, is: [cosmetic]}
     name: {type: string, is: [generated]}
     name-for-users: {type: string}
-    override-shared-users: {type: any}
+    override-shared-users: {type: enum, words: [off, unlimited], is: [guessed]}
     price: {type: int, is: [guessed]}
     starts-when: {type: enum, words: [assigned, first-auth], is: [guessed]}
-    validity: {type: duration}
+    validity: {type: duration, words: [unlimited], aliases: {"0": unlimited}, evidence: b}
 
 /user-manager/profile-limitation:
   kind: list
@@ -322,7 +325,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     name: {type: string, is: [generated]}
-    protocol: {type: any, since: 7.21}
+    protocol: {type: enum, words: [radsec, udp], since: 7.21, is: [guessed]}
     shared-secret: {type: string, is: [secret]}
 
 /user-manager/user:
@@ -339,13 +342,14 @@
     name: {type: string, is: [generated]}
     otp-secret: {type: string, is: [secret]}
     password: {type: string, is: [secret]}
-    shared-users: {type: int, is: [guessed]}
+    shared-users: {type: int, words: [unlimited], is: [guessed]}
 
 /user-manager/user-profile:
   kind: list
   is: [harmless]
   package: user-manager
   key: [user, profile]
+  state: [end-time, state]
   fields:
     profile: {type: ref, refers: [/user-manager/profile], is: [expected]}
     user: {type: ref, refers: [/user-manager/user], is: [expected]}

@@ -11,12 +11,12 @@
     aaa.called-format: {type: string, is: [optional]}
     aaa.calling-format: {type: string, is: [optional]}
     aaa.interim-update: {type: duration, words: [disabled], range: [1s, 7101w3d6h28m15s], is: [optional]}
-    aaa.mac-caching: {type: duration, words: [disabled], is: [optional]}
+    aaa.mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, evidence: b, is: [optional]}
     aaa.nas-identifier: {type: string, is: [optional]}
     aaa.password-format: {type: string, is: [optional]}
     aaa.username-format: {type: string, is: [optional]}
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [optional, guessed]}
-    arp-timeout: {type: duration, words: [auto]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
     channel: {type: ref, refers: [/interface/wifi/channel], is: [optional]}
     channel.afc: {type: any, since: 7.24}
     channel.band: {type: enum, words: [2ghz-ax, 2ghz-be, 2ghz-g, 2ghz-n, 5ghz-a, 5ghz-ac, 5ghz-ax, 5ghz-be, 5ghz-n, 60ghz-ad, 6ghz-ax, 6ghz-be, s1ghz-ah], is: [optional, guessed]}
@@ -33,12 +33,12 @@
     configuration.antenna-gain: {type: int, range: [0, 30], is: [optional]}
     configuration.beacon-interval: {type: duration, range: [100ms, 1s], is: [optional]}
     configuration.chains: {type: enum, words: [0, 1, 2, 3, 4, 5, 6, 7], is: [set, optional, guessed]}
-    configuration.country: {type: enum, words: [Afghanistan, Albania, Algeria, Andora, Anguilla, Argentina, Armenia, Aruba, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Belize, Bermuda, Bhutan, Bolivia, Brazil, Bulgaria, Cambodia, Cameroon, Canada, Chad, Chile, China, Colombia, Croatia, Cyprus, Czech, Denmark, Dominica, Ecuador, Egypt, Estonia, Ethiopia, Finland, France, Georgia, Germany, Ghana, Gibraltar, Greece, Greenland, Grenada, Guadeloupe, Guam, Guatemala, Guernsey, Guyana, Haiti, Honduras, Hungary, Iceland, India, Indonesia, Iraq, Ireland, Israel, Italy, Jamaica, Japan, Jersey, Jordan, Kazakhstan, Kenya, Kuwait, Latvia, Lebanon, Lesotho, Liechtenstein, Lithuania, Luxembourg, Macau, Malawi, Malaysia, Maldives, Malta, Martinique, Mauritania, Mauritius, Mayotte, Mexico, Micronesia, Moldova, Monaco, Mongolia, Montenegro, Montserrat, Morocco, Myanmar, Namibia, Nepal, Netherlands, Nicaragua, Nigeria, Niue, Norway, Oman, Pakistan, Palau, Panama, Paraguay, Peru, Philippines, Poland, Portugal, Qatar, Reunion, Romania, Russia, Rwanda, Samoa, Senegal, Serbia, Singapore, Slovakia, Slovenia, Spain, Superchannel, Suriname, Sweden, Switzerland, Taiwan, Tanzania, Thailand, Togo, Tunisia, Turkey, Uganda, Ukraine, Uruguay, Uzbekistan, Vanuatu, Venezuela, Yemen, Zimbabwe], is: [optional, guessed]}
-    configuration.distance: {type: decimal, range: [0, 4294967.295], since: 7.14, is: [optional]}
+    configuration.country: {type: enum, words: [Afghanistan, "Aland Islands", Albania, Algeria, "American Samoa", Andora, Anguilla, "Antigua and Barbuda", Argentina, Armenia, Aruba, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Belize, Bermuda, Bhutan, Bolivia, "Bosnia and Herzegovina", Brazil, "British Virgin Islands", "Brunei Darussalam", Bulgaria, "Burkina Faso", Cambodia, Cameroon, Canada, "Cayman Islands", "Central Africa Republic", Chad, Chile, China, "Christmas Island", Colombia, "Cook Islands", "Costa Rica", Croatia, Cyprus, Czech, Denmark, Dominica, "Dominican Republic", "ETSI 5.5-5.7 Outdoor", Ecuador, Egypt, "El Salvador", Estonia, Ethiopia, "Falkland Islands", "Faroe Islands", Finland, France, "French Guiana", "French Polynesia", "French Southern Territories", Georgia, Germany, Ghana, Gibraltar, Greece, Greenland, Grenada, Guadeloupe, Guam, Guatemala, Guernsey, Guyana, Haiti, "Heard Island and McDonald Islands", "Holy See", Honduras, "Hong Kong", Hungary, Iceland, India, Indonesia, Iraq, Ireland, "Isle of Man", Israel, Italy, "Ivory Coast", Jamaica, Japan, Jersey, Jordan, Kazakhstan, Kenya, Kuwait, Latvia, Lebanon, Lesotho, Liechtenstein, Lithuania, Luxembourg, Macau, Malawi, Malaysia, Maldives, Malta, "Marshall Islands", Martinique, Mauritania, Mauritius, Mayotte, Mexico, Micronesia, Moldova, Monaco, Mongolia, Montenegro, Montserrat, Morocco, Myanmar, Namibia, Nepal, Netherlands, "Netherlands Antilles", "New Caledonia", "New Zealand", Nicaragua, Nigeria, Niue, "Norfolk Island", "North Macedonia", "Northern Mariana Islands", Norway, Oman, Pakistan, Palau, Panama, "Papua New Guinea", Paraguay, Peru, Philippines, Poland, Portugal, "Puerto Rico", Qatar, Reunion, Romania, Russia, Rwanda, "Saint Barthelemy", "Saint Helena, Ascension and Tristan da Cunha", "Saint Kitts and Nevis", "Saint Lucia", "Saint Martin", "Saint Pierre and Miquelon", "Saint Vincent and the Grenadines", Samoa, "San Marino", "Sao Tome and Principe", "Saudi Arabia", Senegal, Serbia, Singapore, "Sint Maarten", Slovakia, Slovenia, "South Africa", "South Korea", Spain, "Sri Lanka", Superchannel, Suriname, "Svalbard and Jan Mayen", Sweden, Switzerland, Taiwan, Tanzania, Thailand, Togo, "Trinidad and Tobago", Tunisia, Turkey, "Turks and Caicos", "UK 5.8 fixed", Uganda, Ukraine, "United Arab Emirates", "United Kingdom", "United States", "United States Minor Outlying Islands", Uruguay, Uzbekistan, Vanuatu, Venezuela, "Viet Nam", "Virgin Islands", "Wallis and Futuna", Yemen, Zimbabwe], is: [optional, guessed]}
+    configuration.distance: {type: decimal, words: [indoors, dynamic], range: [0, 4294967.295], since: 7.14, is: [optional]}
     configuration.dtim-period: {type: int, range: [1, 255], is: [optional]}
     configuration.hide-ssid: {type: bool, is: [optional]}
     configuration.hw-protection-mode: {type: enum, words: [cts-to-self, none, rts-cts], since: 7.21, is: [optional, guessed]}
-    configuration.installation: {type: enum, words: [indoor, outdoor], since: 7.17, is: [optional, guessed]}
+    configuration.installation: {type: enum, words: [indoor, outdoor, any], since: 7.17, is: [optional, guessed]}
     configuration.manager: {type: enum, words: [capsman, capsman-or-local, local], is: [optional, guessed]}
     configuration.max-clients: {type: int, range: [1, 1000], since: 7.18, is: [optional]}
     configuration.mode: {type: enum, words: [ap, station, station-bridge, station-pseudobridge], is: [optional, guessed]}
@@ -98,7 +98,7 @@
     name: {type: string, is: [generated]}
     radio-mac: {type: mac, is: [optional, generated]}
     security: {type: ref, refers: [/interface/wifi/security], is: [optional, restricts]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192, wpa3-psk-gd, dpp], is: [set, optional, guessed, restricts]}
     security.beacon-protection: {type: enum, words: [disabled, enabled], since: 7.21, is: [optional, guessed]}
     security.connect-group: {type: string, is: [optional]}
     security.connect-priority: {type: composite, syntax: "ConnectAcceptPriority[/ConnectHoldPriority]", is: [optional]}
@@ -107,7 +107,7 @@
     security.eap-accounting: {type: bool, is: [optional]}
     security.eap-anonymous-identity: {type: string, is: [optional]}
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
-    security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [optional, guessed]}
+    security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
     security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional]}
     security.eap-username: {type: string, is: [optional]}
@@ -138,7 +138,7 @@
     steering.transition-request-period: {type: duration, since: 7.21, is: [optional]}
     steering.transition-threshold: {type: int, since: 7.21, is: [optional]}
     steering.transition-threshold-time: {type: duration, since: 7.21, is: [optional]}
-    steering.transition-time: {type: duration, words: [immediate, unlimited], since: 7.21, is: [optional]}
+    steering.transition-time: {type: duration, words: [immediate, unlimited], aliases: {"0": immediate}, since: 7.21, evidence: b, is: [optional]}
     steering.wnm: {type: bool, is: [optional]}
 
 /interface/wifi/aaa:
@@ -153,7 +153,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     interim-update: {type: duration, words: [disabled], range: [1s, 7101w3d6h28m15s], is: [optional]}
-    mac-caching: {type: duration, words: [disabled], is: [optional]}
+    mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, evidence: b, is: [optional]}
     name: {type: string, is: [generated]}
     nas-identifier: {type: string, is: [optional]}
     password-format: {type: string, is: [optional]}
@@ -165,12 +165,12 @@
   state: [last-logged-in, last-logged-out, match-count]
   fields:
     action: {type: enum, words: [accept, query-radius, reject], default: accept, is: [optional, guessed]}
-    allow-signal-out-of-range: {type: duration, words: [always], is: [optional]}
+    allow-signal-out-of-range: {type: duration, words: [always], aliases: {"0": always}, evidence: b, is: [optional]}
     client-isolation: {type: bool, is: [optional]}
     comment: {type: string, is: [cosmetic]}
     days: {type: enum, words: [sun, mon, tue, wed, thu, fri, sat], since: 7.21, is: [set, optional, guessed, restricts]}
     disabled: {type: bool, default: no}
-    interface: {type: enum, words: [all, any, dynamic, none, static], is: [optional, guessed, restricts]}
+    interface: {type: ref, words: [any], refers: [/interface, /interface/list], is: [optional, guessed, restricts]}
     mac-address: {type: mac, is: [optional, restricts]}
     mac-address-mask: {type: mac, is: [optional, restricts]}
     multi-passphrase-group: {type: ref, refers: [/interface/wifi/security/multi-passphrase:group], since: 7.17, is: [soft, optional]}
@@ -244,7 +244,7 @@
     aaa.called-format: {type: string, is: [optional]}
     aaa.calling-format: {type: string, is: [optional]}
     aaa.interim-update: {type: duration, words: [disabled], range: [1s, 7101w3d6h28m15s], is: [optional]}
-    aaa.mac-caching: {type: duration, words: [disabled], is: [optional]}
+    aaa.mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, evidence: b, is: [optional]}
     aaa.nas-identifier: {type: string, is: [optional]}
     aaa.password-format: {type: string, is: [optional]}
     aaa.username-format: {type: string, is: [optional]}
@@ -263,7 +263,7 @@
     channel.skip-dfs-channels: {type: enum, words: [10min-cac, all, disabled], is: [optional, guessed]}
     channel.width: {type: enum, words: [1/2/4/8mhz, 1/2/4mhz, 1/2mhz, 1mhz, 20/40/80+80mhz, 20/40/80/160/320mhz, 20/40/80/160mhz, 20/40/80mhz, 20/40mhz, 20/40mhz-Ce, 20/40mhz-eC, 20mhz, 2160/4320/2160/4320/2160/4320/6480mhz, 2160/4320/6480/8640mhz, 2160/4320mhz, 2160mhz], is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
-    country: {type: enum, words: [Afghanistan, Albania, Algeria, Andora, Anguilla, Argentina, Armenia, Aruba, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Belize, Bermuda, Bhutan, Bolivia, Brazil, Bulgaria, Cambodia, Cameroon, Canada, Chad, Chile, China, Colombia, Croatia, Cyprus, Czech, Denmark, Dominica, Ecuador, Egypt, Estonia, Ethiopia, Finland, France, Georgia, Germany, Ghana, Gibraltar, Greece, Greenland, Grenada, Guadeloupe, Guam, Guatemala, Guernsey, Guyana, Haiti, Honduras, Hungary, Iceland, India, Indonesia, Iraq, Ireland, Israel, Italy, Jamaica, Japan, Jersey, Jordan, Kazakhstan, Kenya, Kuwait, Latvia, Lebanon, Lesotho, Liechtenstein, Lithuania, Luxembourg, Macau, Malawi, Malaysia, Maldives, Malta, Martinique, Mauritania, Mauritius, Mayotte, Mexico, Micronesia, Moldova, Monaco, Mongolia, Montenegro, Montserrat, Morocco, Myanmar, Namibia, Nepal, Netherlands, Nicaragua, Nigeria, Niue, Norway, Oman, Pakistan, Palau, Panama, Paraguay, Peru, Philippines, Poland, Portugal, Qatar, Reunion, Romania, Russia, Rwanda, Samoa, Senegal, Serbia, Singapore, Slovakia, Slovenia, Spain, Superchannel, Suriname, Sweden, Switzerland, Taiwan, Tanzania, Thailand, Togo, Tunisia, Turkey, Uganda, Ukraine, Uruguay, Uzbekistan, Vanuatu, Venezuela, Yemen, Zimbabwe], is: [optional, guessed]}
+    country: {type: enum, words: [Afghanistan, "Aland Islands", Albania, Algeria, "American Samoa", Andora, Anguilla, "Antigua and Barbuda", Argentina, Armenia, Aruba, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Belize, Bermuda, Bhutan, Bolivia, "Bosnia and Herzegovina", Brazil, "British Virgin Islands", "Brunei Darussalam", Bulgaria, "Burkina Faso", Cambodia, Cameroon, Canada, "Cayman Islands", "Central Africa Republic", Chad, Chile, China, "Christmas Island", Colombia, "Cook Islands", "Costa Rica", Croatia, Cyprus, Czech, Denmark, Dominica, "Dominican Republic", "ETSI 5.5-5.7 Outdoor", Ecuador, Egypt, "El Salvador", Estonia, Ethiopia, "Falkland Islands", "Faroe Islands", Finland, France, "French Guiana", "French Polynesia", "French Southern Territories", Georgia, Germany, Ghana, Gibraltar, Greece, Greenland, Grenada, Guadeloupe, Guam, Guatemala, Guernsey, Guyana, Haiti, "Heard Island and McDonald Islands", "Holy See", Honduras, "Hong Kong", Hungary, Iceland, India, Indonesia, Iraq, Ireland, "Isle of Man", Israel, Italy, "Ivory Coast", Jamaica, Japan, Jersey, Jordan, Kazakhstan, Kenya, Kuwait, Latvia, Lebanon, Lesotho, Liechtenstein, Lithuania, Luxembourg, Macau, Malawi, Malaysia, Maldives, Malta, "Marshall Islands", Martinique, Mauritania, Mauritius, Mayotte, Mexico, Micronesia, Moldova, Monaco, Mongolia, Montenegro, Montserrat, Morocco, Myanmar, Namibia, Nepal, Netherlands, "Netherlands Antilles", "New Caledonia", "New Zealand", Nicaragua, Nigeria, Niue, "Norfolk Island", "North Macedonia", "Northern Mariana Islands", Norway, Oman, Pakistan, Palau, Panama, "Papua New Guinea", Paraguay, Peru, Philippines, Poland, Portugal, "Puerto Rico", Qatar, Reunion, Romania, Russia, Rwanda, "Saint Barthelemy", "Saint Helena, Ascension and Tristan da Cunha", "Saint Kitts and Nevis", "Saint Lucia", "Saint Martin", "Saint Pierre and Miquelon", "Saint Vincent and the Grenadines", Samoa, "San Marino", "Sao Tome and Principe", "Saudi Arabia", Senegal, Serbia, Singapore, "Sint Maarten", Slovakia, Slovenia, "South Africa", "South Korea", Spain, "Sri Lanka", Superchannel, Suriname, "Svalbard and Jan Mayen", Sweden, Switzerland, Taiwan, Tanzania, Thailand, Togo, "Trinidad and Tobago", Tunisia, Turkey, "Turks and Caicos", "UK 5.8 fixed", Uganda, Ukraine, "United Arab Emirates", "United Kingdom", "United States", "United States Minor Outlying Islands", Uruguay, Uzbekistan, Vanuatu, Venezuela, "Viet Nam", "Virgin Islands", "Wallis and Futuna", Yemen, Zimbabwe], is: [optional, guessed]}
     datapath: {type: ref, refers: [/interface/wifi/datapath], is: [optional]}
     datapath.bridge: {type: ref, words: [none], refers: [/interface/bridge], is: [optional]}
     datapath.bridge-cost: {type: int, range: [1, 200000000], is: [optional]}
@@ -274,11 +274,11 @@
     datapath.traffic-processing: {type: enum, words: [on-cap, on-capsman, on-capsman-secure], since: 7.19, is: [optional, guessed]}
     datapath.vlan-id: {type: int, words: [none], is: [optional, guessed]}
     disabled: {type: bool, default: no}
-    distance: {type: decimal, range: [0, 4294967.295], since: 7.14, is: [optional]}
+    distance: {type: decimal, words: [indoors, dynamic], range: [0, 4294967.295], since: 7.14, is: [optional]}
     dtim-period: {type: int, range: [1, 255], is: [optional]}
     hide-ssid: {type: bool, default: no, is: [optional]}
     hw-protection-mode: {type: enum, words: [cts-to-self, none, rts-cts], since: 7.21, is: [optional, guessed]}
-    installation: {type: enum, words: [indoor, outdoor], since: 7.17, is: [optional, guessed]}
+    installation: {type: enum, words: [indoor, outdoor, any], since: 7.17, is: [optional, guessed]}
     interworking: {type: ref, refers: [/interface/wifi/interworking], is: [optional]}
     interworking.3gpp-info: {type: composite, syntax: 3gppMcc/3gppMnc, is: [list, optional]}
     interworking.3gpp-info-raw: {type: hexstring, since: 7.21, is: [optional]}
@@ -316,7 +316,7 @@
     name: {type: string, is: [generated]}
     qos-classifier: {type: enum, words: [dscp-high-3-bits, priority], is: [optional, guessed]}
     security: {type: ref, refers: [/interface/wifi/security], is: [optional, restricts]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192, wpa3-psk-gd, dpp], is: [set, optional, guessed, restricts]}
     security.beacon-protection: {type: enum, words: [disabled, enabled], since: 7.21, is: [optional, guessed]}
     security.connect-group: {type: string, is: [optional]}
     security.connect-priority: {type: composite, syntax: "ConnectAcceptPriority[/ConnectHoldPriority]", is: [optional]}
@@ -325,7 +325,7 @@
     security.eap-accounting: {type: bool, is: [optional]}
     security.eap-anonymous-identity: {type: string, is: [optional]}
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
-    security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [optional, guessed]}
+    security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
     security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional]}
     security.eap-username: {type: string, is: [optional]}
@@ -358,7 +358,7 @@
     steering.transition-request-period: {type: duration, since: 7.21, is: [optional]}
     steering.transition-threshold: {type: int, since: 7.21, is: [optional]}
     steering.transition-threshold-time: {type: duration, since: 7.21, is: [optional]}
-    steering.transition-time: {type: duration, words: [immediate, unlimited], since: 7.21, is: [optional]}
+    steering.transition-time: {type: duration, words: [immediate, unlimited], aliases: {"0": immediate}, since: 7.21, evidence: b, is: [optional]}
     steering.wnm: {type: bool, is: [optional]}
     tx-chains: {type: enum, words: [0, 1, 2, 3, 4, 5, 6, 7], is: [set, optional, guessed]}
     tx-power: {type: int, range: [0, 40], is: [optional]}
@@ -425,6 +425,7 @@
 /interface/wifi/network:
   kind: list
   since: 7.22
+  state: [managed]
   fields:
     beacon-interval: {type: duration, range: [100ms, 1s], is: [optional]}
     comment: {type: string, is: [cosmetic]}
@@ -440,13 +441,13 @@
     dtim-period: {type: int, range: [1, 255], is: [optional]}
     hide-ssid: {type: bool, is: [optional]}
     hw-protection-mode: {type: enum, words: [cts-to-self, none, rts-cts], is: [optional, guessed]}
-    labels: {type: enum, words: ["+", all], is: [list, optional, guessed]}
+    labels: {type: string, is: [list, optional, guessed]}
     max-clients: {type: int, range: [1, 1000], is: [optional]}
     mlo: {type: bool, is: [optional]}
-    mode: {type: enum, words: [ap, station, station-bridge, station-pseudobridge], is: [optional, guessed]}
+    mode: {type: enum, words: [ap, meshpoint, station, station-bridge, station-pseudobridge], is: [optional, guessed]}
     multicast-enhance: {type: enum, words: [disabled, enabled], is: [optional, guessed]}
     qos-classifier: {type: enum, words: [dscp-high-3-bits, priority], is: [optional, guessed]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192, wpa3-psk-gd, dpp], is: [set, optional, guessed, restricts]}
     security.beacon-protection: {type: enum, words: [disabled, enabled], is: [optional, guessed]}
     security.connect-group: {type: string, is: [optional]}
     security.connect-priority: {type: composite, syntax: "ConnectAcceptPriority[/ConnectHoldPriority]", is: [optional]}
@@ -455,7 +456,7 @@
     security.eap-accounting: {type: bool, is: [optional]}
     security.eap-anonymous-identity: {type: string, is: [optional]}
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
-    security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [optional, guessed]}
+    security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
     security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional]}
     security.eap-username: {type: string, is: [optional]}
@@ -484,6 +485,7 @@
 /interface/wifi/network/radio:
   kind: list
   since: 7.22
+  state: [managed]
   fields:
     channel.afc: {type: any, since: 7.24}
     channel.band: {type: enum, words: [2ghz-ax, 2ghz-be, 2ghz-g, 2ghz-n, 5ghz-a, 5ghz-ac, 5ghz-ax, 5ghz-be, 5ghz-n, 60ghz-ad, 6ghz-ax, 6ghz-be, s1ghz-ah], is: [optional, guessed]}
@@ -498,15 +500,15 @@
     comment: {type: string, is: [cosmetic]}
     configuration.antenna-gain: {type: int, range: [0, 30], is: [optional]}
     configuration.chains: {type: enum, words: [0, 1, 2, 3, 4, 5, 6, 7], is: [set, optional, guessed]}
-    configuration.country: {type: enum, words: [Afghanistan, Albania, Algeria, Andora, Anguilla, Argentina, Armenia, Aruba, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Belize, Bermuda, Bhutan, Bolivia, Brazil, Bulgaria, Cambodia, Cameroon, Canada, Chad, Chile, China, Colombia, Croatia, Cyprus, Czech, Denmark, Dominica, Ecuador, Egypt, Estonia, Ethiopia, Finland, France, Georgia, Germany, Ghana, Gibraltar, Greece, Greenland, Grenada, Guadeloupe, Guam, Guatemala, Guernsey, Guyana, Haiti, Honduras, Hungary, Iceland, India, Indonesia, Iraq, Ireland, Israel, Italy, Jamaica, Japan, Jersey, Jordan, Kazakhstan, Kenya, Kuwait, Latvia, Lebanon, Lesotho, Liechtenstein, Lithuania, Luxembourg, Macau, Malawi, Malaysia, Maldives, Malta, Martinique, Mauritania, Mauritius, Mayotte, Mexico, Micronesia, Moldova, Monaco, Mongolia, Montenegro, Montserrat, Morocco, Myanmar, Namibia, Nepal, Netherlands, Nicaragua, Nigeria, Niue, Norway, Oman, Pakistan, Palau, Panama, Paraguay, Peru, Philippines, Poland, Portugal, Qatar, Reunion, Romania, Russia, Rwanda, Samoa, Senegal, Serbia, Singapore, Slovakia, Slovenia, Spain, Superchannel, Suriname, Sweden, Switzerland, Taiwan, Tanzania, Thailand, Togo, Tunisia, Turkey, Uganda, Ukraine, Uruguay, Uzbekistan, Vanuatu, Venezuela, Yemen, Zimbabwe], is: [optional, guessed]}
-    configuration.distance: {type: decimal, range: [0, 4294967.295], is: [optional]}
-    configuration.installation: {type: enum, words: [indoor, outdoor], is: [optional, guessed]}
+    configuration.country: {type: enum, words: [Afghanistan, "Aland Islands", Albania, Algeria, "American Samoa", Andora, Anguilla, "Antigua and Barbuda", Argentina, Armenia, Aruba, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Belize, Bermuda, Bhutan, Bolivia, "Bosnia and Herzegovina", Brazil, "British Virgin Islands", "Brunei Darussalam", Bulgaria, "Burkina Faso", Cambodia, Cameroon, Canada, "Cayman Islands", "Central Africa Republic", Chad, Chile, China, "Christmas Island", Colombia, "Cook Islands", "Costa Rica", Croatia, Cyprus, Czech, Denmark, Dominica, "Dominican Republic", "ETSI 5.5-5.7 Outdoor", Ecuador, Egypt, "El Salvador", Estonia, Ethiopia, "Falkland Islands", "Faroe Islands", Finland, France, "French Guiana", "French Polynesia", "French Southern Territories", Georgia, Germany, Ghana, Gibraltar, Greece, Greenland, Grenada, Guadeloupe, Guam, Guatemala, Guernsey, Guyana, Haiti, "Heard Island and McDonald Islands", "Holy See", Honduras, "Hong Kong", Hungary, Iceland, India, Indonesia, Iraq, Ireland, "Isle of Man", Israel, Italy, "Ivory Coast", Jamaica, Japan, Jersey, Jordan, Kazakhstan, Kenya, Kuwait, Latvia, Lebanon, Lesotho, Liechtenstein, Lithuania, Luxembourg, Macau, Malawi, Malaysia, Maldives, Malta, "Marshall Islands", Martinique, Mauritania, Mauritius, Mayotte, Mexico, Micronesia, Moldova, Monaco, Mongolia, Montenegro, Montserrat, Morocco, Myanmar, Namibia, Nepal, Netherlands, "Netherlands Antilles", "New Caledonia", "New Zealand", Nicaragua, Nigeria, Niue, "Norfolk Island", "North Macedonia", "Northern Mariana Islands", Norway, Oman, Pakistan, Palau, Panama, "Papua New Guinea", Paraguay, Peru, Philippines, Poland, Portugal, "Puerto Rico", Qatar, Reunion, Romania, Russia, Rwanda, "Saint Barthelemy", "Saint Helena, Ascension and Tristan da Cunha", "Saint Kitts and Nevis", "Saint Lucia", "Saint Martin", "Saint Pierre and Miquelon", "Saint Vincent and the Grenadines", Samoa, "San Marino", "Sao Tome and Principe", "Saudi Arabia", Senegal, Serbia, Singapore, "Sint Maarten", Slovakia, Slovenia, "South Africa", "South Korea", Spain, "Sri Lanka", Superchannel, Suriname, "Svalbard and Jan Mayen", Sweden, Switzerland, Taiwan, Tanzania, Thailand, Togo, "Trinidad and Tobago", Tunisia, Turkey, "Turks and Caicos", "UK 5.8 fixed", Uganda, Ukraine, "United Arab Emirates", "United Kingdom", "United States", "United States Minor Outlying Islands", Uruguay, Uzbekistan, Vanuatu, Venezuela, "Viet Nam", "Virgin Islands", "Wallis and Futuna", Yemen, Zimbabwe], is: [optional, guessed]}
+    configuration.distance: {type: decimal, words: [indoors, dynamic], range: [0, 4294967.295], is: [optional]}
+    configuration.installation: {type: enum, words: [indoor, outdoor, any], is: [optional, guessed]}
     configuration.tx-chains: {type: enum, words: [0, 1, 2, 3, 4, 5, 6, 7], is: [set, optional, guessed]}
     configuration.tx-power: {type: int, range: [0, 40], is: [optional]}
     disabled: {type: bool, default: no}
     extra-labels: {type: string, is: [list, optional]}
-    labels: {type: enum, words: ["+", all], is: [list, optional, guessed]}
-    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed]}
+    labels: {type: string, is: [list, optional, guessed]}
+    security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192, wpa3-psk-gd, dpp], is: [set, optional, guessed]}
 
 /interface/wifi/provisioning:
   kind: ordered
@@ -525,7 +527,7 @@
     slave-configurations: {type: ref, refers: [/interface/wifi/configuration], is: [list, optional]}
     slave-name-format: {type: string, since: 7.16}
     supported-bands: {type: enum, words: [2ghz-ax, 2ghz-be, 2ghz-g, 2ghz-n, 5ghz-a, 5ghz-ac, 5ghz-ax, 5ghz-be, 5ghz-n, 60ghz-ad, 6ghz-ax, 6ghz-be, s1ghz-ah], is: [set, optional, guessed, restricts]}
-    supported-hw-caps: {type: enum, words: [beacon-protection, channel-switch, hw-protection-mode, mlo, qos-classifier-dscp, sniffer, spectral], since: 7.22, is: [optional, guessed]}
+    supported-hw-caps: {type: enum, words: [beacon-protection, channel-switch, hw-protection-mode, mlo, qos-classifier-dscp, sniffer, spectral], since: 7.22, is: [list, optional, guessed]}
 
 /interface/wifi/radio/settings:
   kind: settings
@@ -542,7 +544,7 @@
   unique:
     - {fields: [name], says: "must use unique name"}
   fields:
-    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192], is: [set, optional, guessed, restricts]}
+    authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa2-psk-sha2, wpa-eap, wpa2-eap, wpa3-psk, owe, wpa3-eap, wpa3-eap-192, wpa3-psk-gd, dpp], is: [set, optional, guessed, restricts]}
     beacon-protection: {type: enum, words: [disabled, enabled], since: 7.21, is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     connect-group: {type: string, is: [optional]}
@@ -608,5 +610,5 @@
     transition-request-period: {type: duration, since: 7.21, is: [optional]}
     transition-threshold: {type: int, since: 7.21, is: [optional]}
     transition-threshold-time: {type: duration, since: 7.21, is: [optional]}
-    transition-time: {type: duration, words: [immediate, unlimited], since: 7.21, is: [optional]}
+    transition-time: {type: duration, words: [immediate, unlimited], aliases: {"0": immediate}, since: 7.21, evidence: b, is: [optional]}
     wnm: {type: bool, is: [optional]}

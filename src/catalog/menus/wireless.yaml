@@ -3,8 +3,8 @@
   package: wireless
   fields:
     called-format: {type: enum, words: [mac, mac:ssid, ssid], default: mac:ssid, is: [guessed, confirmed]}
-    interim-update: {type: duration, default: disabled, is: [confirmed]}
-    mac-caching: {type: duration, default: disabled, is: [confirmed]}
+    interim-update: {type: duration, words: [disabled], aliases: {"0": disabled}, default: disabled, evidence: b, is: [confirmed]}
+    mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, default: disabled, evidence: b, is: [confirmed]}
     mac-format: {type: string, default: "XX:XX:XX:XX:XX:XX", is: [confirmed]}
     mac-mode: {type: enum, words: [as-username, as-username-and-password], default: as-username, is: [guessed, confirmed]}
 
@@ -13,7 +13,7 @@
   package: wireless
   fields:
     action: {type: enum, words: [accept, reject, query-radius], is: [optional, guessed]}
-    allow-signal-out-of-range: {type: duration, is: [optional]}
+    allow-signal-out-of-range: {type: duration, words: [always], aliases: {"0": always}, evidence: b, is: [optional]}
     ap-tx-limit: {type: int, is: [optional, guessed]}
     client-to-client-forwarding: {type: bool, is: [optional, guessed]}
     client-tx-limit: {type: int, is: [optional, guessed]}
@@ -26,7 +26,7 @@
     radius-accounting: {type: bool, is: [optional, guessed]}
     signal-range: {type: any, is: [optional, restricts]}
     ssid-regexp: {type: string, is: [restricts]}
-    time: {type: duration, range: [0s, 1d], is: [optional, restricts]}
+    time: {type: composite, syntax: "Start-End[,Day]", is: [optional, restricts]}
     vlan-id: {type: int, range: [0, 4094], is: [optional, guessed]}
     vlan-mode: {type: enum, words: [no-tag, use-service-tag, use-tag], is: [optional, guessed]}
 
@@ -38,12 +38,12 @@
     band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-a/n/ac, 5ghz-n/ac, 5ghz-onlyac, 5ghz-onlyn], is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     control-channel-width: {type: enum, words: [5mhz, 10mhz, 20mhz, 40mhz-turbo], is: [optional, guessed]}
-    extension-channel: {type: enum, words: [Ce, Ceee, Ceeeeeee, eC, eCee, eCeeeeee, eeCe, eeCeeeee, eeeC, eeeCeeee, eeeeCeee, eeeeeCee, eeeeeeCe, eeeeeeeC, xx, xxxx, xxxxxxxx, disabled], is: [optional, guessed]}
+    extension-channel: {type: enum, words: [Ce, Ceee, Ceeeeeee, eC, eCee, eCeeeeee, eeCe, eeCeeeee, eeeC, eeeCeeee, eeeeCeee, eeeeeCee, eeeeeeCe, eeeeeeeC, disabled, XX, XXXX, XXXXXXXX], is: [optional, guessed]}
     frequency: {type: int, is: [list, optional, guessed]}
     name: {type: string, is: [generated]}
-    reselect-interval: {type: duration, range: [1s, 42w6d], is: [optional]}
+    reselect-interval: {type: composite, syntax: "Min[..Max]", is: [optional]}
     save-selected: {type: bool, is: [optional, guessed]}
-    secondary-frequency: {type: int, is: [list, optional, guessed]}
+    secondary-frequency: {type: int, words: [disabled], is: [list, optional, guessed]}
     skip-dfs-channels: {type: bool, is: [optional, guessed]}
     tx-power: {type: int, range: ["-30", 40], is: [optional, guessed]}
 
@@ -54,34 +54,34 @@
   key: [name]
   fields:
     channel: {type: ref, refers: [/caps-man/channel], is: [optional]}
-    channel.band: {type: any, is: [optional]}
-    channel.control-channel-width: {type: any, is: [optional]}
-    channel.extension-channel: {type: any, is: [optional]}
-    channel.frequency: {type: any, is: [optional]}
-    channel.reselect-interval: {type: duration, range: [1s, 42w6d], is: [optional]}
-    channel.save-selected: {type: any, is: [optional]}
-    channel.secondary-frequency: {type: int, is: [optional, guessed]}
+    channel.band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-a/n/ac, 5ghz-n/ac, 5ghz-onlyac, 5ghz-onlyn], is: [optional, guessed]}
+    channel.control-channel-width: {type: enum, words: [10mhz, 20mhz, 40mhz-turbo, 5mhz], is: [optional, guessed]}
+    channel.extension-channel: {type: enum, words: [Ce, Ceee, Ceeeeeee, XX, XXXX, XXXXXXXX, disabled, eC, eCee, eCeeeeee, eeCe, eeCeeeee, eeeC, eeeCeeee, eeeeCeee, eeeeeCee, eeeeeeCe, eeeeeeeC], is: [optional, guessed]}
+    channel.frequency: {type: int, is: [list, optional, guessed]}
+    channel.reselect-interval: {type: composite, syntax: "Min[..Max]", is: [optional]}
+    channel.save-selected: {type: bool, is: [optional, guessed]}
+    channel.secondary-frequency: {type: int, words: [disabled], is: [list, optional, guessed]}
     channel.skip-dfs-channels: {type: any, is: [optional]}
     channel.tx-power: {type: int, is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     country: {type: any, is: [optional]}
     datapath: {type: ref, refers: [/caps-man/datapath], is: [optional]}
-    datapath.arp: {type: any}
+    datapath.arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
     datapath.bridge: {type: ref, refers: [/interface/bridge], is: [optional]}
     datapath.bridge-cost: {type: int, is: [optional, guessed]}
     datapath.bridge-horizon: {type: any, is: [optional]}
-    datapath.client-to-client-forwarding: {type: any, is: [optional]}
+    datapath.client-to-client-forwarding: {type: bool, is: [optional, guessed]}
     datapath.interface-list: {type: ref, refers: [/interface/list], is: [optional]}
     datapath.l2mtu: {type: int, is: [guessed]}
-    datapath.local-forwarding: {type: any, is: [optional]}
+    datapath.local-forwarding: {type: bool, is: [optional, guessed]}
     datapath.mtu: {type: int, is: [guessed]}
     datapath.openflow-switch: {type: ref, refers: [/openflow], is: [optional]}
     datapath.vlan-id: {type: int, is: [optional, guessed]}
-    datapath.vlan-mode: {type: any, is: [optional]}
+    datapath.vlan-mode: {type: enum, words: [no-tag, use-service-tag, use-tag], is: [optional, guessed]}
     disconnect-timeout: {type: duration, range: [0s, 15s], is: [optional]}
     distance: {type: any, is: [optional]}
     frame-lifetime: {type: duration, range: [0s, 15s], is: [optional]}
-    guard-interval: {type: enum, words: ["any ", long], is: [optional, guessed]}
+    guard-interval: {type: enum, words: [long, any], is: [optional, guessed]}
     hide-ssid: {type: bool, is: [optional, guessed]}
     hw-protection-mode: {type: enum, words: [cts-to-self, none, rts-cts], is: [optional, guessed]}
     hw-retries: {type: int, range: [0, 15], is: [optional, guessed]}
@@ -90,27 +90,27 @@
     load-balancing-group: {type: any, is: [optional]}
     max-sta-count: {type: int, range: [1, 2007], is: [optional, guessed]}
     mode: {type: enum, words: [ap], is: [optional, guessed]}
-    multicast-helper: {type: enum, words: [default, disabled, full], is: [optional, guessed]}
+    multicast-helper: {type: enum, words: [default, disabled, full, dhcp], is: [optional, guessed]}
     name: {type: string, is: [generated]}
     rates: {type: ref, refers: [/caps-man/rates], is: [optional]}
     rates.basic: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps, 6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, optional, guessed]}
     rates.ht-basic-mcs: {type: enum, words: [mcs-0, mcs-1, mcs-2, mcs-3, mcs-4, mcs-5, mcs-6, mcs-7, mcs-8, mcs-9, mcs-10, mcs-11, mcs-12, mcs-13, mcs-14, mcs-15, mcs-16, mcs-17, mcs-18, mcs-19, mcs-20, mcs-21, mcs-22, mcs-23], is: [set, optional, guessed]}
     rates.ht-supported-mcs: {type: enum, words: [mcs-0, mcs-1, mcs-2, mcs-3, mcs-4, mcs-5, mcs-6, mcs-7, mcs-8, mcs-9, mcs-10, mcs-11, mcs-12, mcs-13, mcs-14, mcs-15, mcs-16, mcs-17, mcs-18, mcs-19, mcs-20, mcs-21, mcs-22, mcs-23], is: [set, optional, guessed]}
     rates.supported: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps, 6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, optional, guessed]}
-    rates.vht-basic-mcs: {type: any, is: [optional]}
-    rates.vht-supported-mcs: {type: any, is: [optional]}
+    rates.vht-basic-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, optional, guessed]}
+    rates.vht-supported-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, optional, guessed]}
     rx-chains: {type: enum, words: [0, 1, 2, 3], is: [set, optional, guessed]}
     security: {type: ref, refers: [/caps-man/security], is: [optional, restricts]}
     security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed, restricts]}
     security.disable-pmkid: {type: bool, is: [optional, guessed]}
-    security.eap-methods: {type: any, is: [optional]}
-    security.eap-radius-accounting: {type: any, is: [optional]}
+    security.eap-methods: {type: enum, words: [eap-tls, passthrough], is: [list, optional, guessed]}
+    security.eap-radius-accounting: {type: bool, is: [optional, guessed]}
     security.encryption: {type: enum, words: [aes-ccm, tkip], is: [set, optional, guessed]}
-    security.group-encryption: {type: any, is: [optional]}
+    security.group-encryption: {type: enum, words: [aes-ccm, tkip], is: [optional, guessed]}
     security.group-key-update: {type: duration, range: [30s, 1d]}
     security.passphrase: {type: string, max-length: 63, is: [optional, secret]}
-    security.tls-certificate: {type: ref, refers: [/certificate]}
-    security.tls-mode: {type: any}
+    security.tls-certificate: {type: ref, words: [none], refers: [/certificate]}
+    security.tls-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [guessed]}
     ssid: {type: string, max-length: 32, is: [optional]}
     tx-chains: {type: enum, words: [0, 1, 2, 3], is: [set, optional, guessed]}
 
@@ -141,18 +141,18 @@
   listed-as: cap
   inherits-from: [configuration]
   key: [name]
-  state: [bound, inactive, master, running]
+  state: [bound, current-authorized-clients, current-basic-rate-set, current-channel, current-rate-set, current-registered-clients, current-state, inactive, master, running]
   fields:
-    arp: {type: any}
-    arp-timeout: {type: duration}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
     channel: {type: ref, refers: [/caps-man/channel], is: [optional]}
-    channel.band: {type: any, is: [optional]}
-    channel.control-channel-width: {type: any, is: [optional]}
-    channel.extension-channel: {type: any, is: [optional]}
-    channel.frequency: {type: any, is: [optional]}
-    channel.reselect-interval: {type: duration, range: [1s, 42w6d], is: [optional]}
-    channel.save-selected: {type: any, is: [optional]}
-    channel.secondary-frequency: {type: int, is: [optional, guessed]}
+    channel.band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-a/n/ac, 5ghz-n/ac, 5ghz-onlyac, 5ghz-onlyn], is: [optional, guessed]}
+    channel.control-channel-width: {type: enum, words: [10mhz, 20mhz, 40mhz-turbo, 5mhz], is: [optional, guessed]}
+    channel.extension-channel: {type: enum, words: [Ce, Ceee, Ceeeeeee, XX, XXXX, XXXXXXXX, disabled, eC, eCee, eCeeeeee, eeCe, eeCeeeee, eeeC, eeeCeeee, eeeeCeee, eeeeeCee, eeeeeeCe, eeeeeeeC], is: [optional, guessed]}
+    channel.frequency: {type: int, is: [list, optional, guessed]}
+    channel.reselect-interval: {type: composite, syntax: "Min[..Max]", is: [optional]}
+    channel.save-selected: {type: bool, is: [optional, guessed]}
+    channel.secondary-frequency: {type: int, words: [disabled], is: [list, optional, guessed]}
     channel.skip-dfs-channels: {type: any, is: [optional]}
     channel.tx-power: {type: int, is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
@@ -161,16 +161,16 @@
     configuration.disconnect-timeout: {type: duration, range: [0s, 15s], is: [optional]}
     configuration.distance: {type: any, is: [optional]}
     configuration.frame-lifetime: {type: duration, range: [0s, 15s], is: [optional]}
-    configuration.guard-interval: {type: any, is: [optional]}
+    configuration.guard-interval: {type: enum, words: [any, long], is: [optional, guessed]}
     configuration.hide-ssid: {type: bool, is: [optional, guessed]}
-    configuration.hw-protection-mode: {type: any, is: [optional]}
-    configuration.hw-retries: {type: any, is: [optional]}
-    configuration.installation: {type: any, is: [optional]}
-    configuration.keepalive-frames: {type: any, is: [optional]}
+    configuration.hw-protection-mode: {type: enum, words: [cts-to-self, none, rts-cts], is: [optional, guessed]}
+    configuration.hw-retries: {type: int, is: [optional, guessed]}
+    configuration.installation: {type: enum, words: [any, indoor, outdoor], is: [optional, guessed]}
+    configuration.keepalive-frames: {type: enum, words: [disabled, enabled], is: [optional, guessed]}
     configuration.load-balancing-group: {type: any, is: [optional]}
     configuration.max-sta-count: {type: any, is: [optional]}
     configuration.mode: {type: any, is: [optional]}
-    configuration.multicast-helper: {type: any, is: [optional]}
+    configuration.multicast-helper: {type: enum, words: [default, dhcp, disabled, full], is: [optional, guessed]}
     configuration.rx-chains: {type: enum, words: [0, 1, 2, 3], is: [set, optional, guessed]}
     configuration.ssid: {type: string, max-length: 32, is: [optional]}
     configuration.tx-chains: {type: enum, words: [0, 1, 2, 3], is: [set, optional, guessed]}
@@ -178,12 +178,12 @@
     datapath.bridge: {type: ref, refers: [/interface/bridge], is: [optional]}
     datapath.bridge-cost: {type: int, is: [optional, guessed]}
     datapath.bridge-horizon: {type: any, is: [optional]}
-    datapath.client-to-client-forwarding: {type: any, is: [optional]}
+    datapath.client-to-client-forwarding: {type: bool, is: [optional, guessed]}
     datapath.interface-list: {type: ref, refers: [/interface/list], is: [optional]}
-    datapath.local-forwarding: {type: any, is: [optional]}
+    datapath.local-forwarding: {type: bool, is: [optional, guessed]}
     datapath.openflow-switch: {type: ref, refers: [/openflow], is: [optional]}
     datapath.vlan-id: {type: int, is: [optional, guessed]}
-    datapath.vlan-mode: {type: any, is: [optional]}
+    datapath.vlan-mode: {type: enum, words: [no-tag, use-service-tag, use-tag], is: [optional, guessed]}
     disable-running-check: {type: bool, is: [guessed]}
     disabled: {type: bool, default: yes, is: [guessed]}
     l2mtu: {type: int, is: [generated, guessed]}
@@ -198,30 +198,30 @@
     rates.ht-basic-mcs: {type: enum, words: [mcs-0, mcs-1, mcs-2, mcs-3, mcs-4, mcs-5, mcs-6, mcs-7, mcs-8, mcs-9, mcs-10, mcs-11, mcs-12, mcs-13, mcs-14, mcs-15, mcs-16, mcs-17, mcs-18, mcs-19, mcs-20, mcs-21, mcs-22, mcs-23], is: [set, optional, guessed]}
     rates.ht-supported-mcs: {type: enum, words: [mcs-0, mcs-1, mcs-2, mcs-3, mcs-4, mcs-5, mcs-6, mcs-7, mcs-8, mcs-9, mcs-10, mcs-11, mcs-12, mcs-13, mcs-14, mcs-15, mcs-16, mcs-17, mcs-18, mcs-19, mcs-20, mcs-21, mcs-22, mcs-23], is: [set, optional, guessed]}
     rates.supported: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps, 6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, optional, guessed]}
-    rates.vht-basic-mcs: {type: any, is: [optional]}
-    rates.vht-supported-mcs: {type: any, is: [optional]}
+    rates.vht-basic-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, optional, guessed]}
+    rates.vht-supported-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, optional, guessed]}
     security: {type: ref, refers: [/caps-man/security], is: [optional, restricts]}
     security.authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed, restricts]}
     security.disable-pmkid: {type: bool, is: [optional, guessed]}
-    security.eap-methods: {type: any, is: [optional]}
-    security.eap-radius-accounting: {type: any, is: [optional]}
+    security.eap-methods: {type: enum, words: [eap-tls, passthrough], is: [list, optional, guessed]}
+    security.eap-radius-accounting: {type: bool, is: [optional, guessed]}
     security.encryption: {type: enum, words: [aes-ccm, tkip], is: [set, optional, guessed]}
-    security.group-encryption: {type: any, is: [optional]}
+    security.group-encryption: {type: enum, words: [aes-ccm, tkip], is: [optional, guessed]}
     security.group-key-update: {type: duration, range: [30s, 1d]}
     security.passphrase: {type: string, max-length: 63, is: [optional, secret]}
-    security.tls-certificate: {type: ref, refers: [/certificate]}
-    security.tls-mode: {type: any}
+    security.tls-certificate: {type: ref, words: [none], refers: [/certificate]}
+    security.tls-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [guessed]}
 
 /caps-man/manager:
   kind: settings
   package: wireless
   state: [generated-ca-certificate, generated-certificate]
   fields:
-    ca-certificate: {type: ref, default: none, refers: [/certificate], is: [confirmed]}
-    certificate: {type: ref, default: none, refers: [/certificate], is: [confirmed]}
-    enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    ca-certificate: {type: ref, words: [none, auto], default: none, refers: [/certificate], is: [confirmed]}
+    certificate: {type: ref, words: [none, auto], default: none, refers: [/certificate], is: [confirmed]}
+    enabled: {type: bool, default: no, is: [confirmed]}
     package-path: {type: string, default: "", is: [confirmed]}
-    require-peer-certificate: {type: bool, default: no, is: [guessed, confirmed]}
+    require-peer-certificate: {type: bool, default: no, is: [confirmed]}
     upgrade-policy: {type: enum, words: [none, require-same-version, suggest-same-version], default: none, is: [guessed, confirmed]}
 
 /caps-man/manager/interface:
@@ -234,7 +234,7 @@
   fields:
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
-    forbid: {type: bool, default: no, is: [guessed, confirmed]}
+    forbid: {type: bool, default: no, is: [confirmed]}
     interface: {type: ref, words: [all], refers: [/interface], is: [expected]}
 
 /caps-man/provisioning:
@@ -265,8 +265,8 @@
     ht-supported-mcs: {type: enum, words: [mcs-0, mcs-1, mcs-2, mcs-3, mcs-4, mcs-5, mcs-6, mcs-7, mcs-8, mcs-9, mcs-10, mcs-11, mcs-12, mcs-13, mcs-14, mcs-15, mcs-16, mcs-17, mcs-18, mcs-19, mcs-20, mcs-21, mcs-22, mcs-23], is: [set, optional, guessed]}
     name: {type: string, is: [generated]}
     supported: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps, 6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, optional, guessed]}
-    vht-basic-mcs: {type: any, is: [optional]}
-    vht-supported-mcs: {type: any, is: [optional]}
+    vht-basic-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, optional, guessed]}
+    vht-supported-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, optional, guessed]}
 
 /caps-man/security:
   kind: list
@@ -277,15 +277,60 @@
     authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, optional, guessed, restricts]}
     comment: {type: string, is: [cosmetic]}
     disable-pmkid: {type: bool, is: [optional, guessed]}
-    eap-methods: {type: any, is: [optional]}
+    eap-methods: {type: enum, words: [eap-tls, passthrough], is: [list, optional, guessed]}
     eap-radius-accounting: {type: bool, is: [optional, guessed]}
     encryption: {type: enum, words: [aes-ccm, tkip], is: [set, optional, guessed]}
     group-encryption: {type: enum, words: [aes-ccm, tkip], is: [optional, guessed]}
     group-key-update: {type: duration, range: [30s, 1d]}
     name: {type: string, is: [generated]}
     passphrase: {type: string, max-length: 63, is: [optional, secret]}
-    tls-certificate: {type: ref, refers: [/certificate]}
+    tls-certificate: {type: ref, words: [none], refers: [/certificate]}
     tls-mode: {type: enum, words: [verify-certificate, dont-verify-certificate, no-certificates, verify-certificate-with-crl], is: [guessed]}
+
+/interface/w60g:
+  kind: fixed
+  package: wireless
+  is: [interface, hardware]
+  key: [default-name]
+  other-keys: [[name]]
+  state: [beamforming-event, default-name, default-scan-list, running, rx-mpdu-crc-err, rx-mpdu-crc-ok, rx-ppdu, tx-fw-msdu, tx-io-msdu, tx-mpdu-new, tx-mpdu-retry, tx-mpdu-total, tx-ppdu, tx-ppdu-from-q, tx-sw-msdu]
+  fields:
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    frequency: {type: enum, or: [int], words: [58320, 60480, 62640, 64800, 66000, 66960, 69120, auto], is: [guessed]}
+    isolate-stations: {type: bool, default: yes, is: [guessed]}
+    l2mtu: {type: int, is: [guessed, generated]}
+    mac-address: {type: mac, is: [generated]}
+    mdmg-fix: {type: bool, is: [guessed]}
+    mode: {type: enum, words: [ap-bridge, bridge, debug, sniff, station-bridge, terragraph], is: [guessed]}
+    mtu: {type: int, is: [guessed]}
+    name: {type: string, is: [generated]}
+    password: {type: string, is: [secret]}
+    put-stations-in-bridge: {type: ref, words: [none], refers: [/interface], is: [guessed]}
+    region: {type: enum, words: [asia, australia, canada, china, eu, japan, no-region-set, usa], is: [guessed]}
+    scan-list: {type: enum, words: [58320, 60480, 62640, 64800, 66000, 66960, 69120], is: [list, guessed]}
+    ssid: {type: string}
+    tx-sector: {type: any}
+
+/interface/w60g/station:
+  kind: list
+  package: wireless
+  is: [interface, hardware]
+  key: [name]
+  state: [beamforming-event, default-name, running]
+  fields:
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
+    comment: {type: string, is: [cosmetic]}
+    disabled: {type: bool, default: no, is: [guessed]}
+    mac-address: {type: mac, is: [generated]}
+    mtu: {type: int, is: [guessed]}
+    name: {type: string, is: [generated]}
+    parent: {type: ref, refers: [/interface], is: [guessed]}
+    put-in-bridge: {type: ref, words: [none, parent], refers: [/interface], is: [guessed]}
+    remote-address: {type: mac}
 
 /interface/wireless:
   kind: list
@@ -294,41 +339,41 @@
   listed-as: wlan
   factory-names: [wlan]
   key: [name]
-  state: [default-name, interface-type, running]
+  state: [default-name, interface-type, pci-info, running]
   fields:
     adaptive-noise-immunity: {type: enum, words: [ap-and-client-mode, client-mode, none], default: none, is: [guessed, confirmed]}
-    allow-sharedkey: {type: bool, default: no, is: [guessed, confirmed]}
+    allow-sharedkey: {type: bool, default: no, is: [confirmed]}
     ampdu-priorities: {type: enum, words: [0, 1, 2, 3, 4, 5, 6, 7], default: 0, is: [set, guessed, confirmed]}
     amsdu-limit: {type: int, range: [0, 8192], default: 8192, is: [guessed, confirmed]}
     amsdu-threshold: {type: int, range: [0, 8192], default: 8192, is: [guessed, confirmed]}
     antenna-gain: {type: int, default: 0, is: [guessed]}
     antenna-mode: {type: enum, words: [ant-a, ant-b, rxa-txb, txa-rxb], is: [guessed]}
     area: {type: string, default: "", is: [confirmed]}
-    arp: {type: enum, words: [disabled, enabled, proxy-arp, reply-only], default: enabled, is: [guessed, confirmed]}
-    arp-timeout: {type: duration, default: auto, is: [confirmed]}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [guessed, confirmed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b, is: [confirmed]}
     band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-onlyn, 5ghz-a/n/ac, 5ghz-onlyac, 5ghz-n/ac], is: [guessed]}
     basic-rates-a/g: {type: enum, words: [6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], default: 6Mbps, is: [set, guessed]}
     basic-rates-b: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps], default: 1Mbps, is: [set, guessed, confirmed]}
     bridge-mode: {type: enum, words: [disabled, enabled], default: enabled, is: [guessed, confirmed]}
-    burst-time: {type: duration, is: [guessed]}
-    channel-width: {type: any, default: 20mhz, is: [confirmed]}
+    burst-time: {type: int, words: [disabled], is: [guessed]}
+    channel-width: {type: enum, words: [10mhz, 20/40/80/160mhz-Ceeeeeee, 20/40/80/160mhz-XXXXXXXX, 20/40/80/160mhz-eCeeeeee, 20/40/80/160mhz-eeCeeeee, 20/40/80/160mhz-eeeCeeee, 20/40/80/160mhz-eeeeCeee, 20/40/80/160mhz-eeeeeCee, 20/40/80/160mhz-eeeeeeCe, 20/40/80/160mhz-eeeeeeeC, 20/40/80mhz-Ceee, 20/40/80mhz-XXXX, 20/40/80mhz-eCee, 20/40/80mhz-eeCe, 20/40/80mhz-eeeC, 20/40mhz-Ce, 20/40mhz-XX, 20/40mhz-eC, 20mhz, 40mhz-turbo, 5mhz], default: 20mhz, is: [guessed, confirmed]}
     comment: {type: string, is: [cosmetic]}
-    compression: {type: bool, default: no, is: [guessed, confirmed]}
+    compression: {type: bool, default: no, is: [confirmed]}
     country: {type: any, default: etsi, is: [confirmed]}
     default-ap-tx-limit: {type: int, default: 0, is: [guessed, confirmed]}
-    default-authentication: {type: bool, default: yes, is: [guessed, confirmed]}
+    default-authentication: {type: bool, default: yes, is: [confirmed]}
     default-client-tx-limit: {type: int, default: 0, is: [guessed, confirmed]}
-    default-forwarding: {type: bool, default: yes, is: [guessed, confirmed]}
-    disable-running-check: {type: bool, default: no, is: [guessed, confirmed]}
+    default-forwarding: {type: bool, default: yes, is: [confirmed]}
+    disable-running-check: {type: bool, default: no, is: [confirmed]}
     disabled: {type: bool, default: yes, is: [guessed]}
     disconnect-timeout: {type: duration, range: [0s, 15s], default: 3s, is: [confirmed]}
     distance: {type: any, default: dynamic, is: [confirmed]}
     frame-lifetime: {type: int, default: 0, is: [guessed, confirmed]}
-    frequency: {type: any}
+    frequency: {type: decimal, or: [string], words: [auto], is: [guessed]}
     frequency-mode: {type: enum, words: [manual-txpower, regulatory-domain, superchannel], default: regulatory-domain, is: [guessed, confirmed]}
     frequency-offset: {type: int, default: 0, is: [guessed, confirmed]}
-    guard-interval: {type: any, default: any, is: [confirmed]}
-    hide-ssid: {type: bool, default: no, is: [guessed, confirmed]}
+    guard-interval: {type: enum, words: [any, long], default: any, is: [guessed, confirmed]}
+    hide-ssid: {type: bool, default: no, is: [confirmed]}
     ht-basic-mcs: {type: enum, words: [mcs-0, mcs-1, mcs-2, mcs-3, mcs-4, mcs-5, mcs-6, mcs-7, mcs-8, mcs-9, mcs-10, mcs-11, mcs-12, mcs-13, mcs-14, mcs-15, mcs-16, mcs-17, mcs-18, mcs-19, mcs-20, mcs-21, mcs-22, mcs-23, mcs-24, mcs-25, mcs-26, mcs-27, mcs-28, mcs-29, mcs-30, mcs-31], is: [set, guessed]}
     ht-supported-mcs: {type: enum, words: [mcs-0, mcs-1, mcs-2, mcs-3, mcs-4, mcs-5, mcs-6, mcs-7, mcs-8, mcs-9, mcs-10, mcs-11, mcs-12, mcs-13, mcs-14, mcs-15, mcs-16, mcs-17, mcs-18, mcs-19, mcs-20, mcs-21, mcs-22, mcs-23, mcs-24, mcs-25, mcs-26, mcs-27, mcs-28, mcs-29, mcs-30, mcs-31], is: [set, guessed]}
     hw-fragmentation-threshold: {type: any, default: disabled, is: [confirmed]}
@@ -345,13 +390,13 @@
     mode: {type: enum, words: [station, station-wds, ap-bridge, bridge, alignment-only, nstreme-dual-slave, wds-slave, station-pseudobridge, station-pseudobridge-clone, station-bridge], default: ap-bridge, is: [guessed]}
     mtu: {type: int, default: 1500, is: [guessed, confirmed]}
     multicast-buffering: {type: enum, words: [disabled, enabled], default: enabled, is: [guessed, confirmed]}
-    multicast-helper: {type: enum, words: [default, disabled, full], default: default, is: [guessed, confirmed]}
+    multicast-helper: {type: enum, words: [default, disabled, full, dhcp], default: default, is: [guessed, confirmed]}
     name: {type: string, is: [generated]}
-    noise-floor-threshold: {type: any, default: default, is: [confirmed]}
+    noise-floor-threshold: {type: int, words: [default], default: default, is: [guessed, confirmed]}
     nv2-cell-radius: {type: int, range: [10, 200], default: 30, is: [guessed, confirmed]}
     nv2-downlink-ratio: {type: int, range: [20, 80], default: 50, is: [guessed, confirmed]}
-    nv2-mode: {type: any, default: dynamic-downlink, is: [confirmed]}
-    nv2-noise-floor-offset: {type: any, default: default, is: [confirmed]}
+    nv2-mode: {type: enum, words: [dynamic-downlink, fixed-downlink, sync-master, sync-slave], default: dynamic-downlink, is: [guessed, confirmed]}
+    nv2-noise-floor-offset: {type: int, words: [default], default: default, is: [guessed, confirmed]}
     nv2-preshared-key: {type: string, default: "", is: [secret]}
     nv2-qos: {type: enum, words: [default, frame-priority], default: default, is: [guessed, confirmed]}
     nv2-queue-count: {type: int, range: [2, 8], default: 2, is: [guessed, confirmed]}
@@ -365,37 +410,37 @@
     rate-set: {type: enum, words: [configured, default], default: default, is: [guessed, confirmed]}
     rx-chains: {type: enum, words: [0, 1, 2, 3], default: "0,1", is: [set, guessed, confirmed]}
     scan-list: {type: any, default: default, is: [confirmed]}
-    secondary-frequency: {type: int, default: "", is: [optional, guessed]}
+    secondary-frequency: {type: int, words: [auto], default: "", is: [list, optional, guessed]}
     security-profile: {type: ref, default: default, refers: [/interface/wireless/security-profiles], is: [confirmed]}
-    skip-dfs-channels: {type: enum, words: [string, 10min-cac, all, disabled], default: disabled, is: [guessed, confirmed]}
+    skip-dfs-channels: {type: enum, words: [10min-cac, all, disabled], default: disabled, is: [guessed, confirmed]}
     ssid: {type: string}
     station-bridge-clone-mac: {type: mac}
     station-roaming: {type: enum, words: [disabled, enabled], default: disabled, is: [guessed]}
     supported-rates-a/g: {type: enum, words: [6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, guessed]}
     supported-rates-b: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps], is: [set, guessed]}
-    tdma-period-size: {type: int, range: [1, 10], default: 2, is: [guessed, confirmed]}
+    tdma-period-size: {type: int, words: [auto], range: [1, 10], default: 2, is: [guessed, confirmed]}
     tx-chains: {type: enum, words: [0, 1, 2, 3], is: [set, guessed]}
     tx-power: {type: int, range: ["-30", 40], default: "", is: [guessed]}
     tx-power-mode: {type: enum, words: [default, card-rates, all-rates-fixed, manual-table], default: default, is: [guessed, confirmed]}
-    update-stats-interval: {type: duration, range: [10s, 5h], default: disabled, is: [confirmed]}
-    vht-basic-mcs: {type: any}
-    vht-supported-mcs: {type: any}
+    update-stats-interval: {type: duration, words: [disabled], range: [10s, 5h], default: disabled, is: [confirmed]}
+    vht-basic-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, guessed]}
+    vht-supported-mcs: {type: enum, words: [none, mcs0-7, mcs0-8, mcs0-9], is: [list, guessed]}
     vlan-id: {type: int, range: [0, 4094], default: 1, is: [guessed, confirmed]}
     vlan-mode: {type: enum, words: [default, no-tag, use-service-tag, use-tag], default: no-tag, is: [guessed, confirmed]}
-    wds-cost-range: {type: any, default: 50-150, is: [confirmed]}
-    wds-default-bridge: {type: ref, default: none, refers: [/interface/bridge], is: [confirmed]}
-    wds-default-cost: {type: int, range: [1, 200000000], default: 100, is: [guessed, confirmed]}
-    wds-ignore-ssid: {type: bool, default: no, is: [guessed, confirmed]}
+    wds-cost-range: {type: int-range, default: 50-150, is: [guessed, confirmed]}
+    wds-default-bridge: {type: ref, words: [none], default: none, refers: [/interface/bridge], is: [confirmed]}
+    wds-default-cost: {type: int, range: [0, 200000000], default: 100, is: [guessed, confirmed]}
+    wds-ignore-ssid: {type: bool, default: no, is: [confirmed]}
     wds-mode: {type: enum, words: [disabled, dynamic, dynamic-mesh, static, static-mesh], default: disabled, is: [guessed, confirmed]}
     wireless-protocol: {type: enum, words: [802.11, any, nstreme, nv2, nv2-nstreme, nv2-nstreme-802.11, unspecified], default: any, is: [guessed, confirmed]}
     wmm-support: {type: enum, words: [disabled, enabled, required], default: disabled, is: [guessed, confirmed]}
-    wps-mode: {type: enum, words: [disabled, push-button, push-button-virtual-only], default: push-button, is: [guessed, confirmed]}
+    wps-mode: {type: enum, words: [disabled, push-button, push-button-virtual-only, push-button-5s], default: push-button, is: [guessed, confirmed]}
 
 /interface/wireless/access-list:
   kind: ordered
   package: wireless
   fields:
-    allow-signal-out-of-range: {type: duration, default: 10s}
+    allow-signal-out-of-range: {type: duration, words: [always], aliases: {"0": always}, default: 10s, evidence: b}
     ap-tx-limit: {type: int, default: 0, is: [guessed]}
     authentication: {type: bool, default: yes, is: [guessed]}
     client-tx-limit: {type: int, default: 0, is: [guessed]}
@@ -409,7 +454,7 @@
     private-key: {type: string, default: "", is: [secret]}
     private-pre-shared-key: {type: string, default: "", is: [secret]}
     signal-range: {type: any, default: "-120..120", is: [restricts]}
-    time: {type: duration, range: [0s, 1d], is: [optional, restricts]}
+    time: {type: composite, syntax: "Start-End[,Day]", is: [optional, restricts]}
     vlan-id: {type: int, range: [0, 4094], default: 1, is: [guessed]}
     vlan-mode: {type: enum, words: [default, no-tag, use-service-tag, use-tag], default: default, is: [guessed]}
 
@@ -417,31 +462,31 @@
   kind: settings
   package: wireless
   fields:
-    active-mode: {type: bool, default: yes, is: [guessed, confirmed]}
+    active-mode: {type: bool, default: yes, is: [confirmed]}
     audio-max: {type: int, default: "-20", is: [guessed, confirmed]}
     audio-min: {type: int, default: "-100", is: [guessed, confirmed]}
     audio-monitor: {type: mac, default: "00:00:00:00:00:00", is: [confirmed]}
     filter-mac: {type: mac, default: "00:00:00:00:00:00", is: [confirmed]}
     frame-size: {type: int, default: 300, is: [guessed, confirmed]}
     frames-per-second: {type: int, default: 25, is: [guessed, confirmed]}
-    receive-all: {type: bool, default: no, is: [guessed, confirmed]}
-    ssid-all: {type: bool, default: no, is: [guessed, confirmed]}
+    receive-all: {type: bool, default: no, is: [confirmed]}
+    ssid-all: {type: bool, default: no, is: [confirmed]}
 
 /interface/wireless/cap:
   kind: settings
   package: wireless
   state: [locked-caps-man-common-name, requested-certificate]
   fields:
-    bridge: {type: ref, default: none, refers: [/interface/bridge], is: [confirmed]}
+    bridge: {type: ref, words: [none], default: none, refers: [/interface/bridge], is: [confirmed]}
     caps-man-addresses: {type: ip, default: "", is: [list, confirmed]}
     caps-man-certificate-common-names: {type: string, default: "", is: [list, confirmed]}
     caps-man-names: {type: string, default: "", is: [list, confirmed]}
-    certificate: {type: ref, default: none, refers: [/certificate], is: [confirmed]}
+    certificate: {type: ref, words: [request, none], default: none, refers: [/certificate], is: [confirmed]}
     discovery-interfaces: {type: ref, default: "", refers: [/interface], is: [list, confirmed]}
-    enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    enabled: {type: bool, default: no, is: [confirmed]}
     interfaces: {type: ref, default: "", refers: [/interface], is: [list, confirmed]}
-    lock-to-caps-man: {type: bool, default: no, is: [guessed, confirmed]}
-    static-virtual: {type: bool, default: no, is: [guessed, confirmed]}
+    lock-to-caps-man: {type: bool, default: no, is: [confirmed]}
+    static-virtual: {type: bool, default: no, is: [confirmed]}
 
 /interface/wireless/channels:
   kind: list
@@ -449,10 +494,10 @@
   is: [movable]
   key: [list, name]
   fields:
-    band: {type: any}
+    band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-a/n/ac, 5ghz-n/ac, 5ghz-onlyac, 5ghz-onlyn], is: [guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
-    extension-channel: {type: any}
+    extension-channel: {type: enum, words: [Ce, Ceee, disabled, eC, eCee, eeCe, eeeC], is: [guessed]}
     frequency: {type: any}
     list: {type: string}
     name: {type: string, is: [generated]}
@@ -463,7 +508,7 @@
   package: wireless
   fields:
     3gpp: {type: string, default: ""}
-    allow-signal-out-of-range: {type: duration, default: 10s}
+    allow-signal-out-of-range: {type: duration, words: [always], aliases: {"0": always}, default: 10s, evidence: b}
     area-prefix: {type: string, default: "", is: [restricts]}
     comment: {type: string, is: [cosmetic]}
     connect: {type: bool, default: yes, is: [guessed]}
@@ -478,15 +523,15 @@
     iw-hotspot20: {type: any, default: any}
     iw-hotspot20-dgaf: {type: any, default: any}
     iw-internet: {type: any, default: any}
-    iw-ipv4-availability: {type: any, default: any}
-    iw-ipv6-availability: {type: any, default: any}
+    iw-ipv4-availability: {type: enum, words: [any, double-nated, not-available, port-restricted, port-restricted-double-nated, port-restricted-single-nated, public, single-nated, unknown], default: any, is: [guessed]}
+    iw-ipv6-availability: {type: enum, words: [any, available, not-available, unknown], default: any, is: [guessed]}
     iw-network-type: {type: any, default: wildcard}
     iw-realms: {type: string}
     iw-roaming-ois: {type: string, default: ""}
     iw-uesa: {type: any, default: any}
-    iw-venue: {type: any, default: any}
+    iw-venue: {type: enum, words: [any, assembly, business, educational, industrial, institutional, mercantile, outdoor, residential, storage, utility, vehicular], default: any, is: [guessed]}
     mac-address: {type: mac, default: "00:00:00:00:00:00", is: [restricts]}
-    security-profile: {type: ref, default: none, refers: [/interface/wireless/security-profiles]}
+    security-profile: {type: ref, words: [none], default: none, refers: [/interface/wireless/security-profiles]}
     signal-range: {type: any, default: "-120..120", is: [restricts]}
     ssid: {type: string, default: "", is: [restricts]}
     wireless-protocol: {type: enum, words: [802.11, any, nstreme, tdma], default: any, is: [guessed]}
@@ -498,7 +543,7 @@
   fields:
     3gpp-info: {type: string, max-length: 3}
     3gpp-raw: {type: string}
-    asra: {type: any}
+    asra: {type: bool, is: [guessed]}
     authentication-types: {type: any}
     comment: {type: string, is: [cosmetic]}
     connection-capabilities: {type: any}
@@ -508,23 +553,23 @@
     hotspot20: {type: bool, is: [guessed]}
     hotspot20-dgaf: {type: bool, is: [guessed]}
     internet: {type: bool, is: [guessed]}
-    ipv4-availability: {type: any}
-    ipv6-availability: {type: any}
+    ipv4-availability: {type: enum, words: [double-nated, not-available, port-restricted, port-restricted-double-nated, port-restricted-single-nated, public, single-nated, unknown], is: [guessed]}
+    ipv6-availability: {type: enum, words: [available, not-available, unknown], is: [guessed]}
     name: {type: string, is: [generated]}
-    network-type: {type: any}
-    operational-classes: {type: int, is: [guessed]}
+    network-type: {type: enum, words: [emergency-only, personal-device, private, private-with-guest, public-chargeable, public-free, test, wildcard], is: [guessed]}
+    operational-classes: {type: int, is: [list, guessed]}
     operator-names: {type: string}
     realms: {type: string}
     realms-raw: {type: string}
     roaming-ois: {type: string}
     uesa: {type: bool, is: [guessed]}
-    venue: {type: any}
+    venue: {type: enum, words: [disabled, unspecified], is: [guessed]}
     venue-names: {type: string}
     wan-at-capacity: {type: bool, is: [guessed]}
     wan-downlink: {type: int, is: [guessed]}
     wan-downlink-load: {type: int, is: [guessed]}
     wan-measurement-duration: {type: int, is: [guessed]}
-    wan-status: {type: any}
+    wan-status: {type: enum, words: [down, reserved, test, up], is: [guessed]}
     wan-symmetric: {type: bool, is: [guessed]}
     wan-uplink: {type: int, is: [guessed]}
     wan-uplink-load: {type: int, is: [guessed]}
@@ -545,43 +590,44 @@
   state: [name]
   fields:
     comment: {type: string, is: [cosmetic]}
-    disable-csma: {type: any, default: no, is: [confirmed]}
-    enable-nstreme: {type: any, default: no, is: [confirmed]}
-    enable-polling: {type: any, default: yes, is: [confirmed]}
-    framer-limit: {type: any, default: 3200, is: [confirmed]}
-    framer-policy: {type: any, default: none, is: [confirmed]}
+    disable-csma: {type: bool, default: no, is: [guessed, confirmed]}
+    enable-nstreme: {type: bool, default: no, is: [guessed, confirmed]}
+    enable-polling: {type: bool, default: yes, is: [guessed, confirmed]}
+    framer-limit: {type: int, default: 3200, is: [guessed, confirmed]}
+    framer-policy: {type: enum, words: [best-fit, dynamic-size, exact-size, none], default: none, is: [guessed, confirmed]}
 
 /interface/wireless/nstreme-dual:
   kind: list
   package: wireless
   is: [interface]
   key: [name]
+  state: [mac-address, running]
   fields:
-    arp: {type: any}
-    arp-timeout: {type: duration}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
     comment: {type: string, is: [cosmetic]}
-    disable-csma: {type: any}
+    disable-csma: {type: bool, is: [guessed]}
     disable-running-check: {type: bool, is: [guessed]}
     disabled: {type: bool, default: no, is: [guessed]}
-    framer-limit: {type: any}
-    framer-policy: {type: any}
-    ht-channel-width: {type: any}
-    ht-guard-interval: {type: any}
+    framer-limit: {type: int, is: [guessed]}
+    framer-policy: {type: enum, words: [best-fit, exact-size, none], is: [guessed]}
+    ht-channel-width: {type: enum, words: [2040mhz, 20mhz, 40mhz], is: [guessed]}
+    ht-guard-interval: {type: enum, words: [both, long, short], is: [guessed]}
     ht-rates: {type: enum, words: [1, 2, 3, 4, 5, 6, 7, 8], is: [set, guessed]}
-    ht-streams: {type: any}
+    ht-streams: {type: enum, words: [both, double, single], is: [guessed]}
     l2mtu: {type: int, is: [generated, guessed]}
     mtu: {type: int, is: [guessed]}
     name: {type: string, is: [generated]}
     rates-a/g: {type: enum, words: [6Mbps, 9Mbps, 12Mbps, 18Mbps, 24Mbps, 36Mbps, 48Mbps, 54Mbps], is: [set, guessed]}
     rates-b: {type: enum, words: [1Mbps, 2Mbps, 5.5Mbps, 11Mbps], is: [set, guessed]}
     remote-mac: {type: mac}
-    rx-band: {type: any}
-    rx-channel-width: {type: any}
-    rx-frequency: {type: any}
+    rx-band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-onlyn], is: [guessed]}
+    rx-channel-width: {type: enum, words: [10mhz, 20mhz, 40mhz, 5mhz], is: [guessed]}
+    rx-frequency: {type: int, is: [guessed]}
     rx-radio: {type: any}
-    tx-band: {type: any}
-    tx-channel-width: {type: any}
-    tx-frequency: {type: any}
+    tx-band: {type: enum, words: [2ghz-b, 2ghz-b/g, 2ghz-b/g/n, 2ghz-g/n, 2ghz-onlyg, 2ghz-onlyn, 5ghz-a, 5ghz-a/n, 5ghz-onlyn], is: [guessed]}
+    tx-channel-width: {type: enum, words: [10mhz, 20mhz, 40mhz, 5mhz], is: [guessed]}
+    tx-frequency: {type: int, is: [guessed]}
     tx-radio: {type: any}
 
 /interface/wireless/security-profiles:
@@ -597,8 +643,8 @@
   fields:
     authentication-types: {type: enum, words: [wpa-psk, wpa2-psk, wpa-eap, wpa2-eap], is: [set, guessed, restricts]}
     comment: {type: string, is: [cosmetic]}
-    disable-pmkid: {type: bool, default: no, is: [guessed, confirmed]}
-    eap-methods: {type: enum, words: [eap-tls, eap-ttls-mschapv2, passthrough, peap], is: [guessed]}
+    disable-pmkid: {type: bool, default: no, is: [confirmed]}
+    eap-methods: {type: enum, words: [eap-tls, eap-ttls-mschapv2, passthrough, peap], is: [list, guessed]}
     group-ciphers: {type: enum, words: [tkip, aes-ccm], is: [set, guessed]}
     group-key-update: {type: duration, range: [30s, 1d], default: 5m, is: [confirmed]}
     interim-update: {type: duration}
@@ -609,11 +655,11 @@
     mschapv2-username: {type: string, default: "", is: [confirmed]}
     name: {type: string, is: [generated]}
     radius-called-format: {type: enum, words: [mac, mac:ssid, ssid], is: [guessed]}
-    radius-eap-accounting: {type: bool, default: no, is: [guessed, confirmed]}
-    radius-mac-accounting: {type: bool, default: no, is: [guessed, confirmed]}
-    radius-mac-authentication: {type: bool, default: no, is: [guessed, confirmed]}
-    radius-mac-caching: {type: duration, default: disabled, is: [confirmed]}
-    radius-mac-format: {type: enum, words: ["XX:XX:XX:XX:XX:XX", "XXXX:XXXX:XXXX", "XXXXXX:XXXXXX", XX-XX-XX-XX-XX-XX, XXXXXX-XXXXXX, XXXXXXXXXXXX, "XX XX XX XX XX XX"], default: "XX:XX:XX:XX:XX:XX", is: [guessed, confirmed]}
+    radius-eap-accounting: {type: bool, default: no, is: [confirmed]}
+    radius-mac-accounting: {type: bool, default: no, is: [confirmed]}
+    radius-mac-authentication: {type: bool, default: no, is: [confirmed]}
+    radius-mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, default: disabled, evidence: b, is: [confirmed]}
+    radius-mac-format: {type: enum, words: ["XX:XX:XX:XX:XX:XX", "XXXX:XXXX:XXXX", "XXXXXX:XXXXXX", XX-XX-XX-XX-XX-XX, XXXXXX-XXXXXX, XXXXXXXXXXXX, "XX XX XX XX XX XX", "xx:xx:xx:xx:xx:xx", "xxxx:xxxx:xxxx", "xxxxxx:xxxxxx", xx-xx-xx-xx-xx-xx, xxxxxx-xxxxxx, xxxxxxxxxxxx, "xx xx xx xx xx xx"], default: "XX:XX:XX:XX:XX:XX", is: [guessed, confirmed]}
     radius-mac-mode: {type: enum, words: [as-username, as-username-and-password], default: as-username, is: [guessed, confirmed]}
     static-algo-0: {type: enum, words: [none, 40bit-wep, 104bit-wep, tkip, aes-ccm], default: none, is: [guessed, confirmed]}
     static-algo-1: {type: enum, words: [none, 40bit-wep, 104bit-wep, tkip, aes-ccm], default: none, is: [guessed, confirmed]}
@@ -627,7 +673,7 @@
     static-sta-private-key: {type: string, is: [secret]}
     static-transmit-key: {type: enum, words: [key-0, key-1, key-2, key-3], is: [guessed]}
     supplicant-identity: {type: string, default: ""}
-    tls-certificate: {type: ref, default: none, refers: [/certificate], is: [confirmed]}
+    tls-certificate: {type: ref, words: [none], default: none, refers: [/certificate], is: [confirmed]}
     tls-mode: {type: enum, words: [verify-certificate, dont-verify-certificate, no-certificates, verify-certificate-with-crl], is: [guessed]}
     unicast-ciphers: {type: enum, words: [tkip, aes-ccm], is: [set, guessed]}
     wpa-pre-shared-key: {type: string, is: [secret]}
@@ -641,10 +687,10 @@
     file-limit: {type: int, default: 10, is: [guessed, confirmed]}
     file-name: {type: string, default: "", is: [confirmed]}
     memory-limit: {type: int, default: 10, is: [guessed, confirmed]}
-    multiple-channels: {type: bool, default: no, is: [guessed, confirmed]}
-    only-headers: {type: bool, default: no, is: [guessed, confirmed]}
-    receive-errors: {type: bool, default: no, is: [guessed, confirmed]}
-    streaming-enabled: {type: bool, default: no, is: [guessed, confirmed]}
+    multiple-channels: {type: bool, default: no, is: [confirmed]}
+    only-headers: {type: bool, default: no, is: [confirmed]}
+    receive-errors: {type: bool, default: no, is: [confirmed]}
+    streaming-enabled: {type: bool, default: no, is: [confirmed]}
     streaming-max-rate: {type: int, default: 0, is: [guessed, confirmed]}
     streaming-server: {type: ip, family: 4, default: 0.0.0.0, is: [confirmed]}
 
@@ -653,17 +699,18 @@
   package: wireless
   fields:
     channel-time: {type: duration, default: 200ms, is: [confirmed]}
-    multiple-channels: {type: bool, default: yes, is: [guessed, confirmed]}
-    receive-errors: {type: bool, default: no, is: [guessed, confirmed]}
+    multiple-channels: {type: bool, default: yes, is: [confirmed]}
+    receive-errors: {type: bool, default: no, is: [confirmed]}
 
 /interface/wireless/wds:
   kind: list
   package: wireless
   is: [interface]
   key: [name]
+  state: [mac-address, running]
   fields:
-    arp: {type: any}
-    arp-timeout: {type: duration}
+    arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: b}
     comment: {type: string, is: [cosmetic]}
     disable-running-check: {type: bool, is: [guessed]}
     disabled: {type: bool, default: yes, is: [guessed]}

@@ -69,7 +69,7 @@ impl Device {
         }
         let menu = self.definition(path)?;
         let is_extra = self.options.extras.iter().any(|extra| extra.menu == path);
-        let is_in_release = menu.since.is_none_or(|since| self.model.version >= since);
+        let is_in_release = menu.exists_in(self.model.version);
         let has_package = menu
             .package
             .as_ref()

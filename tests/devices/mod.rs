@@ -1,0 +1,5 @@
+//! What real routers are known to take and to show, replayed against a lab router, with a file for each subject.
+//! `router` is what they share.
+
+mod menus;
+mod router;
