@@ -83,6 +83,8 @@ pub enum Trait {
     Countdown,
     /// Its type or its words are inferred, or depend on the hardware.
     Guessed,
+    /// Its words are all that any release has had, so another word is an error even if it is no typo.
+    Closed,
     /// Only some boards or releases have it.
     Varies,
     /// Its default was seen on a real device.
@@ -170,6 +172,8 @@ pub struct Field {
     pub since: Option<Version>,
     /// The last series that has it.
     pub until: Option<Version>,
+    /// Its type and words in earlier releases, newest first.
+    pub formerly: Vec<super::EarlierField>,
     /// Its name in later releases.
     pub becomes: Option<Name>,
     /// How a write-only value can be seen on the router all the same.
@@ -185,7 +189,7 @@ pub struct Field {
     #[serde(skip)]
     pub is_learned: bool,
     #[serde(skip)]
-    absence: OnceLock<Text>,
+    pub(super) absence: OnceLock<Text>,
 }
 
 impl Field {

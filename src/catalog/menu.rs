@@ -26,6 +26,10 @@ pub enum Kind {
 pub enum MenuTrait {
     /// Its rows are interfaces, and also appear in `/interface`.
     Interface,
+    /// RouterOS makes an interface under the name of each of its rows, as it does for a VRF.
+    MakesInterface,
+    /// Its rows are scripts with a `policy`. Only a user that has all of those policies may write one.
+    HasPolicies,
     /// Only some boards have it.
     Hardware,
     /// Takes `move`, though the order means nothing.
@@ -122,6 +126,8 @@ pub struct Menu {
     /// `None` for the base system.
     pub package: Option<Name>,
     pub since: Option<super::Version>,
+    /// What it was in earlier releases, newest first.
+    pub formerly: Vec<super::EarlierMenu>,
     /// The last series that has it.
     pub until: Option<super::Version>,
     /// How well its habits are known.
@@ -328,8 +334,19 @@ impl Menu {
 
     /// The menus under whose path a reference can name a row of this one.
     pub fn answers_to(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.path.as_str())
-            .chain(self.is(MenuTrait::Interface).then_some(INTERFACES))
+        let is_interface = self.is(MenuTrait::Interface) || self.is(MenuTrait::MakesInterface);
+        std::iter::once(self.path.as_str()).chain(is_interface.then_some(INTERFACES))
+    }
+
+    /// The field `name`, and what earlier releases called it.
+    pub fn names_of<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let mut names = vec![name];
+        for field in self.fields.values() {
+            if field.becomes.as_deref() == Some(name) {
+                names.push(&field.name);
+            }
+        }
+        names
     }
 
     /// `text` in a form that is equal for equal meanings, whether or not the field is known.

@@ -7,10 +7,12 @@
 //! is equal for equal meanings: `600` and `10m` have the same one.
 
 mod conceal;
+mod doubt;
 mod evidence;
 mod field;
 mod menu;
 mod path;
+mod release;
 pub mod scalar;
 mod shown;
 mod status;
@@ -21,10 +23,12 @@ mod version;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+pub use doubt::is_mistyped_menu;
 pub use evidence::Evidence;
 pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, Kind, Menu, MenuTrait, Unique};
 pub use path::{GROUPS, INTERFACES, USERS, is_below};
+pub use release::{EarlierField, EarlierMenu, menu_in};
 pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
 pub use status::{is_status, status_menu, status_paths};
 pub use value::BadValue;
@@ -127,10 +131,8 @@ pub fn is_factory_name(name: &str) -> bool {
 impl Target {
     /// The menus through which its rows can be renamed: an interface is in `/interface` too.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let shared = menu(&self.menu)
-            .into_iter()
-            .flat_map(|menu| menu.answers_to().skip(1));
-        std::iter::once(self.menu.as_str()).chain(shared)
+        let is_interface = menu(&self.menu).is_some_and(|menu| menu.is(MenuTrait::Interface));
+        std::iter::once(self.menu.as_str()).chain(is_interface.then_some(INTERFACES))
     }
 }
 

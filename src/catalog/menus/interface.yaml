@@ -560,6 +560,7 @@
 
 /interface/ovpn-server/server:
   kind: list
+  formerly: [{until: 7.16, kind: settings, opposites: {disabled: enabled}, evidence: a}]
   key: [name]
   state: [inactive]
   fields:
@@ -588,7 +589,7 @@
     tun-server-ipv6: {type: ip, family: 6}
     user-auth-method: {type: enum, words: [mschap2, pap], since: 7.17}
     vrf: {type: ref, default: main, refers: [/ip/vrf], since: 7.17}
-    enabled: {type: bool, until: 7.16, is: [guessed]}
+    enabled: {type: bool, default: no, until: 7.16, is: [confirmed]}
 
 /interface/ppp-client:
   kind: list
@@ -820,6 +821,7 @@
 
 /interface/veth:
   kind: list
+  formerly: [{until: 7.20, built-in: true, evidence: a}]
   package: container
   is: [interface, local-link]
   key: [name]

@@ -109,7 +109,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, fasttrack-connection, jump, log, passthrough, reject, return, tarpit], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, fasttrack-connection, jump, log, passthrough, reject, return, tarpit], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output], is: [required]}
@@ -119,7 +119,7 @@
     connection-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-connection-mark, /ipv6/firewall/mangle:new-connection-mark], is: [soft, negatable, optional, restricts]}
     connection-nat-state: {type: enum, words: [srcnat, dstnat, ein-snat, ein-dnat], is: [set, negatable, optional, restricts]}
     connection-rate: {type: int-range, range: [0, 4294967295], is: [negatable, optional, guessed, restricts]}
-    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts]}
+    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts, closed]}
     connection-type: {type: enum, words: [ftp, h323, irc, pptp, quake3, sip, tftp], is: [negatable, optional, restricts]}
     content: {type: string, max-length: 255, is: [negatable, optional, restricts]}
     disabled: {type: bool, default: no}
@@ -191,7 +191,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, change-dscp, change-mss, change-ttl, clear-df, drop, fasttrack-connection, jump, log, mark-connection, mark-packet, mark-routing, passthrough, return, route, set-priority, sniff-pc, sniff-tzsp, strip-ipv4-options], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, change-dscp, change-mss, change-ttl, clear-df, drop, fasttrack-connection, jump, log, mark-connection, mark-packet, mark-routing, passthrough, return, route, set-priority, sniff-pc, sniff-tzsp, strip-ipv4-options], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output, postrouting, prerouting], is: [required]}
@@ -201,7 +201,7 @@
     connection-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-connection-mark, /ipv6/firewall/mangle:new-connection-mark], is: [soft, negatable, optional, restricts]}
     connection-nat-state: {type: enum, words: [srcnat, dstnat, ein-snat, ein-dnat], is: [set, negatable, optional, guessed, restricts]}
     connection-rate: {type: int-range, range: [0, 4294967295], is: [negatable, optional, guessed, restricts]}
-    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts]}
+    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts, closed]}
     connection-type: {type: enum, words: [ftp, h323, irc, pptp, quake3, sip, tftp], is: [negatable, optional, restricts]}
     content: {type: string, max-length: 255, is: [negatable, optional, restricts]}
     disabled: {type: bool, default: no}
@@ -273,7 +273,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, dst-nat, endpoint-independent-nat, jump, log, masquerade, netmap, passthrough, redirect, return, same, socksify, src-nat], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, dst-nat, endpoint-independent-nat, jump, log, masquerade, netmap, passthrough, redirect, return, same, socksify, src-nat], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [dstnat, input, output, srcnat], is: [required]}
@@ -346,7 +346,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, jump, log, notrack, passthrough, return], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, jump, log, notrack, passthrough, return], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [output, prerouting], is: [required]}

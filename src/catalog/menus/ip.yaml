@@ -30,7 +30,7 @@
   state: [dns-name, public-address, public-address-ipv6, status, vpn-dns-name, vpn-interface, vpn-peer-private-key, vpn-peer-public-key, vpn-port, vpn-private-key, vpn-public-key, vpn-relay-addressess, vpn-relay-addressess-ipv6, vpn-relay-ipv4-status, vpn-relay-ipv6-status, vpn-relay-regions, vpn-relay-rtts, vpn-status, vpn-wireguard-client-config, vpn-wireguard-client-config-qrcode, warning]
   fields:
     back-to-home-vpn: {type: enum, words: [enabled, revoked-and-disabled], is: [guessed, varies]}
-    ddns-enabled: {type: enum, words: [auto, yes, no], default: auto, is: [guessed, confirmed]}
+    ddns-enabled: {type: enum, words: [auto, yes, no], default: auto, is: [guessed, confirmed], formerly: [{until: 7.16, type: bool, words: [], default: no, evidence: b}]}
     ddns-update-interval: {type: duration, words: [none], range: [1m, 7101w3d6h28m15s], default: none, is: [confirmed]}
     update-time: {type: bool, default: yes, is: [confirmed]}
     vpn-prefer-relay-code: {type: string, is: [varies]}
@@ -947,7 +947,8 @@
 
 /ip/vrf:
   kind: list
-  is: [movable]
+  formerly: [{until: 7.13, is-not: [makes-interface], evidence: b}]
+  is: [movable, makes-interface]
   key: [name]
   unique:
     - {fields: [name], says: "vrf already exists: {name}"}

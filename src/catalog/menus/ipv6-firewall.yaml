@@ -20,7 +20,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, fasttrack-connection, jump, log, passthrough, reject, return], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, fasttrack-connection, jump, log, passthrough, reject, return], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ipv6/firewall/address-list:list, is: [optional]}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output], is: [required]}
@@ -30,7 +30,7 @@
     connection-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-connection-mark, /ipv6/firewall/mangle:new-connection-mark], is: [soft, negatable, optional, restricts]}
     connection-nat-state: {type: enum, words: [srcnat, dstnat, ein-snat, ein-dnat], is: [set, negatable, optional, guessed, restricts]}
     connection-rate: {type: int-range, range: [0, 4294967295], is: [negatable, optional, guessed, restricts]}
-    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts]}
+    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts, closed]}
     connection-type: {type: enum, words: [ftp, h323, irc, pptp, quake3, sip, tftp], is: [negatable, optional, restricts]}
     content: {type: string, max-length: 255, is: [negatable, optional, restricts]}
     disabled: {type: bool, default: no}
@@ -85,7 +85,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, change-dscp, change-hop-limit, change-mss, dnpt, drop, jump, log, mark-connection, mark-packet, mark-routing, passthrough, return, set-priority, sniff-pc, sniff-tzsp, snpt], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, change-dscp, change-hop-limit, change-mss, dnpt, drop, jump, log, mark-connection, mark-packet, mark-routing, passthrough, return, set-priority, sniff-pc, sniff-tzsp, snpt], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ipv6/firewall/address-list:list}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b}
     chain: {type: string, words: [forward, input, output, postrouting, prerouting], is: [required]}
@@ -95,7 +95,7 @@
     connection-mark: {type: ref, words: [no-mark], refers: [/ip/firewall/mangle:new-connection-mark, /ipv6/firewall/mangle:new-connection-mark], is: [soft, negatable, optional, restricts]}
     connection-nat-state: {type: enum, words: [srcnat, dstnat, ein-snat, ein-dnat], is: [set, negatable, optional, guessed, restricts]}
     connection-rate: {type: int-range, range: [0, 4294967295], is: [negatable, optional, guessed, restricts]}
-    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts]}
+    connection-state: {type: enum, words: [invalid, established, related, new, untracked], is: [set, negatable, optional, restricts, closed]}
     connection-type: {type: enum, words: [ftp, h323, irc, pptp, quake3, sip, tftp], is: [negatable, optional, restricts]}
     content: {type: string, max-length: 255, is: [negatable, optional, restricts]}
     disabled: {type: bool, default: no}
@@ -162,7 +162,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, dst-nat, jump, log, masquerade, netmap, passthrough, redirect, return, src-nat], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, dst-nat, jump, log, masquerade, netmap, passthrough, redirect, return, src-nat], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ipv6/firewall/address-list:list}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b}
     chain: {type: string, words: [dstnat, input, output, srcnat], is: [required]}
@@ -227,7 +227,7 @@
     - {given: [port, src-port, dst-port], needs: {protocol: [tcp, udp, udp-lite, dccp, sctp]}, says: "ports can be specified if proto is tcp,udp,udp-lite,dccp,sctp"}
   state: [bytes, dynamic, invalid, packets]
   fields:
-    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, jump, log, notrack, passthrough, return], default: accept, is: [confirmed]}
+    action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, jump, log, notrack, passthrough, return], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ipv6/firewall/address-list:list}
     address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b}
     chain: {type: string, words: [output, prerouting], is: [required]}

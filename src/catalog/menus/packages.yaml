@@ -1,5 +1,6 @@
 /app:
   kind: list
+  formerly: [{until: 7.21, kind: fixed, evidence: a}]
   package: container
   since: 7.21
   is: [irreplaceable, harmless, not-imported, accounts]

@@ -259,7 +259,7 @@
     input.accept-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], is: [soft, optional, restricts]}
     input.accept-nlri: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional, restricts]}
     input.add-path: {type: enum, words: [ip, ipv6], since: 7.22, is: [set, optional]}
-    input.affinity: {type: enum, words: [afi, alone, instance, main, remote-as, vrf], is: [optional]}
+    input.affinity: {type: enum, words: [afi, alone, instance, main, remote-as, vrf], is: [optional], formerly: [{until: 7.12, or: [int], evidence: c}]}
     input.allow-as: {type: int, range: [0, 10], is: [optional]}
     input.attr-error-handling: {type: enum, words: [default, revised], since: 7.20.8, is: [varies]}
     input.filter: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
@@ -281,7 +281,7 @@
     name: {type: string, is: [expected, generated]}
     nexthop-choice: {type: enum, words: [default, force-self, propagate], is: [optional]}
     output.add-path: {type: enum, words: [ip, ipv6], since: 7.22, is: [set, optional]}
-    output.affinity: {type: enum, words: [afi, alone, input, instance, main, remote-as, vrf], is: [optional]}
+    output.affinity: {type: enum, words: [afi, alone, input, instance, main, remote-as, vrf], is: [optional], formerly: [{until: 7.12, or: [int], evidence: c}]}
     output.as-override: {type: bool, since: 7.10, is: [optional]}
     output.default-originate: {type: enum, words: [always, if-installed, never], is: [optional]}
     output.default-prepend: {type: int, range: [0, 255], is: [optional]}
@@ -369,7 +369,7 @@
     input.accept-large-communities: {type: ref, refers: [/routing/filter/community-large-list:list], is: [soft, optional, restricts]}
     input.accept-nlri: {type: ref, refers: [/ip/firewall/address-list:list, /ipv6/firewall/address-list:list], is: [soft, optional, restricts]}
     input.add-path: {type: enum, words: [ip, ipv6], since: 7.22, is: [set, optional]}
-    input.affinity: {type: enum, words: [afi, alone, instance, main, remote-as, vrf], is: [optional]}
+    input.affinity: {type: enum, words: [afi, alone, instance, main, remote-as, vrf], is: [optional], formerly: [{until: 7.12, or: [int], evidence: a}]}
     input.allow-as: {type: int, range: [0, 10], is: [optional]}
     input.attr-error-handling: {type: enum, words: [default, revised], since: 7.20.8, is: [varies]}
     input.filter: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
@@ -385,7 +385,7 @@
     name: {type: string, is: [generated]}
     nexthop-choice: {type: enum, words: [default, force-self, propagate], default: default, is: [optional]}
     output.add-path: {type: enum, words: [ip, ipv6], since: 7.22, is: [set, optional]}
-    output.affinity: {type: enum, words: [afi, alone, input, instance, main, remote-as, vrf], is: [optional]}
+    output.affinity: {type: enum, words: [afi, alone, input, instance, main, remote-as, vrf], is: [optional], formerly: [{until: 7.12, or: [int], evidence: a}]}
     output.as-override: {type: bool, since: 7.10, is: [optional]}
     output.default-originate: {type: enum, words: [always, if-installed, never], default: never, is: [optional]}
     output.default-prepend: {type: int, range: [0, 255], is: [optional]}
@@ -820,7 +820,7 @@
   key: [name]
   state: [inactive]
   fields:
-    afi: {type: enum, words: [ip, ipv6]}
+    afi: {type: enum, words: [ip, ipv6], formerly: [{until: 7.18, words: [ipv4, ipv6, ip], evidence: c}]}
     bsm-forward-back: {type: bool}
     crp-advertise-contained: {type: bool}
     disabled: {type: bool, default: no}
@@ -869,7 +869,7 @@
   routeros-6: {differs: true}
   key: [name]
   fields:
-    afi: {type: enum, words: [ip, ipv6]}
+    afi: {type: enum, words: [ip, ipv6], formerly: [{until: 7.18, words: [ipv4, ipv6, ip], evidence: b}]}
     disabled: {type: bool, default: no}
     in-filter-chain: {type: ref, refers: [/routing/filter/rule:chain], is: [soft, optional, restricts]}
     name: {type: string, is: [generated]}

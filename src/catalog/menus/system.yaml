@@ -522,7 +522,7 @@
 
 /system/scheduler:
   kind: list
-  is: [harmless]
+  is: [harmless, has-policies]
   device-mode: scheduler
   key: [name]
   unique:
@@ -541,7 +541,7 @@
 
 /system/script:
   kind: list
-  is: [harmless]
+  is: [harmless, has-policies]
   key: [name]
   unique:
     - {fields: [name], says: "item with such name already exists"}
@@ -588,7 +588,6 @@
 /system/ups:
   kind: list
   is: [harmless]
-  package: ups
   key: [name]
   state: [invalid, load, manufacture-date, model, nominal-battery-voltage, offline-after, on-line, serial, version]
   fields:

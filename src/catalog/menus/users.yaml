@@ -391,7 +391,7 @@
   fields:
     comment: {type: string, is: [cosmetic]}
     name: {type: string, is: [expected, generated]}
-    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], is: [set, negatable-items, completed]}
+    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], is: [set, negatable-items, completed, closed]}
     skin: {type: string, words: [default], default: default, is: [confirmed]}
 
 /user/settings:

@@ -1,5 +1,6 @@
 /caps-man/aaa:
   kind: settings
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     called-format: {type: enum, words: [mac, mac:ssid, ssid], default: mac:ssid, is: [guessed, confirmed]}
@@ -10,6 +11,7 @@
 
 /caps-man/access-list:
   kind: ordered
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     action: {type: enum, words: [accept, reject, query-radius], is: [optional, guessed]}
@@ -32,6 +34,7 @@
 
 /caps-man/channel:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   key: [name]
   fields:
@@ -49,6 +52,7 @@
 
 /caps-man/configuration:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [accounts]
   key: [name]
@@ -116,6 +120,7 @@
 
 /caps-man/datapath:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   key: [name]
   fields:
@@ -136,6 +141,7 @@
 
 /caps-man/interface:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [interface, local-link]
   listed-as: cap
@@ -214,6 +220,7 @@
 
 /caps-man/manager:
   kind: settings
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   state: [generated-ca-certificate, generated-certificate]
   fields:
@@ -226,6 +233,7 @@
 
 /caps-man/manager/interface:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   key: [interface]
   stock:
@@ -239,6 +247,7 @@
 
 /caps-man/provisioning:
   kind: ordered
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     action: {type: enum, words: [create-disabled, create-enabled, create-dynamic-enabled, none], default: none, is: [guessed]}
@@ -256,6 +265,7 @@
 
 /caps-man/rates:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   key: [name]
   fields:
@@ -270,6 +280,7 @@
 
 /caps-man/security:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [accounts]
   key: [name]
@@ -289,6 +300,7 @@
 
 /interface/w60g:
   kind: fixed
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [interface, hardware]
   key: [default-name]
@@ -316,6 +328,7 @@
 
 /interface/w60g/station:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [interface, hardware]
   key: [name]
@@ -334,6 +347,7 @@
 
 /interface/wireless:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [interface, local-link]
   listed-as: wlan
@@ -438,6 +452,7 @@
 
 /interface/wireless/access-list:
   kind: ordered
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     allow-signal-out-of-range: {type: duration, words: [always], aliases: {"0": always}, default: 10s, evidence: b}
@@ -460,6 +475,7 @@
 
 /interface/wireless/align:
   kind: settings
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     active-mode: {type: bool, default: yes, is: [confirmed]}
@@ -474,6 +490,7 @@
 
 /interface/wireless/cap:
   kind: settings
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   state: [locked-caps-man-common-name, requested-certificate]
   fields:
@@ -490,6 +507,7 @@
 
 /interface/wireless/channels:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [movable]
   key: [list, name]
@@ -505,6 +523,7 @@
 
 /interface/wireless/connect-list:
   kind: ordered
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     3gpp: {type: string, default: ""}
@@ -538,6 +557,7 @@
 
 /interface/wireless/interworking-profiles:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   key: [name]
   fields:
@@ -576,6 +596,7 @@
 
 /interface/wireless/manual-tx-power-table:
   kind: fixed
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   key: [name]
   state: [name]
@@ -585,6 +606,7 @@
 
 /interface/wireless/nstreme:
   kind: fixed
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   key: [name]
   state: [name]
@@ -598,6 +620,7 @@
 
 /interface/wireless/nstreme-dual:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [interface]
   key: [name]
@@ -632,6 +655,7 @@
 
 /interface/wireless/security-profiles:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [accounts]
   key: [name]
@@ -681,6 +705,7 @@
 
 /interface/wireless/sniffer:
   kind: settings
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     channel-time: {type: duration, default: 200ms, is: [confirmed]}
@@ -696,6 +721,7 @@
 
 /interface/wireless/snooper:
   kind: settings
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   fields:
     channel-time: {type: duration, default: 200ms, is: [confirmed]}
@@ -704,6 +730,7 @@
 
 /interface/wireless/wds:
   kind: list
+  formerly: [{until: 7.12, built-in: true, evidence: a}]
   package: wireless
   is: [interface]
   key: [name]
