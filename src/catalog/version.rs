@@ -23,6 +23,9 @@ impl Version {
     /// The catalog's history of fields starts here.
     pub(crate) const OLDEST_COMPARED: Self = Self::new(7, 9);
 
+    /// From here on, `/execute` takes `as-string`: it waits for a script, and returns what that printed.
+    pub const SCRIPT_OUTPUT: Self = Self::new(7, 8);
+
     /// The first release of a series, such as 7.20.
     pub const fn new(major: u16, minor: u16) -> Self {
         Self {

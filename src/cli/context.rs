@@ -286,6 +286,7 @@ fn lab_options(real: &RouterConfig, folder: &Path) -> lab::Options {
     lab::Options {
         preset: Preset::Factory,
         version: Version::listed(&real.ros_version).unwrap_or(Version::CATALOG),
+        has_every_menu: true,
         listen: vec![(service, 0)],
         state_file: Some(folder.join(file_name)),
         ..lab::Options::default()

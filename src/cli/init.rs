@@ -177,9 +177,8 @@ impl Args {
     async fn login(&self, router: &RouterConfig, context: &Context) -> Result<Login> {
         let output = context.output;
         let names = router.credential_variables().unwrap_or_default();
-        let [user, password] = names
-            .each_ref()
-            .map(|name| context.environment.nonempty(name));
+        let user = context.environment.nonempty(&names[0]);
+        let password = context.environment.var(&names[1]);
         let user = match self.user.as_deref().or(user) {
             Some(user) => user.to_owned(),
             None => ask(output, "User", "admin").await,
@@ -193,12 +192,10 @@ impl Args {
             set => set.map(str::to_owned),
         };
         let remedy = format!(
-            "Pipe it to `--password-stdin`, or set `{}`. An empty one is not accepted: set one with `/password`.",
+            "Pipe it to `--password-stdin`, or set `{}`. For a router that has none, give an empty line.",
             names[1]
         );
-        let password = password
-            .filter(|password| !password.is_empty())
-            .ok_or_else(|| unusable("a password", &remedy))?;
+        let password = password.ok_or_else(|| unusable("a password", &remedy))?;
         Ok(Login { user, password })
     }
 }

@@ -149,19 +149,23 @@ impl RouterConfig {
     pub fn login(&self, environment: &Environment) -> Result<Login> {
         let id = Printable(&self.id);
         let error = match (self.credential_variables(), &self.credentials) {
-            (Some(names), _) => {
-                if let [Some(user), Some(password)] =
-                    names.each_ref().map(|name| environment.nonempty(name))
-                {
+            (Some([user_variable, password_variable]), _) => {
+                let user = environment.nonempty(&user_variable);
+                // A router comes from the factory with an empty password.
+                let password = environment.var(&password_variable);
+                if let (Some(user), Some(password)) = (user, password) {
                     return Ok(Login {
                         user: user.into(),
                         password: password.into(),
                     });
                 }
-                let missing: Vec<_> = names
-                    .into_iter()
-                    .filter(|name| environment.nonempty(name).is_none())
-                    .collect();
+                let mut missing = Vec::new();
+                if user.is_none() {
+                    missing.push(user_variable);
+                }
+                if password.is_none() {
+                    missing.push(password_variable);
+                }
                 let names = missing.join("` and `");
                 let remedy = format!(
                     "Set `{}` in the environment or in `~/.mikromcp/.env`.",

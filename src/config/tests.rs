@@ -178,11 +178,13 @@ fn credentials_are_read_on_use() {
     };
     let good = login("{source: env, envPrefix: R}", "hunter2").unwrap();
     assert!(good.password == "hunter2" && !format!("{good:?}").contains("hunter2"));
+    let factory = login("{source: env, envPrefix: R}", "").unwrap();
+    assert_eq!(factory.password, "");
     assert_eq!(
-        login("{source: env, envPrefix: R}", "")
+        login("{source: env, envPrefix: S}", "x")
             .unwrap_err()
             .details["missing"],
-        json!(["R_PASS"])
+        json!(["S_USER", "S_PASS"])
     );
     assert_eq!(
         login("{source: env}", "x").unwrap_err().code,

@@ -4,8 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::catalog::{self, Field, Kind, Menu, Trait, Type};
 
-/// A file with this key uses menus, fields or words that the catalog lacks, so the schema checks none.
-pub const BEYOND_CATALOG: &str = "x-beyond-catalog";
+pub use super::syntax::document::BEYOND_CATALOG;
 
 fn link(name: &str) -> Value {
     json!({"$ref": format!("#/definitions/{name}")})
@@ -27,6 +26,8 @@ pub fn json() -> Value {
         definitions[&name] = row(menu);
         properties[menu.path.as_str()] = if menu.kind == Kind::Settings {
             link(&name)
+        } else if menu.as_settings().is_some() {
+            json!({"anyOf": [list(link(&name)), link(&name)]})
         } else {
             list(link(&name))
         };
@@ -127,8 +128,11 @@ fn value(field: &Field) -> Value {
     let is_open = [Trait::Guessed, Trait::Varies, Trait::Negatable, Trait::Pair]
         .iter()
         .any(|of| field.is(*of));
-    let is_closed =
-        field.or.is_empty() && field.refers.is_empty() && !field.is_multiple() && !is_open;
+    let is_closed = field.or.is_empty()
+        && field.formerly.is_empty()
+        && field.refers.is_empty()
+        && !field.is_multiple()
+        && !is_open;
     let words: indexmap::IndexSet<_> = field
         .words
         .iter()

@@ -150,9 +150,10 @@ impl Selector {
                 .iter()
                 .flatten()
                 .filter(|it| it.glob.is_none() && !it.text.is_empty());
+            // No router checks a selector, so here even a doubt must stop the plan.
             if let Some(bad) = literals
-                .filter_map(|it| field.read_back(&it.text).err())
-                .find(|bad| bad.sure)
+                .filter(|it| field.is_contradicted_by(&it.text))
+                .find_map(|it| field.read_back(&it.text).err())
             {
                 let message = format!(
                     "no row can have this `{}`, so nothing would be ignored",

@@ -43,6 +43,8 @@ pub struct Block {
     pub max_remove: Option<MaxRemove>,
     /// One of its `$each` lists gave no rows.
     pub has_empty_feed: bool,
+    /// Its file says `x-beyond-catalog: true`.
+    pub is_beyond_catalog: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -104,6 +106,13 @@ impl Declared {
 }
 
 impl DesiredMenu {
+    /// Whether the file of this row says that it uses what the catalog lacks.
+    pub fn is_beyond_catalog(&self, row: &DesiredRow) -> bool {
+        self.blocks
+            .get(row.block)
+            .is_some_and(|block| block.is_beyond_catalog)
+    }
+
     /// Those of its blocks and its rows.
     pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
         let of_blocks = self

@@ -7,11 +7,12 @@ use serde::Serialize;
 
 use super::Engine;
 use crate::base::text::Text;
+use crate::base::words::Number;
 use crate::catalog::{GROUPS, USERS, Version, scalar};
 use crate::config::{RouterConfig, Transport};
 use crate::error::{Category, Code, Error, Result};
 use crate::model::Fields;
-use crate::plan::{DEVICE_MODE, allows_scheduler};
+use crate::plan::{DEVICE_MODE, SCHEDULER, allows_scheduler, policies_lacking};
 use crate::router::{Client, Query, fetch};
 use crate::{apply, rsc};
 
@@ -58,6 +59,8 @@ const POLICIES: [&str; 7] = [
     "policy",
     "test",
 ];
+
+const SCRIPTS: &str = "/system/script";
 
 const TOLERATED_SKEW_SECONDS: u64 = 120;
 
@@ -255,35 +258,103 @@ async fn policies(client: &Client) -> Result<Finding> {
         .into_iter()
         .filter(|(policy, _)| !held.contains(policy))
         .collect();
-    if missing.is_empty() {
-        return Ok(fine(format!("group `{name}` has all that is needed")));
+    let mut effects = Vec::new();
+    for (policy, effect) in &missing {
+        effects.push(format!("`{policy}`, so {effect}"));
+    }
+    let (locked_scripts, their_policies) = scripts_beyond(client, &held).await?;
+    if locked_scripts > 0 && held.contains(&"write") {
+        effects.push(format!(
+            "`{}`, so {} of the router's scripts and scheduler entries cannot be changed",
+            their_policies.join("`, `"),
+            Number(locked_scripts)
+        ));
+    }
+    if effects.is_empty() {
+        return Ok(enough_policies(name, &held));
     }
     let status = if held.contains(&"write") {
         Health::Warning
     } else {
         Health::Failed
     };
-    held.extend(missing.iter().map(|(policy, _)| policy));
-    let effects: Vec<_> = missing
+    for policy in missing
         .iter()
-        .map(|(policy, effect)| format!("`{policy}`, so {effect}"))
-        .collect();
+        .map(|(policy, _)| *policy)
+        .chain(their_policies.iter().map(String::as_str))
+    {
+        if !held.contains(&policy) {
+            held.push(policy);
+        }
+    }
     let message = format!("group `{name}` lacks {}", effects.join("; and "));
-    if matches!(name, "read" | "write" | "full") {
+    Ok(how_to_grant(status, message, name, client.user(), &held))
+}
+
+/// A finding with the commands that give `user` the `policies`. The stock groups are shared, and so left as they are.
+fn how_to_grant(
+    status: Health,
+    message: String,
+    group: &str,
+    user: &str,
+    policies: &[&str],
+) -> Finding {
+    if matches!(group, "read" | "write" | "full") {
         let message = format!(
             "{message}; add a user for mikromcp, and log in with the password that this prints"
         );
-        return Ok(found(status, message, new_user(client.user(), &held)));
+        return found(status, message, new_user(user, policies));
     }
-    Ok(found(
-        status,
-        message,
-        vec![format!(
-            "/user group set {} policy={}",
-            quoted(name),
-            held.join(",")
-        )],
+    let command = format!(
+        "/user group set {} policy={}",
+        quoted(group),
+        policies.join(",")
+    );
+    found(status, message, vec![command])
+}
+
+/// How many scripts and scheduler entries have a policy that is not among those `held`, and which policies those are.
+async fn scripts_beyond(client: &Client, held: &[&str]) -> Result<(usize, Vec<String>)> {
+    let read = async |menu| {
+        let query = Query {
+            fields: vec!["policy".into()],
+            ..Query::all(menu)
+        };
+        client.read(&query).await
+    };
+    let (scripts, entries) = tokio::try_join!(read(SCRIPTS), read(SCHEDULER))?;
+    let (mut count, mut policies) = (0, std::collections::BTreeSet::new());
+    for row in scripts.into_iter().chain(entries).flatten() {
+        let lacking = policies_lacking(&row.fields, held);
+        count += usize::from(!lacking.is_empty());
+        policies.extend(lacking);
+    }
+    Ok((count, Vec::from_iter(policies)))
+}
+
+/// Nothing on the router is out of reach, though a script that `admin` adds, with every policy, might be.
+fn enough_policies(group: &str, held: &[&str]) -> Finding {
+    let mut lacking = Vec::new();
+    if let Some(field) = crate::catalog::menu(SCRIPTS).and_then(|menu| menu.field("policy")) {
+        lacking.extend(field.default.iter().flat_map(|usual| usual.split(',')));
+    }
+    lacking.retain(|policy| !held.contains(policy));
+    if lacking.is_empty() {
+        return fine(format!("group `{group}` has all that is needed"));
+    }
+    fine(format!(
+        "group `{group}` will do, except for a script or scheduler entry with `{}`, which those that `admin` makes have",
+        lacking.join("`, `")
     ))
+}
+
+fn login(client: &Client) -> Finding {
+    let message = format!("logged in as `{}`", client.user());
+    if !client.has_empty_password() {
+        return fine(message);
+    }
+    let message = format!("{message} with an empty password, as anyone else can");
+    found(Health::Warning, message, vec!["/password".into()])
 }
 
 async fn guard(client: &Client) -> Result<Finding> {
@@ -396,10 +467,7 @@ async fn examine(router: &RouterConfig, client: &Client) -> BTreeMap<CheckName, 
     let mut findings = BTreeMap::from([
         (CheckName::Reach, fine(address)),
         (CheckName::Tls, tls(router)),
-        (
-            CheckName::Login,
-            fine(format!("logged in as `{}`", client.user())),
-        ),
+        (CheckName::Login, login(client)),
     ]);
     let running = match fetch::version(client).await {
         Ok(running) => running,

@@ -79,16 +79,12 @@ impl Trap {
         Self::says("not enough permissions (9)")
     }
 
-    /// The trap for the first refusal that counts. No device was seen to insist on a merely expected field.
+    /// The trap for the first sure refusal. What is only in doubt, the lab takes.
     pub fn for_refusals(refusals: &[Refusal]) -> Option<Self> {
-        let is_missing = |refusal: &&Refusal| matches!(refusal.reason, Reason::MissingField);
-        let first = refusals
-            .iter()
-            .find(|refusal| refusal.sure || !is_missing(refusal))?;
+        let first = refusals.iter().find(|refusal| refusal.sure)?;
         let missing = refusals
             .iter()
-            .filter(is_missing)
-            .filter(|refusal| refusal.sure);
+            .filter(|refusal| refusal.sure && matches!(refusal.reason, Reason::MissingField));
         Some(match first.reason {
             Reason::NoSuchRow => Self::NoItem,
             Reason::MissingField => Self::Missing(

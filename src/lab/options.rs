@@ -18,6 +18,8 @@ pub struct Options {
     pub ports: Vec<String>,
     /// Installed beyond the base system, such as `container`.
     pub packages: Vec<String>,
+    /// It has the menus of every package and board, as it must to stand in for a router of which those are not known.
+    pub has_every_menu: bool,
     /// Whether it allows the scheduler.
     pub device_mode: DeviceMode,
     /// Menus and fields beyond the catalog.
@@ -49,6 +51,7 @@ impl Default for Options {
             version: Version::CATALOG,
             ports: (1..=5).map(|number| format!("ether{number}")).collect(),
             packages: Vec::new(),
+            has_every_menu: false,
             device_mode: DeviceMode::default(),
             extras: Vec::new(),
             seed: String::new(),

@@ -31,6 +31,8 @@ pub struct InInterface {
     pub name: Text,
     pub kind: Text,
     pub lists: HashSet<Text>,
+    /// The VRFs that it is in, on a release where those are interfaces too.
+    pub vrfs: HashSet<Text>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -218,11 +220,7 @@ impl Packet<'_> {
                     return negated.is_none().then_some(false);
                 }
                 let in_interface = in_interface.as_ref()?;
-                if matcher.ends_with("-list") {
-                    in_interface.lists.contains(name)
-                } else {
-                    in_interface.answers_to(name)
-                }
+                in_interface.is_matched_by(matcher, name)?
             }
             "ipsec-policy" if !is_unusual => has("none"),
             "connection-nat-state" | "hotspot" if !is_unusual => {
@@ -255,6 +253,20 @@ impl Packet<'_> {
 }
 
 impl InInterface {
+    /// `None` in a VRF, whose own interface the firewall is said to see in place of this one.
+    fn is_matched_by(&self, matcher: &str, name: &[u8]) -> Option<bool> {
+        let is_list = matcher.ends_with("-list");
+        let is_hit = if is_list {
+            self.lists.contains(name)
+        } else {
+            self.answers_to(name)
+        };
+        if !self.vrfs.is_empty() && (is_list || is_hit || self.vrfs.contains(name)) {
+            return None;
+        }
+        Some(is_hit)
+    }
+
     fn answers_to(&self, name: &[u8]) -> bool {
         let kind = self.kind.lossy();
         match name {

@@ -48,7 +48,8 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
         GROUPS,
         ROUTING_RULES,
     ];
-    let types: [(_, &[_]); 3] = [
+    let types: [(_, &[_]); 4] = [
+        ("vrf", &["/ip/vrf"]),
         ("bridge", &[BRIDGES, PORTS, BRIDGE_VLANS]),
         ("vlan", &[VLANS]),
         ("bond", &[BONDS]),

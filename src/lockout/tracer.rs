@@ -271,16 +271,7 @@ impl<'a> Tracer<'a> {
         port: Option<u16>,
         in_interface: Option<&Row>,
     ) -> Connection {
-        let in_interface = in_interface.map(|in_interface| InInterface {
-            name: name_of(in_interface),
-            kind: bytes(&in_interface.fields, "type").into(),
-            lists: self
-                .links
-                .lists(in_interface)
-                .into_iter()
-                .map(Text::from)
-                .collect(),
-        });
+        let in_interface = in_interface.map(|row| self.in_interface(row));
         let client = self.end(client);
         let router = End {
             port,
@@ -295,6 +286,35 @@ impl<'a> Tracer<'a> {
             is_unusual: false,
             markers: BTreeSet::new(),
         }
+    }
+
+    fn in_interface(&self, row: &Row) -> InInterface {
+        let name = name_of(row);
+        let lists = self.links.lists(row).into_iter().map(Text::from).collect();
+        let mut in_interface = InInterface {
+            name,
+            kind: bytes(&row.fields, "type").into(),
+            lists,
+            vrfs: Default::default(),
+        };
+        let vrfs = self
+            .model
+            .table("/ip/vrf")
+            .filter(|table| table.menu().is(crate::catalog::MenuTrait::MakesInterface));
+        for vrf in vrfs.into_iter().flat_map(|table| table.rows()) {
+            let mut members = vrf
+                .fields
+                .get("interfaces")
+                .into_iter()
+                .flat_map(Text::items);
+            let is_member = members.any(|member| {
+                member == in_interface.name.as_bytes() || in_interface.lists.contains(member)
+            });
+            if is_member && !vrf.fields.is_true("builtin") {
+                in_interface.vrfs.insert(name_of(vrf));
+            }
+        }
+        in_interface
     }
 
     fn end(&self, address: Option<IpAddr>) -> End {

@@ -119,7 +119,7 @@ impl Model {
                 return Some(
                     refusal
                         .about(&field.name)
-                        .sure_if(!field.is(Trait::Guessed)),
+                        .sure_if(!field.is(Trait::Guessed) && !field.may_take_keyword(name)),
                 );
             }
         }
@@ -162,7 +162,8 @@ impl Model {
             &scope
         };
         for table in paths.iter().filter_map(|path| self.table(path)) {
-            let is_own_table = menu.answers_to().any(|path| table.menu().path == path);
+            let is_own_table = table.menu().path == menu.path
+                || (table.menu().path == INTERFACES && menu.is(MenuTrait::Interface));
             if let Some(other) = table
                 .holders(key)
                 .find(|other| !is_own_table || Some(other.id) != id)

@@ -12,7 +12,7 @@ pub struct Refusal {
     pub field: Option<Name>,
     /// RouterOS's words, or our guess at them where none were recorded.
     pub says: String,
-    /// False when no device was seen to refuse this. The planner then only warns.
+    /// False when no device was seen to refuse this. The planner then only warns, and the lab takes the write.
     pub sure: bool,
 }
 

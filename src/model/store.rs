@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::scope::Completeness;
 use super::{Fields, Id, Row, Table};
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, INTERFACES, Kind, Menu, MenuTrait, Version};
+use crate::catalog::{Field, INTERFACES, Kind, Menu, MenuTrait, Target, Version};
 
 /// Cloning is cheap: tables are copied when they are first written.
 #[derive(Debug, Clone)]
@@ -28,13 +28,34 @@ impl Model {
         }
     }
 
-    pub fn insert(&mut self, table: Table) {
+    /// Adds a table, under its menu as this release has it.
+    pub fn insert(&mut self, mut table: Table) {
+        let menu = table.menu().in_release(self.version);
+        if !Arc::ptr_eq(&menu, table.menu()) {
+            let rows = table.rows().map(|row| Row::clone(row));
+            table = Table::new(menu, rows).read_in(table.scope().cloned());
+        }
         self.tables
             .insert(table.menu().path.clone(), Some(Arc::new(table)));
     }
 
+    /// Takes in the router's release, which may become known only after the first menus have been read.
+    pub fn learn_version(&mut self, version: Version) {
+        self.version = version;
+        let mut changed = Vec::new();
+        for table in self.tables() {
+            if !Arc::ptr_eq(&table.menu().in_release(version), table.menu()) {
+                changed.push(table.clone());
+            }
+        }
+        for table in changed {
+            self.insert(table);
+        }
+    }
+
     /// Adds `menu` as a blank router has it: its stock rows, or its one record.
     pub fn insert_blank(&mut self, menu: &Arc<Menu>) {
+        let menu = &menu.in_release(self.version);
         // The loopback interface is `*1`; other menus count from `*0`.
         let first_id = if menu.path == INTERFACES { 1 } else { 0 };
         let mut rows = Vec::new();
@@ -124,23 +145,36 @@ impl Model {
     /// The row that `name` means in `field`.
     pub fn referent(&self, field: &Field, name: &[u8]) -> Option<(&Table, &Arc<Row>)> {
         for target in &field.refers {
-            let Some(table) = self.table(&target.menu) else {
-                continue;
-            };
-            let row = if target.field == "name" {
-                table.named(name)
-            } else {
-                table.rows().find(|row| {
-                    row.fields
-                        .get(&target.field)
-                        .is_some_and(|text| text.as_bytes() == name)
-                })
-            };
-            if let Some(row) = row {
-                return Some((table, row));
+            let found = self.row_called(target, name);
+            if found.is_some() {
+                return found;
+            }
+        }
+        // A VRF that is only planned is not in `/interface` yet.
+        if field.refers.iter().any(|target| target.menu == INTERFACES) {
+            for table in self.tables() {
+                if table.menu().is(MenuTrait::MakesInterface)
+                    && let Some(row) = table.named(name)
+                    && !row.fields.is_true("builtin")
+                {
+                    return Some((table, row));
+                }
             }
         }
         None
+    }
+
+    fn row_called(&self, target: &Target, name: &[u8]) -> Option<(&Table, &Arc<Row>)> {
+        let table = self.table(&target.menu)?;
+        if target.field == "name" {
+            return Some((table, table.named(name)?));
+        }
+        let spellings = table.menu().names_of(&target.field);
+        let row = table.rows().find(|row| {
+            let mut values = spellings.iter().filter_map(|field| row.fields.get(field));
+            values.any(|text| text.as_bytes() == name)
+        })?;
+        Some((table, row))
     }
 
     /// The rows with a hard reference to the row of `menu` called `name`, and the field that has it.

@@ -12,7 +12,7 @@ use super::row::{Fields, Id, Op, Row};
 use super::store::Model;
 use super::table::Table;
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, INTERFACES, Menu, MenuTrait, Trait, Type, Version, scalar};
+use crate::catalog::{Field, INTERFACES, Menu, MenuTrait, Trait, Type, scalar};
 
 /// The fields that `/interface` shows of a row in one of the interface menus.
 const SHARED_FIELDS: [&str; 7] = [
@@ -39,6 +39,22 @@ pub struct Prepared {
 
 fn no_such_row() -> Refusal {
     Refusal::new(Reason::NoSuchRow, "no such item")
+}
+
+/// Exports have new rows that name themselves, as the master of a VRRP group does. Only a row that needs the
+/// other to exist, as a VLAN needs its interface, surely cannot.
+fn doubt_own_name(menu: &Menu, row: &Fields, refusals: &mut [Refusal]) {
+    for refusal in refusals {
+        if let Reason::MissingReferent { name } = &refusal.reason
+            && let Some(field) = refusal.field.as_ref().and_then(|name| menu.field(name))
+            && row.get("name") == Some(name)
+            && field.links_to(menu)
+            && !field.is(Trait::Required)
+            && !field.is(Trait::Expected)
+        {
+            refusal.sure = false;
+        }
+    }
 }
 
 impl Model {
@@ -106,6 +122,7 @@ impl Model {
             .map(|(name, text)| (name.clone(), text))
             .collect();
         let row = self.assign(menu, presets, written, &[], refusals);
+        doubt_own_name(menu, &row, refusals);
         self.missing_fields(menu, written, refusals);
         self.check_row(menu, None, &row, refusals);
         row
@@ -228,9 +245,7 @@ impl Model {
         let value = match field.read_back(merged.as_ref().unwrap_or(written)) {
             Ok(value) => value,
             Err(bad) => {
-                // A release newer than the catalog may take words that we have not heard of.
-                let may_be_new_word =
-                    field.kind == Type::Enum && self.version.series() > Version::CATALOG;
+                let may_be_new_word = field.may_be_newer_word(written, self.version);
                 let refusal = Refusal::new(Reason::BadValue { remedy: bad.remedy }, bad.says);
                 refusals.push(
                     refusal

@@ -38,6 +38,7 @@ pub use goal::{Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, Snapshot};
+pub(crate) use rehearse::policies::policies_lacking;
 pub use requests::{Intent, Request};
 pub use result::{Counts, Plan, PlanDigest, Sequencing, Summary};
 pub(crate) use schedule::{ReadyQueue, Stage, Task};
@@ -54,6 +55,7 @@ use schedule::Schedule;
 
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
+    let goal = &*check::shape::fit_goal(goal, snapshot.model.version);
     needs::for_goal(goal, snapshot, options)?;
     let goal = &*secrets::prepare(goal, snapshot);
     let known_secrets = secrets::Known::from_goal(goal, snapshot);
@@ -66,11 +68,12 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     secrets::note_nearby(&mut plan.steps, &known_secrets);
     let path = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
+    rehearse::policies::mark_lasting_removals(&mut plan, snapshot);
     if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && path.is_some()) {
         let is_chained = plan.is_chained();
         guard::postpone(&mut plan.steps, &snapshot.model, is_chained);
     }
-    let rehearsed = rehearse::run(&mut plan, snapshot, path, options);
+    let rehearsed = rehearse::run(&mut plan, goal, snapshot, path, options);
     needs::for_rehearsed(&plan, snapshot, options)?;
     if matches!(goal, Goal::Undo(_)) {
         undo::reword(&mut plan);
@@ -99,6 +102,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
 pub fn plan_offline(goal: &Goal, mut snapshot: Snapshot, options: &Options) -> Plan {
     if let Goal::State(desired) = goal {
         snapshot.assume_hardware(desired);
+        snapshot.assume_menus(desired);
     }
     loop {
         match plan(goal, &snapshot, options) {

@@ -97,6 +97,13 @@ impl Plan {
         self.sequencing == Sequencing::Chained
     }
 
+    /// Whether the router's release can tell us what a script printed.
+    pub(crate) fn can_read_script_output(&self) -> bool {
+        self.after
+            .as_ref()
+            .is_some_and(|after| after.version >= crate::catalog::Version::SCRIPT_OUTPUT)
+    }
+
     /// Whether any step writes, or would fail.
     pub fn has_changes(&self) -> bool {
         self.steps.iter().any(Step::is_change)

@@ -65,6 +65,14 @@ fn notes(field: &Field) -> Vec<String> {
     );
     notes.extend(field.since.map(|since| format!("since {since}")));
     notes.extend(field.until.map(|until| format!("until {until}")));
+    for (form, earlier) in field.formerly.iter().zip(field.earlier_forms()) {
+        let evidence = form.evidence.describe();
+        notes.push(format!(
+            "until {} {} ({evidence})",
+            form.until,
+            earlier.describe()
+        ));
+    }
     notes.extend(field.becomes.as_ref().map(|name| format!("later `{name}`")));
     notes.extend(field.evidence.map(|grade| grade.describe().to_owned()));
     notes
@@ -208,6 +216,23 @@ fn describe_menu(out: &mut String, menu: &Menu) {
     }
     if let Some(package) = &menu.package {
         put!(out, "It needs the package `{package}`.");
+    }
+    for form in &menu.formerly {
+        let (until, evidence) = (form.until, form.evidence.describe());
+        if form.built_in {
+            put!(
+                out,
+                "Until RouterOS {until} it needed no package ({evidence})."
+            );
+        }
+        if form.kind.is_some() {
+            let earlier = std::sync::Arc::new(menu.clone()).in_release(until);
+            put!(
+                out,
+                "Until RouterOS {until} it was {} ({evidence}).",
+                kind(&earlier)
+            );
+        }
     }
     if let Some(since) = &menu.since {
         put!(out, "It came with RouterOS {since}.");

@@ -83,6 +83,12 @@ impl Client {
                 "any certificate is accepted; pin one with `tls.fingerprint`"
             );
         }
+        if login.password.is_empty() {
+            tracing::warn!(
+                router = config.id,
+                "the password is empty; if the router has none, set one with `/password`"
+            );
+        }
         let peer = Arc::new(Peer {
             id: config.id.clone(),
             host: checked_host(&config.host)?,
@@ -118,6 +124,11 @@ impl Client {
     /// The user that we log in as.
     pub fn user(&self) -> &str {
         &self.peer.login.user
+    }
+
+    /// Whether we log in with an empty password, as on a router from the factory.
+    pub(crate) fn has_empty_password(&self) -> bool {
+        self.peer.login.password.is_empty()
     }
 
     /// The row of `/ip/service` that we come in through.

@@ -34,10 +34,13 @@ pub async fn plan(
     }
     // The version costs no round trip of its own. A plan that was made without it is not used.
     if !is_version_known {
-        let needs = plan::plan(goal, snapshot, options)
+        let mut needs = plan::plan(goal, snapshot, options)
             .err()
             .unwrap_or_default();
-        snapshot.model.version = version_beside(client, read(client, snapshot, needs)).await?;
+        // A list is read in another way than a record of settings, so such a menu waits for the version.
+        needs.retain(|need| !matches!(need, Need::Rows(menu, _) if menu.as_settings().is_some()));
+        let version = version_beside(client, read(client, snapshot, needs)).await?;
+        snapshot.model.learn_version(version);
     }
     loop {
         match plan::plan(goal, snapshot, options) {
@@ -115,7 +118,9 @@ pub async fn version(client: &Client) -> Result<Version> {
 }
 
 pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) -> Result<()> {
-    for answer in try_join_all(needs.into_iter().map(|need| answer(client, need))).await? {
+    let version = snapshot.model.version;
+    let answers = needs.into_iter().map(|need| answer(client, need, version));
+    for answer in try_join_all(answers).await? {
         match answer {
             Answer::Rows(menu, scope, rows) => snapshot.store(&menu, scope, rows),
             Answer::Size(path, rows) => snapshot.model.set_size(path, rows),
@@ -127,9 +132,10 @@ pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) ->
     Ok(())
 }
 
-async fn answer(client: &Client, need: Need) -> Result<Answer> {
+async fn answer(client: &Client, need: Need, version: Version) -> Result<Answer> {
     match need {
         Need::Rows(menu, scope) => {
+            let menu = menu.in_release(version);
             let rows = client
                 .read(&Query {
                     menu: menu.path.clone(),

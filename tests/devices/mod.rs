@@ -1,5 +1,8 @@
 //! What real routers are known to take and to show, replayed against a lab router, with a file for each subject.
 //! `router` is what they share.
 
+mod doubt;
 mod menus;
+mod policies;
+mod releases;
 mod router;

@@ -14,7 +14,7 @@ mod ownership;
 mod properties;
 mod references;
 mod requests;
-mod rig;
+pub mod rig;
 mod rollback;
 mod rule_order;
 mod secrets;

@@ -192,14 +192,13 @@ impl Lock {
             return Ok(());
         }
         // One has expired meanwhile, or we never learned its id.
-        if list_entries(client, LOCK_LIST)
-            .await?
-            .iter()
-            .any(|row| row.fields.str("comment") == self.token)
-        {
-            client
-                .write(Write::script(self.removal().to_string().into()))
-                .await?;
+        for row in list_entries(client, LOCK_LIST).await? {
+            if row.fields.str("comment") == self.token
+                && let Err(error) = client.write(Write::remove(ADDRESS_LISTS, &[row.id])).await
+                && error.fault() != Some(RouterFault::NoSuchItem)
+            {
+                return Err(error);
+            }
         }
         Ok(())
     }

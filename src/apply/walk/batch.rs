@@ -93,6 +93,8 @@ pub(super) fn divide(plan: &Plan, stage: &Stage) -> Vec<Batch> {
 fn is_worth_joining(plan: &Plan, alike: &[StepId]) -> bool {
     let first = &plan.steps[alike[0]];
     match first.verb {
+        // The ids of the new rows come back as the script's output.
+        Verb::Create if !plan.can_read_script_output() => false,
         Verb::Create if plan.is_chained() || first.anchor().is_some() => alike.len() >= SMALLEST,
         Verb::Create => alike.len() >= BULK,
         Verb::Move => true,

@@ -174,6 +174,7 @@ impl Resolver<'_> {
             )?,
             max_remove: form.max_remove,
             has_empty_feed: false,
+            is_beyond_catalog: form.is_beyond_catalog,
         };
         let slot = self.menus.entry(form.menu.path.clone());
         let at = slot.index();

@@ -14,6 +14,8 @@ use crate::desired::{MaxRemove, Subject};
 use crate::error::{Code, Error, Result, Span, suggest};
 use crate::yaml::{Entry, Node, Value};
 
+/// The key by which a file says that it uses what the catalog lacks.
+pub const BEYOND_CATALOG: &str = "x-beyond-catalog";
 pub const FILE_KEYS: [&str; 4] = ["routers", "tags", "vars", "prune"];
 pub const BLOCK_KEYS: [&str; 5] = ["rows", "prune", "scope", "ignore", "max-remove"];
 
@@ -34,6 +36,7 @@ pub struct BlockForm {
     pub menu: Arc<Menu>,
     pub place: Span,
     pub is_settings: bool,
+    pub is_beyond_catalog: bool,
     pub prune: Option<bool>,
     pub scope: Option<SelectorForm>,
     pub ignore: Vec<SelectorForm>,
@@ -194,6 +197,12 @@ impl Reader {
                 }
             }
         }
+        let is_beyond_catalog = entries
+            .iter()
+            .any(|entry| entry.key == BEYOND_CATALOG && flag(entry).unwrap_or(false));
+        for block in &mut document.blocks {
+            block.is_beyond_catalog = is_beyond_catalog;
+        }
         document
     }
 
@@ -281,12 +290,16 @@ impl Reader {
             ));
         }
         let has_rows = entry.node.as_list().is_some() || entry.node.get("rows").is_some();
-        let is_settings =
-            catalog::menu(&path).map_or(!has_rows, |menu| menu.kind == Kind::Settings);
+        let is_settings = match catalog::menu(&path) {
+            Some(menu) if menu.as_settings().is_none() => menu.kind == Kind::Settings,
+            // Only the router can say which shape is right.
+            _ => !has_rows,
+        };
         let mut block = BlockForm {
             menu: menu_or_unknown(&path),
             place: entry.place.clone(),
             is_settings,
+            is_beyond_catalog: false,
             prune: if is_settings { None } else { prune },
             scope: None,
             ignore: Vec::new(),

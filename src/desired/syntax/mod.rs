@@ -2,5 +2,6 @@
 
 pub mod document;
 pub mod form;
+mod readable;
 pub mod reader;
 pub mod redact_source;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::document::{BLOCK_KEYS, FILE_KEYS, menu_or_unknown, menu_path};
 use super::form::is_phrase;
+use super::readable::readable_code;
 use crate::base::words::closest;
 use crate::catalog::{Menu, Trait};
 use crate::desired::expr::{CLOSE, OPEN};
@@ -14,6 +15,7 @@ pub fn allow(source: &Source, parsed: &Parsed) {
     let mut hidden = Hidden {
         text: source.text(),
         ranges: Vec::new(),
+        is_in_vars: false,
     };
     if parsed.broken {
         for place in parsed
@@ -34,7 +36,9 @@ pub fn allow(source: &Source, parsed: &Parsed) {
                 hidden.rows(&menu_or_unknown(&menu_path(key)), node);
             } else if key == "vars" || !FILE_KEYS.contains(&key.as_str()) {
                 // Any var could feed a secret, in this file or in another.
+                hidden.is_in_vars = key == "vars";
                 hidden.all(node);
+                hidden.is_in_vars = false;
             }
         }
     }
@@ -59,6 +63,8 @@ fn is_guarded(menu: &Menu, name: &str) -> bool {
 struct Hidden<'a> {
     text: &'a str,
     ranges: Vec<Range<usize>>,
+    /// The values at hand are vars, which are only suspected of being secret.
+    is_in_vars: bool,
 }
 
 impl Hidden<'_> {
@@ -136,6 +142,7 @@ impl Hidden<'_> {
                     }
                 }
             }
+            Value::Scalar(_) if self.is_in_vars => self.var(node.place.bytes()),
             Value::Scalar(_) => self.scalar(node.place.bytes()),
             Value::Bare | Value::Null => {}
         }
@@ -159,7 +166,23 @@ impl Hidden<'_> {
             }
         }
         self.ranges.push(start..end);
-        // ` #` ends a plain value, so the comment may be the rest of it.
+        self.comment_after(end);
+    }
+
+    /// Of a var, everything but the code of its expressions.
+    fn var(&mut self, Range { start, end }: Range<usize>) {
+        let whole = self.text.get(start..end).unwrap_or_default();
+        let mut hidden_from = start;
+        for code in readable_code(whole) {
+            self.ranges.push(hidden_from..start + code.start);
+            hidden_from = start + code.end;
+        }
+        self.ranges.push(hidden_from..end);
+        self.comment_after(end);
+    }
+
+    /// ` #` ends a plain value, so the comment may be the rest of it.
+    fn comment_after(&mut self, end: usize) {
         let after = self.text.get(end..).unwrap_or_default();
         if after.trim_start_matches(' ').starts_with('#') {
             self.ranges

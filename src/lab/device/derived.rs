@@ -15,6 +15,7 @@ pub(super) const UPSTREAM: [u8; 4] = [10, 0, 2, 2];
 /// Ids that no counter reaches.
 const LEASED: Id = Id(0x7_0000);
 const LEASED_ROUTE: Id = Id(0x8FFF_FFFF);
+const VRF_INTERFACES: u64 = 0x6_0000;
 const CONNECTED_ROUTES: u64 = 0x2018_0000;
 
 impl Device {
@@ -31,6 +32,7 @@ impl Device {
             "/system/clock" => self.set_clock(written),
             SCHEDULER => self.reschedule(id),
             FILTER if written.str("action") == "fasttrack-connection" => self.show_fasttrack(),
+            _ if menu.is(MenuTrait::MakesInterface) => self.show_as_interface(menu, id),
             _ if menu.is(MenuTrait::Interface) && written.has("mac-address") => {
                 self.amend(INTERFACES, id, |row| {
                     row.set("mac-address", written.str("mac-address").to_uppercase())
@@ -38,6 +40,20 @@ impl Device {
             }
             _ => {}
         }
+    }
+
+    /// A VRF has an interface of its own name.
+    fn show_as_interface(&mut self, menu: &Menu, vrf: Id) {
+        let id = Id(VRF_INTERFACES + vrf.0);
+        let row = self
+            .get(&menu.path, vrf)
+            .filter(|row| !row.fields.is_true("builtin"));
+        let Some(name) = row.and_then(|row| row.fields.get("name")).cloned() else {
+            return self.delete(INTERFACES, id);
+        };
+        let mut interface = Fields::from([("type", menu.interface_type())]);
+        interface.set("name", name);
+        self.put(INTERFACES, id, interface);
     }
 
     /// An enabled address has a connected route.

@@ -44,8 +44,7 @@ pub(super) fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
 impl Device {
     /// What `path` would be on a router that had it.
     pub(super) fn definition(&self, path: &str) -> Option<Arc<Menu>> {
-        let mut menu = catalog::menu(path)
-            .cloned()
+        let mut menu = catalog::menu_in(path, self.model.version)
             .or_else(|| catalog::status_menu(path).map(Arc::new));
         for extra in self
             .options
@@ -74,7 +73,8 @@ impl Device {
             .package
             .as_ref()
             .is_none_or(|needed| self.options.packages.iter().any(|has| has == needed));
-        let is_usual = is_in_release && has_package && !menu.is(MenuTrait::Hardware);
+        let is_on_board = has_package && !menu.is(MenuTrait::Hardware);
+        let is_usual = is_in_release && (is_on_board || self.options.has_every_menu);
         (is_extra || is_usual).then_some(menu)
     }
 

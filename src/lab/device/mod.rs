@@ -148,6 +148,9 @@ impl Device {
         in_foreground: bool,
         caller: &Caller,
     ) -> Result<Reply, Trap> {
+        if in_foreground && self.model.version < Version::SCRIPT_OUTPUT {
+            return Err(Trap::says("unknown parameter as-string"));
+        }
         if source.as_bytes().len() > 64 * 1024 {
             return Err(Trap::says("failure: script is too long"));
         }

@@ -132,7 +132,8 @@ impl Device {
             (&mut prepared.new, op)
         {
             let new = &mut Arc::make_mut(new).fields;
-            self.check_scheduling(menu, fields, prepared.old.is_none(), caller)?;
+            check_policies(menu, prepared.old.as_deref(), fields, caller)?;
+            self.check_scheduling(menu, fields, prepared.old.is_none())?;
             // Two writes that RouterOS acknowledges and does not carry out.
             if menu.path == "/user" && new.get("name") == Some(&caller.user) {
                 new.remove("disabled");
@@ -180,22 +181,7 @@ impl Device {
         self.has_unsaved_changes = true;
     }
 
-    fn check_scheduling(
-        &self,
-        menu: &Menu,
-        written: &Fields,
-        is_new: bool,
-        caller: &Caller,
-    ) -> Result<(), Trap> {
-        if menu.path == SCHEDULER || menu.path == "/system/script" {
-            for word in written
-                .str("policy")
-                .split(',')
-                .filter(|word| !word.is_empty())
-            {
-                caller.need(word)?;
-            }
-        }
+    fn check_scheduling(&self, menu: &Menu, written: &Fields, is_new: bool) -> Result<(), Trap> {
         let is_armed = is_new || (written.has("disabled") && written.is_enabled());
         if menu.path != SCHEDULER || !is_armed {
             return Ok(());
@@ -350,6 +336,33 @@ impl Device {
             .or_else(|| Some(row()?.id))
             .ok_or(Trap::NoItem)
     }
+}
+
+/// Nobody may edit a script or a scheduler entry that has a policy which they lack, nor give it one.
+fn check_policies(
+    menu: &Menu,
+    old: Option<&Row>,
+    written: &Fields,
+    caller: &Caller,
+) -> Result<(), Trap> {
+    if !menu.is(MenuTrait::HasPolicies) {
+        return Ok(());
+    }
+    let is_beyond_caller = |row: &Fields| {
+        let mut policies = row.str("policy").split(',');
+        policies.any(|policy| !policy.is_empty() && caller.need(policy).is_err())
+    };
+    if old.is_some_and(|old| is_beyond_caller(&old.fields)) {
+        return Err(Trap::says(
+            "failure: user's policy does not allow to edit this script",
+        ));
+    }
+    if is_beyond_caller(written) {
+        return Err(Trap::says(
+            "failure: user's policy does not allow to set such script policy",
+        ));
+    }
+    Ok(())
 }
 
 /// The fields to write and, from `!name`, those to clear.

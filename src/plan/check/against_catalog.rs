@@ -3,7 +3,7 @@
 use crate::base::text::Text;
 use crate::catalog::{self, Field, Kind, Menu, Trait, Version};
 use crate::desired::{Declared, DesiredMenu, Term, is_hidden};
-use crate::error::{Code, Error, Span, suggest};
+use crate::error::{Code, Error, Span, Warning, suggest};
 use crate::model::Table;
 use crate::plan::Snapshot;
 
@@ -26,7 +26,7 @@ pub(crate) fn table_for<'a>(
             .at(place_of(declared))
             .with("menu", path))
     };
-    match (snapshot.model.table(path), catalog::menu(path)) {
+    match (snapshot.model.table(path), catalog::menu_in(path, version)) {
         _ if snapshot.unreadable.contains(path) => fail(
             Code::SnapshotFailed,
             format!("the export failed to include {path}, so its rows are not known"),
@@ -35,6 +35,8 @@ pub(crate) fn table_for<'a>(
         (Some(table), _) if (table.menu().kind == Kind::Settings) != declared.is_settings => {
             let remedy = if declared.is_settings {
                 "Write it as a list of rows."
+            } else if catalog::menu(path).is_some_and(|menu| menu.as_settings().is_some()) {
+                "This release has just one. Declare one row, or write it as a mapping of settings."
             } else {
                 "Write it as a mapping of settings, not as a list."
             };
@@ -47,19 +49,24 @@ pub(crate) fn table_for<'a>(
         (Some(table), _) => Ok(table),
         (None, None) => Err(no_such_menu(declared)),
         (None, Some(menu)) => {
-            let remedy = match (&menu.package, menu.since) {
-                (_, Some(since)) if since > version => {
-                    format!("It needs RouterOS {since} or later.")
-                }
-                (Some(package), _) => format!("It needs the package `{package}`."),
-                _ => "It needs hardware or a package that this router lacks.".to_owned(),
-            };
+            let remedy = why_absent(&menu, version);
             fail(
                 Code::UnknownMenu,
                 format!("this router (RouterOS {version}) has no menu {path}"),
                 &remedy,
             )
         }
+    }
+}
+
+fn why_absent(menu: &Menu, version: Version) -> String {
+    match (menu.since, menu.until, &menu.package) {
+        (Some(since), _, _) if since > version => format!("It needs RouterOS {since} or later."),
+        (_, Some(until), _) if version.series() > until => {
+            format!("RouterOS {until} was the last to have it.")
+        }
+        (_, _, Some(package)) => format!("It needs the package `{package}`."),
+        _ => "It needs hardware or a package that this router lacks.".to_owned(),
     }
 }
 
@@ -113,8 +120,20 @@ pub(crate) fn unknown_field(
     declared: &Declared,
     version: Option<Version>,
 ) -> Option<Error> {
-    (!menu.takes(&declared.name, version))
-        .then(|| no_such_field(menu, &declared.name, version).at(&declared.name_place))
+    let name = &declared.name;
+    // Unsetting what a release lacks is no change, and so no mistake, unless the name is a slip.
+    let is_harmless = declared.text().is_none() && !menu.surely_lacks(name);
+    if menu.takes(name, version) || is_harmless {
+        return None;
+    }
+    Some(no_such_field(menu, name, version).at(&declared.name_place))
+}
+
+/// The error as a warning, for what the catalog only doubts.
+pub(crate) fn only_doubted(error: Error) -> Warning {
+    let mut warning = Warning::from(error);
+    warning.message += ", as far as the catalog knows, so the router decides";
+    warning
 }
 
 /// `value` is `None` for a secret.

@@ -2,5 +2,6 @@
 
 pub mod against_catalog;
 pub mod lints;
+pub mod shape;
 pub mod unverifiable;
 pub mod validate;

@@ -1,16 +1,18 @@
 //! Desired state rehearsed on an empty router, for the problems that need no real one.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::against_catalog::{no_such_menu, selector_problems, unknown_field};
+use super::against_catalog::{no_such_menu, only_doubted, selector_problems, unknown_field};
+use super::shape;
 use crate::base::text::{Name, Text};
 use crate::base::words::closest;
 use crate::catalog::{self, Field, INTERFACES, Menu, Trait, Version};
 use crate::desired::{Declared, Desired, DesiredMenu, DesiredRow};
 use crate::error::{Code, Error, Warning};
-use crate::model::{Id, Model, Op, Reason, Table};
+use crate::model::{Id, Model, Op, Reason, Refusal, Table};
 use crate::plan::edit::Edit;
 use crate::plan::report::messages;
 use crate::plan::report::view::describe;
@@ -20,19 +22,26 @@ use crate::plan::{Options, Step};
 pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec<Warning>) {
     let mut validation = Validation {
         desired,
+        version,
         model: Model::new(version.unwrap_or(Version::CATALOG)),
         near_misses: HashMap::default(),
         errors: Vec::new(),
         warnings: Vec::new(),
     };
-    let mut rows = Vec::new();
+    let mut menus = Vec::new();
     for declared in desired.menus.values() {
-        if let Some(menu) = validation.check_menu(declared, version) {
-            rows.extend(declared.rows.iter().map(|row| (menu, row)));
+        let fitted = version.and_then(|version| shape::as_settings(declared, version));
+        let declared = fitted.map_or(Cow::Borrowed(declared), Cow::Owned);
+        if let Some(menu) = validation.check_menu(&declared) {
+            menus.push((menu, declared));
         }
     }
-    for (number, (menu, row)) in rows.iter().enumerate() {
-        validation.add_row(menu, row, Id::planned(number));
+    let mut rows = Vec::new();
+    for (menu, declared) in &menus {
+        for row in &declared.rows {
+            validation.add_row(menu, declared, row, Id::planned(rows.len()));
+            rows.push((menu, row));
+        }
     }
     for (menu, row) in rows {
         for declared in row.fields.iter().filter(|field| !field.secret) {
@@ -44,6 +53,8 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
 
 struct Validation<'a> {
     desired: &'a Desired,
+    /// `None` where the files may be for any release.
+    version: Option<Version>,
     /// A router that has only the declared rows.
     model: Model,
     /// By menu, field and missing name. Thousands of rows may name one interface that only the router has.
@@ -61,62 +72,93 @@ impl Validation<'_> {
         }
     }
 
+    /// Reports a menu, a field or a value that the catalog lacks. In a file that says `x-beyond-catalog`, as an
+    /// import of such things does, a router has vouched for them, and mere doubt is not worth a warning.
+    fn report_unknown(&mut self, error: Error, is_sure: bool, is_vouched_for: bool) {
+        if is_sure {
+            self.errors.push(error);
+        } else if !is_vouched_for {
+            self.warnings.push(only_doubted(error));
+        }
+    }
+
     /// Checks the names of a menu and of its fields. Returns the menu, if the catalog has it.
-    fn check_menu(
-        &mut self,
-        declared: &DesiredMenu,
-        version: Option<Version>,
-    ) -> Option<&'static Arc<Menu>> {
-        // A newer release may have what the catalog lacks; only the router can say.
-        let is_newer = version.is_some_and(|version| version.series() > Version::CATALOG);
-        let Some(menu) = catalog::menu(&declared.path) else {
-            self.report(no_such_menu(declared), !is_newer);
+    fn check_menu(&mut self, declared: &DesiredMenu) -> Option<Arc<Menu>> {
+        let Some(menu) = catalog::menu_in(&declared.path, self.model.version) else {
+            let is_vouched_for = declared.blocks.iter().all(|block| block.is_beyond_catalog);
+            let is_sure = catalog::is_mistyped_menu(&declared.path);
+            self.report_unknown(no_such_menu(declared), is_sure, is_vouched_for);
             return None;
         };
-        self.errors.extend(selector_problems(menu, declared));
-        self.model.insert(Table::new(Arc::clone(menu), []));
+        self.errors.extend(selector_problems(&menu, declared));
+        self.model.insert(Table::new(Arc::clone(&menu), []));
         for row in &declared.rows {
-            self.errors.extend(super::unverifiable::problems(menu, row));
+            self.errors
+                .extend(super::unverifiable::problems(&menu, row));
             for field in &row.fields {
                 // routers.yaml may be out of date, so its version alone refuses nothing.
-                if let Some(error) = unknown_field(menu, field, version) {
-                    self.report(error, menu.field(&field.name).is_none() && !is_newer);
+                if let Some(error) = unknown_field(&menu, field, self.version) {
+                    let is_sure = menu.surely_lacks(&field.name);
+                    self.report_unknown(error, is_sure, declared.is_beyond_catalog(row));
                 }
             }
         }
         Some(menu)
     }
 
-    fn add_row(&mut self, menu: &Arc<Menu>, row: &DesiredRow, id: Id) {
+    fn add_row(&mut self, menu: &Arc<Menu>, declared: &DesiredMenu, row: &DesiredRow, id: Id) {
         let Some(table) = self.model.table(&menu.path) else {
             return;
         };
-        let fields = || Edit::for_new_row(menu, row.values().iter());
-        let prepared = self.model.prepare(
-            table,
-            &Op::Add {
-                fields: fields(),
-                before: None,
-            },
-            id,
-        );
+        let written = || Edit::for_new_row(menu, row.values().iter());
+        let mut fields = written();
+        // A port or a radio goes by its factory name until it is given another.
+        if !fields.has("name")
+            && let Some(factory_name) = row.text("default-name")
+        {
+            fields.set("name", factory_name.clone());
+        }
+        let add = Op::Add {
+            fields,
+            before: None,
+        };
+        let prepared = self.model.prepare(table, &add, id);
         for refusal in &prepared.refusals {
             let counts = match refusal.reason {
-                Reason::BadValue { .. } | Reason::Duplicate { .. } => true,
+                Reason::BadValue { .. } => !self.suits_an_earlier_release(menu, row, refusal),
+                // A port that is not renamed here may have been renamed on the router.
+                Reason::Duplicate { .. } => {
+                    row.get("name").is_some() || row.get("default-name").is_none()
+                }
                 // Outside the firewall, a row may be a partial description of one that exists.
                 Reason::MissingField | Reason::Inconsistent { .. } => menu.holds_chains(),
                 _ => false,
             };
-            if counts {
-                let mut step = Step::create(menu, id, fields()).declared_by(row);
-                describe(&mut step, &self.model, &Options::default());
-                self.report(
-                    messages::refusal(&step, refusal, &self.model, false),
-                    refusal.sure,
-                );
+            if !counts {
+                continue;
+            }
+            let mut step = Step::create(menu, id, written()).declared_by(row);
+            describe(&mut step, &self.model, &Options::default());
+            let error = messages::refusal(&step, refusal, &self.model, false);
+            if matches!(refusal.reason, Reason::BadValue { .. }) {
+                self.report_unknown(error, refusal.sure, declared.is_beyond_catalog(row));
+            } else {
+                self.report(error, refusal.sure);
             }
         }
         self.model.commit(&prepared);
+    }
+
+    /// Whether the files may be for a release that takes the refused value.
+    fn suits_an_earlier_release(&self, menu: &Menu, row: &DesiredRow, refusal: &Refusal) -> bool {
+        let name = refusal.field.as_deref().unwrap_or_default();
+        let (None, Some(field), Some(text)) = (self.version, menu.field(name), row.text(name))
+        else {
+            return false;
+        };
+        field
+            .earlier_forms()
+            .any(|form| form.read_back(text).is_ok())
     }
 
     /// A name is missing for certain where the files own every menu that could hold it. Elsewhere it
@@ -131,7 +173,10 @@ impl Validation<'_> {
         let is_certain = field.refers.iter().all(|target| self.owns(&target.menu));
         for name in field.names(text) {
             if homes(&self.model, field).any(|table| table.named(name).is_some())
+                || self.model.referent(field, name).is_some()
+                || self.is_defined(field, name)
                 || is_stock(field, name)
+                || field.may_take_keyword(name)
             {
                 continue;
             }
@@ -152,6 +197,26 @@ impl Validation<'_> {
         }
     }
 
+    /// Whether a declared row makes one of that name elsewhere, as a DHCPv6 client makes its pool.
+    fn is_defined(&self, field: &Field, name: &[u8]) -> bool {
+        for table in self.model.tables() {
+            for maker in table.menu().fields.values() {
+                let makes_referents = maker
+                    .defines
+                    .as_ref()
+                    .is_some_and(|made| field.refers.contains(made));
+                if makes_referents
+                    && table
+                        .rows()
+                        .any(|row| row.fields.str(&maker.name).as_bytes() == name)
+                {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
     /// Whether the menu will have no rows but the declared ones and its stock.
     fn owns(&self, path: &Name) -> bool {
         let (Some(declared), Some(menu)) = (self.desired.menus.get(path), catalog::menu(path))
@@ -161,6 +226,8 @@ impl Validation<'_> {
         let blocks = &declared.blocks;
         path != INTERFACES
             && menu.takes_new_rows()
+            // Pruning leaves the radios that come with the board.
+            && menu.factory_names.is_empty()
             && blocks
                 .iter()
                 .any(|block| block.prune == Some(true) && block.scope.is_none())

@@ -82,8 +82,9 @@ impl<'a> Comparer<'a> {
             .field(name)
             .filter(|field| field.exists_in(self.snapshot.model.version))
         else {
-            // Rehearsal refuses it, even where the router shows the same value.
-            return true;
+            // What cannot exist is unset already, so `null` lets one file serve releases with and without a field.
+            // Rehearsal refuses anything else, even where the router shows the same value.
+            return wanted.is_some() || menu.surely_lacks(name);
         };
         let is_withheld = matches!(declared.value, Wanted::Withheld { .. }) && wanted.is_none();
         if is_withheld || is_left_to_router(field, wanted) {

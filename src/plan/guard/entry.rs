@@ -15,6 +15,8 @@ pub struct GuardScript {
     pub steps: Vec<usize>,
     /// Without a scheduler it can only run as a background job, which is not counted on.
     pub has_scheduler: bool,
+    /// The router's release can tell us what a script printed.
+    pub(crate) has_script_output: bool,
     /// The policies to run it with: those that it could need and our user has.
     pub(crate) policy: Option<String>,
 }

@@ -114,6 +114,8 @@ fn write(
                 return Ok(Some(GuardScript {
                     parts,
                     has_scheduler: device_mode.all(|mode| allows_scheduler(&mode.fields)),
+                    has_script_output: snapshot.model.version
+                        >= crate::catalog::Version::SCRIPT_OUTPUT,
                     policy: policy(snapshot, covered.iter().map(|index| &steps[*index])),
                     steps: covered,
                 }));

@@ -244,7 +244,8 @@ fn for_step(needs: &mut Needs, step: &Step) {
     if step.verb == Verb::Create && menu.device_mode.is_some() && !snapshot.is_offline() {
         needs.menu(DEVICE_MODE);
     }
-    if step.may_lose_unseen_secret() && !snapshot.is_offline() {
+    let depends_on_policies = step.may_lose_unseen_secret() || menu.is(MenuTrait::HasPolicies);
+    if depends_on_policies && !snapshot.is_offline() {
         needs.menus([USERS, GROUPS]);
     }
     let is_newer = snapshot.model.version.series() > Version::CATALOG;

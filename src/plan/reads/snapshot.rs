@@ -20,6 +20,8 @@ pub struct Snapshot {
     pub(crate) unreadable: Vec<Name>,
     /// Menus that the router has been asked to describe.
     described: BTreeSet<Name>,
+    /// Each menu and field that the catalog lacks and that is taken on trust, since no router could be asked.
+    unconfirmed: BTreeSet<(Name, Name)>,
 }
 
 /// Something to read before planning can go on.
@@ -80,6 +82,7 @@ impl Snapshot {
             session: None,
             unreadable,
             described: BTreeSet::new(),
+            unconfirmed: BTreeSet::new(),
         }
     }
 
@@ -118,7 +121,8 @@ impl Snapshot {
         let is_absent = self.model.completeness(path) == Completeness::Absent;
         let is_silent = description.arguments.is_empty();
         let mut menu = match self.menu(path) {
-            Some(_) if is_silent || is_absent => return,
+            Some(_) if is_absent => return,
+            Some(_) if is_silent => return self.take_on_trust(path, asked),
             Some(menu) => Menu::clone(menu),
             None if is_silent => return self.model.insert_absent(path),
             None => Menu::inspected(path, description.kind()),
@@ -136,6 +140,45 @@ impl Snapshot {
         }
         let scope = self.model.table(path).and_then(Table::scope).cloned();
         self.replace_table(Arc::new(menu), scope);
+    }
+
+    /// An export, or a router that does not describe itself, leaves the doubt open. The write will settle it.
+    fn take_on_trust(&mut self, path: &Name, asked: &[Name]) {
+        let Some(table) = self.model.table(path) else {
+            return;
+        };
+        let (mut menu, scope) = (Arc::clone(table.menu()), table.scope().cloned());
+        let mut doubted = asked.to_vec();
+        doubted.retain(|name| !menu.knows(name) && !menu.surely_lacks(name));
+        if doubted.is_empty() {
+            return;
+        }
+        for name in doubted {
+            if !table.rows().any(|row| row.fields.has(&name)) {
+                self.unconfirmed.insert((path.clone(), name.clone()));
+            }
+            Arc::make_mut(&mut menu).learn_field(&name);
+        }
+        self.replace_table(menu, scope);
+    }
+
+    pub(crate) fn is_unconfirmed(&self, path: &Name, field: &Name) -> bool {
+        !self.unconfirmed.is_empty() && self.unconfirmed.contains(&(path.clone(), field.clone()))
+    }
+
+    /// An export leaves out empty menus, so one that the catalog lacks may exist all the same.
+    pub(crate) fn assume_menus(&mut self, desired: &Desired) {
+        for declared in desired.menus.values() {
+            if self.menu(&declared.path).is_none() && !catalog::is_mistyped_menu(&declared.path) {
+                let kind = if declared.is_settings {
+                    Kind::Settings
+                } else {
+                    Kind::List
+                };
+                self.model
+                    .insert_blank(&Arc::new(Menu::inspected(&declared.path, kind)));
+            }
+        }
     }
 
     /// Keeps the rows of a menu, under another description of it or another scope.

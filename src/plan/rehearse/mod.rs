@@ -4,16 +4,19 @@
 //! management path is *set aside* while any other can go first. So a rule that drops everything waits for the one
 //! that accepts our connection, wherever the files have them.
 
+pub mod policies;
+mod precedent;
 pub mod refusals;
 
 use super::report::view::describe;
 use super::schedule::graph::{self, Edge, Graph};
 use super::schedule::{Phase, ReadyQueue, Stage, order};
-use super::{Options, Plan, Sequencing, Snapshot, Step, StepId, Verb};
+use super::{Goal, Options, Plan, Sequencing, Snapshot, Step, StepId, Verb};
 use crate::catalog::MenuTrait;
 use crate::error::{Code, Error, Warning};
 use crate::lockout::{Impact, ManagementPath, Reachability};
 use crate::model::{Id, Model, Prepared};
+use precedent::Precedents;
 
 /// Each takes a search of a whole menu, and nobody reads more.
 const MOST_SUGGESTIONS: usize = 100;
@@ -26,6 +29,7 @@ pub(super) struct Rehearsed {
 
 struct Rehearsal<'a> {
     snapshot: &'a Snapshot,
+    precedents: Precedents<'a>,
     options: &'a Options,
     sequencing: Sequencing,
     /// The router after the steps so far.
@@ -55,6 +59,7 @@ struct SetAside {
 /// Puts the plan's steps in order, and fills in what each does and why it would fail.
 pub(super) fn run(
     plan: &mut Plan,
+    goal: &Goal,
     snapshot: &Snapshot,
     path: Option<ManagementPath>,
     options: &Options,
@@ -62,6 +67,7 @@ pub(super) fn run(
     let mut steps = std::mem::take(&mut plan.steps);
     let mut rehearsal = Rehearsal {
         snapshot,
+        precedents: Precedents::new(&snapshot.model, goal),
         options,
         sequencing: plan.sequencing,
         model: snapshot.model.clone(),
@@ -215,7 +221,10 @@ impl Rehearsal<'_> {
     /// `None` for a step that writes nothing.
     fn try_out(&self, step: &Step) -> Option<Trial> {
         let table = self.model.table(&step.menu.path)?;
-        let prepared = self.model.prepare(table, step.op()?, step.row.id);
+        let mut prepared = self.model.prepare(table, step.op()?, step.row.id);
+        prepared
+            .refusals
+            .retain(|refusal| !self.precedents.overrule(step, refusal));
         let mut impact = Impact::None;
         let mut reachability = None;
         // What a refused step would do to the management path is beside the point.
@@ -282,8 +291,7 @@ impl Rehearsal<'_> {
         let suggests = self.refused <= MOST_SUGGESTIONS;
         let (sure, doubtful) =
             refusals::of_step(step, prepared, &self.model, self.snapshot, suggests);
-        self.warnings
-            .extend(doubtful.into_iter().map(Warning::from));
+        self.warnings.extend(doubtful);
         step.error = Error::all(step.error.take().into_iter().chain(sure)).err();
     }
 }

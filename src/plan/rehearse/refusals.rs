@@ -1,9 +1,11 @@
 //! What fails a step in rehearsal: the model's refusals that rest on evidence, and two of our own.
 
+use super::policies;
 use crate::base::words::closest;
-use crate::catalog::{GROUPS, INTERFACES, Kind, MenuTrait, Trait, USERS};
-use crate::error::{Code, Error, Hint};
+use crate::catalog::{INTERFACES, Kind, MenuTrait, Trait, USERS};
+use crate::error::{Code, Error, Warning};
 use crate::model::{Model, Prepared, Reason, Refusal, label};
+use crate::plan::check::against_catalog::{no_such_field, only_doubted};
 use crate::plan::report::messages::{self, field_of, listed};
 use crate::plan::{Snapshot, Step, Verb};
 
@@ -14,7 +16,7 @@ pub(crate) fn of_step(
     model: &Model,
     snapshot: &Snapshot,
     suggests: bool,
-) -> (Vec<Error>, Vec<Error>) {
+) -> (Vec<Error>, Vec<Warning>) {
     let mut sure = Vec::new();
     let mut doubtful = Vec::new();
     for refusal in &prepared.refusals {
@@ -26,12 +28,27 @@ pub(crate) fn of_step(
             .unwrap_or_else(|| messages::refusal(step, refusal, model, suggests));
         if is_sure(step, refusal, snapshot) {
             sure.push(error);
+        } else if matches!(
+            refusal.reason,
+            Reason::BadValue { .. } | Reason::UnknownField
+        ) {
+            doubtful.push(only_doubted(error));
         } else {
-            doubtful.push(error);
+            doubtful.push(error.into());
+        }
+    }
+    for (name, _) in step.written() {
+        if snapshot.is_unconfirmed(&step.menu.path, name) {
+            let menu = crate::catalog::menu(&step.menu.path).unwrap_or(&step.menu);
+            let mut error = no_such_field(menu, name, None).at(step.source());
+            if menu.is(MenuTrait::Inspected) {
+                error.remedy = "The catalog lacks the whole menu. Check its path.".into();
+            }
+            doubtful.push(only_doubted(error));
         }
     }
     if sure.is_empty() {
-        sure.extend(still_in_use(step, model).or_else(|| missing_policy(step, snapshot)));
+        sure.extend(still_in_use(step, model).or_else(|| policies::refusal(step, snapshot)));
     }
     (sure, doubtful)
 }
@@ -77,22 +94,6 @@ fn is_sure(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bool {
             .as_ref()
             .is_some_and(|name| step.menu.field(name).is_some());
     refusal.sure && !(snapshot.is_offline() && (is_unexported(step, refusal) || is_doubted_field))
-}
-
-/// Only for a user that can write at all: one that cannot is there to plan for another.
-fn missing_policy(step: &Step, snapshot: &Snapshot) -> Option<Error> {
-    if ![USERS, GROUPS].contains(&step.menu.path.as_str()) {
-        return None;
-    }
-    let held = snapshot.policies()?;
-    if !held.contains(&"write") || held.contains(&"policy") {
-        return None;
-    }
-    let message = format!(
-        "{} takes the `policy` policy, which our user lacks",
-        step.title()
-    );
-    Some(Error::hinted(Code::MissingPolicy, message, Hint::GrantPolicy).at(step.source()))
 }
 
 /// The refusal to remove a row that another one still names. RouterOS would leave a dead link.

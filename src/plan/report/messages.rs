@@ -183,12 +183,36 @@ fn missing_referent(step: &Step, name: &str, missing: &Text, model: Option<&Mode
         "{} names `{missing}` in `{name}`, which is neither declared nor on the router",
         step.title()
     );
-    Error::new(
-        Code::MissingReference,
-        message,
-        suggest_value(missing, known, otherwise),
-    )
-    .with("name", missing)
+    let ports = match model {
+        Some(model) if home == INTERFACES => ports_instead_of(missing, model),
+        _ => None,
+    };
+    let remedy = ports.unwrap_or_else(|| suggest_value(missing, known, otherwise));
+    Error::new(Code::MissingReference, message, remedy).with("name", missing)
+}
+
+/// For a port that this board lacks, such as `sfp1`, the ports that it has. The nearest name would be another socket.
+fn ports_instead_of(missing: &Text, model: &Model) -> Option<String> {
+    const MOST_PORTS: usize = 64;
+    if missing.has_secret() || !crate::catalog::is_factory_name(&missing.lossy()) {
+        return None;
+    }
+    let mut ports = Vec::new();
+    for row in model.rows(INTERFACES) {
+        if let Some(factory_name) = row.fields.get("default-name")
+            && let Some(name) = row.fields.get("name")
+        {
+            if factory_name == missing {
+                return Some(format!("That port is now called `{name}`."));
+            }
+            ports.push(format!("`{name}`"));
+        }
+    }
+    if ports.is_empty() {
+        return None;
+    }
+    let ports = crate::base::words::first_of(ports.iter(), ports.len(), MOST_PORTS);
+    Some(format!("The router's ports are {ports}."))
 }
 
 /// A step would give its row the same unique `fields` as the row `other` of the menu `home`.

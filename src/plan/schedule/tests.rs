@@ -26,6 +26,7 @@ fn step(letter: char) -> Step {
 
 fn guard(covered: &[usize], has_scheduler: bool) -> GuardScript {
     GuardScript {
+        has_script_output: true,
         parts: Vec::new(),
         steps: covered.to_vec(),
         has_scheduler,

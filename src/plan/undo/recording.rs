@@ -104,7 +104,10 @@ fn secret_fields<'a>(step: &Step, rows: impl Iterator<Item = &'a Fields>) -> Vec
 }
 
 fn why_irreversible(step: &Step) -> Option<&'static str> {
-    if !step.irreversible {
+    // A script that our user could not add again is recorded whole, and a user with its policies can.
+    let needs_only_policies = step.verb == crate::plan::Verb::Remove
+        && step.menu.is(crate::catalog::MenuTrait::HasPolicies);
+    if !step.irreversible || needs_only_policies {
         None
     } else if step.action.is_command() {
         Some("no command takes it back")

@@ -27,6 +27,8 @@ pub(crate) struct Guard {
     program: Program,
     timer: Timer,
     timeout: Duration,
+    /// Without it, the guard is removed by plain requests.
+    has_script_output: bool,
     /// The guard's row, once we know its id.
     row: Option<Id>,
     /// It fires no earlier than this.
@@ -62,6 +64,7 @@ impl Guard {
             program: Program::new(script, home, token, afterwards),
             timer,
             timeout,
+            has_script_output: script.has_script_output,
             row: None,
             fires: Instant::now(),
         }
@@ -185,10 +188,12 @@ impl Guard {
             }
             // A removal by name does no harm if the first one lands after all.
             if self.standing(client).await? == Standing::Armed {
-                let removal = Script(self.program.removal());
-                client
-                    .write(Write::script(removal.to_string().into()))
-                    .await?;
+                let removal = if self.has_script_output {
+                    Write::script(Script(self.program.removal()).to_string().into())
+                } else {
+                    Write::remove(self.program.home.menu, self.row.as_slice())
+                };
+                client.write(removal).await?;
                 if self.standing(client).await? != Standing::Gone {
                     return Err(error);
                 }
@@ -199,9 +204,10 @@ impl Guard {
     }
 
     /// The row and the parts go in one request, so that no kill can leave the one without the other.
+    /// A release that cannot do that has its parts removed afterwards, by [`Guard::clear_up`].
     async fn remove(&self, client: &Client) -> Result<()> {
         const DISARMED: &str = "disarmed";
-        if self.program.parts.is_empty() {
+        if self.program.parts.is_empty() || !self.has_script_output {
             client
                 .write(Write::remove(self.program.home.menu, self.row.as_slice()))
                 .await?;

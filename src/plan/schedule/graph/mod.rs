@@ -6,6 +6,7 @@
 mod anchors;
 mod cycles;
 mod edges;
+mod labels;
 mod parking;
 mod references;
 #[cfg(test)]

@@ -44,6 +44,7 @@ struct Referents<'a> {
 }
 
 pub(super) fn link(graph: &mut Graph, steps: &[Step]) {
+    super::labels::link(graph, steps);
     let referents = Referents::among(steps);
     if referents.made.is_empty()
         && referents.taken_away.is_empty()
