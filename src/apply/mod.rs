@@ -16,6 +16,7 @@ pub mod journal;
 mod lease;
 mod options;
 mod planned;
+mod read_back;
 mod recover;
 mod report;
 mod run;

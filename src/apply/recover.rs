@@ -15,7 +15,7 @@ use crate::base::text::Name;
 use crate::error::{Code, Error, Hint, Result, Warning, WarningCode};
 use crate::lockout::Reachability;
 use crate::model::Id;
-use crate::plan::{self, Goal, GuardMode, Plan, Snapshot, Step, StepId};
+use crate::plan::{self, Goal, GuardMode, Knowledge, Plan, Snapshot, Step, StepId, UndoRecord};
 use crate::router::fetch;
 
 /// A row, by its menu and the id that the undo records know it by.
@@ -94,7 +94,7 @@ impl Apply<'_> {
                 self.report.status = Status::RolledBack;
             }
         } else if let Err(trouble) = self
-            .take_back(&failure, &Goal::Undo(walked.changes), &mut aftermath)
+            .take_back(&failure, walked.changes, &mut aftermath)
             .await
         {
             self.mark_unknown(&aftermath);
@@ -139,7 +139,7 @@ impl Apply<'_> {
     async fn take_back(
         &mut self,
         failure: &Error,
-        goal: &Goal,
+        mut records: Vec<UndoRecord>,
         aftermath: &mut Aftermath,
     ) -> Result<()> {
         // From the new address of `--reconnect`, only the guard can take the old one back.
@@ -152,13 +152,22 @@ impl Apply<'_> {
                 return Ok(());
             }
         }
-        let mut undo = self.plan_undo(goal).await?;
+        // While we were cut off, someone may have come to the router's aid.
+        let was_cut_off = failure.code == Code::AccessLost || self.lease.guard_has_fired();
+        for record in &mut records {
+            record.knowledge = if was_cut_off {
+                Knowledge::Unread
+            } else {
+                Knowledge::JustWritten
+            };
+        }
+        let mut undo = self.plan_undo(&records).await?;
         self.note_late_arrivals(&undo.plan, aftermath);
         if undo.plan.guard_script.is_some() && self.lease.is_guarded() {
             // The apply's guard would finish an undo that cuts us off, so it makes way for the undo's.
             self.lease.disarm_if_armed().await?;
             if self.lease.guard_has_fired() {
-                undo = self.plan_undo(goal).await?;
+                undo = self.plan_undo(&records).await?;
             }
         }
         let mut is_out_of_date = self.lease.is_guarded();
@@ -171,16 +180,41 @@ impl Apply<'_> {
         {
             self.walk_undo(&undo, aftermath).await?;
             is_out_of_date = true;
+            self.note_blind_resets(&undo.plan, &mut records, aftermath);
         }
         self.lease.disarm_if_armed().await?;
         if is_out_of_date {
-            undo = self.plan_undo(goal).await?;
+            undo = self.plan_undo(&records).await?;
         }
         self.mark_undone(&undo.plan, aftermath);
         Ok(())
     }
 
-    async fn plan_undo(&self, goal: &Goal) -> Result<Undo> {
+    /// No read can show that a field which the router never shows has been reset, so it is done once.
+    fn note_blind_resets(
+        &mut self,
+        undo: &Plan,
+        records: &mut [UndoRecord],
+        aftermath: &Aftermath,
+    ) {
+        for record in records {
+            if aftermath
+                .undo_sent
+                .contains(&(record.menu.clone(), record.id))
+            {
+                record.unseen.clear();
+            }
+        }
+        let warnings = undo.warnings.iter();
+        self.report.warnings.extend(
+            warnings
+                .filter(|warning| warning.is(WarningCode::ReadsBackDifferently))
+                .cloned(),
+        );
+    }
+
+    async fn plan_undo(&self, records: &[UndoRecord]) -> Result<Undo> {
+        let goal = &Goal::Undo(records.to_vec());
         let asked = &self.planned.options;
         let is_unguarded = asked.guard == GuardMode::Off;
         let options = plan::Options {

@@ -244,7 +244,7 @@ impl Apply<'_> {
         );
         let mut result = walk.run(&mut self.lease).await;
         if result.is_ok() {
-            result = walk.verify(&mut self.lease).await;
+            result = walk.verify(&mut self.lease, self.planned).await;
         }
         let mut walked = walk.finish();
         self.report.warnings.append(&mut walked.warnings);

@@ -1,15 +1,13 @@
-//! Holds the router's rows against the steps: whether one landed, and whether all read back. Pure.
+//! Holds the router's rows against the steps: whether one whose reply was lost has landed. Pure.
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use crate::base::text::{HIDDEN, Name};
+use crate::base::text::Name;
 use crate::catalog::{Field, Trait};
-use crate::error::{Code, Error, Warning, WarningCode};
-use crate::model::identity::chain;
-use crate::model::{Fields, Id, MASK, Model, Op, Row, Table};
-use crate::plan::{Plan, Step, StepId, Verb, mismatches};
+use crate::model::{Fields, Id, MASK, Op, Table};
+use crate::plan::{Plan, Step, mismatches};
 
 /// The menus that a plan writes, each with the rows that it touches there.
 pub(super) fn touched(
@@ -66,10 +64,11 @@ pub(super) fn landing(
     }
 }
 
+/// Whether the router could have made this row of what the step wrote.
 fn is_as_written(step: &Step, live: &Fields) -> bool {
-    !mismatches(step, live)
+    mismatches(step, live)
         .iter()
-        .any(|mismatch| mismatch.is_certain)
+        .all(|mismatch| !mismatch.is_certain || mismatch.may_be_habit)
 }
 
 fn landing_of_add(
@@ -126,138 +125,7 @@ fn is_readable(step: &Step, live: &Fields, name: &Name) -> bool {
             .old
             .as_ref()
             .is_some_and(|old| old.fields.has(name));
-    (!is_hidden || was_cleared) && step.menu.field(name).is_none_or(Field::reads_back)
-}
-
-/// What reading the rows back has found.
-#[derive(Default)]
-pub(super) struct ReadBack {
-    /// The steps whose rows are not as planned, in order.
-    pub failures: Vec<(StepId, Error)>,
-    /// Differences that may only be spellings.
-    pub warnings: Vec<Warning>,
-}
-
-/// Holds every step that wrote against the router as it is `now`.
-pub(super) fn read_back(plan: &Plan, now: &Model, real_id: impl Fn(Id) -> Option<Id>) -> ReadBack {
-    let mut found = ReadBack::default();
-    // Only the last word on a row or a field counts, so the steps are taken from the end.
-    let mut later: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
-    for (id, step) in StepId::each(&plan.steps).rev() {
-        if !step.writes() || step.action.is_command() {
-            continue;
-        }
-        let later = later.entry((&step.menu.path, step.row.id)).or_default();
-        let live = real_id(step.row.id).and_then(|row| now.table(&step.menu.path)?.get(row));
-        match (step.verb, live) {
-            (Verb::Remove, Some(_)) => found.fail(id, step, "is still there"),
-            (Verb::Remove, None) => {}
-            (_, None) if may_be_gone(step, later) => {}
-            (_, None) => found.fail(id, step, "is not there"),
-            (_, Some(live)) => found.compare_fields(id, step, live, later),
-        }
-        later.push(step);
-    }
-    found.compare_order(plan, now, real_id);
-    found.failures.sort_by_key(|(id, _)| *id);
-    found
-}
-
-/// `later` are the steps on the same row that came after this one.
-fn may_be_gone(step: &Step, later: &[&Step]) -> bool {
-    later.iter().any(|step| step.verb == Verb::Remove)
-        || step
-            .row
-            .new
-            .as_ref()
-            .is_some_and(|new| new.fields.expires(&step.menu))
-}
-
-impl ReadBack {
-    fn fail(&mut self, id: StepId, step: &Step, what: &str) {
-        let remedy =
-            "RouterOS takes some values and then drops or changes them. Declare what it keeps.";
-        let error = Error::new(
-            Code::VerifyFailed,
-            format!("{} {what}", step.title()),
-            remedy,
-        );
-        self.failures
-            .push((id, error.at(step.source()).with("step", id.0)));
-    }
-
-    fn compare_fields(&mut self, id: StepId, step: &Step, live: &Row, later: &[&Step]) {
-        const MOST_WARNINGS: usize = 20;
-        for mismatch in mismatches(step, &live.fields) {
-            let field = &mismatch.field;
-            if later
-                .iter()
-                .any(|step| step.changed().any(|name| name == field))
-            {
-                continue;
-            }
-            let what = if step.is_secret(field) || step.menu.is_script(field) {
-                format!("reads back with `{field}={HIDDEN}`")
-            } else if let Some(text) = live.fields.get(field) {
-                format!("reads back with `{field}={text}`")
-            } else {
-                format!("reads back without `{field}`")
-            };
-            if mismatch.is_certain {
-                self.fail(id, step, &what);
-            } else if self.warnings.len() < MOST_WARNINGS {
-                let message = format!("{} {what}", step.title());
-                let hint =
-                    "If that means the same, declare it so; otherwise every plan will show it.";
-                self.warnings.push(
-                    Warning::new(WarningCode::ReadsBackDifferently, message, hint)
-                        .at(step.source()),
-                );
-            }
-        }
-    }
-
-    /// A table that is out of order fails the last step that placed a rule in it.
-    fn compare_order(&mut self, plan: &Plan, now: &Model, real_id: impl Fn(Id) -> Option<Id>) {
-        let mut last_placed: HashMap<&Name, StepId> = HashMap::default();
-        for (id, step) in StepId::each(&plan.steps) {
-            if step.anchor().is_some() {
-                last_placed.insert(&step.menu.path, id);
-            }
-        }
-        for expected in plan.after.iter().flat_map(Model::tables) {
-            let path = &expected.menu().path;
-            if let Some(&id) = last_placed.get(path)
-                && let Some(live) = now.table(path)
-                && !is_in_order(expected, live, &real_id)
-            {
-                self.fail(
-                    id,
-                    &plan.steps[id],
-                    "or a rule near it is not where the plan put it",
-                );
-            }
-        }
-    }
-}
-
-/// Whether the rules of each chain come in the expected order. Other rows may lie between them.
-fn is_in_order(expected: &Table, live: &Table, real_id: impl Fn(Id) -> Option<Id>) -> bool {
-    let positions: HashMap<Id, usize> = live
-        .rows()
-        .enumerate()
-        .map(|(position, row)| (row.id, position))
-        .collect();
-    let mut last_in_chain: HashMap<&[u8], usize> = HashMap::default();
-    for row in expected.rows() {
-        if !row.fields.is_routers_own()
-            && let Some(&position) = real_id(row.id).and_then(|id| positions.get(&id))
-            && let Some(previous) =
-                last_in_chain.insert(chain(expected.menu(), &row.fields), position)
-            && previous >= position
-        {
-            return false;
-        }
-    }
-    true
+    (!is_hidden || was_cleared)
+        && step.menu.field(name).is_none_or(Field::reads_back)
+        && !live.hides(&step.menu, name)
 }

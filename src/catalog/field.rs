@@ -89,6 +89,8 @@ pub enum Trait {
     Varies,
     /// Its default was seen on a real device.
     Confirmed,
+    /// A row leaves it out while it has its default, even if that was written.
+    HiddenDefault,
     /// Does not change what a rule matches or does.
     Cosmetic,
     /// Its reference is plain text, which RouterOS neither checks nor keeps up to date.
@@ -180,6 +182,14 @@ pub struct Field {
     pub shown_as: Option<super::ShownAs>,
     /// How well its habits are known.
     pub evidence: Option<Evidence>,
+    /// The read-only fields that report its value where a row does not show this one.
+    pub shown_in: Vec<Name>,
+    /// Before this release, rows do not show it.
+    pub shown_since: Option<Version>,
+    /// A row shows it only while each of these fields has one of the listed values.
+    pub shown_if: indexmap::IndexMap<Name, Vec<Name>>,
+    /// The fields that, when set, make the router fill in a part of this IPv6 address.
+    pub completed_by: indexmap::IndexMap<Name, super::completion::AddressPart>,
     #[serde(rename = "is")]
     pub traits: Vec<Trait>,
     /// The router at hand was asked, and lacks it although its release has it.

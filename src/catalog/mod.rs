@@ -6,6 +6,7 @@
 //! `is` list of either. *Stock* rows are those that a blank router has. The *canonical* form of a value
 //! is equal for equal meanings: `600` and `10m` have the same one.
 
+pub mod completion;
 mod conceal;
 mod doubt;
 mod evidence;

@@ -26,6 +26,8 @@ pub enum ShownAs {
     Netmask,
     /// It repeats the last address of the network that the row's `address` is in.
     Broadcast,
+    /// It is a container's image, which reads back with a registry and a tag.
+    Image,
 }
 
 impl ShownAs {
@@ -33,7 +35,7 @@ impl ShownAs {
     pub fn implied_by(self, address: &str) -> Option<String> {
         let network = scalar::prefix(address)?;
         match self {
-            Self::Fingerprint => None,
+            Self::Fingerprint | Self::Image => None,
             Self::Netmask => Some(network.netmask().to_string()),
             Self::Broadcast => Some(network.broadcast().to_string()),
         }

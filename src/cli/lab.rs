@@ -66,6 +66,9 @@ pub(super) struct Args {
     /// `stall-after`, `garbage` or an HTTP status (repeatable)
     #[arg(long, value_name = "EFFECT[:MENU][@N]", value_parser = fault)]
     fault: Vec<Fault>,
+    /// Show random fields respelled, completed or not at all. The same number gives the same habits
+    #[arg(long, value_name = "NUMBER")]
+    odd_habits: Option<u64>,
     /// Keep the routers in this folder between runs
     #[arg(long, value_name = "FOLDER")]
     state_dir: Option<PathBuf>,
@@ -126,6 +129,7 @@ impl Args {
             seed: seed.transpose()?.unwrap_or_default(),
             password: self.password.clone(),
             lockout: self.lockout,
+            odd_habits: self.odd_habits,
             latency: Latency {
                 round_trip: self.latency,
                 per_row_written: self.write_cost,

@@ -37,7 +37,10 @@ impl Term {
         any_of: impl IntoIterator<Item = Option<Text>>,
     ) -> Self {
         let pattern = |text: Text| Pattern {
-            meaning: menu.canonical(&name, &text),
+            meaning: match menu.field(&name) {
+                Some(field) => Fields::default().meaning(menu, field, &text),
+                None => menu.canonical(&name, &text),
+            },
             glob: text
                 .as_str()
                 .filter(|text| text.contains(['*', '?']))
@@ -76,11 +79,18 @@ impl Term {
                 let shown = text.unwrap_or(&meaning);
                 *wanted == meaning
                     || typed == shown
+                    || (self.has_two_meanings(menu) && *wanted == menu.canonical(&self.name, shown))
                     || glob.as_ref().is_some_and(|glob| {
                         !shown.is_empty() && glob.matches(&self.for_globs(menu, shown).lossy())
                     })
             }
         })
+    }
+
+    /// A value that the router completes can be selected as it was written, and as it is shown.
+    fn has_two_meanings(&self, menu: &Menu) -> bool {
+        menu.field(&self.name)
+            .is_some_and(|field| !field.completed_by.is_empty())
     }
 
     pub fn has_glob(&self) -> bool {
@@ -124,7 +134,9 @@ impl Selector {
     {
         let mut wanted = Fields::default();
         for term in &self.terms {
-            if let Some(&[text]) = term.literals().as_deref() {
+            if let Some(&[text]) = term.literals().as_deref()
+                && !term.has_two_meanings(menu)
+            {
                 wanted.set(term.name.clone(), text.clone());
             }
         }

@@ -40,6 +40,8 @@ pub struct Options {
     pub latency: Latency,
     /// Runs pipelined API commands in an order drawn from this seed.
     pub reorder: Option<u64>,
+    /// Fields drawn from this seed read back respelled, completed or not at all, in ways that the catalog does not know.
+    pub odd_habits: Option<u64>,
     /// Keeps the router between runs. Once the file exists, it takes the place of `preset` and `seed`.
     pub state_file: Option<PathBuf>,
 }
@@ -62,6 +64,7 @@ impl Default for Options {
             learns_client: true,
             latency: Latency::default(),
             reorder: None,
+            odd_habits: None,
             state_file: None,
         }
     }

@@ -5,6 +5,7 @@
 //! A *hard reference* is a field that RouterOS stores as a link to another row, such as `interface`.
 
 mod constraints;
+mod habits;
 pub mod identity;
 mod index;
 mod label;

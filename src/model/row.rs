@@ -134,6 +134,12 @@ impl Fields {
 
     /// The meaning of a field, where an absent one means its default.
     pub(crate) fn canonical(&self, menu: &Menu, name: &str) -> Text {
+        if let Some(field) = menu.field(name) {
+            return match self.get(name).or_else(|| self.reported(field)) {
+                Some(text) => self.meaning(menu, field, text),
+                None => field.canonical_default(),
+            };
+        }
         match self.get(name) {
             Some(text) => menu.canonical(name, text),
             None => self

@@ -4,20 +4,26 @@ use std::sync::Arc;
 
 use super::Step;
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, Menu, Trait, Type};
-use crate::model::{Fields, MASK, Row};
+use crate::catalog::{Menu, Trait, Type};
+use crate::model::{Fields, Row};
 use crate::rsc::{self, Argument, Expression};
 
-/// The live value of a field, under its later name if the router uses that.
+/// The live value of a field, under its later name or the one that reports it if the router uses that.
 pub(super) fn live_value<'a>(menu: &Menu, live: &'a Fields, name: &str) -> Option<&'a Text> {
-    live.get(name)
-        .or_else(|| live.get(menu.field(name)?.becomes.as_ref()?))
+    live.get(name).or_else(|| {
+        let field = menu.field(name)?;
+        live.reported(field)
+            .or_else(|| live.get(field.becomes.as_ref()?))
+    })
 }
 
 /// Whether `live` means what is `wanted`, where `None` is unset.
 pub(super) fn holds(menu: &Menu, live: &Fields, name: &str, wanted: Option<&Text>) -> bool {
     match (wanted, live_value(menu, live, name), menu.field(name)) {
-        (Some(wanted), Some(live), _) => {
+        (Some(wanted), Some(shown), Some(field)) => {
+            wanted == shown || live.shows_as(menu, field, wanted, shown)
+        }
+        (Some(wanted), Some(live), None) => {
             wanted == live || menu.canonical(name, wanted) == menu.canonical(name, live)
         }
         (Some(text), None, Some(field)) | (None, Some(text), Some(field)) => {
@@ -61,6 +67,11 @@ impl Edit {
 
     pub fn is_empty(&self) -> bool {
         self.fields.is_empty() && self.unset.is_empty()
+    }
+
+    /// Whether it sets or unsets this field.
+    pub fn changes(&self, name: &str) -> bool {
+        self.fields.get(name).is_some() || self.unset.iter().any(|unset| unset == name)
     }
 
     /// The first of its fields that has this trait.
@@ -149,46 +160,4 @@ pub fn arguments(menu: &Menu, fields: &Fields) -> Option<Vec<Argument>> {
         });
     }
     Some(arguments)
-}
-
-/// A field that does not read back as it was written.
-pub struct Mismatch {
-    /// Its name.
-    pub field: Name,
-    /// False if it may be only a spelling that we do not know, or a value that cannot be read.
-    pub is_certain: bool,
-}
-
-/// How `live` differs from what `step` wrote. Fields that cannot be read back are passed over.
-pub fn mismatches(step: &Step, live: &Fields) -> Vec<Mismatch> {
-    step.changed()
-        .filter_map(|name| mismatch(step, live, name))
-        .collect()
-}
-
-fn mismatch(step: &Step, live: &Fields, name: &Name) -> Option<Mismatch> {
-    let menu = &step.menu;
-    let wanted = step
-        .written()
-        .find(|(written, _)| *written == name)
-        .map(|(_, text)| text);
-    let field = menu.field(name);
-    let is_secret = menu.field_is(name, Trait::Secret);
-    let is_generated = wanted.is_some_and(|text| text == "auto" || text.is_empty())
-        && (is_secret || menu.field_is(name, Trait::Generated));
-    let is_hidden = is_secret && matches!(live.str(name), "" | MASK);
-    let is_unreadable = field.is_some_and(|field| !field.reads_back());
-    if is_generated || is_hidden || is_unreadable || holds(menu, live, name, wanted) {
-        return None;
-    }
-    // Outside rules, an unset field may come back with a default or an inherited value.
-    let may_be_filled_in = wanted.is_none() && menu.group.is_none();
-    let is_certain = !may_be_filled_in
-        && !is_secret
-        && !menu.field_is(name, Trait::CreateOnly)
-        && !field.is_none_or(Field::has_unknown_spellings);
-    Some(Mismatch {
-        field: name.clone(),
-        is_certain,
-    })
 }

@@ -12,6 +12,7 @@
 //! | `schedule` | Lists what the apply does: arm the guard, send a stage, check access, confirm. |
 //!
 //! `check` finds mistakes in what is declared, and `report` words the result and keeps secrets out of it.
+//! `readback` judges a row that does not read back as its step wrote it.
 
 mod action;
 mod check;
@@ -19,6 +20,7 @@ mod diff;
 mod edit;
 mod goal;
 mod guard;
+mod readback;
 mod reads;
 mod rehearse;
 mod report;
@@ -33,9 +35,10 @@ mod undo;
 
 pub(crate) use action::Action;
 pub use check::validate::validate;
-pub use edit::{accompany_unsets, arguments, mismatches};
+pub use edit::{accompany_unsets, arguments};
 pub use goal::{Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
+pub use readback::{Unrecognised, mismatches};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, Snapshot};
 pub(crate) use rehearse::policies::policies_lacking;
@@ -45,6 +48,7 @@ pub(crate) use schedule::{ReadyQueue, Stage, Task};
 pub(crate) use step::Role;
 pub use step::{Difference, Prediction, Step, StepView, Verb};
 pub(crate) use step_id::StepId;
+pub(crate) use undo::Knowledge;
 pub use undo::UndoRecord;
 
 use check::lints;

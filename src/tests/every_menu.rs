@@ -256,6 +256,12 @@ fn each_has_its_own(menu: &Menu, declared: &[Fields], live: &[Fields], with_secr
         .collect();
     (0..live.len()).any(|position| {
         let others = [&live[..position], &live[position + 1..]].concat();
+        // What the row hides has no effect, and no plan can see it.
+        let is_shown = |name: &&str| {
+            menu.field(name)
+                .is_none_or(|field| live[position].hider_of(menu, field).is_none())
+        };
+        let compared: Vec<&str> = compared.iter().copied().filter(is_shown).collect();
         agree(menu, row, &live[position], &compared)
             && each_has_its_own(menu, rest, &others, with_secrets)
     })

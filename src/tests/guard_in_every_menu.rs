@@ -17,6 +17,7 @@ fn settings(rig: &Rig, menu: &Menu) -> Vec<Vec<(Name, Text)>> {
     for row in stored(rig, menu).iter().filter(|row| !row.is_temporary()) {
         let mut values: Vec<_> = row
             .settings(menu)
+            .filter(|(name, _)| row.hider_of(menu, &menu.fields[*name]).is_none())
             .map(|(name, text)| (name.clone(), menu.canonical(name, text)))
             .collect();
         values.sort();

@@ -5,5 +5,6 @@ mod every_menu;
 mod fuzz;
 mod guard_in_every_menu;
 mod manual;
+mod odd_habits;
 mod quoting;
 mod rig;

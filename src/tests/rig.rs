@@ -79,6 +79,22 @@ impl Rig {
         self.engine.apply(&planned, &self.applying).await
     }
 
+    pub async fn roll_back(&self, journal_id: &str) -> Report {
+        let recorded = self.engine.journals.find(journal_id).unwrap();
+        match self
+            .engine
+            .plan_rollback(ROUTER, recorded, &self.planning)
+            .await
+        {
+            Ok(planned) => self.apply_planned(planned).await,
+            Err(error) => Report::of_error(ROUTER, error),
+        }
+    }
+
+    pub fn last_journal_id(&self) -> String {
+        self.engine.journals.history().remove(0).header.journal_id
+    }
+
     /// One field of every row of a menu.
     pub fn column(&self, menu: &str, field: &str) -> Vec<String> {
         self.lab

@@ -20,5 +20,6 @@ mod rule_order;
 mod secrets;
 mod states;
 mod sweep;
+mod unknown_habits;
 mod values;
 mod write_only;

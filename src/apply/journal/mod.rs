@@ -3,6 +3,8 @@
 //! A header comes first, then the device. Each step's undo record is synced before its write is sent. The last line
 //! has the status; a file without one belongs to a run that was killed, or that holds the file's lock.
 //!
+//! A step whose row read back differently is recorded a second time, and the later record counts.
+//!
 //! Format 1 has neither the device nor the number of steps.
 
 mod format;
@@ -31,7 +33,7 @@ use crate::config::Environment;
 use crate::error::{Code, Error, Hint, Result};
 use crate::files::private;
 use crate::model::Fields;
-use crate::plan::UndoRecord;
+use crate::plan::{Knowledge, UndoRecord};
 use format::{FORMAT_VERSION, Record, damaged, entry, line, read_record, unwritable};
 use seal::Seal;
 
@@ -232,9 +234,14 @@ impl Journals {
         let wanted = changes
             .into_iter()
             .filter(|(step, _)| only_step.is_none_or(|only| only == *step));
+        let knowledge = match entry.status {
+            Status::Applied => Knowledge::ReadBack,
+            _ => Knowledge::Unread,
+        };
         let changes = wanted
             .map(|(_, change)| UndoRecord {
                 id: created.get(&change.id).copied().unwrap_or(change.id),
+                knowledge,
                 ..change
             })
             .collect();

@@ -21,7 +21,7 @@ pub struct Journal {
     path: PathBuf,
     file: File,
     seal: Arc<Seal>,
-    /// Notes that only make a rollback surer, and so wait for the next write.
+    /// Notes that only make a rollback surer, and so are not synced.
     pending: Vec<u8>,
     has_steps: bool,
 }
@@ -102,6 +102,16 @@ impl Journal {
 
     pub fn created(&mut self, step: usize, id: Id) {
         line(&mut self.pending, &Record::Created { step, id });
+    }
+
+    /// Lets the notes outlast a kill. A new row that the router has respelled can be found only by its id.
+    pub fn write_notes(&mut self) {
+        if let Err(cause) = self.flush() {
+            tracing::warn!(
+                "cannot write to the journal {}: {cause}",
+                self.path.display()
+            );
+        }
     }
 
     pub fn not_written(&mut self, steps: &[usize]) {

@@ -16,8 +16,10 @@ use foldhash::HashMap;
 use super::dynamic::InTheWay;
 use super::journal::Journal;
 use super::lease::Lease;
-use super::verify::{self, ReadBack, touched};
-use super::{Event, Options, Outcome, State};
+use super::read_back::{ReadBack, read_back};
+use super::verify::touched;
+use super::{Event, Options, Outcome, Planned, State};
+use crate::base::text::Name;
 use crate::error::{Error, Result, Warning};
 use crate::model::Id;
 use crate::plan::{Plan, Snapshot, StepId, Task, UndoRecord};
@@ -129,7 +131,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Reads the written rows back, and fails if any is not as planned.
-    pub async fn verify(&mut self, lease: &mut Lease) -> Result<()> {
+    pub async fn verify(&mut self, lease: &mut Lease, planned: &Planned) -> Result<()> {
         let menus = touched(self.plan, |id| self.real_id(id))
             .into_iter()
             .collect::<Vec<_>>();
@@ -144,12 +146,43 @@ impl<'a> Walk<'a> {
         let ReadBack {
             failures,
             mut warnings,
-        } = verify::read_back(self.plan, &now.model, |id| self.real_id(id));
+            differences,
+        } = read_back(self.plan, planned, &now, |id| self.real_id(id));
+        self.record_as_shown(&differences, &now)?;
         self.warnings.append(&mut warnings);
         for (step, error) in &failures {
             self.outcomes[*step].error = Some(error.clone());
         }
         Error::all(failures.into_iter().map(|(_, error)| error).take(20))
+    }
+
+    /// Records these steps again, with the fields as the router shows them. An undo would otherwise take the
+    /// router's spelling for someone's later change.
+    fn record_as_shown(
+        &mut self,
+        differences: &[(StepId, Vec<Name>)],
+        now: &Snapshot,
+    ) -> Result<()> {
+        if differences.is_empty() || self.journal.is_none() {
+            return Ok(());
+        }
+        for (id, names) in differences {
+            let step = &self.plan.steps[*id];
+            let live = self
+                .real_id(step.row.id)
+                .and_then(|row| now.model.table(&step.menu.path)?.get(row));
+            if let (Some(live), Some(record)) = (live, &mut self.changes[*id]) {
+                record.take_as_shown(step, names, &live.fields);
+            }
+        }
+        let changes = &self.changes;
+        let records = differences
+            .iter()
+            .filter_map(|(id, _)| Some((id.0, changes[*id].as_ref()?)));
+        match &mut self.journal {
+            Some(journal) => journal.record(records),
+            None => Ok(()),
+        }
     }
 
     /// Ends the walk, and tells the journal which of its steps were never written.

@@ -148,6 +148,9 @@ impl Walk<'_> {
         for (step, new_row) in answer.landed {
             self.landed(step, new_row);
         }
+        if let Some(journal) = &mut self.journal {
+            journal.write_notes();
+        }
         answer.doubt
     }
 }

@@ -4,7 +4,7 @@
   key: [name]
   state: [actual-mtu, dynamic, l2mtu, mac-address, managed, running]
   fields:
-    admin-mac: {type: mac, default: "", is: [generated]}
+    admin-mac: {type: mac, default: "", shown-if: {auto-mac: [no]}, evidence: a, is: [generated]}
     ageing-time: {type: duration, range: [10s, 1w4d13h46m40s], default: 5m, is: [confirmed]}
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], default: enabled, is: [confirmed, delicate]}
     arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, default: auto, evidence: b, is: [confirmed]}
@@ -17,45 +17,45 @@
     dhcpv6-agent-remote-id: {type: string, since: 7.23, is: [optional]}
     dhcpv6-snooping: {type: bool, default: no, since: 7.23}
     disabled: {type: bool, default: no}
-    ether-type: {type: enum, words: [0x8100, 0x88a8, 0x9100], default: 0x8100, is: [confirmed, delicate]}
+    ether-type: {type: enum, words: [0x8100, 0x88a8, 0x9100], default: 0x8100, shown-if: {vlan-filtering: [yes]}, evidence: a, is: [confirmed, delicate]}
     fast-forward: {type: bool, default: yes, is: [confirmed]}
     forward-delay: {type: duration, range: [4s, 30s], default: 15s, is: [confirmed]}
     forward-reserved-addresses: {type: bool, default: no, since: 7.16}
-    frame-types: {type: enum, words: [admit-all, admit-only-untagged-and-priority-tagged, admit-only-vlan-tagged], default: admit-all, is: [confirmed]}
+    frame-types: {type: enum, words: [admit-all, admit-only-untagged-and-priority-tagged, admit-only-vlan-tagged], default: admit-all, shown-if: {vlan-filtering: [yes]}, evidence: a, is: [confirmed]}
     igmp-snooping: {type: bool, default: no, is: [confirmed]}
-    igmp-version: {type: enum, words: [2, 3], default: 2}
-    ingress-filtering: {type: bool, default: yes}
-    last-member-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 1s}
-    last-member-query-count: {type: int, range: [0, 4294967295], default: 2}
-    max-hops: {type: int, range: [6, 40], default: 20}
+    igmp-version: {type: enum, words: [2, 3], default: 2, shown-if: {igmp-snooping: [yes]}, evidence: a}
+    ingress-filtering: {type: bool, default: yes, shown-if: {vlan-filtering: [yes]}, evidence: a}
+    last-member-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 1s, shown-if: {igmp-snooping: [yes]}, evidence: a}
+    last-member-query-count: {type: int, range: [0, 4294967295], default: 2, shown-if: {igmp-snooping: [yes]}, evidence: a}
+    max-hops: {type: int, range: [6, 40], default: 20, shown-if: {protocol-mode: [mstp]}, evidence: a}
     max-learned-entries: {type: int, words: [auto, unlimited], range: [0, 4294967295], default: auto, since: 7.16}
     max-message-age: {type: duration, range: [6s, 40s], default: 20s, is: [confirmed]}
-    membership-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 4m20s}
+    membership-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 4m20s, shown-if: {igmp-snooping: [yes]}, evidence: a}
     mlag-heartbeat: {type: duration, words: [none], range: [1s, 10s], since: 7.22}
     mlag-peer-port: {type: ref, words: [none], refers: [/interface], since: 7.22}
     mlag-priority: {type: int, range: [0, 128], since: 7.22}
-    mld-version: {type: enum, words: [1, 2], default: 1}
+    mld-version: {type: enum, words: [1, 2], default: 1, shown-if: {igmp-snooping: [yes]}, evidence: a}
     mtu: {type: int, words: [auto], default: auto, is: [confirmed]}
-    multicast-querier: {type: bool, default: no}
-    multicast-router: {type: enum, words: [disabled, permanent, temporary-query], default: temporary-query}
+    multicast-querier: {type: bool, default: no, shown-if: {igmp-snooping: [yes]}, evidence: a}
+    multicast-router: {type: enum, words: [disabled, permanent, temporary-query], default: temporary-query, shown-if: {igmp-snooping: [yes]}, evidence: a}
     mvrp: {type: bool, default: no, since: 7.15}
     name: {type: string, is: [generated]}
     port-cost-mode: {type: enum, words: [long, short], default: long, since: 7.13}
     priority: {type: hex, range: [0, FFFF], default: 0x8000, is: [confirmed]}
     protocol-mode: {type: enum, words: [mstp, none, rstp, stp], default: rstp, is: [confirmed]}
-    pvid: {type: int, range: [1, 4094], default: 1, is: [confirmed]}
-    querier-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 4m15s}
+    pvid: {type: int, range: [1, 4094], default: 1, shown-if: {vlan-filtering: [yes]}, evidence: a, is: [confirmed]}
+    querier-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 4m15s, shown-if: {igmp-snooping: [yes]}, evidence: a}
     querier-uses-bridge-address: {type: bool, since: 7.24, is: [guessed]}
-    query-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 2m5s}
-    query-response-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 10s}
+    query-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 2m5s, shown-if: {igmp-snooping: [yes]}, evidence: a}
+    query-response-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 10s, shown-if: {igmp-snooping: [yes]}, evidence: a}
     ra-guard: {type: bool, since: 7.22}
-    region-name: {type: string, default: ""}
-    region-revision: {type: int, range: [0, 65535], default: 0}
-    startup-query-count: {type: int, range: [0, 4294967295], default: 2}
-    startup-query-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 31s250ms}
+    region-name: {type: string, default: "", shown-if: {protocol-mode: [mstp]}, evidence: a}
+    region-revision: {type: int, range: [0, 65535], default: 0, shown-if: {protocol-mode: [mstp]}, evidence: a}
+    startup-query-count: {type: int, range: [0, 4294967295], default: 2, shown-if: {igmp-snooping: [yes]}, evidence: a}
+    startup-query-interval: {type: duration, range: [1s, 71w2h27m52s950ms], default: 31s250ms, shown-if: {igmp-snooping: [yes]}, evidence: a}
     transmit-hold-count: {type: int, range: [1, 10], default: 6, is: [confirmed]}
     vlan-filtering: {type: bool, default: no, is: [confirmed, switch]}
-    add-dhcp-option82: {type: bool, until: 7.22}
+    add-dhcp-option82: {type: bool, until: 7.22, shown-if: {dhcp-snooping: [yes]}, evidence: a}
 
 /interface/bridge/calea:
   kind: ordered

@@ -251,7 +251,7 @@
     allow-fast-path: {type: bool, default: no}
     comment: {type: string, is: [cosmetic]}
     connect-to: {type: ip, or: [string], syntax: "Address[@VRF]", is: [expected]}
-    default-route-distance: {type: int, range: [1, 255], default: 1}
+    default-route-distance: {type: int, range: [1, 255], default: 1, shown-if: {add-default-route: [yes]}, evidence: a}
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
     ipsec-secret: {type: string, default: "", is: [secret]}
@@ -771,7 +771,7 @@
     ciphers: {type: enum, words: [aes256-sha, aes256-gcm-sha384], default: aes256-sha, since: 7.14, is: [set]}
     comment: {type: string, is: [cosmetic]}
     connect-to: {type: ip, or: [string], syntax: "Address[@VRF]", is: [expected]}
-    default-route-distance: {type: int, range: [1, 255], default: 1}
+    default-route-distance: {type: int, range: [1, 255], default: 1, shown-if: {add-default-route: [yes]}, evidence: a}
     dial-on-demand: {type: bool, default: no, is: [confirmed]}
     disabled: {type: bool, default: yes}
     http-proxy: {type: ip, or: [string], default: "::"}

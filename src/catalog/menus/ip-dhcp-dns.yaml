@@ -151,7 +151,7 @@
     queue-type: {type: ref, refers: [/queue/type], is: [optional]}
     rate-limit: {type: string}
     routes: {type: composite, syntax: "DstAddress[ Gateway]", is: [list]}
-    server: {type: ref, words: [all], default: all, refers: [/ip/dhcp-server]}
+    server: {type: ref, words: [all], default: all, refers: [/ip/dhcp-server], evidence: a, is: [hidden-default]}
     use-src-mac: {type: bool}
 
 /ip/dhcp-server/matcher:
@@ -313,5 +313,5 @@
   fields:
     comment: {type: string, is: [cosmetic]}
     name: {type: string, is: [generated]}
-    next-pool: {type: ref, words: [none], default: none, refers: [/ip/pool]}
+    next-pool: {type: ref, words: [none], default: none, refers: [/ip/pool], evidence: a, is: [hidden-default]}
     ranges: {type: ip-range, family: 4, max-items: 100, is: [list, required]}

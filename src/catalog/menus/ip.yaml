@@ -100,7 +100,7 @@
     - {fields: [name]}
   state: [HTTPS, invalid, ip-of-dns-name, proxy-status]
   fields:
-    address-pool: {type: ref, words: [none], default: none, refers: [/ip/pool]}
+    address-pool: {type: ref, words: [none], default: none, refers: [/ip/pool], evidence: a, is: [hidden-default]}
     addresses-per-mac: {type: int, words: [unlimited], default: 2, is: [guessed]}
     disabled: {type: bool, default: yes}
     idle-timeout: {type: duration, words: [none], aliases: {"0": none}, default: 5m, evidence: b}
@@ -143,13 +143,13 @@
     mac-auth-mode: {type: enum, words: [mac-as-username, mac-as-username-and-password], default: mac-as-username}
     mac-auth-password: {type: string, is: [secret]}
     name: {type: string, is: [generated]}
-    nas-port-type: {type: enum, words: [cable, ethernet, wireless-802.11], default: wireless-802.11}
-    radius-accounting: {type: bool, default: yes}
+    nas-port-type: {type: enum, words: [cable, ethernet, wireless-802.11], default: wireless-802.11, shown-if: {use-radius: [yes]}, evidence: a}
+    radius-accounting: {type: bool, default: yes, shown-if: {use-radius: [yes]}, evidence: a}
     radius-default-domain: {type: string, default: ""}
-    radius-interim-update: {type: duration, words: [received], aliases: {"0": received}, default: received, evidence: b}
+    radius-interim-update: {type: duration, words: [received], aliases: {"0": received}, default: received, evidence: b, shown-if: {use-radius: [yes]}}
     radius-location-id: {type: string, default: ""}
     radius-location-name: {type: string, default: ""}
-    radius-mac-format: {type: enum, words: ["XX XX XX XX XX XX", XX-XX-XX-XX-XX-XX, "XX:XX:XX:XX:XX:XX", "XXXX:XXXX:XXXX", XXXXXX-XXXXXX, "XXXXXX:XXXXXX", XXXXXXXXXXXX], default: "XX:XX:XX:XX:XX:XX", is: [guessed]}
+    radius-mac-format: {type: enum, words: ["XX XX XX XX XX XX", XX-XX-XX-XX-XX-XX, "XX:XX:XX:XX:XX:XX", "XXXX:XXXX:XXXX", XXXXXX-XXXXXX, "XXXXXX:XXXXXX", XXXXXXXXXXXX], default: "XX:XX:XX:XX:XX:XX", shown-if: {use-radius: [yes]}, evidence: a, is: [guessed]}
     rate-limit: {type: string}
     smtp-server: {type: ip, family: 4, default: 0.0.0.0, is: [confirmed]}
     split-user-domain: {type: bool, default: no, is: [confirmed]}
@@ -194,7 +194,7 @@
     password: {type: string, is: [secret]}
     profile: {type: ref, default: default, refers: [/ip/hotspot/user/profile]}
     routes: {type: string}
-    server: {type: ref, words: [all], default: all, refers: [/ip/hotspot], is: [restricts]}
+    server: {type: ref, words: [all], default: all, refers: [/ip/hotspot], evidence: a, is: [restricts, hidden-default]}
     totp-secret: {type: string, since: 7.21, until: 7.21.2, is: [secret]}
 
 /ip/hotspot/user/profile:
@@ -209,7 +209,7 @@
   fields:
     add-mac-cookie: {type: bool, default: yes, is: [confirmed]}
     address-list: {type: string, default: "", defines: /ip/firewall/address-list:list, is: [list, confirmed]}
-    address-pool: {type: ref, words: [none], default: none, refers: [/ip/pool]}
+    address-pool: {type: ref, words: [none], default: none, refers: [/ip/pool], evidence: a, is: [hidden-default]}
     advertise: {type: bool, default: no}
     advertise-interval: {type: duration, max-items: 20, is: [list]}
     advertise-timeout: {type: duration, words: [immediately, never], aliases: {"0": immediately}, evidence: b}

@@ -3,7 +3,7 @@
   key: [address, interface]
   state: [actual-interface, deprecated, dynamic, global, invalid, link-local, preferred, slave, valid, vrf]
   fields:
-    address: {type: prefix, family: 6, bare-length: 64}
+    address: {type: prefix, family: 6, bare-length: 64, completed-by: {from-pool: prefix, eui-64: host}, evidence: a}
     advertise: {type: bool, default: yes, is: [confirmed]}
     auto-link-local: {type: bool, since: 7.18}
     comment: {type: string, is: [cosmetic]}
@@ -29,7 +29,7 @@
     custom-duid: {type: hexstring, default: "", since: 7.18}
     custom-iana-id: {type: hex, range: [0, 4294967295], since: 7.20, is: [optional, guessed]}
     custom-iapd-id: {type: hex, range: [0, 4294967295], since: 7.20, is: [optional, guessed]}
-    default-route-distance: {type: int, range: [1, 255], default: 1}
+    default-route-distance: {type: int, range: [1, 255], default: 1, shown-if: {add-default-route: [yes]}, evidence: a}
     default-route-tables: {type: composite, or: [ref], refers: [/routing/table], since: 7.19, is: [list]}
     dhcp-options: {type: ref, default: "", refers: [/ipv6/dhcp-client/option], is: [list]}
     disabled: {type: bool, default: no}

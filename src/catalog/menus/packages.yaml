@@ -48,7 +48,8 @@
   package: container
   is: [irreplaceable, harmless]
   key: [name]
-  state: [arch, config-json, container-size, cpu-usage, data-size, default-cmd, default-entrypoint, default-healthcheck-cmd, default-healthcheck-interval, default-healthcheck-retries, default-healthcheck-start-interval, default-healthcheck-start-period, default-healthcheck-timeout, default-shell, default-stop-signal, default-user, default-workdir, deleting, env-current, healthy, image-id, layers, memory-current, os, restart-count, running, starting, starting-with-healthcheck, status, stopped, stopping, tag, unhealthy]
+  other-keys: [[root-dir, name], [interface, name, root-dir, remote-image]]
+  state: [arch, config-json, container-size, cpu-usage, data-size, default-cmd, default-entrypoint, default-healthcheck-cmd, default-healthcheck-interval, default-healthcheck-retries, default-healthcheck-start-interval, default-healthcheck-start-period, default-healthcheck-timeout, default-shell, default-stop-signal, default-user, default-workdir, deleting, env-current, healthy, image-id, layers, memory-current, os, restart-count, running, starting, starting-with-healthcheck, repo, status, stopped, stopping, tag, unhealthy]
   fields:
     check-certificate: {type: bool, since: 7.20, is: [guessed]}
     cmd: {type: string}
@@ -61,7 +62,7 @@
     entrypoint: {type: string}
     env: {type: string, since: 7.21, is: [private]}
     envlists: {type: ref, refers: [/container/envs:list], since: 7.20, is: [list]}
-    file: {type: string, is: [create-only]}
+    file: {type: string, shown-since: 7.20, evidence: b, is: [create-only]}
     healthcheck-cmd: {type: string, since: 7.22}
     healthcheck-interval: {type: duration, range: [1s, 7w17h2m47s295ms], since: 7.22}
     healthcheck-retries: {type: int, since: 7.22, is: [guessed]}
@@ -81,7 +82,7 @@
     mountlists: {type: ref, refers: [/container/mounts:list], since: 7.21, is: [list]}
     name: {type: string, since: 7.19, is: [generated]}
     privileged: {type: any, since: 7.24}
-    remote-image: {type: string, is: [create-only]}
+    remote-image: {type: string, shown-as: image, shown-in: [repo, tag], shown-since: 7.20, evidence: a, is: [create-only]}
     restart-interval: {type: duration, since: 7.23}
     restart-max-count: {type: any, since: 7.23}
     restart-policy: {type: enum, words: [always, no, on-failure], since: 7.23, is: [guessed]}

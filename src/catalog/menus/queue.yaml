@@ -78,53 +78,53 @@
     - {name: default-small, kind: pfifo, pfifo-limit: 10}
   state: [default]
   fields:
-    bfifo-limit: {type: int, range: [1000, 4294967295], default: 15000}
-    cake-ack-filter: {type: enum, words: [aggressive, filter, none], default: none}
-    cake-atm: {type: enum, words: [atm, none, ptm], default: none}
-    cake-autorate-ingress: {type: bool, is: [optional]}
-    cake-bandwidth: {type: rate, range: [0, 18446744073709551615], clear: 0, is: [guessed]}
-    cake-diffserv: {type: enum, words: [besteffort, diffserv3, diffserv4, diffserv8, precedence], default: diffserv3}
-    cake-flowmode: {type: enum, words: [dsthost, dual-dsthost, dual-srchost, flowblind, flows, hosts, srchost, triple-isolate], default: triple-isolate}
-    cake-memlimit: {type: int, range: [0, 4294967295], default: 0}
-    cake-mpu: {type: int, range: [0, 256], clear: ""}
-    cake-nat: {type: bool, clear: no}
-    cake-overhead: {type: int, default: 0}
-    cake-overhead-scheme: {type: enum, words: [bridged-llcsnap, bridged-ptm, bridged-vcmux, convervative, docsis, ether-vlan, ethernet, ipoa-llcsnap, ipoa-vcmux, pppoa-llc, pppoa-vcmux, pppoe-llcsnap, pppoe-ptm, pppoe-vcmux, raw, via-ethernet], clear: "", is: [set]}
-    cake-rtt: {type: duration, default: 100ms}
-    cake-rtt-scheme: {type: enum, words: [datacentre, internet, interplanetary, lan, metro, none, oceanic, regional, satellite], default: none}
-    cake-wash: {type: bool, clear: no}
-    codel-ce-threshold: {type: duration, clear: ""}
-    codel-ecn: {type: bool, clear: no}
-    codel-interval: {type: duration, default: 100ms}
-    codel-limit: {type: int, range: [0, 4294967295], default: 1000}
-    codel-target: {type: duration, default: 5ms}
-    fq-codel-ce-threshold: {type: duration, clear: ""}
-    fq-codel-ecn: {type: bool, default: yes}
-    fq-codel-flows: {type: int, range: [0, 4294967295], default: 1024}
-    fq-codel-interval: {type: duration, default: 100ms}
-    fq-codel-limit: {type: int, range: [0, 4294967295], default: 10240}
-    fq-codel-memlimit: {type: int, range: [0, 4294967295], default: 33554432}
-    fq-codel-quantum: {type: int, range: [0, 4294967295], default: 1514}
-    fq-codel-target: {type: duration, default: 5ms}
+    bfifo-limit: {type: int, range: [1000, 4294967295], default: 15000, shown-if: {kind: [bfifo]}, evidence: a}
+    cake-ack-filter: {type: enum, words: [aggressive, filter, none], default: none, shown-if: {kind: [cake]}, evidence: a}
+    cake-atm: {type: enum, words: [atm, none, ptm], default: none, shown-if: {kind: [cake]}, evidence: a}
+    cake-autorate-ingress: {type: bool, shown-if: {kind: [cake]}, evidence: a, is: [optional]}
+    cake-bandwidth: {type: rate, range: [0, 18446744073709551615], clear: 0, shown-if: {kind: [cake]}, evidence: a, is: [guessed]}
+    cake-diffserv: {type: enum, words: [besteffort, diffserv3, diffserv4, diffserv8, precedence], default: diffserv3, shown-if: {kind: [cake]}, evidence: a}
+    cake-flowmode: {type: enum, words: [dsthost, dual-dsthost, dual-srchost, flowblind, flows, hosts, srchost, triple-isolate], default: triple-isolate, shown-if: {kind: [cake]}, evidence: a}
+    cake-memlimit: {type: int, range: [0, 4294967295], default: 0, shown-if: {kind: [cake]}, evidence: a}
+    cake-mpu: {type: int, range: [0, 256], clear: "", shown-if: {kind: [cake]}, evidence: a}
+    cake-nat: {type: bool, clear: no, shown-if: {kind: [cake]}, evidence: a}
+    cake-overhead: {type: int, default: 0, shown-if: {kind: [cake]}, evidence: a}
+    cake-overhead-scheme: {type: enum, words: [bridged-llcsnap, bridged-ptm, bridged-vcmux, convervative, docsis, ether-vlan, ethernet, ipoa-llcsnap, ipoa-vcmux, pppoa-llc, pppoa-vcmux, pppoe-llcsnap, pppoe-ptm, pppoe-vcmux, raw, via-ethernet], clear: "", shown-if: {kind: [cake]}, evidence: a, is: [set]}
+    cake-rtt: {type: duration, default: 100ms, shown-if: {kind: [cake]}, evidence: a}
+    cake-rtt-scheme: {type: enum, words: [datacentre, internet, interplanetary, lan, metro, none, oceanic, regional, satellite], default: none, shown-if: {kind: [cake]}, evidence: a}
+    cake-wash: {type: bool, clear: no, shown-if: {kind: [cake]}, evidence: a}
+    codel-ce-threshold: {type: duration, clear: "", shown-if: {kind: [codel]}, evidence: a}
+    codel-ecn: {type: bool, clear: no, shown-if: {kind: [codel]}, evidence: a}
+    codel-interval: {type: duration, default: 100ms, shown-if: {kind: [codel]}, evidence: a}
+    codel-limit: {type: int, range: [0, 4294967295], default: 1000, shown-if: {kind: [codel]}, evidence: a}
+    codel-target: {type: duration, default: 5ms, shown-if: {kind: [codel]}, evidence: a}
+    fq-codel-ce-threshold: {type: duration, clear: "", shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-ecn: {type: bool, default: yes, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-flows: {type: int, range: [0, 4294967295], default: 1024, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-interval: {type: duration, default: 100ms, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-limit: {type: int, range: [0, 4294967295], default: 10240, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-memlimit: {type: int, range: [0, 4294967295], default: 33554432, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-quantum: {type: int, range: [0, 4294967295], default: 1514, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-target: {type: duration, default: 5ms, shown-if: {kind: [fq-codel]}, evidence: a}
     kind: {type: enum, words: [bfifo, cake, codel, fq-codel, mq-pfifo, none, pcq, pfifo, red, sfq], is: [decisive, expected]}
-    mq-pfifo-limit: {type: int, range: [1, 4294967295], default: 50, is: [confirmed]}
+    mq-pfifo-limit: {type: int, range: [1, 4294967295], default: 50, shown-if: {kind: [mq-pfifo]}, evidence: a, is: [confirmed]}
     name: {type: string, is: [expected, generated]}
-    pcq-burst-rate: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}
-    pcq-burst-threshold: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}
-    pcq-burst-time: {type: duration, range: [1s, 7101w3d6h28m15s], default: 10s, is: [confirmed]}
-    pcq-classifier: {type: enum, words: [src-address, dst-address, src-port, dst-port], clear: "", is: [set]}
-    pcq-dst-address-mask: {type: ip, or: [int], family: 4, default: 32, is: [confirmed]}
-    pcq-dst-address6-mask: {type: int, range: [0, 128], default: 128, is: [confirmed]}
-    pcq-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 50, is: [confirmed]}
-    pcq-rate: {type: rate, range: [0, 4294967295], default: 0, is: [guessed, confirmed]}
-    pcq-src-address-mask: {type: ip, or: [int], family: 4, default: 32, is: [confirmed]}
-    pcq-src-address6-mask: {type: int, range: [0, 128], default: 128, is: [confirmed]}
-    pcq-total-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 2000, is: [confirmed]}
-    pfifo-limit: {type: int, range: [1, 4294967295], default: 50, is: [confirmed]}
-    red-avg-packet: {type: int, range: [1, 65535], default: 1000, is: [confirmed]}
-    red-burst: {type: int, range: [0, 4294967295], default: 20, is: [confirmed]}
-    red-limit: {type: int, range: [0, 4294967295], default: 60, is: [confirmed]}
-    red-max-threshold: {type: int, range: [0, 4294967295], default: 50, is: [confirmed]}
-    red-min-threshold: {type: int, range: [0, 4294967295], default: 10, is: [confirmed]}
-    sfq-allot: {type: int, range: [0, 32767], default: 1514, is: [confirmed]}
-    sfq-perturb: {type: int, range: [0, 4294967295], default: 5, is: [confirmed]}
+    pcq-burst-rate: {type: rate, range: [0, 4294967295], default: 0, shown-if: {kind: [pcq]}, evidence: a, is: [guessed, confirmed]}
+    pcq-burst-threshold: {type: rate, range: [0, 4294967295], default: 0, shown-if: {kind: [pcq]}, evidence: a, is: [guessed, confirmed]}
+    pcq-burst-time: {type: duration, range: [1s, 7101w3d6h28m15s], default: 10s, shown-if: {kind: [pcq]}, evidence: a, is: [confirmed]}
+    pcq-classifier: {type: enum, words: [src-address, dst-address, src-port, dst-port], clear: "", shown-if: {kind: [pcq]}, evidence: a, is: [set]}
+    pcq-dst-address-mask: {type: ip, or: [int], family: 4, default: 32, shown-if: {kind: [pcq]}, evidence: a, is: [confirmed]}
+    pcq-dst-address6-mask: {type: int, range: [0, 128], default: 128, shown-if: {kind: [pcq]}, evidence: a, is: [confirmed]}
+    pcq-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 50, shown-if: {kind: [pcq]}, evidence: a, is: [confirmed]}
+    pcq-rate: {type: rate, range: [0, 4294967295], default: 0, shown-if: {kind: [pcq]}, evidence: a, is: [guessed, confirmed]}
+    pcq-src-address-mask: {type: ip, or: [int], family: 4, default: 32, shown-if: {kind: [pcq]}, evidence: a, is: [confirmed]}
+    pcq-src-address6-mask: {type: int, range: [0, 128], default: 128, shown-if: {kind: [pcq]}, evidence: a, is: [confirmed]}
+    pcq-total-limit: {type: bytes, range: [1, 4294967295], unit: KiB, default: 2000, shown-if: {kind: [pcq]}, evidence: a, is: [confirmed]}
+    pfifo-limit: {type: int, range: [1, 4294967295], default: 50, shown-if: {kind: [pfifo]}, evidence: a, is: [confirmed]}
+    red-avg-packet: {type: int, range: [1, 65535], default: 1000, shown-if: {kind: [red]}, evidence: a, is: [confirmed]}
+    red-burst: {type: int, range: [0, 4294967295], default: 20, shown-if: {kind: [red]}, evidence: a, is: [confirmed]}
+    red-limit: {type: int, range: [0, 4294967295], default: 60, shown-if: {kind: [red]}, evidence: a, is: [confirmed]}
+    red-max-threshold: {type: int, range: [0, 4294967295], default: 50, shown-if: {kind: [red]}, evidence: a, is: [confirmed]}
+    red-min-threshold: {type: int, range: [0, 4294967295], default: 10, shown-if: {kind: [red]}, evidence: a, is: [confirmed]}
+    sfq-allot: {type: int, range: [0, 32767], default: 1514, shown-if: {kind: [sfq]}, evidence: a, is: [confirmed]}
+    sfq-perturb: {type: int, range: [0, 4294967295], default: 5, shown-if: {kind: [sfq]}, evidence: a, is: [confirmed]}

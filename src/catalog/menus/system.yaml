@@ -287,29 +287,29 @@
     cef-event-delimiter: {type: string, default: "\r\n", since: 7.18}
     check-certificate: {type: bool, since: 7.23}
     comment: {type: string, is: [cosmetic]}
-    disk-file-count: {type: int, range: [1, 65535], default: 2, is: [confirmed]}
-    disk-file-name: {type: string, default: log, is: [confirmed]}
-    disk-lines-per-file: {type: int, range: [1, 65535], default: 1000, is: [confirmed]}
-    disk-stop-on-full: {type: bool, default: no, is: [confirmed]}
-    email-cc: {type: string, since: 7.23, is: [list]}
-    email-start-tls: {type: bool, default: no}
-    email-to: {type: string, default: ""}
-    memory-lines: {type: int, range: [1, 65535], default: 1000, is: [confirmed]}
-    memory-stop-on-full: {type: bool, default: no, is: [confirmed]}
+    disk-file-count: {type: int, range: [1, 65535], default: 2, shown-if: {target: [disk]}, evidence: a, is: [confirmed]}
+    disk-file-name: {type: string, default: log, shown-if: {target: [disk]}, evidence: a, is: [confirmed]}
+    disk-lines-per-file: {type: int, range: [1, 65535], default: 1000, shown-if: {target: [disk]}, evidence: a, is: [confirmed]}
+    disk-stop-on-full: {type: bool, default: no, shown-if: {target: [disk]}, evidence: a, is: [confirmed]}
+    email-cc: {type: string, since: 7.23, shown-if: {target: [email]}, evidence: a, is: [list]}
+    email-start-tls: {type: bool, default: no, shown-if: {target: [email]}, evidence: a}
+    email-to: {type: string, default: "", shown-if: {target: [email]}, evidence: a}
+    memory-lines: {type: int, range: [1, 65535], default: 1000, shown-if: {target: [memory]}, evidence: a, is: [confirmed]}
+    memory-stop-on-full: {type: bool, default: no, shown-if: {target: [memory]}, evidence: a, is: [confirmed]}
     name: {type: string, is: [expected, generated]}
-    remember: {type: bool, default: yes, is: [confirmed]}
-    remote: {type: ip, or: [string], default: 0.0.0.0, is: [confirmed]}
+    remember: {type: bool, default: yes, shown-if: {target: [echo]}, evidence: a, is: [confirmed]}
+    remote: {type: ip, or: [string], default: 0.0.0.0, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     remote-log-format: {type: enum, words: [cef, default, syslog], default: default, since: 7.18}
-    remote-port: {type: int, range: [0, 65535], default: 514, is: [confirmed]}
+    remote-port: {type: int, range: [0, 65535], default: 514, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     remote-protocol: {type: enum, words: [tcp, tls, udp], default: udp, since: 7.18}
     script: {type: ref, refers: [/system/script], since: 7.22}
-    src-address: {type: ip, default: 0.0.0.0, is: [confirmed]}
-    syslog-facility: {type: enum, words: [auth, authpriv, cron, daemon, ftp, kern, local0, local1, local2, local3, local4, local5, local6, local7, lpr, mail, news, ntp, syslog, user, uucp], default: daemon, is: [confirmed]}
-    syslog-severity: {type: enum, words: [alert, auto, critical, debug, emergency, error, info, notice, warning], default: auto, is: [confirmed]}
-    syslog-time-format: {type: enum, words: [bsd-syslog, iso8601], default: bsd-syslog, is: [confirmed]}
+    src-address: {type: ip, default: 0.0.0.0, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
+    syslog-facility: {type: enum, words: [auth, authpriv, cron, daemon, ftp, kern, local0, local1, local2, local3, local4, local5, local6, local7, lpr, mail, news, ntp, syslog, user, uucp], default: daemon, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
+    syslog-severity: {type: enum, words: [alert, auto, critical, debug, emergency, error, info, notice, warning], default: auto, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
+    syslog-time-format: {type: enum, words: [bsd-syslog, iso8601], default: bsd-syslog, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     target: {type: enum, words: [cmr, disk, echo, email, memory, remote, script], is: [decisive, expected]}
     vrf: {type: ref, default: main, refers: [/ip/vrf], since: 7.19.6}
-    bsd-syslog: {type: bool, until: 7.17, is: [guessed]}
+    bsd-syslog: {type: bool, until: 7.17, shown-if: {target: [remote]}, evidence: c, is: [guessed]}
 
 /system/note:
   kind: settings

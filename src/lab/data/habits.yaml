@@ -1,7 +1,7 @@
 # How rows read back, beyond the catalog's defaults.
 #   shows            what a row shows for a field that it lacks
 #   only-if-written  defaults that are left out until someone writes them
-#   omits            values that are never shown
+#   omits            values of read-only fields that are never shown
 
 # Read-only fields, in whichever menus have them.
 state:
@@ -18,7 +18,6 @@ state:
   only-if-written: [sfp-rate-select]
 /ip/dhcp-server/lease:
   shows: {status: waiting, last-seen: never, blocked: false, radius: false}
-  omits: {server: all}
 /ip/firewall/filter: &rule
   only-if-written: [disabled, log, log-prefix]
 /ip/firewall/mangle: &mangle
@@ -42,9 +41,6 @@ state:
   only-if-written: [disabled]
 /system/clock:
   shows: {dst-active: false}
-/system/logging/action:
-  only-if-written: [disk-file-count, disk-file-name, disk-lines-per-file, disk-stop-on-full, email-start-tls, email-to,
-    memory-lines, memory-stop-on-full, remember]
 /tool/netwatch:
   shows: {status: unknown}
   only-if-written: [disabled]

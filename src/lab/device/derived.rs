@@ -24,7 +24,11 @@ impl Device {
         let path = menu.path.as_str();
         match path {
             "/ip/address" => self.connect("/ip", id),
-            "/ipv6/address" => self.connect("/ipv6", id),
+            "/ipv6/address" => {
+                self.complete_address(id);
+                self.connect("/ipv6", id);
+            }
+            "/ipv6/pool" | "/ipv6/dhcp-client" => self.renumber(),
             "/ip/dhcp-client" | "/interface/bridge/port" => self.renew_lease(),
             "/ip/firewall/address-list" | "/ipv6/firewall/address-list" => {
                 self.start_timeout(path, id, written, is_new)
@@ -57,7 +61,7 @@ impl Device {
     }
 
     /// An enabled address has a connected route.
-    fn connect(&mut self, family: &str, address: Id) {
+    pub(super) fn connect(&mut self, family: &str, address: Id) {
         let routes = format!("{family}/route");
         let id = Id(CONNECTED_ROUTES + address.0);
         let row = self.get(&format!("{family}/address"), address);

@@ -121,12 +121,16 @@ fn configuration(table: &Table) -> Vec<BTreeMap<Name, Text>> {
     let mut rows: Vec<BTreeMap<Name, Text>> = Vec::new();
     for row in table.rows().filter(|row| !row.fields.is_routers_own()) {
         let identity = row.fields.iter().filter(|(name, _)| menu.is_identity(name));
-        let values = row.fields.settings(menu).chain(identity);
-        rows.push(
-            values
-                .map(|(name, text)| (name.clone(), text.clone()))
-                .collect(),
-        );
+        let mut values = BTreeMap::new();
+        for (name, text) in row.fields.settings(menu).chain(identity) {
+            // Which subnet of a pool an address has depends on the order of the writes.
+            let text = match menu.field(name) {
+                Some(field) => row.fields.as_written(menu, field, text),
+                None => text.clone(),
+            };
+            values.insert(name.clone(), text);
+        }
+        rows.push(values);
     }
     match (menu.kind, &menu.group) {
         (Kind::Ordered, Some(chain)) => rows.sort_by_key(|row| row.get(chain).cloned()),

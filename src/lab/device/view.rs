@@ -10,7 +10,9 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::Device;
+use super::odd_habits::{self, OddHabit};
 use crate::base::text::{Name, Text};
+use crate::catalog::completion::{DOCKER_HUB, Image};
 use crate::catalog::{Field, INTERFACES, Menu, MenuTrait, Trait, Type, Version, scalar};
 use crate::lab::caller::Caller;
 use crate::model::{Fields, Id, MASK, Row};
@@ -29,8 +31,10 @@ static HABITS: LazyLock<HashMap<Name, Habits>> =
     LazyLock::new(|| serde_yaml::from_str(include_str!("../data/habits.yaml")).unwrap_or_default());
 
 /// Read-only fields that follow from the rest of the router. See [`View::worked_out`].
-const WORKED_OUT: [&str; 9] = [
+const WORKED_OUT: [&str; 11] = [
     "fingerprint",
+    "repo",
+    "tag",
     "running",
     "slave",
     "actual-interface",
@@ -51,6 +55,7 @@ pub struct View<'a> {
     worked_out: Vec<&'static str>,
     hidden: Vec<&'a str>,
     masked: Vec<&'a str>,
+    odd_habits: Vec<(&'a Field, OddHabit)>,
     /// Each enslaved interface and its master.
     masters: HashMap<&'a [u8], &'a Text>,
     /// The connected networks and their interfaces.
@@ -84,11 +89,15 @@ impl<'a> View<'a> {
             habits,
             usual,
             worked_out,
-            hidden: having(Trait::WriteOnly).collect(),
+            hidden: never_shown(menu, device.version()),
             masked: if caller.need("sensitive").is_ok() {
                 Vec::new()
             } else {
                 having(Trait::Secret).collect()
+            },
+            odd_habits: match device.options.odd_habits {
+                Some(seed) => odd_habits::draw(menu, seed),
+                None => Vec::new(),
             },
             masters: if needs_masters {
                 device.masters()
@@ -129,7 +138,7 @@ impl<'a> View<'a> {
         if name == ".id" {
             return (row.id != Id::NONE).then(|| row.id.into());
         }
-        if self.hidden.contains(&name) {
+        if self.hides(&row.fields, name) {
             return None;
         }
         let text = match row.fields.get(name) {
@@ -152,13 +161,13 @@ impl<'a> View<'a> {
             }
             None => self.usual.get(name)?.clone(),
         };
-        if self
-            .habits
-            .and_then(|habits| habits.omits.get(name))
-            .is_some_and(|omitted| text == omitted.as_str())
-        {
+        if self.omits(name, &text) {
             return None;
         }
+        let text = match self.odd_habit(&row.fields, name) {
+            Some((field, habit)) => habit.shown(field, text)?,
+            None => text,
+        };
         Some(if self.masked.contains(&name) && !text.is_empty() {
             MASK.into()
         } else {
@@ -166,12 +175,54 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Whether the row keeps this field to itself, whatever its value.
+    fn hides(&self, row: &Fields, name: &str) -> bool {
+        self.hidden.contains(&name)
+            || matches!(self.odd_habit(row, name), Some((_, OddHabit::Hides)))
+            || self
+                .menu
+                .field(name)
+                .is_some_and(|field| row.hider_of(self.menu, field).is_some())
+    }
+
+    /// The lock, the guard and the router's own rows read back plainly.
+    fn odd_habit(&self, row: &Fields, name: &str) -> Option<(&'a Field, OddHabit)> {
+        let found = self
+            .odd_habits
+            .iter()
+            .find(|(field, _)| field.name == name)?;
+        (!row.is_temporary() && !row.is_routers_own()).then_some(*found)
+    }
+
+    /// Whether this is a value that rows leave out.
+    fn omits(&self, name: &str, text: &Text) -> bool {
+        if let Some(field) = self.menu.field(name) {
+            return field.is(Trait::HiddenDefault) && field.is_as_absent(text);
+        }
+        self.habits
+            .and_then(|habits| habits.omits.get(name))
+            .is_some_and(|omitted| text == omitted.as_str())
+    }
+
+    /// A container's image with its registry and tag, if this release reports it as `name`.
+    fn image(&self, row: &Fields, name: &str) -> Option<Text> {
+        const HAS_REPO: Version = Version::new(7, 18);
+        let has_repo = self.device.version() >= HAS_REPO && self.hidden.contains(&"remote-image");
+        if (name == "repo") != has_repo {
+            return None;
+        }
+        let written = row.get("remote-image")?.lossy();
+        let image = Image::parse(&written);
+        let registry = image.registry.unwrap_or(DOCKER_HUB);
+        Some(format!("{registry}/{}", image.tagged_name()).into())
+    }
+
     /// As a script sees it, where a flag or a switch that replies leave out is still true or false.
     pub fn value_in_script(&self, row: &Row, name: &str) -> Option<Text> {
         let shown = self.value(row, name);
         match self.menu.field(name) {
             Some(field) if field.kind == Type::Flag => Some(shown.is_some().to_string().into()),
-            Some(field) if shown.is_none() && !self.hidden.contains(&name) => {
+            Some(field) if shown.is_none() && !self.hides(&row.fields, name) => {
                 field.read_back(&field.default.as_deref()?.into()).ok()
             }
             _ => shown,
@@ -185,6 +236,7 @@ impl<'a> View<'a> {
         let is_active = || row.get("blackhole").is_some() || self.next_hop(row).is_some();
         let truth = match name {
             "fingerprint" => return row.computed(self.menu, name),
+            "repo" | "tag" => return self.image(row, name),
             "running" => row.is_enabled(),
             "slave" if is_interface => master().map(|_| true)?,
             "slave" => master().is_some(),
@@ -223,6 +275,17 @@ impl<'a> View<'a> {
                 .into(),
         )
     }
+}
+
+/// The writable fields that no row of `menu` shows in this release.
+fn never_shown(menu: &Menu, version: Version) -> Vec<&str> {
+    let mut names = Vec::new();
+    for field in menu.fields.values() {
+        if field.is(Trait::WriteOnly) || field.shown_since.is_some_and(|since| version < since) {
+            names.push(field.name.as_str());
+        }
+    }
+    names
 }
 
 /// What a row of `menu` shows for the fields that it lacks.

@@ -19,6 +19,7 @@ pub(crate) fn problems<'a>(
 fn problem(menu: &Menu, row: &DesiredRow, declared: &Declared) -> Option<Error> {
     let (name, text) = (&declared.name, declared.text()?);
     let (message, remedy) = match menu.field(name)?.shown_as? {
+        ShownAs::Image => return None,
         ShownAs::Fingerprint if ssh_fingerprint(text).is_some() => return None,
         ShownAs::Fingerprint => (
             format!("`{name}` in {} is not one public key in OpenSSH's format", menu.path),

@@ -71,6 +71,7 @@ impl<'a> Comparer<'a> {
             }
         }
         let remaining = pair.settle_undeclared(undeclared, self.snapshot.model.version, &mut edit);
+        pair.settle_hidden(&mut edit, &mut self.warnings);
         self.note_remaining(pair, &remaining);
         edit
     }
@@ -87,7 +88,7 @@ impl<'a> Comparer<'a> {
             return wanted.is_some() || menu.surely_lacks(name);
         };
         let is_withheld = matches!(declared.value, Wanted::Withheld { .. }) && wanted.is_none();
-        if is_withheld || is_left_to_router(field, wanted) {
+        if is_withheld || is_left_to_router(field, wanted) || live.hides(menu, name) {
             return false;
         }
         if field.is(Trait::Ticking) {

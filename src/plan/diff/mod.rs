@@ -12,6 +12,7 @@
 mod anchors;
 mod create;
 mod fields;
+mod hidden;
 mod longest_run;
 mod lookalikes;
 mod matching;

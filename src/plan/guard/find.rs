@@ -63,6 +63,7 @@ pub(super) fn can_compare(step: &Step, field: &Field, row: &Fields) -> bool {
         && !step.is_kept_from_guard(&field.name)
         && !row.get(&field.name).is_some_and(Text::has_secret)
         && field.reads_back()
+        && row.shows_plainly(&step.menu, field)
         && !field.name.contains('/')
 }
 
@@ -78,6 +79,21 @@ impl<'a> Find<'a> {
     /// `subject` is a version of a row in the menu of `step`.
     pub fn new(step: &'a Step, subject: &'a Row, versions: &'a Versions<'a>) -> Self {
         Self::requiring(step, subject, versions, Vec::new())
+    }
+
+    /// A search by just these comparisons, which may find other rows too.
+    pub fn only_by(
+        step: &'a Step,
+        subject: &'a Row,
+        versions: &'a Versions<'a>,
+        comparisons: Vec<Comparison<'a>>,
+    ) -> Self {
+        Self {
+            menu: &step.menu,
+            row: &subject.fields,
+            versions,
+            comparisons,
+        }
     }
 
     /// As [`Find::new`], for a row that must also pass `required`.

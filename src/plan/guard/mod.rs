@@ -36,6 +36,7 @@ mod compare;
 mod coverage;
 mod entry;
 mod find;
+mod last_resort;
 mod log;
 mod order;
 mod postpone;

@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::compare::{Comparison, is_boolean, is_spelling_certain};
 use super::find::{Find, Versions, can_compare};
 use super::log::log;
-use super::order;
+use super::{last_resort, order};
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, Kind, Menu, Trait};
+use crate::catalog::{Field, Kind, Menu, Trait, Type};
 use crate::lockout::Impact;
 use crate::model::{Fields, Id, Model, Row};
 use crate::plan::edit::{Edit, accompany_unsets, arguments};
@@ -47,6 +47,7 @@ pub(super) fn write(
 
     let versions = versions_by_menu(steps, covered, before);
     let mut writer = Writer {
+        steps,
         before,
         versions: &versions,
         model: before.clone(),
@@ -126,6 +127,7 @@ fn into_parts(lines: Vec<(Statement, usize)>) -> Vec<Script> {
 
 /// Goes through the steps in the plan's order.
 struct Writer<'a> {
+    steps: &'a [Step],
     before: &'a Model,
     versions: &'a HashMap<&'a Name, Versions<'a>>,
     /// The router just after the current step.
@@ -174,15 +176,7 @@ impl<'a> Writer<'a> {
         let twins = find.among(self.model.table(path)?);
         let position = twins.iter().position(|id| *id == step.row.id).unwrap_or(0);
         let ours = Function::Pick.call([Expression::variable("rows"), Expression::word(position)]);
-        let undo = match &step.row.old {
-            None => vec![Command::new(path, "remove").on(ours).into()],
-            Some(old) if step.verb == Verb::Remove => vec![self.add_again(&step.menu, old)?],
-            Some(old) => [
-                vec![Statement::local("row", ours)],
-                self.undo_update(step, old)?,
-            ]
-            .concat(),
-        };
+        let undo = self.undo(step, ours)?;
 
         // A row with a timeout is dynamic, so it is not among the twins.
         let expires = step
@@ -206,14 +200,33 @@ impl<'a> Writer<'a> {
             lines.extend(other.assign_to(&variable));
             conditions.push(Expression::variable(&variable).has_length(count));
         }
+        let has_no_rivals = conditions.len() == 1;
         let condition = Expression::joined(Operator::And, conditions)?;
-        lines.push(Statement::either(
-            condition,
-            undo,
-            vec![log("found nothing to revert", step, &row.fields)],
-        ));
+        let mut otherwise = vec![log("found nothing to revert", step, &row.fields)];
+        let table = self.model.table(path)?;
+        if has_no_rivals
+            && let Some(resort) = last_resort::write(step, row, self.steps, table, versions)
+        {
+            let undo = self.undo(step, resort.ours)?;
+            let attempt = Statement::either(resort.condition, undo, otherwise);
+            otherwise = [resort.search, vec![attempt]].concat();
+        }
+        lines.push(Statement::either(condition, undo, otherwise));
         self.note_rename(step, find);
         Some(lines)
+    }
+
+    /// What takes the step back, once its row is known to be `ours`.
+    fn undo(&self, step: &Step, ours: Expression) -> Option<Vec<Statement>> {
+        Some(match &step.row.old {
+            None => vec![Command::new(&step.menu.path, "remove").on(ours).into()],
+            Some(old) if step.verb == Verb::Remove => vec![self.add_again(&step.menu, old)?],
+            Some(old) => [
+                vec![Statement::local("row", ours)],
+                self.undo_update(step, old)?,
+            ]
+            .concat(),
+        })
     }
 
     fn note_rename(&mut self, step: &'a Step, find: Find<'a>) {
@@ -420,6 +433,10 @@ fn check_of_update<'a>(
     let is_made_up = field.is(Trait::Generated) && (text.is_empty() || text == "auto");
     // Whoever has changed a boolean since has given it its old value, so it needs no check.
     if is_boolean(field) || is_made_up || !can_compare(step, field, new) {
+        return None;
+    }
+    // The router may keep the value in a form that we cannot foresee, and a wrong check would leave us cut off.
+    if step.access.risk.is_some() && field.kind != Type::Ref && name != "comment" {
         return None;
     }
     let check = Comparison::with_value(menu, field, &text);

@@ -271,6 +271,7 @@ fn has_effect(live: &Fields, verb: &str, effect: &Fields) -> bool {
 
 fn is_unreadable(menu: &Menu, live: &Fields, name: &str) -> bool {
     menu.field_is(name, Trait::WriteOnly)
+        || live.hides(menu, name)
         || (menu.field_is(name, Trait::Secret) && live.str(name) == MASK)
 }
 

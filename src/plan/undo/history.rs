@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::record::UndoRecord;
+use super::record::{Knowledge, UndoRecord};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Kind, Menu};
 use crate::model::{By, Fields, Id, Row, RowIndex, Table, identity};
@@ -54,6 +54,19 @@ impl History<'_> {
 
     pub fn secrets(&self) -> impl Iterator<Item = &Name> {
         self.records.iter().flat_map(|record| &record.secrets)
+    }
+
+    /// The fields that were written and never shown.
+    pub fn unseen(&self) -> impl Iterator<Item = &Name> {
+        self.records.iter().flat_map(|record| &record.unseen)
+    }
+
+    /// What is known of the row that a step wrote says nothing of a lookalike under another id.
+    pub fn knowledge(&self) -> Knowledge {
+        match (self.records.first(), &self.live) {
+            (Some(record), Some(live)) if record.id == live.id => record.knowledge,
+            _ => Knowledge::ReadBack,
+        }
     }
 
     /// Whether its secrets are sealed with a key that we do not have.
@@ -168,7 +181,12 @@ impl Search<'_> {
 
     fn under_its_id(&mut self, id: Id, history: &History) -> Option<Arc<Row>> {
         let row = self.row(id)?;
-        if !history.is_recognised_in(self.table.menu(), &row.fields) {
+        let is_just_written = history
+            .records
+            .iter()
+            .all(|record| record.knowledge == Knowledge::JustWritten);
+        let is_surely_ours = is_just_written && !history.was_removed();
+        if !is_surely_ours && !history.is_recognised_in(self.table.menu(), &row.fields) {
             return None;
         }
         self.taken.insert(id);

@@ -27,9 +27,22 @@ impl<'a> Inverse<'a> {
     pub fn restore<'n>(self, names: impl IntoIterator<Item = &'n Name>) -> Edit {
         let mut edit = Edit::default();
         for name in names {
-            edit.want(self.menu, name, live_value(self.menu, self.before, name));
+            let old = live_value(self.menu, self.before, name);
+            edit.want(
+                self.menu,
+                name,
+                old.map(|text| self.to_send(name, text)).as_ref(),
+            );
         }
         edit
+    }
+
+    /// An old value without what the router had added to it. `eui-64=yes` takes only a bare prefix.
+    fn to_send(self, name: &str, text: &Text) -> Text {
+        match self.menu.field(name) {
+            Some(field) => self.before.as_written(self.menu, field, text),
+            None => text.clone(),
+        }
     }
 
     /// Whether an update of the `changed` fields makes the router drop others, which must then be restored too.
@@ -51,11 +64,16 @@ impl<'a> Inverse<'a> {
     /// Takes back a removal: the values to add the row with, and the fields to unset after that.
     /// The router presets those in every new row, and this one did not have them.
     pub fn add_again(self, can_send: impl Fn(&Field, &Text) -> bool) -> Edit {
-        let values = self.before.iter().filter(|(name, text)| {
-            self.menu
+        let mut values = Fields::default();
+        for (name, text) in self.before.iter() {
+            if self
+                .menu
                 .field(name)
                 .is_some_and(|field| can_send(field, text))
-        });
+            {
+                values.set(name.clone(), self.to_send(name, text));
+            }
+        }
         let mut unset = Vec::new();
         for (name, _) in self.menu.presets() {
             if self.before.get(name).is_none() {
@@ -63,7 +81,7 @@ impl<'a> Inverse<'a> {
             }
         }
         Edit {
-            fields: Edit::for_new_row(self.menu, values),
+            fields: Edit::for_new_row(self.menu, values.iter()),
             unset,
         }
     }

@@ -29,6 +29,7 @@ use crate::error::{Code, Error};
 use crate::model::{Id, Op, Table};
 use history::{Histories, History, histories, locate};
 use order::restore_order;
+pub(crate) use record::Knowledge;
 pub use record::UndoRecord;
 use row::RowUndo;
 

@@ -7,6 +7,19 @@ use serde::{Deserialize, Serialize};
 use crate::base::text::{Name, Text};
 use crate::model::{Fields, Id, Row};
 
+/// How far `after` can be trusted to be the row as the router showed it. That decides what an undo
+/// makes of another value in a field that the step wrote.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Knowledge {
+    /// The apply read the row back, so another value is someone's later change.
+    #[default]
+    ReadBack,
+    /// The apply did not get that far. A value that resembles ours is the router's spelling of it.
+    Unread,
+    /// The apply is undoing itself, moments after the write and under its lock. Any value is the router's doing.
+    JustWritten,
+}
+
 /// What one step did to one row.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,6 +46,11 @@ pub struct UndoRecord {
     /// Those that are so in other rows of the menu.
     #[serde(default, skip_serializing_if = "<[Name]>::is_empty")]
     pub nearby_secrets: Arc<[Name]>,
+    /// Fields that an update wrote, and that the router showed neither before nor after.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unseen: Vec<Name>,
+    #[serde(skip)]
+    pub(crate) knowledge: Knowledge,
     /// Why it cannot be undone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub irreversible: Option<String>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::inverse::Inverse;
-use super::record::UndoRecord;
+use super::record::{Knowledge, UndoRecord};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Kind, Trait};
 use crate::model::{By, Fields, Id, Model, Row, RowIndex, Table, identity};
@@ -28,6 +28,29 @@ impl UndoRecord {
             .map(|step| record(step, model, &mut twins))
             .collect()
     }
+
+    /// Gives the fields `names` the values that the router shows in `live` after `step`.
+    pub(crate) fn take_as_shown(&mut self, step: &Step, names: &[Name], live: &Fields) {
+        let Some(after) = &mut self.after else { return };
+        for name in names {
+            if let Some(text) = live.get(name) {
+                after.set(name.clone(), text.exposed());
+                if text.has_secret() && !self.secrets.contains(name) {
+                    self.secrets.push(name.clone());
+                }
+                continue;
+            }
+            after.remove(name);
+            if step
+                .row
+                .old
+                .as_ref()
+                .is_some_and(|old| old.fields.get(name).is_none())
+            {
+                self.unseen.push(name.clone());
+            }
+        }
+    }
 }
 
 fn record<'a>(step: &'a Step, model: &Model, twins: &mut Twins<'a>) -> Option<UndoRecord> {
@@ -44,10 +67,27 @@ fn record<'a>(step: &'a Step, model: &Model, twins: &mut Twins<'a>) -> Option<Un
         secrets: secret_fields(step, before.iter().chain(&after)),
         nearby_secrets: Arc::clone(&step.declaration.nearby_secrets),
         irreversible: why_irreversible(step).map(str::to_owned),
+        unseen: written_while_hidden(step),
+        knowledge: Knowledge::default(),
         is_locked: false,
         before: before.map(exposed),
         after: after.map(exposed),
     })
+}
+
+/// The fields that an update writes although its row hides them, before and after.
+fn written_while_hidden(step: &Step) -> Vec<Name> {
+    let mut names = Vec::new();
+    if let (Some(old), Some(new)) = (&step.row.old, &step.row.new) {
+        for field in step.changed().filter_map(|name| step.menu.field(name)) {
+            if old.fields.hides(&step.menu, &field.name)
+                && new.fields.hider_of(&step.menu, field).is_some()
+            {
+                names.push(field.name.clone());
+            }
+        }
+    }
+    names
 }
 
 fn recorded_fields(step: &Step, row: &Row) -> Fields {

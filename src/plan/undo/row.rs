@@ -6,11 +6,13 @@ use indexmap::IndexSet;
 
 use super::history::History;
 use super::inverse::Inverse;
+use super::record::Knowledge;
 use crate::base::text::Name;
 use crate::catalog::{Field, Menu, Trait, Type};
 use crate::error::{Code, Error, Warning, WarningCode};
 use crate::model::{Fields, Id, MASK, Row, label, title};
 use crate::plan::edit::holds;
+use crate::plan::readback::resembles;
 use crate::plan::report::messages::listed;
 use crate::plan::{Step, Verb};
 
@@ -134,6 +136,13 @@ impl<'a> RowUndo<'a> {
             }
         }
 
+        for name in self.history.unseen() {
+            if live.fields.get(name).is_none() && !due.contains(&name) {
+                due.push(name);
+                warnings.push(self.reset_blindly(original, name));
+            }
+        }
+
         let refused = |error| vec![Step::idle(self.menu, Verb::Update, Some(live)).failing(error)];
         if !foreign.is_empty() {
             refused(self.edited(&live.fields, &foreign))
@@ -187,7 +196,9 @@ impl<'a> RowUndo<'a> {
     }
 
     fn is_readable(&self, live: &Fields, name: &str) -> bool {
-        self.menu.field(name).is_some_and(Field::reads_back) && live.str(name) != MASK
+        self.menu.field(name).is_some_and(Field::reads_back)
+            && live.str(name) != MASK
+            && !live.hides(self.menu, name)
     }
 
     /// Whether the live value is one that the row had during the apply, or cannot be told from one.
@@ -202,10 +213,44 @@ impl<'a> RowUndo<'a> {
                 return true;
             }
         }
+        if self.is_routers_doing(live, name) {
+            return true;
+        }
         self.history.versions().any(|version| {
             let is_generated = self.menu.is_secret(name) && version.str(name) == "auto";
             is_generated || holds(self.menu, live, name, version.get(name))
         })
+    }
+
+    /// Whether the live value is what the router made of ours, where no record has that.
+    fn is_routers_doing(&self, live: &Fields, name: &str) -> bool {
+        match self.history.knowledge() {
+            Knowledge::ReadBack => false,
+            // Someone who has given the row a comment, or switched it, has been at it after all.
+            Knowledge::JustWritten => {
+                !matches!(name, "comment" | "disabled")
+                    || self
+                        .history
+                        .records
+                        .iter()
+                        .any(|record| record.changes(name))
+            }
+            Knowledge::Unread => {
+                let later = self.history.later.iter().flatten();
+                later
+                    .filter_map(|version| version.get(name))
+                    .any(|written| resembles(self.menu, live, name, written))
+            }
+        }
+    }
+
+    fn reset_blindly(&self, row: &Fields, name: &str) -> Warning {
+        let message = format!(
+            "`{name}` of {} goes back to its default, since the router never showed what it held",
+            self.title(row)
+        );
+        let hint = "If it had another value, set that again.";
+        Warning::new(WarningCode::ReadsBackDifferently, message, hint)
     }
 
     fn title(&self, row: &Fields) -> String {

@@ -3,9 +3,11 @@
 //! Keys can repeat, as with two routes to one network through one gateway. Rows with the same key
 //! are called *namesakes*.
 
+use foldhash::HashMap;
+
 use super::secret::cannot_tell;
 use super::{Group, Match, Matching};
-use crate::base::text::Name;
+use crate::base::text::{Name, Text};
 use crate::catalog::{FINGERPRINT, Trait};
 use crate::desired::Wanted;
 use crate::model::{Fields, identity};
@@ -30,8 +32,32 @@ impl Matching<'_> {
 
     pub(super) fn by_key(&mut self) {
         self.pair_by(Self::key_fields);
+        self.by_key_as_shown();
         for key in &self.menu.other_keys {
             self.pair_by(|matching, declared| matching.other_key_fields(declared, key));
+        }
+    }
+
+    /// A file may give an address just as the router shows it, without the `from-pool` that completes it.
+    fn by_key_as_shown(&mut self) {
+        let menu = self.menu;
+        let mut key = menu.key.iter().filter_map(|name| menu.field(name));
+        if key.all(|field| field.completed_by.is_empty()) {
+            return;
+        }
+        let as_shown = |row: &Fields| -> Vec<Text> {
+            let value = |name: &Name| menu.canonical_or_default(name, row.get(name));
+            menu.key.iter().map(value).collect()
+        };
+        let rows = self.unpaired();
+        let mut by_key = HashMap::default();
+        for live in rows.live {
+            by_key.insert(as_shown(&self.live[live].row.fields), live);
+        }
+        for declared in rows.declared {
+            if let Some(live) = by_key.remove(&as_shown(&self.wanted[declared])) {
+                self.pair(declared, live);
+            }
         }
     }
 
@@ -105,10 +131,11 @@ impl Matching<'_> {
     /// Whether the live row is seen to hold every declared value.
     fn is_as_declared(&self, declared: DeclaredIdx, live: LiveIdx) -> bool {
         let (menu, live) = (self.menu, &self.live[live].row.fields);
-        let mut compared = self.wanted[declared]
+        let wanted = &self.wanted[declared];
+        let mut compared = wanted
             .iter()
             .filter(|(name, _)| !menu.field_is(name, Trait::WriteOnly));
-        compared.all(|(name, text)| menu.canonical(name, text) == live.canonical(menu, name))
+        compared.all(|(name, _)| wanted.canonical(menu, name) == live.canonical(menu, name))
     }
 
     /// Whether it has an optional secret whose variable is not set.
