@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::{Evidence, Field, Kind, Menu, MenuTrait, Type, Version};
-use crate::base::text::Name;
+use crate::base::text::{Name, Text};
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -101,6 +101,12 @@ impl Field {
             }
         }
         field
+    }
+
+    /// The last series whose form of the field takes `text`.
+    pub fn last_release_to_take(&self, text: &Text) -> Option<Version> {
+        let mut last_series = self.formerly.iter().map(|form| form.until);
+        last_series.find(|series| self.in_release(*series).read_back(text).is_ok())
     }
 
     /// The field as it was in each of its earlier forms.

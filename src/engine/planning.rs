@@ -10,7 +10,7 @@ use crate::base::text::Printable;
 use crate::catalog::Version;
 use crate::config::RouterConfig;
 use crate::desired::{Files, Resolved};
-use crate::error::{Code, Error, Hint, Result, Warning};
+use crate::error::{Code, Error, Hint, Result, Warning, WarningCode};
 use crate::export::Export;
 use crate::plan::{self, Goal, Plan, Snapshot};
 use crate::router::fetch;
@@ -48,7 +48,15 @@ impl Engine {
     ) -> Result<Planned> {
         let client = self.client(router_id)?;
         let mut snapshot = self.blank_snapshot(&client, options)?;
-        let plan = Arc::new(fetch::plan(&client, &mut snapshot, &goal, options).await?);
+        let mut plan = fetch::plan(&client, &mut snapshot, &goal, options).await?;
+        if client.has_empty_password() {
+            plan.warnings.push(Warning::new(
+                WarningCode::EmptyPassword,
+                "the password is empty, so anyone who reaches the router can log in",
+                "Set one with `/password`, or declare one in /user.",
+            ));
+        }
+        let plan = Arc::new(plan);
         Ok(Planned {
             router_id: router_id.to_owned(),
             plan,

@@ -45,6 +45,7 @@ warning_codes! {
     BehindCatchAll "BEHIND_CATCH_ALL" "A new rule would sit behind one that matches everything."
     DeviceMode "DEVICE_MODE" "The router's device-mode forbids a feature that the plan configures."
     DynamicReplaced "DYNAMIC_REPLACED" "A dynamic address-list entry was removed, since a static one took its address."
+    EmptyPassword "EMPTY_PASSWORD" "We log in with an empty password, as on a router from the factory."
     GuardPending "GUARD_PENDING" "The revert timer of an unfinished apply is still armed on the router."
     ImportDoubt "IMPORT_DOUBT" "A line of an export was taken over, but perhaps not as the router meant it."
     Irreversible "IRREVERSIBLE" "A step cannot be undone, such as one that replaces a secret that the router will not show."

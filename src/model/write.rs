@@ -246,7 +246,14 @@ impl Model {
             Ok(value) => value,
             Err(bad) => {
                 let may_be_new_word = field.may_be_newer_word(written, self.version);
-                let refusal = Refusal::new(Reason::BadValue { remedy: bad.remedy }, bad.says);
+                let remedy = match field.last_release_to_take(written) {
+                    Some(last) => format!(
+                        "RouterOS {last} was the last to take it. Now it takes {}.",
+                        field.describe()
+                    ),
+                    None => bad.remedy,
+                };
+                let refusal = Refusal::new(Reason::BadValue { remedy }, bad.says);
                 refusals.push(
                     refusal
                         .about(&field.name)

@@ -77,7 +77,7 @@ fn a_field_or_menu_that_is_no_typo_is_left_to_the_router() {
     for command in ["validate state.yaml", "plan state.yaml --against r.rsc"] {
         let ran = world.run(command).expect(0);
         assert_eq!(
-            ran.stderr.matches("so the router decides").count(),
+            ran.to_string().matches("so the router decides").count(),
             2,
             "{ran}"
         );

@@ -82,7 +82,7 @@ fn an_empty_password_works_with_a_warning() {
     world.env("LAB_PASS", "");
     world.write("state.yaml", "/system/identity: {name: fresh}");
     let ran = world.run("apply state.yaml --yes").expect(0);
-    assert!(ran.stderr.contains("the password is empty"), "{ran}");
+    assert!(ran.to_string().contains("the password is empty"), "{ran}");
     assert!(
         world
             .run("doctor")

@@ -156,9 +156,7 @@ impl Validation<'_> {
         else {
             return false;
         };
-        field
-            .earlier_forms()
-            .any(|form| form.read_back(text).is_ok())
+        field.last_release_to_take(text).is_some()
     }
 
     /// A name is missing for certain where the files own every menu that could hold it. Elsewhere it

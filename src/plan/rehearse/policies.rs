@@ -4,7 +4,7 @@
 
 use crate::catalog::{GROUPS, MenuTrait, USERS};
 use crate::error::{Code, Error, Hint, Warning, WarningCode};
-use crate::model::Fields;
+use crate::model::{Fields, label};
 use crate::plan::report::messages::listed;
 use crate::plan::{Plan, Snapshot, Step, Verb};
 
@@ -79,8 +79,9 @@ pub fn mark_lasting_removals(plan: &mut Plan, snapshot: &Snapshot) {
         {
             step.irreversible = true;
             let message = format!(
-                "{} has policies that our user lacks, so it could not be added again",
-                step.title()
+                "{} `{}` has policies that our user lacks, so it could not be added again",
+                step.menu.path,
+                label(&step.menu, &old.fields)
             );
             plan.warnings.push(Warning::hinted(
                 WarningCode::Irreversible,

@@ -37,20 +37,32 @@ pub(crate) fn of_step(
             doubtful.push(error.into());
         }
     }
-    for (name, _) in step.written() {
-        if snapshot.is_unconfirmed(&step.menu.path, name) {
-            let menu = crate::catalog::menu(&step.menu.path).unwrap_or(&step.menu);
-            let mut error = no_such_field(menu, name, None).at(step.source());
-            if menu.is(MenuTrait::Inspected) {
-                error.remedy = "The catalog lacks the whole menu. Check its path.".into();
-            }
-            doubtful.push(only_doubted(error));
-        }
-    }
+    doubtful.extend(
+        unconfirmed_names(step, snapshot)
+            .into_iter()
+            .map(only_doubted),
+    );
     if sure.is_empty() {
         sure.extend(still_in_use(step, model).or_else(|| policies::refusal(step, snapshot)));
     }
     (sure, doubtful)
+}
+
+/// The fields of a step, or else its whole menu, that neither the catalog nor the router has vouched for.
+fn unconfirmed_names(step: &Step, snapshot: &Snapshot) -> Vec<Error> {
+    let path = &step.menu.path;
+    let mut errors = Vec::new();
+    for (name, _) in step.written() {
+        if snapshot.is_unconfirmed(path, name) {
+            let Some(menu) = crate::catalog::menu(path) else {
+                return vec![
+                    crate::catalog::unknown_menu(path, "mikromcp explain").at(step.source()),
+                ];
+            };
+            errors.push(no_such_field(menu, name, None).at(step.source()));
+        }
+    }
+    errors
 }
 
 /// With `adress` written, the unknown field is the mistake to report, and not that `address` is missing.
