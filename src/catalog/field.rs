@@ -119,6 +119,19 @@ pub enum Trait {
     Delicate,
 }
 
+/// What a field took up to and including the series `until`. Each key that is given replaces the field's own.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct EarlierField {
+    pub until: Version,
+    #[serde(rename = "type")]
+    pub kind: Option<Type>,
+    pub or: Option<Vec<Type>>,
+    pub words: Option<Vec<Name>>,
+    pub default: Option<String>,
+    pub evidence: super::Evidence,
+}
+
 /// Where a reference looks: `/ip/pool`, or `/ip/firewall/filter:chain` for a field other than `name`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "String")]
@@ -175,7 +188,7 @@ pub struct Field {
     /// The last series that has it.
     pub until: Option<Version>,
     /// Its type and words in earlier releases, newest first.
-    pub formerly: Vec<super::EarlierField>,
+    pub formerly: Vec<EarlierField>,
     /// Its name in later releases.
     pub becomes: Option<Name>,
     /// How a write-only value can be seen on the router all the same.

@@ -103,6 +103,24 @@ pub struct KeepsOne {
     pub says: String,
 }
 
+/// What was different about a menu, up to and including the series `until`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct EarlierMenu {
+    pub until: super::Version,
+    pub kind: Option<Kind>,
+    /// It needed no package.
+    #[serde(default)]
+    pub built_in: bool,
+    /// Traits that it did not have.
+    #[serde(default)]
+    pub is_not: Vec<MenuTrait>,
+    /// Each field of a row, and the setting that said its opposite: `disabled: enabled`.
+    #[serde(default)]
+    pub opposites: IndexMap<Name, Name>,
+    pub evidence: super::Evidence,
+}
+
 /// How a menu was different in RouterOS 6, for reading exports of that release.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -127,7 +145,7 @@ pub struct Menu {
     pub package: Option<Name>,
     pub since: Option<super::Version>,
     /// What it was in earlier releases, newest first.
-    pub formerly: Vec<super::EarlierMenu>,
+    pub formerly: Vec<EarlierMenu>,
     /// The last series that has it.
     pub until: Option<super::Version>,
     /// How well its habits are known.

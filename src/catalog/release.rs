@@ -5,41 +5,8 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use serde::Deserialize;
-
-use super::{Evidence, Field, Kind, Menu, MenuTrait, Type, Version};
-use crate::base::text::{Name, Text};
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct EarlierMenu {
-    pub until: Version,
-    pub kind: Option<Kind>,
-    /// It needed no package.
-    #[serde(default)]
-    pub built_in: bool,
-    /// Traits that it did not have.
-    #[serde(default)]
-    pub is_not: Vec<MenuTrait>,
-    /// Each field of a row, and the setting that said its opposite: `disabled: enabled`.
-    #[serde(default)]
-    pub opposites: IndexMap<Name, Name>,
-    pub evidence: Evidence,
-}
-
-/// Each key that is given replaces that of the field.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct EarlierField {
-    pub until: Version,
-    #[serde(rename = "type")]
-    pub kind: Option<Type>,
-    pub or: Option<Vec<Type>>,
-    pub words: Option<Vec<Name>>,
-    pub default: Option<String>,
-    pub evidence: Evidence,
-}
+use super::{EarlierMenu, Field, Kind, Menu, Version};
+use crate::base::text::Text;
 
 /// The menu at `path`, as a router of this release has it.
 pub fn menu_in(path: &str, version: Version) -> Option<Arc<Menu>> {

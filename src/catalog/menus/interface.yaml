@@ -31,7 +31,7 @@
     local-address: {type: ip, family: 4, default: 0.0.0.0}
     mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
-    remote-address: {type: ip, or: [string], family: 4, is: [expected]}
+    remote-address: {type: ip, or: [string], family: 4}
 
 /interface/bonding:
   kind: list

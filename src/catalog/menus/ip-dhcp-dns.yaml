@@ -218,7 +218,7 @@
   fields:
     comment: {type: string, since: 7.23, is: [cosmetic]}
     name: {type: string, is: [expected, generated]}
-    options: {type: ref, refers: [/ip/dhcp-server/option], is: [list, expected]}
+    options: {type: ref, refers: [/ip/dhcp-server/option], is: [list]}
 
 /ip/dns:
   kind: settings

@@ -289,6 +289,15 @@
     secret: {type: string, default: "", is: [secret]}
     username: {type: string}
 
+/ip/ipsec/key:
+  kind: fixed
+  until: 7.19
+  is: [irreplaceable]
+  key: [name]
+  state: [key-size, private-key, rsa]
+  fields:
+    name: {type: string, is: [generated]}
+
 /ip/ipsec/key/psk:
   kind: list
   since: 7.21
@@ -411,7 +420,7 @@
     dh-group: {type: enum, words: [x25519, ecp256, ecp384, ecp521, modp8192, modp6144, modp4096, modp3072, modp2048, modp1536, modp1024, modp768], default: "modp2048,modp1024", is: [set, confirmed]}
     dpd-interval: {type: duration, words: [disable-dpd], aliases: {"0": disable-dpd}, range: [0s, 1h], default: 8s, evidence: b}
     dpd-maximum-failures: {type: int, range: [1, 100], default: 4}
-    enc-algorithm: {type: enum, words: [aes-256, aes-192, aes-128, 3des, des], default: "aes-128,3des", is: [set, guessed, confirmed]}
+    enc-algorithm: {type: enum, words: [aes-256, aes-192, aes-128, 3des, des, blowfish, camellia-128, camellia-192, camellia-256], default: "aes-128,3des", is: [set, guessed, confirmed]}
     hash-algorithm: {type: enum, words: [md5, sha1, sha256, sha384, sha512], default: sha1, is: [confirmed]}
     lifebytes: {type: int, range: [0, 4294967295], clear: 0}
     lifetime: {type: duration, default: 1d, is: [confirmed]}
@@ -646,7 +655,7 @@
   state: [active, bgp, bgp-mpls-vpn, connect, dhcp, dynamic, ecmp, hw-offloaded, immediate-gw, inactive, is-is, local-address, modem, ospf, rip, static, vpn]
   fields:
     blackhole: {type: flag, is: [optional]}
-    check-gateway: {type: enum, words: [arp, none, ping, bfd], is: [optional, guessed]}
+    check-gateway: {type: enum, words: [arp, none, ping, bfd, bfd-multihop], is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     distance: {type: int, range: [1, 255], default: 1, is: [optional, confirmed]}

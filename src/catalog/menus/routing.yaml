@@ -248,7 +248,7 @@
   state: [dynamic, inactive, local.default-address]
   fields:
     afi: {type: enum, words: [ip, ipv6, l2vpn, l2vpn-cisco, vpnv4, vpnv6, evpn], since: 7.19, is: [set, optional]}
-    as: {type: int, range: [0, 4294967295], is: [optional]}
+    as: {type: int, range: [0, 4294967295], syntax: "As[/SubAs]", is: [optional]}
     cisco-vpls-nlri-len-fmt: {type: enum, words: [auto-bits, auto-bytes, bits, bytes], is: [optional]}
     comment: {type: string, is: [cosmetic]}
     connect: {type: bool, default: yes}
@@ -292,7 +292,7 @@
     output.network-blackhole: {type: bool, since: 7.20.1, is: [optional]}
     output.no-client-to-client-reflection: {type: bool, is: [optional]}
     output.no-early-cut: {type: bool, is: [optional]}
-    output.redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
+    output.redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac, copy], is: [set, optional]}
     output.remove-private-as: {type: bool, since: 7.10, is: [optional]}
     remote.address: {type: prefix, syntax: "Address[+Address]", refers: [/interface], is: [soft, expected, optional, restricts]}
     remote.allowed-as: {type: string, is: [optional, restricts]}
@@ -359,7 +359,7 @@
   state: [default, inactive]
   fields:
     afi: {type: enum, words: [ip, ipv6, l2vpn, l2vpn-cisco, vpnv4, vpnv6, evpn], since: 7.19, is: [set, optional]}
-    as: {type: int, range: [0, 4294967295], is: [optional]}
+    as: {type: int, range: [0, 4294967295], syntax: "As[/SubAs]", is: [optional]}
     cisco-vpls-nlri-len-fmt: {type: enum, words: [auto-bits, auto-bytes, bits, bytes], is: [optional]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
@@ -396,7 +396,7 @@
     output.network-blackhole: {type: bool, since: 7.20.1, is: [optional]}
     output.no-client-to-client-reflection: {type: bool, is: [optional]}
     output.no-early-cut: {type: bool, is: [optional]}
-    output.redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac], is: [set, optional]}
+    output.redistribute: {type: enum, words: [connected, static, rip, ospf, isis, bgp, vpn, dhcp, fantasy, modem, bgp-mpls-vpn, slaac, copy], is: [set, optional]}
     output.remove-private-as: {type: bool, default: no, since: 7.10, is: [optional]}
     routing-table: {type: ref, default: main, refers: [/routing/table, /ip/vrf], is: [optional]}
     save-to: {type: string, is: [optional]}

@@ -13,7 +13,7 @@
     digest-algorithm: {type: enum, words: [md5, sha1, sha256, sha384, sha512], default: sha256}
     inactive: {type: any, is: [varies]}
     key-size: {type: enum, words: [1024, 1536, 2048, 4096, 8192, prime256v1, secp384r1, secp521r1], default: 2048, is: [create-only]}
-    key-usage: {type: enum, words: [digital-signature, content-commitment, key-encipherment, data-encipherment, key-agreement, key-cert-sign, crl-sign, encipher-only, decipher-only, tls-server, tls-client, code-sign, email-protect, timestamp, ocsp-sign, dvcs], default: "digital-signature,key-encipherment,data-encipherment,key-cert-sign,crl-sign,tls-server,tls-client", is: [set, create-only, guessed]}
+    key-usage: {type: enum, words: [digital-signature, content-commitment, key-encipherment, data-encipherment, key-agreement, key-cert-sign, crl-sign, encipher-only, decipher-only, tls-server, tls-client, code-sign, email-protect, timestamp, ocsp-sign, dvcs, server-gated-crypto, ipsec-user, ipsec-tunnel, ipsec-end-system], default: "digital-signature,key-encipherment,data-encipherment,key-cert-sign,crl-sign,tls-server,tls-client", is: [set, create-only, guessed]}
     locality: {type: string, is: [create-only]}
     name: {type: string, is: [generated]}
     organization: {type: string, is: [create-only]}
@@ -156,7 +156,7 @@
     remote-address: {type: ip, family: 4, is: [optional]}
     remote-ipv6-prefix: {type: prefix, family: 6, is: [optional]}
     routes: {type: string, is: [optional]}
-    service: {type: enum, words: [any, async, l2tp, ovpn, pppoe, pptp, sstp], default: any, is: [guessed]}
+    service: {type: enum, words: [any, async, l2tp, ovpn, pppoe, pptp, sstp, isdn], default: any, is: [guessed]}
 
 /radius:
   kind: ordered
@@ -391,7 +391,7 @@
   fields:
     comment: {type: string, is: [cosmetic]}
     name: {type: string, is: [expected, generated]}
-    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], is: [set, negatable-items, completed, closed]}
+    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], is: [set, negatable-items, completed]}
     skin: {type: string, words: [default], default: default, is: [confirmed]}
 
 /user/settings:

@@ -127,7 +127,7 @@
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [guessed]}
     bridge: {type: ref, refers: [/interface/bridge], is: [optional]}
     bridge-cost: {type: int, is: [optional, guessed]}
-    bridge-horizon: {type: int, is: [optional, guessed]}
+    bridge-horizon: {type: int, words: [none], is: [optional, guessed]}
     client-to-client-forwarding: {type: bool, is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     interface-list: {type: ref, refers: [/interface/list], is: [optional]}
