@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Version};
+use super::{Evidence, Part, Unit, Version};
 use crate::base::text::{Name, Text};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -167,11 +167,17 @@ pub struct Field {
     pub range: Option<[Name; 2]>,
     pub max_length: Option<usize>,
     pub max_items: Option<usize>,
-    /// `KiB` where a bare number counts those.
-    pub unit: Option<Name>,
+    /// What a bare number counts.
+    pub unit: Option<Unit>,
     pub syntax: Option<String>,
+    /// The types of a composite's parts.
+    pub parts: Vec<Part>,
     /// Endings of a composite's parts that may be left out, and that the router then adds or drops.
     pub implied: Vec<Name>,
+    /// What the router puts before a value that lacks it: the `/` of a path.
+    pub implied_start: Option<Name>,
+    /// The last part that the router adds to a value that has none, with its separator: `:latest`.
+    pub implied_end: Option<Name>,
     /// The prefix length that a bare address gains, if not that of a single host.
     pub bare_length: Option<u8>,
     pub default: Option<String>,

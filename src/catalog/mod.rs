@@ -9,15 +9,19 @@
 pub mod completion;
 mod conceal;
 mod doubt;
+mod encode;
 mod evidence;
 mod field;
 mod menu;
+mod part;
 mod path;
 mod release;
 pub mod scalar;
 mod shown;
+mod spelling;
 mod status;
 mod types;
+mod unit;
 mod value;
 mod version;
 
@@ -28,10 +32,12 @@ pub use doubt::is_mistyped_menu;
 pub use evidence::Evidence;
 pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, EarlierMenu, Kind, Menu, MenuTrait, Unique};
+pub use part::Part;
 pub use path::{GROUPS, INTERFACES, USERS, is_below};
 pub use release::menu_in;
 pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
 pub use status::{is_status, status_menu, status_paths};
+pub use unit::Unit;
 pub use value::BadValue;
 pub use version::Version;
 

@@ -55,7 +55,7 @@ fn split_number(text: &str) -> (&str, &str) {
     )
 }
 
-/// `25M` or `2048KiB`, where each suffix is `step` times the one before.
+/// `25M` or `2048KiB`, where each suffix is `step` times the one before. With `iB`, the step is always 1024.
 pub fn scaled(text: &str, step: u64) -> Option<u64> {
     let (number, suffix) = split_number(text);
     let power = match suffix
@@ -70,6 +70,7 @@ pub fn scaled(text: &str, step: u64) -> Option<u64> {
         "T" => 4,
         _ => return None,
     };
+    let step = if suffix.ends_with("iB") { 1024 } else { step };
     times(number, step.pow(power))
 }
 
@@ -143,6 +144,15 @@ pub fn address_range(text: &str) -> Option<(IpAddr, IpAddr)> {
     };
     let (low, high): (IpAddr, IpAddr) = (low.parse().ok()?, high.parse().ok()?);
     (low.is_ipv4() == high.is_ipv4() && low <= high).then_some((low, high))
+}
+
+/// The network that has just the addresses from `low` to `high`, if there is one.
+pub fn network_of_range(low: IpAddr, high: IpAddr) -> Option<IpNet> {
+    let mut network = IpNet::from(low);
+    while network.broadcast() < high {
+        network = network.supernet()?;
+    }
+    (network.network() == low && network.broadcast() == high).then_some(network)
 }
 
 /// `80` or `8000-8080`.

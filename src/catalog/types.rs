@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use super::value::{Spelling, loose_str, show_range};
-use super::{BadValue, Field, Trait, Type, scalar};
+use super::{BadValue, Field, Trait, Type, Unit, scalar};
 use crate::error::suggest;
 
 /// `None` for an item that is not of the type at all.
@@ -35,21 +35,20 @@ impl Field {
         let by_meaning = spelling == Spelling::Meaning;
         let spelled = match kind {
             Type::Any | Type::Composite if by_meaning => {
-                Some(self.without_implied(loose_str(item)))
+                Some(self.without_implied(loose_str(&self.spell_parts(item))))
             }
+            Type::Composite => Some(self.spell_parts(item)),
             Type::Hexstring if by_meaning => Some(item.to_lowercase()),
-            Type::String
-            | Type::Script
-            | Type::Ref
-            | Type::Any
-            | Type::Composite
-            | Type::Hexstring => Some(item.to_owned()),
+            Type::String | Type::Script | Type::Ref | Type::Any | Type::Hexstring => {
+                Some(item.to_owned())
+            }
             Type::Flag if !by_meaning && scalar::boolean(item) == Some(true) => Some(String::new()),
             Type::Bool | Type::Flag => scalar::boolean(item).map(|truth| truth.to_string()),
             Type::Enum => self.spell_word(item),
             Type::Int => self.spell_integer(item, spelling)?,
             Type::Hex => self.spell_hex(item, spelling)?,
-            Type::Decimal => item
+            Type::Decimal => self
+                .without_unit(item)
                 .parse::<f64>()
                 .ok()
                 .filter(|number| number.is_finite())
@@ -111,7 +110,10 @@ impl Field {
     }
 
     fn spell_integer(&self, item: &str, spelling: Spelling) -> Spelled {
-        let mut number = scalar::integer(item);
+        let mut number = match self.whole_seconds(item) {
+            Some(seconds) => Some(seconds.into()),
+            None => scalar::integer(self.without_unit(item)),
+        };
         // Such as `10k`.
         if number.is_none() && !item.contains('-') {
             number = scalar::number_range(item).map(|(number, _)| number.into());
@@ -149,7 +151,15 @@ impl Field {
     }
 
     fn spell_duration(&self, item: &str, spelling: Spelling) -> Spelled {
-        let Some(duration) = scalar::duration(item) else {
+        let is_bare = item
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.');
+        let duration = if is_bare && self.unit == Some(Unit::Milliseconds) {
+            scalar::duration(&format!("{item}ms"))
+        } else {
+            scalar::duration(item)
+        };
+        let Some(duration) = duration else {
             return Ok(None);
         };
         // Zero turns many timers off, whatever their range says.
@@ -166,7 +176,7 @@ impl Field {
     /// In the field's own unit: `2MiB` is `2048` where a bare number counts KiB.
     fn spell_size(&self, item: &str) -> Option<String> {
         let mut size = scalar::scaled(item, 1024)?;
-        if self.unit.is_some() && !item.ends_with(|c: char| c.is_ascii_digit()) {
+        if self.unit == Some(Unit::Kibibytes) && !item.ends_with(|c: char| c.is_ascii_digit()) {
             size /= 1024;
         }
         Some(size.to_string())
@@ -212,6 +222,11 @@ impl Field {
             };
             return Some(shown.to_string());
         }
+        if spelling == Spelling::ReadBack
+            && let Some(network) = scalar::network_of_range(low, high)
+        {
+            return Some(network.to_string());
+        }
         Some(format!("{low}-{high}"))
     }
 
@@ -246,6 +261,7 @@ impl Field {
     fn unparsable(&self, item: &str, spelling: Spelling) -> BadValue {
         let mut bad = self.bad("");
         if spelling == Spelling::ReadBack {
+            bad.sure = self.surely_refuses(item);
             bad.remedy = suggest(
                 item,
                 self.words.iter().map(|word| word.as_str()),

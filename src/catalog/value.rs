@@ -1,11 +1,11 @@
-//! A field's value in its three spellings: as sent, as read back, and by meaning.
+//! A field's value as it reads back, and by meaning.
 //!
-//! A `ttl` that is declared as `600` is sent as `10m`, reads back as `10m`, and means the same as `00:10:00`.
-//! The spelling by meaning is the *canonical* one. It is only for comparing.
+//! A `ttl` that is declared as `600` reads back as `10m`, and means the same as `00:10:00`.
+//! The spelling by meaning is the *canonical* one. It is only for comparing; `encode` says what is sent.
 
 use std::net::IpAddr;
 
-use super::{Field, Trait, Type, scalar};
+use super::{Evidence, Field, Trait, Type, scalar};
 use crate::base::text::Text;
 
 /// Why a field does not take a value. It never quotes the value, which may be a secret.
@@ -139,55 +139,13 @@ impl Field {
             .map_or_else(|_| loose(text), |spelled| text.derive(spelled))
     }
 
-    /// What to send so that the field holds `wanted`, or is unset, with its secrets marked. `None` is sent as `!field`.
-    pub fn encode(&self, wanted: Option<&Text>) -> Option<Text> {
-        self.spell_to_send(wanted).map(|text| self.conceal(&text))
-    }
-
-    /// The value that clears the field. `None` where `!field` does.
-    fn cleared(&self) -> Option<&str> {
-        if self.is(Trait::Optional) || self.kind == Type::Flag {
-            None
-        } else if let Some(text) = self.clear.as_deref().or(self.default.as_deref()) {
-            Some(text)
-        } else if matches!(self.kind, Type::String | Type::Script) || self.is_multiple() {
-            Some("")
-        } else {
-            (self.kind == Type::Bool).then_some("no")
-        }
-    }
-
-    fn spell_to_send(&self, wanted: Option<&Text>) -> Option<Text> {
-        let Some(text) = wanted else {
-            return self.encode(Some(&self.cleared()?.into()));
-        };
-        let truth = text.as_str().and_then(scalar::boolean);
-        let says_yes = self.kind == Type::Bool
-            || (self.kind == Type::Any && !self.is(Trait::Secret))
-            || self.words.iter().any(|word| word == "yes" || word == "no");
-        match truth {
-            _ if self.kind == Type::Flag && (truth.is_some() || text.is_empty()) => {
-                (truth != Some(false)).then(Text::default)
-            }
-            Some(truth) if says_yes => Some(text.derive(if truth { "yes" } else { "no" })),
-            // These are spelled out, so that nothing depends on how the router completes them.
-            _ if self.kind == Type::Duration
-                || self.is(Trait::Pair)
-                || self.is(Trait::Completed)
-                || self.is_multiple() =>
-            {
-                Some(self.read_back(text).unwrap_or_else(|_| text.clone()))
-            }
-            _ => Some(text.clone()),
-        }
-    }
-
     /// Whether a read-back that differs may just be a spelling that we do not know.
     pub fn has_unknown_spellings(&self) -> bool {
         matches!(
             self.kind,
             Type::Any | Type::Composite | Type::Hexstring | Type::Bytes
         ) || self.is(Trait::Guessed)
+            || self.evidence == Some(Evidence::Inferred)
             || self.syntax.is_some()
     }
 
@@ -211,6 +169,11 @@ impl Field {
     }
 
     fn spell(&self, text: &Text, spelling: Spelling) -> Result<Text, BadValue> {
+        if let Some(shown) = text.as_str().and_then(|typed| self.aliases.get(typed)) {
+            return Ok(shown.as_str().into());
+        }
+        let completed = self.with_implied_ends(text, spelling);
+        let text = completed.as_ref().unwrap_or(text);
         // Winbox saves scripts with CRLF, which a YAML block cannot hold and which runs the same as LF.
         if self.kind == Type::Script && spelling == Spelling::Meaning {
             return Ok(bstr::ByteSlice::replace(text.as_bytes(), "\r\n", "\n").into());
@@ -276,7 +239,7 @@ impl Field {
         if [&self.default, &self.clear]
             .iter()
             .any(|text| text.as_deref() == Some(""))
-            || (!is_matcher && (is_text || self.is_multiple()))
+            || (!is_matcher && (is_text || self.is(Trait::Soft) || self.is_multiple()))
         {
             return Ok(Text::default());
         }
@@ -294,17 +257,21 @@ impl Field {
         Err(bad)
     }
 
-    fn spell_list(&self, list: &str, spelling: Spelling) -> Result<String, BadValue> {
+    /// The items of a comma list. Blanks around one are dropped, unless it may be a name or text.
+    pub(super) fn list_items<'a>(&self, list: &'a str) -> Vec<&'a str> {
+        let is_text = self
+            .types()
+            .any(|kind| matches!(kind, Type::String | Type::Ref));
         let mut items = Vec::new();
         for item in list.split(',').filter(|item| !item.is_empty()) {
-            let item = if self
-                .types()
-                .any(|kind| matches!(kind, Type::String | Type::Ref))
-            {
-                item
-            } else {
-                item.trim()
-            };
+            items.push(if is_text { item } else { item.trim() });
+        }
+        items
+    }
+
+    fn spell_list(&self, list: &str, spelling: Spelling) -> Result<String, BadValue> {
+        let mut items = Vec::new();
+        for item in self.list_items(list) {
             items.push(match item.strip_prefix('!') {
                 Some(item) if self.is(Trait::NegatableItems) => {
                     format!("!{}", self.item(item, spelling)?)
@@ -328,7 +295,11 @@ impl Field {
                     format!("!{word}")
                 }
             };
-            items = self.words.iter().map(|known| word(known)).collect();
+            let mut completed: Vec<String> = self.words.iter().map(|known| word(known)).collect();
+            // A word that the catalog lacks still counts if it is granted, as `dude` is with its package.
+            items.retain(|item| !item.starts_with('!') && !completed.contains(item));
+            completed.append(&mut items);
+            items = completed;
         }
         if self.is(Trait::Set) && self.kind == Type::Enum {
             let rank = |item: &str| {
@@ -351,6 +322,9 @@ impl Field {
     }
 
     fn item(&self, item: &str, spelling: Spelling) -> Result<String, BadValue> {
+        if let Some(shown) = self.alias_of(item) {
+            return Ok(shown.to_string());
+        }
         if self.kind != Type::Bool && self.words.iter().any(|word| word == item) {
             return Ok(item.to_owned());
         }

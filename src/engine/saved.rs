@@ -14,9 +14,10 @@ use super::fleet::Member;
 use crate::apply::journal::unreadable;
 use crate::apply::{Device, Report};
 use crate::base::text::Printable;
+use crate::catalog::Menu;
 use crate::error::{Code, Error, Hint, Result};
 use crate::files::{input, private};
-use crate::plan::{self, Plan, Prediction, Step, Verb};
+use crate::plan::{self, Difference, Plan, Prediction, Step, Verb};
 
 const FORMAT_VERSION: u32 = 2;
 
@@ -61,10 +62,17 @@ struct SavedStep {
     op: Verb,
     row: String,
     action: Prediction,
-    diff: Value,
+    diff: Vec<SavedDifference>,
     note: Option<String>,
     #[serde(default)]
     irreversible: bool,
+}
+
+#[derive(Deserialize)]
+struct SavedDifference {
+    property: String,
+    before: Value,
+    after: Value,
 }
 
 pub struct SavedPlan {
@@ -85,7 +93,30 @@ impl SavedStep {
             && self.action == step.prediction()
             && self.note == step.view.note
             && self.irreversible == step.irreversible
-            && self.diff == json!(step.view.diff)
+            && self.diff.len() == step.view.diff.len()
+            && std::iter::zip(&self.diff, &step.view.diff)
+                .all(|(saved, new)| saved.looks_like(new, &step.menu))
+    }
+}
+
+impl SavedDifference {
+    fn looks_like(&self, new: &Difference, menu: &Menu) -> bool {
+        self.property == new.property.as_str()
+            && self.before == json!(new.before)
+            && (self.after == json!(new.after) || self.reads_back_like(new, menu))
+    }
+
+    /// Whether the router ends up with the same value. Earlier releases saved `10m` for a `ttl` of `600`.
+    fn reads_back_like(&self, new: &Difference, menu: &Menu) -> bool {
+        let (Some(field), Some(saved), Some(after)) =
+            (menu.field(&new.property), self.after.as_str(), &new.after)
+        else {
+            return false;
+        };
+        match (field.read_back(&saved.into()), field.read_back(after)) {
+            (Ok(saved), Ok(after)) => saved == after,
+            _ => false,
+        }
     }
 }
 

@@ -34,10 +34,11 @@ fn described(field: &Field) -> Value {
     let refers: Vec<_> = field.refers.iter().map(|target| &target.menu).collect();
     let mut all = json!({
         "type": field.kind, "or": field.or, "words": field.words, "range": field.range, "syntax": field.syntax,
+        "aliases": field.aliases, "unit": field.unit, "evidence": field.evidence,
         "default": field.default, "refersTo": refers, "since": field.since, "until": field.until, "is": traits,
     });
     if let Value::Object(all) = &mut all {
-        all.retain(|_, value| !value.is_null() && *value != json!([]));
+        all.retain(|_, value| !value.is_null() && *value != json!([]) && *value != json!({}));
     }
     all
 }

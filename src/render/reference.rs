@@ -63,6 +63,7 @@ fn notes(field: &Field) -> Vec<String> {
             .filter(|it| !it.is_empty())
             .map(|default| format!("default `{default}`")),
     );
+    notes.extend(spelling_notes(field));
     notes.extend(field.since.map(|since| format!("since {since}")));
     notes.extend(field.until.map(|until| format!("until {until}")));
     for (form, earlier) in field.formerly.iter().zip(field.earlier_forms()) {
@@ -75,6 +76,28 @@ fn notes(field: &Field) -> Vec<String> {
     }
     notes.extend(field.becomes.as_ref().map(|name| format!("later `{name}`")));
     notes.extend(field.evidence.map(|grade| grade.describe().to_owned()));
+    notes
+}
+
+/// How the router shows a value otherwise than it was written.
+fn spelling_notes(field: &Field) -> Vec<String> {
+    let quoted = |value: &str| match value {
+        "" => "empty".to_owned(),
+        _ => format!("`{value}`"),
+    };
+    let mut notes = Vec::new();
+    if let Some(unit) = field.unit {
+        notes.push(format!("a bare number is in {}", unit.symbol()));
+    }
+    for (alias, shown) in &field.aliases {
+        notes.push(format!("{} is shown as {}", quoted(alias), quoted(shown)));
+    }
+    for implied in [&field.implied_start, &field.implied_end]
+        .into_iter()
+        .flatten()
+    {
+        notes.push(format!("`{implied}` is implied"));
+    }
     notes
 }
 

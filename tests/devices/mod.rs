@@ -7,3 +7,4 @@ mod menus;
 mod policies;
 mod releases;
 mod router;
+mod spellings;

@@ -60,7 +60,7 @@ async fn every_mistake_is_reported_in_one_run() {
     Create /interface/vlan `v`
     Create /interface/vlan `w`
     Create /queue/simple `q`
-    Create /queue/simple `target=192.0.2.2/32`
+    Create /queue/simple `target=192.0.2.2`
     Create /ip/firewall/filter `forward: acept`
     Create /ip/firewall/filter `forward: accept in-interface-list=WNA`
     Create /ip/firewall/filter `forward: accept dst-port=80`

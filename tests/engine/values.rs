@@ -18,7 +18,7 @@ async fn a_duration_in_another_spelling() {
     }
     assert_snapshot!(rig.applied(&state("601")).await, @"
     applied
-    Update /ip/dns/static `nas.example 192.0.2.10` ttl: 10m -> 10m1s;
+    Update /ip/dns/static `nas.example 192.0.2.10` ttl: 10m -> 601;
     ");
 }
 

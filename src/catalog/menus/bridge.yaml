@@ -67,19 +67,19 @@
     802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     action: {type: enum, words: [sniff, sniff-pc]}
     arp-dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     arp-gratuitous: {type: bool, is: [optional, restricts]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
     arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], aliases: {"1": request, "2": reply, "3": request-reverse, "4": reply-reverse, "5": drarp-request, "6": drarp-reply, "7": drarp-error, "8": inarp-request, "9": inarp-reply, "10": arp-nak}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     chain: {type: enum, words: [forward, input, output], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     dst-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
     in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
@@ -102,7 +102,7 @@
     sniff-target-port: {type: int, range: [0, 65535]}
     src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     src-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     src-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional, restricts]}
     stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
@@ -110,10 +110,10 @@
     stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-type: {type: int, words: [config, tcn], aliases: {"0": config}, range: [0, 255], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
@@ -130,19 +130,19 @@
     802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     action: {type: enum, words: [accept, drop, jump, log, mark-packet, passthrough, return, set-priority], default: accept}
     arp-dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: a, is: [negatable, optional, restricts]}
     arp-gratuitous: {type: bool, is: [optional, restricts]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
     arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], aliases: {"1": request, "2": reply, "3": request-reverse, "4": reply-reverse, "5": drarp-request, "6": drarp-reply, "7": drarp-error, "8": inarp-request, "9": inarp-reply, "10": arp-nak}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: a, is: [negatable, optional, restricts]}
     chain: {type: string, words: [forward, input, output], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     dst-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: a, is: [negatable, optional, restricts]}
     dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
     in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
@@ -166,7 +166,7 @@
     passthrough: {type: bool}
     src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     src-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: a, is: [negatable, optional, restricts]}
     src-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional, restricts]}
     stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
@@ -174,10 +174,10 @@
     stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: a, is: [negatable, optional, restricts]}
     stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: a, is: [negatable, optional, restricts]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-type: {type: int, words: [config, tcn], aliases: {"0": config}, range: [0, 255], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
@@ -242,19 +242,19 @@
     802.3-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     action: {type: enum, words: [accept, arp-reply, drop, dst-nat, jump, log, mark-packet, passthrough, redirect, return, set-priority, src-nat], default: accept}
     arp-dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
-    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-dst-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     arp-gratuitous: {type: bool, is: [optional, restricts]}
     arp-hardware-type: {type: int, range: [0, 65535], is: [negatable, optional, restricts]}
     arp-opcode: {type: hex, words: [arp-nak, drarp-error, drarp-reply, drarp-request, inarp-reply, inarp-request, reply, reply-reverse, request, request-reverse], aliases: {"1": request, "2": reply, "3": request-reverse, "4": reply-reverse, "5": drarp-request, "6": drarp-reply, "7": drarp-error, "8": inarp-request, "9": inarp-reply, "10": arp-nak}, range: [0, FFFF], evidence: b, is: [negatable, optional, restricts]}
     arp-packet-type: {type: hex, range: [0, FFFF], is: [negatable, optional, restricts]}
     arp-src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
-    arp-src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    arp-src-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     chain: {type: string, words: [dstnat, srcnat], is: [expected]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     dst-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     dst-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
-    dst-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    dst-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     dst-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     in-bridge: {type: ref, refers: [/interface/bridge], is: [negatable, optional, restricts]}
     in-bridge-list: {type: ref, refers: [/interface/list], is: [negatable, optional, restricts]}
@@ -278,7 +278,7 @@
     passthrough: {type: bool}
     src-address: {type: prefix, family: 4, is: [negatable, optional, restricts]}
     src-address6: {type: prefix, family: 6, is: [negatable, optional, restricts]}
-    src-mac-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    src-mac-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     src-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-flags: {type: int, words: [topology-change, topology-change-ack], range: [0, 255], is: [negatable, optional, restricts]}
     stp-forward-delay: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
@@ -286,10 +286,10 @@
     stp-max-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-msg-age: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-port: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-root-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-root-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     stp-root-cost: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-root-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    stp-sender-address: {type: composite, syntax: Mac/Mask, implied: ["/FF:FF:FF:FF:FF:FF"], is: [negatable, optional, restricts]}
+    stp-sender-address: {type: composite, syntax: Mac/Mask, parts: [mac, mac], implied-end: "/FF:FF:FF:FF:FF:FF", evidence: b, is: [negatable, optional, restricts]}
     stp-sender-priority: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
     stp-type: {type: int, words: [config, tcn], aliases: {"0": config}, range: [0, 255], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}

@@ -31,7 +31,7 @@
     rx-flow-control: {type: enum, words: [auto, off, on], default: off, is: [guessed, confirmed]}
     sfp-ignore-rx-los: {type: bool, since: 7.15}
     sfp-rate-select: {type: enum, words: [high, low], default: high, is: [guessed]}
-    sfp-shutdown-temperature: {type: int, range: [0, 4294967295], default: 95, is: [optional]}
+    sfp-shutdown-temperature: {type: int, range: [0, 4294967295], unit: C, default: 95, evidence: c, is: [optional]}
     speed: {type: enum, words: [100G-baseCR2, 100G-baseCR4, 100G-baseSR2-LR2, 100G-baseSR4-LR4, 100M-baseFX-full, 100M-baseFX-half, 100M-baseT-full, 100M-baseT-half, 10G-baseCR, 10G-baseSR-LR, 10G-baseT, 10M-baseT-full, 10M-baseT-half, 1G-baseT-full, 1G-baseT-half, 1G-baseX, 2.5G-baseT, 2.5G-baseX, 200G-baseCR4, 200G-baseSR4-LR4, 25G-baseCR, 25G-baseSR-LR, 400G-baseCR8, 400G-baseSR8-LR8, 40G-baseCR4, 40G-baseSR4-LR4, 50G-baseCR, 50G-baseCR2, 50G-baseSR-LR, 50G-baseSR2-LR2, 5G-baseT, 10Mbps, 100Mbps, 1Gbps, 2.5Gbps, 5Gbps, 10Gbps, 25Gbps, 40Gbps, 100Gbps], is: [guessed, delicate]}
     tx-flow-control: {type: enum, words: [auto, off, on], default: off, is: [guessed, confirmed]}
     poe-out: {type: enum, words: [auto-on, forced-on, off, forced-on-a, forced-on-bt], clear: auto-on, is: [guessed, varies]}
@@ -63,17 +63,17 @@
   is: [hardware]
   state: [2pin-poe-out-max-power, 2pin1-poe-out-max-power, 2pin2-poe-out-max-power, jack-poe-out-max-power, jack1-poe-out-max-power, jack2-poe-out-max-power, poe-in-poe-out-max-power, poe-out-limit-power, psu-poe-out-max-power, psu1-poe-out-max-power, psu2-poe-out-max-power, routerboard-max-self-power, version]
   fields:
-    2pin-max-power: {type: any}
-    2pin1-max-power: {type: any}
-    2pin2-max-power: {type: any}
+    2pin-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    2pin1-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    2pin2-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
     ether1-poe-in-long-cable: {type: any}
-    jack-max-power: {type: any}
-    jack1-max-power: {type: any}
-    jack2-max-power: {type: any}
-    poe-in-max-power: {type: any}
-    psu-max-power: {type: any}
-    psu1-max-power: {type: any}
-    psu2-max-power: {type: any}
+    jack-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    jack1-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    jack2-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    poe-in-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    psu-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    psu1-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
+    psu2-max-power: {type: decimal, unit: W, evidence: b, is: [guessed]}
 
 /interface/ethernet/switch:
   kind: fixed

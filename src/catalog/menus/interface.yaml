@@ -27,8 +27,8 @@
     dont-fragment: {type: enum, words: [inherit, no], default: no}
     dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
-    local-address: {type: ip, family: 4, default: 0.0.0.0}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", parts: [duration, any], implied-end: ",10", preset: "10s,10", evidence: a, is: [optional]}
+    local-address: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c}
     mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 4}
@@ -128,8 +128,8 @@
     dont-fragment: {type: enum, words: [inherit, no], default: no}
     dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
-    local-address: {type: ip, family: 4, default: 0.0.0.0}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", parts: [duration, any], implied-end: ",10", preset: "10s,10", evidence: b, is: [optional]}
+    local-address: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c}
     loop-protect: {type: enum, words: [default, off, on], default: default}
     loop-protect-disable-time: {type: duration, default: 5m}
     loop-protect-send-interval: {type: duration, range: [1s, 7101w3d6h28m15s], default: 5s}
@@ -153,7 +153,7 @@
     dont-fragment: {type: enum, words: [inherit, no], since: 7.21}
     dscp: {type: int, words: [inherit]}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", is: [optional]}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", parts: [duration, any], implied-end: ",10", evidence: b, is: [optional]}
     local-address: {type: ip, family: 6}
     loop-protect: {type: enum, words: [default, off, on]}
     loop-protect-disable-time: {type: duration}
@@ -178,8 +178,8 @@
     dont-fragment: {type: enum, words: [inherit, no], default: no}
     dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
-    local-address: {type: ip, family: 4, default: 0.0.0.0}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", parts: [duration, any], implied-end: ",10", preset: "10s,10", evidence: b, is: [optional]}
+    local-address: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c}
     mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 4, syntax: "Address[@VRF]", is: [expected]}
@@ -196,8 +196,8 @@
     dont-fragment: {type: enum, words: [inherit, no], since: 7.21}
     dscp: {type: int, words: [inherit], default: inherit}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", preset: "10s,10", is: [optional]}
-    local-address: {type: ip, family: 6, default: "::"}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", parts: [duration, any], implied-end: ",10", preset: "10s,10", evidence: b, is: [optional]}
+    local-address: {type: ip, aliases: {"": "::"}, family: 6, default: "::", evidence: c}
     mtu: {type: int, words: [auto], default: auto}
     name: {type: string, is: [generated]}
     remote-address: {type: ip, or: [string], family: 6, syntax: "Address[%Interface][@VRF]", refers: [/interface], is: [soft, expected]}
@@ -215,7 +215,7 @@
     dont-fragment: {type: enum, words: [inherit, no]}
     dscp: {type: int, words: [inherit]}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", is: [optional]}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", parts: [duration, any], implied-end: ",10", evidence: b, is: [optional]}
     local-address: {type: ip, family: 4}
     mtu: {type: int, words: [auto]}
     name: {type: string, is: [generated]}
@@ -233,7 +233,7 @@
     dont-fragment: {type: enum, words: [inherit, no], since: 7.21}
     dscp: {type: int, words: [inherit]}
     ipsec-secret: {type: string, is: [optional, secret]}
-    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", is: [optional]}
+    keepalive: {type: composite, syntax: "KeepaliveInterval[,KeepaliveRetries]", parts: [duration, any], implied-end: ",10", evidence: b, is: [optional]}
     local-address: {type: ip, family: 6}
     mtu: {type: int, words: [auto]}
     name: {type: string, is: [generated]}
@@ -255,7 +255,7 @@
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
     ipsec-secret: {type: string, default: "", is: [secret]}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 60, evidence: b, is: [guessed]}
     l2tp-proto-version: {type: enum, words: [l2tpv2, l2tpv3-ip, l2tpv3-udp], default: l2tpv2, is: [guessed]}
     l2tpv3-circuit-id: {type: string}
     l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes], default: 0}
@@ -324,7 +324,7 @@
     default-profile: {type: ref, default: default-encryption, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
     ipsec-secret: {type: string, default: "", is: [secret, confirmed]}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 30, is: [guessed, confirmed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 30, evidence: c, is: [guessed, confirmed]}
     l2tpv3-circuit-id: {type: string}
     l2tpv3-cookie-length: {type: enum, words: [0, 4-bytes, 8-bytes], default: 0, is: [confirmed]}
     l2tpv3-digest-hash: {type: enum, words: [md5, none, sha1], default: md5, is: [confirmed]}
@@ -572,7 +572,7 @@
     disabled: {type: bool, default: yes, since: 7.17}
     enable-tun-ipv6: {type: bool}
     ipv6-prefix-len: {type: int, range: [1, 128]}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed, confirmed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 60, evidence: c, is: [guessed, confirmed]}
     mac-address: {type: mac, is: [generated]}
     max-mtu: {type: int, range: [64, 65535], default: 1500, is: [confirmed]}
     mode: {type: enum, words: [ethernet, ip], default: ip, is: [confirmed]}
@@ -608,7 +608,7 @@
     dial-on-demand: {type: bool, default: yes}
     disabled: {type: bool, default: yes}
     info-channel: {type: int, range: [0, 4294967295], default: 0}
-    keepalive-timeout: {type: int, range: [0, 4294967295], default: 30}
+    keepalive-timeout: {type: int, range: [0, 4294967295], unit: s, default: 30, evidence: c}
     max-mru: {type: int, range: [512, 1600], default: 1500}
     max-mtu: {type: int, range: [512, 1600], default: 1500}
     modem-init: {type: string, default: ""}
@@ -660,9 +660,9 @@
     default-route-distance: {type: int, range: [1, 255], default: 1}
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
-    host-uniq: {type: hexstring, is: [optional]}
+    host-uniq: {type: hex, or: [string], evidence: c, is: [optional, guessed]}
     interface: {type: ref, refers: [/interface], is: [list, expected]}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 10, is: [guessed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 10, evidence: b, is: [guessed]}
     max-mru: {type: int, words: [auto], default: auto}
     max-mtu: {type: int, words: [auto], default: auto}
     mrru: {type: int, words: [disabled], default: disabled}
@@ -700,7 +700,7 @@
     default-profile: {type: ref, default: default, refers: [/ppp/profile]}
     disabled: {type: bool, default: yes}
     interface: {type: ref, refers: [/interface], is: [expected]}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 10, is: [guessed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 10, evidence: c, is: [guessed]}
     max-mru: {type: int, words: [auto], default: auto}
     max-mtu: {type: int, words: [auto], default: auto}
     max-sessions: {type: int, words: [unlimited], default: unlimited, is: [guessed]}
@@ -724,7 +724,7 @@
     default-route-distance: {type: int, range: [1, 255], default: 1}
     dial-on-demand: {type: bool, default: no}
     disabled: {type: bool, default: yes}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 60, evidence: c, is: [guessed]}
     max-mru: {type: int, range: [512, 1500], default: 1450}
     max-mtu: {type: int, range: [512, 1500], default: 1450}
     mrru: {type: int, words: [disabled], default: disabled}
@@ -752,7 +752,7 @@
     authentication: {type: enum, words: [pap, chap, mschap1, mschap2], default: "mschap1,mschap2", is: [set, confirmed]}
     default-profile: {type: ref, default: default-encryption, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 30, is: [guessed, confirmed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 30, evidence: c, is: [guessed, confirmed]}
     max-mru: {type: int, range: [512, 1500], default: 1450, is: [confirmed]}
     max-mtu: {type: int, range: [512, 1500], default: 1450, is: [confirmed]}
     mrru: {type: int, words: [disabled], default: disabled, is: [confirmed]}
@@ -774,8 +774,8 @@
     default-route-distance: {type: int, range: [1, 255], default: 1, shown-if: {add-default-route: [yes]}, evidence: a}
     dial-on-demand: {type: bool, default: no, is: [confirmed]}
     disabled: {type: bool, default: yes}
-    http-proxy: {type: ip, or: [string], default: "::"}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed, confirmed]}
+    http-proxy: {type: ip, or: [string], aliases: {"": "::"}, default: "::", evidence: c}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 60, evidence: c, is: [guessed, confirmed]}
     max-mru: {type: int, range: [512, 65535], default: 1460}
     max-mtu: {type: int, range: [512, 65535], default: 1460}
     mrru: {type: int, words: [disabled], default: disabled}
@@ -810,7 +810,7 @@
     ciphers: {type: enum, words: [aes256-sha, aes256-gcm-sha384], default: "aes256-sha,aes256-gcm-sha384", since: 7.14, is: [set, confirmed]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
-    keepalive-timeout: {type: int, or: [duration], words: [disabled], default: 60, is: [guessed, confirmed]}
+    keepalive-timeout: {type: int, words: [disabled], aliases: {"0": disabled}, unit: s, default: 60, evidence: c, is: [guessed, confirmed]}
     max-mru: {type: int, range: [512, 18432], default: 1500, is: [confirmed]}
     max-mtu: {type: int, range: [512, 18432], default: 1500, is: [confirmed]}
     mrru: {type: int, words: [disabled], default: disabled, is: [confirmed]}
@@ -901,8 +901,8 @@
     connection-tracking-mode: {type: enum, words: [active-active, passive-active], default: passive-active, since: 7.20}
     connection-tracking-port: {type: int, range: [1, 65535], default: 8275, since: 7.20}
     disabled: {type: bool, default: no}
-    group-authority: {type: ref, words: [none, self], default: "", refers: [/interface/vrrp], since: 7.10}
-    group-master: {type: ref, words: [none, self], refers: [/interface/vrrp]}
+    group-authority: {type: ref, words: [none, self], aliases: {none: ""}, default: "", refers: [/interface/vrrp], since: 7.10, evidence: b}
+    group-master: {type: ref, words: [none, self], aliases: {none: ""}, default: "", refers: [/interface/vrrp], evidence: b}
     interface: {type: ref, refers: [/interface], is: [expected]}
     interval: {type: duration, range: [10ms, 4m15s], default: 1s}
     name: {type: string, is: [generated]}

@@ -91,7 +91,7 @@
     lease-time: {type: duration, range: [1s, 7101w3d6h28m15s], default: 30m, is: [confirmed]}
     name: {type: string, is: [generated]}
     parent-queue: {type: ref, words: [none], clear: none, refers: [/queue/simple]}
-    relay: {type: ip, family: 4, default: 0.0.0.0}
+    relay: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c}
     server-address: {type: ip, family: 4, clear: 0.0.0.0}
     support-broadband-tr101: {type: bool, since: 7.21}
     use-framed-as-classless: {type: bool, clear: yes}

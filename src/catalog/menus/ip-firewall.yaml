@@ -62,7 +62,7 @@
     port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
     protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
-    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", is: [optional, restricts]}
+    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", parts: [any, duration, any, any], evidence: b, is: [optional, restricts]}
     random: {type: int, range: [1, 99], is: [optional, restricts]}
     realm: {type: int, range: [0, 4294967295], is: [negatable, optional, restricts]}
     routing-mark: {type: ref, refers: [/routing/table, /ip/vrf], is: [negatable, optional, restricts]}
@@ -75,7 +75,7 @@
     src-mac-address: {type: mac, is: [negatable, optional, restricts]}
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
     ttl: {type: composite, syntax: "Value:Num", is: [optional, restricts]}
@@ -156,7 +156,7 @@
     port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
     protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
-    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", is: [optional, restricts]}
+    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", parts: [any, duration, any, any], evidence: b, is: [optional, restricts]}
     random: {type: int, range: [1, 99], is: [optional, restricts]}
     realm: {type: int, range: [0, 4294967295], is: [negatable, optional, restricts]}
     reject-with: {type: enum, words: [icmp-admin-prohibited, icmp-host-prohibited, icmp-host-unreachable, icmp-net-prohibited, icmp-network-unreachable, icmp-port-unreachable, icmp-protocol-unreachable, tcp-reset], is: [optional]}
@@ -168,7 +168,7 @@
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, negatable-items, optional, merged, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
     ttl: {type: composite, syntax: "Value:Num", is: [optional, restricts]}
@@ -246,7 +246,7 @@
     port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
     protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
-    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", is: [optional, restricts]}
+    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", parts: [any, duration, any, any], evidence: b, is: [optional, restricts]}
     random: {type: int, range: [1, 99], is: [optional, restricts]}
     realm: {type: int, range: [0, 4294967295], is: [negatable, optional, restricts]}
     route-dst: {type: ip, family: 4, is: [optional]}
@@ -261,7 +261,7 @@
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, negatable-items, optional, merged, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
     ttl: {type: composite, syntax: "Value:Num", is: [optional, restricts]}
@@ -317,7 +317,7 @@
     port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
     protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
-    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", is: [optional, restricts]}
+    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", parts: [any, duration, any, any], evidence: b, is: [optional, restricts]}
     random: {type: int, range: [1, 99], is: [optional, restricts]}
     randomise-ports: {type: bool, since: 7.10, is: [optional]}
     realm: {type: int, range: [0, 4294967295], is: [negatable, optional, restricts]}
@@ -332,7 +332,7 @@
     src-mac-address: {type: mac, is: [negatable, optional, restricts]}
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     to-addresses: {type: ip-range, family: 4, is: [optional]}
     to-ports: {type: int-range, range: [0, 65535], is: [optional]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
@@ -384,7 +384,7 @@
     port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     priority: {type: int, range: [0, 63], is: [negatable, optional, restricts]}
     protocol: {type: enum, or: [int], words: [dccp, ddp, egp, encap, etherip, ggp, gre, hmp, icmp, icmpv6, idpr-cmtp, igmp, ipencap, ipip, ipsec-ah, ipsec-esp, ipv6-encap, ipv6-frag, ipv6-nonxt, ipv6-opts, ipv6-route, iso-tp4, l2tp, ospf, pim, pup, rdp, rspf, rsvp, sctp, st, tcp, udp, udp-lite, vmtp, vrrp, xns-idp, xtp], is: [negatable, optional, restricts]}
-    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", is: [optional, restricts]}
+    psd: {type: composite, syntax: "WeightThreshold,DelayThreshold,LowPortWeight,HighPortWeight", parts: [any, duration, any, any], evidence: b, is: [optional, restricts]}
     random: {type: int, range: [1, 99], is: [optional, restricts]}
     src-address: {type: ip-range, family: 4, is: [negatable, optional, restricts]}
     src-address-list: {type: ref, refers: [/ip/firewall/address-list:list], is: [soft, negatable, optional, restricts]}
@@ -393,7 +393,7 @@
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, negatable-items, optional, merged, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
     ttl: {type: composite, syntax: "Value:Num", is: [optional, restricts]}

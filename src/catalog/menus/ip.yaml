@@ -133,7 +133,7 @@
   state: [default]
   fields:
     dns-name: {type: string, default: "", is: [confirmed]}
-    hotspot-address: {type: ip, family: 4, default: 0.0.0.0, is: [confirmed]}
+    hotspot-address: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c, is: [confirmed]}
     html-directory: {type: string, default: hotspot}
     html-directory-override: {type: string, default: "", is: [confirmed]}
     http-cookie-lifetime: {type: duration, default: 3d, is: [confirmed]}
@@ -151,7 +151,7 @@
     radius-location-name: {type: string, default: ""}
     radius-mac-format: {type: enum, words: ["XX XX XX XX XX XX", XX-XX-XX-XX-XX-XX, "XX:XX:XX:XX:XX:XX", "XXXX:XXXX:XXXX", XXXXXX-XXXXXX, "XXXXXX:XXXXXX", XXXXXXXXXXXX], default: "XX:XX:XX:XX:XX:XX", shown-if: {use-radius: [yes]}, evidence: a, is: [guessed]}
     rate-limit: {type: string}
-    smtp-server: {type: ip, family: 4, default: 0.0.0.0, is: [confirmed]}
+    smtp-server: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c, is: [confirmed]}
     split-user-domain: {type: bool, default: no, is: [confirmed]}
     ssl-certificate: {type: ref, words: [none], refers: [/certificate]}
     trial-uptime-limit: {type: duration, default: 30m}
@@ -463,22 +463,22 @@
   state: [blocked, pause-left, pause-till, paused, rate-limited]
   fields:
     disabled: {type: bool, default: no}
-    fri: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    mon: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
+    fri: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    mon: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
     name: {type: string, is: [generated]}
     rate-limit: {type: string}
-    sat: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    sun: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    thu: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tue: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tur-fri: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tur-mon: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tur-sat: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tur-sun: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tur-thu: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tur-tue: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    tur-wed: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
-    wed: {type: composite, max-items: 32, syntax: Start-End, is: [list]}
+    sat: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    sun: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    thu: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tue: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tur-fri: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tur-mon: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tur-sat: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tur-sun: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tur-thu: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tur-tue: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    tur-wed: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
+    wed: {type: composite, max-items: 32, syntax: Start-End, parts: [duration, duration], evidence: b, is: [list]}
 
 /ip/kid-control/device:
   kind: list
@@ -578,11 +578,11 @@
     max-client-connections: {type: int, range: [1, 4294967295], default: 600, is: [confirmed]}
     max-fresh-time: {type: duration, default: 3d, is: [confirmed]}
     max-server-connections: {type: int, range: [1, 4294967295], default: 600, is: [confirmed]}
-    parent-proxy: {type: ip, default: "::", is: [confirmed]}
+    parent-proxy: {type: ip, aliases: {"": "::"}, default: "::", evidence: c, is: [confirmed]}
     parent-proxy-port: {type: int, range: [0, 65535], default: 0, is: [confirmed]}
     port: {type: int, range: [1, 65535], default: 8080, is: [list, confirmed]}
     serialize-connections: {type: bool, default: no, is: [confirmed]}
-    src-address: {type: ip, default: "::", is: [list, confirmed]}
+    src-address: {type: ip, aliases: {"": "::"}, default: "::", evidence: c, is: [list, confirmed]}
 
 /ip/proxy/access:
   kind: ordered
@@ -827,7 +827,7 @@
     port: {type: int, range: [1, 65535], default: 952}
     socks5-password: {type: string, is: [secret]}
     socks5-port: {type: int, range: [1, 65535], default: 1080}
-    socks5-server: {type: ip, family: 4, default: 0.0.0.0}
+    socks5-server: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c}
     socks5-user: {type: string}
 
 /ip/ssh:

@@ -74,7 +74,7 @@
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, negatable-items, optional, merged, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
 
@@ -151,7 +151,7 @@
     src-prefix: {type: prefix, family: 6, is: [restricts]}
     tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, negatable-items, optional, merged, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
 
@@ -214,7 +214,7 @@
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, negatable-items, optional, merged, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     to-address: {type: prefix, family: 6, is: [optional]}
     to-ports: {type: int-range, range: [0, 65535], is: [optional]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}
@@ -272,6 +272,6 @@
     src-port: {type: int-range, range: [0, 65535], max-items: 15, is: [set, negatable, optional, restricts]}
     tcp-flags: {type: enum, words: [fin, syn, rst, psh, ack, urg, ece, cwr], is: [set, negatable-items, optional, merged, restricts]}
     tcp-mss: {type: int-range, range: [0, 65535], is: [negatable, optional, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], evidence: b, is: [negatable, optional, restricts]}
     tls-host: {type: string, is: [negatable, optional, restricts]}
     tos: {type: composite, syntax: "Tos[/Mask]", since: 7.21, is: [negatable, optional, restricts]}

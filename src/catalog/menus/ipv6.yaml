@@ -184,7 +184,7 @@
     other-configuration: {type: bool, default: no, is: [confirmed]}
     pref64: {type: prefix, family: 6, is: [set]}
     ra-delay: {type: duration, default: 3s, is: [confirmed]}
-    ra-interval: {type: composite, syntax: "Min[-Max]", default: 3m20s-10m, is: [confirmed]}
+    ra-interval: {type: composite, syntax: "Min[-Max]", parts: [duration, duration], default: 3m20s-10m, evidence: b, is: [confirmed]}
     ra-lifetime: {type: duration, words: [none], aliases: {"0": none}, range: [0s, 2h30m], default: 30m, evidence: b, is: [confirmed]}
     ra-preference: {type: enum, words: [high, low, medium], default: medium, is: [confirmed]}
     reachable-time: {type: duration, words: [unspecified], aliases: {"0": unspecified}, range: [0s, 1h], default: unspecified, evidence: b, is: [confirmed]}
@@ -292,5 +292,5 @@
     min-neighbor-entries: {type: int, range: [0, 4294967295], since: 7.17}
     multipath-hash-policy: {type: enum, words: [l3, l3-inner, l4], default: l3, since: 7.16, is: [confirmed]}
     soft-max-neighbor-entries: {type: int, range: [0, 4294967295], since: 7.17}
-    stale-neighbor-detect-interval: {type: int, range: [0, 4294967295], default: 30, since: 7.17, is: [confirmed]}
-    stale-neighbor-timeout: {type: int, range: [0, 4294967295], default: 60, since: 7.17, is: [confirmed]}
+    stale-neighbor-detect-interval: {type: int, range: [0, 4294967295], unit: s, default: 30, since: 7.17, evidence: c, is: [confirmed]}
+    stale-neighbor-timeout: {type: int, range: [0, 4294967295], unit: s, default: 60, since: 7.17, evidence: c, is: [confirmed]}

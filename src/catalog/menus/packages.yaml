@@ -74,26 +74,26 @@
     hosts: {type: string, since: 7.21}
     ignore-remote-image-change: {type: any, since: 7.23.2}
     interface: {type: ref, refers: [/interface/veth], is: [list, expected]}
-    layer-dir: {type: string, since: 7.21}
+    layer-dir: {type: string, implied-start: /, since: 7.21, evidence: c}
     logging: {type: bool, is: [guessed]}
-    memory-high: {type: bytes, or: [string], since: 7.20, is: [guessed]}
-    memory-max: {type: bytes, or: [string], since: 7.23, is: [guessed]}
+    memory-high: {type: bytes, or: [string], words: [unlimited], aliases: {"0": unlimited}, since: 7.20, evidence: b, is: [guessed]}
+    memory-max: {type: bytes, or: [string], words: [unlimited], aliases: {"0": unlimited}, since: 7.23, evidence: c, is: [guessed]}
     mount: {type: any, since: 7.21}
     mountlists: {type: ref, refers: [/container/mounts:list], since: 7.21, is: [list]}
     name: {type: string, since: 7.19, is: [generated]}
     privileged: {type: any, since: 7.24}
-    remote-image: {type: string, shown-as: image, shown-in: [repo, tag], shown-since: 7.20, evidence: a, is: [create-only]}
+    remote-image: {type: string, implied-end: ":latest", shown-as: image, shown-in: [repo, tag], shown-since: 7.20, evidence: a, is: [create-only]}
     restart-interval: {type: duration, since: 7.23}
     restart-max-count: {type: any, since: 7.23}
     restart-policy: {type: enum, words: [always, no, on-failure], since: 7.23, is: [guessed]}
-    root-dir: {type: string}
+    root-dir: {type: string, implied-start: /, evidence: c}
     shell: {type: string, since: 7.23}
     shm-size: {type: bytes, or: [string], since: 7.21.2, is: [guessed]}
     start-on-boot: {type: bool, is: [guessed]}
     stop-on-unhealthy: {type: any, since: 7.23}
     stop-signal: {type: enum, words: [1-SIGHUP, 10-SIGUSR1, 11-SIGSEGV, 12-SIGUSR2, 13-SIGPIPE, 14-SIGALRM, 15-SIGTERM, 16-SIGSTKFLT, 17-SIGCHLD, 18-SIGCONT, 19-SIGSTOP, 2-SIGINT, 20-SIGTSTP, 21-SIGTTIN, 22-SIGTTOU, 23-SIGURG, 24-SIGXCPU, 25-SIGXFSZ, 26-SIGVTALRM, 27-SIGPROF, 28-SIGWINCH, 29-SIGIO, 3-SIGQUIT, 30-SIGPWR, 31-SIGSYS, 4-SIGILL, 5-SIGTRAP, 6-SIGABTR, 7-SIGBUS, 8-SIGFPE, 9-SIGKILL], is: [guessed]}
     stop-time: {type: duration, since: 7.21}
-    swap-max: {type: any, since: 7.24}
+    swap-max: {type: bytes, words: [unlimited], since: 7.24, evidence: c, is: [guessed]}
     tmpfs: {type: string, since: 7.21.2}
     user: {type: string}
     workdir: {type: string}
@@ -107,15 +107,15 @@
   package: container
   state: [assumed-registry-url, memory-current]
   fields:
-    layer-dir: {type: string, since: 7.11}
-    memory-high: {type: bytes, or: [string], since: 7.20, is: [guessed]}
-    memory-max: {type: bytes, or: [string], since: 7.23, is: [guessed]}
+    layer-dir: {type: string, implied-start: /, since: 7.11, evidence: c}
+    memory-high: {type: bytes, or: [string], words: [unlimited], aliases: {"0": unlimited}, since: 7.20, evidence: b, is: [guessed]}
+    memory-max: {type: bytes, or: [string], words: [unlimited], aliases: {"0": unlimited}, since: 7.23, evidence: c, is: [guessed]}
     password: {type: string, is: [secret]}
     registry-url: {type: string, is: [url]}
-    swap-max: {type: any, since: 7.24}
-    tmpdir: {type: string}
+    swap-max: {type: bytes, words: [unlimited], since: 7.24, evidence: c, is: [guessed]}
+    tmpdir: {type: string, implied-start: /, evidence: c}
     username: {type: string}
-    ram-high: {type: any, until: 7.19, becomes: memory-high}
+    ram-high: {type: bytes, words: [unlimited], aliases: {"0": unlimited}, until: 7.19, becomes: memory-high, evidence: c, is: [guessed]}
 
 /container/envs:
   kind: list
@@ -138,10 +138,10 @@
   fields:
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, since: 7.21, is: [guessed]}
-    dst: {type: string, is: [expected]}
+    dst: {type: string, implied-start: /, evidence: b, is: [expected]}
     list: {type: string, since: 7.21}
     mode: {type: enum, words: [ro, "ro,noexec", rw, "rw,noexec"], since: 7.23, is: [guessed]}
-    src: {type: string, default: /}
+    src: {type: string, implied-start: /, default: /, evidence: b}
     name: {type: string, until: 7.20, becomes: list, is: [generated]}
     read-only: {type: bool, default: no, since: 7.20, until: 7.22, is: [guessed]}
 

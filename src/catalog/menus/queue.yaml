@@ -27,7 +27,7 @@
     priority: {type: int, range: [1, 8], default: 8/8, is: [pair, confirmed]}
     queue: {type: ref, default: default-small/default-small, refers: [/queue/type], is: [pair, confirmed]}
     target: {type: prefix, or: [ref], max-items: 128, refers: [/interface], is: [set, required, restricts]}
-    time: {type: composite, syntax: "Start-End,Day", clear: "", is: [negatable, optional, restricts]}
+    time: {type: composite, syntax: "Start-End,Day", parts: [duration, duration, days], clear: "", evidence: b, is: [negatable, optional, restricts]}
     total-bucket-size: {type: decimal, range: [0, 10]}
     total-burst-limit: {type: rate, range: [0, 18446744073709551615]}
     total-burst-threshold: {type: rate, range: [0, 18446744073709551615]}
@@ -85,27 +85,27 @@
     cake-bandwidth: {type: rate, range: [0, 18446744073709551615], clear: 0, shown-if: {kind: [cake]}, evidence: a, is: [guessed]}
     cake-diffserv: {type: enum, words: [besteffort, diffserv3, diffserv4, diffserv8, precedence], default: diffserv3, shown-if: {kind: [cake]}, evidence: a}
     cake-flowmode: {type: enum, words: [dsthost, dual-dsthost, dual-srchost, flowblind, flows, hosts, srchost, triple-isolate], default: triple-isolate, shown-if: {kind: [cake]}, evidence: a}
-    cake-memlimit: {type: int, range: [0, 4294967295], default: 0, shown-if: {kind: [cake]}, evidence: a}
+    cake-memlimit: {type: bytes, range: [0, 4294967295], default: 0, shown-if: {kind: [cake]}, evidence: b}
     cake-mpu: {type: int, range: [0, 256], clear: "", shown-if: {kind: [cake]}, evidence: a}
     cake-nat: {type: bool, clear: no, shown-if: {kind: [cake]}, evidence: a}
     cake-overhead: {type: int, default: 0, shown-if: {kind: [cake]}, evidence: a}
     cake-overhead-scheme: {type: enum, words: [bridged-llcsnap, bridged-ptm, bridged-vcmux, convervative, docsis, ether-vlan, ethernet, ipoa-llcsnap, ipoa-vcmux, pppoa-llc, pppoa-vcmux, pppoe-llcsnap, pppoe-ptm, pppoe-vcmux, raw, via-ethernet], clear: "", shown-if: {kind: [cake]}, evidence: a, is: [set]}
-    cake-rtt: {type: duration, default: 100ms, shown-if: {kind: [cake]}, evidence: a}
+    cake-rtt: {type: duration, unit: ms, default: 100ms, shown-if: {kind: [cake]}, evidence: c}
     cake-rtt-scheme: {type: enum, words: [datacentre, internet, interplanetary, lan, metro, none, oceanic, regional, satellite], default: none, shown-if: {kind: [cake]}, evidence: a}
     cake-wash: {type: bool, clear: no, shown-if: {kind: [cake]}, evidence: a}
     codel-ce-threshold: {type: duration, clear: "", shown-if: {kind: [codel]}, evidence: a}
     codel-ecn: {type: bool, clear: no, shown-if: {kind: [codel]}, evidence: a}
-    codel-interval: {type: duration, default: 100ms, shown-if: {kind: [codel]}, evidence: a}
+    codel-interval: {type: duration, unit: ms, default: 100ms, shown-if: {kind: [codel]}, evidence: c}
     codel-limit: {type: int, range: [0, 4294967295], default: 1000, shown-if: {kind: [codel]}, evidence: a}
-    codel-target: {type: duration, default: 5ms, shown-if: {kind: [codel]}, evidence: a}
+    codel-target: {type: duration, unit: ms, default: 5ms, shown-if: {kind: [codel]}, evidence: c}
     fq-codel-ce-threshold: {type: duration, clear: "", shown-if: {kind: [fq-codel]}, evidence: a}
     fq-codel-ecn: {type: bool, default: yes, shown-if: {kind: [fq-codel]}, evidence: a}
     fq-codel-flows: {type: int, range: [0, 4294967295], default: 1024, shown-if: {kind: [fq-codel]}, evidence: a}
-    fq-codel-interval: {type: duration, default: 100ms, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-interval: {type: duration, unit: ms, default: 100ms, shown-if: {kind: [fq-codel]}, evidence: c}
     fq-codel-limit: {type: int, range: [0, 4294967295], default: 10240, shown-if: {kind: [fq-codel]}, evidence: a}
-    fq-codel-memlimit: {type: int, range: [0, 4294967295], default: 33554432, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-memlimit: {type: bytes, range: [0, 4294967295], default: 33554432, shown-if: {kind: [fq-codel]}, evidence: b}
     fq-codel-quantum: {type: int, range: [0, 4294967295], default: 1514, shown-if: {kind: [fq-codel]}, evidence: a}
-    fq-codel-target: {type: duration, default: 5ms, shown-if: {kind: [fq-codel]}, evidence: a}
+    fq-codel-target: {type: duration, unit: ms, default: 5ms, shown-if: {kind: [fq-codel]}, evidence: c}
     kind: {type: enum, words: [bfifo, cake, codel, fq-codel, mq-pfifo, none, pcq, pfifo, red, sfq], is: [decisive, expected]}
     mq-pfifo-limit: {type: int, range: [1, 4294967295], default: 50, shown-if: {kind: [mq-pfifo]}, evidence: a, is: [confirmed]}
     name: {type: string, is: [expected, generated]}

@@ -172,7 +172,7 @@
     affinity-include-any: {type: int, range: [0, 4294967295], is: [optional]}
     auto-bandwidth-avg-interval: {type: duration, range: [1s, 71w2h27m52s950ms], is: [optional]}
     auto-bandwidth-range: {type: int-range, range: [1, 18446744073709551615], is: [optional]}
-    auto-bandwidth-reserve: {type: composite, syntax: "Num[%]", is: [optional]}
+    auto-bandwidth-reserve: {type: decimal, unit: "%", evidence: c, is: [optional, guessed]}
     auto-bandwidth-update-interval: {type: duration, range: [1m, 71w2h27m52s950ms], is: [optional]}
     bandwidth: {type: rate, range: [0, 18446744073709551615], is: [optional, guessed]}
     bandwidth-limit: {type: int, words: [disabled], is: [optional, guessed]}

@@ -102,7 +102,7 @@
     enabled: {type: bool, default: no, is: [confirmed]}
     engine-id-suffix: {type: string, default: "", since: 7.10, is: [confirmed]}
     location: {type: string, default: "", is: [confirmed]}
-    src-address: {type: ip, default: "::", is: [confirmed]}
+    src-address: {type: ip, aliases: {"": "::"}, default: "::", evidence: b, is: [confirmed]}
     trap-community: {type: ref, default: public, well-known: public, refers: [/snmp/community], is: [confirmed, credential]}
     trap-generators: {type: enum, words: [interfaces, start-trap, temp-exception], default: temp-exception, is: [set, guessed, confirmed]}
     trap-interfaces: {type: ref, words: [all], default: "", refers: [/interface], is: [list]}
@@ -201,12 +201,12 @@
     cpu-overtemp-startup-delay: {type: duration}
     cpu-overtemp-threshold: {type: any}
     fan-control-interval: {type: duration, default: 30, is: [guessed]}
-    fan-full-speed-temp: {type: int, default: 65, is: [guessed]}
-    fan-min-speed-percent: {type: int, default: 12, is: [guessed]}
+    fan-full-speed-temp: {type: int, unit: C, default: 65, evidence: c, is: [guessed]}
+    fan-min-speed-percent: {type: int, unit: "%", default: 12, evidence: c, is: [guessed]}
     fan-mode: {type: enum, words: [auto, manual], is: [guessed]}
     fan-on-threshold: {type: any}
     fan-switch: {type: enum, words: [auto, off, on], is: [guessed]}
-    fan-target-temp: {type: int, default: 58, is: [guessed]}
+    fan-target-temp: {type: int, unit: C, default: 58, evidence: c, is: [guessed]}
     use-fan: {type: enum, words: [auxiliary, main], is: [guessed]}
     use-fan2: {type: enum, words: [auxiliary, main], is: [guessed, varies]}
 
@@ -298,12 +298,12 @@
     memory-stop-on-full: {type: bool, default: no, shown-if: {target: [memory]}, evidence: a, is: [confirmed]}
     name: {type: string, is: [expected, generated]}
     remember: {type: bool, default: yes, shown-if: {target: [echo]}, evidence: a, is: [confirmed]}
-    remote: {type: ip, or: [string], default: 0.0.0.0, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
+    remote: {type: ip, or: [string], aliases: {"": "0.0.0.0"}, default: 0.0.0.0, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     remote-log-format: {type: enum, words: [cef, default, syslog], default: default, since: 7.18}
     remote-port: {type: int, range: [0, 65535], default: 514, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     remote-protocol: {type: enum, words: [tcp, tls, udp], default: udp, since: 7.18}
     script: {type: ref, refers: [/system/script], since: 7.22}
-    src-address: {type: ip, default: 0.0.0.0, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
+    src-address: {type: ip, aliases: {"": "0.0.0.0"}, default: 0.0.0.0, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     syslog-facility: {type: enum, words: [auth, authpriv, cron, daemon, ftp, kern, local0, local1, local2, local3, local4, local5, local6, local7, lpr, mail, news, ntp, syslog, user, uucp], default: daemon, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     syslog-severity: {type: enum, words: [alert, auto, critical, debug, emergency, error, info, notice, warning], default: auto, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
     syslog-time-format: {type: enum, words: [bsd-syslog, iso8601], default: bsd-syslog, shown-if: {target: [remote]}, evidence: c, is: [confirmed]}
@@ -378,8 +378,8 @@
     check-interval: {type: duration, range: [5m, 7101w3d6h28m15s], default: 1d, is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}
     password: {type: string, is: [secret]}
-    primary-server: {type: ip, default: 0.0.0.0, is: [confirmed]}
-    secondary-server: {type: ip, default: 0.0.0.0, is: [confirmed]}
+    primary-server: {type: ip, aliases: {"": "0.0.0.0"}, default: 0.0.0.0, evidence: c, is: [confirmed]}
+    secondary-server: {type: ip, aliases: {"": "0.0.0.0"}, default: 0.0.0.0, evidence: c, is: [confirmed]}
     user: {type: string}
 
 /system/package/local-update/update-package-source:
@@ -462,7 +462,7 @@
   is: [hardware, harmless]
   fields:
     enabled: {type: bool, default: no, is: [confirmed]}
-    hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
+    hold-time: {type: composite, syntax: "Min..Max", parts: [duration, duration], default: 0s..1m, evidence: b}
     on-event: {type: script, is: [private]}
 
 /system/routerboard/reset-button:
@@ -470,7 +470,7 @@
   is: [hardware, harmless]
   fields:
     enabled: {type: bool, default: no, is: [confirmed]}
-    hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m, is: [confirmed]}
+    hold-time: {type: composite, syntax: "Min..Max", parts: [duration, duration], default: 0s..1m, evidence: b, is: [confirmed]}
     on-event: {type: script, is: [private]}
 
 /system/routerboard/settings:
@@ -517,7 +517,7 @@
   is: [hardware, harmless]
   fields:
     enabled: {type: bool, default: no, is: [confirmed]}
-    hold-time: {type: composite, syntax: "Min..Max", default: 0s..1m}
+    hold-time: {type: composite, syntax: "Min..Max", parts: [duration, duration], default: 0s..1m, evidence: b}
     on-event: {type: script, is: [private]}
 
 /system/scheduler:
@@ -573,8 +573,8 @@
     check-interval: {type: duration, default: 1d}
     enabled: {type: bool, default: no}
     password: {type: string, is: [secret]}
-    primary-server: {type: ip, default: 0.0.0.0}
-    secondary-server: {type: ip, default: 0.0.0.0}
+    primary-server: {type: ip, aliases: {"": "0.0.0.0"}, default: 0.0.0.0, evidence: c}
+    secondary-server: {type: ip, aliases: {"": "0.0.0.0"}, default: 0.0.0.0, evidence: c}
     user: {type: string}
 
 /system/upgrade/upgrade-package-source:

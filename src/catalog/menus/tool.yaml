@@ -40,7 +40,7 @@
     from: {type: string, default: "<>", is: [confirmed]}
     password: {type: string, max-length: 255, default: "", is: [secret, confirmed]}
     port: {type: int, range: [0, 65535], default: 25, is: [confirmed]}
-    server: {type: ip, or: [string], default: 0.0.0.0, since: 7.12, is: [confirmed]}
+    server: {type: ip, or: [string], aliases: {"": "0.0.0.0"}, default: 0.0.0.0, since: 7.12, evidence: c, is: [confirmed]}
     tls: {type: enum, words: [no, starttls, yes], default: no, is: [confirmed]}
     user: {type: string, max-length: 255, default: "", is: [confirmed]}
     vrf: {type: ref, default: main, refers: [/ip/vrf], is: [confirmed]}
@@ -50,7 +50,7 @@
   kind: settings
   is: [harmless]
   fields:
-    page-refresh: {type: int, or: [duration], words: [never], default: 300, is: [guessed, confirmed]}
+    page-refresh: {type: int, words: [never], unit: s, default: 300, evidence: c, is: [guessed, confirmed]}
     store-every: {type: enum, words: [24hours, 5min, hour], default: 5min, is: [confirmed]}
 
 /tool/graphing/interface:
@@ -172,7 +172,7 @@
     thr-http-time: {type: duration, is: [optional]}
     thr-jitter: {type: duration, is: [optional]}
     thr-loss-count: {type: int, range: [0, 4294967295], is: [optional]}
-    thr-loss-percent: {type: composite, syntax: "Num[%]", is: [optional]}
+    thr-loss-percent: {type: decimal, unit: "%", evidence: b, is: [optional, guessed]}
     thr-max: {type: duration, is: [optional]}
     thr-stdev: {type: duration, is: [optional]}
     thr-tcp-conn-time: {type: duration, range: [0s, 30s], is: [optional]}

@@ -99,7 +99,7 @@
   fields:
     address-list: {type: string, default: "", defines: /ip/firewall/address-list:list, is: [list, confirmed]}
     bridge: {type: ref, refers: [/interface/bridge], is: [optional]}
-    bridge-horizon: {type: int, range: [0, 4294967295], is: [optional]}
+    bridge-horizon: {type: int, words: [none], range: [0, 4294967295], is: [optional]}
     bridge-learning: {type: enum, words: [default, no, yes], default: default, is: [confirmed]}
     bridge-path-cost: {type: int, range: [1, 200000000], is: [optional]}
     bridge-port-priority: {type: hex, range: [0, FF], is: [optional]}
@@ -177,7 +177,7 @@
     require-message-auth: {type: enum, words: [no, yes-for-request-resp], default: yes-for-request-resp, since: 7.15}
     secret: {type: string, is: [secret]}
     service: {type: enum, words: [ppp, login, hotspot, wireless, dhcp, ipsec, dot1x], is: [set]}
-    src-address: {type: ip, default: 0.0.0.0}
+    src-address: {type: ip, aliases: {"": "0.0.0.0"}, default: 0.0.0.0, evidence: c}
     timeout: {type: duration, range: [10ms, 1m], default: 300ms}
 
 /radius/incoming:

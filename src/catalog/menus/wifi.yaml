@@ -23,7 +23,7 @@
     channel.deprioritize-unii-3-4: {type: bool, since: 7.20, is: [optional]}
     channel.frequency: {type: composite, syntax: "Start[-End][:RangeStep]", is: [list, optional]}
     channel.preamble-puncturing: {type: bool, since: 7.22, is: [optional]}
-    channel.reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", since: 7.15, is: [optional]}
+    channel.reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", parts: [duration, duration], since: 7.15, evidence: b, is: [optional]}
     channel.reselect-time: {type: composite, syntax: "ReselectTimeMin[..ReselectTimeMax]", since: 7.19, is: [optional]}
     channel.secondary-frequency: {type: int, words: [disabled], range: [0, 4294967295], is: [list, optional]}
     channel.skip-dfs-channels: {type: enum, words: [10min-cac, all, disabled], is: [optional, guessed]}
@@ -109,7 +109,7 @@
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
     security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
-    security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional]}
+    security.eap-tls-certificate: {type: ref, words: [none], refers: [/certificate], is: [optional]}
     security.eap-username: {type: string, is: [optional]}
     security.encryption: {type: enum, words: [tkip, ccmp, gcmp, ccmp-256, gcmp-256], is: [set, optional, guessed]}
     security.ft: {type: bool, is: [optional]}
@@ -178,7 +178,7 @@
     radius-accounting: {type: bool, is: [optional]}
     signal-range: {type: composite, syntax: Min..Max, is: [optional, restricts]}
     ssid-regexp: {type: string, is: [optional, restricts]}
-    time: {type: composite, syntax: Start-End, is: [optional, restricts]}
+    time: {type: composite, syntax: Start-End, parts: [duration, duration, days], evidence: b, is: [optional, restricts]}
     vlan-id: {type: int, words: [none], is: [optional, guessed]}
 
 /interface/wifi/cap:
@@ -204,7 +204,7 @@
   state: [generated-ca-certificate, generated-certificate]
   fields:
     ca-certificate: {type: ref, words: [auto, none], default: "", refers: [/certificate], is: [optional]}
-    certificate: {type: ref, words: [auto], default: none, refers: [/certificate], is: [optional]}
+    certificate: {type: ref, words: [auto, none], default: none, refers: [/certificate], is: [optional]}
     enabled: {type: bool, default: no, is: [confirmed]}
     interfaces: {type: ref, default: "", refers: [/interface, /interface/list], is: [list, optional, restricts]}
     package-path: {type: string, default: ""}
@@ -226,7 +226,7 @@
     frequency: {type: composite, syntax: "Start[-End][:RangeStep]", is: [list, optional]}
     name: {type: string, is: [generated]}
     preamble-puncturing: {type: bool, since: 7.22, is: [optional]}
-    reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", since: 7.15, is: [optional]}
+    reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", parts: [duration, duration], since: 7.15, evidence: b, is: [optional]}
     reselect-time: {type: composite, syntax: "ReselectTimeMin[..ReselectTimeMax]", since: 7.19, is: [optional]}
     secondary-frequency: {type: int, words: [disabled], range: [0, 4294967295], is: [list, optional]}
     skip-dfs-channels: {type: enum, words: [10min-cac, all, disabled], is: [optional, guessed]}
@@ -257,7 +257,7 @@
     channel.deprioritize-unii-3-4: {type: bool, since: 7.20, is: [optional]}
     channel.frequency: {type: composite, syntax: "Start[-End][:RangeStep]", is: [list, optional]}
     channel.preamble-puncturing: {type: bool, since: 7.22, is: [optional]}
-    channel.reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", since: 7.15, is: [optional]}
+    channel.reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", parts: [duration, duration], since: 7.15, evidence: b, is: [optional]}
     channel.reselect-time: {type: composite, syntax: "ReselectTimeMin[..ReselectTimeMax]", since: 7.19, is: [optional]}
     channel.secondary-frequency: {type: int, words: [disabled], range: [0, 4294967295], is: [list, optional]}
     channel.skip-dfs-channels: {type: enum, words: [10min-cac, all, disabled], is: [optional, guessed]}
@@ -327,7 +327,7 @@
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
     security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
-    security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional]}
+    security.eap-tls-certificate: {type: ref, words: [none], refers: [/certificate], is: [optional]}
     security.eap-username: {type: string, is: [optional]}
     security.encryption: {type: enum, words: [tkip, ccmp, gcmp, ccmp-256, gcmp-256], is: [set, optional, guessed]}
     security.ft: {type: bool, is: [optional]}
@@ -458,7 +458,7 @@
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
     security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
-    security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional]}
+    security.eap-tls-certificate: {type: ref, words: [none], refers: [/certificate], is: [optional]}
     security.eap-username: {type: string, is: [optional]}
     security.encryption: {type: enum, words: [tkip, ccmp, gcmp, ccmp-256, gcmp-256], is: [set, optional, guessed]}
     security.ft: {type: bool, is: [optional]}
@@ -492,7 +492,7 @@
     channel.deprioritize-unii-3-4: {type: bool, is: [optional]}
     channel.frequency: {type: composite, syntax: "Start[-End][:RangeStep]", is: [list, optional]}
     channel.preamble-puncturing: {type: bool, is: [optional]}
-    channel.reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", is: [optional]}
+    channel.reselect-interval: {type: composite, syntax: "ReselectIntervalMin[..ReselectIntervalMax]", parts: [duration, duration], evidence: b, is: [optional]}
     channel.reselect-time: {type: composite, syntax: "ReselectTimeMin[..ReselectTimeMax]", is: [optional]}
     channel.secondary-frequency: {type: int, words: [disabled], range: [0, 4294967295], is: [list, optional]}
     channel.skip-dfs-channels: {type: enum, words: [10min-cac, all, disabled], is: [optional, guessed]}
@@ -557,7 +557,7 @@
     eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
     eap-methods: {type: enum, words: [peap, tls, ttls], is: [set, optional, guessed]}
     eap-password: {type: string, is: [optional, secret]}
-    eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional]}
+    eap-tls-certificate: {type: ref, words: [none], refers: [/certificate], is: [optional]}
     eap-username: {type: string, is: [optional]}
     encryption: {type: enum, words: [tkip, ccmp, gcmp, ccmp-256, gcmp-256], is: [set, optional, guessed]}
     ft: {type: bool, is: [optional]}

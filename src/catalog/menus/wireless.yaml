@@ -28,7 +28,7 @@
     radius-accounting: {type: bool, is: [optional, guessed]}
     signal-range: {type: any, is: [optional, restricts]}
     ssid-regexp: {type: string, is: [restricts]}
-    time: {type: composite, syntax: "Start-End[,Day]", is: [optional, restricts]}
+    time: {type: composite, syntax: "Start-End[,Day]", parts: [duration, duration, days], evidence: b, is: [optional, restricts]}
     vlan-id: {type: int, range: [0, 4094], is: [optional, guessed]}
     vlan-mode: {type: enum, words: [no-tag, use-service-tag, use-tag], is: [optional, guessed]}
 
@@ -44,7 +44,7 @@
     extension-channel: {type: enum, words: [Ce, Ceee, Ceeeeeee, eC, eCee, eCeeeeee, eeCe, eeCeeeee, eeeC, eeeCeeee, eeeeCeee, eeeeeCee, eeeeeeCe, eeeeeeeC, disabled, XX, XXXX, XXXXXXXX], is: [optional, guessed]}
     frequency: {type: int, is: [list, optional, guessed]}
     name: {type: string, is: [generated]}
-    reselect-interval: {type: composite, syntax: "Min[..Max]", is: [optional]}
+    reselect-interval: {type: composite, syntax: "Min[..Max]", parts: [duration, duration], evidence: b, is: [optional]}
     save-selected: {type: bool, is: [optional, guessed]}
     secondary-frequency: {type: int, words: [disabled], is: [list, optional, guessed]}
     skip-dfs-channels: {type: bool, is: [optional, guessed]}
@@ -62,7 +62,7 @@
     channel.control-channel-width: {type: enum, words: [10mhz, 20mhz, 40mhz-turbo, 5mhz], is: [optional, guessed]}
     channel.extension-channel: {type: enum, words: [Ce, Ceee, Ceeeeeee, XX, XXXX, XXXXXXXX, disabled, eC, eCee, eCeeeeee, eeCe, eeCeeeee, eeeC, eeeCeeee, eeeeCeee, eeeeeCee, eeeeeeCe, eeeeeeeC], is: [optional, guessed]}
     channel.frequency: {type: int, is: [list, optional, guessed]}
-    channel.reselect-interval: {type: composite, syntax: "Min[..Max]", is: [optional]}
+    channel.reselect-interval: {type: composite, syntax: "Min[..Max]", parts: [duration, duration], evidence: b, is: [optional]}
     channel.save-selected: {type: bool, is: [optional, guessed]}
     channel.secondary-frequency: {type: int, words: [disabled], is: [list, optional, guessed]}
     channel.skip-dfs-channels: {type: any, is: [optional]}
@@ -156,7 +156,7 @@
     channel.control-channel-width: {type: enum, words: [10mhz, 20mhz, 40mhz-turbo, 5mhz], is: [optional, guessed]}
     channel.extension-channel: {type: enum, words: [Ce, Ceee, Ceeeeeee, XX, XXXX, XXXXXXXX, disabled, eC, eCee, eCeeeeee, eeCe, eeCeeeee, eeeC, eeeCeeee, eeeeCeee, eeeeeCee, eeeeeeCe, eeeeeeeC], is: [optional, guessed]}
     channel.frequency: {type: int, is: [list, optional, guessed]}
-    channel.reselect-interval: {type: composite, syntax: "Min[..Max]", is: [optional]}
+    channel.reselect-interval: {type: composite, syntax: "Min[..Max]", parts: [duration, duration], evidence: b, is: [optional]}
     channel.save-selected: {type: bool, is: [optional, guessed]}
     channel.secondary-frequency: {type: int, words: [disabled], is: [list, optional, guessed]}
     channel.skip-dfs-channels: {type: any, is: [optional]}
@@ -469,7 +469,7 @@
     private-key: {type: string, default: "", is: [secret]}
     private-pre-shared-key: {type: string, default: "", is: [secret]}
     signal-range: {type: any, default: "-120..120", is: [restricts]}
-    time: {type: composite, syntax: "Start-End[,Day]", is: [optional, restricts]}
+    time: {type: composite, syntax: "Start-End[,Day]", parts: [duration, duration, days], evidence: b, is: [optional, restricts]}
     vlan-id: {type: int, range: [0, 4094], default: 1, is: [guessed]}
     vlan-mode: {type: enum, words: [default, no-tag, use-service-tag, use-tag], default: default, is: [guessed]}
 
@@ -709,15 +709,15 @@
   package: wireless
   fields:
     channel-time: {type: duration, default: 200ms, is: [confirmed]}
-    file-limit: {type: int, default: 10, is: [guessed, confirmed]}
+    file-limit: {type: bytes, unit: KiB, default: 10, evidence: c, is: [guessed, confirmed]}
     file-name: {type: string, default: "", is: [confirmed]}
-    memory-limit: {type: int, default: 10, is: [guessed, confirmed]}
+    memory-limit: {type: bytes, unit: KiB, default: 10, evidence: c, is: [guessed, confirmed]}
     multiple-channels: {type: bool, default: no, is: [confirmed]}
     only-headers: {type: bool, default: no, is: [confirmed]}
     receive-errors: {type: bool, default: no, is: [confirmed]}
     streaming-enabled: {type: bool, default: no, is: [confirmed]}
     streaming-max-rate: {type: int, default: 0, is: [guessed, confirmed]}
-    streaming-server: {type: ip, family: 4, default: 0.0.0.0, is: [confirmed]}
+    streaming-server: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c, is: [confirmed]}
 
 /interface/wireless/snooper:
   kind: settings

@@ -134,6 +134,9 @@ fn likely_spellings(field: &Field, text: &Text) -> Vec<Text> {
     };
     let mut spellings = vec![text.clone()];
     spellings.extend(other.map(Text::from));
+    if is_simple(field.kind) {
+        spellings.extend(field.other_spellings(text));
+    }
     spellings.dedup();
     spellings
 }
@@ -159,7 +162,10 @@ impl<'a> Comparison<'a> {
         // Beside other words, the console may take `yes` for a word or for a boolean.
         let may_be_boolean =
             field.kind != Type::String && matches!(&*text.lossy(), "yes" | "no" | "true" | "false");
-        let is_known = is_simple(field.kind) && !field.is(Trait::Pair) && !may_be_boolean;
+        let is_known = is_simple(field.kind)
+            && !field.is(Trait::Pair)
+            && !may_be_boolean
+            && field.other_spellings(text).is_empty();
         let is_one_port =
             field.kind == Type::IntRange && menu.holds_rules() && text.items().count() == 1;
         let test = if is_free_text || (is_known && (!field.is_multiple() || is_one_port)) {
