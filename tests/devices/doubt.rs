@@ -32,12 +32,15 @@ pub fn release(minor: u16, seed: &str) -> Options {
 async fn an_unlisted_word_warns_until_the_router_holds_it() {
     let rig = Rig::new(blank("")).await;
     let first = "prune: false\n/interface/bridge:\n  - {name: a, protocol-mode: spb}";
-    assert_snapshot!(findings(first), @"");
+    assert_snapshot!(findings(first), @"warning[INVALID_VALUE]: `protocol-mode` in /interface/bridge does not take `spb`, as far as the catalog knows, so the router decides");
     assert_eq!(rig.plan(first).await.plan.warnings.len(), 1);
     rig.apply(first).await;
 
     let second = format!("{first}\n  - {{name: b, protocol-mode: spb}}");
-    assert_snapshot!(rig.preview(&second).await, @"");
+    assert_snapshot!(rig.preview(&second).await, @"
+    changes
+    Create /interface/bridge `b`
+    ");
     assert_eq!(findings(&format!("x-beyond-catalog: true\n{second}")), "");
 }
 
@@ -127,7 +130,12 @@ async fn a_vrf_is_an_interface_that_comes_before_its_users_and_goes_after_them()
         "prune: true\n/ip/route: [{{dst-address: 198.51.100.0/24, gateway: red@red}}]\n{rule}\n/ip/vrf: [{{name: red, interfaces: ether4}}]"
     );
     assert_eq!(findings(&state), "");
-    assert_snapshot!(rig.applied(&state).await, @"");
+    assert_snapshot!(rig.applied(&state).await, @"
+    applied
+    Create /ip/vrf `red`
+    Create /ip/route `198.51.100.0/24 via red@red`
+    Create /ip/firewall/filter `forward: accept in-interface=red`
+    ");
     rig.apply(&format!("prune: true\n{}", rule.replace("accept", "drop")))
         .await;
     assert!(
@@ -136,7 +144,12 @@ async fn a_vrf_is_an_interface_that_comes_before_its_users_and_goes_after_them()
             .contains("ROW_IN_USE")
     );
     let nothing = "prune: true\n/ip/vrf: []\n/ip/route: []\n/ip/firewall/filter: []";
-    assert_snapshot!(rig.applied(nothing).await, @"");
+    assert_snapshot!(rig.applied(nothing).await, @"
+    applied
+    Remove /ip/firewall/filter `forward: drop in-interface=red`
+    Remove /ip/route `198.51.100.0/24 via red@red`
+    Remove /ip/vrf `red`
+    ");
 
     let older = Rig::new(release(13, "")).await;
     assert!(older.preview(&state).await.contains("MISSING_REFERENCE"));
@@ -196,7 +209,15 @@ async fn a_port_that_the_board_lacks_is_answered_with_its_ports() {
   - {address: 192.0.2.1/24, interface: sfp1}
   - {address: 198.51.100.1/24, interface: ether5}
   - {address: 203.0.113.1/24, interface: ehter2}";
-    assert_snapshot!(rig.preview(state).await, @"");
+    assert_snapshot!(rig.preview(state).await, @"
+    would_fail
+    Create /ip/address `192.0.2.1/24 on sfp1`
+    Create /ip/address `198.51.100.1/24 on ether5`
+    Create /ip/address `203.0.113.1/24 on ehter2`
+    MISSING_REFERENCE: /ip/address `192.0.2.1/24 on sfp1` names `sfp1` in `interface`, which is neither declared nor on the router | The router's ports are `ether1`, `ether2`, `ether3`, `ether4`, `uplink`.
+    MISSING_REFERENCE: /ip/address `198.51.100.1/24 on ether5` names `ether5` in `interface`, which is neither declared nor on the router | That port is now called `uplink`.
+    MISSING_REFERENCE: /ip/address `203.0.113.1/24 on ehter2` names `ehter2` in `interface`, which is neither declared nor on the router | Did you mean `ether2`?
+    ");
 }
 
 #[test]
@@ -210,4 +231,37 @@ fn an_error_in_a_var_shows_its_expression() {
         errors.contains("gateway: ${{ '10.0.0.0/33' | host(1) }}"),
         "{errors}"
     );
+}
+
+#[tokio::test]
+async fn an_undo_puts_back_an_unlisted_word_without_a_warning() {
+    let rig = Rig::new(blank("/interface/bridge: [{name: a, protocol-mode: spb}]")).await;
+    let change = rig
+        .apply("prune: false\n/interface/bridge: [{name: a, protocol-mode: none}]")
+        .await;
+    let undone = rig.rollback(&change.journal_id.unwrap()).await;
+    assert_snapshot!(crate::engine::rig::lines(&undone), @"
+    applied
+    Update /interface/bridge `a` protocol-mode: none -> spb;
+    ");
+    assert_eq!(rig.column("/interface/bridge", "protocol-mode"), ["spb"]);
+}
+
+#[tokio::test]
+async fn an_unlisted_policy_is_not_lost_in_the_comparison() {
+    let rig = Rig::new(blank("/user/group: [{name: noc, policy: read}]")).await;
+    let state = "prune: false\n/user/group: [{name: noc, policy: [read, dude]}]";
+    assert_eq!(rig.apply(state).await.plan.summary().steps.update, 1);
+}
+
+#[tokio::test]
+async fn a_confederation_and_a_vrrp_group_that_names_itself_are_taken() {
+    let rig = Rig::new(release(16, "")).await;
+    let state = "prune: false
+/routing/bgp/template: [{name: t, as: 64500/64512}]
+/interface/vrrp: [{name: v, interface: ether2, group-authority: v}]";
+    assert_eq!(findings(state), "");
+    rig.apply(state).await;
+    let own_parent = "prune: false\n/interface/vlan: [{name: w, interface: w, vlan-id: 5}]";
+    assert!(!rig.try_apply(own_parent).await.is_success());
 }

@@ -29,7 +29,18 @@ const CHANGES: &str = "prune: false
 #[tokio::test]
 async fn a_script_with_policies_that_we_lack_is_foreseen_to_be_refused() {
     let rig = Rig::new(narrowed(WRITER)).await;
-    assert_snapshot!(rig.preview(CHANGES).await, @"");
+    assert_snapshot!(rig.preview(CHANGES).await, @"
+    would_fail
+    Create /system/script `restart`
+    Create /system/script `plain`
+    Update /system/scheduler `nightly` disabled: no -> yes;
+    Update /system/script `backup` source: :put 1 -> :put 3;
+    Remove /system/script `old`
+    MISSING_POLICY: /system/script `restart` would have policies that our user lacks, so RouterOS would refuse it: `reboot` | Add them to our user's group, or leave them out of its `policy`.
+    MISSING_POLICY: /system/scheduler `nightly` has policies that our user lacks, so RouterOS would refuse it: `ftp`, `reboot`, `password`, `sniff`, `romon` | Add them to our user's group, or have a user that holds them narrow its `policy`.
+    MISSING_POLICY: /system/script `backup` has policies that our user lacks, so RouterOS would refuse it: `ftp`, `reboot`, `password`, `sniff`, `romon` | Add them to our user's group, or have a user that holds them narrow its `policy`.
+    warning IRREVERSIBLE: /system/script `old` has policies that our user lacks, so it could not be added again | `mikromcp doctor` prints the command that grants it.
+    ");
     rig.apply("prune: false\n/system/script: [{name: plain, source: ':put 5'}, {name: old, $absent: true}]").await;
     rig.apply("prune: false\n/system/script: [{name: plain, source: ':put 6'}]")
         .await;
@@ -65,10 +76,10 @@ fn doctor_names_the_policies_that_scripts_need() {
         let found = world.run("doctor --format json").json();
         found["routers"][0]["checks"][4].to_string()
     };
-    assert_snapshot!(policies(&world), @"");
+    assert_snapshot!(policies(&world), @r#"{"check":"policies","status":"warning","message":"group `narrow` lacks `ftp`, `password`, `reboot`, `romon`, `sniff`, so 3 of the router's scripts and scheduler entries cannot be changed","commands":["/user group set \"narrow\" policy=read,write,policy,test,sensitive,api,rest-api,ftp,password,reboot,romon,sniff"]}"#);
     lab.edit("/system/script/remove [find]; /system/scheduler/remove [find]")
         .unwrap();
-    assert_snapshot!(policies(&world), @"");
+    assert_snapshot!(policies(&world), @r#"{"check":"policies","status":"ok","message":"group `narrow` will do, except for a script or scheduler entry with `ftp`, `reboot`, `password`, `sniff`, `romon`, which those that `admin` makes have"}"#);
 }
 
 #[test]

@@ -33,9 +33,15 @@ async fn the_one_openvpn_server_is_declared_as_settings_or_as_a_row() {
 #[tokio::test]
 async fn a_shape_that_the_release_cannot_hold_is_refused() {
     let two = format!("prune: false\n{OVPN}: [{{name: a}}, {{name: b, port: 1200}}]");
-    assert_snapshot!(Rig::new(release(16, "")).await.preview(&two).await, @"");
+    assert_snapshot!(Rig::new(release(16, "")).await.preview(&two).await, @"
+    would_fail
+    VALIDATION_ERROR: /interface/ovpn-server/server has another shape on this router (RouterOS 7.16) | This release has just one. Declare one row, or write it as a mapping of settings.
+    ");
     let newer = Rig::new(release(17, "")).await;
-    assert_snapshot!(newer.preview(&format!("{OVPN}: {{port: 1200}}")).await, @"");
+    assert_snapshot!(newer.preview(&format!("{OVPN}: {{port: 1200}}")).await, @"
+    would_fail
+    VALIDATION_ERROR: /interface/ovpn-server/server has another shape on this router (RouterOS 7.17) | Write it as a list of rows.
+    ");
     newer.apply(&two).await;
 }
 
@@ -80,7 +86,14 @@ async fn words_and_packages_go_by_release() {
     assert_eq!(rig.column("/ip/cloud", "ddns-enabled"), ["false"]);
 
     let newer = Rig::new(release(24, "")).await;
-    assert_snapshot!(newer.preview(state).await, @"");
+    assert_snapshot!(newer.preview(state).await, @"
+    would_fail
+    Update /ip/cloud ddns-enabled: auto -> no;
+    Create /routing/rip/instance `r`
+    UNKNOWN_MENU: this router (RouterOS 7.24) has no menu /interface/veth | It needs the package `container`.
+    UNKNOWN_MENU: this router (RouterOS 7.24) has no menu /caps-man/channel | It needs the package `wireless`.
+    warning INVALID_VALUE: `afi` in /routing/rip/instance does not take `ipv4`, as far as the catalog knows, so the router decides | RouterOS 7.18 was the last to take it. Now it takes one of: ip, ipv6.
+    ");
 }
 
 /// So many rules go out as scripts where they can, and their guard needs several parts.
