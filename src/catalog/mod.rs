@@ -50,7 +50,7 @@ macro_rules! areas {
 
 const AREAS: &[&str] = areas! {
     "bridge" "ethernet" "interface" "iot" "ip" "ip-dhcp-dns" "ip-firewall" "ipv6" "ipv6-firewall"
-    "packages" "queue" "routing" "system" "tool" "users" "wifi" "wireless"
+    "packages" "queue" "routing" "system" "tool" "users" "wifi" "wifiwave2" "wireless"
 };
 
 struct Entry {

@@ -6,14 +6,15 @@ use serde_json::json;
 
 use super::progress::Bar;
 use super::{Context, Exit, Format, planning};
-use crate::base::text::Name;
+use crate::base::text::{Name, Printable};
 use crate::base::words::count;
 use crate::catalog;
 use crate::desired::menu_path;
 use crate::engine::selection::Selection;
+use crate::engine::survey::Survey;
 use crate::error::{Code, Error, Result, Warning, WarningCode};
 use crate::files::private;
-use crate::import::{self, Imported, Options};
+use crate::import::{self, Imported, Options, gaps};
 use crate::model::Model;
 use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
@@ -57,12 +58,10 @@ fn menus(typed: &[String], is_known: impl Fn(&str) -> bool) -> Result<Vec<Name>>
 }
 
 /// A name under `--menu` that the source has no menu for would quietly import less than was asked.
-fn check_present(typed: &[String], model: &Model, source: &str) -> Result<()> {
+fn check_present(typed: &[String], model: &Model, unread: &[Name], source: &str) -> Result<()> {
     for path in typed.iter().map(|typed| menu_path(typed)) {
-        if !model
-            .tables()
-            .any(|table| table.menu().path == path || catalog::is_below(&table.menu().path, &path))
-        {
+        let mut present = model.tables().map(|table| &table.menu().path).chain(unread);
+        if !present.any(|menu| *menu == path || catalog::is_below(menu, &path)) {
             let remedy = "Leave that `--menu` out. The menu may need a package, other hardware or a newer release.";
             return Err(Error::new(
                 Code::UnknownMenu,
@@ -85,7 +84,7 @@ async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
         }
         let export = planning::read_export(path)?;
         let menus = menus(&args.menu, |path| export.model.table(path).is_some())?;
-        check_present(&args.menu, &export.model, "the export")?;
+        check_present(&args.menu, &export.model, &[], "the export")?;
         let options = Options {
             menus,
             router: args.router.clone(),
@@ -97,8 +96,19 @@ async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
             ..imported
         });
     }
-    let menus = menus(&args.menu, |_| false)?;
-    let engine = context.engine(&selection)?;
+    read_router(args, &selection, context).await
+}
+
+async fn read_router(
+    args: &Args,
+    selection: &Selection,
+    context: &mut Context,
+) -> Result<Imported> {
+    // Only the router can say whether it has a menu that the catalog lacks.
+    let is_beyond_catalog =
+        |path: &str| !catalog::paths().any(|known| known == path || catalog::is_below(known, path));
+    let menus = menus(&args.menu, is_beyond_catalog)?;
+    let engine = context.engine(selection)?;
     let id = engine
         .routers
         .resolve(args.router.as_deref(), &engine.environment)?
@@ -109,18 +119,46 @@ async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
     let to_read = if menus.is_empty() {
         import::menus()
     } else {
-        menus.clone()
+        import::with_profiles(&menus)
     };
-    let model = engine.read(&id, &to_read).await?;
-    check_present(&args.menu, &model, "the router")?;
-    Ok(import::write(
-        &model,
-        &Options {
-            menus,
-            router: Some(id),
-            ..Options::default()
-        },
-    ))
+    let Survey {
+        model,
+        mut failures,
+        described,
+    } = engine.survey(&id, &to_read).await?;
+    for path in &menus {
+        if is_beyond_catalog(path) && model.knows(path) && model.table(path).is_none() {
+            return Err(catalog::unknown_menu(path, "mikromcp explain"));
+        }
+    }
+    let has_read_any = model
+        .tables()
+        .any(|table| menus.is_empty() || menus.contains(&table.menu().path));
+    if !has_read_any && !failures.is_empty() {
+        let (path, mut error) = failures.remove(0);
+        error.message = format!("{} could not be read: {}", Printable(&path), error.message);
+        return Err(error);
+    }
+    let failed: Vec<Name> = failures.iter().map(|(path, _)| path.clone()).collect();
+    check_present(&args.menu, &model, &failed, "the router")?;
+    let mut notes: Vec<Warning> = failures
+        .iter()
+        .map(|(path, cause)| gaps::unread_menu(path, cause))
+        .collect();
+    if menus.is_empty() {
+        notes.extend(gaps::beyond_catalog(
+            engine.menus_beyond_catalog(&id, &model).await,
+        ));
+    }
+    let options = Options {
+        menus,
+        router: Some(id),
+        described,
+        ..Options::default()
+    };
+    let mut imported = import::write(&model, &options);
+    imported.notes.splice(..0, notes);
+    Ok(imported)
 }
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {

@@ -9,6 +9,7 @@
 //!
 //! Around these stand the choice of routers and files (`selection`), saved plans (`saved`), who may do what
 //! (`authz`, `tickets`, `audit`), and the setting up of a router (`enroll`, `doctor`, `deep`).
+//! `survey` reads a router for an import.
 
 mod audit;
 pub(crate) mod authz;
@@ -21,6 +22,7 @@ pub(crate) mod rollout;
 pub(crate) mod saved;
 pub(crate) mod selection;
 mod shared_keys;
+pub(crate) mod survey;
 pub(crate) mod tickets;
 
 use std::collections::{HashMap, HashSet};

@@ -10,11 +10,12 @@ use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Version};
 use crate::model::Model;
 
 /// The menus that `instructions` use, as a blank router has them.
-pub fn model_for(instructions: &[Instruction], version: Version, notes: &mut Notes) -> Model {
-    // Only a verbose export shows that forwarding is on.
-    let is_verbose = instructions
-        .iter()
-        .any(|instruction| instruction.fields.is_true("ip-forward"));
+pub fn model_for(
+    instructions: &[Instruction],
+    version: Version,
+    is_verbose: bool,
+    notes: &mut Notes,
+) -> Model {
     let mut menus: IndexMap<&str, Arc<Menu>> = IndexMap::new();
     for instruction in instructions {
         // It takes the catalog to know which rows come with a menu, and to tell choices from defaults.
@@ -25,7 +26,7 @@ pub fn model_for(instructions: &[Instruction], version: Version, notes: &mut Not
         }
         let menu = menus
             .entry(&instruction.path)
-            .or_insert_with(|| menu_for(instruction, notes));
+            .or_insert_with(|| menu_for(instruction, version, notes));
         learn_fields(menu, instruction, version, notes);
     }
     let mut model = Model::new(version);
@@ -40,13 +41,38 @@ pub fn model_for(instructions: &[Instruction], version: Version, notes: &mut Not
     model
 }
 
+/// Takes out the read-only fields that some releases export, such as `dynamic=no`. No router takes them back.
+pub fn drop_state(instruction: &mut Instruction, notes: &mut Notes) {
+    let Some(menu) = catalog::menu(&instruction.path) else {
+        return;
+    };
+    let Instruction {
+        fields,
+        place,
+        path,
+        ..
+    } = instruction;
+    fields.retain(|name, text| {
+        let says_nothing = text.is_empty() || text == "no";
+        // `dynamic=yes` stays, since it marks the row as the router's own.
+        if name == "dynamic" {
+            return !says_nothing;
+        }
+        let is_state = menu.knows(name) && menu.field(name).is_none() && !menu.is_identity(name);
+        if is_state && !says_nothing {
+            notes.read_only(place, path, name);
+        }
+        !is_state
+    });
+}
+
 /// The catalog's menu, or else one that takes this instruction.
-fn menu_for(instruction: &Instruction, notes: &mut Notes) -> Arc<Menu> {
+fn menu_for(instruction: &Instruction, version: Version, notes: &mut Notes) -> Arc<Menu> {
     let Instruction {
         place, path, verb, ..
     } = instruction;
-    if let Some(menu) = catalog::menu(path) {
-        return Arc::clone(menu);
+    if let Some(menu) = catalog::menu_in(path, version) {
+        return menu;
     }
     notes.doubt(
         place,

@@ -1,5 +1,6 @@
 //! A parsed command as an instruction: its menu, its verb, the rows that it picks and the values that it gives.
 
+use super::path::resolve;
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{self, Kind, Menu, Type};
 use crate::error::Span;
@@ -14,6 +15,7 @@ pub enum Verb {
     Add,
     Set,
     Remove,
+    Move,
 }
 
 /// Which rows a command is about.
@@ -29,8 +31,10 @@ pub struct Instruction {
     pub path: Name,
     pub verb: Verb,
     pub pick: Option<Pick>,
-    /// From `place-before`.
+    /// From `place-before`, or the `destination` of a `move`.
     pub before: Option<Pick>,
+    /// From `copy-from`.
+    pub original: Option<Pick>,
     pub fields: Fields,
     pub unset: Vec<Name>,
 }
@@ -43,6 +47,7 @@ impl Instruction {
             verb,
             pick: None,
             before: None,
+            original: None,
             fields,
             unset: Vec::new(),
         }
@@ -52,25 +57,36 @@ impl Instruction {
     pub fn read(command: &Command, path: &Name, place: &Span) -> Result<Self, String> {
         let (verb, fields) = match command.verb.as_str() {
             "add" => (Verb::Add, Fields::default()),
-            "set" => (Verb::Set, Fields::default()),
+            "set" | "unset" | "comment" => (Verb::Set, Fields::default()),
             "remove" => (Verb::Remove, Fields::default()),
+            "move" => (Verb::Move, Fields::default()),
             "enable" => (Verb::Set, [("disabled", "no")].into()),
             "disable" => (Verb::Set, [("disabled", "yes")].into()),
             other => return Err(format!("`{other}` is not followed")),
         };
         let menu = catalog::menu(path).map(|menu| &**menu);
         let mut instruction = Self::new(place, path.clone(), verb, fields);
-        let mut arguments = &command.arguments[..];
-        if let [Argument::Unnamed(rows), rest @ ..] = arguments
-            && verb != Verb::Add
-            && menu.is_none_or(|menu| menu.kind != Kind::Settings)
-        {
-            instruction.pick = Some(Pick::read(rows)?);
-            arguments = rest;
-        }
+        let has_rows = verb != Verb::Add && menu.is_none_or(|menu| menu.kind != Kind::Settings);
         let mut names = FieldNames::default();
-        for argument in arguments {
-            instruction.take(argument, menu, &mut names)?;
+        for (index, argument) in command.arguments.iter().enumerate() {
+            let Argument::Unnamed(value) = argument else {
+                instruction.take_named(argument, &mut names)?;
+                continue;
+            };
+            // The rows may come after the fields, as in `set pvid=10 [find interface=ether2]`.
+            let is_flag = index > 0
+                && menu.is_some_and(|menu| {
+                    argument
+                        .word()
+                        .is_some_and(|word| menu.field(word).is_some())
+                });
+            if has_rows && instruction.pick.is_none() && !is_flag {
+                instruction.pick = Some(Pick::read(value, path)?);
+            } else if let Some(name) = second_argument(&command.verb) {
+                instruction.take_named(&Argument::Named(name.into(), value.clone()), &mut names)?;
+            } else {
+                instruction.take_flag(argument, menu, &mut names)?;
+            }
         }
         if instruction.fields.len() + instruction.unset.len() > MOST_FIELDS {
             return Err("it has too many fields".into());
@@ -78,37 +94,96 @@ impl Instruction {
         Ok(instruction)
     }
 
-    fn take(
+    /// Takes `name=value` or `!name`.
+    fn take_named(&mut self, argument: &Argument, names: &mut FieldNames) -> Result<(), String> {
+        match argument {
+            Argument::Named(name, value) => match name.as_str() {
+                "numbers" => self.pick = Some(Pick::read(value, &self.path)?),
+                "place-before" => self.before = Some(Pick::read(value, &self.path)?),
+                "destination" if self.verb == Verb::Move => {
+                    self.before = Some(Pick::read(value, &self.path)?);
+                }
+                "copy-from" => self.original = Some(Pick::read(value, &self.path)?),
+                "value-name" => {
+                    let field = value.literal().map(Text::lossy).unwrap_or_default();
+                    self.unset.push(names.complete(&field)?);
+                }
+                _ => {
+                    let name = names.complete(name)?;
+                    let Some(text) = self.text_of(&name, value) else {
+                        return Err(format!("a script computes its `{}`", Printable(&name)));
+                    };
+                    self.fields.set(name, text);
+                }
+            },
+            Argument::Unset(name) => self.unset.push(names.complete(name)?),
+            Argument::Unnamed(_) => {}
+        }
+        Ok(())
+    }
+
+    /// A field that holds a script takes it between braces too: `source={:log info hello}`.
+    fn text_of(&self, name: &str, value: &Expression) -> Option<Text> {
+        match value {
+            Expression::Opaque(spelled) if catalog::menu(&self.path)?.is_script(name) => {
+                let inside = spelled.as_bytes().strip_prefix(b"{")?.strip_suffix(b"}")?;
+                Some(inside.into())
+            }
+            _ => value.literal().cloned(),
+        }
+    }
+
+    /// Takes a word such as `blackhole`.
+    fn take_flag(
         &mut self,
         argument: &Argument,
         menu: Option<&Menu>,
         names: &mut FieldNames,
     ) -> Result<(), String> {
-        match argument {
-            Argument::Named(name, value) => match name.as_str() {
-                "numbers" => self.pick = Some(Pick::read(value)?),
-                "place-before" => self.before = Some(Pick::read(value)?),
-                "copy-from" => return Err("`copy-from` is not followed".into()),
-                _ => {
-                    let name = names.complete(name)?;
-                    let Some(text) = value.literal() else {
-                        return Err(format!("a script computes its `{}`", Printable(&name)));
-                    };
-                    self.fields.set(name, text.clone());
-                }
-            },
-            Argument::Unset(name) => self.unset.push(names.complete(name)?),
-            // A flag, such as `blackhole`.
-            Argument::Unnamed(_) => {
-                let name = names.complete(argument.word().unwrap_or_default())?;
-                let field = menu
-                    .and_then(|menu| menu.field(&name))
-                    .ok_or("a word in it has no `=`")?;
-                self.fields
-                    .set(name, if field.kind == Type::Bool { "yes" } else { "" });
-            }
-        }
+        let name = names.complete(argument.word().unwrap_or_default())?;
+        let field = menu
+            .and_then(|menu| menu.field(&name))
+            .ok_or("a word in it has no `=`")?;
+        self.fields
+            .set(name, if field.kind == Type::Bool { "yes" } else { "" });
         Ok(())
+    }
+
+    /// The console takes any unambiguous start of a field's name: `addr` for `address`.
+    pub fn complete_short_names(&mut self) {
+        let Some(menu) = catalog::menu(&self.path) else {
+            return;
+        };
+        let mut fields = Fields::default();
+        for (typed, text) in self.fields.iter() {
+            let longer: Vec<&Name> = menu
+                .fields
+                .keys()
+                .filter(|name| name.starts_with(typed.as_str()))
+                .collect();
+            let name = match longer[..] {
+                [only] if !menu.knows(typed) => only,
+                _ => typed,
+            };
+            fields.set(name.clone(), text.clone());
+        }
+        self.fields = fields;
+    }
+
+    /// Whether the line means the same if the file was cut at its end. Settings are independent of each other,
+    /// and `yes` and `no` are whole words.
+    pub fn is_safe_if_cut(&self) -> bool {
+        let Some(menu) = catalog::menu(&self.path).filter(|menu| menu.kind == Kind::Settings)
+        else {
+            return false;
+        };
+        let Some((name, text)) = self.fields.iter().last() else {
+            return false;
+        };
+        let is_switch = menu
+            .field(name)
+            .is_some_and(|field| field.kind == Type::Bool);
+        is_switch && (text == "yes" || text == "no") && self.unset.is_empty()
     }
 
     /// Whether `next`, which could not be followed, may be the rest of this line, as when a terminal has wrapped it.
@@ -121,6 +196,16 @@ impl Instruction {
             _ => false,
         };
         !next.menu.starts_with('/') && next.arguments.iter().any(is_field)
+    }
+}
+
+/// What the word after the rows is, where a verb lets its name be left out: `comment 0 uplink`.
+fn second_argument(verb: &str) -> Option<&'static str> {
+    match verb {
+        "comment" => Some("comment"),
+        "move" => Some("destination"),
+        "unset" => Some("value-name"),
+        _ => None,
     }
 }
 
@@ -151,7 +236,7 @@ impl FieldNames {
 }
 
 impl Pick {
-    fn read(rows: &Expression) -> Result<Self, &'static str> {
+    fn read(rows: &Expression, path: &Name) -> Result<Self, &'static str> {
         const TOO_RICH: &str = "it picks its rows with more than `[ find field=value ]`";
         if let Some(list) = rows.literal() {
             return Ok(Self::Listed(list.clone()));
@@ -159,6 +244,9 @@ impl Pick {
         let Expression::Command(find) = rows else {
             return Err(TOO_RICH);
         };
+        if !find.menu.is_empty() && resolve(path, &find.menu) != *path {
+            return Err("it picks its rows in another menu");
+        }
         let mut terms = Vec::new();
         if let Some(filter) = &find.filter {
             collect_terms(filter, &mut terms).ok_or(TOO_RICH)?;

@@ -13,6 +13,9 @@ use crate::model::Fields;
 /// The fields that name a routing table.
 const TABLE_FIELDS: [&str; 4] = ["routing-table", "routing-mark", "new-routing-mark", "table"];
 
+const WIFI_RENAMED: Version = Version::new(7, 13);
+const OPENVPN_SERVERS_LISTED: Version = Version::new(7, 17);
+
 /// Rewrites the instructions of an export from `version`. Returns the release that they are now for.
 pub fn bring_up_to_date(
     instructions: &mut Vec<Instruction>,
@@ -21,7 +24,7 @@ pub fn bring_up_to_date(
 ) -> Version {
     let mut noted = HashSet::default();
     for instruction in instructions.iter_mut() {
-        if let Some(since) = modernize(instruction)
+        if let Some(since) = modernize(instruction, version)
             && noted.insert(instruction.path.clone())
         {
             let message = format!(
@@ -50,16 +53,22 @@ pub fn bring_up_to_date(
     Version::CATALOG
 }
 
-/// Follows the two menus that changed shape within RouterOS 7. Returns the release that the result needs.
-fn modernize(instruction: &mut Instruction) -> Option<Version> {
-    if let Some(rest) = instruction.path.strip_prefix("/interface/wifiwave2") {
+/// Follows the two menus that changed shape within RouterOS 7, unless the export is of a release that has them as
+/// it says. Returns the release that the result needs.
+fn modernize(instruction: &mut Instruction, version: Option<Version>) -> Option<Version> {
+    let is_from_before =
+        |change: Version| version.is_some_and(|version| version.major >= 7 && version < change);
+    if let Some(rest) = instruction.path.strip_prefix("/interface/wifiwave2")
+        && !is_from_before(WIFI_RENAMED)
+    {
         instruction.path = ["/interface/wifi", rest].concat().into();
-        return Some(Version::new(7, 13));
+        return Some(WIFI_RENAMED);
     }
     // The one OpenVPN server became a list of servers.
     if instruction.path == "/interface/ovpn-server/server"
         && instruction.verb == Verb::Set
         && instruction.pick.is_none()
+        && !is_from_before(OPENVPN_SERVERS_LISTED)
     {
         let fields = &mut instruction.fields;
         let disabled = if fields.is_true("enabled") {
@@ -71,7 +80,7 @@ fn modernize(instruction: &mut Instruction) -> Option<Version> {
         fields.set("name", "ovpn-server1");
         fields.remove("enabled");
         instruction.verb = Verb::Add;
-        return Some(Version::new(7, 17));
+        return Some(OPENVPN_SERVERS_LISTED);
     }
     None
 }
@@ -143,9 +152,7 @@ fn remove_unfit(menu: &Menu, fields: &mut Fields) -> Vec<Name> {
     let mut lost = Vec::new();
     fields.retain(|name, text| {
         let fits = match menu.field(name) {
-            Some(field) if field.exists_in(Version::CATALOG) => {
-                !field.read_back(text).is_err_and(|bad| bad.sure)
-            }
+            Some(field) if field.exists_in(Version::CATALOG) => !field.is_contradicted_by(text),
             _ => menu.is_identity(name),
         };
         if !fits && !text.is_empty() {

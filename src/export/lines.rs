@@ -7,13 +7,11 @@ use std::sync::Arc;
 
 use super::instruction::Instruction;
 use super::notes::Notes;
+use super::path::{is_known, resolve};
 use crate::base::text::Name;
 use crate::catalog;
 use crate::error::{Source, Span};
 use crate::rsc::{Argument, Command, Line};
-
-/// No menu lies deeper.
-const MOST_PATH_WORDS: usize = 16;
 
 pub fn instructions(lines: Vec<Line>, source: &Arc<Source>, notes: &mut Notes) -> Vec<Instruction> {
     let mut console = Console {
@@ -68,7 +66,7 @@ impl Console<'_> {
                 if instruction.path == self.menu {
                     self.unproven_menu = None;
                 }
-                if line.runs_into_end_of_file {
+                if line.runs_into_end_of_file && !instruction.is_safe_if_cut() {
                     self.notes.cut_short(place, &instruction.path);
                 } else {
                     self.instructions.push(instruction);
@@ -175,47 +173,5 @@ impl Console<'_> {
             let why = "the next line seems to be a part of it, with no `\\` to join them";
             self.notes.skipped(&half.place, Some(&half.path), why);
         }
-    }
-}
-
-/// Whether the catalog has this menu, or some below it.
-fn is_known(path: &str) -> bool {
-    catalog::menu(path).is_some() || catalog::paths().any(|known| catalog::is_below(known, path))
-}
-
-/// The whole path that `typed` means in the menu `current`.
-fn resolve(current: &Name, typed: &str) -> Name {
-    if typed.is_empty() {
-        return current.clone();
-    }
-    let (start, words) = match typed.strip_prefix('/') {
-        Some(words) => ("", words),
-        None => (current.as_str(), typed),
-    };
-    if let Some(menu) = catalog::menu(&format!("{start}/{words}")) {
-        return menu.path.clone();
-    }
-    let mut path = start.to_owned();
-    for word in words.split_terminator('/').take(MOST_PATH_WORDS) {
-        descend(&mut path, word);
-    }
-    path.into()
-}
-
-/// The console takes any unambiguous start of a word: `/ip addr` is `/ip/address`.
-fn descend(path: &mut String, word: &str) {
-    if word == ".." {
-        return path.truncate(path.rfind('/').unwrap_or(0));
-    }
-    path.extend(["/", word]);
-    if is_known(path) {
-        return;
-    }
-    let mut endings =
-        catalog::paths().filter_map(|known| known.strip_prefix(path.as_str())?.split('/').next());
-    if let Some(ending) = endings.next()
-        && endings.all(|other| other == ending)
-    {
-        path.push_str(ending);
     }
 }

@@ -9,8 +9,10 @@ mod instruction;
 mod legacy;
 mod lines;
 mod notes;
+mod path;
 mod pick;
 mod replay;
+mod spelled;
 mod terminal;
 
 use std::ops::Range;
@@ -23,7 +25,10 @@ use crate::error::{Code, Error, Result, Source, Warning};
 use crate::files::input;
 use crate::model::Model;
 use crate::rsc;
+use instruction::Instruction;
 use notes::Notes;
+
+pub use spelled::Spelled;
 
 /// What an export says of its router.
 pub struct Export {
@@ -35,6 +40,8 @@ pub struct Export {
     pub unreadable: Vec<Name>,
     /// The router may have rows in them that the model lacks.
     pub partial: Vec<Name>,
+    /// The fields that someone chose. Empty for a verbose export.
+    pub spelled: Spelled,
     /// Every command that could not be taken over, or only in part.
     pub notes: Vec<Warning>,
 }
@@ -63,14 +70,28 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
     let version = header_version(&listing.comments, &source);
 
     let mut notes = Notes::default();
+    let has_script = listing.lines.iter().any(|line| line.command().is_none());
     let mut instructions = lines::instructions(listing.lines, &source, &mut notes);
     if instructions.is_empty() && version.is_none() && notes.partial.is_empty() {
+        if has_script {
+            let remedy = "Run it on a router, and import that. For a list of addresses, put them in a text file, \
+                          and declare one row with `$each: lines(\"FILE\")`.";
+            return Err(not_an_export("holds only script, which is not run", remedy));
+        }
         let remedy = "Make one on the router with `/export file=NAME`.";
         return Err(not_an_export("is not a RouterOS export", remedy));
     }
+    for instruction in &mut instructions {
+        // What a router wrote is never shortened, and may be a field that the catalog lacks.
+        if version.is_none() {
+            instruction.complete_short_names();
+        }
+        blank::drop_state(instruction, &mut notes);
+    }
+    let is_verbose = is_verbose(&instructions);
     let model_version = legacy::bring_up_to_date(&mut instructions, version, &mut notes);
-    let blank = blank::model_for(&instructions, model_version, &mut notes);
-    let model = replay::run(blank, &instructions, &mut notes);
+    let blank = blank::model_for(&instructions, model_version, is_verbose, &mut notes);
+    let (model, spelled) = replay::run(blank, &instructions, &mut notes);
     let unreadable = failed_menus(&listing.comments, &source, &mut notes);
     if notes.has_script {
         notes
@@ -85,7 +106,19 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
         version,
         unreadable,
         partial: Vec::from_iter(notes.partial),
+        spelled: if is_verbose {
+            Spelled::default()
+        } else {
+            spelled
+        },
         notes: notes.all,
+    })
+}
+
+/// Only a verbose export says in one line that forwarding is on, and how ICMP is limited.
+fn is_verbose(instructions: &[Instruction]) -> bool {
+    instructions.iter().any(|instruction| {
+        instruction.fields.is_true("ip-forward") && instruction.fields.has("icmp-rate-mask")
     })
 }
 

@@ -50,6 +50,11 @@ impl Notes {
         self.not_imported(place, message, "The rest of the line was taken over.");
     }
 
+    pub fn read_only(&mut self, place: &Span, path: &Name, field: &str) {
+        let message = format!("`{field}` of `{path}` is read-only, so it was left out");
+        self.not_imported(place, message, "The rest of the line was taken over.");
+    }
+
     pub fn not_exported(&mut self, place: &Span, path: &Name) {
         let message = format!(
             "the router failed to export `{}`, so its rows are unknown",

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::instruction::{Instruction, Pick, Verb};
 use super::notes::Notes;
 use super::pick::{self, NOT_IN_EXPORT, has_ports};
+use super::spelled::Spelled;
 use crate::base::text::{Name, Text};
-use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait};
+use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::model::{Fields, Id, Model, Op, Prepared, Reason, Refusal, Row, Table, identity};
 
 /// Above the ids of stock rows.
@@ -20,10 +21,11 @@ const ETHERNET: &str = "/interface/ethernet";
 /// The error says why an instruction cannot be carried out.
 type Result<T> = std::result::Result<T, &'static str>;
 
-pub fn run(blank: Model, instructions: &[Instruction], notes: &mut Notes) -> Model {
+pub fn run(blank: Model, instructions: &[Instruction], notes: &mut Notes) -> (Model, Spelled) {
     let mut replay = Replay {
         model: blank,
         last_id: FIRST_ID,
+        spelled: Spelled::default(),
         doubts: Vec::new(),
     };
     for instruction in instructions {
@@ -35,56 +37,39 @@ pub fn run(blank: Model, instructions: &[Instruction], notes: &mut Notes) -> Mod
             notes.doubt(&instruction.place, doubt);
         }
     }
-    replay.model
+    (replay.model, replay.spelled)
 }
 
 struct Replay {
     model: Model,
     last_id: u64,
+    spelled: Spelled,
     /// About the instruction at hand.
     doubts: Vec<String>,
 }
 
 impl Replay {
     fn carry_out(&mut self, instruction: &Instruction) -> Result<()> {
-        let Instruction {
-            path,
-            verb,
-            pick,
-            before,
-            ..
-        } = instruction;
+        let path = &instruction.path;
         let menu = Arc::clone(self.table(path)?.menu());
         let (fields, unset) = assignments(&menu, instruction);
-        match (verb, pick) {
+        match (instruction.verb, &instruction.pick) {
             (Verb::Add, _) if menu.takes_new_rows() => {
-                let before = match before {
-                    Some(pick) => pick::existing(self.table(path)?, pick)?.first().copied(),
-                    None => None,
-                };
-                self.add(&menu, fields, before)?;
+                let before = self.anchor(instruction)?;
+                let mut row = self.copy(&menu, instruction)?;
+                row.retain(|name, _| !unset.iter().any(|gone| gone == name));
+                for (name, text) in fields.iter() {
+                    row.set(name.clone(), text.clone());
+                }
+                self.add(&menu, row, before)?;
                 self.unset_presets(&menu, unset)?;
             }
             (Verb::Set, None) if menu.kind == Kind::Settings => {
-                self.change(
-                    &menu,
-                    &Op::Set {
-                        id: Id::NONE,
-                        fields,
-                        unset,
-                    },
-                )?;
+                self.set(&menu, Id::NONE, &fields, &unset)?;
             }
             (Verb::Set, Some(pick)) => {
                 for id in self.pick_or_reveal(&menu, pick, &fields)? {
-                    self.change(
-                        &menu,
-                        &Op::Set {
-                            id,
-                            fields: fields.clone(),
-                            unset: unset.clone(),
-                        },
-                    )?;
+                    self.set(&menu, id, &fields, &unset)?;
                 }
             }
             (Verb::Remove, Some(pick)) if menu.takes_new_rows() => {
@@ -92,8 +77,57 @@ impl Replay {
                     self.change(&menu, &Op::Remove { id })?;
                 }
             }
+            (Verb::Move, Some(pick)) if menu.kind == Kind::Ordered => {
+                let before = self.anchor(instruction)?;
+                for id in pick::existing(self.table(path)?, pick)? {
+                    if before != Some(id) {
+                        self.change(&menu, &Op::Move { id, before })?;
+                    }
+                }
+            }
             _ => return Err("the menu does not take this command"),
         }
+        Ok(())
+    }
+
+    /// The row before which the instruction puts its own; `None` for the end.
+    fn anchor(&self, instruction: &Instruction) -> Result<Option<Id>> {
+        let Some(pick) = &instruction.before else {
+            return Ok(None);
+        };
+        Ok(pick::existing(self.table(&instruction.path)?, pick)?
+            .first()
+            .copied())
+    }
+
+    /// The settings of the row that `copy-from` names, if it is given.
+    fn copy(&self, menu: &Menu, instruction: &Instruction) -> Result<Fields> {
+        let Some(pick) = &instruction.original else {
+            return Ok(Fields::default());
+        };
+        let table = self.table(&menu.path)?;
+        let ids = pick::existing(table, pick)?;
+        let original = ids
+            .first()
+            .and_then(|id| table.get(*id))
+            .ok_or(NOT_IN_EXPORT)?;
+        let mut fields = original.fields.clone();
+        fields.retain(|name, _| {
+            menu.field(name)
+                .is_some_and(|field| !field.is(Trait::Generated))
+        });
+        Ok(fields)
+    }
+
+    fn set(&mut self, menu: &Menu, id: Id, fields: &Fields, unset: &[Name]) -> Result<()> {
+        let op = Op::Set {
+            id,
+            fields: fields.clone(),
+            unset: unset.to_vec(),
+        };
+        self.change(menu, &op)?;
+        let names = fields.iter().map(|(name, _)| name).chain(unset);
+        self.spelled.record(menu, id, names.cloned());
         Ok(())
     }
 
@@ -130,26 +164,23 @@ impl Replay {
     }
 
     fn add(&mut self, menu: &Menu, fields: Fields, before: Option<Id>) -> Result<()> {
-        let mut prepared = self.prepare(
-            &menu.path,
-            &Op::Add {
-                fields: fields.clone(),
-                before,
-            },
-        )?;
+        let op = Op::Add {
+            fields: fields.clone(),
+            before,
+        };
+        let prepared = self.prepare(&menu.path, &op)?;
         if let Some(same) = self.same_row(menu, &fields, &prepared) {
             if !same.fields.is_stock(menu) {
                 return Err("an earlier line adds the same row");
             }
             // What one release has from the start, another adds.
-            let op = Op::Set {
-                id: same.id,
-                fields,
-                unset: Vec::new(),
-            };
-            prepared = self.prepare(&menu.path, &op)?;
+            return self.set(menu, same.id, &fields, &[]);
         }
         self.commit(&prepared);
+        // A new row is without these anyway, unless they have a default.
+        let given = fields.iter().filter(|(_, text)| !text.is_empty());
+        self.spelled
+            .record(menu, Id(self.last_id), given.map(|(name, _)| name.clone()));
         Ok(())
     }
 
@@ -203,7 +234,12 @@ impl Replay {
         match pick {
             Pick::Find(terms) => match pick::existing(table, pick) {
                 Ok(ids) if ids.is_empty() && (has_ports(menu) || !menu.takes_new_rows()) => {
-                    Err("which rows it finds depends on the hardware")
+                    // Names are unique, so `set [ find ] name=lte1` is about a board with one such port.
+                    let name = fields
+                        .get("name")
+                        .filter(|name| menu.has_factory_prefix(&name.lossy()))
+                        .ok_or("which rows it finds depends on the hardware")?;
+                    Ok(vec![self.reveal(menu, [("name", name.clone())].into())?])
                 }
                 Err(_)
                     if terms
@@ -306,6 +342,17 @@ impl Replay {
 fn assignments(menu: &Menu, instruction: &Instruction) -> (Fields, Vec<Name>) {
     let mut fields = instruction.fields.clone();
     let mut unset = Vec::new();
+    // Some releases export "not set" as `""`, even in a field that takes no empty value: `dst-address=""`.
+    fields.retain(|name, text| {
+        let is_unset = text.is_empty()
+            && menu
+                .field(name)
+                .is_some_and(|field| field.read_back(text).is_err_and(|bad| bad.sure));
+        if is_unset {
+            unset.push(name.into());
+        }
+        !is_unset
+    });
     for field in instruction.unset.iter().filter_map(|name| menu.field(name)) {
         match (&field.default, &field.clear) {
             (Some(default), Some(clear)) if default != clear => {

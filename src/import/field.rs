@@ -1,10 +1,13 @@
 //! Which of a row's values are worth declaring, and how a person would spell them.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
 use super::options::Options;
 use crate::base::text::Text;
 use crate::catalog::{Field, Menu, Trait, Type, scalar};
 use crate::desired::show::literal;
-use crate::model::Fields;
+use crate::model::{Fields, Row, Table};
 use crate::yaml::Item;
 
 /// The fields of one row that are to be declared, with their values.
@@ -39,6 +42,25 @@ const ACCOUNTS: [&str; 5] = [
 /// An interface starts with one of these, by its type.
 const FACTORY_QUEUES: [&str; 3] = ["no-queue", "only-hardware-queue", "wireless-default"];
 
+/// Boards ship with an `l2mtu` in this range, and nothing shows which.
+const FACTORY_L2MTU: RangeInclusive<u32> = 1514..=1600;
+
+/// Whether a port is the only one of several with its `l2mtu`. Then someone has probably set it.
+pub fn has_l2mtu_of_its_own(table: &Table, port: &Fields) -> bool {
+    let is_alike = |row: &&Arc<Row>| row.fields.get("l2mtu") == port.get("l2mtu");
+    port.has("default-name") && table.len() > 1 && table.rows().filter(is_alike).count() == 1
+}
+
+/// Whether a value is not worth declaring even where an export spells it out, as every export does with these.
+/// A `network` that stayed behind when its `address` is edited would be wrong.
+pub fn follows_from_row(field: &Field, text: &Text, row: &Fields, options: &Options) -> bool {
+    matches!(
+        field.name.as_str(),
+        "network" | "owner" | "orig-mac-address"
+    ) && field.is(Trait::Generated)
+        && is_as_generated(&field.name, text, row, options)
+}
+
 /// Whether a router has `text` without being told.
 pub fn is_known_default(field: &Field, text: &Text, row: &Fields, options: &Options) -> bool {
     if field.is(Trait::Ticking) || (field.is(Trait::WriteOnly) && !field.is(Trait::Secret)) {
@@ -52,7 +74,6 @@ pub fn is_known_default(field: &Field, text: &Text, row: &Fields, options: &Opti
         "queue" if !row.has("name") && row.has("interface") => {
             FACTORY_QUEUES.iter().any(|queue| text == queue)
         }
-        "speed" if is_hardware => row.is_true("auto-negotiation"),
         name if field.is(Trait::Generated) => is_as_generated(name, text, row, options),
         _ if let Some(preset) = &field.preset => field.canonical(text) == preset.as_str(),
         _ if field.default.is_some() => {
@@ -76,10 +97,14 @@ fn is_as_generated(name: &str, text: &Text, row: &Fields, options: &Options) -> 
             .is_some_and(|net| *text == *net.network().to_string()),
         "mac-address" if is_hardware => row
             .get("orig-mac-address")
+            .or(row.get("radio-mac"))
             .map_or(!options.from_export, |own| own == text),
         "radio-mac" => is_hardware,
-        // Its factory value depends on the board, and matters only to large frames.
-        "l2mtu" => !options.from_export && row.str("mtu").parse().is_ok_and(|mtu: u32| mtu <= 1500),
+        "l2mtu" => {
+            let size: u32 = text.lossy().parse().unwrap_or(0);
+            let has_large_packets = row.str("mtu").parse().is_ok_and(|mtu: u32| mtu > 1500);
+            size == 0 || (FACTORY_L2MTU.contains(&size) && !has_large_packets)
+        }
         _ => text.is_empty(),
     }
 }

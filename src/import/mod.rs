@@ -1,9 +1,11 @@
 //! A router's configuration as a state file that plans empty against it.
 //!
-//! The file says as little as it can. It leaves out the router's own rows, values that are known defaults, and
-//! *stock* rows (those that came with the router) that nobody has changed. Secrets become environment variables.
+//! The file says as little as it can. It leaves out the router's own rows, values that are known defaults or are
+//! inherited from a profile, and *stock* rows (those that came with the router) that nobody has changed. What a
+//! script or a compact export *spells out* is always kept. Secrets become environment variables.
 
 mod field;
+pub mod gaps;
 mod options;
 mod order;
 mod secrets;
@@ -20,7 +22,7 @@ use crate::yaml::{Item, separate};
 use secrets::Variables;
 
 pub use options::Options;
-pub use order::menus;
+pub use order::{menus, with_profiles};
 pub use secrets::with_likely_secrets;
 pub use writer::Writer;
 
@@ -40,7 +42,7 @@ pub fn write(model: &Model, options: &Options) -> Imported {
         .collect();
     tables.sort_by_cached_key(|table| order::menu_rank(&table.menu().path));
 
-    let mut writer = Writer::new(model.version, options);
+    let mut writer = Writer::new(model, options);
     // An export has no id, but the name that its router goes by keeps its variables apart as well.
     let router = options.router.clone().or_else(|| chosen_name(model));
     writer.variables = Variables::new(router.as_deref());

@@ -2,7 +2,7 @@
 
 use crate::base::text::Name;
 use crate::catalog::{self, Menu, MenuTrait};
-use crate::export::Export;
+use crate::export::{Export, Spelled};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -16,6 +16,10 @@ pub struct Options {
     pub from_export: bool,
     /// The router may have rows in these that the model lacks, so they must not be pruned.
     pub partial: Vec<Name>,
+    /// The fields that a script or a compact export gives. They are kept even where they are defaults.
+    pub spelled: Spelled,
+    /// The router has said which fields of these menus are settings, so any other is only state.
+    pub described: Vec<Name>,
 }
 
 impl Options {
@@ -23,6 +27,7 @@ impl Options {
         Self {
             from_export: true,
             partial: export.partial.clone(),
+            spelled: export.spelled.clone(),
             ..Self::default()
         }
     }

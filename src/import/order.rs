@@ -72,6 +72,24 @@ pub fn menus() -> Vec<Name> {
     paths
 }
 
+/// `paths` and the menus of their profiles, without which an inherited value cannot be told from a row's own.
+pub fn with_profiles(paths: &[Name]) -> Vec<Name> {
+    let mut all = paths.to_vec();
+    let mut next = 0;
+    while let Some(path) = all.get(next) {
+        next += 1;
+        let Some(menu) = catalog::menu(path) else {
+            continue;
+        };
+        for target in menu.profile_fields().iter().flat_map(|field| &field.refers) {
+            if !all.contains(&target.menu) {
+                all.push(target.menu.clone());
+            }
+        }
+    }
+    all
+}
+
 fn is_declarable(menu: &Menu) -> bool {
     let is_unnameable =
         menu.kind == Kind::Fixed && (menu.key.is_empty() || menu.is(MenuTrait::Irreplaceable));

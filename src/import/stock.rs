@@ -1,7 +1,7 @@
 //! Rows that came with the router. An import declares only how they differ from a blank router's.
 
 use super::field::Values;
-use crate::base::text::Text;
+use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, Trait};
 use crate::model::{Fields, MASK, Row, Table, identity};
 
@@ -74,6 +74,7 @@ pub fn beyond_stock<'m>(
     fields: &Fields,
     mut values: Values<'m>,
     stock: &Fields,
+    spelled: &[Name],
 ) -> Values<'m> {
     for (name, came_with) in stock.iter() {
         let (Some(field), Some(text)) = (menu.field(name), fields.get(name)) else {
@@ -86,7 +87,10 @@ pub fn beyond_stock<'m>(
         match (field.canonical(text) == field.canonical(came_with), index) {
             (false, None) => values.push((field, text.clone())),
             (true, Some(index))
-                if !is_reset_by_prune && name != "disabled" && !menu.key.contains(name) =>
+                if !is_reset_by_prune
+                    && name != "disabled"
+                    && !menu.key.contains(name)
+                    && !spelled.contains(name) =>
             {
                 _ = values.remove(index)
             }

@@ -146,6 +146,90 @@ set [find list~"^o"] disabled=yes
 }
 
 #[test]
+fn console_idioms_mean_what_their_long_forms_do() {
+    const START: &str =
+        "/ip firewall filter\nadd chain=input comment=a protocol=tcp\nadd chain=input comment=b\n";
+    let cases = [
+        ("set log=yes [find comment=b]", "set 1 log=yes"),
+        ("set log=yes 1", "set 1 log=yes"),
+        (
+            "set [/ip firewall filter find where comment=b && !disabled] log=yes",
+            "set 1 log=yes",
+        ),
+        ("unset 0 protocol", "set 0 !protocol"),
+        (
+            "unset [find comment=a] value-name=protocol",
+            "set 0 !protocol",
+        ),
+        ("comment 1 \"the last\"", "set 1 comment=\"the last\""),
+        (
+            "move 1 0",
+            "remove 1; add chain=input comment=b place-before=0",
+        ),
+        (
+            "move [find comment=b] destination=0",
+            "remove 1; add chain=input comment=b place-before=0",
+        ),
+        (
+            "add copy-from=0 comment=c",
+            "add chain=input comment=c protocol=tcp",
+        ),
+        ("add ch=output proto=udp", "add chain=output protocol=udp"),
+        (":do { add chain=output } on-error={}", "add chain=output"),
+        (
+            "/ip service set port=2222 ssh",
+            "/ip service set ssh port=2222",
+        ),
+        (
+            "/snmp community set disabled=yes 0",
+            "/snmp community disable [find default=yes]",
+        ),
+        (
+            "/system script add name=a source={:if (1) do={:put \"}\"}}",
+            r#"/system script add name=a source=":if (1) do={:put \"}\"}""#,
+        ),
+    ];
+    for (idiom, long_form) in cases {
+        let expected = outcome(&format!("{START}{long_form}\n"));
+        assert!(
+            !expected.contains("left out") && expected != outcome(START),
+            "{expected}"
+        );
+        assert_eq!(outcome(&format!("{START}{idiom}\n")), expected, "{idiom}");
+    }
+}
+
+#[test]
+fn a_field_that_is_not_taken_over_is_named() {
+    let cases = [
+        (
+            "/system clock set time=10:00:00 time-zone-name=UTC",
+            "`time` of /system/clock changes by itself",
+        ),
+        (
+            "/ip pool add name=a total=5",
+            "`total` of `/ip/pool` is read-only",
+        ),
+        (
+            "/ip pool add name=a\n/ip pool set [/ip route find] comment=b",
+            "it picks its rows in another menu",
+        ),
+    ];
+    for (script, note) in cases {
+        let outcome = outcome(&format!("{script}\n"));
+        assert!(outcome.contains(note), "{outcome}");
+    }
+}
+
+#[test]
+fn a_verbose_export_is_not_taken_to_choose_its_defaults() {
+    let dns = "/ip dns set allow-remote-requests=no\n";
+    let verbose = format!("/ip settings set icmp-rate-mask=0x1818 ip-forward=yes\n{dns}");
+    assert!(outcome(dns).contains("allow-remote-requests: no"));
+    assert!(!outcome(&verbose).contains("allow-remote-requests"));
+}
+
+#[test]
 fn a_script_that_may_add_rows_rules_out_pruning() {
     let yaml = convert(b"/ip pool add name=a\n:for i from=1 to=2 do={ /ip pool add name=$i }")
         .1
@@ -209,6 +293,10 @@ fn what_is_not_an_export_is_refused() {
         )
     };
     assert_eq!(refusal(b"\x88\xAC\xA1\xB1\0\0"), "a.rsc is not plain text");
+    assert_eq!(
+        refusal(b":foreach a in={1;2} do={ /ip pool add name=$a }\n"),
+        "a.rsc holds only script, which is not run"
+    );
     assert_eq!(refusal(b"prune: true\n"), "a.rsc is not a RouterOS export");
     assert_eq!(
         refusal(b"/ip pool\radd name=\"cut sho"),

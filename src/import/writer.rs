@@ -5,15 +5,15 @@ use super::options::Options;
 use super::secrets::{Variables, with_likely_secrets};
 use super::{order, stock};
 use crate::base::text::{Name, Text};
-use crate::catalog::{self, Field, Kind, Menu, Version};
+use crate::catalog::{self, Field, Kind, Menu, Trait};
 use crate::desired::show::{is_hidden, literal};
 use crate::error::{Warning, WarningCode};
-use crate::model::{Fields, MASK, Row, Table, label, title};
+use crate::model::{Fields, MASK, Model, Row, Table, label, title};
 use crate::yaml::Item;
 
 /// Turns rows into YAML one at a time, so that a caller can page through a menu.
 pub struct Writer<'a> {
-    version: Version,
+    model: &'a Model,
     options: &'a Options,
     pub(super) variables: Variables,
     /// Fields that the router showed and the catalog does not know.
@@ -25,9 +25,9 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(version: Version, options: &'a Options) -> Self {
+    pub fn new(model: &'a Model, options: &'a Options) -> Self {
         Self {
-            version,
+            model,
             options,
             variables: Variables::new(None),
             unknown: Default::default(),
@@ -58,29 +58,31 @@ impl<'a> Writer<'a> {
     /// `None` if there is nothing to declare: the row is the router's own, or still as it came.
     pub fn row(&mut self, table: &Table, row: &Row) -> Option<Item> {
         let menu = &**table.menu();
-        let fields = &row.fields;
+        let fields = &row.fields.as_declared(menu);
         if fields.is_routers_own() || fields.is_temporary() {
             return None;
         }
-        let mut values = self.values(menu, fields);
+        let spelled = self.options.spelled.of(menu, row.id);
+        let mut values = self.values(table, fields, spelled);
         if !self.remove_dead_links(menu, fields, &mut values) {
             return None;
         }
         let mut entries = Vec::new();
         if fields.is_stock(menu) {
             let stock = stock::as_shipped(table, row);
-            let needs_no_saying = stock::is_untouched(menu, fields, &values, &stock)
+            let needs_no_saying = spelled.is_empty()
+                && stock::is_untouched(menu, fields, &values, &stock)
                 && !stock::shares_its_key(table, row);
             if stock.is_routers_own() || needs_no_saying {
                 return None;
             }
-            values = stock::beyond_stock(menu, fields, values, &stock);
+            values = stock::beyond_stock(menu, fields, values, &stock, spelled);
             entries = self.identity(menu, fields, &stock)?;
         }
+        let listed = catalog::menu_in(&menu.path, self.model.version);
         for (field, text) in &values {
-            let known = catalog::menu(&menu.path).and_then(|menu| menu.field(&field.name));
-            self.is_beyond_catalog |=
-                known.is_none_or(|known| known.read_back(text).is_err_and(|bad| bad.sure));
+            let known = listed.as_ref().and_then(|menu| menu.field(&field.name));
+            self.is_beyond_catalog |= known.is_none_or(|known| known.read_back(text).is_err());
             entries.push((field.name.clone(), self.item(menu, fields, field, text)));
         }
         for field in field::implied_secrets(menu, fields, self.options) {
@@ -89,10 +91,8 @@ impl<'a> Writer<'a> {
                 self.variables.for_whole(menu, fields, field),
             ));
         }
-        for (name, _) in menu.presets() {
-            if !fields.has(name) {
-                entries.push((name.clone(), Item::Null));
-            }
+        for name in self.unset_fields(menu, fields, spelled) {
+            entries.push((name, Item::Null));
         }
         if entries.is_empty() {
             entries.push(self.some_default(menu)?);
@@ -181,49 +181,98 @@ impl<'a> Writer<'a> {
         item
     }
 
+    /// The fields that must be said to be absent: those that a new row gets unasked, and those that a line unsets.
+    fn unset_fields(&self, menu: &Menu, fields: &Fields, spelled: &[Name]) -> Vec<Name> {
+        let mut names: Vec<Name> = menu.presets().map(|(name, _)| name.clone()).collect();
+        names.retain(|name| !fields.has(name));
+        for field in spelled.iter().filter_map(|name| menu.field(name)) {
+            let is_renamed = field
+                .becomes
+                .as_ref()
+                .is_some_and(|new| fields.get(new).is_some());
+            if fields.get(&field.name).is_none()
+                && !is_renamed
+                && field.exists_in(self.model.version)
+            {
+                names.push(field.name.clone());
+            }
+        }
+        names
+    }
+
     /// The writable values that need saying.
-    fn values<'m>(&mut self, menu: &'m Menu, fields: &Fields) -> Values<'m> {
+    fn values<'m>(&mut self, table: &'m Table, fields: &Fields, spelled: &[Name]) -> Values<'m> {
+        let menu = &**table.menu();
+        let version = self.model.version;
+        let inherited = self.model.inherited(menu, fields);
         let mut values = Vec::new();
         for (name, text) in fields.iter() {
-            let Some(field) = menu
-                .field(name)
-                .filter(|field| field.exists_in(self.version))
-            else {
-                let is_state = menu.state.contains(name)
-                    || menu.is_identity(name)
-                    || menu.field(name).is_some();
-                if !is_state
-                    && !name.starts_with('.')
-                    && !["", "false"].iter().any(|off| text == off)
-                {
-                    self.unknown.insert((menu.path.clone(), name.clone()));
-                }
+            let Some(field) = menu.field(name).filter(|field| field.exists_in(version)) else {
+                self.note_unknown(menu, name, text);
                 continue;
             };
             let is_superseded = field
                 .becomes
                 .as_ref()
                 .is_some_and(|new| fields.get(new).is_some());
-            // A reader expects to see what a rule does and what a row is called, default or not.
-            let is_action = name == "action" && menu.holds_rules();
-            let is_key =
-                menu.key.first() == Some(name) && !text.is_empty() && !fields.has("default-name");
-            if !is_superseded
-                && (is_action
-                    || is_key
-                    || !field::is_known_default(field, text, fields, self.options))
-            {
-                values.push((field, text.clone()));
+            let needs_saying = if is_superseded || field.names_nothing(text) {
+                false
+            } else if spelled.contains(name) {
+                self.can_keep_spelled(menu, fields, field, text)
+            } else if let Some(given) = inherited.get(name) {
+                // An override needs saying even if it goes back to the default.
+                field.canonical(text) != field.canonical(given)
+            } else {
+                is_expected_by_readers(menu, fields, name)
+                    || (name == "l2mtu" && field::has_l2mtu_of_its_own(table, fields))
+                    || !field::is_known_default(field, text, fields, self.options)
+            };
+            if needs_saying {
+                values.push((as_typed(menu, field, spelled), text.clone()));
             }
         }
         // Where new rows start disabled, an export does not say so, and `prune` would enable them.
         if fields.get("disabled").is_none()
             && let Some(disabled) = menu.field("disabled")
+            && disabled.exists_in(version)
             && disabled.canonical_default() == "true"
         {
             values.push((disabled, "yes".into()));
         }
         values
+    }
+
+    fn can_keep_spelled(
+        &mut self,
+        menu: &Menu,
+        fields: &Fields,
+        field: &Field,
+        text: &Text,
+    ) -> bool {
+        if field.is(Trait::Ticking) {
+            let message = format!(
+                "`{}` of {} changes by itself, so it was left out",
+                field.name, menu.path
+            );
+            self.left_out(message, "Use /system/ntp/client to keep the time.");
+            return false;
+        }
+        !field::follows_from_row(field, text, fields, self.options)
+    }
+
+    /// Remembers a field that this release is not known to take, unless it is state or says nothing.
+    fn note_unknown(&mut self, menu: &Menu, name: &Name, text: &Text) {
+        let is_state = menu.state.contains(name)
+            || menu.is_identity(name)
+            || name.starts_with('.')
+            || self.options.described.contains(&menu.path);
+        let says_nothing = match menu.field(name) {
+            Some(field) => field.is_as_absent(text),
+            None => text.is_empty() || text == "false",
+        };
+        if !is_state && !says_nothing {
+            self.unknown.insert((menu.path.clone(), name.clone()));
+        }
     }
 
     /// What says which of the rows that came with the router this is.
@@ -264,4 +313,21 @@ impl<'a> Writer<'a> {
             }
         })
     }
+}
+
+/// A reader expects to see what a rule does and what a row is called, default or not.
+fn is_expected_by_readers(menu: &Menu, fields: &Fields, name: &Name) -> bool {
+    let is_action = name == "action" && menu.holds_rules();
+    let is_key = menu.key.first() == Some(name) && fields.has(name) && !fields.has("default-name");
+    is_action || is_key
+}
+
+/// The field under the earlier name that a line used, if it did. A script does not say which release it is for,
+/// and only that name works on old and new alike.
+fn as_typed<'m>(menu: &'m Menu, field: &'m Field, spelled: &[Name]) -> &'m Field {
+    spelled
+        .iter()
+        .filter_map(|name| menu.field(name))
+        .find(|earlier| earlier.becomes.as_ref() == Some(&field.name))
+        .unwrap_or(field)
 }

@@ -172,12 +172,16 @@ impl Call {
             self.identity.check_menu(path)?;
             filters.push(self.filter(catalog::menu(path).ok_or_else(|| unknown_menu(path))?)?);
         }
-        let model = self.server.engine.read(router_id, &paths).await?;
+        let model = self
+            .server
+            .engine
+            .read(router_id, &import::with_profiles(&paths))
+            .await?;
         let options = import::Options {
             hide_private: true,
             ..import::Options::default()
         };
-        let mut writer = import::Writer::new(model.version, &options);
+        let mut writer = import::Writer::new(&model, &options);
         let (offset, limit) = self.page();
         let mut page = Page {
             offset,

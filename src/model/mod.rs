@@ -8,6 +8,7 @@ mod constraints;
 mod habits;
 pub mod identity;
 mod index;
+mod inherit;
 mod label;
 mod marking;
 mod refusal;

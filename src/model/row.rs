@@ -42,7 +42,19 @@ impl Id {
 impl catalog::Field {
     /// Whether `text` shows the id of a row that has been removed, such as `*1A`, in place of a name.
     pub fn has_dead_link(&self, text: &Text) -> bool {
-        self.names(text).any(|name| Id::parse(name).is_some())
+        !self.names_nothing(text) && self.names(text).any(|name| Id::parse(name).is_some())
+    }
+
+    /// Some menus show a reference that was never set as `*0`. Where it narrows a row, that cannot be assumed.
+    pub fn names_nothing(&self, text: &Text) -> bool {
+        let is_needed = [
+            catalog::Trait::Restricts,
+            catalog::Trait::Required,
+            catalog::Trait::Expected,
+        ]
+        .iter()
+        .any(|needed| self.is(*needed));
+        text == "*0" && !self.refers.is_empty() && !is_needed
     }
 }
 

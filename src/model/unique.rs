@@ -102,11 +102,13 @@ impl UniqueKeys {
                     self.take(key(&number.to_string().into(), rest));
                 }
             }
-        } else if let Some(wildcard) = &unique.wildcard {
+        } else if let Some(wildcard) = &unique.wildcard
+            && let Some((_, middle)) = rest.split_last()
+        {
             // A lease on `server: all` clashes with that client's lease on any server.
             let exact = key(first, rest);
-            let on_all = key(first, &[wildcard.as_str().into()]);
-            let on_any = key(first, &[]);
+            let on_all = key(first, &[middle, &[wildcard.as_str().into()]].concat());
+            let on_any = key(first, middle);
             if exact == on_all {
                 self.needs.push(on_any.clone());
             } else {

@@ -60,6 +60,12 @@ impl Window {
     }
 }
 
+/// A submenu, a command or an argument, as `/console/inspect` lists it.
+pub(crate) struct Child {
+    pub name: Name,
+    pub is_menu: bool,
+}
+
 impl Wire {
     fn new(peer: &Arc<Peer>, timeout: Duration) -> Result<Arc<Self>> {
         Ok(Arc::new(match peer.transport {
@@ -255,6 +261,12 @@ impl Client {
 
     /// The commands and submenus of a menu, or the arguments of one of its commands. Empty if the router has neither.
     pub async fn inspect(&self, menu: &str, command: Option<&str>) -> Result<Vec<Name>> {
+        let children = self.children(menu, command).await?;
+        Ok(children.into_iter().map(|child| child.name).collect())
+    }
+
+    /// As [`Client::inspect`], and says which of them are menus.
+    pub(crate) async fn children(&self, menu: &str, command: Option<&str>) -> Result<Vec<Child>> {
         let path: Vec<_> = menu
             .split('/')
             .filter(|word| !word.is_empty())
@@ -263,7 +275,7 @@ impl Client {
         let arguments = [
             ("request", "child"),
             ("path", &path.join(",")),
-            (".proplist", "name,type"),
+            (".proplist", "name,node-type,type"),
         ]
         .into();
         let command = Command::new("/console", "inspect", arguments)?;
@@ -275,7 +287,11 @@ impl Client {
             .rows
             .iter()
             .filter(|row| row.fields.str("type") == "child");
-        Ok(children.map(|row| row.fields.str("name").into()).collect())
+        let child = |row: &Row| Child {
+            name: row.fields.str("name").into(),
+            is_menu: matches!(row.fields.str("node-type"), "dir" | "path"),
+        };
+        Ok(children.map(child).collect())
     }
 
     /// Sends a write, once. An error that leaves open whether it landed says so: [`Error::is_outcome_unknown`].

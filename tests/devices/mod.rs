@@ -3,6 +3,8 @@
 
 mod completed;
 mod doubt;
+mod exports;
+mod import;
 mod menus;
 mod policies;
 mod releases;

@@ -126,7 +126,7 @@
   key: [mac-address, server]
   other-keys: [[client-id, server], [address, server]]
   unique:
-    - {fields: [mac-address, server], enabled: true, wildcard: all, says: "already have static lease for this client"}
+    - {fields: [mac-address, client-id, server], enabled: true, wildcard: all, says: "already have static lease for this client"}
     - {fields: [address], says: "already have static lease with this IP address"}
   checks:
     - {one-of: [mac-address, client-id]}

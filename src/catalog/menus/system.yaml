@@ -449,7 +449,7 @@
   key: [name]
   state: [name]
   fields:
-    disabled: {type: bool, default: no, is: [guessed]}
+    disabled: {type: bool, default: yes, evidence: c}
 
 /system/resource/usb/settings:
   kind: settings

@@ -61,6 +61,7 @@ pub struct View<'a> {
     /// The connected networks and their interfaces.
     networks: Vec<(IpNet, &'a Text)>,
     is_route: bool,
+    has_profiles: bool,
 }
 
 impl<'a> View<'a> {
@@ -110,6 +111,7 @@ impl<'a> View<'a> {
                 Vec::new()
             },
             is_route,
+            has_profiles: !menu.profile_fields().is_empty(),
         }
     }
 
@@ -120,9 +122,12 @@ impl<'a> View<'a> {
             .iter()
             .copied()
             .filter(|name| self.usual.get(name).is_none());
+        let mut inherited = self.inherited(row);
+        inherited.retain(|name, _| self.usual.get(name).is_none());
         let others = self
             .usual
             .iter()
+            .chain(inherited.iter())
             .map(|(name, _)| name.as_str())
             .chain(worked_out);
         let names = [".id"]
@@ -159,6 +164,7 @@ impl<'a> View<'a> {
             {
                 text
             }
+            None if let Some(text) = self.inherited(row).remove(name) => text,
             None => self.usual.get(name)?.clone(),
         };
         if self.omits(name, &text) {
@@ -215,6 +221,15 @@ impl<'a> View<'a> {
         let image = Image::parse(&written);
         let registry = image.registry.unwrap_or(DOCKER_HUB);
         Some(format!("{registry}/{}", image.tagged_name()).into())
+    }
+
+    /// A row shows the values of its profiles as if they were its own.
+    fn inherited(&self, row: &Row) -> Fields {
+        if self.has_profiles {
+            self.device.model.inherited(self.menu, &row.fields)
+        } else {
+            Fields::default()
+        }
     }
 
     /// As a script sees it, where a flag or a switch that replies leave out is still true or false.

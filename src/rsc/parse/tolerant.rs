@@ -89,6 +89,9 @@ impl Parser<'_> {
     /// The next statement, if the line has one. Stops on the byte that ends it.
     fn line(&mut self) -> Result<Option<Line>> {
         self.skip_space();
+        if self.enter_forgiving_block() || self.skip_empty_handler() {
+            return Ok(None);
+        }
         let start = self.offset;
         let words = self.words()?;
         let Some(first) = words.first() else {
@@ -113,6 +116,38 @@ impl Parser<'_> {
             statement,
             runs_into_end_of_file,
         }))
+    }
+
+    /// Moves to the `{` of `:do { add ... } on-error={}`, which runs its commands once, as a plain group does.
+    fn enter_forgiving_block(&mut self) -> bool {
+        if !self.rest().starts_with(b":do") {
+            return false;
+        }
+        let (start, comments) = (self.offset, self.comments.len());
+        self.offset += ":do".len();
+        self.skip_space();
+        let open = self.offset;
+        let mut is_forgiving = false;
+        if self.peek() == Some(b'{') {
+            self.offset += 1;
+            is_forgiving = self.skip_brackets(open).is_ok() && self.skip_empty_handler();
+        }
+        self.comments.truncate(comments);
+        self.offset = if is_forgiving { open } else { start };
+        is_forgiving
+    }
+
+    /// Moves to the `}` of `on-error={}`, if that comes next.
+    fn skip_empty_handler(&mut self) -> bool {
+        let Some(inside) = self.rest().trim_ascii_start().strip_prefix(b"on-error={") else {
+            return false;
+        };
+        let end = inside.trim_ascii_start();
+        let is_empty = end.starts_with(b"}");
+        if is_empty {
+            self.offset = self.source.len() - end.len();
+        }
+        is_empty
     }
 
     fn has_comment_up_to(&self, end: usize) -> bool {
@@ -333,18 +368,23 @@ fn command_from(mut words: Vec<Argument>) -> Command {
     }
 }
 
-/// The command in `[ find name=a disabled ]`. `None` for anything richer.
+/// The command in `[ find name=a disabled ]` or `[ /ip pool find name=a ]`. `None` for anything richer.
 fn find_from(words: &[Argument]) -> Option<Command> {
-    let (first, terms) = words.split_first()?;
-    if first.word() != Some("find") {
-        return None;
+    let mut parts: Vec<&str> = Vec::new();
+    let mut terms = words;
+    while parts.pop_if(|last| *last == "find").is_none() {
+        let (first, rest) = terms.split_first()?;
+        parts.extend(first.word().filter(|word| is_path(word))?.split('/'));
+        terms = rest;
     }
+    let is_flag = |name: &str| matches!(name, "default" | "disabled" | "dynamic");
     let mut conditions = Vec::new();
     for term in terms {
         match (term, term.word()) {
-            (_, Some("where" | "and")) => {}
-            (_, Some(flag @ ("default" | "disabled" | "dynamic"))) => {
-                conditions.push(Expression::field(flag))
+            (_, Some("where" | "and" | "&&")) => {}
+            (_, Some(flag)) if is_flag(flag) => conditions.push(Expression::field(flag)),
+            (Argument::Unset(flag), _) if is_flag(flag) => {
+                conditions.push(Expression::field(flag).equals(Expression::word("no")));
             }
             (Argument::Named(name, value), _)
                 if lex::is_field_name(name) && value.literal().is_some() =>
@@ -354,7 +394,7 @@ fn find_from(words: &[Argument]) -> Option<Command> {
             _ => return None,
         }
     }
-    Some(Command::find("", conditions))
+    Some(Command::find(&parts.join("/"), conditions))
 }
 
 #[cfg(test)]
@@ -402,6 +442,11 @@ mod tests {
                 "/a { set [ find b=1 default ] }",
                 "(/a|); (|set) [/find where b=1 and default]",
             ),
+            (
+                ":do { add a=1 } on-error={ }; add a=2",
+                "(|add) a=1; (|add) a=2",
+            ),
+            (":do { add a=1 } while=(b)", "<:do { add a=1 } while=(b)>"),
             ("set [find a~\"b\"] c=1", "(|set) <[find a~\"b\"]> c=1"),
             (
                 ":if (a) do={\n add b=1 }\nadd c=1",
