@@ -72,12 +72,10 @@ impl Validation<'_> {
         }
     }
 
-    /// Reports a menu, a field or a value that the catalog lacks. In a file that says `x-beyond-catalog`, as an
-    /// import of such things does, a router has vouched for them, and mere doubt is not worth a warning.
-    fn report_unknown(&mut self, error: Error, is_sure: bool, is_vouched_for: bool) {
-        if is_sure {
-            self.errors.push(error);
-        } else if !is_vouched_for {
+    /// Warns of a menu, a field or a value that the catalog only doubts. In a file that says `x-beyond-catalog`, as
+    /// an import of such things does, a router has vouched for them.
+    fn doubt(&mut self, error: Error, is_vouched_for: bool) {
+        if !is_vouched_for {
             self.warnings.push(only_doubted(error));
         }
     }
@@ -86,8 +84,11 @@ impl Validation<'_> {
     fn check_menu(&mut self, declared: &DesiredMenu) -> Option<Arc<Menu>> {
         let Some(menu) = catalog::menu_in(&declared.path, self.model.version) else {
             let is_vouched_for = declared.blocks.iter().all(|block| block.is_beyond_catalog);
-            let is_sure = catalog::is_mistyped_menu(&declared.path);
-            self.report_unknown(no_such_menu(declared), is_sure, is_vouched_for);
+            if catalog::is_mistyped_menu(&declared.path) {
+                self.errors.push(no_such_menu(declared));
+            } else {
+                self.doubt(no_such_menu(declared), is_vouched_for);
+            }
             return None;
         };
         self.errors.extend(selector_problems(&menu, declared));
@@ -97,9 +98,10 @@ impl Validation<'_> {
                 .extend(super::unverifiable::problems(&menu, row));
             for field in &row.fields {
                 // routers.yaml may be out of date, so its version alone refuses nothing.
-                if let Some(error) = unknown_field(&menu, field, self.version) {
-                    let is_sure = menu.surely_lacks(&field.name);
-                    self.report_unknown(error, is_sure, declared.is_beyond_catalog(row));
+                match unknown_field(&menu, field, self.version) {
+                    Some(error) if menu.surely_lacks(&field.name) => self.errors.push(error),
+                    Some(error) => self.doubt(error, declared.is_beyond_catalog(row)),
+                    None => {}
                 }
             }
         }
@@ -140,8 +142,8 @@ impl Validation<'_> {
             let mut step = Step::create(menu, id, written()).declared_by(row);
             describe(&mut step, &self.model, &Options::default());
             let error = messages::refusal(&step, refusal, &self.model, false);
-            if matches!(refusal.reason, Reason::BadValue { .. }) {
-                self.report_unknown(error, refusal.sure, declared.is_beyond_catalog(row));
+            if matches!(refusal.reason, Reason::BadValue { .. }) && !refusal.sure {
+                self.doubt(error, declared.is_beyond_catalog(row));
             } else {
                 self.report(error, refusal.sure);
             }

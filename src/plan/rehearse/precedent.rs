@@ -11,12 +11,14 @@ use crate::base::text::{Name, Text};
 use crate::model::{Model, Reason, Refusal};
 use crate::plan::{Goal, Step};
 
+type Values<'a> = HashSet<&'a [u8]>;
+
 pub(super) struct Precedents<'a> {
     /// The router before any step.
     router: &'a Model,
     is_undo: bool,
     /// By menu and field, gathered when the catalog first objects to a value there.
-    held: RefCell<HashMap<(Name, Name), HashSet<&'a [u8]>>>,
+    held: RefCell<HashMap<(Name, Name), Values<'a>>>,
 }
 
 impl<'a> Precedents<'a> {
