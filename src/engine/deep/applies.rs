@@ -73,7 +73,14 @@ fn vetted(planned: Planned) -> Seen<Planned> {
                     .as_ref()
                     .is_some_and(|text| text == "no" || text == "false")
         };
-        let is_ours = step.view.label.contains(NAME) && !step.view.diff.iter().any(enables);
+        let is_new_and_ours = step.row.old.is_none()
+            && step
+                .row
+                .new
+                .as_ref()
+                .is_some_and(|row| row.fields.str("comment") == NAME);
+        let is_ours = (is_new_and_ours || step.view.label.contains(NAME))
+            && !step.view.diff.iter().any(enables);
         ensure(is_ours, "the plan would touch a row that is not ours")?;
     }
     Ok(planned)
@@ -108,7 +115,8 @@ async fn carry_out(bench: &Bench, planned: &Planned) -> Seen<Report> {
     Ok(report)
 }
 
-async fn converge(bench: &Bench, state: &str) -> Seen<Report> {
+/// Applies `state`, and requires a second plan to be empty.
+pub async fn converge(bench: &Bench, state: &str) -> Seen<Report> {
     let report = carry_out(bench, &plan(bench, state).await?).await?;
     let again = plan(bench, state).await?;
     let differing = again

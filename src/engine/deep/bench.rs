@@ -4,14 +4,15 @@ use std::cell::Cell;
 use std::fmt::Debug;
 use std::time::{Duration, Instant};
 
+use futures_util::future::try_join_all;
 use tempfile::TempDir;
 
-use crate::catalog::{self, Menu};
+use crate::catalog::{self, Menu, Version};
 use crate::engine::{Engine, Settings};
 use crate::error::{Code, Error};
 use crate::model::{Fields, Id, Row};
 use crate::plan::{DEVICE_MODE, GUARD_NAME, SCHEDULER, allows_scheduler};
-use crate::router::{Client, Query, Write};
+use crate::router::{Client, Query, Write, fetch};
 
 /// The chain, list, name or comment of every row of ours.
 pub const NAME: &str = "test-mikromcp";
@@ -23,13 +24,19 @@ pub const LEASES: &str = "/ip/dhcp-server/lease";
 pub const SECRETS: &str = "/ppp/secret";
 
 /// The menus that we write to, each with the field that holds [`NAME`]. Timers go first, since they write too.
-const MENUS: [(&str, &str); 6] = [
+const MENUS: [(&str, &str); 12] = [
     (SCHEDULER, "name"),
     (RULES, "chain"),
     (LIST, "list"),
     (LIST6, "list"),
     (LEASES, "comment"),
     (SECRETS, "name"),
+    ("/ip/pool", "name"),
+    ("/queue/type", "name"),
+    ("/routing/bgp/template", "comment"),
+    ("/ipv6/address", "comment"),
+    ("/interface/6to4", "name"),
+    ("/interface/bridge", "name"),
 ];
 
 /// Where an apply keeps its lock and its guard.
@@ -133,6 +140,13 @@ impl Bench {
                 Code::RouterLocked,
                 "an apply holds this router, or has left its guard there",
                 "Wait for it to end. `mikromcp doctor` shows a guard that is pending.",
+            ));
+        }
+        if fetch::version(&self.client).await? < Version::SCRIPT_OUTPUT {
+            return Err(Error::new(
+                Code::PlatformMismatch,
+                "the deep checks read what scripts print, which this release cannot return",
+                format!("Run them on RouterOS {} or later.", Version::SCRIPT_OUTPUT),
             ));
         }
         let resource = self.settings("/system/resource").await?;
@@ -274,8 +288,9 @@ impl Bench {
             .into_iter()
             .filter(|(_, row)| is_ours(row));
         let mut leftovers: Vec<_> = holds.map(|(menu, row)| (menu, row.id)).collect();
-        for (menu, _) in MENUS {
-            leftovers.extend(self.ids(menu).await?.into_iter().map(|id| (menu, id)));
+        let found = try_join_all(MENUS.map(|(menu, _)| self.ids(menu))).await?;
+        for ((menu, _), ids) in MENUS.into_iter().zip(found) {
+            leftovers.extend(ids.into_iter().map(|id| (menu, id)));
         }
         Ok(leftovers)
     }

@@ -7,6 +7,7 @@
 mod applies;
 mod bench;
 mod finds;
+mod habits;
 mod rows;
 mod suite;
 mod table;

@@ -5,6 +5,7 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 
 use super::bench::{Bench, Failure, Seen};
+use super::habits::HABITS;
 use super::table::{Table, Verdict};
 use super::{applies, finds, rows, timers};
 
@@ -84,6 +85,11 @@ impl<'a> Suite<'a> {
             applies::abandoned,
         )
         .await;
+
+        for habit in HABITS {
+            self.check(habit.assumption, async |bench| habit.check(bench).await)
+                .await;
+        }
 
         if !has_scheduler && self.obstacle.is_none() {
             self.obstacle = Some("device-mode forbids the scheduler");

@@ -283,7 +283,7 @@ fn for_step(needs: &mut Needs, step: &Step) {
 fn for_referrers(needs: &mut Needs, menu: &Menu) {
     let version = needs.snapshot.model.version;
     for referrer in catalog::referrers(menu) {
-        if referrer.package.is_some() || referrer.since.is_none_or(|since| since <= version) {
+        if referrer.package.is_some() || referrer.exists_in(version) {
             needs.menu(&referrer.path);
         }
     }
