@@ -535,7 +535,7 @@
     interval: {type: duration, default: 0s}
     name: {type: string, is: [required, generated]}
     on-event: {type: script, or: [ref], default: "", refers: [/system/script], is: [soft, private]}
-    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, generated, guessed]}
+    policy: {type: enum, words: [local, telnet, ssh, ftp, reboot, read, write, policy, test, winbox, password, web, sniff, sensitive, api, romon, rest-api], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, guessed]}
     start-date: {type: date, is: [generated]}
     start-time: {type: time, words: [startup], is: [generated]}
 
@@ -551,7 +551,7 @@
     dont-require-permissions: {type: bool, default: no, is: [confirmed]}
     name: {type: string, is: [generated]}
     owner: {type: string, is: [generated]}
-    policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, generated, guessed]}
+    policy: {type: enum, words: [ftp, reboot, read, write, policy, test, password, sniff, sensitive, romon], default: "ftp,reboot,read,write,policy,test,password,sniff,sensitive,romon", is: [generated, set, guessed]}
     source: {type: script, default: "", is: [private]}
 
 /system/swos:
