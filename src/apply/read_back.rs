@@ -23,6 +23,8 @@ pub(super) struct ReadBack {
     pub warnings: Vec<Warning>,
     /// The fields that read back otherwise than their step wrote them, whether it fails or not.
     pub differences: Vec<(StepId, Vec<Name>)>,
+    /// The failed steps whose rows the next apply would not know, and would add again.
+    pub strays: Vec<StepId>,
 }
 
 /// Holds every step that wrote against the router as it is `now`. `plan` is the one that was walked.
@@ -155,6 +157,9 @@ impl ReadBack {
             return;
         }
         let would_be_copied = is_unrecognised(step);
+        if would_be_copied {
+            self.strays.push(id);
+        }
         for name in &names {
             let (what, advice) = describe(step, &live.fields, name);
             let mismatch = mismatches.iter().find(|mismatch| mismatch.field == *name);

@@ -33,6 +33,8 @@ struct Aftermath {
     rows: Vec<RowKey>,
     /// Steps that timed out, and have not been seen on the router.
     overdue: Vec<StepId>,
+    /// Steps whose rows the next apply would add again.
+    strays: Vec<StepId>,
     /// Rows to which the undo has sent a write.
     undo_sent: HashSet<RowKey>,
     /// Rows whose undo timed out, and has not been seen on the router.
@@ -84,6 +86,7 @@ impl Apply<'_> {
                 .map(|(step, id)| (step.menu.path.clone(), id))
                 .collect(),
             overdue: walked.overdue,
+            strays: walked.strays,
             undo_sent: HashSet::default(),
             undo_overdue: HashSet::default(),
         };
@@ -146,12 +149,6 @@ impl Apply<'_> {
         let needs_guard = failure.code == Code::AccessLost
             || (self.undoes() && self.lease.connection.has_moved());
         self.lease.reconnect_after_failure(needs_guard).await?;
-        if !self.undoes() {
-            self.lease.disarm_if_armed().await?;
-            if !self.lease.guard_has_fired() {
-                return Ok(());
-            }
-        }
         // While we were cut off, someone may have come to the router's aid.
         let was_cut_off = failure.code == Code::AccessLost || self.lease.guard_has_fired();
         for record in &mut records {
@@ -160,6 +157,12 @@ impl Apply<'_> {
             } else {
                 Knowledge::JustWritten
             };
+        }
+        if !self.undoes() {
+            self.lease.disarm_if_armed().await?;
+            if !self.lease.guard_has_fired() {
+                return self.take_back_strays(records, aftermath).await;
+            }
         }
         let mut undo = self.plan_undo(&records).await?;
         self.note_late_arrivals(&undo.plan, aftermath);
@@ -187,6 +190,31 @@ impl Apply<'_> {
             undo = self.plan_undo(&records).await?;
         }
         self.mark_undone(&undo.plan, aftermath);
+        Ok(())
+    }
+
+    /// Even where finished steps are to stay, a row that each rerun would add again does not.
+    async fn take_back_strays(
+        &mut self,
+        mut records: Vec<UndoRecord>,
+        aftermath: &mut Aftermath,
+    ) -> Result<()> {
+        let strays = aftermath.strays.iter();
+        let strays: HashSet<RowKey> = strays.map(|id| aftermath.rows[*id].clone()).collect();
+        records.retain(|record| strays.contains(&(record.menu.clone(), record.id)));
+        if records.is_empty() {
+            return Ok(());
+        }
+        let undo = self.plan_undo(&records).await?;
+        self.walk_undo(&undo, aftermath).await?;
+        self.note_blind_resets(&undo.plan, &mut records, aftermath);
+        self.lease.disarm_if_armed().await?;
+        let left = rows_in(&self.plan_undo(&records).await?.plan);
+        for (outcome, row) in self.report.outcomes.iter_mut().zip(&aftermath.rows) {
+            if strays.contains(row) && !left.contains(row) {
+                outcome.state = State::Undone;
+            }
+        }
         Ok(())
     }
 

@@ -97,6 +97,11 @@ pub fn chosen_fields<'a>(menu: &'a Menu, rng: &mut Rng) -> Vec<&'a Field> {
         field.exists_in(Version::CATALOG) && !field.is_volatile() && field.becomes.is_none()
     });
     usable.retain(|field| !pool(field).is_empty());
+    // With `eui-64`, the sample addresses would all be one. `tests/devices` has such rows.
+    usable.retain(|field| {
+        let mut others = menu.fields.values();
+        !others.any(|other| other.completed_by.contains_key(&field.name))
+    });
     rng.shuffle(&mut usable);
     let (mut chosen, others): (Vec<&Field>, Vec<&Field>) = usable
         .into_iter()

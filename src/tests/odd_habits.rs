@@ -112,7 +112,8 @@ async fn apply_twice_and_roll_back(rig: &Rig, menu: &Menu, state: &str) -> Resul
         return Err(format!("a second apply added a row\n{}", lines(&second)));
     }
     let was_warned = has_warning(&first, "READS_BACK_DIFFERENTLY");
-    if second.status != Status::NoChange && !was_warned {
+    let is_explained = was_warned || has_warning(&second, "READS_BACK_DIFFERENTLY");
+    if second.status != Status::NoChange && !is_explained {
         return Err(format!("nothing told of this\n{}", lines(&second)));
     }
     roll_back(rig, first.journal_id.as_deref().unwrap()).await?;

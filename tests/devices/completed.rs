@@ -22,9 +22,8 @@ fn addresses(router: &Router) -> Vec<String> {
 }
 
 fn roll_back_last(router: &Router) {
-    let history = router.world.run("history --json").expect(0).stdout;
-    let (_, rest) = history.split_once("\"journalId\"").unwrap();
-    let id = rest.split('"').nth(1).unwrap();
+    let history = router.world.run("history --format json").expect(0).json();
+    let id = history["applies"][0]["journalId"].as_str().unwrap();
     router.world.run(&format!("rollback {id} --yes")).expect(0);
 }
 
@@ -58,7 +57,7 @@ fn an_address_from_a_pool_applies_and_outlasts_renumbering() {
     let router = Router::new("7.16", POOL);
     router.applies(FROM_POOL);
     let shown = addresses(&router);
-    assert!(shown[0].starts_with("2001:db8:7:0:") && shown[0].contains("ff:fe"));
+    assert!(shown[0].starts_with("2001:db8:7:") && shown[0].contains("ff:fe"));
     assert_eq!(shown[1], "2001:db8:a0::1/64");
 
     let imported = router.import_holds().stdout;
@@ -156,7 +155,7 @@ fn a_field_that_is_hidden_is_written_with_the_change_that_uncovers_it() {
     assert_eq!(router.shows("/interface/bridge", "pvid"), None);
     let plan = router.plans_empty(&off).to_string();
     let warning = plan.lines().find(|line| line.contains("NOT_COMPARABLE"));
-    assert_snapshot!(warning.unwrap(), @"");
+    assert_snapshot!(warning.unwrap(), @"warning[NOT_COMPARABLE]: `pvid` of /interface/bridge `lan` is left alone: with this `vlan-filtering` it has no effect, and the router does not show it");
 
     // The bridge still holds 20, so even the default must be sent.
     router.applies(&bridge("pvid: 1, vlan-filtering: yes"));

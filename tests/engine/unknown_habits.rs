@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use insta::assert_snapshot;
+use mikromcp::engine::OnFailure;
 use mikromcp::lab::{self, Effect, Fault, Lockout};
 use mikromcp::report::Status;
 
@@ -24,7 +25,7 @@ fn at_read_back(menu: &str) -> Fault {
 #[tokio::test]
 async fn a_row_that_no_later_plan_would_know_is_undone() {
     let rig = Arc::new(Rig::new(blank("")).await);
-    let state = "prune: false\n/ip/firewall/mangle: [{chain: marks, action: accept, protocol: tcp, tcp-mss: 1400, limit: '5,10'}]";
+    let state = "prune: false\n/ip/firewall/mangle: [{chain: forward, action: accept, protocol: tcp, tcp-mss: 1400, limit: '5,10'}]";
     let mut reports = Vec::new();
     for script in [
         "/ip/firewall/mangle/set [find] tcp-mss=1360",
@@ -35,7 +36,19 @@ async fn a_row_that_no_later_plan_would_know_is_undone() {
         reports.push(lines(&rig.try_apply(state).await));
         assert_eq!(rig.lab.rows("/ip/firewall/mangle"), []);
     }
-    assert_snapshot!(reports.join("\n\n"), @"");
+    assert_snapshot!(reports.join("\n\n"), @r#"
+    rolled_back
+    Create /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` [Undone]
+    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `tcp-mss=1360` | The next apply would not know this row, and would add another. If the router's value is what you mean, write `tcp-mss: "1360"`.
+
+    rolled_back
+    Create /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` [Undone]
+    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `limit=300/1m,10:packet` | The next apply would not know this row, and would add another. If the router's value is what you mean, write `limit: "300/1m,10:packet"`.
+
+    rolled_back
+    Create /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` [Undone]
+    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `ttl=equal:64` | The next apply would not know this row, and would add another. If the router's value is what you mean, write `ttl: "equal:64"`.
+    "#);
 }
 
 #[tokio::test]
@@ -47,7 +60,15 @@ async fn a_field_that_is_never_shown_is_kept_with_a_warning_and_rolled_back() {
     let state = format!("prune: false\n/ip/dns/static: [{}]", record("5m"));
     let report = rig.try_apply(&state).await;
     let undone = rig.rollback(report.journal_id.as_ref().unwrap()).await;
-    assert_snapshot!([lines(&report), lines(&undone)].join("\n\n"), @"");
+    assert_snapshot!([lines(&report), lines(&undone)].join("\n\n"), @"
+    applied
+    Update /ip/dns/static `nas.lan 192.0.2.5` ttl: - -> 5m;
+    warning READS_BACK_DIFFERENTLY: /ip/dns/static `nas.lan 192.0.2.5` reads back without `ttl` | If that means the same, leave `ttl` out; otherwise every plan will show it.
+
+    applied
+    Update /ip/dns/static `nas.lan 192.0.2.5` ttl: - -> 1d;
+    warning READS_BACK_DIFFERENTLY: `ttl` of /ip/dns/static `nas.lan 192.0.2.5` goes back to its default, since the router never showed what it held | If it had another value, set that again.
+    ");
     assert_eq!(rig.lab.dump(), before);
 }
 
@@ -97,6 +118,22 @@ async fn a_respelled_row_whose_reply_is_lost_is_not_left_behind() {
         .await;
     assert_eq!(report.status, Status::RolledBack, "{}", lines(&report));
     assert_eq!(rig.lab.rows("/ip/dns/static"), []);
+}
+
+#[tokio::test]
+async fn reruns_add_no_copy_even_where_failed_applies_are_kept() {
+    let row = "{name: nas.lan, address: 192.0.2.5}";
+    let mut rig = with_habit_in("/ip/dns/static", row, "name", blank("")).await;
+    rig.applying.on_failure = OnFailure::Keep;
+    let state = format!(
+        "prune: false\n/ip/dns/static: [{row}]\n/ip/pool: [{{name: a, ranges: 192.0.2.9}}]"
+    );
+    for _ in 0..2 {
+        let report = rig.try_apply(&state).await;
+        assert_eq!(report.status, Status::Failed, "{}", lines(&report));
+        assert_eq!(rig.lab.rows("/ip/dns/static"), []);
+        assert_eq!(rig.column("/ip/pool", "name"), ["a"]);
+    }
 }
 
 #[tokio::test]

@@ -21,7 +21,7 @@ use super::verify::touched;
 use super::{Event, Options, Outcome, Planned, State};
 use crate::base::text::Name;
 use crate::error::{Error, Result, Warning};
-use crate::model::Id;
+use crate::model::{By, Id, RowIndex};
 use crate::plan::{Plan, Snapshot, StepId, Task, UndoRecord};
 use crate::router::fetch;
 
@@ -43,6 +43,8 @@ pub(super) struct Walk<'a> {
     /// The steps for which a dynamic entry was removed, and the undo records of those entries.
     replacing: Vec<StepId>,
     displaced: Vec<UndoRecord>,
+    /// See [`ReadBack::strays`].
+    strays: Vec<StepId>,
     outcomes: Vec<Outcome>,
     warnings: Vec<Warning>,
 }
@@ -57,6 +59,8 @@ pub(super) struct Walked {
     pub ids: Vec<Id>,
     /// Steps that timed out and had not landed when we looked.
     pub overdue: Vec<StepId>,
+    /// Steps whose rows the next apply would add again.
+    pub strays: Vec<StepId>,
 }
 
 impl<'a> Walk<'a> {
@@ -84,6 +88,7 @@ impl<'a> Walk<'a> {
             in_the_way,
             replacing: Vec::new(),
             displaced: Vec::new(),
+            strays: Vec::new(),
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
         }
@@ -147,7 +152,9 @@ impl<'a> Walk<'a> {
             failures,
             mut warnings,
             differences,
+            strays,
         } = read_back(self.plan, planned, &now, |id| self.real_id(id));
+        self.strays = strays;
         self.record_as_shown(&differences, &now)?;
         self.warnings.append(&mut warnings);
         for (step, error) in &failures {
@@ -166,13 +173,21 @@ impl<'a> Walk<'a> {
         if differences.is_empty() || self.journal.is_none() {
             return Ok(());
         }
+        let mut indexes: HashMap<&Name, RowIndex<Id>> = HashMap::default();
         for (id, names) in differences {
             let step = &self.plan.steps[*id];
             let live = self
                 .real_id(step.row.id)
                 .and_then(|row| now.model.table(&step.menu.path)?.get(row));
             if let (Some(live), Some(record)) = (live, &mut self.changes[*id]) {
-                record.take_as_shown(step, names, &live.fields);
+                let old_rows = self.before.model.rows(&step.menu.path);
+                let twins = indexes.entry(&step.menu.path).or_default().find(
+                    &step.menu,
+                    &By::Identity,
+                    &live.fields,
+                    old_rows.map(|row| (row.id, &row.fields)),
+                );
+                record.take_as_shown(step, names, &live.fields, twins);
             }
         }
         let changes = &self.changes;
@@ -216,6 +231,7 @@ impl<'a> Walk<'a> {
             warnings: self.warnings,
             changes,
             overdue: self.overdue.into_iter().collect(),
+            strays: self.strays,
         }
     }
 }

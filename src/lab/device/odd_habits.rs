@@ -55,7 +55,7 @@ impl OddHabit {
             || field.is(Trait::Secret)
             || field.kind == Type::Script
             || !field.reads_back()
-            || menu.holds_chains() && menu.group.as_ref() == Some(name);
+            || menu.group.as_ref() == Some(name);
         // A router shows whatever it takes to make the row again.
         let is_essential = field.is(Trait::Required)
             || field.is(Trait::Expected)

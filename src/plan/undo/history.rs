@@ -15,6 +15,7 @@ use crate::model::{By, Fields, Id, Row, RowIndex, Table, identity};
 use crate::plan::Snapshot;
 use crate::plan::diff::renames::Renames;
 use crate::plan::edit::holds;
+use crate::plan::readback::resembles;
 
 /// Everything that one apply did to one row, with references under their original names.
 pub(super) struct History<'a> {
@@ -78,6 +79,21 @@ impl History<'_> {
         self.records
             .iter()
             .find_map(|record| record.irreversible.as_deref())
+    }
+
+    /// Whether the row under its id may be what the router made of it, although no record has it so.
+    fn may_be_respelled_as(&self, menu: &Menu, row: &Fields) -> bool {
+        let resembles_row = |version: &Fields| {
+            version.iter().all(|(name, text)| {
+                holds(menu, row, name, Some(text)) || resembles(menu, row, name, text)
+            })
+        };
+        match self.records.first().map(|record| record.knowledge) {
+            _ if self.was_removed() => false,
+            Some(Knowledge::JustWritten) => true,
+            Some(Knowledge::Unread) => self.later.iter().flatten().any(resembles_row),
+            Some(Knowledge::ReadBack) | None => false,
+        }
     }
 
     /// Whether `row` has the key, or for a rule the matchers, of one of its versions.
@@ -181,12 +197,9 @@ impl Search<'_> {
 
     fn under_its_id(&mut self, id: Id, history: &History) -> Option<Arc<Row>> {
         let row = self.row(id)?;
-        let is_just_written = history
-            .records
-            .iter()
-            .all(|record| record.knowledge == Knowledge::JustWritten);
-        let is_surely_ours = is_just_written && !history.was_removed();
-        if !is_surely_ours && !history.is_recognised_in(self.table.menu(), &row.fields) {
+        if !history.is_recognised_in(self.table.menu(), &row.fields)
+            && !history.may_be_respelled_as(self.table.menu(), &row.fields)
+        {
             return None;
         }
         self.taken.insert(id);

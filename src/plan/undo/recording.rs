@@ -30,7 +30,16 @@ impl UndoRecord {
     }
 
     /// Gives the fields `names` the values that the router shows in `live` after `step`.
-    pub(crate) fn take_as_shown(&mut self, step: &Step, names: &[Name], live: &Fields) {
+    /// `twins` are the rows that looked so before the apply.
+    pub(crate) fn take_as_shown(
+        &mut self,
+        step: &Step,
+        names: &[Name],
+        live: &Fields,
+        twins: &[Id],
+    ) {
+        let others = twins.iter().filter(|id| **id != step.row.id);
+        self.twins.extend(others.take(MOST_TWINS));
         let Some(after) = &mut self.after else { return };
         for name in names {
             if let Some(text) = live.get(name) {

@@ -120,10 +120,9 @@ impl<'a> RowUndo<'a> {
             let was_dropped = drops_fields && !live.fields.has(name);
             let was_touched =
                 changed.contains(name) || was_dropped || self.was_relinked(&live.fields, name);
-            if !was_touched
-                || !self.is_known(original, name)
-                || holds(self.menu, &live.fields, name, original.get(name))
-            {
+            let is_as_it_was = holds(self.menu, &live.fields, name, original.get(name))
+                && !(changed.contains(name) && self.will_be_uncovered(original, live, name));
+            if !was_touched || !self.is_known(original, name) || is_as_it_was {
                 continue;
             }
             if was_dropped
@@ -166,6 +165,14 @@ impl<'a> RowUndo<'a> {
         }
         let mut later = history.later.iter().flatten();
         later.any(|version| !holds(self.menu, version, name, original.get(name)))
+    }
+
+    /// Whether the row hides the field now, and shows it once it is restored. It may not hold its default.
+    fn will_be_uncovered(&self, original: &Fields, live: &Row, name: &str) -> bool {
+        self.menu.field(name).is_some_and(|field| {
+            live.fields.hider_of(self.menu, field).is_some()
+                && original.hider_of(self.menu, field).is_none()
+        })
     }
 
     /// Whether the apply pointed this field at a new row that took the old one's name, and the guard
