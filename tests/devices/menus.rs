@@ -47,3 +47,20 @@ fn a_menu_that_was_dropped_exists_until_its_last_release() {
     let refused = Router::new("7.17", "").run("plan", state, 1).to_string();
     assert!(refused.contains("/system/upgrade/mirror"), "{refused}");
 }
+
+#[test]
+fn an_export_with_menus_of_its_board_and_release_validates() {
+    let router = Router::new("7.16", "");
+    let export = "# 2026-03-04 10:00:00 by RouterOS 7.16.2
+/interface ethernet poe settings
+set psu2-max-power=150W
+/ip cloud back-to-home-users
+add allow-lan=no name=laptop
+";
+    router.world.write("board.rsc", export);
+    let state = router.world.run("import board.rsc").expect(0).stdout;
+    assert!(state.contains("psu2-max-power: 150"), "{state}");
+    assert!(state.contains("name: laptop"), "{state}");
+    assert!(!state.contains("x-beyond-catalog"), "{state}");
+    router.run("validate", &state, 0);
+}

@@ -415,4 +415,14 @@ mod tests {
             ["00:10:00", "1d00:00:00", "1w2d03:00:00"]
         );
     }
+
+    #[test]
+    fn a_value_that_releases_spell_differently_is_only_a_guess() {
+        let menu = crate::catalog::menu("/container/mounts").unwrap();
+        let path = Comparison::with_value(menu, menu.field("dst").unwrap(), &"/data".into());
+        let Test::PrintsAs(spellings) = path.test else {
+            panic!("the guard would miss a mount that an older release shows as `data`");
+        };
+        assert_eq!(spellings, ["/data", "data"]);
+    }
 }
