@@ -12,12 +12,12 @@
     aaa.called-format: {type: string, is: [optional]}
     aaa.calling-format: {type: string, is: [optional]}
     aaa.interim-update: {type: duration, words: [disabled], range: [1s, 7101w3d6h28m15s], is: [optional, guessed]}
-    aaa.mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled, "0s": disabled}, is: [optional, guessed]}
+    aaa.mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, evidence: c, is: [optional, guessed]}
     aaa.nas-identifier: {type: string, is: [optional]}
     aaa.password-format: {type: string, is: [optional]}
     aaa.username-format: {type: string, is: [optional]}
     arp: {type: enum, words: [disabled, enabled, local-proxy-arp, proxy-arp, reply-only], is: [optional, guessed]}
-    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto, "0s": auto}, is: [guessed]}
+    arp-timeout: {type: duration, words: [auto], aliases: {"0": auto}, evidence: c, is: [guessed]}
     channel: {type: ref, refers: [/interface/wifiwave2/channel], is: [optional, guessed]}
     channel.band: {type: enum, words: [2ghz-ax, 2ghz-be, 2ghz-g, 2ghz-n, 5ghz-a, 5ghz-ac, 5ghz-ax, 5ghz-be, 5ghz-n, 60ghz-ad, 6ghz-ax, 6ghz-be, s1ghz-ah], is: [optional, guessed]}
     channel.frequency: {type: composite, syntax: "Start[-End][:RangeStep]", is: [list, optional, guessed]}
@@ -95,7 +95,7 @@
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
     security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
-    security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional, guessed]}
+    security.eap-tls-certificate: {type: ref, words: [none], refers: [/certificate], is: [optional, guessed]}
     security.eap-username: {type: string, is: [optional]}
     security.encryption: {type: enum, words: [tkip, ccmp, gcmp, ccmp-256, gcmp-256], is: [set, optional, guessed]}
     security.ft: {type: bool, is: [optional, guessed]}
@@ -133,7 +133,7 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
     interim-update: {type: duration, words: [disabled], range: [1s, 7101w3d6h28m15s], is: [optional, guessed]}
-    mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled, "0s": disabled}, is: [optional, guessed]}
+    mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, evidence: c, is: [optional, guessed]}
     name: {type: string, is: [generated]}
     nas-identifier: {type: string, is: [optional]}
     password-format: {type: string, is: [optional]}
@@ -146,7 +146,7 @@
   state: [last-logged-in, last-logged-out, match-count]
   fields:
     action: {type: enum, words: [accept, query-radius, reject], default: accept, is: [optional, guessed]}
-    allow-signal-out-of-range: {type: duration, words: [always], aliases: {"0": always, "0s": always}, is: [optional, guessed]}
+    allow-signal-out-of-range: {type: duration, words: [always], aliases: {"0": always}, evidence: c, is: [optional, guessed]}
     client-isolation: {type: bool, is: [optional, guessed]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no, is: [guessed]}
@@ -157,7 +157,7 @@
     radius-accounting: {type: bool, is: [optional, guessed]}
     signal-range: {type: composite, syntax: Min..Max, is: [optional, restricts, guessed]}
     ssid-regexp: {type: string, is: [optional, restricts]}
-    time: {type: composite, syntax: Start-End, is: [optional, restricts, guessed]}
+    time: {type: composite, syntax: Start-End, parts: [duration, duration, days], evidence: c, is: [optional, restricts, guessed]}
     vlan-id: {type: int, words: [none], is: [optional, guessed]}
 
 /interface/wifiwave2/cap:
@@ -220,7 +220,7 @@
     aaa.called-format: {type: string, is: [optional]}
     aaa.calling-format: {type: string, is: [optional]}
     aaa.interim-update: {type: duration, words: [disabled], range: [1s, 7101w3d6h28m15s], is: [optional, guessed]}
-    aaa.mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled, "0s": disabled}, is: [optional, guessed]}
+    aaa.mac-caching: {type: duration, words: [disabled], aliases: {"0": disabled}, evidence: c, is: [optional, guessed]}
     aaa.nas-identifier: {type: string, is: [optional]}
     aaa.password-format: {type: string, is: [optional]}
     aaa.username-format: {type: string, is: [optional]}
@@ -291,7 +291,7 @@
     security.eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
     security.eap-methods: {type: enum, words: [peap, tls, ttls], is: [list, optional, guessed]}
     security.eap-password: {type: string, is: [optional, secret]}
-    security.eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional, guessed]}
+    security.eap-tls-certificate: {type: ref, words: [none], refers: [/certificate], is: [optional, guessed]}
     security.eap-username: {type: string, is: [optional]}
     security.encryption: {type: enum, words: [tkip, ccmp, gcmp, ccmp-256, gcmp-256], is: [set, optional, guessed]}
     security.ft: {type: bool, is: [optional, guessed]}
@@ -415,7 +415,7 @@
     eap-certificate-mode: {type: enum, words: [dont-verify-certificate, no-certificates, verify-certificate, verify-certificate-with-crl], is: [optional, guessed]}
     eap-methods: {type: enum, words: [peap, tls, ttls], is: [set, optional, guessed]}
     eap-password: {type: string, is: [optional, secret]}
-    eap-tls-certificate: {type: ref, refers: [/certificate], is: [optional, guessed]}
+    eap-tls-certificate: {type: ref, words: [none], refers: [/certificate], is: [optional, guessed]}
     eap-username: {type: string, is: [optional]}
     encryption: {type: enum, words: [tkip, ccmp, gcmp, ccmp-256, gcmp-256], is: [set, optional, guessed]}
     ft: {type: bool, is: [optional, guessed]}
