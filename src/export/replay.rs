@@ -5,12 +5,14 @@
 
 use std::sync::Arc;
 
+use ipnet::Ipv4Net;
+
 use super::instruction::{Instruction, Pick, Verb};
 use super::notes::Notes;
 use super::pick::{self, NOT_IN_EXPORT, has_ports};
 use super::spelled::Spelled;
 use crate::base::text::{Name, Text};
-use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait};
+use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, ShownAs, Trait};
 use crate::model::{Fields, Id, Model, Op, Prepared, Reason, Refusal, Row, Table, identity};
 
 /// Above the ids of stock rows.
@@ -342,6 +344,7 @@ impl Replay {
 fn assignments(menu: &Menu, instruction: &Instruction) -> (Fields, Vec<Name>) {
     let mut fields = instruction.fields.clone();
     let mut unset = Vec::new();
+    fold_netmask(menu, &mut fields);
     // Some releases export "not set" as `""`, even in a field that takes no empty value: `dst-address=""`.
     fields.retain(|name, text| {
         let is_unset = text.is_empty()
@@ -362,6 +365,21 @@ fn assignments(menu: &Menu, instruction: &Instruction) -> (Fields, Vec<Name>) {
         }
     }
     (fields, unset)
+}
+
+/// `address=192.0.2.1 netmask=255.255.255.0` is how the console also takes `address=192.0.2.1/24`.
+fn fold_netmask(menu: &Menu, fields: &mut Fields) {
+    let has_netmask = menu
+        .field("netmask")
+        .is_some_and(|field| field.shown_as == Some(ShownAs::Netmask));
+    if has_netmask
+        && let (Ok(address), Ok(netmask)) =
+            (fields.str("address").parse(), fields.str("netmask").parse())
+        && let Ok(prefix) = Ipv4Net::with_netmask(address, netmask)
+    {
+        fields.set("address", prefix.to_string());
+        fields.remove("netmask");
+    }
 }
 
 /// Whether no router would have exported a line with this fault. An export does leave out passwords.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::options::Options;
 use crate::base::text::Text;
-use crate::catalog::{Field, Menu, Trait, Type, scalar};
+use crate::catalog::{Field, Menu, Trait, Type, Version, scalar};
 use crate::desired::show::literal;
 use crate::model::{Fields, Row, Table};
 use crate::yaml::Item;
@@ -147,6 +147,15 @@ fn usual_spelling(field: &Field, text: &Text, whole: &str) -> Option<String> {
             .join(","),
         _ => return None,
     })
+}
+
+/// `jan/02/2021`, for a release from before RouterOS wrote `2021-01-02`.
+pub fn early_date(field: &Field, text: &Text, version: Version) -> Option<String> {
+    if field.kind != Type::Date || version >= Version::new(7, 10) {
+        return None;
+    }
+    let date = scalar::date(text.as_str()?)?;
+    Some(date.strftime("%b/%d/%Y").to_string().to_lowercase())
 }
 
 /// `text` as a person would write it, with the same meaning.

@@ -156,6 +156,10 @@ fn console_idioms_mean_what_their_long_forms_do() {
             "set [/ip firewall filter find where comment=b && !disabled] log=yes",
             "set 1 log=yes",
         ),
+        (
+            "/ip address add address=192.0.2.1 netmask=255.255.255.0 interface=ether1",
+            "/ip address add address=192.0.2.1/24 interface=ether1",
+        ),
         ("unset 0 protocol", "set 0 !protocol"),
         (
             "unset [find comment=a] value-name=protocol",

@@ -1,5 +1,7 @@
 //! One row as YAML: the values that need saying, with variables in place of secrets.
 
+use std::sync::Arc;
+
 use super::field::{self, Values};
 use super::options::Options;
 use super::secrets::{Variables, with_likely_secrets};
@@ -20,6 +22,8 @@ pub struct Writer<'a> {
     unknown: indexmap::IndexSet<(Name, Name)>,
     /// A note for each script or URL that seems to hold a secret. Nothing is missing from its row.
     guesses: Vec<Warning>,
+    /// The menu at hand as the catalog has it for this release. Making it for each row would be slow.
+    listed: Option<Arc<Menu>>,
     pub(super) is_beyond_catalog: bool,
     pub(super) notes: Vec<Warning>,
 }
@@ -32,6 +36,7 @@ impl<'a> Writer<'a> {
             variables: Variables::new(None),
             unknown: Default::default(),
             guesses: Vec::new(),
+            listed: None,
             is_beyond_catalog: false,
             notes: Vec::new(),
         }
@@ -79,10 +84,8 @@ impl<'a> Writer<'a> {
             values = stock::beyond_stock(menu, fields, values, &stock, spelled);
             entries = self.identity(menu, fields, &stock)?;
         }
-        let listed = catalog::menu_in(&menu.path, self.model.version);
+        self.check_against_catalog(menu, &values);
         for (field, text) in &values {
-            let known = listed.as_ref().and_then(|menu| menu.field(&field.name));
-            self.is_beyond_catalog |= known.is_none_or(|known| known.read_back(text).is_err());
             entries.push((field.name.clone(), self.item(menu, fields, field, text)));
         }
         for field in field::implied_secrets(menu, fields, self.options) {
@@ -101,6 +104,24 @@ impl<'a> Writer<'a> {
         entries.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(a.cmp(b)));
         entries.dedup_by(|(a, _), (b, _)| a == b);
         Some(Item::Map(entries))
+    }
+
+    /// Notes whether `validate` would doubt one of the values, which the router holds all the same.
+    fn check_against_catalog(&mut self, menu: &Menu, values: &Values) {
+        if self
+            .listed
+            .as_ref()
+            .is_none_or(|listed| listed.path != menu.path)
+        {
+            self.listed = catalog::menu_in(&menu.path, self.model.version);
+        }
+        for (field, text) in values {
+            let known = self
+                .listed
+                .as_ref()
+                .and_then(|listed| listed.field(&field.name));
+            self.is_beyond_catalog |= known.is_none_or(|known| known.read_back(text).is_err());
+        }
     }
 
     fn left_out(&mut self, message: String, hint: &str) {
@@ -153,6 +174,9 @@ impl<'a> Writer<'a> {
         let is_private = self.options.hide_private && (is_script || marked.has_secret());
         if !text.is_empty() && (is_hidden(menu, &field.name) || is_private || text == MASK) {
             return self.variables.for_whole(menu, fields, field);
+        }
+        if let Some(date) = field::early_date(field, text, self.model.version) {
+            return Item::Text(date);
         }
         if !marked.has_secret() {
             return field::spell(field, text);

@@ -49,12 +49,30 @@ add disabled=no distance=2 dst-address="" gateway=192.0.2.1 pref-src="" routing-
 add blackhole dst-address=198.51.100.0/24 gateway=""
 /ipv6 firewall address-list
 add address=2001:db8::/32 dynamic=no list=documentation
+/system scheduler
+add interval=1d name=nightly on-event=":log info night" start-date=mar/04/2021 start-time=03:00:00
 "#,
     );
+    assert!(state.contains("start-date: mar/04/2021"), "{state}");
     assert!(
         !state.contains("ovpn-server1") && !state.contains("dynamic"),
         "{state}"
     );
+}
+
+#[test]
+fn the_placeholder_rule_of_a_hotspot_is_no_mistyped_chain() {
+    let router = Router::new("7.16", "");
+    let export = "/ip firewall filter\nadd action=passthrough chain=unused-hs-chain disabled=yes\n";
+    let state = import(&router, export);
+    assert!(
+        !router
+            .run("plan", &state, 0)
+            .to_string()
+            .contains("UNKNOWN_NAME")
+    );
+    let slip = router.run("plan", &state.replace("unused-hs-chain", "inptu"), 0);
+    assert!(slip.to_string().contains("UNKNOWN_NAME"), "{slip}");
 }
 
 #[test]

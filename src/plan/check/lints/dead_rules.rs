@@ -42,6 +42,8 @@ fn unentered(table: &Table, new: &HashMap<Id, &Step>) -> Vec<Warning> {
     };
     let built_in = field.words.iter().map(Name::as_str);
     let mut entered: HashSet<&[u8]> = built_in.clone().map(str::as_bytes).collect();
+    // The hotspot set-up adds a rule there, which only marks the place of its dynamic rules.
+    entered.insert(b"unused-hs-chain");
     for row in table.rows() {
         entered.extend(row.fields.get("jump-target").map(Text::as_bytes));
         if !row.id.is_planned() {
