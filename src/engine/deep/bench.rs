@@ -24,7 +24,7 @@ pub const LEASES: &str = "/ip/dhcp-server/lease";
 pub const SECRETS: &str = "/ppp/secret";
 
 /// The menus that we write to, each with the field that holds [`NAME`]. Timers go first, since they write too.
-const MENUS: [(&str, &str); 12] = [
+const MENUS: [(&str, &str); 13] = [
     (SCHEDULER, "name"),
     (RULES, "chain"),
     (LIST, "list"),
@@ -36,6 +36,7 @@ const MENUS: [(&str, &str); 12] = [
     ("/routing/bgp/template", "comment"),
     ("/ipv6/address", "comment"),
     ("/interface/6to4", "name"),
+    ("/interface/vrrp", "comment"),
     ("/interface/bridge", "name"),
 ];
 

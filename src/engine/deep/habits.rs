@@ -10,7 +10,7 @@ pub struct Habit {
     state: &'static str,
     /// The menu of the row that is then looked at, which is the last of ours there.
     menu: &'static str,
-    /// Fields of that row as the router must show them. `None` is a field that it must leave out.
+    /// Fields of that row as the router must show them. `None` is a field that it must leave out, or leave empty.
     shows: &'static [(&'static str, Option<&'static str>)],
 }
 
@@ -48,6 +48,28 @@ pub const HABITS: &[Habit] = &[
         state: r#"/interface/6to4: [{name: test-mikromcp, disabled: yes, remote-address: 192.0.2.1, keepalive: "10,10"}]"#,
         menu: "/interface/6to4",
         shows: &[("keepalive", Some("10s,10"))],
+    },
+    Habit {
+        assumption: "Habit: a bare number in a CoDel target is milliseconds",
+        state: "/queue/type: [{name: test-mikromcp, kind: fq-codel, fq-codel-target: 15}]",
+        menu: "/queue/type",
+        shows: &[("fq-codel-target", Some("15ms"))],
+    },
+    Habit {
+        assumption: "Habit: a rule's `time` is taken as clock times, and shown as durations",
+        state: r#"/ip/firewall/filter: [{chain: test-mikromcp, disabled: yes, action: accept, time: "08:00:00-17:30:00,sat,mon"}]"#,
+        menu: "/ip/firewall/filter",
+        shows: &[("time", Some("8h-17h30m,mon,sat"))],
+    },
+    Habit {
+        assumption: "Habit: VRRP shows `group-authority=none` as empty",
+        state: r"
+/interface/bridge: [{name: test-mikromcp, disabled: yes}]
+/interface/vrrp:
+  - {name: test-mikromcp-vrrp, interface: test-mikromcp, group-authority: none, disabled: yes, comment: test-mikromcp}
+",
+        menu: "/interface/vrrp",
+        shows: &[("group-authority", None)],
     },
     Habit {
         assumption: "Habit: a range that is a whole network is shown as a prefix",
@@ -92,7 +114,7 @@ impl Habit {
             return Err(Failure(format!("our row of {} is gone", self.menu)));
         };
         for (field, expected) in self.shows {
-            let shown = row.fields.has(field).then(|| row.fields.str(field));
+            let shown = Some(row.fields.str(field)).filter(|text| !text.is_empty());
             same(field, shown, *expected)?;
         }
         Ok(String::new())
