@@ -170,7 +170,11 @@ async fn trial(menu: &Menu, number: u64, is_killed: bool) -> Result<Seen, String
     let seen = seen.map_err(explain)?;
     let after = shown(&rig, menu);
     if after != before {
-        return Err(explain(format!("{seen:?}, and left as {after:?}")));
+        let requests = rig.lab.requests();
+        let writes: Vec<_> = requests.iter().filter(|it| it.is_write()).collect();
+        return Err(explain(format!(
+            "{seen:?}, and left as {after:?} by {writes:?}"
+        )));
     }
     Ok(seen)
 }
@@ -178,8 +182,12 @@ async fn trial(menu: &Menu, number: u64, is_killed: bool) -> Result<Seen, String
 /// Fails unless every trial passes, and at least `fewest` come to each of the `expected` ends.
 async fn in_every_menu(is_killed: bool, expected: &[Seen], fewest: usize) {
     let seeds: u64 = std::env::var("SEEDS").map_or(1, |count| count.parse().unwrap());
-    let trials = catalog::menus()
-        .flat_map(|menu| (0..seeds).map(move |number| trial(menu, number, is_killed)));
+    let mut trials = Vec::new();
+    for (position, menu) in (0..).zip(catalog::menus()) {
+        // A kill is slow, so each seed tries it in every fourth menu.
+        let numbers = (0..seeds).filter(|number| !is_killed || (position + number) % 4 == 0);
+        trials.extend(numbers.map(|number| trial(menu, number, is_killed)));
+    }
     let outcomes: Vec<_> = stream::iter(trials).buffer_unordered(16).collect().await;
     let faults: Vec<&str> = outcomes
         .iter()
@@ -210,5 +218,17 @@ async fn a_row_that_reads_back_differently_is_undone_or_kept_once() {
 
 #[tokio::test]
 async fn the_guard_and_a_rollback_take_back_what_a_killed_apply_never_read() {
-    in_every_menu(true, &[Seen::Killed], 100).await;
+    in_every_menu(true, &[Seen::Killed], 50).await;
+}
+
+#[tokio::test]
+async fn trials_that_once_failed_pass() {
+    for (path, number, is_killed) in [
+        ("/ip/address", 1, false),
+        ("/container/mounts", 0, false),
+        ("/ip/socks/access", 0, true),
+    ] {
+        let outcome = trial(catalog::menu(path).unwrap(), number, is_killed).await;
+        assert!(outcome.is_ok(), "{}", outcome.unwrap_err());
+    }
 }

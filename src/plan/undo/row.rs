@@ -214,6 +214,10 @@ impl<'a> RowUndo<'a> {
             let may_be_respelled = field.has_unknown_spellings() && field.kind != Type::Enum;
             let is_unseen_secret =
                 field.is(Trait::Secret) && (self.history.is_locked() || !live.has(name));
+            // Nobody can take away what the router works out, such as `network`. It is only not shown.
+            if field.is(Trait::Generated) && field.default.is_none() && live.get(name).is_none() {
+                return true;
+            }
             // No operator sets a field to `*1A`. The guard leaves that where it removes a row
             // and cannot take back the change to one that refers to it.
             if may_be_respelled || is_unseen_secret || self.is_dead_link(live, name) {
