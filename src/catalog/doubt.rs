@@ -38,7 +38,11 @@ fn clear_typo<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     for word in known {
         // Among `Ceee`, `eCee` and `eeCe`, the order of the letters is the whole meaning.
         let is_swap = is_swapped(typed, word) && !known.iter().any(|other| is_swapped(other, word));
-        if plain(typed) == plain(word) || is_swap || is_a_letter_off(typed, word) {
+        if plain(typed) == plain(word)
+            || is_swap
+            || is_a_letter_off(typed, word)
+            || is_doubled(typed, word)
+        {
             return Some(word);
         }
     }
@@ -54,6 +58,26 @@ fn is_swapped(typed: &str, word: &str) -> bool {
     word.len() >= 3
         && strsim::osa_distance(typed, word) == 1
         && strsim::levenshtein(typed, word) == 2
+}
+
+/// Whether one key was struck twice, as in `tcpp`. That shows even in a word of three letters.
+fn is_doubled(typed: &str, word: &str) -> bool {
+    let mut letters: Vec<char> = typed.chars().collect();
+    letters.dedup();
+    word.len() >= 3
+        && word.chars().all(|c| c.is_ascii_lowercase())
+        && letters.into_iter().eq(word.chars())
+}
+
+/// Whether `typed` is `name` with long parts cut short, as `src-addr` is. The console completes those; the API does not.
+fn is_abbreviation(typed: &str, name: &str) -> bool {
+    let typed_parts: Vec<&str> = typed.split('-').collect();
+    let parts: Vec<&str> = name.split('-').collect();
+    let fits = |(short, part): (&&str, &&str)| {
+        short == part
+            || (short.len() >= 3 && part.len() >= short.len() + 3 && part.starts_with(short))
+    };
+    parts.len() > 1 && typed_parts.len() == parts.len() && typed_parts.iter().zip(&parts).all(fits)
 }
 
 /// Whether one letter is missing, added or wrong, in a part of the word that is long enough to be recognized.
@@ -116,6 +140,7 @@ impl Menu {
             && (is_argument
                 || !is_spelled_as_a_field(name)
                 || self.state.iter().any(|state| state == name)
+                || known.iter().any(|field| is_abbreviation(name, field))
                 || clear_typo(name, &known).is_some())
     }
 }
@@ -139,6 +164,8 @@ impl Field {
                 let is_bad_number = self.or.contains(&Type::Int) && scalar::integer(item).is_some();
                 self.is(Trait::Closed) || is_bad_number || item.contains(',')
             }
+            // Switches have gained `auto` and `default` over the years. `disabled` or `none` is a slip for `no`.
+            Type::Bool if !matches!(item, "auto" | "default") => true,
             _ if self.may_take_keyword(item.as_bytes()) => false,
             Type::Int if self.range.is_none() => !is_time(item),
             Type::Duration => !is_time(item),
@@ -192,6 +219,7 @@ mod tests {
             ("Accept", "accept"),
             ("drp", "drop"),
             ("tpc", "tcp"),
+            ("tcpp", "tcp"),
             ("rtsp", "rstp"),
             ("sha265", "sha256"),
             ("ap-brdge", "ap-bridge"),
@@ -218,6 +246,15 @@ mod tests {
     }
 
     #[test]
+    fn no_router_takes_an_abbreviated_field() {
+        let menu = crate::catalog::menu("/ip/firewall/filter").unwrap();
+        for name in ["src-addr", "in-int-list", "conn-state"] {
+            assert!(menu.surely_lacks(name), "{name}");
+        }
+        assert!(!menu.surely_lacks("src-zone"));
+    }
+
+    #[test]
     fn only_what_no_router_takes_is_sure() {
         let cases = [
             ("/interface/bridge protocol-mode", "rtsp", true),
@@ -235,6 +272,7 @@ mod tests {
             ("/ip/dns allow-remote-requests", "maybe", true),
             ("/ip/dns allow-remote-requests", "auto", false),
             ("/ip/address disabled", "auto", true),
+            ("/interface/bridge vlan-filtering", "disabled", true),
         ];
         for (place, value, is_sure) in cases {
             let (path, name) = place.split_once(' ').unwrap();
