@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::Planned;
 use crate::base::text::{HIDDEN, Name};
+use crate::catalog::Trait;
 use crate::error::{Code, Error, Warning, WarningCode};
 use crate::model::identity::chain;
 use crate::model::{Fields, Id, Model, Row, Table};
@@ -163,12 +164,17 @@ impl ReadBack {
         for name in &names {
             let (what, advice) = describe(step, &live.fields, name);
             let mismatch = mismatches.iter().find(|mismatch| mismatch.field == *name);
+            let means_something_else = match mismatch {
+                Some(mismatch) => mismatch.is_certain || mismatch.is_alarming,
+                // The router has filled it in, and a matcher that nobody wrote makes another rule.
+                None => step.menu.field_is(name, Trait::Restricts),
+            };
             if would_be_copied {
                 let remedy = format!(
-                    "The next apply would not know this row, and would add another. If the router's value is what you mean, {advice}."
+                    "The next apply would not know this row, and might add another. If the router's value is what you mean, {advice}."
                 );
                 self.fail(id, step, &what, &remedy);
-            } else if mismatch.is_some_and(|mismatch| mismatch.is_certain) {
+            } else if means_something_else {
                 let remedy = format!(
                     "RouterOS takes some values and then drops or changes them. If that is what you mean, {advice}."
                 );

@@ -1,6 +1,7 @@
 //! A row that reads back otherwise than it was written, in a way that the catalog does not foresee.
 //!
-//! A *mismatch* is one such field. It is *certain* if it is known to mean something else, and then the
+//! A *mismatch* is one such field. It is *certain* if it is known to mean something else, and *alarming* if
+//! it very likely does, or if too much would depend on it, as on a matcher or a password. Either way the
 //! apply is undone. Otherwise it may be a *habit* of the router's, and the row is kept with a warning,
 //! provided that later plans can still tell which row it is.
 
@@ -11,7 +12,8 @@ use super::edit::{holds, live_value};
 use super::report::secrets;
 use super::{Goal, Options, Snapshot, Step, Verb, diff, requests};
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, Menu, Trait};
+use crate::catalog::{Field, Menu, Trait, Type, scalar};
+use crate::error::Code;
 use crate::model::{Fields, MASK};
 
 /// A field that does not read back as it was written.
@@ -22,6 +24,8 @@ pub struct Mismatch {
     pub is_certain: bool,
     /// Whether a router could have made the live value out of ours. See [`resembles`].
     pub may_be_habit: bool,
+    /// Whether the row must not be kept like this, although it may well be the one that we wrote.
+    pub is_alarming: bool,
 }
 
 /// How `live` differs from what `step` wrote. Fields that cannot be read back are passed over.
@@ -58,11 +62,56 @@ fn mismatch(step: &Step, live: &Fields, name: &Name) -> Option<Mismatch> {
         && !may_be_hidden(step, live, name)
         && !menu.field_is(name, Trait::CreateOnly)
         && !field.is_none_or(Field::has_unknown_spellings);
+    let is_alarming = match (field, wanted) {
+        (Some(field), Some(written)) => is_alarming(menu, live, field, written),
+        _ => false,
+    };
     Some(Mismatch {
         field: name.clone(),
         is_certain,
         may_be_habit: wanted.is_some_and(|text| resembles(menu, live, name, text)),
+        is_alarming,
     })
+}
+
+/// Whether what the row shows in `field` is too unlike `written` to be kept, however little the catalog knows.
+fn is_alarming(menu: &Menu, live: &Fields, field: &Field, written: &Text) -> bool {
+    let Some(shown) = live_value(menu, live, &field.name) else {
+        return is_lost(field, written);
+    };
+    if field.is(Trait::Secret) {
+        // A key may be stored in another form, as WireGuard clamps the bits of a private one.
+        let is_key = field.kind != Type::String
+            || field.name.ends_with("private-key")
+            || field.name.starts_with("static-key");
+        let is_masked = shown.as_bytes().iter().all(|byte| *byte == b'*');
+        return !is_key && !is_masked;
+    }
+    if is_respelling(&written.lossy(), &shown.lossy()) {
+        return false;
+    }
+    let (written, shown) = (field.canonical(written), field.canonical(shown));
+    field.is(Trait::Restricts) || is_another_value(field, &written.lossy(), &shown.lossy())
+}
+
+/// Whether a field that the row does not show has been dropped. An optional field, such as `to-addresses` or a
+/// Wi-Fi `vlan-id`, is shown whenever it is set, unless the value is just a way to say "off".
+fn is_lost(field: &Field, written: &Text) -> bool {
+    let says_off = matches!(&*written.lossy(), "" | "0" | "no" | "false")
+        || field.may_take_keyword(written.as_bytes());
+    field.is(Trait::Optional) && !says_off
+}
+
+/// Whether the two are plainly different things of one sort: two numbers, two addresses, or two known words.
+fn is_another_value(field: &Field, written: &str, shown: &str) -> bool {
+    if let (Some(written), Some(shown)) = (scalar::prefix(written), scalar::prefix(shown)) {
+        // Many fields drop the host bits.
+        return written != shown && written.trunc() != shown;
+    }
+    let is_number = |text| field.kind == Type::Int && scalar::integer(text).is_some();
+    let is_known = |item: &str| field.words.iter().any(|word| word == item);
+    let are_words = |text: &str| text.split(',').all(is_known);
+    (is_number(written) && is_number(shown)) || (are_words(written) && are_words(shown))
 }
 
 /// Whether a field that the row does not show may be in force all the same. That is not assumed where
@@ -107,7 +156,7 @@ fn groups_of(text: &str) -> Option<[u16; 8]> {
     Some(address.or_else(|_| text.parse()).ok()?.segments())
 }
 
-/// The rows that a second run would add, although the first has just written them.
+/// The rows that a second run would add, or would have to ask about, although the first has just written them.
 pub struct Unrecognised(HashSet<(Name, Vec<(Name, Text)>)>);
 
 impl Unrecognised {
@@ -120,9 +169,13 @@ impl Unrecognised {
             // An undo finds its rows by their ids.
             Goal::Undo(_) => Vec::new(),
         };
+        let is_ambiguous = |step: &Step| {
+            let error = step.error.as_ref();
+            error.is_some_and(|error| error.code == Code::AmbiguousMatch)
+        };
         let adds = steps
             .iter()
-            .filter(|step| step.verb == Verb::Create && step.writes());
+            .filter(|step| step.verb == Verb::Create && (step.writes() || is_ambiguous(step)));
         Self(adds.map(asked_for).collect())
     }
 

@@ -39,16 +39,76 @@ async fn a_row_that_no_later_plan_would_know_is_undone() {
     assert_snapshot!(reports.join("\n\n"), @r#"
     rolled_back
     Create /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` [Undone]
-    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `tcp-mss=1360` | The next apply would not know this row, and would add another. If the router's value is what you mean, write `tcp-mss: "1360"`.
+    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `tcp-mss=1360` | The next apply would not know this row, and might add another. If the router's value is what you mean, write `tcp-mss: "1360"`.
 
     rolled_back
     Create /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` [Undone]
-    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `limit=300/1m,10:packet` | The next apply would not know this row, and would add another. If the router's value is what you mean, write `limit: "300/1m,10:packet"`.
+    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `limit=300/1m,10:packet` | The next apply would not know this row, and might add another. If the router's value is what you mean, write `limit: "300/1m,10:packet"`.
 
     rolled_back
     Create /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` [Undone]
-    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `ttl=equal:64` | The next apply would not know this row, and would add another. If the router's value is what you mean, write `ttl: "equal:64"`.
+    VERIFY_FAILED: /ip/firewall/mangle `forward: accept limit=5,10 protocol=tcp tcp-mss=1400` reads back with `ttl=equal:64` | The next apply would not know this row, and might add another. If the router's value is what you mean, write `ttl: "equal:64"`.
     "#);
+}
+
+/// Applies one row, which `edit` changes before it is read back.
+async fn apply_edited(menu: &str, row: &str, edit: &str, prune: bool) -> (Status, String, usize) {
+    let mut rig = Rig::new(blank(&format!("{menu}: []"))).await;
+    rig.planning.allow_lockout = true;
+    let rig = Arc::new(rig);
+    let router = Arc::clone(&rig);
+    let script = format!("{menu}/set [find] {edit}");
+    let edit_rows = move |_: &_| drop(router.lab.edit(&script).unwrap());
+    let every_read = Fault::new(Effect::Pass).menu(menu).verb("print").times(100);
+    rig.lab.inject(every_read.hook(edit_rows));
+    let state = format!("prune: {prune}\n{menu}: [{{{row}}}]");
+    let report = rig.try_apply(&state).await;
+    (report.status, lines(&report), rig.lab.rows(menu).len())
+}
+
+#[tokio::test]
+async fn a_value_that_means_something_else_is_never_kept() {
+    let rule = "chain: forward, action: accept, comment: web, limit: '5,10', time: '8h-17h,mon'";
+    let forward = "chain: dstnat, action: dst-nat, comment: web, protocol: tcp, dst-port: 8080, to-addresses: 192.0.2.5";
+    let cases = [
+        ("/ip/firewall/filter", rule, "limit=5000,10"),
+        ("/ip/firewall/filter", rule, "time=0s-1d,mon"),
+        ("/ip/firewall/filter", rule, "src-address=192.0.2.1"),
+        ("/ip/firewall/nat", forward, "comment=web !to-addresses"),
+        (
+            "/ppp/secret",
+            "name: u, password: hunter2hunter2",
+            "password=hunter2h",
+        ),
+        (
+            "/interface/wifi/datapath",
+            "name: d, vlan-id: 20",
+            "vlan-id=1",
+        ),
+        (
+            "/interface/wifi/datapath",
+            "name: d, vlan-id: 20",
+            "name=d !vlan-id",
+        ),
+        (
+            "/interface/wifi/security",
+            "name: s, authentication-types: wpa3-psk",
+            "authentication-types=wpa-psk",
+        ),
+        (
+            "/interface/veth",
+            "name: v, address: 192.0.2.2/24",
+            "address=192.0.2.3/24",
+        ),
+    ];
+    for (menu, row, edit) in cases {
+        for prune in [false, true] {
+            let (status, report, rows) = apply_edited(menu, row, edit, prune).await;
+            assert_eq!((status, rows), (Status::RolledBack, 0), "{edit}\n{report}");
+            assert!(report.contains("VERIFY_FAILED"), "{report}");
+            assert!(!report.contains("hunter2"), "{report}");
+        }
+    }
 }
 
 #[tokio::test]
