@@ -166,6 +166,16 @@ fn a_field_that_is_hidden_is_written_with_the_change_that_uncovers_it() {
 }
 
 #[test]
+fn pruning_resets_what_a_switch_would_bring_into_force() {
+    let seed = "/interface/bridge: [{name: lan, pvid: 20, frame-types: admit-only-vlan-tagged}]";
+    let router = Router::new("7.16", seed);
+    router.applies("prune: true\n/interface/bridge: [{name: lan, vlan-filtering: yes}]");
+    assert_eq!(router.shows("/interface/bridge", "pvid").unwrap(), "1");
+    let frame_types = router.shows("/interface/bridge", "frame-types");
+    assert_eq!(frame_types.unwrap(), "admit-all");
+}
+
+#[test]
 fn the_lab_leaves_out_what_a_router_does() {
     let cases = [
         (

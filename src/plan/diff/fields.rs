@@ -71,6 +71,9 @@ impl<'a> Comparer<'a> {
             }
         }
         let remaining = pair.settle_undeclared(undeclared, self.snapshot.model.version, &mut edit);
+        if undeclared == Undeclared::Reset {
+            pair.reset_uncovered(self.snapshot.model.version, &mut edit);
+        }
         pair.settle_hidden(&mut edit, &mut self.warnings);
         self.note_remaining(pair, &remaining);
         edit

@@ -76,7 +76,7 @@ impl<'a> Pair<'a> {
     }
 
     /// Whether the row gives the field, under this name or under that of an older release.
-    fn declares(self, name: &str) -> bool {
+    pub fn declares(self, name: &str) -> bool {
         self.row.fields.iter().any(|declared| {
             let later_name = self
                 .menu
