@@ -99,6 +99,8 @@ pub enum Trait {
     Incidental,
     /// Its reference cannot name a built-in row.
     NoBuiltin,
+    /// Its reference may name its own row, even as that is added, as exports show for the master of a VRRP group.
+    NamesItself,
     /// Reads back with every unnamed word negated, and `set` changes only the words it names.
     Completed,
     /// `set` keeps part of the old value, so only a new row is exact.

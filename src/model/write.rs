@@ -41,19 +41,21 @@ fn no_such_row() -> Refusal {
     Refusal::new(Reason::NoSuchRow, "no such item")
 }
 
-/// Exports have new rows that name themselves, as the master of a VRRP group does. Only a row that needs the
-/// other to exist, as a VLAN needs its interface, surely cannot.
-fn doubt_own_name(menu: &Menu, row: &Fields, refusals: &mut [Refusal]) {
-    for refusal in refusals {
+/// A new row that names itself names nothing yet. That is fine where the catalog says so, and sure to fail only
+/// where the row needs the other to exist, as a VLAN needs its interface.
+fn doubt_own_name(menu: &Menu, row: &Fields, refusals: &mut Vec<Refusal>) {
+    for mut refusal in std::mem::take(refusals) {
         if let Reason::MissingReferent { name } = &refusal.reason
             && let Some(field) = refusal.field.as_ref().and_then(|name| menu.field(name))
             && row.get("name") == Some(name)
             && field.links_to(menu)
-            && !field.is(Trait::Required)
-            && !field.is(Trait::Expected)
         {
-            refusal.sure = false;
+            if field.is(Trait::NamesItself) {
+                continue;
+            }
+            refusal.sure &= field.is(Trait::Required) || field.is(Trait::Expected);
         }
+        refusals.push(refusal);
     }
 }
 

@@ -261,6 +261,8 @@ async fn a_confederation_and_a_vrrp_group_that_names_itself_are_taken() {
 /routing/bgp/template: [{name: t, as: 64500/64512}]
 /interface/vrrp: [{name: v, interface: ether2, group-authority: v}]";
     assert_eq!(findings(state), "");
+    let plan = rig.preview(state).await;
+    assert!(!plan.contains("MISSING_REFERENCE"), "{plan}");
     rig.apply(state).await;
     let own_parent = "prune: false\n/interface/vlan: [{name: w, interface: w, vlan-id: 5}]";
     assert!(!rig.try_apply(own_parent).await.is_success());

@@ -901,8 +901,8 @@
     connection-tracking-mode: {type: enum, words: [active-active, passive-active], default: passive-active, since: 7.20}
     connection-tracking-port: {type: int, range: [1, 65535], default: 8275, since: 7.20}
     disabled: {type: bool, default: no}
-    group-authority: {type: ref, words: [none, self], aliases: {none: ""}, default: "", refers: [/interface/vrrp], since: 7.10, evidence: b}
-    group-master: {type: ref, words: [none, self], aliases: {none: ""}, default: "", refers: [/interface/vrrp], evidence: b}
+    group-authority: {type: ref, words: [none, self], aliases: {none: ""}, default: "", refers: [/interface/vrrp], since: 7.10, is: [names-itself], evidence: b}
+    group-master: {type: ref, words: [none, self], aliases: {none: ""}, default: "", refers: [/interface/vrrp], is: [names-itself], evidence: b}
     interface: {type: ref, refers: [/interface], is: [expected]}
     interval: {type: duration, range: [10ms, 4m15s], default: 1s}
     name: {type: string, is: [generated]}
