@@ -227,6 +227,7 @@ async fn trials_that_once_failed_pass() {
         ("/ip/address", 1, false),
         ("/container/mounts", 0, false),
         ("/ip/socks/access", 0, true),
+        ("/interface/wifi/access-list", 3, true),
     ] {
         let outcome = trial(catalog::menu(path).unwrap(), number, is_killed).await;
         assert!(outcome.is_ok(), "{}", outcome.unwrap_err());

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::postpone::{displaces, looks};
 use crate::base::text::Name;
 use crate::catalog::{GROUPS, MenuTrait, USERS};
 use crate::lockout::Impact;
@@ -121,6 +122,7 @@ impl<'a> Guarded<'a> {
                 || (is_revertible(step) && is_relied_on);
         }
         spare_what_is_referred_to(steps, &mut is_covered);
+        spare_reordered_doubles(steps, &mut is_covered);
         (0..steps.len())
             .filter(|index| is_covered[*index])
             .collect()
@@ -163,6 +165,27 @@ fn spare_what_is_referred_to(steps: &[Step], is_covered: &mut [bool]) {
                 stays[earlier] = true;
                 is_covered[earlier] = false;
             }
+        }
+    }
+}
+
+/// A script knows doubles by their order alone, so their moves and removals are postponed. One that another
+/// step needs runs under the guard all the same. The guard may fire before or after it, so it could not tell
+/// which double an earlier step wrote, and leaves that step to the undo, which has the ids.
+fn spare_reordered_doubles(steps: &[Step], is_covered: &mut [bool]) {
+    let mut displaced_later = HashSet::default();
+    for (index, step) in steps.iter().enumerate().rev() {
+        if displaces(step) {
+            if step.role == Role::Postponed
+                && let Some(old) = &step.row.old
+            {
+                displaced_later.insert((&step.menu.path, looks(step, old)));
+            }
+        } else if !displaced_later.is_empty()
+            && let Some(new) = &step.row.new
+            && displaced_later.contains(&(&step.menu.path, looks(step, new)))
+        {
+            is_covered[index] = false;
         }
     }
 }

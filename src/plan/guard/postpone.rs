@@ -57,7 +57,7 @@ fn may_be_filled_in(menu: &Menu, field: &Field) -> bool {
 }
 
 /// What a script can see of a row: each item of each value, in no particular order.
-fn looks(step: &Step, row: &Row) -> Vec<(Name, Text)> {
+pub(super) fn looks(step: &Step, row: &Row) -> Vec<(Name, Text)> {
     let mut seen = Vec::new();
     for (name, text) in row.fields.settings(&step.menu) {
         let Some(field) = step.menu.field(name) else {
@@ -110,7 +110,7 @@ fn postpone_doubles(steps: &mut [Step], model: &Model) {
     }
 }
 
-fn displaces(step: &Step) -> bool {
+pub(super) fn displaces(step: &Step) -> bool {
     matches!(step.op(), Some(Op::Remove { .. } | Op::Move { .. }))
 }
 
