@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use super::Planned;
-use crate::base::text::{HIDDEN, Name};
+use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::Trait;
 use crate::error::{Code, Error, Warning, WarningCode};
 use crate::model::identity::chain;
@@ -43,6 +43,9 @@ pub(super) fn read_back(
             .get_or_init(|| Unrecognised::find(&planned.goal, now, &planned.options))
             .contains(step)
     };
+    let may_see_secrets = now
+        .policies()
+        .is_none_or(|policies| policies.contains(&"sensitive"));
     // Only the last word on a row or a field counts, so the steps are taken from the end.
     let mut later: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
     for (id, step) in StepId::each(&plan.steps).rev() {
@@ -58,7 +61,12 @@ pub(super) fn read_back(
             (Verb::Remove, None) => {}
             (_, None) if may_be_gone(step, later) => {}
             (_, None) => found.fail(id, step, "is not there", DECLARE_WHAT_IT_KEEPS),
-            (_, Some(live)) => found.compare_fields(id, step, live, later, is_unrecognised),
+            (_, Some(live)) => {
+                found.compare_fields(id, step, live, later, is_unrecognised);
+                if later.is_empty() && may_see_secrets {
+                    found.note_empty_secrets(step, &live.fields);
+                }
+            }
         }
         later.push(step);
     }
@@ -186,6 +194,28 @@ impl ReadBack {
             }
         }
         self.differences.push((id, names));
+    }
+
+    /// A secret that reads back empty may only be hidden, so its step stands. But nothing has confirmed it.
+    fn note_empty_secrets(&mut self, step: &Step, live: &Fields) {
+        for (name, written) in step.written() {
+            let is_readable_secret = step.menu.field(name).is_some_and(|field| {
+                field.is(Trait::Secret) && field.reads_back() && !field.is_as_absent(written)
+            });
+            let is_empty = live.get(name).is_none_or(Text::is_empty);
+            if is_readable_secret
+                && !written.is_empty()
+                && is_empty
+                && !live.hides(&step.menu, name)
+            {
+                let hint = "If the user has the `sensitive` policy, the router has dropped it. Otherwise it may only be hidden.";
+                self.warn(
+                    step,
+                    &format!("reads back with `{name}` empty"),
+                    hint.into(),
+                );
+            }
+        }
     }
 
     /// A table that is out of order fails the last step that placed a rule in it.

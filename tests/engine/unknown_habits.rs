@@ -112,6 +112,19 @@ async fn a_value_that_means_something_else_is_never_kept() {
 }
 
 #[tokio::test]
+async fn a_secret_that_reads_back_empty_is_not_passed_over() {
+    let row = "name: u, password: hunter2hunter2";
+    let (status, report, _) = apply_edited("/ppp/secret", row, "password=\"\"", false).await;
+    assert_eq!(status, Status::Applied);
+    assert!(
+        report.contains("reads back with `password` empty"),
+        "{report}"
+    );
+    let (_, report, _) = apply_edited("/ppp/secret", row, "name=u", false).await;
+    assert!(!report.contains("READS_BACK_DIFFERENTLY"), "{report}");
+}
+
+#[tokio::test]
 async fn a_field_that_is_never_shown_is_kept_with_a_warning_and_rolled_back() {
     let record = |ttl| format!("{{name: nas.lan, address: 192.0.2.5, ttl: {ttl}}}");
     let options = blank(&format!("/ip/dns/static: [{}]", record("1d")));
