@@ -12,7 +12,7 @@ use crate::base::text::Printable;
 use crate::config::RouterConfig;
 use crate::error::{Code, Error, Result};
 use crate::model::Fields;
-use crate::router::{Client, Query};
+use crate::router::Client;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,8 +30,8 @@ impl Device {
     /// Asks the router. Run it beside other requests, so that it costs no round trip of its own.
     pub async fn read(client: &Client, config: &RouterConfig) -> Result<Self> {
         let (board, licence) = tokio::try_join!(
-            settings(client, "/system/routerboard"),
-            settings(client, "/system/license")
+            client.settings("/system/routerboard"),
+            client.settings("/system/license")
         )?;
         Ok(Self::shown_by(&board, &licence, config))
     }
@@ -61,17 +61,6 @@ impl Device {
         let remedy = "Nothing was written. Use the routers.yaml that leads to that device. If it has been replaced, plan the state that you want afresh.";
         Err(Error::new(Code::WrongDevice, message, remedy).with("routerId", router_id))
     }
-}
-
-/// Empty if the router has no such menu, as a CHR has no `/system/routerboard`.
-async fn settings(client: &Client, menu: &str) -> Result<Fields> {
-    let rows = client.read(&Query::all(menu)).await?;
-    Ok(rows
-        .into_iter()
-        .flatten()
-        .next()
-        .map(|row| row.fields)
-        .unwrap_or_default())
 }
 
 impl fmt::Display for Device {

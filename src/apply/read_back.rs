@@ -43,9 +43,7 @@ pub(super) fn read_back(
             .get_or_init(|| Unrecognised::find(&planned.goal, now, &planned.options))
             .contains(step)
     };
-    let may_see_secrets = now
-        .policies()
-        .is_none_or(|policies| policies.contains(&"sensitive"));
+    let may_see_secrets = now.sees_secrets() != Some(false);
     // Only the last word on a row or a field counts, so the steps are taken from the end.
     let mut later: HashMap<(&Name, Id), Vec<&Step>> = HashMap::default();
     for (id, step) in StepId::each(&plan.steps).rev() {

@@ -15,7 +15,7 @@ use super::transport::tls;
 use crate::base::text::{Name, Printable};
 use crate::config::{Login, RouterConfig, Service, Transport, host_of};
 use crate::error::{Code, Error, Result, RouterFault};
-use crate::model::Row;
+use crate::model::{Fields, Row};
 
 /// Past RouterOS's own limit of 60 s, so that its answer comes first.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(65);
@@ -245,6 +245,13 @@ impl Client {
             Err(failure) if is_missing_menu(&failure.error) => Ok(None),
             Err(failure) => Err(failure.error),
         }
+    }
+
+    /// The record of a settings menu. Empty if the router has no such menu, as a CHR has no `/system/routerboard`.
+    pub(crate) async fn settings(&self, menu: &str) -> Result<Fields> {
+        let rows = self.read(&Query::all(menu)).await?;
+        let record = rows.into_iter().flatten().next();
+        Ok(record.map(|row| row.fields).unwrap_or_default())
     }
 
     /// How many rows a menu has, without reading them. A menu that the router lacks has none.

@@ -150,8 +150,8 @@ impl Bench {
                 format!("Run them on RouterOS {} or later.", Version::SCRIPT_OUTPUT),
             ));
         }
-        let resource = self.settings("/system/resource").await?;
-        let mode = self.settings(DEVICE_MODE).await?;
+        let resource = self.client.settings("/system/resource").await?;
+        let mode = self.client.settings(DEVICE_MODE).await?;
         let heading = format!(
             "mikromcp {} on RouterOS {}, {}, device-mode {}, over {}",
             env!("CARGO_PKG_VERSION"),
@@ -192,16 +192,6 @@ impl Bench {
             self.pass(Duration::from_millis(500)).await;
         }
         Ok(self.now())
-    }
-
-    pub async fn settings(&self, menu: &str) -> Result<Fields, Error> {
-        let rows = self.client.read(&Query::all(menu)).await?;
-        Ok(rows
-            .into_iter()
-            .flatten()
-            .next()
-            .map(|row| row.fields)
-            .unwrap_or_default())
     }
 
     /// The router's filter is under test, so it is not trusted.

@@ -143,7 +143,7 @@ pub async fn first_run(bench: &Bench) -> Seen {
     let id = schedule(bench, bench.beat, &witness.line()).await?;
     let (entry, clock) = (
         bench.row(SCHEDULER, id).await?,
-        bench.settings("/system/clock").await?,
+        bench.client.settings("/system/clock").await?,
     );
     same("run-count when new", entry.str("run-count"), "0")?;
     let now = datetime(&format!("{} {}", clock.str("date"), clock.str("time")));

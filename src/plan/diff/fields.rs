@@ -186,9 +186,7 @@ impl<'a> Comparer<'a> {
             self.needs.menu(USERS);
             self.needs.menu(GROUPS);
         }
-        self.snapshot
-            .policies()
-            .is_some_and(|policies| policies.contains(&"sensitive"))
+        self.snapshot.sees_secrets() == Some(true)
     }
 
     fn rotates(&self, menu: &Menu, live: &Fields) -> bool {

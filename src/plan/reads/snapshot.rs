@@ -239,6 +239,11 @@ impl Snapshot {
         }
     }
 
+    /// Whether the router shows us secrets, which takes the `sensitive` policy. `None` if our group has not been read.
+    pub(crate) fn sees_secrets(&self) -> Option<bool> {
+        Some(self.policies()?.contains(&"sensitive"))
+    }
+
     /// The policies of our own user, if its group has been read.
     pub(crate) fn policies(&self) -> Option<Vec<&str>> {
         let user = self

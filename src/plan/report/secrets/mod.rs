@@ -50,11 +50,7 @@ pub(crate) fn note_nearby(steps: &mut [Step], known: &Known) {
 /// Without the `sensitive` policy an empty secret may be a hidden one, and an undo would leave an account open.
 pub(crate) fn mark_unseen(steps: &mut [Step], goal: &Goal, snapshot: &Snapshot) {
     // An undo takes away only what the apply wrote.
-    if !matches!(goal, Goal::Undo(_))
-        && snapshot
-            .policies()
-            .is_some_and(|held| !held.contains(&"sensitive"))
-    {
+    if !matches!(goal, Goal::Undo(_)) && snapshot.sees_secrets() == Some(false) {
         for step in steps {
             step.irreversible |= step.may_lose_unseen_secret();
         }
