@@ -33,6 +33,8 @@ pub struct Options {
     pub guard_timeout: Duration,
     /// Who is applying, for the journal.
     pub identity: String,
+    /// What the applies of one command share. A rollout makes it.
+    pub run_id: Option<String>,
     /// Stops after the writes in flight, and counts as a failure.
     pub cancel: CancellationToken,
     /// Called for each event.
@@ -45,6 +47,7 @@ impl Default for Options {
             on_failure: OnFailure::default(),
             guard_timeout: Duration::from_secs(120),
             identity: String::new(),
+            run_id: None,
             cancel: CancellationToken::new(),
             progress: Arc::new(|_| {}),
         }

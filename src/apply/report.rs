@@ -92,6 +92,8 @@ pub struct Report {
     pub warnings: Vec<Warning>,
     /// The id to roll back, if any step was recorded.
     pub journal_id: Option<String>,
+    /// The run that the apply belongs to, if any step was recorded.
+    pub run_id: Option<String>,
     /// Read only for a plan that is saved, or compared with a saved one.
     pub(crate) device: Option<Device>,
 }
@@ -114,6 +116,7 @@ impl Report {
             error: None,
             warnings: Vec::new(),
             journal_id: None,
+            run_id: None,
             device: None,
         }
     }
@@ -263,6 +266,8 @@ impl Serialize for Report {
             status: Status,
             #[serde(skip_serializing_if = "Option::is_none")]
             journal_id: Option<&'a str>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            run_id: Option<&'a str>,
             summary: Summary,
             steps: Vec<StepJson<'a>>,
             warnings: Vec<&'a Warning>,
@@ -273,6 +278,7 @@ impl Serialize for Report {
             router_id: &self.router_id,
             status: self.status,
             journal_id: self.journal_id.as_deref(),
+            run_id: self.run_id.as_deref(),
             summary: self.plan.summary(),
             steps: self
                 .plan

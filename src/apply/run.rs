@@ -33,7 +33,7 @@ pub async fn run(
     if !planned.is_ready() {
         return report;
     }
-    let journal = match journals.begin(planned, &options.identity) {
+    let journal = match journals.begin(planned, options) {
         Ok(journal) => journal,
         Err(error) => return report.failed(Status::Error, error),
     };
@@ -66,6 +66,9 @@ pub async fn run(
     } = apply;
     let leftovers = lease.release().await;
     report.journal_id = journal.finish(report.status, leftovers.is_some());
+    if report.journal_id.is_some() {
+        report.run_id.clone_from(&options.run_id);
+    }
     report
         .warnings
         .extend(lease.warnings.into_iter().chain(leftovers));

@@ -189,7 +189,7 @@ impl Output {
     /// Reports as one document. Text has none: it is told as the run goes.
     pub fn outcomes(self, reports: &[Report], error: Option<&Error>) -> Result<()> {
         match self.format {
-            Format::Json => self.json(&Document::new(reports, self.simulated, error)),
+            Format::Json => self.json(&Document::of_reports(reports, self.simulated, error)),
             Format::Markdown => self.data(&markdown::reports(
                 self.page(),
                 reports,

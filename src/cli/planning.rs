@@ -28,14 +28,7 @@ pub(super) async fn plan_routers(
     context: &Context,
     show_early: impl FnOnce(&[Report]),
 ) -> Result<Vec<Member>> {
-    if options.reconnect.is_some() && job.ids.len() > 1 {
-        let message = "`--reconnect` names one address, but several routers are chosen";
-        return Err(Error::new(
-            Code::ValidationError,
-            message,
-            "Readdress one router at a time, with `--router`.",
-        ));
-    }
+    check_reconnect(options, &job.ids)?;
     let bar = Bar::reading(context, ids.len());
     let (sender, mut arrivals) = tokio::sync::mpsc::unbounded_channel();
     let advance_bar = Arc::clone(&bar.progress);
@@ -64,6 +57,18 @@ pub(super) async fn plan_routers(
         context.output.tell(&text::so_far(&finished, &awaited));
     });
     Ok(planning.await)
+}
+
+pub(super) fn check_reconnect(options: &Options, ids: &[String]) -> Result<()> {
+    if options.reconnect.is_some() && ids.len() > 1 {
+        let message = "`--reconnect` names one address, but several routers are chosen";
+        return Err(Error::new(
+            Code::ValidationError,
+            message,
+            "Readdress one router at a time, with `--router`.",
+        ));
+    }
+    Ok(())
 }
 
 pub(super) fn read_export(path: &Path) -> Result<Export> {

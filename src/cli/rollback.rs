@@ -1,6 +1,5 @@
-//! `rollback`: the undo of an apply, as a plan like any other.
+//! `rollback`: the undo of an apply, or of all the applies of a run, as a plan like any other.
 
-use std::cell::Cell;
 use std::path::Path;
 
 use serde_json::json;
@@ -9,8 +8,9 @@ use super::applying::Applying;
 use super::flags::Planning;
 use super::progress::Bar;
 use super::{Context, Exit, Format, planning};
-use crate::apply::journal::{Journals, Recorded};
-use crate::engine::fleet::{Fleet, Member};
+use crate::apply::journal::{Entry, Header, Journals, Recorded};
+use crate::base::text::Printable;
+use crate::engine::fleet::{DEFAULT_PARALLEL, Fleet};
 use crate::engine::lab_mismatch;
 use crate::engine::selection::Selection;
 use crate::error::Result;
@@ -18,13 +18,13 @@ use crate::plan::Options;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// An id from `history`, or a journal file
-    #[arg(value_name = "ID|JOURNALFILE")]
+    /// The id of an apply or of a run from `history`, `last` for the newest run, or a journal file
+    #[arg(value_name = "ID|last|JOURNALFILE")]
     journal: String,
     /// Show the plan and stop
     #[arg(long)]
     dry_run: bool,
-    /// Refuse unless the apply was made on this router
+    /// Of a run, undo only the apply to this router. Refuse an apply that was made on another
     #[arg(long, short, value_name = "ID")]
     router: Option<String>,
     #[command(flatten)]
@@ -33,61 +33,117 @@ pub(super) struct Args {
     planning: Planning,
 }
 
+/// An apply that is to be undone.
+struct Target {
+    header: Header,
+    /// What [`read`] finds its records by.
+    reference: String,
+}
+
 pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let output = context.output;
-    let journals = Journals::new(&context.environment);
-    let recorded = read(&journals, &args.journal)?;
-    if let (Some(router), Some(entry)) = (&args.router, &recorded.entry) {
-        entry.header.check_router(router)?;
-    }
-    let header = match &recorded.entry {
-        Some(entry) if !recorded.changes.is_empty() => entry.header.clone(),
-        _ => {
-            output.note("that apply wrote nothing, so there is nothing to roll back");
-            if output.format != Format::Text {
-                output.plans(&[])?;
-            }
-            return Ok(Exit::Done);
+    let mut journals = Journals::new(&context.environment);
+    journals.simulated = context.global.lab;
+    let (undone, targets) = choose(&args, &journals, context)?;
+    if targets.is_empty() {
+        output.note("that apply left nothing on a router, so there is nothing to roll back");
+        if output.format != Format::Text {
+            output.plans(&[])?;
         }
-    };
-    if header.simulated != context.global.lab {
-        let apply = format!("the apply `{}`", header.journal_id);
-        return Err(lab_mismatch(&apply, header.simulated));
+        return Ok(Exit::Done);
     }
-    let id = args.router.as_ref().unwrap_or(&header.router_id);
-    let ids = vec![id.clone()];
-    let engine = context.engine(&Selection::only(&ids))?;
-    let fleet = Fleet::new(context.connect(engine, &ids).await?, 1, 1);
+    let mut ids = Vec::new();
+    for Target { header, .. } in &targets {
+        if header.simulated != context.global.lab {
+            let apply = format!("the apply `{}`", header.journal_id);
+            return Err(lab_mismatch(&apply, header.simulated));
+        }
+        ids.push(header.router_id.clone());
+    }
     let options = args
         .planning
         .over(Options::default(), context.global.verbose);
+    planning::check_reconnect(&options, &ids)?;
+    let engine = context.engine(&Selection::only(&ids))?;
+    let engine = context.connect(engine, &ids).await?;
+    let fleet = Fleet::new(engine, ids.len(), DEFAULT_PARALLEL);
     let context = &*context;
-    let unused = Cell::new(Some(recorded));
-    let plan = async |_: &[String]| {
-        let _bar = Bar::reading(context, 1);
-        // A plan consumes the records, so only a second plan reads them again.
-        let recorded = match unused.take() {
-            Some(recorded) => recorded,
-            None => read(&journals, &args.journal)?,
-        };
-        let planned = fleet.engine().plan_rollback(id, recorded, &options).await;
-        Ok(vec![Member::new(id, planned)])
+    let plan = async |ids: &[String]| {
+        let bar = Bar::reading(context, ids.len());
+        let mut applies = Vec::new();
+        for Target { header, reference } in &targets {
+            if ids.contains(&header.router_id) {
+                applies.push((header.router_id.clone(), read(&journals, reference)));
+            }
+        }
+        Ok(fleet.plan_rollbacks(applies, &options, &bar.progress).await)
     };
     if args.dry_run {
         let reports = planning::reports(plan(&ids).await?);
         output.plans(&reports)?;
         return Ok(Exit::after(&reports));
     }
-    let params = json!({"journalId": header.journal_id, "options": options});
+    let params = json!({"journalId": undone, "options": options});
     let rollout = args.applying.rollout("rollback", params, context);
     args.applying
         .roll_out(&fleet, ids, rollout, plan, context)
         .await
 }
 
+/// The id of what is undone, and those of its applies that have written something.
+fn choose(args: &Args, journals: &Journals, context: &Context) -> Result<(String, Vec<Target>)> {
+    let is_wanted = |entry: &Entry| {
+        let wanted = args.router.as_ref();
+        wanted.is_none_or(|id| *id == entry.header.router_id)
+    };
+    if !is_path(&args.journal)
+        && let Some(run) = journals.run(&args.journal, is_wanted)?
+    {
+        if let Some(Entry { header, .. }) = run.applies.first() {
+            context.output.note(&describe_run(&run.id, header));
+        }
+        let mut targets = Vec::new();
+        for Entry { header, .. } in run.applies {
+            let reference = header.journal_id.clone();
+            targets.push(Target { header, reference });
+        }
+        return Ok((run.id, targets));
+    }
+    let recorded = read(journals, &args.journal)?;
+    let Some(Entry { header, .. }) = recorded.entry else {
+        return Ok((args.journal.clone(), Vec::new()));
+    };
+    if let Some(router) = &args.router {
+        header.check_router(router)?;
+    }
+    let id = header.journal_id.clone();
+    if recorded.changes.is_empty() {
+        return Ok((id, Vec::new()));
+    }
+    let reference = args.journal.clone();
+    Ok((id, vec![Target { header, reference }]))
+}
+
+/// A second `rollback last` undoes the first, which is worth saying.
+fn describe_run(id: &str, first: &Header) -> String {
+    let mut note = format!(
+        "undoing {id}, made by {} at {} UTC",
+        Printable(&first.identity),
+        first.started_at.strftime("%F %T")
+    );
+    if first.undoes.is_some() {
+        note += "; that was itself a rollback";
+    }
+    note
+}
+
+fn is_path(typed: &str) -> bool {
+    Path::new(typed).is_file() || typed.contains(std::path::is_separator)
+}
+
 /// `typed` is the id of an apply, or the path of its journal.
 fn read(journals: &Journals, typed: &str) -> Result<Recorded> {
-    if Path::new(typed).is_file() || typed.contains(std::path::is_separator) {
+    if is_path(typed) {
         journals.read(Path::new(typed), None)
     } else {
         journals.find(typed)

@@ -24,6 +24,7 @@ pub(crate) mod selection;
 mod shared_keys;
 pub(crate) mod survey;
 pub(crate) mod tickets;
+mod undo;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -32,7 +33,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use crate::apply::journal::{
-    Entry as JournalEntry, Header as JournalHeader, Journals, Recorded,
+    Entry as JournalEntry, Header as JournalHeader, Journals, Recorded, Run,
 };
 pub use crate::apply::{Event, OnFailure, Options as ApplyOptions, Planned};
 pub use crate::desired::Files;

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::fleet::{Event, Fleet, Member, Progress, isolated};
+use crate::apply::journal::new_run_id;
 use crate::apply::{self, Planned, Report, Status};
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
@@ -101,6 +102,7 @@ impl Fleet {
         operator: &mut impl Operator,
     ) -> Result<Ending> {
         let retention = self.engine.environment.snapshot_retention()?;
+        rollout.options.run_id = Some(new_run_id()?);
         let mut latest: IndexMap<String, Report> = IndexMap::new();
         let mut has_applied = false;
         for number in 0..=rollout.replans {

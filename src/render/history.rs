@@ -1,35 +1,55 @@
 //! Past applies as rows of a table.
 
+use std::collections::HashSet;
+
 use super::{counts, words};
 use crate::apply::Status;
 use crate::apply::journal::Entry;
 use crate::base::text::Printable;
 
+/// A run id says something new only where several applies share it.
+fn has_shared_run(entries: &[Entry]) -> bool {
+    let mut seen = HashSet::new();
+    let mut runs = entries.iter().flat_map(|entry| &entry.header.run_id);
+    runs.any(|run| !seen.insert(run))
+}
+
 pub fn rows(entries: &[Entry]) -> Vec<Vec<String>> {
-    let heading = ["ID", "WHEN (UTC)", "ROUTER", "STATUS", "BY", "CHANGES"]
-        .map(String::from)
-        .to_vec();
-    let rows = entries.iter().map(|Entry { header, status }| {
-        let undoes = header
-            .undoes
-            .as_ref()
-            .map_or_else(String::new, |id| format!("; undoes {id}"));
+    const RUN_COLUMN: usize = 1;
+    let heading = [
+        "ID",
+        "RUN",
+        "WHEN (UTC)",
+        "ROUTER",
+        "STATUS",
+        "BY",
+        "CHANGES",
+    ];
+    let mut rows = vec![heading.map(String::from).to_vec()];
+    for Entry { header, status } in entries {
+        let mut router = header.router_id.clone();
+        if header.simulated {
+            router += " (simulated)";
+        }
+        let mut changes = counts(header.summary, *status == Status::Applied);
+        if let Some(id) = &header.undoes {
+            changes += &format!("; undoes {id}");
+        }
         let cells = [
             header.journal_id.clone(),
+            header.run_id.clone().unwrap_or_default(),
             header.started_at.strftime("%F %T").to_string(),
-            format!(
-                "{}{}",
-                header.router_id,
-                if header.simulated { " (simulated)" } else { "" }
-            ),
+            router,
             words(*status),
             header.identity.clone(),
-            counts(header.summary, *status == Status::Applied) + &undoes,
+            changes,
         ];
-        cells
-            .iter()
-            .map(|cell| Printable(cell).to_string())
-            .collect()
-    });
-    std::iter::once(heading).chain(rows).collect()
+        rows.push(cells.map(|cell| Printable(&cell).to_string()).to_vec());
+    }
+    if !has_shared_run(entries) {
+        for row in &mut rows {
+            row.remove(RUN_COLUMN);
+        }
+    }
+    rows
 }

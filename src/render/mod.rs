@@ -55,6 +55,8 @@ pub struct Document<'a, R> {
     format_version: u32,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     simulated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run_id: Option<&'a str>,
     routers: &'a [R],
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a Error>,
@@ -65,10 +67,25 @@ impl<'a, R> Document<'a, R> {
         Self {
             format_version: FORMAT_VERSION,
             simulated,
+            run_id: None,
             routers,
             error,
         }
     }
+}
+
+impl<'a> Document<'a, Report> {
+    /// With the id of the run, if the reports are of applies that wrote something.
+    pub fn of_reports(reports: &'a [Report], simulated: bool, error: Option<&'a Error>) -> Self {
+        Self {
+            run_id: run_id(reports),
+            ..Self::new(reports, simulated, error)
+        }
+    }
+}
+
+fn run_id(reports: &[Report]) -> Option<&str> {
+    reports.iter().find_map(|report| report.run_id.as_deref())
 }
 
 /// `items` by `key`, in the order of first appearance.

@@ -329,6 +329,14 @@ pub fn journals(reports: &[Report], flags: &str) -> String {
             }
         }
     }
+    if written.len() > 1
+        && let Some(run) = super::run_id(reports)
+    {
+        put!(
+            out,
+            "Run: {run}. To undo all: mikromcp rollback {run}{flags}"
+        );
+    }
     std::mem::take(out)
 }
 

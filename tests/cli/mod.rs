@@ -13,6 +13,7 @@ mod journals;
 mod manual;
 mod names;
 mod recovery;
+mod runs;
 mod saved;
 mod setup;
 mod stored;

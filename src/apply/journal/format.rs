@@ -25,6 +25,9 @@ pub struct Header {
     pub(crate) format_version: u32,
     /// The id with which the apply can be rolled back.
     pub journal_id: String,
+    /// What it shares with the other applies of its command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
     /// The router that it was made on.
     pub router_id: String,
     /// When it began.

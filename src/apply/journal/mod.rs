@@ -8,6 +8,7 @@
 //! Format 1 has neither the device nor the number of steps.
 
 mod format;
+mod runs;
 pub mod seal;
 mod writer;
 
@@ -23,10 +24,12 @@ use jiff::Timestamp;
 
 pub(crate) use format::unreadable;
 pub use format::{Entry, Header};
+pub use runs::Run;
+pub(crate) use runs::new_run_id;
 pub(super) use writer::Journal;
 
 use super::report::NOTHING_WRITTEN;
-use super::{Device, Planned, Status};
+use super::{Device, Options, Planned, Status};
 use crate::base::cipher::random;
 use crate::base::text::Printable;
 use crate::config::Environment;
@@ -94,12 +97,12 @@ impl Journals {
     }
 
     /// Starts the journal of an apply.
-    pub(super) fn begin(&self, planned: &Planned, identity: &str) -> Result<Journal> {
-        self.create(planned, identity)
+    pub(super) fn begin(&self, planned: &Planned, options: &Options) -> Result<Journal> {
+        self.create(planned, options)
             .map_err(|cause| unwritable(&self.folder, &cause))
     }
 
-    fn create(&self, planned: &Planned, identity: &str) -> io::Result<Journal> {
+    fn create(&self, planned: &Planned, options: &Options) -> io::Result<Journal> {
         let started_at = Timestamp::now();
         let id = format!(
             "{}-{}",
@@ -116,9 +119,10 @@ impl Journals {
         let header = Header {
             format_version: FORMAT_VERSION,
             journal_id: id.clone(),
+            run_id: options.run_id.clone(),
             router_id: planned.router_id.clone(),
             started_at,
-            identity: identity.to_owned(),
+            identity: options.identity.clone(),
             undoes: planned.undoes.clone(),
             simulated: self.simulated,
             summary: planned.plan.summary(),

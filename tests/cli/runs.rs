@@ -1,0 +1,52 @@
+//! The applies of one command share a run id, and are undone together.
+
+use mikromcp::config::Transport;
+
+use crate::common::{World, blank};
+
+const POOL: &str = "/ip/pool: [{name: lan, ranges: 10.0.0.10-10.0.0.20}]";
+
+#[test]
+fn a_run_is_undone_on_every_router_or_on_one() {
+    let mut world = World::new();
+    let labs = ["a", "b", "c"].map(|id| world.router(id, Transport::Api, blank()));
+    let pools = || labs.each_ref().map(|lab| lab.rows("/ip/pool").len());
+    world.write("state.yaml", POOL);
+    let applied = world.run("apply state.yaml --all --yes --format json");
+    let applied = applied.expect(0).json();
+    let run = applied["runId"].as_str().unwrap();
+    let history = world.run("history --format json").expect(0).json();
+    for index in 0..3 {
+        assert_eq!(applied["routers"][index]["runId"], run);
+        assert_eq!(history["applies"][index]["runId"], run);
+    }
+    assert!(world.run("history").expect(0).stdout.contains(run));
+
+    world.run(&format!("rollback {run} --dry-run")).expect(0);
+    assert_eq!(pools(), [1, 1, 1]);
+    world.run(&format!("rollback {run} -r b --yes")).expect(0);
+    assert_eq!(pools(), [1, 0, 1]);
+    let rest = world.run(&format!("rollback {run} --yes")).expect(0);
+    assert!(rest.stdout.contains("2 applied, 1 unchanged"), "{rest}");
+    assert_eq!(pools(), [0, 0, 0]);
+}
+
+#[test]
+fn last_is_the_newest_run_and_never_an_earlier_one() {
+    let mut world = World::new();
+    let lab = world.router("a", Transport::Rest, blank());
+    let none = world.run("rollback last --yes").expect(1);
+    assert!(none.stderr.contains("JOURNAL_ENTRY_NOT_FOUND"), "{none}");
+    world.write("pool.yaml", POOL);
+    world.write("name.yaml", "/system/identity: {name: edge}");
+    world.run("apply pool.yaml --yes").expect(0);
+    world.run("apply name.yaml --yes").expect(0);
+    world.run("apply name.yaml --lab --yes").expect(0);
+
+    world.run("rollback last --yes").expect(0);
+    assert_ne!(lab.rows("/system/identity")[0].str("name"), "edge");
+    let again = world.run("rollback last --yes").expect(0);
+    assert!(again.stderr.contains("itself a rollback"), "{again}");
+    assert_eq!(lab.rows("/system/identity")[0].str("name"), "edge");
+    assert_eq!(lab.rows("/ip/pool").len(), 1);
+}
