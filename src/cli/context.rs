@@ -176,7 +176,9 @@ impl Context {
             .note(&format!("{which}, kept in {}", folder.display()));
         let mut routers: Routers = routers.into_iter().collect();
         routers.state = engine.routers.state;
-        Ok(self.engine_of(environment, routers))
+        let mut simulated = self.engine_of(environment, routers);
+        simulated.inventory = engine.inventory;
+        Ok(simulated)
     }
 
     /// The clock of the simulated router, where `--lab` has started one.

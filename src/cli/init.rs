@@ -127,10 +127,11 @@ impl Args {
             None => id(&ask(output, "An id for it", usual_id).await)
                 .map_err(|_| unusable("a plain id", "Use letters, digits, `-`, `_` and `.`."))?,
         };
-        let (transport, usual_port) = match (self.transport.as_str(), self.no_tls) {
-            ("api", no_tls) => (Transport::Api, if no_tls { 8728 } else { 8729 }),
-            (_, no_tls) => (Transport::Rest, if no_tls { 80 } else { 443 }),
+        let transport = match self.transport.as_str() {
+            "api" => Transport::Api,
+            _ => Transport::Rest,
         };
+        let usual_port = crate::config::Service::new(transport, !self.no_tls).usual_port();
         let prefix = self
             .env_prefix
             .clone()

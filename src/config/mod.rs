@@ -1,5 +1,6 @@
 //! What the operator has set up: the environment, routers.yaml and identities.yaml.
 
+mod defaults;
 mod dotenv;
 mod environment;
 mod identities;

@@ -3,6 +3,7 @@
 //! No message repeats a value: people do put passwords in these files by mistake.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
@@ -45,6 +46,12 @@ pub(super) fn document<T: Default>(
     });
     let mut faults = faults.into_inner();
     faults.sort_by_key(|fault| fault.place.as_ref().map(Span::line));
+    // What an anchor or `defaults` gives to many routers is wrong for each of them.
+    let mut seen = HashSet::new();
+    faults.retain(|fault| {
+        let place = fault.place.as_ref().map(Span::bytes);
+        seen.insert((place, fault.remedy.clone()))
+    });
     Error::all(faults)?;
     Ok(value.unwrap_or_default())
 }
@@ -106,12 +113,25 @@ impl<'a> Item<'a> {
             .or_else(|| self.misshapen("a mapping", "Write `key: value` lines, indented below it."))
     }
 
+    pub fn node(&self) -> &'a Node {
+        self.node
+    }
+
+    /// This item with another value, such as its own with defaults filled in.
+    pub fn holding<'n>(&'n self, node: &'n Node) -> Item<'n> {
+        Item {
+            node,
+            place: self.place,
+            path: self.path.clone(),
+            faults: self.faults,
+        }
+    }
+
+    /// With `x-*` among the `known` keys, any that starts with `x-` is passed over.
     pub fn record(&self, known: &[&str]) -> Option<Record<'_>> {
-        for entry in self
-            .mapping()?
-            .iter()
-            .filter(|entry| !known.contains(&entry.key.as_str()))
-        {
+        let is_known =
+            |key: &str| known.contains(&key) || (key.starts_with("x-") && known.contains(&"x-*"));
+        for entry in self.mapping()?.iter().filter(|entry| !is_known(&entry.key)) {
             let otherwise = format!("The keys here are `{}`.", known.join("`, `"));
             self.member(entry).fault::<()>(
                 "is not a known key",

@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 
 use super::reader::{self, Item};
 use super::{
-    Credentials, DeviceType, Environment, Fingerprint, RouterConfig, Tls, Transport, Window,
-    host_of,
+    Credentials, DeviceType, Environment, Fingerprint, RouterConfig, Service, Tls, Transport,
+    Window, defaults, host_of,
 };
 use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, Source, suggest};
@@ -29,7 +29,15 @@ const ROUTER_KEYS: &[&str] = &[
     "sshFingerprint",
     "cmdAllow",
     "cmdDeny",
+    "x-*",
 ];
+
+/// What a router gets that says nothing of TLS.
+const STRICT_TLS: Tls = Tls {
+    reject_unauthorized: true,
+    ca: None,
+    fingerprint: None,
+};
 
 /// The routers of one routers.yaml.
 #[derive(Debug, Clone, Default)]
@@ -59,12 +67,22 @@ impl Routers {
     ) -> Result<Self> {
         let path = |item: &Item<'_>| Some(folder.join(environment.expand(item.text()?)));
         reader::document(source, |file| {
-            let file = file.record(&["routers", "state"])?;
+            let file = file.record(&["routers", "state", "defaults", "x-*"])?;
             let state = file
                 .optional("state", |state| state.list(path))
                 .unwrap_or_default();
+            let defaults = file.optional("defaults", |defaults| {
+                defaults.record(ROUTER_KEYS)?;
+                Some(defaults.node())
+            });
             let routers = file.required("routers", "{}", |all| {
-                all.named(|id, item| router(id, item, &path))
+                all.named(|id, item| match defaults {
+                    Some(defaults) => {
+                        let filled = defaults::fill_in(item.node(), defaults);
+                        router(id, &item.holding(&filled), &path)
+                    }
+                    None => router(id, item, &path),
+                })
             })?;
             Some(Self { routers, state })
         })
@@ -162,33 +180,29 @@ fn router(
         .optional("deviceType", |kind| kind.choice(&kinds))
         .unwrap_or_default();
     let read_tls = |item: &Item<'_>| tls(item, device_type, path);
-    let (tls, ros_version) = match device_type {
-        DeviceType::RouterOs => (
-            keys.required("tls", "{enabled: true, rejectUnauthorized: true}", read_tls),
-            keys.required("rosVersion", "\"7.20\"", Item::string),
-        ),
-        DeviceType::SwOs => (
-            keys.optional("tls", read_tls),
-            keys.optional("rosVersion", Item::string)
-                .or(Some("swos".into())),
-        ),
+    let (usual_tls, usual_version) = match device_type {
+        DeviceType::RouterOs => (Some(STRICT_TLS), "7"),
+        DeviceType::SwOs => (None, "swos"),
     };
+    let tls = keys.optional("tls", read_tls).unwrap_or(usual_tls);
     // MikroMCP's settings for SSH, accepted so that its files work unchanged.
     keys.optional("sshPort", port);
     keys.optional("sshFingerprint", Item::text);
     keys.optional("cmdAllow", Item::strings);
     keys.optional("cmdDeny", Item::strings);
     let transports = [("rest", Transport::Rest), ("api", Transport::Api)];
+    let transport = keys
+        .optional("transport", |transport| transport.choice(&transports))
+        .unwrap_or_default();
+    let usual_port = Service::new(transport, tls.is_some()).usual_port();
     Some(RouterConfig {
         id: id.into(),
         host: keys
             .required("host", "192.168.88.1", host)
             .unwrap_or_default(),
-        port: keys.required("port", "443", port).unwrap_or_default(),
+        port: keys.optional("port", port).unwrap_or(usual_port),
         device_type,
-        transport: keys
-            .optional("transport", |transport| transport.choice(&transports))
-            .unwrap_or_default(),
+        transport,
         tls,
         credentials: keys
             .required(
@@ -197,7 +211,9 @@ fn router(
                 credentials,
             )
             .unwrap_or_default(),
-        ros_version: ros_version.unwrap_or_default(),
+        ros_version: keys
+            .optional("rosVersion", Item::string)
+            .unwrap_or_else(|| usual_version.into()),
         tags: keys.optional("tags", Item::strings).unwrap_or_default(),
         maintenance_windows: keys
             .optional("maintenanceWindows", |all| all.list(Window::read))
@@ -219,27 +235,33 @@ fn port(item: &Item<'_>) -> Option<u16> {
     })
 }
 
+/// The inner `None` is plain TCP.
 fn tls(
     item: &Item<'_>,
     device: DeviceType,
     path: &impl Fn(&Item<'_>) -> Option<PathBuf>,
-) -> Option<Tls> {
+) -> Option<Option<Tls>> {
     let keys = item.record(&["enabled", "rejectUnauthorized", "ca", "fingerprint"])?;
-    let enabled = keys.required("enabled", "true", |item| {
+    let enabled = keys.optional("enabled", |item| {
         let is_enabled = item.truth()?;
         if is_enabled && device == DeviceType::SwOs {
             return item.fault("is true, but SwOS has no TLS", "Write `false`.");
         }
         Some(is_enabled)
     });
+    let ca = keys.optional("ca", path);
+    let fingerprint = keys.optional("fingerprint", fingerprint);
+    // A pin with no CA beside it is for a self-signed certificate, which no chain could vouch for.
+    let is_only_pinned = fingerprint.is_some() && ca.is_none();
     let tls = Tls {
         reject_unauthorized: keys
-            .required("rejectUnauthorized", "true", Item::truth)
-            .unwrap_or(true),
-        ca: keys.optional("ca", path),
-        fingerprint: keys.optional("fingerprint", fingerprint),
+            .optional("rejectUnauthorized", Item::truth)
+            .unwrap_or(!is_only_pinned),
+        ca,
+        fingerprint,
     };
-    enabled?.then_some(tls)
+    let is_enabled = enabled.unwrap_or(device == DeviceType::RouterOs);
+    Some(is_enabled.then_some(tls))
 }
 
 fn fingerprint(item: &Item<'_>) -> Option<Fingerprint> {

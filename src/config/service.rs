@@ -42,6 +42,16 @@ impl Service {
         }
     }
 
+    /// The port that it has unless someone changes it.
+    pub(crate) fn usual_port(self) -> u16 {
+        match self {
+            Self::Www => 80,
+            Self::WwwSsl => 443,
+            Self::Api => 8728,
+            Self::ApiSsl => 8729,
+        }
+    }
+
     /// Whether it is encrypted.
     pub fn is_tls(self) -> bool {
         matches!(self, Self::WwwSsl | Self::ApiSsl)

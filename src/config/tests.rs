@@ -335,3 +335,56 @@ fn a_slip_in_identities_yaml_never_widens_access() {
     allowedMenus: [ip/dns]";
     insta::assert_snapshot!(report(&identities(text).unwrap_err()));
 }
+
+#[test]
+fn a_router_needs_only_a_host_and_credentials_which_defaults_can_give() {
+    let text = format!(
+        "x-pin: &pin '{}'
+defaults:
+  credentials: {{source: env, envPrefix: FLEET}}
+  tags: [office]
+  vars: {{ntp: a, site: {{name: none, floor: 1}}}}
+routers:
+  bare: {{host: a, x-note: anything}}
+  api: {{host: b, transport: api, tags: [], vars: {{site: {{name: riga}}}}, credentials: {{envPrefix: OWN}}}}
+  plain: {{host: c, transport: api, tls: {{enabled: false}}}}
+  pinned: {{host: d, tls: {{fingerprint: *pin}}}}
+  switch: {{host: e, deviceType: swos}}
+",
+        "ab".repeat(32)
+    );
+    let routers = routers(&text).unwrap();
+    let mut lines = Vec::new();
+    for router in routers.iter() {
+        let checks_chain = router.tls.as_ref().map(|tls| tls.reject_unauthorized);
+        let [user, _] = router.credential_variables().unwrap();
+        let (port, tags) = (router.port, &router.tags);
+        lines.push(format!("{port} {checks_chain:?} {user} {tags:?}"));
+    }
+    assert_eq!(
+        lines,
+        [
+            r#"443 Some(true) FLEET_USER ["office"]"#,
+            "8729 Some(true) OWN_USER []",
+            r#"8728 None FLEET_USER ["office"]"#,
+            r#"443 Some(false) FLEET_USER ["office"]"#,
+            r#"80 None FLEET_USER ["office"]"#,
+        ]
+    );
+    let vars = json!(routers.get("api").unwrap().vars);
+    assert_eq!(vars, json!({"ntp": "a", "site": {"name": "riga"}}));
+}
+
+#[test]
+fn a_slip_in_defaults_is_reported_once() {
+    let text = "defaults: {prot: 1, port: 0, credentials: {source: env}}\nrouters: {a: {host: a}, b: {host: b}}";
+    let error = routers(text).unwrap_err();
+    let messages: Vec<_> = error.each().map(|fault| &fault.message).collect();
+    assert_eq!(
+        messages,
+        [
+            "`defaults.prot` is not a known key",
+            "`routers.a.port` is not a port"
+        ]
+    );
+}

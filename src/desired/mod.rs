@@ -3,7 +3,7 @@
 //! 1. `load` finds the files, and `syntax` reads each document into *forms*: rows as they are
 //!    written, with their expressions compiled. That happens once for a whole fleet.
 //! 2. For each router, the [`Subject`], `resolve` evaluates the forms and merges the *blocks* that
-//!    declare one menu into one list of rows.
+//!    declare one menu into one list of rows. A *module* is evaluated anew for each `use` of it.
 //! 3. The result is a [`Desired`], which the planner compares with the router.
 
 mod blank;
@@ -21,6 +21,7 @@ pub mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub use expr::Inventory;
 pub use gapped::Gapped;
 pub use load::Files;
 pub use selector::{Selector, Term};

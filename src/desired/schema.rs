@@ -17,6 +17,9 @@ pub fn json() -> Value {
         "routers": {"description": "The ids, or globs, of the routers that this file applies to.", "allOf": [names]},
         "tags": {"description": "The tags of the routers that this file applies to.", "allOf": [names]},
         "vars": {"description": "Values for `${{ }}` expressions.", "type": "object"},
+        "$if": {"description": "An expression that keeps or drops the whole file.", "type": ["string", "boolean"]},
+        "params": {"description": "Makes the file a module: each parameter with its default, or `null` if it is required.", "type": "object"},
+        "use": {"description": "The modules that this file uses.", "type": "array", "items": link("use")},
         "prune": link("prune"),
         "$schema": {"type": "string"},
     });
@@ -75,7 +78,19 @@ fn definitions() -> Value {
         "scope": described("The rows that this block owns.", link("selector")),
         "ignore": {"description": "Rows to leave alone.", "anyOf": [link("selector"), {"type": "array", "items": link("selector")}]},
         "max-remove": {"description": "How many rows one run may remove: `20` or `50%`.", "type": ["integer", "string"]},
-        "if": {"description": "An expression that keeps or drops the row.", "type": ["string", "boolean"]},
+        "use": {
+            "type": "object",
+            "properties": {
+                "module": {"description": "A file with `params`. The path starts from this file's folder.", "type": "string"},
+                "each": {"description": "A list, or an expression that yields one: a use for each `item`.", "type": ["string", "array"]},
+                "with": {"description": "Values for the module's parameters.", "type": ["object", "string"]},
+                "$if": link("if"),
+            },
+            "required": ["module"],
+            "patternProperties": {"^<<$": {}},
+            "additionalProperties": false,
+        },
+        "if": {"description": "An expression that keeps or drops what it stands in.", "type": ["string", "boolean"]},
         "each": {"description": "A list, or an expression that yields one: a row for each `item`.", "type": ["string", "array"]},
         "absent": {"description": "The row that matches these fields must not exist.", "type": ["string", "boolean"]},
         "override": described("This row wins where it disagrees with an earlier one.", link("truth")),
@@ -88,7 +103,7 @@ fn definitions() -> Value {
 fn list(row: Value) -> Value {
     let mut long_form: Map<_, _> = super::syntax::document::BLOCK_KEYS
         .iter()
-        .map(|key| (key.to_string(), link(key)))
+        .map(|key| (key.to_string(), link(key.trim_start_matches('$'))))
         .collect();
     long_form.insert("rows".into(), json!({"type": "array", "items": row}));
     long_form.insert("<<".into(), json!({}));

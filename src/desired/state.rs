@@ -23,6 +23,8 @@ pub struct DesiredMenu {
     pub path: Name,
     /// Written as a mapping of settings. It then has one row and one block.
     pub is_settings: bool,
+    /// The files have rows for it, but none for this router, which therefore need not have the menu.
+    pub is_switched_off: bool,
     /// One for each place where the menu is declared; never empty.
     pub blocks: Vec<Block>,
     /// In file order.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::expr::Inventory;
 use super::state::Desired;
 use crate::error::{Error, Warning};
 
@@ -15,6 +16,8 @@ pub struct Subject {
     pub ros_version: String,
     /// A mapping with strings for leaves.
     pub vars: serde_json::Value,
+    /// Every router of routers.yaml.
+    pub inventory: Inventory,
     /// Those of all routers. `{env:}` cannot name them.
     pub credential_variables: Arc<HashSet<String>>,
 }

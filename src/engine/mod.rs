@@ -46,7 +46,7 @@ use crate::base::mutex::lock;
 use crate::base::text::Name;
 use crate::catalog::{self, Version};
 use crate::config::{Environment, Identity, RouterConfig, Routers};
-use crate::desired::{Resolved, Subject};
+use crate::desired::{Inventory, Resolved, Subject};
 use crate::error::{Code, Error, Result};
 use crate::lockout::Session;
 use crate::model::{Fields, Model, ReadScope};
@@ -66,6 +66,8 @@ pub struct Engine {
     /// A cap on REST connections to each router, for runs over many.
     connections: Option<usize>,
     credential_variables: Arc<HashSet<String>>,
+    /// What state files see as `routers`. With `--lab` it is still that of the real ones.
+    pub(crate) inventory: Inventory,
     clients: Mutex<HashMap<String, Client>>,
 }
 
@@ -113,6 +115,7 @@ impl Engine {
         journals.simulated = settings.is_lab;
         Self {
             environment,
+            inventory: Inventory::new(&routers),
             routers,
             journals,
             timeout: settings.timeout,
@@ -175,6 +178,7 @@ impl Engine {
         let credential_variables = Arc::clone(&self.credential_variables);
         let Some(router) = router else {
             return Subject {
+                inventory: self.inventory.clone(),
                 credential_variables,
                 ..Subject::default()
             };
@@ -185,6 +189,7 @@ impl Engine {
             tags: router.tags.clone(),
             ros_version: router.ros_version.clone(),
             vars: router.vars.clone().into(),
+            inventory: self.inventory.clone(),
             credential_variables,
         }
     }

@@ -8,6 +8,13 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 /// A file that errors can quote.
 pub struct Source {
+    file: Arc<File>,
+    /// For a module, the `use` that led to it.
+    used_at: Option<Span>,
+}
+
+/// What all the uses of one file share.
+struct File {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
@@ -19,31 +26,54 @@ pub struct Source {
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         let (line_starts, block_starts, secrets) = Default::default();
-        Arc::new(Self {
+        let file = File {
             name: name.into(),
             text: text.into(),
             line_starts,
             block_starts,
             secrets,
+        };
+        Arc::new(Self {
+            file: Arc::new(file),
+            used_at: None,
         })
     }
 
+    /// This file as a module that is used at `place`.
+    pub fn used_at(&self, place: &Span) -> Arc<Self> {
+        Arc::new(Self {
+            file: Arc::clone(&self.file),
+            used_at: Some(place.clone()),
+        })
+    }
+
+    /// `place` as this use of a module reaches it. One in another file, such as a feed, names the same `use`.
+    pub fn reach(self: &Arc<Self>, place: &Span) -> Span {
+        let source = match &self.used_at {
+            _ if place.source.used_at.is_some() => return place.clone(),
+            _ if Arc::ptr_eq(&self.file, &place.source.file) => Arc::clone(self),
+            Some(used_at) => place.source.used_at(used_at),
+            None => return place.clone(),
+        };
+        Span { source, ..*place }
+    }
+
     pub fn name(&self) -> &str {
-        &self.name
+        &self.file.name
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.file.text
     }
 
     /// Allows quoting, with these byte ranges starred out. Until then no line is quoted.
     pub fn allow_quoting(&self, secrets: Vec<Range<usize>>) {
-        self.secrets.get_or_init(|| secrets);
+        self.file.secrets.get_or_init(|| secrets);
     }
 
     pub fn place(self: &Arc<Self>, bytes: Range<usize>) -> Span {
         let clamp =
-            |at: usize| u32::try_from(self.text.floor_char_boundary(at)).unwrap_or(u32::MAX);
+            |at: usize| u32::try_from(self.text().floor_char_boundary(at)).unwrap_or(u32::MAX);
         Span {
             source: Arc::clone(self),
             start: clamp(bytes.start),
@@ -54,11 +84,11 @@ impl Source {
     fn characters(&self, bytes: Range<usize>) -> usize {
         const BLOCK: usize = 1024;
         let count = |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xC0 != 0x80).count();
-        let text = self.text.as_bytes();
+        let text = self.text().as_bytes();
         if bytes.len() <= BLOCK {
             return count(&text[bytes]);
         }
-        let starts = self.block_starts.get_or_init(|| {
+        let starts = self.file.block_starts.get_or_init(|| {
             let ends = text.chunks(BLOCK).scan(0, |total, block| {
                 *total += count(block);
                 Some(*total)
@@ -72,9 +102,9 @@ impl Source {
 
     /// The number, from 1, and the first byte of the line that holds `offset`.
     fn line_at(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
+        let starts = self.file.line_starts.get_or_init(|| {
             std::iter::once(0)
-                .chain(self.text.match_indices('\n').map(|(at, _)| at + 1))
+                .chain(self.text().match_indices('\n').map(|(at, _)| at + 1))
                 .collect()
         });
         let number = starts.partition_point(|start| *start <= offset);
@@ -82,7 +112,7 @@ impl Source {
     }
 }
 
-/// A stretch of a [`Source`]. In JSON: `{file, line, column}`.
+/// A stretch of a [`Source`]. In JSON: `{file, line, column}`, and in a module also `usedAt`.
 #[derive(Clone)]
 pub struct Span {
     source: Arc<Source>,
@@ -99,7 +129,24 @@ pub struct Snippet {
 impl Span {
     /// The name of the file.
     pub fn file(&self) -> &str {
-        &self.source.name
+        self.source.name()
+    }
+
+    /// In a module, the `use` that led to it. That may be in a module itself.
+    pub fn used_at(&self) -> Option<&Span> {
+        self.source.used_at.as_ref()
+    }
+
+    /// This place, with `outermost` as the first `use` on the way to it.
+    pub(crate) fn reached_from(&self, outermost: &Span) -> Span {
+        let used_at = match self.used_at() {
+            Some(inner) => inner.reached_from(outermost),
+            None => outermost.clone(),
+        };
+        Span {
+            source: self.source.used_at(&used_at),
+            ..*self
+        }
     }
 
     /// The offsets in the file's text.
@@ -121,8 +168,8 @@ impl Span {
     pub(crate) fn snippet(&self) -> Option<Snippet> {
         /// Minified JSON is one endless line.
         const REACH: usize = 160;
-        let text = &self.source.text;
-        let secrets = self.source.secrets.get()?;
+        let text = self.source.text();
+        let secrets = self.source.file.secrets.get()?;
         let start = self.start as usize;
         let from = self
             .source
@@ -157,7 +204,11 @@ impl Span {
 
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
+        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())?;
+        match self.used_at() {
+            Some(place) => write!(f, " (used at {place})"),
+            None => Ok(()),
+        }
     }
 }
 
@@ -173,6 +224,9 @@ impl Serialize for Span {
         place.serialize_field("file", self.file())?;
         place.serialize_field("line", &self.line())?;
         place.serialize_field("column", &self.column())?;
+        if let Some(used_at) = self.used_at() {
+            place.serialize_field("usedAt", used_at)?;
+        }
         place.end()
     }
 }

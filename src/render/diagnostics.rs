@@ -176,7 +176,9 @@ impl<'a> Findings<'a> {
             } else {
                 format!("On {}.", finding.routers(false))
             };
-            let lines = [finding.message, &finding.hint, &routers]
+            let used_at = finding.place.and_then(Span::used_at);
+            let used_at = used_at.map_or_else(String::new, |place| format!("Used at {place}."));
+            let lines = [finding.message, &used_at, &finding.hint, &routers]
                 .into_iter()
                 .filter(|line| !line.is_empty());
             let level = if finding.is_error { "error" } else { "warning" };
@@ -224,6 +226,10 @@ impl Finding<'_> {
             };
         }
         put!(out, "{}", Renderer::styled().render(&[group]));
+        if let Some(used_at) = self.place.and_then(Span::used_at) {
+            let used_at = used_at.to_string();
+            put!(out, "  {BOLD}used at:{BOLD:#} {}", Printable(&used_at));
+        }
         if !self.routers.is_empty() {
             put!(out, "  {BOLD}on:{BOLD:#} {}", self.routers(verbose));
         }

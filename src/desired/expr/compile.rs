@@ -491,7 +491,7 @@ impl Lowering<'_> {
         let holder = match whole {
             Expr::Var(var) if var.id == "vars" => {
                 return Ok(compiled(move |scope| {
-                    scope.context.var(&as_key(&key, scope)?, may_lack)
+                    scope.var(&as_key(&key, scope)?, may_lack)
                 }));
             }
             Expr::Var(var) => Some(Name::from(var.id)),
@@ -686,11 +686,12 @@ impl Lowering<'_> {
             "env" => return self.env(&call.args),
             "lines" => Format::Lines,
             "data" => Format::ByExtension,
+            "text" => Format::Text,
             other => {
                 let remedy = suggest(
                     other,
-                    ["data", "env", "lines", "range"],
-                    "There are `data`, `env`, `lines` and `range`.",
+                    ["data", "env", "lines", "range", "text"],
+                    "There are `data`, `env`, `lines`, `range` and `text`.",
                 );
                 return Err(fault(format!("there is no function `{other}`"), remedy));
             }

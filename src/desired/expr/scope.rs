@@ -10,6 +10,7 @@ use minijinja::value::{Enumerator, Object};
 
 use super::budget::{Budget, Limits};
 use super::fault::{fault, undefined};
+use super::inventory::Inventory;
 use super::opaque;
 use super::secret::Secrets;
 use super::value::{List, Record, check_depth, from_json};
@@ -17,7 +18,7 @@ use super::vars::Vars;
 use crate::base::text::Printable;
 use crate::desired::Subject;
 use crate::desired::load::data::{Data, DataFiles, Format};
-use crate::error::{Error, Result, Span};
+use crate::error::{Code, Error, Result, Source, Span};
 
 /// `router`. It notes what was asked of it, since the version is worth a request to the router only if it is used.
 #[derive(Debug)]
@@ -54,10 +55,45 @@ pub trait Evaluate {
 }
 
 /// Where a var comes from.
-enum Definition<'a> {
+#[derive(Clone)]
+pub enum Definition<'a> {
     OfRouter(&'a serde_json::Value),
     /// With the folder of its file.
     OfFile(&'a dyn Evaluate, &'a Path),
+    /// What a `use` gives to a parameter.
+    Argument(Value),
+}
+
+/// The vars that an expression can name: those of a router's files, or those of one use of a module.
+pub struct Namespace<'a> {
+    vars: Vars<'a, Definition<'a>>,
+    /// For a module, its file as this use reaches it.
+    module: Option<Arc<Source>>,
+}
+
+impl<'a> Namespace<'a> {
+    /// Of two definitions with one name, the later wins.
+    pub fn new(definitions: Vec<(&'a str, Definition<'a>)>, module: Option<Arc<Source>>) -> Self {
+        Self {
+            vars: Vars::new(definitions.into_iter()),
+            module,
+        }
+    }
+
+    fn undefined(&self, name: &str) -> Error {
+        let mut known: Vec<_> = self
+            .vars
+            .names()
+            .chain(["router", "routers", "item"])
+            .map(str::to_owned)
+            .collect();
+        known.sort_unstable();
+        let mut message = format!("`{}` is undefined", Printable(name));
+        if self.module.is_some() {
+            message += " in this module, which sees only its own `params` and `vars`";
+        }
+        undefined(message, Some(name), "vars", &known)
+    }
 }
 
 /// What holds for all the expressions of one router.
@@ -66,22 +102,23 @@ pub struct Context<'a> {
     pub budget: Budget,
     pub(super) secrets: Secrets<'a>,
     router: Arc<Router>,
-    vars: Vars<'a, Definition<'a>>,
+    /// `None` for an inline state, whose caller may not be allowed to know of other routers.
+    inventory: Option<&'a Inventory>,
     read: RefCell<Vec<Arc<Data>>>,
 }
 
 impl<'a> Context<'a> {
-    /// `vars` come in file order, each with the folder of its file.
     pub fn new(
         router: &'a Subject,
-        vars: impl Iterator<Item = (&'a str, &'a dyn Evaluate, &'a Path)>,
         files: &'a DataFiles,
         secrets: Secrets<'a>,
-        limits: Limits,
+        is_inline: bool,
     ) -> Self {
-        let of_files = vars.map(|(name, tree, folder)| (name, Definition::OfFile(tree, folder)));
-        let own = router.vars.as_object().into_iter().flatten();
-        let own = own.map(|(name, json)| (name.as_str(), Definition::OfRouter(json)));
+        let (limits, inventory) = if is_inline {
+            (Limits::INLINE, None)
+        } else {
+            (Limits::OF_FILES, Some(&router.inventory))
+        };
         Self {
             files,
             budget: Budget::new(limits),
@@ -94,7 +131,7 @@ impl<'a> Context<'a> {
                 was_asked_version: AtomicBool::new(false),
                 was_asked_identity: AtomicBool::new(false),
             }),
-            vars: Vars::new(of_files.chain(own)),
+            inventory,
             read: RefCell::default(),
         }
     }
@@ -108,39 +145,15 @@ impl<'a> Context<'a> {
         self.router.was_asked_version.load(Ordering::Relaxed)
     }
 
-    pub(super) fn var(&self, name: &str, may_lack: bool) -> Result<Value> {
-        match self.vars.get(name, &|definition| self.compute(definition)) {
-            Some(outcome) => outcome,
-            None if may_lack => Ok(Value::UNDEFINED),
-            None => Err(self.undefined(name)),
+    fn routers(&self) -> Result<Value> {
+        match self.inventory {
+            Some(inventory) => Ok(inventory.value()),
+            None => Err(Error::new(
+                Code::ValidationError,
+                "an inline state cannot use `routers`",
+                "Give the value itself, or keep the state in a file.",
+            )),
         }
-    }
-
-    fn compute(&self, definition: &Definition) -> Result<Value> {
-        match definition {
-            Definition::OfRouter(json) => Ok(from_json(json)),
-            Definition::OfFile(data, folder) => check_depth(data.evaluate(&Scope {
-                context: self,
-                folder,
-                item: None,
-            })?),
-        }
-    }
-
-    fn undefined(&self, name: &str) -> Error {
-        let mut known: Vec<_> = self
-            .vars
-            .names()
-            .chain(["router", "item"])
-            .map(str::to_owned)
-            .collect();
-        known.sort_unstable();
-        undefined(
-            format!("`{}` is undefined", Printable(name)),
-            Some(name),
-            "vars",
-            &known,
-        )
     }
 
     /// Where an item of an `$each` was written, if that is known.
@@ -160,6 +173,7 @@ impl<'a> Context<'a> {
 #[derive(Clone, Copy)]
 pub struct Scope<'a, 'c> {
     pub context: &'a Context<'c>,
+    pub vars: &'a Namespace<'c>,
     /// That of the file, which the names of other files start from.
     pub folder: &'a Path,
     pub item: Option<&'a Value>,
@@ -176,9 +190,40 @@ impl Scope<'_, '_> {
             ("item", Some(item)) => Ok(item.clone()),
             ("item", None) if !may_lack => Err(fault(
                 "`item` is undefined",
-                "It exists only in a row with `$each`.",
+                "It exists only in a row with `$each`, and in the `with` of a `use` that has `each`.",
             )),
-            _ => self.context.var(name, may_lack),
+            // A var of that name wins, since files could have one before the inventory was offered.
+            ("routers", _) if !self.vars.vars.has(name) => self.context.routers(),
+            _ => self.var(name, may_lack),
+        }
+    }
+
+    pub(super) fn var(&self, name: &str, may_lack: bool) -> Result<Value> {
+        let compute = |definition: &Definition| self.compute(definition);
+        match self.vars.vars.get(name, &compute) {
+            Some(outcome) => outcome,
+            None if may_lack => Ok(Value::UNDEFINED),
+            None => Err(self.vars.undefined(name)),
+        }
+    }
+
+    fn compute(&self, definition: &Definition) -> Result<Value> {
+        match definition {
+            Definition::OfRouter(json) => Ok(from_json(json)),
+            Definition::OfFile(data, folder) => check_depth(data.evaluate(&Scope {
+                folder,
+                item: None,
+                ..*self
+            })?),
+            Definition::Argument(value) => check_depth(value.clone()),
+        }
+    }
+
+    /// `place` as it is reached from here. In a module, it also names the `use` that led there.
+    pub fn place(&self, place: &Span) -> Span {
+        match &self.vars.module {
+            Some(module) => module.reach(place),
+            None => place.clone(),
         }
     }
 

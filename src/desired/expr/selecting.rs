@@ -13,7 +13,7 @@ use crate::error::Result;
 
 pub const FILTERS: [&str; 4] = ["reject", "rejectattr", "select", "selectattr"];
 
-const TESTS: [&str; 27] = [
+const TESTS: [&str; 28] = [
     "defined",
     "undefined",
     "==",
@@ -30,6 +30,7 @@ const TESTS: [&str; 27] = [
     ">=",
     "ge",
     "in",
+    "contains",
     "true",
     "false",
     "none",
@@ -80,6 +81,7 @@ pub fn test(name: &str, value: &Value, arguments: &[Value], budget: &Budget) -> 
         (_, [other]) if let Some(op) = comparison(name) => {
             operators::apply(op, value, other, budget)?.is_true()
         }
+        ("contains", [part]) => operators::apply(Op::In, part, value, budget)?.is_true(),
         ("true", []) => is_true(value),
         ("false", []) => !is_true(value),
         ("none", []) => value.is_none(),

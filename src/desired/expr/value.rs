@@ -64,7 +64,7 @@ impl Record {
         })
     }
 
-    pub(super) fn fields(&self) -> impl Iterator<Item = (&Name, &Value)> {
+    pub fn fields(&self) -> impl Iterator<Item = (&Name, &Value)> {
         self.fields.iter()
     }
 

@@ -54,6 +54,10 @@ impl<'a, Definition> Vars<'a, Definition> {
         self.by_name.keys().copied()
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
     /// `None` if there is no such var.
     pub fn get(&self, name: &str, compute: &Compute<Definition>) -> Option<Result<Value>> {
         let (name, var) = self.by_name.get_key_value(name)?;

@@ -1,4 +1,4 @@
-//! The other files that a state names: `lines()`, `data()` and `{file:}`.
+//! The other files that a state names: `lines()`, `data()`, `text()` and `{file:}`.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -19,6 +19,7 @@ use crate::yaml;
 pub enum Format {
     Lines,
     ByExtension,
+    Text,
 }
 
 /// A parsed file. Its lines are never quoted, since any column might be a secret.
@@ -74,6 +75,7 @@ impl Data {
             .to_lowercase();
         let value = match (format, extension.as_str()) {
             (Format::Lines, _) => return Self::read_lines(path),
+            (Format::Text, _) => input::read_text(path)?.into(),
             (_, "csv" | "tsv") => List::value(spreadsheet::parse(&yaml::read(path)?)?),
             (_, "json" | "yaml" | "yml") => match yaml::parse_one(&yaml::read(path)?)? {
                 Some(node) => node.check_filled().map(|()| from_node(&node))?,
@@ -139,7 +141,8 @@ impl DataFiles {
         }
     }
 
-    fn admit(&self, path: &Path) -> Result<()> {
+    /// Refuses a file that a state may not read.
+    pub fn admit(&self, path: &Path) -> Result<()> {
         let real = path
             .canonicalize()
             .map_err(|cause| Error::unreadable(path, &cause))?;

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::catalog;
 use crate::desired::menu_path;
-use crate::desired::syntax::document::FILE_KEYS;
+use crate::desired::syntax::document::{FILE_KEYS, is_state_key};
 use crate::error::{Error, Result};
 use crate::files::input;
 
@@ -135,8 +135,8 @@ fn is_other_json(path: &Path) -> bool {
         FILE_KEYS.contains(&key.as_str()) || key == "$schema" || key.starts_with("x-")
     };
     let has_menus = members.keys().any(|key| key.starts_with('/'));
-    let has_only_vars = members.contains_key("vars") && members.keys().all(is_file_key);
-    !has_menus && !has_only_vars
+    let has_substance = members.keys().any(|key| is_state_key(key));
+    !has_menus && !(has_substance && members.keys().all(is_file_key))
 }
 
 /// In `mikromcp plan . --format json > plan.json`, the shell has made an empty `plan.json` before we start.

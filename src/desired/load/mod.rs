@@ -1,23 +1,23 @@
 //! The state files of a run, parsed once for the whole fleet.
 
+mod candidate;
 pub mod data;
 mod folder;
+mod modules;
 pub mod spreadsheet;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use wildmatch::WildMatch;
 
 use super::syntax::document::Document;
-use super::syntax::reader::Reader;
-use super::syntax::redact_source;
-use super::{Resolved, Subject, menu_path, resolve};
-use crate::error::{Code, Error, Result, Source};
-use crate::{catalog, yaml};
+use super::{Resolved, Subject, resolve};
+use crate::error::{Code, Error, Result};
+use crate::yaml;
+use candidate::{Candidate, canonical, folder_of};
 use data::DataFiles;
-use folder::Kind;
+use modules::Linker;
 
 /// State files, loaded and parsed once for any number of routers.
 #[derive(Default)]
@@ -26,92 +26,6 @@ pub struct Files {
     documents: Vec<Document>,
     problems: Vec<Error>,
     data: DataFiles,
-}
-
-/// One file that may be state, or may turn out to be another one's data.
-#[derive(Default)]
-struct Candidate {
-    documents: Vec<Document>,
-    reader: Reader,
-    /// It parses and has keys or items, but neither menus nor vars.
-    looks_like_data: bool,
-    /// Under the name of a state file, it declares a menu of the catalog.
-    has_menus: bool,
-}
-
-impl Candidate {
-    fn parse(source: &Arc<Source>, folder: &Path, is_inline: bool) -> Self {
-        let parsed = yaml::parse(source);
-        redact_source::allow(source, &parsed);
-        if parsed.documents.is_empty() && parsed.problems.is_empty() {
-            // A failed download or a full disk leaves such a file, and pruning would remove all that it had declared.
-            let remedy = "Restore what it held, or remove it. If it is meant to declare nothing, write `{}` in it.";
-            let problem = Error::new(
-                Code::InvalidSyntax,
-                format!("{} is empty", source.name()),
-                remedy,
-            );
-            return Self::faulty(problem.at(&source.place(0..0)));
-        }
-        let entries = parsed
-            .documents
-            .iter()
-            .filter_map(yaml::Node::as_map)
-            .flatten();
-        let keys: Vec<&str> = entries.map(|entry| entry.key.as_str()).collect();
-        let looks_like_data = !parsed.broken
-            && !keys
-                .iter()
-                .any(|key| key.starts_with('/') || *key == "vars");
-        let has_menus = keys
-            .iter()
-            .any(|key| key.starts_with('/') && catalog::menu(&menu_path(key)).is_some());
-        let mut reader = Reader {
-            problems: parsed.problems,
-            ..Reader::default()
-        };
-        reader.compiler.is_inline = is_inline;
-        let documents = reader.documents(&parsed.documents, folder);
-        reader
-            .problems
-            .sort_by_key(|problem| problem.place.as_ref().map(|place| place.bytes().start));
-        Self {
-            documents,
-            reader,
-            looks_like_data,
-            has_menus,
-        }
-    }
-
-    fn faulty(problem: Error) -> Self {
-        Self {
-            reader: Reader {
-                problems: vec![problem],
-                ..Reader::default()
-            },
-            ..Self::default()
-        }
-    }
-
-    fn read(path: &Path, kind: Kind) -> Result<Self> {
-        if kind == Kind::Misnamed {
-            let message = format!(
-                "{} declares menus, but its name does not end in .yaml, .yml or .json",
-                path.display()
-            );
-            let remedy = "Rename it. To put it aside instead, end its name in `.off`.";
-            return Ok(Self::faulty(Error::new(
-                Code::InvalidSyntax,
-                message,
-                remedy,
-            )));
-        }
-        match yaml::read(path) {
-            Ok(source) => Ok(Self::parse(&source, folder_of(path), false)),
-            Err(problem) if problem.code == Code::FileNotFound => Err(problem),
-            Err(problem) => Ok(Self::faulty(problem)),
-        }
-    }
 }
 
 fn no_state_in(paths: &[PathBuf]) -> Error {
@@ -123,7 +37,7 @@ fn no_state_in(paths: &[PathBuf]) -> Error {
     Error::new(
         Code::FileNotFound,
         message,
-        "Name a YAML file, or a folder that holds some.",
+        "Name a YAML file, or a folder that holds some. A file with `params` is a module, and no state by itself.",
     )
 }
 
@@ -137,17 +51,6 @@ fn both_state_and_data(file: &Path) -> Error {
     Error::new(Code::InvalidSyntax, message, remedy)
 }
 
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
-}
-
-fn canonical(path: &Path) -> Result<PathBuf> {
-    Path::new(".")
-        .join(path)
-        .canonicalize()
-        .map_err(|cause| Error::unreadable(path, &cause))
-}
-
 /// `name` as seen from `folder`, with `.` and `..` resolved and its wildcards kept.
 fn data_pattern(folder: &Path, name: &str) -> Option<WildMatch> {
     let fixed = name.split('*').next()?.rfind('/').map_or(0, |at| at + 1);
@@ -159,6 +62,52 @@ fn data_pattern(folder: &Path, name: &str) -> Option<WildMatch> {
     ))
 }
 
+/// A file below the paths of a run.
+struct Found {
+    candidate: Candidate,
+    file: PathBuf,
+    /// Its canonical path.
+    real: PathBuf,
+}
+
+/// Every file below `paths` that may be state, once.
+fn find_all(paths: &[PathBuf], skip: &[PathBuf]) -> Result<Vec<Found>> {
+    let mut seen: HashSet<PathBuf> = skip.iter().cloned().collect();
+    let mut all = Vec::new();
+    for path in paths {
+        let found = folder::find(path)?;
+        // Such as a volume that is not mounted, or a submodule that was not checked out.
+        if found.is_empty() && folder::is_empty(path) {
+            return Err(no_state_in(std::slice::from_ref(path)));
+        }
+        for (file, kind) in found {
+            // A pipe has no canonical path.
+            let real = canonical(&file).unwrap_or_else(|_| file.clone());
+            if seen.insert(real.clone()) {
+                all.push(Found {
+                    candidate: Candidate::read(&file, kind)?,
+                    file,
+                    real,
+                });
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// The folders whose files a state may read.
+fn roots(paths: &[PathBuf], allowed: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut roots = Vec::new();
+    for path in allowed {
+        roots.push(canonical(path)?);
+    }
+    for path in paths {
+        let folder = if path.is_dir() { path } else { folder_of(path) };
+        roots.push(canonical(folder)?);
+    }
+    Ok(roots)
+}
+
 impl Files {
     /// Each path is a file or a folder. States may also read files under `allowed`; `skip` is never state.
     pub fn load(paths: &[PathBuf], allowed: &[PathBuf], skip: &[PathBuf]) -> Result<Self> {
@@ -166,71 +115,72 @@ impl Files {
             .iter()
             .filter_map(|path| canonical(path).ok())
             .collect();
-        let mut roots = allowed
-            .iter()
-            .map(|path| canonical(path))
-            .collect::<Result<Vec<_>>>()?;
-        let (mut seen, mut candidates) = (skip.iter().cloned().collect::<HashSet<_>>(), Vec::new());
-        for path in paths {
-            let found = folder::find(path)?;
-            // Such as a volume that is not mounted, or a submodule that was not checked out.
-            if found.is_empty() && folder::is_empty(path) {
-                return Err(no_state_in(std::slice::from_ref(path)));
+        let mut found = find_all(paths, &skip)?;
+        let mut files = Self {
+            data: DataFiles::new(roots(paths, allowed)?, skip),
+            ..Self::default()
+        };
+
+        let mut linker = Linker::new(&files.data);
+        let mut data_names = HashSet::new();
+        for Found {
+            candidate,
+            file,
+            real,
+        } in &found
+        {
+            for name in &candidate.reader.compiler.data_files {
+                data_names.insert((folder_of(file).to_owned(), name.clone()));
             }
-            for (file, kind) in found {
-                // A pipe has no canonical path.
-                let real = canonical(&file).unwrap_or_else(|_| file.clone());
-                if seen.insert(real.clone()) {
-                    candidates.push((
-                        Candidate::read(&file, kind)?,
-                        file,
-                        real.to_string_lossy().into_owned(),
-                    ));
-                }
+            if candidate.is_module() {
+                linker.note_name(real, file);
             }
-            roots.push(canonical(if path.is_dir() {
-                path
-            } else {
-                folder_of(path)
-            })?);
         }
-        let named: HashSet<_> = candidates
+        for Found { candidate, .. } in &mut found {
+            if !candidate.is_module() {
+                let problems = linker.link(&candidate.documents);
+                candidate.reader.problems.extend(problems);
+            }
+        }
+        let linked = linker.finish();
+        data_names.extend(linked.data_names);
+        let patterns: Vec<_> = data_names
             .iter()
-            .flat_map(|(candidate, file, _)| {
-                candidate
-                    .reader
-                    .compiler
-                    .data_files
-                    .iter()
-                    .map(|name| (folder_of(file), name))
-            })
-            .collect();
-        let patterns: Vec<_> = named
-            .into_iter()
             .filter_map(|(folder, name)| data_pattern(folder, name))
             .collect();
 
-        let mut files = Self {
-            data: DataFiles::new(roots, skip),
-            ..Self::default()
-        };
-        for (candidate, file, real) in candidates {
-            // A computed name must not hide a state file: under `prune` its rows would be removed.
-            let names_it = |pattern: &WildMatch| {
-                (candidate.looks_like_data || !pattern.pattern_chars().contains(&'*'))
-                    && pattern.matches(&real)
-            };
-            if !patterns.iter().any(names_it) {
-                files.paths.push(file);
-                files.add(candidate);
-            } else if candidate.has_menus {
-                files.problems.push(both_state_and_data(&file));
-            }
+        for one in found {
+            files.sort_in(one, &patterns, &linked.modules);
         }
         if files.paths.is_empty() {
             return Err(no_state_in(paths));
         }
         Ok(files)
+    }
+
+    /// Takes a file for state, unless it is data or a module.
+    fn sort_in(&mut self, found: Found, data: &[WildMatch], used_modules: &HashSet<PathBuf>) {
+        let Found {
+            candidate,
+            file,
+            real,
+        } = found;
+        // A computed name must not hide a state file: under `prune` its rows would be removed.
+        let names_it = |pattern: &WildMatch| {
+            (candidate.looks_like_data || !pattern.pattern_chars().contains(&'*'))
+                && pattern.matches(&real.to_string_lossy())
+        };
+        if data.iter().any(names_it) {
+            if candidate.has_menus {
+                self.problems.push(both_state_and_data(&file));
+            }
+        } else if !candidate.is_module() {
+            self.paths.push(file);
+            self.add(candidate);
+        } else if !used_modules.contains(&real) {
+            // The problems of a module that is used have been reported with its `use`.
+            self.problems.extend(candidate.reader.problems);
+        }
     }
 
     /// A state from a caller who has no say over this machine: it cannot prune, nor read files or variables.
@@ -280,7 +230,7 @@ impl Files {
             || self
                 .documents
                 .iter()
-                .any(|document| document.applies_to(router) && !document.blocks.is_empty())
+                .any(|document| document.applies_to(router) && document.declares_anything())
     }
 
     /// The id of the one router that the files name, as an import does. `None` for several, a glob or a tag.

@@ -52,6 +52,8 @@ pub struct Merger {
     blocks: Vec<Block>,
     rows: Vec<Kept>,
     rows_added: usize,
+    /// Some block has rows in its file, whether or not they are switched on.
+    has_written_rows: bool,
     /// The last row with each identity.
     latest: HashMap<Text, usize>,
     absent: Vec<Option<Selector>>,
@@ -70,6 +72,7 @@ impl Merger {
             blocks: Vec::new(),
             rows: Vec::new(),
             rows_added: 0,
+            has_written_rows: false,
             latest: HashMap::default(),
             absent: Vec::new(),
             absent_by_value: HashMap::default(),
@@ -109,6 +112,10 @@ impl Merger {
         }
     }
 
+    pub fn note_written_rows(&mut self) {
+        self.has_written_rows = true;
+    }
+
     /// How many rows have been added, those that merged with another included.
     pub fn rows_added(&self) -> usize {
         self.rows_added
@@ -117,10 +124,14 @@ impl Merger {
     pub fn finish(mut self) -> DesiredMenu {
         if self.is_settings {
             self.blocks.truncate(1);
+        } else {
+            self.fold_repeated_blocks();
         }
+        let is_empty = self.rows.iter().all(|kept| kept.is_dropped) && self.absent.is_empty();
         DesiredMenu {
             path: self.menu.path.clone(),
             is_settings: self.is_settings,
+            is_switched_off: is_empty && self.has_written_rows,
             blocks: self.blocks,
             rows: self
                 .rows
@@ -130,6 +141,34 @@ impl Merger {
                 .collect(),
             absent: self.absent.into_iter().flatten().collect(),
         }
+    }
+
+    /// Makes one block of those that a module opens for each item and that own the same rows. The planner holds
+    /// every live row against every block, so a thousand VLANs would otherwise cost a million comparisons.
+    fn fold_repeated_blocks(&mut self) {
+        let mut folded: Vec<Block> = Vec::new();
+        let mut latest_from: HashMap<String, usize> = HashMap::default();
+        let mut new_number = Vec::new();
+        for block in std::mem::take(&mut self.blocks) {
+            if block.place.used_at().is_some() {
+                let latest = latest_from.entry(block.place.to_string());
+                let latest = latest.or_insert(folded.len());
+                if let Some(earlier) = folded.get_mut(*latest)
+                    && own_the_same(earlier, &block)
+                {
+                    earlier.has_empty_feed |= block.has_empty_feed;
+                    new_number.push(*latest);
+                    continue;
+                }
+                *latest = folded.len();
+            }
+            new_number.push(folded.len());
+            folded.push(block);
+        }
+        for kept in &mut self.rows {
+            kept.row.block = new_number[kept.row.block];
+        }
+        self.blocks = folded;
     }
 
     pub fn add(&mut self, incoming: Incoming) -> Result<()> {
@@ -419,6 +458,13 @@ impl Merger {
         }
         Ok(revives)
     }
+}
+
+/// For two blocks of one form, which differ at most in the values of their selectors.
+fn own_the_same(one: &Block, other: &Block) -> bool {
+    let of_one = one.scope.iter().chain(&one.ignore);
+    let of_other = other.scope.iter().chain(&other.ignore);
+    of_one.zip(of_other).all(|(a, b)| a.says_the_same(b))
 }
 
 fn check_owned_by(menu: &Menu, block: &Block, row: &DesiredRow, place: &Span) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The files that apply to a router, with their expressions and secrets evaluated for it.
 
 mod agreement;
+mod documents;
 mod merge;
 
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use minijinja::Value;
 
-use super::expr::{self, Context, Evaluate, Limits, List, Scope, Secrets, Template, Tree};
+use super::expr::{self, Context, Definition, List, Scope, Secrets, Template, Tree};
 use super::load::data::DataFiles;
 use super::syntax::document::{BlockForm, Document};
 use super::syntax::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
@@ -19,6 +20,7 @@ use super::{
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::Menu;
 use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
+use documents::Surroundings;
 use merge::{Incoming, Layering, Merger};
 
 /// After this many, the other items of an `$each` would only repeat the mistake.
@@ -27,6 +29,10 @@ const PROBLEMS_PER_FEED: usize = 10;
 struct Resolver<'a> {
     router: &'a Subject,
     read_variable: &'a dyn Fn(&str) -> Result<Option<Text>>,
+    /// The `prune` of the file that uses the module at hand.
+    inherited_prune: Option<bool>,
+    /// Which item of each `use` with `each` led to the module at hand, outermost first.
+    used_for: Vec<String>,
     menus: IndexMap<Name, Merger>,
     problems: Vec<Error>,
     warnings: Vec<Warning>,
@@ -38,49 +44,32 @@ pub fn resolve(
     data: &DataFiles,
     env: &dyn Fn(&str) -> Option<String>,
 ) -> Resolved {
-    let vars = documents.iter().flat_map(|document| {
-        document.vars.iter().map(|(name, tree)| {
-            (
-                name.as_str(),
-                tree as &dyn Evaluate,
-                document.folder.as_path(),
-            )
-        })
-    });
-    let limits = if documents.iter().any(|document| document.is_inline) {
-        Limits::INLINE
-    } else {
-        Limits::OF_FILES
-    };
+    let is_inline = documents.iter().any(|document| document.is_inline);
     // An empty secret counts as missing: that is what CI makes of one that was never stored.
     let read_variable = &|name: &str| {
         check_variable(router, name)?;
         Ok(env(name).filter(|value| !value.is_empty()).map(Text::from))
     };
-    let context = Context::new(router, vars, data, Secrets::new(read_variable), limits);
+    let context = Context::new(router, data, Secrets::new(read_variable), is_inline);
     let mut resolver = Resolver {
         router,
         read_variable,
+        inherited_prune: None,
+        used_for: Vec::new(),
         menus: IndexMap::new(),
         problems: Vec::new(),
         warnings: Vec::new(),
     };
-    for document in documents {
-        for block in &document.blocks {
-            if context.budget.is_spent() && !resolver.problems.is_empty() {
-                break;
-            }
-            let outcome = resolver.block(
-                block,
-                Scope {
-                    context: &context,
-                    folder: &document.folder,
-                    item: None,
-                },
-            );
-            resolver.report(outcome, "");
-        }
-    }
+    let own_vars = router.vars.as_object().into_iter().flatten();
+    let surroundings = Surroundings {
+        context: &context,
+        module: None,
+        weaker: Vec::new(),
+        stronger: own_vars
+            .map(|(name, json)| (name.as_str(), Definition::OfRouter(json)))
+            .collect(),
+    };
+    resolver.documents(documents, &surroundings);
     // A broken var or data file is met by every row that uses it.
     let mut seen = foldhash::HashSet::default();
     resolver.problems.retain(|problem| {
@@ -124,20 +113,41 @@ fn holds(condition: Option<&Tree>, scope: Scope, otherwise: bool) -> Result<bool
     condition.map_or(Ok(otherwise), |tree| tree.holds(&scope))
 }
 
+/// `value` as the list that `key` takes.
+fn as_list<'v>(value: &'v Value, key: &str, place: &Span) -> Result<&'v List> {
+    List::inside(value).ok_or_else(|| {
+        let message = format!("`{key}` needs a list, not {}", expr::kind(value));
+        let remedy = "Use `| items` on a mapping and `| split(\",\")` on text, or write `[]`.";
+        Error::new(Code::InvalidExpression, message, remedy).at(place)
+    })
+}
+
+/// `item 3`, and where that was written if it is known.
+fn item_label(position: usize, origin: Option<&Span>) -> String {
+    let number = position + 1;
+    match origin {
+        Some(origin) => format!("item {number} at {}:{}", origin.file(), origin.line()),
+        None => format!("item {number}"),
+    }
+}
+
 impl Resolver<'_> {
     /// `item` says which item of an `$each` it was, if any.
-    fn report(&mut self, outcome: Result<()>, item: &str) {
+    fn report(&mut self, outcome: Result<()>, item: &str, scope: Scope) {
         let Err(mut first) = outcome else { return };
         let others = std::mem::take(&mut first.others);
         let id = &self.router.id;
         for mut problem in std::iter::once(first).chain(others) {
+            problem.place = problem.place.as_ref().map(|place| scope.place(place));
             // Other problems read the same for every router, so that a fleet can list them once.
             let varies = matches!(problem.code, Code::InvalidExpression | Code::MissingSecret)
-                || !item.is_empty();
+                || !item.is_empty()
+                || !self.used_for.is_empty();
             let mut whose = Vec::new();
             if varies && !id.is_empty() {
                 whose.push(format!("router {}", Printable(id)));
             }
+            whose.extend(self.used_for.iter().cloned());
             if !item.is_empty() {
                 whose.push(item.to_owned());
             }
@@ -160,12 +170,22 @@ impl Resolver<'_> {
         {
             return Ok(());
         }
+        if !holds(form.condition.as_ref(), scope, true)? {
+            return Ok(());
+        }
+        let at = self.open(form, scope)?;
+        self.rows(at, form, scope);
+        Ok(())
+    }
+
+    /// Starts a block, and returns the position of its menu.
+    fn open(&mut self, form: &BlockForm, scope: Scope) -> Result<usize> {
         let selector = |selector: &SelectorForm| {
             selector_of(&form.menu, &selector.place, &selector.terms, scope)
         };
         let block = Block {
-            place: form.place.clone(),
-            prune: form.prune,
+            place: scope.place(&form.place),
+            prune: self.prune_of(form),
             scope: form.scope.as_ref().map(selector).transpose()?,
             ignore: gather(
                 form.ignore
@@ -180,6 +200,21 @@ impl Resolver<'_> {
         let at = slot.index();
         slot.or_insert_with(|| Merger::new(Arc::clone(&form.menu), form.is_settings))
             .open(block, form.is_settings)?;
+        if !form.rows.is_empty() {
+            self.menus[at].note_written_rows();
+        }
+        Ok(at)
+    }
+
+    fn prune_of(&self, form: &BlockForm) -> Option<bool> {
+        if form.is_settings {
+            None
+        } else {
+            form.prune.or(self.inherited_prune)
+        }
+    }
+
+    fn rows(&mut self, at: usize, form: &BlockForm, scope: Scope) {
         for row in &form.rows {
             let outcome = match row
                 .directives
@@ -189,12 +224,16 @@ impl Resolver<'_> {
                 Some((place, list)) => self.feed(at, row, place, list, scope),
                 None => self.row(at, row, scope, None),
             };
-            self.report(outcome, "");
-            if scope.budget().is_spent() && !self.problems.is_empty() {
+            self.report(outcome, "", scope);
+            if self.must_stop(scope) {
                 break;
             }
         }
-        Ok(())
+    }
+
+    /// Once the budget is spent and that is reported, everything else would fail for the same reason.
+    fn must_stop(&self, scope: Scope) -> bool {
+        scope.budget().is_spent() && !self.problems.is_empty()
     }
 
     fn feed(
@@ -206,15 +245,7 @@ impl Resolver<'_> {
         scope: Scope,
     ) -> Result<()> {
         let list = list.value(&scope)?;
-        let list = List::inside(&list).ok_or_else(|| {
-            let remedy = "Use `| items` on a mapping and `| split(\",\")` on text, or write `[]`.";
-            Error::new(
-                Code::InvalidExpression,
-                format!("`$each` needs a list, not {}", expr::kind(&list)),
-                remedy,
-            )
-            .at(place)
-        })?;
+        let list = as_list(&list, "$each", place)?;
         let condition = form
             .directives
             .as_ref()
@@ -227,7 +258,7 @@ impl Resolver<'_> {
             .map_err(|error| error.at(place))?;
         let (known, rows_before) = (self.problems.len(), self.menus[menu].rows_added());
         for position in positions {
-            let (number, item) = (position + 1, &list.items[position]);
+            let item = &list.items[position];
             let origin = scope.context.place_of(item);
             let outcome = self.row(
                 menu,
@@ -239,25 +270,12 @@ impl Resolver<'_> {
                 origin.as_ref(),
             );
             if outcome.is_err() {
-                let line = origin.map(|origin| format!(" at {}:{}", origin.file(), origin.line()));
-                self.report(
-                    outcome,
-                    &format!("item {number}{}", line.unwrap_or_default()),
-                );
+                self.report(outcome, &item_label(position, origin.as_ref()), scope);
                 if scope.budget().is_spent() {
                     break;
                 }
             }
-            if self.problems.len() - known >= PROBLEMS_PER_FEED && number < list.items.len() {
-                let message = format!("the items after number {number} were not checked");
-                self.warnings.push(
-                    Warning::new(
-                        WarningCode::ItemsSkipped,
-                        message,
-                        "Fix the problems and run again.",
-                    )
-                    .at(place),
-                );
+            if self.gives_up_on(list, position, known, &scope.place(place)) {
                 break;
             }
         }
@@ -265,6 +283,20 @@ impl Resolver<'_> {
             self.menus[menu].note_empty_feed();
         }
         Ok(())
+    }
+
+    /// Whether the items of `list` up to `position` have added so many problems to the `known` ones that the rest
+    /// are skipped. A warning then says so.
+    fn gives_up_on(&mut self, list: &List, position: usize, known: usize, place: &Span) -> bool {
+        let number = position + 1;
+        if self.problems.len() - known < PROBLEMS_PER_FEED || number == list.items.len() {
+            return false;
+        }
+        let message = format!("the items after number {number} were not checked");
+        let hint = "Fix the problems and run again.";
+        self.warnings
+            .push(Warning::new(WarningCode::ItemsSkipped, message, hint).at(place));
+        true
     }
 
     /// `origin` is where the row's item was written.
@@ -297,7 +329,7 @@ impl Resolver<'_> {
                 .transpose()
         };
         let row = DesiredRow {
-            place: form.place.clone(),
+            place: scope.place(&form.place),
             block: 0,
             fields: gather(
                 form.fields
@@ -357,10 +389,10 @@ impl Resolver<'_> {
             name: form.name.clone(),
             value,
             secret,
-            name_place: form.name_place.clone(),
+            name_place: scope.place(&form.name_place),
             value_place: match origin {
                 Some(line) if is_item => line.clone(),
-                _ => form.value_place.clone(),
+                _ => scope.place(&form.value_place),
             },
         })
     }
@@ -500,12 +532,12 @@ fn selector_of(menu: &Menu, place: &Span, terms: &[FieldForm], scope: Scope) -> 
         Ok(Term::new(
             menu,
             form.name.clone(),
-            form.name_place.clone(),
+            scope.place(&form.name_place),
             any_of,
         ))
     };
     Ok(Selector {
-        place: place.clone(),
+        place: scope.place(place),
         terms: gather(terms.iter().map(term))?,
     })
 }

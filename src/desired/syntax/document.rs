@@ -6,6 +6,7 @@ use std::sync::Arc;
 use wildmatch::WildMatch;
 
 use super::form::{RowForm, SelectorForm};
+use super::module::{Param, Use};
 use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Printable};
 use crate::catalog::{self, Kind, Menu};
@@ -16,8 +17,8 @@ use crate::yaml::{Entry, Node, Value};
 
 /// The key by which a file says that it uses what the catalog lacks.
 pub const BEYOND_CATALOG: &str = "x-beyond-catalog";
-pub const FILE_KEYS: [&str; 4] = ["routers", "tags", "vars", "prune"];
-pub const BLOCK_KEYS: [&str; 5] = ["rows", "prune", "scope", "ignore", "max-remove"];
+pub const FILE_KEYS: &[&str] = &["routers", "tags", "$if", "vars", "params", "use", "prune"];
+pub const BLOCK_KEYS: [&str; 6] = ["rows", "prune", "scope", "ignore", "max-remove", "$if"];
 
 #[derive(Default)]
 pub struct Document {
@@ -26,8 +27,15 @@ pub struct Document {
     pub is_inline: bool,
     routers: Option<Vec<(WildMatch, Span)>>,
     tags: Option<Vec<(Name, Span)>>,
+    /// Its `$if`.
+    pub condition: Option<Tree>,
     pub vars: Vec<(Name, Tree)>,
+    /// With these, its file is a module.
+    pub params: Option<Vec<Param>>,
+    /// The default for its lists, and for those of the modules that it uses.
+    pub prune: Option<bool>,
     pub blocks: Vec<BlockForm>,
+    pub uses: Vec<Use>,
 }
 
 /// One declaration of a menu, as written.
@@ -37,6 +45,8 @@ pub struct BlockForm {
     pub place: Span,
     pub is_settings: bool,
     pub is_beyond_catalog: bool,
+    /// The `$if` of the long form.
+    pub condition: Option<Tree>,
     pub prune: Option<bool>,
     pub scope: Option<SelectorForm>,
     pub ignore: Vec<SelectorForm>,
@@ -45,6 +55,11 @@ pub struct BlockForm {
 }
 
 impl Document {
+    /// Whether it says more than whom it is for and what its vars are.
+    pub fn declares_anything(&self) -> bool {
+        !self.blocks.is_empty() || !self.uses.is_empty()
+    }
+
     pub fn names_routers(&self) -> bool {
         self.routers.is_some() || self.tags.is_some()
     }
@@ -110,6 +125,12 @@ impl Document {
     }
 }
 
+/// Whether a top-level key shows that a file is meant as state. Data may well have `tags` or `routers`.
+pub fn is_state_key(key: &str) -> bool {
+    key.starts_with('/')
+        || (FILE_KEYS.contains(&key) && !["routers", "tags", "prune"].contains(&key))
+}
+
 /// `/ip firewall filter/` as `/ip/firewall/filter`.
 pub fn menu_path(typed: &str) -> Name {
     let words = typed
@@ -138,7 +159,7 @@ impl Reader {
         for (node, [this, next]) in nodes.iter().zip(documents.array_windows()) {
             // Written as front matter, they would leave the menus to every router.
             if this.names_routers()
-                && this.blocks.is_empty()
+                && !this.declares_anything()
                 && this.vars.is_empty()
                 && !next.names_routers()
             {
@@ -147,6 +168,13 @@ impl Reader {
                     &node.place,
                     message,
                     "Remove that line, or name the routers again below it.",
+                ));
+            } else if this.condition.is_some() && !this.declares_anything() && this.vars.is_empty()
+            {
+                self.problems.push(invalid(
+                    &node.place,
+                    "`$if` does not reach past the `---` that follows",
+                    "Remove that line, or put the `$if` below it.",
                 ));
             }
         }
@@ -171,6 +199,7 @@ impl Reader {
             .find(|entry| entry.key == "prune")
             .and_then(|entry| self.prune(entry));
         let prune = prune.or(self.compiler.is_inline.then_some(false));
+        document.prune = prune;
         for entry in entries {
             match entry.key.as_str() {
                 "routers" => {
@@ -183,18 +212,14 @@ impl Reader {
                 }
                 "tags" => document.tags = Some(self.names(entry)),
                 "vars" => document.vars = self.vars(entry),
+                "$if" => document.condition = self.computed(entry),
+                "params" => document.params = Some(self.params(entry)),
+                "use" => document.uses = self.uses(entry, document.blocks.len()),
                 "prune" | "$schema" => {}
                 // A place for anchors.
                 key if key.starts_with("x-") => {}
                 key if key.starts_with('/') => document.blocks.extend(self.block(entry, prune)),
-                key => {
-                    let mut problem = unknown_key(entry, &FILE_KEYS);
-                    if crate::base::words::closest(key, FILE_KEYS).is_none() {
-                        let otherwise = "Besides `routers`, `tags`, `vars` and `prune`, keys are menus and start with `/`.";
-                        problem.remedy = suggest(&menu_path(key), catalog::paths(), otherwise);
-                    }
-                    self.problems.push(problem);
-                }
+                _ => self.problems.push(unknown_file_key(entry)),
             }
         }
         let is_beyond_catalog = entries
@@ -247,7 +272,7 @@ impl Reader {
             .collect()
     }
 
-    fn vars(&mut self, entry: &Entry) -> Vec<(Name, Tree)> {
+    pub(super) fn vars(&mut self, entry: &Entry) -> Vec<(Name, Tree)> {
         let vars = entry
             .node
             .as_map()
@@ -300,6 +325,7 @@ impl Reader {
             place: entry.place.clone(),
             is_settings,
             is_beyond_catalog: false,
+            condition: None,
             prune: if is_settings { None } else { prune },
             scope: None,
             ignore: Vec::new(),
@@ -359,6 +385,7 @@ impl Reader {
                         .filter_map(|node| self.selector(node, entry, &block.menu))
                         .collect();
                 }
+                "$if" => block.condition = self.computed(entry),
                 "max-remove" => block.max_remove = self.keep(max_remove(entry)),
                 "rows" => {
                     let rows = entry
@@ -375,6 +402,18 @@ impl Reader {
         }
         Some(block)
     }
+}
+
+fn unknown_file_key(entry: &Entry) -> Error {
+    let mut problem = unknown_key(entry, FILE_KEYS);
+    if crate::base::words::closest(&entry.key, FILE_KEYS.iter().copied()).is_none() {
+        let otherwise = format!(
+            "Besides `{}`, keys are menus and start with `/`.",
+            FILE_KEYS.join("`, `")
+        );
+        problem.remedy = suggest(&menu_path(&entry.key), catalog::paths(), otherwise);
+    }
+    problem
 }
 
 fn max_remove(entry: &Entry) -> Result<MaxRemove> {

@@ -169,10 +169,13 @@ impl Reader {
         }
     }
 
-    fn computed(&mut self, entry: &Entry) -> Option<Tree> {
+    /// The value of a key such as `$if`, which is an expression with or without `${{ }}`.
+    pub(super) fn computed(&mut self, entry: &Entry) -> Option<Tree> {
         let tree = match &entry.node.value {
             Value::Scalar(_) => Tree::parse_expression(&entry.node, &mut self.compiler),
-            Value::List(_) if entry.key == "$each" => Tree::parse(&entry.node, &mut self.compiler),
+            Value::List(_) if entry.key == "$each" || entry.key == "each" => {
+                Tree::parse(&entry.node, &mut self.compiler)
+            }
             _ => Err(misshapen(
                 entry,
                 "an expression",

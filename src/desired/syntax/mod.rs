@@ -2,6 +2,7 @@
 
 pub mod document;
 pub mod form;
+pub mod module;
 mod readable;
 pub mod reader;
 pub mod redact_source;

@@ -54,4 +54,14 @@ impl Reader {
     pub fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
+
+    /// Notes a problem if the state is inline, which may not have this key. Returns whether it is.
+    pub fn refuse_inline(&mut self, entry: &Entry) -> bool {
+        if self.compiler.is_inline {
+            let message = format!("an inline state cannot use `{}`", entry.key);
+            let remedy = "Declare the rows themselves, or keep the state in a file.";
+            self.problems.push(invalid(&entry.place, message, remedy));
+        }
+        self.compiler.is_inline
+    }
 }

@@ -34,11 +34,12 @@ pub fn allow(source: &Source, parsed: &Parsed) {
         for Entry { key, node, .. } in entries {
             if key.starts_with('/') {
                 hidden.rows(&menu_or_unknown(&menu_path(key)), node);
-            } else if key == "vars" || !FILE_KEYS.contains(&key.as_str()) {
-                // Any var could feed a secret, in this file or in another.
-                hidden.is_in_vars = key == "vars";
+            } else if key == "vars" || key == "params" {
+                hidden.vars(node);
+            } else if key == "use" {
+                hidden.uses(node);
+            } else if !FILE_KEYS.contains(&key.as_str()) {
                 hidden.all(node);
-                hidden.is_in_vars = false;
             }
         }
     }
@@ -68,6 +69,28 @@ struct Hidden<'a> {
 }
 
 impl Hidden<'_> {
+    /// Any var or parameter could feed a secret, in this file or in another.
+    fn vars(&mut self, node: &Node) {
+        self.is_in_vars = true;
+        self.all(node);
+        self.is_in_vars = false;
+    }
+
+    fn uses(&mut self, node: &Node) {
+        for item in node.one_or_many() {
+            for entry in item.as_map().unwrap_or_default() {
+                let is_code = matches!(entry.key.as_str(), "module" | "each" | "$if")
+                    && entry.node.as_str().is_some_and(|text| !text.contains('['));
+                if !is_code {
+                    self.vars(&entry.node);
+                }
+                if matches!(entry.node.value, Value::Bare) {
+                    self.ranges.push(entry.place.bytes());
+                }
+            }
+        }
+    }
+
     /// Anything under a menu's key, whatever its shape.
     fn rows(&mut self, menu: &Menu, node: &Node) {
         match &node.value {

@@ -1,4 +1,5 @@
 //! State files, from the disk to the rows that one router should have.
 
 mod expressions;
+mod modules;
 mod resolving;

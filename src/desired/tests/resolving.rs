@@ -17,6 +17,7 @@ fn edge() -> Subject {
         ros_version: "7.9".into(),
         vars: serde_json::json!({"site": "12"}),
         credential_variables: Arc::new(["EDGE_PASS".to_owned()].into()),
+        ..Subject::default()
     }
 }
 
@@ -28,10 +29,10 @@ fn env(name: &str) -> Option<String> {
     }
 }
 
-struct State(TempDir);
+pub(super) struct State(TempDir);
 
 impl State {
-    fn with_files(files: &[(&str, &str)]) -> Self {
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
         let state = Self(TempDir::new().unwrap());
         for (name, text) in files {
             let path = state.folder().join(name);
@@ -41,19 +42,19 @@ impl State {
         state
     }
 
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         self.0.path().join("state")
     }
 
-    fn files(&self) -> Files {
+    pub fn files(&self) -> Files {
         Files::load(&[self.folder()], &[], &[]).unwrap()
     }
 
-    fn resolved(&self) -> Resolved {
+    pub fn resolved(&self) -> Resolved {
         self.files().resolve(&edge(), &env)
     }
 
-    fn outcome(&self) -> String {
+    pub fn outcome(&self) -> String {
         outcome(&self.files()).replace(&format!("{}/", self.folder().display()), "")
     }
 }
@@ -74,7 +75,7 @@ fn describe(problem: &Error) -> String {
 }
 
 /// Every problem, or else the merged state.
-fn outcome(files: &Files) -> String {
+pub(super) fn outcome(files: &Files) -> String {
     let resolved = files.resolve(&edge(), &env);
     let problems: String = files
         .problems()

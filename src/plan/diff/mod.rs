@@ -32,7 +32,7 @@ pub(super) use longest_run::longest_run;
 
 use super::check::against_catalog;
 use super::{Need, Options, Plan, Snapshot};
-use crate::catalog::{Kind, Menu};
+use crate::catalog::{self, Kind, Menu};
 use crate::desired::{Desired, DesiredMenu};
 use crate::error::Error;
 use crate::model::{Fields, Table};
@@ -83,6 +83,10 @@ fn comparable_tables<'a>(
 ) -> Vec<(&'a Table, &'a DesiredMenu)> {
     let mut tables = Vec::new();
     for declared in desired.menus.values() {
+        let is_lacking = snapshot.model.table(&declared.path).is_none();
+        if declared.is_switched_off && is_lacking && !catalog::is_mistyped_menu(&declared.path) {
+            continue;
+        }
         match against_catalog::table_for(declared, snapshot) {
             Ok(table) if against_catalog::selects_by_secret(table.menu(), declared) => {
                 problems.extend(against_catalog::selector_problems(table.menu(), declared));
