@@ -25,7 +25,7 @@ pub(super) enum Spelling {
 }
 
 /// The best guess at meaning for a value of unknown type.
-pub(super) fn loose(text: &Text) -> Text {
+pub fn loose(text: &Text) -> Text {
     text.as_str()
         .map_or_else(|| text.clone(), |typed| text.derive(loose_str(typed)))
 }

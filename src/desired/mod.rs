@@ -7,6 +7,8 @@
 //! 3. The result is a [`Desired`], which the planner compares with the router.
 
 mod blank;
+mod check;
+mod condition;
 pub(crate) mod expr;
 mod gapped;
 mod load;
@@ -21,6 +23,8 @@ pub mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub use check::{Check, RowsTest, Test};
+pub use condition::Condition;
 pub use expr::Inventory;
 pub use gapped::Gapped;
 pub use load::Files;

@@ -21,6 +21,7 @@ pub fn json() -> Value {
         "params": {"description": "Makes the file a module: each parameter with its default, or `null` if it is required.", "type": "object"},
         "use": {"description": "The modules that this file uses.", "type": "array", "items": link("use")},
         "prune": link("prune"),
+        "checks": {"description": "What must work after an apply, or else it is undone.", "type": "array", "items": check()},
         "$schema": {"type": "string"},
     });
     let mut definitions = definitions();
@@ -98,6 +99,36 @@ fn definitions() -> Value {
         "before": described("The row that this one goes before.", link("selector")),
         "after": described("The row that this one goes after.", link("selector")),
     })
+}
+
+fn check() -> Value {
+    let text =
+        |description: &str| json!({"description": description, "type": ["string", "number"]});
+    let mut kinds = Vec::new();
+    for key in ["standard", "ping", "resolve", "menu"] {
+        kinds.push(json!({"required": [key]}));
+    }
+    let mapping = json!({
+        "type": "object",
+        "properties": {
+            "standard": {"description": "What was up before the apply is up after it.", "allOf": [link("truth")]},
+            "ping": text("An address or a name that must answer the router's ping."),
+            "from": text("The source address of the ping."),
+            "resolve": text("A name that the router must resolve."),
+            "menu": text("Any menu that can be printed."),
+            "where": {"description": "Picks the rows.", "allOf": [link("selector")]},
+            "expect": {"description": "What the rows must show. A value may compare, as in `>1000`.", "allOf": [link("selector")]},
+            "count": text("At least so many rows. Without it, all that `where` picks, and at least one."),
+            "name": text("What reports call the check."),
+            "within": text("How long it may take to pass. Default: 30s."),
+            "$if": link("if"),
+            "$each": link("each"),
+            "<<": {},
+        },
+        "oneOf": kinds,
+        "additionalProperties": false,
+    });
+    json!({"anyOf": [{"const": "standard"}, mapping]})
 }
 
 fn list(row: Value) -> Value {

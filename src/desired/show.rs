@@ -2,9 +2,11 @@
 
 use super::expr::{ESCAPED_OPEN, OPEN};
 use super::syntax::document::menu_or_unknown;
-use super::{Block, Desired, DesiredMenu, DesiredRow, MaxRemove, Selector, Wanted};
+use super::{
+    Block, Check, Condition, Desired, DesiredMenu, DesiredRow, MaxRemove, Selector, Test, Wanted,
+};
 use crate::base::text::{HIDDEN, Name, Text};
-use crate::catalog::{Menu, Trait};
+use crate::catalog::{Menu, Trait, scalar};
 use crate::yaml::{Item, separate};
 
 /// The item that loads as exactly `text`.
@@ -38,7 +40,59 @@ pub fn show(desired: &Desired) -> String {
             section.write_entry(path, &mut documents[at]);
         }
     }
+    if !desired.checks.is_empty() {
+        documents.resize(documents.len().max(1), String::new());
+        separate(&mut documents[0]);
+        let checks = Item::List(desired.checks.iter().map(check).collect());
+        checks.write_entry("checks", &mut documents[0]);
+    }
     documents.join("---\n")
+}
+
+fn check(check: &Check) -> Item {
+    let mut entries: Vec<(Name, Item)> = Vec::new();
+    let mut add = |key: &str, item: Item| entries.push((key.into(), item));
+    let text = |text: &str| literal(&text.into());
+    if let Some(name) = &check.name {
+        add("name", text(name));
+    }
+    match &check.test {
+        Test::Standard if check.name.is_none() && check.within.is_none() => {
+            return "standard".into();
+        }
+        Test::Standard => add("standard", "true".into()),
+        Test::Ping { target, from } => {
+            add("ping", text(target));
+            if let Some(from) = from {
+                add("from", text(&from.to_string()));
+            }
+        }
+        Test::Resolve(name) => add("resolve", text(name)),
+        Test::Rows(rows) => {
+            add("menu", text(&rows.menu));
+            for (key, conditions) in [("where", &rows.pick), ("expect", &rows.expect)] {
+                if !conditions.is_empty() {
+                    add(key, Item::Map(conditions.iter().map(condition).collect()));
+                }
+            }
+            if let Some(count) = rows.count {
+                add("count", text(&count.to_string()));
+            }
+        }
+    }
+    if let Some(within) = check.within {
+        add("within", text(&scalar::show_duration(within)));
+    }
+    Item::Map(entries)
+}
+
+fn condition(condition: &Condition) -> (Name, Item) {
+    let item = |typed: &Option<Text>| typed.as_ref().map_or(Item::Null, literal);
+    let value = match condition.typed() {
+        [only] => item(only),
+        several => Item::List(several.iter().map(item).collect()),
+    };
+    (condition.field.clone(), value)
 }
 
 fn sections(declared: &DesiredMenu, menu: &Menu) -> Vec<Item> {

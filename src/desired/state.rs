@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Gapped, Selector};
+use super::{Check, Gapped, Selector};
 use crate::base::text::{Name, Text};
 use crate::error::Span;
 use crate::model::Fields;
@@ -16,6 +16,8 @@ use crate::model::Fields;
 pub struct Desired {
     /// By path, in the order of first mention.
     pub menus: IndexMap<Name, DesiredMenu>,
+    /// What must work after an apply, in file order.
+    pub checks: Vec<Check>,
 }
 
 #[derive(Debug, Clone)]

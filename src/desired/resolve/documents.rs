@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use minijinja::Value;
 
-use super::{Resolver, as_list, holds, item_label};
+use super::values::{as_list, holds};
+use super::{Resolver, checks, item_label};
 use crate::base::text::Name;
 use crate::desired::expr::{self, Context, Definition, Namespace, Record, Scope};
 use crate::desired::syntax::document::Document;
@@ -115,6 +116,12 @@ impl Resolver<'_> {
         self.inherited_prune = outer_prune;
 
         self.blocks(document, above..document.blocks.len(), scope);
+        for form in &document.checks {
+            match checks::resolve(form, scope) {
+                Ok(checks) => self.checks.extend(checks),
+                Err(problem) => self.report(Err(problem), "", scope),
+            }
+        }
     }
 
     fn blocks(&mut self, document: &Document, which: std::ops::Range<usize>, scope: Scope) {

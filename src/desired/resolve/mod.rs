@@ -1,27 +1,30 @@
 //! The files that apply to a router, with their expressions and secrets evaluated for it.
 
 mod agreement;
+mod checks;
 mod documents;
 mod merge;
+mod values;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use minijinja::Value;
 
-use super::expr::{self, Context, Definition, List, Scope, Secrets, Template, Tree};
+use super::expr::{Context, Definition, List, Scope, Secrets, Template, Tree};
 use super::load::data::DataFiles;
 use super::syntax::document::{BlockForm, Document};
 use super::syntax::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
 use super::syntax::reader::invalid;
 use super::{
-    Block, Declared, Desired, DesiredRow, Gapped, Resolved, Selector, Subject, Term, Wanted, blank,
+    Block, Check, Declared, Desired, DesiredRow, Gapped, Resolved, Selector, Subject, Term, Wanted,
+    blank,
 };
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::Menu;
 use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
 use documents::Surroundings;
 use merge::{Incoming, Layering, Merger};
+use values::{alternatives, as_list, gather, holds};
 
 /// After this many, the other items of an `$each` would only repeat the mistake.
 const PROBLEMS_PER_FEED: usize = 10;
@@ -34,6 +37,7 @@ struct Resolver<'a> {
     /// Which item of each `use` with `each` led to the module at hand, outermost first.
     used_for: Vec<String>,
     menus: IndexMap<Name, Merger>,
+    checks: Vec<Check>,
     problems: Vec<Error>,
     warnings: Vec<Warning>,
 }
@@ -57,6 +61,7 @@ pub fn resolve(
         inherited_prune: None,
         used_for: Vec::new(),
         menus: IndexMap::new(),
+        checks: Vec::new(),
         problems: Vec::new(),
         warnings: Vec::new(),
     };
@@ -84,10 +89,16 @@ pub fn resolve(
         .map(|(path, merger)| (path, merger.finish()))
         .collect();
     let Resolver {
-        problems, warnings, ..
+        checks,
+        problems,
+        warnings,
+        ..
     } = resolver;
     Resolved {
-        desired: Desired { menus },
+        desired: Desired {
+            menus,
+            checks: checks::distinct(checks),
+        },
         problems,
         warnings,
         reads_router: context.reads_router(),
@@ -95,31 +106,6 @@ pub fn resolve(
         #[cfg(test)]
         steps: context.budget.steps_taken(),
     }
-}
-
-/// Every outcome, or else every problem among them.
-fn gather<T>(outcomes: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let (mut made, mut problems) = (Vec::with_capacity(outcomes.len()), Vec::new());
-    for outcome in outcomes {
-        match outcome {
-            Ok(one) => made.push(one),
-            Err(problem) => problems.push(problem),
-        }
-    }
-    Error::all(problems).map(|()| made)
-}
-
-fn holds(condition: Option<&Tree>, scope: Scope, otherwise: bool) -> Result<bool> {
-    condition.map_or(Ok(otherwise), |tree| tree.holds(&scope))
-}
-
-/// `value` as the list that `key` takes.
-fn as_list<'v>(value: &'v Value, key: &str, place: &Span) -> Result<&'v List> {
-    List::inside(value).ok_or_else(|| {
-        let message = format!("`{key}` needs a list, not {}", expr::kind(value));
-        let remedy = "Use `| items` on a mapping and `| split(\",\")` on text, or write `[]`.";
-        Error::new(Code::InvalidExpression, message, remedy).at(place)
-    })
 }
 
 /// `item 3`, and where that was written if it is known.
@@ -482,44 +468,6 @@ fn computed(menu: &Menu, form: &FieldForm, scope: Scope) -> Result<Wanted> {
             Wanted::Text(Text::join(items.ok_or_else(fault)?, ","))
         }
     })
-}
-
-/// The items of a value, where `None` is `null`.
-fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Option<Text>>> {
-    scope.budget().take_steps(1)?;
-    match given {
-        Given::Unset => Ok(vec![None]),
-        Given::Text(Template::Whole(expression)) => {
-            let value = expression.evaluate(&scope)?;
-            let text = |item: &Value| {
-                (!item.is_none())
-                    .then(|| expression.text_of(item, &scope))
-                    .transpose()
-            };
-            expr::items(&value)
-                .unwrap_or(std::slice::from_ref(&value))
-                .iter()
-                .map(text)
-                .collect()
-        }
-        Given::Text(Template::Fixed(text)) => {
-            // An item of a list or a selector is copied for each row.
-            scope.budget().yield_text(text.as_bytes().len())?;
-            Ok(vec![Some(text.clone())])
-        }
-        Given::Text(template) => Ok(vec![Some(template.text(&scope)?)]),
-        Given::List(items) => {
-            Ok(gather(items.iter().map(|item| alternatives(item, form, scope)))?.concat())
-        }
-        Given::Secret(_) => {
-            let message = "a secret cannot be an item of a list, or pick out rows";
-            Err(invalid(
-                &form.value_place,
-                message,
-                "Make it the whole value of a declared field.",
-            ))
-        }
-    }
 }
 
 fn selector_of(menu: &Menu, place: &Span, terms: &[FieldForm], scope: Scope) -> Result<Selector> {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use wildmatch::WildMatch;
 
+use super::check::CheckForm;
 use super::form::{RowForm, SelectorForm};
+pub use super::menu::{menu_or_unknown, menu_path};
 use super::module::{Param, Use};
 use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Printable};
@@ -17,7 +19,9 @@ use crate::yaml::{Entry, Node, Value};
 
 /// The key by which a file says that it uses what the catalog lacks.
 pub const BEYOND_CATALOG: &str = "x-beyond-catalog";
-pub const FILE_KEYS: &[&str] = &["routers", "tags", "$if", "vars", "params", "use", "prune"];
+pub const FILE_KEYS: &[&str] = &[
+    "routers", "tags", "$if", "vars", "params", "use", "prune", "checks",
+];
 pub const BLOCK_KEYS: [&str; 6] = ["rows", "prune", "scope", "ignore", "max-remove", "$if"];
 
 #[derive(Default)]
@@ -36,6 +40,7 @@ pub struct Document {
     pub prune: Option<bool>,
     pub blocks: Vec<BlockForm>,
     pub uses: Vec<Use>,
+    pub checks: Vec<CheckForm>,
 }
 
 /// One declaration of a menu, as written.
@@ -57,7 +62,7 @@ pub struct BlockForm {
 impl Document {
     /// Whether it says more than whom it is for and what its vars are.
     pub fn declares_anything(&self) -> bool {
-        !self.blocks.is_empty() || !self.uses.is_empty()
+        !self.blocks.is_empty() || !self.uses.is_empty() || !self.checks.is_empty()
     }
 
     pub fn names_routers(&self) -> bool {
@@ -131,25 +136,6 @@ pub fn is_state_key(key: &str) -> bool {
         || (FILE_KEYS.contains(&key) && !["routers", "tags", "prune"].contains(&key))
 }
 
-/// `/ip firewall filter/` as `/ip/firewall/filter`.
-pub fn menu_path(typed: &str) -> Name {
-    let words = typed
-        .split(|c: char| c == '/' || c.is_whitespace())
-        .filter(|word| !word.is_empty());
-    words
-        .flat_map(|word| ["/", word])
-        .collect::<String>()
-        .to_lowercase()
-        .into()
-}
-
-/// The catalog's menu, or else one of which nothing is known.
-pub fn menu_or_unknown(path: &str) -> Arc<Menu> {
-    catalog::menu(path)
-        .cloned()
-        .unwrap_or_else(|| Arc::new(Menu::inspected(path, Kind::List)))
-}
-
 impl Reader {
     pub fn documents(&mut self, nodes: &[Node], folder: &Path) -> Vec<Document> {
         let documents: Vec<_> = nodes
@@ -215,6 +201,7 @@ impl Reader {
                 "$if" => document.condition = self.computed(entry),
                 "params" => document.params = Some(self.params(entry)),
                 "use" => document.uses = self.uses(entry, document.blocks.len()),
+                "checks" => document.checks = self.checks(entry),
                 "prune" | "$schema" => {}
                 // A place for anchors.
                 key if key.starts_with("x-") => {}

@@ -1,7 +1,9 @@
 //! A state file as it is written, before any expression is evaluated.
 
+pub mod check;
 pub mod document;
 pub mod form;
+mod menu;
 pub mod module;
 mod readable;
 pub mod reader;

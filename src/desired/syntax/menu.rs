@@ -1,0 +1,25 @@
+//! Menus as a file names them.
+
+use std::sync::Arc;
+
+use crate::base::text::Name;
+use crate::catalog::{self, Kind, Menu};
+
+/// `/ip firewall filter/` as `/ip/firewall/filter`.
+pub fn menu_path(typed: &str) -> Name {
+    let words = typed
+        .split(|c: char| c == '/' || c.is_whitespace())
+        .filter(|word| !word.is_empty());
+    words
+        .flat_map(|word| ["/", word])
+        .collect::<String>()
+        .to_lowercase()
+        .into()
+}
+
+/// The catalog's menu, or else one of which nothing is known.
+pub fn menu_or_unknown(path: &str) -> Arc<Menu> {
+    catalog::menu(path)
+        .cloned()
+        .unwrap_or_else(|| Arc::new(Menu::inspected(path, Kind::List)))
+}
