@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::applying::Applying;
 use super::context::Job;
-use super::flags::{Choice, Planning, State};
+use super::flags::{Choice, Part, Planning, State};
 use super::planning::plan_routers;
 use super::{Context, Exit};
 use crate::engine::fleet::Purpose;
@@ -21,6 +21,8 @@ use crate::plan::Options;
 pub(super) struct Args {
     #[command(flatten)]
     state: State,
+    #[command(flatten)]
+    part: Part,
     #[command(flatten)]
     applying: Applying,
     #[command(flatten)]
@@ -54,9 +56,12 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         _ => None,
     };
     let base = saved.as_ref().map(|saved| saved.sources.options.clone());
-    let options = args
+    let mut options = args
         .planning
         .over(base.unwrap_or_default(), context.global.verbose);
+    if saved.is_none() {
+        options.menus.clone_from(&args.part.menus);
+    }
     let (job, purpose) = match &saved {
         None => (
             context.prepare(&args.state, &args.choice).await?,
@@ -105,6 +110,11 @@ async fn prepare_saved(
         let message =
             "a saved plan is applied as it was reviewed, so `--show-scripts` does not go with it";
         let remedy = "To read the scripts, run `plan --show-scripts` on the state files.";
+        return Err(Error::new(Code::ValidationError, message, remedy));
+    }
+    if !args.part.menus.is_empty() && args.part.menus != options.menus {
+        let message = "a saved plan is applied as it was reviewed, so `--menu` does not go with it";
+        let remedy = "Give `--menu` to `plan --out`.";
         return Err(Error::new(Code::ValidationError, message, remedy));
     }
     let sources = &saved.sources;

@@ -1,6 +1,6 @@
 //! `drift`: which routers differ from the files.
 
-use super::flags::{Choice, Showing, State};
+use super::flags::{Choice, Part, Showing, State};
 use super::{Context, Exit, Format, planning};
 use crate::apply::Status;
 use crate::engine::fleet::Purpose;
@@ -15,6 +15,8 @@ pub(super) struct Args {
     #[command(flatten)]
     state: State,
     #[command(flatten)]
+    part: Part,
+    #[command(flatten)]
     choice: Choice,
     #[command(flatten)]
     showing: Showing,
@@ -27,6 +29,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         differences_only: true,
         allow_mass_removal: true,
         show_scripts: args.showing.show_scripts,
+        menus: args.part.menus.clone(),
         ..Options::default()
     };
     let output = context.output;

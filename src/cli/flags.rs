@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
+use crate::base::text::Name;
 use crate::config::host_of;
+use crate::desired::menu_path;
 use crate::engine::fleet::DEFAULT_PARALLEL;
 use crate::engine::selection::{Selection, Shard};
 use crate::plan::{GuardMode, Options};
@@ -84,6 +86,21 @@ impl Choice {
     pub fn parallel(&self) -> usize {
         self.parallel.map_or(DEFAULT_PARALLEL, NonZeroUsize::get)
     }
+}
+
+#[derive(Args)]
+pub(super) struct Part {
+    /// Only this menu, or an area such as /ip/firewall, and the steps elsewhere that it needs (repeatable)
+    #[arg(long = "menu", value_name = "MENU", value_parser = menu)]
+    pub menus: Vec<Name>,
+}
+
+pub(super) fn menu(text: &str) -> Result<Name, &'static str> {
+    let path = menu_path(text);
+    if path.is_empty() {
+        return Err("write a menu, as in `/ip/firewall/filter`");
+    }
+    Ok(path)
 }
 
 /// The flags that change a plan.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::{Choice, Planning, State};
+use super::flags::{Choice, Part, Planning, State};
 use super::planning::{plan_routers, read_export, reports};
 use super::{Context, Exit, Format};
 use crate::apply::{Report, Status};
@@ -16,6 +16,8 @@ use crate::render::text;
 pub(super) struct Args {
     #[command(flatten)]
     state: State,
+    #[command(flatten)]
+    part: Part,
     /// Save the plan, so that `apply FILE` does exactly this or nothing
     #[arg(long, short, value_name = "FILE", conflicts_with = "show_scripts")]
     out: Option<PathBuf>,
@@ -33,9 +35,10 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let output = context.output;
-    let options = args
+    let mut options = args
         .planning
         .over(Options::default(), context.global.verbose);
+    options.menus.clone_from(&args.part.menus);
     if let Some(out) = &args.out {
         check_replaceable(out)?;
     }

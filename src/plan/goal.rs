@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::requests::Request;
 use super::undo::UndoRecord;
+use crate::base::text::Name;
+use crate::catalog;
 use crate::desired::Desired;
 
 /// What a plan is to achieve.
@@ -44,6 +46,9 @@ pub struct Options {
     pub rotate_secrets: Vec<String>,
     /// Where the router will answer after an intended readdress: a host, and a port if that changes.
     pub reconnect: Option<(String, Option<u16>)>,
+    /// Plan only these menus or areas, and what they need. Empty for all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub menus: Vec<Name>,
     /// List unchanged rows as steps too.
     #[serde(skip)]
     pub list_unchanged: bool,
@@ -56,4 +61,12 @@ pub struct Options {
     /// The plan will never be applied, so the management path is not looked at.
     #[serde(skip)]
     pub differences_only: bool,
+}
+
+impl Options {
+    /// Whether the menu at `path` is among the chosen ones.
+    pub fn includes_menu(&self, path: &str) -> bool {
+        let holds = |area: &Name| area == path || catalog::is_below(path, area);
+        self.menus.is_empty() || self.menus.iter().any(holds)
+    }
 }

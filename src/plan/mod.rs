@@ -12,7 +12,7 @@
 //! | `schedule` | Lists what the apply does: arm the guard, send a stage, check access, confirm. |
 //!
 //! `check` finds mistakes in what is declared, and `report` words the result and keeps secrets out of it.
-//! `readback` judges a row that does not read back as its step wrote it.
+//! `part` narrows a plan to some menus. `readback` judges a row that does not read back as its step wrote it.
 
 mod action;
 mod check;
@@ -20,6 +20,7 @@ mod diff;
 mod edit;
 mod goal;
 mod guard;
+mod part;
 mod readback;
 mod reads;
 mod rehearse;
@@ -69,6 +70,9 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
         Goal::Requests(requests) => requests::steps(requests, snapshot),
         Goal::Undo(changes) => undo::steps(changes, snapshot),
     };
+    if let Goal::State(desired) = goal {
+        part::narrow(&mut plan, desired, options);
+    }
     secrets::note_nearby(&mut plan.steps, &known_secrets);
     let path = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);

@@ -19,6 +19,8 @@ pub struct Plan {
     pub unchanged: usize,
     /// Rows in the declared menus that no file declares and that stay.
     pub unmanaged: usize,
+    /// Steps that are not in the plan, since they lie outside the chosen menus.
+    pub left_out: usize,
     /// What stops the plan without belonging to one step.
     pub problems: Vec<Error>,
     /// What does not stop the plan, but should be read.
@@ -73,6 +75,13 @@ pub struct Summary {
     pub unchanged: usize,
     /// As in [`Plan::unmanaged`].
     pub unmanaged: usize,
+    /// As in [`Plan::left_out`].
+    #[serde(default, rename = "leftOut", skip_serializing_if = "is_zero")]
+    pub left_out: usize,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 impl Counts {
@@ -135,6 +144,7 @@ impl Plan {
         let mut summary = Summary {
             unchanged: self.unchanged,
             unmanaged: self.unmanaged,
+            left_out: self.left_out,
             ..Summary::default()
         };
         for step in &self.steps {

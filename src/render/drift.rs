@@ -146,7 +146,7 @@ pub fn headline(reports: &[Report]) -> String {
         .iter()
         .all(|report| report.status == Status::NoChange)
     {
-        return format!("No drift. {}", super::as_declared(reports));
+        return format!("No drift. {}", super::as_declared(reports)) + &super::left_out(reports);
     }
-    super::tally(reports, &kinds)
+    super::tally(reports, &kinds) + &super::left_out(reports)
 }

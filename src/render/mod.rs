@@ -249,10 +249,20 @@ pub fn table(rows: &[Vec<String>]) -> String {
 /// What a green result says of its routers. It claims no more than was seen.
 fn as_declared(reports: &[Report]) -> String {
     let routers = crate::base::words::count(reports.len(), "router");
-    if reports.iter().any(has_unseen_values) {
+    if reports.iter().any(|report| report.plan.left_out > 0) {
+        format!("{routers} as declared in the chosen menus.")
+    } else if reports.iter().any(has_unseen_values) {
         format!("{routers} as declared, apart from values that could not be compared.")
     } else {
         format!("{routers} as declared.")
+    }
+}
+
+/// ` 3 steps in other menus left out.`, or nothing.
+fn left_out(reports: &[Report]) -> String {
+    match reports.iter().map(|report| report.plan.left_out).sum() {
+        0 => String::new(),
+        steps => format!(" {} in other menus left out.", count(steps, "step")),
     }
 }
 

@@ -216,15 +216,16 @@ pub(super) fn headline(reports: &[Report]) -> String {
         .iter()
         .all(|report| report.status == Status::NoChange)
     {
-        return format!("No changes. {}", super::as_declared(reports));
+        return format!("No changes. {}", super::as_declared(reports)) + &super::left_out(reports);
     }
-    super::tally(reports, &kinds)
+    super::tally(reports, &kinds) + &super::left_out(reports)
 }
 
 fn one_summary(out: &mut String, report: &Report) {
     let id = Printable(&report.router_id);
     let summary = report.plan.summary();
-    let rest = left_alone(summary);
+    let left_out = super::left_out(std::slice::from_ref(report));
+    let rest = left_alone(summary) + &left_out;
     match report.status {
         Status::NoChange if super::has_unseen_values(report) => {
             put!(
@@ -234,7 +235,11 @@ fn one_summary(out: &mut String, report: &Report) {
         }
         Status::NoChange => put!(out, "{GREEN}No changes.{GREEN:#}{rest}"),
         Status::Changes => put!(out, "{BOLD}Plan:{BOLD:#} {}.{rest}", counts(summary, false)),
-        Status::Applied => put!(out, "{GREEN}Applied to {id}:{GREEN:#} {}.", outcome(report)),
+        Status::Applied => put!(
+            out,
+            "{GREEN}Applied to {id}:{GREEN:#} {}.{left_out}",
+            outcome(report)
+        ),
         Status::WouldFail => put!(
             out,
             "{RED}The plan for {id} would fail.{RED:#} Nothing was written."

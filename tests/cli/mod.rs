@@ -12,6 +12,7 @@ mod interrupted;
 mod journals;
 mod manual;
 mod names;
+mod parts;
 mod recovery;
 mod runs;
 mod saved;

@@ -64,7 +64,17 @@ pub(super) fn steps(
         matchings = pair_rows(&tables, &renames);
     }
     for matching in matchings {
+        let is_chosen = options.includes_menu(&matching.menu.path);
+        let plan = &differ.plan;
+        let (unchanged, unmanaged, warnings) =
+            (plan.unchanged, plan.unmanaged, plan.warnings.len());
         differ.add_menu(matching);
+        // Of a menu that was not chosen, only steps and problems may matter.
+        if !is_chosen {
+            differ.plan.unchanged = unchanged;
+            differ.plan.unmanaged = unmanaged;
+            differ.plan.warnings.truncate(warnings);
+        }
     }
 
     differ.comparer.needs.check()?;

@@ -25,11 +25,8 @@ use parking::Spares;
 
 /// May add steps that park a row on a spare value. A cycle that remains fails its steps.
 pub fn build(steps: &mut Vec<Step>, model: &Model) -> Graph {
-    let mut graph = Graph::unlinked(steps.len());
+    let mut graph = needs(steps);
     let mut spares = Spares::new(model, steps.len());
-    same_row(&mut graph, steps);
-    references::link(&mut graph, steps);
-    unique::link(&mut graph, steps);
     parking::park_postponed(&mut graph, steps, &mut spares);
     anchors::link(&mut graph, steps);
     let order = match graph.sorted() {
@@ -37,6 +34,15 @@ pub fn build(steps: &mut Vec<Step>, model: &Model) -> Graph {
         None => cycles::untangle(&mut graph, steps, &mut spares),
     };
     graph.phases = phases(&graph, steps, &order);
+    graph
+}
+
+/// Only the edges that say which steps cannot work without which. It may have cycles.
+pub fn needs(steps: &[Step]) -> Graph {
+    let mut graph = Graph::unlinked(steps.len());
+    same_row(&mut graph, steps);
+    references::link(&mut graph, steps);
+    unique::link(&mut graph, steps);
     graph
 }
 
