@@ -24,13 +24,10 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     let job = context.prepare(&args.state, &args.choice).await?;
-    // Nothing is removed here, and many extra rows are drift like any other.
     let options = Options {
-        differences_only: true,
-        allow_mass_removal: true,
         show_scripts: args.showing.show_scripts,
         menus: args.part.menus.clone(),
-        ..Options::default()
+        ..Options::for_drift()
     };
     let output = context.output;
     let planning =

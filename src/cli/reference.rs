@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::render::reference::Topic;
 
 pub(super) fn explain(words: &[String], output: Output) -> Result<Exit> {
-    let topic = Topic::find(&words.join(" "))?;
+    let topic = Topic::find(&words.join(" "), &crate::mcp::step_codes())?;
     if output.format == Format::Json {
         output.json(&topic.json())
     } else {

@@ -33,3 +33,4 @@ pub use show::{is_hidden, show};
 pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, MaxRemove, Wanted};
 pub use subject::{Resolved, Subject};
 pub use syntax::document::{menu_or_unknown, menu_path};
+pub use syntax::redact_source::quotable_text;

@@ -76,6 +76,11 @@ impl Member {
         self.planned.is_some()
     }
 
+    /// Its plan, if there is something to apply.
+    pub fn planned(&self) -> Option<&Planned> {
+        self.planned.as_ref()
+    }
+
     /// Takes it out of the rollout.
     pub fn refuse(&mut self, error: Error) {
         self.planned = None;
@@ -89,7 +94,8 @@ impl Member {
     }
 }
 
-fn warn_of_shared_keys(members: &mut [Member]) {
+/// Warns the members that would get the same private key.
+pub fn warn_of_shared_keys(members: &mut [Member]) {
     let routers: Vec<_> = members
         .iter()
         .map(|member| {
@@ -189,8 +195,14 @@ impl Fleet {
         }
     }
 
-    pub fn engine(&self) -> &Engine {
-        &self.engine
+    /// For a server, whose engine outlives the run. Its clients keep all their connections, so fewer work at once.
+    pub fn sharing(engine: Arc<Engine>, routers: usize) -> Self {
+        let parallel = DEFAULT_PARALLEL / 3;
+        Self {
+            engine,
+            parallel,
+            stays_connected: routers <= parallel,
+        }
     }
 
     /// Runs `work` for each router, `parallel` at a time. Results come in the order of `ids`.
@@ -204,13 +216,14 @@ impl Fleet {
         Work: Future<Output = T> + Send + 'static,
     {
         let work = &work;
-        let tasks = stream::iter(ids.iter().enumerate()).map(|(position, id)| async move {
-            let result = isolated(work(Arc::clone(&self.engine), id.clone())).await;
-            if !self.stays_connected {
-                self.engine.disconnect(id);
-            }
-            (position, result)
-        });
+        let tasks =
+            stream::iter(ids.iter().cloned().enumerate()).map(|(position, id)| async move {
+                let result = isolated(work(Arc::clone(&self.engine), id.clone())).await;
+                if !self.stays_connected {
+                    self.engine.release(&id);
+                }
+                (position, result)
+            });
         let mut results: Vec<_> = tasks.buffer_unordered(self.parallel).collect().await;
         results.sort_unstable_by_key(|(position, _)| *position);
         results.into_iter().map(|(_, result)| result).collect()

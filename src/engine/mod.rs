@@ -156,6 +156,14 @@ impl Engine {
         lock(&self.clients).remove(router_id);
     }
 
+    /// Closes the connections of a router that is done with. One whose breaker is open stays known as failing.
+    fn release(&self, router_id: &str) {
+        let mut clients = lock(&self.clients);
+        if clients.get(router_id).is_some_and(Client::is_healthy) {
+            clients.remove(router_id);
+        }
+    }
+
     /// Opens the audit trail of one call.
     pub(crate) fn audit(
         &self,

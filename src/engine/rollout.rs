@@ -144,6 +144,17 @@ impl Fleet {
         Ok(Ending::Finished(latest.into_values().collect()))
     }
 
+    /// One round, for a front end that has planned and reviewed `members` by itself.
+    pub(crate) async fn apply_once(
+        &self,
+        mut members: Vec<Member>,
+        rollout: &Rollout,
+        progress: &Progress,
+    ) -> Vec<Report> {
+        self.check_windows(&mut members);
+        self.apply(members, rollout, progress).await.reports
+    }
+
     /// Takes out the routers that are outside their maintenance windows, so that none of them is a canary.
     fn check_windows(&self, members: &mut [Member]) {
         let now = jiff::Timestamp::now();
@@ -256,7 +267,7 @@ impl Fleet {
             }
             .failed(Status::Failed, error)
         });
-        self.engine.disconnect(&report.router_id);
+        self.engine.release(&report.router_id);
         audit.finish(report.failure().as_ref());
         report
     }

@@ -307,7 +307,7 @@ fn check_tags_are_used(tags: &[String], chosen: &[&RouterConfig]) -> Result<()> 
     Ok(())
 }
 
-fn no_state_for(whom: &str) -> Error {
+pub(crate) fn no_state_for(whom: &str) -> Error {
     let remedy = "Check `routers` and `tags` in the files against routers.yaml.";
     Error::new(
         Code::MissingRouterId,

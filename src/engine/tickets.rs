@@ -8,10 +8,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::authz::AccessRequest;
+use crate::apply::Report;
 use crate::base::mutex::lock;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
-use crate::plan::{Plan, PlanDigest};
+use crate::plan::PlanDigest;
 
 /// Things that are kept for a caller under an id that cannot be guessed. They expire, and die with the process.
 pub struct Tickets<T> {
@@ -92,23 +93,38 @@ impl<T> Tickets<T> {
     }
 }
 
-/// Refuses a plan whose changes are not the `reviewed` ones. A state that someone else has brought about meanwhile
-/// passes.
-pub fn check_reviewed(reviewed: &PlanDigest, router_id: &str, now: &Plan) -> Result<()> {
-    let has_converged = !now.is_chained() && !now.has_changes();
-    if has_converged || now.digest() == *reviewed {
-        return Ok(());
+/// The changes that somebody was shown, by router.
+pub struct Reviewed(HashMap<String, PlanDigest>);
+
+impl Reviewed {
+    pub fn of(plans: &[Report]) -> Self {
+        let digest = |report: &Report| (report.router_id.clone(), report.plan.digest());
+        Self(plans.iter().map(digest).collect())
     }
-    let message =
-        format!("{router_id} has changed, so the changes are no longer those that were shown");
-    let remedy = "Nothing was written. Plan again, and review the new changes.";
-    Err(Error::new(Code::PlanStale, message, remedy))
+
+    /// Refuses plans whose changes are others. A state that someone else has brought about meanwhile passes.
+    pub fn check(&self, plans: &[Report]) -> Result<()> {
+        for Report {
+            router_id, plan, ..
+        } in plans
+        {
+            let has_converged = !plan.is_chained() && !plan.has_changes();
+            if !has_converged && self.0.get(router_id) != Some(&plan.digest()) {
+                let message = format!(
+                    "{router_id} has changed, so the changes are no longer those that were shown"
+                );
+                let remedy = "Nothing was written. Plan again, and review the new changes.";
+                return Err(Error::new(Code::PlanStale, message, remedy));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// What a confirmation token stands for.
 pub struct Confirmed {
     call: Value,
-    pub changes: PlanDigest,
+    pub changes: Reviewed,
 }
 
 /// Single-use tokens, each bound to a caller, a call and the changes that the call would make.
@@ -122,19 +138,14 @@ impl Default for Confirmations {
 
 impl Confirmations {
     /// The answer to a call that has no token.
-    pub fn require(
-        &self,
-        request: &AccessRequest,
-        router_id: &str,
-        call: Value,
-        plan: &Plan,
-    ) -> Error {
+    pub fn require(&self, request: &AccessRequest, call: Value, plans: &[Report]) -> Error {
+        let router_id = call["routerId"].as_str().unwrap_or_default().to_owned();
         let confirmed = Confirmed {
             call,
-            changes: plan.digest(),
+            changes: Reviewed::of(plans),
         };
-        let (token, expires_at) = match self.0.issue(request.identity, confirmed, plan.steps.len())
-        {
+        let rows = plans.iter().map(|report| report.plan.steps.len()).sum();
+        let (token, expires_at) = match self.0.issue(request.identity, confirmed, rows) {
             Ok(ticket) => ticket,
             Err(error) => return error,
         };
@@ -150,6 +161,12 @@ impl Confirmations {
             .with("expiresAt", expires_at)
             .with("tool", request.tool)
             .with("routerId", router_id)
+    }
+
+    /// Makes a token worthless, and returns the routers that it was for.
+    pub fn withdraw(&self, identity: &Identity, token: &str) -> Option<String> {
+        let confirmed = self.0.take(identity, token)?;
+        confirmed.call["routerId"].as_str().map(str::to_owned)
     }
 
     /// Spends the token, and returns the changes that it confirms. Another call leaves it unspent.

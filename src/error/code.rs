@@ -136,6 +136,7 @@ codes! {
     }
     ApprovalRequired {
         ConfirmationRequired "CONFIRMATION_REQUIRED" "The change must be confirmed before it is written."
+        ConfirmationDeclined "CONFIRMATION_DECLINED" "The person at the MCP client was asked, and did not confirm the change."
     }
     RouterUnreachable {
         ConnectionRefused "ECONNREFUSED" "Nothing listens on the router's port."

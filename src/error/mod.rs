@@ -250,10 +250,8 @@ impl Error {
     /// How long to wait before the same call could succeed; `None` if it never would.
     pub fn retry_after(&self) -> Option<Duration> {
         let usual = match (&self.code, self.category()) {
-            (Code::CircuitOpen, _) => Some(30_000),
             (Code::CircuitProbeInFlight, _) => Some(1000),
-            (Code::ConfirmationExpired | Code::ConfirmationMismatch, _)
-            | (_, Category::ApprovalRequired) => Some(0),
+            (Code::ConfirmationExpired | Code::ConfirmationMismatch, _) => Some(0),
             (_, Category::RouterUnreachable | Category::RouterBusy) => Some(5000),
             (_, Category::RouterTimeout) => Some(3000),
             (_, Category::RouterError) if self.status().is_some_and(|status| status >= 500) => {

@@ -71,6 +71,22 @@ impl Source {
         self.file.secrets.get_or_init(|| secrets);
     }
 
+    /// The text with `(hidden)` for each stretch that may not be quoted. `None` until quoting is allowed.
+    pub fn quotable_text(&self) -> Option<String> {
+        let mut secrets = self.file.secrets.get()?.clone();
+        secrets.sort_by_key(|secret| secret.start);
+        let mut text = String::new();
+        let mut shown_from = 0;
+        for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
+            if secret.start >= shown_from {
+                text += self.text().get(shown_from..secret.start)?;
+                text += "(hidden)";
+            }
+            shown_from = shown_from.max(secret.end);
+        }
+        Some(text + self.text().get(shown_from..)?)
+    }
+
     pub fn place(self: &Arc<Self>, bytes: Range<usize>) -> Span {
         let clamp =
             |at: usize| u32::try_from(self.text().floor_char_boundary(at)).unwrap_or(u32::MAX);

@@ -5,6 +5,7 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use rmcp::ErrorData;
 use serde_json::{Map, Value, json};
 
+use super::reply::MOST_FINDINGS;
 use super::schema::Schema;
 use super::steps::{self, StepTool};
 use crate::base::text::Printable;
@@ -145,16 +146,51 @@ impl Violations {
         if self.0.is_empty() {
             return Ok(());
         }
-        let message = format!("Validation failed with {}", count(self.0.len(), "error"));
-        let error = Error::new(
-            Code::ValidationError,
-            message,
-            "Correct each of `violations`, and call again.",
-        );
+        // Many clients show a model nothing but the message.
+        let mut message = format!("Validation failed with {}:", count(self.0.len(), "error"));
+        for violation in self.0.iter().take(MOST_FINDINGS) {
+            message += &format!("\n- {}", in_words(violation));
+        }
+        if self.0.len() > MOST_FINDINGS {
+            message += &format!("\n- and {} more", self.0.len() - MOST_FINDINGS);
+        }
+        let remedy = "Correct each of them, and call again.";
+        let error = Error::new(Code::ValidationError, message, remedy);
         Err(protocol_error(
             &error,
             json!({"type": "validation-errors", "violations": self.0}),
         ))
+    }
+}
+
+/// One violation as a sentence.
+fn in_words(violation: &Value) -> String {
+    let text = |key: &str| violation[key].as_str().unwrap_or_default();
+    let listed = |items: &Value| {
+        let names = items.as_array().into_iter().flatten();
+        let names: Vec<&str> = names.filter_map(Value::as_str).collect();
+        names.join("`, `")
+    };
+    let path = Printable(text("field_path"));
+    match text("type") {
+        "invalid-parameter" => match violation["suggestions"][0].as_str() {
+            Some(similar) => format!("`{path}` is no parameter. Did you mean `{similar}`?"),
+            None => {
+                let valid = listed(&violation["valid_parameters"]);
+                format!("`{path}` is no parameter. There are `{valid}`.")
+            }
+        },
+        "missing-required-parameter" => {
+            let expected = text("expected_type");
+            match text("description") {
+                "" => format!("`{path}` ({expected}) is missing."),
+                about => format!("`{path}` ({expected}) is missing: {about}"),
+            }
+        }
+        _ => match listed(&violation["constraints"][0]["values"]) {
+            choices if choices.is_empty() => format!("`{path}`: {}.", text("message")),
+            choices => format!("`{path}` must be one of `{choices}`."),
+        },
     }
 }
 
@@ -192,7 +228,7 @@ fn is_prefix(text: &str) -> bool {
 
 fn protocol_error(error: &Error, more: Value) -> ErrorData {
     ErrorData::invalid_params(
-        error.message.clone(),
+        format!("{}\n{}\nCode: {}", error.message, error.remedy, error.code),
         Some(super::reply::merged(error.to_json(), more)),
     )
 }
@@ -204,7 +240,7 @@ pub fn unknown_tool<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Err
         None => suggest(
             name,
             similar,
-            "`tools/list` has the tools, and `plan_changes` describes the step tools.",
+            "`tools/list` has the tools, and `describe_menu` the step tools of a menu.",
         ),
     };
     let error = Error::new(

@@ -20,11 +20,14 @@ pub struct Progress {
     pub message: String,
 }
 
+#[derive(Clone)]
 pub struct Call {
     pub server: Arc<Server>,
     pub identity: Arc<Identity>,
     pub tool: Tool,
     pub arguments: Value,
+    /// The client can put a question to its user.
+    pub can_ask_person: bool,
     pub cancel: CancellationToken,
     pub progress: watch::Sender<Progress>,
 }
@@ -99,15 +102,15 @@ impl Call {
         self.arguments["dryRun"] == true
     }
 
-    /// `offset` and `limit`, or their defaults in the schema.
+    /// A whole number among the arguments, or its default in the schema.
+    pub fn number(&self, name: &str) -> usize {
+        let default = &self.tool.input().json["properties"][name]["default"];
+        let given = self.arguments.get(name).unwrap_or(default);
+        given.as_f64().unwrap_or_default() as usize
+    }
+
+    /// `offset` and `limit`.
     pub fn page(&self) -> (usize, usize) {
-        let number = |name: &str| {
-            let given = self
-                .arguments
-                .get(name)
-                .unwrap_or(&self.tool.input().json["properties"][name]["default"]);
-            given.as_f64().unwrap_or_default() as usize
-        };
-        (number("offset"), number("limit"))
+        (self.number("offset"), self.number("limit"))
     }
 }

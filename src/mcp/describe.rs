@@ -63,7 +63,13 @@ fn reference(menu: &Menu, below: &[&str]) -> Reply {
 impl Call {
     pub fn describe_menu(&self) -> Result<Reply> {
         self.identity.check_tool(self.tool.name())?;
-        let path = menu_path(self.text("menu").unwrap_or_default());
+        let typed = self.text("menu").unwrap_or_default();
+        if let Some(tool) = steps::find(typed) {
+            let tools = json!({&tool.name: tool.schema(false).json});
+            let data = json!({"menus": tool.menus(), "stepTools": tools});
+            return Ok(Reply::new(data.to_string(), data));
+        }
+        let path = menu_path(typed);
         if let Some(menu) = catalog::menu(&path) {
             let below: Vec<&str> = catalog::paths()
                 .filter(|other| catalog::is_below(other, &path))

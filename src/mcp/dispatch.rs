@@ -19,14 +19,14 @@ impl Call {
     /// The outer error is one of the protocol: the arguments break the schema.
     pub async fn run(self) -> Result<Reply, ErrorData> {
         let steps = self.check_arguments()?;
-        let router_id = self.router_id();
+        let routers = self.routers_for_audit();
         let mut audit = self.server.engine.audit(
             &self.identity,
             self.tool.name(),
-            router_id.as_deref().ok(),
+            routers.as_deref(),
             &self.arguments,
         );
-        let result = self.dispatch(router_id, steps, &mut audit).await;
+        let result = self.dispatch(steps, &mut audit).await;
         let mut reply = result.unwrap_or_else(Reply::from);
         if let Some(error) = &mut reply.failure {
             self.access_request().redact_for_caller(error);
@@ -37,68 +37,76 @@ impl Call {
         Ok(reply)
     }
 
-    async fn dispatch(
-        &self,
-        router_id: Result<String>,
-        steps: Result<Vec<StepCall>>,
-        audit: &mut Audit,
-    ) -> Result<Reply> {
-        let admit = || self.admit(router_id, steps);
+    async fn dispatch(&self, steps: Result<Vec<StepCall>>, audit: &mut Audit) -> Result<Reply> {
+        let admit = |steps: Result<Vec<StepCall>>| -> Result<(String, Vec<StepCall>)> {
+            let router_id = self.router_id()?;
+            let steps = steps?;
+            self.admit_steps(&router_id, &steps)?;
+            Ok((router_id, steps))
+        };
         let Tool::Main(tool, _) = self.tool else {
-            let (router_id, steps) = admit()?;
+            let (router_id, steps) = admit(steps)?;
             return self.step_on_its_own(&router_id, steps, audit).await;
         };
         match tool {
-            // These need no router, and check the caller's rights themselves.
+            // These are not about one router, and check the caller's rights themselves.
             MainTool::ListRouters => Ok(self.list_routers()),
             MainTool::DescribeMenu => self.describe_menu(),
             MainTool::ListChanges => self.list_changes().await,
+            MainTool::CheckDrift => self.check_drift().await,
+            MainTool::PlanChanges if self.names_fleet() => self.plan_fleet(steps?, audit).await,
             MainTool::CheckRouterHealth => {
-                let (router_id, _) = admit()?;
+                let (router_id, _) = admit(steps)?;
                 self.unless_cancelled(self.check_router_health(&router_id))
                     .await
             }
             MainTool::ReadState => {
-                let (router_id, _) = admit()?;
+                let (router_id, _) = admit(steps)?;
                 self.unless_cancelled(self.read_state(&router_id)).await
             }
             MainTool::PlanChanges => {
-                let (router_id, steps) = admit()?;
+                let (router_id, steps) = admit(steps)?;
                 self.plan_changes(&router_id, steps, audit).await
             }
             MainTool::ApplyPlan => {
-                let (router_id, steps) = admit()?;
-                self.apply_plan(&router_id, steps, audit).await
+                let Some(plan_id) = self.text("planId") else {
+                    let (router_id, steps) = admit(steps)?;
+                    return self.apply_plan(&router_id, &steps, None, audit).await;
+                };
+                let proposal = self.proposal(plan_id)?;
+                let Some(proposed) = &proposal.steps else {
+                    return self.apply_fleet(&proposal, audit).await;
+                };
+                let (router_id, _) = admit(steps)?;
+                self.apply_plan(&router_id, proposed, Some(&proposal), audit)
+                    .await
             }
             MainTool::RollbackChange => {
-                let (router_id, _) = admit()?;
+                if let Some(run) = self.named_run()? {
+                    return self.rollback_run(run, audit).await;
+                }
+                let (router_id, _) = admit(steps)?;
                 self.rollback_change(&router_id, audit).await
             }
         }
     }
 
-    /// The router and the steps of the call, if the caller may use them.
-    fn admit(
-        &self,
-        router_id: Result<String>,
-        steps: Result<Vec<StepCall>>,
-    ) -> Result<(String, Vec<StepCall>)> {
-        let router_id = router_id?;
-        let steps = steps?;
+    /// Refuses the call unless the caller may use the router, and these steps on it.
+    pub fn admit_steps(&self, router_id: &str, steps: &[StepCall]) -> Result<()> {
         let mut step_tools = Vec::new();
         if self.is_held_to_step_tools() {
             step_tools.extend(steps.iter().map(|step| step.tool.name.as_str()));
         }
         self.access_request()
-            .admit(&self.server.engine, &router_id, &step_tools)?;
-        for step in &steps {
+            .admit(&self.server.engine, router_id, &step_tools)?;
+        for step in steps {
             // A step may have a second menu. Which one this router has shows only in the plan, which is checked too.
             let mut requests = step.request.and_fallback();
             if !requests.any(|request| self.identity.allows_menu(&request.menu)) {
                 self.identity.check_menu(&step.request.menu)?;
             }
         }
-        Ok((router_id, steps))
+        Ok(())
     }
 
     /// The call's steps, if it has any. A step that is well formed but out of scope is no protocol error.
@@ -124,16 +132,37 @@ impl Call {
         }
     }
 
-    /// A `planId` brings its router with it.
+    /// The router of a call that is about one. A `planId` brings its router with it, and so does a `journalId`.
     fn router_id(&self) -> Result<String> {
         if let Some(plan_id) = self.text("planId") {
-            return Ok(self.proposal(plan_id)?.router_id.clone());
+            let ids: Vec<String> = self.proposal(plan_id)?.goals.keys().cloned().collect();
+            return Ok(ids.join(","));
         }
-        let engine = &self.server.engine;
-        let id = engine
-            .routers
-            .resolve_id(self.text("routerId"), &engine.environment)?;
-        Ok(id.to_owned())
+        let named = self.named_or_default_router();
+        let (None | Some(""), Some(journal_id)) = (self.text("routerId"), self.text("journalId"))
+        else {
+            return named;
+        };
+        match self.server.engine.journals.router_of(journal_id) {
+            Ok(Some(id)) => Ok(id),
+            Ok(None) => named,
+            // With a default router, what the caller may do there is checked first.
+            Err(unknown) => named.or(Err(unknown)),
+        }
+    }
+
+    /// The routers of the call, with commas between them.
+    fn routers_for_audit(&self) -> Option<String> {
+        if self.tool.risk() == Risk::Read {
+            None
+        } else if self.names_fleet() {
+            self.chosen_routers().ok().map(|ids| ids.join(","))
+        } else if let Ok(Some(run)) = self.named_run() {
+            let ids = run.applies.into_iter().map(|entry| entry.header.router_id);
+            Some(ids.collect::<Vec<_>>().join(","))
+        } else {
+            self.router_id().ok()
+        }
     }
 }
 

@@ -102,9 +102,11 @@ impl Call {
                 menus,
                 ..
             } = &entry.header;
+            let run = entry.header.run_id.as_ref();
+            let run = run.map_or_else(String::new, |id| format!(" (part of {id})"));
             let _ = writeln!(
                 text,
-                "{journal_id}: {} on {router_id} by {identity}, in {}",
+                "{journal_id}: {} on {router_id} by {identity}, in {}{run}",
                 entry.status,
                 menus.join(", ")
             );

@@ -12,7 +12,7 @@ use super::wording::{advice, error_json};
 use crate::apply::{Report, State, Status};
 use crate::base::text::{Name, Text};
 use crate::engine::without_secrets;
-use crate::error::{Warning, WarningCode};
+use crate::error::{Error, Warning, WarningCode};
 use crate::model::Fields;
 use crate::plan::{Difference, Prediction, Step, Verb};
 
@@ -227,13 +227,19 @@ fn warning_line(warning: &Warning) -> String {
         .to_owned()
 }
 
-/// Adds what every plan and apply says besides its steps.
-pub fn summed_up(mut reply: Reply, report: &Report) -> Reply {
-    let summary = report.plan.summary();
+/// Adds what is to be said of a plan's steps as a whole.
+pub fn with_remarks(mut reply: Reply, report: &Report) -> Reply {
     let warnings = warnings(report);
     for warning in &warnings {
         let _ = writeln!(reply.text, "Warning {}", warning_line(warning));
     }
+    reply.with(json!({"warnings": warnings}))
+}
+
+/// Adds what every plan and apply of one router says besides its steps.
+pub fn summed_up(reply: Reply, report: &Report) -> Reply {
+    let mut reply = with_remarks(reply, report);
+    let summary = report.plan.summary();
     let counts = [
         (summary.steps.create, "create"),
         (summary.steps.update, "update"),
@@ -257,22 +263,20 @@ pub fn summed_up(mut reply: Reply, report: &Report) -> Reply {
         data: merged(head, reply.data),
         ..reply
     }
-    .with(json!({"warnings": warnings}))
 }
 
 /// Says why a plan cannot be applied, even if the step at fault is on another page.
-pub fn with_obstacle(mut reply: Reply, report: &Report) -> Reply {
-    if let Some(error) = report.failure().map(abridged) {
-        let message = located(&error);
-        let others = super::reply::others(&error);
-        let _ = writeln!(
-            reply.text,
-            "It cannot be applied. {}: {message}. {}{others}",
-            error.code,
-            advice(&error)
-        );
-        reply.data["error"] = error_json(&error);
-    }
+pub fn with_obstacle(mut reply: Reply, error: Error) -> Reply {
+    let error = abridged(error);
+    let message = located(&error);
+    let others = super::reply::others(&error);
+    let _ = writeln!(
+        reply.text,
+        "It cannot be applied. {}: {message}. {}{others}",
+        error.code,
+        advice(&error)
+    );
+    reply.data["error"] = error_json(&error);
     reply
 }
 
@@ -383,6 +387,11 @@ pub fn finished(
             json!({"failedStep": failed_index.unwrap_or_default(), "completedSteps": done}),
         ),
     }
+}
+
+pub fn nothing_to_undo(journal_id: &str) -> Reply {
+    let data = json!({"action": "no_snapshot", "journalId": journal_id});
+    Reply::new("That wrote nothing, so there is nothing to undo.", data)
 }
 
 /// What a rollback does in one menu.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::call::Call;
@@ -16,6 +17,7 @@ use crate::base::text::Printable;
 use crate::desired::{DesiredMenu, Files, Resolved, menu_or_unknown};
 use crate::engine::Audit;
 use crate::engine::selection::Selection;
+use crate::engine::tickets::Reviewed;
 use crate::error::{Code, Error, Result};
 use crate::plan::{self, Goal};
 
@@ -52,7 +54,7 @@ impl Call {
         let asked = self.text("routerId").filter(|id| !id.is_empty());
         let proposal = self.server.plans.get(&self.identity, plan_id);
         proposal
-            .filter(|proposal| asked.is_none_or(|id| id == proposal.router_id))
+            .filter(|proposal| asked.is_none_or(|id| proposal.goals.keys().eq([id])))
             .ok_or_else(plan_not_found)
     }
 
@@ -84,11 +86,14 @@ impl Call {
             .await
     }
 
-    async fn preview_state(&self, router_id: &str, audit: &mut Audit) -> Result<Planned> {
+    /// `checked` is what [`Call::check_state`] has returned.
+    pub async fn preview_files(
+        &self,
+        router_id: &str,
+        files: &Files,
+        checked: Option<Resolved>,
+    ) -> Result<Planned> {
         let engine = &self.server.engine;
-        let files = self.files(router_id)?;
-        let checked = self.check_state(router_id, &files).await?;
-        audit.attempt()?;
         let options = options();
         match checked {
             Some(resolved) => {
@@ -96,16 +101,21 @@ impl Call {
                     .await
             }
             None => {
-                self.planned(engine.preview_state(router_id, &files, &options))
+                self.planned(engine.preview_state(router_id, files, &options))
                     .await
             }
         }
     }
 
-    /// The state that the call gives or names, if it is for this router.
-    fn files(&self, router_id: &str) -> Result<Files> {
+    /// The state that the call gives or names, if it is for these routers.
+    pub fn files(&self, ids: &[String]) -> Result<Files> {
         let files = match (&self.arguments["desiredState"], self.text("path")) {
-            (_, Some(path)) => self.files_under_state_dir(router_id, path)?,
+            (_, Some(path)) => {
+                let files = self.files_under_state_dir(path)?;
+                let not_state = &self.server.options.not_state;
+                self.server.engine.check_whole(&files, ids, not_state)?;
+                files
+            }
             (Value::String(yaml), _) => Files::inline("desiredState", yaml),
             // Not as JSON, which leaves raw some characters that YAML refuses or folds.
             (state, _) => {
@@ -116,14 +126,14 @@ impl Call {
         };
         // A file that cannot be read names no routers, and the plan says why.
         if files.problems().is_empty() {
-            let selection = Selection::only(&[router_id.to_owned()]);
+            let selection = Selection::only(ids);
             self.server.engine.select(&selection, Some(&files))?;
         }
         Ok(files)
     }
 
     /// Refuses a state that asks for more than the caller may. If that took resolving it, the result is returned.
-    async fn check_state(&self, router_id: &str, files: &Files) -> Result<Option<Resolved>> {
+    pub async fn check_state(&self, router_id: &str, files: &Files) -> Result<Option<Resolved>> {
         let is_inline = self.text("path").is_none();
         let is_limited = !self.identity.allowed_menus.is_empty() || self.is_held_to_step_tools();
         if !is_inline && !is_limited {
@@ -142,9 +152,10 @@ impl Call {
         Ok(Some(resolved))
     }
 
-    fn files_under_state_dir(&self, router_id: &str, typed: &str) -> Result<Files> {
+    pub fn files_under_state_dir(&self, typed: &str) -> Result<Files> {
         let Some(root) = &self.server.options.state_dir else {
-            let remedy = "Give `desiredState`, or start the server with `--state-dir`.";
+            let remedy =
+                "Start the server with `--state-dir`. To plan without one, give `desiredState`.";
             return Err(Error::new(
                 Code::FileNotFound,
                 "this server has no folder of state files",
@@ -177,9 +188,7 @@ impl Call {
             })?;
         let engine = &self.server.engine;
         let not_state = &self.server.options.not_state;
-        let files = engine.load_state(&[path], std::slice::from_ref(root), not_state)?;
-        engine.check_whole(&files, &[router_id.to_owned()], not_state)?;
-        Ok(files)
+        engine.load_state(&[path], std::slice::from_ref(root), not_state)
     }
 
     pub async fn plan_changes(
@@ -189,35 +198,56 @@ impl Call {
         audit: &mut Audit,
     ) -> Result<Reply> {
         let planned = if steps.is_empty() {
-            self.preview_state(router_id, audit).await?
+            let files = self.files(&[router_id.to_owned()])?;
+            let checked = self.check_state(router_id, &files).await?;
+            audit.attempt()?;
+            self.preview_files(router_id, &files, checked).await?
         } else {
             audit.attempt()?;
             self.preview(router_id, goal(steps.iter())).await?
         };
         let report = planned.report();
-        let mut reply = outcome::summed_up(self.listing(&steps, &report), &report)
+        let reply = outcome::summed_up(self.listing(&steps, &report), &report)
             .with(json!({"status": report.status}));
-        if planned.plan.would_fail() {
-            let is_explained = !steps.is_empty() && planned.plan.problems.is_empty();
-            return Ok(if is_explained {
-                reply
-            } else {
-                outcome::with_obstacle(reply, &report)
-            });
+        let Some(error) = report.failure() else {
+            return self.propose(reply, &[&planned], Some(steps));
+        };
+        let is_explained = !steps.is_empty() && planned.plan.problems.is_empty();
+        Ok(if is_explained {
+            reply
+        } else {
+            outcome::with_obstacle(reply, error)
+        })
+    }
+
+    /// Keeps `plans` under a new `planId`, and adds that to the reply that shows them.
+    pub fn propose(
+        &self,
+        mut reply: Reply,
+        plans: &[&Planned],
+        steps: Option<Vec<StepCall>>,
+    ) -> Result<Reply> {
+        let mut goals = IndexMap::new();
+        let mut rows = 0;
+        for planned in plans {
+            goals.insert(planned.router_id.clone(), planned.goal.clone());
+            rows += planned.plan.steps.len() + planned.plan.unchanged;
         }
-        let rows = planned.plan.steps.len() + planned.plan.unchanged;
-        let reviewed = planned.plan.digest();
+        let reports: Vec<Report> = plans.iter().map(|planned| planned.report()).collect();
         let proposal = Proposal {
-            router_id: planned.router_id,
-            goal: planned.goal,
+            goals,
             steps,
-            reviewed,
+            reviewed: Reviewed::of(&reports),
         };
         let (plan_id, expires_at) = self.server.plans.issue(&self.identity, proposal, rows)?;
-        let _ = write!(
-            reply.text,
-            "Nothing was written. To apply this, call `apply_plan` with `planId` `{plan_id}`."
-        );
+        reply.text += "Nothing was written. ";
+        reply.text += &if self.server.lets_write(&self.identity) {
+            format!("To apply this, call `apply_plan` with `planId` `{plan_id}`.")
+        } else {
+            format!(
+                "You cannot write here, so give the user the changes. The `planId` is `{plan_id}`."
+            )
+        };
         Ok(reply.with(json!({"planId": plan_id, "expiresAt": expires_at})))
     }
 

@@ -10,11 +10,11 @@ use super::call::Call;
 use super::describe::unknown_menu;
 use super::reply::{PAGE_BYTES, Reply};
 use crate::base::text::{Name, Printable, Text};
-use crate::catalog::{self, Field, Menu};
+use crate::catalog::{self, Field, Kind, Menu};
 use crate::desired::{self, Selector, Term, menu_path};
 use crate::error::{Code, Error, Result, Source, suggest};
 use crate::import;
-use crate::model::{Id, Table, label};
+use crate::model::{Id, Row, Table, label};
 use crate::yaml::Item;
 
 const MOST_BUILT_IN: usize = 100;
@@ -65,7 +65,7 @@ impl Page {
         let menu = table.menu();
         let mut part = Part::default();
         for row in table.rows().filter(|row| filter.matches(menu, &row.fields)) {
-            let Some(Item::Map(mut entries)) = writer.row(table, row) else {
+            let Some(mut entries) = entries_of(table, row, writer) else {
                 let is_built_in = row.fields.is_stock(menu) || row.fields.is_true("builtin");
                 if is_built_in {
                     let label = label(menu, &row.fields);
@@ -102,6 +102,42 @@ impl Page {
         }
         part
     }
+}
+
+/// The row as an import writes it, but always saying whether a service is on.
+///
+/// An import leaves out what is as it came. Since `www` comes enabled and `www-ssl` disabled, the two would look alike.
+fn entries_of(table: &Table, row: &Row, writer: &mut import::Writer) -> Option<Vec<(Name, Item)>> {
+    let menu = table.menu();
+    let mut entries = match writer.row(table, row) {
+        Some(Item::Map(entries)) => Some(entries),
+        _ => None,
+    };
+    let some_come_disabled = menu.stock.iter().any(|row| row.contains_key("disabled"));
+    let is_service =
+        menu.kind == Kind::Settings || (menu.kind == Kind::Fixed && some_come_disabled);
+    if !is_service || row.fields.is_true("dynamic") {
+        return entries;
+    }
+    for switch in ["enabled", "disabled"] {
+        if menu.field(switch).is_none() || row.fields.get(switch).is_none() {
+            continue;
+        }
+        let entries = entries.get_or_insert_with(|| {
+            let key = menu.key.iter();
+            key.map(|name| (name.clone(), row.fields.str(name).into()))
+                .collect()
+        });
+        if !entries.iter().any(|(name, _)| name == switch) {
+            let value = match row.fields.str(switch) {
+                "true" => "yes",
+                "false" => "no",
+                other => other,
+            };
+            entries.push((switch.into(), value.into()));
+        }
+    }
+    entries
 }
 
 /// With globs, a selector could spell out a secret letter by letter.

@@ -116,8 +116,9 @@ impl Reply {
         let message = located(&error);
         let others = others(&error);
         let text = format!(
-            "Error [{category}]: {message}\nSuggested action: {}{others}\n\n{}",
+            "Error [{category}]: {message}\nSuggested action: {}\nCode: {}{others}\n\n{}",
             advice(&error),
+            error.code,
             self.text
         );
         let mut result = CallToolResult::error(vec![ContentBlock::text(text.trim_end())]);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use jiff::SignedDuration;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -11,19 +12,19 @@ use tokio_util::task::TaskTracker;
 
 use super::metrics::Metrics;
 use super::steps::StepCall;
-use crate::config::Identities;
+use crate::config::{Identities, Identity};
 use crate::engine::Engine;
-use crate::engine::tickets::{Confirmations, Tickets};
+use crate::engine::tickets::{Confirmations, Reviewed, Tickets};
 use crate::error::{Error, Result};
-use crate::plan::{Goal, PlanDigest};
+use crate::plan::Goal;
 
 /// What a `planId` stands for.
 pub(super) struct Proposal {
-    pub router_id: String,
-    pub goal: Goal,
-    /// Empty for desired state.
-    pub steps: Vec<StepCall>,
-    pub reviewed: PlanDigest,
+    /// By router. Those of a fleet that need no change are left out.
+    pub goals: IndexMap<String, Goal>,
+    /// The caller's steps, which is none for desired state. `None` for a fleet, which is answered router by router.
+    pub steps: Option<Vec<StepCall>>,
+    pub reviewed: Reviewed,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -89,6 +90,13 @@ impl Server {
             .calls
             .spawn_blocking(move || pruner.journals.prune(retention));
         Ok(Arc::new(server))
+    }
+
+    /// Whether `apply_plan` is of any use to this caller. Nobody else is told of it.
+    pub(super) fn lets_write(&self, identity: &Identity) -> bool {
+        !self.options.read_only
+            && identity.check_write().is_ok()
+            && identity.allows_tool("apply_plan")
     }
 
     /// Stops the calls in flight, and waits until each apply has left its router in order.

@@ -28,6 +28,7 @@ pub enum MainTool {
     CheckRouterHealth,
     DescribeMenu,
     ReadState,
+    CheckDrift,
     PlanChanges,
     ApplyPlan,
     RollbackChange,
@@ -41,6 +42,7 @@ impl MainTool {
             Self::CheckRouterHealth => "check_router_health",
             Self::DescribeMenu => "describe_menu",
             Self::ReadState => "read_state",
+            Self::CheckDrift => "check_drift",
             Self::PlanChanges => "plan_changes",
             Self::ApplyPlan => "apply_plan",
             Self::RollbackChange => "rollback_change",
@@ -55,6 +57,8 @@ impl MainTool {
 pub struct Definition {
     risk: Risk,
     description: String,
+    /// The end of the description, for a caller who may write.
+    then: Option<String>,
     /// Exactly one of these must be given. Many clients refuse `oneOf` at the top of a schema.
     #[serde(default)]
     pub one_of: Vec<String>,
@@ -142,21 +146,15 @@ impl Tool {
     }
 
     /// Its entry in `tools/list`.
-    pub fn listing(self) -> rmcp::model::Tool {
+    pub fn listing(self, may_write: bool) -> rmcp::model::Tool {
         let (description, success, is_idempotent) = match self {
-            Self::Main(MainTool::PlanChanges, main) => {
-                let signatures: Vec<String> = steps::all().map(StepTool::signature).collect();
-                (
-                    format!("{}\n{}", main.description, signatures.join("\n")),
-                    &main.output,
-                    true,
-                )
+            Self::Main(_, main) => {
+                let description = match &main.then {
+                    Some(then) if may_write => format!("{}\n{then}", main.description),
+                    _ => main.description.clone(),
+                };
+                (description, &main.output, main.risk < Risk::Write)
             }
-            Self::Main(_, main) => (
-                main.description.clone(),
-                &main.output,
-                main.risk < Risk::Write,
-            ),
             Self::Step(tool) => {
                 let description = format!(
                     "{} Writes {}; `dryRun` previews.",
@@ -171,7 +169,7 @@ impl Tool {
             }
         };
         let annotations = ToolAnnotations::new()
-            .read_only(self.risk() == Risk::Read)
+            .read_only(self.risk() < Risk::Write)
             .destructive(self.risk() == Risk::Destructive)
             .idempotent(is_idempotent)
             .open_world(false);

@@ -1,40 +1,20 @@
-# The tools. Each output schema also admits the error object.
+# The main tools. A client puts all of this before its model with every request, so words are spent with care: a test
+# holds each description to 2,000 characters, and the whole list to 7,000 tokens. Output schemas name the keys of a
+# result, and leave the inside of its lists to docs/mcp.md. Each also admits the error object.
+#
+# `then` is added to a description only for a caller who may write.
 
 error:
-  type: object
-  required: [name, category, code, message, recoverability, errorClass, retryable, error]
-  properties:
-    name: {const: MikroMCPError}
-    category: &string {type: string}
-    code: *string
-    message: *string
-    details: &object {type: object}
-    recoverability:
-      type: object
-      required: [retryable, suggestedAction]
-      properties:
-        retryable: &boolean {type: boolean}
-        retryAfterMs: &integer {type: integer}
-        suggestedAction: *string
-        alternativeTools: &strings {type: array, items: *string}
-    errorClass: *string
-    statusCode: *integer
-    retryable: *boolean
-    error: {type: object, required: [type, code, message]}
+  required: [category, code, message, recoverability]
 
 step-output:
-  type: object
   required: [routerId, action]
   properties:
-    routerId: *string
-    action: &action {enum: [created, updated, removed, already_exists, no_change, already_removed, dry_run, would_fail, rolled_back]}
-    diff: &diff
-      type: array
-      items: {type: object, required: [property, before, after], properties: {property: *string}}
+    routerId: &string {type: string}
+    action: {enum: [created, updated, removed, already_exists, no_change, already_removed, dry_run, would_fail, rolled_back]}
+    diff: &array {type: array}
     journalId: *string
-    warnings: &warnings
-      type: array
-      items: {type: object, required: [code, message], properties: {code: *string, message: *string, hint: *string}}
+    warnings: *array
 
 tools:
   list_routers:
@@ -45,22 +25,12 @@ tools:
       type: object
       additionalProperties: false
       properties:
-        tags: {type: array, items: *string, description: Keeps the routers that have any of these tags.}
-        offset: &offset {type: integer, minimum: 0, default: 0, description: The `nextOffset` of the page before.}
+        tags: &tags {type: array, items: *string, description: The routers with any of these tags.}
+        offset: &offset {type: integer, minimum: 0, default: 0}
         limit: {type: integer, minimum: 1, maximum: 1000, default: 200}
     output:
-      type: object
       required: [routers, total, returned]
-      properties:
-        routers:
-          type: array
-          items:
-            type: object
-            required: [id, host, port, deviceType, tlsEnabled, tags, rosVersion, isDefault]
-            properties: {id: *string, host: *string, port: *integer, deviceType: *string, tlsEnabled: *boolean, tags: *strings, rosVersion: *string, isDefault: *boolean}
-        total: *integer
-        returned: *integer
-        nextOffset: *integer
+      properties: {routers: *array, total: &integer {type: integer}, returned: *integer, nextOffset: *integer}
 
   check_router_health:
     risk: read
@@ -70,13 +40,12 @@ tools:
       type: object
       additionalProperties: false
       properties:
-        routerId: &router {type: string, description: "From `list_routers`. Omit it for the default router."}
+        routerId: &router {type: string, description: Omit it for the default router.}
     output:
-      type: object
       required: [routerId, healthy, latencyMs]
       properties:
         routerId: *string
-        healthy: *boolean
+        healthy: &boolean {type: boolean}
         rosVersion: *string
         uptime: *string
         cpuLoad: &number {type: number}
@@ -96,26 +65,24 @@ tools:
       type: object
       additionalProperties: false
       properties:
-        menu: {type: string, description: "A menu's path, or part of one. Omit it to list every menu."}
+        menu: {type: string, description: "A menu's path, part of one, or the name of a step tool."}
     output:
-      type: object
       required: [menus]
       properties:
-        menus: *strings
+        menus: *array
         menu: *string
-        kind: {enum: [list, ordered, fixed, settings]}
-        key: *strings
-        fields: {type: object, additionalProperties: {type: object, required: [type]}}
-        readOnly: *strings
+        kind: *string
+        key: *array
+        fields: &object {type: object}
+        readOnly: *array
         stepTools: *object
 
   read_state:
     risk: read
     description: >-
-      Reads menus of a router as desired state, in the form that `plan_changes` takes as `desiredState`. It leaves out
-      fields at their default and dynamic rows, and only names built-in rows that are unchanged. Secrets, scripts and
-      container values are left out and named under `hidden`; leaving them out of a state keeps them as they are.
-      `ids` has the id of each row returned. Narrow big menus with `where`, and page with `offset`.
+      Reads a router's configuration in the form that `plan_changes` takes as `desiredState`. It leaves out dynamic
+      rows and fields at their default, and only names built-in rows that are unchanged. Secrets, scripts and container
+      values are left out and named under `hidden`; leaving them out of a state keeps them as they are.
     input:
       type: object
       additionalProperties: false
@@ -130,36 +97,53 @@ tools:
         offset: *offset
         limit: &limit {type: integer, minimum: 1, maximum: 1000, default: 100}
     output:
-      type: object
       required: [routerId, rosVersion, state, menus, total, returned]
+      properties: {state: *object, menus: *array, total: *integer, returned: *integer, nextOffset: *integer, warnings: *array}
+
+  check_drift:
+    risk: read
+    description: >-
+      Compares routers with the server's state files, and gives a line for each: its release, whether it has drifted,
+      and in which menus. By default it checks every router that the files apply to. `plan_changes` with the same
+      `path` shows the rows.
+    input:
+      type: object
+      additionalProperties: false
       properties:
         routerId: *string
-        rosVersion: *string
-        state: *object
-        menus:
-          type: array
-          items:
-            type: object
-            required: [menu, present]
-            properties: {menu: *string, present: *boolean, total: *integer, ids: *strings, hidden: *strings, unchangedBuiltIn: *strings}
-        total: *integer
-        returned: *integer
-        nextOffset: *integer
-        warnings: *warnings
+        routerIds: &routers {type: array, items: *string, minItems: 1, description: 'Several routers; `["*"]` is all.'}
+        tags: *tags
+        path: &path {type: string, description: "A file or folder under the server's state folder; `.` is all of it."}
+        offset: *offset
+        limit: {type: integer, minimum: 1, maximum: 1000, default: 200}
+    output:
+      required: [routers, summary, total, returned]
+      properties: {routers: *array, summary: *object, total: *integer, returned: *integer, nextOffset: *integer}
 
   plan_changes:
     risk: plan
     one-of: [steps, desiredState, path]
     description: |-
-      Rehearses a change on a model of the router and says what each step would do, or why it would fail. It writes nothing. Show the user the result, then pass its `planId` to `apply_plan` within 15 minutes. A plan that would fail has no `planId`. Give exactly one of:
+      Rehearses a change on a model of the router, and says what each step would do or why it would fail, and what that does to traffic. It writes nothing. With `routerIds` or `tags` it plans a fleet, under one `planId`. A plan that would fail has no `planId`. Give exactly one of:
       - `desiredState`: rows as they should be, in any menu. The order of writes is worked out for you, undeclared rows and fields stay, and a failed apply is undone. Prefer this.
       - `path`: state files in the server's state folder.
-      - `steps`: single changes in the order given, each seeing those before it. The step tools follow: `*` is always required, `+` is needed to add, and the type is string unless shown. `describe_menu` has their full schemas.
+      - `steps`: single changes in the order given, each seeing those before it. `describe_menu` gives the step tools of a menu, with their parameters.
+    then: Show the user the result, then pass its `planId` to `apply_plan` within 15 minutes.
     input:
       type: object
       additionalProperties: false
       properties:
         routerId: *router
+        routerIds: *routers
+        tags: *tags
+        desiredState:
+          type: [string, object]
+          description: >-
+            YAML text or an object, from menu paths to a list of rows, or to a mapping for a settings menu, with
+            RouterOS's own field names: `{"/ip/dns/static": [{"name": "nas.lan", "address": "192.0.2.5"}], "/ip/dns":
+            {"servers": "9.9.9.9"}}`. `null` unsets a field. In a row, `"$absent": true` removes it, `"$was": {field: old}`
+            changes it in place, `"$was": null` adds it beside one with the same comment, and `"$before": {field: value}` or `"$after"` places a rule.
+        path: *path
         steps: &steps
           type: array
           minItems: 1
@@ -171,53 +155,29 @@ tools:
             properties:
               tool: {type: string, minLength: 1}
               params: *object
-        desiredState:
-          type: [string, object]
-          description: >-
-            YAML text or an object, from menu paths to a list of rows, or to a mapping for a settings menu, with
-            RouterOS's own field names: `{"/ip/dns/static": [{"name": "nas.lan", "address": "192.0.2.5"}], "/ip/dns":
-            {"servers": "9.9.9.9"}}`. `null` unsets a field. In a row, `"$absent": true` removes it, `"$was": {field: old}`
-            changes it in place, `"$was": null` adds it beside one with the same comment, and `"$before": {field: value}` or `"$after"` places a rule.
-        path: {type: string, description: "A file or folder under the server's `--state-dir`; `.` is all of it."}
-        offset: {type: integer, minimum: 0, default: 0, description: "Pages the steps of a state's plan, as does `limit`."}
+        offset: *offset
         limit: *limit
     output:
-      type: object
-      required: [routerId, status, summary, steps, warnings]
+      required: [status, summary]
       properties:
         routerId: *string
         status: {enum: [no_change, changes, would_fail]}
         planId: *string
         expiresAt: *string
-        summary: &summary {type: object, additionalProperties: *integer}
-        steps:
-          type: array
-          items:
-            anyOf:
-              - type: object
-                required: [stepIndex, tool, params, currentState, dryRunResult, structuredDryRun]
-                properties:
-                  stepIndex: *integer
-                  tool: *string
-                  params: *object
-                  currentState: {type: object, additionalProperties: {type: array, items: *object}}
-                  dryRunResult: *string
-                  structuredDryRun: {type: object, required: [action], properties: {action: *action, diff: *diff, error: *string, errorDetails: *object}}
-              - &state-step
-                type: object
-                required: [id, menu, op, row, action, diff]
-                properties: {id: *integer, menu: *string, op: {enum: [create, update, move, remove]}, row: *string, action: *action, diff: *diff, error: *object}
+        summary: *object
+        steps: *array
+        routers: *array
         omittedSteps: *integer
         nextOffset: *integer
-        warnings: *warnings
+        warnings: *array
         error: *object
 
   apply_plan:
     risk: destructive
     one-of: [steps, planId]
     description: >-
-      Writes to a router. Give the `planId` from `plan_changes`, which is refused with PLAN_STALE if the changes are no
-      longer the ones shown, or else `steps` as described there. Nothing is written if a step is known to fail or would
+      Writes to routers. Give the `planId` from `plan_changes`, which is refused with PLAN_STALE if the changes are no
+      longer the ones shown, or else `steps`. Nothing is written if a step is known to fail or would
       cut off this connection. If the router refuses a write, desired state is undone, while finished `steps` stay.
       On CONFIRMATION_REQUIRED, show the user the changes; if they agree, repeat the call with the `confirmationToken`.
       `rollback_change` undoes the `journalId` of the whole apply, or that of one step.
@@ -226,69 +186,55 @@ tools:
       additionalProperties: false
       properties:
         routerId: *router
-        steps: *steps
         planId: *string
-        confirmationToken: &token {type: string, description: From the CONFIRMATION_REQUIRED answer to this same call.}
+        steps: *steps
+        canary: {type: integer, minimum: 0, default: 1, description: "Of a fleet, so many routers go first, and all of them must succeed."}
+        dryRun: &dry-run {type: boolean, default: false}
+        confirmationToken: *string
     output:
-      type: object
-      required: [status, routerId, steps, note]
+      required: [status, note]
       properties:
         status: {const: success}
         routerId: *string
         journalId: *string
-        summary: *summary
-        steps:
-          type: array
-          items:
-            anyOf:
-              - type: object
-                required: [stepIndex, tool, status, action, journalId, result]
-                properties: {stepIndex: *integer, tool: *string, status: {const: success}, action: *action, journalId: *string, result: *string, publicKey: *string}
-              - *state-step
+        summary: *object
+        steps: *array
+        routers: *array
         omittedSteps: *integer
-        warnings: *warnings
+        warnings: *array
         note: *string
 
   rollback_change:
     risk: destructive
     description: >-
-      Undoes an apply, or one step of it, and nothing else. It is refused with ROLLBACK_CONFLICT if what the apply wrote
-      has been changed since. Preview it with `dryRun`. A rollback has an id of its own, `rollbackJournalId`, and can be
-      undone in turn. Removed users and old passwords cannot be brought back.
+      Undoes an apply, one step of it, or a whole fleet apply, and nothing else. It is refused with ROLLBACK_CONFLICT if
+      what the apply wrote has been changed since. Preview it with `dryRun`. A rollback has an id of its own,
+      `rollbackJournalId`, and can be undone in turn. Removed users and old passwords cannot be brought back.
     input:
       type: object
       additionalProperties: false
       required: [journalId]
       properties:
-        routerId: *router
-        journalId: {type: string, description: From `apply_plan` or `list_changes`.}
-        dryRun: {type: boolean, default: false}
-        confirmationToken: *token
+        journalId: {type: string, description: "From `apply_plan` or `list_changes`; a `runId` undoes all applies of that run."}
+        routerId: {type: string, description: "The journal knows it; another is refused."}
+        dryRun: *dry-run
+        confirmationToken: *string
     output:
-      type: object
       required: [action, journalId]
       properties:
         action: {enum: [rolled_back, dry_run, no_snapshot]}
         journalId: *string
         rollbackJournalId: *string
-        summary: *summary
-        restorePlans:
-          type: array
-          items:
-            type: object
-            required: [path, toCreate, toRemove, toUpdate, warnings]
-            properties:
-              path: *string
-              toCreate: {type: array, items: *object}
-              toRemove: *strings
-              toUpdate: {type: array, items: {type: object, required: [currentId, data]}}
-              warnings: *strings
+        summary: *object
+        restorePlans: *array
+        routers: *array
         omittedSteps: *integer
-        warnings: *strings
+        warnings: *array
 
   list_changes:
     risk: read
-    description: Lists past applies, newest first, with the `journalId` that `rollback_change` takes.
+    description: Lists past applies, newest first.
+    then: Each has the `journalId` that `rollback_change` takes.
     input:
       type: object
       additionalProperties: false
@@ -297,15 +243,5 @@ tools:
         offset: *offset
         limit: {type: integer, minimum: 1, maximum: 1000, default: 20}
     output:
-      type: object
       required: [changes, total, returned]
-      properties:
-        changes:
-          type: array
-          items:
-            type: object
-            required: [journalId, routerId, startedAt, identity, status, summary, menus]
-            properties: {journalId: *string, routerId: *string, startedAt: *string, identity: *string, status: *string, undoes: *string, summary: *summary, menus: *strings}
-        total: *integer
-        returned: *integer
-        nextOffset: *integer
+      properties: {changes: *array, total: *integer, returned: *integer, nextOffset: *integer}

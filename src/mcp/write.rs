@@ -1,31 +1,24 @@
 //! The tools that write: `apply_plan`, a step tool on its own, and `rollback_change`.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::call::Call;
+use super::consent::Consent;
 use super::outcome::{self, MOST_STEPS};
-use super::plan::{goal, options, plan_not_found};
-use super::reply::{Reply, merged};
+use super::plan::{goal, options};
+use super::reply::Reply;
 use super::server::Proposal;
 use super::steps::{StepCall, ToolTrait};
 use crate::apply::{self, Event, OnFailure, Planned, Report, Status};
 use crate::base::text::Text;
 use crate::engine::Audit;
-use crate::engine::tickets::{Confirmed, check_reviewed};
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::plan::Intent;
-
-/// Where a call stands with confirmation.
-enum Consent {
-    Unneeded,
-    /// With the call that a token would be for.
-    Missing(Value),
-    Given(Arc<Confirmed>),
-}
 
 /// How far a call that was to write has got.
 enum Written {
@@ -34,96 +27,33 @@ enum Written {
 }
 
 impl Call {
-    /// Spends the token and audits the attempt, before any router is contacted.
-    fn consent(&self, router_id: &str, audit: &mut Audit) -> Result<Consent> {
-        let is_on = self
-            .server
-            .engine
-            .environment
-            .confirmation_secret()
-            .is_some();
-        if !is_on || self.identity.skips_confirmation() || self.is_dry_run() {
-            audit.attempt()?;
-            return Ok(Consent::Unneeded);
+    /// Waits until no other call is writing to any of the routers.
+    pub async fn turns(&self, ids: &[String]) -> Result<Vec<tokio::sync::MutexGuard<'_, ()>>> {
+        // Two calls must take their turns in the same order, or each could wait for the other.
+        let mut turns = Vec::new();
+        for id in BTreeSet::from_iter(ids) {
+            let Some(turn) = self.server.turns.get(id) else {
+                return Err(Error::internal("an unknown router was admitted"));
+            };
+            let waiting = async { Ok(turn.lock().await) };
+            turns.push(self.unless_cancelled(waiting).await?);
         }
-        let mut call = merged(
-            self.arguments.clone(),
-            json!({"tool": self.tool.name(), "routerId": router_id}),
-        );
-        if let Some(call) = call.as_object_mut() {
-            call.shift_remove("confirmationToken");
-        }
-        let Some(token) = self
-            .text("confirmationToken")
-            .filter(|token| !token.is_empty())
-        else {
-            return Ok(Consent::Missing(call));
-        };
-        let confirmed = self
-            .server
-            .confirmations
-            .redeem(&self.identity, token, &call)?;
-        audit.attempt()?;
-        Ok(Consent::Given(confirmed))
-    }
-
-    /// Waits until no other call is writing to the router.
-    async fn turn(&self, router_id: &str) -> Result<tokio::sync::MutexGuard<'_, ()>> {
-        let turn = self
-            .server
-            .turns
-            .get(router_id)
-            .ok_or_else(|| Error::internal("an unknown router was admitted"))?;
-        self.unless_cancelled(async { Ok(turn.lock().await) }).await
+        Ok(turns)
     }
 
     /// A dry run, and a plan that would fail, come back as a report of nothing written.
     async fn write(&self, planned: &Planned, consent: Consent) -> Result<Written> {
-        let server = &self.server;
-        let router_id = &planned.router_id;
-        match consent {
-            _ if self.is_dry_run() => return Ok(Written::Report(planned.report())),
-            Consent::Given(confirmed) => {
-                check_reviewed(&confirmed.changes, router_id, &planned.plan)?
-            }
-            Consent::Missing(call) if !planned.plan.would_fail() => {
-                let report = planned.report();
-                let shown = outcome::summed_up(outcome::listed(&report, 0, MOST_STEPS), &report);
-                let error = server.confirmations.require(
-                    &self.access_request(),
-                    router_id,
-                    call,
-                    &planned.plan,
-                );
-                let reply =
-                    Reply::new(shown.text, json!({})).failed(error.with("changes", shown.data));
-                return Ok(Written::Unconfirmed(reply));
-            }
-            Consent::Missing(_) | Consent::Unneeded => {}
+        let plans = [planned.report()];
+        let [plan] = &plans;
+        if self.is_dry_run() {
+            return Ok(Written::Report(planned.report()));
         }
-        if let Some(plan_id) = self.text("planId") {
-            server
-                .plans
-                .take(&self.identity, plan_id)
-                .ok_or_else(plan_not_found)?;
+        let show = || outcome::summed_up(outcome::listed(plan, 0, MOST_STEPS), plan);
+        if let Some(request) = self.request_consent(consent, &plans, show)? {
+            return Ok(Written::Unconfirmed(request));
         }
-        Ok(Written::Report(
-            server
-                .engine
-                .apply(planned, &self.apply_options(planned))
-                .await,
-        ))
-    }
-
-    fn apply_options(&self, planned: &Planned) -> apply::Options {
-        let total = planned
-            .plan
-            .steps
-            .iter()
-            .filter(|step| step.is_change())
-            .count() as f64;
-        let progress = self.progress.clone();
-        apply::Options {
+        self.spend_plan_id()?;
+        let options = apply::Options {
             on_failure: if planned.plan.is_chained() {
                 OnFailure::Keep
             } else {
@@ -131,38 +61,44 @@ impl Call {
             },
             identity: self.identity.id.clone(),
             cancel: self.cancel.clone(),
-            progress: Arc::new(move |event| {
-                progress.send_modify(|now| {
-                    // MCP wants each notification to be further on than the last, even one with only a note.
-                    (now.done, now.message) = match event {
-                        Event::Advanced(steps @ 1..) => {
-                            (now.done.floor() + steps as f64, "applying".to_owned())
-                        }
-                        Event::Advanced(0) => (now.done + 1e-6, now.message.clone()),
-                        Event::Note(note) => (now.done + 1e-6, note),
-                    };
-                    now.total = total.max(now.done);
-                });
-            }),
+            progress: self.progress_listener(&plans),
             ..apply::Options::default()
-        }
+        };
+        let report = self.server.engine.apply(planned, &options).await;
+        Ok(Written::Report(report))
     }
 
+    /// Turns the events of the applies of `plans` into the progress of this call.
+    pub fn progress_listener(&self, plans: &[Report]) -> Arc<dyn Fn(Event) + Send + Sync> {
+        let steps = plans.iter().flat_map(|report| &report.plan.steps);
+        let total = steps.filter(|step| step.is_change()).count() as f64;
+        let progress = self.progress.clone();
+        Arc::new(move |event| {
+            progress.send_modify(|now| {
+                // MCP wants each notification to be further on than the last, even one with only a note.
+                (now.done, now.message) = match event {
+                    Event::Advanced(steps @ 1..) => {
+                        (now.done.floor() + steps as f64, "applying".to_owned())
+                    }
+                    Event::Advanced(0) => (now.done + 1e-6, now.message.clone()),
+                    Event::Note(note) => (now.done + 1e-6, note),
+                };
+                now.total = total.max(now.done);
+            });
+        })
+    }
+
+    /// Applies the plan of one router: a `proposal`, or else `steps`.
     pub async fn apply_plan(
         &self,
         router_id: &str,
-        steps: Vec<StepCall>,
+        steps: &[StepCall],
+        proposal: Option<&Proposal>,
         audit: &mut Audit,
     ) -> Result<Reply> {
-        let proposal = self
-            .text("planId")
-            .map(|plan_id| self.proposal(plan_id))
-            .transpose()?;
-        let steps = proposal.as_ref().map_or(&steps, |proposal| &proposal.steps);
         let consent = self.consent(router_id, audit)?;
-        let _turn = self.turn(router_id).await?;
-        let plans = self.plan_for_apply(router_id, steps, proposal.as_deref());
-        let (preview, planned) = match plans.await {
+        let _turn = self.turns(&[router_id.to_owned()]).await?;
+        let (preview, planned) = match self.plan_for_apply(router_id, steps, proposal).await {
             Ok(plans) => plans,
             Err(error) => {
                 return Ok(outcome::concluded(
@@ -194,13 +130,13 @@ impl Call {
         steps: &[StepCall],
         proposal: Option<&Proposal>,
     ) -> Result<(Option<Report>, Planned)> {
-        let whole_goal = match proposal {
-            Some(proposal) => proposal.goal.clone(),
+        let whole_goal = match proposal.and_then(|proposal| proposal.goals.get(router_id)) {
+            Some(proposed) => proposed.clone(),
             None => goal(steps.iter()),
         };
         let whole = self.plan(router_id, whole_goal).await?;
         if let Some(proposal) = proposal {
-            check_reviewed(&proposal.reviewed, router_id, &whole.plan)?;
+            proposal.reviewed.check(&[whole.report()])?;
         }
         if whole.plan.would_fail() || !steps.iter().any(StepCall::is_dry_run) {
             return Ok((None, whole));
@@ -242,7 +178,7 @@ impl Call {
             return Err(Error::internal("a step tool has no step"));
         };
         let consent = self.consent(router_id, audit)?;
-        let _turn = self.turn(router_id).await?;
+        let _turn = self.turns(&[router_id.to_owned()]).await?;
         let planned = self.plan(router_id, goal(steps.iter())).await?;
         let report = match self.write(&planned, consent).await? {
             Written::Unconfirmed(reply) => return Ok(reply),
@@ -265,21 +201,26 @@ impl Call {
         ))
     }
 
+    /// The `action` of a rollback that has gone well.
+    pub fn rollback_action(&self) -> &'static str {
+        if self.is_dry_run() {
+            "dry_run"
+        } else {
+            "rolled_back"
+        }
+    }
+
     pub async fn rollback_change(&self, router_id: &str, audit: &mut Audit) -> Result<Reply> {
         let engine = &self.server.engine;
         let journal_id = self.text("journalId").unwrap_or_default();
-        let _turn = self.turn(router_id).await?;
+        let _turn = self.turns(&[router_id.to_owned()]).await?;
         let recorded = engine.journals.find(journal_id)?;
         let is_settled_here = |entry: &apply::journal::Entry| {
             entry.header.router_id == router_id && entry.status != Status::Running
         };
         if recorded.changes.is_empty() && recorded.entry.as_ref().is_none_or(is_settled_here) {
             audit.attempt()?;
-            let data = json!({"action": "no_snapshot", "journalId": journal_id});
-            return Ok(Reply::new(
-                "That wrote nothing, so there is nothing to undo.",
-                data,
-            ));
+            return Ok(outcome::nothing_to_undo(journal_id));
         }
         self.check_menus(recorded.changes.iter().map(|change| change.menu.as_str()))?;
         let consent = self.consent(router_id, audit)?;
@@ -296,8 +237,7 @@ impl Call {
             let _ = write!(reply.text, "This rollback has the `journalId` `{id}`.");
         }
         Ok(match report.failure() {
-            None => reply
-                .with(json!({"action": if self.is_dry_run() { "dry_run" } else { "rolled_back" }})),
+            None => reply.with(json!({"action": self.rollback_action()})),
             Some(error) => reply.failed(error),
         })
     }

@@ -69,4 +69,13 @@ impl Options {
         let holds = |area: &Name| area == path || catalog::is_below(path, area);
         self.menus.is_empty() || self.menus.iter().any(holds)
     }
+
+    /// For finding drift. Nothing is removed then, and many extra rows are drift like any other.
+    pub(crate) fn for_drift() -> Self {
+        Self {
+            differences_only: true,
+            allow_mass_removal: true,
+            ..Self::default()
+        }
+    }
 }

@@ -102,6 +102,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
         plan.guard_script.as_ref(),
         options.guard,
     );
+    plan.version = Some(snapshot.model.version);
     plan.after = plan.has_changes().then_some(rehearsed.after);
     Ok(plan)
 }

@@ -29,6 +29,8 @@ pub struct Plan {
     pub guard_script: Option<GuardScript>,
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
+    /// The release that the router runs. `None` if it could not be planned.
+    pub(crate) version: Option<crate::catalog::Version>,
     /// Who chose the order of the steps.
     pub(crate) sequencing: Sequencing,
     /// What an apply of this plan does, in order.

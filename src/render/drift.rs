@@ -21,10 +21,11 @@ const WIDEST: usize = 120;
 pub struct Drift<'a> {
     #[serde(flatten)]
     report: &'a Report,
-    menus: IndexMap<&'a str, Counts>,
+    pub menus: IndexMap<&'a str, Counts>,
 }
 
-fn cell(counts: Counts) -> String {
+/// `+2 ~1`, in the signs of [`LEGEND`].
+pub fn cell(counts: Counts) -> String {
     let Counts {
         create,
         update,
@@ -62,7 +63,7 @@ impl<'a> Drift<'a> {
         Self { report, menus }
     }
 
-    fn status(&self) -> String {
+    pub fn status(&self) -> String {
         match (self.report.status, self.report.failure()) {
             (Status::NoChange, _) => "clean".into(),
             (Status::WouldFail, Some(error)) if error.code == Code::UndeclaredRows => {

@@ -125,7 +125,7 @@ fn appearance(step: &Step) -> Appearance<'_> {
 }
 
 /// The routers that have steps, with those that have the same ones together.
-fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
+pub fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
     let with_steps = reports
         .iter()
         .filter(|report| !report.plan.steps.is_empty());
@@ -219,7 +219,7 @@ fn most_named(verbose: bool) -> usize {
     if verbose { usize::MAX } else { 8 }
 }
 
-fn ids(group: &[&Report], most: usize) -> String {
+pub fn ids(group: &[&Report], most: usize) -> String {
     listed(group.iter().map(|report| report.router_id.as_str()), most)
 }
 

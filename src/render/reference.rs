@@ -12,7 +12,8 @@ pub enum Topic {
     Menus(Vec<&'static Menu>),
     Menu(&'static Menu),
     Field(&'static Menu, &'static Field),
-    Error(Code),
+    /// With what it means.
+    Error(Code, String),
     Warning(WarningCode),
 }
 
@@ -112,11 +113,15 @@ fn field_json(field: &Field) -> Value {
 }
 
 impl Topic {
-    /// `MENU`, `MENU.FIELD`, a code, or an area such as `/ip/firewall`.
-    pub fn find(typed: &str) -> Result<Self> {
+    /// `MENU`, `MENU.FIELD`, a code, or an area such as `/ip/firewall`. `more_codes` are those that only a front
+    /// end knows.
+    pub fn find(typed: &str, more_codes: &[(Code, String)]) -> Result<Self> {
         let upper = typed.to_uppercase();
         if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == upper) {
-            return Ok(Self::Error(code.clone()));
+            return Ok(Self::Error(code.clone(), meaning(code).into()));
+        }
+        if let Some((code, meaning)) = more_codes.iter().find(|(code, _)| code.as_str() == upper) {
+            return Ok(Self::Error(code.clone(), meaning.clone()));
         }
         if let Some(code) = WarningCode::ALL.iter().find(|code| code.as_str() == upper) {
             return Ok(Self::Warning(code.clone()));
@@ -125,7 +130,9 @@ impl Topic {
             .strip_prefix("HTTP_")
             .and_then(|status| status.parse().ok())
         {
-            return Ok(Self::Error(crate::router::code_of_status(status)));
+            let code = crate::router::code_of_status(status);
+            let meaning = meaning(&code).into();
+            return Ok(Self::Error(code, meaning));
         }
         let (path, name) = typed
             .split_once('.')
@@ -176,8 +183,8 @@ impl Topic {
                 "fields": menu.fields.values().map(field_json).collect::<Vec<_>>(), "readOnly": menu.state,
             }),
             Self::Field(menu, field) => json!({"menu": menu.path, "field": field_json(field)}),
-            Self::Error(code) => {
-                json!({"code": code.as_str(), "category": code.category(), "meaning": meaning(code)})
+            Self::Error(code, meaning) => {
+                json!({"code": code.as_str(), "category": code.category(), "meaning": meaning})
             }
             Self::Warning(code) => {
                 json!({"code": code.as_str(), "category": "WARNING", "meaning": code.meaning()})
@@ -209,12 +216,9 @@ impl Topic {
                     put!(out, "  - {note}");
                 }
             }
-            Self::Error(code) => put!(
-                out,
-                "{BOLD}{code}{BOLD:#} ({})\n{}",
-                code.category(),
-                meaning(code)
-            ),
+            Self::Error(code, meaning) => {
+                put!(out, "{BOLD}{code}{BOLD:#} ({})\n{meaning}", code.category())
+            }
             Self::Warning(code) => put!(
                 out,
                 "{BOLD}{}{BOLD:#} (a warning)\n{}",

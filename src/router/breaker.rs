@@ -45,17 +45,25 @@ impl Breaker {
         let mut state = self.state();
         let id = Printable(router);
         let refusal = match &state.opened {
-            None => return Ok(Pass { breaker: self, is_probe: false }),
-            Some((since, cause)) if since.elapsed() < COOLDOWN => Error::new(
-                Code::CircuitOpen,
-                format!(
+            None => {
+                return Ok(Pass {
+                    breaker: self,
+                    is_probe: false,
+                });
+            }
+            Some((since, cause)) if since.elapsed() < COOLDOWN => {
+                let left = COOLDOWN.saturating_sub(since.elapsed());
+                let message = format!(
                     "router `{id}` is being left alone after {} failures in a row; the last: {cause}",
                     state.failures
-                ),
-                format!("Try again in {} s. {}", COOLDOWN.as_secs(), cause.remedy),
-            )
-            .with("consecutiveFailures", state.failures)
-            .with("cooldownMs", COOLDOWN.as_millis()),
+                );
+                let seconds = left.as_millis().div_ceil(1000);
+                let remedy = format!("Try again in {seconds} s. {}", cause.remedy);
+                Error::new(Code::CircuitOpen, message, remedy)
+                    .retry_in(left)
+                    .with("consecutiveFailures", state.failures)
+                    .with("cooldownMs", COOLDOWN.as_millis())
+            }
             Some(_) if state.is_probing => Error::new(
                 Code::CircuitProbeInFlight,
                 format!("another request is testing whether router `{id}` is back"),
@@ -63,7 +71,10 @@ impl Breaker {
             ),
             Some(_) => {
                 state.is_probing = true;
-                return Ok(Pass { breaker: self, is_probe: true });
+                return Ok(Pass {
+                    breaker: self,
+                    is_probe: true,
+                });
             }
         };
         Err(refusal.with("routerId", router))

@@ -119,5 +119,10 @@ fn errors_md_is_current() {
     for code in WarningCode::ALL {
         writeln!(page, "| `{}` | {} |", code.as_str(), code.meaning()).unwrap();
     }
+    page += "\n## Step tools\n\nThe [step tools](mcp.md#step-tools) of the MCP server have codes of their own.\n\n\
+             | code | category | meaning |\n|---|---|---|\n";
+    for (code, meaning) in crate::mcp::step_codes() {
+        writeln!(page, "| `{code}` | `{}` | {meaning} |", code.category()).unwrap();
+    }
     check("errors.md", &page);
 }

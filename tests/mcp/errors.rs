@@ -62,7 +62,7 @@ fn bad_arguments_are_all_listed_before_any_router_traffic() {
     insta::assert_snapshot!(serde_yaml::to_string(&refusal).unwrap());
     assert_eq!(
         client.refused("apply_plan", json!({}))["message"],
-        "Validation failed with 1 error"
+        "Validation failed with 1 error:\n- `steps` (array) is missing: give exactly one of `steps`, `planId`"
     );
 
     let unknown = client.refused(

@@ -9,11 +9,16 @@ use std::time::{Duration, Instant};
 
 use mikromcp::config::Transport;
 use mikromcp::lab::{Lab, Options};
-use rmcp::model::{CallToolRequestParams, ProgressNotificationParam, ProtocolVersion, Tool};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, NotificationContext, RunningService};
+use rmcp::model::{
+    CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction,
+    ProgressNotificationParam, ProtocolVersion, Tool,
+};
+use rmcp::service::{
+    ClientLifecycleMode, ClientServiceExt, NotificationContext, RequestContext, RunningService,
+};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::{ClientHandler, RoleClient, ServiceError};
+use rmcp::{ClientHandler, ErrorData, RoleClient, ServiceError};
 use serde_json::{Value, json};
 
 use crate::common::{RUNTIME, World};
@@ -121,24 +126,36 @@ impl Served {
         std::fs::read_to_string(&self.log).unwrap()
     }
 
-    pub fn connect(mut self, token: &str, generation: Generation) -> (Self, Client) {
+    pub fn connect(self, token: &str, generation: Generation) -> (Self, Client) {
+        self.connect_with(token, generation, Listener::default())
+    }
+
+    pub fn connect_with(
+        mut self,
+        token: &str,
+        generation: Generation,
+        listener: Listener,
+    ) -> (Self, Client) {
         if !self.url.is_empty() {
-            let client = self.visitor(token, generation);
+            let client = self.visit_with(token, generation, listener);
             return (self, client);
         }
         let mut child = self.child.take().unwrap();
         let pipes = (child.stdout.take().unwrap(), child.stdin.take().unwrap());
-        let service =
-            RUNTIME.block_on(Listener::default().serve_with_lifecycle(pipes, generation.mode()));
+        let service = RUNTIME.block_on(listener.serve_with_lifecycle(pipes, generation.mode()));
         (self, Client::new(service.unwrap(), Some(child)))
     }
 
     pub fn visitor(&self, token: &str, generation: Generation) -> Client {
+        self.visit_with(token, generation, Listener::default())
+    }
+
+    fn visit_with(&self, token: &str, generation: Generation, listener: Listener) -> Client {
         let config =
             StreamableHttpClientTransportConfig::with_uri(self.url.as_str()).auth_header(token);
         let service = RUNTIME.block_on(async {
             let transport = StreamableHttpClientTransport::with_client(web(), config);
-            Listener::default()
+            listener
                 .serve_with_lifecycle(transport, generation.mode())
                 .await
         });
@@ -168,9 +185,29 @@ impl Generation {
 #[derive(Default)]
 pub struct Listener {
     pub progress: Mutex<Vec<ProgressNotificationParam>>,
+    /// What the person at the client answers, in turn. With `None` the client cannot ask anybody.
+    pub answers: Option<Mutex<Vec<ElicitationAction>>>,
+    pub questions: Mutex<Vec<String>>,
 }
 
 impl ClientHandler for Listener {
+    fn get_info(&self) -> ClientConfig {
+        let mut info = ClientConfig::default();
+        info.capabilities.elicitation = self.answers.as_ref().map(|_| Default::default());
+        info
+    }
+
+    async fn create_elicitation(
+        &self,
+        request: ElicitRequestParams,
+        _: RequestContext<RoleClient>,
+    ) -> Result<ElicitResult, ErrorData> {
+        let question = json!(request)["message"].as_str().unwrap().to_owned();
+        self.questions.lock().unwrap().push(question);
+        let answers = self.answers.as_ref().unwrap();
+        Ok(ElicitResult::new(answers.lock().unwrap().remove(0)))
+    }
+
     async fn on_progress(
         &self,
         news: ProgressNotificationParam,

@@ -1,8 +1,11 @@
 //! The MCP server: the real binary, driven by rmcp's client, against labs.
 
 mod access;
+mod asking;
 mod changes;
 mod errors;
+mod fleet;
+mod guidance;
 pub mod harness;
 mod http;
 mod recovery;
@@ -13,6 +16,8 @@ use serde_json::json;
 
 use crate::common::{World, blank, factory, filters};
 use harness::{Generation, Served, identities, route, world};
+
+const MAIN_TOOLS: usize = 9;
 
 #[test]
 fn look_plan_apply_and_roll_back_over_both_transports_and_generations() {
@@ -34,7 +39,7 @@ fn look_plan_apply_and_roll_back_over_both_transports_and_generations() {
                     client.protocol_version().as_str(),
                     client.tool_names().len()
                 ),
-                (version, 8)
+                (version, MAIN_TOOLS)
             );
             let before = lab.dump();
 
@@ -104,7 +109,7 @@ fn the_shapes_of_a_plan_an_apply_and_a_rollback() {
 fn flags_decide_which_tools_are_offered() {
     let (world, _lab) = world(blank());
     let reader = Served::client(&world, "--read-only");
-    assert_eq!(reader.tool_names().len(), 6);
+    assert_eq!(reader.tool_names().len(), MAIN_TOOLS - 2);
     assert_eq!(
         reader.refused("apply_plan", json!({"steps": [route("add", 1)]}))["code"],
         "TOOL_NOT_FOUND"
@@ -115,7 +120,7 @@ fn flags_decide_which_tools_are_offered() {
     );
 
     let client = Served::client(&world, "--step-tools");
-    assert_eq!(client.tool_names().len(), 8 + 45);
+    assert_eq!(client.tool_names().len(), MAIN_TOOLS + 45);
     let mut params = route("add", 1)["params"].clone();
     for (is_dry_run, action) in [
         (true, "dry_run"),

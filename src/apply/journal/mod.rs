@@ -166,16 +166,24 @@ impl Journals {
 
     /// The apply `ID`, or one step of it as `ID.N`.
     pub fn find(&self, reference: &str) -> Result<Recorded> {
+        match self.locate(reference)? {
+            Some((path, step)) => self.read(&path, step),
+            None => Ok(Recorded {
+                entry: None,
+                device: None,
+                changes: Vec::new(),
+            }),
+        }
+    }
+
+    /// The file and the step that `ID` or `ID.N` stands for.
+    fn locate(&self, reference: &str) -> Result<Option<(PathBuf, Option<usize>)>> {
         let (id, step) = reference
             .rsplit_once('.')
             .and_then(|(id, step)| Some((id, Some(step.parse().ok()?))))
             .unwrap_or((reference, None));
         if id == NOTHING_WRITTEN {
-            return Ok(Recorded {
-                entry: None,
-                device: None,
-                changes: Vec::new(),
-            });
+            return Ok(None);
         }
         if !is_id(id) || !self.path(id).is_file() {
             let message = format!("the journal has no apply `{}`", Printable(reference));
@@ -184,7 +192,15 @@ impl Journals {
                     .with("journalId", reference),
             );
         }
-        self.read(&self.path(id), step)
+        Ok(Some((self.path(id), step)))
+    }
+
+    /// The router of the apply `ID` or `ID.N`. `None` for a step that wrote nothing, and so has no journal.
+    pub(crate) fn router_of(&self, reference: &str) -> Result<Option<String>> {
+        let Some((path, _)) = self.locate(reference)? else {
+            return Ok(None);
+        };
+        Ok(Some(entry(&path)?.header.router_id))
     }
 
     /// A journal file from anywhere, such as one that a CI job kept.

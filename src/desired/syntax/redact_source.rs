@@ -1,6 +1,7 @@
 //! Which parts of a state file an error may not quote.
 
 use std::ops::Range;
+use std::path::Path;
 
 use super::document::{BLOCK_KEYS, FILE_KEYS, menu_or_unknown, menu_path};
 use super::form::is_phrase;
@@ -8,8 +9,8 @@ use super::readable::readable_code;
 use crate::base::words::closest;
 use crate::catalog::{Menu, Trait};
 use crate::desired::expr::{CLOSE, OPEN};
-use crate::error::Source;
-use crate::yaml::{Entry, Node, Parsed, Value};
+use crate::error::{Error, Result, Source};
+use crate::yaml::{self, Entry, Node, Parsed, Value};
 
 pub fn allow(source: &Source, parsed: &Parsed) {
     let mut hidden = Hidden {
@@ -44,6 +45,29 @@ pub fn allow(source: &Source, parsed: &Parsed) {
         }
     }
     source.allow_quoting(hidden.ranges);
+}
+
+/// A whole state file, as it may be shown to someone who may not see secrets.
+pub fn quotable_text(path: &Path) -> Result<String> {
+    let source = yaml::read(path)?;
+    let parsed = yaml::parse(&source);
+    // Past a mistake, nothing is known of where the secrets are.
+    Error::all(parsed.problems.iter().cloned())?;
+    allow(&source, &parsed);
+    let mut text = String::new();
+    for line in source.quotable_text().unwrap_or_default().lines() {
+        let comment = line.find(" #").or(line.starts_with('#').then_some(0));
+        match comment {
+            // A row or a command that was commented out still has its password.
+            Some(start) if line[start..].contains([':', '=']) => {
+                text += &line[..start];
+                text += " # (hidden)";
+            }
+            _ => text += line,
+        }
+        text.push('\n');
+    }
+    Ok(text)
 }
 
 /// A field that is secret, often holds secrets, or is a slip of the pen away from one that is.

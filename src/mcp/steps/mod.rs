@@ -4,4 +4,4 @@ mod request;
 mod table;
 
 pub use request::{StepCall, unsupported};
-pub use table::{StepTool, ToolTrait, all, find};
+pub use table::{StepTool, ToolTrait, all, codes, find};

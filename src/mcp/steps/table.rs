@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::base::text::Name;
+use crate::error::{Category, Code};
 use crate::mcp::schema::Schema;
 
 #[derive(Default, Deserialize)]
@@ -154,6 +155,39 @@ pub fn find(name: &str) -> Option<&'static StepTool> {
     TABLE.get(name)
 }
 
+/// The error codes that only step tools return, each with what it means.
+pub fn codes() -> Vec<(Code, String)> {
+    let mut meanings: IndexMap<Code, Vec<String>> = IndexMap::new();
+    let mut add = |category, name: &Name, meaning: String| {
+        let known = meanings.entry(Code::Other(category, name.clone()));
+        known.or_default().push(meaning);
+    };
+    for tool in all() {
+        let name = &tool.name;
+        if let Some(code) = &tool.conflict {
+            let meaning = format!("`{name}` was to add a row that exists, with other values.");
+            add(Category::Conflict, code, meaning);
+        }
+        if let Some(code) = &tool.not_found {
+            let meaning = format!("`{name}` names a row that the router does not have.");
+            add(Category::NotFound, code, meaning);
+        }
+        if let Some(needs) = &tool.needs_one {
+            let choices = needs.of.join("`, `");
+            let meaning = format!("`{name}` needs one of `{choices}` to {}.", needs.action);
+            add(Category::Validation, &needs.code, meaning);
+        }
+        for (parameter, param) in &tool.params {
+            for (action, code) in &param.needs {
+                let meaning = format!("`{name}` needs `{parameter}` to {action}.");
+                add(Category::Validation, code, meaning);
+            }
+        }
+    }
+    let joined = meanings.into_iter();
+    joined.map(|(code, all)| (code, all.join(" "))).collect()
+}
+
 impl Param {
     pub fn is(&self, wanted: ParamTrait) -> bool {
         self.traits.contains(&wanted)
@@ -166,23 +200,6 @@ impl Param {
             .into_iter()
             .flatten()
             .filter_map(Value::as_str)
-    }
-
-    /// `*` marks a parameter that every action needs, and `+` one that an add needs.
-    fn in_signature(&self, name: &str) -> String {
-        let mark = if self.is(ParamTrait::Required) {
-            "*"
-        } else if self.needs.contains_key("add") || self.needs.contains_key("create") {
-            "+"
-        } else {
-            ""
-        };
-        let words: Vec<&str> = self.words().collect();
-        match self.schema.get("type").and_then(Value::as_str) {
-            Some(kind) => format!("{name}{mark}: {kind}"),
-            None if words.is_empty() => format!("{name}{mark}"),
-            None => format!("{name}{mark}: {}", words.join("|")),
-        }
     }
 
     fn property(&self) -> Value {
@@ -264,19 +281,5 @@ impl StepTool {
             .iter()
             .filter(|(_, param)| param.is(ParamTrait::Cidr))
             .map(|(name, _)| name.as_str())
-    }
-
-    /// `manage_ip_pool(action*: add|remove, name*, ranges+, nextPool)`.
-    pub fn signature(&self) -> String {
-        let mut parts = Vec::new();
-        if !self.actions.is_empty() {
-            parts.push(format!("action*: {}", self.actions.join("|")));
-        }
-        for (name, param) in &self.params {
-            if param.refused.is_none() {
-                parts.push(param.in_signature(name));
-            }
-        }
-        format!("{}({})", self.name, parts.join(", "))
     }
 }

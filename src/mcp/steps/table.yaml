@@ -172,7 +172,7 @@ manage_firewall_rule:
   params:
     table: {is: [submenu], schema: {enum: [filter, nat], default: filter}}
     chain: {is: [required]}
-    ruleAction: {field: action, is: [required], about: "Such as `accept`, `drop` or `masquerade`."}
+    ruleAction: {field: action, is: [required], about: "Such as `accept`, `drop` or `masquerade`. A port forward is `dst-nat`, in chain `dstnat`."}
     srcAddress: &exact {is: [exact]}
     dstAddress: *exact
     protocol: {is: [exact], spelled: {all: ""}, schema: {enum: [tcp, udp, icmp, gre, ospf, all]}}
@@ -180,6 +180,14 @@ manage_firewall_rule:
     dstPort: *exact
     inInterface: *exact
     outInterface: *exact
+    inInterfaceList: {about: "Such as `WAN`."}
+    outInterfaceList: {}
+    srcAddressList: {}
+    dstAddressList: {}
+    connectionState: {about: "Such as `established,related`."}
+    connectionNatState: {about: "`dstnat` matches what a port forward has translated."}
+    toAddresses: {about: "With `table: nat`, where a `dst-nat` or `src-nat` rule translates to."}
+    toPorts: {}
     comment:
       is: [identity, one-line]
       schema: {maxLength: 255}

@@ -303,15 +303,26 @@ fn conflict(
     if existing.is_empty() {
         return None;
     }
-    let names: Vec<String> = existing
-        .iter()
-        .map(|(name, _)| format!("`{name}`"))
-        .collect();
+    let shown = |text: &Text| {
+        if text.is_empty() {
+            "unset".to_owned()
+        } else {
+            format!("`{text}`")
+        }
+    };
+    let mut differences = Vec::new();
+    for ((name, has), (_, wanted)) in existing.iter().zip(&requested) {
+        differences.push(if has == HIDDEN {
+            format!("`{name}` differs")
+        } else {
+            format!("`{name}` is {}, not {}", shown(has), shown(wanted))
+        });
+    }
     let message = format!(
-        "{} `{}` already exists, with another {}",
+        "{} `{}` already exists, but {}",
         menu.path,
         label(menu, live),
-        names.join(", ")
+        differences.join(", and ")
     );
     let remedy = "Update it, remove it first, or declare it as desired state.";
     let mut error = Error::new(request.conflict.clone(), message, remedy);

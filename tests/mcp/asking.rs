@@ -1,0 +1,64 @@
+//! An operator's writes are put to the person, where the client can ask.
+
+use std::sync::Mutex;
+
+use rmcp::model::ElicitationAction::{Accept, Cancel, Decline};
+use serde_json::json;
+
+use super::harness::{Generation, Listener, Served, identities, route, world};
+use crate::common::factory;
+
+#[test]
+fn only_a_yes_from_the_person_writes_over_both_transports_and_generations() {
+    for generation in [Generation::Initialize, Generation::Discover] {
+        for is_http in [false, true] {
+            let (mut world, lab) = world(factory());
+            identities(&mut world, &[("ops", json!({"role": "operator"}))]);
+            world.env("MIKROMCP_STDIO_IDENTITY", "ops");
+            let served = if is_http {
+                Served::http(&mut world, "")
+            } else {
+                // The person is asked even where tokens are switched off.
+                Served::stdio(world.env("MIKROMCP_CONFIRMATION_SECRET", ""), "")
+            };
+            let person = Listener {
+                answers: Some(Mutex::new(vec![Decline, Cancel, Accept, Accept])),
+                ..Listener::default()
+            };
+            let (_served, client) = served.connect_with("ops", generation, person);
+            let before = lab.dump();
+            let plan = client.ok("plan_changes", json!({"steps": [route("add", 1)]}));
+            let apply = json!({"planId": plan["planId"]});
+
+            for _ in 0..2 {
+                let refused = client.call("apply_plan", apply.clone());
+                assert_eq!(refused.data["code"], "CONFIRMATION_DECLINED");
+                assert!(!refused.to_string().contains("confirmationToken"));
+            }
+            client.ok(
+                "apply_plan",
+                json!({"planId": plan["planId"], "dryRun": true}),
+            );
+            assert_eq!(lab.counters().writes, 0);
+
+            let applied = client.ok("apply_plan", apply);
+            assert_eq!(applied["steps"][0]["action"], "created");
+            client.ok(
+                "rollback_change",
+                json!({"journalId": applied["journalId"]}),
+            );
+            assert_eq!(lab.dump(), before);
+
+            let questions = client.service.service().questions.lock().unwrap();
+            assert_eq!(questions.len(), 4);
+            assert!(
+                questions[2].contains("Would create /ip/route"),
+                "{questions:?}"
+            );
+            assert!(
+                questions[3].contains("Would remove /ip/route"),
+                "{questions:?}"
+            );
+        }
+    }
+}
