@@ -41,7 +41,7 @@ pub use unit::Unit;
 pub use value::{BadValue, loose};
 pub use version::Version;
 
-use crate::base::text::Printable;
+use crate::base::text::{Name, Printable};
 use crate::error::{Code, Error, suggest};
 
 macro_rules! areas {
@@ -110,6 +110,30 @@ pub fn paths() -> impl Iterator<Item = &'static str> {
 
 pub fn menus() -> impl Iterator<Item = &'static Arc<Menu>> {
     paths().filter_map(menu)
+}
+
+/// The menus that `import` reads and `own` can own, sorted. The others hold what a state cannot make again, such as
+/// files, or show the rows of other menus, or have rows that nothing names.
+pub fn configurable_paths() -> &'static [Name] {
+    static PATHS: LazyLock<Vec<Name>> = LazyLock::new(|| {
+        let mut paths = Vec::new();
+        for (path, entry) in INDEX.iter() {
+            let is_doubtful = ["fixed", "view", "not-imported"]
+                .iter()
+                .any(|word| mentions(entry.yaml, word));
+            if !is_doubtful || menu(path).is_some_and(|menu| is_configurable(menu)) {
+                paths.push(Name::from(*path));
+            }
+        }
+        paths
+    });
+    &PATHS
+}
+
+fn is_configurable(menu: &Menu) -> bool {
+    let is_unnameable =
+        menu.kind == Kind::Fixed && (menu.key.is_empty() || menu.is(MenuTrait::Irreplaceable));
+    !is_unnameable && !menu.is(MenuTrait::View) && !menu.is(MenuTrait::NotImported)
 }
 
 /// The menus whose YAML has `key`. Only those are parsed.

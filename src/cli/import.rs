@@ -151,6 +151,7 @@ async fn read_router(
         ));
     }
     let options = Options {
+        owns_all_but: menus.is_empty().then_some(failed),
         menus,
         router: Some(id),
         described,

@@ -30,7 +30,7 @@ pub use gapped::Gapped;
 pub use load::Files;
 pub use selector::{Selector, Term};
 pub use show::{is_hidden, show};
-pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, MaxRemove, Wanted};
+pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, KeptField, MaxRemove, Wanted};
 pub use subject::{Resolved, Subject};
 pub use syntax::document::{menu_or_unknown, menu_path};
 pub use syntax::redact_source::quotable_text;

@@ -20,6 +20,7 @@ pub fn json() -> Value {
         "$if": {"description": "An expression that keeps or drops the whole file.", "type": ["string", "boolean"]},
         "params": {"description": "Makes the file a module: each parameter with its default, or `null` if it is required.", "type": "object"},
         "use": {"description": "The modules that this file uses.", "type": "array", "items": link("use")},
+        "own": {"description": "`all`, or globs of the menus in which whatever no file declares is drift.", "type": ["string", "array"], "items": {"type": "string"}},
         "prune": link("prune"),
         "checks": {"description": "What must work after an apply, or else it is undone.", "type": "array", "items": check()},
         "$schema": {"type": "string"},
@@ -78,6 +79,7 @@ fn definitions() -> Value {
         "prune": described("Whether rows that no file declares are removed.", link("truth")),
         "scope": described("The rows that this block owns.", link("selector")),
         "ignore": {"description": "Rows to leave alone.", "anyOf": [link("selector"), {"type": "array", "items": link("selector")}]},
+        "keep": {"description": "Fields that someone else manages: set on create, and otherwise left alone.", "type": ["string", "array"], "items": {"type": "string"}},
         "max-remove": {"description": "How many rows one run may remove: `20` or `50%`.", "type": ["integer", "string"]},
         "use": {
             "type": "object",

@@ -3,10 +3,11 @@
 use super::expr::{ESCAPED_OPEN, OPEN};
 use super::syntax::document::menu_or_unknown;
 use super::{
-    Block, Check, Condition, Desired, DesiredMenu, DesiredRow, MaxRemove, Selector, Test, Wanted,
+    Block, Check, Condition, Desired, DesiredMenu, DesiredRow, KeptField, MaxRemove, Selector,
+    Test, Wanted,
 };
 use crate::base::text::{HIDDEN, Name, Text};
-use crate::catalog::{Menu, Trait, scalar};
+use crate::catalog::{self, Menu, Trait, scalar};
 use crate::yaml::{Item, separate};
 
 /// The item that loads as exactly `text`.
@@ -30,6 +31,11 @@ pub fn is_hidden(menu: &Menu, name: &str) -> bool {
 /// A key cannot repeat, so where the blocks of a menu differ in what they own, further documents follow.
 pub fn show(desired: &Desired) -> String {
     let mut documents: Vec<String> = Vec::new();
+    if !desired.owned.is_empty() {
+        let mut head = String::new();
+        owned(desired).write_entry("own", &mut head);
+        documents.push(head);
+    }
     for (path, declared) in &desired.menus {
         for (at, section) in sections(declared, &menu_or_unknown(path))
             .into_iter()
@@ -95,6 +101,33 @@ fn condition(condition: &Condition) -> (Name, Item) {
     (condition.field.clone(), value)
 }
 
+/// The owned menus, or `all` and the exceptions if that is shorter.
+fn owned(desired: &Desired) -> Item {
+    let mut exceptions = vec![Item::from("all")];
+    for path in catalog::configurable_paths() {
+        if !desired.owned.contains_key(path) {
+            exceptions.push(Item::Text(format!("!{path}")));
+        }
+    }
+    match exceptions.len() {
+        1 => "all".into(),
+        count if count < desired.owned.len() => Item::List(exceptions),
+        _ => Item::List(
+            desired
+                .owned
+                .keys()
+                .map(|path| path.as_str().into())
+                .collect(),
+        ),
+    }
+}
+
+/// `None` if there are none.
+fn kept(fields: &[KeptField]) -> Option<Item> {
+    let names = fields.iter().map(|field| field.name.as_str().into());
+    (!fields.is_empty()).then(|| Item::List(names.collect()))
+}
+
 fn sections(declared: &DesiredMenu, menu: &Menu) -> Vec<Item> {
     if declared.is_settings {
         return declared
@@ -157,6 +190,7 @@ fn ownership(block: &Block, menu: &Menu) -> Vec<(Name, Item)> {
                 .map(|scope| Item::Map(terms(scope, menu))),
         ),
         ("ignore", (!ignore.is_empty()).then_some(Item::List(ignore))),
+        ("keep", kept(&block.keep)),
         ("max-remove", max_remove.map(Item::Text)),
     ];
     entries
@@ -189,7 +223,8 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
         .into_iter()
         .filter_map(|(key, anchor)| Some((key.into(), Item::Map(terms(anchor.as_ref()?, menu)))));
     let is_new = row.is_new.then(|| ("$was".into(), Item::Null));
-    Item::Map(fields.chain(is_new).chain(anchors).collect())
+    let keep = kept(&row.keep).map(|names| ("$keep".into(), names));
+    Item::Map(fields.chain(keep).chain(is_new).chain(anchors).collect())
 }
 
 fn terms(selector: &Selector, menu: &Menu) -> Vec<(Name, Item)> {

@@ -16,6 +16,8 @@ use crate::model::Fields;
 pub struct Desired {
     /// By path, in the order of first mention.
     pub menus: IndexMap<Name, DesiredMenu>,
+    /// The menus that `own` takes, declared or not, each with the place of its glob.
+    pub owned: IndexMap<Name, Span>,
     /// What must work after an apply, in file order.
     pub checks: Vec<Check>,
 }
@@ -27,6 +29,8 @@ pub struct DesiredMenu {
     pub is_settings: bool,
     /// The files have rows for it, but none for this router, which therefore need not have the menu.
     pub is_switched_off: bool,
+    /// `own` takes it.
+    pub is_owned: bool,
     /// One for each place where the menu is declared; never empty.
     pub blocks: Vec<Block>,
     /// In file order.
@@ -44,11 +48,19 @@ pub struct Block {
     pub prune: Option<bool>,
     pub scope: Option<Selector>,
     pub ignore: Vec<Selector>,
+    pub keep: Vec<KeptField>,
     pub max_remove: Option<MaxRemove>,
     /// One of its `$each` lists gave no rows.
     pub has_empty_feed: bool,
     /// Its file says `x-beyond-catalog: true`.
     pub is_beyond_catalog: bool,
+}
+
+/// A field that someone else manages. It is set on create if it is declared, and otherwise left alone.
+#[derive(Debug, Clone)]
+pub struct KeptField {
+    pub name: Name,
+    pub place: Span,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -60,9 +72,12 @@ pub enum MaxRemove {
 #[derive(Debug, Clone)]
 pub struct DesiredRow {
     pub place: Span,
+    /// The later declarations that were merged into it.
+    pub merged_from: Vec<Span>,
     /// Index into [`DesiredMenu::blocks`].
     pub block: usize,
     pub fields: Vec<Declared>,
+    pub keep: Vec<KeptField>,
     pub was: Option<Box<Selector>>,
     /// It says `$was: null`, so a live row that merely looks like it is another row.
     pub is_new: bool,
@@ -110,6 +125,29 @@ impl Declared {
 }
 
 impl DesiredMenu {
+    /// What `own` at `place` says of a menu that no file declares: it has no rows.
+    pub fn only_owned(path: Name, is_settings: bool, place: Span) -> Self {
+        let block = Block {
+            place,
+            prune: None,
+            scope: None,
+            ignore: Vec::new(),
+            keep: Vec::new(),
+            max_remove: None,
+            has_empty_feed: false,
+            is_beyond_catalog: false,
+        };
+        Self {
+            path,
+            is_settings,
+            is_switched_off: false,
+            is_owned: true,
+            blocks: vec![block],
+            rows: Vec::new(),
+            absent: Vec::new(),
+        }
+    }
+
     /// Whether the file of this row says that it uses what the catalog lacks.
     pub fn is_beyond_catalog(&self, row: &DesiredRow) -> bool {
         self.blocks

@@ -10,8 +10,8 @@ use super::Engine;
 use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::config::RouterConfig;
-use crate::desired::Files;
-use crate::error::{Code, Error, Hint, Result, suggest};
+use crate::desired::{Desired, Files};
+use crate::error::{Code, Error, Hint, Result, Span, suggest};
 
 /// What was asked for. Ids and tags add up.
 #[derive(Debug, Clone, Default)]
@@ -268,20 +268,28 @@ impl Engine {
         }
         for router in ids.iter().filter_map(|id| self.routers.get(id).ok()) {
             let desired = self.resolve(files, Some(router)).desired;
-            for menu in desired.menus.values().filter(|menu| !menu.is_settings) {
-                if let Some(block) = menu.blocks.iter().find(|block| block.prune == Some(true)) {
-                    let message = format!(
-                        "{} is pruned, but this run leaves out {} of the `state` in routers.yaml",
-                        menu.path,
-                        count(whole.difference(&given).count(), "file")
-                    );
-                    let error = Error::hinted(Code::ValidationError, message, Hint::NarrowByRouter);
-                    return Err(error.at(&block.place));
-                }
+            if let Some((what, place)) = first_to_prune(&desired) {
+                let message = format!(
+                    "{what}, but this run leaves out {} of the `state` in routers.yaml",
+                    count(whole.difference(&given).count(), "file")
+                );
+                let error = Error::hinted(Code::ValidationError, message, Hint::NarrowByRouter);
+                return Err(error.at(place));
             }
         }
         Ok(())
     }
+}
+
+/// What would remove undeclared rows, in words and as a place.
+fn first_to_prune(desired: &Desired) -> Option<(String, &Span)> {
+    for menu in desired.menus.values().filter(|menu| !menu.is_settings) {
+        if let Some(block) = menu.blocks.iter().find(|block| block.prune == Some(true)) {
+            return Some((format!("{} is pruned", menu.path), &block.place));
+        }
+    }
+    let (_, place) = desired.owned.first()?;
+    Some(("`own` takes away what no file declares".into(), place))
 }
 
 fn real_paths(files: &Files) -> HashSet<PathBuf> {

@@ -87,6 +87,11 @@ impl Engine {
             }
         }
         let mut waiting: Vec<Name> = seen.iter().cloned().collect();
+        // Listing every menu would double the requests of an import. Those that have no menus below them in the
+        // catalog are likely to have gained some only in a release that the catalog has not seen.
+        if model.version.series() <= Version::CATALOG {
+            waiting.retain(|path| catalog::paths().any(|other| catalog::is_below(other, path)));
+        }
         let mut found = Vec::new();
         while !waiting.is_empty() && seen.len() < MOST_MENUS {
             let client = &client;

@@ -287,7 +287,7 @@ impl Replay {
         };
         let name = if number.is_none() && Id::parse(item.as_bytes()).is_none() {
             item
-        } else if menu.kind == Kind::Fixed
+        } else if (menu.kind == Kind::Fixed || menu.path == "/system/leds")
             && let Some(name) = fields.get(key)
         {
             name.clone()

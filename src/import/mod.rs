@@ -1,9 +1,10 @@
 //! A router's configuration as a state file that plans empty against it.
 //!
-//! The file says as little as it can. It leaves out the router's own rows, values that are known defaults or are
+//! The file says as little as it can: what is `configured`. It leaves out the router's own rows, values that are known defaults or are
 //! inherited from a profile, and *stock* rows (those that came with the router) that nobody has changed. What a
 //! script or a compact export *spells out* is always kept. Secrets become environment variables.
 
+mod configured;
 mod field;
 pub mod gaps;
 mod options;
@@ -16,14 +17,17 @@ mod writer;
 
 use crate::catalog::{Kind, Menu, MenuTrait, USERS};
 use crate::desired::schema::BEYOND_CATALOG;
+use crate::desired::show::literal;
 use crate::error::Warning;
-use crate::model::Model;
+use crate::model::{Fields, Model};
 use crate::yaml::{Item, separate};
 use secrets::Variables;
 
+pub use configured::{Configured, Sieve};
 pub use options::Options;
 pub use order::{menus, with_profiles};
 pub use secrets::with_likely_secrets;
+pub use stock::removed_stock;
 pub use writer::Writer;
 
 const IDENTITY: &str = "/system/identity";
@@ -47,26 +51,42 @@ pub fn write(model: &Model, options: &Options) -> Imported {
     let router = options.router.clone().or_else(|| chosen_name(model));
     writer.variables = Variables::new(router.as_deref());
     let mut yaml = String::from("prune: true\n");
+    let mut undecided = String::new();
     let mut row_count = 0;
     for table in tables {
         let menu = table.menu();
-        let earlier_notes = writer.notes.len();
-        let rows: Vec<_> = table
+        let earlier_notes = writer.sieve.notes.len();
+        let mut rows: Vec<_> = table
             .rows()
             .filter_map(|row| writer.row(table, row))
             .collect();
+        if options.owns_all_but.is_some() {
+            rows.extend(removed_stock(table).iter().map(absent_row));
+        }
         if rows.is_empty() {
             continue;
         }
         row_count += rows.len();
         // Most exports leave out the users.
-        let may_lack_rows = writer.notes.len() > earlier_notes
+        let may_lack_rows = writer.sieve.notes.len() > earlier_notes
             || options.partial.contains(&menu.path)
             || (options.from_export && menu.path == USERS);
         let may_prune =
             !(may_lack_rows || menu.is(MenuTrait::Irreplaceable) || menu.is(MenuTrait::Inspected));
-        separate(&mut yaml);
-        section(menu, rows, may_prune).write_entry(&menu.path, &mut yaml);
+        // `prune: false` would hide a row that is added later, and `own` is careful enough by itself.
+        if options.owns_all_but.is_some() && !may_prune && menu.takes_new_rows() {
+            separate(&mut undecided);
+            Item::List(rows).write_entry(&menu.path, &mut undecided);
+        } else {
+            separate(&mut yaml);
+            section(menu, rows, may_prune).write_entry(&menu.path, &mut yaml);
+        }
+    }
+    if !undecided.is_empty() {
+        yaml += "---\n# No `prune` here: a row stays if it could not be imported, or if removing it would lose data.\n";
+        yaml += &file_keys(&writer, options);
+        yaml += "\n";
+        yaml += &undecided;
     }
     yaml.insert_str(0, &header(&writer, options));
     Imported {
@@ -93,15 +113,45 @@ fn header(writer: &Writer, options: &Options) -> String {
     if !writer.variables.is_empty() {
         header += "# Secrets come from environment variables. While one is not set, the router keeps what it has.\n";
     }
-    if let Some(id) = &options.router {
-        // Such an id cannot be written as it is, so a wildcard stands for the sign.
-        let pattern = id.replace([',', '$', '!', '*'], "?");
-        Item::List(vec![Item::Text(pattern)]).write_entry("routers", &mut header);
-    }
-    if writer.is_beyond_catalog {
-        header += &format!("{BEYOND_CATALOG}: true\n");
+    header += &file_keys(writer, options);
+    match options.owns_all_but.as_deref() {
+        None => {}
+        Some([]) => header += "own: all\n",
+        Some(unread) => {
+            let mut globs = vec![Item::from("all")];
+            globs.extend(unread.iter().map(|path| Item::Text(format!("!{path}"))));
+            Item::List(globs).write_entry("own", &mut header);
+        }
     }
     header
+}
+
+/// The keys that each document of the file needs.
+fn file_keys(writer: &Writer, options: &Options) -> String {
+    let mut keys = String::new();
+    if let Some(id) = &options.router {
+        only_router(id).write_entry("routers", &mut keys);
+    }
+    if writer.is_beyond_catalog {
+        keys += &format!("{BEYOND_CATALOG}: true\n");
+    }
+    keys
+}
+
+/// What goes under `routers` in a file for one router.
+pub fn only_router(id: &str) -> Item {
+    // Such an id cannot be written as it is, so a wildcard stands for the sign.
+    Item::List(vec![Item::Text(id.replace([',', '$', '!', '*'], "?"))])
+}
+
+/// The row that says that there is none with these values.
+pub fn absent_row(values: &Fields) -> Item {
+    let mut entries: Vec<_> = values
+        .iter()
+        .map(|(name, text)| (name.clone(), literal(text)))
+        .collect();
+    entries.push(("$absent".into(), "true".into()));
+    Item::Map(entries)
 }
 
 /// What goes under a menu's key. Unless `prune` is allowed, it says so.

@@ -10,6 +10,8 @@ pub struct Options {
     pub menus: Vec<Name>,
     /// The id of the router, if it is known. The file then applies to no other.
     pub router: Option<String>,
+    /// The model is all of a live router, so the file can own it, apart from these menus that could not be read.
+    pub owns_all_but: Option<Vec<Name>>,
     /// Treats scripts as secrets, and a value with a secret part as a whole one.
     pub hide_private: bool,
     /// An export leaves out defaults and secrets, where a live router shows them.

@@ -1,7 +1,7 @@
 //! Which menus are imported, and the order in which people expect menus and fields.
 
 use crate::base::text::Name;
-use crate::catalog::{self, Kind, Menu, MenuTrait, Type};
+use crate::catalog::{self, Menu, Type};
 
 /// From the wire upwards. A menu goes with the longest path here that it lies under.
 const MENUS: [&str; 33] = [
@@ -64,10 +64,7 @@ const NEXT_FIELDS: [&str; 15] = [
 
 /// The menus worth reading from a live router.
 pub fn menus() -> Vec<Name> {
-    let mut paths: Vec<_> = catalog::menus()
-        .filter(|menu| is_declarable(menu))
-        .map(|menu| menu.path.clone())
-        .collect();
+    let mut paths = catalog::configurable_paths().to_vec();
     paths.sort_by_cached_key(|path| menu_rank(path));
     paths
 }
@@ -88,12 +85,6 @@ pub fn with_profiles(paths: &[Name]) -> Vec<Name> {
         }
     }
     all
-}
-
-fn is_declarable(menu: &Menu) -> bool {
-    let is_unnameable =
-        menu.kind == Kind::Fixed && (menu.key.is_empty() || menu.is(MenuTrait::Irreplaceable));
-    !is_unnameable && !menu.is(MenuTrait::View) && !menu.is(MenuTrait::NotImported)
 }
 
 pub fn menu_rank(path: &str) -> usize {

@@ -1,8 +1,10 @@
 //! Rows that came with the router. An import declares only how they differ from a blank router's.
 
+use std::sync::Arc;
+
 use super::field::Values;
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, Menu, Trait};
+use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::model::{Fields, MASK, Row, Table, identity};
 
 /// What `row` was on a blank router, as far as the catalog knows.
@@ -98,4 +100,25 @@ pub fn beyond_stock<'m>(
         }
     }
     values
+}
+
+/// The stock rows that someone has removed, in a menu that allows it. A row that was given another key is still there.
+pub fn removed_stock(table: &Table) -> Vec<Fields> {
+    let menu = table.menu();
+    let marked = table.rows().filter(|row| row.fields.is_true("default"));
+    if !menu.is(MenuTrait::StockRemovable) || marked.count() >= menu.stock.len() {
+        return Vec::new();
+    }
+    let mut removed = Vec::new();
+    for stock in &menu.stock {
+        let stock: Fields = stock
+            .iter()
+            .map(|(name, text)| (name.clone(), text.as_str()))
+            .collect();
+        let is_there = |row: &Arc<Row>| identity::has_same_key(menu, &row.fields, &stock);
+        if !table.rows().any(is_there) {
+            removed.push(stock);
+        }
+    }
+    removed
 }

@@ -46,6 +46,7 @@ impl catalog::Field {
     }
 
     /// Some menus show a reference that was never set as `*0`. Where it narrows a row, that cannot be assumed.
+    /// A few others have `*FFFFFFFF` as their default.
     pub fn names_nothing(&self, text: &Text) -> bool {
         let is_needed = [
             catalog::Trait::Restricts,
@@ -54,7 +55,8 @@ impl catalog::Field {
         ]
         .iter()
         .any(|needed| self.is(*needed));
-        text == "*0" && !self.refers.is_empty() && !is_needed
+        let is_default = self.default.as_deref() == Some("*FFFFFFFF") && text == "*FFFFFFFF";
+        is_default || (text == "*0" && !self.refers.is_empty() && !is_needed)
     }
 }
 

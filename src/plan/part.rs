@@ -48,7 +48,8 @@ pub(super) fn narrow(plan: &mut Plan, desired: &Desired, options: &Options) {
 fn check_choice(plan: &mut Plan, desired: &Desired, options: &Options) {
     for area in &options.menus {
         let is_within = |path: &str| path == area || catalog::is_below(path, area);
-        if desired.menus.keys().any(|path| is_within(path)) {
+        let mut looked_at = desired.menus.keys().chain(desired.owned.keys());
+        if looked_at.any(|path| is_within(path)) {
             continue;
         }
         let shown = Printable(area);

@@ -21,6 +21,8 @@ pub struct Plan {
     pub unmanaged: usize,
     /// Steps that are not in the plan, since they lie outside the chosen menus.
     pub left_out: usize,
+    /// For drift: the menus that `own` could take, and that the files neither own nor declare.
+    pub menus_not_checked: usize,
     /// What stops the plan without belonging to one step.
     pub problems: Vec<Error>,
     /// What does not stop the plan, but should be read.

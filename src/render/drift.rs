@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{grouped, ids};
 use crate::apply::{Report, Status};
 use crate::base::text::Printable;
-use crate::base::words::Number;
+use crate::base::words::{Number, count};
 use crate::error::Code;
 use crate::plan::Counts;
 
@@ -22,6 +22,9 @@ pub struct Drift<'a> {
     #[serde(flatten)]
     report: &'a Report,
     pub menus: IndexMap<&'a str, Counts>,
+    /// How many of the catalog's menus the files neither declare nor own.
+    #[serde(rename = "menusNotChecked")]
+    not_checked: usize,
 }
 
 /// `+2 ~1`, in the signs of [`LEGEND`].
@@ -60,7 +63,11 @@ impl<'a> Drift<'a> {
         {
             menus.entry(menu).or_default().would_fail += 1;
         }
-        Self { report, menus }
+        Self {
+            report,
+            menus,
+            not_checked: report.plan.menus_not_checked,
+        }
     }
 
     pub fn status(&self) -> String {
@@ -134,6 +141,21 @@ pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
         }
     }
     rows
+}
+
+/// Says how many menus a hand edit could hide in. `None` if the files own them all.
+pub fn not_checked(reports: &[Report]) -> Option<String> {
+    let counts = reports.iter().map(|report| report.plan.menus_not_checked);
+    let most = counts.clone().max().filter(|most| *most > 0)?;
+    let bound = if counts.min() == Some(most) {
+        "drift did not look at"
+    } else {
+        "drift did not look at up to"
+    };
+    Some(format!(
+        "{bound} {} that the files neither declare nor own; `own: all` takes in every menu",
+        count(most, "menu")
+    ))
 }
 
 pub fn headline(reports: &[Report]) -> String {

@@ -335,6 +335,9 @@ pub fn reports(mut page: Page, reports: &[Report], error: Option<&Error>, verbos
 
 pub fn drift(mut page: Page, reports: &[Report], verbose: bool) -> String {
     page.push(&format!("**{}**", drift::headline(reports)));
+    if let Some(caveat) = drift::not_checked(reports) {
+        page.push(&format!("Note: {caveat}."));
+    }
     page.table(&drift::rows(reports, verbose), 8 * MOST_ROWS);
     if reports.iter().any(|report| !report.plan.steps.is_empty()) {
         page.push(&code(drift::LEGEND));

@@ -6,5 +6,6 @@ mod fuzz;
 mod guard_in_every_menu;
 mod manual;
 mod odd_habits;
+mod own_in_every_menu;
 mod quoting;
 mod rig;

@@ -100,7 +100,7 @@ fn a_menu_that_fails_is_named_and_the_rest_is_imported() {
             .inject(Fault::new(effect).menu("/ip/pool").forever());
         let ran = router.world.run("import --timeout 2s").expect(0);
         assert!(
-            ran.stdout.contains("nas.example") && !ran.stdout.contains("/ip/pool"),
+            ran.stdout.contains("nas.example") && ran.stdout.contains("own: [all, \"!/ip/pool\"]"),
             "{ran}"
         );
         assert!(ran.stderr.contains("/ip/pool could not be read"), "{ran}");

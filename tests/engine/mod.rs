@@ -10,6 +10,7 @@ mod guard_script;
 mod lockout;
 mod many_routes;
 mod matching;
+mod own;
 mod ownership;
 mod properties;
 mod references;

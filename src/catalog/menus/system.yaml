@@ -237,6 +237,7 @@
 /system/leds:
   kind: list
   is: [harmless]
+  key: [leds]
   state: [default]
   fields:
     color: {type: hex, words: [blue, blue-cyan, blue-magenta, cyan, green, green-cyan, green-yellow, magenta, none, orange, red, red-magenta, yellow], range: [0, FFFFFF], since: 7.22.1}

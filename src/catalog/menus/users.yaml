@@ -210,8 +210,8 @@
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     group: {type: ref, refers: [/user/group], is: [required]}
-    inactivity-policy: {type: enum, words: [lockscreen, logout, none], since: 7.16}
-    inactivity-timeout: {type: duration, range: [1m, 1d], since: 7.16}
+    inactivity-policy: {type: enum, words: [lockscreen, logout, none], default: none, since: 7.16, is: [confirmed]}
+    inactivity-timeout: {type: duration, range: [1m, 1d], default: 10m, since: 7.16, is: [confirmed]}
     name: {type: string, is: [required, generated]}
     password: {type: string, is: [required, secret, write-only]}
 

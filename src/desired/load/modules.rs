@@ -8,8 +8,7 @@ use super::candidate::{Candidate, canonical, folder_of};
 use super::data::DataFiles;
 use super::folder::Kind;
 use crate::base::text::Printable;
-use crate::desired::syntax::document::Document;
-use crate::desired::syntax::module::{Arguments, Module, Use};
+use crate::desired::syntax::document::{Arguments, Document, Module, Use};
 use crate::desired::syntax::reader::invalid;
 use crate::error::{Code, Error, Result};
 

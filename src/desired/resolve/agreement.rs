@@ -128,6 +128,8 @@ fn agree(menu: &Menu, one: &Declared, other: &Declared) -> bool {
 
 /// Later fields win; the row keeps its place in the list.
 pub fn absorb(kept: &mut DesiredRow, later: DesiredRow) {
+    kept.merged_from.push(later.place);
+    kept.keep.extend(later.keep);
     for field in later.fields {
         match kept
             .fields

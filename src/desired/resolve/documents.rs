@@ -5,25 +5,98 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use minijinja::Value;
 
 use super::values::{as_list, holds};
-use super::{Resolver, checks, item_label};
-use crate::base::text::Name;
-use crate::desired::expr::{self, Context, Definition, Namespace, Record, Scope};
-use crate::desired::syntax::document::Document;
-use crate::desired::syntax::module::{Arguments, Module, Use};
-use crate::error::{Code, Error, Result, Source};
+use super::{Resolver, check_variable, checks, item_label};
+use crate::base::text::{Name, Text};
+use crate::desired::expr::{self, Context, Definition, Namespace, Record, Scope, Secrets};
+use crate::desired::load::data::DataFiles;
+use crate::desired::syntax::document::{Arguments, Document, Module, Use};
+use crate::desired::syntax::own::Own;
+use crate::desired::{Desired, Resolved, Subject};
+use crate::error::{Code, Error, Result, Source, Span};
+
+/// The state of one router, from the documents that apply to it.
+pub fn resolve(
+    documents: &[&Document],
+    router: &Subject,
+    data: &DataFiles,
+    env: &dyn Fn(&str) -> Option<String>,
+) -> Resolved {
+    let is_inline = documents.iter().any(|document| document.is_inline);
+    // An empty secret counts as missing: that is what CI makes of one that was never stored.
+    let read_variable = &|name: &str| {
+        check_variable(router, name)?;
+        Ok(env(name).filter(|value| !value.is_empty()).map(Text::from))
+    };
+    let context = Context::new(router, data, Secrets::new(read_variable), is_inline);
+    let mut resolver = Resolver {
+        router,
+        read_variable,
+        inherited_prune: None,
+        used_for: Vec::new(),
+        menus: IndexMap::new(),
+        own: Own::default(),
+        checks: Vec::new(),
+        problems: Vec::new(),
+        warnings: Vec::new(),
+    };
+    let own_vars = router.vars.as_object().into_iter().flatten();
+    let surroundings = Surroundings {
+        context: &context,
+        module: None,
+        weaker: Vec::new(),
+        stronger: own_vars
+            .map(|(name, json)| (name.as_str(), Definition::OfRouter(json)))
+            .collect(),
+    };
+    resolver.documents(documents, &surroundings);
+    // A broken var or data file is met by every row that uses it.
+    let mut seen = foldhash::HashSet::default();
+    resolver.problems.retain(|problem| {
+        seen.insert((
+            problem.message.clone(),
+            problem.place.as_ref().map(Span::to_string),
+        ))
+    });
+    let owned = resolver.own.menus();
+    let mut menus = IndexMap::new();
+    for (path, merger) in resolver.menus {
+        let is_owned = owned.contains_key(&path);
+        menus.insert(path, merger.finish(is_owned));
+    }
+    let Resolver {
+        checks,
+        problems,
+        warnings,
+        ..
+    } = resolver;
+    Resolved {
+        desired: Desired {
+            menus,
+            owned,
+            checks: checks::distinct(checks),
+        },
+        problems,
+        warnings,
+        reads_router: context.reads_router(),
+        reads_version: context.reads_version(),
+        #[cfg(test)]
+        steps: context.budget.steps_taken(),
+    }
+}
 
 /// What some documents see besides their own vars.
-pub(super) struct Surroundings<'a, 'c> {
-    pub context: &'a Context<'c>,
+struct Surroundings<'a, 'c> {
+    context: &'a Context<'c>,
     /// For the documents of a module, its file as this use reaches it.
-    pub module: Option<Arc<Source>>,
+    module: Option<Arc<Source>>,
     /// The defaults of parameters.
-    pub weaker: Vec<(&'c str, Definition<'c>)>,
+    weaker: Vec<(&'c str, Definition<'c>)>,
     /// The router's vars in routers.yaml, or the arguments of a use.
-    pub stronger: Vec<(&'c str, Definition<'c>)>,
+    stronger: Vec<(&'c str, Definition<'c>)>,
 }
 
 impl<'c> Surroundings<'_, 'c> {
@@ -51,11 +124,7 @@ impl<'c> Surroundings<'_, 'c> {
 
 impl Resolver<'_> {
     /// Evaluates the files of the router, or the documents of one module.
-    pub(super) fn documents<'c>(
-        &mut self,
-        documents: &[&'c Document],
-        surroundings: &Surroundings<'_, 'c>,
-    ) {
+    fn documents<'c>(&mut self, documents: &[&'c Document], surroundings: &Surroundings<'_, 'c>) {
         let documents = self.switched_on(documents, surroundings);
         let vars = surroundings.namespace(&documents);
         for document in documents {
@@ -101,6 +170,7 @@ impl Resolver<'_> {
 
     /// One document of a state file, or of a module for one use of it.
     fn document<'c>(&mut self, document: &'c Document, scope: Scope<'_, 'c>) {
+        self.own.add(&document.own);
         let above = document.uses.first().map_or(0, |one| one.blocks_above);
         self.blocks(document, 0..above, scope);
 

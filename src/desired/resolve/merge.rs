@@ -121,7 +121,7 @@ impl Merger {
         self.rows_added
     }
 
-    pub fn finish(mut self) -> DesiredMenu {
+    pub fn finish(mut self, is_owned: bool) -> DesiredMenu {
         if self.is_settings {
             self.blocks.truncate(1);
         } else {
@@ -132,6 +132,7 @@ impl Merger {
             path: self.menu.path.clone(),
             is_settings: self.is_settings,
             is_switched_off: is_empty && self.has_written_rows,
+            is_owned,
             blocks: self.blocks,
             rows: self
                 .rows
@@ -189,7 +190,7 @@ impl Merger {
             return self.merge_into(earlier, row);
         }
         if layering.overrides && !self.is_settings {
-            if !has_key(&self.menu, &row) {
+            if !has_key(&self.menu, &row) && !revives {
                 let rule = self.overridden_rule(&row)?;
                 return self.merge_into(rule, row);
             }
@@ -247,6 +248,10 @@ impl Merger {
         let (in_this_block, mut elsewhere): (Vec<usize>, Vec<usize>) =
             namesakes.partition(|number| self.rows[*number].block == row.block);
         elsewhere.reverse();
+        // `$was: null` asks for a row of its own, beside those of other files, as far as the router can hold both.
+        if row.is_new && !layering.overrides && !layering.is_fed {
+            elsewhere.retain(|number| must_be_one(&self.menu, &self.rows[*number].row, row));
+        }
 
         if let Some(&number) = elsewhere.iter().find(|number| self.agrees(**number, row)) {
             return Ok(Some(number));

@@ -10,19 +10,16 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::expr::{Context, Definition, List, Scope, Secrets, Template, Tree};
-use super::load::data::DataFiles;
-use super::syntax::document::{BlockForm, Document};
+use super::expr::{List, Scope, Template, Tree};
+use super::syntax::document::BlockForm;
 use super::syntax::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
+use super::syntax::own::Own;
 use super::syntax::reader::invalid;
-use super::{
-    Block, Check, Declared, Desired, DesiredRow, Gapped, Resolved, Selector, Subject, Term, Wanted,
-    blank,
-};
+use super::{Block, Check, Declared, DesiredRow, Gapped, Selector, Subject, Term, Wanted, blank};
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::Menu;
 use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
-use documents::Surroundings;
+pub use documents::resolve;
 use merge::{Incoming, Layering, Merger};
 use values::{alternatives, as_list, gather, holds};
 
@@ -37,75 +34,10 @@ struct Resolver<'a> {
     /// Which item of each `use` with `each` led to the module at hand, outermost first.
     used_for: Vec<String>,
     menus: IndexMap<Name, Merger>,
+    own: Own,
     checks: Vec<Check>,
     problems: Vec<Error>,
     warnings: Vec<Warning>,
-}
-
-pub fn resolve(
-    documents: &[&Document],
-    router: &Subject,
-    data: &DataFiles,
-    env: &dyn Fn(&str) -> Option<String>,
-) -> Resolved {
-    let is_inline = documents.iter().any(|document| document.is_inline);
-    // An empty secret counts as missing: that is what CI makes of one that was never stored.
-    let read_variable = &|name: &str| {
-        check_variable(router, name)?;
-        Ok(env(name).filter(|value| !value.is_empty()).map(Text::from))
-    };
-    let context = Context::new(router, data, Secrets::new(read_variable), is_inline);
-    let mut resolver = Resolver {
-        router,
-        read_variable,
-        inherited_prune: None,
-        used_for: Vec::new(),
-        menus: IndexMap::new(),
-        checks: Vec::new(),
-        problems: Vec::new(),
-        warnings: Vec::new(),
-    };
-    let own_vars = router.vars.as_object().into_iter().flatten();
-    let surroundings = Surroundings {
-        context: &context,
-        module: None,
-        weaker: Vec::new(),
-        stronger: own_vars
-            .map(|(name, json)| (name.as_str(), Definition::OfRouter(json)))
-            .collect(),
-    };
-    resolver.documents(documents, &surroundings);
-    // A broken var or data file is met by every row that uses it.
-    let mut seen = foldhash::HashSet::default();
-    resolver.problems.retain(|problem| {
-        seen.insert((
-            problem.message.clone(),
-            problem.place.as_ref().map(Span::to_string),
-        ))
-    });
-    let menus = resolver
-        .menus
-        .into_iter()
-        .map(|(path, merger)| (path, merger.finish()))
-        .collect();
-    let Resolver {
-        checks,
-        problems,
-        warnings,
-        ..
-    } = resolver;
-    Resolved {
-        desired: Desired {
-            menus,
-            checks: checks::distinct(checks),
-        },
-        problems,
-        warnings,
-        reads_router: context.reads_router(),
-        reads_version: context.reads_version(),
-        #[cfg(test)]
-        steps: context.budget.steps_taken(),
-    }
 }
 
 /// `item 3`, and where that was written if it is known.
@@ -178,6 +110,7 @@ impl Resolver<'_> {
                     .iter()
                     .map(|ignore| selector(ignore)?.check_values(&form.menu)),
             )?,
+            keep: form.keep.clone(),
             max_remove: form.max_remove,
             has_empty_feed: false,
             is_beyond_catalog: form.is_beyond_catalog,
@@ -323,6 +256,8 @@ impl Resolver<'_> {
                     .map(|field| self.field(self.menus[at].menu(), field, scope, origin)),
             )?,
             was: anchor(&directives.was)?.map(|was| Box::new(was.within(self.menus[at].scope()))),
+            merged_from: Vec::new(),
+            keep: directives.keep.clone(),
             is_new: directives.is_new,
             before: anchor(&directives.before)?,
             after: anchor(&directives.after)?,

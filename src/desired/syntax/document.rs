@@ -1,28 +1,36 @@
 //! One YAML document of a state: whom it applies to, its vars, and its menus.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use wildmatch::WildMatch;
 
 use super::check::CheckForm;
 use super::form::{RowForm, SelectorForm};
 pub use super::menu::{menu_or_unknown, menu_path};
-use super::module::{Param, Use};
+use super::own::Own;
 use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Printable};
 use crate::catalog::{self, Kind, Menu};
 use crate::desired::expr::Tree;
-use crate::desired::{MaxRemove, Subject};
-use crate::error::{Code, Error, Result, Span, suggest};
+use crate::desired::{KeptField, MaxRemove, Subject};
+use crate::error::{Code, Error, Result, Source, Span, suggest};
 use crate::yaml::{Entry, Node, Value};
 
 /// The key by which a file says that it uses what the catalog lacks.
 pub const BEYOND_CATALOG: &str = "x-beyond-catalog";
 pub const FILE_KEYS: &[&str] = &[
-    "routers", "tags", "$if", "vars", "params", "use", "prune", "checks",
+    "routers", "tags", "$if", "vars", "params", "use", "own", "prune", "checks",
 ];
-pub const BLOCK_KEYS: [&str; 6] = ["rows", "prune", "scope", "ignore", "max-remove", "$if"];
+pub const BLOCK_KEYS: [&str; 7] = [
+    "rows",
+    "prune",
+    "scope",
+    "ignore",
+    "keep",
+    "max-remove",
+    "$if",
+];
 
 #[derive(Default)]
 pub struct Document {
@@ -38,6 +46,7 @@ pub struct Document {
     pub params: Option<Vec<Param>>,
     /// The default for its lists, and for those of the modules that it uses.
     pub prune: Option<bool>,
+    pub own: Own,
     pub blocks: Vec<BlockForm>,
     pub uses: Vec<Use>,
     pub checks: Vec<CheckForm>,
@@ -55,14 +64,52 @@ pub struct BlockForm {
     pub prune: Option<bool>,
     pub scope: Option<SelectorForm>,
     pub ignore: Vec<SelectorForm>,
+    pub keep: Vec<KeptField>,
     pub max_remove: Option<MaxRemove>,
     pub rows: Vec<RowForm>,
+}
+
+/// A file with `params`. Those and its vars hold for all of its documents.
+pub struct Module {
+    pub source: Arc<Source>,
+    pub documents: Vec<Document>,
+}
+
+pub struct Param {
+    pub name: Name,
+    /// `None` for a required one.
+    pub default: Option<Tree>,
+}
+
+pub struct Use {
+    /// As typed. It starts from the folder of the file that has the use.
+    pub path: Name,
+    /// Of the path.
+    pub place: Span,
+    /// How many of its document's blocks stand above it, since that decides the order of rules.
+    pub blocks_above: usize,
+    pub each: Option<(Span, Tree)>,
+    pub condition: Option<Tree>,
+    pub arguments: Arguments,
+    /// Stays empty if the module cannot be loaded, which is a problem of the files.
+    pub module: OnceLock<Arc<Module>>,
+}
+
+/// What stands under `with`.
+pub enum Arguments {
+    /// Each with the place of its name.
+    Named(Vec<(Name, Span, Tree)>),
+    /// One expression that yields a mapping, as in `with: ${{ item }}`.
+    Computed(Span, Tree),
 }
 
 impl Document {
     /// Whether it says more than whom it is for and what its vars are.
     pub fn declares_anything(&self) -> bool {
-        !self.blocks.is_empty() || !self.uses.is_empty() || !self.checks.is_empty()
+        !self.blocks.is_empty()
+            || self.own.takes_any()
+            || !self.uses.is_empty()
+            || !self.checks.is_empty()
     }
 
     pub fn names_routers(&self) -> bool {
@@ -199,6 +246,7 @@ impl Reader {
                 "tags" => document.tags = Some(self.names(entry)),
                 "vars" => document.vars = self.vars(entry),
                 "$if" => document.condition = self.computed(entry),
+                "own" => document.own = self.own(entry),
                 "params" => document.params = Some(self.params(entry)),
                 "use" => document.uses = self.uses(entry, document.blocks.len()),
                 "checks" => document.checks = self.checks(entry),
@@ -316,6 +364,7 @@ impl Reader {
             prune: if is_settings { None } else { prune },
             scope: None,
             ignore: Vec::new(),
+            keep: Vec::new(),
             max_remove: None,
             rows: Vec::new(),
         };
@@ -373,6 +422,7 @@ impl Reader {
                         .collect();
                 }
                 "$if" => block.condition = self.computed(entry),
+                "keep" => block.keep = self.kept_fields(entry),
                 "max-remove" => block.max_remove = self.keep(max_remove(entry)),
                 "rows" => {
                     let rows = entry

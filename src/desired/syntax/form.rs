@@ -5,17 +5,19 @@ use std::sync::OnceLock;
 use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, Trait};
+use crate::desired::KeptField;
 use crate::desired::expr::{Template, Tree, has_expression};
 use crate::error::{Result, Span, suggest};
 use crate::yaml::{Entry, Node, Value};
 
 pub fn row_keys(is_settings: bool) -> &'static [&'static str] {
     if is_settings {
-        &["$if", "$override"]
+        &["$if", "$override", "$keep"]
     } else {
         &[
             "$if",
             "$override",
+            "$keep",
             "$each",
             "$absent",
             "$was",
@@ -57,6 +59,7 @@ pub struct Directives {
     pub condition: Option<Tree>,
     pub absent: Option<Tree>,
     pub overrides: bool,
+    pub keep: Vec<KeptField>,
     pub was: Option<SelectorForm>,
     /// `$was: null`.
     pub is_new: bool,
@@ -162,6 +165,7 @@ impl Reader {
             "$if" => directives.condition = self.computed(entry),
             "$absent" => directives.absent = self.computed(entry),
             "$override" => directives.overrides = self.keep(flag(entry)).unwrap_or_default(),
+            "$keep" => directives.keep = self.kept_fields(entry),
             "$was" if matches!(node.value, Value::Null) => directives.is_new = true,
             "$was" => directives.was = self.selector(node, entry, menu),
             "$before" => directives.before = self.selector(node, entry, menu),

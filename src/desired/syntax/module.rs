@@ -1,52 +1,18 @@
-//! Modules and their uses, as written.
+//! Reads the `params` of a module, and the `use` of a file.
 //!
 //! A *module* is a file with `params`. A *use* is one item under a file's `use`: it names a module, and gives it
 //! *arguments* under `with`. `load::modules` then *links* each use to the module that it names.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use super::document::Document;
+use super::document::{Arguments, Module, Param, Use};
 use super::reader::{Reader, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Printable};
 use crate::desired::expr::{OPEN, Tree};
-use crate::error::{Error, Result, Source, Span, suggest};
+use crate::error::{Error, Result, Span, suggest};
 use crate::yaml::{Entry, Node, Value};
 
 pub const USE_KEYS: [&str; 4] = ["module", "each", "with", "$if"];
-
-/// A file with `params`. Those and its vars hold for all of its documents.
-pub struct Module {
-    pub source: Arc<Source>,
-    pub documents: Vec<Document>,
-}
-
-pub struct Param {
-    pub name: Name,
-    /// `None` for a required one.
-    pub default: Option<Tree>,
-}
-
-pub struct Use {
-    /// As typed. It starts from the folder of the file that has the use.
-    pub path: Name,
-    /// Of the path.
-    pub place: Span,
-    /// How many of its document's blocks stand above it, since that decides the order of rules.
-    pub blocks_above: usize,
-    pub each: Option<(Span, Tree)>,
-    pub condition: Option<Tree>,
-    pub arguments: Arguments,
-    /// Stays empty if the module cannot be loaded, which is a problem of the files.
-    pub module: OnceLock<Arc<Module>>,
-}
-
-/// What stands under `with`.
-pub enum Arguments {
-    /// Each with the place of its name.
-    Named(Vec<(Name, Span, Tree)>),
-    /// One expression that yields a mapping, as in `with: ${{ item }}`.
-    Computed(Span, Tree),
-}
 
 impl Module {
     pub fn params(&self) -> impl Iterator<Item = &Param> {

@@ -163,7 +163,8 @@ pub(crate) fn selects_by_secret(menu: &Menu, declared: &DesiredMenu) -> bool {
         .any(|term| spells_secret(menu, term))
 }
 
-/// A mistyped field in a selector would match nothing, and so quietly widen or empty it.
+/// A mistyped field in a selector would match nothing, and so quietly widen or empty it. One in `keep` would leave the
+/// field that was meant to be overwritten.
 pub(crate) fn selector_problems(menu: &Menu, declared: &DesiredMenu) -> Vec<Error> {
     let mut problems = Vec::new();
     for term in declared.selectors().flat_map(|selector| &selector.terms) {
@@ -177,6 +178,14 @@ pub(crate) fn selector_problems(menu: &Menu, declared: &DesiredMenu) -> Vec<Erro
             problems.push(Error::new(Code::ValidationError, message, remedy).at(&term.place));
         } else if !menu.knows(&term.name) && !menu.is(catalog::MenuTrait::Inspected) {
             problems.push(no_such_field(menu, &term.name, None).at(&term.place));
+        }
+    }
+    let of_blocks = declared.blocks.iter().flat_map(|block| &block.keep);
+    let mut reported = foldhash::HashSet::default();
+    for kept in of_blocks.chain(declared.rows.iter().flat_map(|row| &row.keep)) {
+        let is_known = menu.field(&kept.name).is_some() || menu.is(catalog::MenuTrait::Inspected);
+        if !is_known && reported.insert(&kept.name) {
+            problems.push(no_such_field(menu, &kept.name, None).at(&kept.place));
         }
     }
     for row in &declared.rows {

@@ -71,7 +71,7 @@ impl<'a> Comparer<'a> {
             }
         }
         let remaining = pair.settle_undeclared(undeclared, self.snapshot.model.version, &mut edit);
-        if undeclared == Undeclared::Reset {
+        if undeclared != Undeclared::Left {
             pair.reset_uncovered(self.snapshot.model.version, &mut edit);
         }
         pair.settle_hidden(&mut edit, &mut self.warnings);

@@ -1,17 +1,20 @@
 //! The steps for one menu, once its rows are paired.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::fields::Comparer;
 use super::matching::{Match, Matching};
-use super::ownership::Owner;
+use super::owned::{self, Reset, Stray};
+use super::ownership::{OwnedRows, Owner, is_owned, kept_fields};
 use super::position::{DeclaredIdx, LiveIdx, Per};
 use super::undeclared::Undeclared;
 use super::{create, lookalikes, removals, rule_order};
+use crate::base::text::Name;
 use crate::catalog::{FINGERPRINT, Kind, Menu, MenuTrait, Trait};
-use crate::desired::{DesiredRow, Wanted};
+use crate::desired::{Declared, DesiredRow, Wanted};
 use crate::error::{Code, Error};
-use crate::model::{Fields, Id, OWN_PREFIX, Row};
+use crate::model::{Fields, Id, OWN_PREFIX, Row, label};
 use crate::plan::check::{against_catalog, unverifiable};
 use crate::plan::edit::Edit;
 use crate::plan::{Options, Plan, Snapshot, Step, Verb};
@@ -22,6 +25,9 @@ pub struct Differ<'a> {
     options: &'a Options,
     pub comparer: Comparer<'a>,
     pub plan: Plan,
+    pub owned_rows: OwnedRows,
+    /// In the menu at hand, the values that `own` cannot reset: each field with the label of its row.
+    without_default: Vec<(Name, String)>,
 }
 
 impl<'a> Differ<'a> {
@@ -31,6 +37,8 @@ impl<'a> Differ<'a> {
             options,
             comparer: Comparer::new(snapshot, options),
             plan: Plan::default(),
+            owned_rows: OwnedRows::default(),
+            without_default: Vec::new(),
         }
     }
 
@@ -46,6 +54,9 @@ impl<'a> Differ<'a> {
             .map(|row| self.steps_for_row(&mut matching, row))
             .collect();
         let removals = removals::steps(&mut matching, self.options, &mut self.plan.problems);
+        let is_chosen = self.options.includes_menu(&menu.path);
+        removals::count_owned(&matching, is_chosen, &mut self.owned_rows);
+        let resets = self.own_the_rest(&matching);
         let unmanaged = matching
             .live
             .values()
@@ -69,13 +80,78 @@ impl<'a> Differ<'a> {
         self.plan
             .steps
             .reserve(edits.values().map(Vec::len).sum::<usize>() + placed.len() + removals.len());
-        for step in edits.into_values().flatten().chain(placed).chain(removals) {
+        for step in edits
+            .into_values()
+            .flatten()
+            .chain(resets)
+            .chain(placed)
+            .chain(removals)
+        {
             self.push(step);
         }
         self.plan.problems.append(&mut self.comparer.problems);
         self.plan
             .warnings
             .extend(self.comparer.warnings_about(menu, declared));
+    }
+
+    /// For an owned menu: the steps that take its undeclared stock rows, or its settings, back to how they came.
+    fn own_the_rest(&mut self, matching: &Matching) -> Vec<Step> {
+        let (menu, declared) = (matching.menu, matching.declared);
+        let mut steps = Vec::new();
+        if !declared.is_owned {
+            return steps;
+        }
+        let place = declared.blocks.first().map(|block| &block.place);
+        for (position, live) in matching.live.iter() {
+            if live.owner != Owner::Stock || !live.is_left_alone() {
+                continue;
+            }
+            let mut edit = Edit::default();
+            self.reset_strays(matching, None, position, &mut edit);
+            if !edit.is_empty() {
+                steps.extend(edit.into_steps(menu, &live.row));
+            }
+        }
+        for step in &mut steps {
+            step.declaration.source = place.cloned();
+        }
+        if !self.without_default.is_empty() {
+            let values = std::mem::take(&mut self.without_default);
+            let problem = owned::no_known_default(menu, &values, place);
+            self.plan.problems.push(problem);
+        }
+        for stock in owned::lost_stock(matching.table, declared) {
+            let problem = owned::stock_is_gone(menu, &stock, place);
+            self.plan.problems.push(problem);
+        }
+        steps
+    }
+
+    /// Adds to `edit` what `own` takes away from a row that stays.
+    fn reset_strays(
+        &mut self,
+        matching: &Matching,
+        declared: Option<DeclaredIdx>,
+        live: LiveIdx,
+        edit: &mut Edit,
+    ) {
+        let menu = matching.menu;
+        for Stray { name, reset } in owned::strays(&self.snapshot.model, matching, declared, live) {
+            match reset {
+                Reset::To(text) => {
+                    // Pruning would write the default of a new row, which a stock row need not have had.
+                    edit.unset.retain(|unset| *unset != name);
+                    edit.want(menu, &name, Some(&text));
+                }
+                _ if edit.changes(&name) => {}
+                Reset::Unset => edit.want(menu, &name, None),
+                Reset::Unknown => {
+                    let row = label(menu, &matching.live[live].row.fields);
+                    self.without_default.push((name, row));
+                }
+            }
+        }
     }
 
     /// What makes one declared row true, apart from its place in the order. Mostly one step, or none.
@@ -116,12 +192,8 @@ impl<'a> Differ<'a> {
     ) -> Vec<Step> {
         let (menu, row) = (matching.menu, matching.row(declared));
         let live_row = Arc::clone(&matching.live[live].row);
-        let edit = self.comparer.edit(
-            menu,
-            row,
-            &live_row.fields,
-            undeclared_fields(matching, declared, live),
-        );
+        let mut edit = compare(&mut self.comparer, matching, declared, live);
+        self.reset_strays(matching, Some(declared), live, &mut edit);
         if is_another_ssh_key(menu, &matching.wanted[declared], &live_row.fields) {
             matching.replace(declared, live);
         } else if edit.needs_new_row(menu, &live_row.fields) {
@@ -178,13 +250,53 @@ fn place(
     Some(create)
 }
 
-fn undeclared_fields(matching: &Matching, declared: DeclaredIdx, live: LiveIdx) -> Undeclared {
+/// What must be written so that a live row is as declared, apart from what only `own` asks for.
+pub fn compare(
+    comparer: &mut Comparer,
+    matching: &Matching,
+    declared: DeclaredIdx,
+    live: LiveIdx,
+) -> Edit {
+    let (menu, fields) = (matching.menu, &matching.live[live].row.fields);
+    let mut row = Cow::Borrowed(matching.row(declared));
+    // A kept field is treated like an optional secret that is not given: the router keeps what it has.
+    for kept in kept_fields(
+        menu,
+        matching.declared,
+        Some(matching.row(declared)),
+        fields,
+    ) {
+        let fields = &mut row.to_mut().fields;
+        fields.retain(|field| field.name != kept.name);
+        fields.push(Declared {
+            name: kept.name.clone(),
+            value: Wanted::Withheld {
+                variable: kept.name.clone(),
+                around: None,
+            },
+            secret: false,
+            name_place: kept.place.clone(),
+            value_place: kept.place.clone(),
+        });
+    }
+    comparer.edit(
+        menu,
+        &row,
+        fields,
+        undeclared_fields(matching, declared, live),
+    )
+}
+
+pub fn undeclared_fields(matching: &Matching, declared: DeclaredIdx, live: LiveIdx) -> Undeclared {
     let block = &matching.declared.blocks[matching.row(declared).block];
     let is_pruned = matching.is_pruned(live) || block.prune == Some(true);
     // Settings are never pruned, and in a menu that the catalog lacks no default is known.
     let can_be_reset =
         matching.menu.kind != Kind::Settings && !matching.menu.is(MenuTrait::Inspected);
-    if is_pruned && can_be_reset {
+    let fields = &matching.live[live].row.fields;
+    if can_be_reset && is_owned(matching.menu, matching.declared, fields) {
+        Undeclared::Owned
+    } else if is_pruned && can_be_reset {
         Undeclared::Reset
     } else {
         Undeclared::Left

@@ -7,7 +7,7 @@
 //! 3. `removals` takes the live rows that the files own but do not declare; see `ownership`.
 //! 4. `rule_order` places new rules and moves as few others as it can.
 //!
-//! `menu` runs the last three. `renames` and `relink` deal with RouterOS linking rows by id.
+//! `menu` runs the last three, and `owned` adds what `own` takes away from the rows that stay. `renames` and `relink` deal with RouterOS linking rows by id.
 
 mod anchors;
 mod create;
@@ -17,6 +17,7 @@ mod longest_run;
 mod lookalikes;
 mod matching;
 mod menu;
+mod owned;
 mod ownership;
 mod position;
 pub(super) mod relink;
@@ -32,10 +33,11 @@ pub(super) use longest_run::longest_run;
 
 use super::check::against_catalog;
 use super::{Need, Options, Plan, Snapshot};
+use crate::base::text::Name;
 use crate::catalog::{self, Kind, Menu};
 use crate::desired::{Desired, DesiredMenu};
 use crate::error::Error;
-use crate::model::{Fields, Table};
+use crate::model::{Fields, Model, Table};
 use matching::Matching;
 use menu::Differ;
 use ownership::Owner;
@@ -48,7 +50,9 @@ pub(super) fn steps(
     options: &Options,
 ) -> Result<Plan, Vec<Need>> {
     let mut differ = Differ::new(snapshot, options);
-    let tables = comparable_tables(desired, snapshot, &mut differ.plan.problems);
+    let only_owned = owned::undeclared_menus(desired, snapshot);
+    let declared = desired.menus.values().chain(&only_owned);
+    let tables = comparable_tables(declared, snapshot, &mut differ.plan.problems);
     for rotation in &options.rotate_secrets {
         differ
             .plan
@@ -59,7 +63,7 @@ pub(super) fn steps(
     // If `ether2` becomes `lan`, the address on `ether2` is the one that the files declare on `lan`.
     // So once the renames are known, the rows are paired again as they will read afterwards.
     let mut matchings = pair_rows(&tables, &Renames::default());
-    let renames = renames_in(&matchings);
+    let renames = renames_in(&matchings, &snapshot.model);
     if !renames.is_empty() {
         matchings = pair_rows(&tables, &renames);
     }
@@ -79,6 +83,22 @@ pub(super) fn steps(
 
     differ.comparer.needs.check()?;
     let mut plan = differ.plan;
+    if let Some((_, place)) = desired.owned.first()
+        && !options.allow_mass_removal
+    {
+        plan.problems.extend(differ.owned_rows.mass_removal(place));
+    }
+    if options.differences_only {
+        let is_unread = |path: &&Name| {
+            options.includes_menu(path)
+                && !desired.menus.contains_key(*path)
+                && !desired.owned.contains_key(*path)
+        };
+        plan.menus_not_checked = catalog::configurable_paths()
+            .iter()
+            .filter(is_unread)
+            .count();
+    }
     relink::successors(&mut plan.steps, &snapshot.model, &renames, |menu, row| {
         is_in_scope(desired, menu, row)
     });
@@ -87,12 +107,12 @@ pub(super) fn steps(
 
 /// Each declared menu with its live table, apart from those that cannot be planned at all.
 fn comparable_tables<'a>(
-    desired: &'a Desired,
+    menus: impl Iterator<Item = &'a DesiredMenu>,
     snapshot: &'a Snapshot,
     problems: &mut Vec<Error>,
 ) -> Vec<(&'a Table, &'a DesiredMenu)> {
     let mut tables = Vec::new();
-    for declared in desired.menus.values() {
+    for declared in menus {
         let is_lacking = snapshot.model.table(&declared.path).is_none();
         if declared.is_switched_off && is_lacking && !catalog::is_mistyped_menu(&declared.path) {
             continue;
@@ -115,7 +135,7 @@ fn pair_rows<'a>(tables: &[(&'a Table, &'a DesiredMenu)], renames: &Renames) -> 
         .collect()
 }
 
-fn renames_in(matchings: &[Matching]) -> Renames {
+fn renames_in(matchings: &[Matching], model: &Model) -> Renames {
     let mut renames = Renames::default();
     for matching in matchings {
         if matching.menu.kind == Kind::Settings || matching.menu.field("name").is_none() {
@@ -130,14 +150,17 @@ fn renames_in(matchings: &[Matching]) -> Renames {
                 renames.insert(matching.menu, old, new);
             }
         }
+        for (old, new) in owned::factory_names(model, matching) {
+            renames.insert(matching.menu, &old, &new);
+        }
     }
     renames
 }
 
-/// Whether the files declare this row's menu, and neither a `scope` nor an `ignore` leaves the row out.
+/// Whether the files declare or own this row's menu, and neither a `scope` nor an `ignore` leaves the row out.
 fn is_in_scope(desired: &Desired, menu: &Menu, row: &Fields) -> bool {
-    desired
-        .menus
-        .get(&menu.path)
-        .is_some_and(|declared| Owner::for_row(menu, declared, row).is_in_scope())
+    match desired.menus.get(&menu.path) {
+        Some(declared) => Owner::for_row(menu, declared, row).is_in_scope(),
+        None => desired.owned.contains_key(&menu.path),
+    }
 }

@@ -1,7 +1,7 @@
 //! Which live rows go: those that `$absent` picks, those that pruning takes, and those that a new row replaces.
 
 use super::matching::{Match, Matching};
-use super::ownership::{self, Owner, Shrinkage};
+use super::ownership::{self, OwnedRows, Owner, Shrinkage};
 use super::position::{LiveIdx, Per};
 use crate::error::{Error, Span};
 use crate::plan::{Options, Step};
@@ -44,6 +44,9 @@ pub fn steps(matching: &mut Matching, options: &Options, problems: &mut Vec<Erro
                 &shrinkage(matching, number, &pruned, &replaced),
             ));
         }
+        for live in undecided.into_iter().chain(pruned.iter().copied()) {
+            matching.live[live].is_undeclared = true;
+        }
         for live in pruned {
             matching.live[live].is_removed = true;
             causes[live] = Some(&block.place);
@@ -57,6 +60,27 @@ pub fn steps(matching: &mut Matching, options: &Options, problems: &mut Vec<Erro
         steps.push(step);
     }
     steps
+}
+
+/// Adds a menu whose removals are marked to the count over the router. A block with a `max-remove` has its own bound.
+pub fn count_owned(matching: &Matching, is_chosen: bool, count: &mut OwnedRows) {
+    let declared = matching.declared;
+    if !declared.is_owned {
+        return;
+    }
+    let mut removed = 0;
+    for live in matching.live.values() {
+        if let Owner::Pruned(block) = live.owner
+            && declared.blocks[block].max_remove.is_none()
+        {
+            count.before += 1;
+            if is_chosen && live.is_undeclared {
+                removed += 1;
+            }
+        }
+    }
+    count.removed += removed;
+    count.menus += usize::from(removed > 0);
 }
 
 /// The rows of `owner` that are neither declared nor removed so far.

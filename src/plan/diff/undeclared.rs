@@ -13,6 +13,8 @@ use crate::plan::edit::{Edit, holds};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Undeclared {
     Reset,
+    /// As `Reset`, under `own`. What cannot be reset then stops the plan, where it is otherwise a warning.
+    Owned,
     Left,
 }
 
@@ -42,7 +44,7 @@ impl<'a> Pair<'a> {
         edit: &mut Edit,
     ) -> Remaining<'a> {
         let Self { menu, live, .. } = self;
-        let is_pruned = wish == Undeclared::Reset;
+        let is_pruned = wish != Undeclared::Left;
         let mut remaining = Remaining::default();
         if menu.kind == Kind::Settings {
             return remaining;
@@ -66,8 +68,10 @@ impl<'a> Pair<'a> {
             if is_pruned && (name == "comment" || (has_known_default && is_own)) {
                 edit.want(menu, name, None);
             } else if is_pruned && is_own && self.looks_chosen(field, text) {
-                remaining.unmanaged.push(name);
-            } else if menu.holds_rules() && field.identifies_rule() {
+                if wish == Undeclared::Reset {
+                    remaining.unmanaged.push(name);
+                }
+            } else if wish != Undeclared::Owned && menu.holds_rules() && field.identifies_rule() {
                 let value = field.encode(Some(text)).unwrap_or_default();
                 remaining.narrowing.push(format!("`{name}={value}`"));
             }

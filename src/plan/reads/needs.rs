@@ -1,6 +1,6 @@
 //! What must be read before each stage of planning.
 //!
-//! A plan with nothing to do reads only the declared menus. Once there are steps, it reads their
+//! A plan with nothing to do reads only the declared and the owned menus. Once there are steps, it reads their
 //! *referents*, the rows that they name; the *referrers* of the rows that they remove; and the way in.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,7 +43,10 @@ pub(crate) fn for_goal(
     let mut needs = Needs::new(snapshot);
     let session = session_at_risk(snapshot, options);
     match goal {
-        Goal::State(desired) => for_state(&mut needs, desired, session),
+        Goal::State(desired) => {
+            for_state(&mut needs, desired, session);
+            for_owned(&mut needs, desired, session);
+        }
         Goal::Requests(requests) => {
             for request in requests.iter().flat_map(Request::and_fallback) {
                 for_request(&mut needs, request, session);
@@ -94,6 +97,34 @@ fn for_state(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
         if session.is_some() && !menu.is(MenuTrait::Harmless) {
             needs.part(SCHEDULER, &ReadScope::only("name", [GUARD_NAME.into()]));
         }
+    }
+}
+
+/// The static rows of the menus that `own` takes, and the profiles that those rows may inherit from.
+fn for_owned(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
+    let model = &needs.snapshot.model;
+    for path in desired.owned.keys() {
+        let Some(table) = model.table(path) else {
+            if !model.knows(path) && !desired.menus.contains_key(path) {
+                needs.part(path, &ReadScope::default());
+            }
+            continue;
+        };
+        // Another stage may have read only a part of it.
+        if !desired.menus.contains_key(path) {
+            needs.part(path, &ReadScope::default());
+        }
+        if table.is_empty() {
+            continue;
+        }
+        for field in table.menu().profile_fields() {
+            for target in &field.refers {
+                needs.part(&target.menu, &ReadScope::default());
+            }
+        }
+    }
+    if session.is_some() && !desired.owned.is_empty() && !desired.owned.contains_key(SCHEDULER) {
+        needs.part(SCHEDULER, &ReadScope::only("name", [GUARD_NAME.into()]));
     }
 }
 

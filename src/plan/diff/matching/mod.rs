@@ -10,12 +10,14 @@
 //! | key | the menu's key, then its other keys | `key` |
 //! | `$was` | what the selector says | here |
 //! | content | every declared field | `content` |
+//! | kept fields | all of that, apart from the fields under `keep` | `kept` |
 //! | comment | a unique comment, if the live row would otherwise be removed | `comment` |
 //!
 //! A declared row that stays unpaired is created. An unpaired live row is its [`Owner`]'s business.
 
 mod comment;
 mod content;
+mod kept;
 mod key;
 mod secret;
 
@@ -43,6 +45,8 @@ pub(crate) struct Live {
     pub is_taken: bool,
     /// The plan removes it. Decided after the pairing.
     pub is_removed: bool,
+    /// The files own it and say nothing of it, so it is pruned, or the plan asks. Decided with the removals.
+    pub is_undeclared: bool,
 }
 
 impl Live {
@@ -60,6 +64,7 @@ pub(crate) enum Match {
 }
 
 pub(crate) struct Matching<'a> {
+    pub table: &'a Table,
     pub menu: &'a Arc<Menu>,
     pub declared: &'a DesiredMenu,
     /// The declared rows' values.
@@ -91,9 +96,11 @@ impl<'a> Matching<'a> {
                 row,
                 is_taken: false,
                 is_removed: false,
+                is_undeclared: false,
             });
         }
         let mut matching = Self {
+            table,
             menu,
             declared,
             wanted: declared.rows.iter().map(|row| row.values()).collect(),
@@ -114,6 +121,7 @@ impl<'a> Matching<'a> {
         self.by_was();
         self.refuse_keys_without_fingerprint();
         let identical = self.by_content();
+        self.by_all_but_kept_fields();
         self.by_comment();
         self.by_declared_content_alone();
         if self.menu.kind == Kind::Ordered {
