@@ -22,7 +22,7 @@ prune: false
   - address: pool.ntp.org
 
 /interface/bridge:
-  - {name: bridge, vlan-filtering: yes}
+  - {name: bridge, vlan-filtering: yes, pvid: 1, frame-types: admit-all}
 
 /interface/vlan:
   - {name: guest, interface: bridge, vlan-id: 20}

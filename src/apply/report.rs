@@ -225,6 +225,7 @@ impl Report {
             skipped: step.is_change()
                 && outcome.is_some_and(|outcome| outcome.state == State::Skipped),
             irreversible: step.irreversible,
+            cut_over: step.is_cut_over(),
             outcome_unknown: outcome.is_some_and(|outcome| outcome.state == State::Unknown),
             error: outcome
                 .and_then(|outcome| outcome.error.as_ref())
@@ -251,6 +252,8 @@ pub(crate) struct StepJson<'a> {
     skipped: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     irreversible: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    cut_over: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     outcome_unknown: bool,
     #[serde(skip_serializing_if = "Option::is_none")]

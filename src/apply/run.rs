@@ -8,15 +8,14 @@ use super::connection::Connection;
 use super::dynamic::{self, InTheWay};
 use super::journal::{Journal, Journals};
 use super::lease::{Lease, abandoned};
-use super::verify::touched;
+use super::verify::{is_same, touched};
 use super::walk::Walk;
 use super::{Device, Options, Outcome, Planned, Report, State, Status};
 use crate::base::text::Name;
-use crate::catalog::Menu;
 use crate::config::RouterConfig;
 use crate::error::{Code, Error, Result};
 use crate::lockout::{self, Impact};
-use crate::model::{Id, Row, Table};
+use crate::model::Id;
 use crate::plan::{Plan, Snapshot};
 use crate::router::{Client, fetch};
 
@@ -91,29 +90,6 @@ struct Prepared {
     in_the_way: InTheWay,
 }
 
-/// Whether two reads of a menu hold the same configuration. Counters and dynamic rows always move.
-fn is_same(old: &Table, new: &Table) -> bool {
-    let menu = old.menu();
-    let old_rows: Vec<_> = old
-        .rows()
-        .filter(|row| is_configuration(menu, row))
-        .collect();
-    let new_rows: Vec<_> = new
-        .rows()
-        .filter(|row| is_configuration(new.menu(), row))
-        .collect();
-    old_rows.len() == new_rows.len()
-        && old_rows.iter().zip(new_rows).all(|(a, b)| {
-            a.id == b.id
-                && (a.fields == b.fields || a.fields.settings(menu).eq(b.fields.settings(menu)))
-        })
-}
-
-/// An entry with a timeout is dynamic, but may be one that the files declare.
-fn is_configuration(menu: &Menu, row: &Row) -> bool {
-    !row.fields.is_temporary() && (!row.fields.is_true("dynamic") || row.fields.expires(menu))
-}
-
 /// What must be read again before the plan can be trusted: menus, and in large ones only some rows.
 fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
     /// After this long, rows that the plan does not touch may have changed too.
@@ -182,12 +158,7 @@ impl Apply<'_> {
         }
         self.journal.made_on(device);
 
-        let moved = menus.keys().find(|path| {
-            snapshot
-                .model
-                .table(path)
-                .is_some_and(|old| fresh.model.table(path).is_none_or(|new| !is_same(old, new)))
-        });
+        let moved = menus.keys().find(|path| !is_same(path, snapshot, &fresh));
         let Some(moved) = moved else {
             return Ok(plan.has_changes().then(|| Prepared {
                 before: snapshot.clone(),

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use crate::base::text::Name;
-use crate::catalog::{Field, Trait};
-use crate::model::{Fields, Id, MASK, Op, Table};
-use crate::plan::{Plan, Step, mismatches};
+use crate::catalog::{Field, Menu, Trait};
+use crate::model::{Fields, Id, MASK, Op, Row, Table};
+use crate::plan::{Plan, Snapshot, Step, mismatches};
 
 /// The menus that a plan writes, each with the rows that it touches there.
 pub(super) fn touched(
@@ -23,6 +23,31 @@ pub(super) fn touched(
             .extend(real_id(step.row.id));
     }
     menus
+}
+
+/// Whether two reads of a menu hold the same configuration. Counters and dynamic rows always move.
+pub(super) fn is_same(path: &str, earlier: &Snapshot, later: &Snapshot) -> bool {
+    let Some(old) = earlier.model.table(path) else {
+        return true;
+    };
+    let Some(new) = later.model.table(path) else {
+        return false;
+    };
+    let menu = old.menu();
+    let [old_rows, new_rows] = [old, new].map(|table| {
+        let rows = table.rows().filter(|row| is_configuration(menu, row));
+        rows.collect::<Vec<_>>()
+    });
+    old_rows.len() == new_rows.len()
+        && old_rows.iter().zip(new_rows).all(|(a, b)| {
+            a.id == b.id
+                && (a.fields == b.fields || a.fields.settings(menu).eq(b.fields.settings(menu)))
+        })
+}
+
+/// An entry with a timeout is dynamic, but may be one that the files declare.
+fn is_configuration(menu: &Menu, row: &Row) -> bool {
+    !row.fields.is_temporary() && (!row.fields.is_true("dynamic") || row.fields.expires(menu))
 }
 
 /// What a read shows of one step.

@@ -77,7 +77,7 @@ impl Command {
 
     pub fn check_format(&self, format: Format) -> Result<()> {
         let richest = match self {
-            Self::Plan(_) => Format::Mermaid,
+            Self::Plan(_) => Format::RscUndo,
             _ if !self.title().is_empty() => Format::Markdown,
             _ => Format::Json,
         };

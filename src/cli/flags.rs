@@ -11,7 +11,7 @@ use crate::config::host_of;
 use crate::desired::menu_path;
 use crate::engine::fleet::DEFAULT_PARALLEL;
 use crate::engine::selection::{Selection, Shard};
-use crate::plan::{GuardMode, Options};
+use crate::plan::{Direction, GuardMode, Options};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub(super) enum Format {
@@ -21,6 +21,19 @@ pub(super) enum Format {
     Markdown,
     Dot,
     Mermaid,
+    Rsc,
+    RscUndo,
+}
+
+impl Format {
+    /// Which script it prints, if it is one.
+    pub fn script(self) -> Option<Direction> {
+        match self {
+            Self::Rsc => Some(Direction::Forward),
+            Self::RscUndo => Some(Direction::Undo),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -32,7 +45,7 @@ pub(super) struct Global {
     /// Use a simulated router, which keeps its state between runs. With --config, simulate that file's routers
     #[arg(long, global = true)]
     pub lab: bool,
-    /// The form of the output; graphs are for `plan` only
+    /// The form of the output; graphs and RouterOS scripts are for `plan` only
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: Format,
     /// How long one request may take

@@ -170,6 +170,12 @@ impl Output {
             Format::Json | Format::Markdown => self.outcomes(reports, None)?,
             Format::Dot => self.data(&graph::dot(reports))?,
             Format::Mermaid => self.data(&graph::mermaid(reports))?,
+            Format::Rsc | Format::RscUndo => {
+                for script in reports.iter().filter_map(|it| it.plan.script.as_ref()) {
+                    self.data(script)?;
+                }
+                self.tell(&warnings.text(self.verbose));
+            }
             Format::Text => {
                 let rest: Vec<_> = reports
                     .iter()

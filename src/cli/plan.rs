@@ -39,6 +39,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         .planning
         .over(Options::default(), context.global.verbose);
     options.menus.clone_from(&args.part.menus);
+    options.script = output.format.script();
     if let Some(out) = &args.out {
         check_replaceable(out)?;
     }
@@ -47,6 +48,14 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         vec![against(export, &args, &options, context)?]
     } else {
         let job = context.prepare(&args.state, &args.choice).await?;
+        if options.script.is_some() && job.ids.len() > 1 {
+            let message = "a script is for one router, and several are chosen";
+            return Err(Error::hinted(
+                Code::MissingRouterId,
+                message,
+                Hint::NameRouter,
+            ));
+        }
         let purpose = if args.out.is_some() {
             Purpose::Save
         } else {

@@ -37,7 +37,7 @@ pub use crate::apply::journal::{
 };
 pub use crate::apply::{Event, OnFailure, Options as ApplyOptions, Planned};
 pub use crate::desired::Files;
-pub use crate::plan::{GuardMode, Options as PlanOptions};
+pub use crate::plan::{Direction, GuardMode, Options as PlanOptions};
 pub(crate) use audit::{Audit, is_secret_parameter, without_secrets};
 pub(crate) use planning::lab_mismatch;
 

@@ -62,7 +62,7 @@ warning_codes! {
     ReplyLost "REPLY_LOST" "The reply to a write was lost, and a read showed that the write had landed."
     SharedKey "SHARED_KEY" "One run gives the same private key to several routers."
     SimilarRow "SIMILAR_ROW" "A new row was perhaps meant to be one that the router has."
-    UndeclaredField "UNDECLARED_FIELD" "A field that no file declares disables or narrows a declared rule."
+    UndeclaredField "UNDECLARED_FIELD" "A field that no file declares disables or narrows a declared rule, or is hidden and comes into force."
     Unguarded "UNGUARDED" "The guard cannot take back a step. Or a background guard, or that of an undo, could not be armed."
     UnknownName "UNKNOWN_NAME" "A field names something, such as an address list or a chain, that nothing defines."
     UnmanagedField "UNMANAGED_FIELD" "A field that no file declares is left as it is, since its default is not confirmed."

@@ -107,6 +107,9 @@ pub fn sentence(report: &Report, index: usize) -> String {
     if step.irreversible {
         details.push("cannot be undone".to_owned());
     }
+    if step.is_cut_over() {
+        details.push("part of the cut-over".to_owned());
+    }
     if details.is_empty() {
         format!("{verb} {title}.")
     } else {
@@ -229,6 +232,11 @@ fn warning_line(warning: &Warning) -> String {
 
 /// Adds what is to be said of a plan's steps as a whole.
 pub fn with_remarks(mut reply: Reply, report: &Report) -> Reply {
+    if report.outcomes.is_empty()
+        && let Some(pause) = crate::render::text::cut_over(&report.plan)
+    {
+        let _ = writeln!(reply.text, "{pause}");
+    }
     let warnings = warnings(report);
     for warning in &warnings {
         let _ = writeln!(reply.text, "Warning {}", warning_line(warning));

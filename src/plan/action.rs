@@ -2,9 +2,8 @@
 
 use crate::base::text::Name;
 use crate::model::Op;
-use crate::rsc::Script;
 
-/// What a step sends, or several neighbouring steps together.
+/// What a step sends.
 #[derive(Debug, Clone)]
 pub(crate) enum Action {
     /// The row is as wanted already, or the step would fail.
@@ -14,8 +13,6 @@ pub(crate) enum Action {
     /// Any other command on a row, such as `make-static`. `effect` is never sent: it tells rehearsal
     /// what the command does.
     Command { verb: Name, effect: Op },
-    /// Several commands in one request, as for a hundred new rows.
-    Script(Script),
 }
 
 impl Action {
@@ -23,7 +20,7 @@ impl Action {
     pub fn effect(&self) -> Option<&Op> {
         match self {
             Self::Row(op) | Self::Command { effect: op, .. } => Some(op),
-            Self::Nothing | Self::Script(_) => None,
+            Self::Nothing => None,
         }
     }
 

@@ -32,6 +32,15 @@ pub enum GuardMode {
     Off,
 }
 
+/// Which way a plan is printed as a RouterOS script.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// The script carries the plan out.
+    Forward,
+    /// It takes the plan back, once that has been carried out.
+    Undo,
+}
+
 /// What the user allows, and how the plan is shown.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -58,6 +67,9 @@ pub struct Options {
     /// Show scripts and files whole, apart from the secrets that the files declare.
     #[serde(skip)]
     pub show_scripts: bool,
+    /// Also write the plan as a script, into [`Plan::script`](super::Plan::script).
+    #[serde(skip)]
+    pub script: Option<Direction>,
     /// The plan will never be applied, so the management path is not looked at.
     #[serde(skip)]
     pub differences_only: bool,

@@ -13,6 +13,7 @@
 //!
 //! `check` finds mistakes in what is declared, and `report` words the result and keeps secrets out of it.
 //! `part` narrows a plan to some menus. `readback` judges a row that does not read back as its step wrote it.
+//! `scripts` writes steps as RouterOS scripts, for an apply to send or for a person to run.
 
 mod action;
 mod check;
@@ -28,6 +29,7 @@ mod report;
 mod requests;
 mod result;
 mod schedule;
+mod scripts;
 mod step;
 mod step_id;
 #[cfg(test)]
@@ -36,8 +38,8 @@ mod undo;
 
 pub(crate) use action::Action;
 pub use check::validate::validate;
-pub use edit::{accompany_unsets, arguments};
-pub use goal::{Goal, GuardMode, Options};
+pub use edit::accompany_unsets;
+pub use goal::{Direction, Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub use readback::{Unrecognised, mismatches};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
@@ -46,6 +48,7 @@ pub(crate) use rehearse::policies::policies_lacking;
 pub use requests::{Intent, Request};
 pub use result::{Counts, Plan, PlanDigest, Sequencing, Summary};
 pub(crate) use schedule::{ReadyQueue, Stage, Task};
+pub(crate) use scripts::sent;
 pub(crate) use step::Role;
 pub use step::{Difference, Prediction, Step, StepView, Verb};
 pub(crate) use step_id::StepId;
@@ -57,6 +60,7 @@ use guard::verdict;
 use reads::needs;
 use report::secrets;
 use schedule::Schedule;
+use scripts::printed;
 
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
@@ -104,7 +108,44 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     );
     plan.version = Some(snapshot.model.version);
     plan.after = plan.has_changes().then_some(rehearsed.after);
+    if let Some(direction) = options.script {
+        attach_script(&mut plan, snapshot, direction, options)?;
+    }
     Ok(plan)
+}
+
+/// Writes a finished plan, or its undo, as a script. What stops that fails the plan.
+fn attach_script(
+    plan: &mut Plan,
+    snapshot: &Snapshot,
+    direction: Direction,
+    options: &Options,
+) -> Result<(), Vec<Need>> {
+    if plan.would_fail() {
+        return Ok(());
+    }
+    let script = match direction {
+        Direction::Forward => printed::write(&plan.steps, &snapshot.model, direction, options),
+        Direction::Undo => {
+            let (records, after) = printed::as_applied(plan, snapshot);
+            // The script runs on the router as a whole, so no connection is at stake between its steps.
+            let options = Options {
+                differences_only: true,
+                show_scripts: options.show_scripts,
+                ..Options::default()
+            };
+            let undo = self::plan(&Goal::Undo(records), &after, &options)?;
+            plan.problems.extend(undo.errors().cloned());
+            plan.warnings.extend(undo.warnings);
+            printed::write(&undo.steps, &after.model, direction, &options)
+        }
+    };
+    match script {
+        Ok(script) if !plan.would_fail() => plan.script = Some(script),
+        Ok(_) => {}
+        Err(error) => plan.problems.push(error),
+    }
+    Ok(())
 }
 
 /// Plans against an export, where a menu that is not mentioned is as on a blank router.

@@ -33,6 +33,8 @@ pub struct Plan {
     pub has_pending_guard: bool,
     /// The release that the router runs. `None` if it could not be planned.
     pub(crate) version: Option<crate::catalog::Version>,
+    /// The plan or its undo as a RouterOS script, if the options ask for one and nothing would fail.
+    pub script: Option<String>,
     /// Who chose the order of the steps.
     pub(crate) sequencing: Sequencing,
     /// What an apply of this plan does, in order.

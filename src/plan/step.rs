@@ -103,6 +103,16 @@ pub(crate) struct AccessEffect {
     pub impact: Impact,
     /// Set where this step makes the connection less sure than the steps before it left it.
     pub risk: Option<Reachability>,
+    /// Shared by the steps of one cut-over, which are neighbours.
+    pub cut_over: Option<Arc<CutOver>>,
+}
+
+/// Steps that run as one script on the router, since the connection is down between them, or may be.
+pub(crate) struct CutOver {
+    /// The worst that becomes of the connection on the way.
+    pub cut: Reachability,
+    /// The connection after the last step. It is never lost.
+    pub outcome: Reachability,
 }
 
 /// A step as it is shown. All of it is safe to print.
@@ -120,6 +130,19 @@ impl Step {
     /// The menu that the row is in, such as `/ip/address`.
     pub fn menu_path(&self) -> &str {
         &self.menu.path
+    }
+
+    /// Whether it runs as part of a cut-over: in one script on the router, while the connection pauses.
+    pub fn is_cut_over(&self) -> bool {
+        self.access.cut_over.is_some() && self.writes()
+    }
+
+    /// Whether both steps belong to one cut-over.
+    pub(crate) fn shares_cut_over_with(&self, other: &Self) -> bool {
+        match (&self.access.cut_over, &other.access.cut_over) {
+            (Some(ours), Some(theirs)) => Arc::ptr_eq(ours, theirs),
+            _ => false,
+        }
     }
 
     /// A step that writes nothing.
@@ -143,6 +166,7 @@ impl Step {
             access: AccessEffect {
                 impact: Impact::None,
                 risk: None,
+                cut_over: None,
             },
             view: StepView::default(),
         }

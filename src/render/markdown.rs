@@ -219,6 +219,11 @@ impl Page {
 
     fn risks(&mut self, reports: &[Report]) {
         self.risk("Lock-out", reports, lockout_lines);
+        self.risk("Cut-over", reports, |plan| {
+            let pause = text::cut_over(plan).map(RiskLine::Markdown);
+            let rows = rows_by_menu(plan, Step::is_cut_over);
+            pause.into_iter().chain(rows).collect()
+        });
         self.risk("Irreversible", reports, |plan| {
             rows_by_menu(plan, |step| step.irreversible)
         });

@@ -110,6 +110,7 @@ struct Appearance<'a> {
     diff: &'a [Difference],
     failure: Option<&'a Code>,
     irreversible: bool,
+    is_cut_over: bool,
 }
 
 fn appearance(step: &Step) -> Appearance<'_> {
@@ -121,6 +122,7 @@ fn appearance(step: &Step) -> Appearance<'_> {
         diff: &step.view.diff,
         failure: step.error.as_ref().map(|error| &error.code),
         irreversible: step.irreversible,
+        is_cut_over: step.is_cut_over(),
     }
 }
 

@@ -49,6 +49,7 @@ pub fn steps(reports: &[Report], verbose: bool) -> String {
 struct Likeness {
     verb: Verb,
     irreversible: bool,
+    is_cut_over: bool,
     is_change: bool,
     fails: bool,
     fails_by_another: bool,
@@ -59,6 +60,7 @@ fn likeness(step: &Step) -> Likeness {
     Likeness {
         verb: step.verb,
         irreversible: step.irreversible,
+        is_cut_over: step.is_cut_over(),
         is_change: step.is_change(),
         fails: failure.is_some(),
         fails_by_another: failure == Some(&Code::DependencyFailed),
@@ -89,6 +91,9 @@ pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
         }
         put!(out);
     }
+    if let Some(line) = cut_over(plan) {
+        put!(out, "{line}\n");
+    }
     if let Some(line) = guard(plan) {
         put!(out, "{line}\n");
     }
@@ -110,6 +115,7 @@ fn title(out: &mut String, step: &Step) {
     let mark = match &step.error {
         Some(error) => format!("  {RED}[would fail: {}]{RED:#}", error.code),
         None if step.irreversible => format!("  {YELLOW}[irreversible]{YELLOW:#}"),
+        None if step.is_cut_over() => format!("  {YELLOW}[cut-over]{YELLOW:#}"),
         None => String::new(),
     };
     put!(
@@ -117,6 +123,21 @@ fn title(out: &mut String, step: &Step) {
         "  {style}{sign}{style:#} {}{note}{mark}",
         Printable(name)
     );
+}
+
+/// That the connection will pause, in one line.
+pub fn cut_over(plan: &Plan) -> Option<String> {
+    let steps: Vec<&Step> = plan.steps.iter().filter(|it| it.is_cut_over()).collect();
+    let scripts = steps.chunk_by(|a, b| a.shares_cut_over_with(b)).count();
+    let scripts = match scripts {
+        0 => return None,
+        1 => "one script".to_owned(),
+        several => count(several, "script"),
+    };
+    Some(format!(
+        "Cut-over: {} run as {scripts} on the router, and the connection will pause.",
+        count(steps.len(), "step")
+    ))
 }
 
 /// What the guard covers, in one line.

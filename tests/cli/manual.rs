@@ -9,11 +9,11 @@ fn root() -> &'static Path {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let manual = root()
-        .join("docs")
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
+    let manual = ["docs", "docs/recipes"]
+        .into_iter()
+        .flat_map(|folder| root().join(folder).read_dir().unwrap())
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file());
     manual
         .chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)))
         .collect()

@@ -1,6 +1,7 @@
 //! The command line, through the real binary, with a file for each subject.
 
 mod commands;
+mod cut_over;
 mod deep;
 mod devices;
 mod environment;

@@ -61,6 +61,7 @@ async fn safe_start_safe_end_unsafe_middle() {
     applied
     Create /interface/bridge/vlan `99 on bridge`
     Update /interface/bridge `bridge` vlan-filtering: no -> yes;
+    warning UNDECLARED_FIELD: this brings `frame-types` and `pvid` of /interface/bridge `bridge` into force, with whatever the router holds there and does not show | The plan counts on the default. To be sure of it, declare it, as in `pvid: 1`.
     ");
 }
 

@@ -2,6 +2,7 @@
 
 mod checks;
 mod concurrency;
+mod cut_over;
 mod examples;
 mod failures;
 mod guard_lifetime;
@@ -18,6 +19,7 @@ mod requests;
 pub mod rig;
 mod rollback;
 mod rule_order;
+mod scripts_out;
 mod secrets;
 mod states;
 mod sweep;

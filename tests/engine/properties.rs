@@ -8,7 +8,7 @@ use mikromcp::lab::{self, Effect, Fault};
 
 use super::rig::{Rig, TRANSPORTS, blank, kill_at, lines, meaning};
 
-async fn for_seeds(usual: u64, check: impl AsyncFn(u64, Rig)) {
+pub async fn for_seeds(usual: u64, check: impl AsyncFn(u64, Rig)) {
     let count = std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap());
     let run = async |seed: u64| {
         let mut rig = Rig::over(
@@ -73,7 +73,7 @@ fn random_rules(rng: &mut Rng, vlans: &[(&str, u8)]) -> Vec<String> {
     rules
 }
 
-fn random_state(rng: &mut Rng) -> String {
+pub fn random_state(rng: &mut Rng) -> String {
     let vlans: Vec<(&str, u8)> = some(rng, &["a", "b", "c", "d"])
         .into_iter()
         .zip(some(rng, &[10, 20, 30, 40, 50]))

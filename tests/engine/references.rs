@@ -1,7 +1,6 @@
 //! Rows that name other rows: the order of steps, renames, replacements and swaps.
 
 use insta::assert_snapshot;
-use mikromcp::error::Code;
 use mikromcp::lab::{self, Effect, Fault};
 use mikromcp::report::Status;
 
@@ -21,20 +20,16 @@ async fn renaming_the_management_bridge() {
         None,
     ))
     .await;
-    let unmarked = rig
-        .try_apply(&format!("prune: true\n{}", state("lan", "")))
-        .await;
-    assert_snapshot!(lines(&unmarked), @"
-    would_fail
-    Create /interface/bridge `lan` [Skipped]
-    Create /ip/address `192.0.2.1/24 on lan` [Skipped]
-    Update /interface/bridge/port `ether2` bridge: bridge -> lan; [Skipped]
-    Remove /ip/address `192.0.2.1/24 on bridge` [Skipped]
-    Remove /interface/bridge `bridge` [Skipped]
-    LOCKOUT: /interface/bridge `bridge` would cut off this connection: it is the management path, and what replaces it may not be | If this is a rename, say so: add `$was: {name: OLD}` to the new row. Keep a way in. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.
-    warning LOCKOUT_POSSIBLE: /ip/address `192.0.2.1/24 on lan` may cut off this connection: the route to 192.0.2.50 on `lan` is new, and may not lead there | If it does, the router reverts by itself unless a new login works.
-    warning LOCKOUT_POSSIBLE: /interface/bridge/port `ether2` may cut off this connection: the route to 192.0.2.50 on `bridge` is new, and may not lead there | If it does, the router reverts by itself unless a new login works.
-    ");
+    // Without `$was` it is another bridge, and the way there is a cut-over.
+    let unmarked = format!("prune: true\n{}", state("lan", ""));
+    let plan = rig.plan(&unmarked).await.plan;
+    assert_eq!(plan.steps.iter().filter(|it| it.is_cut_over()).count(), 3);
+    // Nobody is asked to try a replacement that only perhaps takes over.
+    let doubtful = format!(
+        "{unmarked}\n/ip/firewall/filter: [{{chain: input, action: drop, packet-mark: x}}]"
+    );
+    let refusal = rig.try_apply(&doubtful).await.failure().unwrap();
+    assert_snapshot!(format!("{} | {}", refusal.message, refusal.advice()), @"/interface/bridge `bridge` would cut off this connection: it is the management path, and what replaces it may not be | If this is a rename, say so: add `$was: {name: OLD}` to the new row. Keep a way in. With `--allow-lockout` it is applied anyway, and the router reverts by itself unless a new login works.");
     assert_eq!(rig.lab.counters().writes, 0);
     assert_snapshot!(rig.applied(&format!("prune: true\n{}", state("lan", ", $was: {name: bridge}"))).await, @"
     applied
@@ -85,16 +80,8 @@ async fn a_removal_that_must_come_first() {
             ..reached_at(seed, "192.0.2.1", "ether2", None)
         })
         .await;
-        assert_eq!(
-            through_a_port
-                .try_apply(state)
-                .await
-                .failure()
-                .unwrap()
-                .code,
-            Code::Lockout
-        );
-        assert_eq!(through_a_port.lab.counters().writes, 0);
+        let report = through_a_port.apply(state).await;
+        assert!(report.plan.steps.iter().any(|step| step.is_cut_over()));
     }
 }
 

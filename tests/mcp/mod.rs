@@ -3,6 +3,7 @@
 mod access;
 mod asking;
 mod changes;
+mod cut_over;
 mod errors;
 mod fleet;
 mod guidance;

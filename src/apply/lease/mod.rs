@@ -21,6 +21,7 @@ use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Hint, Result, Warning, WarningCode};
 use crate::plan::GuardScript;
 use crate::router::Client;
+use crate::rsc::{Expression, Statement};
 use guard::{Guard, Standing};
 use lock::Lock;
 
@@ -64,6 +65,21 @@ impl Lease {
 
     pub fn is_guarded(&self) -> bool {
         self.guard.is_some()
+    }
+
+    /// The apply's journal id, by which its rows on the router are known.
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
+    /// For a script: the condition that our guard is there and has not fired. `None` without a guard.
+    pub fn guard_is_armed(&self) -> Option<Expression> {
+        Some(self.guard.as_ref()?.is_armed())
+    }
+
+    /// For a script: the line that has our guard fire within a second, if one can.
+    pub fn guard_hastening(&self) -> Option<Statement> {
+        self.guard.as_ref()?.hastening()
     }
 
     pub fn guard_has_fired(&self) -> bool {

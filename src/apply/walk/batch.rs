@@ -1,16 +1,12 @@
 //! Neighbouring steps that can go out as one request, and the request for each.
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
 
 use crate::error::{Error, Result};
 use crate::model::{Id, Op};
-use crate::plan::{
-    Action, Plan, ReadyQueue, Stage, Step, StepId, Verb, accompany_unsets, arguments,
-};
+use crate::plan::{Action, Plan, ReadyQueue, Stage, Step, StepId, Verb, accompany_unsets, sent};
 use crate::router::Write;
-use crate::rsc::{Command, Expression, LONGEST_SCRIPT, Script, Statement};
+use crate::rsc::{LONGEST_SCRIPT, Script, Statement};
 
 /// Fewer steps than this go one by one, where each gets the router's own answer.
 const SMALLEST: usize = 8;
@@ -18,24 +14,11 @@ const SMALLEST: usize = 8;
 const BULK: usize = 500;
 const LARGEST: usize = 100;
 
-/// Steps of one stage, in order.
+/// The steps of one request, in order.
 pub(super) struct Batch {
     pub steps: Vec<StepId>,
-}
-
-/// The line that adds the step's row and prints its id. A row with a secret is never in a script.
-fn script_line(step: &Step) -> Option<Statement> {
-    let Some(Op::Add { fields, before }) = step.op() else {
-        return None;
-    };
-    if fields.iter().any(|(name, _)| step.is_secret(name)) || before.is_some_and(Id::is_planned) {
-        return None;
-    }
-    let mut add = Command::new(&step.menu.path, "add").with_all(arguments(&step.menu, fields)?);
-    if let Some(before) = before {
-        add = add.with("place-before", Expression::word(before));
-    }
-    Some(Statement::put(add))
+    /// They go as a script, which runs them in turn. Otherwise they share one command.
+    pub is_script: bool,
 }
 
 /// Whether one request could do both steps.
@@ -77,13 +60,15 @@ pub(super) fn divide(plan: &Plan, stage: &Stage) -> Vec<Batch> {
     let mut batches = Vec::new();
     for alike in runnable.chunk_by(|a, b| can_join(&steps[*a], &steps[*b])) {
         if !is_worth_joining(plan, alike) {
-            batches.extend(alike.iter().map(|id| Batch { steps: vec![*id] }));
+            batches.extend(alike.iter().map(|id| Batch::command(vec![*id])));
         } else if steps[alike[0]].verb == Verb::Create {
             batches.extend(into_scripts(steps, alike));
         } else {
-            batches.extend(alike.chunks(LARGEST).map(|ids| Batch {
-                steps: ids.to_vec(),
-            }));
+            batches.extend(
+                alike
+                    .chunks(LARGEST)
+                    .map(|ids| Batch::command(ids.to_vec())),
+            );
         }
     }
     batches
@@ -113,16 +98,17 @@ fn into_scripts(steps: &[Step], adds: &[StepId]) -> Vec<Batch> {
     // The length of the last batch as a script; `None` if it is none.
     let mut script_length = None;
     for &id in adds {
-        let line_length = script_line(&steps[id]).map(|line| line.to_string().len() + 1);
+        let line_length = sent::length(&steps[id]);
         if let Some(batch) = batches.last_mut()
             && let (Some(script), Some(line)) = (script_length, line_length)
             && batch.steps.len() < LARGEST
             && script + line <= LONGEST_SCRIPT
         {
             batch.steps.push(id);
+            batch.is_script = true;
             script_length = Some(script + line);
         } else {
-            batches.push(Batch { steps: vec![id] });
+            batches.push(Batch::command(vec![id]));
             script_length = line_length;
         }
     }
@@ -156,31 +142,44 @@ pub(super) fn queue(plan: &Plan, batches: &[Batch]) -> ReadyQueue<usize> {
     ReadyQueue::new(vec![(); batches.len()], edges)
 }
 
+fn too_early() -> Error {
+    Error::internal("a step ran before the row that it needs was created")
+}
+
 impl Batch {
-    /// A script adds its rows in order, prints each id, and stops at the first refusal.
-    pub fn is_script(&self, steps: &[Step]) -> bool {
-        self.steps.len() > 1 && self.steps.iter().all(|id| steps[*id].verb == Verb::Create)
+    pub fn command(steps: Vec<StepId>) -> Self {
+        Self {
+            steps,
+            is_script: false,
+        }
     }
 
-    /// The script that adds all the rows, or else the action of the first step, which the others share.
-    fn action<'a>(&self, steps: &'a [Step]) -> Cow<'a, Action> {
-        if self.is_script(steps) {
-            let lines = self.steps.iter().filter_map(|id| script_line(&steps[*id]));
-            return Cow::Owned(Action::Script(Script(lines.collect())));
+    pub fn script(steps: Vec<StepId>) -> Self {
+        Self {
+            steps,
+            is_script: true,
         }
-        self.steps
-            .first()
-            .map_or(Cow::Owned(Action::Nothing), |first| {
-                Cow::Borrowed(&steps[*first].action)
-            })
+    }
+
+    pub fn members<'a>(&self, steps: &'a [Step]) -> Vec<&'a Step> {
+        self.steps.iter().map(|id| &steps[*id]).collect()
+    }
+
+    /// The lines of each step, for a script.
+    pub fn lines(
+        &self,
+        steps: &[Step],
+        real_id: impl Fn(Id) -> Option<Id>,
+    ) -> Result<Vec<Vec<Statement>>> {
+        sent::lines(&self.members(steps), real_id).ok_or_else(too_early)
     }
 
     pub fn request(&self, steps: &[Step], real_id: impl Fn(Id) -> Option<Id>) -> Result<Write> {
-        let real = |id: Id| {
-            real_id(id).ok_or_else(|| {
-                Error::internal("a step ran before the row that it needs was created")
-            })
-        };
+        if self.is_script {
+            let lines = self.lines(steps, real_id)?.into_iter().flatten();
+            return Ok(Write::script(Script(lines.collect()).to_string().into()));
+        }
+        let real = |id: Id| real_id(id).ok_or_else(too_early);
         let ids = || {
             self.steps
                 .iter()
@@ -191,11 +190,10 @@ impl Batch {
             return Err(Error::internal("a batch has no step"));
         };
         let menu = step.menu.path.clone();
-        Ok(match &*self.action(steps) {
+        Ok(match &step.action {
             Action::Nothing => {
                 return Err(Error::internal("a step with nothing to write was sent"));
             }
-            Action::Script(script) => Write::script(script.to_string().into()),
             Action::Command { verb, .. } => {
                 Write::command(menu, verb.clone(), [(".id", real(step.row.id)?)].into())
             }

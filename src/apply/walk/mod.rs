@@ -4,6 +4,7 @@
 //! request that fails leaves a *doubt*, which is *settled* by reading what the router has now.
 
 mod batch;
+mod cut_over;
 mod make_way;
 mod reply;
 mod send;
@@ -115,6 +116,7 @@ impl<'a> Walk<'a> {
                     }
                 }
                 Task::Stage(stage) => self.send_stage(lease, stage).await?,
+                Task::CutOver(stage) => self.send_cut_over(lease, stage).await?,
                 Task::CheckAccessIfMoving if !lease.connection.expects_to_move() => {}
                 Task::CheckAccess | Task::CheckAccessIfMoving => lease.check_access(cancel).await?,
                 Task::Confirm => lease.confirm(cancel).await?,

@@ -1,10 +1,9 @@
 //! What the reply to a batch says of its steps.
 
 use super::batch::Batch;
-use crate::base::text::Text;
 use crate::error::{Code, Error, Result};
 use crate::model::Id;
-use crate::plan::{Step, StepId, Verb};
+use crate::plan::{Step, StepId, Verb, sent};
 use crate::router::{Written, script_refusal};
 
 pub(super) struct Answer {
@@ -18,74 +17,43 @@ pub(super) struct Answer {
 pub(super) struct Doubt {
     pub steps: Vec<StepId>,
     pub error: Error,
+    /// They were in a script, so each ran only if those before it had.
+    pub is_script: bool,
 }
 
 pub(super) fn read(batch: &Batch, steps: &[Step], reply: Result<Written>) -> Answer {
-    let written = match reply {
-        Ok(written) => written,
-        Err(error) => {
-            let doubt = Doubt {
-                steps: batch.steps.clone(),
-                error,
-            };
-            return Answer {
-                landed: Vec::new(),
-                doubt: Some(doubt),
-            };
-        }
+    let (receipts, error) = match reply {
+        Ok(written) => receipts(batch, steps, &written),
+        Err(error) => (Vec::new(), Some(error)),
     };
-    if batch.steps.iter().any(|id| steps[*id].verb != Verb::Create) {
-        let landed = batch.steps.iter().map(|id| (*id, None)).collect();
-        return Answer {
-            landed,
-            doubt: None,
-        };
-    }
-    let (new_rows, complaint) = if batch.is_script(steps) {
-        split_output(&written.output)
-    } else {
-        (written.id.into_iter().collect(), Text::default())
-    };
-    let (added, rest) = batch.steps.split_at(new_rows.len().min(batch.steps.len()));
-    let landed = added
-        .iter()
-        .zip(new_rows)
-        .map(|(step, row)| (*step, Some(row)))
-        .collect();
-    if rest.is_empty() {
-        return Answer {
-            landed,
-            doubt: None,
-        };
-    }
-    let error = if complaint.is_empty() {
-        let message = "the router did not say what it added";
-        Error::new(
-            Code::ResponseParseError,
-            message,
-            "Plan again to see what is there.",
-        )
-        .outcome_unknown()
-    } else {
-        script_refusal(&complaint)
-    };
+    let (done, rest) = batch.steps.split_at(receipts.len());
+    let doubt = (!rest.is_empty()).then(|| Doubt {
+        steps: rest.to_vec(),
+        error: error.unwrap_or_else(no_receipt),
+        is_script: batch.is_script,
+    });
     Answer {
-        landed,
-        doubt: Some(Doubt {
-            steps: rest.to_vec(),
-            error,
-        }),
+        landed: done.iter().copied().zip(receipts).collect(),
+        doubt,
     }
 }
 
-/// A script of adds prints the id of each row on a line, and then the router's words if it stopped early.
-fn split_output(output: &Text) -> (Vec<Id>, Text) {
-    let lines: Vec<&[u8]> = output
-        .as_bytes()
-        .split(|byte| matches!(byte, b'\r' | b'\n'))
-        .filter(|line| !line.is_empty())
-        .collect();
-    let ids: Vec<Id> = lines.iter().map_while(|line| Id::parse(line)).collect();
-    let complaint = lines[ids.len()..].join(&b' ');
-    (ids, complaint.into())
+/// For each step that is done, the id of its new row. And the router's refusal, if that stopped a script.
+fn receipts(batch: &Batch, steps: &[Step], written: &Written) -> (Vec<Option<Id>>, Option<Error>) {
+    if batch.is_script {
+        let output = sent::Output::read(&written.output, &batch.members(steps));
+        let refusal = (!output.complaint.is_empty()).then(|| script_refusal(&output.complaint));
+        return (output.receipts, refusal);
+    }
+    if batch.steps.iter().any(|id| steps[*id].verb == Verb::Create) {
+        (written.id.into_iter().map(Some).collect(), None)
+    } else {
+        (vec![None; batch.steps.len()], None)
+    }
+}
+
+fn no_receipt() -> Error {
+    let message = "the router did not say what it did";
+    let remedy = "Plan again to see what is there.";
+    Error::new(Code::ResponseParseError, message, remedy).outcome_unknown()
 }

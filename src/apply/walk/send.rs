@@ -68,7 +68,7 @@ impl Walk<'_> {
                 && in_flight.has_room()
                 && let Some(number) = queue.take()
             {
-                match self.prepare(lease, &batches[number], stage).await {
+                match self.prepare(lease, &batches[number], stage.end()).await {
                     Ok((client, write)) => in_flight.send(number, &batches[number], client, write),
                     Err(error) => result = Err(error),
                 }
@@ -93,14 +93,32 @@ impl Walk<'_> {
     }
 
     /// The batch's request, and the client to send it with at once.
-    ///
-    /// Nothing is sent without its undo record on disk, the lock held, and time left on the guard.
     async fn prepare(
         &mut self,
         lease: &mut Lease,
         batch: &Batch,
-        stage: &Stage,
+        end: StepId,
     ) -> Result<(Client, Write)> {
+        self.make_ready(lease, batch, end).await?;
+        let steps = &self.plan.steps;
+        let write = batch.request(steps, |id| self.real_id(id))?;
+        let is_risky = batch
+            .steps
+            .iter()
+            .any(|id| lease.connection.may_be_cut_by(&steps[*id]));
+        self.mark_sent(batch);
+        Ok((lease.writer(is_risky), write))
+    }
+
+    /// Nothing is sent without its undo record on disk, the lock held, and time left on the guard.
+    ///
+    /// The steps before `end` are about to be sent too, so their records may share the journal's sync.
+    pub(super) async fn make_ready(
+        &mut self,
+        lease: &mut Lease,
+        batch: &Batch,
+        end: StepId,
+    ) -> Result<()> {
         if self.options.cancel.is_cancelled() {
             return Err(Error::new(
                 Code::Interrupted,
@@ -108,32 +126,29 @@ impl Walk<'_> {
                 "Apply again to finish it.",
             ));
         }
-        if let Some(&last) = batch.steps.last() {
-            self.record_through(last, stage)?;
+        if let Some(&last) = batch.steps.iter().max() {
+            self.record_through(last, end)?;
         }
         lease.keep().await?;
         self.make_way_for(lease, batch).await?;
-        let steps = &self.plan.steps;
         for &id in &batch.steps {
-            lease.connection.expect(&steps[id])?;
+            lease.connection.expect(&self.plan.steps[id])?;
         }
-        let write = batch.request(steps, |id| self.real_id(id))?;
-        let is_risky = batch
-            .steps
-            .iter()
-            .any(|id| lease.connection.may_be_cut_by(&steps[*id]));
+        Ok(())
+    }
+
+    pub(super) fn mark_sent(&mut self, batch: &Batch) {
         for &id in &batch.steps {
             self.outcomes[id].state = State::Unknown;
         }
-        Ok((lease.writer(is_risky), write))
     }
 
-    /// Makes sure that the journal has the steps up to `last`. Some more of the stage go with them.
-    fn record_through(&mut self, last: StepId, stage: &Stage) -> Result<()> {
+    /// Makes sure that the journal has the steps up to `last`. Some more of those before `end` go with them.
+    fn record_through(&mut self, last: StepId, end: StepId) -> Result<()> {
         if let Some(journal) = &mut self.journal
             && last.0 >= self.recorded
         {
-            let end = stage.end().0.min(last.0 + JOURNAL_GROUP);
+            let end = end.0.min(last.0 + JOURNAL_GROUP);
             journal.record(
                 (self.recorded..end)
                     .filter_map(|number| Some((number, self.changes[number].as_ref()?))),
@@ -143,7 +158,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn take_reply(&mut self, batch: &Batch, reply: Result<Written>) -> Option<Doubt> {
+    pub(super) fn take_reply(&mut self, batch: &Batch, reply: Result<Written>) -> Option<Doubt> {
         let answer = reply::read(batch, &self.plan.steps, reply);
         for (step, new_row) in answer.landed {
             self.landed(step, new_row);

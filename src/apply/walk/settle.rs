@@ -1,6 +1,7 @@
 //! Finds out by reading what became of steps whose request failed.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use foldhash::HashSet;
 
@@ -12,8 +13,12 @@ use crate::apply::{Outcome, State};
 use crate::base::text::Name;
 use crate::error::{Category, Error, Result, RouterFault, Warning, WarningCode};
 use crate::model::Id;
-use crate::plan::{Snapshot, StepId};
+use crate::plan::{Snapshot, Step, StepId, Verb};
 use crate::router::fetch;
+
+/// A slow router takes some 50 ms for a write, so a script that has written nothing for this long has ended.
+const QUIET: Duration = Duration::from_millis(400);
+const MOST_LOOKS: usize = 50;
 
 /// What there is to go by.
 struct Evidence<'a> {
@@ -30,6 +35,28 @@ enum Finding {
     Landed(Option<Id>),
     NotLanded,
     Unknown,
+}
+
+/// A read shows only how a script has left the router. A step that a later one has overwritten looks as if it had not
+/// landed, and a rule may stand in its new place by chance. But a script runs its steps in turn, until one is refused.
+fn follow_script_order(steps: &[&Step], findings: &mut [Finding]) {
+    let is_proof = |index: &usize| {
+        matches!(findings[*index], Finding::Landed(_)) && steps[*index].verb != Verb::Move
+    };
+    let reached = (0..steps.len()).rfind(is_proof).map_or(0, |last| last + 1);
+    let mut has_stopped = false;
+    for (index, (step, finding)) in steps.iter().zip(findings).enumerate() {
+        if index < reached {
+            // A new row counts only once we have found it.
+            if step.verb != Verb::Create {
+                *finding = Finding::Landed(None);
+            }
+        } else if has_stopped {
+            *finding = Finding::NotLanded;
+        } else {
+            has_stopped = matches!(finding, Finding::NotLanded);
+        }
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -67,8 +94,25 @@ impl<'a> Walk<'a> {
         }
         let in_doubt = doubts.iter().flat_map(|doubt| &doubt.steps);
         let paths: BTreeSet<&Name> = in_doubt.map(|id| &self.plan.steps[*id].menu.path).collect();
-        let menus = paths.into_iter().map(|path| (path.clone(), None)).collect();
-        fetch::refresh(&lease.client().past_breaker(), self.before, menus).await
+        let menus: Vec<_> = paths.iter().map(|path| ((*path).clone(), None)).collect();
+        let client = lease.client().past_breaker();
+        let mut now = fetch::refresh(&client, self.before, menus.clone()).await?;
+
+        // A script whose reply was lost may still be at work. It has ended when its menus no longer change.
+        let may_be_running = |doubt: &Doubt| doubt.is_script && doubt.error.is_outcome_unknown();
+        if !doubts.iter().any(may_be_running) {
+            return Ok(now);
+        }
+        for _ in 0..MOST_LOOKS {
+            tokio::time::sleep(QUIET).await;
+            let later = fetch::refresh(&client, self.before, menus.clone()).await?;
+            let is_quiet = paths.iter().all(|path| verify::is_same(path, &now, &later));
+            now = later;
+            if is_quiet {
+                break;
+            }
+        }
+        Ok(now)
     }
 
     /// Whether our connection or our login may have stopped working.
@@ -92,18 +136,14 @@ impl<'a> Walk<'a> {
         doubt: &Doubt,
         evidence: &mut Evidence<'a>,
     ) -> Result<()> {
-        let steps = &self.plan.steps;
         let error = &doubt.error;
-        let companions: HashSet<Id> = doubt.steps.iter().map(|id| steps[*id].row.id).collect();
         let has_timed_out =
             error.category() == Category::RouterTimeout && error.is_outcome_unknown();
+        let findings = self.find_all(lease, doubt, evidence);
         let mut failure = None;
-        for &id in &doubt.steps {
-            let state = match self.find(lease, id, error, evidence, &companions) {
+        for (&id, finding) in doubt.steps.iter().zip(findings) {
+            let state = match finding {
                 Finding::Landed(new_row) => {
-                    if let Some(row) = new_row {
-                        evidence.taken.insert((&steps[id].menu.path, row));
-                    }
                     self.landed(id, new_row);
                     continue;
                 }
@@ -133,7 +173,35 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// What became of one step. `error` is that of its request, and `companions` are the rows in that request.
+    /// What became of each step of the doubt.
+    fn find_all(
+        &mut self,
+        lease: &Lease,
+        doubt: &Doubt,
+        evidence: &mut Evidence<'a>,
+    ) -> Vec<Finding> {
+        let plan = self.plan;
+        let steps: Vec<&Step> = doubt.steps.iter().map(|id| &plan.steps[*id]).collect();
+        let moves = steps.iter().filter(|step| step.verb == Verb::Move);
+        let companions: HashSet<Id> = moves.map(|step| step.row.id).collect();
+        let mut findings = Vec::with_capacity(steps.len());
+        for &id in &doubt.steps {
+            let finding = self.find(lease, id, &doubt.error, evidence, &companions);
+            // A later step of a script may be about this new row.
+            if let Finding::Landed(Some(row)) = finding {
+                let step = &plan.steps[id];
+                evidence.taken.insert((&step.menu.path, row));
+                self.created.insert(step.row.id, row);
+            }
+            findings.push(finding);
+        }
+        if doubt.is_script {
+            follow_script_order(&steps, &mut findings);
+        }
+        findings
+    }
+
+    /// What became of one step. `error` is that of its request, and `companions` are the rows that it moved.
     fn find(
         &self,
         lease: &Lease,
@@ -193,7 +261,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The error of a request, as the failure of one of its steps.
-    fn blame(&self, id: StepId, error: &Error, state: State) -> Error {
+    pub(super) fn blame(&self, id: StepId, error: &Error, state: State) -> Error {
         let step = &self.plan.steps[id];
         let mut error = if state == State::Unknown {
             error.clone().outcome_unknown()

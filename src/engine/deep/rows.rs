@@ -315,6 +315,24 @@ pub async fn scripted_adds(bench: &Bench) -> Seen {
     Ok(lines.get(2..).unwrap_or_default().join(" "))
 }
 
+/// What a cut-over counts on, and any script of several steps.
+pub async fn scripted_steps(bench: &Bench) -> Seen {
+    let add = format!("{RULES}/add chain=\"{NAME}\" disabled=yes");
+    let steps = format!(
+        ":local last [{add}]; :put $last; :put [{add} place-before=$last]; :set done 2; :error \"stop\""
+    );
+    let script =
+        format!(":local done 0\n:do {{ {steps} }} on-error={{ :put (\"after \" . $done) }}");
+    let lines = bench.script(&script).await?;
+    let mut expected: Vec<String> = Vec::new();
+    for id in bench.ids(RULES).await?.iter().rev() {
+        expected.push(id.to_string());
+    }
+    same("rules added", expected.len(), 2)?;
+    expected.push("after 2".to_owned());
+    same("lines printed", lines, expected)
+}
+
 pub async fn long_script(bench: &Bench) -> Seen {
     let line = format!(":put \"{}\"\n", "x".repeat(92));
     let count = LONGEST_SCRIPT / line.len();

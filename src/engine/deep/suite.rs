@@ -149,6 +149,11 @@ impl<'a> Suite<'a> {
         )
         .await;
         self.check(
+            "A script can name the rows that it has added, and tell how far it got",
+            rows::scripted_steps,
+        )
+        .await;
+        self.check(
             "A script of 29,000 bytes runs to its end",
             rows::long_script,
         )

@@ -4,13 +4,13 @@
 //! with the change that brings it to light, whatever it may hold by then.
 
 use super::undeclared::Pair;
-use crate::catalog::{Trait, Version};
+use crate::catalog::{Field, Trait, Version};
 use crate::desired::Wanted;
 use crate::error::{Warning, WarningCode};
 use crate::model::{Fields, label, title};
 use crate::plan::edit::Edit;
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
     /// The live row with the values of `edit`.
     fn after(self, edit: &Edit) -> Fields {
         let mut after = self.live.clone();
@@ -21,31 +21,60 @@ impl Pair<'_> {
         after
     }
 
-    /// For a pruned row: resets the undeclared fields that a switch brings into force. A bridge may still hold
-    /// `pvid=20` from long ago, and `vlan-filtering=yes` would move the router into that VLAN.
-    pub fn reset_uncovered(self, version: Version, edit: &mut Edit) {
+    /// The hidden fields that a switch in `edit` brings into force, and that are neither declared nor written. A bridge
+    /// may still hold `pvid=20` from long ago, and `vlan-filtering=yes` would move the router into that VLAN.
+    fn uncovered(self, edit: &Edit) -> Vec<&'a Field> {
         let Self { menu, live, .. } = self;
-        let Some(switch) = edit.touches(menu, Trait::Switch).cloned() else {
-            return;
+        let Some(switch) = edit.touches(menu, Trait::Switch) else {
+            return Vec::new();
         };
         let after = self.after(edit);
+        let mut fields = Vec::new();
         for field in menu.fields.values() {
             let is_uncovered = live.hides(menu, &field.name)
-                && live.hider_of(menu, field) == Some(&switch)
+                && live.hider_of(menu, field) == Some(switch)
                 && after.hider_of(menu, field).is_none();
             // To write a delicate field is a risk of its own, which the files have not asked for.
-            let can_be_reset = field.is(Trait::Confirmed)
-                && !field.is(Trait::Delicate)
-                && field.exists_in(version);
-            if is_uncovered && can_be_reset && !self.declares(&field.name) {
-                edit.want(menu, &field.name, None);
+            let can_be_reset = field.is(Trait::Confirmed) && !field.is(Trait::Delicate);
+            let is_decided = self.declares(&field.name) || edit.changes(&field.name);
+            if is_uncovered && can_be_reset && !is_decided {
+                fields.push(field);
             }
         }
+        fields
+    }
+
+    /// For a pruned row: resets the undeclared fields that a switch brings into force.
+    pub fn reset_uncovered(self, version: Version, edit: &mut Edit) {
+        for field in self.uncovered(edit) {
+            if field.exists_in(version) {
+                edit.want(self.menu, &field.name, None);
+            }
+        }
+    }
+
+    /// Without pruning such a field is not ours to reset, and no read can tell what it holds.
+    fn announce_uncovered(self, edit: &Edit) -> Option<Warning> {
+        let fields = self.uncovered(edit);
+        let example = fields.last()?;
+        let names: Vec<String> = fields.iter().map(|it| format!("`{}`", it.name)).collect();
+        let message = format!(
+            "this brings {} of {} into force, with whatever the router holds there and does not show",
+            names.join(" and "),
+            title(self.menu, &label(self.menu, self.live))
+        );
+        let hint = format!(
+            "The plan counts on the default. To be sure of it, declare it, as in `{}: {}`.",
+            example.name,
+            example.default.as_deref().unwrap_or("null")
+        );
+        Some(Warning::new(WarningCode::UndeclaredField, message, hint).at(&self.row.place))
     }
 
     /// Adds to `edit` the declared fields that its other changes uncover or complete in another way.
     pub fn settle_hidden(self, edit: &mut Edit, warnings: &mut Vec<Warning>) {
         let Self { menu, row, live } = self;
+        warnings.extend(self.announce_uncovered(edit));
         for declared in &row.fields {
             let Some(field) = menu.field(&declared.name) else {
                 continue;

@@ -87,9 +87,11 @@ impl<'a> Guarded<'a> {
         let is_risky = steps
             .iter()
             .any(|step| step.access.impact >= Impact::Unmodelled);
+        // A cut-over changes how the router is reached, so whenever we die, all of it is in place or none.
+        let goes_to_the_end = is_forced || steps.iter().any(Step::is_cut_over);
         let last = steps.iter().rposition(|step| {
             let bears_on_way_in = is_risky && step.access.impact >= Impact::Indirect;
-            (is_forced || bears_on_way_in || guarded.is_parked(step)) && is_revertible(step)
+            (goes_to_the_end || bears_on_way_in || guarded.is_parked(step)) && is_revertible(step)
         })?;
         guarded.steps = &steps[..=last];
         Some(guarded)
@@ -102,7 +104,8 @@ impl<'a> Guarded<'a> {
     /// The steps that `coverage` asks for, with the renames and dependents that their undo relies on.
     pub fn covered(&self, coverage: &Coverage) -> Vec<usize> {
         let is_asked_for = |step: &Step| {
-            (self.is_parked(step) || step.access.impact >= coverage.least) && is_revertible(step)
+            let is_always_covered = self.is_parked(step) || step.is_cut_over();
+            (is_always_covered || step.access.impact >= coverage.least) && is_revertible(step)
         };
         let window = between_clock_changes(self.steps);
         let Some(last) = self.steps[..window.end].iter().rposition(is_asked_for) else {
@@ -161,6 +164,7 @@ fn spare_what_is_referred_to(steps: &[Step], is_covered: &mut [bool]) {
         for &earlier in &step.depends_on {
             if steps[earlier].verb == Verb::Create
                 && steps[earlier].access.impact < Impact::Unmodelled
+                && !steps[earlier].is_cut_over()
             {
                 stays[earlier] = true;
                 is_covered[earlier] = false;

@@ -10,12 +10,12 @@ use foldhash::{HashMap, HashSet};
 use super::compare::{Comparison, is_boolean, is_spelling_certain};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, Trait};
-use crate::model::{Fields, Id, Row, Table};
+use crate::model::{Fields, Id, Model, Row, Table};
 use crate::plan::Step;
 use crate::rsc::{Command, Expression, Function, Operator, Statement};
 
 /// Every version of every row of one menu.
-pub(super) struct Versions<'a> {
+pub struct Versions<'a> {
     pub rows: Vec<&'a Arc<Row>>,
     /// By a field and the meaning of its value, so that a large guard is not quadratic to write.
     by_value: HashMap<(&'a Name, Text), Vec<&'a Arc<Row>>>,
@@ -57,6 +57,23 @@ impl<'a> Versions<'a> {
     }
 }
 
+/// The versions in the menus of the steps with the indices `covered`. `before` is the router before the first step.
+pub fn versions_by_menu<'a>(
+    steps: &'a [Step],
+    covered: &[usize],
+    before: &'a Model,
+) -> HashMap<&'a Name, Versions<'a>> {
+    let mut versions = HashMap::default();
+    for menu in covered.iter().map(|index| &steps[*index].menu) {
+        versions.entry(&menu.path).or_insert_with(|| {
+            let in_menu = steps.iter().filter(|step| step.menu.path == menu.path);
+            let planned = in_menu.flat_map(|step| step.row.old.iter().chain(&step.row.new));
+            Versions::new(menu, before.rows(&menu.path).chain(planned).collect())
+        });
+    }
+    versions
+}
+
 /// Whether a script that anyone on the router can read may compare this field of `row`.
 pub(super) fn can_compare(step: &Step, field: &Field, row: &Fields) -> bool {
     !step.may_be_secret_nearby(&field.name)
@@ -68,7 +85,7 @@ pub(super) fn can_compare(step: &Step, field: &Field, row: &Fields) -> bool {
 }
 
 /// A search that tells one row from every other that the plan knows of, except its twins.
-pub(super) struct Find<'a> {
+pub struct Find<'a> {
     menu: &'a Menu,
     row: &'a Fields,
     versions: &'a Versions<'a>,
@@ -82,7 +99,7 @@ impl<'a> Find<'a> {
     }
 
     /// A search by just these comparisons, which may find other rows too.
-    pub fn only_by(
+    pub(super) fn only_by(
         step: &'a Step,
         subject: &'a Row,
         versions: &'a Versions<'a>,
@@ -97,7 +114,7 @@ impl<'a> Find<'a> {
     }
 
     /// As [`Find::new`], for a row that must also pass `required`.
-    pub fn requiring(
+    pub(super) fn requiring(
         step: &'a Step,
         subject: &'a Row,
         versions: &'a Versions<'a>,

@@ -35,7 +35,7 @@
 mod compare;
 mod coverage;
 mod entry;
-mod find;
+pub(super) mod find;
 mod last_resort;
 mod log;
 mod order;

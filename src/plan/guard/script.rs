@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::compare::{Comparison, is_boolean, is_spelling_certain};
-use super::find::{Find, Versions, can_compare};
+use super::find::{Find, Versions, can_compare, versions_by_menu};
 use super::log::log;
 use super::{last_resort, order};
 use crate::base::text::{Name, Text};
@@ -89,22 +89,6 @@ pub(super) fn write(
         }
     }
     Ok(into_parts(lines))
-}
-
-fn versions_by_menu<'a>(
-    steps: &'a [Step],
-    covered: &[usize],
-    before: &'a Model,
-) -> HashMap<&'a Name, Versions<'a>> {
-    let mut versions = HashMap::default();
-    for menu in covered.iter().map(|index| &steps[*index].menu) {
-        versions.entry(&menu.path).or_insert_with(|| {
-            let in_menu = steps.iter().filter(|step| step.menu.path == menu.path);
-            let planned = in_menu.flat_map(|step| step.row.old.iter().chain(&step.row.new));
-            Versions::new(menu, before.rows(&menu.path).chain(planned).collect())
-        });
-    }
-    versions
 }
 
 fn into_parts(lines: Vec<(Statement, usize)>) -> Vec<Script> {

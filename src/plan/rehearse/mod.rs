@@ -2,20 +2,26 @@
 //!
 //! A *trial* asks the model what a step would do, and changes nothing. A step whose trial would endanger the
 //! management path is *set aside* while any other can go first. So a rule that drops everything waits for the one
-//! that accepts our connection, wherever the files have them.
+//! that accepts our connection, wherever the files have them. When only such steps are left, they may be
+//! the start of a [`cut_over`].
 
+mod cut_over;
 pub mod policies;
 mod precedent;
 pub mod refusals;
 
+use std::sync::Arc;
+
 use super::report::view::describe;
 use super::schedule::graph::{self, Edge, Graph};
 use super::schedule::{Phase, ReadyQueue, Stage, order};
+use super::step::CutOver;
 use super::{Goal, Options, Plan, Sequencing, Snapshot, Step, StepId, Verb};
 use crate::catalog::MenuTrait;
 use crate::error::{Code, Error, Warning};
 use crate::lockout::{Impact, ManagementPath, Reachability};
 use crate::model::{Id, Model, Prepared};
+use cut_over::{Finding, Search};
 use precedent::Precedents;
 
 /// Each takes a search of a whole menu, and nobody reads more.
@@ -56,6 +62,29 @@ struct SetAside {
     harm: u8,
 }
 
+/// The steps that are still to run, and those that have.
+struct Agenda {
+    /// It may also hand out a step that has run ahead of its turn, in a cut-over.
+    queue: ReadyQueue<StepId, Phase>,
+    set_aside: Vec<SetAside>,
+    is_done: Vec<bool>,
+    order: Vec<StepId>,
+}
+
+impl Agenda {
+    fn finish(&mut self, id: StepId, impact: Impact) {
+        // The path has changed, so what endangered it may be safe now.
+        if impact == Impact::Direct {
+            for waiting in self.set_aside.drain(..) {
+                self.queue.offer(waiting.id);
+            }
+        }
+        self.is_done[id] = true;
+        self.order.push(id);
+        self.queue.finish(id);
+    }
+}
+
 /// Puts the plan's steps in order, and fills in what each does and why it would fail.
 pub(super) fn run(
     plan: &mut Plan,
@@ -89,7 +118,7 @@ pub(super) fn run(
         }
     };
     let rehearsed = rehearsal.run_all(&mut steps, &graph);
-    distrust_replacements(&mut steps, &our_interfaces);
+    distrust_replacements(&mut steps, &our_interfaces, goal);
     let (steps, stages) = order::arrange(steps, &rehearsed, &graph, plan.sequencing);
     plan.steps = steps;
     plan.warnings.append(&mut rehearsal.warnings);
@@ -101,16 +130,19 @@ pub(super) fn run(
 
 /// A plan may remove the interface that we come in on, and make another that only perhaps takes over. That is
 /// nothing to try without being asked, so the removal counts as a sure lock-out.
-fn distrust_replacements(steps: &mut [Step], our_interfaces: &[Id]) {
-    let risks = steps.iter().filter_map(|step| step.access.risk.as_ref());
-    if matches!(
-        risks.max_by_key(|risk| risk.severity()),
-        None | Some(Reachability::Lost(_))
-    ) {
+fn distrust_replacements(steps: &mut [Step], our_interfaces: &[Id], goal: &Goal) {
+    let risks = steps.iter().filter_map(|step| match &step.access.cut_over {
+        Some(cut_over) => Some(&cut_over.outcome),
+        None => step.access.risk.as_ref(),
+    });
+    let worst = risks.max_by_key(|risk| risk.severity());
+    if !matches!(worst, Some(Reachability::Maybe(_))) {
         return;
     }
     for step in steps {
-        if removes_interface(step) && our_interfaces.contains(&step.row.id) {
+        // What takes over when a cut-over is rolled back is no guess: we came in that way before.
+        let is_way_back = matches!(goal, Goal::Undo(_)) && step.is_cut_over();
+        if removes_interface(step) && our_interfaces.contains(&step.row.id) && !is_way_back {
             let cause = "it is the management path, and what replaces it may not be";
             step.access.risk = Some(Reachability::Lost(cause.into()));
         }
@@ -147,36 +179,125 @@ fn failed_dependency(steps: &[Step], graph: &Graph, id: StepId) -> Option<String
 impl Rehearsal<'_> {
     /// Carries out every step, and returns the order in which it did.
     fn run_all(&mut self, steps: &mut [Step], graph: &Graph) -> Vec<StepId> {
-        let mut queue = ReadyQueue::new(graph.phases.clone(), graph.pairs());
-        let mut set_aside = Vec::new();
-        let mut order = Vec::with_capacity(steps.len());
+        let mut agenda = Agenda {
+            queue: ReadyQueue::new(graph.phases.clone(), graph.pairs()),
+            set_aside: Vec::new(),
+            is_done: vec![false; steps.len()],
+            order: Vec::with_capacity(steps.len()),
+        };
         loop {
-            let unavoidable = take_unavoidable(&mut set_aside, &queue);
-            let Some(id) = unavoidable.or_else(|| queue.take()) else {
-                return order;
+            if let Some(id) = take_unavoidable(&mut agenda.set_aside, &agenda.queue) {
+                self.run_harmful(id, steps, graph, &mut agenda);
+                continue;
+            }
+            let Some(id) = agenda.queue.take() else {
+                return agenda.order;
             };
-            if let Some(trial) = self.try_out(&steps[id]) {
-                let harm = trial
-                    .reachability
-                    .as_ref()
-                    .map_or(0, Reachability::severity);
-                if harm > self.reachability.severity() && unavoidable.is_none() {
-                    set_aside.push(SetAside { id, harm });
-                    continue;
-                }
-                let failed_dependency = failed_dependency(steps, graph, id);
-                self.carry_out(&mut steps[id], trial, failed_dependency);
+            if agenda.is_done[id] {
+                continue;
+            }
+            let trial = self.try_out(&steps[id]);
+            let verdict = trial.as_ref().and_then(|trial| trial.reachability.as_ref());
+            let harm = verdict.map_or(0, Reachability::severity);
+            if harm > self.reachability.severity() {
+                agenda.set_aside.push(SetAside { id, harm });
             } else {
-                describe(&mut steps[id], &self.model, self.options);
+                self.run_step(id, trial, steps, graph, &mut agenda);
             }
-            // The path has changed, so what endangered it may be safe now.
-            if steps[id].access.impact == Impact::Direct {
-                for waiting in set_aside.drain(..) {
-                    queue.offer(waiting.id);
-                }
+        }
+    }
+
+    fn run_step(
+        &mut self,
+        id: StepId,
+        trial: Option<Trial>,
+        steps: &mut [Step],
+        graph: &Graph,
+        agenda: &mut Agenda,
+    ) {
+        if let Some(trial) = trial {
+            let failed_dependency = failed_dependency(steps, graph, id);
+            self.carry_out(&mut steps[id], trial, failed_dependency);
+        } else {
+            describe(&mut steps[id], &self.model, self.options);
+        }
+        agenda.finish(id, steps[id].access.impact);
+    }
+
+    /// Runs a step that harms the connection: in a cut-over if later steps mend that, and otherwise alone.
+    fn run_harmful(&mut self, id: StepId, steps: &mut [Step], graph: &Graph, agenda: &mut Agenda) {
+        let finding = self.find_cut_over(id, steps, graph, agenda);
+        if let Finding::Steps(members) = &finding {
+            return self.run_cut_over(members, steps, graph, agenda);
+        }
+        self.run_step(id, self.try_out(&steps[id]), steps, graph, agenda);
+        if let Finding::Obstacle(why) = finding
+            && let Some(Reachability::Lost(cause) | Reachability::Maybe(cause)) =
+                &mut steps[id].access.risk
+        {
+            *cause += &format!("; later steps mend that, but are no cut-over, since {why}");
+        }
+    }
+
+    /// A caller who chooses the order of the steps can choose one that avoids the cut, and gets no cut-over.
+    fn find_cut_over(
+        &self,
+        first: StepId,
+        steps: &[Step],
+        graph: &Graph,
+        agenda: &Agenda,
+    ) -> Finding {
+        let (Some(path), Sequencing::Graph) = (&self.path, self.sequencing) else {
+            return Finding::Nothing;
+        };
+        if graph.phases[first] >= Phase::Last {
+            return Finding::Nothing;
+        }
+        let mut queue = agenda.queue.clone();
+        for waiting in &agenda.set_aside {
+            queue.offer(waiting.id);
+        }
+        let search = Search {
+            steps,
+            graph,
+            model: &self.model,
+            path,
+        };
+        search.run(first, queue, &agenda.is_done)
+    }
+
+    fn run_cut_over(
+        &mut self,
+        members: &[StepId],
+        steps: &mut [Step],
+        graph: &Graph,
+        agenda: &mut Agenda,
+    ) {
+        let mut cut = Reachability::Safe;
+        for &id in members {
+            self.run_step(id, self.try_out(&steps[id]), steps, graph, agenda);
+            if self.reachability.severity() > cut.severity() {
+                cut = self.reachability.clone();
             }
-            order.push(id);
-            queue.finish(id);
+        }
+        if let Some(path) = &mut self.path {
+            self.reachability = path.judge(&self.model);
+            path.advance(&self.model);
+        }
+        let (Reachability::Lost(cause) | Reachability::Maybe(cause)) = &cut else {
+            return;
+        };
+        if matches!(self.reachability, Reachability::Lost(_)) {
+            return;
+        }
+        // If the script stops halfway, any of its steps may be what keeps us out, and the guard must find its row.
+        let doubt = Reachability::Maybe(cause.clone());
+        let outcome = self.reachability.clone();
+        let cut_over = Arc::new(CutOver { cut, outcome });
+        for &id in members {
+            let access = &mut steps[id].access;
+            access.risk = (access.impact == Impact::Direct).then(|| doubt.clone());
+            access.cut_over = Some(Arc::clone(&cut_over));
         }
     }
 

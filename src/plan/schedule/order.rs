@@ -93,14 +93,19 @@ fn renames_awaited(step: &Step, renamed_by: &HashMap<Text, usize>) -> Vec<usize>
     renames
 }
 
-/// A new stage starts with each phase, and on both sides of a step that must run alone.
+/// A new stage starts with each phase, and on both sides of a step that must run alone. A cut-over is one stage.
 fn divide(steps: &[Step], phases: &[Phase], sequencing: Sequencing) -> Vec<Stage> {
+    let joins_previous = |number: usize| {
+        let (previous, step) = (&steps[number - 1], &steps[number]);
+        step.shares_cut_over_with(previous)
+            || (phases[number - 1] == phases[number]
+                && !runs_alone(previous, sequencing)
+                && !runs_alone(step, sequencing))
+    };
     let mut stages: Vec<Stage> = Vec::new();
-    for (number, step) in steps.iter().enumerate() {
+    for number in 0..steps.len() {
         if let Some(Stage(current)) = stages.last_mut()
-            && phases[number - 1] == phases[number]
-            && !runs_alone(&steps[number - 1], sequencing)
-            && !runs_alone(step, sequencing)
+            && joins_previous(number)
         {
             current.end += 1;
         } else {
@@ -114,5 +119,6 @@ fn divide(steps: &[Step], phases: &[Phase], sequencing: Sequencing) -> Vec<Stage
 /// late phase that would keep a change of the clock apart.
 fn runs_alone(step: &Step, sequencing: Sequencing) -> bool {
     step.access.impact == Impact::Direct
+        || step.access.cut_over.is_some()
         || (sequencing == Sequencing::Chained && step.menu.is(MenuTrait::SetsClock))
 }

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// An `Item` is a number from zero. Of the items that are ready, the lowest `Rank` goes first, then the lowest number.
+#[derive(Clone)]
 pub(crate) struct ReadyQueue<Item, Rank = ()> {
     ranks: Vec<Rank>,
     /// For each item, how many unfinished ones it waits for.

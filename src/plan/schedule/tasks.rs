@@ -36,6 +36,8 @@ pub(crate) enum Task {
     Arm,
     /// Send these steps, and wait until each is settled.
     Stage(Stage),
+    /// Have the router run these steps as one script, since the connection is down between them.
+    CutOver(Stage),
     /// Wait until a new login works.
     CheckAccess,
     /// The same, but only if the router is expected at a new address. An undo is planned without knowing that.
@@ -79,6 +81,13 @@ impl Schedule {
                 .rposition(|step| step.menu.is(MenuTrait::SetsClock));
             let armed = clock.map_or(0, |clock| clock + 1);
             confirmed = last + 1;
+            // No login can be tried in the middle of a cut-over, even where the guard covers only a part of it.
+            while steps
+                .get(confirmed)
+                .is_some_and(|next| next.shares_cut_over_with(&steps[last]))
+            {
+                confirmed += 1;
+            }
             schedule.add_stages(steps, stages, 0..armed);
             if guard.is_some() {
                 schedule.tasks.push(Task::Arm);
@@ -101,7 +110,11 @@ impl Schedule {
                 continue;
             }
             let members = &steps[part.clone()];
-            self.tasks.push(Task::Stage(Stage(part)));
+            if members[0].access.cut_over.is_some() {
+                self.tasks.push(Task::CutOver(Stage(part)));
+            } else {
+                self.tasks.push(Task::Stage(Stage(part)));
+            }
             if members
                 .iter()
                 .any(|step| step.access.risk.is_some() || restarts_our_ports(step))

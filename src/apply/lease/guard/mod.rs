@@ -180,6 +180,22 @@ impl Guard {
         let _ = client.write(write).await;
     }
 
+    /// The condition that it is there and has not fired.
+    pub fn is_armed(&self) -> Expression {
+        match &self.timer {
+            Timer::Scheduler(_) => self.program.is_armed_as(&self.program.token),
+            Timer::Job(jobs) => self.program.is_armed_as(&jobs.comment(&self.program)),
+        }
+    }
+
+    /// [`Guard::hasten`] as a line of a script. A background job cannot be hurried.
+    pub fn hastening(&self) -> Option<Statement> {
+        match self.timer {
+            Timer::Scheduler(_) => Some(scheduler::hastening(&self.program.token)),
+            Timer::Job(_) => None,
+        }
+    }
+
     /// Call only while it is armed and has time left.
     pub async fn disarm(&self, client: &Client) -> Result<()> {
         if let Err(error) = self.remove(client).await {
@@ -213,16 +229,12 @@ impl Guard {
                 .await?;
             return Ok(());
         }
-        let comment = match &self.timer {
-            Timer::Scheduler(_) => self.program.token.clone(),
-            Timer::Job(jobs) => jobs.comment(&self.program),
-        };
         // The row goes first here: a guard that fired without some of its parts would revert by halves.
         let mut if_armed = self.program.removal();
         if_armed.reverse();
         if_armed.push(Statement::put(Expression::quoted(DISARMED)));
         let otherwise = vec![Statement::put(Expression::quoted(FIRED))];
-        let script = Statement::either(self.program.is_armed_as(&comment), if_armed, otherwise);
+        let script = Statement::either(self.is_armed(), if_armed, otherwise);
         let output = client
             .write(Write::script(script.to_string().into()))
             .await?

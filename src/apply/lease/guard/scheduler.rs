@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::model::{Fields, Id, Row};
 use crate::plan::{GUARD_NAME, SCHEDULER};
 use crate::router::Write;
+use crate::rsc::{Command, Expression, Statement};
 
 pub(super) const HOME: Home = Home {
     menu: SCHEDULER,
@@ -22,6 +23,13 @@ const TOLERANCE: f64 = 5.0;
 /// Makes a scheduler entry fire within a second.
 pub(crate) fn fire_now(id: Id) -> Write {
     Write::set(SCHEDULER, &[id], Fields::from([("interval", "1s")]), &[])
+}
+
+/// [`fire_now`] as a line of a script, for the guard of the apply `token`.
+pub(super) fn hastening(token: &str) -> Statement {
+    let entry = Command::find_by(SCHEDULER, &[("name", GUARD_NAME), ("comment", token)]);
+    let set = Command::new(SCHEDULER, "set").on(entry);
+    set.with("interval", Expression::word("1s")).into()
 }
 
 pub(super) struct Entry {
