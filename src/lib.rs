@@ -58,6 +58,8 @@
 //! | [`config`] | the environment, routers.yaml and identities.yaml |
 //! | `catalog` | what is known of each menu and field, as data |
 //! | `model` | a router's rows in memory, which refuse a write as the router would |
+//! | `net` | a model as a network: interfaces, routes and rules, typed |
+//! | `flow` | what becomes of sets of packets in that network |
 //! | `lockout` | whether our own connection gets through a model |
 //! | `desired` | from state files to the rows that one router should have |
 //! | `export` | from the text of `/export` to a model |
@@ -87,6 +89,12 @@ pub mod config;
 mod catalog;
 
 mod model;
+
+#[allow(dead_code, unused_imports)]
+mod net;
+
+#[allow(dead_code, unused_imports)]
+mod flow;
 
 mod lockout;
 

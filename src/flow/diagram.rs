@@ -1,0 +1,427 @@
+//! Decision diagrams whose nodes branch on ranges of a number, not on single bits.
+//!
+//! A node has a *level*, which stands for one field of a packet or one free variable, and *edges* that divide all
+//! numbers among its children. Equal nodes are stored once and needless ones not at all, so two sets are equal just
+//! if they are the same node. A rule such as `dst-address=10.0.0.0/8 protocol=tcp dst-port=22` takes three nodes.
+//!
+//! Work is bounded. Past the bounds the store is *exhausted*: every operation gives the empty set at once, and
+//! nothing that it has given since may be believed.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+/// Lower levels are nearer to the root.
+pub type Level = u32;
+
+/// At 8 bytes an edge, and with their nodes, some 300 MB.
+pub const MOST_EDGES: usize = 24_000_000;
+
+/// Edges visited. That takes a few seconds.
+pub const MOST_WORK: usize = 80_000_000;
+
+/// Operations recurse once for each level on a path, and must fit on a small stack.
+const DEEPEST: usize = 1500;
+
+const MOST_REMEMBERED: usize = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node(u32);
+
+impl Node {
+    pub const EMPTY: Self = Self(0);
+    pub const FULL: Self = Self(1);
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operation {
+    And,
+    Or,
+    Without,
+}
+
+impl Operation {
+    /// The result, if it takes no look inside the operands.
+    fn shortcut(self, left: Node, right: Node) -> Option<Node> {
+        match (self, left, right) {
+            (Self::And, Node::EMPTY, _) | (Self::And, _, Node::EMPTY) => Some(Node::EMPTY),
+            (Self::And, Node::FULL, other) | (Self::And, other, Node::FULL) => Some(other),
+            (Self::Or, Node::FULL, _) | (Self::Or, _, Node::FULL) => Some(Node::FULL),
+            (Self::Or, Node::EMPTY, other) | (Self::Or, other, Node::EMPTY) => Some(other),
+            (Self::Without, Node::EMPTY, _) | (Self::Without, _, Node::FULL) => Some(Node::EMPTY),
+            (Self::Without, _, Node::EMPTY) => Some(left),
+            (Self::Without, ..) if left == right => Some(Node::EMPTY),
+            _ if left == right => Some(left),
+            _ => None,
+        }
+    }
+
+    /// The left and the right operand that decide the result, whatever the other is.
+    fn deciding(self) -> (Node, Node) {
+        match self {
+            Self::And => (Node::EMPTY, Node::EMPTY),
+            Self::Or => (Node::FULL, Node::FULL),
+            Self::Without => (Node::EMPTY, Node::FULL),
+        }
+    }
+}
+
+/// The numbers up to `last` that no earlier edge of the node takes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Edge {
+    /// A position in [`Store::bounds`], since few numbers occur and each is four times as large.
+    last: u32,
+    child: Node,
+}
+
+/// The position of `u128::MAX`, where the last edge of every node ends.
+const END: u32 = 0;
+
+struct Header {
+    level: Level,
+    edges: Range<u32>,
+    /// The previous node with the same hash.
+    collision: Option<Node>,
+}
+
+pub struct Store {
+    headers: Vec<Header>,
+    edges: Vec<Edge>,
+    bounds: Vec<u128>,
+    bound_positions: HashMap<u128, u32>,
+    by_hash: HashMap<u64, Node>,
+    results: HashMap<(Operation, Node, Node), Node>,
+    /// The edges of the nodes that are being built, innermost last.
+    pending: Vec<Edge>,
+    work: usize,
+    is_exhausted: bool,
+}
+
+impl Store {
+    pub fn new() -> Self {
+        let terminal = || Header {
+            level: Level::MAX,
+            edges: 0..0,
+            collision: None,
+        };
+        Self {
+            headers: vec![terminal(), terminal()],
+            edges: Vec::new(),
+            bounds: vec![u128::MAX],
+            bound_positions: HashMap::from_iter([(u128::MAX, END)]),
+            by_hash: HashMap::default(),
+            results: HashMap::default(),
+            pending: Vec::new(),
+            work: 0,
+            is_exhausted: false,
+        }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.is_exhausted
+    }
+
+    /// Counts work, also such as is done outside the store.
+    pub fn charge(&mut self, work: usize) {
+        self.work = self.work.saturating_add(work);
+        self.is_exhausted |= self.work > MOST_WORK;
+    }
+
+    pub fn level(&self, node: Node) -> Level {
+        self.headers[node.0 as usize].level
+    }
+
+    fn positions(&self, node: Node) -> Range<usize> {
+        let edges = &self.headers[node.0 as usize].edges;
+        edges.start as usize..edges.end as usize
+    }
+
+    fn edges(&self, node: Node) -> &[Edge] {
+        &self.edges[self.positions(node)]
+    }
+
+    fn last(&self, edge: Edge) -> u128 {
+        self.bounds[edge.last as usize]
+    }
+
+    /// The child that `number` leads to.
+    pub fn child_at(&self, node: Node, number: u128) -> Node {
+        let edges = self.edges(node);
+        edges[edges.partition_point(|edge| self.last(*edge) < number)].child
+    }
+
+    /// Adds an edge to the node whose edges start at `base` of `pending`.
+    fn push(&mut self, base: usize, last: u32, child: Node) {
+        match self.pending[base..].last_mut() {
+            Some(previous) if previous.child == child => previous.last = last,
+            _ => self.pending.push(Edge { last, child }),
+        }
+    }
+
+    fn push_up_to(&mut self, base: usize, last: u128, child: Node) {
+        let next = self.bounds.len() as u32;
+        let position = *self.bound_positions.entry(last).or_insert(next);
+        if position == next {
+            self.bounds.push(last);
+        }
+        self.push(base, position, child);
+    }
+
+    /// Makes a node of the edges from `base` on, or finds the one that has them.
+    fn finish(&mut self, level: Level, base: usize) -> Node {
+        let node = match self.pending[base..] {
+            [only] => only.child,
+            _ => self.intern(level, base),
+        };
+        self.pending.truncate(base);
+        node
+    }
+
+    fn intern(&mut self, level: Level, base: usize) -> Node {
+        let edges = &self.pending[base..];
+        let hash = self.by_hash.hasher().hash_one((level, edges));
+        let newest = self.by_hash.get(&hash).copied();
+        let mut candidate = newest;
+        while let Some(node) = candidate {
+            if self.level(node) == level && self.edges(node) == edges {
+                return node;
+            }
+            candidate = self.headers[node.0 as usize].collision;
+        }
+        let start = self.edges.len();
+        // A node costs about as much memory as five edges.
+        if start + edges.len() + 5 * self.headers.len() > MOST_EDGES {
+            self.is_exhausted = true;
+            return Node::EMPTY;
+        }
+        self.edges.extend_from_slice(edges);
+        let node = Node(self.headers.len() as u32);
+        self.headers.push(Header {
+            level,
+            edges: start as u32..self.edges.len() as u32,
+            collision: newest,
+        });
+        self.by_hash.insert(hash, node);
+        node
+    }
+
+    /// The set where the number at `level` is in one of `ranges`, which ascend and do not overlap.
+    /// Numbers above `highest` go with `highest`, so that no set has members that mean nothing.
+    pub fn among(
+        &mut self,
+        level: Level,
+        ranges: impl Iterator<Item = (u128, u128)>,
+        highest: u128,
+    ) -> Node {
+        let base = self.pending.len();
+        let mut reached = None;
+        for (first, last) in ranges.take_while(|(first, _)| *first <= highest) {
+            if first > reached.map_or(0, |reached| reached + 1) {
+                self.push_up_to(base, first - 1, Node::EMPTY);
+            }
+            let last = if last >= highest { u128::MAX } else { last };
+            self.push_up_to(base, last, Node::FULL);
+            reached = Some(last);
+        }
+        if reached != Some(u128::MAX) {
+            self.push(base, END, Node::EMPTY);
+        }
+        self.finish(level, base)
+    }
+
+    pub fn apply(&mut self, operation: Operation, left: Node, right: Node) -> Node {
+        self.apply_at(operation, left, right, 0)
+    }
+
+    fn apply_at(&mut self, operation: Operation, left: Node, right: Node, depth: usize) -> Node {
+        if let Some(result) = operation.shortcut(left, right) {
+            return result;
+        }
+        self.is_exhausted |= depth > DEEPEST;
+        if self.is_exhausted {
+            return Node::EMPTY;
+        }
+        if let Some(result) = self.results.get(&(operation, left, right)) {
+            return *result;
+        }
+        let level = self.level(left).min(self.level(right));
+        let (left_decides, right_decides) = operation.deciding();
+        let (mut left_edges, mut right_edges) =
+            (self.edges_at(left, level), self.edges_at(right, level));
+        let base = self.pending.len();
+        loop {
+            self.charge(1);
+            let (one, other) = (
+                self.first_edge(left, &left_edges),
+                self.first_edge(right, &right_edges),
+            );
+            let (shorter, longer) = if self.last(one) <= self.last(other) {
+                (one, other)
+            } else {
+                (other, one)
+            };
+            // Jumping over what cannot matter makes a narrow rule cheap to hold against a large set.
+            let through = match (one.child == left_decides, other.child == right_decides) {
+                (true, true) => longer,
+                (true, false) => one,
+                (false, true) => other,
+                (false, false) => shorter,
+            };
+            let child = self.apply_at(operation, one.child, other.child, depth + 1);
+            self.push(base, through.last, child);
+            if through.last == END {
+                break;
+            }
+            self.skip_through(&mut left_edges, self.last(through));
+            self.skip_through(&mut right_edges, self.last(through));
+        }
+        let result = self.finish(level, base);
+        if self.results.len() >= MOST_REMEMBERED {
+            self.results.clear();
+        }
+        self.results.insert((operation, left, right), result);
+        result
+    }
+
+    /// The positions of a node's edges, or none if it does not branch at `level`.
+    fn edges_at(&self, node: Node, level: Level) -> Range<usize> {
+        if self.level(node) == level {
+            self.positions(node)
+        } else {
+            0..0
+        }
+    }
+
+    fn first_edge(&self, node: Node, edges: &Range<usize>) -> Edge {
+        if edges.start == edges.end {
+            return Edge {
+                last: END,
+                child: node,
+            };
+        }
+        self.edges[edges.start]
+    }
+
+    /// Drops the edges that end at or before `number`. That is mostly none or one.
+    fn skip_through(&self, edges: &mut Range<usize>, number: u128) {
+        if edges.start == edges.end || self.last(self.edges[edges.start]) > number {
+            return;
+        }
+        edges.start += 1;
+        if self.last(self.edges[edges.start]) <= number {
+            edges.start +=
+                self.edges[edges.clone()].partition_point(|edge| self.last(*edge) <= number);
+        }
+    }
+
+    /// Replaces every node at level `from` or below with `leaf`.
+    pub fn cut(&mut self, node: Node, from: Level, leaf: Node) -> Node {
+        self.rebuild(
+            node,
+            &mut HashMap::default(),
+            &|store, node| (store.level(node) >= from).then_some(leaf),
+            &[],
+        )
+    }
+
+    /// The set with whatever numbers at the `levels`: something is in it if it was for some numbers there.
+    pub fn forget(&mut self, node: Node, levels: &[Level]) -> Node {
+        let lowest = levels.iter().copied().max().unwrap_or(0);
+        self.rebuild(
+            node,
+            &mut HashMap::default(),
+            &|store, node| (store.level(node) > lowest).then_some(node),
+            levels,
+        )
+    }
+
+    /// Copies a diagram down to the nodes that `replace` gives something for, and joins the children at `joined` levels.
+    fn rebuild(
+        &mut self,
+        node: Node,
+        done: &mut HashMap<Node, Node>,
+        replace: &dyn Fn(&Self, Node) -> Option<Node>,
+        joined: &[Level],
+    ) -> Node {
+        if node <= Node::FULL || self.is_exhausted {
+            return node;
+        }
+        if let Some(result) = replace(self, node).or_else(|| done.get(&node).copied()) {
+            return result;
+        }
+        let (level, base) = (self.level(node), self.pending.len());
+        self.charge(self.edges(node).len());
+        for position in self.positions(node) {
+            let edge = self.edges[position];
+            let child = self.rebuild(edge.child, done, replace, joined);
+            self.push(base, edge.last, child);
+        }
+        let result = if joined.contains(&level) {
+            let mut children: Vec<Node> =
+                self.pending.drain(base..).map(|edge| edge.child).collect();
+            children.sort_unstable();
+            children.dedup();
+            self.union(children)
+        } else {
+            self.finish(level, base)
+        };
+        done.insert(node, result);
+        result
+    }
+
+    /// Joins neighbours, then their results and so on. One by one, each would copy all that came before.
+    pub fn union(&mut self, mut nodes: Vec<Node>) -> Node {
+        while nodes.len() > 1 {
+            let mut joined = Vec::with_capacity(nodes.len().div_ceil(2));
+            for pair in nodes.chunks(2) {
+                joined.push(self.apply(Operation::Or, pair[0], pair[pair.len() - 1]));
+            }
+            nodes = joined;
+        }
+        nodes.pop().unwrap_or(Node::EMPTY)
+    }
+
+    /// The nodes that `root` leads to before it gets below `level`, and the first ones that are below it.
+    pub fn nodes_down_to(&self, root: Node, level: Level) -> Vec<Node> {
+        let mut seen = HashSet::from_iter([Node::EMPTY, root]);
+        let mut nodes = vec![root];
+        let mut next = 0;
+        while let Some(&node) = nodes.get(next) {
+            next += 1;
+            if self.level(node) <= level {
+                let children = self.edges(node).iter().map(|edge| edge.child);
+                nodes.extend(children.filter(|child| seen.insert(*child)));
+            }
+        }
+        nodes
+    }
+
+    /// The numbers at `level` that some member of the set has, in no order.
+    pub fn project(&self, root: Node, level: Level) -> Vec<(u128, u128)> {
+        let mut ranges = Vec::new();
+        if root == Node::EMPTY {
+            return ranges;
+        }
+        let nodes = if level == 0 {
+            vec![root]
+        } else {
+            self.nodes_down_to(root, level - 1)
+        };
+        for node in nodes {
+            if self.level(node) > level {
+                return vec![(0, u128::MAX)];
+            }
+            if self.level(node) == level {
+                let mut first = 0;
+                for edge in self.edges(node) {
+                    if edge.child != Node::EMPTY {
+                        ranges.push((first, self.last(*edge)));
+                    }
+                    first = self.last(*edge).saturating_add(1);
+                }
+            }
+        }
+        ranges
+    }
+}

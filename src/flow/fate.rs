@@ -1,0 +1,257 @@
+//! What becomes of first packets, and the questions that can be put to that.
+
+use super::outcome::{Cause, Step};
+use super::packets::{Cases, Packets};
+use super::pass::{Leg, Pass};
+use super::router::Router;
+use super::set::Set;
+use super::space::{Space, TooLarge};
+use crate::model::Id;
+use crate::net::{Addresses, End, Family, Ranges, RuleRef, Service, Side};
+
+/// Where some packets end. Every set holds the packets as they were sent, and may hang on free variables.
+pub struct Fate<'a> {
+    pub packets: Set,
+    /// To the router itself, whether or not a service listens.
+    pub delivered: Set,
+    /// Routed, by out-interface.
+    pub forwarded: Vec<(Id, Set)>,
+    /// Passed on by a bridge.
+    pub switched: Set,
+    pub dropped: Vec<(Cause, Set)>,
+    /// Those that may end anywhere, always for only some values of a free variable. The methods count them in.
+    pub unknown: Set,
+    /// By the rule of the filter that accepted them.
+    pub accepted_by: Vec<(RuleRef, Set)>,
+    pub dst_nat: Vec<(RuleRef, Set)>,
+    pub src_nat: Vec<(RuleRef, Set)>,
+    /// Each rule that matched any, in the order in which they met it.
+    pub steps: Vec<Step>,
+    /// Those of `switched` that a host would send so.
+    switched_to_neighbours: Set,
+    pub(super) router: Router<'a>,
+    /// For each family that has packets, its pass as it ended.
+    pub(super) passes: Vec<Pass<'a>>,
+}
+
+impl<'a> Router<'a> {
+    /// Follows `packets`, none of which belongs to a known connection.
+    pub fn follow(&self, packets: &Set) -> Result<Fate<'a>, TooLarge> {
+        let space = &self.space;
+        let mut arrivals = Vec::new();
+        for (interface, places) in self.net.places() {
+            arrivals.extend(
+                self.net
+                    .interface(*interface)
+                    .map(|interface| (interface, self.at_places(places))),
+            );
+        }
+        let taken =
+            space.union(arrivals.iter().map(|(_, places)| places.clone())) - &space.switched();
+        let passed_on = self.going(|way| way.is_switched) & &space.switched();
+        let mut fate = Fate::new(self, packets);
+        for family in Family::BOTH {
+            let packets = packets & &space.family(family);
+            if packets.is_empty() {
+                continue;
+            }
+            let mut pass = Pass::new(self, family, Leg::First, Packets::as_sent(space));
+            pass.packets.interfaces[Side::In as usize] = Cases(arrivals.clone());
+            pass.packets.state = pass.states_of_strangers();
+            let (routed, switched) = (&packets & &taken, &packets & &passed_on);
+            pass.note_gaps(&packets);
+            pass.drop(Cause::Link, &(&packets - &routed - &switched));
+            pass.note_unmodelled(&routed, &switched, |pass, places| {
+                pass.router.at_places(places)
+            });
+            fate.switched |= &(switched - &pass.gone);
+            pass.come_in(&routed);
+            fate.take_in(pass);
+        }
+        if !fate.switched.is_empty() {
+            fate.switched_to_neighbours = &fate.switched & &self.for_neighbours();
+        }
+        space.check()?;
+        Ok(fate)
+    }
+}
+
+impl<'a> Fate<'a> {
+    fn new(router: &Router<'a>, packets: &Set) -> Self {
+        let none = router.space.none();
+        Self {
+            packets: packets.clone(),
+            delivered: none.clone(),
+            forwarded: Vec::new(),
+            switched: none.clone(),
+            dropped: Vec::new(),
+            unknown: none.clone(),
+            accepted_by: Vec::new(),
+            dst_nat: Vec::new(),
+            src_nat: Vec::new(),
+            steps: Vec::new(),
+            switched_to_neighbours: none,
+            router: router.clone(),
+            passes: Vec::new(),
+        }
+    }
+
+    fn space(&self) -> &Space {
+        &self.router.space
+    }
+
+    fn take_in(&mut self, mut pass: Pass<'a>) {
+        let space = pass.space.clone();
+        let record = std::mem::take(&mut pass.record);
+        let [src_nat, dst_nat] = record.translated_by;
+        extend(&space, &mut self.dropped, record.dropped);
+        extend(&space, &mut self.accepted_by, record.accepted_by);
+        extend(&space, &mut self.src_nat, src_nat);
+        extend(&space, &mut self.dst_nat, dst_nat);
+        let out = pass.packets.interfaces[Side::Out as usize].iter();
+        extend(
+            &space,
+            &mut self.forwarded,
+            out.map(|(interface, set)| (interface.id, set - &pass.gone))
+                .collect(),
+        );
+        self.steps.extend(record.steps);
+        self.delivered |= &(&pass.local - &pass.gone);
+        self.unknown |= &pass.unknown;
+        self.passes.push(pass);
+    }
+
+    pub fn to_router(&self) -> Set {
+        &self.delivered | &self.unknown
+    }
+
+    /// Routed out of a layer-3 interface, or switched to a neighbour on it. For a slave, those that can leave by it.
+    pub fn to_interface(&self, interface: Id) -> Set {
+        let (router, links) = (&self.router, &self.router.net.links);
+        let mut sets = vec![self.unknown.clone()];
+        // The interface, then the bond or the bridge that it is a slave of, and so on.
+        let stack = links.interfaces.stack(interface);
+        for (out, packets) in &self.forwarded {
+            let leaves_by_it = match stack[..] {
+                [] => false,
+                [_] => *out == interface || router.segment_of(*out) == interface,
+                _ => match links.exits(*out) {
+                    Some(ports) => stack.iter().any(|slave| ports.contains(&slave.id)),
+                    None => router.net.interface(*out).is_some_and(|out| {
+                        stack
+                            .iter()
+                            .any(|master| master.id == out.id || Some(master.id) == out.parent)
+                    }),
+                },
+            };
+            if leaves_by_it {
+                sets.push(packets.clone());
+            }
+        }
+        if !self.switched_to_neighbours.is_empty() {
+            let nearby = match stack[..] {
+                [_] => router.entering(interface),
+                _ => router.going(|way| {
+                    let mut crossings = way.climb.bridges.iter();
+                    crossings
+                        .any(|crossing| stack.iter().any(|exit| links.passes_on(*crossing, exit)))
+                }),
+            };
+            sets.push(nearby & &self.switched_to_neighbours);
+        }
+        self.space().union(sets)
+    }
+
+    /// Delivered, forwarded, or switched to a neighbour.
+    pub fn to_anywhere(&self) -> Set {
+        let forwarded = self.forwarded.iter().map(|(_, packets)| packets.clone());
+        self.space()
+            .union(forwarded.chain([self.to_router(), self.switched_to_neighbours.clone()]))
+    }
+
+    /// Delivered to a service's port, from a source that it answers.
+    pub fn to_service(&self, service: &Service) -> Set {
+        let protocols = service
+            .protocols
+            .iter()
+            .map(|protocol| self.space().protocol(*protocol));
+        let answered =
+            self.of_passes(|pass| pass.addressed(End::Src, service.allowed.of(pass.family)));
+        let reaching =
+            self.space().union(protocols) & &self.ending_at_port(&Ranges::one(service.port.into()));
+        (reaching & &answered & &self.delivered) | &self.unknown
+    }
+
+    /// The packets that `select` gives for the pass of their family.
+    fn of_passes(&self, select: impl Fn(&Pass<'a>) -> Set) -> Set {
+        let sets = self
+            .passes
+            .iter()
+            .map(|pass| select(pass) & &self.space().family(pass.family));
+        self.space().union(sets)
+    }
+
+    /// The packets whose destination after NAT is one of `addresses`, whether or not they arrive.
+    pub fn ending_at(&self, addresses: &Addresses) -> Set {
+        let possible =
+            self.of_passes(|pass| self.space().all_if(!addresses.of(pass.family).is_empty()));
+        self.of_passes(|pass| pass.addressed(End::Dst, addresses.of(pass.family)))
+            | &(possible & &self.unknown)
+    }
+
+    /// The same for an address list of `router`.
+    pub fn ending_in_list(&self, router: &Router, name: &[u8]) -> Set {
+        let listed = |pass: &Pass| {
+            router.in_list(
+                pass.family,
+                &pass.packets.end(End::Dst).address,
+                &name.into(),
+            )
+        };
+        self.of_passes(listed) | &self.unknown
+    }
+
+    /// The same for ports.
+    pub fn ending_at_port(&self, ports: &Ranges) -> Set {
+        self.of_passes(|pass| pass.among(&pass.packets.end(End::Dst).port, ports)) | &self.unknown
+    }
+
+    /// Routed towards an interface, whether or not a rule drops them.
+    pub fn bound_for(&self, interface: Id) -> Set {
+        self.of_passes(|pass| {
+            pass.packets.interfaces[Side::Out as usize]
+                .matching(self.space(), |it| it.id == interface)
+        })
+    }
+
+    /// Divides `packets` by the rule that drops them, or else by the filter's rule that accepts them.
+    pub fn deciding(&self, packets: &Set) -> Vec<(Option<RuleRef>, Set)> {
+        let dropping = self.dropped.iter().filter_map(|(cause, set)| match cause {
+            Cause::Rule(rule) => Some((rule, set)),
+            _ => None,
+        });
+        let mut rest = packets & &self.packets;
+        let mut parts = Vec::new();
+        for (rule, set) in dropping.chain(self.accepted_by.iter().map(|(rule, set)| (rule, set))) {
+            let part = set & &rest;
+            if !part.is_empty() {
+                rest -= &part;
+                parts.push((Some(rule.clone()), part));
+            }
+        }
+        if !rest.is_empty() {
+            parts.push((None, rest));
+        }
+        parts
+    }
+}
+
+/// Adds `more` to `cases`, which then has each value once.
+pub(super) fn extend<T: Eq + std::hash::Hash>(
+    space: &Space,
+    cases: &mut Vec<(T, Set)>,
+    more: Vec<(T, Set)>,
+) {
+    let known = std::mem::take(cases);
+    *cases = Cases::merged(space, known.into_iter().chain(more)).0;
+}

@@ -1,0 +1,215 @@
+//! The way back: whether the answer to a packet that arrived gets to its sender.
+
+use indexmap::IndexMap;
+
+use super::fate::{Fate, extend};
+use super::outcome::{Cause, Reply, Step};
+use super::packets::{Cases, Endpoint, Packets, Ttl, Value};
+use super::pass::{Leg, Pass, Rewrite};
+use super::router::Router;
+use super::set::{Set, TCP};
+use super::space::{ACK, SYN, TooLarge, USUAL_TTL, echo_types};
+use crate::net::{Addresses, End, Hop, Mark, Ranges, Side, State};
+
+impl<'a> Router<'a> {
+    /// Follows the replies to those packets of `fate` that arrive and ask for one.
+    pub fn reply(&self, fate: &Fate<'a>) -> Result<Reply, TooLarge> {
+        let space = &self.space;
+        let requests = space.requests();
+        let mut reply = Reply {
+            returned: &fate.unknown & &requests,
+            lost: Vec::new(),
+            steps: Vec::new(),
+        };
+        let one_way = self.going(|way| way.climb.no_way_back.is_some() && way.climb.end.is_ok());
+        let switched = &fate.switched & &requests;
+        reply.returned |= &(&switched - &one_way);
+        extend(
+            space,
+            &mut reply.lost,
+            vec![(Cause::Link, switched & &one_way)],
+        );
+        for first in &fate.passes {
+            let local = &first.local & &requests;
+            let mut back = first.replying(&Packets::as_sent(space).ends);
+            back.go_out(&local, &first.way_back_on_link());
+            back.conclude(first, &local, &one_way, &mut reply);
+
+            let forwarded = first.packets.hops.matching(space, |_| true) & &requests;
+            let mut back = first.replying(&Packets::as_sent(space).ends);
+            back.packets.interfaces[Side::In as usize] =
+                first.packets.interfaces[Side::Out as usize].clone();
+            let direct = back.answered_directly(first, &forwarded, &mut reply);
+            back.drop(Cause::PrivateSource, &(first.unanswerable() & &forwarded));
+            let forwarded = forwarded - &direct;
+            back.note_unmodelled(&forwarded, &space.none(), Pass::arriving_at);
+            back.come_in(&forwarded);
+            back.drop(Cause::NotTranslatedBack, &back.local.clone());
+            back.conclude(first, &forwarded, &one_way, &mut reply);
+        }
+        space.check()?;
+        Ok(reply)
+    }
+}
+
+impl<'a> Pass<'a> {
+    /// The pass for the replies to this one's packets, whose ends were `sent`.
+    pub fn replying(&self, sent: &[Endpoint; 2]) -> Self {
+        let (space, first) = (&self.space, &self.packets);
+        let mut packets = Packets::as_sent(space);
+        for (end, other) in [(End::Src, End::Dst), (End::Dst, End::Src)] {
+            packets.ends[end as usize] = Endpoint {
+                translated: first.end(end).translated.clone(),
+                ..first.end(other).clone()
+            };
+        }
+        let tcp = space.protocol(TCP);
+        let echo_reply = u128::from(echo_types(self.family).1) << 8;
+        packets.detail = Cases(vec![
+            (Value::Fixed(echo_reply), tcp.complement()),
+            (Value::Fixed((SYN | ACK).into()), tcp),
+        ]);
+        packets.ttl = Cases::always(space, Ttl::Fixed(USUAL_TTL.into()));
+        packets.marks[Mark::Connection as usize] = first.marks[Mark::Connection as usize].clone();
+        let swapped = |end| if end == End::Src { End::Dst } else { End::Src };
+        packets.listed = IndexMap::from_iter(
+            first
+                .listed
+                .iter()
+                .map(|((list, end), set)| ((*list, swapped(*end)), set.clone())),
+        );
+
+        let mut back = Self::new(&self.router, self.family, Leg::Reply, packets);
+        // Without a connection, a SYN-ACK or an echo reply is invalid, and anything else opens one of its own.
+        back.packets.state = back.states_of_strangers();
+        if back.packets.state.0.len() > 1 {
+            let stateless = space.stateless();
+            back.packets.state = Cases(vec![
+                (State::Invalid, stateless.complement()),
+                (State::New, stateless),
+            ]);
+        }
+        back.packets
+            .state
+            .overwrite(space, vec![(State::Established, first.tracked(space))]);
+        for end in [End::Src, End::Dst] {
+            let packets = first.end(end).translated.clone();
+            if !packets.is_empty() {
+                back.rewrites[swapped(end) as usize] = Some(Rewrite {
+                    packets,
+                    to: sent[end as usize].clone(),
+                });
+            }
+        }
+        back
+    }
+
+    /// For a link-local sender: the hop back through the interface that its packet came in by.
+    pub fn way_back_on_link(&self) -> Cases<Hop> {
+        let arrivals = self.packets.interfaces[Side::In as usize].iter();
+        let hop = |interface| Hop {
+            interface,
+            gateway: None,
+            connected: None,
+            is_default: false,
+            distance: 0,
+        };
+        Cases(
+            arrivals
+                .map(|(interface, set)| (hop(interface.id), set.clone()))
+                .collect(),
+        )
+    }
+
+    /// The replies that may come in at one of `places`.
+    fn arriving_at(&self, places: &Ranges) -> Set {
+        let all_places = self.router.net.places();
+        self.packets.interfaces[Side::In as usize].matching(&self.space, |interface| {
+            all_places
+                .iter()
+                .any(|(id, own)| *id == interface.id && !own.intersection(places).is_empty())
+        })
+    }
+
+    /// The packets that leave for the internet with a private source.
+    fn unanswerable(&self) -> Set {
+        let public = Addresses::public();
+        let by_default_route = self
+            .packets
+            .hops
+            .matching(&self.space, |hop| hop.is_default);
+        let from_private = self
+            .addressed(End::Src, public.of(self.family))
+            .complement();
+        let as_it_came = from_private - &self.packets.end(End::Src).translated - &self.encrypted;
+        by_default_route & &self.addressed(End::Dst, public.of(self.family)) & &as_it_came
+    }
+
+    /// A host that sees a neighbour as the source answers it directly. Returns those packets, and judges them.
+    fn answered_directly(&mut self, first: &Self, forwarded: &Set, reply: &mut Reply) -> Set {
+        let net = self.router.net;
+        let own = net.own_addresses(self.family);
+        let (mut direct, mut same_link) = (Vec::new(), Vec::new());
+        for (hop, leaving) in first
+            .packets
+            .hops
+            .iter()
+            .filter(|(hop, _)| hop.connected.is_some())
+        {
+            let neighbours = net.networks(self.family, hop.interface).without(&own);
+            let from_neighbour = first.addressed(End::Src, &neighbours) & leaving;
+            let came_in_there = first.packets.interfaces[Side::In as usize]
+                .matching(&self.space, |it| it.id == hop.interface);
+            same_link.push(came_in_there & &from_neighbour);
+            direct.push(from_neighbour);
+        }
+        let direct = self.space.union(direct) & forwarded;
+        let returning = (self.space.union(same_link) & &direct) - &first.translated();
+        self.drop(Cause::Bypasses, &(&direct - &returning));
+        reply.returned |= &(returning - &first.gone);
+        direct
+    }
+
+    fn translated(&self) -> Set {
+        &self.packets.end(End::Src).translated | &self.packets.end(End::Dst).translated
+    }
+
+    /// Judges the replies to `packets` at the end of their pass, and adds them to `reply`.
+    fn conclude(mut self, first: &Self, packets: &Set, one_way: &Set, reply: &mut Reply) {
+        let space = self.space.clone();
+        let established = self
+            .packets
+            .state
+            .matching(&space, |state| *state == State::Established);
+        let altered = (first.translated() - &established) | &self.changed[0] | &self.changed[1];
+        self.drop(Cause::NotTranslatedBack, &(altered & packets));
+        let arrivals = &first.packets.interfaces[Side::In as usize];
+        let mut strays = Vec::new();
+        for (interface, leaving) in self.packets.interfaces[Side::Out as usize].iter() {
+            let segment = self.router.segment_of(interface.id);
+            let came_in_there =
+                arrivals.matching(&space, |it| self.router.segment_of(it.id) == segment);
+            strays.push((
+                Cause::LeavesElsewhere(interface.name.clone()),
+                leaving - &came_in_there - &self.gone,
+            ));
+        }
+        self.gone |= &space.union(strays.iter().map(|(_, set)| set.clone()));
+        self.record.dropped.extend(strays);
+        self.drop(Cause::Link, &(one_way & packets));
+
+        reply.returned |= &(((packets - &self.gone) | &self.unknown) - &first.gone);
+        let lost = self
+            .record
+            .dropped
+            .into_iter()
+            .map(|(cause, set)| (cause, set - &first.gone));
+        extend(&space, &mut reply.lost, lost.collect());
+        for step in self.record.steps {
+            let packets = step.packets - &first.gone;
+            if !packets.is_empty() {
+                reply.steps.push(Step { packets, ..step });
+            }
+        }
+    }
+}

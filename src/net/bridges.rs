@@ -1,0 +1,164 @@
+//! The VLAN tables of the bridges that filter VLANs.
+
+use foldhash::HashMap;
+
+use super::interfaces::{Interface, Interfaces};
+use super::ranges::Ranges;
+use super::reads::menu::{BRIDGE_VLANS, BRIDGES};
+use super::rows::{bytes, enabled, is_off, items, number};
+use crate::catalog::Version;
+use crate::model::{Fields, Id, Model};
+
+/// From this release a VLAN interface on a bridge makes the bridge a tagged member by itself.
+const TAGS_ITSELF: Version = Version::new(7, 16);
+
+/// A port of a bridge that filters VLANs, or the bridge's own way into its VLANs.
+#[derive(Debug, Clone)]
+pub struct Member {
+    pub pvid: u16,
+    admits_untagged: bool,
+    admits_tagged: bool,
+    /// Whether it turns away the frames of a VLAN that it is not a member of.
+    pub filters_ingress: bool,
+    /// Whether it puts its `pvid` on top of any tag that a frame has.
+    pub stacks_tags: bool,
+    tagged: Ranges,
+    untagged: Ranges,
+}
+
+impl Member {
+    fn new(settings: &Fields) -> Self {
+        let frame_types = settings.str("frame-types");
+        Self {
+            pvid: number(settings, "pvid").unwrap_or(1),
+            admits_untagged: frame_types != "admit-only-vlan-tagged",
+            admits_tagged: frame_types != "admit-only-untagged-and-priority-tagged",
+            filters_ingress: !is_off(settings, "ingress-filtering"),
+            stacks_tags: settings.is_true("tag-stacking"),
+            tagged: Ranges::default(),
+            untagged: Ranges::default(),
+        }
+    }
+
+    pub fn admits(&self, is_tagged: bool) -> bool {
+        if is_tagged {
+            self.admits_tagged
+        } else {
+            self.admits_untagged
+        }
+    }
+
+    /// Whether the frames of `vlan` leave it with a tag; `None` if they do not leave it.
+    pub fn sends_tagged(&self, vlan: u16) -> Option<bool> {
+        if self.tagged.contains(vlan.into()) {
+            return Some(true);
+        }
+        let is_native = vlan == self.pvid && self.admits_untagged;
+        (is_native || self.untagged.contains(vlan.into())).then_some(false)
+    }
+
+    /// The VLANs that it treats in any special way.
+    pub fn mentioned(&self) -> impl Iterator<Item = (u128, u128)> + '_ {
+        let native = (self.pvid.into(), self.pvid.into());
+        self.tagged
+            .iter()
+            .chain(self.untagged.iter())
+            .chain([native])
+    }
+}
+
+/// The members of all bridges that filter VLANs, by bridge and interface. A bridge is a member of itself.
+pub type Members = HashMap<(Id, Id), Member>;
+
+pub fn members(model: &Model, interfaces: &Interfaces) -> Members {
+    let mut members = Members::default();
+    for row in model.rows(BRIDGES) {
+        if row.fields.is_true("vlan-filtering")
+            && let Some(bridge) = interfaces.named(bytes(&row.fields, "name"))
+        {
+            members.insert((bridge.id, bridge.id), Member::new(&row.fields));
+            for port in interfaces.slaves(bridge.id) {
+                members.insert(
+                    (bridge.id, port.id),
+                    Member::new(&port_settings(model, port)),
+                );
+            }
+        }
+    }
+    if members.is_empty() {
+        return members;
+    }
+    for (key, ranges) in listed_in(model, interfaces, "tagged") {
+        if let Some(member) = members.get_mut(&key) {
+            member.tagged = ranges.into_iter().collect();
+        }
+    }
+    for (key, ranges) in listed_in(model, interfaces, "untagged") {
+        if let Some(member) = members.get_mut(&key) {
+            member.untagged = ranges.into_iter().collect();
+        }
+    }
+    if model.version >= TAGS_ITSELF {
+        for vlan in interfaces.all.iter().filter(|vlan| vlan.is_enabled) {
+            if let (Some(bridge), Some(id)) = (vlan.parent, vlan.vlan_id)
+                && let Some(own) = members.get_mut(&(bridge, bridge))
+                && own.sends_tagged(id).is_none()
+            {
+                own.tagged = own.tagged.union(&Ranges::one(id.into()));
+            }
+        }
+    }
+    members
+}
+
+/// The row of a port. A radio that joined through its datapath has none, and its VLAN is that of the datapath.
+fn port_settings(model: &Model, port: &Interface) -> Fields {
+    if let Some(row) = port.port {
+        return row.fields.clone();
+    }
+    let mut settings = Fields::default();
+    if let Some(radios) = model.table("/interface/wifi")
+        && let Some(radio) = radios.named(port.name.as_bytes())
+    {
+        let inherited = model.inherited(radios.menu(), &radio.fields);
+        let own = radio.fields.get("datapath.vlan-id");
+        if let Some(vlan) = own.or(inherited.get("datapath.vlan-id")) {
+            settings.set("pvid", vlan.clone());
+        }
+    }
+    settings
+}
+
+/// By bridge and interface, the VLANs whose rows have the interface in `field`.
+fn listed_in(
+    model: &Model,
+    interfaces: &Interfaces,
+    field: &str,
+) -> HashMap<(Id, Id), Vec<(u128, u128)>> {
+    let mut listed: HashMap<_, Vec<_>> = HashMap::default();
+    for row in enabled(model, BRIDGE_VLANS).map(|row| &row.fields) {
+        let bridge = interfaces.named(bytes(row, "bridge"));
+        let (Some(bridge), Some(vlans)) = (bridge, Ranges::parse(row.str("vlan-ids"))) else {
+            continue;
+        };
+        for name in items(row, field) {
+            let named = match interfaces.named(name) {
+                Some(interface) => vec![interface],
+                None => interfaces.in_list(name).collect(),
+            };
+            for interface in named {
+                // For a static port, dynamic rows follow from the others, and a plan leaves them out of date.
+                let is_dynamic_port = interface
+                    .port
+                    .is_some_and(|port| port.fields.is_true("dynamic"));
+                if is_dynamic_port || !row.is_true("dynamic") {
+                    listed
+                        .entry((bridge.id, interface.id))
+                        .or_default()
+                        .extend(vlans.iter());
+                }
+            }
+        }
+    }
+    listed
+}

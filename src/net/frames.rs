@@ -1,0 +1,381 @@
+//! Layer 2: from the place where a frame enters, through bonds, bridges and VLANs, to a layer-3 interface.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::bridges::{self, Members};
+use super::interfaces::{DEEPEST, Interface, Interfaces};
+use super::ranges::Ranges;
+use super::rows::number;
+use crate::model::{Id, Model};
+
+const HIGHEST_VLAN: u16 = 4094;
+
+/// Frames with more tags than this are not followed.
+const MOST_TAGS: usize = 3;
+
+const TAG_BITS: usize = 12;
+
+/// Where a frame is seen from outside.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub port: Id,
+    /// The outermost comes last.
+    pub tags: Vec<u16>,
+}
+
+impl Place {
+    pub const HIGHEST_NUMBER: u128 = (1 << 100) - 1;
+
+    /// The port, then the tags with the outermost lowest, so that a range of VLANs is a range of numbers.
+    pub fn number(&self) -> u128 {
+        let mut tags = 0;
+        for tag in &self.tags {
+            tags = tags << TAG_BITS | u128::from(*tag);
+        }
+        u128::from(self.port.0) << (TAG_BITS * MOST_TAGS) | tags
+    }
+
+    pub fn from_number(number: u128) -> Self {
+        let mut tags = Vec::new();
+        for depth in (0..MOST_TAGS).rev() {
+            let tag = (number >> (TAG_BITS * depth) & 0xFFF) as u16;
+            if tag != 0 {
+                tags.push(tag);
+            }
+        }
+        let port = Id((number >> (TAG_BITS * MOST_TAGS)) as u64);
+        Self { port, tags }
+    }
+}
+
+/// What stops a frame, or its reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    Removed,
+    Disabled(Id),
+    Loop(Id),
+    NotAdmitted {
+        bridge: Id,
+        port: Id,
+        is_tagged: bool,
+    },
+    NotSent {
+        bridge: Id,
+        port: Id,
+        vlan: u16,
+        is_tagged: bool,
+    },
+    BridgeNotMember {
+        bridge: Id,
+        vlan: u16,
+    },
+    NoVlanInterface {
+        parent: Id,
+        vlan: u16,
+    },
+}
+
+/// A bridge that a frame gets into.
+#[derive(Debug, Clone, Copy)]
+pub struct Crossing {
+    pub bridge: Id,
+    pub port: Id,
+    /// `None` if the bridge does not filter VLANs.
+    pub vlan: Option<u16>,
+}
+
+/// The way of a frame from its place upwards.
+#[derive(Debug, Clone)]
+pub struct Climb {
+    /// The interfaces that it gets to, from the port on.
+    pub crossed: Vec<Id>,
+    /// The VLANs that were looked up on the way.
+    pub vlans: Vec<u16>,
+    pub bridges: Vec<Crossing>,
+    /// The layer-3 interface that takes it.
+    pub end: Result<Id, Stop>,
+    /// Why a reply would not leave as the frame came.
+    pub no_way_back: Option<Stop>,
+}
+
+/// Places whose frames all go the same way.
+#[derive(Debug, Clone)]
+pub struct Way {
+    /// The first of them. The others differ only in their outer tag.
+    pub place: Place,
+    /// The first and the last, by [`Place::number`].
+    pub numbers: (u128, u128),
+    pub climb: Climb,
+    /// Whether a frame for another host would leave by some other port.
+    pub is_switched: bool,
+}
+
+/// How the interfaces pass frames to each other.
+pub struct Links<'a> {
+    pub interfaces: Interfaces<'a>,
+    members: Members,
+    /// By parent, the VLAN interfaces and their ids.
+    vlans: HashMap<Id, HashMap<u16, Id>>,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let interfaces = Interfaces::new(model);
+        let mut vlans: HashMap<Id, HashMap<u16, Id>> = HashMap::default();
+        for vlan in &interfaces.all {
+            if let (Some(parent), Some(id)) = (vlan.parent, vlan.vlan_id) {
+                let siblings = vlans.entry(parent).or_default();
+                if vlan.is_enabled || !siblings.contains_key(&id) {
+                    siblings.insert(id, vlan.id);
+                }
+            }
+        }
+        Self {
+            members: bridges::members(model, &interfaces),
+            interfaces,
+            vlans,
+        }
+    }
+
+    /// Follows a frame from `place` up to the interface that takes it at layer 3.
+    pub fn climb(&self, place: &Place) -> Climb {
+        let mut climb = Climb {
+            crossed: Vec::new(),
+            vlans: Vec::new(),
+            bridges: Vec::new(),
+            end: Err(Stop::Removed),
+            no_way_back: None,
+        };
+        climb.end = self.follow(place, &mut climb);
+        climb
+    }
+
+    fn follow(&self, place: &Place, climb: &mut Climb) -> Result<Id, Stop> {
+        let mut next = place.port;
+        let mut tags = place.tags.clone();
+        while climb.crossed.len() < DEEPEST {
+            let here = self.interfaces.get(next).ok_or(Stop::Removed)?;
+            climb.crossed.push(here.id);
+            if !here.is_enabled {
+                return Err(Stop::Disabled(here.id));
+            }
+            if let Some(master) = here.master.and_then(|id| self.interfaces.get(id)) {
+                if master.kind == "bridge"
+                    && master.is_enabled
+                    && let Err(stop) = self.cross(master.id, here.id, &mut tags, climb)
+                {
+                    climb.crossed.push(master.id);
+                    return Err(stop);
+                }
+                next = master.id;
+            } else if let Some(vlan) = tags.pop() {
+                climb.vlans.push(vlan);
+                let taker = self.vlans.get(&here.id).and_then(|vlans| vlans.get(&vlan));
+                next = *taker.ok_or(Stop::NoVlanInterface {
+                    parent: here.id,
+                    vlan,
+                })?;
+            } else {
+                return Ok(here.id);
+            }
+        }
+        Err(Stop::Loop(next))
+    }
+
+    /// Takes a frame through a bridge to the CPU, and leaves in `tags` those that it has there.
+    fn cross(
+        &self,
+        bridge: Id,
+        port: Id,
+        tags: &mut Vec<u16>,
+        climb: &mut Climb,
+    ) -> Result<(), Stop> {
+        let members = (
+            self.members.get(&(bridge, port)),
+            self.members.get(&(bridge, bridge)),
+        );
+        let (Some(member), Some(own)) = members else {
+            climb.bridges.push(Crossing {
+                bridge,
+                port,
+                vlan: None,
+            });
+            return Ok(());
+        };
+        let tag = if member.stacks_tags { None } else { tags.pop() };
+        let (vlan, is_tagged) = (tag.unwrap_or(member.pvid), tag.is_some());
+        climb.vlans.push(vlan);
+        if !member.admits(is_tagged) {
+            return Err(Stop::NotAdmitted {
+                bridge,
+                port,
+                is_tagged,
+            });
+        }
+        let sends_tagged = member.sends_tagged(vlan);
+        if sends_tagged != Some(is_tagged) {
+            let stop = Stop::NotSent {
+                bridge,
+                port,
+                vlan,
+                is_tagged,
+            };
+            if sends_tagged.is_none() && member.filters_ingress {
+                return Err(stop);
+            }
+            climb.no_way_back.get_or_insert(stop);
+        }
+        climb.bridges.push(Crossing {
+            bridge,
+            port,
+            vlan: Some(vlan),
+        });
+        let not_member = Stop::BridgeNotMember { bridge, vlan };
+        let is_tagged_at_cpu = own.sends_tagged(vlan).ok_or(not_member)?;
+        if is_tagged_at_cpu {
+            tags.push(vlan);
+        } else if vlan != own.pvid {
+            climb.no_way_back.get_or_insert(not_member);
+        }
+        Ok(())
+    }
+
+    /// Whether a frame that got into a bridge may be sent on through its port `exit`.
+    pub fn passes_on(&self, crossing: Crossing, exit: &Interface) -> bool {
+        let horizon = |port: &Interface| number(&port.port?.fields, "horizon");
+        let entry = self.interfaces.get(crossing.port).and_then(horizon);
+        exit.master == Some(crossing.bridge)
+            && exit.id != crossing.port
+            && (entry.is_none() || entry != horizon(exit))
+            && self.carries(exit, crossing.vlan)
+    }
+
+    /// Whether the frames of a VLAN leave by a bridge port. `None` is any frame of a bridge that does not filter.
+    fn carries(&self, port: &Interface, vlan: Option<u16>) -> bool {
+        let member = port
+            .master
+            .and_then(|bridge| self.members.get(&(bridge, port.id)));
+        let is_member = match (member, vlan) {
+            (Some(member), Some(vlan)) => member.sends_tagged(vlan).is_some(),
+            _ => true,
+        };
+        is_member && self.interfaces.is_up(port.id)
+    }
+
+    /// The bridge ports that the frames of a layer-3 interface leave by. `None` if it is not on a bridge.
+    pub fn exits(&self, interface: Id) -> Option<Vec<Id>> {
+        let mut here = self.interfaces.get(interface)?;
+        let mut tag = None;
+        for _ in 0..DEEPEST {
+            if here.kind == "bridge" {
+                let own = self.members.get(&(here.id, here.id));
+                let vlan = own.map(|own| tag.unwrap_or(own.pvid));
+                let is_member = own
+                    .zip(vlan)
+                    .is_none_or(|(own, vlan)| own.sends_tagged(vlan).is_some());
+                let ports = self.interfaces.slaves(here.id);
+                let exits = ports.filter(|port| is_member && self.carries(port, vlan));
+                return Some(exits.map(|port| port.id).collect());
+            }
+            tag = here.vlan_id.or(tag);
+            here = self.interfaces.get(here.parent?)?;
+        }
+        None
+    }
+
+    /// Whether frames come into it from outside, and not from another interface.
+    fn is_port(&self, interface: &Interface) -> bool {
+        let is_on_top =
+            interface.vlan_id.is_some() || self.interfaces.slaves(interface.id).next().is_some();
+        !is_on_top && !matches!(interface.kind, "bridge" | "loopback" | "vrf")
+    }
+
+    /// Every way that a frame can get anywhere by.
+    ///
+    /// A layer-3 interface that no port leads to is its own place. It may have ports that the model does not show.
+    pub fn ways(&self) -> Vec<Way> {
+        let classes = self.vlan_classes();
+        let mut ways = Vec::new();
+        for port in self.interfaces.all.iter().filter(|it| self.is_port(it)) {
+            self.explore(port.id, Vec::new(), 0, &mut ways);
+            if port.master.is_some() || self.vlans.contains_key(&port.id) {
+                for &(first, last) in &classes {
+                    self.explore(port.id, vec![first], last - first, &mut ways);
+                }
+            }
+        }
+        let reached: HashSet<Id> = ways.iter().filter_map(|way| way.climb.end.ok()).collect();
+        for interface in &self.interfaces.all {
+            if interface.master.is_none()
+                && !matches!(interface.kind, "loopback" | "vrf")
+                && !reached.contains(&interface.id)
+                && self.interfaces.is_up(interface.id)
+            {
+                self.explore(interface.id, Vec::new(), 0, &mut ways);
+            }
+        }
+        ways
+    }
+
+    /// Adds the way from a place and the `more` VLANs after it, and those of frames with one more tag inside.
+    fn explore(&self, port: Id, tags: Vec<u16>, more: u16, ways: &mut Vec<Way>) {
+        let place = Place { port, tags };
+        let climb = self.climb(&place);
+        let is_switched = climb.bridges.iter().any(|crossing| {
+            let mut exits = self.interfaces.slaves(crossing.bridge);
+            exits.any(|exit| self.passes_on(*crossing, exit))
+        });
+        if let Ok(end) = climb.end
+            && (1..MOST_TAGS).contains(&place.tags.len())
+            && let Some(inner) = self.vlans.get(&end)
+        {
+            for vlan in inner.keys().collect::<BTreeSet<_>>() {
+                self.explore(port, [&[*vlan], &place.tags[..]].concat(), more, ways);
+            }
+        }
+        if climb.end.is_ok() || is_switched {
+            let first = place.number();
+            ways.push(Way {
+                place,
+                numbers: (first, first + u128::from(more)),
+                climb,
+                is_switched,
+            });
+        }
+    }
+
+    /// The VLAN ids, cut into ranges of which no row tells one id from another.
+    fn vlan_classes(&self) -> Vec<(u16, u16)> {
+        let mut starts = BTreeSet::from([1, u128::from(HIGHEST_VLAN) + 1]);
+        let ids = self.vlans.values().flat_map(HashMap::keys);
+        let mentioned = self.members.values().flat_map(bridges::Member::mentioned);
+        for (first, last) in ids
+            .map(|id| (u128::from(*id), u128::from(*id)))
+            .chain(mentioned)
+        {
+            starts.extend([first, last + 1]);
+        }
+        let valid = starts.range(1..=u128::from(HIGHEST_VLAN) + 1);
+        let starts: Vec<u16> = valid.map(|start| *start as u16).collect();
+        starts
+            .windows(2)
+            .map(|pair| (pair[0], pair[1] - 1))
+            .collect()
+    }
+}
+
+/// By layer-3 interface, the numbers of the places whose frames it takes.
+pub fn places_by_interface(ways: &[Way]) -> Vec<(Id, Ranges)> {
+    let mut places: indexmap::IndexMap<Id, Vec<(u128, u128)>> = indexmap::IndexMap::new();
+    for way in ways {
+        if let Ok(interface) = way.climb.end {
+            places.entry(interface).or_default().push(way.numbers);
+        }
+    }
+    let places = places.into_iter();
+    places
+        .map(|(interface, numbers)| (interface, numbers.into_iter().collect()))
+        .collect()
+}

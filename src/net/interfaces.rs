@@ -1,0 +1,299 @@
+//! The interfaces of a router, the lists that hold them, and which is a slave of which.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::reads::menu::{BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, VLANS, VRRP};
+use super::rows::{bytes, enabled, items, name_of, number};
+use crate::base::text::Text;
+use crate::catalog::INTERFACES;
+use crate::model::{Fields, Id, Model, Row};
+
+/// No real stack of interfaces or lists is deeper; a loop is.
+pub(super) const DEEPEST: usize = 8;
+
+const BUILT_IN_LISTS: [&[u8]; 4] = [b"all", b"none", b"static", b"dynamic"];
+
+/// A row of `/interface`.
+#[derive(Debug, Clone)]
+pub struct Interface<'a> {
+    /// Of its row, so it outlasts a rename.
+    pub id: Id,
+    pub name: Text,
+    /// Its `type`, such as `ether`.
+    pub kind: &'a str,
+    pub row: &'a Row,
+    pub is_enabled: bool,
+    /// The bridge or bond that it is a slave of.
+    pub master: Option<Id>,
+    /// The row that makes it a port of a bridge.
+    pub port: Option<&'a Row>,
+    /// What a VLAN, VRRP or MACVLAN interface runs on.
+    pub parent: Option<Id>,
+    pub vlan_id: Option<u16>,
+    /// The interface lists that hold it, the built-in ones among them.
+    pub lists: BTreeSet<Text>,
+}
+
+impl<'a> Interface<'a> {
+    fn new(row: &'a Row) -> Self {
+        Self {
+            id: row.id,
+            name: name_of(row),
+            kind: row.fields.str("type"),
+            row,
+            is_enabled: row.fields.is_enabled(),
+            master: None,
+            port: None,
+            parent: None,
+            vlan_id: None,
+            lists: BTreeSet::new(),
+        }
+    }
+
+    /// Whether a rule's `in-interface=NAME` means it.
+    pub fn answers_to(&self, name: &[u8]) -> bool {
+        match name {
+            b"all-ethernet" => self.kind == "ether",
+            b"all-vlan" => self.kind == "vlan",
+            b"all-wireless" => matches!(self.kind, "wlan" | "wifi" | "cap"),
+            b"all-ppp" => self.kind.ends_with("-in") || self.kind.ends_with("-out"),
+            _ => self.name.as_bytes() == name,
+        }
+    }
+
+    /// Its name, and those of its lists.
+    pub fn aliases(&self) -> impl Iterator<Item = &Text> {
+        self.lists.iter().chain([&self.name])
+    }
+
+    /// Whether `field` names it, or a list that holds it.
+    pub fn is_named_in(&self, fields: &Fields, field: &str) -> bool {
+        items(fields, field).any(|item| item == self.name.as_bytes() || self.lists.contains(item))
+    }
+}
+
+/// Interfaces that the router may have, now or later, without the model showing them.
+static UNSEEN: LazyLock<[Row; 4]> = LazyLock::new(|| {
+    let kinds = [
+        ("ether", "no"),
+        ("wifi", "no"),
+        ("wifi", "yes"),
+        ("l2tp-in", "yes"),
+    ];
+    kinds.map(|(kind, dynamic)| Row {
+        id: Id::NONE,
+        fields: Fields::from([("type", kind), ("dynamic", dynamic)]),
+    })
+});
+
+/// All the interfaces, in the order of `/interface`.
+pub struct Interfaces<'a> {
+    model: &'a Model,
+    pub all: Vec<Interface<'a>>,
+    by_id: HashMap<Id, usize>,
+    by_name: HashMap<&'a [u8], usize>,
+    slaves: HashMap<Id, Vec<Id>>,
+}
+
+impl<'a> Interfaces<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let mut interfaces = Self {
+            model,
+            all: model
+                .rows(INTERFACES)
+                .map(|row| Interface::new(row))
+                .collect(),
+            by_id: HashMap::default(),
+            by_name: HashMap::default(),
+            slaves: HashMap::default(),
+        };
+        let mut memberships: HashMap<&[u8], Vec<&[u8]>> = HashMap::default();
+        for member in enabled(model, MEMBERS) {
+            let lists = memberships.entry(bytes(&member.fields, "interface"));
+            lists.or_default().push(bytes(&member.fields, "list"));
+        }
+        let composed = composed_lists(model);
+        for (position, interface) in interfaces.all.iter_mut().enumerate() {
+            let name = bytes(&interface.row.fields, "name");
+            interfaces.by_id.insert(interface.id, position);
+            interfaces.by_name.entry(name).or_insert(position);
+            let direct = memberships.get(name).map_or(&[][..], Vec::as_slice);
+            interface.lists = lists_holding(interface.row, direct, &composed);
+        }
+        interfaces.link_parents();
+        interfaces.link_masters();
+        for interface in &interfaces.all {
+            if let Some(master) = interface.master {
+                interfaces
+                    .slaves
+                    .entry(master)
+                    .or_default()
+                    .push(interface.id);
+            }
+        }
+        interfaces
+    }
+
+    fn link_parents(&mut self) {
+        for path in [VLANS, VRRP, MACVLAN] {
+            for row in self.model.rows(path) {
+                let parent = self.named(bytes(&row.fields, "interface")).map(|it| it.id);
+                if let Some(&position) = self.by_name.get(bytes(&row.fields, "name")) {
+                    self.all[position].parent = parent;
+                    self.all[position].vlan_id = number(&row.fields, "vlan-id");
+                }
+            }
+        }
+    }
+
+    /// A bond comes before a bridge, and a port of its own before one that stems from a list.
+    fn link_masters(&mut self) {
+        let model = self.model;
+        for bond in model.rows(BONDS) {
+            for slave in items(&bond.fields, "slaves") {
+                self.enslave(slave, bytes(&bond.fields, "name"), None);
+            }
+        }
+        // A dynamic port that stems from a list would outlive its membership here, so the list's row stands for it.
+        let ports: Vec<&Row> = enabled(model, PORTS)
+            .filter(|port| !(port.fields.is_true("dynamic") && port.fields.has("parent")))
+            .collect();
+        for port in &ports {
+            let bridge = bytes(&port.fields, "bridge");
+            self.enslave(bytes(&port.fields, "interface"), bridge, Some(port));
+        }
+        for port in ports {
+            let list = bytes(&port.fields, "interface");
+            if self.by_name.contains_key(list) {
+                continue;
+            }
+            let members: Vec<&'a Row> = self.in_list(list).map(|member| member.row).collect();
+            for member in members {
+                let bridge = bytes(&port.fields, "bridge");
+                self.enslave(bytes(&member.fields, "name"), bridge, Some(port));
+            }
+        }
+        // A radio joins the bridge of its datapath by itself. An export does not show that port.
+        if let Some(radios) = model.table("/interface/wifi") {
+            for radio in radios.rows() {
+                let inherited = model.inherited(radios.menu(), &radio.fields);
+                let own = radio.fields.get("datapath.bridge");
+                if let Some(bridge) = own.or(inherited.get("datapath.bridge")) {
+                    self.enslave(bytes(&radio.fields, "name"), bridge.as_bytes(), None);
+                }
+            }
+        }
+    }
+
+    fn enslave(&mut self, slave: &[u8], master: &[u8], port: Option<&'a Row>) {
+        let master = self.named(master).map(|master| master.id);
+        if let Some(&position) = self.by_name.get(slave) {
+            let slave = &mut self.all[position];
+            if slave.master.is_none() && master != Some(slave.id) {
+                slave.master = master;
+                slave.port = port;
+            }
+        }
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Interface<'a>> {
+        self.by_id.get(&id).map(|position| &self.all[*position])
+    }
+
+    pub fn named(&self, name: &[u8]) -> Option<&Interface<'a>> {
+        self.by_name.get(name).map(|position| &self.all[*position])
+    }
+
+    pub fn has_list(&self, name: &[u8]) -> bool {
+        let lists = self.model.table(LISTS);
+        BUILT_IN_LISTS.contains(&name) || lists.is_some_and(|lists| lists.named(name).is_some())
+    }
+
+    pub fn in_list<'s>(&'s self, list: &'s [u8]) -> impl Iterator<Item = &'s Interface<'a>> {
+        self.all.iter().filter(move |it| it.lists.contains(list))
+    }
+
+    /// The ports of a bridge, or the members of a bond.
+    pub fn slaves(&self, master: Id) -> impl Iterator<Item = &Interface<'a>> {
+        let slaves = self.slaves.get(&master).into_iter().flatten();
+        slaves.filter_map(|slave| self.get(*slave))
+    }
+
+    /// An interface, then its master, and so on.
+    pub fn stack(&self, id: Id) -> Vec<&Interface<'a>> {
+        let masters = std::iter::successors(self.get(id), |slave| self.get(slave.master?));
+        masters.take(DEEPEST).collect()
+    }
+
+    /// The interface that acts for this one at layer 3: itself, unless it is a slave.
+    pub fn acting<'s>(&'s self, interface: &'s Interface<'a>) -> &'s Interface<'a> {
+        self.stack(interface.id).pop().unwrap_or(interface)
+    }
+
+    /// Whether it is enabled, and so is all that it runs on. Whether a cable is plugged in is not looked at.
+    pub fn is_up(&self, id: Id) -> bool {
+        let mut stack =
+            std::iter::successors(self.get(id), |upper| self.get(upper.parent?)).take(DEEPEST);
+        self.by_id.contains_key(&id) && stack.all(|interface| interface.is_enabled)
+    }
+
+    /// One of each kind of interface that may turn up: an untouched port, a radio, a client that dials in.
+    pub fn unseen(&self) -> Vec<Interface<'a>> {
+        let composed = composed_lists(self.model);
+        let mut choices: BTreeSet<Vec<&[u8]>> = BTreeSet::from([Vec::new()]);
+        for path in [
+            PPP_PROFILES,
+            "/interface/wifi/datapath",
+            "/caps-man/datapath",
+        ] {
+            for row in self.model.rows(path) {
+                choices.insert(items(&row.fields, "interface-list").collect());
+            }
+        }
+        let mut unseen = Vec::new();
+        for direct in choices {
+            for row in UNSEEN.iter() {
+                unseen.push(Interface {
+                    lists: lists_holding(row, &direct, &composed),
+                    ..Interface::new(row)
+                });
+            }
+        }
+        unseen
+    }
+}
+
+/// The lists that include others.
+fn composed_lists(model: &Model) -> Vec<&Fields> {
+    let lists = model.rows(LISTS).map(|list| &list.fields);
+    lists.filter(|list| list.has("include")).collect()
+}
+
+/// A list is what it includes, less what it excludes, plus its own members.
+fn lists_holding(interface: &Row, direct: &[&[u8]], composed: &[&Fields]) -> BTreeSet<Text> {
+    let origin: &[u8] = if interface.fields.is_true("dynamic") {
+        b"dynamic"
+    } else {
+        b"static"
+    };
+    let direct: HashSet<&[u8]> = direct.iter().copied().chain([b"all", origin]).collect();
+    let mut lists = direct.clone();
+    // Each round settles one more level of lists within lists.
+    for _ in 0..composed.len() {
+        let mut next = direct.clone();
+        for list in composed {
+            let is_in = |field| items(list, field).any(|other| lists.contains(other));
+            if is_in("include") && !is_in("exclude") {
+                next.insert(bytes(list, "name"));
+            }
+        }
+        if next == lists {
+            break;
+        }
+        lists = next;
+    }
+    lists.into_iter().map(Text::from).collect()
+}

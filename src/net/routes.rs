@@ -1,0 +1,409 @@
+//! The routing tables of one family, with their gateways resolved.
+//!
+//! The model does not keep dynamic rows up to date through a plan. So connected routes are derived from the
+//! addresses, and a client's default route counts only while the client asks for one.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+use ipnet::IpNet;
+
+use super::addresses::{Address, Client};
+use super::family::{Family, number_of};
+use super::interfaces::Interfaces;
+use super::ranges::Ranges;
+use super::rows::{enabled, items, number};
+use crate::base::text::Text;
+use crate::catalog::scalar;
+use crate::model::{Fields, Id, Model};
+
+/// How many other routes a gateway may be resolved through.
+const RECURSION: usize = 2;
+
+const MAIN: &[u8] = b"main";
+
+/// One way for a packet to leave the router.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Hop {
+    pub interface: Id,
+    pub gateway: Option<IpAddr>,
+    /// For a connected network, the router's address in it.
+    pub connected: Option<IpAddr>,
+    pub is_default: bool,
+    pub distance: u16,
+}
+
+/// What the best routes to some prefixes do with a packet.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Target {
+    /// Equally good ones, of which a hash picks. None for a blackhole.
+    pub hops: Vec<Hop>,
+    pub prefix_length: u8,
+}
+
+/// What a look-up went through. A change to anything else cannot alter its outcome.
+#[derive(Debug, Clone, Default)]
+pub struct Consulted {
+    /// The destination, and the gateways on the way to it.
+    pub addresses: HashSet<IpAddr>,
+    /// The interfaces that routes were tried through.
+    pub interfaces: HashSet<Id>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind<'a> {
+    Connected(Id, IpAddr),
+    /// A client's default route that the model does not show.
+    Leased(Id),
+    Row(&'a Fields),
+}
+
+#[derive(Clone, Copy)]
+struct Route<'a> {
+    distance: u16,
+    kind: Kind<'a>,
+}
+
+#[derive(Default)]
+struct Table<'a> {
+    /// By prefix, best first.
+    routes: BTreeMap<IpNet, Vec<Route<'a>>>,
+    lengths: BTreeSet<u8>,
+    targets: OnceCell<Vec<(Target, Ranges)>>,
+}
+
+impl<'a> Table<'a> {
+    fn add(&mut self, prefix: IpNet, route: Route<'a>) {
+        let routes = self.routes.entry(prefix.trunc()).or_default();
+        let position = routes.partition_point(|other| other.distance <= route.distance);
+        routes.insert(position, route);
+        self.lengths.insert(prefix.prefix_len());
+    }
+}
+
+/// The prefix that a route is for.
+pub fn destination(family: Family, route: &Fields) -> Option<IpNet> {
+    if route.has("dst-address") {
+        return scalar::prefix(route.str("dst-address"));
+    }
+    IpNet::new(family.address_of(0), 0).ok()
+}
+
+pub struct Routes<'a> {
+    tables: HashMap<Text, Table<'a>>,
+    /// The interfaces whose DHCP client brings a default route; `None` if the clients were not read.
+    leasing: Option<HashSet<Id>>,
+}
+
+impl<'a> Routes<'a> {
+    /// `addresses` are those whose networks are in the main table.
+    pub fn new<'s>(
+        model: &'a Model,
+        family: Family,
+        addresses: impl Iterator<Item = &'s Address<'s>>,
+        clients: &[Client],
+    ) -> Self {
+        let mut tables: HashMap<Text, Table> = HashMap::default();
+        let main = tables.entry(MAIN.into()).or_default();
+        for address in addresses {
+            let kind = Kind::Connected(address.interface, address.own);
+            main.add(address.network, Route { distance: 0, kind });
+        }
+        for row in enabled(model, family.route()).map(|row| &row.fields) {
+            let is_connected = row.is_true("connect") || row.str("distance") == "0";
+            let has_failed =
+                row.is_true("inactive") && !matches!(row.str("check-gateway"), "" | "none");
+            if let Some(prefix) = destination(family, row)
+                && Family::of(prefix.addr()) == family
+                && !is_connected
+                && !has_failed
+            {
+                let table = row.get("routing-table").filter(|name| !name.is_empty());
+                let route = Route {
+                    distance: number(row, "distance").unwrap_or(1),
+                    kind: Kind::Row(row),
+                };
+                tables
+                    .entry(table.cloned().unwrap_or(MAIN.into()))
+                    .or_default()
+                    .add(prefix, route);
+            }
+        }
+        let bringing = clients
+            .iter()
+            .filter(|client| client.default_route.is_some());
+        let leasing = bringing.map(|client| client.interface).collect();
+        Self {
+            tables,
+            leasing: model.has_all_rows(family.dhcp_client()).then_some(leasing),
+        }
+    }
+
+    /// Adds the default route of each client whose own is not shown.
+    pub fn add_leased(&mut self, interfaces: &Interfaces, family: Family, clients: &[Client]) {
+        let Some(everywhere) = destination(family, &Fields::default()) else {
+            return;
+        };
+        let mut shown = HashSet::default();
+        for route in self.tables[MAIN]
+            .routes
+            .get(&everywhere)
+            .into_iter()
+            .flatten()
+        {
+            if matches!(route.kind, Kind::Row(row) if row.is_true("dynamic")) {
+                let hops = self.hops(interfaces, everywhere, route, 0, &mut Consulted::default());
+                shown.extend(hops.iter().map(|hop| hop.interface));
+            }
+        }
+        let main = self.tables.entry(MAIN.into()).or_default();
+        for client in clients {
+            if let Some(distance) = client.default_route
+                && !shown.contains(&client.interface)
+            {
+                let kind = Kind::Leased(client.interface);
+                main.add(everywhere, Route { distance, kind });
+            }
+        }
+    }
+
+    /// The best target for `to` in the main table.
+    pub fn look_up(
+        &self,
+        interfaces: &Interfaces,
+        to: IpAddr,
+        consulted: &mut Consulted,
+    ) -> Option<Target> {
+        self.look_up_within(interfaces, to, u16::MAX, 0, consulted)
+    }
+
+    /// The same among the routes of at most this `scope`, as a gateway is resolved.
+    fn look_up_within(
+        &self,
+        interfaces: &Interfaces,
+        to: IpAddr,
+        scope: u16,
+        depth: usize,
+        consulted: &mut Consulted,
+    ) -> Option<Target> {
+        consulted.addresses.insert(to);
+        let main = &self.tables[MAIN];
+        for length in main.lengths.iter().rev() {
+            if let Ok(prefix) = IpNet::new(to, *length)
+                && let Some(routes) = main.routes.get(&prefix.trunc())
+                && let Some(target) =
+                    self.best(interfaces, prefix, routes, (scope, depth), consulted)
+            {
+                return Some(target);
+            }
+        }
+        None
+    }
+
+    /// What the active routes of the lowest distance among `routes` do.
+    fn best(
+        &self,
+        interfaces: &Interfaces,
+        prefix: IpNet,
+        routes: &[Route],
+        (scope, depth): (u16, usize),
+        consulted: &mut Consulted,
+    ) -> Option<Target> {
+        for equals in routes.chunk_by(|one, other| one.distance == other.distance) {
+            let (mut hops, mut is_blackhole) = (Vec::<Hop>::new(), false);
+            for route in equals {
+                let route_scope = match route.kind {
+                    Kind::Connected(..) => 0,
+                    Kind::Leased(_) => 30,
+                    Kind::Row(row) => number(row, "scope").unwrap_or(30),
+                };
+                if route_scope > scope {
+                    continue;
+                }
+                is_blackhole |= matches!(route.kind, Kind::Row(row) if is_blackhole_route(row));
+                for hop in self.hops(interfaces, prefix, route, depth, consulted) {
+                    if !hops.iter().any(|known| {
+                        (known.interface, known.gateway) == (hop.interface, hop.gateway)
+                    }) {
+                        hops.push(hop);
+                    }
+                }
+            }
+            if is_blackhole || !hops.is_empty() {
+                let prefix_length = prefix.prefix_len();
+                return Some(Target {
+                    hops,
+                    prefix_length,
+                });
+            }
+        }
+        None
+    }
+
+    /// The ways out that one route gives. None if it is inactive.
+    fn hops(
+        &self,
+        interfaces: &Interfaces,
+        prefix: IpNet,
+        route: &Route,
+        depth: usize,
+        consulted: &mut Consulted,
+    ) -> Vec<Hop> {
+        let (exits, connected) = match route.kind {
+            Kind::Connected(interface, own) => (vec![(interface, None)], Some(own)),
+            Kind::Leased(interface) => (vec![(interface, None)], None),
+            Kind::Row(row) if is_blackhole_route(row) => return Vec::new(),
+            Kind::Row(row) => (self.exits(interfaces, row, depth, consulted), None),
+        };
+        let mut hops = Vec::new();
+        for (interface, gateway) in exits {
+            consulted.interfaces.insert(interface);
+            let has_lost_its_client = matches!(route.kind, Kind::Row(row) if row.is_true("dhcp"))
+                && self
+                    .leasing
+                    .as_ref()
+                    .is_some_and(|leasing| !leasing.contains(&interface));
+            if interfaces.is_up(interface) && !has_lost_its_client {
+                hops.push(Hop {
+                    interface,
+                    gateway,
+                    connected,
+                    is_default: prefix.prefix_len() == 0,
+                    distance: route.distance,
+                });
+            }
+        }
+        hops
+    }
+
+    /// The interfaces that a route's gateways are on, each with its next hop.
+    fn exits(
+        &self,
+        interfaces: &Interfaces,
+        route: &Fields,
+        depth: usize,
+        consulted: &mut Consulted,
+    ) -> Vec<(Id, Option<IpAddr>)> {
+        let mut exits = Vec::new();
+        for gateway in items(route, "gateway") {
+            // A gateway is an address, an interface or `ADDRESS%INTERFACE`, and may end in `@TABLE`.
+            let text = String::from_utf8_lossy(gateway);
+            let next_hop = text.split('@').next().unwrap_or_default();
+            let (address, name) = next_hop.split_once('%').unwrap_or((next_hop, next_hop));
+            let address: Option<IpAddr> = address.parse().ok();
+            if let Some(interface) = interfaces
+                .named(gateway)
+                .or(interfaces.named(name.as_bytes()))
+            {
+                exits.push((interfaces.acting(interface).id, address));
+            } else if let Some(address) = address
+                && depth <= RECURSION
+            {
+                let scope = number(route, "target-scope").unwrap_or(10);
+                let target = self.look_up_within(interfaces, address, scope, depth + 1, consulted);
+                for hop in target.into_iter().flat_map(|target| target.hops) {
+                    exits.push((hop.interface, hop.gateway.or(Some(address))));
+                }
+            }
+        }
+        exits
+    }
+
+    /// The addresses that a table has a route to, divided by what the longest matching prefix does with them.
+    pub fn targets(&self, interfaces: &Interfaces, table: &[u8]) -> &[(Target, Ranges)] {
+        let Some(table) = self.tables.get(table) else {
+            return &[];
+        };
+        table.targets.get_or_init(|| {
+            let mut consulted = Consulted::default();
+            let mut best = Vec::new();
+            for (prefix, routes) in &table.routes {
+                if let Some(target) =
+                    self.best(interfaces, *prefix, routes, (u16::MAX, 0), &mut consulted)
+                {
+                    best.push((*prefix, target));
+                }
+            }
+            divide(&best)
+        })
+    }
+
+    /// Every route of every table that is not a blackhole, the backups too. One without hops is inactive.
+    pub fn all(&self, interfaces: &Interfaces) -> Vec<(IpNet, Vec<Hop>)> {
+        let mut consulted = Consulted::default();
+        let mut all = Vec::new();
+        for table in self.tables.values() {
+            for (prefix, routes) in &table.routes {
+                for route in routes {
+                    if !matches!(route.kind, Kind::Row(row) if is_blackhole_route(row)) {
+                        all.push((
+                            *prefix,
+                            self.hops(interfaces, *prefix, route, 0, &mut consulted),
+                        ));
+                    }
+                }
+            }
+        }
+        all
+    }
+
+    /// The prefixes of a table's routes that are inactive because no network holds their gateway.
+    pub fn with_stray_gateway(&self, interfaces: &Interfaces, table: &[u8]) -> Vec<IpNet> {
+        let mut prefixes = Vec::new();
+        for (prefix, routes) in self
+            .tables
+            .get(table)
+            .into_iter()
+            .flat_map(|table| &table.routes)
+        {
+            for route in routes {
+                if let Kind::Row(row) = route.kind
+                    && row.str("gateway").parse::<IpAddr>().is_ok()
+                    && self
+                        .exits(interfaces, row, 0, &mut Consulted::default())
+                        .is_empty()
+                {
+                    prefixes.push(*prefix);
+                }
+            }
+        }
+        prefixes
+    }
+}
+
+fn is_blackhole_route(route: &Fields) -> bool {
+    route
+        .get("blackhole")
+        .is_some_and(|flag| flag != "false" && flag != "no")
+}
+
+/// Gives each address to the longest of the prefixes that hold it. A prefix must come before those inside it.
+fn divide(prefixes: &[(IpNet, Target)]) -> Vec<(Target, Ranges)> {
+    // By position, the prefixes that lie directly inside that one.
+    let mut inner: Vec<Vec<(u128, u128)>> = vec![Vec::new(); prefixes.len()];
+    let mut enclosing: Vec<usize> = Vec::new();
+    for (position, (prefix, _)) in prefixes.iter().enumerate() {
+        while enclosing
+            .last()
+            .is_some_and(|outer| !prefixes[*outer].0.contains(prefix))
+        {
+            enclosing.pop();
+        }
+        if let Some(outer) = enclosing.last() {
+            inner[*outer].push((number_of(prefix.network()), number_of(prefix.broadcast())));
+        }
+        enclosing.push(position);
+    }
+    let mut shares: IndexMap<&Target, Vec<(u128, u128)>> = IndexMap::new();
+    for ((prefix, target), inner) in prefixes.iter().zip(inner) {
+        let share = Ranges::from(*prefix).without(&inner.into_iter().collect());
+        shares.entry(target).or_default().extend(share.iter());
+    }
+    let shares = shares.into_iter();
+    shares
+        .map(|(target, share)| (target.clone(), share.into_iter().collect()))
+        .collect()
+}

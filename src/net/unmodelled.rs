@@ -1,0 +1,287 @@
+//! The features in use that bear on traffic and are not modelled. Each is a doubt about the packets that it can touch.
+
+use super::family::Family;
+use super::frames::Way;
+use super::ranges::Ranges;
+use super::reads::menu;
+use super::rows::{Key, bytes, enabled, is_setting_on, key};
+use super::view::{Net, vrf_of};
+use crate::model::{Fields, Id};
+
+/// What a feature may do to a packet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Drops,
+    /// It drops only frames on their way to the router.
+    DropsRouted,
+    /// It drops only frames on their way to another host.
+    DropsSwitched,
+    /// It may send a packet for the router's MAC address anywhere.
+    Diverts,
+    /// The same, but only one that is also addressed to the router.
+    DivertsOwn,
+    /// It may route a packet without the firewall.
+    Bypasses,
+}
+
+#[derive(Debug, Clone)]
+pub struct Unmodelled {
+    /// For messages: "the rules in /interface/bridge/filter".
+    pub name: String,
+    /// Changes with the rows, so that a doubt before a plan is the same one after it only if they stay.
+    pub key: Key,
+    pub effect: Effect,
+    /// The places whose frames it may touch.
+    pub places: Ranges,
+}
+
+/// Routes that the router may have without the model showing them.
+#[derive(Debug, Clone)]
+pub struct HiddenRoutes {
+    pub name: String,
+    pub destinations: Ranges,
+    /// The interfaces that they may lead through.
+    pub interfaces: Vec<Id>,
+    /// Whether it is known to be a default route, if it is there.
+    pub is_default: bool,
+}
+
+const ROUTING_PROTOCOLS: [&str; 4] = [
+    "/routing/bgp/connection",
+    "/routing/ospf/interface-template",
+    "/routing/rip/interface-template",
+    "/routing/isis/interface-template",
+];
+
+/// Menus of the switch chip that can drop a frame. Only the first is worth a request; an export has them all.
+const SWITCH_FILTERS: [&str; 3] = [
+    menu::SWITCH_RULES,
+    "/interface/ethernet/switch/acl",
+    "/interface/ethernet/switch/vlan",
+];
+
+impl<'a> Net<'a> {
+    fn static_rows(&self, path: &str) -> Vec<&'a Fields> {
+        let rows = enabled(self.model, path).map(|row| &row.fields);
+        rows.filter(|row| !row.is_true("dynamic")).collect()
+    }
+
+    fn feature(
+        &self,
+        name: String,
+        rows: &[&Fields],
+        effect: Effect,
+        touches: impl Fn(&Way) -> bool,
+    ) -> Unmodelled {
+        let mut settings: Vec<_> = Vec::new();
+        for row in rows {
+            let mut fields: Vec<_> = row.iter().collect();
+            fields.retain(|(name, _)| !matches!(name.as_str(), "comment" | "bytes" | "packets"));
+            fields.sort();
+            settings.push(fields);
+        }
+        Unmodelled {
+            key: key((&name, effect as u8, settings)),
+            name,
+            effect,
+            places: self
+                .ways()
+                .iter()
+                .filter(|way| touches(way))
+                .map(|way| way.numbers)
+                .collect(),
+        }
+    }
+
+    /// Whether frames that go `way` cross an interface that `field` names. Without the field, or with a `!`, any may.
+    fn may_cross(&self, way: &Way, row: &Fields, field: &str) -> bool {
+        let mut crossed = way
+            .climb
+            .crossed
+            .iter()
+            .filter_map(|id| self.interface(*id));
+        !row.has(field)
+            || row.str(field).starts_with('!')
+            || crossed.any(|it| it.is_named_in(row, field))
+    }
+
+    /// The features that touch packets of `family` as they come in.
+    pub fn unmodelled(&self, family: Family) -> Vec<Unmodelled> {
+        if self.is_as_it_stands() {
+            return Vec::new();
+        }
+        let mut features = self.bridge_features();
+        for path in SWITCH_FILTERS.into_iter().chain([menu::DOT1X]) {
+            let rows = self.static_rows(path);
+            let field = if path == menu::DOT1X {
+                "interface"
+            } else {
+                "ports"
+            };
+            if !rows.is_empty() {
+                let touches = |way: &Way| rows.iter().any(|row| self.may_cross(way, row, field));
+                features.push(self.feature(
+                    format!("the rows of {path}"),
+                    &rows,
+                    Effect::Drops,
+                    touches,
+                ));
+            }
+        }
+        for interface in self.interfaces() {
+            if let Some(vrf) = vrf_of(self.model, interface) {
+                let touches = |way: &Way| way.climb.end == Ok(interface.id);
+                features.push(self.feature(format!("VRF `{vrf}`"), &[], Effect::Diverts, touches));
+            }
+        }
+        let mut switches = self.model.rows(menu::SWITCHES);
+        if switches.any(|switch| switch.fields.is_true("l3-hw-offloading")) {
+            let touches = |way: &Way| {
+                self.interface(way.place.port)
+                    .is_some_and(|port| port.kind == "ether")
+            };
+            features.push(self.feature(
+                "L3 hardware offloading".into(),
+                &[],
+                Effect::Bypasses,
+                touches,
+            ));
+        }
+        if family == Family::V4 {
+            features.extend(self.ipv4_features());
+        }
+        features
+    }
+
+    fn ipv4_features(&self) -> Vec<Unmodelled> {
+        let mut features = Vec::new();
+        for hotspot in self.static_rows(menu::HOTSPOTS) {
+            if let Some(interface) = self.interface_named(bytes(hotspot, "interface")) {
+                let name = format!("the hotspot on `{}`", interface.name);
+                let touches = |way: &Way| way.climb.end == Ok(interface.id);
+                features.push(self.feature(name, &[], Effect::Diverts, touches));
+            }
+        }
+        for (path, name) in [(menu::UPNP, "UPnP"), ("/ip/nat-pmp", "NAT-PMP")] {
+            if is_setting_on(self.model, path, "enabled") {
+                let routes = self
+                    .all_routes(Family::V4)
+                    .iter()
+                    .flat_map(|(_, hops)| hops);
+                let uplinks: Vec<Id> = routes
+                    .filter(|hop| hop.is_default)
+                    .map(|hop| hop.interface)
+                    .collect();
+                let touches = |way: &Way| way.climb.end.is_ok_and(|end| uplinks.contains(&end));
+                let name = format!("the port forwards that {name} makes");
+                features.push(self.feature(name, &[], Effect::DivertsOwn, touches));
+            }
+        }
+        if !self.static_rows("/ip/kid-control/device").is_empty() {
+            features.push(self.feature("kid control".into(), &[], Effect::DropsRouted, |_| true));
+        }
+        features
+    }
+
+    fn bridge_features(&self) -> Vec<Unmodelled> {
+        let mut features = Vec::new();
+        let is_bridged = |way: &Way| !way.climb.bridges.is_empty();
+        let filter = self.static_rows(menu::BRIDGE_FILTER);
+        for (effect, other_chain) in [
+            (Effect::DropsRouted, "forward"),
+            (Effect::DropsSwitched, "input"),
+        ] {
+            let mut drops = filter.clone();
+            drops.retain(|rule| rule.str("action") == "drop" && rule.str("chain") != other_chain);
+            if !drops.is_empty() {
+                let touches = |way: &Way| {
+                    // A rule in `output` meets whatever is routed into the bridge, wherever that came from.
+                    drops.iter().any(|rule| {
+                        rule.str("chain") == "output"
+                            || (is_bridged(way)
+                                && self.may_cross(way, rule, "in-interface")
+                                && self.may_cross(way, rule, "in-bridge"))
+                    })
+                };
+                let name = format!("the rules in {}", menu::BRIDGE_FILTER);
+                features.push(self.feature(name, &filter, effect, touches));
+            }
+        }
+        let nat = self.static_rows(menu::BRIDGE_NAT);
+        let firewall = "`use-ip-firewall` of the bridges";
+        let mut doubts = Vec::new();
+        if !nat.is_empty() {
+            let name = format!("the rules in {}", menu::BRIDGE_NAT);
+            doubts.extend([
+                (name.clone(), Effect::Diverts),
+                (name, Effect::DropsSwitched),
+            ]);
+        }
+        if is_setting_on(self.model, menu::BRIDGE_SETTINGS, "use-ip-firewall") {
+            doubts.push((firewall.into(), Effect::DropsSwitched));
+            // Prerouting then sees the bridge as the in-interface of tagged frames, and not their VLAN.
+            if is_setting_on(
+                self.model,
+                menu::BRIDGE_SETTINGS,
+                "use-ip-firewall-for-vlan",
+            ) {
+                doubts.push((firewall.into(), Effect::Diverts));
+            }
+        }
+        for (name, effect) in doubts {
+            features.push(self.feature(name, &nat, effect, is_bridged));
+        }
+        features
+    }
+
+    /// The routes that a table may have beyond those that the model shows.
+    pub fn hidden_routes(&self, family: Family, table: &[u8]) -> Vec<HiddenRoutes> {
+        let Some(source) = self.source else {
+            return Vec::new();
+        };
+        let mut hidden = Vec::new();
+        let addresses = self.addresses(family);
+        let unknown = addresses.iter().filter(|address| address.is_unknown);
+        let leasing: Vec<Id> = unknown.map(|address| address.interface).collect();
+        if !leasing.is_empty() {
+            for prefix in self.stray_routes(family, table) {
+                let mut destinations = Ranges::from(prefix);
+                for (target, ranges) in self.targets(family, table) {
+                    if target.prefix_length > prefix.prefix_len() {
+                        destinations = destinations.without(ranges);
+                    }
+                }
+                hidden.push(HiddenRoutes {
+                    name:
+                        "whether a route's gateway is on the network of a lease that is not shown"
+                            .into(),
+                    destinations,
+                    interfaces: leasing.clone(),
+                    is_default: prefix.prefix_len() == 0,
+                });
+            }
+        }
+        let may_learn = |path: &&str| self.is_unread(path) || !self.static_rows(path).is_empty();
+        if !source.shows_dynamic_rows(self.model, family.route())
+            && ROUTING_PROTOCOLS.iter().any(may_learn)
+        {
+            let mut interfaces: Vec<Id> =
+                addresses.iter().map(|address| address.interface).collect();
+            interfaces.sort_unstable();
+            interfaces.dedup();
+            let connected = addresses
+                .iter()
+                .flat_map(|address| Vec::from_iter(Ranges::from(address.network).iter()));
+            hidden.push(HiddenRoutes {
+                name: format!(
+                    "the dynamic routes in {}, which were not read",
+                    family.route()
+                ),
+                destinations: Ranges::span(0, family.highest()).without(&connected.collect()),
+                interfaces,
+                is_default: false,
+            });
+        }
+        hidden
+    }
+}
