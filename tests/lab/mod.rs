@@ -2,6 +2,7 @@
 
 mod api;
 mod faults;
+mod live;
 mod rest;
 mod scripts;
 mod state;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Device;
 use super::client::{Client, Link};
-use super::derived::{LEASED_ADDRESS, UPSTREAM};
+use super::lease::{LEASED_ADDRESS, UPSTREAM};
 use super::paths::{ACTIVE_USERS, SERVICES};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, Version, scalar};
@@ -27,8 +27,8 @@ impl Device {
         let (client, local, port) = match self.options.preset {
             Preset::Blank => (UPSTREAM, LEASED_ADDRESS, self.options.ports.first()),
             Preset::Factory => (
-                [192, 168, 88, 254],
-                [192, 168, 88, 1],
+                [192, 168, 88, 254].into(),
+                [192, 168, 88, 1].into(),
                 self.options.ports.get(1),
             ),
         };
@@ -145,6 +145,12 @@ impl Device {
             Lockout::Never => Reach::Pass,
             Lockout::Closed if self.reach(link, is_new) != Reach::Pass => Reach::Refused,
             _ => self.reach(link, is_new),
+        }
+    }
+
+    pub(super) fn forget_all_verdicts(&mut self) {
+        for client in &mut self.clients {
+            client.verdicts = Default::default();
         }
     }
 

@@ -8,13 +8,7 @@ use crate::base::text::Text;
 use crate::catalog::{INTERFACES, Menu, MenuTrait, scalar};
 use crate::model::{Fields, Id};
 
-/// What the DHCP server behind the first port hands out.
-pub(super) const LEASED_ADDRESS: [u8; 4] = [10, 0, 2, 15];
-pub(super) const UPSTREAM: [u8; 4] = [10, 0, 2, 2];
-
 /// Ids that no counter reaches.
-const LEASED: Id = Id(0x7_0000);
-const LEASED_ROUTE: Id = Id(0x8FFF_FFFF);
 const VRF_INTERFACES: u64 = 0x6_0000;
 const CONNECTED_ROUTES: u64 = 0x2018_0000;
 
@@ -22,6 +16,9 @@ impl Device {
     /// Brings the rest of the router in line after a write to the row `id`.
     pub(super) fn follow(&mut self, menu: &Menu, id: Id, written: &Fields, is_new: bool) {
         let path = menu.path.as_str();
+        if menu.list_field().is_none() && path != SCHEDULER {
+            self.mark_stale();
+        }
         match path {
             "/ip/address" => self.connect("/ip", id),
             "/ipv6/address" => {
@@ -29,7 +26,8 @@ impl Device {
                 self.connect("/ipv6", id);
             }
             "/ipv6/pool" | "/ipv6/dhcp-client" => self.renumber(),
-            "/ip/dhcp-client" | "/interface/bridge/port" => self.renew_lease(),
+            // Our own way in may hang on the lease, so that cannot wait for a look.
+            "/ip/dhcp-client" | "/interface/bridge/port" => self.settle(),
             "/ip/firewall/address-list" | "/ipv6/firewall/address-list" => {
                 self.start_timeout(path, id, written, is_new)
             }
@@ -70,50 +68,6 @@ impl Device {
             Some(route) => self.put(&routes, id, route),
             None => self.delete(&routes, id),
         }
-    }
-
-    /// A DHCP client on the first port, or on its bridge, holds an address and a default route.
-    fn renew_lease(&mut self) {
-        let uplink = self
-            .options
-            .ports
-            .first()
-            .and_then(|port| self.port(port.as_bytes()));
-        let uplink = uplink.and_then(|row| row.fields.get("name"));
-        let master = uplink.and_then(|name| self.masters().get(name.as_bytes()).copied());
-        let is_upstream =
-            |row: &Fields| row.is_enabled() && [uplink, master].contains(&row.get("interface"));
-        let client = self
-            .rows("/ip/dhcp-client")
-            .find(|row| is_upstream(&row.fields))
-            .cloned();
-        self.delete("/ip/address", LEASED);
-        self.delete("/ip/route", LEASED_ROUTE);
-        if let Some(client) = &client
-            && let Some(interface) = client.fields.get("interface")
-        {
-            let net = ipnet::Ipv4Net::new_assert(LEASED_ADDRESS.into(), 24);
-            let address = net.to_string();
-            let network = net.network().to_string();
-            let mut row = Fields::from([
-                ("address", address.as_str()),
-                ("network", &network),
-                ("dynamic", "true"),
-            ]);
-            row.set("interface", interface.clone());
-            self.put("/ip/address", LEASED, row);
-            if client.fields.str("add-default-route") != "no" {
-                let gateway = std::net::Ipv4Addr::from(UPSTREAM).to_string();
-                let route = [
-                    ("dst-address", "0.0.0.0/0"),
-                    ("gateway", &gateway),
-                    ("dynamic", "true"),
-                    ("dhcp", "true"),
-                ];
-                self.put("/ip/route", LEASED_ROUTE, route.into());
-            }
-        }
-        self.connect("/ip", LEASED);
     }
 
     fn show_fasttrack(&mut self) {

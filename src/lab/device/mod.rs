@@ -1,7 +1,8 @@
 //! One simulated router, with no sockets: commands in, replies out.
 //!
 //! Its rows are a [`Model`], which accepts or refuses a write just as it does for the planner. The files here
-//! add what only a live router does: logins, time, the rows that it keeps by itself, and how a row reads back.
+//! add what only a live router does: logins, time, the rows that it keeps by itself, its `live` state, and how a row
+//! reads back.
 //! A *trap* is RouterOS's word for a refusal.
 
 mod access;
@@ -10,10 +11,17 @@ mod clock;
 mod derived;
 mod inspect;
 mod ipv6;
+mod lease;
+mod live;
+mod live_state;
 mod menus;
+mod neighbours;
 mod odd_habits;
+mod outside;
 mod paths;
+mod probes;
 mod query;
+mod routing;
 mod saved;
 mod scheduler;
 mod seed;
@@ -52,6 +60,7 @@ impl Device {
             options,
             last_ids: BTreeMap::new(),
             clock: clock::Clock::new(),
+            live: live_state::LiveState::default(),
             jobs: Vec::new(),
             clients: Vec::new(),
             random: fastrand::Rng::new(),
@@ -71,6 +80,9 @@ impl Device {
         }
         let arrival = device.options.arrival.clone();
         device.move_client(arrival.unwrap_or_else(|| device.usual_arrival()));
+        device.mark_stale();
+        device.settle();
+        device.live.age = live_state::Age::Running;
         Ok(device)
     }
 
@@ -94,6 +106,9 @@ impl Device {
                 .get(name)
                 .ok_or_else(|| Trap::Missing(vec![name.into()]))
         };
+        if let Some(outcome) = self.probe(command, caller) {
+            return outcome;
+        }
         let verb = command.verb.as_str();
         match (command.menu.as_str(), verb) {
             ("", "execute") => {
@@ -210,6 +225,7 @@ impl Device {
         {
             return Err(Trap::Says(format!("unknown parameter {name}")));
         }
+        self.settle();
         self.learn_client(&menu.path);
         let query = query::Query::parse(&command.query)?;
         let view = View::new(self, menu, caller);
@@ -262,6 +278,7 @@ impl Device {
         let Some(menu) = self.menu(path) else {
             return Vec::new();
         };
+        self.settle();
         self.learn_client(path);
         let view = View::new(self, &menu, caller);
         self.model.rows(path).map(|row| view.whole(row)).collect()

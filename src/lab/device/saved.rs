@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Device;
+use super::outside::Outside;
 use super::paths::{ACTIVE_USERS, JOBS, LOG, SERVICES};
 use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Kind, is_status};
@@ -24,6 +25,8 @@ pub struct Saved {
     /// In milliseconds since 1970: the real time, and the router's.
     saved_at: i64,
     clock: i64,
+    #[serde(default)]
+    outside: Outside,
 }
 
 impl Device {
@@ -46,6 +49,7 @@ impl Device {
             timeouts: self.clock.timeouts().collect(),
             saved_at: Timestamp::now().as_millisecond(),
             clock: self.clock.now().as_millisecond(),
+            outside: self.live.outside.clone(),
         }
     }
 
@@ -58,6 +62,7 @@ impl Device {
             }
         }
         self.last_ids = saved.last_ids;
+        self.live.outside = saved.outside;
         let away = Timestamp::now()
             .as_millisecond()
             .saturating_sub(saved.saved_at)

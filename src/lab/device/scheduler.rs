@@ -61,6 +61,9 @@ impl Device {
             }
         }
         self.clock.uptime = until;
+        if self.live.awaits_lease {
+            self.settle();
+        }
     }
 
     /// The earliest event, and the uptime at which it is due.

@@ -1,8 +1,10 @@
 //! Putting rows on the router behind its back: the presets, and what a test starts from.
 //!
 //! A *seed* is YAML that maps menus to rows. A seeded row changes the row that has its identity, or else is added.
+//! Its key `outside` describes the world around the router.
 
 use super::Device;
+use super::outside::OUTSIDE;
 use super::paths::{FILTER, PACKAGES};
 use crate::base::text::{Name, Text};
 use crate::catalog::{self, INTERFACES, Kind, Menu};
@@ -133,6 +135,9 @@ impl Device {
             .as_map()
             .ok_or_else(|| misshapen(&document, "a mapping of menus"))?
         {
+            if entry.key == OUTSIDE {
+                continue;
+            }
             let menu = self.menu_for_seed(&entry.key, Some(&entry.place))?;
             let mut added = Vec::new();
             for node in entry.node.one_or_many() {
@@ -152,7 +157,10 @@ impl Device {
                 }
             }
         }
-        Ok(())
+        match document.get(OUTSIDE) {
+            Some(outside) => self.change_outside(outside),
+            None => Ok(()),
+        }
     }
 
     /// A menu, even one of a package, board or release that this router is not.
@@ -160,7 +168,9 @@ impl Device {
         let menu = self.definition(path).ok_or_else(|| {
             let remedy = suggest(
                 path,
-                catalog::paths(),
+                catalog::paths()
+                    .chain(catalog::status_paths())
+                    .chain([OUTSIDE]),
                 "Write the path with slashes, as in `/ip/address`.",
             );
             Error::new(

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::client::Client;
 use super::clock::{Clock, Sleeper};
+use super::live_state::LiveState;
 use super::paths::LOG;
 use crate::base::text::{Name, Text};
 use crate::catalog::Version;
@@ -24,6 +25,7 @@ pub struct Device {
     /// The last id given out in each menu. Ids are never used twice.
     pub(super) last_ids: BTreeMap<Name, u64>,
     pub(super) clock: Clock,
+    pub(super) live: LiveState,
     pub(super) jobs: Vec<Sleeper>,
     pub(super) clients: Vec<Client>,
     pub(super) random: fastrand::Rng,
@@ -84,7 +86,10 @@ impl Device {
     }
 
     pub fn log(&mut self, severity: &str, message: Text) {
-        let topics = format!("script,{severity}");
+        self.log_under(&format!("script,{severity}"), message);
+    }
+
+    pub(super) fn log_under(&mut self, topics: &str, message: Text) {
         self.append(
             LOG,
             [

@@ -50,6 +50,8 @@ pub struct View<'a> {
     device: &'a Device,
     menu: &'a Menu,
     habits: Option<&'static Habits>,
+    /// Read-only fields that follow the live state, by row.
+    live: Option<&'a HashMap<Id, Fields>>,
     /// What a row that lacks the field shows.
     usual: Fields,
     worked_out: Vec<&'static str>,
@@ -88,6 +90,7 @@ impl<'a> View<'a> {
             device,
             menu,
             habits,
+            live: device.live.shown.get(menu.path.as_str()),
             usual,
             worked_out,
             hidden: never_shown(menu, device.version()),
@@ -124,10 +127,15 @@ impl<'a> View<'a> {
             .filter(|name| self.usual.get(name).is_none());
         let mut inherited = self.inherited(row);
         inherited.retain(|name, _| self.usual.get(name).is_none());
+        let live = self.live_fields(row).into_iter().flat_map(Fields::iter);
+        let live = live.filter(|(name, _)| {
+            self.usual.get(name).is_none() && !self.worked_out.contains(&name.as_str())
+        });
         let others = self
             .usual
             .iter()
             .chain(inherited.iter())
+            .chain(live)
             .map(|(name, _)| name.as_str())
             .chain(worked_out);
         let names = [".id"]
@@ -159,6 +167,9 @@ impl<'a> View<'a> {
             {
                 return None;
             }
+            None if let Some(text) = self.live_fields(row).and_then(|live| live.get(name)) => {
+                text.clone()
+            }
             None if self.worked_out.contains(&name)
                 && let Some(text) = self.worked_out(&row.fields, name) =>
             {
@@ -179,6 +190,10 @@ impl<'a> View<'a> {
         } else {
             text
         })
+    }
+
+    fn live_fields(&self, row: &Row) -> Option<&'a Fields> {
+        self.live?.get(&row.id)
     }
 
     /// Whether the row keeps this field to itself, whatever its value.
@@ -252,6 +267,9 @@ impl<'a> View<'a> {
         let truth = match name {
             "fingerprint" => return row.computed(self.menu, name),
             "repo" | "tag" => return self.image(row, name),
+            "running" if is_interface => {
+                row.is_enabled() && !interface.is_some_and(|it| self.device.live.down.contains(it))
+            }
             "running" => row.is_enabled(),
             "slave" if is_interface => master().map(|_| true)?,
             "slave" => master().is_some(),
@@ -277,8 +295,10 @@ impl<'a> View<'a> {
         let gateway = route.get("gateway")?;
         let Ok(address) = gateway.lossy().parse::<std::net::IpAddr>() else {
             let interface = gateway.as_bytes().rsplit(|byte| *byte == b'%').next()?;
-            let row = self.device.model.table(INTERFACES)?.named(interface)?;
-            return row.fields.is_enabled().then(|| gateway.clone());
+            return self
+                .device
+                .is_running(&interface.into())
+                .then(|| gateway.clone());
         };
         let (_, interface) = self
             .networks
@@ -350,7 +370,8 @@ fn connected_networks(device: &Device) -> Vec<(IpNet, &Text)> {
     let disabled = device
         .rows(INTERFACES)
         .filter(|row| !row.fields.is_enabled());
-    let down: HashSet<&Text> = disabled.filter_map(|row| row.fields.get("name")).collect();
+    let mut down: HashSet<&Text> = disabled.filter_map(|row| row.fields.get("name")).collect();
+    down.extend(&device.live.down);
     let addresses = device
         .rows("/ip/address")
         .chain(device.rows("/ipv6/address"))
