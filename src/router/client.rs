@@ -7,6 +7,7 @@ use tokio::sync::{Semaphore, watch};
 
 use super::breaker::Breaker;
 use super::failure::Failure;
+use super::probe::{Probe, Probed};
 use super::request::{Command, Query, Reply, Write, Written};
 use super::transport::api::{self, Api};
 use super::transport::peer::Peer;
@@ -256,14 +257,33 @@ impl Client {
 
     /// How many rows a menu has, without reading them. A menu that the router lacks has none.
     pub(crate) async fn count(&self, menu: &str) -> Result<usize> {
-        let command = Command::new(menu, "print", [("count-only", "")].into())?;
+        Ok(self.count_rows(&Query::all(menu)).await?.unwrap_or(0))
+    }
+
+    /// How many rows pass the filter of `query`, without reading them. `None` if the router has no such menu.
+    pub(crate) async fn count_rows(&self, query: &Query) -> Result<Option<usize>> {
+        let mut command = Command::new(query.menu.clone(), "print", [("count-only", "")].into())?;
+        command.filter.clone_from(&query.filter);
         let reply = match self.call(&command, self.read_attempts).await {
             Ok(reply) => reply,
-            Err(failure) if is_missing_menu(&failure.error) => return Ok(0),
+            Err(failure) if is_missing_menu(&failure.error) => return Ok(None),
             Err(failure) => return Err(failure.error),
         };
         let counted = reply.value.and_then(|text| text.as_str()?.parse().ok());
-        Ok(counted.unwrap_or(reply.rows.len()))
+        Ok(Some(counted.unwrap_or(reply.rows.len())))
+    }
+
+    /// Sends a probe, once, and waits at least until the router must have ended it.
+    pub(crate) async fn probe(&self, probe: Probe) -> Result<Probed> {
+        const SLACK: Duration = Duration::from_secs(2);
+        let patient = self.with_timeout(self.timeout.max(probe.lasts + SLACK));
+        match patient.call(&probe.command?, 1).await {
+            Ok(Reply { rows, value }) => Ok(Probed {
+                rows: rows.into_iter().map(|row| row.fields).collect(),
+                value,
+            }),
+            Err(failure) => Err(failure.error),
+        }
     }
 
     /// The commands and submenus of a menu, or the arguments of one of its commands. Empty if the router has neither.

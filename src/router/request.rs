@@ -139,6 +139,8 @@ pub(crate) struct Command {
     pub verb: Name,
     pub arguments: Fields,
     pub filter: Vec<Text>,
+    /// It runs for a while, and is stopped if nobody waits for it any more.
+    pub is_probe: bool,
 }
 
 impl Command {
@@ -163,6 +165,7 @@ impl Command {
             verb,
             arguments,
             filter: Vec::new(),
+            is_probe: false,
         })
     }
 
@@ -222,6 +225,7 @@ pub(super) fn row(mut fields: Fields) -> Option<Row> {
     let id = fields
         .get(".id")
         .map_or(Some(Id::NONE), |id| Id::parse(id.as_bytes()))?;
-    fields.retain(|name, _| !name.starts_with('.'));
+    // A probe that sends its table again and again numbers each copy in `.section`.
+    fields.retain(|name, _| !name.starts_with('.') || name == ".section");
     Some(Row { id, fields })
 }

@@ -30,6 +30,7 @@ struct Queued {
     /// The arguments that a refusal must not repeat.
     secrets: Vec<Text>,
     answer: Answer,
+    is_probe: bool,
 }
 
 /// The connection closes when the last clone is dropped.
@@ -51,6 +52,7 @@ impl ApiSession {
             wire,
             queued,
             running: HashMap::default(),
+            probes: Vec::new(),
             held: Held::default(),
             encoded: BytesMut::new(),
             last_tag: 0,
@@ -68,6 +70,7 @@ impl ApiSession {
             verb: "login".into(),
             arguments,
             filter: Vec::new(),
+            is_probe: false,
         };
         let session = Self {
             peer: Arc::clone(&peer),
@@ -119,6 +122,7 @@ impl ApiSession {
                 words,
                 secrets,
                 answer,
+                is_probe: command.is_probe,
             })
             .map_err(|_| closed().before_sending())?;
         answered.await.map_err(|_| closed())?
@@ -139,6 +143,8 @@ struct Pump {
     wire: Framed<Stream, Codec>,
     queued: mpsc::UnboundedReceiver<Queued>,
     running: HashMap<u64, Running>,
+    /// The tags of the probes that may still be running, and have not been cancelled.
+    probes: Vec<u64>,
     held: Held,
     /// Scratch space for one sentence.
     encoded: BytesMut,
@@ -167,39 +173,76 @@ impl Pump {
             self.take(sentence.map_err(|cause| self.peer.broken(&cause, NetworkStage::Body))?)?;
         }
         // All that is queued goes into one buffer, and out in one flush.
+        let mut is_dropped = false;
         while let Poll::Ready(next) = self.queued.poll_recv(context) {
-            let Some(Queued {
-                mut words,
-                secrets,
-                answer,
-            }) = next
-            else {
-                return Poll::Ready(Ok(()));
-            };
-            if answer.is_closed() {
-                continue;
+            match next {
+                Some(queued) if queued.answer.is_closed() => {}
+                Some(queued) => self.start(queued)?,
+                None => {
+                    is_dropped = true;
+                    break;
+                }
             }
-            self.last_tag += 1;
-            words.push(format!(".tag={}", self.last_tag).into());
-            self.running.insert(
-                self.last_tag,
-                Running {
-                    answer,
-                    secrets,
-                    sentences: Receipt::new(&self.held),
-                    trap: None,
-                },
-            );
-            self.wire
-                .start_send_unpin(words)
-                .map_err(|cause| self.peer.broken(&cause, NetworkStage::Request))?;
+        }
+        let has_probes = !self.probes.is_empty();
+        self.cancel_abandoned_probes(context)?;
+        // A write that was given up must not go out late. With probes under way, there is a `/cancel` to send.
+        if is_dropped && !has_probes {
+            return Poll::Ready(Ok(()));
         }
         match self.wire.poll_flush_unpin(context) {
+            _ if is_dropped => Poll::Ready(Ok(())),
             Poll::Ready(Err(cause)) => {
                 Poll::Ready(Err(self.peer.broken(&cause, NetworkStage::Request)))
             }
             _ => Poll::Pending,
         }
+    }
+
+    fn start(&mut self, queued: Queued) -> Result<(), Failure> {
+        let Queued {
+            mut words,
+            secrets,
+            answer,
+            is_probe,
+        } = queued;
+        self.last_tag += 1;
+        words.push(format!(".tag={}", self.last_tag).into());
+        self.running.insert(
+            self.last_tag,
+            Running {
+                answer,
+                secrets,
+                sentences: Receipt::new(&self.held),
+                trap: None,
+            },
+        );
+        if is_probe {
+            self.probes.push(self.last_tag);
+        }
+        self.wire
+            .start_send_unpin(words)
+            .map_err(|cause| self.peer.broken(&cause, NetworkStage::Request))
+    }
+
+    /// Sends `/cancel` for each probe that nobody waits for any more.
+    fn cancel_abandoned_probes(&mut self, context: &mut Context<'_>) -> Result<(), Failure> {
+        for tag in std::mem::take(&mut self.probes) {
+            let Some(running) = self.running.get_mut(&tag) else {
+                continue;
+            };
+            if running.answer.poll_closed(context).is_pending() {
+                self.probes.push(tag);
+                continue;
+            }
+            self.start(Queued {
+                words: vec!["/cancel".into(), format!("=tag={tag}").into()],
+                secrets: Vec::new(),
+                answer: oneshot::channel().0,
+                is_probe: false,
+            })?;
+        }
+        Ok(())
     }
 
     fn take(&mut self, sentence: Vec<Bytes>) -> Result<(), Failure> {
