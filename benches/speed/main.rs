@@ -5,6 +5,7 @@ mod compare;
 mod cost;
 mod mcp;
 mod rig;
+mod secrets;
 mod shapes;
 mod workloads;
 
@@ -26,6 +27,8 @@ enum Part {
     Shapes,
     /// Drift of 100 and 1,000 routers
     Fleet,
+    /// Secrets from one source, and certificates, at two sizes
+    Secrets,
     /// Steps through the MCP server, and 50 clients for a minute
     Mcp,
 }
@@ -90,6 +93,7 @@ fn run(args: &Args) -> Result<()> {
             Part::Commands => cost::commands(args),
             Part::Shapes => shapes::run(args),
             Part::Fleet => cost::fleet(args),
+            Part::Secrets => secrets::run(),
             Part::Mcp => mcp::run(args),
         }?;
     }

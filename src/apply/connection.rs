@@ -115,6 +115,23 @@ impl Connection {
         Ok(())
     }
 
+    /// Call before our service is given the certificate with this fingerprint.
+    pub fn expect_certificate(&mut self, fingerprint: &str) -> Result<()> {
+        let Some(successor) = hex::decode(fingerprint)
+            .ok()
+            .and_then(|bytes| bytes.try_into().ok())
+        else {
+            return Ok(());
+        };
+        for client in [&mut self.client, &mut self.configured]
+            .into_iter()
+            .chain(&mut self.with_next_password)
+        {
+            *client = client.expecting_certificate(successor)?;
+        }
+        Ok(())
+    }
+
     /// Logs in over a new connection, with our new password if the router takes it.
     ///
     /// With `replaces_client`, later requests use the new connection, since the old one may be dead.

@@ -16,6 +16,7 @@ pub mod journal;
 mod lease;
 mod options;
 mod planned;
+pub(crate) mod procedure;
 mod read_back;
 mod recover;
 mod report;

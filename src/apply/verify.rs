@@ -71,6 +71,26 @@ pub(super) fn landing(
     let live = real_id(step.row.id).and_then(|id| now.get(id));
     match (step.op(), live) {
         _ if step.action.is_command() => Landing::Unknown,
+        (Some(Op::Add { fields, .. }), _) if let Some(procedure) = step.procedure() => {
+            // A procedure that was cut short leaves its row without a key or a signature, for the undo to remove.
+            match landing_of_add(step, fields, now, is_new) {
+                Landing::Landed(Some(id))
+                    if !now
+                        .get(id)
+                        .is_some_and(|row| procedure.is_complete_in(&row.fields)) =>
+                {
+                    Landing::Partly
+                }
+                landing => landing,
+            }
+        }
+        (Some(Op::Set { .. }), Some(live)) if let Some(procedure) = step.procedure() => {
+            if procedure.is_complete_in(&live.fields) {
+                Landing::Landed(None)
+            } else {
+                Landing::Absent
+            }
+        }
         (Some(Op::Add { fields, .. }), _) => landing_of_add(step, fields, now, is_new),
         (Some(Op::Remove { .. }), None) => Landing::Landed(None),
         (Some(Op::Set { .. }), Some(live)) => landing_of_set(step, &live.fields),

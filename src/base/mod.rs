@@ -1,6 +1,9 @@
 //! What every layer uses, and what knows nothing of routers or of errors.
 
+pub mod child;
 pub mod cipher;
 pub mod mutex;
 pub mod text;
+pub mod wireguard;
 pub mod words;
+pub mod x509;

@@ -111,6 +111,8 @@ pub enum Trait {
     Switch,
     /// Narrows who or what its row applies to, so that an empty value means everyone: a matcher, a service's `address`.
     Restricts,
+    /// Names the certificate that a server shows, which must therefore be signed and have its key.
+    Served,
     /// Host bits are refused.
     Network,
     /// Host bits are dropped.

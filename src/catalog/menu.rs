@@ -400,6 +400,17 @@ impl Menu {
             .filter_map(|field| Some((&field.name, field.preset.as_deref()?)))
     }
 
+    /// Its fields that name a certificate.
+    pub fn certificate_fields(&self) -> impl Iterator<Item = &Field> {
+        let names_one = |field: &&Field| {
+            field
+                .refers
+                .iter()
+                .any(|target| target.menu == super::CERTIFICATES)
+        };
+        self.fields.values().filter(names_one)
+    }
+
     pub fn is_script(&self, name: &str) -> bool {
         self.field(name)
             .is_some_and(|field| field.kind == Type::Script)

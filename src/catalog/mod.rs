@@ -33,7 +33,9 @@ pub use evidence::Evidence;
 pub use field::{Field, Target, Trait, Type};
 pub use menu::{Check, EarlierMenu, Kind, Menu, MenuTrait, Unique};
 pub use part::Part;
-pub use path::{GROUPS, INTERFACES, USERS, is_below};
+pub use path::{
+    CERTIFICATES, CONTAINERS, GROUPS, INTERFACES, SETTABLE_WHEN_SIGNED, USERS, is_below,
+};
 pub use release::menu_in;
 pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
 pub use status::{is_status, status_menu, status_paths};

@@ -176,6 +176,7 @@ impl Context {
             .note(&format!("{which}, kept in {}", folder.display()));
         let mut routers: Routers = routers.into_iter().collect();
         routers.state = engine.routers.state;
+        routers.secrets = engine.routers.secrets;
         let mut simulated = self.engine_of(environment, routers);
         simulated.inventory = engine.inventory;
         Ok(simulated)

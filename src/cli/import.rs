@@ -1,11 +1,11 @@
 //! `import`: a router, or its export, as desired state.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::progress::Bar;
-use super::{Context, Exit, Format, planning};
+use super::{Context, Exit, Format, Output, planning};
 use crate::base::text::{Name, Printable};
 use crate::base::words::count;
 use crate::catalog;
@@ -20,6 +20,7 @@ use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("files").multiple(true))]
 pub(super) struct Args {
     /// The output of `/export`. Without it, the router itself is read
     #[arg(value_name = "EXPORT.rsc")]
@@ -28,10 +29,13 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "MENU")]
     menu: Vec<String>,
     /// Write to this file instead of stdout
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", group = "files")]
     out: Option<PathBuf>,
-    /// Replace the file if it exists
-    #[arg(long, requires = "out")]
+    /// Write the values of the secrets to this `.env` file, which only you can read
+    #[arg(long, value_name = "FILE", group = "files")]
+    secrets_out: Option<PathBuf>,
+    /// Replace these files if they exist
+    #[arg(long, requires = "files")]
     force: bool,
     /// The router to read, or the one that the export is of
     #[arg(long, short, value_name = "ID")]
@@ -162,29 +166,69 @@ async fn read_router(
     Ok(imported)
 }
 
+/// Whether the file of `flag` may replace one that is there. It is an error if there is one, and it may not.
+async fn may_replace(path: Option<&Path>, flag: &str, args: &Args, output: Output) -> Result<bool> {
+    let Some(path) = path.filter(|path| !args.force && path.exists()) else {
+        return Ok(args.force);
+    };
+    if output.is_attended()
+        && output
+            .confirm(&format!("Replace {}?", path.display()))
+            .await
+    {
+        return Ok(true);
+    }
+    let remedy = format!("Give `{flag}` another name, or add `--force` to replace it.");
+    Err(Error::new(
+        Code::FileNotWritten,
+        format!("{} exists", path.display()),
+        remedy,
+    ))
+}
+
+fn check_files_differ(args: &Args) -> Result<()> {
+    let real = |path: &Option<PathBuf>| {
+        let path = std::path::absolute(path.as_ref()?).ok()?;
+        let folder = path.parent()?;
+        Some(
+            folder
+                .canonicalize()
+                .unwrap_or(folder.into())
+                .join(path.file_name()?),
+        )
+    };
+    let secrets = real(&args.secrets_out);
+    if secrets.is_some() && (secrets == real(&args.out) || secrets == real(&args.export)) {
+        let message = "`--secrets-out` names a file that this import also reads or writes";
+        let remedy = "Give it a file of its own, outside your repository.";
+        return Err(Error::new(Code::ValidationError, message, remedy));
+    }
+    Ok(())
+}
+
 pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     let output = context.output;
-    let mut replaces = args.force;
-    if let Some(out) = &args.out
-        && !args.force
-        && out.exists()
-    {
-        replaces =
-            output.is_attended() && output.confirm(&format!("Replace {}?", out.display())).await;
-        if !replaces {
-            let remedy = "Give `--out` another name, or add `--force` to replace it.";
-            return Err(Error::new(
-                Code::FileNotWritten,
-                format!("{} exists", out.display()),
-                remedy,
-            ));
-        }
-    }
+    check_files_differ(args)?;
+    let replaces = may_replace(args.out.as_deref(), "--out", args, output).await?;
+    let replaces_secrets =
+        may_replace(args.secrets_out.as_deref(), "--secrets-out", args, output).await?;
     let Imported {
         yaml,
         mut notes,
         rows,
+        secrets,
     } = read(args, context).await?;
+    if let Some(path) = &args.secrets_out {
+        let file = import::env_file::write(&secrets);
+        private::write(path, file.text.as_bytes(), replaces_secrets)
+            .map_err(|cause| Error::unwritable(path, &cause))?;
+        notes.extend(file.notes);
+        output.note(&format!(
+            "wrote {} to {}, in the clear: keep it out of version control",
+            count(file.written, "secret"),
+            path.display()
+        ));
+    }
     if rows == 0 {
         notes.push(Warning::new(
             WarningCode::NotImported,
@@ -205,7 +249,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     }
     let mut findings = Findings::default();
     findings.add_warnings(None, &notes);
-    super::Output {
+    Output {
         verbose: true,
         ..output
     }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use super::flags::host_and_port;
 use super::{Context, Exit, Format, Output};
-use crate::config::{Credentials, Fingerprint, Login, RouterConfig, Tls, Transport};
+use crate::config::{Credentials, Fingerprint, Jump, Login, RouterConfig, Tls, Transport};
 use crate::engine::doctor::{Health, tls_commands};
 use crate::engine::enroll::RoutersFile;
 use crate::error::{Code, Error, Result};
@@ -28,6 +28,9 @@ pub(super) struct Args {
     /// The PREFIX of the variables that hold the login. By default ROUTER_ and the id
     #[arg(long, value_name = "PREFIX", value_parser = prefix)]
     env_prefix: Option<String>,
+    /// Reach it through this SSH server, with the system's `ssh`
+    #[arg(long, value_name = "[USER@]HOST[:PORT]", value_parser = jump)]
+    jump: Option<Jump>,
     /// REST, or the binary API
     #[arg(long, value_parser = ["rest", "api"], default_value = "rest")]
     transport: String,
@@ -62,6 +65,11 @@ fn prefix(text: &str) -> Result<String, &'static str> {
         .ok_or("use letters, digits and `_`")
 }
 
+fn jump(text: &str) -> Result<Jump, &'static str> {
+    Jump::parse(text)
+        .ok_or("write `[user@]host[:port]`, and keep options in ssh's own configuration")
+}
+
 fn fingerprint(text: &str) -> Result<Fingerprint, &'static str> {
     hex::decode(text.replace(':', ""))
         .ok()
@@ -78,6 +86,9 @@ fn unusable(what: &str, remedy: &str) -> Error {
 }
 
 fn with_tls_advice(mut error: Error, router: &RouterConfig) -> Error {
+    if error.code == Code::JumpFailed {
+        return error;
+    }
     let commands = tls_commands(router).join("; ");
     error.remedy = format!(
         "Check the address. If the router has no TLS yet, run `{commands}` on it. `--no-tls` does without, and sends the password in the clear."
@@ -144,6 +155,7 @@ impl Args {
             id,
             host,
             port,
+            jump: self.jump.clone(),
             transport,
             credentials,
             tags: self.tag.clone(),
@@ -157,7 +169,7 @@ impl Args {
         if let Some(given) = self.fingerprint {
             return Ok(given);
         }
-        let shown = peer_fingerprint(&router.host, router.port, context.global.timeout).await;
+        let shown = peer_fingerprint(router, &context.environment, context.global.timeout).await;
         let shown = shown.map_err(|error| with_tls_advice(error, router))?;
         output.note(&format!(
             "the certificate's SHA-256 is {shown}; `/certificate print detail` on the router should agree"

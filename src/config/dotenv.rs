@@ -29,6 +29,11 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<BTreeMap<String, String>> {
     Ok(variables)
 }
 
+/// The line that gives `name` exactly this value, both here and in a shell that sources it.
+pub(crate) fn assignment_line(name: &str, value: &str) -> String {
+    format!("{name}='{}'\n", value.replace('\'', "'\\''"))
+}
+
 /// Up to the end of the line, or to the comment there.
 fn uncommented(text: &str) -> &str {
     let line = text.split(LINE_ENDS).next().unwrap_or_default();
@@ -59,13 +64,20 @@ fn assignment<'a>(rest: &mut &'a str) -> Option<(&'a str, String)> {
     else {
         return Some((name, uncommented(after).trim().to_owned()));
     };
-    let (value, after_quote) = typed.strip_prefix(quote)?.split_once(quote)?;
+    let (first_part, after_quote) = typed.strip_prefix(quote)?.split_once(quote)?;
     *rest = after_quote;
-    let value = if quote == '"' {
-        value.replace("\\n", "\n").replace("\\r", "\r")
-    } else {
-        value.to_owned()
-    };
+    let mut value = first_part.to_owned();
+    if quote == '"' {
+        value = value.replace("\\n", "\n").replace("\\r", "\r");
+    }
+    // A shell writes a quote inside single quotes as `'it'\''s'`.
+    while quote == '\''
+        && let Some(reopened) = rest.strip_prefix("\\''")
+    {
+        let (part, after_quote) = reopened.split_once(quote)?;
+        value.extend(["'", part]);
+        *rest = after_quote;
+    }
     let tail = uncommented(rest).trim();
     (tail.is_empty() || tail.starts_with('#')).then_some((name, value))
 }
@@ -90,6 +102,21 @@ mod tests {
                 let variables = parse(&Source::new(".env", &*text)).unwrap();
                 assert_eq!(Vec::from_iter(variables.values()), [meant, "2"], "{text:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_written_line_reads_back_as_its_value() {
+        for value in [
+            "",
+            "it's",
+            "''",
+            "'\\''",
+            " a\r\nb # c ",
+            "`id` \"$HOME\" \\n",
+        ] {
+            let variables = parse(&Source::new(".env", assignment_line("A", value))).unwrap();
+            assert_eq!(variables["A"], value);
         }
     }
 

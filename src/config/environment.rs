@@ -1,8 +1,10 @@
 //! The variables of the process, over those of `~/.mikromcp/.env`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
+use std::process::Command;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -55,6 +57,13 @@ impl Environment {
     /// A variable, where an empty one counts as unset.
     pub(crate) fn nonempty(&self, name: &str) -> Option<&str> {
         self.var(name).filter(|value| !value.is_empty())
+    }
+
+    /// A program that gets these variables, so that one in `~/.mikromcp/.env` can unlock a secret store.
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.envs(&self.variables);
+        command
     }
 
     fn path(&self, name: &str, in_home: &str) -> PathBuf {

@@ -1,12 +1,15 @@
 //! What the operator has set up: the environment, routers.yaml and identities.yaml.
 
+mod credentials;
 mod defaults;
 mod dotenv;
 mod environment;
 mod identities;
+mod jump;
 mod reader;
 mod router;
 mod routers;
+mod secrets;
 mod service;
 mod window;
 mod writer;
@@ -14,10 +17,15 @@ mod writer;
 #[cfg(test)]
 mod tests;
 
+pub use credentials::{Credentials, Login, User};
+pub(crate) use dotenv::assignment_line;
 pub use environment::Environment;
 pub(crate) use identities::{Identities, Identity};
+pub use jump::Jump;
 pub(crate) use router::host_of;
-pub use router::{Credentials, DeviceType, Fingerprint, Login, RouterConfig, Tls, Transport};
+pub use router::{DeviceType, Fingerprint, RouterConfig, Tls, Transport};
 pub use routers::Routers;
+pub use secrets::SecretRef;
+pub(crate) use secrets::SecretSources;
 pub use service::Service;
 pub use window::Window;

@@ -1,6 +1,5 @@
 //! One entry of routers.yaml.
 
-use std::fmt;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
@@ -8,8 +7,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Environment, Window};
-use crate::base::text::{HIDDEN, Printable};
+use super::{Credentials, Environment, Jump, Login, Window};
+use crate::base::text::Printable;
 use crate::error::{Code, Error, Result};
 
 /// How to reach one router, and what state files may know of it.
@@ -21,6 +20,8 @@ pub struct RouterConfig {
     pub host: String,
     /// Of the service that `transport` and `tls` choose.
     pub port: u16,
+    /// The SSH server through which it is reached. `host` is then as that server sees it.
+    pub jump: Option<Jump>,
     /// What it runs.
     pub device_type: DeviceType,
     /// How we speak to it.
@@ -75,42 +76,6 @@ pub struct Tls {
     pub fingerprint: Option<Fingerprint>,
 }
 
-/// Where a router's login comes from.
-#[derive(Debug, Clone)]
-pub enum Credentials {
-    /// The variables `PREFIX_USER` and `PREFIX_PASS`.
-    Env {
-        /// The `envPrefix` of routers.yaml.
-        prefix: Option<String>,
-    },
-    /// Accepted in routers.yaml, and refused on use.
-    Vault,
-}
-
-impl Default for Credentials {
-    fn default() -> Self {
-        Self::Env { prefix: None }
-    }
-}
-
-/// A RouterOS account. `Debug` hides the password.
-#[derive(Clone)]
-pub struct Login {
-    /// Its name in `/user`.
-    pub user: String,
-    /// In the clear.
-    pub password: String,
-}
-
-impl fmt::Debug for Login {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Login")
-            .field("user", &self.user)
-            .field("password", &HIDDEN)
-            .finish()
-    }
-}
-
 /// A host name or an address, as [`RouterConfig::host`] holds it.
 pub fn host_of(typed: &str) -> Option<String> {
     if let Ok(address) = typed.trim_matches(['[', ']']).parse::<IpAddr>() {
@@ -136,60 +101,13 @@ pub fn host_of(typed: &str) -> Option<String> {
 impl RouterConfig {
     /// The variables that hold the user and the password.
     pub fn credential_variables(&self) -> Option<[String; 2]> {
-        let Credentials::Env {
-            prefix: Some(prefix),
-        } = &self.credentials
-        else {
-            return None;
-        };
-        Some([format!("{prefix}_USER"), format!("{prefix}_PASS")])
+        self.credentials.variables()
     }
 
-    /// Looks up its user and password.
+    /// Looks up its user and password, which may run the command of a secret source.
     pub fn login(&self, environment: &Environment) -> Result<Login> {
-        let id = Printable(&self.id);
-        let error = match (self.credential_variables(), &self.credentials) {
-            (Some([user_variable, password_variable]), _) => {
-                let user = environment.nonempty(&user_variable);
-                // A router comes from the factory with an empty password.
-                let password = environment.var(&password_variable);
-                if let (Some(user), Some(password)) = (user, password) {
-                    return Ok(Login {
-                        user: user.into(),
-                        password: password.into(),
-                    });
-                }
-                let mut missing = Vec::new();
-                if user.is_none() {
-                    missing.push(user_variable);
-                }
-                if password.is_none() {
-                    missing.push(password_variable);
-                }
-                let names = missing.join("` and `");
-                let remedy = format!(
-                    "Set `{}` in the environment or in `~/.mikromcp/.env`.",
-                    Printable(&names)
-                );
-                Error::new(
-                    Code::MissingCredentials,
-                    format!("the credentials of router `{id}` are not set"),
-                    remedy,
-                )
-                .with("missing", missing)
-            }
-            (None, Credentials::Env { .. }) => Error::new(
-                Code::MissingEnvPrefix,
-                format!("the credentials of router `{id}` have no `envPrefix`"),
-                "Add `envPrefix: NAME` to them in routers.yaml, and set `NAME_USER` and `NAME_PASS`.",
-            ),
-            (None, Credentials::Vault) => Error::new(
-                Code::VaultNotSupported,
-                format!("router `{id}` takes its credentials from Vault, which is not supported"),
-                "Use `source: env` with an `envPrefix`, and have Vault's agent set the variables.",
-            ),
-        };
-        Err(error.with("routerId", &self.id))
+        let login = self.credentials.login(&self.id, environment);
+        login.map_err(|error| error.with("routerId", &self.id))
     }
 
     /// Refuses a device that does not run RouterOS.

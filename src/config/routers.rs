@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 
 use super::reader::{self, Item};
 use super::{
-    Credentials, DeviceType, Environment, Fingerprint, RouterConfig, Service, Tls, Transport,
-    Window, defaults, host_of,
+    Credentials, DeviceType, Environment, Fingerprint, Jump, RouterConfig, SecretSources, Service,
+    Tls, Transport, Window, defaults, host_of,
 };
 use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, Source, suggest};
@@ -17,6 +17,7 @@ use crate::yaml;
 const ROUTER_KEYS: &[&str] = &[
     "host",
     "port",
+    "jump",
     "transport",
     "tls",
     "credentials",
@@ -45,6 +46,7 @@ pub struct Routers {
     routers: IndexMap<String, RouterConfig>,
     /// The desired state to use when a command names none.
     pub state: Vec<PathBuf>,
+    pub(crate) secrets: Arc<SecretSources>,
 }
 
 impl Routers {
@@ -67,7 +69,12 @@ impl Routers {
     ) -> Result<Self> {
         let path = |item: &Item<'_>| Some(folder.join(environment.expand(item.text()?)));
         reader::document(source, |file| {
-            let file = file.record(&["routers", "state", "defaults", "x-*"])?;
+            let file = file.record(&["routers", "state", "defaults", "secrets", "x-*"])?;
+            let mut secrets = file
+                .optional("secrets", |all| {
+                    SecretSources::read(all, folder, environment)
+                })
+                .unwrap_or_default();
             let state = file
                 .optional("state", |state| state.list(path))
                 .unwrap_or_default();
@@ -75,16 +82,25 @@ impl Routers {
                 defaults.record(ROUTER_KEYS)?;
                 Some(defaults.node())
             });
-            let routers = file.required("routers", "{}", |all| {
+            let routers: IndexMap<_, RouterConfig> = file.required("routers", "{}", |all| {
                 all.named(|id, item| match defaults {
                     Some(defaults) => {
                         let filled = defaults::fill_in(item.node(), defaults);
-                        router(id, &item.holding(&filled), &path)
+                        router(id, &item.holding(&filled), &path, &secrets)
                     }
-                    None => router(id, item, &path),
+                    None => router(id, item, &path, &secrets),
                 })
             })?;
-            Some(Self { routers, state })
+            secrets.reserve(
+                routers
+                    .values()
+                    .flat_map(|router| router.credentials.references()),
+            );
+            Some(Self {
+                routers,
+                state,
+                secrets: Arc::new(secrets),
+            })
         })
     }
 
@@ -159,7 +175,7 @@ impl FromIterator<RouterConfig> for Routers {
                 .into_iter()
                 .map(|router| (router.id.clone(), router))
                 .collect(),
-            state: Vec::new(),
+            ..Self::default()
         }
     }
 }
@@ -169,6 +185,7 @@ fn router(
     id: &str,
     item: &Item<'_>,
     path: &impl Fn(&Item<'_>) -> Option<PathBuf>,
+    secrets: &SecretSources,
 ) -> Option<RouterConfig> {
     let keys = item.record(ROUTER_KEYS)?;
     let kinds = [
@@ -201,15 +218,14 @@ fn router(
             .required("host", "192.168.88.1", host)
             .unwrap_or_default(),
         port: keys.optional("port", port).unwrap_or(usual_port),
+        jump: keys.optional("jump", Jump::read).flatten(),
         device_type,
         transport,
         tls,
         credentials: keys
-            .required(
-                "credentials",
-                "{source: env, envPrefix: ROUTER}",
-                credentials,
-            )
+            .required("credentials", "{source: env, envPrefix: ROUTER}", |item| {
+                Credentials::read(item, id, secrets)
+            })
             .unwrap_or_default(),
         ros_version: keys
             .optional("rosVersion", Item::string)
@@ -268,19 +284,5 @@ fn fingerprint(item: &Item<'_>) -> Option<Fingerprint> {
     let remedy = "Write the 64 hex digits that `/certificate print detail` shows.";
     item.parsed("a SHA-256 fingerprint", remedy, |text| {
         hex::decode(text.replace(':', "")).ok()?.try_into().ok()
-    })
-}
-
-fn credentials(item: &Item<'_>) -> Option<Credentials> {
-    let keys = item.record(&["source", "envPrefix", "vaultPath"])?;
-    let prefix = keys.optional("envPrefix", Item::string);
-    keys.optional("vaultPath", Item::text);
-    let in_vault = keys.required("source", "env", |source| {
-        source.choice(&[("env", false), ("vault", true)])
-    })?;
-    Some(if in_vault {
-        Credentials::Vault
-    } else {
-        Credentials::Env { prefix }
     })
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::router::{Credentials, RouterConfig};
+use super::credentials::Credentials;
+use super::router::RouterConfig;
 use super::routers::Routers;
 
 impl RouterConfig {
@@ -25,6 +26,9 @@ impl RouterConfig {
         } = &self.credentials
         {
             entry["credentials"]["envPrefix"] = prefix.as_str().into();
+        }
+        if let Some(jump) = &self.jump {
+            entry["jump"] = jump.to_string().into();
         }
         if !self.tags.is_empty() {
             entry["tags"] = json!(self.tags);

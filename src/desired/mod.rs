@@ -7,6 +7,7 @@
 //! 3. The result is a [`Desired`], which the planner compares with the router.
 
 mod blank;
+mod certificate;
 mod check;
 mod condition;
 pub(crate) mod expr;
@@ -23,6 +24,7 @@ pub mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub use certificate::{Import, Issuance, KeySource};
 pub use check::{Check, RowsTest, Test};
 pub use condition::Condition;
 pub use expr::Inventory;

@@ -57,6 +57,7 @@ fn definitions() -> Value {
         let properties = json!({key: {"type": ["string", "number"]}, "optional": link("truth")});
         json!({"type": "object", "properties": properties, "required": [key], "additionalProperties": false})
     };
+    let signed_by = json!({"type": "object", "properties": {"ca": {"type": "string"}}, "required": ["ca"], "additionalProperties": false});
     let described =
         |description: &str, schema: Value| json!({"description": description, "allOf": [schema]});
     json!({
@@ -71,6 +72,7 @@ fn definitions() -> Value {
             {"type": "string", "pattern": "\\$\\{\\{|[*?]|^$"},
             reference("env"),
             reference("file"),
+            reference("secret"),
             reference("hex"),
         ]},
         "value": {"anyOf": [{"type": ["string", "number", "boolean"]}, link("indirect")]},
@@ -98,6 +100,15 @@ fn definitions() -> Value {
         "absent": {"description": "The row that matches these fields must not exist.", "type": ["string", "boolean"]},
         "override": described("This row wins where it disagrees with an earlier one.", link("truth")),
         "was": {"description": "The row to change in place.", "anyOf": [link("selector"), {"type": "null"}]},
+        "replace": described("Where the row cannot be edited, remove it and add it again.", link("truth")),
+        "import": {
+            "description": "The PEM file of a certificate, with its chain, and its private key.",
+            "type": "object",
+            "properties": {"file": {"type": "string"}, "key": {"anyOf": [reference("env"), reference("file"), reference("secret")]}},
+            "required": ["file"],
+            "additionalProperties": false,
+        },
+        "sign": {"description": "Has the router sign the certificate.", "anyOf": [{"const": "self"}, signed_by]},
         "before": described("The row that this one goes before.", link("selector")),
         "after": described("The row that this one goes after.", link("selector")),
     })
@@ -144,7 +155,10 @@ fn list(row: Value) -> Value {
 }
 
 fn row(menu: &Menu) -> Value {
-    let directives = super::syntax::form::row_keys(menu.kind == Kind::Settings).iter();
+    let mut directives = super::syntax::form::row_keys(menu.kind == Kind::Settings).to_vec();
+    if menu.path == catalog::CERTIFICATES {
+        directives.extend(super::syntax::issuance::CERTIFICATE_KEYS);
+    }
     let identities =
         menu.key
             .iter()
@@ -159,7 +173,11 @@ fn row(menu: &Menu) -> Value {
             .filter(|name| menu.is_identity(name))
             .map(|name| (name.to_owned(), link("value"))),
     )
-    .chain(directives.map(|key| (key.to_string(), link(key.trim_start_matches('$')))))
+    .chain(
+        directives
+            .iter()
+            .map(|key| (key.to_string(), link(key.trim_start_matches('$')))),
+    )
     .collect();
     json!({"type": "object", "properties": properties, "patternProperties": {"^<<$": {}}, "additionalProperties": false})
 }

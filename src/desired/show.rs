@@ -3,8 +3,8 @@
 use super::expr::{ESCAPED_OPEN, OPEN};
 use super::syntax::document::menu_or_unknown;
 use super::{
-    Block, Check, Condition, Desired, DesiredMenu, DesiredRow, KeptField, MaxRemove, Selector,
-    Test, Wanted,
+    Block, Check, Condition, Desired, DesiredMenu, DesiredRow, Issuance, KeptField, KeySource,
+    MaxRemove, Selector, Test, Wanted,
 };
 use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{self, Menu, Trait, scalar};
@@ -222,9 +222,37 @@ fn row(row: &DesiredRow, menu: &Menu) -> Item {
     let anchors = anchors
         .into_iter()
         .filter_map(|(key, anchor)| Some((key.into(), Item::Map(terms(anchor.as_ref()?, menu)))));
+    let replaces = row.replaces.then(|| ("$replace".into(), "true".into()));
     let is_new = row.is_new.then(|| ("$was".into(), Item::Null));
     let keep = kept(&row.keep).map(|names| ("$keep".into(), names));
-    Item::Map(fields.chain(keep).chain(is_new).chain(anchors).collect())
+    Item::Map(
+        fields
+            .chain(keep)
+            .chain(is_new)
+            .chain(anchors)
+            .chain(row.issuance.as_deref().map(issuance))
+            .chain(replaces)
+            .collect(),
+    )
+}
+
+fn issuance(issuance: &Issuance) -> (Name, Item) {
+    match issuance {
+        Issuance::Sign { authority: None } => ("$sign".into(), "self".into()),
+        Issuance::Sign {
+            authority: Some(name),
+        } => (
+            "$sign".into(),
+            Item::Map(vec![("ca".into(), literal(name))]),
+        ),
+        Issuance::Import(import) => {
+            let mut members = vec![("file".into(), Item::Text(import.file.clone()))];
+            if import.key != KeySource::None {
+                members.push(("key".into(), HIDDEN.into()));
+            }
+            ("$import".into(), Item::Map(members))
+        }
+    }
 }
 
 fn terms(selector: &Selector, menu: &Menu) -> Vec<(Name, Item)> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::certificate::{Import, Issuance};
 use super::{Check, Gapped, Selector};
 use crate::base::text::{Name, Text};
 use crate::error::Span;
@@ -83,14 +84,20 @@ pub struct DesiredRow {
     pub is_new: bool,
     pub before: Option<Box<Selector>>,
     pub after: Option<Box<Selector>>,
+    /// It says `$replace: true`, so where it cannot be edited, it is removed and added again.
+    pub replaces: bool,
+    /// Its `$import` or `$sign`.
+    pub issuance: Option<Arc<Issuance>>,
 }
 
 #[derive(Clone)]
 pub struct Declared {
     pub name: Name,
     pub value: Wanted,
-    /// Some or all of it came from `{env:}`, `{file:}` or `env()`, and so is secret whatever the field.
+    /// Some or all of it came from a variable, a secret file or a secret source, and so is secret whatever the field.
     pub secret: bool,
+    /// It came from `text()`, so it lies in the clear among the files, and a plan may show it.
+    pub is_from_text: bool,
     pub name_place: Span,
     pub value_place: Span,
 }
@@ -171,6 +178,13 @@ impl DesiredMenu {
 }
 
 impl DesiredRow {
+    pub fn import(&self) -> Option<&Import> {
+        match self.issuance.as_deref()? {
+            Issuance::Import(import) => Some(import),
+            Issuance::Sign { .. } => None,
+        }
+    }
+
     pub fn get(&self, name: &str) -> Option<&Declared> {
         self.fields.iter().find(|field| field.name == name)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::expr::Inventory;
 use super::state::Desired;
+use crate::config::SecretSources;
 use crate::error::{Error, Warning};
 
 /// The router that a state is resolved for.
@@ -20,6 +21,7 @@ pub struct Subject {
     pub inventory: Inventory,
     /// Those of all routers. `{env:}` cannot name them.
     pub credential_variables: Arc<HashSet<String>>,
+    pub secrets: Arc<SecretSources>,
 }
 
 /// The state of one router, with what was found on the way.

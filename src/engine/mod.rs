@@ -13,6 +13,7 @@
 
 mod audit;
 pub(crate) mod authz;
+mod certificates;
 pub(crate) mod deep;
 pub(crate) mod doctor;
 pub(crate) mod enroll;
@@ -45,13 +46,13 @@ use crate::apply::{self, Report, Status};
 use crate::base::mutex::lock;
 use crate::base::text::Name;
 use crate::catalog::{self, Version};
-use crate::config::{Environment, Identity, RouterConfig, Routers};
+use crate::config::{Credentials, Environment, Identity, RouterConfig, Routers};
 use crate::desired::{Inventory, Resolved, Subject};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, RouterFault};
 use crate::lockout::Session;
 use crate::model::{Fields, Model, ReadScope};
 use crate::plan::{self, Need, Snapshot};
-use crate::router::{Client, DEFAULT_TIMEOUT, Query, fetch};
+use crate::router::{Bastions, Client, DEFAULT_TIMEOUT, Query, fetch};
 
 /// Plans and applies, for the routers of one routers.yaml.
 pub struct Engine {
@@ -69,6 +70,7 @@ pub struct Engine {
     /// What state files see as `routers`. With `--lab` it is still that of the real ones.
     pub(crate) inventory: Inventory,
     clients: Mutex<HashMap<String, Client>>,
+    bastions: Bastions,
 }
 
 /// What is fixed when an engine is made.
@@ -123,6 +125,7 @@ impl Engine {
             connections: None,
             credential_variables,
             clients: Mutex::default(),
+            bastions: Bastions::default(),
         }
     }
 
@@ -137,18 +140,23 @@ impl Engine {
 
     /// The router's one client, whose connections and breaker last until [`Engine::disconnect`].
     pub fn client(&self, router_id: &str) -> Result<Client> {
-        let mut clients = lock(&self.clients);
-        if let Some(client) = clients.get(router_id) {
+        if let Some(client) = lock(&self.clients).get(router_id) {
             return Ok(client.clone());
         }
         let config = self.routers.get(router_id)?;
         config.check_platform()?;
-        let mut client = Client::new(config, config.login(&self.environment)?, self.timeout)?;
+        // This may wait for a secret source, so other routers must not be locked out meanwhile.
+        let login = config.login(&self.environment)?;
+        let tunnel = self.bastions.tunnel_to(config, &self.environment)?;
+        let mut client = Client::through(tunnel, config, login, self.timeout)?;
         if let Some(most) = self.connections {
             client = client.with_connections(most);
         }
-        clients.insert(router_id.to_owned(), client.clone());
-        Ok(client)
+        let mut clients = lock(&self.clients);
+        Ok(clients
+            .entry(router_id.to_owned())
+            .or_insert(client)
+            .clone())
     }
 
     /// Closes the router's connections, and forgets its failures.
@@ -161,6 +169,19 @@ impl Engine {
         let mut clients = lock(&self.clients);
         if clients.get(router_id).is_some_and(Client::is_healthy) {
             clients.remove(router_id);
+        }
+    }
+
+    /// A password from a secret source may have been rotated since it was read, so the next call asks for it again.
+    pub(crate) fn forget_refused_login(&self, error: &Error) {
+        if error.fault() == Some(RouterFault::LoginRefused)
+            && let Some(id) = error.details.get("routerId").and_then(Value::as_str)
+            && self
+                .routers
+                .get(id)
+                .is_ok_and(|router| matches!(router.credentials, Credentials::Secret { .. }))
+        {
+            self.disconnect(id);
         }
     }
 
@@ -188,6 +209,7 @@ impl Engine {
             return Subject {
                 inventory: self.inventory.clone(),
                 credential_variables,
+                secrets: Arc::clone(&self.routers.secrets),
                 ..Subject::default()
             };
         };
@@ -199,6 +221,7 @@ impl Engine {
             vars: router.vars.clone().into(),
             inventory: self.inventory.clone(),
             credential_variables,
+            secrets: Arc::clone(&self.routers.secrets),
         }
     }
 
@@ -214,6 +237,9 @@ impl Engine {
         resolved
             .problems
             .splice(0..0, files.problems().iter().cloned());
+        resolved
+            .warnings
+            .extend(certificates::expiring_files(&resolved.desired));
         resolved
     }
 

@@ -56,6 +56,10 @@ impl Engine {
                 "Set one with `/password`, or declare one in /user.",
             ));
         }
+        let router = self.routers.get(router_id)?;
+        plan.warnings.extend(super::certificates::warnings(
+            &goal, &plan, &snapshot, router,
+        ));
         let plan = Arc::new(plan);
         Ok(Planned {
             router_id: router_id.to_owned(),

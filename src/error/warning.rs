@@ -43,9 +43,11 @@ macro_rules! warning_codes {
 
 warning_codes! {
     BehindCatchAll "BEHIND_CATCH_ALL" "A new rule would sit behind one that matches everything."
+    CertificateExpires "CERTIFICATE_EXPIRES" "A certificate that the state declares or uses expires within 30 days, or has expired."
     DeviceMode "DEVICE_MODE" "The router's device-mode forbids a feature that the plan configures."
     DynamicReplaced "DYNAMIC_REPLACED" "A dynamic address-list entry was removed, since a static one took its address."
     EmptyPassword "EMPTY_PASSWORD" "We log in with an empty password, as on a router from the factory."
+    FileLeft "FILE_LEFT" "A file that carried a certificate or its key could not be removed from the router."
     GuardPending "GUARD_PENDING" "The revert timer of an unfinished apply is still armed on the router."
     ImportDoubt "IMPORT_DOUBT" "A line of an export was taken over, but perhaps not as the router meant it."
     Irreversible "IRREVERSIBLE" "A step cannot be undone, such as one that replaces a secret that the router will not show."
@@ -58,6 +60,7 @@ warning_codes! {
     NotImported "NOT_IMPORTED" "Something on the router, or in the export, was left out of the import."
     NotUndone "NOT_UNDONE" "A step of a failed apply is still in place."
     Offline "OFFLINE" "The plan was made against an export, which leaves some things unknown."
+    PinChanges "PIN_CHANGES" "The service that we connect to gets another certificate, so `tls.fingerprint` must change."
     ReadsBackDifferently "READS_BACK_DIFFERENTLY" "The router spells a written value in a way that is not known to mean the same."
     ReplyLost "REPLY_LOST" "The reply to a write was lost, and a read showed that the write had landed."
     SharedKey "SHARED_KEY" "One run gives the same private key to several routers."

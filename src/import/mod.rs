@@ -5,6 +5,7 @@
 //! script or a compact export *spells out* is always kept. Secrets become environment variables.
 
 mod configured;
+pub mod env_file;
 mod field;
 pub mod gaps;
 mod options;
@@ -26,7 +27,7 @@ use secrets::Variables;
 pub use configured::{Configured, Sieve};
 pub use options::Options;
 pub use order::{menus, with_profiles};
-pub use secrets::with_likely_secrets;
+pub use secrets::{LeftOut, with_likely_secrets};
 pub use stock::removed_stock;
 pub use writer::Writer;
 
@@ -37,6 +38,7 @@ pub struct Imported {
     pub yaml: String,
     pub notes: Vec<Warning>,
     pub rows: usize,
+    pub secrets: Vec<LeftOut>,
 }
 
 pub fn write(model: &Model, options: &Options) -> Imported {
@@ -91,6 +93,7 @@ pub fn write(model: &Model, options: &Options) -> Imported {
     yaml.insert_str(0, &header(&writer, options));
     Imported {
         yaml,
+        secrets: std::mem::take(&mut writer.variables.left_out),
         notes: writer.finish(),
         rows: row_count,
     }

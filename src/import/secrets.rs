@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::base::text::Text;
 use crate::catalog::{Field, Menu, Type};
 use crate::desired::expr::{ESCAPED_OPEN, OPEN};
-use crate::model::Fields;
+use crate::model::{Fields, MASK};
 use crate::rsc::scanner;
 use crate::yaml::Item;
 
@@ -33,11 +33,20 @@ pub fn with_likely_secrets(menu: &Menu, name: &str, text: &Text) -> Text {
     }
 }
 
+/// A secret that an import has replaced by a variable.
+#[derive(Debug)]
+pub struct LeftOut {
+    pub variable: String,
+    /// `None` if the router or the export does not show it.
+    pub value: Option<Text>,
+}
+
 /// Hands out names such as `EDGE_01_PPPOE_CLIENT_ISP_PASSWORD`, each once.
 pub struct Variables {
     /// Stands for the router, so that the imports of several can share one environment.
     prefix: String,
     taken: HashSet<String>,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// `text` as upper-case words with `_` between them.
@@ -70,6 +79,7 @@ impl Variables {
         Self {
             prefix: router.map(prefix_of).unwrap_or_default(),
             taken: HashSet::default(),
+            left_out: Vec::new(),
         }
     }
 
@@ -78,7 +88,7 @@ impl Variables {
     }
 
     /// Not from the row's label: people set these variables, so their names must not follow its wording.
-    fn name(&mut self, menu: &Menu, row: &Fields, field: &Field) -> String {
+    fn name(&mut self, menu: &Menu, row: &Fields, field: &Field, value: Option<&Text>) -> String {
         let area = menu
             .path
             .trim_start_matches("/interface/")
@@ -107,13 +117,20 @@ impl Variables {
             number += 1;
             name = format!("{stem}_{number}");
         }
+        self.left_out.push(LeftOut {
+            variable: name.clone(),
+            value: value.filter(|value| **value != MASK).map(Text::as_secret),
+        });
         name
     }
 
     /// A reference for the whole value. It plans empty while its variable is not set.
     pub fn for_whole(&mut self, menu: &Menu, row: &Fields, field: &Field) -> Item {
         Item::Map(vec![
-            ("env".into(), Item::Text(self.name(menu, row, field))),
+            (
+                "env".into(),
+                Item::Text(self.name(menu, row, field, row.get(&field.name))),
+            ),
             ("optional".into(), "true".into()),
         ])
     }
@@ -141,7 +158,7 @@ impl Variables {
             }
             let name = names
                 .entry(whole.get(range.clone())?)
-                .or_insert_with(|| self.name(menu, row, field));
+                .or_insert_with(|| self.name(menu, row, field, Some(&text.slice(range.clone()))));
             written.push_str(&format!("{OPEN} env(\"{name}\", optional=true) }}}}"));
             copied = range.end;
         }

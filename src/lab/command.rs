@@ -4,6 +4,9 @@ use crate::base::text::{Name, Text};
 use crate::model::{Fields, Reason, Refusal};
 pub(super) use crate::rsc::{SEVERITIES, WRITES};
 
+/// The verbs of certificates and containers, which write too.
+pub(super) const PROCEDURES: [&str; 5] = ["import", "sign", "export-certificate", "start", "stop"];
+
 /// One request as the router saw it. REST methods appear as the verbs that they stand for.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Command {
@@ -29,7 +32,10 @@ impl Command {
 
     /// Any script counts as a write.
     pub fn is_write(&self) -> bool {
-        WRITES.contains(&self.verb.as_str()) || self.verb == "execute" || self.verb == "run"
+        WRITES.contains(&self.verb.as_str())
+            || PROCEDURES.contains(&self.verb.as_str())
+            || self.verb == "execute"
+            || self.verb == "run"
     }
 }
 

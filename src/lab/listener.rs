@@ -1,39 +1,16 @@
 //! Accepts connections, lets the router admit or ignore them, and hands them to their protocol.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use rustls::pki_types::PrivatePkcs8KeyDer;
-use sha2::{Digest, Sha256};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::Instant;
-use tokio_rustls::TlsAcceptor;
 
 use super::device::Link;
 use super::server::{Connection, Server, wait_until};
-use super::{api, rest};
-use crate::config::Fingerprint;
+use super::{api, rest, tls};
 use crate::lockout::Reach;
-
-/// One self-signed certificate serves every lab of a process.
-pub(super) static TLS: LazyLock<Option<(TlsAcceptor, Fingerprint)>> = LazyLock::new(|| {
-    let made = rcgen::generate_simple_self_signed(["localhost".into(), "127.0.0.1".into()]).ok()?;
-    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder_with_provider(
-        rustls::crypto::aws_lc_rs::default_provider().into(),
-    )
-    .with_protocol_versions(&[&rustls::version::TLS12])
-    .and_then(|builder| {
-        builder
-            .with_no_client_auth()
-            .with_single_cert(vec![made.cert.der().clone()], key.into())
-    });
-    Some((
-        Arc::new(config.ok()?).into(),
-        Sha256::digest(made.cert.der()).into(),
-    ))
-});
 
 impl Server {
     pub async fn listen(self: Arc<Self>, listener: TcpListener, link: Link) {
@@ -74,8 +51,10 @@ impl Server {
         let handshakes = if link.service.is_tls() { 3 } else { 1 };
         wait_until(Instant::now() + self.round_trip() * handshakes).await;
         if !link.service.is_tls() {
-            speak(stream, connection).await;
-        } else if let Some((acceptor, _)) = TLS.as_ref()
+            return speak(stream, connection).await;
+        }
+        let served = self.device().served(link.service);
+        if let Some(acceptor) = served.and_then(tls::acceptor)
             && let Ok(stream) = acceptor.accept(stream).await
         {
             speak(stream, connection).await;

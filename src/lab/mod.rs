@@ -17,6 +17,7 @@ mod rest;
 mod script;
 mod server;
 mod state;
+mod tls;
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -38,7 +39,6 @@ pub use counters::Counters;
 pub use device::Dump;
 use device::{Device, Link};
 pub use fault::{Effect, Fault};
-use listener::TLS;
 pub use options::{DeviceMode, Extra, Latency, Lockout, Options, Preset, Service};
 use server::Server;
 use state::StateFile;
@@ -150,7 +150,12 @@ impl Lab {
         let pinned = || Tls {
             reject_unauthorized: false,
             ca: None,
-            fingerprint: TLS.as_ref().map(|(_, sha)| *sha),
+            fingerprint: self
+                .server
+                .device()
+                .served(service)
+                .as_ref()
+                .and_then(tls::fingerprint),
         };
         RouterConfig {
             id: id.into(),

@@ -6,7 +6,7 @@ use super::assumptions::{Assumptions, settings_hash};
 use super::dependencies::Dependencies;
 use super::{Reachability, Session, bytes, covers, items, name_of, named};
 use crate::base::text::Text;
-use crate::catalog::{GROUPS, USERS};
+use crate::catalog::{CERTIFICATES, GROUPS, USERS};
 use crate::model::{Fields, Model, Row};
 
 pub const SERVICES: &str = "/ip/service";
@@ -177,7 +177,13 @@ impl Account {
                 .ok()
                 .filter(|limit| *limit < 16);
             let settings = (
-                settings_hash(table.menu(), &row.fields, &["certificate", "tls-version"]),
+                settings_hash(table.menu(), &row.fields, &["tls-version"]),
+                // A certificate that is renamed is still the same, and a new one under its name is not.
+                certificate(model, service_name).map(|name| {
+                    named(model, CERTIFICATES, name.as_bytes())
+                        .map(|row| row.id)
+                        .ok_or(name)
+                }),
                 limit,
             );
             let subject = format!(
@@ -186,7 +192,7 @@ impl Account {
             assumptions.risk((settings, vrf), subject, "changes, which may turn us away");
         }
         dependencies.rows.extend(
-            certificate(model, service_name).map(|name| ("/certificate".into(), name.clone())),
+            certificate(model, service_name).map(|name| (CERTIFICATES.into(), name.clone())),
         );
         if !self.is_local {
             dependencies.menus.insert("/radius".into());

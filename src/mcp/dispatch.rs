@@ -26,9 +26,12 @@ impl Call {
             routers.as_deref(),
             &self.arguments,
         );
+        // Each call is a run of its own, which sees the secrets as they are now.
+        self.server.engine.routers.secrets.forget();
         let result = self.dispatch(steps, &mut audit).await;
         let mut reply = result.unwrap_or_else(Reply::from);
         if let Some(error) = &mut reply.failure {
+            self.server.engine.forget_refused_login(error);
             self.access_request().redact_for_caller(error);
         }
         if self.tool.risk() != Risk::Read {

@@ -1,5 +1,8 @@
 //! What is sent to the router.
 
+use std::sync::Arc;
+
+use super::procedure::Procedure;
 use crate::base::text::Name;
 use crate::model::Op;
 
@@ -13,13 +16,20 @@ pub(crate) enum Action {
     /// Any other command on a row, such as `make-static`. `effect` is never sent: it tells rehearsal
     /// what the command does.
     Command { verb: Name, effect: Op },
+    /// Several commands with waits between them, as for importing a certificate. `effect` is what they come to.
+    Procedure {
+        procedure: Arc<Procedure>,
+        effect: Op,
+    },
 }
 
 impl Action {
     /// What it does to one row, for the model to rehearse.
     pub fn effect(&self) -> Option<&Op> {
         match self {
-            Self::Row(op) | Self::Command { effect: op, .. } => Some(op),
+            Self::Row(op)
+            | Self::Command { effect: op, .. }
+            | Self::Procedure { effect: op, .. } => Some(op),
             Self::Nothing => None,
         }
     }

@@ -22,9 +22,11 @@ mod edit;
 mod goal;
 mod guard;
 mod part;
+mod procedure;
 mod readback;
 mod reads;
 mod rehearse;
+mod replacing;
 mod report;
 mod requests;
 mod result;
@@ -38,9 +40,11 @@ mod undo;
 
 pub(crate) use action::Action;
 pub use check::validate::validate;
+pub(crate) use diff::RENEWAL_TIME;
 pub use edit::accompany_unsets;
 pub use goal::{Direction, Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
+pub(crate) use procedure::{Procedure, Upload, is_running, is_stopped, pin_warning};
 pub use readback::{Unrecognised, mismatches};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, Snapshot};
@@ -77,6 +81,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     if let Goal::State(desired) = goal {
         part::narrow(&mut plan, desired, options);
     }
+    replacing::prepare(&mut plan.steps, snapshot);
     secrets::note_nearby(&mut plan.steps, &known_secrets);
     let path = needs::for_steps(&plan.steps, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);

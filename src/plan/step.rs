@@ -8,8 +8,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::action::Action;
+use super::procedure::Procedure;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Menu, MenuTrait, Trait};
+use crate::config::Service;
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Error, Span};
 use crate::lockout::{Impact, Reachability};
@@ -95,6 +97,8 @@ pub(crate) enum Role {
     Parking,
     /// It waits until the guard is confirmed, since the guard could not take it back.
     Postponed,
+    /// It adds a row in the place of one whose removal has no undo, and so runs as late as that.
+    Successor,
 }
 
 /// What a step does to the connection that manages the router.
@@ -302,6 +306,29 @@ impl Step {
         self
     }
 
+    /// Has `procedure` bring about what the step was to write.
+    pub(super) fn carry_out_by(&mut self, procedure: Procedure) {
+        if let Some(effect) = self.op().cloned() {
+            let procedure = Arc::new(procedure);
+            self.action = Action::Procedure { procedure, effect };
+        }
+    }
+
+    pub(crate) fn procedure(&self) -> Option<&Procedure> {
+        match &self.action {
+            Action::Procedure { procedure, .. } => Some(procedure),
+            _ => None,
+        }
+    }
+
+    /// The name of the certificate that the step gives to `service`.
+    pub(crate) fn binds_service(&self, service: Service) -> Option<&Text> {
+        let is_its_row = self.menu.path == "/ip/service"
+            && self.row.old.as_ref()?.fields.str("name") == service.name();
+        let (_, name) = self.written().find(|(field, _)| *field == "certificate")?;
+        (is_its_row && service.is_tls()).then_some(name)
+    }
+
     /// The place in the files that calls for this step.
     pub(crate) fn source(&self) -> Option<&Span> {
         self.declaration.source.as_ref()
@@ -366,7 +393,8 @@ impl Step {
     pub(super) fn is_beyond_guard(&self) -> bool {
         let may_lose_any_field = self.verb == Verb::Remove || self.changes_kind();
         let is_lost = |name: &Name| may_lose_any_field || self.lets_go_of(name);
-        self.role == Role::Postponed
+        matches!(self.role, Role::Postponed | Role::Successor)
+            || (self.verb == Verb::Remove && self.procedure().is_some())
             || self.old_fields().any(|(name, text)| {
                 !text.is_empty() && is_lost(name) && self.is_kept_from_guard(name)
             })
@@ -486,7 +514,7 @@ impl Step {
     }
 
     /// The name that the step takes away and the one that it brings, if they differ.
-    pub(super) fn names(&self) -> (Option<&Text>, Option<&Text>) {
+    pub(crate) fn names(&self) -> (Option<&Text>, Option<&Text>) {
         let [old, new] = [&self.row.old, &self.row.new]
             .map(|row| row.as_ref().and_then(|row| row.fields.get("name")));
         if old == new || !self.writes() {

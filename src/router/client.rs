@@ -1,7 +1,7 @@
 //! The one way to a router: a bounded window of requests, retries for reads, and the breaker.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{Semaphore, watch};
 
@@ -10,11 +10,14 @@ use super::failure::Failure;
 use super::probe::{Probe, Probed};
 use super::request::{Command, Query, Reply, Write, Written};
 use super::transport::api::{self, Api};
+use super::transport::jump::{Bastions, Tunnel};
 use super::transport::peer::Peer;
 use super::transport::rest::{self, Rest};
 use super::transport::tls;
 use crate::base::text::{Name, Printable};
-use crate::config::{Login, RouterConfig, Service, Transport, host_of};
+use crate::config::{
+    Environment, Fingerprint, Login, RouterConfig, Service, Tls, Transport, host_of,
+};
 use crate::error::{Code, Error, Result, RouterFault};
 use crate::model::{Fields, Row};
 
@@ -32,10 +35,20 @@ pub struct Client {
     peer: Arc<Peer>,
     wire: Arc<Wire>,
     window: Arc<Window>,
+    trust: Option<Arc<Trust>>,
     breaker: Arc<Breaker>,
     heeds_breaker: bool,
     read_attempts: u32,
     timeout: Duration,
+}
+
+/// What the TLS settings of a peer were made from.
+#[derive(Clone)]
+struct Trust {
+    settings: Tls,
+    host: String,
+    /// The certificates that this apply has bound to our service.
+    successors: Vec<Fingerprint>,
 }
 
 enum Wire {
@@ -79,6 +92,17 @@ impl Wire {
 impl Client {
     /// Opens no connection: the first request does.
     pub fn new(config: &RouterConfig, login: Login, timeout: Duration) -> Result<Self> {
+        let tunnel = Bastions::default().tunnel_to(config, &Environment::default())?;
+        Self::through(tunnel, config, login, timeout)
+    }
+
+    /// As [`Client::new`], where routers share their jump host.
+    pub(crate) fn through(
+        tunnel: Option<Tunnel>,
+        config: &RouterConfig,
+        login: Login,
+        timeout: Duration,
+    ) -> Result<Self> {
         config.check_platform()?;
         if config
             .tls
@@ -100,6 +124,7 @@ impl Client {
             id: config.id.clone(),
             host: checked_host(&config.host)?,
             port: config.port,
+            tunnel,
             transport: config.transport,
             tls: config
                 .tls
@@ -116,6 +141,13 @@ impl Client {
                 api::TAGS
             }),
             peer,
+            trust: config.tls.clone().map(|settings| {
+                Arc::new(Trust {
+                    settings,
+                    host: config.host.clone(),
+                    successors: Vec::new(),
+                })
+            }),
             breaker: Arc::default(),
             heeds_breaker: true,
             read_attempts: READ_ATTEMPTS,
@@ -213,6 +245,11 @@ impl Client {
         let peer = Arc::new(Peer {
             host: checked_host(host)?,
             port,
+            tunnel: self
+                .peer
+                .tunnel
+                .as_ref()
+                .map(|tunnel| tunnel.bastion.tunnel(host, port)),
             ..Peer::clone(&self.peer)
         });
         Ok(Self {
@@ -221,6 +258,35 @@ impl Client {
             peer,
             ..self.clone()
         })
+    }
+
+    /// Whether routers.yaml pins the router's certificate.
+    pub(crate) fn is_pinned(&self) -> bool {
+        self.trust
+            .as_ref()
+            .is_some_and(|trust| trust.settings.fingerprint.is_some())
+    }
+
+    /// The same router over connections of its own, on which the certificate `successor` passes for the pinned one.
+    pub(crate) fn expecting_certificate(&self, successor: Fingerprint) -> Result<Self> {
+        let Some(mut trust) = self.trust.as_deref().cloned() else {
+            return Ok(self.clone());
+        };
+        trust.successors.push(successor);
+        let peer = Peer {
+            tls: Some(tls::config_in_transition(
+                &trust.settings,
+                &trust.host,
+                trust.successors.clone(),
+            )?),
+            ..Peer::clone(&self.peer)
+        };
+        Self {
+            peer: Arc::new(peer),
+            trust: Some(Arc::new(trust)),
+            ..self.clone()
+        }
+        .fresh(None)
     }
 
     /// The same router and user over connections of its own, with another password.
@@ -380,13 +446,23 @@ impl Client {
         std::future::pending().await
     }
 
+    async fn send(&self, command: &Command) -> Result<Reply, Failure> {
+        self.peer.open_tunnel().await?;
+        let started = Instant::now();
+        let outcome = match &*self.wire {
+            Wire::Rest(rest) => rest.send(command, self.timeout).await,
+            Wire::Api(api) => api.send(command, self.timeout).await,
+        };
+        match outcome {
+            Err(failure) => Err(self.peer.explain(failure, started).await),
+            reply => reply,
+        }
+    }
+
     async fn attempt(&self, command: &Command, attempts: u32) -> Result<Reply, Failure> {
         let mut attempt = 0;
         loop {
-            let outcome = match &*self.wire {
-                Wire::Rest(rest) => rest.send(command, self.timeout).await,
-                Wire::Api(api) => api.send(command, self.timeout).await,
-            };
+            let outcome = self.send(command).await;
             let error = outcome.as_ref().err().map(|failure| &failure.error);
             let said = error.map_or("ok", |error| error.code.as_str());
             tracing::debug!(

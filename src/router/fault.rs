@@ -15,6 +15,7 @@ use super::transport::peer::Peer;
 use super::transport::receipt::TooLarge;
 use super::transport::tls::PinMismatch;
 use crate::base::text::{Printable, Text};
+use crate::config::Jump;
 use crate::error::{Category, Code, Error, NetworkStage, Origin, RouterFault};
 
 const CHECK_UP: &str = "Check that the router is up and that its firewall lets this machine in.";
@@ -82,7 +83,11 @@ fn io_kind(cause: &(dyn Cause + 'static)) -> Option<ErrorKind> {
 
 impl Peer {
     fn error(&self, code: Code, what: &str, remedy: impl Into<String>) -> Error {
-        let message = format!("router `{}` at {} {what}", self.id, self.address());
+        let mut place = self.address();
+        if let Some(tunnel) = &self.tunnel {
+            place += &format!(" behind {}", tunnel.jump());
+        }
+        let message = format!("router `{}` at {place} {what}", self.id);
         Error::new(code, Printable(&message).to_string(), remedy).with("routerId", &self.id)
     }
 
@@ -115,6 +120,40 @@ impl Peer {
             "has a name that does not resolve",
             remedy,
         )
+    }
+
+    /// `reason` is in ssh's own words.
+    pub fn jump_failed(&self, jump: &Jump, reason: &str) -> Failure {
+        let remedy = format!(
+            "`ssh ssh://{jump}` must log in without asking anything: load your key into the agent, and have the host's key in known_hosts."
+        );
+        let what = format!("cannot be reached, since ssh failed: {reason}");
+        self.network(Code::JumpFailed, NetworkStage::Connect, &what, remedy)
+    }
+
+    /// We are logged in to the jump host, which gives `reason` for not connecting us to the router.
+    pub fn not_forwarded(&self, jump: &Jump, reason: &str) -> Failure {
+        let what = format!("cannot be reached from there: {reason}");
+        let (code, remedy) = match reason.to_lowercase() {
+            words if words.contains("prohibited") => (
+                Code::JumpFailed,
+                format!(
+                    "See `AllowTcpForwarding` and `PermitOpen` on {jump}, and the options of your key there."
+                ),
+            ),
+            words if words.contains("refused") => (
+                Code::ConnectionRefused,
+                format!(
+                    "Turn the service on with `/ip service enable {}`. {CHECK_ADDRESS}",
+                    self.service()
+                ),
+            ),
+            _ => (
+                Code::HostUnreachable,
+                format!("Check `host` in routers.yaml. It is {jump} that resolves and dials it."),
+            ),
+        };
+        self.network(code, NetworkStage::Connect, &what, remedy)
     }
 
     /// `waited` is the wait for a reply; `None` if no connection came about.

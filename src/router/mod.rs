@@ -21,4 +21,5 @@ pub use client::{Client, DEFAULT_TIMEOUT};
 pub(crate) use fault::{code_of_status, script_refusal};
 pub(crate) use probe::Probe;
 pub use request::{Query, Write, Written};
+pub(crate) use transport::jump::Bastions;
 pub(crate) use transport::peer::peer_fingerprint;

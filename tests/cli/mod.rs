@@ -11,6 +11,8 @@ mod formats;
 mod input_files;
 mod interrupted;
 mod journals;
+#[cfg(unix)]
+mod jump;
 mod manual;
 mod names;
 mod parts;

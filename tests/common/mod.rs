@@ -8,6 +8,9 @@
 //! assert_eq!(lab.rows("/system/identity")[0].str("name"), "edge");
 //! ```
 
+#[cfg(unix)]
+pub mod tools;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -1,5 +1,6 @@
 //! The engine against a lab router, over real sockets, with a file for each subject. `rig` and `states` are what they share.
 
+mod certificates;
 mod checks;
 mod concurrency;
 mod cut_over;

@@ -511,3 +511,130 @@ fn a_glob_cannot_probe_the_password_in_a_url() {
             .expect(exit);
     }
 }
+
+const FROM_SOURCES: &str = r#"
+prune: false
+/system/note: {note: {secret: "each:a"}}
+/ppp/secret: [{name: a, password: {secret: "all:b.c"}, comment: "is ${{ secret('each:a') | upper }}"}]
+/system/script: [{name: part, source: ":put 1\n:local a ${{ secret('all:b.c') }}\n:put 2"}]
+"#;
+
+#[cfg(unix)]
+#[test]
+fn what_a_secret_source_prints_is_hidden_whether_it_works_or_fails() {
+    let mut world = World::new();
+    let password = secret('p');
+    let lab = world.router(
+        "edge",
+        Transport::Api,
+        Options {
+            password: password.clone(),
+            ..blank()
+        },
+    );
+    let mut watched = Watched::new(world);
+    let world = watched.world.with_tools();
+    world.write("given/a", secret('a'));
+    world.write(
+        "given/all",
+        json!({"b": {"c": secret('b')}, "login": password}).to_string(),
+    );
+    let given = world.path("given").display().to_string();
+    world.program(
+        "get",
+        &format!("cat {given}/$1; cat {given}/$1 >&2; test ! -e {given}/fail"),
+    );
+    world.config["secrets"] = json!({"each": {"command": ["get", "{key}"]}, "all": {"command": ["get", "all"], "format": "json"}});
+    world.config["routers"]["edge"]["credentials"] =
+        json!({"source": "secret", "user": "admin", "password": "all:login"});
+    world.write("given/state.yaml", FROM_SOURCES);
+    watched.run("validate given/state.yaml --show", 0);
+    watched.plan("given/state.yaml", 0);
+    watched.run("plan given/state.yaml --out plan.json", 0);
+    watched.run("apply plan.json --yes --guard always", 0);
+    assert_eq!(lab.rows("/ppp/secret")[0].str("password"), secret('b'));
+    watched.run(
+        "import --menu /snmp --format json --secrets-out given/out.env",
+        0,
+    );
+    watched.run("rollback last --yes --verbose", 0);
+    watched.run("doctor", 0);
+
+    watched.world.write(
+        "given/key.yaml",
+        "/system/note: {note: \"${{ secret('each:a') | wg_public }}\"}",
+    );
+    watched.plan("given/key.yaml", 1);
+    watched
+        .world
+        .write("given/all", format!("{{\"{}", secret('c')));
+    watched.plan("given/state.yaml", 1);
+    watched.world.write("given/fail", "");
+    watched.plan("given/state.yaml", 1);
+    watched.assert_files_clean();
+}
+
+#[test]
+fn the_key_of_a_certificate_is_in_no_output_no_script_and_no_file() {
+    let (world, lab) = world_with("");
+    let mut watched = Watched::new(world);
+    let state =
+        "prune: false\n/certificate: [{name: web, $import: {file: web.pem, key: {env: KEY}}}]
+/ip/service: [{name: www-ssl, certificate: web}]\n/system/note: {note: {env: A}}";
+    watched.world.write("given/state.yaml", state);
+    let (mut key_lines, mut printed) = (Vec::new(), String::new());
+    for _ in 0..2 {
+        let made = rcgen::generate_simple_self_signed(["edge".to_owned()]).unwrap();
+        let key = made.signing_key.serialize_pem();
+        key_lines.push(key.lines().nth(2).unwrap().to_owned());
+        watched.world.write("given/web.pem", made.cert.pem());
+        watched.world.env("KEY", &key).env("A", &secret('a'));
+        lab.inject(
+            Fault::new(Effect::Refuse(format!("failure: bad {key}")))
+                .menu("/file")
+                .verb("add")
+                .nth(2),
+        );
+        for (command, code) in [
+            ("validate given/state.yaml --show", 0),
+            (
+                "plan given/state.yaml --verbose --format json --out plan.json",
+                0,
+            ),
+            ("apply plan.json --yes --format json", 1),
+            (
+                "apply given/state.yaml --yes --verbose --show-scripts --guard always",
+                0,
+            ),
+        ] {
+            printed += &watched.run(command, code).to_string();
+        }
+    }
+    printed += &watched
+        .run(
+            "rollback last --yes --verbose --show-scripts --format json",
+            0,
+        )
+        .to_string();
+    for request in lab
+        .requests()
+        .iter()
+        .filter(|request| request.menu != "/file")
+    {
+        printed += &format!("{:?}", request.arguments);
+    }
+    for file in walkdir::WalkDir::new(watched.world.path(""))
+        .into_iter()
+        .flatten()
+    {
+        printed += &std::fs::read_to_string(file.path()).unwrap_or_default();
+    }
+    assert!(
+        !printed.contains("ENCRYPTED PRIVATE KEY")
+            && !key_lines.iter().any(|line| printed.contains(&line[..20]))
+    );
+
+    watched.world.env("KEY", &secret('k'));
+    watched.plan("given/state.yaml", 1);
+    watched.assert_files_clean();
+}

@@ -2,8 +2,13 @@
 
 mod env;
 mod everywhere;
+mod files;
 mod import;
+#[cfg(unix)]
+mod recipes;
 mod scripts;
+#[cfg(unix)]
+mod sources;
 
 use std::sync::Arc;
 

@@ -4,7 +4,9 @@ use foldhash::HashMap;
 
 use crate::error::{Error, Result};
 use crate::model::{Id, Op};
-use crate::plan::{Action, Plan, ReadyQueue, Stage, Step, StepId, Verb, accompany_unsets, sent};
+use crate::plan::{
+    Action, Plan, Procedure, ReadyQueue, Stage, Step, StepId, Verb, accompany_unsets, sent,
+};
 use crate::router::Write;
 use crate::rsc::{LONGEST_SCRIPT, Script, Statement};
 
@@ -161,6 +163,12 @@ impl Batch {
         }
     }
 
+    /// Its one step and that step's procedure, if it has one.
+    pub fn procedure<'a>(&self, steps: &'a [Step]) -> Option<(StepId, &'a Procedure)> {
+        let id = *self.steps.first()?;
+        Some((id, steps[id].procedure()?))
+    }
+
     pub fn members<'a>(&self, steps: &'a [Step]) -> Vec<&'a Step> {
         self.steps.iter().map(|id| &steps[*id]).collect()
     }
@@ -193,6 +201,9 @@ impl Batch {
         Ok(match &step.action {
             Action::Nothing => {
                 return Err(Error::internal("a step with nothing to write was sent"));
+            }
+            Action::Procedure { .. } => {
+                return Err(Error::internal("a procedure was sent as one request"));
             }
             Action::Command { verb, .. } => {
                 Write::command(menu, verb.clone(), [(".id", real(step.row.id)?)].into())

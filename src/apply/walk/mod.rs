@@ -6,6 +6,7 @@
 mod batch;
 mod cut_over;
 mod make_way;
+mod procedure;
 mod reply;
 mod send;
 mod settle;
@@ -48,6 +49,8 @@ pub(super) struct Walk<'a> {
     strays: Vec<StepId>,
     outcomes: Vec<Outcome>,
     warnings: Vec<Warning>,
+    /// What to say of the pinned fingerprint if the apply goes through.
+    new_pin: Option<Warning>,
 }
 
 /// What a walk has left on the router.
@@ -92,6 +95,7 @@ impl<'a> Walk<'a> {
             strays: Vec::new(),
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
+            new_pin: None,
         }
     }
 
@@ -159,6 +163,9 @@ impl<'a> Walk<'a> {
         self.strays = strays;
         self.record_as_shown(&differences, &now)?;
         self.warnings.append(&mut warnings);
+        if failures.is_empty() {
+            self.warnings.extend(self.new_pin.take());
+        }
         for (step, error) in &failures {
             self.outcomes[*step].error = Some(error.clone());
         }

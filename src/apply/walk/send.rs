@@ -53,6 +53,7 @@ impl InFlight {
 impl Walk<'_> {
     /// After a doubt or an error nothing more goes out, but the replies to what is out are still awaited.
     pub(super) async fn send_stage(&mut self, lease: &mut Lease, stage: &Stage) -> Result<()> {
+        let plan = self.plan;
         let batches = batch::divide(self.plan, stage);
         let mut queue = batch::queue(self.plan, &batches);
         let mut in_flight = InFlight {
@@ -68,9 +69,24 @@ impl Walk<'_> {
                 && in_flight.has_room()
                 && let Some(number) = queue.take()
             {
-                match self.prepare(lease, &batches[number], stage.end()).await {
-                    Ok((client, write)) => in_flight.send(number, &batches[number], client, write),
-                    Err(error) => result = Err(error),
+                let batch = &batches[number];
+                let Some((id, procedure)) = batch.procedure(&plan.steps) else {
+                    match self.prepare(lease, batch, stage.end()).await {
+                        Ok((client, write)) => in_flight.send(number, batch, client, write),
+                        Err(error) => result = Err(error),
+                    }
+                    continue;
+                };
+                // A procedure runs here and not beside the others, since it needs the lease and the journal.
+                result = self.make_ready(lease, batch, stage.end()).await;
+                if result.is_ok() {
+                    self.mark_sent(batch);
+                    let reply;
+                    (reply, result) = self.carry_out(lease, id, procedure).await;
+                    match self.take_reply(batch, reply) {
+                        Some(doubt) => doubts.push((number, doubt)),
+                        None => queue.finish(number),
+                    }
                 }
             }
             match in_flight.next_reply(&batches).await {
@@ -132,6 +148,7 @@ impl Walk<'_> {
         lease.keep().await?;
         self.make_way_for(lease, batch).await?;
         for &id in &batch.steps {
+            self.follow_certificate(lease, id).await?;
             lease.connection.expect(&self.plan.steps[id])?;
         }
         Ok(())

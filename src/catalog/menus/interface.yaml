@@ -565,7 +565,7 @@
   state: [inactive]
   fields:
     auth: {type: enum, words: [sha1, md5, sha256, sha384, sha512, "null"], is: [set]}
-    certificate: {type: ref, words: [none], refers: [/certificate]}
+    certificate: {type: ref, words: [none], refers: [/certificate], is: [served]}
     cipher: {type: enum, words: [blowfish128, aes128-cbc, aes192-cbc, aes256-cbc, aes128-gcm, aes192-gcm, aes256-gcm, "null", aes128, aes192, aes256], is: [set, guessed]}
     comment: {type: string, since: 7.17, is: [cosmetic]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
@@ -806,7 +806,7 @@
   kind: settings
   fields:
     authentication: {type: enum, words: [pap, chap, mschap1, mschap2], default: "pap,chap,mschap1,mschap2", is: [set, confirmed]}
-    certificate: {type: ref, words: [none], default: none, refers: [/certificate], is: [confirmed]}
+    certificate: {type: ref, words: [none], default: none, refers: [/certificate], is: [served, confirmed]}
     ciphers: {type: enum, words: [aes256-sha, aes256-gcm-sha384], default: "aes256-sha,aes256-gcm-sha384", since: 7.14, is: [set, confirmed]}
     default-profile: {type: ref, default: default, refers: [/ppp/profile], is: [confirmed]}
     enabled: {type: bool, default: no, is: [confirmed]}

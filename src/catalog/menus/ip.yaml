@@ -153,7 +153,7 @@
     rate-limit: {type: string}
     smtp-server: {type: ip, aliases: {"": "0.0.0.0"}, family: 4, default: 0.0.0.0, evidence: c, is: [confirmed]}
     split-user-domain: {type: bool, default: no, is: [confirmed]}
-    ssl-certificate: {type: ref, words: [none], refers: [/certificate]}
+    ssl-certificate: {type: ref, words: [none], refers: [/certificate], is: [served]}
     trial-uptime-limit: {type: duration, default: 30m}
     trial-uptime-reset: {type: duration, default: 1d}
     trial-user-profile: {type: ref, default: default, refers: [/ip/hotspot/user/profile]}
@@ -639,7 +639,7 @@
   key: [sni]
   state: [dynamic]
   fields:
-    certificate: {type: ref, words: [none], refers: [/certificate]}
+    certificate: {type: ref, words: [none], refers: [/certificate], is: [served]}
     comment: {type: string, is: [cosmetic]}
     disabled: {type: bool, default: no}
     ip-address: {type: ip}
@@ -684,7 +684,7 @@
   fields:
     address: {type: prefix, becomes: available-from, is: [set, network, restricts]}
     available-from: {type: prefix, since: 7.24, is: [set, network, restricts]}
-    certificate: {type: ref, words: [none], refers: [/certificate]}
+    certificate: {type: ref, words: [none], refers: [/certificate], is: [served]}
     disabled: {type: bool, default: no}
     max-sessions: {type: int, range: [1, 1000], default: 20, since: 7.16, is: [confirmed]}
     port: {type: int, range: [1, 65535]}

@@ -221,7 +221,7 @@
   fields:
     accounting-port: {type: int, range: [1, 65535], is: [guessed]}
     authentication-port: {type: int, range: [1, 65535], is: [guessed]}
-    certificate: {type: ref, words: [none], refers: [/certificate]}
+    certificate: {type: ref, words: [none], refers: [/certificate], is: [served]}
     enabled: {type: bool, is: [guessed]}
     radsec-certificate: {type: ref, words: [none], refers: [/certificate], since: 7.21}
     require-message-auth: {type: enum, words: [no, yes-access-request], since: 7.15, is: [guessed]}

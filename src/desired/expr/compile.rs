@@ -429,6 +429,9 @@ impl Lowering<'_> {
             .expr
             .as_ref()
             .ok_or_else(|| unsupported("filter without a value"))?;
+        if name == "wg_public" && filter.args.is_empty() {
+            return self.wg_public(operand);
+        }
         let operand = self.compile(operand, name == "default")?;
         let arguments = self.arguments(&filter.args)?;
         Ok(compiled(move |scope| {
@@ -651,23 +654,52 @@ impl Lowering<'_> {
         })
     }
 
-    fn env(&mut self, arguments: &[CallArg]) -> Result<Compiled> {
-        self.compiler.allow_outside("env()")?;
+    /// An operand whose secrets stay its own: what it reveals does not make the rest of the expression secret.
+    fn apart(&mut self, tree: &Expr) -> Result<Compiled> {
+        let operand = self.compile(tree, false)?;
+        Ok(compiled(move |scope| {
+            scope.context.secrets.watch(|| operand(scope))
+        }))
+    }
+
+    fn wg_public(&mut self, private: &Expr) -> Result<Compiled> {
+        let private = self.apart(private)?;
+        Ok(compiled(move |scope| secret::wg_public(&private(scope)?)))
+    }
+
+    /// `env()` or `secret()`.
+    fn secret(&mut self, function: &str, arguments: &[CallArg]) -> Result<Compiled> {
+        self.compiler.allow_outside(&format!("{function}()"))?;
+        let is_env = function == "env";
         let (name, optional) = match arguments {
-            [CallArg::Pos(name)] => (self.strict(name)?, fixed(false.into())),
+            [CallArg::Pos(name)] => (name, fixed(false.into())),
             [CallArg::Pos(name), CallArg::Kwarg("optional", optional)] => {
-                (self.strict(name)?, self.strict(optional)?)
+                (name, self.strict(optional)?)
             }
             _ => {
-                let remedy = "Write `env(\"NAME\")` or `env(\"NAME\", optional=true)`.";
-                return Err(fault("`env` takes the name of a variable", remedy));
+                let (what, example) = if is_env {
+                    ("the name of a variable", "NAME")
+                } else {
+                    ("a source and a key", "source:key")
+                };
+                let remedy = format!(
+                    "Write `{function}(\"{example}\")` or `{function}(\"{example}\", optional=true)`."
+                );
+                return Err(fault(format!("`{function}` takes {what}"), remedy));
             }
         };
+        let name = if is_env {
+            self.strict(name)?
+        } else {
+            self.apart(name)?
+        };
         Ok(compiled(move |scope| {
-            scope
-                .context
-                .secrets
-                .env(&as_key(&name, scope)?, is_true(&optional(scope)?))
+            let (secrets, is_optional) = (&scope.context.secrets, is_true(&optional(scope)?));
+            if is_env {
+                secrets.env(&as_key(&name, scope)?, is_optional)
+            } else {
+                secrets.secret(&name(scope)?, is_optional)
+            }
         }))
     }
 
@@ -683,15 +715,32 @@ impl Lowering<'_> {
                     library::range(&given(scope)?, &memo, scope.budget())
                 }));
             }
-            "env" => return self.env(&call.args),
+            "env" | "secret" => return self.secret(function.id, &call.args),
+            "wg_public" => {
+                let [CallArg::Pos(private)] = &call.args[..] else {
+                    return Err(fault(
+                        "`wg_public` takes one argument",
+                        "Give it a private key.",
+                    ));
+                };
+                return self.wg_public(private);
+            }
             "lines" => Format::Lines,
             "data" => Format::ByExtension,
             "text" => Format::Text,
             other => {
                 let remedy = suggest(
                     other,
-                    ["data", "env", "lines", "range", "text"],
-                    "There are `data`, `env`, `lines`, `range` and `text`.",
+                    [
+                        "data",
+                        "env",
+                        "lines",
+                        "range",
+                        "secret",
+                        "text",
+                        "wg_public",
+                    ],
+                    "There are `data`, `env`, `lines`, `range`, `secret`, `text` and `wg_public`.",
                 );
                 return Err(fault(format!("there is no function `{other}`"), remedy));
             }

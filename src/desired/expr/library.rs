@@ -91,6 +91,7 @@ impl Library {
     fn add_replacements(&mut self) {
         self.filter("bool", |[value]| Ok(is_true(value)));
         self.filter("string", |[value]| render(value));
+        self.filter("wg_public", |[private]| super::secret::wg_public(private));
         self.filter("version", |[value]| version::convert(value));
         self.filter("replace", |[text, from, to]| {
             let (text, from, to) = (render(text)?, render(from)?, render(to)?);

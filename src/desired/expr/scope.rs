@@ -1,6 +1,6 @@
 //! What the names in an expression stand for.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,7 +15,7 @@ use super::opaque;
 use super::secret::Secrets;
 use super::value::{List, Record, check_depth, from_json};
 use super::vars::Vars;
-use crate::base::text::Printable;
+use crate::base::text::{Printable, Text};
 use crate::desired::Subject;
 use crate::desired::load::data::{Data, DataFiles, Format};
 use crate::error::{Code, Error, Result, Source, Span};
@@ -105,6 +105,7 @@ pub struct Context<'a> {
     /// `None` for an inline state, whose caller may not be allowed to know of other routers.
     inventory: Option<&'a Inventory>,
     read: RefCell<Vec<Arc<Data>>>,
+    texts_read: Cell<usize>,
 }
 
 impl<'a> Context<'a> {
@@ -133,6 +134,7 @@ impl<'a> Context<'a> {
             }),
             inventory,
             read: RefCell::default(),
+            texts_read: Cell::new(0),
         }
     }
 
@@ -143,6 +145,18 @@ impl<'a> Context<'a> {
 
     pub fn reads_version(&self) -> bool {
         self.router.was_asked_version.load(Ordering::Relaxed)
+    }
+
+    /// How often `text()` has been called.
+    pub fn texts_read(&self) -> usize {
+        self.texts_read.get()
+    }
+
+    /// Whether `text()` has returned just this.
+    pub fn has_read_text(&self, text: &Text) -> bool {
+        let read = self.read.borrow();
+        read.iter()
+            .any(|data| data.value.as_str().is_some_and(|whole| text == whole))
     }
 
     fn routers(&self) -> Result<Value> {
@@ -229,6 +243,9 @@ impl Scope<'_, '_> {
 
     pub(super) fn read(&self, name: &str, format: Format) -> Result<Value> {
         let data = self.context.files.data(self.folder, name, format)?;
+        if format == Format::Text {
+            self.context.texts_read.update(|count| count + 1);
+        }
         let mut read = self.context.read.borrow_mut();
         if !read.iter().any(|known| Arc::ptr_eq(known, &data)) {
             read.push(Arc::clone(&data));

@@ -1,4 +1,4 @@
-//! `env()`, and what becomes of its value.
+//! `env()` and `secret()`, and what becomes of their values.
 //!
 //! At rest, in a var or an item, secret text is an opaque value that no filter or operator can read. An expression that
 //! computes with one has it *revealed* first. That is noted, and the expression's result is then *concealed* in turn.
@@ -13,6 +13,8 @@ use super::opaque::{from_text, secret_text};
 use super::sorting;
 use super::value::{List, Record, holds_secret, render};
 use crate::base::text::{Printable, Text};
+use crate::base::wireguard;
+use crate::config::SecretSources;
 use crate::desired::Gapped;
 use crate::error::{Code, Error, Result};
 
@@ -44,18 +46,20 @@ pub fn passes_through(filter: &str, operand: &Value, arguments: &[Value]) -> boo
         .any(|item| paths.split(',').any(|path| is_secret(item, path)))
 }
 
-/// The variables that one router's expressions can read.
+/// The variables and the secret sources that one router's expressions can read.
 pub struct Secrets<'a> {
     /// Refuses a name that a state may not read. `None` is a variable that is not set.
     read: &'a dyn Fn(&str) -> Result<Option<Text>>,
+    sources: &'a SecretSources,
     /// Whether the expression that is being evaluated has revealed a secret.
     was_revealed: Cell<bool>,
 }
 
 impl<'a> Secrets<'a> {
-    pub fn new(read: &'a dyn Fn(&str) -> Result<Option<Text>>) -> Self {
+    pub fn new(read: &'a dyn Fn(&str) -> Result<Option<Text>>, sources: &'a SecretSources) -> Self {
         Self {
             read,
+            sources,
             was_revealed: Cell::new(false),
         }
     }
@@ -71,6 +75,21 @@ impl<'a> Secrets<'a> {
                 "Set it, or add `optional=true` to keep what the router has.",
             )),
         }
+    }
+
+    /// `secret(reference, optional=is_optional)`. The reference goes into a command line and into errors.
+    pub(super) fn secret(&self, reference: &Value, is_optional: bool) -> Result<Value> {
+        if holds_secret(reference) {
+            return Err(fault(
+                "a secret cannot be a part of the key of another",
+                "Use a var for that.",
+            ));
+        }
+        let reference = render(reference)?;
+        let found = self.sources.for_state(&reference, is_optional)?;
+        Ok(from_text(
+            found.unwrap_or_else(|| Gapped::placeholder(&reference)),
+        ))
     }
 
     /// Runs one expression. If it revealed a secret, its result is secret, and so is the reason why it failed.
@@ -95,6 +114,20 @@ impl<'a> Secrets<'a> {
         self.was_revealed.set(true);
         Ok(revealed)
     }
+}
+
+/// The filter `wg_public`: the one thing that is computed from a secret and is none.
+pub(super) fn wg_public(private: &Value) -> Result<Value> {
+    let private = revealed(private)?;
+    let public = private
+        .as_str()
+        .and_then(|key| wireguard::public_key(key.as_bytes()));
+    public.map(Value::from).ok_or_else(|| {
+        fault(
+            "`wg_public` is given something that is no WireGuard key",
+            "It takes 44 characters of base64, as `wg genkey` prints them.",
+        )
+    })
 }
 
 pub(super) fn revealed(value: &Value) -> Result<Value> {
@@ -134,7 +167,12 @@ fn map_scalars(value: &Value, change: &dyn Fn(&Value) -> Result<Value>) -> Resul
 fn without_reason(error: Error) -> Error {
     match error.code {
         Code::LimitExceeded => error,
-        Code::MissingSecret if error.details.contains_key("variable") => error,
+        Code::MissingSecret
+            if error.details.contains_key("variable")
+                || error.details.contains_key("secretSource") =>
+        {
+            error
+        }
         Code::MissingSecret => Error::new(
             Code::MissingSecret,
             "this expression reads several variables, and one of them is not set",
@@ -142,7 +180,7 @@ fn without_reason(error: Error) -> Error {
         ),
         _ => fault(
             "this expression fails, and the reason could show a secret that it reads",
-            "Check the variable's value. To see the reason, put ordinary text in place of `env()`.",
+            "Check the secret's value. To see the reason, put ordinary text in place of `env()` or `secret()`.",
         ),
     }
 }

@@ -98,6 +98,19 @@ pub fn disagreement<'a>(
             });
         }
     }
+    if let (Some(one), Some(other)) = (&earlier.issuance, &later.issuance)
+        && one != other
+    {
+        return Some(Disagreement {
+            about: if later.import().is_some() {
+                "$import"
+            } else {
+                "$sign"
+            },
+            earlier: &earlier.place,
+            later: &later.place,
+        });
+    }
     let selectors = [
         ("$was", &earlier.was, &later.was),
         ("$before", &earlier.before, &later.before),
@@ -144,6 +157,10 @@ pub fn absorb(kept: &mut DesiredRow, later: DesiredRow) {
             }
             None => kept.fields.push(field),
         }
+    }
+    kept.replaces |= later.replaces;
+    if later.issuance.is_some() {
+        kept.issuance = later.issuance;
     }
     if later.was.is_some() || later.is_new {
         kept.was = later.was;

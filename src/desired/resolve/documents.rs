@@ -31,7 +31,12 @@ pub fn resolve(
         check_variable(router, name)?;
         Ok(env(name).filter(|value| !value.is_empty()).map(Text::from))
     };
-    let context = Context::new(router, data, Secrets::new(read_variable), is_inline);
+    let context = Context::new(
+        router,
+        data,
+        Secrets::new(read_variable, &router.secrets),
+        is_inline,
+    );
     let mut resolver = Resolver {
         router,
         read_variable,

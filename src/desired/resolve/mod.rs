@@ -4,6 +4,7 @@ mod agreement;
 mod checks;
 mod documents;
 mod merge;
+mod secrets;
 mod values;
 
 use std::sync::Arc;
@@ -12,12 +13,12 @@ use indexmap::IndexMap;
 
 use super::expr::{List, Scope, Template, Tree};
 use super::syntax::document::BlockForm;
-use super::syntax::form::{Directives, FieldForm, Given, RowForm, Secret, SelectorForm};
+use super::syntax::form::{Directives, FieldForm, Given, RowForm, SelectorForm};
 use super::syntax::own::Own;
 use super::syntax::reader::invalid;
 use super::{Block, Check, Declared, DesiredRow, Gapped, Selector, Subject, Term, Wanted, blank};
 use crate::base::text::{Name, Printable, Text};
-use crate::catalog::Menu;
+use crate::catalog::{Menu, Trait};
 use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
 pub use documents::resolve;
 use merge::{Incoming, Layering, Merger};
@@ -247,7 +248,7 @@ impl Resolver<'_> {
                 .map(|form| selector_of(menu, &form.place, &form.terms, scope).map(Box::new))
                 .transpose()
         };
-        let row = DesiredRow {
+        let mut row = DesiredRow {
             place: scope.place(&form.place),
             block: 0,
             fields: gather(
@@ -261,7 +262,12 @@ impl Resolver<'_> {
             is_new: directives.is_new,
             before: anchor(&directives.before)?,
             after: anchor(&directives.after)?,
+            replaces: directives.replaces,
+            issuance: None,
         };
+        if let Some(issuance) = &directives.issuance {
+            row.issuance = Some(self.issuance(issuance, &row, scope)?);
+        }
         self.menus[at].add(Incoming {
             row,
             identity: form.identity.as_ref(),
@@ -277,15 +283,10 @@ impl Resolver<'_> {
         scope: Scope,
         origin: Option<&Span>,
     ) -> Result<Declared> {
+        let texts_before = scope.context.texts_read();
         let value = match &form.given {
             Given::Text(Template::Fixed(text)) => Wanted::Text(text.clone()),
-            Given::Secret(secret) => {
-                self.secret(secret, scope)
-                    .map_err(|error| match error.place {
-                        Some(_) => error,
-                        None => error.at(&form.value_place),
-                    })?
-            }
+            Given::Secret(secret) => self.secret(secret, &form.value_place, scope)?,
             _ => computed(menu, form, scope)?,
         };
         let secret = matches!(form.given, Given::Secret(_))
@@ -303,6 +304,9 @@ impl Resolver<'_> {
             },
             other => other,
         };
+        // Through a var, the file may have been read for an earlier row.
+        let is_from_text = matches!(&value, Wanted::Text(text) if menu.field_is(&form.name, Trait::FileContents)
+            && (scope.context.texts_read() > texts_before || scope.context.has_read_text(text)));
         // A bad value in a feed is the fault of its line, not of the template.
         let is_item =
             matches!(&form.given, Given::Text(Template::Whole(expression)) if expression.is_item);
@@ -310,52 +314,13 @@ impl Resolver<'_> {
             name: form.name.clone(),
             value,
             secret,
+            is_from_text,
             name_place: scope.place(&form.name_place),
             value_place: match origin {
                 Some(line) if is_item => line.clone(),
                 _ => scope.place(&form.value_place),
             },
         })
-    }
-
-    fn secret(&self, secret: &Secret, scope: Scope) -> Result<Wanted> {
-        let name = secret.name.text(&scope)?;
-        // Errors name the file or the variable.
-        if name.has_secret() {
-            let message = "`env()` cannot be a part of the name in `{env:}` or `{file:}`";
-            return Err(Error::new(
-                Code::ValidationError,
-                message,
-                "Use a var for that.",
-            ));
-        }
-        let (value, missing, remedy) = if secret.is_file {
-            let path = scope.folder.join(&*name.lossy());
-            let value = path
-                .exists()
-                .then(|| scope.context.files.secret(&path))
-                .transpose()?;
-            (
-                value,
-                format!("the file `{name}` is missing or empty"),
-                "Create it. Its path starts from this file's folder.",
-            )
-        } else {
-            let value = (self.read_variable)(&name.lossy())?;
-            (
-                value,
-                format!("the variable `{name}` is not set"),
-                "Set it, or add `optional: true` to keep what the router has.",
-            )
-        };
-        match value.filter(|value| !value.is_empty()) {
-            Some(value) => Ok(Wanted::Text(value.as_secret())),
-            None if secret.optional => Ok(Wanted::Withheld {
-                variable: name.lossy().into(),
-                around: None,
-            }),
-            None => Err(Error::new(Code::MissingSecret, missing, remedy)),
-        }
     }
 }
 

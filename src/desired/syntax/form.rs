@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
+use super::issuance::{CERTIFICATE_KEYS, IssuanceForm};
 use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
+use super::secret::Secret;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, Trait};
 use crate::desired::KeptField;
@@ -23,6 +25,7 @@ pub fn row_keys(is_settings: bool) -> &'static [&'static str] {
             "$was",
             "$before",
             "$after",
+            "$replace",
         ]
     }
 }
@@ -65,6 +68,8 @@ pub struct Directives {
     pub is_new: bool,
     pub before: Option<SelectorForm>,
     pub after: Option<SelectorForm>,
+    pub replaces: bool,
+    pub issuance: Option<IssuanceForm>,
 }
 
 pub struct SelectorForm {
@@ -84,13 +89,6 @@ pub enum Given {
     Unset,
     List(Vec<Given>),
     Secret(Box<Secret>),
-}
-
-pub struct Secret {
-    /// `{file:}`, not `{env:}`.
-    pub is_file: bool,
-    pub name: Template,
-    pub optional: bool,
 }
 
 impl Reader {
@@ -158,6 +156,18 @@ impl Reader {
     ) {
         let node = &entry.node;
         match entry.key.as_str() {
+            key if CERTIFICATE_KEYS.contains(&key) && directives.issuance.is_some() => {
+                let message = "a certificate is either imported or signed";
+                self.problems.push(invalid(
+                    &entry.place,
+                    message,
+                    "Remove `$import` or `$sign`.",
+                ));
+            }
+            key if CERTIFICATE_KEYS.contains(&key) => {
+                let issuance = self.issuance(entry, menu);
+                directives.issuance = self.keep(issuance);
+            }
             key if !keys.contains(&key) => self.problems.push(unknown_key(entry, keys)),
             "$each" => {
                 directives.each = self.computed(entry).map(|tree| (node.place.clone(), tree))
@@ -166,6 +176,7 @@ impl Reader {
             "$absent" => directives.absent = self.computed(entry),
             "$override" => directives.overrides = self.keep(flag(entry)).unwrap_or_default(),
             "$keep" => directives.keep = self.kept_fields(entry),
+            "$replace" => directives.replaces = self.keep(flag(entry)).unwrap_or_default(),
             "$was" if matches!(node.value, Value::Null) => directives.is_new = true,
             "$was" => directives.was = self.selector(node, entry, menu),
             "$before" => directives.before = self.selector(node, entry, menu),
@@ -276,50 +287,31 @@ impl Reader {
         })
     }
 
-    /// `{env:}`, `{file:}` or `{hex:}`.
+    /// A secret, or `{hex:}`.
     fn reference(&mut self, node: &Node, entries: &[Entry]) -> Result<Given> {
-        const KINDS: [&str; 3] = ["env", "file", "hex"];
-        let Some(main) = entries
-            .iter()
-            .find(|entry| KINDS.contains(&entry.key.as_str()))
-        else {
-            let otherwise = "Only `{env: NAME}`, `{file: path}` and `{hex: C4EE}` can stand here. Quote text that has \
-                             braces, and write a sub-property as `security.passphrase`.";
+        if let Some(secret) = self.secret(node)? {
+            return Ok(Given::Secret(Box::new(secret)));
+        }
+        let Some(main) = entries.iter().find(|entry| entry.key == "hex") else {
+            let otherwise = "Only `{env: NAME}`, `{file: path}`, `{secret: \"source:key\"}` and `{hex: C4EE}` can stand here. \
+                             Quote text that has braces, and write a sub-property as `security.passphrase`.";
             let remedy = suggest(
                 entries.first().map_or("", |entry| &entry.key),
-                KINDS,
+                ["env", "file", "secret", "hex"],
                 otherwise,
             );
             return Err(invalid(&node.place, "a mapping cannot be a value", remedy));
         };
-        let keys = [main.key.as_str(), "optional"];
-        let keys = if main.key == "hex" { &keys[..1] } else { &keys };
-        if let Some(stray) = entries
-            .iter()
-            .find(|entry| !keys.contains(&entry.key.as_str()))
-        {
-            return Err(unknown_key(stray, keys));
+        if let Some(stray) = entries.iter().find(|entry| entry.key != "hex") {
+            return Err(unknown_key(stray, &["hex"]));
         }
         let text = main
             .node
             .as_str()
             .ok_or_else(|| misshapen(main, "a single value", "Write it after the colon."))?;
-        if main.key == "hex" {
-            let remedy = "Write two digits from 0 to F for each byte.";
-            let bytes = hex::decode(text)
-                .map_err(|_| invalid(&main.node.place, "this is not hexadecimal", remedy))?;
-            return Ok(Given::Text(Template::Fixed(bytes.into())));
-        }
-        self.compiler
-            .allow_outside(&format!("{{{}:}}", main.key))
-            .map_err(|error| error.at(&main.place))?;
-        Ok(Given::Secret(Box::new(Secret {
-            is_file: main.key == "file",
-            name: Template::parse(text, &main.node.place, &mut self.compiler)?,
-            optional: entries
-                .iter()
-                .find(|entry| entry.key == "optional")
-                .map_or(Ok(false), flag)?,
-        })))
+        let remedy = "Write two digits from 0 to F for each byte.";
+        let bytes = hex::decode(text)
+            .map_err(|_| invalid(&main.node.place, "this is not hexadecimal", remedy))?;
+        Ok(Given::Text(Template::Fixed(bytes.into())))
     }
 }

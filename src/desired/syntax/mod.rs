@@ -3,9 +3,11 @@
 pub mod check;
 pub mod document;
 pub mod form;
+pub(super) mod issuance;
 mod menu;
 mod module;
 pub mod own;
 mod readable;
 pub mod reader;
 pub mod redact_source;
+pub(super) mod secret;

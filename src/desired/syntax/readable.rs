@@ -76,7 +76,7 @@ fn is_harmless(literal: &str, code_before: &str) -> bool {
     let is_subscript = code_before
         .strip_suffix('[')
         .is_some_and(|name| name.ends_with(|c: char| c.is_alphanumeric() || c == ']'));
-    let is_name = ["env(", "data(", "map(", "attr(", "attribute="]
+    let is_name = ["env(", "secret(", "data(", "map(", "attr(", "attribute="]
         .iter()
         .any(|call| code_before.trim_end().ends_with(call));
     is_address || is_ipv6 || is_separator || is_subscript || is_name

@@ -24,7 +24,7 @@ pub const LEASES: &str = "/ip/dhcp-server/lease";
 pub const SECRETS: &str = "/ppp/secret";
 
 /// The menus that we write to, each with the field that holds [`NAME`]. Timers go first, since they write too.
-const MENUS: [(&str, &str); 13] = [
+const MENUS: [(&str, &str); 14] = [
     (SCHEDULER, "name"),
     (RULES, "chain"),
     (LIST, "list"),
@@ -38,6 +38,7 @@ const MENUS: [(&str, &str); 13] = [
     ("/interface/6to4", "name"),
     ("/interface/vrrp", "comment"),
     ("/interface/bridge", "name"),
+    (catalog::CERTIFICATES, "organization"),
 ];
 
 /// Where an apply keeps its lock and its guard.

@@ -6,6 +6,7 @@
 
 mod applies;
 mod bench;
+mod certificates;
 mod finds;
 mod habits;
 mod rows;

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use super::bench::{Bench, Failure, Seen};
 use super::habits::HABITS;
 use super::table::{Table, Verdict};
-use super::{applies, finds, rows, timers};
+use super::{applies, certificates, finds, rows, timers};
 
 pub(super) struct Suite<'a> {
     bench: &'a Bench,
@@ -91,6 +91,8 @@ impl<'a> Suite<'a> {
                 .await;
         }
 
+        self.certificates().await;
+
         if !has_scheduler && self.obstacle.is_none() {
             self.obstacle = Some("device-mode forbids the scheduler");
         }
@@ -156,6 +158,19 @@ impl<'a> Suite<'a> {
         self.check(
             "A script of 29,000 bytes runs to its end",
             rows::long_script,
+        )
+        .await;
+    }
+
+    async fn certificates(&mut self) {
+        self.check(
+            "A signed certificate keeps its name, shows its `ca`, and can be removed",
+            certificates::signing,
+        )
+        .await;
+        self.check(
+            "A certificate can be exported with its key, and imported again",
+            certificates::round_trip,
         )
         .await;
     }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Device;
 use super::paths::{FILTER, SCHEDULER};
 use crate::base::text::Text;
-use crate::catalog::{INTERFACES, Menu, MenuTrait, scalar};
+use crate::catalog::{CERTIFICATES, CONTAINERS, INTERFACES, Menu, MenuTrait, scalar};
 use crate::model::{Fields, Id};
 
 /// Ids that no counter reaches.
@@ -32,6 +32,8 @@ impl Device {
                 self.start_timeout(path, id, written, is_new)
             }
             "/system/clock" => self.set_clock(written),
+            CERTIFICATES => self.follow_authorities(),
+            CONTAINERS if is_new => self.set_running(id, written.is_true("running")),
             SCHEDULER => self.reschedule(id),
             FILTER if written.str("action") == "fasttrack-connection" => self.show_fasttrack(),
             _ if menu.is(MenuTrait::MakesInterface) => self.show_as_interface(menu, id),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Device;
 use super::paths::{JOBS, LOG, PACKAGES};
-use crate::catalog::{self, INTERFACES, Kind, Menu, MenuTrait, Trait};
+use crate::catalog::{self, CERTIFICATES, CONTAINERS, INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::lab::command::{SEVERITIES, Trap};
 use crate::model::Id;
 
@@ -21,14 +21,19 @@ pub(super) fn verbs(menu: &Menu) -> impl Iterator<Item = &'static str> {
         ("comment", has_rows && menu.field("comment").is_some()),
         ("disable", can_disable),
         ("enable", can_disable),
+        ("export-certificate", menu.path == CERTIFICATES),
         ("find", has_rows),
         ("get", true),
+        ("import", menu.path == CERTIFICATES),
         ("make-static", menu.path == "/ip/dhcp-server/lease"),
         ("move", is_movable(menu)),
         ("print", true),
         ("remove", menu.takes_new_rows() || menu.path == JOBS),
         ("run", menu.path == "/system/script"),
         ("set", !catalog::is_status(&menu.path)),
+        ("sign", menu.path == CERTIFICATES),
+        ("start", menu.path == CONTAINERS),
+        ("stop", menu.path == CONTAINERS),
         (
             "unset",
             menu.fields.values().any(|field| field.is(Trait::Optional)),

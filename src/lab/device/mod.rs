@@ -6,6 +6,7 @@
 //! A *trap* is RouterOS's word for a refusal.
 
 mod access;
+mod certificates;
 mod client;
 mod clock;
 mod derived;
@@ -20,6 +21,7 @@ mod odd_habits;
 mod outside;
 mod paths;
 mod probes;
+mod procedures;
 mod query;
 mod routing;
 mod saved;
@@ -33,6 +35,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(super) use certificates::Served;
 pub(super) use client::Link;
 pub use saved::Dump;
 pub(super) use saved::Saved;
@@ -40,7 +43,7 @@ pub(super) use store::Device;
 pub(super) use view::View;
 
 use super::caller::Caller;
-use super::command::{Command, Reply, SEVERITIES, Trap, WRITES};
+use super::command::{Command, PROCEDURES, Reply, SEVERITIES, Trap, WRITES};
 use super::fault::Faults;
 use super::script::Job;
 use super::{Counters, Options};
@@ -78,6 +81,7 @@ impl Device {
         if device.setting(LICENSE, "system-id").is_empty() {
             device.take_new_system_id();
         }
+        device.complete_stock_certificate();
         let arrival = device.options.arrival.clone();
         device.move_client(arrival.unwrap_or_else(|| device.usual_arrival()));
         device.mark_stale();
@@ -126,10 +130,16 @@ impl Device {
             _ => {}
         }
         let menu = self.menu_with(&command.menu, verb)?;
+        if PROCEDURES.contains(&verb) {
+            return self.run_procedure(&menu, verb, arguments, caller);
+        }
         if WRITES.contains(&verb) {
             caller.need("write")?;
             if menu.path == "/user" || menu.path.starts_with("/user/") {
                 caller.need("policy")?;
+            }
+            if menu.path == paths::FILES {
+                caller.need("ftp")?;
             }
             return self.write(&menu, verb, arguments, caller);
         }

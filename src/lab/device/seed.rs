@@ -4,6 +4,7 @@
 //! Its key `outside` describes the world around the router.
 
 use super::Device;
+use super::certificates::STOCK_NAME;
 use super::outside::OUTSIDE;
 use super::paths::{FILTER, PACKAGES};
 use crate::base::text::{Name, Text};
@@ -38,12 +39,16 @@ impl Device {
         if options.listen.iter().any(|(service, _)| service.is_tls()) {
             self.seed_row(
                 "/certificate",
-                [("name", "lab"), ("common-name", "localhost")],
+                [("name", STOCK_NAME), ("common-name", "localhost")],
             )?;
             for name in ["www-ssl", "api-ssl"] {
                 self.seed_row(
                     "/ip/service",
-                    [("name", name), ("certificate", "lab"), ("disabled", "no")],
+                    [
+                        ("name", name),
+                        ("certificate", STOCK_NAME),
+                        ("disabled", "no"),
+                    ],
                 )?;
             }
         }

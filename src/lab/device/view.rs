@@ -2,16 +2,15 @@
 
 use std::sync::LazyLock;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use ipnet::IpNet;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use super::Device;
 use super::odd_habits::{self, OddHabit};
 use crate::base::text::{Name, Text};
+use crate::base::wireguard;
 use crate::catalog::completion::{DOCKER_HUB, Image};
 use crate::catalog::{Field, INTERFACES, Menu, MenuTrait, Trait, Type, Version, scalar};
 use crate::lab::caller::Caller;
@@ -31,7 +30,9 @@ static HABITS: LazyLock<HashMap<Name, Habits>> =
     LazyLock::new(|| serde_yaml::from_str(include_str!("../data/habits.yaml")).unwrap_or_default());
 
 /// Read-only fields that follow from the rest of the router. See [`View::worked_out`].
-const WORKED_OUT: [&str; 11] = [
+const WORKED_OUT: [&str; 13] = [
+    "expired",
+    "expires-after",
     "fingerprint",
     "repo",
     "tag",
@@ -199,6 +200,7 @@ impl<'a> View<'a> {
     /// Whether the row keeps this field to itself, whatever its value.
     fn hides(&self, row: &Fields, name: &str) -> bool {
         self.hidden.contains(&name)
+            || name.starts_with('$')
             || matches!(self.odd_habit(row, name), Some((_, OddHabit::Hides)))
             || self
                 .menu
@@ -274,14 +276,10 @@ impl<'a> View<'a> {
             "slave" if is_interface => master().map(|_| true)?,
             "slave" => master().is_some(),
             "actual-interface" => return master().or(interface).cloned(),
-            // Not X25519: it only has to look like a key, and to follow the private one.
             "public-key" => {
-                return Some(
-                    BASE64_STANDARD
-                        .encode(Sha256::digest(row.get("private-key")?.as_bytes()))
-                        .into(),
-                );
+                return wireguard::public_key(row.get("private-key")?.as_bytes()).map(Text::from);
             }
+            "expired" | "expires-after" => return self.device.validity(row, name),
             _ if !self.is_route => return None,
             "static" => (!row.is_true("dynamic")).then_some(true)?,
             "active" => is_active().then_some(true)?,

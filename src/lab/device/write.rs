@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::Device;
 use super::paths::{JOBS, PACKAGES, SCHEDULER};
 use crate::base::text::{Name, Text};
-use crate::catalog::{INTERFACES, Kind, Menu, MenuTrait, Trait};
+use crate::catalog::{CONTAINERS, INTERFACES, Kind, Menu, MenuTrait, Trait};
 use crate::lab::caller::Caller;
 use crate::lab::command::{Reply, Trap};
 use crate::model::{Fields, Id, Op, Prepared, Row};
@@ -62,6 +62,10 @@ impl Device {
                 "remove" if menu.path == JOBS => {
                     self.kill(id)?;
                     continue;
+                }
+                "remove" if menu.path == CONTAINERS => {
+                    self.check_stopped(id)?;
+                    Op::Remove { id }
                 }
                 "remove" => Op::Remove { id },
                 "move" => Op::Move { id, before },

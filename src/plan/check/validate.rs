@@ -10,6 +10,7 @@ use super::shape;
 use crate::base::text::{Name, Text};
 use crate::base::words::closest;
 use crate::catalog::{self, Field, INTERFACES, Menu, Trait, Version};
+use crate::desired::Import;
 use crate::desired::{Declared, Desired, DesiredMenu, DesiredRow};
 use crate::error::{Code, Error, Warning};
 use crate::model::{Id, Model, Op, Reason, Refusal, Table};
@@ -41,6 +42,9 @@ pub fn validate(desired: &Desired, version: Option<Version>) -> (Vec<Error>, Vec
         for row in &declared.rows {
             validation.add_row(menu, declared, row, Id::planned(rows.len()));
             rows.push((menu, row));
+            validation
+                .errors
+                .extend(row.import().and_then(Import::expiry_error));
         }
     }
     for (menu, row) in rows {

@@ -54,6 +54,10 @@ fn resembles_a_live_row(
         matching.row(declared),
         &matching.wanted[declared],
     );
+    // It is meant to take the place of a row like it.
+    if row.replaces || row.issuance.is_some() {
+        return None;
+    }
     // The message would say which live value equals a secret.
     if row
         .fields

@@ -9,7 +9,7 @@ use super::owned::{self, Reset, Stray};
 use super::ownership::{OwnedRows, Owner, is_owned, kept_fields};
 use super::position::{DeclaredIdx, LiveIdx, Per};
 use super::undeclared::Undeclared;
-use super::{create, lookalikes, removals, rule_order};
+use super::{certificates, create, lookalikes, removals, rule_order};
 use crate::base::text::Name;
 use crate::catalog::{FINGERPRINT, Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow, Wanted};
@@ -53,6 +53,7 @@ impl<'a> Differ<'a> {
             .positions()
             .map(|row| self.steps_for_row(&mut matching, row))
             .collect();
+        let chains = certificates::chains(&mut matching);
         let removals = removals::steps(&mut matching, self.options, &mut self.plan.problems);
         let is_chosen = self.options.includes_menu(&menu.path);
         removals::count_owned(&matching, is_chosen, &mut self.owned_rows);
@@ -80,6 +81,9 @@ impl<'a> Differ<'a> {
         self.plan
             .steps
             .reserve(edits.values().map(Vec::len).sum::<usize>() + placed.len() + removals.len());
+        for step in chains {
+            self.push(step);
+        }
         for step in edits
             .into_values()
             .flatten()
@@ -163,11 +167,10 @@ impl<'a> Differ<'a> {
         };
         let steps = match &matching.matches[declared] {
             Match::Live(_) => updates,
-            Match::None => vec![create::step(
-                matching,
-                declared,
-                self.snapshot.model.version,
-            )],
+            Match::None => {
+                let create = create::step(matching, declared, self.snapshot.model.version);
+                vec![certificates::issue(create, row)]
+            }
             Match::Failed(error) => {
                 vec![Step::create(menu, Id::NONE, row.values()).failing(error.clone())]
             }
@@ -194,13 +197,44 @@ impl<'a> Differ<'a> {
         let live_row = Arc::clone(&matching.live[live].row);
         let mut edit = compare(&mut self.comparer, matching, declared, live);
         self.reset_strays(matching, Some(declared), live, &mut edit);
-        if is_another_ssh_key(menu, &matching.wanted[declared], &live_row.fields) {
+        let is_renewed =
+            match certificates::needs_new_row(matching, declared, &live_row.fields, &edit) {
+                Ok(is_renewed) => is_renewed,
+                Err(error) => {
+                    return vec![
+                        Step::update(menu, &live_row, edit.fields, edit.unset).failing(error),
+                    ];
+                }
+            };
+        if is_renewed || is_another_ssh_key(menu, &matching.wanted[declared], &live_row.fields) {
+            matching.replace(declared, live);
+        } else if row.replaces && edit.touches(menu, Trait::CreateOnly).is_some() {
+            if let Some(error) = certificates::would_lose_signature(menu, row, &live_row.fields) {
+                return vec![Step::update(menu, &live_row, edit.fields, edit.unset).failing(error)];
+            }
+            // The new row keeps what no file declares. What the router never shows comes from the files.
+            let mut wanted = edit.applied_to(menu, &live_row.fields);
+            for (name, text) in row.values() {
+                wanted.set(name, text);
+            }
+            matching.wanted[declared] = wanted;
             matching.replace(declared, live);
         } else if edit.needs_new_row(menu, &live_row.fields) {
             matching.wanted[declared] = edit.applied_to(menu, &live_row.fields);
             matching.replace(declared, live);
-        } else if !edit.is_empty() {
-            return update(menu, row, &live_row, edit);
+        } else {
+            let mut steps = if edit.is_empty() {
+                Vec::new()
+            } else {
+                update(menu, row, &live_row, edit)
+            };
+            let updated = steps.last().and_then(|step| step.row.new.clone());
+            steps.extend(certificates::missing_key(
+                matching,
+                row,
+                &updated.unwrap_or(live_row),
+            ));
+            return steps;
         }
         Vec::new()
     }
@@ -275,6 +309,7 @@ pub fn compare(
                 around: None,
             },
             secret: false,
+            is_from_text: false,
             name_place: kept.place.clone(),
             value_place: kept.place.clone(),
         });
@@ -291,8 +326,10 @@ pub fn undeclared_fields(matching: &Matching, declared: DeclaredIdx, live: LiveI
     let block = &matching.declared.blocks[matching.row(declared).block];
     let is_pruned = matching.is_pruned(live) || block.prune == Some(true);
     // Settings are never pruned, and in a menu that the catalog lacks no default is known.
-    let can_be_reset =
-        matching.menu.kind != Kind::Settings && !matching.menu.is(MenuTrait::Inspected);
+    // What a certificate shows comes from its file or its signing.
+    let can_be_reset = matching.menu.kind != Kind::Settings
+        && !matching.menu.is(MenuTrait::Inspected)
+        && matching.row(declared).issuance.is_none();
     let fields = &matching.live[live].row.fields;
     if can_be_reset && is_owned(matching.menu, matching.declared, fields) {
         Undeclared::Owned
@@ -311,7 +348,7 @@ fn update(menu: &Arc<Menu>, row: &DesiredRow, live: &Arc<Row>, edit: Edit) -> Ve
         "`{name}` in {} can be set only when the row is created",
         menu.path
     );
-    let remedy = "Declare a new row under another name, and remove this one.";
+    let remedy = "Add `$replace: true` to have the row removed and added again, or declare a new one under another name.";
     let error = Error::new(Code::RowIsFixed, message, remedy)
         .at(row.get(&name).map(|field| &field.value_place));
     vec![Step::update(menu, live, edit.fields, edit.unset).failing(error)]

@@ -10,6 +10,7 @@
 //! `menu` runs the last three, and `owned` adds what `own` takes away from the rows that stay. `renames` and `relink` deal with RouterOS linking rows by id.
 
 mod anchors;
+mod certificates;
 mod create;
 mod fields;
 mod hidden;
@@ -29,6 +30,7 @@ mod rule_order;
 mod tests;
 mod undeclared;
 
+pub(crate) use certificates::RENEWAL_TIME;
 pub(super) use longest_run::longest_run;
 
 use super::check::against_catalog;

@@ -9,19 +9,24 @@ use foldhash::{HashMap, HashSet};
 
 use super::renames::Renames;
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, Menu, MenuTrait};
+use crate::catalog::{CERTIFICATES, Field, Menu, MenuTrait};
 use crate::model::{Fields, Id, Model, Row, Table, label};
 use crate::plan::{Step, Verb};
 
-/// Adds the steps for interfaces that are replaced under their name.
-/// A row that `may_write` refuses gets none, and then stops the removal in rehearsal.
+/// Adds the steps for interfaces and certificates that are replaced under their name.
+///
+/// The user of an interface that `may_write` refuses gets none, and then stops the removal in rehearsal. The user of a
+/// certificate always gets one: that is what a renewal is for.
 pub fn successors(
     steps: &mut Vec<Step>,
     model: &Model,
     renames: &Renames,
     may_write: impl Fn(&Menu, &Fields) -> bool,
 ) {
-    let links = links_to_replaced_interfaces(steps, model);
+    let mut links = links_to_replaced(steps, model, |menu| menu.is(MenuTrait::Interface));
+    links.extend(links_to_replaced(steps, model, |menu| {
+        menu.path == CERTIFICATES
+    }));
     if links.is_empty() {
         return;
     }
@@ -43,9 +48,13 @@ pub fn successors(
         if row.fields.is_routers_own() || own_steps.any(|step| step.lets_go_of(name)) {
             continue;
         }
+        let is_certificate = field
+            .refers
+            .iter()
+            .any(|target| target.menu == CERTIFICATES);
         let renamed = renames.view(menu, row);
         if let Some(text) = renamed.fields.get(name)
-            && may_write(menu, &renamed.fields)
+            && (is_certificate || may_write(menu, &renamed.fields))
             && seen.insert((&menu.path, row.id, name))
         {
             let update = Step::update(
@@ -54,26 +63,30 @@ pub fn successors(
                 Fields::from([(name.clone(), text.clone())]),
                 Vec::new(),
             );
-            relinks.push(update.with_note("to follow the interface that is replaced"));
+            let referent = if is_certificate {
+                "certificate"
+            } else {
+                "interface"
+            };
+            relinks.push(update.with_note(format!("to follow the {referent} that is replaced")));
         }
     }
     steps.append(&mut relinks);
 }
 
-/// The rows that name an interface which one step removes and whose name another step takes.
-fn links_to_replaced_interfaces<'a>(
+/// The rows that name a row which one step removes and whose name another step takes, in menus that share their names.
+fn links_to_replaced<'a>(
     steps: &[Step],
     model: &'a Model,
+    is_among: fn(&Menu) -> bool,
 ) -> Vec<(&'a Table, &'a Arc<Row>, &'a Field)> {
-    let interfaces = steps
-        .iter()
-        .filter(|step| step.menu.is(MenuTrait::Interface));
-    let taken: HashSet<&Text> = interfaces
+    let candidates = steps.iter().filter(|step| is_among(&step.menu));
+    let taken: HashSet<&Text> = candidates
         .clone()
         .filter_map(|step| step.names().1)
         .collect();
     let mut links = Vec::new();
-    for step in interfaces.filter(|step| step.verb == Verb::Remove) {
+    for step in candidates.filter(|step| step.verb == Verb::Remove) {
         if let (Some(name), _) = step.names()
             && taken.contains(name)
         {

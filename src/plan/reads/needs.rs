@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use super::wanted::Needs;
 use super::wanted::{PlannedRule, is_address_list, is_consulted, rule_tables};
 use crate::base::text::{Name, Text};
-use crate::catalog::{self, GROUPS, INTERFACES, Menu, MenuTrait, Trait, USERS, Version};
+use crate::catalog::{
+    self, CERTIFICATES, GROUPS, INTERFACES, Menu, MenuTrait, Trait, USERS, Version,
+};
 use crate::desired::{Desired, DesiredMenu};
 use crate::lockout::{self, ManagementPath, Reachability, Session};
 use crate::model::{Fields, ReadScope};
@@ -94,6 +96,10 @@ fn for_state(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
         if needs.doubts(menu, fields.clone()) {
             needs.describe(&menu.path, fields);
         }
+        // Their expiry is worth a warning even when nothing changes.
+        if !needs.snapshot.is_offline() && uses_certificate(menu, declared) {
+            needs.menu(CERTIFICATES);
+        }
         if session.is_some() && !menu.is(MenuTrait::Harmless) {
             needs.part(SCHEDULER, &ReadScope::only("name", [GUARD_NAME.into()]));
         }
@@ -126,6 +132,13 @@ fn for_owned(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
     if session.is_some() && !desired.owned.is_empty() && !desired.owned.contains_key(SCHEDULER) {
         needs.part(SCHEDULER, &ReadScope::only("name", [GUARD_NAME.into()]));
     }
+}
+
+fn uses_certificate(menu: &Menu, declared: &DesiredMenu) -> bool {
+    menu.certificate_fields().any(|field| {
+        let mut values = declared.rows.iter().filter_map(|row| row.text(&field.name));
+        values.any(|text| field.names(text).next().is_some())
+    })
 }
 
 /// The address lists that the blocks own, and those that declared rules use. `None` if any list may be
@@ -275,7 +288,9 @@ fn for_step(needs: &mut Needs, step: &Step) {
     if step.verb == Verb::Create && menu.device_mode.is_some() && !snapshot.is_offline() {
         needs.menu(DEVICE_MODE);
     }
-    let depends_on_policies = step.may_lose_unseen_secret() || menu.is(MenuTrait::HasPolicies);
+    let depends_on_policies = step.may_lose_unseen_secret()
+        || menu.is(MenuTrait::HasPolicies)
+        || menu.path == CERTIFICATES;
     if depends_on_policies && !snapshot.is_offline() {
         needs.menus([USERS, GROUPS]);
     }

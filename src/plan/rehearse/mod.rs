@@ -5,6 +5,7 @@
 //! that accepts our connection, wherever the files have them. When only such steps are left, they may be
 //! the start of a [`cut_over`].
 
+mod certificates;
 mod cut_over;
 pub mod policies;
 mod precedent;
@@ -119,6 +120,7 @@ pub(super) fn run(
     };
     let rehearsed = rehearsal.run_all(&mut steps, &graph);
     distrust_replacements(&mut steps, &our_interfaces, goal);
+    certificates::refuse(&mut steps, goal, snapshot, &rehearsal.model);
     let (steps, stages) = order::arrange(steps, &rehearsed, &graph, plan.sequencing);
     plan.steps = steps;
     plan.warnings.append(&mut rehearsal.warnings);

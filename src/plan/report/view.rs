@@ -6,7 +6,7 @@ use crate::catalog::{Trait, Type};
 use crate::desired::is_hidden;
 use crate::model::{Model, Op, identity, label};
 use crate::plan::edit::live_value;
-use crate::plan::{Difference, Options, Step, Verb};
+use crate::plan::{Difference, Options, Procedure, Step, Verb};
 
 /// `model` is the router just before the step.
 pub(crate) fn describe(step: &mut Step, model: &Model, options: &Options) {
@@ -31,6 +31,13 @@ pub(crate) fn describe(step: &mut Step, model: &Model, options: &Options) {
             .find(|(written, _)| *written == name)
             .map(|(_, text)| text);
         diff.push(difference(step, name, after, options));
+    }
+    for (property, text) in step.procedure().map(Procedure::shown).unwrap_or_default() {
+        diff.push(Difference {
+            property,
+            before: None,
+            after: Some(text),
+        });
     }
     step.view.diff = diff;
     if let Some(anchor) = step.anchor() {
@@ -57,7 +64,10 @@ fn difference(step: &Step, name: &Name, after: Option<&Text>, options: &Options)
             .and_then(|old| live_value(menu, &old.fields, name)),
         after,
     ];
-    let is_shown_file = options.show_scripts && menu.field_is(name, Trait::FileContents);
+    let mut declared = step.declaration.fields.iter();
+    let is_from_text = declared.any(|field| field.name == *name && field.is_from_text);
+    let is_shown_file =
+        (options.show_scripts || is_from_text) && menu.field_is(name, Trait::FileContents);
     let [mut before, after] = if menu.is_script(name) || is_shown_file {
         secrets::shown_sides(step, name, sides, options).map(|side| side.map(|text| text.shown()))
     } else {

@@ -8,6 +8,7 @@
 //! - A *conflict* is a change that someone has made since. It fails the undo, and is never overwritten (`row`).
 //! - A *follower* is a rule that stood behind one that was moved or removed (`order`).
 
+mod certificate;
 mod history;
 pub(super) mod inverse;
 mod order;

@@ -7,9 +7,9 @@ use foldhash::{HashMap, HashSet};
 use super::inverse::Inverse;
 use super::record::{Knowledge, UndoRecord};
 use crate::base::text::{Name, Text};
-use crate::catalog::{Kind, Trait};
+use crate::catalog::{CERTIFICATES, Kind, Trait};
 use crate::model::{By, Fields, Id, Model, Row, RowIndex, Table, identity};
-use crate::plan::{Plan, Step, Verb};
+use crate::plan::{Plan, Procedure, Step, Verb};
 
 /// Enough to find a place again when a few have been removed since.
 const MOST_FOLLOWERS: usize = 3;
@@ -110,7 +110,9 @@ fn recorded_fields(step: &Step, row: &Row) -> Fields {
 
 fn is_worth_recording(step: &Step, name: &Name, text: &Text) -> bool {
     let Some(field) = step.menu.field(name) else {
-        return step.menu.is_identity(name);
+        // By its fingerprint, a certificate is told from a later one of the same name.
+        return step.menu.is_identity(name)
+            || (step.menu.path == CERTIFICATES && name == "fingerprint");
     };
     if field.is(Trait::Ticking) {
         return false;
@@ -156,9 +158,19 @@ fn why_irreversible(step: &Step) -> Option<&'static str> {
     // A script that our user could not add again is recorded whole, and a user with its policies can.
     let needs_only_policies = step.verb == crate::plan::Verb::Remove
         && step.menu.is(crate::catalog::MenuTrait::HasPolicies);
-    if !step.irreversible || needs_only_policies {
+    // What a replaced container has stored is lost, but the container itself can be made again.
+    let is_replaced_container = matches!(
+        step.procedure(),
+        Some(Procedure::RemoveContainer {
+            has_successor: true
+        })
+    ) && step
+        .old_fields()
+        .any(|(name, text)| matches!(name.as_str(), "remote-image" | "file") && !text.is_empty());
+    if !step.irreversible || needs_only_policies || is_replaced_container {
         None
-    } else if step.action.is_command() {
+    } else if step.action.is_command() || matches!(step.procedure(), Some(Procedure::ImportKey(_)))
+    {
         Some("no command takes it back")
     } else {
         Some("the router never showed what it held")

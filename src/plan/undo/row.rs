@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::certificate;
 use super::history::History;
 use super::inverse::Inverse;
 use super::record::Knowledge;
@@ -28,6 +29,16 @@ impl<'a> RowUndo<'a> {
 
     /// None if the row is as it was. A row that is added again gets `new_id`.
     pub fn steps(&self, new_id: Id, warnings: &mut Vec<Warning>) -> Vec<Step> {
+        if let Some(live) = &self.history.live
+            && certificate::is_another(self.history, &live.fields)
+        {
+            let message = format!(
+                "{} has been replaced by another certificate since",
+                self.title(&live.fields)
+            );
+            let conflict = self.conflict(message, "Take back that later change first.");
+            return vec![Step::idle(self.menu, Verb::Update, Some(live)).failing(conflict)];
+        }
         match (&self.history.original, &self.history.live) {
             (None, None) => Vec::new(),
             (None, Some(live)) => vec![self.remove(live)],
@@ -91,6 +102,17 @@ impl<'a> RowUndo<'a> {
         }
         if self.history.is_locked() {
             return vec![step.failing(self.locked(original))];
+        }
+        if certificate::is_signed(self.menu, original) {
+            let import = certificate::import_again(self.menu, self.history, original, new_id);
+            if import.is_none() {
+                warnings.push(self.beyond_undo(
+                    original,
+                    "not restored",
+                    "the journal has no export of it",
+                ));
+            }
+            return Vec::from_iter(import);
         }
         let unset = step.without_presets(|name| edit.unset.iter().any(|unwanted| unwanted == name));
         std::iter::once(step).chain(unset).collect()

@@ -122,9 +122,17 @@ async fn nothing_is_sent_unless_every_configured_check_passes() {
             Mock::with_tls(transport, vec![nothing(transport)], Some(acceptor.clone())).await;
         let port = mock.config.port;
         assert_eq!(
-            peer_fingerprint("127.0.0.1", port, Duration::from_secs(20))
-                .await
-                .unwrap(),
+            peer_fingerprint(
+                &RouterConfig {
+                    host: "127.0.0.1".into(),
+                    port,
+                    ..RouterConfig::default()
+                },
+                &Default::default(),
+                Duration::from_secs(20)
+            )
+            .await
+            .unwrap(),
             hex::encode(pin)
         );
         // At a new address, the certificate for the configured one is still good.

@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod json;
+pub mod jump;
 pub mod peer;
 pub mod receipt;
 pub mod rest;

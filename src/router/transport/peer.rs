@@ -2,17 +2,19 @@
 
 use std::net::Ipv6Addr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustls::ClientConfig;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 use tokio_util::either::Either;
 
+use super::jump::{Bastions, Tunnel};
 use super::tls;
-use crate::config::{Login, Service, Tls, Transport};
-use crate::error::{Error, NetworkStage, Result};
+use crate::config::{Environment, Login, RouterConfig, Service, Tls, Transport};
+use crate::error::{Code, Error, NetworkStage, Result};
 use crate::router::failure::Failure;
 
 /// A connection left alone for longer is not used again: a NAT on the way may have forgotten it.
@@ -21,13 +23,20 @@ pub(crate) const MAX_IDLE: Duration = Duration::from_secs(30);
 /// How long the router's network stack may take to acknowledge a connection, or what is sent on one.
 pub(crate) const MAX_SILENCE: Duration = Duration::from_secs(10);
 
-pub(crate) type Stream = Either<TcpStream, TlsStream<TcpStream>>;
+/// A TCP connection, or the near end of a tunnel.
+pub(crate) trait Socket: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Socket for T {}
+
+pub(crate) type Stream = Either<Box<dyn Socket>, TlsStream<Box<dyn Socket>>>;
 
 #[derive(Clone)]
 pub(crate) struct Peer {
     pub id: String,
     pub host: String,
     pub port: u16,
+    /// For a router behind a jump host.
+    pub tunnel: Option<Tunnel>,
     pub transport: Transport,
     pub tls: Option<Arc<ClientConfig>>,
     pub login: Login,
@@ -50,18 +59,60 @@ impl Peer {
         }
     }
 
+    /// Behind a jump host, makes sure that the tunnel is up. That is no part of a request's timeout.
+    pub async fn open_tunnel(&self) -> Result<(), Failure> {
+        match &self.tunnel {
+            Some(tunnel) => tunnel
+                .open()
+                .await
+                .map_err(|reason| self.jump_failed(tunnel.jump(), &reason)),
+            None => Ok(()),
+        }
+    }
+
+    /// Behind a jump host, a router that cannot be reached looks like one that has closed the connection.
+    /// This tells the two apart, for a request that was started at the moment `since`.
+    pub async fn explain(&self, failure: Failure, since: Instant) -> Failure {
+        let is_cut = matches!(
+            failure.error.code,
+            Code::ConnectionReset | Code::ConnectionAborted | Code::BrokenPipe | Code::NetworkError
+        );
+        if is_cut
+            && let Some(tunnel) = &self.tunnel
+            && let Some(reason) = tunnel.refusal(since).await
+        {
+            // The failed connection may have been that of another request.
+            return Failure {
+                may_have_run: failure.may_have_run,
+                ..self.not_forwarded(tunnel.jump(), &reason)
+            };
+        }
+        failure
+    }
+
+    async fn dial(&self) -> Result<Box<dyn Socket>, Failure> {
+        let failed = |cause: std::io::Error| self.broken(&cause, NetworkStage::Connect);
+        #[cfg(unix)]
+        if let Some(tunnel) = &self.tunnel {
+            let near_end = tokio::net::UnixStream::connect(tunnel.socket()).await;
+            return Ok(Box::new(near_end.map_err(failed)?));
+        }
+        let found = tokio::net::lookup_host((self.host.as_str(), self.port)).await;
+        let addresses: Vec<_> = found.map_err(|_| self.unresolved())?.collect();
+        let tcp = TcpStream::connect(&addresses[..]).await.map_err(failed)?;
+        tcp.set_nodelay(true).map_err(failed)?;
+        // After a plain close the kernel keeps resending a write that we gave up on, or that we were killed over,
+        // and it could land after its undo.
+        tcp.set_zero_linger().map_err(failed)?;
+        Ok(Box::new(tcp))
+    }
+
     pub async fn connect(&self, timeout: Duration) -> Result<Stream, Failure> {
         let failed = |cause: std::io::Error| self.broken(&cause, NetworkStage::Connect);
         let connect = async {
-            let found = tokio::net::lookup_host((self.host.as_str(), self.port)).await;
-            let addresses: Vec<_> = found.map_err(|_| self.unresolved())?.collect();
-            let tcp = TcpStream::connect(&addresses[..]).await.map_err(failed)?;
-            tcp.set_nodelay(true).map_err(failed)?;
-            // After a plain close the kernel keeps resending a write that we gave up on, or that we were killed over,
-            // and it could land after its undo.
-            tcp.set_zero_linger().map_err(failed)?;
+            let socket = self.dial().await?;
             let Some(config) = &self.tls else {
-                return Ok(Either::Left(tcp));
+                return Ok(Either::Left(socket));
             };
             let name = self
                 .host
@@ -69,7 +120,7 @@ impl Peer {
                 .try_into()
                 .map_err(|_| self.unresolved())?;
             TlsConnector::from(Arc::clone(config))
-                .connect(name, tcp)
+                .connect(name, socket)
                 .await
                 .map(Either::Right)
                 .map_err(failed)
@@ -81,7 +132,13 @@ impl Peer {
 }
 
 /// The SHA-256 of the certificate that a TLS service shows, spelled as RouterOS does. Nothing is checked or sent.
-pub async fn peer_fingerprint(host: &str, port: u16, timeout: Duration) -> Result<String> {
+pub async fn peer_fingerprint(
+    router: &RouterConfig,
+    environment: &Environment,
+    timeout: Duration,
+) -> Result<String> {
+    let (host, port) = (router.host.as_str(), router.port);
+    let bastions = Bastions::default();
     let unchecked = Tls {
         reject_unauthorized: false,
         ca: None,
@@ -91,21 +148,20 @@ pub async fn peer_fingerprint(host: &str, port: u16, timeout: Duration) -> Resul
         id: host.into(),
         host: host.into(),
         port,
-        transport: if port == 8729 {
-            Transport::Api
-        } else {
-            Transport::Rest
-        },
+        tunnel: bastions.tunnel_to(router, environment)?,
+        transport: router.transport,
         tls: Some(tls::config(&unchecked, host)?),
         login: Login {
             user: String::new(),
             password: String::new(),
         },
     };
-    let stream = peer
-        .connect(timeout)
-        .await
-        .map_err(|failure| failure.error)?;
+    peer.open_tunnel().await.map_err(|failure| failure.error)?;
+    let started = Instant::now();
+    let stream = match peer.connect(timeout).await {
+        Ok(stream) => stream,
+        Err(failure) => return Err(peer.explain(failure, started).await.error),
+    };
     let Either::Right(stream) = stream else {
         return Err(Error::internal("a TLS connection has no TLS"));
     };

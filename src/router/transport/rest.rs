@@ -63,6 +63,11 @@ impl Rest {
         // Linux can also tell a dead link from a slow router, which saves waiting out the whole timeout.
         #[cfg(target_os = "linux")]
         let http = http.tcp_user_timeout(timeout.min(peer::MAX_SILENCE));
+        #[cfg(unix)]
+        let http = match &peer.tunnel {
+            Some(tunnel) => http.unix_socket(tunnel.socket()),
+            None => http,
+        };
         let http = http
             .build()
             .map_err(|cause| Error::internal(format!("cannot set up HTTP: {cause}")))?;

@@ -14,6 +14,7 @@ use rustls::{
 };
 use sha2::{Digest, Sha256};
 
+use crate::base::x509::tidy_pem;
 use crate::config::{Fingerprint, Tls};
 use crate::error::{Code, Error, Result};
 use crate::files::input;
@@ -43,6 +44,7 @@ enum Roots {
 struct Verifier {
     roots: Roots,
     pin: Option<Fingerprint>,
+    successors: Vec<Fingerprint>,
     /// The configured host. A router that was just given a new address still has a certificate for this one.
     known_as: Option<ServerName<'static>>,
 }
@@ -52,6 +54,27 @@ pub(crate) fn fingerprint(certificate: &CertificateDer<'_>) -> Fingerprint {
 }
 
 pub(crate) fn config(tls: &Tls, host: &str) -> Result<Arc<ClientConfig>> {
+    // The default cache is sized for many servers, and a fleet has one of these per router.
+    build(tls, host, Vec::new(), Resumption::in_memory_sessions(32))
+}
+
+/// For an apply that gives the service one of the certificates `successors`, which then do as well as the pinned one.
+///
+/// A resumed session shows no certificate. It would let us in where the next run, which has none, is turned away.
+pub(crate) fn config_in_transition(
+    tls: &Tls,
+    host: &str,
+    successors: Vec<Fingerprint>,
+) -> Result<Arc<ClientConfig>> {
+    build(tls, host, successors, Resumption::disabled())
+}
+
+fn build(
+    tls: &Tls,
+    host: &str,
+    successors: Vec<Fingerprint>,
+    resumption: Resumption,
+) -> Result<Arc<ClientConfig>> {
     let roots = match &tls.ca {
         _ if !tls.reject_unauthorized => Roots::Unchecked,
         Some(path) => read_roots(path)?,
@@ -60,6 +83,7 @@ pub(crate) fn config(tls: &Tls, host: &str) -> Result<Arc<ClientConfig>> {
     let verifier = Verifier {
         roots,
         pin: tls.fingerprint,
+        successors,
         known_as: host.to_owned().try_into().ok(),
     };
     let mut config = ClientConfig::builder_with_provider(Arc::clone(&PROVIDER))
@@ -68,21 +92,14 @@ pub(crate) fn config(tls: &Tls, host: &str) -> Result<Arc<ClientConfig>> {
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier))
         .with_no_client_auth();
-    // The default cache is sized for many servers, and a fleet has one of these per router.
-    config.resumption = Resumption::in_memory_sessions(32);
+    config.resumption = resumption;
     Ok(Arc::new(config))
 }
 
 fn read_roots(path: &Path) -> Result<Roots> {
     let bytes = input::read_bytes(path)?;
-    // Text around the certificates may be in any encoding. Pasting indents lines, and `cat` leaves byte order marks.
-    let mut pem = String::new();
-    for line in input::decode(&bytes).text.split(['\n', '\r']) {
-        pem.extend([
-            line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'),
-            "\n",
-        ]);
-    }
+    // Text around the certificates may be in any encoding.
+    let pem = tidy_pem(&input::decode(&bytes).text);
     let listed = Vec::from_iter(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(listed.iter().cloned());
@@ -115,7 +132,10 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
         let shown = fingerprint(leaf);
-        if let Some(pinned) = self.pin.filter(|pinned| *pinned != shown) {
+        if let Some(pinned) = self.pin
+            && pinned != shown
+            && !self.successors.contains(&shown)
+        {
             return Err(CertificateError::Other(OtherError(Arc::new(PinMismatch {
                 pinned,
                 shown,

@@ -6,6 +6,7 @@
 //!
 //! | Pass | Pairs rows that agree in | In |
 //! |---|---|---|
+//! | certificate | the fingerprint of what they import | `certificate` |
 //! | factory identity | `default-name`, or `default` | `key` |
 //! | key | the menu's key, then its other keys | `key` |
 //! | `$was` | what the selector says | here |
@@ -15,6 +16,7 @@
 //!
 //! A declared row that stays unpaired is created. An unpaired live row is its [`Owner`]'s business.
 
+mod certificate;
 mod comment;
 mod content;
 mod kept;
@@ -116,6 +118,7 @@ impl<'a> Matching<'a> {
         if self.menu.kind == Kind::Settings {
             return self.pair_in_order(&self.unpaired());
         }
+        self.by_certificate();
         self.by_factory_identity();
         self.by_key();
         self.by_was();

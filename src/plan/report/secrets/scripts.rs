@@ -45,6 +45,10 @@ pub fn shown_sides(
     let nothing = Text::default();
     let mut shown_old = old.map(|old| without_former_secrets(old, new.unwrap_or(&nothing)));
     let mut shown_new = new.cloned();
+    // A file that has no line in common with the declared one is another file, and may be a key.
+    if !options.show_scripts && !step.menu.is_script(name) && !shares_a_line(old, new) {
+        shown_old = old.map(Text::as_secret);
+    }
     if !options.show_scripts {
         shown_old = shown_old.map(|old| without_literals(&old, new.unwrap_or(&nothing)));
         // An undo writes back what the router had, which was never in the files either.
@@ -56,6 +60,14 @@ pub fn shown_sides(
         }
     }
     [shown_old, shown_new]
+}
+
+fn shares_a_line(one: Option<&Text>, other: Option<&Text>) -> bool {
+    let [one, other] = [one, other].map(|text| text.map_or(&[][..], Text::as_bytes));
+    let known: HashSet<&[u8]> = one.lines().collect();
+    other
+        .lines()
+        .any(|line| line.iter().any(u8::is_ascii_alphanumeric) && known.contains(line))
 }
 
 /// Hides, in the router's text, what stands or stood where `declared` has its secret parts.

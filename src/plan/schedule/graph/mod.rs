@@ -8,6 +8,7 @@ mod cycles;
 mod edges;
 mod labels;
 mod parking;
+mod procedures;
 mod references;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ pub fn needs(steps: &[Step]) -> Graph {
     same_row(&mut graph, steps);
     references::link(&mut graph, steps);
     unique::link(&mut graph, steps);
+    procedures::link(&mut graph, steps);
     graph
 }
 
