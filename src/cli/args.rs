@@ -3,7 +3,9 @@
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::flags::{Format, Global};
-use super::{apply, doctor, drift, history, import, init, lab, plan, rollback, serve, validate};
+use super::{
+    apply, doctor, drift, history, import, init, lab, plan, rollback, serve, trace, validate,
+};
 use crate::error::{Code, Error, Result};
 
 /// Plan and apply desired state on MikroTik RouterOS
@@ -32,6 +34,8 @@ pub(super) enum Command {
     Validate(validate::Args),
     /// Show which routers differ from the files, and in which menus. Exits with 2 if any does
     Drift(drift::Args),
+    /// Follow one packet and its reply through a router, with each rule that matches
+    Trace(trace::Args),
     /// Write a router, or its export, as desired state that plans empty
     Import(import::Args),
     /// List past applies, newest first

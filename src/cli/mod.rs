@@ -23,6 +23,8 @@ mod reference;
 mod rollback;
 mod serve;
 mod signals;
+mod target;
+mod trace;
 mod validate;
 
 use std::io::IsTerminal;
@@ -162,6 +164,7 @@ async fn run(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Rollback(args) => rollback::run(args, context).await,
         Command::Serve(args) => serve::run(args, context).await,
         Command::Drift(args) => drift::run(&args, context).await,
+        Command::Trace(args) => trace::run(&args, context).await,
         Command::Import(args) => import::run(&args, context).await,
         Command::Init(args) => init::run(&args, context).await,
         Command::Doctor(args) => doctor::run(&args, context).await,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{Choice, Part, Planning, State};
 use super::planning::{plan_routers, read_export, reports};
+use super::target::for_export;
 use super::{Context, Exit, Format};
 use crate::apply::{Report, Status};
 use crate::engine::fleet::Purpose;
@@ -122,27 +123,9 @@ fn sources(args: &Args, options: Options, context: &Context) -> Sources {
     }
 }
 
-/// A router of routers.yaml lends its id, tags and vars if it is asked for, or if the files name routers.
 fn against(path: &Path, args: &Args, options: &Options, context: &Context) -> Result<Report> {
-    let selection = args.choice.selection();
-    let engine = context.offline_engine(&selection)?;
-    let files = context.load(&engine, &args.state)?;
-    let engine = context.with_the_files_router(engine, &selection, &files);
-    let ids = match engine.select(&selection, Some(&files)) {
-        Err(_) if !selection.names_routers() && !files.names_routers() => Vec::new(),
-        Ok(ids) if ids.len() == 1 => ids,
-        Err(error) if selection.names_routers() => return Err(error),
-        _ => {
-            let message = "an export is of one router, and it is not clear which";
-            return Err(Error::hinted(
-                Code::MissingRouterId,
-                message,
-                Hint::NameRouter,
-            ));
-        }
-    };
-    context.check_whole(&engine, &args.state, &files, &ids)?;
-    let router = ids.first().map(|id| engine.routers.get(id)).transpose()?;
+    let (engine, files, id) = for_export(context, &args.state, &args.choice)?;
+    let router = id.as_ref().map(|id| engine.routers.get(id)).transpose()?;
     let export = read_export(path)?;
     let name = router.map_or_else(|| path.display().to_string(), |router| router.id.clone());
     Ok(engine.plan_against(&name, export, &files, router, options))

@@ -26,6 +26,7 @@ mod shared_keys;
 pub(crate) mod survey;
 pub(crate) mod tickets;
 mod undo;
+pub(crate) mod view;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};

@@ -158,7 +158,8 @@ impl Engine {
                 Hint::NameRouter,
             ));
         }
-        let snapshot = Snapshot::of_export(export.model, export.unreadable);
+        let mut snapshot = Snapshot::of_export(export.model, export.unreadable);
+        snapshot.incomplete.extend(export.partial);
         let mut plan = plan::plan_offline(&Goal::State(Arc::new(desired)), snapshot, options);
         add_findings(&mut plan, problems, warnings);
         plan.warnings.extend(export.notes);

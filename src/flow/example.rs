@@ -11,7 +11,7 @@ use super::space::{Space, USUAL_TTL};
 use crate::net::{Addresses, End, Family, Place, Ranges, number_of};
 
 /// What an example says for an IPv4 lease that is not known.
-const SOME_LEASE: IpAddr = IpAddr::V4(Ipv4Addr::new(203, 0, 113, 254));
+pub const SOME_LEASE: IpAddr = IpAddr::V4(Ipv4Addr::new(203, 0, 113, 254));
 
 /// Addresses for a host that is not nearby, best first. None of them is anyone's on the internet.
 const REMOTE: [&str; 4] = [
@@ -215,12 +215,7 @@ impl Router<'_> {
 
     /// The numbers in the fields of a probe; `None` if the router has no such port.
     fn numbers(&self, probe: &Probe) -> Option<Point> {
-        let port = self
-            .net
-            .interfaces()
-            .iter()
-            .find(|it| it.name.to_string() == probe.port)?
-            .id;
+        let port = self.net.interface_named(probe.port.as_bytes())?.id;
         let mut numbers = [0; FIELDS];
         let fields = [
             (Field::Family, probe.family() as u128),

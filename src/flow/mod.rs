@@ -29,12 +29,14 @@ mod outcome;
 mod packets;
 mod pass;
 mod probe;
+mod probe_input;
 mod reply;
 mod router;
 mod routing;
 mod set;
 mod space;
 mod stages;
+mod trace;
 
 #[cfg(test)]
 mod tests;
@@ -46,3 +48,4 @@ pub use router::Router;
 pub(crate) use set::Set;
 pub use set::{Field, Services};
 pub use space::{Space, TooLarge};
+pub use trace::{Match, ReplyTrace, Trace, Verdict, trace};

@@ -54,6 +54,7 @@ pub enum Cause {
     /// The name of a free variable.
     Unmodelled(String),
     Bypasses,
+    ForEveryone,
     PrivateSource,
     LeavesElsewhere(Text),
     NotTranslatedBack,
@@ -91,6 +92,9 @@ impl fmt::Display for Cause {
             Self::Unmodelled(name) => write!(f, "it depends on {name}"),
             Self::Bypasses => {
                 f.write_str("the host answers its neighbour directly, so nothing undoes the NAT")
+            }
+            Self::ForEveryone => {
+                f.write_str("the router does not answer from a broadcast or multicast address")
             }
             Self::PrivateSource => {
                 f.write_str("it leaves with a private source, which the internet cannot answer")

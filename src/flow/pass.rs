@@ -58,6 +58,8 @@ pub struct Pass<'a> {
     pub offloaded: Set,
     /// The packets that routing gave to the router itself.
     pub local: Set,
+    /// Those that got as far as the `forward` chains.
+    pub forwarding: Set,
     /// Those that an IPsec policy encrypted on their way out.
     pub encrypted: Set,
     pub record: Record,
@@ -77,6 +79,7 @@ impl<'a> Pass<'a> {
             unknown: space.none(),
             offloaded: space.none(),
             local: space.none(),
+            forwarding: space.none(),
             encrypted: space.none(),
             record: Record::default(),
             space,

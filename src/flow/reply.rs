@@ -32,6 +32,7 @@ impl<'a> Router<'a> {
         for first in &fate.passes {
             let local = &first.local & &requests;
             let mut back = first.replying(&Packets::as_sent(space).ends);
+            back.drop(Cause::ForEveryone, &(first.for_everyone() & &local));
             back.go_out(&local, &first.way_back_on_link());
             back.conclude(first, &local, &one_way, &mut reply);
 
@@ -129,6 +130,16 @@ impl<'a> Pass<'a> {
                 .iter()
                 .any(|(id, own)| *id == interface.id && !own.intersection(places).is_empty())
         })
+    }
+
+    /// The packets that are addressed to a whole network or group.
+    fn for_everyone(&self) -> Set {
+        let own = self
+            .router
+            .net
+            .own_addresses(self.family)
+            .union(Addresses::link_local().of(self.family));
+        self.addressed(End::Dst, &own).complement()
     }
 
     /// The packets that leave for the internet with a private source.

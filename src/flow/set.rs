@@ -39,6 +39,22 @@ pub enum Field {
     Ttl,
 }
 
+impl Field {
+    /// Those that a packet has when it is sent.
+    pub const OF_A_PACKET: [Self; 10] = [
+        Self::Family,
+        Self::Switched,
+        Self::Dst,
+        Self::Place,
+        Self::Src,
+        Self::Protocol,
+        Self::DstPort,
+        Self::SrcPort,
+        Self::Detail,
+        Self::Ttl,
+    ];
+}
+
 pub const FIELDS: usize = Field::Ttl as usize + 1;
 
 /// One packet, as a code for each field.

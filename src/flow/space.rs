@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::diagram::{Level, Node, Store};
 use super::numbering::Numbering;
-use super::set::{Field, Set, Shared, TCP};
+use super::set::{Field, Point, Set, Shared, TCP};
 use crate::base::mutex::lock;
 use crate::net::rows::Key;
 use crate::net::{Addresses, Family, Net, Place, Ranges, RuleTable, Test};
@@ -165,6 +165,24 @@ impl Space {
         (0..count)
             .map(|value| self.among(level, &Ranges::one(value), count - 1))
             .collect()
+    }
+
+    /// The set of one packet.
+    pub(super) fn only(&self, point: &Point) -> Set {
+        let family = if point[Field::Family as usize] == 0 {
+            Family::V4
+        } else {
+            Family::V6
+        };
+        let mut only = self.all();
+        for field in Field::OF_A_PACKET.into_iter().rev() {
+            only &= &self.among(
+                field as Level,
+                &Ranges::one(point[field as usize]),
+                Shared::highest(family, field),
+            );
+        }
+        only
     }
 
     pub fn family(&self, family: Family) -> Set {

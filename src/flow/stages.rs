@@ -137,6 +137,7 @@ impl Pass<'_> {
         self.drop(Cause::NoRoute, &(multicast & packets));
         self.drop(Cause::Ttl, &(self.with_ttl(&Ranges::span(0, 1)) & packets));
         self.change_ttl(TtlChange::Add(-1), &self.space.all());
+        self.forwarding = packets - &self.gone;
         self.run(Mangle, Hook::Forward, packets);
         self.run(Filter, Hook::Forward, packets);
         self.leave(packets);

@@ -121,8 +121,8 @@ pub struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        let interfaces = Interfaces::new(model);
+    pub fn new(model: &'a Model, is_export: bool) -> Self {
+        let interfaces = Interfaces::new(model, is_export);
         let mut vlans: HashMap<Id, HashMap<u16, Id>> = HashMap::default();
         for vlan in &interfaces.all {
             if let (Some(parent), Some(id)) = (vlan.parent, vlan.vlan_id) {
@@ -286,7 +286,7 @@ impl<'a> Links<'a> {
     }
 
     /// Whether frames come into it from outside, and not from another interface.
-    fn is_port(&self, interface: &Interface) -> bool {
+    pub fn is_port(&self, interface: &Interface) -> bool {
         let is_on_top =
             interface.vlan_id.is_some() || self.interfaces.slaves(interface.id).next().is_some();
         !is_on_top && !matches!(interface.kind, "bridge" | "loopback" | "vrf")

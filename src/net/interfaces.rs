@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 
 use super::reads::menu::{BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, VLANS, VRRP};
-use super::rows::{bytes, enabled, items, name_of, number};
+use super::rows::{bytes, enabled, items, key, name_of, named, number};
 use crate::base::text::Text;
-use crate::catalog::INTERFACES;
+use crate::catalog::{INTERFACES, is_factory_name};
 use crate::model::{Fields, Id, Model, Row};
 
 /// No real stack of interfaces or lists is deeper; a loop is.
@@ -94,12 +94,12 @@ pub struct Interfaces<'a> {
     model: &'a Model,
     pub all: Vec<Interface<'a>>,
     by_id: HashMap<Id, usize>,
-    by_name: HashMap<&'a [u8], usize>,
+    by_name: HashMap<Text, usize>,
     slaves: HashMap<Id, Vec<Id>>,
 }
 
 impl<'a> Interfaces<'a> {
-    pub fn new(model: &'a Model) -> Self {
+    pub fn new(model: &'a Model, is_export: bool) -> Self {
         let mut interfaces = Self {
             model,
             all: model
@@ -110,6 +110,9 @@ impl<'a> Interfaces<'a> {
             by_name: HashMap::default(),
             slaves: HashMap::default(),
         };
+        if is_export {
+            interfaces.all.extend(untouched_ports(model));
+        }
         let mut memberships: HashMap<&[u8], Vec<&[u8]>> = HashMap::default();
         for member in enabled(model, MEMBERS) {
             let lists = memberships.entry(bytes(&member.fields, "interface"));
@@ -117,10 +120,14 @@ impl<'a> Interfaces<'a> {
         }
         let composed = composed_lists(model);
         for (position, interface) in interfaces.all.iter_mut().enumerate() {
-            let name = bytes(&interface.row.fields, "name");
             interfaces.by_id.insert(interface.id, position);
-            interfaces.by_name.entry(name).or_insert(position);
-            let direct = memberships.get(name).map_or(&[][..], Vec::as_slice);
+            interfaces
+                .by_name
+                .entry(interface.name.clone())
+                .or_insert(position);
+            let direct = memberships
+                .get(interface.name.as_bytes())
+                .map_or(&[][..], Vec::as_slice);
             interface.lists = lists_holding(interface.row, direct, &composed);
         }
         interfaces.link_parents();
@@ -170,10 +177,13 @@ impl<'a> Interfaces<'a> {
             if self.by_name.contains_key(list) {
                 continue;
             }
-            let members: Vec<&'a Row> = self.in_list(list).map(|member| member.row).collect();
+            let members: Vec<Text> = self
+                .in_list(list)
+                .map(|member| member.name.clone())
+                .collect();
             for member in members {
                 let bridge = bytes(&port.fields, "bridge");
-                self.enslave(bytes(&member.fields, "name"), bridge, Some(port));
+                self.enslave(member.as_bytes(), bridge, Some(port));
             }
         }
         // A radio joins the bridge of its datapath by itself. An export does not show that port.
@@ -264,6 +274,40 @@ impl<'a> Interfaces<'a> {
         }
         unseen
     }
+}
+
+/// An export has a row for a port only if some setting of it was changed. The others show where rows name them.
+fn untouched_ports<'a>(model: &Model) -> Vec<Interface<'a>> {
+    let mut names: BTreeSet<&[u8]> = BTreeSet::new();
+    for table in model.tables() {
+        for field in table.menu().fields.values() {
+            if field.name == "gateway"
+                || field.refers.iter().any(|target| target.menu == INTERFACES)
+            {
+                for item in table.rows().flat_map(|row| items(&row.fields, &field.name)) {
+                    // `!ether2` and `fe80::1%ether2` name one too.
+                    names.extend(item.rsplit(|byte| b"!%".contains(byte)).next());
+                }
+            }
+        }
+    }
+    let mut ports = Vec::new();
+    for name in names {
+        let text = String::from_utf8_lossy(name);
+        if is_factory_name(&text) && named(model, INTERFACES, name).is_none() {
+            let kind = ["wlan", "wifi", "lte"]
+                .into_iter()
+                .find(|kind| text.starts_with(kind));
+            ports.push(Interface {
+                // Above every id of a row, and the same before and after a plan.
+                id: Id(key(name) | 1 << 63),
+                name: name.into(),
+                kind: kind.unwrap_or("ether"),
+                ..Interface::new(&UNSEEN[0])
+            });
+        }
+    }
+    ports
 }
 
 /// The lists that include others.

@@ -42,7 +42,7 @@ impl RuleTable {
 #[derive(Debug, Clone)]
 pub struct RuleRef {
     pub menu: &'static str,
-    /// Its position in the menu, from 0, with disabled rows counted.
+    /// How many static rows come before it, disabled ones too. So it is the same on the router and in an export.
     pub index: usize,
     pub row: Arc<Row>,
 }
@@ -50,6 +50,15 @@ pub struct RuleRef {
 impl RuleRef {
     pub fn id(&self) -> Id {
         self.row.id
+    }
+
+    /// `/ip/firewall/filter#3`, or for a dynamic rule its id: `/ip/firewall/filter#*1A`.
+    pub fn position(&self) -> String {
+        if self.row.fields.is_true("dynamic") {
+            format!("{}#{}", self.menu, self.id())
+        } else {
+            format!("{}#{}", self.menu, self.index)
+        }
     }
 
     /// As plans call it: `input: allow ssh`.
@@ -207,7 +216,12 @@ impl<'a> Rules<'a> {
         let Some(table) = model.table(path) else {
             return rules;
         };
-        for (index, row) in table.rows().enumerate() {
+        let mut statics = 0;
+        for row in table.rows() {
+            let index = statics;
+            if !row.fields.is_true("dynamic") {
+                statics += 1;
+            }
             if !row.fields.is_enabled() {
                 continue;
             }

@@ -55,7 +55,7 @@ impl<'a> Net<'a> {
     }
 
     fn build(model: &'a Model, source: Option<Source<'a>>, unleased: &HashSet<Id>) -> Self {
-        let links = Links::new(model);
+        let links = Links::new(model, source.is_some_and(|source| source.is_export));
         let interfaces = &links.interfaces;
         let stacks = Family::BOTH.map(|family| {
             let clients = addresses::clients(model, interfaces, family);

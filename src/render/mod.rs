@@ -15,6 +15,7 @@ pub mod history;
 pub mod markdown;
 pub mod reference;
 pub mod text;
+pub mod trace;
 
 use std::hash::Hash;
 

@@ -22,4 +22,5 @@ mod saved;
 mod setup;
 mod stored;
 mod timeouts;
+mod trace;
 mod versions;

@@ -8,6 +8,7 @@ use crate::catalog::{self, GROUPS, INTERFACES, Kind, Menu, USERS, Version};
 use crate::desired::Desired;
 use crate::lockout::Session;
 use crate::model::{Completeness, Fields, Id, Model, Op, ReadScope, Row, Table, conceal_rows};
+use crate::net::Source;
 
 /// A router as far as it has been read.
 #[derive(Debug, Clone)]
@@ -18,6 +19,8 @@ pub struct Snapshot {
     pub session: Option<Session>,
     /// Menus that an export failed to include.
     pub(crate) unreadable: Vec<Name>,
+    /// Those, and the menus of which the export's reader had to leave a line out.
+    pub(crate) incomplete: Vec<Name>,
     /// Menus that the router has been asked to describe.
     described: BTreeSet<Name>,
     /// Each menu and field that the catalog lacks and that is taken on trust, since no router could be asked.
@@ -80,9 +83,18 @@ impl Snapshot {
         Self {
             model,
             session: None,
+            incomplete: unreadable.clone(),
             unreadable,
             described: BTreeSet::new(),
             unconfirmed: BTreeSet::new(),
+        }
+    }
+
+    /// What the rows say of a menu that they leave out, for questions about traffic.
+    pub(crate) fn source(&self) -> Source<'_> {
+        Source {
+            is_export: self.is_offline(),
+            unreadable: &self.incomplete,
         }
     }
 
