@@ -214,7 +214,10 @@ fn what_ssh_refuses_is_said_in_its_own_words() {
     for router in ["a", "b"] {
         behind.world.config["routers"][router]["port"] = free_port().into();
     }
-    insta::assert_snapshot!([failure(&behind.world, "a"), failure(&behind.world, "b")].join("\n"), @"");
+    insta::assert_snapshot!([failure(&behind.world, "a"), failure(&behind.world, "b")].join("\n"), @"
+    ECONNREFUSED router `a` at 127.0.0.1:[PORT] behind bastion cannot be reached from there: connect failed: Connection refused
+    ECONNREFUSED router `b` at 127.0.0.1:[PORT] behind bastion cannot be reached from there: connect failed: Connection refused
+    ");
 
     behind.world.shell(
         "cd ssh; rm user; ssh-keygen -q -t ed25519 -N '' -f other; cp other user; : > user.pub",
@@ -233,7 +236,7 @@ fn what_ssh_refuses_is_said_in_its_own_words() {
     assert_eq!(attempts(), before + 1);
 
     behind.world.write("ssh/known", "");
-    insta::assert_snapshot!(failure(&behind.world, "b"), @"");
+    insta::assert_snapshot!(failure(&behind.world, "b"), @"JUMP_FAILED router `b` at 127.0.0.1:[PORT] behind bastion cannot be reached, since ssh failed: Host key verification failed.");
     behind.assert_no_ssh_is_left();
 }
 

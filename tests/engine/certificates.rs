@@ -99,7 +99,19 @@ async fn the_certificate_that_we_connect_with_is_renewed_under_the_guard_and_rol
         assert!(lines(&renewal).contains(&format!("set `tls.fingerprint` to {}", renewed[1][1])));
         if transport == Transport::Rest {
             let _filters = crate::common::filters();
-            insta::assert_snapshot!(lines(&renewal), @"");
+            insta::assert_snapshot!(lines(&renewal), @"
+            applied
+            Update /certificate `web_1` name: web_1 -> swap-6; (for the moment, to free a unique value)
+            Create /certificate `web_1` (imported, from the chain of `web`)
+            Update /certificate `web` name: web -> swap-7; (for the moment, to free a unique value)
+            Create /certificate `web` (imported)
+            Update /ip/service `api-ssl` certificate: swap-7 -> web; (to follow the certificate that is replaced)
+            Update /ip/service `www-ssl` certificate: swap-7 -> web; (to follow the certificate that is replaced)
+            Remove /certificate `swap-6`
+            Remove /certificate `swap-7`
+            warning LOCKOUT_POSSIBLE: /ip/service `www-ssl` may cut off this connection: the certificate, TLS version, VRF or session limit of service `www-ssl` changes, which may turn us away | If it does, the router reverts by itself unless a new login works.
+            warning PIN_CHANGES: `www-ssl` gets another certificate than the one that routers.yaml pins for this router | The apply follows the change. For later runs, set `tls.fingerprint` to [SHA256].
+            ");
         }
 
         let too_early = rig.rollback(first.journal_id.as_ref().unwrap()).await;
@@ -181,7 +193,13 @@ async fn an_import_is_known_by_its_fingerprint_under_any_name() {
     rig.apply("/certificate: [{name: by-hand, $import: {file: web.pem}}]")
         .await;
     let pruning = BOUND.replacen("prune: false", "prune: true", 1);
-    insta::assert_snapshot!(rig.applied(&pruning).await, @"");
+    insta::assert_snapshot!(rig.applied(&pruning).await, @"
+    applied
+    Update /certificate `by-hand` name: by-hand -> web;
+    Update /certificate `web` private-key: - -> yes;
+    Update /ip/service `www-ssl` certificate: none -> web;
+    Update /ip/service `api-ssl` certificate: none -> web;
+    ");
     assert_eq!(rig.column("/certificate", "name"), ["by-hand_1", "web"]);
     assert_eq!(rig.column("/certificate", "private-key"), ["false", "true"]);
     assert_no_leftovers(&rig);
@@ -292,7 +310,10 @@ async fn the_router_signs_and_with_leave_renews() {
     rig.lab.advance(334 * DAY);
     assert_eq!(rig.preview(SIGNED).await, "no_change");
     rig.lab.advance(2 * DAY);
-    insta::assert_snapshot!(rig.preview(SIGNED).await, @"");
+    insta::assert_snapshot!(rig.preview(SIGNED).await, @"
+    no_change
+    warning CERTIFICATE_EXPIRES: the certificate `web` expires in 28 days | Declare a renewed one with `$import`. A row with `$sign` is renewed if it says `$replace: true`.
+    ");
     assert!(
         rig.preview(SIGNED.lines().last().unwrap())
             .await
@@ -421,7 +442,27 @@ async fn what_cannot_work_is_refused_by_the_plan() {
         );
         refusals.push(format!("{}: {}", error.code, error.message));
     }
-    insta::assert_snapshot!(refusals.join("\n"), @"");
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    UNUSABLE_CERTIFICATE: the key does not belong to the certificate in `web.pem`
+    UNUSABLE_CERTIFICATE: the certificate in `old.pem` expired on 1997-05-19
+    UNUSABLE_CERTIFICATE: the key for `web.pem` is encrypted with a passphrase
+    UNUSABLE_CERTIFICATE: the key for `web.pem` is not a private key in PEM
+    MISSING_SECRET: the router needs the key of this certificate, but `UNSET` is not set
+    VALIDATION_ERROR: the `key` of a certificate must be a secret
+    UNUSABLE_CERTIFICATE: `both.pem` also holds a private key, which would be left behind
+    UNUSABLE_CERTIFICATE: `cut.pem` holds no certificate in PEM, or a damaged one
+    UNUSABLE_CERTIFICATE: /ip/service `api-ssl` would take no connection with the certificate `a`, which has no private key
+    DUPLICATE_ROW: an earlier row imports this certificate too, and a router holds it only once
+    VALIDATION_ERROR: an imported certificate takes no `common-name`
+    VALIDATION_ERROR: a certificate is either imported or signed
+    VALIDATION_ERROR: this certificate has no name
+    UNUSABLE_CERTIFICATE: /ip/service `api-ssl` would take no connection with the certificate `a`, which is not signed
+    UNUSABLE_CERTIFICATE: /ip/service `api-ssl` would take no connection with the certificate `template`, which is not signed
+    MISSING_FIELD: a certificate that is to be signed needs a `common-name`
+    VALIDATION_ERROR: `$sign` takes a mapping, not a single value
+    MISSING_REFERENCE: /certificate `a` is to be signed by `nobody`, which is neither declared nor on the router
+    UNUSABLE_CERTIFICATE: /certificate `a` cannot be signed by the certificate `template`, which is not signed
+    ");
     rig.apply(
         "prune: false\n/certificate: [{name: a, $import: {file: both.pem, key: {file: both.pem}}}]",
     )
@@ -433,7 +474,10 @@ async fn a_file_that_expires_soon_is_a_warning() {
     let rig = Rig::new(blank("")).await;
     issue(&rig, SystemTime::now() + 10 * DAY + DAY / 2);
     rig.apply(BOUND).await;
-    insta::assert_snapshot!(rig.preview(BOUND).await, @"");
+    insta::assert_snapshot!(rig.preview(BOUND).await, @"
+    no_change
+    warning CERTIFICATE_EXPIRES: the certificate for `edge` in `web.pem` expires in 10 days | Put the renewed one into that file, and apply.
+    ");
 }
 
 #[tokio::test]
@@ -464,7 +508,12 @@ async fn a_running_container_is_replaced_by_one_that_runs() {
     let state = "/container: [{name: dns, remote-image: 'dns:2', interface: veth1}]";
     assert!(rig.preview(state).await.contains("Add `$replace: true`"));
     let report = rig.apply(&state.replace("}]", ", $replace: true}]")).await;
-    insta::assert_snapshot!(lines(&report), @"");
+    insta::assert_snapshot!(lines(&report), @"
+    applied
+    Remove /container `dns`
+    Create /container `dns` (and start it, as the one that it replaces runs)
+    warning DEVICE_MODE: /container `dns` needs `container`, which the router's device-mode forbids | `/system device-mode update container=yes` allows it, after a button press or a power cut.
+    ");
     let verbs = Vec::from_iter(
         rig.writes("/container")
             .into_iter()

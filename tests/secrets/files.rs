@@ -26,7 +26,40 @@ vars: {motd: "${{ text('motd.txt') }}"}
   - {name: backup, source: "${{ text('backup.rsc') }}"}
 "#,
     );
-    insta::assert_snapshot!(world.run("plan state.yaml").expect(0).stdout, @"");
+    insta::assert_snapshot!(world.run("plan state.yaml").expect(0).stdout, @"
+    Plan for edge
+
+    /file
+      + loud.txt
+          name=loud.txt
+          contents:
+            + WELCOME
+            + TO THE NEW SITE
+      + typed.txt
+          name=typed.txt contents=(secret)
+      + secret.txt
+          name=secret.txt contents=(secret)
+      ~ motd.txt
+          contents:
+            | Welcome
+            - password=(secret)
+            - to the old site
+            + to the new site
+      ~ other.txt
+          contents:
+            - (secret)
+            + Welcome
+            + to the new site
+
+    /system/script
+      ~ backup
+          source:
+            | :log info start
+            - /export file=old
+            + /export file=new
+
+    Plan: 3 to create, 3 to update.
+    ");
     world.run("apply state.yaml --yes").expect(0);
     assert_eq!(lab.rows("/file")[0].str("contents"), world.read("motd.txt"));
     world.run("drift state.yaml").expect(0);

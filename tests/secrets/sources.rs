@@ -172,7 +172,16 @@ fn a_source_that_fails_is_named_with_its_key_and_nothing_is_written() {
         "/system/note: {note: \"${{ secret('json:other') ~ secret('json:a') }}\"}",
     ));
     let _filters = crate::common::filters();
-    insta::assert_snapshot!(errors.join("\n"), @"");
+    insta::assert_snapshot!(errors.join("\n"), @"
+    error[MISSING_SECRET]: the secret source `failing` gave nothing for the key `a`: `failing` failed with exit status: 3 (router edge)
+    error[MISSING_SECRET]: the secret source `silent` gave nothing for the key `a`: its command printed nothing (router edge)
+    error[MISSING_SECRET]: the secret source `json` gave nothing for the key `a`: its output has no such key, or an empty value there (router edge)
+    error[MISSING_SECRET]: the secret source `broken` gave nothing for the key `a`: its output is not a JSON object (router edge)
+    error[MISSING_SECRET]: the secret source `whole` gave nothing for the key `a`: its command has no `{key}`, so its whole output would be the secret of every key (router edge)
+    error[MISSING_SECRET]: the secret source `absent` gave nothing for the key `a`: `no-such-program` cannot be started: No such file or directory (router edge)
+    error[VALIDATION_ERROR]: the reference to a secret names no source that routers.yaml has
+    error[MISSING_SECRET]: the secret source `json` gave nothing for the key `a`: its output has no such key, or an empty value there (router edge)
+    ");
     assert_eq!(lab.counters().writes, 0);
 }
 
@@ -201,7 +210,7 @@ fn a_source_that_hangs_is_waited_for_once_and_ended_with_its_children() {
         json!({"command": ["slow", "{key}"], "timeout": "1s"}),
     );
     let state = "/ppp/secret: [{$each: range(5), name: 'u${{ item }}', password: {secret: 'slow:k${{ item }}'}}]";
-    insta::assert_snapshot!(refusal(&world, state), @"");
+    insta::assert_snapshot!(refusal(&world, state), @"error[MISSING_SECRET]: the secret source `slow` gave nothing for the key `k0`: `slow` had not ended after 1s (router edge, item 1)");
     assert_eq!(runs(&world), ["slow k0"]);
     assert_ended(&world.read("ids"));
 
@@ -282,7 +291,20 @@ routers:
         .lines()
         .filter(|line| line.starts_with("error["))
         .collect();
-    insta::assert_snapshot!(errors.join("\n"), @"");
+    insta::assert_snapshot!(errors.join("\n"), @"
+    error[INVALID_CONFIG]: `secrets.a.command` is empty
+    error[INVALID_CONFIG]: `secrets.b.command` lets a key choose the program or an option
+    error[INVALID_CONFIG]: `secrets.c.command` lets a key choose the program or an option
+    error[INVALID_CONFIG]: `secrets.d.command` must be a list, but is a single value
+    error[INVALID_CONFIG]: `secrets.d.format` must be one of `text`, `first-line`, `json`
+    error[INVALID_CONFIG]: `secrets.d.timeout` is not a time
+    error[INVALID_CONFIG]: `secrets.e:f` cannot be the name of a source
+    error[INVALID_CONFIG]: `routers.one.credentials.password` is not `source:key`
+    error[INVALID_CONFIG]: `routers.two.credentials.password` names no source that routers.yaml has
+    error[INVALID_CONFIG]: `routers.three.credentials.password` needs `source: secret`
+    error[INVALID_CONFIG]: `routers.four.credentials.user` is missing
+    error[INVALID_CONFIG]: `routers.four.credentials.password` is missing
+    ");
 }
 
 #[test]
@@ -314,7 +336,7 @@ fn vault_credentials_come_from_the_source_of_that_name() {
     );
 
     for_each_key(&mut world, "vault", "exit 2");
-    insta::assert_snapshot!(refusal(&world, "/system/identity: {name: a}"), @"");
+    insta::assert_snapshot!(refusal(&world, "/system/identity: {name: a}"), @"error[MISSING_CREDENTIALS]: the credentials of router `edge` are not known: the secret source `vault` gave nothing for the key `routers/edge/username`: `vault` failed with exit status: 2");
 }
 
 #[test]
