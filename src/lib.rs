@@ -62,6 +62,7 @@
 //! | `flow` | what becomes of sets of packets in that network |
 //! | `lockout` | whether our own connection gets through a model |
 //! | `desired` | from state files to the rows that one router should have |
+//! | `traffic` | what a model does with connections, in the operator's names: proofs, changes and findings |
 //! | `export` | from the text of `/export` to a model |
 //! | `import` | from a model to a state file |
 //! | `plan` | from desired and live rows to ordered, rehearsed steps, with no I/O |
@@ -99,6 +100,8 @@ mod flow;
 mod lockout;
 
 mod desired;
+
+mod traffic;
 
 mod export;
 

@@ -4,4 +4,6 @@
 //! [`Outcome`] for each step. It serializes to the JSON of `docs/output.md`, and shows no secret.
 
 pub use crate::apply::{Outcome, Report, State, Status};
+pub use crate::flow::Probe as Packet;
 pub use crate::plan::{Counts, Difference, GuardScript, Plan, Step, StepView, Summary, Verb};
+pub use crate::traffic::{Change as TrafficChange, Line as TrafficLine};

@@ -66,3 +66,8 @@ prune: true
   - {chain: input, action: accept, src-address-list: peers, protocol: tcp, dst-port: 179, comment: bgp}
   - {chain: input, action: accept, src-address-list: admins, comment: management}
   - {chain: input, action: drop, comment: everything else}
+
+expect:
+  - {from: {interface: TRANSIT, address-list: peers}, to: router, allow: tcp/179}
+  - {from: {interface: TRANSIT, address-list: "!peers,admins"}, to: router, only: icmp, family: ipv4}
+  - {name: nobody forges our prefix, from: {interface: TRANSIT, address: 203.0.113.0/24}, to: any, deny: all}

@@ -126,3 +126,15 @@ prune: false
       in-interface-list: UNTRUSTED
       out-interface-list: "!WAN"
       comment: guests and devices reach only the internet
+
+# Proved on every plan, for every packet. A change that breaks one of these is refused.
+expect:
+  - {from: [LAN, UNTRUSTED], to: internet, allow: [tcp/443, udp/53]}
+  - {from: UNTRUSTED, to: LAN, deny: all}
+  - {from: UNTRUSTED, to: router, only: [icmp, udp/53, udp/67, udp/51820], family: ipv4}
+  - {from: internet, to: 192.168.88.5, allow: tcp/8443}
+  - name: nothing else faces the internet
+    from: internet
+    to: router
+    only: [icmp, udp/51820]
+    family: ipv4

@@ -37,3 +37,6 @@ prune: true
 
 /ip/settings:
   ip-forward: no
+
+expect:
+  - {name: cameras stay among themselves, from: ether5, to: [ether4, router], deny: all}

@@ -253,6 +253,7 @@ impl Apply<'_> {
             } else {
                 GuardMode::Auto
             },
+            no_traffic: true,
             ..plan::Options::default()
         };
         let session = self

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::Device;
 use crate::error::{Code, Error, Span, Warning};
 use crate::plan::{Difference, Plan, Step, Summary, Verb};
+use crate::traffic::Line;
 
 /// Stands for the journal of an apply that had nothing to write.
 pub(super) const NOTHING_WRITTEN: &str = "unchanged";
@@ -273,6 +274,10 @@ impl Serialize for Report {
             run_id: Option<&'a str>,
             summary: Summary,
             steps: Vec<StepJson<'a>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            traffic: Option<&'a [Line]>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            expectations_proved: Option<usize>,
             warnings: Vec<&'a Warning>,
             #[serde(skip_serializing_if = "Option::is_none")]
             error: Option<Error>,
@@ -290,6 +295,8 @@ impl Serialize for Report {
                 .enumerate()
                 .map(|(number, step)| self.step_json(number, step))
                 .collect(),
+            traffic: self.plan.traffic.as_deref(),
+            expectations_proved: (self.plan.proved > 0).then_some(self.plan.proved),
             warnings: self.all_warnings().collect(),
             error: self.failure(),
         };

@@ -4,7 +4,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use super::flags::{Format, Global};
 use super::{
-    apply, doctor, drift, history, import, init, lab, plan, rollback, serve, trace, validate,
+    apply, audit, doctor, drift, history, import, init, lab, plan, rollback, serve, trace, validate,
 };
 use crate::error::{Code, Error, Result};
 
@@ -36,6 +36,8 @@ pub(super) enum Command {
     Drift(drift::Args),
     /// Follow one packet and its reply through a router, with each rule that matches
     Trace(trace::Args),
+    /// Show who reaches what through a router, and what looks wrong. Exits with 2 if anything does
+    Audit(audit::Args),
     /// Write a router, or its export, as desired state that plans empty
     Import(import::Args),
     /// List past applies, newest first
@@ -73,6 +75,7 @@ impl Command {
             Self::Apply(_) => "apply",
             Self::Validate(_) => "validate",
             Self::Drift(_) => "drift",
+            Self::Audit(_) => "audit",
             Self::History(_) => "history",
             Self::Rollback(_) => "rollback",
             _ => "",
@@ -82,6 +85,7 @@ impl Command {
     pub fn check_format(&self, format: Format) -> Result<()> {
         let richest = match self {
             Self::Plan(_) => Format::RscUndo,
+            Self::Audit(_) => Format::Mermaid,
             _ if !self.title().is_empty() => Format::Markdown,
             _ => Format::Json,
         };

@@ -126,6 +126,12 @@ pub(super) struct Planning {
     /// Go ahead with a plan that empties a scope or removes a large part of it
     #[arg(long)]
     allow_mass_removal: bool,
+    /// Go ahead without proving the expectations
+    #[arg(long)]
+    no_expect: bool,
+    /// Leave out what the plan does to traffic, and the reads that it takes
+    #[arg(long)]
+    no_traffic: bool,
     /// When to arm the revert timer on the router; by default, when a step touches the way in
     #[arg(long, value_enum, value_name = "WHEN")]
     guard: Option<Guard>,
@@ -164,6 +170,8 @@ impl Planning {
         Options {
             allow_lockout: self.allow_lockout || saved.allow_lockout,
             allow_mass_removal: self.allow_mass_removal || saved.allow_mass_removal,
+            no_expect: self.no_expect || saved.no_expect,
+            no_traffic: self.no_traffic || saved.no_traffic,
             guard,
             reconnect: self.reconnect.clone().or(saved.reconnect),
             rotate_secrets: [&saved.rotate_secrets[..], &self.rotate_secrets].concat(),

@@ -6,6 +6,7 @@
 mod apply;
 mod applying;
 mod args;
+mod audit;
 mod context;
 mod doctor;
 mod drift;
@@ -165,6 +166,7 @@ async fn run(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Serve(args) => serve::run(args, context).await,
         Command::Drift(args) => drift::run(&args, context).await,
         Command::Trace(args) => trace::run(&args, context).await,
+        Command::Audit(args) => audit::run(&args, context).await,
         Command::Import(args) => import::run(&args, context).await,
         Command::Init(args) => init::run(&args, context).await,
         Command::Doctor(args) => doctor::run(&args, context).await,

@@ -125,7 +125,8 @@ impl Output {
         self.annotate(findings);
     }
 
-    fn annotate(self, findings: &Findings<'_>) {
+    /// Under GitHub Actions, marks their lines in the files.
+    pub fn annotate(self, findings: &Findings<'_>) {
         if self.annotates {
             self.tell(&findings.annotations());
         }

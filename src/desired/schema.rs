@@ -22,6 +22,7 @@ pub fn json() -> Value {
         "use": {"description": "The modules that this file uses.", "type": "array", "items": link("use")},
         "own": {"description": "`all`, or globs of the menus in which whatever no file declares is drift.", "type": ["string", "array"], "items": {"type": "string"}},
         "prune": link("prune"),
+        "expect": {"description": "What must be true of traffic, or else the plan fails.", "type": "array", "items": expectation()},
         "checks": {"description": "What must work after an apply, or else it is undone.", "type": "array", "items": check()},
         "$schema": {"type": "string"},
     });
@@ -111,6 +112,42 @@ fn definitions() -> Value {
         "sign": {"description": "Has the router sign the certificate.", "anyOf": [{"const": "self"}, signed_by]},
         "before": described("The row that this one goes before.", link("selector")),
         "after": described("The row that this one goes after.", link("selector")),
+    })
+}
+
+fn expectation() -> Value {
+    let words = |about: &str| json!({"description": about, "type": ["string", "number", "array"]});
+    let mapping = json!({
+        "type": "object",
+        "properties": {
+            "interface": words("Interfaces or interface lists. A `!` turns it round."),
+            "address": words("Addresses, prefixes or ranges. A `!` turns it round."),
+            "address-list": words("Address lists. A `!` turns it round."),
+        },
+        "additionalProperties": false,
+    });
+    let one = json!({"anyOf": [{"type": ["string", "number", "null"]}, mapping]});
+    let end = json!({
+        "description": "An interface, an interface list, an address, `router`, `internet` or `any`, or a list of those.",
+        "anyOf": [one, {"type": "array", "items": one}],
+    });
+    json!({
+        "type": "object",
+        "properties": {
+            "name": {"description": "What errors call it.", "type": ["string", "number"]},
+            "from": end,
+            "to": end,
+            "allow": words("Services that arrive from every source and are answered, such as `tcp/443`."),
+            "deny": words("Services that never arrive, or `all`."),
+            "only": words("The only services that may arrive."),
+            "family": {"description": "By default both.", "anyOf": [{"enum": ["ipv4", "ipv6", "both"]}, link("indirect")]},
+            "$if": link("if"),
+            "$each": link("each"),
+            "<<": {},
+        },
+        "required": ["from", "to"],
+        "anyOf": [{"required": ["allow"]}, {"required": ["deny"]}, {"required": ["only"]}],
+        "additionalProperties": false,
     })
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::certificate::{Import, Issuance};
-use super::{Check, Gapped, Selector};
+use super::{Check, Expectation, Gapped, Selector};
 use crate::base::text::{Name, Text};
 use crate::error::Span;
 use crate::model::Fields;
@@ -21,6 +21,8 @@ pub struct Desired {
     pub owned: IndexMap<Name, Span>,
     /// What must work after an apply, in file order.
     pub checks: Vec<Check>,
+    /// What must be true of traffic after a plan.
+    pub expect: Vec<Expectation>,
 }
 
 #[derive(Debug, Clone)]

@@ -90,7 +90,9 @@ impl Member {
     /// Lets go of the copies of the router, which only an apply needs.
     fn forget_router(&mut self) {
         self.planned = None;
-        Arc::make_mut(&mut self.report.plan).after = None;
+        let plan = Arc::make_mut(&mut self.report.plan);
+        plan.after = None;
+        plan.places = Default::default();
     }
 }
 

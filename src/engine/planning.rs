@@ -264,6 +264,8 @@ fn holds_without_all_rows(error: &Error) -> bool {
         Code::UndeclaredRows
             | Code::MassRemoval
             | Code::Lockout
+            | Code::ExpectationFailed
+            | Code::ExpectationUnsure
             | Code::RowInUse
             | Code::DependencyFailed
     )

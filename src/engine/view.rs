@@ -7,13 +7,14 @@ use super::Engine;
 use crate::catalog::{self, INTERFACES};
 use crate::config::RouterConfig;
 use crate::desired::Files;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::export::Export;
 use crate::flow::{self, Probe, Trace};
 use crate::model::{Fields, Id, ReadScope, Row};
 use crate::net::{self, Family, Net};
 use crate::plan::{self, Goal, Need, Plan, Snapshot};
 use crate::router::{Client, fetch};
+use crate::traffic::{self, Audit, POOLS, Places};
 
 /// Menus that can be huge are counted first. With more rows than this, one stays unread, and so unknown.
 const MOST_ROWS: usize = 250_000;
@@ -35,6 +36,20 @@ impl RouterView {
 
     pub fn net(&self) -> Net<'_> {
         Net::new(&self.snapshot.model, self.snapshot.source())
+    }
+
+    /// Who reaches what, and what looks wrong.
+    pub fn audit(&self) -> Result<Audit> {
+        let nowhere = Places::default();
+        let places = self.plan.as_ref().map_or(&nowhere, |plan| &plan.places);
+        traffic::audit(&self.net(), places).map_err(|cause| {
+            let message = format!("the router cannot be audited: {cause}");
+            Error::new(
+                Code::LimitExceeded,
+                message,
+                "Single packets can still be traced.",
+            )
+        })
     }
 
     /// Follows each probe and its reply.
@@ -166,5 +181,6 @@ async fn read_network(client: &Client, snapshot: &mut Snapshot) -> Result<()> {
             needs.extend(rows(path, scope));
         }
     }
+    needs.extend(rows(POOLS, ReadScope::default()));
     fetch::read(client, snapshot, needs).await
 }

@@ -98,6 +98,8 @@ codes! {
         UndeclaredRows "UNDECLARED_ROWS" "A list has rows that no file declares, and `prune` does not say what to do with them."
         MassRemoval "MASS_REMOVAL" "The plan empties a scope or removes a large part of it."
         Lockout "LOCKOUT" "A step would cut off the connection that manages the router."
+        ExpectationFailed "EXPECTATION_FAILED" "After the plan, some packet would contradict an item of `expect`."
+        ExpectationUnsure "EXPECTATION_UNSURE" "An item of `expect` cannot be proved, since it depends on something that the configuration does not tell."
         DependencyFailed "DEPENDENCY_FAILED" "A step needs another one that would fail."
         DependencyCycle "DEPENDENCY_CYCLE" "Steps wait for each other in a circle."
         MissingRouterId "MISSING_ROUTER_ID" "No router was chosen, and there is no default."

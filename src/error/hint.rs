@@ -21,6 +21,10 @@ pub enum Hint {
     },
     /// Complete the files, or allow the removal.
     AllowMassRemoval,
+    /// Mend the rule or the expectation, or go ahead all the same.
+    MendExpectation,
+    /// Make an expectation independent of what is unknown, or go ahead all the same.
+    SettleExpectation,
     /// Have a secret written although it cannot be compared.
     RotateSecrets {
         /// The menu that holds the secret.
@@ -105,6 +109,12 @@ impl fmt::Display for Hint {
             } => &allow_lockout(*may_be_rename, kind),
             Self::AllowMassRemoval => {
                 "Check that the files are complete. If this is intended, pass `--allow-mass-removal`."
+            }
+            Self::MendExpectation => {
+                "Change the rule or the expectation. `mikromcp trace` follows the packet, and `--no-expect` goes ahead all the same."
+            }
+            Self::SettleExpectation => {
+                "Narrow the expectation, or decide these packets by an earlier rule. `--no-expect` goes ahead all the same."
             }
             Self::RotateSecrets { menu } => {
                 &format!("It is left as it is. To write it anyway, pass `--rotate-secrets {menu}`.")

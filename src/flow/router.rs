@@ -62,7 +62,7 @@ impl<'a> Router<'a> {
     }
 
     /// The frames whose way passes `test`.
-    pub(super) fn going(&self, test: impl Fn(&Way) -> bool) -> Set {
+    pub fn going(&self, test: impl Fn(&Way) -> bool) -> Set {
         let ways = self.net.ways().iter().filter(|way| test(way));
         self.at_places(&ways.map(|way| way.numbers).collect())
     }

@@ -57,6 +57,7 @@ impl Call {
             MainTool::DescribeMenu => self.describe_menu(),
             MainTool::ListChanges => self.list_changes().await,
             MainTool::CheckDrift => self.check_drift().await,
+            MainTool::CheckTraffic => self.check_traffic().await,
             MainTool::PlanChanges if self.names_fleet() => self.plan_fleet(steps?, audit).await,
             MainTool::CheckRouterHealth => {
                 let (router_id, _) = admit(steps)?;

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::consent::Consent;
 use super::outcome::{self, MOST_STEPS};
-use super::plan::{goal, options, plan_not_found};
-use super::reply::{PAGE_BYTES, Reply};
+use super::plan::{goal, plan_not_found};
+use super::reply::{PAGE_BYTES, Reply, plain};
 use super::server::Proposal;
 use super::steps::StepCall;
 use super::wording::advice;
@@ -22,7 +22,7 @@ use crate::engine::Audit;
 use crate::engine::fleet::{self, Event, Member, Progress};
 use crate::engine::rollout::Rollout;
 use crate::engine::tickets::Reviewed;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::render;
 
 /// How many routers ended in each way.
@@ -51,7 +51,7 @@ fn failure(reports: &[Report]) -> Option<Error> {
 /// An entry for each router, and the steps once for each group of routers that have the same ones.
 fn listed(reports: &[Report], offset: usize, limit: usize) -> Reply {
     let summary = render::text::summary(reports, false);
-    let mut text = anstream::adapter::strip_str(&summary).to_string();
+    let mut text = plain(&summary);
     let mut changes = Vec::new();
     let groups = render::same_changes(reports);
     for group in &groups {
@@ -157,6 +157,11 @@ impl Call {
     pub async fn apply_fleet(&self, proposal: &Proposal, audit: &mut Audit) -> Result<Reply> {
         let ids: Vec<String> = proposal.goals.keys().cloned().collect();
         self.identity.check_tool(self.tool.name())?;
+        if ids.len() > 1 && self.text("routerId").is_some_and(|id| !id.is_empty()) {
+            let message = "this plan is for several routers, and is applied to all of them";
+            let remedy = "Leave out `routerId`, or plan that router by itself.";
+            return Err(Error::new(Code::ValidationError, message, remedy));
+        }
         for id in &ids {
             self.admit_steps(id, &[])?;
         }
@@ -218,7 +223,7 @@ impl Call {
             async move {
                 let engine = &call.server.engine;
                 let recorded = engine.journals.find(&journal_id.unwrap_or_default())?;
-                call.planned(engine.plan_rollback(&id, recorded, &options()))
+                call.planned(engine.plan_rollback(&id, recorded, &call.options()))
                     .await
             }
         };

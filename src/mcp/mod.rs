@@ -33,6 +33,7 @@ mod server;
 mod stdio;
 mod steps;
 mod tools;
+mod traffic;
 mod wording;
 mod write;
 

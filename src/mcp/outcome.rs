@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged};
+use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged, plain};
 use super::steps::StepCall;
 use super::wording::{advice, error_json};
 use crate::apply::{Report, State, Status};
@@ -15,6 +15,7 @@ use crate::engine::without_secrets;
 use crate::error::{Error, Warning, WarningCode};
 use crate::model::Fields;
 use crate::plan::{Difference, Prediction, Step, Verb};
+use crate::render;
 
 /// How many steps of a state are listed where the caller cannot page.
 pub const MOST_STEPS: usize = 100;
@@ -236,6 +237,19 @@ pub fn with_remarks(mut reply: Reply, report: &Report) -> Reply {
         && let Some(pause) = crate::render::text::cut_over(&report.plan)
     {
         let _ = writeln!(reply.text, "{pause}");
+    }
+    let plan = &report.plan;
+    reply.text += &plain(&render::traffic::section(plan, false));
+    if let Some(lines) = plan.traffic.as_ref().filter(|_| plan.affects_traffic) {
+        reply.data["traffic"] = json!(render::traffic::shown(lines, false).0);
+    }
+    if plan.proved > 0 {
+        let _ = writeln!(
+            reply.text,
+            "{}",
+            render::traffic::proved(plan.proved).trim()
+        );
+        reply.data["expectationsProved"] = plan.proved.into();
     }
     let warnings = warnings(report);
     for warning in &warnings {

@@ -21,14 +21,6 @@ use crate::engine::tickets::Reviewed;
 use crate::error::{Code, Error, Result};
 use crate::plan::{self, Goal};
 
-/// No call can allow a lock-out or a mass removal.
-pub fn options() -> plan::Options {
-    plan::Options {
-        hide_private: true,
-        ..plan::Options::default()
-    }
-}
-
 pub fn goal<'a>(steps: impl Iterator<Item = &'a StepCall>) -> Goal {
     Goal::Requests(steps.map(|step| step.request.clone()).collect())
 }
@@ -50,11 +42,20 @@ fn check_selectors(declared: &DesiredMenu) -> Result<()> {
 }
 
 impl Call {
+    /// No call can allow a lock-out or a mass removal, or pass over an expectation.
+    pub fn options(&self) -> plan::Options {
+        plan::Options {
+            hide_private: true,
+            no_traffic: self.check_may_see_traffic().is_err(),
+            ..plan::Options::default()
+        }
+    }
+
     pub fn proposal(&self, plan_id: &str) -> Result<Arc<Proposal>> {
         let asked = self.text("routerId").filter(|id| !id.is_empty());
         let proposal = self.server.plans.get(&self.identity, plan_id);
         proposal
-            .filter(|proposal| asked.is_none_or(|id| proposal.goals.keys().eq([id])))
+            .filter(|proposal| asked.is_none_or(|id| proposal.goals.contains_key(id)))
             .ok_or_else(plan_not_found)
     }
 
@@ -76,13 +77,13 @@ impl Call {
 
     /// A plan to apply.
     pub async fn plan(&self, router_id: &str, goal: Goal) -> Result<Planned> {
-        self.planned(self.server.engine.plan(router_id, goal, &options()))
+        self.planned(self.server.engine.plan(router_id, goal, &self.options()))
             .await
     }
 
     /// A plan to show.
     pub async fn preview(&self, router_id: &str, goal: Goal) -> Result<Planned> {
-        self.planned(self.server.engine.preview(router_id, goal, &options()))
+        self.planned(self.server.engine.preview(router_id, goal, &self.options()))
             .await
     }
 
@@ -94,7 +95,7 @@ impl Call {
         checked: Option<Resolved>,
     ) -> Result<Planned> {
         let engine = &self.server.engine;
-        let options = options();
+        let options = self.options();
         match checked {
             Some(resolved) => {
                 self.planned(engine.preview_resolved(router_id, resolved, &options))
@@ -145,6 +146,9 @@ impl Call {
         self.check_menus(menus.keys().map(|menu| menu.as_str()))?;
         // The caller cannot write the files of the state folder, so their selectors are trusted.
         if is_inline {
+            if !resolved.desired.expect.is_empty() {
+                self.check_may_see_traffic()?;
+            }
             for menu in menus.values() {
                 check_selectors(menu)?;
             }

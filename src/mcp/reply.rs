@@ -28,6 +28,12 @@ pub fn merged(mut first: Value, second: Value) -> Value {
     first
 }
 
+/// Text for a terminal without its colours, and without what only a flag could show.
+pub fn plain(text: &str) -> String {
+    let text = anstream::adapter::strip_str(text).to_string();
+    text.replace(" (--verbose shows them)", "")
+}
+
 /// With only the first of the errors that were found along with it.
 pub fn abridged(mut error: Error) -> Error {
     let omitted = error.others.len().saturating_sub(MOST_FINDINGS);

@@ -120,6 +120,32 @@ tools:
       required: [routers, summary, total, returned]
       properties: {routers: *array, summary: *object, total: *integer, returned: *integer, nextOffset: *integer}
 
+  check_traffic:
+    risk: read
+    description: >-
+      Works out from a router's configuration, for every packet, who reaches what and what faces the internet, and
+      lists findings such as dead rules and exposed services. With `packet` it follows that one and its reply, rule by
+      rule. With `planId` it looks at the router as that plan would leave it. It sends no packet.
+    input:
+      type: object
+      additionalProperties: false
+      properties:
+        routerId: *router
+        planId: *string
+        packet:
+          type: object
+          required: [in, src, dst, protocol]
+          properties:
+            in: {type: string, description: The port or interface that it comes in by.}
+            vlan: *integer
+            src: *string
+            dst: {type: string, description: "As dialled: for a port forward, the router's own address."}
+            protocol: {type: string, description: "Such as `tcp` or `icmp`."}
+            dst-port: *integer
+    output:
+      required: [routerId]
+      properties: {reach: *array, findings: *array, verdict: *string}
+
   plan_changes:
     risk: plan
     one-of: [steps, desiredState, path]
@@ -143,6 +169,8 @@ tools:
             RouterOS's own field names: `{"/ip/dns/static": [{"name": "nas.lan", "address": "192.0.2.5"}], "/ip/dns":
             {"servers": "9.9.9.9"}}`. `null` unsets a field. In a row, `"$absent": true` removes it, `"$was": {field: old}`
             changes it in place, `"$was": null` adds it beside one with the same comment, and `"$before": {field: value}` or `"$after"` places a rule.
+            The key `expect` has promises that the plan must prove: `[{"from": "guest", "to": "LAN", "deny": "all"}, {"from":
+            "WAN", "to": "192.0.2.5", "allow": "tcp/8443"}]`. An end may also be `router` or `internet`.
         path: *path
         steps: &steps
           type: array
@@ -169,6 +197,7 @@ tools:
         routers: *array
         omittedSteps: *integer
         nextOffset: *integer
+        traffic: *array
         warnings: *array
         error: *object
 

@@ -12,6 +12,12 @@ pub fn advice(error: &Error) -> Cow<'_, str> {
         Some(Hint::AllowLockout { .. } | Hint::AllowMassRemoval) => {
             "Change the plan. Only a person can override this, on the command line.".into()
         }
+        Some(Hint::MendExpectation) => {
+            "Change the rule, or ask the user whether the expectation is out of date.".into()
+        }
+        Some(Hint::SettleExpectation) => {
+            "Narrow the expectation, or decide these packets by an earlier rule.".into()
+        }
         _ => error.advice(),
     }
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::call::Call;
 use super::consent::Consent;
 use super::outcome::{self, MOST_STEPS};
-use super::plan::{goal, options};
+use super::plan::goal;
 use super::reply::Reply;
 use super::server::Proposal;
 use super::steps::{StepCall, ToolTrait};
@@ -225,7 +225,7 @@ impl Call {
         self.check_menus(recorded.changes.iter().map(|change| change.menu.as_str()))?;
         let consent = self.consent(router_id, audit)?;
         let planned = self
-            .planned(engine.plan_rollback(router_id, recorded, &options()))
+            .planned(engine.plan_rollback(router_id, recorded, &self.options()))
             .await?;
         let report = match self.write(&planned, consent).await? {
             Written::Unconfirmed(reply) => return Ok(reply),

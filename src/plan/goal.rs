@@ -58,6 +58,10 @@ pub struct Options {
     /// Plan only these menus or areas, and what they need. Empty for all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub menus: Vec<Name>,
+    /// Do not judge the expectations.
+    pub no_expect: bool,
+    /// Do not work out what the plan does to traffic.
+    pub no_traffic: bool,
     /// List unchanged rows as steps too.
     #[serde(skip)]
     pub list_unchanged: bool,

@@ -9,6 +9,7 @@
 //! | `schedule::graph` | Says which steps must come before which. |
 //! | `rehearse` | Runs the steps on a model, which fixes their order and finds those that would fail. |
 //! | `guard` | Writes the script that takes the steps back if they cut us off. |
+//! | `traffic` | Says what the steps do to traffic, and proves the expectations. |
 //! | `schedule` | Lists what the apply does: arm the guard, send a stage, check access, confirm. |
 //!
 //! `check` finds mistakes in what is declared, and `report` words the result and keeps secrets out of it.
@@ -36,6 +37,7 @@ mod step;
 mod step_id;
 #[cfg(test)]
 mod testing;
+mod traffic;
 mod undo;
 
 pub(crate) use action::Action;
@@ -68,6 +70,23 @@ use scripts::printed;
 
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
+    let (usual, waits) = plan_in_order(goal, snapshot, options, &[])?;
+    if waits.is_empty() {
+        return Ok(usual);
+    }
+    // In the usual order a `deny` would lapse between two steps. Another is taken unless it risks our connection more.
+    let (other, lapses) = plan_in_order(goal, snapshot, options, &waits)?;
+    let is_better = lapses.is_empty() && !other.would_fail() && other.risk() <= usual.risk();
+    Ok(if is_better { other } else { usual })
+}
+
+/// The plan whose steps keep to `waits`, and further waits if a `deny` lapses in it.
+fn plan_in_order(
+    goal: &Goal,
+    snapshot: &Snapshot,
+    options: &Options,
+    waits: &[traffic::Wait],
+) -> Result<(Plan, Vec<traffic::Wait>), Vec<Need>> {
     let goal = &*check::shape::fit_goal(goal, snapshot.model.version);
     needs::for_goal(goal, snapshot, options)?;
     let goal = &*secrets::prepare(goal, snapshot);
@@ -83,13 +102,14 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     }
     replacing::prepare(&mut plan.steps, snapshot);
     secrets::note_nearby(&mut plan.steps, &known_secrets);
-    let path = needs::for_steps(&plan.steps, snapshot, options)?;
+    let path = needs::for_steps(&plan.steps, goal, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
     rehearse::policies::mark_lasting_removals(&mut plan, snapshot);
     if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && path.is_some()) {
         let is_chained = plan.is_chained();
         guard::postpone(&mut plan.steps, &snapshot.model, is_chained);
     }
+    traffic::add_waits(&mut plan.steps, waits);
     let rehearsed = rehearse::run(&mut plan, goal, snapshot, path, options);
     needs::for_rehearsed(&plan, snapshot, options)?;
     if matches!(goal, Goal::Undo(_)) {
@@ -104,6 +124,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     {
         plan.note_pending_guard();
     }
+    let lapses = traffic::attach(&mut plan, goal, snapshot, &rehearsed.after, options);
     lints::attach(&mut plan, snapshot, &rehearsed.after);
     plan.schedule = Schedule::new(
         &plan.steps,
@@ -116,7 +137,7 @@ pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan,
     if let Some(direction) = options.script {
         attach_script(&mut plan, snapshot, direction, options)?;
     }
-    Ok(plan)
+    Ok((plan, lapses))
 }
 
 /// Writes a finished plan, or its undo, as a script. What stops that fails the plan.

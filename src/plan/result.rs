@@ -8,7 +8,8 @@ use super::step::{Difference, Step, Verb};
 use crate::base::text::Name;
 use crate::catalog::Field;
 use crate::error::{Error, Warning, WarningCode};
-use crate::model::{Model, Op};
+use crate::model::{Id, Model, Op};
+use crate::traffic::{Line, Places};
 
 /// The steps that would bring one router to a goal, rehearsed and in order.
 #[derive(Debug, Clone, Default)]
@@ -31,6 +32,16 @@ pub struct Plan {
     pub guard_script: Option<GuardScript>,
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
+    /// What the plan does to new connections. `None` if that was not worked out.
+    pub traffic: Option<Vec<Line>>,
+    /// Some step can change what becomes of a packet, so no lines in `traffic` is worth saying.
+    pub(crate) affects_traffic: bool,
+    /// How many expectations hold after the plan.
+    pub proved: usize,
+    /// Where the files declare the rules and the addresses.
+    pub(crate) places: Places,
+    /// The rules that the plan would leave without a packet.
+    pub(crate) dead_rules: Vec<Id>,
     /// The release that the router runs. `None` if it could not be planned.
     pub(crate) version: Option<crate::catalog::Version>,
     /// The plan or its undo as a RouterOS script, if the options ask for one and nothing would fail.
@@ -131,6 +142,12 @@ impl Plan {
         self.warnings
             .push(Warning::new(WarningCode::GuardPending, message, hint));
         self.has_pending_guard = true;
+    }
+
+    /// How badly the worst step endangers our connection.
+    pub(crate) fn risk(&self) -> u8 {
+        let risks = self.steps.iter().filter_map(|it| it.access.risk.as_ref());
+        risks.map(|risk| risk.severity()).max().unwrap_or(0)
     }
 
     /// Everything that stops the plan.

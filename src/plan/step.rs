@@ -58,12 +58,17 @@ pub struct Step {
     pub(crate) row: RowChange,
     pub(crate) declaration: Declaration,
     pub(crate) role: Role,
+    /// Steps that it need not wait for to work, but must for a `deny` to hold meanwhile.
+    pub(crate) waits_for: Vec<StepKey>,
     /// The steps that must be done first. Set by rehearsal, as is `access`.
     pub depends_on: Vec<usize>,
     pub(crate) access: AccessEffect,
     /// What a reader sees. Set by `report::view`.
     pub view: StepView,
 }
+
+/// What names a step from one planning to the next: its menu, its row and its verb.
+pub(crate) type StepKey = (Name, Id, Verb);
 
 /// The row that a step writes.
 #[derive(Clone)]
@@ -166,6 +171,7 @@ impl Step {
             },
             declaration: Declaration::default(),
             role: Role::Ordinary,
+            waits_for: Vec::new(),
             depends_on: Vec::new(),
             access: AccessEffect {
                 impact: Impact::None,
@@ -327,6 +333,10 @@ impl Step {
             && self.row.old.as_ref()?.fields.str("name") == service.name();
         let (_, name) = self.written().find(|(field, _)| *field == "certificate")?;
         (is_its_row && service.is_tls()).then_some(name)
+    }
+
+    pub(crate) fn key(&self) -> StepKey {
+        (self.menu.path.clone(), self.row.id, self.verb)
     }
 
     /// The place in the files that calls for this step.

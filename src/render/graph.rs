@@ -1,5 +1,9 @@
-//! The steps of a plan as a graph. An arrow leads from a step to one that waits for it.
+//! Graphs. In that of a plan, an arrow leads from a step to one that waits for it. In that of an audit, it leads from
+//! an interface to what its hosts reach.
 
+use indexmap::{IndexMap, IndexSet};
+
+use super::audit::{self, Audited};
 use super::{ids, put, same_changes, sign};
 use crate::apply::Report;
 use crate::base::text::Printable;
@@ -178,6 +182,101 @@ pub fn mermaid(reports: &[Report]) -> String {
     }
     for Kind { name, fill } in [CREATE, UPDATE, MOVE, REMOVE, FAILING, SAME] {
         put!(out, "  classDef {name} fill:{fill},color:#000");
+    }
+    std::mem::take(out)
+}
+
+/// Who reaches what through one group of routers.
+struct Reach {
+    title: String,
+    nodes: IndexSet<String>,
+    /// By the numbers of their nodes, and whether they are sure. The value is the label.
+    arrows: IndexMap<(usize, usize, bool), Vec<String>>,
+}
+
+fn reaches(routers: &[Audited]) -> Vec<Reach> {
+    let mut all = Vec::new();
+    for (title, audited) in audit::alike(routers, false) {
+        let mut nodes = IndexSet::new();
+        let mut arrows: IndexMap<_, Vec<String>> = IndexMap::new();
+        let mut node = |name: &str| nodes.insert_full(Printable(name).to_string()).0;
+        for interface in &audited.interfaces {
+            node(interface);
+        }
+        for line in &audited.reach {
+            let mut label = line.services_in_words();
+            if !line.detail.is_empty() && line.certain {
+                label += &format!(" ({})", Printable(&line.detail));
+            }
+            for from in &line.from_interfaces {
+                for to in line.to_interfaces.iter().filter(|to| *to != from) {
+                    let arrow = arrows.entry((node(from), node(to), line.certain));
+                    arrow.or_default().push(label.clone());
+                }
+            }
+        }
+        all.push(Reach {
+            title,
+            nodes,
+            arrows,
+        });
+    }
+    all
+}
+
+/// An arrow that depends on something unknown is dashed.
+pub fn reach_dot(routers: &[Audited]) -> String {
+    let out =
+        &mut String::from("digraph audit {\n  rankdir=LR\n  node [shape=box, style=rounded]\n");
+    for (cluster, reach) in reaches(routers).iter().enumerate() {
+        put!(
+            out,
+            "  subgraph cluster_{cluster} {{\n    label=\"{}\"",
+            dot_escaped(&reach.title)
+        );
+        for (index, name) in reach.nodes.iter().enumerate() {
+            put!(
+                out,
+                "    r{cluster}n{index} [label=\"{}\"]",
+                dot_escaped(name)
+            );
+        }
+        for ((from, to, is_certain), labels) in &reach.arrows {
+            let labels: Vec<String> = labels.iter().map(|it| dot_escaped(it)).collect();
+            let style = if *is_certain { "solid" } else { "dashed" };
+            put!(
+                out,
+                "    r{cluster}n{from} -> r{cluster}n{to} [label=\"{}\", style={style}]",
+                labels.join("\\n")
+            );
+        }
+        put!(out, "  }}");
+    }
+    put!(out, "}}");
+    std::mem::take(out)
+}
+
+pub fn reach_mermaid(routers: &[Audited]) -> String {
+    let out = &mut String::from("flowchart LR\n");
+    for (cluster, reach) in reaches(routers).iter().enumerate() {
+        put!(
+            out,
+            "  subgraph r{cluster}[\"{}\"]",
+            mermaid_escaped(&reach.title)
+        );
+        for (index, name) in reach.nodes.iter().enumerate() {
+            put!(out, "    r{cluster}n{index}[\"{}\"]", mermaid_escaped(name));
+        }
+        for ((from, to, is_certain), labels) in &reach.arrows {
+            let labels: Vec<String> = labels.iter().map(|it| mermaid_escaped(it)).collect();
+            let arrow = if *is_certain { "-->" } else { "-.->" };
+            let label = labels.join("<br/>");
+            put!(
+                out,
+                "    r{cluster}n{from} {arrow}|\"{label}\"| r{cluster}n{to}"
+            );
+        }
+        put!(out, "  end");
     }
     std::mem::take(out)
 }

@@ -5,13 +5,15 @@
 
 use indexmap::IndexMap;
 
+use super::audit::{self, Audited};
 use super::diagnostics::Findings;
-use super::{drift, grouped, ids, put, same_changes, same_outcomes, text};
+use super::{drift, grouped, ids, put, same_changes, same_outcomes, text, traffic};
 use crate::apply::Report;
 use crate::base::text::Printable;
 use crate::base::words::{Number, count};
 use crate::error::{Code, Error, WarningCode};
 use crate::plan::{Plan, Step, Verb};
+use crate::traffic::Change;
 
 /// GitHub takes 65,536 characters. The rest is left for whatever a workflow adds.
 const LONGEST_PAGE: usize = 60_000;
@@ -217,6 +219,53 @@ impl Page {
         self.push(&list);
     }
 
+    /// One table for all routers. A line that several share is listed once.
+    fn traffic(&mut self, reports: &[Report], verbose: bool) {
+        let mut routers_of: IndexMap<Vec<String>, Vec<&Report>> = IndexMap::new();
+        let mut left_out = 0;
+        for report in reports {
+            let lines = report.plan.traffic.as_deref().unwrap_or_default();
+            let (shown, more) = traffic::shown(lines, verbose);
+            left_out += more;
+            for line in shown {
+                let change = match line.change {
+                    Some(Change::Opened) => "OPENED",
+                    Some(Change::Closed) => "CLOSED",
+                    _ => "REDIRECTED",
+                };
+                let cells = [
+                    change,
+                    &line.from,
+                    &line.to,
+                    &line.services_in_words(),
+                    &line.detail,
+                ];
+                let routers = routers_of.entry(cells.map(String::from).into());
+                routers.or_default().push(report);
+            }
+        }
+        if !reports.iter().any(|report| report.plan.affects_traffic) {
+            return;
+        }
+        self.push("#### Traffic");
+        if routers_of.is_empty() {
+            return self.push(traffic::NO_CHANGE);
+        }
+        let heading = ["CHANGE", "FROM", "TO", "SERVICES", "WHY"].map(String::from);
+        let mut rows = vec![heading.to_vec()];
+        let is_fleet = reports.len() > 1;
+        rows[0].extend(is_fleet.then(|| "ROUTERS".to_owned()));
+        for (mut row, routers) in routers_of {
+            row.extend(is_fleet.then(|| ids(&routers, 3)));
+            rows.push(row);
+        }
+        self.table(&rows, 2 * MOST_ROWS);
+        if left_out > 0 {
+            let lines = count(left_out, "lesser line");
+            self.push(&format!("The JSON format has {lines} more."));
+        }
+    }
+
     fn risks(&mut self, reports: &[Report]) {
         self.risk("Lock-out", reports, lockout_lines);
         self.risk("Cut-over", reports, |plan| {
@@ -314,7 +363,9 @@ impl Page {
 
 /// Plans, or the outcomes of an apply.
 pub fn reports(mut page: Page, reports: &[Report], error: Option<&Error>, verbose: bool) -> String {
-    page.push(&format!("**{}**", text::headline(reports)));
+    let proved = traffic::proved(reports.iter().map(|report| report.plan.proved).sum());
+    page.push(&format!("**{}**{proved}", text::headline(reports)));
+    page.traffic(reports, verbose);
     let outcomes = same_outcomes(reports)
         .into_iter()
         .map(|(outcome, group)| vec![ids(&group, 4), outcome]);
@@ -335,6 +386,37 @@ pub fn reports(mut page: Page, reports: &[Report], error: Option<&Error>, verbos
         LONGEST_PAGE / 4,
     );
     page.details(reports, verbose);
+    page.finish()
+}
+
+pub fn audits(
+    mut page: Page,
+    routers: &[Audited],
+    findings: &Findings,
+    errors: &Findings,
+) -> String {
+    page.push(&format!("**{}**", audit::headline(routers)));
+    page.findings(errors);
+    page.findings(findings);
+    for (ids, audited) in audit::alike(routers, false) {
+        page.push(&format!("#### New connections through {}", code(&ids)));
+        page.table(&audit::matrix(audited).unwrap_or_default(), MOST_ROWS);
+        let mut rows = vec![
+            ["FROM", "TO", "SERVICES", "DETAIL"]
+                .map(String::from)
+                .to_vec(),
+        ];
+        for line in audit::details(audited) {
+            let cells = [
+                &line.from,
+                &line.to,
+                &line.services_in_words(),
+                &line.detail,
+            ];
+            rows.push(cells.map(String::from).into());
+        }
+        page.table(&rows, 4 * MOST_ROWS);
+    }
     page.finish()
 }
 

@@ -6,6 +6,7 @@
 //!
 //! Text for terminals carries colour codes, which the output stream drops where they are not wanted.
 
+pub mod audit;
 pub mod diagnostics;
 pub mod doctor;
 pub mod drift;
@@ -16,6 +17,7 @@ pub mod markdown;
 pub mod reference;
 pub mod text;
 pub mod trace;
+pub mod traffic;
 
 use std::hash::Hash;
 
@@ -137,6 +139,15 @@ pub fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
         let guard = report.plan.guard_script.as_ref();
         (
             steps,
+            Vec::from_iter(report.plan.traffic.iter().flatten().map(|line| {
+                (
+                    &line.from,
+                    &line.to,
+                    line.change,
+                    &line.services,
+                    &line.detail,
+                )
+            })),
             guard.map(|guard| (&guard.steps, guard.has_scheduler)),
         )
     });

@@ -40,6 +40,10 @@ pub fn steps(reports: &[Report], verbose: bool) -> String {
             ids(&group, most_named(verbose))
         );
         listing(out, &group[0].plan, verbose);
+        let traffic = super::traffic::section(&group[0].plan, verbose);
+        if !traffic.is_empty() {
+            put!(out, "{traffic}");
+        }
     }
     std::mem::take(out)
 }
@@ -246,7 +250,7 @@ fn one_summary(out: &mut String, report: &Report) {
     let id = Printable(&report.router_id);
     let summary = report.plan.summary();
     let left_out = super::left_out(std::slice::from_ref(report));
-    let rest = left_alone(summary) + &left_out;
+    let rest = left_alone(summary) + &left_out + &super::traffic::proved(report.plan.proved);
     match report.status {
         Status::NoChange if super::has_unseen_values(report) => {
             put!(

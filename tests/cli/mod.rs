@@ -23,4 +23,5 @@ mod setup;
 mod stored;
 mod timeouts;
 mod trace;
+mod traffic;
 mod versions;

@@ -128,9 +128,9 @@ async fn rules_that_no_packet_reaches_are_pointed_out() {
     };
     let warnings = rig.plan(&state("")).await.plan.warnings.clone();
     assert_snapshot!(warnings.iter().map(|it| format!("{}: {} | {}\n", it.code, it.message, it.hint)).collect::<String>(), @r#"
-    UNKNOWN_NAME: /ip/firewall/filter `foward: drop src-address=192.0.2.1` starts the chain `foward`, which no rule jumps to | Did you mean `forward`?
-    BEHIND_CATCH_ALL: /ip/firewall/filter `input: accept dst-port=53 in-interface=guest protocol=udp` would sit behind `input: defconf: drop all not coming from LAN`, which takes its packets first | To put it in front, add `$before: {comment: "defconf: drop all not coming from LAN"}`.
-    BEHIND_CATCH_ALL: /ip/firewall/filter `forward: accept protocol=gre` would sit behind `forward: drop`, which takes its packets first | To put it in front, add `$before: {action: "drop", connection-state: null}`.
+    DEAD_RULE: /ip/firewall/filter `input: accept dst-port=53 in-interface=guest protocol=udp` never matches: `input: defconf: drop all not coming from LAN` takes all its packets first | To put it in front, add `$before: {comment: "defconf: drop all not coming from LAN"}`.
+    DEAD_RULE: /ip/firewall/filter `foward: drop src-address=192.0.2.1` never matches: no packet is sent to the chain `foward` | Did you mean `forward`?
+    DEAD_RULE: /ip/firewall/filter `forward: accept protocol=gre` never matches: `forward: drop` takes all its packets first | To put it in front, add `$before: {action: "drop", connection-state: null}`.
     "#);
     let pasted = rig
         .plan(&state(

@@ -73,7 +73,7 @@ async fn there_and_back(transport: Transport, options: lab::Options, state: &str
 async fn the_fewest_steps_that_span_the_cut_are_one_script_there_and_back() {
     let moves = MOVES.into_iter().zip(TRANSPORTS.into_iter().cycle());
     let runs = moves.map(|(state, transport)| there_and_back(transport, factory(""), state));
-    assert_snapshot!(futures_util::future::join_all(runs).await.join("\n"), @"
+    assert_snapshot!(futures_util::future::join_all(runs).await.join("\n"), @r"
     Update /interface/list/member `bridge in LAN`
     Update /ip/address `192.168.88.1/24 on bridge`
     Update /interface/bridge `bridge`
@@ -85,6 +85,7 @@ async fn the_fewest_steps_that_span_the_cut_are_one_script_there_and_back() {
     Create /ip/address `192.168.88.1/24 on home`
     Remove /ip/address `192.168.88.1/24 on bridge`
     Update /interface/bridge `bridge`
+    SUSPICIOUS_ADDRESS
     -- back
     Create /ip/address `192.168.88.1/24 on bridge`
     Update /interface/bridge `bridge`

@@ -21,12 +21,13 @@ async fn the_router_refuses_a_step_midway() {
             .menu("/ip/dhcp-server")
             .writes(),
     );
-    assert_snapshot!(lines(&rig.try_apply(state).await), @"
+    assert_snapshot!(lines(&rig.try_apply(state).await), @r"
     rolled_back
     Update /system/identity name: old -> new; [Undone]
     Create /ip/pool `lan` [Undone]
     Create /ip/dhcp-server `lan` [Failed]
     HTTP_400: /ip/dhcp-server `lan`: router `edge` answered: failure: not today | Change the request to what the router accepts.
+    warning SUSPICIOUS_ADDRESS: /ip/pool `lan` lies outside the subnet of its server `lan` on ether2 | Correct it, or the address of that interface. Clients that get it cannot reach their gateway.
     ");
     assert_eq!(rig.lab.dump(), before);
     rig.assert_tidy();
@@ -123,11 +124,12 @@ async fn keep_leaves_finished_steps_and_cancelling_undoes_them() {
             .writes()
             .hook(move |_| cancel.cancel()),
     );
-    assert_snapshot!(lines(&rig.try_apply(POOLS).await), @"
+    assert_snapshot!(lines(&rig.try_apply(POOLS).await), @r"
     rolled_back
     Create /ip/pool `a` [Undone]
     Create /ip/dhcp-server `a` [Skipped]
     INTERRUPTED: the apply was interrupted | Apply again to finish it.
+    warning SUSPICIOUS_ADDRESS: /ip/pool `a` lies outside the subnet of its server `a` on ether2 | Correct it, or the address of that interface. Clients that get it cannot reach their gateway.
     ");
     assert_eq!(rig.lab.rows("/ip/pool"), []);
 }

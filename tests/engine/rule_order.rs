@@ -54,7 +54,7 @@ async fn anchors_place_rules_among_unmanaged_ones() {
     assert_snapshot!(rig.preview(&state(&[rule(1, "")])).await, @r#"
     changes
     Create /ip/firewall/filter `forward: p1`
-    warning BEHIND_CATCH_ALL: /ip/firewall/filter `forward: p1` would sit behind `forward: last`, which takes its packets first | To put it in front, add `$before: {comment: "last"}`.
+    warning DEAD_RULE: /ip/firewall/filter `forward: p1` never matches: `forward: last` takes all its packets first | To put it in front, add `$before: {comment: "last"}`.
     "#);
     rig.apply(&state(&[
         rule(1, ""),

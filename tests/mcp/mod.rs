@@ -11,6 +11,7 @@ pub mod harness;
 mod http;
 mod recovery;
 mod steps;
+mod traffic;
 
 use mikromcp::config::Transport;
 use serde_json::json;
@@ -18,7 +19,7 @@ use serde_json::json;
 use crate::common::{World, blank, factory, filters};
 use harness::{Generation, Served, identities, route, world};
 
-const MAIN_TOOLS: usize = 9;
+const MAIN_TOOLS: usize = 10;
 
 #[test]
 fn look_plan_apply_and_roll_back_over_both_transports_and_generations() {

@@ -36,4 +36,4 @@ pub use inventory::Inventory;
 pub use scope::{Context, Definition, Namespace, Scope};
 pub use secret::Secrets;
 pub use template::{Template, Tree, has_expression};
-pub use value::{List, Record, from_node, items, kind};
+pub use value::{List, Record, from_node, holds_secret, items, kind, render};

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use minijinja::Value;
 
 use super::values::{as_list, holds};
-use super::{Resolver, check_variable, checks, item_label};
+use super::{Resolver, check_variable, checks, expect, item_label};
 use crate::base::text::{Name, Text};
 use crate::desired::expr::{self, Context, Definition, Namespace, Record, Scope, Secrets};
 use crate::desired::load::data::DataFiles;
@@ -45,6 +45,7 @@ pub fn resolve(
         menus: IndexMap::new(),
         own: Own::default(),
         checks: Vec::new(),
+        expect: Vec::new(),
         problems: Vec::new(),
         warnings: Vec::new(),
     };
@@ -74,6 +75,7 @@ pub fn resolve(
     }
     let Resolver {
         checks,
+        expect,
         problems,
         warnings,
         ..
@@ -83,6 +85,7 @@ pub fn resolve(
             menus,
             owned,
             checks: checks::distinct(checks),
+            expect,
         },
         problems,
         warnings,
@@ -191,6 +194,12 @@ impl Resolver<'_> {
         self.inherited_prune = outer_prune;
 
         self.blocks(document, above..document.blocks.len(), scope);
+        for form in &document.expect {
+            match expect::resolve(form, scope) {
+                Ok(expectations) => self.expect.extend(expectations),
+                Err(problem) => self.report(Err(problem), "", scope),
+            }
+        }
         for form in &document.checks {
             match checks::resolve(form, scope) {
                 Ok(checks) => self.checks.extend(checks),

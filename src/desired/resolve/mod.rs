@@ -3,6 +3,7 @@
 mod agreement;
 mod checks;
 mod documents;
+mod expect;
 mod merge;
 mod secrets;
 mod values;
@@ -16,7 +17,9 @@ use super::syntax::document::BlockForm;
 use super::syntax::form::{Directives, FieldForm, Given, RowForm, SelectorForm};
 use super::syntax::own::Own;
 use super::syntax::reader::invalid;
-use super::{Block, Check, Declared, DesiredRow, Gapped, Selector, Subject, Term, Wanted, blank};
+use super::{
+    Block, Check, Declared, DesiredRow, Expectation, Gapped, Selector, Subject, Term, Wanted, blank,
+};
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{Menu, Trait};
 use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
@@ -37,6 +40,7 @@ struct Resolver<'a> {
     menus: IndexMap<Name, Merger>,
     own: Own,
     checks: Vec<Check>,
+    expect: Vec<Expectation>,
     problems: Vec<Error>,
     warnings: Vec<Warning>,
 }

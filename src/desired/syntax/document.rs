@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use wildmatch::WildMatch;
 
 use super::check::CheckForm;
+use super::expect::ExpectationForm;
 use super::form::{RowForm, SelectorForm};
 pub use super::menu::{menu_or_unknown, menu_path};
 use super::own::Own;
@@ -20,7 +21,7 @@ use crate::yaml::{Entry, Node, Value};
 /// The key by which a file says that it uses what the catalog lacks.
 pub const BEYOND_CATALOG: &str = "x-beyond-catalog";
 pub const FILE_KEYS: &[&str] = &[
-    "routers", "tags", "$if", "vars", "params", "use", "own", "prune", "checks",
+    "routers", "tags", "$if", "vars", "params", "use", "own", "prune", "checks", "expect",
 ];
 pub const BLOCK_KEYS: [&str; 7] = [
     "rows",
@@ -50,6 +51,7 @@ pub struct Document {
     pub blocks: Vec<BlockForm>,
     pub uses: Vec<Use>,
     pub checks: Vec<CheckForm>,
+    pub expect: Vec<ExpectationForm>,
 }
 
 /// One declaration of a menu, as written.
@@ -110,6 +112,7 @@ impl Document {
             || self.own.takes_any()
             || !self.uses.is_empty()
             || !self.checks.is_empty()
+            || !self.expect.is_empty()
     }
 
     pub fn names_routers(&self) -> bool {
@@ -249,6 +252,7 @@ impl Reader {
                 "own" => document.own = self.own(entry),
                 "params" => document.params = Some(self.params(entry)),
                 "use" => document.uses = self.uses(entry, document.blocks.len()),
+                "expect" => document.expect = self.expectations(entry),
                 "checks" => document.checks = self.checks(entry),
                 "prune" | "$schema" => {}
                 // A place for anchors.

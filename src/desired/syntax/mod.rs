@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod document;
+pub mod expect;
 pub mod form;
 pub(super) mod issuance;
 mod menu;

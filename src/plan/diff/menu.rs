@@ -18,6 +18,7 @@ use crate::model::{Fields, Id, OWN_PREFIX, Row, label};
 use crate::plan::check::{against_catalog, unverifiable};
 use crate::plan::edit::Edit;
 use crate::plan::{Options, Plan, Snapshot, Step, Verb};
+use crate::traffic::Places;
 
 /// Adds the steps of one menu after another to a plan.
 pub struct Differ<'a> {
@@ -63,6 +64,7 @@ impl<'a> Differ<'a> {
             .values()
             .filter(|live| live.is_left_alone() && live.owner != Owner::Stock);
         self.plan.unmanaged += unmanaged.count();
+        self.note_places(&matching);
         lookalikes::warn(&matching, &mut self.plan.warnings);
 
         let mut is_changed: Per<DeclaredIdx, bool> =
@@ -237,6 +239,19 @@ impl<'a> Differ<'a> {
             return steps;
         }
         Vec::new()
+    }
+
+    /// Traffic lines and findings point to the declaration of a row, even one that does not change.
+    fn note_places(&mut self, matching: &Matching) {
+        if !Places::are_kept_for(matching.menu) {
+            return;
+        }
+        for declared in matching.wanted.positions() {
+            if let Some(live) = matching.partner(declared) {
+                let (id, place) = (matching.live[live].row.id, &matching.row(declared).place);
+                self.plan.places.insert(matching.menu, id, place);
+            }
+        }
     }
 
     fn count_unchanged(&mut self, matching: &Matching, declared: DeclaredIdx) {

@@ -5,4 +5,5 @@
 
 pub mod needs;
 pub mod snapshot;
+pub mod traffic;
 mod wanted;

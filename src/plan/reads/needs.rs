@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::traffic;
 pub(crate) use super::wanted::Needs;
 use super::wanted::{PlannedRule, is_address_list, is_consulted, rule_tables};
 use crate::base::text::{Name, Text};
@@ -56,6 +57,7 @@ pub(crate) fn for_goal(
         }
         Goal::Undo(records) => for_undo(&mut needs, records),
     }
+    traffic::for_goal(&mut needs, goal, options);
     needs.check()
 }
 
@@ -235,10 +237,12 @@ fn for_undo(needs: &mut Needs, records: &[UndoRecord]) {
 /// What it takes to rehearse the steps. Returns the way in, if they could affect it.
 pub(crate) fn for_steps(
     steps: &[Step],
+    goal: &Goal,
     snapshot: &Snapshot,
     options: &Options,
 ) -> Result<Option<ManagementPath>, Vec<Need>> {
     let mut needs = Needs::new(snapshot);
+    traffic::for_steps(&mut needs, steps, goal, options);
     let mut written: BTreeMap<&str, &Menu> = BTreeMap::new();
     let mut losing_names = BTreeSet::new();
     for step in steps.iter().filter(|step| step.writes()) {

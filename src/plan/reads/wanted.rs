@@ -17,6 +17,8 @@ pub(crate) struct Needs<'a> {
     rows: BTreeMap<Name, ReadScope>,
     descriptions: BTreeMap<Name, Vec<Name>>,
     sizes: BTreeSet<Name>,
+    /// What is worth reading in a round that is due anyway, but not worth a round of its own. `None` is a count.
+    extras: Vec<(Name, Option<ReadScope>)>,
 }
 
 impl<'a> Needs<'a> {
@@ -26,6 +28,7 @@ impl<'a> Needs<'a> {
             rows: BTreeMap::new(),
             descriptions: BTreeMap::new(),
             sizes: BTreeSet::new(),
+            extras: Vec::new(),
         }
     }
 
@@ -71,6 +74,32 @@ impl<'a> Needs<'a> {
         } else {
             self.menu(path);
         }
+    }
+
+    /// How many rows the menu has, unless that is known.
+    pub(super) fn count(&mut self, path: &str) {
+        let model = &self.snapshot.model;
+        if model.size(path).is_none() && !model.has_all_rows(path) {
+            self.sizes.insert(path.into());
+        }
+    }
+
+    /// As [`Needs::count`], but only if something else is read too.
+    pub(super) fn count_alongside(&mut self, path: &str) {
+        self.extras.push((path.into(), None));
+    }
+
+    /// As [`Needs::part`], but only if something else is read too.
+    pub(super) fn part_alongside(&mut self, path: &str, scope: &ReadScope) {
+        self.extras.push((path.into(), Some(scope.clone())));
+    }
+
+    /// Whether this much of the menu has been read.
+    pub(super) fn has(&self, path: &str, wanted: &ReadScope) -> bool {
+        let model = &self.snapshot.model;
+        let read = model.table(path).and_then(Table::scope);
+        model.completeness(path) == Completeness::Absent
+            || read.is_some_and(|read| read.union(wanted) == *read)
     }
 
     /// Has a route table counted before it is searched. Returns whether the search can go ahead.
@@ -137,15 +166,23 @@ impl<'a> Needs<'a> {
     }
 
     /// What is wanted and has not been read. A read replaces its table, so it takes in the earlier scope.
-    pub fn check(self) -> Result<(), Vec<Need>> {
-        let model = &self.snapshot.model;
+    pub fn check(mut self) -> Result<(), Vec<Need>> {
+        let lacks_rows = self.rows.iter().any(|(path, it)| !self.has(path, it));
+        if !lacks_rows && self.descriptions.is_empty() && self.sizes.is_empty() {
+            return Ok(());
+        }
+        for (path, scope) in std::mem::take(&mut self.extras) {
+            match scope {
+                Some(scope) => self.part(&path, &scope),
+                None => self.count(&path),
+            }
+        }
         let mut needs = Vec::new();
-        for (path, wanted) in self.rows {
-            if model.completeness(&path) == Completeness::Absent {
+        for (path, wanted) in std::mem::take(&mut self.rows) {
+            if self.has(&path, &wanted) {
                 continue;
             }
-            let scope = match model.table(&path).and_then(Table::scope) {
-                Some(read) if read.union(&wanted) == *read => continue,
+            let scope = match self.snapshot.model.table(&path).and_then(Table::scope) {
                 Some(read) => read.union(&wanted),
                 None => wanted,
             };
@@ -160,7 +197,7 @@ impl<'a> Needs<'a> {
             needs.push(Need::Description(path, fields));
         }
         needs.extend(self.sizes.into_iter().map(Need::Size));
-        if needs.is_empty() { Ok(()) } else { Err(needs) }
+        Err(needs)
     }
 }
 

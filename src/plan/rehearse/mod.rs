@@ -97,7 +97,7 @@ pub(super) fn run(
     let mut steps = std::mem::take(&mut plan.steps);
     let mut rehearsal = Rehearsal {
         snapshot,
-        precedents: Precedents::new(&snapshot.model, goal),
+        precedents: Precedents::new(snapshot, goal),
         options,
         sequencing: plan.sequencing,
         model: snapshot.model.clone(),

@@ -4,12 +4,15 @@
 //! though their rows may be gone.
 
 use std::cell::RefCell;
+use std::net::IpAddr;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::base::text::{Name, Text};
+use crate::lockout;
 use crate::model::{Model, Reason, Refusal};
-use crate::plan::{Goal, Step};
+use crate::net::Addresses;
+use crate::plan::{Goal, Snapshot, Step};
 
 type Values<'a> = HashSet<&'a [u8]>;
 
@@ -17,21 +20,45 @@ pub(super) struct Precedents<'a> {
     /// The router before any step.
     router: &'a Model,
     is_undo: bool,
+    /// Our own addresses. `None` for single requests, which mean dynamic entries too.
+    clients: Option<Vec<IpAddr>>,
     /// By menu and field, gathered when the catalog first objects to a value there.
     held: RefCell<HashMap<(Name, Name), Values<'a>>>,
 }
 
 impl<'a> Precedents<'a> {
-    pub fn new(router: &'a Model, goal: &Goal) -> Self {
+    pub fn new(snapshot: &'a Snapshot, goal: &Goal) -> Self {
+        let router = &snapshot.model;
+        let clients = snapshot
+            .session
+            .iter()
+            .flat_map(|it| lockout::clients(router, it));
         Self {
+            clients: (!matches!(goal, Goal::Requests(_))).then(|| clients.collect()),
             router,
             is_undo: matches!(goal, Goal::Undo(_)),
             held: RefCell::default(),
         }
     }
 
-    /// Whether the refusal is of a value that the router has shown to be valid.
+    /// The apply removes a dynamic address-list entry that is in the way, unless that could cut us off.
+    fn gives_way(&self, refusal: &Refusal) -> bool {
+        let (Reason::Duplicate { menu, other, .. }, Some(clients)) =
+            (&refusal.reason, &self.clients)
+        else {
+            return false;
+        };
+        let held = Addresses::parse(other.fields.str("address")).unwrap_or_default();
+        menu.list_field().is_some()
+            && other.fields.is_true("dynamic")
+            && !clients.iter().any(|client| held.contains(*client))
+    }
+
+    /// Whether the refusal will not come about: the router has shown the value to be valid, or the row gives way.
     pub fn overrule(&self, step: &Step, refusal: &Refusal) -> bool {
+        if self.gives_way(refusal) {
+            return true;
+        }
         let (Reason::BadValue { .. }, Some(name)) = (&refusal.reason, &refusal.field) else {
             return false;
         };

@@ -1,6 +1,6 @@
 //! Warnings about plans that would work, but perhaps not as meant.
 
-mod dead_rules;
+pub mod placement;
 
 use foldhash::{HashMap, HashSet};
 
@@ -15,7 +15,7 @@ use crate::plan::{Plan, Snapshot, Step, Verb};
 /// Adds the warnings to a rehearsed plan. `after` is the router as that leaves it.
 pub(crate) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
     let mut warnings = dangling_names(&plan.steps, after);
-    warnings.extend(dead_rules::unreachable(&plan.steps, after));
+    warnings.extend(placement::misplaced(plan, after));
     warnings.extend(forbidden_features(&plan.steps, after));
     if snapshot.is_offline() {
         let message = "planned against an export: lock-outs, secrets, users, certificates, dynamic rows and untouched ports are not known";

@@ -29,6 +29,7 @@ pub(super) struct Handover {
 }
 
 /// Node `n` is step `n`.
+#[derive(Clone)]
 pub(crate) struct Graph {
     edges: StableDiGraph<(), Edge>,
     /// The phase of each step, once the graph is built.

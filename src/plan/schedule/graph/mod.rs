@@ -34,6 +34,7 @@ pub fn build(steps: &mut Vec<Step>, model: &Model) -> Graph {
         Some(order) => order,
         None => cycles::untangle(&mut graph, steps, &mut spares),
     };
+    let order = link_waits(&mut graph, steps).unwrap_or(order);
     graph.phases = phases(&graph, steps, &order);
     graph
 }
@@ -68,6 +69,24 @@ fn same_row(graph: &mut Graph, steps: &[Step]) {
             graph.link(previous, id, Edge::Needs);
         }
     }
+}
+
+/// Adds the waits that keep a `deny` true between steps, and returns the new order. `None` if there are none, or if
+/// they cannot all be kept: they are only wise, so then none is.
+fn link_waits(graph: &mut Graph, steps: &[Step]) -> Option<Vec<StepId>> {
+    if steps.iter().all(|step| step.waits_for.is_empty()) {
+        return None;
+    }
+    let by_key: HashMap<_, StepId> = StepId::each(steps).map(|(id, it)| (it.key(), id)).collect();
+    let mut ordered = graph.clone();
+    for (id, step) in StepId::each(steps) {
+        for first in step.waits_for.iter().filter_map(|key| by_key.get(key)) {
+            ordered.link(*first, id, Edge::Order);
+        }
+    }
+    let order = ordered.sorted()?;
+    *graph = ordered;
+    Some(order)
 }
 
 /// What a step waits for is pulled forward into its phase. A port leaves its bridge before the bond is made,

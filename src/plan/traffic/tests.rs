@@ -1,0 +1,278 @@
+//! What plans say of traffic, on a small office: `lan`, `guest` and `mgmt` behind an uplink.
+
+use insta::assert_snapshot;
+
+use crate::plan::Plan;
+use crate::plan::testing::{self, lines};
+
+const NETWORKS: &str = r#"
+/interface/bridge: [{name: lan}]
+/interface/bridge/port: [{bridge: lan, interface: ether2}, {bridge: lan, interface: ether3}]
+/interface/vlan: [{name: guest, interface: ether4, vlan-id: 20}, {name: mgmt, interface: ether4, vlan-id: 30}]
+/interface/list: [{name: WAN}, {name: TRUSTED}]
+/interface/list/member: [{list: WAN, interface: ether1}, {list: TRUSTED, interface: lan}, {list: TRUSTED, interface: mgmt}]
+/ip/address:
+  - {address: 203.0.113.2/29, interface: ether1}
+  - {address: 10.0.10.1/24, interface: lan}
+  - {address: 10.0.20.1/24, interface: guest}
+  - {address: 10.0.30.1/24, interface: mgmt}
+/ip/route: [{dst-address: 0.0.0.0/0, gateway: 203.0.113.1}]
+/ip/firewall/address-list: [{list: admins, address: 198.51.100.0/24}]
+/ip/firewall/nat: [{chain: srcnat, action: masquerade, out-interface-list: WAN, comment: masquerade}]
+/ip/firewall/filter:
+  - {chain: input, action: accept, connection-state: "established,related", comment: replies}
+  - {chain: input, action: accept, protocol: icmp, comment: ping}
+  - {chain: input, action: accept, protocol: tcp, dst-port: 8291, src-address-list: admins, in-interface-list: WAN, comment: winbox}
+  - {chain: input, action: drop, in-interface-list: "!TRUSTED", comment: strangers}
+  - {chain: forward, action: accept, connection-state: "established,related", comment: replies}
+  - {chain: forward, action: accept, out-interface-list: WAN, comment: out}
+  - {chain: forward, action: accept, in-interface-list: TRUSTED, comment: trusted}
+  - {chain: forward, action: drop, comment: the rest}
+"#;
+
+const BEFORE_THE_REST: &str = "$before: {comment: the rest}";
+
+fn plan_on(more: &str, state: &str) -> Plan {
+    let mut plan = testing::plan(
+        &format!("{NETWORKS}{more}"),
+        &format!("prune: false\n{state}"),
+    );
+    plan.warnings.retain(|it| it.code.as_str() != "OFFLINE");
+    plan
+}
+
+/// The lines but for the minor ones, then the warnings and the errors.
+fn told_on(more: &str, state: &str) -> String {
+    let plan = plan_on(more, state);
+    let mut told = String::new();
+    for line in plan.traffic.iter().flatten().filter(|line| !line.minor) {
+        let (change, services) = (line.change.unwrap(), line.services_in_words());
+        let doubt = if line.certain { "" } else { "?" };
+        told += &format!(
+            "{change:?}{doubt} {} -> {} | {services} | {}\n",
+            line.from, line.to, line.detail
+        );
+    }
+    for warning in &plan.warnings {
+        told += &format!("{}: {} | {}\n", warning.code, warning.message, warning.hint);
+    }
+    for error in plan.errors() {
+        told += &format!("{}: {}\n", error.code, error.message);
+    }
+    // The folder of the state file differs from run to run.
+    let pieces = told
+        .split("(/")
+        .map(|piece| piece.rsplit("/state.yaml").next().unwrap());
+    pieces.collect::<Vec<_>>().join("(state")
+}
+
+fn told(state: &str) -> String {
+    told_on("", state)
+}
+
+/// The code of the error that an expectation gives, or `holds`.
+fn verdict_on(more: &str, expectation: &str) -> String {
+    let plan = plan_on(more, &format!("expect: [{expectation}]"));
+    let first = plan.errors().next().map(|error| error.code.to_string());
+    assert_eq!(plan.proved, usize::from(first.is_none()), "{expectation}");
+    first.unwrap_or_else(|| "holds".into())
+}
+
+#[test]
+fn a_change_that_looks_harmless_is_told_for_what_it_does() {
+    let state = format!(
+        "/ip/firewall/filter:
+  - {{chain: forward, action: accept, in-interface: guest, out-interface: mgmt, comment: printer, {BEFORE_THE_REST}}}
+  - {{chain: input, protocol: tcp, dst-port: 8291, in-interface-list: WAN, src-address-list: null, $was: {{comment: winbox}}}}
+  - {{chain: input, action: accept, protocol: udp, dst-port: 51820, in-interface-list: WAN, comment: vpn, $after: {{comment: strangers}}}}
+  - {{chain: forward, action: drop, in-interface: guest, protocol: tcp, dst-port: 25, comment: no mail}}"
+    );
+    assert_snapshot!(told(&state));
+}
+
+#[test]
+fn each_kind_of_change_has_its_line() {
+    let forward = "/ip/firewall/nat: [{chain: dstnat, action: dst-nat, in-interface-list: WAN, protocol: tcp, \
+                   dst-port: 8443, to-addresses: 10.0.10.5, to-ports: 443, comment: nas}]";
+    let forwards = format!(
+        "/ip/firewall/filter: [{{chain: forward, action: accept, connection-nat-state: dstnat, {BEFORE_THE_REST}}}]"
+    );
+    let changes = [
+        "/ip/firewall/nat: [{comment: masquerade, $absent: true}]",
+        "/ip/route: [{dst-address: 0.0.0.0/0, $absent: true}]",
+        "/interface/list/member: [{list: TRUSTED, interface: guest}]",
+        "/interface/list/member: [{list: TRUSTED, interface: lan, $absent: true}]",
+        "/ip/firewall/address-list: [{list: admins, address: 192.0.2.7}]",
+        forward,
+        &format!("{forward}\n{forwards}"),
+        "/ip/firewall/nat: [{chain: dstnat, action: redirect, in-interface: lan, protocol: udp, dst-port: 53, comment: dns}]",
+        &format!(
+            "/ip/firewall/filter: [{{chain: forward, action: accept, in-interface: guest, dst-address: 10.0.30.9, \
+                  protocol: tcp, dst-port: '631,9100', limit: '10,5:packet', comment: printer, {BEFORE_THE_REST}}}]"
+        ),
+        "/interface/vlan: [{name: iot, interface: ether4, vlan-id: 40}]\n/ip/address: [{address: 10.0.40.1/24, interface: iot}]",
+        "/ip/address: [{interface: guest, $absent: true}]",
+        "/interface/vlan: [{name: guest, vlan-id: 21}]",
+        "/interface/bridge/port: [{bridge: lan, interface: ether5}]",
+        "/interface/vlan: [{name: visitors, $was: {name: guest}}]",
+    ];
+    let all = changes.map(|state| format!("# {}\n{}", state.lines().next().unwrap(), told(state)));
+    assert_snapshot!(all.join("\n"));
+}
+
+#[test]
+fn expectations_are_proved_or_refuted() {
+    const FAILED: &str = "EXPECTATION_FAILED";
+    const NOTHING: &str = "MISSING_REFERENCE";
+    for (expectation, expected) in [
+        ("{from: guest, to: mgmt, deny: all}", "holds"),
+        (
+            "{from: guest, to: [mgmt, lan, 10.0.30.7], deny: all}",
+            "holds",
+        ),
+        ("{from: lan, to: mgmt, deny: tcp/22}", FAILED),
+        ("{from: [guest, lan], to: mgmt, deny: all}", FAILED),
+        ("{from: '!TRUSTED', to: TRUSTED, deny: all}", "holds"),
+        ("{from: any, to: mgmt, deny: udp}", FAILED),
+        ("{from: ether2, to: ether3, deny: all}", FAILED),
+        ("{from: ether2, to: ether3, allow: tcp/22}", "holds"),
+        ("{from: internet, to: lan, deny: all}", "holds"),
+        (
+            "{from: TRUSTED, to: internet, allow: [tcp/443, udp/53, icmp]}",
+            "holds",
+        ),
+        ("{from: guest, to: internet, allow: all}", "holds"),
+        ("{from: guest, to: lan, allow: tcp/443}", FAILED),
+        ("{from: lan, to: guest, allow: tcp/443}", "holds"),
+        ("{from: 10.0.10.7, to: router, allow: tcp/22}", "holds"),
+        ("{from: guest, to: router, allow: udp/53}", FAILED),
+        ("{from: guest, to: router, only: icmp}", "holds"),
+        ("{from: WAN, to: router, only: icmp}", FAILED),
+        (
+            "{from: {interface: WAN, address-list: '!admins'}, to: router, only: icmp}",
+            "holds",
+        ),
+        (
+            "{from: {interface: WAN, address-list: admins}, to: router, allow: tcp/8291}",
+            "holds",
+        ),
+        (
+            "{from: {interface: guest, address: 10.0.10.7}, to: mgmt, deny: all}",
+            "holds",
+        ),
+        ("{from: WAN, to: 10.0.10.5, allow: tcp/8443}", FAILED),
+        ("{from: gest, to: mgmt, deny: all}", NOTHING),
+        (
+            "{from: guest, to: {address-list: nobody}, deny: all}",
+            NOTHING,
+        ),
+        ("{from: lan, to: guest, allow: icmp, family: ipv6}", NOTHING),
+    ] {
+        assert_eq!(verdict_on("", expectation), expected, "{expectation}");
+    }
+}
+
+#[test]
+fn a_failure_gives_a_packet_the_rule_and_what_is_unknown() {
+    let forward = "/ip/firewall/nat: [{chain: dstnat, action: dst-nat, in-interface-list: WAN, protocol: tcp, \
+                   dst-port: 8443, to-addresses: 10.0.10.5, comment: nas}]";
+    let accept = |matchers: &str| {
+        format!(
+            "/ip/firewall/filter: [{{chain: forward, action: accept, {matchers}, comment: hole, {BEFORE_THE_REST}}}]"
+        )
+    };
+    let nas = "expect: [{from: WAN, to: 10.0.10.5, allow: tcp/8443}]";
+    let isolated = "expect: [{from: guest, to: mgmt, deny: all}]";
+    let online = "expect: [{name: online, from: lan, to: internet, allow: tcp/443}]";
+    let mut all = String::new();
+    for state in [
+        nas.to_owned(),
+        format!("{nas}\n{forward}"),
+        format!(
+            "{nas}\n{forward}\n{}",
+            accept("connection-nat-state: dstnat")
+        ),
+        format!("{isolated}\n{}", accept("protocol: udp, src-port: 53")),
+        format!("{isolated}\n{}", accept("time: '8h-17h,mon'")),
+        format!("{online}\n/ip/firewall/nat: [{{comment: masquerade, $absent: true}}]"),
+        format!("{online}\n/ip/route: [{{dst-address: 0.0.0.0/0, $absent: true}}]"),
+    ] {
+        let told = told(&state);
+        let errors = told.lines().filter(|line| line.starts_with("EXPECTATION"));
+        all += &format!("{}\n", errors.last().unwrap_or("holds"));
+    }
+    assert_snapshot!(all);
+}
+
+#[test]
+fn steps_are_ordered_so_that_a_denial_never_lapses() {
+    let state = "/interface/list/member: [{list: TRUSTED, interface: guest}]
+/ip/firewall/filter: [{chain: forward, action: drop, in-interface: guest, out-interface: mgmt, comment: not mgmt, $before: {comment: trusted}}]";
+    let [member, rule] = ["+ guest in TRUSTED", "+ forward: not mgmt"];
+    let order = |plan: &Plan| {
+        let steps = lines(plan);
+        assert!(plan.warnings.is_empty(), "{:?}", plan.warnings);
+        [member, rule].map(|it| {
+            steps
+                .iter()
+                .position(|step| step.contains(&it[2..7]))
+                .unwrap()
+        })
+    };
+    assert_eq!(order(&plan_on("", state)), [0, 1]);
+    let kept = plan_on(
+        "",
+        &format!("{state}\nexpect: [{{from: guest, to: mgmt, deny: all}}]"),
+    );
+    assert_eq!(order(&kept), [1, 0]);
+    assert_eq!(kept.steps[1].depends_on, [0]);
+}
+
+#[test]
+fn a_lapse_that_no_order_avoids_is_warned_of() {
+    // Either edit alone opens the way, and the two together close it again.
+    let rules = r#"  - {chain: hole, action: return, comment: one}
+  - {chain: hole, action: accept, comment: two, disabled: no, in-interface: guest}
+  - {chain: forward, action: jump, jump-target: hole, comment: jump}
+"#;
+    let seed = NETWORKS.replace(
+        "  - {chain: forward, action: drop, comment: the rest}\n",
+        &format!("{rules}  - {{chain: forward, action: drop, comment: the rest}}\n"),
+    );
+    let seed = seed
+        .replace(
+            "action: return, comment: one",
+            "action: drop, protocol: tcp, comment: one",
+        )
+        .replace(
+            "comment: two, disabled: no,",
+            "comment: two, protocol: tcp,",
+        );
+    let state = "prune: false\nexpect: [{from: guest, to: mgmt, deny: all}]\n/ip/firewall/filter:
+  - {chain: hole, protocol: udp, $was: {comment: one}}
+  - {chain: hole, protocol: udp, $was: {comment: two}}";
+    let plan = testing::plan(&seed, state);
+    assert!(!plan.would_fail(), "{:?}", lines(&plan));
+    let mut codes = plan.warnings.iter().map(|warning| warning.code.as_str());
+    assert!(codes.any(|code| code == "EXPECTATION_LAPSES"));
+}
+
+#[test]
+fn a_plan_warns_only_of_the_findings_that_it_brings() {
+    let dual_stack = "/ipv6/address: [{address: '2001:db8:10::1/64', interface: lan}, {address: '2001:db8:20::1/64', interface: guest}]";
+    let changes = [
+        dual_stack,
+        "/ip/address: [{address: 10.0.50.1, interface: ether5}, {address: 10.0.60.1/24, interface: ether3}]",
+        "/ip/address: [{address: 10.0.0.1/16, interface: ether5}]",
+        "/ip/pool: [{name: p, ranges: 10.0.21.10-10.0.21.99}]\n/ip/dhcp-server: [{name: d, interface: guest, address-pool: p}]",
+        "/ip/firewall/filter: [{chain: foward, action: drop}]",
+    ];
+    let found = changes.map(|state| {
+        let told = told(state);
+        let findings = told.lines().filter(|line| !line.contains(" -> "));
+        findings.collect::<Vec<_>>().join("\n")
+    });
+    assert_snapshot!(found.join("\n\n"));
+    let unrelated = "/ip/firewall/filter: [{chain: input, action: drop, src-address: 192.0.2.9, $before: {comment: ping}}]";
+    assert!(plan_on(dual_stack, unrelated).warnings.is_empty());
+}

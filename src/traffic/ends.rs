@@ -1,0 +1,252 @@
+//! The ends of an expectation, as sets of packets. An end that names nothing is an error, never an empty set.
+
+use super::view::View;
+use super::zones::{is_routed, link_local};
+use crate::base::text::{Name, Printable};
+use crate::desired::{Choice, Claim, End, EndKind, Hosts};
+use crate::error::{Code, Error, Result, suggest};
+use crate::flow::Set;
+use crate::model::Id;
+use crate::net::{Addresses, Family};
+
+pub fn names_nothing(end: &End, why: &str, remedy: impl Into<String>) -> Error {
+    let message = format!("`{}` names nothing: {why}", Printable(&end.label));
+    Error::new(Code::MissingReference, message, remedy).at(&end.place)
+}
+
+fn union_of(all: &[Addresses]) -> Addresses {
+    let mut union = Addresses::default();
+    for addresses in all {
+        union = union.union(addresses);
+    }
+    union
+}
+
+/// The addresses that a choice leaves.
+fn chosen(choice: &Choice<Addresses>) -> Addresses {
+    let only = if choice.only.is_empty() {
+        Addresses::all()
+    } else {
+        union_of(&choice.only)
+    };
+    only.without(&union_of(&choice.except))
+}
+
+impl View<'_> {
+    /// The interface of this name, and the members of the interface list of this name.
+    fn named(&self, name: &Name, end: &End) -> Result<Vec<Id>> {
+        let net = self.net();
+        let interface = net.interface_named(name.as_bytes()).map(|it| it.id);
+        let members = net.interface_list(name.as_bytes());
+        if interface.is_none() && members.is_none() {
+            let lists = net.model.rows("/interface/list");
+            let mut known: Vec<String> = lists.map(|row| row.fields.str("name").into()).collect();
+            known.extend(net.interfaces().iter().map(|it| it.name.to_string()));
+            known.extend(["router", "internet", "any"].map(String::from));
+            let usual = if net.has_address_list(name.as_bytes()) {
+                format!(
+                    "For the address list, write `{{address-list: {}}}`.",
+                    Printable(name)
+                )
+            } else {
+                "An end is an interface, an interface list, an address, `router`, `internet` or `any`.".into()
+            };
+            let remedy = suggest(name, known.iter().map(String::as_str), usual);
+            let why = format!(
+                "there is no interface or interface list `{}`",
+                Printable(name)
+            );
+            return Err(names_nothing(end, &why, remedy));
+        }
+        Ok(members.into_iter().flatten().chain(interface).collect())
+    }
+
+    /// The interfaces that `hosts` are behind. Unless some are named, those are all that are routed.
+    fn interfaces_of(&self, hosts: &Hosts, end: &End) -> Result<Vec<Id>> {
+        let mut ids = Vec::new();
+        for name in &hosts.interfaces.only {
+            ids.extend(self.named(name, end)?);
+        }
+        if hosts.interfaces.only.is_empty() {
+            let all = self.net().interfaces().iter();
+            ids.extend(all.filter(|it| is_routed(it)).map(|it| it.id));
+        }
+        for name in &hosts.interfaces.except {
+            let excepted = self.named(name, end)?;
+            ids.retain(|id| !excepted.contains(id));
+        }
+        if ids.is_empty() {
+            let remedy = "Add a member to the list, or remove the expectation.";
+            return Err(names_nothing(end, "no interface is in it", remedy));
+        }
+        Ok(ids)
+    }
+
+    /// The packets that the address lists of `hosts` leave. `members` gives those of one list.
+    fn in_lists(&self, hosts: &Hosts, end: &End, members: impl Fn(&[u8]) -> Set) -> Result<Set> {
+        let lists = &hosts.address_lists;
+        for name in lists.only.iter().chain(&lists.except) {
+            if !self.net().has_address_list(name.as_bytes()) {
+                let why = format!("there is no address list `{}`", Printable(name));
+                let remedy = "Check its spelling, or give it an entry.";
+                return Err(names_nothing(end, &why, remedy));
+            }
+        }
+        let space = self.space();
+        let union = |names: &[Name]| space.union(names.iter().map(|it| members(it.as_bytes())));
+        let only = if lists.only.is_empty() {
+            space.all()
+        } else {
+            union(&lists.only)
+        };
+        Ok(only - &union(&lists.except))
+    }
+
+    pub fn uplinks(&self) -> Vec<Id> {
+        let mut uplinks = Family::BOTH.map(|it| self.router.uplinks(it)).concat();
+        uplinks.sort_unstable();
+        uplinks.dedup();
+        uplinks
+    }
+
+    /// What the internet sends, through each uplink of its family.
+    pub fn sent_by_internet(&self) -> Set {
+        let space = self.space();
+        let mut entering = space.none();
+        for family in Family::BOTH {
+            let uplinks = self.router.uplinks(family).into_iter();
+            let uplinks = space.union(uplinks.map(|id| self.router.entering(id)));
+            entering |= &(uplinks & &space.family(family));
+        }
+        entering & &space.src(&self.router.internet())
+    }
+
+    /// What the hosts behind an interface send. Where the router has no address, as in a VLAN that it only switches,
+    /// they may have any.
+    fn sent_through(&self, id: Id) -> Set {
+        let space = self.space();
+        let answered = self.router.answered_through(id);
+        let has_addresses = !answered.is_subset(&space.src(&link_local()));
+        let sources = if has_addresses {
+            answered
+        } else {
+            space.src(&Addresses::unicast())
+        };
+        self.router.entering(id) & &sources
+    }
+
+    /// The packets that come from `end`.
+    pub fn sent_by(&self, end: &End, claim: Claim) -> Result<Set> {
+        let space = self.space();
+        let hosts = match &end.kind {
+            EndKind::Hosts(hosts) => hosts,
+            EndKind::Internet | EndKind::Router => {
+                let packets = self.sent_by_internet();
+                if packets.is_empty() {
+                    return Err(no_internet(end));
+                }
+                return Ok(packets);
+            }
+        };
+        let lists = self.in_lists(hosts, end, |name| self.router.src_in_list(name))?;
+        let names_interfaces = !hosts.interfaces.only.is_empty();
+        // "From this address on that interface" is meant even if the address is forged. An `allow` for a list is only
+        // about those of its members that could be answered there.
+        let names_sources = !hosts.addresses.only.is_empty()
+            || (!hosts.address_lists.only.is_empty() && claim != Claim::Allow);
+        let mut entering = Vec::new();
+        for id in self.interfaces_of(hosts, end)? {
+            entering.push(match (names_interfaces, names_sources) {
+                (true, true) => self.router.entering(id),
+                (true, false) => self.sent_through(id),
+                (false, _) => self.router.entering(id) & &self.router.answered_through(id),
+            });
+        }
+        let packets = space.union(entering) & &space.src(&chosen(&hosts.addresses)) & &lists;
+        if packets.is_empty() {
+            let why = "no port that is enabled leads to the router from such a host";
+            let remedy = "Check its addresses, and that a port carries its interface. For a source that does not \
+                          belong where it enters, give both `interface` and `address`.";
+            return Err(names_nothing(end, why, remedy));
+        }
+        Ok(packets)
+    }
+
+    /// The packets that arrive at `end`, by whatever address they were dialled.
+    pub fn arriving_at(&self, end: &End) -> Result<Set> {
+        let (space, fate) = (self.space(), &self.fate);
+        let leaving = |ids: Vec<Id>| space.union(ids.into_iter().map(|id| fate.to_interface(id)));
+        let hosts = match &end.kind {
+            EndKind::Router => return Ok(fate.to_router()),
+            EndKind::Internet if self.router.internet().is_empty() => return Err(no_internet(end)),
+            EndKind::Internet => {
+                return Ok(leaving(self.uplinks()) & &fate.ending_at(&self.router.internet()));
+            }
+            EndKind::Hosts(hosts) => hosts,
+        };
+        let mut packets =
+            self.in_lists(hosts, end, |name| fate.ending_in_list(&self.router, name))?;
+        if !hosts.addresses.is_open() {
+            packets &= &fate.ending_at(&chosen(&hosts.addresses));
+        }
+        Ok(if hosts.interfaces.is_open() {
+            packets & &fate.to_anywhere()
+        } else {
+            packets & &leaving(self.interfaces_of(hosts, end)?)
+        })
+    }
+
+    /// The packets that dial `end` by its own addresses.
+    pub fn dialling(&self, end: &End) -> Result<Set> {
+        let space = self.space();
+        let hosts = match &end.kind {
+            EndKind::Router => return Ok(self.dialling_router()),
+            EndKind::Internet => return Ok(space.dst(&self.router.internet())),
+            EndKind::Hosts(hosts) => hosts,
+        };
+        let mut addresses = chosen(&hosts.addresses);
+        let names_addresses =
+            !hosts.addresses.only.is_empty() || !hosts.address_lists.only.is_empty();
+        if !names_addresses || !hosts.interfaces.is_open() {
+            let mut behind = Addresses::default();
+            for id in self.interfaces_of(hosts, end)? {
+                let answered = self.router.answered_through(id).sources();
+                behind = behind.union(&answered.without(&link_local()));
+            }
+            if behind.is_empty() {
+                behind = Addresses::unicast();
+            }
+            addresses = addresses.intersection(&behind);
+        }
+        let lists = self.in_lists(hosts, end, |name| {
+            space.dst(&self.router.src_in_list(name).must().sources())
+        })?;
+        Ok(space.dst(&addresses) & &lists)
+    }
+
+    /// The packets that dial the router by its addresses on the interface that they enter, or else by any of them.
+    pub fn dialling_router(&self) -> Set {
+        let space = self.space();
+        let mut dialling = space.none();
+        for family in Family::BOTH {
+            let (mut near, mut served) = (Vec::new(), Vec::new());
+            for address in self.net().addresses(family) {
+                if !link_local().contains(address.own) {
+                    let entering = self.router.entering(address.interface);
+                    near.push(&entering & &space.dst(&address.own.into()));
+                    served.push(entering);
+                }
+            }
+            let any = space.dst(&self.router.own_addresses().without(&link_local()));
+            let far = (any & &space.family(family)) - &space.union(served);
+            dialling |= &(space.union(near) | &far);
+        }
+        dialling
+    }
+}
+
+fn no_internet(end: &End) -> Error {
+    let remedy =
+        "Name the interface instead. One that is called `internet` is `{interface: internet}`.";
+    names_nothing(end, "the router has no default route", remedy)
+}

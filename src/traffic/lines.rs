@@ -1,0 +1,280 @@
+//! Lines such as `guest -> mgmt  tcp/22`: what is said of one pair of zones, and how pairs that read alike are joined.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::view::View;
+use super::words;
+use super::zones::{Target, Zones};
+use crate::error::Span;
+use crate::flow::{Probe, Set};
+use crate::net::{Addresses, Family, RuleRef};
+
+/// What a plan does to some connections.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    /// They arrive, or their replies return, where they did not.
+    Opened,
+    /// They arrived, or their replies returned, and no longer do.
+    Closed,
+    /// They arrive as before, but at another place or under other addresses.
+    Redirected,
+}
+
+/// Some connections from one place to another, and what becomes of them.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Line {
+    /// `None` in an audit, which says what is and not what changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// Interfaces and interface lists, with commas between them, or `any`.
+    pub from: String,
+    /// The same, and `router` and `internet`.
+    pub to: String,
+    /// As an expectation names them. After `all`, those with a `!` are left out.
+    pub services: Vec<String>,
+    /// Whether it holds whatever the router's configuration does not tell.
+    pub certain: bool,
+    /// The label of the rule that decides it.
+    pub rule: Option<String>,
+    /// One such packet, unless it would give away a secret.
+    pub example: Option<Probe>,
+    /// The reason and the conditions, in words.
+    pub detail: String,
+    /// The menu of `rule`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub menu: Option<&'static str>,
+    /// Where the files declare `rule`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Span>,
+    /// It is only about forged sources, odd packets, or hosts that share a segment.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub minor: bool,
+    /// The interfaces that `from` stands for.
+    pub from_interfaces: Vec<String>,
+    /// Those that `to` stands for, and `router`. In an audit, also `internet`.
+    pub to_interfaces: Vec<String>,
+}
+
+impl Line {
+    /// `tcp/22, icmp`, `everything` or `all but tcp/25`.
+    pub fn services_in_words(&self) -> String {
+        words::services_in_words(&self.services)
+    }
+}
+
+/// All that a line says besides its ends.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Statement {
+    pub change: Option<Change>,
+    pub services: Vec<String>,
+    pub certain: bool,
+    pub is_minor: bool,
+    /// Phrases, the reason first.
+    pub detail: Vec<String>,
+}
+
+/// A statement about one pair of zones.
+pub struct Piece {
+    pub from: usize,
+    pub to: Target,
+    pub statement: Statement,
+    pub rule: Option<RuleRef>,
+    pub packets: Set,
+}
+
+/// One pair of zones, as far as words for its packets need to know it.
+pub struct Pair<'p> {
+    pub zones: &'p Zones,
+    pub from: usize,
+    pub to: Target,
+}
+
+/// The part of `packets` that is sure, and the part that hangs on something unknown, each with whether it is sure.
+pub fn by_certainty(packets: &Set) -> impl Iterator<Item = (bool, Set)> + use<> {
+    let sure = packets.must();
+    let doubtful = packets - &sure;
+    let parts = [(true, sure), (false, doubtful)].into_iter();
+    parts.filter(|(_, part)| !part.is_empty())
+}
+
+/// The services of `packets`, unless their ports may come from a secret.
+pub fn services_of(view: &View, packets: &Set) -> Vec<String> {
+    let services = words::services(view.space(), packets);
+    if view.net().has_secret_values() && services.iter().any(|item| item.contains('/')) {
+        return vec!["some".into()];
+    }
+    services
+}
+
+pub fn example_of(view: &View, packets: &Set) -> Option<Probe> {
+    if view.net().has_secret_values() {
+        return None;
+    }
+    let usual = packets & &view.space().ordinary() & view.as_hosts_send();
+    let chosen = if usual.is_empty() { packets } else { &usual };
+    view.router.example(chosen)
+}
+
+/// The address lists that `rules` name in `field`, with their addresses.
+pub fn lists_named(view: &View, rules: &[&RuleRef], field: &str) -> Vec<(String, Addresses)> {
+    let mut lists = Vec::new();
+    for name in rules.iter().filter_map(|rule| rule.row.fields.get(field)) {
+        let bytes = name.as_bytes();
+        let members = view
+            .router
+            .src_in_list(bytes.strip_prefix(b"!").unwrap_or(bytes));
+        let name = name.to_string().trim_start_matches('!').to_owned();
+        lists.push((name, members.must().sources()));
+    }
+    lists
+}
+
+/// Where a rule of the NAT table sends packets: `192.168.88.5 port 443`.
+pub fn translation_in_words(rule: &RuleRef) -> Option<String> {
+    let fields = &rule.row.fields;
+    let address = fields.get("to-addresses").or(fields.get("to-address"));
+    match (address, fields.get("to-ports")) {
+        (Some(address), Some(ports)) => Some(format!("{address} port {ports}")),
+        (Some(address), None) => Some(address.to_string()),
+        (None, Some(ports)) => Some(format!("port {ports}")),
+        (None, None) => None,
+    }
+}
+
+impl Pair<'_> {
+    /// Which hosts of the zone send `packets`; `None` if all do.
+    pub fn senders(&self, view: &View, packets: &Set, rules: &[&RuleRef]) -> Option<String> {
+        let zone = &self.zones.all[self.from];
+        let (mut some, mut hosts) = (packets.sources(), zone.hosts.sources());
+        // Beside the whole internet, the uplink's own few neighbours are not worth a word.
+        if zone.is_uplink && !some.without(&zone.networks).is_empty() {
+            some = some.without(&zone.networks);
+            hosts = hosts.without(&zone.networks);
+        }
+        let lists = lists_named(view, rules, "src-address-list");
+        let part = words::part_in_words(&some, &hosts, &lists)?;
+        Some(unless_secret(view, part))
+    }
+
+    /// Which addresses of the target `packets` go to; `None` if all.
+    pub fn receivers(&self, view: &View, packets: &Set, rules: &[&RuleRef]) -> Option<String> {
+        let all = self.zones.addresses(self.to);
+        let dialled = packets.destinations();
+        let lists = lists_named(view, rules, "dst-address-list");
+        let part = match dialled.intersection(&all) {
+            // Networks that are routed through it.
+            own if own.is_empty() && self.to != Target::Router => {
+                words::addresses_in_words(&dialled)
+            }
+            own => words::part_in_words(&own, &all, &lists),
+        };
+        Some(unless_secret(view, part?))
+    }
+
+    /// `IPv6 only`, if both ends have both families and `packets` have one.
+    pub fn family(&self, view: &View, packets: &Set) -> Option<String> {
+        let space = view.space();
+        let mut possible = self.zones.all[self.from].hosts.clone();
+        let addresses = self.zones.addresses(self.to);
+        for family in Family::BOTH {
+            if !addresses.is_empty() && addresses.of(family).is_empty() {
+                possible -= &space.family(family);
+            }
+        }
+        let family = words::sole_family(space, packets, &possible)?;
+        Some(format!("{} only", words::family_name(family)))
+    }
+}
+
+fn unless_secret(view: &View, words: String) -> String {
+    if view.net().has_secret_values() {
+        "some addresses".into()
+    } else {
+        words
+    }
+}
+
+/// The sources that have the same targets. A zone's traffic with itself does not keep it out of a group.
+pub fn rectangles<T: Ord + Copy>(
+    pairs: BTreeMap<usize, BTreeSet<T>>,
+    as_target: impl Fn(usize) -> T,
+) -> Vec<(BTreeSet<usize>, BTreeSet<T>)> {
+    let mut groups: Vec<(BTreeSet<usize>, BTreeSet<T>)> = Vec::new();
+    for (from, targets) in pairs {
+        let fits = |(sources, known): &&mut (BTreeSet<usize>, BTreeSet<T>)| {
+            let mut extra = known.difference(&targets);
+            let mut lacking = targets.difference(known);
+            extra.all(|target| *target == as_target(from))
+                && lacking.all(|target| sources.iter().map(|it| as_target(*it)).eq([*target]))
+        };
+        match groups.iter_mut().find(fits) {
+            Some((sources, known)) => {
+                sources.insert(from);
+                known.extend(targets);
+            }
+            None => groups.push((BTreeSet::from([from]), targets)),
+        }
+    }
+    groups
+}
+
+fn sole<T: Copy + Ord>(items: &BTreeSet<T>) -> Option<T> {
+    items.first().copied().filter(|_| items.len() == 1)
+}
+
+/// Joins the pieces that make the same statement. `place` says where the files declare a rule.
+pub fn join(
+    pieces: &[Piece],
+    zones: &Zones,
+    view: &View,
+    place: impl Fn(&RuleRef) -> Option<Span>,
+) -> Vec<Line> {
+    let mut alike: IndexMap<&Statement, Vec<&Piece>> = IndexMap::new();
+    for piece in pieces {
+        alike.entry(&piece.statement).or_default().push(piece);
+    }
+    let mut lines = Vec::new();
+    for (statement, pieces) in alike {
+        let mut pairs: BTreeMap<usize, BTreeSet<Target>> = BTreeMap::new();
+        for piece in &pieces {
+            pairs.entry(piece.from).or_default().insert(piece.to);
+        }
+        for (sources, targets) in rectangles(pairs, Target::Zone) {
+            let Some(first) = pieces.iter().find(|piece| sources.contains(&piece.from)) else {
+                continue;
+            };
+            let sole_target = match sole(&targets) {
+                Some(Target::Zone(zone)) => Some(zone),
+                _ => None,
+            };
+            let name = |zone: &usize| zones.all[*zone].name.clone();
+            let target_name = |target: &Target| match target {
+                Target::Router => "router".to_owned(),
+                Target::Internet(_) if statement.change.is_none() => "internet".to_owned(),
+                Target::Internet(zone) | Target::Zone(zone) => name(zone),
+            };
+            let rule = first.rule.as_ref();
+            lines.push(Line {
+                change: statement.change,
+                from: zones.name(&sources, sole_target),
+                to: zones.name_targets(&targets, sole(&sources)),
+                services: statement.services.clone(),
+                certain: statement.certain,
+                rule: rule.map(RuleRef::label),
+                example: example_of(view, &first.packets),
+                detail: statement.detail.join("; "),
+                menu: rule.map(|rule| rule.menu),
+                source: rule.and_then(&place),
+                minor: statement.is_minor,
+                from_interfaces: sources.iter().map(name).collect(),
+                to_interfaces: targets.iter().map(target_name).collect(),
+            });
+        }
+    }
+    lines
+}

@@ -1,0 +1,247 @@
+//! Why connections are opened, closed or redirected: the rule that decides, and the one that did before.
+
+use super::lines::{Pair, translation_in_words};
+use super::view::{Places, View, first_part, share_out};
+use super::zones::Target;
+use crate::flow::{Cause, Field, Set};
+use crate::net::RuleRef;
+
+/// Some packets that change for one reason.
+pub struct Reason {
+    pub packets: Set,
+    /// Phrases.
+    pub words: Vec<String>,
+    pub rule: Option<RuleRef>,
+    pub former_rule: Option<RuleRef>,
+    /// The words say which hosts send the packets, or which receive them.
+    pub names_senders: bool,
+    pub names_receivers: bool,
+    pub is_nat: bool,
+}
+
+impl Reason {
+    pub fn new(words: impl Into<String>, packets: Set) -> Self {
+        Self {
+            packets,
+            words: vec![words.into()],
+            rule: None,
+            former_rule: None,
+            names_senders: false,
+            names_receivers: false,
+            is_nat: false,
+        }
+    }
+
+    fn of_rule(words: String, rule: &RuleRef, packets: Set) -> Self {
+        Self {
+            rule: Some(rule.clone()),
+            ..Self::new(words, packets)
+        }
+    }
+
+    /// For a rule that translates the destination.
+    fn of_forward(lead: &str, rule: &RuleRef, packets: Set, places: &Places) -> Self {
+        let mut words = format!("{lead} {}", places.cite(rule));
+        if let Some(translation) = translation_in_words(rule) {
+            words += &format!(", to {translation}");
+        }
+        Self {
+            names_receivers: true,
+            is_nat: true,
+            ..Self::of_rule(words, rule, packets)
+        }
+    }
+}
+
+pub struct Why<'w, 'a> {
+    pub before: &'w View<'a>,
+    pub after: &'w View<'a>,
+    pub places: &'w Places,
+}
+
+impl Why<'_, '_> {
+    /// Whether the plan removes, disables, edits or renames something in the rule.
+    fn is_touched(&self, rule: &RuleRef) -> bool {
+        let [old, new] = [self.before, self.after].map(|view| {
+            let table = view.net().model.table(rule.menu);
+            table.and_then(|table| table.get(rule.id()))
+        });
+        old.map(|row| &row.fields) != new.map(|row| &row.fields)
+    }
+
+    fn by(&self, rule: &RuleRef, packets: Set) -> Reason {
+        Reason::of_rule(format!("by {}", self.places.cite(rule)), rule, packets)
+    }
+
+    pub fn opened(&self, pair: &Pair, mut rest: Set) -> Vec<Reason> {
+        let (before, after) = (&self.before.fate, &self.after.fate);
+        let mut reasons = Vec::new();
+        for (rule, packets) in share_out(&after.dst_nat, &mut rest) {
+            reasons.push(Reason::of_forward("by", rule, packets, self.places));
+        }
+        let mut answered_at_last = &rest & &pair.zones.arriving(self.before, pair.to);
+        answered_at_last &= &pair.zones.entering(self.before, pair.from);
+        rest -= &answered_at_last;
+        for (rule, packets) in share_out(&after.src_nat, &mut answered_at_last) {
+            let words = format!("replies now return, by {}", self.places.cite(rule));
+            reasons.push(Reason::of_rule(words, rule, packets));
+        }
+        if !answered_at_last.is_empty() {
+            reasons.push(Reason::new("replies now return", answered_at_last));
+        }
+        for (rule, packets) in share_out(&after.accepted_by, &mut rest) {
+            reasons.push(self.by(rule, packets));
+        }
+        if !rest.is_empty() {
+            reasons.push(Reason::new("no rule stops it", rest));
+        }
+        for reason in &mut reasons {
+            let is_explained = reason.rule.as_ref().is_some_and(|it| self.is_touched(it));
+            if let (false, Some((Cause::Rule(rule), _))) =
+                (is_explained, first_part(&before.dropped, &reason.packets))
+            {
+                reason
+                    .words
+                    .push(format!("before, `{}` stopped it", rule.label()));
+                reason.former_rule = Some(rule.clone());
+            }
+            self.add_former_senders(pair, reason);
+            if !reason.packets.intersects(&self.after.reply().returned) {
+                reason.words.push("no reply returns".into());
+            }
+        }
+        reasons
+    }
+
+    /// "Before, only from list admins" says more than "from all but list admins".
+    fn add_former_senders(&self, pair: &Pair, reason: &mut Reason) {
+        let hosts = &pair.zones.all[pair.from].hosts;
+        let from_anyone = reason.packets.may().forget(&[Field::Src]) & hosts;
+        let had = pair.zones.arriving(self.before, pair.to).must() & &from_anyone;
+        let had = had - &reason.packets.may();
+        let together = &had | &reason.packets;
+        if had.is_empty() || pair.senders(self.after, &together, &[]).is_some() {
+            return;
+        }
+        let accepting = first_part(&self.before.fate.accepted_by, &had).map(|(rule, _)| rule);
+        let forwarding = first_part(&self.before.fate.dst_nat, &had).map(|(rule, _)| rule);
+        let rules = [accepting, forwarding, reason.former_rule.as_ref()];
+        let rules: Vec<&RuleRef> = rules.into_iter().flatten().collect();
+        if let Some(senders) = pair.senders(self.before, &had, &rules)
+            && !senders.starts_with("all but")
+        {
+            reason.words.push(format!("before, only from {senders}"));
+            reason.names_senders = true;
+        }
+    }
+
+    pub fn closed(&self, mut rest: Set) -> Vec<Reason> {
+        let (before, after) = (&self.before.fate, &self.after.fate);
+        let mut reasons = Vec::new();
+        let mut unforwarded = (&rest & &self.before.redirected()) - &self.after.redirected();
+        rest -= &unforwarded;
+        for (rule, packets) in share_out(&before.dst_nat, &mut unforwarded) {
+            let lead = "no longer forwarded by";
+            reasons.push(Reason::of_forward(lead, rule, packets, self.places));
+        }
+        for (cause, packets) in share_out(&after.dropped, &mut rest) {
+            let mut reason = match cause.rule() {
+                Some(rule) => self.by(rule, packets),
+                None => Reason::new(cause.to_string(), packets),
+            };
+            let is_explained = cause.rule().is_some_and(|rule| self.is_touched(rule));
+            if let Some((rule, _)) = first_part(&before.accepted_by, &reason.packets) {
+                if !is_explained {
+                    reason
+                        .words
+                        .push(format!("before, `{}` let it pass", rule.label()));
+                }
+                reason.former_rule = Some(rule.clone());
+            }
+            reason.names_receivers = reason.packets.is_subset(&self.after.redirected());
+            reasons.push(reason);
+        }
+        for (cause, packets) in share_out(&self.after.reply().lost, &mut rest) {
+            let is_translated = first_part(&after.src_nat, &packets).is_some();
+            reasons.push(
+                match (cause.rule(), first_part(&before.src_nat, &packets)) {
+                    (Some(rule), _) => {
+                        let words = format!("replies are dropped by {}", self.places.cite(rule));
+                        Reason::of_rule(words, rule, packets)
+                    }
+                    (None, Some((rule, _))) if !is_translated => {
+                        let words = format!("no reply can return without `{}`", rule.label());
+                        Reason::of_rule(words, rule, packets)
+                    }
+                    (None, _) => Reason::new(format!("no reply returns: {cause}"), packets),
+                },
+            );
+        }
+        if !rest.is_empty() {
+            reasons.push(Reason::new("nothing leads there any more", rest));
+        }
+        reasons
+    }
+
+    /// `formerly` has the packets that arrived at each target before.
+    pub fn redirected(
+        &self,
+        pair: &Pair,
+        mut rest: Set,
+        formerly: &[(Target, Set)],
+    ) -> Vec<Reason> {
+        let (before, after) = (&self.before.fate, &self.after.fate);
+        let mut reasons = Vec::new();
+        for (rule, packets) in share_out(&after.dst_nat, &mut rest) {
+            reasons.push(Reason::of_forward("by", rule, packets, self.places));
+        }
+        for (rule, packets) in share_out(&before.dst_nat, &mut rest) {
+            let lead = "no longer forwarded by";
+            reasons.push(Reason::of_forward(lead, rule, packets, self.places));
+        }
+        for (target, mut packets) in share_out(formerly, &mut rest) {
+            if *target == pair.to {
+                for (rule, packets) in share_out(&after.src_nat, &mut packets) {
+                    let words = format!("the source is translated by {}", self.places.cite(rule));
+                    reasons.push(Reason::of_rule(words, rule, packets));
+                }
+            }
+            if !packets.is_empty() {
+                let words = match pair.to {
+                    _ if *target == pair.to => "the source is no longer translated".to_owned(),
+                    Target::Internet(zone) => format!("through {}", pair.zones.all[zone].name),
+                    _ => "now routed there".to_owned(),
+                };
+                reasons.push(Reason::new(words, packets));
+            }
+        }
+        for reason in &mut reasons {
+            let mut targets = formerly
+                .iter()
+                .filter(|(_, set)| set.intersects(&reason.packets));
+            if let (Some((target, _)), None) = (targets.next(), targets.next()) {
+                let former = self.former_end(pair, *target, &reason.packets);
+                reason.words.extend(former);
+            }
+        }
+        reasons
+    }
+
+    /// Where redirected packets used to go, if that is not plain from the rest.
+    fn former_end(&self, pair: &Pair, target: Target, packets: &Set) -> Option<String> {
+        let forward = first_part(&self.before.fate.dst_nat, packets).map(|(rule, _)| rule);
+        if packets.intersects(&self.after.redirected())
+            && let Some(translation) = forward.and_then(translation_in_words)
+        {
+            return Some(format!("before, to {translation}"));
+        }
+        match target {
+            _ if target == pair.to => None,
+            Target::Router => Some("before, to the router".into()),
+            Target::Internet(zone) => {
+                Some(format!("before, through {}", pair.zones.all[zone].name))
+            }
+            Target::Zone(zone) => Some(format!("before, to {}", pair.zones.all[zone].name)),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! One model with the fate of every new connection worked out, and where the files declare its rows.
+
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::base::text::Name;
+use crate::catalog::Menu;
+use crate::error::Span;
+use crate::flow::{Fate, Reply, Router, Set, Space, TooLarge};
+use crate::model::Id;
+use crate::net::{self, Net, RuleRef, Way};
+
+/// Where the files declare rows, by menu and id.
+#[derive(Debug, Clone, Default)]
+pub struct Places(HashMap<(Name, Id), Span>);
+
+impl Places {
+    /// Whether a line or a finding may point to a row of the menu. An address list has too many to keep.
+    pub fn are_kept_for(menu: &Menu) -> bool {
+        let is_dhcp = menu.path.starts_with("/ip/dhcp-server") || menu.path == "/ip/pool";
+        is_dhcp || (net::can_affect_traffic(&menu.path) && menu.list_field().is_none())
+    }
+
+    pub fn insert(&mut self, menu: &Menu, id: Id, place: &Span) {
+        if Self::are_kept_for(menu) {
+            self.0.insert((menu.path.clone(), id), place.clone());
+        }
+    }
+
+    pub fn get(&self, menu: &str, id: Id) -> Option<&Span> {
+        self.0.get(&(menu.into(), id))
+    }
+
+    /// `` `forward: printer` (office.yaml:41) ``. Labels do not tell the families apart, so an IPv6 rule says so.
+    pub fn cite(&self, rule: &RuleRef) -> String {
+        let family = if rule.menu.starts_with("/ipv6") {
+            "IPv6 "
+        } else {
+            ""
+        };
+        let label = rule.label();
+        match self.get(rule.menu, rule.id()) {
+            Some(place) => format!("{family}`{label}` ({}:{})", place.file(), place.line()),
+            None => format!("{family}`{label}`"),
+        }
+    }
+}
+
+/// Once the space is past its budget every set is junk, so whoever concludes anything checks the space last.
+pub struct View<'a> {
+    pub router: Router<'a>,
+    pub fate: Fate<'a>,
+    reply: OnceCell<Reply>,
+    as_hosts_send: OnceCell<Set>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(net: &'a Net<'a>, space: &Space) -> Result<Self, TooLarge> {
+        let router = Router::new(net, space);
+        let fate = router.follow(&space.new_connections())?;
+        Ok(Self {
+            router,
+            fate,
+            reply: OnceCell::new(),
+            as_hosts_send: OnceCell::new(),
+        })
+    }
+
+    pub fn net(&self) -> &'a Net<'a> {
+        self.router.net
+    }
+
+    pub fn space(&self) -> &Space {
+        &self.router.space
+    }
+
+    /// What becomes of the replies. Many questions do without, so it is worked out when first asked for.
+    pub fn reply(&self) -> &Reply {
+        self.reply.get_or_init(|| {
+            self.router.reply(&self.fate).unwrap_or_else(|_| Reply {
+                returned: self.space().none(),
+                lost: Vec::new(),
+                steps: Vec::new(),
+            })
+        })
+    }
+
+    /// The packets that hosts would send: to a neighbour directly, to anyone else through the router, and tagged as their
+    /// port answers them.
+    ///
+    /// An access port also takes frames that are tagged with its own VLAN, and even ones with a second tag inside. Those
+    /// get no reply. A `deny` must hold for them, but an `allow` need not.
+    pub fn as_hosts_send(&self) -> &Set {
+        self.as_hosts_send.get_or_init(|| {
+            let mut answered = HashSet::default();
+            for way in self.net().ways() {
+                if let (Ok(end), None) = (way.climb.end, way.climb.no_way_back) {
+                    answered.insert((way.place.port, end));
+                }
+            }
+            let is_odd = |way: &Way| {
+                let is_needless = way
+                    .climb
+                    .end
+                    .is_ok_and(|end| answered.contains(&(way.place.port, end)));
+                way.climb.no_way_back.is_some() && (is_needless || way.place.tags.len() > 1)
+            };
+            self.router.as_hosts_send() - &self.router.going(is_odd)
+        })
+    }
+
+    /// The packets whose destination some rule translates.
+    pub fn redirected(&self) -> Set {
+        let translated = self.fate.dst_nat.iter().map(|(_, set)| set.clone());
+        self.space().union(translated)
+    }
+}
+
+/// The first of `parts` that has some of `packets`, with those that it has.
+pub fn first_part<'p, T>(parts: &'p [(T, Set)], packets: &Set) -> Option<(&'p T, Set)> {
+    let (key, set) = parts.iter().find(|(_, set)| set.intersects(packets))?;
+    Some((key, set & packets))
+}
+
+/// Takes out of `rest` what each of `parts` has, whatever the free variables must be for that.
+pub fn share_out<'p, T>(parts: &'p [(T, Set)], rest: &mut Set) -> Vec<(&'p T, Set)> {
+    let mut shares = Vec::new();
+    for (key, set) in parts {
+        if rest.is_empty() {
+            break;
+        }
+        let packets = (&*rest & set).may();
+        if !packets.is_empty() {
+            shares.push((key, &*rest & &packets));
+            *rest -= &packets;
+        }
+    }
+    shares
+}

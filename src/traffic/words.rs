@@ -1,0 +1,232 @@
+//! Sets of packets in a few words: which services, and which addresses. Never a wall of ranges.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use crate::base::words::first_of;
+use crate::catalog::scalar::protocol_name;
+use crate::flow::{Field, Set, Space};
+use crate::net::{Addresses, Family, Ranges, number_of};
+
+pub const TCP: u8 = 6;
+pub const UDP: u8 = 17;
+
+/// In the list of [`services`], everything but the items with a `!` that follow.
+const ALL: &str = "all";
+
+const MOST_SERVICES: usize = 6;
+const MOST_PREFIXES: usize = 3;
+
+fn port_items(protocol: &str, ports: &Ranges, items: &mut Vec<String>) {
+    for (first, last) in ports.iter() {
+        items.push(match (first, last) {
+            (..=1, 65535) => protocol.to_owned(),
+            _ if first == last => format!("{protocol}/{first}"),
+            _ => format!("{protocol}/{first}-{last}"),
+        });
+    }
+}
+
+/// The services that some of `packets` dial, as an expectation would name them: `[tcp/22, icmp]`, or where that is
+/// shorter `[all, !tcp/25]`.
+pub fn services(space: &Space, packets: &Set) -> Vec<String> {
+    let icmp = space.icmp();
+    let found = (packets - &icmp).services();
+    let mut present = Vec::new();
+    let mut absent = Vec::new();
+    let every_port = Ranges::span(1, 65535);
+    for (name, ports) in [("tcp", &found.tcp), ("udp", &found.udp)] {
+        port_items(name, &ports.intersection(&every_port), &mut present);
+        port_items(name, &every_port.without(ports), &mut absent);
+    }
+    if packets.intersects(&icmp) {
+        present.push("icmp".to_owned());
+    } else {
+        absent.push("icmp".to_owned());
+    }
+    for number in 0..=u8::MAX {
+        if matches!(number, 1 | 58 | TCP | UDP) {
+            continue;
+        }
+        let name = protocol_name(number.into()).map_or_else(|| number.to_string(), str::to_owned);
+        if found.protocols.contains(number.into()) {
+            present.push(name);
+        } else {
+            absent.push(name);
+        }
+    }
+    if present.len() <= absent.len() {
+        return present;
+    }
+    let exceptions = absent.iter().map(|item| format!("!{item}"));
+    std::iter::once(ALL.to_owned()).chain(exceptions).collect()
+}
+
+/// `tcp/22, icmp`, `everything` or `all but tcp/25`.
+pub fn services_in_words(services: &[String]) -> String {
+    let listed = |items: &[String]| {
+        let names = items.iter().map(|item| item.trim_start_matches('!'));
+        let names = names.map(|name| match name.parse::<u8>() {
+            Ok(number) => format!("protocol {number}"),
+            Err(_) => name.to_owned(),
+        });
+        first_of(names, items.len(), MOST_SERVICES)
+    };
+    match services {
+        [only] if only == ALL => "everything".into(),
+        [first, exceptions @ ..] if first == ALL => format!("all but {}", listed(exceptions)),
+        _ => listed(services),
+    }
+}
+
+/// Names with commas between them, and `ether2 to ether5` for four or more that count up.
+pub fn names(all: &[impl AsRef<str>]) -> String {
+    fn numbered(name: &str) -> Option<(&str, u32)> {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        Some((stem, name[stem.len()..].parse().ok()?))
+    }
+    let all: Vec<&str> = all.iter().map(AsRef::as_ref).collect();
+    let follows = |one: &&str, next: &&str| match (numbered(one), numbered(next)) {
+        (Some((stem, number)), Some(next)) => {
+            number.checked_add(1).map(|it| (stem, it)) == Some(next)
+        }
+        _ => false,
+    };
+    let mut parts = Vec::new();
+    for run in all.chunk_by(follows) {
+        match run {
+            [first, _, _, .., last] => parts.push(format!("{first} to {last}")),
+            _ => parts.push(run.join(", ")),
+        }
+    }
+    parts.join(", ")
+}
+
+/// An address, a prefix or a range.
+fn span_in_words(first: IpAddr, last: IpAddr) -> String {
+    if first == last {
+        return first.to_string();
+    }
+    let (low, high) = (number_of(first), number_of(last));
+    let host_bits = u128::MAX >> (low ^ high).leading_zeros();
+    // The hosts of a network lack its first and last address, and often the router's.
+    let slack = if host_bits > 7 { 2 } else { 0 };
+    let is_prefix = low & host_bits <= slack && !high & host_bits <= slack;
+    let longest = IpNet::from(first).max_prefix_len();
+    match IpNet::new(first, longest - host_bits.count_ones() as u8) {
+        Ok(prefix) if is_prefix => prefix.trunc().to_string(),
+        _ => format!("{first}-{last}"),
+    }
+}
+
+/// `None` if it would take more than a few prefixes.
+pub fn addresses_in_words(addresses: &Addresses) -> Option<String> {
+    let spans: Vec<_> = addresses.spans().take(MOST_PREFIXES + 1).collect();
+    if spans.is_empty() || spans.len() > MOST_PREFIXES {
+        return None;
+    }
+    let words = spans
+        .iter()
+        .map(|(first, last)| span_in_words(*first, *last));
+    Some(words.collect::<Vec<_>>().join(", "))
+}
+
+/// Every packet that dials a service that one of `packets` dials, in the same family.
+pub fn same_services(packets: &Set) -> Set {
+    let all_else = [
+        Field::Place,
+        Field::Switched,
+        Field::Src,
+        Field::Dst,
+        Field::SrcPort,
+        Field::Detail,
+        Field::Ttl,
+    ];
+    packets.may().forget(&all_else)
+}
+
+/// `all` in only those families that `some` has.
+pub fn in_families_of(all: &Addresses, some: &Addresses) -> Addresses {
+    let mut kept = Addresses::default();
+    if !some.v4.is_empty() {
+        kept.v4 = all.v4.clone();
+    }
+    if !some.v6.is_empty() {
+        kept.v6 = all.v6.clone();
+    }
+    kept
+}
+
+/// Which part of `all` is `some`: `10.0.0.5`, `list admins` or `all but 10.0.0.5`. `None` if it is the whole of each
+/// family that it touches. `lists` are the address lists that may explain it.
+pub fn part_in_words(
+    some: &Addresses,
+    all: &Addresses,
+    lists: &[(String, Addresses)],
+) -> Option<String> {
+    let all = in_families_of(all, some);
+    let missing = all.without(some);
+    if missing.is_empty() {
+        return None;
+    }
+    for (name, members) in lists {
+        let inside = all.intersection(members);
+        if inside == *some {
+            return Some(format!("list {name}"));
+        }
+        if inside == missing {
+            return Some(format!("all but list {name}"));
+        }
+    }
+    let exceptions = addresses_in_words(&missing).map(|words| format!("all but {words}"));
+    let candidates = [addresses_in_words(some), exceptions];
+    let shortest = candidates.into_iter().flatten().min_by_key(String::len);
+    Some(shortest.unwrap_or_else(|| "some addresses".into()))
+}
+
+/// The one family of `packets`, if `all` has both.
+pub fn sole_family(space: &Space, packets: &Set, all: &Set) -> Option<Family> {
+    let has = |set: &Set, family| set.intersects(&space.family(family));
+    let mut families = Family::BOTH.to_vec();
+    if !families.iter().all(|family| has(all, *family)) {
+        return None;
+    }
+    families.retain(|family| has(packets, *family));
+    match families[..] {
+        [family] => Some(family),
+        _ => None,
+    }
+}
+
+pub fn family_name(family: Family) -> &'static str {
+    match family {
+        Family::V4 => "IPv4",
+        Family::V6 => "IPv6",
+    }
+}
+
+/// What `packets` hang on, such as "`limit` of rule `input: flood`".
+pub fn unknowns(packets: &Set) -> String {
+    let unknowns = packets.unknowns();
+    first_of(unknowns.iter(), unknowns.len(), 2)
+}
+
+/// Whether all of `packets` that have the same ends dial the same services, so that one line says it truly.
+pub fn is_uniform(space: &Space, packets: &Set) -> bool {
+    let packets = packets.may().forget(&[Field::Place, Field::Switched]);
+    let ends = packets.forget(&[
+        Field::Protocol,
+        Field::DstPort,
+        Field::SrcPort,
+        Field::Detail,
+    ]);
+    let dialled = packets.forget(&[Field::Src, Field::Dst]);
+    let mut families = Family::BOTH.map(|it| &packets & &space.family(it)).to_vec();
+    families.retain(|part| !part.is_empty());
+    let are_alike = match &families[..] {
+        [ipv4, ipv6] => services(space, ipv4) == services(space, ipv6),
+        _ => true,
+    };
+    are_alike && (ends & &dialled).is_subset(&packets)
+}

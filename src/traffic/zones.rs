@@ -1,0 +1,298 @@
+//! The interfaces that hosts live behind, and the shortest names for groups of them.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
+use super::view::View;
+use super::words;
+use crate::flow::Set;
+use crate::model::Id;
+use crate::net::{Addresses, Family, Interface};
+
+/// Names that RouterOS makes up, without their number. An interface list says more than one of these.
+const MADE_UP_NAMES: [&str; 7] = [
+    "bridge",
+    "ether",
+    "vlan",
+    "pppoe-out",
+    "lte",
+    "sfp",
+    "sfp-sfpplus",
+];
+
+/// A list with a longer name is a rule's helper, such as `accept-input-winbox`, and not what its one member is called.
+const LONGEST_ALIAS: usize = 10;
+
+pub struct Zone {
+    pub name: String,
+    /// One, except for dynamic interfaces: a thousand subscribers are one zone.
+    pub interfaces: Vec<Id>,
+    pub is_uplink: bool,
+    /// The packets whose source could be a real host behind it. Only the family and the source are constrained.
+    pub hosts: Set,
+    /// The hosts on its own networks.
+    pub networks: Addresses,
+}
+
+/// Where a connection can end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    Router,
+    /// Through this uplink.
+    Internet(usize),
+    /// Behind an uplink, that is all but the internet.
+    Zone(usize),
+}
+
+/// The zones of one router, or of the same router before and after a change.
+pub struct Zones {
+    pub all: Vec<Zone>,
+    pub targets: Vec<Target>,
+    pub internet: Addresses,
+    /// The first and the last address of each network, which no host has.
+    pub reserved: Addresses,
+    /// The router's own addresses, and the networks of the zones that are no uplinks.
+    local: Addresses,
+    /// The interface lists, with the zones that are in them and have hosts.
+    lists: Vec<(String, BTreeSet<usize>)>,
+}
+
+/// Every interface has such an address, so it says nothing of who lives there.
+pub fn link_local() -> Addresses {
+    Addresses::parse("fe80::/10").unwrap_or_default()
+}
+
+/// Whether packets are routed from and to it, as they are not for a port of a bridge.
+pub fn is_routed(interface: &Interface) -> bool {
+    interface.is_enabled && interface.master.is_none() && interface.kind != "loopback"
+}
+
+fn zone_name(interface: &Interface) -> String {
+    if interface.row.fields.is_true("dynamic") && interface.kind.ends_with("-in") {
+        format!("{} clients", interface.kind.trim_end_matches("-in"))
+    } else {
+        interface.name.to_string()
+    }
+}
+
+/// The networks on some interfaces, whole.
+fn prefixes(views: &[&View], interfaces: &[Id]) -> Addresses {
+    let mut prefixes = Addresses::default();
+    for view in views {
+        for address in Family::BOTH.iter().flat_map(|it| view.net().addresses(*it)) {
+            if !address.is_unknown && interfaces.contains(&address.interface) {
+                prefixes = prefixes.union(&address.network.into());
+            }
+        }
+    }
+    prefixes.without(&link_local())
+}
+
+impl Zones {
+    /// Names are those of the first view that has the interface.
+    pub fn new(views: &[&View]) -> Option<Self> {
+        let first = views.first()?;
+        let space = first.space();
+        let mut by_name: IndexMap<String, Vec<Id>> = IndexMap::new();
+        let mut seen = BTreeSet::new();
+        let mut uplinks = BTreeSet::new();
+        let mut internet = Addresses::default();
+        let mut local = Addresses::default();
+        for view in views {
+            for interface in view.net().interfaces() {
+                if is_routed(interface) && seen.insert(interface.id) {
+                    let zone = by_name.entry(zone_name(interface)).or_default();
+                    zone.push(interface.id);
+                }
+            }
+            for family in Family::BOTH {
+                uplinks.extend(view.router.uplinks(family));
+            }
+            internet = internet.union(&view.router.internet());
+            local = local.union(&view.router.own_addresses());
+        }
+        let own = local.clone();
+        let mut reserved = Addresses::default();
+        let mut all = Vec::new();
+        for (name, interfaces) in by_name {
+            let mut hosts = Vec::new();
+            let mut networks = Addresses::default();
+            for view in views {
+                for id in &interfaces {
+                    hosts.push(view.router.answered_through(*id));
+                    networks = networks.union(&view.router.networks(*id));
+                }
+            }
+            // A routing protocol may bring a route to anywhere. Those who are surely there say more.
+            let hosts = space.union(hosts) - &space.src(&link_local());
+            let sure = hosts.must();
+            let zone = Zone {
+                name,
+                is_uplink: interfaces.iter().any(|id| uplinks.contains(id)),
+                interfaces,
+                hosts: if sure.is_empty() { hosts } else { sure },
+                networks: networks.without(&link_local()),
+            };
+            let prefixes = prefixes(views, &zone.interfaces);
+            reserved = reserved.union(&prefixes.without(&zone.networks).without(&own));
+            internet = internet.without(&prefixes);
+            if !zone.is_uplink {
+                local = local.union(&prefixes);
+            }
+            all.push(zone);
+        }
+        let mut zones = Self {
+            all,
+            targets: vec![Target::Router],
+            internet: internet.without(&local),
+            reserved,
+            local,
+            lists: Vec::new(),
+        };
+        zones.finish(first);
+        Some(zones)
+    }
+
+    fn finish(&mut self, view: &View) {
+        let local_sources = view.space().src(&self.local.union(&self.reserved));
+        for (index, zone) in self.all.iter_mut().enumerate() {
+            if zone.is_uplink {
+                // While a network is missing, the default route answers for it. It is not out there, though.
+                zone.hosts -= &local_sources;
+                self.targets.push(Target::Internet(index));
+            }
+            self.targets.push(Target::Zone(index));
+        }
+        let net = view.net();
+        for list in net.model.rows("/interface/list") {
+            let Some(name) = list.fields.get("name") else {
+                continue;
+            };
+            if list.fields.is_true("builtin") {
+                continue;
+            }
+            let members = net.interface_list(name.as_bytes()).unwrap_or_default();
+            let mut zones = self.inhabited();
+            zones.retain(|zone| {
+                let interfaces = &self.all[*zone].interfaces;
+                interfaces.iter().any(|id| members.contains(id))
+            });
+            if !zones.is_empty() {
+                self.lists.push((name.to_string(), zones));
+            }
+        }
+        self.lists
+            .sort_by_key(|(name, zones)| (std::cmp::Reverse(zones.len()), name.len()));
+    }
+
+    /// Whether the target lies behind the zone itself.
+    pub fn is_within(target: Target, zone: usize) -> bool {
+        target == Target::Zone(zone) || target == Target::Internet(zone)
+    }
+
+    /// What real hosts send, wherever they are.
+    pub fn usual(&self, view: &View) -> Set {
+        let space = view.space();
+        let unreal = self.reserved.union(&link_local());
+        (space.ordinary() & view.as_hosts_send()) - &space.dst(&unreal)
+    }
+
+    /// The zones that have hosts.
+    pub fn inhabited(&self) -> BTreeSet<usize> {
+        let all = 0..self.all.len();
+        all.filter(|zone| !self.all[*zone].hosts.is_empty())
+            .collect()
+    }
+
+    /// The packets that come in from a zone, whatever their source.
+    pub fn entering(&self, view: &View, zone: usize) -> Set {
+        let interfaces = self.all[zone].interfaces.iter();
+        let routed = interfaces.filter(|id| view.net().interface(**id).is_some_and(is_routed));
+        view.space()
+            .union(routed.map(|id| view.router.entering(*id)))
+    }
+
+    /// The packets that arrive at a target.
+    pub fn arriving(&self, view: &View, target: Target) -> Set {
+        let zone = match target {
+            Target::Router => return view.fate.to_router(),
+            Target::Internet(zone) | Target::Zone(zone) => &self.all[zone],
+        };
+        let interfaces = zone.interfaces.iter();
+        let routed = interfaces.filter(|id| view.net().interface(**id).is_some_and(is_routed));
+        let leaving = view
+            .space()
+            .union(routed.map(|id| view.fate.to_interface(*id)));
+        if !zone.is_uplink {
+            return leaving;
+        }
+        let to_internet = view.fate.ending_at(&self.internet);
+        match target {
+            Target::Internet(_) => leaving & &to_internet,
+            // What is sent to the uplink for want of a local network arrives nowhere.
+            _ => leaving - &to_internet - &view.fate.ending_at(&self.local),
+        }
+    }
+
+    /// The addresses that a target stands for, where that is known.
+    pub fn addresses(&self, target: Target) -> Addresses {
+        match target {
+            Target::Router => Addresses::default(),
+            Target::Internet(_) => self.internet.clone(),
+            Target::Zone(zone) => self.all[zone].networks.clone(),
+        }
+    }
+
+    /// `LAN`, `guest, iot` or `any`. The zone `free` may be counted in where that gives a shorter name.
+    pub fn name(&self, zones: &BTreeSet<usize>, free: Option<usize>) -> String {
+        let mut rest = zones.clone();
+        let is_meant = |zone: &usize| zones.contains(zone) || Some(*zone) == free;
+        if zones.len() > 2 && self.inhabited().iter().all(is_meant) {
+            return "any".into();
+        }
+        let mut names = Vec::new();
+        for (name, members) in &self.lists {
+            let covered: Vec<usize> = members.intersection(&rest).copied().collect();
+            let says_more = match covered[..] {
+                [] => false,
+                [only] => {
+                    members.len() == 1 && self.has_made_up_name(only) && name.len() <= LONGEST_ALIAS
+                }
+                _ => true,
+            };
+            if says_more && members.iter().all(is_meant) {
+                names.push(name.as_str());
+                rest.retain(|zone| !members.contains(zone));
+            }
+        }
+        names.extend(rest.iter().map(|zone| self.all[*zone].name.as_str()));
+        words::names(&names)
+    }
+
+    /// As [`Zones::name`], for where connections end.
+    pub fn name_targets(&self, targets: &BTreeSet<Target>, free: Option<usize>) -> String {
+        let mut names = Vec::new();
+        if targets.contains(&Target::Router) {
+            names.push("router".to_owned());
+        }
+        if targets.iter().any(|it| matches!(it, Target::Internet(_))) {
+            names.push("internet".to_owned());
+        }
+        let mut zones = BTreeSet::new();
+        for target in targets {
+            if let Target::Zone(zone) = target {
+                zones.insert(*zone);
+            }
+        }
+        if !zones.is_empty() {
+            names.push(self.name(&zones, free));
+        }
+        names.join(", ")
+    }
+
+    fn has_made_up_name(&self, zone: usize) -> bool {
+        let name = &self.all[zone].name;
+        MADE_UP_NAMES.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))
+    }
+}
