@@ -67,6 +67,7 @@
 //! | `import` | from a model to a state file |
 //! | `plan` | from desired and live rows to ordered, rehearsed steps, with no I/O |
 //! | [`router`] | the client for REST and the binary API |
+//! | `live` | what a router is doing now: status, the log, probes and checks |
 //! | `apply` | carrying out a plan: lock, guard, writes, journal and recovery |
 //! | [`report`] | the types in which plans and outcomes are handed out |
 //! | [`engine`] | the one entry that the command line and MCP both call |
@@ -110,6 +111,8 @@ mod import;
 mod plan;
 
 pub mod router;
+
+mod live;
 
 mod apply;
 

@@ -5,5 +5,6 @@
 
 pub use crate::apply::{Outcome, Report, State, Status};
 pub use crate::flow::Probe as Packet;
+pub use crate::live::{CheckResult, CheckStatus};
 pub use crate::plan::{Counts, Difference, GuardScript, Plan, Step, StepView, Summary, Verb};
 pub use crate::traffic::{Change as TrafficChange, Line as TrafficLine};

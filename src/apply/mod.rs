@@ -1,7 +1,8 @@
 //! Carries out a plan on one router.
 //!
 //! 1. `run` opens a `journal`, takes the lock, and checks that the router is still as the plan saw it.
-//! 2. The `walk` follows the plan's schedule: it arms the guard, sends the stages, and confirms.
+//! 2. The `walk` follows the plan's schedule: it arms the guard, sends the stages, waits for the `checks`, and
+//!    confirms.
 //! 3. `verify` reads the rows back.
 //! 4. After a failure, `recover` plans the undo and walks that.
 //!

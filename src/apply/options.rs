@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use crate::plan;
+
 /// What becomes of the steps that landed before one failed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum OnFailure {
@@ -31,6 +33,8 @@ pub struct Options {
     pub on_failure: OnFailure,
     /// How long the router waits for the confirmation before its guard runs.
     pub guard_timeout: Duration,
+    /// How long after the last write the checks begin.
+    pub settle_time: Duration,
     /// Who is applying, for the journal.
     pub identity: String,
     /// What the applies of one command share. A rollout makes it.
@@ -45,7 +49,8 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             on_failure: OnFailure::default(),
-            guard_timeout: Duration::from_secs(120),
+            guard_timeout: plan::Options::default().guard_timeout(),
+            settle_time: Duration::from_secs(1),
             identity: String::new(),
             run_id: None,
             cancel: CancellationToken::new(),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::Device;
 use crate::error::{Code, Error, Span, Warning};
+use crate::live::CheckResult;
 use crate::plan::{Difference, Plan, Step, Summary, Verb};
 use crate::traffic::Line;
 
@@ -87,6 +88,8 @@ pub struct Report {
     pub plan: Arc<Plan>,
     /// One for each step after an apply; empty for a plan.
     pub outcomes: Vec<Outcome>,
+    /// One for each check of the plan. Until an apply has run them, they count as skipped.
+    pub checks: Vec<CheckResult>,
     /// Why the router could not be planned, or why the apply stopped. The plan has its own errors.
     pub error: Option<Error>,
     /// Beyond those of the plan.
@@ -112,6 +115,7 @@ impl Report {
         Self {
             router_id: router_id.to_owned(),
             status,
+            checks: plan.checks.iter().map(CheckResult::pending).collect(),
             plan,
             outcomes: Vec::new(),
             error: None,
@@ -278,6 +282,8 @@ impl Serialize for Report {
             traffic: Option<&'a [Line]>,
             #[serde(skip_serializing_if = "Option::is_none")]
             expectations_proved: Option<usize>,
+            #[serde(skip_serializing_if = "<[CheckResult]>::is_empty")]
+            checks: &'a [CheckResult],
             warnings: Vec<&'a Warning>,
             #[serde(skip_serializing_if = "Option::is_none")]
             error: Option<Error>,
@@ -297,6 +303,7 @@ impl Serialize for Report {
                 .collect(),
             traffic: self.plan.traffic.as_deref(),
             expectations_proved: (self.plan.proved > 0).then_some(self.plan.proved),
+            checks: &self.checks,
             warnings: self.all_warnings().collect(),
             error: self.failure(),
         };

@@ -38,7 +38,7 @@ pub use path::{
 };
 pub use release::menu_in;
 pub use shown::{FINGERPRINT, ShownAs, fingerprint_in_comment, ssh_fingerprint};
-pub use status::{is_status, status_menu, status_paths};
+pub use status::{WATCHED, is_status, status_menu, status_paths};
 pub use unit::Unit;
 pub use value::{BadValue, loose};
 pub use version::Version;

@@ -79,7 +79,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         .map(|path| path.to_string_lossy())
         .collect();
     let params = json!({"paths": paths, "options": options});
-    let mut rollout = args.applying.rollout("apply", params, context);
+    let mut rollout = args.applying.rollout("apply", params, &options, context);
     rollout.canary = args.canary;
     rollout.batch = args.batch.map(NonZeroUsize::get);
     rollout.max_failures = args.max_failures;

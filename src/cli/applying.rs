@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 use std::io::IsTerminal;
-use std::time::Duration;
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::flags::positive_duration;
 use super::progress::Bar;
 use super::{Context, Exit, Format, signals};
 use crate::apply::{self, Report, Status};
@@ -15,6 +13,7 @@ use crate::config::Identity;
 use crate::engine::fleet::{Fleet, Member, Progress};
 use crate::engine::rollout::{Ending, Operator, REPLANS, Rollout};
 use crate::error::{Code, Error, Result};
+use crate::plan;
 use crate::render::diagnostics::Findings;
 use crate::render::text;
 
@@ -32,9 +31,6 @@ pub(super) struct Applying {
         help_heading = "Safety"
     )]
     on_failure: OnFailure,
-    /// How long the router waits for us before it reverts
-    #[arg(long, value_name = "DURATION", value_parser = positive_duration, default_value = "120s", help_heading = "Safety")]
-    guard_timeout: Duration,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,7 +41,13 @@ enum OnFailure {
 
 impl Applying {
     /// The rules of a rollout that has no canary and no batches.
-    pub fn rollout(&self, command: &'static str, params: Value, context: &Context) -> Rollout {
+    pub fn rollout(
+        &self,
+        command: &'static str,
+        params: Value,
+        planning: &plan::Options,
+        context: &Context,
+    ) -> Rollout {
         let user = ["GITHUB_ACTOR", "GITLAB_USER_LOGIN", "USER", "USERNAME"]
             .iter()
             .find_map(|name| context.environment.nonempty(name));
@@ -59,7 +61,7 @@ impl Applying {
         };
         let options = apply::Options {
             on_failure,
-            guard_timeout: self.guard_timeout,
+            guard_timeout: planning.guard_timeout(),
             ..apply::Options::default()
         };
         Rollout {

@@ -4,7 +4,8 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use super::flags::{Format, Global};
 use super::{
-    apply, audit, doctor, drift, history, import, init, lab, plan, rollback, serve, trace, validate,
+    apply, audit, check, doctor, drift, get, history, import, init, lab, plan, rollback, serve,
+    trace, validate,
 };
 use crate::error::{Code, Error, Result};
 
@@ -38,6 +39,10 @@ pub(super) enum Command {
     Trace(trace::Args),
     /// Show who reaches what through a router, and what looks wrong. Exits with 2 if anything does
     Audit(audit::Args),
+    /// Run the checks of a state by themselves, each until it passes or its time is up. Never writes
+    Check(check::Args),
+    /// Print any menu as it is now, with its dynamic rows and status, of any number of routers
+    Get(get::Args),
     /// Write a router, or its export, as desired state that plans empty
     Import(import::Args),
     /// List past applies, newest first
@@ -76,6 +81,7 @@ impl Command {
             Self::Validate(_) => "validate",
             Self::Drift(_) => "drift",
             Self::Audit(_) => "audit",
+            Self::Check(_) => "check",
             Self::History(_) => "history",
             Self::Rollback(_) => "rollback",
             _ => "",
@@ -89,12 +95,15 @@ impl Command {
             _ if !self.title().is_empty() => Format::Markdown,
             _ => Format::Json,
         };
-        if format <= richest {
+        let is_offered = |format: Format| {
+            format <= richest || (format == Format::Csv && matches!(self, Self::Get(_)))
+        };
+        if is_offered(format) {
             return Ok(());
         }
         let known = Format::value_variants()
             .iter()
-            .filter(|known| **known <= richest);
+            .filter(|known| is_offered(**known));
         let names: Vec<_> = known
             .filter_map(ValueEnum::to_possible_value)
             .map(|name| name.get_name().to_owned())

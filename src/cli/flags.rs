@@ -23,6 +23,7 @@ pub(super) enum Format {
     Mermaid,
     Rsc,
     RscUndo,
+    Csv,
 }
 
 impl Format {
@@ -45,7 +46,7 @@ pub(super) struct Global {
     /// Use a simulated router, which keeps its state between runs. With --config, simulate that file's routers
     #[arg(long, global = true)]
     pub lab: bool,
-    /// The form of the output; graphs and RouterOS scripts are for `plan` only
+    /// The form of the output; graphs and RouterOS scripts are for `plan` only, and CSV is for `get`
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: Format,
     /// How long one request may take
@@ -132,9 +133,15 @@ pub(super) struct Planning {
     /// Leave out what the plan does to traffic, and the reads that it takes
     #[arg(long)]
     no_traffic: bool,
-    /// When to arm the revert timer on the router; by default, when a step touches the way in
+    /// When to arm the revert timer on the router; by default, when a step touches the way in or there are checks
     #[arg(long, value_enum, value_name = "WHEN")]
     guard: Option<Guard>,
+    /// How long the router waits for us before it reverts; by default, 120s
+    #[arg(long, value_name = "DURATION", value_parser = positive_duration)]
+    guard_timeout: Option<Duration>,
+    /// Skip the checks of the state, or in a rollback those of the apply
+    #[arg(long)]
+    no_checks: bool,
     /// Where the router will answer after an intended readdress
     #[arg(long, value_name = "HOST[:PORT]", value_parser = host_and_port)]
     reconnect: Option<(String, Option<u16>)>,
@@ -173,6 +180,8 @@ impl Planning {
             no_expect: self.no_expect || saved.no_expect,
             no_traffic: self.no_traffic || saved.no_traffic,
             guard,
+            guard_timeout: self.guard_timeout.or(saved.guard_timeout),
+            no_checks: self.no_checks || saved.no_checks,
             reconnect: self.reconnect.clone().or(saved.reconnect),
             rotate_secrets: [&saved.rotate_secrets[..], &self.rotate_secrets].concat(),
             list_unchanged: verbose,

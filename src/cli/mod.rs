@@ -7,11 +7,13 @@ mod apply;
 mod applying;
 mod args;
 mod audit;
+mod check;
 mod context;
 mod doctor;
 mod drift;
 mod exit;
 mod flags;
+mod get;
 mod history;
 mod import;
 mod init;
@@ -167,6 +169,8 @@ async fn run(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Drift(args) => drift::run(&args, context).await,
         Command::Trace(args) => trace::run(&args, context).await,
         Command::Audit(args) => audit::run(&args, context).await,
+        Command::Check(args) => check::run(&args, context).await,
+        Command::Get(args) => get::run(&args, context).await,
         Command::Import(args) => import::run(&args, context).await,
         Command::Init(args) => init::run(&args, context).await,
         Command::Doctor(args) => doctor::run(&args, context).await,

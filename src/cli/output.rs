@@ -177,7 +177,7 @@ impl Output {
                 }
                 self.tell(&warnings.text(self.verbose));
             }
-            Format::Text => {
+            Format::Text | Format::Csv => {
                 let rest: Vec<_> = reports
                     .iter()
                     .filter(|report| !shown.contains(&report.router_id))

@@ -23,6 +23,10 @@ impl Bar {
         Self::new(context, "Reading", routers, "routers", routers)
     }
 
+    pub fn checking(context: &Context, routers: usize) -> Self {
+        Self::new(context, "Checking", routers, "routers", routers)
+    }
+
     pub fn applying(context: &Context, steps: usize, routers: usize) -> Self {
         Self::new(context, "Applying", steps, "steps", routers)
     }

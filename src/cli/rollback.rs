@@ -84,7 +84,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         return Ok(Exit::after(&reports));
     }
     let params = json!({"journalId": undone, "options": options});
-    let rollout = args.applying.rollout("rollback", params, context);
+    let rollout = args.applying.rollout("rollback", params, &options, context);
     args.applying
         .roll_out(&fleet, ids, rollout, plan, context)
         .await

@@ -150,6 +150,11 @@ impl Condition {
         }
     }
 
+    /// Whether it is one comparison, such as `>1000` or `!=down`.
+    pub fn is_comparison(&self) -> bool {
+        matches!(self.any_of[..], [Choice::Compared { .. } | Choice::Not(_)])
+    }
+
     /// Its values as they were written.
     pub fn typed(&self) -> &[Option<Text>] {
         &self.typed
@@ -177,8 +182,7 @@ impl Condition {
 impl std::fmt::Display for Condition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}", Printable(&self.field))?;
-        let is_compared = matches!(self.any_of[..], [Choice::Compared { .. } | Choice::Not(_)]);
-        let mut separator = if is_compared { "" } else { "=" };
+        let mut separator = if self.is_comparison() { "" } else { "=" };
         for typed in &self.typed {
             match typed {
                 Some(text) => write!(f, "{separator}{text}")?,

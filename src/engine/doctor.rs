@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::Engine;
 use crate::base::text::Text;
 use crate::base::words::Number;
-use crate::catalog::{GROUPS, USERS, Version, scalar};
+use crate::catalog::{GROUPS, USERS, Version};
 use crate::config::{RouterConfig, Transport};
 use crate::error::{Category, Code, Error, Result};
+use crate::live::Clock;
 use crate::model::Fields;
 use crate::plan::{DEVICE_MODE, SCHEDULER, allows_scheduler, policies_lacking};
 use crate::router::{Client, Query, fetch};
@@ -61,8 +62,6 @@ const POLICIES: [&str; 7] = [
 ];
 
 const SCRIPTS: &str = "/system/script";
-
-const TOLERATED_SKEW_SECONDS: u64 = 120;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -389,52 +388,14 @@ async fn device_mode(client: &Client) -> Result<Finding> {
     ))
 }
 
-/// How far the router's clock is ahead of ours.
-fn skew(clock: &Fields, now: Timestamp) -> Option<i64> {
-    let local = scalar::date(clock.str("date"))?.to_datetime(clock.str("time").parse().ok()?);
-    let offset = jiff::tz::Offset::from_seconds(offset_seconds(clock.str("gmt-offset"))?).ok()?;
-    Some(
-        offset
-            .to_timestamp(local)
-            .ok()?
-            .duration_since(now)
-            .as_secs(),
-    )
-}
-
-/// RouterOS gives its `gmt-offset` as `7200` or as `+02:00`.
-fn offset_seconds(offset: &str) -> Option<i32> {
-    if let Ok(seconds) = offset.parse() {
-        return Some(seconds);
-    }
-    let (hours, minutes) = offset.trim_start_matches(['+', '-']).split_once(':')?;
-    let seconds =
-        i32::from(hours.parse::<u8>().ok()?) * 3600 + i32::from(minutes.parse::<u8>().ok()?) * 60;
-    Some(if offset.starts_with('-') {
-        -seconds
-    } else {
-        seconds
-    })
-}
-
 async fn clock(client: &Client) -> Result<Finding> {
     let clock = first_row(client, "/system/clock", None)
         .await?
         .unwrap_or_default();
-    let problem = match skew(&clock, Timestamp::now()) {
-        Some(skew) if skew.unsigned_abs() <= TOLERATED_SKEW_SECONDS => {
-            return Ok(fine("it agrees with this machine's"));
-        }
-        Some(skew) => {
-            let size = scalar::show_duration(std::time::Duration::from_secs(skew.unsigned_abs()));
-            format!(
-                "it is {size} {} this machine's",
-                if skew > 0 { "ahead of" } else { "behind" }
-            )
-        }
-        None => "it cannot be read".to_owned(),
+    let Some(fault) = Clock::fault(&clock, Timestamp::now()) else {
+        return Ok(fine("it agrees with this machine's"));
     };
-    let message = format!("{problem}; a clock that jumps during an apply moves the guard's timer");
+    let message = format!("it {fault}; a clock that jumps during an apply moves the guard's timer");
     Ok(found(
         Health::Warning,
         message,

@@ -9,20 +9,23 @@
 //!
 //! Around these stand the choice of routers and files (`selection`), saved plans (`saved`), who may do what
 //! (`authz`, `tickets`, `audit`), and the setting up of a router (`enroll`, `doctor`, `deep`).
-//! `survey` reads a router for an import.
+//! `survey` reads a router for an import, and `status`, `health` and `checks` look at one as it is now.
 
 mod audit;
 pub(crate) mod authz;
 mod certificates;
+pub(crate) mod checks;
 pub(crate) mod deep;
 pub(crate) mod doctor;
 pub(crate) mod enroll;
 pub(crate) mod fleet;
+mod health;
 mod planning;
 pub(crate) mod rollout;
 pub(crate) mod saved;
 pub(crate) mod selection;
 mod shared_keys;
+pub(crate) mod status;
 pub(crate) mod survey;
 pub(crate) mod tickets;
 mod undo;
@@ -39,7 +42,7 @@ pub use crate::apply::journal::{
 };
 pub use crate::apply::{Event, OnFailure, Options as ApplyOptions, Planned};
 pub use crate::desired::Files;
-pub use crate::plan::{Direction, GuardMode, Options as PlanOptions};
+pub use crate::plan::{Checks, Direction, GuardMode, Options as PlanOptions};
 pub(crate) use audit::{Audit, is_secret_parameter, without_secrets};
 pub(crate) use planning::lab_mismatch;
 
@@ -321,19 +324,15 @@ impl Engine {
         Ok(snapshot.model)
     }
 
-    /// Asks the router for its resources. It fails only if the router was not asked, so that nothing is known.
+    /// Asks the router for its resources. It fails only if our own set-up is at fault.
     pub(crate) async fn probe(&self, router_id: &str) -> Result<Probe> {
         let client = self.client(router_id)?;
         let started = Instant::now();
-        match read_resources(&client).await {
-            Err(error) if matches!(error.code, Code::CircuitOpen | Code::CircuitProbeInFlight) => {
-                Err(error)
-            }
-            resources => Ok(Probe {
-                latency: started.elapsed(),
-                resources,
-            }),
-        }
+        let resources = read_resources(&client).await;
+        Ok(Probe {
+            latency: started.elapsed(),
+            resources,
+        })
     }
 }
 

@@ -164,6 +164,7 @@ codes! {
     RouterError {
         ResponseParseError "RESPONSE_PARSE_ERROR" "The reply is not what RouterOS sends."
         VerifyFailed "VERIFY_FAILED" "The router took a write, but reads back something else."
+        CheckFailed "CHECK_FAILED" "A check did not pass in its time. An apply is then undone."
         GuardFailed "GUARD_FAILED" "The revert timer could not be written or armed, or fired before the apply was confirmed."
     }
     RouterBusy {

@@ -44,6 +44,13 @@ pub enum Hint {
     CheckGuard,
     /// Give a slow router more time before the guard fires.
     RaiseGuardTimeout,
+    /// Mend what a check has found, or do without checks.
+    CheckFailed {
+        /// Whether it failed before the apply too. `None` outside an apply.
+        failed_before: Option<bool>,
+    },
+    /// Give a check less time than the guard has.
+    ShortenWithin,
     /// We are locked out, and the guard will let us back in.
     AwaitGuard,
     /// Give our RouterOS user a policy.
@@ -131,6 +138,18 @@ impl fmt::Display for Hint {
                 "`mikromcp doctor` checks what the guard needs. `--guard off` applies without it."
             }
             Self::RaiseGuardTimeout => "If the router is slow, raise `--guard-timeout`.",
+            Self::CheckFailed { failed_before } => match failed_before {
+                Some(true) => {
+                    "This change did not cure it. Mend that or the check first, or pass `--no-checks`."
+                }
+                Some(false) => {
+                    "Correct the change, or give the check a longer `within`. If this is intended, pass `--no-checks`."
+                }
+                None => {
+                    "Mend the router or the check. `mikromcp get MENU` shows a menu as it is now."
+                }
+            },
+            Self::ShortenWithin => "Shorten `within`, or raise `--guard-timeout` above it.",
             Self::AwaitGuard => {
                 "The guard takes the change back. Keep a way in, and apply again. If the router is only slow, raise `--guard-timeout`."
             }

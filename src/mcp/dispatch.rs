@@ -56,6 +56,7 @@ impl Call {
             MainTool::ListRouters => Ok(self.list_routers()),
             MainTool::DescribeMenu => self.describe_menu(),
             MainTool::ListChanges => self.list_changes().await,
+            MainTool::ReadStatus => self.read_status().await,
             MainTool::CheckDrift => self.check_drift().await,
             MainTool::CheckTraffic => self.check_traffic().await,
             MainTool::PlanChanges if self.names_fleet() => self.plan_fleet(steps?, audit).await,
@@ -68,6 +69,8 @@ impl Call {
                 let (router_id, _) = admit(steps)?;
                 self.unless_cancelled(self.read_state(&router_id)).await
             }
+            MainTool::ReadLog => self.unless_cancelled(self.read_log(&admit(steps)?.0)).await,
+            MainTool::Diagnose => self.diagnose(&admit(steps)?.0).await,
             MainTool::PlanChanges => {
                 let (router_id, steps) = admit(steps)?;
                 self.plan_changes(&router_id, steps, audit).await

@@ -1,14 +1,12 @@
-//! The tools that list routers and past applies, and the health check.
+//! The tools that list routers and past applies.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::call::Call;
-use super::outcome::typed;
 use super::reply::Reply;
-use super::wording::advice;
 use crate::apply::journal::Header;
 use crate::config::RouterConfig;
 use crate::error::{Error, Result};
@@ -112,30 +110,5 @@ impl Call {
             );
         }
         Ok(Reply::new(text, json!({"changes": page})).paged(offset, page.len(), all.len()))
-    }
-
-    pub async fn check_router_health(&self, router_id: &str) -> Result<Reply> {
-        let probe = self.server.engine.probe(router_id).await?;
-        let mut data = json!({"routerId": router_id, "healthy": probe.resources.is_ok(), "latencyMs": probe.latency.as_millis()});
-        match probe.resources {
-            Ok(resources) => {
-                data["rosVersion"] = resources.str("version").into();
-                data["uptime"] = resources.str("uptime").into();
-                for (key, field) in [
-                    ("cpuLoad", "cpu-load"),
-                    ("freeMemory", "free-memory"),
-                    ("totalMemory", "total-memory"),
-                ] {
-                    if let Some(number) = resources.get(field).map(typed).filter(Value::is_number) {
-                        data[key] = number;
-                    }
-                }
-            }
-            Err(error) => {
-                data["error"] = format!("{error}. {}", advice(&error)).into();
-                data["code"] = error.code.as_str().into();
-            }
-        }
-        Ok(Reply::new(data.to_string(), data))
     }
 }

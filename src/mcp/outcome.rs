@@ -13,6 +13,7 @@ use crate::apply::{Report, State, Status};
 use crate::base::text::{Name, Text};
 use crate::engine::without_secrets;
 use crate::error::{Error, Warning, WarningCode};
+use crate::live::CheckStatus;
 use crate::model::Fields;
 use crate::plan::{Difference, Prediction, Step, Verb};
 use crate::render;
@@ -250,6 +251,22 @@ pub fn with_remarks(mut reply: Reply, report: &Report) -> Reply {
             render::traffic::proved(plan.proved).trim()
         );
         reply.data["expectationsProved"] = plan.proved.into();
+    }
+    for check in report.checks.iter().take(MOST_FINDINGS) {
+        let how = match check.status {
+            CheckStatus::Passed => "passed",
+            CheckStatus::Failed => "failed",
+            CheckStatus::Skipped if report.outcomes.is_empty() => {
+                "must pass, or the apply is undone"
+            }
+            CheckStatus::Skipped => "was not decided",
+        };
+        if report.plan.has_changes() {
+            let _ = writeln!(reply.text, "The check `{}` {how}.", check.name);
+        }
+    }
+    if !report.checks.is_empty() {
+        reply.data["checks"] = json!(report.checks[..report.checks.len().min(MOST_FINDINGS)]);
     }
     let warnings = warnings(report);
     for warning in &warnings {

@@ -144,7 +144,7 @@ impl Call {
         let resolved = self.unless_cancelled(resolving).await?;
         let menus = &resolved.desired.menus;
         self.check_menus(menus.keys().map(|menu| menu.as_str()))?;
-        // The caller cannot write the files of the state folder, so their selectors are trusted.
+        // The caller cannot write the files of the state folder, so their selectors and checks are trusted.
         if is_inline {
             if !resolved.desired.expect.is_empty() {
                 self.check_may_see_traffic()?;
@@ -152,6 +152,7 @@ impl Call {
             for menu in menus.values() {
                 check_selectors(menu)?;
             }
+            self.admit_checks(&resolved.desired.checks)?;
         }
         Ok(Some(resolved))
     }

@@ -18,6 +18,10 @@ pub fn advice(error: &Error) -> Cow<'_, str> {
         Some(Hint::SettleExpectation) => {
             "Narrow the expectation, or decide these packets by an earlier rule.".into()
         }
+        Some(Hint::CheckFailed { .. }) => {
+            "Find the cause with `read_status` and `diagnose`, and change the plan. Only a person can skip checks, on the command line.".into()
+        }
+        Some(Hint::ShortenWithin) => "Shorten `within`.".into(),
         _ => error.advice(),
     }
 }

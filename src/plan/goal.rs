@@ -1,12 +1,13 @@
 //! What the planner is asked for.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::requests::Request;
 use super::undo::UndoRecord;
 use crate::base::text::Name;
 use crate::catalog;
-use crate::desired::Desired;
+use crate::desired::{Check, Desired};
 
 /// What a plan is to achieve.
 #[derive(Debug, Clone)]
@@ -23,7 +24,7 @@ pub enum Goal {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GuardMode {
-    /// When a step touches the management path.
+    /// When a step touches the management path, or there are checks.
     #[default]
     Auto,
     /// Whatever the steps touch.
@@ -62,6 +63,15 @@ pub struct Options {
     pub no_expect: bool,
     /// Do not work out what the plan does to traffic.
     pub no_traffic: bool,
+    /// How long the router waits for the confirmation, if not for the usual time. No check may take longer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guard_timeout: Option<Duration>,
+    /// Run no checks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_checks: bool,
+    /// The checks of a plan whose goal brings none, as in a rollback.
+    #[serde(skip)]
+    pub checks: Checks,
     /// List unchanged rows as steps too.
     #[serde(skip)]
     pub list_unchanged: bool,
@@ -79,7 +89,28 @@ pub struct Options {
     pub differences_only: bool,
 }
 
+/// Checks, as only a state file or a journal can supply them.
+#[derive(Debug, Clone, Default)]
+pub struct Checks(pub(crate) Vec<Check>);
+
+impl Checks {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 impl Options {
+    /// How long the router waits for the confirmation.
+    pub fn guard_timeout(&self) -> Duration {
+        self.guard_timeout.unwrap_or(Duration::from_secs(120))
+    }
+
+    /// Whether the guard is wanted for steps that have nothing to do with the way in.
+    pub(super) fn guards_every_step(&self) -> bool {
+        self.guard == GuardMode::Always
+            || (self.guard == GuardMode::Auto && !self.checks.is_empty())
+    }
+
     /// Whether the menu at `path` is among the chosen ones.
     pub fn includes_menu(&self, path: &str) -> bool {
         let holds = |area: &Name| area == path || catalog::is_below(path, area);

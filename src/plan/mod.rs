@@ -13,11 +13,13 @@
 //! | `schedule` | Lists what the apply does: arm the guard, send a stage, check access, confirm. |
 //!
 //! `check` finds mistakes in what is declared, and `report` words the result and keeps secrets out of it.
+//! `checks` says where the checks of a state run.
 //! `part` narrows a plan to some menus. `readback` judges a row that does not read back as its step wrote it.
 //! `scripts` writes steps as RouterOS scripts, for an apply to send or for a person to run.
 
 mod action;
 mod check;
+mod checks;
 mod diff;
 mod edit;
 mod goal;
@@ -44,7 +46,7 @@ pub(crate) use action::Action;
 pub use check::validate::validate;
 pub(crate) use diff::RENEWAL_TIME;
 pub use edit::accompany_unsets;
-pub use goal::{Direction, Goal, GuardMode, Options};
+pub use goal::{Checks, Direction, Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};
 pub(crate) use procedure::{Procedure, Upload, is_running, is_stopped, pin_warning};
 pub use readback::{Unrecognised, mismatches};
@@ -88,6 +90,7 @@ fn plan_in_order(
     waits: &[traffic::Wait],
 ) -> Result<(Plan, Vec<traffic::Wait>), Vec<Need>> {
     let goal = &*check::shape::fit_goal(goal, snapshot.model.version);
+    let options = &*checks::with_checks(options, goal);
     needs::for_goal(goal, snapshot, options)?;
     let goal = &*secrets::prepare(goal, snapshot);
     let known_secrets = secrets::Known::from_goal(goal, snapshot);
@@ -105,7 +108,7 @@ fn plan_in_order(
     let path = needs::for_steps(&plan.steps, goal, snapshot, options)?;
     secrets::mark_unseen(&mut plan.steps, goal, snapshot);
     rehearse::policies::mark_lasting_removals(&mut plan, snapshot);
-    if options.guard == GuardMode::Always || (options.guard == GuardMode::Auto && path.is_some()) {
+    if options.guards_every_step() || (options.guard == GuardMode::Auto && path.is_some()) {
         let is_chained = plan.is_chained();
         guard::postpone(&mut plan.steps, &snapshot.model, is_chained);
     }
@@ -130,8 +133,9 @@ fn plan_in_order(
         &plan.steps,
         &rehearsed.stages,
         plan.guard_script.as_ref(),
-        options.guard,
+        options,
     );
+    checks::attach(&mut plan, snapshot, options);
     plan.version = Some(snapshot.model.version);
     plan.after = plan.has_changes().then_some(rehearsed.after);
     if let Some(direction) = options.script {

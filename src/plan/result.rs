@@ -7,6 +7,7 @@ use super::schedule::Schedule;
 use super::step::{Difference, Step, Verb};
 use crate::base::text::Name;
 use crate::catalog::Field;
+use crate::desired::Check;
 use crate::error::{Error, Warning, WarningCode};
 use crate::model::{Id, Model, Op};
 use crate::traffic::{Line, Places};
@@ -30,6 +31,8 @@ pub struct Plan {
     pub warnings: Vec<Warning>,
     /// What the router runs by itself unless the apply is confirmed.
     pub guard_script: Option<GuardScript>,
+    /// What must work afterwards, or else the apply is undone.
+    pub(crate) checks: Vec<Check>,
     /// The guard of an earlier, unfinished apply is still armed.
     pub has_pending_guard: bool,
     /// What the plan does to new connections. `None` if that was not worked out.

@@ -7,6 +7,7 @@
 //! Text for terminals carries colour codes, which the output stream drops where they are not wanted.
 
 pub mod audit;
+pub mod checks;
 pub mod diagnostics;
 pub mod doctor;
 pub mod drift;
@@ -15,6 +16,7 @@ pub mod graph;
 pub mod history;
 pub mod markdown;
 pub mod reference;
+pub mod status;
 pub mod text;
 pub mod trace;
 pub mod traffic;
@@ -149,6 +151,7 @@ pub fn same_changes(reports: &[Report]) -> Vec<Vec<&Report>> {
                 )
             })),
             guard.map(|guard| (&guard.steps, guard.has_scheduler)),
+            report.checks.iter().map(|it| &it.name).collect::<Vec<_>>(),
         )
     });
     groups.into_values().collect()

@@ -101,6 +101,9 @@ pub(super) fn listing(out: &mut String, plan: &Plan, verbose: bool) {
     if let Some(line) = guard(plan) {
         put!(out, "{line}\n");
     }
+    if let Some(line) = super::checks::planned(plan) {
+        put!(out, "{line}\n");
+    }
 }
 
 fn title(out: &mut String, step: &Step) {
@@ -161,8 +164,13 @@ pub(super) fn guard(plan: &Plan) -> Option<String> {
     };
     let steps = count(revert.steps.len(), "step");
     let menus = listed(menus.keys().copied(), 3);
+    let and_checks = if plan.checks.is_empty() {
+        ""
+    } else {
+        " and the checks pass"
+    };
     Some(format!(
-        "Guard: unless a new login works afterwards, {who} {steps} in {menus}."
+        "Guard: unless a new login works afterwards{and_checks}, {who} {steps} in {menus}."
     ))
 }
 
@@ -281,9 +289,9 @@ fn one_summary(out: &mut String, report: &Report) {
     }
 }
 
-/// For each apply that failed after writing: what became of every step.
+/// What became of the checks, and of every step of each apply that failed after writing.
 pub fn aftermath(reports: &[Report], verbose: bool) -> String {
-    let out = &mut String::new();
+    let out = &mut super::checks::after_apply(reports, verbose);
     let states = [
         (State::Failed, "Failed"),
         (State::Unknown, "Sent, but not known to have landed"),

@@ -8,6 +8,7 @@ mod environment;
 mod feeds;
 mod fleet;
 mod formats;
+mod get;
 mod input_files;
 mod interrupted;
 mod journals;

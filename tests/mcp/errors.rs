@@ -223,10 +223,9 @@ fn failures_count_as_failures_for_the_breaker_and_the_audit_log() {
         world.read("audit").matches(r#""phase":"attempt""#).count(),
         2
     );
-    assert_eq!(
-        client.failure("check_router_health", json!({}))["code"],
-        "CIRCUIT_OPEN"
-    );
+    let health = client.ok("check_router_health", json!({}));
+    assert_eq!(health["healthy"], false);
+    assert_eq!(health["code"], "CIRCUIT_OPEN");
     assert_eq!(lab.counters().requests, 0);
 }
 

@@ -9,6 +9,7 @@ mod fleet;
 mod guidance;
 pub mod harness;
 mod http;
+mod live;
 mod recovery;
 mod steps;
 mod traffic;

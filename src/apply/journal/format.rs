@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::apply::{Device, Status};
 use crate::base::text::Printable;
 use crate::base::words::count;
+use crate::desired::Check;
 use crate::error::{Code, Error, Result};
 use crate::files::private;
+use crate::live::Baseline;
 use crate::model::Id;
 use crate::plan::{Counts, Summary, UndoRecord};
 
@@ -52,6 +54,7 @@ pub struct Header {
 #[serde(rename_all = "camelCase")]
 pub(super) enum Record {
     Device(Device),
+    HeldBefore(HeldBefore),
     Step {
         step: usize,
         change: Box<UndoRecord>,
@@ -66,6 +69,16 @@ pub(super) enum Record {
     NotWritten(Vec<usize>),
     Pruned,
     End(Status),
+}
+
+/// What held before an apply with checks. Its rollback must bring that back.
+///
+/// A check that failed then is left out: it may be about the very thing that the apply added.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct HeldBefore {
+    pub checks: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
 }
 
 /// One line of `history`.

@@ -1,6 +1,7 @@
 //! The journal: one file for each apply, one JSON record to a line.
 //!
-//! A header comes first, then the device. Each step's undo record is synced before its write is sent. The last line
+//! A header comes first, then the device, and the checks that held if the apply has any.
+//! Each step's undo record is synced before its write is sent. The last line
 //! has the status; a file without one belongs to a run that was killed, or that holds the file's lock.
 //!
 //! A step whose row read back differently is recorded a second time, and the later record counts.
@@ -22,8 +23,8 @@ use std::time::Duration;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-pub(crate) use format::unreadable;
 pub use format::{Entry, Header};
+pub(crate) use format::{HeldBefore, unreadable};
 pub use runs::Run;
 pub(crate) use runs::new_run_id;
 pub(super) use writer::Journal;
@@ -51,6 +52,8 @@ pub struct Recorded {
     pub(crate) device: Option<Device>,
     /// Empty if nothing was written.
     pub(crate) changes: Vec<UndoRecord>,
+    /// Empty if the apply had no checks.
+    pub(crate) held_before: HeldBefore,
 }
 
 /// The folder of journals.
@@ -172,6 +175,7 @@ impl Journals {
                 entry: None,
                 device: None,
                 changes: Vec::new(),
+                held_before: HeldBefore::default(),
             }),
         }
     }
@@ -213,6 +217,7 @@ impl Journals {
             BufReader::new(private::open_stored(path).map_err(|cause| unreadable(path, &cause))?);
         let mut text = Vec::new();
         let mut device = None;
+        let mut held_before = HeldBefore::default();
         let mut changes: BTreeMap<usize, UndoRecord> = BTreeMap::new();
         // The id that the router gave each new row, by its placeholder.
         let mut created = HashMap::default();
@@ -224,6 +229,7 @@ impl Journals {
             match serde_json::from_slice(&text) {
                 _ if number == 1 => {}
                 Ok(Record::Device(found)) => device = Some(found),
+                Ok(Record::HeldBefore(held)) => held_before = held,
                 Ok(Record::Step {
                     step,
                     change,
@@ -269,6 +275,7 @@ impl Journals {
             entry: Some(entry),
             device,
             changes,
+            held_before,
         })
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::format::{Header, Record, line, unwritable};
+use super::format::{Header, HeldBefore, Record, line, unwritable};
 use super::seal::Seal;
 use crate::apply::{Device, Status};
 use crate::base::text::Name;
@@ -98,6 +98,11 @@ impl Journal {
     /// Call before the first step is recorded.
     pub fn made_on(&mut self, device: Device) {
         line(&mut self.pending, &Record::Device(device));
+    }
+
+    /// Call before the first step is recorded.
+    pub fn held_before(&mut self, held: HeldBefore) {
+        line(&mut self.pending, &Record::HeldBefore(held));
     }
 
     pub fn created(&mut self, step: usize, id: Id) {

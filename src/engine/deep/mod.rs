@@ -9,6 +9,7 @@ mod bench;
 mod certificates;
 mod finds;
 mod habits;
+mod probes;
 mod rows;
 mod suite;
 mod table;

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use super::bench::{Bench, Failure, Seen};
 use super::habits::HABITS;
 use super::table::{Table, Verdict};
-use super::{applies, certificates, finds, rows, timers};
+use super::{applies, certificates, finds, probes, rows, timers};
 
 pub(super) struct Suite<'a> {
     bench: &'a Bench,
@@ -49,6 +49,7 @@ impl<'a> Suite<'a> {
 
     pub async fn run(mut self, has_scheduler: bool) {
         self.reads_and_writes().await;
+        self.live_state().await;
         self.check(
             "Lock: a row with a timeout refuses its twin, and expires",
             timers::lock,
@@ -97,6 +98,18 @@ impl<'a> Suite<'a> {
             self.obstacle = Some("device-mode forbids the scheduler");
         }
         self.scheduler().await;
+    }
+
+    async fn live_state(&mut self) {
+        self.check(
+            "A bounded `ping` ends with its totals, and `resolve` returns the address",
+            probes::ping_and_resolve,
+        )
+        .await;
+        self.check("`count-only` heeds a query", probes::filtered_count)
+            .await;
+        self.check("The times in the log can be read", probes::log_times)
+            .await;
     }
 
     async fn reads_and_writes(&mut self) {

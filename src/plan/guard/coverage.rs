@@ -13,7 +13,7 @@ use crate::base::text::Name;
 use crate::catalog::{GROUPS, MenuTrait, USERS};
 use crate::lockout::Impact;
 use crate::model::Id;
-use crate::plan::{GuardMode, Role, Step, Verb};
+use crate::plan::{GuardMode, Options, Role, Step, Verb};
 
 /// The most that is stored on a router, some 3.7 MB. One with less room refuses a part, before any step.
 pub(super) const MOST_PARTS: usize = 128;
@@ -58,6 +58,17 @@ const AUTOMATIC: [Coverage; 4] = [
     },
 ];
 
+/// Any step can fail a check. But a list of 50,000 addresses must not fill the router's flash for that.
+const FOR_CHECKS: [Coverage; 4] = [
+    Coverage {
+        most_parts: MOST_PARTS_NEARBY,
+        ..AUTOMATIC[0]
+    },
+    AUTOMATIC[1],
+    AUTOMATIC[2],
+    AUTOMATIC[3],
+];
+
 const EVERYTHING: [Coverage; 1] = [Coverage {
     least: Impact::None,
     with_dependents: true,
@@ -76,13 +87,18 @@ pub(super) struct Guarded<'a> {
 
 impl<'a> Guarded<'a> {
     /// `None` if the plan needs no guard.
-    pub fn find(steps: &'a [Step], mode: GuardMode) -> Option<Self> {
-        let is_forced = mode == GuardMode::Always;
+    pub fn find(steps: &'a [Step], options: &Options) -> Option<Self> {
+        let is_forced = options.guards_every_step();
+        let coverages: &[Coverage] = match options.guard {
+            GuardMode::Always => &EVERYTHING,
+            _ if is_forced => &FOR_CHECKS,
+            _ => &AUTOMATIC,
+        };
         let parking = steps.iter().filter(|step| step.role == Role::Parking);
         let mut guarded = Self {
             steps,
             parked: parking.map(|step| (&step.menu.path, step.row.id)).collect(),
-            coverages: if is_forced { &EVERYTHING } else { &AUTOMATIC },
+            coverages,
         };
         let is_risky = steps
             .iter()

@@ -60,7 +60,7 @@ pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
     if snapshot.is_offline() || options.differences_only || options.guard == GuardMode::Off {
         return;
     }
-    match write(&plan.steps, snapshot, options.guard) {
+    match write(&plan.steps, snapshot, options) {
         Ok(guard) => {
             plan.warnings
                 .extend(unguarded_step(&plan.steps, guard.as_ref(), options.guard));
@@ -98,9 +98,9 @@ fn unguarded_step(steps: &[Step], guard: Option<&GuardScript>, mode: GuardMode) 
 fn write(
     steps: &[Step],
     snapshot: &Snapshot,
-    mode: GuardMode,
+    options: &Options,
 ) -> Result<Option<GuardScript>, Unwritable> {
-    let Some(guarded) = Guarded::find(steps, mode) else {
+    let Some(guarded) = Guarded::find(steps, options) else {
         return Ok(None);
     };
     let mut failure = Unwritable::TooLarge;

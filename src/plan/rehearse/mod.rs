@@ -15,10 +15,10 @@ use std::sync::Arc;
 
 use super::report::view::describe;
 use super::schedule::graph::{self, Edge, Graph};
-use super::schedule::{Phase, ReadyQueue, Stage, order};
+use super::schedule::{Phase, ReadyQueue, Stage, order, waits_for_checks};
 use super::step::CutOver;
-use super::{Goal, Options, Plan, Sequencing, Snapshot, Step, StepId, Verb};
-use crate::catalog::MenuTrait;
+use super::{Goal, GuardMode, Options, Plan, Sequencing, Snapshot, Step, StepId, Verb};
+use crate::catalog::{MenuTrait, USERS};
 use crate::error::{Code, Error, Warning};
 use crate::lockout::{Impact, ManagementPath, Reachability};
 use crate::model::{Id, Model, Prepared};
@@ -111,13 +111,20 @@ pub(super) fn run(
         .filter(|step| rehearsal.removes_our_interface(step))
         .map(|step| step.row.id)
         .collect();
-    let graph = match plan.sequencing {
+    let mut graph = match plan.sequencing {
         Sequencing::Chained => graph::chained(&steps),
         Sequencing::Graph => {
             steps = rehearsal.disable_before_removing(steps);
             graph::build(&mut steps, &snapshot.model)
         }
     };
+    if !options.checks.is_empty() {
+        for (phase, step) in graph.phases.iter_mut().zip(&steps) {
+            if *phase == Phase::Last && waits_for_checks(step) {
+                *phase = Phase::AfterChecks;
+            }
+        }
+    }
     let rehearsed = rehearsal.run_all(&mut steps, &graph);
     distrust_replacements(&mut steps, &our_interfaces, goal);
     certificates::refuse(&mut steps, goal, snapshot, &rehearsal.model);
@@ -320,12 +327,18 @@ impl Rehearsal<'_> {
     fn disabling_step(&self, removal: &Step) -> Option<Step> {
         let path = self.path.as_ref()?;
         let old = removal.row.old.as_ref()?;
+        // The checks, too, must see the router without the row while the guard can still bring it back.
+        let may_fail_checks = !self.options.checks.is_empty()
+            && self.options.guard != GuardMode::Off
+            && !removal.menu.is(MenuTrait::Harmless)
+            && !removal.menu.path.starts_with(USERS);
         let is_needed = removal.verb == Verb::Remove
             && (removal.irreversible || removal.is_beyond_guard())
             && old.fields.is_enabled()
             && removal.menu.field("disabled").is_some()
-            && path.impact(&self.model, &removal.menu, Some(&old.fields), None)
-                >= Impact::Unmodelled;
+            && (may_fail_checks
+                || path.impact(&self.model, &removal.menu, Some(&old.fields), None)
+                    >= Impact::Unmodelled);
         if !is_needed {
             return None;
         }

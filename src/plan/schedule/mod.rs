@@ -17,4 +17,4 @@ mod tests;
 
 pub(crate) use phase::Phase;
 pub(crate) use ready::ReadyQueue;
-pub(crate) use tasks::{Schedule, Stage, Task};
+pub(crate) use tasks::{Schedule, Stage, Task, waits_for_checks};

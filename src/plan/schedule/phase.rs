@@ -16,6 +16,8 @@ pub(crate) enum Phase {
     SwitchOn,
     /// What the guard cannot take back, and what would upset its timer.
     Last,
+    /// What is held back from `Last` until the checks have passed, in a plan that has some.
+    AfterChecks,
     /// After everything that could still fail and be undone.
     Irreversible,
 }

@@ -11,9 +11,9 @@
 
 use std::ops::Range;
 
-use crate::catalog::{MenuTrait, Trait};
+use crate::catalog::{MenuTrait, Trait, USERS};
 use crate::lockout::Impact;
-use crate::plan::{GuardMode, GuardScript, Step, StepId};
+use crate::plan::{GuardMode, GuardScript, Options, Role, Step, StepId, Verb};
 
 /// Neighbouring steps that may overlap.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,13 +59,13 @@ impl Schedule {
         steps: &[Step],
         stages: &[Stage],
         guard: Option<&GuardScript>,
-        mode: GuardMode,
+        options: &Options,
     ) -> Self {
         let mut schedule = Self {
             tasks: Vec::new(),
             // The plan has promised a scheduler's guard. A background job is only an attempt, unless it is relied on.
             needs_guard: guard.is_some_and(|guard| guard.has_scheduler)
-                || mode == GuardMode::Always
+                || options.guard == GuardMode::Always
                 || steps.iter().any(|step| step.access.risk.is_some()),
         };
         let covered = guard.map_or(&[][..], |guard| &guard.steps);
@@ -128,6 +128,18 @@ impl Schedule {
             }
         }
     }
+}
+
+/// Whether a step is better not run before the checks have passed: no guard could bring its row back, or it would
+/// upset the guard. A new secret does run before them, since the row may not work without it.
+pub(crate) fn waits_for_checks(step: &Step) -> bool {
+    let is_our_account = step.access.impact == Impact::Direct && step.menu.path.starts_with(USERS);
+    let is_final = step.irreversible
+        || step.role == Role::Postponed
+        || (step.verb == Verb::Remove && step.is_beyond_guard());
+    step.writes()
+        && !step.is_cut_over()
+        && (is_final || is_our_account || step.menu.is(MenuTrait::SetsClock))
 }
 
 /// A switch such as `vlan-filtering` takes the ports down for a while, so a write sent right after it would be lost.

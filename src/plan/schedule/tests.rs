@@ -39,7 +39,11 @@ fn schedule(letters: &str, guard: Option<&GuardScript>, mode: GuardMode) -> Sche
     let ids: Vec<StepId> = (0..steps.len()).map(StepId).collect();
     let graph = graph::chained(&steps);
     let (steps, stages) = order::arrange(steps, &ids, &graph, Sequencing::Chained);
-    Schedule::new(&steps, &stages, guard, mode)
+    let options = crate::plan::Options {
+        guard: mode,
+        ..Default::default()
+    };
+    Schedule::new(&steps, &stages, guard, &options)
 }
 
 #[test]

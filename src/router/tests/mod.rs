@@ -3,6 +3,7 @@
 mod formats;
 mod limits;
 mod mock;
+mod probes;
 mod resilience;
 mod tls;
 

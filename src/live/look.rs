@@ -1,0 +1,193 @@
+//! One look at one check. Whatever cannot be seen fails it: a menu, a field or a row that is not there, and a router
+//! that cannot be read.
+
+use super::ailments::Examination;
+use super::reach;
+use super::secrets::DeclaredSecrets;
+use super::standard::{Baseline, Changes};
+use super::table::{self, Answer, Question};
+use crate::base::text::Printable;
+use crate::base::words::count;
+use crate::catalog::Menu;
+use crate::desired::{Condition, RowsTest, Test};
+use crate::error::{Code, Error, Result, RouterFault};
+use crate::model::{Id, Row, label};
+use crate::router::Client;
+
+/// One lost packet must not make it seem that a check had failed before the apply.
+const PINGS: u64 = 2;
+const MOST_NAMED: usize = 5;
+
+/// What one look has shown.
+pub struct Look {
+    pub has_passed: bool,
+    /// Safe to print.
+    pub seen: String,
+    /// It has failed for a reason that waiting cannot cure.
+    pub is_hopeless: bool,
+}
+
+/// What a look needs besides the router.
+#[derive(Default)]
+pub struct Background {
+    pub secrets: DeclaredSecrets,
+    /// `None` outside an apply.
+    pub baseline: Option<Baseline>,
+    pub changes: Changes,
+}
+
+impl Look {
+    fn new(has_passed: bool, seen: impl Into<String>) -> Self {
+        Self {
+            has_passed,
+            seen: seen.into(),
+            is_hopeless: false,
+        }
+    }
+
+    fn of_error(error: &Error) -> Self {
+        let is_hopeless = matches!(
+            error.fault(),
+            Some(RouterFault::NoSuchMenu | RouterFault::NotPermitted)
+        ) || matches!(
+            error.code,
+            Code::UnknownMenu | Code::InvalidValue | Code::InvalidParameter
+        );
+        let mut seen = error.message.clone();
+        if error.fault() == Some(RouterFault::NotPermitted) {
+            seen += " (a probe takes the policy `test`, and a read `read`)";
+        } else if error.fault().is_none() {
+            seen += &format!(". {}", error.remedy.trim_end_matches('.'));
+        }
+        Self {
+            has_passed: false,
+            seen,
+            is_hopeless,
+        }
+    }
+}
+
+pub async fn look(test: &Test, client: &Client, background: &Background) -> Look {
+    let outcome = match test {
+        Test::Standard => standard(client, background).await,
+        Test::Ping { target, from } => {
+            let pinged = reach::ping(client, target, *from, PINGS).await;
+            pinged.map(|pinged| Look::new(pinged.received > 0, pinged.to_string()))
+        }
+        Test::Resolve(name) => reach::resolve(client, name).await.map(|found| match found {
+            Ok(address) => Look::new(true, address.to_string()),
+            Err(why) => Look::new(false, why.to_string()),
+        }),
+        Test::Rows(test) => rows(test, client, &background.secrets).await,
+    };
+    outcome.unwrap_or_else(|error| Look::of_error(&error))
+}
+
+fn listed(items: &[String]) -> String {
+    let mut text = items[..items.len().min(MOST_NAMED)].join("; ");
+    if items.len() > MOST_NAMED {
+        text += &format!("; and {} more", items.len() - MOST_NAMED);
+    }
+    text
+}
+
+async fn standard(client: &Client, background: &Background) -> Result<Look> {
+    let secrets = &background.secrets;
+    let (wrong, otherwise) = if let Some(baseline) = &background.baseline {
+        let losses = baseline
+            .losses(client, secrets, &background.changes)
+            .await?;
+        let watched = count(baseline.size(), "row");
+        (losses, format!("all that was up is up ({watched})"))
+    } else {
+        let ailments = Examination::read(client, secrets).await?.ailments();
+        let messages = ailments.into_iter().map(|ailment| ailment.message);
+        let otherwise = "no uplink, DHCP client, default route or BGP connection is down";
+        (messages.collect(), otherwise.into())
+    };
+    if wrong.is_empty() {
+        Ok(Look::new(true, otherwise))
+    } else {
+        Ok(Look::new(false, listed(&wrong)))
+    }
+}
+
+async fn rows(test: &RowsTest, client: &Client, secrets: &DeclaredSecrets) -> Result<Look> {
+    let menu = table::menu(&test.menu);
+    let mut question = Question {
+        conditions: [&test.pick[..], &test.expect].concat(),
+        ..Question::about(menu.clone())
+    };
+    question.check()?;
+    // Where a number of rows is all that matters, the router can count its routes without printing them.
+    if question.is_large() && (test.count.is_some() || test.expect.is_empty()) {
+        let answer = question.count(client).await?;
+        let least = test.count.unwrap_or(1);
+        let seen = format!("found {}, and needs {least}", count(answer.total, "row"));
+        let verdict = Look::new(answer.total >= least, seen);
+        return Ok(unknown_field(test, &menu, &answer).unwrap_or(verdict));
+    }
+    question.conditions.clone_from(&test.pick);
+    let mut answer = question.rows(client).await?;
+    for row in &mut answer.rows {
+        secrets.mark(&menu.path, &mut row.fields);
+    }
+    let verdict = judge(test, &menu, &answer.rows);
+    Ok(unknown_field(test, &menu, &answer).unwrap_or(verdict))
+}
+
+/// A field that is absent counts as unset, or as `no`. So a mistyped one would meet `{establishd: no}`.
+fn unknown_field(test: &RowsTest, menu: &Menu, answer: &Answer) -> Option<Look> {
+    let mut names = test.pick.iter().chain(&test.expect).map(|it| &it.field);
+    let name = names.find(|name| !answer.has_field(menu, name))?;
+    let mut seen = format!("no row of {} has a field `{}`", menu.path, Printable(name));
+    if let Some(meant) = answer.closest_field(menu, name) {
+        seen += &format!(". Did you mean `{}`?", Printable(meant));
+    }
+    Some(Look::new(false, seen))
+}
+
+/// `picked` are the rows that meet the check's `where`.
+fn judge(test: &RowsTest, menu: &Menu, picked: &[Row]) -> Look {
+    if picked.is_empty() {
+        let mut seen = format!("{} has no row", menu.path);
+        for (position, condition) in test.pick.iter().enumerate() {
+            seen += &format!(
+                " {} {condition}",
+                if position == 0 { "with" } else { "and" }
+            );
+        }
+        return Look::new(false, seen);
+    }
+    let mut wrong = Vec::new();
+    for row in picked {
+        let mut expected = test.expect.iter();
+        if let Some(unmet) = expected.find(|condition| !condition.holds(menu, &row.fields)) {
+            wrong.push(shortfall(menu, row, unmet));
+        }
+    }
+    let good = picked.len() - wrong.len();
+    let least = test.count.unwrap_or(picked.len());
+    let mut seen = format!("{good} of {} as expected", count(picked.len(), "row"));
+    if good < least && test.count.is_some() {
+        seen += &format!(", and it needs {least}");
+    }
+    if good < least && !wrong.is_empty() {
+        seen += &format!(": {}", listed(&wrong));
+    }
+    Look::new(good >= least, seen)
+}
+
+/// `` `transit-1` has prefix-count=12 ``.
+fn shortfall(menu: &Menu, row: &Row, unmet: &Condition) -> String {
+    let who = match label(menu, &row.fields) {
+        label if !label.is_empty() => format!("`{label}`"),
+        _ if row.id < Id::NONE => row.id.to_string(),
+        _ => "it".to_owned(),
+    };
+    let field = Printable(&unmet.field);
+    match row.fields.get(&unmet.field) {
+        Some(text) => format!("{who} has {field}={text}"),
+        None => format!("{who} lacks `{field}`"),
+    }
+}
