@@ -163,7 +163,7 @@ fn faults_of_the_router_and_the_configuration_fail_the_whole_call() {
         400
     );
     assert_eq!(
-        client.ok("check_router_health", json!({"routerId": "400"}))["healthy"],
+        client.ok("check_router_health", json!({"routerId": "400"}))["reachable"],
         true
     );
     assert_eq!(
