@@ -84,7 +84,7 @@ fn mistyped_menu(check: &Check) -> Option<Warning> {
 fn unguarded_steps(plan: &Plan, options: &Options) -> Option<Warning> {
     let guard = plan.guard_script.as_ref();
     let is_said = plan.warnings.iter().any(|it| it.is(WarningCode::Unguarded));
-    if options.guard == GuardMode::Off || plan.would_fail() || is_said {
+    if plan.checks.is_empty() || options.guard == GuardMode::Off || plan.would_fail() || is_said {
         return None;
     }
     let end = plan.steps.len();
