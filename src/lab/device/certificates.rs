@@ -13,6 +13,7 @@ use rcgen::{
     Issuer, KeyPair, KeyUsagePurpose, SanType,
 };
 use sha2::{Digest, Sha256};
+use x509_parser::oid_registry::{OID_X509_COMMON_NAME, OID_X509_COUNTRY_NAME, OID_X509_LOCALITY_NAME, OID_X509_ORGANIZATION_NAME, OID_X509_ORGANIZATIONAL_UNIT, OID_X509_STATE_OR_PROVINCE_NAME, Oid};
 use x509_parser::prelude::{FromDer, GeneralName, ParsedExtension, X509Certificate};
 
 use super::Device;
@@ -87,6 +88,40 @@ fn alternative_name(name: &GeneralName) -> Option<String> {
     }
 }
 
+/// The fields that make up the subject, each with its part of a distinguished name.
+const SUBJECT: [(&str, DnType, Oid); 6] = [
+    ("country", DnType::CountryName, OID_X509_COUNTRY_NAME),
+    ("state", DnType::StateOrProvinceName, OID_X509_STATE_OR_PROVINCE_NAME),
+    ("locality", DnType::LocalityName, OID_X509_LOCALITY_NAME),
+    ("organization", DnType::OrganizationName, OID_X509_ORGANIZATION_NAME),
+    ("unit", DnType::OrganizationalUnitName, OID_X509_ORGANIZATIONAL_UNIT),
+    ("common-name", DnType::CommonName, OID_X509_COMMON_NAME),
+];
+
+fn key_usage(certificate: &X509Certificate) -> String {
+    let mut usages = Vec::new();
+    if let Ok(Some(usage)) = certificate.key_usage() {
+        usages.extend([
+            ("digital-signature", usage.value.digital_signature()),
+            ("content-commitment", usage.value.non_repudiation()),
+            ("key-encipherment", usage.value.key_encipherment()),
+            ("data-encipherment", usage.value.data_encipherment()),
+            ("key-agreement", usage.value.key_agreement()),
+            ("key-cert-sign", usage.value.key_cert_sign()),
+            ("crl-sign", usage.value.crl_sign()),
+        ]);
+    }
+    if let Ok(Some(usage)) = certificate.extended_key_usage() {
+        usages.extend([
+            ("tls-server", usage.value.server_auth),
+            ("tls-client", usage.value.client_auth),
+        ]);
+    }
+    usages.retain(|(_, is_given)| *is_given);
+    let names: Vec<&str> = usages.iter().map(|(name, _)| *name).collect();
+    names.join(",")
+}
+
 /// The fields that follow from the certificate itself.
 fn described(certificate: &Certificate) -> Option<Fields> {
     let (_, parsed) = X509Certificate::from_der(&certificate.der).ok()?;
@@ -95,7 +130,7 @@ fn described(certificate: &Certificate) -> Option<Fields> {
     let mut row = Fields::from([
         (PEM, certificate.pem()),
         ("fingerprint", certificate.fingerprint.clone()),
-        ("common-name", certificate.common_name.clone()),
+        ("key-usage", key_usage(&parsed)),
         ("issuer", parsed.issuer().to_string()),
         ("serial-number", hex::encode_upper(parsed.raw_serial())),
         ("days-valid", days.to_string()),
@@ -105,6 +140,11 @@ fn described(certificate: &Certificate) -> Option<Fields> {
         ),
         ("authority", parsed.is_ca().to_string()),
     ]);
+    for (field, _, oid) in &SUBJECT {
+        if let Some(part) = parsed.subject().iter_by_oid(oid).next() {
+            row.set(*field, part.as_str().unwrap_or_default());
+        }
+    }
     for extension in parsed.extensions() {
         match extension.parsed_extension() {
             ParsedExtension::SubjectKeyIdentifier(id) => row.set("skid", hex::encode(id.0)),
@@ -132,14 +172,7 @@ fn described(certificate: &Certificate) -> Option<Fields> {
 fn requested(menu: &Menu, template: &Fields, now: SystemTime) -> Option<CertificateParams> {
     let mut params = CertificateParams::default();
     params.distinguished_name = DistinguishedName::new();
-    for (field, part) in [
-        ("country", DnType::CountryName),
-        ("state", DnType::StateOrProvinceName),
-        ("locality", DnType::LocalityName),
-        ("organization", DnType::OrganizationName),
-        ("unit", DnType::OrganizationalUnitName),
-        ("common-name", DnType::CommonName),
-    ] {
+    for (field, part, _) in SUBJECT {
         if template.has(field) {
             params.distinguished_name.push(part, template.str(field));
         }
@@ -158,6 +191,10 @@ fn requested(menu: &Menu, template: &Fields, now: SystemTime) -> Option<Certific
     for usage in template.canonical(menu, "key-usage").items() {
         match usage {
             b"digital-signature" => params.key_usages.push(KeyUsagePurpose::DigitalSignature),
+            b"content-commitment" => params.key_usages.push(KeyUsagePurpose::ContentCommitment),
+            b"key-encipherment" => params.key_usages.push(KeyUsagePurpose::KeyEncipherment),
+            b"data-encipherment" => params.key_usages.push(KeyUsagePurpose::DataEncipherment),
+            b"key-agreement" => params.key_usages.push(KeyUsagePurpose::KeyAgreement),
             b"key-cert-sign" => {
                 params.key_usages.push(KeyUsagePurpose::KeyCertSign);
                 params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
