@@ -98,13 +98,23 @@ vars: {unused: "${{ secret('unneeded:var') }}"}
 }
 
 #[test]
+fn the_secrets_of_one_sops_file_take_one_run() {
+    read_from_one_sops_file(200);
+}
+
+#[test]
+#[ignore = "sops takes half a minute for a file of this size"]
 fn twenty_thousand_secrets_of_one_sops_file_take_one_run() {
+    read_from_one_sops_file(20_000);
+}
+
+fn read_from_one_sops_file(count: usize) {
     if tools::lacks(&["sops", "age-keygen"]) {
         return;
     }
     let mut world = World::new();
     world.router("edge", Transport::Api, blank());
-    let passwords: Value = (0..20_000)
+    let passwords: Value = (0..count)
         .map(|number| (format!("user{number}"), format!("word{number}")))
         .collect();
     world.write("plain.json", json!({"pppoe": passwords}).to_string());
@@ -124,10 +134,12 @@ fn twenty_thousand_secrets_of_one_sops_file_take_one_run() {
         json!({"command": command, "format": "json"}),
     );
     world.shell("age-keygen -o age.key; sops encrypt --age $(age-keygen -y age.key) plain.json > home/.mikromcp/secrets.json");
-    let row = "{$each: range(20000), name: 'user${{ item }}', password: {secret: 'counted:pppoe.user${{ item }}'}}";
+    let row = "{$each: range(COUNT), name: 'user${{ item }}', password: {secret: 'counted:pppoe.user${{ item }}'}}";
+    let row = row.replace("COUNT", &count.to_string());
     world.write("state.yaml", format!("/ppp/secret: [{row}]"));
     let validated = world.run("validate state.yaml").expect(0);
-    assert!(validated.stdout.contains("20,000 rows"), "{validated}");
+    let summary = validated.stdout.replace(',', "");
+    assert!(summary.contains(&format!("{count} rows")), "{validated}");
     assert_eq!(runs(&world).len(), 1);
 }
 

@@ -13,7 +13,10 @@ use rcgen::{
     Issuer, KeyPair, KeyUsagePurpose, SanType,
 };
 use sha2::{Digest, Sha256};
-use x509_parser::oid_registry::{OID_X509_COMMON_NAME, OID_X509_COUNTRY_NAME, OID_X509_LOCALITY_NAME, OID_X509_ORGANIZATION_NAME, OID_X509_ORGANIZATIONAL_UNIT, OID_X509_STATE_OR_PROVINCE_NAME, Oid};
+use x509_parser::oid_registry::{
+    OID_X509_COMMON_NAME, OID_X509_COUNTRY_NAME, OID_X509_LOCALITY_NAME,
+    OID_X509_ORGANIZATION_NAME, OID_X509_ORGANIZATIONAL_UNIT, OID_X509_STATE_OR_PROVINCE_NAME, Oid,
+};
 use x509_parser::prelude::{FromDer, GeneralName, ParsedExtension, X509Certificate};
 
 use super::Device;
@@ -91,14 +94,26 @@ fn alternative_name(name: &GeneralName) -> Option<String> {
 /// The fields that make up the subject, each with its part of a distinguished name.
 const SUBJECT: [(&str, DnType, Oid); 6] = [
     ("country", DnType::CountryName, OID_X509_COUNTRY_NAME),
-    ("state", DnType::StateOrProvinceName, OID_X509_STATE_OR_PROVINCE_NAME),
+    (
+        "state",
+        DnType::StateOrProvinceName,
+        OID_X509_STATE_OR_PROVINCE_NAME,
+    ),
     ("locality", DnType::LocalityName, OID_X509_LOCALITY_NAME),
-    ("organization", DnType::OrganizationName, OID_X509_ORGANIZATION_NAME),
-    ("unit", DnType::OrganizationalUnitName, OID_X509_ORGANIZATIONAL_UNIT),
+    (
+        "organization",
+        DnType::OrganizationName,
+        OID_X509_ORGANIZATION_NAME,
+    ),
+    (
+        "unit",
+        DnType::OrganizationalUnitName,
+        OID_X509_ORGANIZATIONAL_UNIT,
+    ),
     ("common-name", DnType::CommonName, OID_X509_COMMON_NAME),
 ];
 
-fn key_usage(certificate: &X509Certificate) -> String {
+fn key_usages(certificate: &X509Certificate) -> Vec<&'static str> {
     let mut usages = Vec::new();
     if let Ok(Some(usage)) = certificate.key_usage() {
         usages.extend([
@@ -118,8 +133,7 @@ fn key_usage(certificate: &X509Certificate) -> String {
         ]);
     }
     usages.retain(|(_, is_given)| *is_given);
-    let names: Vec<&str> = usages.iter().map(|(name, _)| *name).collect();
-    names.join(",")
+    usages.into_iter().map(|(name, _)| name).collect()
 }
 
 /// The fields that follow from the certificate itself.
@@ -130,7 +144,6 @@ fn described(certificate: &Certificate) -> Option<Fields> {
     let mut row = Fields::from([
         (PEM, certificate.pem()),
         ("fingerprint", certificate.fingerprint.clone()),
-        ("key-usage", key_usage(&parsed)),
         ("issuer", parsed.issuer().to_string()),
         ("serial-number", hex::encode_upper(parsed.raw_serial())),
         ("days-valid", days.to_string()),
@@ -140,6 +153,10 @@ fn described(certificate: &Certificate) -> Option<Fields> {
         ),
         ("authority", parsed.is_ca().to_string()),
     ]);
+    let usages = key_usages(&parsed);
+    if !usages.is_empty() {
+        row.set("key-usage", usages.join(","));
+    }
     for (field, _, oid) in &SUBJECT {
         if let Some(part) = parsed.subject().iter_by_oid(oid).next() {
             row.set(*field, part.as_str().unwrap_or_default());

@@ -27,7 +27,9 @@ use parking::Spares;
 /// May add steps that park a row on a spare value. A cycle that remains fails its steps.
 pub fn build(steps: &mut Vec<Step>, model: &Model) -> Graph {
     let mut graph = needs(steps);
-    let mut spares = Spares::new(model, steps.len());
+    // A plan that also lists unchanged rows must use the same spares, or it would be stale once saved.
+    let changes = steps.iter().filter(|step| step.is_change()).count();
+    let mut spares = Spares::new(model, changes);
     parking::park_postponed(&mut graph, steps, &mut spares);
     anchors::link(&mut graph, steps);
     let order = match graph.sorted() {
