@@ -4,10 +4,10 @@ COPY . .
 RUN cargo build --locked --release && .ci/notices > THIRD-PARTY-NOTICES
 
 FROM debian:bookworm-slim
-# Roots for routers with public certificates, and zones for maintenance windows.
+# Roots for routers with public certificates, ssh for jump hosts, and zones for maintenance windows.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates tzdata \
+    && apt-get install --yes --no-install-recommends ca-certificates openssh-client tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 65532 --create-home --no-log-init mikromcp \
     && install --directory --owner mikromcp --mode 0700 /home/mikromcp/.mikromcp /state
