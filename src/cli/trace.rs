@@ -32,6 +32,9 @@ struct Packet {
     /// The VLAN tag on its frame
     #[arg(long, value_name = "N")]
     vlan: Option<String>,
+    /// A second tag, inside the first
+    #[arg(long, value_name = "N")]
+    inner_vlan: Option<String>,
     /// Its source
     #[arg(long, value_name = "ADDRESS", required_unless_present = "packets")]
     src: Option<String>,
@@ -69,6 +72,7 @@ impl Packet {
         Probe::from_json(&json!({
             "in": self.port,
             "vlan": self.vlan,
+            "inner-vlan": self.inner_vlan,
             "src": self.src,
             "dst": self.dst,
             "protocol": self.protocol,

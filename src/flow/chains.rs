@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::nat::Translations;
-use super::outcome::{Cause, DeadRule, Hook, Step, Why};
+use super::outcome::{Cause, ChainEnd, DeadRule, Hook, Step, Why};
 use super::packets::{NO_MARK, Ttl};
 use super::pass::{Leg, Pass};
 use super::set::Set;
@@ -139,13 +139,27 @@ impl<'a> Pass<'a> {
                 ended.push(took.clone());
             }
             // `accept established` takes most replies, and a catch-all takes all. Then the rest need not be looked at.
-            if covers.is_all() || took == present || asks_only_for_state(rule) {
+            if covers.is_all()
+                || took == present
+                || (net.is_as_it_stands() && present.is_subset(&covers))
+                || asks_only_for_state(rule)
+            {
                 present -= &covers;
             } else {
                 taken.add(&covers & &present);
             }
             takers.push(Taker { rule, covers, took });
         }
+        let last = if present.is_empty() {
+            takers.last()
+        } else {
+            None
+        };
+        self.record.chain_ends.push(ChainEnd {
+            menu: walk.table.menu(self.family),
+            chain: chain.into(),
+            rule: last.map(|taker| taker.rule.at.id()),
+        });
         walk.stack.pop();
         ended
     }

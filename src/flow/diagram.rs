@@ -128,6 +128,10 @@ impl Store {
         self.is_exhausted |= self.work > MOST_WORK;
     }
 
+    pub fn forget_work(&mut self) {
+        self.work = 0;
+    }
+
     pub fn level(&self, node: Node) -> Level {
         self.headers[node.0 as usize].level
     }

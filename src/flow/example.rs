@@ -116,8 +116,9 @@ impl Router<'_> {
         ];
         let src_port = picker.pick(Field::SrcPort, &ports) as u16;
         let mut probe = Probe {
-            port: net.interface(place.port)?.name.to_string(),
-            vlan: place.tags.last().copied(),
+            port: String::new(),
+            vlan: None,
+            inner_vlan: None,
             src,
             dst,
             protocol,
@@ -130,6 +131,7 @@ impl Router<'_> {
             ) as u8),
             switched,
         };
+        probe.move_to(net, &place);
         probe.detail = Some(picker.pick(Field::Detail, &each(&[probe.usual_detail()])) as u16);
         (!picker.left.is_empty()).then_some(probe)
     }
@@ -215,19 +217,11 @@ impl Router<'_> {
 
     /// The numbers in the fields of a probe; `None` if the router has no such port.
     fn numbers(&self, probe: &Probe) -> Option<Point> {
-        let port = self.net.interface_named(probe.port.as_bytes())?.id;
         let mut numbers = [0; FIELDS];
         let fields = [
             (Field::Family, probe.family() as u128),
             (Field::Switched, probe.switched.into()),
-            (
-                Field::Place,
-                Place {
-                    port,
-                    tags: Vec::from_iter(probe.vlan),
-                }
-                .number(),
-            ),
+            (Field::Place, probe.place(self.net)?.number()),
             (Field::Src, number_of(probe.src)),
             (Field::Dst, number_of(probe.dst)),
             (Field::Protocol, probe.protocol.into()),

@@ -1,6 +1,6 @@
 //! Which packets a rule's matchers select.
 
-use super::packets::Ttl;
+use super::packets::{NO_MARK, Ttl};
 use super::pass::{Leg, Pass};
 use super::set::{Field, Set};
 use crate::base::text::Name;
@@ -61,7 +61,9 @@ impl Pass<'_> {
             Test::Ports(None, ports) => {
                 space.union(packets.ends.iter().map(|end| self.among(&end.port, ports)))
             }
-            Test::Interface(..) | Test::InterfaceList(..) if premises.is_interface_unknown => {
+            Test::Interface(..) | Test::InterfaceList(..)
+                if self.is_blurred_by_vrf(&matcher.test) =>
+            {
                 self.property(rule, matcher)
             }
             Test::Interface(side, name) => packets.interfaces[*side as usize]
@@ -78,6 +80,14 @@ impl Pass<'_> {
             Test::Translated(ends) => {
                 space.union(ends.iter().map(|end| packets.end(*end).translated.clone()))
                     & &packets.tracked(space)
+            }
+            Test::Mark(Mark::Packet, name) if router.net.may_come_marked(self.family, name) => {
+                let marked = |wanted: &[u8]| {
+                    packets.marks[Mark::Packet as usize].matching(space, |mark| *mark == wanted)
+                };
+                let so_far_unmarked = marked(NO_MARK);
+                let as_it_came = self.property(rule, matcher) & &so_far_unmarked;
+                (marked(name.as_bytes()) - &so_far_unmarked) | &as_it_came
             }
             Test::Mark(kind, name) => {
                 packets.marks[*kind as usize].matching(space, |mark| *mark == name.as_bytes())
@@ -110,6 +120,17 @@ impl Pass<'_> {
             }
             Test::Property => self.property(rule, matcher),
             Test::Chance => self.chance(rule, matcher),
+        }
+    }
+
+    fn is_blurred_by_vrf(&self, test: &Test) -> bool {
+        match (&self.router.premises.vrf, test) {
+            (Some(vrf), Test::Interface(side, name)) => {
+                let mut interfaces = self.packets.interfaces[*side as usize].iter();
+                vrf == name
+                    || interfaces.any(|(interface, _)| interface.answers_to(name.as_bytes()))
+            }
+            (vrf, _) => vrf.is_some(),
         }
     }
 
@@ -194,7 +215,8 @@ impl Pass<'_> {
             if policy.is_template && !selected.is_empty() {
                 let name = || "the IPsec policies that peers make when they connect".to_owned();
                 // A policy that covers a packet on its way in covers the reply on its way out.
-                let is_near_end_first = (side == Side::Out) == (self.leg == Leg::First);
+                let is_near_end_first =
+                    (side == Side::Out) == matches!(self.leg, Leg::First | Leg::Later);
                 selected &= &self
                     .space
                     .maybe(key(("template", self.family, is_near_end_first)), name);

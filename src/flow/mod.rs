@@ -18,6 +18,7 @@
 //! the two bounds, and [`Set::unknowns`] names what lies between them.
 
 mod chains;
+mod connection;
 mod dead_rules;
 mod diagram;
 mod example;
@@ -41,11 +42,12 @@ mod trace;
 #[cfg(test)]
 mod tests;
 
+pub use connection::{CLIENT_PORTS, Dial, Exchange};
 pub use fate::Fate;
 pub use outcome::{Cause, DeadRule, Hook, Reply, Step, Why};
 pub use probe::{Headers, Probe};
-pub use router::Router;
+pub use router::{Premises, Router};
 pub(crate) use set::Set;
-pub use set::{Field, Services};
+pub use set::{Field, Services, TCP, UDP};
 pub use space::{Space, TooLarge};
 pub use trace::{Match, ReplyTrace, Trace, Verdict, trace};

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::set::Set;
 use crate::base::text::Text;
+use crate::model::Id;
 use crate::net::RuleRef;
 
 /// A point on a packet's way at which the firewall looks at it.
@@ -34,6 +35,15 @@ pub struct Step {
     pub hook: Hook,
     pub rule: RuleRef,
     pub packets: Set,
+}
+
+/// Where the last of some packets left a chain.
+#[derive(Debug, Clone)]
+pub struct ChainEnd {
+    pub menu: &'static str,
+    pub chain: Text,
+    /// `None` if some may have gone through to its end.
+    pub rule: Option<Id>,
 }
 
 /// Why a packet does not arrive, or its reply does not return.

@@ -4,7 +4,7 @@
 //! out of whatever is recorded afterwards. What 2,000 filter rules let through is a large diagram, and this way
 //! NAT, routing and the reply never have to work through it.
 
-use super::outcome::{Cause, DeadRule, Step};
+use super::outcome::{Cause, ChainEnd, DeadRule, Step};
 use super::packets::{Cases, Endpoint, Packets, Value};
 use super::router::Router;
 use super::set::Set;
@@ -17,6 +17,9 @@ use crate::net::{End, Family, Ranges, RuleRef};
 pub enum Leg {
     First,
     Reply,
+    /// Those of a connection that is open, and the replies to them.
+    Later,
+    LaterReply,
     /// Any packet that a chain may see, of any connection.
     Any,
 }
@@ -35,6 +38,7 @@ pub struct Record {
     pub accepted_by: Vec<(RuleRef, Set)>,
     /// By [`End`], the rules that translated it.
     pub translated_by: [Vec<(RuleRef, Set)>; 2],
+    pub chain_ends: Vec<ChainEnd>,
     /// Each visit to a rule that no packet reached and matched. Kept only for [`Leg::Any`].
     pub misses: Vec<DeadRule>,
 }

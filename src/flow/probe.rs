@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::set::{TCP, UDP};
 use super::space::{SYN, USUAL_TTL, echo_types};
 use crate::catalog::scalar;
-use crate::net::{Family, TCP_FLAGS};
+use crate::net::{Family, Net, Place, TCP_FLAGS};
 
 /// The source port of a probe that names none.
 pub const USUAL_SOURCE_PORT: u16 = 40000;
@@ -21,6 +21,8 @@ pub struct Probe {
     pub port: String,
     /// The VLAN tag on its frame.
     pub vlan: Option<u16>,
+    /// A second tag, inside the first.
+    pub inner_vlan: Option<u16>,
     /// Its source address.
     pub src: IpAddr,
     /// The address that was dialled.
@@ -63,6 +65,23 @@ pub fn has_ports(protocol: u8) -> bool {
 impl Probe {
     pub(crate) fn family(&self) -> Family {
         Family::of(self.src)
+    }
+
+    /// Where it enters; `None` if the router has no such port.
+    pub(crate) fn place(&self, net: &Net) -> Option<Place> {
+        let port = net.interface_named(self.port.as_bytes())?.id;
+        Some(Place {
+            port,
+            tags: self.inner_vlan.into_iter().chain(self.vlan).collect(),
+        })
+    }
+
+    /// Makes it enter at `place`.
+    pub(crate) fn move_to(&mut self, net: &Net, place: &Place) {
+        let mut tags = place.tags.iter().rev().copied();
+        self.port = net.name_of(place.port).to_string();
+        self.vlan = tags.next();
+        self.inner_vlan = tags.next();
     }
 
     pub(crate) fn is_icmp(&self) -> bool {
@@ -121,8 +140,10 @@ impl Serialize for Probe {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("in", &self.port)?;
-        if let Some(vlan) = self.vlan {
-            map.serialize_entry("vlan", &vlan)?;
+        for (name, tag) in [("vlan", self.vlan), ("inner-vlan", self.inner_vlan)] {
+            if let Some(tag) = tag {
+                map.serialize_entry(name, &tag)?;
+            }
         }
         map.serialize_entry("src", &self.src)?;
         map.serialize_entry("dst", &self.dst)?;
@@ -179,6 +200,9 @@ impl fmt::Display for Probe {
         write!(f, "{kind}{protocol} {} on {}", self.headers(), self.port)?;
         if let Some(vlan) = self.vlan {
             write!(f, " vlan {vlan}")?;
+        }
+        if let Some(vlan) = self.inner_vlan {
+            write!(f, " inner-vlan {vlan}")?;
         }
         match self.unusual_detail() {
             Some([_, flags]) if self.protocol == TCP => write!(f, ", flags {}", flag_names(flags))?,

@@ -11,9 +11,10 @@ use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, suggest};
 use crate::net::{protocol_number, tcp_flag};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "in",
     "vlan",
+    "inner-vlan",
     "src",
     "dst",
     "protocol",
@@ -83,6 +84,10 @@ fn parsed<T: FromStr>(text: &str) -> Option<T> {
     text.parse().ok()
 }
 
+fn vlan_id(text: &str) -> Option<u16> {
+    parsed(text).filter(|id| (1..=4094).contains(id))
+}
+
 fn flags(text: &str) -> Option<u16> {
     let bits = text.split(',').map(tcp_flag).collect::<Option<Vec<u8>>>()?;
     Some(bits.into_iter().fold(0, |all, bit| all | u16::from(bit)))
@@ -92,6 +97,7 @@ impl Probe {
     /// Reads `{"in": "ether2", "src": "10.0.0.2", "dst": "10.0.1.2", "protocol": "tcp", "dst-port": 22}`.
     pub fn from_json(json: &Value) -> Result<Self> {
         const PORT: &str = "a port from 0 to 65535";
+        const VLAN: &str = "a VLAN id from 1 to 4094";
         const BYTE: &str = "a number from 0 to 255";
         let Some(map) = json.as_object() else {
             let remedy = r#"Write it as `{"in": "ether2", "src": "10.0.0.2", "dst": "10.0.1.2", "protocol": "icmp"}`."#;
@@ -107,9 +113,8 @@ impl Probe {
         let reader = Reader(map);
         let mut probe = Self {
             port: reader.required("in", "the name of a port", |name| Some(name.to_owned()))?,
-            vlan: reader.optional("vlan", "a VLAN id from 1 to 4094", |id| {
-                parsed(id).filter(|id| (1..=4094).contains(id))
-            })?,
+            vlan: reader.optional("vlan", VLAN, vlan_id)?,
+            inner_vlan: reader.optional("inner-vlan", VLAN, vlan_id)?,
             src: reader.required("src", "one IPv4 or IPv6 address", parsed::<IpAddr>)?,
             dst: reader.required("dst", "one IPv4 or IPv6 address", parsed::<IpAddr>)?,
             protocol: reader.required(
@@ -143,6 +148,9 @@ impl Probe {
             reader.required("dst-port", PORT, parsed::<u16>)?;
         } else {
             reader.refuse(&["src-port", "dst-port"], "protocols that have ports")?;
+        }
+        if probe.inner_vlan.is_some() {
+            reader.required("vlan", VLAN, vlan_id)?;
         }
         if probe.protocol != TCP {
             reader.refuse(&["tcp-flags"], "TCP")?;

@@ -82,8 +82,8 @@ impl<'a> Pass<'a> {
 
         let mut back = Self::new(&self.router, self.family, Leg::Reply, packets);
         // Without a connection, a SYN-ACK or an echo reply is invalid, and anything else opens one of its own.
-        back.packets.state = back.states_of_strangers();
-        if back.packets.state.0.len() > 1 {
+        back.packets.state = Cases::always(space, State::Untracked);
+        if self.is_tracking() {
             let stateless = space.stateless();
             back.packets.state = Cases(vec![
                 (State::Invalid, stateless.complement()),

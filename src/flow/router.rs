@@ -23,8 +23,8 @@ pub struct Premises {
     pub doubtful_lists: HashMap<(Text, Option<u128>), Key>,
     /// The connection may have come through IPsec, NAT or a hotspot that the model does not show.
     pub is_unusual: bool,
-    /// Which interface the firewall sees is not known.
-    pub is_interface_unknown: bool,
+    /// The VRF of the connection's interface. The firewall is said to see the VRF's own interface in its place.
+    pub vrf: Option<Text>,
 }
 
 /// What is costly to work out for each rule anew.

@@ -90,6 +90,11 @@ impl Space {
         self.charge(0)
     }
 
+    /// Starts the count of work anew, for a space that answers many small questions. The bound on memory stays.
+    pub fn renew(&self) {
+        lock(&self.shared().store).forget_work();
+    }
+
     /// Counts work against the bound.
     pub(super) fn charge(&self, work: usize) -> Result<(), TooLarge> {
         let mut store = lock(&self.shared().store);

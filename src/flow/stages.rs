@@ -22,10 +22,14 @@ use crate::net::{Addresses, Effect, End, Family, Hop, Mark, Ranges, Side, State,
 const DISCOVERY: [u8; 8] = [130, 131, 132, 133, 134, 135, 136, 143];
 
 impl Pass<'_> {
+    pub fn is_tracking(&self) -> bool {
+        !is_setting_off(self.router.net.model, menu::TRACKING, "enabled")
+    }
+
     /// The state of packets that belong to no known connection.
     pub fn states_of_strangers(&self) -> Cases<State> {
         let (space, model) = (&self.space, self.router.net.model);
-        if is_setting_off(model, menu::TRACKING, "enabled") {
+        if !self.is_tracking() {
             return Cases::always(space, State::Untracked);
         }
         let mut new = space.new_connections();

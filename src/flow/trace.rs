@@ -11,7 +11,7 @@ use super::set::{Point, Set};
 use super::space::{Space, TooLarge};
 use crate::error::{Code, Error, Result, suggest};
 use crate::model::Id;
-use crate::net::{Address, Family, Net, Place, RuleRef, Side, number_of};
+use crate::net::{Address, Family, Net, RuleRef, Side, number_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -130,30 +130,21 @@ fn at_a_port(net: &Net, probe: &Probe) -> Result<Probe> {
         );
         return Err(Error::new(Code::RowNotFound, message, remedy));
     };
-    let named = Place {
-        port: interface.id,
-        tags: Vec::from_iter(probe.vlan),
-    };
+
     let mut probe = probe.clone();
     if !net.links.is_port(interface)
+        && let Some(named) = probe.place(net)
         && let Ok(end) = net.links.climb(&named).end
-        && let Some(way) = net
-            .ways()
-            .iter()
-            .find(|way| way.climb.end == Ok(end) && way.place.tags.len() < 2)
+        && let Some(way) = net.ways().iter().find(|way| way.climb.end == Ok(end))
     {
-        probe.port = net.name_of(way.place.port).to_string();
-        probe.vlan = way.place.tags.last().copied();
+        probe.move_to(net, &way.place);
     }
     Ok(probe)
 }
 
 /// The lease that is not shown, and that a probe may be dialling.
 fn lease_dialled<'n>(net: &'n Net, probe: &Probe) -> Option<&'n Address<'n>> {
-    let place = Place {
-        port: net.interface_named(probe.port.as_bytes())?.id,
-        tags: Vec::from_iter(probe.vlan),
-    };
+    let place = probe.place(net)?;
     let mut leases = net
         .addresses(Family::V4)
         .iter()
@@ -386,13 +377,10 @@ impl Answers<'_, '_> {
     /// Fills in the interfaces.
     fn add_way(&self, trace: &mut Trace, point: &Point) {
         let (net, probe) = (self.router.net, &trace.probe);
-        let port = net
-            .interface_named(probe.port.as_bytes())
-            .map_or(Id::NONE, |port| port.id);
-        let climb = net.links.climb(&Place {
-            port,
-            tags: Vec::from_iter(probe.vlan),
-        });
+        let Some(place) = probe.place(net) else {
+            return;
+        };
+        let climb = net.links.climb(&place);
         let mut crossed = climb.crossed;
         if probe.switched {
             // A frame for another host goes no higher than the last bridge.

@@ -2,14 +2,12 @@
 
 use std::net::IpAddr;
 
-use super::firewall::InputFirewall;
-use super::link::{IngressPort, Links};
-use super::login;
-use super::tracer::{Start, Tracer};
-use super::{PacketState, Reachability};
+use super::inspection::{Inspection, Start};
+use super::{PacketState, Reachability, login};
 use crate::base::text::Text;
-use crate::catalog;
+use crate::flow::{Dial, Router, Space, TCP};
 use crate::model::Model;
+use crate::net::{Family, Place};
 
 /// Where a client's packets enter a router.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,35 +40,50 @@ impl Arrival {
         port: u16,
         state: PacketState,
     ) -> Reach {
-        let (links, start) = (Links::new(model), Start::default());
-        let mut tracer = Tracer::new(model, &links, &start);
-        let socket = model
-            .rows(catalog::INTERFACES)
-            .find(|row| row.fields.get("default-name") == Some(&self.port));
-        let Some(socket) = socket
-            .map(|row| &**row)
-            .or_else(|| links.named(self.port.as_bytes()))
-        else {
+        let (start, space) = (Start::default(), Space::new(&[]));
+        let net = start.net(model);
+        let mut inspection = Inspection::new(&net, &space, &start);
+        let socket = net
+            .interfaces()
+            .iter()
+            .find(|it| it.row.fields.get("default-name") == Some(&self.port));
+        let Some(socket) = socket.or_else(|| net.interface_named(self.port.as_bytes())) else {
             return Reach::Dropped;
         };
-        let Ok(in_interface) = links
-            .l2_path(&IngressPort {
-                port: socket.id,
-                tags: Vec::from_iter(self.vlan),
-            })
-            .end
-        else {
+        let place = Place {
+            port: socket.id,
+            tags: Vec::from_iter(self.vlan),
+        };
+        let Ok(in_interface) = net.reached_both_ways(&net.links.climb(&place)) else {
             return Reach::Dropped;
         };
-        if tracer.delivery(self.client, self.local, in_interface, true) != Reachability::Safe {
+        let ways_back = inspection.ways_to(self.client);
+        if inspection.delivery((self.client, self.local), in_interface, ways_back)
+            != Reachability::Safe
+        {
             return Reach::Dropped;
         }
-        let connection = tracer.connection(self.client, self.local, port, in_interface, false);
-        let firewall =
-            InputFirewall::new(model, &links, &connection, state, &mut tracer.dependencies);
+        let dial = Dial {
+            family: Family::of(self.client),
+            client: Some(self.client),
+            local: Some(self.local),
+            protocol: Some(TCP),
+            port: Some(port),
+            interface: in_interface,
+            is_direct: true,
+        };
+        let Ok([opening, open]) = Router::new(&net, &space).connect(&dial) else {
+            return Reach::Dropped;
+        };
         let is_new = state == PacketState::New;
-        match firewall.blocker(|hit, _| hit.blocks() || hit.action() == "jump") {
-            Some(hit) if hit.action() == "reject" && is_new => Reach::Refused,
+        let exchange = if is_new { opening } else { open };
+        match exchange
+            .inward
+            .dropped
+            .iter()
+            .find_map(|(cause, _)| cause.rule())
+        {
+            Some(rule) if rule.row.fields.str("action") == "reject" && is_new => Reach::Refused,
             Some(_) => Reach::Dropped,
             None if login::silence(model, service, port).is_some() => Reach::Refused,
             None if service == "www-ssl" && login::certificate(model, service).is_none() => {

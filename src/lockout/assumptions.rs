@@ -4,20 +4,15 @@
 //! A *risk* must not appear, a *need* must not disappear, and a *fixture* must do neither. Each is
 //! known by a hash of what matters about it, so that a change is one going and another coming.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 
 use indexmap::IndexMap;
 
 use super::Reachability;
 use crate::catalog::{Field, INTERFACES, Kind, Menu, Trait};
 use crate::model::{Fields, label};
-
-/// Stands for a value that is only ever compared, and may hold a secret.
-pub type Key = u64;
-
-pub fn key(value: impl Hash) -> Key {
-    foldhash::quality::FixedState::default().hash_one(value)
-}
+use crate::net::RuleRef;
+use crate::net::rows::{Key, key};
 
 /// What the `fields` of a row say, or all of them if there are none. Renaming an interface does not change it.
 pub fn settings_hash(menu: &Menu, row: &Fields, fields: &[&str]) -> Key {
@@ -60,6 +55,10 @@ pub fn describe(menu: &Menu, row: &Fields) -> String {
             menu.path
         ),
     }
+}
+
+pub fn describe_rule(rule: &RuleRef) -> String {
+    format!("rule `{}` in {}", rule.label(), rule.menu)
 }
 
 /// Something that bears on the connection in a way that we cannot work out.

@@ -4,13 +4,14 @@ use std::hash::Hash;
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::assumptions::{delicate_hash, describe, settings_hash};
-use super::link::{BONDS, PEERS, PORTS};
-use super::packet::Connection;
-use super::tracer::Tracer;
-use super::unmodelled::{self, IPSEC_POLICIES};
-use super::{Family, PacketState, bytes, enabled, name_of, number};
+use super::inspection::Inspection;
+use super::unmodelled;
 use crate::catalog::{self, INTERFACES, MenuTrait};
-use crate::model::{Fields, Row, Table};
+use crate::flow::{Dial, UDP};
+use crate::model::{Fields, Id, Row, Table};
+use crate::net::menu::{BONDS, IPSEC_POLICIES, PEERS, PORTS};
+use crate::net::rows::{bytes, enabled, name_of, number};
+use crate::net::{Family, Interface};
 
 /// The interface types whose forwarding is modelled.
 const MODELLED: [&str; 4] = ["ether", "bridge", "vlan", "bond"];
@@ -18,12 +19,12 @@ const MODELLED: [&str; 4] = ["ether", "bridge", "vlan", "bond"];
 /// Stands for a tunnel's far end when that is not known: only a default route leads there.
 const SOMEWHERE: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 0, 8));
 
-pub fn is_modelled(interface: &Row) -> bool {
-    MODELLED.contains(&interface.fields.str("type"))
+pub fn is_modelled(interface: &Interface) -> bool {
+    MODELLED.contains(&interface.kind)
 }
 
-fn is_tunnel(interface: &Row) -> bool {
-    let kind = interface.fields.str("type");
+fn is_tunnel(interface: &Interface) -> bool {
+    let kind = interface.kind;
     // The loopback interface has no menu.
     if is_modelled(interface) || kind == "loopback" {
         return false;
@@ -44,18 +45,16 @@ fn far_end(row: &Row) -> Option<IpAddr> {
         .find_map(|field| row.fields.str(field).parse().ok())
 }
 
-impl<'a> Tracer<'a> {
+impl<'a> Inspection<'a> {
     /// Notes an interface that our frames cross, and whatever carries it.
-    pub fn note_interface(&mut self, interface: &'a Row) {
+    pub fn note_interface(&mut self, interface: &'a Interface<'a>) {
         if !self.noted.insert(interface.id) {
             return;
         }
-        self.dependencies
-            .links
-            .extend(self.links.aliases(interface));
+        self.dependencies.links.extend(interface.aliases().cloned());
         let own = self.own_row(interface);
-        if let Some((_, Some(port))) = self.links.master(interface)
-            && let Some(table) = self.model.table(PORTS)
+        if let Some(port) = interface.port
+            && let Some(table) = self.net.model.table(PORTS)
         {
             self.note_delicate(interface, table, port);
         }
@@ -65,10 +64,10 @@ impl<'a> Tracer<'a> {
             }
             Some((table, row)) => {
                 self.note_row(table, row);
-                if let Some(carrier) = self.links.named(bytes(&row.fields, "interface")) {
-                    let subject = format!("the carrier of `{}`", name_of(interface));
+                if let Some(carrier) = self.net.interface_named(bytes(&row.fields, "interface")) {
+                    let subject = format!("the carrier of `{}`", interface.name);
                     self.assumptions.need((interface.id, carrier.id), subject);
-                    self.note_carrier(carrier);
+                    self.note_carrier(carrier.id);
                 }
             }
             None => {}
@@ -79,21 +78,22 @@ impl<'a> Tracer<'a> {
     }
 
     /// The row of `interface` in the menu of its type.
-    fn own_row(&self, interface: &Row) -> Option<(&'a Table, &'a Row)> {
+    fn own_row(&self, interface: &Interface) -> Option<(&'a Table, &'a Row)> {
         let mut tables = self
+            .net
             .model
             .tables()
             .filter(|table| table.menu().is(MenuTrait::Interface));
-        tables.find_map(|table| Some((table, self.links.own_row(&table.menu().path, interface)?)))
+        tables.find_map(|table| Some((table, &**table.named(interface.name.as_bytes())?)))
     }
 
     /// Notes the settings in `row` that can stop the frames of `interface`, unless they are the defaults.
-    fn note_delicate(&mut self, interface: &Row, table: &Table, row: &Row) {
+    fn note_delicate(&mut self, interface: &Interface, table: &Table, row: &Row) {
         let menu = table.menu();
         let settings = delicate_hash(menu, &row.fields);
         // The far end of a bond must agree with it, even with its defaults.
         if menu.path == BONDS || settings != delicate_hash(menu, &Fields::default()) {
-            let subject = format!("interface `{}`", name_of(interface));
+            let subject = format!("interface `{}`", interface.name);
             self.assumptions.fixture(
                 (interface.id, settings),
                 subject,
@@ -123,7 +123,7 @@ impl<'a> Tracer<'a> {
                 continue;
             };
             for name in field.names(text) {
-                if let Some((table, row)) = self.model.referent(field, name)
+                if let Some((table, row)) = self.net.model.referent(field, name)
                     && table.menu().path != INTERFACES
                 {
                     self.note_row(table, row);
@@ -133,35 +133,33 @@ impl<'a> Tracer<'a> {
     }
 
     /// Notes the ports that feed an interface which carries another.
-    pub fn note_carrier(&mut self, carrier: &'a Row) {
+    pub fn note_carrier(&mut self, carrier: Id) {
+        let Some(carrier) = self.net.interface(carrier) else {
+            return;
+        };
         self.note_interface(carrier);
-        for ingress in self.links.ingresses(carrier) {
+        for ingress in self.net.links.places_of(carrier.id) {
             if self.follow_frames(&ingress).is_ok() {
                 self.assumptions.need(
                     (carrier.id, &ingress),
-                    format!("the link under `{}`", name_of(carrier)),
+                    format!("the link under `{}`", carrier.name),
                 );
             }
         }
     }
 
-    fn note_tunnel(&mut self, tunnel: &'a Row, own: Option<&'a Row>) {
-        self.dependencies.tunnels.insert(name_of(tunnel));
-        let peers = enabled(self.model, PEERS)
+    fn note_tunnel(&mut self, tunnel: &'a Interface<'a>, own: Option<&'a Row>) {
+        self.dependencies.tunnels.insert(tunnel.name.clone());
+        let peers = enabled(self.net.model, PEERS)
             .filter(|peer| unmodelled::is_our_peer(&self.dependencies, &peer.fields));
         let far_end = peers.chain(own).find_map(far_end);
         let udp_port = own.and_then(|own| number(&own.fields, "listen-port"));
-        self.note_underlay(
-            tunnel.id,
-            &format!("`{}`", name_of(tunnel)),
-            far_end,
-            udp_port,
-        );
+        self.note_underlay(tunnel.id, &format!("`{}`", tunnel.name), far_end, udp_port);
     }
 
     /// Notes what carries the IPsec tunnel that our replies are sent through, if there is one.
     pub fn note_ipsec(&mut self) {
-        let policy = enabled(self.model, IPSEC_POLICIES)
+        let policy = enabled(self.net.model, IPSEC_POLICIES)
             .find(|policy| unmodelled::is_our_policy(&self.dependencies, &policy.fields));
         if let Some(policy) =
             policy.filter(|policy| matches!(policy.fields.str("action"), "" | "encrypt"))
@@ -180,43 +178,50 @@ impl<'a> Tracer<'a> {
         udp_port: Option<u16>,
     ) {
         let target = far_end.unwrap_or(SOMEWHERE);
-        let routes = self.routes(target);
-        for hop in routes
-            .to(target, &mut self.dependencies)
-            .unwrap_or_default()
-        {
+        let (net, family) = (self.net, Family::of(target));
+        for hop in self.ways_to(target).unwrap_or_default() {
+            let Some(interface) = net.interface(hop.interface) else {
+                continue;
+            };
             self.note_hop(&hop, &format!("the far end of {name}"));
-            self.note_carrier(hop.interface);
-            let address = routes
-                .addresses
+            self.note_carrier(interface.id);
+            let address = net
+                .addresses(family)
                 .iter()
-                .find(|address| address.interface.id == hop.interface.id);
+                .find(|address| address.interface == interface.id);
             let local = address.map(|address| address.own);
             self.assumptions.need(
                 (&tunnel, local),
-                format!("the address of `{}`", name_of(hop.interface)),
+                format!("the address of `{}`", interface.name),
             );
-            let outer = self.outline(
-                Family::for_address(target),
-                far_end,
+            let dial = Dial {
+                family,
+                client: far_end,
                 local,
-                udp_port,
-                Some(hop.interface),
-            );
-            let outer = self.complete(Connection {
-                protocol: udp_port.map(|_| "udp"),
-                ..outer
-            });
-            for state in [PacketState::New, PacketState::Established] {
-                for path in [outer.family.raw, outer.family.filter] {
+                protocol: udp_port.map(|_| UDP),
+                port: udp_port,
+                interface,
+                is_direct: true,
+            };
+            let Ok(exchanges) = self.connect(&dial, false) else {
+                self.assumptions.risk(
+                    "too large",
+                    format!("what carries {name}"),
+                    "has too many rules to follow",
+                );
+                continue;
+            };
+            for (state, exchange) in exchanges.iter().enumerate() {
+                for path in [family.raw(), family.filter()] {
                     self.note_rules(
                         path,
-                        outer.packet(state),
+                        exchange,
+                        (state, false),
                         "may drop the tunnel that we come in through",
                     );
                 }
             }
-            self.note_detours(&outer);
+            self.note_detours(family, &exchanges);
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::net::IpAddr;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::packet::Connection;
+use super::connection::Connection;
 use crate::base::text::{Name, Text};
-use crate::model::Fields;
+use crate::model::{Fields, Id};
+use crate::net::rows::items;
 
 /// What was consulted. A change to anything else cannot alter the outcome.
 #[derive(Clone, Default)]
@@ -16,6 +17,10 @@ pub struct Dependencies {
     pub chains: HashSet<(Name, Text, bool)>,
     /// The address lists that the rules in those chains ask about.
     pub address_lists: HashSet<Text>,
+    /// The marks that they ask about.
+    pub marks: HashSet<Text>,
+    /// By menu and chain, the rules after which no packet of a connection is left in it. `None` is its end.
+    pub chain_ends: HashMap<(&'static str, Text), HashSet<Option<Id>>>,
     /// Both ends, and the gateways between them.
     pub addresses: HashSet<IpAddr>,
     /// The interfaces that frames cross, and the lists that hold them.
@@ -33,6 +38,8 @@ pub struct Dependencies {
     pub uses_policy_routing: bool,
     /// The replies leave by another interface than the one that we come in through.
     pub is_asymmetric: bool,
+    /// The engine took every connection through routing, so the routing rules and tables need not be assumed.
+    pub follows_routing: bool,
     /// NAT may pass the connection to another port.
     pub is_translated: bool,
 }
@@ -40,7 +47,7 @@ pub struct Dependencies {
 impl Dependencies {
     /// Whether an item of `field` names an interface that we cross, or a list that holds one.
     pub fn is_crossed(&self, row: &Fields, field: &str) -> bool {
-        super::items(row, field).any(|name| self.links.contains(name))
+        items(row, field).any(|name| self.links.contains(name))
     }
 
     pub fn clients(&self) -> impl Iterator<Item = IpAddr> {

@@ -1,14 +1,14 @@
 //! Whether a step comes near what the connection depends on, without following the connection again.
 
+use super::connection::{End, entrances};
 use super::dependencies::Dependencies;
-use super::firewall::{entrances, is_inert};
-use super::link::{BONDS, BRIDGE_VLANS, LISTS, MEMBERS, PORTS, VLANS};
-use super::login::{SERVICES, WEB_SERVER};
-use super::packet::{End, Packet};
-use super::route::{adds_default_route, destination, span};
-use super::{Family, Impact, bytes, counts, covers, items, number, unmodelled};
+use super::login::WEB_SERVER;
+use super::{Impact, counts, covers, unmodelled};
 use crate::catalog::{GROUPS, INTERFACES, Menu, MenuTrait, Trait, USERS, scalar};
-use crate::model::{Fields, Model};
+use crate::model::{Fields, Id, Model, Prepared};
+use crate::net::menu::{BONDS, BRIDGE_VLANS, LISTS, MEMBERS, PORTS, SERVICES, VLANS};
+use crate::net::rows::{bytes, is_off, items, number};
+use crate::net::{Action, Family, Mark, adds_default_route, destination, matchers, span};
 
 const QUEUES: &str = "/queue/simple";
 
@@ -48,7 +48,7 @@ pub fn can_readdress(menu: &Menu) -> bool {
     let path = menu.path.as_str();
     path == SERVICES
         || Family::having(path)
-            .is_some_and(|it| [it.address, it.dhcp_client, it.nat].contains(&path))
+            .is_some_and(|it| [it.address(), it.dhcp_client(), it.nat()].contains(&path))
 }
 
 /// What one step does to one row.
@@ -137,7 +137,7 @@ impl Touch<'_> {
                 || dependencies
                     .addresses
                     .iter()
-                    .any(|address| Family::for_address(*address) == family);
+                    .any(|address| Family::of(*address) == family);
             return if is_ours {
                 self.of_family_row(family, row)
             } else {
@@ -251,7 +251,7 @@ impl Touch<'_> {
             ))
     }
 
-    fn of_family_row(&self, family: &Family, row: &Fields) -> Impact {
+    fn of_family_row(&self, family: Family, row: &Fields) -> Impact {
         let (path, dependencies) = (self.menu.path.as_str(), self.dependencies);
         let connections = || {
             dependencies
@@ -259,7 +259,7 @@ impl Touch<'_> {
                 .iter()
                 .filter(|ours| ours.family == family)
         };
-        if path == family.address {
+        if path == family.address() {
             let holds = |(own, network): (_, ipnet::IpNet)| {
                 dependencies
                     .addresses
@@ -268,7 +268,7 @@ impl Touch<'_> {
             };
             let is_ours = span(row).is_some_and(holds) || self.is_blind;
             direct_if(is_ours).max(indirect_if(self.is_crossed(row, "interface")))
-        } else if path == family.route {
+        } else if path == family.route() {
             let holds = |net: ipnet::IpNet| {
                 dependencies
                     .addresses
@@ -278,26 +278,103 @@ impl Touch<'_> {
             direct_if(
                 destination(family, row).is_some_and(holds) || dependencies.addresses.is_empty(),
             )
-        } else if path == family.dhcp_client {
+        } else if path == family.dhcp_client() {
             let is_ours = self.is_crossed(row, "interface") || self.is_exit(row, "interface");
             direct_if(is_ours || self.competes_for_default_route(row))
-        } else if path == family.address_list {
+        } else if path == family.address_list() {
             direct_if(connections().any(|ours| {
                 self.lists(row, &ours.client, true) || self.lists(row, &ours.router, false)
             }))
         } else {
             let sees_inbound = self.enters(path, row, false);
             let sees_replies = self.enters(path, row, true);
-            let is_matched = |packet: Packet| packet.matches(self.menu, row).is_some();
+            let matchers = if sees_inbound || sees_replies {
+                matchers(self.menu, family, row)
+            } else {
+                Vec::new()
+            };
             let matches = connections().any(|ours| {
-                (sees_inbound && ours.inbound().any(is_matched))
-                    || (sees_replies && is_matched(ours.reply()))
+                (sees_inbound && ours.may_match(&matchers, false))
+                    || (sees_replies && ours.may_match(&matchers, true))
             });
-            direct_if(matches && !is_inert(row)).max(indirect_if(!matches!(
+            let only_counts = matches!(
+                row.str("action"),
+                "log" | "passthrough" | "fasttrack-connection"
+            );
+            // Whether any rule sets a packet mark decides whether it may come from elsewhere.
+            let is_asked_about = dependencies.marks.contains(bytes(row, "new-packet-mark"));
+            direct_if((matches && !only_counts) || is_asked_about).max(indirect_if(!matches!(
                 row.str("chain"),
                 "forward" | "srcnat" | "postrouting"
             )))
         }
+    }
+
+    /// Whether a write to a firewall rule that matches our packets still leaves their fate as it is.
+    /// `is_in` says that they all get through as things stand.
+    pub fn changes_nothing(&self, write: &Prepared, is_in: bool) -> bool {
+        let path = self.menu.path.as_str();
+        let Some(family) = Family::having(path).filter(|family| family.rules().contains(&path))
+        else {
+            return false;
+        };
+        let mut rules = self.old.into_iter().chain(self.new);
+        if self.is_blind
+            || rules.any(|rule| {
+                self.dependencies
+                    .marks
+                    .contains(bytes(rule, "new-packet-mark"))
+            })
+        {
+            return false;
+        }
+        // One more `accept` in the filter can only let more through.
+        let accepts = self
+            .new
+            .is_some_and(|rule| Action::of(rule) == Action::Accept);
+        if is_in && accepts && self.old.is_none() && path == family.filter() {
+            return true;
+        }
+        let own_id = write.old.as_ref().map(|row| row.id);
+        let was_idle = self
+            .old
+            .is_none_or(|rule| self.goes_unnoticed(rule) || self.is_past_our_end(rule, own_id));
+        let is_idle = |rule| {
+            self.goes_unnoticed(rule)
+                || self.is_past_our_end(rule, write.position().unwrap_or(own_id))
+        };
+        was_idle && self.new.is_none_or(is_idle)
+    }
+
+    /// Whether a rule only fills a list, or sets a mark, that no rule on our way asks about.
+    fn goes_unnoticed(&self, rule: &Fields) -> bool {
+        match Action::of(rule) {
+            Action::AddToList(_, list) => !self.dependencies.address_lists.contains(list),
+            Action::Mark(Mark::Connection | Mark::Packet, _) => {
+                self.dependencies.marks.is_empty() && !is_off(rule, "passthrough")
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether all our packets have left the chain of `rule` before they get to the row `place`, or with `None` to
+    /// the end of the table.
+    fn is_past_our_end(&self, rule: &Fields, place: Option<Id>) -> bool {
+        let chain = (self.menu.path.as_str(), bytes(rule, "chain"));
+        let mut known = self.dependencies.chain_ends.iter();
+        let Some((_, ends)) = known.find(|((menu, name), _)| (*menu, name.as_bytes()) == chain)
+        else {
+            return true;
+        };
+        if ends.contains(&None) || place.is_none() {
+            return !ends.contains(&None);
+        }
+        let earlier = self
+            .model
+            .rows(chain.0)
+            .take_while(|row| Some(row.id) != place);
+        let passed = earlier.filter(|row| ends.contains(&Some(row.id)));
+        passed.take(ends.len()).count() == ends.len()
     }
 
     /// Whether an address-list row can change which lists hold `end`.

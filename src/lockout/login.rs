@@ -4,12 +4,13 @@ use std::net::IpAddr;
 
 use super::assumptions::{Assumptions, settings_hash};
 use super::dependencies::Dependencies;
-use super::{Reachability, Session, bytes, covers, items, name_of, named};
+use super::{Reachability, Session, covers};
 use crate::base::text::Text;
 use crate::catalog::{CERTIFICATES, GROUPS, USERS};
 use crate::model::{Fields, Model, Row};
+use crate::net::menu::SERVICES;
+use crate::net::rows::{bytes, items, name_of, named, number};
 
-pub const SERVICES: &str = "/ip/service";
 pub const WEB_SERVER: &str = "/ip/service/webserver";
 
 /// From 7.19 the menu also has a dynamic row of the same name for each open connection.
@@ -37,7 +38,7 @@ pub fn silence(model: &Model, name: &str, port: u16) -> Option<String> {
     let is_off = |row: &Fields| matches!(row.str(rest), "false" | "no");
     if !fields.is_enabled() {
         Some(format!("service `{name}` is disabled"))
-    } else if super::number(fields, "port") != Some(port) {
+    } else if number(fields, "port") != Some(port) {
         Some(format!("service `{name}` no longer listens on port {port}"))
     } else if name.starts_with("www") && model.rows(WEB_SERVER).any(|row| is_off(&row.fields)) {
         Some(format!("`{rest}` is off in {WEB_SERVER}"))

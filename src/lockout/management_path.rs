@@ -1,15 +1,24 @@
 //! The way in as a whole: found once, and judged again after each step that comes near it.
 
 use super::assumptions::Assumptions;
+use super::connection::Connection;
 use super::dependencies::Dependencies;
-use super::link::{BRIDGES, IngressPort, Links};
+use super::impact::Touch;
+use super::inspection::{Inspection, Start};
 use super::login::Account;
 use super::origins::{self, Origin, prefer, service_port};
 use super::reads::unsearched_routes;
-use super::tracer::{Start, Tracer};
-use super::{Family, IPV4, IPV6, Impact, Reachability, Session, unmodelled, whereabouts};
+use super::{Impact, Reachability, Session, unmodelled, whereabouts};
 use crate::catalog::Menu;
-use crate::model::{Fields, Model};
+use crate::flow::Space;
+use crate::model::{Fields, Model, Prepared};
+use crate::net::menu::{BRIDGES, IPSEC_POLICIES};
+use crate::net::rows::named;
+use crate::net::{Family, Net, Place};
+
+/// After this many judged steps, a rule that provably changes nothing for us is guarded without being judged.
+/// Each judgement goes through the whole chain, so thousands of them would take quadratic time.
+const MOST_NEEDLESS_JUDGEMENTS: usize = 16;
 
 /// What following the origins through one state of the router gives.
 struct Trace {
@@ -20,7 +29,7 @@ struct Trace {
 
 /// The size of a route table that the way in needs, and that was too large to be read.
 fn too_many_routes(model: &Model) -> Option<usize> {
-    unsearched_routes(model, IPV4.route).or(unsearched_routes(model, IPV6.route))
+    unsearched_routes(model, Family::V4.route()).or(unsearched_routes(model, Family::V6.route()))
 }
 
 /// Predicts whether a change locks us out.
@@ -32,6 +41,11 @@ pub struct ManagementPath {
     session: Session,
     account: Account,
     start: Start,
+    /// The premises of the origins are sets of this space.
+    space: Space,
+    /// How many steps have been taken in, and whether our packets got through after the last.
+    judged: usize,
+    is_in: bool,
     origins: Vec<Origin>,
     /// As before any step.
     assumptions: Assumptions,
@@ -42,10 +56,10 @@ pub struct ManagementPath {
 impl ManagementPath {
     /// Works out how we got in. `model` is the router before any step.
     pub fn find(model: &Model, session: &Session) -> Self {
-        let links = Links::new(model);
-        let start = Start::new(model, &links);
+        let (start, space) = (Start::new(model), Space::new(&[]));
+        let net = start.net(model);
         let account = Account::new(model, session);
-        let mut origins = origins::explore(&mut Tracer::new(model, &links, &start), session);
+        let mut origins = origins::explore(&mut Inspection::new(&net, &space, &start), session);
         origins.retain(|origin| account.judge(model, session, origin.client) == Reachability::Safe);
         // Without the routes, a connected network may look like the way back when a learned route is.
         if too_many_routes(model).is_some() {
@@ -55,11 +69,14 @@ impl ManagementPath {
             session: session.clone(),
             account,
             start,
+            space,
+            judged: 0,
+            is_in: true,
             origins,
             assumptions: Assumptions::default(),
             dependencies: Dependencies::default(),
         };
-        let trace = path.follow(model, &path.origins, Dependencies::default());
+        let trace = path.follow(&net, &path.origins, Dependencies::default());
         path.assumptions = trace.assumptions;
         path.dependencies = trace.dependencies;
         path
@@ -78,7 +95,32 @@ impl ManagementPath {
         old: Option<&Fields>,
         new: Option<&Fields>,
     ) -> Impact {
-        super::impact::Touch {
+        self.touch(model, menu, old, new).impact()
+    }
+
+    /// The same for a write whose place in its chain is known.
+    pub fn impact_of(&self, model: &Model, menu: &Menu, write: &Prepared) -> Impact {
+        let [old, new] = [&write.old, &write.new].map(|row| row.as_ref().map(|row| &row.fields));
+        let touch = self.touch(model, menu, old, new);
+        match touch.impact() {
+            Impact::Direct
+                if self.judged >= MOST_NEEDLESS_JUDGEMENTS
+                    && touch.changes_nothing(write, self.is_in) =>
+            {
+                Impact::Unmodelled
+            }
+            impact => impact,
+        }
+    }
+
+    fn touch<'t>(
+        &'t self,
+        model: &'t Model,
+        menu: &'t Menu,
+        old: Option<&'t Fields>,
+        new: Option<&'t Fields>,
+    ) -> Touch<'t> {
+        Touch {
             model,
             menu,
             old,
@@ -86,7 +128,6 @@ impl ManagementPath {
             dependencies: &self.dependencies,
             is_blind: self.origins.is_empty(),
         }
-        .impact()
     }
 
     /// Whether we could still work with the router in this state.
@@ -104,7 +145,8 @@ impl ManagementPath {
                 None => "the router does not show which address we connect from".into(),
             });
         }
-        let trace = self.follow(model, &self.origins, Dependencies::default());
+        let net = self.start.net(model);
+        let trace = self.follow(&net, &self.origins, Dependencies::default());
         let mut best = trace
             .verdict
             .and(trace.assumptions.added_since(&self.assumptions))
@@ -112,9 +154,9 @@ impl ManagementPath {
         if best == Reachability::Safe {
             return best;
         }
-        for (origins, is_sure) in self.reconnections(model) {
+        for (origins, is_sure) in self.reconnections(&net) {
             // A new path need not keep what the old one relied on, so only new risks count.
-            let trace = self.follow(model, &origins, Dependencies::default());
+            let trace = self.follow(&net, &origins, Dependencies::default());
             let mut verdict = trace
                 .verdict
                 .and(trace.assumptions.added_since(&self.assumptions));
@@ -133,9 +175,16 @@ impl ManagementPath {
     pub fn advance(&mut self, model: &Model) {
         let mut dependencies = std::mem::take(&mut self.dependencies);
         let before = std::mem::take(&mut dependencies.connections);
-        dependencies = self.follow(model, &self.origins, dependencies).dependencies;
-        for (origins, _) in self.reconnections(model) {
-            dependencies = self.follow(model, &origins, dependencies).dependencies;
+        dependencies.chain_ends.clear();
+        let net = self.start.net(model);
+        let trace = self.follow(&net, &self.origins, dependencies);
+        self.judged += 1;
+
+        self.is_in = trace.verdict == Reachability::Safe
+            && trace.assumptions.added_since(&self.assumptions) == Reachability::Safe;
+        dependencies = trace.dependencies;
+        for (origins, _) in self.reconnections(&net) {
+            dependencies = self.follow(&net, &origins, dependencies).dependencies;
         }
         if dependencies.connections.is_empty() {
             dependencies.connections = before;
@@ -143,38 +192,41 @@ impl ManagementPath {
         self.dependencies = dependencies;
     }
 
-    /// Follows each of `origins` through `model`, and adds what that consults to `dependencies`.
-    fn follow(&self, model: &Model, origins: &[Origin], dependencies: Dependencies) -> Trace {
-        let session = &self.session;
-        let links = Links::new(model);
-        let mut tracer = Tracer::new(model, &links, &self.start);
-        tracer.dependencies = dependencies;
+    /// Follows each of `origins` through `net`, and adds what that consults to `dependencies`.
+    fn follow(&self, net: &Net, origins: &[Origin], dependencies: Dependencies) -> Trace {
+        let (session, model) = (&self.session, net.model);
+        let mut inspection = Inspection::new(net, &self.space, &self.start);
+        inspection.dependencies = dependencies;
         if let Some((Some(host), _)) = session.reconnect {
-            tracer.dependencies.addresses.insert(host);
+            inspection.dependencies.addresses.insert(host);
         }
         let mut verdicts = Vec::new();
         for origin in origins {
-            let path = origin.judge(&mut tracer, session);
+            let path = origin.judge(&mut inspection, session);
             verdicts.push(path.and(self.account.judge(model, session, origin.client)));
         }
         if origins.is_empty() {
-            self.follow_blindly(&mut tracer);
+            self.follow_blindly(&mut inspection);
         }
-        tracer.note_ipsec();
-        let Tracer {
+        inspection.note_ipsec();
+        let Inspection {
             mut dependencies,
             mut assumptions,
             ..
-        } = tracer;
+        } = inspection;
         let crosses_bridge = dependencies
             .links
             .iter()
-            .any(|name| super::named(model, BRIDGES, name.as_bytes()).is_some());
+            .any(|name| named(model, BRIDGES, name.as_bytes()).is_some());
         if origins.is_empty() || crosses_bridge {
             dependencies.menus.insert(BRIDGES.into());
         }
         self.account
             .note(model, session, &mut dependencies, &mut assumptions);
+        dependencies.follows_routing = !origins.is_empty()
+            && origins.iter().all(Origin::is_followed_whole)
+            && dependencies.tunnels.is_empty()
+            && !dependencies.menus.contains(IPSEC_POLICIES);
         unmodelled::note(model, &dependencies, &mut assumptions);
         let verdict = Reachability::of_paths(verdicts).unwrap_or(Reachability::Safe);
         Trace {
@@ -185,26 +237,25 @@ impl ManagementPath {
     }
 
     /// Without an origin nothing can be judged, but our port still tells which rules may be about us.
-    fn follow_blindly(&self, tracer: &mut Tracer) {
-        let clients = whereabouts::clients(tracer.model, &self.session);
-        let port = service_port(tracer.model, &self.session);
+    fn follow_blindly(&self, inspection: &mut Inspection) {
+        let clients = whereabouts::clients(inspection.net.model, &self.session);
+        let port = service_port(inspection.net.model, &self.session);
         if clients.is_empty() {
-            tracer.vague_connection(IPV4, None, port);
-            tracer.vague_connection(IPV6, None, port);
+            for family in Family::BOTH {
+                inspection.note_connection(Connection::vague(family, None, port));
+            }
         }
         for client in clients {
-            tracer.vague_connection(Family::for_address(client), Some(client), port);
+            inspection.note_connection(Connection::vague(Family::of(client), Some(client), port));
         }
     }
 
     /// The origins that `--reconnect` stands for, and whether it surely means them.
-    fn reconnections(&self, model: &Model) -> Vec<(Vec<Origin>, bool)> {
+    fn reconnections(&self, net: &Net) -> Vec<(Vec<Origin>, bool)> {
         let Some((host, port)) = self.session.reconnect else {
             return Vec::new();
         };
-        let links = Links::new(model);
-        let tracer = Tracer::new(model, &links, &self.start);
-        let listening = service_port(model, &self.session);
+        let listening = service_port(net.model, &self.session);
         let mut found = Vec::new();
         let Some(first) = self.origins.first() else {
             return found;
@@ -217,18 +268,18 @@ impl ManagementPath {
         };
         let mut moved = self.origins.clone();
         for origin in &mut moved {
-            origin.port = port;
+            origin.move_to(port);
         }
         if host == self.session.host || host.is_none() {
             found.push((moved.clone(), is_port_sure));
         }
-        let routes = tracer.routes(
+        let family = Family::of(
             host.filter(|host| !host.is_loopback())
                 .unwrap_or(first.client),
         );
         let is_direct = self.session.host == Some(first.local);
-        let mut addresses: Vec<_> = routes
-            .addresses
+        let mut addresses: Vec<_> = net
+            .configured_addresses(family)
             .iter()
             .filter(|address| Some(address.own) == host || !is_direct)
             .collect();
@@ -248,11 +299,10 @@ impl ManagementPath {
                 && first.is_adjacent
                 && let Some(client) = address.network.hosts().rev().find(|host| *host != local)
             {
-                let ingresses = links.ingresses(address.interface);
+                let ingresses = net.links.places_of(address.interface);
                 for origin in &mut readdressed {
-                    let is_same_port = |new: &&IngressPort| {
-                        origin.ingresses.iter().any(|old| old.port == new.port)
-                    };
+                    let is_same_port =
+                        |new: &&Place| origin.ingresses.iter().any(|old| old.port == new.port);
                     origin.ingresses = ingresses.iter().filter(is_same_port).cloned().collect();
                     origin.client = client;
                 }

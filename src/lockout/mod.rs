@@ -10,13 +10,14 @@
 //! 4. **If it does, do we still get in?** Each origin is followed again through the router as the
 //!    step leaves it (`management_path`). We are safe if all get in, and lost if none does.
 //!
-//! Following a connection is the work of the `tracer`. It goes from the port up through bridges,
-//! bonds and VLANs (`link`) to an address and a route back (`route`), through raw and filter
-//! (`firewall`, `packet`), to the service and our account (`login`).
+//! Following a connection is one question to the engine in `flow`, which `inspection` puts. The packets that got in
+//! before any step, with the values that the free variables must have had for it, are the *premise*. A state is safe
+//! if all of those still get in and are answered (`verdict`). Around that stand the address and what lies behind the
+//! next hop (`delivery`), and the service and our account (`login`).
 //!
 //! What cannot be followed is *assumed* to work as long as it stays as it is (`assumptions`). We do
 //! not know what a hotspot on our interface does to us. But we got in with it, so only a change to
-//! it is a doubt. `unmodelled` lists such menus, and `carrier` assumptions what runs under a tunnel.
+//! it is a doubt. `unmodelled` lists such menus, and `carrier` notes what runs under a tunnel.
 //!
 //! # Vocabulary
 //!
@@ -26,29 +27,28 @@
 //! | origin | One explanation of our connection: both addresses, the port, and where its frames enter |
 //! | ingress | A physical port, with the VLAN tags that our frames have there |
 //! | in-interface | The layer-3 interface that those frames reach, which firewall rules see |
-//! | guess | A choice of whether a matcher that cannot be evaluated, such as `limit`, matches |
+//! | premise | What our being connected says of the unknowns, such as that a `limit` did not drop us |
 //! | dependencies | The interfaces, chains, addresses and rows that following a connection consulted |
 //! | [`Impact`] | How near a step comes to those |
 //! | [`Reachability`] | The verdict: safe, maybe or lost |
 //!
 //! The lab knows where its client is plugged in, and asks [`Arrival`] whether it gets through.
 
-mod address_lists;
 mod arrival;
 mod assumptions;
 mod carrier;
+mod connection;
+mod delivery;
 mod dependencies;
-mod firewall;
 mod impact;
-mod link;
+mod inspection;
 mod login;
 mod management_path;
 mod origins;
-mod packet;
+
 mod reads;
-mod route;
-mod tracer;
 mod unmodelled;
+mod verdict;
 mod whereabouts;
 
 #[cfg(test)]
@@ -56,17 +56,16 @@ mod tests;
 
 use std::net::IpAddr;
 
-pub use address_lists::consults_address_lists;
 pub use arrival::{Arrival, Reach};
+pub use connection::consults_address_lists;
 pub use impact::{can_matter, can_readdress};
-pub use link::is_listed;
+
 pub use management_path::ManagementPath;
 pub use reads::{likely_routes, menus, unsearched_routes};
 pub use whereabouts::{WHEREABOUTS, clients};
 
 use crate::base::text::Text;
 use crate::catalog::scalar;
-use crate::model::{Fields, Model, Row};
 
 /// How we are logged in.
 #[derive(Clone, Debug)]
@@ -165,100 +164,13 @@ impl Reachability {
     }
 }
 
-/// The menus that exist once for each IP version.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Family {
-    address: &'static str,
-    route: &'static str,
-    dhcp_client: &'static str,
-    address_list: &'static str,
-    raw: &'static str,
-    mangle: &'static str,
-    nat: &'static str,
-    filter: &'static str,
-}
-
-macro_rules! family {
-    ($root:literal) => {
-        Family {
-            address: concat!($root, "/address"),
-            route: concat!($root, "/route"),
-            dhcp_client: concat!($root, "/dhcp-client"),
-            address_list: concat!($root, "/firewall/address-list"),
-            raw: concat!($root, "/firewall/raw"),
-            mangle: concat!($root, "/firewall/mangle"),
-            nat: concat!($root, "/firewall/nat"),
-            filter: concat!($root, "/firewall/filter"),
-        }
-    };
-}
-
-const IPV4: &Family = &family!("/ip");
-const IPV6: &Family = &family!("/ipv6");
-
-impl Family {
-    fn for_address(address: IpAddr) -> &'static Self {
-        if address.is_ipv4() { IPV4 } else { IPV6 }
-    }
-
-    /// The family that has the menu `path`.
-    fn having(path: &str) -> Option<&'static Self> {
-        [IPV4, IPV6].into_iter().find(|family| {
-            family.rules().contains(&path)
-                || [
-                    family.address,
-                    family.route,
-                    family.dhcp_client,
-                    family.address_list,
-                ]
-                .contains(&path)
-        })
-    }
-
-    fn rules(&self) -> [&'static str; 4] {
-        [self.raw, self.mangle, self.nat, self.filter]
-    }
-}
-
-fn enabled<'a>(model: &'a Model, path: &str) -> impl Iterator<Item = &'a Row> + use<'a> {
-    model
-        .rows(path)
-        .map(|row| &**row)
-        .filter(|row| row.fields.is_enabled())
-}
-
-fn named<'a>(model: &'a Model, path: &str, name: &[u8]) -> Option<&'a Row> {
-    model.table(path)?.named(name).map(|row| &**row)
-}
-
-/// A field that holds a name, which need not be UTF-8.
-fn bytes<'a>(fields: &'a Fields, name: &str) -> &'a [u8] {
-    fields.get(name).map_or(&[], Text::as_bytes)
-}
-
-fn items<'a>(fields: &'a Fields, name: &str) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-    fields.get(name).into_iter().flat_map(Text::items)
-}
-
-fn name_of(row: &Row) -> Text {
-    row.fields.get("name").cloned().unwrap_or_default()
-}
-
-fn number(fields: &Fields, name: &str) -> Option<u16> {
-    fields.str(name).parse().ok()
-}
-
 /// Whether an address, a prefix or a range holds `address`; `None` for anything else, such as a host name.
 fn covers(range: &str, address: IpAddr) -> Option<bool> {
     scalar::address_range(range).map(|(low, high)| (low..=high).contains(&address))
 }
 
-/// The ranges of `80,8000-8080`.
-fn ranges(list: &str) -> impl Iterator<Item = (u64, u64)> {
-    list.split(',').filter_map(scalar::number_range)
-}
-
 /// Whether a list such as `80,8000-8080` holds `number`.
 fn counts(list: &str, number: u16) -> bool {
-    ranges(list).any(|(low, high)| (low..=high).contains(&number.into()))
+    let mut ranges = list.split(',').filter_map(scalar::number_range);
+    ranges.any(|(low, high)| (low..=high).contains(&number.into()))
 }

@@ -2,34 +2,45 @@
 
 use std::net::IpAddr;
 
-use super::firewall::{Guesses, InputFirewall};
-use super::link::{IngressPort, Links};
-use super::route::{Address, Hop, Routes};
-use super::tracer::Tracer;
-use super::unmodelled::{self, ARP, NEIGHBOURS, ROUTING_RULES};
-use super::{PacketState, Reachability, Session, bytes, enabled, login, number, whereabouts};
-use crate::catalog::INTERFACES;
-use crate::model::{Model, Row};
+use super::inspection::Inspection;
+use super::unmodelled::{self, ARP, NEIGHBOURS};
+use super::verdict::Outcome;
+use super::{PacketState, Reachability, Session, login, whereabouts};
+use crate::flow::{Dial, Exchange, Set, TCP, TooLarge};
+use crate::model::{Id, Model};
+use crate::net::menu::ROUTING_RULES;
+use crate::net::rows::{bytes, enabled, number};
+use crate::net::{Action, Address, Family, Hop, Interface, Mark, Net, Place};
 
 const BRIDGE_HOSTS: &str = "/interface/bridge/host";
 
 const STATES: [PacketState; 2] = [PacketState::New, PacketState::Established];
 
-/// One account of how we got in. Any of its ingresses may go with any of its guesses.
+/// How much of our getting in the model explains.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Explanation {
+    /// All of it: NAT, marks, routing and the replies too. The router may itself translate the port that we dial.
+    Whole { dialled: Option<u16> },
+    /// Only that raw and filter let us in. The other rules that we meet are assumed to be harmless while they stay.
+    Firewall,
+    /// Not even that, unless IPsec, dst-nat or a hotspot brought us there.
+    Unusual,
+}
+
+/// One account of how we got in.
 #[derive(Clone)]
 pub(crate) struct Origin {
     pub client: IpAddr,
     pub local: IpAddr,
     pub port: u16,
-    pub ingresses: Vec<IngressPort>,
-    /// For each of [`STATES`], the guesses under which the firewall let us in.
-    guesses: [Vec<Guesses>; 2],
+    pub ingresses: Vec<Place>,
+    pub explanation: Explanation,
+    /// For each of [`STATES`], the packets and the values of the free variables with which we got in.
+    premises: Vec<Set>,
     /// False if the replies found their way without a route that we can see.
     needs_route: bool,
     /// The client is on a network of the router's own.
     pub is_adjacent: bool,
-    /// We got in only if IPsec, dst-nat or a hotspot let us.
-    is_unusual: bool,
 }
 
 pub fn service_port(model: &Model, session: &Session) -> u16 {
@@ -46,8 +57,8 @@ pub fn prefer<T>(items: &mut Vec<T>, is_likely: impl Fn(&T) -> bool) {
 }
 
 /// The origins from which the tables let us in.
-pub fn explore(tracer: &mut Tracer, session: &Session) -> Vec<Origin> {
-    let (model, links) = (tracer.model, tracer.links);
+pub fn explore(inspection: &mut Inspection, session: &Session) -> Vec<Origin> {
+    let (net, model) = (inspection.net, inspection.net.model);
     let service = session.service.name();
     let port = service_port(model, session);
     let mut origins = Vec::new();
@@ -57,55 +68,53 @@ pub fn explore(tracer: &mut Tracer, session: &Session) -> Vec<Origin> {
         {
             continue;
         }
-        let routes = tracer.routes(client);
-        let hops = routes
-            .to(client, &mut tracer.dependencies)
-            .unwrap_or_default();
-        let dialled = reached
+        let hops = inspection.ways_to(client).unwrap_or_default();
+        let known = reached
             .into_iter()
             .chain(session.host)
-            .find(|local| routes.holding(*local).next().is_some());
-        let addresses = match dialled {
-            Some(local) => routes.holding(local).collect(),
-            None => likely_addresses(&routes, client, &hops),
-        };
-        for address in addresses {
-            for in_interface in likely_in_interfaces(address, client, &hops) {
-                let way_back = hops.iter().find(|hop| hop.interface.id == in_interface.id);
+            .filter(|local| local.is_ipv4() == client.is_ipv4());
+        let dialled = known
+            .map(|local| inspection.holding(local))
+            .find(|holders| !holders.is_empty());
+        for address in dialled.unwrap_or_else(|| likely_addresses(net, client, &hops)) {
+            for in_interface in likely_in_interfaces(address, client, &hops)
+                .into_iter()
+                .filter_map(|id| net.interface(id))
+            {
+                let way_back = hops.iter().find(|hop| hop.interface == in_interface.id);
                 let neighbour = way_back.and_then(|hop| hop.gateway).unwrap_or(client);
-                let mut ingresses = links.ingresses(in_interface);
-                narrow(model, links, &mut ingresses, neighbour);
+                let mut ingresses = net.links.places_of(in_interface.id);
+                narrow(net, &mut ingresses, neighbour);
                 let origin = Origin {
                     client,
                     local: address.own,
                     port,
                     ingresses,
-                    guesses: Default::default(),
+                    explanation: Explanation::Unusual,
+                    premises: Vec::new(),
                     needs_route: !hops.is_empty(),
                     is_adjacent: address.network.contains(&client),
-                    is_unusual: false,
                 };
-                origins.extend(origin.confirmed(tracer, in_interface));
+                origins.extend(origin.confirmed(inspection, session, in_interface));
             }
         }
     }
-    prefer(&mut origins, |origin| !origin.is_unusual);
+    prefer(&mut origins, |origin| {
+        origin.explanation != Explanation::Unusual
+    });
     origins
 }
 
 /// The router's addresses that `client` may have reached, where NAT hides which one it did.
-fn likely_addresses<'r, 'a>(
-    routes: &'r Routes<'a>,
-    client: IpAddr,
-    hops: &[Hop],
-) -> Vec<&'r Address<'a>> {
-    let mut addresses: Vec<_> = routes.addresses.iter().collect();
+fn likely_addresses<'a>(net: &'a Net<'a>, client: IpAddr, hops: &[Hop]) -> Vec<&'a Address<'a>> {
+    let mut addresses: Vec<_> = net
+        .configured_addresses(Family::of(client))
+        .iter()
+        .collect();
     prefer(&mut addresses, |address| address.network.contains(&client));
     prefer(&mut addresses, |address| {
         address.network.contains(&client)
-            || hops
-                .iter()
-                .any(|hop| hop.interface.id == address.interface.id)
+            || hops.iter().any(|hop| hop.interface == address.interface)
     });
     prefer(&mut addresses, |address| {
         !address.row.fields.is_true("link-local")
@@ -114,12 +123,8 @@ fn likely_addresses<'r, 'a>(
 }
 
 /// The interfaces that packets from `client` to `address` may come in through. `hops` lead back to it.
-fn likely_in_interfaces<'a>(
-    address: &Address<'a>,
-    client: IpAddr,
-    hops: &[Hop<'a>],
-) -> Vec<&'a Row> {
-    let mut interfaces: Vec<&Row> = hops.iter().map(|hop| hop.interface).collect();
+fn likely_in_interfaces(address: &Address, client: IpAddr, hops: &[Hop]) -> Vec<Id> {
+    let mut interfaces: Vec<Id> = hops.iter().map(|hop| hop.interface).collect();
     // With several uplinks, replies may leave by another one than we come in through.
     let is_routed = hops
         .iter()
@@ -127,73 +132,139 @@ fn likely_in_interfaces<'a>(
     if is_routed || address.network.contains(&client) {
         interfaces.push(address.interface);
     }
-    interfaces.sort_by_key(|interface| interface.id);
-    interfaces.dedup_by_key(|interface| interface.id);
+    interfaces.sort_unstable();
+    interfaces.dedup();
     interfaces
 }
 
 /// Keeps the ingresses that fit what the router knows of its neighbour: a link, and where its MAC address was seen.
-fn narrow(model: &Model, links: &Links, ingresses: &mut Vec<IngressPort>, neighbour: IpAddr) {
+fn narrow(net: &Net, ingresses: &mut Vec<Place>, neighbour: IpAddr) {
     prefer(ingresses, |ingress| {
-        links
-            .by_id(ingress.port)
-            .is_some_and(|port| port.fields.str("running") != "false")
+        net.interface(ingress.port)
+            .is_some_and(|port| port.row.fields.str("running") != "false")
     });
-    let entries = enabled(model, ARP).chain(enabled(model, NEIGHBOURS));
+    let entries = enabled(net.model, ARP).chain(enabled(net.model, NEIGHBOURS));
     let macs: Vec<&str> = entries
         .filter(|entry| {
             entry.fields.str("address").parse() == Ok(neighbour) && entry.fields.has("mac-address")
         })
         .map(|entry| entry.fields.str("mac-address"))
         .collect();
-    let hosts =
-        enabled(model, BRIDGE_HOSTS).filter(|host| macs.contains(&host.fields.str("mac-address")));
-    let ports: Vec<&Row> = hosts
-        .filter_map(|host| {
-            ["on-interface", "interface"]
-                .iter()
-                .find_map(|field| super::named(model, INTERFACES, bytes(&host.fields, field)))
-        })
-        .collect();
+    let mut ports = Vec::new();
+    for host in enabled(net.model, BRIDGE_HOSTS).map(|host| &host.fields) {
+        if macs.contains(&host.str("mac-address")) {
+            let mut named = ["on-interface", "interface"]
+                .into_iter()
+                .filter_map(|field| net.interface_named(bytes(host, field)));
+            ports.extend(named.next().map(|port| port.id));
+        }
+    }
     prefer(ingresses, |ingress| {
-        links
-            .l2_path(ingress)
+        net.links
+            .climb(ingress)
             .crossed
             .iter()
-            .any(|crossed| ports.iter().any(|port| port.id == crossed.id))
+            .any(|crossed| ports.contains(crossed))
     });
 }
 
+/// Whether the port that we dial may be translated on the way, and by the router itself.
+fn may_dial_another_port(session: &Session, port: u16) -> bool {
+    session.port != port && session.host.is_none_or(|host| !host.is_loopback())
+}
+
 impl Origin {
-    /// This origin with the guesses under which it gets in through `in_interface`, if there are any.
-    fn confirmed<'a>(mut self, tracer: &mut Tracer<'a>, in_interface: &'a Row) -> Option<Self> {
+    /// The same origin, dialling `port` as it is.
+    pub fn move_to(&mut self, port: u16) {
+        if port != self.port && self.is_followed_whole() {
+            self.explanation = Explanation::Whole { dialled: None };
+        }
+        self.port = port;
+    }
+
+    pub fn is_followed_whole(&self) -> bool {
+        matches!(self.explanation, Explanation::Whole { .. })
+    }
+
+    fn dial<'a>(&self, in_interface: &'a Interface<'a>, port: u16, is_direct: bool) -> Dial<'a> {
+        Dial {
+            family: Family::of(self.client),
+            client: Some(self.client),
+            local: Some(self.local),
+            protocol: Some(TCP),
+            port: Some(port),
+            interface: in_interface,
+            is_direct,
+        }
+    }
+
+    fn follow<'a>(
+        &self,
+        inspection: &mut Inspection<'a>,
+        in_interface: &'a Interface<'a>,
+        explanation: Explanation,
+    ) -> Result<[Exchange<'a>; 2], TooLarge> {
+        let dial = match explanation {
+            Explanation::Whole { dialled } => {
+                self.dial(in_interface, dialled.unwrap_or(self.port), false)
+            }
+            _ => self.dial(in_interface, self.port, true),
+        };
+        inspection.connect(&dial, explanation == Explanation::Unusual)
+    }
+
+    /// The ways back in the main table. Without a route there, the replies may still have one that we cannot see.
+    fn usual_ways_back(&self, inspection: &mut Inspection) -> Result<Vec<Hop>, String> {
+        match inspection.ways_to(self.client) {
+            Err(_) if !self.needs_route => Ok(Vec::new()),
+            ways => ways,
+        }
+    }
+
+    /// This origin with the fullest explanation under which it gets in through `in_interface`, if there is any.
+    fn confirmed<'a>(
+        mut self,
+        inspection: &mut Inspection<'a>,
+        session: &Session,
+        in_interface: &'a Interface<'a>,
+    ) -> Option<Self> {
+        let ways_back = self.usual_ways_back(inspection);
         if self.ingresses.is_empty()
-            || tracer.delivery(self.client, self.local, in_interface, self.needs_route)
+            || inspection.delivery((self.client, self.local), in_interface, ways_back)
                 != Reachability::Safe
         {
             return None;
         }
-        for is_unusual in [false, true] {
-            let connection =
-                tracer.connection(self.client, self.local, self.port, in_interface, is_unusual);
-            self.is_unusual = is_unusual;
-            self.guesses = STATES.map(|state| {
-                let firewall = InputFirewall::new(
-                    tracer.model,
-                    tracer.links,
-                    &connection,
+        let mut explanations = vec![
+            Explanation::Whole { dialled: None },
+            Explanation::Firewall,
+            Explanation::Unusual,
+        ];
+        if may_dial_another_port(session, self.port) {
+            explanations.insert(
+                0,
+                Explanation::Whole {
+                    dialled: Some(session.port),
+                },
+            );
+        }
+        for explanation in explanations {
+            self.explanation = explanation;
+            let exchanges = self.follow(inspection, in_interface, explanation).ok()?;
+            let listening = self.is_followed_whole().then_some(self.port);
+            let outcomes = exchanges
+                .iter()
+                .zip(STATES)
+                .map(|(exchange, state)| Outcome {
+                    exchange,
                     state,
-                    &mut tracer.dependencies,
-                );
-                let outcomes = firewall.outcomes(&Guesses::default()).into_iter();
-                outcomes
-                    .filter(|(_, verdict)| !matches!(verdict, Reachability::Lost(_)))
-                    .map(|(guesses, _)| guesses)
-                    .collect()
-            });
-            if self.guesses.iter().all(|guesses| !guesses.is_empty()) {
+                    client: self.client,
+                    listening,
+                });
+            self.premises = outcomes.map(|outcome| outcome.working()).collect();
+            if self.premises.iter().all(|premise| !premise.is_empty()) {
                 self.ingresses
-                    .retain(|ingress| tracer.follow_frames(ingress).is_ok());
+                    .retain(|ingress| inspection.follow_frames(ingress).is_ok());
                 return Some(self);
             }
         }
@@ -201,95 +272,144 @@ impl Origin {
     }
 
     /// Whether we still get in from this origin.
-    pub fn judge(&self, tracer: &mut Tracer, session: &Session) -> Reachability {
-        let ends: Vec<_> = self
+    pub fn judge(&self, inspection: &mut Inspection, session: &Session) -> Reachability {
+        let net = inspection.net;
+        let ends = self
             .ingresses
             .iter()
-            .map(|ingress| tracer.links.l2_path(ingress).end)
-            .collect();
-        let mut in_interfaces: Vec<&Row> = ends.iter().flatten().copied().collect();
+            .map(|ingress| net.reached_both_ways(&net.links.climb(ingress)));
+        let mut in_interfaces: Vec<&Interface> = ends.flatten().collect();
         in_interfaces.sort_by_key(|in_interface| in_interface.id);
         in_interfaces.dedup_by_key(|in_interface| in_interface.id);
-        let mut verdicts: Vec<Reachability> = in_interfaces
-            .into_iter()
-            .map(|in_interface| self.judge_at(tracer, session, in_interface))
-            .collect();
+        let mut verdicts = Vec::new();
+        for in_interface in in_interfaces {
+            let verdict = self.judge_at(inspection, session, in_interface);
+            verdicts.push(
+                verdict.unwrap_or_else(|too_large| Reachability::Maybe(too_large.to_string())),
+            );
+        }
         // Only now do the dependencies know the client, by which a tunnel's peer is found.
-        verdicts.extend(
-            self.ingresses
-                .iter()
-                .filter_map(|ingress| tracer.follow_frames(ingress).err())
-                .map(Reachability::Lost),
-        );
+        for ingress in &self.ingresses {
+            verdicts.extend(
+                inspection
+                    .follow_frames(ingress)
+                    .err()
+                    .map(Reachability::Lost),
+            );
+        }
         let nowhere = || Reachability::Lost(format!("no port leads to {}", self.local));
         Reachability::of_paths(verdicts).unwrap_or_else(nowhere)
     }
 
     fn judge_at<'a>(
         &self,
-        tracer: &mut Tracer<'a>,
+        inspection: &mut Inspection<'a>,
         session: &Session,
-        in_interface: &'a Row,
-    ) -> Reachability {
-        let (model, service) = (tracer.model, session.service.name());
-        let connection = tracer.connection(
-            self.client,
-            self.local,
-            self.port,
-            in_interface,
-            self.is_unusual,
-        );
-        tracer.note_detours(&connection);
-        if session.port != self.port && session.host.is_none_or(|host| !host.is_loopback()) {
-            // The router itself may be what translates the port that we dial.
-            let dialled = tracer.connection(
-                self.client,
-                self.local,
-                session.port,
-                in_interface,
-                self.is_unusual,
-            );
-            tracer.note_detours(&dialled);
+        in_interface: &'a Interface<'a>,
+    ) -> Result<Reachability, TooLarge> {
+        let (model, service) = (inspection.net.model, session.service.name());
+        // Without its address the router would pass our packets on, which says nothing of when the address is back.
+        let has_address = inspection
+            .dialled_address(self.local, in_interface)
+            .is_some();
+        let is_whole = self.is_followed_whole() && has_address;
+        let explanation = if self.is_followed_whole() && !is_whole {
+            Explanation::Firewall
+        } else {
+            self.explanation
+        };
+        let exchanges = self.follow(inspection, in_interface, explanation)?;
+        if !is_whole {
+            inspection.note_detours(Family::of(self.client), &exchanges);
         }
-        let mut delivery = tracer.delivery(self.client, self.local, in_interface, self.needs_route);
-        let mut rules =
-            enabled(model, ROUTING_RULES).filter(|rule| !rule.fields.is_true("default"));
-        tracer.dependencies.uses_policy_routing |= !self.needs_route
-            || rules
-                .any(|rule| unmodelled::is_our_routing_rule(&tracer.dependencies, &rule.fields));
-        if tracer.dependencies.uses_policy_routing
-            && tracer
-                .routes(self.local)
-                .holding(self.local)
-                .next()
-                .is_some()
+        if may_dial_another_port(session, self.port)
+            && !matches!(explanation, Explanation::Whole { dialled: Some(_) })
         {
-            delivery = delivery.softened();
+            let dialled = inspection.connect(
+                &self.dial(in_interface, session.port, true),
+                explanation == Explanation::Unusual,
+            )?;
+            inspection.note_detours(Family::of(self.client), &dialled);
         }
-        let mut verdict = delivery;
-        for (state, guesses) in STATES.into_iter().zip(&self.guesses) {
-            let firewall = InputFirewall::new(
-                model,
-                tracer.links,
-                &connection,
+        let mut verdict =
+            self.judge_delivery(inspection, in_interface, is_whole.then_some(&exchanges));
+
+        // NAT may bring us to a service that has moved.
+        let listening = service_port(model, session);
+        let is_brought_there = is_whole
+            && exchanges[0]
+                .for_port(listening)
+                .intersects(&self.premises[0]);
+        let port = if is_brought_there {
+            listening
+        } else {
+            self.port
+        };
+        for ((exchange, state), premise) in exchanges.iter().zip(STATES).zip(&self.premises) {
+            let outcome = Outcome {
+                exchange,
                 state,
-                &mut tracer.dependencies,
-            );
-            let outcomes = guesses.iter().flat_map(|known| firewall.outcomes(known));
-            let outcome = outcomes
-                .map(|(_, outcome)| outcome)
-                .reduce(Reachability::either);
-            verdict = verdict.and(outcome.unwrap_or(Reachability::Safe));
+                client: self.client,
+                listening: is_whole.then_some(port),
+            };
+            verdict = verdict.and(outcome.judge(premise));
         }
-        let mut listener = login::silence(model, service, self.port)
-            .map_or(Reachability::Safe, Reachability::Lost);
-        if tracer.dependencies.is_translated
+        let mut listener =
+            login::silence(model, service, port).map_or(Reachability::Safe, Reachability::Lost);
+        if inspection.dependencies.is_translated
             && login::service(model, service).is_some_and(|row| row.fields.is_enabled())
         {
             listener = listener.softened();
         }
         let refusal = login::refusal(model, service, self.client)
             .map_or(Reachability::Safe, Reachability::Lost);
-        verdict.and(listener).and(refusal)
+        Ok(listener.and(verdict).and(refusal))
+    }
+
+    /// `followed` are the exchanges, if the engine took them through routing.
+    fn judge_delivery<'a>(
+        &self,
+        inspection: &mut Inspection<'a>,
+        in_interface: &'a Interface<'a>,
+        followed: Option<&[Exchange; 2]>,
+    ) -> Reachability {
+        let mut rules = enabled(inspection.net.model, ROUTING_RULES)
+            .filter(|rule| !rule.fields.is_true("default"));
+        let mut steps = followed
+            .into_iter()
+            .flatten()
+            .flat_map(|exchange| exchange.inward.steps.iter().chain(&exchange.back.steps));
+        inspection.dependencies.uses_policy_routing |= !self.needs_route
+            || steps.any(|step| {
+                matches!(
+                    Action::of(&step.rule.row.fields),
+                    Action::Mark(Mark::Routing, _)
+                )
+            })
+            || rules.any(|rule| {
+                unmodelled::is_our_routing_rule(&inspection.dependencies, &rule.fields)
+            });
+        let uses_policy_routing = inspection.dependencies.uses_policy_routing;
+        if uses_policy_routing {
+            inspection.note_policy_routes([self.client, self.local]);
+        }
+        let mut ways_back = self.usual_ways_back(inspection);
+        let mut taken = Vec::new();
+        for (exchange, premise) in followed.into_iter().flatten().zip(&self.premises) {
+            let hops = exchange
+                .hops
+                .iter()
+                .filter(|(_, replies)| replies.intersects(premise));
+            taken.extend(hops.map(|(hop, _)| *hop));
+        }
+        if !taken.is_empty() {
+            ways_back = Ok(taken);
+        }
+        let verdict = inspection.delivery((self.client, self.local), in_interface, ways_back);
+        if uses_policy_routing && !inspection.holding(self.local).is_empty() {
+            verdict.softened()
+        } else {
+            verdict
+        }
     }
 }

@@ -3,16 +3,19 @@
 use std::net::IpAddr;
 
 use super::carrier::is_modelled;
-use super::link::{
-    BONDS, BRIDGE_VLANS, BRIDGES, LISTS, Links, MEMBERS, PEERS, PORTS, VLANS, WIREGUARD,
-};
-use super::login::SERVICES;
-use super::tracer::{Start, Tracer};
-use super::unmodelled::{IPSEC_POLICIES, ROUTING_RULES};
+use super::inspection::{Inspection, Start};
 use super::whereabouts::clients;
-use super::{Family, IPV4, Session, origins};
+use super::{Session, origins};
 use crate::catalog::{self, GROUPS, INTERFACES, USERS};
-use crate::model::{Model, Row};
+use crate::flow::Space;
+use crate::model::Model;
+use crate::net::menu::{
+    BONDS, BRIDGE_VLANS, BRIDGES, IPSEC_POLICIES, LISTS, MEMBERS, PEERS, PORTS, ROUTING_RULES,
+    SERVICES, VLANS,
+};
+use crate::net::{Family, Interface};
+
+const WIREGUARD: &str = "/interface/wireguard";
 
 /// Only a few routes are asked for, but the router goes through all of them to find those. At some
 /// 10,000 routes a second, a full BGP table would outlast the request.
@@ -20,7 +23,7 @@ const MOST_ROUTES: usize = 100_000;
 
 /// The route table that the way back to us is probably in, before our address is known.
 pub fn likely_routes(session: &Session) -> &'static str {
-    session.host.map_or(IPV4, Family::for_address).route
+    session.host.map_or(Family::V4, Family::of).route()
 }
 
 /// How many rows the route table at `path` has, if that is why it was not read.
@@ -36,8 +39,8 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
     let clients = clients(model, session);
     if clients.is_empty() {
         // Without our address no table can clear a step, but these tell which steps are about us.
-        let family = session.host.map_or(IPV4, Family::for_address);
-        return vec![SERVICES, USERS, GROUPS, family.raw, family.filter];
+        let family = session.host.map_or(Family::V4, Family::of);
+        return vec![SERVICES, USERS, GROUPS, family.raw(), family.filter()];
     }
     let mut menus = vec![
         INTERFACES,
@@ -63,7 +66,7 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
         }
     }
     for client in &clients {
-        add_family(&mut menus, model, Family::for_address(*client));
+        add_family(&mut menus, model, Family::of(*client));
     }
     if menus.iter().all(|menu| model.knows(menu)) {
         add_what_is_crossed(&mut menus, model, session, &clients);
@@ -73,12 +76,12 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
     menus
 }
 
-fn add_family(menus: &mut Vec<&'static str>, model: &Model, family: &Family) {
-    menus.extend([family.address, family.route, family.address_list]);
+fn add_family(menus: &mut Vec<&'static str>, model: &Model, family: Family) {
+    menus.extend([family.address(), family.route(), family.address_list()]);
     menus.extend(family.rules());
-    let mut addresses = model.rows(family.address);
+    let mut addresses = model.rows(family.address());
     if addresses.any(|row| row.fields.is_true("dynamic") && !row.fields.is_true("link-local")) {
-        menus.push(family.dhcp_client);
+        menus.push(family.dhcp_client());
     }
 }
 
@@ -89,26 +92,24 @@ fn add_what_is_crossed(
     session: &Session,
     clients: &[IpAddr],
 ) {
-    let links = Links::new(model);
-    let start = Start::default();
-    let mut tracer = Tracer::new(model, &links, &start);
-    origins::explore(&mut tracer, session);
-    for address in &tracer.dependencies.addresses {
-        add_family(menus, model, Family::for_address(*address));
+    let (start, space) = (Start::default(), Space::new(&[]));
+    let net = start.net(model);
+    let mut inspection = Inspection::new(&net, &space, &start);
+    origins::explore(&mut inspection, session);
+    for address in &inspection.dependencies.addresses {
+        add_family(menus, model, Family::of(*address));
     }
     // Only a client behind a gateway can be at the far end of an IPsec tunnel.
     let is_adjacent = |client: &IpAddr| {
-        let routes = tracer.routes(*client);
-        routes
-            .addresses
+        net.configured_addresses(Family::of(*client))
             .iter()
             .any(|own| own.network.contains(client))
     };
     if !clients.iter().all(is_adjacent) {
         menus.push(IPSEC_POLICIES);
     }
-    for name in &tracer.dependencies.links {
-        if let Some(interface) = links.named(name.as_bytes())
+    for name in &inspection.dependencies.links {
+        if let Some(interface) = net.interface_named(name.as_bytes())
             && !is_modelled(interface)
         {
             menus.extend(own_menus(interface));
@@ -116,8 +117,8 @@ fn add_what_is_crossed(
     }
 }
 
-fn own_menus(interface: &Row) -> Vec<&'static str> {
-    match catalog::interface_menu(interface.fields.str("type")).map(|menu| menu.path.as_str()) {
+fn own_menus(interface: &Interface) -> Vec<&'static str> {
+    match catalog::interface_menu(interface.kind).map(|menu| menu.path.as_str()) {
         Some(WIREGUARD) => vec![WIREGUARD, PEERS],
         path => path.into_iter().collect(),
     }

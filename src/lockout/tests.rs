@@ -165,11 +165,8 @@ impl Router {
         let (mut outcome, mut verdict) = (String::new(), way_in.judge(&self.model));
         for (number, step) in steps(script).enumerate() {
             let prepared = router.prepare(step, Id::planned(number));
-            let (old, new) = (
-                prepared.old.as_ref().map(|row| &row.fields),
-                prepared.new.as_ref().map(|row| &row.fields),
-            );
-            let impact = way_in.impact(&router.model, router.table(step).menu(), old, new);
+
+            let impact = way_in.impact_of(&router.model, router.table(step).menu(), &prepared);
             router.model.commit(&prepared);
             let before = std::mem::replace(&mut verdict, way_in.judge(&router.model));
             outcome = match (impact, &verdict) {
@@ -261,7 +258,7 @@ fn rules_that_we_cannot_evaluate_count_only_when_they_come_into_play() {
         filter add chain=input action=accept protocol=tcp => safe
         bridge set name=bridge name=lan => safe
         filter add chain=input action=drop => maybe
-        mangle add chain=prerouting action=mark-connection new-connection-mark=bad => maybe",
+        mangle add chain=prerouting action=mark-connection new-connection-mark=bad => lost",
     );
     let encrypted = "filter add chain=input action=accept ipsec-policy=in,ipsec comment=vpn; filter add chain=input action=drop";
     factory()
@@ -273,12 +270,8 @@ fn rules_that_we_cannot_evaluate_count_only_when_they_come_into_play() {
 fn what_is_not_modelled_is_a_doubt() {
     factory().check(
         "nat add chain=dstnat action=dst-nat protocol=tcp dst-port=80 in-interface-list=WAN to-addresses=192.168.88.9 => indirect
-        nat add chain=dstnat action=redirect protocol=tcp dst-port=80 to-ports=8080 comment=proxy => maybe: rule `dstnat: proxy` in /ip/firewall/nat may divert
-        filter add chain=output action=drop protocol=tcp src-port=80 => maybe
         filter add chain=output action=drop protocol=tcp dst-port=80 => indirect
-        mangle add chain=prerouting action=mark-routing new-routing-mark=isp2 in-interface=bridge => maybe
         mangle add chain=prerouting action=mark-packet new-packet-mark=bulk => safe
-        /routing/rule add action=drop dst-address=192.168.88.0/24 => maybe
         /routing/rule add action=drop dst-address=10.0.0.0/8 => indirect
         /ip/vrf add name=inner interfaces=LAN => maybe
         /interface/bridge/filter add chain=input action=drop => maybe
@@ -392,7 +385,7 @@ fn a_tunnel_depends_on_what_carries_it() {
         "peer add name=other interface=wg public-key=b allowed-address=10.9.0.3/32 => indirect
         peer set name=us allowed-address=10.9.0.2/32,10.8.0.0/24 => safe
         peer set name=us public-key=c => maybe
-        peer remove name=us => maybe
+        peer remove name=us => lost: no WireGuard peer has 10.9.0.2
         /interface/wireguard set name=wg name=vpn => safe
         /interface/wireguard set name=wg listen-port=51820 => maybe
         /interface/wireguard set name=wg disabled=yes => lost
@@ -433,7 +426,7 @@ fn answering_where_we_will_reconnect_counts_as_in() {
         "address set interface=bridge address=10.0.0.1/24 => safe
         address set interface=bridge address=10.0.0.2/24 => lost
         address set interface=bridge address=10.0.0.1/24; filter add chain=input action=drop src-address=10.0.0.0/8 => lost
-        address set interface=bridge address=10.0.0.1/24; filter add chain=output action=drop => maybe",
+        address set interface=bridge address=10.0.0.1/24; filter add chain=output action=drop => lost",
     );
     router.session.reconnect = Some((router.session.host, Some(8080)));
     router.check("service set name=www port=8080 => safe\nservice set name=www port=8081 => lost");
@@ -515,5 +508,129 @@ fn a_known_client_is_passed_dropped_or_refused() {
         let reach = [PacketState::New, PacketState::Established]
             .map(|state| arrival.reaches_port(&model, "www", 80, state));
         assert_eq!(reach, expected, "{script}");
+    }
+}
+
+#[test]
+fn nat_marks_and_routing_are_followed() {
+    factory().check(
+        "nat add chain=dstnat action=redirect protocol=tcp dst-port=80 to-ports=8080; service set name=www port=8080 => safe
+        nat add chain=dstnat action=accept in-interface=bridge; nat add chain=dstnat action=dst-nat to-addresses=192.168.88.9 => safe
+        nat add chain=dstnat action=redirect protocol=tcp dst-port=80 to-ports=8080 comment=proxy => lost: rule `dstnat: proxy` in /ip/firewall/nat diverts our connection
+        filter add chain=output action=drop protocol=tcp src-port=80 => lost: rule `output: drop protocol=tcp src-port=80` in /ip/firewall/filter drops the replies to 192.168.88.254
+        /routing/rule add action=drop dst-address=192.168.88.0/24 => lost
+        mangle add chain=prerouting action=mark-routing new-routing-mark=isp2 in-interface=bridge => maybe
+        nat add chain=input action=src-nat to-addresses=10.0.0.9 => maybe: rule `input: src-nat to-addresses=10.0.0.9` in /ip/firewall/nat may change the address
+        filter add chain=output action=accept connection-state=established; filter add chain=output action=drop => safe
+        mangle add chain=prerouting action=mark-packet new-packet-mark=ok; filter add chain=input action=drop packet-mark=!ok => safe",
+    );
+    let second = "address add address=192.0.2.2/29 interface=ether2; route add gateway=192.0.2.1 routing-table=second";
+    Router::new(REMOTE, "198.51.100.7").with(second).check(
+        "mangle add chain=output action=mark-routing new-routing-mark=second connection-mark=second => safe
+        mangle add chain=output action=mark-routing new-routing-mark=second => maybe: the route to 198.51.100.7 via 192.0.2.1 on `ether2` is new
+        mangle add chain=prerouting action=mark-routing new-routing-mark=second comment=all => maybe: rule `prerouting: all` in /ip/firewall/mangle may divert
+        /routing/rule add action=lookup table=main => safe
+        /routing/rule add action=lookup table=third; route add gateway=192.0.2.9 routing-table=third; address add address=192.0.2.10/29 interface=ether3 => maybe",
+    );
+    let mut forwarded = factory().with(
+        "nat add chain=dstnat action=redirect protocol=tcp dst-port=8080 to-ports=80 comment=ours",
+    );
+    forwarded.session.port = 8080;
+    forwarded.check(
+        "nat set comment=ours in-interface=bridge => safe\nnat remove comment=ours => maybe",
+    );
+}
+
+/// Steps that are judged, after which those that change nothing no longer are.
+fn many_judged_steps() -> String {
+    "mangle add chain=output action=change-mss;".repeat(16)
+}
+
+#[test]
+fn thousands_of_rules_that_match_us_are_not_judged_one_by_one() {
+    let accepted = "filter add chain=input action=accept comment=us";
+    let cases = [
+        (
+            "filter add chain=input action=add-src-to-address-list address-list=seen",
+            "unmodelled",
+        ),
+        (
+            "filter first chain=input action=accept limit=1,1:packet",
+            "unmodelled",
+        ),
+        ("filter add chain=input action=drop", "lost"),
+        (
+            &format!(
+                "{accepted}; filter set comment=us protocol=tcp; filter add chain=input action=drop"
+            ),
+            "unmodelled",
+        ),
+        (
+            &format!(
+                "{accepted}; filter set comment=us protocol=tcp; filter first chain=input action=drop"
+            ),
+            "lost",
+        ),
+        (
+            &format!("{accepted}; filter add chain=input action=drop; filter remove comment=us"),
+            "lost",
+        ),
+    ];
+    for (steps, expected) in cases {
+        factory().check(&format!("{}{steps} => {expected}", many_judged_steps()));
+    }
+}
+
+/// [`Router::predict`] fails if a step that was not judged changes the verdict.
+#[test]
+fn no_random_rule_changes_the_verdict_without_being_judged() {
+    let places = [
+        "filter chain=input",
+        "filter chain=x",
+        "filter chain=output",
+        "raw chain=prerouting",
+        "mangle chain=prerouting",
+    ];
+    let matchers = [
+        "",
+        "protocol=tcp",
+        "protocol=udp",
+        "in-interface=!ether4",
+        "src-address-list=a",
+        "packet-mark=m",
+        "connection-state=new",
+        "nth=2,1",
+    ];
+    let actions = [
+        "accept",
+        "accept",
+        "accept",
+        "drop",
+        "return",
+        "jump jump-target=x",
+        "add-src-to-address-list address-list=a",
+        "mark-packet new-packet-mark=m",
+    ];
+    let mut dice = fastrand::Rng::with_seed(7);
+    for _ in 0..12 {
+        let mut script = many_judged_steps();
+        let mut added = Vec::new();
+        for number in 0..20 {
+            let (menu, chain) = dice.choice(places).unwrap().split_once(' ').unwrap();
+            let step = if !added.is_empty() && dice.u8(..4) == 0 {
+                let (menu, number) = added.swap_remove(dice.usize(..added.len()));
+                format!(
+                    "{menu} {} comment={number}",
+                    dice.choice(["remove", "raise"]).unwrap()
+                )
+            } else {
+                added.push((menu, number));
+                let [verb, action, matcher] = [&["add", "first"][..], &actions, &matchers]
+                    .map(|words| *dice.choice(words).unwrap());
+                format!("{menu} {verb} {chain} comment={number} action={action} {matcher}")
+            };
+            script += &format!("{};", step.trim());
+        }
+        factory().predict(&script);
     }
 }

@@ -2,14 +2,13 @@
 
 use super::assumptions::{Assumptions, describe, settings_hash};
 use super::dependencies::Dependencies;
-use super::link::{BRIDGES, PEERS};
-use super::login::SERVICES;
-use super::route::{destination, is_in_main};
-use super::{Family, IPV4, IPV6, bytes, counts, covers, enabled};
+use super::{counts, covers};
+use crate::flow::TCP;
 use crate::model::{Fields, Model};
+use crate::net::menu::{BRIDGES, IPSEC_POLICIES, PEERS, ROUTING_RULES, SERVICES};
+use crate::net::rows::{bytes, enabled};
+use crate::net::{Family, destination};
 
-pub const ROUTING_RULES: &str = "/routing/rule";
-pub const IPSEC_POLICIES: &str = "/ip/ipsec/policy";
 pub const ARP: &str = "/ip/arp";
 pub const NEIGHBOURS: &str = "/ipv6/neighbor";
 
@@ -48,10 +47,10 @@ const fn menus(
 const UNMODELLED: &[UnmodelledMenu] = &[
     menus(&[ROUTING_RULES], &[], is_our_routing_rule),
     menus(&["/ip/route"], &[], |dependencies, route| {
-        is_policy_route(dependencies, IPV4, route)
+        is_policy_route(dependencies, Family::V4, route)
     }),
     menus(&["/ipv6/route"], &[], |dependencies, route| {
-        is_policy_route(dependencies, IPV6, route)
+        is_policy_route(dependencies, Family::V6, route)
     }),
     menus(&["/ip/vrf"], &[], |dependencies, vrf| {
         !vrf.is_true("builtin") && dependencies.is_crossed(vrf, "interfaces")
@@ -165,7 +164,7 @@ const UNMODELLED: &[UnmodelledMenu] = &[
                 .connections
                 .iter()
                 .flat_map(|ours| &ours.in_interface)
-                .any(|in_interface| in_interface.kind.lossy().ends_with("-in"))
+                .any(|in_interface| in_interface.kind.ends_with("-in"))
         },
     ),
     menus(&["/zerotier"], &[], |dependencies, _| {
@@ -200,9 +199,14 @@ const UNMODELLED: &[UnmodelledMenu] = &[
                     .is_ok_and(|address| dependencies.addresses.contains(&address))
         },
     ),
-    menus(&["/ip/settings"], &["rp-filter"], |dependencies, _| {
-        dependencies.is_asymmetric || dependencies.uses_policy_routing
-    })
+    menus(
+        &["/ip/settings"],
+        &["rp-filter"],
+        |dependencies, settings| {
+            matches!(settings.str("rp-filter"), "strict" | "loose")
+                && (dependencies.is_asymmetric || dependencies.uses_policy_routing)
+        },
+    )
     .partial(),
     menus(
         &["/ipv6/settings"],
@@ -216,7 +220,7 @@ const UNMODELLED: &[UnmodelledMenu] = &[
             dependencies
                 .connections
                 .iter()
-                .any(|ours| ours.family == IPV6)
+                .any(|ours| ours.family == Family::V6)
         },
     )
     .partial(),
@@ -269,7 +273,7 @@ fn has_our_port(dependencies: &Dependencies, server: &Fields) -> bool {
     let mut ours = dependencies
         .connections
         .iter()
-        .filter(|ours| ours.protocol == Some("tcp"));
+        .filter(|ours| ours.protocol == Some(TCP));
     ours.any(|ours| {
         ours.router
             .port
@@ -306,9 +310,9 @@ fn selects_replies(dependencies: &Dependencies, row: &Fields) -> bool {
     })
 }
 
-fn is_policy_route(dependencies: &Dependencies, family: &Family, route: &Fields) -> bool {
+fn is_policy_route(dependencies: &Dependencies, family: Family, route: &Fields) -> bool {
     dependencies.uses_policy_routing
-        && !is_in_main(route)
+        && !matches!(route.str("routing-table"), "" | "main")
         && destination(family, route)
             .is_some_and(|net| dependencies.clients().any(|client| net.contains(&client)))
 }
@@ -316,6 +320,13 @@ fn is_policy_route(dependencies: &Dependencies, family: &Family, route: &Fields)
 /// Notes the rows that apply to the connections in `dependencies`.
 pub fn note(model: &Model, dependencies: &Dependencies, assumptions: &mut Assumptions) {
     for entry in UNMODELLED {
+        let is_routing = entry
+            .menus
+            .iter()
+            .any(|path| *path == ROUTING_RULES || Family::having(path).is_some());
+        if is_routing && dependencies.follows_routing {
+            continue;
+        }
         for table in entry.menus.iter().filter_map(|path| model.table(path)) {
             let menu = table.menu();
             let rows: Vec<_> = enabled(model, &menu.path)

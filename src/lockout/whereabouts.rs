@@ -2,10 +2,11 @@
 
 use std::net::IpAddr;
 
-use super::login::SERVICES;
-use super::{Session, enabled};
+use super::Session;
 use crate::config::Service;
 use crate::model::Model;
+use crate::net::menu::SERVICES;
+use crate::net::rows::enabled;
 
 const ACTIVE_USERS: &str = "/user/active";
 

@@ -37,6 +37,13 @@ pub struct Prepared {
     position: Option<Option<Id>>,
 }
 
+impl Prepared {
+    /// The row that it goes before, if the write places it; `Some(None)` for the end.
+    pub fn position(&self) -> Option<Option<Id>> {
+        self.position
+    }
+}
+
 fn no_such_row() -> Refusal {
     Refusal::new(Reason::NoSuchRow, "no such item")
 }

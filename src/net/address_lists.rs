@@ -67,6 +67,12 @@ pub fn read(model: &Model, family: Family) -> HashMap<Text, AddressList> {
     parsed
 }
 
+/// By list, the entries that are names to be resolved.
+pub fn host_names(model: &Model, family: Family) -> HashMap<Text, BTreeSet<Text>> {
+    let lists = read(model, family).into_iter();
+    lists.map(|(name, list)| (name, list.host_names)).collect()
+}
+
 /// Whether a rule, a lease, a profile or a script may put addresses on the list.
 pub fn is_filled(model: &Model, family: Family, list: &[u8]) -> bool {
     for path in family.rules() {

@@ -13,7 +13,7 @@ use crate::model::{Id, Model};
 const HIGHEST_VLAN: u16 = 4094;
 
 /// Frames with more tags than this are not followed.
-const MOST_TAGS: usize = 3;
+const MOST_TAGS: usize = 2;
 
 const TAG_BITS: usize = 12;
 
@@ -26,7 +26,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub const HIGHEST_NUMBER: u128 = (1 << 100) - 1;
+    pub const HIGHEST_NUMBER: u128 = (1 << (64 + TAG_BITS * MOST_TAGS)) - 1;
 
     /// The port, then the tags with the outermost lowest, so that a range of VLANs is a range of numbers.
     pub fn number(&self) -> u128 {
@@ -285,6 +285,48 @@ impl<'a> Links<'a> {
         None
     }
 
+    /// The places whose frames a layer-3 interface takes and can answer, found from the interface downwards.
+    pub fn places_of(&self, interface: Id) -> Vec<Place> {
+        let (mut places, mut pending) = (Vec::new(), vec![(interface, Vec::new(), 0)]);
+        while let Some((id, tags, depth)) = pending.pop() {
+            let Some(here) = self
+                .interfaces
+                .get(id)
+                .filter(|it| it.is_enabled && depth < DEEPEST)
+            else {
+                continue;
+            };
+            if self.is_port(here) {
+                places.push(Place { port: id, tags });
+            } else if let (Some(parent), Some(vlan)) = (here.parent, here.vlan_id) {
+                pending.push((parent, [&tags[..], &[vlan]].concat(), depth + 1));
+            } else {
+                // A bridge that filters VLANs may have added or stripped the outer tag.
+                let other = self
+                    .members
+                    .get(&(id, id))
+                    .map(|own| match tags.split_last() {
+                        Some((_, inner)) => inner.to_vec(),
+                        None => vec![own.pvid],
+                    });
+                let slaves: Vec<&Interface> = self.interfaces.slaves(id).collect();
+                for slave in slaves.iter().rev() {
+                    pending.extend(
+                        other
+                            .iter()
+                            .chain([&tags])
+                            .map(|tags| (slave.id, tags.clone(), depth + 1)),
+                    );
+                }
+            }
+        }
+        places.retain(|place| {
+            let climb = self.climb(place);
+            climb.end == Ok(interface) && climb.no_way_back.is_none()
+        });
+        places
+    }
+
     /// Whether frames come into it from outside, and not from another interface.
     pub fn is_port(&self, interface: &Interface) -> bool {
         let is_on_top =
@@ -327,7 +369,9 @@ impl<'a> Links<'a> {
             let mut exits = self.interfaces.slaves(crossing.bridge);
             exits.any(|exit| self.passes_on(*crossing, exit))
         });
+        // A second tag that hides in the native VLAN of a bridge which filters VLANs is not followed.
         if let Ok(end) = climb.end
+            && !self.members.contains_key(&(end, end))
             && (1..MOST_TAGS).contains(&place.tags.len())
             && let Some(inner) = self.vlans.get(&end)
         {

@@ -55,13 +55,7 @@ impl<'a> Interface<'a> {
 
     /// Whether a rule's `in-interface=NAME` means it.
     pub fn answers_to(&self, name: &[u8]) -> bool {
-        match name {
-            b"all-ethernet" => self.kind == "ether",
-            b"all-vlan" => self.kind == "vlan",
-            b"all-wireless" => matches!(self.kind, "wlan" | "wifi" | "cap"),
-            b"all-ppp" => self.kind.ends_with("-in") || self.kind.ends_with("-out"),
-            _ => self.name.as_bytes() == name,
-        }
+        answers_to(&self.name, self.kind, name)
     }
 
     /// Its name, and those of its lists.
@@ -72,6 +66,17 @@ impl<'a> Interface<'a> {
     /// Whether `field` names it, or a list that holds it.
     pub fn is_named_in(&self, fields: &Fields, field: &str) -> bool {
         items(fields, field).any(|item| item == self.name.as_bytes() || self.lists.contains(item))
+    }
+}
+
+/// Whether a rule's `in-interface=NAME` means the interface that is called `own` and is of type `kind`.
+pub fn answers_to(own: &Text, kind: &str, name: &[u8]) -> bool {
+    match name {
+        b"all-ethernet" => kind == "ether",
+        b"all-vlan" => kind == "vlan",
+        b"all-wireless" => matches!(kind, "wlan" | "wifi" | "cap"),
+        b"all-ppp" => kind.ends_with("-in") || kind.ends_with("-out"),
+        _ => own.as_bytes() == name,
     }
 }
 

@@ -29,12 +29,14 @@ mod tunnels;
 mod unmodelled;
 mod view;
 
-pub use address_lists::AddressList;
+pub use address_lists::{AddressList, host_names};
 pub use addresses::{Address, adds_default_route, lacks_lease, span};
 pub use family::{Addresses, Family, number_of};
 pub use frames::{Climb, Place, Way};
-pub use interfaces::Interface;
-pub use matcher::{End, Mark, Matcher, Side, State, TCP_FLAGS, Test, protocol_number, tcp_flag};
+pub use interfaces::{Interface, answers_to};
+pub use matcher::{
+    End, Mark, Matcher, Side, State, TCP_FLAGS, Test, matchers, protocol_number, tcp_flag,
+};
 pub use ranges::Ranges;
 pub use reads::{MENUS, Source, can_affect_traffic, menu, needs, scope};
 pub use routes::{Consulted, Hop, Target, destination};

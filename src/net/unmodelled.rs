@@ -5,7 +5,8 @@ use super::frames::Way;
 use super::ranges::Ranges;
 use super::reads::menu;
 use super::rows::{Key, bytes, enabled, is_setting_on, key};
-use super::view::{Net, vrf_of};
+use super::view::Net;
+use crate::base::text::Text;
 use crate::model::{Fields, Id};
 
 /// What a feature may do to a packet.
@@ -129,7 +130,7 @@ impl<'a> Net<'a> {
             }
         }
         for interface in self.interfaces() {
-            if let Some(vrf) = vrf_of(self.model, interface) {
+            if let Some(vrf) = self.vrf_of(interface) {
                 let touches = |way: &Way| way.climb.end == Ok(interface.id);
                 features.push(self.feature(format!("VRF `{vrf}`"), &[], Effect::Diverts, touches));
             }
@@ -232,6 +233,21 @@ impl<'a> Net<'a> {
             features.push(self.feature(name, &nat, effect, is_bridged));
         }
         features
+    }
+
+    /// Whether a packet may have a packet mark before any rule of the IP firewall has set it. For `no-mark`, any mark.
+    ///
+    /// A bridge's rules can set one. Lock-out prediction does not always read those, so there a mark that no mangle
+    /// rule sets is taken to come from somewhere.
+    pub fn may_come_marked(&self, family: Family, mark: &Text) -> bool {
+        let sets_it = |path| {
+            let mut marks =
+                enabled(self.model, path).filter_map(|rule| rule.fields.get("new-packet-mark"));
+            marks.any(|set| set == mark || mark == "no-mark")
+        };
+        sets_it(menu::BRIDGE_FILTER)
+            || sets_it(menu::BRIDGE_NAT)
+            || (self.is_as_it_stands() && mark != "no-mark" && !sets_it(family.mangle()))
     }
 
     /// The routes that a table may have beyond those that the model shows.

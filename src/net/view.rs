@@ -9,7 +9,7 @@ use ipnet::IpNet;
 use super::address_lists::{self, AddressList};
 use super::addresses::{self, Address};
 use super::family::{Addresses, Family, number_of};
-use super::frames::{self, Links, Stop, Way};
+use super::frames::{self, Climb, Links, Stop, Way};
 use super::interfaces::{Interface, Interfaces};
 use super::ranges::Ranges;
 use super::reads::{MENUS, Source, menu};
@@ -152,6 +152,17 @@ impl<'a> Net<'a> {
     pub fn places(&self) -> &[(Id, Ranges)] {
         self.places
             .get_or_init(|| frames::places_by_interface(self.ways()))
+    }
+
+    /// The layer-3 interface that takes some frames, if their replies can leave as they came.
+    pub fn reached_both_ways(&self, climb: &Climb) -> Result<&Interface<'a>, Stop> {
+        let end = climb.no_way_back.map_or(climb.end, Err)?;
+        self.interface(end).ok_or(Stop::Removed)
+    }
+
+    /// The name of the VRF that holds an interface, unless that is `main`.
+    pub fn vrf_of(&self, interface: &Interface) -> Option<&'a Text> {
+        vrf_of(self.model, interface)
     }
 
     /// Says what stops some frames. `whose` is `our` or `these`.
@@ -428,8 +439,7 @@ impl<'a> Net<'a> {
     }
 }
 
-/// The name of the VRF that holds an interface, unless that is `main`.
-pub(super) fn vrf_of<'a>(model: &'a Model, interface: &Interface) -> Option<&'a Text> {
+fn vrf_of<'a>(model: &'a Model, interface: &Interface) -> Option<&'a Text> {
     let mut vrfs = enabled(model, menu::VRFS).map(|vrf| &vrf.fields);
     let vrf = vrfs.find(|vrf| {
         !vrf.is_true("builtin")

@@ -367,9 +367,7 @@ impl Rehearsal<'_> {
         if let Some(path) = &self.path
             && !prepared.refusals.iter().any(|refusal| refusal.sure)
         {
-            let old = prepared.old.as_ref().map(|row| &row.fields);
-            let new = prepared.new.as_ref().map(|row| &row.fields);
-            impact = path.impact(&self.model, &step.menu, old, new);
+            impact = path.impact_of(&self.model, &step.menu, &prepared);
             if impact == Impact::Direct {
                 let mut after = self.model.clone();
                 after.commit(&prepared);

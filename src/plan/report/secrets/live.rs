@@ -178,7 +178,10 @@ impl Values {
         if let Some(secret) = self.secret.get(&meaning) {
             return Some(secret.derive(text.clone()));
         }
-        let came_with_router = row.get("default-name") == Some(text)
+        // A connected route has an interface as its gateway, which nobody has declared there.
+        let is_derived = row.is_true("connect") && name == "gateway";
+        let came_with_router = is_derived
+            || row.get("default-name") == Some(text)
             || menu
                 .field(name)
                 .is_some_and(|field| field.is_as_absent(text));
