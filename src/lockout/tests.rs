@@ -519,7 +519,7 @@ fn nat_marks_and_routing_are_followed() {
         nat add chain=dstnat action=redirect protocol=tcp dst-port=80 to-ports=8080 comment=proxy => lost: rule `dstnat: proxy` in /ip/firewall/nat diverts our connection
         filter add chain=output action=drop protocol=tcp src-port=80 => lost: rule `output: drop protocol=tcp src-port=80` in /ip/firewall/filter drops the replies to 192.168.88.254
         /routing/rule add action=drop dst-address=192.168.88.0/24 => lost
-        mangle add chain=prerouting action=mark-routing new-routing-mark=isp2 in-interface=bridge => maybe
+        mangle add chain=prerouting action=mark-routing new-routing-mark=isp2 in-interface=bridge => safe
         nat add chain=input action=src-nat to-addresses=10.0.0.9 => maybe: rule `input: src-nat to-addresses=10.0.0.9` in /ip/firewall/nat may change the address
         filter add chain=output action=accept connection-state=established; filter add chain=output action=drop => safe
         mangle add chain=prerouting action=mark-packet new-packet-mark=ok; filter add chain=input action=drop packet-mark=!ok => safe",
