@@ -49,7 +49,7 @@ fn examine_lab(lab: &Arc<Lab>, transport: Transport, stop: impl Future) -> Table
 fn the_lab_passes_over_both_transports() {
     for transport in [Transport::Rest, Transport::Api] {
         let table = examine_lab(&start(factory()), transport, std::future::pending::<()>());
-        assert_eq!(table.assumptions(Verdict::Holds).len(), 38, "\n{table}");
+        assert_eq!(table.assumptions(Verdict::Holds).len(), 41, "\n{table}");
         assert!(
             ["127.0.0.1", "192.168.88.", "admin"]
                 .iter()
