@@ -24,7 +24,13 @@ macro_rules! pages {
 }
 
 /// The pages of the manual that help to write a change, by their paths under `docs`.
-const PAGES: &[(&str, &str)] = pages!["desired-state.md", "traffic.md", "recipes/vlans.md"];
+const PAGES: &[(&str, &str)] = pages![
+    "desired-state.md",
+    "traffic.md",
+    "checks.md",
+    "live-state.md",
+    "recipes/vlans.md"
+];
 
 const PAGE_URI: &str = "mikromcp://docs/";
 const STATE_URI: &str = "mikromcp://state/";
