@@ -3,6 +3,7 @@
 mod ansible;
 mod compare;
 mod cost;
+mod live;
 mod mcp;
 mod rig;
 mod secrets;
@@ -29,6 +30,8 @@ enum Part {
     Fleet,
     /// Secrets from one source, and certificates, at two sizes
     Secrets,
+    /// An apply with checks, and `get` of 100 and 1,000 routers
+    Live,
     /// Steps through the MCP server, and 50 clients for a minute
     Mcp,
 }
@@ -94,6 +97,7 @@ fn run(args: &Args) -> Result<()> {
             Part::Shapes => shapes::run(args),
             Part::Fleet => cost::fleet(args),
             Part::Secrets => secrets::run(),
+            Part::Live => live::run(),
             Part::Mcp => mcp::run(args),
         }?;
     }

@@ -10,6 +10,7 @@
 //! *confirm* it, which takes a new login. The `lease` keeps both alive, and the `connection` follows a new password
 //! or address.
 
+mod checks;
 mod connection;
 mod device;
 mod dynamic;

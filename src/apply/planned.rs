@@ -7,6 +7,7 @@ use super::device::Device;
 use super::lease::rows;
 use super::report::Report;
 use crate::error::Result;
+use crate::live::Baseline;
 use crate::plan::{self, Goal, Plan, Snapshot};
 use crate::router::Client;
 
@@ -25,6 +26,8 @@ pub struct Planned {
     pub undoes: Option<String>,
     /// The device that it may be applied to, where a journal or a saved plan has named one.
     pub(crate) device: Option<Device>,
+    /// In a rollback, what was up before the apply that it undoes.
+    pub(crate) earlier: Option<Baseline>,
     pub(crate) snapshot: Snapshot,
     pub(crate) made: Instant,
 }

@@ -10,7 +10,7 @@ use super::journal::{Journal, Journals};
 use super::lease::{Lease, abandoned};
 use super::verify::{is_same, touched};
 use super::walk::Walk;
-use super::{Device, Options, Outcome, Planned, Report, State, Status};
+use super::{Device, Options, Outcome, Planned, Report, State, Status, checks};
 use crate::base::text::Name;
 use crate::config::RouterConfig;
 use crate::error::{Code, Error, Result};
@@ -209,6 +209,15 @@ impl Apply<'_> {
 
     async fn write(&mut self, Prepared { before, in_the_way }: Prepared) {
         let plan = Arc::clone(&self.report.plan);
+        let before_writing =
+            checks::before_writing(&mut self.lease, &plan, self.planned, &mut self.journal);
+        let checker = match before_writing.await {
+            Ok(checker) => checker,
+            Err(error) => {
+                self.report = self.report.clone().failed(Status::Error, error);
+                return;
+            }
+        };
         let mut walk = Walk::new(
             &plan,
             &before,
@@ -216,6 +225,7 @@ impl Apply<'_> {
             Some(&mut self.journal),
             self.options,
         );
+        walk.checker = checker;
         let mut result = walk.run(&mut self.lease).await;
         if result.is_ok() {
             result = walk.verify(&mut self.lease, self.planned).await;
@@ -223,6 +233,7 @@ impl Apply<'_> {
         let mut walked = walk.finish();
         self.report.warnings.append(&mut walked.warnings);
         self.report.outcomes = std::mem::take(&mut walked.outcomes);
+        self.report.checks = std::mem::take(&mut walked.checks);
         match result {
             Ok(()) => self.report.status = Status::Applied,
             Err(error) => {

@@ -68,6 +68,7 @@ impl Engine {
             options: options.clone(),
             undoes: None,
             device: None,
+            earlier: None,
             snapshot,
             made: Instant::now(),
         })
@@ -178,7 +179,11 @@ impl Engine {
             self.check_can_roll_back(entry, router_id)?;
             undoes = Some(entry.header.journal_id.clone());
         }
-        let planning = self.plan(router_id, Goal::Undo(recorded.changes), options);
+        let options = plan::Options {
+            checks: plan::Checks(recorded.held_before.checks),
+            ..options.clone()
+        };
+        let planning = self.plan(router_id, Goal::Undo(recorded.changes), &options);
         let mut planned = match recorded.device {
             None => planning.await?,
             Some(device) => {
@@ -192,6 +197,7 @@ impl Engine {
             }
         };
         planned.undoes = undoes;
+        planned.earlier = recorded.held_before.baseline;
         Ok(planned)
     }
 

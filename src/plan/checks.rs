@@ -9,6 +9,7 @@
 
 use std::borrow::Cow;
 
+use super::schedule::Task;
 use super::{Checks, Goal, GuardMode, Options, Plan, Snapshot};
 use crate::base::words::{closest, count};
 use crate::catalog::{self, scalar::show_duration};
@@ -84,10 +85,13 @@ fn mistyped_menu(check: &Check) -> Option<Warning> {
 fn unguarded_steps(plan: &Plan, options: &Options) -> Option<Warning> {
     let guard = plan.guard_script.as_ref();
     let is_said = plan.warnings.iter().any(|it| it.is(WarningCode::Unguarded));
-    if plan.checks.is_empty() || options.guard == GuardMode::Off || plan.would_fail() || is_said {
+    if options.guard == GuardMode::Off || plan.would_fail() || is_said {
         return None;
     }
-    let end = plan.steps.len();
+    let end = plan.schedule.tasks.iter().find_map(|task| match task {
+        Task::Checks { after, .. } => Some(*after),
+        _ => None,
+    })?;
     let is_guarded = |index| guard.is_some_and(|guard| guard.steps.binary_search(&index).is_ok());
     let mut unguarded = Vec::new();
     for (index, step) in plan.steps.iter().enumerate().take(end) {

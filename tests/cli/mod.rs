@@ -1,5 +1,6 @@
 //! The command line, through the real binary, with a file for each subject.
 
+mod checks;
 mod commands;
 mod cut_over;
 mod deep;

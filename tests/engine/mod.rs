@@ -9,6 +9,7 @@ mod failures;
 mod guard_lifetime;
 mod guard_rows;
 mod guard_script;
+mod health_checks;
 mod lockout;
 mod many_routes;
 mod matching;

@@ -20,9 +20,10 @@ use super::journal::Journal;
 use super::lease::Lease;
 use super::read_back::{ReadBack, read_back};
 use super::verify::touched;
-use super::{Event, Options, Outcome, Planned, State};
+use super::{Event, Options, Outcome, Planned, State, checks};
 use crate::base::text::Name;
 use crate::error::{Error, Result, Warning};
+use crate::live::{Changes, CheckResult, Checker};
 use crate::model::{By, Id, RowIndex};
 use crate::plan::{Plan, Snapshot, StepId, Task, UndoRecord};
 use crate::router::fetch;
@@ -47,6 +48,8 @@ pub(super) struct Walk<'a> {
     displaced: Vec<UndoRecord>,
     /// See [`ReadBack::strays`].
     strays: Vec<StepId>,
+    /// `None` if the plan has no checks.
+    pub checker: Option<Checker>,
     outcomes: Vec<Outcome>,
     warnings: Vec<Warning>,
     /// What to say of the pinned fingerprint if the apply goes through.
@@ -57,6 +60,7 @@ pub(super) struct Walk<'a> {
 pub(super) struct Walked {
     pub outcomes: Vec<Outcome>,
     pub warnings: Vec<Warning>,
+    pub checks: Vec<CheckResult>,
     /// The undo records of the writes that landed, may have, or still may.
     pub changes: Vec<UndoRecord>,
     /// The id that each step's row has on the router.
@@ -93,6 +97,7 @@ impl<'a> Walk<'a> {
             replacing: Vec::new(),
             displaced: Vec::new(),
             strays: Vec::new(),
+            checker: None,
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
             new_pin: None,
@@ -123,10 +128,23 @@ impl<'a> Walk<'a> {
                 Task::CutOver(stage) => self.send_cut_over(lease, stage).await?,
                 Task::CheckAccessIfMoving if !lease.connection.expects_to_move() => {}
                 Task::CheckAccess | Task::CheckAccessIfMoving => lease.check_access(cancel).await?,
+                Task::Checks { spares_failing, .. } => self.check(lease, *spares_failing).await?,
                 Task::Confirm => lease.confirm(cancel).await?,
             }
         }
         Ok(())
+    }
+
+    async fn check(&mut self, lease: &mut Lease, spares_failing: bool) -> Result<()> {
+        let changes = Changes::of(self.plan, |id| self.real_id(id));
+        // Should we be killed while we wait, a rollback finds the new rows by their ids.
+        if let Some(journal) = &mut self.journal {
+            journal.write_notes();
+        }
+        let Some(checker) = &mut self.checker else {
+            return Err(Error::internal("a plan's checks were not prepared"));
+        };
+        checks::after_writing(checker, lease, changes, spares_failing, self.options).await
     }
 
     /// `new_row` is the id of the row that the step has added.
@@ -238,6 +256,7 @@ impl<'a> Walk<'a> {
                 .collect(),
             outcomes: self.outcomes,
             warnings: self.warnings,
+            checks: self.checker.map(|it| it.results).unwrap_or_default(),
             changes,
             overdue: self.overdue.into_iter().collect(),
             strays: self.strays,

@@ -16,8 +16,7 @@ use crate::desired::{Desired, DesiredMenu};
 use crate::lockout::{self, ManagementPath, Reachability, Session};
 use crate::model::{Fields, ReadScope};
 use crate::plan::{
-    GUARD_NAME, Goal, GuardMode, Need, Options, Plan, Request, Role, Snapshot, Step, UndoRecord,
-    Verb,
+    GUARD_NAME, Goal, Need, Options, Plan, Request, Role, Snapshot, Step, UndoRecord, Verb,
 };
 
 /// The menu that says which features the router allows.
@@ -279,7 +278,7 @@ pub(crate) fn for_steps(
             matters = true;
         }
     }
-    if matters || (options.guard == GuardMode::Always && !written.is_empty()) {
+    if matters || (options.guards_every_step() && !written.is_empty()) {
         for_way_in(&mut needs, session, &rules);
     }
     needs.check()?;

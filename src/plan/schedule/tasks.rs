@@ -7,7 +7,7 @@
 //! ```
 //!
 //! The guard is confirmed as soon as no further step concerns the management path, since it could not take back
-//! the steps that come last.
+//! the steps that come last. With checks it stays armed until those have passed; see `plan::checks`.
 
 use std::ops::Range;
 
@@ -42,6 +42,9 @@ pub(crate) enum Task {
     CheckAccess,
     /// The same, but only if the router is expected at a new address. An undo is planned without knowing that.
     CheckAccessIfMoving,
+    /// Wait until the plan's checks pass, with the steps below `after` done. With `spares_failing`, a later step may
+    /// be the cure, so a check that failed before the apply is left for the next time.
+    Checks { after: usize, spares_failing: bool },
     /// Check access, then take the guard off the router if one is armed.
     Confirm,
 }
@@ -61,6 +64,7 @@ impl Schedule {
         guard: Option<&GuardScript>,
         options: &Options,
     ) -> Self {
+        let has_checks = !options.checks.is_empty();
         let mut schedule = Self {
             tasks: Vec::new(),
             // The plan has promised a scheduler's guard. A background job is only an attempt, unless it is relied on.
@@ -93,13 +97,50 @@ impl Schedule {
                 schedule.tasks.push(Task::Arm);
             }
             schedule.add_stages(steps, stages, armed..confirmed);
+            if has_checks {
+                confirmed = schedule.add_checks(steps, stages, confirmed);
+            }
             schedule.tasks.push(Task::Confirm);
+        } else if has_checks {
+            confirmed = schedule.add_checks(steps, stages, 0);
         }
         schedule.add_stages(steps, stages, confirmed..steps.len());
         if last_direct.is_some_and(|last| last >= confirmed) {
             schedule.tasks.push(Task::Confirm);
         }
+        if has_checks && steps[confirmed..].iter().any(Step::writes) {
+            schedule.tasks.push(Task::Checks {
+                after: steps.len(),
+                spares_failing: false,
+            });
+        }
         schedule
+    }
+
+    /// Adds the steps from `start` on that need not wait for the checks, and then the checks. Returns where the
+    /// remaining steps begin.
+    fn add_checks(&mut self, steps: &[Step], stages: &[Stage], start: usize) -> usize {
+        let waiting = steps[start..].iter().position(waits_for_checks);
+        let after = waiting.map_or(steps.len(), |offset| start + offset);
+        self.add_stages(steps, stages, start..after);
+        let (done, later) = steps.split_at(after);
+        if !done.iter().any(Step::writes) {
+            return after;
+        }
+        // Being locked out is told apart from a check that cannot be read.
+        if done.iter().any(|step| step.access.impact == Impact::Direct)
+            && self.tasks.last() != Some(&Task::CheckAccess)
+        {
+            self.tasks.push(Task::CheckAccess);
+        }
+        let may_cure = |step: &Step| {
+            step.writes() && step.verb != Verb::Remove && !step.menu.path.starts_with(USERS)
+        };
+        self.tasks.push(Task::Checks {
+            after,
+            spares_failing: later.iter().any(may_cure),
+        });
+        after
     }
 
     /// Adds the part of each stage that lies within `span`, with the check that it calls for.

@@ -1,0 +1,114 @@
+//! Checks on the command line: in an apply, in a rollout, and by themselves.
+
+use insta::assert_snapshot;
+use mikromcp::config::Transport;
+
+use crate::common::{World, factory, filters};
+
+const BREAKS_WAN: &str = "
+checks:
+  - {standard: true, within: 1s}
+  - {name: the internet, ping: 192.0.2.1, within: 1s}
+/ip/dhcp-client: {prune: true, rows: []}
+";
+
+#[test]
+fn a_failed_check_undoes_the_canary_and_no_other_router_is_touched() {
+    let _filters = filters();
+    let mut world = World::new();
+    let labs = ["a", "b", "c"].map(|id| world.router(id, Transport::Rest, factory()));
+    let before = labs[0].dump();
+    world.write("state.yaml", BREAKS_WAN);
+    assert_snapshot!(world.run("apply state.yaml --all --canary 1 --yes"));
+    assert_eq!(labs[0].dump(), before);
+    assert_eq!(
+        [labs[1].counters().writes, labs[2].counters().writes],
+        [0, 0]
+    );
+
+    let skipped = world.run("apply state.yaml -r b --yes --no-checks --format json");
+    assert!(skipped.expect(0).json()["routers"][0]["checks"].is_null());
+    assert!(labs[1].rows("/ip/dhcp-client").is_empty());
+}
+
+#[test]
+fn check_runs_them_alone_and_writes_nothing() {
+    let _filters = filters();
+    let mut world = World::new();
+    let labs = ["a", "b"].map(|id| world.router(id, Transport::Api, factory()));
+    world.write("state.yaml", BREAKS_WAN);
+    assert_snapshot!(world.run("check state.yaml -r a"));
+
+    labs[1].seed("outside: {unplugged: [ether1]}").unwrap();
+    let both = world
+        .run("check state.yaml --all --format json")
+        .expect(1)
+        .json();
+    assert_eq!(both["routers"][0]["status"], "passed");
+    assert_eq!(both["routers"][1]["error"]["code"], "CHECK_FAILED");
+    let seen = both["routers"][1]["checks"][0]["seen"].as_str().unwrap();
+    assert!(
+        seen.starts_with("the uplink `ether1` is not running"),
+        "{seen}"
+    );
+    assert_eq!(labs.map(|lab| lab.counters().writes), [0, 0]);
+
+    world.write("none.yaml", "/system/identity: {name: x}");
+    let none = world.run("check none.yaml -r a").expect(1);
+    assert!(none.stderr.contains("declare no check"), "{none}");
+}
+
+#[test]
+fn a_secret_name_stays_out_of_what_a_check_saw() {
+    let mut world = World::new();
+    let lab = world.router("a", Transport::Api, factory());
+    lab.seed("/interface/vlan: [{name: customer-acme, interface: ether1, vlan-id: 5}]")
+        .unwrap();
+    let state = "
+prune: false
+checks: [{standard: true, within: 1ms}, {menu: /interface, expect: {running: yes}, within: 1ms}]
+/interface/vlan: [{name: {env: CUSTOMER}, interface: ether1, vlan-id: 5}]
+/interface/ethernet: [{default-name: ether1, disabled: yes}]";
+    world.write("state.yaml", state);
+    let ran = world
+        .env("CUSTOMER", "customer-acme")
+        .run("apply state.yaml --yes")
+        .expect(1);
+    assert!(
+        ran.stderr.contains("interface `(secret)` is not running"),
+        "{ran}"
+    );
+    assert!(!ran.to_string().contains("acme"), "{ran}");
+    for journal in std::fs::read_dir(world.path("home/.mikromcp/data/journal")).unwrap() {
+        assert!(
+            !std::fs::read_to_string(journal.unwrap().path())
+                .unwrap()
+                .contains("acme")
+        );
+    }
+}
+
+#[test]
+fn the_recipe_does_what_it_says() {
+    const RECIPE: &str = include_str!("../../docs/recipes/checks.md");
+    let blocks = |language: &str| -> Vec<&str> {
+        let starts = RECIPE
+            .split("```")
+            .filter_map(|block| block.strip_prefix(language));
+        starts.map(str::trim).collect()
+    };
+    let world = World::new();
+    for (name, state) in ["checks.yaml", "mistake.yaml"]
+        .into_iter()
+        .zip(blocks("yaml"))
+    {
+        world.write(name, state.replace("within: 3s", "within: 1ms"));
+    }
+    let [check, apply, get] = blocks("sh")[..] else {
+        panic!("the recipe has three commands");
+    };
+    let run = |command: &str| world.run(command.trim_start_matches("mikromcp "));
+    run(check).expect(0);
+    assert!(run(apply).expect(1).stdout.contains("was undone"));
+    assert!(run(get).expect(0).stdout.contains("10.0.2.2  true"));
+}
