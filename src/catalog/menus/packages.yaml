@@ -353,7 +353,7 @@
     - {fields: [name]}
   state: [last-modified, package-architecture, package-build-time, package-name, package-version, shared, size, url]
   fields:
-    contents: {type: string, is: [private, file-contents]}
+    contents: {type: string, max-length: 61440, is: [private, file-contents]}
     name: {type: string, is: [generated]}
     type: {type: string, words: [directory, file], default: file, since: 7.15}
 

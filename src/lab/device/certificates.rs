@@ -144,6 +144,7 @@ fn described(certificate: &Certificate) -> Option<Fields> {
     let mut row = Fields::from([
         (PEM, certificate.pem()),
         ("fingerprint", certificate.fingerprint.clone()),
+        ("key-usage", key_usages(&parsed).join(",")),
         ("issuer", parsed.issuer().to_string()),
         ("serial-number", hex::encode_upper(parsed.raw_serial())),
         ("days-valid", days.to_string()),
@@ -153,10 +154,6 @@ fn described(certificate: &Certificate) -> Option<Fields> {
         ),
         ("authority", parsed.is_ca().to_string()),
     ]);
-    let usages = key_usages(&parsed);
-    if !usages.is_empty() {
-        row.set("key-usage", usages.join(","));
-    }
     for (field, _, oid) in &SUBJECT {
         if let Some(part) = parsed.subject().iter_by_oid(oid).next() {
             row.set(*field, part.as_str().unwrap_or_default());
