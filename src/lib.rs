@@ -66,6 +66,7 @@
 //! | `export` | from the text of `/export` to a model |
 //! | `import` | from a model to a state file |
 //! | `plan` | from desired and live rows to ordered, rehearsed steps, with no I/O |
+//! | `pull` | from what a router has to edits of the state files, in memory |
 //! | [`router`] | the client for REST and the binary API |
 //! | `live` | what a router is doing now: status, the log, probes and checks |
 //! | `apply` | carrying out a plan: lock, guard, writes, journal and recovery |
@@ -109,6 +110,8 @@ mod export;
 mod import;
 
 mod plan;
+
+mod pull;
 
 pub mod router;
 

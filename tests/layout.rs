@@ -266,8 +266,8 @@ fn no_files_import_each_other_in_a_circle() {
 
 #[test]
 fn planning_has_no_io_and_no_clock() {
-    const PURE: [&str; 9] = [
-        "rsc", "catalog", "model", "net", "flow", "lockout", "export", "import", "plan",
+    const PURE: [&str; 10] = [
+        "rsc", "catalog", "model", "net", "flow", "lockout", "export", "import", "plan", "pull",
     ];
     const IMPURE: [&str; 7] = [
         "std::fs",

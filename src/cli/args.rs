@@ -4,8 +4,8 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use super::flags::{Format, Global};
 use super::{
-    apply, audit, check, doctor, drift, get, history, import, init, lab, plan, rollback, serve,
-    trace, validate,
+    apply, audit, check, doctor, drift, get, history, import, init, lab, plan, pull, rollback,
+    serve, trace, validate,
 };
 use crate::error::{Code, Error, Result};
 
@@ -35,6 +35,8 @@ pub(super) enum Command {
     Validate(validate::Args),
     /// Show which routers differ from the files, and in which menus. Exits with 2 if any does
     Drift(drift::Args),
+    /// Write what was changed on the routers into the files, change by change. Never writes to a router
+    Pull(pull::Args),
     /// Follow one packet and its reply through a router, with each rule that matches
     Trace(trace::Args),
     /// Show who reaches what through a router, and what looks wrong. Exits with 2 if anything does
@@ -80,6 +82,7 @@ impl Command {
             Self::Apply(_) => "apply",
             Self::Validate(_) => "validate",
             Self::Drift(_) => "drift",
+            Self::Pull(_) => "pull",
             Self::Audit(_) => "audit",
             Self::Check(_) => "check",
             Self::History(_) => "history",

@@ -55,7 +55,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
             output.print(&format!("{table}{DIM}{}{DIM:#}\n\n", drift::LEGEND))?;
         }
         output.print(&format!("{BOLD}{}{BOLD:#}\n", drift::headline(&reports)))?;
-        if let Some(caveat) = drift::not_checked(&reports) {
+        if let Some(caveat) = drift::not_checked("drift", &reports) {
             output.note(&caveat);
         }
     }

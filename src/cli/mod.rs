@@ -22,6 +22,7 @@ mod output;
 mod plan;
 mod planning;
 mod progress;
+mod pull;
 mod reference;
 mod rollback;
 mod serve;
@@ -167,6 +168,7 @@ async fn run(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Rollback(args) => rollback::run(args, context).await,
         Command::Serve(args) => serve::run(args, context).await,
         Command::Drift(args) => drift::run(&args, context).await,
+        Command::Pull(args) => pull::run(&args, context).await,
         Command::Trace(args) => trace::run(&args, context).await,
         Command::Audit(args) => audit::run(&args, context).await,
         Command::Check(args) => check::run(&args, context).await,

@@ -77,6 +77,8 @@ pub struct DesiredRow {
     pub place: Span,
     /// The later declarations that were merged into it.
     pub merged_from: Vec<Span>,
+    /// The fields that more than one of its declarations give.
+    pub restated: Vec<Name>,
     /// Index into [`DesiredMenu::blocks`].
     pub block: usize,
     pub fields: Vec<Declared>,

@@ -43,6 +43,8 @@ pub enum Purpose {
     Save,
     /// Also asks whether a guard is pending.
     Drift,
+    /// As for drift, and keeps what was read of a router that differs.
+    Pull,
     Apply,
     /// Also asks which device it is, to compare with the saved plan.
     ApplySaved,
@@ -51,7 +53,7 @@ pub enum Purpose {
 /// One router after planning.
 pub struct Member {
     pub report: Report,
-    /// Kept only if there is something to apply.
+    /// Kept only if there is something to apply, or to pull.
     pub(super) planned: Option<Planned>,
     private_keys: Vec<DeclaredKey>,
 }
@@ -76,7 +78,7 @@ impl Member {
         self.planned.is_some()
     }
 
-    /// Its plan, if there is something to apply.
+    /// Its plan, if there is something to apply, or to pull.
     pub fn planned(&self) -> Option<&Planned> {
         self.planned.as_ref()
     }
@@ -131,7 +133,7 @@ async fn plan_for(
         Purpose::Apply => engine.plan_state(id, files, options).await,
         Purpose::Save => with_device(engine, id, engine.preview_state(id, files, options)).await,
         Purpose::ApplySaved => with_device(engine, id, engine.plan_state(id, files, options)).await,
-        Purpose::Drift => {
+        Purpose::Drift | Purpose::Pull => {
             let planning = engine.preview_state(id, files, options);
             let question = async { apply::has_pending_guard(&engine.client(id)?).await };
             let (mut planned, is_pending) = engine.beside(id, planning, question).await?;
@@ -160,7 +162,20 @@ async fn plan_member(
     files: &Files,
     options: &plan::Options,
 ) -> Member {
-    let mut member = Member::new(id, plan_for(purpose, engine, id, files, options).await);
+    let mut member = match plan_for(purpose, engine, id, files, options).await {
+        // A plan that would fail may do so for the very rows that a pull is to declare.
+        Ok(planned)
+            if purpose == Purpose::Pull
+                && (planned.plan.has_changes() || planned.plan.would_fail()) =>
+        {
+            return Member {
+                report: planned.report(),
+                private_keys: Vec::new(),
+                planned: Some(planned),
+            };
+        }
+        planned => Member::new(id, planned),
+    };
     // A router that is about to revert itself is not as declared.
     let report = &mut member.report;
     if purpose == Purpose::Drift
@@ -205,6 +220,10 @@ impl Fleet {
             parallel,
             stays_connected: routers <= parallel,
         }
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
     }
 
     /// Runs `work` for each router, `parallel` at a time. Results come in the order of `ids`.

@@ -10,6 +10,7 @@
 //! Around these stand the choice of routers and files (`selection`), saved plans (`saved`), who may do what
 //! (`authz`, `tickets`, `audit`), and the setting up of a router (`enroll`, `doctor`, `deep`).
 //! `survey` reads a router for an import, and `status`, `health` and `checks` look at one as it is now.
+//! `pull` reads one for the way back, and saves the edited files.
 
 mod audit;
 pub(crate) mod authz;
@@ -21,6 +22,7 @@ pub(crate) mod enroll;
 pub(crate) mod fleet;
 mod health;
 mod planning;
+pub(crate) mod pull;
 pub(crate) mod rollout;
 pub(crate) mod saved;
 pub(crate) mod selection;

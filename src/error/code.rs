@@ -123,6 +123,7 @@ codes! {
         RowInUse "ROW_IN_USE" "Removing the row would leave another one pointing at nothing."
         RowIsFixed "ROW_IS_FIXED" "RouterOS does not allow this change to a built-in, dynamic or hardware row."
         PlanStale "PLAN_STALE" "The router or the files have changed since the plan was made."
+        PullRefused "PULL_REFUSED" "No safe edit of the files says what the router has, so none was written for it."
         WrongDevice "WRONG_DEVICE" "A journal or a saved plan was made on another device than the one that answers."
         RollbackConflict "ROLLBACK_CONFLICT" "What the apply wrote has been changed since, or cannot be restored."
         Interrupted "INTERRUPTED" "The apply was stopped by a signal or cancelled by its caller."

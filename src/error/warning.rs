@@ -63,6 +63,7 @@ warning_codes! {
     MoreWarnings "MORE_WARNINGS" "An MCP result has further warnings, which are counted but not listed."
     NotComparable "NOT_COMPARABLE" "The router will not show a value, so a difference in it goes unseen."
     NotImported "NOT_IMPORTED" "Something on the router, or in the export, was left out of the import."
+    NotPulled "NOT_PULLED" "A difference cannot be written into the files, and stays as drift."
     NotUndone "NOT_UNDONE" "A step of a failed apply is still in place."
     Offline "OFFLINE" "The plan was made against an export, which leaves some things unknown."
     PinChanges "PIN_CHANGES" "The service that we connect to gets another certificate, so `tls.fingerprint` must change."

@@ -31,6 +31,22 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     }
 }
 
+/// `text` in the encoding of the file that held `original`, with its byte order mark if it had one.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let Some((encoding, length)) = encoding_rs::Encoding::for_bom(original) else {
+        return text.into();
+    };
+    let mut bytes = original[..length].to_vec();
+    if encoding == encoding_rs::UTF_16LE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+    } else if encoding == encoding_rs::UTF_16BE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else {
+        bytes.extend(text.bytes());
+    }
+    bytes
+}
+
 impl Decoded<'_> {
     /// The content for a router, which stores bytes in no declared encoding. So a comment in Windows-1251 keeps its
     /// bytes. `None` for broken UTF-16, and for anything with a NUL, such as UTF-16 without its mark.

@@ -39,10 +39,7 @@ pub fn open_stored(path: &Path) -> io::Result<File> {
 
 /// Writes a whole file durably, or leaves what was there. Without `overwrite`, an existing file is an error.
 pub fn write(path: &Path, content: &[u8], overwrite: bool) -> io::Result<()> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     create_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     io::Write::write_all(&mut file, content)?;
@@ -53,6 +50,13 @@ pub fn write(path: &Path, content: &[u8], overwrite: bool) -> io::Result<()> {
         file.persist_noclobber(path)?;
     }
     sync_folder(folder)
+}
+
+/// The folder that holds `path`, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Makes a new file's name as durable as its content.

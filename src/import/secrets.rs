@@ -58,6 +58,11 @@ fn upper_snake_case(text: &str) -> String {
     words.join("_").to_ascii_uppercase()
 }
 
+/// The stretches of `text` that could be the name of a variable.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+}
+
 fn prefix_of(router: &str) -> String {
     let mut prefix = upper_snake_case(router);
     // `edge-1`, `edge_1` and `Edge.1` are three routers, so all but the first get a mark.
@@ -80,6 +85,17 @@ impl Variables {
             prefix: router.map(prefix_of).unwrap_or_default(),
             taken: HashSet::default(),
             left_out: Vec::new(),
+        }
+    }
+
+    pub fn reserve_those_in(&mut self, text: &str) {
+        let ours = words(text).filter(|word| word.starts_with(&self.prefix));
+        self.taken.extend(ours.map(String::from));
+    }
+
+    pub fn release_those_in(&mut self, text: &str) {
+        for word in words(text) {
+            self.taken.remove(word);
         }
     }
 

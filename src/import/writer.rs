@@ -40,6 +40,19 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Names variables as an import of this router does, but for the names that some of `texts` use already.
+    pub fn name_variables<'t>(&mut self, router_id: &str, texts: impl Iterator<Item = &'t str>) {
+        self.variables = Variables::new(Some(router_id));
+        for text in texts {
+            self.variables.reserve_those_in(text);
+        }
+    }
+
+    /// Lets a value that replaces `text` have its variables.
+    pub fn release_variables(&mut self, text: &str) {
+        self.variables.release_those_in(text);
+    }
+
     /// What was left out.
     pub fn finish(self) -> Vec<Warning> {
         [self.sieve.finish(), self.guesses].concat()
@@ -114,9 +127,15 @@ impl<'a> Writer<'a> {
     }
 
     /// How a value is written: as it is, or with variables for what is secret in it.
-    fn item(&mut self, menu: &Menu, fields: &Fields, field: &Field, text: &Text) -> Item {
+    pub fn item(&mut self, menu: &Menu, fields: &Fields, field: &Field, text: &Text) -> Item {
         let is_script = menu.is_script(&field.name);
-        let marked = with_likely_secrets(menu, &field.name, text);
+        // A script may repeat a secret that the files declare elsewhere.
+        let likely = with_likely_secrets(menu, &field.name, text);
+        let marked = if is_script {
+            likely.hiding_each(text.secret_parts())
+        } else {
+            likely.hiding(text.secret_ranges().iter().cloned())
+        };
         let is_private = self.options.hide_private && (is_script || marked.has_secret());
         if !text.is_empty() && (is_hidden(menu, &field.name) || is_private || text == MASK) {
             return self.variables.for_whole(menu, fields, field);

@@ -44,7 +44,9 @@ mod undo;
 
 pub(crate) use action::Action;
 pub use check::validate::validate;
-pub(crate) use diff::RENEWAL_TIME;
+pub(crate) use diff::{
+    Chain, Changed, Differences, Known, Link, MenuDifferences, RENEWAL_TIME, Rule, differences,
+};
 pub use edit::accompany_unsets;
 pub use goal::{Checks, Direction, Goal, GuardMode, Options};
 pub use guard::{GUARD_NAME, GuardScript, allows_scheduler};

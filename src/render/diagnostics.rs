@@ -82,7 +82,11 @@ impl<'a> Findings<'a> {
         }
     }
 
-    pub fn add_warnings(&mut self, router: Option<&'a str>, warnings: &'a [Warning]) {
+    pub fn add_warnings(
+        &mut self,
+        router: Option<&'a str>,
+        warnings: impl IntoIterator<Item = &'a Warning>,
+    ) {
         for warning in warnings {
             self.add(
                 false,

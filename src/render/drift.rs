@@ -144,16 +144,16 @@ pub fn rows(reports: &[Report], verbose: bool) -> Vec<Vec<String>> {
 }
 
 /// Says how many menus a hand edit could hide in. `None` if the files own them all.
-pub fn not_checked(reports: &[Report]) -> Option<String> {
+pub fn not_checked(command: &str, reports: &[Report]) -> Option<String> {
     let counts = reports.iter().map(|report| report.plan.menus_not_checked);
     let most = counts.clone().max().filter(|most| *most > 0)?;
     let bound = if counts.min() == Some(most) {
-        "drift did not look at"
+        "did not look at"
     } else {
-        "drift did not look at up to"
+        "did not look at up to"
     };
     Some(format!(
-        "{bound} {} that the files neither declare nor own; `own: all` takes in every menu",
+        "{command} {bound} {} that the files neither declare nor own; `own: all` takes in every menu",
         count(most, "menu")
     ))
 }

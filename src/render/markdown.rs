@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::audit::{self, Audited};
 use super::diagnostics::Findings;
-use super::{drift, grouped, ids, put, same_changes, same_outcomes, text, traffic};
+use super::{drift, grouped, ids, pull, put, same_changes, same_outcomes, text, traffic};
 use crate::apply::Report;
 use crate::base::text::Printable;
 use crate::base::words::{Number, count};
@@ -422,7 +422,7 @@ pub fn audits(
 
 pub fn drift(mut page: Page, reports: &[Report], verbose: bool) -> String {
     page.push(&format!("**{}**", drift::headline(reports)));
-    if let Some(caveat) = drift::not_checked(reports) {
+    if let Some(caveat) = drift::not_checked("drift", reports) {
         page.push(&format!("Note: {caveat}."));
     }
     page.table(&drift::rows(reports, verbose), 8 * MOST_ROWS);
@@ -431,5 +431,32 @@ pub fn drift(mut page: Page, reports: &[Report], verbose: bool) -> String {
     }
     page.errors(reports, None);
     page.details(reports, verbose);
+    page.finish()
+}
+
+pub fn pull(
+    mut page: Page,
+    outcomes: &[pull::Outcome],
+    headline: &str,
+    findings: &Findings,
+) -> String {
+    page.push(&format!("**{headline}**"));
+    let mut rows = vec![["ROUTER", "ON THE ROUTER"].map(String::from).to_vec()];
+    for outcome in outcomes {
+        for change in &outcome.changes {
+            rows.push(vec![outcome.router_id.clone(), change.sentence()]);
+        }
+    }
+    page.table(&rows, 8 * MOST_ROWS);
+    page.findings(findings);
+    for file in outcomes.iter().flat_map(|outcome| &outcome.files) {
+        // A block takes its text as a plan has it, which is indented.
+        let indented: String = file
+            .diff
+            .lines()
+            .map(|line| format!("  {line}\n"))
+            .collect();
+        page.block(None, "diff", &indented, LONGEST_PAGE / 4);
+    }
     page.finish()
 }

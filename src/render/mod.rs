@@ -15,6 +15,7 @@ mod fields;
 pub mod graph;
 pub mod history;
 pub mod markdown;
+pub mod pull;
 pub mod reference;
 pub mod status;
 pub mod text;

@@ -49,7 +49,7 @@ const SAMPLES: [[&str; 3]; 8] = [
 ];
 
 /// A few values that the field takes.
-fn pool(field: &Field) -> Vec<String> {
+pub fn pool(field: &Field) -> Vec<String> {
     if field.shown_as == Some(catalog::ShownAs::Fingerprint) {
         return SSH_KEYS.map(String::from).into();
     }

@@ -7,5 +7,7 @@ mod guard_in_every_menu;
 mod manual;
 mod odd_habits;
 mod own_in_every_menu;
+mod pull;
 mod quoting;
 mod rig;
+mod styles;

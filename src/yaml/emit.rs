@@ -97,7 +97,64 @@ impl Item {
         }
     }
 
-    fn flow(&self) -> String {
+    /// What follows the colon of a key at this column, with its line end, in the middle of someone's file.
+    pub(super) fn after_key(&self, column: usize) -> String {
+        let mut entry = String::new();
+        match self {
+            Self::List(rows) if rows.iter().any(Self::keeps_blank_lines) => {
+                entry += "k:\n";
+                for row in rows {
+                    row.write_row_in_place(column + 2, &mut entry);
+                }
+            }
+            _ if self.keeps_blank_lines() => entry = format!("k: {}\n", self.flow()),
+            _ => self.write("k", column, &mut entry),
+        }
+        entry.trim_start()["k:".len()..].to_owned()
+    }
+
+    /// As [`Item::write_row`], in the middle of someone's file.
+    pub(super) fn write_row_in_place(&self, indent: usize, out: &mut String) {
+        if self.keeps_blank_lines() {
+            let _ = writeln!(out, "{:indent$}- {}", "", self.flow());
+        } else {
+            self.write_row(indent, out);
+        }
+    }
+
+    /// Whether it has text that ends in a blank line. As a block, that would take in the blank lines that follow it.
+    fn keeps_blank_lines(&self) -> bool {
+        match self {
+            Self::Null => false,
+            Self::Text(text) => text.ends_with("\n\n"),
+            Self::List(items) => items.iter().any(Self::keeps_blank_lines),
+            Self::Map(entries) => entries.iter().any(|(_, item)| item.keeps_blank_lines()),
+        }
+    }
+
+    /// As JSON on one line. Every scalar is a string, which reads the same.
+    pub(super) fn json(&self) -> String {
+        match self {
+            Self::Null | Self::Text(_) => serde_json::to_string(self).unwrap_or_default(),
+            Self::List(items) => {
+                let items: Vec<_> = items.iter().map(Self::json).collect();
+                format!("[{}]", items.join(", "))
+            }
+            Self::Map(entries) => {
+                let mut members = Vec::new();
+                for (key, item) in entries {
+                    members.push(format!(
+                        "{}: {}",
+                        Self::from(key.as_str()).json(),
+                        item.json()
+                    ));
+                }
+                format!("{{{}}}", members.join(", "))
+            }
+        }
+    }
+
+    pub(super) fn flow(&self) -> String {
         match self {
             Self::Null => "null".into(),
             Self::Text(text) => scalar(text),

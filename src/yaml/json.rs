@@ -31,3 +31,29 @@ pub fn join_surrogates(text: &str) -> Option<String> {
     }
     Some(joined + rest)
 }
+
+/// Undoes [`join_surrogates`], for a JSON file that is written back.
+pub fn split_surrogates(text: &str) -> String {
+    let mut split = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.find('\\') {
+        let digits = rest[at..].strip_prefix("\\U").and_then(|it| it.get(..8));
+        let joined = digits.and_then(|it| char::from_u32(u32::from_str_radix(it, 16).ok()?));
+        let end = match joined {
+            Some(c) => {
+                split.push_str(&rest[..at]);
+                for unit in c.encode_utf16(&mut [0; 2]) {
+                    let _ = write!(split, "\\u{unit:04x}");
+                }
+                at + 10
+            }
+            None => {
+                let end = rest.ceil_char_boundary(at + 2);
+                split.push_str(&rest[..end]);
+                end
+            }
+        };
+        rest = &rest[end..];
+    }
+    split + rest
+}

@@ -4,11 +4,14 @@
 //!
 //! [`parse`] checks the size (`limits`), finds the shape of each value (`shape`), builds the `tree` (`build`), and
 //! looks for values that YAML has read only in part (`swallowed`). `syntax` words the errors, and `emit` writes YAML.
+//! `outline` finds how a file is written, so that `patch` can edit it in place.
 
 mod build;
 mod emit;
 mod json;
 mod limits;
+mod outline;
+mod patch;
 mod shape;
 mod swallowed;
 mod syntax;
@@ -21,6 +24,9 @@ use crate::error::{Code, Error, Result, Source};
 use crate::files::input;
 
 pub use emit::{Item, separate};
+pub use json::split_surrogates;
+pub use outline::{Form, Outline, Part};
+pub use patch::Patch;
 pub(crate) use tree::{Entry, Node, Parsed, Value, truth};
 
 /// A text file, ready to be parsed.
@@ -72,5 +78,7 @@ pub fn parse_one(source: &Arc<Source>) -> Result<Option<Node>> {
     Ok(documents.into_iter().next())
 }
 
+#[cfg(test)]
+mod patch_tests;
 #[cfg(test)]
 mod tests;

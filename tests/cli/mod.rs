@@ -18,6 +18,7 @@ mod jump;
 mod manual;
 mod names;
 mod parts;
+mod pull;
 mod recovery;
 mod runs;
 mod saved;

@@ -139,6 +139,17 @@ impl Text {
             .map(|range| &self.as_bytes()[range.clone()])
     }
 
+    /// Marks every place where one of `parts` stands.
+    #[must_use]
+    pub(crate) fn hiding_each<'a>(&self, parts: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut found = Vec::new();
+        for part in parts {
+            let starts = self.as_bytes().find_iter(part);
+            found.extend(starts.map(|start| start..start + part.len()));
+        }
+        self.hiding(found)
+    }
+
     /// Marks, in what a router answered, whatever repeats a secret that was `sent` to it.
     ///
     /// A router may escape a value or cut it short, so any run of a few of its bytes counts. Everything from the

@@ -1,5 +1,7 @@
 //! `routers`: all of routers.yaml, as an expression sees it.
 
+use std::sync::Arc;
+
 use minijinja::Value;
 
 use super::value::{List, Record, from_json};
@@ -7,7 +9,10 @@ use crate::config::Routers;
 
 /// Made once for a fleet, so that what one router computes from it is remembered for the others.
 #[derive(Clone, Default)]
-pub struct Inventory(Option<Value>);
+pub struct Inventory {
+    value: Option<Value>,
+    members: Arc<[(String, Vec<String>)]>,
+}
 
 impl Inventory {
     pub fn new(routers: &Routers) -> Self {
@@ -22,10 +27,21 @@ impl Inventory {
             ];
             items.push(Record::value(None, fields));
         }
-        Self(Some(List::value(items)))
+        let members = routers.iter().map(|it| (it.id.clone(), it.tags.clone()));
+        Self {
+            value: Some(List::value(items)),
+            members: members.collect(),
+        }
+    }
+
+    /// The id and the tags of each router.
+    pub fn members(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.members.iter().map(|(id, tags)| (&**id, &**tags))
     }
 
     pub(super) fn value(&self) -> Value {
-        self.0.clone().unwrap_or_else(|| List::value(Vec::new()))
+        self.value
+            .clone()
+            .unwrap_or_else(|| List::value(Vec::new()))
     }
 }

@@ -4,28 +4,39 @@ mod candidate;
 pub mod data;
 mod folder;
 mod modules;
+mod rewrite;
 pub mod spreadsheet;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use wildmatch::WildMatch;
 
 use super::syntax::document::Document;
 use super::{Resolved, Subject, resolve};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, Source};
 use crate::yaml;
 use candidate::{Candidate, canonical, folder_of};
 use data::DataFiles;
 use modules::Linker;
 
 /// State files, loaded and parsed once for any number of routers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Files {
-    paths: Vec<PathBuf>,
-    documents: Vec<Document>,
+    /// In the order in which they are merged.
+    files: Vec<Arc<StateFile>>,
     problems: Vec<Error>,
-    data: DataFiles,
+    data: Arc<DataFiles>,
+    /// The last path of the run, if that is a folder.
+    last_folder: Option<PathBuf>,
+}
+
+/// One file that is state.
+pub struct StateFile {
+    pub path: PathBuf,
+    pub source: Arc<Source>,
+    pub documents: Vec<Document>,
 }
 
 fn no_state_in(paths: &[PathBuf]) -> Error {
@@ -117,7 +128,8 @@ impl Files {
             .collect();
         let mut found = find_all(paths, &skip)?;
         let mut files = Self {
-            data: DataFiles::new(roots(paths, allowed)?, skip),
+            data: Arc::new(DataFiles::new(roots(paths, allowed)?, skip)),
+            last_folder: paths.last().filter(|path| path.is_dir()).cloned(),
             ..Self::default()
         };
 
@@ -152,7 +164,7 @@ impl Files {
         for one in found {
             files.sort_in(one, &patterns, &linked.modules);
         }
-        if files.paths.is_empty() {
+        if files.files.is_empty() {
             return Err(no_state_in(paths));
         }
         Ok(files)
@@ -175,8 +187,7 @@ impl Files {
                 self.problems.push(both_state_and_data(&file));
             }
         } else if !candidate.is_module() {
-            self.paths.push(file);
-            self.add(candidate);
+            self.add(file, candidate);
         } else if !used_modules.contains(&real) {
             // The problems of a module that is used have been reported with its `use`.
             self.problems.extend(candidate.reader.problems);
@@ -186,17 +197,33 @@ impl Files {
     /// A state from a caller who has no say over this machine: it cannot prune, nor read files or variables.
     pub(crate) fn inline(name: &str, yaml: &str) -> Self {
         let mut files = Self::default();
-        files.add(Candidate::parse(
-            &yaml::source(name, yaml),
-            Path::new(""),
-            true,
-        ));
+        let candidate = Candidate::parse(&yaml::source(name, yaml), Path::new(""), true);
+        files.add(name.into(), candidate);
         files
     }
 
-    fn add(&mut self, candidate: Candidate) {
-        self.documents.extend(candidate.documents);
+    fn add(&mut self, path: PathBuf, candidate: Candidate) {
+        let file = self.admit(path, candidate);
+        self.files.push(file);
+    }
+
+    /// Notes the problems of a file, which may be that it could not be read.
+    fn admit(&mut self, path: PathBuf, candidate: Candidate) -> Arc<StateFile> {
         self.problems.extend(candidate.reader.problems);
+        let unread = || Source::new(path.display().to_string(), "");
+        Arc::new(StateFile {
+            source: candidate.source.unwrap_or_else(unread),
+            documents: candidate.documents,
+            path,
+        })
+    }
+
+    pub(crate) fn state_files(&self) -> impl DoubleEndedIterator<Item = &StateFile> {
+        self.files.iter().map(Arc::as_ref)
+    }
+
+    fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.files.iter().flat_map(|file| &file.documents)
     }
 
     /// Those of syntax and shape, which hold for every router.
@@ -206,21 +233,19 @@ impl Files {
 
     /// Whether some file has `routers` or `tags`.
     pub(crate) fn names_routers(&self) -> bool {
-        self.documents.iter().any(Document::names_routers)
+        self.documents().any(Document::names_routers)
     }
 
     /// An error for each name under `routers` or `tags` that picks none of `routers`.
     pub(crate) fn unmatched_names(&self, routers: &[Subject]) -> Vec<Error> {
-        self.documents
-            .iter()
+        self.documents()
             .flat_map(|document| document.unmatched_names(routers))
             .collect()
     }
 
     /// Whether the `routers` or `tags` of some file pick `router`.
     pub(crate) fn names(&self, router: &Subject) -> bool {
-        self.documents
-            .iter()
+        self.documents()
             .any(|document| document.names_routers() && document.applies_to(router))
     }
 
@@ -228,15 +253,14 @@ impl Files {
     pub(crate) fn applies_to(&self, router: &Subject) -> bool {
         !self.names_routers()
             || self
-                .documents
-                .iter()
+                .documents()
                 .any(|document| document.applies_to(router) && document.declares_anything())
     }
 
     /// The id of the one router that the files name, as an import does. `None` for several, a glob or a tag.
     pub(crate) fn sole_router(&self) -> Option<String> {
         let mut ids = std::collections::BTreeSet::new();
-        for document in &self.documents {
+        for document in self.documents() {
             ids.extend(document.router_patterns()?);
         }
         ids.pop_first()
@@ -244,7 +268,7 @@ impl Files {
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.paths.iter().map(PathBuf::as_path)
+        self.state_files().map(|file| file.path.as_path())
     }
 
     pub(crate) fn resolve(
@@ -253,8 +277,7 @@ impl Files {
         env: &dyn Fn(&str) -> Option<String>,
     ) -> Resolved {
         let documents: Vec<_> = self
-            .documents
-            .iter()
+            .documents()
             .filter(|document| document.applies_to(router))
             .collect();
         resolve::resolve(&documents, router, &self.data, env)

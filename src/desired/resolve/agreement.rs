@@ -7,7 +7,7 @@ use crate::error::Span;
 use crate::model::{Fields, UniqueKeys, identity};
 
 /// The fields that say which row `row` is; `None` if only its whole content does.
-fn key_fields(menu: &Menu, row: &Fields) -> Option<Vec<Name>> {
+pub fn key_fields(menu: &Menu, row: &Fields) -> Option<Vec<Name>> {
     let factory_field = identity::factory_field(menu, row);
     if factory_field == Some("default-name") {
         return Some(vec!["default-name".into()]);
@@ -150,6 +150,7 @@ pub fn absorb(kept: &mut DesiredRow, later: DesiredRow) {
             .find(|known| known.name == field.name)
         {
             Some(known) => {
+                kept.restated.push(field.name.clone());
                 // Repeating a secret's value in the clear does not lift its marks.
                 if field.secret || !known.secret || known.value != field.value {
                     *known = field;

@@ -23,6 +23,7 @@ use super::{
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{Menu, Trait};
 use crate::error::{Code, Error, Result, Span, Warning, WarningCode};
+pub use agreement::{has_key, key_fields};
 pub use documents::resolve;
 use merge::{Incoming, Layering, Merger};
 use values::{alternatives, as_list, gather, holds};
@@ -262,6 +263,7 @@ impl Resolver<'_> {
             )?,
             was: anchor(&directives.was)?.map(|was| Box::new(was.within(self.menus[at].scope()))),
             merged_from: Vec::new(),
+            restated: Vec::new(),
             keep: directives.keep.clone(),
             is_new: directives.is_new,
             before: anchor(&directives.before)?,

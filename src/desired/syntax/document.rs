@@ -36,6 +36,8 @@ pub const BLOCK_KEYS: [&str; 7] = [
 #[derive(Default)]
 pub struct Document {
     pub folder: PathBuf,
+    /// Of its first key, in its file.
+    pub offset: usize,
     /// It came over MCP, and not from a file.
     pub is_inline: bool,
     routers: Option<Vec<(WildMatch, Span)>>,
@@ -131,17 +133,24 @@ impl Document {
     }
 
     pub fn applies_to(&self, router: &Subject) -> bool {
+        self.picks(&router.id, &router.tags)
+    }
+
+    /// Whether it applies to `router`, and to no other of routers.yaml.
+    pub fn is_only_for(&self, router: &Subject) -> bool {
+        let mut others = router
+            .inventory
+            .members()
+            .filter(|(id, _)| *id != router.id);
+        self.applies_to(router) && !others.any(|(id, tags)| self.picks(id, tags))
+    }
+
+    fn picks(&self, id: &str, tags: &[String]) -> bool {
+        let mut patterns = self.routers.iter().flatten();
+        let mut wanted = self.tags.iter().flatten();
         !self.names_routers()
-            || self
-                .routers
-                .iter()
-                .flatten()
-                .any(|(pattern, _)| pattern.matches(&router.id))
-            || self
-                .tags
-                .iter()
-                .flatten()
-                .any(|(tag, _)| router.tags.iter().any(|own| own == tag))
+            || patterns.any(|(pattern, _)| pattern.matches(id))
+            || wanted.any(|(tag, _)| tags.iter().any(|own| own == tag))
     }
 
     /// A mistyped name would take the file from its router, and another file's `prune` would then remove its rows.
@@ -220,6 +229,7 @@ impl Reader {
     fn document(&mut self, node: &Node, folder: PathBuf) -> Document {
         let mut document = Document {
             folder,
+            offset: node.place.bytes().start,
             is_inline: self.compiler.is_inline,
             ..Document::default()
         };

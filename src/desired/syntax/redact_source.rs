@@ -1,4 +1,4 @@
-//! Which parts of a state file an error may not quote.
+//! Which parts of a state file an error or a diff may not quote.
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,13 +10,19 @@ use crate::base::words::closest;
 use crate::catalog::{Menu, Trait};
 use crate::desired::expr::{CLOSE, OPEN};
 use crate::error::{Error, Result, Source};
+use crate::rsc::scanner;
 use crate::yaml::{self, Entry, Node, Parsed, Value};
 
 pub fn allow(source: &Source, parsed: &Parsed) {
+    source.allow_quoting(hidden_ranges(source, parsed, false));
+}
+
+fn hidden_ranges(source: &Source, parsed: &Parsed, shows_scripts: bool) -> Vec<Range<usize>> {
     let mut hidden = Hidden {
         text: source.text(),
         ranges: Vec::new(),
         is_in_vars: false,
+        shows_scripts,
     };
     if parsed.broken {
         for place in parsed
@@ -44,7 +50,7 @@ pub fn allow(source: &Source, parsed: &Parsed) {
             }
         }
     }
-    source.allow_quoting(hidden.ranges);
+    hidden.ranges
 }
 
 /// A whole state file, as it may be shown to someone who may not see secrets.
@@ -54,8 +60,30 @@ pub fn quotable_text(path: &Path) -> Result<String> {
     // Past a mistake, nothing is known of where the secrets are.
     Error::all(parsed.problems.iter().cloned())?;
     allow(&source, &parsed);
+    Ok(without_old_rows(
+        &source.quotable_text().unwrap_or_default(),
+    ))
+}
+
+/// A state file line for line, for someone who reviews an edit of it. A script shows all but its likely secrets.
+pub fn for_review(text: &str) -> String {
+    let source = Source::new("", text);
+    let mut ranges = Vec::new();
+    for range in hidden_ranges(&source, &yaml::parse(&source), true) {
+        let mut start = range.start;
+        for line in text.get(range).unwrap_or_default().split('\n') {
+            let indentation = line.len() - line.trim_start().len();
+            ranges.push(start + indentation..start + line.trim_end().len());
+            start += line.len() + 1;
+        }
+    }
+    source.allow_quoting(ranges);
+    without_old_rows(&source.quotable_text().unwrap_or_default())
+}
+
+fn without_old_rows(quotable: &str) -> String {
     let mut text = String::new();
-    for line in source.quotable_text().unwrap_or_default().lines() {
+    for line in quotable.lines() {
         let comment = line.find(" #").or(line.starts_with('#').then_some(0));
         match comment {
             // A row or a command that was commented out still has its password.
@@ -67,7 +95,7 @@ pub fn quotable_text(path: &Path) -> Result<String> {
         }
         text.push('\n');
     }
-    Ok(text)
+    text
 }
 
 /// A field that is secret, often holds secrets, or is a slip of the pen away from one that is.
@@ -90,6 +118,7 @@ struct Hidden<'a> {
     ranges: Vec<Range<usize>>,
     /// The values at hand are vars, which are only suspected of being secret.
     is_in_vars: bool,
+    shows_scripts: bool,
 }
 
 impl Hidden<'_> {
@@ -142,6 +171,9 @@ impl Hidden<'_> {
                     self.ranges.push(place.bytes())
                 }
                 Value::Map(_) if node.get("env").or(node.get("file")).is_some() => {}
+                Value::Scalar(script) if self.shows_scripts && menu.is_script(key) => {
+                    self.script(script, node.place.bytes());
+                }
                 _ if is_guarded(menu, key) => self.value(entry),
                 Value::List(_) if key == "$each" && has_guarded() => self.all(node),
                 Value::Scalar(text) if key == "$each" && text.contains('[') && has_guarded() => {
@@ -151,6 +183,23 @@ impl Hidden<'_> {
                     if key != "rows" && items.iter().all(|item| item.as_map().is_none()) => {}
                 Value::List(_) | Value::Map(_) => self.rows(menu, node),
                 _ => {}
+            }
+        }
+    }
+
+    /// The likely secrets of a script that is `written` there. If quoting has respelled one, all of it is hidden.
+    fn script(&mut self, script: &str, written: Range<usize>) {
+        let source = self.text.get(written.clone()).unwrap_or_default();
+        for secret in scanner::find(script.as_bytes()) {
+            match script.get(secret) {
+                Some(secret) if secret.starts_with(OPEN) => {}
+                Some(secret) if source.contains(secret) => {
+                    for (at, _) in source.match_indices(secret) {
+                        let start = written.start + at;
+                        self.ranges.push(start..start + secret.len());
+                    }
+                }
+                _ => self.ranges.push(written.clone()),
             }
         }
     }

@@ -161,6 +161,7 @@ fn an_inline_state_has_no_modules_files_or_inventory() {
     for (yaml, what) in [
         ("use: [{module: a.yaml}]", "use"),
         ("params: {}", "params"),
+        ("own: all", "own"),
         ("/system/note: {note: \"${{ text('a') }}\"}", "text()"),
         (
             "/system/note: {note: \"${{ routers | length }}\"}",

@@ -14,7 +14,7 @@ use super::position::{DeclaredIdx, LiveIdx, Per};
 use crate::desired::Selector;
 use crate::error::{Code, Error};
 use crate::model::identity::chain;
-use crate::model::{Fields, RowIndex};
+use crate::model::{Fields, Id, RowIndex};
 use crate::plan::report::messages::ambiguous;
 
 /// Which sequence a rule is in. Where several arrive at one place, they arrive in this order.
@@ -26,6 +26,36 @@ pub enum Sequence {
     Listed,
     /// `$before` a row that no file declares.
     Before(LiveIdx),
+}
+
+impl Sequence {
+    /// Whether a rule of this sequence can stay at `live`, which is on the right side of the anchor.
+    pub fn admits(self, live: LiveIdx) -> bool {
+        match self {
+            Self::After(anchor) => live > anchor,
+            Self::Listed => true,
+            Self::Before(anchor) => live < anchor,
+        }
+    }
+}
+
+/// What a declared rule is anchored on. The id is that of the anchor, if the router has it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    None,
+    Before(Option<Id>),
+    After(Option<Id>),
+    /// Its selector picks no rule, or several.
+    Broken,
+}
+
+impl Link {
+    pub fn anchor(self) -> Option<Id> {
+        match self {
+            Self::Before(id) | Self::After(id) => id,
+            Self::None | Self::Broken => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -59,11 +89,7 @@ pub fn sequences(
     matching: &Matching,
     problems: &mut Vec<Error>,
 ) -> IndexMap<Sequence, Vec<DeclaredIdx>> {
-    let mut anchors = Anchors {
-        matching,
-        declared_index: RowIndex::default(),
-        partners: matching.partners(),
-    };
+    let mut anchors = Anchors::new(matching);
     let mut sequences = IndexMap::from([(Sequence::Listed, Vec::new())]);
     let mut neighbours: HashMap<DeclaredIdx, Neighbours> = HashMap::default();
     for declared in matching.wanted.positions() {
@@ -102,6 +128,24 @@ pub fn sequences(
         );
     }
     sequences
+}
+
+pub fn links(matching: &Matching) -> Per<DeclaredIdx, Link> {
+    let mut anchors = Anchors::new(matching);
+    let id_of = |anchor| match anchor {
+        Anchor::Declared(other) => Some(matching.live[matching.partner(other)?].row.id),
+        Anchor::Live(live) => Some(matching.live[live].row.id),
+    };
+    let link = |declared| {
+        let mut problems = Vec::new();
+        match anchors.asked_for(declared, &mut problems) {
+            Some((anchor, Side::Before)) => Link::Before(id_of(anchor)),
+            Some((anchor, Side::After)) => Link::After(id_of(anchor)),
+            None if problems.is_empty() => Link::None,
+            None => Link::Broken,
+        }
+    };
+    matching.wanted.positions().map(link).collect()
 }
 
 /// Puts the neighbours of each rule of `sequence` beside it, and then their own neighbours.
@@ -148,7 +192,15 @@ fn take_new_leaders(
         .collect()
 }
 
-impl Anchors<'_> {
+impl<'a> Anchors<'a> {
+    fn new(matching: &'a Matching<'a>) -> Self {
+        Self {
+            matching,
+            declared_index: RowIndex::default(),
+            partners: matching.partners(),
+        }
+    }
+
     /// `None` for a rule with no anchor, or one whose anchor cannot be found.
     fn asked_for(
         &mut self,

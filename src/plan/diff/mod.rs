@@ -8,10 +8,14 @@
 //! 4. `rule_order` places new rules and moves as few others as it can.
 //!
 //! `menu` runs the last three, and `owned` adds what `own` takes away from the rows that stay. `renames` and `relink` deal with RouterOS linking rows by id.
+//! `differences` makes the same comparison for a pull, with the help of `edited` and `chains`.
 
 mod anchors;
 mod certificates;
+mod chains;
 mod create;
+mod differences;
+mod edited;
 mod fields;
 mod hidden;
 mod longest_run;
@@ -30,7 +34,10 @@ mod rule_order;
 mod tests;
 mod undeclared;
 
+pub(crate) use anchors::Link;
 pub(crate) use certificates::RENEWAL_TIME;
+pub(crate) use chains::{Chain, Rule};
+pub(crate) use differences::{Changed, Differences, Known, MenuDifferences, differences};
 pub(super) use longest_run::longest_run;
 
 use super::check::against_catalog;

@@ -77,11 +77,7 @@ pub fn arrange(matching: &Matching, problems: &mut Vec<Error>) -> Vec<Placement>
 
 impl Stretch {
     fn new(matching: &Matching, sequence: Sequence, rules: Vec<DeclaredIdx>) -> Self {
-        let is_on_its_side = |live: &LiveIdx| match sequence {
-            Sequence::After(anchor) => *live > anchor,
-            Sequence::Listed => true,
-            Sequence::Before(anchor) => *live < anchor,
-        };
+        let is_on_its_side = |live: &LiveIdx| sequence.admits(*live);
         let could_stay: Vec<Option<LiveIdx>> = rules
             .iter()
             .map(|declared| matching.partner(*declared).filter(is_on_its_side))

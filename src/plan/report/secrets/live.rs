@@ -6,10 +6,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use foldhash::HashSet;
 
 use crate::base::text::{Name, Text};
@@ -158,7 +156,7 @@ impl Known {
             .collect();
         marked.model.mark_values(|menu, _, name, text| {
             if menu.is_script(name) {
-                Some(text.hiding(occurrences(text, sought.iter().copied())))
+                Some(text.hiding_each(sought.iter().copied()))
             } else {
                 repeats_one_of(&hidden, menu, name, text).then(|| text.as_secret())
             }
@@ -204,19 +202,4 @@ fn repeats_one_of(hidden: &HashSet<Text>, menu: &Menu, name: &str, text: &Text) 
         }
         _ => hidden.contains(text),
     }
-}
-
-pub(super) fn occurrences<'a>(
-    text: &Text,
-    parts: impl Iterator<Item = &'a [u8]>,
-) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    for part in parts {
-        found.extend(
-            text.as_bytes()
-                .find_iter(part)
-                .map(|start| start..start + part.len()),
-        );
-    }
-    found
 }

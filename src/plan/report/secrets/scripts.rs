@@ -8,7 +8,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use foldhash::HashSet;
 
-use super::live::{SHORTEST_SOUGHT, occurrences};
+use super::live::SHORTEST_SOUGHT;
 use crate::base::text::{Text, url};
 use crate::plan::{Options, Step};
 use crate::rsc::scanner;
@@ -78,7 +78,7 @@ fn without_former_secrets(live: &Text, declared: &Text) -> Text {
     let long_parts = declared
         .secret_parts()
         .filter(|part| part.len() >= SHORTEST_SOUGHT);
-    let marked = live.hiding(occurrences(live, long_parts));
+    let marked = live.hiding_each(long_parts);
     let is_still_there =
         |part: &[u8]| part.len() >= SHORTEST_SOUGHT && live.as_bytes().contains_str(part);
     if declared.secret_parts().all(is_still_there) {

@@ -1,0 +1,93 @@
+//! Writes a selector that picks one row and no other, for `$absent`, `$before` and `$after`.
+
+use crate::base::text::{Name, Text};
+use crate::catalog::{Menu, Trait};
+use crate::desired::show::literal;
+use crate::desired::{Selector, Term, is_hidden};
+use crate::error::Span;
+use crate::model::Fields;
+use crate::yaml::Item;
+
+/// The terms of a selector that fits `target` alone, as few as read well. `None` if another row is just like it.
+/// `others` gives the other rows that a selector fits. `place` is only what a [`Term`] is made with.
+pub fn pick<'a>(
+    menu: &Menu,
+    target: &Fields,
+    others: impl FnOnce(&Selector) -> Vec<&'a Fields>,
+    place: &Span,
+) -> Option<Vec<(Name, Item)>> {
+    let term = |name: &Name, text: Option<&Text>| {
+        Term::new(menu, name.clone(), place.clone(), [text.cloned()])
+    };
+    let usable: Vec<Term> = target
+        .iter()
+        .filter(|(name, text)| can_select(menu, name, text))
+        .map(|(name, text)| term(name, Some(text)))
+        .collect();
+    let mut terms = usable.clone();
+    if let Some(names) = usual_names(menu, &usable) {
+        terms.retain(|term| names.contains(&term.name));
+    }
+    if terms.is_empty() {
+        return None;
+    }
+    let first_try = Selector {
+        place: place.clone(),
+        terms: terms.clone(),
+    };
+    for other in others(&first_try) {
+        if !terms.iter().all(|term| term.matches(menu, other)) {
+            continue;
+        }
+        let with_another_value = usable.iter().find(|term| !term.matches(menu, other));
+        let only_in_other = || {
+            let mut names = other.settings(menu);
+            let (name, _) = names
+                .find(|(name, text)| can_select(menu, name, text) && target.get(name).is_none())?;
+            Some(term(name, None))
+        };
+        terms.push(with_another_value.cloned().or_else(only_in_other)?);
+    }
+    Some(terms.iter().map(entry).collect())
+}
+
+/// What a person would name the row by: a key, or else its comment. `None` if it takes the whole row.
+fn usual_names(menu: &Menu, terms: &[Term]) -> Option<Vec<Name>> {
+    let has = |name: &str| terms.iter().any(|term| term.name == name);
+    if has("default-name") {
+        Some(vec!["default-name".into()])
+    } else if menu.key.iter().any(|name| has(name)) {
+        Some(menu.key.clone())
+    } else if has("comment") {
+        Some(vec!["comment".into()])
+    } else {
+        None
+    }
+}
+
+/// Which rows a secret picks would give it away, and a script is too long to repeat.
+fn can_select(menu: &Menu, name: &str, text: &Text) -> bool {
+    !text.has_secret()
+        && !text.is_empty()
+        && !is_hidden(menu, name)
+        && !menu.is_script(name)
+        && !menu.field_is(name, Trait::WriteOnly)
+}
+
+fn entry(term: &Term) -> (Name, Item) {
+    let mut items: Vec<Item> = term
+        .any_of
+        .iter()
+        .map(|pattern| pattern.as_ref().map_or(Item::Null, |it| literal(&it.text)))
+        .collect();
+    let item = match items.len() {
+        1 => items.remove(0),
+        _ => Item::List(items),
+    };
+    (term.name.clone(), item)
+}
+
+/// Terms as they are written under `scope`.
+pub fn written(terms: &[Term]) -> Item {
+    Item::Map(terms.iter().map(entry).collect())
+}

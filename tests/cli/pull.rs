@@ -1,0 +1,221 @@
+//! `pull`, through the real binary.
+
+use std::sync::Arc;
+
+use insta::assert_snapshot;
+use mikromcp::config::Transport;
+use mikromcp::lab::Lab;
+
+use crate::common::{World, blank};
+
+const BASE: &str = r#"# Every router.
+prune: true
+vars: {lan: 10.0.0.0/24}
+
+/ip/dns: {servers: 192.0.2.53}
+
+/ip/pool:
+  - {name: lan, ranges: "${{ lan | host(10) }}-${{ lan | host(99) }}"}
+
+/ip/firewall/address-list:
+  scope: {list: admins}
+  rows:
+    - {$each: [192.0.2.1, 192.0.2.2], list: admins, address: "${{ item }}"}
+
+/ip/firewall/filter:
+  - {chain: forward, action: accept, protocol: tcp, dst-port: 22, comment: ssh}
+  - {chain: forward, action: accept, protocol: icmp}
+  - {chain: forward, action: drop}
+"#;
+
+const OWN: &str = r#"routers: [edge]
+own: [/ip/socks, /ppp/secret, /system/script]
+prune: true
+
+/interface/ethernet:
+  - {default-name: ether2, name: lan}
+
+/ip/address:
+  - address: '10.0.0.1/24'   # the gateway
+    interface: lan
+
+/ip/firewall/raw:
+  # Keep the noise out.
+  - {chain: output, action: accept, protocol: udp, dst-port: 53}
+  - {chain: output, action: accept, protocol: icmp}
+  - {chain: output, action: accept, protocol: gre} # for the old tunnel
+  # Last.
+  - {chain: output, action: log}
+"#;
+
+/// `edge`, as `files` have it, in an inventory with one more router.
+fn applied(files: &[(&str, &str)]) -> (World, Arc<Lab>) {
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Api, blank());
+    world.add(&lab.config("other", Transport::Api));
+    world.env("ANN", "first-password");
+    for (name, text) in files {
+        world.write(&format!("state/{name}"), text);
+    }
+    world.run("apply state -r edge --yes").expect(0);
+    (world, lab)
+}
+
+#[test]
+fn what_is_the_routers_own_is_edited_in_place() {
+    let (world, lab) = applied(&[("edge.yaml", OWN)]);
+    let edits = r#"/interface ethernet set [find name=lan] name=office
+        /ip address set [find interface=office] address=10.0.0.254/24
+        /ip firewall raw set [find dst-port=53] dst-port=123
+        /ip firewall raw remove [find protocol=gre]
+        /ip firewall raw move [find action=log] destination=[find protocol=udp]
+        /ip socks set enabled=yes
+        /ppp secret add name=bob password=bobs-password
+        /system script add name=ddns source=":local pwd \"hunter2-x\"\r\n:put 1""#;
+    lab.edit(edits).unwrap();
+    let unasked = world.run("pull state").expect(1);
+    assert!(
+        unasked.stderr.contains("CONFIRMATION_REQUIRED"),
+        "{unasked}"
+    );
+    let dry = world.run("pull state --dry-run").expect(0);
+    assert_eq!(world.read("state/edge.yaml"), OWN);
+    assert_snapshot!(dry.stdout);
+
+    let writes = lab.counters().writes;
+    world.run("pull state --yes").expect(0);
+    assert_eq!(lab.counters().writes, writes);
+    let text = world.read("state/edge.yaml");
+    assert!(
+        !text.contains("hunter2") && !text.contains("bobs"),
+        "{text}"
+    );
+    world.run("drift state").expect(0);
+    let again = world.run("pull state --yes").expect(0);
+    assert_eq!(again.stdout, "Nothing to pull. 1 router as declared.\n");
+}
+
+#[test]
+fn what_is_shared_or_computed_is_overridden_in_a_file_of_the_routers_own() {
+    let (world, lab) = applied(&[("base.yaml", BASE)]);
+    let other = world.run("validate state --show -r other").stdout;
+    let edits = "/ip dns set servers=192.0.2.54; /ip pool set [find] ranges=10.0.0.10-10.0.0.199
+        /ip firewall address-list remove [find address=192.0.2.2]
+        /ip firewall address-list add list=admins address=192.0.2.9
+        /ip firewall filter set [find comment=ssh] dst-port=2222
+        /ip firewall filter set [find protocol=icmp] disabled=yes
+        /ip firewall filter add chain=forward action=accept protocol=gre place-before=[find action=drop]";
+    lab.edit(edits).unwrap();
+    let json = world
+        .run("pull state -r edge --yes --format json")
+        .expect(0)
+        .json();
+    assert_eq!(json["routers"][0]["status"], "pulled");
+    assert_eq!(json["routers"][0]["changes"].as_array().unwrap().len(), 7);
+    assert_eq!(world.read("state/base.yaml"), BASE);
+    assert_snapshot!(world.read("state/routers/edge.yaml"));
+    assert_eq!(world.run("validate state --show -r other").stdout, other);
+    world.run("drift state -r edge").expect(0);
+}
+
+#[test]
+fn a_run_of_one_shared_file_gets_a_document_in_it() {
+    let (world, lab) = applied(&[("base.yaml", BASE)]);
+    lab.edit("/ip dns set servers=192.0.2.54").unwrap();
+    world.run("pull state/base.yaml -r edge --yes").expect(0);
+    let added = "---\nrouters: [edge]\n\n/ip/dns:\n  servers: 192.0.2.54\n  $override: true\n";
+    assert_eq!(world.read("state/base.yaml"), format!("{BASE}{added}"));
+}
+
+#[test]
+fn what_lies_outside_the_chosen_menus_stays_drift_for_apply() {
+    let (world, lab) = applied(&[("edge.yaml", OWN)]);
+    let edits = "/interface ethernet set [find name=lan] name=office; /ip socks set enabled=yes
+        /ip address add address=10.1.0.1/24 interface=office";
+    lab.edit(edits).unwrap();
+    world.run("pull state --yes --menu /ip/adress").expect(1);
+    world.run("pull state --yes --menu /ip/address").expect(0);
+    // The port gets its name back, so the new address is declared under that.
+    let added = "    interface: lan\n  - {address: 10.1.0.1/24, interface: lan}\n";
+    assert_eq!(
+        world.read("state/edge.yaml"),
+        OWN.replace("    interface: lan\n", added)
+    );
+    let applied = world
+        .run("apply state --yes --format json")
+        .expect(0)
+        .json();
+    assert_eq!(applied["routers"][0]["steps"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn no_secret_reaches_a_file_or_the_diff() {
+    let state = r#"routers: [edge]
+prune: true
+/ppp/secret:
+  - {name: ann, password: {env: ANN}}
+  - {name: bob, password: in-the-clear}
+/system/script:
+  - {name: a, source: ":put \"${{ env('ANN') }}\""}
+"#;
+    let (world, lab) = applied(&[("edge.yaml", state)]);
+    let edits = r#"/ppp secret set [find name=ann] password=second-password comment=new
+        /ppp secret set [find name=bob] password=third-password
+        /system script add name=b source=":log info first-password""#;
+    lab.edit(edits).unwrap();
+    let ran = world.run("pull state --yes").expect(2);
+    let all = format!("{ran}{}", world.read("state/edge.yaml"));
+    assert!(
+        !all.contains("-password") && !all.contains("in-the-clear"),
+        "{all}"
+    );
+    assert_snapshot!(ran);
+}
+
+#[test]
+fn a_file_keeps_its_encoding_its_permissions_and_its_link() {
+    let utf16 = |text: &str| -> Vec<u8> {
+        let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    let (world, lab) = applied(&[("edge.yaml", OWN)]);
+    world.write("state/edge.yaml", utf16(OWN));
+    #[cfg(unix)]
+    let private = {
+        std::fs::rename(world.path("state/edge.yaml"), world.path("state/.real")).unwrap();
+        std::os::unix::fs::symlink(".real", world.path("state/edge.yaml")).unwrap();
+        let private: std::fs::Permissions = std::os::unix::fs::PermissionsExt::from_mode(0o100640);
+        std::fs::set_permissions(world.path("state/.real"), private.clone()).unwrap();
+        private
+    };
+    lab.edit("/ip firewall raw set [find dst-port=53] dst-port=123")
+        .unwrap();
+    world.run("pull state --yes").expect(0);
+    let written = std::fs::read(world.path("state/edge.yaml")).unwrap();
+    assert!(written == utf16(&OWN.replace("53}", "123}")));
+    #[cfg(unix)]
+    {
+        assert!(world.path("state/edge.yaml").is_symlink());
+        assert_eq!(
+            world.path("state/.real").metadata().unwrap().permissions(),
+            private
+        );
+    }
+}
+
+#[test]
+fn a_file_that_changes_meanwhile_is_not_overwritten() {
+    let (world, lab) = applied(&[("edge.yaml", OWN)]);
+    lab.edit("/ip socks set enabled=yes").unwrap();
+    let (path, saved) = (
+        world.path("state/edge.yaml"),
+        format!("{OWN}# Just typed.\n"),
+    );
+    let typed = saved.clone();
+    let fault = mikromcp::lab::Fault::new(mikromcp::lab::Effect::Pass).menu("/ip/socks");
+    lab.inject(fault.hook(move |_| std::fs::write(&path, &typed).unwrap()));
+    let ran = world.run("pull state --yes").expect(1);
+    assert!(ran.stderr.contains("PLAN_STALE"), "{ran}");
+    assert_eq!(world.read("state/edge.yaml"), saved);
+    assert_eq!(world.path("state").read_dir().unwrap().count(), 1);
+}
