@@ -8,7 +8,7 @@ use std::sync::Arc;
 use mikromcp::lab::{Lab, Options};
 use serde_json::Value;
 
-use super::{copy_fleet, example};
+use super::{copy_example, example};
 use crate::common::{Ran, World, factory, start};
 
 const SUBSCRIBERS: &str = "origin/state/20-roles/subscribers.csv";
@@ -43,7 +43,8 @@ impl Job {
     }
 
     fn of_github(name: &str) -> Self {
-        let job = &yaml(&example(&format!("ci/github/{name}.yml")))["jobs"][name];
+        let workflow = if name == "pull" { "drift" } else { name };
+        let job = &yaml(&example(&format!("ci/github/{workflow}.yml")))["jobs"][name];
         Self::new(
             job["steps"]
                 .as_array()
@@ -72,11 +73,13 @@ struct Team {
 impl Team {
     fn new() -> Self {
         let (world, mut labs) = (World::new(), BTreeMap::new());
-        copy_fleet(&world, "origin");
+        copy_example(&world, "fleet", "origin");
         let mut config = yaml(&world.path("origin/routers.yaml"));
+        let usual_version = config["defaults"]["rosVersion"].clone();
         for (id, router) in config["routers"].as_object_mut().unwrap() {
+            let version = router.get("rosVersion").unwrap_or(&usual_version);
             let lab = start(Options {
-                version: router["rosVersion"].as_str().unwrap().parse().unwrap(),
+                version: version.as_str().unwrap().parse().unwrap(),
                 seed: "/user/group: [{name: review, policy: 'read,api,sensitive'}]\n\
                        /user: [{name: review, group: review, password: lab}]"
                     .into(),
@@ -91,6 +94,7 @@ impl Team {
         world.write("origin/routers.yaml", format!("{config:#}"));
         let team = Self { world, labs };
         team.git("git init -b main && git add . && git commit -m fleet");
+        team.git("git config receive.advertisePushOptions true");
         team
     }
 
@@ -145,6 +149,7 @@ impl Team {
             ("HEAD_SHA", head),
             ("CI_COMMIT_SHA", head),
             ("CI_DEFAULT_BRANCH", "main"),
+            ("PUSH_URL", "../origin"),
             ("GITHUB_STEP_SUMMARY", "drift.md"),
         ];
         self.shell("job", &job.script, &variables)
@@ -236,6 +241,24 @@ fn a_week_of_work(job: fn(&str) -> Job) {
     team.merge(&apply, &team.propose(&plan).1).expect(0);
     assert_eq!(team.queues("tartu-tower"), agreed);
     team.run(&drift, "", None).expect(0);
+
+    // An edit that is to stay comes back as a branch, and merging that writes to no router.
+    let pull = job("pull");
+    team.run(&pull, "", None).expect(0);
+    assert_eq!(team.git("git branch --list hand-edits"), "");
+    raise("1G/1G").unwrap();
+    let writes = team.writes();
+    team.run(&pull, "", None).expect(0);
+    assert!(
+        team.world
+            .read("job/pull.md")
+            .contains("/queue/simple `farm` was changed")
+    );
+    let changed = team.git("git switch -q hand-edits && git diff --name-only main");
+    assert_eq!(changed, "state/40-exceptions/tartu-tower.yaml");
+    team.merge(&apply, &team.propose(&plan).1).expect(0);
+    team.run(&drift, "", None).expect(0);
+    assert_eq!(team.writes(), writes);
 
     // A pull request's own routers.yaml gets no connection, and its links are not followed.
     let stranger = start(factory());

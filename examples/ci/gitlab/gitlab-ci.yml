@@ -1,4 +1,5 @@
 # Plans a merge request, applies the reviewed plan after the merge, and checks for drift on a schedule.
+# Hand edits come back as a merge request.
 #
 # A merge request can edit its own .gitlab-ci.yml. So keep this file in another project, and name it under
 # Settings > CI/CD > General pipelines, as `gitlab-ci.yml@GROUP/PROJECT`.
@@ -55,3 +56,21 @@ drift:
   artifacts:
     when: always
     paths: [drift.md]
+
+pull:
+  needs: [drift]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+      when: on_failure
+  environment: {name: routers-read, action: verify}
+  script:
+    # A router that is down does not hold back the others. pull.md names it.
+    - mikromcp pull --config routers.yaml --all --yes --format markdown > pull.md || cat pull.md
+    - git add state
+    - |
+      if ! git diff --cached --quiet; then
+        git -c user.name=mikromcp -c user.email=mikromcp@example.com commit -m "Keep hand edits"
+        git push --force -o merge_request.create "$PUSH_URL" HEAD:refs/heads/hand-edits
+      fi
+  artifacts:
+    paths: [pull.md]

@@ -6,30 +6,13 @@
 
 state: [state]
 
+defaults:
+  transport: api
+  credentials: {source: env, envPrefix: FLEET}
+  rosVersion: "7.20"
+
 routers:
-  riga-office: &router
-    host: 192.0.2.1
-    port: 8729
-    transport: api
-    # For a self-signed certificate, pin it instead: `rejectUnauthorized: false` and `fingerprint`.
-    tls: {enabled: true, rejectUnauthorized: true}
-    credentials: {source: env, envPrefix: FLEET}
-    rosVersion: "7.20"
-    tags: [office, riga]
-    vars: {number: 1}
-  riga-tower:
-    <<: *router
-    host: 192.0.2.2
-    tags: [tower, riga]
-    vars: {number: 2}
-  tartu-office:
-    <<: *router
-    host: 192.0.2.3
-    tags: [office, tartu]
-    vars: {number: 3}
-  tartu-tower:
-    <<: *router
-    host: 192.0.2.4
-    rosVersion: "7.15"
-    tags: [tower, tartu]
-    vars: {number: 4}
+  riga-office: {host: 192.0.2.1, tags: [office, riga], vars: {number: 1}}
+  riga-tower: {host: 192.0.2.2, tags: [tower, riga], vars: {number: 2}}
+  tartu-office: {host: 192.0.2.3, tags: [office, tartu], vars: {number: 3}}
+  tartu-tower: {host: 192.0.2.4, tags: [tower, tartu], vars: {number: 4}, rosVersion: "7.15"}

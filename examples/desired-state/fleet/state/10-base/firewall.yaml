@@ -1,24 +1,13 @@
-# Every router. The factory's rules stay, and any other rule that no layer declares is removed.
-
-prune: true
-
-vars:
-  operators: [198.51.100.0/28, 203.0.113.10]
+# Every router lets its operators in.
 
 /ip/firewall/address-list:
-  scope: {list: operators}
-  rows:
-    - $each: operators
-      list: operators
-      address: ${{ item }}
+  - {$each: [198.51.100.0/28, 203.0.113.10], list: operators, address: "${{ item }}"}
 
 /ip/firewall/filter:
-  ignore: [{comment: "defconf*"}]
-  rows:
-    - chain: input
-      action: accept
-      src-address-list: operators
-      protocol: tcp
-      dst-port: [22, 8291, 8729]
-      comment: operators
-      $before: {comment: "defconf: drop all not coming from LAN"}
+  - chain: input
+    action: accept
+    src-address-list: operators
+    protocol: tcp
+    dst-port: [22, 8291, 8729]
+    comment: operators
+    $before: {comment: "defconf: drop all not coming from LAN"}
