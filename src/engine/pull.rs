@@ -28,6 +28,7 @@ impl Engine {
         let router = Router {
             subject: &subject,
             snapshot: &planned.snapshot,
+            plan: &planned.plan,
             options: &planned.options,
             resolve: &|files| self.resolve_for(files, &subject),
         };

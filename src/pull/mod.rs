@@ -25,7 +25,7 @@ use crate::catalog::{Menu, MenuTrait};
 use crate::desired::{Files, Resolved, StateFile, Subject};
 use crate::error::{Code, Error, Result, Source, Warning, WarningCode};
 use crate::model::Id;
-use crate::plan::{self, Differences, Goal, Known, Snapshot};
+use crate::plan::{self, Differences, Goal, Known, Plan, Snapshot};
 use crate::yaml::Outline;
 pub use change::Change;
 use change::{Key, Progress};
@@ -38,6 +38,8 @@ const MOST_PASSES: usize = 10;
 pub struct Router<'a> {
     pub subject: &'a Subject,
     pub snapshot: &'a Snapshot,
+    /// That of the files as they were read.
+    pub plan: &'a Plan,
     /// Only its choice of menus counts.
     pub options: &'a plan::Options,
     /// Evaluates files for this router.
@@ -100,7 +102,8 @@ impl<'a> Pull<'a> {
                     progress.left = self.check_plan(&differences)?;
                 }
                 self.check_text(&files)?;
-                let left = progress.left;
+                let mut left = progress.left;
+                left.extend(self.beyond_import());
                 return Ok(Pulled { files, left });
             };
             files = edited;
@@ -136,25 +139,33 @@ impl<'a> Pull<'a> {
         editor.finish().map(Some)
     }
 
-    /// Makes the plan that the next run would. Returns a warning for each step in a menu that cannot be pulled.
+    /// Makes the plan that the next run would, which must be empty. Returns the problems that it still has.
     fn check_plan(&self, differences: &Differences) -> Result<Vec<Warning>> {
         let goal = Goal::State(Arc::clone(&differences.desired));
         let snapshot = self.router.snapshot.clone();
         let plan = plan::plan_offline(&goal, snapshot, self.router.options);
-        let mut left = Vec::new();
-        for step in plan.steps.iter().filter(|step| step.is_change()) {
-            if !step.menu.is(MenuTrait::NotImported) {
-                return Err(not_settled(&step.title()));
-            }
-            let message = format!(
-                "{} differs, and cannot be read back into a file",
-                step.title()
-            );
-            let hint = "Edit the files by hand, or apply to take it back.";
-            left.push(Warning::new(WarningCode::NotPulled, message, hint).at(step.source()));
+        let mut changes = plan.steps.iter().filter(|step| step.is_change());
+        match changes.find(|step| !step.menu.is(MenuTrait::NotImported)) {
+            Some(step) => Err(not_settled(&step.title())),
+            None => Ok(plan.problems.into_iter().map(Warning::from).collect()),
         }
-        left.extend(plan.problems.into_iter().map(Warning::from));
-        Ok(left)
+    }
+
+    /// A warning for each difference in a menu that an import leaves alone, such as that of the certificates.
+    fn beyond_import(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for step in &self.router.plan.steps {
+            if step.is_change() && step.menu.is(MenuTrait::NotImported) {
+                let message = format!(
+                    "{} differs, and cannot be read back into a file",
+                    step.title()
+                );
+                let hint = "Edit the files by hand, or apply to take it back.";
+                warnings
+                    .push(Warning::new(WarningCode::NotPulled, message, hint).at(step.source()));
+            }
+        }
+        warnings
     }
 
     /// Refuses an edit that has lost a comment, or has reached into what other routers have.

@@ -62,7 +62,9 @@ impl FileDiff {
     pub fn new(revision: &Revision) -> Self {
         let path = Printable(&revision.path.display().to_string()).to_string();
         let old = revision.old.as_ref().map_or("", |old| old.text());
-        let new = revision.new.text();
+        let texts =
+            [old, revision.new.text()].map(|text| text.replace("\r\n", "\n").replace('\r', "\n"));
+        let [old, new] = texts.each_ref().map(String::as_str);
         let [old_lines, new_lines] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
         let shown = [old, new].map(redact_source::for_review);
         let [old_shown, new_shown] = shown

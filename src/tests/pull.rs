@@ -13,6 +13,7 @@ use super::every_menu::pool;
 use super::rig::lines;
 use super::styles::restyled;
 use crate::apply::{self, Planned, Status};
+use crate::base::text::Name;
 use crate::catalog::{self, Kind, Menu, Trait};
 use crate::config::{Environment, Routers, Transport};
 use crate::desired::{self, Files};
@@ -121,9 +122,10 @@ impl Trial {
         let both = self.engine.pull(&planned, &before, async |pull| {
             let changes = pull.changes();
             let declined: Vec<_> = changes.iter().filter(|_| rng.bool()).collect();
-            Ok((pull.without(&[])?, pull.without(&declined)?))
+            let menus: Vec<Name> = declined.iter().map(|it| it.menu.clone()).collect();
+            Ok((pull.without(&[])?, pull.without(&declined)?, menus))
         });
-        let (whole, part) = both
+        let (whole, part, declined_menus) = both
             .await
             .unwrap_or_else(|error| panic!("{context}{error}"));
         let revisions = pull::revisions(&before, &whole.files);
@@ -147,9 +149,22 @@ impl Trial {
                 .iter()
                 .any(|words| warning.message.contains(words));
             assert!(is_excused, "{context}{}", warning.message);
+            println!("{}", warning.message);
         }
         if !whole.left.is_empty() {
             return false;
+        }
+        // What was declined is still there to pull, and nothing that was taken is.
+        let rest = self
+            .engine
+            .pull(&planned, &part.files, async |pull| Ok(pull.changes()));
+        let rest = rest.await.unwrap();
+        for change in &rest {
+            assert!(
+                declined_menus.contains(&change.menu),
+                "{context}left: {}",
+                change.sentence()
+            );
         }
         // A hand edit may well break an expectation.
         let planning = plan::Options {
@@ -341,8 +356,8 @@ async fn hand_edits_to_the_fleet_example() {
 }
 
 /// A lab that has what the export says, as far as a lab can.
-fn seed_from(export: &Path, lab: &Lab) {
-    let export = export::read("export", &std::fs::read(export).unwrap()).unwrap();
+fn seed_from(export: &export::Export, lab: &Lab) {
+    lab.edit("/ip/dhcp-client/remove [find]").unwrap();
     for table in export
         .model
         .tables()
@@ -390,12 +405,14 @@ async fn hand_edits_to_imported_exports_in_every_style() {
         .flat_map(|it| seeds(4).map(move |seed| (it, seed)))
     {
         let rng = &mut Rng::with_seed(seed + export.file_name().unwrap().len() as u64 * 1000);
+        let read = export::read("export", &std::fs::read(export).unwrap()).unwrap();
         let options = lab::Options {
+            version: read.model.version,
             has_every_menu: true,
             ..lab::Options::default()
         };
         let trial = Trial::new(options, "edge", &inventory).await;
-        seed_from(export, &trial.lab);
+        seed_from(&read, &trial.lab);
         let model = trial.engine.read("edge", &import::menus()).await.unwrap();
         // Without `routers`, the import is shared with the other router.
         let options = import::Options {

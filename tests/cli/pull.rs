@@ -148,6 +148,35 @@ fn what_lies_outside_the_chosen_menus_stays_drift_for_apply() {
     assert_eq!(applied["routers"][0]["steps"].as_array().unwrap().len(), 2);
 }
 
+/// `script` gives the command a terminal, and types what it is fed.
+#[cfg(target_os = "linux")]
+#[test]
+fn on_a_terminal_each_change_is_asked_for() {
+    if crate::common::tools::lacks(&["script"]) {
+        return;
+    }
+    let (mut world, lab) = applied(&[("edge.yaml", OWN)]);
+    let edits =
+        "/ip address set [find interface=lan] address=10.0.0.254/24; /ip socks set enabled=yes
+        /ip firewall raw set [find dst-port=53] dst-port=123; /ppp secret add name=bob";
+    lab.edit(edits).unwrap();
+    let typing = r"printf 'n\nwhat\ny\nq\n' | script -qec 'mikromcp pull state' /dev/null";
+    let screen = world.with_tools().shell(typing);
+    assert!(
+        screen.contains("(3/4) Keep this") && !screen.contains("(4/4)"),
+        "{screen}"
+    );
+    assert!(
+        screen.contains("a - write this and all that follow"),
+        "{screen}"
+    );
+    assert_eq!(world.read("state/edge.yaml"), OWN.replace("53}", "123}"));
+    world.run("apply state --yes").expect(0);
+    assert_eq!(lab.rows("/ip/firewall/raw")[0].str("dst-port"), "123");
+    assert_eq!(lab.rows("/ip/socks")[0].str("enabled"), "false");
+    assert!(lab.rows("/ppp/secret").is_empty());
+}
+
 #[test]
 fn no_secret_reaches_a_file_or_the_diff() {
     let state = r#"routers: [edge]
@@ -170,6 +199,33 @@ prune: true
         "{all}"
     );
     assert_snapshot!(ran);
+}
+
+#[test]
+fn the_diff_hides_a_row_that_is_commented_out_and_shows_all_of_a_script() {
+    let state = "routers: [edge]\nprune: true\n/system/script:\n  - {name: a, source: ':put 1'}\n  # - {password: old-one}\n";
+    let (world, lab) = applied(&[("edge.yaml", state)]);
+    lab.edit(r#"/system script set [find] source=":put \" #\"; /user disable numbers=0""#)
+        .unwrap();
+    let diff = world.run("pull state --dry-run").expect(0).stdout;
+    assert!(
+        diff.contains("/user disable numbers=0") && diff.contains("#(hidden)"),
+        "{diff}"
+    );
+    assert!(!diff.contains("old-one"), "{diff}");
+}
+
+#[test]
+fn what_cannot_be_read_back_is_named_also_in_a_pull_of_one_menu() {
+    let state = "routers: [edge]\nprune: false\n/file: [{name: a.txt, contents: one}]\n";
+    let (world, lab) = applied(&[("edge.yaml", state)]);
+    lab.edit("/file set [find name=a.txt] contents=two")
+        .unwrap();
+    for flags in ["", "--menu /file"] {
+        let ran = world.run(&format!("pull state --yes {flags}")).expect(2);
+        assert!(ran.stderr.contains("NOT_PULLED"), "{ran}");
+    }
+    assert_eq!(world.read("state/edge.yaml"), state);
 }
 
 #[test]

@@ -60,9 +60,24 @@ pub fn quotable_text(path: &Path) -> Result<String> {
     // Past a mistake, nothing is known of where the secrets are.
     Error::all(parsed.problems.iter().cloned())?;
     allow(&source, &parsed);
-    Ok(without_old_rows(
-        &source.quotable_text().unwrap_or_default(),
-    ))
+    let mut text = String::new();
+    for line in source.quotable_text().unwrap_or_default().lines() {
+        let comment = line.find(" #").or(line.starts_with('#').then_some(0));
+        match comment {
+            Some(start) if may_be_an_old_row(&line[start..]) => {
+                text += &line[..start];
+                text += " # (hidden)";
+            }
+            _ => text += line,
+        }
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// A row or a command that was commented out still has its password.
+fn may_be_an_old_row(comment: &str) -> bool {
+    comment.contains([':', '='])
 }
 
 /// A state file line for line, for someone who reviews an edit of it. A script shows all but its likely secrets.
@@ -77,25 +92,19 @@ pub fn for_review(text: &str) -> String {
             start += line.len() + 1;
         }
     }
-    source.allow_quoting(ranges);
-    without_old_rows(&source.quotable_text().unwrap_or_default())
-}
-
-fn without_old_rows(quotable: &str) -> String {
-    let mut text = String::new();
-    for line in quotable.lines() {
-        let comment = line.find(" #").or(line.starts_with('#').then_some(0));
-        match comment {
-            // A row or a command that was commented out still has its password.
-            Some(start) if line[start..].contains([':', '=']) => {
-                text += &line[..start];
-                text += " # (hidden)";
+    // Only true comments count. A `#` in a script must not hide the commands behind it from the reviewer.
+    if text.contains('#') {
+        let Some(outline) = yaml::Outline::parse(text) else {
+            return String::new();
+        };
+        for comment in outline.comments {
+            if may_be_an_old_row(&text[comment.clone()]) {
+                ranges.push(comment.start + 1..comment.end);
             }
-            _ => text += line,
         }
-        text.push('\n');
     }
-    text
+    source.allow_quoting(ranges);
+    source.quotable_text().unwrap_or_default()
 }
 
 /// A field that is secret, often holds secrets, or is a slip of the pen away from one that is.
