@@ -5,6 +5,7 @@ mod compare;
 mod cost;
 mod live;
 mod mcp;
+mod owning;
 mod rig;
 mod secrets;
 mod shapes;
@@ -28,6 +29,8 @@ enum Part {
     Shapes,
     /// Drift of 100 and 1,000 routers
     Fleet,
+    /// Drift with `own: all`, and `pull` and modules at two sizes
+    Owning,
     /// Secrets from one source, and certificates, at two sizes
     Secrets,
     /// An apply with checks, and `get` of 100 and 1,000 routers
@@ -96,6 +99,7 @@ fn run(args: &Args) -> Result<()> {
             Part::Commands => cost::commands(args),
             Part::Shapes => shapes::run(args),
             Part::Fleet => cost::fleet(args),
+            Part::Owning => owning::run(args),
             Part::Secrets => secrets::run(),
             Part::Live => live::run(),
             Part::Mcp => mcp::run(args),
