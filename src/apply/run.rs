@@ -14,6 +14,7 @@ use super::{Device, Options, Outcome, Planned, Report, State, Status, checks};
 use crate::base::text::Name;
 use crate::config::RouterConfig;
 use crate::error::{Code, Error, Result};
+use crate::live::Checker;
 use crate::lockout::{self, Impact};
 use crate::model::Id;
 use crate::plan::{Plan, Snapshot};
@@ -218,6 +219,7 @@ impl Apply<'_> {
                 return;
             }
         };
+        let for_undo = checker.as_ref().map(Checker::for_undo);
         let mut walk = Walk::new(
             &plan,
             &before,
@@ -248,7 +250,16 @@ impl Apply<'_> {
                 } else {
                     Status::Failed
                 };
+                let has_failed_check = error.code == Code::CheckFailed;
                 self.recover(error, walked).await;
+                if has_failed_check
+                    && self.report.status == Status::RolledBack
+                    && let Some(checker) = for_undo
+                {
+                    let waiting =
+                        checks::after_undoing(checker, &mut self.lease, &plan, self.options);
+                    self.report.warnings.extend(waiting.await);
+                }
             }
         }
     }

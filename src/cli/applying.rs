@@ -203,7 +203,7 @@ impl Terminal<'_> {
             .iter()
             .any(|report| report.status == Status::Skipped)
         {
-            output.note("the rollout stopped early; the same command again finishes the rest");
+            output.note("the rollout stopped early; once the cause is mended, the same command finishes the rest");
         }
         Ok(())
     }

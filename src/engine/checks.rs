@@ -73,14 +73,8 @@ impl Engine {
         let mut checker = Checker::new(checks, secrets, Patience::EachCheck);
         checker.start(Changes::default(), |_| true);
         let never = CancellationToken::new();
-        let mut said = String::new();
-        let mut tell = |note: String| {
-            if note != said {
-                progress(router_id, Event::Applying(apply::Event::Note(note.clone())));
-                said = note;
-            }
-        };
-        while let Some(index) = checker.next_due(&never, &mut tell).await {
+        let tell = |note| progress(router_id, Event::Applying(apply::Event::Note(note)));
+        while let Some(index) = checker.next_due(&never, tell).await {
             checker.look(index, &client).await;
         }
         checked.error = checker.verdict().err();

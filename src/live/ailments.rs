@@ -2,7 +2,7 @@
 //! apply, and most of what a router's health is judged by.
 
 use super::secrets::DeclaredSecrets;
-use super::vitals::{self, Kind, Vital, is_session_of, query, rows};
+use super::vitals::{self, BGP_CONNECTIONS, Kind, Vital, is_session_of, query, rows};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, scalar};
 use crate::error::Result;
@@ -10,7 +10,6 @@ use crate::model::Row;
 use crate::router::Client;
 
 const PPPOE_CLIENTS: &str = "/interface/pppoe-client";
-const BGP_CONNECTIONS: &str = "/routing/bgp/connection";
 
 /// Something that is wrong with a router.
 #[derive(Debug, Clone)]

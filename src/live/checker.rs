@@ -88,6 +88,8 @@ pub struct Checker {
     passed_now: Vec<usize>,
     passed_earlier: Vec<usize>,
     has_looked_again: bool,
+    /// What the last pause was said to be for.
+    said: String,
 }
 
 impl Checker {
@@ -105,11 +107,23 @@ impl Checker {
             passed_now: Vec::new(),
             passed_earlier: Vec::new(),
             has_looked_again: false,
+            said: String::new(),
         }
     }
 
-    pub fn checks(&self) -> &[Check] {
-        &self.checks
+    /// The checks that held before the first write.
+    pub fn held_before(&self) -> Vec<Check> {
+        let pairs = self.checks.iter().zip(&self.results);
+        let held = pairs.filter(|(_, result)| result.failed_before == Some(false));
+        held.map(|(check, _)| check.clone()).collect()
+    }
+
+    /// A checker of those, to see whether they hold again once the apply has been undone.
+    pub fn for_undo(&self) -> Self {
+        let secrets = self.background.secrets.clone();
+        let mut checker = Self::new(self.held_before(), secrets, Patience::EachCheck);
+        checker.background.baseline = self.background.baseline.clone();
+        checker
     }
 
     pub fn baseline(&self) -> Option<&Baseline> {
@@ -169,7 +183,8 @@ impl Checker {
         results.any(|result| result.status == CheckStatus::Failed)
     }
 
-    /// The check to look at next, once that is due; `None` at the end. `waiting` hears what each pause is for.
+    /// The check to look at next, once that is due; `None` at the end. `waiting` hears what a pause is for,
+    /// unless that is what it last heard.
     pub async fn next_due(
         &mut self,
         cancel: &CancellationToken,
@@ -178,7 +193,11 @@ impl Checker {
         let is_strict = self.patience == Patience::UntilFailure;
         if self.round.is_empty() && !(is_strict && self.has_failed()) {
             if let Some(first) = self.deadlines.iter().flatten().min().copied() {
-                waiting(self.awaited_in_words());
+                let words = self.awaited_in_words();
+                if words != self.said {
+                    self.said.clone_from(&words);
+                    waiting(words);
+                }
                 let pause = tokio::time::sleep_until(first.min(Instant::now() + PAUSE));
                 cancel.run_until_cancelled(pause).await;
                 self.passed_earlier.append(&mut self.passed_now);

@@ -59,7 +59,7 @@ fn concealed_value(menu: &Menu, name: &str, text: Text) -> Text {
 }
 
 /// The ordinary fields that a state makes secret, as `comment: {env: NOTE}` does, by menu.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct DeclaredSecrets(BTreeMap<Name, Vec<Name>>);
 
 impl DeclaredSecrets {

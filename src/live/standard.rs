@@ -9,7 +9,7 @@ use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
 use super::secrets::{DeclaredSecrets, conceal};
-use super::vitals::{self, Kind, Vital, is_session_of, query, rows};
+use super::vitals::{self, BGP_CONNECTIONS, Kind, Vital, is_session_of, query, rows};
 use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, MenuTrait, WATCHED};
 use crate::desired::menu_or_unknown;
@@ -17,8 +17,6 @@ use crate::error::Result;
 use crate::model::{Id, Row, label, title};
 use crate::plan::{Plan, Verb};
 use crate::router::Client;
-
-const BGP_CONNECTIONS: &str = "/routing/bgp/connection";
 
 /// A row, by its menu and its id.
 type RowKey = (Name, Id);

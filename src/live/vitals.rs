@@ -13,6 +13,8 @@ use crate::error::Result;
 use crate::model::{Fields, Id, Row};
 use crate::router::{Client, Query};
 
+pub const BGP_CONNECTIONS: &str = "/routing/bgp/connection";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Kind {

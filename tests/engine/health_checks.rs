@@ -71,6 +71,26 @@ outside: {neighbours: [{address: 198.51.100.1, ospf-area: 0.0.0.0}]}";
 }
 
 #[tokio::test]
+async fn an_undo_waits_for_what_was_up_and_says_if_it_stays_down() {
+    let typo = "/routing/bgp/connection: [{name: transit, remote.address: 198.51.100.11}]";
+    for (delay, warnings) in [("500ms", 0), ("1h", 1)] {
+        let rig = rig(factory(BGP)).await;
+        let slow = format!("outside: {{neighbours: [{{address: 198.51.100.1, delay: {delay}}}]}}");
+        rig.lab.seed(&slow).unwrap();
+        let state = format!("prune: false\nchecks: [{{standard: true, within: 700ms}}]\n{typo}");
+        let report = rig.try_apply(&state).await;
+        assert_eq!(report.status, Status::RolledBack, "{}", lines(&report));
+        assert_eq!(report.warnings.len(), warnings, "{}", lines(&report));
+        for warning in &report.warnings {
+            assert_snapshot!(warning.message, @"the apply was undone, but the check `standard` still fails: the BGP session `transit-1` with 198.51.100.1 is gone");
+        }
+        let sessions = rig.lab.rows("/routing/bgp/session");
+        let is_up = sessions.iter().any(|row| row.str("established") == "true");
+        assert_eq!(is_up, warnings == 0);
+    }
+}
+
+#[tokio::test]
 async fn standard_lets_go_of_what_the_plan_itself_takes_away_or_replaces() {
     let changes = [
         "/routing/bgp/connection: [{name: transit, disabled: yes}]",
