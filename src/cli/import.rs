@@ -154,6 +154,10 @@ async fn read_router(
             engine.menus_beyond_catalog(&id, &model).await,
         ));
     }
+    if menus.is_empty() && args.secrets_out.is_some() {
+        let read = engine.read(&id, &[catalog::CERTIFICATES.into()]).await;
+        notes.extend(gaps::certificates_left_behind(read));
+    }
     let options = Options {
         owns_all_but: menus.is_empty().then_some(failed),
         menus,

@@ -1,7 +1,10 @@
 //! The warnings for whole menus of a live router that an import lacks.
 
-use crate::base::text::{Name, Printable};
+use crate::base::text::{Name, Printable, Text};
+use crate::base::words::{count, first_of};
+use crate::catalog::CERTIFICATES;
 use crate::error::{Error, Warning, WarningCode};
+use crate::model::Model;
 
 pub fn unread_menu(path: &Name, cause: &Error) -> Warning {
     let message = format!(
@@ -27,5 +30,25 @@ pub fn beyond_catalog(found: Result<Vec<Name>, Error>) -> Option<Warning> {
         ),
     };
     let hint = "Name one with `--menu` to import all of its settings.";
+    Some(Warning::new(WarningCode::NotImported, message, hint))
+}
+
+/// Whoever takes the secrets off a router means to rebuild it, and must not find out then that its keys are gone.
+pub fn certificates_left_behind(read: Result<Model, Error>) -> Option<Warning> {
+    let model = match read {
+        Ok(model) => model,
+        Err(cause) => return Some(unread_menu(&CERTIFICATES.into(), &cause)),
+    };
+    let rows = model.table(CERTIFICATES)?.rows();
+    let names: Vec<&Text> = rows.filter_map(|row| row.fields.get("name")).collect();
+    if names.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "a rebuild would lack {}, since neither certificates nor their keys are imported: {}",
+        count(names.len(), "certificate"),
+        first_of(names.iter(), names.len(), 10)
+    );
+    let hint = "Declare each with `$import` or `$sign`. `/certificate export-certificate` on the router gives the files.";
     Some(Warning::new(WarningCode::NotImported, message, hint))
 }

@@ -475,3 +475,17 @@ fn a_router_is_rebuilt_on_a_blank_one_with_its_secrets() {
     world.run("apply edge.yaml --yes").expect(0);
     assert_eq!(as_own.dump(), dead.dump());
 }
+
+#[test]
+fn what_a_rebuild_would_lack_is_said_at_the_import_and_once_by_the_plan() {
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Rest, blank());
+    lab.edit("/certificate/add name=vpn common-name=vpn\n/user/add name=noc group=read password=x")
+        .unwrap();
+    let imported = world.run("import --out edge.yaml --secrets-out edge.env");
+    let said = imported.expect(0).stderr;
+    assert!(said.contains("would lack 1 certificate") && said.contains("EDGE_USER_NOC_PASSWORD"));
+    world.router("edge", Transport::Rest, blank());
+    let refused = world.run("plan edge.yaml").expect(1).stderr;
+    assert_eq!(refused.matches("error[").count(), 1, "{refused}");
+}
