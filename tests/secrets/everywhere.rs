@@ -424,6 +424,137 @@ fn no_tool_shows_a_secret() {
     watched.assert_files_clean();
 }
 
+/// The menus of `ON_THE_ROUTER`, and one that only reports.
+const LIVE_MENUS: [&str; 8] = [
+    "/snmp",
+    "/snmp/community",
+    "/ip/dns",
+    "/ip/dns/adlist",
+    "/file",
+    "/ppp/secret",
+    "/system/script",
+    "/log",
+];
+
+const LOGGED: &str = r#":log info "fetch failed: https://me:Q.zLog@example.com/ password=Q.zLog""#;
+
+/// Each fails, and says what it saw in a field that holds a secret.
+const FAILING_CHECKS: &str = "
+checks:
+  - {menu: /ip/dns, expect: {use-doh-server: x}, within: 1ms}
+  - {menu: /ip/dns/adlist, expect: {url: x}, within: 1ms}
+  - {menu: /snmp/community, expect: {security: private}, within: 1ms}
+  - {menu: /log, expect: {message: x}, within: 1ms}
+  - {menu: /system/identity, expect: {name: x}, within: 1ms}
+  - {menu: /ip/firewall/filter, expect: {action: reject}, within: 1ms}
+";
+
+const WITH_TRAFFIC: &str = "
+prune: false
+/system/identity: {name: {env: A}}
+/interface/bridge: [{name: {env: B}}]
+/interface/bridge/port: [{bridge: {env: B}, interface: ether4}]
+/ip/address: [{address: 192.0.2.1/24, interface: {env: B}}]
+/ip/firewall/filter: [{chain: forward, action: drop, in-interface: {env: B}, comment: {env: A}}]
+";
+
+fn watched_with_live_state() -> Watched {
+    let (world, lab) = world_with(ON_THE_ROUTER);
+    lab.edit(LOGGED).unwrap();
+    let mut watched = Watched::new(world);
+    watched.world.write("given/state.yaml", WITH_TRAFFIC);
+    watched.world.write("given/checks.yaml", FAILING_CHECKS);
+    watched.world.env("A", &secret('a')).env("B", &secret('b'));
+    watched
+}
+
+#[test]
+fn live_state_checks_and_traffic_show_no_secret_on_the_command_line() {
+    let watched = watched_with_live_state();
+    for (menu, format) in LIVE_MENUS
+        .iter()
+        .zip(["text", "json", "csv"].iter().cycle())
+    {
+        let shown = watched.run(&format!("get {menu} --format {format}"), 0);
+        assert!(shown.stdout.contains("(secret)"), "{shown}");
+    }
+    for format in ["rsc", "rsc-undo"] {
+        watched.run(&format!("plan given/state.yaml --format {format}"), 0);
+    }
+    let packet = "--in ether4 --src 192.0.2.9 --dst 198.51.100.1 --protocol icmp";
+    for format in ["text", "json"] {
+        watched.run(&format!("audit given/state.yaml --format {format}"), 2);
+        watched.run(
+            &format!("trace given/state.yaml {packet} --format {format}"),
+            0,
+        );
+    }
+    let failed = watched.run("apply given --yes --verbose", 1);
+    assert!(failed.stderr.contains("CHECK_FAILED"), "{failed}");
+    watched.run("apply given/state.yaml --yes", 0);
+    for format in ["text", "json", "markdown"] {
+        watched.run(&format!("check given --format {format}"), 1);
+    }
+    watched.assert_files_clean();
+}
+
+#[test]
+fn live_state_checks_and_traffic_show_no_secret_over_mcp() {
+    let watched = watched_with_live_state();
+    let (_served, client) =
+        Served::stdio(&watched.world, "--state-dir given").connect("", Generation::Initialize);
+    let call = |tool: &str, arguments, fails: bool| {
+        let answer = client.call(tool, arguments);
+        assert_clean(tool, &answer.to_string());
+        assert_eq!(answer.is_error, fails, "{answer}");
+        watched
+            .hidden
+            .update(|count| count + answer.text.matches("(secret)").count());
+        answer.data
+    };
+    call("read_status", json!({"menus": LIVE_MENUS}), false);
+    assert_eq!(call("read_log", json!({}), false)["total"], 1);
+    // What matches would spell a secret out.
+    assert_eq!(
+        call("read_log", json!({"contains": "zLog"}), false)["total"],
+        0
+    );
+    let glob = json!({"menus": ["/ip/dns/adlist"], "where": {"url": "*zList*"}});
+    assert_eq!(call("read_status", glob, false)["total"], 0);
+    call("check_router_health", json!({}), false);
+    call("check_drift", json!({}), false);
+    let plan = call(
+        "plan_changes",
+        json!({"path": ".", "routerIds": ["*"]}),
+        false,
+    );
+    let plan_id = json!({"planId": plan["planId"]});
+    call("check_traffic", plan_id.clone(), false);
+    assert_eq!(call("apply_plan", plan_id, true)["code"], "CHECK_FAILED");
+    watched.assert_files_clean();
+}
+
+#[test]
+fn a_pull_brings_no_secret_into_a_file() {
+    let (world, _lab) = world_with(ON_THE_ROUTER);
+    let mut watched = Watched::new(world);
+    watched.world.write("owned.yaml", "own: all");
+    watched.run("pull owned.yaml --dry-run --verbose --format json", 0);
+    watched.run("pull owned.yaml --yes --verbose", 0);
+    assert!(watched.world.read("owned.yaml").contains("/ppp/secret"));
+
+    // The router has the former values of variables, which look like hand edits.
+    let state = DECLARED.replace("note.txt", "given/note.txt");
+    watched.world.write("declared.yaml", state);
+    watched.world.write("given/note.txt", secret('n'));
+    watched.world.env("A", &secret('a')).env("B", &secret('b'));
+    watched.run("apply declared.yaml --yes", 0);
+    watched.world.env("A", &secret('c'));
+    let pulled = watched.world.run("pull declared.yaml --yes --verbose");
+    assert_clean("pull", &pulled.to_string());
+    watched.assert_files_clean();
+}
+
 #[test]
 fn a_lock_out_warning_does_not_name_a_secret_gateway() {
     let (client, local) = (
