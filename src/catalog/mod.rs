@@ -188,7 +188,11 @@ pub fn interface_menu(kind: &str) -> Option<&'static Arc<Menu>> {
 
 /// `elsewhere` says where the menus are listed, for a path that is close to none.
 pub fn unknown_menu(path: &str, elsewhere: &str) -> Error {
-    let remedy = suggest(path, paths(), format!("`{elsewhere}` lists the menus."));
+    let remedy = if is_status(path) {
+        "It only reports. `mikromcp get` prints it, and a check can look at it.".into()
+    } else {
+        suggest(path, paths(), format!("`{elsewhere}` lists the menus."))
+    };
     Error::new(
         Code::UnknownMenu,
         format!("there is no configurable menu {}", Printable(path)),

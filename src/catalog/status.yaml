@@ -59,6 +59,7 @@
 /routing/rpki/session: {}
 /system/default-configuration: {kind: settings, hides: [script, custom-script, caps-mode-script]}
 /system/device-mode: {kind: settings}
+/system/health: {hardware: true, shows: [name, value, type]}
 /system/history: {hides: [redo, undo]}
 /system/license: {kind: settings}
 /system/package: {}

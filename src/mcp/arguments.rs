@@ -237,6 +237,9 @@ pub fn unknown_tool<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Err
     let similar = closest(name, known);
     let remedy = match steps::find(name) {
         Some(_) => "Give it as one of the `steps` of `plan_changes`.".to_owned(),
+        None if similar.is_none() && super::tools::is_imperative(name) => {
+            "`read_status` prints any menu, `read_log` the log, and `diagnose` sends a probe. No tool runs a command.".to_owned()
+        }
         None => suggest(
             name,
             similar,

@@ -23,7 +23,11 @@ const SHOWN_TRAITS: [Trait; 9] = [
 ];
 
 pub fn unknown_menu(path: &str) -> Error {
-    catalog::unknown_menu(path, "describe_menu")
+    let mut error = catalog::unknown_menu(path, "describe_menu");
+    if catalog::is_status(path) {
+        error.remedy = "`read_status` prints it.".into();
+    }
+    error
 }
 
 fn described(field: &Field) -> Value {
@@ -76,12 +80,24 @@ impl Call {
                 .collect();
             return Ok(reference(menu, &below));
         }
-        let menus: Vec<&str> = catalog::paths()
-            .filter(|menu| menu.contains(path.trim_start_matches('/')))
-            .collect();
-        if menus.is_empty() {
+        if let Some(menu) = catalog::status_menu(&path) {
+            let data = json!({
+                "menu": path, "kind": "status", "readOnly": menu.state, "menus": [],
+                "note": "It only reports, and `read_status` prints it. Its rows may have more fields than these.",
+            });
+            return Ok(Reply::new(data.to_string(), data));
+        }
+        let fits = |menu: &&str| menu.contains(path.trim_start_matches('/'));
+        let menus: Vec<&str> = catalog::paths().filter(fits).collect();
+        let status_menus: Vec<&str> = catalog::status_paths().filter(fits).collect();
+        if menus.is_empty() && status_menus.is_empty() {
             return Err(unknown_menu(&path));
         }
-        Ok(Reply::new(menus.join("\n"), json!({"menus": menus})))
+        let mut text = menus.join("\n");
+        for menu in &status_menus {
+            text += &format!("\n{menu} (only for `read_status`)");
+        }
+        let data = json!({"menus": menus, "statusMenus": status_menus});
+        Ok(Reply::new(text.trim_start(), data))
     }
 }

@@ -56,15 +56,11 @@ impl Call {
             MainTool::ListRouters => Ok(self.list_routers()),
             MainTool::DescribeMenu => self.describe_menu(),
             MainTool::ListChanges => self.list_changes().await,
+            MainTool::CheckRouterHealth => self.unless_cancelled(self.check_router_health()).await,
             MainTool::ReadStatus => self.read_status().await,
             MainTool::CheckDrift => self.check_drift().await,
             MainTool::CheckTraffic => self.check_traffic().await,
             MainTool::PlanChanges if self.names_fleet() => self.plan_fleet(steps?, audit).await,
-            MainTool::CheckRouterHealth => {
-                let (router_id, _) = admit(steps)?;
-                self.unless_cancelled(self.check_router_health(&router_id))
-                    .await
-            }
             MainTool::ReadState => {
                 let (router_id, _) = admit(steps)?;
                 self.unless_cancelled(self.read_state(&router_id)).await

@@ -26,10 +26,17 @@ macro_rules! pages {
 /// The pages of the manual that help to write a change, by their paths under `docs`.
 const PAGES: &[(&str, &str)] = pages![
     "desired-state.md",
+    "modules.md",
     "traffic.md",
     "checks.md",
     "live-state.md",
-    "recipes/vlans.md"
+    "recipes/certificates.md",
+    "recipes/checks.md",
+    "recipes/fleet.md",
+    "recipes/hand-edits.md",
+    "recipes/secrets.md",
+    "recipes/vlans.md",
+    "recipes/wireguard.md",
 ];
 
 const PAGE_URI: &str = "mikromcp://docs/";

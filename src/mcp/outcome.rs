@@ -332,8 +332,11 @@ fn failed_step(report: &Report) -> usize {
 
 /// Adds how an apply ended. `reply` holds its `steps`.
 pub fn concluded(mut reply: Reply, report: &Report) -> Reply {
+    let mut changes = report.plan.steps.iter().filter(|step| step.is_change());
+    let is_for_good = changes.all(|step| step.irreversible);
     let note = match (report.status, &report.journal_id) {
         (Status::RolledBack, _) => "What was written has been undone.".to_owned(),
+        (_, Some(_)) if is_for_good => "What was written cannot be undone.".to_owned(),
         (_, Some(id)) => {
             format!("To undo what was written, call `rollback_change` with `journalId` `{id}`.")
         }

@@ -193,16 +193,8 @@ impl Call {
     }
 
     pub async fn read_state(&self, router_id: &str) -> Result<Reply> {
-        let typed = self.arguments["menus"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        let paths: Vec<Name> = typed
-            .map(menu_path)
-            .collect::<IndexSet<_>>()
-            .into_iter()
-            .collect();
+        let paths: IndexSet<Name> = self.texts("menus").into_iter().map(menu_path).collect();
+        let paths = Vec::from_iter(paths);
         let mut filters = Vec::new();
         for path in &paths {
             self.identity.check_menu(path)?;

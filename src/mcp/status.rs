@@ -1,22 +1,21 @@
-//! `read_status`, `read_log` and `check_router_health`: a router as it is now.
+//! `read_status` and `read_log`: a router as it is now.
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
 use super::call::Call;
 use super::data::RouterData;
-use super::outcome::typed;
-use super::reply::{PAGE_BYTES, Reply};
+use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply};
 use super::wording::advice;
 use crate::base::text::{Name, Text};
 use crate::base::words::count;
 use crate::desired::{Condition, menu_path};
 use crate::engine::fleet::Progress;
 use crate::engine::status::Reading;
-use crate::error::{Code, Error, Result};
-use crate::live::{self, Ailment, LogFilter, Question};
+use crate::error::{Error, Result};
+use crate::live::{self, LogFilter, Question};
 
 /// One value of `where`. A number or a boolean is taken as it is written.
 fn choice(value: &Value) -> Option<Text> {
@@ -34,10 +33,43 @@ struct Page {
     limit: usize,
     returned: usize,
     bytes: usize,
+    failures: usize,
     data: RouterData,
 }
 
 impl Page {
+    /// Adds the readings that this page has rows of, and returns the result's data.
+    fn fill(&mut self, readings: &[Reading], is_fleet: bool) -> Value {
+        let is_first = self.skip == 0;
+        let mut results = Vec::new();
+        let mut without_rows: IndexMap<&str, Vec<&str>> = IndexMap::new();
+        for reading in readings {
+            let has_remark = reading.error.is_some() || !reading.warnings.is_empty();
+            // Routers that have no rows are named on the first page alone.
+            let is_elsewhere = match reading.rows.len() {
+                0 => !is_first,
+                rows => self.skip >= rows || self.is_full(),
+            };
+            if is_fleet && is_elsewhere {
+                self.skip = self.skip.saturating_sub(reading.rows.len());
+            } else if is_fleet && reading.total == 0 && !has_remark {
+                let ids = without_rows.entry(&reading.menu).or_default();
+                ids.push(&reading.router_id);
+            } else {
+                results.push(self.add(reading));
+            }
+        }
+        for (menu, ids) in &without_rows {
+            self.data
+                .line(&format!("{menu}: 0 rows on {}", ids.join(", ")));
+        }
+        let mut data = json!({"results": results});
+        if !without_rows.is_empty() {
+            data["withoutRows"] = json!(without_rows);
+        }
+        data
+    }
+
     /// Adds one reading to the text, and returns it as data.
     fn add(&mut self, reading: &Reading) -> Value {
         let Reading {
@@ -45,11 +77,16 @@ impl Page {
         } = reading;
         let mut entry = json!({"routerId": router_id, "menu": menu});
         if let Some(error) = &reading.error {
-            let words = format!("{error}. {}", advice(error));
-            self.data
-                .line(&format!("{router_id} {menu}: {}: {words}", error.code));
+            let mut line = format!("{router_id} {menu}: {}", error.code);
             entry["code"] = error.code.as_str().into();
-            entry["error"] = words.into();
+            self.failures += 1;
+            // When a whole fleet is cut off, the first few say why.
+            if self.failures <= MOST_FINDINGS {
+                let words = format!("{error}. {}", advice(error));
+                line += &format!(": {words}");
+                entry["error"] = words.into();
+            }
+            self.data.line(&line);
             return entry;
         }
         self.data.line(&format!(
@@ -130,21 +167,10 @@ impl Call {
             limit,
             returned: 0,
             bytes: 0,
+            failures: 0,
             data: RouterData::default(),
         };
-        let mut results = Vec::new();
-        for reading in &readings {
-            // Of a fleet, a page names the routers that it has rows of. The first also names those that have none.
-            let is_elsewhere = match reading.rows.len() {
-                0 => offset > 0,
-                rows => page.skip >= rows || page.is_full(),
-            };
-            if is_elsewhere && ids.len() > 1 {
-                page.skip = page.skip.saturating_sub(reading.rows.len());
-            } else {
-                results.push(page.add(reading));
-            }
-        }
+        let data = page.fill(&readings, ids.len() > 1);
         let total = readings.iter().map(|reading| reading.total).sum();
         let mut text = format!("{} in all.", count(total, "row"));
         if !errors.is_empty() {
@@ -154,9 +180,7 @@ impl Call {
                 count(readings.len(), "read")
             );
         }
-        let reply = page
-            .data
-            .append_to(Reply::new(text, json!({"results": results})));
+        let reply = page.data.append_to(Reply::new(text, data));
         if is_count {
             return Ok(reply.with(json!({"total": total, "returned": 0})));
         }
@@ -196,64 +220,5 @@ impl Call {
             json!({"routerId": router_id, "now": log.now, "oldest": log.oldest, "lines": lines});
         let reply = data.append_to(Reply::new(text, result));
         Ok(reply.paged(offset, lines.len(), log.lines.len()))
-    }
-
-    /// A caller who may not read the menu learns only what kind of thing is wrong.
-    fn ailments_json(&self, ailments: &[Ailment]) -> Value {
-        let mut all = Vec::new();
-        for Ailment {
-            code,
-            message,
-            menu,
-        } in ailments
-        {
-            if self.identity.allows_menu(menu) {
-                all.push(json!({"code": code, "message": message}));
-            } else {
-                all.push(
-                    json!({"code": code, "message": format!("see {menu}, which you may not read")}),
-                );
-            }
-        }
-        all.into()
-    }
-
-    pub async fn check_router_health(&self, router_id: &str) -> Result<Reply> {
-        let engine = &self.server.engine;
-        let probe = engine.probe(router_id).await?;
-        let mut data = json!({
-            "routerId": router_id, "healthy": false, "reachable": probe.resources.is_ok(),
-            "latencyMs": probe.latency.as_millis(),
-        });
-        let resources = match probe.resources {
-            Ok(resources) => resources,
-            Err(error) => {
-                data["error"] = format!("{error}. {}", advice(&error)).into();
-                data["code"] = error.code.as_str().into();
-                if matches!(error.code, Code::CircuitOpen | Code::CircuitProbeInFlight) {
-                    data["retryAfterMs"] =
-                        json!(error.retry_after().unwrap_or_default().as_millis());
-                }
-                return Ok(Reply::new(data.to_string(), data));
-            }
-        };
-        data["rosVersion"] = resources.str("version").into();
-        data["uptime"] = resources.str("uptime").into();
-        for (key, field) in [
-            ("cpuLoad", "cpu-load"),
-            ("freeMemory", "free-memory"),
-            ("totalMemory", "total-memory"),
-        ] {
-            if let Some(number) = resources.get(field).map(typed).filter(Value::is_number) {
-                data[key] = number;
-            }
-        }
-        let health = engine.health(router_id).await?;
-        data["healthy"] = health.problems.is_empty().into();
-        data["problems"] = self.ailments_json(&health.problems);
-        if !health.notes.is_empty() {
-            data["notes"] = self.ailments_json(&health.notes);
-        }
-        Ok(Reply::new(data.to_string(), data))
     }
 }

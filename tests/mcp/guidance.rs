@@ -85,7 +85,8 @@ fn resources_are_the_manual_and_the_state_files_without_their_secrets() {
 
     let listed = RUNTIME.block_on(root.service.list_all_resources()).unwrap();
     for resource in &listed {
-        assert!(!read(&root, &resource.uri).unwrap().contains("hunter"));
+        let text = read(&root, &resource.uri).unwrap();
+        assert!(resource.uri.starts_with("mikromcp://docs/") || !text.contains("hunter"));
     }
     let page = read(&dns, "mikromcp://docs/desired-state.md").unwrap();
     assert_eq!(page, include_str!("../../docs/desired-state.md"));

@@ -53,6 +53,47 @@ fn health_says_what_is_wrong() {
 }
 
 #[test]
+fn of_a_fleet_only_the_routers_that_stand_out_take_room() {
+    let (mut world, _lab) = world(factory());
+    world.router("fine", Transport::Api, factory());
+    let cut = world.router("cut", Transport::Api, factory());
+    cut.seed("outside: {down: [dhcp]}").unwrap();
+    let locked = world.router("locked", Transport::Rest, factory());
+    locked.inject(Fault::new(Effect::Status(401)).forever());
+    let client = Served::client(&world, "");
+    let health = client.call("check_router_health", json!({"routerIds": ["*"]}));
+    assert_eq!([&health.data["checked"], &health.data["total"]], [4, 2]);
+    assert_eq!(health.data["healthy"], false);
+    let unbound = json!({
+        "routerIds": ["*"], "menus": ["/ip/dhcp-client"], "where": {"status": "!=bound"}, "fields": ["status"],
+    });
+    let status = client.call("read_status", unbound);
+    assert_eq!(
+        status.data["withoutRows"],
+        json!({"/ip/dhcp-client": ["edge", "fine"]})
+    );
+    let _filters = filters();
+    assert_snapshot!(format!("{}\n\n{}", health.text, status.text));
+}
+
+#[test]
+fn a_menu_that_only_reports_can_be_found_and_shows_its_readings() {
+    let (world, lab) = world(factory());
+    lab.seed("/system/health: [{name: temperature, value: 41, type: C}]")
+        .unwrap();
+    let client = Served::client(&world, "");
+    let found = client.ok("describe_menu", json!({"menu": "health"}));
+    assert_eq!(found["statusMenus"], json!(["/system/health"]));
+    let described = client.ok("describe_menu", json!({"menu": "/system/health"}));
+    assert_eq!(described["readOnly"], json!(["name", "value", "type"]));
+    let menus = json!({"menus": ["/system/health"]});
+    let misplaced = client.call("read_state", menus.clone()).text;
+    assert!(misplaced.contains("`read_status` prints it"), "{misplaced}");
+    let read = client.ok("read_status", menus);
+    assert_eq!(read["results"][0]["rows"][0]["value"], "41");
+}
+
+#[test]
 fn status_is_paged_across_routers_and_marked_as_data() {
     let (mut world, lab) = world(factory());
     let other = world.router("far", Transport::Api, factory());

@@ -20,7 +20,7 @@ use serde_json::json;
 use crate::common::{World, blank, factory, filters};
 use harness::{Generation, Served, identities, route, world};
 
-const MAIN_TOOLS: usize = 10;
+const MAIN_TOOLS: usize = 13;
 
 #[test]
 fn look_plan_apply_and_roll_back_over_both_transports_and_generations() {

@@ -30,7 +30,7 @@ pub fn unsupported(what: &str) -> Error {
     Error::new(
         Code::UnsupportedStep,
         message,
-        "Leave this step out. To look at a router, use `read_state`.",
+        "Leave this step out. To look at a router, use `read_status`, `read_log` or `diagnose`.",
     )
 }
 
