@@ -87,28 +87,3 @@ checks: [{standard: true, within: 1ms}, {menu: /interface, expect: {running: yes
         );
     }
 }
-
-#[test]
-fn the_recipe_does_what_it_says() {
-    const RECIPE: &str = include_str!("../../docs/recipes/checks.md");
-    let blocks = |language: &str| -> Vec<&str> {
-        let starts = RECIPE
-            .split("```")
-            .filter_map(|block| block.strip_prefix(language));
-        starts.map(str::trim).collect()
-    };
-    let world = World::new();
-    for (name, state) in ["checks.yaml", "mistake.yaml"]
-        .into_iter()
-        .zip(blocks("yaml"))
-    {
-        world.write(name, state.replace("within: 3s", "within: 1ms"));
-    }
-    let [check, apply, get] = blocks("sh")[..] else {
-        panic!("the recipe has three commands");
-    };
-    let run = |command: &str| world.run(command.trim_start_matches("mikromcp "));
-    run(check).expect(0);
-    assert!(run(apply).expect(1).stdout.contains("was undone"));
-    assert!(run(get).expect(0).stdout.contains("10.0.2.2  true"));
-}

@@ -1,46 +1,10 @@
-//! Cut-overs in each format, plans as RouterOS scripts, and the recipe that shows both.
+//! Cut-overs in each format, and plans as RouterOS scripts.
 
 use mikromcp::config::Transport;
 
 use crate::common::{World, factory};
 
 const VLANS: &str = include_str!("../../examples/desired-state/home-vlans.yaml");
-const RECIPE: &str = include_str!("../../docs/recipes/vlans.md");
-
-fn blocks(language: &str) -> Vec<&'static str> {
-    let opening = format!("```{language}\n");
-    let blocks = RECIPE.split(&opening).skip(1);
-    blocks.filter_map(|rest| rest.split("```").next()).collect()
-}
-
-#[test]
-fn the_recipe_for_vlans_runs_as_it_is_written() {
-    let world = World::new();
-    world.write("home-vlans.yaml", VLANS);
-    for line in blocks("yaml").concat().lines() {
-        assert!(VLANS.contains(line), "the example lacks {line}");
-    }
-    let mut outputs = Vec::new();
-    for line in blocks("sh").concat().lines() {
-        let command = line.strip_prefix("mikromcp ").unwrap();
-        outputs.push(
-            world
-                .run(command.split('>').next().unwrap())
-                .expect(0)
-                .stdout,
-        );
-    }
-    let [plan, apply, rollback, script, undo] = &outputs[..] else {
-        panic!("the recipe has other commands now");
-    };
-    assert!(plan.contains(blocks("text")[0]), "{plan}");
-    assert_eq!(plan.matches("[cut-over]").count(), 3, "{plan}");
-    for applied in [apply, rollback] {
-        assert!(applied.contains("Cut-over: ") && applied.contains("Applied to lab"));
-    }
-    assert!(script.contains("/interface/vlan/add name=\"home\""));
-    assert!(undo.contains("/interface/vlan/remove"));
-}
 
 #[test]
 fn json_and_markdown_mark_the_steps_of_a_cut_over() {

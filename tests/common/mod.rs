@@ -9,6 +9,8 @@
 //! ```
 
 #[cfg(unix)]
+pub mod page;
+#[cfg(unix)]
 pub mod tools;
 
 use std::collections::BTreeMap;

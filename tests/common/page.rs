@@ -16,6 +16,8 @@ use super::World;
 /// Programs that build, install or belong to others. A line that starts with one of them is not run.
 const NOT_RUN: [&str; 5] = ["cargo ", "docker ", "pip ", "claude ", "tofu "];
 
+const END_BACKGROUND_JOB: &str = "trap '[ -z \"$!\" ] || kill $! 2> /dev/null || true' EXIT\n";
+
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -70,7 +72,7 @@ impl Page {
                 "yaml" | "text" => write_if_named(world, text),
                 "diff" => self.edit(world, text),
                 "sh" => {
-                    world.shell(&(exports.clone() + &runnable(text)));
+                    world.shell(&[END_BACKGROUND_JOB, &exports, &runnable(text)].concat());
                 }
                 "console" => {
                     for exchange in format!("\n{text}").split("\n$ ").skip(1) {

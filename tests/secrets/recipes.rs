@@ -3,22 +3,14 @@
 use mikromcp::config::Transport;
 use mikromcp::lab::{Options, Service};
 
+use crate::common::page::Page;
 use crate::common::{World, blank, factory, tools};
 
-/// Writes the recipe's files, which are the YAML blocks that start with their name, and returns its shell blocks.
+/// Writes the recipe's files, and returns its shell blocks.
 fn set_up(world: &mut World, recipe: &str) -> Vec<String> {
-    let page = format!("{}/docs/recipes/{recipe}.md", env!("CARGO_MANIFEST_DIR"));
-    let page = std::fs::read_to_string(page).unwrap();
-    let mut commands = Vec::new();
-    for block in page.split("```").skip(1).step_by(2) {
-        if let Some(file) = block.strip_prefix("yaml\n# ") {
-            let (name, text) = file.split_once('\n').unwrap();
-            world.write(name, text);
-        }
-        commands.extend(block.strip_prefix("sh\n").map(String::from));
-    }
-    world.with_tools();
-    commands
+    let page = Page::read(&format!("docs/recipes/{recipe}.md"));
+    page.write_files(world.with_tools());
+    page.blocks("sh")
 }
 
 #[test]
