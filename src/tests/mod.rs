@@ -4,7 +4,6 @@ mod docs;
 mod every_menu;
 mod fuzz;
 mod guard_in_every_menu;
-mod manual;
 mod odd_habits;
 mod own_in_every_menu;
 mod pull;

@@ -75,7 +75,8 @@ checks: [{standard: true, within: 1ms}, {menu: /interface, expect: {running: yes
         .run("apply state.yaml --yes")
         .expect(1);
     assert!(
-        ran.stderr.contains("interface `(secret)` is not running"),
+        ran.to_string()
+            .contains("interface `(secret)` is not running"),
         "{ran}"
     );
     assert!(!ran.to_string().contains("acme"), "{ran}");

@@ -23,7 +23,7 @@ fn follow(mut page: Page) {
         world.write(path.to_str().unwrap(), read(&path));
     }
     world.write("backup.rsc", read("tests/fixtures/home.rsc"));
-    world.write("state/note.yaml", "/system/note: {note: managed}");
+    world.write("desired/note.yaml", "/system/note: {note: managed}");
 
     // The address on a page is never dialled.
     let init = "mikromcp init 192.168.88.1";
@@ -40,7 +40,7 @@ fn follow(mut page: Page) {
         world.add(&lab.config("edge-01", Transport::Rest));
         world.env("LAB_USER", "admin").env("LAB_PASS", "lab");
         world.config["routers"]["edge-01"]["tags"] = ["edge"].as_slice().into();
-        let state = world.path("state").display().to_string();
+        let state = world.path("desired").display().to_string();
         world.config["state"] = vec![state].into();
     }
     page.follow(&world);
