@@ -177,7 +177,10 @@ impl Conversation {
             &self.caller,
         ) {
             (Some(answer), ..) => (answer, soon),
-            (_, "", "login", _) => (Answer::Given(self.log_in(&command)), soon),
+            (_, "", "login", _) => (
+                Answer::Given(self.log_in(&command)),
+                server.after_round_trips(1),
+            ),
             (_, "", "quit", _) => return fatal("session terminated on request"),
             (.., None) => return fatal("not logged in"),
             // Every command has already run by the time that it could be cancelled.

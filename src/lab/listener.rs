@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::time::Instant;
 
 use super::device::Link;
 use super::server::{Connection, Server, wait_until};
@@ -49,7 +48,7 @@ impl Server {
         };
         let _ = stream.set_nodelay(true);
         let handshakes = if link.service.is_tls() { 3 } else { 1 };
-        wait_until(Instant::now() + self.round_trip() * handshakes).await;
+        wait_until(self.after_round_trips(handshakes)).await;
         if !link.service.is_tls() {
             return speak(stream, connection).await;
         }

@@ -265,9 +265,16 @@ impl Lab {
         self.server.device().counters
     }
 
+    /// How many round trips the client has waited for one after another, since the counters were last zeroed.
+    /// Without a [`Latency::round_trip`], requests that were sent together may count as following each other.
+    pub fn round_trips(&self) -> u64 {
+        lock(&self.server.round_trips).longest
+    }
+
     /// Empties the request log and zeroes the counters.
     pub fn reset_counters(&self) {
         lock(&self.server.log).clear();
+        *lock(&self.server.round_trips) = counters::RoundTrips::default();
         self.server.device().counters = Counters::default();
     }
 }

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::caller::Caller;
 use super::command::{Command, Reply, Trap};
+use super::counters::RoundTrips;
 use super::device::{Device, Link};
 use super::state::StateFile;
 use super::{Effect, Latency};
@@ -24,6 +25,7 @@ pub(super) struct Server {
     device: Mutex<Device>,
     pub log: Mutex<VecDeque<Command>>,
     pub latency: Mutex<Latency>,
+    pub round_trips: Mutex<RoundTrips>,
     pub reorder: Option<u64>,
     pub state_file: Mutex<Option<StateFile>>,
     pub stopped: CancellationToken,
@@ -66,6 +68,7 @@ impl Server {
             device: device.into(),
             log: Mutex::default(),
             latency: latency.into(),
+            round_trips: Mutex::default(),
             reorder,
             state_file: state_file.into(),
             stopped: CancellationToken::new(),
@@ -82,6 +85,14 @@ impl Server {
 
     pub fn round_trip(&self) -> Duration {
         lock(&self.latency).round_trip
+    }
+
+    /// When an exchange that costs the router nothing, such as a handshake or a login, is answered.
+    pub fn after_round_trips(&self, trips: u32) -> Instant {
+        let now = Instant::now();
+        let due = now + self.round_trip() * trips;
+        lock(&self.round_trips).count(trips, now, due);
+        due
     }
 
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
@@ -159,7 +170,9 @@ impl Server {
             },
         };
         *free_at = started.max(*free_at) + cost;
-        (answer, *free_at + latency.round_trip)
+        let due = *free_at + latency.round_trip;
+        lock(&self.round_trips).count(1, started, due);
+        (answer, due)
     }
 
     fn receive(&self, command: &Command) -> (Effect, Vec<super::fault::Hook>) {
