@@ -27,6 +27,8 @@ pub(super) struct Connection {
     /// The host and port of `--reconnect`.
     reconnect: Option<(String, u16)>,
     has_moved: bool,
+    /// The guard's scheduler entry, if the last login has seen one.
+    pub guard_entry: Option<Row>,
     /// The comment of our lock and our guard, by which we know our router at another address.
     token: String,
     progress: Arc<dyn Fn(Event) + Send + Sync>,
@@ -50,6 +52,7 @@ impl Connection {
                 .clone()
                 .map(|(host, other)| (host, other.unwrap_or(port))),
             has_moved: false,
+            guard_entry: None,
             token: token.to_owned(),
             progress: Arc::clone(&options.progress),
         }
@@ -173,8 +176,14 @@ impl Connection {
             )));
         }
         attempts.push(Box::pin(log_in_at(login, None, &self.token, timeout)));
-        let ((client, has_moved), slower) = futures_util::future::select_ok(attempts).await?;
+        let (login, slower) = futures_util::future::select_ok(attempts).await?;
         drop(slower);
+        let Login {
+            client,
+            has_moved,
+            guard_entry,
+        } = login;
+        self.guard_entry = guard_entry;
         if has_moved
             && !self.has_moved
             && let Some((host, port)) = &self.reconnect
@@ -191,32 +200,50 @@ impl Connection {
     }
 }
 
-/// A client on new connections that has logged in, and whether that was at `elsewhere`.
+/// A login that has worked.
+struct Login {
+    /// On connections of its own.
+    client: Client,
+    /// It was at the address of `--reconnect`.
+    has_moved: bool,
+    guard_entry: Option<Row>,
+}
+
 async fn log_in_at(
     login: &Client,
     elsewhere: Option<(&str, u16)>,
     token: &str,
     timeout: Duration,
-) -> Result<(Client, bool)> {
+) -> Result<Login> {
     // The first connections stay open, and RouterOS takes 20 in all.
     let fresh = login.fresh(elsewhere)?.with_connections(4).past_breaker();
     let probe = fresh.single_attempt().with_timeout(timeout);
     if elsewhere.is_none() {
-        probe.read(&Query::all("/system/identity")).await?;
-        return Ok((fresh, false));
+        let identity = Query::all("/system/identity");
+        let (_, guard_entry) = tokio::try_join!(probe.read(&identity), async {
+            Ok(rows::scheduler_entry(&probe).await.unwrap_or_default())
+        })?;
+        return Ok(Login {
+            client: fresh,
+            has_moved: false,
+            guard_entry,
+        });
     }
     // Another router may answer there. Ours has our lock, or our guard if a long outage has outlasted the lock.
-    let is_ours = |row: &Row| row.fields.str("comment") == token;
-    if rows::list_entries(&probe, rows::LOCK_LIST)
-        .await?
+    let (locks, guard_entry) = tokio::try_join!(
+        rows::list_entries(&probe, rows::LOCK_LIST),
+        rows::scheduler_entry(&probe)
+    )?;
+    if locks
         .iter()
-        .any(is_ours)
-        || rows::scheduler_entry(&probe)
-            .await?
-            .as_ref()
-            .is_some_and(is_ours)
+        .chain(&guard_entry)
+        .any(|row| row.fields.str("comment") == token)
     {
-        return Ok((fresh, true));
+        return Ok(Login {
+            client: fresh,
+            has_moved: true,
+            guard_entry,
+        });
     }
     Err(Error::new(
         Code::AccessLost,

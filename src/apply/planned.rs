@@ -4,12 +4,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::device::Device;
-use super::lease::rows;
 use super::report::Report;
-use crate::error::Result;
 use crate::live::Baseline;
 use crate::plan::{self, Goal, Plan, Snapshot};
-use crate::router::Client;
 
 /// A plan with everything that it was made from.
 #[derive(Debug, Clone)]
@@ -39,15 +36,6 @@ impl Planned {
             device: self.device.clone(),
             ..Report::of_plan(&self.router_id, Arc::clone(&self.plan))
         }
-    }
-
-    /// "No changes" must not be the last word while the guard of a dead apply is yet to revert them.
-    pub(crate) async fn look_for_guard(&mut self, client: &Client) -> Result<()> {
-        if !self.needs_apply() && !self.plan.would_fail() && rows::has_pending_guard(client).await?
-        {
-            Arc::make_mut(&mut self.plan).note_pending_guard();
-        }
-        Ok(())
     }
 
     /// Whether an apply has something to do, and nothing stands in its way.

@@ -18,7 +18,7 @@ use crate::live::Checker;
 use crate::lockout::{self, Impact};
 use crate::model::Id;
 use crate::plan::{Plan, Snapshot};
-use crate::router::{Client, fetch};
+use crate::router::{Barrier, Client, fetch};
 
 /// Applies a plan. Every failure is in the report, and so is what became of each step.
 pub async fn run(
@@ -46,8 +46,8 @@ pub async fn run(
         journal,
         report,
     };
-    match apply.prepare(router, journals).await {
-        Ok(Some(prepared)) => apply.write(prepared).await,
+    match Box::pin(apply.prepare(router, journals)).await {
+        Ok(Some(prepared)) => Box::pin(apply.write(prepared)).await,
         Ok(None) if !planned.plan.has_changes() => {}
         Ok(None) => {
             let nothing_left = Plan {
@@ -136,21 +136,24 @@ impl Apply<'_> {
             options,
             ..
         } = self.planned;
-        self.lease.lock(journals, &self.options.cancel).await?;
         let client = self.lease.client().clone();
         let menus = relied_on(self.planned);
-        // The guard is seen through even if a read fails, so that it is never left half settled.
-        let (had_guard, reads) = tokio::join!(
-            abandoned::settle(&self.lease.connection, &mut self.lease.warnings),
-            async {
-                tokio::try_join!(
-                    fetch::refresh(&client, snapshot, menus.clone().into_iter().collect()),
-                    Device::read(&client, router),
-                    dynamic::in_the_way(&client, plan),
-                )
-            }
-        );
-        if had_guard? {
+        let barrier = Arc::new(Barrier::new());
+        let locked = client.behind(&barrier);
+        let reads = async {
+            tokio::try_join!(
+                fetch::refresh(&locked, snapshot, menus.clone().into_iter().collect()),
+                Device::read(&locked, router),
+                dynamic::in_the_way(&locked, plan),
+            )
+        };
+        // A read that fails must not leave the lock half taken, nor a guard unsettled.
+        let (_, (guard, reads)) = tokio::try_join!(
+            biased;
+            self.lease.lock(journals, &self.options.cancel, &barrier),
+            async { Ok(tokio::join!(abandoned::find(&locked), reads)) }
+        )?;
+        if abandoned::settle(guard?, &self.lease.connection, &mut self.lease.warnings).await? {
             return Err(self.stale("the guard of an unfinished apply has run"));
         }
         let (mut fresh, device, in_the_way) = reads?;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Engine;
 use crate::apply::journal::{Entry, Recorded};
-use crate::apply::{Device, Planned, Report, Status};
+use crate::apply::{Device, Planned, Report, Status, has_pending_guard};
 use crate::base::text::Printable;
 use crate::catalog::Version;
 use crate::config::RouterConfig;
@@ -23,8 +23,8 @@ impl Engine {
         goal: Goal,
         options: &plan::Options,
     ) -> Result<Planned> {
-        let planned = self.preview(router_id, goal, options).await?;
-        self.look_for_guard(planned).await
+        let planning = Box::pin(self.preview(router_id, goal, options));
+        self.looking_for_guard(router_id, planning).await
     }
 
     /// As [`Engine::plan`], for desired state. Mistakes in the files and those that only the router shows come back
@@ -35,8 +35,9 @@ impl Engine {
         files: &Files,
         options: &plan::Options,
     ) -> Result<Planned> {
-        let planned = self.preview_state(router_id, files, options).await?;
-        self.look_for_guard(planned).await
+        let resolved = self.resolve_live(files, router_id).await?;
+        let planning = Box::pin(self.preview_resolved(router_id, resolved, options));
+        self.looking_for_guard(router_id, planning).await
     }
 
     /// As [`Engine::plan`], for a plan that is only shown. It spares the look for a pending guard.
@@ -123,9 +124,18 @@ impl Engine {
         }
     }
 
-    async fn look_for_guard(&self, mut planned: Planned) -> Result<Planned> {
-        let client = self.client(&planned.router_id)?;
-        planned.look_for_guard(&client).await?;
+    /// "No changes" must not be the last word while the guard of a dead apply is yet to revert them.
+    async fn looking_for_guard(
+        &self,
+        router_id: &str,
+        planning: impl Future<Output = Result<Planned>>,
+    ) -> Result<Planned> {
+        let look = async { Ok(has_pending_guard(&self.client(router_id)?).await) };
+        let (mut planned, is_pending) = self.beside(router_id, planning, look).await?;
+        // An apply that has something to do looks for itself, under its lock.
+        if !planned.is_ready() && !planned.plan.would_fail() && is_pending? {
+            Arc::make_mut(&mut planned.plan).note_pending_guard();
+        }
         Ok(planned)
     }
 

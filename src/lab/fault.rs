@@ -37,6 +37,7 @@ pub struct Fault {
     menu: Option<String>,
     verb: Option<String>,
     writes_only: bool,
+    awaits_write: bool,
     spared: u64,
     left: u64,
     hook: Option<Hook>,
@@ -50,6 +51,7 @@ impl Fault {
             menu: None,
             verb: None,
             writes_only: false,
+            awaits_write: false,
             spared: 0,
             left: 1,
             hook: None,
@@ -76,6 +78,14 @@ impl Fault {
     pub fn writes(self) -> Self {
         Self {
             writes_only: true,
+            ..self
+        }
+    }
+
+    /// Only requests that come after a write to its menu, however many reads there were before that.
+    pub fn after_write(self) -> Self {
+        Self {
+            awaits_write: true,
             ..self
         }
     }
@@ -110,7 +120,12 @@ impl Fault {
     }
 
     fn strikes(&mut self, command: &Command) -> bool {
-        let matches = self.menu.as_ref().is_none_or(|menu| command.menu == menu)
+        let is_in_menu = self.menu.as_ref().is_none_or(|menu| command.menu == menu);
+        if self.awaits_write {
+            self.awaits_write = !(is_in_menu && command.is_write());
+            return false;
+        }
+        let matches = is_in_menu
             && self.verb.as_ref().is_none_or(|verb| command.verb == verb)
             && (!self.writes_only || command.is_write());
         if !matches || self.left == 0 {

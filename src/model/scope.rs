@@ -121,6 +121,23 @@ impl ReadScope {
         words
     }
 
+    /// The query words for the rows of this scope that are not in the narrower one that has been `read`.
+    /// `None` if that has left out no row.
+    pub fn filter_beyond(&self, read: &Self, menu: &Menu) -> Option<Vec<Text>> {
+        let known = read.filter(menu);
+        // The words leave one condition on the stack for `only`, and one for the dynamic rows.
+        let joins = known.iter().filter(|word| *word == "#|").count();
+        let tests = known
+            .iter()
+            .filter(|word| !word.as_bytes().starts_with(b"#"));
+        let further_conditions = tests.count().checked_sub(joins + 1)?;
+        let mut words = self.filter(menu);
+        words.extend(known);
+        words.extend(std::iter::repeat_n("#&".into(), further_conditions));
+        words.push("#!".into());
+        Some(words)
+    }
+
     /// A query cannot ask whether a prefix holds an address, so it lists every prefix that does.
     fn covering_prefixes(&self, menu: &Menu) -> BTreeSet<Text> {
         let mut conditions = BTreeSet::new();

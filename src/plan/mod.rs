@@ -38,7 +38,7 @@ mod scripts;
 mod step;
 mod step_id;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 mod traffic;
 mod undo;
 

@@ -1,10 +1,11 @@
 //! The one way to a router: a bounded window of requests, retries for reads, and the breaker.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{Semaphore, watch};
 
+use super::barrier::Barrier;
 use super::breaker::Breaker;
 use super::failure::Failure;
 use super::probe::{Probe, Probed};
@@ -14,6 +15,7 @@ use super::transport::jump::{Bastions, Tunnel};
 use super::transport::peer::Peer;
 use super::transport::rest::{self, Rest};
 use super::transport::tls;
+use crate::base::mutex::lock;
 use crate::base::text::{Name, Printable};
 use crate::config::{
     Environment, Fingerprint, Login, RouterConfig, Service, Tls, Transport, host_of,
@@ -37,6 +39,8 @@ pub struct Client {
     window: Arc<Window>,
     trust: Option<Arc<Trust>>,
     breaker: Arc<Breaker>,
+    quickest_read: Arc<Mutex<Option<Duration>>>,
+    side: Option<Side>,
     heeds_breaker: bool,
     read_attempts: u32,
     timeout: Duration,
@@ -49,6 +53,13 @@ struct Trust {
     host: String,
     /// The certificates that this apply has bound to our service.
     successors: Vec<Fingerprint>,
+}
+
+/// On which side of a barrier a client's requests are.
+#[derive(Clone)]
+enum Side {
+    Ahead(Arc<Barrier>),
+    Behind(Arc<Barrier>),
 }
 
 enum Wire {
@@ -149,6 +160,8 @@ impl Client {
                 })
             }),
             breaker: Arc::default(),
+            quickest_read: Arc::default(),
+            side: None,
             heeds_breaker: true,
             read_attempts: READ_ATTEMPTS,
             timeout,
@@ -188,6 +201,29 @@ impl Client {
     /// Whether the breaker is closed. If not, only one request at a time can get past it.
     pub(crate) fn is_healthy(&self) -> bool {
         self.breaker.is_closed()
+    }
+
+    /// The time of one round trip: that of the quickest read so far, or zero before the first.
+    pub(crate) fn round_trip(&self) -> Duration {
+        lock(&self.quickest_read).unwrap_or_default()
+    }
+
+    /// For the requests that reads behind `barrier` must follow.
+    #[must_use]
+    pub(crate) fn ahead_of(&self, barrier: &Arc<Barrier>) -> Self {
+        Self {
+            side: Some(Side::Ahead(Arc::clone(barrier))),
+            ..self.clone()
+        }
+    }
+
+    /// For reads that return only once `barrier` is open, with what the router had by then.
+    #[must_use]
+    pub(crate) fn behind(&self, barrier: &Arc<Barrier>) -> Self {
+        Self {
+            side: Some(Side::Behind(Arc::clone(barrier))),
+            ..self.clone()
+        }
     }
 
     /// The same connections, with another timeout.
@@ -344,7 +380,7 @@ impl Client {
         const SLACK: Duration = Duration::from_secs(2);
         let patient = self.with_timeout(self.timeout.max(probe.lasts + SLACK));
         match patient.call(&probe.command?, 1).await {
-            Ok(Reply { rows, value }) => Ok(Probed {
+            Ok(Reply { rows, value, .. }) => Ok(Probed {
                 rows: rows.into_iter().map(|row| row.fields).collect(),
                 value,
             }),
@@ -398,6 +434,25 @@ impl Client {
     }
 
     async fn call(&self, command: &Command, attempts: u32) -> Result<Reply, Failure> {
+        if let Some(Side::Behind(barrier)) = &self.side {
+            // Only a read can be sent again, and only on one connection does the order of replies tell anything.
+            if matches!(*self.wire, Wire::Api(_)) && command.verb == "print" {
+                let reply = Box::pin(self.call_now(command, attempts)).await?;
+                if reply.began > Some(barrier.opening().await) {
+                    return Ok(reply);
+                }
+            }
+            barrier.opening().await;
+        }
+        let outcome = Box::pin(self.call_now(command, attempts)).await;
+        if let Some(Side::Ahead(barrier)) = &self.side {
+            let began = outcome.as_ref().ok().and_then(|reply| reply.began);
+            barrier.note_reply(began.unwrap_or_else(Instant::now));
+        }
+        outcome
+    }
+
+    async fn call_now(&self, command: &Command, attempts: u32) -> Result<Reply, Failure> {
         let unsent = |error| Failure {
             error,
             may_have_run: false,
@@ -455,7 +510,14 @@ impl Client {
         };
         match outcome {
             Err(failure) => Err(self.peer.explain(failure, started).await),
-            reply => reply,
+            Ok(reply) => {
+                if command.verb == "print" {
+                    let took = started.elapsed();
+                    let mut quickest = lock(&self.quickest_read);
+                    *quickest = Some(quickest.map_or(took, |before| before.min(took)));
+                }
+                Ok(reply)
+            }
         }
     }
 

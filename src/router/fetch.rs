@@ -8,9 +8,9 @@ use tokio::try_join;
 
 use super::{Client, Query};
 use crate::base::text::Name;
-use crate::catalog::{Kind, Menu, Version};
+use crate::catalog::{Kind, Menu, MenuTrait, Version};
 use crate::error::{Code, Error, Result, RouterFault};
-use crate::model::{Id, ReadScope, Row, conceal_rows};
+use crate::model::{Id, ReadScope, Row, Table, conceal_rows};
 use crate::plan::{self, Description, Goal, Need, Options, Plan, Snapshot};
 
 enum Answer {
@@ -118,8 +118,7 @@ pub async fn version(client: &Client) -> Result<Version> {
 }
 
 pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) -> Result<()> {
-    let version = snapshot.model.version;
-    let answers = needs.into_iter().map(|need| answer(client, need, version));
+    let answers = needs.into_iter().map(|need| answer(client, need, snapshot));
     for answer in try_join_all(answers).await? {
         match answer {
             Answer::Rows(menu, scope, rows) => snapshot.store(&menu, scope, rows),
@@ -132,17 +131,42 @@ pub async fn read(client: &Client, snapshot: &mut Snapshot, needs: Vec<Need>) ->
     Ok(())
 }
 
-async fn answer(client: &Client, need: Need, version: Version) -> Result<Answer> {
+/// Reads `scope` of a menu. Of a large one that has been read in part, only the rest is asked for.
+async fn read_rows(
+    client: &Client,
+    menu: &Menu,
+    scope: &ReadScope,
+    known: Option<&Table>,
+) -> Result<Option<Vec<Row>>> {
+    let mut query = Query {
+        menu: menu.path.clone(),
+        fields: scope.fields(),
+        filter: scope.filter(menu),
+    };
+    if let Some(known) = known
+        && let Some(read) = known.scope()
+        && menu.is(MenuTrait::Bulky)
+        && read != scope
+        && let Some(filter) = scope.filter_beyond(read, menu)
+    {
+        query.filter = filter;
+        let Some(mut rows) = client.read(&query).await? else {
+            return Ok(None);
+        };
+        rows.extend(known.rows().map(|row| Row::clone(row)));
+        // As one read would have them. A row that was edited between the two is in both, and the newer comes first.
+        rows.sort_by_key(|row| row.id);
+        rows.dedup_by_key(|row| row.id);
+        return Ok(Some(rows));
+    }
+    client.read(&query).await
+}
+
+async fn answer(client: &Client, need: Need, snapshot: &Snapshot) -> Result<Answer> {
     match need {
         Need::Rows(menu, scope) => {
-            let menu = menu.in_release(version);
-            let rows = client
-                .read(&Query {
-                    menu: menu.path.clone(),
-                    fields: scope.fields(),
-                    filter: scope.filter(&menu),
-                })
-                .await?;
+            let menu = menu.in_release(snapshot.model.version);
+            let rows = read_rows(client, &menu, &scope, snapshot.model.table(&menu.path)).await?;
             if rows
                 .as_ref()
                 .is_some_and(|rows| is_of_another_menu(&menu, rows))

@@ -3,6 +3,7 @@
 //! A [`Client`] turns a [`Query`] or a [`Write`] into a console command, which a `transport` carries. `fault` says
 //! what a failure means, and `fetch` reads what the planner asks for.
 
+mod barrier;
 mod breaker;
 mod client;
 mod failure;
@@ -17,6 +18,7 @@ mod tests;
 
 pub use crate::base::text::{Name, Text};
 pub use crate::model::{Fields, Id, Row};
+pub(crate) use barrier::Barrier;
 pub use client::{Client, DEFAULT_TIMEOUT};
 pub(crate) use fault::{code_of_status, script_refusal};
 pub(crate) use probe::Probe;

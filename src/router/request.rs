@@ -218,6 +218,8 @@ pub(crate) struct Reply {
     pub rows: Vec<Row>,
     /// What the command returned, its `ret`.
     pub value: Option<Text>,
+    /// When its first sentence came, over the API. Replies begin in the order in which the router has taken their requests up.
+    pub began: Option<std::time::Instant>,
 }
 
 /// A record of a reply as a row. `None` if its id is not one.

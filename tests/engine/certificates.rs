@@ -490,6 +490,8 @@ async fn our_users_policies_decide_what_can_be_uploaded_and_kept() {
     rig.lab
         .edit("/user/group/set [find where name=ci] policy=ftp")
         .unwrap();
+    // A session of the API keeps the rights that it logged in with.
+    rig.restart(&[("LAB_USER", "ci")]);
     rig.apply(BOUND).await;
     renew(&rig);
     let renewal = rig.apply(BOUND).await;

@@ -225,7 +225,7 @@ enum Trouble {
     KillAt(u64),
     /// The router refuses the write with this number in this menu, inside a script or not.
     Refusal(String, u64),
-    /// The request with this number, which is the cut-over, meets this.
+    /// The script with this number, which is the cut-over, meets this.
     AtCutOver(u64, Effect),
 }
 
@@ -248,7 +248,8 @@ async fn runs_of(state: &'static str, transport: Transport) -> Vec<Run> {
         let nth = menus.filter(|menu| *menu == step.menu_path()).count();
         troubles.push(Trouble::Refusal(step.menu_path().into(), nth as u64));
     }
-    let number = requests.iter().position(is_cut_over).unwrap() as u64 + 1;
+    let mut scripts = requests.iter().filter(|request| request.verb == "execute");
+    let number = scripts.position(is_cut_over).unwrap() as u64 + 1;
     for effect in [Effect::DropBefore, Effect::DropAfter, Effect::Garbage] {
         troubles.push(Trouble::AtCutOver(number, effect));
     }
@@ -276,7 +277,8 @@ impl Run {
                 Some(applying.await)
             }
             Trouble::AtCutOver(nth, effect) => {
-                rig.lab.inject(Fault::new(effect.clone()).nth(*nth));
+                rig.lab
+                    .inject(Fault::new(effect.clone()).verb("execute").nth(*nth));
                 Some(applying.await)
             }
         };

@@ -71,7 +71,7 @@ async fn a_refusal_that_no_read_can_settle_may_have_landed() {
         Fault::new(Effect::Refuse("failure: busy".into()))
             .menu("/ip/pool")
             .verb("print")
-            .nth(3)
+            .after_write()
             .forever(),
     );
     let report = rig.try_apply("/ip/pool: {prune: true, rows: []}").await;

@@ -105,16 +105,12 @@ async fn a_large_guard_is_stored_in_parts_and_reverts() {
         })
         .await;
         let before = meaning(&rig);
-        let last_rule = Fault::new(Effect::Pass).menu("/ip/pool").writes();
+        let login = Fault::new(Effect::Pass).menu("/system/identity");
         let state = customers(200) + "\n/ip/pool: [{name: last, $absent: true}]";
         rig.lab
             .seed("/ip/pool: [{name: last, ranges: 192.0.2.1}]")
             .unwrap();
-        assert!(
-            kill_at(&rig, last_rule, rig.try_apply(&state))
-                .await
-                .is_none()
-        );
+        assert!(kill_at(&rig, login, rig.try_apply(&state)).await.is_none());
         assert_eq!(rig.lab.rows("/ip/firewall/mangle").len(), 200);
         let sizes: Vec<usize> = rig
             .lab

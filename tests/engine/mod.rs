@@ -20,6 +20,7 @@ mod references;
 mod requests;
 pub mod rig;
 mod rollback;
+mod round_trips;
 mod rule_order;
 mod scripts_out;
 mod secrets;

@@ -4,17 +4,22 @@
 use fastrand::Rng;
 use futures_util::{StreamExt, stream};
 use mikromcp::engine::GuardMode;
-use mikromcp::lab::{self, Effect, Fault};
+use mikromcp::lab::{self, Effect, Fault, Version};
 
 use super::rig::{Rig, TRANSPORTS, blank, kill_at, lines, meaning};
 
 pub async fn for_seeds(usual: u64, check: impl AsyncFn(u64, Rig)) {
+    for_seeds_on(Version::CATALOG, usual, check).await;
+}
+
+async fn for_seeds_on(version: Version, usual: u64, check: impl AsyncFn(u64, Rig)) {
     let count = std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap());
     let run = async |seed: u64| {
         let mut rig = Rig::over(
             TRANSPORTS[seed as usize % 2],
             lab::Options {
                 reorder: Some(seed),
+                version,
                 ..blank(FOREIGN)
             },
         )
@@ -159,7 +164,8 @@ async fn any_state_is_reached_from_any_other_and_rolled_back() {
 
 #[tokio::test]
 async fn the_guard_alone_reverts_any_part_of_an_apply() {
-    for_seeds(40, async |seed, mut rig| {
+    // This release takes each step as a request of its own, so a kill can fall between any two.
+    for_seeds_on(Version::new(7, 7), 40, async |seed, mut rig| {
         let mut rng = Rng::with_seed(seed);
         rig.apply(&random_state(&mut rng)).await;
         let before = meaning(&rig);

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use mikromcp::config::Transport;
 use mikromcp::error::Code;
-use mikromcp::lab::{Effect, Fault};
+use mikromcp::lab::{Command, Effect, Fault};
 
 use super::rig::{Rig, blank};
 
@@ -66,15 +67,19 @@ async fn many_small_rows() {
 
 #[tokio::test]
 async fn a_plan_reads_each_menu_once() {
-    let rig = Rig::new(blank("")).await;
+    let rig = Rig::over(Transport::Api, blank("")).await;
     rig.plan(include_str!("../../examples/desired-state/bgp-edge.yaml"))
         .await;
+    // These can be huge, so they are counted, and read in parts that do not overlap.
+    let is_bulky = |menu: &str| menu.ends_with("/route") || menu.ends_with("/address-list");
+    let is_count = |command: &Command| command.arguments.get("count-only").is_some();
     let mut menus: Vec<_> = rig
         .lab
         .requests()
         .into_iter()
-        .filter(|command| command.verb == "print")
+        .filter(|command| command.verb == "print" && !is_count(command))
         .map(|command| command.menu)
+        .filter(|menu| !is_bulky(menu))
         .collect();
     menus.sort();
     assert_eq!(menus.windows(2).find(|pair| pair[0] == pair[1]), None);

@@ -17,9 +17,12 @@ fn respell(rig: &Arc<Rig>, fault: Fault, script: &'static str) {
         .inject(fault.hook(move |_| drop(router.lab.edit(script).unwrap())));
 }
 
-/// The read that follows the writes to `menu`. The plan and the check under the lock come before it.
+/// The read that follows the writes to `menu`.
 fn at_read_back(menu: &str) -> Fault {
-    Fault::new(Effect::Pass).menu(menu).verb("print").nth(3)
+    Fault::new(Effect::Pass)
+        .menu(menu)
+        .verb("print")
+        .after_write()
 }
 
 #[tokio::test]

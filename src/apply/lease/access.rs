@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::{GUARD_GRACE, Lease, POLL, PROBE};
+use super::{GUARD_GRACE, Lease, POLL, PROBE, SETTLING};
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Hint, Result};
 
@@ -46,8 +46,11 @@ impl Lease {
     /// A good change can close it for a while: turning on `vlan-filtering` restarts the bridge's ports, and their
     /// forward delay alone is 15 s. So we keep trying until there is just time left to renew the guard.
     pub async fn check_access(&mut self, cancel: &CancellationToken) -> Result<()> {
-        // A rule may not be in force yet when its write is answered.
-        sleep(Duration::from_millis(150)).await;
+        // The write's reply has been on its way to us, and our login will be on its way to the router.
+        let passed = self
+            .last_change
+            .map(|change| change.elapsed() + self.client().round_trip());
+        sleep(SETTLING.saturating_sub(passed.unwrap_or_default())).await;
         let mut timeout = self.write_timeout(true);
         if self.connection.log_in_afresh(timeout, false).await.is_ok() {
             return Ok(());

@@ -1,5 +1,6 @@
 //! The lock on a router: address-list rows that are unique, live in RAM and expire by themselves.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::rows::{ADDRESS_LISTS, LOCK_LIST, expiring_row, list_entries};
@@ -7,7 +8,7 @@ use crate::apply::journal::Journals;
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Result, RouterFault};
 use crate::model::{Fields, Id, Row};
-use crate::router::{Client, Write};
+use crate::router::{Barrier, Client, Write};
 use crate::rsc::{Command, Statement};
 
 /// How long a dead apply keeps others out.
@@ -35,15 +36,26 @@ impl Lock {
         }
     }
 
-    /// `Ok(None)` when it is ours; else the holder's row.
-    pub async fn try_take(&mut self, client: &Client) -> Result<Option<Row>> {
+    /// `Ok(None)` when it is ours; else the holder's row. Reads behind `barrier` count from when that was known.
+    pub async fn try_take(
+        &mut self,
+        client: &Client,
+        barrier: &Arc<Barrier>,
+    ) -> Result<Option<Row>> {
         let asked = Instant::now();
         self.was_tried = true;
+        let ahead = client.ahead_of(barrier);
         // Everyone competes for the first address. A holder that has renewed is found by reading.
-        let added = client
-            .write(expiring_row(LOCK_LIST, 0, &self.token, LIFETIME))
-            .await;
-        let mut reader = client.past_breaker();
+        let hasty = ahead.past_breaker().single_attempt();
+        let (added, beside) = tokio::join!(
+            biased;
+            ahead.write(expiring_row(LOCK_LIST, 0, &self.token, LIFETIME)),
+            list_entries(&hasty, LOCK_LIST)
+        );
+        let beside = beside.ok();
+        // A read that overtook our write and saw no holder has done its part for the barrier.
+        let saw_nobody = added.is_ok() && beside.as_ref().is_some_and(Vec::is_empty);
+        let mut reader = if saw_nobody { client } else { &ahead }.past_breaker();
         match &added {
             Ok(written) => self.rows.extend(written.id.map(|id| (id, asked))),
             Err(error) if was_never_sent(error) => {
@@ -56,10 +68,12 @@ impl Lock {
             }
             Err(_) => {}
         }
-        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = list_entries(&reader, LOCK_LIST)
-            .await?
-            .into_iter()
-            .partition(|row| row.fields.str("comment") == self.token);
+        let is_ours = |row: &Row| row.fields.str("comment") == self.token;
+        let entries = match beside {
+            Some(entries) if entries.iter().any(is_ours) => entries,
+            _ => list_entries(&reader, LOCK_LIST).await?,
+        };
+        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = entries.into_iter().partition(is_ours);
         self.rows = ours.iter().map(|row| (row.id, asked)).collect();
         self.was_tried = !ours.is_empty();
         match (theirs.pop(), added) {

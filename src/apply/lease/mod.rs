@@ -9,6 +9,7 @@ mod guard;
 mod lock;
 pub mod rows;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::time::sleep;
@@ -20,7 +21,7 @@ use super::journal::Journals;
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Hint, Result, Warning, WarningCode};
 use crate::plan::GuardScript;
-use crate::router::Client;
+use crate::router::{Barrier, Client};
 use crate::rsc::{Expression, Statement};
 use guard::{Guard, Standing};
 use lock::Lock;
@@ -29,6 +30,8 @@ use lock::Lock;
 const PROBE: Duration = Duration::from_secs(8);
 /// How long a guard that is due gets to fire and finish.
 pub(super) const GUARD_GRACE: Duration = Duration::from_secs(20);
+/// A rule may not be in force yet when its write is answered, so a login waits for this long after one.
+pub(super) const SETTLING: Duration = Duration::from_millis(150);
 pub(super) const POLL: Duration = Duration::from_millis(250);
 
 pub(super) struct Lease {
@@ -42,6 +45,8 @@ pub(super) struct Lease {
     has_fired: bool,
     /// No login has worked for as long as we were willing to wait.
     given_up: Option<Error>,
+    /// When the router last answered a write near the management path.
+    last_change: Option<Instant>,
 }
 
 impl Lease {
@@ -56,6 +61,7 @@ impl Lease {
             guard_timeout: Duration::from_secs(options.guard_timeout.as_secs().max(3)),
             has_fired: false,
             given_up: None,
+            last_change: None,
         }
     }
 
@@ -108,19 +114,30 @@ impl Lease {
         self.client().with_timeout(self.write_timeout(is_risky))
     }
 
-    /// Waits long enough to outlast the lock of a dead apply.
-    pub async fn lock(&mut self, journals: &Journals, cancel: &CancellationToken) -> Result<()> {
+    /// Waits long enough to outlast the lock of a dead apply, and then opens `barrier`.
+    pub async fn lock(
+        &mut self,
+        journals: &Journals,
+        cancel: &CancellationToken,
+        barrier: &Arc<Barrier>,
+    ) -> Result<()> {
         let client = &self.connection.client;
         let deadline =
             Instant::now() + (lock::LIFETIME + Duration::from_secs(5)).min(client.timeout());
-        while let Some(holder) = self.lock.try_take(client).await? {
+        while let Some(holder) = self.lock.try_take(client, barrier).await? {
             if Instant::now() >= deadline {
                 return Err(Lock::held_by(client, &holder));
             }
             self.connection.note("waiting for another apply to finish");
             Lock::wait(client, journals, deadline, || cancel.is_cancelled()).await?;
         }
+        barrier.open();
         Ok(())
+    }
+
+    /// Call when a write that may bear on the management path has been answered.
+    pub fn note_change(&mut self) {
+        self.last_change = Some(Instant::now());
     }
 
     /// Arms the guard. If the router refuses it, that is an error where it `is_required`, and otherwise a warning.
@@ -188,8 +205,13 @@ impl Lease {
         }
         self.check_access(cancel).await?;
         let was_guarded = self.is_guarded();
+        let seen = self.connection.guard_entry.take();
         self.keep().await?;
-        self.disarm_if_armed().await?;
+        match (&self.guard, seen) {
+            // The login has just shown that it is armed, which saves a look of our own.
+            (Some(guard), Some(entry)) if guard.is_armed_by(&entry) => self.disarm().await?,
+            _ => self.disarm_if_armed().await?,
+        }
         if was_guarded && self.has_fired {
             Err(fired_early())
         } else {
@@ -202,6 +224,10 @@ impl Lease {
         if self.await_guard().await.is_err() {
             self.await_guard().await?;
         }
+        self.disarm().await
+    }
+
+    async fn disarm(&mut self) -> Result<()> {
         if let Some(guard) = &self.guard {
             guard.disarm(&self.writer(false).past_breaker()).await?;
         }

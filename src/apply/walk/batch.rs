@@ -5,15 +5,15 @@ use foldhash::HashMap;
 use crate::error::{Error, Result};
 use crate::model::{Id, Op};
 use crate::plan::{
-    Action, Plan, Procedure, ReadyQueue, Stage, Step, StepId, Verb, accompany_unsets, sent,
+    Action, Plan, Procedure, ReadyQueue, Step, StepId, Verb, accompany_unsets, sent,
 };
 use crate::router::Write;
 use crate::rsc::{LONGEST_SCRIPT, Script, Statement};
 
 /// Fewer steps than this go one by one, where each gets the router's own answer.
-const SMALLEST: usize = 8;
+pub(super) const SMALLEST: usize = 8;
 /// Adds that may overlap go as scripts only in bulk: REST takes one request at a time.
-const BULK: usize = 500;
+pub(super) const BULK: usize = 500;
 const LARGEST: usize = 100;
 
 /// The steps of one request, in order.
@@ -53,12 +53,8 @@ fn can_join(a: &Step, b: &Step) -> bool {
 }
 
 /// Divides the runnable steps of one stage.
-pub(super) fn divide(plan: &Plan, stage: &Stage) -> Vec<Batch> {
+pub(super) fn divide(plan: &Plan, runnable: &[StepId]) -> Vec<Batch> {
     let steps = &plan.steps;
-    let runnable: Vec<StepId> = stage
-        .steps()
-        .filter(|id| steps[*id].writes() && steps[*id].error.is_none())
-        .collect();
     let mut batches = Vec::new();
     for alike in runnable.chunk_by(|a, b| can_join(&steps[*a], &steps[*b])) {
         if !is_worth_joining(plan, alike) {

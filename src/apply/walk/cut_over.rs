@@ -115,6 +115,7 @@ impl Walk<'_> {
         ));
         self.mark_sent(&batch);
         let reply = self.run_on_router(lease, source.into()).await;
+        lease.note_change();
         let was_answered = reply.is_ok();
         let Some(doubt) = self.take_reply(&batch, reply) else {
             return Ok(());

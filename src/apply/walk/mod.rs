@@ -1,6 +1,6 @@
 //! Follows a plan's schedule, and sends its steps.
 //!
-//! The steps of a stage go out in *batches* of one request each, several at a time. No write is sent twice: a
+//! Steps go out in *batches* of one request each, and those in *rounds* of several at a time. No write is sent twice: a
 //! request that fails leaves a *doubt*, which is *settled* by reading what the router has now.
 
 mod batch;
@@ -9,9 +9,10 @@ mod make_way;
 mod procedure;
 mod reply;
 mod send;
+mod sequence;
 mod settle;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
@@ -24,7 +25,7 @@ use super::{Event, Options, Outcome, Planned, State, checks};
 use crate::base::text::Name;
 use crate::error::{Error, Result, Warning};
 use crate::live::{Changes, CheckResult, Checker};
-use crate::model::{By, Id, RowIndex};
+use crate::model::{By, Id, Model, RowIndex, Table};
 use crate::plan::{Plan, Snapshot, StepId, Task, UndoRecord};
 use crate::router::fetch;
 
@@ -50,10 +51,18 @@ pub(super) struct Walk<'a> {
     strays: Vec<StepId>,
     /// `None` if the plan has no checks.
     pub checker: Option<Checker>,
+    read_early: Option<EarlyRead>,
     outcomes: Vec<Outcome>,
     warnings: Vec<Warning>,
     /// What to say of the pinned fingerprint if the apply goes through.
     new_pin: Option<Warning>,
+}
+
+/// The written menus as they were read during the confirmation, which has to wait anyway.
+struct EarlyRead {
+    router: Snapshot,
+    /// Those that were read, since no later step writes to them.
+    menus: BTreeSet<Name>,
 }
 
 /// What a walk has left on the router.
@@ -98,6 +107,7 @@ impl<'a> Walk<'a> {
             displaced: Vec::new(),
             strays: Vec::new(),
             checker: None,
+            read_early: None,
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
             new_pin: None,
@@ -117,22 +127,98 @@ impl<'a> Walk<'a> {
     pub async fn run(&mut self, lease: &mut Lease) -> Result<()> {
         let plan = self.plan;
         let cancel = &self.options.cancel;
-        for task in &plan.schedule.tasks {
+        let is_moving = lease.connection.expects_to_move();
+        let is_due = |task: &&Task| is_moving || **task != Task::CheckAccessIfMoving;
+        let mut tasks = plan.schedule.tasks.iter().filter(is_due).peekable();
+        let mut sequence = Vec::new();
+        while let Some(task) = tasks.next() {
+            let may_cut_us_off = matches!(
+                tasks.peek(),
+                Some(Task::CheckAccess | Task::CheckAccessIfMoving)
+            );
+            if let Task::Stage(stage) = task
+                && !may_cut_us_off
+            {
+                sequence.push(stage);
+                continue;
+            }
+            self.send_stages(
+                lease,
+                &std::mem::take(&mut sequence),
+                *task == Task::Confirm,
+            )
+            .await?;
             match task {
                 Task::Arm => {
                     if let Some(script) = &plan.guard_script {
                         lease.arm(script, plan.schedule.needs_guard).await?;
                     }
                 }
-                Task::Stage(stage) => self.send_stage(lease, stage).await?,
+                Task::Stage(stage) => self.send_stages(lease, &[stage], false).await?,
                 Task::CutOver(stage) => self.send_cut_over(lease, stage).await?,
-                Task::CheckAccessIfMoving if !lease.connection.expects_to_move() => {}
                 Task::CheckAccess | Task::CheckAccessIfMoving => lease.check_access(cancel).await?,
                 Task::Checks { spares_failing, .. } => self.check(lease, *spares_failing).await?,
-                Task::Confirm => lease.confirm(cancel).await?,
+                Task::Confirm => self.confirm(lease).await?,
             }
         }
-        Ok(())
+        self.send_stages(lease, &sequence, false).await
+    }
+
+    /// Confirms, and reads the written rows back meanwhile where that cannot get in the way of the login.
+    async fn confirm(&mut self, lease: &mut Lease) -> Result<()> {
+        let cancel = &self.options.cancel;
+        let may_be_cut = self.plan.schedule.tasks.contains(&Task::CheckAccess)
+            || lease.connection.expects_to_move();
+        let is_read_back = self.journal.is_some();
+        if may_be_cut || !is_read_back {
+            return lease.confirm(cancel).await;
+        }
+        let mut menus = touched(self.plan, |id| self.real_id(id));
+        let unsent = self.plan.steps.iter().zip(&self.outcomes);
+        for (step, _) in
+            unsent.filter(|(step, outcome)| step.writes() && outcome.state != State::Done)
+        {
+            menus.remove(&step.menu.path);
+        }
+        if !self.is_quick_to_read(&menus) {
+            return lease.confirm(cancel).await;
+        }
+        let client = lease.writer(true).past_breaker().single_attempt();
+        let paths = menus.keys().cloned().collect();
+        let reading = fetch::refresh(&client, self.before, menus.into_iter().collect());
+        let (confirmed, router) = tokio::join!(lease.confirm(cancel), reading);
+        self.read_early = router.ok().map(|router| EarlyRead {
+            router,
+            menus: paths,
+        });
+        confirmed
+    }
+
+    /// Whether these menus, as the plan leaves them, are read in about the time of a round trip.
+    fn is_quick_to_read(&self, menus: &BTreeMap<Name, Option<Vec<Id>>>) -> bool {
+        const MOST_ROWS: usize = 600;
+        let tables = self.plan.after.iter().flat_map(Model::tables);
+        let read = tables.filter(|table| menus.contains_key(&table.menu().path));
+        read.map(Table::len).sum::<usize>() <= MOST_ROWS
+    }
+
+    /// The router with the written menus as they are now.
+    async fn read_written(&mut self, lease: &mut Lease) -> Result<Snapshot> {
+        let mut menus = touched(self.plan, |id| self.real_id(id));
+        let early = self.read_early.take();
+        if let Some(early) = &early {
+            menus.retain(|path, _| !early.menus.contains(path));
+        }
+        let known = early.as_ref().map_or(self.before, |early| &early.router);
+        let menus: Vec<_> = menus.into_iter().collect();
+        match fetch::refresh(lease.client(), known, menus.clone()).await {
+            Ok(now) => Ok(now),
+            // One bad reply is no reason to undo an apply that went through.
+            Err(error) => {
+                lease.regain_after(&error).await?;
+                fetch::refresh(lease.client(), known, menus).await
+            }
+        }
     }
 
     async fn check(&mut self, lease: &mut Lease, spares_failing: bool) -> Result<()> {
@@ -161,17 +247,7 @@ impl<'a> Walk<'a> {
 
     /// Reads the written rows back, and fails if any is not as planned.
     pub async fn verify(&mut self, lease: &mut Lease, planned: &Planned) -> Result<()> {
-        let menus = touched(self.plan, |id| self.real_id(id))
-            .into_iter()
-            .collect::<Vec<_>>();
-        let now = match fetch::refresh(lease.client(), self.before, menus.clone()).await {
-            Ok(now) => now,
-            // One bad reply is no reason to undo an apply that went through.
-            Err(error) => {
-                lease.regain_after(&error).await?;
-                fetch::refresh(lease.client(), self.before, menus).await?
-            }
-        };
+        let now = self.read_written(lease).await?;
         let ReadBack {
             failures,
             mut warnings,

@@ -19,6 +19,8 @@ pub(super) struct Doubt {
     pub error: Error,
     /// They were in a script, so each ran only if those before it had.
     pub is_script: bool,
+    /// The step at whose line the router could not compile their script, so that none of them ran.
+    pub miscompiled: Option<StepId>,
 }
 
 pub(super) fn read(batch: &Batch, steps: &[Step], reply: Result<Written>) -> Answer {
@@ -27,15 +29,39 @@ pub(super) fn read(batch: &Batch, steps: &[Step], reply: Result<Written>) -> Ans
         Err(error) => (Vec::new(), Some(error)),
     };
     let (done, rest) = batch.steps.split_at(receipts.len());
-    let doubt = (!rest.is_empty()).then(|| Doubt {
-        steps: rest.to_vec(),
-        error: error.unwrap_or_else(no_receipt),
-        is_script: batch.is_script,
+    let doubt = (!rest.is_empty()).then(|| {
+        let error = error.unwrap_or_else(no_receipt);
+        Doubt {
+            steps: rest.to_vec(),
+            is_script: batch.is_script,
+            miscompiled: miscompiled(batch, steps, &error).filter(|_| done.is_empty()),
+            error,
+        }
     });
     Answer {
         landed: done.iter().copied().zip(receipts).collect(),
         doubt,
     }
+}
+
+/// Up to 7.22, a field that the router does not know is a syntax error, and its only clue is the line.
+fn miscompiled(batch: &Batch, steps: &[Step], error: &Error) -> Option<StepId> {
+    let members = batch.members(steps);
+    // A cut-over's script has further lines around those of its steps.
+    if !batch.is_script || members.iter().any(|step| step.is_cut_over()) {
+        return None;
+    }
+    let (_, place) = error.message.rsplit_once("(line ")?;
+    let (line, _) = place.split_once(" column ")?;
+    let line: usize = line.parse().ok()?;
+    let mut last_line = 0;
+    for (id, lines) in batch.steps.iter().zip(sent::lines(&members, Some)?) {
+        last_line += lines.len();
+        if line <= last_line {
+            return Some(*id);
+        }
+    }
+    None
 }
 
 /// For each step that is done, the id of its new row. And the router's refusal, if that stopped a script.

@@ -1,13 +1,15 @@
-//! Sends the batches of one stage, as many at a time as the router's window allows.
+//! Sends the batches of one round, as many at a time as the router's window allows.
 
 use tokio::task::JoinSet;
 
 use super::Walk;
 use super::batch::{self, Batch};
 use super::reply::{self, Doubt};
+use super::sequence;
 use crate::apply::State;
-use crate::apply::lease::Lease;
+use crate::apply::lease::{Lease, SETTLING};
 use crate::error::{Code, Error, Result};
+use crate::lockout::Impact;
 use crate::plan::{Stage, StepId};
 use crate::router::{Client, Write, Written};
 
@@ -51,11 +53,32 @@ impl InFlight {
 }
 
 impl Walk<'_> {
-    /// After a doubt or an error nothing more goes out, but the replies to what is out are still awaited.
-    pub(super) async fn send_stage(&mut self, lease: &mut Lease, stage: &Stage) -> Result<()> {
+    /// Sends stages that have no other task between them. `is_before_login` if the management path is checked next.
+    pub(super) async fn send_stages(
+        &mut self,
+        lease: &mut Lease,
+        stages: &[&Stage],
+        is_before_login: bool,
+    ) -> Result<()> {
         let plan = self.plan;
-        let batches = batch::divide(self.plan, stage);
-        let mut queue = batch::queue(self.plan, &batches);
+        // Over a longer link, the round trip is all the wait that a login needs.
+        let spares_tail = is_before_login && lease.client().round_trip() < SETTLING / 2;
+        for round in sequence::rounds(plan, stages, lease.client().window(), spares_tail) {
+            self.send_round(lease, &round).await?;
+            let mut sent = round.iter().flat_map(|batch| &batch.steps);
+            if sent.any(|id| plan.steps[*id].access.impact > Impact::None) {
+                lease.note_change();
+            }
+        }
+        Ok(())
+    }
+
+    /// After a doubt or an error nothing more goes out, but the replies to what is out are still awaited.
+    async fn send_round(&mut self, lease: &mut Lease, batches: &[Batch]) -> Result<()> {
+        let plan = self.plan;
+        let steps = batches.iter().flat_map(|batch| &batch.steps);
+        let end = StepId(steps.max().map_or(0, |last| last.0 + 1));
+        let mut queue = batch::queue(plan, batches);
         let mut in_flight = InFlight {
             requests: JoinSet::new(),
             window: lease.client().window(),
@@ -71,14 +94,14 @@ impl Walk<'_> {
             {
                 let batch = &batches[number];
                 let Some((id, procedure)) = batch.procedure(&plan.steps) else {
-                    match self.prepare(lease, batch, stage.end()).await {
+                    match self.prepare(lease, batch, end).await {
                         Ok((client, write)) => in_flight.send(number, batch, client, write),
                         Err(error) => result = Err(error),
                     }
                     continue;
                 };
                 // A procedure runs here and not beside the others, since it needs the lease and the journal.
-                result = self.make_ready(lease, batch, stage.end()).await;
+                result = self.make_ready(lease, batch, end).await;
                 if result.is_ok() {
                     self.mark_sent(batch);
                     let reply;
@@ -89,7 +112,7 @@ impl Walk<'_> {
                     }
                 }
             }
-            match in_flight.next_reply(&batches).await {
+            match in_flight.next_reply(batches).await {
                 Ok(Some((number, reply))) => match self.take_reply(&batches[number], reply) {
                     Some(doubt) => doubts.push((number, doubt)),
                     None => queue.finish(number),

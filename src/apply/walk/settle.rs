@@ -59,6 +59,19 @@ fn follow_script_order(steps: &[&Step], findings: &mut [Finding]) {
     }
 }
 
+/// The step that the router has refused, if that is known. It never came to the others that have not landed.
+fn refused_step(doubt: &Doubt, findings: &[Finding]) -> Option<StepId> {
+    let mut open = doubt.steps.iter().zip(findings);
+    let is_miscompiled = |(id, finding): &(&StepId, &Finding)| {
+        doubt.miscompiled == Some(**id) && matches!(finding, Finding::NotLanded)
+    };
+    let (id, finding) = open
+        .clone()
+        .find(is_miscompiled)
+        .or_else(|| open.find(|(_, finding)| !matches!(finding, Finding::Landed(_))))?;
+    matches!(finding, Finding::NotLanded).then_some(*id)
+}
+
 impl<'a> Walk<'a> {
     /// If everything landed, the walk goes on. What did not is never sent again.
     pub(super) async fn settle(&mut self, lease: &mut Lease, doubts: Vec<Doubt>) -> Result<()> {
@@ -140,6 +153,7 @@ impl<'a> Walk<'a> {
         let has_timed_out =
             error.category() == Category::RouterTimeout && error.is_outcome_unknown();
         let findings = self.find_all(lease, doubt, evidence);
+        let refused = refused_step(doubt, &findings);
         let mut failure = None;
         for (&id, finding) in doubt.steps.iter().zip(findings) {
             let state = match finding {
@@ -148,8 +162,7 @@ impl<'a> Walk<'a> {
                     continue;
                 }
                 Finding::Unknown => State::Unknown,
-                // The router stops at the first step that it refuses, and never comes to the others.
-                Finding::NotLanded if failure.is_none() => State::Failed,
+                Finding::NotLanded if Some(id) == refused => State::Failed,
                 Finding::NotLanded => State::Skipped,
             };
             let blamed = (state != State::Skipped).then(|| self.blame(id, error, state));

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::traffic;
 pub(crate) use super::wanted::Needs;
-use super::wanted::{PlannedRule, is_address_list, is_consulted, rule_tables};
+use super::wanted::{PlannedRule, before_bulky, is_address_list, is_consulted, rule_tables};
 use crate::base::text::{Name, Text};
 use crate::catalog::{
     self, CERTIFICATES, GROUPS, INTERFACES, Menu, MenuTrait, Trait, USERS, Version,
@@ -61,17 +61,6 @@ pub(crate) fn for_goal(
 }
 
 fn for_state(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
-    let mut rules: Vec<PlannedRule> = Vec::new();
-    for declared in desired.menus.values() {
-        if catalog::menu(&declared.path).is_some_and(|menu| menu.holds_rules()) {
-            rules.extend(
-                declared
-                    .rows
-                    .iter()
-                    .map(|row| (declared.path.as_str(), row.values())),
-            );
-        }
-    }
     for declared in desired.menus.values() {
         let fields = declared
             .rows
@@ -87,9 +76,10 @@ fn for_state(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
                 only: declared_lists(desired, declared, menu),
                 ..ReadScope::default()
             };
-            match session {
-                Some(session) => needs.bulky(menu, &scope, session, &rules),
-                None => needs.part(&menu.path, &scope),
+            needs.part(&menu.path, &scope);
+            // A change will need the rows that hold our address. With these known, they come in the next round.
+            if session.is_some() {
+                needs.menus(before_bulky(menu));
             }
         } else {
             needs.menu(&menu.path);
@@ -351,6 +341,27 @@ fn planned_rules(steps: &[Step]) -> Vec<PlannedRule<'_>> {
     rules
 }
 
+/// Small menus that most ways in lead through. Which of them ours does is known only as the others come in, and asking
+/// for them in turn would take three more rounds.
+fn likely_way_in(session: &Session) -> &'static [&'static str] {
+    if session.host.is_some_and(|host| host.is_ipv6()) {
+        return &[INTERFACES, "/ipv6/address"];
+    }
+    &[
+        INTERFACES,
+        "/interface/bridge",
+        "/interface/bridge/port",
+        "/interface/bridge/vlan",
+        "/interface/list",
+        "/interface/list/member",
+        "/interface/vlan",
+        "/ip/address",
+        "/ip/dhcp-client",
+        "/ip/firewall/mangle",
+        "/ip/firewall/nat",
+    ]
+}
+
 /// What lock-out prediction and the guard look at.
 fn for_way_in(needs: &mut Needs, session: &Session, rules: &[PlannedRule]) {
     let snapshot = needs.snapshot;
@@ -360,6 +371,7 @@ fn for_way_in(needs: &mut Needs, session: &Session, rules: &[PlannedRule]) {
         lockout::WHEREABOUTS,
         &lockout::menus(&snapshot.model, session),
         &FOR_GUARD,
+        likely_way_in(session),
     ]
     .concat();
     for path in paths {
@@ -370,14 +382,7 @@ fn for_way_in(needs: &mut Needs, session: &Session, rules: &[PlannedRule]) {
         if !is_address_list(menu) && !needs.count_routes(path) {
             continue;
         }
-        let is_unused_list = is_address_list(menu)
-            && rule_tables(menu)
-                .iter()
-                .all(|path| snapshot.model.knows(path))
-            && !is_consulted(menu, snapshot, rules);
-        if !is_unused_list {
-            needs.bulky(menu, &ReadScope::default(), session, rules);
-        }
+        needs.bulky(menu, session, rules);
     }
 }
 

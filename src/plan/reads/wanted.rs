@@ -130,39 +130,21 @@ impl<'a> Needs<'a> {
         model.knows(&menu.path) && !fields.all(|name| menu.takes(name, Some(model.version)))
     }
 
-    /// Reads a route table or an address list once, in a form that lock-out prediction can use too:
-    /// with the dynamic rows that hold our address. So it waits until that address and the rules are known.
-    pub(super) fn bulky(
-        &mut self,
-        menu: &Menu,
-        scope: &ReadScope,
-        session: &Session,
-        planned: &[PlannedRule],
-    ) {
+    /// A route table or an address list as lock-out prediction needs it: the static rows, and the dynamic ones that
+    /// hold our address. So it waits until that address and the rules are known.
+    pub(super) fn bulky(&mut self, menu: &Menu, session: &Session, planned: &[PlannedRule]) {
         let model = &self.snapshot.model;
-        let mut first: Vec<String> = lockout::WHEREABOUTS
-            .iter()
-            .map(|path| (*path).to_owned())
-            .collect();
-        if is_address_list(menu) {
-            first.extend(rule_tables(menu));
-        }
+        let first = before_bulky(menu);
         self.menus(&first);
-        if !first.iter().all(|path| model.knows(path)) {
+        let is_ready = first.iter().all(|path| model.knows(path));
+        if !is_ready || (is_address_list(menu) && !is_consulted(menu, self.snapshot, planned)) {
             return;
         }
-        if is_address_list(menu) && !is_consulted(menu, self.snapshot, planned) {
-            return self.part(&menu.path, scope);
-        }
-        // Any list may hold our address, so the read is no longer limited to the declared ones.
-        let covering = lockout::clients(model, session).into_iter().collect();
-        self.part(
-            &menu.path,
-            &scope.union(&ReadScope {
-                covering,
-                ..ReadScope::default()
-            }),
-        );
+        let scope = ReadScope {
+            covering: lockout::clients(model, session).into_iter().collect(),
+            ..ReadScope::default()
+        };
+        self.part(&menu.path, &scope);
     }
 
     /// What is wanted and has not been read. A read replaces its table, so it takes in the earlier scope.
@@ -199,6 +181,18 @@ impl<'a> Needs<'a> {
         needs.extend(self.sizes.into_iter().map(Need::Size));
         Err(needs)
     }
+}
+
+/// The menus that tell which rows of a route table or an address list the way in depends on.
+pub(super) fn before_bulky(menu: &Menu) -> Vec<String> {
+    let mut paths: Vec<String> = lockout::WHEREABOUTS
+        .iter()
+        .map(|it| (*it).to_owned())
+        .collect();
+    if is_address_list(menu) {
+        paths.extend(rule_tables(menu));
+    }
+    paths
 }
 
 pub(super) fn is_address_list(menu: &Menu) -> bool {

@@ -109,6 +109,7 @@ impl Rest {
         Ok(Reply {
             rows: rows.ok_or_else(|| self.peer.garbled("it is not a list of rows"))?,
             value,
+            began: None,
         })
     }
 

@@ -101,16 +101,20 @@ impl Guard {
                 jobs.marker(&self.program)
             }
         };
-        // If this fails, the read below tells whether the row is there all the same.
-        let added = client.write(addition).await;
-        self.row = added.as_ref().ok().and_then(|written| written.id);
         let clock = Query::all("/system/clock");
-        let (row, clock, compiled) = tokio::join!(
+        let (added, beside, clock, compiled) = tokio::join!(
+            biased;
+            client.write(addition),
             self.read(client),
             client.read(&clock),
             check_syntax(client, &source)
         );
-        let row = row?;
+        self.row = added.as_ref().ok().and_then(|written| written.id);
+        // The read may have overtaken the write. And if that has failed, its row may be there all the same.
+        let row = match beside? {
+            Some(row) if Some(row.id) == self.row && row.fields.has("next-run") => Some(row),
+            _ => self.read(client).await?,
+        };
         let clock = clock?.unwrap_or_default();
         let Some(row) = row else {
             added?;
@@ -138,15 +142,18 @@ impl Guard {
 
     pub async fn standing(&self, client: &Client) -> Result<Standing> {
         let found = self.read(client).await?;
-        let Some(row) = found.filter(|row| self.row.is_none_or(|id| id == row.id)) else {
-            return Ok(Standing::Gone);
-        };
-        let has_our_token = row.fields.str("comment").starts_with(&self.program.token);
-        if has_our_token && matches!(row.fields.str("run-count"), "" | "0") {
-            Ok(Standing::Armed)
-        } else {
-            Ok(Standing::Running)
-        }
+        Ok(match found {
+            Some(row) if self.is_armed_by(&row) => Standing::Armed,
+            Some(row) if self.row.is_none_or(|id| id == row.id) => Standing::Running,
+            _ => Standing::Gone,
+        })
+    }
+
+    /// Whether `row` is this guard's, and has not fired.
+    pub fn is_armed_by(&self, row: &Row) -> bool {
+        self.row.is_none_or(|id| id == row.id)
+            && row.fields.str("comment").starts_with(&self.program.token)
+            && matches!(row.fields.str("run-count"), "" | "0")
     }
 
     /// Gives it its whole time again.

@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use bytes::{Bytes, BytesMut};
@@ -136,6 +136,7 @@ struct Running {
     /// The `!re` sentences as they were on the wire. As rows, a reply with no end would take ten times the room.
     sentences: Receipt,
     trap: Option<Text>,
+    began: Option<Instant>,
 }
 
 struct Pump {
@@ -215,6 +216,7 @@ impl Pump {
                 secrets,
                 sentences: Receipt::new(&self.held),
                 trap: None,
+                began: None,
             },
         );
         if is_probe {
@@ -263,6 +265,7 @@ impl Pump {
         else {
             return Err(self.peer.garbled("it answers no command"));
         };
+        running.began.get_or_insert_with(Instant::now);
         match &kind[..] {
             b"!re" => {
                 self.encoded.clear();
@@ -309,13 +312,16 @@ impl Pump {
             secrets,
             sentences,
             trap,
+            began,
         }) = self.running.remove(&tag)
         else {
             return;
         };
         let is_login = !std::mem::replace(&mut self.has_answered, true);
         let outcome = match trap.map(|message| message.hiding_echoes_of(&secrets)) {
-            None => self.rows(sentences).map(|rows| Reply { rows, value }),
+            None => self
+                .rows(sentences)
+                .map(|rows| Reply { rows, value, began }),
             Some(message) => {
                 let status = status_of(&message.lossy(), is_login);
                 let reason = reqwest::StatusCode::from_u16(status)

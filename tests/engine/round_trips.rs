@@ -1,0 +1,193 @@
+//! What saves round trips: safe steps as one script, and reads beside the lock.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use mikromcp::config::Transport;
+use mikromcp::engine::OnFailure;
+use mikromcp::error::Code;
+use mikromcp::lab::{self, Effect, Fault, Latency};
+use mikromcp::report::{State, Status};
+
+use super::rig::{Rig, TRANSPORTS, at_write, blank, factory, lines, meaning, refusal};
+
+const LISTS: &str = "/ip/firewall/address-list";
+
+const SEED: &str = "/ip/pool: [{name: a, ranges: 192.0.2.1}, {name: old, ranges: 192.0.2.2}]
+/ip/firewall/nat: [{chain: srcnat, comment: one}, {chain: srcnat, comment: two}]";
+
+/// Nine steps of every kind, most of which wait for another.
+const STATE: &str = "prune: true
+/interface/vlan: [{name: v, interface: ether3, vlan-id: 5}]
+/ip/pool: [{name: a, ranges: 192.0.2.9}]
+/ip/dhcp-server: [{name: s, interface: v, address-pool: a}]
+/ip/dhcp-server/lease: [{server: s, address: 192.0.2.7, mac-address: '00:00:5E:00:53:01'}]
+/ip/firewall/nat: [{chain: srcnat, comment: two}, {chain: srcnat, comment: one}, {chain: srcnat, comment: three}]
+/ip/firewall/mangle: [{chain: forward, comment: one}, {chain: forward, comment: two}]";
+
+fn away(milliseconds: u64, options: lab::Options) -> lab::Options {
+    let latency = Latency {
+        round_trip: Duration::from_millis(milliseconds),
+        ..Latency::default()
+    };
+    lab::Options { latency, ..options }
+}
+
+/// How many requests were scripts, and how many wrote anything else but the lock.
+fn scripts_and_requests(rig: &Rig) -> (usize, usize) {
+    let mut writes = rig.lab.requests();
+    writes.retain(|request| request.is_write() && request.menu != LISTS);
+    let scripts = writes.iter().filter(|it| it.verb == "execute").count();
+    (scripts, writes.len() - scripts)
+}
+
+#[tokio::test]
+async fn safe_steps_go_as_one_script_and_a_secret_beside_it() {
+    let rig = Rig::new(blank(SEED)).await;
+    let before = meaning(&rig);
+    let report = rig
+        .apply(&format!(
+            "{STATE}\n/ppp/secret: [{{name: ann, password: hush}}]"
+        ))
+        .await;
+    assert_eq!(scripts_and_requests(&rig), (2, 1));
+    for request in rig.lab.requests() {
+        assert!(!request.arguments.str("script").contains("hush"));
+    }
+    rig.rollback(&report.journal_id.unwrap()).await;
+    assert_eq!(meaning(&rig), before);
+}
+
+#[tokio::test]
+async fn each_step_of_a_script_keeps_its_own_outcome() {
+    let plan = Rig::new(blank(SEED)).await.plan(STATE).await.plan;
+    let refused_at = async |index: usize| {
+        let mut rig = Rig::new(blank(SEED)).await;
+        rig.applying.on_failure = OnFailure::Keep;
+        let menu = plan.steps[index].menu_path();
+        let in_menu = plan.steps[..=index]
+            .iter()
+            .filter(|it| it.menu_path() == menu);
+        rig.lab.inject(refusal(menu).nth(in_menu.count() as u64));
+        let report = rig.try_apply(STATE).await;
+        let states: Vec<State> = report.outcomes.iter().map(|it| it.state).collect();
+        let mut expected = vec![State::Done; index];
+        expected.push(State::Failed);
+        expected.resize(states.len(), State::Skipped);
+        assert_eq!(states, expected, "{}", lines(&report));
+        let error = report.outcomes[index].error.as_ref().unwrap();
+        assert!(error.message.contains("failure: no"), "{error}");
+        assert_eq!(scripts_and_requests(&rig), (1, 0));
+        assert_eq!(rig.plan(STATE).await.plan.steps.len(), states.len() - index);
+    };
+    join_all((0..plan.steps.len()).map(refused_at)).await;
+}
+
+#[tokio::test]
+async fn a_script_that_does_not_compile_blames_the_step_of_that_line() {
+    let rig = Rig::new(blank(SEED)).await;
+    rig.apply(STATE).await;
+    let requests = rig.lab.requests();
+    let sent = requests.iter().find(|it| it.verb == "execute").unwrap();
+    let mut script = sent.arguments.str("script").lines();
+    let line = script.position(|it| it.contains("mac-address")).unwrap() + 1;
+    for transport in TRANSPORTS {
+        let rig = Rig::over(transport, blank(SEED)).await;
+        let words = format!("expected end of command (line {line} column 40)");
+        rig.lab
+            .inject(Fault::new(Effect::Refuse(words)).verb("execute"));
+        let report = rig.try_apply(STATE).await;
+        for (step, outcome) in report.plan.steps.iter().zip(&report.outcomes) {
+            let is_lease = step.menu_path() == "/ip/dhcp-server/lease";
+            let expected = if is_lease {
+                State::Failed
+            } else {
+                State::Skipped
+            };
+            assert_eq!(outcome.state, expected, "{}", lines(&report));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_script_whose_reply_is_lost_is_read_and_not_sent_again() {
+    let lost = async |effect: Effect, transport, expected: Status| {
+        let rig = Rig::over(transport, blank(SEED)).await;
+        let before = meaning(&rig);
+        rig.lab.inject(Fault::new(effect).verb("execute"));
+        let report = rig.try_apply(STATE).await;
+        assert_eq!(report.status, expected, "{}", lines(&report));
+        assert_eq!(scripts_and_requests(&rig), (1, 0));
+        if let Some(id) = report.journal_id.filter(|_| expected == Status::Applied) {
+            rig.rollback(&id).await;
+        }
+        assert_eq!(meaning(&rig), before);
+    };
+    let mut runs = Vec::new();
+    for transport in TRANSPORTS {
+        runs.push(lost(Effect::DropAfter, transport, Status::Applied));
+        runs.push(lost(Effect::DropBefore, transport, Status::RolledBack));
+    }
+    join_all(runs).await;
+}
+
+#[tokio::test]
+async fn a_read_that_overtakes_the_lock_does_not_count() {
+    let shuffled = async |seed| {
+        let options = lab::Options {
+            reorder: Some(seed),
+            ..blank(SEED)
+        };
+        let rig = Arc::new(Rig::over(Transport::Api, options).await);
+        // The last write of another apply, just before the lock becomes ours.
+        let other = Arc::downgrade(&rig);
+        let edit = "/ip/firewall/mangle/add chain=forward comment=one";
+        let hook = move |_: &_| drop(other.upgrade().unwrap().lab.edit(edit).unwrap());
+        rig.lab.inject(at_write(LISTS, 1).hook(hook));
+        let report = rig.try_apply(STATE).await;
+        assert_eq!(
+            report.failure().unwrap().code,
+            Code::PlanStale,
+            "seed {seed}"
+        );
+    };
+    join_all((0..6).map(shuffled)).await;
+}
+
+#[tokio::test]
+async fn a_large_list_is_read_once_although_the_way_in_needs_more_of_it() {
+    let entries: Vec<String> = (0..200)
+        .map(|n| format!("{{list: blocked, address: 198.18.0.{n}}}"))
+        .collect();
+    let entries = entries.join(", ");
+    let rig = Rig::new(blank(&format!(
+        "{LISTS}: [{entries}, {{list: admins, address: 10.0.2.0/24}}]
+/ip/firewall/filter: [{{chain: input, action: accept, src-address-list: admins}}]"
+    )))
+    .await;
+    let state = format!(
+        "prune: false\n{LISTS}: {{scope: {{list: blocked}}, rows: [{entries}]}}
+/ip/firewall/filter: [{{chain: input, action: drop}}]"
+    );
+    // Only the entry outside the scope lets us past the new rule.
+    let report = rig.plan(&state).await.report();
+    assert_eq!(report.status, Status::Changes, "{}", lines(&report));
+    assert!((201..300).contains(&rig.lab.counters().rows_read));
+}
+
+#[tokio::test]
+async fn a_whole_configuration_takes_few_round_trips_and_none_takes_three() {
+    // Long enough for requests that are sent together to arrive so on a busy machine.
+    let mut rig = Rig::over(Transport::Api, away(300, factory(""))).await;
+    let state = include_str!("../../examples/desired-state/home-router.yaml");
+    assert_eq!(rig.try_apply(state).await.status, Status::Applied);
+    let trips = rig.lab.round_trips();
+    assert!(trips <= 22, "{trips}");
+
+    rig.restart(&[]);
+    rig.planning.no_expect = true;
+    rig.lab.reset_counters();
+    assert_eq!(rig.try_apply(state).await.status, Status::NoChange);
+    assert_eq!(rig.lab.round_trips(), 3);
+}
