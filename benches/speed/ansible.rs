@@ -1,22 +1,12 @@
-//! The peer: a playbook with one pruning `community.routeros.api_modify` task for each menu.
+//! The slower peer: a playbook with one pruning `community.routeros.api_modify` task for each menu.
 
-use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::Result;
-use crate::rig::{Rig, Seconds, time};
-
-/// The menus of the workloads in which the order of the rows matters.
-const ORDERED: [&str; 6] = [
-    "/ip/dns/static",
-    "/ip/firewall/filter",
-    "/ip/firewall/mangle",
-    "/ip/firewall/nat",
-    "/ip/firewall/raw",
-    "/queue/simple",
-];
+use crate::rig::{Rig, Seconds, time_within};
+use crate::workloads::ORDERED;
+use crate::{Args, Result};
 
 fn task(rig: &Rig, menu: &str, content: &Value) -> Value {
     let mut arguments = json!({
@@ -41,7 +31,8 @@ fn task(rig: &Rig, menu: &str, content: &Value) -> Value {
     json!({"name": menu, "community.routeros.api_modify": arguments})
 }
 
-pub fn apply(program: &Path, rig: &Rig, desired: &Value) -> Result<Seconds> {
+/// `None` if it was stopped at the limit.
+pub fn apply(args: &Args, rig: &Rig, desired: &Value) -> Result<Option<Seconds>> {
     let menus = desired.as_object().into_iter().flatten();
     let play = json!([{
         "hosts": "localhost",
@@ -52,11 +43,9 @@ pub fn apply(program: &Path, rig: &Rig, desired: &Value) -> Result<Seconds> {
     let playbook = rig
         .home
         .write("playbook.yml", serde_yaml::to_string(&play)?)?;
-    Ok(time(
-        Command::new(program)
-            .arg(playbook)
-            .env("ROUTER_PASSWORD", &rig.login.password),
-        0,
-    )?
-    .0)
+    let mut command = Command::new(&args.ansible);
+    command
+        .arg(playbook)
+        .env("ROUTER_PASSWORD", &rig.login.password);
+    time_within(&command, args.limit)
 }

@@ -9,6 +9,7 @@ mod owning;
 mod rig;
 mod secrets;
 mod shapes;
+mod terraform;
 mod workloads;
 
 use std::path::PathBuf;
@@ -19,7 +20,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
-    /// Against Ansible, over the API and REST
+    /// Over the API and REST, near and far, and against OpenTofu and Ansible
     Compare,
     /// Start-up, and large offline plans
     Offline,
@@ -39,6 +40,14 @@ enum Part {
     Mcp,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Link {
+    /// A round trip of 20 ms
+    Wan,
+    /// A round trip of 600 ms, without the peers
+    Satellite,
+}
+
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --bench speed --")]
 struct Args {
@@ -53,10 +62,28 @@ struct Args {
     /// Compare on each NAME.desired.json and NAME.seed.json in this folder, in place of the built-in workloads
     #[arg(long, value_name = "FOLDER")]
     workloads: Option<PathBuf>,
+    /// How far away the lab is in `compare`
+    #[arg(long, value_delimiter = ',', default_value = "wan,satellite")]
+    link: Vec<Link>,
+    /// Time this mikromcp, in place of the one that Cargo builds
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+    /// Stop a run of a peer after so long
+    #[arg(long, value_name = "SECONDS", default_value = "300")]
+    limit: u64,
+    /// OpenTofu, or Terraform
+    #[arg(long, value_name = "PROGRAM", default_value = "tofu")]
+    tofu: PathBuf,
+    /// A folder with the executable of the RouterOS provider. Without it, `tofu init` installs that
+    #[arg(long, value_name = "FOLDER")]
+    provider: Option<PathBuf>,
+    /// Leave OpenTofu out
+    #[arg(long)]
+    no_terraform: bool,
     /// The program that runs playbooks
     #[arg(long, value_name = "PROGRAM", default_value = "ansible-playbook")]
     ansible: PathBuf,
-    /// Time mikromcp alone
+    /// Leave Ansible out
     #[arg(long)]
     no_ansible: bool,
     /// Use a router of this routers.yaml in place of the lab
@@ -83,6 +110,10 @@ impl Args {
 }
 
 fn run(args: &Args) -> Result<()> {
+    if let Some(binary) = &args.binary {
+        let binary = binary.canonicalize()?;
+        rig::GIVEN_BINARY.get_or_init(|| binary);
+    }
     let usual = if args.config.is_some() {
         &[Part::Compare, Part::Mcp]
     } else {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use mikromcp::config::{Environment, Login, RouterConfig, Routers, Transport};
@@ -13,7 +13,13 @@ use tokio::runtime::Runtime;
 
 use crate::{Args, Result};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_mikromcp");
+/// The mikromcp to time, where it is not the one that Cargo has built.
+pub static GIVEN_BINARY: OnceLock<PathBuf> = OnceLock::new();
+
+fn binary() -> &'static Path {
+    let built = Path::new(env!("CARGO_BIN_EXE_mikromcp"));
+    GIVEN_BINARY.get().map_or(built, PathBuf::as_path)
+}
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a runtime"));
 
@@ -22,6 +28,12 @@ pub const WAN: Latency = Latency {
     per_request: Duration::from_micros(200),
     per_row_written: Duration::from_millis(1),
     per_row_read: Duration::from_micros(100),
+};
+
+/// The same router at the end of a geostationary link.
+pub const SATELLITE: Latency = Latency {
+    round_trip: Duration::from_millis(600),
+    ..WAN
 };
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -85,6 +97,27 @@ pub fn time(command: &mut Command, expected: i32) -> Result<(Seconds, Vec<u8>)> 
     Ok((time, output.stdout))
 }
 
+/// As [`time`] for a peer, which GNU `timeout` stops with its children after `limit` seconds. `None` if it had to.
+pub fn time_within(command: &Command, limit: u64) -> Result<Option<Seconds>> {
+    let mut capped = Command::new("timeout");
+    capped
+        .args(["--signal=KILL", &limit.to_string()])
+        .arg(command.get_program())
+        .args(command.get_args());
+    for (name, value) in command.get_envs() {
+        capped.env(name, value.unwrap_or_default());
+    }
+    if let Some(folder) = command.get_current_dir() {
+        capped.current_dir(folder);
+    }
+    let start = Instant::now();
+    match time(&mut capped, 0) {
+        Ok((time, _)) => Ok(Some(time)),
+        Err(_) if start.elapsed().as_secs() >= limit => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
 pub struct Home {
     folder: tempfile::TempDir,
     pub variables: Vec<(String, String)>,
@@ -120,7 +153,7 @@ impl Home {
             .push((name.into(), value.as_ref().to_string_lossy().into()));
     }
 
-    fn program(&self, program: &str) -> Command {
+    fn program(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command
             .current_dir(self.path())
@@ -131,7 +164,7 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = self.program(BINARY);
+        let mut command = self.program(binary());
         command.args(arguments.split_whitespace());
         command
     }
@@ -148,10 +181,11 @@ impl Home {
     /// With the peak resident memory in MB, from GNU time, and under the usual limit on open files.
     pub fn weigh(&self, arguments: &str, expected: i32) -> Result<(Seconds, u64)> {
         let script = r#"ulimit -n 1024 && exec /usr/bin/time -q -f %M -o peak "$@""#;
-        let mut command = self.program("/bin/sh");
+        let mut command = self.program(Path::new("/bin/sh"));
         let (time, _) = time(
             command
-                .args(["-c", script, "sh", BINARY])
+                .args(["-c", script, "sh"])
+                .arg(binary())
                 .args(arguments.split_whitespace()),
             expected,
         )?;
@@ -170,10 +204,13 @@ pub struct Rig {
     /// That of `api`.
     pub login: Login,
     pub lab: Option<Lab>,
+    /// The lab's, while something is being timed.
+    latency: Latency,
 }
 
 impl Rig {
     pub fn lab(options: Options) -> Result<Self> {
+        let latency = options.latency;
         let (lab, mut home) = (RUNTIME.block_on(Lab::start(options))?, Home::new()?);
         let (api, rest, login) = (
             lab.config("api", Transport::Api),
@@ -192,6 +229,7 @@ impl Rig {
             rest,
             login,
             lab: Some(lab),
+            latency,
         })
     }
 
@@ -223,7 +261,15 @@ impl Rig {
             api,
             rest,
             lab: None,
+            latency: Latency::default(),
         })
+    }
+
+    pub fn set_latency(&mut self, latency: Latency) {
+        self.latency = latency;
+        if let Some(lab) = &self.lab {
+            lab.set_latency(latency);
+        }
     }
 
     /// For what is not being timed: a lab does it at full speed.
@@ -233,7 +279,7 @@ impl Rig {
         };
         lab.set_latency(Latency::default());
         let result = work();
-        lab.set_latency(WAN);
+        lab.set_latency(self.latency);
         result
     }
 

@@ -11,6 +11,16 @@ use crate::Result;
 pub const LIST: &str = "/ip/firewall/address-list";
 pub const FILTER: &str = "/ip/firewall/filter";
 
+/// The menus of the workloads in which the order of the rows matters.
+pub const ORDERED: [&str; 6] = [
+    "/ip/dns/static",
+    "/ip/firewall/filter",
+    "/ip/firewall/mangle",
+    "/ip/firewall/nat",
+    "/ip/firewall/raw",
+    "/queue/simple",
+];
+
 pub struct Workload {
     pub seed: Value,
     pub desired: Value,
