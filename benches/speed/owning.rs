@@ -117,6 +117,9 @@ fn pull(menu: &str, size: usize, is_shared: bool, seed: u64) -> Result<Seconds> 
     let time = typical(|| {
         rig.home
             .state("state.yaml", &json!({"routers": routers, menu: rows}))?;
+        let text = std::fs::read_to_string(rig.home.path().join("state.yaml"))?;
+        rig.home
+            .write("state.yaml", format!("# A comment to keep.\n{text}"))?;
         rig.home.time("pull state.yaml -r api --yes", 0)
     })?;
     rig.home.time("drift state.yaml -r api", 0)?;

@@ -52,21 +52,21 @@ pub(crate) fn save(revisions: &[Revision]) -> Result<()> {
             Some(_) => file.persist(&target),
             None => file.persist_noclobber(&target),
         };
-        outcome.map_err(|cause| Error::unwritable(&revision.path, &cause.error))?;
+        outcome.map_err(|cause| Error::unwritable(&revision.new.path, &cause.error))?;
         private::sync_folder(folder_of(&target))
-            .map_err(|cause| Error::unwritable(&revision.path, &cause))?;
+            .map_err(|cause| Error::unwritable(&revision.new.path, &cause))?;
     }
     Ok(())
 }
 
 /// What is on the disk, if it is still what the pull started from. `None` for a new file.
 fn original_bytes(revision: &Revision) -> Result<Option<Vec<u8>>> {
-    let path = &revision.path;
+    let path = &revision.new.path;
     match &revision.old {
         None if !path.exists() => return Ok(None),
         Some(old) if path.is_file() => {
             let bytes = input::read_bytes(path)?;
-            if yaml::source("", input::decode(&bytes).text).text() == old.text() {
+            if yaml::source("", input::decode(&bytes).text).text() == old.source.text() {
                 return Ok(Some(bytes));
             }
         }
@@ -82,9 +82,9 @@ fn original_bytes(revision: &Revision) -> Result<Option<Vec<u8>>> {
 /// The new content in a hidden file, and where that belongs. A link stays a link, and a file keeps its permissions.
 fn stage(revision: &Revision) -> Result<(NamedTempFile, PathBuf)> {
     let original = original_bytes(revision)?;
-    let mut text = revision.new.text().to_owned();
+    let mut text = revision.new.source.text().to_owned();
     if let (Some(bytes), Some(old)) = (&original, &revision.old)
-        && input::decode(bytes).text.trim_start_matches('\u{feff}') != old.text()
+        && input::decode(bytes).text.trim_start_matches('\u{feff}') != old.source.text()
     {
         // Reading a JSON file has respelled its emoji.
         text = yaml::split_surrogates(&text);
@@ -92,8 +92,8 @@ fn stage(revision: &Revision) -> Result<(NamedTempFile, PathBuf)> {
     let content = input::encode_like(original.as_deref().unwrap_or_default(), &text);
     let write = || -> std::io::Result<_> {
         let target = match original {
-            Some(_) => revision.path.canonicalize()?,
-            None => revision.path.clone(),
+            Some(_) => revision.new.path.canonicalize()?,
+            None => revision.new.path.clone(),
         };
         std::fs::create_dir_all(folder_of(&target))?;
         let mut builder = tempfile::Builder::new();
@@ -111,5 +111,5 @@ fn stage(revision: &Revision) -> Result<(NamedTempFile, PathBuf)> {
         file.as_file().sync_all()?;
         Ok((file, target))
     };
-    write().map_err(|cause| Error::unwritable(&revision.path, &cause))
+    write().map_err(|cause| Error::unwritable(&revision.new.path, &cause))
 }

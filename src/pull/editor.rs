@@ -25,7 +25,7 @@ pub type Position = (usize, usize);
 pub struct OwnFile<'f> {
     file: &'f StateFile,
     number: usize,
-    outline: Outline<'f>,
+    outline: &'f Outline,
     documents: Vec<&'f Document>,
 }
 
@@ -101,7 +101,7 @@ pub fn own_files<'f>(files: &'f Files, router: &Subject) -> Result<Vec<OwnFile<'
         if documents.is_empty() && !stands_in {
             continue;
         }
-        let outline = Outline::parse(file.source.text()).ok_or_else(|| unworkable(file))?;
+        let outline = file.outline().ok_or_else(|| unworkable(file))?;
         own.push(OwnFile {
             file,
             number,
@@ -130,7 +130,7 @@ impl<'o> Editor<'o> {
             numbers: names.zip(0..).collect(),
             patches: own
                 .iter()
-                .map(|own| Patch::new(&own.outline, own.file.is_json()))
+                .map(|own| Patch::new(own.outline, own.file.is_json()))
                 .collect(),
             new_blocks: Vec::new(),
         }

@@ -17,16 +17,14 @@ mod overrides;
 mod rows;
 mod selector;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::text::Printable;
 use crate::catalog::{Menu, MenuTrait};
 use crate::desired::{Files, Resolved, StateFile, Subject};
-use crate::error::{Code, Error, Result, Source, Warning, WarningCode};
+use crate::error::{Code, Error, Result, Warning, WarningCode};
 use crate::model::Id;
 use crate::plan::{self, Differences, Goal, Known, Plan, Snapshot};
-use crate::yaml::Outline;
 pub use change::Change;
 use change::{Key, Progress};
 use editor::Editor;
@@ -61,11 +59,10 @@ pub struct Pulled {
 }
 
 /// One file, before and after.
-pub struct Revision {
-    pub path: PathBuf,
+pub struct Revision<'f> {
     /// `None` for a new file.
-    pub old: Option<Arc<Source>>,
-    pub new: Arc<Source>,
+    pub old: Option<&'f StateFile>,
+    pub new: &'f StateFile,
 }
 
 impl<'a> Pull<'a> {
@@ -171,7 +168,7 @@ impl<'a> Pull<'a> {
     /// Refuses an edit that has lost a comment, or has reached into what other routers have.
     fn check_text(&self, edited: &Files) -> Result<()> {
         let subject = self.router.subject;
-        for (old, new) in changed_files(&self.files, edited) {
+        for Revision { old, new } in revisions(&self.files, edited) {
             let shared_after = shared_text_and_comments(new, subject);
             let shared_before = match old {
                 Some(old) => shared_text_and_comments(old, subject),
@@ -235,7 +232,7 @@ fn shared_text_and_comments<'f>(
     file: &'f StateFile,
     router: &Subject,
 ) -> Option<(Vec<&'f str>, Vec<&'f str>)> {
-    let outline = Outline::parse(file.source.text())?;
+    let outline = file.outline()?;
     let mut shared = Vec::new();
     for document in &file.documents {
         if !document.is_only_for(router) {
@@ -254,31 +251,17 @@ fn has_all(whole: &[&str], part: &[&str]) -> bool {
     part.iter().all(|wanted| rest.any(|item| item == wanted))
 }
 
-/// Each file that `new` has changed or added. An edit keeps the files in their order, and adds new ones at the end.
-fn changed_files<'f>(
-    old: &'f Files,
-    new: &'f Files,
-) -> Vec<(Option<&'f StateFile>, &'f StateFile)> {
-    let mut changed = Vec::new();
-    let mut old_files = old.state_files();
-    for file in new.state_files() {
-        let before = old_files.next();
-        let is_same = |before: &StateFile| {
-            Arc::ptr_eq(&before.source, &file.source) || before.source.text() == file.source.text()
-        };
-        if !before.is_some_and(is_same) {
-            changed.push((before, file));
+/// Each file that a pull has changed or added. It keeps the files in their order, and adds new ones at the end.
+pub fn revisions<'f>(before: &'f Files, after: &'f Files) -> Vec<Revision<'f>> {
+    let mut revisions = Vec::new();
+    let mut old_files = before.state_files();
+    for new in after.state_files() {
+        let old = old_files.next();
+        let is_same =
+            |old: &StateFile| std::ptr::eq(old, new) || old.source.text() == new.source.text();
+        if !old.is_some_and(is_same) {
+            revisions.push(Revision { old, new });
         }
     }
-    changed
-}
-
-/// The files that differ between `old` and what was pulled from it.
-pub fn revisions(old: &Files, new: &Files) -> Vec<Revision> {
-    let revision = |(before, after): (Option<&StateFile>, &StateFile)| Revision {
-        path: after.path.clone(),
-        old: before.map(|before| Arc::clone(&before.source)),
-        new: Arc::clone(&after.source),
-    };
-    changed_files(old, new).into_iter().map(revision).collect()
+    revisions
 }

@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 use super::{BOLD, CYAN, GREEN, RED, put};
 use crate::base::text::Printable;
 use crate::base::words::count;
-use crate::desired::syntax::redact_source;
+use crate::desired::StateFile;
 use crate::error::{Error, Warning};
 use crate::pull::{Change, Revision};
 
@@ -60,13 +60,14 @@ impl Outcome {
 
 impl FileDiff {
     pub fn new(revision: &Revision) -> Self {
-        let path = Printable(&revision.path.display().to_string()).to_string();
-        let old = revision.old.as_ref().map_or("", |old| old.text());
-        let texts =
-            [old, revision.new.text()].map(|text| text.replace("\r\n", "\n").replace('\r', "\n"));
-        let [old, new] = texts.each_ref().map(String::as_str);
-        let [old_lines, new_lines] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
-        let shown = [old, new].map(redact_source::for_review);
+        let path = Printable(&revision.new.path.display().to_string()).to_string();
+        let files = [revision.old, Some(revision.new)];
+        let written = files.map(|file| with_line_feeds(file.map_or("", |it| it.source.text())));
+        let shown = files
+            .map(|file| with_line_feeds(&file.and_then(StateFile::for_review).unwrap_or_default()));
+        let [old_lines, new_lines] = written
+            .each_ref()
+            .map(|text| text.lines().collect::<Vec<_>>());
         let [old_shown, new_shown] = shown
             .each_ref()
             .map(|text| text.lines().collect::<Vec<_>>());
@@ -112,6 +113,10 @@ impl FileDiff {
         }
         text
     }
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn add_lines(diff: &mut String, sign: char, lines: Option<&[&str]>) {

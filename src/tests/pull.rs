@@ -18,6 +18,7 @@ use crate::catalog::{self, Kind, Menu, Trait};
 use crate::config::{Environment, Routers, Transport};
 use crate::desired::{self, Files};
 use crate::engine::{self, Engine};
+use crate::error::Warning;
 use crate::lab::{self, Lab, Lockout, Preset};
 use crate::model::Fields;
 use crate::pull::{self, Revision};
@@ -95,11 +96,10 @@ impl Trial {
             .collect()
     }
 
-    /// Makes a few hand edits, pulls them, and checks the promises. Returns whether all could be pulled.
-    async fn round(&self, rng: &mut Rng, context: &str) -> bool {
-        let before = self.files();
+    /// Returns the commands that the router took.
+    fn edit_by_hand(&self, files: &Files, rng: &mut Rng) -> String {
         let router = self.engine.routers.get(&self.id).ok();
-        let declared = self.engine.resolve(&before, router).desired.menus;
+        let declared = self.engine.resolve(files, router).desired.menus;
         let mut paths: Vec<&str> = declared.keys().map(|path| path.as_str()).collect();
         // Rules are where most can go wrong. Our own login must stay.
         paths.extend(["/ip/firewall/filter"; 10].into_iter().chain(UNMENTIONED));
@@ -113,6 +113,13 @@ impl Trial {
                 edits += &format!("{edit}\n");
             }
         }
+        edits
+    }
+
+    /// Makes a few hand edits, pulls them, and checks the promises. Returns whether all could be pulled.
+    async fn round(&self, rng: &mut Rng, context: &str) -> bool {
+        let before = self.files();
+        let edits = self.edit_by_hand(&before, rng);
         let context = format!("{context}\n{edits}");
         let planned = self
             .engine
@@ -143,14 +150,7 @@ impl Trial {
         for revision in &revisions {
             assert_keeps_its_form(revision, &context);
         }
-        // A row that names a removed interface cannot be declared.
-        for warning in &whole.left {
-            let is_excused = ["was removed", "told from", "tells it from", "from a secret"]
-                .iter()
-                .any(|words| warning.message.contains(words));
-            assert!(is_excused, "{context}{}", warning.message);
-            println!("{}", warning.message);
-        }
+        assert_excused(&whole.left, &context);
         if !whole.left.is_empty() {
             return false;
         }
@@ -193,14 +193,14 @@ impl Trial {
     /// Takes back each stretch of changed lines by itself. The files must then be wrong.
     async fn assert_all_is_needed(
         &self,
-        revision: &Revision,
+        revision: &Revision<'_>,
         after: &Files,
         planned: &Planned,
         context: &str,
     ) {
         let Some(old) = &revision.old else { return };
-        let [old, new] =
-            [old, &revision.new].map(|it| it.text().split_inclusive('\n').collect::<Vec<_>>());
+        let [old, new] = [*old, revision.new]
+            .map(|it| it.source.text().split_inclusive('\n').collect::<Vec<_>>());
         for (tag, olds, news) in capture_diff_slices(Algorithm::Myers, &old, &new)
             .iter()
             .map(|it| it.as_tag_tuple())
@@ -213,7 +213,7 @@ impl Trial {
             let text = [&new[..news.start], olds, &new[news.end..]]
                 .concat()
                 .concat();
-            let files = after.with_text(&revision.path, text);
+            let files = after.with_text(&revision.new.path, text);
             let changes = self
                 .engine
                 .pull(planned, &files, async |pull| Ok(pull.changes().len()));
@@ -225,11 +225,22 @@ impl Trial {
     }
 }
 
+fn assert_excused(left: &[Warning], context: &str) {
+    // A row that names a removed interface cannot be declared.
+    for warning in left {
+        let is_excused = ["was removed", "told from", "tells it from", "from a secret"]
+            .iter()
+            .any(|words| warning.message.contains(words));
+        assert!(is_excused, "{context}{}", warning.message);
+        println!("{}", warning.message);
+    }
+}
+
 fn assert_keeps_its_form(revision: &Revision, context: &str) {
-    let (Some(old), new) = (&revision.old, revision.new.text()) else {
+    let (Some(old), new) = (&revision.old, revision.new.source.text()) else {
         return;
     };
-    for line in old.text().split_inclusive('\n') {
+    for line in old.source.text().split_inclusive('\n') {
         if let Some(start) = line.find("# ") {
             let is_in_a_script = !line[start..].starts_with("# note") && line.starts_with("    ");
             let is_in_a_value =
@@ -240,10 +251,10 @@ fn assert_keeps_its_form(revision: &Revision, context: &str) {
             );
         }
     }
-    if old.text().contains("\r\n") {
+    if old.source.text().contains("\r\n") {
         assert!(!new.replace("\r\n", "").contains('\n'), "{context}");
     }
-    if revision.path.ends_with("base.json") {
+    if revision.new.path.ends_with("base.json") {
         assert!(
             serde_json::from_str::<serde_json::Value>(new).is_ok(),
             "{context}"

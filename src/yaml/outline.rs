@@ -12,8 +12,8 @@ use granit_parser::{Event, Parser, ScalarStyle, Span, StrInput, StructureStyle};
 
 use crate::base::text::Name;
 
-pub struct Outline<'t> {
-    pub text: &'t str,
+pub struct Outline {
+    pub text: String,
     pub documents: Vec<Part>,
     /// From each `#` to the end of its line, in order.
     pub comments: Vec<Range<usize>>,
@@ -62,6 +62,9 @@ impl Part {
     }
 
     pub fn position_of(&self, key: &str) -> Option<usize> {
+        if self.form != Form::Map {
+            return None;
+        }
         self.members.iter().position(|member| member.key == key)
     }
 
@@ -79,9 +82,9 @@ impl Part {
     }
 }
 
-impl<'t> Outline<'t> {
+impl Outline {
     /// `None` if the parser refuses the text.
-    pub fn parse(text: &'t str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let mut reader = Reader {
             text,
             events: Parser::new_from_str(text),
@@ -102,7 +105,7 @@ impl<'t> Outline<'t> {
         }
         reader.skip_document_markers();
         Some(Self {
-            text,
+            text: text.to_owned(),
             documents,
             comments: reader.comments,
         })
@@ -116,7 +119,7 @@ impl<'t> Outline<'t> {
     }
 
     /// A part as it is written.
-    pub fn source_of(&self, part: &Part) -> &'t str {
+    pub fn source_of(&self, part: &Part) -> &str {
         self.text.get(part.start..part.end).unwrap_or_default()
     }
 }

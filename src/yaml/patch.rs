@@ -10,7 +10,7 @@ use super::emit::Item;
 use super::outline::{Form, Member, Outline, Part};
 
 pub struct Patch<'o> {
-    outline: &'o Outline<'o>,
+    outline: &'o Outline,
     /// The file is JSON, and must stay so.
     is_json: bool,
     splices: Vec<Splice>,
@@ -43,7 +43,7 @@ enum Added {
 }
 
 impl<'o> Patch<'o> {
-    pub fn new(outline: &'o Outline<'o>, is_json: bool) -> Self {
+    pub fn new(outline: &'o Outline, is_json: bool) -> Self {
         Self {
             outline,
             is_json,
@@ -123,7 +123,7 @@ impl<'o> Patch<'o> {
                 self.edit_block(&members);
             }
         }
-        let old = self.outline.text;
+        let old = self.outline.text.as_str();
         if !self.appended.is_empty() {
             let appended = std::mem::take(&mut self.appended);
             self.add_lines(old.len(), appended);
@@ -345,7 +345,7 @@ impl<'o> Patch<'o> {
 
     /// The lines of a member in block style, with the comments right above it and those indented below it.
     fn lines_with_comments(&self, part: &Part, position: usize) -> Range<usize> {
-        let (text, member) = (self.outline.text, &part.members[position]);
+        let (text, member) = (self.outline.text.as_str(), &part.members[position]);
         let column = self.column(member.start);
         let is_comment = |line: usize| text[line..].trim_start_matches(' ').starts_with('#');
         let floor = match position.checked_sub(1) {
@@ -445,7 +445,7 @@ impl<'o> Patch<'o> {
 
     /// `is_trailing` says that some member before it stays, and none behind it.
     fn remove_from_flow(&mut self, part: &Part, position: usize, is_trailing: bool) {
-        let (text, member) = (self.outline.text, &part.members[position]);
+        let (text, member) = (self.outline.text.as_str(), &part.members[position]);
         let mut range = member.start..member.comma.map_or(member.value.end, |comma| comma + 1);
         let indentation = self.indentation(member.start);
         let comments = self.comment_lines(range.clone(), indentation);
@@ -523,7 +523,7 @@ impl<'o> Patch<'o> {
 
     /// Just behind the line end that follows `at`.
     fn line_end(&self, at: usize) -> usize {
-        let text = self.outline.text;
+        let text = self.outline.text.as_str();
         match text[at..].find(['\n', '\r']).map(|offset| at + offset) {
             Some(end) if text[end..].starts_with("\r\n") => end + 2,
             Some(end) => end + 1,

@@ -188,6 +188,27 @@ impl Team {
     }
 }
 
+/// The edit comes back as a branch, and merging that writes to no router.
+fn keep_a_hand_edit(team: &Team, job: fn(&str) -> Job) {
+    let [plan, apply, drift, pull] = ["plan", "apply", "drift", "pull"].map(job);
+    team.run(&pull, "", None).expect(0);
+    assert_eq!(team.git("git branch --list hand-edits"), "");
+    let raise = "/queue/simple/set [find name=farm] max-limit=1G/1G";
+    team.labs["tartu-tower"].edit(raise).unwrap();
+    let writes = team.writes();
+    team.run(&pull, "", None).expect(0);
+    assert!(
+        team.world
+            .read("job/pull.md")
+            .contains("/queue/simple `farm` was changed")
+    );
+    let changed = team.git("git switch -q hand-edits && git diff --name-only main");
+    assert_eq!(changed, "state/40-exceptions/tartu-tower.yaml");
+    team.merge(&apply, &team.propose(&plan).1).expect(0);
+    team.run(&drift, "", None).expect(0);
+    assert_eq!(team.writes(), writes);
+}
+
 fn a_week_of_work(job: fn(&str) -> Job) {
     let (team, [plan, apply, drift]) = (Team::new(), ["plan", "apply", "drift"].map(job));
     team.run(&drift, "", None).expect(2);
@@ -242,23 +263,7 @@ fn a_week_of_work(job: fn(&str) -> Job) {
     assert_eq!(team.queues("tartu-tower"), agreed);
     team.run(&drift, "", None).expect(0);
 
-    // An edit that is to stay comes back as a branch, and merging that writes to no router.
-    let pull = job("pull");
-    team.run(&pull, "", None).expect(0);
-    assert_eq!(team.git("git branch --list hand-edits"), "");
-    raise("1G/1G").unwrap();
-    let writes = team.writes();
-    team.run(&pull, "", None).expect(0);
-    assert!(
-        team.world
-            .read("job/pull.md")
-            .contains("/queue/simple `farm` was changed")
-    );
-    let changed = team.git("git switch -q hand-edits && git diff --name-only main");
-    assert_eq!(changed, "state/40-exceptions/tartu-tower.yaml");
-    team.merge(&apply, &team.propose(&plan).1).expect(0);
-    team.run(&drift, "", None).expect(0);
-    assert_eq!(team.writes(), writes);
+    keep_a_hand_edit(&team, job);
 
     // A pull request's own routers.yaml gets no connection, and its links are not followed.
     let stranger = start(factory());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::folder::Kind;
 use crate::desired::syntax::document::{Document, is_state_key, menu_path};
 use crate::desired::syntax::reader::Reader;
-use crate::desired::syntax::redact_source;
+use crate::desired::syntax::redact_source::{self, Redaction};
 use crate::error::{Code, Error, Result, Source};
 use crate::{catalog, yaml};
 
@@ -17,6 +17,7 @@ pub struct Candidate {
     pub source: Option<Arc<Source>>,
     pub documents: Vec<Document>,
     pub reader: Reader,
+    pub redaction: Redaction,
     /// It parses and has keys or items, but none that only state has.
     pub looks_like_data: bool,
     /// Under the name of a state file, it declares a menu of the catalog, or uses a module.
@@ -26,7 +27,7 @@ pub struct Candidate {
 impl Candidate {
     pub fn parse(source: &Arc<Source>, folder: &Path, is_inline: bool) -> Self {
         let parsed = yaml::parse(source);
-        redact_source::allow(source, &parsed);
+        let redaction = redact_source::allow(source, &parsed);
         if parsed.documents.is_empty() && parsed.problems.is_empty() {
             // A failed download or a full disk leaves such a file, and pruning would remove all that it had declared.
             let remedy = "Restore what it held, or remove it. If it is meant to declare nothing, write `{}` in it.";
@@ -61,6 +62,7 @@ impl Candidate {
             source: Some(Arc::clone(source)),
             documents,
             reader,
+            redaction,
             looks_like_data,
             has_menus: has_menus || uses_modules,
         }

@@ -9,11 +9,12 @@ pub mod spreadsheet;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use wildmatch::WildMatch;
 
 use super::syntax::document::Document;
+use super::syntax::redact_source::Redaction;
 use super::{Resolved, Subject, resolve};
 use crate::error::{Code, Error, Result, Source};
 use crate::yaml;
@@ -37,6 +38,9 @@ pub struct StateFile {
     pub path: PathBuf,
     pub source: Arc<Source>,
     pub documents: Vec<Document>,
+    redaction: Redaction,
+    /// Only a pull needs it.
+    outline: OnceLock<Option<yaml::Outline>>,
 }
 
 fn no_state_in(paths: &[PathBuf]) -> Error {
@@ -214,6 +218,8 @@ impl Files {
         Arc::new(StateFile {
             source: candidate.source.unwrap_or_else(unread),
             documents: candidate.documents,
+            redaction: candidate.redaction,
+            outline: OnceLock::new(),
             path,
         })
     }

@@ -22,6 +22,17 @@ impl StateFile {
         extension.eq_ignore_ascii_case("json")
     }
 
+    /// How it is written. `None` if that cannot be told.
+    pub fn outline(&self) -> Option<&yaml::Outline> {
+        let parse = || yaml::Outline::parse(self.source.text());
+        self.outline.get_or_init(parse).as_ref()
+    }
+
+    /// Line for line, without its secrets.
+    pub fn for_review(&self) -> Option<String> {
+        Some(self.redaction.for_review(self.outline()?))
+    }
+
     pub fn applies_to(&self, router: &Subject) -> bool {
         self.documents.iter().any(|it| it.applies_to(router))
     }

@@ -13,16 +13,22 @@ use crate::error::{Error, Result, Source};
 use crate::rsc::scanner;
 use crate::yaml::{self, Entry, Node, Parsed, Value};
 
-pub fn allow(source: &Source, parsed: &Parsed) {
-    source.allow_quoting(hidden_ranges(source, parsed, false));
+/// Where the secrets of a file may be, for the review of an edit.
+#[derive(Default)]
+pub struct Redaction {
+    outside_scripts: Vec<Range<usize>>,
+    /// Each as it reads, and where it is written.
+    scripts: Vec<(String, Range<usize>)>,
 }
 
-fn hidden_ranges(source: &Source, parsed: &Parsed, shows_scripts: bool) -> Vec<Range<usize>> {
+/// Lets errors quote `source`, without its secrets and its scripts.
+pub fn allow(source: &Source, parsed: &Parsed) -> Redaction {
     let mut hidden = Hidden {
         text: source.text(),
         ranges: Vec::new(),
         is_in_vars: false,
-        shows_scripts,
+        in_scripts: Vec::new(),
+        scripts: Vec::new(),
     };
     if parsed.broken {
         for place in parsed
@@ -50,7 +56,11 @@ fn hidden_ranges(source: &Source, parsed: &Parsed, shows_scripts: bool) -> Vec<R
             }
         }
     }
-    hidden.ranges
+    source.allow_quoting([&hidden.ranges[..], &hidden.in_scripts].concat());
+    Redaction {
+        outside_scripts: hidden.ranges,
+        scripts: hidden.scripts,
+    }
 }
 
 /// A whole state file, as it may be shown to someone who may not see secrets.
@@ -80,31 +90,51 @@ fn may_be_an_old_row(comment: &str) -> bool {
     comment.contains([':', '='])
 }
 
-/// A state file line for line, for someone who reviews an edit of it. A script shows all but its likely secrets.
-pub fn for_review(text: &str) -> String {
-    let source = Source::new("", text);
-    let mut ranges = Vec::new();
-    for range in hidden_ranges(&source, &yaml::parse(&source), true) {
-        let mut start = range.start;
-        for line in text.get(range).unwrap_or_default().split('\n') {
-            let indentation = line.len() - line.trim_start().len();
-            ranges.push(start + indentation..start + line.trim_end().len());
-            start += line.len() + 1;
+impl Redaction {
+    /// The file line for line. A script shows all but its likely secrets.
+    pub fn for_review(&self, outline: &yaml::Outline) -> String {
+        let text = &outline.text;
+        let mut hidden = self.outside_scripts.clone();
+        for (script, written) in &self.scripts {
+            hidden.extend(likely_secrets(script, text, written.clone()));
         }
-    }
-    // Only true comments count. A `#` in a script must not hide the commands behind it from the reviewer.
-    if text.contains('#') {
-        let Some(outline) = yaml::Outline::parse(text) else {
-            return String::new();
-        };
-        for comment in outline.comments {
+        // Only true comments count. A `#` in a script must not hide the commands behind it from the reviewer.
+        for comment in &outline.comments {
             if may_be_an_old_row(&text[comment.clone()]) {
-                ranges.push(comment.start + 1..comment.end);
+                hidden.push(comment.start + 1..comment.end);
             }
         }
+        let mut by_line = Vec::new();
+        for range in hidden {
+            let mut start = range.start;
+            for line in text.get(range).unwrap_or_default().split(['\n', '\r']) {
+                let indentation = line.len() - line.trim_start().len();
+                by_line.push(start + indentation..start + line.trim_end().len());
+                start += line.len() + 1;
+            }
+        }
+        let source = Source::new("", text);
+        source.allow_quoting(by_line);
+        source.quotable_text().unwrap_or_default()
     }
-    source.allow_quoting(ranges);
-    source.quotable_text().unwrap_or_default()
+}
+
+/// Those of a script that is `written` there in `text`. If quoting has respelled one, all of the script counts.
+fn likely_secrets(script: &str, text: &str, written: Range<usize>) -> Vec<Range<usize>> {
+    let source = text.get(written.clone()).unwrap_or_default();
+    let mut ranges = Vec::new();
+    for secret in scanner::find(script.as_bytes()) {
+        match script.get(secret) {
+            Some(secret) if secret.starts_with(OPEN) => {}
+            Some(secret) if source.contains(secret) => {
+                for (at, _) in source.match_indices(secret) {
+                    ranges.push(written.start + at..written.start + at + secret.len());
+                }
+            }
+            _ => return vec![written],
+        }
+    }
+    ranges
 }
 
 /// A field that is secret, often holds secrets, or is a slip of the pen away from one that is.
@@ -127,7 +157,9 @@ struct Hidden<'a> {
     ranges: Vec<Range<usize>>,
     /// The values at hand are vars, which are only suspected of being secret.
     is_in_vars: bool,
-    shows_scripts: bool,
+    /// What is hidden of scripts, which `ranges` leaves out.
+    in_scripts: Vec<Range<usize>>,
+    scripts: Vec<(String, Range<usize>)>,
 }
 
 impl Hidden<'_> {
@@ -180,8 +212,11 @@ impl Hidden<'_> {
                     self.ranges.push(place.bytes())
                 }
                 Value::Map(_) if node.get("env").or(node.get("file")).is_some() => {}
-                Value::Scalar(script) if self.shows_scripts && menu.is_script(key) => {
-                    self.script(script, node.place.bytes());
+                Value::Scalar(script) if menu.is_script(key) && is_guarded(menu, key) => {
+                    let known = self.ranges.len();
+                    self.value(entry);
+                    self.in_scripts.extend(self.ranges.drain(known..));
+                    self.scripts.push((script.to_string(), node.place.bytes()));
                 }
                 _ if is_guarded(menu, key) => self.value(entry),
                 Value::List(_) if key == "$each" && has_guarded() => self.all(node),
@@ -192,23 +227,6 @@ impl Hidden<'_> {
                     if key != "rows" && items.iter().all(|item| item.as_map().is_none()) => {}
                 Value::List(_) | Value::Map(_) => self.rows(menu, node),
                 _ => {}
-            }
-        }
-    }
-
-    /// The likely secrets of a script that is `written` there. If quoting has respelled one, all of it is hidden.
-    fn script(&mut self, script: &str, written: Range<usize>) {
-        let source = self.text.get(written.clone()).unwrap_or_default();
-        for secret in scanner::find(script.as_bytes()) {
-            match script.get(secret) {
-                Some(secret) if secret.starts_with(OPEN) => {}
-                Some(secret) if source.contains(secret) => {
-                    for (at, _) in source.match_indices(secret) {
-                        let start = written.start + at;
-                        self.ranges.push(start..start + secret.len());
-                    }
-                }
-                _ => self.ranges.push(written.clone()),
             }
         }
     }
