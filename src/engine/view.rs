@@ -14,7 +14,7 @@ use crate::model::{Fields, Id, ReadScope, Row};
 use crate::net::{self, Family, Net};
 use crate::plan::{self, Goal, Need, Plan, Snapshot};
 use crate::router::{Client, fetch};
-use crate::traffic::{self, Audit, POOLS, Places};
+use crate::traffic::{self, Audit, Places};
 
 /// Menus that can be huge are counted first. With more rows than this, one stays unread, and so unknown.
 const MOST_ROWS: usize = 250_000;
@@ -181,6 +181,8 @@ async fn read_network(client: &Client, snapshot: &mut Snapshot) -> Result<()> {
             needs.extend(rows(path, scope));
         }
     }
-    needs.extend(rows(POOLS, ReadScope::default()));
+    for path in net::RARE_MENUS {
+        needs.extend(rows(path, ReadScope::default()));
+    }
     fetch::read(client, snapshot, needs).await
 }

@@ -7,7 +7,7 @@ use super::router::Router;
 use super::set::Set;
 use super::space::{Space, TooLarge};
 use crate::model::Id;
-use crate::net::{Addresses, End, Family, Ranges, RuleRef, Service, Side};
+use crate::net::{Addresses, End, Family, Interface, Ranges, RuleRef, Service, Side};
 
 /// Where some packets end. Every set holds the packets as they were sent, and may hang on free variables.
 pub struct Fate<'a> {
@@ -37,7 +37,6 @@ pub struct Fate<'a> {
 impl<'a> Router<'a> {
     /// Follows `packets`, none of which belongs to a known connection.
     pub fn follow(&self, packets: &Set) -> Result<Fate<'a>, TooLarge> {
-        let space = &self.space;
         let mut arrivals = Vec::new();
         for (interface, places) in self.net.places() {
             arrivals.extend(
@@ -46,6 +45,19 @@ impl<'a> Router<'a> {
                     .map(|interface| (interface, self.at_places(places))),
             );
         }
+        self.follow_from(&arrivals, packets)
+    }
+
+    /// The same for packets that come in by an interface which the model does not show.
+    pub fn follow_newcomer(&self, interface: &'a Interface<'a>, packets: &Set) -> Result<Fate<'a>, TooLarge> {
+        let nowhere = self.at_places(&Ranges::one(0));
+        let routed = (packets & &nowhere) - &self.space.switched();
+        self.follow_from(&[(interface, nowhere)], &routed)
+    }
+
+    /// `arrivals` has the frames that each layer-3 interface takes.
+    fn follow_from(&self, arrivals: &[(&'a Interface<'a>, Set)], packets: &Set) -> Result<Fate<'a>, TooLarge> {
+        let space = &self.space;
         let taken =
             space.union(arrivals.iter().map(|(_, places)| places.clone())) - &space.switched();
         let passed_on = self.going(|way| way.is_switched) & &space.switched();
@@ -56,7 +68,7 @@ impl<'a> Router<'a> {
                 continue;
             }
             let mut pass = Pass::new(self, family, Leg::First, Packets::as_sent(space));
-            pass.packets.interfaces[Side::In as usize] = Cases(arrivals.clone());
+            pass.packets.interfaces[Side::In as usize] = Cases(arrivals.to_vec());
             pass.packets.state = pass.states_of_strangers();
             let (routed, switched) = (&packets & &taken, &packets & &passed_on);
             pass.note_gaps(&packets);

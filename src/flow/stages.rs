@@ -14,6 +14,7 @@ use super::routing::Routed;
 use super::set::Set;
 use super::space::ACK;
 use crate::base::words::first_of;
+use crate::model::Id;
 use crate::net::RuleTable::{Filter, Mangle, Nat, Raw};
 use crate::net::rows::{is_setting_off, is_setting_on, key, setting};
 use crate::net::{Addresses, Effect, End, Family, Hop, Mark, Ranges, Side, State, menu};
@@ -264,9 +265,10 @@ impl Pass<'_> {
         back.ends.swap(0, 1);
         back.interfaces = Default::default();
         back.marks[Mark::Routing as usize] = Cases::always(&self.space, NO_MARK);
-        let mut passing = Vec::new();
+        // A client that dials in brings its own route.
+        let arrivals = &self.packets.interfaces[Side::In as usize];
+        let mut passing = vec![arrivals.matching(&self.space, |it| it.id == Id::NONE)];
         for (hop, set) in self.route(&back, packets).hops {
-            let arrivals = &self.packets.interfaces[Side::In as usize];
             passing.push(
                 set & &arrivals
                     .matching(&self.space, |it| mode == "loose" || it.id == hop.interface),

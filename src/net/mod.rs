@@ -15,6 +15,7 @@
 mod address_lists;
 mod addresses;
 mod bridges;
+mod dial_in;
 mod family;
 mod frames;
 mod interfaces;
@@ -38,7 +39,7 @@ pub use matcher::{
     End, Mark, Matcher, Side, State, TCP_FLAGS, Test, matchers, protocol_number, tcp_flag,
 };
 pub use ranges::Ranges;
-pub use reads::{MENUS, Source, can_affect_traffic, menu, needs, scope};
+pub use reads::{MENUS, RARE_MENUS, Source, can_affect_traffic, menu, needs, scope};
 pub use routes::{Consulted, Hop, Target, destination};
 pub use rule::{Action, Nat, Rule, RuleRef, RuleTable};
 pub use services::Service;

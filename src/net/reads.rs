@@ -34,6 +34,11 @@ pub mod menu {
     pub const ROUTING_SETTINGS: &str = "/routing/settings";
     pub const SERVICES: &str = "/ip/service";
     pub const PPP_PROFILES: &str = "/ppp/profile";
+    pub const POOLS: &str = "/ip/pool";
+    pub const NAT_PMP: &str = "/ip/nat-pmp";
+    pub const KID_DEVICES: &str = "/ip/kid-control/device";
+    pub const SWITCH_ACL: &str = "/interface/ethernet/switch/acl";
+    pub const SWITCH_VLANS: &str = "/interface/ethernet/switch/vlan";
 }
 
 /// Menus whose rows put addresses on lists, and the field that names the lists.
@@ -42,6 +47,15 @@ pub(super) const LIST_FILLERS: [(&str, &str); 4] = [
     ("/ip/dhcp-server", "address-lists"),
     ("/ip/dhcp-server/lease", "address-lists"),
     ("/ip/dns/static", "address-list"),
+];
+
+/// The servers that clients dial in to.
+pub(super) const PPP_SERVERS: [&str; 5] = [
+    menu::L2TP_SERVER,
+    "/interface/ovpn-server/server",
+    "/interface/pppoe-server/server",
+    "/interface/pptp-server/server",
+    "/interface/sstp-server/server",
 ];
 
 /// Menus that say what listens on the router. They do not change where a packet goes.
@@ -118,6 +132,20 @@ pub const MENUS: &[&str] = &[
     LISTENERS[4],
     LISTENERS[5],
     LISTENERS[6],
+];
+
+/// Menus that can only put an answer in doubt. They are worth a request for a proof or an audit, but not for the lines
+/// of a plan.
+pub const RARE_MENUS: [&str; 9] = [
+    menu::NAT_PMP,
+    menu::KID_DEVICES,
+    menu::SWITCH_ACL,
+    menu::SWITCH_VLANS,
+    menu::POOLS,
+    PPP_SERVERS[1],
+    PPP_SERVERS[2],
+    PPP_SERVERS[3],
+    PPP_SERVERS[4],
 ];
 
 /// Of a larger route table, only the static routes are read.
@@ -231,7 +259,7 @@ mod tests {
 
     #[test]
     fn the_catalog_has_every_menu_that_is_read() {
-        for path in MENUS {
+        for path in MENUS.iter().chain(&RARE_MENUS) {
             assert!(catalog::menu(path).is_some(), "{path}");
         }
     }

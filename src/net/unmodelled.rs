@@ -54,11 +54,11 @@ const ROUTING_PROTOCOLS: [&str; 4] = [
     "/routing/isis/interface-template",
 ];
 
-/// Menus of the switch chip that can drop a frame. Only the first is worth a request; an export has them all.
+/// Menus of the switch chip that can drop a frame.
 const SWITCH_FILTERS: [&str; 3] = [
     menu::SWITCH_RULES,
-    "/interface/ethernet/switch/acl",
-    "/interface/ethernet/switch/vlan",
+    menu::SWITCH_ACL,
+    menu::SWITCH_VLANS,
 ];
 
 impl<'a> Net<'a> {
@@ -121,12 +121,13 @@ impl<'a> Net<'a> {
             };
             if !rows.is_empty() {
                 let touches = |way: &Way| rows.iter().any(|row| self.may_cross(way, row, field));
-                features.push(self.feature(
-                    format!("the rows of {path}"),
-                    &rows,
-                    Effect::Drops,
-                    touches,
-                ));
+                let name = format!("the rows of {path}");
+                features.push(self.feature(name.clone(), &rows, Effect::Drops, touches));
+                // A switch rule or a RADIUS server can move a frame to another VLAN.
+                let moves = |row: &&Fields| row.has("new-vlan-id") || row.has("new-vrf");
+                if path == menu::DOT1X || rows.iter().any(moves) {
+                    features.push(self.feature(name, &rows, Effect::Diverts, touches));
+                }
             }
         }
         for interface in self.interfaces() {
@@ -163,7 +164,7 @@ impl<'a> Net<'a> {
                 features.push(self.feature(name, &[], Effect::Diverts, touches));
             }
         }
-        for (path, name) in [(menu::UPNP, "UPnP"), ("/ip/nat-pmp", "NAT-PMP")] {
+        for (path, name) in [(menu::UPNP, "UPnP"), (menu::NAT_PMP, "NAT-PMP")] {
             if is_setting_on(self.model, path, "enabled") {
                 let routes = self
                     .all_routes(Family::V4)
@@ -178,7 +179,7 @@ impl<'a> Net<'a> {
                 features.push(self.feature(name, &[], Effect::DivertsOwn, touches));
             }
         }
-        if !self.static_rows("/ip/kid-control/device").is_empty() {
+        if !self.static_rows(menu::KID_DEVICES).is_empty() {
             features.push(self.feature("kid control".into(), &[], Effect::DropsRouted, |_| true));
         }
         features

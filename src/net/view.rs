@@ -40,6 +40,7 @@ pub struct Net<'a> {
     stacks: [Stack<'a>; 2],
     ways: OnceCell<Vec<Way>>,
     places: OnceCell<Vec<(Id, Ranges)>>,
+    pub(super) dial_ins: OnceCell<Vec<Interface<'a>>>,
 }
 
 impl<'a> Net<'a> {
@@ -90,6 +91,7 @@ impl<'a> Net<'a> {
             stacks,
             ways: OnceCell::new(),
             places: OnceCell::new(),
+            dial_ins: OnceCell::new(),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::desired::{Choice, Claim, End, EndKind, Hosts};
 use crate::error::{Code, Error, Result, suggest};
 use crate::flow::Set;
 use crate::model::Id;
-use crate::net::{Addresses, Family};
+use crate::net::{Addresses, Family, Interface};
 
 pub fn names_nothing(end: &End, why: &str, remedy: impl Into<String>) -> Error {
     let message = format!("`{}` names nothing: {why}", Printable(&end.label));
@@ -170,6 +170,20 @@ impl View<'_> {
             return Err(names_nothing(end, why, remedy));
         }
         Ok(packets)
+    }
+
+    /// The packets that would come from `end`, if a client dialled in and got `interface`.
+    pub fn sent_by_newcomer(&self, end: &End, interface: &Interface) -> Result<Set> {
+        let EndKind::Hosts(hosts) = &end.kind else {
+            return Ok(self.space().none());
+        };
+        let is_in = |lists: &[Name]| lists.iter().any(|it| interface.lists.contains(it.as_bytes()));
+        let Choice { only, except } = &hosts.interfaces;
+        if is_in(except) || !(only.is_empty() || is_in(only)) {
+            return Ok(self.space().none());
+        }
+        let lists = self.in_lists(hosts, end, |name| self.router.src_in_list(name))?;
+        Ok(self.space().src(&chosen(&hosts.addresses)) & &lists)
     }
 
     /// The packets that arrive at `end`, by whatever address they were dialled.

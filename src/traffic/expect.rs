@@ -99,7 +99,7 @@ impl Case<'_, '_> {
             trespassing(self.view, self.expectation, self.from, self.to)?
         };
         if counterexamples.is_empty() {
-            return Ok(());
+            return if is_allow { Ok(()) } else { self.judge_dial_ins() };
         }
         let sure = counterexamples.must();
         let shown = if sure.is_empty() {
@@ -114,6 +114,28 @@ impl Case<'_, '_> {
         };
         let doubt = sure.is_empty().then(|| words::unknowns(&counterexamples));
         Err(self.error(&breach, doubt))
+    }
+
+    /// A `deny` or an `only` must also hold for the clients that are not connected just now.
+    fn judge_dial_ins(&self) -> Result<()> {
+        let Some(server) = self.view.net().dial_in_server() else {
+            return Ok(());
+        };
+        for (interface, view) in self.view.dial_ins() {
+            let sent = view.sent_by_newcomer(self.from, interface)?;
+            let packets = sent & &services(view.space(), self.expectation) & &view.arriving_at(self.to)?;
+            if !packets.is_empty() {
+                let breach = Case { view, ..*self }.why_trespassing(&packets);
+                let message = format!(
+                    "the expectation {} cannot be proved: a client may dial in to {server}, and then its packet {}",
+                    self.claim(),
+                    breach.what_happens
+                );
+                let error = Error::hinted(Code::ExpectationUnsure, message, Hint::SettleExpectation);
+                return Err(self.placed(error.with("dependsOn", [server]), &breach));
+            }
+        }
+        Ok(())
     }
 
     /// The connections of an `allow` that do not arrive, or get no reply.
@@ -155,9 +177,14 @@ impl Case<'_, '_> {
         }
         // Nobody on the internet can dial a private address, whatever the router would do with such a packet.
         let undiallable = view.sent_by_internet() - &space.dst(&Addresses::public());
+        let is_one_host = direct.destinations().spans().all(|(first, last)| first == last);
         let stranded = direct - &(&working - &undiallable);
         let by_router = &sent & &view.dialling_router() & view.as_hosts_send();
-        let forwarded = (&by_router & &working).forget(&[Field::Dst, Field::Switched]);
+        let mut forwarded = (&by_router & &working).forget(&[Field::Dst, Field::Switched]);
+        // A forward leads to one host. It stands for a whole network only to those outside, who can dial nothing else.
+        if !is_one_host {
+            forwarded &= &space.union(view.uplinks().into_iter().map(|id| view.router.entering(id)));
+        }
         let stranded = stranded - &forwarded;
         // The example should be the connection that was meant.
         let alike = stranded.forget(&[Field::Dst, Field::Switched]);
@@ -256,16 +283,21 @@ impl Case<'_, '_> {
         }
     }
 
-    /// `doubt` is what the answer hangs on, if it is not sure.
-    fn error(&self, breach: &Breach, doubt: Option<String>) -> Error {
+    /// The expectation, as a message calls it.
+    fn claim(&self) -> String {
         let expectation = self.expectation;
         let (from, to) = (Printable(&self.from.label), Printable(&self.to.label));
-        let claim = match (&expectation.name, expectation.claim) {
+        match (&expectation.name, expectation.claim) {
             (Some(name), _) => format!("`{}`", Printable(name)),
             (None, Claim::Allow) => format!("that `{from}` reaches `{to}`"),
             (None, Claim::Deny) => format!("that `{from}` is kept from `{to}`"),
             (None, Claim::Only) => format!("that `{from}` reaches nothing else on `{to}`"),
-        };
+        }
+    }
+
+    /// `doubt` is what the answer hangs on, if it is not sure.
+    fn error(&self, breach: &Breach, doubt: Option<String>) -> Error {
+        let claim = self.claim();
         let example = example_of(self.view, &breach.packets);
         let packet = example.as_ref();
         let packet = packet.map_or_else(|| "a packet".to_owned(), ToString::to_string);
@@ -283,7 +315,12 @@ impl Case<'_, '_> {
                     .with("dependsOn", breach.packets.unknowns())
             }
         };
-        let mut error = error.at(&expectation.place).with("example", example);
+        self.placed(error.with("example", example), breach)
+    }
+
+    /// Adds where the files have the expectation, and the rule that decides.
+    fn placed(&self, error: Error, breach: &Breach) -> Error {
+        let mut error = error.at(&self.expectation.place);
         if let Some(rule) = &breach.rule {
             error = error.with("rule", rule.label()).with("ruleMenu", rule.menu);
             if let Some(place) = self.places.get(rule.menu, rule.id()) {

@@ -29,5 +29,5 @@ pub use expect::{is_breached, judge};
 pub use findings::{Finding, findings};
 pub use lines::{Change, Line};
 pub use reach::{Audit, audit};
-pub use suspicious::{DHCP_MENUS, POOLS, suspicious_addresses};
+pub use suspicious::{DHCP_MENUS, suspicious_addresses};
 pub use view::{Places, View};

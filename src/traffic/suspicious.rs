@@ -5,11 +5,11 @@ use ipnet::IpNet;
 use super::findings::Finding;
 use super::view::Places;
 use crate::error::WarningCode;
-use crate::model::{Model, Row, label};
+use crate::model::{Row, label};
+use crate::net::menu::POOLS;
 use crate::net::{Address, Addresses, Family, Net};
 
 const SERVERS: &str = "/ip/dhcp-server";
-pub const POOLS: &str = "/ip/pool";
 const LEASES: &str = "/ip/dhcp-server/lease";
 
 /// The menus that are looked at besides those that packets meet.
@@ -42,23 +42,6 @@ pub fn suspicious_addresses(net: &Net, places: &Places) -> Vec<Finding> {
         inspection.server(server);
     }
     inspection.findings
-}
-
-/// The VRF of an interface, by its name. `None` is the main one.
-fn vrf_of<'m>(net: &Net, model: &'m Model, address: &Address) -> Option<&'m str> {
-    for vrf in model
-        .rows("/ip/vrf")
-        .filter(|it| it.fields.str("name") != "main")
-    {
-        for name in vrf.fields.str("interfaces").split(',') {
-            let named = net.interface_named(name.as_bytes()).map(|it| it.id);
-            let members = net.interface_list(name.as_bytes()).unwrap_or_default();
-            if named == Some(address.interface) || members.contains(&address.interface) {
-                return Some(vrf.fields.str("name"));
-            }
-        }
-    }
-    None
 }
 
 impl Inspection<'_, '_> {
@@ -116,13 +99,14 @@ impl Inspection<'_, '_> {
             let is_link_local = super::zones::link_local().contains(address.own);
             !is_virtual && !is_single && is_complete && !is_link_local
         });
+        let vrf_of = |address: &Address| net.vrf_of(net.interface(address.interface)?);
         // In this order a network comes right before those that it holds.
-        addresses.sort_by_cached_key(|it| (vrf_of(net, net.model, it), it.network.trunc()));
+        addresses.sort_by_cached_key(|it| (vrf_of(it), it.network.trunc()));
         let mut outer: Option<&Address> = None;
         for address in addresses {
             let holder = outer.filter(|outer| {
                 outer.network.contains(&address.network)
-                    && vrf_of(net, net.model, outer) == vrf_of(net, net.model, address)
+                    && vrf_of(outer) == vrf_of(address)
             });
             match holder {
                 None => outer = Some(address),

@@ -9,7 +9,7 @@ use crate::catalog::Menu;
 use crate::error::Span;
 use crate::flow::{Fate, Reply, Router, Set, Space, TooLarge};
 use crate::model::Id;
-use crate::net::{self, Net, RuleRef, Way};
+use crate::net::{self, Interface, Net, RuleRef, Way};
 
 /// Where the files declare rows, by menu and id.
 #[derive(Debug, Clone, Default)]
@@ -53,17 +53,38 @@ pub struct View<'a> {
     pub fate: Fate<'a>,
     reply: OnceCell<Reply>,
     as_hosts_send: OnceCell<Set>,
+    dial_ins: OnceCell<Vec<(&'a Interface<'a>, View<'a>)>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(net: &'a Net<'a>, space: &Space) -> Result<Self, TooLarge> {
         let router = Router::new(net, space);
         let fate = router.follow(&space.new_connections())?;
-        Ok(Self {
+        Ok(Self::of(router, fate))
+    }
+
+    fn of(router: Router<'a>, fate: Fate<'a>) -> Self {
+        Self {
             router,
             fate,
             reply: OnceCell::new(),
             as_hosts_send: OnceCell::new(),
+            dial_ins: OnceCell::new(),
+        }
+    }
+
+    /// For each kind of client that may dial in, a view of its new connections alone.
+    pub fn dial_ins(&self) -> &[(&'a Interface<'a>, Self)] {
+        self.dial_ins.get_or_init(|| {
+            let (net, space) = (self.net(), self.space());
+            let sent = space.new_connections() & &space.src(&net.dial_in_addresses());
+            let mut views = Vec::new();
+            for interface in net.dial_in_interfaces() {
+                if let Ok(fate) = self.router.follow_newcomer(interface, &sent) {
+                    views.push((interface, Self::of(self.router.clone(), fate)));
+                }
+            }
+            views
         })
     }
 

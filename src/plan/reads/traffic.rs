@@ -95,6 +95,7 @@ pub(crate) fn affects_traffic(steps: &[Step], model: &Model) -> bool {
 pub(super) fn for_goal(needs: &mut Needs, goal: &Goal, options: &Options) {
     if with_expectations(goal, options).is_some() {
         small_menus(needs, true);
+        needs.menus(net::RARE_MENUS);
         for family in Family::BOTH {
             needs.count(family.route());
             needs.count(family.address_list());
