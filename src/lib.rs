@@ -93,10 +93,8 @@ mod catalog;
 
 mod model;
 
-#[allow(dead_code, unused_imports)]
 mod net;
 
-#[allow(dead_code, unused_imports)]
 mod flow;
 
 mod lockout;

@@ -10,6 +10,7 @@ mod rig;
 mod secrets;
 mod shapes;
 mod terraform;
+mod traffic;
 mod workloads;
 
 use std::path::PathBuf;
@@ -32,6 +33,8 @@ enum Part {
     Fleet,
     /// Drift with `own: all`, and `pull` and modules at two sizes
     Owning,
+    /// Audits, proofs and the lines of a plan
+    Traffic,
     /// Secrets from one source, and certificates, at two sizes
     Secrets,
     /// An apply with checks, and `get` of 100 and 1,000 routers
@@ -131,6 +134,7 @@ fn run(args: &Args) -> Result<()> {
             Part::Shapes => shapes::run(args),
             Part::Fleet => cost::fleet(args),
             Part::Owning => owning::run(args),
+            Part::Traffic => traffic::run(args),
             Part::Secrets => secrets::run(),
             Part::Live => live::run(),
             Part::Mcp => mcp::run(args),

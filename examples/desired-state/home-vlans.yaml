@@ -59,3 +59,10 @@ vars:
     connection-state: new
     connection-nat-state: "!dstnat"
     comment: only home may reach other VLANs
+
+expect:
+  - {from: [home, iot, guest, cameras], to: internet, allow: [tcp/443, udp/53]}
+  - {from: home, to: [router, iot, cameras], allow: tcp/443}
+  - {name: nothing reaches home, from: [iot, guest, cameras, internet], to: home, deny: all}
+  - {from: guest, to: [iot, cameras], deny: all}
+  - {from: [iot, guest, cameras, internet], to: router, only: icmp, family: ipv4}

@@ -1,13 +1,14 @@
 //! The way of packets through the chains of one table.
 
 use foldhash::HashSet;
+use indexmap::IndexMap;
 
 use super::nat::Translations;
 use super::outcome::{Cause, ChainEnd, DeadRule, Hook, Step, Why};
 use super::packets::{NO_MARK, Ttl};
 use super::pass::{Leg, Pass};
 use super::set::Set;
-use crate::net::rows::{bytes, key};
+use crate::net::rows::{Key, bytes, key};
 use crate::net::{Action, End, Mark, Rule, RuleTable, State, Test};
 
 /// No real chain is jumped to from further away.
@@ -20,23 +21,35 @@ const SOME_MARK: &[u8] = b"";
 ///
 /// One set would be copied for each rule. So they are kept like the digits of a binary counter, in blocks of
 /// 1, 2, 4... rules, and each rule's packets are copied only a few times.
+///
+/// Only rules with the same matchers share a block. Those that name 1,000 hosts and those that name 1,000 pairs of
+/// interfaces are small apart, and together as large as their product.
 #[derive(Default)]
-struct Taken(Vec<(Set, usize)>);
+struct Taken(IndexMap<Key, Vec<(Set, usize)>>);
 
 impl Taken {
-    fn add(&mut self, mut packets: Set) {
+    fn add(&mut self, rule: &Rule, mut packets: Set) {
+        let names = rule.matchers().iter().map(|matcher| key(&matcher.name));
+        let blocks = self.0.entry(names.fold(0, Key::wrapping_add)).or_default();
         let mut rules = 1;
-        while let Some((block, _)) = self.0.pop_if(|(_, size)| *size == rules) {
+        while let Some((block, _)) = blocks.pop_if(|(_, size)| *size == rules) {
             packets |= &block;
             rules *= 2;
         }
-        self.0.push((packets, rules));
+        blocks.push((packets, rules));
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &Set> {
+        self.0.values().flatten().map(|(block, _)| block)
+    }
+
+    fn plainly_leaves_some(&self, packets: &Set) -> bool {
+        packets.plainly_exceeds(self.blocks()) == Some(true)
     }
 
     fn left_of(&self, packets: &Set) -> Set {
-        self.0
-            .iter()
-            .fold(packets.clone(), |left, (block, _)| left - block)
+        self.blocks()
+            .fold(packets.clone(), |left, block| left - block)
     }
 }
 
@@ -45,7 +58,6 @@ struct Taker<'a> {
     rule: &'a Rule<'a>,
     /// Those that it would have taken had they all reached it.
     covers: Set,
-    took: Set,
 }
 
 /// What one walk through a table gathers.
@@ -109,6 +121,7 @@ impl<'a> Pass<'a> {
         walk.stack.push(chain);
         let net = self.router.net;
         let (mut present, mut taken, mut takers) = (entering.clone(), Taken::default(), Vec::new());
+        let mut has_returns = false;
         for rule in net.chain(self.family, walk.table, chain) {
             if self.space.charge(10).is_err() || (present.is_empty() && self.leg != Leg::Any) {
                 break;
@@ -118,7 +131,17 @@ impl<'a> Pass<'a> {
             } else {
                 self.matching(rule)
             };
-            let hit = taken.left_of(&(&matching & &present));
+            // To know that a rule is alive, one packet is enough. If all earlier rules ended their packets' way, as it
+            // does, then counting some of those twice changes nothing.
+            let wanted = &matching & &present;
+            let needs_one = self.leg == Leg::Any
+                && !has_returns
+                && matches!(rule.action, Action::Accept | Action::Drop);
+            let hit = if needs_one && taken.plainly_leaves_some(&wanted) {
+                wanted
+            } else {
+                taken.left_of(&wanted)
+            };
             if hit.is_empty() {
                 if self.leg == Leg::Any {
                     self.note_miss(rule, &matching, entering, &takers);
@@ -135,7 +158,9 @@ impl<'a> Pass<'a> {
                 _ if rule.is_final() || rule.action == Action::Return => (matching, hit),
                 _ => continue,
             };
-            if rule.action != Action::Return {
+            if rule.action == Action::Return {
+                has_returns = true;
+            } else {
                 ended.push(took.clone());
             }
             // `accept established` takes most replies, and a catch-all takes all. Then the rest need not be looked at.
@@ -146,9 +171,9 @@ impl<'a> Pass<'a> {
             {
                 present -= &covers;
             } else {
-                taken.add(&covers & &present);
+                taken.add(rule, &covers & &present);
             }
-            takers.push(Taker { rule, covers, took });
+            takers.push(Taker { rule, covers });
         }
         let last = if present.is_empty() {
             takers.last()
@@ -272,8 +297,14 @@ impl<'a> Pass<'a> {
         {
             Why::Shadowed(vec![alone.rule.at.clone()])
         } else {
-            let together = takers.iter().filter(|taker| wanted.intersects(&taker.took));
-            Why::Shadowed(together.map(|taker| taker.rule.at.clone()).collect())
+            let (mut rest, mut together) = (wanted, Vec::new());
+            for taker in takers {
+                if rest.intersects(&taker.covers) {
+                    rest -= &taker.covers;
+                    together.push(taker.rule.at.clone());
+                }
+            }
+            Why::Shadowed(together)
         };
         self.record.misses.push(DeadRule {
             rule: rule.at.clone(),

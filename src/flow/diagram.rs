@@ -24,6 +24,9 @@ pub const MOST_WORK: usize = 80_000_000;
 /// Operations recurse once for each level on a path, and must fit on a small stack.
 const DEEPEST: usize = 1500;
 
+/// A search remembers nothing, so past these many steps an operation is the better way.
+const LONGEST_GLANCE: usize = 48;
+
 const MOST_REMEMBERED: usize = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +35,11 @@ pub struct Node(u32);
 impl Node {
     pub const EMPTY: Self = Self(0);
     pub const FULL: Self = Self(1);
+}
+
+/// The node that nothing is in, or else the one that nothing is outside of.
+fn ruling_out(is_in: bool) -> Node {
+    if is_in { Node::EMPTY } else { Node::FULL }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -151,8 +159,72 @@ impl Store {
 
     /// The child that `number` leads to.
     pub fn child_at(&self, node: Node, number: u128) -> Node {
+        self.edge_at(node, number).child
+    }
+
+    fn edge_at(&self, node: Node, number: u128) -> Edge {
         let edges = self.edges(node);
-        edges[edges.partition_point(|edge| self.last(*edge) < number)].child
+        edges[edges.partition_point(|edge| self.last(*edge) < number)]
+    }
+
+    /// Whether something is in each of the sets that come with `true`, and in none of the others. It makes no node,
+    /// and stops at the first find. `None` if that takes more than a glance.
+    pub fn glance(&mut self, mut terms: Vec<(Node, bool)>) -> Option<bool> {
+        if terms
+            .iter()
+            .any(|(node, is_in)| *node == ruling_out(*is_in))
+        {
+            return Some(false);
+        }
+        let mut steps = 0;
+        let found = self.search(&mut terms, 0, &mut steps);
+        self.charge(steps);
+        found
+    }
+
+    /// The terms from `base` on are those that are still to be met.
+    fn search(
+        &self,
+        terms: &mut Vec<(Node, bool)>,
+        base: usize,
+        steps: &mut usize,
+    ) -> Option<bool> {
+        let end = terms.len();
+        let mut level = Level::MAX;
+        for (node, _) in &terms[base..] {
+            level = level.min(self.level(*node));
+        }
+        if level == Level::MAX {
+            return Some(true);
+        }
+        let mut number = 0;
+        while *steps < LONGEST_GLANCE {
+            *steps += 1;
+            let (mut alike_through, mut hopeless_through) = (u128::MAX, None);
+            for position in base..end {
+                let (mut node, is_in) = terms[position];
+                if self.level(node) == level {
+                    let edge = self.edge_at(node, number);
+                    node = edge.child;
+                    alike_through = alike_through.min(self.last(edge));
+                    if node == ruling_out(is_in) {
+                        hopeless_through = hopeless_through.max(Some(self.last(edge)));
+                    }
+                }
+                if node > Node::FULL {
+                    terms.push((node, is_in));
+                }
+            }
+            if hopeless_through.is_none() && self.search(terms, end, steps)? {
+                return Some(true);
+            }
+            terms.truncate(end);
+            match hopeless_through.unwrap_or(alike_through).checked_add(1) {
+                Some(next) => number = next,
+                None => return Some(false),
+            }
+        }
+        None
     }
 
     /// Adds an edge to the node whose edges start at `base` of `pending`.

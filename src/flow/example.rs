@@ -1,11 +1,12 @@
 //! From a set to one of its packets, and from one packet back to what the sets say of it.
 
 use std::net::{IpAddr, Ipv4Addr};
+use std::sync::LazyLock;
 
 use super::fate::Fate;
 use super::packets::{Cases, Value};
 use super::probe::{Headers, Probe, USUAL_SOURCE_PORT, has_ports};
-use super::router::Router;
+use super::router::{Entrances, Router};
 use super::set::{FIELDS, Field, Point, Set, TCP, UDP};
 use super::space::{Space, USUAL_TTL};
 use crate::net::{Addresses, End, Family, Place, Ranges, number_of};
@@ -14,12 +15,14 @@ use crate::net::{Addresses, End, Family, Place, Ranges, number_of};
 pub const SOME_LEASE: IpAddr = IpAddr::V4(Ipv4Addr::new(203, 0, 113, 254));
 
 /// Addresses for a host that is not nearby, best first. None of them is anyone's on the internet.
-const REMOTE: [&str; 4] = [
+static REMOTE: LazyLock<[Addresses; 4]> = LazyLock::new(|| {
+    [
     "198.51.100.7,3fff:0:0:9::7",
     "192.0.2.7,2001:db8:ffff::7",
     "192.0.2.2-192.0.2.254,198.51.100.2-198.51.100.254,203.0.113.2-203.0.113.253,2001:db8::/32,3fff::/20",
     "10.0.0.2-10.255.255.254,172.16.0.2-172.31.255.254,192.168.0.2-192.168.255.254,fd00::/8",
-];
+].map(Addresses::listed)
+});
 
 /// Narrows a set down to one packet, a field at a time.
 struct Picker<'s> {
@@ -66,6 +69,18 @@ fn each(numbers: &[u16]) -> Vec<Ranges> {
 }
 
 impl Router<'_> {
+    fn entrances(&self) -> &Entrances {
+        let is_cabled = |place: &Place| {
+            let port = self.net.interface(place.port);
+            place.tags.len() < 2 && port.is_some_and(|it| it.kind == "ether")
+        };
+        self.entrances.get_or_init(|| Entrances {
+            cabled: self.going(|way| is_cabled(&way.place)),
+            untagged: self.going(|way| way.place.tags.is_empty()),
+            any: self.going(|_| true),
+        })
+    }
+
     /// A packet of the set that looks as everyday as possible, and that is in it for sure if any is.
     pub fn example(&self, set: &Set) -> Option<Probe> {
         let (space, net) = (&self.space, self.net);
@@ -77,14 +92,9 @@ impl Router<'_> {
         };
         picker.prefer(&space.ordinary());
         picker.prefer(&space.switched().complement());
-        let is_cabled = |place: &Place| {
-            place.tags.len() < 2
-                && net
-                    .interface(place.port)
-                    .is_some_and(|it| it.kind == "ether")
-        };
-        picker.prefer(&self.going(|way| is_cabled(&way.place)));
-        picker.prefer(&self.going(|_| true));
+        let entrances = self.entrances();
+        picker.prefer(&entrances.cabled);
+        picker.prefer(&entrances.any);
         if !picker.left.intersects(&space.family(Family::V4)) {
             picker.family = Family::V6;
         }
@@ -100,12 +110,8 @@ impl Router<'_> {
         ]
         .concat();
         let protocol = picker.pick(Field::Protocol, &protocols) as u8;
-        let untagged = net
-            .ways()
-            .iter()
-            .filter(|way| way.place.tags.is_empty())
-            .map(|way| way.numbers);
-        let place = Place::from_number(picker.pick(Field::Place, &[untagged.collect()]));
+        picker.prefer(&entrances.untagged);
+        let place = Place::from_number(picker.pick(Field::Place, &[]));
         let (src, dst) = self.pick_addresses(&mut picker, &place);
         let ports = [each(&[443, 22, 80, 53]), vec![Ranges::span(1, 65535)]].concat();
         let dst_port = picker.pick(Field::DstPort, &ports) as u16;
@@ -159,7 +165,8 @@ impl Router<'_> {
                 .without(link_local.of(family));
             hosts.without(&net.shared_addresses(family))
         };
-        let remote = REMOTE.map(|text| Addresses::listed(text).of(family).without(&own));
+        let remote = REMOTE.each_ref().map(|it| it.of(family).without(&own));
+        let far_hosts = hosts(false);
         let anyone = [
             Addresses::public().of(family).clone(),
             Addresses::unicast().of(family).clone(),
@@ -186,11 +193,11 @@ impl Router<'_> {
             .iter()
             .flat_map(|it| Vec::from_iter(net.networks(family, *it).iter()))
             .collect();
-        let nearby = [own_here, own.clone(), hosts(false).without(&outside)];
+        let nearby = [own_here, own.clone(), far_hosts.without(&outside)];
         let destinations = [
             &nearby[..],
             &remote[..2],
-            &[hosts(false), hosts(true)],
+            &[far_hosts, near[0].clone()],
             &remote,
             &anyone,
         ]

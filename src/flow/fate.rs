@@ -11,7 +11,6 @@ use crate::net::{Addresses, End, Family, Interface, Ranges, RuleRef, Service, Si
 
 /// Where some packets end. Every set holds the packets as they were sent, and may hang on free variables.
 pub struct Fate<'a> {
-    pub packets: Set,
     /// To the router itself, whether or not a service listens.
     pub delivered: Set,
     /// Routed, by out-interface.
@@ -49,19 +48,27 @@ impl<'a> Router<'a> {
     }
 
     /// The same for packets that come in by an interface which the model does not show.
-    pub fn follow_newcomer(&self, interface: &'a Interface<'a>, packets: &Set) -> Result<Fate<'a>, TooLarge> {
+    pub fn follow_newcomer(
+        &self,
+        interface: &'a Interface<'a>,
+        packets: &Set,
+    ) -> Result<Fate<'a>, TooLarge> {
         let nowhere = self.at_places(&Ranges::one(0));
         let routed = (packets & &nowhere) - &self.space.switched();
         self.follow_from(&[(interface, nowhere)], &routed)
     }
 
     /// `arrivals` has the frames that each layer-3 interface takes.
-    fn follow_from(&self, arrivals: &[(&'a Interface<'a>, Set)], packets: &Set) -> Result<Fate<'a>, TooLarge> {
+    fn follow_from(
+        &self,
+        arrivals: &[(&'a Interface<'a>, Set)],
+        packets: &Set,
+    ) -> Result<Fate<'a>, TooLarge> {
         let space = &self.space;
         let taken =
             space.union(arrivals.iter().map(|(_, places)| places.clone())) - &space.switched();
         let passed_on = self.going(|way| way.is_switched) & &space.switched();
-        let mut fate = Fate::new(self, packets);
+        let mut fate = Fate::new(self);
         for family in Family::BOTH {
             let packets = packets & &space.family(family);
             if packets.is_empty() {
@@ -89,10 +96,9 @@ impl<'a> Router<'a> {
 }
 
 impl<'a> Fate<'a> {
-    fn new(router: &Router<'a>, packets: &Set) -> Self {
+    fn new(router: &Router<'a>) -> Self {
         let none = router.space.none();
         Self {
-            packets: packets.clone(),
             delivered: none.clone(),
             forwarded: Vec::new(),
             switched: none.clone(),
@@ -228,33 +234,22 @@ impl<'a> Fate<'a> {
         self.of_passes(|pass| pass.among(&pass.packets.end(End::Dst).port, ports)) | &self.unknown
     }
 
-    /// Routed towards an interface, whether or not a rule drops them.
-    pub fn bound_for(&self, interface: Id) -> Set {
+    /// The packets whose `end` has another address or port after NAT than it has in `former`.
+    pub fn translated_unlike(&self, former: &Self, end: End) -> Set {
         self.of_passes(|pass| {
-            pass.packets.interfaces[Side::Out as usize]
-                .matching(self.space(), |it| it.id == interface)
-        })
-    }
-
-    /// Divides `packets` by the rule that drops them, or else by the filter's rule that accepts them.
-    pub fn deciding(&self, packets: &Set) -> Vec<(Option<RuleRef>, Set)> {
-        let dropping = self.dropped.iter().filter_map(|(cause, set)| match cause {
-            Cause::Rule(rule) => Some((rule, set)),
-            _ => None,
-        });
-        let mut rest = packets & &self.packets;
-        let mut parts = Vec::new();
-        for (rule, set) in dropping.chain(self.accepted_by.iter().map(|(rule, set)| (rule, set))) {
-            let part = set & &rest;
-            if !part.is_empty() {
-                rest -= &part;
-                parts.push((Some(rule.clone()), part));
+            let Some(former) = former.passes.iter().find(|it| it.family == pass.family) else {
+                return self.space().none();
+            };
+            let (old, new) = (former.packets.end(end), pass.packets.end(end));
+            let mut changed = self.space().none();
+            for (old, new) in [(&old.address, &new.address), (&old.port, &new.port)] {
+                // Each way round sees that a fixed value may be the one that the packet had anyway.
+                if old.0 != new.0 {
+                    changed |= &(pass.differing(old, &new.0) & &pass.differing(new, &old.0));
+                }
             }
-        }
-        if !rest.is_empty() {
-            parts.push((None, rest));
-        }
-        parts
+            changed
+        })
     }
 }
 

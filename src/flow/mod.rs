@@ -44,10 +44,10 @@ mod tests;
 
 pub use connection::{CLIENT_PORTS, Dial, Exchange};
 pub use fate::Fate;
-pub use outcome::{Cause, DeadRule, Hook, Reply, Step, Why};
-pub use probe::{Headers, Probe};
+pub use outcome::{Cause, DeadRule, Reply, Step, Why};
+pub use probe::Probe;
 pub use router::{Premises, Router};
 pub(crate) use set::Set;
-pub use set::{Field, Services, TCP, UDP};
+pub use set::{Field, TCP, UDP};
 pub use space::{Space, TooLarge};
 pub use trace::{Match, ReplyTrace, Trace, Verdict, trace};

@@ -149,7 +149,7 @@ impl Pass<'_> {
     }
 
     /// The packets whose `new` value is not the `old` one. A rule that changes nothing has not translated anything.
-    fn differing(&self, old: &Cases<Value>, new: &[(Value, Set)]) -> Set {
+    pub fn differing(&self, old: &Cases<Value>, new: &[(Value, Set)]) -> Set {
         self.space.union(new.iter().map(|(value, set)| match value {
             Value::Fixed(number) => set - &self.among(old, &Ranges::one(*number)),
             _ => set - &old.matching(&self.space, |old| old == value),

@@ -3,13 +3,14 @@
 use indexmap::IndexMap;
 
 use super::fate::{Fate, extend};
-use super::outcome::{Cause, Reply, Step};
+use super::outcome::{Cause, Reply};
 use super::packets::{Cases, Endpoint, Packets, Ttl, Value};
 use super::pass::{Leg, Pass, Rewrite};
 use super::router::Router;
 use super::set::{Set, TCP};
 use super::space::{ACK, SYN, TooLarge, USUAL_TTL, echo_types};
-use crate::net::{Addresses, End, Hop, Mark, Ranges, Side, State};
+use crate::net::rows::key;
+use crate::net::{Addresses, End, Hop, Mark, Ranges, Side, State, Stop};
 
 impl<'a> Router<'a> {
     /// Follows the replies to those packets of `fate` that arrive and ask for one.
@@ -22,13 +23,7 @@ impl<'a> Router<'a> {
             steps: Vec::new(),
         };
         let one_way = self.going(|way| way.climb.no_way_back.is_some() && way.climb.end.is_ok());
-        let switched = &fate.switched & &requests;
-        reply.returned |= &(&switched - &one_way);
-        extend(
-            space,
-            &mut reply.lost,
-            vec![(Cause::Link, switched & &one_way)],
-        );
+        self.reply_through_bridges(&(&fate.switched & &requests), &mut reply);
         for first in &fate.passes {
             let local = &first.local & &requests;
             let mut back = first.replying(&Packets::as_sent(space).ends);
@@ -40,6 +35,7 @@ impl<'a> Router<'a> {
             let mut back = first.replying(&Packets::as_sent(space).ends);
             back.packets.interfaces[Side::In as usize] =
                 first.packets.interfaces[Side::Out as usize].clone();
+            back.drop(Cause::Link, &(first.leaving_by_deaf_ports() & &forwarded));
             let direct = back.answered_directly(first, &forwarded, &mut reply);
             back.drop(Cause::PrivateSource, &(first.unanswerable() & &forwarded));
             let forwarded = forwarded - &direct;
@@ -50,6 +46,43 @@ impl<'a> Router<'a> {
         }
         space.check()?;
         Ok(reply)
+    }
+
+    /// A switched frame is answered through the port that it left by, and must leave again as it came.
+    fn reply_through_bridges(&self, switched: &Set, reply: &mut Reply) {
+        let links = &self.net.links;
+        let (mut lost, mut doubtful) = (Vec::new(), Vec::new());
+        for way in self.net.ways().iter().filter(|way| way.is_switched) {
+            let (mut exits, mut deaf) = (0, 0);
+            for crossing in &way.climb.bridges {
+                for port in links.interfaces.slaves(crossing.bridge) {
+                    if links.passes_on(*crossing, port) {
+                        exits += 1;
+                        deaf += usize::from(links.is_deaf(port, crossing.vlan));
+                    }
+                }
+            }
+            if deaf == exits || matches!(way.climb.no_way_back, Some(Stop::NotSent { .. })) {
+                lost.push(way.numbers);
+            } else if deaf > 0 {
+                doubtful.push(way.numbers);
+            }
+        }
+        let mut lost = self.at_places(&lost.into_iter().collect());
+        if !doubtful.is_empty() {
+            let name = || {
+                "whether the host is on a port that sends its VLAN out and does not let it in"
+                    .into()
+            };
+            lost |= &(self.at_places(&doubtful.into_iter().collect())
+                & &self.space.maybe(key("deaf port"), name));
+        }
+        reply.returned |= &(switched - &lost);
+        extend(
+            &self.space,
+            &mut reply.lost,
+            vec![(Cause::Link, lost & switched)],
+        );
     }
 }
 
@@ -132,6 +165,15 @@ impl<'a> Pass<'a> {
         })
     }
 
+    /// The packets that are routed into a VLAN none of whose ports lets an answer in.
+    fn leaving_by_deaf_ports(&self) -> Set {
+        let links = &self.router.net.links;
+        self.packets.interfaces[Side::Out as usize].matching(&self.space, |interface| {
+            let deaf = links.deaf_exits(interface.id);
+            !deaf.is_empty() && links.exits(interface.id) == Some(deaf)
+        })
+    }
+
     /// The packets that are addressed to a whole network or group.
     fn for_everyone(&self) -> Set {
         let own = self
@@ -177,7 +219,7 @@ impl<'a> Pass<'a> {
         let direct = self.space.union(direct) & forwarded;
         let returning = (self.space.union(same_link) & &direct) - &first.translated();
         self.drop(Cause::Bypasses, &(&direct - &returning));
-        reply.returned |= &(returning - &first.gone);
+        reply.returned |= &(returning - &first.gone - &self.gone);
         direct
     }
 
@@ -216,11 +258,6 @@ impl<'a> Pass<'a> {
             .into_iter()
             .map(|(cause, set)| (cause, set - &first.gone));
         extend(&space, &mut reply.lost, lost.collect());
-        for step in self.record.steps {
-            let packets = step.packets - &first.gone;
-            if !packets.is_empty() {
-                reply.steps.push(Step { packets, ..step });
-            }
-        }
+        reply.steps.extend(self.record.steps);
     }
 }

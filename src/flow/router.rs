@@ -1,6 +1,6 @@
 //! One router in one space, and the sets of packets that its configuration gives a meaning to.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -27,11 +27,19 @@ pub struct Premises {
     pub vrf: Option<Text>,
 }
 
-/// What is costly to work out for each rule anew.
+/// What is costly to work out for each rule or question anew.
 #[derive(Default)]
 struct Cache {
     listed: HashMap<(Family, Text, Value), Set>,
     openness: HashMap<(Family, Text), Option<String>>,
+    answered: HashMap<Id, Set>,
+}
+
+/// The places that an example had best come in at.
+pub(super) struct Entrances {
+    pub cabled: Set,
+    pub untagged: Set,
+    pub any: Set,
 }
 
 /// The engine over one state of a router.
@@ -41,6 +49,7 @@ pub struct Router<'a> {
     pub space: Space,
     pub(super) premises: Premises,
     cache: Rc<RefCell<Cache>>,
+    pub(super) entrances: Rc<OnceCell<Entrances>>,
 }
 
 impl<'a> Router<'a> {
@@ -54,10 +63,11 @@ impl<'a> Router<'a> {
             space: space.clone(),
             premises,
             cache: Rc::default(),
+            entrances: Rc::default(),
         }
     }
 
-    pub(super) fn at_places(&self, places: &Ranges) -> Set {
+    pub fn at_places(&self, places: &Ranges) -> Set {
         self.space.with(Field::Place, places)
     }
 
@@ -88,7 +98,7 @@ impl<'a> Router<'a> {
     }
 
     /// The interface whose hosts a VRRP or MACVLAN interface shares. For any other, itself.
-    pub(super) fn segment_of(&self, interface: Id) -> Id {
+    pub fn segment_of(&self, interface: Id) -> Id {
         let shared = self
             .net
             .interface(interface)
@@ -152,6 +162,18 @@ impl<'a> Router<'a> {
 
     /// The packets from sources that some route leads to through an interface, if only as a backup.
     pub fn answered_through(&self, interface: Id) -> Set {
+        if let Some(known) = self.cache.borrow().answered.get(&interface) {
+            return known.clone();
+        }
+        let sources = self.sources_behind(interface);
+        self.cache
+            .borrow_mut()
+            .answered
+            .insert(interface, sources.clone());
+        sources
+    }
+
+    fn sources_behind(&self, interface: Id) -> Set {
         let takers = self.taking(interface);
         let mut sources = Self::per_family(|family| {
             let mut by_length: HashMap<u8, Vec<(u128, u128)>> = HashMap::default();
@@ -189,7 +211,9 @@ impl<'a> Router<'a> {
                         self.hosts_among(&Addresses::in_family(family, hidden.destinations));
                     let leads_there = self
                         .space
-                        .maybe(key((&hidden.name, interface)), || hidden.name.clone());
+                        .maybe(key((&hidden.name, family, interface)), || {
+                            hidden.name.clone()
+                        });
                     sets.push(self.space.src(&hosts) & &leads_there);
                 }
             }

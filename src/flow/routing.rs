@@ -218,7 +218,13 @@ impl Pass<'_> {
             if packets.is_empty() {
                 continue;
             }
-            let meaning = key((&hidden.name, table, &hidden.interfaces, self.leg));
+            let meaning = key((
+                &hidden.name,
+                self.family,
+                table,
+                &hidden.interfaces,
+                self.leg,
+            ));
             let choices = self
                 .space
                 .choice(meaning, hidden.interfaces.len() + 1, || hidden.name.clone());

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use indexmap::IndexMap;
 
@@ -65,6 +65,8 @@ pub struct Shared {
     pub store: Mutex<Store>,
     /// The names of the free variables, in the order in which they were met.
     pub variables: Mutex<IndexMap<Key, String>>,
+    /// The packets with which hosts usually open a connection, which nearly every question starts from.
+    pub ordinary: OnceLock<Node>,
     /// IPv4, then IPv6.
     pub addresses: [Numbering; 2],
     pub places: Numbering,
@@ -138,11 +140,27 @@ impl Set {
     }
 
     pub fn intersects(&self, other: &Self) -> bool {
-        self.applied(Operation::And, other) != Node::EMPTY
+        let found = self
+            .store()
+            .glance(vec![(self.node, true), (other.node, true)]);
+        found.unwrap_or_else(|| self.applied(Operation::And, other) != Node::EMPTY)
     }
 
     pub fn is_subset(&self, other: &Self) -> bool {
-        self.applied(Operation::Without, other) == Node::EMPTY
+        match self.plainly_exceeds([other]) {
+            Some(exceeds) => !exceeds,
+            None => self.applied(Operation::Without, other) == Node::EMPTY,
+        }
+    }
+
+    /// Whether it has a packet that none of `others` has, if that is quickly seen.
+    pub(super) fn plainly_exceeds<'s>(
+        &self,
+        others: impl IntoIterator<Item = &'s Self>,
+    ) -> Option<bool> {
+        let mut terms = vec![(self.node, true)];
+        terms.extend(others.into_iter().map(|other| (other.node, false)));
+        self.store().glance(terms)
     }
 
     #[must_use]

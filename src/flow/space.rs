@@ -1,7 +1,7 @@
 //! The space of all packets, in which sets are made.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashSet;
 
@@ -70,6 +70,7 @@ impl Space {
         let shared = Shared {
             store: Mutex::new(Store::new()),
             variables: Mutex::default(),
+            ordinary: OnceLock::new(),
             addresses,
             places: Numbering::new(Place::HIGHEST_NUMBER, &distinct(places.collect())),
         };
@@ -275,6 +276,14 @@ impl Space {
 
     /// The packets with which hosts usually open a connection.
     pub fn ordinary(&self) -> Set {
+        let node = self
+            .shared()
+            .ordinary
+            .get_or_init(|| self.find_ordinary().node);
+        self.nothing.with(*node)
+    }
+
+    fn find_ordinary(&self) -> Set {
         let mut hosts = Addresses::unicast();
         let from_a_host = self.src(&hosts);
         // The stand-ins for leases are in 0.0.0.0/8, and can be dialled.

@@ -33,8 +33,6 @@ pub struct Match {
     pub action: String,
     /// False if that depends on something unknown.
     pub certain: bool,
-    #[serde(skip)]
-    pub at: RuleRef,
 }
 
 /// What becomes of one packet. A part that is not certain is left out.
@@ -281,15 +279,17 @@ fn matches(steps: &[Step], point: &Point, given: &Set) -> Vec<Match> {
     let mut matches = Vec::new();
     for step in steps {
         let when = step.packets.at(point);
-        if !when.is_empty() {
-            let action = step.rule.row.fields.get("action");
+        let fields = &step.rule.row.fields;
+        // RouterOS adds such a rule to each table, only to show FastTrack's counters.
+        let is_counter = fields.is_true("dynamic") && fields.str("action") == "passthrough";
+        if when.intersects(given) && !is_counter {
+            let action = fields.get("action");
             matches.push(Match {
                 rule: step.rule.position(),
                 stage: step.hook.name(),
                 label: step.rule.label(),
                 action: action.map_or("accept".into(), ToString::to_string),
                 certain: given.is_subset(&when),
-                at: step.rule.clone(),
             });
         }
     }

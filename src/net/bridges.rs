@@ -57,6 +57,15 @@ impl Member {
         (is_native || self.untagged.contains(vlan.into())).then_some(false)
     }
 
+    /// Whether the answer to a frame of `vlan` that has left by it gets back into that VLAN.
+    pub fn takes_back(&self, vlan: u16) -> bool {
+        match self.sends_tagged(vlan) {
+            Some(true) => self.admits_tagged,
+            Some(false) => self.admits_untagged && self.pvid == vlan,
+            None => false,
+        }
+    }
+
     /// The VLANs that it treats in any special way.
     pub fn mentioned(&self) -> impl Iterator<Item = (u128, u128)> + '_ {
         let native = (self.pvid.into(), self.pvid.into());

@@ -1,33 +1,24 @@
 //! The clients that may dial in over PPP. Each gets an interface and a route, which exist only while it is connected.
 
 use super::family::{Addresses, Family};
-use super::interfaces::Interface;
 use super::reads::PPP_SERVERS;
 use super::reads::menu::{POOLS, PPP_PROFILES};
 use super::rows::{bytes, enabled, is_off, named};
 use super::view::Net;
+use crate::model::Model;
 
-impl<'a> Net<'a> {
-    /// The menu of a server that takes clients.
-    pub fn dial_in_server(&self) -> Option<&'static str> {
-        PPP_SERVERS.into_iter().find(|path| {
-            enabled(self.model, path).any(|server| {
-                // A menu has either one record with a switch, or a row for each server.
-                let is_row = server.fields.has("name") || server.fields.has("interface");
-                server.fields.is_true("enabled") || (is_row && !is_off(&server.fields, "enabled"))
-            })
+/// The menu of a server that takes clients.
+pub fn server(model: &Model) -> Option<&'static str> {
+    PPP_SERVERS.into_iter().find(|path| {
+        enabled(model, path).any(|server| {
+            // A menu has either one record with a switch, or a row for each server.
+            let is_row = server.fields.has("name") || server.fields.has("interface");
+            server.fields.is_true("enabled") || (is_row && !is_off(&server.fields, "enabled"))
         })
-    }
+    })
+}
 
-    /// A client's interface, once for each choice of interface lists that the profiles give.
-    pub fn dial_in_interfaces(&self) -> &[Interface<'a>] {
-        self.dial_ins.get_or_init(|| {
-            let mut interfaces = self.links.interfaces.unseen();
-            interfaces.retain(|interface| interface.kind.ends_with("-in"));
-            interfaces
-        })
-    }
-
+impl Net<'_> {
     /// The addresses that a client may have: those of the profiles' pools, and since an account or RADIUS may give
     /// another, every private one that no route claims.
     pub fn dial_in_addresses(&self) -> Addresses {

@@ -254,10 +254,7 @@ impl<'a> Links<'a> {
 
     /// Whether the frames of a VLAN leave by a bridge port. `None` is any frame of a bridge that does not filter.
     fn carries(&self, port: &Interface, vlan: Option<u16>) -> bool {
-        let member = port
-            .master
-            .and_then(|bridge| self.members.get(&(bridge, port.id)));
-        let is_member = match (member, vlan) {
+        let is_member = match (self.member(port), vlan) {
             (Some(member), Some(vlan)) => member.sends_tagged(vlan).is_some(),
             _ => true,
         };
@@ -266,6 +263,30 @@ impl<'a> Links<'a> {
 
     /// The bridge ports that the frames of a layer-3 interface leave by. `None` if it is not on a bridge.
     pub fn exits(&self, interface: Id) -> Option<Vec<Id>> {
+        self.exits_where(interface, |_, _| true)
+    }
+
+    /// Those of them that send its frames out, and do not let the answers in.
+    pub fn deaf_exits(&self, interface: Id) -> Vec<Id> {
+        self.exits_where(interface, |port, vlan| self.is_deaf(port, vlan))
+            .unwrap_or_default()
+    }
+
+    /// Whether a bridge port turns away the answers to the frames of a VLAN, or puts them into another.
+    pub fn is_deaf(&self, port: &Interface, vlan: Option<u16>) -> bool {
+        let member = self.member(port).zip(vlan);
+        member.is_some_and(|(member, vlan)| !member.takes_back(vlan))
+    }
+
+    fn member(&self, port: &Interface) -> Option<&bridges::Member> {
+        self.members.get(&(port.master?, port.id))
+    }
+
+    fn exits_where(
+        &self,
+        interface: Id,
+        test: impl Fn(&Interface, Option<u16>) -> bool,
+    ) -> Option<Vec<Id>> {
         let mut here = self.interfaces.get(interface)?;
         let mut tag = None;
         for _ in 0..DEEPEST {
@@ -276,7 +297,8 @@ impl<'a> Links<'a> {
                     .zip(vlan)
                     .is_none_or(|(own, vlan)| own.sends_tagged(vlan).is_some());
                 let ports = self.interfaces.slaves(here.id);
-                let exits = ports.filter(|port| is_member && self.carries(port, vlan));
+                let exits =
+                    ports.filter(|port| is_member && self.carries(port, vlan) && test(port, vlan));
                 return Some(exits.map(|port| port.id).collect());
             }
             tag = here.vlan_id.or(tag);

@@ -30,19 +30,20 @@ mod tunnels;
 mod unmodelled;
 mod view;
 
-pub use address_lists::{AddressList, host_names};
+pub use address_lists::host_names;
 pub use addresses::{Address, adds_default_route, lacks_lease, span};
+pub use dial_in::server as dial_in_server;
 pub use family::{Addresses, Family, number_of};
-pub use frames::{Climb, Place, Way};
+pub use frames::{Place, Stop, Way};
 pub use interfaces::{Interface, answers_to};
 pub use matcher::{
     End, Mark, Matcher, Side, State, TCP_FLAGS, Test, matchers, protocol_number, tcp_flag,
 };
 pub use ranges::Ranges;
-pub use reads::{MENUS, RARE_MENUS, Source, can_affect_traffic, menu, needs, scope};
+pub use reads::{MENUS, RARE_MENUS, Source, can_affect_traffic, menu, needs};
 pub use routes::{Consulted, Hop, Target, destination};
 pub use rule::{Action, Nat, Rule, RuleRef, RuleTable};
 pub use services::Service;
 pub use tunnels::Policy;
-pub use unmodelled::{Effect, Unmodelled};
+pub use unmodelled::Effect;
 pub use view::Net;

@@ -152,7 +152,7 @@ pub const RARE_MENUS: [&str; 9] = [
 const MOST_ROUTES: usize = 20_000;
 
 /// How much of a menu to read. Less is safe too, and leaves more unknown.
-pub fn scope(path: &str) -> ReadScope {
+fn scope(path: &str) -> ReadScope {
     if LIST_FILLERS.iter().any(|(filler, _)| *filler == path) {
         return ReadScope::default();
     }

@@ -55,11 +55,7 @@ const ROUTING_PROTOCOLS: [&str; 4] = [
 ];
 
 /// Menus of the switch chip that can drop a frame.
-const SWITCH_FILTERS: [&str; 3] = [
-    menu::SWITCH_RULES,
-    menu::SWITCH_ACL,
-    menu::SWITCH_VLANS,
-];
+const SWITCH_FILTERS: [&str; 3] = [menu::SWITCH_RULES, menu::SWITCH_ACL, menu::SWITCH_VLANS];
 
 impl<'a> Net<'a> {
     fn static_rows(&self, path: &str) -> Vec<&'a Fields> {
@@ -290,10 +286,7 @@ impl<'a> Net<'a> {
                 .iter()
                 .flat_map(|address| Vec::from_iter(Ranges::from(address.network).iter()));
             hidden.push(HiddenRoutes {
-                name: format!(
-                    "the dynamic routes in {}, which were not read",
-                    family.route()
-                ),
+                name: "the routes that a routing protocol brings".into(),
                 destinations: Ranges::span(0, family.highest()).without(&connected.collect()),
                 interfaces,
                 is_default: false,

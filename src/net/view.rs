@@ -8,6 +8,7 @@ use ipnet::IpNet;
 
 use super::address_lists::{self, AddressList};
 use super::addresses::{self, Address};
+use super::dial_in;
 use super::family::{Addresses, Family, number_of};
 use super::frames::{self, Climb, Links, Stop, Way};
 use super::interfaces::{Interface, Interfaces};
@@ -40,7 +41,9 @@ pub struct Net<'a> {
     stacks: [Stack<'a>; 2],
     ways: OnceCell<Vec<Way>>,
     places: OnceCell<Vec<(Id, Ranges)>>,
-    pub(super) dial_ins: OnceCell<Vec<Interface<'a>>>,
+    has_secrets: OnceCell<bool>,
+    /// The interface of a client that may dial in, once for each choice of interface lists that the profiles give.
+    pub dial_ins: Vec<Interface<'a>>,
 }
 
 impl<'a> Net<'a> {
@@ -84,6 +87,11 @@ impl<'a> Net<'a> {
                 leasable: OnceCell::new(),
             }
         });
+        let mut dial_ins = Vec::new();
+        if source.is_some() && dial_in::server(model).is_some() {
+            dial_ins = interfaces.unseen();
+            dial_ins.retain(|interface| interface.kind.ends_with("-in"));
+        }
         Self {
             model,
             source,
@@ -91,7 +99,8 @@ impl<'a> Net<'a> {
             stacks,
             ways: OnceCell::new(),
             places: OnceCell::new(),
-            dial_ins: OnceCell::new(),
+            has_secrets: OnceCell::new(),
+            dial_ins,
         }
     }
 
@@ -251,7 +260,9 @@ impl<'a> Net<'a> {
             "vlan-id",
             "vlan-ids",
         ];
-        self.has_secret_in(MENUS, &fields)
+        *self
+            .has_secrets
+            .get_or_init(|| self.has_secret_in(MENUS, &fields))
     }
 
     /// The addresses that the router has, on interfaces that are up.

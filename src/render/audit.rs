@@ -7,11 +7,13 @@ use super::{BOLD, DIM, grouped, listed, most_named, put};
 use crate::base::text::Printable;
 use crate::base::words::{Number, count};
 use crate::error::{Error, Result, Warning};
-use crate::traffic::{Audit, Finding, Line};
+use crate::traffic::{Audit, Line, folded};
 
 /// A matrix with more interfaces than this is wider than a terminal.
 const MOST_COLUMNS: usize = 10;
 const MOST_LINES: usize = 60;
+
+const LEGEND: &str = "(-: nothing arrives. some, ?: see below. An uplink's column is its neighbours, without the internet.)";
 
 /// One router's audit, or why it has none.
 #[derive(Serialize)]
@@ -31,8 +33,8 @@ pub struct Audited {
 
 impl Audited {
     pub fn new(router_id: String, outcome: Result<Audit>) -> Self {
-        let findings = outcome.iter().flat_map(|audit| &audit.findings);
-        let warnings: Vec<Warning> = findings.map(Finding::warning).collect();
+        let findings = outcome.iter().flat_map(|audit| folded(&audit.findings));
+        let warnings: Vec<Warning> = findings.map(|it| it.warning()).collect();
         Self {
             router_id,
             status: match (&outcome, warnings.is_empty()) {
@@ -75,7 +77,8 @@ pub fn details(audit: &Audit) -> Vec<&Line> {
 pub fn reach(audit: &Audit, verbose: bool) -> String {
     let out = &mut String::new();
     if let Some(rows) = matrix(audit) {
-        put!(out, "{}", super::table(&rows));
+        put!(out, "{}", super::table(&rows).trim_end());
+        put!(out, "{DIM}{LEGEND}{DIM:#}\n");
     }
     let mut lines = details(audit);
     let more = if verbose {

@@ -249,7 +249,7 @@ impl Page {
         }
         self.push("#### Traffic");
         if routers_of.is_empty() {
-            return self.push(traffic::NO_CHANGE);
+            return self.push(&traffic::nothing_shown(left_out));
         }
         let heading = ["CHANGE", "FROM", "TO", "SERVICES", "WHY"].map(String::from);
         let mut rows = vec![heading.to_vec()];

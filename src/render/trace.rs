@@ -116,7 +116,22 @@ pub fn stages(trace: &Trace) -> String {
     {
         stage(out, "routing", "to the router");
     }
+    let (late, after): (Vec<_>, Vec<_>) = after
+        .into_iter()
+        .partition(|found| found.stage == "postrouting");
     rules(out, after);
+    let end = match trace.verdict {
+        Verdict::Delivered => Some("input"),
+        Verdict::Forwarded if !trace.probe.switched => Some("forward"),
+        _ => None,
+    };
+    if let Some(chain) = end
+        && trace.decided_by.is_none()
+        && trace.depends_on.is_empty()
+    {
+        stage(out, chain, "no rule stops it");
+    }
+    rules(out, late);
     conclusion(out, trace);
     if let Some(back) = &trace.reply {
         reply(out, back);

@@ -15,7 +15,16 @@ const MOST_MINOR: usize = 3;
 /// Longer ends and services push the next column aside, and do not widen it for all.
 const WIDEST_COLUMN: usize = 44;
 
-pub const NO_CHANGE: &str = "No connection is opened, closed or redirected.";
+/// What is said in place of all lines, of which `minor` were left out.
+pub fn nothing_shown(minor: usize) -> String {
+    if minor == 0 {
+        return "No connection is opened, closed or redirected.".into();
+    }
+    format!(
+        "Nothing changes but {}, such as forged sources (see --verbose).",
+        count(minor, "corner case")
+    )
+}
 
 fn sign(line: &Line) -> (&'static str, Style) {
     match line.change {
@@ -26,14 +35,17 @@ fn sign(line: &Line) -> (&'static str, Style) {
     }
 }
 
-/// The lines to show, and how many are left out. Minor ones are shown only if there is little else to say.
+/// The lines to show, and how many are left out. Minor ones are shown only if there is nothing else to say.
 pub fn shown(lines: &[Line], verbose: bool) -> (Vec<&Line>, usize) {
     let mut shown: Vec<&Line> = lines.iter().collect();
     if !verbose {
-        if lines.len() > MOST_MINOR || lines.iter().any(|line| !line.minor) {
+        if lines.iter().any(|line| !line.minor) {
             shown.retain(|line| !line.minor);
+            shown.truncate(MOST_LINES);
+        } else if lines.len() > MOST_MINOR {
+            shown.retain(|line| line.rule.is_some());
+            shown.truncate(MOST_MINOR);
         }
-        shown.truncate(MOST_LINES);
     }
     let left_out = lines.len() - shown.len();
     (shown, left_out)
@@ -44,8 +56,8 @@ fn left_out(lines: &[Line], left_out: usize) -> String {
     let minor = lines.iter().filter(|line| line.minor).count();
     if left_out == minor {
         format!(
-            "and {} about forged sources, unusual packets or hosts of one segment",
-            count(left_out, "line")
+            "and {}, such as forged sources",
+            count(left_out, "corner case")
         )
     } else {
         format!("and {} more", Number(left_out))
@@ -61,7 +73,8 @@ pub(super) fn write_lines(out: &mut String, lines: &[&Line]) {
         })
         .collect();
     let [ends_width, services_width] = [0, 1].map(|column| {
-        let widths = cells.iter().map(|row| row[column].chars().count());
+        let aligned = lines.iter().zip(&cells).filter(|(line, _)| !line.ports);
+        let widths = aligned.map(|(_, row)| row[column].chars().count());
         widths.filter(|it| *it <= WIDEST_COLUMN).max().unwrap_or(0)
     });
     for (line, [ends, services]) in lines.iter().zip(cells) {
@@ -72,6 +85,10 @@ pub(super) fn write_lines(out: &mut String, lines: &[&Line]) {
             format!("{style}{sign}{style:#} ")
         };
         let detail = Printable(&line.detail);
+        if line.ports {
+            put!(out, "  {lead}{detail}");
+            continue;
+        }
         let row = format!("  {lead}{ends:ends_width$}   {services:services_width$}   {detail}");
         put!(out, "{}", row.trim_end());
     }
@@ -86,15 +103,12 @@ pub fn section(plan: &Plan, verbose: bool) -> String {
     put!(out, "{BOLD}Traffic{BOLD:#}");
     let (shown, more) = shown(lines, verbose);
     write_lines(out, &shown);
-    if lines.is_empty() {
-        put!(out, "  {NO_CHANGE}");
-    } else if shown.is_empty() {
-        let only = left_out(lines, more).replacen("and", "only", 1);
-        put!(out, "  {DIM}{only} (--verbose shows them){DIM:#}");
+    if shown.is_empty() {
+        put!(out, "  {}", nothing_shown(more));
     } else if more > 0 {
         put!(
             out,
-            "  {DIM}... {} (--verbose shows them){DIM:#}",
+            "  {DIM}... {} (see --verbose){DIM:#}",
             left_out(lines, more)
         );
     }

@@ -11,9 +11,8 @@ use super::reasons::{self, Reason};
 use super::view::{Places, View};
 use super::zones::{Target, Zones};
 use super::{ports, words};
-use crate::base::text::Text;
 use crate::flow::{Field, Set};
-use crate::net::RuleRef;
+use crate::net::{End, Family, RuleRef, Service};
 
 /// What one model does with the packets for one target.
 struct Reached {
@@ -34,6 +33,12 @@ struct Comparison<'c, 'a> {
     arrives: Set,
     /// The packets that NAT gives other addresses or ports than before.
     retranslated: Set,
+    /// Those of them that it gives another destination.
+    readdressed: Set,
+    /// For each uplink, what is sent astray through it before and after.
+    astray: Vec<(usize, [Set; 2])>,
+    /// The frames that a bridge passes on in both models, whoever is a neighbour in each.
+    still_switched: Set,
     usual: Set,
     /// The packets that dial an address which the router has in one model only. They reach it as by its others.
     to_new_addresses: Set,
@@ -81,36 +86,20 @@ fn differing(one: &Set, other: &Set) -> Set {
     (one - other) | &(other - one)
 }
 
-/// The packets that some rule translates in one model, and none translates alike in the other.
-fn retranslated(before: &[(RuleRef, Set)], after: &[(RuleRef, Set)], none: &Set) -> Set {
-    let mut by_translation: IndexMap<[Option<&Text>; 4], [Set; 2]> = IndexMap::new();
-    for (side, rules) in [before, after].into_iter().enumerate() {
-        for (rule, packets) in rules {
-            let fields = ["action", "to-addresses", "to-address", "to-ports"];
-            let sets = by_translation.entry(fields.map(|name| rule.row.fields.get(name)));
-            sets.or_insert_with(|| [none.clone(), none.clone()])[side] |= packets;
-        }
-    }
-    let mut changed = none.clone();
-    for [before, after] in by_translation.values() {
-        changed |= &differing(before, after);
-    }
-    changed
-}
-
 /// The lines, the most telling first. Both views must share one space.
 pub fn changes<'a>(before: &View<'a>, after: &View<'a>, places: &Places) -> Vec<Line> {
     let Some(zones) = Zones::new(&[after, before]) else {
         return Vec::new();
     };
     let mut comparison = Comparison::new(before, after, &zones, places);
-    for zone in 0..zones.all.len() {
+    for zone in (0..zones.all.len()).take_while(|_| after.space().check().is_ok()) {
         comparison.compare_zone(zone);
     }
+    comparison.compare_listeners();
     let place = |rule: &RuleRef| places.get(rule.menu, rule.id()).cloned();
     let mut lines = lines::join(&comparison.pieces, &zones, after, place);
     lines.extend(ports::changes(before, after, &zones));
-    lines.sort_by_key(|line| (line.minor, !line.certain, line.change));
+    lines.sort_by_key(|line| (line.minor, line.ports, !line.certain, line.change));
     lines
 }
 
@@ -122,9 +111,13 @@ impl<'c, 'a> Comparison<'c, 'a> {
         places: &'c Places,
     ) -> Self {
         let space = after.space();
-        let none = space.none();
-        let retranslated = retranslated(&before.fate.dst_nat, &after.fate.dst_nat, &none)
-            | &retranslated(&before.fate.src_nat, &after.fate.src_nat, &none);
+        let both = before.fate.to_anywhere() & &after.fate.to_anywhere();
+        let [resourced, readdressed] =
+            [End::Src, End::Dst].map(|end| after.fate.translated_unlike(&before.fate, end) & &both);
+        let retranslated = resourced | &readdressed;
+        let uplinks = (0..zones.all.len()).filter(|zone| zones.all[*zone].is_uplink);
+        let astray =
+            uplinks.map(|zone| (zone, [before, after].map(|view| zones.astray(view, zone))));
         let mut targets = Vec::new();
         for target in &zones.targets {
             let [old, new] = [before, after].map(|view| {
@@ -149,22 +142,18 @@ impl<'c, 'a> Comparison<'c, 'a> {
             arrives: space.union(targets.iter().map(|(_, _, new, _)| new.arriving.clone())),
             targets,
             retranslated,
+            readdressed,
+            still_switched: &before.fate.switched & &after.fate.switched,
+            astray: astray.collect(),
             pieces: Vec::new(),
         }
-    }
-
-    /// Whether the router would answer any host through the zone.
-    fn has_hosts(&self, view: &View, zone: usize) -> bool {
-        let zone = &self.zones.all[zone];
-        let mut interfaces = zone.interfaces.iter();
-        interfaces.any(|id| view.router.answered_through(*id).intersects(&zone.hosts))
     }
 
     fn compare_zone(&mut self, from: usize) {
         let none = self.after.space().none();
         let [mut old, mut new] = [self.before, self.after].map(|it| self.zones.entering(it, from));
         // A zone begins with its first address, and ends with its last.
-        match [self.before, self.after].map(|view| self.has_hosts(view, from)) {
+        match [self.before, self.after].map(|view| self.zones.has_hosts(view, from)) {
             [false, true] => old = none,
             [true, false] => new = none,
             _ => {}
@@ -206,6 +195,81 @@ impl<'c, 'a> Comparison<'c, 'a> {
             usual -= &self.to_new_addresses;
         }
         self.describe_zone(from, found, &usual, is_gone);
+        self.compare_strays(from, &entrance, &new);
+    }
+
+    /// Minor pieces for what starts or stops going astray, and arrives nowhere either way.
+    fn compare_strays(&mut self, from: usize, entrance: &Entrance, entering: &Set) {
+        for (uplink, [old, new]) in &self.astray {
+            let (old, new) = (entrance.formerly(old), new & entering & &entrance.compared);
+            let opened = &new - &old - &entrance.formerly(&self.arrived);
+            let closed = &old - &new - &self.arrives;
+            let redirected = old & &new & &self.retranslated;
+            for (change, packets) in [
+                (Change::Opened, opened),
+                (Change::Closed, closed),
+                (Change::Redirected, redirected),
+            ] {
+                for (certain, packets) in lines::by_certainty(&packets) {
+                    let pair = Pair {
+                        zones: self.zones,
+                        from,
+                        to: Target::Zone(*uplink),
+                    };
+                    let reason = Reason::new(
+                        "only what is meant for an inner network, and goes astray",
+                        packets,
+                    );
+                    let piece = self.piece(&pair, change, reason, certain, true);
+                    self.pieces.push(piece);
+                }
+            }
+        }
+    }
+
+    /// Pieces for the packets that reach the router as before, where a service now answers them or no longer does.
+    fn compare_listeners(&mut self) {
+        let [old, new] = [self.before, self.after].map(|view| view.net().services());
+        let arriving = &self.before.fate.delivered & &self.after.fate.delivered & &self.usual;
+        for (change, verb, [(view, services), (other_view, others)]) in [
+            (
+                Change::Opened,
+                "now answers",
+                [(self.after, &new), (self.before, &old)],
+            ),
+            (
+                Change::Closed,
+                "no longer answers",
+                [(self.before, &old), (self.after, &new)],
+            ),
+        ] {
+            for service in services {
+                let other = others.iter().find(|it| it.name == service.name);
+                let is_alike =
+                    |it: &Service| it.port == service.port && it.allowed == service.allowed;
+                if other.is_some_and(is_alike) {
+                    continue;
+                }
+                let mut packets = view.fate.to_service(service) & &arriving;
+                if let Some(other) = other {
+                    packets -= &other_view.fate.to_service(other);
+                }
+                for from in self.zones.inhabited() {
+                    let sent = self.zones.entering(view, from) & &self.zones.all[from].hosts;
+                    for (certain, packets) in lines::by_certainty(&(sent & &packets)) {
+                        let pair = Pair {
+                            zones: self.zones,
+                            from,
+                            to: Target::Router,
+                        };
+                        let mut reason = Reason::new(format!("`{}` {verb}", service.name), packets);
+                        self.qualify(&pair, &mut reason, None);
+                        let piece = self.piece(&pair, change, reason, certain, false);
+                        self.pieces.push(piece);
+                    }
+                }
+            }
+        }
     }
 
     /// Makes pieces of what changes for one zone, leaving out what an earlier piece has said.
@@ -219,6 +283,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
         let none = self.after.space().none();
         let mut said: IndexMap<(Target, Change), Set> = IndexMap::new();
         for (to, change, mut packets) in found {
+            packets -= &self.still_switched;
             if packets.is_empty() {
                 continue;
             }
@@ -240,6 +305,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             };
             let mut covered = beyond(change).unwrap_or_else(|| none.clone());
             let is_side_effect = change == Change::Redirected && beyond(Change::Closed).is_some();
+            let spared = self.spared(&pair, change, &packets, usual);
             for (is_unusual, packets) in [(false, &packets & usual), (true, &packets - usual)] {
                 for (is_certain, packets) in lines::by_certainty(&packets) {
                     let packets = packets - &covered;
@@ -247,9 +313,19 @@ impl<'c, 'a> Comparison<'c, 'a> {
                         continue;
                     }
                     covered |= &words::same_services(&packets);
-                    for reason in self.reasons(&pair, change, packets, is_gone) {
-                        let mut piece = self.piece(&pair, change, reason, is_certain, is_unusual);
-                        piece.statement.is_minor |= is_side_effect;
+                    let reasons = if is_unusual {
+                        self.odd_reasons(&pair, change, packets, usual, is_gone)
+                    } else {
+                        let reasons = self.reasons(&pair, change, packets, is_gone).into_iter();
+                        reasons.map(|reason| (reason, false)).collect()
+                    };
+                    for (mut reason, is_odd) in reasons {
+                        if !is_odd {
+                            self.qualify(&pair, &mut reason, spared.as_ref());
+                        }
+                        let is_minor =
+                            is_odd || is_side_effect || self.is_aside(&pair, &reason, is_certain);
+                        let piece = self.piece(&pair, change, reason, is_certain, is_minor);
                         self.pieces.push(piece);
                     }
                 }
@@ -258,12 +334,99 @@ impl<'c, 'a> Comparison<'c, 'a> {
         }
     }
 
-    fn reasons(&self, pair: &Pair, change: Change, packets: Set, is_gone: bool) -> Vec<Reason> {
-        let why = reasons::Why {
+    /// The usual connections to the services of `packets` that stay as they were. `None` for what is opened.
+    fn spared(&self, pair: &Pair, change: Change, packets: &Set, usual: &Set) -> Option<Set> {
+        let (_, _, now, _) = self.targets.iter().find(|(to, ..)| *to == pair.to)?;
+        let left = match change {
+            Change::Opened => return None,
+            Change::Closed => &now.working,
+            Change::Redirected => &now.arriving,
+        };
+        let left = self.zones.entering(self.after, pair.from) & usual & left;
+        let services = words::same_services(&(packets & usual)).forget(&[Field::Family]);
+        Some((left & &services) - packets)
+    }
+
+    fn why(&self) -> reasons::Why<'_, 'a> {
+        reasons::Why {
             before: self.before,
             after: self.after,
             places: self.places,
-        };
+            readdressed: &self.readdressed,
+        }
+    }
+
+    fn is_by_touched_rule(&self, reason: &Reason) -> bool {
+        reason
+            .rule
+            .as_ref()
+            .is_some_and(|rule| self.why().is_touched(rule))
+    }
+
+    /// The reasons for packets that real hosts do not usually send, each with whether it is minor.
+    ///
+    /// Any host can pick its source port, so what a rule does by that is not minor.
+    fn odd_reasons(
+        &self,
+        pair: &Pair,
+        change: Change,
+        mut packets: Set,
+        usual: &Set,
+        is_gone: bool,
+    ) -> Vec<(Reason, bool)> {
+        let mut reasons = Vec::new();
+        let by_port = usual.forget(&[Field::SrcPort]) & &packets;
+        if !by_port.is_empty() {
+            packets -= &words::same_services(&by_port);
+            let [ipv4, ipv6] = Family::BOTH.map(|family| by_port.values(family, Field::SrcPort));
+            let ports = if self.after.net().has_secret_values() {
+                "some ports".into()
+            } else {
+                words::ports_in_words(&ipv4.union(&ipv6))
+            };
+            for mut reason in self.reasons(pair, change, by_port, is_gone) {
+                reason.words.push(format!("only from source {ports}"));
+                let is_minor = change != Change::Opened && !self.is_by_touched_rule(&reason);
+                reasons.push((reason, is_minor));
+            }
+        }
+        if !packets.is_empty() {
+            let mut found = self.reasons(pair, change, packets.clone(), is_gone);
+            found.retain(|reason| self.is_by_touched_rule(reason));
+            for reason in &found {
+                packets -= &reason.packets;
+            }
+            // What the old rules do with the rest is not worth a line for each.
+            if !packets.is_empty() {
+                found.push(Reason {
+                    words: Vec::new(),
+                    ..Reason::new("", packets)
+                });
+            }
+            for mut reason in found {
+                reason.words.push(self.oddity(pair, &reason.packets).into());
+                reasons.push((reason, true));
+            }
+        }
+        reasons
+    }
+
+    /// Whether usual packets are of little interest all the same.
+    fn is_aside(&self, pair: &Pair, reason: &Reason, is_certain: bool) -> bool {
+        let zones = self.zones;
+        let is_forward = reason.is_nat && !zones.all[pair.from].is_uplink;
+        if Zones::is_within(pair.to, pair.from) {
+            return !is_forward;
+        }
+        // A line about its ports says so already.
+        let is_portless = zones.all[pair.from].is_portless
+            || matches!(pair.to, Target::Zone(to) if zones.all[to].is_portless);
+        (is_portless && !is_certain)
+            || (zones.is_transit(pair.to, pair.from) && !self.is_by_touched_rule(reason))
+    }
+
+    fn reasons(&self, pair: &Pair, change: Change, packets: Set, is_gone: bool) -> Vec<Reason> {
+        let why = self.why();
         match change {
             _ if is_gone => vec![Reason::new(
                 "it no longer has an address or a port",
@@ -281,32 +444,43 @@ impl<'c, 'a> Comparison<'c, 'a> {
         }
     }
 
+    /// Adds which hosts and which family a reason is about, unless that is all.
+    ///
+    /// Where a change has `spared` no connection, the exceptions are those that never worked, and need no word.
+    fn qualify(&self, pair: &Pair, reason: &mut Reason, spared: Option<&Set>) {
+        let is_whole =
+            spared.is_some_and(|it| !it.intersects(&words::same_services(&reason.packets)));
+        let (view, packets) = (self.after, &reason.packets);
+        let rules: Vec<&RuleRef> = reason.rule.iter().chain(&reason.former_rule).collect();
+        let is_telling = |part: &String| {
+            !(is_whole && (part.starts_with("all but") || part == words::SOME_ADDRESSES))
+        };
+        if !reason.names_senders {
+            let senders = pair.senders(view, packets, &rules).filter(is_telling);
+            reason
+                .words
+                .extend(senders.map(|words| format!("from {words}")));
+        }
+        if !reason.names_receivers {
+            let receivers = pair.receivers(view, packets, &rules).filter(is_telling);
+            reason
+                .words
+                .extend(receivers.map(|words| format!("to {words}")));
+        }
+        if spared.is_none_or(|it| !it.is_empty()) {
+            reason.words.extend(pair.family(view, packets));
+        }
+    }
+
     fn piece(
         &self,
         pair: &Pair,
         change: Change,
         reason: Reason,
         certain: bool,
-        is_unusual: bool,
+        is_minor: bool,
     ) -> Piece {
-        let view = self.after;
-        let packets = reason.packets;
-        let rules: Vec<&RuleRef> = reason.rule.iter().chain(&reason.former_rule).collect();
-        let is_forward = reason.is_nat && !self.zones.all[pair.from].is_uplink;
-        let mut detail = reason.words;
-        if is_unusual {
-            detail.push(self.oddity(pair, &packets).into());
-        } else {
-            if !reason.names_senders {
-                let senders = pair.senders(view, &packets, &rules);
-                detail.extend(senders.map(|words| format!("from {words}")));
-            }
-            if !reason.names_receivers {
-                let receivers = pair.receivers(view, &packets, &rules);
-                detail.extend(receivers.map(|words| format!("to {words}")));
-            }
-            detail.extend(pair.family(view, &packets));
-        }
+        let (view, packets, mut detail) = (self.after, reason.packets, reason.words);
         if !certain {
             detail.push(format!("depends on {}", words::unknowns(&packets)));
         }
@@ -317,7 +491,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 change: Some(change),
                 services: lines::services_of(view, &packets),
                 certain,
-                is_minor: is_unusual || (Zones::is_within(pair.to, pair.from) && !is_forward),
+                is_minor,
                 detail,
             },
             rule: reason.rule,
@@ -329,7 +503,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
     fn oddity(&self, pair: &Pair, packets: &Set) -> &'static str {
         let genuine = packets & &self.zones.all[pair.from].hosts;
         if genuine.is_empty() {
-            "only from source addresses that do not belong there"
+            "only from forged sources"
         } else if genuine.intersects(&(&self.to_new_addresses & &self.usual)) {
             "only to an address that the router gains or loses"
         } else {

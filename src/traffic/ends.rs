@@ -1,7 +1,7 @@
 //! The ends of an expectation, as sets of packets. An end that names nothing is an error, never an empty set.
 
 use super::view::View;
-use super::zones::{is_routed, link_local};
+use super::zones::is_routed;
 use crate::base::text::{Name, Printable};
 use crate::desired::{Choice, Claim, End, EndKind, Hosts};
 use crate::error::{Code, Error, Result, suggest};
@@ -126,7 +126,7 @@ impl View<'_> {
     fn sent_through(&self, id: Id) -> Set {
         let space = self.space();
         let answered = self.router.answered_through(id);
-        let has_addresses = !answered.is_subset(&space.src(&link_local()));
+        let has_addresses = !answered.is_subset(&space.src(&Addresses::link_local()));
         let sources = if has_addresses {
             answered
         } else {
@@ -177,7 +177,11 @@ impl View<'_> {
         let EndKind::Hosts(hosts) = &end.kind else {
             return Ok(self.space().none());
         };
-        let is_in = |lists: &[Name]| lists.iter().any(|it| interface.lists.contains(it.as_bytes()));
+        let is_in = |lists: &[Name]| {
+            lists
+                .iter()
+                .any(|it| interface.lists.contains(it.as_bytes()))
+        };
         let Choice { only, except } = &hosts.interfaces;
         if is_in(except) || !(only.is_empty() || is_in(only)) {
             return Ok(self.space().none());
@@ -210,6 +214,28 @@ impl View<'_> {
         })
     }
 
+    /// The packets that are routed out of a bridge port which `end` names, and which does not let their answers in.
+    pub fn unheard_at(&self, end: &End) -> Result<Set> {
+        let mut unheard = self.space().none();
+        if let EndKind::Hosts(hosts) = &end.kind
+            && !hosts.interfaces.only.is_empty()
+        {
+            let named = self.interfaces_of(hosts, end)?;
+            for (out, packets) in &self.fate.forwarded {
+                if self
+                    .net()
+                    .links
+                    .deaf_exits(*out)
+                    .iter()
+                    .any(|port| named.contains(port))
+                {
+                    unheard |= packets;
+                }
+            }
+        }
+        Ok(unheard)
+    }
+
     /// The packets that dial `end` by its own addresses.
     pub fn dialling(&self, end: &End) -> Result<Set> {
         let space = self.space();
@@ -225,7 +251,7 @@ impl View<'_> {
             let mut behind = Addresses::default();
             for id in self.interfaces_of(hosts, end)? {
                 let answered = self.router.answered_through(id).sources();
-                behind = behind.union(&answered.without(&link_local()));
+                behind = behind.union(&answered.without(&Addresses::link_local()));
             }
             if behind.is_empty() {
                 behind = Addresses::unicast();
@@ -245,13 +271,18 @@ impl View<'_> {
         for family in Family::BOTH {
             let (mut near, mut served) = (Vec::new(), Vec::new());
             for address in self.net().addresses(family) {
-                if !link_local().contains(address.own) {
+                if !Addresses::link_local().contains(address.own) {
                     let entering = self.router.entering(address.interface);
                     near.push(&entering & &space.dst(&address.own.into()));
                     served.push(entering);
                 }
             }
-            let any = space.dst(&self.router.own_addresses().without(&link_local()));
+            let any = space.dst(
+                &self
+                    .router
+                    .own_addresses()
+                    .without(&Addresses::link_local()),
+            );
             let far = (any & &space.family(family)) - &space.union(served);
             dialling |= &(space.union(near) | &far);
         }

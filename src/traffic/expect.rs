@@ -7,12 +7,11 @@ use super::ends::names_nothing;
 use super::lines::example_of;
 use super::view::{Places, View, first_part};
 use super::words;
-use super::zones::link_local;
 use crate::base::text::Printable;
 use crate::desired::{Claim, End, EndKind, Expectation, Service};
 use crate::error::{Code, Error, Hint, Result};
 use crate::flow::{Field, Set, Space};
-use crate::net::{Addresses, Family, Ranges, RuleRef};
+use crate::net::{Addresses, Family, Ranges, RuleRef, dial_in_server};
 
 /// Some counterexamples that have one explanation.
 struct Breach {
@@ -99,7 +98,11 @@ impl Case<'_, '_> {
             trespassing(self.view, self.expectation, self.from, self.to)?
         };
         if counterexamples.is_empty() {
-            return if is_allow { Ok(()) } else { self.judge_dial_ins() };
+            return if is_allow {
+                Ok(())
+            } else {
+                self.judge_dial_ins()
+            };
         }
         let sure = counterexamples.must();
         let shown = if sure.is_empty() {
@@ -118,12 +121,13 @@ impl Case<'_, '_> {
 
     /// A `deny` or an `only` must also hold for the clients that are not connected just now.
     fn judge_dial_ins(&self) -> Result<()> {
-        let Some(server) = self.view.net().dial_in_server() else {
+        let Some(server) = dial_in_server(self.view.net().model) else {
             return Ok(());
         };
         for (interface, view) in self.view.dial_ins() {
             let sent = view.sent_by_newcomer(self.from, interface)?;
-            let packets = sent & &services(view.space(), self.expectation) & &view.arriving_at(self.to)?;
+            let packets =
+                sent & &services(view.space(), self.expectation) & &view.arriving_at(self.to)?;
             if !packets.is_empty() {
                 let breach = Case { view, ..*self }.why_trespassing(&packets);
                 let message = format!(
@@ -131,7 +135,8 @@ impl Case<'_, '_> {
                     self.claim(),
                     breach.what_happens
                 );
-                let error = Error::hinted(Code::ExpectationUnsure, message, Hint::SettleExpectation);
+                let error =
+                    Error::hinted(Code::ExpectationUnsure, message, Hint::SettleExpectation);
                 return Err(self.placed(error.with("dependsOn", [server]), &breach));
             }
         }
@@ -141,7 +146,7 @@ impl Case<'_, '_> {
     /// The connections of an `allow` that do not arrive, or get no reply.
     fn stranded(&self) -> Result<Set> {
         let (view, space) = (self.view, self.view.space());
-        let sent = view.sent_by(self.from, Claim::Allow)? - &space.src(&link_local());
+        let sent = view.sent_by(self.from, Claim::Allow)? - &space.src(&Addresses::link_local());
         let sent = sent & &space.ordinary() & &services(space, self.expectation);
         let as_sent = view.as_hosts_send().clone();
         // An IPv4 network that has lost its default route must not pass on the strength of IPv6.
@@ -154,6 +159,7 @@ impl Case<'_, '_> {
             return Ok(stray - &view.fate.to_anywhere());
         }
         let working = view.arriving_at(self.to)? & &view.reply().returned;
+        let working = working - &view.unheard_at(self.to)?;
         let direct = &sent & &view.dialling(self.to)?;
         let is_only_switched = !direct.intersects(&view.dialling_router())
             && self.has_no_addresses()
@@ -177,18 +183,26 @@ impl Case<'_, '_> {
         }
         // Nobody on the internet can dial a private address, whatever the router would do with such a packet.
         let undiallable = view.sent_by_internet() - &space.dst(&Addresses::public());
-        let is_one_host = direct.destinations().spans().all(|(first, last)| first == last);
+        let is_one_host = direct
+            .destinations()
+            .spans()
+            .all(|(first, last)| first == last);
         let stranded = direct - &(&working - &undiallable);
         let by_router = &sent & &view.dialling_router() & view.as_hosts_send();
         let mut forwarded = (&by_router & &working).forget(&[Field::Dst, Field::Switched]);
         // A forward leads to one host. It stands for a whole network only to those outside, who can dial nothing else.
         if !is_one_host {
-            forwarded &= &space.union(view.uplinks().into_iter().map(|id| view.router.entering(id)));
+            forwarded &= &space.union(
+                view.uplinks()
+                    .into_iter()
+                    .map(|id| view.router.entering(id)),
+            );
         }
         let stranded = stranded - &forwarded;
         // The example should be the connection that was meant.
         let alike = stranded.forget(&[Field::Dst, Field::Switched]);
         let meant = by_router & &alike & &(view.redirected() | &view.sent_by_internet());
+        let meant = meant - &working;
         Ok(if meant.must().is_empty() {
             stranded
         } else {
@@ -204,7 +218,7 @@ impl Case<'_, '_> {
         };
         let mut addresses = Family::BOTH.iter().flat_map(|it| view.net().addresses(*it));
         !addresses.any(|address| {
-            !link_local().contains(address.own)
+            !Addresses::link_local().contains(address.own)
                 && view.router.entering(address.interface).intersects(&sent)
         })
     }
@@ -245,6 +259,8 @@ impl Case<'_, '_> {
         }
         let words = if packets.is_subset(&fate.delivered) {
             "ends at the router, since no rule forwards it"
+        } else if !arriving.is_empty() {
+            "arrives, but that port does not let the reply into its VLAN"
         } else {
             "does not arrive there"
         };

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::lines::{self, example_of};
-use super::view::{Places, View, first_part};
+use super::view::{Places, View, first_part, share_out};
 use super::words;
 use super::zones::{Target, Zones};
 use crate::base::text::Name;
 use crate::base::words::first_of;
 use crate::error::{Span, Warning, WarningCode, suggest};
-use crate::flow::{DeadRule, Probe, Set, TooLarge, Why};
+use crate::flow::{DeadRule, Probe, Set, TCP, TooLarge, UDP, Why};
 use crate::model::Id;
 use crate::net::{Addresses, Family, Ranges, RuleRef};
 
@@ -43,6 +43,9 @@ pub struct Finding {
     /// Of a dead rule, the first of those that take its packets.
     #[serde(skip)]
     pub(crate) shadowed_by: Option<RuleRef>,
+    /// Of an exposed service, the three parts of its message: up to the service, the service, and the cause.
+    #[serde(skip)]
+    exposure: Option<[String; 3]>,
 }
 
 impl Finding {
@@ -58,6 +61,7 @@ impl Finding {
             example: None,
             subject: (id, String::new()),
             shadowed_by: None,
+            exposure: None,
         }
     }
 
@@ -78,6 +82,34 @@ impl Finding {
     pub(crate) fn warning(&self) -> Warning {
         Warning::new(self.code.clone(), &self.message, &self.hint).at(self.source.as_ref())
     }
+}
+
+/// The findings for people to read. Services that are exposed for one cause become one.
+pub fn folded(findings: &[Finding]) -> Vec<Finding> {
+    let mut folded: Vec<Finding> = Vec::new();
+    for finding in findings {
+        let Some([lead, service, cause]) = &finding.exposure else {
+            folded.push(finding.clone());
+            continue;
+        };
+        let is_alike = |it: &&mut Finding| {
+            it.exposure
+                .as_ref()
+                .is_some_and(|it| it[0] == *lead && it[2] == *cause)
+        };
+        match folded.iter_mut().find(is_alike) {
+            Some(Finding {
+                exposure: Some(parts),
+                message,
+                ..
+            }) => {
+                parts[1] += &format!(", {service}");
+                *message = parts.concat();
+            }
+            _ => folded.push(finding.clone()),
+        }
+    }
+    folded
 }
 
 /// All but the suspicious addresses, which need no packets. The gravest come first.
@@ -101,6 +133,12 @@ fn dead_rule(DeadRule { rule, why }: &DeadRule, places: &Places) -> Finding {
             finding.shadowed_by = rules.iter().min_by_key(|rule| rule.index).cloned();
             let cited = first_of(rules.iter().map(|it| places.cite(it)), rules.len(), 3);
             let cause = match rules.len() {
+                1 if rules[0].label() == finding.row => {
+                    format!(
+                        "rule {}, which reads the same, takes all its packets first",
+                        rules[0].index
+                    )
+                }
                 1 => format!("{cited} takes all its packets first"),
                 _ => format!("{cited} together take all its packets first"),
             };
@@ -141,6 +179,22 @@ fn are_strangers(sources: &Addresses) -> bool {
     size(&sources.v4) > 1 << 24 || size(&sources.v6) > 1 << 112
 }
 
+/// The rule that accepts the bulk of `packets`, or none if they get to the end of the chain; and that bulk.
+fn letting_strangers_in<'v>(view: &'v View, packets: Set) -> (Option<&'v RuleRef>, Set) {
+    let mut rest = packets;
+    let mut accepted = share_out(&view.fate.accepted_by, &mut rest);
+    match accepted
+        .iter()
+        .position(|(_, part)| are_strangers(&part.sources()))
+    {
+        None if !rest.is_empty() => (None, rest),
+        position => {
+            let (rule, part) = accepted.swap_remove(position.unwrap_or(0));
+            (Some(rule), part)
+        }
+    }
+}
+
 fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
     let space = view.space();
     let sent = view.sent_by_internet() & &space.ordinary();
@@ -160,22 +214,29 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
             format!(" over {}", words::family_name(it))
         });
         let verb = if is_certain { "reaches" } else { "may reach" };
-        finding.message = format!("the internet {verb} `{name}` ({services}){over}");
         finding.source = places.get(service.menu, service.row.id).cloned();
-        match first_part(&view.fate.accepted_by, &packets) {
-            Some((rule, _)) => {
-                finding.message += &format!(", by {}", places.cite(rule));
-                finding.source = places.get(rule.menu, rule.id()).cloned().or(finding.source);
-                finding.hint = "Limit that rule to the addresses that need it, or reach the service through a VPN.".into();
-            }
-            None => {
-                finding.message += ", since no rule stops it";
-                finding.hint = "Drop it in the input chain, or switch the service off.".into();
-            }
+        let (rule, packets) = letting_strangers_in(view, packets);
+        let mut cause = over;
+        if let Some(rule) = rule {
+            cause += &format!(", by {}", places.cite(rule));
+            finding.source = places.get(rule.menu, rule.id()).cloned().or(finding.source);
+            finding.hint =
+                "Limit that rule to the addresses that need it, or reach the router through a VPN."
+                    .into();
+        } else {
+            cause += ", since no rule stops it";
+            finding.hint = "Drop it in the input chain, or switch off what you do not use.".into();
         }
         if !is_certain {
-            finding.message += &format!("; it depends on {}", words::unknowns(&packets));
+            cause += &format!("; it depends on {}", words::unknowns(&packets));
         }
+        let parts = [
+            format!("the internet {verb} "),
+            format!("`{name}` ({services})"),
+            cause,
+        ];
+        finding.message = parts.concat();
+        finding.exposure = Some(parts);
         finding.example = example_of(view, &packets);
         findings.push(finding);
     }
@@ -186,7 +247,7 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
 fn passes_by_custom(view: &View) -> Set {
     let space = view.space();
     let ike = Ranges::from_iter([(500, 500), (4500, 4500)]);
-    let ike = space.protocol(words::UDP) & &space.dst_ports(&ike);
+    let ike = space.protocol(UDP) & &space.dst_ports(&ike);
     let protocols = [1, 50, 51, 58, 139].map(|number| space.protocol(number));
     space.union(protocols) | &ike
 }
@@ -196,11 +257,11 @@ fn services_dialled(view: &View, packets: &Set) -> Set {
     let space = view.space();
     let found = packets.services();
     let mut dialled = vec![
-        space.protocol(words::TCP) & &space.dst_ports(&found.tcp),
-        space.protocol(words::UDP) & &space.dst_ports(&found.udp),
+        space.protocol(TCP) & &space.dst_ports(&found.tcp),
+        space.protocol(UDP) & &space.dst_ports(&found.udp),
     ];
     for number in 0..=u8::MAX {
-        if found.protocols.contains(number.into()) && number != words::TCP && number != words::UDP {
+        if found.protocols.contains(number.into()) && number != TCP && number != UDP {
             dialled.push(space.protocol(number));
         }
     }

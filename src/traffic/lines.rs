@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::view::View;
@@ -51,7 +51,10 @@ pub struct Line {
     /// Where the files declare `rule`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Span>,
-    /// It is only about forged sources, odd packets, or hosts that share a segment.
+    /// It is about what ports carry, and `detail` says all of it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ports: bool,
+    /// It is only about a corner case, such as forged sources or hosts that share a segment.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub minor: bool,
     /// The interfaces that `from` stands for.
@@ -120,16 +123,26 @@ pub fn example_of(view: &View, packets: &Set) -> Option<Probe> {
     view.router.example(chosen)
 }
 
-/// The address lists that `rules` name in `field`, with their addresses.
-pub fn lists_named(view: &View, rules: &[&RuleRef], field: &str) -> Vec<(String, Addresses)> {
+/// The address lists and prefixes that `rules` name, with their addresses. For a reply, a rule's source is the receiver.
+fn lists_named(view: &View, rules: &[&RuleRef]) -> Vec<(String, Addresses)> {
     let mut lists = Vec::new();
-    for name in rules.iter().filter_map(|rule| rule.row.fields.get(field)) {
+    let fields = |rule: &&RuleRef| {
+        ["src-address-list", "dst-address-list"].map(|it| rule.row.fields.get(it).cloned())
+    };
+    let names: IndexSet<_> = rules.iter().flat_map(fields).flatten().collect();
+    for name in names {
         let bytes = name.as_bytes();
         let members = view
             .router
             .src_in_list(bytes.strip_prefix(b"!").unwrap_or(bytes));
         let name = name.to_string().trim_start_matches('!').to_owned();
-        lists.push((name, members.must().sources()));
+        lists.push((format!("list {name}"), members.must().sources()));
+    }
+    for rule in rules {
+        for field in ["src-address", "dst-address"] {
+            let text = rule.row.fields.str(field).trim_start_matches('!');
+            lists.extend(Addresses::parse(text).map(|it| (text.to_owned(), it)));
+        }
     }
     lists
 }
@@ -156,8 +169,14 @@ impl Pair<'_> {
             some = some.without(&zone.networks);
             hosts = hosts.without(&zone.networks);
         }
-        let lists = lists_named(view, rules, "src-address-list");
-        let part = words::part_in_words(&some, &hosts, &lists)?;
+        if words::in_families_of(&hosts, &some)
+            .without(&some)
+            .is_empty()
+        {
+            return None;
+        }
+        let lists = lists_named(view, rules);
+        let part = words::part_in_words(&some, &hosts, &lists, |it| zone.rounded(it))?;
         Some(unless_secret(view, part))
     }
 
@@ -165,13 +184,17 @@ impl Pair<'_> {
     pub fn receivers(&self, view: &View, packets: &Set, rules: &[&RuleRef]) -> Option<String> {
         let all = self.zones.addresses(self.to);
         let dialled = packets.destinations();
-        let lists = lists_named(view, rules, "dst-address-list");
+        let rounded = |addresses: &Addresses| match self.to {
+            Target::Zone(zone) => self.zones.all[zone].rounded(addresses),
+            _ => addresses.clone(),
+        };
         let part = match dialled.intersection(&all) {
             // Networks that are routed through it.
             own if own.is_empty() && self.to != Target::Router => {
                 words::addresses_in_words(&dialled)
             }
-            own => words::part_in_words(&own, &all, &lists),
+            own if own == words::in_families_of(&all, &own) => None,
+            own => words::part_in_words(&own, &all, &lists_named(view, rules), rounded),
         };
         Some(unless_secret(view, part?))
     }
@@ -193,7 +216,7 @@ impl Pair<'_> {
 
 fn unless_secret(view: &View, words: String) -> String {
     if view.net().has_secret_values() {
-        "some addresses".into()
+        words::SOME_ADDRESSES.into()
     } else {
         words
     }
@@ -270,6 +293,7 @@ pub fn join(
                 detail: statement.detail.join("; "),
                 menu: rule.map(|rule| rule.menu),
                 source: rule.and_then(&place),
+                ports: false,
                 minor: statement.is_minor,
                 from_interfaces: sources.iter().map(name).collect(),
                 to_interfaces: targets.iter().map(target_name).collect(),

@@ -26,7 +26,7 @@ mod zones;
 
 pub use changes::changes;
 pub use expect::{is_breached, judge};
-pub use findings::{Finding, findings};
+pub use findings::{Finding, findings, folded};
 pub use lines::{Change, Line};
 pub use reach::{Audit, audit};
 pub use suspicious::{DHCP_MENUS, suspicious_addresses};

@@ -2,16 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::lines::{self, Change, Line};
 use super::view::View;
 use super::words;
 use super::zones::Zones;
+use crate::base::words::first_of;
 use crate::flow::{Field, Set};
 use crate::model::Id;
+use crate::net::Ranges;
 
 const UNLIKELY_TAG: u16 = 4093;
+const MOST_NAMED: usize = 5;
 
 struct Port {
     id: Id,
@@ -52,34 +56,27 @@ fn line(change: Change, from: Vec<String>, to: Vec<String>, detail: String) -> L
         detail,
         menu: None,
         source: None,
+        ports: false,
         minor: false,
         from_interfaces: from,
         to_interfaces: to,
     }
 }
 
-pub fn changes(before: &View, after: &View, zones: &Zones) -> Vec<Line> {
+pub fn changes<'a>(before: &View<'a>, after: &View<'a>, zones: &Zones) -> Vec<Line> {
+    let mut lines = memberships([before, after], zones);
     let ports = bridge_ports(before, after);
-    // For each model, the zones that have hosts there, with the frames that reach them.
-    let entrances = [before, after].map(|view| {
-        let mut entrances = Vec::new();
-        for zone in zones.inhabited() {
-            let ids = &zones.all[zone].interfaces;
-            let hosts = &zones.all[zone].hosts;
-            if ids
-                .iter()
-                .any(|id| view.router.answered_through(*id).intersects(hosts))
-            {
-                entrances.push((zone, zones.entering(view, zone)));
-            }
-        }
-        entrances
-    });
-    let mut lines = memberships(&ports, [before, after], &entrances, zones);
-    let routed = entrances.iter().flatten().map(|(_, frames)| frames.clone());
+    let mut routed = Vec::new();
+    for zone in zones.inhabited() {
+        routed.extend([before, after].map(|view| zones.entering(view, zone)));
+    }
     let mut switching = switching(&ports, before, after, &after.space().union(routed));
     for line in &mut switching {
-        let has_moved = |port| lines.iter().any(|it| it.from_interfaces.contains(port));
+        let has_moved = |port| {
+            lines
+                .iter()
+                .any(|it| !it.minor && it.from_interfaces.contains(port))
+        };
         line.minor |=
             line.from_interfaces.iter().all(has_moved) || line.to_interfaces.iter().all(has_moved);
     }
@@ -87,70 +84,129 @@ pub fn changes(before: &View, after: &View, zones: &Zones) -> Vec<Line> {
     lines
 }
 
-/// A line for the ports that lead to other zones than before.
-fn memberships(
-    ports: &[Port],
-    views: [&View; 2],
-    entrances: &[Vec<(usize, Set)>; 2],
-    zones: &Zones,
-) -> Vec<Line> {
-    let mut moves: IndexMap<[Vec<usize>; 2], Vec<&Port>> = IndexMap::new();
-    for port in ports {
-        let [old, new] = [0, 1].map(|side| {
-            let frames = entering(views[side], port) & views[side].as_hosts_send();
-            let reached = entrances[side]
-                .iter()
-                .filter(|(_, set)| set.intersects(&frames));
-            reached.map(|(zone, _)| *zone).collect::<BTreeSet<_>>()
-        });
-        if old != new {
-            let lost = old.difference(&new).copied().collect();
-            let gained = new.difference(&old).copied().collect();
-            moves.entry([lost, gained]).or_default().push(port);
+/// A zone that a port leads to, and the tags that its frames have there.
+type Membership = (usize, Vec<u16>);
+
+/// By port and whether they are minor, its memberships with one place of each.
+type Memberships = IndexMap<(Id, bool), BTreeMap<Membership, u128>>;
+
+/// A membership is minor if the zone has no hosts, or if the port would not send replies as the frames came.
+fn memberships_in(view: &View, zones: &Zones) -> Memberships {
+    let net = view.net();
+    let mut zone_of = HashMap::default();
+    for (index, zone) in zones.all.iter().enumerate() {
+        let has_hosts = zones.has_hosts(view, index);
+        zone_of.extend(zone.interfaces.iter().map(|id| (*id, (index, has_hosts))));
+    }
+    let mut memberships = Memberships::new();
+    for way in net.ways() {
+        if let Ok(end) = way.climb.end
+            && end != way.place.port
+            && let Some(&(zone, has_hosts)) = zone_of.get(&end)
+        {
+            // A bond stands for its members.
+            let port = way
+                .climb
+                .bridges
+                .first()
+                .map_or(way.place.port, |it| it.port);
+            let is_minor = !has_hosts || way.climb.no_way_back.is_some();
+            let own = memberships.entry((port, is_minor)).or_default();
+            own.insert((zone, way.place.tags.clone()), way.numbers.0);
+        }
+    }
+    memberships
+}
+
+/// Lines for the ports that lead to other zones than before, or to the same under other tags.
+fn memberships<'a>(views: [&View<'a>; 2], zones: &Zones) -> Vec<Line> {
+    let [old, new] = views.map(|view| memberships_in(view, zones));
+    let none = BTreeMap::new();
+    let mut moves: IndexMap<(bool, [Vec<&Membership>; 2]), (Vec<String>, u128)> = IndexMap::new();
+    for key @ (port, is_minor) in new.keys().chain(old.keys()).collect::<IndexSet<_>>() {
+        let [was, is] = [&old, &new].map(|all| all.get(key).unwrap_or(&none));
+        // One that only stops being minor, or starts to, has its line among those that are not.
+        let only_in =
+            |one: &'_ BTreeMap<Membership, u128>, membership: &Membership, other: &Memberships| {
+                let is_major = other
+                    .get(&(*port, false))
+                    .is_some_and(|it| it.contains_key(membership));
+                !one.contains_key(membership) && !is_major
+            };
+        let lost: Vec<_> = was.keys().filter(|it| only_in(is, it, &new)).collect();
+        let gained: Vec<_> = is.keys().filter(|it| only_in(was, it, &old)).collect();
+        let place = gained
+            .first()
+            .map(|it| is[*it])
+            .or(lost.first().map(|it| was[*it]));
+        let interface = views
+            .iter()
+            .rev()
+            .find_map(|view| view.net().interface(*port));
+        if let (Some(place), Some(interface)) = (place, interface) {
+            let (ports, _) = moves
+                .entry((*is_minor, [lost, gained]))
+                .or_insert((Vec::new(), place));
+            ports.push(interface.name.to_string());
         }
     }
     let mut lines = Vec::new();
-    for ([lost, gained], ports) in moves {
-        let names = |all: &[usize]| -> Vec<String> {
-            all.iter()
-                .map(|zone| zones.all[*zone].name.clone())
-                .collect()
+    for ((minor, [lost, gained]), (ports, place)) in moves {
+        let hides_tags = views.iter().any(|view| view.net().has_secret_values());
+        let [was, is] = [&lost, &gained].map(|all| in_words(all, zones, hides_tags));
+        let subject = words::names(&ports);
+        let verb = match (minor, ports.len()) {
+            (false, 1) => "carries",
+            (false, _) => "carry",
+            (true, 1) => "lets stray frames into",
+            (true, _) => "let stray frames into",
         };
-        let from = ports.iter().map(|port| port.name.clone()).collect();
-        let mut line = match (lost.is_empty(), gained.is_empty()) {
-            (true, _) => line(
-                Change::Opened,
-                from,
-                names(&gained),
-                "now carried there".into(),
+        let (change, detail) = match (lost.is_empty(), gained.is_empty()) {
+            (true, _) => (Change::Opened, format!("{subject} now {verb} {is}")),
+            (_, true) => (Change::Closed, format!("{subject} no longer {verb} {was}")),
+            _ => (
+                Change::Redirected,
+                format!("{subject} now {verb} {is} in place of {was}"),
             ),
-            (_, true) => line(
-                Change::Closed,
-                from,
-                names(&lost),
-                "no longer carried there".into(),
-            ),
-            _ => {
-                let detail = format!("now carried there; before, to {}", names(&lost).join(", "));
-                line(Change::Redirected, from, names(&gained), detail)
-            }
         };
-        let side = usize::from(!gained.is_empty());
-        if let (Some(zone), Some(port)) = (gained.first().or(lost.first()), ports.first()) {
-            let view = views[side];
-            let frames = entering(view, port) & &zones.entering(view, *zone);
-            let frames = frames & &zones.all[*zone].hosts & &view.fate.switched;
-            line.example = lines::example_of(view, &frames);
-        }
-        lines.push(line);
+        let (shown, [view, other]) = match change {
+            Change::Closed => (&lost, views),
+            _ => (&gained, [views[1], views[0]]),
+        };
+        let frames = view.router.at_places(&Ranges::one(place)) & &view.fate.to_anywhere();
+        let frames = (frames - &other.fate.to_anywhere()) & &zones.all[shown[0].0].hosts;
+        let to: IndexSet<String> = shown
+            .iter()
+            .map(|(zone, _)| zones.all[*zone].name.clone())
+            .collect();
+        lines.push(Line {
+            ports: true,
+            minor,
+            example: lines::example_of(view, &frames),
+            ..line(change, ports, to.into_iter().collect(), detail)
+        });
     }
     lines
+}
+
+/// `office (untagged), guest (tag 20)`.
+fn in_words(memberships: &[&Membership], zones: &Zones, hides_tags: bool) -> String {
+    let named = memberships.iter().map(|(zone, tags)| {
+        let name = &zones.all[*zone].name;
+        match tags[..] {
+            [] => format!("{name} (untagged)"),
+            [tag] if !hides_tags => format!("{name} (tag {tag})"),
+            [inner, outer] if !hides_tags => format!("{name} (tag {inner} inside {outer})"),
+            _ => format!("{name} (tagged)"),
+        }
+    });
+    first_of(named, memberships.len(), MOST_NAMED)
 }
 
 /// Lines for the ports between which frames are switched in one model only.
 ///
 /// The lines of [`memberships`] say as much for the `routed` frames, which reach a zone. So those are minor.
-fn switching(ports: &[Port], before: &View, after: &View, routed: &Set) -> Vec<Line> {
+fn switching<'a>(ports: &[Port], before: &View<'a>, after: &View<'a>, routed: &Set) -> Vec<Line> {
     let space = after.space();
     let frames = space.switched() & &space.ordinary();
     let mut differences = Vec::new();
@@ -160,7 +216,15 @@ fn switching(ports: &[Port], before: &View, after: &View, routed: &Set) -> Vec<L
             None => space.none(),
         });
         // Which addresses are on a segment is not the bridge's business.
-        let [was, is] = [&old, &new].map(|set| set.forget(&[Field::Src, Field::Dst]));
+        let [was, is] = [&old, &new].map(|set| {
+            set.forget(&[
+                Field::Family,
+                Field::Src,
+                Field::Dst,
+                Field::Protocol,
+                Field::Detail,
+            ])
+        });
         for (change, set) in [(Change::Opened, &new - &was), (Change::Closed, &old - &is)] {
             if !set.is_empty() {
                 differences.push((to, change, set));
@@ -195,10 +259,15 @@ fn switching(ports: &[Port], before: &View, after: &View, routed: &Set) -> Vec<L
             let names =
                 |all: &BTreeSet<usize>| all.iter().map(|it| ports[*it].name.clone()).collect();
             let packets = sources.first().and_then(|from| examples.get(from));
-            let example = packets.and_then(|packets| lines::example_of(after, packets));
+            let view = if change == Change::Closed {
+                before
+            } else {
+                after
+            };
+            let example = packets.and_then(|packets| lines::example_of(view, packets));
             let detail = match example.as_ref().and_then(|probe| probe.vlan) {
-                Some(vlan) => format!("switched, as with tag {vlan}"),
-                None => "switched".to_owned(),
+                Some(vlan) => format!("through the bridge, for example with tag {vlan}"),
+                None => "through the bridge".to_owned(),
             };
             lines.push(Line {
                 services: services.clone(),

@@ -79,9 +79,11 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
     };
     let arriving: Vec<Set> = columns.iter().map(arriving).collect();
     let mut all = Vec::new();
-    for &from in &inhabited {
+    for &from in inhabited.iter().take_while(|_| space.check().is_ok()) {
         let zone = &zones.all[from];
         let sent = zones.entering(view, from) & &zone.hosts;
+        let mut accepted = view.fate.accepted_by.clone();
+        accepted.retain(|(_, packets)| packets.intersects(&sent));
         let mut row = Vec::new();
         let mut to_internet = space.none();
         for (targets, arriving) in columns.iter().zip(&arriving) {
@@ -101,9 +103,12 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
             if matches!(to, Target::Internet(_)) {
                 to_internet = words::same_services(&packets);
             }
-            let pieces = describe(view, &Pair { zones, from, to }, packets);
+            let pieces = describe(view, &Pair { zones, from, to }, packets, &accepted);
             row.push(if is_itself { "" } else { cell(&pieces) });
-            let is_plain = |piece: &Piece| piece.statement.detail.is_empty();
+            // A `?` beside a sure way to the internet needs its line all the same.
+            let is_sure = row.get(1).is_some_and(|cell| *cell != "?");
+            let is_plain =
+                |it: &Piece| it.statement.detail.is_empty() || (is_sure && !it.statement.certain);
             all.extend(pieces.into_iter().filter(|it| !is_implied || is_plain(it)));
         }
         audit.interfaces.push(zone.name.clone());
@@ -113,7 +118,8 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
 }
 
 /// A piece for each port forward among `packets`, and one for the rest; and the same again for what is not sure.
-fn describe(view: &View, pair: &Pair, packets: Set) -> Vec<Piece> {
+/// `accepted` has the rules that accept any of them.
+fn describe(view: &View, pair: &Pair, packets: Set, accepted: &[(RuleRef, Set)]) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut said = view.space().none();
     for (certain, part) in lines::by_certainty(&packets) {
@@ -124,14 +130,13 @@ fn describe(view: &View, pair: &Pair, packets: Set) -> Vec<Piece> {
         let mut parts: Vec<_> = forwards.map(|(rule, set)| (Some(rule), set)).collect();
         if !rest.is_empty() {
             parts.extend(
-                by_senders(view, pair, rest)
+                by_senders(view, pair, rest, accepted)
                     .into_iter()
                     .map(|set| (None, set)),
             );
         }
         for (forward, packets) in parts {
-            let accepting = view.fate.accepted_by.iter();
-            let accepting = accepting.filter(|(_, set)| set.intersects(&packets));
+            let accepting = accepted.iter().filter(|(_, set)| set.intersects(&packets));
             let rules: Vec<&RuleRef> = accepting.map(|(rule, _)| rule).chain(forward).collect();
             let mut detail = Vec::new();
             detail.extend(
@@ -173,13 +178,13 @@ fn describe(view: &View, pair: &Pair, packets: Set) -> Vec<Piece> {
 /// Parts of `packets` in each of which the same hosts reach the same services.
 ///
 /// Said in one line, "ping from anywhere, and everything from one host" would read as everything from anywhere.
-fn by_senders(view: &View, pair: &Pair, packets: Set) -> Vec<Set> {
+fn by_senders(view: &View, pair: &Pair, packets: Set, accepted: &[(RuleRef, Set)]) -> Vec<Set> {
     let space = view.space();
     if words::is_uniform(space, &packets) {
         return vec![packets];
     }
     let mut rest = packets;
-    let accepted = share_out(&view.fate.accepted_by, &mut rest).into_iter();
+    let accepted = share_out(accepted, &mut rest).into_iter();
     let mut parts: Vec<Set> = accepted.map(|(_, part)| part).collect();
     parts.extend(Family::BOTH.map(|family| &rest & &space.family(family)));
     let mut alike: IndexMap<_, Set> = IndexMap::new();

@@ -2,6 +2,7 @@
 
 use super::lines::{Pair, translation_in_words};
 use super::view::{Places, View, first_part, share_out};
+use super::words;
 use super::zones::Target;
 use crate::flow::{Cause, Field, Set};
 use crate::net::RuleRef;
@@ -57,11 +58,13 @@ pub struct Why<'w, 'a> {
     pub before: &'w View<'a>,
     pub after: &'w View<'a>,
     pub places: &'w Places,
+    /// The packets that NAT gives another destination than before.
+    pub readdressed: &'w Set,
 }
 
 impl Why<'_, '_> {
     /// Whether the plan removes, disables, edits or renames something in the rule.
-    fn is_touched(&self, rule: &RuleRef) -> bool {
+    pub fn is_touched(&self, rule: &RuleRef) -> bool {
         let [old, new] = [self.before, self.after].map(|view| {
             let table = view.net().model.table(rule.menu);
             table.and_then(|table| table.get(rule.id()))
@@ -89,23 +92,38 @@ impl Why<'_, '_> {
         if !answered_at_last.is_empty() {
             reasons.push(Reason::new("replies now return", answered_at_last));
         }
-        for (rule, packets) in share_out(&after.accepted_by, &mut rest) {
-            reasons.push(self.by(rule, packets));
+        let mut accepted = share_out(&after.accepted_by, &mut rest);
+        if !rest.is_empty() {
+            // "No rule stops it" is as true of what an old rule accepts, and one line says more than two.
+            let old = accepted.iter().filter(|(rule, _)| !self.is_touched(rule));
+            let space = self.after.space();
+            let together = space.union(old.map(|(_, packets)| packets.clone())) | &rest;
+            if together != rest && words::is_uniform(space, &together) {
+                accepted.retain(|(rule, _)| self.is_touched(rule));
+                rest = together;
+            }
         }
+        reasons.extend(
+            accepted
+                .into_iter()
+                .map(|(rule, packets)| self.by(rule, packets)),
+        );
         if !rest.is_empty() {
             reasons.push(Reason::new("no rule stops it", rest));
         }
         for reason in &mut reasons {
             let is_explained = reason.rule.as_ref().is_some_and(|it| self.is_touched(it));
-            if let (false, Some((Cause::Rule(rule), _))) =
-                (is_explained, first_part(&before.dropped, &reason.packets))
+            if !is_explained
+                && let Some((Cause::Rule(rule), _)) = first_part(&before.dropped, &reason.packets)
             {
-                reason
-                    .words
-                    .push(format!("before, `{}` stopped it", rule.label()));
                 reason.former_rule = Some(rule.clone());
             }
             self.add_former_senders(pair, reason);
+            if let (Some(rule), false) = (&reason.former_rule, reason.names_senders) {
+                reason
+                    .words
+                    .push(format!("before, `{}` stopped it", rule.label()));
+            }
             if !reason.packets.intersects(&self.after.reply().returned) {
                 reason.words.push("no reply returns".into());
             }
@@ -120,7 +138,8 @@ impl Why<'_, '_> {
         let had = pair.zones.arriving(self.before, pair.to).must() & &from_anyone;
         let had = had - &reason.packets.may();
         let together = &had | &reason.packets;
-        if had.is_empty() || pair.senders(self.after, &together, &[]).is_some() {
+        let is_same_services = words::same_services(&had) == words::same_services(&reason.packets);
+        if !is_same_services || pair.senders(self.after, &together, &[]).is_some() {
             return;
         }
         let accepting = first_part(&self.before.fate.accepted_by, &had).map(|(rule, _)| rule);
@@ -129,6 +148,7 @@ impl Why<'_, '_> {
         let rules: Vec<&RuleRef> = rules.into_iter().flatten().collect();
         if let Some(senders) = pair.senders(self.before, &had, &rules)
             && !senders.starts_with("all but")
+            && senders != words::SOME_ADDRESSES
         {
             reason.words.push(format!("before, only from {senders}"));
             reason.names_senders = true;
@@ -147,9 +167,13 @@ impl Why<'_, '_> {
         for (cause, packets) in share_out(&after.dropped, &mut rest) {
             let mut reason = match cause.rule() {
                 Some(rule) => self.by(rule, packets),
+                // The line goes on to say what it depends on.
+                None if matches!(cause, Cause::Unmodelled(_)) => {
+                    Reason::new("it may be dropped", packets)
+                }
                 None => Reason::new(cause.to_string(), packets),
             };
-            let is_explained = cause.rule().is_some_and(|rule| self.is_touched(rule));
+            let is_explained = cause.rule().is_none_or(|rule| self.is_touched(rule));
             if let Some((rule, _)) = first_part(&before.accepted_by, &reason.packets) {
                 if !is_explained {
                     reason
@@ -173,9 +197,19 @@ impl Why<'_, '_> {
                         let words = format!("no reply can return without `{}`", rule.label());
                         Reason::of_rule(words, rule, packets)
                     }
+                    (None, _) if matches!(cause, Cause::Unmodelled(_)) => {
+                        Reason::new("replies may be dropped", packets)
+                    }
                     (None, _) => Reason::new(format!("no reply returns: {cause}"), packets),
                 },
             );
+        }
+        for (interface, packets) in share_out(&after.forwarded, &mut rest) {
+            let words = format!(
+                "it now leaves by `{}`",
+                self.after.net().name_of(*interface)
+            );
+            reasons.push(Reason::new(words, packets));
         }
         if !rest.is_empty() {
             reasons.push(Reason::new("nothing leads there any more", rest));
@@ -192,13 +226,17 @@ impl Why<'_, '_> {
     ) -> Vec<Reason> {
         let (before, after) = (&self.before.fate, &self.after.fate);
         let mut reasons = Vec::new();
-        for (rule, packets) in share_out(&after.dst_nat, &mut rest) {
-            reasons.push(Reason::of_forward("by", rule, packets, self.places));
+        let mut readdressed = &rest & self.readdressed;
+        rest -= &readdressed;
+        for (lead, rules) in [
+            ("by", &after.dst_nat),
+            ("no longer forwarded by", &before.dst_nat),
+        ] {
+            for (rule, packets) in share_out(rules, &mut readdressed) {
+                reasons.push(Reason::of_forward(lead, rule, packets, self.places));
+            }
         }
-        for (rule, packets) in share_out(&before.dst_nat, &mut rest) {
-            let lead = "no longer forwarded by";
-            reasons.push(Reason::of_forward(lead, rule, packets, self.places));
-        }
+        rest |= &readdressed;
         for (target, mut packets) in share_out(formerly, &mut rest) {
             if *target == pair.to {
                 for (rule, packets) in share_out(&after.src_nat, &mut packets) {
@@ -230,7 +268,7 @@ impl Why<'_, '_> {
     /// Where redirected packets used to go, if that is not plain from the rest.
     fn former_end(&self, pair: &Pair, target: Target, packets: &Set) -> Option<String> {
         let forward = first_part(&self.before.fate.dst_nat, packets).map(|(rule, _)| rule);
-        if packets.intersects(&self.after.redirected())
+        if packets.intersects(&(self.after.redirected() & self.readdressed))
             && let Some(translation) = forward.and_then(translation_in_words)
         {
             return Some(format!("before, to {translation}"));

@@ -1,12 +1,14 @@
 //! Addresses, pools and leases that RouterOS takes, and that cannot work as they were meant to.
 
+use foldhash::HashMap;
 use ipnet::IpNet;
 
 use super::findings::Finding;
 use super::view::Places;
 use crate::error::WarningCode;
-use crate::model::{Row, label};
+use crate::model::{Id, Row, label};
 use crate::net::menu::POOLS;
+use crate::net::rows::{bytes, enabled};
 use crate::net::{Address, Addresses, Family, Net};
 
 const SERVERS: &str = "/ip/dhcp-server";
@@ -18,6 +20,10 @@ pub const DHCP_MENUS: [&str; 3] = [SERVERS, POOLS, LEASES];
 struct Inspection<'i, 'a> {
     net: &'i Net<'a>,
     places: &'i Places,
+    /// By interface, its IPv4 addresses.
+    addresses: HashMap<Id, Vec<&'i Address<'a>>>,
+    /// By server, its static leases.
+    leases: HashMap<&'a [u8], Vec<&'a Row>>,
     findings: Vec<Finding>,
 }
 
@@ -26,8 +32,24 @@ pub fn suspicious_addresses(net: &Net, places: &Places) -> Vec<Finding> {
     let mut inspection = Inspection {
         net,
         places,
+        addresses: HashMap::default(),
+        leases: HashMap::default(),
         findings: Vec::new(),
     };
+    for address in net.addresses(Family::V4) {
+        inspection
+            .addresses
+            .entry(address.interface)
+            .or_default()
+            .push(address);
+    }
+    for lease in enabled(net.model, LEASES).filter(|it| !it.fields.is_true("dynamic")) {
+        inspection
+            .leases
+            .entry(bytes(&lease.fields, "server"))
+            .or_default()
+            .push(lease);
+    }
     for family in Family::BOTH {
         let written = net.addresses(family).iter();
         let written: Vec<&Address> = written
@@ -71,18 +93,15 @@ impl Inspection<'_, '_> {
             let hint = "Put it on the bridge or the bond, or on one of its VLAN interfaces.";
             self.report(family.address(), address.row, "port", &what, hint);
         }
+        if family == Family::V6 || address.network != IpNet::from(address.own) {
+            return;
+        }
         // A loopback, a tunnel and a virtual router have such addresses on purpose. So has a bridge without ports.
-        let has_ports = net
-            .interfaces()
-            .iter()
-            .any(|it| it.master == Some(interface.id));
+        let has_ports = net.links.interfaces.slaves(interface.id).next().is_some();
         let has_neighbours =
             has_ports || matches!(interface.kind, "ether" | "vlan" | "wlan" | "wifi");
-        let is_alone = address.network == IpNet::from(address.own);
-        let is_only_one = !net.addresses(family).iter().any(|other| {
-            other.interface == address.interface && other.network != IpNet::from(other.own)
-        });
-        if family == Family::V4 && is_alone && has_neighbours && is_only_one {
+        let mut others = self.addresses.get(&address.interface).into_iter().flatten();
+        if has_neighbours && !others.any(|other| other.network != IpNet::from(other.own)) {
             let what = "has no prefix length, so it reaches no neighbour";
             let hint = "Write it with the length of its network, as in `/24`.";
             self.report(family.address(), address.row, "alone", what, hint);
@@ -96,7 +115,7 @@ impl Inspection<'_, '_> {
             let is_virtual = interface.is_some_and(|it| matches!(it.kind, "vrrp" | "macvlan"));
             let is_single = address.network.prefix_len() == address.network.max_prefix_len();
             let is_complete = !address.row.fields.has("from-pool");
-            let is_link_local = super::zones::link_local().contains(address.own);
+            let is_link_local = Addresses::link_local().contains(address.own);
             !is_virtual && !is_single && is_complete && !is_link_local
         });
         let vrf_of = |address: &Address| net.vrf_of(net.interface(address.interface)?);
@@ -105,8 +124,7 @@ impl Inspection<'_, '_> {
         let mut outer: Option<&Address> = None;
         for address in addresses {
             let holder = outer.filter(|outer| {
-                outer.network.contains(&address.network)
-                    && vrf_of(outer) == vrf_of(address)
+                outer.network.contains(&address.network) && vrf_of(outer) == vrf_of(address)
             });
             match holder {
                 None => outer = Some(address),
@@ -130,11 +148,7 @@ impl Inspection<'_, '_> {
         };
         let acting = interface.master.unwrap_or(interface.id);
         let mut subnets = Addresses::default();
-        for address in net
-            .addresses(Family::V4)
-            .iter()
-            .filter(|it| it.interface == acting)
-        {
+        for address in self.addresses.get(&acting).into_iter().flatten() {
             if address.is_unknown {
                 return;
             }
@@ -156,12 +170,12 @@ impl Inspection<'_, '_> {
         {
             self.report(POOLS, pool, &name, &what, hint);
         }
-        for lease in net.model.rows(LEASES) {
-            let is_static = lease.fields.is_enabled() && !lease.fields.is_true("dynamic");
-            if lease.fields.get("server") == fields.get("name")
-                && is_static
-                && is_outside(lease.fields.str("address"))
-            {
+        for lease in self
+            .leases
+            .remove(bytes(fields, "name"))
+            .unwrap_or_default()
+        {
+            if is_outside(lease.fields.str("address")) {
                 self.report(LEASES, lease, "", &what, hint);
             }
         }

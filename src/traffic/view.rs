@@ -53,6 +53,7 @@ pub struct View<'a> {
     pub fate: Fate<'a>,
     reply: OnceCell<Reply>,
     as_hosts_send: OnceCell<Set>,
+    redirected: OnceCell<Set>,
     dial_ins: OnceCell<Vec<(&'a Interface<'a>, View<'a>)>>,
 }
 
@@ -69,6 +70,7 @@ impl<'a> View<'a> {
             fate,
             reply: OnceCell::new(),
             as_hosts_send: OnceCell::new(),
+            redirected: OnceCell::new(),
             dial_ins: OnceCell::new(),
         }
     }
@@ -79,7 +81,7 @@ impl<'a> View<'a> {
             let (net, space) = (self.net(), self.space());
             let sent = space.new_connections() & &space.src(&net.dial_in_addresses());
             let mut views = Vec::new();
-            for interface in net.dial_in_interfaces() {
+            for interface in &net.dial_ins {
                 if let Ok(fate) = self.router.follow_newcomer(interface, &sent) {
                     views.push((interface, Self::of(self.router.clone(), fate)));
                 }
@@ -134,7 +136,9 @@ impl<'a> View<'a> {
     /// The packets whose destination some rule translates.
     pub fn redirected(&self) -> Set {
         let translated = self.fate.dst_nat.iter().map(|(_, set)| set.clone());
-        self.space().union(translated)
+        self.redirected
+            .get_or_init(|| self.space().union(translated))
+            .clone()
     }
 }
 
@@ -151,8 +155,8 @@ pub fn share_out<'p, T>(parts: &'p [(T, Set)], rest: &mut Set) -> Vec<(&'p T, Se
         if rest.is_empty() {
             break;
         }
-        let packets = (&*rest & set).may();
-        if !packets.is_empty() {
+        if rest.intersects(set) {
+            let packets = (&*rest & set).may();
             shares.push((key, &*rest & &packets));
             *rest -= &packets;
         }

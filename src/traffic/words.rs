@@ -6,16 +6,15 @@ use ipnet::IpNet;
 
 use crate::base::words::first_of;
 use crate::catalog::scalar::protocol_name;
-use crate::flow::{Field, Set, Space};
+use crate::flow::{Field, Set, Space, TCP, UDP};
 use crate::net::{Addresses, Family, Ranges, number_of};
-
-pub const TCP: u8 = 6;
-pub const UDP: u8 = 17;
 
 /// In the list of [`services`], everything but the items with a `!` that follow.
 const ALL: &str = "all";
 
-const MOST_SERVICES: usize = 6;
+pub const SOME_ADDRESSES: &str = "some addresses";
+
+const MOST_SERVICES: usize = 10;
 const MOST_PREFIXES: usize = 3;
 
 fn port_items(protocol: &str, ports: &Ranges, items: &mut Vec<String>) {
@@ -159,11 +158,13 @@ pub fn in_families_of(all: &Addresses, some: &Addresses) -> Addresses {
 }
 
 /// Which part of `all` is `some`: `10.0.0.5`, `list admins` or `all but 10.0.0.5`. `None` if it is the whole of each
-/// family that it touches. `lists` are the address lists that may explain it.
+/// family that it touches. `lists` are named addresses that may explain it, and `rounded` may add addresses that no
+/// host has.
 pub fn part_in_words(
     some: &Addresses,
     all: &Addresses,
     lists: &[(String, Addresses)],
+    rounded: impl Fn(&Addresses) -> Addresses,
 ) -> Option<String> {
     let all = in_families_of(all, some);
     let missing = all.without(some);
@@ -173,16 +174,16 @@ pub fn part_in_words(
     for (name, members) in lists {
         let inside = all.intersection(members);
         if inside == *some {
-            return Some(format!("list {name}"));
+            return Some(name.clone());
         }
         if inside == missing {
-            return Some(format!("all but list {name}"));
+            return Some(format!("all but {name}"));
         }
     }
-    let exceptions = addresses_in_words(&missing).map(|words| format!("all but {words}"));
-    let candidates = [addresses_in_words(some), exceptions];
+    let exceptions = addresses_in_words(&rounded(&missing)).map(|words| format!("all but {words}"));
+    let candidates = [addresses_in_words(&rounded(some)), exceptions];
     let shortest = candidates.into_iter().flatten().min_by_key(String::len);
-    Some(shortest.unwrap_or_else(|| "some addresses".into()))
+    Some(shortest.unwrap_or_else(|| SOME_ADDRESSES.into()))
 }
 
 /// The one family of `packets`, if `all` has both.
@@ -209,7 +210,24 @@ pub fn family_name(family: Family) -> &'static str {
 /// What `packets` hang on, such as "`limit` of rule `input: flood`".
 pub fn unknowns(packets: &Set) -> String {
     let unknowns = packets.unknowns();
-    first_of(unknowns.iter(), unknowns.len(), 2)
+    match &unknowns[..] {
+        [one, other] => format!("{one}, and on {other}"),
+        _ => first_of(unknowns.iter(), unknowns.len(), 1),
+    }
+}
+
+/// `port 53` or `ports 1-1023, 8080`.
+pub fn ports_in_words(ports: &Ranges) -> String {
+    let spans = ports.iter().map(|(first, last)| {
+        if first == last {
+            first.to_string()
+        } else {
+            format!("{first}-{last}")
+        }
+    });
+    let is_one = ports.len() == 1 && ports.iter().all(|(first, last)| first == last);
+    let noun = if is_one { "port" } else { "ports" };
+    format!("{noun} {}", first_of(spans, ports.len(), MOST_PREFIXES))
 }
 
 /// Whether all of `packets` that have the same ends dial the same services, so that one line says it truly.

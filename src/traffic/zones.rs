@@ -26,13 +26,17 @@ const LONGEST_ALIAS: usize = 10;
 
 pub struct Zone {
     pub name: String,
-    /// One, except for dynamic interfaces: a thousand subscribers are one zone.
+    /// Mostly one. A VRRP interface goes with the one that it runs on, and a thousand subscribers are one zone.
     pub interfaces: Vec<Id>,
     pub is_uplink: bool,
     /// The packets whose source could be a real host behind it. Only the family and the source are constrained.
     pub hosts: Set,
     /// The hosts on its own networks.
     pub networks: Addresses,
+    /// Those networks, whole.
+    pub prefixes: Addresses,
+    /// It is on a bridge none of whose ports carries it, in some model.
+    pub is_portless: bool,
 }
 
 /// Where a connection can end.
@@ -58,11 +62,6 @@ pub struct Zones {
     lists: Vec<(String, BTreeSet<usize>)>,
 }
 
-/// Every interface has such an address, so it says nothing of who lives there.
-pub fn link_local() -> Addresses {
-    Addresses::parse("fe80::/10").unwrap_or_default()
-}
-
 /// Whether packets are routed from and to it, as they are not for a port of a bridge.
 pub fn is_routed(interface: &Interface) -> bool {
     interface.is_enabled && interface.master.is_none() && interface.kind != "loopback"
@@ -86,7 +85,24 @@ fn prefixes(views: &[&View], interfaces: &[Id]) -> Addresses {
             }
         }
     }
-    prefixes.without(&link_local())
+    prefixes.without(&Addresses::link_local())
+}
+
+impl Zone {
+    /// `addresses`, with the zone's networks made whole in each family in which they hold all its hosts.
+    pub fn rounded(&self, addresses: &Addresses) -> Addresses {
+        let mut rounded = addresses.clone();
+        for family in Family::BOTH {
+            let hosts = self.networks.of(family);
+            if !hosts.is_empty() && hosts.is_subset(addresses.of(family)) {
+                rounded = rounded.union(&Addresses::in_family(
+                    family,
+                    self.prefixes.of(family).clone(),
+                ));
+            }
+        }
+        rounded
+    }
 }
 
 impl Zones {
@@ -102,7 +118,10 @@ impl Zones {
         for view in views {
             for interface in view.net().interfaces() {
                 if is_routed(interface) && seen.insert(interface.id) {
-                    let zone = by_name.entry(zone_name(interface)).or_default();
+                    let segment = view.net().interface(view.router.segment_of(interface.id));
+                    let zone = by_name
+                        .entry(zone_name(segment.unwrap_or(interface)))
+                        .or_default();
                     zone.push(interface.id);
                 }
             }
@@ -125,20 +144,32 @@ impl Zones {
                 }
             }
             // A routing protocol may bring a route to anywhere. Those who are surely there say more.
-            let hosts = space.union(hosts) - &space.src(&link_local());
+            let hosts = space.union(hosts) - &space.src(&Addresses::link_local());
             let sure = hosts.must();
+            let is_portless = views.iter().any(|view| {
+                let exits = |id: &Id| view.net().links.exits(*id);
+                interfaces
+                    .iter()
+                    .all(|id| exits(id).is_some_and(|ports| ports.is_empty()))
+            });
             let zone = Zone {
                 name,
                 is_uplink: interfaces.iter().any(|id| uplinks.contains(id)),
+                hosts: if sure.is_empty() && !is_portless {
+                    hosts
+                } else {
+                    sure
+                },
+                networks: networks.without(&Addresses::link_local()),
+                prefixes: prefixes(views, &interfaces),
+                is_portless,
                 interfaces,
-                hosts: if sure.is_empty() { hosts } else { sure },
-                networks: networks.without(&link_local()),
             };
-            let prefixes = prefixes(views, &zone.interfaces);
+            let prefixes = &zone.prefixes;
             reserved = reserved.union(&prefixes.without(&zone.networks).without(&own));
-            internet = internet.without(&prefixes);
+            internet = internet.without(prefixes);
             if !zone.is_uplink {
-                local = local.union(&prefixes);
+                local = local.union(prefixes);
             }
             all.push(zone);
         }
@@ -191,11 +222,26 @@ impl Zones {
         target == Target::Zone(zone) || target == Target::Internet(zone)
     }
 
+    /// Whether connections from the zone to the target come from an uplink and leave by one.
+    pub fn is_transit(&self, target: Target, zone: usize) -> bool {
+        let (Target::Zone(to) | Target::Internet(to)) = target else {
+            return false;
+        };
+        self.all[zone].is_uplink && self.all[to].is_uplink
+    }
+
     /// What real hosts send, wherever they are.
     pub fn usual(&self, view: &View) -> Set {
         let space = view.space();
-        let unreal = self.reserved.union(&link_local());
+        let unreal = self.reserved.union(&Addresses::link_local());
         (space.ordinary() & view.as_hosts_send()) - &space.dst(&unreal)
+    }
+
+    /// Whether the router would answer any host through the zone.
+    pub fn has_hosts(&self, view: &View, zone: usize) -> bool {
+        let zone = &self.all[zone];
+        let mut interfaces = zone.interfaces.iter();
+        interfaces.any(|id| view.router.answered_through(*id).intersects(&zone.hosts))
     }
 
     /// The zones that have hosts.
@@ -213,17 +259,25 @@ impl Zones {
             .union(routed.map(|id| view.router.entering(*id)))
     }
 
+    fn leaving(zone: &Zone, view: &View) -> Set {
+        let interfaces = zone.interfaces.iter();
+        let routed = interfaces.filter(|id| view.net().interface(**id).is_some_and(is_routed));
+        view.space()
+            .union(routed.map(|id| view.fate.to_interface(*id)))
+    }
+
+    /// The packets for the router's own networks that it sends out of an uplink, as for want of a route.
+    pub fn astray(&self, view: &View, uplink: usize) -> Set {
+        Self::leaving(&self.all[uplink], view) & &view.fate.ending_at(&self.local)
+    }
+
     /// The packets that arrive at a target.
     pub fn arriving(&self, view: &View, target: Target) -> Set {
         let zone = match target {
             Target::Router => return view.fate.to_router(),
             Target::Internet(zone) | Target::Zone(zone) => &self.all[zone],
         };
-        let interfaces = zone.interfaces.iter();
-        let routed = interfaces.filter(|id| view.net().interface(**id).is_some_and(is_routed));
-        let leaving = view
-            .space()
-            .union(routed.map(|id| view.fate.to_interface(*id)));
+        let leaving = Self::leaving(zone, view);
         if !zone.is_uplink {
             return leaving;
         }
@@ -287,6 +341,9 @@ impl Zones {
         }
         if !zones.is_empty() {
             names.push(self.name(&zones, free));
+        }
+        if names == ["router", "internet", "any"] {
+            return "any".into();
         }
         names.join(", ")
     }

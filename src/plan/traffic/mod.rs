@@ -4,6 +4,8 @@ mod order;
 #[cfg(test)]
 mod tests;
 
+use std::cell::OnceCell;
+
 use foldhash::HashSet;
 
 pub(super) use order::{Wait, add_waits};
@@ -18,11 +20,12 @@ use crate::model::Model;
 use crate::net::Net;
 use crate::traffic::{self, DHCP_MENUS, Finding, Line, Places, View};
 
-/// All that was found in one space, which counts only if that has stayed within its budget.
+/// Lines are worked out for each pair of interfaces. With more than these, that takes seconds.
+const MOST_INTERFACES: usize = 250;
+
+/// What becomes of the expectations.
 #[derive(Default)]
-struct Verdicts<'e> {
-    lines: Vec<Line>,
-    findings: Vec<Finding>,
+struct Proofs<'e> {
     failures: Vec<Error>,
     /// The denials that hold before the plan and after it, and so must in between.
     lasting: Vec<&'e Expectation>,
@@ -65,33 +68,63 @@ pub(super) fn attach(
         }
     }
     let compares = is_affected && wants_lines(options);
+    let too_many = too_many_interfaces(&nets).filter(|_| compares);
+    if let Some(cause) = &too_many {
+        leave_out_lines(plan, cause);
+    }
+    let compares = compares && too_many.is_none();
     if !compares && expectations.is_empty() {
         return Vec::new();
     }
-    let question = Question {
-        expectations,
-        is_affected,
-        compares,
-        places: &plan.places,
+    let space = Space::new(&[&nets[0], &nets[1]]);
+    let views = Views {
+        nets: &nets,
+        space: &space,
+        made: Default::default(),
     };
-    let verdicts = match question.answer(&nets) {
-        Ok(verdicts) => verdicts,
+    // The proofs come first, so that they stand even if the lines then take the space past its budget.
+    let proofs = prove(&views, expectations, is_affected, &plan.places);
+    if compares {
+        match compare(&views, &plan.places) {
+            Ok((lines, findings)) => {
+                plan.affects_traffic = true;
+                plan.traffic = Some(lines);
+                warn_of_findings(plan, &findings, after);
+            }
+            Err(too_large) => leave_out_lines(plan, &too_large.to_string()),
+        }
+    }
+    let proofs = match proofs {
+        Ok(proofs) => proofs,
         Err(too_large) => {
-            give_up(plan, expectations, &too_large);
+            let message = format!("the expectations cannot be proved: {too_large}");
+            let error = Error::hinted(Code::ExpectationUnsure, message, Hint::SettleExpectation);
+            plan.problems
+                .push(error.at(expectations.first().map(|it| &it.place)));
             return Vec::new();
         }
     };
-    if compares {
-        plan.affects_traffic = true;
-        plan.traffic = Some(verdicts.lines);
-        warn_of_findings(plan, &verdicts.findings, after);
-    }
-    plan.proved = expectations.len() - verdicts.failures.len();
-    plan.problems.extend(verdicts.failures);
+    plan.proved = expectations.len() - proofs.failures.len();
+    plan.problems.extend(proofs.failures);
     if plan.would_fail() {
         return Vec::new();
     }
-    order::keep_denials(plan, snapshot, &verdicts.lasting)
+    order::keep_denials(plan, snapshot, &proofs.lasting)
+}
+
+fn too_many_interfaces(nets: &[Net; 2]) -> Option<String> {
+    let is_many = |net: &Net| {
+        let routed = net
+            .interfaces()
+            .iter()
+            .filter(|it| it.is_enabled && it.master.is_none());
+        routed
+            .filter(|it| !it.row.fields.is_true("dynamic"))
+            .count()
+            > MOST_INTERFACES
+    };
+    let cause = || format!("the router has more than {MOST_INTERFACES} routed interfaces");
+    nets.iter().any(is_many).then(cause)
 }
 
 /// What `find` finds in the second of `both` and not in the first, which is looked at only if need be.
@@ -107,63 +140,71 @@ fn newly_found<'b, T>(
     Ok(findings)
 }
 
-struct Question<'q, 'e> {
-    expectations: &'e [Expectation],
-    /// Some step can change what becomes of a packet.
-    is_affected: bool,
-    /// The lines and the findings are wanted.
-    compares: bool,
-    places: &'q Places,
+/// The router before the plan and after it, each followed when it is first asked for.
+struct Views<'v, 'a> {
+    nets: &'a [Net<'a>; 2],
+    space: &'v Space,
+    made: [OnceCell<Result<View<'a>, TooLarge>>; 2],
 }
 
-impl<'e> Question<'_, 'e> {
-    fn answer<'a>(&self, [before, after]: &'a [Net<'a>; 2]) -> Result<Verdicts<'e>, TooLarge> {
-        let space = Space::new(&[before, after]);
-        let after = View::new(after, &space)?;
-        let mut verdicts = Verdicts::default();
-        for expectation in self.expectations {
-            match traffic::judge(&after, expectation, self.places) {
-                Ok(()) if expectation.forbids() => verdicts.lasting.push(expectation),
-                Ok(()) => {}
-                Err(error) => verdicts.failures.push(error),
-            }
-        }
-        if self.compares || (self.is_affected && !verdicts.lasting.is_empty()) {
-            let views = [View::new(before, &space)?, after];
-            let [before, after] = &views;
-            let held = |it: &&Expectation| traffic::judge(before, it, self.places).is_ok();
-            verdicts.lasting.retain(held);
-            if self.compares {
-                verdicts.lines = traffic::changes(before, after, self.places);
-                let find = |view| traffic::findings(view, self.places);
-                verdicts.findings = newly_found(&views, find)?;
-            }
-        } else {
-            verdicts.lasting.clear();
-        }
-        space.check()?;
-        Ok(verdicts)
+impl<'a> Views<'_, 'a> {
+    fn get(&self, side: usize) -> Result<&View<'a>, TooLarge> {
+        let view = self.made[side].get_or_init(|| View::new(&self.nets[side], self.space));
+        view.as_ref().map_err(|too_large| *too_large)
+    }
+
+    fn before(&self) -> Result<&View<'a>, TooLarge> {
+        self.get(0)
+    }
+
+    fn after(&self) -> Result<&View<'a>, TooLarge> {
+        self.get(1)
     }
 }
 
+/// `is_affected` says that some step can change what becomes of a packet.
+fn prove<'e>(
+    views: &Views,
+    expectations: &'e [Expectation],
+    is_affected: bool,
+    places: &Places,
+) -> Result<Proofs<'e>, TooLarge> {
+    let mut proofs = Proofs::default();
+    for expectation in expectations {
+        if let Err(error) = traffic::judge(views.after()?, expectation, places) {
+            proofs.failures.push(error);
+        } else if is_affected
+            && expectation.forbids()
+            && traffic::judge(views.before()?, expectation, places).is_ok()
+        {
+            proofs.lasting.push(expectation);
+        }
+    }
+    views.space.check()?;
+    Ok(proofs)
+}
+
+/// The lines of the plan, and the findings that it brings.
+fn compare(views: &Views, places: &Places) -> Result<(Vec<Line>, Vec<Finding>), TooLarge> {
+    let both @ [before, after] = [views.before()?, views.after()?];
+    let lines = traffic::changes(before, after, places);
+    let findings = newly_found(&both, |view| traffic::findings(view, places))?;
+    views.space.check()?;
+    Ok((lines, findings))
+}
+
 /// A plan goes on without its lines, but not without its proofs.
-fn give_up(plan: &mut Plan, expectations: &[Expectation], cause: &TooLarge) {
+fn leave_out_lines(plan: &mut Plan, cause: &str) {
     plan.traffic = None;
-    let Some(first) = expectations.first() else {
-        let message = format!("what this plan does to traffic is not known: {cause}");
-        let hint = "Read its steps with that in mind.";
-        plan.warnings
-            .push(Warning::new(WarningCode::TrafficUnknown, message, hint));
-        return;
-    };
-    let message = format!("the expectations cannot be proved: {cause}");
-    let error = Error::hinted(Code::ExpectationUnsure, message, Hint::SettleExpectation);
-    plan.problems.push(error.at(&first.place));
+    let message = format!("what this plan does to traffic is not known: {cause}");
+    let hint = "Read its steps with that in mind.";
+    plan.warnings
+        .push(Warning::new(WarningCode::TrafficUnknown, message, hint));
 }
 
 fn warn_of_findings(plan: &mut Plan, findings: &[Finding], after: &Model) {
     let mut budget = placement::MOST_HINTS;
-    for finding in findings {
+    for finding in traffic::folded(findings) {
         let mut warning = finding.warning();
         let (id, _) = finding.subject;
         if finding.code == WarningCode::DeadRule {

@@ -48,6 +48,10 @@ fn told_on(more: &str, state: &str) -> String {
     for line in plan.traffic.iter().flatten().filter(|line| !line.minor) {
         let (change, services) = (line.change.unwrap(), line.services_in_words());
         let doubt = if line.certain { "" } else { "?" };
+        if line.ports {
+            told += &format!("{change:?} {}\n", line.detail);
+            continue;
+        }
         told += &format!(
             "{change:?}{doubt} {} -> {} | {services} | {}\n",
             line.from, line.to, line.detail
@@ -115,6 +119,14 @@ fn each_kind_of_change_has_its_line() {
         "/interface/vlan: [{name: guest, vlan-id: 21}]",
         "/interface/bridge/port: [{bridge: lan, interface: ether5}]",
         "/interface/vlan: [{name: visitors, $was: {name: guest}}]",
+        "/ip/socks: {enabled: yes}",
+        "/ip/service: [{name: ssh, address: 10.0.30.0/24}]",
+        &format!(
+            "/ip/firewall/filter: [{{chain: forward, action: accept, in-interface: guest, protocol: udp, src-port: 53, comment: dns, {BEFORE_THE_REST}}}]"
+        ),
+        "/ip/firewall/raw: [{chain: prerouting, action: drop, src-address-list: admins, comment: ban}]",
+        "/ip/firewall/nat: [{chain: srcnat, action: src-nat, to-addresses: 203.0.113.2, out-interface: ether1, comment: the same, $before: {comment: masquerade}}]",
+        "/ip/firewall/filter: [{chain: input, action: drop, in-interface: guest, comment: strangers, in-interface-list: null, $was: {comment: strangers}}]",
     ];
     let all = changes.map(|state| format!("# {}\n{}", state.lines().next().unwrap(), told(state)));
     assert_snapshot!(all.join("\n"));
@@ -275,4 +287,106 @@ fn a_plan_warns_only_of_the_findings_that_it_brings() {
     assert_snapshot!(found.join("\n\n"));
     let unrelated = "/ip/firewall/filter: [{chain: input, action: drop, src-address: 192.0.2.9, $before: {comment: ping}}]";
     assert!(plan_on(dual_stack, unrelated).warnings.is_empty());
+}
+
+#[test]
+fn a_denial_must_hold_for_clients_that_are_not_connected_yet() {
+    const UNSURE: &str = "EXPECTATION_UNSURE";
+    let server = "/interface/l2tp-server/server: {enabled: yes}";
+    let trusted = format!(
+        "{server}\n/ip/pool: [{{name: vpn, ranges: 10.9.0.10-10.9.0.99}}]
+/ppp/profile: [{{name: staff, remote-address: vpn, interface-list: TRUSTED}}]"
+    );
+    for (more, from, expected) in [
+        ("", "10.9.0.0/24", "holds"),
+        (server, "10.9.0.0/24", "holds"),
+        (&trusted, "10.9.0.0/24", UNSURE),
+        (&trusted, "{interface: '!lan,mgmt'}", UNSURE),
+        (&trusted, "'!TRUSTED'", "holds"),
+        (&trusted, "[guest, internet, 10.0.20.0/24]", "holds"),
+    ] {
+        let expectation = format!("{{from: {from}, to: mgmt, deny: all}}");
+        assert_eq!(
+            verdict_on(more, &expectation),
+            expected,
+            "{from} with {more}"
+        );
+    }
+}
+
+#[test]
+fn a_forward_to_one_host_does_not_prove_that_its_network_is_reached() {
+    let forward = format!(
+        "/ip/firewall/nat: [{{chain: dstnat, action: dst-nat, dst-address-type: local, protocol: tcp, dst-port: 8443, to-addresses: 10.0.10.5}}]
+/ip/firewall/filter: [{{chain: forward, action: accept, connection-nat-state: dstnat, {BEFORE_THE_REST}}}]"
+    );
+    let proved = |ends: &str| {
+        let plan = plan_on(
+            "",
+            &format!("{forward}\nexpect: [{{{ends}, allow: tcp/8443}}]"),
+        );
+        plan.proved == 1
+    };
+    let ends = [
+        "from: guest, to: 10.0.10.5",
+        "from: WAN, to: lan",
+        "from: guest, to: lan",
+    ];
+    assert_eq!(ends.map(proved), [true, true, false]);
+}
+
+#[test]
+fn an_allow_needs_a_port_that_lets_the_reply_back_into_its_vlan() {
+    // ether3 sends the frames of VLAN 1 out, and puts what comes in into VLAN 7.
+    let lopsided = "/interface/bridge: [{name: lan, vlan-filtering: yes}]
+/interface/bridge/port: [{bridge: lan, interface: ether3, pvid: 7}]
+/interface/bridge/vlan: [{bridge: lan, vlan-ids: 1, untagged: [ether2, ether3]}]";
+    let proved = |ends: &str| {
+        let plan = plan_on(
+            "",
+            &format!("{lopsided}\nexpect: [{{{ends}, allow: tcp/22}}]"),
+        );
+        plan.proved == 1
+    };
+    let ends = [
+        "from: mgmt, to: ether2",
+        "from: mgmt, to: ether3",
+        "from: ether2, to: ether3",
+    ];
+    assert_eq!(ends.map(proved), [true, false, false]);
+}
+
+#[test]
+fn what_can_send_a_packet_elsewhere_puts_a_denial_in_doubt() {
+    let moving = "/interface/ethernet/switch/rule: [{switch: switch1, new-vlan-id: 30}]";
+    for (more, from) in [
+        ("/ip/nat-pmp: {enabled: yes}", "internet"),
+        ("/interface/dot1x/server: [{interface: ether4}]", "guest"),
+        (moving, "guest"),
+    ] {
+        let expectation = format!("{{from: {from}, to: mgmt, deny: all}}");
+        assert_eq!(
+            verdict_on(more, &expectation),
+            "EXPECTATION_UNSURE",
+            "{more}"
+        );
+    }
+}
+
+#[test]
+fn past_a_size_a_plan_goes_on_without_its_lines_but_with_its_proofs() {
+    let vlans = (100..351).map(|id| format!("{{name: v{id}, interface: ether5, vlan-id: {id}}}"));
+    let vlans = vlans.collect::<Vec<_>>().join(", ");
+    let plan = plan_on("", &format!("/interface/vlan: [{vlans}]"));
+    let codes: Vec<&str> = plan.warnings.iter().map(|it| it.code.as_str()).collect();
+    assert_eq!(codes, ["TRAFFIC_UNKNOWN"]);
+    assert!(plan.traffic.is_none() && !plan.would_fail());
+    let plan = plan_on(
+        "",
+        &format!("/interface/vlan: [{vlans}]\nexpect: [{{from: lan, to: mgmt, deny: all}}]"),
+    );
+    assert_eq!(
+        plan.errors().next().map(|it| it.code.as_str()),
+        Some("EXPECTATION_FAILED")
+    );
 }
