@@ -222,6 +222,13 @@ impl Fleet {
         }
     }
 
+    /// For work that has no more than `requests` in flight to a router, and so leaves sockets for more routers.
+    #[must_use]
+    pub fn sending_only(mut self, requests: usize) -> Self {
+        self.parallel = (CONNECTIONS / requests.max(4)).max(self.parallel);
+        self
+    }
+
     pub fn engine(&self) -> &Engine {
         &self.engine
     }

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::apply::has_pending_guard;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, WarningCode};
 use crate::live::{Ailment, CLOCK, Clock, DeclaredSecrets, Examination};
 use crate::plan::SCHEDULER;
 
@@ -14,7 +14,7 @@ pub(crate) struct Health {
 }
 
 impl Health {
-    fn add(&mut self, code: &'static str, menu: &'static str, message: String) {
+    fn add(&mut self, code: WarningCode, menu: &'static str, message: String) {
         self.problems.push(Ailment {
             code,
             message,
@@ -25,7 +25,7 @@ impl Health {
     /// What could not be read is not known to be fine.
     fn add_unread(&mut self, what: &str, menu: &'static str, error: &Error) {
         self.add(
-            "NOT_CHECKED",
+            WarningCode::NotChecked,
             menu,
             format!("{what} could not be read: {error}"),
         );
@@ -59,13 +59,15 @@ impl Engine {
             Ok(true) => {
                 let message =
                     "the guard of an apply is armed, and reverts that apply unless it is confirmed";
-                health.add("GUARD_PENDING", SCHEDULER, message.into());
+                health.add(WarningCode::GuardPending, SCHEDULER, message.into());
             }
             Err(error) => health.add_unread("the guard", SCHEDULER, &error),
         }
         match clock.map(|record| Clock::fault(&record, jiff::Timestamp::now())) {
             Ok(None) => {}
-            Ok(Some(fault)) => health.add("CLOCK_OFF", CLOCK, format!("the clock {fault}")),
+            Ok(Some(fault)) => {
+                health.add(WarningCode::ClockOff, CLOCK, format!("the clock {fault}"))
+            }
             Err(error) => health.add_unread("the clock", CLOCK, &error),
         }
         Ok(health)

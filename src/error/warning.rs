@@ -43,7 +43,9 @@ macro_rules! warning_codes {
 
 warning_codes! {
     BehindCatchAll "BEHIND_CATCH_ALL" "A new `accept` would be appended behind the drop that takes the packets which it is for."
+    BgpDown "BGP_DOWN" "In a router's health: an enabled BGP connection that calls its peer has no session."
     CertificateExpires "CERTIFICATE_EXPIRES" "A certificate that the state declares or uses expires within 30 days, or has expired."
+    ClockOff "CLOCK_OFF" "In a router's health: its clock is more than two minutes from the server's."
     DeadRule "DEAD_RULE" "No packet reaches and matches a firewall rule."
     DeviceMode "DEVICE_MODE" "The router's device-mode forbids a feature that the plan configures."
     DynamicReplaced "DYNAMIC_REPLACED" "A dynamic address-list entry was removed, since a static one took its address."
@@ -61,6 +63,9 @@ warning_codes! {
     LockLeft "LOCK_LEFT" "Our lock could not be removed from the router. It expires by itself."
     MayStillLand "MAY_STILL_LAND" "A write timed out and had not landed, but a stalled router may yet carry it out."
     MoreWarnings "MORE_WARNINGS" "An MCP result has further warnings, which are counted but not listed."
+    NoDefaultRoute "NO_DEFAULT_ROUTE" "In a router's health: no default route is active in `main`."
+    NoLease "NO_LEASE" "In a router's health: an enabled DHCP client is not bound."
+    NotChecked "NOT_CHECKED" "In a router's health: a menu could not be read, so what it shows is not known to be fine."
     NotComparable "NOT_COMPARABLE" "The router will not show a value, so a difference in it goes unseen."
     NotImported "NOT_IMPORTED" "Something on the router, or in the export, was left out of the import."
     NotPulled "NOT_PULLED" "A difference cannot be written into the files, and stays as drift."
@@ -77,6 +82,7 @@ warning_codes! {
     Unguarded "UNGUARDED" "The guard cannot take back a step. Or a background guard, or that of an undo, could not be armed."
     UnknownName "UNKNOWN_NAME" "A field names something, such as an address list or a chain, that nothing defines."
     UnmanagedField "UNMANAGED_FIELD" "A field that no file declares is left as it is, since its default is not confirmed."
+    UplinkDown "UPLINK_DOWN" "In a router's health: an interface that leads out is not running."
 }
 
 impl fmt::Display for WarningCode {

@@ -5,7 +5,7 @@ use super::secrets::DeclaredSecrets;
 use super::vitals::{self, BGP_CONNECTIONS, Kind, Vital, is_session_of, query, rows};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, scalar};
-use crate::error::Result;
+use crate::error::{Result, WarningCode};
 use crate::model::Row;
 use crate::router::Client;
 
@@ -14,7 +14,7 @@ const PPPOE_CLIENTS: &str = "/interface/pppoe-client";
 /// Something that is wrong with a router.
 #[derive(Debug, Clone)]
 pub struct Ailment {
-    pub code: &'static str,
+    pub code: WarningCode,
     pub message: String,
     /// The menu that shows it.
     pub menu: &'static str,
@@ -141,14 +141,14 @@ impl Examination {
             if let Some(time) = link.fields.get("last-link-down-time") {
                 message += &format!(", and went down at {time}");
             }
-            add("UPLINK_DOWN", INTERFACES, message);
+            add(WarningCode::UplinkDown, INTERFACES, message);
         }
         for client in self.of_kind(Kind::DhcpClient) {
             let is_wanted =
                 client.fields.is_enabled() && !switched_off.contains(&client.text("interface"));
             if is_wanted && client.fields.has("status") && !client.is_up() {
                 let message = format!("{client} {}", client.condition());
-                add("NO_LEASE", client.kind.menu(), message);
+                add(WarningCode::NoLease, client.kind.menu(), message);
             }
         }
         if !self.has_default_route() && self.has_enabled_default_route() {
@@ -188,7 +188,7 @@ impl Examination {
                 let peer = fields.get("remote.address").cloned().unwrap_or_default();
                 let message = format!("the BGP connection `{name}` to {peer} is not established");
                 found.push(Ailment {
-                    code: "BGP_DOWN",
+                    code: WarningCode::BgpDown,
                     message,
                     menu: BGP_CONNECTIONS,
                 });
@@ -219,7 +219,7 @@ impl Examination {
             }
         }
         Ailment {
-            code: "NO_DEFAULT_ROUTE",
+            code: WarningCode::NoDefaultRoute,
             message,
             menu: Kind::DefaultRoute.menu(),
         }

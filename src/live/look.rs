@@ -138,13 +138,14 @@ async fn rows(test: &RowsTest, client: &Client, secrets: &DeclaredSecrets) -> Re
 
 /// A field that is absent counts as unset, or as `no`. So a mistyped one would meet `{establishd: no}`.
 fn unknown_field(test: &RowsTest, menu: &Menu, answer: &Answer) -> Option<Look> {
-    let mut names = test.pick.iter().chain(&test.expect).map(|it| &it.field);
-    let name = names.find(|name| !answer.has_field(menu, name))?;
-    let mut seen = format!("no row of {} has a field `{}`", menu.path, Printable(name));
-    if let Some(meant) = answer.closest_field(menu, name) {
-        seen += &format!(". Did you mean `{}`?", Printable(meant));
+    for condition in test.pick.iter().chain(&test.expect) {
+        match answer.doubt(menu, &condition.field) {
+            Ok(None) => {}
+            Ok(Some(warning)) => return Some(Look::new(false, warning.message)),
+            Err(error) => return Some(Look::of_error(&error)),
+        }
     }
-    Some(Look::new(false, seen))
+    None
 }
 
 /// `picked` are the rows that meet the check's `where`.

@@ -267,7 +267,7 @@ impl Answer {
     }
 
     /// The field that `name` is probably a slip for.
-    pub fn closest_field<'a>(&'a self, menu: &'a Menu, name: &str) -> Option<&'a str> {
+    fn closest_field<'a>(&'a self, menu: &'a Menu, name: &str) -> Option<&'a str> {
         let known = menu.fields.keys().chain(&menu.state);
         closest(name, known.chain(&self.seen_fields).map(Name::as_str))
     }

@@ -14,7 +14,7 @@ use crate::error::{Code, Error, Result};
 use crate::live::Ailment;
 
 /// Said beside `healthy: true`, which would otherwise be taken for "the internet works".
-const NOT_CHECKED: &str = "No packet was sent, so nothing is known of DNS, the firewall, or what lies beyond the gateway.";
+const CAVEAT: &str = "No packet was sent, so nothing is known of DNS, the firewall, or what lies beyond the gateway.";
 
 fn unreachable(router_id: &str, error: &Error) -> Value {
     let mut data = json!({
@@ -48,7 +48,7 @@ impl Call {
         };
         let mut data = self.health_of(id).await?;
         if data["healthy"] == true {
-            data["notChecked"] = NOT_CHECKED.into();
+            data["caveat"] = CAVEAT.into();
         }
         Ok(Reply::new(data.to_string(), data))
     }
@@ -76,12 +76,12 @@ impl Call {
             add_lines(health, &mut lines);
         }
         let text = format!(
-            "{} of {} healthy. {NOT_CHECKED}",
+            "{} of {} healthy. {CAVEAT}",
             ids.len() - ailing.len(),
             count(ids.len(), "router")
         );
         let data = json!({
-            "healthy": ailing.is_empty(), "checked": ids.len(), "routers": page, "notChecked": NOT_CHECKED,
+            "healthy": ailing.is_empty(), "checked": ids.len(), "routers": page, "caveat": CAVEAT,
         });
         let reply = lines.append_to(Reply::new(text, data));
         reply.paged(offset, page.len(), ailing.len())

@@ -153,7 +153,7 @@ impl Call {
         let questions = self.questions()?;
         let is_count = self.arguments["countOnly"] == true;
         let progress: Progress = Arc::new(|_, _| {});
-        let fleet = self.fleet(ids.len());
+        let fleet = self.fleet(ids.len()).sending_only(questions.len());
         let reading = fleet.status(&ids, questions, is_count, &progress);
         let readings = self.unless_cancelled(async { Ok(reading.await) }).await?;
         let errors: Vec<&Error> = readings.iter().flat_map(|it| &it.error).collect();

@@ -34,7 +34,7 @@ fn the_list_of_tools_is_small_and_marks_what_only_reads() {
     let (world, _lab) = world(factory());
     let client = Served::client(&world, "");
     let tools = json!(RUNTIME.block_on(client.service.list_all_tools()).unwrap());
-    // JSON like this takes a token for about every four bytes, and never fewer than three.
+    // Common tokenizers take a token for about every four bytes of this JSON, so three leave a margin.
     assert!(tools.to_string().len() < 3 * 7000);
     for tool in tools.as_array().unwrap() {
         assert!(tool["description"].as_str().unwrap().len() <= 2000);
@@ -87,6 +87,12 @@ fn resources_are_the_manual_and_the_state_files_without_their_secrets() {
     for resource in &listed {
         let text = read(&root, &resource.uri).unwrap();
         assert!(resource.uri.starts_with("mikromcp://docs/") || !text.contains("hunter"));
+    }
+    for recipe in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recipes")).unwrap() {
+        let name = recipe.unwrap().file_name();
+        let uri = format!("mikromcp://docs/recipes/{}", name.display());
+        let is_listed = listed.iter().any(|resource| resource.uri == uri);
+        assert!(is_listed, "add {uri} to `PAGES` in src/mcp/library.rs");
     }
     let page = read(&dns, "mikromcp://docs/desired-state.md").unwrap();
     assert_eq!(page, include_str!("../../docs/desired-state.md"));

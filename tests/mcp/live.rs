@@ -47,6 +47,7 @@ fn health_says_what_is_wrong() {
         let health = health();
         assert_eq!(problems(&health), expected, "{health}");
         assert_eq!([&health["healthy"], &health["reachable"]], [false, true]);
+        world.run(&format!("explain {}", expected[0])).expect(0);
     }
     lab.inject(Fault::new(Effect::Status(500)).menu("/ip/route").forever());
     assert!(problems(&health()).contains(&"NOT_CHECKED"));
