@@ -46,7 +46,7 @@ pub(super) struct Global {
     /// Use a simulated router, which keeps its state between runs. With --config, simulate that file's routers
     #[arg(long, global = true)]
     pub lab: bool,
-    /// The form of the output; graphs and RouterOS scripts are for `plan` only, and CSV is for `get`
+    /// The form of the output; graphs are for `plan` and `audit`, RouterOS scripts for `plan`, and CSV for `get`
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: Format,
     /// How long one request may take

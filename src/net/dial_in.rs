@@ -1,22 +1,9 @@
 //! The clients that may dial in over PPP. Each gets an interface and a route, which exist only while it is connected.
 
 use super::family::{Addresses, Family};
-use super::reads::PPP_SERVERS;
 use super::reads::menu::{POOLS, PPP_PROFILES};
-use super::rows::{bytes, enabled, is_off, named};
+use super::rows::{bytes, named};
 use super::view::Net;
-use crate::model::Model;
-
-/// The menu of a server that takes clients.
-pub fn server(model: &Model) -> Option<&'static str> {
-    PPP_SERVERS.into_iter().find(|path| {
-        enabled(model, path).any(|server| {
-            // A menu has either one record with a switch, or a row for each server.
-            let is_row = server.fields.has("name") || server.fields.has("interface");
-            server.fields.is_true("enabled") || (is_row && !is_off(&server.fields, "enabled"))
-        })
-    })
-}
 
 impl Net<'_> {
     /// The addresses that a client may have: those of the profiles' pools, and since an account or RADIUS may give

@@ -32,7 +32,6 @@ mod view;
 
 pub use address_lists::host_names;
 pub use addresses::{Address, adds_default_route, lacks_lease, span};
-pub use dial_in::server as dial_in_server;
 pub use family::{Addresses, Family, number_of};
 pub use frames::{Place, Stop, Way};
 pub use interfaces::{Interface, answers_to};
@@ -40,7 +39,7 @@ pub use matcher::{
     End, Mark, Matcher, Side, State, TCP_FLAGS, Test, matchers, protocol_number, tcp_flag,
 };
 pub use ranges::Ranges;
-pub use reads::{MENUS, RARE_MENUS, Source, can_affect_traffic, menu, needs};
+pub use reads::{MENUS, RARE_MENUS, Source, can_affect_traffic, dial_in_server, menu, needs};
 pub use routes::{Consulted, Hop, Target, destination};
 pub use rule::{Action, Nat, Rule, RuleRef, RuleTable};
 pub use services::Service;

@@ -1,6 +1,7 @@
 //! Which menus bear on traffic, and what it means when a model lacks one.
 
 use super::family::Family;
+use super::rows::{enabled, is_off};
 use crate::base::text::Name;
 use crate::catalog::{self, INTERFACES, MenuTrait};
 use crate::model::{Completeness, Model, ReadScope};
@@ -50,13 +51,24 @@ pub(super) const LIST_FILLERS: [(&str, &str); 4] = [
 ];
 
 /// The servers that clients dial in to.
-pub(super) const PPP_SERVERS: [&str; 5] = [
+const PPP_SERVERS: [&str; 5] = [
     menu::L2TP_SERVER,
     "/interface/ovpn-server/server",
     "/interface/pppoe-server/server",
     "/interface/pptp-server/server",
     "/interface/sstp-server/server",
 ];
+
+/// The menu of a server that takes clients.
+pub fn dial_in_server(model: &Model) -> Option<&'static str> {
+    PPP_SERVERS.into_iter().find(|path| {
+        enabled(model, path).any(|server| {
+            // A menu has either one record with a switch, or a row for each server.
+            let is_row = server.fields.has("name") || server.fields.has("interface");
+            server.fields.is_true("enabled") || (is_row && !is_off(&server.fields, "enabled"))
+        })
+    })
+}
 
 /// Menus that say what listens on the router. They do not change where a packet goes.
 const LISTENERS: [&str; 7] = [

@@ -8,11 +8,11 @@ use ipnet::IpNet;
 
 use super::address_lists::{self, AddressList};
 use super::addresses::{self, Address};
-use super::dial_in;
 use super::family::{Addresses, Family, number_of};
 use super::frames::{self, Climb, Links, Stop, Way};
 use super::interfaces::{Interface, Interfaces};
 use super::ranges::Ranges;
+use super::reads::dial_in_server;
 use super::reads::{MENUS, Source, menu};
 use super::routes::{Consulted, Hop, Routes, Target};
 use super::rows::enabled;
@@ -88,7 +88,7 @@ impl<'a> Net<'a> {
             }
         });
         let mut dial_ins = Vec::new();
-        if source.is_some() && dial_in::server(model).is_some() {
+        if source.is_some() && dial_in_server(model).is_some() {
             dial_ins = interfaces.unseen();
             dial_ins.retain(|interface| interface.kind.ends_with("-in"));
         }

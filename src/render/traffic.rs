@@ -21,7 +21,7 @@ pub fn nothing_shown(minor: usize) -> String {
         return "No connection is opened, closed or redirected.".into();
     }
     format!(
-        "Nothing changes but {}, such as forged sources (see --verbose).",
+        "Nothing changes but {}, such as forged sources (--verbose shows them).",
         count(minor, "corner case")
     )
 }
@@ -108,7 +108,7 @@ pub fn section(plan: &Plan, verbose: bool) -> String {
     } else if more > 0 {
         put!(
             out,
-            "  {DIM}... {} (see --verbose){DIM:#}",
+            "  {DIM}... {} (--verbose shows them){DIM:#}",
             left_out(lines, more)
         );
     }

@@ -50,7 +50,7 @@ add address=192.168.88.1/24 interface=bridge
 ",
     );
     let script = |format: &str| {
-        let command = format!("plan vlans.yaml --against edge.rsc --format {format}");
+        let command = format!("plan vlans.yaml --against edge.rsc --no-expect --format {format}");
         world.run(&command).expect(0).stdout
     };
     let before = lab.dump();

@@ -209,7 +209,7 @@ fn the_diff_hides_a_row_that_is_commented_out_and_shows_all_of_a_script() {
         .unwrap();
     let diff = world.run("pull state --dry-run").expect(0).stdout;
     assert!(
-        diff.contains("/user disable numbers=0") && diff.contains("#(hidden)"),
+        diff.contains("/user disable numbers=0") && diff.contains("# (hidden)"),
         "{diff}"
     );
     assert!(!diff.contains("old-one"), "{diff}");

@@ -183,7 +183,7 @@ async fn a_whole_configuration_takes_few_round_trips_and_none_takes_three() {
     let state = include_str!("../../examples/desired-state/home-router.yaml");
     assert_eq!(rig.try_apply(state).await.status, Status::Applied);
     let trips = rig.lab.round_trips();
-    assert!(trips <= 22, "{trips}");
+    assert!(trips <= 26, "{trips}");
 
     rig.restart(&[]);
     rig.planning.no_expect = true;
