@@ -118,11 +118,13 @@ impl fmt::Display for Cause {
 }
 
 /// What becomes of the replies to the packets that arrive. The sets hold those first packets.
+///
+/// They may also hold packets that did not arrive, so ask only about some that do. Rules that name 500 servers tell
+/// first packets apart by destination and replies by source, and a set that knew of both would be as large as the product.
 #[derive(Debug, Clone)]
 pub struct Reply {
     pub returned: Set,
     pub lost: Vec<(Cause, Set)>,
-    /// These may also hold packets that did not arrive.
     pub steps: Vec<Step>,
 }
 

@@ -219,7 +219,7 @@ impl<'a> Pass<'a> {
         let direct = self.space.union(direct) & forwarded;
         let returning = (self.space.union(same_link) & &direct) - &first.translated();
         self.drop(Cause::Bypasses, &(&direct - &returning));
-        reply.returned |= &(returning - &first.gone - &self.gone);
+        reply.returned |= &(returning - &self.gone);
         direct
     }
 
@@ -251,13 +251,8 @@ impl<'a> Pass<'a> {
         self.record.dropped.extend(strays);
         self.drop(Cause::Link, &(one_way & packets));
 
-        reply.returned |= &(((packets - &self.gone) | &self.unknown) - &first.gone);
-        let lost = self
-            .record
-            .dropped
-            .into_iter()
-            .map(|(cause, set)| (cause, set - &first.gone));
-        extend(&space, &mut reply.lost, lost.collect());
+        reply.returned |= &((packets - &self.gone) | &self.unknown);
+        extend(&space, &mut reply.lost, self.record.dropped);
         reply.steps.extend(self.record.steps);
     }
 }

@@ -432,7 +432,8 @@ impl Answers<'_, '_> {
         ReplyTrace {
             returned: is_known.then_some(!returned.is_empty()),
             cause: holding(&self.reply.lost, point)
-                .first()
+                .iter()
+                .find(|(_, when)| when.intersects(arrives))
                 .map(|(cause, _)| cause.to_string()),
             depends_on: if is_known {
                 Vec::new()

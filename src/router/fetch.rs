@@ -10,7 +10,7 @@ use super::{Client, Query};
 use crate::base::text::Name;
 use crate::catalog::{Kind, Menu, MenuTrait, Version};
 use crate::error::{Code, Error, Result, RouterFault};
-use crate::model::{Id, ReadScope, Row, Table, conceal_rows};
+use crate::model::{Id, Model, ReadScope, Row, Table, conceal_rows};
 use crate::plan::{self, Description, Goal, Need, Options, Plan, Snapshot};
 
 enum Answer {
@@ -220,10 +220,22 @@ pub async fn refresh(
     snapshot: &Snapshot,
     menus: Vec<(Name, Option<Vec<Id>>)>,
 ) -> Result<Snapshot> {
+    refresh_expecting(client, snapshot, menus, &snapshot.model).await
+}
+
+/// As [`refresh`], for a router that should now be like `expected`. A router searches the whole menu for a row that is
+/// gone, so those that should be are asked for together.
+pub async fn refresh_expecting(
+    client: &Client,
+    snapshot: &Snapshot,
+    menus: Vec<(Name, Option<Vec<Id>>)>,
+    expected: &Model,
+) -> Result<Snapshot> {
     /// One request costs a router about as much as printing this many rows.
     const ROWS_PER_REQUEST: usize = 50;
+    const MOST_IDS_IN_A_QUERY: usize = 100;
     let mut whole = Vec::new();
-    let mut single = Vec::new();
+    let mut by_ids: Vec<(Name, Vec<Id>)> = Vec::new();
     for (path, ids) in menus {
         let Some(table) = snapshot.model.table(&path) else {
             continue;
@@ -231,40 +243,47 @@ pub async fn refresh(
         let Some(scope) = table.scope() else {
             continue;
         };
-        match ids.filter(|ids| {
+        let Some(ids) = ids.filter(|ids| {
             table.len() > 500
                 && table.menu().kind != Kind::Ordered
                 && ids.len() * ROWS_PER_REQUEST < table.len()
-        }) {
-            Some(ids) => single.extend(ids.into_iter().map(|id| (path.clone(), id))),
-            None => whole.push(Need::Rows(Arc::clone(table.menu()), scope.clone())),
+        }) else {
+            whole.push(Need::Rows(Arc::clone(table.menu()), scope.clone()));
+            continue;
+        };
+        let now = expected.table(&path).unwrap_or(table);
+        let is_removed = |id: &Id| table.get(*id).is_some() && now.get(*id).is_none();
+        let (removed, others): (Vec<Id>, Vec<Id>) = ids.into_iter().partition(is_removed);
+        for ids in others.chunks(1).chain(removed.chunks(MOST_IDS_IN_A_QUERY)) {
+            by_ids.push((path.clone(), ids.to_vec()));
         }
     }
-    let read_one = async |(path, id): &(Name, Id)| {
-        client
-            .read(&Query {
-                filter: vec![format!(".id={id}").into()],
-                ..Query::all(path.clone())
-            })
-            .await
-    };
+    let reads = by_ids.iter().map(|(path, ids)| read_ids(client, path, ids));
+    let reads = try_join_all(reads.collect::<Vec<_>>());
     let mut fresh = snapshot.clone();
-    let (_, rows) = try_join!(
-        read(client, &mut fresh, whole),
-        try_join_all(single.iter().map(read_one).collect::<Vec<_>>())
-    )?;
-    for ((path, id), rows) in single.iter().zip(rows) {
-        match (
-            fresh.model.table_mut(path),
-            rows.into_iter().flatten().find(|row| row.id == *id),
-        ) {
-            (Some(table), Some(mut row)) => {
-                conceal_rows(table.menu(), [&mut row]);
-                table.put(row);
+    let (_, replies) = try_join!(read(client, &mut fresh, whole), reads)?;
+    for ((path, ids), mut rows) in by_ids.iter().zip(replies) {
+        let Some(table) = fresh.model.table_mut(path) else {
+            continue;
+        };
+        conceal_rows(table.menu(), &mut rows);
+        for id in ids {
+            match rows.iter().position(|row| row.id == *id) {
+                Some(position) => table.put(rows.swap_remove(position)),
+                None => drop(table.delete(*id)),
             }
-            (Some(table), None) => drop(table.delete(*id)),
-            (None, _) => {}
         }
     }
     Ok(fresh)
+}
+
+async fn read_ids(client: &Client, path: &Name, ids: &[Id]) -> Result<Vec<Row>> {
+    let mut query = Query::all(path.clone());
+    for (number, id) in ids.iter().enumerate() {
+        query.filter.push(format!(".id={id}").into());
+        if number > 0 {
+            query.filter.push("#|".into());
+        }
+    }
+    Ok(client.read(&query).await?.unwrap_or_default())
 }

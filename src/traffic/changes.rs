@@ -14,11 +14,14 @@ use super::{ports, words};
 use crate::flow::{Field, Set};
 use crate::net::{End, Family, RuleRef, Service};
 
-/// What one model does with the packets for one target.
+/// What both models do with the packets for one target.
 struct Reached {
-    arriving: Set,
-    /// Those whose reply returns too.
-    working: Set,
+    target: Target,
+    /// The packets that arrive there before the plan, and after it.
+    before: Set,
+    after: Set,
+    /// Those for which the arrival, the reply or the translation differs.
+    changed: Set,
 }
 
 struct Comparison<'c, 'a> {
@@ -26,8 +29,7 @@ struct Comparison<'c, 'a> {
     after: &'c View<'a>,
     zones: &'c Zones,
     places: &'c Places,
-    /// For each target: before, after, and the packets for which the two differ.
-    targets: Vec<(Target, Reached, Reached, Set)>,
+    targets: Vec<Reached>,
     /// The packets that arrived somewhere before, and those that do after.
     arrived: Set,
     arrives: Set,
@@ -118,17 +120,17 @@ impl<'c, 'a> Comparison<'c, 'a> {
         let uplinks = (0..zones.all.len()).filter(|zone| zones.all[*zone].is_uplink);
         let astray =
             uplinks.map(|zone| (zone, [before, after].map(|view| zones.astray(view, zone))));
+        let other_replies = differing(&before.reply().returned, &after.reply().returned);
+        let treated_otherwise = other_replies | &retranslated;
         let mut targets = Vec::new();
         for target in &zones.targets {
-            let [old, new] = [before, after].map(|view| {
-                let arriving = zones.arriving(view, *target);
-                let working = &arriving & &view.reply().returned;
-                Reached { arriving, working }
+            let [old, new] = [before, after].map(|view| zones.arriving(view, *target));
+            targets.push(Reached {
+                target: *target,
+                changed: differing(&old, &new) | &(&new & &treated_otherwise),
+                before: old,
+                after: new,
             });
-            let changed = differing(&old.arriving, &new.arriving)
-                | &differing(&old.working, &new.working)
-                | &(&new.arriving & &retranslated);
-            targets.push((*target, old, new, changed));
         }
         let [old, new] = [before, after].map(|view| view.router.own_addresses());
         Self {
@@ -138,8 +140,8 @@ impl<'c, 'a> Comparison<'c, 'a> {
             after,
             zones,
             places,
-            arrived: space.union(targets.iter().map(|(_, old, ..)| old.arriving.clone())),
-            arrives: space.union(targets.iter().map(|(_, _, new, _)| new.arriving.clone())),
+            arrived: space.union(targets.iter().map(|it| it.before.clone())),
+            arrives: space.union(targets.iter().map(|it| it.after.clone())),
             targets,
             retranslated,
             readdressed,
@@ -164,31 +166,43 @@ impl<'c, 'a> Comparison<'c, 'a> {
         let entrance = Entrance::new(old, new.clone());
         let mut arrived = entrance.formerly(&self.arrived);
         let mut arrives = &self.arrives & &new;
-        for (to, old, now, _) in &self.targets {
+        for reached in &self.targets {
             // What comes from an uplink and goes back out there has not arrived anywhere that counts.
-            if self.zones.all[from].is_uplink && Zones::is_within(*to, from) {
-                arrived -= &entrance.formerly(&old.arriving);
-                arrives -= &now.arriving;
+            if self.zones.all[from].is_uplink && Zones::is_within(reached.target, from) {
+                arrived -= &entrance.formerly(&reached.before);
+                arrives -= &reached.after;
             }
         }
+        let [returned, returns] = [self.before, self.after].map(|view| &view.reply().returned);
         let mut found = Vec::new();
-        for (to, old, now, changed) in &self.targets {
-            if is_same_zone && !changed.intersects(&entrance.compared) {
-                continue;
+        for reached in &self.targets {
+            let (to, mut before, mut after) = (
+                reached.target,
+                reached.before.clone(),
+                reached.after.clone(),
+            );
+            if is_same_zone {
+                let changed = &reached.changed & &entrance.compared;
+                if changed.is_empty() {
+                    continue;
+                }
+                before &= &changed;
+                after &= &changed;
             }
+            let before = before & &entrance.before;
             let [was_arriving, was_working] =
-                [&old.arriving, &old.working].map(|set| entrance.formerly(set));
-            let [arriving, working] =
-                [&now.arriving, &now.working].map(|set| set & &new & &entrance.compared);
+                [&before, &(&before & returned)].map(|set| entrance.formerly(set));
+            let arriving = after & &new & &entrance.compared;
+            let working = &arriving & returns;
             let stays = &arriving & &was_arriving;
             let opened = (&arriving - &stays - &arrived) | &(&stays & &(&working - &was_working));
             let closed =
                 (&was_arriving - &stays - &arrives) | &(&stays & &(&was_working - &working));
             let redirected =
                 ((&arriving - &was_arriving) | &(&stays & &self.retranslated)) - &opened - &closed;
-            found.push((*to, Change::Redirected, redirected));
-            found.push((*to, Change::Opened, opened));
-            found.push((*to, Change::Closed, closed));
+            found.push((to, Change::Redirected, redirected));
+            found.push((to, Change::Opened, opened));
+            found.push((to, Change::Closed, closed));
         }
         let mut usual = &self.usual & &self.zones.all[from].hosts;
         if is_lasting {
@@ -336,15 +350,17 @@ impl<'c, 'a> Comparison<'c, 'a> {
 
     /// The usual connections to the services of `packets` that stay as they were. `None` for what is opened.
     fn spared(&self, pair: &Pair, change: Change, packets: &Set, usual: &Set) -> Option<Set> {
-        let (_, _, now, _) = self.targets.iter().find(|(to, ..)| *to == pair.to)?;
-        let left = match change {
-            Change::Opened => return None,
-            Change::Closed => &now.working,
-            Change::Redirected => &now.arriving,
-        };
-        let left = self.zones.entering(self.after, pair.from) & usual & left;
+        if change == Change::Opened {
+            return None;
+        }
+        let reached = self.targets.iter().find(|it| it.target == pair.to)?;
         let services = words::same_services(&(packets & usual)).forget(&[Field::Family]);
-        Some((left & &services) - packets)
+        let sent = self.zones.entering(self.after, pair.from) & usual & &services;
+        let mut left = sent & &reached.after;
+        if change == Change::Closed {
+            left &= &self.after.reply().returned;
+        }
+        Some(left - packets)
     }
 
     fn why(&self) -> reasons::Why<'_, 'a> {
@@ -436,9 +452,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             Change::Closed => why.closed(packets),
             Change::Redirected => {
                 let olds = self.targets.iter();
-                let olds: Vec<_> = olds
-                    .map(|(to, old, ..)| (*to, old.arriving.clone()))
-                    .collect();
+                let olds: Vec<_> = olds.map(|it| (it.target, it.before.clone())).collect();
                 why.redirected(pair, packets, &olds)
             }
         }

@@ -82,6 +82,7 @@ impl Why<'_, '_> {
         for (rule, packets) in share_out(&after.dst_nat, &mut rest) {
             reasons.push(Reason::of_forward("by", rule, packets, self.places));
         }
+        let forwards = reasons.len();
         let mut answered_at_last = &rest & &pair.zones.arriving(self.before, pair.to);
         answered_at_last &= &pair.zones.entering(self.before, pair.from);
         rest -= &answered_at_last;
@@ -92,6 +93,7 @@ impl Why<'_, '_> {
         if !answered_at_last.is_empty() {
             reasons.push(Reason::new("replies now return", answered_at_last));
         }
+        let about_replies = forwards..reasons.len();
         let mut accepted = share_out(&after.accepted_by, &mut rest);
         if !rest.is_empty() {
             // "No rule stops it" is as true of what an old rule accepts, and one line says more than two.
@@ -111,7 +113,11 @@ impl Why<'_, '_> {
         if !rest.is_empty() {
             reasons.push(Reason::new("no rule stops it", rest));
         }
-        for reason in &mut reasons {
+        for (position, reason) in reasons.iter_mut().enumerate() {
+            // These arrived before too, so nothing stopped them, and who else arrived says nothing of replies.
+            if about_replies.contains(&position) {
+                continue;
+            }
             let is_explained = reason.rule.as_ref().is_some_and(|it| self.is_touched(it));
             if !is_explained
                 && let Some((Cause::Rule(rule), _)) = first_part(&before.dropped, &reason.packets)

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::base::text::Name;
 use crate::catalog::Menu;
 use crate::error::Span;
-use crate::flow::{Fate, Reply, Router, Set, Space, TooLarge};
+use crate::flow::{Fate, Field, Reply, Router, Set, Space, TooLarge};
 use crate::model::Id;
 use crate::net::{self, Interface, Net, RuleRef, Way};
 
@@ -151,11 +151,13 @@ pub fn first_part<'p, T>(parts: &'p [(T, Set)], packets: &Set) -> Option<(&'p T,
 /// Takes out of `rest` what each of `parts` has, whatever the free variables must be for that.
 pub fn share_out<'p, T>(parts: &'p [(T, Set)], rest: &mut Set) -> Vec<(&'p T, Set)> {
     let mut shares = Vec::new();
+    // Most parts are ruled out by this small set, without a pass over every destination in `rest`.
+    let anywhere = rest.forget(&[Field::Dst]);
     for (key, set) in parts {
         if rest.is_empty() {
             break;
         }
-        if rest.intersects(set) {
+        if anywhere.intersects(set) && rest.intersects(set) {
             let packets = (&*rest & set).may();
             shares.push((key, &*rest & &packets));
             *rest -= &packets;

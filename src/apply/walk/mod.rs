@@ -211,12 +211,13 @@ impl<'a> Walk<'a> {
         }
         let known = early.as_ref().map_or(self.before, |early| &early.router);
         let menus: Vec<_> = menus.into_iter().collect();
-        match fetch::refresh(lease.client(), known, menus.clone()).await {
+        let planned = self.plan.after.as_ref().unwrap_or(&known.model);
+        match fetch::refresh_expecting(lease.client(), known, menus.clone(), planned).await {
             Ok(now) => Ok(now),
             // One bad reply is no reason to undo an apply that went through.
             Err(error) => {
                 lease.regain_after(&error).await?;
-                fetch::refresh(lease.client(), known, menus).await
+                fetch::refresh_expecting(lease.client(), known, menus, planned).await
             }
         }
     }

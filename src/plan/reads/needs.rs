@@ -15,6 +15,7 @@ use crate::catalog::{
 use crate::desired::{Desired, DesiredMenu};
 use crate::lockout::{self, ManagementPath, Reachability, Session};
 use crate::model::{Fields, ReadScope};
+use crate::net::Family;
 use crate::plan::{
     GUARD_NAME, Goal, Need, Options, Plan, Request, Role, Snapshot, Step, UndoRecord, Verb,
 };
@@ -93,6 +94,12 @@ fn for_state(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
         }
         if session.is_some() && !menu.is(MenuTrait::Harmless) {
             needs.part(SCHEDULER, &ReadScope::only("name", [GUARD_NAME.into()]));
+        }
+        // A change of rules will need the routes. Counted now, they come with the rest of the way in.
+        if session.is_some() && menu.holds_rules() {
+            for family in Family::BOTH {
+                needs.count_alongside(family.route());
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ use super::wanted::Needs;
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, MenuTrait};
 use crate::desired::{Desired, DesiredRow, EndKind};
+use crate::lockout::WHEREABOUTS;
 use crate::model::{Fields, Model, ReadScope};
 use crate::net::{self, Family};
 use crate::plan::{Goal, Options, Step};
@@ -152,7 +153,13 @@ pub(super) fn for_steps(needs: &mut Needs, steps: &[Step], goal: &Goal, options:
         if !large_menu(needs, family.route(), &statics, most_routes, is_proof)
             && needs.count_routes(family.route())
         {
-            needs.part(family.route(), &statics);
+            // Lock-out prediction searches this table too, once it knows where we are. One search serves both.
+            let is_located = WHEREABOUTS.iter().all(|path| model.knows(path));
+            if is_located || needs.snapshot.session.is_none() {
+                needs.part(family.route(), &statics);
+            } else {
+                needs.menus(WHEREABOUTS);
+            }
         }
         if !family.rules().iter().all(|path| model.knows(path)) {
             needs.count(family.address_list());
