@@ -108,6 +108,7 @@ pub enum LockoutKind {
 }
 
 impl fmt::Display for Hint {
+    #[expect(clippy::too_many_lines, reason = "a table, with a row for each hint")]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = match self {
             Self::AllowLockout {

@@ -175,11 +175,7 @@ impl<'a> Pass<'a> {
             }
             takers.push(Taker { rule, covers });
         }
-        let last = if present.is_empty() {
-            takers.last()
-        } else {
-            None
-        };
+        let last = takers.last().filter(|_| present.is_empty());
         self.record.chain_ends.push(ChainEnd {
             menu: walk.table.menu(self.family),
             chain: chain.into(),

@@ -82,30 +82,15 @@ impl Pass<'_> {
                     & &packets.tracked(space)
             }
             Test::Mark(Mark::Packet, name) if router.net.may_come_marked(self.family, name) => {
-                let marked = |wanted: &[u8]| {
-                    packets.marks[Mark::Packet as usize].matching(space, |mark| *mark == wanted)
-                };
-                let so_far_unmarked = marked(NO_MARK);
+                let so_far_unmarked = self.marked(Mark::Packet, NO_MARK);
                 let as_it_came = self.property(rule, matcher) & &so_far_unmarked;
-                (marked(name.as_bytes()) - &so_far_unmarked) | &as_it_came
+                (self.marked(Mark::Packet, name.as_bytes()) - &so_far_unmarked) | &as_it_came
             }
-            Test::Mark(kind, name) => {
-                packets.marks[*kind as usize].matching(space, |mark| *mark == name.as_bytes())
-            }
+            Test::Mark(kind, name) => self.marked(*kind, name.as_bytes()),
             Test::Detail(ranges) => self.among(&packets.detail, ranges),
             Test::Ttl(ranges) => self.with_ttl(ranges),
-            Test::Ipsec { side, is_encrypted } => {
-                let encrypted = match side {
-                    _ if is_open => space.maybe(key(("ipsec-policy", side)), || "IPsec".into()),
-                    Side::In => packets.decrypted.clone(),
-                    Side::Out => self.by_ipsec_policy(Side::Out).0,
-                };
-                if *is_encrypted {
-                    encrypted
-                } else {
-                    encrypted.complement()
-                }
-            }
+            Test::Ipsec { side, is_encrypted } if *is_encrypted => self.encrypted(*side),
+            Test::Ipsec { side, .. } => self.encrypted(*side).complement(),
             Test::Classifier {
                 fields,
                 buckets,
@@ -120,6 +105,22 @@ impl Pass<'_> {
             }
             Test::Property => self.property(rule, matcher),
             Test::Chance => self.chance(rule, matcher),
+        }
+    }
+
+    fn marked(&self, kind: Mark, name: &[u8]) -> Set {
+        self.packets.marks[kind as usize].matching(&self.space, |mark| *mark == name)
+    }
+
+    /// The packets that came in through IPsec, or that will leave through it.
+    fn encrypted(&self, side: Side) -> Set {
+        if self.leg == Leg::Any {
+            let variable = key(("ipsec-policy", side));
+            return self.space.maybe(variable, || "IPsec".into());
+        }
+        match side {
+            Side::In => self.packets.decrypted.clone(),
+            Side::Out => self.by_ipsec_policy(Side::Out).0,
         }
     }
 

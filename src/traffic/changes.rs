@@ -234,7 +234,8 @@ impl<'c, 'a> Comparison<'c, 'a> {
                         "only what is meant for an inner network, and goes astray",
                         packets,
                     );
-                    let piece = self.piece(&pair, change, reason, certain, true);
+                    let mut piece = self.piece(&pair, change, reason, certain);
+                    piece.statement.is_minor = true;
                     self.pieces.push(piece);
                 }
             }
@@ -278,7 +279,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
                         };
                         let mut reason = Reason::new(format!("`{}` {verb}", service.name), packets);
                         self.qualify(&pair, &mut reason, None);
-                        let piece = self.piece(&pair, change, reason, certain, false);
+                        let piece = self.piece(&pair, change, reason, certain);
                         self.pieces.push(piece);
                     }
                 }
@@ -339,7 +340,8 @@ impl<'c, 'a> Comparison<'c, 'a> {
                         }
                         let is_minor =
                             is_odd || is_side_effect || self.is_aside(&pair, &reason, is_certain);
-                        let piece = self.piece(&pair, change, reason, is_certain, is_minor);
+                        let mut piece = self.piece(&pair, change, reason, is_certain);
+                        piece.statement.is_minor = is_minor;
                         self.pieces.push(piece);
                     }
                 }
@@ -486,14 +488,8 @@ impl<'c, 'a> Comparison<'c, 'a> {
         }
     }
 
-    fn piece(
-        &self,
-        pair: &Pair,
-        change: Change,
-        reason: Reason,
-        certain: bool,
-        is_minor: bool,
-    ) -> Piece {
+    /// The piece is not minor until the caller says so.
+    fn piece(&self, pair: &Pair, change: Change, reason: Reason, certain: bool) -> Piece {
         let (view, packets, mut detail) = (self.after, reason.packets, reason.words);
         if !certain {
             detail.push(format!("depends on {}", words::unknowns(&packets)));
@@ -505,7 +501,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 change: Some(change),
                 services: lines::services_of(view, &packets),
                 certain,
-                is_minor,
+                is_minor: false,
                 detail,
             },
             rule: reason.rule,

@@ -90,6 +90,9 @@ type Membership = (usize, Vec<u16>);
 /// By port and whether they are minor, its memberships with one place of each.
 type Memberships = IndexMap<(Id, bool), BTreeMap<Membership, u128>>;
 
+/// Whether they are minor, and the memberships that a port loses and gains.
+type Move<'m> = (bool, [Vec<&'m Membership>; 2]);
+
 /// A membership is minor if the zone has no hosts, or if the port would not send replies as the frames came.
 fn memberships_in(view: &View, zones: &Zones) -> Memberships {
     let net = view.net();
@@ -122,7 +125,7 @@ fn memberships_in(view: &View, zones: &Zones) -> Memberships {
 fn memberships<'a>(views: [&View<'a>; 2], zones: &Zones) -> Vec<Line> {
     let [old, new] = views.map(|view| memberships_in(view, zones));
     let none = BTreeMap::new();
-    let mut moves: IndexMap<(bool, [Vec<&Membership>; 2]), (Vec<String>, u128)> = IndexMap::new();
+    let mut moves: IndexMap<Move, (Vec<String>, u128)> = IndexMap::new();
     for key @ (port, is_minor) in new.keys().chain(old.keys()).collect::<IndexSet<_>>() {
         let [was, is] = [&old, &new].map(|all| all.get(key).unwrap_or(&none));
         // One that only stops being minor, or starts to, has its line among those that are not.

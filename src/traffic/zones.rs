@@ -105,26 +105,31 @@ impl Zone {
     }
 }
 
+/// The routed interfaces of all views, by the name of their zone.
+fn routed_interfaces(views: &[&View]) -> IndexMap<String, Vec<Id>> {
+    let mut by_name: IndexMap<String, Vec<Id>> = IndexMap::new();
+    let mut seen = BTreeSet::new();
+    for view in views {
+        for interface in view.net().interfaces() {
+            if is_routed(interface) && seen.insert(interface.id) {
+                let segment = view.net().interface(view.router.segment_of(interface.id));
+                let name = zone_name(segment.unwrap_or(interface));
+                by_name.entry(name).or_default().push(interface.id);
+            }
+        }
+    }
+    by_name
+}
+
 impl Zones {
     /// Names are those of the first view that has the interface.
     pub fn new(views: &[&View]) -> Option<Self> {
         let first = views.first()?;
         let space = first.space();
-        let mut by_name: IndexMap<String, Vec<Id>> = IndexMap::new();
-        let mut seen = BTreeSet::new();
         let mut uplinks = BTreeSet::new();
         let mut internet = Addresses::default();
         let mut local = Addresses::default();
         for view in views {
-            for interface in view.net().interfaces() {
-                if is_routed(interface) && seen.insert(interface.id) {
-                    let segment = view.net().interface(view.router.segment_of(interface.id));
-                    let zone = by_name
-                        .entry(zone_name(segment.unwrap_or(interface)))
-                        .or_default();
-                    zone.push(interface.id);
-                }
-            }
             for family in Family::BOTH {
                 uplinks.extend(view.router.uplinks(family));
             }
@@ -134,7 +139,7 @@ impl Zones {
         let own = local.clone();
         let mut reserved = Addresses::default();
         let mut all = Vec::new();
-        for (name, interfaces) in by_name {
+        for (name, interfaces) in routed_interfaces(views) {
             let mut hosts = Vec::new();
             let mut networks = Addresses::default();
             for view in views {

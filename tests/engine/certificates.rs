@@ -368,6 +368,50 @@ async fn a_signature_that_outlasts_its_request_is_awaited_and_a_refused_one_leav
     rig.apply(state).await;
 }
 
+/// Rows of `/certificate`, and the certificate that a service is bound to.
+const UNWORKABLE: &[(&str, &str)] = &[
+    (
+        "{name: a, $import: {file: web.pem, key: {file: old.key}}}",
+        "none",
+    ),
+    (
+        "{name: a, $import: {file: old.pem, key: {file: old.key}}}",
+        "a",
+    ),
+    (
+        "{name: a, $import: {file: web.pem, key: {file: locked.key}}}",
+        "none",
+    ),
+    (
+        "{name: a, $import: {file: web.pem, key: {file: web.pem}}}",
+        "none",
+    ),
+    (
+        "{name: a, $import: {file: web.pem, key: {env: UNSET, optional: true}}}",
+        "none",
+    ),
+    ("{name: a, $import: {file: web.pem, key: web.key}}", "none"),
+    ("{name: a, $import: {file: both.pem}}", "none"),
+    ("{name: a, $import: {file: cut.pem}}", "none"),
+    ("{name: a, $import: {file: web.pem}}", "a"),
+    (
+        "{name: a, $import: {file: web.pem}}, {name: b, $import: {file: web.pem}}",
+        "none",
+    ),
+    (
+        "{name: a, common-name: a, $import: {file: web.pem}}",
+        "none",
+    ),
+    ("{name: a, $import: {file: web.pem}, $sign: self}", "none"),
+    ("{trusted: yes, $import: {file: web.pem}}", "none"),
+    ("{name: a, common-name: a}", "a"),
+    ("", "template"),
+    ("{name: a, $sign: self}", "none"),
+    ("{name: a, common-name: a, $sign: yes}", "none"),
+    ("{name: a, common-name: a, $sign: {ca: nobody}}", "none"),
+    ("{name: a, common-name: a, $sign: {ca: template}}", "none"),
+];
+
 #[tokio::test]
 async fn what_cannot_work_is_refused_by_the_plan() {
     let rig = Rig::new(blank("/certificate: [{name: template, common-name: a}]")).await;
@@ -387,48 +431,7 @@ async fn what_cannot_work_is_refused_by_the_plan() {
     );
     write(&rig, "cut.pem", &read("web.pem")[..300]);
     let mut refusals = Vec::new();
-    for (rows, bound) in [
-        (
-            "{name: a, $import: {file: web.pem, key: {file: old.key}}}",
-            "none",
-        ),
-        (
-            "{name: a, $import: {file: old.pem, key: {file: old.key}}}",
-            "a",
-        ),
-        (
-            "{name: a, $import: {file: web.pem, key: {file: locked.key}}}",
-            "none",
-        ),
-        (
-            "{name: a, $import: {file: web.pem, key: {file: web.pem}}}",
-            "none",
-        ),
-        (
-            "{name: a, $import: {file: web.pem, key: {env: UNSET, optional: true}}}",
-            "none",
-        ),
-        ("{name: a, $import: {file: web.pem, key: web.key}}", "none"),
-        ("{name: a, $import: {file: both.pem}}", "none"),
-        ("{name: a, $import: {file: cut.pem}}", "none"),
-        ("{name: a, $import: {file: web.pem}}", "a"),
-        (
-            "{name: a, $import: {file: web.pem}}, {name: b, $import: {file: web.pem}}",
-            "none",
-        ),
-        (
-            "{name: a, common-name: a, $import: {file: web.pem}}",
-            "none",
-        ),
-        ("{name: a, $import: {file: web.pem}, $sign: self}", "none"),
-        ("{trusted: yes, $import: {file: web.pem}}", "none"),
-        ("{name: a, common-name: a}", "a"),
-        ("", "template"),
-        ("{name: a, $sign: self}", "none"),
-        ("{name: a, common-name: a, $sign: yes}", "none"),
-        ("{name: a, common-name: a, $sign: {ca: nobody}}", "none"),
-        ("{name: a, common-name: a, $sign: {ca: template}}", "none"),
-    ] {
+    for (rows, bound) in UNWORKABLE {
         let state = format!(
             "prune: false\n/certificate: [{rows}]\n/ip/service: [{{name: api-ssl, certificate: {bound}}}]"
         );

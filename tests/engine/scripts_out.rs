@@ -17,7 +17,8 @@ async fn scripts(rig: &mut Rig, state: &str) -> [String; 2] {
     {
         rig.planning.script = Some(direction);
         let report = rig.plan(state).await.report();
-        *script = report.plan.script.clone().expect(&lines(&report));
+        let printed = report.plan.script.clone();
+        *script = printed.unwrap_or_else(|| panic!("{}", lines(&report)));
     }
     rig.planning.script = None;
     scripts

@@ -136,7 +136,8 @@ fn is_other_json(path: &Path) -> bool {
     };
     let has_menus = members.keys().any(|key| key.starts_with('/'));
     let has_substance = members.keys().any(|key| is_state_key(key));
-    !has_menus && !(has_substance && members.keys().all(is_file_key))
+    let is_state = has_menus || (has_substance && members.keys().all(is_file_key));
+    !is_state
 }
 
 /// In `mikromcp plan . --format json > plan.json`, the shell has made an empty `plan.json` before we start.

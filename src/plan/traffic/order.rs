@@ -115,20 +115,20 @@ impl<'p> Playthrough<'p> {
         let mut model = self.snapshot.model.clone();
         let mut order = Vec::new();
         let mut put_off: BTreeSet<usize> = BTreeSet::new();
-        for number in 0..self.steps.len() {
-            let step = &self.steps[number];
+        for (number, step) in self.steps.iter().enumerate() {
             if step.depends_on.iter().any(|it| put_off.contains(it)) {
                 put_off.insert(number);
                 continue;
             }
             // The router after the last step has been judged already.
             let is_end = put_off.is_empty() && Some(number) == last;
-            if checkpoints[number] && !is_end {
-                if let Some(denial) = self.broken_in(&carried_out(&model, step))? {
-                    self.first_lapse.get_or_insert((number, denial));
-                    put_off.insert(number);
-                    continue;
-                }
+            if checkpoints[number]
+                && !is_end
+                && let Some(denial) = self.broken_in(&carried_out(&model, step))?
+            {
+                self.first_lapse.get_or_insert((number, denial));
+                put_off.insert(number);
+                continue;
             }
             carry_out(&mut model, step);
             order.push(number);

@@ -210,8 +210,8 @@ fn a_failure_gives_a_packet_the_rule_and_what_is_unknown() {
         format!("{online}\n/ip/route: [{{dst-address: 0.0.0.0/0, $absent: true}}]"),
     ] {
         let told = told(&state);
-        let errors = told.lines().filter(|line| line.starts_with("EXPECTATION"));
-        all += &format!("{}\n", errors.last().unwrap_or("holds"));
+        let last_error = told.lines().rfind(|line| line.starts_with("EXPECTATION"));
+        all += &format!("{}\n", last_error.unwrap_or("holds"));
     }
     assert_snapshot!(all);
 }
