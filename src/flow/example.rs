@@ -8,7 +8,7 @@ use super::packets::{Cases, Value};
 use super::probe::{Headers, Probe, USUAL_SOURCE_PORT, has_ports};
 use super::router::{Entrances, Router};
 use super::set::{FIELDS, Field, Point, Set, TCP, UDP};
-use super::space::{Space, USUAL_TTL};
+use super::space::{ACK, FIN, SYN, Space, USUAL_TTL};
 use crate::net::{Addresses, End, Family, Place, Ranges, number_of};
 
 /// What an example says for an IPv4 lease that is not known.
@@ -138,7 +138,11 @@ impl Router<'_> {
             switched,
         };
         probe.move_to(net, &place);
-        probe.detail = Some(picker.pick(Field::Detail, &each(&[probe.usual_detail()])) as u16);
+        let mut details = vec![probe.usual_detail()];
+        if protocol == TCP {
+            details.extend([SYN | FIN, ACK].map(u16::from));
+        }
+        probe.detail = Some(picker.pick(Field::Detail, &each(&details)) as u16);
         (!picker.left.is_empty()).then_some(probe)
     }
 

@@ -321,7 +321,12 @@ impl<'c, 'a> Comparison<'c, 'a> {
             let mut covered = beyond(change).unwrap_or_else(|| none.clone());
             let is_side_effect = change == Change::Redirected && beyond(Change::Closed).is_some();
             let spared = self.spared(&pair, change, &packets, usual);
-            for (is_unusual, packets) in [(false, &packets & usual), (true, &packets - usual)] {
+            let openers = &packets & &self.after.openers;
+            for (is_unusual, packets) in [
+                (false, &openers & usual),
+                (true, &openers - usual),
+                (true, &packets - &openers),
+            ] {
                 for (is_certain, packets) in lines::by_certainty(&packets) {
                     let packets = packets - &covered;
                     if packets.is_empty() {
@@ -512,7 +517,9 @@ impl<'c, 'a> Comparison<'c, 'a> {
     /// What makes `packets` other than those that real hosts send.
     fn oddity(&self, pair: &Pair, packets: &Set) -> &'static str {
         let genuine = packets & &self.zones.all[pair.from].hosts;
-        if genuine.is_empty() {
+        if !packets.intersects(&self.after.openers) {
+            "only for packets that open no connection"
+        } else if genuine.is_empty() {
             "only from forged sources"
         } else if genuine.intersects(&(&self.to_new_addresses & &self.usual)) {
             "only to an address that the router gains or loses"

@@ -41,7 +41,7 @@ fn services(space: &Space, expectation: &Expectation) -> Set {
 
 /// The packets that arrive although a `deny` or an `only` forbids it.
 fn trespassing(view: &View, expectation: &Expectation, from: &End, to: &End) -> Result<Set> {
-    let sent = view.sent_by(from, expectation.claim)?;
+    let sent = view.sent_by(from, expectation.claim)? & &view.openers;
     Ok(sent & &services(view.space(), expectation) & &view.arriving_at(to)?)
 }
 

@@ -176,7 +176,8 @@ fn memberships<'a>(views: [&View<'a>; 2], zones: &Zones) -> Vec<Line> {
             Change::Closed => (&lost, views),
             _ => (&gained, [views[1], views[0]]),
         };
-        let frames = view.router.at_places(&Ranges::one(place)) & &view.fate.to_anywhere();
+        let frames = view.router.at_places(&Ranges::one(place)) & &view.openers;
+        let frames = frames & &view.fate.to_anywhere();
         let frames = (frames - &other.fate.to_anywhere()) & &zones.all[shown[0].0].hosts;
         let to: IndexSet<String> = shown
             .iter()

@@ -130,7 +130,9 @@ impl Why<'_, '_> {
                     .words
                     .push(format!("before, `{}` stopped it", rule.label()));
             }
-            if !reason.packets.intersects(&self.after.reply().returned) {
+            if reason.packets.intersects(&self.after.openers)
+                && !reason.packets.intersects(&self.after.reply().returned)
+            {
                 reason.words.push("no reply returns".into());
             }
         }

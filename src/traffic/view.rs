@@ -51,6 +51,8 @@ impl Places {
 pub struct View<'a> {
     pub router: Router<'a>,
     pub fate: Fate<'a>,
+    /// The packets that open a connection. `fate` may have others too.
+    pub openers: Set,
     reply: OnceCell<Reply>,
     as_hosts_send: OnceCell<Set>,
     redirected: OnceCell<Set>,
@@ -64,8 +66,17 @@ impl<'a> View<'a> {
         Ok(Self::of(router, fate))
     }
 
+    /// Also follows the packets that open no connection and belong to none, such as a TCP packet with SYN and FIN.
+    /// Without them, a plan that removes `drop invalid` would seem to do nothing.
+    pub fn with_strays(net: &'a Net<'a>, space: &Space) -> Result<Self, TooLarge> {
+        let router = Router::new(net, space);
+        let fate = router.follow(&space.all())?;
+        Ok(Self::of(router, fate))
+    }
+
     fn of(router: Router<'a>, fate: Fate<'a>) -> Self {
         Self {
+            openers: router.space.new_connections(),
             router,
             fate,
             reply: OnceCell::new(),
@@ -79,7 +90,7 @@ impl<'a> View<'a> {
     pub fn dial_ins(&self) -> &[(&'a Interface<'a>, Self)] {
         self.dial_ins.get_or_init(|| {
             let (net, space) = (self.net(), self.space());
-            let sent = space.new_connections() & &space.src(&net.dial_in_addresses());
+            let sent = &self.openers & &space.src(&net.dial_in_addresses());
             let mut views = Vec::new();
             for interface in &net.dial_ins {
                 if let Ok(fate) = self.router.follow_newcomer(interface, &sent) {

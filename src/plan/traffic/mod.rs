@@ -149,7 +149,7 @@ struct Views<'v, 'a> {
 
 impl<'a> Views<'_, 'a> {
     fn get(&self, side: usize) -> Result<&View<'a>, TooLarge> {
-        let view = self.made[side].get_or_init(|| View::new(&self.nets[side], self.space));
+        let view = self.made[side].get_or_init(|| View::with_strays(&self.nets[side], self.space));
         view.as_ref().map_err(|too_large| *too_large)
     }
 

@@ -4,6 +4,7 @@ use insta::assert_snapshot;
 
 use crate::plan::Plan;
 use crate::plan::testing::{self, lines};
+use crate::traffic::Change;
 
 const NETWORKS: &str = r#"
 /interface/bridge: [{name: lan}]
@@ -130,6 +131,26 @@ fn each_kind_of_change_has_its_line() {
     ];
     let all = changes.map(|state| format!("# {}\n{}", state.lines().next().unwrap(), told(state)));
     assert_snapshot!(all.join("\n"));
+}
+
+#[test]
+fn a_rule_for_invalid_packets_has_minor_lines_and_no_part_in_a_proof() {
+    for (action, change) in [("drop", Change::Closed), ("accept", Change::Opened)] {
+        let plan = plan_on(
+            "",
+            &format!(
+                "/ip/firewall/filter: [{{chain: forward, action: {action}, connection-state: invalid, comment: odd, \
+                 $before: {{comment: out}}}}]\nexpect: [{{from: guest, to: mgmt, deny: all}}]"
+            ),
+        );
+        assert_eq!(plan.proved, 1);
+        let lines = plan.traffic.unwrap();
+        assert!(!lines.is_empty());
+        for line in lines {
+            assert_eq!((line.change, line.minor), (Some(change), true));
+            assert!(line.detail.ends_with("open no connection"), "{line:?}");
+        }
+    }
 }
 
 #[test]
