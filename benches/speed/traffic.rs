@@ -199,7 +199,11 @@ fn expectation(number: usize) -> Value {
     match number % 5 {
         0 => json!({"from": from, "to": "router", "allow": "udp/53"}),
         1 => json!({"from": from, "to": to, "only": ["tcp/9020-9049", service]}),
-        2 => json!({"from": from, "to": "internet", "allow": service}),
+        // The networks that are routed through `office` are not masqueraded, so only its own is asked about.
+        2 => {
+            let hosts = json!({"interface": from, "address": "!10.0.0.0/8"});
+            json!({"from": hosts, "to": "internet", "allow": service})
+        }
         _ => json!({"from": from, "to": to, "deny": service}),
     }
 }

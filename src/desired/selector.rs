@@ -119,6 +119,19 @@ impl Selector {
         self.terms.iter().all(|term| term.matches(menu, row))
     }
 
+    /// The terms that name one plain value, by which an index can find rows.
+    pub fn plain_values(&self, menu: &Menu) -> Fields {
+        let mut wanted = Fields::default();
+        for term in &self.terms {
+            if let Some(&[text]) = term.literals().as_deref()
+                && !term.has_two_meanings(menu)
+            {
+                wanted.set(term.name.clone(), text.clone());
+            }
+        }
+        wanted
+    }
+
     /// The rows that match, found through `index` if some term names one plain value.
     /// `all_rows` and `row` must give the same rows at every call with this index.
     pub fn select<'a, Handle, Rows>(
@@ -132,14 +145,7 @@ impl Selector {
         Handle: Copy + PartialEq,
         Rows: Iterator<Item = (Handle, &'a Fields)>,
     {
-        let mut wanted = Fields::default();
-        for term in &self.terms {
-            if let Some(&[text]) = term.literals().as_deref()
-                && !term.has_two_meanings(menu)
-            {
-                wanted.set(term.name.clone(), text.clone());
-            }
-        }
+        let wanted = self.plain_values(menu);
         let mut found: Vec<Handle> = if wanted.is_empty() {
             all_rows().map(|(handle, _)| handle).collect()
         } else {

@@ -393,6 +393,16 @@ impl Merger {
         found
     }
 
+    /// The rows that have all of these values, or had before an override.
+    fn rows_with_all(&mut self, wanted: &Fields) -> Vec<usize> {
+        let by = By::Fields(wanted.iter().map(|(name, _)| name.clone()).collect());
+        let all_rows = self.rows.iter().map(|kept| kept.row.values()).enumerate();
+        let mut found = self.index.find(&self.menu, &by, wanted, all_rows).to_vec();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
     /// That of the block being read.
     pub fn scope(&self) -> Option<&Selector> {
         self.blocks.last()?.scope.as_ref()
@@ -400,7 +410,10 @@ impl Merger {
 
     pub fn add_absent(&mut self, selector: Selector, layering: Layering) -> Result<()> {
         let plain_term = self.plain_term(&selector);
+        let wanted = selector.plain_values(&self.menu);
         let mut earlier = match &plain_term {
+            // One field of a rule, such as `action`, may be that of nearly all of them.
+            _ if wanted.iter().count() > 1 => self.rows_with_all(&wanted),
             Some((name, values)) => self.rows_with(name, values.iter().copied()),
             None => (0..self.rows.len()).collect(),
         };
