@@ -111,7 +111,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, fasttrack-connection, jump, log, passthrough, reject, return, tarpit], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], default: none-dynamic, evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output], is: [required]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}
@@ -193,7 +193,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, change-dscp, change-mss, change-ttl, clear-df, drop, fasttrack-connection, jump, log, mark-connection, mark-packet, mark-routing, passthrough, return, route, set-priority, sniff-pc, sniff-tzsp, strip-ipv4-options], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], default: none-dynamic, evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output, postrouting, prerouting], is: [required]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}
@@ -275,7 +275,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, dst-nat, endpoint-independent-nat, jump, log, masquerade, netmap, passthrough, redirect, return, same, socksify, src-nat], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], default: none-dynamic, evidence: b, is: [optional]}
     chain: {type: string, words: [dstnat, input, output, srcnat], is: [required]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}
@@ -348,7 +348,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, jump, log, notrack, passthrough, return], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ip/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], default: none-dynamic, evidence: b, is: [optional]}
     chain: {type: string, words: [output, prerouting], is: [required]}
     comment: {type: string, is: [cosmetic]}
     content: {type: string, max-length: 255, is: [negatable, optional, restricts]}

@@ -22,7 +22,7 @@
   fields:
     action: {type: enum, words: [accept, add-dst-to-address-list, add-src-to-address-list, drop, fasttrack-connection, jump, log, passthrough, reject, return], default: accept, is: [confirmed, closed]}
     address-list: {type: string, defines: /ipv6/firewall/address-list:list, is: [optional]}
-    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], evidence: b, is: [optional]}
+    address-list-timeout: {type: duration, words: [none-dynamic, none-static], aliases: {"0": none-dynamic}, range: [0s, 35w3d13h13m56s], default: none-dynamic, evidence: b, is: [optional]}
     chain: {type: string, words: [forward, input, output], is: [required]}
     comment: {type: string, is: [cosmetic]}
     connection-bytes: {type: int-range, range: [0, 4294967295], is: [optional, restricts]}

@@ -228,3 +228,17 @@ fn a_rename_reaches_the_rows_that_name_the_interface() {
     );
     assert_eq!(lines(&planned), ["~ ether2 name=lan"]);
 }
+
+/// Terraform's provider writes this default into every mangle rule.
+#[test]
+fn a_rule_with_the_default_list_timeout_is_the_rule_without_one() {
+    let rule = "chain: forward, action: accept";
+    let written = format!("{{{rule}, address-list-timeout: none-dynamic}}");
+    for menu in [RULES, "/ip/firewall/mangle", "/ipv6/firewall/filter"] {
+        check(
+            menu,
+            "prune: true",
+            &[(&written, &format!("{{{rule}}}"), &[])],
+        );
+    }
+}
