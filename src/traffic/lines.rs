@@ -268,7 +268,9 @@ pub fn join(
             pairs.entry(piece.from).or_default().insert(piece.to);
         }
         for (sources, targets) in rectangles(pairs, Target::Zone) {
-            let Some(first) = pieces.iter().find(|piece| sources.contains(&piece.from)) else {
+            // The example should come in by a port, so that it can be sent.
+            let own = pieces.iter().filter(|piece| sources.contains(&piece.from));
+            let Some(first) = own.min_by_key(|piece| zones.all[piece.from].is_portless) else {
                 continue;
             };
             let sole_target = match sole(&targets) {

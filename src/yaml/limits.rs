@@ -12,15 +12,32 @@ use crate::error::{Code, Error, Result, Source};
 pub const MAX_DEPTH: usize = 64;
 pub const MAX_NODES: usize = 5_000_000;
 
-/// No file up to this size can keep the loader busy for long, so it is spared the extra pass.
-const HARMLESS_BYTES: usize = 8 << 10;
+/// Up to this depth of brackets the loader is still quick, and `shape` then refuses what is too deep.
+const HARMLESS_DEPTH: usize = 4_000;
 
 pub fn too_deep() -> String {
     format!("the file is nested more than {MAX_DEPTH} levels deep")
 }
 
+/// The brackets of a line that may still be open after it. That is none in `- {list: a, address: 192.0.2.1}`, but a
+/// closing bracket behind a quote, a `#` or a tag may be text.
+fn left_open(line: &str) -> usize {
+    let opened = line.bytes().filter(|it| matches!(it, b'[' | b'{')).count();
+    let is_closed = opened == 1
+        && line.ends_with([']', '}'])
+        && !line
+            .bytes()
+            .any(|it| matches!(it, b'"' | b'\'' | b'#' | b'!'));
+    if is_closed { 0 } else { opened }
+}
+
+/// Most files are spared the extra pass, which would take a quarter of the time to load them.
+fn is_harmless(text: &str) -> bool {
+    text.len() <= MAX_NODES && text.lines().map(left_open).sum::<usize>() <= HARMLESS_DEPTH
+}
+
 pub fn check(source: &Arc<Source>) -> Result<()> {
-    if source.text().len() <= HARMLESS_BYTES {
+    if is_harmless(source.text()) {
         return Ok(());
     }
     let refuse = |message: String, marker: &Marker| {
@@ -63,4 +80,26 @@ pub fn check(source: &Arc<Source>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_bracket_that_surely_closes_is_taken_for_closed() {
+        for (line, expected) in [
+            ("- {list: a, address: 192.0.2.1}", true),
+            ("a: b", true),
+            ("[", false),
+            ("[[]", false),
+            ("[ # ]", false),
+            ("[ ']", false),
+            ("[ \"]", false),
+            ("[ !a]", false),
+        ] {
+            let text = format!("{line}\n").repeat(HARMLESS_DEPTH + 1);
+            assert_eq!(is_harmless(&text), expected, "{line}");
+        }
+    }
 }
