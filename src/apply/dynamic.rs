@@ -36,12 +36,8 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
     let mut found = InTheWay::default();
     for entries in by_menu.into_values() {
         let menu = Arc::clone(&plan.steps[entries[0].0].menu);
-        let query = Query {
-            filter: filter(&menu, &entries),
-            ..Query::all(menu.path.clone())
-        };
         let mut holders: HashMap<UniqueKey, Row> = HashMap::default();
-        for row in client.read(&query).await?.unwrap_or_default() {
+        for row in candidates(client, &menu, &entries).await? {
             if row.fields.is_true("dynamic") {
                 for key in UniqueKeys::for_row(&menu, &row.fields).holds {
                     holders.insert(key, row.clone());
@@ -72,6 +68,27 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
     Ok(found)
 }
 
+/// The dynamic entries that may hold an address of `entries`.
+///
+/// A router compares each row with each address that is named. Most lists have no dynamic entry, and a count tells that
+/// for a fraction of the work.
+async fn candidates(
+    client: &Client,
+    menu: &Menu,
+    entries: &[(StepId, &Fields)],
+) -> Result<Vec<Row>> {
+    let query = |names: &[Name]| Query {
+        filter: filter(names, entries),
+        ..Query::all(menu.path.clone())
+    };
+    let (on_lists, with_addresses) = (query(menu.group.as_slice()), query(&menu.key));
+    let names_many = with_addresses.filter.len() > on_lists.filter.len() + 1;
+    if names_many && client.count_rows(&on_lists).await? == Some(0) {
+        return Ok(Vec::new());
+    }
+    Ok(client.read(&with_addresses).await?.unwrap_or_default())
+}
+
 /// The static address-list entry that `step` makes or changes.
 fn static_entry(step: &Step) -> Option<&Fields> {
     let is_address_list =
@@ -87,10 +104,10 @@ fn static_entry(step: &Step) -> Option<&Fields> {
     }
 }
 
-/// The query words for: dynamic, and on one of these lists, and if they are few, with one of these addresses.
-fn filter(menu: &Menu, entries: &[(StepId, &Fields)]) -> Vec<Text> {
+/// The query words for: dynamic, and in each field of `names` one of the values of `entries`, if those are few.
+fn filter(names: &[Name], entries: &[(StepId, &Fields)]) -> Vec<Text> {
     let mut words = vec![Text::from("dynamic=true")];
-    for name in &menu.key {
+    for name in names {
         let values: BTreeSet<&Text> = entries
             .iter()
             .filter_map(|(_, entry)| entry.get(name))
