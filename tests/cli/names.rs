@@ -102,6 +102,16 @@ fn an_override_must_find_its_row() {
         );
         assert_refused(&world, "validate a.yaml", "no earlier row to override");
     }
+    let address = "/ip/address: [{address: 192.0.2.1/24, interface";
+    world.write(
+        "a.yaml",
+        format!("{address}: a}}]\n---\n{address}: b, $override: true}}]"),
+    );
+    assert_refused(
+        &world,
+        "validate a.yaml",
+        "known by `address` and `interface`",
+    );
     for row in [
         "name: guest, $absent: true",
         "name: old, ranges: 192.0.2.8",

@@ -196,7 +196,7 @@ impl Merger {
             }
             // A feed may hold new rows beside its exceptions.
             if !layering.is_fed && !revives {
-                return Err(nothing_to_override(&row.place));
+                return Err(nothing_to_override(&row.place, &self.menu.key));
             }
         }
         let number = self.rows.len();
@@ -419,7 +419,7 @@ impl Merger {
         };
         earlier.retain(|number| selector.matches(&self.menu, &self.rows[*number].row.values()));
         if layering.overrides && !layering.is_fed && earlier.is_empty() {
-            return Err(nothing_to_override(&selector.place));
+            return Err(nothing_to_override(&selector.place, &[]));
         }
         for number in earlier {
             let kept = &mut self.rows[number];
@@ -537,14 +537,19 @@ fn conflict(place: &Span, message: String, other: &Span, remedy: &str) -> Error 
 }
 
 /// With a mistyped name, the row that was meant would stay as it is.
-fn nothing_to_override(place: &Span) -> Error {
-    let remedy = "Name the row as an earlier file does, or remove `$override`.";
-    Error::new(
-        Code::RowNotFound,
-        "there is no earlier row to override",
-        remedy,
-    )
-    .at(place)
+///
+/// A `key` of several fields is named, since it is not plain that an address on another interface is another row.
+fn nothing_to_override(place: &Span, key: &[Name]) -> Error {
+    let mut remedy = "Name the row as an earlier file does, or remove `$override`.".to_owned();
+    if key.len() > 1 {
+        remedy += &format!(
+            " A row here is known by `{}`. To change one of those, give the earlier row `$absent: true` and \
+             `$override: true`, and declare the new one beside it.",
+            key.join("` and `")
+        );
+    }
+    let message = "there is no earlier row to override";
+    Error::new(Code::RowNotFound, message, remedy).at(place)
 }
 
 fn absent_and_declared(place: &Span, other: &Span) -> Error {
