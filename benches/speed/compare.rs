@@ -204,6 +204,7 @@ impl Race<'_> {
     }
 
     /// It knows only the rows that it has made, so it makes the starting ones too, off the clock.
+    /// `None` if either run was stopped, as when the provider hangs.
     fn with_terraform(&self, terraform: &Terraform, parallelism: usize) -> Result<Option<Seconds>> {
         let Workload { seed, desired } = self.workload;
         let limit = self.args.limit;
@@ -211,7 +212,7 @@ impl Race<'_> {
         terraform.forget()?;
         let start = if self.has_work { seed } else { desired };
         if terraform.apply(start, PARALLELISMS[1], limit)?.is_none() {
-            return Err(format!("OpenTofu did not make the starting rows in {limit} s").into());
+            return Ok(None);
         }
         let time = terraform.apply(desired, parallelism, limit)?;
         if time.is_some() {
