@@ -173,6 +173,7 @@ impl Router<'_> {
         let far_hosts = hosts(false);
         let anyone = [
             Addresses::public().of(family).clone(),
+            Addresses::listed("fe80::2-fe80::ff").of(family).clone(),
             Addresses::unicast().of(family).clone(),
         ];
         let is_uplink = entered.is_some_and(|interface| self.uplinks(family).contains(&interface));

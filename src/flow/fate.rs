@@ -7,6 +7,7 @@ use super::router::Router;
 use super::set::Set;
 use super::space::{Space, TooLarge};
 use crate::model::Id;
+use crate::net::rows::key;
 use crate::net::{Addresses, End, Family, Interface, Ranges, RuleRef, Service, Side};
 
 /// Where some packets end. Every set holds the packets as they were sent, and may hang on free variables.
@@ -198,6 +199,19 @@ impl<'a> Fate<'a> {
         let reaching =
             self.space().union(protocols) & &self.ending_at_port(&Ranges::one(service.port.into()));
         (reaching & &answered & &self.delivered) | &self.unknown
+    }
+
+    /// Masqueraded out by a default route, though for a private address. Whether anyone out there has it is not known.
+    pub fn maybe_to_nobody(&self) -> Set {
+        let name = || "the private networks beyond the uplink".to_owned();
+        let is_absent = self.space().maybe(key("beyond the uplink"), name);
+        let public = Addresses::public();
+        self.of_passes(|pass| {
+            let packets = &pass.packets;
+            let by_default = packets.hops.matching(self.space(), |hop| hop.is_default);
+            let masqueraded = by_default & &packets.end(End::Src).translated & &is_absent;
+            masqueraded - &pass.addressed(End::Dst, public.of(pass.family)) - &pass.encrypted
+        })
     }
 
     /// The packets that `select` gives for the pass of their family.

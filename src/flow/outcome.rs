@@ -106,9 +106,9 @@ impl fmt::Display for Cause {
             Self::ForEveryone => {
                 f.write_str("the router does not answer from a broadcast or multicast address")
             }
-            Self::PrivateSource => f.write_str(
-                "no srcnat rule hides its private source, which the internet cannot answer",
-            ),
+            Self::PrivateSource => {
+                f.write_str("it leaves with a private source, which the internet cannot answer")
+            }
             Self::LeavesElsewhere(interface) => write!(f, "the reply leaves by `{interface}`"),
             Self::NotTranslatedBack => {
                 f.write_str("the reply does not come from the address that was dialled")

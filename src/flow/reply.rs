@@ -10,7 +10,7 @@ use super::router::Router;
 use super::set::{Set, TCP};
 use super::space::{ACK, SYN, TooLarge, USUAL_TTL, echo_types};
 use crate::net::rows::key;
-use crate::net::{Addresses, End, Hop, Mark, Ranges, Side, State, Stop};
+use crate::net::{Addresses, End, Hop, Mark, Ranges, Side, State, Stop, number_of};
 
 impl<'a> Router<'a> {
     /// Follows the replies to those packets of `fate` that arrive and ask for one.
@@ -194,8 +194,30 @@ impl<'a> Pass<'a> {
         let from_private = self
             .addressed(End::Src, public.of(self.family))
             .complement();
-        let as_it_came = from_private - &self.packets.end(End::Src).translated - &self.encrypted;
-        by_default_route & &self.addressed(End::Dst, public.of(self.family)) & &as_it_came
+        let unknown_there = from_private - &self.translated_for_uplink() - &self.encrypted;
+        by_default_route & &self.addressed(End::Dst, public.of(self.family)) & &unknown_there
+    }
+
+    /// The packets whose source was translated, and not to an address that is foreign to the interface which they leave by.
+    ///
+    /// Behind a provider's NAT the uplink's own address is private too, and is answered. One of the LAN is not.
+    fn translated_for_uplink(&self) -> Set {
+        let net = self.router.net;
+        let mut translated = self.packets.end(End::Src).translated.clone();
+        for (hop, leaving) in self.packets.hops.iter().filter(|(hop, _)| hop.is_default) {
+            let mut near = net.networks(self.family, hop.interface);
+            let mut is_known = !near.is_empty();
+            for address in net.addresses(self.family) {
+                if address.interface == hop.interface {
+                    near = near.union(&Ranges::one(number_of(address.own)));
+                    is_known &= !address.is_unknown;
+                }
+            }
+            if is_known {
+                translated -= &(leaving - &self.addressed(End::Src, &near));
+            }
+        }
+        translated
     }
 
     /// A host that sees a neighbour as the source answers it directly. Returns those packets, and judges them.

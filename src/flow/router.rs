@@ -112,7 +112,7 @@ impl<'a> Router<'a> {
     }
 
     /// The layer-3 interfaces that the frames of an interface reach: itself, unless it is a slave.
-    fn taking(&self, interface: Id) -> Vec<Id> {
+    pub fn taking(&self, interface: Id) -> Vec<Id> {
         if self
             .net
             .interface(interface)
@@ -141,7 +141,7 @@ impl<'a> Router<'a> {
     }
 
     /// Those of `addresses` that another host can have.
-    fn hosts_among(&self, addresses: &Addresses) -> Addresses {
+    pub fn hosts_among(&self, addresses: &Addresses) -> Addresses {
         addresses
             .intersection(&Addresses::unicast())
             .without(&self.own_addresses())
@@ -223,16 +223,8 @@ impl<'a> Router<'a> {
 
     /// The interfaces that a default route of any table leads through.
     pub fn uplinks(&self, family: Family) -> Vec<Id> {
-        let hops = self
-            .net
-            .all_routes(family)
-            .iter()
-            .flat_map(|(_, hops)| hops);
-        let mut uplinks: Vec<Id> = hops
-            .filter(|hop| hop.is_default)
-            .map(|hop| hop.interface)
-            .collect();
-        // A default route whose gateway may be on the network of a lease.
+        let mut uplinks = self.net.shown_uplinks(family);
+        // One that may be advertised, or whose gateway may be on the network of a lease.
         for hidden in self.net.hidden_routes(family, b"main") {
             if hidden.is_default {
                 uplinks.extend(hidden.interfaces);
@@ -275,7 +267,12 @@ impl<'a> Router<'a> {
             let segment = self.segment_of(*interface);
             let networks = Self::per_family(|family| self.net.networks(family, segment))
                 .without(&Addresses::link_local());
-            if !networks.is_empty() {
+            // The peers of a tunnel share a network, but reach each other only through the router.
+            let is_tunnel = self
+                .net
+                .interface(segment)
+                .is_some_and(|it| it.kind == "wg");
+            if !networks.is_empty() && !is_tunnel {
                 sets.push(self.space.dst(&networks.without(&not_hosts)) & &self.at_places(places));
                 addressed.push(self.at_places(places));
             }

@@ -11,7 +11,7 @@ use super::outcome::{Cause, Hook};
 use super::packets::{Cases, NO_MARK};
 use super::pass::{Leg, Pass};
 use super::routing::Routed;
-use super::set::Set;
+use super::set::{Set, TCP, UDP};
 use super::space::ACK;
 use crate::base::words::first_of;
 use crate::model::Id;
@@ -83,7 +83,8 @@ impl Pass<'_> {
                 Effect::DropsSwitched => self.may_drop(&(touched & switched), meaning, name),
                 Effect::Diverts => self.lose_track(&(touched & routed), meaning, name),
                 Effect::DivertsOwn if self.leg == Leg::First => {
-                    self.lose_track(&(touched & routed & &own()), meaning, name)
+                    let with_ports = self.space.protocol(TCP) | &self.space.protocol(UDP);
+                    self.lose_track(&(touched & routed & &own() & &with_ports), meaning, name)
                 }
                 Effect::DivertsOwn => {}
                 Effect::Bypasses => {

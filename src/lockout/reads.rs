@@ -11,11 +11,9 @@ use crate::flow::Space;
 use crate::model::Model;
 use crate::net::menu::{
     BONDS, BRIDGE_VLANS, BRIDGES, IPSEC_POLICIES, LISTS, MEMBERS, PEERS, PORTS, ROUTING_RULES,
-    SERVICES, VLANS,
+    SERVICES, VLANS, WIREGUARD,
 };
 use crate::net::{Family, Interface};
-
-const WIREGUARD: &str = "/interface/wireguard";
 
 /// Only a few routes are asked for, but the router goes through all of them to find those. At some
 /// 10,000 routes a second, a full BGP table would outlast the request.

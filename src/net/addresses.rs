@@ -8,9 +8,9 @@ use std::net::IpAddr;
 use foldhash::HashSet;
 use ipnet::IpNet;
 
-use super::family::Family;
+use super::family::{Addresses, Family};
 use super::interfaces::Interfaces;
-use super::rows::{bytes, enabled, key, number, setting};
+use super::rows::{bytes, enabled, is_setting_on, key, number};
 use crate::catalog::{INTERFACES, MenuTrait, scalar};
 use crate::model::{Fields, Id, Model, Row};
 
@@ -114,6 +114,19 @@ pub fn shown<'a>(
     addresses
 }
 
+/// Whether the router has a public IPv6 address, or asks for one.
+pub fn has_global_ipv6(model: &Model) -> bool {
+    let public = Addresses::public();
+    let is_public = |row: &Row| span(&row.fields).is_some_and(|(own, _)| public.contains(own));
+    enabled(model, Family::V6.address()).any(is_public)
+        || enabled(model, Family::V6.dhcp_client()).next().is_some()
+}
+
+/// Whether a neighbour's advertisement gives the router an IPv6 default route.
+pub fn takes_advertisements(model: &Model) -> bool {
+    is_setting_on(model, Family::V6.settings(), "accept-router-advertisements")
+}
+
 /// The enabled clients of a family.
 pub fn clients<'a>(
     model: &'a Model,
@@ -123,9 +136,10 @@ pub fn clients<'a>(
     let mut clients = Vec::new();
     for table in model.tables() {
         let menu = table.menu();
-        let is_dialled = family == Family::V4
-            && menu.is(MenuTrait::Interface)
-            && menu.field("add-default-route").is_some();
+        // A PPP client's default route is one of IPv6 too, where the provider offers that.
+        let is_dialled = menu.is(MenuTrait::Interface)
+            && menu.field("add-default-route").is_some()
+            && (family == Family::V4 || has_global_ipv6(model));
         if !is_dialled && menu.path != family.dhcp_client() {
             continue;
         }
@@ -135,11 +149,7 @@ pub fn clients<'a>(
                 continue;
             };
             // An IPv6 default route usually comes from the advertisements on the client's link.
-            let is_advertised = family == Family::V6
-                && matches!(
-                    setting(model, family.settings(), "accept-router-advertisements"),
-                    "yes" | "true"
-                );
+            let is_advertised = family == Family::V6 && !is_dialled && takes_advertisements(model);
             let distance = number(&row.fields, "default-route-distance").unwrap_or(1);
             clients.push(Client {
                 row,

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::interfaces::{Interface, Interfaces};
+use super::radios::{access_list_vlans, radio_vlan};
 use super::ranges::Ranges;
 use super::reads::menu::{BRIDGE_VLANS, BRIDGES};
 use super::rows::{bytes, enabled, is_off, items, number};
@@ -81,16 +82,15 @@ pub type Members = HashMap<(Id, Id), Member>;
 
 pub fn members(model: &Model, interfaces: &Interfaces) -> Members {
     let mut members = Members::default();
+    let no_settings = Fields::default();
     for row in model.rows(BRIDGES) {
         if row.fields.is_true("vlan-filtering")
             && let Some(bridge) = interfaces.named(bytes(&row.fields, "name"))
         {
             members.insert((bridge.id, bridge.id), Member::new(&row.fields));
             for port in interfaces.slaves(bridge.id) {
-                members.insert(
-                    (bridge.id, port.id),
-                    Member::new(&port_settings(model, port)),
-                );
+                let settings = port.port.map_or(&no_settings, |row| &row.fields);
+                members.insert((bridge.id, port.id), Member::new(settings));
             }
         }
     }
@@ -107,6 +107,13 @@ pub fn members(model: &Model, interfaces: &Interfaces) -> Members {
             member.untagged = ranges.into_iter().collect();
         }
     }
+    for radio in interfaces.all.iter().filter(|it| it.kind == "wifi") {
+        if let Some(bridge) = radio.master
+            && let Some(member) = members.get_mut(&(bridge, radio.id))
+        {
+            join_radio(model, radio, member);
+        }
+    }
     if model.version >= TAGS_ITSELF {
         for vlan in interfaces.all.iter().filter(|vlan| vlan.is_enabled) {
             if let (Some(bridge), Some(id)) = (vlan.parent, vlan.vlan_id)
@@ -120,22 +127,20 @@ pub fn members(model: &Model, interfaces: &Interfaces) -> Members {
     members
 }
 
-/// The row of a port. A radio that joined through its datapath has none, and its VLAN is that of the datapath.
-fn port_settings(model: &Model, port: &Interface) -> Fields {
-    if let Some(row) = port.port {
-        return row.fields.clone();
-    }
-    let mut settings = Fields::default();
-    if let Some(radios) = model.table("/interface/wifi")
-        && let Some(radio) = radios.named(port.name.as_bytes())
-    {
-        let inherited = model.inherited(radios.menu(), &radio.fields);
-        let own = radio.fields.get("datapath.vlan-id");
-        if let Some(vlan) = own.or(inherited.get("datapath.vlan-id")) {
-            settings.set("pvid", vlan.clone());
+/// A radio joins the VLANs of its clients by itself.
+///
+/// One that came in through its datapath has no row in an export, and a plan leaves its dynamic rows out of date.
+fn join_radio(model: &Model, radio: &Interface, member: &mut Member) {
+    if let Some(vlan) = radio_vlan(model, radio) {
+        if radio.port.is_none_or(|row| row.fields.is_true("dynamic")) {
+            *member = Member::new(&Fields::default());
+            member.pvid = vlan;
+        } else if member.sends_tagged(vlan).is_none() {
+            member.tagged = member.tagged.union(&Ranges::one(vlan.into()));
         }
     }
-    settings
+    let others = access_list_vlans(model, radio).without(&Ranges::one(member.pvid.into()));
+    member.tagged = member.tagged.union(&others);
 }
 
 /// By bridge and interface, the VLANs whose rows have the interface in `field`.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::reads::menu::{BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, VLANS, VRRP};
+use super::reads::menu::{BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, VLANS, VRRP, WIFI};
 use super::rows::{bytes, enabled, items, key, name_of, named, number};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, is_factory_name};
@@ -192,7 +192,7 @@ impl<'a> Interfaces<'a> {
             }
         }
         // A radio joins the bridge of its datapath by itself. An export does not show that port.
-        if let Some(radios) = model.table("/interface/wifi") {
+        if let Some(radios) = model.table(WIFI) {
             for radio in radios.rows() {
                 let inherited = model.inherited(radios.menu(), &radio.fields);
                 let own = radio.fields.get("datapath.bridge");

@@ -20,6 +20,7 @@ mod family;
 mod frames;
 mod interfaces;
 mod matcher;
+mod radios;
 mod ranges;
 mod reads;
 mod routes;
@@ -31,15 +32,18 @@ mod unmodelled;
 mod view;
 
 pub use address_lists::host_names;
-pub use addresses::{Address, adds_default_route, lacks_lease, span};
+pub use addresses::{Address, adds_default_route, lacks_lease, may_stand_in, span};
 pub use family::{Addresses, Family, number_of};
 pub use frames::{Place, Stop, Way};
 pub use interfaces::{Interface, answers_to};
 pub use matcher::{
     End, Mark, Matcher, Side, State, TCP_FLAGS, Test, matchers, protocol_number, tcp_flag,
 };
+pub use radios::radio_vlan;
 pub use ranges::Ranges;
-pub use reads::{MENUS, RARE_MENUS, Source, can_affect_traffic, dial_in_server, menu, needs};
+pub use reads::{
+    MENUS, RADIO_MENUS, RARE_MENUS, Source, can_affect_traffic, dial_in_server, menu, needs,
+};
 pub use routes::{Consulted, Hop, Target, destination};
 pub use rule::{Action, Nat, Rule, RuleRef, RuleTable};
 pub use services::Service;

@@ -100,10 +100,6 @@ impl Ranges {
         }
         Self(left)
     }
-
-    pub fn is_subset(&self, other: &Self) -> bool {
-        self.without(other).is_empty()
-    }
 }
 
 impl FromIterator<(u128, u128)> for Ranges {

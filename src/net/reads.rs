@@ -40,6 +40,10 @@ pub mod menu {
     pub const KID_DEVICES: &str = "/ip/kid-control/device";
     pub const SWITCH_ACL: &str = "/interface/ethernet/switch/acl";
     pub const SWITCH_VLANS: &str = "/interface/ethernet/switch/vlan";
+    pub const WIREGUARD: &str = "/interface/wireguard";
+    pub const WIFI: &str = "/interface/wifi";
+    pub const WIFI_ACCESS_LIST: &str = "/interface/wifi/access-list";
+    pub const WIRELESS: &str = "/interface/wireless";
 }
 
 /// Menus whose rows put addresses on lists, and the field that names the lists.
@@ -160,6 +164,15 @@ pub const RARE_MENUS: [&str; 9] = [
     PPP_SERVERS[4],
 ];
 
+/// The menus that say which VLAN a Wi-Fi client is in. The dynamic rows of its bridge say so too, until a plan changes that.
+pub const RADIO_MENUS: [&str; 5] = [
+    menu::WIFI,
+    menu::WIFI_ACCESS_LIST,
+    "/interface/wifi/configuration",
+    "/interface/wifi/datapath",
+    menu::WIRELESS,
+];
+
 /// Of a larger route table, only the static routes are read.
 const MOST_ROUTES: usize = 20_000;
 
@@ -206,7 +219,9 @@ fn may_have_rows(model: &Model, path: &str) -> bool {
 
 /// Whether a write to the menu can change what becomes of a packet.
 pub fn can_affect_traffic(path: &str) -> bool {
-    MENUS.contains(&path) || catalog::menu(path).is_some_and(|menu| menu.is(MenuTrait::Interface))
+    MENUS.contains(&path)
+        || RADIO_MENUS.contains(&path)
+        || catalog::menu(path).is_some_and(|menu| menu.is(MenuTrait::Interface))
 }
 
 /// Where a model's rows come from.
@@ -271,7 +286,7 @@ mod tests {
 
     #[test]
     fn the_catalog_has_every_menu_that_is_read() {
-        for path in MENUS.iter().chain(&RARE_MENUS) {
+        for path in MENUS.iter().chain(&RARE_MENUS).chain(&RADIO_MENUS) {
             assert!(catalog::menu(path).is_some(), "{path}");
         }
     }

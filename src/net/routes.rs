@@ -305,7 +305,10 @@ impl<'a> Routes<'a> {
                 let scope = number(route, "target-scope").unwrap_or(10);
                 let target = self.look_up_within(interfaces, address, scope, depth + 1, consulted);
                 for hop in target.into_iter().flat_map(|target| target.hops) {
-                    exits.push((hop.interface, hop.gateway.or(Some(address))));
+                    // The router cannot be its own gateway.
+                    if hop.connected != Some(address) {
+                        exits.push((hop.interface, hop.gateway.or(Some(address))));
+                    }
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! What listens on the router.
 
 use super::family::Addresses;
-use super::reads::menu::SERVICES;
+use super::reads::menu::{SERVICES, WIREGUARD};
 use super::rows::{enabled, is_off, name_of, number};
 use super::view::Net;
 use crate::base::text::Text;
@@ -73,6 +73,18 @@ impl<'a> Net<'a> {
                         },
                     });
                 }
+            }
+        }
+        for row in enabled(self.model, WIREGUARD) {
+            if let Some(port) = number(&row.fields, "listen-port") {
+                services.push(Service {
+                    name: name_of(row),
+                    menu: WIREGUARD,
+                    row,
+                    protocols: vec![UDP],
+                    port,
+                    allowed: Addresses::all(),
+                });
             }
         }
         services

@@ -1,5 +1,6 @@
 //! The features in use that bear on traffic and are not modelled. Each is a doubt about the packets that it can touch.
 
+use super::addresses::{has_global_ipv6, takes_advertisements};
 use super::family::Family;
 use super::frames::Way;
 use super::ranges::Ranges;
@@ -19,7 +20,7 @@ pub enum Effect {
     DropsSwitched,
     /// It may send a packet for the router's MAC address anywhere.
     Diverts,
-    /// The same, but only one that is also addressed to the router.
+    /// The same, but only TCP and UDP that are also addressed to the router.
     DivertsOwn,
     /// It may route a packet without the firewall.
     Bypasses,
@@ -162,14 +163,7 @@ impl<'a> Net<'a> {
         }
         for (path, name) in [(menu::UPNP, "UPnP"), (menu::NAT_PMP, "NAT-PMP")] {
             if is_setting_on(self.model, path, "enabled") {
-                let routes = self
-                    .all_routes(Family::V4)
-                    .iter()
-                    .flat_map(|(_, hops)| hops);
-                let uplinks: Vec<Id> = routes
-                    .filter(|hop| hop.is_default)
-                    .map(|hop| hop.interface)
-                    .collect();
+                let uplinks = self.shown_uplinks(Family::V4);
                 let touches = |way: &Way| way.climb.end.is_ok_and(|end| uplinks.contains(&end));
                 let name = format!("the port forwards that {name} makes");
                 features.push(self.feature(name, &[], Effect::DivertsOwn, touches));
@@ -247,6 +241,38 @@ impl<'a> Net<'a> {
             || (self.is_as_it_stands() && mark != "no-mark" && !sets_it(family.mangle()))
     }
 
+    /// The interfaces that the default routes of a family lead through, as far as the model shows them.
+    pub fn shown_uplinks(&self, family: Family) -> Vec<Id> {
+        let hops = self.all_routes(family).iter().flat_map(|(_, hops)| hops);
+        let mut uplinks: Vec<Id> = hops
+            .filter(|hop| hop.is_default)
+            .map(|hop| hop.interface)
+            .collect();
+        uplinks.sort_unstable();
+        uplinks.dedup();
+        uplinks
+    }
+
+    /// The default route that the provider may advertise on the IPv4 uplinks, if IPv6 has no other.
+    fn advertised_route(&self) -> Option<HiddenRoutes> {
+        if !takes_advertisements(self.model)
+            || !has_global_ipv6(self.model)
+            || !self.shown_uplinks(Family::V6).is_empty()
+        {
+            return None;
+        }
+        let mut destinations = Ranges::span(0, Family::V6.highest());
+        for (_, routed) in self.targets(Family::V6, b"main") {
+            destinations = destinations.without(routed);
+        }
+        Some(HiddenRoutes {
+            name: "whether the provider advertises an IPv6 default route".into(),
+            destinations,
+            interfaces: self.shown_uplinks(Family::V4),
+            is_default: true,
+        })
+    }
+
     /// The routes that a table may have beyond those that the model shows.
     pub fn hidden_routes(&self, family: Family, table: &[u8]) -> Vec<HiddenRoutes> {
         let Some(source) = self.source else {
@@ -273,6 +299,12 @@ impl<'a> Net<'a> {
                     is_default: prefix.prefix_len() == 0,
                 });
             }
+        }
+        if family == Family::V6
+            && table == b"main"
+            && !source.shows_dynamic_rows(self.model, family.route())
+        {
+            hidden.extend(self.advertised_route());
         }
         let may_learn = |path: &&str| self.is_unread(path) || !self.static_rows(path).is_empty();
         if !source.shows_dynamic_rows(self.model, family.route())

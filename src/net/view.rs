@@ -13,7 +13,7 @@ use super::frames::{self, Climb, Links, Stop, Way};
 use super::interfaces::{Interface, Interfaces};
 use super::ranges::Ranges;
 use super::reads::dial_in_server;
-use super::reads::{MENUS, Source, menu};
+use super::reads::{MENUS, RADIO_MENUS, Source, menu};
 use super::routes::{Consulted, Hop, Routes, Target};
 use super::rows::enabled;
 use super::rule::{Action, Nat, Rule, RuleRef, RuleTable, Rules};
@@ -246,6 +246,7 @@ impl<'a> Net<'a> {
             "address",
             "allowed-address",
             "available-from",
+            "datapath.vlan-id",
             "dst-address",
             "dst-port",
             "gateway",
@@ -262,7 +263,7 @@ impl<'a> Net<'a> {
         ];
         *self
             .has_secrets
-            .get_or_init(|| self.has_secret_in(MENUS, &fields))
+            .get_or_init(|| self.has_secret_in(&[MENUS, &RADIO_MENUS].concat(), &fields))
     }
 
     /// The addresses that the router has, on interfaces that are up.

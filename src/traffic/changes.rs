@@ -12,7 +12,7 @@ use super::view::{Places, View};
 use super::zones::{Target, Zones};
 use super::{ports, words};
 use crate::flow::{Field, Set};
-use crate::net::{End, Family, RuleRef, Service};
+use crate::net::{Addresses, End, Family, RuleRef, Service};
 
 /// What both models do with the packets for one target.
 struct Reached {
@@ -259,7 +259,9 @@ impl<'c, 'a> Comparison<'c, 'a> {
             ),
         ] {
             for service in services {
-                let other = others.iter().find(|it| it.name == service.name);
+                let is_same =
+                    |it: &&Service| (it.menu, it.row.id) == (service.menu, service.row.id);
+                let other = others.iter().find(is_same);
                 let is_alike =
                     |it: &Service| it.port == service.port && it.allowed == service.allowed;
                 if other.is_some_and(is_alike) {
@@ -452,7 +454,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
         let why = self.why();
         match change {
             _ if is_gone => vec![Reason::new(
-                "it no longer has an address or a port",
+                "it no longer has an address, a port or a peer",
                 packets,
             )],
             Change::Opened => why.opened(pair, packets),
@@ -517,8 +519,11 @@ impl<'c, 'a> Comparison<'c, 'a> {
     /// What makes `packets` other than those that real hosts send.
     fn oddity(&self, pair: &Pair, packets: &Set) -> &'static str {
         let genuine = packets & &self.zones.all[pair.from].hosts;
+        let is_on_link = packets.intersects(&self.after.space().src(&Addresses::link_local()));
         if !packets.intersects(&self.after.openers) {
             "only for packets that open no connection"
+        } else if genuine.is_empty() && is_on_link {
+            "only from link-local or forged sources"
         } else if genuine.is_empty() {
             "only from forged sources"
         } else if genuine.intersects(&(&self.to_new_addresses & &self.usual)) {

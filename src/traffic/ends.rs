@@ -1,5 +1,7 @@
 //! The ends of an expectation, as sets of packets. An end that names nothing is an error, never an empty set.
 
+use std::collections::BTreeSet;
+
 use super::view::View;
 use super::zones::is_routed;
 use crate::base::text::{Name, Printable};
@@ -7,6 +9,7 @@ use crate::desired::{Choice, Claim, End, EndKind, Hosts};
 use crate::error::{Code, Error, Result, suggest};
 use crate::flow::Set;
 use crate::model::Id;
+use crate::net::rows::enabled;
 use crate::net::{Addresses, Family, Interface};
 
 pub fn names_nothing(end: &End, why: &str, remedy: impl Into<String>) -> Error {
@@ -135,6 +138,33 @@ impl View<'_> {
         self.router.entering(id) & &sources
     }
 
+    /// What the hosts behind a bridge port send, each in the VLAN that its address belongs to.
+    fn sent_through_port(&self, port: Id) -> Set {
+        let mut sets = Vec::new();
+        for taker in BTreeSet::from_iter(self.router.taking(port)) {
+            sets.push(self.router.entering(taker) & &self.router.answered_through(taker));
+        }
+        let routed = self.space().union(sets) & &self.router.entering(port);
+        if routed.is_empty() {
+            self.sent_through(port)
+        } else {
+            routed
+        }
+    }
+
+    /// What IPv6 hosts send to the router from the addresses that they give themselves, and so need no network for.
+    fn sent_on_link(&self, id: Id) -> Set {
+        let (space, model) = (self.space(), self.net().model);
+        let menus = [Family::V6.address(), Family::V6.dhcp_client()];
+        if menus
+            .iter()
+            .all(|path| enabled(model, path).next().is_none())
+        {
+            return space.none();
+        }
+        (self.router.entering(id) & &space.src(&Addresses::link_local())) - &space.switched()
+    }
+
     /// The packets that come from `end`.
     pub fn sent_by(&self, end: &End, claim: Claim) -> Result<Set> {
         let space = self.space();
@@ -156,11 +186,19 @@ impl View<'_> {
             || (!hosts.address_lists.only.is_empty() && claim != Claim::Allow);
         let mut entering = Vec::new();
         for id in self.interfaces_of(hosts, end)? {
+            let is_port = self
+                .net()
+                .interface(id)
+                .is_some_and(|it| it.master.is_some());
             entering.push(match (names_interfaces, names_sources) {
                 (true, true) => self.router.entering(id),
+                (true, false) if claim == Claim::Allow && is_port => self.sent_through_port(id),
                 (true, false) => self.sent_through(id),
                 (false, _) => self.router.entering(id) & &self.router.answered_through(id),
             });
+            if claim != Claim::Allow {
+                entering.push(self.sent_on_link(id));
+            }
         }
         let packets = space.union(entering) & &space.src(&chosen(&hosts.addresses)) & &lists;
         if packets.is_empty() {
@@ -257,6 +295,11 @@ impl View<'_> {
                 behind = Addresses::unicast();
             }
             addresses = addresses.intersection(&behind);
+        }
+        // A prefix stands for its hosts, and not for its broadcast address or the router.
+        let others = self.router.hosts_among(&addresses);
+        if !others.is_empty() {
+            addresses = others;
         }
         let lists = self.in_lists(hosts, end, |name| {
             space.dst(&self.router.src_in_list(name).must().sources())

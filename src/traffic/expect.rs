@@ -159,7 +159,7 @@ impl Case<'_, '_> {
             return Ok(stray - &view.fate.to_anywhere());
         }
         let working = view.arriving_at(self.to)? & &view.reply().returned;
-        let working = working - &view.unheard_at(self.to)?;
+        let working = working - &view.unheard_at(self.to)? - &self.lost_beyond_uplink();
         let direct = &sent & &view.dialling(self.to)?;
         let is_only_switched = !direct.intersects(&view.dialling_router())
             && self.has_no_addresses()
@@ -183,6 +183,12 @@ impl Case<'_, '_> {
         }
         // Nobody on the internet can dial a private address, whatever the router would do with such a packet.
         let undiallable = view.sent_by_internet() - &space.dst(&Addresses::public());
+        let routers_part = &direct - &view.among_neighbours();
+        let direct = if routers_part.is_empty() {
+            direct
+        } else {
+            routers_part
+        };
         let is_one_host = direct
             .destinations()
             .spans()
@@ -208,6 +214,18 @@ impl Case<'_, '_> {
         } else {
             meant
         })
+    }
+
+    /// A private address that only the default route leads to may be the modem's, but more often it is mistyped.
+    fn lost_beyond_uplink(&self) -> Set {
+        match &self.to.kind {
+            EndKind::Hosts(hosts)
+                if hosts.interfaces.only.is_empty() && !hosts.addresses.only.is_empty() =>
+            {
+                self.view.fate.maybe_to_nobody()
+            }
+            _ => self.view.space().none(),
+        }
     }
 
     /// Whether the router has no address where the connections start, and so can only switch them.
@@ -259,6 +277,8 @@ impl Case<'_, '_> {
         }
         let words = if packets.is_subset(&fate.delivered) {
             "ends at the router, since no rule forwards it"
+        } else if packets.intersects(&self.lost_beyond_uplink()) {
+            "is lost, since only the default route leads there"
         } else if !arriving.is_empty() {
             "arrives, but that port does not let the reply into its VLAN"
         } else {
@@ -287,11 +307,14 @@ impl Case<'_, '_> {
                 packets = part;
             }
         }
-        let what_happens = match (words.is_empty(), packets.is_subset(&fate.switched)) {
+        let mut what_happens = match (words.is_empty(), packets.is_subset(&fate.switched)) {
             (false, _) => format!("is {}", words.join(" and ")),
             (true, true) => "is switched, and never meets the firewall".into(),
             (true, false) => "arrives, since no rule stops it".into(),
         };
+        if packets.is_subset(&view.space().src(&Addresses::link_local())) {
+            what_happens += ", and any host on the link has such an IPv6 address";
+        }
         Breach {
             packets,
             what_happens,

@@ -13,7 +13,7 @@ use crate::base::words::first_of;
 use crate::error::{Span, Warning, WarningCode, suggest};
 use crate::flow::{DeadRule, Probe, Set, TCP, TooLarge, UDP, Why};
 use crate::model::Id;
-use crate::net::{Addresses, Family, Ranges, RuleRef};
+use crate::net::{Addresses, Family, Ranges, RuleRef, menu};
 
 /// One thing that is probably not as its owner meant it.
 #[derive(Debug, Clone, Serialize)]
@@ -199,8 +199,14 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
     let space = view.space();
     let sent = view.sent_by_internet() & &space.ordinary();
     let mut findings = Vec::new();
-    for service in view.net().services() {
-        let reaching = view.fate.to_service(&service) & &sent;
+    // A VPN is there to be reached.
+    let services = view.net().services().into_iter();
+    for service in services.filter(|it| it.menu != menu::WIREGUARD) {
+        // A packet that may end anywhere counts only if it dials the service.
+        let protocols = service.protocols.iter().map(|it| space.protocol(*it));
+        let dialling = space.union(protocols) & &space.dst_ports(&Ranges::one(service.port.into()));
+        let strays = &view.fate.unknown - &dialling;
+        let reaching = (view.fate.to_service(&service) - &strays) & &sent;
         let mut parts = lines::by_certainty(&reaching);
         let Some((is_certain, packets)) = parts.find(|(_, it)| are_strangers(&it.sources())) else {
             continue;
@@ -224,7 +230,9 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
                 "Limit that rule to the addresses that need it, or reach the router through a VPN."
                     .into();
         } else {
-            cause += ", since no rule stops it";
+            if !packets.is_subset(&view.fate.unknown) {
+                cause += ", since no rule stops it";
+            }
             finding.hint = "Drop it in the input chain, or switch off what you do not use.".into();
         }
         if !is_certain {

@@ -189,6 +189,9 @@ impl Pair<'_> {
             _ => addresses.clone(),
         };
         let part = match dialled.intersection(&all) {
+            _ if self.to != Target::Router && dialled.without(&self.zones.own).is_empty() => {
+                Some("an address of the router".to_owned())
+            }
             // Networks that are routed through it.
             own if own.is_empty() && self.to != Target::Router => {
                 words::addresses_in_words(&dialled)

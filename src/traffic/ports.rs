@@ -12,7 +12,7 @@ use super::zones::Zones;
 use crate::base::words::first_of;
 use crate::flow::{Field, Set};
 use crate::model::Id;
-use crate::net::Ranges;
+use crate::net::{Ranges, radio_vlan};
 
 const UNLIKELY_TAG: u16 = 4093;
 const MOST_NAMED: usize = 5;
@@ -65,6 +65,8 @@ fn line(change: Change, from: Vec<String>, to: Vec<String>, detail: String) -> L
 
 pub fn changes<'a>(before: &View<'a>, after: &View<'a>, zones: &Zones) -> Vec<Line> {
     let mut lines = memberships([before, after], zones);
+    let retagged = retagged_radios(before, after, &lines);
+    lines.extend(retagged);
     let ports = bridge_ports(before, after);
     let mut routed = Vec::new();
     for zone in zones.inhabited() {
@@ -81,6 +83,36 @@ pub fn changes<'a>(before: &View<'a>, after: &View<'a>, zones: &Zones) -> Vec<Li
             line.from_interfaces.iter().all(has_moved) || line.to_interfaces.iter().all(has_moved);
     }
     lines.extend(switching);
+    lines
+}
+
+/// Lines for the radios that give their clients another VLAN, unless one of `said` is about them already.
+///
+/// To its bridge such a radio is a trunk, which carries the same VLANs before and after.
+fn retagged_radios(before: &View, after: &View, said: &[Line]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for radio in after.net().interfaces() {
+        let Some(former) = before.net().interface(radio.id) else {
+            continue;
+        };
+        let was = radio_vlan(before.net().model, former);
+        let is = radio_vlan(after.net().model, radio);
+        let name = radio.name.to_string();
+        let is_said = |line: &Line| !line.minor && line.from_interfaces.contains(&name);
+        if was == is || said.iter().any(is_said) {
+            continue;
+        }
+        let [was, is] = [was, is].map(|vlan| match vlan {
+            None => "the port's own VLAN".to_owned(),
+            Some(_) if after.net().has_secret_values() => "a tagged VLAN".to_owned(),
+            Some(vlan) => format!("VLAN {vlan}"),
+        });
+        let detail = format!("{name} now puts its clients into {is} in place of {was}");
+        lines.push(Line {
+            ports: true,
+            ..line(Change::Redirected, vec![name], Vec::new(), detail)
+        });
+    }
     lines
 }
 

@@ -144,6 +144,14 @@ impl<'a> View<'a> {
         })
     }
 
+    /// The frames for a neighbour on a network that has one port. They stay on the far side of that port.
+    pub fn among_neighbours(&self) -> Set {
+        let links = &self.net().links;
+        let has_one_port = |end| links.exits(end).is_none_or(|ports| ports.len() <= 1);
+        let unswitched = |way: &Way| !way.is_switched && way.climb.end.is_ok_and(has_one_port);
+        self.router.going(unswitched) & &self.space().switched()
+    }
+
     /// The packets whose destination some rule translates.
     pub fn redirected(&self) -> Set {
         let translated = self.fate.dst_nat.iter().map(|(_, set)| set.clone());

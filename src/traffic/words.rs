@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use crate::base::words::first_of;
 use crate::catalog::scalar::protocol_name;
 use crate::flow::{Field, Set, Space, TCP, UDP};
-use crate::net::{Addresses, Family, Ranges, number_of};
+use crate::net::{Addresses, Family, Ranges, may_stand_in, number_of};
 
 /// In the list of [`services`], everything but the items with a `!` that follow.
 const ALL: &str = "all";
@@ -104,10 +104,17 @@ pub fn names(all: &[impl AsRef<str>]) -> String {
 
 /// An address, a prefix or a range.
 fn span_in_words(first: IpAddr, last: IpAddr) -> String {
+    let (low, high) = (number_of(first), number_of(last));
+    if low > 1
+        && [low, high]
+            .iter()
+            .all(|it| may_stand_in(Family::of(first), *it))
+    {
+        return "what is leased".into();
+    }
     if first == last {
         return first.to_string();
     }
-    let (low, high) = (number_of(first), number_of(last));
     let host_bits = u128::MAX >> (low ^ high).leading_zeros();
     // The hosts of a network lack its first and last address, and often the router's.
     let slack = if host_bits > 7 { 2 } else { 0 };

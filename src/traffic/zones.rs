@@ -56,7 +56,9 @@ pub struct Zones {
     pub internet: Addresses,
     /// The first and the last address of each network, which no host has.
     pub reserved: Addresses,
-    /// The router's own addresses, and the networks of the zones that are no uplinks.
+    /// The router's own addresses.
+    pub own: Addresses,
+    /// Those, and the networks of the zones that are no uplinks.
     local: Addresses,
     /// The interface lists, with the zones that are in them and have hosts.
     lists: Vec<(String, BTreeSet<usize>)>,
@@ -89,16 +91,14 @@ fn prefixes(views: &[&View], interfaces: &[Id]) -> Addresses {
 }
 
 impl Zone {
-    /// `addresses`, with the zone's networks made whole in each family in which they hold all its hosts.
+    /// `addresses`, with each of the zone's networks made whole of which they hold all the hosts.
     pub fn rounded(&self, addresses: &Addresses) -> Addresses {
         let mut rounded = addresses.clone();
-        for family in Family::BOTH {
-            let hosts = self.networks.of(family);
-            if !hosts.is_empty() && hosts.is_subset(addresses.of(family)) {
-                rounded = rounded.union(&Addresses::in_family(
-                    family,
-                    self.prefixes.of(family).clone(),
-                ));
+        for span in self.prefixes.spans() {
+            let prefix = Addresses::from_iter([span]);
+            let hosts = self.networks.intersection(&prefix);
+            if !hosts.is_empty() && hosts.without(addresses).is_empty() {
+                rounded = rounded.union(&prefix);
             }
         }
         rounded
@@ -183,6 +183,7 @@ impl Zones {
             targets: vec![Target::Router],
             internet: internet.without(&local),
             reserved,
+            own,
             local,
             lists: Vec::new(),
         };

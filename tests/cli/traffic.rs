@@ -162,6 +162,7 @@ fn mistakes_in_expectations_have_their_place_and_a_remedy() {
   - {from: [], to: WAN, deny: all}
   - {from: LAN, to: WAN, only: all}
   - {from: LAN, to: WAN, deny: all, family: 6}
+  - {from: WAN, to: LAN, deny: 22}
 ";
     world.write("state.yaml", state);
     let _filters = filters();

@@ -95,14 +95,20 @@ fn family(part: &Part, scope: Scope) -> Result<Option<Family>> {
     }
 }
 
+/// As numbers of IP protocols these are long out of use, and a `deny` of one would hold while its port is open.
+const EVERYDAY_PORTS: [u16; 16] = [
+    20, 21, 22, 23, 25, 53, 67, 68, 69, 80, 110, 123, 143, 161, 162, 179,
+];
+
 fn services(part: &Part, claim: Claim, scope: Scope) -> Result<Vec<Service>> {
     let remedy =
         "Write `all`, a protocol such as `icmp`, or ports as in `[tcp/22, udp/5000-5100]`.";
     let mut services = Vec::new();
     for word in words(&value(part, scope)?, &part.place)? {
         // In `tcp/22,80` the 80 was meant as a port, and would be read as the number of a protocol.
-        let is_stray_port =
-            word.parse::<u16>().is_ok() && matches!(services.last(), Some(Service::Ports(..)));
+        let is_stray_port = word.parse::<u16>().is_ok_and(|number| {
+            EVERYDAY_PORTS.contains(&number) || matches!(services.last(), Some(Service::Ports(..)))
+        });
         match Service::parse(&word) {
             Some(service) if !is_stray_port => services.push(service),
             _ => {

@@ -62,7 +62,7 @@ fn the_filter_sees_the_new_destination_and_the_old_source() {
 fn a_packet_without_a_connection_is_not_translated() {
     check(
         &office("/ip firewall raw add chain=prerouting action=notrack src-address=10.0.10.9; /ip firewall filter add chain=forward action=drop connection-state=invalid comment=invalid"),
-        "ether3 10.0.10.9 192.0.2.9 udp/53 => forwarded ether1; lost: no srcnat rule hides its private source, which the internet cannot answer
+        "ether3 10.0.10.9 192.0.2.9 udp/53 => forwarded ether1; lost: it leaves with a private source, which the internet cannot answer
         ether3 10.0.10.9 10.0.20.2 tcp/22 => forwarded guest; lost: `forward: invalid` drops it
         ether3 10.0.10.2 10.0.20.2 tcp/22 tcp-flags=syn,fin => dropped: `forward: invalid` drops it
         ether3 10.0.10.2 10.0.20.2 icmp icmp-type=0 => dropped: `forward: invalid` drops it

@@ -411,3 +411,153 @@ fn past_a_size_a_plan_goes_on_without_its_lines_but_with_its_proofs() {
         Some("EXPECTATION_FAILED")
     );
 }
+
+/// As [`verdict_on`], after the changes of `state`.
+fn verdict_after(state: &str, expectation: &str) -> String {
+    let plan = plan_on("", &format!("{state}\nexpect: [{expectation}]"));
+    let first = plan.errors().next().map(|error| error.code.to_string());
+    first.unwrap_or_else(|| "holds".into())
+}
+
+const GLOBAL_LAN: &str = "/ipv6/address: [{address: '2001:db8:10::1/64', interface: lan}]";
+const TUNNEL: &str = "/interface/wireguard: [{name: wg, listen-port: 13231}]
+/interface/wireguard/peers: [{interface: wg, allowed-address: 10.0.50.2/32, public-key: 'xTIBA5rboUvnH4htodjb6e697QjLERt1NAB4mZqp8Dg='}]";
+
+#[test]
+fn a_denial_counts_the_ipv6_that_no_row_spells_out() {
+    const FAILED: &str = "EXPECTATION_FAILED";
+    let inwards = "{from: internet, to: lan, deny: all}";
+    let to_router = "{from: guest, to: router, deny: tcp/22}";
+    let dialled = format!(
+        "{GLOBAL_LAN}\n/interface/pppoe-client: [{{name: isp, interface: ether1, user: u, add-default-route: yes, disabled: no}}]"
+    );
+    let advertised = format!("{GLOBAL_LAN}\n/ipv6/settings: {{accept-router-advertisements: yes}}");
+    let filtered = format!("{GLOBAL_LAN}\n/ipv6/firewall/filter: [{{chain: input, action: drop}}]");
+    for (more, expectation, expected) in [
+        (GLOBAL_LAN, inwards, "holds"),
+        (&dialled, inwards, FAILED),
+        (&advertised, inwards, FAILED),
+        // The guests have no IPv6 network, but each has a link-local address.
+        (GLOBAL_LAN, to_router, FAILED),
+        (&filtered, to_router, "holds"),
+        (GLOBAL_LAN, "{from: guest, to: lan, deny: all}", "holds"),
+    ] {
+        let verdict = verdict_on(more, expectation);
+        assert_eq!(verdict, expected, "{expectation} with {more}");
+    }
+}
+
+#[test]
+fn an_allow_is_about_hosts_that_can_exist_and_replies_that_can_come() {
+    const FAILED: &str = "EXPECTATION_FAILED";
+    let online = "{from: lan, to: internet, allow: tcp/443}";
+    let src_nat = |address: &str| {
+        format!(
+            "/ip/firewall/nat: [{{chain: srcnat, action: src-nat, to-addresses: {address}, out-interface: ether1, $before: {{comment: masquerade}}}}]"
+        )
+    };
+    let own_gateway =
+        "/ip/route: [{dst-address: 0.0.0.0/0, gateway: 203.0.113.2, $was: {gateway: 203.0.113.1}}]";
+    let trunk = "/interface/bridge/port: [{bridge: trunks, interface: ether5}]
+/interface/bridge: [{name: trunks}]
+/interface/vlan: [{name: a, interface: trunks, vlan-id: 5}, {name: b, interface: trunks, vlan-id: 6}]
+/ip/address: [{address: 10.0.5.1/24, interface: a}, {address: 10.0.6.1/24, interface: b}]";
+    let trusted_tunnel = format!(
+        "{TUNNEL}\n/ip/address: [{{address: 10.0.50.1/24, interface: wg}}]\n/interface/list/member: [{{list: TRUSTED, interface: wg}}]"
+    );
+    for (state, expectation, expected) in [
+        (&*src_nat("192.0.2.9"), online, "holds"),
+        (&src_nat("10.0.10.1"), online, FAILED),
+        (own_gateway, online, FAILED),
+        ("", "{from: lan, to: 10.0.30.0/24, allow: tcp/22}", "holds"),
+        ("", "{from: mgmt, to: TRUSTED, allow: tcp/22}", "holds"),
+        (
+            &trusted_tunnel,
+            "{from: wg, to: TRUSTED, allow: tcp/22}",
+            "holds",
+        ),
+        (
+            "",
+            "{from: ether2, to: [internet, router], allow: tcp/443}",
+            "holds",
+        ),
+        (
+            trunk,
+            "{from: ether5, to: internet, allow: tcp/443}",
+            "holds",
+        ),
+        (
+            "",
+            "{from: guest, to: 10.0.31.5, allow: tcp/22}",
+            "EXPECTATION_UNSURE",
+        ),
+        (
+            "",
+            "{from: guest, to: {interface: WAN, address: 192.168.100.1}, allow: tcp/80}",
+            "holds",
+        ),
+    ] {
+        let verdict = verdict_after(state, expectation);
+        assert_eq!(verdict, expected, "{expectation} after {state}");
+    }
+}
+
+#[test]
+fn a_change_of_a_tunnel_or_of_upnp_has_true_lines() {
+    let all = [
+        told_on(
+            TUNNEL,
+            "/interface/wireguard: [{name: wg, listen-port: 51820}]",
+        ),
+        told("/ip/upnp: {enabled: yes}"),
+    ];
+    assert_snapshot!(all.join("\n"));
+}
+
+#[test]
+fn a_radio_is_in_the_vlans_that_it_gives_its_clients() {
+    let seed = |more: &str| {
+        format!(
+            "/interface/bridge: [{{name: br, vlan-filtering: yes}}]
+/interface/vlan: [{{name: guest, interface: br, vlan-id: 20}}, {{name: mgmt, interface: br, vlan-id: 99}}]
+/ip/address: [{{address: 10.0.20.1/24, interface: guest}}, {{address: 10.0.99.1/24, interface: mgmt}}]
+/ip/firewall/filter: [{{chain: forward, action: drop, in-interface: guest}}]\n{more}"
+        )
+    };
+    let joined = "/interface/wifi/datapath: [{name: dp, bridge: br, vlan-id: 20}]
+/interface/wifi: [{name: air, master-interface: wifi1, datapath: dp, disabled: no}]";
+    // A live router shows the port and the membership that the radio has brought.
+    let live = format!(
+        "{joined}\n/interface/bridge/port: [{{bridge: br, interface: air, dynamic: yes}}]
+/interface/bridge/vlan: [{{bridge: br, vlan-ids: 20, tagged: air, dynamic: yes}}]"
+    );
+    let older = "/interface/wireless: [{name: air, master-interface: wlan1, vlan-mode: use-tag, vlan-id: 20, disabled: no}]
+/interface/bridge/port: [{bridge: br, interface: air}]
+/interface/bridge/vlan: [{bridge: br, vlan-ids: '20,99', tagged: [br, air]}]";
+    let datapath = "/interface/wifi/datapath: [{name: dp, vlan-id: 99}]";
+    let moved = "air now carries mgmt (untagged) in place of guest (untagged)";
+    for (more, state, expected) in [
+        (joined, datapath, moved),
+        (&live, datapath, moved),
+        (
+            joined,
+            "/interface/wifi/access-list: [{interface: air, action: accept, vlan-id: 99}]",
+            "air now carries mgmt (tag 99)",
+        ),
+        (
+            older,
+            "/interface/wireless: [{name: air, vlan-id: 99}]",
+            "air now puts its clients into VLAN 99 in place of VLAN 20",
+        ),
+    ] {
+        let state = format!("prune: false\n{state}\nexpect: [{{from: air, to: mgmt, deny: all}}]");
+        let plan = testing::plan(&seed(more), &state);
+        let lines = plan
+            .traffic
+            .iter()
+            .flatten()
+            .filter(|line| line.ports && !line.minor);
+        assert_eq!(Vec::from_iter(lines.map(|line| &line.detail)), [expected]);
+        assert_eq!(plan.proved, 0, "{state}");
+    }
+}
