@@ -109,14 +109,19 @@ fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
         .iter()
         .any(|step| step.access.impact != Impact::None)
     {
-        for table in snapshot
-            .model
-            .tables()
-            .filter(|table| lockout::can_matter(table.menu()))
-        {
-            menus
-                .entry(table.menu().path.clone())
-                .or_insert_with(|| Some(Vec::new()));
+        let session = snapshot.session.iter();
+        let way_in: Vec<&str> = session
+            .flat_map(|session| lockout::menus(&snapshot.model, session))
+            .collect();
+        for table in snapshot.model.tables() {
+            let menu = table.menu();
+            // The traffic lines read some thirty menus that most routers leave empty, and no verdict rests on those.
+            let bears_on_verdict = !table.is_empty() || way_in.contains(&menu.path.as_str());
+            if lockout::can_matter(menu) && bears_on_verdict {
+                menus
+                    .entry(menu.path.clone())
+                    .or_insert_with(|| Some(Vec::new()));
+            }
         }
     }
     menus

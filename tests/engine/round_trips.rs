@@ -191,3 +191,20 @@ async fn a_whole_configuration_takes_few_round_trips_and_none_takes_three() {
     assert_eq!(rig.try_apply(state).await.status, Status::NoChange);
     assert_eq!(rig.lab.round_trips(), 3);
 }
+
+#[tokio::test]
+async fn the_traffic_lines_take_no_round_trip_of_their_own() {
+    let state = format!(
+        "prune: false\n{LISTS}: [{{list: admins, address: 192.168.88.0/24}}]
+/interface/vlan: [{{name: v, interface: ether3, vlan-id: 5}}]
+/ip/firewall/raw: [{{chain: prerouting, action: accept, src-address-list: admins}}]"
+    );
+    let trips = async |no_traffic| {
+        let mut rig = Rig::over(Transport::Api, away(300, factory(""))).await;
+        rig.planning.no_traffic = no_traffic;
+        assert_eq!(rig.try_apply(&state).await.status, Status::Applied);
+        rig.lab.round_trips()
+    };
+    let (with_lines, without) = tokio::join!(trips(false), trips(true));
+    assert!(with_lines <= without, "{with_lines} against {without}");
+}

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::wanted::Needs;
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, MenuTrait};
-use crate::desired::{Desired, DesiredRow, EndKind};
+use crate::desired::{Desired, EndKind};
 use crate::lockout::WHEREABOUTS;
 use crate::model::{Fields, Model, ReadScope};
 use crate::net::{self, Family};
@@ -58,14 +58,14 @@ pub(crate) fn may_affect_traffic(step: &Step) -> bool {
     step.writes() && !is_cosmetic && !fills_nothing && net::can_affect_traffic(&step.menu.path)
 }
 
-/// The address lists that some rule names, on the router or after `steps`.
-fn lists_in_use(model: &Model, steps: &[Step]) -> BTreeSet<Text> {
+/// The address lists that some rule of `families` names, on the router or after `steps`.
+fn lists_in_use(model: &Model, steps: &[Step], families: &[Family]) -> BTreeSet<Text> {
     let mut rules: Vec<&Fields> = Vec::new();
-    for path in Family::BOTH.iter().flat_map(|family| family.rules()) {
+    for path in families.iter().flat_map(|family| family.rules()) {
         rules.extend(model.rows(path).map(|row| &row.fields));
-    }
-    for step in steps.iter().filter(|step| step.menu.holds_rules()) {
-        rules.extend(step.row.new.iter().map(|row| &row.fields));
+        for step in steps.iter().filter(|step| step.menu.path == path) {
+            rules.extend(step.row.new.iter().map(|row| &row.fields));
+        }
     }
     let mut lists = BTreeSet::new();
     for rule in rules {
@@ -85,7 +85,7 @@ pub(crate) fn affects_traffic(steps: &[Step], model: &Model) -> bool {
     if relevant.clone().any(|step| !is_address_list(step)) {
         return true;
     }
-    let lists = lists_in_use(model, &[]);
+    let lists = lists_in_use(model, &[], &Family::BOTH);
     relevant.any(|step| {
         let mut rows = step.row.old.iter().chain(&step.row.new);
         rows.any(|row| row.fields.get("list").is_some_and(|it| lists.contains(it)))
@@ -97,6 +97,7 @@ pub(super) fn for_goal(needs: &mut Needs, goal: &Goal, options: &Options) {
     if with_expectations(goal, options).is_some() {
         small_menus(needs, true);
         needs.menus(net::RARE_MENUS);
+        needs.menus(net::RADIO_MENUS);
         for family in Family::BOTH {
             needs.count(family.route());
             needs.count(family.address_list());
@@ -105,19 +106,20 @@ pub(super) fn for_goal(needs: &mut Needs, goal: &Goal, options: &Options) {
             needs.count(path);
         }
     } else if let (Goal::State(desired), true) = (goal, wants_lines(options)) {
-        // Only their static rows are read for the steps. The count says whether the others can follow.
-        let ordered = desired
-            .menus
-            .values()
-            .filter(|it| !it.path.ends_with("-list"));
-        let rules = ordered.flat_map(|menu| &menu.rows);
-        let names_list = |row: &DesiredRow| LIST_MATCHERS.iter().any(|it| row.get(it).is_some());
-        let is_in_use = !lists_in_use(&needs.snapshot.model, &[]).is_empty();
+        // With these counts, the lists and what fills them can come in the round that brings the rules.
+        let mut declared = desired.menus.keys().map(|path| path.as_str());
+        let is_list = |path: &str| Family::BOTH.iter().any(|it| it.address_list() == path);
+        if !declared
+            .any(|path| net::can_affect_traffic(path) && !is_list(path) && !FILLERS.contains(&path))
+        {
+            return;
+        }
         for family in Family::BOTH {
-            if desired.menus.contains_key(family.address_list())
-                && (is_in_use || rules.clone().any(names_list))
-            {
-                needs.count_alongside(family.address_list());
+            needs.count_alongside(family.address_list());
+        }
+        for path in FILLERS {
+            if !desired.menus.contains_key(path) {
+                needs.count_alongside(path);
             }
         }
     }
@@ -140,15 +142,20 @@ pub(super) fn for_steps(needs: &mut Needs, steps: &[Step], goal: &Goal, options:
     }
     let has_new_interface = steps.iter().any(|step| step.menu.is(MenuTrait::Interface));
     small_menus(needs, has_new_interface);
+    if writes_to(&net::RADIO_MENUS) {
+        needs.menus(net::RADIO_MENUS);
+    }
     let is_proof = expecting.is_some();
     let (most, most_routes) = if is_proof {
         (MOST_FOR_PROOF, MOST_ROUTES_FOR_PROOF)
     } else {
         (MOST_FOR_LINES, MOST_ROUTES_FOR_LINES)
     };
-    let mut lists = lists_in_use(model, steps);
-    lists.extend(expecting.into_iter().flat_map(lists_in_expectations));
+    let mut uses_lists = false;
     for family in Family::BOTH {
+        let mut lists = lists_in_use(model, steps, &[family]);
+        lists.extend(expecting.into_iter().flat_map(lists_in_expectations));
+        uses_lists |= !lists.is_empty();
         let statics = ReadScope::default();
         if !large_menu(needs, family.route(), &statics, most_routes, is_proof)
             && needs.count_routes(family.route())
@@ -162,7 +169,7 @@ pub(super) fn for_steps(needs: &mut Needs, steps: &[Step], goal: &Goal, options:
             }
         }
         if !family.rules().iter().all(|path| model.knows(path)) {
-            needs.count(family.address_list());
+            read_if_short(needs, family.address_list(), &ReadScope::everything());
         } else if !lists.is_empty() {
             let named = ReadScope {
                 all_dynamic: false,
@@ -172,9 +179,9 @@ pub(super) fn for_steps(needs: &mut Needs, steps: &[Step], goal: &Goal, options:
         }
     }
     for path in FILLERS {
-        if lists.is_empty() {
+        if !uses_lists {
             if !Family::V4.rules().iter().all(|path| model.knows(path)) {
-                needs.count(path);
+                read_if_short(needs, path, &ReadScope::default());
             }
         } else if !model.knows(path) {
             match model.size(path) {
@@ -183,6 +190,15 @@ pub(super) fn for_steps(needs: &mut Needs, steps: &[Step], goal: &Goal, options:
                 Some(_) => {}
             }
         }
+    }
+}
+
+/// For a menu that rules which are not known yet may need: a short one costs less than a further round would.
+fn read_if_short(needs: &mut Needs, path: &str, scope: &ReadScope) {
+    const SHORT: usize = 200;
+    match needs.snapshot.model.size(path) {
+        Some(rows) if rows <= SHORT => needs.part_alongside(path, scope),
+        _ => needs.count(path),
     }
 }
 
