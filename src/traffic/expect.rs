@@ -309,7 +309,7 @@ impl Case<'_, '_> {
         }
         let mut what_happens = match (words.is_empty(), packets.is_subset(&fate.switched)) {
             (false, _) => format!("is {}", words.join(" and ")),
-            (true, true) => "is switched, and never meets the firewall".into(),
+            (true, true) => "crosses the bridge, and never meets the firewall".into(),
             (true, false) => "arrives, since no rule stops it".into(),
         };
         if packets.is_subset(&view.space().src(&Addresses::link_local())) {
@@ -348,7 +348,7 @@ impl Case<'_, '_> {
             }
             Some(doubt) => {
                 let message = format!(
-                    "the expectation {claim} cannot be proved: it depends on {doubt} whether {packet} {what}"
+                    "the expectation {claim} cannot be proved: depending on {doubt}, {packet} {what}"
                 );
                 Error::hinted(Code::ExpectationUnsure, message, Hint::SettleExpectation)
                     .with("dependsOn", breach.packets.unknowns())
