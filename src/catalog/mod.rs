@@ -26,7 +26,7 @@ mod value;
 mod version;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, Once, OnceLock};
 
 pub use doubt::is_mistyped_menu;
 pub use evidence::Evidence;
@@ -103,6 +103,19 @@ pub fn menu(path: &str) -> Option<&'static Arc<Menu>> {
         .parsed
         .get_or_init(|| Menu::parse(path, entry.yaml).ok().map(Arc::new))
         .as_ref()
+}
+
+/// Parses these menus on another thread, for a caller that is about to wait for a router. Only the first call counts.
+pub fn parse_ahead(paths: &'static [&'static str]) {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        // Without the thread, each is parsed when it is first asked for.
+        let _ = std::thread::Builder::new().spawn(move || {
+            for path in paths {
+                menu(path);
+            }
+        });
+    });
 }
 
 /// Every path, sorted, without parsing anything.

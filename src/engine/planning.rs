@@ -7,11 +7,12 @@ use super::Engine;
 use crate::apply::journal::{Entry, Recorded};
 use crate::apply::{Device, Planned, Report, Status, has_pending_guard};
 use crate::base::text::Printable;
-use crate::catalog::Version;
+use crate::catalog::{self, Version};
 use crate::config::RouterConfig;
 use crate::desired::{Files, Resolved};
 use crate::error::{Code, Error, Hint, Result, Warning, WarningCode};
 use crate::export::Export;
+use crate::net;
 use crate::plan::{self, Goal, Plan, Snapshot};
 use crate::router::fetch;
 
@@ -49,6 +50,9 @@ impl Engine {
     ) -> Result<Planned> {
         let client = self.client(router_id)?;
         let mut snapshot = self.blank_snapshot(&client, options)?;
+        if !options.differences_only {
+            catalog::parse_ahead(net::MENUS);
+        }
         let mut plan = fetch::plan(&client, &mut snapshot, &goal, options).await?;
         if client.has_empty_password() {
             plan.warnings.push(Warning::new(

@@ -164,6 +164,13 @@ impl Set {
     }
 
     #[must_use]
+    pub fn without_all(&self, others: Vec<Self>) -> Self {
+        let nodes = others.iter().map(|other| other.node).collect();
+        let union = self.store().union(nodes);
+        self - &self.with(union)
+    }
+
+    #[must_use]
     pub fn complement(&self) -> Self {
         &self.with(Node::FULL) - self
     }

@@ -357,19 +357,20 @@ impl<'c, 'a> Comparison<'c, 'a> {
         }
     }
 
-    /// The usual connections to the services of `packets` that stay as they were. `None` for what is opened.
+    /// Those services of `packets` to which some usual connection stays as it was. `None` for what is opened.
     fn spared(&self, pair: &Pair, change: Change, packets: &Set, usual: &Set) -> Option<Set> {
         if change == Change::Opened {
             return None;
         }
         let reached = self.targets.iter().find(|it| it.target == pair.to)?;
         let services = words::same_services(&(packets & usual)).forget(&[Field::Family]);
-        let sent = self.zones.entering(self.after, pair.from) & usual & &services;
+        let sent = self.zones.entering(self.after, pair.from) & usual;
         let mut left = sent & &reached.after;
         if change == Change::Closed {
             left &= &self.after.reply().returned;
         }
-        Some(left - packets)
+        // Held against whole packets, 500 services would be stored again for each of 500 destinations.
+        Some(words::same_services(&(left - packets)) & &services)
     }
 
     fn why(&self) -> reasons::Why<'_, 'a> {

@@ -126,18 +126,17 @@ fn describe(view: &View, pair: &Pair, packets: Set, accepted: &[(RuleRef, Set)])
         // That more hosts may reach a service that some surely do is not worth a line.
         let mut rest = part - &said;
         said = words::same_services(&rest);
-        let forwards = share_out(&view.fate.dst_nat, &mut rest).into_iter();
-        let mut parts: Vec<_> = forwards.map(|(rule, set)| (Some(rule), set)).collect();
-        if !rest.is_empty() {
-            parts.extend(
-                by_senders(view, pair, rest, accepted)
-                    .into_iter()
-                    .map(|set| (None, set)),
-            );
+        let mut parts = Vec::new();
+        for (forward, packets) in share_out(&view.fate.dst_nat, &mut rest) {
+            let mut rules = accepting(accepted, &packets);
+            rules.push(forward);
+            parts.push((Some(forward), rules, packets));
         }
-        for (forward, packets) in parts {
-            let accepting = accepted.iter().filter(|(_, set)| set.intersects(&packets));
-            let rules: Vec<&RuleRef> = accepting.map(|(rule, _)| rule).chain(forward).collect();
+        if !rest.is_empty() {
+            let alike = by_senders(view, pair, rest, accepted).into_iter();
+            parts.extend(alike.map(|(rules, packets)| (None, rules, packets)));
+        }
+        for (forward, rules, packets) in parts {
             let mut detail = Vec::new();
             detail.extend(
                 pair.senders(view, &packets, &rules)
@@ -175,23 +174,38 @@ fn describe(view: &View, pair: &Pair, packets: Set, accepted: &[(RuleRef, Set)])
     pieces
 }
 
-/// Parts of `packets` in each of which the same hosts reach the same services.
+fn accepting<'r>(accepted: &'r [(RuleRef, Set)], packets: &Set) -> Vec<&'r RuleRef> {
+    let parts = accepted.iter().filter(|(_, set)| set.intersects(packets));
+    parts.map(|(rule, _)| rule).collect()
+}
+
+/// Parts of `packets` in each of which the same hosts reach the same services, with the rules that accept them.
 ///
 /// Said in one line, "ping from anywhere, and everything from one host" would read as everything from anywhere.
-fn by_senders(view: &View, pair: &Pair, packets: Set, accepted: &[(RuleRef, Set)]) -> Vec<Set> {
+fn by_senders<'r>(
+    view: &View,
+    pair: &Pair,
+    packets: Set,
+    accepted: &'r [(RuleRef, Set)],
+) -> Vec<(Vec<&'r RuleRef>, Set)> {
     let space = view.space();
     if words::is_uniform(space, &packets) {
-        return vec![packets];
+        return vec![(accepting(accepted, &packets), packets)];
     }
     let mut rest = packets;
     let accepted = share_out(accepted, &mut rest).into_iter();
-    let mut parts: Vec<Set> = accepted.map(|(_, part)| part).collect();
-    parts.extend(Family::BOTH.map(|family| &rest & &space.family(family)));
-    let mut alike: IndexMap<_, Set> = IndexMap::new();
-    for part in parts.into_iter().filter(|part| !part.is_empty()) {
+    let mut parts: Vec<_> = accepted.map(|(rule, part)| (Some(rule), part)).collect();
+    parts.extend(Family::BOTH.map(|family| (None, &rest & &space.family(family))));
+    let mut alike: IndexMap<_, (Vec<&RuleRef>, Vec<Set>)> = IndexMap::new();
+    for (rule, part) in parts.into_iter().filter(|(_, part)| !part.is_empty()) {
         let senders: Vec<_> = part.sources().spans().take(MOST_COMPARED).collect();
         let key = (senders, pair.receivers(view, &part, &[]));
-        *alike.entry(key).or_insert_with(|| space.none()) |= &part;
+        let (rules, sets) = alike.entry(key).or_default();
+        rules.extend(rule);
+        sets.push(part);
     }
-    alike.into_values().collect()
+    let alike = alike.into_values();
+    alike
+        .map(|(rules, sets)| (rules, space.union(sets)))
+        .collect()
 }

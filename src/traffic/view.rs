@@ -167,20 +167,27 @@ pub fn first_part<'p, T>(parts: &'p [(T, Set)], packets: &Set) -> Option<(&'p T,
     Some((key, set & packets))
 }
 
-/// Takes out of `rest` what each of `parts` has, whatever the free variables must be for that.
+/// Takes out of `rest` what each of `parts` has, whatever the free variables must be for that. No packet is surely in two
+/// of them.
 pub fn share_out<'p, T>(parts: &'p [(T, Set)], rest: &mut Set) -> Vec<(&'p T, Set)> {
     let mut shares = Vec::new();
     // Most parts are ruled out by this small set, without a pass over every destination in `rest`.
     let anywhere = rest.forget(&[Field::Dst]);
+    // Taken out one by one, each would copy all the destinations that are left.
+    let mut certain = Vec::new();
     for (key, set) in parts {
-        if rest.is_empty() {
-            break;
+        if !anywhere.intersects(set) || !rest.intersects(set) {
+            continue;
         }
-        if anywhere.intersects(set) && rest.intersects(set) {
+        if set.must() == *set {
+            shares.push((key, &*rest & set));
+            certain.push(set.clone());
+        } else {
             let packets = (&*rest & set).may();
             shares.push((key, &*rest & &packets));
             *rest -= &packets;
         }
     }
+    *rest = rest.without_all(certain);
     shares
 }

@@ -561,3 +561,16 @@ fn a_radio_is_in_the_vlans_that_it_gives_its_clients() {
         assert_eq!(plan.proved, 0, "{state}");
     }
 }
+
+#[test]
+fn a_thousand_new_rules_for_as_many_hosts_and_ports_stay_within_the_budget() {
+    let mut state = String::from("/ip/firewall/filter:\n");
+    for n in 0..1000 {
+        let (address, port) = (format!("198.18.{}.{}", n / 100, n % 100 * 2), 1000 + 2 * n);
+        state += &format!(
+            "  - {{chain: forward, action: drop, protocol: tcp, dst-address: {address}, dst-port: {port}, $before: {{comment: out}}}}\n"
+        );
+    }
+    let lines = plan_on("", &state).traffic.unwrap();
+    assert_eq!(lines.iter().filter(|line| !line.minor).count(), 1000);
+}
