@@ -404,13 +404,13 @@ impl<'c, 'a> Comparison<'c, 'a> {
         let by_port = usual.forget(&[Field::SrcPort]) & &packets;
         if !by_port.is_empty() {
             packets -= &words::same_services(&by_port);
-            let [ipv4, ipv6] = Family::BOTH.map(|family| by_port.values(family, Field::SrcPort));
-            let ports = if self.after.net().has_secret_values() {
-                "some ports".into()
-            } else {
-                words::ports_in_words(&ipv4.union(&ipv6))
-            };
             for mut reason in self.reasons(pair, change, by_port, is_gone) {
+                let [ipv4, ipv6] = Family::BOTH.map(|it| reason.packets.values(it, Field::SrcPort));
+                let ports = if self.after.net().has_secret_values() {
+                    "some ports".into()
+                } else {
+                    words::ports_in_words(&ipv4.union(&ipv6))
+                };
                 reason.words.push(format!("only from source {ports}"));
                 let is_minor = change != Change::Opened && !self.is_by_touched_rule(&reason);
                 reasons.push((reason, is_minor));

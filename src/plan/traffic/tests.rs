@@ -574,3 +574,19 @@ fn a_thousand_new_rules_for_as_many_hosts_and_ports_stay_within_the_budget() {
     let lines = plan_on("", &state).traffic.unwrap();
     assert_eq!(lines.iter().filter(|line| !line.minor).count(), 1000);
 }
+
+#[test]
+fn each_rule_is_told_with_its_own_source_ports() {
+    let rule = |port: u16| {
+        format!(
+            "{{chain: forward, action: accept, in-interface: guest, protocol: udp, src-port: {port}, {BEFORE_THE_REST}}}"
+        )
+    };
+    let plan = plan_on(
+        "",
+        &format!("/ip/firewall/filter: [{}, {}]", rule(53), rule(123)),
+    );
+    let lines = plan.traffic.iter().flatten().filter(|line| !line.minor);
+    let ports = lines.filter_map(|line| line.detail.split("only from source ").nth(1));
+    assert_eq!(Vec::from_iter(ports), ["port 53", "port 123"]);
+}
