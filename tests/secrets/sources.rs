@@ -489,3 +489,21 @@ fn what_a_rebuild_would_lack_is_said_at_the_import_and_once_by_the_plan() {
     let refused = world.run("plan edge.yaml").expect(1).stderr;
     assert_eq!(refused.matches("error[").count(), 1, "{refused}");
 }
+
+#[test]
+fn a_secret_is_never_the_key_of_a_mapping() {
+    let (mut world, _lab) = world_with("");
+    world.env("PW", "Zq-one");
+    for key in ["env('PW')", "env('PW') | upper", "'a' ~ pw", "[pw] | first"] {
+        let vars =
+            format!("vars:\n  pw: ${{{{ env('PW') }}}}\n  m: \"${{{{ {{({key}): 1}} }}}}\"\n");
+        let refused = refusal(
+            &world,
+            &(vars + "/system/note: {note: '${{ m | list | first }}'}"),
+        );
+        assert!(
+            refused.contains("a secret cannot be the key of a mapping"),
+            "{refused}"
+        );
+    }
+}

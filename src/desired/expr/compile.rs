@@ -459,12 +459,20 @@ impl Lowering<'_> {
     }
 
     fn mapping(&mut self, map: &ast::Map) -> Result<Compiled> {
-        let keys = self.all(&map.keys)?;
+        let keys = map.keys.iter().map(|key| self.apart(key));
+        let keys = keys.collect::<Result<Vec<_>>>()?;
         let values = self.all(&map.values)?;
         Ok(compiled(move |scope| {
             let mut fields = Vec::with_capacity(keys.len());
             for (key, value) in keys.iter().zip(&values) {
-                fields.push((as_key(key, scope)?.into(), value(scope)?));
+                let key = key(scope)?;
+                // A key is plain text, which `list`, `items` and errors hand out as it is.
+                if holds_secret(&key) {
+                    let remedy = "Make it a value, under a key that may be shown.";
+                    return Err(fault("a secret cannot be the key of a mapping", remedy));
+                }
+                scope.budget().read(&key)?;
+                fields.push((render(&key)?.into(), value(scope)?));
             }
             Ok(Record::value(None, fields))
         }))
