@@ -23,7 +23,7 @@ pub use index::{By, RowIndex};
 pub use label::{label, title};
 pub use marking::conceal_rows;
 pub use refusal::{Reason, Refusal};
-pub use row::{Fields, Id, MASK, OWN_PREFIX, Op, Row};
+pub use row::{Fields, GUARD_NAME, Id, LOCK_LIST, MASK, Op, Row};
 pub use scope::{Completeness, ReadScope};
 pub use store::Model;
 pub use table::Table;

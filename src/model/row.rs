@@ -7,8 +7,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::base::text::{Name, Text};
 use crate::catalog::{self, Menu, Trait};
 
-/// Our own temporary rows are named so. Plan, prune and import ignore them.
-pub const OWN_PREFIX: &str = "mikromcp-";
+/// The address list that holds the lock.
+pub const LOCK_LIST: &str = "mikromcp-lock";
+
+/// The name of the guard's scheduler entry, or of the address list that stands in for it.
+pub const GUARD_NAME: &str = "mikromcp-guard";
 
 /// What a secret reads as without the `sensitive` policy.
 pub const MASK: &str = "*****";
@@ -210,14 +213,22 @@ impl Fields {
         !menu.takes_new_rows() || self.is_true("default") || self.has("default-name") || is_listed()
     }
 
-    /// One of our own temporary rows: an address-list entry, a scheduler entry or a script.
-    /// A user or a group called `mikromcp-ci` is the user's own.
+    /// A row of our lock or our guard. Plan, prune and import pass over it, so any other name must be the user's,
+    /// even `mikromcp-backup`.
     pub fn is_temporary(&self) -> bool {
-        let is_ours = |name: &str, signs: &[&str]| {
-            self.str(name).starts_with(OWN_PREFIX)
-                && signs.iter().any(|sign| self.get(sign).is_some())
-        };
-        is_ours("list", &["address"]) || is_ours("name", &["on-event", "source"])
+        let is_listed = [LOCK_LIST, GUARD_NAME].contains(&self.str("list"))
+            && self.has("address")
+            && !self.str("address").contains(':');
+        is_listed
+            || (self.str("name") == GUARD_NAME && self.get("on-event").is_some())
+            || (self.is_guard_part() && self.get("source").is_some())
+    }
+
+    /// Whether it is named like the scripts that hold a long guard: `mikromcp-guard-1` and so on.
+    pub(crate) fn is_guard_part(&self) -> bool {
+        let suffix = self.str("name").strip_prefix(GUARD_NAME);
+        let number = suffix.and_then(|suffix| suffix.strip_prefix('-'));
+        number.is_some_and(|number| number.parse::<usize>().is_ok())
     }
 }
 

@@ -103,3 +103,33 @@ async fn a_menu_whose_rows_are_all_switched_off_need_not_exist() {
     assert_eq!(rig.preview(&state("no")).await, "no_change");
     assert!(rig.preview(&state("yes")).await.contains("UNKNOWN_MENU"));
 }
+
+#[tokio::test]
+async fn a_row_that_is_only_named_like_ours_is_drift() {
+    for (menu, row) in [
+        (
+            "/system/scheduler",
+            "{name: mikromcp-backup, on-event: /system reboot}",
+        ),
+        (
+            "/system/scheduler",
+            "{name: mikromcp-guard-1, on-event: /system reboot}",
+        ),
+        (
+            "/system/script",
+            "{name: mikromcp-guard-x, source: /system reboot}",
+        ),
+        (
+            "/ip/firewall/address-list",
+            "{list: mikromcp-hosts, address: 192.0.2.1}",
+        ),
+        (
+            "/ipv6/firewall/address-list",
+            "{list: mikromcp-lock, address: '2001:db8::1'}",
+        ),
+    ] {
+        let rig = Rig::new(blank(&format!("{menu}: [{row}]"))).await;
+        rig.apply(&format!("own: [{menu}]")).await;
+        assert!(rig.lab.rows(menu).is_empty(), "{row}");
+    }
+}

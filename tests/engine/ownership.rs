@@ -102,7 +102,7 @@ async fn undeclared_rows_and_mass_removal_need_a_decision() {
 #[tokio::test]
 async fn our_own_rows_are_never_pruned_but_a_user_may_share_their_prefix() {
     let rig = Rig::new(blank(
-        "/system/script: [{name: mikromcp-x, source: ':put 1'}]",
+        "/system/script: [{name: mikromcp-guard-1, source: ':put 1'}]",
     ))
     .await;
     assert_eq!(
@@ -110,7 +110,7 @@ async fn our_own_rows_are_never_pruned_but_a_user_may_share_their_prefix() {
         "no_change"
     );
     assert!(
-        rig.preview("/system/script: [{name: mikromcp-x, source: ':put 1'}]")
+        rig.preview("/system/script: [{name: mikromcp-guard-1, source: ':put 1'}]")
             .await
             .contains("INVALID_VALUE")
     );
@@ -259,7 +259,7 @@ async fn a_field_that_pruning_leaves_is_shown() {
 async fn no_row_can_be_renamed_to_one_of_ours() {
     let rig = Rig::new(blank("/system/script: [{name: a, source: ':put 1'}]")).await;
     let report = rig
-        .plan("/system/script: [{name: mikromcp-a, $was: {name: a}}]")
+        .plan("/system/script: [{name: mikromcp-guard-1, $was: {name: a}}]")
         .await
         .report();
     assert!(

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use crate::catalog::scalar::show_duration;
 use crate::error::Result;
+pub(crate) use crate::model::LOCK_LIST;
 use crate::model::{Fields, Row};
 use crate::plan::{DEVICE_MODE, GUARD_NAME, SCHEDULER, allows_scheduler};
 use crate::router::{Client, Query, Write};
 
 pub(crate) const ADDRESS_LISTS: &str = "/ip/firewall/address-list";
-pub(crate) const LOCK_LIST: &str = "mikromcp-lock";
 /// What a guard's row has for a comment from the moment that it fires.
 pub(crate) const FIRED: &str = "fired";
 

@@ -14,7 +14,7 @@ use crate::base::text::Name;
 use crate::catalog::{FINGERPRINT, Kind, Menu, MenuTrait, Trait};
 use crate::desired::{Declared, DesiredRow, Wanted};
 use crate::error::{Code, Error};
-use crate::model::{Fields, Id, OWN_PREFIX, Row, label};
+use crate::model::{Fields, Id, Row, label};
 use crate::plan::check::{against_catalog, unverifiable};
 use crate::plan::edit::Edit;
 use crate::plan::{Options, Plan, Snapshot, Step, Verb};
@@ -381,7 +381,7 @@ fn would_take_our_name(step: &Step, row: &DesiredRow) -> Option<Error> {
         return None;
     }
     let message = format!(
-        "names that start with `{OWN_PREFIX}` are kept for the lock and the guard in {}",
+        "this name is kept for the lock and the guard in {}",
         step.menu.path
     );
     Some(Error::new(Code::InvalidValue, message, "Choose another name.").at(&row.place))

@@ -3,8 +3,7 @@
 use crate::model::Fields;
 use crate::rsc::Script;
 
-/// The name of the scheduler entry.
-pub const GUARD_NAME: &str = "mikromcp-guard";
+pub use crate::model::GUARD_NAME;
 
 /// What the router runs by itself unless the apply is confirmed.
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@
 
 use super::check::{check_syntax, failed};
 use crate::error::Result;
-use crate::model::{Fields, Id, Row};
+use crate::model::{Fields, Id};
 use crate::plan::GUARD_NAME;
 use crate::router::{Client, Query, Write};
 use crate::rsc::{Command, Expression, Operator, Script, Statement};
@@ -15,12 +15,6 @@ const SCRIPTS: &str = "/system/script";
 
 fn part_name(index: usize) -> String {
     format!("{GUARD_NAME}-{}", index + 1)
-}
-
-fn is_part(row: &Row) -> bool {
-    let suffix = row.fields.str("name").strip_prefix(GUARD_NAME);
-    let number = suffix.and_then(|suffix| suffix.strip_prefix('-'));
-    number.is_some_and(|number| number.parse::<usize>().is_ok())
 }
 
 /// Stores one part, and checks that the router has it whole and compiles it.
@@ -65,7 +59,7 @@ pub(crate) async fn remove_leftovers(client: &Client) -> Result<()> {
     let scripts = client.read(&query).await?.unwrap_or_default();
     let ids: Vec<Id> = scripts
         .iter()
-        .filter(|row| is_part(row))
+        .filter(|row| row.fields.is_guard_part())
         .map(|row| row.id)
         .collect();
     if !ids.is_empty() {
