@@ -133,3 +133,18 @@ async fn a_row_that_is_only_named_like_ours_is_drift() {
         assert!(rig.lab.rows(menu).is_empty(), "{row}");
     }
 }
+
+#[tokio::test]
+async fn a_network_goes_back_to_that_of_its_address() {
+    for (address, network) in [("10.7.0.2/32", "10.7.0.2"), ("10.8.0.2/24", "10.8.0.0")] {
+        let seed = "/ip/address: [{address: 10.7.0.2/32, interface: ether2, network: 10.7.0.1, comment: a}]";
+        let rig = Rig::new(blank(seed)).await;
+        let row = format!("{{address: {address}, interface: ether2, comment: a}}");
+        rig.apply(&format!("own: [/ip/address]\n/ip/address: [{row}]"))
+            .await;
+        assert_eq!(
+            rig.column("/ip/address", "network").last().unwrap(),
+            network
+        );
+    }
+}

@@ -10,7 +10,7 @@ use super::position::{DeclaredIdx, LiveIdx};
 use super::undeclared::Pair;
 use crate::base::text::{Name, Text};
 use crate::base::words::count;
-use crate::catalog::{Field, Kind, Menu, Trait, Type};
+use crate::catalog::{Field, Kind, Menu, Trait, Type, scalar};
 use crate::desired::{Desired, DesiredMenu};
 use crate::error::{Code, Error, Span};
 use crate::import::{self, Configured, Sieve};
@@ -86,7 +86,15 @@ pub fn strays(
         if spoken_for(&field.name) || is_routers_doing(menu, &configured, field, text) {
             continue;
         }
-        let reset = reset_of(&configured, field);
+        let reset = if is_network(field) {
+            let is_kept = kept.iter().any(|field| field.name == "address");
+            let declared = row.filter(|_| !is_kept).and_then(|row| row.text("address"));
+            declared
+                .or(live.get("address"))
+                .map_or(Reset::Unknown, network_of)
+        } else {
+            reset_of(&configured, field)
+        };
         let is_reset_already = match &reset {
             Reset::To(text) => holds(menu, live, &field.name, Some(text)),
             // An import spells out a rule's action and a row's key even where they are the default.
@@ -141,7 +149,19 @@ fn is_routers_doing(menu: &Menu, row: &Configured, field: &Field, text: &Text) -
     }
     match &row.stock {
         Some(stock) => menu.key.contains(&field.name) && stock.get(&field.name).is_none(),
-        None => field.is(Trait::Generated),
+        None => field.is(Trait::Generated) && !is_network(field),
+    }
+}
+
+/// The router does not make this one up, but works it out from the address. Any other value was chosen.
+fn is_network(field: &Field) -> bool {
+    field.name == "network" && field.is(Trait::Generated)
+}
+
+fn network_of(address: &Text) -> Reset {
+    match scalar::prefix(&address.lossy()) {
+        Some(prefix) => Reset::To(address.derive(prefix.network().to_string())),
+        None => Reset::Unknown,
     }
 }
 
