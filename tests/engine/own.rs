@@ -148,3 +148,63 @@ async fn a_network_goes_back_to_that_of_its_address() {
         );
     }
 }
+
+#[tokio::test]
+async fn rows_that_take_each_others_kept_values_stay_who_they_are() {
+    // `@` stands for the kept value of each row in turn.
+    for (menu, kept, rows) in [
+        (
+            "/ip/route",
+            "gateway",
+            "{dst-address: 198.18.0.0/15, gateway: @, distance: 1, comment: primary},
+            {dst-address: 198.18.0.0/15, gateway: @, distance: 2, comment: backup}",
+        ),
+        (
+            "/ip/route",
+            "gateway",
+            "{dst-address: 198.18.0.0/15, gateway: @},
+            {dst-address: 198.18.0.0/15, gateway: @, distance: 5}",
+        ),
+        (
+            "/ip/firewall/address-list",
+            "address",
+            "{list: a, address: @, comment: home}, {list: a, address: @, comment: office}",
+        ),
+        (
+            "/ip/firewall/raw",
+            "dst-address",
+            "{chain: output, action: accept, dst-address: @, comment: home},
+            {chain: output, action: accept, dst-address: @, comment: office}",
+        ),
+    ] {
+        let with = |first, second| rows.replacen('@', first, 1).replacen('@', second, 1);
+        let declared = with("10.0.2.5", "10.0.2.6");
+        let state = format!("{menu}: {{prune: true, keep: [{kept}], rows: [{declared}]}}");
+        for second in ["10.0.2.5", "10.0.2.7"] {
+            let rig = Rig::new(blank(&format!("{menu}: [{}]", with("10.0.2.6", second)))).await;
+            assert_eq!(rig.preview(&state).await, "no_change", "{rows} {second}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_row_with_a_kept_key_takes_no_live_row_from_another() {
+    let routes = |first, second| {
+        format!("/ip/route: [{{dst-address: 198.18.0.0/15, gateway: 10.0.2.5, distance: {first}, $keep: gateway}},
+            {{dst-address: 198.18.0.0/15, gateway: 10.0.2.6, distance: {second}, $keep: gateway}}]")
+    };
+    let rig = Rig::new(blank(
+        "/ip/firewall/address-list: [{list: a, address: 192.0.2.1}]",
+    ))
+    .await;
+    rig.apply(&format!("prune: false\n{}", routes(1, 2))).await;
+    let lists = "/ip/firewall/address-list: [{list: a, address: 192.0.2.2, $keep: address}, {list: a, address: 192.0.2.1}]";
+    let report = rig
+        .apply(&format!("prune: false\n{lists}\n{}", routes(2, 3)))
+        .await;
+    assert_eq!(report.plan.steps.len(), 3);
+    assert_eq!(
+        rig.column("/ip/firewall/address-list", "address"),
+        ["192.0.2.1", "192.0.2.2"]
+    );
+}

@@ -91,7 +91,7 @@ impl Matching<'_> {
     }
 
     /// The declared content that is no matcher.
-    fn plain_content(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
+    pub(super) fn plain_content(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let mut names = self.content(declared)?;
         names.retain(|name| !self.menu.field(name).is_some_and(Field::identifies_rule));
         Some(names)

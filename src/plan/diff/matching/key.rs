@@ -61,7 +61,7 @@ impl Matching<'_> {
         }
     }
 
-    fn key_fields(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
+    pub(super) fn key_fields(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
         let has_key = self
             .menu
             .key

@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | certificate | the fingerprint of what they import | `certificate` |
 //! | factory identity | `default-name`, or `default` | `key` |
+//! | not kept | the fields that are not under `keep`, where the key or a matcher is and no choice is left | `kept` |
 //! | key | the menu's key, then its other keys | `key` |
 //! | `$was` | what the selector says | here |
 //! | content | every declared field | `content` |
@@ -120,6 +121,7 @@ impl<'a> Matching<'a> {
         }
         self.by_certificate();
         self.by_factory_identity();
+        self.by_what_is_not_kept();
         self.by_key();
         self.by_was();
         self.refuse_keys_without_fingerprint();
