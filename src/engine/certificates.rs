@@ -131,7 +131,18 @@ fn expiring_rows(desired: &Desired, plan: &Plan, snapshot: &Snapshot) -> Vec<War
             step.verb == Verb::Remove && step.menu.path == CERTIFICATES && step.row.id == row.id
         });
         if !goes && let Some(left) = time_left(&row.fields) {
-            let hint = "Declare a renewed one with `$import`. A row with `$sign` is renewed if it says `$replace: true`.";
+            let mut declared = desired
+                .menus
+                .get(CERTIFICATES)
+                .into_iter()
+                .flat_map(|menu| &menu.rows);
+            let renews = declared
+                .any(|it| it.replaces && it.issuance.is_some() && it.text("name") == Some(&name));
+            let hint = if renews {
+                "An apply in its last 30 days renews it, or in the last third of its time if that is shorter."
+            } else {
+                "Declare a renewed one with `$import`. A row with `$sign` is renewed if it says `$replace: true`."
+            };
             warnings.extend(expiry(
                 &format!("the certificate `{name}`"),
                 left,

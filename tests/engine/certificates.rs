@@ -536,3 +536,43 @@ async fn a_running_container_is_replaced_by_one_that_runs() {
     );
     assert_eq!(shown(), ["dns:1", "kept", "true"]);
 }
+
+#[tokio::test]
+async fn under_prune_a_field_that_a_signed_row_drops_is_a_difference() {
+    let state = |prune: bool, more: &str| {
+        format!(
+            "/certificate: {{prune: {prune}, rows: [{{name: v, common-name: v, $sign: self, {more}}}]}}"
+        )
+    };
+    for field in [
+        "subject-alt-name: 'DNS:a.example'",
+        "days-valid: 900",
+        "country: LV",
+        "key-size: prime256v1",
+    ] {
+        let rig = Rig::new(blank("")).await;
+        rig.apply(&state(true, field)).await;
+        let before = certificates(&rig);
+        assert_eq!(
+            rig.preview(&state(false, "$replace: true")).await,
+            "no_change"
+        );
+        assert_eq!(
+            codes(&rig, &state(true, "")).await,
+            ["ROW_IS_FIXED"],
+            "{field}"
+        );
+        rig.apply(&state(true, "$replace: true")).await;
+        assert_ne!(certificates(&rig), before, "{field}");
+    }
+    let (rig, brief) = (
+        Rig::new(blank("")).await,
+        state(true, "days-valid: 20, $replace: true"),
+    );
+    rig.apply(&brief).await;
+    let warned = rig.preview(&brief).await;
+    assert!(
+        warned.contains("last third of its time") && !warned.contains("$replace"),
+        "{warned}"
+    );
+}

@@ -20,10 +20,11 @@ use std::time::Duration;
 use foldhash::HashSet;
 
 use super::matching::Matching;
+use super::ownership::kept_fields;
 use super::position::{DeclaredIdx, LiveIdx};
-use crate::base::text::Text;
+use crate::base::text::{Name, Text};
 use crate::base::x509::Certificate;
-use crate::catalog::{CERTIFICATES, Menu, SETTABLE_WHEN_SIGNED, scalar};
+use crate::catalog::{CERTIFICATES, Field, Menu, SETTABLE_WHEN_SIGNED, Trait, scalar};
 use crate::desired::{DesiredRow, Import, Issuance, KeySource};
 use crate::error::{Code, Error};
 use crate::model::{Fields, Id, Row};
@@ -38,10 +39,10 @@ pub(crate) const RENEWAL_TIME: Duration = Duration::from_hours(30 * 24);
 pub(super) fn needs_new_row(
     matching: &Matching,
     declared: DeclaredIdx,
-    live: &Fields,
+    position: LiveIdx,
     edit: &Edit,
 ) -> Result<bool, Error> {
-    let row = matching.row(declared);
+    let (row, live) = (matching.row(declared), &matching.live[position].row.fields);
     let authority = match row.issuance.as_deref() {
         None => return Ok(false),
         Some(Issuance::Import(import)) => {
@@ -55,6 +56,9 @@ pub(super) fn needs_new_row(
     let mut edited = edit.fields.iter().map(|(name, _)| name).chain(&edit.unset);
     let difference = match edited.find(|name| !SETTABLE_WHEN_SIGNED.contains(&name.as_str())) {
         Some(name) => format!("has another `{name}`"),
+        None if let Some(name) = undeclared_field(matching, declared, position) => {
+            format!("has a `{name}` that its row does not declare")
+        }
         None if !is_signed_by(matching, live, authority) => {
             "was signed by another authority".into()
         }
@@ -69,6 +73,33 @@ pub(super) fn needs_new_row(
     );
     let remedy = "Add `$replace: true` to have a new one signed in its place, with a new key.";
     Err(Error::new(Code::RowIsFixed, message, remedy).at(&row.place))
+}
+
+/// A value that went into the signature and that pruning would take away, since the row neither gives nor keeps it.
+fn undeclared_field<'m>(
+    matching: &'m Matching,
+    declared: DeclaredIdx,
+    live: LiveIdx,
+) -> Option<&'m Name> {
+    if !matching.prunes_fields(declared, live) {
+        return None;
+    }
+    let (menu, row, live) = (
+        matching.menu,
+        matching.row(declared),
+        &matching.live[live].row.fields,
+    );
+    let kept = kept_fields(menu, matching.declared, Some(row), live);
+    // Were a guessed default wrong, every apply would sign anew.
+    let has_known_default = |field: &Field| {
+        (field.is(Trait::CreateOnly) || field.default.is_some()) && !field.is(Trait::Guessed)
+    };
+    live.settings(menu).map(|(name, _)| name).find(|name| {
+        row.get(name).is_none()
+            && !kept.iter().any(|field| field.name == **name)
+            && !SETTABLE_WHEN_SIGNED.contains(&name.as_str())
+            && menu.field(name).is_some_and(has_known_default)
+    })
 }
 
 /// `$replace` alone would put an unsigned template in the place of a certificate that works.

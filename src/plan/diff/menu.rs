@@ -199,15 +199,12 @@ impl<'a> Differ<'a> {
         let live_row = Arc::clone(&matching.live[live].row);
         let mut edit = compare(&mut self.comparer, matching, declared, live);
         self.reset_strays(matching, Some(declared), live, &mut edit);
-        let is_renewed =
-            match certificates::needs_new_row(matching, declared, &live_row.fields, &edit) {
-                Ok(is_renewed) => is_renewed,
-                Err(error) => {
-                    return vec![
-                        Step::update(menu, &live_row, edit.fields, edit.unset).failing(error),
-                    ];
-                }
-            };
+        let is_renewed = match certificates::needs_new_row(matching, declared, live, &edit) {
+            Ok(is_renewed) => is_renewed,
+            Err(error) => {
+                return vec![Step::update(menu, &live_row, edit.fields, edit.unset).failing(error)];
+            }
+        };
         if is_renewed || is_another_ssh_key(menu, &matching.wanted[declared], &live_row.fields) {
             matching.replace(declared, live);
         } else if row.replaces && edit.touches(menu, Trait::CreateOnly).is_some() {
@@ -338,8 +335,7 @@ pub fn compare(
 }
 
 pub fn undeclared_fields(matching: &Matching, declared: DeclaredIdx, live: LiveIdx) -> Undeclared {
-    let block = &matching.declared.blocks[matching.row(declared).block];
-    let is_pruned = matching.is_pruned(live) || block.prune == Some(true);
+    let is_pruned = matching.prunes_fields(declared, live);
     // Settings are never pruned, and in a menu that the catalog lacks no default is known.
     // What a certificate shows comes from its file or its signing.
     let can_be_reset = matching.menu.kind != Kind::Settings

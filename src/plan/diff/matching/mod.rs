@@ -274,6 +274,11 @@ impl<'a> Matching<'a> {
         matches!(self.live[live].owner, Owner::Pruned(_))
     }
 
+    /// Whether the files want those fields of a pair reset that the declared row leaves out.
+    pub fn prunes_fields(&self, declared: DeclaredIdx, live: LiveIdx) -> bool {
+        self.is_pruned(live) || self.declared.blocks[self.row(declared).block].prune == Some(true)
+    }
+
     fn names_factory_row(&self, declared: DeclaredIdx) -> bool {
         identity::factory_field(self.menu, &self.wanted[declared]).is_some()
     }
