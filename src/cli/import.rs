@@ -8,7 +8,6 @@ use super::progress::Bar;
 use super::{Context, Exit, Format, Output, planning};
 use crate::base::text::{Name, Printable};
 use crate::base::words::count;
-use crate::catalog;
 use crate::desired::menu_path;
 use crate::engine::selection::Selection;
 use crate::engine::survey::Survey;
@@ -18,6 +17,7 @@ use crate::import::{self, Imported, Options, gaps};
 use crate::model::Model;
 use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
+use crate::{catalog, config};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("files").multiple(true))]
@@ -223,7 +223,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         secrets,
     } = read(args, context).await?;
     if let Some(path) = &args.secrets_out {
-        let file = import::env_file::write(&secrets);
+        let file = import::env_file::write(&secrets, config::read_variables(path)?);
         private::write(path, file.text.as_bytes(), replaces_secrets)
             .map_err(|cause| Error::unwritable(path, &cause))?;
         notes.extend(file.notes);

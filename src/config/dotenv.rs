@@ -1,15 +1,26 @@
 //! The `.env` file.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
+use super::reader;
 use crate::error::{Code, Error, Result, Source};
+use crate::yaml;
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const BLANKS: [char; 2] = [' ', '\t'];
 
+/// The variables of a file. One that is not there has none.
+pub(crate) fn read_variables(path: &Path) -> Result<BTreeMap<String, String>> {
+    if reader::is_absent(path) {
+        return Ok(BTreeMap::new());
+    }
+    parse(&yaml::read(path)?)
+}
+
 /// Reads `NAME=value` lines. The dotenv crates expand `$` and `\` in a password, and quote a bad line in their errors.
-pub(super) fn parse(source: &Arc<Source>) -> Result<BTreeMap<String, String>> {
+fn parse(source: &Arc<Source>) -> Result<BTreeMap<String, String>> {
     let mut variables = BTreeMap::new();
     let mut rest = source.text().trim_start();
     while !rest.is_empty() {

@@ -10,10 +10,9 @@ use std::time::Duration;
 
 use tracing::Level;
 
-use super::{dotenv, reader};
+use super::dotenv;
 use crate::base::text::Printable;
 use crate::error::{Code, Error, Result};
-use crate::yaml;
 
 /// A copy of the variables, so that nothing has to change the process's own.
 #[derive(Clone, Default)]
@@ -28,11 +27,7 @@ impl Environment {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
         let process: Self = std::env::vars_os().filter_map(text).collect();
-        let path = process.home().join(".env");
-        if reader::is_absent(&path) {
-            return Ok(process);
-        }
-        let mut variables = dotenv::parse(&yaml::read(&path)?)?;
+        let mut variables = dotenv::read_variables(&process.home().join(".env"))?;
         for (name, value) in process.variables {
             // Clients pass an empty variable for a setting that was left blank. It must not lift a restriction.
             if !value.is_empty() || !variables.contains_key(&name) {

@@ -18,7 +18,7 @@ mod writer;
 mod tests;
 
 pub use credentials::{Credentials, Login, User};
-pub(crate) use dotenv::assignment_line;
+pub(crate) use dotenv::{assignment_line, read_variables};
 pub use environment::Environment;
 pub(crate) use identities::{Identities, Identity};
 pub use jump::Jump;

@@ -1,5 +1,7 @@
 //! The secrets that an import has left out, as a `.env` file with which the state can rebuild the router.
 
+use std::collections::BTreeMap;
+
 use super::secrets::LeftOut;
 use crate::base::words::{count, first_of};
 use crate::config::assignment_line;
@@ -15,7 +17,9 @@ pub struct EnvFile {
 }
 
 /// A secret that cannot be written gets a comment, so that the file shows what a rebuild still needs.
-pub fn write(secrets: &[LeftOut]) -> EnvFile {
+///
+/// `earlier` is what the file holds now. All of it stays that gets no new value: it may be the only copy of a login.
+pub fn write(secrets: &[LeftOut], mut earlier: BTreeMap<String, String>) -> EnvFile {
     let mut text =
         String::from("# Secrets, in the clear. Load them with `set -a; . ./FILE; set +a`.\n");
     let (mut unseen, mut unwritable) = (Vec::new(), Vec::new());
@@ -23,12 +27,19 @@ pub fn write(secrets: &[LeftOut]) -> EnvFile {
         match value.as_ref().map(|value| value.as_str()) {
             Some(Some(value)) => {
                 text += &assignment_line(variable, value);
+                earlier.remove(variable);
                 continue;
             }
             Some(None) => unwritable.push(variable),
             None => unseen.push(variable),
         }
         text += &format!("# {variable}=\n");
+    }
+    if !earlier.is_empty() {
+        text += "\n# These were here before the last import.\n";
+    }
+    for (variable, value) in &earlier {
+        text += &assignment_line(variable, value);
     }
     let gaps = [
         (
