@@ -79,7 +79,7 @@ fn original_bytes(revision: &Revision) -> Result<Option<Vec<u8>>> {
     Err(Error::new(Code::PlanStale, message, "Pull again."))
 }
 
-/// The new content in a hidden file, and where that belongs. A link stays a link, and a file keeps its permissions.
+/// The new content in a hidden file, and where that belongs. A symbolic link stays one, and a file keeps its permissions.
 fn stage(revision: &Revision) -> Result<(NamedTempFile, PathBuf)> {
     let original = original_bytes(revision)?;
     let mut text = revision.new.source.text().to_owned();
@@ -101,7 +101,10 @@ fn stage(revision: &Revision) -> Result<(NamedTempFile, PathBuf)> {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut file = builder.tempfile_in(folder_of(&target))?;
         if original.is_some() {
-            let permissions = target.metadata()?.permissions();
+            let metadata = target.metadata()?;
+            #[cfg(unix)]
+            keep_owner(file.as_file(), &metadata);
+            let permissions = metadata.permissions();
             if permissions.readonly() {
                 return Err(std::io::ErrorKind::PermissionDenied.into());
             }
@@ -112,4 +115,12 @@ fn stage(revision: &Revision) -> Result<(NamedTempFile, PathBuf)> {
         Ok((file, target))
     };
     write().map_err(|cause| Error::unwritable(&revision.new.path, &cause))
+}
+
+/// Only root can give a file away, and others only to a group of theirs. Anyone else's edit goes ahead, as Git's would.
+#[cfg(unix)]
+fn keep_owner(file: &std::fs::File, original: &std::fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(file, None, Some(original.gid()));
+    let _ = fchown(file, Some(original.uid()), None);
 }

@@ -244,6 +244,18 @@ fn a_file_keeps_its_encoding_its_permissions_and_its_link() {
         std::fs::set_permissions(world.path("state/.real"), private.clone()).unwrap();
         private
     };
+    #[cfg(unix)]
+    let owner = || {
+        use std::os::unix::fs::MetadataExt;
+        let metadata = world.path("state/.real").metadata().unwrap();
+        (metadata.uid(), metadata.gid())
+    };
+    #[cfg(unix)]
+    let owner_before = {
+        // Only root can.
+        let _ = std::os::unix::fs::chown(world.path("state/.real"), Some(1234), Some(1235));
+        owner()
+    };
     lab.edit("/ip firewall raw set [find dst-port=53] dst-port=123")
         .unwrap();
     world.run("pull state --yes").expect(0);
@@ -252,6 +264,7 @@ fn a_file_keeps_its_encoding_its_permissions_and_its_link() {
     #[cfg(unix)]
     {
         assert!(world.path("state/edge.yaml").is_symlink());
+        assert_eq!(owner(), owner_before);
         assert_eq!(
             world.path("state/.real").metadata().unwrap().permissions(),
             private
