@@ -117,6 +117,10 @@ impl Drop for Supervised {
     }
 }
 
+/// How long the output of a program that has ended must be silent to count as whole. An agent that the program has
+/// started may hold the pipe open for hours, while a filter that it has started may have yet to write.
+const SILENCE: Duration = Duration::from_secs(1);
+
 /// Runs `command` to its end, for at most `limit`, and reads up to `most_bytes` of its output.
 pub fn run(
     command: &mut Command,
@@ -124,29 +128,45 @@ pub fn run(
     limit: Duration,
     most_bytes: usize,
 ) -> Result<Finished, Unfinished> {
+    const PAUSE: Duration = Duration::from_millis(1);
     let started = Instant::now();
     let mut program = Supervised::start(command, capture, None).map_err(Unfinished::NotStarted)?;
-    let mut pipe = program.output().take(most_bytes as u64 + 1);
-    let (sender, receiver) = mpsc::channel();
-    let reader = std::thread::Builder::new().spawn(move || {
-        let mut output = Vec::new();
-        let _ = sender.send(pipe.read_to_end(&mut output).map(|_| output));
-    });
-    reader.map_err(Unfinished::NotStarted)?;
-    let output = receiver
-        .recv_timeout(limit)
-        .map_err(|_| Unfinished::TimedOut)?
-        .map_err(Unfinished::NotStarted)?;
-    if output.len() > most_bytes {
-        return Err(Unfinished::TooMuchOutput);
-    }
-    // A program may close its output and go on.
+    let pieces = read_aside(program.output()).map_err(Unfinished::NotStarted)?;
+    let mut output = Vec::new();
     while started.elapsed() < limit {
-        if let Some(status) = program.child.try_wait().map_err(Unfinished::NotStarted)? {
-            program.release();
-            return Ok(Finished { status, output });
+        let status = program.child.try_wait().map_err(Unfinished::NotStarted)?;
+        let patience = if status.is_some() { SILENCE } else { PAUSE };
+        match (pieces.recv_timeout(patience), status) {
+            (Ok(piece), _) => output.extend(piece.map_err(Unfinished::NotStarted)?),
+            (Err(_), Some(status)) => {
+                program.release();
+                return Ok(Finished { status, output });
+            }
+            // A program may close its output and go on.
+            (Err(_), None) => std::thread::sleep(PAUSE),
         }
-        std::thread::sleep(Duration::from_millis(1));
+        if output.len() > most_bytes {
+            return Err(Unfinished::TooMuchOutput);
+        }
     }
     Err(Unfinished::TimedOut)
+}
+
+/// What comes out of `pipe`, piece by piece, until it closes or nobody listens.
+fn read_aside(mut pipe: Box<dyn Read + Send>) -> io::Result<mpsc::Receiver<io::Result<Vec<u8>>>> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    std::thread::Builder::new().spawn(move || {
+        let mut buffer = [0; 8192];
+        loop {
+            let piece = match pipe.read(&mut buffer) {
+                Ok(0) => return,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                read => read.map(|length| buffer[..length].to_vec()),
+            };
+            if sender.send(piece).is_err() {
+                return;
+            }
+        }
+    })?;
+    Ok(receiver)
 }

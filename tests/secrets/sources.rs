@@ -534,3 +534,24 @@ fn a_file_of_secrets_keeps_the_variables_that_the_import_has_no_value_for() {
     world.run("import --secrets-out notes --force").expect(1);
     assert_eq!(world.read("notes"), "no variables");
 }
+
+#[test]
+fn an_agent_that_holds_the_output_open_is_not_waited_for() {
+    let (mut world, lab) = world_with("");
+    let (stay, settings) = (
+        world.path("stay"),
+        json!({"command": ["agent"], "timeout": "20s"}),
+    );
+    world.write("stay", "");
+    let script = format!(
+        "(while [ -e {} ]; do sleep 0.1; done) &\necho Zq-one",
+        stay.display()
+    );
+    source(&mut world, "agent", &script, settings);
+    world.write(
+        "state.yaml",
+        "/ppp/secret: [{name: ann, password: {secret: 'agent:k'}}]",
+    );
+    world.run("apply state.yaml --yes").expect(0);
+    assert_eq!(lab.rows("/ppp/secret")[0].str("password"), "Zq-one");
+}
