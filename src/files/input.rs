@@ -110,3 +110,17 @@ pub fn too_large(name: &str) -> Error {
     let message = format!("{name} is larger than {} MiB", MAX_BYTES >> 20);
     Error::new(Code::LimitExceeded, message, "Split it into several files.")
 }
+
+/// A secret without the line end that editors and commands add. A single line also loses blank lines after it.
+///
+/// `None` if that line ends in a space or a tab, as `echo secret > file` leaves it on Windows. Nobody could log in with
+/// the result, nor see why.
+pub fn trim_secret(bytes: &[u8]) -> Option<&[u8]> {
+    let line_end = bytes.iter().position(|byte| b"\r\n".contains(byte));
+    let (line, rest) = bytes.split_at(line_end.unwrap_or(bytes.len()));
+    if !rest.trim_ascii().is_empty() {
+        let trimmed = bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n"));
+        return Some(trimmed.unwrap_or(bytes));
+    }
+    (!line.ends_with(b" ") && !line.ends_with(b"\t")).then_some(line)
+}

@@ -59,12 +59,15 @@ impl Printed {
         let line = match format {
             Format::Json => return Self::from_json(bytes),
             Format::FirstLine => bytes.split(|byte| *byte == b'\n').next().unwrap_or(bytes),
-            Format::Text => bytes.strip_suffix(b"\n").unwrap_or(bytes),
+            Format::Text => bytes,
         };
-        let secret = line.strip_suffix(b"\r").unwrap_or(line);
-        if secret.trim_ascii().is_empty() {
+        if line.trim_ascii().is_empty() {
             return Ok(Self::One(Text::default()));
         }
+        let Some(secret) = input::trim_secret(line) else {
+            let remedy = "Remove it. If it is part of the value, use a source with `format: json`.";
+            return Err(Fault::new("its line ends in a space or a tab", remedy));
+        };
         Ok(Self::One(Text::from(secret).as_secret()))
     }
 
@@ -155,7 +158,14 @@ mod tests {
     #[test]
     fn text_loses_only_its_line_end() {
         for (output, format, expected) in [
-            (" a b \n", Format::Text, " a b "),
+            (" a b\n", Format::Text, " a b"),
+            ("a\n\n", Format::Text, "a"),
+            ("a \r\n", Format::Text, "its line ends in a space or a tab"),
+            (
+                "a\t\nb",
+                Format::FirstLine,
+                "its line ends in a space or a tab",
+            ),
             ("a\r\n", Format::Text, "a"),
             ("a\nb\n", Format::Text, "a\nb"),
             ("a\r\nurl: b\r\n", Format::FirstLine, "a"),

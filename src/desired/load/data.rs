@@ -190,28 +190,14 @@ impl DataFiles {
         let bytes = decoded
             .router_bytes()
             .ok_or_else(|| input::not_text(path))?;
-        let (first_line, rest) = bytes.split_at(
-            bytes
-                .iter()
-                .position(|byte| b"\r\n".contains(byte))
-                .unwrap_or(bytes.len()),
-        );
-        if !rest.trim_ascii().is_empty() {
-            return Ok(bytes
-                .strip_suffix(b"\r\n")
-                .or(bytes.strip_suffix(b"\n"))
-                .unwrap_or(bytes)
-                .into());
-        }
-        // `echo secret > file` leaves one on Windows. Nobody could log in with the result, nor see why.
-        if first_line.ends_with(b" ") || first_line.ends_with(b"\t") {
+        let Some(secret) = input::trim_secret(bytes) else {
             let message = format!(
                 "the line in {} ends in a space or a tab",
                 Printable(&path.display().to_string())
             );
             let remedy = "Remove it. If it is part of the value, give the value through `{env:}`.";
             return Err(Error::new(Code::ValidationError, message, remedy));
-        }
-        Ok(first_line.into())
+        };
+        Ok(secret.into())
     }
 }
