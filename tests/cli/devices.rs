@@ -120,3 +120,24 @@ fn each_lab_is_a_device_of_its_own_and_stays_it() {
         ))
         .expect(0);
 }
+
+#[test]
+fn a_port_that_an_export_only_names_is_there() {
+    let world = World::new();
+    world.write(
+        "a.rsc",
+        "/interface bridge\nadd name=bridge\n/ip dhcp-client\nadd interface=ether1\n",
+    );
+    for (port, is_doubted) in [("ether1", false), ("ether9", true)] {
+        world.write(
+            "a.yaml",
+            format!("/ip/address: [{{address: 192.0.2.1/24, interface: {port}}}]"),
+        );
+        let ran = world.run("plan a.yaml --against a.rsc").expect(0);
+        assert_eq!(
+            ran.stdout.contains("MISSING_REFERENCE"),
+            is_doubted,
+            "{ran}"
+        );
+    }
+}

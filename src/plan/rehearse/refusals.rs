@@ -21,7 +21,10 @@ pub(crate) fn of_step(
     let mut doubtful = Vec::new();
     for refusal in &prepared.refusals {
         // The model has only seen a command's effect, which is not what is sent.
-        if step.action.is_command() || is_only_mistyped(step, refusal) {
+        if step.action.is_command()
+            || is_only_mistyped(step, refusal)
+            || is_named_in_export(step, refusal, snapshot)
+        {
             continue;
         }
         let error = messages::renamed_referent(step, refusal, &snapshot.model, model)
@@ -95,6 +98,26 @@ fn is_unexported(step: &Step, refusal: &Refusal) -> bool {
                 menu.kind == Kind::Fixed || menu.is(MenuTrait::Irreplaceable) || menu.path == USERS
             }),
         })
+}
+
+/// An export leaves out a port that was never changed. Another of its rows that names the port proves it to be there.
+fn is_named_in_export(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bool {
+    let (Reason::MissingReferent { name }, Some(field)) = (&refusal.reason, &refusal.field) else {
+        return false;
+    };
+    let Some(field) = step.menu.field(field) else {
+        return false;
+    };
+    let model = &snapshot.model;
+    let mut homes = field
+        .refers
+        .iter()
+        .filter_map(|target| crate::catalog::menu(&target.menu));
+    // One that the export has as a row is missing because the plan removes or renames it.
+    snapshot.is_offline()
+        && is_unexported(step, refusal)
+        && model.referent(field, name.as_bytes()).is_none()
+        && homes.any(|home| !model.referrers(home, name).is_empty())
 }
 
 fn is_sure(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bool {
