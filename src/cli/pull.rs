@@ -1,9 +1,11 @@
 //! `pull`: makes the files say what the routers have.
 
+use super::context::Job;
 use super::flags::{Choice, Part, State};
 use super::{Context, Exit, Format, Output, planning};
 use crate::apply::Report;
 use crate::base::text::Printable;
+use crate::config::Routers;
 use crate::desired::Files;
 use crate::engine::fleet::{Member, Purpose};
 use crate::engine::{self, Engine};
@@ -56,6 +58,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     let output = context.output;
     let job = context.prepare(&args.state, &args.choice).await?;
     Error::all(job.files.problems().iter().cloned())?;
+    check_lab_knows_all(context, &job)?;
     let options = Options {
         menus: args.part.menus.clone(),
         ..Options::for_drift()
@@ -100,6 +103,28 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         tell_what_went_unseen(&planning::reports(members), output);
     }
     Ok(exit)
+}
+
+/// `--lab` without `--config` knows no real router, and would take a file that those share for the simulator's own.
+fn check_lab_knows_all(context: &Context, job: &Job) -> Result<()> {
+    if !context.global.lab || context.global.config.is_some() {
+        return Ok(());
+    }
+    let environment = &context.environment;
+    let real = context.engine_of(environment.clone(), Routers::load(None, environment)?);
+    for router in real.routers.iter().filter(|it| !job.ids.contains(&it.id)) {
+        let subject = real.subject(Some(router));
+        if let Some(file) = job.files.state_files().find(|it| it.applies_to(&subject)) {
+            let message = format!(
+                "{} is also the state of `{}`, which a pull from the lab must not change",
+                Printable(file.source.name()),
+                Printable(&router.id)
+            );
+            let remedy = "Give the lab files of its own, with `routers: [lab]`. To simulate your routers, name routers.yaml with `--config`.";
+            return Err(Error::new(Code::PullRefused, message, remedy));
+        }
+    }
+    Ok(())
 }
 
 /// A hand edit can hide in a value that the router will not show, and in a menu that was not read.

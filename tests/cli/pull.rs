@@ -288,3 +288,20 @@ fn a_file_that_changes_meanwhile_is_not_overwritten() {
     assert_eq!(world.read("state/edge.yaml"), saved);
     assert_eq!(world.path("state").read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn the_lab_is_not_pulled_into_the_files_of_real_routers() {
+    let (world, _lab) = applied(&[("base.yaml", BASE)]);
+    for flags in ["", "-r edge"] {
+        let ran = world
+            .run(&format!("pull state --lab --yes {flags}"))
+            .expect(1);
+        assert!(ran.stderr.contains("PULL_REFUSED"), "{ran}");
+        assert_eq!(world.read("state/base.yaml"), BASE);
+    }
+    world.write(
+        "lab.yaml",
+        "routers: [lab]\n/ip/dns: {servers: 192.0.2.53}\n",
+    );
+    world.run("pull lab.yaml --lab --yes").expect(0);
+}
