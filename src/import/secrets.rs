@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 use foldhash::HashSet;
 use sha2::{Digest, Sha256};
 
-use crate::base::text::Text;
-use crate::catalog::{Field, Menu, Type};
+use crate::base::text::{Name, Text};
+use crate::catalog::{Field, Menu, Trait, Type};
 use crate::desired::expr::{ESCAPED_OPEN, OPEN};
+use crate::desired::is_hidden;
 use crate::model::{Fields, MASK};
 use crate::rsc::scanner;
 use crate::yaml::Item;
@@ -63,10 +64,68 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
 }
 
+/// Whether `text` is the one spelling, such as `edge-1`, that its upper-case words stand for without a mark.
+fn survives_in_a_name(text: &str) -> bool {
+    upper_snake_case(text)
+        .to_ascii_lowercase()
+        .replace('_', "-")
+        == text
+}
+
+/// What stands for a row in the names of its variables. It depends on that row alone: were rows numbered, a new one
+/// would get the variable, and so the password, of one that was removed.
+fn words_for(menu: &Menu, row: &Fields) -> Vec<String> {
+    let by_name = ["name".into()];
+    let key: &[Name] = if row.has("name") { &by_name } else { &menu.key };
+    let values = key
+        .iter()
+        .filter_map(|name| Some(menu.conceal(name, row.get(name)?)));
+    let mut words: Vec<String> = values
+        .filter(|it| !it.has_secret())
+        .map(|it| it.to_string())
+        .collect();
+    let mut telling: Vec<(&Name, &Text)> = row.settings(menu).collect();
+    if words.is_empty() {
+        telling.retain(|(name, _)| *name != "disabled" && !menu.field_is(name, Trait::Generated));
+    } else {
+        let is_part_of_key = key.iter().all(|name| menu.key.contains(name));
+        telling
+            .retain(|(name, _)| key.contains(name) || (is_part_of_key && menu.key.contains(name)));
+    }
+    let is_told = match &words[..] {
+        [] => row.is_stock(menu),
+        [word] => survives_in_a_name(word) && telling.len() <= 1,
+        _ => false,
+    };
+    if !is_told {
+        telling.sort_unstable();
+        let mut digest = Sha256::new();
+        // A digest of a secret could be searched for it.
+        for (name, text) in telling {
+            if !text.has_secret()
+                && !is_hidden(menu, name)
+                && !with_likely_secrets(menu, name, text).has_secret()
+            {
+                digest.update(
+                    [
+                        name.as_bytes(),
+                        b"=",
+                        row.canonical(menu, name).as_bytes(),
+                        b"\0",
+                    ]
+                    .concat(),
+                );
+            }
+        }
+        words.push(hex::encode(&digest.finalize()[..4]));
+    }
+    words
+}
+
 fn prefix_of(router: &str) -> String {
     let mut prefix = upper_snake_case(router);
     // `edge-1`, `edge_1` and `Edge.1` are three routers, so all but the first get a mark.
-    if prefix.to_ascii_lowercase().replace('_', "-") != router {
+    if !survives_in_a_name(router) {
         prefix = upper_snake_case(&format!(
             "{prefix} {}",
             hex::encode(&Sha256::digest(router)[..2])
@@ -111,19 +170,7 @@ impl Variables {
             .trim_start_matches("/ip/")
             .trim_start_matches("/system/");
         let mut words = vec![self.prefix.clone(), area.to_owned()];
-        let key = if row.has("name") {
-            vec!["name".into()]
-        } else {
-            menu.key.clone()
-        };
-        for name in &key {
-            match row.get(name) {
-                Some(text) if !menu.conceal(name, text).has_secret() => {
-                    words.push(text.to_string())
-                }
-                _ => {}
-            }
-        }
+        words.extend(words_for(menu, row));
         words.push(field.name.to_string());
         let stem = upper_snake_case(&words.join(" "));
         let stem = stem.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
@@ -180,5 +227,61 @@ impl Variables {
         }
         written.push_str(&whole.get(copied..)?.replace(OPEN, ESCAPED_OPEN));
         Some((Item::Text(written), names.into_values().collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_depends_on_its_row_alone() {
+        let mut names = Vec::new();
+        for (path, field, by, values) in [
+            (
+                "/ppp/secret",
+                "password",
+                "name",
+                &["a-b", "a_b", "a.b", "A-B", "Иван", "Анна"][..],
+            ),
+            ("/radius", "secret", "address", &["192.0.2.1", "192.0.2.2"]),
+            (
+                "/snmp/community",
+                "name",
+                "addresses",
+                &["192.0.2.0/24", "10.0.0.0/8"],
+            ),
+        ] {
+            let menu = crate::catalog::menu(path).unwrap();
+            for value in values {
+                let name = |secret| {
+                    let row = Fields::from([(by, *value), (field, secret)]);
+                    Variables::new(Some("r1")).name(menu, &row, menu.field(field).unwrap(), None)
+                };
+                assert_eq!(name("one"), name("two"));
+                assert!(!names.contains(&name("one")), "{value}");
+                names.push(name("one"));
+            }
+        }
+        let in_cp1251 = |name: &[u8]| {
+            words_for(
+                crate::catalog::menu("/ppp/secret").unwrap(),
+                &Fields::from([("name", name)]),
+            )
+        };
+        assert_ne!(in_cp1251(b"\xC8").last(), in_cp1251(b"\xC0").last());
+        // People have set these, so they must never change.
+        insta::assert_snapshot!(names.join("\n"), @"
+        R1_PPP_SECRET_A_B_PASSWORD
+        R1_PPP_SECRET_A_B_79B78655_PASSWORD
+        R1_PPP_SECRET_A_B_ED5B80F7_PASSWORD
+        R1_PPP_SECRET_A_B_5F2CAED1_PASSWORD
+        R1_PPP_SECRET_B670A1F8_PASSWORD
+        R1_PPP_SECRET_06377130_PASSWORD
+        R1_RADIUS_CF92F48E_SECRET
+        R1_RADIUS_C843F8DC_SECRET
+        R1_SNMP_COMMUNITY_78091EC2_NAME
+        R1_SNMP_COMMUNITY_83734A34_NAME
+        ");
     }
 }

@@ -42,8 +42,8 @@ fn only_the_secret_parts_are_left_out_and_the_import_plans_empty() {
         ("EDGE_SCRIPT_REPORT_SOURCE", "Zq-one"),
         ("EDGE_SCRIPT_REPORT_SOURCE_3", "Zq-three"),
         ("EDGE_DNS_USE_DOH_SERVER", "Zq-four"),
-        ("EDGE_SNMP_COMMUNITY_NAME", "Zq-five"),
-        ("EDGE_FIREWALL_FILTER_COMMENT", "Zq@six/7"),
+        ("EDGE_SNMP_COMMUNITY_78091EC2_NAME", "Zq-five"),
+        ("EDGE_FIREWALL_FILTER_865B57E0_COMMENT", "Zq@six/7"),
         ("EDGE_SNMP_TRAP_COMMUNITY", "Zq-five"),
     ];
     world
