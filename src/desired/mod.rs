@@ -35,7 +35,9 @@ pub use load::{Files, StateFile};
 pub use resolve::{has_key, key_fields};
 pub use selector::{Selector, Term};
 pub use show::{is_hidden, show};
-pub use state::{Block, Declared, Desired, DesiredMenu, DesiredRow, KeptField, MaxRemove, Wanted};
+pub use state::{
+    Block, Declared, Desired, DesiredMenu, DesiredRow, KeptField, MaxRemove, Reference, Wanted,
+};
 pub use subject::{Resolved, Subject};
 pub use syntax::document::{menu_or_unknown, menu_path};
 pub use syntax::redact_source::quotable_text;

@@ -23,6 +23,19 @@ pub struct Desired {
     pub checks: Vec<Check>,
     /// What must be true of traffic after a plan.
     pub expect: Vec<Expectation>,
+    /// The variables and the keys of secret sources that were read. One may be listed many times.
+    pub references: Vec<Reference>,
+}
+
+/// Where a secret came from, so that a pull can name it again.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reference {
+    /// `env` or `secret`.
+    pub function: &'static str,
+    pub name: Name,
+    pub is_optional: bool,
+    /// `None` if it is optional and not set.
+    pub value: Option<Text>,
 }
 
 #[derive(Debug, Clone)]

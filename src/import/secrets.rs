@@ -1,5 +1,7 @@
 //! The environment variables that stand for secrets in an import, which is likely to be committed.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use foldhash::HashSet;
 use sha2::{Digest, Sha256};
@@ -33,6 +35,33 @@ pub fn with_likely_secrets(menu: &Menu, name: &str, text: &Text) -> Text {
         marked
     }
 }
+
+/// As [`with_likely_secrets`], and with what is marked in `text` already, such as a secret that the files have elsewhere.
+pub fn with_all_secrets(menu: &Menu, name: &str, text: &Text) -> Text {
+    let likely = with_likely_secrets(menu, name, text);
+    if !menu.is_script(name) {
+        return likely.hiding(text.secret_ranges().iter().cloned());
+    }
+    // A word that holds a secret may be its successor, as `winter2` is of `winter`.
+    let script = likely.as_bytes();
+    let mut words = Vec::new();
+    for part in text.secret_parts() {
+        let part = part.replace("\r\n", "\n");
+        for at in script.find_iter(&part) {
+            let after = &script[at + part.len()..];
+            let start = script[..at]
+                .rfind_byteset(" \t\n\"'\\/?&@,;[({=:$")
+                .map_or(0, |it| it + 1);
+            words.push(
+                start..at + part.len() + after.find_byteset(WORD_ENDS).unwrap_or(after.len()),
+            );
+        }
+    }
+    likely.hiding(words)
+}
+
+/// What ends a secret that is in no quotes of its own.
+pub const WORD_ENDS: &str = " \t\n\"'\\/?&@,;])}";
 
 /// A secret that an import has replaced by a variable.
 #[derive(Debug)]
@@ -152,12 +181,6 @@ impl Variables {
         self.taken.extend(ours.map(String::from));
     }
 
-    pub fn release_those_in(&mut self, text: &str) {
-        for word in words(text) {
-            self.taken.remove(word);
-        }
-    }
-
     pub fn is_empty(&self) -> bool {
         self.taken.is_empty()
     }
@@ -199,6 +222,7 @@ impl Variables {
     }
 
     /// `text` with a variable for each of its secret parts, and the names of those. A secret that occurs twice has one.
+    /// A part that is among the `given` gets that expression instead.
     /// `None` if the text is not UTF-8, since `{hex:}` cannot hold an expression.
     pub fn for_parts(
         &mut self,
@@ -206,6 +230,7 @@ impl Variables {
         row: &Fields,
         field: &Field,
         text: &Text,
+        given: &[(Range<usize>, String)],
     ) -> Option<(Item, Vec<String>)> {
         let whole = text.as_str()?;
         let mut written = String::new();
@@ -219,10 +244,22 @@ impl Variables {
             if kept.len() < before.len() {
                 written.push_str(&format!("{OPEN} \"{}\" }}}}", &before[kept.len()..]));
             }
-            let name = names
-                .entry(whole.get(range.clone())?)
-                .or_insert_with(|| self.name(menu, row, field, Some(&text.slice(range.clone()))));
-            written.push_str(&format!("{OPEN} env(\"{name}\", optional=true) }}}}"));
+            let part = whole.get(range.clone())?;
+            let here = given.iter().find(|(place, _)| place == range);
+            let elsewhere = || {
+                given
+                    .iter()
+                    .find(|(place, _)| whole.get(place.clone()) == Some(part))
+            };
+            let expression = if let Some((_, expression)) = here.or_else(elsewhere) {
+                expression.clone()
+            } else {
+                let name = names.entry(part).or_insert_with(|| {
+                    self.name(menu, row, field, Some(&text.slice(range.clone())))
+                });
+                format!("env(\"{name}\", optional=true)")
+            };
+            written.push_str(&format!("{OPEN} {expression} }}}}"));
             copied = range.end;
         }
         written.push_str(&whole.get(copied..)?.replace(OPEN, ESCAPED_OPEN));

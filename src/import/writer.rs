@@ -1,12 +1,13 @@
 //! One row as YAML: what is configured in it, with variables in place of secrets.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::configured::{Configured, Sieve};
 use super::field::{self, Values};
 use super::options::Options;
 use super::order;
-use super::secrets::{Variables, with_likely_secrets};
+use super::secrets::{Variables, with_all_secrets};
 use crate::base::text::{Name, Text};
 use crate::catalog::{self, Field, Menu};
 use crate::desired::show::is_hidden;
@@ -48,9 +49,20 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Lets a value that replaces `text` have its variables.
-    pub fn release_variables(&mut self, text: &str) {
-        self.variables.release_those_in(text);
+    /// How a text is written whose marked parts are all its secrets, and for some of which an expression is `given`.
+    pub fn item_with(
+        &mut self,
+        menu: &Menu,
+        fields: &Fields,
+        field: &Field,
+        text: &Text,
+        given: &[(Range<usize>, String)],
+    ) -> Option<Item> {
+        Some(
+            self.variables
+                .for_parts(menu, fields, field, text, given)?
+                .0,
+        )
     }
 
     /// What was left out.
@@ -129,13 +141,7 @@ impl<'a> Writer<'a> {
     /// How a value is written: as it is, or with variables for what is secret in it.
     pub fn item(&mut self, menu: &Menu, fields: &Fields, field: &Field, text: &Text) -> Item {
         let is_script = menu.is_script(&field.name);
-        // A script may repeat a secret that the files declare elsewhere.
-        let likely = with_likely_secrets(menu, &field.name, text);
-        let marked = if is_script {
-            likely.hiding_each(text.secret_parts())
-        } else {
-            likely.hiding(text.secret_ranges().iter().cloned())
-        };
+        let marked = with_all_secrets(menu, &field.name, text);
         let is_private = self.options.hide_private && (is_script || marked.has_secret());
         if !text.is_empty() && (is_hidden(menu, &field.name) || is_private || text == MASK) {
             return self.variables.for_whole(menu, fields, field);
@@ -149,7 +155,8 @@ impl<'a> Writer<'a> {
         if marked.is_all_secret() && !is_script {
             return self.variables.for_whole(menu, fields, field);
         }
-        let (item, replacement) = match self.variables.for_parts(menu, fields, field, &marked) {
+        let (item, replacement) = match self.variables.for_parts(menu, fields, field, &marked, &[])
+        {
             Some((item, names)) => (
                 item,
                 format!("only that part was replaced, by {}", names.join(", ")),

@@ -71,6 +71,7 @@ use reads::needs;
 use report::secrets;
 use schedule::Schedule;
 use scripts::printed;
+pub(crate) use secrets::fill as fill_gaps;
 
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {

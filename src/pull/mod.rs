@@ -8,13 +8,14 @@
 //! pass that finds nothing to edit, so the planner has the last word on whether the files are right.
 //!
 //! `change` names the differences, so that a person can decline some. `editor` knows where in the files an edit can go,
-//! and `overrides` and `selector` how to point at a row.
+//! and `overrides` and `selector` how to point at a row. `secrets` keeps the references of what is written anew.
 
 mod change;
 mod editor;
 mod order;
 mod overrides;
 mod rows;
+mod secrets;
 mod selector;
 
 use std::sync::Arc;

@@ -14,10 +14,11 @@ use foldhash::HashMap;
 use super::change::{Key, Progress};
 use super::editor::{Editor, InMenu, OwnList, OwnRow, Position};
 use super::overrides::{self, ABSENT, OVERRIDE, Overrides};
+use super::secrets::{Obstacle, References};
 use crate::base::text::{Name, Text};
 use crate::catalog::{Kind, Trait};
 use crate::desired::expr::OPEN;
-use crate::desired::{DesiredRow, has_key};
+use crate::desired::{Declared, DesiredRow, has_key};
 use crate::error::Span;
 use crate::import::{self, Writer};
 use crate::model::{Id, Row, Table, identity};
@@ -43,6 +44,7 @@ pub fn edit<'o>(differences: &Differences, editor: &mut Editor<'o>, progress: &m
         let mut rows = Rows {
             menu,
             overrides: Overrides::new(menu, table),
+            references: References(&differences.desired.references),
             table,
             found,
             editor,
@@ -58,6 +60,7 @@ pub fn edit<'o>(differences: &Differences, editor: &mut Editor<'o>, progress: &m
 struct Rows<'a, 'o, 'w, 'p> {
     menu: InMenu<'a>,
     overrides: Overrides<'a>,
+    references: References<'a>,
     table: &'a Table,
     found: &'a MenuDifferences,
     editor: &'a mut Editor<'o>,
@@ -127,6 +130,56 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         self.progress
             .leave(self.menu.menu, &row.fields, why, hint, None);
         None
+    }
+
+    /// As `entries_of`, but with the references of the declared `row`.
+    fn entries_in_place_of(&mut self, row: &DesiredRow, live: &Row) -> Option<Entries> {
+        let mut entries = self.entries_of(live)?;
+        for declared in row.fields.iter().filter(|it| it.secret) {
+            let whole = self.references.for_whole(declared);
+            let item = match whole.unwrap_or_else(|| {
+                self.with_references(declared, live, live.fields.get(&declared.name))
+            }) {
+                Ok(item) => item,
+                Err(obstacle) => {
+                    self.leave_secret(declared, live, obstacle);
+                    return None;
+                }
+            };
+            match entries.iter_mut().find(|(name, _)| *name == declared.name) {
+                Some((_, written)) => *written = item,
+                None => entries.push((declared.name.clone(), item)),
+            }
+        }
+        Some(entries)
+    }
+
+    /// The router's `text` for a field that has secrets inside, each under the reference that it has in the files.
+    fn with_references(
+        &mut self,
+        declared: &Declared,
+        live: &Row,
+        text: Option<&Text>,
+    ) -> Result<Item, Obstacle> {
+        let menu = self.menu.menu;
+        let kept = self.references.for_parts(menu, declared, text)?;
+        let field = menu.field(&declared.name).ok_or(Obstacle::NoReference)?;
+        let item = self
+            .writer
+            .item_with(menu, &live.fields, field, &kept.text, &kept.expressions);
+        item.ok_or(Obstacle::NoReference)
+    }
+
+    fn leave_secret(&mut self, declared: &Declared, live: &Row, obstacle: Obstacle) {
+        let (which, hint) = obstacle.words();
+        let why = format!("its `{}` comes from a secret, {which}", declared.name);
+        self.progress.leave(
+            self.menu.menu,
+            &live.fields,
+            &why,
+            hint,
+            Some(&declared.value_place),
+        );
     }
 
     /// Declares a live row. It `replaces` the declared row with that number, if any.
@@ -261,7 +314,7 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         let names: Vec<&Name> = values.iter().map(|(name, _)| name).collect();
         let identity = self.overrides.identity_despite(number, &names);
         if !is_all_own && identity.is_none() {
-            if let Some(entries) = self.entries_of(live)
+            if let Some(entries) = self.entries_in_place_of(row, live)
                 && self.declare_absent(number)
             {
                 self.add(live, entries, Some(number));
@@ -277,7 +330,7 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         {
             let is_conflict = elsewhere.iter().any(|(name, _)| row.get(name).is_some());
             for (name, text) in elsewhere {
-                entries.push((name.clone(), self.item(live, name, text.as_ref())));
+                entries.push((name.clone(), self.item(row, live, name, text.as_ref())));
             }
             if is_conflict || self.menu.menu.kind != Kind::Settings {
                 entries.push(overrides::mark(OVERRIDE));
@@ -298,26 +351,23 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
     ) -> bool {
         let menu = self.menu.menu;
         let declared = row.get(name);
-        let secret = declared.filter(|it| it.secret).and_then(|it| it.text());
-        let (why, hint) = if secret.is_some_and(|secret| has_lost_secret(secret, text)) {
-            (
-                format!("its `{name}` comes from a secret, which the router has changed"),
-                "Change the secret where it is kept, or apply to take the change back.",
-            )
-        } else if let (Some(field), Some(text)) = (menu.field(name), text)
+        if let Some(declared) = declared.filter(|it| it.secret)
+            && let Err(obstacle) = self.references.for_parts(menu, declared, text)
+        {
+            self.leave_secret(declared, live, obstacle);
+            return false;
+        }
+        if let (Some(field), Some(text)) = (menu.field(name), text)
             && field.has_dead_link(text)
         {
-            (
-                format!("its `{name}` names something that was removed"),
-                "Repair or remove it on the router.",
-            )
-        } else {
-            return true;
-        };
-        let place = declared.map_or(&row.place, |field| &field.value_place);
-        self.progress
-            .leave(menu, &live.fields, &why, hint, Some(place));
-        false
+            let why = format!("its `{name}` names something that was removed");
+            let hint = "Repair or remove it on the router.";
+            let place = declared.map_or(&row.place, |field| &field.value_place);
+            self.progress
+                .leave(menu, &live.fields, &why, hint, Some(place));
+            return false;
+        }
+        true
     }
 
     /// Whether the field can be written into `own`: it is not there yet, or is a plain value that nothing repeats.
@@ -329,7 +379,7 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         let is_reference = value.form == Form::Map
             && value.get("hex").is_none()
             && value.get("optional").is_none();
-        !value.defines_anchors() && !is_reference && has_only_imported_expressions(source)
+        !value.defines_anchors() && !is_reference && has_only_references(source)
     }
 
     fn change_in_place(
@@ -354,9 +404,6 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
             must_override |= !is_alone
                 && (is_declared_earlier || !has_key(menu, row) && menu.kind != Kind::Settings);
             if let Some(position) = position {
-                let old = &own.map.members[position].value;
-                self.writer
-                    .release_variables(self.editor.source_of(own.file, old));
                 // Pruning unsets what a row leaves out, and that reads better than `null`.
                 let is_unset = text.as_ref().is_none_or(Text::is_empty)
                     && (name == "comment" || menu.field_is(name, Trait::Optional));
@@ -372,7 +419,7 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
                     continue;
                 }
             }
-            let item = self.item(&changed.live, name, text.as_ref());
+            let item = self.item(row, &changed.live, name, text.as_ref());
             self.editor.patch(own.file).set(own.map, name, item);
         }
         if must_override {
@@ -380,7 +427,13 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         }
     }
 
-    fn item(&mut self, live: &Row, name: &str, text: Option<&Text>) -> Item {
+    /// For a value that `can_write` has let through.
+    fn item(&mut self, row: &DesiredRow, live: &Row, name: &str, text: Option<&Text>) -> Item {
+        if let Some(declared) = row.get(name).filter(|it| it.secret)
+            && let Ok(item) = self.with_references(declared, live, text)
+        {
+            return item;
+        }
         let menu = self.menu.menu;
         match (menu.field(name), text) {
             (Some(field), Some(text)) => self.writer.item(menu, &live.fields, field, text),
@@ -389,21 +442,16 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
     }
 }
 
-/// Whether the router no longer has the secret that is all of a declared text, or a part of it.
-fn has_lost_secret(declared: &Text, live: Option<&Text>) -> bool {
-    let live = live.map_or(&[][..], Text::as_bytes);
-    let is_there = |part: &[u8]| bstr::ByteSlice::contains_str(live, part);
-    declared.is_all_secret() || !declared.secret_parts().all(is_there)
-}
-
-/// An import puts `${{ env("NAME", optional=true) }}` in place of a secret. A pull may write such text anew.
-fn has_only_imported_expressions(source: &str) -> bool {
+/// Whether each expression is a bare `env()` or `secret()`. A pull writes those anew, and would lose any other.
+fn has_only_references(source: &str) -> bool {
     source.match_indices(OPEN).all(|(at, _)| {
         let expression = source[at + OPEN.len()..]
             .split("}}")
             .next()
-            .unwrap_or_default();
+            .unwrap_or_default()
+            .trim();
+        let is_call = expression.starts_with("env(") || expression.starts_with("secret(");
         source[..at].ends_with('$')
-            || (expression.trim_start().starts_with("env(") && expression.contains("optional=true"))
+            || (is_call && expression.find(')') == Some(expression.len() - 1))
     })
 }

@@ -305,3 +305,90 @@ fn the_lab_is_not_pulled_into_the_files_of_real_routers() {
     );
     world.run("pull lab.yaml --lab --yes").expect(0);
 }
+
+/// Applies `state` with `TOKEN` set, makes the `edits`, and pulls them. Returns the files, which hold no secret.
+fn pulled_with_token(state: &str, edits: &str, exit: i32) -> (World, Arc<Lab>, String) {
+    let (mut world, lab) = applied(&[("edge.yaml", "prune: true")]);
+    world.env("TOKEN", "winter").write("state/edge.yaml", state);
+    world.run("apply state -r edge --yes").expect(0);
+    lab.edit(edits).unwrap();
+    let ran = world
+        .run("pull state -r edge --yes --format markdown")
+        .expect(exit);
+    let own = std::fs::read_to_string(world.path("state/routers/edge.yaml"));
+    let files = world.read("state/edge.yaml") + &own.unwrap_or_default();
+    let all = format!("{ran}{files}").to_lowercase();
+    assert!(
+        !all.contains("winter") && !all.contains("first-password"),
+        "{all}"
+    );
+    (world, lab, files)
+}
+
+const WITH_SECRETS: &str = r#"prune: true
+/ppp/secret:
+  - {name: ann, password: {env: ANN}}
+/system/script:
+  - name: alert
+    source: |
+      $notify "${{ env("TOKEN") }}" one
+      :put 1
+/tool/netwatch:
+  - {host: 192.0.2.1, down-script: '$notify "${{ env("TOKEN") }}"'}
+/system/note: {note: 'door code ${{ env("TOKEN") }}'}
+"#;
+
+#[test]
+fn a_secret_that_has_grown_stays_drift() {
+    let edits = r#"/tool netwatch set [find] down-script="\$notify \"winter2\""; /system note set note="door code winter56"
+        /system script set [find] source="\$notify \"winter2025\" one\n:put 1\n""#;
+    for head in ["", "routers: [edge]\n"] {
+        let state = format!("{head}{WITH_SECRETS}");
+        assert_eq!(pulled_with_token(&state, edits, 2).2, state);
+    }
+}
+
+#[test]
+fn a_reference_outlives_the_edits_around_it() {
+    let edits = r#"/ppp secret set [find] name=anne; /tool netwatch set [find] host=192.0.2.2
+        /system script set [find] name=alarm source="\$notify \"winter\" two\r\n:put 2\r\n""#;
+    for head in ["", "routers: [edge]\n"] {
+        let (mut world, lab, files) = pulled_with_token(&format!("{head}{WITH_SECRETS}"), edits, 0);
+        assert!(!files.contains("optional"), "{files}");
+        world.run("drift state -r edge").expect(0);
+        world.env("ANN", "second").env("TOKEN", "summer");
+        world.run("apply state -r edge --yes").expect(0);
+        let value = |menu, name| lab.rows(menu)[0].str(name).to_owned();
+        assert_eq!(
+            value("/ppp/secret", "name") + &value("/ppp/secret", "password"),
+            "annesecond"
+        );
+        assert_eq!(
+            value("/system/script", "source"),
+            "$notify \"summer\" two\n:put 2\n"
+        );
+        assert_eq!(value("/tool/netwatch", "down-script"), "$notify \"summer\"");
+    }
+}
+
+#[test]
+fn a_computed_secret_is_not_replaced_and_one_that_is_not_set_keeps_its_name() {
+    let script = |secret: &str| {
+        format!(
+            "routers: [edge]\nprune: true\n/system/script:\n  - name: a\n    source: |-\n      $notify \"${{{{ {secret} }}}}\"\n      :put 1\n"
+        )
+    };
+    let edit =
+        |token: &str| format!(r#"/system script set [find] source="\$notify \"{token}\"\n:put 2""#);
+    let computed = script("env('TOKEN') | upper");
+    assert_eq!(pulled_with_token(&computed, &edit("WINTER"), 2).2, computed);
+
+    let optional = script(r#"env("TOKEN", optional=true)"#);
+    let (mut world, lab, _) = pulled_with_token(&optional, ":put 1", 0);
+    lab.edit(&edit("winter")).unwrap();
+    world.env("TOKEN", "").run("pull state --yes").expect(0);
+    assert_eq!(
+        world.read("state/edge.yaml"),
+        optional.replace(":put 1", ":put 2")
+    );
+}

@@ -100,7 +100,7 @@ impl<'a> Namespace<'a> {
 pub struct Context<'a> {
     pub files: &'a DataFiles,
     pub budget: Budget,
-    pub(super) secrets: Secrets<'a>,
+    pub secrets: Secrets<'a>,
     router: Arc<Router>,
     /// `None` for an inline state, whose caller may not be allowed to know of other routers.
     inventory: Option<&'a Inventory>,

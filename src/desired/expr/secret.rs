@@ -4,7 +4,7 @@
 //! computes with one has it *revealed* first. That is noted, and the expression's result is then *concealed* in turn.
 //! So `user.name` stays readable beside `user.password`, while `user.password | upper` is as secret as the password.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use minijinja::Value;
 
@@ -15,7 +15,7 @@ use super::value::{List, Record, holds_secret, render};
 use crate::base::text::{Printable, Text};
 use crate::base::wireguard;
 use crate::config::SecretSources;
-use crate::desired::Gapped;
+use crate::desired::{Gapped, Reference};
 use crate::error::{Code, Error, Result};
 
 /// Whether a filter only picks or arranges what `operand` holds, without reading a secret.
@@ -53,6 +53,7 @@ pub struct Secrets<'a> {
     sources: &'a SecretSources,
     /// Whether the expression that is being evaluated has revealed a secret.
     was_revealed: Cell<bool>,
+    references: RefCell<Vec<Reference>>,
 }
 
 impl<'a> Secrets<'a> {
@@ -61,12 +62,37 @@ impl<'a> Secrets<'a> {
             read,
             sources,
             was_revealed: Cell::new(false),
+            references: RefCell::default(),
         }
+    }
+
+    pub fn note(
+        &self,
+        function: &'static str,
+        name: &str,
+        is_optional: bool,
+        value: Option<&Text>,
+    ) {
+        // The name of a variable may have been computed from a secret.
+        if !self.was_revealed.get() {
+            self.references.borrow_mut().push(Reference {
+                function,
+                name: name.into(),
+                is_optional,
+                value: value.map(Text::as_secret),
+            });
+        }
+    }
+
+    pub fn take_references(&self) -> Vec<Reference> {
+        self.references.take()
     }
 
     /// `env(name, optional=is_optional)`.
     pub(super) fn env(&self, name: &str, is_optional: bool) -> Result<Value> {
-        match (self.read)(name)? {
+        let found = (self.read)(name)?;
+        self.note("env", name, is_optional, found.as_ref());
+        match found {
             Some(text) => Ok(from_text(text.as_secret())),
             None if is_optional => Ok(from_text(Gapped::placeholder(name))),
             None => Err(Error::new(
@@ -87,6 +113,7 @@ impl<'a> Secrets<'a> {
         }
         let reference = render(reference)?;
         let found = self.sources.for_state(&reference, is_optional)?;
+        self.note("secret", &reference, is_optional, found.as_ref());
         Ok(from_text(
             found.unwrap_or_else(|| Gapped::placeholder(&reference)),
         ))

@@ -82,6 +82,7 @@ pub fn resolve(
     } = resolver;
     Resolved {
         desired: Desired {
+            references: context.secrets.take_references(),
             menus,
             owned,
             checks: checks::distinct(checks),

@@ -57,6 +57,18 @@ impl Resolver<'_> {
                     .transpose()?
             }
         };
+        // The path of a file starts from the folder of the state file, so no other could repeat it.
+        if secret.store != Store::File {
+            let function = if secret.store == Store::Source {
+                "secret"
+            } else {
+                "env"
+            };
+            scope
+                .context
+                .secrets
+                .note(function, &name.lossy(), secret.optional, value.as_ref());
+        }
         match value.filter(|value| !value.is_empty()) {
             Some(value) => Ok(Wanted::Text(value.as_secret())),
             None if secret.optional => Ok(Wanted::Withheld {

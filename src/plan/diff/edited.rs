@@ -4,12 +4,14 @@
 //! files that is better told as one changed value, which leaves the other lines and their comments alone. A wrong guess
 //! is harmless here, since the files end up saying what the router has either way.
 
+use bstr::ByteSlice;
+
 use super::matching::{Match, Matching};
 use super::ownership::Owner;
 use super::position::{DeclaredIdx, LiveIdx};
 use crate::base::text::Name;
 use crate::catalog::{Menu, Trait};
-use crate::desired::Selector;
+use crate::desired::{DesiredRow, Selector, is_hidden};
 use crate::model::{Fields, identity};
 
 /// Each missing row is compared with each undeclared one, so a large feed is passed over.
@@ -18,10 +20,6 @@ const MOST_COMPARISONS: usize = 100_000;
 /// Pairs the rows that are most alike first, and returns the declared rows that it has paired.
 pub fn pair(matching: &mut Matching) -> Vec<DeclaredIdx> {
     let menu = matching.menu;
-    // Two accounts that differ only in name are two people, and must not share a password.
-    if menu.holds_accounts() {
-        return Vec::new();
-    }
     let mut missing: Vec<DeclaredIdx> = matching.wanted.positions().collect();
     missing.retain(|row| matching.partner(*row).is_none() && !matching.row(*row).is_new);
     if missing.is_empty() {
@@ -49,8 +47,19 @@ pub fn pair(matching: &mut Matching) -> Vec<DeclaredIdx> {
     for &declared in &missing {
         let wanted = meanings(menu, &matching.wanted[declared]);
         for (&live, meanings) in undeclared.iter().zip(&live_meanings) {
-            if let Some(distance) = distance(menu, &wanted, meanings) {
-                candidates.push((distance, declared, live));
+            let distance = distance(menu, &wanted, meanings);
+            let has_its_secret = has_its_secret(
+                menu,
+                matching.row(declared),
+                &matching.live[live].row.fields,
+            );
+            // Two accounts that differ only in name are two people, unless the password is the same too.
+            if has_its_secret || (distance.is_some() && !menu.holds_accounts()) {
+                candidates.push((
+                    (!has_its_secret, distance.unwrap_or(usize::MAX)),
+                    declared,
+                    live,
+                ));
             }
         }
     }
@@ -65,6 +74,22 @@ pub fn pair(matching: &mut Matching) -> Vec<DeclaredIdx> {
         }
     }
     paired
+}
+
+/// Whether the live row holds a password or a token that the declared one has a reference for. Paired, it keeps that.
+fn has_its_secret(menu: &Menu, row: &DesiredRow, live: &Fields) -> bool {
+    row.fields.iter().filter(|field| field.secret).any(|field| {
+        let (Some(declared), Some(shown)) = (field.text(), live.get(&field.name)) else {
+            return false;
+        };
+        if menu.is_script(&field.name) {
+            declared
+                .secret_parts()
+                .all(|part| shown.as_bytes().contains_str(part))
+        } else {
+            is_hidden(menu, &field.name) && declared == shown
+        }
+    })
 }
 
 /// The fields of a live row that a declared one must give in order to be that row.

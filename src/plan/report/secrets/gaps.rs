@@ -13,7 +13,7 @@ use crate::base::text::{Printable, Text};
 use crate::catalog::Menu;
 use crate::desired::{Declared, Desired, DesiredMenu, Gapped, Wanted};
 use crate::error::{Code, Error, Result};
-use crate::import::with_likely_secrets;
+use crate::import::{WORD_ENDS, with_likely_secrets};
 use crate::model::{Fields, Table};
 use crate::plan::Snapshot;
 use crate::plan::edit::holds;
@@ -276,7 +276,7 @@ impl Live {
 
     fn word_end(&self, start: usize) -> usize {
         self.text[start..]
-            .find_byteset(" \t\n\"'\\/?&@,;])}")
+            .find_byteset(WORD_ENDS)
             .map_or(self.text.len(), |length| start + length)
     }
 }
