@@ -27,7 +27,7 @@ use secrets::Variables;
 pub use configured::{Configured, Sieve};
 pub use options::Options;
 pub use order::{menu_rank, menus, with_profiles};
-pub use secrets::{LeftOut, WORD_ENDS, with_all_secrets, with_likely_secrets};
+pub use secrets::{LeftOut, WORD_ENDS, is_prose, with_all_secrets, with_likely_secrets};
 pub use stock::removed_stock;
 pub use writer::Writer;
 

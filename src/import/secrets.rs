@@ -24,16 +24,18 @@ pub fn with_likely_secrets(menu: &Menu, name: &str, text: &Text) -> Text {
         return script.hiding(scanner::find(script.as_bytes()));
     }
     let marked = menu.conceal(name, &text);
-    // Other rows may refer to a name, so it stays whole.
-    let is_name = name == "name" || menu.key.iter().any(|key| key == name);
-    let is_free_text = menu
-        .field(name)
-        .is_some_and(|field| field.kind == Type::String && field.defines.is_none());
-    if is_free_text && !is_name {
+    if is_prose(menu, name) {
         marked.hiding(scanner::find_in_prose(text.as_bytes()))
     } else {
         marked
     }
+}
+
+/// Whether a field holds free text, such as a comment. A name is none, since other rows may refer to it.
+pub fn is_prose(menu: &Menu, name: &str) -> bool {
+    let is_name = name == "name" || menu.key.iter().any(|key| key == name);
+    let is_free = |field: &Field| field.kind == Type::String && field.defines.is_none();
+    !is_name && menu.field(name).is_some_and(is_free)
 }
 
 /// As [`with_likely_secrets`], and with what is marked in `text` already, such as a secret that the files have elsewhere.

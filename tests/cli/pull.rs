@@ -392,3 +392,28 @@ fn a_computed_secret_is_not_replaced_and_one_that_is_not_set_keeps_its_name() {
         optional.replace(":put 1", ":put 2")
     );
 }
+
+#[test]
+fn a_secret_of_the_files_is_found_wherever_the_router_repeats_it() {
+    let state =
+        format!("routers: [edge]\nown: [/system/scheduler, /ip/firewall/raw]\n{WITH_SECRETS}");
+    let edits = r#"/system scheduler add name=a on-event="\$login \"ann\" \"first-password\"; \$n winter77"
+        /ip firewall raw add chain=output action=accept comment="uses winter""#;
+    let (mut world, lab, files) = pulled_with_token(&state, edits, 0);
+    assert!(
+        files.contains("$login") && !files.contains("}}77"),
+        "{files}"
+    );
+    world.run("drift state").expect(0);
+
+    world
+        .env("ANN", "Zq/a$b@Zq")
+        .run("apply state --yes")
+        .expect(0);
+    lab.edit(r#"/system scheduler add name=b on-event=":put \"a Zq/a\\\$b@Zq b\"""#)
+        .unwrap();
+    let ran = world.run("pull state --yes").expect(0);
+    let all = format!("{ran}{}", world.read("state/edge.yaml"));
+    assert!(!all.contains("Zq"), "{all}");
+    world.run("drift state").expect(0);
+}

@@ -13,7 +13,7 @@ use crate::base::text::{Printable, Text};
 use crate::catalog::Menu;
 use crate::desired::{Declared, Desired, DesiredMenu, Gapped, Wanted};
 use crate::error::{Code, Error, Result};
-use crate::import::{WORD_ENDS, with_likely_secrets};
+use crate::import::{WORD_ENDS, with_all_secrets, with_likely_secrets};
 use crate::model::{Fields, Table};
 use crate::plan::Snapshot;
 use crate::plan::edit::holds;
@@ -25,7 +25,17 @@ pub fn fill(
     gapped: &Gapped,
     live: Option<&Text>,
 ) -> Result<Text> {
-    Live::new(menu, &declared.name, live).fill(gapped).map_err(|gap| {
+    let name = &declared.name;
+    let filled = Live::new(menu, name, live)
+        .fill(gapped)
+        .or_else(|gap| match live {
+            // A pull also replaces the secrets that the files have elsewhere, whatever those look like.
+            Some(live) if menu.is_script(name) => {
+                Live::marked(&with_all_secrets(menu, name, live)).fill(gapped)
+            }
+            _ => Err(gap),
+        });
+    filled.map_err(|gap| {
         let variable = Printable(&gapped.variables[gap]);
         let message = format!(
             "`{variable}` is not set, and the router's `{}` in {} does not show which part of it that is",
@@ -127,7 +137,14 @@ struct Live {
 
 impl Live {
     fn new(menu: &Menu, name: &str, value: Option<&Text>) -> Self {
-        let marked = with_likely_secrets(menu, name, &value.cloned().unwrap_or_default());
+        Self::marked(&with_likely_secrets(
+            menu,
+            name,
+            &value.cloned().unwrap_or_default(),
+        ))
+    }
+
+    fn marked(marked: &Text) -> Self {
         Self {
             text: marked.as_bytes().to_vec(),
             secrets: marked.secret_ranges().to_vec(),

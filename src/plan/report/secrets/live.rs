@@ -10,14 +10,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::repeats::{Repeats, SHORTEST_SOUGHT};
 use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, Menu};
 use crate::desired::{Desired, is_hidden};
-use crate::model::Fields;
+use crate::model::{Fields, Model};
 use crate::plan::{Goal, Snapshot, UndoRecord};
-
-/// A shorter secret turns up in any script by chance, and hiding it there would give it away.
-pub(super) const SHORTEST_SOUGHT: usize = 6;
 
 /// The values that a goal has for one field of one menu, by meaning.
 #[derive(Default)]
@@ -30,6 +28,7 @@ struct Values {
 #[derive(Default)]
 pub struct Known {
     menus: BTreeMap<Name, BTreeMap<Name, Values>>,
+    repeats: Repeats,
 }
 
 impl Known {
@@ -44,6 +43,7 @@ impl Known {
     }
 
     fn add_declared(&mut self, desired: &Desired, snapshot: &Snapshot) {
+        self.repeats = Repeats::new(desired);
         for declared in desired.menus.values() {
             let Some(menu) = snapshot.menu(&declared.path) else {
                 continue;
@@ -131,20 +131,28 @@ impl Known {
             .collect()
     }
 
-    /// `snapshot` with the marks. Most goals have no such secret, and then nothing is copied.
+    /// `snapshot` with the marks. For a goal without secrets, nothing is copied.
     pub fn mark<'a>(&self, snapshot: &'a Snapshot) -> Cow<'a, Snapshot> {
-        if self.menus.is_empty() {
-            return Cow::Borrowed(snapshot);
+        let mut marked = Cow::Borrowed(snapshot);
+        if !self.menus.is_empty() {
+            self.mark_fields(&mut marked.to_mut().model);
         }
+        if !self.repeats.is_empty() {
+            let model = &mut marked.to_mut().model;
+            model.mark_values(|menu, _, name, text| self.repeats.mark(menu, name, text));
+        }
+        marked
+    }
+
+    fn mark_fields(&self, model: &mut Model) {
         let all_secrets = || {
             self.menus
                 .values()
                 .flat_map(BTreeMap::values)
                 .flat_map(|values| &values.secret)
         };
-        let mut marked = snapshot.clone();
         let mut hidden: HashSet<Text> = all_secrets().map(Text::as_secret).collect();
-        marked.model.mark_values(|menu, row, name, text| {
+        model.mark_values(|menu, row, name, text| {
             let values = self.menus.get(&menu.path)?.get(name)?;
             let text = values.mark(menu, row, name, text)?;
             hidden.insert(text.clone());
@@ -154,14 +162,13 @@ impl Known {
             .flat_map(Text::secret_parts)
             .filter(|part| part.len() >= SHORTEST_SOUGHT)
             .collect();
-        marked.model.mark_values(|menu, _, name, text| {
+        model.mark_values(|menu, _, name, text| {
             if menu.is_script(name) {
                 Some(text.hiding_each(sought.iter().copied()))
             } else {
                 repeats_one_of(&hidden, menu, name, text).then(|| text.as_secret())
             }
         });
-        Cow::Owned(marked)
     }
 }
 

@@ -4,11 +4,13 @@
 //! [`Text`](crate::base::text::Text) does not print. The catalog's secrets are marked when they are read. What is left:
 //!
 //! - `live` marks the router's copies of the values that only the files or the journal call secret;
+//! - `repeats` marks their passwords and tokens in the router's scripts and comments;
 //! - `scripts` decides how much of a script's diff is shown;
 //! - `gaps` keeps the router's part of a text whose optional secret is not set.
 
 mod gaps;
 mod live;
+mod repeats;
 mod scripts;
 
 use std::borrow::Cow;

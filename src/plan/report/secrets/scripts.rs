@@ -8,7 +8,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use foldhash::HashSet;
 
-use super::live::SHORTEST_SOUGHT;
+use super::repeats::SHORTEST_SOUGHT;
 use crate::base::text::{Text, url};
 use crate::plan::{Options, Step};
 use crate::rsc::scanner;
