@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use serde_json::json;
 
-use super::applying::Applying;
+use super::applying::{Applying, SAME_COMMAND};
 use super::context::Job;
 use super::flags::{Choice, Part, Planning, State};
 use super::planning::plan_routers;
@@ -95,7 +95,14 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         Ok(members)
     };
     args.applying
-        .roll_out(&job.fleet, job.ids.clone(), rollout, plan, context)
+        .roll_out(
+            &job.fleet,
+            job.ids.clone(),
+            rollout,
+            plan,
+            SAME_COMMAND,
+            context,
+        )
         .await
 }
 

@@ -17,6 +17,8 @@ use crate::plan;
 use crate::render::diagnostics::Findings;
 use crate::render::text;
 
+pub(super) const SAME_COMMAND: &str = "the same command";
+
 #[derive(clap::Args)]
 pub(super) struct Applying {
     /// Do not ask
@@ -76,13 +78,14 @@ impl Applying {
         }
     }
 
-    /// Runs a rollout with the person at the terminal as its operator.
+    /// Runs a rollout with the person at the terminal as its operator. `again` is what finishes it if it stops early.
     pub async fn roll_out(
         &self,
         fleet: &Fleet,
         ids: Vec<String>,
         rollout: Rollout,
         plan: impl AsyncFn(&[String]) -> Result<Vec<Member>>,
+        again: &str,
         context: &Context,
     ) -> Result<Exit> {
         let mut terminal = Terminal {
@@ -97,7 +100,7 @@ impl Applying {
                 Ok(Exit::Failed)
             }
             Ending::Finished(reports) => {
-                terminal.report(&reports)?;
+                terminal.report(&reports, again)?;
                 Ok(Exit::after(&reports))
             }
         }
@@ -178,7 +181,7 @@ impl Terminal<'_> {
         ))
     }
 
-    fn report(&self, reports: &[Report]) -> Result<()> {
+    fn report(&self, reports: &[Report], again: &str) -> Result<()> {
         let output = self.context.output;
         let mut findings = Findings::warnings(reports, |report| &report.warnings);
         if output.format != Format::Text {
@@ -203,7 +206,9 @@ impl Terminal<'_> {
             .iter()
             .any(|report| report.status == Status::Skipped)
         {
-            output.note("the rollout stopped early; once the cause is mended, the same command finishes the rest");
+            output.note(&format!(
+                "the rollout stopped early; once the cause is mended, {again} finishes the rest"
+            ));
         }
         Ok(())
     }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::applying::Applying;
+use super::applying::{Applying, SAME_COMMAND};
 use super::flags::Planning;
 use super::progress::Bar;
 use super::{Context, Exit, Format, planning};
-use crate::apply::journal::{Entry, Header, Journals, Recorded};
+use crate::apply::journal::{Entry, Header, Journals, Recorded, Run};
 use crate::base::text::Printable;
 use crate::engine::fleet::{DEFAULT_PARALLEL, Fleet};
 use crate::engine::lab_mismatch;
@@ -85,9 +85,22 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     }
     let params = json!({"journalId": undone, "options": options});
     let rollout = args.applying.rollout("rollback", params, &options, context);
+    let again = repetition(&args, &undone, context);
     args.applying
-        .roll_out(&fleet, ids, rollout, plan, context)
+        .roll_out(&fleet, ids, rollout, plan, &again, context)
         .await
+}
+
+/// The command that finishes a rollback of `undone`. It names the run, since any later apply changes what `last` is.
+fn repetition(args: &Args, undone: &str, context: &Context) -> String {
+    if args.journal != "last" || args.router.is_some() {
+        return SAME_COMMAND.to_owned();
+    }
+    format!(
+        "`mikromcp rollback {}{}`",
+        Printable(undone),
+        context.flags()
+    )
 }
 
 /// The id of what is undone, and those of its applies that have written something.
@@ -100,7 +113,7 @@ fn choose(args: &Args, journals: &Journals, context: &Context) -> Result<(String
         && let Some(run) = journals.run(&args.journal, is_wanted)?
     {
         if let Some(Entry { header, .. }) = run.applies.first() {
-            context.output.note(&describe_run(&run.id, header));
+            context.output.note(&describe_run(&run, header));
         }
         let mut targets = Vec::new();
         for Entry { header, .. } in run.applies {
@@ -125,14 +138,18 @@ fn choose(args: &Args, journals: &Journals, context: &Context) -> Result<(String
 }
 
 /// A second `rollback last` undoes the first, which is worth saying.
-fn describe_run(id: &str, first: &Header) -> String {
+fn describe_run(run: &Run, first: &Header) -> String {
     let mut note = format!(
-        "undoing {id}, made by {} at {} UTC",
+        "undoing {}, made by {} at {} UTC",
+        Printable(&run.id),
         Printable(&first.identity),
         first.started_at.strftime("%F %T")
     );
     if first.undoes.is_some() {
         note += "; that was itself a rollback";
+    }
+    if let Some(id) = &run.unfinished_rollback {
+        note += &format!("; this finishes the rollback {}", Printable(id));
     }
     note
 }

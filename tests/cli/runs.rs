@@ -1,6 +1,7 @@
 //! The applies of one command share a run id, and are undone together.
 
 use mikromcp::config::Transport;
+use mikromcp::lab::{Effect, Fault};
 
 use crate::common::{World, blank};
 
@@ -25,6 +26,8 @@ fn a_run_is_undone_on_every_router_or_on_one() {
     world.run(&format!("rollback {run} --dry-run")).expect(0);
     assert_eq!(pools(), [1, 1, 1]);
     world.run(&format!("rollback {run} -r b --yes")).expect(0);
+    let unclear = world.run("rollback last --yes").expect(1);
+    assert!(unclear.stderr.contains(run), "{unclear}");
     assert_eq!(pools(), [1, 0, 1]);
     let rest = world.run(&format!("rollback {run} --yes")).expect(0);
     assert!(rest.stdout.contains("2 applied, 1 unchanged"), "{rest}");
@@ -49,4 +52,38 @@ fn last_is_the_newest_run_and_never_an_earlier_one() {
     assert!(again.stderr.contains("itself a rollback"), "{again}");
     assert_eq!(lab.rows("/system/identity")[0].str("name"), "edge");
     assert_eq!(lab.rows("/ip/pool").len(), 1);
+}
+
+#[test]
+fn last_finishes_a_rollback_that_did_not_get_through() {
+    let refusal = || {
+        Fault::new(Effect::Refuse("busy".into()))
+            .menu("/ip/pool")
+            .writes()
+    };
+    let silence = || Fault::new(Effect::Status(401)).forever();
+    let cases = [
+        (vec![(1, refusal())], [0, 1, 0]),
+        (vec![(2, silence())], [0, 0, 1]),
+        (
+            vec![(0, refusal()), (1, refusal()), (2, refusal())],
+            [1, 1, 1],
+        ),
+    ];
+    for (faults, left) in cases {
+        let mut world = World::new();
+        let labs = ["a", "b", "c"].map(|id| world.router(id, Transport::Rest, blank()));
+        let pools = || labs.each_ref().map(|lab| lab.rows("/ip/pool").len());
+        world.write("state.yaml", POOL);
+        world.run("apply state.yaml --all --yes").expect(0);
+        for (index, fault) in faults {
+            labs[index].inject(fault);
+        }
+        world.run("rollback last --yes").expect(1);
+        assert_eq!(pools(), left);
+        labs[2].clear_faults();
+        let rest = world.run("rollback last --yes").expect(0);
+        assert!(rest.stderr.contains("this finishes the rollback"), "{rest}");
+        assert_eq!(pools(), [0, 0, 0]);
+    }
 }

@@ -1,5 +1,6 @@
 //! Runs. The applies of one command, one for each router, share a *run id*, by which all of them are undone together.
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::{Entry, Journals};
@@ -20,6 +21,8 @@ pub struct Run {
     pub id: String,
     /// Oldest first. Those that failed and were undone at once are left out, so it may be empty.
     pub applies: Vec<Entry>,
+    /// For `last`: the rollback of this run that did not get through. `applies` are then those that it left.
+    pub unfinished_rollback: Option<String>,
 }
 
 /// A new run id.
@@ -33,6 +36,69 @@ pub(crate) fn new_run_id() -> Result<String> {
 fn run_of(entry: &Entry) -> &str {
     let header = &entry.header;
     header.run_id.as_ref().unwrap_or(&header.journal_id)
+}
+
+fn has_left_something(entry: &Entry) -> bool {
+    !matches!(entry.status, Status::RolledBack | Status::Error)
+}
+
+/// The applies of the run `id` that have left something on their routers, oldest first.
+fn run_among(history: &[Entry], id: &str) -> Run {
+    let mut applies = Vec::new();
+    for entry in history.iter().rev() {
+        if run_of(entry) == id && has_left_something(entry) {
+            applies.push(entry.clone());
+        }
+    }
+    Run {
+        id: id.to_owned(),
+        applies,
+        unfinished_rollback: None,
+    }
+}
+
+/// The applies that stand undone. A rollback counts unless it was itself undone, which is known by then, since
+/// `history` has the newest first.
+fn undone(history: &[Entry]) -> HashSet<&String> {
+    let mut undone = HashSet::default();
+    for Entry { header, status } in history {
+        if *status == Status::Applied && !undone.contains(&header.journal_id) {
+            undone.extend(&header.undoes);
+        }
+    }
+    undone
+}
+
+/// What `last` means, where `newest` is the newest apply. Whoever repeats a rollback that did not get through wants
+/// the rest undone, and not the change back on the routers that are rid of it.
+fn last_run(history: &[Entry], newest: &Entry) -> Result<Run> {
+    let id = run_of(newest);
+    let is_undone_by_it =
+        |entry: &&Entry| Some(&entry.header.journal_id) == newest.header.undoes.as_ref();
+    let Some(original) = history.iter().find(is_undone_by_it) else {
+        return Ok(run_among(history, id));
+    };
+    let mut rest = run_among(history, run_of(original));
+    let undone = undone(history);
+    rest.applies
+        .retain(|entry| !undone.contains(&entry.header.journal_id));
+    if rest.applies.is_empty() {
+        return Ok(run_among(history, id));
+    }
+    // A router that was never reached has no journal, so this may as well have been meant for one router alone.
+    let attempts = history.iter().filter(|entry| run_of(entry) == id).count();
+    if attempts == 1 && newest.status == Status::Applied {
+        let (id, original) = (Printable(id), Printable(&rest.id));
+        let message = format!(
+            "`last` is ambiguous: the newest run took `{original}` back on only one of its routers"
+        );
+        let remedy = format!(
+            "Roll back `{original}` to undo it on the others too, or `{id}` to put it back on that one."
+        );
+        return Err(Error::new(Code::ValidationError, message, remedy));
+    }
+    rest.unfinished_rollback = Some(id.to_owned());
+    Ok(rest)
 }
 
 impl Journals {
@@ -52,18 +118,14 @@ impl Journals {
         } else {
             entries.iter().find(|entry| run_of(entry) == reference)
         };
-        let Some(id) = newest.map(|entry| run_of(entry).to_owned()) else {
+        let Some(newest) = newest else {
             let message = format!("the journal has no such run as `{}`", Printable(reference));
             let error = Error::hinted(Code::JournalEntryNotFound, message, Hint::ListApplies);
             return Err(error.with("journalId", reference));
         };
-        entries.retain(|entry| {
-            run_of(entry) == id && !matches!(entry.status, Status::RolledBack | Status::Error)
-        });
-        entries.reverse();
-        Ok(Some(Run {
-            id,
-            applies: entries,
-        }))
+        if reference == LAST {
+            return last_run(&entries, newest).map(Some);
+        }
+        Ok(Some(run_among(&entries, reference)))
     }
 }
