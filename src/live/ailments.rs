@@ -177,14 +177,18 @@ impl Examination {
 
     fn silent_bgp_connections(&self) -> Vec<Ailment> {
         let mut found = Vec::new();
+        let sessions = self.of_kind(Kind::BgpSession);
+        let mut unclaimed: Vec<&Vital> = sessions.filter(|session| session.is_up()).collect();
         for Row { fields, .. } in &self.bgp_connections {
-            let name = fields.get("name").cloned().unwrap_or_default();
-            let is_its_own = |session: &Vital| {
-                session.is_up() && is_session_of(session.text("name").as_bytes(), name.as_bytes())
-            };
             // One that only listens has no session until someone calls.
-            let calls = fields.is_enabled() && fields.str("connect") != "false";
-            if calls && !self.of_kind(Kind::BgpSession).any(is_its_own) {
+            if !fields.is_enabled() || fields.str("connect") == "false" {
+                continue;
+            }
+            let is_its_own = |session: &&Vital| is_session_of(&session.fields, fields);
+            if let Some(position) = unclaimed.iter().position(is_its_own) {
+                unclaimed.swap_remove(position);
+            } else {
+                let name = fields.get("name").cloned().unwrap_or_default();
                 let peer = fields.get("remote.address").cloned().unwrap_or_default();
                 let message = format!("the BGP connection `{name}` to {peer} is not established");
                 found.push(Ailment {

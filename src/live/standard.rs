@@ -14,7 +14,7 @@ use crate::base::text::{Name, Text};
 use crate::catalog::{INTERFACES, MenuTrait, WATCHED};
 use crate::desired::menu_or_unknown;
 use crate::error::Result;
-use crate::model::{Id, Row, label, title};
+use crate::model::{Fields, Id, Row, label, title};
 use crate::plan::{Plan, Verb};
 use crate::router::Client;
 
@@ -34,8 +34,8 @@ pub struct Baseline {
 /// What a plan does to rows, as far as that excuses anything.
 #[derive(Default)]
 pub struct Changes {
-    /// Removed or disabled, with the name that each had. An interface is listed under `/interface` too.
-    withdrawn: HashMap<RowKey, Option<Text>>,
+    /// Removed or disabled, with the fields that each had. An interface is listed under `/interface` too.
+    withdrawn: HashMap<RowKey, Option<Fields>>,
     created: HashSet<RowKey>,
     written: HashSet<RowKey>,
 }
@@ -57,7 +57,7 @@ impl Changes {
                 .new
                 .as_ref()
                 .is_none_or(|new| !new.fields.is_enabled());
-            let old_name = step.row.old.as_ref().and_then(|old| old.fields.get("name"));
+            let old = step.row.old.as_ref().map(|old| &old.fields);
             for path in paths {
                 let key = (path, id);
                 // Of several steps on one row, the last says how it ends.
@@ -65,7 +65,7 @@ impl Changes {
                     changes
                         .withdrawn
                         .entry(key.clone())
-                        .or_insert(old_name.cloned());
+                        .or_insert_with(|| old.cloned());
                 } else {
                     changes.withdrawn.remove(&key);
                 }
@@ -90,11 +90,12 @@ impl Changes {
             match vital.kind {
                 // A session is no row of the configuration, so its connection stands for it.
                 Kind::BgpSession => {
-                    menu == BGP_CONNECTIONS && is_session_of(name.as_bytes(), withdrawn.as_bytes())
+                    menu == BGP_CONNECTIONS && is_session_of(&vital.fields, withdrawn)
                 }
                 // The interface of a VRF has an id of its own.
                 Kind::Interface => {
-                    *withdrawn == name && menu_or_unknown(menu).is(MenuTrait::MakesInterface)
+                    withdrawn.get("name") == Some(&name)
+                        && menu_or_unknown(menu).is(MenuTrait::MakesInterface)
                 }
                 _ => false,
             }

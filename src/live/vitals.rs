@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::secrets::DeclaredSecrets;
 use crate::base::text::{Name, Text};
-use crate::catalog::INTERFACES;
+use crate::catalog::{INTERFACES, scalar};
 use crate::error::Result;
 use crate::model::{Fields, Id, Row};
 use crate::router::{Client, Query};
@@ -186,11 +186,45 @@ impl std::fmt::Display for Vital {
     }
 }
 
-/// Whether RouterOS would give a session of the connection `connection` this name, such as `transit-1`.
-pub fn is_session_of(session: &[u8], connection: &[u8]) -> bool {
-    match session.strip_prefix(connection) {
-        Some([]) => true,
-        Some([b'-', number @ ..]) => !number.is_empty() && number.iter().all(u8::is_ascii_digit),
-        _ => false,
+/// Whether the BGP session belongs to the connection, by its name and its peer.
+pub fn is_session_of(session: &Fields, connection: &Fields) -> bool {
+    // RouterOS numbers the sessions of a connection, so `isp-1` belongs to `isp`, and not to a connection `isp-1`.
+    let name = session.get("name").map_or(&[][..], Text::as_bytes);
+    let unnumbered = match bstr::ByteSlice::rsplit_once_str(name, "-") {
+        Some((stem, number)) if !number.is_empty() && number.iter().all(u8::is_ascii_digit) => stem,
+        _ => name,
+    };
+    if connection.get("name").map(Text::as_bytes) != Some(unnumbered) {
+        return false;
+    }
+    let peer = |row: &Fields| scalar::prefix(row.str("remote.address").split('%').next()?);
+    match (peer(connection), peer(session)) {
+        (Some(allowed), Some(peer)) => allowed.contains(&peer),
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_session_belongs_to_the_connection_with_its_name_and_its_peer() {
+        let cases = [
+            (["isp-1", "10.0.0.7"], ["isp", "10.0.0.7"], true),
+            (["isp-12", "10.0.0.7"], ["isp", "10.0.0.0/24"], true),
+            (["isp-1-1", "10.0.0.7"], ["isp-1", "10.0.0.7/32"], true),
+            (["isp-a", "10.0.0.7"], ["isp-a", ""], true),
+            (["isp-1", "fe80::1%ether1"], ["isp", "fe80::1%ether1"], true),
+            (["isp-1", "10.0.0.7"], ["isp-1", "10.0.0.7"], false),
+            (["isp-1-1", "10.0.0.7"], ["isp", "10.0.0.7"], false),
+            (["isp-1", "10.0.0.7"], ["isp", "10.0.0.8"], false),
+        ];
+        let row =
+            |[name, peer]: [&str; 2]| Fields::from([("name", name), ("remote.address", peer)]);
+        for (session, connection, expected) in cases {
+            let found = is_session_of(&row(session), &row(connection));
+            assert_eq!(found, expected, "{session:?} of {connection:?}");
+        }
     }
 }

@@ -363,3 +363,13 @@ async fn harmless_random_changes_fail_no_standard_check() {
 async fn a_hundred_harmless_random_changes_fail_no_standard_check() {
     harmless_changes_pass(100).await;
 }
+
+#[tokio::test]
+async fn a_connection_named_like_anothers_session_does_not_excuse_it() {
+    let rig = rig(factory(BGP)).await;
+    let other = "/routing/bgp/connection: [{name: transit-1, remote.address: 198.51.100.9, local.role: ebgp}]";
+    rig.lab.seed(other).unwrap();
+    let change = "/routing/bgp/connection: [{name: transit, remote.as: 64050}, {name: transit-1, disabled: yes}]";
+    let seen = undone(&rig, &format!("{STANDARD}{change}")).await;
+    assert!(seen.contains("the BGP session `transit-1`"), "{seen}");
+}
