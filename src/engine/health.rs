@@ -47,10 +47,9 @@ impl Engine {
         match examination {
             Ok(examination) => {
                 health.problems = examination.ailments();
-                match examination.unconfigured_default_route() {
-                    Some(lack) if examination.wants_default_route() => health.problems.push(lack),
-                    lack => health.notes.extend(lack),
-                }
+                health
+                    .notes
+                    .extend(examination.unconfigured_default_route());
             }
             Err(error) => health.add_unread("the links and routes", "/interface", &error),
         }

@@ -151,24 +151,20 @@ impl Examination {
                 add(WarningCode::NoLease, client.kind.menu(), message);
             }
         }
-        if !self.has_default_route() && self.has_enabled_default_route() {
+        if !self.has_default_route() && self.wants_default_route() {
             found.push(self.lack_of_route());
         }
         found.extend(self.silent_bgp_connections());
         found
     }
 
-    fn has_enabled_default_route(&self) -> bool {
-        self.main_routes().any(|route| route.fields.is_enabled())
-    }
-
-    /// The lack of a default route where none is there to be down, which [`Examination::ailments`] leaves out.
+    /// The lack of a default route on a router that is not meant to have one, which is no ailment.
     pub fn unconfigured_default_route(&self) -> Option<Ailment> {
-        (!self.has_enabled_default_route()).then(|| self.lack_of_route())
+        (!self.wants_default_route()).then(|| self.lack_of_route())
     }
 
     /// Whether anything says that the router should have a way out. A switch may well have none.
-    pub fn wants_default_route(&self) -> bool {
+    fn wants_default_route(&self) -> bool {
         self.main_routes().next().is_some()
             || self.of_kind(Kind::DhcpClient).next().is_some()
             || !self.pppoe_clients.is_empty()

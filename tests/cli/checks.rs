@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use mikromcp::config::Transport;
 
-use crate::common::{World, factory, filters};
+use crate::common::{World, blank, factory, filters};
 
 const BREAKS_WAN: &str = "
 checks:
@@ -86,5 +86,25 @@ checks: [{standard: true, within: 1ms}, {menu: /interface, expect: {running: yes
                 .unwrap()
                 .contains("acme")
         );
+    }
+}
+
+#[test]
+fn standard_alone_wants_a_way_out_where_the_router_is_meant_to_have_one() {
+    const NO_LEASE: &str = "/ip/dhcp-client: [{interface: ether1, disabled: yes}]";
+    let cases = [
+        (factory(), NO_LEASE, 1),
+        (blank(), "/system/identity: {name: switch}", 0),
+    ];
+    for (options, seed, code) in cases {
+        let mut world = World::new();
+        world
+            .router("a", Transport::Api, options)
+            .seed(seed)
+            .unwrap();
+        world.write("state.yaml", "checks: [{standard: true, within: 1ms}]");
+        let ran = world.run("check state.yaml").expect(code);
+        let is_said = ran.to_string().contains("there is no active default route");
+        assert_eq!(is_said, code == 1, "{ran}");
     }
 }
