@@ -70,10 +70,15 @@ impl Examination {
         routes.filter(|route| route.table() == "main")
     }
 
+    /// A blackhole does not say that there should be a way out: a BGP router has one to announce a default route.
+    fn ways_out(&self) -> impl Iterator<Item = &Vital> {
+        self.main_routes().filter(|route| !route.is_blackhole())
+    }
+
     fn has_default_route(&self) -> bool {
         // IPv6 counts only where nothing says that there should be a way out for IPv4.
         let wants_ipv4 = self
-            .main_routes()
+            .ways_out()
             .any(|route| route.kind == Kind::DefaultRoute)
             || self
                 .of_kind(Kind::DhcpClient)
@@ -165,7 +170,7 @@ impl Examination {
 
     /// Whether anything says that the router should have a way out. A switch may well have none.
     fn wants_default_route(&self) -> bool {
-        self.main_routes().next().is_some()
+        self.ways_out().next().is_some()
             || self.of_kind(Kind::DhcpClient).next().is_some()
             || !self.pppoe_clients.is_empty()
             || !self.wan.is_empty()

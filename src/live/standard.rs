@@ -339,7 +339,18 @@ mod tests {
     fn a_default_route_may_be_succeeded_but_not_fall_back() {
         let leased = "1 gateway=a dynamic=true active=true";
         let before = [leased, "2 gateway=b inactive=false"];
-        let cases: [(&[&str], &str); 6] = [
+        let cases: [(&[&str], &str); 8] = [
+            (
+                &["3 blackhole= active=true"],
+                "the default route via `a` is gone",
+            ),
+            (
+                &[
+                    "1 gateway=a dynamic=true inactive=false",
+                    "3 blackhole=true active=true",
+                ],
+                "the default route via `a` is not active",
+            ),
             (&["9 gateway=a dynamic=true active=true"], ""),
             (&["3 gateway=c active=true"], ""),
             (

@@ -64,7 +64,7 @@ impl Kind {
     }
 
     fn query(self) -> Query {
-        const ROUTE: &str = "gateway,routing-table,active,inactive,dynamic,disabled";
+        const ROUTE: &str = "gateway,blackhole,routing-table,active,inactive,dynamic,disabled";
         let (fields, filter): (&str, &[&str]) = match self {
             Self::Interface => (
                 "name,type,running,disabled,last-link-down-time",
@@ -126,7 +126,9 @@ impl Vital {
                 let status = fields.str("status").trim_end_matches('.');
                 matches!(status, "bound" | "renewing" | "rebinding")
             }
-            Kind::DefaultRoute | Kind::Default6Route => fields.is_true("active"),
+            Kind::DefaultRoute | Kind::Default6Route => {
+                fields.is_true("active") && !self.is_blackhole()
+            }
             Kind::BgpSession => fields.is_true("established"),
             // Two routers of which neither is the designated one never get further than 2-Way.
             Kind::OspfNeighbor => {
@@ -135,6 +137,13 @@ impl Vital {
             }
         };
         shows_up && fields.is_enabled()
+    }
+
+    /// Such a route is active, and leads nowhere. RouterOS shows the flag with an empty value.
+    pub fn is_blackhole(&self) -> bool {
+        self.fields
+            .get("blackhole")
+            .is_some_and(|flag| flag != "false" && flag != "no")
     }
 
     /// The routing table of a route. A disabled one may not show it.
@@ -149,6 +158,7 @@ impl Vital {
     pub fn condition(&self) -> String {
         match self.kind {
             _ if !self.fields.is_enabled() => "is disabled".into(),
+            _ if self.is_blackhole() => "is a blackhole".into(),
             Kind::Interface => "is not running".into(),
             Kind::DhcpClient | Kind::Dhcp6Client => {
                 format!("has no lease ({})", self.text("status"))
@@ -168,7 +178,10 @@ impl std::fmt::Display for Vital {
             Kind::DhcpClient => write!(f, "the DHCP client on `{}`", text("interface")),
             Kind::Dhcp6Client => write!(f, "the DHCPv6 client on `{}`", text("interface")),
             Kind::DefaultRoute | Kind::Default6Route => {
-                write!(f, "the default route via `{}`", text("gateway"))?;
+                match text("gateway") {
+                    gateway if gateway.is_empty() => f.write_str("a default route")?,
+                    gateway => write!(f, "the default route via `{gateway}`")?,
+                }
                 match self.table() {
                     "main" => Ok(()),
                     _ => write!(f, " in `{}`", text("routing-table")),

@@ -91,16 +91,19 @@ checks: [{standard: true, within: 1ms}, {menu: /interface, expect: {running: yes
 
 #[test]
 fn standard_alone_wants_a_way_out_where_the_router_is_meant_to_have_one() {
-    const NO_LEASE: &str = "/ip/dhcp-client: [{interface: ether1, disabled: yes}]";
+    const NO_LEASE: &str = "/ip/dhcp-client/set [find] disabled=yes";
+    const BLACKHOLE: &str = "/ip/route/add dst-address=0.0.0.0/0 blackhole=yes";
     let cases = [
         (factory(), NO_LEASE, 1),
-        (blank(), "/system/identity: {name: switch}", 0),
+        (factory(), &format!("{NO_LEASE}\n{BLACKHOLE}"), 1),
+        (blank(), BLACKHOLE, 0),
+        (blank(), "/system/identity/set name=switch", 0),
     ];
-    for (options, seed, code) in cases {
+    for (options, script, code) in cases {
         let mut world = World::new();
         world
             .router("a", Transport::Api, options)
-            .seed(seed)
+            .edit(script)
             .unwrap();
         world.write("state.yaml", "checks: [{standard: true, within: 1ms}]");
         let ran = world.run("check state.yaml").expect(code);
