@@ -121,7 +121,22 @@ impl Choice {
     }
 }
 
+/// `7.24` of `7.24 (stable)` and of `7.24.0`. A [`Version`] would not do, since it takes `7.24rc1` for the same.
+fn release(text: &str) -> Option<&str> {
+    let word = text.split(' ').next()?;
+    let is_release = word.contains('.') && word.parse::<Version>().is_ok();
+    let short = word.strip_suffix(".0").filter(|short| short.contains('.'));
+    is_release.then(|| short.unwrap_or(word))
+}
+
 fn is_equal(menu: &Menu, field: &str, row: &Fields, wanted: &Text) -> bool {
+    // Whoever names the channel too means that one.
+    if holds_releases(field)
+        && let Some(wanted) = wanted.as_str().filter(|text| !text.contains(' '))
+        && let (Some(shown), Some(wanted)) = (release(row.str(field)), release(wanted))
+    {
+        return shown == wanted;
+    }
     if menu.field(field).is_some() {
         return row.get(field) == Some(wanted)
             || row.canonical(menu, field) == menu.canonical(field, wanted);
@@ -234,6 +249,15 @@ mod tests {
             ("rate", ">=1Gbps", Some("100Mbps"), false),
             ("version", "<7.15", Some("7.9.2 (stable)"), true),
             ("version", ">=7.15.1", Some("7.20 (stable)"), true),
+            ("version", "7.24", Some("7.24 (stable)"), true),
+            ("version", "7.24.0", Some("7.24 (stable)"), true),
+            ("version", "!=7.24", Some("7.24 (stable)"), false),
+            ("version", "7.24", Some("7.24.1 (stable)"), false),
+            ("version", "7.24", Some("7.24rc1 (testing)"), false),
+            ("version", "7.24rc1", Some("7.24rc1 (testing)"), true),
+            ("version", "7.24 (stable)", Some("7.24 (stable)"), true),
+            ("version", "7.24 (testing)", Some("7.24 (stable)"), false),
+            ("current-firmware", "7.2", Some("7.20"), false),
             ("status", "!=bound", Some("searching..."), true),
             ("status", "!=b*", Some("bound"), false),
         ];
