@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 use crate::base::text::{Name, Printable, Text};
+use crate::base::words::closest;
 use crate::catalog::{self, Menu, Version, scalar};
-use crate::model::Fields;
+use crate::model::{Fields, Row};
 
 /// One field, and the values of which it must have one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -148,6 +149,23 @@ fn is_equal(menu: &Menu, field: &str, row: &Fields, wanted: &Text) -> bool {
     }
 }
 
+fn is_impossible(menu: &Menu, name: &str, text: &Text, rows: &[Row]) -> bool {
+    if let Some(field) = menu.field(name) {
+        return field.is_contradicted_by(text) && field.read_back(text).is_err();
+    }
+    let typed = text.lossy();
+    let shown: Vec<&Text> = rows.iter().filter_map(|row| row.fields.get(name)).collect();
+    // A flag that is not set may be left out of every row, and then only a near miss tells.
+    let is_flag = if shown.is_empty() {
+        closest(&typed, ["true", "false"]).is_some()
+    } else {
+        shown
+            .iter()
+            .all(|text| **text == "true" || **text == "false")
+    };
+    is_flag && scalar::boolean(&typed).is_none()
+}
+
 impl Condition {
     /// `None` among `any_of` stands for a field that is unset.
     pub fn new(field: Name, any_of: Vec<Option<Text>>) -> Self {
@@ -179,6 +197,32 @@ impl Condition {
     pub fn holds(&self, menu: &Menu, row: &Fields) -> bool {
         let mut choices = self.any_of.iter();
         choices.any(|choice| choice.holds(menu, &self.field, row))
+    }
+
+    /// If it lists several plain values, a condition for each of them.
+    pub fn each_listed(&self) -> Vec<Self> {
+        let mut each = Vec::new();
+        for choice in &self.any_of {
+            if let (Choice::Equal(text), [_, _, ..]) = (choice, &self.any_of[..]) {
+                each.push(Self::new(self.field.clone(), vec![Some(text.clone())]));
+            }
+        }
+        each
+    }
+
+    /// A value behind `!=` that the field cannot have, so that any row would pass. `rows` show what kind of field it is
+    /// where the catalog does not say.
+    pub fn impossible_exception(&self, menu: &Menu, rows: &[Row]) -> Option<&Text> {
+        for choice in &self.any_of {
+            if let Choice::Not(inner) = choice
+                && let Choice::Equal(text) = &**inner
+                && !text.is_empty()
+                && is_impossible(menu, &self.field, text, rows)
+            {
+                return Some(text);
+            }
+        }
+        None
     }
 
     /// The values that it takes, if each is a plain one.

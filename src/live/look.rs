@@ -120,12 +120,13 @@ async fn rows(test: &RowsTest, client: &Client, secrets: &DeclaredSecrets) -> Re
     };
     question.check()?;
     // Where a number of rows is all that matters, the router can count its routes without printing them.
-    if question.is_large() && (test.count.is_some() || test.expect.is_empty()) {
+    let is_number_enough = test.expect.is_empty() && named_rows(test, &menu).is_empty();
+    if question.is_large() && (test.count.is_some() || is_number_enough) {
         let answer = question.count(client).await?;
         let least = test.count.unwrap_or(1);
         let seen = format!("found {}, and needs {least}", count(answer.total, "row"));
         let verdict = Look::new(answer.total >= least, seen);
-        return Ok(unknown_field(test, &menu, &answer).unwrap_or(verdict));
+        return Ok(mistake(test, &menu, &answer).unwrap_or(verdict));
     }
     question.conditions.clone_from(&test.pick);
     let mut answer = question.rows(client).await?;
@@ -133,19 +134,57 @@ async fn rows(test: &RowsTest, client: &Client, secrets: &DeclaredSecrets) -> Re
         secrets.mark(&menu.path, &mut row.fields);
     }
     let verdict = judge(test, &menu, &answer.rows);
-    Ok(unknown_field(test, &menu, &answer).unwrap_or(verdict))
+    Ok(mistake(test, &menu, &answer).unwrap_or(verdict))
 }
 
-/// A field that is absent counts as unset, or as `no`. So a mistyped one would meet `{establishd: no}`.
-fn unknown_field(test: &RowsTest, menu: &Menu, answer: &Answer) -> Option<Look> {
+/// A field that is absent counts as unset, or as `no`. So a mistyped one would meet `{establishd: no}`. And any row
+/// meets `{running: "!=flase"}`.
+fn mistake(test: &RowsTest, menu: &Menu, answer: &Answer) -> Option<Look> {
     for condition in test.pick.iter().chain(&test.expect) {
         match answer.doubt(menu, &condition.field) {
             Ok(None) => {}
             Ok(Some(warning)) => return Some(Look::new(false, warning.message)),
             Err(error) => return Some(Look::of_error(&error)),
         }
+        if let Some(text) = condition.impossible_exception(menu, &answer.rows) {
+            let field = Printable(&condition.field);
+            let message = format!("`{field}` is never `{text}`, so `{condition}` tests nothing");
+            let error = Error::new(
+                Code::InvalidValue,
+                message,
+                "Write a value that it can have.",
+            );
+            return Some(Look::of_error(&error));
+        }
     }
     None
+}
+
+/// Whether the field says which row it is, rather than of what kind or in what state.
+fn names_rows(menu: &Menu, field: &str) -> bool {
+    const ENDINGS: [&str; 8] = [
+        "name",
+        "address",
+        "interface",
+        "gateway",
+        "id",
+        "identity",
+        "host",
+        "comment",
+    ];
+    let last_word = field.rsplit(['-', '.']).next().unwrap_or(field);
+    ENDINGS.contains(&last_word) || menu.key.iter().any(|name| name == field)
+}
+
+/// A condition for each row that a list in `where` names. Without `count`, all of them must be there.
+fn named_rows(test: &RowsTest, menu: &Menu) -> Vec<Condition> {
+    let mut named = Vec::new();
+    for condition in &test.pick {
+        if test.count.is_none() && names_rows(menu, &condition.field) {
+            named.extend(condition.each_listed());
+        }
+    }
+    named
 }
 
 /// `picked` are the rows that meet the check's `where`.
@@ -168,8 +207,14 @@ fn judge(test: &RowsTest, menu: &Menu, picked: &[Row]) -> Look {
         }
     }
     let good = picked.len() - wrong.len();
-    let least = test.count.unwrap_or(picked.len());
-    let mut seen = format!("{good} of {} as expected", count(picked.len(), "row"));
+    for named in named_rows(test, menu) {
+        if !picked.iter().any(|row| named.holds(menu, &row.fields)) {
+            wrong.push(format!("no row with {named} is picked"));
+        }
+    }
+    let total = good + wrong.len();
+    let least = test.count.unwrap_or(total);
+    let mut seen = format!("{good} of {} as expected", count(total, "row"));
     if good < least && test.count.is_some() {
         seen += &format!(", and it needs {least}");
     }

@@ -111,3 +111,56 @@ fn standard_alone_wants_a_way_out_where_the_router_is_meant_to_have_one() {
         assert_eq!(is_said, code == 1, "{ran}");
     }
 }
+
+#[test]
+fn a_row_that_is_named_must_be_there_and_an_exception_must_be_possible() {
+    let cases = [
+        (
+            "/interface, where: {name: [ether1, ether2]}, expect: {running: yes}",
+            "passed",
+        ),
+        (
+            "/interface, where: {name: [ether1, ether9]}, expect: {running: yes}",
+            "failed",
+        ),
+        (
+            "/interface, where: {name: [ether1, ether9]}, count: 1",
+            "passed",
+        ),
+        ("/interface, where: {type: [ether, vlan]}", "passed"),
+        (
+            "/ip/route, where: {dst-address: [0.0.0.0/0, 192.168.88.0/24]}",
+            "passed",
+        ),
+        (
+            "/ip/route, where: {dst-address: [0.0.0.0/0, 10.9.0.0/16]}",
+            "failed",
+        ),
+        (
+            "/interface, where: {name: ether1}, expect: {running: '!=false'}",
+            "passed",
+        ),
+        (
+            "/interface, where: {name: ether1}, expect: {running: '!=flase'}",
+            "failed",
+        ),
+        (
+            "/interface, where: {name: ether1}, expect: {running: '!=down'}",
+            "failed",
+        ),
+        (
+            "/interface, where: {name: ether1}, expect: {disabled: '!=ys'}",
+            "failed",
+        ),
+        ("/ip/dhcp-client, expect: {status: '!=stopped'}", "passed"),
+    ];
+    let mut world = World::new();
+    world.router("a", Transport::Api, factory());
+    let checks = cases.map(|(check, _)| format!("  - {{within: 1ms, menu: {check}}}\n"));
+    world.write("state.yaml", format!("checks:\n{}", checks.concat()));
+    let ran = world.run("check state.yaml --format json").expect(1).json();
+    for (index, (check, status)) in cases.into_iter().enumerate() {
+        let result = &ran["routers"][0]["checks"][index];
+        assert_eq!(result["status"], status, "{check}: {result}");
+    }
+}
