@@ -75,6 +75,58 @@ async fn a_script_stops_at_a_row_that_is_gone() {
 }
 
 #[tokio::test]
+async fn an_undo_stops_at_a_row_that_has_changed_and_takes_no_other_for_it() {
+    const RULE: &str =
+        "/ip/firewall/filter: [{chain: forward, action: drop, connection-state: new}]";
+    let instead = |fields: &str| {
+        format!(
+            "/ip/firewall/filter/remove [find]; /ip/firewall/filter/add chain=forward action=drop {fields}"
+        )
+    };
+    let cases = [
+        (RULE, instead("src-address=10.0.0.9")),
+        (RULE, instead("connection-state=invalid")),
+        (RULE, instead("connection-state=new in-interface=ether2")),
+        (RULE, instead("connection-state=new comment=quarantine")),
+        (
+            "/ip/pool: [{name: b, ranges: 192.0.2.2}]",
+            "/ip/pool/set [find name=b] ranges=192.0.2.3".into(),
+        ),
+        (
+            "/ip/pool: [{name: a, ranges: 192.0.2.2}]",
+            "/ip/pool/set [find name=a] ranges=192.0.2.3".into(),
+        ),
+        (
+            "/system/identity: {name: edge}",
+            "/system/identity/set name=core".into(),
+        ),
+    ];
+    for (state, edit) in cases {
+        let mut rig = Rig::new(blank("/ip/pool: [{name: a, ranges: 192.0.2.1}]")).await;
+        let [forward, undo] = scripts(&mut rig, &format!("prune: false\n{state}")).await;
+        rig.lab.edit(&forward).unwrap();
+        rig.lab.edit(&edit).unwrap();
+        let edited = meaning(&rig);
+        let error = rig.lab.edit(&undo).expect_err(&edit);
+        assert!(error.message.contains("not as the plan saw it"), "{edit}");
+        assert_eq!(meaning(&rig), edited, "{edit}");
+    }
+}
+
+#[tokio::test]
+async fn an_undo_passes_over_a_rule_that_was_added_beside_its_own() {
+    let mut rig = Rig::new(blank("")).await;
+    let state = "/ip/firewall/filter: [{chain: forward, action: drop, connection-state: new}]";
+    let [forward, undo] = scripts(&mut rig, state).await;
+    let other = "/ip/firewall/filter/add chain=forward action=drop src-address=10.0.0.9";
+    for script in [&forward, other, &undo] {
+        rig.lab.edit(script).unwrap();
+    }
+    let rules = rig.lab.rows("/ip/firewall/filter");
+    assert_eq!((rules.len(), rules[0].str("src-address")), (1, "10.0.0.9"));
+}
+
+#[tokio::test]
 async fn secrets_are_empty_variables_and_a_users_text_stays_text() {
     let mut rig = Rig::new(blank("/ppp/secret: [{name: ann, password: hush-old}]")).await;
     rig.restart(&[("PASSWORD", "hush-new"), ("TOKEN", "hush-token")]);
@@ -118,14 +170,15 @@ async fn secrets_are_empty_variables_and_a_users_text_stays_text() {
 
       # 1. Remove /ip/pool `a_`
       {
-        :local rows [/ip/pool/find where name="a\5C"]
+        :local rows [:toarray ""]
+        :foreach row in=[/ip/pool/find where name="a\5C" and comment="\22 \7D \24\5B/system/reboot\5D\0A/user/add"] do={ :local v0 [:tostr [/ip/pool/get $row ranges]]; :if (([:len $v0] <= 9) and ([:typeof [:find $v0 "192.0.2.1"]] = "num")) do={ :set rows ($rows , $row) } }
         :if ([:len $rows] != 1) do={ :error "step 1: the router is not as the plan saw it" }
         /ip/pool/remove [:pick $rows 0]
       }
 
       # 2. Remove /system/script `notify`
       {
-        :local rows [/system/script/find where name="notify"]
+        :local rows [/system/script/find where name="notify" and !comment]
         :if ([:len $rows] != 1) do={ :error "step 2: the router is not as the plan saw it" }
         /system/script/remove [:pick $rows 0]
       }

@@ -18,7 +18,7 @@ use crate::model::Fields;
 use crate::rsc::{Command, Expression, Function, Operator, Statement};
 
 #[derive(Clone)]
-pub(super) struct Comparison<'a> {
+pub struct Comparison<'a> {
     pub field: &'a Field,
     test: Test,
     is_negated: bool,
@@ -46,7 +46,7 @@ fn is_simple(kind: Type) -> bool {
     )
 }
 
-pub(super) fn is_boolean(field: &Field) -> bool {
+pub fn is_boolean(field: &Field) -> bool {
     matches!(field.kind, Type::Bool | Type::Flag)
 }
 

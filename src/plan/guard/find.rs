@@ -75,7 +75,7 @@ pub fn versions_by_menu<'a>(
 }
 
 /// Whether a script that anyone on the router can read may compare this field of `row`.
-pub(super) fn can_compare(step: &Step, field: &Field, row: &Fields) -> bool {
+pub fn can_compare(step: &Step, field: &Field, row: &Fields) -> bool {
     !step.may_be_secret_nearby(&field.name)
         && !step.is_kept_from_guard(&field.name)
         && !row.get(&field.name).is_some_and(Text::has_secret)
@@ -114,7 +114,7 @@ impl<'a> Find<'a> {
     }
 
     /// As [`Find::new`], for a row that must also pass `required`.
-    pub(super) fn requiring(
+    pub fn requiring(
         step: &'a Step,
         subject: &'a Row,
         versions: &'a Versions<'a>,

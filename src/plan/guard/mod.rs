@@ -32,7 +32,7 @@
 //! /system/scheduler/remove [/system/scheduler/find where name="mikromcp-guard"]
 //! ```
 
-mod compare;
+pub(super) mod compare;
 mod coverage;
 mod entry;
 pub(super) mod find;

@@ -7,6 +7,7 @@
 //!
 //! The script that takes steps back blindly is the guard's, and is written in `plan::guard`.
 
+mod as_planned;
 mod command;
 pub(super) mod printed;
 pub(crate) mod sent;

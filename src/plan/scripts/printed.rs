@@ -1,6 +1,6 @@
 //! A plan, or its undo, as a script that a person runs on the router.
 //!
-//! Ids do not outlast a reboot, and an export has none, so each step first finds its row as the guard would. The
+//! Ids do not outlast a reboot, and an export has none, so each step first finds its row by what the plan saw of it. The
 //! whole is one block, which the console runs only once all of it has been pasted, and leaves at the first error:
 //!
 //! ```text
@@ -20,9 +20,10 @@
 
 use std::fmt::Write;
 
+use super::as_planned;
 use super::command::command;
 use crate::base::text::Text;
-use crate::catalog::Trait;
+use crate::catalog::{Kind, Trait};
 use crate::desired::is_hidden;
 use crate::error::{Code, Error};
 use crate::model::{Id, Model, Op};
@@ -79,7 +80,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn add_step(&mut self, number: usize, step: &Step, versions: &Versions) -> Option<()> {
-        let mut lines = Vec::new();
+        let has_changed = format!("step {number}: the router is not as the plan saw it");
+        let mut lines = self.check_of_settings(step, &has_changed);
         let mut command = command(step, |id| {
             let variable = if id == step.row.id { "rows" } else { "next" };
             let (search, count, position) = self.search(step, id, versions, variable)?;
@@ -87,7 +89,7 @@ impl Writer<'_> {
             let found = Function::Len.call([Expression::variable(variable)]);
             lines.push(stop_if(
                 found.binary(Operator::NotEqual, Expression::word(count)),
-                &format!("step {number}: the router is not as the plan saw it"),
+                &has_changed,
             ));
             Some(Function::Pick.call([Expression::variable(variable), Expression::word(position)]))
         })?;
@@ -118,6 +120,20 @@ impl Writer<'_> {
         Some(())
     }
 
+    /// The lines that stop with `message` unless the settings that `step` overwrites are as the plan saw them.
+    fn check_of_settings(&self, step: &Step, message: &str) -> Vec<Statement> {
+        let mut lines = Vec::new();
+        let (Kind::Settings, Some(old)) = (step.menu.kind, &step.row.old) else {
+            return lines;
+        };
+        for comparison in as_planned::comparisons(step, old, self.model.version) {
+            if let Some(holds) = comparison.after_reading(&step.menu, &mut lines) {
+                lines.push(stop_if(holds.negated(), message));
+            }
+        }
+        lines
+    }
+
     /// The lines that put the row `id` and its twins into `variable`, their number, and its place among them.
     fn search(
         &self,
@@ -128,7 +144,8 @@ impl Writer<'_> {
     ) -> Option<(Vec<Statement>, usize, usize)> {
         let table = self.model.table(&step.menu.path)?;
         let row = table.get(id)?;
-        let find = Find::new(step, row, versions);
+        let as_planned = as_planned::comparisons(step, row, self.model.version);
+        let find = Find::requiring(step, row, versions, as_planned);
         // A row with a timeout is dynamic, so it is not among the twins.
         if row.fields.expires(&step.menu) {
             return Some((find.assign_to(variable), 1, 0));
