@@ -8,9 +8,10 @@ use super::call::Call;
 use super::reply::Reply;
 use super::steps::{self, StepCall, StepTool};
 use super::tools::{self, MainTool, Tool};
+use crate::base::text::Printable;
 use crate::engine::Audit;
 use crate::engine::authz::Risk;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 
 /// A step tool and its parameters, or why the step cannot be planned.
 type GivenStep<'a> = Result<(&'static StepTool, &'a Value)>;
@@ -102,7 +103,9 @@ impl Call {
         }
         self.access_request()
             .admit(&self.server.engine, router_id, &step_tools)?;
-        for step in steps {
+        for (index, step) in steps.iter().enumerate() {
+            self.check_router_of_step(step, router_id)
+                .map_err(|error| error.with("stepIndex", index))?;
             // A step may have a second menu. Which one this router has shows only in the plan, which is checked too.
             let mut requests = step.request.and_fallback();
             if !requests.any(|request| self.identity.allows_menu(&request.menu)) {
@@ -110,6 +113,24 @@ impl Call {
             }
         }
         Ok(())
+    }
+
+    /// A step's own `routerId` gives way to the call's. A tag or a default must not take the step to another router.
+    fn check_router_of_step(&self, step: &StepCall, router_id: &str) -> Result<()> {
+        let is_overridden =
+            !self.names_fleet() && self.text("routerId").is_some_and(|id| !id.is_empty());
+        let own = step.params.get("routerId").and_then(Value::as_str);
+        let own = own.unwrap_or_default();
+        if is_overridden || own.is_empty() || own == router_id {
+            return Ok(());
+        }
+        let message = format!(
+            "a step has the `routerId` `{}`, but the call would run it on {}",
+            Printable(own),
+            Printable(router_id)
+        );
+        let remedy = "Every step runs on every router of the call. Take `routerId` out of the step, and name its router in a call of its own.";
+        Err(Error::new(Code::ValidationError, message, remedy))
     }
 
     /// The call's steps, if it has any. A step that is well formed but out of scope is no protocol error.

@@ -6,7 +6,7 @@ use mikromcp::config::Transport;
 use mikromcp::lab::{Effect, Fault, Lab};
 use serde_json::{Value, json};
 
-use super::harness::{Generation, Served, identities};
+use super::harness::{Generation, Served, identities, step};
 use crate::common::{World, blank, filters};
 
 const DNS: &str = "/ip/dns/static";
@@ -139,4 +139,26 @@ fn a_rollback_finds_its_router_in_the_journal() {
         json!({"journalId": applied["journalId"]}),
     );
     assert_eq!(records(&labs), [0; 4]);
+}
+
+#[test]
+fn a_step_for_one_router_is_not_run_on_others() {
+    let (mut world, _labs) = shops();
+    world.env("MIKROMCP_DEFAULT_ROUTER", "core");
+    let client = Served::client(&world, "");
+    let params =
+        json!({"routerId": "shop-1", "action": "add", "name": "a.lan", "address": "192.0.2.5"});
+    let cases = [
+        (json!({"tags": ["shop"]}), false),
+        (json!({"routerId": "shop-1", "routerIds": ["core"]}), false),
+        (json!({}), false),
+        (json!({"routerIds": ["shop-1"]}), true),
+        (json!({"routerId": "core"}), true),
+    ];
+    for (mut arguments, is_planned) in cases {
+        arguments["steps"] = json!([step("manage_dns_entry", params.clone())]);
+        let plan = client.call("plan_changes", arguments);
+        assert_eq!(plan.data["planId"].is_string(), is_planned, "{plan}");
+        assert_eq!(plan.data["code"] == "VALIDATION_ERROR", !is_planned);
+    }
 }
