@@ -33,6 +33,7 @@ impl Planned {
     /// The report of the plan alone.
     pub fn report(&self) -> Report {
         Report {
+            is_rollback: self.undoes.is_some(),
             device: self.device.clone(),
             ..Report::of_plan(&self.router_id, Arc::clone(&self.plan))
         }

@@ -39,6 +39,13 @@ pub enum Status {
     Running,
 }
 
+impl Status {
+    /// Whether an apply that has a journal, and ended so, has anything for a rollback to undo.
+    pub(crate) fn leaves_something(self) -> bool {
+        !matches!(self, Self::RolledBack | Self::Error)
+    }
+}
+
 impl std::fmt::Display for Status {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(f)
@@ -98,6 +105,8 @@ pub struct Report {
     pub journal_id: Option<String>,
     /// The run that the apply belongs to, if any step was recorded.
     pub run_id: Option<String>,
+    /// The plan undoes an apply. `Applied` then means that the change is gone, and `RolledBack` that it is not.
+    pub(crate) is_rollback: bool,
     /// Read only for a plan that is saved, or compared with a saved one.
     pub(crate) device: Option<Device>,
 }
@@ -122,6 +131,7 @@ impl Report {
             warnings: Vec::new(),
             journal_id: None,
             run_id: None,
+            is_rollback: false,
             device: None,
         }
     }
@@ -157,6 +167,11 @@ impl Report {
             self.status,
             Status::NoChange | Status::Changes | Status::Applied
         )
+    }
+
+    /// Whether a rollback of its journal has anything to undo.
+    pub(crate) fn can_be_undone(&self) -> bool {
+        self.journal_id.is_some() && self.status.leaves_something()
     }
 
     /// The one error that stands for this router: its own, or else the first cause in its plan.

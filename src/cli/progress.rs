@@ -61,19 +61,22 @@ impl Bar {
             Event::Applying(apply::Event::Note(note)) => {
                 shown.suspend(|| output.note(&format!("{id}: {note}")))
             }
-            Event::Finished(status) if routers > 1 => {
+            Event::Finished {
+                status,
+                is_rollback,
+            } if routers > 1 => {
                 let line = format!(
                     "[{}/{routers}] {}: {}",
                     finished.fetch_add(1, Ordering::Relaxed) + 1,
                     Printable(id),
-                    words(status)
+                    words(status, is_rollback)
                 );
                 if shown.is_hidden() || !matches!(status, Status::Applied | Status::NoChange) {
                     shown.suspend(|| output.tell(&format!("{line}\n")));
                 }
                 shown.set_message(line);
             }
-            Event::Finished(_) => {}
+            Event::Finished { .. } => {}
         });
         Self { bar, progress }
     }

@@ -21,7 +21,7 @@ pub const DEFAULT_PARALLEL: usize = CONNECTIONS / 4;
 pub enum Event {
     Planned(Box<Report>),
     Applying(apply::Event),
-    Finished(Status),
+    Finished { status: Status, is_rollback: bool },
 }
 
 /// Hears of each event, with the router's id.

@@ -239,7 +239,18 @@ impl Fleet {
                 if !report.is_success() {
                     failed.fetch_add(1, Ordering::Relaxed);
                 }
-                progress(&report.router_id, Event::Finished(report.status));
+                let Report {
+                    status,
+                    is_rollback,
+                    ..
+                } = report;
+                progress(
+                    &report.router_id,
+                    Event::Finished {
+                        status,
+                        is_rollback,
+                    },
+                );
                 (position, report)
             });
         applies.buffer_unordered(self.parallel).collect().await

@@ -80,12 +80,8 @@ fn listed(reports: &[Report], offset: usize, limit: usize) -> Reply {
         routers.push(entry);
     }
     let mut data = json!({"summary": by_status(reports), "routers": routers, "changes": changes});
-    let is_in_place = |it: &&Report| it.journal_id.is_some() && it.status != Status::RolledBack;
-    if let Some(id) = reports
-        .iter()
-        .find(is_in_place)
-        .and_then(|it| it.run_id.as_ref())
-    {
+    let in_place = reports.iter().find(|report| report.can_be_undone());
+    if let Some(id) = in_place.and_then(|report| report.run_id.as_ref()) {
         data["runId"] = id.as_str().into();
     }
     Reply::new(text, data)

@@ -275,6 +275,14 @@ pub fn with_remarks(mut reply: Reply, report: &Report) -> Reply {
     reply.with(json!({"warnings": warnings}))
 }
 
+/// The status as the data has it, unless it is that of a rollback, where `rolled_back` would mean the opposite.
+pub fn status_text(status: Status, is_rollback: bool) -> String {
+    match status {
+        Status::Applied | Status::RolledBack if is_rollback => render::words(status, true),
+        _ => status.to_string(),
+    }
+}
+
 /// Adds what every plan and apply of one router says besides its steps.
 pub fn summed_up(reply: Reply, report: &Report) -> Reply {
     let mut reply = with_remarks(reply, report);
@@ -295,7 +303,9 @@ pub fn summed_up(reply: Reply, report: &Report) -> Reply {
         .collect();
     reply.text = format!(
         "{}: {}{counts}\n{}",
-        report.router_id, report.status, reply.text
+        report.router_id,
+        status_text(report.status, report.is_rollback),
+        reply.text
     );
     let head = json!({"routerId": report.router_id, "summary": summary});
     Reply {

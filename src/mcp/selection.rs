@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::call::Call;
+use super::outcome::status_text;
 use super::reply::Reply;
 use crate::apply::journal::Header;
 use crate::config::RouterConfig;
@@ -98,14 +99,18 @@ impl Call {
                 router_id,
                 identity,
                 menus,
+                undoes,
                 ..
             } = &entry.header;
             let run = entry.header.run_id.as_ref();
             let run = run.map_or_else(String::new, |id| format!(" (part of {id})"));
+            let undone = undoes
+                .as_ref()
+                .map_or_else(String::new, |id| format!("; undoes {id}"));
             let _ = writeln!(
                 text,
-                "{journal_id}: {} on {router_id} by {identity}, in {}{run}",
-                entry.status,
+                "{journal_id}: {} on {router_id} by {identity}, in {}{run}{undone}",
+                status_text(entry.status, undoes.is_some()),
                 menus.join(", ")
             );
         }

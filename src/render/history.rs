@@ -40,7 +40,7 @@ pub fn rows(entries: &[Entry]) -> Vec<Vec<String>> {
             header.run_id.clone().unwrap_or_default(),
             header.started_at.strftime("%F %T").to_string(),
             router,
-            words(*status),
+            words(*status, header.undoes.is_some()),
             header.identity.clone(),
             changes,
         ];

@@ -195,12 +195,17 @@ fn outcome(report: &Report) -> String {
         Status::Changes => counts(report.plan.summary(), false),
         Status::Applied => counts(report.plan.summary(), true),
         Status::Skipped => "skipped".into(),
-        status => format!("{}{}", words(status), code()),
+        status => format!("{}{}", words(status, report.is_rollback), code()),
     }
 }
 
-pub fn words(status: Status) -> String {
-    status.to_string().replace('_', " ")
+/// A rollback is an apply of its own, but people ask what became of the change that it was to undo.
+pub fn words(status: Status, is_rollback: bool) -> String {
+    match status {
+        Status::Applied if is_rollback => "rolled back".into(),
+        Status::RolledBack if is_rollback => "not rolled back".into(),
+        status => status.to_string().replace('_', " "),
+    }
 }
 
 /// `2 to create, 1 to remove`, or once done `2 created, 1 removed`.

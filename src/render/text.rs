@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{
     BOLD, DIM, GREEN, RED, YELLOW, counts, fields, grouped, ids, listed, most_named, outcome, put,
-    same_changes, same_outcomes, sign,
+    same_changes, same_outcomes, sign, words,
 };
 use crate::apply::{Report, State, Status};
 use crate::base::text::Printable;
@@ -235,13 +235,14 @@ pub fn summary(reports: &[Report], verbose: bool) -> String {
 }
 
 pub(super) fn headline(reports: &[Report]) -> String {
+    let is_rollback = reports.iter().any(|report| report.is_rollback);
     let kinds = [
         (Status::Failed, "failed"),
-        (Status::RolledBack, "rolled back"),
+        (Status::RolledBack, &words(Status::RolledBack, is_rollback)),
         (Status::Error, "in error"),
         (Status::WouldFail, "would fail"),
         (Status::Skipped, "skipped"),
-        (Status::Applied, "applied"),
+        (Status::Applied, &words(Status::Applied, is_rollback)),
         (Status::Changes, "with changes"),
         (Status::NoChange, "unchanged"),
     ];
@@ -268,6 +269,21 @@ fn one_summary(out: &mut String, report: &Report) {
         }
         Status::NoChange => put!(out, "{GREEN}No changes.{GREEN:#}{rest}"),
         Status::Changes => put!(out, "{BOLD}Plan:{BOLD:#} {}.{rest}", counts(summary, false)),
+        Status::Applied if report.is_rollback => put!(
+            out,
+            "{GREEN}Rolled back on {id}:{GREEN:#} {}.",
+            outcome(report)
+        ),
+        Status::RolledBack if report.is_rollback => {
+            put!(
+                out,
+                "{RED}The rollback failed.{RED:#} {id} still has the change."
+            );
+        }
+        Status::Failed if report.is_rollback => put!(
+            out,
+            "{RED}The rollback failed.{RED:#} {id} may still have the change, or some of it."
+        ),
         Status::Applied => put!(
             out,
             "{GREEN}Applied to {id}:{GREEN:#} {}.{left_out}",
@@ -351,9 +367,10 @@ pub fn journals(reports: &[Report], flags: &str) -> String {
         .iter()
         .filter_map(|report| Some((report, report.journal_id.as_ref()?)))
         .collect();
+    let can_be_undone = reports.iter().any(Report::can_be_undone);
     match written[..] {
         [] => {}
-        [(report, id)] if report.status == Status::RolledBack => put!(out, "Journal: {id}"),
+        [(_, id)] if !can_be_undone => put!(out, "Journal: {id}"),
         [(_, id)] => put!(out, "Journal: {id}. To undo: mikromcp rollback {id}{flags}"),
         _ if written.len() > KEPT => put!(
             out,
@@ -361,18 +378,29 @@ pub fn journals(reports: &[Report], flags: &str) -> String {
             Number(written.len())
         ),
         _ => {
-            put!(out, "Journals (to undo one: mikromcp rollback ID{flags})");
+            if can_be_undone {
+                put!(out, "Journals (to undo one: mikromcp rollback ID{flags})");
+            } else {
+                put!(out, "Journals");
+            }
             for (report, id) in &written {
                 put!(out, "  {id}  {}", Printable(&report.router_id));
             }
         }
     }
     if written.len() > 1
+        && can_be_undone
         && let Some(run) = super::run_id(reports)
     {
+        // After a rollback that got only so far, "undo all" would read as the way to finish it.
+        let purpose = if reports.iter().any(|report| report.is_rollback) {
+            "put the change back"
+        } else {
+            "undo all"
+        };
         put!(
             out,
-            "Run: {run}. To undo all: mikromcp rollback {run}{flags}"
+            "Run: {run}. To {purpose}: mikromcp rollback {run}{flags}"
         );
     }
     std::mem::take(out)

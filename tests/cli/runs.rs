@@ -30,7 +30,8 @@ fn a_run_is_undone_on_every_router_or_on_one() {
     assert!(unclear.stderr.contains(run), "{unclear}");
     assert_eq!(pools(), [1, 0, 1]);
     let rest = world.run(&format!("rollback {run} --yes")).expect(0);
-    assert!(rest.stdout.contains("2 applied, 1 unchanged"), "{rest}");
+    assert!(rest.stdout.contains("2 rolled back, 1 unchanged"), "{rest}");
+    assert!(rest.stdout.contains("To put the change back"), "{rest}");
     assert_eq!(pools(), [0, 0, 0]);
 }
 
@@ -86,4 +87,28 @@ fn last_finishes_a_rollback_that_did_not_get_through() {
         assert!(rest.stderr.contains("this finishes the rollback"), "{rest}");
         assert_eq!(pools(), [0, 0, 0]);
     }
+}
+
+#[test]
+fn a_rollback_says_what_became_of_the_change() {
+    let mut world = World::new();
+    let labs = ["a", "b"].map(|id| world.router(id, Transport::Rest, blank()));
+    world.write("state.yaml", POOL);
+    world.run("apply state.yaml --all --yes").expect(0);
+    for lab in &labs {
+        let refusal = Fault::new(Effect::Refuse("busy".into()));
+        lab.inject(refusal.menu("/ip/pool").writes().forever());
+    }
+    let cases = [
+        ("", "2 routers: 2 not rolled back."),
+        ("-r a", "The rollback failed. a still has the change."),
+        ("--format json", r#""rolled_back""#),
+    ];
+    for (flags, words) in cases {
+        let ran = world.run(&format!("rollback last --yes {flags}")).expect(1);
+        assert!(ran.stdout.contains(words), "{ran}");
+        assert!(!ran.stdout.to_lowercase().contains("to undo"), "{ran}");
+    }
+    let history = world.run("history -n 1").expect(0);
+    assert!(history.stdout.contains("not rolled back"), "{history}");
 }

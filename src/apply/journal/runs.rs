@@ -38,15 +38,11 @@ fn run_of(entry: &Entry) -> &str {
     header.run_id.as_ref().unwrap_or(&header.journal_id)
 }
 
-fn has_left_something(entry: &Entry) -> bool {
-    !matches!(entry.status, Status::RolledBack | Status::Error)
-}
-
 /// The applies of the run `id` that have left something on their routers, oldest first.
 fn run_among(history: &[Entry], id: &str) -> Run {
     let mut applies = Vec::new();
     for entry in history.iter().rev() {
-        if run_of(entry) == id && has_left_something(entry) {
+        if run_of(entry) == id && entry.status.leaves_something() {
             applies.push(entry.clone());
         }
     }
