@@ -14,7 +14,7 @@ use crate::traffic::Line;
 pub(super) const NOTHING_WRITTEN: &str = "unchanged";
 
 /// How a plan or an apply ended on one router.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// The router is already as wanted.
@@ -53,7 +53,7 @@ impl std::fmt::Display for Status {
 }
 
 /// What became of one step.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum State {
     /// It was not sent, or its request stopped before it.
     #[default]

@@ -22,7 +22,7 @@ use crate::router::Client;
 const PAUSE: Duration = Duration::from_secs(1);
 
 /// How a check ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckStatus {
     /// It held.

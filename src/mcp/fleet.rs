@@ -48,12 +48,28 @@ fn failure(reports: &[Report]) -> Option<Error> {
     Error::all(failures).err()
 }
 
-/// An entry for each router, and the steps once for each group of routers that have the same ones.
+/// The routers that have the same steps, and with whom those and their checks fared alike.
+fn alike(reports: &[Report]) -> Vec<Vec<&Report>> {
+    let mut groups = Vec::new();
+    for planned_alike in render::same_changes(reports) {
+        let by_fate = render::grouped(planned_alike, |&report| {
+            let steps: Vec<_> = report.outcomes.iter().map(|it| it.state).collect();
+            let checks: Vec<_> = report.checks.iter().map(|it| it.status).collect();
+            let errors: Vec<_> = report.apply_errors().map(|it| &it.message).collect();
+            let warnings: Vec<_> = report.warnings.iter().map(|it| &it.message).collect();
+            (report.status, steps, checks, errors, warnings)
+        });
+        groups.extend(by_fate.into_values());
+    }
+    groups
+}
+
+/// An entry for each router, and the steps once for each group of routers that are [`alike`].
 fn listed(reports: &[Report], offset: usize, limit: usize) -> Reply {
     let summary = render::text::summary(reports, false);
     let mut text = plain(&summary);
     let mut changes = Vec::new();
-    let groups = render::same_changes(reports);
+    let groups = alike(reports);
     for group in &groups {
         if text.len() >= PAGE_BYTES {
             let left = groups.len() - changes.len();
@@ -62,7 +78,11 @@ fn listed(reports: &[Report], offset: usize, limit: usize) -> Reply {
         }
         let first = group[0];
         let mut shown = outcome::with_remarks(outcome::listed(first, offset, limit), first);
-        let _ = write!(text, "\nOn {}:\n{}", render::ids(group, 8), shown.text);
+        let mut heading = render::ids(group, 8);
+        if !first.is_success() {
+            heading += &format!(" ({})", render::words(first.status, first.is_rollback));
+        }
+        let _ = write!(text, "\nOn {heading}:\n{}", shown.text);
         let ids: Vec<&str> = group.iter().map(|it| it.router_id.as_str()).collect();
         shown.data["routerIds"] = json!(ids);
         changes.push(shown.data);

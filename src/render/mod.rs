@@ -95,7 +95,7 @@ fn run_id(reports: &[Report]) -> Option<&str> {
 }
 
 /// `items` by `key`, in the order of first appearance.
-fn grouped<T, K: Hash + Eq>(
+pub fn grouped<T, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> IndexMap<K, Vec<T>> {

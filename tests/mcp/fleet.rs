@@ -162,3 +162,23 @@ fn a_step_for_one_router_is_not_run_on_others() {
         assert_eq!(plan.data["code"] == "VALIDATION_ERROR", !is_planned);
     }
 }
+
+#[test]
+fn only_the_routers_that_took_a_step_are_credited_with_it() {
+    let (world, labs) = shops();
+    let client = Served::client(&world, "");
+    let plan = client.ok("plan_changes", record_for_shops());
+    let refusal = Fault::new(Effect::Refuse("no room".into()));
+    labs[1].inject(refusal.menu(DNS).writes());
+    let failed = client.call("apply_plan", json!({"planId": plan["planId"], "canary": 2}));
+    for words in [
+        "On shop-1:\n1. Created",
+        "On shop-2 (rolled back):\n1. /ip/dns/static",
+        "On shop-3 (skipped):\n1. Would create",
+    ] {
+        assert!(failed.text.contains(words), "{failed}");
+    }
+    let groups = failed.data["changes"].as_array().unwrap();
+    let actions: Vec<_> = groups.iter().map(|it| &it["steps"][0]["action"]).collect();
+    assert_eq!(actions, ["created", "would_fail", "dry_run"]);
+}
