@@ -23,6 +23,7 @@ use crate::engine::fleet::{self, Event, Member, Progress};
 use crate::engine::rollout::Rollout;
 use crate::engine::tickets::Reviewed;
 use crate::error::{Code, Error, Result};
+use crate::plan::Goal;
 use crate::render;
 
 /// How many routers ended in each way.
@@ -108,12 +109,12 @@ fn listed(reports: &[Report], offset: usize, limit: usize) -> Reply {
 }
 
 impl Call {
-    /// Plans each of `ids` with `plan`, several at a time.
+    /// Plans each of `ids` with `plan`, several at a time. The goals are of those that could be planned.
     async fn plan_each<Planning>(
         &self,
         ids: &[String],
         plan: impl Fn(Arc<Call>, String) -> Planning + Sync,
-    ) -> Vec<Member>
+    ) -> (Vec<Member>, Vec<Goal>)
     where
         Planning: Future<Output = Result<Planned>> + Send + 'static,
     {
@@ -121,10 +122,15 @@ impl Call {
         let fleet = self.fleet(ids.len());
         let results = fleet.each(ids, |_, id| plan(Arc::clone(&call), id)).await;
         let mut members = Vec::new();
+        let mut goals = Vec::new();
         for (result, id) in results.into_iter().zip(ids) {
-            members.push(Member::new(id, result.flatten()));
+            let result = result.flatten();
+            if let Ok(planned) = &result {
+                goals.push(planned.goal.clone());
+            }
+            members.push(Member::new(id, result));
         }
-        members
+        (members, goals)
     }
 
     pub async fn plan_fleet(&self, steps: Vec<StepCall>, audit: &mut Audit) -> Result<Reply> {
@@ -132,7 +138,7 @@ impl Call {
         for id in &ids {
             self.admit_steps(id, &steps)?;
         }
-        let mut members = if steps.is_empty() {
+        let (mut members, goals) = if steps.is_empty() {
             let files = Arc::new(self.files(&ids)?);
             audit.attempt()?;
             let plan = |call: Arc<Call>, id: String| {
@@ -161,13 +167,12 @@ impl Call {
             reply.text += "To go on without the routers that fail, name the others in `routerIds`.";
             return Ok(reply.with(json!({"status": Status::WouldFail})));
         }
-        let with_changes: Vec<&Planned> = members.iter().filter_map(Member::planned).collect();
-        let status = if with_changes.is_empty() {
-            Status::NoChange
-        } else {
+        let status = if members.iter().any(Member::is_ready) {
             Status::Changes
+        } else {
+            Status::NoChange
         };
-        self.propose(reply.with(json!({"status": status})), &with_changes, None)
+        self.propose(reply.with(json!({"status": status})), &reports, goals, None)
     }
 
     pub async fn apply_fleet(&self, proposal: &Proposal, audit: &mut Audit) -> Result<Reply> {
@@ -179,7 +184,13 @@ impl Call {
             return Err(Error::new(Code::ValidationError, message, remedy));
         }
         for id in &ids {
-            self.admit_steps(id, &[])?;
+            match self.admit_steps(id, &[]) {
+                // A router that is only read again needs no window.
+                Err(error)
+                    if error.code == Code::OutsideMaintenanceWindow
+                        && proposal.unchanged.contains(id) => {}
+                admitted => admitted?,
+            }
         }
         let consent = self.consent(&ids.join(","), audit)?;
         let _turns = self.turns(&ids).await?;
@@ -187,7 +198,7 @@ impl Call {
             let goal = proposal.goals[&id].clone();
             async move { call.plan(&id, goal).await }
         };
-        let members = self.plan_each(&ids, plan).await;
+        let (members, _) = self.plan_each(&ids, plan).await;
         let canary = self.number("canary");
         let reply = self.roll_out(members, Some(&proposal.reviewed), consent, canary);
         let mut reply = reply.await?;
@@ -243,7 +254,7 @@ impl Call {
                     .await
             }
         };
-        let members = self.plan_each(&ids, plan).await;
+        let (members, _) = self.plan_each(&ids, plan).await;
         let mut reply = self.roll_out(members, None, consent, 0).await?;
         if let Some(id) = reply.data["runId"].as_str().map(str::to_owned) {
             let _ = write!(reply.text, "This rollback has the `journalId` `{id}`.");

@@ -215,7 +215,7 @@ impl Call {
         let reply = outcome::summed_up(self.listing(&steps, &report), &report)
             .with(json!({"status": report.status}));
         let Some(error) = report.failure() else {
-            return self.propose(reply, &[&planned], Some(steps));
+            return self.propose(reply, &[report], vec![planned.goal], Some(steps));
         };
         let is_explained = !steps.is_empty() && planned.plan.problems.is_empty();
         Ok(if is_explained {
@@ -225,25 +225,34 @@ impl Call {
         })
     }
 
-    /// Keeps `plans` under a new `planId`, and adds that to the reply that shows them.
+    /// Keeps `plans` and their `goals` under a new `planId`, and adds that to the reply that shows them.
     pub fn propose(
         &self,
         mut reply: Reply,
-        plans: &[&Planned],
+        plans: &[Report],
+        goals: Vec<Goal>,
         steps: Option<Vec<StepCall>>,
     ) -> Result<Reply> {
-        let mut goals = IndexMap::new();
-        let mut rows = 0;
-        for planned in plans {
-            goals.insert(planned.router_id.clone(), planned.goal.clone());
-            rows += planned.plan.steps.len() + planned.plan.unchanged;
-        }
-        let reports: Vec<Report> = plans.iter().map(|planned| planned.report()).collect();
-        let proposal = Proposal {
-            goals,
+        let mut proposal = Proposal {
+            goals: IndexMap::new(),
+            unchanged: Default::default(),
             steps,
-            reviewed: Reviewed::of(&reports),
+            reviewed: Reviewed::of(plans),
         };
+        let mut rows = 0;
+        for (
+            Report {
+                router_id, plan, ..
+            },
+            goal,
+        ) in plans.iter().zip(goals)
+        {
+            proposal.goals.insert(router_id.clone(), goal);
+            if !plan.has_changes() {
+                proposal.unchanged.insert(router_id.clone());
+            }
+            rows += plan.steps.len() + plan.unchanged;
+        }
         let (plan_id, expires_at) = self.server.plans.issue(&self.identity, proposal, rows)?;
         reply.text += "Nothing was written. ";
         reply.text += &if self.server.lets_write(&self.identity) {

@@ -20,8 +20,10 @@ use crate::plan::Goal;
 
 /// What a `planId` stands for.
 pub(super) struct Proposal {
-    /// By router. Those of a fleet that need no change are left out.
+    /// By router.
     pub goals: IndexMap<String, Goal>,
+    /// The routers that needed no change.
+    pub unchanged: foldhash::HashSet<String>,
     /// The caller's steps, which is none for desired state. `None` for a fleet, which is answered router by router.
     pub steps: Option<Vec<StepCall>>,
     pub reviewed: Reviewed,

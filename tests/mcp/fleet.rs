@@ -182,3 +182,30 @@ fn only_the_routers_that_took_a_step_are_credited_with_it() {
     let actions: Vec<_> = groups.iter().map(|it| &it["steps"][0]["action"]).collect();
     assert_eq!(actions, ["created", "would_fail", "dry_run"]);
 }
+
+#[test]
+fn a_router_that_needs_no_change_is_still_part_of_the_plan() {
+    let (mut world, labs) = shops();
+    let later = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(48);
+    let day = later.strftime("%a").to_string();
+    world.config["routers"]["shop-1"]["maintenanceWindows"] =
+        json!([{"days": [day], "startTime": "02:00", "endTime": "03:00", "timezone": "UTC"}]);
+    let client = Served::client(&world, "");
+    let add = "/ip dns static add name=till.lan address=192.0.2.5";
+    labs[0].edit(add).unwrap();
+    let plan = json!({"planId": client.ok("plan_changes", record_for_shops())["planId"]});
+    client.ok(
+        "check_traffic",
+        json!({"planId": plan["planId"], "routerId": "shop-1"}),
+    );
+
+    labs[0].edit("/ip dns static remove [find]").unwrap();
+    assert_eq!(
+        client.failure("apply_plan", plan.clone())["code"],
+        "PLAN_STALE"
+    );
+    assert_eq!(records(&labs), [0; 4]);
+    labs[0].edit(add).unwrap();
+    let applied = client.ok("apply_plan", plan);
+    assert_eq!(applied["summary"], json!({"no_change": 1, "applied": 2}));
+}
