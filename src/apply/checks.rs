@@ -62,6 +62,22 @@ pub(super) async fn after_writing(
     checker.verdict()
 }
 
+/// Warns of the checks that an apply of some menus does not wait for.
+pub(super) fn spared(checker: &Checker) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    for result in &checker.results {
+        if result.failed_before == Some(true) {
+            let name = &result.name;
+            let message =
+                format!("the check `{name}` failed before the apply, and was not run again");
+            let remedy = "It may need the steps in other menus, which were left out.";
+            let error = Error::new(Code::CheckFailed, message, remedy);
+            warnings.push(error.at(result.source.as_ref()).into());
+        }
+    }
+    warnings
+}
+
 /// Waits until what held before a failed apply holds again, and warns of what does not.
 ///
 /// A session takes its time to return. The same mistake, applied again before that, would find it down and pass.

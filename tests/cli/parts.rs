@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use mikromcp::config::Transport;
 
-use crate::common::{World, blank, filters};
+use crate::common::{World, blank, factory, filters};
 
 const STATE: &str = "
 /system/identity: {name: edge}
@@ -59,4 +59,63 @@ fn a_menu_that_picks_nothing_is_never_taken_for_a_clean_one() {
         "{unused}"
     );
     world.run("plan state.yaml --menu /").expect(1);
+}
+
+#[test]
+fn a_part_answers_only_for_the_expectations_and_checks_that_it_breaks() {
+    const GUEST: &str = "/interface/vlan: [{name: guest, interface: ether1, vlan-id: 30}]
+/ip/address: [{address: 10.30.0.1/24, interface: guest}]";
+    const BLOCK: &str =
+        "/ip/firewall/raw: [{chain: prerouting, action: drop, protocol: tcp, dst-port: 25}]";
+    let cases = [
+        (
+            "expect: [{from: guest, to: internet, allow: tcp/443}]",
+            "/ip/dns",
+            0,
+            "did not hold before",
+        ),
+        (
+            "expect: [{from: bridge, to: internet, deny: tcp/25}]",
+            "/ip/dns",
+            0,
+            "did not hold before",
+        ),
+        (
+            "expect: [{from: bridge, to: internet, allow: tcp/25}]",
+            "/ip/firewall",
+            1,
+            "EXPECTATION_FAILED",
+        ),
+        (
+            "expect: [{from: guest, to: internet, deny: tcp/25}]",
+            "/ip/address",
+            1,
+            "EXPECTATION_FAILED",
+        ),
+        (
+            "checks: [{menu: /interface, where: {name: guest}, within: 1ms}]",
+            "/ip/dns",
+            0,
+            "failed before the apply",
+        ),
+        (
+            "checks: [{menu: /ip/dns, expect: {servers: '!=10.0.0.1'}, within: 1ms}]",
+            "/ip/dns",
+            1,
+            "was undone",
+        ),
+    ];
+    for (claim, menu, code, words) in cases {
+        let mut world = World::new();
+        world.router("edge", Transport::Api, factory());
+        let state =
+            format!("prune: false\n{GUEST}\n{BLOCK}\n/ip/dns: {{servers: 10.0.0.1}}\n{claim}");
+        world.write("state.yaml", state);
+        let ran = world.run(&format!("apply state.yaml --menu {menu} --yes"));
+        let ran = ran.expect(code).to_string();
+        assert!(
+            ran.contains(words) && !ran.contains("proved"),
+            "{claim}: {ran}"
+        );
+    }
 }

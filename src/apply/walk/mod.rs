@@ -231,6 +231,8 @@ impl<'a> Walk<'a> {
         let Some(checker) = &mut self.checker else {
             return Err(Error::internal("a plan's checks were not prepared"));
         };
+        // What would cure a check may be among the steps that were left out.
+        let spares_failing = spares_failing || self.plan.left_out > 0;
         checks::after_writing(checker, lease, changes, spares_failing, self.options).await
     }
 
@@ -324,6 +326,11 @@ impl<'a> Walk<'a> {
             journal.not_written(&unwritten);
         }
         self.warn_of_replaced();
+        if let Some(checker) = &self.checker
+            && self.plan.left_out > 0
+        {
+            self.warnings.extend(checks::spared(checker));
+        }
         Walked {
             ids: self
                 .plan

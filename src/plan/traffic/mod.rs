@@ -27,6 +27,8 @@ const MOST_INTERFACES: usize = 250;
 #[derive(Default)]
 struct Proofs<'e> {
     failures: Vec<Error>,
+    /// In a plan that leaves steps out, those that did not hold before it either.
+    postponed: Vec<Warning>,
     /// The denials that hold before the plan and after it, and so must in between.
     lasting: Vec<&'e Expectation>,
 }
@@ -83,7 +85,7 @@ pub(super) fn attach(
         made: Default::default(),
     };
     // The proofs come first, so that they stand even if the lines then take the space past its budget.
-    let proofs = prove(&views, expectations, is_affected, &plan.places);
+    let proofs = prove(&views, expectations, is_affected, plan);
     if compares {
         match compare(&views, &plan.places) {
             Ok((lines, findings)) => {
@@ -104,7 +106,8 @@ pub(super) fn attach(
             return Vec::new();
         }
     };
-    plan.proved = expectations.len() - proofs.failures.len();
+    plan.proved = expectations.len() - proofs.failures.len() - proofs.postponed.len();
+    plan.warnings.extend(proofs.postponed);
     plan.problems.extend(proofs.failures);
     if plan.would_fail() {
         return Vec::new();
@@ -167,12 +170,17 @@ fn prove<'e>(
     views: &Views,
     expectations: &'e [Expectation],
     is_affected: bool,
-    places: &Places,
+    plan: &Plan,
 ) -> Result<Proofs<'e>, TooLarge> {
+    let places = &plan.places;
     let mut proofs = Proofs::default();
     for expectation in expectations {
         if let Err(error) = traffic::judge(views.after()?, expectation, places) {
-            proofs.failures.push(error);
+            if plan.left_out > 0 && failed_before(views.before()?, expectation, &error, places) {
+                proofs.postponed.push(postponed(error));
+            } else {
+                proofs.failures.push(error);
+            }
         } else if is_affected
             && expectation.forbids()
             && traffic::judge(views.before()?, expectation, places).is_ok()
@@ -182,6 +190,26 @@ fn prove<'e>(
     }
     views.space.check()?;
     Ok(proofs)
+}
+
+/// Whether the expectation fared no better before the plan than after it, where it fails with `error`.
+fn failed_before(before: &View, expectation: &Expectation, error: &Error, places: &Places) -> bool {
+    match traffic::judge(before, expectation, places) {
+        Ok(()) => false,
+        Err(earlier) if earlier.code == Code::ExpectationUnsure => error.code == earlier.code,
+        // A name that the plan brings in is no excuse for the packets that it lets through.
+        Err(earlier) if earlier.code == Code::MissingReference && expectation.forbids() => {
+            error.code == earlier.code
+        }
+        Err(_) => true,
+    }
+}
+
+fn postponed(error: Error) -> Warning {
+    Warning {
+        hint: "This expectation did not hold before the plan either, and may need the steps in other menus.".into(),
+        ..error.into()
+    }
 }
 
 /// The lines of the plan, and the findings that it brings.
