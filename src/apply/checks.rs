@@ -28,7 +28,8 @@ pub(super) async fn before_writing(
         return Ok(None);
     }
     let secrets = DeclaredSecrets::of(&planned.goal);
-    let mut checker = Checker::new(plan.checks.clone(), secrets, Patience::UntilFailure);
+    let mut checker = Checker::new(plan.checks.clone(), secrets, Patience::UntilFailure)
+        .quoting_only(&planned.options.readable);
     for index in 0..plan.checks.len() {
         let client = client_for_look(lease).await?;
         checker

@@ -38,7 +38,34 @@ fn permits(patterns: &[String], name: &str) -> bool {
     patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, name))
 }
 
+/// The menus whose rows a message may quote to its reader. By default, all.
+#[derive(Debug, Clone, Default)]
+pub struct ReadableMenus(Vec<String>);
+
+impl ReadableMenus {
+    pub(crate) fn has(&self, menu: &str) -> bool {
+        permits(&self.0, menu)
+    }
+
+    pub(crate) fn is_limited(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// `words` about the rows of `menu`, or only where to look if that is not readable.
+    pub(crate) fn quote(&self, menu: &str, words: String) -> String {
+        if self.has(menu) {
+            words
+        } else {
+            format!("see {menu}, which you may not read")
+        }
+    }
+}
+
 impl Identity {
+    pub(crate) fn readable_menus(&self) -> ReadableMenus {
+        ReadableMenus(self.allowed_menus.clone())
+    }
+
     /// Whoever started the process, and so has its credentials anyway.
     pub fn builtin() -> Self {
         Self {

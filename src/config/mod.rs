@@ -20,6 +20,7 @@ mod tests;
 pub use credentials::{Credentials, Login, User};
 pub(crate) use dotenv::{assignment_line, read_variables};
 pub use environment::Environment;
+pub use identities::ReadableMenus;
 pub(crate) use identities::{Identities, Identity};
 pub use jump::Jump;
 pub(crate) use router::host_of;

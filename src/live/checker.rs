@@ -14,6 +14,7 @@ use super::look::{Background, look};
 use super::secrets::DeclaredSecrets;
 use super::standard::{Baseline, Changes};
 use crate::catalog::scalar::show_duration;
+use crate::config::ReadableMenus;
 use crate::desired::{Check, Test};
 use crate::error::{Code, Error, Hint, Result, Span};
 use crate::router::Client;
@@ -111,6 +112,13 @@ impl Checker {
         }
     }
 
+    /// With no row of another menu in what the checks say that they saw.
+    #[must_use]
+    pub fn quoting_only(mut self, readable: &ReadableMenus) -> Self {
+        self.background.readable = readable.clone();
+        self
+    }
+
     /// The checks that held before the first write.
     pub fn held_before(&self) -> Vec<Check> {
         let pairs = self.checks.iter().zip(&self.results);
@@ -123,7 +131,7 @@ impl Checker {
         let secrets = self.background.secrets.clone();
         let mut checker = Self::new(self.held_before(), secrets, Patience::EachCheck);
         checker.background.baseline = self.background.baseline.clone();
-        checker
+        checker.quoting_only(&self.background.readable)
     }
 
     pub fn baseline(&self) -> Option<&Baseline> {

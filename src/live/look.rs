@@ -9,6 +9,7 @@ use super::table::{self, Answer, Question};
 use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::catalog::Menu;
+use crate::config::ReadableMenus;
 use crate::desired::{Condition, RowsTest, Test};
 use crate::error::{Code, Error, Result, RouterFault};
 use crate::model::{Id, Row, label};
@@ -34,6 +35,7 @@ pub struct Background {
     /// `None` outside an apply.
     pub baseline: Option<Baseline>,
     pub changes: Changes,
+    pub readable: ReadableMenus,
 }
 
 impl Look {
@@ -78,7 +80,12 @@ pub async fn look(test: &Test, client: &Client, background: &Background) -> Look
             Ok(address) => Look::new(true, address.to_string()),
             Err(why) => Look::new(false, why.to_string()),
         }),
-        Test::Rows(test) => rows(test, client, &background.secrets).await,
+        Test::Rows(test) => rows(test, client, &background.secrets)
+            .await
+            .map(|look| Look {
+                seen: background.readable.quote(&test.menu, look.seen),
+                ..look
+            }),
     };
     outcome.unwrap_or_else(|error| Look::of_error(&error))
 }
@@ -101,15 +108,19 @@ async fn standard(client: &Client, background: &Background) -> Result<Look> {
         (losses, format!("all that was up is up ({watched})"))
     } else {
         let ailments = Examination::read(client, secrets).await?.ailments();
-        let messages = ailments.into_iter().map(|ailment| ailment.message);
+        let messages = ailments.into_iter().map(|it| (it.menu.into(), it.message));
         let otherwise = "no uplink, DHCP client, default route or BGP connection is down";
         (messages.collect(), otherwise.into())
     };
     if wrong.is_empty() {
-        Ok(Look::new(true, otherwise))
-    } else {
-        Ok(Look::new(false, listed(&wrong)))
+        return Ok(Look::new(true, otherwise));
     }
+    let mut messages = Vec::new();
+    for (menu, message) in wrong {
+        messages.push(background.readable.quote(&menu, message));
+    }
+    messages.dedup();
+    Ok(Look::new(false, listed(&messages)))
 }
 
 async fn rows(test: &RowsTest, client: &Client, secrets: &DeclaredSecrets) -> Result<Look> {

@@ -233,13 +233,13 @@ impl Baseline {
         self.up.len()
     }
 
-    /// Reads the router again, and says what has been lost.
+    /// Reads the router again, and says what has been lost, and in which menu.
     pub async fn losses(
         &self,
         client: &Client,
         secrets: &DeclaredSecrets,
         changes: &Changes,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<(Name, String)>> {
         let (now, invalid) =
             tokio::try_join!(vitals::read(client, secrets), invalid_rows(client, secrets))?;
         let mut losses = self.lost_vitals(&now, changes);
@@ -250,16 +250,14 @@ impl Baseline {
                 let menu = menu_or_unknown(&key.0);
                 let mut fields = conceal(&menu, row.fields);
                 secrets.mark(&menu.path, &mut fields);
-                losses.push(format!(
-                    "{} has turned invalid",
-                    title(&menu, &label(&menu, &fields))
-                ));
+                let title = title(&menu, &label(&menu, &fields));
+                losses.push((key.0, format!("{title} has turned invalid")));
             }
         }
         Ok(losses)
     }
 
-    fn lost_vitals(&self, now: &[Vital], changes: &Changes) -> Vec<String> {
+    fn lost_vitals(&self, now: &[Vital], changes: &Changes) -> Vec<(Name, String)> {
         let mut up = Pool::new(now.iter().filter(|vital| vital.is_up()));
         let mut down = Pool::new(now.iter().filter(|vital| !vital.is_up()));
         let mut missing = Vec::new();
@@ -274,10 +272,11 @@ impl Baseline {
             if vital.kind.is_route() && self.has_successor(vital, remains, now, changes) {
                 continue;
             }
-            losses.push(match remains {
+            let loss = match remains {
                 Some(remains) => format!("{remains} {}", remains.condition()),
                 None => format!("{vital} is gone"),
-            });
+            };
+            losses.push((vital.kind.menu().into(), loss));
         }
         losses
     }
@@ -332,7 +331,8 @@ mod tests {
             invalid: Vec::new(),
         };
         let after = vitals(kind, after);
-        baseline.lost_vitals(&after, &Changes::default()).join("; ")
+        let lost = baseline.lost_vitals(&after, &Changes::default());
+        Vec::from_iter(lost.into_iter().map(|(_, loss)| loss)).join("; ")
     }
 
     #[test]

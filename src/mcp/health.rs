@@ -122,13 +122,10 @@ impl Call {
 
     /// A caller who may not read the menu learns only what kind of thing is wrong.
     fn ailments_json(&self, ailments: &[Ailment]) -> Value {
+        let readable = self.identity.readable_menus();
         let mut all = Vec::new();
         for ailment in ailments {
-            let message = if self.identity.allows_menu(ailment.menu) {
-                ailment.message.clone()
-            } else {
-                format!("see {}, which you may not read", ailment.menu)
-            };
+            let message = readable.quote(ailment.menu, ailment.message.clone());
             all.push(json!({"code": ailment.code, "message": message}));
         }
         all.into()

@@ -46,6 +46,7 @@ impl Call {
     pub fn options(&self) -> plan::Options {
         plan::Options {
             hide_private: true,
+            readable: self.identity.readable_menus(),
             no_traffic: self.check_may_see_traffic().is_err(),
             ..plan::Options::default()
         }

@@ -7,6 +7,7 @@ use super::requests::Request;
 use super::undo::UndoRecord;
 use crate::base::text::Name;
 use crate::catalog;
+use crate::config::ReadableMenus;
 use crate::desired::{Check, Desired};
 
 /// What a plan is to achieve.
@@ -78,6 +79,9 @@ pub struct Options {
     /// Hide script bodies as if they were secrets.
     #[serde(skip)]
     pub hide_private: bool,
+    /// What errors, warnings and checks may quote.
+    #[serde(skip)]
+    pub readable: ReadableMenus,
     /// Show scripts and files whole, apart from the secrets that the files declare.
     #[serde(skip)]
     pub show_scripts: bool,

@@ -131,7 +131,7 @@ fn plan_in_order(
         plan.note_pending_guard();
     }
     let lapses = traffic::attach(&mut plan, goal, snapshot, &rehearsed.after, options);
-    lints::attach(&mut plan, snapshot, &rehearsed.after);
+    lints::attach(&mut plan, snapshot, &rehearsed.after, &options.readable);
     plan.schedule = Schedule::new(
         &plan.steps,
         &rehearsed.stages,

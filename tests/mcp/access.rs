@@ -238,3 +238,54 @@ fn no_selector_of_an_inline_state_can_spell_out_a_secret() {
     }
     assert_eq!(lab.counters().requests, 0);
 }
+
+#[test]
+fn no_message_quotes_a_menu_that_the_caller_may_not_read() {
+    let (mut world, _lab) = world(factory());
+    let menus = ["/ip/dhcp-client", "/ip/pool", "/interface/list/member"];
+    let limited = json!({"role": "admin", "allowedMenus": menus});
+    identities(
+        &mut world,
+        &[("root", json!({"role": "admin"})), ("few", limited)],
+    );
+    let served = Served::http(&mut world, "");
+    let cases = [
+        (
+            "/ip/pool: [{name: default-dhcp, $absent: true}]",
+            "ROW_IN_USE",
+            "defconf",
+        ),
+        (
+            "/ip/dhcp-client: [{interface: bridg}]",
+            "MISSING_REFERENCE",
+            "`bridge`",
+        ),
+        (
+            "/ip/dhcp-client: [{interface: sfp1}]",
+            "MISSING_REFERENCE",
+            "ether2",
+        ),
+        (
+            "/interface/list/member: [{list: LAN, interface: bridge, $absent: true}]",
+            "LOCKOUT",
+            "drop all",
+        ),
+        (
+            "/ip/dhcp-client: [{interface: ether1, disabled: yes}]\nchecks: [{standard: true, within: 1ms}]",
+            "CHECK_FAILED",
+            "route via",
+        ),
+    ];
+    for (id, is_quoted) in [("root", true), ("few", false)] {
+        let client = served.visitor(id, Generation::Discover);
+        for (state, code, quote) in cases {
+            let mut answer = client.call("plan_changes", json!({"desiredState": state}));
+            if let Some(plan_id) = answer.data.get("planId") {
+                answer = client.call("apply_plan", json!({"planId": plan_id}));
+            }
+            let all = format!("{}{}", answer.text, answer.data);
+            assert!(all.contains(code), "{all}");
+            assert_eq!(all.contains(quote), is_quoted, "{id}: {all}");
+        }
+    }
+}

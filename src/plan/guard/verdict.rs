@@ -8,6 +8,7 @@ use crate::plan::{GuardMode, Options, Plan, Step, Verb};
 /// What may go wrong at one step, or in the cut-over that it starts.
 struct Danger {
     message: String,
+    cause: String,
     is_certain: bool,
     /// Why nothing is sure to take it back; `None` if the guard does.
     unguarded: Option<&'static str>,
@@ -22,11 +23,16 @@ pub(crate) fn judge(plan: &mut Plan, options: &Options) {
     };
     let may_be_rename = does(Verb::Create) && does(Verb::Remove);
     let unguarded = why_unguarded(plan, options);
+    // A cause quotes rules and addresses, as the lines about traffic do, so it is kept from the same readers.
+    let tells_cause = !(options.readable.is_limited() && options.no_traffic);
     let mut warnings = Vec::new();
     for index in 0..plan.steps.len() {
-        let Some(danger) = danger_at(index, &plan.steps, &unguarded) else {
+        let Some(mut danger) = danger_at(index, &plan.steps, &unguarded) else {
             continue;
         };
+        if tells_cause {
+            danger.message += &format!(": {}", danger.cause);
+        }
         let step = &mut plan.steps[index];
         let rescue = danger.unguarded.map_or(
             "the router reverts by itself unless a new login works".to_owned(),
@@ -114,7 +120,8 @@ fn danger(
     };
     let modal = if is_certain { "would" } else { "may" };
     Some(Danger {
-        message: format!("{subject} {modal} cut off this connection{until}: {cause}"),
+        message: format!("{subject} {modal} cut off this connection{until}"),
+        cause: cause.to_string(),
         is_certain,
         unguarded,
     })

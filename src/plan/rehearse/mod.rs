@@ -423,8 +423,14 @@ impl Rehearsal<'_> {
             return;
         }
         let suggests = self.refused <= MOST_SUGGESTIONS;
-        let (mut sure, doubtful) =
-            refusals::of_step(step, prepared, &self.model, self.snapshot, suggests);
+        let (mut sure, doubtful) = refusals::of_step(
+            step,
+            prepared,
+            &self.model,
+            self.snapshot,
+            &self.options.readable,
+            suggests,
+        );
         // A field whose secret is not set has been reported, and with its cause.
         let lacks_secret = |error: &Error| error.each().any(|it| it.code == Code::MissingSecret);
         if step.error.as_ref().is_some_and(lacks_secret) {

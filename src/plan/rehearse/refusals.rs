@@ -3,6 +3,7 @@
 use super::policies;
 use crate::base::words::closest;
 use crate::catalog::{INTERFACES, Kind, MenuTrait, Trait, USERS};
+use crate::config::ReadableMenus;
 use crate::error::{Code, Error, Warning};
 use crate::model::{Model, Prepared, Reason, Refusal, label};
 use crate::plan::check::against_catalog::{no_such_field, only_doubted};
@@ -15,6 +16,7 @@ pub(crate) fn of_step(
     prepared: &Prepared,
     model: &Model,
     snapshot: &Snapshot,
+    readable: &ReadableMenus,
     suggests: bool,
 ) -> (Vec<Error>, Vec<Warning>) {
     let mut sure = Vec::new();
@@ -27,6 +29,8 @@ pub(crate) fn of_step(
         {
             continue;
         }
+        let field = refusal.field.as_ref().and_then(|it| step.menu.field(it));
+        let suggests = suggests && field.is_none_or(|field| messages::may_suggest(field, readable));
         let error = messages::renamed_referent(step, refusal, &snapshot.model, model)
             .unwrap_or_else(|| messages::refusal(step, refusal, model, suggests));
         if is_sure(step, refusal, snapshot) {
@@ -46,7 +50,9 @@ pub(crate) fn of_step(
             .map(only_doubted),
     );
     if sure.is_empty() {
-        sure.extend(still_in_use(step, model).or_else(|| policies::refusal(step, snapshot)));
+        sure.extend(
+            still_in_use(step, model, readable).or_else(|| policies::refusal(step, snapshot)),
+        );
     }
     (sure, doubtful)
 }
@@ -132,7 +138,7 @@ fn is_sure(step: &Step, refusal: &Refusal, snapshot: &Snapshot) -> bool {
 }
 
 /// The refusal to remove a row that another one still names. RouterOS would leave a dead link.
-fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
+fn still_in_use(step: &Step, model: &Model, readable: &ReadableMenus) -> Option<Error> {
     if step.verb != Verb::Remove {
         return None;
     }
@@ -150,9 +156,18 @@ fn still_in_use(step: &Step, model: &Model) -> Option<Error> {
     }
     let mut users = Vec::new();
     for (table, row, field) in model.referrers(&step.menu, name) {
-        if !row.fields.is_true("dynamic") && !field.is(Trait::Incidental) {
+        if row.fields.is_true("dynamic") || field.is(Trait::Incidental) {
+            continue;
+        }
+        let path = &table.menu().path;
+        if readable.has(path) {
             let user = field_of(&field.name, &label(table.menu(), &row.fields));
-            users.push(format!("{user} in {}", table.menu().path));
+            users.push(format!("{user} in {path}"));
+        } else {
+            let unnamed = format!("something in {path}");
+            if !users.contains(&unnamed) {
+                users.push(unnamed);
+            }
         }
     }
     if users.is_empty() {

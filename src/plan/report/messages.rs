@@ -1,8 +1,8 @@
 //! Refusals in the operator's words.
 
 use crate::base::text::{Name, Text};
-use crate::catalog::{INTERFACES, Menu, Trait};
-
+use crate::catalog::{Field, INTERFACES, Menu, Trait};
+use crate::config::ReadableMenus;
 use crate::error::{Code, Error, suggest};
 use crate::model::{Fields, Model, Reason, Refusal, Row, label};
 use crate::plan::Step;
@@ -18,6 +18,11 @@ pub(crate) fn field_of(name: &str, label: &str) -> String {
     } else {
         format!("`{name}` of `{label}`")
     }
+}
+
+/// Whether the names that this field can take may be offered. They are rows of other menus.
+pub(crate) fn may_suggest(field: &Field, readable: &ReadableMenus) -> bool {
+    field.refers.iter().all(|target| readable.has(&target.menu))
 }
 
 /// Offers the `known` value that `typed` was probably meant to be. A near miss would give a secret away.

@@ -36,9 +36,16 @@ pub(super) fn steps(requests: &[Request], snapshot: &Snapshot) -> Plan {
         let step = resolve(&request, Id::planned(number), &model, &mut indexes);
         if let (Some(table), Some(op)) = (model.table(&request.menu), step.op()) {
             let prepared = model.prepare(table, op, step.row.id);
-            if refusals::of_step(&step, &prepared, &model, snapshot, false)
-                .0
-                .is_empty()
+            if refusals::of_step(
+                &step,
+                &prepared,
+                &model,
+                snapshot,
+                &Default::default(),
+                false,
+            )
+            .0
+            .is_empty()
             {
                 model.commit(&prepared);
                 if let (Some(row), Some(index)) = (&prepared.new, indexes.get_mut(&request.menu)) {

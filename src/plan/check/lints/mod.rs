@@ -6,15 +6,21 @@ use foldhash::{HashMap, HashSet};
 
 use crate::base::text::Text;
 use crate::catalog::{Target, Trait, Type};
+use crate::config::ReadableMenus;
 use crate::error::{Warning, WarningCode};
 use crate::model::Model;
 use crate::plan::reads::needs::DEVICE_MODE;
-use crate::plan::report::messages::{MOST_OF_A_KIND, suggest_value};
+use crate::plan::report::messages::{MOST_OF_A_KIND, may_suggest, suggest_value};
 use crate::plan::{Plan, Snapshot, Step, Verb};
 
 /// Adds the warnings to a rehearsed plan. `after` is the router as that leaves it.
-pub(crate) fn attach(plan: &mut Plan, snapshot: &Snapshot, after: &Model) {
-    let mut warnings = dangling_names(&plan.steps, after);
+pub(crate) fn attach(
+    plan: &mut Plan,
+    snapshot: &Snapshot,
+    after: &Model,
+    readable: &ReadableMenus,
+) {
+    let mut warnings = dangling_names(&plan.steps, after, readable);
     warnings.extend(placement::misplaced(plan, after));
     warnings.extend(forbidden_features(&plan.steps, after));
     if snapshot.is_offline() {
@@ -52,7 +58,7 @@ fn fold_repeats(plan: &mut Plan) {
 }
 
 /// Address lists, chains and marks are named as plain text, so RouterOS takes any typo.
-fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
+fn dangling_names(steps: &[Step], after: &Model, readable: &ReadableMenus) -> Vec<Warning> {
     let mut known: HashMap<&Target, HashSet<Text>> = HashMap::default();
     let mut warnings = Vec::new();
     for step in steps {
@@ -84,7 +90,7 @@ fn dangling_names(steps: &[Step], after: &Model) -> Vec<Warning> {
                     field.name
                 );
                 // Later ones are only counted.
-                let searched = if warnings.len() < MOST_OF_A_KIND {
+                let searched = if warnings.len() < MOST_OF_A_KIND && may_suggest(field, readable) {
                     1000
                 } else {
                     0
