@@ -289,3 +289,22 @@ fn no_message_quotes_a_menu_that_the_caller_may_not_read() {
         }
     }
 }
+
+#[test]
+fn only_a_state_file_sees_the_vars_of_a_router() {
+    let (mut world, _lab) = world(blank());
+    world.config["routers"]["edge"]["vars"] = json!({"psk": "hush"});
+    let state = "/system/note: {note: '${{ psk }}'}";
+    world.write("state/note.yaml", state);
+    let client = Served::client(&world, "--state-dir state");
+    let of_file = client.call("plan_changes", json!({"path": "note.yaml"}));
+    assert!(of_file.text.contains("hush"), "{of_file}");
+    for (vars, is_planned) in [("", false), ("vars: {psk: own}\n", true)] {
+        let inline = client.call(
+            "plan_changes",
+            json!({"desiredState": format!("{vars}{state}")}),
+        );
+        assert_eq!(inline.data["planId"].is_string(), is_planned, "{inline}");
+        assert!(!inline.to_string().contains("hush"), "{inline}");
+    }
+}

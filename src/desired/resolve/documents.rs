@@ -49,7 +49,9 @@ pub fn resolve(
         problems: Vec::new(),
         warnings: Vec::new(),
     };
-    let own_vars = router.vars.as_object().into_iter().flatten();
+    // Whoever passes a state inline could print them, and routers.yaml is not theirs to read.
+    let own_vars = router.vars.as_object().filter(|_| !is_inline);
+    let own_vars = own_vars.into_iter().flatten();
     let surroundings = Surroundings {
         context: &context,
         module: None,

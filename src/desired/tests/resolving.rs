@@ -223,7 +223,7 @@ fn evaluate(expression: &str) -> String {
                 ids: [10, 9, 100], by: {10: ten}, \
                 rows: [{id: 1, on: no, rank: 100}, {id: 2, on: yes, rank: 20}], a: '${{ b }}', b: '${{ a }}'}";
     let yaml = format!("vars: {vars}\n/system/note:\n  note: |-\n    ${{{{ {expression} }}}}");
-    let files = Files::inline("a.yaml", &yaml);
+    let files = State::with_files(&[("a.yaml", &yaml)]).files();
     let resolved = files.resolve(&edge(), &env);
     match files.problems().iter().chain(&resolved.problems).next() {
         Some(problem) => format!("{}. {}", problem.message, problem.remedy),
@@ -607,6 +607,7 @@ fn an_inline_state_cannot_prune_or_look_around() {
         "/ip/pool: {prune: yes, rows: []}",
         "/system/note: {note: {env: HOME}}",
         "/system/note: {note: {file: Cargo.toml}}",
+        "vars: {a: '${{ lines(\"a.txt\") }}'}",
         "vars: {a: '${{ data(\"a.json\") }}'}",
     ] {
         assert!(
