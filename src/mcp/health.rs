@@ -9,6 +9,7 @@ use super::data::RouterData;
 use super::outcome::typed;
 use super::reply::Reply;
 use super::wording::advice;
+use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::error::{Code, Error, Result};
 use crate::live::Ailment;
@@ -50,7 +51,15 @@ impl Call {
         if data["healthy"] == true {
             data["caveat"] = CAVEAT.into();
         }
-        Ok(Reply::new(data.to_string(), data))
+        let verdict = if data["healthy"] == true {
+            "healthy"
+        } else {
+            "not healthy"
+        };
+        let text = format!("{} is {verdict}.", Printable(id));
+        let mut lines = RouterData::default();
+        lines.line(&data.to_string());
+        Ok(lines.append_to(Reply::new(text, data)))
     }
 
     async fn health_of_fleet(&self, ids: &[String]) -> Reply {

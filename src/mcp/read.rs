@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::call::Call;
+use super::data::RouterData;
 use super::describe::unknown_menu;
 use super::reply::{PAGE_BYTES, Reply};
 use crate::base::text::{Name, Printable, Text};
@@ -247,6 +248,11 @@ impl Call {
         let data = json!({
             "routerId": router_id, "rosVersion": model.version, "state": state, "menus": menus, "warnings": warnings,
         });
-        Ok(Reply::new(text, data).paged(offset, page.returned, page.total))
+        let mut lines = RouterData::default();
+        for line in text.lines() {
+            lines.line(line);
+        }
+        let reply = lines.append_to(Reply::new("As desired state:", data));
+        Ok(reply.paged(offset, page.returned, page.total))
     }
 }
