@@ -9,21 +9,50 @@ use super::call::Call;
 use super::data::RouterData;
 use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply};
 use super::wording::advice;
-use crate::base::text::{Name, Text};
+use crate::base::text::{Name, Printable, Text};
 use crate::base::words::count;
 use crate::desired::{Condition, menu_path};
 use crate::engine::fleet::Progress;
 use crate::engine::status::Reading;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::live::{self, LogFilter, Question};
 
-/// One value of `where`. A number or a boolean is taken as it is written.
-fn choice(value: &Value) -> Option<Text> {
-    match value {
-        Value::Null => None,
-        Value::String(text) => Some(text.as_str().into()),
-        other => Some(other.to_string().into()),
+/// One entry of `where`. A number or a boolean is taken as it is written.
+///
+/// What no row could meet is refused, since "0 rows" would pass for an answer.
+fn condition(name: &str, value: &Value) -> Result<Condition> {
+    let refusal = |why: &str, remedy: &str| {
+        let message = format!("`{}` in `where` {why}", Printable(name));
+        Error::new(Code::InvalidValue, message, remedy)
+    };
+    let values = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    if values.is_empty() || values.iter().any(|it| it.is_array() || it.is_object()) {
+        let remedy = "Give a text, a number, a boolean or null, or a list of one or more of those.";
+        return Err(refusal("is no value", remedy));
     }
+    let mut any_of = Vec::new();
+    for value in values {
+        any_of.push(match value {
+            Value::Null => None,
+            Value::String(text) if is_broken_comparison(name, text) => {
+                let remedy = "`<` and `>` take a number, a rate, a time or a release, as in `<1h`. In a text that starts so, write `?` for the sign.";
+                return Err(refusal("is no comparison", remedy));
+            }
+            Value::String(text) => Some(Text::from(text.as_str())),
+            other => Some(other.to_string().into()),
+        });
+    }
+    Ok(Condition::new(name.into(), any_of))
+}
+
+fn is_broken_comparison(name: &str, text: &str) -> bool {
+    // As `<pppoe-anna>` and `<pppoe-*`.
+    let is_dynamic_name = text.starts_with('<') && text.contains(['>', '*', '?']);
+    text.starts_with(['<', '>'])
+        && !is_dynamic_name
+        && !Condition::new(name.into(), vec![Some(text.into())]).is_comparison()
 }
 
 /// The rows of all readings are counted through as one list.
@@ -124,13 +153,7 @@ impl Call {
     fn questions(&self) -> Result<Vec<Question>> {
         let mut conditions = Vec::new();
         for (name, value) in self.arguments["where"].as_object().into_iter().flatten() {
-            let choices = value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice);
-            conditions.push(Condition::new(
-                name.into(),
-                choices.iter().map(choice).collect(),
-            ));
+            conditions.push(condition(name, value)?);
         }
         let fields: IndexSet<Name> = self.texts("fields").into_iter().map(Name::from).collect();
         let paths: IndexSet<Name> = self.texts("menus").into_iter().map(menu_path).collect();

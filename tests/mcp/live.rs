@@ -287,3 +287,29 @@ fn state_and_health_mark_what_the_router_wrote_as_data() {
         assert!(answer.data["notice"].is_string());
     }
 }
+
+#[test]
+fn a_condition_that_no_row_could_meet_is_refused() {
+    let (world, _lab) = world(factory());
+    let client = Served::client(&world, "");
+    let cases = [
+        (json!(">abc"), true),
+        (json!(["1", "<="]), true),
+        (json!([]), true),
+        (json!([{"a": 1}]), true),
+        (json!([[1]]), true),
+        (json!(">0"), false),
+        (json!([1, null]), false),
+        (json!("<pppoe-anna>"), false),
+        (json!("<pppoe-*"), false),
+    ];
+    for (value, is_refused) in cases {
+        let arguments = json!({"menus": ["/ip/route"], "where": {"distance": value}});
+        let answer = client.call("read_status", arguments);
+        assert_eq!(
+            answer.data["code"] == "INVALID_VALUE",
+            is_refused,
+            "{value}: {answer}"
+        );
+    }
+}
