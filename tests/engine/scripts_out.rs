@@ -59,6 +59,15 @@ async fn the_examples_work_as_scripts() {
 }
 
 #[tokio::test]
+async fn an_undo_brings_back_what_a_change_of_kind_has_dropped() {
+    let mut rig = Rig::new(blank("/ip/dns/static: [{name: a.lan, address: 192.0.2.1}]")).await;
+    let state = "/ip/dns/static: [{$was: {name: a.lan}, name: a.lan, type: CNAME, cname: b.lan}]";
+    let [_, undo] = scripts(&mut rig, state).await;
+    assert!(undo.contains(r#"address="192.0.2.1""#), "{undo}");
+    there_and_back(&mut rig, state, "CNAME").await;
+}
+
+#[tokio::test]
 async fn a_script_stops_at_a_row_that_is_gone() {
     let mut rig = Rig::new(blank("/ip/pool: [{name: a, ranges: 192.0.2.1}]")).await;
     let state =

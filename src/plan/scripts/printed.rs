@@ -30,7 +30,8 @@ use crate::model::{Id, Model, Op};
 use crate::plan::edit::live_value;
 use crate::plan::guard::find::{Find, Versions, versions_by_menu};
 use crate::plan::report::secrets::shown_sides;
-use crate::plan::{Direction, Options, Plan, Snapshot, Step, UndoRecord};
+use crate::plan::undo::inverse::Inverse;
+use crate::plan::{Action, Direction, Options, Plan, Snapshot, Step, UndoRecord};
 use crate::rsc::{Argument, Expression, Function, Operator, Statement};
 
 /// The script that carries out the rehearsed `steps` on the router `before`.
@@ -49,6 +50,7 @@ pub fn write(
     let versions = versions_by_menu(steps, &writing, before);
     let mut writer = Writer {
         options,
+        direction,
         model: before.clone(),
         secrets: Vec::new(),
         body: String::new(),
@@ -60,7 +62,7 @@ pub fn write(
             .and_then(|versions| writer.add_step(number, step, versions))
             .ok_or_else(|| unprintable(step))?;
     }
-    Ok(writer.finish(direction))
+    Ok(writer.finish())
 }
 
 fn unprintable(step: &Step) -> Error {
@@ -71,6 +73,7 @@ fn unprintable(step: &Step) -> Error {
 
 struct Writer<'a> {
     options: &'a Options,
+    direction: Direction,
     /// The router just before the current step.
     model: Model,
     /// For each variable, what it stands for.
@@ -82,7 +85,9 @@ impl Writer<'_> {
     fn add_step(&mut self, number: usize, step: &Step, versions: &Versions) -> Option<()> {
         let has_changed = format!("step {number}: the router is not as the plan saw it");
         let mut lines = self.check_of_settings(step, &has_changed);
-        let mut command = command(step, |id| {
+        let with_dropped = self.with_dropped_fields(step);
+        let sent = with_dropped.as_ref().unwrap_or(step);
+        let mut command = command(sent, |id| {
             let variable = if id == step.row.id { "rows" } else { "next" };
             let (search, count, position) = self.search(step, id, versions, variable)?;
             lines.extend(search);
@@ -95,8 +100,8 @@ impl Writer<'_> {
         })?;
         for argument in &mut command.arguments {
             if let Argument::Named(name, value) = argument
-                && let Some((_, text)) = step.written().find(|(written, _)| *written == name)
-                && let Some(withheld) = self.withhold_secrets(step, name, text)
+                && let Some((_, text)) = sent.written().find(|(written, _)| *written == name)
+                && let Some(withheld) = self.withhold_secrets(sent, name, text)
             {
                 *value = withheld;
             }
@@ -118,6 +123,32 @@ impl Writer<'_> {
         let prepared = self.model.prepare(table, step.op()?, step.row.id);
         self.model.commit(&prepared);
         Some(())
+    }
+
+    /// For the undo of a change of kind, the step that also brings back what the router dropped with the old kind, such
+    /// as the `address` of a DNS record. The model has kept those fields, so the undo's plan does not miss them.
+    fn with_dropped_fields(&self, step: &Step) -> Option<Step> {
+        if self.direction != Direction::Undo || !step.changes_kind() {
+            return None;
+        }
+        let restored = &step.row.new.as_ref()?.fields;
+        let inverse = Inverse::new(&step.menu, restored);
+        let mut names = Vec::new();
+        for field in inverse.droppable_fields() {
+            let is_set = restored
+                .get(&field.name)
+                .is_some_and(|it| !field.is_as_absent(it));
+            if is_set && field.exists_in(self.model.version) {
+                names.push(&field.name);
+            }
+        }
+        let mut sent = step.clone();
+        if let Action::Row(Op::Set { fields, .. }) = &mut sent.action {
+            for (name, text) in inverse.restore(names).fields {
+                fields.set(name, text);
+            }
+        }
+        Some(sent)
     }
 
     /// The lines that stop with `message` unless the settings that `step` overwrites are as the plan saw them.
@@ -182,8 +213,8 @@ impl Writer<'_> {
         Expression::joined(Operator::Concatenate, parts)
     }
 
-    fn finish(self, direction: Direction) -> String {
-        let mut script = String::from(match direction {
+    fn finish(self) -> String {
+        let mut script = String::from(match self.direction {
             Direction::Forward => {
                 "# mikromcp: a plan. Run it once, on the router that it was made for.\n"
             }
