@@ -120,7 +120,12 @@ impl Handler {
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let brought_back = asking::answer_in(&request);
-        let arguments: Value = request.arguments.unwrap_or_default().into();
+        let mut arguments = request.arguments.unwrap_or_default();
+        // The assistant writes the arguments, and may have seen the token in a stateless question.
+        if asking::can_ask_person(context) {
+            arguments.shift_remove("confirmationToken");
+        }
+        let arguments = Value::from(arguments);
         let answer = match brought_back {
             Some(answer) => answer,
             None => {

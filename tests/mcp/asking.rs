@@ -62,3 +62,24 @@ fn only_a_yes_from_the_person_writes_over_both_transports_and_generations() {
         }
     }
 }
+
+#[test]
+fn a_token_among_the_arguments_is_no_answer_from_the_person() {
+    let (mut world, lab) = world(factory());
+    identities(&mut world, &[("ops", json!({"role": "operator"}))]);
+    let served = Served::http(&mut world, "");
+    let mut apply = json!({"steps": [route("add", 1)]});
+    let unasked = served.visitor("ops", Generation::Discover);
+    let mut required = unasked.failure("apply_plan", apply.clone());
+    apply["confirmationToken"] = required["details"]["confirmationToken"].take();
+    assert!(apply["confirmationToken"].is_string());
+
+    let person = Listener {
+        answers: Some(Mutex::new(vec![Decline])),
+        ..Listener::default()
+    };
+    let (_served, client) = served.connect_with("ops", Generation::Discover, person);
+    let refused = client.failure("apply_plan", apply);
+    assert_eq!(refused["code"], "CONFIRMATION_DECLINED");
+    assert_eq!(lab.counters().writes, 0);
+}
