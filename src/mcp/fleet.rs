@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::call::Call;
 use super::consent::Consent;
-use super::outcome::{self, MOST_STEPS};
+use super::outcome::{self, Choice};
 use super::plan::{goal, plan_not_found};
 use super::reply::{PAGE_BYTES, Reply, plain};
 use super::server::Proposal;
@@ -66,19 +66,24 @@ fn alike(reports: &[Report]) -> Vec<Vec<&Report>> {
 }
 
 /// An entry for each router, and the steps once for each group of routers that are [`alike`].
-fn listed(reports: &[Report], offset: usize, limit: usize) -> Reply {
+fn listed(reports: &[Report], choice: Choice) -> Reply {
     let summary = render::text::summary(reports, false);
     let mut text = plain(&summary);
     let mut changes = Vec::new();
     let groups = alike(reports);
     for group in &groups {
         if text.len() >= PAGE_BYTES {
-            let left = groups.len() - changes.len();
-            let _ = writeln!(text, "{left} more sets of changes are not shown.");
+            let left = &groups[changes.len()..];
+            let rest = outcome::tally(left.iter().flat_map(|group| &group[0].plan.steps));
+            let _ = writeln!(
+                text,
+                "{} more sets of changes are not shown.{rest}",
+                left.len()
+            );
             break;
         }
         let first = group[0];
-        let mut shown = outcome::with_remarks(outcome::listed(first, offset, limit), first);
+        let mut shown = outcome::with_remarks(outcome::listed(first, choice), first);
         let mut heading = render::ids(group, 8);
         if !first.is_success() {
             heading += &format!(" ({})", render::words(first.status, first.is_rollback));
@@ -161,7 +166,7 @@ impl Call {
         fleet::warn_of_shared_keys(&mut members);
         let reports = reports_of(&members);
         let (offset, limit) = self.page();
-        let mut reply = listed(&reports, offset, limit);
+        let mut reply = listed(&reports, Choice::Page(offset, limit));
         if let Some(error) = failure(&reports) {
             reply = outcome::with_obstacle(reply, error);
             reply.text += "To go on without the routers that fail, name the others in `routerIds`.";
@@ -275,7 +280,7 @@ impl Call {
         canary: usize,
     ) -> Result<Reply> {
         let plans = reports_of(&members);
-        let show = || listed(&plans, 0, MOST_STEPS);
+        let show = || listed(&plans, Choice::FIRST);
         if let Some(error) = failure(&plans) {
             return Ok(show().failed(error));
         }
@@ -285,7 +290,8 @@ impl Call {
         if self.is_dry_run() {
             return Ok(show());
         }
-        if let Some(request) = self.request_consent(consent, &plans, show)? {
+        let to_confirm = || listed(&plans, Choice::EachKind);
+        if let Some(request) = self.request_consent(consent, &plans, to_confirm)? {
             return Ok(request);
         }
         self.spend_plan_id()?;
@@ -311,7 +317,7 @@ impl Call {
         });
         let fleet = self.fleet(members.len());
         let reports = fleet.apply_once(members, &rollout, &progress).await;
-        let reply = listed(&reports, 0, MOST_STEPS);
+        let reply = listed(&reports, Choice::FIRST);
         Ok(match failure(&reports) {
             Some(error) => reply.failed(error),
             None => reply,

@@ -10,7 +10,7 @@ use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged, 
 use super::steps::StepCall;
 use super::wording::{advice, error_json};
 use crate::apply::{Report, State, Status};
-use crate::base::text::{Name, Text};
+use crate::base::text::{Name, Printable, Text};
 use crate::engine::without_secrets;
 use crate::error::{Error, Warning, WarningCode};
 use crate::live::CheckStatus;
@@ -19,7 +19,7 @@ use crate::plan::{Difference, Prediction, Step, Verb};
 use crate::render;
 
 /// How many steps of a state are listed where the caller cannot page.
-pub const MOST_STEPS: usize = 100;
+const MOST_STEPS: usize = 100;
 
 /// Booleans and whole numbers as such, where that loses nothing.
 pub fn typed(text: &Text) -> Value {
@@ -163,11 +163,58 @@ pub fn numbered(sentences: impl Iterator<Item = (usize, String)>) -> String {
         .collect()
 }
 
-/// The steps to show of a plan that may be huge.
-fn window(report: &Report, offset: usize, limit: usize) -> Vec<(usize, String)> {
+/// Which steps of a plan that may be huge are listed.
+#[derive(Clone, Copy)]
+pub enum Choice {
+    /// From this offset, at most so many.
+    Page(usize, usize),
+    /// Some of each verb in each menu. Whoever confirms cannot turn a page, and a long list must not crowd out a new user.
+    EachKind,
+}
+
+impl Choice {
+    pub const FIRST: Self = Self::Page(0, MOST_STEPS);
+
+    /// The indices of the steps, those that matter most first.
+    fn indices(self, steps: &[Step]) -> Vec<usize> {
+        if let Self::Page(offset, limit) = self {
+            return (offset..steps.len()).take(limit).collect();
+        }
+        let mut counts: IndexMap<_, usize> = IndexMap::new();
+        let mut ranked = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            let kind = (step.is_change(), &step.menu.path, step.verb);
+            let seen = counts.entry(kind).or_default();
+            ranked.push((!step.is_change(), *seen, index));
+            *seen += 1;
+        }
+        ranked.sort_unstable();
+        ranked.truncate(MOST_STEPS);
+        ranked.into_iter().map(|(.., index)| index).collect()
+    }
+}
+
+/// ` Their changes: 20 in /ip/pool, 1 in /user.`, of steps that are not shown.
+pub fn tally<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
+    let mut counts: IndexMap<&Name, usize> = IndexMap::new();
+    for step in steps.filter(|step| step.is_change()) {
+        *counts.entry(&step.menu.path).or_default() += 1;
+    }
+    let mut parts = Vec::new();
+    for (menu, count) in counts {
+        parts.push(format!("{count} in {}", Printable(menu)));
+    }
+    if parts.is_empty() {
+        return String::new();
+    }
+    format!(" Their changes: {}.", parts.join(", "))
+}
+
+/// The sentences of the chosen steps that fit on a page, in the order of the plan.
+fn window(report: &Report, choice: Choice) -> Vec<(usize, String)> {
     let mut shown = Vec::new();
     let mut bytes = 0;
-    for index in (offset..report.plan.steps.len()).take(limit) {
+    for index in choice.indices(&report.plan.steps) {
         if bytes >= PAGE_BYTES {
             break;
         }
@@ -175,6 +222,7 @@ fn window(report: &Report, offset: usize, limit: usize) -> Vec<(usize, String)> 
         bytes += sentence.len();
         shown.push((index, sentence));
     }
+    shown.sort_unstable();
     shown
 }
 
@@ -193,19 +241,22 @@ fn step_json(report: &Report, index: usize) -> Option<Value> {
 }
 
 /// Some steps of a plan, as the command line's JSON has them, and how many are left out.
-pub fn listed(report: &Report, offset: usize, limit: usize) -> Reply {
-    let shown = window(report, offset, limit);
+pub fn listed(report: &Report, choice: Choice) -> Reply {
+    let shown = window(report, choice);
     let steps: Vec<Value> = shown
         .iter()
         .filter_map(|(index, _)| step_json(report, *index))
         .collect();
     let omitted = report.plan.steps.len() - shown.len();
+    let is_omitted = |index| shown.binary_search_by_key(&index, |(it, _)| *it).is_err();
+    let all = report.plan.steps.iter().enumerate();
+    let rest = tally(all.filter_map(|(index, step)| is_omitted(index).then_some(step)));
     let mut reply = Reply::new(numbered(shown.into_iter()), json!({"steps": steps}));
     if omitted > 0 {
         reply.data["omittedSteps"] = omitted.into();
         let _ = writeln!(
             reply.text,
-            "{omitted} of {} steps are not shown.",
+            "{omitted} of {} steps are not shown.{rest}",
             report.plan.steps.len()
         );
     }
@@ -487,7 +538,7 @@ impl Restore<'_> {
 
 /// The plan of a rollback, menu by menu.
 pub fn restored(report: &Report) -> Reply {
-    let mut reply = summed_up(listed(report, 0, MOST_STEPS), report);
+    let mut reply = summed_up(listed(report, Choice::FIRST), report);
     let shown = reply.data["steps"].as_array().map_or(0, Vec::len);
     if let Some(data) = reply.data.as_object_mut() {
         data.shift_remove("steps");

@@ -280,7 +280,7 @@ impl Call {
             return Reply::new(text, json!({"steps": steps}));
         }
         let (offset, limit) = self.page();
-        let mut reply = outcome::listed(report, offset, limit);
+        let mut reply = outcome::listed(report, outcome::Choice::Page(offset, limit));
         let next = offset.saturating_add(reply.data["steps"].as_array().map_or(0, Vec::len));
         if next < report.plan.steps.len() {
             reply.data["nextOffset"] = next.into();

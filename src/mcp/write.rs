@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::call::Call;
 use super::consent::Consent;
-use super::outcome::{self, MOST_STEPS};
+use super::outcome::{self, Choice};
 use super::plan::goal;
 use super::reply::Reply;
 use super::server::Proposal;
@@ -48,7 +48,7 @@ impl Call {
         if self.is_dry_run() {
             return Ok(Written::Report(planned.report()));
         }
-        let show = || outcome::summed_up(outcome::listed(plan, 0, MOST_STEPS), plan);
+        let show = || outcome::summed_up(outcome::listed(plan, Choice::EachKind), plan);
         if let Some(request) = self.request_consent(consent, &plans, show)? {
             return Ok(Written::Unconfirmed(request));
         }
@@ -112,7 +112,7 @@ impl Call {
             Written::Report(report) => report,
         };
         let reply = if steps.is_empty() {
-            outcome::listed(&report, 0, MOST_STEPS)
+            outcome::listed(&report, Choice::FIRST)
         } else {
             let keys = self.public_keys(steps, &report).await;
             outcome::finished(steps, preview.as_ref(), &report, &keys)

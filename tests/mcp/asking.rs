@@ -83,3 +83,34 @@ fn a_token_among_the_arguments_is_no_answer_from_the_person() {
     assert_eq!(refused["code"], "CONFIRMATION_DECLINED");
     assert_eq!(lab.counters().writes, 0);
 }
+
+#[test]
+fn a_long_list_does_not_crowd_other_changes_out_of_the_question() {
+    let (mut world, _lab) = world(factory());
+    identities(&mut world, &[("ops", json!({"role": "operator"}))]);
+    let person = Listener {
+        answers: Some(Mutex::new(vec![Decline, Decline])),
+        ..Listener::default()
+    };
+    let served = Served::http(&mut world, "");
+    let (_served, client) = served.connect_with("ops", Generation::Discover, person);
+    let pool = |n| json!({"name": format!("p{n}"), "ranges": format!("10.9.0.{n}")});
+    let state = json!({
+        "/ip/pool": Vec::from_iter((1..=120).map(pool)),
+        "/user": [{"name": "eve", "group": "full", "password": "hunter2"}],
+    });
+    for arguments in [
+        json!({"desiredState": state}),
+        json!({"desiredState": state, "routerIds": ["*"]}),
+    ] {
+        let plan = client.ok("plan_changes", arguments);
+        client.failure("apply_plan", json!({"planId": plan["planId"]}));
+        let mut questions = client.service.service().questions.lock().unwrap();
+        let question = questions.pop().unwrap();
+        assert!(
+            question.contains("Would create /user `eve`")
+                && question.contains("not shown. Their changes: 21 in /ip/pool."),
+            "{question}"
+        );
+    }
+}
