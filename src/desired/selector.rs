@@ -6,6 +6,7 @@ use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, Trait};
 use crate::error::{Code, Error, Result, Span};
 use crate::model::{By, Fields, RowIndex};
+use crate::rsc::scanner;
 
 /// Every term must hold.
 #[derive(Debug, Clone)]
@@ -20,6 +21,8 @@ pub struct Term {
     pub place: Span,
     /// `None` matches a row where the field is unset.
     pub any_of: Vec<Option<Pattern>>,
+    /// Its author is not shown what looks like a password in a comment.
+    is_from_caller: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -52,16 +55,31 @@ impl Term {
             name,
             place,
             any_of,
+            is_from_caller: false,
+        }
+    }
+
+    /// For a term that the caller of a tool has written.
+    #[must_use]
+    pub fn of_caller(self) -> Self {
+        Self {
+            is_from_caller: true,
+            ..self
         }
     }
 
     /// A glob does not see the password in a URL, or the rows that it matches would spell that out letter by letter.
+    /// Nor does that of a caller see one in other text.
     fn for_globs(&self, menu: &Menu, text: &Text) -> Text {
-        if !menu.field_is(&self.name, Trait::Url) {
-            return text.clone();
+        // The text's own marks do not count. A glob must fit the same rows whatever else the files keep secret.
+        if menu.field_is(&self.name, Trait::Url) {
+            menu.conceal(&self.name, &text.as_bytes().into()).shown()
+        } else if self.is_from_caller {
+            let likely = scanner::find_in_prose(text.as_bytes());
+            Text::from(text.as_bytes()).hiding(likely).shown()
+        } else {
+            text.clone()
         }
-        // Only the catalog's marks count. A glob must fit the same rows whatever else the files keep secret.
-        menu.conceal(&self.name, &text.as_bytes().into()).shown()
     }
 
     pub fn matches(&self, menu: &Menu, row: &Fields) -> bool {

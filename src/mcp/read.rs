@@ -181,7 +181,7 @@ impl Call {
                     .as_str()
                     .map_or_else(|| value.to_string(), str::to_owned),
             );
-            let term = Term::new(menu, name.into(), place.clone(), [Some(text)]);
+            let term = Term::new(menu, name.into(), place.clone(), [Some(text)]).of_caller();
             check_selectable(menu, &term).map(|()| term)
         };
         let terms = self.arguments["where"]

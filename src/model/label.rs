@@ -3,6 +3,7 @@
 use super::Fields;
 use crate::base::text::Name;
 use crate::catalog::{Kind, Menu, MenuTrait, Trait};
+use crate::rsc::scanner;
 
 /// A row as an operator would name it: `lan`, `192.0.2.1/24 on lan`, `input: drop invalid`.
 pub fn label(menu: &Menu, row: &Fields) -> String {
@@ -24,7 +25,12 @@ pub fn label(menu: &Menu, row: &Fields) -> String {
 /// A value that is there, with its secrets hidden.
 fn shown(menu: &Menu, row: &Fields, name: &str) -> Option<String> {
     let text = row.get(name).filter(|text| !text.is_empty())?;
-    Some(menu.conceal(name, text).to_string())
+    let mut text = menu.conceal(name, text);
+    // A rule goes by its comment, and people note passwords there.
+    if name == "comment" {
+        text = text.hiding(scanner::find_in_prose(text.as_bytes()));
+    }
+    Some(text.to_string())
 }
 
 /// Where the key has many fields, as for a DNS record, the name alone would not tell rows apart.

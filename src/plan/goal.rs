@@ -76,7 +76,7 @@ pub struct Options {
     /// List unchanged rows as steps too.
     #[serde(skip)]
     pub list_unchanged: bool,
-    /// Hide script bodies as if they were secrets.
+    /// Hide script bodies, and what looks like a password in a comment, as if they were secrets.
     #[serde(skip)]
     pub hide_private: bool,
     /// What errors, warnings and checks may quote.

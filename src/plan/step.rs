@@ -14,6 +14,7 @@ use crate::catalog::{Field, Menu, MenuTrait, Trait};
 use crate::config::Service;
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Error, Span};
+use crate::import::with_all_secrets;
 use crate::lockout::{Impact, Reachability};
 use crate::model::{Fields, Id, MASK, Op, Row, title};
 
@@ -464,7 +465,10 @@ impl Step {
             if crate::desired::is_hidden(&self.menu, name) || self.menu.is_script(name) {
                 record.set(name.clone(), text.as_secret().shown());
             } else {
-                record.set(name.clone(), text.shown());
+                record.set(
+                    name.clone(),
+                    with_all_secrets(&self.menu, name, text).shown(),
+                );
             }
         }
         Some(record)

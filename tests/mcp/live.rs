@@ -6,7 +6,7 @@ use mikromcp::lab::{Effect, Fault};
 use serde_json::{Value, json};
 
 use super::harness::{Served, identities, world};
-use crate::common::{factory, filters};
+use crate::common::{RUNTIME, factory, filters};
 
 fn problems(health: &Value) -> Vec<&str> {
     let all = health["problems"].as_array().unwrap().iter();
@@ -312,4 +312,58 @@ fn a_condition_that_no_row_could_meet_is_refused() {
             "{value}: {answer}"
         );
     }
+}
+
+#[test]
+fn a_password_in_a_comment_is_neither_shown_nor_spelled_out() {
+    let (world, lab) = world(factory());
+    let seed = r#"
+/ip/pool: [{name: p, ranges: 10.0.0.1, comment: "nas password=hunter2"}]
+/ip/firewall/raw: [{chain: prerouting, action: drop, protocol: udp, comment: "cam password=hunter2"}]"#;
+    lab.seed(seed).unwrap();
+    world.write("state/a.yaml", seed.replace("hunter2", "hunter3"));
+    let client = Served::client(&world, "--state-dir state");
+    let pool = json!({"action": "add", "name": "p", "ranges": "10.0.0.1"});
+    let packet = json!({"in": "ether1", "src": "192.0.2.1", "dst": "10.0.2.15", "protocol": "udp", "dst-port": 53});
+    for (tool, arguments) in [
+        (
+            "plan_changes",
+            json!({"desiredState": {"/ip/pool": [{"name": "p", "comment": "x"}]}}),
+        ),
+        (
+            "plan_changes",
+            json!({"steps": [{"tool": "manage_ip_pool", "params": pool}]}),
+        ),
+        ("plan_changes", json!({"path": "a.yaml"})),
+        ("check_traffic", json!({"packet": packet})),
+    ] {
+        let answer = client.call(tool, arguments).to_string();
+        assert!(
+            answer.contains("password=(secret)") && !answer.contains("hunter"),
+            "{answer}"
+        );
+    }
+    let entry = json!({"action": "add", "name": "a.lan", "address": "10.0.0.1", "comment": "x"});
+    lab.seed("/ip/dns/static: [{name: a.lan, address: 10.0.0.1, comment: password=hunter2}]")
+        .unwrap();
+    let steps = json!({"steps": [{"tool": "manage_dns_entry", "params": entry}]});
+    let conflict = client.call("plan_changes", steps).to_string();
+    assert!(
+        conflict.contains("is `password=(secret)`") && !conflict.contains("hunter"),
+        "{conflict}"
+    );
+    for (glob, rows) in [("nas *", 1), ("*=h*", 0)] {
+        let picked = json!({"comment": glob});
+        let read = client.ok(
+            "read_state",
+            json!({"menus": ["/ip/pool"], "where": picked}),
+        );
+        assert_eq!(read["total"], rows);
+        let state = json!({"/ip/pool": [{"$absent": true, "comment": glob}]});
+        let plan = client.ok("plan_changes", json!({"desiredState": state}));
+        assert_eq!(plan["summary"]["remove"], rows);
+    }
+    let request = rmcp::model::ReadResourceRequestParams::new("mikromcp://state/a.yaml");
+    let file = RUNTIME.block_on(client.service.read_resource(request));
+    assert!(!json!(file.unwrap()).to_string().contains("hunter"));
 }

@@ -109,6 +109,10 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    pub fn is_inline(&self) -> bool {
+        self.inventory.is_none()
+    }
+
     pub fn new(
         router: &'a Subject,
         files: &'a DataFiles,

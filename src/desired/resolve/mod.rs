@@ -383,12 +383,13 @@ fn selector_of(menu: &Menu, place: &Span, terms: &[FieldForm], scope: Scope) -> 
         for text in any_of.iter().flatten() {
             Gapped::refuse_in(text).map_err(|error| error.at(&form.value_place))?;
         }
-        Ok(Term::new(
-            menu,
-            form.name.clone(),
-            scope.place(&form.name_place),
-            any_of,
-        ))
+        let place = scope.place(&form.name_place);
+        let term = Term::new(menu, form.name.clone(), place, any_of);
+        Ok(if scope.context.is_inline() {
+            term.of_caller()
+        } else {
+            term
+        })
     };
     Ok(Selector {
         place: scope.place(place),

@@ -96,7 +96,12 @@ impl Redaction {
         let text = &outline.text;
         let mut hidden = self.outside_scripts.clone();
         for (script, written) in &self.scripts {
-            hidden.extend(likely_secrets(script, text, written.clone()));
+            hidden.extend(places(
+                scanner::find(script.as_bytes()),
+                script,
+                text,
+                written.clone(),
+            ));
         }
         // Only true comments count. A `#` in a script must not hide the commands behind it from the reviewer.
         for comment in &outline.comments {
@@ -119,12 +124,17 @@ impl Redaction {
     }
 }
 
-/// Those of a script that is `written` there in `text`. If quoting has respelled one, all of the script counts.
-fn likely_secrets(script: &str, text: &str, written: Range<usize>) -> Vec<Range<usize>> {
+/// Where the `secrets` of a `value` are, which is `written` there in `text`. If quoting has respelled one, all of it counts.
+fn places(
+    secrets: Vec<Range<usize>>,
+    value: &str,
+    text: &str,
+    written: Range<usize>,
+) -> Vec<Range<usize>> {
     let source = text.get(written.clone()).unwrap_or_default();
     let mut ranges = Vec::new();
-    for secret in scanner::find(script.as_bytes()) {
-        match script.get(secret) {
+    for secret in secrets {
+        match value.get(secret) {
             Some(secret) if secret.starts_with(OPEN) => {}
             Some(secret) if source.contains(secret) => {
                 for (at, _) in source.match_indices(secret) {
@@ -219,6 +229,11 @@ impl Hidden<'_> {
                     self.scripts.push((script.to_string(), node.place.bytes()));
                 }
                 _ if is_guarded(menu, key) => self.value(entry),
+                Value::Scalar(comment) if key == "comment" => {
+                    let likely = scanner::find_in_prose(comment.as_bytes());
+                    self.ranges
+                        .extend(places(likely, comment, self.text, node.place.bytes()));
+                }
                 Value::List(_) if key == "$each" && has_guarded() => self.all(node),
                 Value::Scalar(text) if key == "$each" && text.contains('[') && has_guarded() => {
                     self.all(node)

@@ -4,6 +4,7 @@ use super::secrets;
 use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{Trait, Type};
 use crate::desired::is_hidden;
+use crate::import::with_all_secrets;
 use crate::model::{Model, Op, identity, label};
 use crate::plan::edit::live_value;
 use crate::plan::{Difference, Options, Procedure, Step, Verb};
@@ -71,7 +72,7 @@ fn difference(step: &Step, name: &Name, after: Option<&Text>, options: &Options)
     let [mut before, after] = if menu.is_script(name) || is_shown_file {
         secrets::shown_sides(step, name, sides, options).map(|side| side.map(|text| text.shown()))
     } else {
-        sides.map(|side| side.map(|text| shown(step, name, text)))
+        sides.map(|side| side.map(|text| shown(step, name, text, options)))
     };
     // The router has one, although it does not show it.
     if step.row.old.is_some() && menu.field_is(name, Trait::WriteOnly) && menu.is_secret(name) {
@@ -84,13 +85,16 @@ fn difference(step: &Step, name: &Name, after: Option<&Text>, options: &Options)
     }
 }
 
-fn shown(step: &Step, name: &str, text: &Text) -> Text {
+fn shown(step: &Step, name: &str, text: &Text, options: &Options) -> Text {
     let menu = &step.menu;
     // A field that the menu lacks may be a mistyped secret.
     if is_hidden(menu, name) || !menu.knows(name) {
         return text.as_secret().shown();
     }
-    let text = menu.conceal(name, text);
+    let mut text = menu.conceal(name, text);
+    if options.hide_private {
+        text = with_all_secrets(menu, name, &text);
+    }
     match menu.field(name).map(|field| field.kind) {
         Some(Type::Bool | Type::Flag) if menu.canonical(name, &text) == "true" => {
             text.derive("yes").shown()

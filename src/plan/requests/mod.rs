@@ -18,6 +18,7 @@ use super::{Plan, Sequencing, Snapshot, Step, Verb};
 use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{Kind, Menu, Trait};
 use crate::error::{Code, Error};
+use crate::import::with_all_secrets;
 use crate::model::{By, Fields, Id, MASK, Model, Row, RowIndex, Table, label};
 pub use request::{Intent, Request};
 
@@ -303,7 +304,8 @@ fn conflict(
             existing.push((name.clone(), Text::from(HIDDEN)));
             requested.push((name.clone(), Text::from(HIDDEN)));
         } else {
-            existing.push((name.clone(), live.get(name).cloned().unwrap_or_default()));
+            let has = live.get(name).cloned().unwrap_or_default();
+            existing.push((name.clone(), with_all_secrets(menu, name, &has)));
             requested.push((name.clone(), text.clone().unwrap_or_default()));
         }
     }
