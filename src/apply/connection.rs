@@ -10,7 +10,8 @@ use super::lease::rows;
 use super::{Event, Options, Planned};
 use crate::base::text::Text;
 use crate::catalog::USERS;
-use crate::error::{Category, Code, Error, PlanOption, Result};
+use crate::config::RouterConfig;
+use crate::error::{Category, Code, Error, PlanOption, Result, Warning, WarningCode};
 use crate::lockout::{Impact, Session};
 use crate::model::Row;
 use crate::plan::Step;
@@ -70,6 +71,21 @@ impl Connection {
         self.has_moved
     }
 
+    /// For the end of an apply: an undo may still move the router back before that.
+    pub fn new_address(&self, router: &RouterConfig) -> Option<Warning> {
+        let (host, port) = self.reconnect.as_ref().filter(|_| self.has_moved)?;
+        let message = format!("{} last answered at {host}, port {port}", self.client.id());
+        let old = match &router.host {
+            host if host.contains(':') => format!("[{host}]:{}", router.port),
+            host => format!("{host}:{}", router.port),
+        };
+        let hint = format!(
+            "Put that into routers.yaml for later runs. A rollback then needs `{} {old}`.",
+            PlanOption::Reconnect
+        );
+        Some(Warning::new(WarningCode::NewAddress, message, hint))
+    }
+
     pub fn has_new_password(&self) -> bool {
         self.has_new_password
     }
@@ -85,6 +101,8 @@ impl Connection {
         {
             session.host = host.parse().ok();
             session.port = *port;
+            // An undo may move the router back, and each login tries both addresses.
+            session.reconnect = Some((planned.host, Some(planned.port)));
         }
         session
     }
@@ -184,13 +202,11 @@ impl Connection {
             guard_entry,
         } = login;
         self.guard_entry = guard_entry;
-        if has_moved
-            && !self.has_moved
-            && let Some((host, port)) = &self.reconnect
-        {
-            self.note(format!(
-                "the router now answers at {host}, port {port}; routers.yaml must say so for later runs"
-            ));
+        if has_moved != self.has_moved {
+            self.note(match self.reconnect.as_ref().filter(|_| has_moved) {
+                Some((host, port)) => format!("the router now answers at {host}, port {port}"),
+                None => "the router answers at its old address again".to_owned(),
+            });
         }
         if replaces_client || has_moved != self.has_moved {
             self.client = client;

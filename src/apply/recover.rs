@@ -145,7 +145,7 @@ impl Apply<'_> {
         mut records: Vec<UndoRecord>,
         aftermath: &mut Aftermath,
     ) -> Result<()> {
-        // From the new address of `--reconnect`, only the guard can take the old one back.
+        // From the new address of `--reconnect`, a guard that is still armed is the surest way back to the old one.
         let needs_guard = failure.code == Code::AccessLost
             || (self.undoes() && self.lease.connection.has_moved());
         self.lease.reconnect_after_failure(needs_guard).await?;

@@ -69,6 +69,7 @@ pub async fn run(
     if report.journal_id.is_some() {
         report.run_id.clone_from(&options.run_id);
     }
+    report.warnings.extend(lease.connection.new_address(router));
     report
         .warnings
         .extend(lease.warnings.into_iter().chain(leftovers));

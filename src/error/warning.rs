@@ -63,6 +63,7 @@ warning_codes! {
     LockLeft "LOCK_LEFT" "Our lock could not be removed from the router. It expires by itself."
     MayStillLand "MAY_STILL_LAND" "A write timed out and had not landed, but a stalled router may yet carry it out."
     MoreWarnings "MORE_WARNINGS" "An MCP result has further warnings, which are counted but not listed."
+    NewAddress "NEW_ADDRESS" "An apply has left the router at the address of `--reconnect`, which routers.yaml does not have yet."
     NoDefaultRoute "NO_DEFAULT_ROUTE" "In a router's health: no default route is active in `main`."
     NoLease "NO_LEASE" "In a router's health: an enabled DHCP client is not bound."
     NotChecked "NOT_CHECKED" "In a router's health: a menu could not be read, so what it shows is not known to be fine."

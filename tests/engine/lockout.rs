@@ -155,6 +155,39 @@ async fn an_intended_readdress_is_followed() {
 }
 
 #[tokio::test]
+async fn a_failure_after_the_confirmation_moves_the_router_back() {
+    for transport in TRANSPORTS {
+        let mut rig = Rig::over(transport, factory("")).await;
+        let (service, name) = if transport == TRANSPORTS[0] {
+            (Service::Www, "www")
+        } else {
+            (Service::Api, "api")
+        };
+        let port = rig
+            .lab
+            .open(rig.lab.arrival(), service, 8080)
+            .await
+            .unwrap();
+        rig.planning.reconnect = Some(("127.0.0.1".into(), Some(port)));
+        rig.applying.guard_timeout = Duration::from_secs(10);
+        let state = format!(
+            "prune: false\n/ip/service: [{{name: {name}, port: 8080}}]\n/system/clock: {{time-zone-name: Europe/Riga}}"
+        );
+        let before = rig.lab.dump();
+        let refusal = Fault::new(Effect::Refuse("failure: no".into()));
+        rig.lab.inject(refusal.menu("/system/clock").writes());
+        for (status, has_moved) in [(Status::RolledBack, false), (Status::Applied, true)] {
+            let report = rig.try_apply(&state).await;
+            assert_eq!(report.status, status, "{}", lines(&report));
+            let mut codes = report.warnings.iter().map(|warning| warning.code.as_str());
+            assert_eq!(codes.any(|code| code == "NEW_ADDRESS"), has_moved);
+            assert_eq!(rig.lab.dump() != before, has_moved);
+            rig.assert_tidy();
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_change_of_our_own_password_is_followed() {
     let state = "prune: false\n/user: [{name: admin, password: changed}]";
     let outcomes = [
