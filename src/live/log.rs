@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::clock::{CLOCK, Clock};
 use super::table::{self, Question};
-use crate::base::text::{Printable, Text};
+use crate::base::text::{Name, Printable, Text};
 use crate::catalog::scalar;
-use crate::error::{Code, Error, Result};
-use crate::model::Fields;
+use crate::error::{Code, Error, Result, suggest};
+use crate::model::{Fields, Row};
 use crate::router::Client;
 
 pub const LOG: &str = "/log";
@@ -67,18 +67,35 @@ fn time_of_line(text: &str, now: DateTime) -> Option<DateTime> {
     Some(date.to_datetime(time.parse().ok()?))
 }
 
-/// `ends_day` takes a bare date for the end of that day.
-fn moment(typed: &str, clock: Clock, ends_day: bool) -> Option<DateTime> {
+/// `14:05`, `9:05` or `14:05:30`.
+fn time_of_day(typed: &str) -> Option<Time> {
+    let (hour, rest) = typed.trim().split_once(':')?;
+    // A `Time` can also be read from a date with a time.
+    let is_hour = hour.len() <= 2;
+    format!("{hour:0>2}:{rest}")
+        .parse()
+        .ok()
+        .filter(|_| is_hour)
+}
+
+/// With `is_end`, a bare date is the end of that day, and a time without seconds the end of that minute.
+fn moment(typed: &str, clock: Clock, is_end: bool) -> Option<DateTime> {
     let typed = typed.trim();
     if let Ok(instant) = typed.parse::<Timestamp>() {
         return Some(clock.offset.to_datetime(instant));
     }
     if let Some(date) = scalar::date(typed) {
-        return Some(date.to_datetime(if ends_day { Time::MAX } else { Time::MIN }));
+        return Some(date.to_datetime(if is_end { Time::MAX } else { Time::MIN }));
     }
     if typed.contains(':') {
-        let today = |time| clock.now.date().to_datetime(time);
-        return typed.parse().ok().or_else(|| typed.parse().ok().map(today));
+        let moment = match time_of_day(typed) {
+            Some(time) => clock.now.date().to_datetime(time),
+            None => typed.parse().ok()?,
+        };
+        if is_end && typed.matches(':').count() == 1 {
+            return moment.with().second(59).build().ok();
+        }
+        return Some(moment);
     }
     let ago = typed.trim_end_matches("ago").trim().trim_start_matches('-');
     if !ago.ends_with(char::is_alphabetic) {
@@ -88,7 +105,9 @@ fn moment(typed: &str, clock: Clock, ends_day: bool) -> Option<DateTime> {
 }
 
 fn bound(name: &str, typed: Option<&str>, clock: Option<Clock>) -> Result<Option<DateTime>> {
-    let Some(typed) = typed else { return Ok(None) };
+    let Some(typed) = typed.filter(|typed| !typed.is_empty()) else {
+        return Ok(None);
+    };
     let Some(clock) = clock else {
         let message = "the router's clock cannot be read, so its log cannot be cut by time";
         let remedy = format!("Leave out `{name}`.");
@@ -102,20 +121,74 @@ fn bound(name: &str, typed: Option<&str>, clock: Option<Clock>) -> Result<Option
     Ok(Some(moment))
 }
 
+fn has_topic(line: &Fields, topic: &str) -> bool {
+    let mut topics = line.str("topics").split(',');
+    topics.any(|it| it.eq_ignore_ascii_case(topic))
+}
+
 impl LogFilter<'_> {
-    fn accepts(&self, line: &Fields) -> bool {
-        let has = |topic: &str| {
-            line.str("topics")
-                .split(',')
-                .any(|it| it.eq_ignore_ascii_case(topic))
+    fn each_topic(&self) -> impl Iterator<Item = &str> {
+        let topics = self.topics.iter().flat_map(|list| list.split(','));
+        topics.map(str::trim).filter(|topic| !topic.is_empty())
+    }
+
+    /// Refuses a topic that RouterOS is not known to have, since "0 lines" would pass for an answer.
+    fn check_topics(&self, lines: &[Row]) -> Result<()> {
+        let logging = table::menu("/system/logging");
+        let known = || {
+            let words = logging
+                .field("topics")
+                .into_iter()
+                .flat_map(|field| &field.words);
+            words.map(Name::as_str)
         };
+        for topic in self.each_topic().filter(|topic| !topic.starts_with('!')) {
+            if known().any(|word| word.eq_ignore_ascii_case(topic))
+                || lines.iter().any(|line| has_topic(&line.fields, topic))
+            {
+                continue;
+            }
+            let message = format!(
+                "no line has the topic `{}`, and it is not a known one",
+                Printable(topic)
+            );
+            let remedy = suggest(
+                topic,
+                known(),
+                "Give one such as `interface` or `error`, or use `contains`.",
+            );
+            return Err(Error::new(Code::InvalidValue, message, remedy));
+        }
+        Ok(())
+    }
+
+    /// The first and the last moment that are wanted.
+    fn period(&self, clock: Option<Clock>) -> Result<(DateTime, DateTime)> {
+        let mut since = bound("since", self.since, clock)?.unwrap_or(DateTime::MIN);
+        let mut until = bound("until", self.until, clock)?.unwrap_or(DateTime::MAX);
+        let is_time_of_day = |typed: Option<&str>| typed.and_then(time_of_day).is_some();
+        // In the morning, `23:50` is last night.
+        if is_time_of_day(self.since) && clock.is_some_and(|clock| since > clock.now) {
+            if is_time_of_day(self.until) && until >= since {
+                until = until.yesterday().unwrap_or(until);
+            }
+            since = since.yesterday().unwrap_or(since);
+        }
+        if since > until {
+            let message = format!(
+                "`since` is after `until`: {} and {}",
+                spelled(since),
+                spelled(until)
+            );
+            return Err(Error::new(Code::InvalidValue, message, "Swap them."));
+        }
+        Ok((since, until))
+    }
+
+    fn accepts(&self, line: &Fields) -> bool {
+        let has = |topic: &str| has_topic(line, topic);
         let mut wanted = Vec::new();
-        for topic in self
-            .topics
-            .iter()
-            .flat_map(|list| list.split(','))
-            .map(str::trim)
-        {
+        for topic in self.each_topic() {
             match topic.strip_prefix('!') {
                 Some(unwanted) if has(unwanted) => return false,
                 Some(_) => {}
@@ -132,16 +205,8 @@ impl LogFilter<'_> {
         let question = Question::about(table::menu(LOG));
         let (answer, clock) = tokio::try_join!(question.rows(client), client.settings(CLOCK))?;
         let clock = Clock::parse(&clock);
-        let since = bound("since", self.since, clock)?.unwrap_or(DateTime::MIN);
-        let until = bound("until", self.until, clock)?.unwrap_or(DateTime::MAX);
-        if since > until {
-            let message = format!(
-                "`since` is after `until`: {} and {}",
-                spelled(since),
-                spelled(until)
-            );
-            return Err(Error::new(Code::InvalidValue, message, "Swap them."));
-        }
+        let (since, until) = self.period(clock)?;
+        self.check_topics(&answer.rows)?;
         let mut dated = Vec::new();
         let mut previous = DateTime::MIN;
         for row in &answer.rows {
@@ -203,12 +268,33 @@ mod tests {
     }
 
     #[test]
+    fn a_time_of_day_that_is_yet_to_come_is_yesterdays() {
+        let cases = [
+            ("23:50", "0:10", "27 23:50 - 28 00:10"),
+            ("22:00", "23:00", "27 22:00 - 27 23:00"),
+            ("14:00", "15:00", "28 14:00 - 28 15:00"),
+            ("23:50", "1h", "27 23:50 - 28 13:30"),
+        ];
+        for (since, until, expected) in cases {
+            let filter = LogFilter {
+                since: Some(since),
+                until: Some(until),
+                ..LogFilter::default()
+            };
+            let (since, until) = filter.period(Some(clock())).unwrap();
+            let [since, until] = [since, until].map(|time| time.strftime("%d %R"));
+            assert_eq!(format!("{since} - {until}"), expected);
+        }
+    }
+
+    #[test]
     fn a_bound_is_a_time_ago_or_on_the_routers_clock() {
         let cases = [
             ("90m", Some("2026-09-28 13:00:00")),
             ("1d ago", Some("2026-09-27 14:30:00")),
-            ("14:05", Some("2026-09-28 14:05:00")),
-            ("2026-09-01 08:00", Some("2026-09-01 08:00:00")),
+            ("14:05", Some("2026-09-28 14:05:59")),
+            ("9:05:30", Some("2026-09-28 09:05:30")),
+            ("2026-09-01 08:00", Some("2026-09-01 08:00:59")),
             ("2026-09-01T08:00:00Z", Some("2026-09-01 10:00:00")),
             ("2026-09-01", Some("2026-09-01 23:59:59")),
             ("15", None),

@@ -136,10 +136,14 @@ fn the_log_is_cut_by_time_topic_and_words() {
     assert_eq!(total(json!({"since": "150m", "until": "25m"})), 3);
     assert_eq!(total(json!({"topics": ["!dhcp"]})), 2);
     assert_eq!(total(json!({"topics": ["dhcp"], "contains": "LOST"})), 2);
+    assert_eq!(total(json!({"topics": ["bgp"]})), 0);
     assert_eq!(
-        client.failure("read_log", json!({"since": "lately"}))["code"],
-        "INVALID_VALUE"
+        total(json!({"topics": [""], "since": ""})),
+        total(json!({}))
     );
+    for slip in [json!({"since": "lately"}), json!({"topics": ["errors"]})] {
+        assert_eq!(client.failure("read_log", slip)["code"], "INVALID_VALUE");
+    }
 }
 
 #[test]
