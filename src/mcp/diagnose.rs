@@ -20,16 +20,19 @@ fn invalid(message: String, remedy: &str) -> Error {
 }
 
 impl Call {
+    /// Some clients fill in every argument, and leave those empty that they have no use for.
+    fn given(&self, name: &str) -> Option<&str> {
+        self.text(name).filter(|text| !text.is_empty())
+    }
+
     fn needed(&self, name: &str) -> Result<&str> {
-        self.text(name)
-            .filter(|text| !text.is_empty())
-            .ok_or_else(|| {
-                let kind = self.text("kind").unwrap_or_default();
-                invalid(
-                    format!("`{kind}` needs `{name}`"),
-                    "Add it, and call again.",
-                )
-            })
+        self.given(name).ok_or_else(|| {
+            let kind = self.text("kind").unwrap_or_default();
+            invalid(
+                format!("`{kind}` needs `{name}`"),
+                "Add it, and call again.",
+            )
+        })
     }
 
     fn target(&self) -> Result<String> {
@@ -40,8 +43,21 @@ impl Call {
         })
     }
 
+    /// A router answers with the address itself when it is asked to resolve one, even if its DNS is dead.
+    fn dns_name(&self) -> Result<String> {
+        let name = self.target()?;
+        if name.parse::<IpAddr>().is_ok() {
+            let message = "`resolve` takes a name, not an address";
+            return Err(invalid(
+                message.into(),
+                "Give one such as `example.com`, or use `ping`.",
+            ));
+        }
+        Ok(name)
+    }
+
     fn source(&self) -> Result<Option<IpAddr>> {
-        self.text("from").map(str::parse).transpose().map_err(|_| {
+        self.given("from").map(str::parse).transpose().map_err(|_| {
             let remedy = "Give one of the router's own addresses, with no prefix length.";
             invalid("`from` is not an address".into(), remedy)
         })
@@ -50,7 +66,7 @@ impl Call {
     /// An argument that is passed over would have the answer taken for that of another question.
     fn refuse_other_than(&self, taken: &[&str]) -> Result<()> {
         for name in ["address", "from", "interface"] {
-            if self.text(name).is_some() && !taken.contains(&name) {
+            if self.given(name).is_some() && !taken.contains(&name) {
                 let kind = self.text("kind").unwrap_or_default();
                 let remedy = format!("It takes `{}`.", taken.join("` and `"));
                 return Err(invalid(format!("`{kind}` takes no `{name}`"), &remedy));
@@ -77,7 +93,7 @@ impl Call {
                 target: self.target()?,
                 from: self.source()?,
             },
-            "resolve" => Diagnosis::Resolve(self.target()?),
+            "resolve" => Diagnosis::Resolve(self.dns_name()?),
             "traffic" => Diagnosis::Traffic(interface()?),
             "link" => Diagnosis::Link(interface()?),
             _ => Diagnosis::Torch {

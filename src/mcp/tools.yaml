@@ -157,7 +157,7 @@ tools:
   diagnose:
     risk: read
     description: >-
-      Sends one short probe from a router. `ping`, `traceroute` and `resolve` (DNS) take an `address` or a name.
+      Sends one short probe from a router. `ping` and `traceroute` take an `address` or a name, `resolve` (DNS) a name in it.
       `link`, `traffic` (rates) and `torch` (busiest flows) take an `interface`.
     input:
       type: object

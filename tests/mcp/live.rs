@@ -371,3 +371,13 @@ fn a_password_in_a_comment_is_neither_shown_nor_spelled_out() {
     let file = RUNTIME.block_on(client.service.read_resource(request));
     assert!(!json!(file.unwrap()).to_string().contains("hunter"));
 }
+
+#[test]
+fn an_address_is_not_resolved_and_an_empty_argument_is_none() {
+    let (world, _lab) = world(factory());
+    let client = Served::client(&world, "");
+    let probe = |kind| json!({"kind": kind, "address": "10.0.2.2", "from": "", "interface": ""});
+    assert_eq!(client.ok("diagnose", probe("ping"))["works"], true);
+    let refused = client.failure("diagnose", probe("resolve"));
+    assert_eq!(refused["message"], "`resolve` takes a name, not an address");
+}
