@@ -84,14 +84,17 @@ impl Text {
     }
 }
 
-/// Text with everything that could steer a terminal, or reorder what it shows, spelled out.
+/// Text with everything that could steer a terminal, reorder what it shows or hide in it, spelled out.
 pub struct Printable<'a>(pub &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for c in self.0.chars() {
             let reorders = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if c.is_control() || reorders {
+            // A person sees none of these, while an assistant reads a run of tags as text. The joiners are left,
+            // since Persian and emoji need them.
+            let hides = matches!(c, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}');
+            if c.is_control() || reorders || hides {
                 write!(f, "{}", c.escape_default())?;
             } else {
                 f.write_char(c)?;
@@ -238,6 +241,12 @@ mod tests {
             Text::from(&b"a\x1b[2J\n\xC4"[..]).to_string(),
             "a\\u{1b}[2J\\n\\xC4"
         );
+    }
+
+    #[test]
+    fn display_spells_out_what_cannot_be_seen() {
+        let shown = Printable("n\u{200b}as\u{e0041}é").to_string();
+        assert_eq!(shown, "n\\u{200b}as\\u{e0041}é");
     }
 
     #[test]
