@@ -113,13 +113,19 @@ impl Choice {
         match self {
             Self::Unset => shown.is_none(),
             Self::Equal(wanted) => is_equal(menu, field, row, wanted),
-            Self::Glob(glob) => shown.is_some_and(|text| glob.matches(&text.lossy())),
+            Self::Glob(glob) => shown.is_some_and(|text| fits(glob, &text.lossy())),
             Self::Not(choice) => !choice.holds(menu, field, row),
             Self::Compared { accepted, bound } => shown
                 .and_then(|text| compare(field, &text.lossy(), bound))
                 .is_some_and(|ordering| accepted.contains(&ordering)),
         }
     }
+}
+
+/// RouterOS shows a MAC address in capitals, and most other systems do not.
+fn fits(glob: &WildMatch, shown: &str) -> bool {
+    let is_mac = shown.contains(':') && scalar::mac(shown).is_some();
+    glob.matches(shown) || (is_mac && glob.matches(&shown.to_ascii_lowercase()))
 }
 
 /// `7.24` of `7.24 (stable)` and of `7.24.0`. A [`Version`] would not do, since it takes `7.24rc1` for the same.
@@ -279,6 +285,8 @@ mod tests {
             ("established", "no", None, true),
             ("name", "transit*", Some("transit-1"), true),
             ("name", "*", None, false),
+            ("name", "wan*", Some("WAN1"), false),
+            ("mac-address", "02:00:5e:*", Some("02:00:5E:10:00:0A"), true),
             ("name", "<pppoe-anna>", Some("<pppoe-anna>"), true),
             ("name", "<pppoe-*", Some("<pppoe-anna>"), true),
             ("prefix-count", ">1000", Some("999"), false),
