@@ -155,6 +155,12 @@ fn is_equal(menu: &Menu, field: &str, row: &Fields, wanted: &Text) -> bool {
     }
 }
 
+fn are_flags(shown: &[&Text]) -> bool {
+    shown
+        .iter()
+        .all(|text| **text == "true" || **text == "false")
+}
+
 fn is_impossible(menu: &Menu, name: &str, text: &Text, rows: &[Row]) -> bool {
     if let Some(field) = menu.field(name) {
         return field.is_contradicted_by(text) && field.read_back(text).is_err();
@@ -165,9 +171,7 @@ fn is_impossible(menu: &Menu, name: &str, text: &Text, rows: &[Row]) -> bool {
     let is_flag = if shown.is_empty() {
         closest(&typed, ["true", "false"]).is_some()
     } else {
-        shown
-            .iter()
-            .all(|text| **text == "true" || **text == "false")
+        are_flags(&shown)
     };
     is_flag && scalar::boolean(&typed).is_none()
 }
@@ -229,6 +233,20 @@ impl Condition {
             }
         }
         None
+    }
+
+    /// A value of it that is neither yes nor no, if `rows` show that the field is a flag. Other fields are not judged,
+    /// since a dynamic row may have a value that cannot be set.
+    pub fn slip(&self, menu: &Menu, rows: &[Row]) -> Option<&Text> {
+        let shown: Vec<&Text> = rows
+            .iter()
+            .filter_map(|row| row.fields.get(&self.field))
+            .collect();
+        if shown.is_empty() || !are_flags(&shown) {
+            return None;
+        }
+        let mut literals = self.literals()?.into_iter();
+        literals.find(|text| !text.is_empty() && is_impossible(menu, &self.field, text, rows))
     }
 
     /// The values that it takes, if each is a plain one.

@@ -44,7 +44,7 @@ fn reading(
     answer: &Answer,
     has_field: impl Fn(&str) -> bool,
 ) -> Reading {
-    let mut reading = Reading::empty(router_id, question, None);
+    let mut reading = Reading::empty(router_id, question, answer.slip.clone());
     let picking = question.conditions.iter().map(|condition| &condition.field);
     let shown = question.fields.iter().filter(|name| !has_field(name));
     for name in picking.chain(shown) {

@@ -42,6 +42,8 @@ pub struct Answer {
     seen_fields: BTreeSet<Name>,
     /// The whole menu was read, and has no row.
     is_menu_empty: bool,
+    /// No row was picked, because a condition has a value that its field cannot have.
+    pub slip: Option<Error>,
 }
 
 /// The menu at `path`, be it one of settings, one that only reports, or one of which nothing is known.
@@ -176,6 +178,7 @@ impl Question {
             is_menu_empty: rows.is_empty() && query.filter.is_empty(),
             ..Answer::default()
         };
+        let mut passed_over = Vec::new();
         for Row { id, fields } in rows {
             for (name, _) in fields.iter() {
                 if !answer.seen_fields.contains(name) {
@@ -190,10 +193,27 @@ impl Question {
             let mut conditions = self.conditions.iter();
             if conditions.all(|condition| condition.holds(&self.menu, &fields)) {
                 answer.rows.push(Row { id, fields });
+            } else if answer.rows.is_empty() {
+                passed_over.push(Row { id, fields });
             }
         }
         answer.total = answer.rows.len();
+        if answer.rows.is_empty() {
+            answer.slip = self.slip(&passed_over);
+        }
         Ok(answer)
+    }
+
+    /// "No rows" for `established=flase` would pass for an answer.
+    fn slip(&self, rows: &[Row]) -> Option<Error> {
+        for condition in &self.conditions {
+            if let Some(text) = condition.slip(&self.menu, rows) {
+                let message = format!("`{}` is never `{text}`", Printable(&condition.field));
+                let remedy = "Write a value that it can have.";
+                return Some(Error::new(Code::InvalidValue, message, remedy));
+            }
+        }
+        None
     }
 
     /// For an unknown path, the count also shows that it is a menu. REST would take `/ppp/secret/anna` for a row.

@@ -63,6 +63,13 @@ fn a_slip_is_an_error_and_not_an_empty_table() {
         said.push(ran.stderr.lines().take(2).collect::<Vec<_>>().join("\n"));
     }
     assert_snapshot!(said.join("\n"));
+    let ran = world.run("get /interface --where running=flase").expect(1);
+    assert!(ran.stderr.contains("`running` is never `flase`"), "{ran}");
+    for condition in ["running=no", "type=lte", "name=tree"] {
+        world
+            .run(&format!("get /interface --where {condition}"))
+            .expect(0);
+    }
 }
 
 #[test]
