@@ -22,6 +22,16 @@ use crate::router::Client;
 /// Between two rounds of looks.
 const PAUSE: Duration = Duration::from_secs(1);
 
+/// When the next round begins. One that straddled the `deadline` would fail its later checks and leave the earlier
+/// ones undecided, so the last pause is drawn out.
+fn next_round(now: Instant, deadline: Instant) -> Instant {
+    if deadline < now + PAUSE + PAUSE / 2 {
+        deadline
+    } else {
+        now + PAUSE
+    }
+}
+
 /// How a check ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -206,7 +216,7 @@ impl Checker {
                     self.said.clone_from(&words);
                     waiting(words);
                 }
-                let pause = tokio::time::sleep_until(first.min(Instant::now() + PAUSE));
+                let pause = tokio::time::sleep_until(next_round(Instant::now(), first));
                 cancel.run_until_cancelled(pause).await;
                 self.passed_earlier.append(&mut self.passed_now);
                 self.round = self.awaited().into();
@@ -287,4 +297,18 @@ fn failure(result: &CheckResult) -> Error {
         error = error.with("failedBefore", failed_before);
     }
     error
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_round_begins_just_before_a_deadline() {
+        let now = Instant::now();
+        for (left, pause) in [(300, 300), (1010, 1010), (3000, 1000)] {
+            let [deadline, expected] = [left, pause].map(|it| now + Duration::from_millis(it));
+            assert_eq!(next_round(now, deadline), expected);
+        }
+    }
 }
