@@ -276,6 +276,7 @@ impl<'a, 'o> Order<'a, 'o> {
         {
             return false;
         }
+        entries.extend(overrides::directives(row));
         entries.push(overrides::mark(OVERRIDE));
         self.append(number, entries);
         true

@@ -25,6 +25,19 @@ pub fn ensure_mark<'o>(own: OwnRow<'o>, editor: &mut Editor<'o>) {
     }
 }
 
+/// What a row says of how it is managed. A row that takes its place must say the same.
+pub fn directives(row: &DesiredRow) -> Vec<(Name, Item)> {
+    let mut entries = Vec::new();
+    if !row.keep.is_empty() {
+        let names = row.keep.iter().map(|kept| kept.name.as_str().into());
+        entries.push(("$keep".into(), Item::List(names.collect())));
+    }
+    if row.replaces {
+        entries.push(mark("$replace"));
+    }
+    entries
+}
+
 /// The declared rows of one menu, by their numbers.
 pub struct Overrides<'a> {
     menu: InMenu<'a>,

@@ -132,9 +132,20 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         None
     }
 
-    /// As `entries_of`, but with the references of the declared `row`.
-    fn entries_in_place_of(&mut self, row: &DesiredRow, live: &Row) -> Option<Entries> {
+    /// As `entries_of`, but with the references, the kept fields and the directives of the declared row.
+    fn entries_in_place_of(&mut self, changed: &Changed) -> Option<Entries> {
+        let (row, live) = (self.overrides.row(changed.declared), &changed.live);
         let mut entries = self.entries_of(live)?;
+        // What someone else has put into a kept field is not what a new router should start with.
+        for name in &changed.kept {
+            if self.menu.menu.key.contains(name) {
+                continue;
+            }
+            entries.retain(|(written, _)| written != name);
+            if let Some(declared) = row.get(name).filter(|it| !it.secret) {
+                entries.push((name.clone(), self.item(row, live, name, declared.text())));
+            }
+        }
         for declared in row.fields.iter().filter(|it| it.secret) {
             let whole = self.references.for_whole(declared);
             let item = match whole.unwrap_or_else(|| {
@@ -151,6 +162,7 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
                 None => entries.push((declared.name.clone(), item)),
             }
         }
+        entries.extend(overrides::directives(row));
         Some(entries)
     }
 
@@ -314,7 +326,7 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         let names: Vec<&Name> = values.iter().map(|(name, _)| name).collect();
         let identity = self.overrides.identity_despite(number, &names);
         if !is_all_own && identity.is_none() {
-            if let Some(entries) = self.entries_in_place_of(row, live)
+            if let Some(entries) = self.entries_in_place_of(changed)
                 && self.declare_absent(number)
             {
                 self.add(live, entries, Some(number));

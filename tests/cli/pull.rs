@@ -417,3 +417,34 @@ fn a_secret_of_the_files_is_found_wherever_the_router_repeats_it() {
     assert!(!all.contains("Zq"), "{all}");
     world.run("drift state").expect(0);
 }
+
+/// Applies a shared `base`, and pulls after each of the `edits`. Returns the router's own file.
+fn pulled_over(base: &str, edits: &[&str]) -> (World, Arc<Lab>, String) {
+    let (world, lab) = applied(&[("base.yaml", base)]);
+    for edit in edits {
+        lab.edit(edit).unwrap();
+        world.run("pull state -r edge --yes").expect(0);
+        world.run("drift state -r edge").expect(0);
+    }
+    let own = world.read("state/routers/edge.yaml");
+    (world, lab, own)
+}
+
+#[test]
+fn a_shared_row_that_is_written_anew_leaves_its_kept_fields_to_someone_else() {
+    let base = "prune: true
+/ppp/secret:
+  - {name: ann, password: {env: ANN}, service: pppoe, $keep: [disabled, service], $replace: true}
+";
+    let renamed = "/ppp secret set [find] name=bea service=l2tp disabled=yes";
+    let (world, lab, own) = pulled_over(base, &[renamed]);
+    assert_snapshot!(own, @"
+    routers: [edge]
+
+    /ppp/secret:
+      - {name: ann, $absent: true, $override: true}
+      - {name: bea, password: {env: ANN}, service: pppoe, $keep: [disabled, service], $replace: true}
+    ");
+    lab.edit("/ppp secret set [find] disabled=no").unwrap();
+    world.run("drift state -r edge").expect(0);
+}

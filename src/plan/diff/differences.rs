@@ -65,6 +65,8 @@ pub struct Changed {
     pub renamed: Values,
     /// A field that the files leave out is reset, so leaving it out says that it is unset.
     pub is_pruned: bool,
+    /// Its fields that someone else manages.
+    pub kept: Vec<Name>,
 }
 
 pub struct Added {
@@ -286,7 +288,9 @@ impl Finder<'_> {
             }
         }
         let differs = !values.is_empty() || !renamed.is_empty();
+        let kept = kept_fields(menu, matching.declared, Some(row), &compared.fields);
         differs.then(|| Changed {
+            kept: kept.iter().map(|field| field.name.clone()).collect(),
             declared: declared.0,
             is_pruned: undeclared_fields(matching, declared, live) != Undeclared::Left,
             live: seen,
