@@ -107,7 +107,7 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         }
         for (row, place) in &found.unwanted {
             if !self.progress.declines(&Key::live(menu, row.id)) {
-                self.allow(row, place);
+                self.allow(row, place, None);
             }
         }
         for added in &found.added {
@@ -295,12 +295,17 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
     }
 
     /// Takes back the `$absent` at `place`. If that is deleted, the next pass finds the row undeclared.
-    fn allow(&mut self, row: &Row, place: &Span) {
+    /// `changed` is given if a declared row has been edited into this one.
+    fn allow(&mut self, row: &Row, place: &Span, changed: Option<&Changed>) {
         let own = self.editor.row_at(place);
         if own.is_some_and(|own| own.map.get(ABSENT).is_some()) && self.delete(place) {
             return;
         }
-        if let Some(mut entries) = self.entries_of(row) {
+        let entries = match changed {
+            Some(changed) => self.entries_in_place_of(changed),
+            None => self.entries_of(row),
+        };
+        if let Some(mut entries) = entries {
             entries.push(overrides::mark(OVERRIDE));
             self.progress.note_fresh(self.menu.menu, row.id);
             let after = self.editor.position(place);
@@ -315,6 +320,10 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         values.retain(|(name, text)| self.can_write(row, live, name, text.as_ref()));
         if values.is_empty() {
             return;
+        }
+        // As when a pulled edit is undone by hand. The next pass finds this declaration with no row, and removes it.
+        if let Some(place) = self.absent_that_would_fit(row, &values) {
+            return self.allow(live, place, Some(changed));
         }
         let own = self
             .editor
@@ -351,6 +360,21 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
             self.editor
                 .append(self.menu, &live.fields, Item::Map(entries), after);
         }
+    }
+
+    /// The place of an `$absent` that `row` would contradict once it has these values.
+    fn absent_that_would_fit(
+        &self,
+        row: &DesiredRow,
+        values: &[(Name, Option<Text>)],
+    ) -> Option<&'a Span> {
+        let mut edited = row.values();
+        for (name, text) in values {
+            edited.set(name.clone(), text.clone().unwrap_or_default());
+        }
+        let mut absent = self.menu.declared?.absent.iter();
+        let fitting = absent.find(|it| it.matches(self.menu.menu, &edited))?;
+        Some(&fitting.place)
     }
 
     /// Whether a file can be given the router's value. If not, it says why.

@@ -448,3 +448,20 @@ fn a_shared_row_that_is_written_anew_leaves_its_kept_fields_to_someone_else() {
     lab.edit("/ppp secret set [find] disabled=no").unwrap();
     world.run("drift state -r edge").expect(0);
 }
+
+#[test]
+fn a_pulled_edit_that_is_undone_by_hand_gives_the_row_back_to_the_shared_file() {
+    let base = "prune: true\n/ip/firewall/address-list: [{list: admins, address: 192.0.2.1, comment: ann}]";
+    let to = |last: u8| {
+        format!("/ip firewall address-list set [find comment=ann] address=192.0.2.{last}")
+    };
+    let (_, _, own) = pulled_over(base, &[&to(2), &to(1)]);
+    assert!(!own.contains("192.0.2"), "{own}");
+
+    let forbidding = base.replace(
+        "}]",
+        "}, {list: admins, address: 192.0.2.9, $absent: true}]",
+    );
+    let (_, _, own) = pulled_over(&forbidding, &[&to(9)]);
+    assert!(own.contains("192.0.2.9, comment: ann, $override"), "{own}");
+}
