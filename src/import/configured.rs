@@ -97,6 +97,16 @@ impl<'a> Sieve<'a> {
         })
     }
 
+    /// Whether it is a stock row that is still as it came.
+    pub fn is_as_shipped(&mut self, table: &Table, row: &Row) -> bool {
+        let menu = table.menu();
+        let fields = row.fields.as_declared(menu);
+        let values = self.values(table, &fields, &[]);
+        fields.is_stock(menu)
+            && stock::is_untouched(menu, &fields, &values, &stock::as_shipped(table, row))
+            && !stock::shares_its_key(table, row)
+    }
+
     pub(super) fn left_out(&mut self, message: String, hint: &str) {
         self.notes
             .push(Warning::new(WarningCode::NotImported, message, hint));

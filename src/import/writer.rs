@@ -103,6 +103,11 @@ impl<'a> Writer<'a> {
         Some(Item::Map(entries))
     }
 
+    /// Whether `row` gives `None` for it only because it needs no saying.
+    pub fn is_as_shipped(&mut self, table: &Table, row: &Row) -> bool {
+        self.sieve.is_as_shipped(table, row)
+    }
+
     /// Notes whether `validate` would doubt one of the values, which the router holds all the same.
     fn check_against_catalog(&mut self, menu: &Menu, values: &Values) {
         if self

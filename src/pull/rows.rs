@@ -335,7 +335,9 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         let names: Vec<&Name> = values.iter().map(|(name, _)| name).collect();
         let identity = self.overrides.identity_despite(number, &names);
         if !is_all_own && identity.is_none() {
-            if let Some(entries) = self.entries_in_place_of(changed)
+            if self.writer.is_as_shipped(self.table, live) {
+                self.declare_absent(number);
+            } else if let Some(entries) = self.entries_in_place_of(changed)
                 && self.declare_absent(number)
             {
                 self.add(live, entries, Some(number));

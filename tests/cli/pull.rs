@@ -465,3 +465,10 @@ fn a_pulled_edit_that_is_undone_by_hand_gives_the_row_back_to_the_shared_file() 
     let (_, _, own) = pulled_over(&forbidding, &[&to(9)]);
     assert!(own.contains("192.0.2.9, comment: ann, $override"), "{own}");
 }
+
+#[test]
+fn a_stock_row_that_is_as_it_came_overrides_a_shared_change_of_its_key() {
+    let base = "own: [/ipv6/nd]\n/ipv6/nd: [{default: yes, interface: ether2}]";
+    let (_, _, own) = pulled_over(base, &["/ipv6 nd set [find] interface=all"]);
+    assert!(own.contains("{interface: ether2, $absent: true"), "{own}");
+}
