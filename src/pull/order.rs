@@ -272,7 +272,7 @@ impl<'a, 'o> Order<'a, 'o> {
         };
         if !self
             .overrides
-            .declare_absent(number, Some(rule.live.id), self.editor)
+            .declare_absent(number, &[], Some(rule.live.id), self.editor)
         {
             return false;
         }

@@ -211,17 +211,18 @@ impl<'a> Overrides<'a> {
         Some(entries)
     }
 
-    /// Takes a shared row away. The selector fits no row of the router, apart from `returning`, which a later
-    /// `$override` declares again. Returns whether there is such a selector.
+    /// Takes a shared row away, and with it any `copies`. The selector fits no row of the router, apart from
+    /// `returning`, which a later `$override` declares again. Returns whether there is such a selector.
     pub fn declare_absent(
         &self,
         number: usize,
+        copies: &[usize],
         returning: Option<Id>,
         editor: &mut Editor,
     ) -> bool {
         let (row, all) = (self.row(number), self.values());
-        let others =
-            |selector: &Selector| self.fitting(selector, &[Some(number)], returning.as_slice());
+        let gone: Vec<Option<usize>> = copies.iter().copied().chain([number]).map(Some).collect();
+        let others = |selector: &Selector| self.fitting(selector, &gone, returning.as_slice());
         let Some(mut entries) = selector::pick(self.menu.menu, &all[number], others, &row.place)
         else {
             return false;

@@ -10,6 +10,7 @@
 use std::cell::OnceCell;
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use super::change::{Key, Progress};
 use super::editor::{Editor, InMenu, OwnList, OwnRow, Position};
@@ -93,10 +94,14 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
             }
             self.change(changed, values);
         }
+        let mut missing: IndexMap<Key, Vec<usize>> = IndexMap::new();
         for &number in &found.missing {
-            let values = self.overrides.row(number).values();
-            if !self.progress.declines(&Key::missing(menu, &values)) {
-                self.remove(number);
+            let key = Key::missing(menu, &self.overrides.row(number).values());
+            missing.entry(key).or_default().push(number);
+        }
+        for (key, copies) in missing {
+            if !self.progress.declines(&key) {
+                self.remove(&copies);
             }
         }
         for stock in &found.lost_stock {
@@ -259,12 +264,18 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         layout
     }
 
-    fn remove(&mut self, number: usize) {
-        let row = self.overrides.row(number);
-        if row.merged_from.is_empty() && self.delete(&row.place) {
-            return;
+    /// Takes away declared rows that are just like each other. No selector tells them apart, so one takes them all.
+    fn remove(&mut self, copies: &[usize]) {
+        let mut last_shared = None;
+        for &number in copies {
+            let row = self.overrides.row(number);
+            if !row.merged_from.is_empty() || !self.delete(&row.place) {
+                last_shared = Some(number);
+            }
         }
-        self.declare_absent(number);
+        if let Some(number) = last_shared {
+            self.declare_absent(number, copies);
+        }
     }
 
     /// Deletes the row at `place`, if it is the router's own. Returns whether it was.
@@ -282,8 +293,10 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
     }
 
     /// Returns whether a selector could be found for it.
-    fn declare_absent(&mut self, number: usize) -> bool {
-        let is_declared = self.overrides.declare_absent(number, None, self.editor);
+    fn declare_absent(&mut self, number: usize, copies: &[usize]) -> bool {
+        let is_declared = self
+            .overrides
+            .declare_absent(number, copies, None, self.editor);
         if !is_declared {
             let row = self.overrides.row(number);
             let why = "it is shared or computed, and nothing tells it from another row";
@@ -336,9 +349,9 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
         let identity = self.overrides.identity_despite(number, &names);
         if !is_all_own && identity.is_none() {
             if self.writer.is_as_shipped(self.table, live) {
-                self.declare_absent(number);
+                self.declare_absent(number, &[]);
             } else if let Some(entries) = self.entries_in_place_of(changed)
-                && self.declare_absent(number)
+                && self.declare_absent(number, &[])
             {
                 self.add(live, entries, Some(number));
             }

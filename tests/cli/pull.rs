@@ -472,3 +472,12 @@ fn a_stock_row_that_is_as_it_came_overrides_a_shared_change_of_its_key() {
     let (_, _, own) = pulled_over(base, &["/ipv6 nd set [find] interface=all"]);
     assert!(own.contains("{interface: ether2, $absent: true"), "{own}");
 }
+
+#[test]
+fn shared_rules_that_are_just_like_each_other_go_with_one_absent() {
+    let twin = "  - {chain: output, action: accept, protocol: gre}\n";
+    let base =
+        format!("prune: true\n/ip/firewall/raw:\n{twin}  - {{chain: output, action: log}}\n{twin}");
+    let (_, _, own) = pulled_over(&base, &["/ip firewall raw remove [find protocol=gre]"]);
+    assert_eq!(own.matches("$absent").count(), 1, "{own}");
+}
