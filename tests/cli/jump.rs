@@ -307,3 +307,32 @@ fn a_jump_that_would_be_an_option_fails_the_file() {
         "{refused}"
     );
 }
+
+#[test]
+fn ssh_stays_our_child_whatever_its_configuration_says_and_however_old_it_is() {
+    let Some(mut behind) = Behind::bastion("LogLevel VERBOSE") else {
+        return;
+    };
+    behind.router("edge", Service::Api, blank());
+    behind.world.write("state.yaml", NAMED);
+    let client = behind.world.read("ssh/client");
+    let forking = "IgnoreUnknown ForkAfterAuthentication\nForkAfterAuthentication yes\n";
+    behind
+        .world
+        .write("ssh/client", format!("{forking}{client}"));
+    behind.world.run("plan state.yaml").expect(0);
+    eventually("the login is still open", || {
+        let log = behind.world.read("ssh/log");
+        log.contains("Close session")
+            || log.contains("Connection closed")
+            || log.contains("Connection reset")
+    });
+
+    behind.world.write("ssh/client", client);
+    let current = behind.world.read("bin/ssh");
+    let refusal = "command-line: line 0: Bad configuration option: forkafterauthentication";
+    let old =
+        format!("case \"$*\" in *ForkAfter*) echo '{refusal}' >&2; exit 255;; esac\n{current}");
+    behind.world.program("ssh", &old);
+    behind.world.run("plan state.yaml").expect(0);
+}

@@ -33,6 +33,9 @@ const OPTIONS: [&str; 9] = [
     "LogLevel=DEBUG1",
 ];
 
+/// Set in the user's configuration, it would have the master detach too. OpenSSH knows it from 8.7 on.
+const NO_FORK: &str = "ForkAfterAuthentication=no";
+
 pub(super) struct Master {
     pub log: Arc<Log>,
     program: Supervised,
@@ -56,12 +59,27 @@ fn not_started(cause: &std::io::Error) -> String {
 impl Master {
     /// Returns once ssh has logged in. Its sockets go into `folder`.
     pub fn start(jump: &Jump, environment: &Environment, folder: &Path) -> Result<Self, String> {
+        // `IgnoreUnknown` would spare the second try, but it would also replace the user's own.
+        match Self::start_with(&[NO_FORK], jump, environment, folder) {
+            Err(reason) if reason.contains("option: forkafterauthentication") => {
+                Self::start_with(&[], jump, environment, folder)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn start_with(
+        newer_options: &[&str],
+        jump: &Jump,
+        environment: &Environment,
+        folder: &Path,
+    ) -> Result<Self, String> {
         let control = folder.join("control");
         let _ = std::fs::remove_file(&control);
         private::create_folder(folder).map_err(|cause| not_started(&cause))?;
         let mut command = ssh(environment);
         command.arg("-N").arg("-S").arg(&control);
-        for option in OPTIONS {
+        for option in OPTIONS.iter().chain(newer_options) {
             command.args(["-o", option]);
         }
         if let Some(user) = &jump.user {
