@@ -576,3 +576,15 @@ async fn under_prune_a_field_that_a_signed_row_drops_is_a_difference() {
         "{warned}"
     );
 }
+
+#[tokio::test]
+async fn an_authority_that_a_rollback_brings_back_is_not_signed_anew() {
+    let rig = Rig::new(blank("")).await;
+    let state = "/certificate: {prune: true, rows: [{name: ca, common-name: first, key-size: prime256v1,
+        digest-algorithm: sha384, key-usage: [key-cert-sign, ocsp-sign], $sign: self, $replace: true}]}";
+    rig.apply(state).await;
+    let renewal = rig.apply(&state.replace("first", "second")).await;
+    let undone = rig.rollback(renewal.journal_id.as_ref().unwrap()).await;
+    assert!(undone.is_success());
+    assert_eq!(rig.preview(state).await, "no_change");
+}

@@ -23,7 +23,7 @@ use super::Device;
 use super::paths::{FILES, SERVICES};
 use crate::base::cipher::Cipher;
 use crate::base::text::Text;
-use crate::base::x509::{self, Certificate, KeyFault, PrivateKey};
+use crate::base::x509::{self, Certificate, PrivateKey};
 use crate::catalog::{CERTIFICATES, Menu, scalar};
 use crate::config::Service;
 use crate::lab::caller::Caller;
@@ -69,13 +69,25 @@ fn cipher(passphrase: &str) -> Cipher {
     Cipher::new(Sha256::digest(passphrase).into())
 }
 
-fn decrypted(file: &str, passphrase: &str) -> Option<PrivateKey> {
+/// What a template asks for and the lab's certificates do not show. A router would find it in the certificate. Here it
+/// travels with the exported key, in lines before the PEM.
+const BESIDE_THE_KEY: [&str; 3] = ["key-size", "digest-algorithm", "key-usage"];
+
+fn key_for_export(row: &Fields) -> String {
+    let mut text = String::new();
+    for name in BESIDE_THE_KEY.iter().filter(|name| row.has(name)) {
+        text += &format!("{name}={}\n", row.str(name));
+    }
+    text + row.str(KEY)
+}
+
+fn decrypted(file: &str, passphrase: &str) -> Option<String> {
     let sealed: String = file
         .lines()
         .filter(|line| !line.starts_with("-----"))
         .collect();
     let pem = cipher(passphrase).open(&sealed)?;
-    PrivateKey::from_pem(&String::from_utf8_lossy(&pem)).ok()
+    Some(String::from_utf8_lossy(&pem).into_owned())
 }
 
 fn alternative_name(name: &GeneralName) -> Option<String> {
@@ -421,13 +433,20 @@ impl Device {
             self.fill_in(id, &certificate.pem(), "");
             certificates += 1;
         }
-        let key = match PrivateKey::from_pem(&contents) {
-            Err(KeyFault::Encrypted) => decrypted(&contents, arguments.str("passphrase")),
-            key => key.ok(),
-        };
+        let exported = decrypted(&contents, arguments.str("passphrase"));
+        let key = PrivateKey::from_pem(exported.as_ref().unwrap_or(&contents)).ok();
         let owner = key.as_ref().and_then(|key| self.owner_of(key));
         if let (Some(key), Some(owner)) = (&key, &owner) {
             self.fill_in(owner.id, owner.fields.str(PEM), &key.pem());
+            self.amend(CERTIFICATES, owner.id, |row| {
+                for line in exported.iter().flat_map(|text| text.lines()) {
+                    if let Some((name, value)) = line.split_once('=')
+                        && BESIDE_THE_KEY.contains(&name)
+                    {
+                        row.set(name, value);
+                    }
+                }
+            });
         }
         let counts = [
             ("certificates-imported", certificates),
@@ -473,8 +492,8 @@ impl Device {
         let stem = arguments.get("file-name").map_or(usual, Text::to_string);
         let mut files = vec![("crt", row.fields.str(PEM).to_owned())];
         if arguments.has("export-passphrase") && row.fields.has(KEY) {
-            let sealed =
-                cipher(arguments.str("export-passphrase")).seal(row.fields.str(KEY).as_bytes());
+            let sealed = cipher(arguments.str("export-passphrase"))
+                .seal(key_for_export(&row.fields).as_bytes());
             let bytes = sealed
                 .ok()
                 .and_then(|sealed| BASE64_STANDARD.decode(sealed).ok());
