@@ -25,7 +25,12 @@ pub fn pick<'a>(
         .map(|(name, text)| term(name, Some(text)))
         .collect();
     let mut terms = usable.clone();
-    if let Some(names) = usual_names(menu, &usable) {
+    // A comment such as `*** WAN ***` reads as a glob. By itself it would also pick rows that are added later.
+    let is_exact = |names: &Vec<Name>| {
+        let mut named = usable.iter().filter(|term| names.contains(&term.name));
+        named.all(|term| term.literals().is_some())
+    };
+    if let Some(names) = usual_names(menu, &usable).filter(is_exact) {
         terms.retain(|term| names.contains(&term.name));
     }
     if terms.is_empty() {

@@ -481,3 +481,13 @@ fn shared_rules_that_are_just_like_each_other_go_with_one_absent() {
     let (_, _, own) = pulled_over(&base, &["/ip firewall raw remove [find protocol=gre]"]);
     assert_eq!(own.matches("$absent").count(), 1, "{own}");
 }
+
+#[test]
+fn an_absent_for_a_comment_with_stars_spares_the_rules_that_come_later() {
+    let base = "prune: true\n/ip/firewall/raw:\n  - {chain: output, action: log, comment: '*** WAN ***'}\n";
+    let (world, lab, _) = pulled_over(base, &["/ip firewall raw remove [find]"]);
+    let later = "  - {chain: prerouting, action: drop, protocol: gre, comment: no WAN tunnels}\n";
+    world.write("state/base.yaml", format!("{base}{later}"));
+    world.run("apply state -r edge --yes").expect(0);
+    assert_eq!(lab.rows("/ip/firewall/raw").len(), 1);
+}
