@@ -12,7 +12,7 @@ use super::selector;
 use crate::base::text::{Name, Printable};
 use crate::catalog::{Kind, Menu, MenuTrait};
 use crate::desired::syntax::document::Document;
-use crate::desired::{Block, DesiredMenu, Files, StateFile, Subject};
+use crate::desired::{Block, DesiredMenu, Files, Selector, StateFile, Subject};
 use crate::error::{Code, Error, Result, Span};
 use crate::import::only_router;
 use crate::model::Fields;
@@ -57,7 +57,7 @@ pub struct InMenu<'a> {
 struct NewBlock<'o> {
     path: Name,
     /// The number of the block whose `scope` it repeats, and that scope.
-    scope: Option<(usize, Item)>,
+    scope: Option<(usize, Selector)>,
     is_settings: bool,
     rows: Vec<Item>,
     home: Home<'o>,
@@ -290,7 +290,7 @@ impl<'o> Editor<'o> {
         for block in std::mem::take(&mut self.new_blocks) {
             match block.home {
                 Home::Document(file, part) => {
-                    self.patches[file].set(part, &block.path, block.item())
+                    self.patches[file].set(part, &block.path, block.item()?)
                 }
                 Home::EndOf(file) => appended[file].push(block),
                 Home::NewFile => for_new_file.push(block),
@@ -298,7 +298,7 @@ impl<'o> Editor<'o> {
         }
         let mut files = self.files.clone();
         for ((own, mut patch), blocks) in self.own.iter().zip(self.patches).zip(appended) {
-            for document in documents(&self.router.id, &blocks) {
+            for document in documents(&self.router.id, &blocks)? {
                 patch.append_document(&document);
             }
             if !patch.is_empty() {
@@ -307,7 +307,7 @@ impl<'o> Editor<'o> {
             }
         }
         if !for_new_file.is_empty() {
-            let text = documents(&self.router.id, &for_new_file).join("---\n");
+            let text = documents(&self.router.id, &for_new_file)?.join("---\n");
             files = files.with_text(&new_file(self.files, self.router)?, text);
         }
         Ok(files)
@@ -315,20 +315,28 @@ impl<'o> Editor<'o> {
 }
 
 impl NewBlock<'_> {
-    fn item(&self) -> Item {
+    fn item(&self) -> Result<Item> {
         let rows = Item::List(self.rows.clone());
-        match (&self.scope, self.rows.first()) {
+        Ok(match (&self.scope, self.rows.first()) {
             (_, Some(settings)) if self.is_settings => settings.clone(),
             (Some((_, scope)), _) => {
-                Item::Map(vec![("scope".into(), scope.clone()), ("rows".into(), rows)])
+                let scope = selector::written(scope).ok_or_else(|| secret_scope(scope))?;
+                Item::Map(vec![("scope".into(), scope), ("rows".into(), rows)])
             }
             (None, _) => rows,
-        }
+        })
     }
 }
 
+fn secret_scope(scope: &Selector) -> Error {
+    let message = "the router needs a block of its own with this `scope`, which holds a secret";
+    let remedy =
+        "Add one with the same `scope` and `rows: []` to the router's own file, and pull again.";
+    Error::new(Code::PullRefused, message, remedy).at(&scope.place)
+}
+
 /// Documents for one router that hold `blocks`. A key cannot repeat, so two blocks of one menu take two.
-fn documents(router_id: &str, blocks: &[NewBlock]) -> Vec<String> {
+fn documents(router_id: &str, blocks: &[NewBlock]) -> Result<Vec<String>> {
     let mut documents: Vec<String> = Vec::new();
     for (position, block) in blocks.iter().enumerate() {
         let earlier = blocks[..position].iter().filter(|it| it.path == block.path);
@@ -340,10 +348,10 @@ fn documents(router_id: &str, blocks: &[NewBlock]) -> Vec<String> {
         }
         separate(&mut documents[number]);
         block
-            .item()
+            .item()?
             .write_entry(&block.path, &mut documents[number]);
     }
-    documents
+    Ok(documents)
 }
 
 fn new_file(files: &Files, router: &Subject) -> Result<PathBuf> {
@@ -364,7 +372,7 @@ fn covers(block: &Block, menu: &Menu, values: &Fields) -> bool {
 
 /// The scope that a new block for this row needs, with the number of the block that has it, and the `prune` that the
 /// rows in that scope are under.
-fn ownership_to_repeat(menu: InMenu, values: &Fields) -> (Option<(usize, Item)>, Option<bool>) {
+fn ownership_to_repeat(menu: InMenu, values: &Fields) -> (Option<(usize, Selector)>, Option<bool>) {
     let blocks = menu.declared.map_or(&[][..], |declared| &declared.blocks);
     let unscoped = blocks.iter().filter(|block| block.scope.is_none());
     // Of the blocks that cover a row, one that prunes wins over one that keeps, and that over one that says nothing.
@@ -375,7 +383,7 @@ fn ownership_to_repeat(menu: InMenu, values: &Fields) -> (Option<(usize, Item)>,
         if let Some(scope) = &block.scope
             && scope.matches(menu.menu, values)
         {
-            return (Some((number, selector::written(&scope.terms))), block.prune);
+            return (Some((number, scope.clone())), block.prune);
         }
     }
     (None, None)

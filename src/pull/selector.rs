@@ -92,7 +92,15 @@ fn entry(term: &Term) -> (Name, Item) {
     (term.name.clone(), item)
 }
 
-/// Terms as they are written under `scope`.
-pub fn written(terms: &[Term]) -> Item {
-    Item::Map(terms.iter().map(entry).collect())
+/// A selector of the files, written once more. `None` if that would spell out a secret.
+pub fn written(selector: &Selector) -> Option<Item> {
+    let mut patterns = selector
+        .terms
+        .iter()
+        .flat_map(|term| &term.any_of)
+        .flatten();
+    if patterns.any(|pattern| pattern.text.has_secret()) {
+        return None;
+    }
+    Some(Item::Map(selector.terms.iter().map(entry).collect()))
 }

@@ -491,3 +491,26 @@ fn an_absent_for_a_comment_with_stars_spares_the_rules_that_come_later() {
     world.run("apply state -r edge --yes").expect(0);
     assert_eq!(lab.rows("/ip/firewall/raw").len(), 1);
 }
+
+#[test]
+fn a_secret_in_a_shared_scope_is_not_copied_into_the_routers_file() {
+    let block = "/ip/pool:\n  scope: {comment: \"${{ env('ANN') }}\"}\n  rows:";
+    let base =
+        format!("prune: true\n{block} [{{name: a, ranges: 10.0.0.1, comment: {{env: ANN}}}}]");
+    let (world, lab) = applied(&[("base.yaml", &base)]);
+    lab.edit("/ip pool set [find] ranges=10.0.0.2").unwrap();
+    let refused = world.run("pull state -r edge --yes").expect(1).to_string();
+    assert!(
+        refused.contains("PULL_REFUSED") && !refused.contains("first-password"),
+        "{refused}"
+    );
+    assert!(!world.path("state/routers").exists());
+
+    world.write("state/edge.yaml", format!("routers: [edge]\n{block} []\n"));
+    world.run("pull state -r edge --yes").expect(0);
+    let own = world.read("state/edge.yaml");
+    assert!(
+        own.contains("10.0.0.2") && !own.contains("first-password"),
+        "{own}"
+    );
+}
