@@ -16,6 +16,7 @@ use super::change::{Key, Progress};
 use super::editor::{Editor, InMenu, OwnList, OwnRow, Position};
 use super::overrides::{self, ABSENT, OVERRIDE, Overrides};
 use super::secrets::{Obstacle, References};
+use super::selector;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Kind, Trait};
 use crate::desired::expr::OPEN;
@@ -168,6 +169,12 @@ impl<'a, 'o> Rows<'a, 'o, '_, '_> {
             }
         }
         entries.extend(overrides::directives(row));
+        // Among rules that no file declares, nothing else gives it its place on a new router.
+        for (side, anchor) in [("$before", &row.before), ("$after", &row.after)] {
+            if let Some(item) = anchor.as_deref().and_then(selector::written) {
+                entries.push((side.into(), item));
+            }
+        }
         Some(entries)
     }
 

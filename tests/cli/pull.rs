@@ -514,3 +514,24 @@ fn a_secret_in_a_shared_scope_is_not_copied_into_the_routers_file() {
         "{own}"
     );
 }
+
+#[test]
+fn a_shared_rule_that_is_written_anew_keeps_its_anchor() {
+    let base = "prune: false
+/ip/firewall/raw:
+  - {chain: output, action: log, protocol: udp, dst-port: 53, $before: {comment: theirs}}
+";
+    let (world, lab) = applied(&[("base.yaml", "prune: false")]);
+    lab.edit("/ip firewall raw add chain=output action=log comment=theirs")
+        .unwrap();
+    world.write("state/base.yaml", base);
+    world.run("apply state -r edge --yes").expect(0);
+    lab.edit("/ip firewall raw set [find dst-port=53] dst-port=123")
+        .unwrap();
+    world.run("pull state -r edge --yes").expect(0);
+
+    lab.edit("/ip firewall raw remove [find dst-port=123]")
+        .unwrap();
+    world.run("apply state -r edge --yes").expect(0);
+    assert_eq!(lab.rows("/ip/firewall/raw")[0].str("dst-port"), "123");
+}
