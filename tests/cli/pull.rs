@@ -535,3 +535,25 @@ fn a_shared_rule_that_is_written_anew_keeps_its_anchor() {
     world.run("apply state -r edge --yes").expect(0);
     assert_eq!(lab.rows("/ip/firewall/raw")[0].str("dst-port"), "123");
 }
+
+#[test]
+fn an_override_that_fits_an_absent_by_what_it_leaves_out_still_changes_its_rule() {
+    let base = "prune: true
+/ip/firewall/raw:
+  - {chain: c, action: accept, protocol: tcp, dst-port: 22, comment: ssh}
+  - {chain: c, action: accept}
+";
+    let own = "routers: [edge]
+/ip/firewall/raw:
+  - {chain: c, action: accept, protocol: null, $absent: true, $override: true}
+  - {chain: c, comment: ssh, log: yes, $override: true}
+";
+    let (_, lab) = applied(&[("base.yaml", base), ("edge.yaml", own)]);
+    let rules = lab.rows("/ip/firewall/raw");
+    assert_eq!(rules.len(), 1);
+    assert!(rules[0].str("dst-port") == "22" && rules[0].is_true("log"));
+
+    let edits = "/ip firewall raw set *2 action=log
+        /ip firewall raw set [find comment=ssh] log=yes";
+    pulled_over(base, &[edits]);
+}

@@ -183,21 +183,30 @@ impl Merger {
             Some(known) => known.get_or_init(|| identity_of(&self.menu, &row)).clone(),
             None => identity_of(&self.menu, &row),
         };
-        let revives = self.check_absent(&row, layering)?;
+        let contradicted = self.absent_fitting(&row);
+        if !layering.overrides
+            && let Some(Some(absent)) = contradicted.first().map(|it| &self.absent[*it])
+        {
+            return Err(absent_and_declared(&row.place, &absent.place));
+        }
         if let Some(identity) = &identity
             && let Some(earlier) = self.earlier(identity, &row, layering)?
         {
-            return self.merge_into(earlier, row);
+            return self.merge_into(earlier, row, layering);
         }
         if layering.overrides && !self.is_settings {
-            if !has_key(&self.menu, &row) && !revives {
+            let revives = !contradicted.is_empty();
+            if !has_key(&self.menu, &row) && (!revives || self.amends_a_rule(&row)) {
                 let rule = self.overridden_rule(&row)?;
-                return self.merge_into(rule, row);
+                return self.merge_into(rule, row, layering);
             }
             // A feed may hold new rows beside its exceptions.
             if !layering.is_fed && !revives {
                 return Err(nothing_to_override(&row.place, &self.menu.key));
             }
+        }
+        for absent in contradicted {
+            self.absent[absent] = None;
         }
         let number = self.rows.len();
         let namesake = identity.and_then(|identity| self.latest.insert(identity, number));
@@ -214,10 +223,16 @@ impl Merger {
         self.check_ownership(number, &self.rows[number].row.place)
     }
 
-    fn merge_into(&mut self, number: usize, row: DesiredRow) -> Result<()> {
+    fn merge_into(&mut self, number: usize, row: DesiredRow, layering: Layering) -> Result<()> {
         let place = row.place.clone();
         self.rows[number].block = row.block;
         absorb(&mut self.rows[number].row, row);
+        // An override gives only some fields, so it takes the whole row to tell which `$absent` it wins over.
+        if layering.overrides {
+            for absent in self.absent_fitting(&self.rows[number].row) {
+                self.absent[absent] = None;
+            }
+        }
         self.reindex(number);
         self.check_ownership(number, &place)
     }
@@ -321,8 +336,8 @@ impl Merger {
         }
     }
 
-    /// A rule has no key, so `$override` finds it by its comment.
-    fn overridden_rule(&mut self, row: &DesiredRow) -> Result<usize> {
+    /// The rules with the comment of `row`, and in its chain if it names one. Those that are dropped count too.
+    fn rules_with_comment_of(&mut self, row: &DesiredRow) -> Vec<usize> {
         let mut found = self.rows_with(&"comment".into(), row.text("comment"));
         found.retain(|number| {
             let kept = &self.rows[*number];
@@ -330,8 +345,27 @@ impl Merger {
                 row.text(name)
                     .is_none_or(|text| kept.row.text(name) == Some(text))
             };
-            !kept.is_dropped && is_same("comment") && self.menu.group.as_deref().is_none_or(is_same)
+            is_same("comment") && self.menu.group.as_deref().is_none_or(is_same)
         });
+        found
+    }
+
+    /// For an override that fits an `$absent`: whether it changes a rule that is still there, or else is a whole rule.
+    /// It may fit only by what it leaves out, and as a rule of its own it would then accept everything.
+    fn amends_a_rule(&mut self, row: &DesiredRow) -> bool {
+        let found = self.rules_with_comment_of(row);
+        let mut rules = found.iter().map(|number| &self.rows[*number]);
+        let is_restated = |kept: &Kept| {
+            let mut fields = kept.row.fields.iter();
+            kept.is_dropped && fields.all(|field| row.get(&field.name).is_some())
+        };
+        !row.is_new && !rules.clone().any(is_restated) && rules.any(|kept| !kept.is_dropped)
+    }
+
+    /// A rule has no key, so `$override` finds it by its comment.
+    fn overridden_rule(&mut self, row: &DesiredRow) -> Result<usize> {
+        let mut found = self.rules_with_comment_of(row);
+        found.retain(|number| !self.rows[*number].is_dropped);
         match found[..] {
             [number] => Ok(number),
             [first, second, ..] => Err(ambiguous(
@@ -444,10 +478,10 @@ impl Merger {
         Ok(())
     }
 
-    /// True if `row` overrides an earlier `$absent`.
-    fn check_absent(&mut self, row: &DesiredRow, layering: Layering) -> Result<bool> {
+    /// The earlier `$absent` rows that `row` contradicts, by their numbers.
+    fn absent_fitting(&self, row: &DesiredRow) -> Vec<usize> {
         if self.absent.is_empty() {
-            return Ok(false);
+            return Vec::new();
         }
         let values = row.values();
         let mut candidates = self.absent_by_glob.clone();
@@ -460,21 +494,11 @@ impl Merger {
             );
         }
         candidates.sort_unstable();
-        let mut revives = false;
-        for number in candidates {
-            let Some(selector) = &self.absent[number] else {
-                continue;
-            };
-            if !selector.matches(&self.menu, &values) {
-                continue;
-            }
-            if !layering.overrides {
-                return Err(absent_and_declared(&row.place, &selector.place));
-            }
-            self.absent[number] = None;
-            revives = true;
-        }
-        Ok(revives)
+        candidates.retain(|number| {
+            let selector = self.absent[*number].as_ref();
+            selector.is_some_and(|it| it.matches(&self.menu, &values))
+        });
+        candidates
     }
 }
 
