@@ -480,6 +480,13 @@ fn shared_rules_that_are_just_like_each_other_go_with_one_absent() {
         format!("prune: true\n/ip/firewall/raw:\n{twin}  - {{chain: output, action: log}}\n{twin}");
     let (_, _, own) = pulled_over(&base, &["/ip firewall raw remove [find protocol=gre]"]);
     assert_eq!(own.matches("$absent").count(), 1, "{own}");
+
+    let add = "/ip firewall raw add chain=output action=accept protocol=gre";
+    let edits = [
+        "/ip firewall raw remove [find protocol=gre]",
+        &format!("{add}; {add}"),
+    ];
+    pulled_over(&base, &edits);
 }
 
 #[test]

@@ -270,3 +270,20 @@ async fn no_row_can_be_renamed_to_one_of_ours() {
             .contains("kept for the lock and the guard")
     );
 }
+
+#[tokio::test]
+async fn an_absent_takes_exact_copies_and_passes_over_what_an_earlier_one_takes() {
+    let rule = "chain: c, action: drop, protocol: gre";
+    let seed = format!("/ip/firewall/raw: [{{{rule}}}, {{{rule}, comment: old}}, {{{rule}}}]");
+    let rig = Rig::new(blank(&seed)).await;
+    let block = |rows: &str| format!("/ip/firewall/raw: {{prune: false, rows: [{rows}]}}");
+    let broad = format!("{{{rule}, $absent: true}}");
+    assert!(
+        rig.preview(&block(&broad))
+            .await
+            .contains("AMBIGUOUS_MATCH")
+    );
+    rig.apply(&block(&format!("{{comment: old, $absent: true}}, {broad}")))
+        .await;
+    assert_eq!(rig.column("/ip/firewall/raw", "chain").len(), 0);
+}

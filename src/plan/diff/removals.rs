@@ -18,12 +18,13 @@ pub fn steps(matching: &mut Matching, options: &Options, problems: &mut Vec<Erro
     let mut causes: Per<LiveIdx, Option<&Span>> = matching.live.each_with(None);
 
     for selector in &declared.absent {
-        match matching.select(selector, "`$absent`") {
-            Ok(Some(live)) => {
-                matching.live[live].is_removed = true;
-                causes[live] = Some(&selector.place);
+        match matching.select_absent(selector) {
+            Ok(rows) => {
+                for live in rows {
+                    matching.live[live].is_removed = true;
+                    causes[live] = Some(&selector.place);
+                }
             }
-            Ok(None) => {}
             Err(error) => problems.push(error),
         }
     }

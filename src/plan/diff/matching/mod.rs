@@ -36,7 +36,7 @@ use crate::catalog::{Field, Kind, Menu};
 use crate::desired::{DesiredMenu, DesiredRow, Selector};
 use crate::error::Error;
 use crate::model::identity::{self, Fingerprint};
-use crate::model::{Fields, Row, RowIndex, Table};
+use crate::model::{Fields, MASK, Row, RowIndex, Table};
 use crate::plan::diff::position::{DeclaredIdx, LiveIdx, Per};
 use crate::plan::report::messages::ambiguous;
 
@@ -151,9 +151,8 @@ impl<'a> Matching<'a> {
     }
 
     /// The one live row that a selector means among those that no declared row is.
-    pub fn select(&self, selector: &Selector, what: &str) -> Result<Option<LiveIdx>, Error> {
-        let mut found = self.live_rows_fitting(selector);
-        found.retain(|live| !self.live[*live].is_taken && self.live[*live].owner != Owner::Ignored);
+    fn select(&self, selector: &Selector, what: &str) -> Result<Option<LiveIdx>, Error> {
+        let found = self.left_alone_fitting(selector);
         if found.len() > 1 {
             let remedy = "Name more fields, so that only one row fits.";
             return Err(
@@ -161,6 +160,23 @@ impl<'a> Matching<'a> {
             );
         }
         Ok(found.first().copied())
+    }
+
+    /// What an `$absent` removes: one row, or copies of it, which no further field could tell apart.
+    pub fn select_absent(&self, selector: &Selector) -> Result<Vec<LiveIdx>, Error> {
+        let found = self.left_alone_fitting(selector);
+        // Rows whose secrets the router hides may differ in those.
+        let is_masked = |row: &&Fields| row.iter().any(|(_, text)| text == MASK);
+        if self.are_copies(&found) && !self.fields_of(&found).iter().any(is_masked) {
+            return Ok(found);
+        }
+        self.select(selector, "`$absent`").map(Vec::from_iter)
+    }
+
+    fn left_alone_fitting(&self, selector: &Selector) -> Vec<LiveIdx> {
+        let mut found = self.live_rows_fitting(selector);
+        found.retain(|it| self.live[*it].is_left_alone() && self.live[*it].owner != Owner::Ignored);
+        found
     }
 
     pub fn live_rows_fitting(&self, selector: &Selector) -> Vec<LiveIdx> {
