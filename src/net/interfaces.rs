@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::reads::menu::{BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, VLANS, VRRP, WIFI};
+use super::reads::menu::{
+    BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, PPPOE_CLIENTS, VLANS, VRRP, WIFI,
+};
 use super::rows::{bytes, enabled, items, key, name_of, named, number};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, is_factory_name};
@@ -101,6 +103,7 @@ pub struct Interfaces<'a> {
     by_id: HashMap<Id, usize>,
     by_name: HashMap<Text, usize>,
     slaves: HashMap<Id, Vec<Id>>,
+    down: HashSet<Id>,
 }
 
 impl<'a> Interfaces<'a> {
@@ -114,6 +117,7 @@ impl<'a> Interfaces<'a> {
             by_id: HashMap::default(),
             by_name: HashMap::default(),
             slaves: HashMap::default(),
+            down: HashSet::default(),
         };
         if is_export {
             interfaces.all.extend(untouched_ports(model));
@@ -146,7 +150,42 @@ impl<'a> Interfaces<'a> {
                     .push(interface.id);
             }
         }
+        interfaces.down = interfaces.find_down();
         interfaces
+    }
+
+    /// The interfaces that are disabled, and those that have nothing left to run on.
+    fn find_down(&self) -> HashSet<Id> {
+        let disabled = self.all.iter().filter(|it| !it.is_enabled);
+        let mut down: HashSet<Id> = disabled.map(|it| it.id).collect();
+        // Each round settles one more level of the stack.
+        for _ in 0..DEEPEST {
+            let known = down.len();
+            for interface in &self.all {
+                let carriers = self.carriers(interface);
+                if !carriers.is_empty() && carriers.iter().all(|id| down.contains(id)) {
+                    down.insert(interface.id);
+                }
+            }
+            if down.len() == known {
+                break;
+            }
+        }
+        down
+    }
+
+    /// What an interface runs on. One of them is enough.
+    fn carriers(&self, interface: &Interface) -> Vec<Id> {
+        let (path, field) = match interface.kind {
+            "bond" => (BONDS, "slaves"),
+            "pppoe-out" => (PPPOE_CLIENTS, "interface"),
+            _ => return Vec::from_iter(interface.parent),
+        };
+        let row = named(self.model, path, interface.name.as_bytes());
+        let names = row.into_iter().flat_map(|row| items(&row.fields, field));
+        // One that the model does not show may be up.
+        let id_of = |name| self.named(name).map_or(Id::NONE, |it| it.id);
+        names.map(id_of).collect()
     }
 
     fn link_parents(&mut self) {
@@ -248,11 +287,9 @@ impl<'a> Interfaces<'a> {
         self.stack(interface.id).pop().unwrap_or(interface)
     }
 
-    /// Whether it is enabled, and so is all that it runs on. Whether a cable is plugged in is not looked at.
+    /// Whether it is enabled, and has something to run on that is up. Whether a cable is plugged in is not looked at.
     pub fn is_up(&self, id: Id) -> bool {
-        let mut stack =
-            std::iter::successors(self.get(id), |upper| self.get(upper.parent?)).take(DEEPEST);
-        self.by_id.contains_key(&id) && stack.all(|interface| interface.is_enabled)
+        self.by_id.contains_key(&id) && !self.down.contains(&id)
     }
 
     /// One of each kind of interface that may turn up: an untouched port, a radio, a client that dials in.

@@ -35,6 +35,7 @@ pub mod menu {
     pub const ROUTING_SETTINGS: &str = "/routing/settings";
     pub const SERVICES: &str = "/ip/service";
     pub const PPP_PROFILES: &str = "/ppp/profile";
+    pub const PPPOE_CLIENTS: &str = "/interface/pppoe-client";
     pub const POOLS: &str = "/ip/pool";
     pub const NAT_PMP: &str = "/ip/nat-pmp";
     pub const KID_DEVICES: &str = "/ip/kid-control/device";
@@ -113,7 +114,7 @@ pub const MENUS: &[&str] = &[
     menu::IPSEC_IDENTITIES,
     menu::ROUTING_RULES,
     menu::ROUTING_SETTINGS,
-    "/interface/pppoe-client",
+    menu::PPPOE_CLIENTS,
     "/interface/l2tp-client",
     "/interface/ovpn-client",
     "/interface/ppp-client",

@@ -590,3 +590,34 @@ fn each_rule_is_told_with_its_own_source_ports() {
     let ports = lines.filter_map(|line| line.detail.split("only from source ").nth(1));
     assert_eq!(Vec::from_iter(ports), ["port 53", "port 123"]);
 }
+
+/// The codes of the errors that `state` gives on the router of `seed`.
+fn errors_of(seed: &str, state: &str) -> Vec<String> {
+    let plan = testing::plan(seed, &format!("prune: false\n{state}"));
+    plan.errors().map(|it| it.code.to_string()).collect()
+}
+
+const NO_ERROR: [&str; 0] = [];
+
+#[test]
+fn an_interface_goes_down_with_all_that_it_runs_on() {
+    let seed = "/interface/vlan: [{name: isp, interface: ether1, vlan-id: 6}]
+/interface/pppoe-client: [{name: dsl, interface: isp, add-default-route: yes, disabled: no}]
+/interface/bonding: [{name: servers, slaves: [ether3, ether4]}]
+/ip/address: [{address: 10.0.10.1/24, interface: ether2}, {address: 10.0.20.1/24, interface: servers}]
+/ip/firewall/nat: [{chain: srcnat, action: masquerade, out-interface: dsl}]";
+    let without = |ports: &[&str]| {
+        let rows = ports
+            .iter()
+            .map(|it| format!("{{default-name: {it}, disabled: yes}}"));
+        let state = format!(
+            "/interface/ethernet: [{}]
+expect: [{{from: ether2, to: [internet, 10.0.20.5], allow: tcp/443}}]",
+            Vec::from_iter(rows).join(", ")
+        );
+        errors_of(seed, &state)
+    };
+    assert_eq!(without(&["ether3"]), NO_ERROR);
+    assert_eq!(without(&["ether1"]), ["EXPECTATION_FAILED"]);
+    assert_eq!(without(&["ether3", "ether4"]), ["EXPECTATION_UNSURE"]);
+}
