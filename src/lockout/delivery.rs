@@ -134,9 +134,17 @@ impl<'a> Inspection<'a> {
                 .net
                 .interface_named(bytes(&row.fields, field))
                 .map(|it| it.id);
-            if distance <= ours.distance || interface == Some(ours.interface) {
+            // Its items may have distances of their own, as in `main:5`.
+            let tables = match row.fields.str("default-route-tables") {
+                "default" | "main" => "",
+                tables => tables,
+            };
+            if distance <= ours.distance
+                || tables.contains(':')
+                || interface == Some(ours.interface)
+            {
                 self.assumptions.risk(
-                    (&menu.path, interface, distance),
+                    (&menu.path, interface, distance, tables),
                     describe(menu, &row.fields),
                     "may change the default route that we rely on",
                 );

@@ -374,6 +374,8 @@ fn a_remote_client_needs_a_route_back() {
     Router::new(LEASED, "198.51.100.7").check(
         "/ip/dhcp-client set interface=ether1 use-peer-dns=no => safe
         /ip/dhcp-client set interface=ether1 add-default-route=no => lost: no route
+        /ip/dhcp-client set interface=ether1 default-route-tables=main => safe
+        /ip/dhcp-client set interface=ether1 default-route-tables=isp => maybe
         /ip/dhcp-client remove interface=ether1 => lost: the router no longer has the address 10.0.2.15
         address add address=10.0.2.15/24 interface=ether1; route add gateway=10.0.2.2; /ip/dhcp-client remove interface=ether1 => safe",
     );

@@ -11,6 +11,7 @@ use ipnet::IpNet;
 use super::family::{Addresses, Family};
 use super::interfaces::Interfaces;
 use super::rows::{bytes, enabled, is_setting_on, key, number};
+use crate::base::text::Text;
 use crate::catalog::{INTERFACES, MenuTrait, scalar};
 use crate::model::{Fields, Id, Model, Row};
 
@@ -36,8 +37,8 @@ pub struct Address<'a> {
 pub struct Client<'a> {
     pub row: &'a Row,
     pub interface: Id,
-    /// The distance of the default route that it brings.
-    pub default_route: Option<u16>,
+    /// The tables that it brings a default route into, each with the distance.
+    pub default_routes: Vec<(Text, u16)>,
     pub gets_address: bool,
 }
 
@@ -58,6 +59,21 @@ pub fn adds_default_route(path: &str, client: &Fields) -> bool {
         "" => path == Family::V4.dhcp_client(),
         choice => !matches!(choice, "no" | "false"),
     }
+}
+
+/// Where a client puts its default route. `default-route-tables` has items such as `main` and `isp2:5`.
+fn default_routes(client: &Fields) -> Vec<(Text, u16)> {
+    let usual = number(client, "default-route-distance").unwrap_or(1);
+    let mut routes = Vec::new();
+    for item in client.str("default-route-tables").split(',') {
+        let (table, distance) = item.split_once(':').unwrap_or((item, ""));
+        let table = match table {
+            "" | "default" => "main",
+            name => name,
+        };
+        routes.push((table.into(), distance.parse().unwrap_or(usual)));
+    }
+    routes
 }
 
 /// A dynamic address that looks leased, though no DHCP client is there to hold the lease.
@@ -150,12 +166,15 @@ pub fn clients<'a>(
             };
             // An IPv6 default route usually comes from the advertisements on the client's link.
             let is_advertised = family == Family::V6 && !is_dialled && takes_advertisements(model);
-            let distance = number(&row.fields, "default-route-distance").unwrap_or(1);
+            let brings_route = is_advertised || adds_default_route(&menu.path, &row.fields);
             clients.push(Client {
                 row,
                 interface: interfaces.acting(interface).id,
-                default_route: (is_advertised || adds_default_route(&menu.path, &row.fields))
-                    .then_some(distance),
+                default_routes: if brings_route {
+                    default_routes(&row.fields)
+                } else {
+                    Vec::new()
+                },
                 gets_address: family == Family::V4 || row.fields.str("request").contains("address"),
             });
         }
@@ -169,7 +188,7 @@ pub fn clients<'a>(
             clients.push(Client {
                 row: modem.row,
                 interface: modem.id,
-                default_route: Some(2),
+                default_routes: vec![("main".into(), 2)],
                 gets_address: true,
             });
         }

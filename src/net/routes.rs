@@ -1,7 +1,7 @@
 //! The routing tables of one family, with their gateways resolved.
 //!
 //! The model does not keep dynamic rows up to date through a plan. So connected routes are derived from the
-//! addresses, and a client's default route counts only while the client asks for one.
+//! addresses, and a client's default route from the client's settings.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -134,7 +134,7 @@ impl<'a> Routes<'a> {
         }
         let bringing = clients
             .iter()
-            .filter(|client| client.default_route.is_some());
+            .filter(|client| !client.default_routes.is_empty());
         let leasing = bringing.map(|client| client.interface).collect();
         Self {
             tables,
@@ -142,31 +142,50 @@ impl<'a> Routes<'a> {
         }
     }
 
-    /// Adds the default route of each client whose own is not shown.
-    pub fn add_leased(&mut self, interfaces: &Interfaces, family: Family, clients: &[Client]) {
+    /// Gives each client the default routes that its settings ask for, whatever the rows show.
+    pub fn follow_clients(&mut self, interfaces: &Interfaces, family: Family, clients: &[Client]) {
         let Some(everywhere) = destination(family, &Fields::default()) else {
             return;
         };
-        let mut shown = HashSet::default();
-        for route in self.tables[MAIN]
-            .routes
-            .get(&everywhere)
-            .into_iter()
-            .flatten()
-        {
-            if matches!(route.kind, Kind::Row(row) if row.is_true("dynamic")) {
-                let hops = self.hops(interfaces, everywhere, route, 0, &mut Consulted::default());
-                shown.extend(hops.iter().map(|hop| hop.interface));
+        // By interface. The row is still of use for its gateway.
+        let mut brought: HashMap<Id, Kind> = HashMap::default();
+        let mut others = HashSet::default();
+        let mut kept = Vec::new();
+        for (name, table) in &self.tables {
+            for route in table.routes.get(&everywhere).into_iter().flatten() {
+                if let Kind::Row(row) = route.kind
+                    && row.is_true("dynamic")
+                {
+                    let exits = self.exits(interfaces, row, 0, &mut Consulted::default());
+                    let is_of_client = row.is_true("dhcp") || row.is_true("vpn");
+                    if let [(exit, _)] = exits[..]
+                        && is_of_client
+                        && clients.iter().any(|client| client.interface == exit)
+                    {
+                        brought.insert(exit, route.kind);
+                        continue;
+                    }
+                    others.extend(exits.iter().map(|(exit, _)| (name.clone(), *exit)));
+                }
+                kept.push((name.clone(), *route));
             }
         }
-        let main = self.tables.entry(MAIN.into()).or_default();
         for client in clients {
-            if let Some(distance) = client.default_route
-                && !shown.contains(&client.interface)
-            {
-                let kind = Kind::Leased(client.interface);
-                main.add(everywhere, Route { distance, kind });
+            for (table, distance) in client.default_routes.iter().cloned() {
+                let kind = match brought.get(&client.interface) {
+                    Some(row) => *row,
+                    // A modem's route, or an advertised one.
+                    None if others.contains(&(table.clone(), client.interface)) => continue,
+                    None => Kind::Leased(client.interface),
+                };
+                kept.push((table, Route { distance, kind }));
             }
+        }
+        for table in self.tables.values_mut() {
+            table.routes.remove(&everywhere);
+        }
+        for (table, route) in kept {
+            self.tables.entry(table).or_default().add(everywhere, route);
         }
     }
 

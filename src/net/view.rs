@@ -73,7 +73,7 @@ impl<'a> Net<'a> {
             let mut routes = Routes::new(model, family, connected, &clients);
             if source.is_some() {
                 addresses::add_leases(&mut configured, &clients, family);
-                routes.add_leased(interfaces, family, &clients);
+                routes.follow_clients(interfaces, family, &clients);
             }
             let mut active = configured.clone();
             active.retain(|address| interfaces.is_up(address.interface));

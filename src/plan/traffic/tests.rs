@@ -621,3 +621,40 @@ expect: [{{from: ether2, to: [internet, 10.0.20.5], allow: tcp/443}}]",
     assert_eq!(without(&["ether1"]), ["EXPECTATION_FAILED"]);
     assert_eq!(without(&["ether3", "ether4"]), ["EXPECTATION_UNSURE"]);
 }
+
+/// Two uplinks, with the dynamic rows that a live router shows.
+const TWO_CLIENTS: &str = "/interface/pppoe-client:
+  - {name: dsl, interface: ether5, add-default-route: yes, default-route-distance: 5, disabled: no}
+/routing/table: [{name: other, fib: yes}]
+/ip/dhcp-client: [{interface: ether1}]
+/ip/address:
+  - {address: 10.0.10.1/24, interface: ether2}
+  - {address: 203.0.113.2/29, interface: ether1, dynamic: yes}
+  - {address: 198.51.100.2/32, network: 198.51.100.1, interface: dsl, dynamic: yes}
+/ip/route:
+  - {dst-address: 0.0.0.0/0, gateway: 203.0.113.1, distance: 1, dynamic: yes, dhcp: yes}
+  - {dst-address: 0.0.0.0/0, gateway: dsl, distance: 5, dynamic: yes, vpn: yes}";
+
+#[test]
+fn a_default_route_follows_the_settings_of_its_client() {
+    let leaves_by_dsl = |change: &str| {
+        let state = format!(
+            "{change}\nexpect: [{{from: ether2, to: {{interface: dsl, address: 8.8.8.8}}, deny: all}}]"
+        );
+        errors_of(TWO_CLIENTS, &state) == ["EXPECTATION_FAILED"]
+    };
+    let dhcp = |fields: &str| format!("/ip/dhcp-client: [{{interface: ether1, {fields}}}]");
+    let pppoe = |fields: &str| format!("/interface/pppoe-client: [{{name: dsl, {fields}}}]");
+    assert!(!leaves_by_dsl(&dhcp("default-route-distance: 4")));
+    assert!(!leaves_by_dsl(&dhcp(
+        "default-route-tables: 'other,main:2'"
+    )));
+    assert!(leaves_by_dsl(&dhcp("default-route-distance: 10")));
+    assert!(leaves_by_dsl(&dhcp("default-route-tables: 'main:10'")));
+    assert!(leaves_by_dsl(&dhcp("default-route-tables: other")));
+    let neither = [
+        dhcp("add-default-route: no"),
+        pppoe("add-default-route: no"),
+    ];
+    assert!(!leaves_by_dsl(&neither.join("\n")));
+}
