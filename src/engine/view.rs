@@ -10,7 +10,7 @@ use crate::desired::Files;
 use crate::error::{Code, Error, Result};
 use crate::export::Export;
 use crate::flow::{self, Probe, Trace};
-use crate::model::{Fields, Id, ReadScope, Row};
+use crate::model::{Fields, Id, Model, ReadScope, Row};
 use crate::net::{self, Family, Net};
 use crate::plan::{self, Goal, Need, Plan, Snapshot};
 use crate::router::{Client, fetch};
@@ -22,6 +22,8 @@ const MOST_ROWS: usize = 250_000;
 /// The rows that bear on traffic.
 pub struct RouterView {
     snapshot: Snapshot,
+    /// The rows as `plan` would leave them.
+    after: Option<Model>,
     /// The plan that leads to them, if they are not the router as it is.
     pub plan: Option<Arc<Plan>>,
 }
@@ -30,12 +32,14 @@ impl RouterView {
     fn new(snapshot: Snapshot) -> Self {
         Self {
             snapshot,
+            after: None,
             plan: None,
         }
     }
 
     pub fn net(&self) -> Net<'_> {
-        Net::new(&self.snapshot.model, self.snapshot.source())
+        let model = self.after.as_ref().unwrap_or(&self.snapshot.model);
+        Net::new(model, self.snapshot.source())
     }
 
     /// Who reaches what, and what looks wrong.
@@ -64,7 +68,8 @@ impl RouterView {
 
     /// An export leaves out the ports that nothing mentions.
     fn assume_port(&mut self, name: &str) {
-        let Some(interfaces) = self.snapshot.model.table_mut(INTERFACES) else {
+        let model = self.after.as_mut().unwrap_or(&mut self.snapshot.model);
+        let Some(interfaces) = model.table_mut(INTERFACES) else {
             return;
         };
         if catalog::is_factory_name(name)
@@ -83,9 +88,7 @@ impl RouterView {
     /// The view after `plan`. One that would fail leads nowhere.
     fn after(mut self, plan: Plan) -> Result<Self> {
         Error::all(plan.errors().cloned())?;
-        if let Some(after) = &plan.after {
-            self.snapshot.model = after.clone();
-        }
+        self.after = plan.after.clone();
         self.plan = Some(Arc::new(plan));
         Ok(self)
     }

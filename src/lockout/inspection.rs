@@ -28,6 +28,8 @@ type Doubts = HashMap<(Text, Option<u128>), BTreeSet<Key>>;
 pub struct Start {
     /// Dynamic addresses that need no DHCP client.
     unleased: HashSet<Id>,
+    /// The gateways that fail their check. `None` for a router whose flags are up to date.
+    silent: Option<HashSet<Text>>,
     /// For IPv4, then IPv6. `None` for a router that neither resolves names nor fills lists by itself.
     host_names: Option<[HostNames; 2]>,
 }
@@ -44,6 +46,7 @@ impl Start {
         }
         let host_names = Family::BOTH.map(|family| net::host_names(model, family));
         Self {
+            silent: Some(Net::silent_gateways(model, &unleased)),
             unleased,
             host_names: Some(host_names),
         }
@@ -51,7 +54,9 @@ impl Start {
 
     /// One state of the router, where the dynamic rows are as they were at the start.
     pub fn net<'a>(&self, model: &'a Model) -> Net<'a> {
-        Net::as_it_stands(model, &self.unleased)
+        let now = || Net::silent_gateways(model, &self.unleased);
+        let silent = self.silent.clone().unwrap_or_else(now);
+        Net::as_it_stands(model, &self.unleased, &silent)
     }
 }
 

@@ -358,6 +358,11 @@ fn a_remote_client_needs_a_route_back() {
         listed set list=admins disabled=yes => lost: rule `input: rest`
         bridge add name=wan; port add bridge=wan interface=ether1 => maybe: address 203.0.113.2 is on the slave",
     );
+    let spare = "address add address=192.0.2.2/29 interface=ether2 disabled=true
+        route add dst-address=198.51.100.0/24 gateway=192.0.2.1 check-gateway=ping inactive=true";
+    Router::new(REMOTE, "198.51.100.7")
+        .with(spare)
+        .check("address set interface=ether2 disabled=no => maybe");
     let doubled = Router::new(REMOTE, "198.51.100.7")
         .with("address add address=203.0.113.2/30 interface=ether2");
     doubled

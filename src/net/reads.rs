@@ -232,6 +232,8 @@ pub struct Source<'a> {
     pub is_export: bool,
     /// Menus that the export failed to include.
     pub unreadable: &'a [Name],
+    /// The router before any plan, which is what its dynamic rows and flags stem from. `None` is the model itself.
+    pub as_read: Option<&'a Model>,
 }
 
 impl Source<'_> {

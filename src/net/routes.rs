@@ -15,7 +15,7 @@ use super::addresses::{Address, Client};
 use super::family::{Family, number_of};
 use super::interfaces::Interfaces;
 use super::ranges::Ranges;
-use super::rows::{enabled, items, number};
+use super::rows::{bytes, enabled, items, number};
 use crate::base::text::Text;
 use crate::catalog::scalar;
 use crate::model::{Fields, Id, Model};
@@ -99,12 +99,13 @@ pub struct Routes<'a> {
 }
 
 impl<'a> Routes<'a> {
-    /// `addresses` are those whose networks are in the main table.
+    /// `addresses` are those whose networks are in the main table. `silent` are the gateways that fail their check.
     pub fn new<'s>(
         model: &'a Model,
         family: Family,
         addresses: impl Iterator<Item = &'s Address<'s>>,
         clients: &[Client],
+        silent: &HashSet<Text>,
     ) -> Self {
         let mut tables: HashMap<Text, Table> = HashMap::default();
         let main = tables.entry(MAIN.into()).or_default();
@@ -114,8 +115,7 @@ impl<'a> Routes<'a> {
         }
         for row in enabled(model, family.route()).map(|row| &row.fields) {
             let is_connected = row.is_true("connect") || row.str("distance") == "0";
-            let has_failed =
-                row.is_true("inactive") && !matches!(row.str("check-gateway"), "" | "none");
+            let has_failed = is_checked_and_inactive(row) && silent.contains(bytes(row, "gateway"));
             if let Some(prefix) = destination(family, row)
                 && Family::of(prefix.addr()) == family
                 && !is_connected
@@ -298,6 +298,12 @@ impl<'a> Routes<'a> {
         hops
     }
 
+    /// Whether a route's gateway is behind an interface that is up.
+    pub fn resolves(&self, interfaces: &Interfaces, route: &Fields) -> bool {
+        let exits = self.exits(interfaces, route, 0, &mut Consulted::default());
+        exits.iter().any(|(exit, _)| interfaces.is_up(*exit))
+    }
+
     /// The interfaces that a route's gateways are on, each with its next hop.
     fn exits(
         &self,
@@ -394,6 +400,11 @@ impl<'a> Routes<'a> {
         }
         prefixes
     }
+}
+
+/// Its gateway may have failed the check. But the flag has other causes too, and outlasts them in a plan.
+pub fn is_checked_and_inactive(route: &Fields) -> bool {
+    route.is_true("inactive") && !matches!(route.str("check-gateway"), "" | "none")
 }
 
 fn is_blackhole_route(route: &Fields) -> bool {

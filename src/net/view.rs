@@ -14,7 +14,7 @@ use super::interfaces::{Interface, Interfaces};
 use super::ranges::Ranges;
 use super::reads::dial_in_server;
 use super::reads::{MENUS, RADIO_MENUS, Source, menu};
-use super::routes::{Consulted, Hop, Routes, Target};
+use super::routes::{Consulted, Hop, Routes, Target, is_checked_and_inactive};
 use super::rows::enabled;
 use super::rule::{Action, Nat, Rule, RuleRef, RuleTable, Rules};
 use crate::base::text::{HIDDEN, Text};
@@ -49,16 +49,43 @@ pub struct Net<'a> {
 impl<'a> Net<'a> {
     /// The view for proofs: whatever the model does not show may be anything.
     pub fn new(model: &'a Model, source: Source<'a>) -> Self {
-        Self::build(model, Some(source), &HashSet::default())
+        let unleased = HashSet::default();
+        let silent = Net::silent_gateways(source.as_read.unwrap_or(model), &unleased);
+        Self::build(model, Some(source), &unleased, &silent)
     }
 
     /// The view of one who is connected now: the rows are all that there is, and the dynamic ones stay as they are.
     /// `unleased` are the dynamic addresses that are known to need no DHCP client.
-    pub fn as_it_stands(model: &'a Model, unleased: &HashSet<Id>) -> Self {
-        Self::build(model, None, unleased)
+    pub fn as_it_stands(model: &'a Model, unleased: &HashSet<Id>, silent: &HashSet<Text>) -> Self {
+        Self::build(model, None, unleased, silent)
     }
 
-    fn build(model: &'a Model, source: Option<Source<'a>>, unleased: &HashSet<Id>) -> Self {
+    /// The gateways that fail their check on a router as it was read: nothing else keeps their routes inactive.
+    pub fn silent_gateways(model: &'a Model, unleased: &HashSet<Id>) -> HashSet<Text> {
+        let (net, mut silent) = (OnceCell::new(), HashSet::default());
+        for family in Family::BOTH {
+            let routes = enabled(model, family.route()).map(|route| &route.fields);
+            for route in routes.filter(|route| is_checked_and_inactive(route)) {
+                let net =
+                    net.get_or_init(|| Self::build(model, None, unleased, &HashSet::default()));
+                if net
+                    .stack(family)
+                    .routes
+                    .resolves(net.all_interfaces(), route)
+                {
+                    silent.extend(route.get("gateway").cloned());
+                }
+            }
+        }
+        silent
+    }
+
+    fn build(
+        model: &'a Model,
+        source: Option<Source<'a>>,
+        unleased: &HashSet<Id>,
+        silent: &HashSet<Text>,
+    ) -> Self {
         let links = Links::new(model, source.is_some_and(|source| source.is_export));
         let interfaces = &links.interfaces;
         let stacks = Family::BOTH.map(|family| {
@@ -70,7 +97,7 @@ impl<'a> Net<'a> {
                         .get(address.interface)
                         .is_some_and(|it| vrf_of(model, it).is_none())
             });
-            let mut routes = Routes::new(model, family, connected, &clients);
+            let mut routes = Routes::new(model, family, connected, &clients, silent);
             if source.is_some() {
                 addresses::add_leases(&mut configured, &clients, family);
                 routes.follow_clients(interfaces, family, &clients);

@@ -46,6 +46,7 @@ const STATIC_UPLINK: &str = "\
 ";
 
 const EXPORT: Source = Source {
+    as_read: None,
     is_export: true,
     unreadable: &[],
 };

@@ -214,6 +214,7 @@ fn a_menu_that_was_not_read_whole_is_never_taken_for_empty() {
         ),
     ] {
         let source = Source {
+            as_read: None,
             is_export: true,
             unreadable: &[path.into()],
         };

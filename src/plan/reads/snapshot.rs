@@ -95,6 +95,7 @@ impl Snapshot {
         Source {
             is_export: self.is_offline(),
             unreadable: &self.incomplete,
+            as_read: Some(&self.model),
         }
     }
 

@@ -658,3 +658,20 @@ fn a_default_route_follows_the_settings_of_its_client() {
     ];
     assert!(!leaves_by_dsl(&neither.join("\n")));
 }
+
+#[test]
+fn a_checked_route_stays_inactive_only_if_its_gateway_is_silent() {
+    let seed = |address: &str, route: &str| {
+        format!(
+            "/ip/address: [{{address: 10.0.10.1/24, interface: ether2}}, {{address: 10.0.20.1/24, interface: ether3{address}}}]
+/ip/route: [{{dst-address: 10.8.0.0/24, gateway: 10.0.20.8, check-gateway: ping, inactive: yes{route}}}]"
+        )
+    };
+    let state = "/ip/address: [{address: 10.0.20.1/24, interface: ether3, disabled: no}]
+/ip/route: [{dst-address: 10.8.0.0/24, gateway: 10.0.20.8, disabled: no}]
+expect: [{from: ether2, to: 10.8.0.0/24, deny: all}]";
+    let off = ", disabled: yes";
+    assert_eq!(errors_of(&seed("", ""), state), NO_ERROR);
+    assert_eq!(errors_of(&seed(off, ""), state), ["EXPECTATION_FAILED"]);
+    assert_eq!(errors_of(&seed("", off), state), ["EXPECTATION_FAILED"]);
+}
