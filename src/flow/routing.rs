@@ -225,6 +225,13 @@ impl Pass<'_> {
                 &hidden.interfaces,
                 self.leg,
             ));
+            if hidden.may_withdraw {
+                let is_gone = self
+                    .space
+                    .maybe(key((meaning, "gone")), || hidden.name.clone());
+                routed.fail(Cause::NoRoute, &packets & &is_gone);
+            }
+            let packets = packets & &routed.rest;
             let choices = self
                 .space
                 .choice(meaning, hidden.interfaces.len() + 1, || hidden.name.clone());

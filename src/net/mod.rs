@@ -20,6 +20,7 @@ mod family;
 mod frames;
 mod interfaces;
 mod matcher;
+mod protocols;
 mod radios;
 mod ranges;
 mod reads;

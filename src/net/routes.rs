@@ -14,6 +14,7 @@ use ipnet::IpNet;
 use super::addresses::{Address, Client};
 use super::family::{Family, number_of};
 use super::interfaces::Interfaces;
+use super::protocols::Outdated;
 use super::ranges::Ranges;
 use super::rows::{bytes, enabled, items, number};
 use crate::base::text::Text;
@@ -73,6 +74,9 @@ struct Table<'a> {
     routes: BTreeMap<IpNet, Vec<Route<'a>>>,
     lengths: BTreeSet<u8>,
     targets: OnceCell<Vec<(Target, Ranges)>>,
+    /// The prefixes of the routes that a protocol brought before its settings changed.
+    outdated: Vec<IpNet>,
+    unsettled: OnceCell<Ranges>,
 }
 
 impl<'a> Table<'a> {
@@ -106,6 +110,7 @@ impl<'a> Routes<'a> {
         addresses: impl Iterator<Item = &'s Address<'s>>,
         clients: &[Client],
         silent: &HashSet<Text>,
+        outdated: &Outdated,
     ) -> Self {
         let mut tables: HashMap<Text, Table> = HashMap::default();
         let main = tables.entry(MAIN.into()).or_default();
@@ -116,20 +121,25 @@ impl<'a> Routes<'a> {
         for row in enabled(model, family.route()).map(|row| &row.fields) {
             let is_connected = row.is_true("connect") || row.str("distance") == "0";
             let has_failed = is_checked_and_inactive(row) && silent.contains(bytes(row, "gateway"));
+            let is_of = |protocols: &[&str]| protocols.iter().any(|flag| row.is_true(flag));
             if let Some(prefix) = destination(family, row)
                 && Family::of(prefix.addr()) == family
                 && !is_connected
                 && !has_failed
+                && !is_of(&outdated.stopped)
             {
                 let table = row.get("routing-table").filter(|name| !name.is_empty());
                 let route = Route {
                     distance: number(row, "distance").unwrap_or(1),
                     kind: Kind::Row(row),
                 };
-                tables
+                let table = tables
                     .entry(table.cloned().unwrap_or(MAIN.into()))
-                    .or_default()
-                    .add(prefix, route);
+                    .or_default();
+                table.add(prefix, route);
+                if is_of(&outdated.changed) {
+                    table.outdated.push(prefix);
+                }
             }
         }
         let bringing = clients
@@ -357,6 +367,26 @@ impl<'a> Routes<'a> {
             }
             divide(&best)
         })
+    }
+
+    /// The addresses for whose longest prefix the table has a route that may be out of date.
+    pub fn unsettled(&self, interfaces: &Interfaces, name: &[u8]) -> Option<&Ranges> {
+        let table = self.tables.get(name).filter(|it| !it.outdated.is_empty())?;
+        Some(table.unsettled.get_or_init(|| {
+            let mut by_length: HashMap<u8, Vec<(u128, u128)>> = HashMap::default();
+            for prefix in &table.outdated {
+                let spans = by_length.entry(prefix.prefix_len()).or_default();
+                spans.extend(Ranges::from(*prefix).iter());
+            }
+            let mut unsettled = Vec::new();
+            for (length, spans) in by_length {
+                let targets = self.targets(interfaces, name).iter();
+                let longer = targets.filter(|(target, _)| target.prefix_length > length);
+                let elsewhere = longer.flat_map(|(_, ranges)| ranges.iter()).collect();
+                unsettled.extend(Ranges::from_iter(spans).without(&elsewhere).iter());
+            }
+            unsettled.into_iter().collect()
+        }))
     }
 
     /// Every route of every table that is not a blackhole, the backups too. One without hops is inactive.

@@ -3,8 +3,9 @@
 use super::addresses::{has_global_ipv6, takes_advertisements};
 use super::family::Family;
 use super::frames::Way;
+use super::protocols::PROTOCOLS;
 use super::ranges::Ranges;
-use super::reads::menu;
+use super::reads::{Source, menu};
 use super::rows::{Key, bytes, enabled, is_setting_on, key};
 use super::view::Net;
 use crate::base::text::Text;
@@ -46,14 +47,9 @@ pub struct HiddenRoutes {
     pub interfaces: Vec<Id>,
     /// Whether it is known to be a default route, if it is there.
     pub is_default: bool,
+    /// Whether the routes that are shown for these destinations may be gone, with none in their place.
+    pub may_withdraw: bool,
 }
-
-const ROUTING_PROTOCOLS: [&str; 4] = [
-    "/routing/bgp/connection",
-    "/routing/ospf/interface-template",
-    "/routing/rip/interface-template",
-    "/routing/isis/interface-template",
-];
 
 /// Menus of the switch chip that can drop a frame.
 const SWITCH_FILTERS: [&str; 3] = [menu::SWITCH_RULES, menu::SWITCH_ACL, menu::SWITCH_VLANS];
@@ -270,6 +266,7 @@ impl<'a> Net<'a> {
             destinations,
             interfaces: self.shown_uplinks(Family::V4),
             is_default: true,
+            may_withdraw: false,
         })
     }
 
@@ -297,6 +294,7 @@ impl<'a> Net<'a> {
                     destinations,
                     interfaces: leasing.clone(),
                     is_default: prefix.prefix_len() == 0,
+                    may_withdraw: false,
                 });
             }
         }
@@ -306,24 +304,36 @@ impl<'a> Net<'a> {
         {
             hidden.extend(self.advertised_route());
         }
-        let may_learn = |path: &&str| self.is_unread(path) || !self.static_rows(path).is_empty();
-        if !source.shows_dynamic_rows(self.model, family.route())
-            && ROUTING_PROTOCOLS.iter().any(may_learn)
-        {
-            let mut interfaces: Vec<Id> =
-                addresses.iter().map(|address| address.interface).collect();
-            interfaces.sort_unstable();
-            interfaces.dedup();
-            let connected = addresses
-                .iter()
-                .flat_map(|address| Vec::from_iter(Ranges::from(address.network).iter()));
-            hidden.push(HiddenRoutes {
-                name: "the routes that a routing protocol brings".into(),
-                destinations: Ranges::span(0, family.highest()).without(&connected.collect()),
-                interfaces,
-                is_default: false,
-            });
-        }
+        hidden.extend(self.learned_routes(source, family, table));
         hidden
+    }
+
+    /// What the routing protocols may bring, unless the model shows that and no plan has changed them.
+    fn learned_routes(&self, source: Source, family: Family, table: &[u8]) -> Option<HiddenRoutes> {
+        let may_learn = |path| self.is_unread(path) || !self.static_rows(path).is_empty();
+        let is_unshown = !source.shows_dynamic_rows(self.model, family.route())
+            && PROTOCOLS
+                .iter()
+                .any(|(_, _, neighbours)| may_learn(neighbours));
+        let mut name = "the routes that a routing protocol brings".to_owned();
+        let mut destinations = Ranges::span(0, family.highest());
+        if !is_unshown {
+            destinations = self.unsettled_routes(family, table)?.clone();
+            name += " after this plan";
+        }
+        let addresses = self.addresses(family);
+        let mut interfaces: Vec<Id> = addresses.iter().map(|address| address.interface).collect();
+        interfaces.sort_unstable();
+        interfaces.dedup();
+        let connected = addresses
+            .iter()
+            .flat_map(|address| Vec::from_iter(Ranges::from(address.network).iter()));
+        Some(HiddenRoutes {
+            name,
+            destinations: destinations.without(&connected.collect()),
+            interfaces,
+            is_default: false,
+            may_withdraw: !is_unshown,
+        })
     }
 }

@@ -11,6 +11,7 @@ use super::addresses::{self, Address};
 use super::family::{Addresses, Family, number_of};
 use super::frames::{self, Climb, Links, Stop, Way};
 use super::interfaces::{Interface, Interfaces};
+use super::protocols::Outdated;
 use super::ranges::Ranges;
 use super::reads::dial_in_server;
 use super::reads::{MENUS, RADIO_MENUS, Source, menu};
@@ -88,6 +89,8 @@ impl<'a> Net<'a> {
     ) -> Self {
         let links = Links::new(model, source.is_some_and(|source| source.is_export));
         let interfaces = &links.interfaces;
+        let as_read = source.and_then(|source| source.as_read);
+        let outdated = as_read.map_or_else(Outdated::default, |old| Outdated::between(old, model));
         let stacks = Family::BOTH.map(|family| {
             let clients = addresses::clients(model, interfaces, family);
             let mut configured = addresses::shown(model, interfaces, family, unleased);
@@ -97,7 +100,7 @@ impl<'a> Net<'a> {
                         .get(address.interface)
                         .is_some_and(|it| vrf_of(model, it).is_none())
             });
-            let mut routes = Routes::new(model, family, connected, &clients, silent);
+            let mut routes = Routes::new(model, family, connected, &clients, silent, &outdated);
             if source.is_some() {
                 addresses::add_leases(&mut configured, &clients, family);
                 routes.follow_clients(interfaces, family, &clients);
@@ -405,6 +408,13 @@ impl<'a> Net<'a> {
         self.stack(family)
             .routes
             .with_stray_gateway(self.all_interfaces(), table)
+    }
+
+    /// The addresses that a table routes as a protocol told it to, before a plan changed that protocol.
+    pub(super) fn unsettled_routes(&self, family: Family, table: &[u8]) -> Option<&Ranges> {
+        self.stack(family)
+            .routes
+            .unsettled(self.all_interfaces(), table)
     }
 
     /// The enabled rules of a table, in order.

@@ -675,3 +675,32 @@ expect: [{from: ether2, to: 10.8.0.0/24, deny: all}]";
     assert_eq!(errors_of(&seed(off, ""), state), ["EXPECTATION_FAILED"]);
     assert_eq!(errors_of(&seed("", off), state), ["EXPECTATION_FAILED"]);
 }
+
+#[test]
+fn a_learned_route_does_not_outlast_a_change_of_its_protocol() {
+    let seed = "/ip/address: [{address: 10.0.10.1/24, interface: ether2}, {address: 10.0.20.1/24, interface: ether3}]
+/ip/route:
+  - {dst-address: 10.8.0.0/16, gateway: 10.0.20.8, distance: 110, dynamic: yes, ospf: yes}
+  - {dst-address: 10.8.1.0/24, gateway: 10.0.20.9}
+/routing/ospf/instance: [{name: core}]";
+    let reaching = |host: &str, more: &str, change: &str| {
+        let state = format!("{change}\nexpect: [{{from: 10.0.10.5, to: {host}, allow: tcp/22}}]");
+        errors_of(&format!("{seed}{more}"), &state)
+    };
+    let instance = |fields: &str| format!("/routing/ospf/instance: [{{name: core, {fields}}}]");
+    let filtered = instance("in-filter-chain: strict");
+    assert_eq!(
+        reaching("10.8.0.5", "", &instance("comment: hello")),
+        NO_ERROR
+    );
+    assert_eq!(reaching("10.8.0.5", "", &filtered), ["EXPECTATION_UNSURE"]);
+    assert_eq!(reaching("10.8.1.5", "", &filtered), NO_ERROR);
+    let template = "\n/routing/ospf/area: [{name: backbone, instance: core}]
+/routing/ospf/interface-template: [{area: backbone, interfaces: ether3}]";
+    let stopped =
+        "/routing/ospf/interface-template: [{area: backbone, interfaces: ether3, $absent: true}]";
+    assert_eq!(
+        reaching("10.8.0.5", template, stopped),
+        ["EXPECTATION_FAILED"]
+    );
+}
