@@ -184,7 +184,7 @@ async fn read_network(client: &Client, snapshot: &mut Snapshot) -> Result<()> {
             needs.extend(rows(path, scope));
         }
     }
-    for path in net::RARE_MENUS.into_iter().chain(net::RADIO_MENUS) {
+    for path in net::RARE_MENUS.iter().chain(&net::RADIO_MENUS) {
         needs.extend(rows(path, ReadScope::default()));
     }
     fetch::read(client, snapshot, needs).await

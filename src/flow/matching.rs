@@ -223,6 +223,12 @@ impl Pass<'_> {
                     .maybe(key(("template", self.family, is_near_end_first)), name);
             }
             match policy.action {
+                _ if policy.is_peerless => {
+                    let name =
+                        || "whether an IPsec policy with no working peer drops packets".into();
+                    selected &= &self.space.maybe(key("peerless"), name);
+                    discarded |= &selected;
+                }
                 "none" => {}
                 "discard" => discarded |= &selected,
                 _ => encrypted |= &selected,

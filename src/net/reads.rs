@@ -31,6 +31,7 @@ pub mod menu {
     pub const TRACKING: &str = "/ip/firewall/connection/tracking";
     pub const IPSEC_POLICIES: &str = "/ip/ipsec/policy";
     pub const IPSEC_IDENTITIES: &str = "/ip/ipsec/identity";
+    pub const IPSEC_PEERS: &str = "/ip/ipsec/peer";
     pub const ROUTING_RULES: &str = "/routing/rule";
     pub const ROUTING_SETTINGS: &str = "/routing/settings";
     pub const SERVICES: &str = "/ip/service";
@@ -151,9 +152,10 @@ pub const MENUS: &[&str] = &[
     LISTENERS[6],
 ];
 
-/// Menus that can only put an answer in doubt. They are worth a request for a proof or an audit, but not for the lines
-/// of a plan.
-pub const RARE_MENUS: [&str; 9] = [
+/// Menus that seldom bear on an answer. They are worth a request for a proof or an audit. The lines of a plan count only
+/// those that it has read anyway, as it has any that it writes.
+pub const RARE_MENUS: &[&str] = &[
+    menu::IPSEC_PEERS,
     menu::NAT_PMP,
     menu::KID_DEVICES,
     menu::SWITCH_ACL,
@@ -222,6 +224,8 @@ fn may_have_rows(model: &Model, path: &str) -> bool {
 pub fn can_affect_traffic(path: &str) -> bool {
     MENUS.contains(&path)
         || RADIO_MENUS.contains(&path)
+        // A pool says only which addresses a client that dials in may get.
+        || (RARE_MENUS.contains(&path) && path != menu::POOLS)
         || catalog::menu(path).is_some_and(|menu| menu.is(MenuTrait::Interface))
 }
 
@@ -289,7 +293,7 @@ mod tests {
 
     #[test]
     fn the_catalog_has_every_menu_that_is_read() {
-        for path in MENUS.iter().chain(&RARE_MENUS).chain(&RADIO_MENUS) {
+        for path in MENUS.iter().chain(RARE_MENUS).chain(&RADIO_MENUS) {
             assert!(catalog::menu(path).is_some(), "{path}");
         }
     }

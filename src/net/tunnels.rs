@@ -4,8 +4,8 @@ use super::family::{Addresses, Family};
 use super::interfaces::Interface;
 use super::matcher::protocol_number;
 use super::ranges::Ranges;
-use super::reads::menu::{IPSEC_IDENTITIES, IPSEC_POLICIES, L2TP_SERVER, PEERS};
-use super::rows::{bytes, enabled, is_setting_on, setting};
+use super::reads::menu::{IPSEC_IDENTITIES, IPSEC_PEERS, IPSEC_POLICIES, L2TP_SERVER, PEERS};
+use super::rows::{bytes, enabled, is_setting_on, items, named, setting};
 use super::view::Net;
 use crate::catalog::scalar;
 use crate::model::Fields;
@@ -22,6 +22,8 @@ pub struct Policy<'a> {
     pub action: &'a str,
     /// A peer that connects may or may not make a policy of it.
     pub is_template: bool,
+    /// No tunnel can come up for it. Whether its packets are then dropped or pass in the clear is not documented.
+    pub is_peerless: bool,
 }
 
 fn selector(policy: &Fields, field: &str, family: Family) -> Ranges {
@@ -53,6 +55,21 @@ impl<'a> Net<'a> {
         Some(allowed.into_iter().collect())
     }
 
+    /// Whether each peer of a policy that encrypts is disabled, or has no identity to log in with.
+    fn is_peerless(&self, policy: &Fields) -> bool {
+        let is_useless = |name: &[u8]| {
+            let mut identities = enabled(self.model, IPSEC_IDENTITIES);
+            let has_identity = identities.any(|it| bytes(&it.fields, "peer") == name);
+            let peer = named(self.model, IPSEC_PEERS, name);
+            peer.is_some_and(|peer| !peer.fields.is_enabled() || !has_identity)
+        };
+        !self.is_as_it_stands()
+            && !policy.is_true("dynamic")
+            && matches!(policy.str("action"), "" | "encrypt")
+            && policy.has("peer")
+            && items(policy, "peer").all(is_useless)
+    }
+
     /// The policies that can apply to a family, in order. Templates come last.
     pub fn ipsec_policies(&self, family: Family) -> Vec<Policy<'a>> {
         let model = self.model;
@@ -76,6 +93,7 @@ impl<'a> Net<'a> {
                         "encrypt"
                     },
                     is_template,
+                    is_peerless: !is_template && self.is_peerless(row),
                 });
             }
         }
@@ -87,6 +105,7 @@ impl<'a> Net<'a> {
             dst_ports: None,
             action: "encrypt",
             is_template: true,
+            is_peerless: false,
         };
         // An export leaves out the default template.
         if makes_policies && !policies.iter().any(|policy| policy.is_template) {

@@ -96,7 +96,7 @@ pub(crate) fn affects_traffic(steps: &[Step], model: &Model) -> bool {
 pub(super) fn for_goal(needs: &mut Needs, goal: &Goal, options: &Options) {
     if with_expectations(goal, options).is_some() {
         small_menus(needs, true);
-        needs.menus(net::RARE_MENUS);
+        needs.menus(net::RARE_MENUS.iter().copied());
         needs.menus(net::RADIO_MENUS);
         for family in Family::BOTH {
             needs.count(family.route());

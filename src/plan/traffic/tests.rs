@@ -704,3 +704,29 @@ fn a_learned_route_does_not_outlast_a_change_of_its_protocol() {
         ["EXPECTATION_FAILED"]
     );
 }
+
+#[test]
+fn a_tunnel_needs_a_peer_and_its_identity() {
+    let seed = "/ip/address: [{address: 203.0.113.2/29, interface: ether1}, {address: 10.1.0.1/24, interface: ether2}]
+/ip/route: [{dst-address: 0.0.0.0/0, gateway: 203.0.113.1}]
+/ip/ipsec/peer: [{name: hq, address: 198.51.100.9/32}]
+/ip/ipsec/identity: [{peer: hq}]
+/ip/ipsec/policy: [{peer: hq, tunnel: yes, src-address: 10.1.0.0/24, dst-address: 10.2.0.0/24}]";
+    let expect = "expect: [{from: ether2, to: 10.2.0.0/24, allow: all}]";
+    assert_eq!(errors_of(seed, expect), NO_ERROR);
+    for change in [
+        "/ip/ipsec/peer: [{name: hq, disabled: yes}]",
+        "/ip/ipsec/identity: [{peer: hq, disabled: yes}]",
+    ] {
+        assert_eq!(
+            errors_of(seed, &format!("{change}\n{expect}")),
+            ["EXPECTATION_UNSURE"]
+        );
+        let plan = testing::plan(seed, &format!("prune: false\n{change}"));
+        let mut lines = plan.traffic.iter().flatten();
+        assert!(
+            lines.any(|it| !it.minor && it.change == Some(Change::Closed)),
+            "{change}"
+        );
+    }
+}
