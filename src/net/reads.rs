@@ -33,6 +33,7 @@ pub mod menu {
     pub const IPSEC_IDENTITIES: &str = "/ip/ipsec/identity";
     pub const IPSEC_PEERS: &str = "/ip/ipsec/peer";
     pub const ROUTING_RULES: &str = "/routing/rule";
+    pub const ROUTING_TABLES: &str = "/routing/table";
     pub const ROUTING_SETTINGS: &str = "/routing/settings";
     pub const SERVICES: &str = "/ip/service";
     pub const PPP_PROFILES: &str = "/ppp/profile";
@@ -156,6 +157,7 @@ pub const MENUS: &[&str] = &[
 /// those that it has read anyway, as it has any that it writes.
 pub const RARE_MENUS: &[&str] = &[
     menu::IPSEC_PEERS,
+    menu::ROUTING_TABLES,
     menu::NAT_PMP,
     menu::KID_DEVICES,
     menu::SWITCH_ACL,

@@ -16,7 +16,8 @@ use super::family::{Family, number_of};
 use super::interfaces::Interfaces;
 use super::protocols::Outdated;
 use super::ranges::Ranges;
-use super::rows::{bytes, enabled, items, number};
+use super::reads::menu::ROUTING_TABLES;
+use super::rows::{bytes, enabled, items, named, number};
 use crate::base::text::Text;
 use crate::catalog::scalar;
 use crate::model::{Fields, Id, Model};
@@ -197,6 +198,17 @@ impl<'a> Routes<'a> {
         for (table, route) in kept {
             self.tables.entry(table).or_default().add(everywhere, route);
         }
+    }
+
+    /// Leaves out the tables that no packet is routed by: those that are disabled, or lack `fib`.
+    pub fn drop_idle_tables(&mut self, model: &Model) {
+        self.tables.retain(|name, _| {
+            let row = named(model, ROUTING_TABLES, name.as_bytes()).map(|row| &row.fields);
+            name == "main"
+                || row.is_none_or(|row| {
+                    row.is_true("dynamic") || (row.is_enabled() && has_flag(row, "fib"))
+                })
+        });
     }
 
     /// The best target for `to` in the main table.
@@ -438,8 +450,12 @@ pub fn is_checked_and_inactive(route: &Fields) -> bool {
 }
 
 fn is_blackhole_route(route: &Fields) -> bool {
-    route
-        .get("blackhole")
+    has_flag(route, "blackhole")
+}
+
+/// A flag that is set may show as an empty field.
+fn has_flag(row: &Fields, name: &str) -> bool {
+    row.get(name)
         .is_some_and(|flag| flag != "false" && flag != "no")
 }
 

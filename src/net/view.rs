@@ -104,6 +104,7 @@ impl<'a> Net<'a> {
             if source.is_some() {
                 addresses::add_leases(&mut configured, &clients, family);
                 routes.follow_clients(interfaces, family, &clients);
+                routes.drop_idle_tables(model);
             }
             let mut active = configured.clone();
             active.retain(|address| interfaces.is_up(address.interface));

@@ -730,3 +730,21 @@ fn a_tunnel_needs_a_peer_and_its_identity() {
         );
     }
 }
+
+#[test]
+fn a_table_routes_only_while_it_is_enabled_and_in_the_fib() {
+    let seed = "/ip/address: [{address: 10.0.10.1/24, interface: ether2}, {address: 10.0.20.1/24, interface: ether3}]
+/routing/table: [{name: other, fib: yes}]
+/routing/rule: [{src-address: 10.0.10.0/24, action: lookup, table: other}]
+/ip/route: [{dst-address: 10.8.0.0/24, gateway: 10.0.20.8, routing-table: other}]";
+    let with = |fields: &str| {
+        let expect = "expect: [{from: ether2, to: 10.8.0.5, allow: tcp/22}]";
+        errors_of(
+            seed,
+            &format!("/routing/table: [{{name: other, {fields}}}]\n{expect}"),
+        )
+    };
+    assert_eq!(with("fib: yes"), NO_ERROR);
+    assert_eq!(with("fib: no"), ["EXPECTATION_FAILED"]);
+    assert_eq!(with("disabled: yes"), ["EXPECTATION_FAILED"]);
+}
