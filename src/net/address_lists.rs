@@ -89,13 +89,12 @@ pub fn is_filled(model: &Model, family: Family, list: &[u8]) -> bool {
         }
     }
     let name = String::from_utf8_lossy(list);
-    for (path, field) in [
-        ("/system/script", "source"),
-        ("/system/scheduler", "on-event"),
-    ] {
-        for row in enabled(model, path) {
-            let script = row.fields.str(field);
-            if script.contains("address-list") && script.contains(&*name) {
+    // Netwatch, DHCP, PPP and VRRP have scripts of their own.
+    for table in model.tables() {
+        let menu = table.menu();
+        for field in menu.fields.keys().filter(|field| menu.is_script(field)) {
+            let mut scripts = enabled(model, &menu.path).map(|row| row.fields.str(field));
+            if scripts.any(|script| script.contains("address-list") && script.contains(&*name)) {
                 return true;
             }
         }

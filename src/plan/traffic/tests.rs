@@ -748,3 +748,16 @@ fn a_table_routes_only_while_it_is_enabled_and_in_the_fib() {
     assert_eq!(with("fib: no"), ["EXPECTATION_FAILED"]);
     assert_eq!(with("disabled: yes"), ["EXPECTATION_FAILED"]);
 }
+
+#[test]
+fn any_script_that_names_a_list_may_fill_it() {
+    let script = "'/ip firewall address-list add list=admins address=$host'";
+    let expectation = "{from: {interface: WAN, address: 192.0.2.7}, to: router, deny: tcp/8291}";
+    assert_eq!(verdict_on("", expectation), "holds");
+    for more in [
+        format!("/tool/netwatch: [{{host: 192.0.2.7, up-script: {script}}}]"),
+        format!("/ip/dhcp-server: [{{name: lan, interface: lan, lease-script: {script}}}]"),
+    ] {
+        assert_eq!(verdict_on(&more, expectation), "EXPECTATION_UNSURE");
+    }
+}
