@@ -140,7 +140,10 @@ impl<'a> View<'a> {
                     .is_ok_and(|end| answered.contains(&(way.place.port, end)));
                 way.climb.no_way_back.is_some() && (is_needless || way.place.tags.len() > 1)
             };
-            self.router.as_hosts_send() - &self.router.going(is_odd)
+            // A VRRP or MACVLAN interface takes only the frames for its own MAC address.
+            let is_shared = |way: &Way| self.router.segment_of(way.place.port) != way.place.port;
+            let passing_by = self.router.going(is_shared) & &self.space().switched();
+            self.router.as_hosts_send() - &self.router.going(is_odd) - &passing_by
         })
     }
 

@@ -761,3 +761,14 @@ fn any_script_that_names_a_list_may_fill_it() {
         assert_eq!(verdict_on(&more, expectation), "EXPECTATION_UNSURE");
     }
 }
+
+const VRRP: &str = "/interface/bridge: [{name: lan}]
+/interface/bridge/port: [{bridge: lan, interface: ether2}, {bridge: lan, interface: ether3}]
+/interface/vrrp: [{name: gateway, interface: lan, vrid: 5}]
+/ip/address: [{address: 10.0.10.2/24, interface: lan}, {address: 10.0.10.1/32, interface: gateway}]";
+
+#[test]
+fn neighbours_do_not_meet_through_a_vrrp_interface() {
+    let expect = "expect: [{from: lan, to: [10.0.10.5, lan, router], allow: tcp/443}]";
+    assert_eq!(errors_of(VRRP, expect), NO_ERROR);
+}
