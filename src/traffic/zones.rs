@@ -240,7 +240,8 @@ impl Zones {
     pub fn usual(&self, view: &View) -> Set {
         let space = view.space();
         let unreal = self.reserved.union(&Addresses::link_local());
-        (space.ordinary() & view.as_hosts_send()) - &space.dst(&unreal)
+        // An address that the router gains or loses is no host's just because the router lacks it.
+        (space.ordinary() & view.as_hosts_send()) - &space.dst(&unreal) - &space.src(&self.own)
     }
 
     /// Whether the router would answer any host through the zone.

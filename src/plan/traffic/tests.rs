@@ -772,3 +772,14 @@ fn neighbours_do_not_meet_through_a_vrrp_interface() {
     let expect = "expect: [{from: lan, to: [10.0.10.5, lan, router], allow: tcp/443}]";
     assert_eq!(errors_of(VRRP, expect), NO_ERROR);
 }
+
+#[test]
+fn an_address_that_the_router_gives_up_opens_nothing() {
+    let state = "prune: false\n/interface/vrrp: [{name: gateway, disabled: yes}]";
+    let lines = testing::plan(VRRP, state).traffic.unwrap();
+    assert!(
+        !lines
+            .iter()
+            .any(|it| !it.minor && it.change == Some(Change::Opened))
+    );
+}
