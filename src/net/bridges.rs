@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::interfaces::{Interface, Interfaces};
 use super::radios::{access_list_vlans, radio_vlan};
 use super::ranges::Ranges;
-use super::reads::menu::{BRIDGE_VLANS, BRIDGES};
-use super::rows::{bytes, enabled, is_off, items, number};
+use super::reads::menu::{BRIDGE_VLANS, BRIDGES, VXLANS};
+use super::rows::{bytes, enabled, is_off, items, named, number};
 use crate::catalog::Version;
 use crate::model::{Fields, Id, Model};
 
@@ -90,7 +90,13 @@ pub fn members(model: &Model, interfaces: &Interfaces) -> Members {
             members.insert((bridge.id, bridge.id), Member::new(&row.fields));
             for port in interfaces.slaves(bridge.id) {
                 let settings = port.port.map_or(&no_settings, |row| &row.fields);
-                members.insert((bridge.id, port.id), Member::new(settings));
+                let mut member = Member::new(settings);
+                if let Some(tunnel) = named(model, VXLANS, port.name.as_bytes())
+                    && tunnel.fields.has("bridge")
+                {
+                    member.pvid = number(&tunnel.fields, "bridge-pvid").unwrap_or(1);
+                }
+                members.insert((bridge.id, port.id), member);
             }
         }
     }
@@ -156,15 +162,16 @@ fn listed_in(
             continue;
         };
         for name in items(row, field) {
-            let named = match interfaces.named(name) {
+            let meant = match interfaces.named(name) {
                 Some(interface) => vec![interface],
                 None => interfaces.in_list(name).collect(),
             };
-            for interface in named {
-                // For a static port, dynamic rows follow from the others, and a plan leaves them out of date.
-                let is_dynamic_port = interface
-                    .port
-                    .is_some_and(|port| port.fields.is_true("dynamic"));
+            for interface in meant {
+                // For a static port or a VXLAN interface, dynamic rows follow from the others, and a plan leaves them out of date.
+                let is_dynamic_port = interface.kind != "vxlan"
+                    && interface
+                        .port
+                        .is_some_and(|port| port.fields.is_true("dynamic"));
                 if is_dynamic_port || !row.is_true("dynamic") {
                     listed
                         .entry((bridge.id, interface.id))

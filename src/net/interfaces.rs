@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 
 use super::reads::menu::{
-    BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, PPPOE_CLIENTS, VLANS, VRRP, WIFI,
+    BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, PPPOE_CLIENTS, VLANS, VRRP, VXLANS, WIFI,
 };
 use super::rows::{bytes, enabled, items, key, name_of, named, number};
 use crate::base::text::Text;
@@ -208,9 +208,16 @@ impl<'a> Interfaces<'a> {
                 self.enslave(slave, bytes(&bond.fields, "name"), None);
             }
         }
-        // A dynamic port that stems from a list would outlive its membership here, so the list's row stands for it.
+        let joining = joining_by_themselves(model);
+        // A dynamic port would outlive its cause here, so the list's row or the interface's own stands for it.
+        let is_outdated = |port: &Fields| {
+            let joins = joining.get(bytes(port, "interface"));
+            port.is_true("dynamic")
+                && (port.has("parent")
+                    || joins.is_some_and(|it| it.as_bytes() != bytes(port, "bridge")))
+        };
         let ports: Vec<&Row> = enabled(model, PORTS)
-            .filter(|port| !(port.fields.is_true("dynamic") && port.fields.has("parent")))
+            .filter(|port| !is_outdated(&port.fields))
             .collect();
         for port in &ports {
             let bridge = bytes(&port.fields, "bridge");
@@ -230,15 +237,8 @@ impl<'a> Interfaces<'a> {
                 self.enslave(member.as_bytes(), bridge, Some(port));
             }
         }
-        // A radio joins the bridge of its datapath by itself. An export does not show that port.
-        if let Some(radios) = model.table(WIFI) {
-            for radio in radios.rows() {
-                let inherited = model.inherited(radios.menu(), &radio.fields);
-                let own = radio.fields.get("datapath.bridge");
-                if let Some(bridge) = own.or(inherited.get("datapath.bridge")) {
-                    self.enslave(bytes(&radio.fields, "name"), bridge.as_bytes(), None);
-                }
-            }
+        for (slave, bridge) in joining.iter().filter(|(_, bridge)| !bridge.is_empty()) {
+            self.enslave(slave, bridge.as_bytes(), None);
         }
     }
 
@@ -316,6 +316,25 @@ impl<'a> Interfaces<'a> {
         }
         unseen
     }
+}
+
+/// By name, the bridge that a radio joins through its datapath, or a VXLAN interface through `bridge`, which may be
+/// empty. An export does not show such a port.
+fn joining_by_themselves(model: &Model) -> HashMap<&[u8], Text> {
+    let mut joining = HashMap::default();
+    if let Some(radios) = model.table(WIFI) {
+        for radio in radios.rows() {
+            let inherited = model.inherited(radios.menu(), &radio.fields);
+            let own = radio.fields.get("datapath.bridge");
+            if let Some(bridge) = own.or(inherited.get("datapath.bridge")) {
+                joining.insert(bytes(&radio.fields, "name"), bridge.clone());
+            }
+        }
+    }
+    for tunnel in model.rows(VXLANS).map(|row| &row.fields) {
+        joining.insert(bytes(tunnel, "name"), bytes(tunnel, "bridge").into());
+    }
+    joining
 }
 
 /// An export has a row for a port only if some setting of it was changed. The others show where rows name them.

@@ -20,6 +20,7 @@ pub mod menu {
     pub const BONDS: &str = "/interface/bonding";
     pub const VRRP: &str = "/interface/vrrp";
     pub const MACVLAN: &str = "/interface/macvlan";
+    pub const VXLANS: &str = "/interface/vxlan";
     pub const PEERS: &str = "/interface/wireguard/peers";
     pub const SWITCHES: &str = "/interface/ethernet/switch";
     pub const SWITCH_RULES: &str = "/interface/ethernet/switch/rule";
@@ -156,6 +157,7 @@ pub const MENUS: &[&str] = &[
 /// Menus that seldom bear on an answer. They are worth a request for a proof or an audit. The lines of a plan count only
 /// those that it has read anyway, as it has any that it writes.
 pub const RARE_MENUS: &[&str] = &[
+    menu::VXLANS,
     menu::IPSEC_PEERS,
     menu::ROUTING_TABLES,
     menu::NAT_PMP,

@@ -783,3 +783,40 @@ fn an_address_that_the_router_gives_up_opens_nothing() {
             .any(|it| !it.minor && it.change == Some(Change::Opened))
     );
 }
+
+#[test]
+fn an_interface_is_on_the_bridge_that_its_own_settings_name() {
+    let networks = "/interface/bridge: [{name: guest}, {name: office, vlan-filtering: yes}]
+/interface/vlan: [{name: mgmt, interface: office, vlan-id: 99}]
+/ip/address: [{address: 10.0.20.1/24, interface: guest}, {address: 10.0.10.1/24, interface: office}, {address: 10.0.99.1/24, interface: mgmt}]
+/ip/firewall/filter: [{chain: input, action: drop, in-interface: guest}, {chain: input, action: drop, in-interface: mgmt}]";
+    let live = "/interface/bridge/port: [{bridge: guest, interface: far, dynamic: yes}]";
+    let tunnel = "/interface/vxlan: [{name: far, vni: 5, bridge: guest}]";
+    let radio = "/interface/wifi: [{name: far, master-interface: wifi1, datapath.bridge: guest, disabled: no}]";
+    for (seed, change, holds) in [
+        (tunnel, "", true),
+        (
+            tunnel,
+            "/interface/vxlan: [{name: far, bridge: office}]",
+            false,
+        ),
+        (
+            tunnel,
+            "/interface/vxlan: [{name: far, bridge: office, bridge-pvid: 99}]",
+            true,
+        ),
+        (radio, "", true),
+        (
+            radio,
+            "/interface/wifi: [{name: far, datapath.bridge: office}]",
+            false,
+        ),
+    ] {
+        for shown in ["", live] {
+            let state = format!("{change}\nexpect: [{{from: far, to: router, deny: tcp/22}}]");
+            let errors = errors_of(&format!("{networks}\n{seed}\n{shown}"), &state);
+            let expected = Vec::from_iter((!holds).then_some("EXPECTATION_FAILED"));
+            assert_eq!(errors, expected, "{seed} {shown} {change}");
+        }
+    }
+}
