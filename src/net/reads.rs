@@ -4,7 +4,7 @@ use super::family::Family;
 use super::rows::{enabled, is_off};
 use crate::base::text::Name;
 use crate::catalog::{self, INTERFACES, MenuTrait};
-use crate::model::{Completeness, Model, ReadScope};
+use crate::model::{Completeness, Fields, Model, ReadScope};
 
 /// The paths of the menus that exist once, whatever the family.
 pub mod menu {
@@ -69,13 +69,15 @@ const PPP_SERVERS: [&str; 5] = [
 
 /// The menu of a server that takes clients.
 pub fn dial_in_server(model: &Model) -> Option<&'static str> {
-    PPP_SERVERS.into_iter().find(|path| {
-        enabled(model, path).any(|server| {
-            // A menu has either one record with a switch, or a row for each server.
-            let is_row = server.fields.has("name") || server.fields.has("interface");
-            server.fields.is_true("enabled") || (is_row && !is_off(&server.fields, "enabled"))
-        })
-    })
+    PPP_SERVERS
+        .into_iter()
+        .find(|path| enabled(model, path).any(|server| takes_clients(&server.fields)))
+}
+
+/// A menu has either one record with a switch, or a row for each server.
+pub(super) fn takes_clients(server: &Fields) -> bool {
+    let is_row = server.has("name") || server.has("interface");
+    server.is_true("enabled") || (is_row && !is_off(server, "enabled"))
 }
 
 /// Menus that say what listens on the router. They do not change where a packet goes.

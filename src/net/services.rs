@@ -1,7 +1,8 @@
 //! What listens on the router.
 
 use super::family::Addresses;
-use super::reads::menu::{SERVICES, WIREGUARD};
+use super::reads::menu::{L2TP_SERVER, SERVICES, WIREGUARD};
+use super::reads::takes_clients;
 use super::rows::{enabled, is_off, name_of, number};
 use super::view::Net;
 use crate::base::text::Text;
@@ -31,6 +32,20 @@ const SERVERS: [(&str, &str, &str, &[u8], u16); 6] = [
     ("snmp", "/snmp", "enabled", &[UDP], 161),
     ("btest", "/tool/bandwidth-server", "enabled", &[TCP], 2000),
 ];
+
+/// The servers that clients dial in to over IP: name, menu, and default protocol and port.
+const VPN_SERVERS: [(&str, &str, u8, u16); 4] = [
+    ("l2tp", L2TP_SERVER, UDP, 1701),
+    ("ovpn", "/interface/ovpn-server/server", TCP, 1194),
+    ("pptp", "/interface/pptp-server/server", TCP, 1723),
+    ("sstp", "/interface/sstp-server/server", TCP, 443),
+];
+
+impl Service<'_> {
+    pub fn is_vpn(&self) -> bool {
+        self.menu == WIREGUARD || VPN_SERVERS.iter().any(|(_, menu, ..)| *menu == self.menu)
+    }
+}
 
 /// The addresses in the first of `names` that the row has. With none, a service answers everyone.
 fn allowed(fields: &Fields, names: &[&str]) -> Addresses {
@@ -73,6 +88,19 @@ impl<'a> Net<'a> {
                         },
                     });
                 }
+            }
+        }
+        for (name, menu, protocol, port) in VPN_SERVERS {
+            for row in enabled(self.model, menu).filter(|row| takes_clients(&row.fields)) {
+                let is_udp = row.fields.str("protocol") == "udp";
+                services.push(Service {
+                    name: name.into(),
+                    menu,
+                    row,
+                    protocols: vec![if is_udp { UDP } else { protocol }],
+                    port: number(&row.fields, "port").unwrap_or(port),
+                    allowed: Addresses::all(),
+                });
             }
         }
         for row in enabled(self.model, WIREGUARD) {

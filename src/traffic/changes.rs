@@ -262,8 +262,11 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 let is_same =
                     |it: &&Service| (it.menu, it.row.id) == (service.menu, service.row.id);
                 let other = others.iter().find(is_same);
-                let is_alike =
-                    |it: &Service| it.port == service.port && it.allowed == service.allowed;
+                let is_alike = |it: &Service| {
+                    it.port == service.port
+                        && it.protocols == service.protocols
+                        && it.allowed == service.allowed
+                };
                 if other.is_some_and(is_alike) {
                     continue;
                 }

@@ -13,7 +13,7 @@ use crate::base::words::first_of;
 use crate::error::{Span, Warning, WarningCode, suggest};
 use crate::flow::{DeadRule, Probe, Set, TCP, TooLarge, UDP, Why};
 use crate::model::Id;
-use crate::net::{Addresses, Family, Ranges, RuleRef, menu};
+use crate::net::{Addresses, Family, Ranges, RuleRef};
 
 /// One thing that is probably not as its owner meant it.
 #[derive(Debug, Clone, Serialize)]
@@ -201,7 +201,7 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
     let mut findings = Vec::new();
     // A VPN is there to be reached.
     let services = view.net().services().into_iter();
-    for service in services.filter(|it| it.menu != menu::WIREGUARD) {
+    for service in services.filter(|it| !it.is_vpn()) {
         // A packet that may end anywhere counts only if it dials the service.
         let protocols = service.protocols.iter().map(|it| space.protocol(*it));
         let dialling = space.union(protocols) & &space.dst_ports(&Ranges::one(service.port.into()));

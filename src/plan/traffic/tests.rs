@@ -820,3 +820,16 @@ fn an_interface_is_on_the_bridge_that_its_own_settings_name() {
         }
     }
 }
+
+#[test]
+fn a_vpn_server_that_starts_to_answer_has_a_line() {
+    for (menu, expected) in [("l2tp", "udp/1701"), ("sstp", "tcp/443")] {
+        let told = told(&format!(
+            "/interface/{menu}-server/server: {{enabled: yes}}"
+        ));
+        assert_eq!(
+            told,
+            format!("Opened TRUSTED -> router | {expected} | `{menu}` now answers\n")
+        );
+    }
+}
