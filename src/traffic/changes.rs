@@ -195,9 +195,16 @@ impl<'c, 'a> Comparison<'c, 'a> {
             let arriving = after & &new & &entrance.compared;
             let working = &arriving & returns;
             let stays = &arriving & &was_arriving;
-            let opened = (&arriving - &stays - &arrived) | &(&stays & &(&working - &was_working));
-            let closed =
+            let mut opened =
+                (&arriving - &stays - &arrived) | &(&stays & &(&working - &was_working));
+            let mut closed =
                 (&was_arriving - &stays - &arrives) | &(&stays & &(&was_working - &working));
+            // A connection that goes another way, as by a new uplink, may gain or lose its replies by that.
+            closed |= &(&was_working - &stays - returns);
+            let moved_here = (&working - &stays) & &arrived;
+            if !moved_here.is_empty() {
+                opened |= &(moved_here - &entrance.formerly(returned));
+            }
             let redirected =
                 ((&arriving - &was_arriving) | &(&stays & &self.retranslated)) - &opened - &closed;
             found.push((to, Change::Redirected, redirected));

@@ -833,3 +833,28 @@ fn a_vpn_server_that_starts_to_answer_has_a_line() {
         );
     }
 }
+
+#[test]
+fn a_new_uplink_that_gets_no_replies_closes_the_way_out() {
+    let seed = "/ip/address:
+  - {address: 203.0.113.2/29, interface: ether1}
+  - {address: 198.51.100.2/29, interface: ether5}
+  - {address: 10.0.10.1/24, interface: ether2}
+/ip/route: [{dst-address: 0.0.0.0/0, gateway: 203.0.113.1, distance: 5}]";
+    let changes = |masqueraded: &str| {
+        let nat = format!(
+            "/ip/firewall/nat: [{{chain: srcnat, action: masquerade, out-interface: {masqueraded}}}]"
+        );
+        let state = "prune: false\n/ip/route: [{dst-address: 0.0.0.0/0, gateway: 198.51.100.1}]";
+        let lines = testing::plan(&format!("{seed}\n{nat}"), state)
+            .traffic
+            .unwrap();
+        let outward = lines
+            .iter()
+            .filter(|it| !it.minor && it.from == "ether2" && it.to == "internet");
+        Vec::from_iter(outward.filter_map(|it| it.change))
+    };
+    assert_eq!(changes("ether1"), [Change::Closed, Change::Redirected]);
+    assert_eq!(changes("ether5"), [Change::Opened]);
+    assert_eq!(changes("all-ethernet"), [Change::Redirected]);
+}
