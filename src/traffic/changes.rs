@@ -389,6 +389,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             after: self.after,
             places: self.places,
             readdressed: &self.readdressed,
+            arrives: &self.arrives,
         }
     }
 

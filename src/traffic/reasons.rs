@@ -60,6 +60,8 @@ pub struct Why<'w, 'a> {
     pub places: &'w Places,
     /// The packets that NAT gives another destination than before.
     pub readdressed: &'w Set,
+    /// The packets that arrive somewhere after the plan.
+    pub arrives: &'w Set,
 }
 
 impl Why<'_, '_> {
@@ -193,6 +195,9 @@ impl Why<'_, '_> {
             reason.names_receivers = reason.packets.is_subset(&self.after.redirected());
             reasons.push(reason);
         }
+        // What goes astray has no reply to speak of.
+        let astray = &rest - &self.arrives.may();
+        rest -= &astray;
         for (cause, packets) in share_out(&self.after.reply().lost, &mut rest) {
             let is_translated = first_part(&after.src_nat, &packets).is_some();
             reasons.push(
@@ -212,6 +217,7 @@ impl Why<'_, '_> {
                 },
             );
         }
+        rest |= &astray;
         for (interface, packets) in share_out(&after.forwarded, &mut rest) {
             let words = format!(
                 "it now leaves by `{}`",

@@ -858,3 +858,14 @@ fn a_new_uplink_that_gets_no_replies_closes_the_way_out() {
     assert_eq!(changes("ether5"), [Change::Opened]);
     assert_eq!(changes("all-ethernet"), [Change::Redirected]);
 }
+
+#[test]
+fn what_a_mark_routes_away_from_the_router_is_not_said_to_lack_replies() {
+    let told = told(
+        "/routing/table: [{name: out, fib: yes}]
+/ip/route: [{dst-address: 0.0.0.0/0, gateway: 203.0.113.1, routing-table: out}]
+/ip/firewall/mangle: [{chain: prerouting, action: mark-routing, new-routing-mark: out, in-interface: lan}]",
+    );
+    let expected = "Closed lan -> router, guest, mgmt | everything | it now leaves by `ether1`";
+    assert_eq!(told.lines().next(), Some(expected));
+}
