@@ -423,7 +423,12 @@ impl<'c, 'a> Comparison<'c, 'a> {
                     words::ports_in_words(&ipv4.union(&ipv6))
                 };
                 reason.words.push(format!("only from source {ports}"));
-                let is_minor = change != Change::Opened && !self.is_by_touched_rule(&reason);
+                // A rule for a service also meets the replies to a client that happens to pick its port.
+                let is_by_chance = reason.rule.as_ref().is_some_and(|rule| {
+                    rule.row.fields.has("dst-port") && !rule.row.fields.has("src-port")
+                });
+                let is_minor =
+                    change != Change::Opened && (is_by_chance || !self.is_by_touched_rule(&reason));
                 reasons.push((reason, is_minor));
             }
         }

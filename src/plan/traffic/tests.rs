@@ -869,3 +869,14 @@ fn what_a_mark_routes_away_from_the_router_is_not_said_to_lack_replies() {
     let expected = "Closed lan -> router, guest, mgmt | everything | it now leaves by `ether1`";
     assert_eq!(told.lines().next(), Some(expected));
 }
+
+#[test]
+fn the_replies_that_a_drop_of_one_service_meets_are_a_corner_case() {
+    let told = told(
+        "/ip/firewall/filter: [{chain: forward, action: drop, protocol: tcp, dst-port: 25, $before: {chain: forward, comment: replies}}]",
+    );
+    assert!(
+        told.contains("tcp/25") && !told.contains("source port"),
+        "{told}"
+    );
+}
