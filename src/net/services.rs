@@ -115,6 +115,12 @@ impl<'a> Net<'a> {
                 });
             }
         }
+        // What comes in through a VRF is not followed, and a service that listens in one hears nothing else.
+        for service in &mut services {
+            if !matches!(service.row.fields.str("vrf"), "" | "main") {
+                service.allowed = Addresses::default();
+            }
+        }
         services
     }
 }

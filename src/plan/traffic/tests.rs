@@ -880,3 +880,13 @@ fn the_replies_that_a_drop_of_one_service_meets_are_a_corner_case() {
         "{told}"
     );
 }
+
+#[test]
+fn a_service_that_moves_into_a_vrf_no_longer_answers_outside_it() {
+    let told =
+        told("/ip/vrf: [{name: oob, interfaces: ether5}]\n/ip/service: [{name: ssh, vrf: oob}]");
+    assert!(
+        told.contains("Closed TRUSTED -> router | tcp/22 | `ssh` no longer answers"),
+        "{told}"
+    );
+}
