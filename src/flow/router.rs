@@ -194,21 +194,19 @@ impl<'a> Router<'a> {
             }
             sources
         });
-        if let Some(allowed) = self
-            .net
-            .interface(interface)
-            .and_then(|it| self.net.allowed_addresses(it))
-        {
-            sources = sources.intersection(&allowed);
-        }
+        let tunnel = self.net.interface(interface);
+        let allowed = tunnel.and_then(|it| self.net.allowed_addresses(it));
+        let allowed = allowed.unwrap_or_else(Addresses::all);
+        sources = sources.intersection(&allowed);
         let known = self.space.src(&self.hosts_among(&sources));
         // A route that the model does not show may lead to more of them.
         let mut sets = vec![known];
         for family in Family::BOTH {
             for hidden in self.net.hidden_routes(family, b"main") {
                 if hidden.interfaces.iter().any(|exit| takers.contains(exit)) {
-                    let hosts =
-                        self.hosts_among(&Addresses::in_family(family, hidden.destinations));
+                    let hosts = self.hosts_among(
+                        &Addresses::in_family(family, hidden.destinations).intersection(&allowed),
+                    );
                     let leads_there = self
                         .space
                         .maybe(key((&hidden.name, family, interface)), || {

@@ -890,3 +890,13 @@ fn a_service_that_moves_into_a_vrf_no_longer_answers_outside_it() {
         "{told}"
     );
 }
+
+#[test]
+fn no_routing_protocol_puts_a_host_behind_a_tunnel_that_refuses_it() {
+    let seed = "/interface/wireguard: [{name: wg, listen-port: 13231}]
+/interface/wireguard/peers: [{interface: wg, public-key: a, allowed-address: 10.9.0.2/32}]
+/ip/address: [{address: 10.9.0.1/24, interface: wg}]
+/routing/bgp/connection: [{name: upstream}]";
+    let expect = "expect: [{from: wg, to: router, allow: tcp/22}]";
+    assert_eq!(errors_of(seed, expect), NO_ERROR);
+}
