@@ -9,7 +9,7 @@ use super::reads::{Source, menu};
 use super::rows::{Key, bytes, enabled, is_setting_on, key};
 use super::view::Net;
 use crate::base::text::Text;
-use crate::model::{Fields, Id};
+use crate::model::{Fields, Id, Row};
 
 /// What a feature may do to a packet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -129,6 +129,14 @@ impl<'a> Net<'a> {
                 features.push(self.feature(format!("VRF `{vrf}`"), &[], Effect::Diverts, touches));
             }
         }
+        if self.has_moved_caps() {
+            let touches = |way: &Way| {
+                self.interface(way.place.port)
+                    .is_some_and(|port| port.kind == "cap")
+            };
+            let name = "the bridges and VLANs that CAPsMAN gives after this plan";
+            features.push(self.feature(name.into(), &[], Effect::Diverts, touches));
+        }
         let mut switches = self.model.rows(menu::SWITCHES);
         if switches.any(|switch| switch.fields.is_true("l3-hw-offloading")) {
             let touches = |way: &Way| {
@@ -146,6 +154,33 @@ impl<'a> Net<'a> {
             features.extend(self.ipv4_features());
         }
         features
+    }
+
+    /// Whether a plan has changed a datapath of the older CAPsMAN. The dynamic ports that stem from it are then out of date.
+    fn has_moved_caps(&self) -> bool {
+        let Some(as_read) = self.source.and_then(|source| source.as_read) else {
+            return false;
+        };
+        let datapath = |row: &Row| {
+            let mut fields = row.fields.clone();
+            fields.retain(|name, _| {
+                let name = name.trim_start_matches("datapath.");
+                matches!(
+                    name,
+                    "datapath" | "bridge" | "vlan-id" | "vlan-mode" | "interface-list"
+                )
+            });
+            fields
+        };
+        for path in ["/caps-man/datapath", "/caps-man/configuration"] {
+            for row in self.model.rows(path) {
+                let old = as_read.table(path).and_then(|table| table.get(row.id));
+                if old.is_some_and(|old| datapath(old) != datapath(row)) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     fn ipv4_features(&self) -> Vec<Unmodelled> {

@@ -900,3 +900,22 @@ fn no_routing_protocol_puts_a_host_behind_a_tunnel_that_refuses_it() {
     let expect = "expect: [{from: wg, to: router, allow: tcp/22}]";
     assert_eq!(errors_of(seed, expect), NO_ERROR);
 }
+
+#[test]
+fn the_port_of_a_managed_radio_is_in_doubt_once_its_datapath_changes() {
+    let seed = "/interface: [{name: cap1, type: cap, dynamic: yes}]
+/interface/bridge: [{name: guest}, {name: office}]
+/interface/bridge/port: [{bridge: guest, interface: cap1, dynamic: yes}]
+/caps-man/datapath: [{name: visitors, bridge: guest}]
+/ip/address: [{address: 10.0.20.1/24, interface: guest}, {address: 10.0.10.1/24, interface: office}]
+/ip/firewall/filter: [{chain: input, action: drop, in-interface: guest}]";
+    let with = |fields: &str| {
+        let expect = "expect: [{from: cap1, to: router, deny: all}]";
+        errors_of(
+            seed,
+            &format!("/caps-man/datapath: [{{name: visitors, {fields}}}]\n{expect}"),
+        )
+    };
+    assert_eq!(with("comment: hello"), NO_ERROR);
+    assert_eq!(with("bridge: office"), ["EXPECTATION_UNSURE"]);
+}
