@@ -199,14 +199,16 @@ impl Why<'_, '_> {
         let astray = &rest - &self.arrives.may();
         rest -= &astray;
         for (cause, packets) in share_out(&self.after.reply().lost, &mut rest) {
-            let is_translated = first_part(&after.src_nat, &packets).is_some();
+            // A connection that NAT now sends elsewhere does not miss the masquerade of its former way.
+            let needs_no_nat = first_part(&after.src_nat, &packets).is_some()
+                || packets.intersects(self.readdressed);
             reasons.push(
                 match (cause.rule(), first_part(&before.src_nat, &packets)) {
                     (Some(rule), _) => {
                         let words = format!("replies are dropped by {}", self.places.cite(rule));
                         Reason::of_rule(words, rule, packets)
                     }
-                    (None, Some((rule, _))) if !is_translated => {
+                    (None, Some((rule, _))) if !needs_no_nat => {
                         let words = format!("no reply can return without `{}`", rule.label());
                         Reason::of_rule(words, rule, packets)
                     }

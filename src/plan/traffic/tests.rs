@@ -919,3 +919,15 @@ fn the_port_of_a_managed_radio_is_in_doubt_once_its_datapath_changes() {
     assert_eq!(with("comment: hello"), NO_ERROR);
     assert_eq!(with("bridge: office"), ["EXPECTATION_UNSURE"]);
 }
+
+#[test]
+fn a_forward_that_takes_the_way_out_is_not_blamed_on_the_masquerade() {
+    let told = told(
+        "/ip/firewall/nat: [{chain: dstnat, action: dst-nat, protocol: tcp, dst-port: 443, to-addresses: 10.0.10.5}]",
+    );
+    assert!(
+        told.contains("the host answers its neighbour directly")
+            && !told.contains("can return without"),
+        "{told}"
+    );
+}
