@@ -501,7 +501,10 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 .words
                 .extend(senders.map(|words| format!("from {words}")));
         }
-        if !reason.names_receivers {
+        // A forward from outside takes every address but its own target, which then needs no translation.
+        let is_forwarded_in =
+            self.zones.all[pair.from].is_uplink && packets.is_subset(&view.redirected());
+        if !reason.names_receivers && !is_forwarded_in {
             let receivers = pair.receivers(view, packets, &rules).filter(is_telling);
             reason
                 .words

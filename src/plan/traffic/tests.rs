@@ -931,3 +931,21 @@ fn a_forward_that_takes_the_way_out_is_not_blamed_on_the_masquerade() {
         "{told}"
     );
 }
+
+#[test]
+fn a_forward_that_loses_its_replies_is_not_said_to_spare_its_host() {
+    let seed = "/ip/address:
+  - {address: 203.0.113.2/29, interface: ether1}
+  - {address: 198.51.100.2/29, interface: ether5}
+  - {address: 10.0.10.1/24, interface: ether2}
+/ip/route: [{dst-address: 0.0.0.0/0, gateway: 203.0.113.1, distance: 5}]
+/ip/firewall/nat: [{chain: dstnat, action: dst-nat, in-interface: ether1, protocol: tcp, dst-port: 443, to-addresses: 10.0.10.5}]
+/ip/firewall/filter: [{chain: forward, action: drop, in-interface: ether1, connection-state: new, connection-nat-state: '!dstnat'}]";
+    let state = "prune: false\n/ip/route: [{dst-address: 0.0.0.0/0, gateway: 198.51.100.1}]";
+    let lines = testing::plan(seed, state).traffic.unwrap();
+    let inward = lines
+        .iter()
+        .filter(|it| !it.minor && it.from == "ether1" && it.to == "ether2");
+    let expected = "no reply returns: the reply leaves by `ether5`";
+    assert_eq!(Vec::from_iter(inward.map(|it| &it.detail)), [expected]);
+}
