@@ -146,6 +146,20 @@ impl Set {
         found.unwrap_or_else(|| self.applied(Operation::And, other) != Node::EMPTY)
     }
 
+    /// Whether it has a packet that is in each of `others`, and not in `except`.
+    pub fn meets(&self, others: &[Self], except: &Self) -> bool {
+        let mut terms = vec![(self.node, true), (except.node, false)];
+        terms.extend(others.iter().map(|other| (other.node, true)));
+        let found = self.store().glance(terms);
+        found.unwrap_or_else(|| {
+            let mut common = self.clone();
+            for other in others {
+                common &= other;
+            }
+            !common.is_subset(except)
+        })
+    }
+
     pub fn is_subset(&self, other: &Self) -> bool {
         match self.plainly_exceeds([other]) {
             Some(exceeds) => !exceeds,

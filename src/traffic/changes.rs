@@ -84,6 +84,20 @@ impl Entrance {
     }
 }
 
+/// The usual connections to the services of a change that stay as they were.
+///
+/// The set itself is never built: with 500 rules it would hold 500 services again for each of 500 destinations.
+struct Spared {
+    within: Vec<Set>,
+    changed: Set,
+}
+
+impl Spared {
+    fn has_any(&self, services: &Set) -> bool {
+        services.meets(&self.within, &self.changed)
+    }
+}
+
 fn differing(one: &Set, other: &Set) -> Set {
     (one - other) | &(other - one)
 }
@@ -367,20 +381,22 @@ impl<'c, 'a> Comparison<'c, 'a> {
         }
     }
 
-    /// Those services of `packets` to which some usual connection stays as it was. `None` for what is opened.
-    fn spared(&self, pair: &Pair, change: Change, packets: &Set, usual: &Set) -> Option<Set> {
+    /// `None` for what is opened.
+    fn spared(&self, pair: &Pair, change: Change, packets: &Set, usual: &Set) -> Option<Spared> {
         if change == Change::Opened {
             return None;
         }
         let reached = self.targets.iter().find(|it| it.target == pair.to)?;
-        let services = words::same_services(&(packets & usual)).forget(&[Field::Family]);
-        let sent = self.zones.entering(self.after, pair.from) & usual;
-        let mut left = sent & &reached.after;
+        let mut within = vec![
+            words::same_services(&(packets & usual)).forget(&[Field::Family]),
+            self.zones.entering(self.after, pair.from) & usual,
+            reached.after.clone(),
+        ];
         if change == Change::Closed {
-            left &= &self.after.reply().returned;
+            within.push(self.after.reply().returned.clone());
         }
-        // Held against whole packets, 500 services would be stored again for each of 500 destinations.
-        Some(words::same_services(&(left - packets)) & &services)
+        let changed = packets.clone();
+        Some(Spared { within, changed })
     }
 
     fn why(&self) -> reasons::Why<'_, 'a> {
@@ -487,13 +503,13 @@ impl<'c, 'a> Comparison<'c, 'a> {
     /// Adds which hosts and which family a reason is about, unless that is all.
     ///
     /// Where a change has `spared` no connection, the exceptions are those that never worked, and need no word.
-    fn qualify(&self, pair: &Pair, reason: &mut Reason, spared: Option<&Set>) {
-        let is_whole =
-            spared.is_some_and(|it| !it.intersects(&words::same_services(&reason.packets)));
+    fn qualify(&self, pair: &Pair, reason: &mut Reason, spared: Option<&Spared>) {
         let (view, packets) = (self.after, &reason.packets);
+        let is_whole = || spared.is_some_and(|it| !it.has_any(&words::same_services(packets)));
         let rules: Vec<&RuleRef> = reason.rule.iter().chain(&reason.former_rule).collect();
         let is_telling = |part: &String| {
-            !(is_whole && (part.starts_with("all but") || part == words::SOME_ADDRESSES))
+            let names_exceptions = part.starts_with("all but") || part == words::SOME_ADDRESSES;
+            !(names_exceptions && is_whole())
         };
         if !reason.names_senders {
             let senders = pair.senders(view, packets, &rules).filter(is_telling);
@@ -510,8 +526,10 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 .words
                 .extend(receivers.map(|words| format!("to {words}")));
         }
-        if spared.is_none_or(|it| !it.is_empty()) {
-            reason.words.extend(pair.family(view, packets));
+        if let Some(family) = pair.family(view, packets)
+            && spared.is_none_or(|it| it.has_any(&view.space().all()))
+        {
+            reason.words.push(family);
         }
     }
 
