@@ -99,14 +99,18 @@ impl Repeats {
 
     /// A live value with more marks; `None` if it needs none.
     pub fn mark(&self, menu: &Menu, name: &str, text: &Text) -> Option<Text> {
+        let is_script = menu.is_script(name);
+        if !is_script && !is_prose(menu, name) {
+            return None;
+        }
         let found = self.find(text);
         if found.is_empty() || self.in_the_clear.contains(text) {
             None
-        } else if menu.is_script(name) {
+        } else if is_script {
             Some(text.hiding(found))
         } else {
             // Nothing in prose shows where a secret ends, so no later plan could find that part again.
-            is_prose(menu, name).then(|| text.as_secret())
+            Some(text.as_secret())
         }
     }
 }
