@@ -11,7 +11,7 @@ use super::space::Space;
 use crate::base::text::Text;
 use crate::model::Id;
 use crate::net::rows::{Key, key};
-use crate::net::{Address, Addresses, Family, Net, Place, Ranges, Way};
+use crate::net::{Address, Addresses, Family, Net, Place, Ranges, Way, where_longest};
 
 /// Beyond this many ranges, whether a lease is among them is a free variable of its own.
 const MOST_LEASE_RANGES: usize = 64;
@@ -176,23 +176,13 @@ impl<'a> Router<'a> {
     fn sources_behind(&self, interface: Id) -> Set {
         let takers = self.taking(interface);
         let mut sources = Self::per_family(|family| {
-            let mut by_length: HashMap<u8, Vec<(u128, u128)>> = HashMap::default();
+            let mut prefixes = Vec::new();
             for (prefix, hops) in self.net.all_routes(family) {
                 if hops.iter().any(|hop| takers.contains(&hop.interface)) {
-                    by_length
-                        .entry(prefix.prefix_len())
-                        .or_default()
-                        .extend(Ranges::from(*prefix).iter());
+                    prefixes.push(*prefix);
                 }
             }
-            let mut sources = Ranges::default();
-            for (length, prefixes) in by_length {
-                let targets = self.net.targets(family, b"main").iter();
-                let longer = targets.filter(|(target, _)| target.prefix_length > length);
-                let elsewhere = longer.flat_map(|(_, ranges)| ranges.iter()).collect();
-                sources = sources.union(&Ranges::from_iter(prefixes).without(&elsewhere));
-            }
-            sources
+            where_longest(&prefixes, self.net.targets(family, b"main"))
         });
         let tunnel = self.net.interface(interface);
         let allowed = tunnel.and_then(|it| self.net.allowed_addresses(it));

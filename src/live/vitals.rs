@@ -139,11 +139,9 @@ impl Vital {
         shows_up && fields.is_enabled()
     }
 
-    /// Such a route is active, and leads nowhere. RouterOS shows the flag with an empty value.
+    /// Such a route is active, and leads nowhere.
     pub fn is_blackhole(&self) -> bool {
-        self.fields
-            .get("blackhole")
-            .is_some_and(|flag| flag != "false" && flag != "no")
+        self.fields.has_flag("blackhole")
     }
 
     /// The routing table of a route. A disabled one may not show it.

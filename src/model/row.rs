@@ -110,6 +110,12 @@ impl Fields {
             .is_some_and(|text| text == "true" || text == "yes")
     }
 
+    /// Whether a flag such as `blackhole` is set, which RouterOS may show as an empty field.
+    pub(crate) fn has_flag(&self, name: &str) -> bool {
+        self.get(name)
+            .is_some_and(|flag| flag != "false" && flag != "no")
+    }
+
     pub(crate) fn is_enabled(&self) -> bool {
         !self.is_true("disabled")
     }

@@ -45,7 +45,7 @@ pub use ranges::Ranges;
 pub use reads::{
     MENUS, RADIO_MENUS, RARE_MENUS, Source, can_affect_traffic, dial_in_server, menu, needs,
 };
-pub use routes::{Consulted, Hop, Target, destination};
+pub use routes::{Consulted, Hop, Target, destination, where_longest};
 pub use rule::{Action, Nat, Rule, RuleRef, RuleTable};
 pub use services::Service;
 pub use tunnels::Policy;

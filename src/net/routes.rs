@@ -206,7 +206,7 @@ impl<'a> Routes<'a> {
             let row = named(model, ROUTING_TABLES, name.as_bytes()).map(|row| &row.fields);
             name == "main"
                 || row.is_none_or(|row| {
-                    row.is_true("dynamic") || (row.is_enabled() && has_flag(row, "fib"))
+                    row.is_true("dynamic") || (row.is_enabled() && row.has_flag("fib"))
                 })
         });
     }
@@ -384,21 +384,8 @@ impl<'a> Routes<'a> {
     /// The addresses for whose longest prefix the table has a route that may be out of date.
     pub fn unsettled(&self, interfaces: &Interfaces, name: &[u8]) -> Option<&Ranges> {
         let table = self.tables.get(name).filter(|it| !it.outdated.is_empty())?;
-        Some(table.unsettled.get_or_init(|| {
-            let mut by_length: HashMap<u8, Vec<(u128, u128)>> = HashMap::default();
-            for prefix in &table.outdated {
-                let spans = by_length.entry(prefix.prefix_len()).or_default();
-                spans.extend(Ranges::from(*prefix).iter());
-            }
-            let mut unsettled = Vec::new();
-            for (length, spans) in by_length {
-                let targets = self.targets(interfaces, name).iter();
-                let longer = targets.filter(|(target, _)| target.prefix_length > length);
-                let elsewhere = longer.flat_map(|(_, ranges)| ranges.iter()).collect();
-                unsettled.extend(Ranges::from_iter(spans).without(&elsewhere).iter());
-            }
-            unsettled.into_iter().collect()
-        }))
+        let unsettled = || where_longest(&table.outdated, self.targets(interfaces, name));
+        Some(table.unsettled.get_or_init(unsettled))
     }
 
     /// Every route of every table that is not a blackhole, the backups too. One without hops is inactive.
@@ -450,13 +437,23 @@ pub fn is_checked_and_inactive(route: &Fields) -> bool {
 }
 
 fn is_blackhole_route(route: &Fields) -> bool {
-    has_flag(route, "blackhole")
+    route.has_flag("blackhole")
 }
 
-/// A flag that is set may show as an empty field.
-fn has_flag(row: &Fields, name: &str) -> bool {
-    row.get(name)
-        .is_some_and(|flag| flag != "false" && flag != "no")
+/// The addresses of `prefixes` that no longer prefix among `targets` takes.
+pub fn where_longest(prefixes: &[IpNet], targets: &[(Target, Ranges)]) -> Ranges {
+    let mut by_length: HashMap<u8, Vec<(u128, u128)>> = HashMap::default();
+    for prefix in prefixes {
+        let spans = by_length.entry(prefix.prefix_len()).or_default();
+        spans.extend(Ranges::from(*prefix).iter());
+    }
+    let mut left = Ranges::default();
+    for (length, spans) in by_length {
+        let longer = targets.iter().filter(|(it, _)| it.prefix_length > length);
+        let elsewhere = longer.flat_map(|(_, ranges)| ranges.iter()).collect();
+        left = left.union(&Ranges::from_iter(spans).without(&elsewhere));
+    }
+    left
 }
 
 /// Gives each address to the longest of the prefixes that hold it. A prefix must come before those inside it.
