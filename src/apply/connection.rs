@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::lease::rows;
 use super::{Event, Options, Planned};
 use crate::base::text::Text;
+use crate::base::words::with_port;
 use crate::catalog::USERS;
 use crate::config::RouterConfig;
 use crate::error::{Category, Code, Error, PlanOption, Result, Warning, WarningCode};
@@ -75,10 +76,7 @@ impl Connection {
     pub fn new_address(&self, router: &RouterConfig) -> Option<Warning> {
         let (host, port) = self.reconnect.as_ref().filter(|_| self.has_moved)?;
         let message = format!("{} last answered at {host}, port {port}", self.client.id());
-        let old = match &router.host {
-            host if host.contains(':') => format!("[{host}]:{}", router.port),
-            host => format!("{host}:{}", router.port),
-        };
+        let old = with_port(&router.host, router.port);
         let hint = format!(
             "Put that into routers.yaml for later runs. A rollback then needs `{} {old}`.",
             PlanOption::Reconnect

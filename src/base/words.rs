@@ -48,6 +48,15 @@ pub fn first_of(
     }
 }
 
+/// `edge:443` or `[2001:db8::1]:443`.
+pub fn with_port(host: &str, port: u16) -> String {
+    if host.contains(':') {
+        format!("[{host}]:{port}")
+    } else {
+        format!("{host}:{port}")
+    }
+}
+
 /// `1 row`, `2,000 rows`.
 pub fn count(number: usize, noun: &str) -> String {
     format!(

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::Ipv6Addr;
 
 use super::reader::Item;
+use crate::base::words::with_port;
 use crate::yaml::Value;
 
 /// An SSH server, as `[user@]host[:port]`. What is left out comes from ssh's own configuration.
@@ -62,8 +63,7 @@ impl fmt::Display for Jump {
             write!(f, "{user}@")?;
         }
         match self.port {
-            Some(port) if self.host.contains(':') => write!(f, "[{}]:{port}", self.host),
-            Some(port) => write!(f, "{}:{port}", self.host),
+            Some(port) => f.write_str(&with_port(&self.host, port)),
             None => f.write_str(&self.host),
         }
     }

@@ -1,6 +1,5 @@
 //! Where a router listens, and how to open a connection to it.
 
-use std::net::Ipv6Addr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,6 +12,7 @@ use tokio_util::either::Either;
 
 use super::jump::{Bastions, Tunnel};
 use super::tls;
+use crate::base::words::with_port;
 use crate::config::{Environment, Login, RouterConfig, Service, Tls, Transport};
 use crate::error::{Code, Error, NetworkStage, Result};
 use crate::router::failure::Failure;
@@ -53,10 +53,7 @@ impl Peer {
     }
 
     pub fn address(&self) -> String {
-        match self.host.parse::<Ipv6Addr>() {
-            Ok(host) => format!("[{host}]:{}", self.port),
-            Err(_) => format!("{}:{}", self.host, self.port),
-        }
+        with_port(&self.host, self.port)
     }
 
     /// Behind a jump host, makes sure that the tunnel is up. That is no part of a request's timeout.
