@@ -274,6 +274,20 @@ fn ssh_ends_even_when_mikromcp_is_killed() {
 }
 
 #[test]
+fn a_tmpdir_that_does_not_suit_ssh_is_passed_over() {
+    let Some(mut behind) = Behind::bastion("") else {
+        return;
+    };
+    behind.router("edge", Service::Api, blank());
+    for name in ["50%", "a:b", &"long".repeat(30)] {
+        behind.world.write(&format!("{name}/.keep"), "");
+        let folder = behind.world.path(name);
+        behind.world.env("TMPDIR", folder.to_str().unwrap());
+        behind.world.run("get /system/identity").expect(0);
+    }
+}
+
+#[test]
 fn an_apply_outlives_its_ssh() {
     let Some(mut behind) = Behind::bastion("") else {
         return;

@@ -96,6 +96,35 @@ pub(crate) struct Tunnel {
     port: u16,
 }
 
+/// The most that `TMPDIR` may have. A socket's path holds 103 bytes on macOS, of which our folder, `control` and the
+/// ending that ssh gives that while it sets it up take 41.
+const LONGEST_TMPDIR: usize = 60;
+
+/// Whether ssh can keep its sockets there. It expands `%`, `$` and `~` in their paths, and splits a forwarding at `:`.
+fn suits_ssh(folder: &Path) -> bool {
+    let path = folder.as_os_str().as_encoded_bytes();
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-+".contains(byte);
+    folder.is_absolute() && path.len() <= LONGEST_TMPDIR && path.iter().all(is_plain)
+}
+
+/// A new folder that only our user can enter: in `TMPDIR`, or in `/tmp` if that does not suit ssh.
+fn socket_folder() -> Result<TempDir> {
+    let mut parent = std::env::temp_dir();
+    if !suits_ssh(&parent) {
+        parent = "/tmp".into();
+    }
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("mikromcp-").tempdir_in(parent).map_err(|cause| {
+        let message = format!("cannot make a folder for the sockets of `ssh`: {cause}");
+        let remedy = format!(
+            "Set TMPDIR to a folder that you can write to, whose full path is up to {LONGEST_TMPDIR} letters, digits and `/._-+`."
+        );
+        Error::new(Code::FileNotWritten, message, remedy)
+    })
+}
+
 impl Bastion {
     /// Starts nothing: the first request does.
     fn new(jump: &Jump, environment: &Environment) -> Result<Arc<Self>> {
@@ -106,21 +135,11 @@ impl Bastion {
                 "Run mikromcp under WSL, or forward a port with `ssh -L` and give that as the router's `host` and `port`.",
             ));
         }
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.prefix("mikromcp-").tempdir().map_err(|cause| {
-            Error::new(
-                Code::FileNotWritten,
-                format!("cannot make a folder for the sockets of `ssh`: {cause}"),
-                "Set TMPDIR to a folder that you can write to.",
-            )
-        })?;
         Ok(Arc::new(Self {
             jump: jump.clone(),
             environment: environment.clone(),
             state: Mutex::new(State::Idle),
-            folder,
+            folder: socket_folder()?,
             tunnels: Mutex::default(),
         }))
     }
