@@ -57,6 +57,11 @@ pub fn with_port(host: &str, port: u16) -> String {
     }
 }
 
+/// `text` as one word for a shell, in which nothing is expanded.
+pub fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "'\\''"))
+}
+
 /// `1 row`, `2,000 rows`.
 pub fn count(number: usize, noun: &str) -> String {
     format!(

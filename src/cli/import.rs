@@ -8,6 +8,8 @@ use super::progress::Bar;
 use super::{Context, Exit, Format, Output, planning};
 use crate::base::text::{Name, Printable};
 use crate::base::words::count;
+use crate::catalog;
+use crate::config::DotEnv;
 use crate::desired::menu_path;
 use crate::engine::selection::Selection;
 use crate::engine::survey::Survey;
@@ -17,7 +19,6 @@ use crate::import::{self, Imported, Options, gaps};
 use crate::model::Model;
 use crate::render::FORMAT_VERSION;
 use crate::render::diagnostics::Findings;
-use crate::{catalog, config};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("files").multiple(true))]
@@ -34,7 +35,7 @@ pub(super) struct Args {
     /// Write the values of the secrets to this `.env` file, which only you can read
     #[arg(long, value_name = "FILE", group = "files")]
     secrets_out: Option<PathBuf>,
-    /// Replace these files if they exist
+    /// Replace the file of --out, and update that of --secrets-out, if they exist
     #[arg(long, requires = "files")]
     force: bool,
     /// The router to read, or the one that the export is of
@@ -223,13 +224,18 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         secrets,
     } = read(args, context).await?;
     if let Some(path) = &args.secrets_out {
-        let file = import::env_file::write(&secrets, config::read_variables(path)?);
-        private::write(path, file.text.as_bytes(), replaces_secrets)
-            .map_err(|cause| Error::unwritable(path, &cause))?;
-        notes.extend(file.notes);
+        let mut file = DotEnv::read(path)?;
+        let (written, gaps) = import::env_file::fill(&mut file, &secrets);
+        let stored = if replaces_secrets {
+            private::rewrite(path, file.text())
+        } else {
+            private::write(path, file.text().as_bytes(), false)
+        };
+        stored.map_err(|cause| Error::unwritable(path, &cause))?;
+        notes.extend(gaps);
         output.note(&format!(
             "wrote {} to {}, in the clear: keep it out of version control",
-            count(file.written, "secret"),
+            count(written, "secret"),
             path.display()
         ));
     }

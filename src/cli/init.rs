@@ -244,7 +244,7 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
     router.ros_version = fetch::version(&engine.client(&router.id)?.single_attempt())
         .await?
         .to_string();
-    routers_file.add(&router, &router.entry(), &login, &context.environment)?;
+    routers_file.add(&router, &login, &context.environment)?;
 
     let diagnosis = [engine.diagnose(&router).await];
     match output.format {
@@ -256,7 +256,7 @@ pub(super) async fn run(args: &Args, context: &Context) -> Result<Exit> {
         Some(_) => format!("its password stays in `{password}`, which later runs need too"),
         None => format!(
             "its login is kept in {}",
-            context.environment.home().join(".env").display()
+            context.environment.dotenv_path().display()
         ),
     });
     if diagnosis[0].status != Health::Failed {

@@ -1,48 +1,129 @@
 //! The `.env` file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::reader;
+use crate::base::words::single_quoted;
 use crate::error::{Code, Error, Result, Source};
 use crate::yaml;
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const BLANKS: [char; 2] = [' ', '\t'];
 
-/// The variables of a file. One that is not there has none.
-pub(crate) fn read_variables(path: &Path) -> Result<BTreeMap<String, String>> {
-    if reader::is_absent(path) {
-        return Ok(BTreeMap::new());
-    }
-    parse(&yaml::read(path)?)
+/// A file of `NAME=value` lines. Setting a variable leaves all else in it as it was typed.
+///
+/// The dotenv crates expand `$` and `\` in a password, and quote a bad line in their errors.
+#[derive(Default)]
+pub(crate) struct DotEnv {
+    text: String,
+    /// The last assignment of each, which is the one that counts.
+    variables: BTreeMap<String, Variable>,
+    comments: HashSet<String>,
 }
 
-/// Reads `NAME=value` lines. The dotenv crates expand `$` and `\` in a password, and quote a bad line in their errors.
-fn parse(source: &Arc<Source>) -> Result<BTreeMap<String, String>> {
-    let mut variables = BTreeMap::new();
-    let mut rest = source.text().trim_start();
-    while !rest.is_empty() {
-        let start = source.text().len() - rest.len();
-        if !rest.starts_with('#') {
-            let (name, value) = assignment(&mut rest).ok_or_else(|| {
-                let remedy = "Write `NAME=value`, with the whole value in one pair of quotes if it holds a `#`.";
-                Error::new(Code::InvalidConfig, "this line of the `.env` file is not an assignment", remedy)
-                    .at(&source.place(start..start))
-            })?;
-            variables.insert(name.to_owned(), value);
+struct Variable {
+    value: String,
+    /// Where the value stands in the text, with its quotes.
+    typed: Range<usize>,
+}
+
+impl DotEnv {
+    /// A file that is not there is empty.
+    pub fn read(path: &Path) -> Result<Self> {
+        if reader::is_absent(path) {
+            return Ok(Self::default());
         }
-        rest = rest
-            .split_once(LINE_ENDS)
-            .map_or("", |(_, next)| next.trim_start());
+        Self::parse(&yaml::read(path)?)
     }
-    Ok(variables)
-}
 
-/// The line that gives `name` exactly this value, both here and in a shell that sources it.
-pub(crate) fn assignment_line(name: &str, value: &str) -> String {
-    format!("{name}='{}'\n", value.replace('\'', "'\\''"))
+    fn parse(source: &Arc<Source>) -> Result<Self> {
+        let text = source.text();
+        let mut variables = BTreeMap::new();
+        let mut rest = text.trim_start();
+        while !rest.is_empty() {
+            let start = text.len() - rest.len();
+            if !rest.starts_with('#') {
+                let (name, variable) = assignment(text, start).ok_or_else(|| {
+                    let message = "this line of the `.env` file is not an assignment";
+                    let remedy = "Write `NAME=value`, with the whole value in one pair of quotes if it holds a `#`.";
+                    Error::new(Code::InvalidConfig, message, remedy).at(&source.place(start..start))
+                })?;
+                rest = &text[variable.typed.end..];
+                variables.insert(name.to_owned(), variable);
+            }
+            rest = rest
+                .split_once(LINE_ENDS)
+                .map_or("", |(_, next)| next.trim_start());
+        }
+        let comments = text.lines().filter(|line| line.starts_with('#'));
+        Ok(Self {
+            text: text.to_owned(),
+            variables,
+            comments: comments.map(String::from).collect(),
+        })
+    }
+
+    /// With the secrets in the clear.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.variables.contains_key(name)
+    }
+
+    pub fn into_values(self) -> BTreeMap<String, String> {
+        let variables = self.variables.into_iter();
+        variables.map(|(name, it)| (name, it.value)).collect()
+    }
+
+    /// Gives `name` exactly this value, both here and in a shell that sources the file.
+    pub fn set(&mut self, name: &str, value: &str) {
+        let quoted = single_quoted(value);
+        let start = match self.variables.get(name) {
+            Some(old) if old.value == value => return,
+            Some(old) => self.replace(old.typed.clone(), &quoted),
+            None => self.add_line(&format!("{name}={quoted}")) + name.len() + 1,
+        };
+        let variable = Variable {
+            value: value.to_owned(),
+            typed: start..start + quoted.len(),
+        };
+        self.variables.insert(name.to_owned(), variable);
+    }
+
+    /// Adds a comment of one line, unless the file has it.
+    pub fn add_comment(&mut self, comment: &str) {
+        let line = format!("# {comment}");
+        if self.comments.insert(line.clone()) {
+            self.add_line(&line);
+        }
+    }
+
+    /// Returns where the line starts.
+    fn add_line(&mut self, line: &str) -> usize {
+        if !self.text.is_empty() && !self.text.ends_with(LINE_ENDS) {
+            self.text.push('\n');
+        }
+        let start = self.text.len();
+        self.text.extend([line, "\n"]);
+        start
+    }
+
+    /// Returns where `new` starts.
+    fn replace(&mut self, old: Range<usize>, new: &str) -> usize {
+        self.text.replace_range(old.clone(), new);
+        for Variable { typed, .. } in self.variables.values_mut() {
+            if typed.start > old.end {
+                let start = typed.start - old.len() + new.len();
+                *typed = start..start + typed.len();
+            }
+        }
+        old.start
+    }
 }
 
 /// Up to the end of the line, or to the comment there.
@@ -54,29 +135,34 @@ fn uncommented(text: &str) -> &str {
         .unwrap_or(line)
 }
 
-/// Takes one assignment off `rest`, which is left on its last line.
-fn assignment<'a>(rest: &mut &'a str) -> Option<(&'a str, String)> {
-    let (name, after) = rest
+/// The assignment that begins at the offset `start` of `text`.
+fn assignment(text: &str, start: usize) -> Option<(&str, Variable)> {
+    let line = &text[start..];
+    let (name, after) = line
         .strip_prefix("export ")
-        .unwrap_or(rest)
+        .unwrap_or(line)
         .split_once('=')?;
-    let (name, typed) = (name.trim_matches(BLANKS), after.trim_start_matches(BLANKS));
-    if name.is_empty()
-        || !name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
-    {
+    let name = name.trim_matches(BLANKS);
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    if name.is_empty() || !name.chars().all(is_plain) {
         return None;
     }
-    let Some(quote) = typed
-        .chars()
-        .next()
-        .filter(|c| matches!(c, '"' | '\'' | '`'))
-    else {
-        return Some((name, uncommented(after).trim().to_owned()));
+    let start = text.len() - after.len();
+    let (value, length) = match after.trim_start_matches(BLANKS).chars().next() {
+        Some(quote @ ('"' | '\'' | '`')) => quoted_value(after, quote)?,
+        _ => {
+            let typed = uncommented(after).trim_end();
+            (typed.trim_start().to_owned(), typed.len())
+        }
     };
-    let (first_part, after_quote) = typed.strip_prefix(quote)?.split_once(quote)?;
-    *rest = after_quote;
+    let typed = start..start + length;
+    Some((name, Variable { value, typed }))
+}
+
+/// The value between the first `quote` of `typed` and the one that closes it, and the length up to there.
+fn quoted_value(typed: &str, quote: char) -> Option<(String, usize)> {
+    let (_, inside) = typed.split_once(quote)?;
+    let (first_part, mut rest) = inside.split_once(quote)?;
     let mut value = first_part.to_owned();
     if quote == '"' {
         value = value.replace("\\n", "\n").replace("\\r", "\r");
@@ -87,15 +173,40 @@ fn assignment<'a>(rest: &mut &'a str) -> Option<(&'a str, String)> {
     {
         let (part, after_quote) = reopened.split_once(quote)?;
         value.extend(["'", part]);
-        *rest = after_quote;
+        rest = after_quote;
     }
     let tail = uncommented(rest).trim();
-    (tail.is_empty() || tail.starts_with('#')).then_some((name, value))
+    (tail.is_empty() || tail.starts_with('#')).then_some((value, typed.len() - rest.len()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> Result<DotEnv> {
+        DotEnv::parse(&Source::new(".env", text))
+    }
+
+    #[test]
+    fn setting_a_variable_changes_nothing_else() {
+        let mut file =
+            parse("# ISP\nA=1\nexport A = \"x\ny\" # old\r\nB= # ask Ann\n\nC=a$b\nD=4").unwrap();
+        for (name, value) in [
+            ("A", "2"),
+            ("E", "5"),
+            ("C", "a$b"),
+            ("B", "it's"),
+            ("D", ""),
+            ("E", "6"),
+        ] {
+            file.set(name, value);
+        }
+        file.add_comment("ISP");
+        assert_eq!(
+            file.text(),
+            "# ISP\nA=1\nexport A ='2' # old\r\nB='it'\\''s' # ask Ann\n\nC=a$b\nD=''\nE='6'\n"
+        );
+    }
 
     #[test]
     fn passwords_stay_as_typed_and_comments_stay_out() {
@@ -110,7 +221,7 @@ mod tests {
         ] {
             for end in ["\n", "\r\n", "\r"] {
                 let text = format!("# note{end}export A ={typed}{end}B=2");
-                let variables = parse(&Source::new(".env", &*text)).unwrap();
+                let variables = parse(&text).unwrap().into_values();
                 assert_eq!(Vec::from_iter(variables.values()), [meant, "2"], "{text:?}");
             }
         }
@@ -126,15 +237,16 @@ mod tests {
             " a\r\nb # c ",
             "`id` \"$HOME\" \\n",
         ] {
-            let variables = parse(&Source::new(".env", assignment_line("A", value))).unwrap();
-            assert_eq!(variables["A"], value);
+            let mut file = DotEnv::default();
+            file.set("A", value);
+            assert_eq!(parse(file.text()).unwrap().into_values()["A"], value);
         }
     }
 
     #[test]
     fn a_bad_line_is_named_and_not_quoted() {
         for bad in ["A=1\nhunter2\nB=2", "A=1\nB='hunter2", "A=1\nB='hunter2'x"] {
-            let error = parse(&Source::new(".env", bad)).unwrap_err();
+            let error = parse(bad).err().unwrap();
             assert_eq!(error.place.as_ref().unwrap().line(), 2);
             assert!(
                 error.place.as_ref().unwrap().snippet().is_none()

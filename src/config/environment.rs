@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tracing::Level;
 
-use super::dotenv;
+use super::dotenv::DotEnv;
 use crate::base::text::Printable;
 use crate::error::{Code, Error, Result};
 
@@ -27,7 +27,7 @@ impl Environment {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
         let process: Self = std::env::vars_os().filter_map(text).collect();
-        let mut variables = dotenv::read_variables(&process.home().join(".env"))?;
+        let mut variables = DotEnv::read(&process.dotenv_path())?.into_values();
         for (name, value) in process.variables {
             // Clients pass an empty variable for a setting that was left blank. It must not lift a restriction.
             if !value.is_empty() || !variables.contains_key(&name) {
@@ -104,6 +104,10 @@ impl Environment {
     /// `~/.mikromcp`.
     pub fn home(&self) -> PathBuf {
         self.user_folder().join(".mikromcp")
+    }
+
+    pub(crate) fn dotenv_path(&self) -> PathBuf {
+        self.home().join(".env")
     }
 
     /// Where routers.yaml is, unless a command names another.

@@ -18,7 +18,7 @@ mod writer;
 mod tests;
 
 pub use credentials::{Credentials, Login, User};
-pub(crate) use dotenv::{assignment_line, read_variables};
+pub(crate) use dotenv::DotEnv;
 pub use environment::Environment;
 pub use identities::ReadableMenus;
 pub(crate) use identities::{Identities, Identity};

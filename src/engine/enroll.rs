@@ -1,12 +1,9 @@
 //! Adds a router to routers.yaml and its login to `.env`, leaving the rest of both as it was typed.
 
-use std::fs::Permissions;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::base::text::Printable;
-use crate::config::{Environment, Login, RouterConfig, Routers};
+use crate::config::{DotEnv, Environment, Login, RouterConfig, Routers};
 use crate::error::{Code, Error, Hint, Result, Source};
 use crate::files::{input, private};
 use crate::yaml;
@@ -24,21 +21,6 @@ fn read(path: &Path) -> Result<String> {
         Ok(false) => Ok(String::new()),
         _ => input::read_text(path),
     }
-}
-
-/// Replaces the file, or the one that it links to. Without `permissions`, only its owner can read it.
-fn replace(path: &Path, text: &str, permissions: Option<Permissions>) -> Result<()> {
-    let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    // Without its byte order mark, Windows PowerShell would take the file for Windows-1252.
-    let had_mark =
-        input::read_bytes(&real).is_ok_and(|old| encoding_rs::Encoding::for_bom(&old).is_some());
-    let mark = if had_mark { "\u{feff}" } else { "" };
-    let unwritable = |cause| Error::unwritable(path, &cause);
-    private::write(&real, format!("{mark}{text}").as_bytes(), true).map_err(unwritable)?;
-    if let Some(permissions) = permissions {
-        std::fs::set_permissions(&real, permissions).map_err(unwritable)?;
-    }
-    Ok(())
 }
 
 fn with_final_newline(text: &str) -> String {
@@ -123,15 +105,15 @@ impl RoutersFile {
         ))
     }
 
-    /// Writes both files, or neither if the result would not load. `entry` is `router` as routers.yaml says it.
+    /// Writes both files, or neither if the result would not load.
     pub fn add(
         &self,
         router: &RouterConfig,
-        entry: &Value,
+
         login: &Login,
         environment: &Environment,
     ) -> Result<()> {
-        let entry = serde_yaml::to_string(&serde_json::json!({&router.id: entry}))
+        let entry = serde_yaml::to_string(&serde_json::json!({&router.id: router.entry()}))
             .map_err(|cause| Error::internal(cause.to_string()))?;
         let text = inserted(&self.text, &entry);
         let loaded = Routers::parse(&Source::new("", &*text), Path::new(""), environment);
@@ -148,29 +130,26 @@ impl RoutersFile {
             ));
         }
         store_login(router, login, environment)?;
-        let permissions = self.path.metadata().ok().map(|file| file.permissions());
-        replace(&self.path, &text, permissions)
+        let unwritable = |cause| Error::unwritable(&self.path, &cause);
+        let permissions = self.path.metadata().map(|file| file.permissions());
+        private::rewrite(&self.path, &text).map_err(unwritable)?;
+        if let Ok(permissions) = permissions {
+            std::fs::set_permissions(&self.path, permissions).map_err(unwritable)?;
+        }
+        Ok(())
     }
 }
 
 /// Variables that are already set, in the environment or the file, are not stored again.
 fn store_login(router: &RouterConfig, login: &Login, environment: &Environment) -> Result<()> {
-    let mut lines = String::new();
-    for (name, value) in router
-        .credential_variables()
-        .into_iter()
-        .flatten()
-        .zip([&login.user, &login.password])
-    {
-        let fits =
-            |quote: &char| !value.contains(*quote) && (*quote != '"' || !value.contains('\\'));
-        match (
-            environment.nonempty(&name),
-            ['\'', '`', '"'].into_iter().find(fits),
-        ) {
-            (Some(set), _) if set == value => {}
-            (None, Some(quote)) => lines += &format!("{name}={quote}{value}{quote}\n"),
-            (Some(_), _) => {
+    let path = environment.dotenv_path();
+    let mut file = DotEnv::read(&path)?;
+    let mut is_changed = false;
+    let names = router.credential_variables().into_iter().flatten();
+    for (name, value) in names.zip([&login.user, &login.password]) {
+        match environment.nonempty(&name) {
+            Some(set) if set == value => {}
+            Some(_) => {
                 let message = format!("`{name}` is already set to something else");
                 return Err(Error::hinted(
                     Code::InvalidConfig,
@@ -178,21 +157,14 @@ fn store_login(router: &RouterConfig, login: &Login, environment: &Environment) 
                     Hint::ChooseOtherEnvPrefix,
                 ));
             }
-            (None, None) => {
-                let message =
-                    format!("`{name}` would hold every kind of quote, which `.env` cannot");
-                return Err(Error::new(
-                    Code::InvalidConfig,
-                    message,
-                    "Set it in the environment, and run this again.",
-                ));
+            None => {
+                file.set(&name, value);
+                is_changed = true;
             }
         }
     }
-    let path = environment.home().join(".env");
-    if lines.is_empty() {
-        Ok(())
-    } else {
-        replace(&path, &(with_final_newline(&read(&path)?) + &lines), None)
+    if is_changed {
+        private::rewrite(&path, file.text()).map_err(|cause| Error::unwritable(&path, &cause))?;
     }
+    Ok(())
 }

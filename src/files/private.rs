@@ -52,6 +52,16 @@ pub fn write(path: &Path, content: &[u8], overwrite: bool) -> io::Result<()> {
     sync_folder(folder)
 }
 
+/// Writes the edited text of a file as UTF-8, with a byte order mark if it had one. A symbolic link stays one.
+pub fn rewrite(path: &Path, text: &str) -> io::Result<()> {
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    // Without its byte order mark, Windows PowerShell would take the file for Windows-1252.
+    let had_mark =
+        std::fs::read(&real).is_ok_and(|old| encoding_rs::Encoding::for_bom(&old).is_some());
+    let mark = if had_mark { "\u{feff}" } else { "" };
+    write(&real, format!("{mark}{text}").as_bytes(), true)
+}
+
 /// The folder that holds `path`, which is `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent()

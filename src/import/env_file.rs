@@ -1,45 +1,34 @@
 //! The secrets that an import has left out, as a `.env` file with which the state can rebuild the router.
 
-use std::collections::BTreeMap;
-
 use super::secrets::LeftOut;
 use crate::base::words::{count, first_of};
-use crate::config::assignment_line;
+use crate::config::DotEnv;
 use crate::error::{Warning, WarningCode};
 
 const MOST_NAMED: usize = 20;
 
-pub struct EnvFile {
-    /// With the secrets in the clear.
-    pub text: String,
-    pub written: usize,
-    pub notes: Vec<Warning>,
-}
-
-/// A secret that cannot be written gets a comment, so that the file shows what a rebuild still needs.
+/// Gives `file` the values of `secrets`. Returns how many those are, and warnings of the others.
 ///
-/// `earlier` is what the file holds now. All of it stays that gets no new value: it may be the only copy of a login.
-pub fn write(secrets: &[LeftOut], mut earlier: BTreeMap<String, String>) -> EnvFile {
-    let mut text =
-        String::from("# Secrets, in the clear. Load them with `set -a; . ./FILE; set +a`.\n");
+/// All else in the file stays, since it may hold the only copy of a login. A secret that cannot be written, and that the
+/// file lacks, gets a comment, so that the file shows what a rebuild still needs.
+pub fn fill(file: &mut DotEnv, secrets: &[LeftOut]) -> (usize, Vec<Warning>) {
+    if file.text().is_empty() {
+        file.add_comment("Secrets, in the clear. Load them with `set -a; . ./FILE; set +a`.");
+    }
+    let mut written = 0;
     let (mut unseen, mut unwritable) = (Vec::new(), Vec::new());
     for LeftOut { variable, value } in secrets {
         match value.as_ref().map(|value| value.as_str()) {
             Some(Some(value)) => {
-                text += &assignment_line(variable, value);
-                earlier.remove(variable);
+                file.set(variable, value);
+                written += 1;
                 continue;
             }
             Some(None) => unwritable.push(variable),
+            None if file.has(variable) => continue,
             None => unseen.push(variable),
         }
-        text += &format!("# {variable}=\n");
-    }
-    if !earlier.is_empty() {
-        text += "\n# These were here before the last import.\n";
-    }
-    for (variable, value) in &earlier {
-        text += &assignment_line(variable, value);
+        file.add_comment(&format!("{variable}="));
     }
     let gaps = [
         (
@@ -64,9 +53,5 @@ pub fn write(secrets: &[LeftOut], mut earlier: BTreeMap<String, String>) -> EnvF
             notes.push(Warning::new(WarningCode::NotImported, message, hint));
         }
     }
-    EnvFile {
-        text,
-        written: secrets.len() - unseen.len() - unwritable.len(),
-        notes,
-    }
+    (written, notes)
 }

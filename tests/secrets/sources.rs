@@ -509,26 +509,22 @@ fn a_secret_is_never_the_key_of_a_mapping() {
 }
 
 #[test]
-fn a_file_of_secrets_keeps_the_variables_that_the_import_has_no_value_for() {
+fn a_file_of_secrets_keeps_all_that_the_import_has_no_value_for() {
     let mut world = World::new();
     let lab = world.router("edge", Transport::Rest, blank());
     lab.edit("/ppp/secret/add name=ann password=new").unwrap();
     let file = "home/.mikromcp/.env";
     world.write(
         file,
-        "CORE_PASS=\"it's\"\nEDGE_USER_ADMIN_PASSWORD=typed\nEDGE_PPP_SECRET_ANN_PASSWORD=old\n",
+        "# Logins\nCORE_PASS=\"it's\"\nEDGE_PPP_SECRET_ANN_PASSWORD=old # ticket 7\nEDGE_USER_ADMIN_PASSWORD=typed\n",
     );
-    world
+    let imported = world
         .run(&format!("import --secrets-out {file} --force"))
         .expect(0);
-    let text = world.read(file);
+    assert!(!imported.stderr.contains("incomplete"), "{imported}");
     assert_eq!(
-        Vec::from_iter(text.lines().filter(|line| line.starts_with(['C', 'E']))),
-        [
-            "EDGE_PPP_SECRET_ANN_PASSWORD='new'",
-            r"CORE_PASS='it'\''s'",
-            "EDGE_USER_ADMIN_PASSWORD='typed'"
-        ]
+        world.read(file),
+        "# Logins\nCORE_PASS=\"it's\"\nEDGE_PPP_SECRET_ANN_PASSWORD='new' # ticket 7\nEDGE_USER_ADMIN_PASSWORD=typed\n"
     );
     world.write("notes", "no variables");
     world.run("import --secrets-out notes --force").expect(1);
