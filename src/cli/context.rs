@@ -88,10 +88,7 @@ impl Context {
         let is_open = (engine.routers.is_empty() || engine.has_synthetic_routers())
             && !selection.names_routers();
         match files.sole_router() {
-            Some(id) if is_open => self.synthetic_engine(&Selection {
-                ids: vec![id],
-                ..Selection::default()
-            }),
+            Some(id) if is_open => self.synthetic_engine(&Selection::only(&[id])),
             _ => engine,
         }
     }
@@ -182,6 +179,20 @@ impl Context {
         Ok(simulated)
     }
 
+    /// As [`Context::connect`], to work on `parallel` routers at a time.
+    pub async fn fleet(
+        &mut self,
+        engine: Engine,
+        ids: &[String],
+        parallel: usize,
+    ) -> Result<Fleet> {
+        Ok(Fleet::new(
+            self.connect(engine, ids).await?,
+            ids.len(),
+            parallel,
+        ))
+    }
+
     /// The clock of the simulated router, where `--lab` has started one.
     pub fn lab_clock(&self) -> Option<LabClock> {
         self.labs.first().map(Lab::clock)
@@ -243,11 +254,7 @@ impl Context {
         choice: &Choice,
     ) -> Result<Job> {
         self.check_whole(&engine, state, &files, &ids)?;
-        let fleet = Fleet::new(
-            self.connect(engine, &ids).await?,
-            ids.len(),
-            choice.parallel(),
-        );
+        let fleet = self.fleet(engine, &ids, choice.parallel()).await?;
         Ok(Job {
             fleet,
             ids,

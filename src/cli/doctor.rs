@@ -5,7 +5,6 @@ use super::{Context, Exit, Format, signals};
 use crate::base::text::Printable;
 use crate::engine::deep::{self, Verdict};
 use crate::engine::doctor::Health;
-use crate::engine::fleet::Fleet;
 use crate::error::{Code, Error, Result};
 use crate::render;
 
@@ -65,11 +64,7 @@ async fn diagnose(choice: &Choice, context: &mut Context) -> Result<Exit> {
     let engine = context.engine(&selection)?;
     selection.all |= !selection.names_routers() && engine.environment.default_router().is_none();
     let ids = engine.select(&selection, None)?;
-    let fleet = Fleet::new(
-        context.connect(engine, &ids).await?,
-        ids.len(),
-        choice.parallel(),
-    );
+    let fleet = context.fleet(engine, &ids, choice.parallel()).await?;
     let results = fleet
         .each(&ids, async |engine, id| {
             Ok(engine.diagnose(engine.routers.get(&id)?).await)
@@ -77,7 +72,7 @@ async fn diagnose(choice: &Choice, context: &mut Context) -> Result<Exit> {
         .await;
     let diagnoses = results
         .into_iter()
-        .map(Result::flatten)
+        .map(|(_, diagnosis)| diagnosis)
         .collect::<Result<Vec<_>>>()?;
     match context.output.format {
         Format::Json => context.output.routers(&diagnoses),

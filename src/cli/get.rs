@@ -5,7 +5,6 @@ use super::progress::Bar;
 use super::{Context, Exit, Format};
 use crate::base::text::Name;
 use crate::desired::Condition;
-use crate::engine::fleet::Fleet;
 use crate::engine::status::Reading;
 use crate::error::Result;
 use crate::live::{self, Question};
@@ -65,8 +64,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
     let selection = args.choice.selection();
     let engine = context.engine(&selection)?;
     let ids = engine.select(&selection, None)?;
-    let engine = context.connect(engine, &ids).await?;
-    let fleet = Fleet::new(engine, ids.len(), args.choice.parallel());
+    let fleet = context.fleet(engine, &ids, args.choice.parallel()).await?;
     let bar = Bar::reading(context, ids.len());
     let readings = fleet
         .status(&ids, vec![question.clone()], args.count, &bar.progress)

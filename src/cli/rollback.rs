@@ -10,7 +10,7 @@ use super::progress::Bar;
 use super::{Context, Exit, Format, planning};
 use crate::apply::journal::{Entry, Header, Journals, Recorded, Run};
 use crate::base::text::Printable;
-use crate::engine::fleet::{DEFAULT_PARALLEL, Fleet};
+use crate::engine::fleet::DEFAULT_PARALLEL;
 use crate::engine::lab_mismatch;
 use crate::engine::selection::Selection;
 use crate::error::Result;
@@ -65,8 +65,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         .over(Options::default(), context.global.verbose);
     planning::check_reconnect(&options, &ids)?;
     let engine = context.engine(&Selection::only(&ids))?;
-    let engine = context.connect(engine, &ids).await?;
-    let fleet = Fleet::new(engine, ids.len(), DEFAULT_PARALLEL);
+    let fleet = context.fleet(engine, &ids, DEFAULT_PARALLEL).await?;
     let context = &*context;
     let plan = async |ids: &[String]| {
         let bar = Bar::reading(context, ids.len());

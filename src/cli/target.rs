@@ -72,11 +72,7 @@ impl Target {
         let selection = self.choice.selection();
         let engine = context.engine(&selection)?;
         let ids = engine.select(&selection, None)?;
-        let fleet = Fleet::new(
-            context.connect(engine, &ids).await?,
-            ids.len(),
-            self.choice.parallel(),
-        );
+        let fleet = context.fleet(engine, &ids, self.choice.parallel()).await?;
         Ok(Chosen::Live {
             fleet,
             ids,
@@ -109,8 +105,7 @@ impl Chosen {
                 work(view)
             }
         });
-        let results = results.await.into_iter().map(Result::flatten);
-        ids.into_iter().zip(results).collect()
+        results.await
     }
 }
 

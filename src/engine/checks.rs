@@ -105,12 +105,8 @@ impl Fleet {
             }
         });
         let mut all = Vec::new();
-        for (result, id) in results.await.into_iter().zip(ids) {
-            all.push(
-                result
-                    .flatten()
-                    .unwrap_or_else(|error| Checked::of_error(id, error)),
-            );
+        for (id, result) in results.await {
+            all.push(result.unwrap_or_else(|error| Checked::of_error(&id, error)));
         }
         all
     }

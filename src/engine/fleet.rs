@@ -233,15 +233,15 @@ impl Fleet {
         &self.engine
     }
 
-    /// Runs `work` for each router, `parallel` at a time. Results come in the order of `ids`.
+    /// Runs `work` for each router, `parallel` at a time. Each result comes with its id, in the order of `ids`.
     pub async fn each<T, Work>(
         &self,
         ids: &[String],
         work: impl Fn(Arc<Engine>, String) -> Work,
-    ) -> Vec<Result<T>>
+    ) -> Vec<(String, Result<T>)>
     where
         T: Send + 'static,
-        Work: Future<Output = T> + Send + 'static,
+        Work: Future<Output = Result<T>> + Send + 'static,
     {
         let work = &work;
         let tasks =
@@ -250,7 +250,7 @@ impl Fleet {
                 if !self.stays_connected {
                     self.engine.release(&id);
                 }
-                (position, result)
+                (position, (id, result.flatten()))
             });
         let mut results: Vec<_> = tasks.buffer_unordered(self.parallel).collect().await;
         results.sort_unstable_by_key(|(position, _)| *position);
@@ -273,12 +273,12 @@ impl Fleet {
             async move {
                 let member = plan_member(purpose, &engine, &id, &files, &options).await;
                 progress(&id, Event::Planned(Box::new(member.report.clone())));
-                member
+                Ok(member)
             }
         });
         let mut members = Vec::new();
-        for (result, id) in results.await.into_iter().zip(ids) {
-            members.push(result.unwrap_or_else(|error| Member::new(id, Err(error))));
+        for (id, result) in results.await {
+            members.push(result.unwrap_or_else(|error| Member::new(&id, Err(error))));
         }
         warn_of_shared_keys(&mut members);
         members

@@ -121,11 +121,11 @@ impl Fleet {
             }
         });
         let mut all = Vec::new();
-        for (result, id) in results.await.into_iter().zip(ids) {
-            match result.flatten() {
+        for (id, result) in results.await {
+            match result {
                 Ok(readings) => all.extend(readings),
                 Err(error) => {
-                    let failed = |question| Reading::empty(id, question, Some(error.clone()));
+                    let failed = |question| Reading::empty(&id, question, Some(error.clone()));
                     all.extend(questions.iter().map(failed));
                 }
             }

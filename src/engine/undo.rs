@@ -32,12 +32,12 @@ impl Fleet {
                 };
                 let member = Member::new(&id, planned);
                 progress(&id, Event::Planned(Box::new(member.report.clone())));
-                member
+                Ok(member)
             }
         });
         let mut members = Vec::new();
-        for (result, id) in results.await.into_iter().zip(&ids) {
-            members.push(result.unwrap_or_else(|error| Member::new(id, Err(error))));
+        for (id, result) in results.await {
+            members.push(result.unwrap_or_else(|error| Member::new(&id, Err(error))));
         }
         members
     }

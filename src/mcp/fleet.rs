@@ -23,7 +23,6 @@ use crate::engine::fleet::{self, Event, Member, Progress};
 use crate::engine::rollout::Rollout;
 use crate::engine::tickets::Reviewed;
 use crate::error::{Code, Error, Result};
-use crate::plan::Goal;
 use crate::render;
 
 /// How many routers ended in each way.
@@ -33,6 +32,14 @@ pub fn by_status(reports: &[Report]) -> Value {
         *counts.entry(report.status.to_string()).or_default() += 1;
     }
     json!(counts)
+}
+
+/// Each router's id, with its plan or why it has none.
+type Plans = Vec<(String, Result<Planned>)>;
+
+fn members_of(plans: Plans) -> Vec<Member> {
+    let member = |(id, planned): (String, _)| Member::new(&id, planned);
+    plans.into_iter().map(member).collect()
 }
 
 fn reports_of(members: &[Member]) -> Vec<Report> {
@@ -114,28 +121,18 @@ fn listed(reports: &[Report], choice: Choice) -> Reply {
 }
 
 impl Call {
-    /// Plans each of `ids` with `plan`, several at a time. The goals are of those that could be planned.
+    /// Plans each of `ids` with `plan`, several at a time.
     async fn plan_each<Planning>(
         &self,
         ids: &[String],
         plan: impl Fn(Arc<Call>, String) -> Planning + Sync,
-    ) -> (Vec<Member>, Vec<Goal>)
+    ) -> Plans
     where
         Planning: Future<Output = Result<Planned>> + Send + 'static,
     {
         let call = Arc::new(self.clone());
         let fleet = self.fleet(ids.len());
-        let results = fleet.each(ids, |_, id| plan(Arc::clone(&call), id)).await;
-        let mut members = Vec::new();
-        let mut goals = Vec::new();
-        for (result, id) in results.into_iter().zip(ids) {
-            let result = result.flatten();
-            if let Ok(planned) = &result {
-                goals.push(planned.goal.clone());
-            }
-            members.push(Member::new(id, result));
-        }
-        (members, goals)
+        fleet.each(ids, |_, id| plan(Arc::clone(&call), id)).await
     }
 
     pub async fn plan_fleet(&self, steps: Vec<StepCall>, audit: &mut Audit) -> Result<Reply> {
@@ -143,7 +140,7 @@ impl Call {
         for id in &ids {
             self.admit_steps(id, &steps)?;
         }
-        let (mut members, goals) = if steps.is_empty() {
+        let plans = if steps.is_empty() {
             let files = Arc::new(self.files(&ids)?);
             audit.attempt()?;
             let plan = |call: Arc<Call>, id: String| {
@@ -163,6 +160,11 @@ impl Call {
             };
             self.plan_each(&ids, plan).await
         };
+        let mut goals = IndexMap::new();
+        for planned in plans.iter().flat_map(|(_, planned)| planned) {
+            goals.insert(planned.router_id.clone(), planned.goal.clone());
+        }
+        let mut members = members_of(plans);
         fleet::warn_of_shared_keys(&mut members);
         let reports = reports_of(&members);
         let (offset, limit) = self.page();
@@ -203,7 +205,7 @@ impl Call {
             let goal = proposal.goals[&id].clone();
             async move { call.plan(&id, goal).await }
         };
-        let (members, _) = self.plan_each(&ids, plan).await;
+        let members = members_of(self.plan_each(&ids, plan).await);
         let canary = self.number("canary");
         let reply = self.roll_out(members, Some(&proposal.reviewed), consent, canary);
         let mut reply = reply.await?;
@@ -259,7 +261,7 @@ impl Call {
                     .await
             }
         };
-        let (members, _) = self.plan_each(&ids, plan).await;
+        let members = members_of(self.plan_each(&ids, plan).await);
         let mut reply = self.roll_out(members, None, consent, 0).await?;
         if let Some(id) = reply.data["runId"].as_str().map(str::to_owned) {
             let _ = write!(reply.text, "This rollback has the `journalId` `{id}`.");

@@ -70,10 +70,8 @@ impl Call {
             async move { call.unless_cancelled(call.health_of(&id)).await }
         });
         let mut ailing = Vec::new();
-        for (result, id) in results.await.into_iter().zip(ids) {
-            let health = result
-                .flatten()
-                .unwrap_or_else(|error| unreachable(id, &error));
+        for (id, result) in results.await {
+            let health = result.unwrap_or_else(|error| unreachable(&id, &error));
             if health["healthy"] != true {
                 ailing.push(health);
             }

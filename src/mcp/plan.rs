@@ -216,7 +216,8 @@ impl Call {
         let reply = outcome::summed_up(self.listing(&steps, &report), &report)
             .with(json!({"status": report.status}));
         let Some(error) = report.failure() else {
-            return self.propose(reply, &[report], vec![planned.goal], Some(steps));
+            let goals = IndexMap::from([(planned.router_id, planned.goal)]);
+            return self.propose(reply, &[report], goals, Some(steps));
         };
         let is_explained = !steps.is_empty() && planned.plan.problems.is_empty();
         Ok(if is_explained {
@@ -231,24 +232,20 @@ impl Call {
         &self,
         mut reply: Reply,
         plans: &[Report],
-        goals: Vec<Goal>,
+        goals: IndexMap<String, Goal>,
         steps: Option<Vec<StepCall>>,
     ) -> Result<Reply> {
         let mut proposal = Proposal {
-            goals: IndexMap::new(),
+            goals,
             unchanged: Default::default(),
             steps,
             reviewed: Reviewed::of(plans),
         };
         let mut rows = 0;
-        for (
-            Report {
-                router_id, plan, ..
-            },
-            goal,
-        ) in plans.iter().zip(goals)
+        for Report {
+            router_id, plan, ..
+        } in plans
         {
-            proposal.goals.insert(router_id.clone(), goal);
             if !plan.has_changes() {
                 proposal.unchanged.insert(router_id.clone());
             }
