@@ -21,6 +21,11 @@ pub enum Consent {
     Given(Arc<Confirmed>),
 }
 
+/// With no changes, an apply still runs the guard that a dead one has left.
+fn would_write(report: &Report) -> bool {
+    report.plan.has_changes() || report.plan.has_pending_guard
+}
+
 impl Call {
     /// Spends the token and audits the attempt, before any router is contacted.
     pub fn consent(&self, routers: &str, audit: &mut Audit) -> Result<Consent> {
@@ -54,6 +59,7 @@ impl Call {
         &self,
         consent: Consent,
         plans: &[Report],
+        audit: &mut Audit,
         show: impl FnOnce() -> Reply,
     ) -> Result<Option<Reply>> {
         match consent {
@@ -61,6 +67,7 @@ impl Call {
             Consent::Given(confirmed) => confirmed.changes.check(plans).map(|()| None),
             // The apply refuses it, and says why.
             Consent::Missing(_) if !plans.iter().all(Report::is_success) => Ok(None),
+            Consent::Missing(_) if !plans.iter().any(would_write) => audit.attempt().map(|()| None),
             Consent::Missing(call) => {
                 let shown = show();
                 let confirmations = &self.server.confirmations;

@@ -207,7 +207,7 @@ impl Call {
         };
         let members = members_of(self.plan_each(&ids, plan).await);
         let canary = self.number("canary");
-        let reply = self.roll_out(members, Some(&proposal.reviewed), consent, canary);
+        let reply = self.roll_out(members, Some(&proposal.reviewed), consent, canary, audit);
         let mut reply = reply.await?;
         let note = match reply.data["runId"].as_str() {
             Some(id) => {
@@ -262,7 +262,7 @@ impl Call {
             }
         };
         let members = members_of(self.plan_each(&ids, plan).await);
-        let mut reply = self.roll_out(members, None, consent, 0).await?;
+        let mut reply = self.roll_out(members, None, consent, 0, audit).await?;
         if let Some(id) = reply.data["runId"].as_str().map(str::to_owned) {
             let _ = write!(reply.text, "This rollback has the `journalId` `{id}`.");
             reply.data["rollbackJournalId"] = id.into();
@@ -280,6 +280,7 @@ impl Call {
         reviewed: Option<&Reviewed>,
         consent: Consent,
         canary: usize,
+        audit: &mut Audit,
     ) -> Result<Reply> {
         let plans = reports_of(&members);
         let show = || listed(&plans, Choice::FIRST);
@@ -293,7 +294,7 @@ impl Call {
             return Ok(show());
         }
         let to_confirm = || listed(&plans, Choice::EachKind);
-        if let Some(request) = self.request_consent(consent, &plans, to_confirm)? {
+        if let Some(request) = self.request_consent(consent, &plans, audit, to_confirm)? {
             return Ok(request);
         }
         self.spend_plan_id()?;

@@ -42,14 +42,19 @@ impl Call {
     }
 
     /// A dry run, and a plan that would fail, come back as a report of nothing written.
-    async fn write(&self, planned: &Planned, consent: Consent) -> Result<Written> {
+    async fn write(
+        &self,
+        planned: &Planned,
+        consent: Consent,
+        audit: &mut Audit,
+    ) -> Result<Written> {
         let plans = [planned.report()];
         let [plan] = &plans;
         if self.is_dry_run() {
             return Ok(Written::Report(planned.report()));
         }
         let show = || outcome::summed_up(outcome::listed(plan, Choice::EachKind), plan);
-        if let Some(request) = self.request_consent(consent, &plans, show)? {
+        if let Some(request) = self.request_consent(consent, &plans, audit, show)? {
             return Ok(Written::Unconfirmed(request));
         }
         self.spend_plan_id()?;
@@ -107,7 +112,7 @@ impl Call {
                 ));
             }
         };
-        let report = match self.write(&planned, consent).await? {
+        let report = match self.write(&planned, consent, audit).await? {
             Written::Unconfirmed(reply) => return Ok(reply),
             Written::Report(report) => report,
         };
@@ -180,7 +185,7 @@ impl Call {
         let consent = self.consent(router_id, audit)?;
         let _turn = self.turns(&[router_id.to_owned()]).await?;
         let planned = self.plan(router_id, goal(steps.iter())).await?;
-        let report = match self.write(&planned, consent).await? {
+        let report = match self.write(&planned, consent, audit).await? {
             Written::Unconfirmed(reply) => return Ok(reply),
             Written::Report(report) => report,
         };
@@ -227,7 +232,7 @@ impl Call {
         let planned = self
             .planned(engine.plan_rollback(router_id, recorded, &self.options()))
             .await?;
-        let report = match self.write(&planned, consent).await? {
+        let report = match self.write(&planned, consent, audit).await? {
             Written::Unconfirmed(reply) => return Ok(reply),
             Written::Report(report) => report,
         };

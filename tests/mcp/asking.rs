@@ -114,3 +114,25 @@ fn a_long_list_does_not_crowd_other_changes_out_of_the_question() {
         );
     }
 }
+
+#[test]
+fn a_plan_with_no_changes_needs_no_confirmation_and_is_audited() {
+    let (mut world, lab) = world(factory());
+    identities(&mut world, &[("ops", json!({"role": "operator"}))]);
+    world.env("MIKROMCP_STDIO_IDENTITY", "ops");
+    let client = Served::client(world.env("MIKROMCP_AUDIT_LOG_PATH", "audit"), "");
+    let steps = [route("remove", 1)];
+    for arguments in [
+        json!({"steps": steps}),
+        json!({"steps": steps, "routerIds": ["*"]}),
+    ] {
+        let plan = client.ok("plan_changes", arguments);
+        client.ok("apply_plan", json!({"planId": plan["planId"]}));
+    }
+    let audit = world.read("audit");
+    let phases = ["attempt", "success"].map(|phase| audit.matches(phase).count());
+    assert_eq!(phases, [4, 4], "{audit}");
+    let asked = client.failure("apply_plan", json!({"steps": [route("add", 1)]}));
+    assert_eq!(asked["code"], "CONFIRMATION_REQUIRED");
+    assert_eq!(lab.counters().writes, 0);
+}
