@@ -98,6 +98,17 @@ impl Call {
         self.arguments[name].as_str()
     }
 
+    /// As [`Call::text`], but none if empty. Some clients fill in every argument, even those that they have no use for.
+    pub fn given(&self, name: &str) -> Option<&str> {
+        self.text(name).filter(|text| !text.is_empty())
+    }
+
+    /// The items of a list of strings among the arguments.
+    pub fn texts(&self, name: &str) -> Vec<&str> {
+        let items = self.arguments[name].as_array().into_iter().flatten();
+        items.filter_map(Value::as_str).collect()
+    }
+
     pub fn is_dry_run(&self) -> bool {
         self.arguments["dryRun"] == true
     }

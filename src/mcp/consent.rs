@@ -42,10 +42,7 @@ impl Call {
         if let Some(call) = call.as_object_mut() {
             call.shift_remove("confirmationToken");
         }
-        let Some(token) = self
-            .text("confirmationToken")
-            .filter(|token| !token.is_empty())
-        else {
+        let Some(token) = self.given("confirmationToken") else {
             return Ok(Consent::Missing(call));
         };
         let confirmations = &self.server.confirmations;

@@ -20,11 +20,6 @@ fn invalid(message: String, remedy: &str) -> Error {
 }
 
 impl Call {
-    /// Some clients fill in every argument, and leave those empty that they have no use for.
-    fn given(&self, name: &str) -> Option<&str> {
-        self.text(name).filter(|text| !text.is_empty())
-    }
-
     fn needed(&self, name: &str) -> Result<&str> {
         self.given(name).ok_or_else(|| {
             let kind = self.text("kind").unwrap_or_default();

@@ -117,8 +117,7 @@ impl Call {
 
     /// A step's own `routerId` gives way to the call's. A tag or a default must not take the step to another router.
     fn check_router_of_step(&self, step: &StepCall, router_id: &str) -> Result<()> {
-        let is_overridden =
-            !self.names_fleet() && self.text("routerId").is_some_and(|id| !id.is_empty());
+        let is_overridden = !self.names_fleet() && self.given("routerId").is_some();
         let own = step.params.get("routerId").and_then(Value::as_str);
         let own = own.unwrap_or_default();
         if is_overridden || own.is_empty() || own == router_id {
@@ -163,8 +162,7 @@ impl Call {
             return Ok(ids.join(","));
         }
         let named = self.named_or_default_router();
-        let (None | Some(""), Some(journal_id)) = (self.text("routerId"), self.text("journalId"))
-        else {
+        let (None, Some(journal_id)) = (self.given("routerId"), self.text("journalId")) else {
             return named;
         };
         match self.server.engine.journals.router_of(journal_id) {

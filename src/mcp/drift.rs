@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::call::Call;
 use super::reply::Reply;
-use super::wording::advice;
+use super::wording::explained;
 use crate::apply::{Report, Status};
 use crate::base::text::Printable;
 use crate::desired::Files;
@@ -20,7 +21,7 @@ use crate::render::drift::{self, Drift};
 impl Call {
     pub async fn check_drift(&self) -> Result<Reply> {
         self.identity.check_tool(self.tool.name())?;
-        let is_narrowed = self.names_fleet() || self.text("routerId").is_some();
+        let is_narrowed = self.names_fleet() || self.given("routerId").is_some();
         let named = if is_narrowed {
             self.chosen_routers()?
         } else {
@@ -50,7 +51,10 @@ impl Call {
             routers.push(self.drift_of(report, &mut text));
         }
         if reports.iter().any(|report| report.plan.has_changes()) {
-            text += drift::LEGEND;
+            let _ = writeln!(text, "{}", drift::LEGEND);
+        }
+        if let Some(caveat) = drift::not_checked("drift", &reports) {
+            let _ = write!(text, "Note: {caveat}.");
         }
         let returned = routers.len();
         let data = json!({"summary": super::fleet::by_status(&reports), "routers": routers});
@@ -61,7 +65,7 @@ impl Call {
     fn state_files(&self) -> Result<Files> {
         let engine = &self.server.engine;
         let options = &self.server.options;
-        match self.text("path") {
+        match self.given("path") {
             None if options.state_dir.is_none() && !engine.routers.state.is_empty() => {
                 engine.load_state(&[], &[], &options.not_state)
             }
@@ -96,6 +100,7 @@ impl Call {
         let _ = write!(text, "{}", Printable(&report.router_id));
         if let Some(version) = report.plan.version {
             entry["rosVersion"] = json!(version);
+            entry["menusNotChecked"] = report.plan.menus_not_checked.into();
             let _ = write!(text, " ({version})");
         }
         let _ = write!(text, ": {}", drift.status());
@@ -109,9 +114,16 @@ impl Call {
             entry["code"] = error.code.as_str().into();
             // The error of a plan can quote rows, and so is only for a caller who may read every menu.
             if report.status == Status::Error || self.identity.allowed_menus.is_empty() {
-                entry["error"] = format!("{error}. {}", advice(&error)).into();
+                entry["error"] = explained(&error).into();
                 let _ = write!(text, ": {error}");
             }
+        }
+        // Only the codes, since a message can quote a row. `plan_changes` has the rest.
+        let warnings = report.plan.warnings.iter();
+        let codes: IndexSet<&str> = warnings.map(|warning| warning.code.as_str()).collect();
+        if !codes.is_empty() {
+            entry["warnings"] = json!(codes);
+            let _ = write!(text, "; warns of {}", Vec::from_iter(codes).join(", "));
         }
         text.push('\n');
         entry

@@ -13,7 +13,7 @@ use super::plan::{goal, plan_not_found};
 use super::reply::{PAGE_BYTES, Reply, plain};
 use super::server::Proposal;
 use super::steps::StepCall;
-use super::wording::advice;
+use super::wording::explained;
 use crate::apply::journal::{Entry, Run, new_run_id};
 use crate::apply::{self, Planned, Report, Status};
 use crate::base::text::Printable;
@@ -108,7 +108,7 @@ fn listed(reports: &[Report], choice: Choice) -> Reply {
         }
         if let Some(error) = report.failure() {
             entry["code"] = error.code.as_str().into();
-            entry["error"] = format!("{error}. {}", advice(&error)).into();
+            entry["error"] = explained(&error).into();
         }
         routers.push(entry);
     }
@@ -185,7 +185,7 @@ impl Call {
     pub async fn apply_fleet(&self, proposal: &Proposal, audit: &mut Audit) -> Result<Reply> {
         let ids: Vec<String> = proposal.goals.keys().cloned().collect();
         self.identity.check_tool(self.tool.name())?;
-        if ids.len() > 1 && self.text("routerId").is_some_and(|id| !id.is_empty()) {
+        if ids.len() > 1 && self.given("routerId").is_some() {
             let message = "this plan is for several routers, and is applied to all of them";
             let remedy = "Leave out `routerId`, or plan that router by itself.";
             return Err(Error::new(Code::ValidationError, message, remedy));
@@ -229,7 +229,7 @@ impl Call {
 
     /// The run that `journalId` names, as far as it is about `routerId`. `None` if it names one apply.
     pub fn named_run(&self) -> Result<Option<Run>> {
-        let only = self.text("routerId").filter(|id| !id.is_empty());
+        let only = self.given("routerId");
         let is_wanted = |entry: &Entry| only.is_none_or(|id| id == entry.header.router_id);
         let reference = self.text("journalId").unwrap_or_default();
         self.server.engine.journals.run(reference, is_wanted)

@@ -8,7 +8,7 @@ use super::call::Call;
 use super::data::RouterData;
 use super::outcome::typed;
 use super::reply::Reply;
-use super::wording::advice;
+use super::wording::explained;
 use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::error::{Code, Error, Result};
@@ -20,7 +20,7 @@ const CAVEAT: &str = "No packet was sent, so nothing is known of DNS, the firewa
 fn unreachable(router_id: &str, error: &Error) -> Value {
     let mut data = json!({
         "routerId": router_id, "healthy": false, "reachable": false,
-        "error": format!("{error}. {}", advice(error)), "code": error.code.as_str(),
+        "error": explained(error), "code": error.code.as_str(),
     });
     if matches!(error.code, Code::CircuitOpen | Code::CircuitProbeInFlight) {
         data["retryAfterMs"] = json!(error.retry_after().unwrap_or_default().as_millis());

@@ -53,7 +53,7 @@ impl Call {
     }
 
     pub fn proposal(&self, plan_id: &str) -> Result<Arc<Proposal>> {
-        let asked = self.text("routerId").filter(|id| !id.is_empty());
+        let asked = self.given("routerId");
         let proposal = self.server.plans.get(&self.identity, plan_id);
         proposal
             .filter(|proposal| asked.is_none_or(|id| proposal.goals.contains_key(id)))

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::call::Call;
 use crate::base::text::Printable;
 use crate::config::RouterConfig;
@@ -14,12 +12,6 @@ use crate::error::{Code, Error, Result, suggest};
 const EVERY_ROUTER: &str = "*";
 
 impl Call {
-    /// The items of a list of strings among the arguments.
-    pub fn texts(&self, name: &str) -> Vec<&str> {
-        let items = self.arguments[name].as_array().into_iter().flatten();
-        items.filter_map(Value::as_str).collect()
-    }
-
     /// Whether the call asks for a fleet, which is answered router by router even if it has only one.
     pub fn names_fleet(&self) -> bool {
         !self.texts("routerIds").is_empty() || !self.texts("tags").is_empty()
@@ -55,7 +47,7 @@ impl Call {
             return Ok(vec![id]);
         }
         let mut named = self.texts("routerIds");
-        named.extend(self.text("routerId").filter(|id| !id.is_empty()));
+        named.extend(self.given("routerId"));
         let wants_all = named.contains(&EVERY_ROUTER);
         named.retain(|id| *id != EVERY_ROUTER);
         for id in &named {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::data::RouterData;
 use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply};
-use super::wording::advice;
+use super::wording::explained;
 use crate::base::text::{Name, Printable, Text};
 use crate::base::words::count;
 use crate::desired::{Condition, menu_path};
@@ -111,7 +111,7 @@ impl Page {
             self.failures += 1;
             // When a whole fleet is cut off, the first few say why.
             if self.failures <= MOST_FINDINGS {
-                let words = format!("{error}. {}", advice(error));
+                let words = explained(error);
                 line += &format!(": {words}");
                 entry["error"] = words.into();
             }

@@ -37,13 +37,13 @@ impl Call {
 
     pub async fn check_traffic(&self) -> Result<Reply> {
         let proposal = self
-            .text("planId")
+            .given("planId")
             .map(|id| self.proposal(id))
             .transpose()?;
         let planned_ids: Vec<&String> = proposal.iter().flat_map(|it| it.goals.keys()).collect();
-        let router_id = match (self.text("routerId"), &planned_ids[..]) {
-            (None | Some(""), [only]) => (*only).clone(),
-            (None | Some(""), [_, _, ..]) => {
+        let router_id = match (self.given("routerId"), &planned_ids[..]) {
+            (None, [only]) => (*only).clone(),
+            (None, [_, _, ..]) => {
                 let message = "this plan is for several routers";
                 return Err(Error::new(
                     Code::MissingRouterId,

@@ -26,6 +26,11 @@ pub fn advice(error: &Error) -> Cow<'_, str> {
     }
 }
 
+/// The message and the remedy in one line, for a result that lists the errors of several routers.
+pub fn explained(error: &Error) -> String {
+    format!("{error}. {}", advice(error))
+}
+
 /// The error object, with its remedies as [`advice`] words them.
 pub fn error_json(error: &Error) -> Value {
     error.to_json_in(advice)

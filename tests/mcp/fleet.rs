@@ -117,6 +117,15 @@ fn drift_has_a_line_for_each_router_and_one_that_is_down_gets_no_plan() {
         1
     );
 
+    let blank = json!({"routerId": "", "path": ""});
+    assert_eq!(client.ok("check_drift", blank)["total"], 3);
+    world.write(
+        "state/admin.yaml",
+        "tags: [shop]\n/user: [{name: admin, password: unseen}]",
+    );
+    let unsure = client.ok("check_drift", json!({"routerId": "shop-1"}));
+    assert_eq!(unsure["routers"][0]["warnings"], json!(["NOT_COMPARABLE"]));
+
     let plan = client.ok("plan_changes", record_for_shops());
     assert_eq!(
         (&plan["status"], plan.get("planId")),

@@ -16,14 +16,9 @@ impl Call {
     pub fn list_routers(&self) -> Reply {
         let engine = &self.server.engine;
         let default = engine.routers.resolve_id(None, &engine.environment).ok();
-        let tags = self.arguments["tags"]
-            .as_array()
-            .map_or(&[][..], Vec::as_slice);
+        let tags = self.texts("tags");
         let is_listed = |router: &&RouterConfig| {
-            let has_tag = router
-                .tags
-                .iter()
-                .any(|tag| tags.iter().any(|wanted| wanted == tag));
+            let has_tag = router.tags.iter().any(|tag| tags.contains(&tag.as_str()));
             self.identity.allows_router(&router.id) && (tags.is_empty() || has_tag)
         };
         let all: Vec<&RouterConfig> = engine.routers.iter().filter(is_listed).collect();
@@ -68,7 +63,7 @@ impl Call {
 
     pub async fn list_changes(&self) -> Result<Reply> {
         self.identity.check_tool(self.tool.name())?;
-        let asked = self.text("routerId").filter(|id| !id.is_empty());
+        let asked = self.given("routerId");
         if let Some(id) = asked {
             self.access_request().admit(&self.server.engine, id, &[])?;
         }
