@@ -1,6 +1,6 @@
 //! One entry of routers.yaml.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -96,6 +96,16 @@ pub fn host_of(typed: &str) -> Option<String> {
     } else {
         None
     }
+}
+
+/// What a router can be asked to ping or trace: a host, or an IPv6 address on an interface, as in `fe80::1%ether1`.
+pub fn probe_target_of(typed: &str) -> Option<String> {
+    let Some((address, interface)) = typed.split_once('%') else {
+        return host_of(typed);
+    };
+    let address: Ipv6Addr = address.parse().ok()?;
+    let is_name = !interface.is_empty() && !interface.contains(char::is_control);
+    is_name.then(|| format!("{address}%{interface}"))
 }
 
 impl RouterConfig {

@@ -388,3 +388,17 @@ fn a_slip_in_defaults_is_reported_once() {
         ]
     );
 }
+
+#[test]
+fn a_probe_may_name_the_interface_of_an_ipv6_address() {
+    for (typed, target) in [
+        ("FE80:0::1%ether1", Some("fe80::1%ether1")),
+        ("ff02::1%to core", Some("ff02::1%to core")),
+        ("example.com", Some("example.com")),
+        ("fe80::1%", None),
+        ("fe80::1%a\nb", None),
+        ("example.com%ether1", None),
+    ] {
+        assert_eq!(super::probe_target_of(typed).as_deref(), target, "{typed}");
+    }
+}

@@ -180,9 +180,9 @@ async fn traceroute(client: &Client, target: &str, from: Option<IpAddr>) -> Resu
     let answers = |hop: &Fields| hop.has("address") && hop.str("loss") != "100";
     let last_heard = hops.iter().rposition(answers);
     // For a name, the router does not say which address it was after.
-    let is_target = |hop: &Fields| match target.parse::<IpAddr>() {
-        Ok(address) => hop.str("address").parse() == Ok(address),
-        Err(_) => hops.len() < usize::from(Probe::MOST_HOPS) && !hop.has("status"),
+    let is_target = |hop: &Fields| match reach::address_of(target) {
+        Some(address) => reach::address_of(hop.str("address")) == Some(address),
+        None => hops.len() < usize::from(Probe::MOST_HOPS) && !hop.has("status"),
     };
     let works = hops
         .last()

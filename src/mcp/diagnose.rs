@@ -8,7 +8,7 @@ use super::call::Call;
 use super::data::RouterData;
 use super::reply::Reply;
 use crate::base::text::Printable;
-use crate::config::{Transport, host_of};
+use crate::config::{Transport, probe_target_of};
 use crate::desired::{Check, Test};
 use crate::error::{Code, Error, Result};
 use crate::live::{self, Diagnosis};
@@ -32,7 +32,7 @@ impl Call {
 
     fn target(&self) -> Result<String> {
         let typed = self.needed("address")?;
-        host_of(typed).ok_or_else(|| {
+        probe_target_of(typed).ok_or_else(|| {
             let message = format!("`{}` is not an address or a host name", Printable(typed));
             invalid(message, "Give one, with no prefix length, port or scheme.")
         })
@@ -41,7 +41,7 @@ impl Call {
     /// A router answers with the address itself when it is asked to resolve one, even if its DNS is dead.
     fn dns_name(&self) -> Result<String> {
         let name = self.target()?;
-        if name.parse::<IpAddr>().is_ok() {
+        if live::address_of(&name).is_some() {
             let message = "`resolve` takes a name, not an address";
             return Err(invalid(
                 message.into(),

@@ -380,4 +380,12 @@ fn an_address_is_not_resolved_and_an_empty_argument_is_none() {
     assert_eq!(client.ok("diagnose", probe("ping"))["works"], true);
     let refused = client.failure("diagnose", probe("resolve"));
     assert_eq!(refused["message"], "`resolve` takes a name, not an address");
+
+    let on_link = |kind| json!({"kind": kind, "address": "fe80::1%ether1"});
+    client.ok("diagnose", on_link("ping"));
+    client.ok("diagnose", on_link("traceroute"));
+    assert_eq!(
+        client.failure("diagnose", on_link("resolve"))["message"],
+        refused["message"]
+    );
 }
