@@ -179,15 +179,15 @@ impl Engine {
     }
 
     /// A password from a secret source may have been rotated since it was read, so the next call asks for it again.
-    pub(crate) fn forget_refused_login(&self, error: &Error) {
-        if error.fault() == Some(RouterFault::LoginRefused)
-            && let Some(id) = error.details.get("routerId").and_then(Value::as_str)
-            && self
-                .routers
-                .get(id)
-                .is_ok_and(|router| matches!(router.credentials, Credentials::Secret { .. }))
-        {
-            self.disconnect(id);
+    pub(crate) fn forget_refused_logins<'a>(&self, errors: impl IntoIterator<Item = &'a Error>) {
+        for error in errors.into_iter().flat_map(Error::each) {
+            if error.fault() == Some(RouterFault::LoginRefused)
+                && let Some(id) = error.details.get("routerId").and_then(Value::as_str)
+                && let Ok(router) = self.routers.get(id)
+                && matches!(router.credentials, Credentials::Secret { .. })
+            {
+                self.disconnect(id);
+            }
         }
     }
 

@@ -32,7 +32,7 @@ impl Call {
         let result = self.dispatch(steps, &mut audit).await;
         let mut reply = result.unwrap_or_else(Reply::from);
         if let Some(error) = &mut reply.failure {
-            self.server.engine.forget_refused_login(error);
+            self.server.engine.forget_refused_logins([&*error]);
             self.access_request().redact_for_caller(error);
         }
         if self.tool.risk() != Risk::Read {

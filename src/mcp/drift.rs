@@ -41,6 +41,7 @@ impl Call {
         let planning = fleet.plan(&ids, &files, &options, Purpose::Drift, &progress);
         let members = self.unless_cancelled(async { Ok(planning.await) }).await?;
         let mut reports: Vec<Report> = members.into_iter().map(|member| member.report).collect();
+        engine.forget_refused_logins(reports.iter().flat_map(|report| &report.error));
         // The first page has the routers that need looking at.
         reports.sort_by_key(|report| report.status == Status::NoChange);
 

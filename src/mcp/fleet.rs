@@ -167,6 +167,8 @@ impl Call {
         let mut members = members_of(plans);
         fleet::warn_of_shared_keys(&mut members);
         let reports = reports_of(&members);
+        let errors = reports.iter().flat_map(|report| &report.error);
+        self.server.engine.forget_refused_logins(errors);
         let (offset, limit) = self.page();
         let mut reply = listed(&reports, Choice::Page(offset, limit));
         if let Some(error) = failure(&reports) {

@@ -101,6 +101,7 @@ impl Call {
         let resources = match probe.resources {
             Ok(resources) => resources,
             Err(error) => {
+                engine.forget_refused_logins([&error]);
                 let mut data = unreachable(router_id, &error);
                 data["latencyMs"] = latency;
                 return Ok(data);

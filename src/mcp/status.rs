@@ -180,6 +180,9 @@ impl Call {
         let reading = fleet.status(&ids, questions, is_count, &progress);
         let readings = self.unless_cancelled(async { Ok(reading.await) }).await?;
         let errors: Vec<&Error> = readings.iter().flat_map(|it| &it.error).collect();
+        self.server
+            .engine
+            .forget_refused_logins(errors.iter().copied());
         if errors.len() == readings.len() {
             Error::all(errors.iter().copied().cloned())?;
         }

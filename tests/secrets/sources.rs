@@ -551,3 +551,40 @@ fn an_agent_that_holds_the_output_open_is_not_waited_for() {
     world.run("apply state.yaml --yes").expect(0);
     assert_eq!(lab.rows("/ppp/secret")[0].str("password"), "Zq-one");
 }
+
+#[test]
+fn a_server_asks_again_for_a_password_that_was_refused_in_any_tool() {
+    let mut world = World::new();
+    let lab = world.router("edge", Transport::Rest, blank());
+    world.router("other", Transport::Rest, blank());
+    let store = |world: &World, password: &str| {
+        world.write(
+            "home/.mikromcp/store.json",
+            json!({"edge": password}).to_string(),
+        );
+    };
+    of_json(&mut world, "store", &json!({"edge": lab.login().password}));
+    world.config["routers"]["edge"]["credentials"] =
+        json!({"source": "secret", "user": "admin", "password": "store:edge"});
+    world.write("state/a.yaml", "/system/note: {note: a}");
+    let client = Served::client(&world, "--state-dir state");
+    for (tool, mut arguments) in [
+        ("check_router_health", json!({})),
+        ("check_drift", json!({})),
+        ("read_status", json!({"menus": ["/ip/pool"]})),
+        ("plan_changes", json!({"path": "."})),
+    ] {
+        arguments["routerIds"] = json!(["*"]);
+        let is_refused = || {
+            client
+                .call(tool, arguments.clone())
+                .text
+                .contains("HTTP_401")
+        };
+        assert!(!is_refused(), "{tool}");
+        lab.edit(&format!("/user set admin password={tool}"))
+            .unwrap();
+        store(&world, tool);
+        assert!(is_refused() && !is_refused(), "{tool}");
+    }
+}
