@@ -7,10 +7,11 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::base::text::{Text, url};
+use crate::base::text::Text;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
 use crate::files::private;
+use crate::rsc::scanner;
 
 /// Never logged, at any depth. Beyond the usual names: what holds scripts, variables or whole states.
 const DROPPED: [&str; 20] = [
@@ -57,7 +58,7 @@ pub fn without_secrets(params: &Value) -> Value {
         }
         Value::Array(items) => items.iter().map(without_secrets).collect(),
         Value::String(text) => {
-            json!(Text::from(text.as_str()).hiding(url::secret_ranges(text.as_bytes())))
+            json!(Text::from(text.as_str()).hiding(scanner::find_in_prose(text.as_bytes())))
         }
         other => other.clone(),
     }
@@ -123,5 +124,19 @@ impl Audit {
                     "Point `MIKROMCP_AUDIT_LOG_PATH` at a writable file.",
                 )
             })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_in_a_comment_or_a_url_is_hidden() {
+        let params = json!({"comment": "camera, password: hunter2", "url": "https://a:b@c.example", "name": "key"});
+        assert_eq!(
+            without_secrets(&params),
+            json!({"comment": "camera, password: (secret)", "url": "https://a:(secret)@c.example", "name": "key"})
+        );
     }
 }
