@@ -97,10 +97,11 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
             outcome.status = Status::Pulled;
         }
     }
-    let headline = headline(&outcomes, revisions.len(), args.dry_run);
+    let reports = planning::reports(members);
+    let headline = headline(&outcomes, &reports, revisions.len(), args.dry_run);
     let exit = report(&outcomes, &headline, output)?;
     if output.format != Format::Json {
-        tell_what_went_unseen(&planning::reports(members), output);
+        tell_what_went_unseen(&reports, output);
     }
     Ok(exit)
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use super::{BOLD, CYAN, GREEN, RED, put};
+use crate::apply::Report;
 use crate::base::text::Printable;
 use crate::base::words::count;
 use crate::desired::StateFile;
@@ -143,8 +144,13 @@ pub fn text(outcome: &Outcome) -> String {
     text + "\n"
 }
 
-/// `files` is how many were written, or would be.
-pub fn headline(outcomes: &[Outcome], files: usize, is_dry_run: bool) -> String {
+/// `reports` are the plans that the outcomes came from. `files` is how many were written, or would be.
+pub fn headline(
+    outcomes: &[Outcome],
+    reports: &[Report],
+    files: usize,
+    is_dry_run: bool,
+) -> String {
     let total = |of: fn(&Outcome) -> usize| outcomes.iter().map(of).sum::<usize>();
     let changes = count(total(|outcome| outcome.changes.len()), "change");
     let routers = total(|outcome| usize::from(!outcome.files.is_empty()));
@@ -155,10 +161,7 @@ pub fn headline(outcomes: &[Outcome], files: usize, is_dry_run: bool) -> String 
     );
     let mut line = match (files, is_dry_run) {
         (0, _) if outcomes.iter().all(|it| it.status == Status::NoChange) => {
-            format!(
-                "Nothing to pull. {} as declared.",
-                count(outcomes.len(), "router")
-            )
+            format!("Nothing to pull. {}", super::as_declared(reports))
         }
         (0, _) => "Nothing was pulled.".to_owned(),
         (_, true) => format!("Would pull {what}."),

@@ -93,6 +93,12 @@ fn what_is_the_routers_own_is_edited_in_place() {
     world.run("drift state").expect(0);
     let again = world.run("pull state --yes").expect(0);
     assert_eq!(again.stdout, "Nothing to pull. 1 router as declared.\n");
+    lab.edit("/ip socks set enabled=no").unwrap();
+    let part = world.run("pull state --yes --menu /ip/address").expect(0);
+    assert_eq!(
+        part.stdout,
+        "Nothing to pull. 1 router as declared in the chosen menus.\n"
+    );
 }
 
 #[test]
