@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::flags::{Choice, State};
 use super::{Global, Output};
 use crate::base::text::Printable;
-use crate::base::words::count;
+use crate::base::words::{count, single_quoted};
 use crate::catalog::Version;
 use crate::config::{Environment, RouterConfig, Routers, Transport};
 use crate::desired::Files;
@@ -118,7 +118,7 @@ impl Context {
     pub fn flags(&self) -> String {
         let mut flags = String::new();
         if let Some(path) = &self.global.config {
-            flags += &format!(" --config {}", Printable(&path.to_string_lossy()));
+            flags += &format!(" --config {}", shell_word(path));
         }
         if self.global.lab {
             flags += " --lab";
@@ -274,6 +274,18 @@ impl Context {
         } else {
             engine.check_whole(files, ids, &self.not_state())
         }
+    }
+}
+
+/// `path` for a command that the user is to copy.
+pub(super) fn shell_word(path: &Path) -> String {
+    let text = Printable(&path.to_string_lossy()).to_string();
+    let is_plain =
+        |c: char| c.is_alphanumeric() || std::path::is_separator(c) || "._-+:@".contains(c);
+    if text.chars().all(is_plain) {
+        text
+    } else {
+        single_quoted(&text)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::context::shell_word;
 use super::flags::{Choice, Part, Planning, State};
 use super::planning::{plan_routers, read_export, reports};
 use super::target::for_export;
@@ -83,7 +84,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     {
         output.note(&format!(
             "saved; to carry it out: mikromcp apply {}{}",
-            out.display(),
+            shell_word(out),
             context.flags()
         ));
     }

@@ -115,3 +115,11 @@ fn it_is_not_mistaken_for_other_files() {
     );
     assert_eq!(lab.counters().writes, 0);
 }
+
+#[test]
+fn the_command_that_applies_it_can_be_pasted_into_a_shell() {
+    let (world, _lab) = planned();
+    let mut plan = world.command("plan state --out");
+    let said = world.wait(plan.arg("my plan.json").spawn().unwrap()).stderr;
+    assert!(said.contains("mikromcp apply 'my plan.json'"), "{said}");
+}
