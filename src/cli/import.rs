@@ -79,10 +79,7 @@ fn check_present(typed: &[String], model: &Model, unread: &[Name], source: &str)
 }
 
 async fn read(args: &Args, context: &mut Context) -> Result<Imported> {
-    let selection = Selection {
-        ids: args.router.iter().cloned().collect(),
-        ..Selection::default()
-    };
+    let selection = Selection::only(args.router.as_slice());
     if let Some(path) = &args.export {
         if let Some(id) = &args.router {
             context.offline_engine(&selection)?.routers.get(id)?;

@@ -4,7 +4,9 @@ use std::net::IpAddr;
 
 use super::flags::host_and_port;
 use super::{Context, Exit, Format, Output};
-use crate::config::{Credentials, Fingerprint, Jump, Login, RouterConfig, Tls, Transport};
+use crate::config::{
+    Credentials, Fingerprint, Jump, Login, RouterConfig, Service, Tls, Transport, fingerprint_of,
+};
 use crate::engine::doctor::{Health, tls_commands};
 use crate::engine::enroll::RoutersFile;
 use crate::error::{Code, Error, Result};
@@ -71,10 +73,7 @@ fn jump(text: &str) -> Result<Jump, &'static str> {
 }
 
 fn fingerprint(text: &str) -> Result<Fingerprint, &'static str> {
-    hex::decode(text.replace(':', ""))
-        .ok()
-        .and_then(|bytes| bytes.try_into().ok())
-        .ok_or("write 64 hex digits")
+    fingerprint_of(text).ok_or("write 64 hex digits")
 }
 
 fn unusable(what: &str, remedy: &str) -> Error {
@@ -142,7 +141,7 @@ impl Args {
             "api" => Transport::Api,
             _ => Transport::Rest,
         };
-        let usual_port = crate::config::Service::new(transport, !self.no_tls).usual_port();
+        let usual_port = Service::new(transport, !self.no_tls).usual_port();
         let prefix = self
             .env_prefix
             .clone()

@@ -65,6 +65,11 @@ pub enum Transport {
 /// The SHA-256 of a certificate.
 pub type Fingerprint = [u8; 32];
 
+/// From 64 hex digits, with colons between them or without.
+pub fn fingerprint_of(typed: &str) -> Option<Fingerprint> {
+    hex::decode(typed.replace(':', "")).ok()?.try_into().ok()
+}
+
 /// How a router's certificate is checked.
 #[derive(Debug, Clone)]
 pub struct Tls {

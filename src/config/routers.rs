@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::reader::{self, Item};
 use super::{
     Credentials, DeviceType, Environment, Fingerprint, Jump, RouterConfig, SecretSources, Service,
-    Tls, Transport, Window, defaults, host_of,
+    Tls, Transport, Window, defaults, fingerprint_of, host_of,
 };
 use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, Source, suggest};
@@ -282,7 +282,5 @@ fn tls(
 
 fn fingerprint(item: &Item<'_>) -> Option<Fingerprint> {
     let remedy = "Write the 64 hex digits that `/certificate print detail` shows.";
-    item.parsed("a SHA-256 fingerprint", remedy, |text| {
-        hex::decode(text.replace(':', "")).ok()?.try_into().ok()
-    })
+    item.parsed("a SHA-256 fingerprint", remedy, fingerprint_of)
 }

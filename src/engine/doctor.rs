@@ -9,7 +9,7 @@ use super::Engine;
 use crate::base::text::Text;
 use crate::base::words::Number;
 use crate::catalog::{GROUPS, USERS, Version};
-use crate::config::{RouterConfig, Transport};
+use crate::config::{RouterConfig, Service};
 use crate::error::{Category, Code, Error, Result};
 use crate::live::Clock;
 use crate::model::Fields;
@@ -119,29 +119,12 @@ fn failed(error: Error, commands: Vec<String>) -> Finding {
     }
 }
 
-fn quoted(text: &str) -> String {
-    rsc::quote(text.as_bytes())
-}
-
-/// The row of `/ip/service` that `router` is reached through.
-fn service(router: &RouterConfig, with_tls: bool) -> String {
-    format!(
-        "{}{}",
-        if router.transport == Transport::Rest {
-            "www"
-        } else {
-            "api"
-        },
-        if with_tls { "-ssl" } else { "" }
-    )
-}
-
 /// Turns on the TLS service for `router`'s transport, with a self-signed certificate.
 pub fn tls_commands(router: &RouterConfig) -> Vec<String> {
     vec![
         "/certificate add name=mikromcp common-name=mikromcp days-valid=3650 key-usage=digital-signature,key-encipherment,key-cert-sign,tls-server".into(),
         "/certificate sign mikromcp".into(),
-        format!("/ip service set {} certificate=mikromcp disabled=no", service(router, true)),
+        format!("/ip service set {} certificate=mikromcp disabled=no", Service::new(router.transport, true)),
     ]
 }
 
@@ -183,7 +166,7 @@ fn first_failure(router: &RouterConfig, user: &str, mut error: Error) -> (CheckN
         }
         (Code::ResponseParseError, _)
         | (_, Category::RouterUnreachable | Category::RouterTimeout) => {
-            let service = service(router, router.tls.is_some());
+            let service = Service::new(router.transport, router.tls.is_some());
             let enable = format!("/ip service set {service} disabled=no port={}", router.port);
             (CheckName::Reach, vec![enable])
         }
@@ -306,7 +289,7 @@ fn how_to_grant(
     }
     let command = format!(
         "/user group set {} policy={}",
-        quoted(group),
+        rsc::quote(group.as_bytes()),
         policies.join(",")
     );
     found(status, message, vec![command])
@@ -379,7 +362,7 @@ async fn device_mode(client: &Client) -> Result<Finding> {
         ("the scheduler is off", "scheduler=yes")
     };
     let message = format!(
-        "{why}, so no guard can revert a lock-out; the fix needs a button press or a power cut"
+        "{why}, so nothing is sure to revert a lock-out; the fix needs a button press or a power cut"
     );
     Ok(found(
         Health::Warning,

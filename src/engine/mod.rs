@@ -210,14 +210,14 @@ impl Engine {
 
     /// A router as state files see it. Without one, files that name routers do not apply.
     pub(crate) fn subject(&self, router: Option<&RouterConfig>) -> Subject {
-        let credential_variables = Arc::clone(&self.credential_variables);
+        let no_router = Subject {
+            inventory: self.inventory.clone(),
+            credential_variables: Arc::clone(&self.credential_variables),
+            secrets: Arc::clone(&self.routers.secrets),
+            ..Subject::default()
+        };
         let Some(router) = router else {
-            return Subject {
-                inventory: self.inventory.clone(),
-                credential_variables,
-                secrets: Arc::clone(&self.routers.secrets),
-                ..Subject::default()
-            };
+            return no_router;
         };
         Subject {
             id: router.id.clone(),
@@ -225,9 +225,7 @@ impl Engine {
             tags: router.tags.clone(),
             ros_version: router.ros_version.clone(),
             vars: router.vars.clone().into(),
-            inventory: self.inventory.clone(),
-            credential_variables,
-            secrets: Arc::clone(&self.routers.secrets),
+            ..no_router
         }
     }
 

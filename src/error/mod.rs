@@ -42,8 +42,7 @@ pub struct Problem {
     pub code: Code,
     /// What is wrong.
     pub message: String,
-    /// To show it, use [`Error::advice`].
-    /// What to do about it, in the words of the command line.
+    /// What to do about it, in the words of the command line. To show it, use [`Error::advice`].
     pub remedy: String,
     /// What `remedy` stands for, where another front end may need other words.
     pub hint: Option<Hint>,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::bench::{Bench, Failure, LIST, NAME, Seen, ensure, expiring, ours, same};
 use crate::catalog::scalar::{datetime, show_duration};
+use crate::error::RouterFault;
 use crate::model::Id;
 use crate::plan::SCHEDULER;
 use crate::router::Write;
@@ -92,7 +93,7 @@ pub async fn lock(bench: &Bench) -> Seen {
         .write(Write::add(LIST, ours(LIST, &row)?, None))
         .await
     {
-        Err(refusal) if refusal.message.contains("already have") => {}
+        Err(refusal) if refusal.fault() == Some(RouterFault::Duplicate) => {}
         Err(refusal) => return Err(refusal.into()),
         Ok(_) => return Err(Failure("the twin was accepted".into())),
     }
