@@ -1,7 +1,7 @@
 //! Files that only their owner can read.
 
 use std::fs::{DirBuilder, File, OpenOptions};
-use std::io;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub fn create_folder(path: &Path) -> io::Result<()> {
@@ -39,10 +39,14 @@ pub fn open_stored(path: &Path) -> io::Result<File> {
 
 /// Writes a whole file durably, or leaves what was there. Without `overwrite`, an existing file is an error.
 pub fn write(path: &Path, content: &[u8], overwrite: bool) -> io::Result<()> {
+    // The new file is moved into place, which root could do even to `/dev/null`.
+    if path.metadata().is_ok_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
     let folder = folder_of(path);
     create_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    io::Write::write_all(&mut file, content)?;
+    file.write_all(content)?;
     file.as_file().sync_all()?;
     if overwrite {
         file.persist(path)?;
@@ -56,8 +60,11 @@ pub fn write(path: &Path, content: &[u8], overwrite: bool) -> io::Result<()> {
 pub fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     let real = path.canonicalize().unwrap_or_else(|_| path.into());
     // Without its byte order mark, Windows PowerShell would take the file for Windows-1252.
-    let had_mark =
-        std::fs::read(&real).is_ok_and(|old| encoding_rs::Encoding::for_bom(&old).is_some());
+    let mut start = Vec::new();
+    if let Ok(old) = open_stored(&real) {
+        old.take(3).read_to_end(&mut start)?;
+    }
+    let had_mark = encoding_rs::Encoding::for_bom(&start).is_some();
     let mark = if had_mark { "\u{feff}" } else { "" };
     write(&real, format!("{mark}{text}").as_bytes(), true)
 }
@@ -75,5 +82,25 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
         File::open(folder)?.sync_all()
     } else {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_stays_a_link_and_only_a_regular_file_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let [real, link, socket] = ["real", "link", "socket"].map(|name| folder.path().join(name));
+        std::fs::write(&real, "\u{feff}old").unwrap();
+        std::os::unix::fs::symlink(&real, &link).unwrap();
+        rewrite(&link, "new").unwrap();
+        assert_eq!(std::fs::read_to_string(&real).unwrap(), "\u{feff}new");
+
+        let _listener = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+        let refusal = write(&socket, b"new", true).unwrap_err();
+        assert_eq!(refusal.to_string(), "it is not a regular file");
     }
 }
