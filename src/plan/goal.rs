@@ -76,13 +76,13 @@ pub struct Options {
     /// List unchanged rows as steps too.
     #[serde(skip)]
     pub list_unchanged: bool,
-    /// Hide script bodies, and what looks like a password in a comment, as if they were secrets.
+    /// Hide script bodies as if they were secrets.
     #[serde(skip)]
     pub hide_private: bool,
     /// What errors, warnings and checks may quote.
     #[serde(skip)]
     pub readable: ReadableMenus,
-    /// Show scripts and files whole, apart from the secrets that the files declare.
+    /// Show scripts, files and comments whole, apart from the secrets that the files declare.
     #[serde(skip)]
     pub show_scripts: bool,
     /// Also write the plan as a script, into [`Plan::script`](super::Plan::script).

@@ -94,3 +94,24 @@ fn show_scripts_shows_them_but_never_saves_them() {
         "{undone}"
     );
 }
+
+#[test]
+fn a_password_in_a_comment_is_shown_only_on_request() {
+    let seed = r#"/ip pool add name=p ranges=10.0.0.1 comment="nas password: LEAK1""#;
+    let (world, lab) = world_with(seed);
+    let state = "/ip/pool: [{name: p, ranges: 10.0.0.1, comment: 'cam password: LEAK2'}]";
+    world.write("state.yaml", state);
+    for format in ["text", "json", "markdown"] {
+        let plan = format!("plan state.yaml --format {format}");
+        let shown = |flag| world.run(&format!("{plan} {flag}")).expect(0).to_string();
+        assert!(!shown("").contains("LEAK"), "{}", shown(""));
+        assert!(shown("--show-scripts").contains("LEAK"), "{format}");
+    }
+    world.run("plan state.yaml --out plan.json").expect(0);
+    assert!(!world.read("plan.json").contains("LEAK"));
+    world.run("apply plan.json --yes").expect(0);
+    assert_eq!(
+        on_router(&lab, "/ip/pool", "comment"),
+        "cam password: LEAK2"
+    );
+}

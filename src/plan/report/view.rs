@@ -4,7 +4,7 @@ use super::secrets;
 use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{Trait, Type};
 use crate::desired::is_hidden;
-use crate::import::with_all_secrets;
+use crate::import::{is_prose, with_all_secrets};
 use crate::model::{Model, Op, identity, label};
 use crate::plan::edit::live_value;
 use crate::plan::{Difference, Options, Procedure, Step, Verb};
@@ -92,7 +92,8 @@ fn shown(step: &Step, name: &str, text: &Text, options: &Options) -> Text {
         return text.as_secret().shown();
     }
     let mut text = menu.conceal(name, text);
-    if options.hide_private {
+    // People note passwords in comments, and a plan ends up in pull requests and CI logs.
+    if !options.show_scripts && is_prose(menu, name) {
         text = with_all_secrets(menu, name, &text);
     }
     match menu.field(name).map(|field| field.kind) {
