@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::values::{alternatives, as_list, holds};
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{Menu, scalar};
-use crate::config::host_of;
+use crate::config::probe_target_of;
 use crate::desired::expr::Scope;
 use crate::desired::syntax::check::{CheckForm, Setting, TestForm};
 use crate::desired::syntax::form::SelectorForm;
@@ -96,7 +96,7 @@ fn text(setting: &Setting, scope: Scope) -> Result<String> {
 
 fn host(setting: &Setting, scope: Scope) -> Result<String> {
     let typed = text(setting, scope)?;
-    match host_of(&typed) {
+    match probe_target_of(&typed) {
         Some(host) => Ok(host),
         None => Err(invalid(
             &setting.place,
@@ -109,7 +109,7 @@ fn host(setting: &Setting, scope: Scope) -> Result<String> {
 /// A router answers with the address itself when it is asked to resolve one, so that check could never fail.
 fn dns_name(setting: &Setting, scope: Scope) -> Result<String> {
     let name = host(setting, scope)?;
-    if name.parse::<IpAddr>().is_ok() {
+    if name.contains('%') || name.parse::<IpAddr>().is_ok() {
         let message = "`resolve` takes a name, not an address";
         let remedy = "Write one such as `example.com`, or use `ping`.";
         return Err(invalid(&setting.place, message, remedy));
