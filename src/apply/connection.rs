@@ -18,6 +18,13 @@ use crate::model::Row;
 use crate::plan::Step;
 use crate::router::{Client, Query};
 
+/// What the steps before a new login are expected to have done to the connection that sent them.
+#[derive(Clone, Copy)]
+pub(super) enum OldConnection {
+    Works,
+    MayBeCut,
+}
+
 pub(super) struct Connection {
     /// The client that reaches the router now.
     pub client: Client,
@@ -26,6 +33,8 @@ pub(super) struct Connection {
     /// Logs in with the password that a step gives our user, from the moment that it is sent.
     with_next_password: Option<Client>,
     has_new_password: bool,
+    /// A step has written to a user or a group, so a login alone does not show that we can still read.
+    has_changed_accounts: bool,
     /// The host and port of `--reconnect`.
     reconnect: Option<(String, u16)>,
     has_moved: bool,
@@ -48,6 +57,7 @@ impl Connection {
             configured: client.clone(),
             with_next_password: None,
             has_new_password: false,
+            has_changed_accounts: false,
             reconnect: planned
                 .options
                 .reconnect
@@ -128,6 +138,7 @@ impl Connection {
 
     /// Call before `step` is sent.
     pub fn expect(&mut self, step: &Step) -> Result<()> {
+        self.has_changed_accounts |= step.menu.path.starts_with(USERS);
         if let Some(password) = self.password_in(step) {
             self.with_next_password = Some(self.configured.with_password(password.lossy().into())?);
         }
@@ -148,6 +159,23 @@ impl Connection {
         {
             *client = client.expecting_certificate(successor)?;
         }
+        Ok(())
+    }
+
+    /// As [`Connection::log_in_afresh`], where the old connection is expected to work. It is asked for the guard's entry
+    /// meanwhile, which saves the new one a round trip.
+    pub async fn log_in_beside(&mut self, timeout: Duration) -> Result<()> {
+        if !self.client.has_sessions() || self.has_changed_accounts {
+            return self.log_in_afresh(timeout, false).await;
+        }
+        let fresh = self.configured.fresh(None)?.with_timeout(timeout);
+        let old = self
+            .client
+            .past_breaker()
+            .single_attempt()
+            .with_timeout(timeout);
+        let look = async { Ok(rows::scheduler_entry(&old).await.unwrap_or_default()) };
+        ((), self.guard_entry) = tokio::try_join!(fresh.log_in(), look)?;
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use crate::base::text::{Name, Text};
 use crate::catalog::{Menu, MenuTrait};
 use crate::error::Result;
-use crate::model::{Fields, Id, Row, UniqueKey, UniqueKeys};
+use crate::model::{Fields, Id, Model, Row, UniqueKey, UniqueKeys};
 use crate::plan::{Plan, Step, StepId, Verb};
 use crate::router::{Client, Query};
 
@@ -22,8 +22,13 @@ const MOST_NAMED: usize = 256;
 /// The dynamic entry that is in the way of each step that has one.
 pub(super) type InTheWay = HashMap<StepId, Row>;
 
-/// Sends no request unless the plan writes static entries to an address list.
-pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay> {
+/// Sends no request unless the plan writes static entries to an address list, and that may have dynamic ones. `just_read`
+/// is the router as it was a moment ago, if that is known.
+pub(super) async fn in_the_way(
+    client: &Client,
+    plan: &Plan,
+    just_read: Option<&Model>,
+) -> Result<InTheWay> {
     let mut by_menu: BTreeMap<&Name, Vec<(StepId, &Fields)>> = BTreeMap::new();
     for (id, step) in StepId::each(&plan.steps) {
         if let Some(entry) = static_entry(step) {
@@ -36,6 +41,9 @@ pub(super) async fn in_the_way(client: &Client, plan: &Plan) -> Result<InTheWay>
     let mut found = InTheWay::default();
     for entries in by_menu.into_values() {
         let menu = Arc::clone(&plan.steps[entries[0].0].menu);
+        if just_read.is_some_and(|model| model.has_only_static_rows(&menu.path)) {
+            continue;
+        }
         let mut holders: HashMap<UniqueKey, Row> = HashMap::default();
         for row in candidates(client, &menu, &entries).await? {
             if row.fields.is_true("dynamic") {

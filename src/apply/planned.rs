@@ -1,7 +1,7 @@
 //! A plan that is ready to be reviewed and applied.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::device::Device;
 use super::report::Report;
@@ -42,6 +42,11 @@ impl Planned {
     /// Whether an apply has something to do, and nothing stands in its way.
     pub fn is_ready(&self) -> bool {
         self.needs_apply() && !self.plan.would_fail()
+    }
+
+    /// Whether it was made a moment ago. Otherwise rows that it does not touch may have changed too.
+    pub(super) fn is_fresh(&self) -> bool {
+        self.made.elapsed() <= Duration::from_secs(2)
     }
 
     /// Whether an apply has anything to do. A guard left by a dead apply must be dealt with too.

@@ -125,6 +125,11 @@ fn describe(step: &Step, live: &Fields, field: &Name) -> (String, String) {
 }
 
 impl ReadBack {
+    /// Whether there is nothing at all to say.
+    pub fn is_as_planned(&self) -> bool {
+        self.failures.is_empty() && self.warnings.is_empty() && self.differences.is_empty()
+    }
+
     fn fail(&mut self, id: StepId, step: &Step, what: &str, remedy: &str) {
         let message = format!("{} {what}", step.title());
         let error = Error::new(Code::VerifyFailed, message, remedy);

@@ -281,7 +281,7 @@ impl Apply<'_> {
         aftermath: &mut Aftermath,
     ) -> Result<()> {
         self.lease.connection.note("undoing what was written");
-        let in_the_way = dynamic::in_the_way(self.lease.client(), plan).await?;
+        let in_the_way = dynamic::in_the_way(self.lease.client(), plan, None).await?;
         // Nothing cancels an undo, and it does not count as progress.
         let quiet = Options::default();
         let mut walk = Walk::new(plan, before, in_the_way, None, &quiet);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::connection::Connection;
 use super::dynamic::{self, InTheWay};
@@ -94,10 +93,8 @@ struct Prepared {
 
 /// What must be read again before the plan can be trusted: menus, and in large ones only some rows.
 fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
-    /// After this long, rows that the plan does not touch may have changed too.
-    const FRESH: Duration = Duration::from_secs(2);
     let Planned { plan, snapshot, .. } = planned;
-    if planned.made.elapsed() > FRESH || !plan.has_changes() {
+    if !planned.is_fresh() || !plan.has_changes() {
         return snapshot
             .model
             .tables()
@@ -146,23 +143,26 @@ impl Apply<'_> {
         let menus = relied_on(self.planned);
         let barrier = Arc::new(Barrier::new());
         let locked = client.behind(&barrier);
+        let just_read = self.planned.is_fresh().then_some(&snapshot.model);
+        // No lock keeps a device from being another, so this need not wait for ours.
+        let device = Device::read(&client, router);
         let reads = async {
             tokio::try_join!(
                 fetch::refresh(&locked, snapshot, menus.clone().into_iter().collect()),
-                Device::read(&locked, router),
-                dynamic::in_the_way(&locked, plan),
+                dynamic::in_the_way(&locked, plan, just_read),
             )
         };
         // A read that fails must not leave the lock half taken, nor a guard unsettled.
-        let (_, (guard, reads)) = tokio::try_join!(
+        let (_, (device, guard, reads)) = tokio::try_join!(
             biased;
             self.lease.lock(journals, &self.options.cancel, &barrier),
-            async { Ok(tokio::join!(abandoned::find(&locked), reads)) }
+            async { Ok(tokio::join!(device, abandoned::find(&locked), reads)) }
         )?;
         if abandoned::settle(guard?, &self.lease.connection, &mut self.lease.warnings).await? {
             return Err(self.stale("the guard of an unfinished apply has run"));
         }
-        let (mut fresh, device, in_the_way) = reads?;
+        let (mut fresh, in_the_way) = reads?;
+        let device = device?;
         if let Some(expected) = &self.planned.device {
             expected.check(&device, &router.id, "the plan")?;
         }

@@ -33,6 +33,9 @@ pub(super) fn is_same(path: &str, earlier: &Snapshot, later: &Snapshot) -> bool 
     let Some(new) = later.model.table(path) else {
         return false;
     };
+    if std::ptr::eq(old, new) {
+        return true;
+    }
     let menu = old.menu();
     let [old_rows, new_rows] = [old, new].map(|table| {
         let rows = table.rows().filter(|row| is_configuration(menu, row));

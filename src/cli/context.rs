@@ -218,6 +218,9 @@ impl Context {
     pub async fn prepare(&mut self, state: &State, choice: &Choice) -> Result<Job> {
         let selection = choice.selection();
         let engine = self.engine(&selection)?;
+        if !self.global.lab {
+            engine.log_in_ahead(&selection);
+        }
         let files = self.load(&engine, state)?;
         let engine = if self.global.lab {
             self.with_the_files_router(engine, &selection, &files)

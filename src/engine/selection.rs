@@ -130,6 +130,22 @@ impl Engine {
         Ok(chosen.iter().map(|router| router.id.clone()).collect())
     }
 
+    /// Begins to log in where the files can choose no other router than one, so that they are read meanwhile. Whatever goes
+    /// wrong comes up again with the first request.
+    pub(crate) fn log_in_ahead(&self, selection: &Selection) {
+        let is_candidate =
+            |router: &&RouterConfig| !selection.names_routers() || selection.picks(router);
+        let mut candidates = self.routers.iter().filter(is_candidate);
+        // A secret source may ask for a passphrase, which files with a mistake are not worth.
+        if let (Some(router), None) = (candidates.next(), candidates.next())
+            && selection.shard.is_none()
+            && router.credential_variables().is_some()
+            && let Ok(client) = self.client(&router.id)
+        {
+            client.log_in_ahead();
+        }
+    }
+
     fn is_chosen(
         &self,
         router: &RouterConfig,

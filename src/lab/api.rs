@@ -14,6 +14,7 @@ use tokio_util::codec::{FramedRead, FramedWrite};
 
 use super::caller::Caller;
 use super::command::{Command, Reply, Trap};
+use super::fault::Effect;
 use super::server::{Answer, Connection, wait_until};
 use crate::base::text::Text;
 use crate::catalog::Version;
@@ -177,10 +178,7 @@ impl Conversation {
             &self.caller,
         ) {
             (Some(answer), ..) => (answer, soon),
-            (_, "", "login", _) => (
-                Answer::Given(self.log_in(&command)),
-                server.after_round_trips(1),
-            ),
+            (_, "", "login", _) => (self.answer_login(&command), server.after_round_trips(1)),
             (_, "", "quit", _) => return fatal("session terminated on request"),
             (.., None) => return fatal("not logged in"),
             // Every command has already run by the time that it could be cancelled.
@@ -204,6 +202,18 @@ impl Conversation {
             tag,
             sentences,
             then,
+        }
+    }
+
+    fn answer_login(&mut self, command: &Command) -> Answer {
+        let (effect, hooks) = self.connection.server.device().faults.on_login(command);
+        for hook in hooks {
+            hook(command);
+        }
+        match effect {
+            Effect::Pass => Answer::Given(self.log_in(command)),
+            Effect::Stall | Effect::StallAfter => Answer::Silence,
+            _ => Answer::Close,
         }
     }
 

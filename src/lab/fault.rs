@@ -146,17 +146,13 @@ pub(super) struct Faults(pub Vec<Fault>);
 impl Faults {
     /// Every fault counts the request. Of those that strike it, the first with an effect wins.
     pub fn on_request(&mut self, command: &Command) -> (Effect, Vec<Hook>) {
-        let mut effect = Effect::Pass;
-        let mut hooks = Vec::new();
-        for fault in &mut self.0 {
-            if fault.strikes(command) {
-                hooks.extend(fault.hook.clone());
-                if effect == Effect::Pass {
-                    effect = fault.effect.clone();
-                }
-            }
-        }
-        (effect, hooks)
+        strike(self.0.iter_mut(), command)
+    }
+
+    /// As [`Faults::on_request`], for a login to the API. Only a fault that names that verb strikes one.
+    pub fn on_login(&mut self, command: &Command) -> (Effect, Vec<Hook>) {
+        let for_logins = self.0.iter_mut().filter(|fault| fault.verb.is_some());
+        strike(for_logins, command)
     }
 
     /// The words with which a command inside a script is refused.
@@ -170,4 +166,21 @@ impl Faults {
                 _ => None,
             })
     }
+}
+
+fn strike<'a>(
+    faults: impl Iterator<Item = &'a mut Fault>,
+    command: &Command,
+) -> (Effect, Vec<Hook>) {
+    let mut effect = Effect::Pass;
+    let mut hooks = Vec::new();
+    for fault in faults {
+        if fault.strikes(command) {
+            hooks.extend(fault.hook.clone());
+            if effect == Effect::Pass {
+                effect = fault.effect.clone();
+            }
+        }
+    }
+    (effect, hooks)
 }

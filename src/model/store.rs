@@ -119,6 +119,13 @@ impl Model {
         )
     }
 
+    /// Whether the menu has no dynamic row, and all its rows were read: as such, or as many as the router has counted.
+    pub(crate) fn has_only_static_rows(&self, path: &str) -> bool {
+        let is_counted_in = |table: &Table| self.size(path) == Some(table.len());
+        (self.has_all_rows(path) || self.table(path).is_some_and(is_counted_in))
+            && !self.rows(path).any(|row| row.fields.is_true("dynamic"))
+    }
+
     /// Whether the router has answered about the menu at all. Its rows may still be known only in part.
     pub fn knows(&self, path: &str) -> bool {
         self.tables.contains_key(path)
@@ -131,6 +138,13 @@ impl Model {
     /// For changes that RouterOS makes by itself. Nothing is checked, and no link follows.
     pub fn table_mut(&mut self, path: &str) -> Option<&mut Table> {
         self.tables.get_mut(path)?.as_mut().map(Arc::make_mut)
+    }
+
+    /// Takes what `other` knows of one menu.
+    pub(crate) fn take_table_of(&mut self, other: &Self, path: &Name) {
+        if let Some(table) = other.tables.get(path) {
+            self.tables.insert(path.clone(), table.clone());
+        }
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &Table> {

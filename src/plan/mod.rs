@@ -54,10 +54,11 @@ pub(crate) use procedure::{Procedure, Upload, is_running, is_stopped, pin_warnin
 pub use readback::{Unrecognised, mismatches};
 pub use reads::needs::{DEVICE_MODE, SCHEDULER};
 pub use reads::snapshot::{Description, Need, Snapshot};
+pub(crate) use reads::traffic::may_affect_traffic;
 pub(crate) use rehearse::policies::policies_lacking;
 pub use requests::{Intent, Request};
 pub use result::{Counts, Plan, PlanDigest, Sequencing, Summary};
-pub(crate) use schedule::{ReadyQueue, Stage, Task};
+pub(crate) use schedule::{Phase, ReadyQueue, Stage, Task};
 pub(crate) use scripts::sent;
 pub(crate) use step::Role;
 pub use step::{Difference, Prediction, Step, StepView, Verb};

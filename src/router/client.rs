@@ -341,6 +341,33 @@ impl Client {
         .fresh(None)
     }
 
+    /// Whether a login is a request of its own, as over the API. Over REST it is a part of every request.
+    pub(crate) fn has_sessions(&self) -> bool {
+        matches!(*self.wire, Wire::Api(_))
+    }
+
+    /// Begins to log in, for a caller that has work to do before its first request.
+    pub(crate) fn log_in_ahead(&self) {
+        if let Wire::Api(api) = &*self.wire
+            && self.peer.tunnel.is_none()
+            && self.is_healthy()
+        {
+            api.open_ahead(self.probing().timeout);
+        }
+    }
+
+    /// Logs in once, and asks for as little else as the transport allows.
+    pub(crate) async fn log_in(&self) -> Result<()> {
+        let Wire::Api(api) = &*self.wire else {
+            let once = self.single_attempt();
+            return once.settings("/system/identity").await.map(drop);
+        };
+        let opened = self.peer.open_tunnel().await;
+        opened.map_err(|failure| failure.error)?;
+        let logged_in = api.log_in(self.timeout).await;
+        logged_in.map_err(|failure| failure.error)
+    }
+
     /// `None` if the router has no such menu. A settings menu is one row, whose id is `Id::NONE`.
     pub async fn read(&self, query: &Query) -> Result<Option<Vec<Row>>> {
         match self.call(&query.command()?, self.read_attempts).await {
@@ -436,7 +463,7 @@ impl Client {
     async fn call(&self, command: &Command, attempts: u32) -> Result<Reply, Failure> {
         if let Some(Side::Behind(barrier)) = &self.side {
             // Only a read can be sent again, and only on one connection does the order of replies tell anything.
-            if matches!(*self.wire, Wire::Api(_)) && command.verb == "print" {
+            if self.has_sessions() && command.verb == "print" {
                 let reply = Box::pin(self.call_now(command, attempts)).await?;
                 if reply.began > Some(barrier.opening().await) {
                     return Ok(reply);

@@ -13,6 +13,8 @@ use crate::error::{Code, Error, Result, RouterFault};
 use crate::model::{Id, Model, ReadScope, Row, Table, conceal_rows};
 use crate::plan::{self, Description, Goal, Need, Options, Plan, Snapshot};
 
+pub const MOST_IDS_IN_A_QUERY: usize = 100;
+
 enum Answer {
     Rows(Arc<Menu>, ReadScope, Option<Vec<Row>>),
     Description(Name, Vec<Name>, Description),
@@ -223,6 +225,13 @@ pub async fn refresh(
     refresh_expecting(client, snapshot, menus, &snapshot.model).await
 }
 
+/// Whether asking for this many rows one by one costs the router less than printing the table.
+pub fn is_read_by_id(table: &Table, rows: usize) -> bool {
+    /// One request costs a router about as much as printing this many rows.
+    const ROWS_PER_REQUEST: usize = 50;
+    table.len() > 500 && table.menu().kind != Kind::Ordered && rows * ROWS_PER_REQUEST < table.len()
+}
+
 /// As [`refresh`], for a router that should now be like `expected`. A router searches the whole menu for a row that is
 /// gone, so those that should be are asked for together.
 pub async fn refresh_expecting(
@@ -231,9 +240,6 @@ pub async fn refresh_expecting(
     menus: Vec<(Name, Option<Vec<Id>>)>,
     expected: &Model,
 ) -> Result<Snapshot> {
-    /// One request costs a router about as much as printing this many rows.
-    const ROWS_PER_REQUEST: usize = 50;
-    const MOST_IDS_IN_A_QUERY: usize = 100;
     let mut whole = Vec::new();
     let mut by_ids: Vec<(Name, Vec<Id>)> = Vec::new();
     for (path, ids) in menus {
@@ -243,11 +249,7 @@ pub async fn refresh_expecting(
         let Some(scope) = table.scope() else {
             continue;
         };
-        let Some(ids) = ids.filter(|ids| {
-            table.len() > 500
-                && table.menu().kind != Kind::Ordered
-                && ids.len() * ROWS_PER_REQUEST < table.len()
-        }) else {
+        let Some(ids) = ids.filter(|ids| is_read_by_id(table, ids.len())) else {
             whole.push(Need::Rows(Arc::clone(table.menu()), scope.clone()));
             continue;
         };
@@ -263,10 +265,18 @@ pub async fn refresh_expecting(
     let mut fresh = snapshot.clone();
     let (_, replies) = try_join!(read(client, &mut fresh, whole), reads)?;
     for ((path, ids), mut rows) in by_ids.iter().zip(replies) {
+        let Some(known) = snapshot.model.table(path) else {
+            continue;
+        };
+        conceal_rows(known.menu(), &mut rows);
+        // A table is copied when it is first changed, and a large one is mostly as it was.
+        let is_known = |row: &Row| known.get(row.id).is_some_and(|it| it.fields == row.fields);
+        if rows.len() == ids.len() && rows.iter().all(is_known) {
+            continue;
+        }
         let Some(table) = fresh.model.table_mut(path) else {
             continue;
         };
-        conceal_rows(table.menu(), &mut rows);
         for id in ids {
             match rows.iter().position(|row| row.id == *id) {
                 Some(position) => table.put(rows.swap_remove(position)),
@@ -277,7 +287,8 @@ pub async fn refresh_expecting(
     Ok(fresh)
 }
 
-async fn read_ids(client: &Client, path: &Name, ids: &[Id]) -> Result<Vec<Row>> {
+/// The rows with these ids, in the router's order. There should be no more than [`MOST_IDS_IN_A_QUERY`].
+pub async fn read_ids(client: &Client, path: &Name, ids: &[Id]) -> Result<Vec<Row>> {
     let mut query = Query::all(path.clone());
     for (number, id) in ids.iter().enumerate() {
         query.filter.push(format!(".id={id}").into());

@@ -5,10 +5,10 @@ use futures_util::{StreamExt, stream};
 use serde_json::json;
 
 use super::every_menu::{chosen_fields, declared_rows, live_rows, seed, stored, written};
-use super::rig::{ROUTER, Rig, TRANSPORTS, blank, kill_at, lines};
+use super::rig::{ROUTER, Rig, TRANSPORTS, at_login, blank, kill_at, lines};
 use crate::base::text::{Name, Text};
 use crate::catalog::{self, Menu};
-use crate::lab::{self, Effect, Fault, Lockout};
+use crate::lab::{self, Effect, Lockout};
 use crate::plan::GuardMode;
 
 /// What the rows say, in any order.
@@ -74,9 +74,7 @@ async fn trial(menu: &Menu, number: u64) -> Result<bool, String> {
     }
 
     let before = settings(&rig, menu);
-    let confirmation = Fault::new(Effect::Stall)
-        .menu("/system/identity")
-        .verb("print");
+    let confirmation = at_login(&rig, Effect::Stall);
     let report = kill_at(
         &rig,
         confirmation,

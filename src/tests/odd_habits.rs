@@ -8,11 +8,11 @@ use futures_util::{StreamExt, stream};
 use serde_json::json;
 
 use super::every_menu::{chosen_fields, declared_rows, live_rows, seed, written};
-use super::rig::{ROUTER, Rig, TRANSPORTS, blank, kill_at, lines};
+use super::rig::{ROUTER, Rig, TRANSPORTS, at_login, blank, kill_at, lines};
 use crate::apply::{Report, Status};
 use crate::base::text::{Name, Text};
 use crate::catalog::{self, Menu};
-use crate::lab::{self, Effect, Fault, Lockout};
+use crate::lab::{self, Effect, Lockout};
 use crate::plan::GuardMode;
 
 /// What a trial came to.
@@ -126,9 +126,7 @@ async fn apply_twice_and_roll_back(rig: &Rig, menu: &Menu, state: &str) -> Resul
 
 async fn kill_and_roll_back(rig: &mut Rig, state: &str) -> Result<Seen, String> {
     rig.planning.guard = GuardMode::Always;
-    let confirmation = Fault::new(Effect::Stall)
-        .menu("/system/identity")
-        .verb("print");
+    let confirmation = at_login(rig, Effect::Stall);
     let files = rig.files(state);
     let planned = rig.engine.plan_state(ROUTER, &files, &rig.planning).await;
     let planned = planned.unwrap();

@@ -10,7 +10,7 @@ use crate::apply::{self, Planned, Report};
 use crate::config::{Environment, Transport};
 use crate::desired::Files;
 use crate::engine::Engine;
-use crate::lab::{self, Fault, Lab, Lockout};
+use crate::lab::{self, Effect, Fault, Lab, Lockout};
 use crate::plan;
 
 pub const TRANSPORTS: [Transport; 2] = [Transport::Rest, Transport::Api];
@@ -127,4 +127,12 @@ pub async fn kill_at<T>(rig: &Rig, fault: Fault, work: impl Future<Output = T>) 
     }
     rig.lab.clear_faults();
     outcome
+}
+
+/// Strikes the next new login. Over REST, that is known by what it reads.
+pub fn at_login(rig: &Rig, effect: Effect) -> Fault {
+    match rig.engine.routers.get(ROUTER).unwrap().transport {
+        Transport::Api => Fault::new(effect).verb("login"),
+        Transport::Rest => Fault::new(effect).menu("/system/identity").verb("print"),
+    }
 }

@@ -9,7 +9,7 @@ use mikromcp::error::Code;
 use mikromcp::lab::{self, DeviceMode, Effect, Fault, Service};
 use mikromcp::report::Status;
 
-use super::rig::{Rig, TRANSPORTS, blank, factory, kill_at, lines, meaning};
+use super::rig::{Rig, TRANSPORTS, at_login, blank, factory, kill_at, lines, meaning};
 
 const SCRIPTS: &str = "/system/script";
 
@@ -27,9 +27,7 @@ async fn kill_before_confirming(rig: &Rig, state: &str) {
         "{}",
         lines(&planned.report())
     );
-    let login = Fault::new(Effect::Stall)
-        .menu("/system/identity")
-        .verb("print");
+    let login = at_login(rig, Effect::Stall);
     let report = kill_at(rig, login, rig.engine.apply(&planned, &rig.applying)).await;
     assert_eq!(report.as_ref().map(lines), None);
 }
@@ -105,12 +103,11 @@ async fn a_large_guard_is_stored_in_parts_and_reverts() {
         })
         .await;
         let before = meaning(&rig);
-        let login = Fault::new(Effect::Pass).menu("/system/identity");
         let state = customers(200) + "\n/ip/pool: [{name: last, $absent: true}]";
         rig.lab
             .seed("/ip/pool: [{name: last, ranges: 192.0.2.1}]")
             .unwrap();
-        assert!(kill_at(&rig, login, rig.try_apply(&state)).await.is_none());
+        kill_before_confirming(&rig, &state).await;
         assert_eq!(rig.lab.rows("/ip/firewall/mangle").len(), 200);
         let sizes: Vec<usize> = rig
             .lab

@@ -31,7 +31,8 @@ async fn a_few_rows_in_a_huge_menu() {
             .iter()
             .filter(|command| command.menu == "/ip/firewall/address-list")
             .count(),
-        1
+        2,
+        "one read, and one count"
     );
     rig.apply(state).await;
     assert!(rig.lab.counters().rows_read < 200);

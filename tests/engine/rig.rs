@@ -325,3 +325,11 @@ pub fn refusal(menu: &str) -> Fault {
         .menu(menu)
         .writes()
 }
+
+/// Strikes the next new login. Over REST, that is known by what it reads.
+pub fn at_login(rig: &Rig, effect: Effect) -> Fault {
+    match rig.engine.routers.get(ROUTER).unwrap().transport {
+        Transport::Api => Fault::new(effect).verb("login"),
+        Transport::Rest => Fault::new(effect).menu("/system/identity").verb("print"),
+    }
+}

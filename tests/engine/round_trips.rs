@@ -1,4 +1,4 @@
-//! What saves round trips: safe steps as one script, and reads beside the lock.
+//! What saves round trips: safe steps as one script, reads beside the lock, and glances at what was written.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,10 +7,10 @@ use futures_util::future::join_all;
 use mikromcp::config::Transport;
 use mikromcp::engine::OnFailure;
 use mikromcp::error::Code;
-use mikromcp::lab::{self, Effect, Fault, Latency};
-use mikromcp::report::{State, Status};
+use mikromcp::lab::{self, Command, Effect, Fault, Latency};
+use mikromcp::report::{Report, State, Status};
 
-use super::rig::{Rig, TRANSPORTS, at_write, blank, factory, lines, meaning, refusal};
+use super::rig::{Rig, TRANSPORTS, at_login, at_write, blank, factory, lines, meaning, refusal};
 
 const LISTS: &str = "/ip/firewall/address-list";
 
@@ -207,4 +207,127 @@ async fn the_traffic_lines_take_no_round_trip_of_their_own() {
     };
     let (with_lines, without) = tokio::join!(trips(false), trips(true));
     assert!(with_lines <= without, "{with_lines} against {without}");
+}
+
+fn failure_code(report: &Report) -> Option<Code> {
+    report.failure().map(|error| error.code.clone())
+}
+
+fn listed(rows: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(rows).join(", ")
+}
+
+#[tokio::test]
+async fn a_glance_at_a_long_table_reads_few_rules_and_finds_one_out_of_place() {
+    const MANGLE: &str = "/ip/firewall/mangle";
+    let table = |numbers: Vec<u32>| {
+        let rules = numbers
+            .iter()
+            .map(|n| format!("{{chain: forward, comment: r{n}}}"));
+        format!("{MANGLE}: {{prune: true, rows: [{}]}}", listed(rules))
+    };
+    let seed = table((0..240).collect()).replace("{prune: true, rows: ", "");
+    let seed = seed.trim_end_matches('}');
+    let state = table((0..100).chain([999]).chain(100..240).collect());
+
+    let rig = Rig::new(blank(seed)).await;
+    assert_eq!(rig.try_apply(&state).await.status, Status::Applied);
+    // To plan, and under the lock.
+    assert!((480..600).contains(&rig.lab.counters().rows_read));
+
+    for destination in ["r99", "r101", "r0", "r239"] {
+        let rig = Arc::new(Rig::new(blank(seed)).await);
+        let editor = Arc::downgrade(&rig);
+        let edit = format!("{MANGLE}/move [find comment=r999] [find comment={destination}]");
+        let read_back = Fault::new(Effect::Pass).menu(MANGLE).verb("print");
+        let hook = move |_: &_| drop(editor.upgrade().unwrap().lab.edit(&edit).unwrap());
+        rig.lab.inject(read_back.after_write().hook(hook));
+        let report = rig.try_apply(&state).await;
+        assert_eq!(
+            failure_code(&report),
+            Some(Code::VerifyFailed),
+            "{destination}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_count_shows_that_entries_are_gone_and_that_one_is_not() {
+    let list = |count: u32| {
+        let entries =
+            (0..count).map(|n| format!("{{list: a, address: 198.18.{}.{}}}", n / 200, n % 200));
+        format!("{LISTS}: [{}]", listed(entries))
+    };
+    let state = format!("prune: true\n{}", list(599));
+    let searches = |rig: &Rig| {
+        let requests = rig.lab.requests();
+        let by_id = |it: &&Command| it.query.iter().any(|word| word.lossy().starts_with(".id="));
+        requests.iter().filter(by_id).count()
+    };
+
+    let rig = Rig::new(blank(&list(600))).await;
+    rig.apply(&state).await;
+    // Only under the lock, while the entry is there.
+    assert_eq!(searches(&rig), 1);
+
+    let rig = Rig::over(Transport::Rest, blank(&list(600))).await;
+    rig.lab
+        .inject(Fault::new(Effect::Status(204)).menu(LISTS).verb("remove"));
+    let report = rig.try_apply(&state).await;
+    assert_eq!(
+        failure_code(&report),
+        Some(Code::VerifyFailed),
+        "{}",
+        lines(&report)
+    );
+}
+
+#[tokio::test]
+async fn a_glance_behind_the_last_write_counts_only_if_it_shows_that_write() {
+    const POOLS: &str = "/ip/pool";
+    let reads_after = async |effect: Effect, expected: Option<Code>| {
+        let rig = Rig::over(Transport::Rest, away(100, blank(SEED))).await;
+        rig.lab.inject(Fault::new(effect).menu(POOLS).writes());
+        let state = "prune: false\n/ip/pool: [{name: a, ranges: 192.0.2.9}]";
+        let report = rig.try_apply(state).await;
+        assert_eq!(failure_code(&report), expected, "{}", lines(&report));
+        let mut requests = rig.lab.requests();
+        requests.retain(|it| it.menu == POOLS);
+        // One read to plan, one under the lock, and the write.
+        requests.len() - 3
+    };
+    let (_, ignored) = tokio::join!(
+        reads_after(Effect::Pass, None),
+        reads_after(Effect::Status(204), Some(Code::VerifyFailed))
+    );
+    assert!(ignored >= 2, "{ignored}");
+}
+
+#[tokio::test]
+async fn a_login_that_fails_keeps_the_guard_armed_although_the_old_connection_works() {
+    let mut rig = Rig::over(Transport::Api, factory("")).await;
+    rig.applying.guard_timeout = Duration::from_secs(3);
+    let before = meaning(&rig);
+    let state = "prune: false
+/ip/firewall/raw: [{chain: prerouting, action: accept, src-address: 192.168.88.254}]";
+    let planned = rig.plan(state).await;
+    let until_the_guard_has_fired = at_login(&rig, Effect::DropBefore).times(6);
+    rig.lab.inject(until_the_guard_has_fired);
+    let report = rig.engine.apply(&planned, &rig.applying).await;
+    assert_eq!(
+        failure_code(&report),
+        Some(Code::AccessLost),
+        "{}",
+        lines(&report)
+    );
+    assert_eq!(meaning(&rig), before);
+}
+
+#[tokio::test]
+async fn one_harmless_write_takes_seven_round_trips() {
+    let rig = Rig::over(Transport::Api, away(300, blank(SEED))).await;
+    let state = "prune: false\n/ip/pool: [{name: a, ranges: 192.0.2.9}]";
+    assert_eq!(rig.try_apply(state).await.status, Status::Applied);
+    // Connect, log in, two reads, lock, write with its read-back, unlock.
+    assert_eq!(rig.lab.round_trips(), 7);
 }

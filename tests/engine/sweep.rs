@@ -27,6 +27,8 @@ enum Scenario {
     LargeGuard,
     /// A raw `accept` for us, then a secret that is refused after the confirmation, and so an undo.
     LateFailure,
+    /// Three scripts that overlap: a head with a rule on the way in, DNS names beside it, and a tail of other rules.
+    Tail,
 }
 
 #[derive(Debug, Clone)]
@@ -53,7 +55,7 @@ fn mark_rule(port: u16) -> String {
 }
 
 impl Scenario {
-    const ALL: [Self; 3] = [Self::Home, Self::LargeGuard, Self::LateFailure];
+    const ALL: [Self; 4] = [Self::Home, Self::LargeGuard, Self::LateFailure, Self::Tail];
 
     fn seed(self) -> String {
         let own = match self {
@@ -68,6 +70,7 @@ impl Scenario {
                 format!("/ip/pool: [{}]", pools.collect::<Vec<_>>().join(", "))
             }
             Self::LateFailure => "/ppp/secret: [{name: ann, password: old}]".to_owned(),
+            Self::Tail => String::new(),
         };
         format!("/queue/type: [{{name: old, kind: sfq}}]\n{own}")
     }
@@ -95,6 +98,17 @@ impl Scenario {
             Self::LateFailure => "prune: false\n/ppp/secret: [{name: ann, password: new}]
 /ip/firewall/raw: [{chain: prerouting, action: accept, src-address: 192.168.88.254}]"
                 .to_owned(),
+            Self::Tail => {
+                let names =
+                    (1..=8).map(|n| format!("{{name: host{n}.example, address: 192.0.2.{n}}}"));
+                format!(
+                    "prune: false\n/ip/dns/static: [{}]\n/ip/firewall/mangle: [{}]
+/ip/firewall/filter: [{{chain: input, src-address: 192.168.88.254, comment: new, $before: {{protocol: icmp}}}}]
+/ip/firewall/raw: [{{chain: prerouting, action: drop, src-address: 198.51.100.1}}]",
+                    Vec::from_iter(names).join(", "),
+                    Vec::from_iter((1..=20).map(mark_rule)).join(", ")
+                )
+            }
         };
         format!(
             "{own}\n/interface/ethernet: [{{default-name: ether1, comment: uplink}}]
@@ -106,7 +120,7 @@ impl Scenario {
         use Effect::{DropAfter, DropBefore, Garbage, Refuse, Stall, StallAfter};
         let edits = match self {
             Self::Home => vec![HandEdit::Bystander, HandEdit::SameField, HandEdit::Rule],
-            Self::LargeGuard => vec![HandEdit::Bystander, HandEdit::SameField],
+            Self::LargeGuard | Self::Tail => vec![HandEdit::Bystander, HandEdit::SameField],
             Self::LateFailure => vec![
                 HandEdit::Bystander,
                 HandEdit::SameField,
@@ -130,7 +144,7 @@ impl Scenario {
     async fn rig(self, transport: Transport) -> Rig {
         let mut rig = Rig::over(transport, factory(&self.seed())).await;
         match self {
-            Self::Home => {}
+            Self::Home | Self::Tail => {}
             Self::LargeGuard => rig.planning.guard = GuardMode::Always,
             Self::LateFailure => {
                 // Some runs wait for the guard of their undo.
@@ -393,6 +407,13 @@ async fn runs_of(scenario: Scenario) -> Vec<Run> {
                     > 30_000
             );
         }
+        if scenario == Scenario::Tail {
+            let has_only_names = |request: &Command| {
+                let script = request.arguments.str("script");
+                script.contains("host8.example") && !script.contains("/firewall")
+            };
+            assert!(rig.lab.requests().iter().any(has_only_names));
+        }
         let requests = rig.lab.counters().requests;
         println!(
             "{scenario:?} over {transport:?}: {} steps in {requests} requests",
@@ -433,7 +454,7 @@ async fn sweep(runs: Vec<Run>) -> BTreeMap<String, usize> {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_sample_of_the_sweep() {
     let mut runs = Vec::new();
-    for (scenario, size) in Scenario::ALL.into_iter().zip([36, 12, 8]) {
+    for (scenario, size) in Scenario::ALL.into_iter().zip([24, 10, 6, 16]) {
         runs.extend(runs_of(scenario).await.into_iter().take(size));
     }
     let endings = sweep(runs).await;

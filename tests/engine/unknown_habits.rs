@@ -8,7 +8,7 @@ use mikromcp::engine::OnFailure;
 use mikromcp::lab::{self, Effect, Fault, Lockout};
 use mikromcp::report::Status;
 
-use super::rig::{Rig, blank, factory, kill_at, lines, refusal};
+use super::rig::{Rig, at_login, blank, factory, kill_at, lines, refusal};
 
 /// Runs `script` on the router when the request that `fault` describes arrives.
 fn respell(rig: &Arc<Rig>, fault: Fault, script: &'static str) {
@@ -237,9 +237,7 @@ async fn the_guard_finds_a_respelled_row_that_has_cut_us_off() {
         rig.planning.allow_lockout = true;
         let before = rig.lab.dump();
         let planned = rig.plan(&format!("prune: false\n{state}")).await;
-        let login = Fault::new(Effect::Stall)
-            .menu("/system/identity")
-            .verb("print");
+        let login = at_login(&rig, Effect::Stall);
         kill_at(&rig, login, rig.engine.apply(&planned, &rig.applying)).await;
         rig.lab.edit(script).unwrap();
         rig.lab.advance(rig.applying.guard_timeout * 2);

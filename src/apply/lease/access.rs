@@ -8,6 +8,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::{GUARD_GRACE, Lease, POLL, PROBE, SETTLING};
+use crate::apply::connection::OldConnection;
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Hint, Result};
 
@@ -45,14 +46,22 @@ impl Lease {
     ///
     /// A good change can close it for a while: turning on `vlan-filtering` restarts the bridge's ports, and their
     /// forward delay alone is 15 s. So we keep trying until there is just time left to renew the guard.
-    pub async fn check_access(&mut self, cancel: &CancellationToken) -> Result<()> {
+    pub async fn check_access(
+        &mut self,
+        old: OldConnection,
+        cancel: &CancellationToken,
+    ) -> Result<()> {
         // The write's reply has been on its way to us, and our login will be on its way to the router.
         let passed = self
             .last_change
             .map(|change| change.elapsed() + self.client().round_trip());
         sleep(SETTLING.saturating_sub(passed.unwrap_or_default())).await;
         let mut timeout = self.write_timeout(true);
-        if self.connection.log_in_afresh(timeout, false).await.is_ok() {
+        let first_try = match old {
+            OldConnection::Works => self.connection.log_in_beside(timeout).await,
+            OldConnection::MayBeCut => self.connection.log_in_afresh(timeout, false).await,
+        };
+        if first_try.is_ok() {
             return Ok(());
         }
         let deadline = match &self.guard {

@@ -16,7 +16,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::Options;
-use super::connection::Connection;
+use super::connection::{Connection, OldConnection};
 use super::journal::Journals;
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Hint, Result, Warning, WarningCode};
@@ -195,7 +195,7 @@ impl Lease {
     }
 
     /// Checks the management path, then disarms the guard.
-    pub async fn confirm(&mut self, cancel: &CancellationToken) -> Result<()> {
+    pub async fn confirm(&mut self, old: OldConnection, cancel: &CancellationToken) -> Result<()> {
         // This buys time for the check, which finds out for itself if it failed.
         let client = self.writer(true);
         if self.guard_fires_within(self.guard_timeout / 2)
@@ -203,7 +203,7 @@ impl Lease {
         {
             let _ = guard.renew(&client).await;
         }
-        self.check_access(cancel).await?;
+        self.check_access(old, cancel).await?;
         let was_guarded = self.is_guarded();
         let seen = self.connection.guard_entry.take();
         self.keep().await?;

@@ -21,6 +21,8 @@ pub(super) struct Batch {
     pub steps: Vec<StepId>,
     /// They go as a script, which runs them in turn. Otherwise they share one command.
     pub is_script: bool,
+    /// It waits for this many batches at the start of its round, whatever their steps are.
+    pub follows: usize,
 }
 
 /// Whether one request could do both steps.
@@ -124,6 +126,7 @@ pub(super) fn queue(plan: &Plan, batches: &[Batch]) -> ReadyQueue<usize> {
         if plan.is_chained() && number > 0 {
             edges.push((number - 1, number));
         }
+        edges.extend((0..batch.follows).map(|first| (first, number)));
         for awaited in batch
             .steps
             .iter()
@@ -149,6 +152,7 @@ impl Batch {
         Self {
             steps,
             is_script: false,
+            follows: 0,
         }
     }
 
@@ -156,6 +160,7 @@ impl Batch {
         Self {
             steps,
             is_script: true,
+            follows: 0,
         }
     }
 

@@ -5,29 +5,29 @@
 
 mod batch;
 mod cut_over;
+mod glance;
 mod make_way;
 mod procedure;
 mod reply;
 mod send;
 mod sequence;
 mod settle;
+mod written;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
+use super::connection::OldConnection;
 use super::dynamic::InTheWay;
 use super::journal::Journal;
 use super::lease::Lease;
-use super::read_back::{ReadBack, read_back};
-use super::verify::touched;
-use super::{Event, Options, Outcome, Planned, State, checks};
-use crate::base::text::Name;
+use super::{Event, Options, Outcome, State, checks};
 use crate::error::{Error, Result, Warning};
 use crate::live::{Changes, CheckResult, Checker};
-use crate::model::{By, Id, Model, RowIndex, Table};
-use crate::plan::{Plan, Snapshot, StepId, Task, UndoRecord};
-use crate::router::fetch;
+use crate::model::Id;
+use crate::plan::{Plan, Snapshot, Stage, StepId, Task, UndoRecord};
+use glance::EarlyRead;
 
 pub(super) struct Walk<'a> {
     plan: &'a Plan,
@@ -47,22 +47,15 @@ pub(super) struct Walk<'a> {
     /// The steps for which a dynamic entry was removed, and the undo records of those entries.
     replacing: Vec<StepId>,
     displaced: Vec<UndoRecord>,
-    /// See [`ReadBack::strays`].
+    /// See [`Walked::strays`].
     strays: Vec<StepId>,
     /// `None` if the plan has no checks.
     pub checker: Option<Checker>,
-    read_early: Option<EarlyRead>,
+    read_early: Vec<EarlyRead>,
     outcomes: Vec<Outcome>,
     warnings: Vec<Warning>,
     /// What to say of the pinned fingerprint if the apply goes through.
     new_pin: Option<Warning>,
-}
-
-/// The written menus as they were read during the confirmation, which has to wait anyway.
-struct EarlyRead {
-    router: Snapshot,
-    /// Those that were read, since no later step writes to them.
-    menus: BTreeSet<Name>,
 }
 
 /// What a walk has left on the router.
@@ -107,7 +100,7 @@ impl<'a> Walk<'a> {
             displaced: Vec::new(),
             strays: Vec::new(),
             checker: None,
-            read_early: None,
+            read_early: Vec::new(),
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
             new_pin: None,
@@ -156,12 +149,14 @@ impl<'a> Walk<'a> {
                 }
                 Task::Stage(stage) => self.send_stages(lease, &[stage], false).await?,
                 Task::CutOver(stage) => self.send_cut_over(lease, stage).await?,
-                Task::CheckAccess | Task::CheckAccessIfMoving => lease.check_access(cancel).await?,
+                Task::CheckAccess | Task::CheckAccessIfMoving => {
+                    lease.check_access(OldConnection::MayBeCut, cancel).await?
+                }
                 Task::Checks { spares_failing, .. } => self.check(lease, *spares_failing).await?,
                 Task::Confirm => self.confirm(lease).await?,
             }
         }
-        self.send_stages(lease, &sequence, false).await
+        self.send_last_stages(lease, &sequence).await
     }
 
     /// Confirms, and reads the written rows back meanwhile where that cannot get in the way of the login.
@@ -169,57 +164,21 @@ impl<'a> Walk<'a> {
         let cancel = &self.options.cancel;
         let may_be_cut = self.plan.schedule.tasks.contains(&Task::CheckAccess)
             || lease.connection.expects_to_move();
-        let is_read_back = self.journal.is_some();
-        if may_be_cut || !is_read_back {
-            return lease.confirm(cancel).await;
+        if may_be_cut {
+            return lease.confirm(OldConnection::MayBeCut, cancel).await;
         }
-        let mut menus = touched(self.plan, |id| self.real_id(id));
-        let unsent = self.plan.steps.iter().zip(&self.outcomes);
-        for (step, _) in
-            unsent.filter(|(step, outcome)| step.writes() && outcome.state != State::Done)
-        {
-            menus.remove(&step.menu.path);
-        }
-        if !self.is_quick_to_read(&menus) {
-            return lease.confirm(cancel).await;
-        }
-        let client = lease.writer(true).past_breaker().single_attempt();
-        let paths = menus.keys().cloned().collect();
-        let reading = fetch::refresh(&client, self.before, menus.into_iter().collect());
-        let (confirmed, router) = tokio::join!(lease.confirm(cancel), reading);
-        self.read_early = router.ok().map(|router| EarlyRead {
-            router,
-            menus: paths,
-        });
+        let reading = self.read_finished_menus(lease);
+        let (confirmed, read) = tokio::join!(lease.confirm(OldConnection::Works, cancel), reading);
+        self.read_early.extend(read);
         confirmed
     }
 
-    /// Whether these menus, as the plan leaves them, are read in about the time of a round trip.
-    fn is_quick_to_read(&self, menus: &BTreeMap<Name, Option<Vec<Id>>>) -> bool {
-        const MOST_ROWS: usize = 600;
-        let tables = self.plan.after.iter().flat_map(Model::tables);
-        let read = tables.filter(|table| menus.contains_key(&table.menu().path));
-        read.map(Table::len).sum::<usize>() <= MOST_ROWS
-    }
-
-    /// The router with the written menus as they are now.
-    async fn read_written(&mut self, lease: &mut Lease) -> Result<Snapshot> {
-        let mut menus = touched(self.plan, |id| self.real_id(id));
-        let early = self.read_early.take();
-        if let Some(early) = &early {
-            menus.retain(|path, _| !early.menus.contains(path));
-        }
-        let known = early.as_ref().map_or(self.before, |early| &early.router);
-        let menus: Vec<_> = menus.into_iter().collect();
-        let planned = self.plan.after.as_ref().unwrap_or(&known.model);
-        match fetch::refresh_expecting(lease.client(), known, menus.clone(), planned).await {
-            Ok(now) => Ok(now),
-            // One bad reply is no reason to undo an apply that went through.
-            Err(error) => {
-                lease.regain_after(&error).await?;
-                fetch::refresh_expecting(lease.client(), known, menus, planned).await
-            }
-        }
+    /// Sends the stages that no task follows.
+    async fn send_last_stages(&mut self, lease: &mut Lease, stages: &[&Stage]) -> Result<()> {
+        let reading = self.read_behind(lease, stages);
+        let (sent, read) = tokio::join!(biased; self.send_stages(lease, stages, false), reading);
+        self.read_early.extend(read);
+        sent
     }
 
     async fn check(&mut self, lease: &mut Lease, spares_failing: bool) -> Result<()> {
@@ -246,64 +205,6 @@ impl<'a> Walk<'a> {
             }
         }
         (self.options.progress)(Event::Advanced(1));
-    }
-
-    /// Reads the written rows back, and fails if any is not as planned.
-    pub async fn verify(&mut self, lease: &mut Lease, planned: &Planned) -> Result<()> {
-        let now = self.read_written(lease).await?;
-        let ReadBack {
-            failures,
-            mut warnings,
-            differences,
-            strays,
-        } = read_back(self.plan, planned, &now, |id| self.real_id(id));
-        self.strays = strays;
-        self.record_as_shown(&differences, &now)?;
-        self.warnings.append(&mut warnings);
-        if failures.is_empty() {
-            self.warnings.extend(self.new_pin.take());
-        }
-        for (step, error) in &failures {
-            self.outcomes[*step].error = Some(error.clone());
-        }
-        Error::all(failures.into_iter().map(|(_, error)| error).take(20))
-    }
-
-    /// Records these steps again, with the fields as the router shows them. An undo would otherwise take the
-    /// router's spelling for someone's later change.
-    fn record_as_shown(
-        &mut self,
-        differences: &[(StepId, Vec<Name>)],
-        now: &Snapshot,
-    ) -> Result<()> {
-        if differences.is_empty() || self.journal.is_none() {
-            return Ok(());
-        }
-        let mut indexes: HashMap<&Name, RowIndex<Id>> = HashMap::default();
-        for (id, names) in differences {
-            let step = &self.plan.steps[*id];
-            let live = self
-                .real_id(step.row.id)
-                .and_then(|row| now.model.table(&step.menu.path)?.get(row));
-            if let (Some(live), Some(record)) = (live, &mut self.changes[*id]) {
-                let old_rows = self.before.model.rows(&step.menu.path);
-                let twins = indexes.entry(&step.menu.path).or_default().find(
-                    &step.menu,
-                    &By::Identity,
-                    &live.fields,
-                    old_rows.map(|row| (row.id, &row.fields)),
-                );
-                record.take_as_shown(step, names, &live.fields, twins);
-            }
-        }
-        let changes = &self.changes;
-        let records = differences
-            .iter()
-            .filter_map(|(id, _)| Some((id.0, changes[*id].as_ref()?)));
-        match &mut self.journal {
-            Some(journal) => journal.record(records),
-            None => Ok(()),
-        }
     }
 
     /// Ends the walk, and tells the journal which of its steps were never written.

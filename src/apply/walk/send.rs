@@ -1,5 +1,6 @@
 //! Sends the batches of one round, as many at a time as the router's window allows.
 
+use futures_util::FutureExt;
 use tokio::task::JoinSet;
 
 use super::Walk;
@@ -36,8 +37,12 @@ impl InFlight {
 
     fn send(&mut self, number: usize, batch: &Batch, client: Client, write: Write) {
         self.load += self.weight(batch);
-        self.requests
-            .spawn(async move { (number, client.write(write).await) });
+        let mut request = Box::pin(async move { (number, client.write(write).await) });
+        // Tasks start in any order. Begun here, the requests leave in that of their batches.
+        match (&mut request).now_or_never() {
+            Some(reply) => self.requests.spawn(async { reply }),
+            None => self.requests.spawn(request),
+        };
     }
 
     /// The next reply, with the number of its batch; `None` if no request is out.
@@ -65,10 +70,6 @@ impl Walk<'_> {
         let spares_tail = is_before_login && lease.client().round_trip() < SETTLING / 2;
         for round in sequence::rounds(plan, stages, lease.client().window(), spares_tail) {
             self.send_round(lease, &round).await?;
-            let mut sent = round.iter().flat_map(|batch| &batch.steps);
-            if sent.any(|id| plan.steps[*id].access.impact > Impact::None) {
-                lease.note_change();
-            }
         }
         Ok(())
     }
@@ -106,6 +107,7 @@ impl Walk<'_> {
                     self.mark_sent(batch);
                     let reply;
                     (reply, result) = self.carry_out(lease, id, procedure).await;
+                    self.note_change(lease, batch);
                     match self.take_reply(batch, reply) {
                         Some(doubt) => doubts.push((number, doubt)),
                         None => queue.finish(number),
@@ -113,21 +115,37 @@ impl Walk<'_> {
                 }
             }
             match in_flight.next_reply(batches).await {
-                Ok(Some((number, reply))) => match self.take_reply(&batches[number], reply) {
-                    Some(doubt) => doubts.push((number, doubt)),
-                    None => queue.finish(number),
-                },
+                Ok(Some((number, reply))) => {
+                    self.note_change(lease, &batches[number]);
+                    match self.take_reply(&batches[number], reply) {
+                        Some(doubt) => doubts.push((number, doubt)),
+                        None => queue.finish(number),
+                    }
+                }
                 Ok(None) if doubts.is_empty() => return result,
                 Ok(None) => {
                     doubts.sort_by_key(|(number, _)| *number);
                     let (numbers, open): (Vec<usize>, Vec<Doubt>) = doubts.drain(..).unzip();
                     self.settle(lease, open).await?;
                     for number in numbers {
+                        self.note_change(lease, &batches[number]);
                         queue.finish(number);
                     }
                 }
                 Err(error) => result = Err(error),
             }
+        }
+    }
+
+    /// Starts the wait before a login anew, if the batch that has just ended was near the management path.
+    fn note_change(&self, lease: &mut Lease, batch: &Batch) {
+        let steps = &self.plan.steps;
+        if batch
+            .steps
+            .iter()
+            .any(|id| steps[*id].access.impact > Impact::None)
+        {
+            lease.note_change();
         }
     }
 

@@ -9,6 +9,9 @@
 //! round 2                            script: add peer, add address, add rule, add rule, ...
 //! ```
 //!
+//! Before a login, the router must be given a moment for the last step near the management path to take effect. The *head*
+//! of the sequence ends with that step, and what can go into the *tail* is written during the wait.
+//!
 //! A step that may cut us off is never in a sequence, since a login must follow it.
 
 use foldhash::{HashMap, HashSet};
@@ -16,7 +19,7 @@ use foldhash::{HashMap, HashSet};
 use super::batch::{self, BULK, Batch, SMALLEST};
 use crate::catalog::{GROUPS, MenuTrait, USERS};
 use crate::lockout::Impact;
-use crate::plan::{Plan, Stage, Step, StepId, sent};
+use crate::plan::{Phase, Plan, Stage, Step, StepId, Verb, may_affect_traffic, sent};
 use crate::rsc::LONGEST_SCRIPT;
 
 /// At the 50 ms that a slow router takes for a write, a script ends well within its timeout.
@@ -41,22 +44,60 @@ pub(super) fn rounds(
     window: usize,
     spares_tail: bool,
 ) -> Vec<Round> {
+    let mut head = runnable(plan, stages);
+    let mut tail = Vec::new();
+    if spares_tail {
+        tail = split_off_tail(plan, &mut head);
+    }
+    if tail.is_empty() {
+        return in_rounds(plan, &head, window);
+    }
+    let mut inert = Steps::new();
+    if !plan.is_chained() && tail.iter().all(|stage| may_be_passed(plan, stage)) {
+        inert = take_inert(plan, &mut head);
+    }
+    let mut rounds = in_rounds(plan, &head, window);
+    let (aside, waiting) = ready_during(plan, inert, rounds.last());
+    tail.insert(0, waiting);
+    let mut later = in_rounds(plan, &tail, window).into_iter();
+    // The router works on the steps aside while its reply to the head travels, and the tail comes back.
+    if let Some(last) = rounds.last_mut()
+        && !aside.is_empty()
+    {
+        let follows = last.len();
+        last.push(Batch::script(aside));
+        for batch in later.next().into_iter().flatten() {
+            last.push(Batch { follows, ..batch });
+        }
+    }
+    rounds.extend(later);
+    rounds
+}
+
+/// Whether `stages` go as plain requests, all at once.
+pub(super) fn is_one_trip(plan: &Plan, stages: &[&Stage], window: usize) -> bool {
+    let stages = runnable(plan, stages);
+    if stages.iter().map(Vec::len).sum::<usize>() > window {
+        return false;
+    }
+    let rounds = in_rounds(plan, &stages, window);
+    let is_plain = |batch: &Batch| !batch.is_script && batch.procedure(&plan.steps).is_none();
+    rounds.iter().flatten().all(is_plain) && round_trips(plan, &rounds, window) == 1
+}
+
+fn runnable(plan: &Plan, stages: &[&Stage]) -> Vec<Steps> {
     let is_runnable = |id: &StepId| plan.steps[*id].writes() && plan.steps[*id].error.is_none();
-    let mut stages: Vec<Steps> = stages
+    stages
         .iter()
         .map(|stage| stage.steps().filter(is_runnable).collect())
-        .collect();
-    let tail = if spares_tail {
-        split_off_tail(plan, &mut stages)
-    } else {
-        Vec::new()
-    };
+        .collect()
+}
+
+fn in_rounds(plan: &Plan, stages: &[Steps], window: usize) -> Vec<Round> {
     let mut rounds = Vec::new();
-    for part in [stages, tail] {
-        // A bulk keeps the router busy with several requests at a time, which one script after another would not.
-        for group in part.chunk_by(|a, b| a.len() < BULK && b.len() < BULK) {
-            rounds.extend(fewest_trips(plan, group, window));
-        }
+    // A bulk keeps the router busy with several requests at a time, which one script after another would not.
+    for group in stages.chunk_by(|a, b| a.len() < BULK && b.len() < BULK) {
+        rounds.extend(fewest_trips(plan, group, window));
     }
     rounds.retain(|round| !round.is_empty());
     rounds
@@ -123,6 +164,68 @@ fn split_off_tail(plan: &Plan, stages: &mut Vec<Steps>) -> Vec<Steps> {
     tail.extend(stages.drain(last + 1..));
     stages[last] = head;
     tail
+}
+
+/// Takes the *inert* steps out of `stages`: new rows that no packet meets and that no other step there waits for, such as
+/// DNS names.
+fn take_inert(plan: &Plan, stages: &mut [Steps]) -> Steps {
+    let mut inert = Steps::new();
+    let mut awaited: HashSet<usize> = HashSet::default();
+    for stage in stages.iter_mut().rev() {
+        let mut staying = Steps::new();
+        for &id in stage.iter().rev() {
+            let step = &plan.steps[id];
+            let is_inert = step.verb == Verb::Create
+                && step.access.impact == Impact::None
+                && !may_affect_traffic(step)
+                && !step.menu.holds_rules()
+                && length_in_script(step).is_some();
+            if is_inert && !awaited.contains(&id.0) {
+                inert.push(id);
+            } else {
+                awaited.extend(&step.depends_on);
+                staying.push(id);
+            }
+        }
+        staying.reverse();
+        *stage = staying;
+        if !may_be_passed(plan, stage) {
+            break;
+        }
+    }
+    inert.reverse();
+    inert
+}
+
+/// Whether inert steps of an earlier stage may run after this one. Not if it takes away what they may replace, nor if it
+/// has rules that may name them in plain text, as a routing filter names a list of communities.
+fn may_be_passed(plan: &Plan, stage: &Steps) -> bool {
+    stage.iter().map(|id| &plan.steps[*id]).all(|step| {
+        if step.menu.holds_rules() {
+            may_affect_traffic(step)
+        } else {
+            Phase::of_step(step) == Phase::Make
+        }
+    })
+}
+
+/// Divides `inert` into one script that can run beside `round`, and the steps that must wait for that round.
+fn ready_during(plan: &Plan, inert: Steps, round: Option<&Round>) -> (Steps, Steps) {
+    let Some(round) = round.filter(|_| plan.can_read_script_output()) else {
+        return (Steps::new(), inert);
+    };
+    let steps = round.iter().flat_map(|batch| &batch.steps);
+    let mut unfinished: HashSet<usize> = steps.map(|id| id.0).collect();
+    let (mut aside, mut waiting) = (Draft::default(), Steps::new());
+    for id in inert {
+        let step = &plan.steps[id];
+        let is_ready = !step.depends_on.iter().any(|it| unfinished.contains(it));
+        if !is_ready || !length_in_script(step).is_some_and(|length| aside.take(id, length)) {
+            unfinished.insert(id.0);
+            waiting.push(id);
+        }
+    }
+    (aside.script, waiting)
 }
 
 /// The bytes that the step takes in a script; `None` if it goes as a request of its own.
@@ -204,9 +307,7 @@ fn put(drafts: &mut Vec<Draft>, mut round: usize, id: StepId, length: Option<usi
             draft.requests.push(id);
             return round;
         };
-        if draft.script.len() < MOST_STEPS && draft.length + length <= LONGEST_SCRIPT {
-            draft.script.push(id);
-            draft.length += length;
+        if draft.take(id, length) {
             return round;
         }
         round += 1;
@@ -214,6 +315,16 @@ fn put(drafts: &mut Vec<Draft>, mut round: usize, id: StepId, length: Option<usi
 }
 
 impl Draft {
+    /// Adds the step to the script, if that has room for it.
+    fn take(&mut self, id: StepId, length: usize) -> bool {
+        let has_room = self.script.len() < MOST_STEPS && self.length + length <= LONGEST_SCRIPT;
+        if has_room {
+            self.script.push(id);
+            self.length += length;
+        }
+        has_room
+    }
+
     fn into_round(self) -> Round {
         let mut round = Round::new();
         for id in self.requests {
@@ -233,16 +344,20 @@ mod tests {
     use super::*;
     use crate::plan::{Task, testing};
 
-    /// Rounds apart by `|`, and in each a script as `[steps]` and any other request as its number of steps.
-    fn shape(plan: &Plan, spares_tail: bool) -> String {
+    fn stages(plan: &Plan) -> Vec<&Stage> {
         let mut stages = Vec::new();
         for task in &plan.schedule.tasks {
             if let Task::Stage(stage) = task {
                 stages.push(stage);
             }
         }
+        stages
+    }
+
+    /// Rounds apart by `|`, and in each a script as `[steps]` and any other request as its number of steps.
+    fn shape(plan: &Plan, spares_tail: bool) -> String {
         let mut words = Vec::new();
-        for round in rounds(plan, &stages, 64, spares_tail) {
+        for round in rounds(plan, &stages(plan), 64, spares_tail) {
             for batch in round {
                 let steps = batch.steps.len();
                 words.push(if batch.is_script {
@@ -308,6 +423,37 @@ mod tests {
         let mut plan = testing::plan("", &state);
         plan.steps.last_mut().unwrap().access.impact = Impact::Indirect;
         assert_eq!(shape(&plan, false), "[30] |");
-        assert_eq!(shape(&plan, true), "[10] | [20] |");
+        // The pools are inert, so they run beside the two rules of the head. The tail waits for those alone.
+        assert_eq!(shape(&plan, true), "1 1 [8] [20] |");
+        let [round] = &rounds(&plan, &stages(&plan), 64, true)[..] else {
+            panic!("one round");
+        };
+        assert_eq!(
+            Vec::from_iter(round.iter().map(|it| it.follows)),
+            [0, 0, 0, 2]
+        );
+    }
+
+    #[test]
+    fn a_step_is_not_inert_if_packets_or_later_rules_may_meet_it() {
+        let firewall = rules("/ip/firewall/filter", "forward", 20)
+            + &rules("/ip/firewall/raw", "prerouting", 8);
+        let entries = rows("/ip/firewall/address-list", 8, |n| {
+            format!("list: a, address: 192.0.2.{n}")
+        });
+        let routing = "/routing/filter/rule: [{chain: in, rule: accept}]\n";
+        for (state, expected) in [
+            (pools(8) + &firewall, "[8] [8] [20] |"),
+            (entries + &firewall, "[16] | [20] |"),
+            (pools(8) + routing + &firewall, "[16] | 1 [20] |"),
+        ] {
+            let mut plan = testing::plan("", &state);
+            for step in &mut plan.steps {
+                if step.menu.path == "/ip/firewall/raw" {
+                    step.access.impact = Impact::Indirect;
+                }
+            }
+            assert_eq!(shape(&plan, true), expected, "{state}");
+        }
     }
 }

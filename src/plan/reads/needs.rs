@@ -82,6 +82,10 @@ fn for_state(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
             if session.is_some() {
                 needs.menus(before_bulky(menu));
             }
+            // If the count is that of the static entries, the apply need not search for dynamic ones in their way.
+            if session.is_some() && is_address_list(menu) {
+                needs.count_alongside(&menu.path);
+            }
         } else {
             needs.menu(&menu.path);
         }

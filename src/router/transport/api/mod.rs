@@ -26,8 +26,23 @@ type Opening = Shared<BoxFuture<'static, Result<ApiSession, Failure>>>;
 
 pub(crate) struct Api {
     peer: Arc<Peer>,
-    /// With the time of its last use.
-    current: Mutex<Option<(Opening, Instant)>>,
+    current: Mutex<Option<Current>>,
+}
+
+struct Current {
+    opening: Opening,
+    last_use: Instant,
+}
+
+impl Current {
+    fn is_usable(&self) -> bool {
+        let is_alive = match self.opening.peek() {
+            None => true,
+            Some(Ok(session)) => session.is_open(),
+            Some(Err(_)) => false,
+        };
+        is_alive && self.last_use.elapsed() < MAX_IDLE
+    }
 }
 
 impl Api {
@@ -38,36 +53,50 @@ impl Api {
         }
     }
 
+    /// Begins the first login, and does not wait for it. An [`Opening`] shows its outcome only once it has been awaited, so
+    /// the first command hears of a refusal, and no second login is tried.
+    pub fn open_ahead(&self, limit: Duration) {
+        lock(&self.current).get_or_insert_with(|| Current {
+            opening: self.open(limit),
+            last_use: Instant::now(),
+        });
+    }
+
+    pub async fn log_in(&self, limit: Duration) -> Result<(), Failure> {
+        self.session(&self.opening(limit), limit).await.map(drop)
+    }
+
     pub async fn send(&self, command: &Command, limit: Duration) -> Result<Reply, Failure> {
         let started = Instant::now();
         let opening = self.opening(limit);
-        let timed_out = || self.peer.timed_out(Some(limit));
-        let opened = timeout(limit, opening.clone()).await;
-        let session = match opened.unwrap_or_else(|_| Err(timed_out())) {
-            Ok(session) => session,
-            Err(failure) => {
-                self.retire(&opening);
-                return Err(failure.before_sending());
-            }
-        };
+        let session = self.session(&opening, limit).await?;
         let left = limit.saturating_sub(started.elapsed());
         let Ok(outcome) = timeout(left, session.run(command)).await else {
             self.retire(&opening);
-            return Err(timed_out());
+            return Err(self.peer.timed_out(Some(limit)));
         };
         outcome
     }
 
+    async fn session(&self, opening: &Opening, limit: Duration) -> Result<ApiSession, Failure> {
+        let opened = timeout(limit, opening.clone()).await;
+        match opened.unwrap_or_else(|_| Err(self.peer.timed_out(Some(limit)))) {
+            Ok(session) => Ok(session),
+            Err(failure) => {
+                self.retire(opening);
+                Err(failure.before_sending())
+            }
+        }
+    }
+
     fn opening(&self, limit: Duration) -> Opening {
         let mut current = lock(&self.current);
-        let usable = current.take().filter(|(opening, used)| {
-            used.elapsed() < MAX_IDLE
-                && opening
-                    .peek()
-                    .is_none_or(|opened| opened.as_ref().is_ok_and(ApiSession::is_open))
+        let usable = current.take().filter(Current::is_usable);
+        let opening = usable.map_or_else(|| self.open(limit), |current| current.opening);
+        *current = Some(Current {
+            opening: opening.clone(),
+            last_use: Instant::now(),
         });
-        let opening = usable.map_or_else(|| self.open(limit), |(opening, _)| opening);
-        *current = Some((opening.clone(), Instant::now()));
         opening
     }
 
@@ -85,6 +114,6 @@ impl Api {
 
     /// Later commands get a new connection. This one closes when those on it have ended.
     fn retire(&self, opening: &Opening) {
-        lock(&self.current).take_if(|(current, _)| current.ptr_eq(opening));
+        lock(&self.current).take_if(|current| current.opening.ptr_eq(opening));
     }
 }
