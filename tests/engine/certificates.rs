@@ -549,6 +549,7 @@ async fn under_prune_a_field_that_a_signed_row_drops_is_a_difference() {
         "days-valid: 900",
         "country: LV",
         "key-size: prime256v1",
+        "key-usage: tls-server",
     ] {
         let rig = Rig::new(blank("")).await;
         rig.apply(&state(true, field)).await;

@@ -90,10 +90,7 @@ fn undeclared_field<'m>(
         &matching.live[live].row.fields,
     );
     let kept = kept_fields(menu, matching.declared, Some(row), live);
-    // Were a guessed default wrong, every apply would sign anew.
-    let has_known_default = |field: &Field| {
-        (field.is(Trait::CreateOnly) || field.default.is_some()) && !field.is(Trait::Guessed)
-    };
+    let has_known_default = |field: &Field| field.is(Trait::CreateOnly) || field.default.is_some();
     live.settings(menu).map(|(name, _)| name).find(|name| {
         row.get(name).is_none()
             && !kept.iter().any(|field| field.name == **name)
