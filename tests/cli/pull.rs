@@ -424,6 +424,20 @@ fn a_secret_of_the_files_is_found_wherever_the_router_repeats_it() {
     world.run("drift state").expect(0);
 }
 
+#[test]
+fn a_short_password_that_a_new_script_repeats_stays_out_of_the_files() {
+    let (mut world, lab) = applied(&[("edge.yaml", "prune: true")]);
+    let state = "routers: [edge]\nown: [/system/scheduler, /ppp/secret]\n/ppp/secret: [{name: ann, password: {env: ANN}}]\n";
+    world.env("ANN", "Zq71").write("state/edge.yaml", state);
+    world.run("apply state --yes").expect(0);
+    lab.edit(r#"/system scheduler add name=c on-event=":put Zq71""#)
+        .unwrap();
+    let ran = world.run("pull state --yes").expect(0);
+    let all = format!("{ran}{}", world.read("state/edge.yaml"));
+    assert!(!all.contains("Zq"), "{all}");
+    world.run("drift state").expect(0);
+}
+
 /// Applies a shared `base`, and pulls after each of the `edits`. Returns the router's own file.
 fn pulled_over(base: &str, edits: &[&str]) -> (World, Arc<Lab>, String) {
     let (world, lab) = applied(&[("base.yaml", base)]);
