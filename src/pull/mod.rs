@@ -21,7 +21,7 @@ mod selector;
 use std::sync::Arc;
 
 use crate::base::text::Printable;
-use crate::catalog::{Menu, MenuTrait};
+use crate::catalog::{self, Menu, MenuTrait};
 use crate::desired::{Files, Resolved, StateFile, Subject};
 use crate::error::{Code, Error, Result, Warning, WarningCode};
 use crate::model::Id;
@@ -102,6 +102,7 @@ impl<'a> Pull<'a> {
                 self.check_text(&files)?;
                 let mut left = progress.left;
                 left.extend(self.beyond_import());
+                left.extend(differences.problems.iter().map(lacking_menu));
                 return Ok(Pulled { files, left });
             };
             files = edited;
@@ -143,10 +144,11 @@ impl<'a> Pull<'a> {
         let snapshot = self.router.snapshot.clone();
         let plan = plan::plan_offline(&goal, snapshot, self.router.options);
         let mut changes = plan.steps.iter().filter(|step| step.is_change());
-        match changes.find(|step| !step.menu.is(MenuTrait::NotImported)) {
-            Some(step) => Err(not_settled(&step.title())),
-            None => Ok(plan.problems.into_iter().map(Warning::from).collect()),
+        if let Some(step) = changes.find(|step| !step.menu.is(MenuTrait::NotImported)) {
+            return Err(not_settled(&step.title()));
         }
+        let problems = plan.problems.into_iter().filter(|it| !is_lacking_menu(it));
+        Ok(problems.map(Warning::from).collect())
     }
 
     /// A warning for each difference in a menu that an import leaves alone, such as that of the certificates.
@@ -211,6 +213,7 @@ fn spoiled(cause: Error) -> Error {
     Error::new(Code::PullRefused, message, BY_HAND).at(cause.place.as_ref())
 }
 
+/// The only `problems` that it leaves in the result are those of menus that the router lacks.
 fn compare(router: &Router, files: &Files, progress: &Progress) -> Result<Differences> {
     let resolved = (router.resolve)(files);
     Error::all(resolved.problems)?;
@@ -219,13 +222,29 @@ fn compare(router: &Router, files: &Files, progress: &Progress) -> Result<Differ
         is_fresh: &|menu: &Menu, id: Id| progress.is_fresh(menu, id),
     };
     let mut differences = plan::differences(resolved.desired, router.snapshot, &known);
-    let mut problems = std::mem::take(&mut differences.problems);
-    problems.retain(|problem| {
-        let menu = problem.details.get("menu").and_then(|menu| menu.as_str());
-        menu.is_none_or(|menu| router.options.includes_menu(menu))
-    });
-    Error::all(problems)?;
+    let problems = &mut differences.problems;
+    problems.retain(|it| menu_of(it).is_none_or(|menu| router.options.includes_menu(menu)));
+    Error::all(problems.extract_if(.., |it| !is_lacking_menu(it)))?;
     Ok(differences)
+}
+
+fn menu_of(problem: &Error) -> Option<&str> {
+    problem.details.get("menu")?.as_str()
+}
+
+/// Whether the files declare a menu that this router lacks, and that another may have.
+fn is_lacking_menu(problem: &Error) -> bool {
+    problem.code == Code::UnknownMenu
+        && menu_of(problem).is_some_and(|path| !catalog::is_mistyped_menu(path))
+}
+
+/// No override can take a whole menu away, and only the author knows which routers it is meant for.
+fn lacking_menu(problem: &Error) -> Warning {
+    let hint = format!(
+        "{} If it is meant for other routers only, give its block an `$if`.",
+        problem.remedy
+    );
+    Warning::new(WarningCode::NotPulled, &problem.message, hint).at(problem.place.as_ref())
 }
 
 /// The documents of a file that are not the router's own, as they are written, and its comments in sorted order.

@@ -312,6 +312,29 @@ fn the_lab_is_not_pulled_into_the_files_of_real_routers() {
     world.run("pull lab.yaml --lab --yes").expect(0);
 }
 
+#[test]
+fn a_menu_that_the_router_lacks_stays_drift_and_the_rest_is_pulled() {
+    let base = "prune: true\n/ip/pool: []\n";
+    let (world, lab) = applied(&[("base.yaml", base)]);
+    lab.edit("/ip pool add name=guest ranges=10.0.0.2-10.0.0.9")
+        .unwrap();
+
+    world.write("state/base.yaml", format!("{base}/contaner/envs: []"));
+    let ran = world.run("pull state -r edge --yes").expect(1);
+    assert!(ran.to_string().contains("UNKNOWN_MENU"), "{ran}");
+
+    let containers =
+        "/container/envs: [{list: a, key: b, value: c}]\n/container/config: {tmpdir: a}";
+    world.write("state/base.yaml", format!("{base}{containers}"));
+    let ran = world.run("pull state -r edge --yes").expect(2);
+    assert_eq!(ran.stderr.matches("has no menu").count(), 2, "{ran}");
+    assert!(ran.stderr.contains("NOT_PULLED"), "{ran}");
+    assert!(world.read("state/routers/edge.yaml").contains("guest"));
+    world
+        .run("pull state -r edge --yes --menu /ip/pool")
+        .expect(0);
+}
+
 /// Applies `state` with `TOKEN` set, makes the `edits`, and pulls them. Returns the files, which hold no secret.
 fn pulled_with_token(state: &str, edits: &str, exit: i32) -> (World, Arc<Lab>, String) {
     let (mut world, lab) = applied(&[("edge.yaml", "prune: true")]);
