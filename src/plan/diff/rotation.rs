@@ -3,8 +3,8 @@
 use wildmatch::WildMatch;
 
 use crate::base::text::{Name, Printable};
-use crate::catalog::{self, Menu};
-use crate::desired::{Desired, DesiredRow, menu_path};
+use crate::catalog::Menu;
+use crate::desired::{Desired, DesiredRow, menu_or_unknown, menu_path};
 use crate::error::{Code, Error, PlanOption, suggest};
 use crate::model::{Fields, label};
 
@@ -38,16 +38,14 @@ impl<'a> Rotation<'a> {
         }
         let mut menus_with_secrets = Vec::new();
         for declared in desired.menus.values() {
-            let Some(menu) = catalog::menu(&declared.path) else {
-                continue;
-            };
+            let menu = &menu_or_unknown(&declared.path);
             let mut rows = declared
                 .rows
                 .iter()
                 .filter(|row| gives_a_secret(menu, row))
                 .peekable();
             if rows.peek().is_some() {
-                menus_with_secrets.push(menu.path.as_str());
+                menus_with_secrets.push(declared.path.as_str());
             }
             if rows.any(|row| self.covers(menu, &row.values())) {
                 return None;
@@ -76,4 +74,27 @@ fn gives_a_secret(menu: &Menu, row: &DesiredRow) -> bool {
     row.fields
         .iter()
         .any(|field| menu.is_secret(&field.name) && field.text().is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::Goal;
+    use crate::plan::testing::state;
+
+    #[test]
+    fn a_choice_must_cover_a_declared_secret_also_in_a_menu_that_the_catalog_lacks() {
+        let Goal::State(desired) = state("/newer/user: [{name: ann, password: x}]") else {
+            unreachable!()
+        };
+        for (typed, is_taken) in [
+            ("/newer/user", true),
+            ("/newer/user:a*", true),
+            ("/newer/user:bob", false),
+            ("/ppp/secret", false),
+        ] {
+            let refusal = Rotation::parse(typed).check(&desired);
+            assert_eq!(refusal.is_none(), is_taken, "{typed}");
+        }
+    }
 }

@@ -112,11 +112,12 @@ pub(super) fn histories<'a>(records: &'a [UndoRecord], snapshot: &Snapshot) -> H
     let mut all = Histories::default();
     let mut original_names = Renames::default();
     for record in records {
+        // A menu that neither the router nor the catalog has gets its entry too, so that the undo reports it.
+        let rows = all.entry(&record.menu).or_default();
         let Some(menu) = snapshot.menu(&record.menu) else {
             continue;
         };
         let restate = |row: &Fields| with_names(&original_names, menu, row).into_owned();
-        let rows = all.entry(&record.menu).or_default();
         let history = rows.entry(record.id).or_insert_with(|| History {
             records: Vec::new(),
             original: record.before.as_ref().map(restate),

@@ -192,3 +192,18 @@ fn rules_go_back_to_their_places() {
         assert_eq!(order, expected, "{before} to {applied}");
     }
 }
+
+#[test]
+fn a_menu_that_has_gone_with_its_package_is_a_conflict() {
+    for path in ["/container/envs", "/newer/package"] {
+        let record = serde_json::json!({"menu": path, "id": 1, "before": {"name": "a"}});
+        let goal = Goal::Undo(vec![serde_json::from_value(record).unwrap()]);
+        let mut router = model(POOL);
+        router.insert_absent(path);
+        assert_eq!(
+            lines(&plan(&goal, &router)),
+            ["ROLLBACK_CONFLICT"],
+            "{path}"
+        );
+    }
+}
