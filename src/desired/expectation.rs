@@ -1,5 +1,7 @@
 //! The items of `expect`: what must stay true of traffic. `traffic` proves them.
 
+use std::fmt;
+
 use crate::base::text::Name;
 use crate::catalog::scalar;
 use crate::error::Span;
@@ -35,11 +37,24 @@ pub enum Claim {
     Only,
 }
 
+impl Claim {
+    /// The key that makes it in a file.
+    pub(super) fn key(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Deny => "deny",
+            Self::Only => "only",
+        }
+    }
+}
+
 /// Where connections start, or where they end.
 #[derive(Debug, Clone)]
 pub struct End {
     /// As it was written, for messages.
     pub label: String,
+    /// The keys and values of one that was written as a mapping.
+    pub members: Vec<(Name, String)>,
     pub place: Span,
     pub kind: EndKind,
 }
@@ -103,6 +118,26 @@ impl Service {
             return None;
         }
         Some(Self::Ports(protocol_number(protocol)?, first, last))
+    }
+}
+
+/// As [`Service::parse`] takes it.
+impl fmt::Display for Service {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let protocol = |number: &u8| match scalar::protocol_name((*number).into()) {
+            // That name would take in ICMPv6.
+            Some("icmp") | None => number.to_string(),
+            Some(name) => name.to_owned(),
+        };
+        match self {
+            Self::All => f.write_str("all"),
+            Self::Icmp => f.write_str("icmp"),
+            Self::Protocol(number) => f.write_str(&protocol(number)),
+            Self::Ports(number, first, last) if first == last => {
+                write!(f, "{}/{first}", protocol(number))
+            }
+            Self::Ports(number, first, last) => write!(f, "{}/{first}-{last}", protocol(number)),
+        }
     }
 }
 

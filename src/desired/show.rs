@@ -3,11 +3,12 @@
 use super::expr::{ESCAPED_OPEN, OPEN};
 use super::syntax::document::menu_or_unknown;
 use super::{
-    Block, Check, Condition, Desired, DesiredMenu, DesiredRow, Issuance, KeptField, KeySource,
-    MaxRemove, Selector, Test, Wanted,
+    Block, Check, Condition, Desired, DesiredMenu, DesiredRow, End, Expectation, Issuance,
+    KeptField, KeySource, MaxRemove, Selector, Test, Wanted,
 };
 use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{self, Menu, Trait, scalar};
+use crate::net::Family;
 use crate::yaml::{Item, separate};
 
 /// The item that loads as exactly `text`.
@@ -46,19 +47,55 @@ pub fn show(desired: &Desired) -> String {
             section.write_entry(path, &mut documents[at]);
         }
     }
-    if !desired.checks.is_empty() {
-        documents.resize(documents.len().max(1), String::new());
-        separate(&mut documents[0]);
-        let checks = Item::List(desired.checks.iter().map(check).collect());
-        checks.write_entry("checks", &mut documents[0]);
+    let checks: Vec<Item> = desired.checks.iter().map(check).collect();
+    let expect: Vec<Item> = desired.expect.iter().map(expectation).collect();
+    for (key, items) in [("checks", checks), ("expect", expect)] {
+        if !items.is_empty() {
+            documents.resize(documents.len().max(1), String::new());
+            separate(&mut documents[0]);
+            Item::List(items).write_entry(key, &mut documents[0]);
+        }
     }
     documents.join("---\n")
+}
+
+fn text(text: &str) -> Item {
+    literal(&text.into())
+}
+
+fn expectation(expectation: &Expectation) -> Item {
+    let mut entries: Vec<(Name, Item)> = Vec::new();
+    let mut add = |key: &str, item: Item| entries.push((key.into(), item));
+    if let Some(name) = &expectation.name {
+        add("name", text(name));
+    }
+    for (key, ends) in [("from", &expectation.from), ("to", &expectation.to)] {
+        add(key, Item::one_or_many(ends.iter().map(end).collect()));
+    }
+    let services = expectation.services.iter().map(|it| text(&it.to_string()));
+    add(
+        expectation.claim.key(),
+        Item::one_or_many(services.collect()),
+    );
+    match expectation.family {
+        Some(Family::V4) => add("family", "ipv4".into()),
+        Some(Family::V6) => add("family", "ipv6".into()),
+        None => {}
+    }
+    Item::Map(entries)
+}
+
+fn end(end: &End) -> Item {
+    if end.members.is_empty() {
+        return text(&end.label);
+    }
+    let members = end.members.iter();
+    Item::Map(members.map(|(key, it)| (key.clone(), text(it))).collect())
 }
 
 fn check(check: &Check) -> Item {
     let mut entries: Vec<(Name, Item)> = Vec::new();
     let mut add = |key: &str, item: Item| entries.push((key.into(), item));
-    let text = |text: &str| literal(&text.into());
     if let Some(name) = &check.name {
         add("name", text(name));
     }
@@ -94,11 +131,8 @@ fn check(check: &Check) -> Item {
 
 fn condition(condition: &Condition) -> (Name, Item) {
     let item = |typed: &Option<Text>| typed.as_ref().map_or(Item::Null, literal);
-    let value = match condition.typed() {
-        [only] => item(only),
-        several => Item::List(several.iter().map(item).collect()),
-    };
-    (condition.field.clone(), value)
+    let items = condition.typed().iter().map(item).collect();
+    (condition.field.clone(), Item::one_or_many(items))
 }
 
 /// The owned menus, or `all` and the exceptions if that is shorter.
@@ -262,9 +296,7 @@ fn terms(selector: &Selector, menu: &Menu) -> Vec<(Name, Item)> {
             Some(pattern) => literal(&pattern.text.shown()),
             None => Item::Null,
         });
-        let item =
-            <[Item; 1]>::try_from(items.collect::<Vec<_>>()).map_or_else(Item::List, |[only]| only);
-        (term.name.clone(), item)
+        (term.name.clone(), Item::one_or_many(items.collect()))
     };
     selector.terms.iter().map(term).collect()
 }

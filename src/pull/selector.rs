@@ -80,16 +80,12 @@ fn can_select(menu: &Menu, name: &str, text: &Text) -> bool {
 }
 
 fn entry(term: &Term) -> (Name, Item) {
-    let mut items: Vec<Item> = term
+    let items = term
         .any_of
         .iter()
         .map(|pattern| pattern.as_ref().map_or(Item::Null, |it| literal(&it.text)))
         .collect();
-    let item = match items.len() {
-        1 => items.remove(0),
-        _ => Item::List(items),
-    };
-    (term.name.clone(), item)
+    (term.name.clone(), Item::one_or_many(items))
 }
 
 /// A selector of the files, written once more. `None` if that would spell out a secret.

@@ -36,6 +36,14 @@ impl Serialize for Item {
 }
 
 impl Item {
+    /// A list, unless it would have just one item.
+    pub fn one_or_many(items: Vec<Self>) -> Self {
+        match <[Self; 1]>::try_from(items) {
+            Ok([only]) => only,
+            Err(items) => Self::List(items),
+        }
+    }
+
     /// Appends `key: item` at the top level. A mapping there always gets a line for each key.
     pub fn write_entry(&self, key: &str, out: &mut String) {
         self.write(key, 0, out);

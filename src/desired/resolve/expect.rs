@@ -172,6 +172,7 @@ fn end_of_word(word: String, place: &Span) -> Result<End> {
     };
     Ok(End {
         label: word,
+        members: Vec::new(),
         place: place.clone(),
         kind,
     })
@@ -187,7 +188,7 @@ fn looks_like_address(word: &str) -> bool {
 
 fn end_of_mapping(record: &Record, place: &Span) -> Result<End> {
     let mut hosts = Hosts::default();
-    let mut label = Vec::new();
+    let (mut label, mut members) = (Vec::new(), Vec::new());
     for (key, value) in record.fields() {
         let words = words(value, place)?;
         match key.as_str() {
@@ -204,12 +205,14 @@ fn end_of_mapping(record: &Record, place: &Span) -> Result<End> {
             return Err(names_nothing(place));
         }
         label.push(format!("{key}={}", words.join(",")));
+        members.push((key.clone(), words.join(",")));
     }
     if label.is_empty() {
         return Err(names_nothing(place));
     }
     Ok(End {
         label: label.join(" "),
+        members,
         place: place.clone(),
         kind: EndKind::Hosts(Box::new(hosts)),
     })

@@ -65,12 +65,8 @@ impl Reader {
         };
         let (name, from, to, family) = (part("name"), part("from"), part("to"), part("family"));
         let mut claims = Vec::new();
-        for (key, claim) in [
-            ("allow", Claim::Allow),
-            ("deny", Claim::Deny),
-            ("only", Claim::Only),
-        ] {
-            claims.extend(part(key).map(|services| (claim, services)));
+        for claim in [Claim::Allow, Claim::Deny, Claim::Only] {
+            claims.extend(part(claim.key()).map(|services| (claim, services)));
         }
         let condition = find("$if").and_then(|entry| self.computed(entry));
         let each = find("$each").and_then(|entry| self.computed(entry));

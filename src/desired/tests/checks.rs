@@ -52,3 +52,27 @@ checks: standard
 ";
     assert_snapshot!(State::with_files(&[("a.yaml", shapes)]).outcome());
 }
+
+#[test]
+fn expectations_are_shown_as_a_file_could_have_them() {
+    let typed = r#"
+expect:
+  - {$each: [guest], from: "${{ item }}", to: [mgmt, 10.0.0.0/8], deny: all}
+  - name: edge
+    from: {interface: WAN, address-list: ["!admins", noc]}
+    to: router
+    only: [1, icmp, 47, UDP/5000-5100, tcp/22]
+    family: ipv4
+"#;
+    let shown = r#"expect:
+  - {from: guest, to: [mgmt, 10.0.0.0/8], deny: all}
+  - name: edge
+    from: {interface: WAN, address-list: "!admins,noc"}
+    to: router
+    only: [1, icmp, gre, udp/5000-5100, tcp/22]
+    family: ipv4
+"#;
+    for text in [typed, shown] {
+        assert_eq!(State::with_files(&[("a.yaml", text)]).outcome(), shown);
+    }
+}
