@@ -3,7 +3,7 @@
 //! A `ttl` that is declared as `600` reads back as `10m`, and means the same as `00:10:00`.
 //! The spelling by meaning is the *canonical* one. It is only for comparing; `encode` says what is sent.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use super::{Evidence, Field, Trait, Type, scalar};
 use crate::base::text::Text;
@@ -135,8 +135,38 @@ impl Field {
 
     /// A form that is equal for equal meanings: `600` and `10m`, `25M` and `25000000`.
     pub fn canonical(&self, text: &Text) -> Text {
+        if self.is_plainly_canonical(text) {
+            return text.clone();
+        }
         self.spell(text, Spelling::Meaning)
             .map_or_else(|_| loose(text), |spelled| text.derive(spelled))
+    }
+
+    /// Whether `text` is a name, a keyword, a number or an IPv4 address that `spell` would give back as it is.
+    /// Most values of a long table are, and to parse and print them again would be half the cost of a plan.
+    fn is_plainly_canonical(&self, text: &Text) -> bool {
+        let has_habits = !self.aliases.is_empty()
+            || self.implied_start.is_some()
+            || self.implied_end.is_some()
+            || self.is(Trait::Pair)
+            || self.is(Trait::Completed);
+        if has_habits {
+            return false;
+        }
+        let bytes = text.as_bytes();
+        match self.kind {
+            Type::String | Type::Ref => !self.is_multiple(),
+            Type::Enum => self.words.iter().any(|word| word.as_bytes() == bytes),
+            Type::Bool => text == "true" || text == "false",
+            Type::Int | Type::IntRange => {
+                !bytes.starts_with(b"0") && bytes.iter().all(u8::is_ascii_digit)
+            }
+            // The parser takes only the usual spelling of an IPv4 address.
+            Type::Ip | Type::IpRange if self.family != Some(6) => text
+                .as_str()
+                .is_some_and(|it| it.parse::<Ipv4Addr>().is_ok()),
+            _ => false,
+        }
     }
 
     /// Whether a read-back that differs may just be a spelling that we do not know.
@@ -356,6 +386,23 @@ mod tests {
     fn field(path: &str) -> &'static Field {
         let (menu, name) = path.split_once(' ').unwrap();
         crate::catalog::menu(menu).unwrap().field(name).unwrap()
+    }
+
+    #[test]
+    fn the_short_way_to_a_meaning_agrees_with_the_long_one() {
+        let samples = ["", "a,b", "true", "7", "007", "192.0.2.1", "192.0.2.01"];
+        for menu in crate::catalog::menus() {
+            for field in menu.fields.values() {
+                let words = field.words.iter().map(|word| word.as_str());
+                for text in words.chain(samples).map(Text::from) {
+                    if field.is_plainly_canonical(&text) {
+                        let spelled = field.spell(&text, Spelling::Meaning);
+                        let meaning = spelled.unwrap_or_else(|_| loose(&text));
+                        assert_eq!(meaning, text, "{} {}", menu.path, field.name);
+                    }
+                }
+            }
+        }
     }
 
     /// A field, spellings of one value, and another value.

@@ -5,7 +5,7 @@
 
 use crate::base::text::{Name, Text};
 use crate::catalog::{Field, Kind, Menu, Trait, Version};
-use crate::desired::DesiredRow;
+use crate::desired::{Declared, DesiredRow};
 use crate::model::Fields;
 use crate::plan::edit::{Edit, holds};
 
@@ -81,13 +81,11 @@ impl<'a> Pair<'a> {
 
     /// Whether the row gives the field, under this name or under that of an older release.
     pub fn declares(self, name: &str) -> bool {
-        self.row.fields.iter().any(|declared| {
-            let later_name = self
-                .menu
-                .field(&declared.name)
-                .and_then(|field| field.becomes.as_deref());
-            declared.name == name || later_name == Some(name)
-        })
+        let is_older_name = |declared: &Declared| {
+            let field = self.menu.field(&declared.name);
+            field.and_then(|field| field.becomes.as_deref()) == Some(name)
+        };
+        self.row.get(name).is_some() || self.row.fields.iter().any(is_older_name)
     }
 
     /// A tunnel's `keepalive` is off when it is absent, so resetting it means writing its preset.
@@ -122,11 +120,12 @@ impl<'a> Pair<'a> {
             Trait::WriteOnly,
             Trait::CreateOnly,
         ];
-        if name == "disabled" || self.declares(name) {
+        if name == "disabled" {
             return None;
         }
         let field = self.menu.field(name)?;
-        let is_left = !field.exists_in(version)
+        let is_left = self.declares(name)
+            || !field.exists_in(version)
             || field.is_as_absent(text)
             || field.preset.is_some()
             || ALWAYS_LEFT.iter().any(|left| field.is(*left))

@@ -76,6 +76,8 @@ pub(crate) struct Matching<'a> {
     pub live: Per<LiveIdx, Live>,
     pub matches: Per<DeclaredIdx, Match>,
     live_index: RefCell<RowIndex<LiveIdx>>,
+    /// Whether the menu has a secret field. That is asked for each rule.
+    has_secrets: bool,
 }
 
 /// Declared rows and live rows that agree in some fields.
@@ -110,6 +112,7 @@ impl<'a> Matching<'a> {
             live: live.into_iter().collect(),
             matches: declared.rows.iter().map(|_| Match::None).collect(),
             live_index: RefCell::default(),
+            has_secrets: menu.has_secrets(),
         };
         matching.run_passes();
         matching

@@ -31,6 +31,9 @@ impl Matching<'_> {
     /// A lone RADIUS server is the same server with a new secret. A lone passphrase is not.
     pub(super) fn secret_may_tell_apart(&self, group: &Group) -> bool {
         let menu = self.menu;
+        if !self.has_secrets {
+            return false;
+        }
         if group.declared.len() == 1 && group.live.len() == 1 {
             return menu
                 .fields
@@ -47,9 +50,7 @@ impl Matching<'_> {
             row.iter()
                 .any(|(name, _)| menu.field_is(name, Trait::Secret) && row.has(name))
         };
-        menu.has_secrets()
-            && (group.declared.iter().any(declares_one)
-                || self.fields_of(&group.live).iter().any(holds_one))
+        group.declared.iter().any(declares_one) || self.fields_of(&group.live).iter().any(holds_one)
     }
 
     /// The secret fields to which a declared row gives a value; `None` if there is none.
