@@ -323,6 +323,11 @@ impl Field {
             && (is_known || canonical.is_empty())
     }
 
+    /// Whether its value can name a row of the menu at `path`.
+    pub fn refers_to(&self, path: &str) -> bool {
+        self.refers.iter().any(|target| target.menu == path)
+    }
+
     /// The names of other rows in `text`.
     pub fn names<'a>(&self, text: &'a Text) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         self.name_spans(text.as_bytes())

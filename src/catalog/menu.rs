@@ -402,13 +402,8 @@ impl Menu {
 
     /// Its fields that name a certificate.
     pub fn certificate_fields(&self) -> impl Iterator<Item = &Field> {
-        let names_one = |field: &&Field| {
-            field
-                .refers
-                .iter()
-                .any(|target| target.menu == super::CERTIFICATES)
-        };
-        self.fields.values().filter(names_one)
+        let fields = self.fields.values();
+        fields.filter(|field| field.refers_to(super::CERTIFICATES))
     }
 
     pub fn is_script(&self, name: &str) -> bool {

@@ -276,11 +276,7 @@ impl Field {
         let mut bad = self.bad("It cannot be empty. Write `null` to unset it.");
         // An empty prefix would stand for every address, or for none.
         bad.sure &= is_matcher || self.is(Trait::Required) || self.is(Trait::Masked);
-        if self
-            .refers
-            .iter()
-            .any(|target| target.menu == super::INTERFACES)
-        {
+        if self.refers_to(super::INTERFACES) {
             bad.says =
                 "ambiguous value of interface, more than one possible value matches input".into();
         }

@@ -39,5 +39,5 @@ pub use state::{
     Block, Declared, Desired, DesiredMenu, DesiredRow, KeptField, MaxRemove, Reference, Wanted,
 };
 pub use subject::{Resolved, Subject};
-pub use syntax::document::{menu_or_unknown, menu_path};
+pub use syntax::menu::{menu_or_unknown, menu_path};
 pub use syntax::redact_source::quotable_text;

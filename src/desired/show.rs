@@ -1,7 +1,7 @@
 //! Desired state as YAML.
 
 use super::expr::{ESCAPED_OPEN, OPEN};
-use super::syntax::document::menu_or_unknown;
+use super::syntax::menu::menu_or_unknown;
 use super::{
     Block, Check, Condition, Desired, DesiredMenu, DesiredRow, End, Expectation, Issuance,
     KeptField, KeySource, MaxRemove, Selector, Test, Wanted,

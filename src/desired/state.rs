@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use super::certificate::{Import, Issuance};
 use super::{Check, Expectation, Gapped, Selector};
 use crate::base::text::{Name, Text};
+use crate::catalog::Menu;
 use crate::error::Span;
 use crate::model::Fields;
 
@@ -145,6 +146,14 @@ impl Declared {
             Wanted::Text(text) => Some(text),
             Wanted::Unset | Wanted::Withheld { .. } => None,
         }
+    }
+}
+
+impl Block {
+    /// Whether the row is in its `scope`.
+    pub fn covers(&self, menu: &Menu, row: &Fields) -> bool {
+        let scope = self.scope.as_ref();
+        scope.is_none_or(|scope| scope.matches(menu, row))
     }
 }
 

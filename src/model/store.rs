@@ -165,7 +165,7 @@ impl Model {
             }
         }
         // A VRF that is only planned is not in `/interface` yet.
-        if field.refers.iter().any(|target| target.menu == INTERFACES) {
+        if field.refers_to(INTERFACES) {
             for table in self.tables() {
                 if table.menu().is(MenuTrait::MakesInterface)
                     && let Some(row) = table.named(name)

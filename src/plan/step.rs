@@ -16,7 +16,7 @@ use crate::desired::{Declared, DesiredRow};
 use crate::error::{Error, Span};
 use crate::import::with_all_secrets;
 use crate::lockout::{Impact, Reachability};
-use crate::model::{Fields, Id, MASK, Op, Row, title};
+use crate::model::{Fields, Id, MASK, Model, Op, Prepared, Row, title};
 
 /// What a step is meant to do to its row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
@@ -348,6 +348,11 @@ impl Step {
     /// What the step does to its row; `None` if it sends nothing.
     pub(crate) fn op(&self) -> Option<&Op> {
         self.action.effect()
+    }
+
+    /// What the step would do to `model`, which it leaves as it is. `None` if it sends nothing, or its menu is not there.
+    pub(super) fn tried_on(&self, model: &Model) -> Option<Prepared> {
+        Some(model.prepare(model.table(&self.menu.path)?, self.op()?, self.row.id))
     }
 
     /// Whether it sends anything to the router.

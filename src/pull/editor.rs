@@ -12,7 +12,7 @@ use super::selector;
 use crate::base::text::{Name, Printable};
 use crate::catalog::{Kind, Menu, MenuTrait};
 use crate::desired::syntax::document::Document;
-use crate::desired::{Block, DesiredMenu, Files, Selector, StateFile, Subject};
+use crate::desired::{DesiredMenu, Files, Selector, StateFile, Subject};
 use crate::error::{Code, Error, Result, Span};
 use crate::import::only_router;
 use crate::model::Fields;
@@ -209,7 +209,7 @@ impl<'o> Editor<'o> {
     /// The last own list that may hold a row with these values, and that ends behind `after`.
     pub fn list_for(&self, menu: InMenu, values: &Fields, after: Position) -> Option<OwnList<'o>> {
         for block in menu.declared?.blocks.iter().rev() {
-            if covers(block, menu.menu, values)
+            if block.covers(menu.menu, values)
                 && let Some(list) = self.list_at(&block.place)
                 && (self.own[list.file].number, list.part.end) >= after
             {
@@ -363,11 +363,6 @@ fn new_file(files: &Files, router: &Subject) -> Result<PathBuf> {
         let remedy = "Make a YAML file with only its `routers`, and name it last among the paths.";
         Error::new(Code::PullRefused, message, remedy)
     })
-}
-
-fn covers(block: &Block, menu: &Menu, values: &Fields) -> bool {
-    let scope = block.scope.as_ref();
-    scope.is_none_or(|scope| scope.matches(menu, values))
 }
 
 /// The scope that a new block for this row needs, with the number of the block that has it, and the `prune` that the

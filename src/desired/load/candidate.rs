@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::Kind;
-use crate::desired::syntax::document::{Document, is_state_key, menu_path};
+use crate::desired::syntax::document::{Document, is_state_key};
+use crate::desired::syntax::menu::menu_path;
 use crate::desired::syntax::reader::Reader;
 use crate::desired::syntax::redact_source::{self, Redaction};
 use crate::error::{Code, Error, Result, Source};

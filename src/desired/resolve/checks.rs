@@ -3,13 +3,14 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use super::values::{alternatives, as_list, holds};
+use super::values::{alternatives, for_each_item, holds};
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{Menu, scalar};
 use crate::config::probe_target_of;
 use crate::desired::expr::Scope;
 use crate::desired::syntax::check::{CheckForm, Setting, TestForm};
 use crate::desired::syntax::form::SelectorForm;
+use crate::desired::syntax::menu::is_menu_path;
 use crate::desired::syntax::reader::invalid;
 use crate::desired::{
     Check, Condition, Gapped, RowsTest, Test, blank, is_hidden, menu_or_unknown, menu_path,
@@ -25,19 +26,9 @@ pub(super) fn distinct(mut checks: Vec<Check>) -> Vec<Check> {
 
 /// The checks that one item of `checks` stands for: none if its `$if` is false, and several with `$each`.
 pub(super) fn resolve(form: &CheckForm, scope: Scope) -> Result<Vec<Check>> {
-    let Some(each) = &form.each else {
-        return Ok(check(form, scope)?.into_iter().collect());
-    };
-    let value = each.value(&scope)?;
-    let list = as_list(&value, "$each", &form.place)?;
-    let spent = scope.budget().repeat_row(list.items.len(), 1);
-    spent.map_err(|error| error.at(&form.place))?;
-    let mut checks = Vec::new();
-    for item in &list.items {
-        let item = Some(item);
-        checks.extend(check(form, Scope { item, ..scope })?);
-    }
-    Ok(checks)
+    for_each_item(form.each.as_ref(), &form.place, 1, scope, |scope| {
+        check(form, scope).map(Vec::from_iter)
+    })
 }
 
 fn check(form: &CheckForm, scope: Scope) -> Result<Option<Check>> {
@@ -127,8 +118,7 @@ fn address(setting: &Setting, scope: Scope) -> Result<IpAddr> {
 fn path(setting: &Setting, scope: Scope) -> Result<Name> {
     let typed = text(setting, scope)?;
     let path = menu_path(&typed);
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-".contains(&byte);
-    if path.is_empty() || !path.bytes().all(is_plain) {
+    if !is_menu_path(&path) {
         let message = format!("`{}` is not a menu path", Printable(&typed));
         let remedy = "Write it as in `/routing/bgp/session`.";
         return Err(Error::new(Code::UnknownMenu, message, remedy).at(&setting.place));

@@ -2,7 +2,7 @@
 
 use minijinja::Value;
 
-use super::values::{as_list, holds};
+use super::values::{for_each_item, holds};
 use crate::base::text::{Name, Printable};
 use crate::desired::expr::{self, Record, Scope};
 use crate::desired::syntax::expect::{ExpectationForm, Part};
@@ -15,19 +15,9 @@ const END_KEYS: [&str; 3] = ["interface", "address", "address-list"];
 
 /// What one item of `expect` stands for: nothing if its `$if` is false, and more with `$each` or several claims.
 pub(super) fn resolve(form: &ExpectationForm, scope: Scope) -> Result<Vec<Expectation>> {
-    let Some(each) = &form.each else {
-        return resolve_once(form, scope);
-    };
-    let value = each.value(&scope)?;
-    let list = as_list(&value, "$each", &form.place)?;
-    let spent = scope.budget().repeat_row(list.items.len(), 3);
-    spent.map_err(|error| error.at(&form.place))?;
-    let mut expectations = Vec::new();
-    for item in list.items.iter() {
-        let item = Some(item);
-        expectations.extend(resolve_once(form, Scope { item, ..scope })?);
-    }
-    Ok(expectations)
+    for_each_item(form.each.as_ref(), &form.place, 3, scope, |scope| {
+        resolve_once(form, scope)
+    })
 }
 
 fn resolve_once(form: &ExpectationForm, scope: Scope) -> Result<Vec<Expectation>> {

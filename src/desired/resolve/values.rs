@@ -33,6 +33,30 @@ pub fn as_list<'v>(value: &'v Value, key: &str, place: &Span) -> Result<&'v List
     })
 }
 
+/// What `resolve` makes of a check or an expectation: once, or for each item of its `$each`. `size` is what the budget
+/// counts for one of them.
+pub fn for_each_item<T>(
+    each: Option<&Tree>,
+    place: &Span,
+    size: usize,
+    scope: Scope,
+    resolve: impl Fn(Scope) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    let Some(each) = each else {
+        return resolve(scope);
+    };
+    let value = each.value(&scope)?;
+    let list = as_list(&value, "$each", place)?;
+    let spent = scope.budget().repeat_row(list.items.len(), size);
+    spent.map_err(|error| error.at(place))?;
+    let mut all = Vec::new();
+    for item in &list.items {
+        let item = Some(item);
+        all.extend(resolve(Scope { item, ..scope })?);
+    }
+    Ok(all)
+}
+
 /// The items of a value, where `None` is `null`.
 pub fn alternatives(given: &Given, form: &FieldForm, scope: Scope) -> Result<Vec<Option<Text>>> {
     scope.budget().take_steps(1)?;

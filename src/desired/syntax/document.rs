@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::check::CheckForm;
 use super::expect::ExpectationForm;
 use super::form::{RowForm, SelectorForm};
-pub use super::menu::{menu_or_unknown, menu_path};
+use super::menu::{is_menu_path, menu_or_unknown, menu_path};
 use super::own::Own;
 use super::reader::{Reader, flag, invalid, misshapen, unknown_key};
 use crate::base::text::{Name, Printable};
@@ -348,11 +348,7 @@ impl Reader {
 
     fn block(&mut self, entry: &Entry, prune: Option<bool>) -> Option<BlockForm> {
         let path = menu_path(&entry.key);
-        if path.is_empty()
-            || !path
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"/-".contains(&byte))
-        {
+        if !is_menu_path(&path) {
             let remedy = suggest(
                 &path,
                 catalog::paths(),

@@ -17,6 +17,12 @@ pub fn menu_path(typed: &str) -> Name {
         .into()
 }
 
+/// Whether a result of [`menu_path`] is spelled as a menu can be.
+pub fn is_menu_path(path: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-".contains(&byte);
+    !path.is_empty() && path.bytes().all(is_plain)
+}
+
 /// The catalog's menu, or else one of which nothing is known.
 pub fn menu_or_unknown(path: &str) -> Arc<Menu> {
     catalog::menu(path)

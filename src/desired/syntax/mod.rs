@@ -5,7 +5,7 @@ pub mod document;
 pub mod expect;
 pub mod form;
 pub(super) mod issuance;
-mod menu;
+pub mod menu;
 mod module;
 pub mod own;
 mod readable;

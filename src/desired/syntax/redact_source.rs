@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::document::{BLOCK_KEYS, FILE_KEYS, menu_or_unknown, menu_path};
+use super::document::{BLOCK_KEYS, FILE_KEYS};
 use super::form::is_phrase;
+use super::menu::{menu_or_unknown, menu_path};
 use super::readable::readable_code;
 use crate::base::words::closest;
 use crate::catalog::{Menu, Trait};

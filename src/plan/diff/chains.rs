@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::anchors::{self, Link, Sequence};
-use super::longest_run::longest_run;
+use super::longest_run::staying;
 use super::matching::Matching;
 use super::position::{DeclaredIdx, LiveIdx, Per};
 use crate::base::text::Text;
@@ -80,11 +80,7 @@ fn mark_in_place(
         .iter()
         .map(|live| live.filter(|live| !is_fresh(matching.live[*live].row.id)))
         .collect();
-    let mut staying = vec![None; rules.len()];
-    for (entry, live) in longest_run(of_older.iter().map(Option::as_slice)) {
-        staying[entry] = Some(live);
-    }
-    let mut next_to_stay = staying.clone();
+    let mut next_to_stay = staying(&of_older);
     for entry in (1..rules.len()).rev() {
         next_to_stay[entry - 1] = next_to_stay[entry - 1].or(next_to_stay[entry]);
     }

@@ -51,3 +51,12 @@ pub fn longest_run<'a, P: Copy + Ord + 'a>(
     run.reverse();
     run
 }
+
+/// For entries that have at most one position each: that position if the entry is in the longest run.
+pub fn staying<P: Copy + Ord>(positions: &[Option<P>]) -> Vec<Option<P>> {
+    let mut staying = vec![None; positions.len()];
+    for (entry, position) in longest_run(positions.iter().map(Option::as_slice)) {
+        staying[entry] = Some(position);
+    }
+    staying
+}

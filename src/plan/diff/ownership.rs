@@ -45,7 +45,7 @@ impl Owner {
         // Of the blocks that cover the row, the first that prunes wins, then one that keeps.
         let mut owner = Self::OutOfScope;
         for (number, block) in declared.blocks.iter().enumerate() {
-            if !covers(block, menu, row) {
+            if !block.covers(menu, row) {
                 continue;
             }
             owner = match (block.prune, owner) {
@@ -99,18 +99,11 @@ pub(crate) fn kept_fields<'a>(
 ) -> Vec<&'a KeptField> {
     let mut kept: Vec<&KeptField> = row.iter().flat_map(|row| &row.keep).collect();
     for block in &declared.blocks {
-        if !block.keep.is_empty() && covers(block, menu, values) {
+        if !block.keep.is_empty() && block.covers(menu, values) {
             kept.extend(&block.keep);
         }
     }
     kept
-}
-
-pub(crate) fn covers(block: &Block, menu: &Menu, row: &Fields) -> bool {
-    block
-        .scope
-        .as_ref()
-        .is_none_or(|scope| scope.matches(menu, row))
 }
 
 pub(crate) fn undeclared_rows(menu: &Menu, block: &Block, rows: &[&Fields]) -> Error {

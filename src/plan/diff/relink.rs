@@ -48,10 +48,7 @@ pub fn successors(
         if row.fields.is_routers_own() || own_steps.any(|step| step.lets_go_of(name)) {
             continue;
         }
-        let is_certificate = field
-            .refers
-            .iter()
-            .any(|target| target.menu == CERTIFICATES);
+        let is_certificate = field.refers_to(CERTIFICATES);
         let renamed = renames.view(menu, row);
         if let Some(text) = renamed.fields.get(name)
             && (is_certificate || may_write(menu, &renamed.fields))

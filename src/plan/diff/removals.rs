@@ -110,7 +110,7 @@ fn shrinkage(
     let mut added = 0;
     for (declared, wanted) in matching.wanted.iter() {
         if !matches!(matching.matches[declared], Match::Live(_))
-            && ownership::covers(&blocks[number], menu, wanted)
+            && blocks[number].covers(menu, wanted)
         {
             added += 1;
         }
@@ -126,10 +126,7 @@ fn shrinkage(
         before,
         removed: pruned.len(),
         after: before - pruned.len() - replaced + added,
-        has_empty_feed: with_empty_feed.any(|block| {
-            pruned_rows
-                .iter()
-                .any(|row| ownership::covers(block, menu, row))
-        }),
+        has_empty_feed: with_empty_feed
+            .any(|block| pruned_rows.iter().any(|row| block.covers(menu, row))),
     }
 }

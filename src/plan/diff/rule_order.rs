@@ -12,7 +12,7 @@
 use foldhash::HashMap;
 
 use super::anchors::{self, Sequence};
-use super::longest_run::longest_run;
+use super::longest_run::staying;
 use super::matching::Matching;
 use super::position::{DeclaredIdx, LiveIdx, Per};
 use crate::error::Error;
@@ -82,14 +82,10 @@ impl Stretch {
             .iter()
             .map(|declared| matching.partner(*declared).filter(is_on_its_side))
             .collect();
-        let mut staying = vec![None; rules.len()];
-        for (entry, live) in longest_run(could_stay.iter().map(Option::as_slice)) {
-            staying[entry] = Some(live);
-        }
         Self {
             sequence,
             rules,
-            staying,
+            staying: staying(&could_stay),
         }
     }
 }

@@ -13,7 +13,7 @@ use foldhash::HashSet;
 
 use crate::catalog::{INTERFACES, MenuTrait};
 use crate::lockout::{self, Impact, ManagementPath, Reachability};
-use crate::model::{Model, Prepared};
+use crate::model::Model;
 use crate::plan::schedule::graph::Graph;
 use crate::plan::schedule::{Phase, ReadyQueue};
 use crate::plan::scripts::sent;
@@ -44,10 +44,6 @@ struct Lookahead {
     steps: Vec<(StepId, Impact)>,
     outcome: Reachability,
     was_lost: bool,
-}
-
-fn prepare(model: &Model, step: &Step) -> Option<Prepared> {
-    Some(model.prepare(model.table(&step.menu.path)?, step.op()?, step.row.id))
 }
 
 /// Whether the step changes where our frames go, as opposed to what a rule or a service makes of them.
@@ -98,7 +94,7 @@ impl Search<'_> {
         while let Some(id) = next {
             let step = &self.steps[id];
             if !done[id] {
-                let impact = match prepare(&model, step) {
+                let impact = match step.tried_on(&model) {
                     Some(prepared) => {
                         let old = prepared.old.as_ref().map(|row| &row.fields);
                         let new = prepared.new.as_ref().map(|row| &row.fields);
@@ -178,7 +174,7 @@ impl Search<'_> {
     fn outcome_of(&self, members: &[StepId]) -> Reachability {
         let mut model = self.model.clone();
         for id in members {
-            if let Some(prepared) = prepare(&model, &self.steps[*id]) {
+            if let Some(prepared) = self.steps[*id].tried_on(&model) {
                 model.commit(&prepared);
             }
         }

@@ -356,8 +356,7 @@ impl Rehearsal<'_> {
 
     /// `None` for a step that writes nothing.
     fn try_out(&self, step: &Step) -> Option<Trial> {
-        let table = self.model.table(&step.menu.path)?;
-        let mut prepared = self.model.prepare(table, step.op()?, step.row.id);
+        let mut prepared = step.tried_on(&self.model)?;
         prepared
             .refusals
             .retain(|refusal| !self.precedents.overrule(step, refusal));

@@ -17,6 +17,7 @@ use super::report::messages::ambiguous;
 use super::{Plan, Sequencing, Snapshot, Step, Verb};
 use crate::base::text::{HIDDEN, Name, Text};
 use crate::catalog::{Kind, Menu, Trait};
+use crate::config::ReadableMenus;
 use crate::error::{Code, Error};
 use crate::import::with_all_secrets;
 use crate::model::{By, Fields, Id, MASK, Model, Row, RowIndex, Table, label};
@@ -35,19 +36,10 @@ pub(super) fn steps(requests: &[Request], snapshot: &Snapshot) -> Plan {
     for (number, request) in requests.iter().enumerate() {
         let request = fitted(request, &model, &mut indexes);
         let step = resolve(&request, Id::planned(number), &model, &mut indexes);
-        if let (Some(table), Some(op)) = (model.table(&request.menu), step.op()) {
-            let prepared = model.prepare(table, op, step.row.id);
-            if refusals::of_step(
-                &step,
-                &prepared,
-                &model,
-                snapshot,
-                &Default::default(),
-                false,
-            )
-            .0
-            .is_empty()
-            {
+        if let Some(prepared) = step.tried_on(&model) {
+            let readable = ReadableMenus::default();
+            let (sure, _) = refusals::of_step(&step, &prepared, &model, snapshot, &readable, false);
+            if sure.is_empty() {
                 model.commit(&prepared);
                 if let (Some(row), Some(index)) = (&prepared.new, indexes.get_mut(&request.menu)) {
                     index.note(&step.menu, row.id, &row.fields);

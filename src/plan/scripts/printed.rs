@@ -119,8 +119,7 @@ impl Writer<'_> {
             let _ = writeln!(self.body, "    {command}\n  }}");
         }
 
-        let table = self.model.table(&step.menu.path)?;
-        let prepared = self.model.prepare(table, step.op()?, step.row.id);
+        let prepared = step.tried_on(&self.model)?;
         self.model.commit(&prepared);
         Some(())
     }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::inverse::Inverse;
 use super::record::{Knowledge, UndoRecord};
 use crate::base::text::{Name, Text};
-use crate::catalog::{CERTIFICATES, Kind, Trait};
+use crate::catalog::{CERTIFICATES, Kind, MenuTrait, Trait};
 use crate::model::{By, Fields, Id, Model, Row, RowIndex, Table, identity};
 use crate::plan::{Plan, Procedure, Step, Verb};
 
@@ -156,8 +156,7 @@ fn secret_fields<'a>(step: &Step, rows: impl Iterator<Item = &'a Fields>) -> Vec
 
 fn why_irreversible(step: &Step) -> Option<&'static str> {
     // A script that our user could not add again is recorded whole, and a user with its policies can.
-    let needs_only_policies = step.verb == crate::plan::Verb::Remove
-        && step.menu.is(crate::catalog::MenuTrait::HasPolicies);
+    let needs_only_policies = step.verb == Verb::Remove && step.menu.is(MenuTrait::HasPolicies);
     // What a replaced container has stored is lost, but the container itself can be made again.
     let is_replaced_container = matches!(
         step.procedure(),

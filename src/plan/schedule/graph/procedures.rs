@@ -88,10 +88,7 @@ fn certificates_used(step: &Step) -> Vec<&[u8]> {
     }
     for (name, text) in step.written() {
         if let Some(field) = step.menu.field(name)
-            && field
-                .refers
-                .iter()
-                .any(|target| target.menu == CERTIFICATES)
+            && field.refers_to(CERTIFICATES)
         {
             names.extend(field.names(text));
         }
