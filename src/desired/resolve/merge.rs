@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::absent::{AbsentRows, plain_term};
 use super::agreement::{absorb, disagreement, has_key, identity_of, must_be_one};
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{Menu, MenuTrait};
@@ -56,11 +57,7 @@ pub struct Merger {
     has_written_rows: bool,
     /// The last row with each identity.
     latest: HashMap<Text, usize>,
-    absent: Vec<Option<Selector>>,
-    /// The `$absent` rows by a field and a value that a row must have to match them.
-    absent_by_value: HashMap<Name, HashMap<Text, Vec<usize>>>,
-    /// The `$absent` rows that name no plain value, and so must be tried on every row.
-    absent_by_glob: Vec<usize>,
+    absent: AbsentRows,
     index: RowIndex<usize>,
 }
 
@@ -74,9 +71,7 @@ impl Merger {
             rows_added: 0,
             has_written_rows: false,
             latest: HashMap::default(),
-            absent: Vec::new(),
-            absent_by_value: HashMap::default(),
-            absent_by_glob: Vec::new(),
+            absent: AbsentRows::default(),
             index: RowIndex::default(),
         }
     }
@@ -140,7 +135,7 @@ impl Merger {
                 .filter(|kept| !kept.is_dropped)
                 .map(|kept| kept.row)
                 .collect(),
-            absent: self.absent.into_iter().flatten().collect(),
+            absent: self.absent.into_selectors(),
         }
     }
 
@@ -183,9 +178,9 @@ impl Merger {
             Some(known) => known.get_or_init(|| identity_of(&self.menu, &row)).clone(),
             None => identity_of(&self.menu, &row),
         };
-        let contradicted = self.absent_fitting(&row);
+        let contradicted = self.absent.fitting(&self.menu, &row);
         if !layering.overrides
-            && let Some(Some(absent)) = contradicted.first().map(|it| &self.absent[*it])
+            && let Some(absent) = contradicted.first().and_then(|it| self.absent.get(*it))
         {
             return Err(absent_and_declared(&row.place, &absent.place));
         }
@@ -205,9 +200,7 @@ impl Merger {
                 return Err(nothing_to_override(&row.place, &self.menu.key));
             }
         }
-        for absent in contradicted {
-            self.absent[absent] = None;
-        }
+        self.absent.withdraw(&contradicted);
         let number = self.rows.len();
         let namesake = identity.and_then(|identity| self.latest.insert(identity, number));
         let (block, origin) = (row.block, incoming.origin.cloned());
@@ -229,9 +222,8 @@ impl Merger {
         absorb(&mut self.rows[number].row, row);
         // An override gives only some fields, so it takes the whole row to tell which `$absent` it wins over.
         if layering.overrides {
-            for absent in self.absent_fitting(&self.rows[number].row) {
-                self.absent[absent] = None;
-            }
+            let overridden = self.absent.fitting(&self.menu, &self.rows[number].row);
+            self.absent.withdraw(&overridden);
         }
         self.reindex(number);
         self.check_ownership(number, &place)
@@ -396,15 +388,6 @@ impl Merger {
         Ok(())
     }
 
-    /// A field in which `selector` takes only plain values, with those. The address tells more than the list.
-    fn plain_term<'s>(&self, selector: &'s Selector) -> Option<(&'s Name, Vec<&'s Text>)> {
-        let terms = selector
-            .terms
-            .iter()
-            .filter_map(|term| Some((&term.name, term.literals()?)));
-        terms.min_by_key(|(name, _)| self.menu.group.as_ref() == Some(name))
-    }
-
     /// The rows whose field `name` has one of these values, or had before an override.
     fn rows_with<'t>(
         &mut self,
@@ -443,12 +426,11 @@ impl Merger {
     }
 
     pub fn add_absent(&mut self, selector: Selector, layering: Layering) -> Result<()> {
-        let plain_term = self.plain_term(&selector);
         let wanted = selector.plain_values(&self.menu);
-        let mut earlier = match &plain_term {
+        let mut earlier = match plain_term(&self.menu, &selector) {
             // One field of a rule, such as `action`, may be that of nearly all of them.
             _ if wanted.iter().count() > 1 => self.rows_with_all(&wanted),
-            Some((name, values)) => self.rows_with(name, values.iter().copied()),
+            Some((name, values)) => self.rows_with(name, values),
             None => (0..self.rows.len()).collect(),
         };
         earlier.retain(|number| selector.matches(&self.menu, &self.rows[*number].row.values()));
@@ -462,43 +444,8 @@ impl Merger {
             }
             kept.is_dropped = true;
         }
-        match plain_term {
-            Some((name, values)) => {
-                let by_value = self.absent_by_value.entry(name.clone()).or_default();
-                for value in values {
-                    by_value
-                        .entry(self.menu.canonical(name, value))
-                        .or_default()
-                        .push(self.absent.len());
-                }
-            }
-            None => self.absent_by_glob.push(self.absent.len()),
-        }
-        self.absent.push(Some(selector));
+        self.absent.add(&self.menu, selector);
         Ok(())
-    }
-
-    /// The earlier `$absent` rows that `row` contradicts, by their numbers.
-    fn absent_fitting(&self, row: &DesiredRow) -> Vec<usize> {
-        if self.absent.is_empty() {
-            return Vec::new();
-        }
-        let values = row.values();
-        let mut candidates = self.absent_by_glob.clone();
-        for (name, by_value) in &self.absent_by_value {
-            candidates.extend(
-                by_value
-                    .get(&values.canonical(&self.menu, name))
-                    .into_iter()
-                    .flatten(),
-            );
-        }
-        candidates.sort_unstable();
-        candidates.retain(|number| {
-            let selector = self.absent[*number].as_ref();
-            selector.is_some_and(|it| it.matches(&self.menu, &values))
-        });
-        candidates
     }
 }
 

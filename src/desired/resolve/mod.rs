@@ -1,5 +1,6 @@
 //! The files that apply to a router, with their expressions and secrets evaluated for it.
 
+mod absent;
 mod agreement;
 mod checks;
 mod documents;
