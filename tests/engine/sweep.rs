@@ -102,8 +102,9 @@ impl Scenario {
                 let names =
                     (1..=8).map(|n| format!("{{name: host{n}.example, address: 192.0.2.{n}}}"));
                 format!(
-                    "prune: false\n/ip/dns/static: [{}]\n/ip/firewall/mangle: [{}]
+                    "prune: false\n/ip/dns/static: [{}]
 /ip/firewall/filter: [{{chain: input, src-address: 192.168.88.254, comment: new, $before: {{protocol: icmp}}}}]
+/ip/firewall/mangle: [{}]
 /ip/firewall/raw: [{{chain: prerouting, action: drop, src-address: 198.51.100.1}}]",
                     Vec::from_iter(names).join(", "),
                     Vec::from_iter((1..=20).map(mark_rule)).join(", ")
@@ -412,7 +413,11 @@ async fn runs_of(scenario: Scenario) -> Vec<Run> {
                 let script = request.arguments.str("script");
                 script.contains("host8.example") && !script.contains("/firewall")
             };
-            assert!(rig.lab.requests().iter().any(has_only_names));
+            assert!(
+                rig.lab.requests().iter().any(has_only_names),
+                "{}",
+                lines(&report)
+            );
         }
         let requests = rig.lab.counters().requests;
         println!(
