@@ -6,11 +6,11 @@ use super::outcome::{Cause, ChainEnd, Hook, Step};
 use super::packets::{Cases, Packets, Value};
 use super::pass::{Leg, Pass, Rewrite};
 use super::router::Router;
-use super::set::{Field, Set, TCP};
+use super::set::{Field, Set};
 use super::space::{ACK, PSH, SYN, TooLarge};
 use crate::net::RuleTable::{Filter, Mangle, Nat, Raw};
 use crate::net::rows::key;
-use crate::net::{End, Family, Hop, Interface, Mark, Ranges, Side, State, number_of};
+use crate::net::{End, Family, Hop, Interface, Mark, Ranges, Side, State, TCP, number_of};
 
 /// Where operating systems take a client's port from.
 pub const CLIENT_PORTS: (u128, u128) = (32768, 65535);

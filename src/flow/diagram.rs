@@ -86,8 +86,38 @@ struct Edge {
 /// The position of `u128::MAX`, where the last edge of every node ends.
 const END: u32 = 0;
 
+/// Some levels, a bit for each. The last bit stands for its own level and for all below it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Levels(u16);
+
+impl Levels {
+    const NONE: Self = Self(0);
+
+    /// Those of the free variables, which lie below all fields.
+    pub const VARIABLES: Self = Self(1 << 15);
+
+    pub fn of(levels: impl IntoIterator<Item = Level>) -> Self {
+        Self(levels.into_iter().fold(0, |all, it| all | 1 << it.min(15)))
+    }
+
+    fn overlap(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// What becomes of the nodes at some levels when a diagram is copied without them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Removal {
+    /// Each gives way to the union of its children: something is in the set if it was for some number there.
+    Join,
+    /// Each gives way to this node.
+    Replace(Node),
+}
+
 struct Header {
     level: Level,
+    /// Its own level, and those of all nodes that it leads to.
+    tested: Levels,
     edges: Range<u32>,
     /// The previous node with the same hash.
     collision: Option<Node>,
@@ -100,6 +130,8 @@ pub struct Store {
     bound_positions: HashMap<u128, u32>,
     by_hash: HashMap<u64, Node>,
     results: HashMap<(Operation, Node, Node), Node>,
+    /// The sets of different interfaces have most of their lower nodes in common, so these are asked for again.
+    removals: HashMap<(Levels, Removal, Node), Node>,
     /// The edges of the nodes that are being built, innermost last.
     pending: Vec<Edge>,
     work: usize,
@@ -110,6 +142,7 @@ impl Store {
     pub fn new() -> Self {
         let terminal = || Header {
             level: Level::MAX,
+            tested: Levels::NONE,
             edges: 0..0,
             collision: None,
         };
@@ -120,6 +153,7 @@ impl Store {
             bound_positions: HashMap::from_iter([(u128::MAX, END)]),
             by_hash: HashMap::default(),
             results: HashMap::default(),
+            removals: HashMap::default(),
             pending: Vec::new(),
             work: 0,
             is_exhausted: false,
@@ -142,6 +176,11 @@ impl Store {
 
     pub fn level(&self, node: Node) -> Level {
         self.headers[node.0 as usize].level
+    }
+
+    /// Whether the set depends on the number at any of `levels`.
+    pub fn tests(&self, node: Node, levels: Levels) -> bool {
+        self.headers[node.0 as usize].tested.overlap(levels)
     }
 
     fn positions(&self, node: Node) -> Range<usize> {
@@ -271,10 +310,15 @@ impl Store {
             self.is_exhausted = true;
             return Node::EMPTY;
         }
+        let mut tested = Levels::of([level]);
+        for edge in edges {
+            tested.0 |= self.headers[edge.child.0 as usize].tested.0;
+        }
         self.edges.extend_from_slice(edges);
         let node = Node(self.headers.len() as u32);
         self.headers.push(Header {
             level,
+            tested,
             edges: start as u32..self.edges.len() as u32,
             collision: newest,
         });
@@ -391,49 +435,26 @@ impl Store {
         }
     }
 
-    /// Replaces every node at level `from` or below with `leaf`.
-    pub fn cut(&mut self, node: Node, from: Level, leaf: Node) -> Node {
-        self.rebuild(
-            node,
-            &mut HashMap::default(),
-            &|store, node| (store.level(node) >= from).then_some(leaf),
-            &[],
-        )
-    }
-
-    /// The set with whatever numbers at the `levels`: something is in it if it was for some numbers there.
-    pub fn forget(&mut self, node: Node, levels: &[Level]) -> Node {
-        let lowest = levels.iter().copied().max().unwrap_or(0);
-        self.rebuild(
-            node,
-            &mut HashMap::default(),
-            &|store, node| (store.level(node) > lowest).then_some(node),
-            levels,
-        )
-    }
-
-    /// Copies a diagram down to the nodes that `replace` gives something for, and joins the children at `joined` levels.
-    fn rebuild(
-        &mut self,
-        node: Node,
-        done: &mut HashMap<Node, Node>,
-        replace: &dyn Fn(&Self, Node) -> Option<Node>,
-        joined: &[Level],
-    ) -> Node {
-        if node <= Node::FULL || self.is_exhausted {
+    /// Copies a diagram without the nodes at `levels`.
+    pub fn remove(&mut self, node: Node, levels: Levels, removal: Removal) -> Node {
+        if !self.tests(node, levels) || self.is_exhausted {
             return node;
         }
-        if let Some(result) = replace(self, node).or_else(|| done.get(&node).copied()) {
-            return result;
-        }
         let (level, base) = (self.level(node), self.pending.len());
+        let is_removed = levels.overlap(Levels::of([level]));
+        if is_removed && let Removal::Replace(other) = removal {
+            return other;
+        }
+        if let Some(result) = self.removals.get(&(levels, removal, node)) {
+            return *result;
+        }
         self.charge(self.edges(node).len());
         for position in self.positions(node) {
             let edge = self.edges[position];
-            let child = self.rebuild(edge.child, done, replace, joined);
+            let child = self.remove(edge.child, levels, removal);
             self.push(base, edge.last, child);
         }
-        let result = if joined.contains(&level) {
+        let result = if is_removed {
             let mut children: Vec<Node> =
                 self.pending.drain(base..).map(|edge| edge.child).collect();
             children.sort_unstable();
@@ -442,12 +463,16 @@ impl Store {
         } else {
             self.finish(level, base)
         };
-        done.insert(node, result);
+        if self.removals.len() >= MOST_REMEMBERED {
+            self.removals.clear();
+        }
+        self.removals.insert((levels, removal, node), result);
         result
     }
 
     /// Joins neighbours, then their results and so on. One by one, each would copy all that came before.
     pub fn union(&mut self, mut nodes: Vec<Node>) -> Node {
+        nodes.retain(|node| *node != Node::EMPTY);
         while nodes.len() > 1 {
             let mut joined = Vec::with_capacity(nodes.len().div_ceil(2));
             for pair in nodes.chunks(2) {
@@ -479,7 +504,10 @@ impl Store {
         if root == Node::EMPTY {
             return ranges;
         }
-        let nodes = if level == 0 {
+        if !self.tests(root, Levels::of([level])) {
+            return vec![(0, u128::MAX)];
+        }
+        let nodes = if self.level(root) == level {
             vec![root]
         } else {
             self.nodes_down_to(root, level - 1)

@@ -1,15 +1,19 @@
 //! From a set to one of its packets, and from one packet back to what the sets say of it.
 
+use std::cell::{OnceCell, RefCell};
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::fate::Fate;
 use super::packets::{Cases, Value};
 use super::probe::{Headers, Probe, USUAL_SOURCE_PORT, has_ports};
-use super::router::{Entrances, Router};
-use super::set::{FIELDS, Field, Point, Set, TCP, UDP};
+use super::router::Router;
+use super::set::{FIELDS, Field, Point, Set};
 use super::space::{ACK, FIN, SYN, Space, USUAL_TTL};
-use crate::net::{Addresses, End, Family, Place, Ranges, number_of};
+use crate::model::Id;
+use crate::net::{Addresses, End, Family, Place, Ranges, TCP, UDP, number_of};
 
 /// What an example says for an IPv4 lease that is not known.
 pub const SOME_LEASE: IpAddr = IpAddr::V4(Ipv4Addr::new(203, 0, 113, 254));
@@ -23,6 +27,27 @@ static REMOTE: LazyLock<[Addresses; 4]> = LazyLock::new(|| {
     "10.0.0.2-10.255.255.254,172.16.0.2-172.31.255.254,192.168.0.2-192.168.255.254,fd00::/8",
 ].map(Addresses::listed)
 });
+
+/// The places that an example had best come in at.
+struct Entrances {
+    cabled: Set,
+    untagged: Set,
+    any: Set,
+}
+
+/// The addresses that an example had best have, best first.
+struct Ends {
+    sources: Vec<Set>,
+    destinations: Vec<Set>,
+}
+
+/// What makes an example look everyday. It is kept, since an audit has an example for each of thousands of lines.
+#[derive(Default)]
+pub(super) struct Wishes {
+    entrances: OnceCell<Entrances>,
+    /// By the interface that the example enters.
+    ends: RefCell<HashMap<(Family, Option<Id>), Ends>>,
+}
 
 /// Narrows a set down to one packet, a field at a time.
 struct Picker<'s> {
@@ -40,23 +65,19 @@ impl Picker<'_> {
         }
     }
 
+    /// Keeps the packets of the first of `wishes` that has any.
+    fn prefer_first(&mut self, wishes: impl IntoIterator<Item = Set>) {
+        if let Some(wish) = wishes.into_iter().find(|it| it.intersects(&self.left)) {
+            self.left &= &wish;
+        }
+    }
+
     /// Settles a field on the lowest value that is possible in the first of `wishes` that has any.
     fn pick(&mut self, field: Field, wishes: &[Ranges]) -> u128 {
-        let mut wished = wishes.iter().map(|wish| {
-            (
-                wish,
-                self.space.field(self.family, field, wish) & &self.left,
-            )
-        });
-        let (wish, left) = match wished.find(|(_, left)| !left.is_empty()) {
-            Some((wish, left)) => (Some(wish), left),
-            None => (None, self.left.clone()),
-        };
-        let values = left.values(self.family, field);
-        let value = wish
-            .map_or(values.lowest(), |wish| values.intersection(wish).lowest())
-            .unwrap_or(0);
-        self.left = left & &self.space.field(self.family, field, &Ranges::one(value));
+        let (space, family) = (self.space, self.family);
+        self.prefer_first(wishes.iter().map(|wish| space.field(family, field, wish)));
+        let value = self.left.values(family, field).lowest().unwrap_or(0);
+        self.left &= &space.field(family, field, &Ranges::one(value));
         value
     }
 }
@@ -74,7 +95,7 @@ impl Router<'_> {
             let port = self.net.interface(place.port);
             place.tags.len() < 2 && port.is_some_and(|it| it.kind == "ether")
         };
-        self.entrances.get_or_init(|| Entrances {
+        self.wishes.entrances.get_or_init(|| Entrances {
             cabled: self.going(|way| is_cabled(&way.place)),
             untagged: self.going(|way| way.place.tags.is_empty()),
             any: self.going(|_| true),
@@ -147,9 +168,29 @@ impl Router<'_> {
     }
 
     fn pick_addresses(&self, picker: &mut Picker, place: &Place) -> (IpAddr, IpAddr) {
-        let (net, family) = (self.net, picker.family);
+        let (family, entered) = (picker.family, self.net.links.climb(place).end.ok());
+        let mut known = self.wishes.ends.borrow_mut();
+        let ends = known
+            .entry((family, entered))
+            .or_insert_with(|| self.likely_ends(family, entered));
+        picker.prefer_first(ends.sources.iter().cloned());
+        let src = picker.pick(Field::Src, &[]);
+        let to_itself = self.space.field(family, Field::Dst, &Ranges::one(src));
+        let to_others = &picker.left - &to_itself;
+        if let Some(wish) = ends
+            .destinations
+            .iter()
+            .find(|it| it.intersects(&to_others))
+        {
+            picker.left = to_others & wish;
+        }
+        let dst = picker.pick(Field::Dst, &[]);
+        (self.shown(family, src), self.shown(family, dst))
+    }
+
+    fn likely_ends(&self, family: Family, entered: Option<Id>) -> Ends {
+        let net = self.net;
         let addresses = net.addresses(family);
-        let entered = net.links.climb(place).end.ok();
         let link_local = Addresses::link_local();
         let own = net.own_addresses(family).without(link_local.of(family));
         // The hosts of the connected networks, without the first address of each.
@@ -159,7 +200,7 @@ impl Router<'_> {
                 .filter(|address| (Some(address.interface) == entered) == is_near);
             let spans = networks.map(|it| {
                 (
-                    number_of(it.network.network()) + 1,
+                    number_of(it.network.network()).saturating_add(1),
                     number_of(it.network.broadcast()),
                 )
             });
@@ -176,14 +217,14 @@ impl Router<'_> {
             Addresses::listed("fe80::2-fe80::ff").of(family).clone(),
             Addresses::unicast().of(family).clone(),
         ];
-        let is_uplink = entered.is_some_and(|interface| self.uplinks(family).contains(&interface));
+        let uplinks = self.uplinks(family);
+        let is_uplink = entered.is_some_and(|interface| uplinks.contains(&interface));
         let near = [hosts(true)];
         let sources = if is_uplink {
             [&remote[..3], &near, &remote, &anyone].concat()
         } else {
             [&near[..], &remote, &anyone].concat()
         };
-        let src = picker.pick(Field::Src, &sources);
 
         let own_here = addresses
             .iter()
@@ -193,7 +234,6 @@ impl Router<'_> {
             .map(|own| (own, own))
             .collect::<Ranges>()
             .intersection(&own);
-        let uplinks = self.uplinks(family);
         let outside: Ranges = uplinks
             .iter()
             .flat_map(|it| Vec::from_iter(net.networks(family, *it).iter()))
@@ -207,12 +247,14 @@ impl Router<'_> {
             &anyone,
         ]
         .concat();
-        let destinations: Vec<Ranges> = destinations
-            .iter()
-            .map(|wish| wish.without(&Ranges::one(src)))
-            .collect();
-        let dst = picker.pick(Field::Dst, &destinations);
-        (self.shown(family, src), self.shown(family, dst))
+        let as_sets = |field, wishes: Vec<Ranges>| {
+            let sets = wishes.iter().map(|it| self.space.field(family, field, it));
+            sets.collect()
+        };
+        Ends {
+            sources: as_sets(Field::Src, sources),
+            destinations: as_sets(Field::Dst, destinations),
+        }
     }
 
     /// An address as an example gives it.

@@ -2,6 +2,7 @@
 
 use super::outcome::{Cause, Step};
 use super::packets::{Cases, Packets};
+use super::parts::Parts;
 use super::pass::{Leg, Pass};
 use super::router::Router;
 use super::set::Set;
@@ -15,16 +16,16 @@ pub struct Fate<'a> {
     /// To the router itself, whether or not a service listens.
     pub delivered: Set,
     /// Routed, by out-interface.
-    pub forwarded: Vec<(Id, Set)>,
+    pub forwarded: Parts<Id>,
     /// Passed on by a bridge.
     pub switched: Set,
-    pub dropped: Vec<(Cause, Set)>,
+    pub dropped: Parts<Cause>,
     /// Those that may end anywhere, always for only some values of a free variable. The methods count them in.
     pub unknown: Set,
     /// By the rule of the filter that accepted them.
-    pub accepted_by: Vec<(RuleRef, Set)>,
-    pub dst_nat: Vec<(RuleRef, Set)>,
-    pub src_nat: Vec<(RuleRef, Set)>,
+    pub accepted_by: Parts<RuleRef>,
+    pub dst_nat: Parts<RuleRef>,
+    pub src_nat: Parts<RuleRef>,
     /// Each rule that matched any, in the order in which they met it.
     pub steps: Vec<Step>,
     /// Those of `switched` that a host would send so.
@@ -101,13 +102,13 @@ impl<'a> Fate<'a> {
         let none = router.space.none();
         Self {
             delivered: none.clone(),
-            forwarded: Vec::new(),
+            forwarded: Parts::default(),
             switched: none.clone(),
-            dropped: Vec::new(),
+            dropped: Parts::default(),
             unknown: none.clone(),
-            accepted_by: Vec::new(),
-            dst_nat: Vec::new(),
-            src_nat: Vec::new(),
+            accepted_by: Parts::default(),
+            dst_nat: Parts::default(),
+            src_nat: Parts::default(),
             steps: Vec::new(),
             switched_to_neighbours: none,
             router: router.clone(),
@@ -123,17 +124,13 @@ impl<'a> Fate<'a> {
         let space = pass.space.clone();
         let record = std::mem::take(&mut pass.record);
         let [src_nat, dst_nat] = record.translated_by;
-        extend(&space, &mut self.dropped, record.dropped);
-        extend(&space, &mut self.accepted_by, record.accepted_by);
-        extend(&space, &mut self.src_nat, src_nat);
-        extend(&space, &mut self.dst_nat, dst_nat);
+        self.dropped.extend(&space, record.dropped);
+        self.accepted_by.extend(&space, record.accepted_by);
+        self.src_nat.extend(&space, src_nat);
+        self.dst_nat.extend(&space, dst_nat);
         let out = pass.packets.interfaces[Side::Out as usize].iter();
-        extend(
-            &space,
-            &mut self.forwarded,
-            out.map(|(interface, set)| (interface.id, set - &pass.gone))
-                .collect(),
-        );
+        let out = out.map(|(interface, set)| (interface.id, set - &pass.gone));
+        self.forwarded.extend(&space, out);
         self.steps.extend(record.steps);
         self.delivered |= &(&pass.local - &pass.gone);
         self.unknown |= &pass.unknown;
@@ -150,7 +147,7 @@ impl<'a> Fate<'a> {
         let mut sets = vec![self.unknown.clone()];
         // The interface, then the bond or the bridge that it is a slave of, and so on.
         let stack = links.interfaces.stack(interface);
-        for (out, packets) in &self.forwarded {
+        for (out, packets) in self.forwarded.iter() {
             let leaves_by_it = match stack[..] {
                 [] => false,
                 [_] => *out == interface || router.segment_of(*out) == interface,
@@ -265,14 +262,4 @@ impl<'a> Fate<'a> {
             changed
         })
     }
-}
-
-/// Adds `more` to `cases`, which then has each value once.
-pub(super) fn extend<T: Eq + std::hash::Hash>(
-    space: &Space,
-    cases: &mut Vec<(T, Set)>,
-    more: Vec<(T, Set)>,
-) {
-    let known = std::mem::take(cases);
-    *cases = Cases::merged(space, known.into_iter().chain(more)).0;
 }

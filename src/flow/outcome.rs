@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::parts::Parts;
 use super::set::Set;
 use crate::base::text::Text;
 use crate::model::Id;
@@ -124,7 +125,7 @@ impl fmt::Display for Cause {
 #[derive(Debug, Clone)]
 pub struct Reply {
     pub returned: Set,
-    pub lost: Vec<(Cause, Set)>,
+    pub lost: Parts<Cause>,
     pub steps: Vec<Step>,
 }
 

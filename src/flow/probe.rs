@@ -6,10 +6,9 @@ use std::net::{IpAddr, SocketAddr};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::set::{TCP, UDP};
 use super::space::{SYN, USUAL_TTL, echo_types};
 use crate::catalog::scalar;
-use crate::net::{Family, Net, Place, TCP_FLAGS};
+use crate::net::{Family, Net, Place, TCP, TCP_FLAGS, UDP};
 
 /// The source port of a probe that names none.
 pub const USUAL_SOURCE_PORT: u16 = 40000;

@@ -6,10 +6,9 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 
 use super::probe::{Probe, has_ports};
-use super::set::TCP;
 use crate::base::text::Printable;
 use crate::error::{Code, Error, Result, suggest};
-use crate::net::{protocol_number, tcp_flag};
+use crate::net::{TCP, protocol_number, tcp_flag};
 
 const KEYS: [&str; 13] = [
     "in",

@@ -1,16 +1,19 @@
 //! The way back: whether the answer to a packet that arrived gets to its sender.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::fate::{Fate, extend};
+use super::fate::Fate;
 use super::outcome::{Cause, Reply};
 use super::packets::{Cases, Endpoint, Packets, Ttl, Value};
+use super::parts::Parts;
 use super::pass::{Leg, Pass, Rewrite};
 use super::router::Router;
-use super::set::{Set, TCP};
+use super::set::Set;
 use super::space::{ACK, SYN, TooLarge, USUAL_TTL, echo_types};
+use crate::model::Id;
 use crate::net::rows::key;
-use crate::net::{Addresses, End, Hop, Mark, Ranges, Side, State, Stop, number_of};
+use crate::net::{Addresses, End, Hop, Mark, Ranges, Side, State, Stop, TCP, number_of};
 
 impl<'a> Router<'a> {
     /// Follows the replies to those packets of `fate` that arrive and ask for one.
@@ -19,7 +22,7 @@ impl<'a> Router<'a> {
         let requests = space.requests();
         let mut reply = Reply {
             returned: &fate.unknown & &requests,
-            lost: Vec::new(),
+            lost: Parts::default(),
             steps: Vec::new(),
         };
         let one_way = self.going(|way| way.climb.no_way_back.is_some() && way.climb.end.is_ok());
@@ -78,11 +81,9 @@ impl<'a> Router<'a> {
                 & &self.space.maybe(key("deaf port"), name));
         }
         reply.returned |= &(switched - &lost);
-        extend(
-            &self.space,
-            &mut reply.lost,
-            vec![(Cause::Link, lost & switched)],
-        );
+        reply
+            .lost
+            .extend(&self.space, [(Cause::Link, lost & switched)]);
     }
 }
 
@@ -258,23 +259,27 @@ impl<'a> Pass<'a> {
             .matching(&space, |state| *state == State::Established);
         let altered = (first.translated() - &established) | &self.changed[0] | &self.changed[1];
         self.drop(Cause::NotTranslatedBack, &(altered & packets));
-        let arrivals = &first.packets.interfaces[Side::In as usize];
-        let mut strays = Vec::new();
+        let alive = packets - &self.gone;
+        let arrivals = first.packets.interfaces[Side::In as usize].iter();
+        let by_segment = arrivals.map(|(it, set)| (self.router.segment_of(it.id), set.clone()));
+        let by_segment: HashMap<Id, Set> =
+            Cases::merged(&space, by_segment).0.into_iter().collect();
+        // Those that leave as they came are gathered, and not the others: all the sources that do not belong to an
+        // interface, for each interface and destination, would be a far larger set.
+        let mut homeward = Vec::new();
         for (interface, leaving) in self.packets.interfaces[Side::Out as usize].iter() {
-            let segment = self.router.segment_of(interface.id);
-            let came_in_there =
-                arrivals.matching(&space, |it| self.router.segment_of(it.id) == segment);
-            strays.push((
-                Cause::LeavesElsewhere(interface.name.clone()),
-                leaving - &came_in_there - &self.gone,
-            ));
+            let came_in_there = by_segment.get(&self.router.segment_of(interface.id));
+            let came_in_there = came_in_there.cloned().unwrap_or_else(|| space.none());
+            let leaving = leaving - &self.gone;
+            let cause = Cause::LeavesElsewhere(interface.name.clone());
+            self.record.dropped.push((cause, &leaving - &came_in_there));
+            homeward.push(leaving & &came_in_there);
         }
-        self.gone |= &space.union(strays.iter().map(|(_, set)| set.clone()));
-        self.record.dropped.extend(strays);
-        self.drop(Cause::Link, &(one_way & packets));
+        let homeward = space.union(homeward) & &alive;
+        self.record.dropped.push((Cause::Link, &homeward & one_way));
 
-        reply.returned |= &((packets - &self.gone) | &self.unknown);
-        extend(&space, &mut reply.lost, self.record.dropped);
+        reply.returned |= &((homeward - one_way) | &self.unknown);
+        reply.lost.extend(&space, self.record.dropped);
         reply.steps.extend(self.record.steps);
     }
 }

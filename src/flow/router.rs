@@ -1,10 +1,12 @@
 //! One router in one space, and the sets of packets that its configuration gives a meaning to.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
+use std::hash::Hash;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::example::Wishes;
 use super::packets::{Cases, Value};
 use super::set::{Field, Set};
 use super::space::Space;
@@ -33,13 +35,8 @@ struct Cache {
     listed: HashMap<(Family, Text, Value), Set>,
     openness: HashMap<(Family, Text), Option<String>>,
     answered: HashMap<Id, Set>,
-}
-
-/// The places that an example had best come in at.
-pub(super) struct Entrances {
-    pub cabled: Set,
-    pub untagged: Set,
-    pub any: Set,
+    entering: HashMap<Id, Set>,
+    hosts: Option<Addresses>,
 }
 
 /// The engine over one state of a router.
@@ -49,7 +46,7 @@ pub struct Router<'a> {
     pub space: Space,
     pub(super) premises: Premises,
     cache: Rc<RefCell<Cache>>,
-    pub(super) entrances: Rc<OnceCell<Entrances>>,
+    pub(super) wishes: Rc<Wishes>,
 }
 
 impl<'a> Router<'a> {
@@ -63,8 +60,23 @@ impl<'a> Router<'a> {
             space: space.clone(),
             premises,
             cache: Rc::default(),
-            entrances: Rc::default(),
+            wishes: Rc::default(),
         }
+    }
+
+    /// The answer to a question from one table of the cache, where `find` puts it the first time.
+    fn remembered<Q: Eq + Hash>(
+        &self,
+        table: fn(&mut Cache) -> &mut HashMap<Q, Set>,
+        question: Q,
+        find: impl FnOnce() -> Set,
+    ) -> Set {
+        if let Some(known) = table(&mut self.cache.borrow_mut()).get(&question) {
+            return known.clone();
+        }
+        let found = find();
+        table(&mut self.cache.borrow_mut()).insert(question, found.clone());
+        found
     }
 
     pub fn at_places(&self, places: &Ranges) -> Set {
@@ -81,6 +93,14 @@ impl<'a> Router<'a> {
     ///
     /// The hosts of an interface also reach the router through a VRRP or MACVLAN interface on it, so those count.
     pub fn entering(&self, interface: Id) -> Set {
+        self.remembered(
+            |cache| &mut cache.entering,
+            interface,
+            || self.find_entering(interface),
+        )
+    }
+
+    fn find_entering(&self, interface: Id) -> Set {
         if self
             .net
             .interface(interface)
@@ -142,13 +162,14 @@ impl<'a> Router<'a> {
 
     /// Those of `addresses` that another host can have.
     pub fn hosts_among(&self, addresses: &Addresses) -> Addresses {
-        addresses
-            .intersection(&Addresses::unicast())
-            .without(&self.own_addresses())
-            .without(&Self::per_family(|family| {
-                self.net.shared_addresses(family)
-            }))
-            .without(&Addresses::link_local())
+        let mut cache = self.cache.borrow_mut();
+        addresses.intersection(cache.hosts.get_or_insert_with(|| {
+            let shared = Self::per_family(|family| self.net.shared_addresses(family));
+            Addresses::unicast()
+                .without(&self.own_addresses())
+                .without(&shared)
+                .without(&Addresses::link_local())
+        }))
     }
 
     /// The hosts on the connected networks of an interface.
@@ -162,15 +183,11 @@ impl<'a> Router<'a> {
 
     /// The packets from sources that some route leads to through an interface, if only as a backup.
     pub fn answered_through(&self, interface: Id) -> Set {
-        if let Some(known) = self.cache.borrow().answered.get(&interface) {
-            return known.clone();
-        }
-        let sources = self.sources_behind(interface);
-        self.cache
-            .borrow_mut()
-            .answered
-            .insert(interface, sources.clone());
-        sources
+        self.remembered(
+            |cache| &mut cache.answered,
+            interface,
+            || self.sources_behind(interface),
+        )
     }
 
     fn sources_behind(&self, interface: Id) -> Set {
@@ -344,15 +361,11 @@ impl<'a> Router<'a> {
     pub(super) fn in_list(&self, family: Family, address: &Cases<Value>, name: &Text) -> Set {
         address.select(&self.space, |value| {
             let question = (family, name.clone(), *value);
-            if let Some(known) = self.cache.borrow().listed.get(&question) {
-                return known.clone();
-            }
-            let listed = self.value_in_list(family, *value, name);
-            self.cache
-                .borrow_mut()
-                .listed
-                .insert(question, listed.clone());
-            listed
+            self.remembered(
+                |cache| &mut cache.listed,
+                question,
+                || self.value_in_list(family, *value, name),
+            )
         })
     }
 

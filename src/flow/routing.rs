@@ -1,7 +1,5 @@
 //! The routing decision: marks, the router's own addresses, routing rules and the main table.
 
-use std::sync::Arc;
-
 use super::outcome::Cause;
 use super::packets::{Cases, NO_MARK, Packets, Value};
 use super::pass::Pass;
@@ -99,11 +97,7 @@ impl Pass<'_> {
             {
                 continue;
             }
-            let at = RuleRef {
-                menu: menu::ROUTING_RULES,
-                index,
-                row: Arc::clone(row),
-            };
+            let at = RuleRef::new(menu::ROUTING_RULES, index, row);
             let mut selected = self.selected_by_rule(view, rule) & &routed.rest;
             if selected.is_empty() {
                 continue;

@@ -6,14 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use indexmap::IndexMap;
 
-use super::diagram::{Level, Node, Operation, Store};
+use super::diagram::{Level, Levels, Node, Operation, Removal, Store};
 use super::numbering::Numbering;
 use crate::base::mutex::lock;
 use crate::net::rows::Key;
-use crate::net::{Addresses, Family, Place, Ranges};
-
-pub const TCP: u8 = 6;
-pub const UDP: u8 = 17;
+use crate::net::{Addresses, Family, Place, Ranges, TCP, UDP};
 
 /// What tells packets apart, in the order of a diagram's levels.
 ///
@@ -60,13 +57,20 @@ pub const FIELDS: usize = Field::Ttl as usize + 1;
 /// One packet, as a code for each field.
 pub type Point = [u128; FIELDS];
 
+/// The sets that nearly every question needs, each made when it is first asked for.
+#[derive(Default)]
+pub struct Common {
+    pub families: [OnceLock<Node>; 2],
+    pub icmp: OnceLock<Node>,
+    pub ordinary: OnceLock<Node>,
+}
+
 /// What the sets of one space have in common.
 pub struct Shared {
     pub store: Mutex<Store>,
     /// The names of the free variables, in the order in which they were met.
     pub variables: Mutex<IndexMap<Key, String>>,
-    /// The packets with which hosts usually open a connection, which nearly every question starts from.
-    pub ordinary: OnceLock<Node>,
+    pub common: Common,
     /// IPv4, then IPv6.
     pub addresses: [Numbering; 2],
     pub places: Numbering,
@@ -178,7 +182,7 @@ impl Set {
     }
 
     #[must_use]
-    pub fn without_all(&self, others: Vec<Self>) -> Self {
+    pub(super) fn without_all(&self, others: Vec<Self>) -> Self {
         let nodes = others.iter().map(|other| other.node).collect();
         let union = self.store().union(nodes);
         self - &self.with(union)
@@ -203,10 +207,8 @@ impl Set {
 
     /// No node is stored without need, so one that tests a variable has both members and non-members below it.
     fn settled(&self, in_doubt: Node) -> Self {
-        if lock(&self.shared.variables).is_empty() {
-            return self.clone();
-        }
-        self.with(self.store().cut(self.node, FIELDS as Level, in_doubt))
+        let removal = Removal::Replace(in_doubt);
+        self.with(self.store().remove(self.node, Levels::VARIABLES, removal))
     }
 
     /// The names of the free variables that it hangs on.
@@ -214,7 +216,7 @@ impl Set {
         let variables = lock(&self.shared.variables);
         let store = self.store();
         let mut positions = Vec::new();
-        if !variables.is_empty() {
+        if store.tests(self.node, Levels::VARIABLES) {
             for node in store.nodes_down_to(self.node, Level::MAX - 1) {
                 if (FIELDS as Level..Level::MAX).contains(&store.level(node)) {
                     positions.push((Shared::level_of_variable(0) - store.level(node)) as usize);
@@ -232,8 +234,31 @@ impl Set {
     /// The packets that differ from one of its own in these fields at most.
     #[must_use]
     pub fn forget(&self, fields: &[Field]) -> Self {
-        let levels: Vec<Level> = fields.iter().map(|field| *field as Level).collect();
-        self.with(self.store().forget(self.node, &levels))
+        let levels = Levels::of(fields.iter().map(|field| *field as Level));
+        self.with(self.store().remove(self.node, levels, Removal::Join))
+    }
+
+    /// Every packet that may dial a service which one of its own dials, in the same family.
+    #[must_use]
+    pub fn same_services(&self) -> Self {
+        self.may().forget(&[
+            Field::Place,
+            Field::Switched,
+            Field::Src,
+            Field::Dst,
+            Field::SrcPort,
+            Field::Detail,
+            Field::Ttl,
+        ])
+    }
+
+    /// The lowest and the highest code that its packets have in a field.
+    pub(super) fn extent(&self, field: Field) -> (u128, u128) {
+        let mut extent = (u128::MAX, 0);
+        for (first, last) in self.store().project(self.node, field as Level) {
+            extent = (extent.0.min(first), extent.1.max(last));
+        }
+        extent
     }
 
     /// For which values of the free variables it holds one packet: all, none, or some.
@@ -253,6 +278,9 @@ impl Set {
         let mut node = self.node;
         if store.level(node) == Field::Family as Level {
             node = store.child_at(node, family as u128);
+        }
+        if node == Node::EMPTY {
+            return Ranges::default();
         }
         let codes: Ranges = store.project(node, field as Level).into_iter().collect();
         let codes = codes.intersection(&Ranges::span(0, Shared::highest(family, field)));

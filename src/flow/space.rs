@@ -7,10 +7,10 @@ use foldhash::HashSet;
 
 use super::diagram::{Level, Node, Store};
 use super::numbering::Numbering;
-use super::set::{Field, Point, Set, Shared, TCP};
+use super::set::{Common, Field, Point, Set, Shared};
 use crate::base::mutex::lock;
 use crate::net::rows::Key;
-use crate::net::{Addresses, Family, Net, Place, Ranges, RuleTable, Test};
+use crate::net::{Addresses, Family, Net, Place, Ranges, RuleTable, TCP, Test};
 
 /// Lists and route tables with more ranges than this are renumbered.
 const LONG: usize = 64;
@@ -70,7 +70,7 @@ impl Space {
         let shared = Shared {
             store: Mutex::new(Store::new()),
             variables: Mutex::default(),
-            ordinary: OnceLock::new(),
+            common: Common::default(),
             addresses,
             places: Numbering::new(Place::HIGHEST_NUMBER, &distinct(places.collect())),
         };
@@ -120,11 +120,7 @@ impl Space {
     }
 
     pub fn union(&self, sets: impl IntoIterator<Item = Set>) -> Set {
-        let nodes = sets
-            .into_iter()
-            .map(|set| set.node)
-            .filter(|node| *node != Node::EMPTY)
-            .collect();
+        let nodes = sets.into_iter().map(|set| set.node).collect();
         self.nothing.with(lock(&self.shared().store).union(nodes))
     }
 
@@ -191,8 +187,14 @@ impl Space {
         only
     }
 
+    fn once(&self, known: &OnceLock<Node>, make: impl FnOnce() -> Set) -> Set {
+        self.nothing.with(*known.get_or_init(|| make().node))
+    }
+
     pub fn family(&self, family: Family) -> Set {
-        self.with(Field::Family, &Ranges::one(family as u128))
+        self.once(&self.shared().common.families[family as usize], || {
+            self.with(Field::Family, &Ranges::one(family as u128))
+        })
     }
 
     fn addressed(&self, field: Field, addresses: &Addresses) -> Set {
@@ -213,12 +215,18 @@ impl Space {
     }
 
     pub fn protocol(&self, number: u8) -> Set {
-        self.with(Field::Protocol, &Ranges::one(number.into()))
+        self.protocols(&Ranges::one(number.into()))
+    }
+
+    pub fn protocols(&self, numbers: &Ranges) -> Set {
+        self.with(Field::Protocol, numbers)
     }
 
     /// ICMP in IPv4, and ICMPv6 in IPv6.
     pub fn icmp(&self) -> Set {
-        self.union(Family::BOTH.map(|family| self.family(family) & &self.protocol(family.icmp())))
+        self.once(&self.shared().common.icmp, || {
+            self.union(Family::BOTH.map(|it| self.family(it) & &self.protocol(it.icmp())))
+        })
     }
 
     /// As dialled, in any protocol.
@@ -276,11 +284,7 @@ impl Space {
 
     /// The packets with which hosts usually open a connection.
     pub fn ordinary(&self) -> Set {
-        let node = self
-            .shared()
-            .ordinary
-            .get_or_init(|| self.find_ordinary().node);
-        self.nothing.with(*node)
+        self.once(&self.shared().common.ordinary, || self.find_ordinary())
     }
 
     fn find_ordinary(&self) -> Set {

@@ -11,13 +11,13 @@ use super::outcome::{Cause, Hook};
 use super::packets::{Cases, NO_MARK};
 use super::pass::{Leg, Pass};
 use super::routing::Routed;
-use super::set::{Set, TCP, UDP};
+use super::set::Set;
 use super::space::ACK;
 use crate::base::words::first_of;
 use crate::model::Id;
 use crate::net::RuleTable::{Filter, Mangle, Nat, Raw};
 use crate::net::rows::{is_setting_off, is_setting_on, key, setting};
-use crate::net::{Addresses, Effect, End, Family, Hop, Mark, Ranges, Side, State, menu};
+use crate::net::{Addresses, Effect, End, Family, Hop, Mark, Ranges, Side, State, TCP, UDP, menu};
 
 /// The ICMPv6 types of neighbour and multicast discovery, which are never tracked.
 const DISCOVERY: [u8; 8] = [130, 131, 132, 133, 134, 135, 136, 143];

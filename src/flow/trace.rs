@@ -307,8 +307,8 @@ impl Answers<'_, '_> {
         let Some(point) = router.point(probe) else {
             return trace;
         };
-        let dropped = holding(&fate.dropped, &point);
-        let forwarded = holding(&fate.forwarded, &point);
+        let dropped = holding(fate.dropped.iter(), &point);
+        let forwarded = holding(fate.forwarded.iter(), &point);
         let delivered = fate.delivered.at(&point);
         let passed_on =
             space.union(forwarded.iter().map(|(_, when)| when.clone())) | &fate.switched.at(&point);
@@ -323,7 +323,7 @@ impl Answers<'_, '_> {
             .find(|(_, when)| when.is_all())
             .map_or(Verdict::Unsure, |(verdict, _)| *verdict);
 
-        let accepted = holding(&fate.accepted_by, &point);
+        let accepted = holding(fate.accepted_by.iter(), &point);
         let dropping = certain(&dropped).and_then(|cause| match cause {
             Cause::Rule(rule) => Some(rule),
             _ => None,
@@ -431,7 +431,7 @@ impl Answers<'_, '_> {
         let is_known = returned.is_empty() || returned == *arrives;
         ReplyTrace {
             returned: is_known.then_some(!returned.is_empty()),
-            cause: holding(&self.reply.lost, point)
+            cause: holding(self.reply.lost.iter(), point)
                 .iter()
                 .find(|(_, when)| when.intersects(arrives))
                 .map(|(cause, _)| cause.to_string()),

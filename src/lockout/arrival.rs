@@ -5,9 +5,9 @@ use std::net::IpAddr;
 use super::inspection::{Inspection, Start};
 use super::{PacketState, Reachability, login};
 use crate::base::text::Text;
-use crate::flow::{Dial, Router, Space, TCP};
+use crate::flow::{Dial, Router, Space};
 use crate::model::Model;
-use crate::net::{Family, Place};
+use crate::net::{Family, Place, TCP};
 
 /// Where a client's packets enter a router.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -7,11 +7,11 @@ use super::assumptions::{delicate_hash, describe, settings_hash};
 use super::inspection::Inspection;
 use super::unmodelled;
 use crate::catalog::{self, INTERFACES, MenuTrait};
-use crate::flow::{Dial, UDP};
+use crate::flow::Dial;
 use crate::model::{Fields, Id, Row, Table};
 use crate::net::menu::{BONDS, IPSEC_POLICIES, PEERS, PORTS};
 use crate::net::rows::{bytes, enabled, name_of, number};
-use crate::net::{Family, Interface};
+use crate::net::{Family, Interface, UDP};
 
 /// The interface types whose forwarding is modelled.
 const MODELLED: [&str; 4] = ["ether", "bridge", "vlan", "bond"];

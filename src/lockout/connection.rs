@@ -8,9 +8,9 @@ use std::net::IpAddr;
 use foldhash::HashSet;
 
 use crate::base::text::Text;
-use crate::flow::{CLIENT_PORTS, TCP};
+use crate::flow::CLIENT_PORTS;
 use crate::model::Fields;
-use crate::net::{self, Family, Interface, Matcher, Ranges, Side, State, Test, number_of};
+use crate::net::{self, Family, Interface, Matcher, Ranges, Side, State, TCP, Test, number_of};
 
 /// One end of a connection. `None` is not known.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -6,11 +6,11 @@ use super::inspection::Inspection;
 use super::unmodelled::{self, ARP, NEIGHBOURS};
 use super::verdict::Outcome;
 use super::{PacketState, Reachability, Session, login, whereabouts};
-use crate::flow::{Dial, Exchange, Set, TCP, TooLarge};
+use crate::flow::{Dial, Exchange, Set, TooLarge};
 use crate::model::{Id, Model};
 use crate::net::menu::ROUTING_RULES;
 use crate::net::rows::{bytes, enabled, number};
-use crate::net::{Action, Address, Family, Hop, Interface, Mark, Net, Place};
+use crate::net::{Action, Address, Family, Hop, Interface, Mark, Net, Place, TCP};
 
 const BRIDGE_HOSTS: &str = "/interface/bridge/host";
 

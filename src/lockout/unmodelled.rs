@@ -3,11 +3,10 @@
 use super::assumptions::{Assumptions, describe, settings_hash};
 use super::dependencies::Dependencies;
 use super::{counts, covers};
-use crate::flow::TCP;
 use crate::model::{Fields, Model};
 use crate::net::menu::{BRIDGES, IPSEC_POLICIES, PEERS, ROUTING_RULES, SERVICES};
 use crate::net::rows::{bytes, enabled};
-use crate::net::{Family, destination};
+use crate::net::{Family, TCP, destination};
 
 pub const ARP: &str = "/ip/arp";
 pub const NEIGHBOURS: &str = "/ipv6/neighbor";

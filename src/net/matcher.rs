@@ -81,6 +81,9 @@ pub struct Matcher {
     pub test: Test,
 }
 
+pub const TCP: u8 = 6;
+pub const UDP: u8 = 17;
+
 /// From the lowest bit of the header's field upwards.
 pub const TCP_FLAGS: [&str; 8] = ["fin", "syn", "rst", "psh", "ack", "urg", "ece", "cwr"];
 
@@ -198,8 +201,8 @@ fn parse(name: &str, value: &Text, family: Family) -> Option<Test> {
 /// Reads `tcp` or `6`.
 pub fn protocol_number(text: &str) -> Option<u8> {
     match text {
-        "tcp" => Some(6),
-        "udp" => Some(17),
+        "tcp" => Some(TCP),
+        "udp" => Some(UDP),
         _ => text.parse().ok().or_else(|| {
             (0..=u8::MAX).find(|number| scalar::protocol_name((*number).into()) == Some(text))
         }),

@@ -38,7 +38,7 @@ pub use family::{Addresses, Family, number_of};
 pub use frames::{Place, Stop, Way};
 pub use interfaces::{Interface, answers_to};
 pub use matcher::{
-    End, Mark, Matcher, Side, State, TCP_FLAGS, Test, matchers, protocol_number, tcp_flag,
+    End, Mark, Matcher, Side, State, TCP, TCP_FLAGS, Test, UDP, matchers, protocol_number, tcp_flag,
 };
 pub use radios::radio_vlan;
 pub use ranges::Ranges;

@@ -1,7 +1,7 @@
 //! The rules of the raw, mangle, NAT and filter tables.
 
 use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -45,9 +45,20 @@ pub struct RuleRef {
     /// How many static rows come before it, disabled ones too. So it is the same on the router and in an export.
     pub index: usize,
     pub row: Arc<Row>,
+    /// Shared by all clones, since a rule is named again for each pair of interfaces that it bears on.
+    label: Arc<OnceLock<String>>,
 }
 
 impl RuleRef {
+    pub fn new(menu: &'static str, index: usize, row: &Arc<Row>) -> Self {
+        Self {
+            menu,
+            index,
+            row: Arc::clone(row),
+            label: Arc::default(),
+        }
+    }
+
     pub fn id(&self) -> Id {
         self.row.id
     }
@@ -63,7 +74,10 @@ impl RuleRef {
 
     /// As plans call it: `input: allow ssh`.
     pub fn label(&self) -> String {
-        catalog::menu(self.menu).map_or_else(String::new, |menu| label(menu, &self.row.fields))
+        let known = self.label.get_or_init(|| {
+            catalog::menu(self.menu).map_or_else(String::new, |menu| label(menu, &self.row.fields))
+        });
+        known.clone()
     }
 }
 
@@ -228,11 +242,7 @@ impl<'a> Rules<'a> {
             let chain = bytes(&row.fields, "chain");
             rules.chains.entry(chain).or_default().push(rules.all.len());
             rules.all.push(Rule {
-                at: RuleRef {
-                    menu: path,
-                    index,
-                    row: Arc::clone(row),
-                },
+                at: RuleRef::new(path, index, row),
                 chain,
                 action: Action::of(&row.fields),
                 menu: table.menu(),

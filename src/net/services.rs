@@ -1,15 +1,13 @@
 //! What listens on the router.
 
 use super::family::Addresses;
+use super::matcher::{TCP, UDP};
 use super::reads::menu::{L2TP_SERVER, SERVICES, WIREGUARD};
 use super::reads::takes_clients;
 use super::rows::{enabled, is_off, name_of, number};
 use super::view::Net;
 use crate::base::text::Text;
 use crate::model::{Fields, Row};
-
-const TCP: u8 = 6;
-const UDP: u8 = 17;
 
 /// An enabled service.
 #[derive(Debug, Clone)]

@@ -2,7 +2,7 @@
 
 use super::family::{Addresses, Family};
 use super::interfaces::Interface;
-use super::matcher::protocol_number;
+use super::matcher::{UDP, protocol_number};
 use super::ranges::Ranges;
 use super::reads::menu::{IPSEC_IDENTITIES, IPSEC_PEERS, IPSEC_POLICIES, L2TP_SERVER, PEERS};
 use super::rows::{bytes, enabled, is_setting_on, items, named, setting};
@@ -117,7 +117,7 @@ impl<'a> Net<'a> {
         );
         if uses_ipsec && is_setting_on(model, L2TP_SERVER, "enabled") {
             policies.push(Policy {
-                protocol: Some(17),
+                protocol: Some(UDP),
                 src_ports: Some(Ranges::one(1701)),
                 ..anywhere
             });

@@ -6,22 +6,22 @@
 
 use indexmap::IndexMap;
 
+use super::difference::{Difference, Entrance, Outcomes};
 use super::lines::{self, Change, Line, Pair, Piece, Statement};
 use super::reasons::{self, Reason};
 use super::view::{Places, View};
 use super::zones::{Target, Zones};
 use super::{ports, words};
-use crate::flow::{Field, Set};
-use crate::net::{Addresses, End, Family, RuleRef, Service};
+use crate::flow::{Field, Parts, Set};
+use crate::net::{Addresses, Family, RuleRef, Service};
 
 /// What both models do with the packets for one target.
 struct Reached {
-    target: Target,
     /// The packets that arrive there before the plan, and after it.
     before: Set,
     after: Set,
-    /// Those for which the arrival, the reply or the translation differs.
-    changed: Set,
+    /// What changes for the zones that stay where they are, all at once.
+    differences: Vec<Difference>,
 }
 
 struct Comparison<'c, 'a> {
@@ -29,14 +29,10 @@ struct Comparison<'c, 'a> {
     after: &'c View<'a>,
     zones: &'c Zones,
     places: &'c Places,
-    targets: Vec<Reached>,
-    /// The packets that arrived somewhere before, and those that do after.
-    arrived: Set,
-    arrives: Set,
-    /// The packets that NAT gives other addresses or ports than before.
-    retranslated: Set,
-    /// Those of them that it gives another destination.
-    readdressed: Set,
+    targets: IndexMap<Target, Reached>,
+    outcomes: Outcomes,
+    /// The packets that arrived at each target before.
+    formerly: Parts<Target>,
     /// For each uplink, what is sent astray through it before and after.
     astray: Vec<(usize, [Set; 2])>,
     /// The frames that a bridge passes on in both models, whoever is a neighbour in each.
@@ -45,43 +41,6 @@ struct Comparison<'c, 'a> {
     /// The packets that dial an address which the router has in one model only. They reach it as by its others.
     to_new_addresses: Set,
     pieces: Vec<Piece>,
-}
-
-/// The packets of one zone in both models, so that they can be compared one for one.
-struct Entrance {
-    before: Set,
-    /// The ports and tags that are compared.
-    compared: Set,
-    /// The zone has no port and tag in common with its former self, as when a VLAN gets another id.
-    has_moved: bool,
-}
-
-impl Entrance {
-    /// A port that joins or leaves a zone does not change what the zone may do. `ports` has the lines for that.
-    fn new(before: Set, after: Set) -> Self {
-        let common = &before & &after;
-        let has_moved = common.is_empty() && !before.is_empty() && !after.is_empty();
-        let compared = match (common.is_empty(), after.is_empty()) {
-            (false, _) => common,
-            (true, false) => after,
-            (true, true) => before.clone(),
-        };
-        Self {
-            before,
-            compared,
-            has_moved,
-        }
-    }
-
-    /// The zone's part of a set of the former model.
-    fn formerly(&self, packets: &Set) -> Set {
-        let own = packets & &self.before;
-        if self.has_moved {
-            own.forget(&[Field::Place]) & &self.compared
-        } else {
-            own & &self.compared
-        }
-    }
 }
 
 /// The usual connections to the services of a change that stay as they were.
@@ -98,22 +57,15 @@ impl Spared {
     }
 }
 
-fn differing(one: &Set, other: &Set) -> Set {
-    (one - other) | &(other - one)
-}
-
 /// The lines, the most telling first. Both views must share one space.
 pub fn changes<'a>(before: &View<'a>, after: &View<'a>, places: &Places) -> Vec<Line> {
-    let Some(zones) = Zones::new(&[after, before]) else {
-        return Vec::new();
-    };
+    let zones = Zones::new(after, Some(before));
     let mut comparison = Comparison::new(before, after, &zones, places);
     for zone in (0..zones.all.len()).take_while(|_| after.space().check().is_ok()) {
         comparison.compare_zone(zone);
     }
     comparison.compare_listeners();
-    let place = |rule: &RuleRef| places.get(rule.menu, rule.id()).cloned();
-    let mut lines = lines::join(&comparison.pieces, &zones, after, place);
+    let mut lines = lines::join(&comparison.pieces, &zones, after, places);
     lines.extend(ports::changes(before, after, &zones));
     lines.sort_by_key(|line| (line.minor, line.ports, !line.certain, line.change));
     lines
@@ -127,24 +79,28 @@ impl<'c, 'a> Comparison<'c, 'a> {
         places: &'c Places,
     ) -> Self {
         let space = after.space();
-        let both = before.fate.to_anywhere() & &after.fate.to_anywhere();
-        let [resourced, readdressed] =
-            [End::Src, End::Dst].map(|end| after.fate.translated_unlike(&before.fate, end) & &both);
-        let retranslated = resourced | &readdressed;
         let uplinks = (0..zones.all.len()).filter(|zone| zones.all[*zone].is_uplink);
         let astray =
             uplinks.map(|zone| (zone, [before, after].map(|view| zones.astray(view, zone))));
-        let other_replies = differing(&before.reply().returned, &after.reply().returned);
-        let treated_otherwise = other_replies | &retranslated;
-        let mut targets = Vec::new();
-        for target in &zones.targets {
-            let [old, new] = [before, after].map(|view| zones.arriving(view, *target));
-            targets.push(Reached {
-                target: *target,
-                changed: differing(&old, &new) | &(&new & &treated_otherwise),
-                before: old,
-                after: new,
-            });
+        let [formerly, now] = [before, after].map(|view| {
+            Vec::from_iter(
+                zones
+                    .targets
+                    .iter()
+                    .map(|it| (*it, zones.arriving(view, *it))),
+            )
+        });
+        let [arrived, arrives] =
+            [&formerly, &now].map(|all| space.union(all.iter().map(|(_, set)| set.clone())));
+        let outcomes = Outcomes::new(before, after, arrived, arrives);
+        let mut targets = IndexMap::new();
+        for ((target, was), (_, is)) in formerly.iter().zip(now) {
+            let reached = Reached {
+                differences: outcomes.differences(space, was, &is),
+                before: was.clone(),
+                after: is,
+            };
+            targets.insert(*target, reached);
         }
         let [old, new] = [before, after].map(|view| view.router.own_addresses());
         Self {
@@ -154,11 +110,9 @@ impl<'c, 'a> Comparison<'c, 'a> {
             after,
             zones,
             places,
-            arrived: space.union(targets.iter().map(|it| it.before.clone())),
-            arrives: space.union(targets.iter().map(|it| it.after.clone())),
             targets,
-            retranslated,
-            readdressed,
+            outcomes,
+            formerly: Parts::new(formerly),
             still_switched: &before.fate.switched & &after.fate.switched,
             astray: astray.collect(),
             pieces: Vec::new(),
@@ -174,72 +128,57 @@ impl<'c, 'a> Comparison<'c, 'a> {
             [true, false] => new = none,
             _ => {}
         }
-        let is_same_zone = old == new;
-        let is_gone = new.is_empty();
-        let is_lasting = !is_gone && !old.is_empty();
-        let entrance = Entrance::new(old, new.clone());
-        let mut arrived = entrance.formerly(&self.arrived);
-        let mut arrives = &self.arrives & &new;
-        for reached in &self.targets {
-            // What comes from an uplink and goes back out there has not arrived anywhere that counts.
-            if self.zones.all[from].is_uplink && Zones::is_within(reached.target, from) {
-                arrived -= &entrance.formerly(&reached.before);
-                arrives -= &reached.after;
+        let entrance = Entrance::new(old, new);
+        let found = self.differences(from, &entrance);
+        if !found.is_empty() {
+            let mut usual = &self.usual & &self.zones.all[from].hosts;
+            if entrance.is_lasting() {
+                usual -= &self.to_new_addresses;
             }
+            self.describe_zone(from, found, &usual, entrance.after.is_empty());
         }
-        let [returned, returns] = [self.before, self.after].map(|view| &view.reply().returned);
+        self.compare_strays(from, &entrance);
+    }
+
+    /// What changes for the packets of one zone, at each target.
+    fn differences(&self, from: usize, entrance: &Entrance) -> Vec<(Target, Difference)> {
+        let (is_uplink, compared) = (self.zones.all[from].is_uplink, &entrance.compared);
         let mut found = Vec::new();
-        for reached in &self.targets {
-            let (to, mut before, mut after) = (
-                reached.target,
-                reached.before.clone(),
-                reached.after.clone(),
-            );
-            if is_same_zone {
-                let changed = &reached.changed & &entrance.compared;
-                if changed.is_empty() {
-                    continue;
+        if entrance.stays() && !is_uplink {
+            for (to, reached) in &self.targets {
+                for difference in &reached.differences {
+                    found.push((*to, difference.narrowed(|all| all & compared)));
                 }
-                before &= &changed;
-                after &= &changed;
             }
-            let before = before & &entrance.before;
-            let [was_arriving, was_working] =
-                [&before, &(&before & returned)].map(|set| entrance.formerly(set));
-            let arriving = after & &new & &entrance.compared;
-            let working = &arriving & returns;
-            let stays = &arriving & &was_arriving;
-            let mut opened =
-                (&arriving - &stays - &arrived) | &(&stays & &(&working - &was_working));
-            let mut closed =
-                (&was_arriving - &stays - &arrives) | &(&stays & &(&was_working - &working));
-            // A connection that goes another way, as by a new uplink, may gain or lose its replies by that.
-            closed |= &(&was_working - &stays - returns);
-            let moved_here = (&working - &stays) & &arrived;
-            if !moved_here.is_empty() {
-                opened |= &(moved_here - &entrance.formerly(returned));
+            found.retain(|(_, difference)| !difference.is_empty());
+            return found;
+        }
+        let mut outcomes = self.outcomes.at(entrance);
+        for (to, reached) in &self.targets {
+            // What comes from an uplink and goes back out there has not arrived anywhere that counts.
+            if is_uplink && Zones::is_within(*to, from) {
+                outcomes.arrived -= &entrance.formerly(&reached.before);
+                outcomes.arrives -= &reached.after;
             }
-            let redirected =
-                ((&arriving - &was_arriving) | &(&stays & &self.retranslated)) - &opened - &closed;
-            found.push((to, Change::Redirected, redirected));
-            found.push((to, Change::Opened, opened));
-            found.push((to, Change::Closed, closed));
         }
-        let mut usual = &self.usual & &self.zones.all[from].hosts;
-        if is_lasting {
-            usual -= &self.to_new_addresses;
+        for (to, reached) in &self.targets {
+            let was = entrance.formerly(&reached.before) & compared;
+            let is = entrance.now(&reached.after) & compared;
+            for difference in outcomes.differences(self.after.space(), &was, &is) {
+                found.push((*to, difference));
+            }
         }
-        self.describe_zone(from, found, &usual, is_gone);
-        self.compare_strays(from, &entrance, &new);
+        found
     }
 
     /// Minor pieces for what starts or stops going astray, and arrives nowhere either way.
-    fn compare_strays(&mut self, from: usize, entrance: &Entrance, entering: &Set) {
+    fn compare_strays(&mut self, from: usize, entrance: &Entrance) {
         for (uplink, [old, new]) in &self.astray {
-            let (old, new) = (entrance.formerly(old), new & entering & &entrance.compared);
-            let opened = &new - &old - &entrance.formerly(&self.arrived);
-            let closed = &old - &new - &self.arrives;
-            let redirected = old & &new & &self.retranslated;
+            let old = entrance.formerly(old) & &entrance.compared;
+            let new = entrance.now(new) & &entrance.compared;
+            let opened = &new - &old - &entrance.formerly(&self.outcomes.arrived);
+            let closed = &old - &new - &self.outcomes.arrives;
+            let redirected = old & &new & &self.outcomes.retranslated;
             for (change, packets) in [
                 (Change::Opened, opened),
                 (Change::Closed, closed),
@@ -295,8 +234,8 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 if let Some(other) = other {
                     packets -= &other_view.fate.to_service(other);
                 }
-                for from in self.zones.inhabited() {
-                    let sent = self.zones.entering(view, from) & &self.zones.all[from].hosts;
+                for &from in &self.zones.inhabited {
+                    let sent = self.zones.sent_by(view, from);
                     for (certain, packets) in lines::by_certainty(&(sent & &packets)) {
                         let pair = Pair {
                             zones: self.zones,
@@ -317,15 +256,16 @@ impl<'c, 'a> Comparison<'c, 'a> {
     fn describe_zone(
         &mut self,
         from: usize,
-        found: Vec<(Target, Change, Set)>,
+        found: Vec<(Target, Difference)>,
         usual: &Set,
         is_gone: bool,
     ) {
         let none = self.after.space().none();
         let mut said: IndexMap<(Target, Change), Set> = IndexMap::new();
-        for (to, change, mut packets) in found {
-            packets -= &self.still_switched;
-            if packets.is_empty() {
+        for (to, difference) in found {
+            let change = difference.change;
+            let mut difference = difference.narrowed(|all| all - &self.still_switched);
+            if difference.is_empty() {
                 continue;
             }
             let pair = Pair {
@@ -337,7 +277,8 @@ impl<'c, 'a> Comparison<'c, 'a> {
             if let (Change::Opened, Some(redirected)) =
                 (change, said.get(&(to, Change::Redirected)))
             {
-                packets -= &(redirected & &self.after.redirected());
+                let said = redirected & &self.after.redirected();
+                difference = difference.narrowed(|all| all - &said);
             }
             // A line about the internet stands for all that lies beyond the uplink.
             let beyond = |change| match to {
@@ -346,19 +287,20 @@ impl<'c, 'a> Comparison<'c, 'a> {
             };
             let mut covered = beyond(change).unwrap_or_else(|| none.clone());
             let is_side_effect = change == Change::Redirected && beyond(Change::Closed).is_some();
-            let spared = self.spared(&pair, change, &packets, usual);
-            let openers = &packets & &self.after.openers;
-            for (is_unusual, packets) in [
-                (false, &openers & usual),
-                (true, &openers - usual),
-                (true, &packets - &openers),
+            let spared = self.spared(&pair, &difference, usual);
+            let openers = &self.after.openers;
+            for (is_unusual, part) in [
+                (false, difference.narrowed(|all| all & usual)),
+                (true, difference.narrowed(|all| (all & openers) - usual)),
+                (true, difference.narrowed(|all| all - openers)),
             ] {
+                let packets = part.narrowed(|all| all - &covered).packets();
                 for (is_certain, packets) in lines::by_certainty(&packets) {
                     let packets = packets - &covered;
                     if packets.is_empty() {
                         continue;
                     }
-                    covered |= &words::same_services(&packets);
+                    covered |= &packets.same_services();
                     let reasons = if is_unusual {
                         self.odd_reasons(&pair, change, packets, usual, is_gone)
                     } else {
@@ -382,20 +324,20 @@ impl<'c, 'a> Comparison<'c, 'a> {
     }
 
     /// `None` for what is opened.
-    fn spared(&self, pair: &Pair, change: Change, packets: &Set, usual: &Set) -> Option<Spared> {
-        if change == Change::Opened {
+    fn spared(&self, pair: &Pair, difference: &Difference, usual: &Set) -> Option<Spared> {
+        if difference.change == Change::Opened {
             return None;
         }
-        let reached = self.targets.iter().find(|it| it.target == pair.to)?;
+        let changed = difference.narrowed(|all| all & usual).packets();
         let mut within = vec![
-            words::same_services(&(packets & usual)).forget(&[Field::Family]),
-            self.zones.entering(self.after, pair.from) & usual,
-            reached.after.clone(),
+            changed.same_services().forget(&[Field::Family]),
+            self.zones.entering(self.after, pair.from),
+            usual.clone(),
+            self.targets.get(&pair.to)?.after.clone(),
         ];
-        if change == Change::Closed {
+        if difference.change == Change::Closed {
             within.push(self.after.reply().returned.clone());
         }
-        let changed = packets.clone();
         Some(Spared { within, changed })
     }
 
@@ -404,8 +346,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             before: self.before,
             after: self.after,
             places: self.places,
-            readdressed: &self.readdressed,
-            arrives: &self.arrives,
+            outcomes: &self.outcomes,
         }
     }
 
@@ -430,7 +371,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
         let mut reasons = Vec::new();
         let by_port = usual.forget(&[Field::SrcPort]) & &packets;
         if !by_port.is_empty() {
-            packets -= &words::same_services(&by_port);
+            packets -= &by_port.same_services();
             for mut reason in self.reasons(pair, change, by_port, is_gone) {
                 let [ipv4, ipv6] = Family::BOTH.map(|it| reason.packets.values(it, Field::SrcPort));
                 let ports = if self.after.net().has_secret_values() {
@@ -490,13 +431,9 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 "it no longer has an address, a port or a peer",
                 packets,
             )],
-            Change::Opened => why.opened(pair, packets),
+            Change::Opened => why.opened(pair, packets, &self.targets[&pair.to].before),
             Change::Closed => why.closed(packets),
-            Change::Redirected => {
-                let olds = self.targets.iter();
-                let olds: Vec<_> = olds.map(|it| (it.target, it.before.clone())).collect();
-                why.redirected(pair, packets, &olds)
-            }
+            Change::Redirected => why.redirected(pair, packets, &self.formerly),
         }
     }
 
@@ -505,7 +442,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
     /// Where a change has `spared` no connection, the exceptions are those that never worked, and need no word.
     fn qualify(&self, pair: &Pair, reason: &mut Reason, spared: Option<&Spared>) {
         let (view, packets) = (self.after, &reason.packets);
-        let is_whole = || spared.is_some_and(|it| !it.has_any(&words::same_services(packets)));
+        let is_whole = || spared.is_some_and(|it| !it.has_any(&packets.same_services()));
         let rules: Vec<&RuleRef> = reason.rule.iter().chain(&reason.former_rule).collect();
         let is_telling = |part: &String| {
             let names_exceptions = part.starts_with("all but") || part == words::SOME_ADDRESSES;

@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result, suggest};
 use crate::flow::Set;
 use crate::model::Id;
 use crate::net::rows::enabled;
-use crate::net::{Addresses, Family, Interface};
+use crate::net::{Addresses, Family, Interface, menu};
 
 pub fn names_nothing(end: &End, why: &str, remedy: impl Into<String>) -> Error {
     let message = format!("`{}` names nothing: {why}", Printable(&end.label));
@@ -42,7 +42,7 @@ impl View<'_> {
         let interface = net.interface_named(name.as_bytes()).map(|it| it.id);
         let members = net.interface_list(name.as_bytes());
         if interface.is_none() && members.is_none() {
-            let lists = net.model.rows("/interface/list");
+            let lists = net.model.rows(menu::LISTS);
             let mut known: Vec<String> = lists.map(|row| row.fields.str("name").into()).collect();
             known.extend(net.interfaces().iter().map(|it| it.name.to_string()));
             known.extend(["router", "internet", "any"].map(String::from));
@@ -259,7 +259,7 @@ impl View<'_> {
             && !hosts.interfaces.only.is_empty()
         {
             let named = self.interfaces_of(hosts, end)?;
-            for (out, packets) in &self.fate.forwarded {
+            for (out, packets) in self.fate.forwarded.iter() {
                 if self
                     .net()
                     .links

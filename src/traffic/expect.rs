@@ -5,7 +5,7 @@
 
 use super::ends::names_nothing;
 use super::lines::example_of;
-use super::view::{Places, View, first_part};
+use super::view::{Places, View};
 use super::words;
 use crate::base::text::Printable;
 use crate::desired::{Claim, End, EndKind, Expectation, Service};
@@ -249,7 +249,7 @@ impl Case<'_, '_> {
             what_happens,
             rule: rule.cloned(),
         };
-        if let Some((cause, packets)) = first_part(&fate.dropped, packets) {
+        if let Some((cause, packets)) = fate.dropped.first_share(packets) {
             let mut words = match cause.rule() {
                 Some(rule) => format!("is dropped by {}", cite(rule)),
                 None => format!("is dropped: {cause}"),
@@ -264,14 +264,14 @@ impl Case<'_, '_> {
         }
         let arriving = self.view.arriving_at(self.to);
         let arriving = packets & &arriving.unwrap_or_else(|_| self.view.space().none());
-        if let Some((cause, packets)) = first_part(&self.view.reply().lost, &arriving) {
+        if let Some((cause, packets)) = self.view.reply().lost.first_share(&arriving) {
             let words = match cause.rule() {
                 Some(rule) => format!("arrives, but its reply is dropped by {}", cite(rule)),
                 None => format!("arrives, but no reply returns: {cause}"),
             };
             return breach(packets, words, cause.rule());
         }
-        if let Some((rule, packets)) = first_part(&fate.dst_nat, packets) {
+        if let Some((rule, packets)) = fate.dst_nat.first_share(packets) {
             let words = format!("is sent elsewhere by {}", cite(rule));
             return breach(packets, words, Some(rule));
         }
@@ -301,7 +301,7 @@ impl Case<'_, '_> {
             ("forwarded", &fate.dst_nat),
             ("accepted", &fate.accepted_by),
         ] {
-            if let Some((found, part)) = first_part(rules, &packets) {
+            if let Some((found, part)) = rules.first_share(&packets) {
                 words.push(format!("{verb} by {}", self.places.cite(found)));
                 rule = Some(found.clone());
                 packets = part;
@@ -362,7 +362,7 @@ impl Case<'_, '_> {
         let mut error = error.at(&self.expectation.place);
         if let Some(rule) = &breach.rule {
             error = error.with("rule", rule.label()).with("ruleMenu", rule.menu);
-            if let Some(place) = self.places.get(rule.menu, rule.id()) {
+            if let Some(place) = self.places.of_rule(rule) {
                 error = error.with("ruleSource", place);
             }
         }

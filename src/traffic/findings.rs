@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::lines::{self, example_of};
-use super::view::{Places, View, first_part, share_out};
+use super::view::{Places, View};
 use super::words;
 use super::zones::{Target, Zones};
 use crate::base::text::Name;
 use crate::base::words::first_of;
 use crate::error::{Span, Warning, WarningCode, suggest};
-use crate::flow::{DeadRule, Probe, Set, TCP, TooLarge, UDP, Why};
+use crate::flow::{DeadRule, Probe, Set, TooLarge, Why};
 use crate::model::Id;
-use crate::net::{Addresses, Family, Ranges, RuleRef};
+use crate::net::{Addresses, Family, Ranges, RuleRef, TCP, UDP};
 
 /// One thing that is probably not as its owner meant it.
 #[derive(Debug, Clone, Serialize)]
@@ -68,7 +68,7 @@ impl Finding {
     fn of_rule(code: WarningCode, rule: &RuleRef, places: &Places) -> Self {
         Self {
             index: Some(rule.index),
-            source: places.get(rule.menu, rule.id()).cloned(),
+            source: places.of_rule(rule).cloned(),
             ..Self::new(code, rule.menu, rule.id(), rule.label())
         }
     }
@@ -115,10 +115,9 @@ pub fn folded(findings: &[Finding]) -> Vec<Finding> {
 /// All but the suspicious addresses, which need no packets. The gravest come first.
 pub fn findings(view: &View, places: &Places) -> Result<Vec<Finding>, TooLarge> {
     let mut findings = exposed_services(view, places);
-    if let Some(zones) = Zones::new(&[view]) {
-        findings.extend(unfiltered_ipv6(view, &zones, places));
-        findings.extend(blocked_forwards(view, &zones, places));
-    }
+    let zones = Zones::new(view, None);
+    findings.extend(unfiltered_ipv6(view, &zones, places));
+    findings.extend(blocked_forwards(view, &zones, places));
     for dead in view.router.dead_rules()? {
         findings.push(dead_rule(&dead, places));
     }
@@ -182,7 +181,7 @@ fn are_strangers(sources: &Addresses) -> bool {
 /// The rule that accepts the bulk of `packets`, or none if they get to the end of the chain; and that bulk.
 fn letting_strangers_in<'v>(view: &'v View, packets: Set) -> (Option<&'v RuleRef>, Set) {
     let mut rest = packets;
-    let mut accepted = share_out(&view.fate.accepted_by, &mut rest);
+    let mut accepted = view.fate.accepted_by.share_out(&mut rest);
     match accepted
         .iter()
         .position(|(_, part)| are_strangers(&part.sources()))
@@ -225,7 +224,7 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
         let mut cause = over;
         if let Some(rule) = rule {
             cause += &format!(", by {}", places.cite(rule));
-            finding.source = places.get(rule.menu, rule.id()).cloned().or(finding.source);
+            finding.source = places.of_rule(rule).cloned().or(finding.source);
             finding.hint =
                 "Limit that rule to the addresses that need it, or reach the router through a VPN."
                     .into();
@@ -263,17 +262,13 @@ fn passes_by_custom(view: &View) -> Set {
 /// Every packet of any family that dials a service that one of `packets` dials.
 fn services_dialled(view: &View, packets: &Set) -> Set {
     let space = view.space();
-    let found = packets.services();
-    let mut dialled = vec![
-        space.protocol(TCP) & &space.dst_ports(&found.tcp),
-        space.protocol(UDP) & &space.dst_ports(&found.udp),
-    ];
-    for number in 0..=u8::MAX {
-        if found.protocols.contains(number.into()) && number != TCP && number != UDP {
-            dialled.push(space.protocol(number));
-        }
-    }
-    space.union(dialled)
+    let found = packets.same_services().services();
+    let (tcp, udp) = (space.protocol(TCP), space.protocol(UDP));
+    space.union([
+        space.protocols(&found.protocols) - &tcp - &udp,
+        tcp & &space.dst_ports(&found.tcp),
+        udp & &space.dst_ports(&found.udp),
+    ])
 }
 
 fn unfiltered_ipv6(view: &View, zones: &Zones, places: &Places) -> Vec<Finding> {
@@ -284,6 +279,7 @@ fn unfiltered_ipv6(view: &View, zones: &Zones, places: &Places) -> Vec<Finding> 
         hosts.intersects(&ipv4) && hosts.intersects(&ipv6)
     };
     let dual: Vec<usize> = (0..zones.all.len()).filter(has_both).collect();
+    let sent: Vec<Set> = dual.iter().map(|it| zones.sent_by(view, *it)).collect();
     let customary = passes_by_custom(view);
     let mut alike: indexmap::IndexMap<_, (BTreeMap<usize, BTreeSet<usize>>, Set)> =
         Default::default();
@@ -292,14 +288,18 @@ fn unfiltered_ipv6(view: &View, zones: &Zones, places: &Places) -> Vec<Finding> 
         if zones.all[to].is_uplink {
             arriving |= &zones.arriving(view, Target::Internet(to));
         }
-        for &from in dual.iter().filter(|from| **from != to) {
-            let passing = zones.entering(view, from) & &zones.all[from].hosts & &arriving;
-            let over_ipv6 = (&passing & &ipv6).must();
+        let by_ipv6 = (&arriving & &ipv6).must();
+        if by_ipv6.is_subset(&customary) {
+            continue;
+        }
+        // A port forward reaches one host, and does not excuse the same port on all of them.
+        let by_ipv4 = (arriving & &ipv4) - &view.redirected();
+        for (&from, sent) in dual.iter().zip(&sent).filter(|(from, _)| **from != to) {
+            let over_ipv6 = (sent & &by_ipv6).must();
             if over_ipv6.is_subset(&customary) {
                 continue;
             }
-            // A port forward reaches one host, and does not excuse the same port on all of them.
-            let over_ipv4 = (passing & &ipv4) - &view.redirected();
+            let over_ipv4 = sent & &by_ipv4;
             let only_ipv6 = over_ipv6 - &services_dialled(view, &over_ipv4);
             let packets = &only_ipv6 - &customary;
             if !packets.is_empty() {
@@ -318,8 +318,8 @@ fn unfiltered_ipv6(view: &View, zones: &Zones, places: &Places) -> Vec<Finding> 
                 zones.name(&targets, None)
             );
             let services = words::services_in_words(&services);
-            let mut finding = match first_part(&view.fate.accepted_by, &packets) {
-                Some((rule, _)) => Finding::of_rule(WarningCode::Ipv6Unfiltered, rule, places),
+            let mut finding = match view.fate.accepted_by.first(&packets) {
+                Some(rule) => Finding::of_rule(WarningCode::Ipv6Unfiltered, rule, places),
                 None => Finding::new(
                     WarningCode::Ipv6Unfiltered,
                     Family::V6.filter(),
@@ -345,14 +345,14 @@ fn blocked_forwards(view: &View, zones: &Zones, places: &Places) -> Vec<Finding>
     if forwards.is_empty() {
         return Vec::new();
     }
-    let sent_by = |zone: usize| zones.entering(view, zone) & &zones.all[zone].hosts;
+    let sent_by = |zone| zones.sent_by(view, zone);
     let (uplinks, others): (Vec<usize>, Vec<usize>) =
         (0..zones.all.len()).partition(|zone| zones.all[*zone].is_uplink);
     let [outside, inside] =
         [uplinks, others].map(|all| space.union(all.into_iter().map(sent_by)) & &space.ordinary());
     let arriving = view.fate.to_anywhere();
     let mut findings = Vec::new();
-    for (forward, packets) in &view.fate.dst_nat {
+    for (forward, packets) in view.fate.dst_nat.iter() {
         // A forward that takes packets from outside is for those, even if it works from inside.
         let meant = if packets.intersects(&outside) {
             &outside
@@ -363,9 +363,9 @@ fn blocked_forwards(view: &View, zones: &Zones, places: &Places) -> Vec<Finding>
         if !forwards.contains(forward) || packets.intersects(&arriving) {
             continue;
         }
-        let mut drops = view.fate.dropped.iter();
-        let by_rule = drops.find(|(cause, set)| cause.rule().is_some() && set.intersects(&packets));
-        let Some((Some(drop), dropped)) = by_rule.map(|(cause, set)| (cause.rule(), set)) else {
+        let mut drops = view.fate.dropped.meeting(&packets);
+        let Some((drop, dropped)) = drops.find_map(|(cause, set)| Some((cause.rule()?, set)))
+        else {
             continue;
         };
         let mut finding = Finding::of_rule(WarningCode::ForwardBlocked, forward, places);
@@ -376,7 +376,7 @@ fn blocked_forwards(view: &View, zones: &Zones, places: &Places) -> Vec<Finding>
         );
         finding.hint =
             "Accept `connection-nat-state: dstnat` in the forward chain, before that rule.".into();
-        finding.example = example_of(view, &(packets & dropped));
+        finding.example = example_of(view, &(&packets & dropped));
         findings.push(finding);
     }
     findings

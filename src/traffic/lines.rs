@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::view::View;
+use super::view::{Places, View};
 use super::words;
 use super::zones::{Target, Zones};
 use crate::error::Span;
@@ -163,7 +163,7 @@ impl Pair<'_> {
     /// Which hosts of the zone send `packets`; `None` if all do.
     pub fn senders(&self, view: &View, packets: &Set, rules: &[&RuleRef]) -> Option<String> {
         let zone = &self.zones.all[self.from];
-        let (mut some, mut hosts) = (packets.sources(), zone.hosts.sources());
+        let (mut some, mut hosts) = (packets.sources(), zone.sources.clone());
         // Beside the whole internet, the uplink's own few neighbours are not worth a word.
         if zone.is_uplink && !some.without(&zone.networks).is_empty() {
             some = some.without(&zone.networks);
@@ -182,22 +182,20 @@ impl Pair<'_> {
 
     /// Which addresses of the target `packets` go to; `None` if all.
     pub fn receivers(&self, view: &View, packets: &Set, rules: &[&RuleRef]) -> Option<String> {
-        let all = self.zones.addresses(self.to);
+        let all = self.zones.addresses(self.to)?;
         let dialled = packets.destinations();
         let rounded = |addresses: &Addresses| match self.to {
             Target::Zone(zone) => self.zones.all[zone].rounded(addresses),
             _ => addresses.clone(),
         };
-        let part = match dialled.intersection(&all) {
-            _ if self.to != Target::Router && dialled.without(&self.zones.own).is_empty() => {
+        let part = match dialled.intersection(all) {
+            _ if dialled.without(&self.zones.own).is_empty() => {
                 Some("an address of the router".to_owned())
             }
             // Networks that are routed through it.
-            own if own.is_empty() && self.to != Target::Router => {
-                words::addresses_in_words(&dialled)
-            }
-            own if own == words::in_families_of(&all, &own) => None,
-            own => words::part_in_words(&own, &all, &lists_named(view, rules), rounded),
+            own if own.is_empty() => words::addresses_in_words(&dialled),
+            own if own == words::in_families_of(all, &own) => None,
+            own => words::part_in_words(&own, all, &lists_named(view, rules), rounded),
         };
         Some(unless_secret(view, part?))
     }
@@ -208,7 +206,7 @@ impl Pair<'_> {
         let mut possible = self.zones.all[self.from].hosts.clone();
         let addresses = self.zones.addresses(self.to);
         for family in Family::BOTH {
-            if !addresses.is_empty() && addresses.of(family).is_empty() {
+            if addresses.is_some_and(|it| !it.is_empty() && it.of(family).is_empty()) {
                 possible -= &space.family(family);
             }
         }
@@ -253,13 +251,8 @@ fn sole<T: Copy + Ord>(items: &BTreeSet<T>) -> Option<T> {
     items.first().copied().filter(|_| items.len() == 1)
 }
 
-/// Joins the pieces that make the same statement. `place` says where the files declare a rule.
-pub fn join(
-    pieces: &[Piece],
-    zones: &Zones,
-    view: &View,
-    place: impl Fn(&RuleRef) -> Option<Span>,
-) -> Vec<Line> {
+/// Joins the pieces that make the same statement.
+pub fn join(pieces: &[Piece], zones: &Zones, view: &View, places: &Places) -> Vec<Line> {
     let mut alike: IndexMap<&Statement, Vec<&Piece>> = IndexMap::new();
     for piece in pieces {
         alike.entry(&piece.statement).or_default().push(piece);
@@ -267,12 +260,17 @@ pub fn join(
     let mut lines = Vec::new();
     for (statement, pieces) in alike {
         let mut pairs: BTreeMap<usize, BTreeSet<Target>> = BTreeMap::new();
-        for piece in &pieces {
-            pairs.entry(piece.from).or_default().insert(piece.to);
+        let mut firsts = Vec::new();
+        for piece in pieces {
+            let targets = pairs.entry(piece.from).or_default();
+            if targets.is_empty() {
+                firsts.push(piece);
+            }
+            targets.insert(piece.to);
         }
         for (sources, targets) in rectangles(pairs, Target::Zone) {
             // The example should come in by a port, so that it can be sent.
-            let own = pieces.iter().filter(|piece| sources.contains(&piece.from));
+            let own = firsts.iter().filter(|piece| sources.contains(&piece.from));
             let Some(first) = own.min_by_key(|piece| zones.all[piece.from].is_portless) else {
                 continue;
             };
@@ -297,7 +295,7 @@ pub fn join(
                 example: example_of(view, &first.packets),
                 detail: statement.detail.join("; "),
                 menu: rule.map(|rule| rule.menu),
-                source: rule.and_then(&place),
+                source: rule.and_then(|rule| places.of_rule(rule)).cloned(),
                 ports: false,
                 minor: statement.is_minor,
                 from_interfaces: sources.iter().map(name).collect(),

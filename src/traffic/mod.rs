@@ -3,7 +3,7 @@
 //! | Question | File |
 //! |---|---|
 //! | Does an expectation hold? | `expect`, with `ends` |
-//! | What does a plan open, close or redirect? | `changes`, with `reasons` and `ports` |
+//! | What does a plan open, close or redirect? | `changes`, with `difference`, `reasons` and `ports` |
 //! | Who reaches what? | `reach` |
 //! | What looks like a mistake? | `findings`, with `suspicious` |
 //!
@@ -12,6 +12,7 @@
 //! and `words` says a set of packets briefly.
 
 mod changes;
+mod difference;
 mod ends;
 mod expect;
 mod findings;

@@ -69,7 +69,7 @@ pub fn changes<'a>(before: &View<'a>, after: &View<'a>, zones: &Zones) -> Vec<Li
     lines.extend(retagged);
     let ports = bridge_ports(before, after);
     let mut routed = Vec::new();
-    for zone in zones.inhabited() {
+    for &zone in &zones.inhabited {
         routed.extend([before, after].map(|view| zones.entering(view, zone)));
     }
     let mut switching = switching(&ports, before, after, &after.space().union(routed));

@@ -6,14 +6,24 @@ use serde::Serialize;
 use super::findings::{Finding, findings};
 use super::lines::{self, Line, Pair, Piece, Statement, translation_in_words};
 use super::suspicious::suspicious_addresses;
-use super::view::{Places, View, share_out};
+use super::view::{Places, View};
 use super::words;
 use super::zones::{Target, Zones};
-use crate::flow::{Set, Space, TooLarge};
+use crate::flow::{Field, Set, Space, TooLarge};
 use crate::net::{Family, Net, RuleRef};
 
 /// Two sets of senders are taken to be one if this many of their ranges are.
 const MOST_COMPARED: usize = 64;
+
+const ALL_BUT_THE_SENDER: [Field; 7] = [
+    Field::Switched,
+    Field::Dst,
+    Field::Protocol,
+    Field::DstPort,
+    Field::SrcPort,
+    Field::Detail,
+    Field::Ttl,
+];
 
 /// What a router lets through, and what looks wrong with it.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -54,11 +64,9 @@ pub fn audit(net: &Net, places: &Places) -> Result<Audit, TooLarge> {
         ..Audit::default()
     };
     audit.findings.extend(suspicious_addresses(net, places));
-    if let Some(zones) = Zones::new(&[&view]) {
-        let pieces = reach(&view, &zones, &mut audit);
-        let place = |rule: &RuleRef| places.get(rule.menu, rule.id()).cloned();
-        audit.reach = lines::join(&pieces, &zones, &view, place);
-    }
+    let zones = Zones::new(&view, None);
+    let pieces = reach(&view, &zones, &mut audit);
+    audit.reach = lines::join(&pieces, &zones, &view, places);
     space.check()?;
     Ok(audit)
 }
@@ -66,7 +74,7 @@ pub fn audit(net: &Net, places: &Places) -> Result<Audit, TooLarge> {
 /// Fills in the matrix, and returns the pieces that it is made from.
 fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
     let space = view.space();
-    let inhabited = zones.inhabited();
+    let inhabited = &zones.inhabited;
     let usual = zones.usual(view);
     let internet = zones
         .targets
@@ -78,21 +86,28 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
         space.union(targets.iter().map(|target| zones.arriving(view, *target))) & &usual
     };
     let arriving: Vec<Set> = columns.iter().map(arriving).collect();
+    // Most pairs are closed, which these smaller sets show without a pass over every destination.
+    let senders = arriving
+        .iter()
+        .map(|it| it.may().forget(&ALL_BUT_THE_SENDER));
+    let senders: Vec<Set> = senders.collect();
     let mut all = Vec::new();
     for &from in inhabited.iter().take_while(|_| space.check().is_ok()) {
         let zone = &zones.all[from];
-        let sent = zones.entering(view, from) & &zone.hosts;
-        let mut accepted = view.fate.accepted_by.clone();
-        accepted.retain(|(_, packets)| packets.intersects(&sent));
+        let sent = zones.sent_by(view, from);
         let mut row = Vec::new();
         let mut to_internet = space.none();
-        for (targets, arriving) in columns.iter().zip(&arriving) {
-            let mut packets = &sent & arriving;
+        for (column, targets) in columns.iter().enumerate() {
             let Some(&to) = targets.first() else {
                 row.push("-");
                 continue;
             };
             let is_itself = to == Target::Zone(from) || targets.contains(&Target::Internet(from));
+            if !sent.intersects(&senders[column]) {
+                row.push(if is_itself { "" } else { "-" });
+                continue;
+            }
+            let mut packets = &sent & &arriving[column];
             if is_itself {
                 // Hosts of one segment reach each other anyway. Only a forward that leads back there is news.
                 packets &= &view.redirected();
@@ -101,9 +116,9 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
             let is_implied = matches!(to, Target::Zone(zone) if zones.all[zone].is_uplink)
                 && packets.is_subset(&to_internet);
             if matches!(to, Target::Internet(_)) {
-                to_internet = words::same_services(&packets);
+                to_internet = packets.same_services();
             }
-            let pieces = describe(view, &Pair { zones, from, to }, packets, &accepted);
+            let pieces = describe(view, &Pair { zones, from, to }, packets);
             row.push(if is_itself { "" } else { cell(&pieces) });
             // A `?` beside a sure way to the internet needs its line all the same.
             let is_sure = row.get(1).is_some_and(|cell| *cell != "?");
@@ -118,22 +133,21 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
 }
 
 /// A piece for each port forward among `packets`, and one for the rest; and the same again for what is not sure.
-/// `accepted` has the rules that accept any of them.
-fn describe(view: &View, pair: &Pair, packets: Set, accepted: &[(RuleRef, Set)]) -> Vec<Piece> {
+fn describe(view: &View, pair: &Pair, packets: Set) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut said = view.space().none();
     for (certain, part) in lines::by_certainty(&packets) {
         // That more hosts may reach a service that some surely do is not worth a line.
         let mut rest = part - &said;
-        said = words::same_services(&rest);
+        said = rest.same_services();
         let mut parts = Vec::new();
-        for (forward, packets) in share_out(&view.fate.dst_nat, &mut rest) {
-            let mut rules = accepting(accepted, &packets);
+        for (forward, packets) in view.fate.dst_nat.share_out(&mut rest) {
+            let mut rules = accepting(view, &packets);
             rules.push(forward);
             parts.push((Some(forward), rules, packets));
         }
         if !rest.is_empty() {
-            let alike = by_senders(view, pair, rest, accepted).into_iter();
+            let alike = by_senders(view, pair, rest).into_iter();
             parts.extend(alike.map(|(rules, packets)| (None, rules, packets)));
         }
         for (forward, rules, packets) in parts {
@@ -174,26 +188,21 @@ fn describe(view: &View, pair: &Pair, packets: Set, accepted: &[(RuleRef, Set)])
     pieces
 }
 
-fn accepting<'r>(accepted: &'r [(RuleRef, Set)], packets: &Set) -> Vec<&'r RuleRef> {
-    let parts = accepted.iter().filter(|(_, set)| set.intersects(packets));
+fn accepting<'r>(view: &'r View, packets: &Set) -> Vec<&'r RuleRef> {
+    let parts = view.fate.accepted_by.meeting(packets);
     parts.map(|(rule, _)| rule).collect()
 }
 
 /// Parts of `packets` in each of which the same hosts reach the same services, with the rules that accept them.
 ///
 /// Said in one line, "ping from anywhere, and everything from one host" would read as everything from anywhere.
-fn by_senders<'r>(
-    view: &View,
-    pair: &Pair,
-    packets: Set,
-    accepted: &'r [(RuleRef, Set)],
-) -> Vec<(Vec<&'r RuleRef>, Set)> {
+fn by_senders<'r>(view: &'r View, pair: &Pair, packets: Set) -> Vec<(Vec<&'r RuleRef>, Set)> {
     let space = view.space();
     if words::is_uniform(space, &packets) {
-        return vec![(accepting(accepted, &packets), packets)];
+        return vec![(accepting(view, &packets), packets)];
     }
     let mut rest = packets;
-    let accepted = share_out(accepted, &mut rest).into_iter();
+    let accepted = view.fate.accepted_by.share_out(&mut rest).into_iter();
     let mut parts: Vec<_> = accepted.map(|(rule, part)| (Some(rule), part)).collect();
     parts.extend(Family::BOTH.map(|family| (None, &rest & &space.family(family))));
     let mut alike: IndexMap<_, (Vec<&RuleRef>, Vec<Set>)> = IndexMap::new();

@@ -1,10 +1,11 @@
 //! Why connections are opened, closed or redirected: the rule that decides, and the one that did before.
 
+use super::difference::Outcomes;
 use super::lines::{Pair, translation_in_words};
-use super::view::{Places, View, first_part, share_out};
+use super::view::{Places, View};
 use super::words;
 use super::zones::Target;
-use crate::flow::{Cause, Field, Set};
+use crate::flow::{Cause, Field, Parts, Set};
 use crate::net::RuleRef;
 
 /// Some packets that change for one reason.
@@ -58,10 +59,7 @@ pub struct Why<'w, 'a> {
     pub before: &'w View<'a>,
     pub after: &'w View<'a>,
     pub places: &'w Places,
-    /// The packets that NAT gives another destination than before.
-    pub readdressed: &'w Set,
-    /// The packets that arrive somewhere after the plan.
-    pub arrives: &'w Set,
+    pub outcomes: &'w Outcomes,
 }
 
 impl Why<'_, '_> {
@@ -78,17 +76,18 @@ impl Why<'_, '_> {
         Reason::of_rule(format!("by {}", self.places.cite(rule)), rule, packets)
     }
 
-    pub fn opened(&self, pair: &Pair, mut rest: Set) -> Vec<Reason> {
+    /// `arrived` are the packets that arrived at the same target before.
+    pub fn opened(&self, pair: &Pair, mut rest: Set, arrived: &Set) -> Vec<Reason> {
         let (before, after) = (&self.before.fate, &self.after.fate);
         let mut reasons = Vec::new();
-        for (rule, packets) in share_out(&after.dst_nat, &mut rest) {
+        for (rule, packets) in after.dst_nat.share_out(&mut rest) {
             reasons.push(Reason::of_forward("by", rule, packets, self.places));
         }
         let forwards = reasons.len();
-        let mut answered_at_last = &rest & &pair.zones.arriving(self.before, pair.to);
+        let mut answered_at_last = &rest & arrived;
         answered_at_last &= &pair.zones.entering(self.before, pair.from);
         rest -= &answered_at_last;
-        for (rule, packets) in share_out(&after.src_nat, &mut answered_at_last) {
+        for (rule, packets) in after.src_nat.share_out(&mut answered_at_last) {
             let words = format!("replies now return, by {}", self.places.cite(rule));
             reasons.push(Reason::of_rule(words, rule, packets));
         }
@@ -96,7 +95,7 @@ impl Why<'_, '_> {
             reasons.push(Reason::new("replies now return", answered_at_last));
         }
         let about_replies = forwards..reasons.len();
-        let mut accepted = share_out(&after.accepted_by, &mut rest);
+        let mut accepted = after.accepted_by.share_out(&mut rest);
         if !rest.is_empty() {
             // "No rule stops it" is as true of what an old rule accepts, and one line says more than two.
             let old = accepted.iter().filter(|(rule, _)| !self.is_touched(rule));
@@ -121,12 +120,11 @@ impl Why<'_, '_> {
                 continue;
             }
             let is_explained = reason.rule.as_ref().is_some_and(|it| self.is_touched(it));
-            if !is_explained
-                && let Some((Cause::Rule(rule), _)) = first_part(&before.dropped, &reason.packets)
+            if !is_explained && let Some(Cause::Rule(rule)) = before.dropped.first(&reason.packets)
             {
                 reason.former_rule = Some(rule.clone());
             }
-            self.add_former_senders(pair, reason);
+            self.add_former_senders(pair, reason, arrived);
             if let (Some(rule), false) = (&reason.former_rule, reason.names_senders) {
                 reason
                     .words
@@ -142,18 +140,20 @@ impl Why<'_, '_> {
     }
 
     /// "Before, only from list admins" says more than "from all but list admins".
-    fn add_former_senders(&self, pair: &Pair, reason: &mut Reason) {
+    fn add_former_senders(&self, pair: &Pair, reason: &mut Reason, arrived: &Set) {
         let hosts = &pair.zones.all[pair.from].hosts;
         let from_anyone = reason.packets.may().forget(&[Field::Src]) & hosts;
-        let had = pair.zones.arriving(self.before, pair.to).must() & &from_anyone;
+        let had = arrived.must() & &from_anyone;
         let had = had - &reason.packets.may();
-        let together = &had | &reason.packets;
-        let is_same_services = words::same_services(&had) == words::same_services(&reason.packets);
-        if !is_same_services || pair.senders(self.after, &together, &[]).is_some() {
+        if had.same_services() != reason.packets.same_services()
+            || pair
+                .senders(self.after, &(&had | &reason.packets), &[])
+                .is_some()
+        {
             return;
         }
-        let accepting = first_part(&self.before.fate.accepted_by, &had).map(|(rule, _)| rule);
-        let forwarding = first_part(&self.before.fate.dst_nat, &had).map(|(rule, _)| rule);
+        let accepting = self.before.fate.accepted_by.first(&had);
+        let forwarding = self.before.fate.dst_nat.first(&had);
         let rules = [accepting, forwarding, reason.former_rule.as_ref()];
         let rules: Vec<&RuleRef> = rules.into_iter().flatten().collect();
         if let Some(senders) = pair.senders(self.before, &had, &rules)
@@ -170,11 +170,11 @@ impl Why<'_, '_> {
         let mut reasons = Vec::new();
         let mut unforwarded = (&rest & &self.before.redirected()) - &self.after.redirected();
         rest -= &unforwarded;
-        for (rule, packets) in share_out(&before.dst_nat, &mut unforwarded) {
+        for (rule, packets) in before.dst_nat.share_out(&mut unforwarded) {
             let lead = "no longer forwarded by";
             reasons.push(Reason::of_forward(lead, rule, packets, self.places));
         }
-        for (cause, packets) in share_out(&after.dropped, &mut rest) {
+        for (cause, packets) in after.dropped.share_out(&mut rest) {
             let mut reason = match cause.rule() {
                 Some(rule) => self.by(rule, packets),
                 // The line goes on to say what it depends on.
@@ -184,7 +184,7 @@ impl Why<'_, '_> {
                 None => Reason::new(cause.to_string(), packets),
             };
             let is_explained = cause.rule().is_none_or(|rule| self.is_touched(rule));
-            if let Some((rule, _)) = first_part(&before.accepted_by, &reason.packets) {
+            if let Some(rule) = before.accepted_by.first(&reason.packets) {
                 if !is_explained {
                     reason
                         .words
@@ -196,31 +196,29 @@ impl Why<'_, '_> {
             reasons.push(reason);
         }
         // What goes astray has no reply to speak of.
-        let astray = &rest - &self.arrives.may();
+        let astray = &rest - &self.outcomes.arrives.may();
         rest -= &astray;
-        for (cause, packets) in share_out(&self.after.reply().lost, &mut rest) {
+        for (cause, packets) in self.after.reply().lost.share_out(&mut rest) {
             // A connection that NAT now sends elsewhere does not miss the masquerade of its former way.
-            let needs_no_nat = first_part(&after.src_nat, &packets).is_some()
-                || packets.intersects(self.readdressed);
-            reasons.push(
-                match (cause.rule(), first_part(&before.src_nat, &packets)) {
-                    (Some(rule), _) => {
-                        let words = format!("replies are dropped by {}", self.places.cite(rule));
-                        Reason::of_rule(words, rule, packets)
-                    }
-                    (None, Some((rule, _))) if !needs_no_nat => {
-                        let words = format!("no reply can return without `{}`", rule.label());
-                        Reason::of_rule(words, rule, packets)
-                    }
-                    (None, _) if matches!(cause, Cause::Unmodelled(_)) => {
-                        Reason::new("replies may be dropped", packets)
-                    }
-                    (None, _) => Reason::new(format!("no reply returns: {cause}"), packets),
-                },
-            );
+            let needs_no_nat = after.src_nat.first(&packets).is_some()
+                || packets.intersects(&self.outcomes.readdressed);
+            reasons.push(match (cause.rule(), before.src_nat.first(&packets)) {
+                (Some(rule), _) => {
+                    let words = format!("replies are dropped by {}", self.places.cite(rule));
+                    Reason::of_rule(words, rule, packets)
+                }
+                (None, Some(rule)) if !needs_no_nat => {
+                    let words = format!("no reply can return without `{}`", rule.label());
+                    Reason::of_rule(words, rule, packets)
+                }
+                (None, _) if matches!(cause, Cause::Unmodelled(_)) => {
+                    Reason::new("replies may be dropped", packets)
+                }
+                (None, _) => Reason::new(format!("no reply returns: {cause}"), packets),
+            });
         }
         rest |= &astray;
-        for (interface, packets) in share_out(&after.forwarded, &mut rest) {
+        for (interface, packets) in after.forwarded.share_out(&mut rest) {
             let words = format!(
                 "it now leaves by `{}`",
                 self.after.net().name_of(*interface)
@@ -234,28 +232,23 @@ impl Why<'_, '_> {
     }
 
     /// `formerly` has the packets that arrived at each target before.
-    pub fn redirected(
-        &self,
-        pair: &Pair,
-        mut rest: Set,
-        formerly: &[(Target, Set)],
-    ) -> Vec<Reason> {
+    pub fn redirected(&self, pair: &Pair, mut rest: Set, formerly: &Parts<Target>) -> Vec<Reason> {
         let (before, after) = (&self.before.fate, &self.after.fate);
         let mut reasons = Vec::new();
-        let mut readdressed = &rest & self.readdressed;
+        let mut readdressed = &rest & &self.outcomes.readdressed;
         rest -= &readdressed;
         for (lead, rules) in [
             ("by", &after.dst_nat),
             ("no longer forwarded by", &before.dst_nat),
         ] {
-            for (rule, packets) in share_out(rules, &mut readdressed) {
+            for (rule, packets) in rules.share_out(&mut readdressed) {
                 reasons.push(Reason::of_forward(lead, rule, packets, self.places));
             }
         }
         rest |= &readdressed;
-        for (target, mut packets) in share_out(formerly, &mut rest) {
+        for (target, mut packets) in formerly.share_out(&mut rest) {
             if *target == pair.to {
-                for (rule, packets) in share_out(&after.src_nat, &mut packets) {
+                for (rule, packets) in after.src_nat.share_out(&mut packets) {
                     let words = format!("the source is translated by {}", self.places.cite(rule));
                     reasons.push(Reason::of_rule(words, rule, packets));
                 }
@@ -270,9 +263,7 @@ impl Why<'_, '_> {
             }
         }
         for reason in &mut reasons {
-            let mut targets = formerly
-                .iter()
-                .filter(|(_, set)| set.intersects(&reason.packets));
+            let mut targets = formerly.meeting(&reason.packets);
             if let (Some((target, _)), None) = (targets.next(), targets.next()) {
                 let former = self.former_end(pair, *target, &reason.packets);
                 reason.words.extend(former);
@@ -283,8 +274,8 @@ impl Why<'_, '_> {
 
     /// Where redirected packets used to go, if that is not plain from the rest.
     fn former_end(&self, pair: &Pair, target: Target, packets: &Set) -> Option<String> {
-        let forward = first_part(&self.before.fate.dst_nat, packets).map(|(rule, _)| rule);
-        if packets.intersects(&(self.after.redirected() & self.readdressed))
+        let forward = self.before.fate.dst_nat.first(packets);
+        if packets.intersects(&(self.after.redirected() & &self.outcomes.readdressed))
             && let Some(translation) = forward.and_then(translation_in_words)
         {
             return Some(format!("before, to {translation}"));

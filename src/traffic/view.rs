@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::base::text::Name;
 use crate::catalog::Menu;
 use crate::error::Span;
-use crate::flow::{Fate, Field, Reply, Router, Set, Space, TooLarge};
+use crate::flow::{Fate, Parts, Reply, Router, Set, Space, TooLarge};
 use crate::model::Id;
 use crate::net::{self, Interface, Net, RuleRef, Way};
 
@@ -32,6 +32,10 @@ impl Places {
         self.0.get(&(menu.into(), id))
     }
 
+    pub fn of_rule(&self, rule: &RuleRef) -> Option<&Span> {
+        self.get(rule.menu, rule.id())
+    }
+
     /// `` `forward: printer` (office.yaml:41) ``. Labels do not tell the families apart, so an IPv6 rule says so.
     pub fn cite(&self, rule: &RuleRef) -> String {
         let family = if rule.menu.starts_with("/ipv6") {
@@ -40,7 +44,7 @@ impl Places {
             ""
         };
         let label = rule.label();
-        match self.get(rule.menu, rule.id()) {
+        match self.of_rule(rule) {
             Some(place) => format!("{family}`{label}` ({}:{})", place.file(), place.line()),
             None => format!("{family}`{label}`"),
         }
@@ -114,7 +118,7 @@ impl<'a> View<'a> {
         self.reply.get_or_init(|| {
             self.router.reply(&self.fate).unwrap_or_else(|_| Reply {
                 returned: self.space().none(),
-                lost: Vec::new(),
+                lost: Parts::default(),
                 steps: Vec::new(),
             })
         })
@@ -162,35 +166,4 @@ impl<'a> View<'a> {
             .get_or_init(|| self.space().union(translated))
             .clone()
     }
-}
-
-/// The first of `parts` that has some of `packets`, with those that it has.
-pub fn first_part<'p, T>(parts: &'p [(T, Set)], packets: &Set) -> Option<(&'p T, Set)> {
-    let (key, set) = parts.iter().find(|(_, set)| set.intersects(packets))?;
-    Some((key, set & packets))
-}
-
-/// Takes out of `rest` what each of `parts` has, whatever the free variables must be for that. No packet is surely in two
-/// of them.
-pub fn share_out<'p, T>(parts: &'p [(T, Set)], rest: &mut Set) -> Vec<(&'p T, Set)> {
-    let mut shares = Vec::new();
-    // Most parts are ruled out by this small set, without a pass over every destination in `rest`.
-    let anywhere = rest.forget(&[Field::Dst]);
-    // Taken out one by one, each would copy all the destinations that are left.
-    let mut certain = Vec::new();
-    for (key, set) in parts {
-        if !anywhere.intersects(set) || !rest.intersects(set) {
-            continue;
-        }
-        if set.must() == *set {
-            shares.push((key, &*rest & set));
-            certain.push(set.clone());
-        } else {
-            let packets = (&*rest & set).may();
-            shares.push((key, &*rest & &packets));
-            *rest -= &packets;
-        }
-    }
-    *rest = rest.without_all(certain);
-    shares
 }

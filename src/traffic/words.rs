@@ -6,8 +6,8 @@ use ipnet::IpNet;
 
 use crate::base::words::first_of;
 use crate::catalog::scalar::protocol_name;
-use crate::flow::{Field, Set, Space, TCP, UDP};
-use crate::net::{Addresses, Family, Ranges, may_stand_in, number_of};
+use crate::flow::{Field, Set, Space};
+use crate::net::{Addresses, Family, Ranges, TCP, UDP, may_stand_in, number_of};
 
 /// In the list of [`services`], everything but the items with a `!` that follow.
 const ALL: &str = "all";
@@ -17,48 +17,70 @@ pub const SOME_ADDRESSES: &str = "some addresses";
 const MOST_SERVICES: usize = 10;
 const MOST_PREFIXES: usize = 3;
 
-fn port_items(protocol: &str, ports: &Ranges, items: &mut Vec<String>) {
-    for (first, last) in ports.iter() {
-        items.push(match (first, last) {
-            (..=1, 65535) => protocol.to_owned(),
-            _ if first == last => format!("{protocol}/{first}"),
-            _ => format!("{protocol}/{first}-{last}"),
-        });
+/// Some services, which can be counted before any is put into words.
+struct Listing {
+    tcp: Ranges,
+    udp: Ranges,
+    has_icmp: bool,
+    /// The numbers of the other protocols.
+    others: Ranges,
+}
+
+impl Listing {
+    fn len(&self) -> usize {
+        let others = self
+            .others
+            .iter()
+            .map(|(first, last)| (last - first) as usize + 1);
+        self.tcp.len() + self.udp.len() + usize::from(self.has_icmp) + others.sum::<usize>()
+    }
+
+    fn items(&self) -> Vec<String> {
+        let mut items = Vec::new();
+        for (protocol, ports) in [("tcp", &self.tcp), ("udp", &self.udp)] {
+            for (first, last) in ports.iter() {
+                items.push(match (first, last) {
+                    (1, 65535) => protocol.to_owned(),
+                    _ if first == last => format!("{protocol}/{first}"),
+                    _ => format!("{protocol}/{first}-{last}"),
+                });
+            }
+        }
+        if self.has_icmp {
+            items.push("icmp".to_owned());
+        }
+        for number in self.others.iter().flat_map(|(first, last)| first..=last) {
+            let name = protocol_name((number as u8).into());
+            items.push(name.map_or_else(|| number.to_string(), str::to_owned));
+        }
+        items
     }
 }
 
 /// The services that some of `packets` dial, as an expectation would name them: `[tcp/22, icmp]`, or where that is
 /// shorter `[all, !tcp/25]`.
 pub fn services(space: &Space, packets: &Set) -> Vec<String> {
-    let icmp = space.icmp();
-    let found = (packets - &icmp).services();
-    let mut present = Vec::new();
-    let mut absent = Vec::new();
+    let (icmp, dialled) = (space.icmp(), packets.same_services());
+    let found = (&dialled - &icmp).services();
     let every_port = Ranges::span(1, 65535);
-    for (name, ports) in [("tcp", &found.tcp), ("udp", &found.udp)] {
-        port_items(name, &ports.intersection(&every_port), &mut present);
-        port_items(name, &every_port.without(ports), &mut absent);
-    }
-    if packets.intersects(&icmp) {
-        present.push("icmp".to_owned());
-    } else {
-        absent.push("icmp".to_owned());
-    }
-    for number in 0..=u8::MAX {
-        if matches!(number, 1 | 58 | TCP | UDP) {
-            continue;
-        }
-        let name = protocol_name(number.into()).map_or_else(|| number.to_string(), str::to_owned);
-        if found.protocols.contains(number.into()) {
-            present.push(name);
-        } else {
-            absent.push(name);
-        }
-    }
+    let apart = [1, TCP, UDP, 58].map(|number| (number.into(), number.into()));
+    let every_other = Ranges::span(0, 255).without(&apart.into_iter().collect());
+    let present = Listing {
+        tcp: found.tcp.intersection(&every_port),
+        udp: found.udp.intersection(&every_port),
+        has_icmp: dialled.intersects(&icmp),
+        others: found.protocols.intersection(&every_other),
+    };
+    let absent = Listing {
+        tcp: every_port.without(&found.tcp),
+        udp: every_port.without(&found.udp),
+        has_icmp: !present.has_icmp,
+        others: every_other.without(&found.protocols),
+    };
     if present.len() <= absent.len() {
-        return present;
+        return present.items();
     }
-    let exceptions = absent.iter().map(|item| format!("!{item}"));
+    let exceptions = absent.items().into_iter().map(|item| format!("!{item}"));
     std::iter::once(ALL.to_owned()).chain(exceptions).collect()
 }
 
@@ -136,20 +158,6 @@ pub fn addresses_in_words(addresses: &Addresses) -> Option<String> {
         .iter()
         .map(|(first, last)| span_in_words(*first, *last));
     Some(words.collect::<Vec<_>>().join(", "))
-}
-
-/// Every packet that dials a service that one of `packets` dials, in the same family.
-pub fn same_services(packets: &Set) -> Set {
-    let all_else = [
-        Field::Place,
-        Field::Switched,
-        Field::Src,
-        Field::Dst,
-        Field::SrcPort,
-        Field::Detail,
-        Field::Ttl,
-    ];
-    packets.may().forget(&all_else)
 }
 
 /// `all` in only those families that `some` has.
@@ -247,7 +255,7 @@ pub fn is_uniform(space: &Space, packets: &Set) -> bool {
         Field::Detail,
     ]);
     let dialled = packets.forget(&[Field::Src, Field::Dst]);
-    let mut families = Family::BOTH.map(|it| &packets & &space.family(it)).to_vec();
+    let mut families = Family::BOTH.map(|it| &dialled & &space.family(it)).to_vec();
     families.retain(|part| !part.is_empty());
     let are_alike = match &families[..] {
         [ipv4, ipv6] => services(space, ipv4) == services(space, ipv6),

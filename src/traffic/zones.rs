@@ -8,7 +8,7 @@ use super::view::View;
 use super::words;
 use crate::flow::Set;
 use crate::model::Id;
-use crate::net::{Addresses, Family, Interface};
+use crate::net::{Addresses, Family, Interface, menu};
 
 /// Names that RouterOS makes up, without their number. An interface list says more than one of these.
 const MADE_UP_NAMES: [&str; 7] = [
@@ -31,6 +31,8 @@ pub struct Zone {
     pub is_uplink: bool,
     /// The packets whose source could be a real host behind it. Only the family and the source are constrained.
     pub hosts: Set,
+    /// Those sources.
+    pub sources: Addresses,
     /// The hosts on its own networks.
     pub networks: Addresses,
     /// Those networks, whole.
@@ -52,6 +54,8 @@ pub enum Target {
 /// The zones of one router, or of the same router before and after a change.
 pub struct Zones {
     pub all: Vec<Zone>,
+    /// Those that have hosts.
+    pub inhabited: BTreeSet<usize>,
     pub targets: Vec<Target>,
     pub internet: Addresses,
     /// The first and the last address of each network, which no host has.
@@ -122,10 +126,10 @@ fn routed_interfaces(views: &[&View]) -> IndexMap<String, Vec<Id>> {
 }
 
 impl Zones {
-    /// Names are those of the first view that has the interface.
-    pub fn new(views: &[&View]) -> Option<Self> {
-        let first = views.first()?;
-        let space = first.space();
+    /// An interface that both views have is named as in `latest`.
+    pub fn new<'a>(latest: &View<'a>, former: Option<&View<'a>>) -> Self {
+        let views = &Vec::from_iter([latest].into_iter().chain(former));
+        let space = latest.space();
         let mut uplinks = BTreeSet::new();
         let mut internet = Addresses::default();
         let mut local = Addresses::default();
@@ -165,6 +169,7 @@ impl Zones {
                 } else {
                     sure
                 },
+                sources: Addresses::default(),
                 networks: networks.without(&Addresses::link_local()),
                 prefixes: prefixes(views, &interfaces),
                 is_portless,
@@ -180,6 +185,7 @@ impl Zones {
         }
         let mut zones = Self {
             all,
+            inhabited: BTreeSet::new(),
             targets: vec![Target::Router],
             internet: internet.without(&local),
             reserved,
@@ -187,8 +193,8 @@ impl Zones {
             local,
             lists: Vec::new(),
         };
-        zones.finish(first);
-        Some(zones)
+        zones.finish(latest);
+        zones
     }
 
     fn finish(&mut self, view: &View) {
@@ -200,9 +206,13 @@ impl Zones {
                 self.targets.push(Target::Internet(index));
             }
             self.targets.push(Target::Zone(index));
+            zone.sources = zone.hosts.sources();
+            if !zone.hosts.is_empty() {
+                self.inhabited.insert(index);
+            }
         }
         let net = view.net();
-        for list in net.model.rows("/interface/list") {
+        for list in net.model.rows(menu::LISTS) {
             let Some(name) = list.fields.get("name") else {
                 continue;
             };
@@ -210,7 +220,7 @@ impl Zones {
                 continue;
             }
             let members = net.interface_list(name.as_bytes()).unwrap_or_default();
-            let mut zones = self.inhabited();
+            let mut zones = self.inhabited.clone();
             zones.retain(|zone| {
                 let interfaces = &self.all[*zone].interfaces;
                 interfaces.iter().any(|id| members.contains(id))
@@ -251,19 +261,17 @@ impl Zones {
         interfaces.any(|id| view.router.answered_through(*id).intersects(&zone.hosts))
     }
 
-    /// The zones that have hosts.
-    pub fn inhabited(&self) -> BTreeSet<usize> {
-        let all = 0..self.all.len();
-        all.filter(|zone| !self.all[*zone].hosts.is_empty())
-            .collect()
-    }
-
     /// The packets that come in from a zone, whatever their source.
     pub fn entering(&self, view: &View, zone: usize) -> Set {
         let interfaces = self.all[zone].interfaces.iter();
         let routed = interfaces.filter(|id| view.net().interface(**id).is_some_and(is_routed));
         view.space()
             .union(routed.map(|id| view.router.entering(*id)))
+    }
+
+    /// Those of them that its own hosts send.
+    pub fn sent_by(&self, view: &View, zone: usize) -> Set {
+        self.entering(view, zone) & &self.all[zone].hosts
     }
 
     fn leaving(zone: &Zone, view: &View) -> Set {
@@ -296,12 +304,12 @@ impl Zones {
         }
     }
 
-    /// The addresses that a target stands for, where that is known.
-    pub fn addresses(&self, target: Target) -> Addresses {
+    /// The addresses that a target stands for. The router's are not looked at.
+    pub fn addresses(&self, target: Target) -> Option<&Addresses> {
         match target {
-            Target::Router => Addresses::default(),
-            Target::Internet(_) => self.internet.clone(),
-            Target::Zone(zone) => self.all[zone].networks.clone(),
+            Target::Router => None,
+            Target::Internet(_) => Some(&self.internet),
+            Target::Zone(zone) => Some(&self.all[zone].networks),
         }
     }
 
@@ -309,7 +317,7 @@ impl Zones {
     pub fn name(&self, zones: &BTreeSet<usize>, free: Option<usize>) -> String {
         let mut rest = zones.clone();
         let is_meant = |zone: &usize| zones.contains(zone) || Some(*zone) == free;
-        if zones.len() > 2 && self.inhabited().iter().all(is_meant) {
+        if zones.len() > 2 && self.inhabited.iter().all(is_meant) {
             return "any".into();
         }
         let mut names = Vec::new();
