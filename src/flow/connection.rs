@@ -32,6 +32,26 @@ pub struct Dial<'a> {
     pub is_direct: bool,
 }
 
+impl<'a> Dial<'a> {
+    /// A TCP connection of which both ends are known.
+    pub fn tcp(
+        (client, local): (IpAddr, IpAddr),
+        port: u16,
+        interface: &'a Interface<'a>,
+        is_direct: bool,
+    ) -> Self {
+        Self {
+            family: Family::of(client),
+            client: Some(client),
+            local: Some(local),
+            protocol: Some(TCP),
+            port: Some(port),
+            interface,
+            is_direct,
+        }
+    }
+}
+
 /// One way through the router.
 #[derive(Debug, Clone)]
 pub struct Journey {
@@ -170,11 +190,7 @@ impl<'a> Pass<'a> {
         self.run(Raw, Hook::Prerouting, packets);
         self.run(Mangle, Hook::Prerouting, packets);
         let before = self.packets.ends.clone();
-        let new = self
-            .packets
-            .state
-            .matching(&self.space, |state| *state == State::New)
-            & packets;
+        let new = self.packets.in_state(&self.space, State::New) & packets;
         for hook in [Hook::Prerouting, Hook::Input] {
             self.run(Nat, hook, &new);
             self.packets.ends.clone_from(&before);

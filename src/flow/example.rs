@@ -1,10 +1,7 @@
 //! From a set to one of its packets, and from one packet back to what the sets say of it.
 
-use std::cell::{OnceCell, RefCell};
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::LazyLock;
-
-use foldhash::HashMap;
 
 use super::fate::Fate;
 use super::packets::{Cases, Value};
@@ -12,6 +9,7 @@ use super::probe::{Headers, Probe, USUAL_SOURCE_PORT, has_ports};
 use super::router::Router;
 use super::set::{FIELDS, Field, Point, Set};
 use super::space::{ACK, FIN, SYN, Space, USUAL_TTL};
+use super::wishes::{Ends, Entrances};
 use crate::model::Id;
 use crate::net::{Addresses, End, Family, Place, Ranges, TCP, UDP, number_of};
 
@@ -27,27 +25,6 @@ static REMOTE: LazyLock<[Addresses; 4]> = LazyLock::new(|| {
     "10.0.0.2-10.255.255.254,172.16.0.2-172.31.255.254,192.168.0.2-192.168.255.254,fd00::/8",
 ].map(Addresses::listed)
 });
-
-/// The places that an example had best come in at.
-struct Entrances {
-    cabled: Set,
-    untagged: Set,
-    any: Set,
-}
-
-/// The addresses that an example had best have, best first.
-struct Ends {
-    sources: Vec<Set>,
-    destinations: Vec<Set>,
-}
-
-/// What makes an example look everyday. It is kept, since an audit has an example for each of thousands of lines.
-#[derive(Default)]
-pub(super) struct Wishes {
-    entrances: OnceCell<Entrances>,
-    /// By the interface that the example enters.
-    ends: RefCell<HashMap<(Family, Option<Id>), Ends>>,
-}
 
 /// Narrows a set down to one packet, a field at a time.
 struct Picker<'s> {

@@ -39,13 +39,14 @@ mod set;
 mod space;
 mod stages;
 mod trace;
+mod wishes;
 
 #[cfg(test)]
 mod tests;
 
 pub use connection::{CLIENT_PORTS, Dial, Exchange};
 pub use fate::Fate;
-pub use outcome::{Cause, DeadRule, Reply, Step, Why};
+pub use outcome::{Cause, DeadRule, Hook, Reply, Step, Why};
 pub use parts::Parts;
 pub use probe::Probe;
 pub use router::{Premises, Router};

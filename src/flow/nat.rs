@@ -161,11 +161,7 @@ impl Pass<'_> {
         let Some(rewrite) = &self.rewrites[end as usize] else {
             return;
         };
-        let known = self
-            .packets
-            .state
-            .matching(&self.space, |state| *state == State::Established)
-            & &rewrite.packets;
+        let known = self.packets.in_state(&self.space, State::Established) & &rewrite.packets;
         let now = &mut self.packets.ends[end as usize];
         for (cases, to) in [
             (&mut now.address, &rewrite.to.address),

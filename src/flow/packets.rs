@@ -193,6 +193,10 @@ impl Packets<'_> {
         &self.ends[end as usize]
     }
 
+    pub fn in_state(&self, space: &Space, state: State) -> Set {
+        self.state.matching(space, |it| *it == state)
+    }
+
     /// The packets that belong to a connection.
     pub fn tracked(&self, space: &Space) -> Set {
         self.state.matching(space, |state| {

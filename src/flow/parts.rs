@@ -123,10 +123,10 @@ impl<T> Parts<T> {
         let mut certain = Vec::new();
         for position in self.candidates(rest) {
             let (value, set) = &self.all[position];
-            if !rest.intersects(set) {
+            let share = &*rest & set;
+            if share.is_empty() {
                 continue;
             }
-            let share = &*rest & set;
             if set.must() == *set {
                 certain.push(share.clone());
                 shares.push((value, share));

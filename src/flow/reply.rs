@@ -253,10 +253,7 @@ impl<'a> Pass<'a> {
     /// Judges the replies to `packets` at the end of their pass, and adds them to `reply`.
     fn conclude(mut self, first: &Self, packets: &Set, one_way: &Set, reply: &mut Reply) {
         let space = self.space.clone();
-        let established = self
-            .packets
-            .state
-            .matching(&space, |state| *state == State::Established);
+        let established = self.packets.in_state(&space, State::Established);
         let altered = (first.translated() - &established) | &self.changed[0] | &self.changed[1];
         self.drop(Cause::NotTranslatedBack, &(altered & packets));
         let alive = packets - &self.gone;

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::example::Wishes;
 use super::packets::{Cases, Value};
 use super::set::{Field, Set};
 use super::space::Space;
+use super::wishes::Wishes;
 use crate::base::text::Text;
 use crate::model::Id;
 use crate::net::rows::{Key, key};

@@ -165,6 +165,9 @@ impl Set {
     }
 
     pub fn is_subset(&self, other: &Self) -> bool {
+        if self == other {
+            return true;
+        }
         match self.plainly_exceeds([other]) {
             Some(exceeds) => !exceeds,
             None => self.applied(Operation::Without, other) == Node::EMPTY,
@@ -241,15 +244,17 @@ impl Set {
     /// Every packet that may dial a service which one of its own dials, in the same family.
     #[must_use]
     pub fn same_services(&self) -> Self {
-        self.may().forget(&[
-            Field::Place,
-            Field::Switched,
-            Field::Src,
-            Field::Dst,
-            Field::SrcPort,
-            Field::Detail,
-            Field::Ttl,
-        ])
+        self.alike_in(&[Field::Protocol, Field::DstPort])
+    }
+
+    /// Every packet that has the family and these fields in common with one that it may hold.
+    #[must_use]
+    pub fn alike_in(&self, fields: &[Field]) -> Self {
+        let others = Field::OF_A_PACKET.into_iter();
+        let others = others.filter(|it| *it != Field::Family && !fields.contains(it));
+        let levels = Levels::of(others.map(|field| field as Level));
+        let possible = self.may();
+        self.with(self.store().remove(possible.node, levels, Removal::Join))
     }
 
     /// The lowest and the highest code that its packets have in a field.

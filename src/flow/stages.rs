@@ -203,10 +203,7 @@ impl Pass<'_> {
         if packets.is_empty() {
             return;
         }
-        let new = self
-            .packets
-            .state
-            .matching(&self.space, |state| *state == State::New);
+        let new = self.packets.in_state(&self.space, State::New);
         self.run(Nat, hook, &(new & packets));
         self.rewrite(end);
     }

@@ -7,7 +7,7 @@ use super::{PacketState, Reachability, login};
 use crate::base::text::Text;
 use crate::flow::{Dial, Router, Space};
 use crate::model::Model;
-use crate::net::{Family, Place, TCP};
+use crate::net::Place;
 
 /// Where a client's packets enter a router.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,15 +63,7 @@ impl Arrival {
         {
             return Reach::Dropped;
         }
-        let dial = Dial {
-            family: Family::of(self.client),
-            client: Some(self.client),
-            local: Some(self.local),
-            protocol: Some(TCP),
-            port: Some(port),
-            interface: in_interface,
-            is_direct: true,
-        };
+        let dial = Dial::tcp((self.client, self.local), port, in_interface, true);
         let Ok([opening, open]) = Router::new(&net, &space).connect(&dial) else {
             return Reach::Dropped;
         };

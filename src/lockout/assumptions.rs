@@ -75,44 +75,33 @@ struct Note {
 pub struct Assumptions(IndexMap<Key, Note>);
 
 impl Assumptions {
-    fn add(&mut self, identity: impl Hash, note: Note) {
-        self.0.entry(key(identity)).or_insert(note);
+    fn add(
+        &mut self,
+        identity: impl Hash,
+        subject: String,
+        harm: Option<&'static str>,
+        is_needed: bool,
+    ) {
+        self.0.entry(key(identity)).or_insert(Note {
+            subject,
+            harm,
+            is_needed,
+        });
     }
 
     /// Something that may do `harm` if it is new, such as a rule that may drop our replies.
     pub fn risk(&mut self, identity: impl Hash, subject: String, harm: &'static str) {
-        self.add(
-            identity,
-            Note {
-                subject,
-                harm: Some(harm),
-                is_needed: false,
-            },
-        );
+        self.add(identity, subject, Some(harm), false);
     }
 
     /// Something that we may be lost without, such as an `accept` in front of that rule.
     pub fn need(&mut self, identity: impl Hash, subject: String) {
-        self.add(
-            identity,
-            Note {
-                subject,
-                harm: None,
-                is_needed: true,
-            },
-        );
+        self.add(identity, subject, None, true);
     }
 
     /// Something that must neither come nor go.
     pub fn fixture(&mut self, identity: impl Hash, subject: String, harm: &'static str) {
-        self.add(
-            identity,
-            Note {
-                subject,
-                harm: Some(harm),
-                is_needed: true,
-            },
-        );
+        self.add(identity, subject, Some(harm), true);
     }
 
     /// A doubt about the first risk that was not there `before`.

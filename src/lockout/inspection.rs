@@ -10,7 +10,7 @@ use super::connection::{Connection, End, InInterface, consults_address_lists, en
 use super::dependencies::Dependencies;
 use crate::base::text::Text;
 use crate::catalog;
-use crate::flow::{Dial, Exchange, Premises, Router, Space, Step, TooLarge};
+use crate::flow::{Dial, Exchange, Hook, Premises, Router, Space, Step, TooLarge};
 use crate::model::{Id, Model};
 use crate::net::rows::{Key, enabled, key};
 use crate::net::{
@@ -366,7 +366,7 @@ impl<'a> Inspection<'a> {
                 describe_rule(&step.rule),
             );
             match Action::of(rule) {
-                Action::Translate(kind) if step.hook.name() == "input" && kind != Nat::Netmap => {
+                Action::Translate(kind) if step.hook == Hook::Input && kind != Nat::Netmap => {
                     self.assumptions.fixture(
                         identity,
                         subject,

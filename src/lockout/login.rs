@@ -7,9 +7,9 @@ use super::dependencies::Dependencies;
 use super::{Reachability, Session, covers};
 use crate::base::text::Text;
 use crate::catalog::{CERTIFICATES, GROUPS, USERS};
-use crate::model::{Fields, Model, Row};
+use crate::model::{Model, Row};
 use crate::net::menu::SERVICES;
-use crate::net::rows::{bytes, items, name_of, named, number};
+use crate::net::rows::{bytes, is_setting_off, items, name_of, named, number};
 
 pub const WEB_SERVER: &str = "/ip/service/webserver";
 
@@ -35,12 +35,11 @@ pub fn silence(model: &Model, name: &str, port: u16) -> Option<String> {
     } else {
         "rest-secure"
     };
-    let is_off = |row: &Fields| matches!(row.str(rest), "false" | "no");
     if !fields.is_enabled() {
         Some(format!("service `{name}` is disabled"))
     } else if number(fields, "port") != Some(port) {
         Some(format!("service `{name}` no longer listens on port {port}"))
-    } else if name.starts_with("www") && model.rows(WEB_SERVER).any(|row| is_off(&row.fields)) {
+    } else if name.starts_with("www") && is_setting_off(model, WEB_SERVER, rest) {
         Some(format!("`{rest}` is off in {WEB_SERVER}"))
     } else {
         None

@@ -179,7 +179,6 @@ impl ManagementPath {
         let net = self.start.net(model);
         let trace = self.follow(&net, &self.origins, dependencies);
         self.judged += 1;
-
         self.is_in = trace.verdict == Reachability::Safe
             && trace.assumptions.added_since(&self.assumptions) == Reachability::Safe;
         dependencies = trace.dependencies;

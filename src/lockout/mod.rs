@@ -45,7 +45,6 @@ mod inspection;
 mod login;
 mod management_path;
 mod origins;
-
 mod reads;
 mod unmodelled;
 mod verdict;
@@ -59,7 +58,6 @@ use std::net::IpAddr;
 pub use arrival::{Arrival, Reach};
 pub use connection::consults_address_lists;
 pub use impact::{can_matter, can_readdress};
-
 pub use management_path::ManagementPath;
 pub use reads::{likely_routes, menus, unsearched_routes};
 pub use whereabouts::{WHEREABOUTS, clients};

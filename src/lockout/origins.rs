@@ -10,7 +10,7 @@ use crate::flow::{Dial, Exchange, Set, TooLarge};
 use crate::model::{Id, Model};
 use crate::net::menu::ROUTING_RULES;
 use crate::net::rows::{bytes, enabled, number};
-use crate::net::{Action, Address, Family, Hop, Interface, Mark, Net, Place, TCP};
+use crate::net::{Action, Address, Family, Hop, Interface, Mark, Net, Place};
 
 const BRIDGE_HOSTS: &str = "/interface/bridge/host";
 
@@ -187,15 +187,7 @@ impl Origin {
     }
 
     fn dial<'a>(&self, in_interface: &'a Interface<'a>, port: u16, is_direct: bool) -> Dial<'a> {
-        Dial {
-            family: Family::of(self.client),
-            client: Some(self.client),
-            local: Some(self.local),
-            protocol: Some(TCP),
-            port: Some(port),
-            interface: in_interface,
-            is_direct,
-        }
+        Dial::tcp((self.client, self.local), port, in_interface, is_direct)
     }
 
     fn follow<'a>(

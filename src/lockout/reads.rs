@@ -11,7 +11,7 @@ use crate::flow::Space;
 use crate::model::Model;
 use crate::net::menu::{
     BONDS, BRIDGE_VLANS, BRIDGES, IPSEC_POLICIES, LISTS, MEMBERS, PEERS, PORTS, ROUTING_RULES,
-    SERVICES, VLANS, WIREGUARD,
+    SERVICES, VLANS, VRFS, WIREGUARD,
 };
 use crate::net::{Family, Interface};
 
@@ -50,7 +50,7 @@ pub fn menus(model: &Model, session: &Session) -> Vec<&'static str> {
         ROUTING_RULES,
     ];
     let types: [(_, &[_]); 4] = [
-        ("vrf", &["/ip/vrf"]),
+        ("vrf", &[VRFS]),
         ("bridge", &[BRIDGES, PORTS, BRIDGE_VLANS]),
         ("vlan", &[VLANS]),
         ("bond", &[BONDS]),

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use super::assumptions::describe_rule;
 use super::{PacketState, Reachability};
-use crate::flow::{Cause, Exchange, Set};
+use crate::flow::{Cause, Exchange, Hook, Set};
 use crate::net::{Action, Family, Mark, RuleRef, Test, matchers};
 
 /// Our packets of one state, as the engine followed them.
@@ -71,7 +71,7 @@ impl Outcome<'_, '_> {
             for step in &exchange.inward.steps {
                 let rule = describe_rule(&step.rule);
                 let verdict = match Action::of(&step.rule.row.fields) {
-                    Action::Translate(_) if step.hook.name() == "input" => Reachability::Maybe(
+                    Action::Translate(_) if step.hook == Hook::Input => Reachability::Maybe(
                         format!("{rule} may change the address that the router sees us at"),
                     ),
                     Action::Translate(_) => {

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::reads::menu::{
     BONDS, LISTS, MACVLAN, MEMBERS, PORTS, PPP_PROFILES, PPPOE_CLIENTS, VLANS, VRRP, VXLANS, WIFI,
 };
-use super::rows::{bytes, enabled, items, key, name_of, named, number};
+use super::rows::{bytes, enabled, items, key, name_of, named, number, own_or_inherited};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, is_factory_name};
 use crate::model::{Fields, Id, Model, Row};
@@ -53,6 +53,11 @@ impl<'a> Interface<'a> {
             vlan_id: None,
             lists: BTreeSet::new(),
         }
+    }
+
+    /// Whether packets are routed from and to it, as they are not for a port of a bridge.
+    pub fn is_routed(&self) -> bool {
+        self.is_enabled && self.master.is_none() && self.kind != "loopback"
     }
 
     /// Whether a rule's `in-interface=NAME` means it.
@@ -322,13 +327,9 @@ impl<'a> Interfaces<'a> {
 /// empty. An export does not show such a port.
 fn joining_by_themselves(model: &Model) -> HashMap<&[u8], Text> {
     let mut joining = HashMap::default();
-    if let Some(radios) = model.table(WIFI) {
-        for radio in radios.rows() {
-            let inherited = model.inherited(radios.menu(), &radio.fields);
-            let own = radio.fields.get("datapath.bridge");
-            if let Some(bridge) = own.or(inherited.get("datapath.bridge")) {
-                joining.insert(bytes(&radio.fields, "name"), bridge.clone());
-            }
+    for radio in model.rows(WIFI).map(|row| bytes(&row.fields, "name")) {
+        if let Some(bridge) = own_or_inherited(model, WIFI, radio, "datapath.bridge") {
+            joining.insert(radio, bridge);
         }
     }
     for tunnel in model.rows(VXLANS).map(|row| &row.fields) {

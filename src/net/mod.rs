@@ -18,6 +18,7 @@ mod bridges;
 mod dial_in;
 mod family;
 mod frames;
+mod hidden_routes;
 mod interfaces;
 mod matcher;
 mod protocols;

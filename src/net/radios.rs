@@ -3,20 +3,14 @@
 use super::interfaces::Interface;
 use super::ranges::Ranges;
 use super::reads::menu::{WIFI, WIFI_ACCESS_LIST, WIRELESS};
-use super::rows::{enabled, named, number};
+use super::rows::{enabled, named, number, own_or_inherited};
 use crate::model::{Model, Row};
 
 /// The VLAN that a radio gives its clients, by its datapath or by the `vlan-mode` of the older `wireless` package.
 pub fn radio_vlan(model: &Model, radio: &Interface) -> Option<u16> {
     let name = radio.name.as_bytes();
-    if let Some(table) = model.table(WIFI)
-        && let Some(row) = table.named(name)
-    {
-        if row.fields.has("datapath.vlan-id") {
-            return number(&row.fields, "datapath.vlan-id");
-        }
-        let inherited = model.inherited(table.menu(), &row.fields);
-        return number(&inherited, "datapath.vlan-id");
+    if let Some(vlan) = own_or_inherited(model, WIFI, name, "datapath.vlan-id") {
+        return vlan.as_str()?.parse().ok();
     }
     let row = named(model, WIRELESS, name)?;
     let tags = matches!(row.fields.str("vlan-mode"), "use-tag" | "use-service-tag");

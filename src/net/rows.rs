@@ -18,6 +18,18 @@ pub fn named<'a>(model: &'a Model, path: &str, name: &[u8]) -> Option<&'a Row> {
     model.table(path)?.named(name).map(|row| &**row)
 }
 
+/// A field of the row that has this name, or else of its profiles. An empty one is not set, and so overrides no profile.
+pub fn own_or_inherited(model: &Model, path: &str, name: &[u8], field: &str) -> Option<Text> {
+    let table = model.table(path)?;
+    let own = &table.named(name)?.fields;
+    if !own.has(field)
+        && let Some(inherited) = model.inherited(table.menu(), own).get(field)
+    {
+        return Some(inherited.clone());
+    }
+    own.get(field).cloned()
+}
+
 /// A field that holds a name, which need not be UTF-8.
 pub fn bytes<'a>(fields: &'a Fields, name: &str) -> &'a [u8] {
     fields.get(name).map_or(&[], Text::as_bytes)

@@ -15,41 +15,126 @@ pub struct Service<'a> {
     pub name: Text,
     pub menu: &'static str,
     pub row: &'a Row,
-    pub protocols: Vec<u8>,
+    pub protocols: &'static [u8],
     pub port: u16,
     /// The sources that it answers. Packets from others arrive, and are turned away.
     pub allowed: Addresses,
+    pub is_vpn: bool,
 }
 
-/// The servers that have a menu of their own: name, menu, the field that turns it on, protocols and default port.
-const SERVERS: [(&str, &str, &str, &[u8], u16); 6] = [
-    ("dns", "/ip/dns", "allow-remote-requests", &[UDP, TCP], 53),
-    ("proxy", "/ip/proxy", "enabled", &[TCP], 8080),
-    ("socks", "/ip/socks", "enabled", &[TCP], 1080),
-    ("smb", "/ip/smb", "enabled", &[TCP], 445),
-    ("snmp", "/snmp", "enabled", &[UDP], 161),
-    ("btest", "/tool/bandwidth-server", "enabled", &[TCP], 2000),
-];
+/// A menu whose rows may listen on a port.
+struct Listener {
+    menu: &'static str,
+    /// `None` if each row has a name of its own.
+    name: Option<&'static str>,
+    is_on: fn(&Fields) -> bool,
+    protocols: &'static [u8],
+    /// For a row that names none.
+    port: Option<u16>,
+    is_vpn: bool,
+}
 
-/// The servers that clients dial in to over IP: name, menu, and default protocol and port.
-const VPN_SERVERS: [(&str, &str, u8, u16); 4] = [
-    ("l2tp", L2TP_SERVER, UDP, 1701),
-    ("ovpn", "/interface/ovpn-server/server", TCP, 1194),
-    ("pptp", "/interface/pptp-server/server", TCP, 1723),
-    ("sstp", "/interface/sstp-server/server", TCP, 443),
-];
-
-impl Service<'_> {
-    pub fn is_vpn(&self) -> bool {
-        self.menu == WIREGUARD || VPN_SERVERS.iter().any(|(_, menu, ..)| *menu == self.menu)
+const fn server(
+    name: &'static str,
+    menu: &'static str,
+    protocols: &'static [u8],
+    port: u16,
+) -> Listener {
+    Listener {
+        menu,
+        name: Some(name),
+        is_on: |server| server.is_true("enabled"),
+        protocols,
+        port: Some(port),
+        is_vpn: false,
     }
 }
 
-/// The addresses in the first of `names` that the row has. With none, a service answers everyone.
-fn allowed(fields: &Fields, names: &[&str]) -> Addresses {
-    match names.iter().find(|name| fields.has(name)) {
-        Some(name) => Addresses::listed(fields.str(name)),
-        None => Addresses::all(),
+const fn vpn_server(
+    name: &'static str,
+    menu: &'static str,
+    protocols: &'static [u8],
+    port: u16,
+) -> Listener {
+    Listener {
+        is_on: takes_clients,
+        is_vpn: true,
+        ..server(name, menu, protocols, port)
+    }
+}
+
+const LISTENERS: [Listener; 12] = [
+    Listener {
+        menu: SERVICES,
+        name: None,
+        // Newer releases also list open connections and other listeners here, as dynamic rows.
+        is_on: |service| !service.is_true("dynamic"),
+        protocols: &[TCP],
+        port: None,
+        is_vpn: false,
+    },
+    Listener {
+        is_on: |dns| dns.is_true("allow-remote-requests"),
+        ..server("dns", "/ip/dns", &[UDP, TCP], 53)
+    },
+    server("proxy", "/ip/proxy", &[TCP], 8080),
+    server("socks", "/ip/socks", &[TCP], 1080),
+    server("smb", "/ip/smb", &[TCP], 445),
+    server("snmp", "/snmp", &[UDP], 161),
+    Listener {
+        is_on: |server| !is_off(server, "enabled"),
+        ..server("btest", "/tool/bandwidth-server", &[TCP], 2000)
+    },
+    vpn_server("l2tp", L2TP_SERVER, &[UDP], 1701),
+    vpn_server("ovpn", "/interface/ovpn-server/server", &[TCP], 1194),
+    vpn_server("pptp", "/interface/pptp-server/server", &[TCP], 1723),
+    vpn_server("sstp", "/interface/sstp-server/server", &[TCP], 443),
+    Listener {
+        menu: WIREGUARD,
+        name: None,
+        is_on: |_| true,
+        protocols: &[UDP],
+        port: None,
+        is_vpn: true,
+    },
+];
+
+impl Listener {
+    fn service<'a>(&self, row: &'a Row) -> Option<Service<'a>> {
+        let fields = &row.fields;
+        if !(self.is_on)(fields) {
+            return None;
+        }
+        let port = number(fields, "port").or(number(fields, "listen-port"));
+        let is_udp = fields.str("protocol") == "udp";
+        Some(Service {
+            name: self.name.map_or_else(|| name_of(row), Text::from),
+            menu: self.menu,
+            row,
+            protocols: if is_udp { &[UDP] } else { self.protocols },
+            port: port.or(self.port)?,
+            allowed: allowed(fields),
+            is_vpn: self.is_vpn,
+        })
+    }
+}
+
+/// The sources that a service answers. If it names none, that is everyone.
+fn allowed(service: &Fields) -> Addresses {
+    // What comes in through a VRF is not followed, and a service that listens in one hears nothing else.
+    if !matches!(service.str("vrf"), "" | "main") {
+        return Addresses::default();
+    }
+    let listed = |of_one_family| {
+        let mut fields = ["available-from", "address", of_one_family].into_iter();
+        match fields.find(|field| service.has(field)) {
+            Some(field) => Addresses::listed(service.str(field)),
+            None => Addresses::all(),
+        }
+    };
+    Addresses {
+        v4: listed("allowed-addresses4").v4,
+        v6: listed("allowed-addresses6").v6,
     }
 }
 
@@ -57,66 +142,9 @@ impl<'a> Net<'a> {
     /// The enabled services, of the menus that the model has.
     pub fn services(&self) -> Vec<Service<'a>> {
         let mut services = Vec::new();
-        // Newer releases also list open connections and other listeners here, as dynamic rows.
-        for row in enabled(self.model, SERVICES).filter(|row| !row.fields.is_true("dynamic")) {
-            if let Some(port) = number(&row.fields, "port") {
-                services.push(Service {
-                    name: name_of(row),
-                    menu: SERVICES,
-                    row,
-                    protocols: vec![TCP],
-                    port,
-                    allowed: allowed(&row.fields, &["available-from", "address"]),
-                });
-            }
-        }
-        for (name, menu, switch, protocols, port) in SERVERS {
-            for row in self.model.rows(menu) {
-                let is_on_by_default = name == "btest" && !is_off(&row.fields, switch);
-                if row.fields.is_true(switch) || is_on_by_default {
-                    services.push(Service {
-                        name: name.into(),
-                        menu,
-                        row,
-                        protocols: protocols.to_vec(),
-                        port: number(&row.fields, "port").unwrap_or(port),
-                        allowed: Addresses {
-                            v4: allowed(&row.fields, &["allowed-addresses4"]).v4,
-                            v6: allowed(&row.fields, &["allowed-addresses6"]).v6,
-                        },
-                    });
-                }
-            }
-        }
-        for (name, menu, protocol, port) in VPN_SERVERS {
-            for row in enabled(self.model, menu).filter(|row| takes_clients(&row.fields)) {
-                let is_udp = row.fields.str("protocol") == "udp";
-                services.push(Service {
-                    name: name.into(),
-                    menu,
-                    row,
-                    protocols: vec![if is_udp { UDP } else { protocol }],
-                    port: number(&row.fields, "port").unwrap_or(port),
-                    allowed: Addresses::all(),
-                });
-            }
-        }
-        for row in enabled(self.model, WIREGUARD) {
-            if let Some(port) = number(&row.fields, "listen-port") {
-                services.push(Service {
-                    name: name_of(row),
-                    menu: WIREGUARD,
-                    row,
-                    protocols: vec![UDP],
-                    port,
-                    allowed: Addresses::all(),
-                });
-            }
-        }
-        // What comes in through a VRF is not followed, and a service that listens in one hears nothing else.
-        for service in &mut services {
-            if !matches!(service.row.fields.str("vrf"), "" | "main") {
-                service.allowed = Addresses::default();
+        for listener in &LISTENERS {
+            for row in enabled(self.model, listener.menu) {
+                services.extend(listener.service(row));
             }
         }
         services

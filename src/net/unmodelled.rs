@@ -1,15 +1,17 @@
 //! The features in use that bear on traffic and are not modelled. Each is a doubt about the packets that it can touch.
 
-use super::addresses::{has_global_ipv6, takes_advertisements};
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
 use super::family::Family;
 use super::frames::Way;
-use super::protocols::PROTOCOLS;
 use super::ranges::Ranges;
-use super::reads::{Source, menu};
-use super::rows::{Key, bytes, enabled, is_setting_on, key};
+use super::reads::menu;
+use super::rows::{Key, bytes, enabled, is_setting_on, key, number};
 use super::view::Net;
 use crate::base::text::Text;
-use crate::model::{Fields, Id, Row};
+use crate::model::{Fields, Id, Model};
 
 /// What a feature may do to a packet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,24 +40,11 @@ pub struct Unmodelled {
     pub places: Ranges,
 }
 
-/// Routes that the router may have without the model showing them.
-#[derive(Debug, Clone)]
-pub struct HiddenRoutes {
-    pub name: String,
-    pub destinations: Ranges,
-    /// The interfaces that they may lead through.
-    pub interfaces: Vec<Id>,
-    /// Whether it is known to be a default route, if it is there.
-    pub is_default: bool,
-    /// Whether the routes that are shown for these destinations may be gone, with none in their place.
-    pub may_withdraw: bool,
-}
-
 /// Menus of the switch chip that can drop a frame.
 const SWITCH_FILTERS: [&str; 3] = [menu::SWITCH_RULES, menu::SWITCH_ACL, menu::SWITCH_VLANS];
 
 impl<'a> Net<'a> {
-    fn static_rows(&self, path: &str) -> Vec<&'a Fields> {
+    pub(super) fn static_rows(&self, path: &str) -> Vec<&'a Fields> {
         let rows = enabled(self.model, path).map(|row| &row.fields);
         rows.filter(|row| !row.is_true("dynamic")).collect()
     }
@@ -129,20 +118,27 @@ impl<'a> Net<'a> {
                 features.push(self.feature(format!("VRF `{vrf}`"), &[], Effect::Diverts, touches));
             }
         }
+        let comes_by = |way: &Way, kind| {
+            self.interface(way.place.port)
+                .is_some_and(|port| port.kind == kind)
+        };
         if self.has_moved_caps() {
-            let touches = |way: &Way| {
-                self.interface(way.place.port)
-                    .is_some_and(|port| port.kind == "cap")
-            };
             let name = "the bridges and VLANs that CAPsMAN gives after this plan";
-            features.push(self.feature(name.into(), &[], Effect::Diverts, touches));
+            features.push(self.feature(name.into(), &[], Effect::Diverts, |way| {
+                comes_by(way, "cap")
+            }));
+        }
+        for interface in self.mixing_tags() {
+            let name = format!(
+                "which frames have an 802.1ad tag on `{}`",
+                self.name_of(interface)
+            );
+            let touches = |way: &Way| way.climb.crossed.contains(&interface);
+            features.push(self.feature(name, &[], Effect::Diverts, touches));
         }
         let mut switches = self.model.rows(menu::SWITCHES);
         if switches.any(|switch| switch.fields.is_true("l3-hw-offloading")) {
-            let touches = |way: &Way| {
-                self.interface(way.place.port)
-                    .is_some_and(|port| port.kind == "ether")
-            };
+            let touches = |way: &Way| comes_by(way, "ether");
             features.push(self.feature(
                 "L3 hardware offloading".into(),
                 &[],
@@ -156,31 +152,54 @@ impl<'a> Net<'a> {
         features
     }
 
-    /// Whether a plan has changed a datapath of the older CAPsMAN. The dynamic ports that stem from it are then out of date.
+    /// The interfaces on which it matters whether a tag is one of 802.1Q or of 802.1ad. The model knows only its number.
+    ///
+    /// A bridge takes a tag of the other kind for none. So such a frame gets into the `pvid` of its port with the tag
+    /// still on it, and from there to a VLAN interface that the port would otherwise not lead to.
+    fn mixing_tags(&self) -> BTreeSet<Id> {
+        let (mut mixing, mut filtering) = (BTreeSet::new(), HashSet::default());
+        for bridge in enabled(self.model, menu::BRIDGES).map(|row| &row.fields) {
+            if bridge.is_true("vlan-filtering")
+                && let Some(interface) = self.interface_named(bytes(bridge, "name"))
+            {
+                filtering.insert(interface.id);
+                if !matches!(bridge.str("ether-type"), "" | "0x8100") {
+                    mixing.insert(interface.id);
+                }
+            }
+        }
+        let mut seen = HashSet::default();
+        for vlan in enabled(self.model, menu::VLANS).map(|row| &row.fields) {
+            if let Some(parent) = self.interface_named(bytes(vlan, "interface")) {
+                let (id, is_service) = (number(vlan, "vlan-id"), vlan.is_true("use-service-tag"));
+                seen.insert((parent.id, id, is_service));
+                let has_twin = seen.contains(&(parent.id, id, !is_service));
+                if has_twin || (is_service && filtering.contains(&parent.id)) {
+                    mixing.insert(parent.id);
+                }
+            }
+        }
+        mixing
+    }
+
+    /// Whether a plan has changed where the older CAPsMAN puts clients. The dynamic ports that it made are then out of date.
     fn has_moved_caps(&self) -> bool {
         let Some(as_read) = self.source.and_then(|source| source.as_read) else {
             return false;
         };
-        let datapath = |row: &Row| {
-            let mut fields = row.fields.clone();
-            fields.retain(|name, _| {
-                let name = name.trim_start_matches("datapath.");
-                matches!(
-                    name,
-                    "datapath" | "bridge" | "vlan-id" | "vlan-mode" | "interface-list"
-                )
-            });
-            fields
-        };
-        for path in ["/caps-man/datapath", "/caps-man/configuration"] {
+        for path in [
+            "/caps-man/datapath",
+            "/caps-man/configuration",
+            "/caps-man/interface",
+        ] {
             for row in self.model.rows(path) {
                 let old = as_read.table(path).and_then(|table| table.get(row.id));
-                if old.is_some_and(|old| datapath(old) != datapath(row)) {
+                if old.is_some_and(|old| datapath(&old.fields) != datapath(&row.fields)) {
                     return true;
                 }
             }
         }
-        false
+        caps_client_vlans(as_read) != caps_client_vlans(self.model)
     }
 
     fn ipv4_features(&self) -> Vec<Unmodelled> {
@@ -271,104 +290,22 @@ impl<'a> Net<'a> {
             || sets_it(menu::BRIDGE_NAT)
             || (self.is_as_it_stands() && mark != "no-mark" && !sets_it(family.mangle()))
     }
+}
 
-    /// The interfaces that the default routes of a family lead through, as far as the model shows them.
-    pub fn shown_uplinks(&self, family: Family) -> Vec<Id> {
-        let hops = self.all_routes(family).iter().flat_map(|(_, hops)| hops);
-        let mut uplinks: Vec<Id> = hops
-            .filter(|hop| hop.is_default)
-            .map(|hop| hop.interface)
-            .collect();
-        uplinks.sort_unstable();
-        uplinks.dedup();
-        uplinks
-    }
+/// The fields of a row of the older CAPsMAN that say where its clients go.
+fn datapath(row: &Fields) -> Fields {
+    let mut fields = row.clone();
+    fields.retain(|name, _| {
+        matches!(
+            name.trim_start_matches("datapath."),
+            "configuration" | "datapath" | "bridge" | "vlan-id" | "vlan-mode" | "interface-list"
+        )
+    });
+    fields
+}
 
-    /// The default route that the provider may advertise on the IPv4 uplinks, if IPv6 has no other.
-    fn advertised_route(&self) -> Option<HiddenRoutes> {
-        if !takes_advertisements(self.model)
-            || !has_global_ipv6(self.model)
-            || !self.shown_uplinks(Family::V6).is_empty()
-        {
-            return None;
-        }
-        let mut destinations = Ranges::span(0, Family::V6.highest());
-        for (_, routed) in self.targets(Family::V6, b"main") {
-            destinations = destinations.without(routed);
-        }
-        Some(HiddenRoutes {
-            name: "whether the provider advertises an IPv6 default route".into(),
-            destinations,
-            interfaces: self.shown_uplinks(Family::V4),
-            is_default: true,
-            may_withdraw: false,
-        })
-    }
-
-    /// The routes that a table may have beyond those that the model shows.
-    pub fn hidden_routes(&self, family: Family, table: &[u8]) -> Vec<HiddenRoutes> {
-        let Some(source) = self.source else {
-            return Vec::new();
-        };
-        let mut hidden = Vec::new();
-        let addresses = self.addresses(family);
-        let unknown = addresses.iter().filter(|address| address.is_unknown);
-        let leasing: Vec<Id> = unknown.map(|address| address.interface).collect();
-        if !leasing.is_empty() {
-            for prefix in self.stray_routes(family, table) {
-                let mut destinations = Ranges::from(prefix);
-                for (target, ranges) in self.targets(family, table) {
-                    if target.prefix_length > prefix.prefix_len() {
-                        destinations = destinations.without(ranges);
-                    }
-                }
-                hidden.push(HiddenRoutes {
-                    name:
-                        "whether a route's gateway is on the network of a lease that is not shown"
-                            .into(),
-                    destinations,
-                    interfaces: leasing.clone(),
-                    is_default: prefix.prefix_len() == 0,
-                    may_withdraw: false,
-                });
-            }
-        }
-        if family == Family::V6
-            && table == b"main"
-            && !source.shows_dynamic_rows(self.model, family.route())
-        {
-            hidden.extend(self.advertised_route());
-        }
-        hidden.extend(self.learned_routes(source, family, table));
-        hidden
-    }
-
-    /// What the routing protocols may bring, unless the model shows that and no plan has changed them.
-    fn learned_routes(&self, source: Source, family: Family, table: &[u8]) -> Option<HiddenRoutes> {
-        let may_learn = |path| self.is_unread(path) || !self.static_rows(path).is_empty();
-        let is_unshown = !source.shows_dynamic_rows(self.model, family.route())
-            && PROTOCOLS
-                .iter()
-                .any(|(_, _, neighbours)| may_learn(neighbours));
-        let mut name = "the routes that a routing protocol brings".to_owned();
-        let mut destinations = Ranges::span(0, family.highest());
-        if !is_unshown {
-            destinations = self.unsettled_routes(family, table)?.clone();
-            name += " after this plan";
-        }
-        let addresses = self.addresses(family);
-        let mut interfaces: Vec<Id> = addresses.iter().map(|address| address.interface).collect();
-        interfaces.sort_unstable();
-        interfaces.dedup();
-        let connected = addresses
-            .iter()
-            .flat_map(|address| Vec::from_iter(Ranges::from(address.network).iter()));
-        Some(HiddenRoutes {
-            name,
-            destinations: destinations.without(&connected.collect()),
-            interfaces,
-            is_default: false,
-            may_withdraw: !is_unshown,
-        })
-    }
+/// The VLANs that the access list of the older CAPsMAN gives some clients.
+fn caps_client_vlans(model: &Model) -> Vec<&str> {
+    let rows = enabled(model, "/caps-man/access-list").filter(|row| row.fields.has("vlan-id"));
+    rows.map(|row| row.fields.str("vlan-id")).collect()
 }

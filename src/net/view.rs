@@ -13,8 +13,7 @@ use super::frames::{self, Climb, Links, Stop, Way};
 use super::interfaces::{Interface, Interfaces};
 use super::protocols::Outdated;
 use super::ranges::Ranges;
-use super::reads::dial_in_server;
-use super::reads::{MENUS, RADIO_MENUS, Source, menu};
+use super::reads::{MENUS, RADIO_MENUS, RARE_MENUS, Source, dial_in_server, menu};
 use super::routes::{Consulted, Hop, Routes, Target, is_checked_and_inactive};
 use super::rows::enabled;
 use super::rule::{Action, Nat, Rule, RuleRef, RuleTable, Rules};
@@ -276,11 +275,15 @@ impl<'a> Net<'a> {
         let fields = [
             "address",
             "allowed-address",
+            "allowed-addresses4",
+            "allowed-addresses6",
             "available-from",
+            "bridge-pvid",
             "datapath.vlan-id",
             "dst-address",
             "dst-port",
             "gateway",
+            "listen-port",
             "network",
             "port",
             "pvid",
@@ -292,9 +295,10 @@ impl<'a> Net<'a> {
             "vlan-id",
             "vlan-ids",
         ];
-        *self
-            .has_secrets
-            .get_or_init(|| self.has_secret_in(&[MENUS, &RADIO_MENUS].concat(), &fields))
+        *self.has_secrets.get_or_init(|| {
+            let menus = [MENUS, RARE_MENUS, &RADIO_MENUS, &[menu::WIREGUARD]].concat();
+            self.has_secret_in(&menus, &fields)
+        })
     }
 
     /// The addresses that the router has, on interfaces that are up.

@@ -7,7 +7,8 @@
 use indexmap::IndexMap;
 
 use super::difference::{Difference, Entrance, Outcomes};
-use super::lines::{self, Change, Line, Pair, Piece, Statement};
+use super::lines::{self, Change, Line, Piece, Statement};
+use super::pair::{Pair, Phrases};
 use super::reasons::{self, Reason};
 use super::view::{Places, View};
 use super::zones::{Target, Zones};
@@ -28,6 +29,7 @@ struct Comparison<'c, 'a> {
     before: &'c View<'a>,
     after: &'c View<'a>,
     zones: &'c Zones,
+    phrases: &'c Phrases,
     places: &'c Places,
     targets: IndexMap<Target, Reached>,
     outcomes: Outcomes,
@@ -60,7 +62,8 @@ impl Spared {
 /// The lines, the most telling first. Both views must share one space.
 pub fn changes<'a>(before: &View<'a>, after: &View<'a>, places: &Places) -> Vec<Line> {
     let zones = Zones::new(after, Some(before));
-    let mut comparison = Comparison::new(before, after, &zones, places);
+    let phrases = Phrases::default();
+    let mut comparison = Comparison::new(before, after, &zones, &phrases, places);
     for zone in (0..zones.all.len()).take_while(|_| after.space().check().is_ok()) {
         comparison.compare_zone(zone);
     }
@@ -76,6 +79,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
         before: &'c View<'a>,
         after: &'c View<'a>,
         zones: &'c Zones,
+        phrases: &'c Phrases,
         places: &'c Places,
     ) -> Self {
         let space = after.space();
@@ -109,6 +113,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             before,
             after,
             zones,
+            phrases,
             places,
             targets,
             outcomes,
@@ -116,6 +121,15 @@ impl<'c, 'a> Comparison<'c, 'a> {
             still_switched: &before.fate.switched & &after.fate.switched,
             astray: astray.collect(),
             pieces: Vec::new(),
+        }
+    }
+
+    fn pair(&self, from: usize, to: Target) -> Pair<'c> {
+        Pair {
+            zones: self.zones,
+            phrases: self.phrases,
+            from,
+            to,
         }
     }
 
@@ -185,11 +199,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 (Change::Redirected, redirected),
             ] {
                 for (certain, packets) in lines::by_certainty(&packets) {
-                    let pair = Pair {
-                        zones: self.zones,
-                        from,
-                        to: Target::Zone(*uplink),
-                    };
+                    let pair = self.pair(from, Target::Zone(*uplink));
                     let reason = Reason::new(
                         "only what is meant for an inner network, and goes astray",
                         packets,
@@ -237,11 +247,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 for &from in &self.zones.inhabited {
                     let sent = self.zones.sent_by(view, from);
                     for (certain, packets) in lines::by_certainty(&(sent & &packets)) {
-                        let pair = Pair {
-                            zones: self.zones,
-                            from,
-                            to: Target::Router,
-                        };
+                        let pair = self.pair(from, Target::Router);
                         let mut reason = Reason::new(format!("`{}` {verb}", service.name), packets);
                         self.qualify(&pair, &mut reason, None);
                         let piece = self.piece(&pair, change, reason, certain);
@@ -268,11 +274,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             if difference.is_empty() {
                 continue;
             }
-            let pair = Pair {
-                zones: self.zones,
-                from,
-                to,
-            };
+            let pair = self.pair(from, to);
             // A rule that redirects a service also takes the addresses at which that used to be dropped.
             if let (Change::Opened, Some(redirected)) =
                 (change, said.get(&(to, Change::Redirected)))
@@ -397,10 +399,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             }
             // What the old rules do with the rest is not worth a line for each.
             if !packets.is_empty() {
-                found.push(Reason {
-                    words: Vec::new(),
-                    ..Reason::new("", packets)
-                });
+                found.push(Reason::untold(packets));
             }
             for mut reason in found {
                 reason.words.push(self.oddity(pair, &reason.packets).into());
@@ -481,7 +480,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             to: pair.to,
             statement: Statement {
                 change: Some(change),
-                services: lines::services_of(view, &packets),
+                services: view.services_of(&packets),
                 certain,
                 is_minor: false,
                 detail,

@@ -38,7 +38,7 @@ impl Entrance {
         !self.before.is_empty() && !self.after.is_empty()
     }
 
-    /// Whether both models have the zone at the places that are compared.
+    /// Whether both models have the zone at the places that are compared, so that no set needs adapting to it.
     pub fn stays(&self) -> bool {
         self.is_lasting() && !self.has_moved
     }
@@ -140,7 +140,7 @@ impl Outcomes {
         }
     }
 
-    /// What changes at a target that `was` arriving at before the plan, and `is` after it. Empty ones are left out.
+    /// What changes at a target. `was` has the packets that arrived there before the plan, and `is` those that do after it.
     pub fn differences(&self, space: &Space, was: &Set, is: &Set) -> Vec<Difference> {
         // A connection that goes another way, as by a new uplink, may gain or lose its replies by that too.
         let answered = is & &(&self.returns - &self.returned);

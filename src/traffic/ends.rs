@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::view::View;
-use super::zones::is_routed;
 use crate::base::text::{Name, Printable};
 use crate::desired::{Choice, Claim, End, EndKind, Hosts};
 use crate::error::{Code, Error, Result, suggest};
@@ -72,7 +71,7 @@ impl View<'_> {
         }
         if hosts.interfaces.only.is_empty() {
             let all = self.net().interfaces().iter();
-            ids.extend(all.filter(|it| is_routed(it)).map(|it| it.id));
+            ids.extend(all.filter(|it| it.is_routed()).map(|it| it.id));
         }
         for name in &hosts.interfaces.except {
             let excepted = self.named(name, end)?;

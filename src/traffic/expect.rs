@@ -4,7 +4,6 @@
 //! whatever the free variables are, the claim fails. Otherwise it is unsure.
 
 use super::ends::names_nothing;
-use super::lines::example_of;
 use super::view::{Places, View};
 use super::words;
 use crate::base::text::Printable;
@@ -289,12 +288,7 @@ impl Case<'_, '_> {
 
     fn why_trespassing(&self, packets: &Set) -> Breach {
         let (view, fate) = (self.view, &self.view.fate);
-        let usual = packets & &view.space().ordinary() & view.as_hosts_send();
-        let mut packets = if usual.is_empty() {
-            packets.clone()
-        } else {
-            usual
-        };
+        let mut packets = view.likeliest(packets);
         let mut words = Vec::new();
         let mut rule = None;
         for (verb, rules) in [
@@ -337,7 +331,7 @@ impl Case<'_, '_> {
     /// `doubt` is what the answer hangs on, if it is not sure.
     fn error(&self, breach: &Breach, doubt: Option<String>) -> Error {
         let claim = self.claim();
-        let example = example_of(self.view, &breach.packets);
+        let example = self.view.example_of(&breach.packets);
         let packet = example.as_ref();
         let packet = packet.map_or_else(|| "a packet".to_owned(), ToString::to_string);
         let what = &breach.what_happens;

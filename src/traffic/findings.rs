@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::lines::{self, example_of};
+use super::lines;
 use super::view::{Places, View};
 use super::words;
 use super::zones::{Target, Zones};
@@ -200,7 +200,7 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
     let mut findings = Vec::new();
     // A VPN is there to be reached.
     let services = view.net().services().into_iter();
-    for service in services.filter(|it| !it.is_vpn()) {
+    for service in services.filter(|it| !it.is_vpn) {
         // A packet that may end anywhere counts only if it dials the service.
         let protocols = service.protocols.iter().map(|it| space.protocol(*it));
         let dialling = space.union(protocols) & &space.dst_ports(&Ranges::one(service.port.into()));
@@ -213,7 +213,7 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
         let name = service.name.to_string();
         let code = WarningCode::ExposedService;
         let mut finding = Finding::new(code, service.menu, service.row.id, name.clone());
-        let services = words::services_in_words(&lines::services_of(view, &packets));
+        let services = words::services_in_words(&view.services_of(&packets));
         let family = words::sole_family(space, &packets, &sent);
         let over = family.map_or_else(String::new, |it| {
             format!(" over {}", words::family_name(it))
@@ -244,7 +244,7 @@ fn exposed_services(view: &View, places: &Places) -> Vec<Finding> {
         ];
         finding.message = parts.concat();
         finding.exposure = Some(parts);
-        finding.example = example_of(view, &packets);
+        finding.example = view.example_of(&packets);
         findings.push(finding);
     }
     findings
@@ -303,7 +303,7 @@ fn unfiltered_ipv6(view: &View, zones: &Zones, places: &Places) -> Vec<Finding> 
             let only_ipv6 = over_ipv6 - &services_dialled(view, &over_ipv4);
             let packets = &only_ipv6 - &customary;
             if !packets.is_empty() {
-                let services = lines::services_of(view, &only_ipv6);
+                let services = view.services_of(&only_ipv6);
                 let (pairs, _) = alike.entry(services).or_insert((BTreeMap::new(), packets));
                 pairs.entry(from).or_default().insert(to);
             }
@@ -331,7 +331,7 @@ fn unfiltered_ipv6(view: &View, zones: &Zones, places: &Places) -> Vec<Finding> 
             finding.hint =
                 "Give the forward chain of /ipv6/firewall/filter the same drops as that of IPv4."
                     .into();
-            finding.example = example_of(view, &packets);
+            finding.example = view.example_of(&packets);
             finding.subject = (Id::NONE, ends);
             findings.push(finding);
         }
@@ -376,7 +376,7 @@ fn blocked_forwards(view: &View, zones: &Zones, places: &Places) -> Vec<Finding>
         );
         finding.hint =
             "Accept `connection-nat-state: dstnat` in the forward chain, before that rule.".into();
-        finding.example = example_of(view, &(&packets & dropped));
+        finding.example = view.example_of(&(&packets & dropped));
         findings.push(finding);
     }
     findings

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::view::{Places, View};
@@ -10,7 +10,7 @@ use super::words;
 use super::zones::{Target, Zones};
 use crate::error::Span;
 use crate::flow::{Probe, Set};
-use crate::net::{Addresses, Family, RuleRef};
+use crate::net::RuleRef;
 
 /// What a plan does to some connections.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -64,6 +64,43 @@ pub struct Line {
 }
 
 impl Line {
+    /// A sure line about all services between some interfaces, which no rule decides.
+    pub(super) fn between(
+        change: Change,
+        from: Vec<String>,
+        to: Vec<String>,
+        detail: String,
+    ) -> Self {
+        Self {
+            change: Some(change),
+            from: words::names(&from),
+            to: words::names(&to),
+            services: vec!["all".into()],
+            certain: true,
+            rule: None,
+            example: None,
+            detail,
+            menu: None,
+            source: None,
+            ports: false,
+            minor: false,
+            from_interfaces: from,
+            to_interfaces: to,
+        }
+    }
+
+    /// Says that `what` may do anything to the connections of some interfaces, or with none to those of any.
+    pub(crate) fn unfollowed(interfaces: Vec<String>, what: &str) -> Self {
+        let detail = format!("depends on {what}, which is not followed");
+        let mut line = Self::between(Change::Redirected, interfaces, Vec::new(), detail);
+        if line.from.is_empty() {
+            line.from = "any".into();
+        }
+        line.to = "any".into();
+        line.certain = false;
+        line
+    }
+
     /// `tcp/22, icmp`, `everything` or `all but tcp/25`.
     pub fn services_in_words(&self) -> String {
         words::services_in_words(&self.services)
@@ -90,61 +127,12 @@ pub struct Piece {
     pub packets: Set,
 }
 
-/// One pair of zones, as far as words for its packets need to know it.
-pub struct Pair<'p> {
-    pub zones: &'p Zones,
-    pub from: usize,
-    pub to: Target,
-}
-
 /// The part of `packets` that is sure, and the part that hangs on something unknown, each with whether it is sure.
 pub fn by_certainty(packets: &Set) -> impl Iterator<Item = (bool, Set)> + use<> {
     let sure = packets.must();
     let doubtful = packets - &sure;
     let parts = [(true, sure), (false, doubtful)].into_iter();
     parts.filter(|(_, part)| !part.is_empty())
-}
-
-/// The services of `packets`, unless their ports may come from a secret.
-pub fn services_of(view: &View, packets: &Set) -> Vec<String> {
-    let services = words::services(view.space(), packets);
-    if view.net().has_secret_values() && services.iter().any(|item| item.contains('/')) {
-        return vec!["some".into()];
-    }
-    services
-}
-
-pub fn example_of(view: &View, packets: &Set) -> Option<Probe> {
-    if view.net().has_secret_values() {
-        return None;
-    }
-    let usual = packets & &view.space().ordinary() & view.as_hosts_send();
-    let chosen = if usual.is_empty() { packets } else { &usual };
-    view.router.example(chosen)
-}
-
-/// The address lists and prefixes that `rules` name, with their addresses. For a reply, a rule's source is the receiver.
-fn lists_named(view: &View, rules: &[&RuleRef]) -> Vec<(String, Addresses)> {
-    let mut lists = Vec::new();
-    let fields = |rule: &&RuleRef| {
-        ["src-address-list", "dst-address-list"].map(|it| rule.row.fields.get(it).cloned())
-    };
-    let names: IndexSet<_> = rules.iter().flat_map(fields).flatten().collect();
-    for name in names {
-        let bytes = name.as_bytes();
-        let members = view
-            .router
-            .src_in_list(bytes.strip_prefix(b"!").unwrap_or(bytes));
-        let name = name.to_string().trim_start_matches('!').to_owned();
-        lists.push((format!("list {name}"), members.must().sources()));
-    }
-    for rule in rules {
-        for field in ["src-address", "dst-address"] {
-            let text = rule.row.fields.str(field).trim_start_matches('!');
-            lists.extend(Addresses::parse(text).map(|it| (text.to_owned(), it)));
-        }
-    }
-    lists
 }
 
 /// Where a rule of the NAT table sends packets: `192.168.88.5 port 443`.
@@ -156,70 +144,6 @@ pub fn translation_in_words(rule: &RuleRef) -> Option<String> {
         (Some(address), None) => Some(address.to_string()),
         (None, Some(ports)) => Some(format!("port {ports}")),
         (None, None) => None,
-    }
-}
-
-impl Pair<'_> {
-    /// Which hosts of the zone send `packets`; `None` if all do.
-    pub fn senders(&self, view: &View, packets: &Set, rules: &[&RuleRef]) -> Option<String> {
-        let zone = &self.zones.all[self.from];
-        let (mut some, mut hosts) = (packets.sources(), zone.sources.clone());
-        // Beside the whole internet, the uplink's own few neighbours are not worth a word.
-        if zone.is_uplink && !some.without(&zone.networks).is_empty() {
-            some = some.without(&zone.networks);
-            hosts = hosts.without(&zone.networks);
-        }
-        if words::in_families_of(&hosts, &some)
-            .without(&some)
-            .is_empty()
-        {
-            return None;
-        }
-        let lists = lists_named(view, rules);
-        let part = words::part_in_words(&some, &hosts, &lists, |it| zone.rounded(it))?;
-        Some(unless_secret(view, part))
-    }
-
-    /// Which addresses of the target `packets` go to; `None` if all.
-    pub fn receivers(&self, view: &View, packets: &Set, rules: &[&RuleRef]) -> Option<String> {
-        let all = self.zones.addresses(self.to)?;
-        let dialled = packets.destinations();
-        let rounded = |addresses: &Addresses| match self.to {
-            Target::Zone(zone) => self.zones.all[zone].rounded(addresses),
-            _ => addresses.clone(),
-        };
-        let part = match dialled.intersection(all) {
-            _ if dialled.without(&self.zones.own).is_empty() => {
-                Some("an address of the router".to_owned())
-            }
-            // Networks that are routed through it.
-            own if own.is_empty() => words::addresses_in_words(&dialled),
-            own if own == words::in_families_of(all, &own) => None,
-            own => words::part_in_words(&own, all, &lists_named(view, rules), rounded),
-        };
-        Some(unless_secret(view, part?))
-    }
-
-    /// `IPv6 only`, if both ends have both families and `packets` have one.
-    pub fn family(&self, view: &View, packets: &Set) -> Option<String> {
-        let space = view.space();
-        let mut possible = self.zones.all[self.from].hosts.clone();
-        let addresses = self.zones.addresses(self.to);
-        for family in Family::BOTH {
-            if addresses.is_some_and(|it| !it.is_empty() && it.of(family).is_empty()) {
-                possible -= &space.family(family);
-            }
-        }
-        let family = words::sole_family(space, packets, &possible)?;
-        Some(format!("{} only", words::family_name(family)))
-    }
-}
-
-fn unless_secret(view: &View, words: String) -> String {
-    if view.net().has_secret_values() {
-        words::SOME_ADDRESSES.into()
-    } else {
-        words
     }
 }
 
@@ -292,7 +216,7 @@ pub fn join(pieces: &[Piece], zones: &Zones, view: &View, places: &Places) -> Ve
                 services: statement.services.clone(),
                 certain: statement.certain,
                 rule: rule.map(RuleRef::label),
-                example: example_of(view, &first.packets),
+                example: view.example_of(&first.packets),
                 detail: statement.detail.join("; "),
                 menu: rule.map(|rule| rule.menu),
                 source: rule.and_then(|rule| places.of_rule(rule)).cloned(),

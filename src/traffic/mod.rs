@@ -9,7 +9,7 @@
 //!
 //! A *view* is one model with the fate of every new connection worked out. A *zone* is an interface that hosts live
 //! behind. Answers are first found for each pair of zones, as *pieces*; `lines` then joins the pieces that read alike,
-//! and `words` says a set of packets briefly.
+//! and `pair` and `words` say a set of packets briefly.
 
 mod changes;
 mod difference;
@@ -17,6 +17,7 @@ mod ends;
 mod expect;
 mod findings;
 mod lines;
+mod pair;
 mod ports;
 mod reach;
 mod reasons;

@@ -44,25 +44,6 @@ fn entering(view: &View, port: &Port) -> Set {
     }
 }
 
-fn line(change: Change, from: Vec<String>, to: Vec<String>, detail: String) -> Line {
-    Line {
-        change: Some(change),
-        from: words::names(&from),
-        to: words::names(&to),
-        services: vec!["all".into()],
-        certain: true,
-        rule: None,
-        example: None,
-        detail,
-        menu: None,
-        source: None,
-        ports: false,
-        minor: false,
-        from_interfaces: from,
-        to_interfaces: to,
-    }
-}
-
 pub fn changes<'a>(before: &View<'a>, after: &View<'a>, zones: &Zones) -> Vec<Line> {
     let mut lines = memberships([before, after], zones);
     let retagged = retagged_radios(before, after, &lines);
@@ -110,7 +91,7 @@ fn retagged_radios(before: &View, after: &View, said: &[Line]) -> Vec<Line> {
         let detail = format!("{name} now puts its clients into {is} in place of {was}");
         lines.push(Line {
             ports: true,
-            ..line(Change::Redirected, vec![name], Vec::new(), detail)
+            ..Line::between(Change::Redirected, vec![name], Vec::new(), detail)
         });
     }
     lines
@@ -218,8 +199,8 @@ fn memberships<'a>(views: [&View<'a>; 2], zones: &Zones) -> Vec<Line> {
         lines.push(Line {
             ports: true,
             minor,
-            example: lines::example_of(view, &frames),
-            ..line(change, ports, to.into_iter().collect(), detail)
+            example: view.example_of(&frames),
+            ..Line::between(change, ports, to.into_iter().collect(), detail)
         });
     }
     lines
@@ -281,7 +262,7 @@ fn switching<'a>(ports: &[Port], before: &View<'a>, after: &View<'a>, routed: &S
             if packets.is_empty() {
                 continue;
             }
-            let services = lines::services_of(after, &packets);
+            let services = after.services_of(&packets);
             let is_certain = !packets.must().is_empty();
             let key = (*change, is_minor, is_certain, services);
             let (pairs, examples) = alike.entry(key).or_default();
@@ -300,7 +281,7 @@ fn switching<'a>(ports: &[Port], before: &View<'a>, after: &View<'a>, routed: &S
             } else {
                 after
             };
-            let example = packets.and_then(|packets| lines::example_of(view, packets));
+            let example = packets.and_then(|packets| view.example_of(packets));
             let detail = match example.as_ref().and_then(|probe| probe.vlan) {
                 Some(vlan) => format!("through the bridge, for example with tag {vlan}"),
                 None => "through the bridge".to_owned(),
@@ -310,7 +291,7 @@ fn switching<'a>(ports: &[Port], before: &View<'a>, after: &View<'a>, routed: &S
                 certain,
                 minor,
                 example,
-                ..line(change, names(&sources), names(&targets), detail)
+                ..Line::between(change, names(&sources), names(&targets), detail)
             });
         }
     }

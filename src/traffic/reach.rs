@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::findings::{Finding, findings};
-use super::lines::{self, Line, Pair, Piece, Statement, translation_in_words};
+use super::lines::{self, Line, Piece, Statement, translation_in_words};
+use super::pair::{Pair, Phrases};
 use super::suspicious::suspicious_addresses;
 use super::view::{Places, View};
 use super::words;
@@ -14,16 +15,6 @@ use crate::net::{Family, Net, RuleRef};
 
 /// Two sets of senders are taken to be one if this many of their ranges are.
 const MOST_COMPARED: usize = 64;
-
-const ALL_BUT_THE_SENDER: [Field; 7] = [
-    Field::Switched,
-    Field::Dst,
-    Field::Protocol,
-    Field::DstPort,
-    Field::SrcPort,
-    Field::Detail,
-    Field::Ttl,
-];
 
 /// What a router lets through, and what looks wrong with it.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -89,9 +80,9 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
     // Most pairs are closed, which these smaller sets show without a pass over every destination.
     let senders = arriving
         .iter()
-        .map(|it| it.may().forget(&ALL_BUT_THE_SENDER));
+        .map(|it| it.alike_in(&[Field::Place, Field::Src]));
     let senders: Vec<Set> = senders.collect();
-    let mut all = Vec::new();
+    let (mut all, phrases) = (Vec::new(), &Phrases::default());
     for &from in inhabited.iter().take_while(|_| space.check().is_ok()) {
         let zone = &zones.all[from];
         let sent = zones.sent_by(view, from);
@@ -118,7 +109,16 @@ fn reach(view: &View, zones: &Zones, audit: &mut Audit) -> Vec<Piece> {
             if matches!(to, Target::Internet(_)) {
                 to_internet = packets.same_services();
             }
-            let pieces = describe(view, &Pair { zones, from, to }, packets);
+            let pieces = describe(
+                view,
+                &Pair {
+                    zones,
+                    phrases,
+                    from,
+                    to,
+                },
+                packets,
+            );
             row.push(if is_itself { "" } else { cell(&pieces) });
             // A `?` beside a sure way to the internet needs its line all the same.
             let is_sure = row.get(1).is_some_and(|cell| *cell != "?");
@@ -175,7 +175,7 @@ fn describe(view: &View, pair: &Pair, packets: Set) -> Vec<Piece> {
                 to: pair.to,
                 statement: Statement {
                     change: None,
-                    services: lines::services_of(view, &packets),
+                    services: view.services_of(&packets),
                     certain,
                     is_minor: false,
                     detail,

@@ -1,7 +1,8 @@
 //! Why connections are opened, closed or redirected: the rule that decides, and the one that did before.
 
 use super::difference::Outcomes;
-use super::lines::{Pair, translation_in_words};
+use super::lines::translation_in_words;
+use super::pair::Pair;
 use super::view::{Places, View};
 use super::words;
 use super::zones::Target;
@@ -24,8 +25,16 @@ pub struct Reason {
 impl Reason {
     pub fn new(words: impl Into<String>, packets: Set) -> Self {
         Self {
-            packets,
             words: vec![words.into()],
+            ..Self::untold(packets)
+        }
+    }
+
+    /// One that has no words yet.
+    pub fn untold(packets: Set) -> Self {
+        Self {
+            packets,
+            words: Vec::new(),
             rule: None,
             former_rule: None,
             names_senders: false,
@@ -53,6 +62,14 @@ impl Reason {
             ..Self::of_rule(words, rule, packets)
         }
     }
+}
+
+/// `packets - arriving`, for packets that lose or gain their replies.
+///
+/// The rules that replies meet tell those apart by source, and `arriving` by destination. Holding each source against each
+/// destination takes long, and mostly ends in nothing, which the packets without their sources show at once.
+fn not_among(packets: &Set, arriving: &Set) -> Set {
+    (packets.forget(&[Field::Src, Field::SrcPort]) - arriving) & packets
 }
 
 pub struct Why<'w, 'a> {
@@ -84,7 +101,7 @@ impl Why<'_, '_> {
             reasons.push(Reason::of_forward("by", rule, packets, self.places));
         }
         let forwards = reasons.len();
-        let mut answered_at_last = &rest & arrived;
+        let mut answered_at_last = &rest - &not_among(&rest, arrived);
         answered_at_last &= &pair.zones.entering(self.before, pair.from);
         rest -= &answered_at_last;
         for (rule, packets) in after.src_nat.share_out(&mut answered_at_last) {
@@ -196,7 +213,7 @@ impl Why<'_, '_> {
             reasons.push(reason);
         }
         // What goes astray has no reply to speak of.
-        let astray = &rest - &self.outcomes.arrives.may();
+        let astray = not_among(&rest, &self.outcomes.arrives.may());
         rest -= &astray;
         for (cause, packets) in self.after.reply().lost.share_out(&mut rest) {
             // A connection that NAT now sends elsewhere does not miss the masquerade of its former way.

@@ -1,13 +1,14 @@
 //! One model with the fate of every new connection worked out, and where the files declare its rows.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use foldhash::{HashMap, HashSet};
 
+use super::words;
 use crate::base::text::Name;
 use crate::catalog::Menu;
 use crate::error::Span;
-use crate::flow::{Fate, Parts, Reply, Router, Set, Space, TooLarge};
+use crate::flow::{Fate, Parts, Probe, Reply, Router, Set, Space, TooLarge};
 use crate::model::Id;
 use crate::net::{self, Interface, Net, RuleRef, Way};
 
@@ -60,6 +61,8 @@ pub struct View<'a> {
     reply: OnceCell<Reply>,
     as_hosts_send: OnceCell<Set>,
     redirected: OnceCell<Set>,
+    /// The words for the services that have been asked about.
+    services: RefCell<HashMap<Set, Vec<String>>>,
     dial_ins: OnceCell<Vec<(&'a Interface<'a>, View<'a>)>>,
 }
 
@@ -86,6 +89,7 @@ impl<'a> View<'a> {
             reply: OnceCell::new(),
             as_hosts_send: OnceCell::new(),
             redirected: OnceCell::new(),
+            services: RefCell::default(),
             dial_ins: OnceCell::new(),
         }
     }
@@ -151,12 +155,42 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Those of `packets` that hosts usually send, or all if there are no such ones.
+    pub fn likeliest(&self, packets: &Set) -> Set {
+        let usual = packets & &self.space().ordinary() & self.as_hosts_send();
+        if usual.is_empty() {
+            packets.clone()
+        } else {
+            usual
+        }
+    }
+
     /// The frames for a neighbour on a network that has one port. They stay on the far side of that port.
     pub fn among_neighbours(&self) -> Set {
         let links = &self.net().links;
         let has_one_port = |end| links.exits(end).is_none_or(|ports| ports.len() <= 1);
         let unswitched = |way: &Way| !way.is_switched && way.climb.end.is_ok_and(has_one_port);
         self.router.going(unswitched) & &self.space().switched()
+    }
+
+    /// The services of `packets` as a line lists them, unless their ports may come from a secret.
+    pub fn services_of(&self, packets: &Set) -> Vec<String> {
+        let mut known = self.services.borrow_mut();
+        let services = known
+            .entry(packets.same_services())
+            .or_insert_with_key(|dialled| words::services(self.space(), dialled));
+        if self.net().has_secret_values() && services.iter().any(|item| item.contains('/')) {
+            return vec!["some".into()];
+        }
+        services.clone()
+    }
+
+    /// One of `packets`, unless it would give away a secret.
+    pub fn example_of(&self, packets: &Set) -> Option<Probe> {
+        if self.net().has_secret_values() {
+            return None;
+        }
+        self.router.example(&self.likeliest(packets))
     }
 
     /// The packets whose destination some rule translates.

@@ -161,7 +161,7 @@ pub fn addresses_in_words(addresses: &Addresses) -> Option<String> {
 }
 
 /// `all` in only those families that `some` has.
-pub fn in_families_of(all: &Addresses, some: &Addresses) -> Addresses {
+fn in_families_of(all: &Addresses, some: &Addresses) -> Addresses {
     let mut kept = Addresses::default();
     if !some.v4.is_empty() {
         kept.v4 = all.v4.clone();
@@ -175,10 +175,10 @@ pub fn in_families_of(all: &Addresses, some: &Addresses) -> Addresses {
 /// Which part of `all` is `some`: `10.0.0.5`, `list admins` or `all but 10.0.0.5`. `None` if it is the whole of each
 /// family that it touches. `lists` are named addresses that may explain it, and `rounded` may add addresses that no
 /// host has.
-pub fn part_in_words(
+pub fn part_in_words<'l>(
     some: &Addresses,
     all: &Addresses,
-    lists: &[(String, Addresses)],
+    lists: impl Iterator<Item = (&'l str, Addresses)>,
     rounded: impl Fn(&Addresses) -> Addresses,
 ) -> Option<String> {
     let all = in_families_of(all, some);
@@ -187,9 +187,9 @@ pub fn part_in_words(
         return None;
     }
     for (name, members) in lists {
-        let inside = all.intersection(members);
+        let inside = all.intersection(&members);
         if inside == *some {
-            return Some(name.clone());
+            return Some(name.to_owned());
         }
         if inside == missing {
             return Some(format!("all but {name}"));

@@ -31,8 +31,6 @@ pub struct Zone {
     pub is_uplink: bool,
     /// The packets whose source could be a real host behind it. Only the family and the source are constrained.
     pub hosts: Set,
-    /// Those sources.
-    pub sources: Addresses,
     /// The hosts on its own networks.
     pub networks: Addresses,
     /// Those networks, whole.
@@ -66,11 +64,6 @@ pub struct Zones {
     local: Addresses,
     /// The interface lists, with the zones that are in them and have hosts.
     lists: Vec<(String, BTreeSet<usize>)>,
-}
-
-/// Whether packets are routed from and to it, as they are not for a port of a bridge.
-pub fn is_routed(interface: &Interface) -> bool {
-    interface.is_enabled && interface.master.is_none() && interface.kind != "loopback"
 }
 
 fn zone_name(interface: &Interface) -> String {
@@ -115,7 +108,7 @@ fn routed_interfaces(views: &[&View]) -> IndexMap<String, Vec<Id>> {
     let mut seen = BTreeSet::new();
     for view in views {
         for interface in view.net().interfaces() {
-            if is_routed(interface) && seen.insert(interface.id) {
+            if interface.is_routed() && seen.insert(interface.id) {
                 let segment = view.net().interface(view.router.segment_of(interface.id));
                 let name = zone_name(segment.unwrap_or(interface));
                 by_name.entry(name).or_default().push(interface.id);
@@ -169,7 +162,6 @@ impl Zones {
                 } else {
                     sure
                 },
-                sources: Addresses::default(),
                 networks: networks.without(&Addresses::link_local()),
                 prefixes: prefixes(views, &interfaces),
                 is_portless,
@@ -206,7 +198,6 @@ impl Zones {
                 self.targets.push(Target::Internet(index));
             }
             self.targets.push(Target::Zone(index));
-            zone.sources = zone.hosts.sources();
             if !zone.hosts.is_empty() {
                 self.inhabited.insert(index);
             }
@@ -264,7 +255,8 @@ impl Zones {
     /// The packets that come in from a zone, whatever their source.
     pub fn entering(&self, view: &View, zone: usize) -> Set {
         let interfaces = self.all[zone].interfaces.iter();
-        let routed = interfaces.filter(|id| view.net().interface(**id).is_some_and(is_routed));
+        let routed =
+            interfaces.filter(|id| view.net().interface(**id).is_some_and(Interface::is_routed));
         view.space()
             .union(routed.map(|id| view.router.entering(*id)))
     }
@@ -276,7 +268,8 @@ impl Zones {
 
     fn leaving(zone: &Zone, view: &View) -> Set {
         let interfaces = zone.interfaces.iter();
-        let routed = interfaces.filter(|id| view.net().interface(**id).is_some_and(is_routed));
+        let routed =
+            interfaces.filter(|id| view.net().interface(**id).is_some_and(Interface::is_routed));
         view.space()
             .union(routed.map(|id| view.fate.to_interface(*id)))
     }

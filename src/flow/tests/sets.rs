@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{EXPORT, office, summary};
-use crate::flow::{Router, Space, TooLarge, Why, trace};
+use crate::flow::{Field, Router, Space, TooLarge, Why, trace};
 use crate::net::{Addresses, Net, Ranges, RuleRef};
 
 #[test]
@@ -129,4 +129,30 @@ fn past_its_bounds_the_engine_gives_no_answer() {
     let router = Router::new(&net, &space);
     assert!(router.follow(&space.all()).is_err());
     assert!(router.dead_rules().is_err());
+}
+
+#[test]
+fn a_search_among_many_parts_finds_what_trying_each_does() {
+    let mut rules = String::from("/ip firewall filter");
+    for n in 0..24 {
+        let matchers = [
+            format!("dst-address=10.0.20.{n} in-interface=staff"),
+            format!("src-address=10.0.10.{n} protocol=udp"),
+            format!("protocol=tcp dst-port={n} limit=1,1:packet"),
+        ];
+        rules += &format!(";add chain=forward {}", matchers[n % 3]);
+    }
+    let model = office(&rules);
+    let net = Net::new(&model, EXPORT);
+    let space = Space::new(&[&net]);
+    let fate = Router::new(&net, &space).follow(&space.all()).unwrap();
+    let parts = &fate.accepted_by;
+    assert!(parts.iter().count() > 20);
+    for (_, part) in parts.iter() {
+        for field in [Field::Dst, Field::Place, Field::Src, Field::DstPort] {
+            let packets = part.forget(&[field]);
+            let tried = parts.iter().filter(|(_, set)| set.intersects(&packets));
+            assert!(parts.meeting(&packets).eq(tried), "{field:?}");
+        }
+    }
 }

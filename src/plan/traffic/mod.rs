@@ -3,6 +3,7 @@
 mod order;
 #[cfg(test)]
 mod tests;
+mod unfollowed;
 
 use std::cell::OnceCell;
 
@@ -60,21 +61,24 @@ pub(super) fn attach(
     let expectations = with_expectations(goal, options).map_or(&[][..], |it| &it.expect);
     let is_affected = affects_traffic(&plan.steps, &snapshot.model);
     let nets = [&snapshot.model, after].map(|model| Net::new(model, snapshot.source()));
+    let mut compares = false;
     if wants_lines(options) {
-        plan.traffic = Some(Vec::new());
+        let lines = unfollowed::lines(&plan.steps);
+        plan.affects_traffic = !lines.is_empty();
+        plan.traffic = Some(lines);
         let mut written = plan.steps.iter().map(|step| step.menu.path.as_str());
         if is_affected || written.any(|path| DHCP_MENUS.contains(&path)) {
             let found = |net| Ok(traffic::suspicious_addresses(net, &plan.places));
             let new = newly_found(&nets, found).unwrap_or_default();
             plan.warnings.extend(new.iter().map(Finding::warning));
         }
+        if is_affected && nets.iter().any(has_too_many_interfaces) {
+            let cause = format!("the router has more than {MOST_INTERFACES} routed interfaces");
+            leave_out_lines(plan, &cause);
+        } else {
+            compares = is_affected;
+        }
     }
-    let compares = is_affected && wants_lines(options);
-    let too_many = too_many_interfaces(&nets).filter(|_| compares);
-    if let Some(cause) = &too_many {
-        leave_out_lines(plan, cause);
-    }
-    let compares = compares && too_many.is_none();
     if !compares && expectations.is_empty() {
         return Vec::new();
     }
@@ -90,7 +94,7 @@ pub(super) fn attach(
         match compare(&views, &plan.places) {
             Ok((lines, findings)) => {
                 plan.affects_traffic = true;
-                plan.traffic = Some(lines);
+                plan.traffic.get_or_insert_default().extend(lines);
                 warn_of_findings(plan, &findings, after);
             }
             Err(too_large) => leave_out_lines(plan, &too_large.to_string()),
@@ -115,19 +119,13 @@ pub(super) fn attach(
     order::keep_denials(plan, snapshot, &proofs.lasting)
 }
 
-fn too_many_interfaces(nets: &[Net; 2]) -> Option<String> {
-    let is_many = |net: &Net| {
-        let routed = net
-            .interfaces()
-            .iter()
-            .filter(|it| it.is_enabled && it.master.is_none());
-        routed
-            .filter(|it| !it.row.fields.is_true("dynamic"))
-            .count()
-            > MOST_INTERFACES
-    };
-    let cause = || format!("the router has more than {MOST_INTERFACES} routed interfaces");
-    nets.iter().any(is_many).then(cause)
+/// The dynamic ones do not count, since all clients of one kind are one zone.
+fn has_too_many_interfaces(net: &Net) -> bool {
+    let routed = net.interfaces().iter().filter(|it| it.is_routed());
+    routed
+        .filter(|it| !it.row.fields.is_true("dynamic"))
+        .count()
+        > MOST_INTERFACES
 }
 
 /// What `find` finds in the second of `both` and not in the first, which is looked at only if need be.
@@ -224,6 +222,7 @@ fn compare(views: &Views, places: &Places) -> Result<(Vec<Line>, Vec<Finding>), 
 /// A plan goes on without its lines, but not without its proofs.
 fn leave_out_lines(plan: &mut Plan, cause: &str) {
     plan.traffic = None;
+    plan.affects_traffic = false;
     let message = format!("what this plan does to traffic is not known: {cause}");
     let hint = "Read its steps with that in mind.";
     plan.warnings

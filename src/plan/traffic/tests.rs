@@ -2,6 +2,9 @@
 
 use insta::assert_snapshot;
 
+use crate::base::text::Text;
+use crate::model::{Fields, Op};
+use crate::net::{Net, Source};
 use crate::plan::Plan;
 use crate::plan::testing::{self, lines};
 use crate::traffic::Change;
@@ -918,6 +921,9 @@ fn the_port_of_a_managed_radio_is_in_doubt_once_its_datapath_changes() {
     };
     assert_eq!(with("comment: hello"), NO_ERROR);
     assert_eq!(with("bridge: office"), ["EXPECTATION_UNSURE"]);
+    let state = "/caps-man/access-list: [{action: accept, vlan-mode: use-tag, vlan-id: 10}]
+expect: [{from: cap1, to: router, deny: all}]";
+    assert_eq!(errors_of(seed, state), ["EXPECTATION_UNSURE"]);
 }
 
 #[test]
@@ -948,4 +954,132 @@ fn a_forward_that_loses_its_replies_is_not_said_to_spare_its_host() {
         .filter(|it| !it.minor && it.from == "ether1" && it.to == "ether2");
     let expected = "no reply returns: the reply leaves by `ether5`";
     assert_eq!(Vec::from_iter(inward.map(|it| &it.detail)), [expected]);
+}
+
+#[test]
+fn a_change_that_is_not_followed_never_reads_as_harmless() {
+    let seed = "/routing/ospf/instance: [{name: core}]\n/caps-man/datapath: [{name: visitors}]";
+    for (state, from, what) in [
+        (
+            "/routing/ospf/instance: [{name: core, originate-default: always}]",
+            "any",
+            "the change in /routing/ospf",
+        ),
+        (
+            "/routing/ospf/instance: [{name: core, $absent: true}]",
+            "any",
+            "the change in /routing/ospf",
+        ),
+        (
+            "/caps-man/datapath: [{name: visitors, bridge: lan}]",
+            "any",
+            "the change in /caps-man/datapath",
+        ),
+        (
+            "/interface/vlan: [{name: guest, arp: reply-only}]",
+            "guest",
+            "the new `arp`",
+        ),
+        (
+            "/interface/vlan: [{name: guest, use-service-tag: yes}]",
+            "guest",
+            "the new `use-service-tag`",
+        ),
+    ] {
+        let expected = format!(
+            "Redirected? {from} -> any | everything | depends on {what}, which is not followed\n"
+        );
+        assert_eq!(told_on(seed, state), expected);
+        assert!(plan_on(seed, state).affects_traffic, "{state}");
+    }
+    assert_eq!(
+        told_on(
+            seed,
+            "/routing/ospf/instance: [{name: core, comment: hello}]"
+        ),
+        ""
+    );
+}
+
+#[test]
+fn nothing_is_proved_where_two_kinds_of_tag_meet() {
+    let access_port = "/interface/bridge/port: [{bridge: br, interface: ether5, frame-types: admit-only-untagged-and-priority-tagged}]";
+    for (bridge, vlans, holds) in [
+        ("", "{name: inner, interface: br, vlan-id: 7}", true),
+        (
+            "ether-type: 0x8100",
+            "{name: inner, interface: br, vlan-id: 7}",
+            true,
+        ),
+        (
+            "ether-type: 0x88a8",
+            "{name: inner, interface: br, vlan-id: 7}",
+            false,
+        ),
+        (
+            "",
+            "{name: inner, interface: br, vlan-id: 7, use-service-tag: yes}",
+            false,
+        ),
+    ] {
+        let seed = format!(
+            "/interface/bridge: [{{name: br, vlan-filtering: yes, {bridge}}}]\n{access_port}\n/interface/vlan: [{vlans}]
+/ip/address: [{{address: 10.0.1.1/24, interface: br}}, {{address: 10.0.7.1/24, interface: inner}}]
+/ip/firewall/filter: [{{chain: input, action: drop, in-interface: br}}]"
+        );
+        let errors = errors_of(&seed, "expect: [{from: ether5, to: router, deny: all}]");
+        let expected = Vec::from_iter((!holds).then_some("EXPECTATION_UNSURE"));
+        assert_eq!(errors, expected, "{bridge} {vlans}");
+    }
+    let twins = "/interface/vlan:
+  - {name: outer, interface: ether5, vlan-id: 7, use-service-tag: yes}
+  - {name: inner, interface: ether5, vlan-id: 7}
+/ip/address: [{address: 10.0.1.1/24, interface: outer}, {address: 10.0.7.1/24, interface: inner}]
+/ip/firewall/filter: [{chain: input, action: drop, in-interface: inner}]";
+    assert_eq!(
+        errors_of(twins, "expect: [{from: inner, to: router, deny: all}]"),
+        ["EXPECTATION_UNSURE"]
+    );
+}
+
+#[test]
+fn an_empty_setting_of_a_radio_overrides_no_datapath() {
+    let seed = "/interface/bridge: [{name: br, vlan-filtering: yes}]
+/interface/vlan: [{name: guest, interface: br, vlan-id: 20}]
+/ip/address: [{address: 10.0.20.1/24, interface: guest}]
+/interface/wifi/datapath: [{name: dp, bridge: br, vlan-id: 20}]
+/interface/wifi: [{name: air, master-interface: wifi1, datapath: dp, datapath.bridge: '', datapath.vlan-id: '', disabled: no}]";
+    let expect = "expect: [{from: air, to: router, allow: icmp}]";
+    let model = testing::model(seed);
+    let net = Net::new(&model, Source::default());
+    let master = net.interface_named(b"air").and_then(|radio| radio.master);
+    assert_eq!(master, net.interface_named(b"br").map(|bridge| bridge.id));
+    assert_eq!(errors_of(seed, expect), NO_ERROR);
+}
+
+#[test]
+fn a_secret_port_of_any_server_hides_the_ports_of_all_lines() {
+    for (path, field) in [
+        ("/ip/socks", "port"),
+        ("/interface/wireguard", "listen-port"),
+        ("/interface/sstp-server/server", "port"),
+    ] {
+        let mut model = testing::model(&format!("{path}: [{{name: server, {field}: 4711}}]"));
+        assert!(!Net::new(&model, Source::default()).has_secret_values());
+        let table = model.table(path).unwrap();
+        let row = table.rows().next().unwrap();
+        let mut fields = Fields::default();
+        fields.set(field, Text::from("4712").as_secret());
+        let op = Op::Set {
+            id: row.id,
+            fields,
+            unset: Vec::new(),
+        };
+        let write = model.prepare(table, &op, row.id);
+        model.commit(&write);
+        assert!(
+            Net::new(&model, Source::default()).has_secret_values(),
+            "{path}"
+        );
+    }
 }
