@@ -51,9 +51,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | `base` | router text with its secret parts, and other small tools |
+//! | `rsc` | RouterOS scripts as a tree, with a parser and a printer |
 //! | [`error`] | the one error type, with a code, a place and a remedy |
 //! | `files` | reading users' files, and writing private ones |
-//! | `rsc` | RouterOS scripts as a tree, with a parser and a printer |
 //! | `yaml` | YAML as a tree that keeps each value as typed, with its place |
 //! | [`config`] | the environment, routers.yaml and identities.yaml |
 //! | `catalog` | what is known of each menu and field, as data |

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::data::quoting_router;
 use super::reply::{MOST_FINDINGS, PAGE_BYTES, Reply, abridged, located, merged, plain};
 use super::steps::StepCall;
 use super::wording::{advice, error_json};
@@ -251,6 +252,11 @@ pub fn listed(report: &Report, choice: Choice) -> Reply {
     let is_omitted = |index| shown.binary_search_by_key(&index, |(it, _)| *it).is_err();
     let all = report.plan.steps.iter().enumerate();
     let rest = tally(all.filter_map(|(index, step)| is_omitted(index).then_some(step)));
+    let has_free_text = |index: usize| {
+        let live = report.plan.steps[index].row.old.as_ref();
+        live.is_some_and(|row| row.fields.has("comment") || row.fields.has("host-name"))
+    };
+    let quotes_router = shown.iter().any(|(index, _)| has_free_text(*index));
     let mut reply = Reply::new(numbered(shown.into_iter()), json!({"steps": steps}));
     if omitted > 0 {
         reply.data["omittedSteps"] = omitted.into();
@@ -259,6 +265,9 @@ pub fn listed(report: &Report, choice: Choice) -> Reply {
             "{omitted} of {} steps are not shown.{rest}",
             report.plan.steps.len()
         );
+    }
+    if quotes_router {
+        return quoting_router(reply);
     }
     reply
 }

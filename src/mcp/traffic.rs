@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::call::Call;
+use super::data::quoting_router;
 use super::reply::{MOST_FINDINGS, Reply, plain};
 use crate::catalog::INTERFACES;
 use crate::engine::view::RouterView;
@@ -67,7 +68,7 @@ impl Call {
             Some(packet) => traced(&mut view, packet)?,
             None => audited(&view)?,
         };
-        Ok(reply.with(json!({"routerId": router_id})))
+        Ok(quoting_router(reply).with(json!({"routerId": router_id})))
     }
 }
 

@@ -331,3 +331,16 @@ async fn one_harmless_write_takes_seven_round_trips() {
     // Connect, log in, two reads, lock, write with its read-back, unlock.
     assert_eq!(rig.lab.round_trips(), 7);
 }
+
+#[tokio::test]
+async fn a_removal_of_the_lock_that_is_lost_is_not_sent_again() {
+    let rig = Rig::new(blank(SEED)).await;
+    rig.lab
+        .inject(Fault::new(Effect::DropBefore).menu(LISTS).verb("remove"));
+    rig.apply(STATE).await;
+    let writes = rig.writes(LISTS);
+    assert_eq!(
+        Vec::from_iter(writes.iter().map(|it| it.verb.as_str())),
+        ["add", "remove"]
+    );
+}

@@ -207,8 +207,16 @@ impl Lock {
         }
         // One has expired meanwhile, or we never learned its id.
         for row in list_entries(client, LOCK_LIST).await? {
-            if row.fields.str("comment") == self.token
-                && let Err(error) = client.write(Write::remove(ADDRESS_LISTS, &[row.id])).await
+            if row.fields.str("comment") != self.token {
+                continue;
+            }
+            // A write is not sent twice. A removal by name does no harm if the first one lands after all.
+            let removal = if ids == [row.id] {
+                Write::script(self.removal().to_string().into())
+            } else {
+                Write::remove(ADDRESS_LISTS, &[row.id])
+            };
+            if let Err(error) = client.write(removal).await
                 && error.fault() != Some(RouterFault::NoSuchItem)
             {
                 return Err(error);
