@@ -29,7 +29,8 @@ pub(crate) struct Probed {
 }
 
 fn lookup_time(target: &str) -> Duration {
-    if target.parse::<IpAddr>().is_ok() {
+    // A link-local address comes with its interface, as in `fe80::1%ether1`.
+    if target.contains('%') || target.parse::<IpAddr>().is_ok() {
         Duration::ZERO
     } else {
         LOOKUP

@@ -211,3 +211,29 @@ fn the_router_shows_where_the_client_is() {
         ["ether2"]
     );
 }
+
+#[test]
+fn a_link_local_address_is_pinged_on_its_interface() {
+    let lab = seeded("outside: {unplugged: [ether3], neighbours: [{address: 'fe80::1'}]}");
+    for (address, field, expected) in [
+        ("fe80::1%ether2", "host", "fe80::1"),
+        ("fe80::1%ether2", "received", "1"),
+        ("fe80::2%ether2", "status", "timeout"),
+        ("fe80::1%ether3", "status", "no route to host"),
+    ] {
+        let ping = json!({"address": address, "count": "1"});
+        let packets = Http::to(&lab).json("POST /ping", ping);
+        assert_eq!(packets[0][field], expected, "{address}");
+    }
+}
+
+#[test]
+fn a_certificate_ends_by_the_year_9999() {
+    let lab = seeded(
+        "/system/clock: {date: 9990-01-01}
+/certificate: [{name: a, common-name: a, days-valid: 36500}]",
+    );
+    Http::to(&lab).json("POST /certificate/sign", json!({"number": "a"}));
+    let ends = column(&lab, "/certificate", "invalid-after");
+    assert_eq!(ends, ["9999-12-30 00:00:00"]);
+}

@@ -212,3 +212,10 @@ fn a_script_with_a_mistake_at_its_end_runs_nowhere() {
             .contains("too deeply nested")
     );
 }
+
+#[test]
+fn a_script_that_runs_itself_is_stopped() {
+    let lab = seeded("/system/script: [{name: a, source: /system/script/run a}]");
+    output(&lab, "/system/script/run a");
+    assert_eq!(column(&lab, "/system/script", "run-count"), ["8"]);
+}

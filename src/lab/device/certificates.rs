@@ -235,11 +235,14 @@ fn requested(menu: &Menu, template: &Fields, now: SystemTime) -> Option<Certific
             _ => {}
         }
     }
-    /// A date has four digits for its year.
-    const MOST_DAYS: u64 = 2_000_000;
+    /// 9999-12-30, counted from 1970. A date has four digits for its year.
+    const LAST_DAY: Duration = Duration::from_secs(253_402_128_000);
     let days: u64 = template.str("days-valid").parse().unwrap_or(365);
     params.not_before = now.into();
-    params.not_after = (now + Duration::from_hours(24 * days.min(MOST_DAYS))).into();
+    let left = (SystemTime::UNIX_EPOCH + LAST_DAY)
+        .duration_since(now)
+        .ok()?;
+    params.not_after = (now + Duration::from_secs(days.saturating_mul(86_400)).min(left)).into();
     Some(params)
 }
 

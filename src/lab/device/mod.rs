@@ -65,6 +65,7 @@ impl Device {
             clock: clock::Clock::new(),
             live: live_state::LiveState::default(),
             jobs: Vec::new(),
+            nested_scripts: 0,
             clients: Vec::new(),
             random: fastrand::Rng::new(),
             globals: BTreeMap::new(),
@@ -162,8 +163,7 @@ impl Device {
             }
             "run" => {
                 let script = self.target(&menu, arguments)?;
-                let job = self.stored_script(&script, caller)?;
-                Ok(Reply::returning(self.run_to_end(job)))
+                self.run_stored(&script, caller).map(Reply::returning)
             }
             _ => Err(Trap::NoCommand),
         }
@@ -197,6 +197,21 @@ impl Device {
         self.faults = faults;
         job.failure
             .map_or_else(|| Ok(job.output.trim_ascii_end().into()), Err)
+    }
+
+    fn run_stored(&mut self, script: &Row, caller: &Caller) -> Result<Text, Trap> {
+        /// A script that runs itself would overflow our stack.
+        const DEEPEST: usize = 8;
+        if self.nested_scripts == DEEPEST {
+            return Err(Trap::says(
+                "failure: scripts are nested too deeply for the lab",
+            ));
+        }
+        let job = self.stored_script(script, caller)?;
+        self.nested_scripts += 1;
+        let output = self.run_to_end(job);
+        self.nested_scripts -= 1;
+        Ok(output)
     }
 
     fn run_to_end(&mut self, mut job: Job) -> Text {

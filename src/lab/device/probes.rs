@@ -105,12 +105,23 @@ impl Device {
 
     /// The target of a ping or a traceroute, and what becomes of a packet to it.
     fn send_packet(&self, arguments: &Fields) -> Result<(IpAddr, Journey), Trap> {
-        let target = self.look_up(required(arguments, "address")?)?;
+        let written = required(arguments, "address")?;
+        // A link-local address comes with its interface, as in `fe80::1%ether1`.
+        let (target, link) = match written.split_once('%') {
+            Some((address, interface)) if let Ok(address) = address.parse() => {
+                (address, Some(self.interface_named(interface)?))
+            }
+            _ => (self.look_up(written)?, None),
+        };
         let source = arguments.str("src-address").parse().ok();
         if source.is_some_and(|source| !self.own_addresses().any(|(own, _)| own == source)) {
             return Err(Trap::says("failure: could not make socket"));
         }
-        Ok((target, self.journey(target, source)))
+        let journey = match link {
+            Some(interface) => self.journey_on_link(target, &interface),
+            None => self.journey(target, source),
+        };
+        Ok((target, journey))
     }
 
     fn ping(&self, arguments: &Fields) -> Result<Reply, Trap> {

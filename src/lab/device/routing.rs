@@ -178,6 +178,18 @@ impl Device {
         }
     }
 
+    /// As [`Device::journey`], for a packet that is sent out of `interface` with no look at the routes.
+    pub(super) fn journey_on_link(&self, target: IpAddr, interface: &Text) -> Journey {
+        let is_own = self.own_addresses().any(|own| own == (target, interface));
+        if !self.is_running(interface) {
+            Journey::NoRoute
+        } else if is_own || self.is_on_link(target, interface) {
+            Journey::Answered(Vec::new())
+        } else {
+            Journey::Lost(Vec::new())
+        }
+    }
+
     pub(super) fn reaches(&self, target: IpAddr) -> bool {
         matches!(self.journey(target, None), Journey::Answered(_))
     }

@@ -27,6 +27,8 @@ pub struct Device {
     pub(super) clock: Clock,
     pub(super) live: LiveState,
     pub(super) jobs: Vec<Sleeper>,
+    /// How many stored scripts are running, each inside the one before.
+    pub(super) nested_scripts: usize,
     pub(super) clients: Vec<Client>,
     pub(super) random: fastrand::Rng,
     pub globals: BTreeMap<Name, ScriptValue>,

@@ -31,3 +31,10 @@ async fn an_abandoned_probe_is_cancelled_and_the_connection_goes_on() {
     );
     assert_eq!(mock.connections(), 1);
 }
+
+#[test]
+fn only_a_name_gets_time_to_be_looked_up() {
+    let seconds = |target| Probe::ping(target, None, 1).lasts.as_secs();
+    let targets = ["192.0.2.1", "fe80::1%ether1", "example.com"];
+    assert_eq!(targets.map(seconds), [1, 1, 11]);
+}
