@@ -3,7 +3,7 @@
 //! 1. `run` opens a `journal`, takes the lock, and checks that the router is still as the plan saw it.
 //! 2. The `walk` follows the plan's schedule: it arms the guard, sends the stages, waits for the `checks`, and
 //!    confirms.
-//! 3. `verify` reads the rows back.
+//! 3. It reads the written rows again, and `read_back` holds them against the steps.
 //! 4. After a failure, `recover` plans the undo and walks that.
 //!
 //! The *lock* keeps other applies out. The *guard* is a timer on the router that takes the change back unless we

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use crate::error::{Code, Error};
 use crate::plan;
 
 /// What becomes of the steps that landed before one failed.
@@ -57,4 +58,10 @@ impl Default for Options {
             progress: Arc::new(|_| {}),
         }
     }
+}
+
+/// How an apply fails when [`Options::cancel`] stops it.
+pub(super) fn interrupted() -> Error {
+    let remedy = "Apply again to finish it.";
+    Error::new(Code::Interrupted, "the apply was interrupted", remedy)
 }

@@ -78,12 +78,7 @@ const DECLARE_WHAT_IT_KEEPS: &str =
 
 /// `later` are the steps on the same row that came after this one.
 fn may_be_gone(step: &Step, later: &[&Step]) -> bool {
-    later.iter().any(|step| step.verb == Verb::Remove)
-        || step
-            .row
-            .new
-            .as_ref()
-            .is_some_and(|new| new.fields.expires(&step.menu))
+    later.iter().any(|step| step.verb == Verb::Remove) || step.row_expires()
 }
 
 /// The fields that a new rule has although nobody wrote them, and that make it another rule for a later plan.

@@ -44,7 +44,8 @@ pub use matcher::{
 pub use radios::radio_vlan;
 pub use ranges::Ranges;
 pub use reads::{
-    MENUS, RADIO_MENUS, RARE_MENUS, Source, can_affect_traffic, dial_in_server, menu, needs,
+    MENUS, MOST_ROUTES, RADIO_MENUS, RARE_MENUS, Source, can_affect_traffic, dial_in_server, menu,
+    needs,
 };
 pub use routes::{Consulted, Hop, Target, destination, where_longest};
 pub use rule::{Action, Nat, Rule, RuleRef, RuleTable};

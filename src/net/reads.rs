@@ -183,7 +183,7 @@ pub const RADIO_MENUS: [&str; 5] = [
 ];
 
 /// Of a larger route table, only the static routes are read.
-const MOST_ROUTES: usize = 20_000;
+pub const MOST_ROUTES: usize = 20_000;
 
 /// How much of a menu to read. Less is safe too, and leaves more unknown.
 fn scope(path: &str) -> ReadScope {

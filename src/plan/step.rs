@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::action::Action;
 use super::procedure::Procedure;
 use crate::base::text::{Name, Text};
-use crate::catalog::{Field, Menu, MenuTrait, Trait};
+use crate::catalog::{Field, GROUPS, Menu, MenuTrait, Trait, USERS};
 use crate::config::Service;
 use crate::desired::{Declared, DesiredRow};
 use crate::error::{Error, Span};
@@ -414,6 +414,17 @@ impl Step {
             || self.old_fields().any(|(name, text)| {
                 !text.is_empty() && is_lost(name) && self.is_kept_from_guard(name)
             })
+    }
+
+    /// Whether it leaves its row with a timeout, after which the router removes that.
+    pub(crate) fn row_expires(&self) -> bool {
+        let new = self.row.new.as_ref();
+        new.is_some_and(|new| new.fields.expires(&self.menu))
+    }
+
+    /// Whether it changes the user or the group that we log in with.
+    pub(crate) fn changes_our_account(&self) -> bool {
+        self.access.impact == Impact::Direct && matches!(self.menu.path.as_str(), USERS | GROUPS)
     }
 
     /// False for a row that is already as wanted.

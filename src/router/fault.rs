@@ -112,6 +112,12 @@ impl Peer {
         }
     }
 
+    /// The remedy for a connection that is refused.
+    fn turn_service_on(&self) -> String {
+        let service = self.service();
+        format!("Turn the service on with `/ip service enable {service}`. {CHECK_ADDRESS}")
+    }
+
     pub fn unresolved(&self) -> Failure {
         let remedy = "Check `host` in routers.yaml, and this machine's DNS.";
         self.network(
@@ -141,13 +147,7 @@ impl Peer {
                     "See `AllowTcpForwarding` and `PermitOpen` on {jump}, and the options of your key there."
                 ),
             ),
-            words if words.contains("refused") => (
-                Code::ConnectionRefused,
-                format!(
-                    "Turn the service on with `/ip service enable {}`. {CHECK_ADDRESS}",
-                    self.service()
-                ),
-            ),
+            words if words.contains("refused") => (Code::ConnectionRefused, self.turn_service_on()),
             _ => (
                 Code::HostUnreachable,
                 format!("Check `host` in routers.yaml. It is {jump} that resolves and dials it."),
@@ -199,10 +199,7 @@ impl Peer {
         let closed = |code| self.closed(code, stage, "closed the connection");
         match chain(cause).filter_map(io_kind).last() {
             Some(ErrorKind::ConnectionRefused) => {
-                let remedy = format!(
-                    "Turn the service on with `/ip service enable {}`. {CHECK_ADDRESS}",
-                    self.service()
-                );
+                let remedy = self.turn_service_on();
                 self.network(
                     Code::ConnectionRefused,
                     stage,

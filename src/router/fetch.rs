@@ -249,10 +249,13 @@ pub async fn refresh_expecting(
         let Some(scope) = table.scope() else {
             continue;
         };
-        let Some(ids) = ids.filter(|ids| is_read_by_id(table, ids.len())) else {
+        let Some(mut ids) = ids.filter(|ids| is_read_by_id(table, ids.len())) else {
             whole.push(Need::Rows(Arc::clone(table.menu()), scope.clone()));
             continue;
         };
+        // Several steps may name one row. Its reply has it once, and the second time it would pass for gone.
+        ids.sort();
+        ids.dedup();
         let now = expected.table(&path).unwrap_or(table);
         let is_removed = |id: &Id| table.get(*id).is_some() && now.get(*id).is_none();
         let (removed, others): (Vec<Id>, Vec<Id>) = ids.into_iter().partition(is_removed);
@@ -297,4 +300,38 @@ pub async fn read_ids(client: &Client, path: &Name, ids: &[Id]) -> Result<Vec<Ro
         }
     }
     Ok(client.read(&query).await?.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog;
+    use crate::config::Transport;
+    use crate::lab::{self, Lab};
+    use crate::router::DEFAULT_TIMEOUT;
+
+    #[tokio::test]
+    async fn a_row_that_is_asked_for_twice_does_not_pass_for_gone() {
+        const POOLS: &str = "/ip/pool";
+        let rows = (0..501).map(|n| format!("{{name: p{n}, ranges: 192.0.2.1}}"));
+        let options = lab::Options {
+            seed: format!("{POOLS}: [{}]", Vec::from_iter(rows).join(", ")),
+            ..lab::Options::default()
+        };
+        let lab = Lab::start(options).await.unwrap();
+        let config = lab.config("edge", Transport::Api);
+        let client = Client::new(&config, lab.login(), DEFAULT_TIMEOUT).unwrap();
+        let mut before = Snapshot::of_export(Model::new(Version::CATALOG), Vec::new());
+        let menu = Arc::clone(catalog::menu(POOLS).unwrap());
+        let needs = vec![Need::Rows(menu, ReadScope::default())];
+        read(&client, &mut before, needs).await.unwrap();
+        assert!(is_read_by_id(before.model.table(POOLS).unwrap(), 2));
+
+        let id = before.model.rows(POOLS).next().unwrap().id;
+        let mut planned = before.model.clone();
+        planned.table_mut(POOLS).unwrap().delete(id);
+        let written = vec![(POOLS.into(), Some(vec![id, id]))];
+        let now = refresh_expecting(&client, &before, written, &planned).await;
+        assert!(now.unwrap().model.table(POOLS).unwrap().get(id).is_some());
+    }
 }

@@ -235,19 +235,21 @@ async fn a_glance_at_a_long_table_reads_few_rules_and_finds_one_out_of_place() {
     // To plan, and under the lock.
     assert!((480..600).contains(&rig.lab.counters().rows_read));
 
-    for destination in ["r99", "r101", "r0", "r239"] {
+    let moved = |to| format!("{MANGLE}/move [find comment=r999] [find comment={to}]");
+    let without_neighbour = format!("{MANGLE}/remove [find comment=r100]; {}", moved("r239"));
+    for edit in ["r99", "r101", "r0", "r239"]
+        .map(moved)
+        .into_iter()
+        .chain([without_neighbour])
+    {
         let rig = Arc::new(Rig::new(blank(seed)).await);
         let editor = Arc::downgrade(&rig);
-        let edit = format!("{MANGLE}/move [find comment=r999] [find comment={destination}]");
+        let script = edit.clone();
         let read_back = Fault::new(Effect::Pass).menu(MANGLE).verb("print");
-        let hook = move |_: &_| drop(editor.upgrade().unwrap().lab.edit(&edit).unwrap());
+        let hook = move |_: &_| drop(editor.upgrade().unwrap().lab.edit(&script).unwrap());
         rig.lab.inject(read_back.after_write().hook(hook));
         let report = rig.try_apply(&state).await;
-        assert_eq!(
-            failure_code(&report),
-            Some(Code::VerifyFailed),
-            "{destination}"
-        );
+        assert_eq!(failure_code(&report), Some(Code::VerifyFailed), "{edit}");
     }
 }
 
@@ -321,6 +323,25 @@ async fn a_login_that_fails_keeps_the_guard_armed_although_the_old_connection_wo
         lines(&report)
     );
     assert_eq!(meaning(&rig), before);
+}
+
+#[tokio::test]
+async fn a_guard_that_runs_while_its_removal_is_lost_is_not_taken_for_disarmed() {
+    let state = "prune: false
+/ip/firewall/raw: [{chain: prerouting, action: accept, src-address: 192.168.88.254}]";
+    for transport in TRANSPORTS {
+        let rig = Arc::new(Rig::over(transport, factory("")).await);
+        let (before, clock) = (meaning(&rig), Arc::downgrade(&rig));
+        let outage = rig.applying.guard_timeout * 2;
+        let lost = Fault::new(Effect::DropBefore)
+            .menu("/system/scheduler")
+            .verb("remove");
+        let hook = move |_: &_| clock.upgrade().unwrap().lab.advance(outage);
+        rig.lab.inject(lost.hook(hook));
+        let report = rig.try_apply(state).await;
+        assert_eq!(report.status, Status::RolledBack, "{}", lines(&report));
+        assert_eq!(meaning(&rig), before);
+    }
 }
 
 #[tokio::test]

@@ -23,7 +23,7 @@ use crate::error::{Category, Code, Error, Hint, Result, Warning, WarningCode};
 use crate::plan::GuardScript;
 use crate::router::{Barrier, Client};
 use crate::rsc::{Expression, Statement};
-use guard::{Guard, Standing};
+use guard::{Disarmed, Guard, Standing};
 use lock::Lock;
 
 /// How long a login, or a write that may cut us off, gets before we look elsewhere.
@@ -43,6 +43,8 @@ pub(super) struct Lease {
     guard_timeout: Duration,
     /// The guard that was armed last has run.
     has_fired: bool,
+    /// See [`Disarmed::Presumably`].
+    may_have_fired: bool,
     /// No login has worked for as long as we were willing to wait.
     given_up: Option<Error>,
     /// When the router last answered a write near the management path.
@@ -60,6 +62,7 @@ impl Lease {
             // The scheduler counts whole seconds, and we need a few of them to work in.
             guard_timeout: Duration::from_secs(options.guard_timeout.as_secs().max(3)),
             has_fired: false,
+            may_have_fired: false,
             given_up: None,
             last_change: None,
         }
@@ -90,6 +93,11 @@ impl Lease {
 
     pub fn guard_has_fired(&self) -> bool {
         self.has_fired
+    }
+
+    /// Whether a guard has gone in a way that leaves open if it ran. Only the rows that it covers can tell.
+    pub fn guard_may_have_fired(&self) -> bool {
+        self.may_have_fired
     }
 
     fn guard_fires_within(&self, time: Duration) -> bool {
@@ -229,7 +237,8 @@ impl Lease {
 
     async fn disarm(&mut self) -> Result<()> {
         if let Some(guard) = &self.guard {
-            guard.disarm(&self.writer(false).past_breaker()).await?;
+            let disarmed = guard.disarm(&self.writer(false).past_breaker()).await?;
+            self.may_have_fired |= disarmed == Disarmed::Presumably;
         }
         self.guard = None;
         Ok(())

@@ -10,6 +10,9 @@ use crate::plan::{DEVICE_MODE, GUARD_NAME, SCHEDULER, allows_scheduler};
 use crate::router::{Client, Query, Write};
 
 pub(crate) const ADDRESS_LISTS: &str = "/ip/firewall/address-list";
+/// The scripts that run in the background.
+pub(crate) const JOBS: &str = "/system/script/job";
+
 /// What a guard's row has for a comment from the moment that it fires.
 pub(crate) const FIRED: &str = "fired";
 

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
+use super::options::interrupted;
 use crate::base::text::Text;
 use crate::error::{Category, Code, Error, Result, RouterFault, Warning};
 use crate::model::{Fields, Row};
@@ -76,12 +77,7 @@ impl<'a> Runner<'a> {
                 return Ok(row);
             }
             if self.cancel.is_cancelled() {
-                let remedy = "Apply again to finish it.";
-                return Err(Error::new(
-                    Code::Interrupted,
-                    "the apply was interrupted",
-                    remedy,
-                ));
+                return Err(interrupted());
             }
             if started.elapsed() >= patience {
                 let remedy = "See `/log print` on the router.";

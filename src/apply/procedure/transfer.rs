@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use super::{Awaited, Runner, SHORT_WAIT};
+use crate::apply::lease::rows::JOBS;
 use crate::base::cipher::random;
 use crate::base::text::Text;
 use crate::error::{Error, Result, Warning, WarningCode};
@@ -14,7 +15,6 @@ use crate::router::{Query, Write};
 use crate::rsc::{Command, Expression, Script, Statement};
 
 const FILES: &str = "/file";
-const JOBS: &str = "/system/script/job";
 const PREFIX: &str = "mikromcp-transfer-";
 
 /// How long the job sleeps.

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::model::identity::chain;
 use crate::model::{Id, Row, Table};
 use crate::plan::Snapshot;
-use crate::router::{Client, fetch};
+use crate::router::{Client, Query, fetch};
 
 /// Some menus as they were before the walk had ended. No later step writes to them.
 pub(super) struct EarlyRead {
@@ -26,12 +26,12 @@ pub(super) struct EarlyRead {
 
 /// A glance at a large menu.
 pub(super) enum Glance {
-    Rules(Vec<Id>),
-    /// If the menu has this many `rows`, the `removed` ones are gone.
-    Count {
-        removed: Vec<Id>,
-        rows: usize,
+    Rules {
+        written: Vec<Id>,
+        neighbours: Vec<Id>,
     },
+    /// If the menu has this many `rows`, the `removed` ones are gone.
+    Count { removed: Vec<Id>, rows: usize },
 }
 
 pub(super) enum Seen {
@@ -43,7 +43,24 @@ pub(super) enum Seen {
 impl Glance {
     pub(super) async fn take(&self, client: &Client, path: &Name) -> Result<Seen> {
         Ok(match self {
-            Self::Rules(ids) => Seen::Rules(fetch::read_ids(client, path, ids).await?),
+            Self::Rules {
+                written,
+                neighbours,
+            } => {
+                let ids = [&written[..], neighbours].concat();
+                let mut rows = fetch::read_ids(client, path, &ids).await?;
+                // A neighbour that someone has removed pins nothing, and a move before it goes to the end of the table.
+                if neighbours
+                    .iter()
+                    .any(|id| rows.iter().all(|row| row.id != *id))
+                {
+                    rows = client
+                        .read(&Query::all(path.clone()))
+                        .await?
+                        .unwrap_or_default();
+                }
+                Seen::Rules(rows)
+            }
             Self::Count { removed, rows } if client.count(path).await? == *rows => {
                 Seen::Gone(removed.clone())
             }

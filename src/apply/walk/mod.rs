@@ -169,7 +169,10 @@ impl<'a> Walk<'a> {
         }
         let reading = self.read_finished_menus(lease);
         let (confirmed, read) = tokio::join!(lease.confirm(OldConnection::Works, cancel), reading);
-        self.read_early.extend(read);
+        // The read came before the disarming, so it would not show what a guard has taken back since.
+        if !lease.guard_may_have_fired() {
+            self.read_early.extend(read);
+        }
         confirmed
     }
 

@@ -9,7 +9,8 @@ use super::reply::{self, Doubt};
 use super::sequence;
 use crate::apply::State;
 use crate::apply::lease::{Lease, SETTLING};
-use crate::error::{Code, Error, Result};
+use crate::apply::options::interrupted;
+use crate::error::{Error, Result};
 use crate::lockout::Impact;
 use crate::plan::{Stage, StepId};
 use crate::router::{Client, Write, Written};
@@ -177,11 +178,7 @@ impl Walk<'_> {
         end: StepId,
     ) -> Result<()> {
         if self.options.cancel.is_cancelled() {
-            return Err(Error::new(
-                Code::Interrupted,
-                "the apply was interrupted",
-                "Apply again to finish it.",
-            ));
+            return Err(interrupted());
         }
         if let Some(&last) = batch.steps.iter().max() {
             self.record_through(last, end)?;

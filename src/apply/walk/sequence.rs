@@ -17,7 +17,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::batch::{self, BULK, Batch, SMALLEST};
-use crate::catalog::{GROUPS, MenuTrait, USERS};
+use crate::catalog::MenuTrait;
 use crate::lockout::Impact;
 use crate::plan::{Phase, Plan, Stage, Step, StepId, Verb, may_affect_traffic, sent};
 use crate::rsc::LONGEST_SCRIPT;
@@ -231,9 +231,7 @@ fn ready_during(plan: &Plan, inert: Steps, round: Option<&Round>) -> (Steps, Ste
 /// The bytes that the step takes in a script; `None` if it goes as a request of its own.
 fn length_in_script(step: &Step) -> Option<usize> {
     // A script runs with our account's rights. And how the console spells the values of an unknown menu is not known.
-    let is_our_account =
-        step.access.impact == Impact::Direct && matches!(step.menu.path.as_str(), USERS | GROUPS);
-    if is_our_account || step.menu.is(MenuTrait::Inspected) {
+    if step.changes_our_account() || step.menu.is(MenuTrait::Inspected) {
         return None;
     }
     sent::length(step).filter(|length| *length <= LONGEST_SCRIPT)

@@ -3,10 +3,10 @@
 //! Menus that are finished are read during the confirmation, which has to wait anyway. Of the others it tries a `glance`
 //! first, where that saves time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use futures_util::future::try_join_all;
 
 use super::glance::{EarlyRead, Glance, with_neighbours};
@@ -20,13 +20,13 @@ use crate::base::text::Name;
 use crate::catalog::Kind;
 use crate::error::{Error, Result};
 use crate::model::{By, Id, Model, RowIndex, Table};
-use crate::plan::{Snapshot, Stage, StepId};
+use crate::plan::{Snapshot, Stage, Step, StepId};
 use crate::router::{Client, fetch};
 
 /// Menus, each with the rows that were written there.
 type Menus = BTreeMap<Name, Option<Vec<Id>>>;
 
-/// These many rows are read in about the time of a round trip.
+/// This many rows are read in about the time of a round trip.
 const MOST_ROWS_EARLY: usize = 600;
 
 /// Over a shorter link, a read that overtakes its write costs more than the round trip that it might have saved.
@@ -46,10 +46,7 @@ impl<'a> Walk<'a> {
 
     /// A row that may have expired passes without being seen, which in a glance would prove nothing.
     fn has_expiring_rows(&self) -> bool {
-        self.plan.steps.iter().any(|step| {
-            let new = step.row.new.as_ref();
-            new.is_some_and(|new| new.fields.expires(&step.menu))
-        })
+        self.plan.steps.iter().any(Step::row_expires)
     }
 
     /// A read of the menus that no further step writes to.
@@ -115,19 +112,23 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The rules to glance at in a long table, if they are few: those that were written, and their neighbours.
-    fn few_rules(&self, path: &Name, written: &[Id]) -> Option<Vec<Id>> {
+    /// A glance at a long table, if the rules that were written and their neighbours are few.
+    fn few_rules(&self, path: &Name, written: &[Id]) -> Option<Glance> {
         let planned = self.plan.after.as_ref()?.table(path)?;
         if planned.menu().kind != Kind::Ordered || planned.len() < LONG_TABLE {
             return None;
         }
-        let mut ids: HashSet<Id> = written.iter().copied().collect();
-        let is_written = |id| self.real_id(id).is_some_and(|id| ids.contains(&id));
-        let around = with_neighbours(planned, is_written);
-        ids.extend(around.into_iter().filter_map(|id| self.real_id(id)));
-        let mut ids = Vec::from_iter(ids);
-        ids.sort();
-        (ids.len() <= fetch::MOST_IDS_IN_A_QUERY.min(planned.len() / 4)).then_some(ids)
+        let written: BTreeSet<Id> = written.iter().copied().collect();
+        let is_written = |id| self.real_id(id).is_some_and(|id| written.contains(&id));
+        let around = with_neighbours(planned, is_written).into_iter();
+        let mut neighbours: Vec<Id> = around.filter_map(|id| self.real_id(id)).collect();
+        neighbours.retain(|id| !written.contains(id));
+        neighbours.sort();
+        let most = fetch::MOST_IDS_IN_A_QUERY.min(planned.len() / 4);
+        (written.len() + neighbours.len() <= most).then(|| Glance::Rules {
+            written: Vec::from_iter(written),
+            neighbours,
+        })
     }
 
     /// The `written` rows that were removed, if a count can show that they are gone, and the count that does.
@@ -150,8 +151,8 @@ impl<'a> Walk<'a> {
         let mut glances = Vec::new();
         for (path, written) in self.written_menus() {
             let mut written = written.unwrap_or_default();
-            if may_glance && let Some(ids) = self.few_rules(&path, &written) {
-                glances.push((path, Glance::Rules(ids)));
+            if may_glance && let Some(glance) = self.few_rules(&path, &written) {
+                glances.push((path, glance));
                 continue;
             }
             if may_glance && let Some((removed, rows)) = self.countable(&path, &written) {

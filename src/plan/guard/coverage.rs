@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use super::postpone::{displaces, looks};
 use crate::base::text::Name;
-use crate::catalog::{GROUPS, MenuTrait, USERS};
+use crate::catalog::MenuTrait;
 use crate::lockout::Impact;
 use crate::model::Id;
 use crate::plan::{GuardMode, Options, Role, Step, Verb};
@@ -213,10 +213,8 @@ fn spare_reordered_doubles(steps: &[Step], is_covered: &mut [bool]) {
 /// Whether a script that anyone on the router can read is able to take the step back.
 pub(super) fn is_revertible(step: &Step) -> bool {
     // The script runs with our account's rights, so it cannot be trusted to give them back.
-    let is_our_account =
-        step.access.impact == Impact::Direct && matches!(step.menu.path.as_str(), USERS | GROUPS);
     step.writes()
-        && !is_our_account
+        && !step.changes_our_account()
         && !step.irreversible
         && !sets_clock(step)
         && !step.is_beyond_guard()

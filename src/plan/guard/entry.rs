@@ -8,7 +8,7 @@ pub use crate::model::GUARD_NAME;
 /// What the router runs by itself unless the apply is confirmed.
 #[derive(Debug, Clone)]
 pub struct GuardScript {
-    /// To be run in this order. None is longer than [`LONGEST_SCRIPT`].
+    /// To be run in this order. None is longer than [`crate::rsc::LONGEST_SCRIPT`].
     pub(crate) parts: Vec<Script>,
     /// The steps that it takes back.
     pub steps: Vec<usize>,

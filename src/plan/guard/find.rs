@@ -84,6 +84,13 @@ pub fn can_compare(step: &Step, field: &Field, row: &Fields) -> bool {
         && !field.name.contains('/')
 }
 
+/// The condition of a `find` that leaves out dynamic rows, if the menu can have any.
+pub(super) fn only_static(menu: &Menu) -> Option<Expression> {
+    let has_dynamic_rows = menu.state.iter().any(|name| name == "dynamic");
+    has_dynamic_rows
+        .then(|| Expression::field("dynamic").binary(Operator::NotEqual, Expression::word("yes")))
+}
+
 /// A search that tells one row from every other that the plan knows of, except its twins.
 pub struct Find<'a> {
     menu: &'a Menu,
@@ -323,10 +330,8 @@ impl<'a> Find<'a> {
                 None => conditions.extend(comparison.after_reading(self.menu, &mut each_row)),
             }
         }
-        if self.menu.state.iter().any(|name| name == "dynamic") && !self.row.expires(self.menu) {
-            filter.push(
-                Expression::field("dynamic").binary(Operator::NotEqual, Expression::word("yes")),
-            );
+        if !self.row.expires(self.menu) {
+            filter.extend(only_static(self.menu));
         }
         let find = Command::find(&self.menu.path, filter);
         let Some(condition) = Expression::joined(Operator::And, conditions) else {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::find::{Find, Versions};
+use super::find::{Find, Versions, only_static};
 use super::log::log;
 use crate::lockout::Impact;
 use crate::model::{Id, Row, Table, identity};
@@ -269,11 +269,7 @@ impl<'a> Chains<'a> {
         {
             filter.push(Expression::field(group).equals(Expression::Quoted(chain.clone())));
         }
-        if menu.state.iter().any(|name| name == "dynamic") {
-            filter.push(
-                Expression::field("dynamic").binary(Operator::NotEqual, Expression::word("yes")),
-            );
-        }
+        filter.extend(only_static(menu));
         Command::find(&menu.path, filter)
     }
 }

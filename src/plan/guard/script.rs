@@ -163,14 +163,9 @@ impl<'a> Writer<'a> {
         let undo = self.undo(step, ours)?;
 
         // A row with a timeout is dynamic, so it is not among the twins.
-        let expires = step
-            .row
-            .new
-            .as_ref()
-            .is_some_and(|new| new.fields.expires(&step.menu));
+        let expected = if step.row_expires() { 1 } else { twins.len() };
         let mut lines = find.assign_to("rows");
-        let mut conditions =
-            vec![Expression::variable("rows").has_length(if expires { 1 } else { twins.len() })];
+        let mut conditions = vec![Expression::variable("rows").has_length(expected)];
         let lookalikes = self.lookalikes(step, &find, versions);
         let lookalikes = lookalikes.iter().map(|(find, count)| (find, *count));
         // A name that changed hands meant another row before, so the line must not act unless it has.

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::wanted::Needs;
+use super::wanted::{Needs, is_address_list};
 use crate::base::text::Text;
 use crate::catalog::{INTERFACES, MenuTrait};
 use crate::desired::{Desired, EndKind};
@@ -15,12 +15,12 @@ use crate::net::{self, Family};
 use crate::plan::{Goal, Options, Step};
 use crate::traffic::DHCP_MENUS;
 
-/// Past these many rows a menu is left unread: for the lines of a plan, and for a proof.
+/// Past this many rows a menu is left unread: for the lines of a plan, and for a proof.
 const MOST_FOR_LINES: usize = 5_000;
 const MOST_FOR_PROOF: usize = 250_000;
-/// Past these many routes only the static ones are read, and those that a routing protocol brings are unknown.
+/// Past this many routes only the static ones are read, and those that a routing protocol brings are unknown.
+/// A proof reads up to [`net::MOST_ROUTES`].
 const MOST_ROUTES_FOR_LINES: usize = 200;
-const MOST_ROUTES_FOR_PROOF: usize = 20_000;
 
 const LIST_MATCHERS: [&str; 2] = ["src-address-list", "dst-address-list"];
 
@@ -38,11 +38,6 @@ pub(crate) fn with_expectations<'g>(goal: &'g Goal, options: &Options) -> Option
 
 pub(crate) fn wants_lines(options: &Options) -> bool {
     !options.no_traffic && !options.differences_only
-}
-
-/// An address list matters only to the rules that name it, so its steps are judged by [`affects_traffic`].
-fn is_address_list(step: &Step) -> bool {
-    step.menu.list_field().is_some()
 }
 
 /// Whether the step writes more than a comment to a menu that packets meet.
@@ -82,7 +77,8 @@ fn lists_in_use(model: &Model, steps: &[Step], families: &[Family]) -> BTreeSet<
 /// Whether any step can change what becomes of a packet, as far as the rules are known.
 pub(crate) fn affects_traffic(steps: &[Step], model: &Model) -> bool {
     let mut relevant = steps.iter().filter(|step| may_affect_traffic(step));
-    if relevant.clone().any(|step| !is_address_list(step)) {
+    // An address list matters only to the rules that name it.
+    if relevant.clone().any(|step| !is_address_list(&step.menu)) {
         return true;
     }
     let lists = lists_in_use(model, &[], &Family::BOTH);
@@ -147,7 +143,7 @@ pub(super) fn for_steps(needs: &mut Needs, steps: &[Step], goal: &Goal, options:
     }
     let is_proof = expecting.is_some();
     let (most, most_routes) = if is_proof {
-        (MOST_FOR_PROOF, MOST_ROUTES_FOR_PROOF)
+        (MOST_FOR_PROOF, net::MOST_ROUTES)
     } else {
         (MOST_FOR_LINES, MOST_ROUTES_FOR_LINES)
     };

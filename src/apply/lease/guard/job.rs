@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::program::{Home, Program};
-use crate::apply::lease::rows::{ADDRESS_LISTS, expiring_row};
+use crate::apply::lease::rows::{ADDRESS_LISTS, JOBS, expiring_row};
 use crate::catalog::scalar::show_duration;
 use crate::error::Result;
 use crate::model::Id;
@@ -20,7 +20,6 @@ pub(super) const HOME: Home = Home {
     repeats: false,
 };
 
-const JOBS: &str = "/system/script/job";
 const MARKER_LIFETIME: Duration = Duration::from_secs(86_400);
 
 #[derive(Default)]

@@ -47,6 +47,13 @@ pub(crate) enum Standing {
     Gone,
 }
 
+#[derive(PartialEq, Eq)]
+pub(crate) enum Disarmed {
+    Surely,
+    /// The removal got no proper reply. The guard's row is gone, but so is that of a guard which has run.
+    Presumably,
+}
+
 impl Guard {
     /// `afterwards` is a script line to run once the steps are reverted.
     pub fn new(
@@ -204,13 +211,19 @@ impl Guard {
     }
 
     /// Call only while it is armed and has time left.
-    pub async fn disarm(&self, client: &Client) -> Result<()> {
-        if let Err(error) = self.remove(client).await {
-            if error.fault() == Some(RouterFault::NoSuchItem) || error.code == Code::GuardFailed {
-                return Err(failed("the guard fired just as it was being disarmed"));
-            }
+    pub async fn disarm(&self, client: &Client) -> Result<Disarmed> {
+        let Err(error) = self.remove(client).await else {
+            self.clear_up(client).await;
+            return Ok(Disarmed::Surely);
+        };
+        let has_fired = || failed("the guard fired just as it was being disarmed");
+        if error.fault() == Some(RouterFault::NoSuchItem) || error.code == Code::GuardFailed {
+            return Err(has_fired());
+        }
+        match self.standing(client).await? {
+            Standing::Running => return Err(has_fired()),
             // A removal by name does no harm if the first one lands after all.
-            if self.standing(client).await? == Standing::Armed {
+            Standing::Armed => {
                 let removal = if self.has_script_output {
                     Write::script(Script(self.program.removal()).to_string().into())
                 } else {
@@ -221,9 +234,10 @@ impl Guard {
                     return Err(error);
                 }
             }
+            Standing::Gone => {}
         }
         self.clear_up(client).await;
-        Ok(())
+        Ok(Disarmed::Presumably)
     }
 
     /// The row and the parts go in one request, so that no kill can leave the one without the other.
