@@ -161,7 +161,10 @@ impl Apply<'_> {
         if !self.undoes() {
             self.lease.disarm_if_armed().await?;
             if !self.lease.guard_has_fired() {
-                return self.take_back_strays(records, aftermath).await;
+                self.take_back_strays(records.clone(), aftermath).await?;
+                if !self.lease.guard_may_have_fired() {
+                    return Ok(());
+                }
             }
         }
         let mut undo = self.plan_undo(&records).await?;

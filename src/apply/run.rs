@@ -92,9 +92,9 @@ struct Prepared {
 }
 
 /// What must be read again before the plan can be trusted: menus, and in large ones only some rows.
-fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
+fn relied_on(planned: &Planned, is_fresh: bool) -> BTreeMap<Name, Option<Vec<Id>>> {
     let Planned { plan, snapshot, .. } = planned;
-    if !planned.is_fresh() || !plan.has_changes() {
+    if !is_fresh || !plan.has_changes() {
         return snapshot
             .model
             .tables()
@@ -125,6 +125,20 @@ fn relied_on(planned: &Planned) -> BTreeMap<Name, Option<Vec<Id>>> {
     menus
 }
 
+/// The router with what the plan relies on read again, and the dynamic entries that are in its way.
+async fn read_again(
+    client: &Client,
+    planned: &Planned,
+    is_fresh: bool,
+) -> Result<(Snapshot, InTheWay)> {
+    let menus = relied_on(planned, is_fresh).into_iter().collect();
+    let just_read = is_fresh.then_some(&planned.snapshot.model);
+    tokio::try_join!(
+        fetch::refresh(client, &planned.snapshot, menus),
+        dynamic::in_the_way(client, &planned.plan, just_read),
+    )
+}
+
 impl Apply<'_> {
     /// Takes the lock and checks that the plan still holds. `None` if nothing is left to write.
     async fn prepare(
@@ -140,20 +154,14 @@ impl Apply<'_> {
             ..
         } = self.planned;
         let client = self.lease.client().clone();
-        let menus = relied_on(self.planned);
+        let is_fresh = self.planned.is_fresh();
         let barrier = Arc::new(Barrier::new());
         let locked = client.behind(&barrier);
-        let just_read = self.planned.is_fresh().then_some(&snapshot.model);
         // No lock keeps a device from being another, so this need not wait for ours.
         let device = Device::read(&client, router);
-        let reads = async {
-            tokio::try_join!(
-                fetch::refresh(&locked, snapshot, menus.clone().into_iter().collect()),
-                dynamic::in_the_way(&locked, plan, just_read),
-            )
-        };
+        let reads = read_again(&locked, self.planned, is_fresh);
         // A read that fails must not leave the lock half taken, nor a guard unsettled.
-        let (_, (device, guard, reads)) = tokio::try_join!(
+        let (has_waited, (device, guard, mut reads)) = tokio::try_join!(
             biased;
             self.lease.lock(journals, &self.options.cancel, &barrier),
             async { Ok(tokio::join!(device, abandoned::find(&locked), reads)) }
@@ -161,7 +169,12 @@ impl Apply<'_> {
         if abandoned::settle(guard?, &self.lease.connection, &mut self.lease.warnings).await? {
             return Err(self.stale("the guard of an unfinished apply has run"));
         }
+        // The apply that held the lock may have written anywhere.
+        if has_waited && is_fresh {
+            reads = read_again(&client, self.planned, false).await;
+        }
         let (mut fresh, in_the_way) = reads?;
+        let menus = relied_on(self.planned, is_fresh && !has_waited);
         let device = device?;
         if let Some(expected) = &self.planned.device {
             expected.check(&device, &router.id, "the plan")?;

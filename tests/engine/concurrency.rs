@@ -84,3 +84,34 @@ async fn a_plan_is_stale_only_if_its_steps_would_differ() {
         Status::Applied
     );
 }
+
+#[tokio::test]
+async fn after_waiting_for_the_lock_menus_without_steps_are_read_again_too() {
+    const LISTS: &str = "/ip/firewall/address-list";
+    let rig = Rig::new(blank("/queue/type: [{name: fair, kind: sfq}]")).await;
+    let state = "prune: false
+/queue/type: [{name: fair, kind: sfq}]
+/ip/pool: [{name: a, ranges: 192.0.2.9}]";
+    let planned = rig.plan(state).await;
+    let lock =
+        format!("{LISTS}/add list=mikromcp-lock address=192.0.2.1 comment=other timeout=30s");
+    rig.lab.edit(&lock).unwrap();
+    let other_apply = async {
+        // The failed try, and the look of one who waits.
+        while rig
+            .lab
+            .requests()
+            .iter()
+            .filter(|it| it.menu == LISTS)
+            .count()
+            < 6
+        {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        rig.lab.edit("/queue/type/remove [find name=fair]").unwrap();
+        let unlock = format!("{LISTS}/remove [find list=mikromcp-lock]");
+        rig.lab.edit(&unlock).unwrap();
+    };
+    let (report, ()) = tokio::join!(rig.engine.apply(&planned, &rig.applying), other_apply);
+    assert_eq!(report.failure().unwrap().code, Code::PlanStale);
+}

@@ -122,13 +122,14 @@ impl Lease {
         self.client().with_timeout(self.write_timeout(is_risky))
     }
 
-    /// Waits long enough to outlast the lock of a dead apply, and then opens `barrier`.
+    /// Waits long enough to outlast the lock of a dead apply, and then opens `barrier`. Returns whether it had to wait.
     pub async fn lock(
         &mut self,
         journals: &Journals,
         cancel: &CancellationToken,
         barrier: &Arc<Barrier>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
+        let mut has_waited = false;
         let client = &self.connection.client;
         let deadline =
             Instant::now() + (lock::LIFETIME + Duration::from_secs(5)).min(client.timeout());
@@ -136,11 +137,12 @@ impl Lease {
             if Instant::now() >= deadline {
                 return Err(Lock::held_by(client, &holder));
             }
+            has_waited = true;
             self.connection.note("waiting for another apply to finish");
             Lock::wait(client, journals, deadline, || cancel.is_cancelled()).await?;
         }
         barrier.open();
-        Ok(())
+        Ok(has_waited)
     }
 
     /// Call when a write that may bear on the management path has been answered.
