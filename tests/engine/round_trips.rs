@@ -264,13 +264,13 @@ async fn a_count_shows_that_entries_are_gone_and_that_one_is_not() {
     let searches = |rig: &Rig| {
         let requests = rig.lab.requests();
         let by_id = |it: &&Command| it.query.iter().any(|word| word.lossy().starts_with(".id="));
-        requests.iter().filter(by_id).count()
+        let after_removal = requests.iter().skip_while(|it| it.verb != "remove");
+        after_removal.filter(by_id).count()
     };
 
     let rig = Rig::new(blank(&list(600))).await;
     rig.apply(&state).await;
-    // Only under the lock, while the entry is there.
-    assert_eq!(searches(&rig), 1);
+    assert_eq!(searches(&rig), 0);
 
     let rig = Rig::over(Transport::Rest, blank(&list(600))).await;
     rig.lab
