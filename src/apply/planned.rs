@@ -41,16 +41,11 @@ impl Planned {
 
     /// Whether an apply has something to do, and nothing stands in its way.
     pub fn is_ready(&self) -> bool {
-        self.needs_apply() && !self.plan.would_fail()
+        self.plan.needs_apply() && !self.plan.would_fail()
     }
 
     /// Whether it was made a moment ago. Otherwise rows that it does not touch may have changed too.
     pub(super) fn is_fresh(&self) -> bool {
         self.made.elapsed() <= Duration::from_secs(2)
-    }
-
-    /// Whether an apply has anything to do. A guard left by a dead apply must be dealt with too.
-    fn needs_apply(&self) -> bool {
-        self.plan.has_changes() || self.plan.has_pending_guard
     }
 }

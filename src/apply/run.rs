@@ -125,18 +125,20 @@ fn relied_on(planned: &Planned, is_fresh: bool) -> BTreeMap<Name, Option<Vec<Id>
     menus
 }
 
-/// The router with what the plan relies on read again, and the dynamic entries that are in its way.
+/// The menus that the plan relies on, the router with those read again, and the dynamic entries that are in its way.
 async fn read_again(
     client: &Client,
     planned: &Planned,
     is_fresh: bool,
-) -> Result<(Snapshot, InTheWay)> {
-    let menus = relied_on(planned, is_fresh).into_iter().collect();
+) -> Result<(Vec<Name>, Snapshot, InTheWay)> {
+    let menus = relied_on(planned, is_fresh);
+    let paths = menus.keys().cloned().collect();
     let just_read = is_fresh.then_some(&planned.snapshot.model);
-    tokio::try_join!(
-        fetch::refresh(client, &planned.snapshot, menus),
+    let (router, in_the_way) = tokio::try_join!(
+        fetch::refresh(client, &planned.snapshot, menus.into_iter().collect()),
         dynamic::in_the_way(client, &planned.plan, just_read),
-    )
+    )?;
+    Ok((paths, router, in_the_way))
 }
 
 impl Apply<'_> {
@@ -173,15 +175,14 @@ impl Apply<'_> {
         if has_waited && is_fresh {
             reads = read_again(&client, self.planned, false).await;
         }
-        let (mut fresh, in_the_way) = reads?;
-        let menus = relied_on(self.planned, is_fresh && !has_waited);
+        let (menus, mut fresh, in_the_way) = reads?;
         let device = device?;
         if let Some(expected) = &self.planned.device {
             expected.check(&device, &router.id, "the plan")?;
         }
         self.journal.made_on(device);
 
-        let moved = menus.keys().find(|path| !is_same(path, snapshot, &fresh));
+        let moved = menus.iter().find(|path| !is_same(path, snapshot, &fresh));
         let Some(moved) = moved else {
             return Ok(plan.has_changes().then(|| Prepared {
                 before: snapshot.clone(),

@@ -21,11 +21,6 @@ pub enum Consent {
     Given(Arc<Confirmed>),
 }
 
-/// With no changes, an apply still runs the guard that a dead one has left.
-fn would_write(report: &Report) -> bool {
-    report.plan.has_changes() || report.plan.has_pending_guard
-}
-
 impl Call {
     /// Spends the token and audits the attempt, before any router is contacted.
     pub fn consent(&self, routers: &str, audit: &mut Audit) -> Result<Consent> {
@@ -64,7 +59,9 @@ impl Call {
             Consent::Given(confirmed) => confirmed.changes.check(plans).map(|()| None),
             // The apply refuses it, and says why.
             Consent::Missing(_) if !plans.iter().all(Report::is_success) => Ok(None),
-            Consent::Missing(_) if !plans.iter().any(would_write) => audit.attempt().map(|()| None),
+            Consent::Missing(_) if !plans.iter().any(|it| it.plan.needs_apply()) => {
+                audit.attempt().map(|()| None)
+            }
             Consent::Missing(call) => {
                 let shown = show();
                 let confirmations = &self.server.confirmations;

@@ -343,9 +343,7 @@ fn untouched_ports<'a>(model: &Model) -> Vec<Interface<'a>> {
     let mut names: BTreeSet<&[u8]> = BTreeSet::new();
     for table in model.tables() {
         for field in table.menu().fields.values() {
-            if field.name == "gateway"
-                || field.refers.iter().any(|target| target.menu == INTERFACES)
-            {
+            if field.name == "gateway" || field.refers_to(INTERFACES) {
                 for item in table.rows().flat_map(|row| items(&row.fields, &field.name)) {
                     // `!ether2` and `fe80::1%ether2` name one too.
                     names.extend(item.rsplit(|byte| b"!%".contains(byte)).next());

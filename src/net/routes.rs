@@ -264,7 +264,7 @@ impl<'a> Routes<'a> {
                 if route_scope > scope {
                     continue;
                 }
-                is_blackhole |= matches!(route.kind, Kind::Row(row) if is_blackhole_route(row));
+                is_blackhole |= matches!(route.kind, Kind::Row(row) if row.has_flag("blackhole"));
                 for hop in self.hops(interfaces, prefix, route, depth, consulted) {
                     if !hops.iter().any(|known| {
                         (known.interface, known.gateway) == (hop.interface, hop.gateway)
@@ -296,7 +296,7 @@ impl<'a> Routes<'a> {
         let (exits, connected) = match route.kind {
             Kind::Connected(interface, own) => (vec![(interface, None)], Some(own)),
             Kind::Leased(interface) => (vec![(interface, None)], None),
-            Kind::Row(row) if is_blackhole_route(row) => return Vec::new(),
+            Kind::Row(row) if row.has_flag("blackhole") => return Vec::new(),
             Kind::Row(row) => (self.exits(interfaces, row, depth, consulted), None),
         };
         let mut hops = Vec::new();
@@ -395,7 +395,7 @@ impl<'a> Routes<'a> {
         for table in self.tables.values() {
             for (prefix, routes) in &table.routes {
                 for route in routes {
-                    if !matches!(route.kind, Kind::Row(row) if is_blackhole_route(row)) {
+                    if !matches!(route.kind, Kind::Row(row) if row.has_flag("blackhole")) {
                         all.push((
                             *prefix,
                             self.hops(interfaces, *prefix, route, 0, &mut consulted),
@@ -434,10 +434,6 @@ impl<'a> Routes<'a> {
 /// Its gateway may have failed the check. But the flag has other causes too, and outlasts them in a plan.
 pub fn is_checked_and_inactive(route: &Fields) -> bool {
     route.is_true("inactive") && !matches!(route.str("check-gateway"), "" | "none")
-}
-
-fn is_blackhole_route(route: &Fields) -> bool {
-    route.has_flag("blackhole")
 }
 
 /// The addresses of `prefixes` that no longer prefix among `targets` takes.

@@ -138,6 +138,11 @@ impl Plan {
         self.steps.iter().any(Step::is_change)
     }
 
+    /// Whether an apply has anything to do. A guard left by a dead apply must be dealt with too.
+    pub(crate) fn needs_apply(&self) -> bool {
+        self.has_changes() || self.has_pending_guard
+    }
+
     pub(crate) fn note_pending_guard(&mut self) {
         let message = "another apply has armed the guard and not confirmed it, so some of what this plan saw may be reverted";
         let hint =

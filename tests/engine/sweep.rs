@@ -459,7 +459,7 @@ async fn sweep(runs: Vec<Run>) -> BTreeMap<String, usize> {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_sample_of_the_sweep() {
     let mut runs = Vec::new();
-    for (scenario, size) in Scenario::ALL.into_iter().zip([24, 10, 6, 16]) {
+    for (scenario, size) in Scenario::ALL.into_iter().zip([36, 12, 8, 16]) {
         runs.extend(runs_of(scenario).await.into_iter().take(size));
     }
     let endings = sweep(runs).await;

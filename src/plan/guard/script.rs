@@ -124,10 +124,9 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn carry_out(&mut self, step: &'a Step) {
-        let (Some(table), Some(op)) = (self.model.table(&step.menu.path), step.op()) else {
+        let Some(prepared) = step.tried_on(&self.model) else {
             return;
         };
-        let prepared = self.model.prepare(table, op, step.row.id);
         self.model.commit(&prepared);
         if step.verb == Verb::Update {
             self.updates

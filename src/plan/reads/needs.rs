@@ -168,7 +168,7 @@ fn declared_lists(
             continue;
         };
         for field in other_menu.fields.values() {
-            if field.refers.iter().any(|target| target.menu == menu.path) {
+            if field.refers_to(&menu.path) {
                 let values = other.rows.iter().filter_map(|row| row.text(&field.name));
                 lists.extend(values.flat_map(|text| field.names(text)).map(Text::from));
             }

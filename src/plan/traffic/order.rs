@@ -75,8 +75,7 @@ fn carried_out(model: &Model, step: &Step) -> Model {
 }
 
 fn carry_out(model: &mut Model, step: &Step) {
-    if let (Some(table), Some(op)) = (model.table(&step.menu.path), step.op()) {
-        let prepared = model.prepare(table, op, step.row.id);
+    if let Some(prepared) = step.tried_on(model) {
         model.commit(&prepared);
     }
 }
