@@ -17,7 +17,9 @@ use crate::base::words::first_of;
 use crate::model::Id;
 use crate::net::RuleTable::{Filter, Mangle, Nat, Raw};
 use crate::net::rows::{is_setting_off, is_setting_on, key, setting};
-use crate::net::{Addresses, Effect, End, Family, Hop, Mark, Ranges, Side, State, TCP, UDP, menu};
+use crate::net::{
+    Addresses, Effect, End, Family, Hop, Mark, Ranges, Side, State, TCP, UDP, menu, number_of,
+};
 
 /// The ICMPv6 types of neighbour and multicast discovery, which are never tracked.
 const DISCOVERY: [u8; 8] = [130, 131, 132, 133, 134, 135, 136, 143];
@@ -195,6 +197,28 @@ impl Pass<'_> {
                 let name = format!("whether `{}` has ports that are not shown", interface.name);
                 self.may_drop(&leaving, key(("ports", interface.id)), &name);
             }
+        }
+        if self.family == Family::V4 {
+            self.check_arp(packets);
+        }
+    }
+
+    /// Where the router asks for no MAC address, a neighbour without a static entry may be out of its reach.
+    fn check_arp(&mut self, packets: &Set) {
+        let net = self.router.net;
+        for (interface, known) in net.without_arp() {
+            let hops = self.packets.hops.iter();
+            let mut doubtful = Vec::new();
+            for (hop, leaving) in hops.filter(|(hop, _)| hop.interface == interface.id) {
+                match hop.gateway {
+                    Some(gateway) if known.contains(number_of(gateway)) => {}
+                    Some(_) => doubtful.push(leaving.clone()),
+                    None => doubtful.push(leaving - &self.addressed(End::Dst, &known)),
+                }
+            }
+            let doubtful = self.space.union(doubtful) & packets;
+            let name = format!("an entry in /ip/arp, which `{}` needs", interface.name);
+            self.may_drop(&doubtful, key(("arp", interface.id)), &name);
         }
     }
 

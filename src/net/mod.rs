@@ -14,6 +14,7 @@
 
 mod address_lists;
 mod addresses;
+mod arp;
 mod bridges;
 mod dial_in;
 mod family;

@@ -16,6 +16,7 @@ pub mod menu {
     pub const BRIDGE_SETTINGS: &str = "/interface/bridge/settings";
     pub const BRIDGE_FILTER: &str = "/interface/bridge/filter";
     pub const BRIDGE_NAT: &str = "/interface/bridge/nat";
+    pub const ETHERNET: &str = "/interface/ethernet";
     pub const VLANS: &str = "/interface/vlan";
     pub const BONDS: &str = "/interface/bonding";
     pub const VRRP: &str = "/interface/vrrp";
@@ -26,6 +27,8 @@ pub mod menu {
     pub const SWITCH_RULES: &str = "/interface/ethernet/switch/rule";
     pub const DOT1X: &str = "/interface/dot1x/server";
     pub const L2TP_SERVER: &str = "/interface/l2tp-server/server";
+    pub const ARP: &str = "/ip/arp";
+    pub const DHCP_SERVERS: &str = "/ip/dhcp-server";
     pub const VRFS: &str = "/ip/vrf";
     pub const HOTSPOTS: &str = "/ip/hotspot";
     pub const UPNP: &str = "/ip/upnp";
@@ -53,7 +56,7 @@ pub mod menu {
 /// Menus whose rows put addresses on lists, and the field that names the lists.
 pub(super) const LIST_FILLERS: [(&str, &str); 4] = [
     (menu::PPP_PROFILES, "address-list"),
-    ("/ip/dhcp-server", "address-lists"),
+    (menu::DHCP_SERVERS, "address-lists"),
     ("/ip/dhcp-server/lease", "address-lists"),
     ("/ip/dns/static", "address-list"),
 ];
@@ -159,6 +162,9 @@ pub const MENUS: &[&str] = &[
 /// Menus that seldom bear on an answer. They are worth a request for a proof or an audit. The lines of a plan count only
 /// those that it has read anyway, as it has any that it writes.
 pub const RARE_MENUS: &[&str] = &[
+    menu::ETHERNET,
+    menu::ARP,
+    menu::WIREGUARD,
     menu::VXLANS,
     menu::IPSEC_PEERS,
     menu::ROUTING_TABLES,

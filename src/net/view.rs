@@ -296,7 +296,7 @@ impl<'a> Net<'a> {
             "vlan-ids",
         ];
         *self.has_secrets.get_or_init(|| {
-            let menus = [MENUS, RARE_MENUS, &RADIO_MENUS, &[menu::WIREGUARD]].concat();
+            let menus = [MENUS, RARE_MENUS, &RADIO_MENUS].concat();
             self.has_secret_in(&menus, &fields)
         })
     }

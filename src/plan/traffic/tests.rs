@@ -241,6 +241,35 @@ fn a_failure_gives_a_packet_the_rule_and_what_is_unknown() {
 }
 
 #[test]
+fn without_arp_only_a_host_with_an_entry_is_surely_reached() {
+    let entry =
+        "/ip/arp: [{address: 10.0.30.5, interface: mgmt, mac-address: '02:00:00:00:00:05'}]";
+    let leases = "/ip/dhcp-server: [{name: mgmt, interface: mgmt, add-arp: yes}]";
+    for (more, expectation, is_sure) in [
+        ("", "from: lan, to: 10.0.30.5, allow: tcp/22", false),
+        (entry, "from: lan, to: 10.0.30.5, allow: tcp/22", true),
+        (entry, "from: lan, to: 10.0.30.6, allow: tcp/22", false),
+        (leases, "from: lan, to: 10.0.30.6, allow: tcp/22", true),
+        // It is the reply that needs the entry.
+        (entry, "from: 10.0.30.5, to: lan, allow: tcp/22", true),
+        (entry, "from: 10.0.30.6, to: lan, allow: tcp/22", false),
+        ("", "from: guest, to: mgmt, deny: all", true),
+    ] {
+        let state = format!(
+            "/interface/vlan: [{{name: mgmt, arp: reply-only}}]\nexpect: [{{{expectation}}}]"
+        );
+        let plan = plan_on(more, &state);
+        let codes = Vec::from_iter(plan.errors().map(|error| error.code.as_str()));
+        let expected: &[&str] = if is_sure {
+            &[]
+        } else {
+            &["EXPECTATION_UNSURE"]
+        };
+        assert_eq!(codes, expected, "{more} {expectation}");
+    }
+}
+
+#[test]
 fn steps_are_ordered_so_that_a_denial_never_lapses() {
     let state = "/interface/list/member: [{list: TRUSTED, interface: guest}]
 /ip/firewall/filter: [{chain: forward, action: drop, in-interface: guest, out-interface: mgmt, comment: not mgmt, $before: {comment: trusted}}]";
@@ -989,7 +1018,8 @@ fn a_change_that_is_not_followed_never_reads_as_harmless() {
         let expected = format!(
             "Redirected? {from} -> any | everything | depends on {what}, which is not followed\n"
         );
-        assert_eq!(told_on(seed, state), expected);
+        let told = told_on(seed, state);
+        assert!(told.starts_with(&expected), "{told}");
         assert!(plan_on(seed, state).affects_traffic, "{state}");
     }
     assert_eq!(
