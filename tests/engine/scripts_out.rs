@@ -136,6 +136,37 @@ async fn an_undo_passes_over_a_rule_that_was_added_beside_its_own() {
 }
 
 #[tokio::test]
+async fn a_password_in_a_comment_is_in_no_script() {
+    let rule = |port: u16, password: &str| {
+        format!(
+            "{{chain: forward, protocol: tcp, dst-port: {port}, comment: 'camera {port}, password: {password}'}}"
+        )
+    };
+    let table = |rules: [String; 2]| format!("/ip/firewall/filter: [{}]", rules.join(", "));
+    let seed = table([rule(1, "Gone-7x2q"), rule(2, "Stays-9k4w")]);
+    let mut rig = Rig::new(blank(&seed)).await;
+    let before = meaning(&rig);
+    let state = table([rule(3, "Comes-5m8z"), rule(2, "Stays-9k4w")]);
+    let state = format!("prune: true\n{state}");
+    let [forward, undo] = scripts(&mut rig, &state).await;
+    for password in ["Gone-7x2q", "Stays-9k4w", "Comes-5m8z"] {
+        assert!(!forward.contains(password), "{forward}");
+        assert!(!undo.contains(password), "{undo}");
+    }
+
+    let filled = |script: &str, password: &str| {
+        script.replace(
+            ":local secret1 \"\"",
+            &format!(":local secret1 \"{password}\""),
+        )
+    };
+    rig.lab.edit(&filled(&forward, "Comes-5m8z")).unwrap();
+    assert_eq!(rig.plan(&state).await.report().status, Status::NoChange);
+    rig.lab.edit(&filled(&undo, "Gone-7x2q")).unwrap();
+    assert_eq!(meaning(&rig), before);
+}
+
+#[tokio::test]
 async fn secrets_are_empty_variables_and_a_users_text_stays_text() {
     let mut rig = Rig::new(blank("/ppp/secret: [{name: ann, password: hush-old}]")).await;
     rig.restart(&[("PASSWORD", "hush-new"), ("TOKEN", "hush-token")]);

@@ -19,13 +19,17 @@
 //! ```
 
 use std::fmt::Write;
+use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::as_planned;
 use super::command::command;
-use crate::base::text::Text;
-use crate::catalog::{Kind, Trait};
+use crate::base::text::{Name, Text};
+use crate::catalog::{Kind, Menu, Trait};
 use crate::desired::is_hidden;
 use crate::error::{Code, Error};
+use crate::import::{is_prose, with_all_secrets};
 use crate::model::{Id, Model, Op};
 use crate::plan::edit::live_value;
 use crate::plan::guard::find::{Find, Versions, versions_by_menu};
@@ -47,7 +51,11 @@ pub fn write(
     if writing.is_empty() {
         return Ok("# mikromcp: there is nothing to change.\n".into());
     }
-    let versions = versions_by_menu(steps, &writing, before);
+    let (mut steps, mut before) = (steps.to_vec(), before.clone());
+    if !options.show_scripts {
+        mark_passwords_in_prose(&mut steps, &mut before);
+    }
+    let versions = versions_by_menu(&steps, &writing, &before);
     let mut writer = Writer {
         options,
         direction,
@@ -63,6 +71,34 @@ pub fn write(
             .ok_or_else(|| unprintable(step))?;
     }
     Ok(writer.finish())
+}
+
+/// People note passwords in comments, and a script ends up in a ticket. Marked, they become variables where they are
+/// written, and no row is found by them.
+fn mark_passwords_in_prose(steps: &mut [Step], before: &mut Model) {
+    let marked = |menu: &Menu, name: &str, text: &Text| {
+        is_prose(menu, name).then(|| with_all_secrets(menu, name, text))
+    };
+    let written: HashSet<Name> = steps.iter().map(|step| step.menu.path.clone()).collect();
+    before.mark_values(|menu, _, name, text| {
+        written
+            .contains(&menu.path)
+            .then(|| marked(menu, name, text))?
+    });
+    for step in steps {
+        let rows = step.row.old.iter_mut().chain(&mut step.row.new);
+        let mut all = Vec::from_iter(rows.map(|row| &mut Arc::make_mut(row).fields));
+        if let Action::Row(Op::Add { fields, .. } | Op::Set { fields, .. }) = &mut step.action {
+            all.push(fields);
+        }
+        for fields in all {
+            for (name, text) in fields.clone() {
+                if let Some(text) = marked(&step.menu, &name, &text) {
+                    fields.set(name, text);
+                }
+            }
+        }
+    }
 }
 
 fn unprintable(step: &Step) -> Error {
