@@ -1,12 +1,10 @@
 //! What the schemas alone can refuse, as protocol errors that list every violation.
 
-use jsonschema::ValidationError;
-use jsonschema::error::ValidationErrorKind as Kind;
 use rmcp::ErrorData;
 use serde_json::{Map, Value, json};
 
 use super::reply::MOST_FINDINGS;
-use super::schema::Schema;
+use super::schema::{breach, type_name};
 use super::steps::{self, StepTool};
 use crate::base::text::Printable;
 use crate::base::words::{closest, count};
@@ -27,10 +25,8 @@ fn joined(path: &str, name: &str) -> String {
 
 impl Violations {
     /// Checks `value`, which stands at `path` in the arguments.
-    pub fn check(&mut self, schema: &Schema, value: &Value, path: &str) {
-        for error in schema.validator().iter_errors(value) {
-            self.add(&error, &schema.json, path);
-        }
+    pub fn check(&mut self, schema: &Value, value: &Value, path: &str) {
+        self.check_value(schema, value, "", path);
     }
 
     pub fn check_step(&mut self, tool: &StepTool, on_its_own: bool, params: &Value, path: &str) {
@@ -46,14 +42,14 @@ impl Violations {
     }
 
     /// Asks for exactly one of several parameters.
-    pub fn check_choice(&mut self, names: &[String], schema: &Schema, arguments: &Value) {
+    pub fn check_choice(&mut self, names: &[String], schema: &Value, arguments: &Value) {
         let given: Vec<&String> = names
             .iter()
             .filter(|name| arguments.get(name).is_some())
             .collect();
         let message = format!("give exactly one of `{}`", names.join("`, `"));
         if let (Some(first), []) = (names.first(), &given[..]) {
-            let expected = &schema.json["properties"][first]["type"];
+            let expected = &schema["properties"][first]["type"];
             self.missing(
                 first,
                 first,
@@ -65,71 +61,69 @@ impl Violations {
         }
     }
 
-    fn add(&mut self, error: &ValidationError, root: &Value, base: &str) {
-        let mut path = base.to_owned();
-        let mut name = "";
-        for segment in error.instance_path().as_str().split('/').skip(1) {
-            match segment.parse::<usize>() {
-                Ok(index) => path = format!("{path}[{index}]"),
-                Err(_) => {
-                    path = joined(&path, segment);
-                    name = segment;
+    /// `name` is that of the parameter which `value` is, or is an item of.
+    fn check_value(&mut self, schema: &Value, value: &Value, name: &str, path: &str) {
+        for (keyword, limit) in schema.as_object().into_iter().flatten() {
+            let Some(message) = breach(keyword, limit, value) else {
+                continue;
+            };
+            let mut more = json!({"expected_type": type_name(&schema["type"])});
+            // Where a list or a mapping belongs, even a string may be one in disguise, with secrets in it.
+            let is_plain = matches!(
+                schema["type"].as_str(),
+                Some("string" | "integer" | "boolean")
+            );
+            if is_plain && !value.is_object() && !value.is_array() && !is_secret_parameter(name) {
+                more["actual_value"] = without_secrets(value);
+            }
+            if let Some(constraint) = constraint(keyword, limit) {
+                more["constraints"] = json!([constraint]);
+            }
+            self.constraint(name, path, &message, more);
+        }
+        match (value, schema.get("items")) {
+            (Value::Object(members), _) => self.check_members(schema, members, path),
+            (Value::Array(items), Some(of_items)) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.check_value(of_items, item, name, &format!("{path}[{index}]"));
                 }
+            }
+            _ => {}
+        }
+    }
+
+    fn check_members(&mut self, schema: &Value, members: &Map<String, Value>, path: &str) {
+        let (properties, of_others) = (&schema["properties"], &schema["additionalProperties"]);
+        let mut unknown = Vec::new();
+        for (key, member) in members {
+            match properties.get(key) {
+                Some(property) => self.check_value(property, member, key, &joined(path, key)),
+                None if of_others == false => unknown.push(key),
+                None if of_others.is_object() => {
+                    self.check_value(of_others, member, key, &joined(path, key))
+                }
+                None => {}
             }
         }
-        let (parent, keyword) = error
-            .schema_path()
-            .as_str()
-            .rsplit_once('/')
-            .unwrap_or_default();
-        let schema = root.pointer(parent).unwrap_or(&Value::Null);
-        match error.kind() {
-            Kind::AdditionalProperties { unexpected } => {
-                let valid: Vec<&str> = schema["properties"]
-                    .as_object()
-                    .into_iter()
-                    .flat_map(Map::keys)
-                    .map(String::as_str)
-                    .collect();
-                self.0.extend(unexpected.iter().map(|key| {
-                    json!({
-                        "type": "invalid-parameter", "parameter": key, "field_path": joined(&path, key),
-                        "suggestions": Vec::from_iter(closest(key, valid.iter().copied())), "valid_parameters": valid,
-                    })
-                }));
-            }
-            Kind::Required { property } => {
-                let key = property.as_str().unwrap_or_default();
-                self.missing(key, &joined(&path, key), &schema["properties"][key]);
-            }
-            _ => {
-                let mut more = json!({"expected_type": type_name(schema)});
-                // Where a list or a mapping belongs, even a string may be one in disguise, with secrets in it.
-                let is_plain = matches!(
-                    schema["type"].as_str(),
-                    Some("string" | "integer" | "boolean")
-                );
-                let value = &**error.instance();
-                if is_plain && !value.is_object() && !value.is_array() && !is_secret_parameter(name)
-                {
-                    more["actual_value"] = without_secrets(value);
-                }
-                if let Some(constraint) = constraint(keyword, &schema[keyword]) {
-                    more["constraints"] = json!([constraint]);
-                }
-                self.constraint(
-                    name,
-                    &path,
-                    &error.masked_with("the value").to_string(),
-                    more,
-                );
+        for key in unknown {
+            let valid = properties.as_object().into_iter().flat_map(Map::keys);
+            let valid: Vec<&str> = valid.map(String::as_str).collect();
+            self.0.push(json!({
+                "type": "invalid-parameter", "parameter": key, "field_path": joined(path, key),
+                "suggestions": Vec::from_iter(closest(key, valid.iter().copied())), "valid_parameters": valid,
+            }));
+        }
+        let required = schema["required"].as_array().into_iter().flatten();
+        for key in required.filter_map(Value::as_str) {
+            if !members.contains_key(key) {
+                self.missing(key, &joined(path, key), &properties[key]);
             }
         }
     }
 
     fn missing(&mut self, name: &str, path: &str, schema: &Value) {
         let mut violation = json!({
-            "type": "missing-required-parameter", "parameter": name, "field_path": path, "expected_type": type_name(schema),
+            "type": "missing-required-parameter", "parameter": name, "field_path": path, "expected_type": type_name(&schema["type"]),
         });
         if let Some(description) = schema.get("description") {
             violation["description"] = description.clone();
@@ -194,17 +188,6 @@ fn in_words(violation: &Value) -> String {
     }
 }
 
-fn type_name(schema: &Value) -> String {
-    match &schema["type"] {
-        Value::Array(names) => names
-            .iter()
-            .filter_map(Value::as_str)
-            .collect::<Vec<_>>()
-            .join(" or "),
-        name => name.as_str().unwrap_or("any").to_owned(),
-    }
-}
-
 fn constraint(keyword: &str, limit: &Value) -> Option<Value> {
     Some(match keyword {
         "minimum" | "maximum" => json!({"type": keyword, "value": limit, "exclusive": false}),
@@ -262,4 +245,55 @@ pub fn unbuildable(error: &Error) -> ErrorData {
         error,
         json!({"type": "request-construction-error", "reason": error.message}),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mcp::{Options, tools};
+
+    /// Values on both sides of each limit of `schema`, one of each type, and the same for each of its parts.
+    fn samples(schema: &Value) -> Vec<Value> {
+        let any = json!([null, true, -1, 0, 1.0, 1.5, 1e30, "", "a-1_B", "a b", "é", [], [1], ["a"], {}, {"a": {}}]);
+        let mut all = any.as_array().unwrap().clone();
+        for (keyword, limit) in schema.as_object().into_iter().flatten() {
+            let around = limit.as_i64().into_iter().flat_map(|it| it - 1..=it + 1);
+            let sizes = around.clone().map(|it| it.max(0) as usize);
+            match keyword.as_str() {
+                "minimum" | "maximum" => all.extend(around.map(Value::from)),
+                "minLength" | "maxLength" => all.extend(sizes.map(|it| "é".repeat(it).into())),
+                "minItems" | "maxItems" => all.extend(sizes.map(|it| vec!["a"; it].into())),
+                "enum" => all.extend(limit.as_array().unwrap().clone()),
+                "items" => all.extend(samples(limit).into_iter().map(|it| json!([it]))),
+                "additionalProperties" => {
+                    all.extend(samples(limit).into_iter().map(|it| json!({"other": it})))
+                }
+                "properties" => {
+                    for (name, property) in limit.as_object().unwrap() {
+                        all.extend(samples(property).into_iter().map(|it| json!({name: it})));
+                    }
+                }
+                "type" | "pattern" | "required" | "default" | "description" => {}
+                other => panic!("`schema::breach` does not know `{other}`"),
+            }
+        }
+        all
+    }
+
+    #[test]
+    fn a_library_for_json_schema_finds_as_many_violations() {
+        let options = Options {
+            step_tools: true,
+            ..Options::default()
+        };
+        for tool in tools::offered(&options) {
+            let library = jsonschema::draft202012::new(tool.input()).unwrap();
+            for sample in samples(tool.input()) {
+                let mut violations = Violations::default();
+                violations.check(tool.input(), &sample, "");
+                let expected = library.iter_errors(&sample).count();
+                assert_eq!(violations.0.len(), expected, "{}: {sample}", tool.name());
+            }
+        }
+    }
 }

@@ -115,7 +115,7 @@ impl Call {
 
     /// A whole number among the arguments, or its default in the schema.
     pub fn number(&self, name: &str) -> usize {
-        let default = &self.tool.input().json["properties"][name]["default"];
+        let default = &self.tool.input()["properties"][name]["default"];
         let given = self.arguments.get(name).unwrap_or(default);
         given.as_f64().unwrap_or_default() as usize
     }

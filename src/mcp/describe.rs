@@ -55,7 +55,7 @@ fn reference(menu: &Menu, below: &[&str]) -> Reply {
         .collect();
     let tools = steps::all().filter(|tool| tool.menus().contains(&menu.path));
     let tools: Value = tools
-        .map(|tool| (tool.name.as_str(), tool.schema(false).json.clone()))
+        .map(|tool| (tool.name.as_str(), tool.schema(false).clone()))
         .collect();
     let data = json!({
         "menu": menu.path, "kind": menu.kind, "key": menu.key, "fields": fields, "readOnly": menu.state,
@@ -69,7 +69,7 @@ impl Call {
         self.identity.check_tool(self.tool.name())?;
         let typed = self.text("menu").unwrap_or_default();
         if let Some(tool) = steps::find(typed) {
-            let tools = json!({&tool.name: tool.schema(false).json});
+            let tools = json!({&tool.name: tool.schema(false)});
             let data = json!({"menus": tool.menus(), "stepTools": tools});
             return Ok(Reply::new(data.to_string(), data));
         }

@@ -7,7 +7,6 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::schema::Schema;
 use super::server::Options;
 use super::steps::{self, StepTool, ToolTrait};
 use crate::engine::authz::Risk;
@@ -70,7 +69,7 @@ pub struct Definition {
     /// Exactly one of these must be given. Many clients refuse `oneOf` at the top of a schema.
     #[serde(default)]
     pub one_of: Vec<String>,
-    pub input: Schema,
+    pub input: Value,
     output: Value,
 }
 
@@ -146,7 +145,7 @@ impl Tool {
         }
     }
 
-    pub fn input(self) -> &'static Schema {
+    pub fn input(self) -> &'static Value {
         match self {
             Self::Main(_, main) => &main.input,
             Self::Step(tool) => tool.schema(true),
@@ -181,7 +180,7 @@ impl Tool {
             .destructive(self.risk() == Risk::Destructive)
             .idempotent(is_idempotent)
             .open_world(false);
-        rmcp::model::Tool::new(self.name(), description, object(&self.input().json))
+        rmcp::model::Tool::new(self.name(), description, object(self.input()))
             .with_raw_output_schema(object(
                 &json!({"type": "object", "anyOf": [success, FILE.error]}),
             ))

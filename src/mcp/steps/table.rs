@@ -8,7 +8,6 @@ use serde_json::{Map, Value, json};
 
 use crate::base::text::Name;
 use crate::error::{Category, Code};
-use crate::mcp::schema::Schema;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -32,7 +31,7 @@ pub struct StepTool {
     pub(super) needs_one: Option<NeedsOne>,
     pub(super) params: IndexMap<Name, Param>,
     #[serde(skip)]
-    schemas: [OnceLock<Schema>; 2],
+    schemas: [OnceLock<Value>; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -251,8 +250,8 @@ impl StepTool {
     }
 
     /// The schema of its parameters. Only as a tool on its own does it take a confirmation token.
-    pub fn schema(&self, on_its_own: bool) -> &Schema {
-        self.schemas[usize::from(on_its_own)].get_or_init(|| self.build_schema(on_its_own).into())
+    pub fn schema(&self, on_its_own: bool) -> &Value {
+        self.schemas[usize::from(on_its_own)].get_or_init(|| self.build_schema(on_its_own))
     }
 
     fn build_schema(&self, on_its_own: bool) -> Value {
