@@ -11,7 +11,7 @@ use super::{Event, Options, Planned};
 use crate::base::text::Text;
 use crate::base::words::with_port;
 use crate::catalog::USERS;
-use crate::config::RouterConfig;
+use crate::config::{RouterConfig, fingerprint_of};
 use crate::error::{Category, Code, Error, PlanOption, Result, Warning, WarningCode};
 use crate::lockout::{Impact, Session};
 use crate::model::Row;
@@ -147,10 +147,7 @@ impl Connection {
 
     /// Call before our service is given the certificate with this fingerprint.
     pub fn expect_certificate(&mut self, fingerprint: &str) -> Result<()> {
-        let Some(successor) = hex::decode(fingerprint)
-            .ok()
-            .and_then(|bytes| bytes.try_into().ok())
-        else {
+        let Some(successor) = fingerprint_of(fingerprint) else {
             return Ok(());
         };
         for client in [&mut self.client, &mut self.configured]

@@ -287,7 +287,7 @@ impl Apply<'_> {
         let in_the_way = dynamic::in_the_way(self.lease.client(), plan, None).await?;
         // Nothing cancels an undo, and it does not count as progress.
         let quiet = Options::default();
-        let mut walk = Walk::new(plan, before, in_the_way, None, &quiet);
+        let mut walk = Walk::new(plan, before, in_the_way, &quiet);
         let result = walk.run(&mut self.lease).await;
         let walked = walk.finish();
         for (step, outcome) in plan.steps.iter().zip(&walked.outcomes) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::connection::Connection;
 use super::dynamic::{self, InTheWay};
 use super::journal::{Journal, Journals};
-use super::lease::{Lease, abandoned};
+use super::lease::{Lease, abandoned, rows};
 use super::verify::{is_same, touched};
 use super::walk::Walk;
 use super::{Device, Options, Outcome, Planned, Report, State, Status, checks};
@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 use crate::live::Checker;
 use crate::lockout::{self, Impact};
 use crate::model::Id;
-use crate::plan::{Plan, Snapshot};
+use crate::plan::{Plan, Snapshot, UndoRecord};
 use crate::router::{Barrier, Client, fetch};
 
 /// Applies a plan. Every failure is in the report, and so is what became of each step.
@@ -89,6 +89,8 @@ pub(super) struct Apply<'a> {
 struct Prepared {
     before: Snapshot,
     in_the_way: InTheWay,
+    /// The undo record of each step that writes.
+    records: Vec<Option<UndoRecord>>,
 }
 
 /// What must be read again before the plan can be trusted: menus, and in large ones only some rows.
@@ -162,13 +164,19 @@ impl Apply<'_> {
         // No lock keeps a device from being another, so this need not wait for ours.
         let device = Device::read(&client, router);
         let reads = read_again(&locked, self.planned, is_fresh);
+        // These take a while in a large list, so they are made while the requests travel.
+        let records = async {
+            tokio::task::yield_now().await;
+            UndoRecord::of_plan(plan, &snapshot.model)
+        };
         // A read that fails must not leave the lock half taken, nor a guard unsettled.
-        let (has_waited, (device, guard, mut reads)) = tokio::try_join!(
+        let (has_waited, (device, guard, mut reads, records)) = tokio::try_join!(
             biased;
             self.lease.lock(journals, &self.options.cancel, &barrier),
-            async { Ok(tokio::join!(device, abandoned::find(&locked), reads)) }
+            async { Ok(tokio::join!(device, rows::scheduler_entry(&locked), reads, records)) }
         )?;
-        if abandoned::settle(guard?, &self.lease.connection, &mut self.lease.warnings).await? {
+        let (markers, lease) = (self.lease.take_markers(), &mut self.lease);
+        if abandoned::settle(guard?, markers, &lease.connection, &mut lease.warnings).await? {
             return Err(self.stale("the guard of an unfinished apply has run"));
         }
         // The apply that held the lock may have written anywhere.
@@ -187,6 +195,7 @@ impl Apply<'_> {
             return Ok(plan.has_changes().then(|| Prepared {
                 before: snapshot.clone(),
                 in_the_way,
+                records,
             }));
         };
         let again = fetch::plan(&client, &mut fresh, goal, options).await?;
@@ -202,6 +211,7 @@ impl Apply<'_> {
         // The steps that write come first in both plans, so they have kept their indices.
         self.adopt(again);
         Ok(Some(Prepared {
+            records: UndoRecord::of_plan(&self.report.plan, &fresh.model),
             before: fresh,
             in_the_way,
         }))
@@ -231,7 +241,7 @@ impl Apply<'_> {
         self.report.plan = Arc::new(again);
     }
 
-    async fn write(&mut self, Prepared { before, in_the_way }: Prepared) {
+    async fn write(&mut self, prepared: Prepared) {
         let plan = Arc::clone(&self.report.plan);
         let before_writing =
             checks::before_writing(&mut self.lease, &plan, self.planned, &mut self.journal);
@@ -243,13 +253,8 @@ impl Apply<'_> {
             }
         };
         let for_undo = checker.as_ref().map(Checker::for_undo);
-        let mut walk = Walk::new(
-            &plan,
-            &before,
-            in_the_way,
-            Some(&mut self.journal),
-            self.options,
-        );
+        let mut walk = Walk::new(&plan, &prepared.before, prepared.in_the_way, self.options)
+            .recording(&mut self.journal, prepared.records);
         walk.checker = checker;
         let mut result = walk.run(&mut self.lease).await;
         if result.is_ok() {

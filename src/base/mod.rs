@@ -4,6 +4,7 @@ pub mod child;
 pub mod cipher;
 pub mod mutex;
 pub mod text;
+pub mod threads;
 pub mod wireguard;
 pub mod words;
 pub mod x509;

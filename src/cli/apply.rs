@@ -9,6 +9,7 @@ use super::context::Job;
 use super::flags::{Choice, Part, Planning, State};
 use super::planning::plan_routers;
 use super::{Context, Exit};
+use crate::base::threads::drop_aside;
 use crate::engine::fleet::Purpose;
 use crate::engine::lab_mismatch;
 use crate::engine::saved::SavedPlan;
@@ -94,16 +95,13 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         }
         Ok(members)
     };
-    args.applying
-        .roll_out(
-            &job.fleet,
-            job.ids.clone(),
-            rollout,
-            plan,
-            SAME_COMMAND,
-            context,
-        )
-        .await
+    let ids = job.ids.clone();
+    let applying = args
+        .applying
+        .roll_out(&job.fleet, ids, rollout, plan, SAME_COMMAND, context);
+    let exit = applying.await;
+    drop_aside(job.files);
+    exit
 }
 
 /// The files and the routers that a saved plan was made from.

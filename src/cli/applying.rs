@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::progress::Bar;
 use super::{Context, Exit, Format, signals};
 use crate::apply::{self, Report, Status};
+use crate::base::threads::drop_aside;
 use crate::config::Identity;
 use crate::engine::fleet::{Fleet, Member, Progress};
 use crate::engine::rollout::{Ending, Operator, REPLANS, Rollout};
@@ -101,7 +102,9 @@ impl Applying {
             }
             Ending::Finished(reports) => {
                 terminal.report(&reports, again)?;
-                Ok(Exit::after(&reports))
+                let exit = Exit::after(&reports);
+                drop_aside(reports);
+                Ok(exit)
             }
         }
     }

@@ -92,7 +92,7 @@ impl Chosen {
     /// Reads each router, and returns what `work` makes of it, with the router's id.
     pub async fn each<T: Send + 'static>(
         self,
-        work: impl Fn(RouterView) -> Result<T> + Clone + Send + 'static,
+        work: impl Fn(RouterView) -> Result<T> + Clone + Send + Sync + 'static,
     ) -> Vec<(String, Result<T>)> {
         let (fleet, ids, files) = match self {
             Self::Export(name, view) => return vec![(name, work(*view))],

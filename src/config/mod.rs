@@ -24,7 +24,7 @@ pub use identities::ReadableMenus;
 pub(crate) use identities::{Identities, Identity};
 pub use jump::Jump;
 pub use router::{DeviceType, Fingerprint, RouterConfig, Tls, Transport};
-pub(crate) use router::{fingerprint_of, host_of, probe_target_of};
+pub(crate) use router::{address_of, fingerprint_of, host_of, probe_target_of};
 pub use routers::Routers;
 pub use secrets::SecretRef;
 pub(crate) use secrets::SecretSources;

@@ -70,6 +70,11 @@ pub fn fingerprint_of(typed: &str) -> Option<Fingerprint> {
     hex::decode(typed.replace(':', "")).ok()?.try_into().ok()
 }
 
+/// The address in `192.0.2.1` or `fe80::1%ether1`. `None` for a name.
+pub(crate) fn address_of(target: &str) -> Option<std::net::IpAddr> {
+    target.split('%').next()?.parse().ok()
+}
+
 /// How a router's certificate is checked.
 #[derive(Debug, Clone)]
 pub struct Tls {

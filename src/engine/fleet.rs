@@ -1,12 +1,15 @@
 //! Many routers at once. A *member* is one router of a run, with its plan; `rollout` applies those.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use futures_util::{StreamExt, stream};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt, stream};
+use tokio::sync::oneshot;
 
 use super::Engine;
 use super::shared_keys::{self, DeclaredKey};
 use crate::apply::{self, Planned, Report, Status};
+use crate::base::mutex::lock;
 use crate::desired::Files;
 use crate::error::{Code, Error, Hint, Result};
 use crate::plan;
@@ -195,10 +198,22 @@ async fn plan_member(
 pub(super) async fn isolated<T: Send + 'static>(
     work: impl Future<Output = T> + Send + 'static,
 ) -> Result<T> {
+    let (sender, result) = oneshot::channel();
+    // Boxed, all kinds of work share one compiled copy of tokio's tasks.
+    tokio::spawn(work.map(|it| drop(sender.send(it))).boxed());
     let message = "the work on this router crashed";
-    tokio::spawn(work)
-        .await
-        .map_err(|_| Error::hinted(Code::UnknownError, message, Hint::ReportCrash))
+    let crashed = |_| Error::hinted(Code::UnknownError, message, Hint::ReportCrash);
+    result.await.map_err(crashed)
+}
+
+/// Runs the tasks that `start` makes of the numbers below `count`, at most `parallel` at a time.
+async fn side_by_side<'a>(
+    count: usize,
+    parallel: usize,
+    start: &(dyn Fn(usize) -> BoxFuture<'a, ()> + Sync),
+) {
+    let tasks = stream::iter(0..count).for_each_concurrent(parallel, start);
+    tasks.await;
 }
 
 impl Fleet {
@@ -237,24 +252,28 @@ impl Fleet {
     pub async fn each<T, Work>(
         &self,
         ids: &[String],
-        work: impl Fn(Arc<Engine>, String) -> Work,
+        work: impl Fn(Arc<Engine>, String) -> Work + Sync,
     ) -> Vec<(String, Result<T>)>
     where
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send + 'static,
     {
-        let work = &work;
-        let tasks =
-            stream::iter(ids.iter().cloned().enumerate()).map(|(position, id)| async move {
-                let result = isolated(work(Arc::clone(&self.engine), id.clone())).await;
+        let results = Mutex::new(Vec::from_iter(ids.iter().map(|_| None)));
+        let start = |position: usize| {
+            let (id, results) = (&ids[position], &results);
+            let task = isolated(work(Arc::clone(&self.engine), id.clone()));
+            async move {
+                let result = task.await;
                 if !self.stays_connected {
-                    self.engine.release(&id);
+                    self.engine.release(id);
                 }
-                (position, (id, result.flatten()))
-            });
-        let mut results: Vec<_> = tasks.buffer_unordered(self.parallel).collect().await;
-        results.sort_unstable_by_key(|(position, _)| *position);
-        results.into_iter().map(|(_, result)| result).collect()
+                lock(results)[position] = Some((id.clone(), result.flatten()));
+            }
+            .boxed()
+        };
+        side_by_side(ids.len(), self.parallel, &start).await;
+        let results = std::mem::take(&mut *lock(&results));
+        results.into_iter().flatten().collect()
     }
 
     /// Plans `files` for each router. The members come in the order of `ids`.

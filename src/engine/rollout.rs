@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::fleet::{Event, Fleet, Member, Progress, isolated};
 use crate::apply::journal::new_run_id;
 use crate::apply::{self, Planned, Report, Status};
+use crate::base::threads::drop_aside;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
 
@@ -270,7 +271,12 @@ impl Fleet {
             progress: Arc::new(move |event| progress(&id, Event::Applying(event))),
             ..rollout.options.clone()
         };
-        let report = isolated(async move { engine.apply(&planned, &options).await }).await;
+        let report = isolated(async move {
+            let report = engine.apply(&planned, &options).await;
+            drop_aside(planned);
+            report
+        });
+        let report = report.await;
         let report = report.unwrap_or_else(|error| {
             Report {
                 outcomes: Vec::new(),

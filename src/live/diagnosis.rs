@@ -8,6 +8,7 @@ use super::table::{self, Question};
 use crate::base::text::{Printable, Text};
 use crate::base::words::count;
 use crate::catalog::{self, INTERFACES};
+use crate::config::address_of;
 use crate::error::{Code, Error, Result, RouterFault, suggest};
 use crate::model::{Fields, Row};
 use crate::router::{Client, Probe};
@@ -180,8 +181,8 @@ async fn traceroute(client: &Client, target: &str, from: Option<IpAddr>) -> Resu
     let answers = |hop: &Fields| hop.has("address") && hop.str("loss") != "100";
     let last_heard = hops.iter().rposition(answers);
     // For a name, the router does not say which address it was after.
-    let is_target = |hop: &Fields| match reach::address_of(target) {
-        Some(address) => reach::address_of(hop.str("address")) == Some(address),
+    let is_target = |hop: &Fields| match address_of(target) {
+        Some(address) => address_of(hop.str("address")) == Some(address),
         None => hops.len() < usize::from(Probe::MOST_HOPS) && !hop.has("status"),
     };
     let works = hops

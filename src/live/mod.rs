@@ -30,7 +30,7 @@ pub use checker::{CheckResult, CheckStatus, Checker, Patience};
 pub use clock::{CLOCK, Clock};
 pub use diagnosis::Diagnosis;
 pub use log::{LOG, LogFilter};
-pub use reach::{PING_MENU, RESOLVE_MENU, address_of};
+pub use reach::{PING_MENU, RESOLVE_MENU};
 pub use secrets::DeclaredSecrets;
 pub use standard::{Baseline, Changes};
 pub use table::{Answer, Question, menu};

@@ -23,11 +23,6 @@ pub struct Pinged {
     pub totals: Option<Fields>,
 }
 
-/// The address in `192.0.2.1` or `fe80::1%ether1`. `None` for a name.
-pub fn address_of(target: &str) -> Option<IpAddr> {
-    target.split('%').next()?.parse().ok()
-}
-
 /// The router's words, where it took a probe up and says that it failed, as in `dns server failure`.
 pub fn words_of_failure(error: &Error) -> Option<Text> {
     let is_about_the_probe = matches!(

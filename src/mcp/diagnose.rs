@@ -8,6 +8,7 @@ use super::call::Call;
 use super::data::RouterData;
 use super::reply::Reply;
 use crate::base::text::Printable;
+use crate::config::address_of;
 use crate::config::{Transport, probe_target_of};
 use crate::desired::{Check, Test};
 use crate::error::{Code, Error, Result};
@@ -41,7 +42,7 @@ impl Call {
     /// A router answers with the address itself when it is asked to resolve one, even if its DNS is dead.
     fn dns_name(&self) -> Result<String> {
         let name = self.target()?;
-        if live::address_of(&name).is_some() {
+        if address_of(&name).is_some() {
             let message = "`resolve` takes a name, not an address";
             return Err(invalid(
                 message.into(),

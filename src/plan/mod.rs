@@ -66,6 +66,7 @@ pub(crate) use step_id::StepId;
 pub(crate) use undo::Knowledge;
 pub use undo::UndoRecord;
 
+use crate::base::threads;
 use check::lints;
 use guard::verdict;
 use reads::needs;
@@ -73,6 +74,9 @@ use report::secrets;
 use schedule::Schedule;
 use scripts::printed;
 pub(crate) use secrets::fill as fill_gaps;
+
+/// From this many steps, their guard takes longer to write than a thread takes to start.
+const MANY_STEPS: usize = 20;
 
 /// The plan, or what must be read first.
 pub fn plan(goal: &Goal, snapshot: &Snapshot, options: &Options) -> Result<Plan, Vec<Need>> {
@@ -122,7 +126,13 @@ fn plan_in_order(
     if matches!(goal, Goal::Undo(_)) {
         undo::reword(&mut plan);
     }
-    guard::attach(&mut plan, snapshot, options);
+    traffic::note_places(&mut plan);
+    let (study, guard) = threads::both(
+        plan.steps.len() >= MANY_STEPS,
+        || traffic::study(&plan, goal, snapshot, &rehearsed.after, options),
+        || guard::write(&plan.steps, snapshot, options),
+    );
+    guard::attach(&mut plan, guard, options);
     verdict::judge(&mut plan, options);
     if snapshot
         .model
@@ -131,7 +141,7 @@ fn plan_in_order(
     {
         plan.note_pending_guard();
     }
-    let lapses = traffic::attach(&mut plan, goal, snapshot, &rehearsed.after, options);
+    let lapses = study.attach(&mut plan, snapshot);
     lints::attach(&mut plan, snapshot, &rehearsed.after, &options.readable);
     plan.schedule = Schedule::new(
         &plan.steps,

@@ -1,6 +1,7 @@
 //! The fields of a step, as the lines under its title.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag, group_diff_ops};
 
 use super::{DIM, GREEN, RED, put};
 use crate::base::text::{Printable, Text};
@@ -147,6 +148,14 @@ fn pieces(out: &mut String, field: &Difference, verbose: bool) {
     }
 }
 
+/// The fewest edits that turn one list of lines into another.
+pub(super) fn edits(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
+    // `capture_diff_slices` does the same, but has every other algorithm compiled too.
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
+}
+
 /// The pieces that go (`-`) and come (`+`), with two that stay (`|`) around them. A `:` stands for those left out.
 fn marked_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<(char, &'a [u8])> {
     let same_start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
@@ -158,14 +167,14 @@ fn marked_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<(char, &'a [u8])>
         .count();
     let ops = if (old.len() + new.len()).saturating_sub(2 * (same_start + same_end)) > MOST_COMPARED
     {
-        vec![similar::DiffOp::Replace {
+        vec![DiffOp::Replace {
             old_index: 0,
             old_len: old.len(),
             new_index: 0,
             new_len: new.len(),
         }]
     } else {
-        capture_diff_slices(Algorithm::Myers, old, new)
+        edits(old, new)
     };
 
     let mut lines = Vec::new();
@@ -173,7 +182,7 @@ fn marked_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<(char, &'a [u8])>
         if index > 0 {
             lines.push((':', &b""[..]));
         }
-        for (tag, olds, news) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
+        for (tag, olds, news) in hunk.iter().map(DiffOp::as_tag_tuple) {
             if tag == DiffTag::Equal {
                 lines.extend(old[olds].iter().map(|line| ('|', *line)));
             } else {

@@ -1,7 +1,7 @@
 //! What a pull does to the files, as a diff with the secrets starred out.
 
 use serde::Serialize;
-use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::{DiffTag, group_diff_ops};
 
 use super::{BOLD, CYAN, GREEN, RED, put};
 use crate::apply::Report;
@@ -68,7 +68,7 @@ impl FileDiff {
             .map(|file| with_line_feeds(&file.and_then(StateFile::for_review).unwrap_or_default()));
         let [old_lines, new_lines] = written
             .each_ref()
-            .map(|text| text.lines().collect::<Vec<_>>());
+            .map(|text| Vec::from_iter(text.lines().map(str::as_bytes)));
         let [old_shown, new_shown] = shown
             .each_ref()
             .map(|text| text.lines().collect::<Vec<_>>());
@@ -80,7 +80,7 @@ impl FileDiff {
             "/dev/null"
         };
         put!(&mut diff, "--- {before}\n+++ {path}");
-        let operations = capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
+        let operations = super::fields::edits(&old_lines, &new_lines);
         for hunk in group_diff_ops(operations, CONTEXT_LINES) {
             put!(
                 &mut diff,

@@ -92,11 +92,11 @@ pub(crate) struct Child {
 }
 
 impl Wire {
-    fn new(peer: &Arc<Peer>, timeout: Duration) -> Result<Arc<Self>> {
-        Ok(Arc::new(match peer.transport {
-            Transport::Rest => Self::Rest(Rest::new(Arc::clone(peer), timeout)?),
+    fn new(peer: &Arc<Peer>) -> Arc<Self> {
+        Arc::new(match peer.transport {
+            Transport::Rest => Self::Rest(Rest::new(Arc::clone(peer))),
             Transport::Api => Self::Api(Api::new(Arc::clone(peer))),
-        }))
+        })
     }
 }
 
@@ -145,7 +145,7 @@ impl Client {
             login,
         });
         Ok(Self {
-            wire: Wire::new(&peer, timeout)?,
+            wire: Wire::new(&peer),
             window: Window::new(if config.transport == Transport::Rest {
                 rest::CONNECTIONS
             } else {
@@ -206,6 +206,16 @@ impl Client {
     /// The time of one round trip: that of the quickest read so far, or zero before the first.
     pub(crate) fn round_trip(&self) -> Duration {
         lock(&self.quickest_read).unwrap_or_default()
+    }
+
+    /// Waits a moment, before a request that goes out with a write and had better run after it. Over REST each has a
+    /// connection of its own, and the shorter one would win.
+    pub(crate) async fn let_write_lead(&self) {
+        let lead = self.round_trip() / 10;
+        // A timer takes a millisecond at least, and over a short link that is more than a second read would.
+        if !self.has_sessions() && lead >= Duration::from_millis(1) {
+            tokio::time::sleep(lead).await;
+        }
     }
 
     /// For the requests that reads behind `barrier` must follow.
@@ -289,7 +299,7 @@ impl Client {
             ..Peer::clone(&self.peer)
         });
         Ok(Self {
-            wire: Wire::new(&peer, self.timeout)?,
+            wire: Wire::new(&peer),
             window: Window::new(self.window.size),
             peer,
             ..self.clone()
@@ -356,11 +366,10 @@ impl Client {
         }
     }
 
-    /// Logs in once, and asks for as little else as the transport allows.
+    /// Logs in, and asks for nothing. That takes a client which [`Client::has_sessions`].
     pub(crate) async fn log_in(&self) -> Result<()> {
         let Wire::Api(api) = &*self.wire else {
-            let once = self.single_attempt();
-            return once.settings("/system/identity").await.map(drop);
+            return Err(Error::internal("REST has no login of its own"));
         };
         let opened = self.peer.open_tunnel().await;
         opened.map_err(|failure| failure.error)?;

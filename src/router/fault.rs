@@ -71,13 +71,13 @@ fn chain<'a>(cause: &'a (dyn Cause + 'static)) -> impl Iterator<Item = &'a (dyn 
     })
 }
 
-/// An HTTP message that ends too soon counts as an unexpected end of the stream.
+/// An HTTP connection that ends before its reply has counts as an unexpected end of the stream.
 fn io_kind(cause: &(dyn Cause + 'static)) -> Option<ErrorKind> {
     if let Some(io) = cause.downcast_ref::<io::Error>() {
         return Some(io.kind());
     }
     let http = cause.downcast_ref::<hyper::Error>()?;
-    http.is_incomplete_message()
+    (http.is_incomplete_message() || http.is_canceled() || http.is_closed())
         .then_some(ErrorKind::UnexpectedEof)
 }
 
@@ -311,7 +311,7 @@ impl Peer {
             (_, Some(detail)) => format!("answered: {detail}"),
             (_, None) => format!(
                 "answered {}",
-                reqwest::StatusCode::from_u16(status).unwrap_or_default()
+                hyper::StatusCode::from_u16(status).unwrap_or_default()
             ),
         };
         let mut error = self.error(code, &what, remedy).with("statusCode", status);

@@ -292,13 +292,7 @@ pub async fn refresh_expecting(
 
 /// The rows with these ids, in the router's order. There should be no more than [`MOST_IDS_IN_A_QUERY`].
 pub async fn read_ids(client: &Client, path: &Name, ids: &[Id]) -> Result<Vec<Row>> {
-    let mut query = Query::all(path.clone());
-    for (number, id) in ids.iter().enumerate() {
-        query.filter.push(format!(".id={id}").into());
-        if number > 0 {
-            query.filter.push("#|".into());
-        }
-    }
+    let query = Query::all(path.clone()).with_any(".id", ids);
     Ok(client.read(&query).await?.unwrap_or_default())
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::request::Command;
 use crate::base::text::Text;
+use crate::config::address_of;
 use crate::error::Result;
 use crate::model::{Fields, Id};
 
@@ -29,8 +30,7 @@ pub(crate) struct Probed {
 }
 
 fn lookup_time(target: &str) -> Duration {
-    // A link-local address comes with its interface, as in `fe80::1%ether1`.
-    if target.contains('%') || target.parse::<IpAddr>().is_ok() {
+    if address_of(target).is_some() {
         Duration::ZERO
     } else {
         LOOKUP

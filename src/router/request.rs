@@ -24,6 +24,17 @@ impl Query {
         }
     }
 
+    /// Only the rows that have one of `values` in `field`.
+    pub(crate) fn with_any(mut self, field: &str, values: &[impl std::fmt::Display]) -> Self {
+        for (number, value) in values.iter().enumerate() {
+            self.filter.push(format!("{field}={value}").into());
+            if number > 0 {
+                self.filter.push("#|".into());
+            }
+        }
+        self
+    }
+
     pub(super) fn command(&self) -> Result<Command> {
         for name in &self.fields {
             check_field(name)?;

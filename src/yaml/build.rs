@@ -32,7 +32,11 @@ struct Builder<'a> {
     reported: HashSet<usize>,
 }
 
-pub fn documents(source: &Arc<Source>, shapes: Vec<Shape>) -> Result<Parsed> {
+pub fn documents<'a>(
+    source: &'a Arc<Source>,
+    unread: impl Iterator<Item = serde_yaml::Deserializer<'a>>,
+    shapes: Vec<Shape>,
+) -> Result<Parsed> {
     let shapes = shapes.into_iter().peekable();
     let mut builder = Builder {
         source,
@@ -43,7 +47,7 @@ pub fn documents(source: &Arc<Source>, shapes: Vec<Shape>) -> Result<Parsed> {
         reported: HashSet::default(),
     };
     let mut documents = Vec::new();
-    for document in serde_yaml::Deserializer::from_str(source.text()) {
+    for document in unread {
         if builder.shapes.peek().is_none() {
             break;
         }

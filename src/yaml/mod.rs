@@ -20,6 +20,7 @@ mod tree;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::base::threads;
 use crate::error::{Code, Error, Result, Source};
 use crate::files::input;
 
@@ -28,6 +29,9 @@ pub use json::split_surrogates;
 pub use outline::{Form, Outline, Part};
 pub use patch::Patch;
 pub(crate) use tree::{Entry, Node, Parsed, Value, truth};
+
+/// From this many bytes, a pass takes longer than a thread takes to start.
+const LARGE_FILE: usize = 16 << 10;
 
 /// A text file, ready to be parsed.
 pub fn read(path: &Path) -> Result<Arc<Source>> {
@@ -55,7 +59,14 @@ fn load(source: &Arc<Source>) -> Result<Parsed> {
         return Err(input::too_large(source.name()));
     }
     limits::check(source)?;
-    let mut parsed = build::documents(source, shape::scan(source)?)?;
+    // Each pass has the text parsed anew, which is most of its work. So the second does that beside the first.
+    let mut documents = serde_yaml::Deserializer::from_str(source.text());
+    let (first, shapes) = threads::both(
+        source.text().len() > LARGE_FILE,
+        || documents.next(),
+        || shape::scan(source),
+    );
+    let mut parsed = build::documents(source, first.into_iter().chain(documents), shapes?)?;
     parsed
         .problems
         .extend(swallowed::find(source.text(), &parsed.documents));

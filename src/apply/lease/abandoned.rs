@@ -11,28 +11,16 @@ use crate::base::text::Printable;
 use crate::error::{Hint, Result, Warning, WarningCode};
 use crate::model::Row;
 use crate::plan::{GUARD_NAME, SCHEDULER};
-use crate::router::{Client, Write};
-
-/// The rows of such a guard: its scheduler entry, and the markers of its background jobs.
-pub(crate) struct Abandoned {
-    entry: Option<Row>,
-    markers: Vec<Row>,
-}
-
-/// Only what is read with the lock held counts: before that, a guard may be that of an apply which is alive.
-pub(crate) async fn find(client: &Client) -> Result<Abandoned> {
-    let (entry, markers) = tokio::try_join!(
-        rows::scheduler_entry(client),
-        rows::list_entries(client, GUARD_NAME)
-    )?;
-    Ok(Abandoned { entry, markers })
-}
+use crate::router::Write;
 
 /// Lets such a guard run, since its owner never confirmed. Returns whether one has run, wholly or in part.
 ///
-/// What a guard was to do and has not done is added to `warnings`.
+/// Its rows are a scheduler `entry`, or the `markers` of background jobs. Only what is read with the lock held counts:
+/// before that, a guard may be that of an apply which is alive. What a guard was to do and has not done is added to
+/// `warnings`.
 pub(crate) async fn settle(
-    Abandoned { entry, markers }: Abandoned,
+    entry: Option<Row>,
+    markers: Vec<Row>,
     connection: &Connection,
     warnings: &mut Vec<Warning>,
 ) -> Result<bool> {

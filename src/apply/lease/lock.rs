@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::rows::{ADDRESS_LISTS, LOCK_LIST, expiring_row, list_entries};
+use super::rows::{ADDRESS_LISTS, LOCK_LIST, expiring_row, list_entries, own_entries};
 use crate::apply::journal::Journals;
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Result, RouterFault};
@@ -21,6 +21,8 @@ pub(crate) struct Lock {
     rows: Vec<(Id, Instant)>,
     /// A request to add one has gone out, whatever came of it.
     was_tried: bool,
+    /// The markers of guards that the read which showed the lock to be ours has found.
+    pub markers: Vec<Row>,
 }
 
 fn was_never_sent(error: &Error) -> bool {
@@ -33,6 +35,7 @@ impl Lock {
             token: token.to_owned(),
             rows: Vec::new(),
             was_tried: false,
+            markers: Vec::new(),
         }
     }
 
@@ -47,14 +50,18 @@ impl Lock {
         let ahead = client.ahead_of(barrier);
         // Everyone competes for the first address. A holder that has renewed is found by reading.
         let hasty = ahead.past_breaker().single_attempt();
+        let look = async {
+            hasty.let_write_lead().await;
+            own_entries(&hasty).await
+        };
         let (added, beside) = tokio::join!(
             biased;
             ahead.write(expiring_row(LOCK_LIST, 0, &self.token, LIFETIME)),
-            list_entries(&hasty, LOCK_LIST)
+            look
         );
         let beside = beside.ok();
         // A read that overtook our write and saw no holder has done its part for the barrier.
-        let saw_nobody = added.is_ok() && beside.as_ref().is_some_and(Vec::is_empty);
+        let saw_nobody = added.is_ok() && beside.as_ref().is_some_and(|it| it.locks.is_empty());
         let mut reader = if saw_nobody { client } else { &ahead }.past_breaker();
         match &added {
             Ok(written) => self.rows.extend(written.id.map(|id| (id, asked))),
@@ -70,10 +77,11 @@ impl Lock {
         }
         let is_ours = |row: &Row| row.fields.str("comment") == self.token;
         let entries = match beside {
-            Some(entries) if entries.iter().any(is_ours) => entries,
-            _ => list_entries(&reader, LOCK_LIST).await?,
+            Some(entries) if entries.locks.iter().any(is_ours) => entries,
+            _ => own_entries(&reader).await?,
         };
-        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = entries.into_iter().partition(is_ours);
+        self.markers = entries.markers;
+        let (ours, mut theirs): (Vec<Row>, Vec<Row>) = entries.locks.into_iter().partition(is_ours);
         self.rows = ours.iter().map(|row| (row.id, asked)).collect();
         self.was_tried = !ours.is_empty();
         match (theirs.pop(), added) {

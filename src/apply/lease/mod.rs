@@ -20,6 +20,7 @@ use super::connection::{Connection, OldConnection};
 use super::journal::Journals;
 use crate::catalog::scalar::show_duration;
 use crate::error::{Category, Code, Error, Hint, Result, Warning, WarningCode};
+use crate::model::Row;
 use crate::plan::GuardScript;
 use crate::router::{Barrier, Client};
 use crate::rsc::{Expression, Statement};
@@ -143,6 +144,11 @@ impl Lease {
         }
         barrier.open();
         Ok(has_waited)
+    }
+
+    /// The markers of guards that were on the router when we had just taken the lock.
+    pub fn take_markers(&mut self) -> Vec<Row> {
+        std::mem::take(&mut self.lock.markers)
     }
 
     /// Call when a write that may bear on the management path has been answered.

@@ -16,28 +16,38 @@ pub(crate) const JOBS: &str = "/system/script/job";
 /// What a guard's row has for a comment from the moment that it fires.
 pub(crate) const FIRED: &str = "fired";
 
-/// The rows of `menu` that have `value` in `field`.
-async fn rows_with(client: &Client, menu: &str, field: &str, value: &str) -> Result<Vec<Row>> {
-    let query = Query {
-        filter: vec![format!("{field}={value}").into()],
-        ..Query::all(menu)
-    };
+/// The rows of `menu` that have one of `values` in `field`.
+async fn rows_with(client: &Client, menu: &str, field: &str, values: &[&str]) -> Result<Vec<Row>> {
+    let query = Query::all(menu).with_any(field, values);
     let mut rows = client.read(&query).await?.unwrap_or_default();
-    rows.retain(|row| row.fields.str(field) == value);
+    rows.retain(|row| values.contains(&row.fields.str(field)));
     Ok(rows)
 }
 
 /// The entries of one of our own address lists.
 pub(crate) async fn list_entries(client: &Client, list: &str) -> Result<Vec<Row>> {
-    rows_with(client, ADDRESS_LISTS, "list", list).await
+    rows_with(client, ADDRESS_LISTS, "list", &[list]).await
+}
+
+/// The entries of both our address lists.
+pub(crate) struct OwnEntries {
+    pub locks: Vec<Row>,
+    /// Those of guards that are background jobs.
+    pub markers: Vec<Row>,
+}
+
+/// A router goes through all its lists for each search, so one finds both.
+pub(crate) async fn own_entries(client: &Client) -> Result<OwnEntries> {
+    let rows = rows_with(client, ADDRESS_LISTS, "list", &[LOCK_LIST, GUARD_NAME]).await?;
+    let is_lock = |row: &Row| row.fields.str("list") == LOCK_LIST;
+    let (locks, markers) = rows.into_iter().partition(is_lock);
+    Ok(OwnEntries { locks, markers })
 }
 
 /// The guard's scheduler entry, whichever apply made it.
 pub(crate) async fn scheduler_entry(client: &Client) -> Result<Option<Row>> {
-    Ok(rows_with(client, SCHEDULER, "name", GUARD_NAME)
-        .await?
-        .into_iter()
-        .next())
+    let entries = rows_with(client, SCHEDULER, "name", &[GUARD_NAME]).await?;
+    Ok(entries.into_iter().next())
 }
 
 /// Whether some apply has a guard on the router. An address list can be slow to search, so that comes last.

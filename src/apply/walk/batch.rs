@@ -23,6 +23,8 @@ pub(super) struct Batch {
     pub is_script: bool,
     /// It waits for this many batches at the start of its round, whatever their steps are.
     pub follows: usize,
+    /// It is meant to run after the batches before it, but need not wait for their replies.
+    pub is_aside: bool,
 }
 
 /// Whether one request could do both steps.
@@ -153,6 +155,7 @@ impl Batch {
             steps,
             is_script: false,
             follows: 0,
+            is_aside: false,
         }
     }
 
@@ -161,6 +164,7 @@ impl Batch {
             steps,
             is_script: true,
             follows: 0,
+            is_aside: false,
         }
     }
 

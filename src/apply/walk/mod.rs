@@ -78,20 +78,14 @@ impl<'a> Walk<'a> {
         plan: &'a Plan,
         before: &'a Snapshot,
         in_the_way: InTheWay,
-        journal: Option<&'a mut Journal>,
         options: &'a Options,
     ) -> Self {
-        let changes = if journal.is_some() {
-            UndoRecord::of_plan(plan, &before.model)
-        } else {
-            Vec::new()
-        };
         Self {
             plan,
             before,
-            journal,
+            journal: None,
             options,
-            changes,
+            changes: Vec::new(),
             recorded: 0,
             created: HashMap::default(),
             overdue: BTreeSet::new(),
@@ -104,6 +98,15 @@ impl<'a> Walk<'a> {
             outcomes: vec![Outcome::default(); plan.steps.len()],
             warnings: Vec::new(),
             new_pin: None,
+        }
+    }
+
+    /// Has each step's undo record, which is among `changes`, put into `journal` before the step is sent.
+    pub fn recording(self, journal: &'a mut Journal, changes: Vec<Option<UndoRecord>>) -> Self {
+        Self {
+            journal: Some(journal),
+            changes,
+            ..self
         }
     }
 

@@ -95,6 +95,9 @@ impl Walk<'_> {
                 && let Some(number) = queue.take()
             {
                 let batch = &batches[number];
+                if batch.is_aside {
+                    lease.client().let_write_lead().await;
+                }
                 let Some((id, procedure)) = batch.procedure(&plan.steps) else {
                     match self.prepare(lease, batch, end).await {
                         Ok((client, write)) => in_flight.send(number, batch, client, write),

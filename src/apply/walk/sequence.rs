@@ -65,7 +65,10 @@ pub(super) fn rounds(
         && !aside.is_empty()
     {
         let follows = last.len();
-        last.push(Batch::script(aside));
+        last.push(Batch {
+            is_aside: true,
+            ..Batch::script(aside)
+        });
         for batch in later.next().into_iter().flatten() {
             last.push(Batch { follows, ..batch });
         }

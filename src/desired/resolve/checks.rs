@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::values::{alternatives, for_each_item, holds};
 use crate::base::text::{Name, Printable, Text};
 use crate::catalog::{Menu, scalar};
-use crate::config::probe_target_of;
+use crate::config::{address_of, probe_target_of};
 use crate::desired::expr::Scope;
 use crate::desired::syntax::check::{CheckForm, Setting, TestForm};
 use crate::desired::syntax::form::SelectorForm;
@@ -100,7 +100,7 @@ fn host(setting: &Setting, scope: Scope) -> Result<String> {
 /// A router answers with the address itself when it is asked to resolve one, so that check could never fail.
 fn dns_name(setting: &Setting, scope: Scope) -> Result<String> {
     let name = host(setting, scope)?;
-    if name.contains('%') || name.parse::<IpAddr>().is_ok() {
+    if address_of(&name).is_some() {
         let message = "`resolve` takes a name, not an address";
         let remedy = "Write one such as `example.com`, or use `ping`.";
         return Err(invalid(&setting.place, message, remedy));

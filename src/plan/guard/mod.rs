@@ -55,18 +55,26 @@ pub use entry::{GUARD_NAME, GuardScript, allows_scheduler};
 pub(super) use postpone::postpone;
 use script::Unwritable;
 
-/// Gives a rehearsed plan its guard, if it needs one. If that cannot be written, the plan fails.
-pub(super) fn attach(plan: &mut Plan, snapshot: &Snapshot, options: &Options) {
-    if snapshot.is_offline() || options.differences_only || options.guard == GuardMode::Off {
-        return;
-    }
-    match write(&plan.steps, snapshot, options) {
-        Ok(guard) => {
+/// A guard if the steps need one, or why there cannot be any. `None` where none is wanted.
+type Written = Option<Result<Option<GuardScript>, Unwritable>>;
+
+/// The guard for rehearsed steps.
+pub(super) fn write(steps: &[Step], snapshot: &Snapshot, options: &Options) -> Written {
+    let is_unwanted =
+        snapshot.is_offline() || options.differences_only || options.guard == GuardMode::Off;
+    (!is_unwanted).then(|| widest(steps, snapshot, options))
+}
+
+/// Gives a plan the guard that [`write`] has made for it. If that could not be written, the plan fails.
+pub(super) fn attach(plan: &mut Plan, written: Written, options: &Options) {
+    match written {
+        None => {}
+        Some(Ok(guard)) => {
             plan.warnings
                 .extend(unguarded_step(&plan.steps, guard.as_ref(), options.guard));
             plan.guard_script = guard;
         }
-        Err(why) => plan
+        Some(Err(why)) => plan
             .problems
             .push(unwritable(&why, &plan.steps, options.guard)),
     }
@@ -95,7 +103,7 @@ fn unguarded_step(steps: &[Step], guard: Option<&GuardScript>, mode: GuardMode) 
 }
 
 /// The guard with the widest coverage that fits onto a router.
-fn write(
+fn widest(
     steps: &[Step],
     snapshot: &Snapshot,
     options: &Options,

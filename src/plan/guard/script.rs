@@ -16,7 +16,7 @@ use crate::plan::{Step, Verb};
 use crate::rsc::{Command, Expression, Function, LONGEST_SCRIPT, Operator, Script, Statement};
 
 /// Why there is no script.
-pub(super) enum Unwritable {
+pub(crate) enum Unwritable {
     /// It takes more parts than were allowed.
     TooLarge,
     /// The line for the step with this index cannot be put into any script.

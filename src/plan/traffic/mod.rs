@@ -17,7 +17,7 @@ use super::{Goal, Options, Plan, Snapshot};
 use crate::desired::Expectation;
 use crate::error::{Code, Error, Hint, Warning, WarningCode};
 use crate::flow::{Space, TooLarge};
-use crate::model::Model;
+use crate::model::{Id, Model};
 use crate::net::Net;
 use crate::traffic::{self, DHCP_MENUS, Finding, Line, Places, View};
 
@@ -36,27 +36,58 @@ struct Proofs<'e> {
 
 /// Whether the error leaves the rehearsed router as the files mean it.
 fn leaves_model_true(error: &Error) -> bool {
-    matches!(
-        error.code,
-        Code::Lockout | Code::MassRemoval | Code::UndeclaredRows | Code::GuardFailed
-    )
+    matches!(error.code, Code::MassRemoval | Code::UndeclaredRows)
 }
 
-/// Returns an order in which no `deny` lapses between two steps, if the plan's own is not one.
-pub(super) fn attach(
-    plan: &mut Plan,
-    goal: &Goal,
-    snapshot: &Snapshot,
-    after: &Model,
-    options: &Options,
-) -> Vec<Wait> {
+/// What a plan does to traffic. The fields are those of a [`Plan`].
+#[derive(Default)]
+pub(super) struct Study<'e> {
+    traffic: Option<Vec<Line>>,
+    affects_traffic: bool,
+    proved: usize,
+    dead_rules: Vec<Id>,
+    warnings: Vec<Warning>,
+    problems: Vec<Error>,
+    /// As in [`Proofs::lasting`].
+    lasting: Vec<&'e Expectation>,
+}
+
+impl Study<'_> {
+    /// Returns an order in which no `deny` lapses between two steps, if the plan's own is not one.
+    pub fn attach(self, plan: &mut Plan, snapshot: &Snapshot) -> Vec<Wait> {
+        plan.traffic = self.traffic;
+        plan.affects_traffic = self.affects_traffic;
+        plan.proved = self.proved;
+        plan.dead_rules = self.dead_rules;
+        plan.warnings.extend(self.warnings);
+        plan.problems.extend(self.problems);
+        if self.lasting.is_empty() || plan.would_fail() {
+            return Vec::new();
+        }
+        order::keep_denials(plan, snapshot, &self.lasting)
+    }
+}
+
+/// Adds where the files declare the rows that the steps write.
+pub(super) fn note_places(plan: &mut Plan) {
     for step in &plan.steps {
         if let (Some(place), Some(_)) = (step.source(), &step.row.new) {
             plan.places.insert(&step.menu, step.row.id, place);
         }
     }
+}
+
+/// Compares the router with what it is `after` the rehearsed plan, and proves the goal's expectations.
+pub(super) fn study<'e>(
+    plan: &Plan,
+    goal: &'e Goal,
+    snapshot: &Snapshot,
+    after: &Model,
+    options: &Options,
+) -> Study<'e> {
+    let mut study = Study::default();
     if options.differences_only || !plan.errors().all(leaves_model_true) {
-        return Vec::new();
+        return study;
     }
     let expectations = with_expectations(goal, options).map_or(&[][..], |it| &it.expect);
     let is_affected = affects_traffic(&plan.steps, &snapshot.model);
@@ -64,23 +95,23 @@ pub(super) fn attach(
     let mut compares = false;
     if wants_lines(options) {
         let lines = unfollowed::lines(&plan.steps);
-        plan.affects_traffic = !lines.is_empty();
-        plan.traffic = Some(lines);
+        study.affects_traffic = !lines.is_empty();
+        study.traffic = Some(lines);
         let mut written = plan.steps.iter().map(|step| step.menu.path.as_str());
         if is_affected || written.any(|path| DHCP_MENUS.contains(&path)) {
             let found = |net| Ok(traffic::suspicious_addresses(net, &plan.places));
             let new = newly_found(&nets, found).unwrap_or_default();
-            plan.warnings.extend(new.iter().map(Finding::warning));
+            study.warnings.extend(new.iter().map(Finding::warning));
         }
         if is_affected && nets.iter().any(has_too_many_interfaces) {
             let cause = format!("the router has more than {MOST_INTERFACES} routed interfaces");
-            leave_out_lines(plan, &cause);
+            leave_out_lines(&mut study, &cause);
         } else {
             compares = is_affected;
         }
     }
     if !compares && expectations.is_empty() {
-        return Vec::new();
+        return study;
     }
     let space = Space::new(&[&nets[0], &nets[1]]);
     let views = Views {
@@ -93,30 +124,28 @@ pub(super) fn attach(
     if compares {
         match compare(&views, &plan.places) {
             Ok((lines, findings)) => {
-                plan.affects_traffic = true;
-                plan.traffic.get_or_insert_default().extend(lines);
-                warn_of_findings(plan, &findings, after);
+                study.affects_traffic = true;
+                study.traffic.get_or_insert_default().extend(lines);
+                warn_of_findings(&mut study, &findings, after);
             }
-            Err(too_large) => leave_out_lines(plan, &too_large.to_string()),
+            Err(too_large) => leave_out_lines(&mut study, &too_large.to_string()),
         }
     }
-    let proofs = match proofs {
-        Ok(proofs) => proofs,
+    match proofs {
+        Ok(proofs) => {
+            study.proved = expectations.len() - proofs.failures.len() - proofs.postponed.len();
+            study.warnings.extend(proofs.postponed);
+            study.problems = proofs.failures;
+            study.lasting = proofs.lasting;
+        }
         Err(too_large) => {
             let message = format!("the expectations cannot be proved: {too_large}");
             let error = Error::hinted(Code::ExpectationUnsure, message, Hint::SettleExpectation);
-            plan.problems
-                .push(error.at(expectations.first().map(|it| &it.place)));
-            return Vec::new();
+            let first = expectations.first().map(|it| &it.place);
+            study.problems.push(error.at(first));
         }
-    };
-    plan.proved = expectations.len() - proofs.failures.len() - proofs.postponed.len();
-    plan.warnings.extend(proofs.postponed);
-    plan.problems.extend(proofs.failures);
-    if plan.would_fail() {
-        return Vec::new();
     }
-    order::keep_denials(plan, snapshot, &proofs.lasting)
+    study
 }
 
 /// The dynamic ones do not count, since all clients of one kind are one zone.
@@ -220,22 +249,23 @@ fn compare(views: &Views, places: &Places) -> Result<(Vec<Line>, Vec<Finding>), 
 }
 
 /// A plan goes on without its lines, but not without its proofs.
-fn leave_out_lines(plan: &mut Plan, cause: &str) {
-    plan.traffic = None;
-    plan.affects_traffic = false;
+fn leave_out_lines(study: &mut Study, cause: &str) {
+    study.traffic = None;
+    study.affects_traffic = false;
     let message = format!("what this plan does to traffic is not known: {cause}");
     let hint = "Read its steps with that in mind.";
-    plan.warnings
+    study
+        .warnings
         .push(Warning::new(WarningCode::TrafficUnknown, message, hint));
 }
 
-fn warn_of_findings(plan: &mut Plan, findings: &[Finding], after: &Model) {
+fn warn_of_findings(study: &mut Study, findings: &[Finding], after: &Model) {
     let mut budget = placement::MOST_HINTS;
     for finding in traffic::folded(findings) {
         let mut warning = finding.warning();
         let (id, _) = finding.subject;
         if finding.code == WarningCode::DeadRule {
-            plan.dead_rules.push(id);
+            study.dead_rules.push(id);
         }
         // A rule that is new has not been given a place, so the remedy is to give it one.
         if let (Some(rule), Some(table)) = (&finding.shadowed_by, after.table(&finding.menu))
@@ -246,6 +276,6 @@ fn warn_of_findings(plan: &mut Plan, findings: &[Finding], after: &Model) {
             budget -= 1;
             warning.hint = placement::hint(table, &rule.row.fields);
         }
-        plan.warnings.push(warning);
+        study.warnings.push(warning);
     }
 }

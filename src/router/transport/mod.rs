@@ -4,6 +4,7 @@ pub mod api;
 pub mod json;
 pub mod jump;
 pub mod peer;
+mod pool;
 pub mod receipt;
 pub mod rest;
 pub mod tls;

@@ -1,8 +1,10 @@
 //! Where a router listens, and how to open a connection to it.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::stream::{FuturesUnordered, StreamExt};
 use rustls::ClientConfig;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
@@ -21,7 +23,7 @@ use crate::router::failure::Failure;
 pub(crate) const MAX_IDLE: Duration = Duration::from_secs(30);
 
 /// How long the router's network stack may take to acknowledge a connection, or what is sent on one.
-pub(crate) const MAX_SILENCE: Duration = Duration::from_secs(10);
+const MAX_SILENCE: Duration = Duration::from_secs(10);
 
 /// A TCP connection, or the near end of a tunnel.
 pub(crate) trait Socket: AsyncRead + AsyncWrite + Unpin + Send {}
@@ -45,6 +47,24 @@ pub(crate) struct Peer {
 /// Less than the whole timeout, so that a write which could not connect is known not to have left.
 pub(crate) fn connect_timeout(timeout: Duration) -> Duration {
     (timeout / 4 * 3).min(MAX_SILENCE)
+}
+
+/// The first of a name's addresses that answers. Each gets a head start on the next, so that an IPv6 address without a
+/// working route does not use up the time of an IPv4 one.
+async fn connect_to_first(addresses: &[SocketAddr]) -> std::io::Result<TcpStream> {
+    const HEAD_START: Duration = Duration::from_millis(300);
+    let mut attempts = FuturesUnordered::new();
+    let mut untried = addresses.iter();
+    let mut failure = std::io::ErrorKind::AddrNotAvailable.into();
+    loop {
+        attempts.extend(untried.next().map(TcpStream::connect));
+        match tokio::time::timeout(HEAD_START, attempts.next()).await {
+            Ok(Some(Ok(tcp))) => return Ok(tcp),
+            Ok(Some(Err(cause))) => failure = cause,
+            Ok(None) => return Err(failure),
+            Err(_) => {}
+        }
+    }
 }
 
 impl Peer {
@@ -96,11 +116,24 @@ impl Peer {
         }
         let found = tokio::net::lookup_host((self.host.as_str(), self.port)).await;
         let addresses: Vec<_> = found.map_err(|_| self.unresolved())?.collect();
-        let tcp = TcpStream::connect(&addresses[..]).await.map_err(failed)?;
+        let tcp = connect_to_first(&addresses).await.map_err(failed)?;
         tcp.set_nodelay(true).map_err(failed)?;
         // After a plain close the kernel keeps resending a write that we gave up on, or that we were killed over,
         // and it could land after its undo.
         tcp.set_zero_linger().map_err(failed)?;
+        // Linux can tell a dead link from a slow router, which saves a request waiting out its whole timeout.
+        #[cfg(target_os = "linux")]
+        if self.transport == Transport::Rest {
+            let socket = socket2::SockRef::from(&tcp);
+            let pause = Duration::from_secs(15);
+            let probes = socket2::TcpKeepalive::new()
+                .with_time(pause)
+                .with_interval(pause);
+            socket.set_tcp_keepalive(&probes).map_err(failed)?;
+            socket
+                .set_tcp_user_timeout(Some(MAX_SILENCE))
+                .map_err(failed)?;
+        }
         Ok(Box::new(tcp))
     }
 
@@ -169,4 +202,33 @@ pub async fn peer_fingerprint(
         .and_then(<[_]>::first);
     leaf.map(|leaf| hex::encode(tls::fingerprint(leaf)))
         .ok_or_else(|| Error::internal("a handshake had no certificate"))
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::TcpSocket;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn an_address_that_refuses_or_is_silent_gives_way_to_the_next() {
+        let bound = || {
+            let socket = TcpSocket::new_v4().unwrap();
+            socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+            (socket.local_addr().unwrap(), socket)
+        };
+        let [(refusing, _unheard), (silent, full), (open, listening)] = [bound(), bound(), bound()];
+        let _listeners = (full.listen(0).unwrap(), listening.listen(8).unwrap());
+        // With its queue full, Linux drops further attempts without a word.
+        let _queued = TcpStream::connect(silent).await.unwrap();
+
+        let tcp = connect_to_first(&[refusing, open]).await.unwrap();
+        assert_eq!(tcp.peer_addr().unwrap(), open);
+        if cfg!(target_os = "linux") {
+            let tcp = connect_to_first(&[silent, open]).await.unwrap();
+            assert_eq!(tcp.peer_addr().unwrap(), open);
+        }
+        let refusal = connect_to_first(&[refusing]).await.unwrap_err();
+        assert_eq!(refusal.kind(), std::io::ErrorKind::ConnectionRefused);
+    }
 }

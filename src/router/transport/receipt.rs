@@ -12,6 +12,8 @@ const ROUTER_BYTES: usize = 256 << 20;
 /// Once those of all routers hold this much, each router is held to [`CROWDED_ROUTER_BYTES`].
 const FLEET_BYTES: usize = 384 << 20;
 const CROWDED_ROUTER_BYTES: usize = 64 << 20;
+/// Below this, replies are unpacked as they come. It is about 100,000 address-list entries.
+const LIGHT_FLEET_BYTES: usize = 16 << 20;
 
 /// Over the API each row costs time, however short it is, so rows are counted as well as bytes.
 const MAX_ROWS: usize = 2_000_000;
@@ -72,25 +74,46 @@ impl Receipt {
         }
     }
 
-    pub fn push_row(&mut self, bytes: &[u8]) -> Result<(), TooLarge> {
+    /// Whether it holds no bytes yet, and so little is under way that its next row may take ten times its size.
+    pub fn is_light(&self) -> bool {
+        self.blocks.is_empty() && HELD_BY_FLEET.load(Ordering::Relaxed) < LIGHT_FLEET_BYTES
+    }
+
+    /// Counts a row of `size` bytes that the caller keeps.
+    pub fn count_row(&mut self, size: usize) -> Result<(), TooLarge> {
         self.rows += 1;
         if self.rows > MAX_ROWS {
-            Err(TooLarge::InRows)
-        } else {
-            self.push(bytes)
+            return Err(TooLarge::InRows);
         }
+        self.count(size)
+    }
+
+    pub fn push_row(&mut self, bytes: &[u8]) -> Result<(), TooLarge> {
+        self.count_row(bytes.len())?;
+        self.keep(bytes);
+        Ok(())
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), TooLarge> {
-        self.counted += bytes.len();
-        let router = self.router.0.fetch_add(bytes.len(), Ordering::Relaxed) + bytes.len();
-        let fleet = HELD_BY_FLEET.fetch_add(bytes.len(), Ordering::Relaxed) + bytes.len();
+        self.count(bytes.len())?;
+        self.keep(bytes);
+        Ok(())
+    }
+
+    fn count(&mut self, size: usize) -> Result<(), TooLarge> {
+        self.counted += size;
+        let router = self.router.0.fetch_add(size, Ordering::Relaxed) + size;
+        let fleet = HELD_BY_FLEET.fetch_add(size, Ordering::Relaxed) + size;
         if router > ROUTER_BYTES {
             return Err(TooLarge::ForRouter);
         }
         if fleet > FLEET_BYTES && router > CROWDED_ROUTER_BYTES {
             return Err(TooLarge::ForFleet);
         }
+        Ok(())
+    }
+
+    fn keep(&mut self, bytes: &[u8]) {
         match self.blocks.last_mut() {
             Some(block) if block.len() + bytes.len() <= BLOCK_BYTES => {
                 block.extend_from_slice(bytes)
@@ -102,7 +125,6 @@ impl Receipt {
             }
             None => self.blocks.push(bytes.to_vec()),
         }
-        Ok(())
     }
 
     /// The whole reply in pieces. What was pushed in one call lies within one piece.

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
-use reqwest::{Method, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hyper::Method;
+use hyper::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HOST, RETRY_AFTER};
+use hyper::http::response::Parts;
 use serde_json::json;
 
 use super::json::{self, Json};
-use super::peer::{self, Peer};
-use super::receipt::{Held, Receipt};
-use super::tls;
+use super::peer::Peer;
+use super::pool::{Pool, Request};
 use crate::base::text::{Name, Text};
-use crate::config::Tls;
-use crate::error::{Error, NetworkStage, Result};
+use crate::error::{Error, Result};
 use crate::model::{Fields, Id};
 use crate::router::failure::Failure;
 use crate::router::request::{Command, Reply, row};
@@ -23,66 +23,22 @@ pub(crate) const CONNECTIONS: usize = 12;
 
 pub(crate) struct Rest {
     peer: Arc<Peer>,
-    base: String,
-    http: reqwest::Client,
-    held: Held,
+    pool: Pool,
 }
 
 impl Rest {
-    pub fn new(peer: Arc<Peer>, timeout: Duration) -> Result<Self> {
-        let base = format!(
-            "{}://{}/rest",
-            if peer.tls.is_some() { "https" } else { "http" },
-            peer.address()
-        );
-        // Given no settings, reqwest would load the system's roots even for plain HTTP.
-        let tls = match &peer.tls {
-            Some(config) => Arc::clone(config),
-            None => tls::config(
-                &Tls {
-                    reject_unauthorized: true,
-                    ca: None,
-                    fingerprint: None,
-                },
-                &peer.host,
-            )?,
-        };
-        // A redirect or a retry would send a write again, and a proxy would see the login.
-        let http = reqwest::Client::builder()
-            .tls_backend_preconfigured(Arc::unwrap_or_clone(tls))
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .no_proxy()
-            .tcp_nodelay(true)
-            // After a plain close the kernel keeps resending a write that we gave up on, or that we were killed over,
-            // and it could land after its undo. With no linger, closing the socket discards it.
-            .tcp_linger(Duration::ZERO)
-            .connect_timeout(peer::connect_timeout(timeout))
-            .pool_max_idle_per_host(CONNECTIONS)
-            .pool_idle_timeout(peer::MAX_IDLE);
-        // Linux can also tell a dead link from a slow router, which saves waiting out the whole timeout.
-        #[cfg(target_os = "linux")]
-        let http = http.tcp_user_timeout(timeout.min(peer::MAX_SILENCE));
-        #[cfg(unix)]
-        let http = match &peer.tunnel {
-            Some(tunnel) => http.unix_socket(tunnel.socket()),
-            None => http,
-        };
-        let http = http
-            .build()
-            .map_err(|cause| Error::internal(format!("cannot set up HTTP: {cause}")))?;
-        Ok(Self {
+    pub fn new(peer: Arc<Peer>) -> Self {
+        Self {
+            pool: Pool::new(Arc::clone(&peer)),
             peer,
-            base,
-            http,
-            held: Held::default(),
-        })
+        }
     }
 
     pub async fn send(&self, command: &Command, timeout: Duration) -> Result<Reply, Failure> {
-        let answer = tokio::time::timeout(timeout, self.exchange(command)).await;
+        let exchange = self.pool.exchange(self.request(command)?, timeout);
+        let answer = tokio::time::timeout(timeout, exchange).await;
         let (response, body) = answer.map_err(|_| self.peer.timed_out(Some(timeout)))??;
-        if !response.status().is_success() {
+        if !response.status.is_success() {
             return Err(self.refusal(command, &response, &body));
         }
         // To a read, no body must not pass for an empty table.
@@ -113,50 +69,29 @@ impl Rest {
         })
     }
 
-    async fn exchange(&self, command: &Command) -> Result<(Response, Vec<u8>), Failure> {
-        let (method, rest_of_url, body) = route(command);
-        let mut request = self
-            .http
-            .request(
-                method,
-                format!("{}{}{rest_of_url}", self.base, command.menu),
-            )
-            .basic_auth(&self.peer.login.user, Some(&self.peer.login.password));
-        if let Some(body) = body {
-            let mut bytes = Vec::new();
-            json::write(&mut bytes, &body);
-            request = request.header(CONTENT_TYPE, "application/json").body(bytes);
+    fn request(&self, command: &Command) -> Result<Request, Failure> {
+        let (method, rest_of_url, document) = route(command);
+        let login = &self.peer.login;
+        let login = BASE64_STANDARD.encode(format!("{}:{}", login.user, login.password));
+        let mut request = hyper::Request::builder()
+            .method(method)
+            .uri(format!("/rest{}{rest_of_url}", command.menu))
+            .header(HOST, self.peer.address())
+            .header(AUTHORIZATION, format!("Basic {login}"))
+            .header(ACCEPT, "*/*");
+        let mut body = Vec::new();
+        if let Some(document) = document {
+            json::write(&mut body, &document);
+            request = request.header(CONTENT_TYPE, "application/json");
         }
-        let mut response = request
-            .send()
-            .await
-            .map_err(|cause| self.unanswered(&cause))?;
-        let mut body = Receipt::new(&self.held);
-        while let Some(chunk) = response
-            .chunk()
-            .await
-            .map_err(|cause| self.peer.broken(&cause, NetworkStage::Body))?
-        {
-            body.push(&chunk)
-                .map_err(|cause| self.peer.oversized(&cause))?;
-        }
-        Ok((response, body.into_blocks().concat()))
+        request.body(body.into()).map_err(|cause| Failure {
+            error: Error::internal(format!("cannot make a request: {cause}")),
+            may_have_run: false,
+        })
     }
 
-    fn unanswered(&self, cause: &reqwest::Error) -> Failure {
-        if cause.is_dns() {
-            self.peer.unresolved()
-        } else if !cause.is_connect() {
-            self.peer.broken(cause, NetworkStage::Request)
-        } else if cause.is_timeout() {
-            self.peer.timed_out(None)
-        } else {
-            self.peer.broken(cause, NetworkStage::Connect)
-        }
-    }
-
-    fn refusal(&self, command: &Command, response: &Response, body: &[u8]) -> Failure {
-        let status = response.status().as_u16();
+    fn refusal(&self, command: &Command, response: &Parts, body: &[u8]) -> Failure {
+        let status = response.status.as_u16();
         let without_echoes = |(name, text): (Name, Text)| {
             (
                 name,
@@ -176,7 +111,7 @@ impl Rest {
         });
         let failure = self.peer.refused(status, detail, body);
         match response
-            .headers()
+            .headers
             .get(RETRY_AFTER)
             .and_then(|header| retry_after(header.to_str().ok()?))
         {

@@ -109,13 +109,12 @@ impl Guard {
             }
         };
         let clock = Query::all("/system/clock");
-        let (added, beside, clock, compiled) = tokio::join!(
-            biased;
-            client.write(addition),
-            self.read(client),
-            client.read(&clock),
-            check_syntax(client, &source)
-        );
+        let checks = async {
+            client.let_write_lead().await;
+            tokio::join!(biased; self.read(client), client.read(&clock), check_syntax(client, &source))
+        };
+        let (added, (beside, clock, compiled)) =
+            tokio::join!(biased; client.write(addition), checks);
         self.row = added.as_ref().ok().and_then(|written| written.id);
         // The read may have overtaken the write. And if that has failed, its row may be there all the same.
         let row = match beside? {

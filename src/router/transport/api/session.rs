@@ -133,7 +133,9 @@ impl ApiSession {
 struct Running {
     answer: Answer,
     secrets: Vec<Text>,
-    /// The `!re` sentences as they were on the wire. As rows, a reply with no end would take ten times the room.
+    /// The first rows are made while the router prints the next, which leaves nothing to do at the end.
+    rows: Vec<Row>,
+    /// The further `!re` sentences as they were on the wire. As rows, a reply with no end would take ten times the room.
     sentences: Receipt,
     trap: Option<Text>,
     began: Option<Instant>,
@@ -214,6 +216,7 @@ impl Pump {
             Running {
                 answer,
                 secrets,
+                rows: Vec::new(),
                 sentences: Receipt::new(&self.held),
                 trap: None,
                 began: None,
@@ -267,6 +270,12 @@ impl Pump {
         };
         running.began.get_or_insert_with(Instant::now);
         match &kind[..] {
+            b"!re" if running.sentences.is_light() => {
+                let size = words.iter().map(Bytes::len).sum();
+                let counted = running.sentences.count_row(size);
+                counted.map_err(|cause| self.peer.oversized(&cause))?;
+                running.rows.push(self.peer.row(fields(words))?);
+            }
             b"!re" => {
                 self.encoded.clear();
                 Codec::default()
@@ -290,17 +299,16 @@ impl Pump {
         Ok(())
     }
 
-    fn rows(&self, sentences: Receipt) -> Result<Vec<Row>, Failure> {
-        let (mut rows, mut codec) = (Vec::new(), Codec::default());
+    /// `rows`, and behind them those of `sentences`.
+    fn rows(&self, mut rows: Vec<Row>, sentences: Receipt) -> Result<Vec<Row>, Failure> {
+        let mut codec = Codec::default();
         for block in sentences.into_blocks() {
             let mut block = BytesMut::from(Bytes::from(block));
             while let Some(words) = codec
                 .decode(&mut block)
                 .map_err(|cause| self.peer.garbled(cause))?
             {
-                rows.push(
-                    row(fields(&words)).ok_or_else(|| self.peer.garbled("a row has a bad id"))?,
-                );
+                rows.push(self.peer.row(fields(&words))?);
             }
         }
         Ok(rows)
@@ -310,6 +318,7 @@ impl Pump {
         let Some(Running {
             answer,
             secrets,
+            rows,
             sentences,
             trap,
             began,
@@ -320,11 +329,11 @@ impl Pump {
         let is_login = !std::mem::replace(&mut self.has_answered, true);
         let outcome = match trap.map(|message| message.hiding_echoes_of(&secrets)) {
             None => self
-                .rows(sentences)
+                .rows(rows, sentences)
                 .map(|rows| Reply { rows, value, began }),
             Some(message) => {
                 let status = status_of(&message.lossy(), is_login);
-                let reason = reqwest::StatusCode::from_u16(status)
+                let reason = hyper::StatusCode::from_u16(status)
                     .ok()
                     .and_then(|status| status.canonical_reason());
                 let body = json!({"detail": message, "error": status, "message": reason});
@@ -332,6 +341,12 @@ impl Pump {
             }
         };
         answer.send(outcome).ok();
+    }
+}
+
+impl Peer {
+    fn row(&self, fields: Fields) -> Result<Row, Failure> {
+        row(fields).ok_or_else(|| self.garbled("a row has a bad id"))
     }
 }
 
