@@ -8,7 +8,7 @@ use super::applying::{Applying, SAME_COMMAND};
 use super::context::Job;
 use super::flags::{Choice, Part, Planning, State};
 use super::planning::plan_routers;
-use super::{Context, Exit};
+use super::{Context, Exit, Format};
 use crate::base::threads::drop_aside;
 use crate::engine::fleet::Purpose;
 use crate::engine::lab_mismatch;
@@ -62,6 +62,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         .over(base.unwrap_or_default(), context.global.verbose);
     if saved.is_none() {
         options.menus.clone_from(&args.part.menus);
+        options.no_examples = context.output.format == Format::Text;
     }
     let (job, purpose) = match &saved {
         None => (

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
+use tokio_rustls::server::TlsStream;
+use tokio_util::either::Either;
 
 use super::device::Link;
 use super::server::{Connection, Server, wait_until};
@@ -50,21 +51,18 @@ impl Server {
         let handshakes = if link.service.is_tls() { 3 } else { 1 };
         wait_until(self.after_round_trips(handshakes)).await;
         if !link.service.is_tls() {
-            return speak(stream, connection).await;
+            return speak(Either::Left(stream), connection).await;
         }
         let served = self.device().served(link.service);
         if let Some(acceptor) = served.and_then(tls::acceptor)
             && let Ok(stream) = acceptor.accept(stream).await
         {
-            speak(stream, connection).await;
+            speak(Either::Right(stream), connection).await;
         }
     }
 }
 
-async fn speak(
-    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    connection: Connection,
-) {
+async fn speak(stream: Either<TcpStream, TlsStream<TcpStream>>, connection: Connection) {
     if connection.link.service.is_rest() {
         rest::speak(stream, connection).await
     } else {

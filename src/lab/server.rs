@@ -1,6 +1,7 @@
 //! What both protocols share: lock-outs, faults, latency and the request log.
 
 use std::collections::VecDeque;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -96,6 +97,7 @@ impl Server {
     }
 
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        let task: Pin<Box<dyn Future<Output = ()> + Send>> = Box::pin(task);
         tokio::spawn(self.stopped.clone().run_until_cancelled_owned(task));
     }
 

@@ -42,7 +42,7 @@ impl Handler {
         let of_request = || {
             context
                 .extensions
-                .get::<axum::http::request::Parts>()?
+                .get::<hyper::http::request::Parts>()?
                 .extensions
                 .get()
                 .cloned()

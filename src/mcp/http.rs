@@ -5,20 +5,20 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use axum::body::Body;
-use axum::extract::Request;
-use axum::http::uri::Authority;
-use axum::http::{HeaderName, Method, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::header::{self, HeaderName, HeaderValue};
+use hyper::http::uri::Authority;
+use hyper::{Method, StatusCode};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
+use super::Server;
 use super::bearer::Bearers;
 use super::handler::Handler;
+use super::listener::{self, Request, Response};
 use super::peers::Peers;
-use super::{Server, listener};
 use crate::base::mutex::lock;
 use crate::config::Identity;
 use crate::error::{Code, Error, Result};
@@ -44,13 +44,24 @@ struct Endpoint {
     max_body: usize,
 }
 
-fn answer(status: StatusCode, body: &Value) -> Response {
-    (
-        status,
-        [(header::CONTENT_TYPE, "application/json")],
-        body.to_string(),
+fn with_header(mut response: Response, name: HeaderName, value: HeaderValue) -> Response {
+    response.headers_mut().insert(name, value);
+    response
+}
+
+fn document(content_type: &'static str, text: String) -> Response {
+    let content_type = HeaderValue::from_static(content_type);
+    with_header(
+        Response::new(text.boxed()),
+        header::CONTENT_TYPE,
+        content_type,
     )
-        .into_response()
+}
+
+fn answer(status: StatusCode, body: &Value) -> Response {
+    let mut response = document("application/json", body.to_string());
+    *response.status_mut() = status;
+    response
 }
 
 fn refusal(status: StatusCode, why: &str) -> Response {
@@ -108,7 +119,7 @@ impl Endpoint {
         }
         let (mut parts, body) = request.into_parts();
         let Ok(body) =
-            tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, self.max_body)).await
+            tokio::time::timeout(BODY_TIMEOUT, Limited::new(body, self.max_body).collect()).await
         else {
             return refusal(
                 StatusCode::REQUEST_TIMEOUT,
@@ -126,7 +137,10 @@ impl Endpoint {
         let is_closing = parts.method == Method::DELETE;
         let mut response = self
             .mcp
-            .handle(Request::from_parts(parts, Body::from(body)))
+            .handle(hyper::Request::from_parts(
+                parts,
+                Full::new(body.to_bytes()),
+            ))
             .await;
         // The Python SDK reports a 202 here as a failure.
         if is_closing && response.status() == StatusCode::ACCEPTED {
@@ -144,7 +158,7 @@ impl Endpoint {
             owners.retain(|id, _| live.contains_key(id.as_str()));
             owners.insert(opened.to_owned(), identity.id.clone());
         }
-        response.map(Body::new)
+        response
     }
 }
 
@@ -161,11 +175,8 @@ async fn route(endpoint: Arc<Endpoint>, peer: SocketAddr, request: Request) -> R
                 StatusCode::TOO_MANY_REQUESTS,
                 "too many requests; see MIKROMCP_HTTP_RATE_LIMIT_RPM",
             );
-            return (
-                [(header::RETRY_AFTER, (wait.as_secs_f64().ceil()).to_string())],
-                response,
-            )
-                .into_response();
+            let seconds = wait.as_secs_f64().ceil() as u64;
+            return with_header(response, header::RETRY_AFTER, seconds.into());
         }
     };
     if !is_metrics && path != "/mcp" {
@@ -196,19 +207,16 @@ async fn route(endpoint: Arc<Endpoint>, peer: SocketAddr, request: Request) -> R
         None => None,
     };
     match identity {
-        _ if is_metrics && (identity.is_some() || endpoint.server.identities.is_empty()) => (
-            [(header::CONTENT_TYPE, "text/plain; version=0.0.4")],
-            endpoint.server.metrics.to_string(),
-        )
-            .into_response(),
+        _ if is_metrics && (identity.is_some() || endpoint.server.identities.is_empty()) => {
+            let metrics = endpoint.server.metrics.to_string();
+            document("text/plain; version=0.0.4", metrics)
+        }
         Some(identity) => endpoint.pass(identity, request).await,
         None => {
             let body = json!({"error": "the bearer token is missing or unknown", "code": Code::InvalidToken.as_str()});
-            (
-                [(header::WWW_AUTHENTICATE, "Bearer")],
-                answer(StatusCode::UNAUTHORIZED, &body),
-            )
-                .into_response()
+            let response = answer(StatusCode::UNAUTHORIZED, &body);
+            let scheme = HeaderValue::from_static("Bearer");
+            with_header(response, header::WWW_AUTHENTICATE, scheme)
         }
     }
 }

@@ -4,15 +4,18 @@ use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use axum::body::Body;
-use axum::extract::Request;
-use axum::response::Response;
+use bytes::Bytes;
+use http_body_util::combinators::BoxBody;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+
+pub(super) type Request = hyper::Request<Incoming>;
+pub(super) type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
 
 /// Serves until `stop` is cancelled and the requests under way have been answered.
 ///
@@ -52,8 +55,8 @@ async fn converse<Answer>(
 {
     // A reply is several small writes, which Nagle's algorithm would hold back for 40 ms.
     let _ = stream.set_nodelay(true);
-    let service = service_fn(move |request: hyper::Request<hyper::body::Incoming>| {
-        let answer = route(request.map(Body::new));
+    let service = service_fn(move |request| {
+        let answer = route(request);
         async move { Ok::<_, Infallible>(answer.await) }
     });
     let mut builder = http1::Builder::new();
@@ -84,7 +87,7 @@ mod tests {
         let address = listener.local_addr().unwrap();
         let slow = move |_, _| async move {
             tokio::time::sleep(patience * 2).await;
-            Response::new(Body::from("late"))
+            Response::new(BoxBody::new(String::from("late")))
         };
         tokio::spawn(serve(listener, patience, CancellationToken::new(), slow));
         for (sent, is_answered) in [

@@ -207,6 +207,11 @@ impl Table {
             .filter_map(|id| self.get(*id))
     }
 
+    /// Builds what the first write would, for a caller who has a core to spare.
+    pub fn prepare_for_writes(&self) {
+        self.index();
+    }
+
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let mut index = Index::default();

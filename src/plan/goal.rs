@@ -76,6 +76,9 @@ pub struct Options {
     /// List unchanged rows as steps too.
     #[serde(skip)]
     pub list_unchanged: bool,
+    /// Find no example packets for the traffic lines. They are a quarter of the work, and only JSON shows them.
+    #[serde(skip)]
+    pub no_examples: bool,
     /// Hide script bodies as if they were secrets.
     #[serde(skip)]
     pub hide_private: bool,

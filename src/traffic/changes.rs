@@ -60,7 +60,12 @@ impl Spared {
 }
 
 /// The lines, the most telling first. Both views must share one space.
-pub fn changes<'a>(before: &View<'a>, after: &View<'a>, places: &Places) -> Vec<Line> {
+pub fn changes<'a>(
+    before: &View<'a>,
+    after: &View<'a>,
+    places: &Places,
+    with_examples: bool,
+) -> Vec<Line> {
     let zones = Zones::new(after, Some(before));
     let phrases = Phrases::default();
     let mut comparison = Comparison::new(before, after, &zones, &phrases, places);
@@ -68,7 +73,7 @@ pub fn changes<'a>(before: &View<'a>, after: &View<'a>, places: &Places) -> Vec<
         comparison.compare_zone(zone);
     }
     comparison.compare_listeners();
-    let mut lines = lines::join(&comparison.pieces, &zones, after, places);
+    let mut lines = lines::join(&comparison.pieces, &zones, after, places, with_examples);
     lines.extend(ports::changes(before, after, &zones));
     lines.sort_by_key(|line| (line.minor, line.ports, !line.certain, line.change));
     lines

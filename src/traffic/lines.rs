@@ -176,7 +176,13 @@ fn sole<T: Copy + Ord>(items: &BTreeSet<T>) -> Option<T> {
 }
 
 /// Joins the pieces that make the same statement.
-pub fn join(pieces: &[Piece], zones: &Zones, view: &View, places: &Places) -> Vec<Line> {
+pub fn join(
+    pieces: &[Piece],
+    zones: &Zones,
+    view: &View,
+    places: &Places,
+    with_examples: bool,
+) -> Vec<Line> {
     let mut alike: IndexMap<&Statement, Vec<&Piece>> = IndexMap::new();
     for piece in pieces {
         alike.entry(&piece.statement).or_default().push(piece);
@@ -216,7 +222,9 @@ pub fn join(pieces: &[Piece], zones: &Zones, view: &View, places: &Places) -> Ve
                 services: statement.services.clone(),
                 certain: statement.certain,
                 rule: rule.map(RuleRef::label),
-                example: view.example_of(&first.packets),
+                example: with_examples
+                    .then(|| view.example_of(&first.packets))
+                    .flatten(),
                 detail: statement.detail.join("; "),
                 menu: rule.map(|rule| rule.menu),
                 source: rule.and_then(|rule| places.of_rule(rule)).cloned(),

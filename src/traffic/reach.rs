@@ -57,7 +57,7 @@ pub fn audit(net: &Net, places: &Places) -> Result<Audit, TooLarge> {
     audit.findings.extend(suspicious_addresses(net, places));
     let zones = Zones::new(&view, None);
     let pieces = reach(&view, &zones, &mut audit);
-    audit.reach = lines::join(&pieces, &zones, &view, places);
+    audit.reach = lines::join(&pieces, &zones, &view, places, true);
     space.check()?;
     Ok(audit)
 }

@@ -38,12 +38,12 @@ impl InFlight {
 
     fn send(&mut self, number: usize, batch: &Batch, client: Client, write: Write) {
         self.load += self.weight(batch);
-        let mut request = Box::pin(async move { (number, client.write(write).await) });
+        let mut request = async move { (number, client.write(write).await) }.boxed();
         // Tasks start in any order. Begun here, the requests leave in that of their batches.
-        match (&mut request).now_or_never() {
-            Some(reply) => self.requests.spawn(async { reply }),
-            None => self.requests.spawn(request),
-        };
+        if let Some(reply) = (&mut request).now_or_never() {
+            request = std::future::ready(reply).boxed();
+        }
+        self.requests.spawn(request);
     }
 
     /// The next reply, with the number of its batch; `None` if no request is out.

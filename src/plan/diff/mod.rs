@@ -43,6 +43,7 @@ pub(super) use longest_run::longest_run;
 use super::check::against_catalog;
 use super::{Need, Options, Plan, Snapshot};
 use crate::base::text::Name;
+use crate::base::threads;
 use crate::catalog::{self, Kind, Menu};
 use crate::desired::{Desired, DesiredMenu};
 use crate::error::Error;
@@ -81,7 +82,18 @@ pub(super) fn steps(
         let plan = &differ.plan;
         let (unchanged, unmanaged, warnings) =
             (plan.unchanged, plan.unmanaged, plan.warnings.len());
-        differ.add_menu(matching);
+        let table = matching.table;
+        let gains_rows =
+            matching.is_large() && matching.has_new_rows() && !options.differences_only;
+        if gains_rows {
+            threads::both(
+                true,
+                || differ.add_menu(matching),
+                || table.prepare_for_writes(),
+            );
+        } else {
+            differ.add_menu(matching);
+        }
         // Of a menu that was not chosen, only steps and problems may matter.
         if !is_chosen {
             differ.plan.unchanged = unchanged;

@@ -122,7 +122,7 @@ pub(super) fn study<'e>(
     // The proofs come first, so that they stand even if the lines then take the space past its budget.
     let proofs = prove(&views, expectations, is_affected, plan);
     if compares {
-        match compare(&views, &plan.places) {
+        match compare(&views, &plan.places, options) {
             Ok((lines, findings)) => {
                 study.affects_traffic = true;
                 study.traffic.get_or_insert_default().extend(lines);
@@ -240,9 +240,13 @@ fn postponed(error: Error) -> Warning {
 }
 
 /// The lines of the plan, and the findings that it brings.
-fn compare(views: &Views, places: &Places) -> Result<(Vec<Line>, Vec<Finding>), TooLarge> {
+fn compare(
+    views: &Views,
+    places: &Places,
+    options: &Options,
+) -> Result<(Vec<Line>, Vec<Finding>), TooLarge> {
     let both @ [before, after] = [views.before()?, views.after()?];
-    let lines = traffic::changes(before, after, places);
+    let lines = traffic::changes(before, after, places, !options.no_examples);
     let findings = newly_found(&both, |view| traffic::findings(view, places))?;
     views.space.check()?;
     Ok((lines, findings))

@@ -32,6 +32,7 @@ use indexmap::IndexMap;
 use super::ownership::Owner;
 use super::renames::Renames;
 use crate::base::text::Name;
+use crate::base::threads;
 use crate::catalog::{Field, Kind, Menu};
 use crate::desired::{DesiredMenu, DesiredRow, Selector};
 use crate::error::Error;
@@ -39,6 +40,9 @@ use crate::model::identity::{self, Fingerprint};
 use crate::model::{Fields, MASK, Row, RowIndex, Table};
 use crate::plan::diff::position::{DeclaredIdx, LiveIdx, Per};
 use crate::plan::report::messages::ambiguous;
+
+/// A pass over more rows than this takes longer than a thread takes to start.
+const LARGE: usize = 2000;
 
 pub(crate) struct Live {
     /// With its references already renamed.
@@ -194,6 +198,15 @@ impl<'a> Matching<'a> {
             all_rows,
             |live| &self.live[live].row.fields,
         )
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.table.len() > LARGE
+    }
+
+    /// Whether some declared row is not on the router.
+    pub fn has_new_rows(&self) -> bool {
+        self.wanted.positions().any(|row| self.is_open(row))
     }
 
     /// The declared row as the files have it.
@@ -372,19 +385,24 @@ impl<'a> Matching<'a> {
 
         let mut all = Vec::new();
         for (names, declared) in by_names {
-            let mut groups: IndexMap<Fingerprint, Group, foldhash::fast::RandomState> =
-                IndexMap::default();
-            for declared in declared {
-                let fingerprint = self.fingerprint(&self.wanted[declared], &names, on_either_side);
+            let (menu, all_live) = (self.menu, &self.live);
+            let of_row = |row: &Fields| fingerprint(menu, row, &names, on_either_side);
+            let group_declared = || {
+                let mut groups: IndexMap<Fingerprint, Group, foldhash::fast::RandomState> =
+                    IndexMap::default();
+                for &declared in &declared {
+                    let group = groups.entry(of_row(&self.wanted[declared]));
+                    group.or_default().declared.push(declared);
+                }
                 groups
-                    .entry(fingerprint)
-                    .or_default()
-                    .declared
-                    .push(declared);
-            }
-            for &live in &rows.live {
-                let fingerprint =
-                    self.fingerprint(&self.live[live].row.fields, &names, on_either_side);
+            };
+            let of_live = |live: &LiveIdx| of_row(&all_live[*live].row.fields);
+            let (mut groups, fingerprints) = threads::both(
+                declared.len().min(rows.live.len()) > LARGE,
+                group_declared,
+                || Vec::from_iter(rows.live.iter().map(of_live)),
+            );
+            for (&live, fingerprint) in rows.live.iter().zip(fingerprints) {
                 if let Some(group) = groups.get_mut(&fingerprint) {
                     group.live.push(live);
                 }
@@ -393,19 +411,19 @@ impl<'a> Matching<'a> {
         }
         all
     }
+}
 
-    fn fingerprint(
-        &self,
-        row: &Fields,
-        names: &[Name],
-        on_either_side: OnEitherSide,
-    ) -> Fingerprint {
-        let mut fingerprint = identity::of_fields(self.menu, row, names);
-        if let Some(counts) = on_either_side {
-            fingerprint.extend(identity::of_settings(self.menu, row, counts));
-        }
-        fingerprint
+fn fingerprint(
+    menu: &Menu,
+    row: &Fields,
+    names: &[Name],
+    on_either_side: OnEitherSide,
+) -> Fingerprint {
+    let mut fingerprint = identity::of_fields(menu, row, names);
+    if let Some(counts) = on_either_side {
+        fingerprint.extend(identity::of_settings(menu, row, counts));
     }
+    fingerprint
 }
 
 /// A built-in row such as the routing table `main` may be declared, to no effect. A dynamic one cannot.
