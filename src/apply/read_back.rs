@@ -69,7 +69,7 @@ pub(super) fn read_back(
         later.push(step);
     }
     found.compare_order(plan, &now.model, real_id);
-    found.failures.sort_by_key(|(id, _)| *id);
+    found.failures.sort_by_cached_key(|(id, _)| id.0);
     found
 }
 

@@ -4,12 +4,15 @@ use std::fmt;
 
 /// The candidate that `typed` was most likely meant to be.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest_of(typed, &mut candidates.into_iter())
+}
+
+fn closest_of<'a>(typed: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     // Dropping case and separators makes `dstAddress` and `dst_address` exact hits.
     let plain = |word: &str| word.to_lowercase().replace(['-', '_', '.', ' '], "");
     let typed = plain(typed);
     let allowed = (typed.len() / 3).clamp(1, 3);
     candidates
-        .into_iter()
         .map(|candidate| (plain(candidate), candidate))
         .filter(|(word, _)| word.len().abs_diff(typed.len()) <= allowed)
         .map(|(word, candidate)| (strsim::osa_distance(&typed, &word), candidate))

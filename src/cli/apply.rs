@@ -90,7 +90,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     }
     let context = &*context;
     let plan = async |ids: &[String]| {
-        let mut members = plan_routers(&job, ids, &options, purpose, context, |_| {}).await?;
+        let mut members = plan_routers(&job, ids, &options, purpose, context, None).await?;
         if let Some(saved) = &saved {
             saved.check(&mut members);
         }

@@ -30,8 +30,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         ..Options::for_drift()
     };
     let output = context.output;
-    let planning =
-        planning::plan_routers(&job, &job.ids, &options, Purpose::Drift, context, |_| {});
+    let planning = planning::plan_routers(&job, &job.ids, &options, Purpose::Drift, context, None);
     let reports = planning::reports(planning.await?);
     match output.format {
         Format::Json => output.routers(&reports.iter().map(Drift::new).collect::<Vec<_>>())?,

@@ -42,6 +42,7 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         .over(Options::default(), context.global.verbose);
     options.menus.clone_from(&args.part.menus);
     options.script = output.format.script();
+    options.no_examples = output.format != Format::Json && args.out.is_none();
     if let Some(out) = &args.out {
         check_replaceable(out)?;
     }
@@ -64,14 +65,24 @@ pub(super) async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             Purpose::Show
         };
         // The other formats are one document, which cannot be handed out in parts.
-        let show_early = |finished: &[Report]| {
+        let mut show_early = |finished: &[Report]| {
             if output.format == Format::Text
                 && output.print(&text::steps(finished, output.verbose)).is_ok()
             {
                 shown.extend(finished.iter().map(|report| report.router_id.clone()));
             }
         };
-        reports(plan_routers(&job, &job.ids, &options, purpose, context, show_early).await?)
+        reports(
+            plan_routers(
+                &job,
+                &job.ids,
+                &options,
+                purpose,
+                context,
+                Some(&mut show_early),
+            )
+            .await?,
+        )
     };
     if let Some(out) = &args.out {
         SavedPlan::write(out, sources(&args, options, context), &reports)?;

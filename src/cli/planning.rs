@@ -26,7 +26,7 @@ pub(super) async fn plan_routers(
     options: &Options,
     purpose: Purpose,
     context: &Context,
-    show_early: impl FnOnce(&[Report]),
+    show_early: Option<&mut dyn FnMut(&[Report])>,
 ) -> Result<Vec<Member>> {
     check_reconnect(options, &job.ids)?;
     let bar = Bar::reading(context, ids.len());
@@ -53,7 +53,9 @@ pub(super) async fn plan_routers(
     let is_awaited = |id: &&str| !finished.iter().any(|report| report.router_id == *id);
     let awaited: Vec<&str> = ids.iter().map(String::as_str).filter(is_awaited).collect();
     bar.suspend(|| {
-        show_early(&finished);
+        if let Some(show) = show_early {
+            show(&finished);
+        }
         context.output.tell(&text::so_far(&finished, &awaited));
     });
     Ok(planning.await)

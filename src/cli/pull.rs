@@ -63,7 +63,7 @@ pub(super) async fn run(args: &Args, context: &mut Context) -> Result<Exit> {
         menus: args.part.menus.clone(),
         ..Options::for_drift()
     };
-    let planning = planning::plan_routers(&job, &job.ids, &options, Purpose::Pull, context, |_| {});
+    let planning = planning::plan_routers(&job, &job.ids, &options, Purpose::Pull, context, None);
     let members = planning.await?;
 
     let asks = !args.yes && !args.dry_run && output.is_attended();

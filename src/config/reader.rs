@@ -45,7 +45,7 @@ pub(super) fn document<T: Default>(
         faults: &faults,
     });
     let mut faults = faults.into_inner();
-    faults.sort_by_key(|fault| fault.place.as_ref().map(Span::line));
+    faults.sort_by_cached_key(|fault| fault.place.as_ref().map(Span::line));
     // What an anchor or `defaults` gives to many routers is wrong for each of them.
     let mut seen = HashSet::new();
     faults.retain(|fault| {
@@ -70,6 +70,11 @@ pub(super) struct Record<'a>(&'a Item<'a>);
 
 impl<'a> Item<'a> {
     pub fn fault<T>(&self, what: &str, remedy: impl Into<String>) -> Option<T> {
+        self.report(what, remedy.into());
+        None
+    }
+
+    fn report(&self, what: &str, remedy: String) {
         let subject = if self.path.is_empty() {
             "the file".into()
         } else {
@@ -79,7 +84,6 @@ impl<'a> Item<'a> {
         self.faults
             .borrow_mut()
             .push(fault.at(self.place).with("path", &self.path));
-        None
     }
 
     fn misshapen<T>(&self, wanted: &str, remedy: &str) -> Option<T> {

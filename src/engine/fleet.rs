@@ -139,7 +139,7 @@ async fn plan_for(
         Purpose::Drift | Purpose::Pull => {
             let planning = engine.preview_state(id, files, options);
             let question = async { apply::has_pending_guard(&engine.client(id)?).await };
-            let (mut planned, is_pending) = engine.beside(id, planning, question).await?;
+            let (mut planned, is_pending) = engine.beside(id, planning.boxed(), question).await?;
             if is_pending && !planned.plan.has_pending_guard {
                 Arc::make_mut(&mut planned.plan).note_pending_guard();
             }
@@ -151,9 +151,11 @@ async fn plan_for(
 async fn with_device(
     engine: &Engine,
     id: &str,
-    planning: impl Future<Output = Result<Planned>>,
+    planning: impl Future<Output = Result<Planned>> + Send,
 ) -> Result<Planned> {
-    let (mut planned, device) = engine.beside(id, planning, engine.device(id)).await?;
+    let (mut planned, device) = engine
+        .beside(id, planning.boxed(), engine.device(id))
+        .await?;
     planned.device = Some(device);
     Ok(planned)
 }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::future::BoxFuture;
+
 use super::Engine;
 use crate::apply::journal::{Entry, Recorded};
 use crate::apply::{Device, Planned, Report, Status, has_pending_guard};
@@ -132,7 +134,7 @@ impl Engine {
     async fn looking_for_guard(
         &self,
         router_id: &str,
-        planning: impl Future<Output = Result<Planned>>,
+        planning: BoxFuture<'_, Result<Planned>>,
     ) -> Result<Planned> {
         let look = async { Ok(has_pending_guard(&self.client(router_id)?).await) };
         let (mut planned, is_pending) = self.beside(router_id, planning, look).await?;
@@ -202,7 +204,7 @@ impl Engine {
             None => planning.await?,
             Some(device) => {
                 let (mut planned, found) = self
-                    .beside(router_id, planning, self.device(router_id))
+                    .beside(router_id, Box::pin(planning), self.device(router_id))
                     .await?;
                 let journal_id = Printable(undoes.as_deref().unwrap_or_default());
                 device.check(&found, router_id, &format!("the apply `{journal_id}`"))?;
@@ -241,7 +243,7 @@ impl Engine {
     pub(super) async fn beside<T>(
         &self,
         router_id: &str,
-        planning: impl Future<Output = Result<Planned>>,
+        planning: BoxFuture<'_, Result<Planned>>,
         question: impl Future<Output = Result<T>>,
     ) -> Result<(Planned, T)> {
         // A breaker that is half open admits one request.

@@ -120,7 +120,7 @@ impl Engine {
                 }
             }
         }
-        found.sort();
+        found.sort_unstable();
         Ok(found)
     }
 }

@@ -74,7 +74,7 @@ impl Source {
     /// The text with `(hidden)` for each stretch that may not be quoted. `None` until quoting is allowed.
     pub fn quotable_text(&self) -> Option<String> {
         let mut secrets = self.file.secrets.get()?.clone();
-        secrets.sort_by_key(|secret| secret.start);
+        secrets.sort_by_cached_key(|secret| secret.start);
         let mut text = String::new();
         let mut shown_from = 0;
         for secret in secrets.iter().filter(|secret| !secret.is_empty()) {

@@ -100,7 +100,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Export> {
     }
     notes
         .all
-        .sort_by_key(|note| note.place.as_ref().map(|place| place.bytes().start));
+        .sort_by_cached_key(|note| note.place.as_ref().map(|place| place.bytes().start));
     Ok(Export {
         model,
         version,

@@ -85,8 +85,7 @@ impl<'a> Router<'a> {
 
     /// The frames whose way passes `test`.
     pub fn going(&self, test: impl Fn(&Way) -> bool) -> Set {
-        let ways = self.net.ways().iter().filter(|way| test(way));
-        self.at_places(&ways.map(|way| way.numbers).collect())
+        self.at_places(&self.net.places_where(&test))
     }
 
     /// The frames that a layer-3 interface takes, or for a slave all that cross it.

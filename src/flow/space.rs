@@ -120,7 +120,11 @@ impl Space {
     }
 
     pub fn union(&self, sets: impl IntoIterator<Item = Set>) -> Set {
-        let nodes = sets.into_iter().map(|set| set.node).collect();
+        self.union_of(&mut sets.into_iter())
+    }
+
+    fn union_of(&self, sets: &mut dyn Iterator<Item = Set>) -> Set {
+        let nodes = sets.map(|set| set.node).collect();
         self.nothing.with(lock(&self.shared().store).union(nodes))
     }
 

@@ -40,7 +40,7 @@ fn hash_where(menu: &Menu, row: &Fields, counts: impl Fn(&Field) -> bool) -> Key
             settings.push((name, field.canonical(text)));
         }
     }
-    settings.sort();
+    settings.sort_unstable();
     key((&menu.path, settings))
 }
 

@@ -271,7 +271,7 @@ impl Origin {
             .iter()
             .map(|ingress| net.reached_both_ways(&net.links.climb(ingress)));
         let mut in_interfaces: Vec<&Interface> = ends.flatten().collect();
-        in_interfaces.sort_by_key(|in_interface| in_interface.id);
+        in_interfaces.sort_by_cached_key(|in_interface| in_interface.id.0);
         in_interfaces.dedup_by_key(|in_interface| in_interface.id);
         let mut verdicts = Vec::new();
         for in_interface in in_interfaces {

@@ -43,7 +43,7 @@ impl Call {
         let mut reports: Vec<Report> = members.into_iter().map(|member| member.report).collect();
         engine.forget_refused_logins(reports.iter().flat_map(|report| &report.error));
         // The first page has the routers that need looking at.
-        reports.sort_by_key(|report| report.status == Status::NoChange);
+        reports.sort_by_cached_key(|report| report.status == Status::NoChange);
 
         let mut text = format!("{}\n", drift::headline(&reports));
         let mut routers = Vec::new();

@@ -122,7 +122,7 @@ impl<'a> Net<'a> {
                 ..anywhere
             });
         }
-        policies.sort_by_key(|policy| policy.is_template);
+        policies.sort_by_cached_key(|policy| policy.is_template);
         policies
     }
 }

@@ -49,30 +49,31 @@ impl<'a> Net<'a> {
         rows.filter(|row| !row.is_true("dynamic")).collect()
     }
 
+    /// The places from which frames go a way that passes `test`.
+    pub fn places_where(&self, test: &dyn Fn(&Way) -> bool) -> Ranges {
+        let ways = self.ways().iter().filter(|way| test(way));
+        ways.map(|way| way.numbers).collect()
+    }
+
     fn feature(
         &self,
         name: String,
         rows: &[&Fields],
         effect: Effect,
-        touches: impl Fn(&Way) -> bool,
+        touches: &dyn Fn(&Way) -> bool,
     ) -> Unmodelled {
         let mut settings: Vec<_> = Vec::new();
         for row in rows {
             let mut fields: Vec<_> = row.iter().collect();
             fields.retain(|(name, _)| !matches!(name.as_str(), "comment" | "bytes" | "packets"));
-            fields.sort();
+            fields.sort_unstable();
             settings.push(fields);
         }
         Unmodelled {
             key: key((&name, effect as u8, settings)),
             name,
             effect,
-            places: self
-                .ways()
-                .iter()
-                .filter(|way| touches(way))
-                .map(|way| way.numbers)
-                .collect(),
+            places: self.places_where(touches),
         }
     }
 
@@ -104,18 +105,18 @@ impl<'a> Net<'a> {
             if !rows.is_empty() {
                 let touches = |way: &Way| rows.iter().any(|row| self.may_cross(way, row, field));
                 let name = format!("the rows of {path}");
-                features.push(self.feature(name.clone(), &rows, Effect::Drops, touches));
+                features.push(self.feature(name.clone(), &rows, Effect::Drops, &touches));
                 // A switch rule or a RADIUS server can move a frame to another VLAN.
                 let moves = |row: &&Fields| row.has("new-vlan-id") || row.has("new-vrf");
                 if path == menu::DOT1X || rows.iter().any(moves) {
-                    features.push(self.feature(name, &rows, Effect::Diverts, touches));
+                    features.push(self.feature(name, &rows, Effect::Diverts, &touches));
                 }
             }
         }
         for interface in self.interfaces() {
             if let Some(vrf) = self.vrf_of(interface) {
                 let touches = |way: &Way| way.climb.end == Ok(interface.id);
-                features.push(self.feature(format!("VRF `{vrf}`"), &[], Effect::Diverts, touches));
+                features.push(self.feature(format!("VRF `{vrf}`"), &[], Effect::Diverts, &touches));
             }
         }
         let comes_by = |way: &Way, kind| {
@@ -124,7 +125,7 @@ impl<'a> Net<'a> {
         };
         if self.has_moved_caps() {
             let name = "the bridges and VLANs that CAPsMAN gives after this plan";
-            features.push(self.feature(name.into(), &[], Effect::Diverts, |way| {
+            features.push(self.feature(name.into(), &[], Effect::Diverts, &|way| {
                 comes_by(way, "cap")
             }));
         }
@@ -134,7 +135,7 @@ impl<'a> Net<'a> {
                 self.name_of(interface)
             );
             let touches = |way: &Way| way.climb.crossed.contains(&interface);
-            features.push(self.feature(name, &[], Effect::Diverts, touches));
+            features.push(self.feature(name, &[], Effect::Diverts, &touches));
         }
         let mut switches = self.model.rows(menu::SWITCHES);
         if switches.any(|switch| switch.fields.is_true("l3-hw-offloading")) {
@@ -143,7 +144,7 @@ impl<'a> Net<'a> {
                 "L3 hardware offloading".into(),
                 &[],
                 Effect::Bypasses,
-                touches,
+                &touches,
             ));
         }
         if family == Family::V4 {
@@ -208,7 +209,7 @@ impl<'a> Net<'a> {
             if let Some(interface) = self.interface_named(bytes(hotspot, "interface")) {
                 let name = format!("the hotspot on `{}`", interface.name);
                 let touches = |way: &Way| way.climb.end == Ok(interface.id);
-                features.push(self.feature(name, &[], Effect::Diverts, touches));
+                features.push(self.feature(name, &[], Effect::Diverts, &touches));
             }
         }
         for (path, name) in [(menu::UPNP, "UPnP"), (menu::NAT_PMP, "NAT-PMP")] {
@@ -216,11 +217,11 @@ impl<'a> Net<'a> {
                 let uplinks = self.shown_uplinks(Family::V4);
                 let touches = |way: &Way| way.climb.end.is_ok_and(|end| uplinks.contains(&end));
                 let name = format!("the port forwards that {name} makes");
-                features.push(self.feature(name, &[], Effect::DivertsOwn, touches));
+                features.push(self.feature(name, &[], Effect::DivertsOwn, &touches));
             }
         }
         if !self.static_rows(menu::KID_DEVICES).is_empty() {
-            features.push(self.feature("kid control".into(), &[], Effect::DropsRouted, |_| true));
+            features.push(self.feature("kid control".into(), &[], Effect::DropsRouted, &|_| true));
         }
         features
     }
@@ -246,7 +247,7 @@ impl<'a> Net<'a> {
                     })
                 };
                 let name = format!("the rules in {}", menu::BRIDGE_FILTER);
-                features.push(self.feature(name, &filter, effect, touches));
+                features.push(self.feature(name, &filter, effect, &touches));
             }
         }
         let nat = self.static_rows(menu::BRIDGE_NAT);
@@ -271,7 +272,7 @@ impl<'a> Net<'a> {
             }
         }
         for (name, effect) in doubts {
-            features.push(self.feature(name, &nat, effect, is_bridged));
+            features.push(self.feature(name, &nat, effect, &is_bridged));
         }
         features
     }

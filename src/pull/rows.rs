@@ -34,7 +34,7 @@ pub fn edit<'o>(differences: &Differences, editor: &mut Editor<'o>, progress: &m
     let mut writer = Writer::new(&differences.model, &options);
     writer.name_variables(&editor.router.id, editor.texts());
     let mut menus: Vec<&MenuDifferences> = differences.menus.iter().collect();
-    menus.sort_by_key(|found| import::menu_rank(&found.menu.path));
+    menus.sort_by_cached_key(|found| import::menu_rank(&found.menu.path));
     for found in menus {
         let Some(table) = differences.model.table(&found.menu.path) else {
             continue;

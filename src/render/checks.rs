@@ -89,7 +89,7 @@ pub fn rows(routers: &[Checked]) -> Vec<Vec<String>> {
                 .map(|result| (&router.router_id, result)),
         );
     }
-    results.sort_by_key(|(_, result)| result.status == CheckStatus::Passed);
+    results.sort_by_cached_key(|(_, result)| result.status == CheckStatus::Passed);
     let mut rows = vec![
         ["ROUTER", "CHECK", "STATUS", "SEEN"]
             .map(String::from)

@@ -157,7 +157,7 @@ async fn read_rows(
         };
         rows.extend(known.rows().map(|row| Row::clone(row)));
         // As one read would have them. A row that was edited between the two is in both, and the newer comes first.
-        rows.sort_by_key(|row| row.id);
+        rows.sort_by_cached_key(|row| row.id.0);
         rows.dedup_by_key(|row| row.id);
         return Ok(Some(rows));
     }
@@ -254,7 +254,7 @@ pub async fn refresh_expecting(
             continue;
         };
         // Several steps may name one row. Its reply has it once, and the second time it would pass for gone.
-        ids.sort();
+        ids.sort_unstable();
         ids.dedup();
         let now = expected.table(&path).unwrap_or(table);
         let is_removed = |id: &Id| table.get(*id).is_some() && now.get(*id).is_none();

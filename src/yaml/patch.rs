@@ -391,7 +391,7 @@ impl<'o> Patch<'o> {
         }
         let mut at_the_end = Vec::new();
         let mut added: Vec<_> = members.added.iter().collect();
-        added.sort_by_key(|(position, _)| *position);
+        added.sort_by_cached_key(|(position, _)| *position);
         for (position, added) in added {
             let text = self.flow_text(part, added);
             match (*position..part.members.len()).find(stays) {

@@ -128,7 +128,7 @@ impl Walk<'_> {
                 }
                 Ok(None) if doubts.is_empty() => return result,
                 Ok(None) => {
-                    doubts.sort_by_key(|(number, _)| *number);
+                    doubts.sort_by_cached_key(|(number, _)| *number);
                     let (numbers, open): (Vec<usize>, Vec<Doubt>) = doubts.drain(..).unzip();
                     self.settle(lease, open).await?;
                     for number in numbers {

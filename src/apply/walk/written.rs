@@ -123,7 +123,7 @@ impl<'a> Walk<'a> {
         let around = with_neighbours(planned, is_written).into_iter();
         let mut neighbours: Vec<Id> = around.filter_map(|id| self.real_id(id)).collect();
         neighbours.retain(|id| !written.contains(id));
-        neighbours.sort();
+        neighbours.sort_unstable();
         let most = fetch::MOST_IDS_IN_A_QUERY.min(planned.len() / 4);
         (written.len() + neighbours.len() <= most).then(|| Glance::Rules {
             written: Vec::from_iter(written),

@@ -41,11 +41,13 @@ impl Text {
     /// The same text, with these ranges secret too.
     #[must_use]
     pub(crate) fn hiding(&self, more: impl IntoIterator<Item = Range<usize>>) -> Self {
-        let length = self.as_bytes().len();
-        let mut all: Vec<Range<usize>> = more
-            .into_iter()
-            .map(|range| range.start..range.end.min(length))
-            .collect();
+        self.with_marks(more.into_iter().collect())
+    }
+
+    fn with_marks(&self, mut all: Vec<Range<usize>>) -> Self {
+        for range in &mut all {
+            range.end = range.end.min(self.as_bytes().len());
+        }
         all.retain(|range| !range.is_empty());
         if all.is_empty() {
             return self.clone();

@@ -58,7 +58,7 @@ impl Candidate {
         let uses_modules = documents.iter().any(|document| !document.uses.is_empty());
         reader
             .problems
-            .sort_by_key(|problem| problem.place.as_ref().map(|place| place.bytes().start));
+            .sort_by_cached_key(|problem| problem.place.as_ref().map(|place| place.bytes().start));
         Self {
             source: Some(Arc::clone(source)),
             documents,

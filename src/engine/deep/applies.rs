@@ -148,11 +148,11 @@ async fn picture(bench: &Bench) -> Seen<Vec<String>> {
                 .settings(menu)
                 .map(|(name, text)| format!("{name}={text}"))
                 .collect();
-            settings.sort();
+            settings.sort_unstable();
             lines.push(settings.join(" "));
         }
         if path != RULES {
-            lines.sort();
+            lines.sort_unstable();
         }
         picture.extend(lines);
     }

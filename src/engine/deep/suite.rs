@@ -3,6 +3,7 @@
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
 
 use super::bench::{Bench, Failure, Seen};
 use super::habits::HABITS;
@@ -31,13 +32,22 @@ impl<'a> Suite<'a> {
         assumption: &'static str,
         check: impl AsyncFnOnce(&Bench) -> Seen,
     ) -> bool {
+        let bench = self.bench;
+        self.run_check(assumption, check(bench).boxed_local()).await
+    }
+
+    async fn run_check(
+        &mut self,
+        assumption: &'static str,
+        check: LocalBoxFuture<'_, Seen>,
+    ) -> bool {
         if let Some(obstacle) = self.obstacle {
             self.table.push(assumption, Verdict::Skipped, obstacle);
             return false;
         }
         let run = async {
             self.bench.sweep().await?;
-            Box::pin(check(self.bench)).await
+            check.await
         };
         // Whatever goes wrong in a check, the final sweep must still run.
         let seen = AssertUnwindSafe(run).catch_unwind().await;

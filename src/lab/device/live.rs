@@ -306,7 +306,7 @@ impl Device {
     fn rank_default_routes(&mut self, path: &'static str, everywhere: &str) {
         let mut routes = self.usable_routes(path, |destination| destination == everywhere);
         let mut best: HashMap<String, u64> = HashMap::default();
-        routes.sort_by_key(|route| route.distance);
+        routes.sort_by_cached_key(|route| route.distance);
         for route in routes {
             let is_unchecked = self
                 .get(path, route.id)

@@ -148,7 +148,7 @@ impl Job {
 fn failure(call: &rsc::Command, trap: Trap) -> String {
     let words = match trap {
         Trap::Missing(mut names) => {
-            names.sort_by_key(|name| name != "name");
+            names.sort_by_cached_key(|name| name != "name");
             format!(
                 "Script Error: missing value(s) of argument(s) {}",
                 names.join(" ")

@@ -160,7 +160,7 @@ pub(super) fn locate(table: &Table, rows: &mut IndexMap<Id, History>, renames: &
         }
     }
     // A row that could be an old one put back, or a new one, is the old one: a wrong guess then removes nothing.
-    lost.sort_by_key(|(_, history)| history.original.is_none());
+    lost.sort_by_cached_key(|(_, history)| history.original.is_none());
     // Rows can share a key, as routes of different distances do, so each first gets one that is wholly like it.
     for likeness in [Likeness::EveryField, Likeness::Identity] {
         for (_, history) in &mut lost {

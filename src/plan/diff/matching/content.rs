@@ -19,13 +19,13 @@ impl Matching<'_> {
     /// Returns the groups of rows that are identical, and so can stand in for each other.
     pub(super) fn by_content(&mut self) -> Vec<Group> {
         if !self.menu.key.is_empty() {
-            self.pair_by(Self::content_in_place_of_key);
+            self.pair_by(&Self::content_in_place_of_key);
             let mut rows = self.unpaired();
             rows.live
                 .retain(|live| self.live[*live].owner != Owner::Stock);
             for group in self.divide(
                 &rows,
-                Self::fields_of_a_bare_row,
+                &Self::fields_of_a_bare_row,
                 Some(Field::identifies_rule),
             ) {
                 self.pair_alike(&group);
@@ -36,7 +36,7 @@ impl Matching<'_> {
         // First the rows that agree in everything, then those where the router has filled in more.
         for group in self.divide(
             &self.unpaired(),
-            Self::looks_and_unknown_fields,
+            &Self::looks_and_unknown_fields,
             Some(Field::is_content),
         ) {
             self.pair_alike(&group);
@@ -44,7 +44,7 @@ impl Matching<'_> {
         }
         for group in self.divide(
             &self.unpaired(),
-            Self::looks_and_plain_content,
+            &Self::looks_and_plain_content,
             Some(Field::identifies_rule),
         ) {
             self.pair_alike(&group);
@@ -53,7 +53,7 @@ impl Matching<'_> {
         // Then the rows that do the same, and only look different.
         for group in self.divide(
             &self.unpaired(),
-            Self::plain_content,
+            &Self::plain_content,
             Some(Field::identifies_rule),
         ) {
             self.pair_alike(&group);
@@ -71,7 +71,7 @@ impl Matching<'_> {
         let mut rows = self.unpaired();
         rows.live
             .retain(|live| self.is_pruned(*live) || self.menu.kind == Kind::Fixed);
-        for group in self.divide(&rows, Self::content, None) {
+        for group in self.divide(&rows, &Self::content, None) {
             self.pair_alike(&group);
         }
     }

@@ -52,7 +52,7 @@ impl Matching<'_> {
 
     pub(super) fn by_all_but_kept_fields(&mut self) {
         if self.keeps_any() {
-            self.pair_by(Self::fields_that_are_not_kept);
+            self.pair_by(&Self::fields_that_are_not_kept);
         }
     }
 
@@ -75,7 +75,7 @@ impl Matching<'_> {
         let mut claimed: HashSet<LiveIdx> = selectors
             .flat_map(|was| self.live_rows_fitting(was))
             .collect();
-        let mut groups = self.divide(&rows, Self::fields_that_are_not_kept, None);
+        let mut groups = self.divide(&rows, &Self::fields_that_are_not_kept, None);
         groups.retain_mut(|group| {
             group.live.retain(|live| !claimed.contains(live));
             let is_even = group.live.len() == group.declared.len();
@@ -91,9 +91,9 @@ impl Matching<'_> {
     fn declared_with_the_key_of(&self) -> HashMap<LiveIdx, DeclaredIdx> {
         let rows = self.unpaired();
         let groups = if self.menu.key.is_empty() {
-            self.divide(&rows, Self::plain_content, Some(Field::identifies_rule))
+            self.divide(&rows, &Self::plain_content, Some(Field::identifies_rule))
         } else {
-            self.divide(&rows, Self::key_fields, None)
+            self.divide(&rows, &Self::key_fields, None)
         };
         groups
             .into_iter()

@@ -16,7 +16,7 @@ use crate::plan::report::messages::ambiguous;
 
 impl Matching<'_> {
     pub(super) fn by_factory_identity(&mut self) {
-        self.pair_by(Self::factory_fields);
+        self.pair_by(&Self::factory_fields);
     }
 
     fn factory_fields(&self, declared: DeclaredIdx) -> Option<Vec<Name>> {
@@ -31,10 +31,10 @@ impl Matching<'_> {
     }
 
     pub(super) fn by_key(&mut self) {
-        self.pair_by(Self::key_fields);
+        self.pair_by(&Self::key_fields);
         self.by_key_as_shown();
         for key in &self.menu.other_keys {
-            self.pair_by(|matching, declared| matching.other_key_fields(declared, key));
+            self.pair_by(&|matching, declared| matching.other_key_fields(declared, key));
         }
     }
 
@@ -80,7 +80,7 @@ impl Matching<'_> {
     }
 
     /// Pairs the rows that agree in the `compared` fields, as if those were the key.
-    pub(super) fn pair_by(&mut self, compared: impl Fn(&Self, DeclaredIdx) -> Option<Vec<Name>>) {
+    pub(super) fn pair_by(&mut self, compared: &dyn Fn(&Self, DeclaredIdx) -> Option<Vec<Name>>) {
         for group in self.divide(&self.unpaired(), compared, None) {
             match (&group.declared[..], &group.live[..]) {
                 (&[declared], &[live]) if self.is_available(live) => self.pair(declared, live),
@@ -191,7 +191,7 @@ impl Matching<'_> {
             .filter(|name| *name != FINGERPRINT)
             .cloned()
             .collect();
-        for group in self.divide(&unknown, |_, _| Some(owner.clone()), None) {
+        for group in self.divide(&unknown, &|_, _| Some(owner.clone()), None) {
             for &declared in &group.declared {
                 let remedy = format!(
                     "This router shows no fingerprints. Put `{}` into the key's comment, here and on the router.",

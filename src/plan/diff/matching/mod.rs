@@ -368,7 +368,7 @@ impl<'a> Matching<'a> {
     fn divide(
         &self,
         rows: &Group,
-        compared: impl Fn(&Self, DeclaredIdx) -> Option<Vec<Name>>,
+        compared: &dyn Fn(&Self, DeclaredIdx) -> Option<Vec<Name>>,
         on_either_side: OnEitherSide,
     ) -> Vec<Group> {
         if rows.live.is_empty() {

@@ -18,12 +18,12 @@ impl Matching<'_> {
         if !self.secret_may_tell_apart(&group) {
             return self.pair_in_order(&group);
         }
-        for same_secrets in self.divide(&group, Self::given_secrets, None) {
+        for same_secrets in self.divide(&group, &Self::given_secrets, None) {
             self.pair_in_order(&same_secrets);
         }
         // With another comment, and no secret to show that it is the same row, it is another row.
         let by_comment = |_: &Self, _| Some(vec![Name::from("comment")]);
-        for same_comment in self.divide(&self.what_is_left_of(&group), by_comment, None) {
+        for same_comment in self.divide(&self.what_is_left_of(&group), &by_comment, None) {
             self.pair_without_seeing_secrets(same_comment);
         }
     }
