@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 use crate::live::Checker;
 use crate::lockout::{self, Impact};
 use crate::model::Id;
-use crate::plan::{Plan, Snapshot, UndoRecord};
+use crate::plan::{DEVICE_MODE, Plan, Snapshot, UndoRecord, allows_scheduler};
 use crate::router::{Barrier, Client, fetch};
 
 /// Applies a plan. Every failure is in the report, and so is what became of each step.
@@ -159,6 +159,8 @@ impl Apply<'_> {
         } = self.planned;
         let client = self.lease.client().clone();
         let is_fresh = self.planned.is_fresh();
+        let mut mode = snapshot.model.rows(DEVICE_MODE);
+        let has_scheduler = is_fresh && mode.any(|mode| allows_scheduler(&mode.fields));
         let barrier = Arc::new(Barrier::new());
         let locked = client.behind(&barrier);
         // No lock keeps a device from being another, so this need not wait for ours.
@@ -172,7 +174,7 @@ impl Apply<'_> {
         // A read that fails must not leave the lock half taken, nor a guard unsettled.
         let (has_waited, (device, guard, mut reads, records)) = tokio::try_join!(
             biased;
-            self.lease.lock(journals, &self.options.cancel, &barrier),
+            self.lease.lock(journals, &self.options.cancel, &barrier, !has_scheduler),
             async { Ok(tokio::join!(device, rows::scheduler_entry(&locked), reads, records)) }
         )?;
         let (markers, lease) = (self.lease.take_markers(), &mut self.lease);

@@ -93,7 +93,7 @@ fn read_probes(path: &Path) -> Result<Vec<Probe>> {
     let (mut probes, mut offset) = (Vec::new(), 0);
     for line in source.text().split_inclusive('\n') {
         if !line.trim().is_empty() {
-            let json = serde_json::from_str(line).map_err(|_| {
+            let json = serde_json::from_slice(line.as_bytes()).map_err(|_| {
                 Error::new(
                     Code::InvalidSyntax,
                     "this line is not JSON",

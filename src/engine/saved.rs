@@ -198,7 +198,7 @@ impl SavedPlan {
             has_bad_bytes,
             ..
         } = input::decode(&bytes);
-        let Ok(Head { format_version }) = serde_json::from_str(&text) else {
+        let Ok(Head { format_version }) = serde_json::from_slice(text.as_bytes()) else {
             // Read as a state, a damaged plan would give only errors about unknown keys.
             if text.contains("\"formatVersion\":") && text.contains("\"workingFolder\":") {
                 let message = format!(
@@ -234,7 +234,7 @@ impl SavedPlan {
             devices,
             routers,
             ..
-        }) = serde_json::from_str(text)
+        }) = serde_json::from_slice(text.as_bytes())
         else {
             let message = format!("{} is not a saved plan", path.display());
             return Err(Error::hinted(

@@ -15,7 +15,7 @@ pub struct Model {
     /// `None` is a menu that the router is known to lack.
     tables: BTreeMap<Name, Option<Arc<Table>>>,
     /// How many rows the router has, dynamic ones included, in the menus that were counted.
-    sizes: BTreeMap<Name, usize>,
+    sizes: foldhash::HashMap<Name, usize>,
 }
 
 impl Model {
@@ -24,7 +24,7 @@ impl Model {
         Self {
             version,
             tables: BTreeMap::new(),
-            sizes: BTreeMap::new(),
+            sizes: foldhash::HashMap::default(),
         }
     }
 

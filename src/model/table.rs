@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::scope::{Completeness, ReadScope};
 use super::{Id, Row, UniqueKey, UniqueKeys};
@@ -23,9 +24,12 @@ struct Node {
 /// The rows by name, and by each unique value that they hold.
 #[derive(Debug, Clone, Default)]
 struct Index {
-    names: HashMap<Text, Vec<Id>>,
-    unique_keys: HashMap<UniqueKey, Vec<Id>>,
+    names: HashMap<Text, Holders>,
+    unique_keys: HashMap<UniqueKey, Holders>,
 }
+
+/// Nearly always one row.
+type Holders = SmallVec<[Id; 1]>;
 
 impl Index {
     fn insert(&mut self, menu: &Menu, row: &Row) {
@@ -38,7 +42,7 @@ impl Index {
     }
 
     fn remove(&mut self, menu: &Menu, row: &Row) {
-        fn forget<K: std::hash::Hash + Eq>(map: &mut HashMap<K, Vec<Id>>, key: &K, id: Id) {
+        fn forget<K: std::hash::Hash + Eq>(map: &mut HashMap<K, Holders>, key: &K, id: Id) {
             if let Some(ids) = map.get_mut(key) {
                 ids.retain(|other| *other != id);
                 if ids.is_empty() {

@@ -6,7 +6,7 @@ use std::fmt::Write;
 pub fn join_surrogates(text: &str) -> Option<String> {
     // In YAML a backslash can be plain text. In JSON it always starts an escape.
     let may_have_pair = text.contains("\\ud") || text.contains("\\uD");
-    if !may_have_pair || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err() {
+    if !may_have_pair || serde_json::from_slice::<serde::de::IgnoredAny>(text.as_bytes()).is_err() {
         return None;
     }
     let mut joined = String::with_capacity(text.len());

@@ -44,6 +44,7 @@ impl Lock {
         &mut self,
         client: &Client,
         barrier: &Arc<Barrier>,
+        may_have_markers: bool,
     ) -> Result<Option<Row>> {
         let asked = Instant::now();
         self.was_tried = true;
@@ -52,7 +53,7 @@ impl Lock {
         let hasty = ahead.past_breaker().single_attempt();
         let look = async {
             hasty.let_write_lead().await;
-            own_entries(&hasty).await
+            own_entries(&hasty, may_have_markers).await
         };
         let (added, beside) = tokio::join!(
             biased;
@@ -78,7 +79,7 @@ impl Lock {
         let is_ours = |row: &Row| row.fields.str("comment") == self.token;
         let entries = match beside {
             Some(entries) if entries.locks.iter().any(is_ours) => entries,
-            _ => own_entries(&reader).await?,
+            _ => own_entries(&reader, may_have_markers).await?,
         };
         self.markers = entries.markers;
         let (ours, mut theirs): (Vec<Row>, Vec<Row>) = entries.locks.into_iter().partition(is_ours);

@@ -129,12 +129,17 @@ impl Lease {
         journals: &Journals,
         cancel: &CancellationToken,
         barrier: &Arc<Barrier>,
+        may_have_markers: bool,
     ) -> Result<bool> {
         let mut has_waited = false;
         let client = &self.connection.client;
         let deadline =
             Instant::now() + (lock::LIFETIME + Duration::from_secs(5)).min(client.timeout());
-        while let Some(holder) = self.lock.try_take(client, barrier).await? {
+        while let Some(holder) = self
+            .lock
+            .try_take(client, barrier, may_have_markers)
+            .await?
+        {
             if Instant::now() >= deadline {
                 return Err(Lock::held_by(client, &holder));
             }

@@ -36,9 +36,14 @@ pub(crate) struct OwnEntries {
     pub markers: Vec<Row>,
 }
 
-/// A router goes through all its lists for each search, so one finds both.
-pub(crate) async fn own_entries(client: &Client) -> Result<OwnEntries> {
-    let rows = rows_with(client, ADDRESS_LISTS, "list", &[LOCK_LIST, GUARD_NAME]).await?;
+/// A router goes through all its lists for each search, so one finds both. Only one without a scheduler `may_have_markers`.
+pub(crate) async fn own_entries(client: &Client, may_have_markers: bool) -> Result<OwnEntries> {
+    let lists: &[&str] = if may_have_markers {
+        &[LOCK_LIST, GUARD_NAME]
+    } else {
+        &[LOCK_LIST]
+    };
+    let rows = rows_with(client, ADDRESS_LISTS, "list", lists).await?;
     let is_lock = |row: &Row| row.fields.str("list") == LOCK_LIST;
     let (locks, markers) = rows.into_iter().partition(is_lock);
     Ok(OwnEntries { locks, markers })

@@ -128,8 +128,8 @@ fn is_other_json(path: &Path) -> bool {
         return false;
     };
     let text = input::decode(&bytes).text;
-    let Ok(members) = serde_json::from_str::<HashMap<String, IgnoredAny>>(&text) else {
-        return serde_json::from_str::<IgnoredAny>(&text).is_ok();
+    let Ok(members) = serde_json::from_slice::<HashMap<String, IgnoredAny>>(text.as_bytes()) else {
+        return serde_json::from_slice::<IgnoredAny>(text.as_bytes()).is_ok();
     };
     let is_file_key = |key: &String| {
         FILE_KEYS.contains(&key.as_str()) || key == "$schema" || key.starts_with("x-")

@@ -1,9 +1,11 @@
 //! The router's clock, and what waits on it. Moments are given as uptimes, so setting the clock moves none of them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+
+use foldhash::HashMap;
 
 use crate::base::text::Name;
 use crate::lab::script::Job;
@@ -16,7 +18,7 @@ pub(super) struct Clock {
     pub uptime: Duration,
     /// The time of boot, by the router's own clock. Setting the clock moves it.
     pub booted: Timestamp,
-    pub expiries: BTreeMap<(Name, Id), Duration>,
+    pub expiries: HashMap<(Name, Id), Duration>,
     pub expiring: BTreeSet<(Duration, Name, Id)>,
 }
 
@@ -26,7 +28,7 @@ impl Clock {
             read_at: Instant::now(),
             uptime: Duration::ZERO,
             booted: Timestamp::now(),
-            expiries: BTreeMap::new(),
+            expiries: HashMap::default(),
             expiring: BTreeSet::new(),
         }
     }

@@ -1,6 +1,5 @@
 //! What a simulated router remembers of its live state between two looks at it.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
@@ -45,7 +44,7 @@ pub struct LiveState {
     /// The interfaces that are enabled or not, and do not run.
     pub down: HashSet<Text>,
     /// For each port, how often its link was lost, and when last.
-    pub link_losses: BTreeMap<Id, (u32, Text)>,
+    pub link_losses: foldhash::HashMap<Id, (u32, Text)>,
     /// Read-only fields of rows, by menu.
     pub shown: HashMap<&'static str, HashMap<Id, Fields>>,
 }

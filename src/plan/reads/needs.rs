@@ -83,8 +83,10 @@ fn for_state(needs: &mut Needs, desired: &Desired, session: Option<&Session>) {
                 needs.menus(before_bulky(menu));
             }
             // If the count is that of the static entries, the apply need not search for dynamic ones in their way.
+            // Nor need it search for a guard's marker, if the device-mode has a scheduler.
             if session.is_some() && is_address_list(menu) {
                 needs.count_alongside(&menu.path);
+                needs.part_alongside(DEVICE_MODE, &ReadScope::everything());
             }
         } else {
             needs.menu(&menu.path);
@@ -199,7 +201,7 @@ fn for_request(needs: &mut Needs, request: &Request, session: Option<&Session>) 
 }
 
 fn for_undo(needs: &mut Needs, records: &[UndoRecord]) {
-    let mut losing_names = BTreeSet::new();
+    let mut losing_names = foldhash::HashSet::default();
     for record in records {
         let fields = || record.rows().flat_map(Fields::iter).map(|(name, _)| name);
         let Some(menu) = needs.snapshot.menu(&record.menu) else {
@@ -244,7 +246,7 @@ pub(crate) fn for_steps(
     let mut needs = Needs::new(snapshot);
     traffic::for_steps(&mut needs, steps, goal, options);
     let mut written: BTreeMap<&str, &Menu> = BTreeMap::new();
-    let mut losing_names = BTreeSet::new();
+    let mut losing_names = foldhash::HashSet::default();
     for step in steps.iter().filter(|step| step.writes()) {
         written.insert(&step.menu.path, &step.menu);
         for_step(&mut needs, step);

@@ -24,7 +24,7 @@ pub struct Snapshot {
     /// Menus that the router has been asked to describe.
     described: BTreeSet<Name>,
     /// Each menu and field that the catalog lacks and that is taken on trust, since no router could be asked.
-    unconfirmed: BTreeSet<(Name, Name)>,
+    unconfirmed: foldhash::HashSet<(Name, Name)>,
 }
 
 /// Something to read before planning can go on.
@@ -86,7 +86,7 @@ impl Snapshot {
             incomplete: unreadable.clone(),
             unreadable,
             described: BTreeSet::new(),
-            unconfirmed: BTreeSet::new(),
+            unconfirmed: foldhash::HashSet::default(),
         }
     }
 

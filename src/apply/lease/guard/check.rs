@@ -14,11 +14,11 @@ pub(super) fn failed(message: impl Into<String>) -> Error {
 /// Has the router compile `source` without running it, since a script with one mistake runs no line.
 ///
 /// `:parse` returns a mistake as text, which is known by the position in it. A router that will not
-/// answer tells us nothing, and is no reason to go without the guard.
-pub(super) async fn check_syntax(client: &Client, source: &str) -> Result<()> {
+/// answer tells us nothing, and is no reason to go without the guard. The wait allows for `scripts` that are checked at once.
+pub(super) async fn check_syntax(client: &Client, source: &str, scripts: usize) -> Result<()> {
     const PATIENCE: Duration = Duration::from_secs(8);
     let parse = Statement::put(Function::Parse.call([Expression::quoted(source)]));
-    let client = client.with_timeout(client.timeout().min(PATIENCE));
+    let client = client.with_timeout(client.timeout().min(PATIENCE * scripts as u32));
     let Ok(reply) = client.write(Write::script(parse.to_string().into())).await else {
         return Ok(());
     };

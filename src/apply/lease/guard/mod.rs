@@ -79,11 +79,17 @@ impl Guard {
 
     /// Arms it, and checks that the router has it whole, compiles it, and will run it on time.
     pub async fn arm(&mut self, client: &Client) -> Result<()> {
-        self.start_timer(client).await?;
-        if !self.program.parts.is_empty() || matches!(self.timer, Timer::Job(_)) {
-            remove_leftovers(client).await?;
-        }
-        for index in 0..self.program.parts.len() {
+        let may_meet_leftovers =
+            !self.program.parts.is_empty() || matches!(self.timer, Timer::Job(_));
+        let clearing = async {
+            if may_meet_leftovers {
+                remove_leftovers(client).await?;
+            }
+            Ok(())
+        };
+        let (started, cleared) = tokio::join!(biased; self.start_timer(client), clearing);
+        started.and(cleared)?;
+        for first in (0..self.program.parts.len()).step_by(parts::AT_A_TIME) {
             if self.fires.saturating_duration_since(Instant::now()) < self.timeout / 2 {
                 self.renew(client).await?;
             }
@@ -93,7 +99,7 @@ impl Guard {
                 policy,
                 ..
             } = &self.program;
-            parts::store(client, index, &parts[index], token, policy.as_deref()).await?;
+            parts::store_from(first, parts, token, policy.as_deref(), client).await?;
         }
         Ok(())
     }
@@ -111,7 +117,7 @@ impl Guard {
         let clock = Query::all("/system/clock");
         let checks = async {
             client.let_write_lead().await;
-            tokio::join!(biased; self.read(client), client.read(&clock), check_syntax(client, &source))
+            tokio::join!(biased; self.read(client), client.read(&clock), check_syntax(client, &source, 1))
         };
         let (added, (beside, clock, compiled)) =
             tokio::join!(biased; client.write(addition), checks);
@@ -212,7 +218,7 @@ impl Guard {
     /// Call only while it is armed and has time left.
     pub async fn disarm(&self, client: &Client) -> Result<Disarmed> {
         let Err(error) = self.remove(client).await else {
-            self.clear_up(client).await;
+            self.clear_up_after_row(client, true).await;
             return Ok(Disarmed::Surely);
         };
         let has_fired = || failed("the guard fired just as it was being disarmed");
@@ -273,7 +279,12 @@ impl Guard {
     /// Call once the guard's row is gone. Jobs and parts do nothing without it, so a failure is harmless.
     pub async fn clear_up(&self, client: &Client) {
         // A part that was on its way when the guard fired has outlived it.
-        if !self.program.parts.is_empty() && matches!(self.read(client).await, Ok(None)) {
+        let is_gone = !self.program.parts.is_empty() && matches!(self.read(client).await, Ok(None));
+        self.clear_up_after_row(client, is_gone).await;
+    }
+
+    async fn clear_up_after_row(&self, client: &Client, is_surely_gone: bool) {
+        if is_surely_gone && !self.program.parts.is_empty() {
             let _ = remove_leftovers(client).await;
         }
         if let Timer::Job(jobs) = &self.timer {

@@ -4,6 +4,8 @@
 //! They are added after the guard's own row and removed together with it, so that wherever we are killed, a guard
 //! is there to clean them up.
 
+use futures_util::future::join_all;
+
 use super::check::{check_syntax, failed};
 use crate::error::Result;
 use crate::model::{Fields, Id};
@@ -13,17 +15,36 @@ use crate::rsc::{Command, Expression, Operator, Script, Statement};
 
 const SCRIPTS: &str = "/system/script";
 
+/// Parts that go out together share their round trips. Each crosses the link three times, so more could time out.
+pub(super) const AT_A_TIME: usize = 4;
+
 fn part_name(index: usize) -> String {
     format!("{GUARD_NAME}-{}", index + 1)
 }
 
-/// Stores one part, and checks that the router has it whole and compiles it.
-pub(super) async fn store(
+/// Stores the part `first` and those that go out with it.
+pub(super) async fn store_from(
+    first: usize,
+    parts: &[Script],
+    token: &str,
+    policy: Option<&str>,
+    client: &Client,
+) -> Result<()> {
+    let together = first..parts.len().min(first + AT_A_TIME);
+    let count = together.len();
+    let stores = together.map(|index| store(client, index, &parts[index], token, policy, count));
+    // Each is waited for even if another fails, so that none lands after the clearing up.
+    join_all(stores).await.into_iter().collect()
+}
+
+/// Stores one of `count` parts that share the link, and checks that the router has it whole and compiles it.
+async fn store(
     client: &Client,
     index: usize,
     part: &Script,
     token: &str,
     policy: Option<&str>,
+    count: usize,
 ) -> Result<()> {
     let name = part_name(index);
     let source = part.to_string();
@@ -36,7 +57,7 @@ pub(super) async fn store(
         filter: vec![format!("name={name}").into()],
         ..Query::all(SCRIPTS)
     };
-    let (rows, compiled) = tokio::join!(client.read(&query), check_syntax(client, &source));
+    let (rows, compiled) = tokio::join!(client.read(&query), check_syntax(client, &source, count));
     if !rows?
         .iter()
         .flatten()
