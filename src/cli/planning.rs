@@ -17,6 +17,8 @@ use crate::render::text;
 /// Once no router has finished for this long, those that have finished are shown without waiting for the rest.
 const LULL: Duration = Duration::from_secs(5);
 
+type ShowEarly<'a> = &'a mut dyn FnMut(&[Report]);
+
 /// Plans `ids` under a progress bar.
 ///
 /// In the first lull, tells how the finished routers fared, and hands their reports to `show_early`.
@@ -26,7 +28,7 @@ pub(super) async fn plan_routers(
     options: &Options,
     purpose: Purpose,
     context: &Context,
-    show_early: Option<&mut dyn FnMut(&[Report])>,
+    show_early: Option<ShowEarly<'_>>,
 ) -> Result<Vec<Member>> {
     check_reconnect(options, &job.ids)?;
     let bar = Bar::reading(context, ids.len());

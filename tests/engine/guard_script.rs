@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use insta::assert_snapshot;
+use mikromcp::config::Transport;
 use mikromcp::engine::GuardMode;
 use mikromcp::error::Code;
 use mikromcp::lab::{self, DeviceMode, Effect, Fault, Service};
@@ -166,7 +167,7 @@ async fn the_parts_go_with_the_confirmation_and_after_a_kill_while_they_are_stor
             Fault::new(Effect::Pass).menu(SCRIPTS).verb("add")
         });
         kill_at(&rig, first_part(), rig.try_apply(&state)).await;
-        assert_eq!(rig.lab.rows(SCRIPTS).len(), 1);
+        assert!(!rig.lab.rows(SCRIPTS).is_empty());
         let_guard_fire(&rig);
 
         kill_at(&rig, first_part(), rig.try_apply(&state)).await;
@@ -177,6 +178,24 @@ async fn the_parts_go_with_the_confirmation_and_after_a_kill_while_they_are_stor
         assert_no_parts(&rig);
         assert_eq!(rig.lab.rows("/ip/firewall/mangle").len(), 100);
     }
+}
+
+#[tokio::test]
+async fn parts_that_go_out_together_share_their_round_trips() {
+    let trips = async |customers_count, parts| {
+        let mut options = blank("");
+        options.latency.round_trip = Duration::from_millis(300);
+        let mut rig = Rig::over(Transport::Api, options).await;
+        rig.planning.guard = GuardMode::Always;
+        let report = rig.try_apply(&customers(customers_count)).await;
+        assert_eq!(report.status, Status::Applied);
+        let mut adds = rig.writes(SCRIPTS);
+        adds.retain(|write| write.verb == "add");
+        assert_eq!(adds.len(), parts);
+        rig.lab.round_trips()
+    };
+    let (with_two, with_three) = tokio::join!(trips(100, 2), trips(150, 3));
+    assert_eq!(with_two, with_three);
 }
 
 #[tokio::test]

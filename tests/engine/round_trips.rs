@@ -329,8 +329,14 @@ async fn a_login_that_fails_keeps_the_guard_armed_although_the_old_connection_wo
 async fn a_guard_that_runs_while_its_removal_is_lost_is_not_taken_for_disarmed() {
     let state = "prune: false
 /ip/firewall/raw: [{chain: prerouting, action: accept, src-address: 192.168.88.254}]";
-    for transport in TRANSPORTS {
-        let rig = Arc::new(Rig::over(transport, factory("")).await);
+    let policies = [OnFailure::Rollback, OnFailure::Keep];
+    for (transport, on_failure) in TRANSPORTS
+        .into_iter()
+        .flat_map(|it| policies.map(|on| (it, on)))
+    {
+        let mut rig = Rig::over(transport, factory("")).await;
+        rig.applying.on_failure = on_failure;
+        let rig = Arc::new(rig);
         let (before, clock) = (meaning(&rig), Arc::downgrade(&rig));
         let outage = rig.applying.guard_timeout * 2;
         let lost = Fault::new(Effect::DropBefore)

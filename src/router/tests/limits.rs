@@ -49,6 +49,35 @@ async fn the_endless_replies_of_a_router_share_one_bound() {
 }
 
 #[tokio::test]
+async fn a_reply_that_outgrows_what_is_unpacked_at_once_keeps_its_rows_in_order() {
+    let (mut reply, long) = (BytesMut::new(), "x".repeat(60_000));
+    let rows = (1..=400).map(|id| format!("!re|=.id=*{id:X}|=comment={long}|.tag=2"));
+    for sentence in rows.chain(["!done|.tag=2".to_owned()]) {
+        let words = sentence.split('|').map(|word| word.to_owned().into());
+        Codec::default()
+            .encode(words.collect(), &mut reply)
+            .unwrap();
+    }
+    let mock = Mock::start(Api, vec![Answer::Raw(reply.into())]).await;
+    let rows = mock.client().read(&pools()).await.unwrap().unwrap();
+    assert!(rows.iter().map(|row| row.id.0).eq(1..=400));
+    assert!(rows.iter().all(|row| row.fields.str("comment") == long));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn rest_opens_no_more_connections_than_it_has_requests_in_flight() {
+    let mock = Mock::start(Rest, vec![mock::http("200 OK", "[]")]).await;
+    let (client, query) = (mock.client(), pools());
+    let reads = join_all((0..500).map(|_| client.read(&query))).await;
+    assert!(reads.iter().all(Result::is_ok));
+    assert!(
+        mock.connections() <= client.window(),
+        "{}",
+        mock.connections()
+    );
+}
+
+#[tokio::test]
 async fn a_request_that_is_given_up_is_discarded_and_not_left_to_the_kernel() {
     join_all(BOTH.map(|transport| async move {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
