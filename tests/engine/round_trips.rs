@@ -230,10 +230,13 @@ async fn a_glance_at_a_long_table_reads_few_rules_and_finds_one_out_of_place() {
     let seed = seed.trim_end_matches('}');
     let state = table((0..100).chain([999]).chain(100..240).collect());
 
-    let rig = Rig::new(blank(seed)).await;
-    assert_eq!(rig.try_apply(&state).await.status, Status::Applied);
-    // To plan, and under the lock.
-    assert!((480..600).contains(&rig.lab.counters().rows_read));
+    // These labs keep to the order of requests. A read that overtakes the lock is sent again.
+    for transport in TRANSPORTS {
+        let rig = Rig::over(transport, blank(seed)).await;
+        assert_eq!(rig.try_apply(&state).await.status, Status::Applied);
+        // To plan, and under the lock.
+        assert!((480..600).contains(&rig.lab.counters().rows_read));
+    }
 
     let moved = |to| format!("{MANGLE}/move [find comment=r999] [find comment={to}]");
     let without_neighbour = format!("{MANGLE}/remove [find comment=r100]; {}", moved("r239"));
