@@ -271,13 +271,12 @@ impl Fleet {
             progress: Arc::new(move |event| progress(&id, Event::Applying(event))),
             ..rollout.options.clone()
         };
-        let report = isolated(async move {
+        let applying = isolated(async move {
             let report = engine.apply(&planned, &options).await;
             drop_aside(planned);
             report
         });
-        let report = report.await;
-        let report = report.unwrap_or_else(|error| {
+        let report = applying.await.unwrap_or_else(|error| {
             Report {
                 outcomes: Vec::new(),
                 ..untried

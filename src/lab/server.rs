@@ -1,10 +1,10 @@
 //! What both protocols share: lock-outs, faults, latency and the request log.
 
 use std::collections::VecDeque;
-use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -97,8 +97,7 @@ impl Server {
     }
 
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
-        let task: Pin<Box<dyn Future<Output = ()> + Send>> = Box::pin(task);
-        tokio::spawn(self.stopped.clone().run_until_cancelled_owned(task));
+        tokio::spawn(self.stopped.clone().run_until_cancelled_owned(task.boxed()));
     }
 
     /// Writes the state file, if there is one and the router has changed.

@@ -71,7 +71,7 @@ fn chain<'a>(cause: &'a (dyn Cause + 'static)) -> impl Iterator<Item = &'a (dyn 
     })
 }
 
-/// An HTTP connection that ends before its reply has counts as an unexpected end of the stream.
+/// An HTTP connection that closes before the reply is complete counts as an unexpected end of the stream.
 fn io_kind(cause: &(dyn Cause + 'static)) -> Option<ErrorKind> {
     if let Some(io) = cause.downcast_ref::<io::Error>() {
         return Some(io.kind());

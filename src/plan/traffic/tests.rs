@@ -1019,7 +1019,12 @@ fn a_change_that_is_not_followed_never_reads_as_harmless() {
             "Redirected? {from} -> any | everything | depends on {what}, which is not followed\n"
         );
         let told = told_on(seed, state);
-        assert!(told.starts_with(&expected), "{told}");
+        // Without ARP, further lines doubt the hosts of that interface.
+        if state.contains("arp: reply-only") {
+            assert!(told.starts_with(&expected), "{told}");
+        } else {
+            assert_eq!(told, expected);
+        }
         assert!(plan_on(seed, state).affects_traffic, "{state}");
     }
     assert_eq!(
